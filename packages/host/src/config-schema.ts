@@ -1,0 +1,127 @@
+import { parseTier } from "@skapi/protocol/tier";
+import { DAY, KIB, MIB, MINUTE, parseDuration, parseSize, SECOND } from "@skapi/protocol/units";
+import { z } from "zod";
+
+function readAs<Value>(
+  parse: (text: string) => Value | undefined,
+  expected: string,
+): z.ZodType<Value> {
+  return z.unknown().transform((given, context) => {
+    const value = typeof given === "string" ? parse(given) : undefined;
+    if (value === undefined) context.addIssue(`expected ${expected}`);
+    return value ?? z.NEVER;
+  });
+}
+
+const Count = z.int().positive();
+const Size = readAs(parseSize, "a size such as 16 KiB or 16 MiB");
+const Duration = readAs(parseDuration, "a duration such as 30s, 5m, 2h or 14d");
+const Deadline = Duration.refine((ms) => ms > 0 && ms <= DAY, "expected at most 24h");
+const Tier = readAs(parseTier, "untrusted, known, internal or privileged");
+const Allowance = z.union([Count, z.literal("unlimited").transform(() => Infinity)], {
+  error: 'expected a positive whole number or "unlimited"',
+});
+const WebUrl = z.url({ protocol: /^https?$/, error: "expected an http:// or https:// URL" });
+
+const ModelConfig = z.strictObject({
+  name: z.string().min(1),
+  provider: z.enum(["openai-compatible", "anthropic"]).optional(),
+  url: WebUrl.optional(),
+  key: z.string().optional(),
+  key_env: z.string().optional(),
+  max_output_tokens: Count.optional(),
+});
+export type ModelConfig = z.infer<typeof ModelConfig>;
+
+const Limits = z.strictObject({
+  payload: Size.refine((bytes) => bytes <= 64 * MIB, "expected at most 64 MiB").default(16 * MIB),
+  untrusted_payload: Size.default(16 * KIB),
+  depth: Count.max(512).default(64),
+  requests_per_minute: z
+    .strictObject({
+      untrusted: Allowance.default(10),
+      known: Allowance.default(120),
+      internal: Allowance.default(1200),
+      privileged: Allowance.default(Infinity),
+      all_strangers: Allowance.default(120),
+    })
+    .prefault({}),
+  discoveries_per_minute: Allowance.default(60),
+  running_per_peer: Count.default(64),
+  running: Count.default(128),
+  queued_per_peer: Count.default(1024),
+  queued: Count.default(8192),
+  call_deadline: Deadline.default(5 * MINUTE),
+  async_deadline: Deadline.default(DAY),
+  skill_file: Size.default(2 * MIB),
+  sandbox_memory: Size.default(256 * MIB),
+  sandbox_cpu: Duration.default(10 * SECOND),
+});
+export type Limits = z.infer<typeof Limits>;
+
+/** For one day, in UTC. */
+const Budget = z.strictObject({ calls: Allowance.optional(), tokens: Allowance.optional() });
+export type Budget = z.infer<typeof Budget>;
+
+const BoundHeader = z
+  .strictObject({
+    origin: WebUrl.transform((url) => new URL(url).origin),
+    name: z.string().regex(/^[\w-]+$/, "expected a header's name"),
+    value: z.string().min(1).optional(),
+    value_env: z.string().optional(),
+  })
+  .refine(
+    (header) => (header.value === undefined) !== (header.value_env === undefined),
+    "expected either value or value_env",
+  );
+
+const SkillConfig = z.strictObject({
+  unsandboxed: z.boolean().optional(),
+  headers: z.array(BoundHeader).optional(),
+  budget: Budget.optional(),
+  round: z.int().min(0).max(15).optional(),
+});
+export type SkillConfig = z.infer<typeof SkillConfig>;
+
+const McpServer = z.strictObject({
+  command: z.string().min(1),
+  args: z.array(z.string()).default([]),
+  env: z.record(z.string(), z.string()).default({}),
+  cwd: z.string().optional(),
+  tools: z.record(
+    z.string(),
+    z.strictObject({
+      min_tier: Tier,
+      hidden: z.boolean().default(false),
+      name: z.string().optional(),
+    }),
+  ),
+});
+export type McpServer = z.infer<typeof McpServer>;
+
+/** A map, so that a name such as `constructor` finds nothing that the owner did not write. */
+function byName<Value>(value: z.ZodType<Value>): z.ZodType<ReadonlyMap<string, Value>> {
+  return z
+    .record(z.string(), value)
+    .default({})
+    .transform((record) => new Map(Object.entries(record)));
+}
+
+export const Config = z.strictObject({
+  model: ModelConfig.optional(),
+  limits: Limits.prefault({}),
+  retention: z
+    .strictObject({
+      payloads: Duration.default(7 * DAY),
+      logs: Duration.default(30 * DAY),
+      log_entries: Count.default(200_000),
+    })
+    .prefault({}),
+  budgets: z
+    .strictObject({ per_peer: Budget.prefault({}), per_skill: Budget.prefault({}) })
+    .prefault({}),
+  peers: byName(z.strictObject({ budget: Budget.optional() })),
+  skills: byName(SkillConfig),
+  mcp_servers: byName(McpServer),
+});
+export type Config = z.infer<typeof Config>;

@@ -1,0 +1,53 @@
+import { closeSync, openSync } from "node:fs";
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import Sqlite from "better-sqlite3";
+import { errnoOf } from "./files.ts";
+
+export type Database = Sqlite.Database;
+
+/** Turns SQLite's complaints about the disk or the file into advice; anything else stays a bug. */
+export function storageError(path: string, error: unknown): unknown {
+  const code = errnoOf(error) ?? "";
+  const say = (text: string): SkapiError => new SkapiError("STORAGE", text, { cause: error });
+  if (/^(SQLITE_FULL|ENOSPC|EDQUOT)/.test(code)) {
+    return say(`The disk that holds ${path} is full. Free some space; what was stored is kept.`);
+  }
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
+    return say(`${path} is damaged, and was left as it is. Restore it from a backup.`);
+  }
+  if (/^(SQLITE_(IOERR|READONLY|CANTOPEN)|EACCES|EROFS)/.test(code)) {
+    return say(`Cannot write ${path}: ${messageOf(error)}. Check for a full disk, and its owner.`);
+  }
+  return error;
+}
+
+/**
+ * Opens a database and applies the migrations that it lacks; migration N leaves `user_version` at N.
+ * Commits survive a crash of the process. One that must survive a power cut sets `synchronous`.
+ */
+export function openDatabase(path: string, migrations: readonly string[]): Database {
+  try {
+    closeSync(openSync(path, "a", 0o600));
+    const db = new Sqlite(path);
+    const version = db.pragma("user_version", { simple: true }) as number;
+    if (version > migrations.length) {
+      db.close();
+      throw new SkapiError(
+        "STORAGE",
+        `${path} is from a newer skapi (format ${version}, and this one reads up to ` +
+          `${migrations.length}). It was left as it is. Upgrade skapi.`,
+      );
+    }
+    if (version === 0) db.pragma("auto_vacuum = INCREMENTAL");
+    db.pragma("journal_mode = WAL");
+    db.pragma("synchronous = NORMAL");
+    db.pragma("journal_size_limit = 8388608");
+    for (const [index, sql] of migrations.entries()) {
+      if (index < version) continue;
+      db.transaction(() => db.exec(sql).pragma(`user_version = ${index + 1}`))();
+    }
+    return db;
+  } catch (error) {
+    throw storageError(path, error);
+  }
+}

@@ -1,0 +1,39 @@
+import { chmodSync, mkdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+
+/** Where one agent keeps everything. */
+export interface Home {
+  dir: string;
+  /** The owner's own file; skapi never writes it. */
+  config: string;
+  /** The agent's name and network. */
+  agent: string;
+  coreDatabase: string;
+  /** Keys, the XMTP database and the inbox. Only the bridge opens these. */
+  bridge: string;
+  /** Locks and endpoints of running processes. */
+  run: string;
+  /** What the processes print when detached. */
+  log: string;
+}
+
+export function homeAt(dir: string | undefined): Home {
+  const root = resolve(dir || process.env["SKAPI_HOME"] || join(homedir(), ".skapi"));
+  return {
+    dir: root,
+    config: join(root, "config.yaml"),
+    agent: join(root, "agent.json"),
+    coreDatabase: join(root, "core.db"),
+    bridge: join(root, "bridge"),
+    run: join(root, "run"),
+    log: join(root, "daemon.log"),
+  };
+}
+
+export function createHome(home: Home): void {
+  for (const dir of [home.dir, home.bridge, home.run]) {
+    mkdirSync(dir, { recursive: true });
+    chmodSync(dir, 0o700);
+  }
+}

@@ -1,0 +1,106 @@
+import { hash, randomBytes, timingSafeEqual } from "node:crypto";
+import { type ErrorCode, errorInfo, SkapiError } from "@skapi/protocol/errors";
+import { parseJson } from "@skapi/protocol/json";
+import type { Handlers, Routes } from "@skapi/protocol/route";
+import { formatSize } from "@skapi/protocol/units";
+import Fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
+import { z } from "zod";
+import type { Endpoint } from "./endpoint.ts";
+import { errnoOf } from "./files.ts";
+
+export interface LoopbackServer {
+  /** For routes beside the table. They get the same `Host` and token checks. */
+  app: FastifyInstance;
+  listen(): Promise<Endpoint>;
+}
+
+export interface LoopbackOptions {
+  bodyLimit: number;
+  /** Lets a request in without the token. */
+  admits?: (request: FastifyRequest) => boolean;
+}
+
+const STATUS: Partial<Record<ErrorCode, number>> = {
+  USAGE: 400,
+  UNAUTHORIZED: 401,
+  NOT_FOUND: 404,
+  NO_SUCH_PEER: 404,
+  CONFLICT: 409,
+  TOO_LARGE: 413,
+  INTERNAL: 500,
+  STORAGE: 500,
+};
+
+/** Validates a route's input, then runs its handler. */
+export async function dispatch<Table extends Routes>(
+  routes: Table,
+  handlers: Handlers<Table>,
+  name: string,
+  input: unknown,
+  signal: AbortSignal,
+): Promise<unknown> {
+  const route = Object.hasOwn(routes, name) ? routes[name] : undefined;
+  if (route === undefined) throw new SkapiError("NOT_FOUND", "There is no such route.");
+  const parsed = route.input.safeParse(input ?? {});
+  if (!parsed.success) throw new SkapiError("USAGE", z.prettifyError(parsed.error));
+  return handlers[name as keyof Table](parsed.data as never, signal);
+}
+
+export function loopbackServer<Table extends Routes>(
+  routes: Table,
+  handlers: Handlers<Table>,
+  { bodyLimit, admits }: LoopbackOptions,
+): LoopbackServer {
+  const token = randomBytes(32).toString("base64url");
+  const expected = hash("sha256", `Bearer ${token}`, "buffer");
+  const app = Fastify({ bodyLimit, forceCloseConnections: true });
+
+  app.addHook("onRequest", async (request) => {
+    const port = request.socket.localPort;
+    // A web page can point its own name at 127.0.0.1, but cannot choose this header.
+    if (![`127.0.0.1:${port}`, `localhost:${port}`].includes(request.headers.host ?? "")) {
+      throw new SkapiError("UNAUTHORIZED", "The Host header must name this loopback address.");
+    }
+    const given = hash("sha256", request.headers.authorization ?? "", "buffer");
+    if (!timingSafeEqual(given, expected) && admits?.(request) !== true) {
+      throw new SkapiError("UNAUTHORIZED", "The bearer token is missing or wrong.");
+    }
+  });
+
+  // Whatever its declared type, so that `curl -d` works as typed.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser("*", { parseAs: "string" }, async (_: FastifyRequest, text: string) => {
+    const body = text === "" ? {} : parseJson(text);
+    if (body === undefined) throw new SkapiError("USAGE", "The request's body is not JSON.");
+    return body;
+  });
+
+  app.setErrorHandler((error, _, reply) => {
+    const info = errorInfo(
+      errnoOf(error) === "FST_ERR_CTP_BODY_TOO_LARGE"
+        ? new SkapiError("TOO_LARGE", `The request is over the limit of ${formatSize(bodyLimit)}.`)
+        : error,
+    );
+    return reply.code(STATUS[info.code] ?? 422).send({ error: info });
+  });
+  app.setNotFoundHandler(() => {
+    throw new SkapiError("NOT_FOUND", "There is no such route. Routes take POST.");
+  });
+
+  app.post<{ Params: { "*": string } }>("/v1/*", (request, reply) => {
+    const gone = new AbortController();
+    reply.raw.once("close", () => {
+      if (!reply.raw.writableEnded) gone.abort();
+    });
+    return dispatch(routes, handlers, request.params["*"], request.body, gone.signal);
+  });
+
+  return {
+    app,
+    listen: async () => ({
+      url: await app.listen({ host: "127.0.0.1", port: 0 }),
+      token,
+      pid: process.pid,
+    }),
+  };
+}

@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { route } from "./route.ts";
+
+/** The most text that one message may hold. It leaves room for MLS within XMTP's 1,048,214 bytes. */
+export const MAX_MESSAGE_BYTES = 1_000_000;
+
+export const InboxId = z.string().regex(/^[0-9a-f]{64}$/);
+
+export const Outgoing = z.object({
+  to: InboxId,
+  /** One line. Lines that wait in one lane go out as one XMTP message, joined by "\n". */
+  text: z.string(),
+  /** A lane that still holds, or is sending, a line with this key ignores the new one. */
+  key: z.string(),
+  /** Epoch milliseconds. A line that is still unsent by then is dropped. */
+  expiresAt: z.number(),
+  /** An earlier send got no answer: the stream may be deaf, or the peer may have reinstalled. */
+  resend: z.boolean().optional(),
+  /** Never joined with other lines, for peers that read one JSON object a message. */
+  alone: z.boolean().optional(),
+});
+export type Outgoing = z.infer<typeof Outgoing>;
+
+/**
+ * `GET` here is a server-sent event stream with one event for each XMTP text message, in order of
+ * arrival. An event's id is an opaque cursor: with `?after=<cursor>` the stream starts behind it,
+ * and with none (or one from a lost inbox) at the oldest message not yet acknowledged.
+ */
+export const EVENTS_PATH = "/v1/events";
+
+/** The JSON data of an event. `from` is the inbox id that MLS authenticated. */
+export interface Incoming {
+  from: string;
+  text: string;
+}
+
+export const BRIDGE_ROUTES = {
+  identity: route(
+    "Who this agent is on the network. Answers from memory.",
+    z.object({}),
+    z.object({
+      id: InboxId,
+      address: z.string(),
+      installation: z.string(),
+      pid: z.number(),
+      connected: z.boolean(),
+    }),
+  ),
+  send: route(
+    "Queue lines in their peers' lanes. Returns before they are sent.",
+    z.object({ messages: z.array(Outgoing) }),
+    z.object({}),
+  ),
+  ack: route(
+    "Forget the inbox up to and including a cursor.",
+    z.object({ through: z.string() }),
+    z.object({}),
+  ),
+  lookup: route(
+    "Find the inbox of a wallet address or inbox id. Null when the network has none.",
+    z.object({ peer: z.string() }),
+    z.object({ id: InboxId.nullable() }),
+  ),
+  check: route(
+    "Make a real round trip through the network.",
+    z.object({}),
+    z.object({
+      /** False when the node no longer knows this installation. */
+      registered: z.boolean(),
+      roundTripMs: z.number().nullable(),
+      /** The node's clock less ours. */
+      clockOffsetMs: z.number().nullable(),
+      installations: z.number(),
+    }),
+  ),
+};

@@ -1,0 +1,110 @@
+import { z } from "zod";
+import { route } from "../route.ts";
+import { Failure, Millis, Nothing, Payload, PeerName, PeerRef, Tier, Time, View } from "./shapes.ts";
+
+export const CardChange = z.object({
+  skill: z.string(),
+  field: z.enum(["description", "whenToUse", "schema"]),
+  before: z.string(),
+  after: z.string(),
+});
+export type CardChange = z.infer<typeof CardChange>;
+
+export const Discovery = z.object({
+  peer: PeerName,
+  cardHash: z.string(),
+  skills: z.array(View).describe("With the texts that were accepted, not those in `changes`."),
+  changes: z.array(CardChange).describe("Changed texts that wait for `accept`."),
+  refused: z.array(z.object({ skill: z.string(), reason: z.string() })),
+  unchanged: z.boolean().describe("The cached card was still right."),
+  throttled: z.boolean().describe("The peer's rate limit delayed the answer."),
+});
+export type Discovery = z.infer<typeof Discovery>;
+
+export const CallRequest = z.strictObject({
+  peer: PeerRef,
+  skill: z.string().min(1),
+  input: Payload.optional(),
+  fields: z
+    .array(z.tuple([z.string(), z.string()]))
+    .optional()
+    .describe("Keys and texts to add to `input`, each read as the type that the schema gives it."),
+  version: z.string().optional(),
+  timeoutMs: Millis.optional(),
+  unchecked: z.boolean().optional(),
+  idempotencyKey: z.string().min(1).max(256).optional(),
+  origins: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe("JSON pointer into the input, to the id of the peer whose output the value is."),
+});
+export type CallRequest = z.infer<typeof CallRequest>;
+
+export const Job = z.object({
+  job: z.string(),
+  peer: PeerName,
+  skill: z.string(),
+  state: z.enum(["checking", "sending", "accepted", "cancelling", "done", "failed"]),
+  revision: z.int().describe("Changes whenever the job does."),
+  progress: z.number().nullable(),
+  delayedBy: z.enum(["RATE_LIMITED", "BUSY"]).nullable(),
+  createdAt: Time,
+  acceptedAt: Time.nullable(),
+  finishedAt: Time.nullable(),
+  deadline: Time,
+  error: Failure.optional(),
+});
+export type Job = z.infer<typeof Job>;
+
+const Outcome = z.object({ job: z.string(), output: Payload });
+const OneJob = z.strictObject({ job: z.string() });
+const Asking = z.strictObject({ peer: PeerRef, timeoutMs: Millis.optional() });
+
+export const CALL_ROUTES = {
+  connect: route(
+    "Redeem an invite and fetch its owner's card.",
+    z.strictObject({
+      invite: z.string(),
+      name: z.string().optional(),
+      timeoutMs: Millis.optional(),
+    }),
+    z.object({
+      peer: PeerName,
+      tier: Tier.describe("Your tier there."),
+      skills: z.array(View),
+    }),
+  ),
+  ping: route(
+    "Time a round trip to a peer.",
+    Asking,
+    z.object({ peer: PeerName, ms: z.number() }),
+  ),
+  discover: route(
+    "Fetch a peer's card, or confirm the cached one by its hash.",
+    Asking.extend({
+      accept: z.boolean().optional(),
+      cached: z.boolean().optional().describe("Do not ask the peer if a card is cached."),
+    }),
+    Discovery,
+  ),
+  call: route("Call a peer's skill and wait for the outcome.", CallRequest, Outcome),
+  "jobs/start": route(
+    "Start a call. Fails at once if the peer's card shows that it is wrong.",
+    CallRequest.extend({
+      async: z.boolean().optional().describe("Use the longer default deadline."),
+    }),
+    Job,
+  ),
+  "jobs/watch": route(
+    "Get a job: at once, or with `revision` when it has changed or ended.",
+    OneJob.extend({ revision: z.int().optional() }),
+    Job,
+  ),
+  "jobs/wait": route("Wait for a job's output. Fails with the job's error.", OneJob, Outcome),
+  "jobs/cancel": route("Cancel a job, and give the owner a moment to confirm.", OneJob, Job),
+  "jobs/list": route(
+    "List unfinished jobs and the latest finished ones, newest first.",
+    Nothing,
+    z.object({ jobs: z.array(Job) }),
+  ),
+};

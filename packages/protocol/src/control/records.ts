@@ -1,0 +1,102 @@
+import { z } from "zod";
+import { BRIDGE_ROUTES } from "../bridge-api.ts";
+import { route } from "../route.ts";
+import { Effect, Nothing, PeerName, PeerRef, Tier, Time } from "./shapes.ts";
+import { SkillStatus } from "./skills.ts";
+
+export const Waiting = z.object({
+  kind: z.enum(["trust_request", "proposal", "approval", "quarantine", "leak", "collusion"]),
+  peer: PeerName.nullable(),
+  skill: z.string().nullable(),
+  okr: z.string().nullable(),
+  tier: Tier.nullable().describe("The tier that a trust request asks for."),
+  time: Time.nullable(),
+  evidence: z.string().describe("May hold a peer's own words."),
+  trace: z.array(Effect),
+  next: z.string().describe("The command that deals with it."),
+});
+export type Waiting = z.infer<typeof Waiting>;
+
+export const Status = z.object({
+  id: z.string(),
+  address: z.string(),
+  name: z.string(),
+  network: z.string(),
+  connected: z.boolean(),
+  pids: z.object({ core: z.int(), bridge: z.int() }),
+  model: z.string().nullable(),
+  skills: z.array(SkillStatus),
+  peers: z.int(),
+  waiting: z.array(Waiting),
+});
+export type Status = z.infer<typeof Status>;
+
+export const LogEntry = z.object({
+  time: Time,
+  event: z.string(),
+  peer: z.string().nullable(),
+  skill: z.string().nullable(),
+  reason: z.string().nullable(),
+  outcome: z.string().optional().describe("`OK`, or the error code that the caller got."),
+  ms: z.number().optional(),
+  guardMs: z.number().optional(),
+  trace: z.array(Effect).optional(),
+  fields: z
+    .array(z.object({ name: z.string(), bytes: z.int(), sha256: z.string() }))
+    .optional()
+    .describe("What a `sent` call held."),
+});
+export type LogEntry = z.infer<typeof LogEntry>;
+
+export const UsageRow = z.object({
+  day: z.string().optional(),
+  peer: z.string().optional(),
+  skill: z.string().optional(),
+  model: z.string().nullable(),
+  calls: z.int(),
+  succeeded: z.int(),
+  failed: z.int(),
+  tokensIn: z.int(),
+  tokensOut: z.int(),
+});
+export type UsageRow = z.infer<typeof UsageRow>;
+
+export const LiveCall = z.object({
+  id: z.string(),
+  peer: PeerName,
+  skill: z.string(),
+  startedAt: Time,
+  progress: z.number().nullable(),
+  trace: z.array(Effect),
+});
+export type LiveCall = z.infer<typeof LiveCall>;
+
+export const RECORD_ROUTES = {
+  status: route("Who this agent is, and what waits for its owner.", Nothing, Status),
+  "network/check": BRIDGE_ROUTES.check,
+  logs: route(
+    "Read the audit log, oldest first: its latest entries, or those after a cursor.",
+    z.strictObject({
+      after: z.int().optional(),
+      limit: z.int().positive().max(100_000).optional(),
+      sent: z.boolean().optional().describe("Only the calls that this home sent."),
+      peer: PeerRef.optional(),
+      skill: z.string().optional(),
+      wait: z.boolean().optional().describe("With no entry yet, wait for one."),
+    }),
+    z.object({ entries: z.array(LogEntry), cursor: z.int() }),
+  ),
+  usage: route(
+    "Count the calls that ran and their model tokens, by model and the given columns.",
+    z.strictObject({
+      by: z.array(z.enum(["day", "peer", "skill"])).optional(),
+      since: z.iso.date().optional().describe("A day, in UTC."),
+    }),
+    z.object({ usage: z.array(UsageRow) }),
+  ),
+  "calls/live": route(
+    "List the calls that are running here.",
+    Nothing,
+    z.object({ calls: z.array(LiveCall) }),
+  ),
+};

@@ -1,0 +1,58 @@
+import { z } from "zod";
+import type { Authority as AuthorityType, Effect as EffectType } from "../authority.ts";
+import { type ErrorCode, LOCAL_ERROR_CODES, PEER_ERRORS } from "../errors.ts";
+import { isJsonObject, type JsonObject } from "../json.ts";
+import { TIERS } from "../tier.ts";
+import { DAY } from "../units.ts";
+import type { SkillView } from "../view.ts";
+
+export const Nothing = z.strictObject({});
+export const Time = z.iso.datetime();
+export const Tier = z.enum(TIERS);
+export const Millis = z
+  .int()
+  .positive()
+  .max(3650 * DAY);
+
+/** Passed on as it is: walking or copying 16 MiB here would be work done twice. */
+export const Payload = z
+  .any()
+  .refine(isJsonObject, "expected an object")
+  .meta({ type: "object" }) as z.ZodType<JsonObject, JsonObject>;
+
+export const PeerRef = z
+  .string()
+  .min(1)
+  .describe("A local name, an inbox id, a wallet address or an invite.");
+
+export const PeerName = z.object({ id: z.string(), name: z.string() });
+export type PeerName = z.infer<typeof PeerName>;
+
+export const Failure = z.object({
+  code: z.enum([...Object.keys(PEER_ERRORS), ...LOCAL_ERROR_CODES] as ErrorCode[]),
+  message: z.string(),
+});
+
+export const View: z.ZodType<SkillView> = z.object({
+  name: z.string(),
+  description: z.string(),
+  whenToUse: z.string(),
+  version: z.string(),
+  inputSchema: Payload,
+  outputSchema: Payload,
+  minTier: Tier,
+  hash: z.string(),
+});
+
+const Names = z.array(z.string());
+const Scope = z.object({ read: Names, write: Names, fetch: Names, skills: Names });
+export const Authority: z.ZodType<AuthorityType> = Scope.extend({ tolerate: Scope });
+
+export const Effect: z.ZodType<EffectType> = z.object({
+  operation: z.enum(["read", "write", "fetch", "llm", "call", "tool"]),
+  target: z.string(),
+  skill: z.string(),
+  depth: z.int(),
+  verdict: z.enum(["allow", "widen", "halt"]),
+  reason: z.string().optional(),
+});

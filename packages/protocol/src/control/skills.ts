@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { route } from "../route.ts";
+import { Authority, Nothing, PeerName, PeerRef, Tier } from "./shapes.ts";
+
+export const SkillStatus = z.object({
+  name: z.string(),
+  path: z.string().nullable(),
+  state: z.enum(["served", "unapproved", "broken"]),
+  problem: z.string().nullable().describe("Why it is not served, or cannot run, with the fix."),
+  kind: z.enum(["prompt", "handler", "closure", "mcp"]).nullable(),
+  sandboxed: z.boolean(),
+  hidden: z.boolean(),
+  minTier: Tier.nullable(),
+  version: z.string().nullable(),
+  warnings: z.array(z.string()),
+});
+export type SkillStatus = z.infer<typeof SkillStatus>;
+
+const SkillList = z.object({ skills: z.array(SkillStatus) });
+const Named = z.strictObject({ skill: z.string() });
+
+export const Approval = z.object({
+  skill: z.string(),
+  needed: z.boolean(),
+  digest: z.string(),
+  authority: Authority,
+  previous: Authority.nullable().describe("What was approved last."),
+  files: z.object({
+    added: z.array(z.string()),
+    changed: z.array(z.string()),
+    removed: z.array(z.string()),
+  }),
+});
+export type Approval = z.infer<typeof Approval>;
+
+export const SKILL_ROUTES = {
+  "skills/serve": route(
+    "Serve the skills at these absolute paths, now and after a restart.",
+    z.strictObject({ paths: z.array(z.string()), unsandboxed: z.boolean().optional() }),
+    SkillList,
+  ),
+  "skills/list": route("List this home's skills.", Nothing, SkillList),
+  "skills/remove": route(
+    "Stop serving a skill, or all under an absolute path.",
+    Named,
+    z.object({ removed: z.array(z.string()) }),
+  ),
+  "skills/hide": route(
+    "Hide or expose a skill, whatever its front matter says.",
+    Named.extend({ hidden: z.boolean() }),
+    SkillStatus,
+  ),
+  "skills/approval": route("Show what approving a skill would allow.", Named, Approval),
+  "skills/approve": route(
+    "Approve a skill's authority, if its folder still has the digest that was shown.",
+    Named.extend({ digest: z.string() }),
+    SkillStatus,
+  ),
+  "skills/release": route(
+    "Lift a skill's quarantines and clear its leak ledger, for one peer or all.",
+    Named.extend({ peer: PeerRef.optional() }),
+    z.object({ released: z.array(PeerName) }),
+  ),
+};

@@ -1,0 +1,182 @@
+import { z } from "zod";
+import { route } from "../route.ts";
+import { Millis, Nothing, PeerName, PeerRef, Tier, Time, View } from "./shapes.ts";
+
+export const PeerSummary = PeerName.extend({
+  tier: Tier.describe("How far this home trusts the peer."),
+  until: Time.nullable().describe("When the tier next falls by itself."),
+  failures: z.int().describe("Consecutive failures; the third costs a tier."),
+  okr: z.string().nullable(),
+  grants: z.array(z.string()),
+  blocked: z.boolean(),
+  members: z.int().nullable().describe("How many identities a team has; null for others."),
+  connected: z.boolean().describe("Whether this home holds the peer's card, to call it."),
+  lastSeen: Time.nullable(),
+});
+export type PeerSummary = z.infer<typeof PeerSummary>;
+
+export const SkillAccess = z.object({
+  skill: z.string(),
+  open: z.boolean(),
+  why: z.enum(["tier", "grant", "hidden", "denied", "quarantined", "unapproved", "broken"]),
+  until: Time.nullable(),
+  callsLeft: z.int().nullable(),
+});
+export type SkillAccess = z.infer<typeof SkillAccess>;
+
+export const PeerDetail = PeerSummary.extend({
+  access: z.array(SkillAccess),
+  record: z.object({ calls: z.int(), failures: z.int(), finishedOkrs: z.int() }),
+});
+export type PeerDetail = z.infer<typeof PeerDetail>;
+
+export const AccessChange = z.object({
+  time: Time,
+  peer: z.string(),
+  peerId: z.string(),
+  change: z.string().describe("Such as `KNOWN -> INTERNAL` or `grant ended`."),
+  skill: z.string().nullable(),
+  tier: Tier.describe("The tier afterwards."),
+  until: Time.nullable(),
+  cause: z.string(),
+});
+export type AccessChange = z.infer<typeof AccessChange>;
+
+export const Okr = z.object({
+  name: z.string(),
+  objective: z.string(),
+  keyResults: z.array(z.string()),
+  state: z.enum(["proposed", "open", "done"]),
+  peers: z.array(PeerName),
+  dir: z.string().nullable(),
+  deadline: Time.nullable(),
+  createdAt: Time,
+  finishedAt: Time.nullable(),
+});
+export type Okr = z.infer<typeof Okr>;
+
+export const InviteInfo = z.object({
+  id: z.string(),
+  name: z.string().nullable(),
+  skills: z.array(z.string()).nullable(),
+  accessMs: z.int().nullable().describe("How long the access lasts; null for no end."),
+  team: z.boolean(),
+  uses: z.int().nullable().describe("Null for no limit."),
+  used: z.int(),
+  expiresAt: Time,
+  state: z.enum(["open", "used", "expired", "revoked"]),
+});
+export type InviteInfo = z.infer<typeof InviteInfo>;
+
+const OnePeer = z.strictObject({ peer: PeerRef });
+const PeerSkill = OnePeer.extend({ skill: z.string() });
+const OkrName = z.string().min(1).max(128);
+const OkrPlan = z.strictObject({
+  name: OkrName,
+  objective: z.string().max(2000).optional(),
+  keyResults: z.array(z.string().max(500)).max(20).optional(),
+  deadline: Time.optional(),
+});
+const TaskDir = z.string().optional().describe("An absolute path: the `$task` of its calls.");
+
+export const TRUST_ROUTES = {
+  "peers/list": route("List peers.", Nothing, z.object({ peers: z.array(PeerSummary) })),
+  "peers/rename": route("Rename a peer.", OnePeer.extend({ name: z.string() }), PeerSummary),
+  "peers/remove": route(
+    "End a peer's access and forget its name and card. Its record stays.",
+    OnePeer.extend({ purge: z.boolean().optional().describe("Delete its stored payloads too.") }),
+    z.object({ peer: PeerName }),
+  ),
+  "peers/block": route(
+    "Drop a peer's messages, or stop doing so.",
+    OnePeer.extend({ blocked: z.boolean() }),
+    PeerSummary,
+  ),
+  "trust/show": route("Say why each skill is open or closed to a peer.", OnePeer, PeerDetail),
+  "trust/card": route(
+    "Show the exact card that a peer would get.",
+    OnePeer,
+    z.object({ cardHash: z.string(), skills: z.array(View) }),
+  ),
+  "trust/history": route(
+    "List every change of access.",
+    z.strictObject({ peer: PeerRef.optional() }),
+    z.object({ changes: z.array(AccessChange) }),
+  ),
+  "trust/promote": route(
+    "Raise a peer one tier, or to a given one.",
+    OnePeer.extend({ to: Tier.optional(), okr: OkrName.optional(), forMs: Millis.optional() }),
+    PeerDetail,
+  ),
+  "trust/demote": route(
+    "Lower a peer one tier, or to a given one.",
+    OnePeer.extend({ to: Tier.optional() }),
+    PeerDetail,
+  ),
+  "trust/decline": route("Dismiss a peer's waiting trust request.", OnePeer, Nothing),
+  "trust/okr-done": route(
+    "Finish an OKR, or one peer's part in it.",
+    z.strictObject({ target: z.string().describe("An open OKR's name, or a peer.") }),
+    z.object({ okr: z.string().nullable(), peers: z.array(PeerDetail.extend({ from: Tier })) }),
+  ),
+  "trust/grant": route(
+    "Open one skill to one peer.",
+    PeerSkill.extend({
+      forMs: Millis.optional(),
+      calls: z.int().positive().optional(),
+      okr: OkrName.optional(),
+    }),
+    PeerDetail,
+  ),
+  "trust/deny": route("Close one skill to one peer, whatever its tier.", PeerSkill, PeerDetail),
+  "trust/revoke": route("Take back a grant or a denial.", PeerSkill, PeerDetail),
+  "okr/open": route(
+    "Open an OKR. It raises nobody's tier.",
+    OkrPlan.extend({ peers: z.array(PeerRef).optional(), dir: TaskDir }),
+    Okr,
+  ),
+  "okr/list": route("List OKRs and proposals.", Nothing, z.object({ okrs: z.array(Okr) })),
+  "okr/accept": route(
+    "Open an OKR that a peer proposed.",
+    z.strictObject({ name: OkrName, dir: TaskDir, deadline: Time.optional() }),
+    Okr,
+  ),
+  "okr/decline": route("Dismiss a proposal.", z.strictObject({ name: OkrName }), Nothing),
+  "invites/create": route(
+    "Make an invite. Only its digest is stored, so it is shown once.",
+    z.strictObject({
+      name: z.string().optional().describe("What to call the peer who redeems it."),
+      skills: z.array(z.string()).min(1).optional(),
+      accessMs: Millis.optional(),
+      team: z.boolean().optional(),
+      uses: z.int().positive().optional(),
+      expiresMs: Millis.optional(),
+    }),
+    InviteInfo.extend({ invite: z.string(), owner: z.string(), network: z.string() }),
+  ),
+  "invites/list": route("List invites.", Nothing, z.object({ invites: z.array(InviteInfo) })),
+  "invites/revoke": route(
+    "Revoke an invite. A team's members lose their access with it.",
+    z.strictObject({ invite: z.string().describe("Its id, whom it is for, or the invite.") }),
+    z.object({ invites: z.array(InviteInfo) }),
+  ),
+  "trust/request": route(
+    "Ask a peer for a tier. Its owner decides.",
+    OnePeer.extend({
+      tier: Tier.optional(),
+      reason: z.string().max(500).optional(),
+      timeoutMs: Millis.optional(),
+    }),
+    z.object({ peer: PeerName, tier: Tier.describe("Your tier there now."), pending: z.boolean() }),
+  ),
+  "okr/propose": route(
+    "Propose an OKR to a peer that trusts you as INTERNAL.",
+    OkrPlan.extend({ peer: PeerRef }),
+    z.object({ peer: PeerName }),
+  ),
+  "okr/leave": route(
+    "Tell a peer that your part in its OKR is done.",
+    OnePeer,
+    z.object({ peer: PeerName, tier: Tier.describe("Your tier there now.") }),
+  ),
+};

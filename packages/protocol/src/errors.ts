@@ -1,0 +1,79 @@
+/** What a peer can answer. The code is all that crosses the wire; the text is the caller's own. */
+export const PEER_ERRORS = {
+  UNKNOWN_SKILL: "Unknown skill. See what is open to you with: skapi discover <peer>",
+  FORBIDDEN: "The peer does not trust you enough for this. Ask with: skapi trust request <peer>",
+  UNSUPPORTED: "The peer does not support this request. It may need a newer skapi.",
+  BAD_REQUEST: "The peer could not read the request. Check your clock with: skapi doctor",
+  INVALID_INPUT: "The input does not match the skill's schema. See it with: skapi discover <peer>",
+  VERSION_MISMATCH: "The skill has another version. See which with: skapi discover <peer>",
+  STALE_CARD: "The skill has changed. Refresh its card with: skapi discover <peer>",
+  SKILL_FAILED: "The skill failed. Only its owner can see why, in: skapi logs",
+  TOO_LARGE: "The input is larger or more deeply nested than the peer accepts. Send less.",
+  BUDGET_EXHAUSTED: "The owner's daily budget for this is spent. It renews at midnight UTC.",
+  INVALID_INVITE: "The invite is used, expired or revoked. Ask its owner for a new one.",
+  INTERRUPTED: "The owner stopped while the call ran. It will not run again unless you call anew.",
+  CANCELLED: "The call was cancelled.",
+  DEADLINE_EXCEEDED: "The call was not finished by its deadline. Allow more with --timeout.",
+  OUTCOME_UNKNOWN: "No outcome came, so the call may or may not have run. Try: skapi ping <peer>",
+  RATE_LIMITED: "The peer limits how often you may ask. Try again in a minute.",
+  BUSY: "The peer has too many calls waiting. Try again later.",
+} as const;
+export type PeerErrorCode = keyof typeof PEER_ERRORS;
+
+/** What goes wrong on this machine. The message names the cause and the next command. */
+export const LOCAL_ERROR_CODES = [
+  "USAGE",
+  "DAEMON_DOWN",
+  "ALREADY_RUNNING",
+  "UNAUTHORIZED",
+  "NOT_FOUND",
+  "CONFLICT",
+  "BAD_CONFIG",
+  "BAD_FILE",
+  "BAD_SKILL",
+  "BAD_INVITE",
+  "BAD_WORKFLOW",
+  "BAD_REPLY",
+  "NO_MODEL",
+  "NO_SUCH_PEER",
+  "NO_ANSWER",
+  "NETWORK_MISMATCH",
+  "NETWORK_DOWN",
+  "IDENTITY",
+  "STORAGE",
+  "CHECK_FAILED",
+  "INTERNAL",
+] as const;
+
+export type ErrorCode = PeerErrorCode | (typeof LOCAL_ERROR_CODES)[number];
+
+export interface ErrorInfo {
+  code: ErrorCode;
+  message: string;
+}
+
+/** A failure for the local user to read. Its message never goes to a peer. */
+export class SkapiError extends Error {
+  override readonly name = "SkapiError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export function peerError(code: PeerErrorCode, peerName: string): SkapiError {
+  return new SkapiError(
+    code,
+    PEER_ERRORS[code].replace("<peer>", () => peerName),
+  );
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function errorInfo(error: unknown): ErrorInfo {
+  return { code: error instanceof SkapiError ? error.code : "INTERNAL", message: messageOf(error) };
+}

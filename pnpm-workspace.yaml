@@ -1,0 +1,28 @@
+packages:
+  - packages/*
+
+# One version of each library. The published package repeats the runtime ones in its own manifest.
+catalog:
+  "@ai-sdk/anthropic": 4.0.119
+  "@ai-sdk/openai-compatible": 3.0.103
+  "@grpc/grpc-js": 1.14.7
+  "@xmtp/node-sdk": 6.1.0-nightly.20260726.b649d1a
+  ai: 7.1.5
+  ajv: 8.20.0
+  better-sqlite3: 13.2.0
+  canonicalize: 5.1.0
+  commander: 15.1.0
+  eventsource: 5.1.7
+  fastify: 5.12.10
+  protobufjs: 8.8.1
+  yaml: 2.9.1
+  zod: 4.6.7
+
+overrides:
+  # It would bring a second, older copy of the native bindings (214 MB), for types alone.
+  "@xmtp/content-type-primitives>@xmtp/node-bindings": "-"
+
+allowBuilds:
+  protobufjs: false
+
+updateNotifier: false
