@@ -14,7 +14,9 @@ catalog:
   commander: 15.1.0
   eventsource: 5.1.7
   fastify: 5.12.10
+  micro-eth-signer: 0.20.1
   protobufjs: 8.8.1
+  quickjs-wasi: 3.7.1
   yaml: 2.9.1
   zod: 4.6.7
 
