@@ -14,9 +14,13 @@ catalog:
   commander: 15.1.0
   eventsource: 5.1.7
   fastify: 5.12.10
+  ipaddr.js: 2.5.0
   micro-eth-signer: 0.20.1
   protobufjs: 8.8.1
   quickjs-wasi: 3.7.1
+  resolve.exports: 2.0.4
+  sucrase: 3.35.1
+  undici: 8.14.1
   yaml: 2.9.1
   zod: 4.6.7
 
