@@ -1,0 +1,65 @@
+import { defineConfig, type OxlintOverride } from "oxlint";
+
+/** What each package's source may import. Tests, and all of `e2e`, may import anything. */
+const MAY_IMPORT: Record<string, string[]> = {
+  protocol: [],
+  host: ["protocol"],
+  bridge: ["protocol", "host"],
+  relay: ["host"],
+  skills: ["protocol", "host"],
+  core: ["protocol", "host", "skills"],
+  client: ["protocol", "host"],
+  sdk: ["protocol", "host", "client", "core"],
+  mcp: ["protocol", "client"],
+  console: ["protocol", "client"],
+  cli: ["protocol", "host", "client", "skills", "mcp"],
+};
+
+const NODE_IO = ["fs", "fs/*", "net", "http", "https", "child_process", "worker_threads"];
+
+function importRule(name: string, allowed: string[]): OxlintOverride {
+  const patterns = [
+    {
+      group: ["@skapi/**", ...allowed.map((other) => `!@skapi/${other}/**`)],
+      message: `${name} may import: ${allowed.join(", ") || "no other package"}.`,
+    },
+    { group: ["../**/src/**"], message: "Import another package by its name." },
+  ];
+  if (name !== "bridge") {
+    patterns.push({ group: ["@xmtp/**"], message: "Only the bridge speaks XMTP." });
+  }
+  if (name === "protocol") {
+    patterns.push({ group: NODE_IO.map((id) => `node:${id}`), message: "protocol does no I/O." });
+  }
+  return {
+    files: [`packages/${name}/**`],
+    rules: { "no-restricted-imports": ["error", { patterns }] },
+  };
+}
+
+export default defineConfig({
+  plugins: ["typescript", "import", "oxc", "unicorn"],
+  categories: { correctness: "error" },
+  options: { typeAware: true },
+  rules: {
+    eqeqeq: "error",
+    "import/no-cycle": "error",
+    "max-lines": ["error", { max: 400 }],
+    // Patterns that strip control characters from a peer's text have to name them.
+    "no-control-regex": "off",
+    "no-warning-comments": "error",
+    "typescript/no-explicit-any": "error",
+    "typescript/no-floating-promises": "error",
+    "typescript/no-misused-promises": "error",
+    "typescript/switch-exhaustiveness-check": [
+      "error",
+      { considerDefaultExhaustiveForUnions: true },
+    ],
+    "unicorn/prefer-node-protocol": "error",
+  },
+  overrides: [
+    ...Object.entries(MAY_IMPORT).map(([name, allowed]) => importRule(name, allowed)),
+    { files: ["**/*.test.ts"], rules: { "no-restricted-imports": "off" } },
+    { files: ["**/*.test.ts", "packages/e2e/**"], rules: { "typescript/no-explicit-any": "off" } },
+  ],
+});
