@@ -12,6 +12,8 @@ catalog:
   better-sqlite3: 13.2.0
   canonicalize: 5.1.0
   commander: 15.1.0
+  csv-stringify: 6.9.0
+  diff: 10.0.1
   eventsource: 5.1.7
   fastify: 5.12.10
   ipaddr.js: 2.5.0
@@ -19,6 +21,7 @@ catalog:
   protobufjs: 8.8.1
   quickjs-wasi: 3.7.1
   resolve.exports: 2.0.4
+  string-width: 9.0.0
   sucrase: 3.35.1
   undici: 8.14.1
   yaml: 2.9.1
