@@ -1,0 +1,44 @@
+import { daemonControl } from "@skapi/client/daemon";
+import { readEndpoint } from "@skapi/host/endpoint";
+import { type Home, homeAt } from "@skapi/host/home";
+import type { Control } from "@skapi/protocol/control-api";
+import { Command } from "commander";
+import { type Line, say, sayJson } from "./terminal.ts";
+
+/** What every command is given: the effect of `--home` and `--json`. */
+export interface Cli {
+  home: Home;
+  json: boolean;
+  /**
+   * The daemon's API. In a home that serves no skills it starts the daemon and says so. Pass the
+   * `<peer>` argument, if any: a new home adopts the network of an invite.
+   */
+  control(peer?: string): Promise<Control>;
+  /** Writes the result: `data` with `--json`, else the lines. */
+  print(data: object, lines: () => readonly Line[]): void;
+}
+
+export function createCli(flags: { home?: string; json?: boolean }): Cli {
+  const home = homeAt(flags.home);
+  const json = flags.json === true;
+  return {
+    home,
+    json,
+    async control(peer) {
+      if (readEndpoint(home, "core") === undefined) {
+        await (await import("./autostart.ts")).autostart(home, peer);
+      }
+      return daemonControl(home);
+    },
+    print: (data, lines) => (json ? sayJson(data) : say(lines())),
+  };
+}
+
+/** A command such as `ping <peer>`, whose help ends with its examples. */
+export function command(usage: string, description: string, ...examples: string[]): Command {
+  const [name, ...parameters] = usage.split(" ");
+  const made = new Command(name).description(description);
+  for (const parameter of parameters) made.argument(parameter);
+  const heading = examples.length > 1 ? "Examples" : "Example";
+  return made.addHelpText("after", [`\n${heading}:`, ...examples].join("\n  "));
+}

@@ -1,0 +1,92 @@
+import { createReadStream } from "node:fs";
+import { homedir } from "node:os";
+import { decodeText, errnoOf } from "@skapi/host/files";
+import type { Home } from "@skapi/host/home";
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
+import { formatSize, MIB } from "@skapi/protocol/units";
+import { note } from "./terminal.ts";
+
+/** What a command line gives a skill. The schema decides what type each of `fields` has. */
+export interface GivenInput {
+  input: JsonObject;
+  fields: [string, string][];
+}
+
+/** Below this the core alone checks the size, which spares a small call the loading of YAML. */
+const SMALL_BYTES = MIB;
+
+const READ_FAULTS: Record<string, string> = {
+  ENOENT: "there is no such file. For text that starts with @, write @@",
+  EISDIR: "it is a folder, not a file",
+  EACCES: "you have no permission to read it",
+};
+
+/** A file, a pipe, or with `-` standard input. Stops reading at the home's limit on payloads. */
+export async function readSource(home: Home, source: string): Promise<string> {
+  const name = source === "-" ? "standard input" : source;
+  if (source === "-" && process.stdin.isTTY) note("Reading standard input. End it with Ctrl-D.");
+  // No shell expands the tilde in `key=@~/file`.
+  const path = source.replace(/^~(?=\/)/, () => homedir());
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  let limit: number | undefined;
+  try {
+    for await (const chunk of source === "-" ? process.stdin : createReadStream(path)) {
+      chunks.push(chunk as Buffer);
+      bytes += (chunk as Buffer).length;
+      if (bytes <= SMALL_BYTES) continue;
+      limit ??= (await import("@skapi/host/config")).loadConfig(home).limits.payload;
+      if (bytes > limit) {
+        throw new SkapiError("TOO_LARGE", `${name} is over the limit of ${formatSize(limit)}.`);
+      }
+    }
+  } catch (error) {
+    if (error instanceof SkapiError) throw error;
+    const cause = READ_FAULTS[errnoOf(error) ?? ""] ?? messageOf(error);
+    throw new SkapiError("BAD_FILE", `Cannot read ${name}: ${cause}.`);
+  }
+  return decodeText(Buffer.concat(chunks), name);
+}
+
+function parseObject(text: string, source: string): JsonObject {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    const forms = "--input takes a JSON object, @file or -";
+    throw new SkapiError("USAGE", `${source} is not JSON (${messageOf(error)}). ${forms}.`);
+  }
+  if (isJsonObject(value)) return value;
+  throw new SkapiError("USAGE", `${source} must be a JSON object, such as {"request": "hello"}.`);
+}
+
+function splitPair(pair: string): [string, string] {
+  const at = pair.indexOf("=");
+  if (at > 0) return [pair.slice(0, at), pair.slice(at + 1)];
+  const advice = 'Write key=value or key=@file, and quote spaces: request="two words"';
+  throw new SkapiError("USAGE", `"${pair.slice(0, 60)}" names no key. ${advice}`);
+}
+
+async function textOf(home: Home, value: string): Promise<string> {
+  if (value.startsWith("@@")) return value.slice(1);
+  return value.startsWith("@") ? readSource(home, value.slice(1)) : value;
+}
+
+/** Reads `key=value`, `key=@file` and `key=@-` arguments, and `--input JSON|@file|-`. */
+export async function readInput(
+  home: Home,
+  pairs: readonly string[],
+  inputFlag?: string,
+): Promise<GivenInput> {
+  const given = pairs.map(splitPair);
+  const whole = inputFlag === "-" ? "@-" : (inputFlag ?? "{}");
+  if ([whole, ...given.map(([, value]) => value)].filter((value) => value === "@-").length > 1) {
+    throw new SkapiError("USAGE", "Standard input can fill only one value. Use a file for others.");
+  }
+  const source = whole.startsWith("@") && whole !== "@-" ? whole.slice(1) : "The input";
+  const input = parseObject(await textOf(home, whole), source);
+  const fields: [string, string][] = [];
+  for (const [key, value] of given) fields.push([key, await textOf(home, value)]);
+  return { input, fields };
+}

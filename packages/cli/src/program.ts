@@ -1,0 +1,75 @@
+import { type ErrorCode, errorInfo, SkapiError } from "@skapi/protocol/errors";
+import { Command, CommanderError } from "commander";
+import manifest from "../../../package.json" with { type: "json" };
+import { type Cli, createCli } from "./cli.ts";
+import { COMMANDS } from "./command-table.ts";
+import { note, sayJson, showLive, styled } from "./terminal.ts";
+
+const EXIT_CODES: Partial<Record<ErrorCode, number>> = { USAGE: 2, DAEMON_DOWN: 3 };
+
+const EXAMPLES = `
+Examples:
+  skapi serve ./my-skill --detach && skapi invite --for client    # the owner
+  skapi connect <invite> --as acme && skapi discover acme         # the caller
+  skapi call --help                                               # any command's options`;
+
+function rootCommand(): Command {
+  return new Command("skapi")
+    .option("--home <dir>", "the agent's folder (default: SKAPI_HOME, or ~/.skapi)")
+    .option("--json", "print the result, or the error, as JSON");
+}
+
+/** Makes commander throw a usage error where it would print one and exit. */
+function throwOnMisuse(command: Command, path: string, json: boolean): Command {
+  for (const child of command.commands) throwOnMisuse(child, `${path} ${child.name()}`, json);
+  return command
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {}, ...(json && { writeErr: () => {} }) })
+    .exitOverride((error) => {
+      if (error.exitCode === 0) throw error;
+      const said = error.code === "commander.help" ? "name a command" : error.message;
+      const cause = said.replace(/^error: /, "").replace(/^./, (first) => first.toUpperCase());
+      throw new SkapiError("USAGE", `${cause}\nSee: ${path} --help`);
+    });
+}
+
+/** The whole command line, in which only the command named `wanted` is more than a summary. */
+export async function buildProgram(cli: Cli, wanted: string | undefined): Promise<Command> {
+  const program = rootCommand()
+    .description(manifest.description)
+    .version(manifest.version)
+    .helpCommand("help [command]", "show a command's options and examples")
+    .addHelpText("after", EXAMPLES);
+  for (const [heading, entries] of Object.entries(COMMANDS)) {
+    for (const { name, summary, load } of entries) {
+      const command = name === wanted ? (await load())(cli) : new Command(name);
+      program.addCommand(command.summary(summary).helpGroup(heading));
+    }
+  }
+  return throwOnMisuse(program, "skapi", cli.json);
+}
+
+function report(error: unknown, json: boolean): void {
+  if (error instanceof CommanderError) return;
+  const interrupted = error instanceof Error && error.name === "AbortError";
+  const info = errorInfo(interrupted ? new SkapiError("CANCELLED", "Interrupted.") : error);
+  // A signal has set its own code already.
+  process.exitCode ||= EXIT_CODES[info.code] ?? 1;
+  showLive("");
+  if (json) sayJson({ error: info });
+  else note(styled("red", `error: ${info.message}`));
+}
+
+export async function runProgram(args: string[]): Promise<void> {
+  const globals = throwOnMisuse(rootCommand(), "skapi", true);
+  try {
+    const [first, second] = globals.parseOptions(args).operands;
+    const program = await buildProgram(
+      createCli(globals.opts()),
+      first === "help" ? second : first,
+    );
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    report(error, globals.opts()["json"] === true);
+  }
+}

@@ -1,0 +1,63 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Control } from "@skapi/protocol/control-api";
+import type { CallRequest, Job } from "@skapi/protocol/control/calls";
+import { SkapiError } from "@skapi/protocol/errors";
+import type { JsonObject } from "@skapi/protocol/json";
+import { SECOND } from "@skapi/protocol/units";
+
+/** Longer than a supervisor takes to bring a core back. */
+const RESTART_PATIENCE_MS = 30 * SECOND;
+const RETRY_MS = 100;
+
+export interface Watching {
+  /** Stops the waiting, not the job. */
+  signal?: AbortSignal | undefined;
+  onChange?: ((job: Job) => void) | undefined;
+}
+
+/** Repeats a request, which must be safe to repeat, while the core restarts. */
+export async function throughRestart<Value>(
+  request: () => Promise<Value>,
+  signal?: AbortSignal,
+): Promise<Value> {
+  let giveUpAt: number | undefined;
+  for (;;) {
+    try {
+      return await request();
+    } catch (error) {
+      giveUpAt ??= Date.now() + RESTART_PATIENCE_MS;
+      const down = error instanceof SkapiError && error.code === "DAEMON_DOWN";
+      if (!down || Date.now() > giveUpAt) throw error;
+    }
+    await sleep(RETRY_MS, undefined, { signal });
+  }
+}
+
+/** Starts one job, however often the request has to be repeated. */
+export function startJob(
+  control: Control,
+  request: CallRequest & { async?: boolean | undefined },
+  signal?: AbortSignal,
+): Promise<Job> {
+  const keyed = { ...request, idempotencyKey: request.idempotencyKey ?? randomUUID() };
+  return throughRestart(() => control("jobs/start", keyed, signal), signal);
+}
+
+/** Resolves with the job's output or rejects with its error, even if the core restarts meanwhile. */
+export async function waitForJob(
+  control: Control,
+  started: Job,
+  { signal, onChange }: Watching = {},
+): Promise<JsonObject> {
+  const { job } = started;
+  let latest = started;
+  onChange?.(latest);
+  while (latest.state !== "done" && latest.state !== "failed") {
+    const { revision } = latest;
+    latest = await throughRestart(() => control("jobs/watch", { job, revision }, signal), signal);
+    onChange?.(latest);
+  }
+  const { output } = await throughRestart(() => control("jobs/wait", { job }, signal), signal);
+  return output;
+}
