@@ -15,8 +15,11 @@ export function storageError(path: string, error: unknown): unknown {
   if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
     return say(`${path} is damaged, and was left as it is. Restore it from a backup.`);
   }
-  if (/^(SQLITE_(IOERR|READONLY|CANTOPEN)|EACCES|EROFS)/.test(code)) {
+  if (/^(SQLITE_(IOERR|READONLY|CANTOPEN)|EACCES|EPERM|EROFS)/.test(code)) {
     return say(`Cannot write ${path}: ${messageOf(error)}. Check for a full disk, and its owner.`);
+  }
+  if (/^(ENOTDIR|EEXIST)/.test(code)) {
+    return say(`Cannot make the folder ${path}: a file is in the way. Choose another path.`);
   }
   return error;
 }

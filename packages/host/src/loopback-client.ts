@@ -2,7 +2,7 @@ import { Agent, request } from "node:http";
 import { type ErrorInfo, SkapiError } from "@skapi/protocol/errors";
 import { parseJson } from "@skapi/protocol/json";
 import type { Requester, Routes } from "@skapi/protocol/route";
-import { type Endpoint, readEndpoint, type Service } from "./endpoint.ts";
+import { type Endpoint, readEndpoint, readOutage, type Service } from "./endpoint.ts";
 import type { Home } from "./home.ts";
 
 // `node:http`, not `fetch`: it loads and answers several times faster, and never takes a proxy.
@@ -42,7 +42,10 @@ export function loopbackClient<Table extends Routes>(
 
   function down(cause?: unknown): SkapiError {
     endpoint = undefined;
-    const message = `skapi is not running in ${home.dir}. Start it with: skapi serve --detach`;
+    const outage = readOutage(home);
+    const message = outage
+      ? `skapi is not ready in ${home.dir}. ${outage}`
+      : `skapi is not running in ${home.dir}. Start it with: skapi serve --detach`;
     return new SkapiError("DAEMON_DOWN", message, { cause });
   }
 

@@ -1,0 +1,12 @@
+import type { BridgeOrder } from "@skapi/host/programs";
+import { runService } from "@skapi/host/service-main";
+import { startBridge } from "./start.ts";
+
+runService<BridgeOrder>("bridge", async (home, { identity }, { onStop }) => {
+  if (identity === undefined) {
+    const bridge = await startBridge(home);
+    return onStop(() => bridge.stop());
+  }
+  const { identityCommand } = await import("./identity-command.ts");
+  return identityCommand(home, identity);
+});

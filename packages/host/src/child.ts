@@ -1,0 +1,93 @@
+import { spawn } from "node:child_process";
+import { createInterface } from "node:readline";
+import { type ErrorInfo, SkapiError } from "@skapi/protocol/errors";
+import { SECOND } from "@skapi/protocol/units";
+import type { Log } from "./log.ts";
+import { type Program, programPath } from "./shipped.ts";
+
+/** All that a child tells its parent. The parent sends one message: the order to start. */
+export type Report = { ready: unknown } | { failed: ErrorInfo };
+
+export interface ChildOptions {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** Gets what the child prints. A child that is to outlive its parent has none. */
+  log?: Log;
+}
+
+export interface Child {
+  /** Sends the order. Resolves with the child's answer, or rejects with its own error. */
+  start<Answer = void>(order: object): Promise<Answer>;
+  /** Resolves with the reason once the process has gone. */
+  ended: Promise<SkapiError>;
+  /** Asks the child to stop, and kills one that will not. */
+  stop(): Promise<void>;
+  /** Lets this process end while the child goes on. */
+  detach(): void;
+}
+
+/** The core drains its calls for up to 10 s. */
+const STOP_TIMEOUT_MS = 15 * SECOND;
+/** A grandchild may hold the pipes open, so their end is awaited only this long. */
+const LAST_WORDS_MS = 500;
+
+/** The child loads its modules at once, and then waits for `start`. */
+export function spawnChild(program: Program, { cwd, env, log }: ChildOptions): Child {
+  const output = log ? "pipe" : "ignore";
+  // Its own session keeps Ctrl-C from it, so that the parent chooses the order of stopping.
+  const child = spawn(process.execPath, [programPath(program)], {
+    cwd,
+    env,
+    detached: true,
+    stdio: ["ignore", output, output, "ipc"],
+  });
+
+  let printedError = "";
+  for (const input of [child.stdout, child.stderr]) {
+    if (input === null) continue;
+    createInterface({ input }).on("line", (line) => {
+      if (/^(\w*Error\b|FATAL ERROR)/.test(line)) printedError = `: ${line.slice(0, 300)}`;
+      log?.(program, line);
+    });
+  }
+
+  const ready = Promise.withResolvers<unknown>();
+  const ended = Promise.withResolvers<SkapiError>();
+  let reported: SkapiError | undefined;
+  child.on("message", (report: Report) => {
+    if ("ready" in report) ready.resolve(report.ready);
+    else reported = new SkapiError(report.failed.code, report.failed.message);
+  });
+
+  const end = (how: string): void =>
+    ended.resolve(reported ?? new SkapiError("INTERNAL", `The ${program} ${how}${printedError}`));
+  child.on("error", (error) => end(`could not be run (${error.message})`));
+  child.once("exit", (code, signal) => {
+    const how = signal ? `was ended by ${signal}` : `exited with status ${code}`;
+    const timer = setTimeout(end, LAST_WORDS_MS, how);
+    child.once("close", () => {
+      clearTimeout(timer);
+      end(how);
+    });
+  });
+
+  return {
+    ended: ended.promise,
+    start<Answer>(order: object): Promise<Answer> {
+      // A child that cannot take the order has ended, and `ended` says why.
+      if (child.connected) child.send(order, () => {});
+      const failure = ended.promise.then((error) => Promise.reject(error));
+      return Promise.race([ready.promise as Promise<Answer>, failure]);
+    },
+    async stop() {
+      child.kill("SIGTERM");
+      const timer = setTimeout(() => child.kill("SIGKILL"), STOP_TIMEOUT_MS);
+      await ended.promise;
+      clearTimeout(timer);
+    },
+    detach() {
+      if (child.connected) child.disconnect();
+      child.unref();
+    },
+  };
+}

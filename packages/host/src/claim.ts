@@ -1,0 +1,68 @@
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { SkapiError } from "@skapi/protocol/errors";
+import { storageError } from "./database.ts";
+import { readOutage, writeOutage } from "./endpoint.ts";
+import { errnoOf, writePrivateFile } from "./files.ts";
+import { createHome, type Home } from "./home.ts";
+import { acquireLock, isLocked, type Lock, lockPath } from "./lock.ts";
+
+/** The process that has a home to itself. Only a `daemon` may be stopped with a signal. */
+export interface Claimant {
+  pid: number;
+  kind: "daemon" | "embedded" | "identity";
+}
+
+function claimantPath(home: Home): string {
+  return join(home.run, "daemon.json");
+}
+
+export function isClaimed(home: Home): boolean {
+  return isLocked(lockPath(home, "daemon"));
+}
+
+/** Undefined for a free home, and for an instant after a claim. */
+export function readClaimant(home: Home): Claimant | undefined {
+  if (!isClaimed(home)) return undefined;
+  try {
+    return JSON.parse(readFileSync(claimantPath(home), "utf8")) as Claimant;
+  } catch (error) {
+    if (errnoOf(error) === "ENOENT") return undefined;
+    throw error;
+  }
+}
+
+export function alreadyRunning(home: Home): SkapiError {
+  const { pid, kind = "daemon" } = readClaimant(home) ?? {};
+  const which = pid === undefined ? "" : ` (process ${pid})`;
+  const outage = readOutage(home);
+  const message = {
+    daemon: `skapi is already running in ${home.dir}${which}. Stop it with: skapi stop`,
+    embedded: `A program that embeds skapi is using ${home.dir}${which}. End that program first.`,
+    identity: `An identity command is using ${home.dir}${which}. Wait for it to finish.`,
+  }[kind];
+  return new SkapiError("ALREADY_RUNNING", outage ? `${message}\n${outage}` : message);
+}
+
+/** Creates the home if need be, and takes it for this process. */
+export async function claimHome(home: Home, kind: Claimant["kind"]): Promise<Lock> {
+  let lock: Lock | undefined;
+  try {
+    createHome(home);
+    lock = await acquireLock(lockPath(home, "daemon"));
+    if (lock === undefined) throw alreadyRunning(home);
+    // The last claimant may have been killed, and its process id given to a stranger.
+    rmSync(claimantPath(home), { force: true });
+    for (const service of ["core", "bridge"] as const) writeOutage(home, service, undefined);
+    writePrivateFile(claimantPath(home), JSON.stringify({ pid: process.pid, kind }));
+  } catch (error) {
+    lock?.release();
+    throw storageError(home.dir, error);
+  }
+  return {
+    release() {
+      rmSync(claimantPath(home), { force: true });
+      lock.release();
+    },
+  };
+}

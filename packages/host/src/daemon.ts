@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { SkapiError } from "@skapi/protocol/errors";
+import { SECOND } from "@skapi/protocol/units";
+import { spawnChild } from "./child.ts";
+import { alreadyRunning, isClaimed, readClaimant } from "./claim.ts";
+import { readEndpoint, readOutage } from "./endpoint.ts";
+import { errnoOf } from "./files.ts";
+import type { Home } from "./home.ts";
+import { relayDir } from "./local-relay.ts";
+import { isLocked, lockPath } from "./lock.ts";
+import { type AgentChoice, chooseAgent } from "./settle.ts";
+
+export interface DaemonOrder extends AgentChoice {
+  home: string;
+}
+
+/** Time for the core and then the bridge to stop, or to be killed for not stopping. */
+const PATIENCE_MS = 40 * SECOND;
+const POLL_MS = 20;
+
+async function waitUntil(condition: () => boolean): Promise<boolean> {
+  const deadline = performance.now() + PATIENCE_MS;
+  while (!condition()) {
+    if (performance.now() > deadline) return false;
+    await sleep(POLL_MS);
+  }
+  return true;
+}
+
+/**
+ * Starts a detached daemon, and resolves once it is ready. `ALREADY_RUNNING` comes only when the
+ * other daemon has finished starting, so a caller that needs any daemon can catch it and go on.
+ */
+export async function startDaemon(
+  home: Home,
+  { name, network, env = process.env }: AgentChoice & { env?: NodeJS.ProcessEnv } = {},
+): Promise<void> {
+  const settled = (): boolean =>
+    !isClaimed(home) || (readEndpoint(home, "core") ?? readOutage(home)) !== undefined;
+  for (;;) {
+    await waitUntil(settled);
+    chooseAgent(home, { name, network });
+    if (isClaimed(home)) throw alreadyRunning(home);
+    const child = spawnChild("daemon", {
+      cwd: "/",
+      env: { ...env, SKAPI_RELAY_DIR: relayDir(env) },
+    });
+    try {
+      await child.start({ home: home.dir, name, network } satisfies DaemonOrder);
+      return child.detach();
+    } catch (error) {
+      const lostRace = error instanceof SkapiError && error.code === "ALREADY_RUNNING";
+      if (!(lostRace && isClaimed(home))) throw error;
+    }
+  }
+}
+
+function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name);
+  } catch (error) {
+    if (errnoOf(error) !== "ESRCH") throw error;
+  }
+}
+
+/** Resolves once the daemon, its core and its bridge have gone. False if none was running. */
+export async function stopDaemon(home: Home): Promise<boolean> {
+  await waitUntil(() => !isClaimed(home) || readClaimant(home) !== undefined);
+  const claimant = readClaimant(home);
+  if (claimant === undefined) return false;
+  if (claimant.kind !== "daemon") throw new SkapiError("CONFLICT", alreadyRunning(home).message);
+
+  signal(claimant.pid, "SIGTERM");
+  const replaced = (): boolean => (readClaimant(home) ?? claimant).pid !== claimant.pid;
+  const holders = ["daemon", "core", "bridge"] as const;
+  const gone = (): boolean => replaced() || !holders.some((one) => isLocked(lockPath(home, one)));
+  if (await waitUntil(gone)) return true;
+  if (readClaimant(home)?.pid === claimant.pid) signal(claimant.pid, "SIGKILL");
+  if (await waitUntil(gone)) return true;
+  throw new SkapiError("CONFLICT", `A skapi process in ${home.dir} will not stop. See ${home.log}`);
+}

@@ -1,0 +1,71 @@
+import { chmodSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { SkapiError } from "@skapi/protocol/errors";
+import Sqlite from "better-sqlite3";
+import { storageError } from "./database.ts";
+import type { Service } from "./endpoint.ts";
+import { errnoOf } from "./files.ts";
+import type { Home } from "./home.ts";
+
+export interface Lock {
+  release(): void;
+}
+
+/** Long enough to outlast another process's `isLocked`, which holds the lock for an instant. */
+const BRIEF_WAIT_MS = 250;
+const PREDECESSOR_WAIT_MS = 15_000;
+const RETRY_MS = 20;
+
+/** A connection that the garbage collector closed would give up its lock. */
+const held = new Set<Sqlite.Database>();
+
+export function lockPath(home: Home, holder: Service | "daemon"): string {
+  return join(home.run, `${holder}.lock`);
+}
+
+/**
+ * Node has no file locks, but SQLite's are the kernel's, and die with their process. Of several
+ * `BEGIN IMMEDIATE` at once exactly one succeeds, where `BEGIN EXCLUSIVE` can fail for all.
+ */
+function tryLock(path: string): Lock | undefined {
+  let db: Sqlite.Database | undefined;
+  try {
+    db = new Sqlite(path, { timeout: 0 });
+    chmodSync(path, 0o600);
+    db.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
+  } catch (error) {
+    db?.close();
+    if (errnoOf(error) === "SQLITE_BUSY") return undefined;
+    throw storageError(path, error);
+  }
+  const connection = db;
+  held.add(connection);
+  return { release: () => held.delete(connection.close()) };
+}
+
+/** Undefined if the lock is still another's after `waitMs`. */
+export async function acquireLock(path: string, waitMs = BRIEF_WAIT_MS): Promise<Lock | undefined> {
+  const deadline = performance.now() + waitMs;
+  for (;;) {
+    const late = performance.now() >= deadline;
+    const lock = tryLock(path);
+    if (lock !== undefined || late) return lock;
+    await sleep(RETRY_MS);
+  }
+}
+
+export function isLocked(path: string): boolean {
+  if (!existsSync(path)) return false;
+  const lock = tryLock(path);
+  lock?.release();
+  return lock === undefined;
+}
+
+/** Waits for a predecessor that is still stopping. Two of a service never share a home. */
+export async function lockService(home: Home, service: Service): Promise<Lock> {
+  const lock = await acquireLock(lockPath(home, service), PREDECESSOR_WAIT_MS);
+  if (lock !== undefined) return lock;
+  const message = `Another skapi-${service} is running in ${home.dir}. End that process first.`;
+  throw new SkapiError("ALREADY_RUNNING", message);
+}

@@ -1,0 +1,44 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { isJsonObject, parseJson } from "@skapi/protocol/json";
+import { KIB } from "@skapi/protocol/units";
+import { readTextFile, writePrivateFile } from "./files.ts";
+
+export interface RelayAddress {
+  host: string;
+  port: number;
+}
+
+export interface RelayOrder {
+  dir: string;
+  host?: string | undefined;
+  port?: number | undefined;
+  /** Started by a `serve`: it outlives its parent, and ends when nobody is connected. */
+  embedded: boolean;
+}
+
+const FORMAT = 1;
+
+export function relayLockPath(dir: string): string {
+  return join(dir, "relay.lock");
+}
+
+/** Where this machine reaches the folder's relay, or last did. The next start rewrites a bad file. */
+export function readRelayAddress(dir: string): (RelayAddress & { pid: number }) | undefined {
+  const path = join(dir, "relay.json");
+  const stored = existsSync(path) ? parseJson(readTextFile(path, 64 * KIB)) : undefined;
+  const { host, port, pid } = isJsonObject(stored) ? stored : {};
+  return typeof host === "string" && typeof port === "number" && typeof pid === "number"
+    ? { host, port, pid }
+    : undefined;
+}
+
+export function writeRelayAddress(dir: string, { host, port }: RelayAddress): void {
+  const reachable = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
+  const text = JSON.stringify({ format: FORMAT, host: reachable, port, pid: process.pid });
+  writePrivateFile(join(dir, "relay.json"), `${text}\n`);
+}
+
+export function relayUrl({ host, port }: RelayAddress): string {
+  return `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
+}

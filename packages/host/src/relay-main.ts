@@ -1,0 +1,90 @@
+import { randomInt } from "node:crypto";
+import { createServer } from "node:net";
+import { SkapiError } from "@skapi/protocol/errors";
+import { SECOND } from "@skapi/protocol/units";
+import { runChild } from "./child-main.ts";
+import { errnoOf } from "./files.ts";
+import { acquireLock } from "./lock.ts";
+import {
+  readRelayAddress,
+  relayLockPath,
+  type RelayOrder,
+  relayUrl,
+  writeRelayAddress,
+} from "./relay-folder.ts";
+
+type StartRelay = (options: {
+  host: string;
+  port: number;
+  dataDir: string;
+  onConnections: (count: number) => void;
+}) => Promise<{ port: number; stop(): Promise<void> }>;
+
+/** Long enough that `skapi stop && skapi serve` finds the same relay. */
+const LINGER_MS = 3 * SECOND;
+const FIRST_HOLDER_MS = 30 * SECOND;
+/** Below the ports that the kernel hands out, so that nothing takes ours while the relay is down. */
+const PORTS = [20_000, 32_768] as const;
+
+/** Why the relay could not listen there, if it could not. */
+function listenProblem(host: string, port: number): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    const server = createServer((socket) => socket.destroy());
+    server.once("error", (error) => resolve(errnoOf(error) ?? error.message));
+    server.listen({ host, port }, () => server.close(() => resolve(undefined)));
+  });
+}
+
+/** The port that was asked for, else the folder's own. Only an embedded relay moves by itself. */
+async function choosePort(order: RelayOrder, host: string): Promise<number> {
+  const usual = order.port ?? readRelayAddress(order.dir)?.port;
+  for (let port = usual ?? randomInt(...PORTS); ; port = randomInt(...PORTS)) {
+    const problem = await listenProblem(host, port);
+    if (problem === undefined) return port;
+    const taken = problem === "EADDRINUSE";
+    if (taken && (order.embedded || usual === undefined)) continue;
+    throw new SkapiError(
+      "CONFLICT",
+      `The relay cannot listen on ${host}, port ${port}: ${taken ? "it is in use" : problem}. ` +
+        "Choose another with: skapi relay --host <address> --port <port>",
+    );
+  }
+}
+
+function alreadyRunning(dir: string): SkapiError {
+  const address = readRelayAddress(dir);
+  return new SkapiError(
+    "ALREADY_RUNNING",
+    `A relay is already running on ${dir}${address ? `, at ${relayUrl(address)}` : ""}. Stop it ` +
+      "or the agents that use it, or choose another folder with: skapi relay --data <dir>",
+  );
+}
+
+/** The whole of the relay's `main`. */
+export function runRelayProcess(startRelay: StartRelay): void {
+  runChild<RelayOrder>(
+    "relay",
+    async (order, { stop, onStop }) => {
+      // An embedded relay whose last holder has just gone makes way for one that the user runs.
+      const waitMs = order.embedded ? undefined : LINGER_MS + SECOND;
+      const lock = await acquireLock(relayLockPath(order.dir), waitMs);
+      if (lock === undefined) throw alreadyRunning(order.dir);
+
+      let idle = order.embedded ? setTimeout(stop, FIRST_HOLDER_MS) : undefined;
+      function onConnections(count: number): void {
+        clearTimeout(idle);
+        if (order.embedded && count === 0) idle = setTimeout(stop, LINGER_MS);
+      }
+
+      const host = order.host ?? "127.0.0.1";
+      const port = await choosePort(order, host);
+      // Before it listens: a holder that gets through must never read an earlier address.
+      if (port !== 0) writeRelayAddress(order.dir, { host, port });
+      const relay = await startRelay({ host, port, dataDir: order.dir, onConnections });
+      if (port === 0) writeRelayAddress(order.dir, { host, port: relay.port });
+      onStop(() => relay.stop());
+      return relayUrl({ host, port: relay.port });
+    },
+    (order) => order.embedded,
+  );
+}

@@ -1,0 +1,80 @@
+import { parseArgs } from "node:util";
+import { Worker } from "node:worker_threads";
+import { messageOf } from "@skapi/protocol/errors";
+import { spawnChild } from "./child.ts";
+import { type ChildContext, ORPHAN_GRACE_MS, runChild } from "./child-main.ts";
+import { forgetEndpoint, type Service } from "./endpoint.ts";
+import { createHome, type Home, homeAt } from "./home.ts";
+import { settleAgent } from "./settle.ts";
+import { holdRelay } from "./local-relay.ts";
+import { lockService } from "./lock.ts";
+import { echoToStderr, openLog } from "./log.ts";
+
+export interface ServiceOrder {
+  home: string;
+  /** The work can be done beside a running service, and needs no lock. */
+  shared?: boolean;
+}
+
+/** For a process whose main thread may be stuck in a handler's loop when its parent dies. */
+export function watchParent(): void {
+  const watch = `
+    const { workerData: { parent, graceMs } } = require("node:worker_threads");
+    setInterval(() => {
+      if (process.ppid !== parent) setTimeout(() => process.kill(process.pid, "SIGKILL"), graceMs);
+    }, 1000);`;
+  const workerData = { parent: process.ppid, graceMs: ORPHAN_GRACE_MS };
+  new Worker(watch, { eval: true, workerData }).unref();
+}
+
+/** `skapi-core` or `skapi-bridge` typed by hand: one child, its output filtered, never restarted. */
+async function runByHand(service: Service): Promise<void> {
+  const { values } = parseArgs({
+    options: { home: { type: "string" }, help: { type: "boolean" } },
+  });
+  if (values.help) {
+    console.log(
+      `Usage: skapi-${service} [--home DIR]\nRuns the ${service} alone. See: skapi serve`,
+    );
+    return;
+  }
+  const home = homeAt(values.home);
+  createHome(home);
+  const log = openLog(home.log, echoToStderr);
+  const { network } = settleAgent(home, {}).agent;
+  const local = service === "bridge" && network === "local";
+  const relay = local ? await holdRelay({ env: process.env, log }) : undefined;
+  const child = spawnChild(service, { cwd: process.cwd(), env: process.env, log });
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    process.on(signal, () => void child.stop().then(() => process.exit(0)));
+  }
+  try {
+    await child.start({ home: home.dir } satisfies ServiceOrder);
+    log(service, `ready in ${home.dir}`);
+    throw await child.ended;
+  } finally {
+    relay?.release();
+  }
+}
+
+/** The whole of the core's or the bridge's `main`. */
+export function runService<Order extends ServiceOrder>(
+  service: Service,
+  start: (home: Home, order: Order, context: ChildContext) => Promise<unknown>,
+): void {
+  if (process.send === undefined) {
+    runByHand(service).catch((error: unknown) => {
+      console.error(messageOf(error));
+      process.exitCode = 1;
+    });
+    return;
+  }
+  runChild<Order>(service, async (order, context) => {
+    const home = homeAt(order.home);
+    if (order.shared) return start(home, order, context);
+    await lockService(home, service);
+    forgetEndpoint(home, service);
+    process.on("exit", () => forgetEndpoint(home, service));
+    return start(home, order, context);
+  });
+}

@@ -1,0 +1,97 @@
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { claimHome } from "./claim.ts";
+import { forgetEndpoint, type Service } from "./endpoint.ts";
+import type { Home } from "./home.ts";
+import { keep, type Keeper } from "./keeper.ts";
+import { holdRelay, relayDir } from "./local-relay.ts";
+import { type Lock, lockService } from "./lock.ts";
+import { echoToStderr, openLog } from "./log.ts";
+import { type AgentChoice, chooseAgent, settleAgent } from "./settle.ts";
+
+export interface SuperviseOptions extends AgentChoice {
+  /**
+   * With `["bridge"]` the core is this process's own: the supervisor holds the core's lock for it,
+   * prints nothing, and leaves signals alone.
+   */
+  services?: readonly Service[];
+  /** The children's environment. */
+  env?: NodeJS.ProcessEnv;
+  /** Stops it, even while it is starting. */
+  signal?: AbortSignal;
+}
+
+export interface Supervisor {
+  /** Drains the core, then stops the bridge. */
+  stop(): Promise<void>;
+  /** Resolves once all has stopped, by `stop` or by a signal. */
+  ended: Promise<void>;
+}
+
+const STOP_SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP"] as const;
+
+/** Resolves once every service is ready. A failed first start rejects with the child's own error. */
+export async function supervise(home: Home, options: SuperviseOptions = {}): Promise<Supervisor> {
+  const embedded = options.services?.includes("core") === false;
+  const given = options.env ?? process.env;
+  // The children have another working directory.
+  const env = { ...given, SKAPI_RELAY_DIR: relayDir(given) };
+  chooseAgent(home, options);
+  const claim = await claimHome(home, embedded ? "embedded" : "daemon");
+  // The caller tells the user of the start and the stop. What comes between is shown from here.
+  const record = openLog(home.log);
+  const log = embedded ? record : openLog(home.log, echoToStderr);
+
+  const ended = Promise.withResolvers<void>();
+  let core: Keeper | undefined;
+  let bridge: Keeper | undefined;
+  let coreLock: Lock | undefined;
+  let relay: Promise<Lock | undefined> | undefined;
+  let undo: (() => void) | undefined;
+  let stopping = false;
+
+  async function windDown(): Promise<void> {
+    await core?.stop();
+    await bridge?.stop();
+    void relay?.then((hold) => hold?.release()).catch(() => {});
+    undo?.();
+    if (coreLock) forgetEndpoint(home, "core");
+    coreLock?.release();
+    record("skapi", "stopped");
+    claim.release();
+    for (const signal of STOP_SIGNALS) process.off(signal, onSignal);
+  }
+
+  function stop(): Promise<void> {
+    if (!stopping) ended.resolve(windDown());
+    stopping = true;
+    return ended.promise;
+  }
+
+  function onSignal(): void {
+    void stop();
+  }
+
+  try {
+    options.signal?.throwIfAborted();
+    options.signal?.addEventListener("abort", onSignal);
+    const settled = settleAgent(home, options);
+    undo = settled.undo;
+    if (embedded) coreLock = await lockService(home, "core");
+    else for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
+
+    const onMoved = (): void => bridge?.restart();
+    const local = settled.agent.network === "local";
+    const relayUp = (relay = local ? holdRelay({ env, log, onMoved }) : Promise.resolve(undefined));
+    const kept = (bridge = keep(home, "bridge", { env, log, after: () => relayUp }));
+    if (!embedded) core = keep(home, "core", { env, log, after: () => kept.ready() });
+    await Promise.all([relayUp, bridge.ready(), core?.ready()]);
+    undo = undefined;
+  } catch (cause) {
+    const error = stopping ? new SkapiError("CANCELLED", "Stopped before it was ready.") : cause;
+    record("skapi", `could not start: ${messageOf(error)}`);
+    await stop();
+    throw error;
+  }
+  record("skapi", `ready (process ${process.pid})`);
+  return { stop, ended: ended.promise };
+}

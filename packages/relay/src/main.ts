@@ -1,0 +1,4 @@
+import { runRelayProcess } from "@skapi/host/relay-main";
+import { startRelay } from "./start.ts";
+
+runRelayProcess(startRelay);
