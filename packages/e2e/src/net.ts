@@ -1,0 +1,139 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { readClaimant } from "@skapi/host/claim";
+import { holdRelay, localRelayUrl } from "@skapi/host/local-relay";
+import { isLocked } from "@skapi/host/lock";
+import { readRelayAddress, relayLockPath } from "@skapi/host/relay-folder";
+import { shippedPath } from "@skapi/host/shipped";
+import type { Tier } from "@skapi/protocol/tier";
+import { stringify } from "yaml";
+import { Agent, type AgentOptions } from "./agent.ts";
+import { isAlive } from "./processes.ts";
+import { waitFor } from "./wait.ts";
+
+export interface SkillFolder {
+  /** The `skapi:` block. */
+  skapi?: Record<string, unknown>;
+  /** Other front matter, over a name and a description. */
+  front?: Record<string, unknown>;
+  body?: string;
+  /** The source of `handler.ts`. */
+  handler?: string;
+  files?: Record<string, string>;
+}
+
+/** The developer's own home and model must never reach a test. */
+function cleanEnvironment(): NodeJS.ProcessEnv {
+  const kept = Object.entries(process.env).filter(([key]) => !key.startsWith("SKAPI_"));
+  return {
+    NODE_COMPILE_CACHE: shippedPath("node_modules/.cache/skapi"),
+    ...Object.fromEntries(kept),
+  };
+}
+
+/**
+ * A temporary folder with its own embedded relay, and agents in it. Close it with `await using`, or
+ * in `afterAll`. Its options are the defaults of each agent.
+ */
+export class Net implements AsyncDisposable {
+  readonly dir: string = realpathSync(mkdtempSync(join(tmpdir(), "skapi-test-")));
+  readonly relayDir: string = join(this.dir, "relay");
+  readonly env: NodeJS.ProcessEnv;
+  readonly #defaults: AgentOptions;
+  readonly #agents: Agent[] = [];
+  #hold: Promise<{ release(): void }> | undefined;
+
+  /** Daemons are detached, so they would outlive a run that ends without `close`. */
+  readonly #abandon = (): void => {
+    for (const claimant of this.#agents.map(({ home }) => readClaimant(home))) {
+      if (claimant?.kind === "daemon") process.kill(claimant.pid, "SIGKILL");
+    }
+  };
+
+  constructor(defaults: AgentOptions = {}) {
+    this.#defaults = defaults;
+    this.env = { ...cleanEnvironment(), SKAPI_RELAY_DIR: this.relayDir, ...defaults.env };
+    process.on("exit", this.#abandon);
+  }
+
+  /** Starts the relay if no agent has, and keeps it up. Give its URL to a proxy or a raw peer. */
+  async relayUrl(): Promise<string> {
+    await (this.#hold ??= holdRelay({ env: this.env, log: () => {} }));
+    return localRelayUrl(this.relayDir);
+  }
+
+  relayPid(): Promise<number> {
+    return waitFor(() => this.#runningRelay());
+  }
+
+  /** SIGKILL, and waits for the death. Any holder then starts it again, on the same port. */
+  async killRelay(): Promise<number> {
+    const pid = await this.relayPid();
+    process.kill(pid, "SIGKILL");
+    await waitFor(() => !isAlive(pid));
+    return pid;
+  }
+
+  /** A home with a `config.yaml` and no daemon yet. */
+  home(name: string, options: AgentOptions = {}): Agent {
+    const agent = new Agent(name, join(this.dir, "homes", name), {
+      network: options.network ?? this.#defaults.network,
+      config: { ...this.#defaults.config, ...options.config },
+      env: { ...this.env, ...options.env },
+    });
+    this.#agents.push(agent);
+    return agent;
+  }
+
+  /** A running agent. Start several with `Promise.all`. */
+  agent(name: string, options?: AgentOptions): Promise<Agent> {
+    return this.home(name, options).start();
+  }
+
+  /** Writes a file under the net's folder, and gives its path. */
+  file(relative: string, content: string | Uint8Array): string {
+    const path = join(this.dir, relative);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content);
+    return path;
+  }
+
+  /** Writes, or rewrites, the folder `skills/<name>`, and gives its path. */
+  skill(name: string, { skapi, front, body = "", handler, files }: SkillFolder = {}): string {
+    const matter = stringify({ name, description: `The ${name} skill.`, ...front, skapi });
+    const all = { ...files, "handler.ts": handler, "SKILL.md": `---\n${matter}---\n${body}\n` };
+    for (const [file, text] of Object.entries(all)) {
+      if (text !== undefined) this.file(join("skills", name, file), text);
+    }
+    return join(this.dir, "skills", name);
+  }
+
+  async close(): Promise<void> {
+    const closed = await Promise.allSettled(this.#agents.map((agent) => agent.close()));
+    await this.#hold?.then((hold) => hold.release()).catch(() => {});
+    // It would end by itself, but only after its folder had gone.
+    if (this.#runningRelay() !== undefined) await this.killRelay();
+    process.off("exit", this.#abandon);
+    rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
+    for (const result of closed) if (result.status === "rejected") throw result.reason;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  #runningRelay(): number | undefined {
+    const pid = isLocked(relayLockPath(this.relayDir)) && readRelayAddress(this.relayDir)?.pid;
+    return pid && isAlive(pid) ? pid : undefined;
+  }
+}
+
+/** Redeems an invite of the owner's. Afterwards each knows the other by its name. */
+export async function connect(caller: Agent, owner: Agent, tier?: Tier): Promise<void> {
+  const { invite } = await owner.control("invites/create", { name: caller.name });
+  await caller.control("connect", { invite, name: owner.name, timeoutMs: 120_000 });
+  if (tier === undefined || tier === "KNOWN") return;
+  await owner.control("trust/promote", { peer: caller.name, to: tier });
+  await caller.control("discover", { peer: owner.name, timeoutMs: 120_000 });
+}

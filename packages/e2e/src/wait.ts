@@ -1,0 +1,23 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { inspect } from "node:util";
+
+type Truthy<Value> = Exclude<Value, false | null | undefined | 0 | "">;
+
+/** Resolves with the first truthy result. A `condition` that throws is not yet met. */
+export async function waitFor<Value>(
+  condition: () => Value | Promise<Value>,
+  timeoutMs = 90_000,
+): Promise<Truthy<Value>> {
+  const deadline = performance.now() + timeoutMs;
+  let last: unknown;
+  while (performance.now() < deadline) {
+    try {
+      last = await condition();
+      if (last) return last as Truthy<Value>;
+    } catch (error) {
+      last = error;
+    }
+    await sleep(25);
+  }
+  throw new Error(`Gave up waiting for ${String(condition)}, which last gave ${inspect(last)}`);
+}
