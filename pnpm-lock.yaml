@@ -82,6 +82,76 @@ overrides:
 importers:
 
   .:
+    dependencies:
+      '@ai-sdk/anthropic':
+        specifier: 4.0.119
+        version: 4.0.119(zod@4.6.7)
+      '@ai-sdk/openai-compatible':
+        specifier: 3.0.103
+        version: 3.0.103(zod@4.6.7)
+      '@grpc/grpc-js':
+        specifier: 1.14.7
+        version: 1.14.7
+      '@xmtp/node-bindings':
+        specifier: 1.11.0-nightly.20260726.b649d1a
+        version: 1.11.0-nightly.20260726.b649d1a
+      ai:
+        specifier: 7.1.5
+        version: 7.1.5(zod@4.6.7)
+      ajv:
+        specifier: 8.20.0
+        version: 8.20.0
+      better-sqlite3:
+        specifier: 13.2.0
+        version: 13.2.0
+      canonicalize:
+        specifier: 5.1.0
+        version: 5.1.0
+      commander:
+        specifier: 15.1.0
+        version: 15.1.0
+      csv-stringify:
+        specifier: 6.9.0
+        version: 6.9.0
+      diff:
+        specifier: 10.0.1
+        version: 10.0.1
+      eventsource:
+        specifier: 5.1.7
+        version: 5.1.7
+      fastify:
+        specifier: 5.12.10
+        version: 5.12.10
+      ipaddr.js:
+        specifier: 2.5.0
+        version: 2.5.0
+      micro-eth-signer:
+        specifier: 0.20.1
+        version: 0.20.1
+      protobufjs:
+        specifier: 8.8.1
+        version: 8.8.1
+      quickjs-wasi:
+        specifier: 3.7.1
+        version: 3.7.1
+      resolve.exports:
+        specifier: 2.0.4
+        version: 2.0.4
+      string-width:
+        specifier: 9.0.0
+        version: 9.0.0
+      sucrase:
+        specifier: 3.35.1
+        version: 3.35.1
+      undici:
+        specifier: 8.14.1
+        version: 8.14.1
+      yaml:
+        specifier: 2.9.1
+        version: 2.9.1
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
     devDependencies:
       '@types/better-sqlite3':
         specifier: 9.6.0
@@ -89,6 +159,9 @@ importers:
       '@types/node':
         specifier: 24.19.3
         version: 24.19.3
+      '@xmtp/node-sdk':
+        specifier: 6.1.0-nightly.20260726.b649d1a
+        version: 6.1.0-nightly.20260726.b649d1a
       fast-check:
         specifier: 4.11.0
         version: 4.11.0
@@ -1210,9 +1283,6 @@ packages:
   '@types/node@24.19.3':
     resolution: {integrity: sha512-oGTg5CEII0QAZVprxcT2xjcfKtZWOVSCk8nM5r3GwR1urRibeo2pj4pbYox9A326cJe6AzaV9DiC1uxiRSno2A==}
 
-  '@types/node@26.6.12':
-    resolution: {integrity: sha512-h66s0eBOU3ft10iH445vz5xkINr7pxStqYUwrKDsTPlSFX8cpr95NvPL7//EXRZSWHAS5lhQMp+sRWO5a3teXg==}
-
   '@typescript/typescript-aix-ppc64@7.1.2':
     resolution: {integrity: sha512-YsNgZa+GznqU44qLeZgixR7cwSCJO9WHuI0bf7CtPV8Z1knfzy5kIU/I+P5b4BLtNNLyz6OAbDHLzCFN+jJLpg==}
     engines: {node: '>=16.20.0'}
@@ -2087,9 +2157,6 @@ packages:
   undici-types@7.24.6:
     resolution: {integrity: sha512-WRNW+sJgj5OBN4/0JpHFqtqzhpbnV0GuB+OozA9gCL7a993SmU+1JBZCzLNxYsbMfIeDL+lTsphD5jN5N+n0zg==}
 
-  undici-types@8.9.0:
-    resolution: {integrity: sha512-KTDyRTYX8sWmKXAikPHHSyc63CRPETMctyjKFupcC6OBLXT3xsN0e9aF7m+mIXutFWpUXuedtowG7iLOzp0kQg==}
-
   undici@8.14.1:
     resolution: {integrity: sha512-mZ8eZekRw1Cv94xAigmXNwZJqvLz8VSt4w61TYkf61twqjTMog818vNzOIbnnuUeyWE5VrKQHG3607WVwRHEGQ==}
     engines: {node: '>=22.19.0'}
@@ -2284,7 +2351,7 @@ snapshots:
   '@fastify/ajv-compiler@4.0.9':
     dependencies:
       ajv: 8.20.0
-      ajv-formats: 3.0.1
+      ajv-formats: 3.0.1(ajv@8.20.0)
       fast-uri: 4.2.4
 
   '@fastify/deepmerge@3.2.4': {}
@@ -2757,10 +2824,6 @@ snapshots:
     dependencies:
       undici-types: 7.24.6
 
-  '@types/node@26.6.12':
-    dependencies:
-      undici-types: 8.9.0
-
   '@typescript/typescript-aix-ppc64@7.1.2':
     optional: true
 
@@ -2875,8 +2938,8 @@ snapshots:
       '@ai-sdk/provider-utils': 5.0.92(zod@4.6.7)
       zod: 4.6.7
 
-  ajv-formats@3.0.1:
-    dependencies:
+  ajv-formats@3.0.1(ajv@8.20.0):
+    optionalDependencies:
       ajv: 8.20.0
 
   ajv@8.20.0:
@@ -2981,7 +3044,7 @@ snapshots:
     dependencies:
       '@fastify/merge-json-schemas': 0.2.2
       ajv: 8.20.0
-      ajv-formats: 3.0.1
+      ajv-formats: 3.0.1(ajv@8.20.0)
       fast-uri: 4.2.4
       json-schema-ref-resolver: 3.0.1
       rfdc: 1.4.1
@@ -3338,7 +3401,7 @@ snapshots:
       '@protobufjs/path': 1.1.2
       '@protobufjs/pool': 1.1.0
       '@protobufjs/utf8': 1.1.2
-      '@types/node': 26.6.12
+      '@types/node': 24.19.3
       long: 5.3.2
 
   protobufjs@8.8.1:
@@ -3571,8 +3634,6 @@ snapshots:
       quansync: 1.0.0
 
   undici-types@7.24.6: {}
-
-  undici-types@8.9.0: {}
 
   undici@8.14.1: {}
 

@@ -1,0 +1,17 @@
+import type { KnipConfig } from "knip";
+import { readManifest } from "./scripts/manifest.ts";
+
+export default {
+  // Every file of a package can be imported, so unused exports show only when entries count too.
+  includeEntryExports: true,
+  ignoreExportsUsedInFile: true,
+  workspaces: {
+    ".": {
+      entry: ["scripts/*.ts", "docs/examples/**/handler.ts"],
+      includeEntryExports: false,
+      // These repeat the packages' own, and a test compares them.
+      ignoreDependencies: [...Object.keys(readManifest(".").dependencies ?? {}), "@xmtp/node-sdk"],
+    },
+    "packages/e2e": { entry: ["bench/*.ts"] },
+  },
+} satisfies KnipConfig;
