@@ -48,6 +48,9 @@ catalogs:
     ipaddr.js:
       specifier: 2.5.0
       version: 2.5.0
+    js-tokens:
+      specifier: 10.0.3
+      version: 10.0.3
     micro-eth-signer:
       specifier: 0.20.1
       version: 0.20.1
@@ -69,6 +72,9 @@ catalogs:
     undici:
       specifier: 8.14.1
       version: 8.14.1
+    unhomoglyph:
+      specifier: 1.0.6
+      version: 1.0.6
     yaml:
       specifier: 2.9.1
       version: 2.9.1
@@ -387,6 +393,9 @@ importers:
       ipaddr.js:
         specifier: 'catalog:'
         version: 2.5.0
+      js-tokens:
+        specifier: 'catalog:'
+        version: 10.0.3
       quickjs-wasi:
         specifier: 'catalog:'
         version: 3.7.1
@@ -399,6 +408,9 @@ importers:
       undici:
         specifier: 'catalog:'
         version: 8.14.1
+      unhomoglyph:
+        specifier: 'catalog:'
+        version: 1.0.6
       yaml:
         specifier: 'catalog:'
         version: 2.9.1
@@ -1704,6 +1716,9 @@ packages:
     resolution: {integrity: sha512-AC/7JofJvZGrrneWNaEnJeOLUx+JlGt7tNa0wZiRPT4MY1wmfKjt2+6O2p2uz2+skll8OZZmJMNqeke7kKbNgQ==}
     hasBin: true
 
+  js-tokens@10.0.3:
+    resolution: {integrity: sha512-hnxC4JqFGFv1VxK/R5b7j+0IrrwQlaGkMk/QDe6Ft3J58/5EPrsIMuvjwoxGwtemG98IKH0XtgE1nBOxfImggA==}
+
   json-schema-ref-resolver@3.0.1:
     resolution: {integrity: sha512-w+HwgljXpVwZ3IidoUR1qPZxSOQ+NRQWuVe6a5pe8XbHsNZE4UAwVPUvzZagn7yBKbJtt6UJnRFYbNTRPZI45Q==}
 
@@ -2160,6 +2175,9 @@ packages:
   undici@8.14.1:
     resolution: {integrity: sha512-mZ8eZekRw1Cv94xAigmXNwZJqvLz8VSt4w61TYkf61twqjTMog818vNzOIbnnuUeyWE5VrKQHG3607WVwRHEGQ==}
     engines: {node: '>=22.19.0'}
+
+  unhomoglyph@1.0.6:
+    resolution: {integrity: sha512-7uvcWI3hWshSADBu4JpnyYbTVc7YlhF5GDW/oPD5AxIxl34k4wXR3WDkPnzLxkN32LiTCTKMQLtKVZiwki3zGg==}
 
   verkit@0.5.0:
     resolution: {integrity: sha512-u4J1hr6Y+C/hit34GwL3eIcUf3wngT8TlYUjK7tk0jxydKLAq3sYvifjdTDA6U3KCKRcQCQDGf/srjxfZF3l7g==}
@@ -3128,6 +3146,8 @@ snapshots:
 
   jiti@2.7.0: {}
 
+  js-tokens@10.0.3: {}
+
   json-schema-ref-resolver@3.0.1:
     dependencies:
       dequal: 2.0.3
@@ -3636,6 +3656,8 @@ snapshots:
   undici-types@7.24.6: {}
 
   undici@8.14.1: {}
+
+  unhomoglyph@1.0.6: {}
 
   verkit@0.5.0: {}
 

@@ -17,6 +17,7 @@ catalog:
   eventsource: 5.1.7
   fastify: 5.12.10
   ipaddr.js: 2.5.0
+  js-tokens: 10.0.3
   micro-eth-signer: 0.20.1
   protobufjs: 8.8.1
   quickjs-wasi: 3.7.1
@@ -24,6 +25,7 @@ catalog:
   string-width: 9.0.0
   sucrase: 3.35.1
   undici: 8.14.1
+  unhomoglyph: 1.0.6
   yaml: 2.9.1
   zod: 4.6.7
 
