@@ -14,6 +14,7 @@ catalog:
   commander: 15.1.0
   csv-stringify: 6.9.0
   diff: 10.0.1
+  esbuild: 0.28.2
   eventsource: 5.1.7
   fastify: 5.12.10
   ipaddr.js: 2.5.0
@@ -21,9 +22,7 @@ catalog:
   micro-eth-signer: 0.20.1
   protobufjs: 8.8.1
   quickjs-wasi: 3.7.1
-  resolve.exports: 2.0.4
   string-width: 9.0.0
-  sucrase: 3.35.1
   undici: 8.14.1
   unhomoglyph: 1.0.6
   yaml: 2.9.1
@@ -34,6 +33,7 @@ overrides:
   "@xmtp/content-type-primitives>@xmtp/node-bindings": "-"
 
 allowBuilds:
+  esbuild: false
   protobufjs: false
 
 updateNotifier: false
