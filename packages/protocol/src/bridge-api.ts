@@ -44,6 +44,8 @@ export const BRIDGE_ROUTES = {
       installation: z.string(),
       pid: z.number(),
       connected: z.boolean(),
+      /** Why messages are not flowing, with the fix: no network, a full disk, a lost database. */
+      problem: z.string().nullable(),
     }),
   ),
   send: route(
@@ -62,10 +64,10 @@ export const BRIDGE_ROUTES = {
     z.object({ id: InboxId.nullable() }),
   ),
   check: route(
-    "Make a real round trip through the network.",
+    "Make a real round trip through the network. Fails with NETWORK_DOWN or STORAGE.",
     z.object({}),
     z.object({
-      /** False when the node no longer knows this installation. */
+      /** False when the node lost or revoked this installation: `skapi identity reinstall`. */
       registered: z.boolean(),
       roundTripMs: z.number().nullable(),
       /** The node's clock less ours. */

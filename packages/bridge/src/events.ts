@@ -1,0 +1,45 @@
+import type { ServerResponse } from "node:http";
+import { messageOf } from "@skapi/protocol/errors";
+import { MIB } from "@skapi/protocol/units";
+import type { Inbox, Stored } from "./inbox.ts";
+import { warn } from "./log.ts";
+
+/** A subscriber with this much unread is served from the inbox, as it catches up. */
+const MAX_UNREAD_BYTES = 2 * MIB;
+const RECONNECT_MS = 200;
+
+/** Writes the inbox to one subscriber as server-sent events, until it goes away. */
+export function streamEvents(inbox: Inbox, cursor: unknown, response: ServerResponse): void {
+  let position = inbox.positionOf(cursor);
+  let isLive = false;
+
+  function write({ position: id, from, text }: Stored): void {
+    position = id;
+    response.write(`id: ${id}\ndata: ${JSON.stringify({ from, text })}\n\n`);
+    isLive = response.writableLength < MAX_UNREAD_BYTES;
+  }
+
+  function onMessage(stored: Stored): void {
+    if (isLive) write(stored);
+  }
+
+  function catchUp(): void {
+    if (isLive) return;
+    try {
+      for (let next = inbox.next(position); next !== undefined; next = inbox.next(position)) {
+        write(next);
+        if (!isLive) return;
+      }
+      isLive = true;
+    } catch (error) {
+      warn("cannot read the inbox", messageOf(error));
+      response.destroy();
+    }
+  }
+
+  response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" });
+  response.write(`retry: ${RECONNECT_MS}\n\n`);
+  inbox.on("message", onMessage);
+  response.on("drain", catchUp).once("close", () => inbox.off("message", onMessage));
+  catchUp();
+}

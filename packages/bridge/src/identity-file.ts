@@ -1,0 +1,55 @@
+import { existsSync } from "node:fs";
+import { storageError } from "@skapi/host/database";
+import { readTextFile, writePrivateFile } from "@skapi/host/files";
+import type { Home } from "@skapi/host/home";
+import { InboxId } from "@skapi/protocol/bridge-api";
+import { SkapiError } from "@skapi/protocol/errors";
+import { isJsonObject, parseJson } from "@skapi/protocol/json";
+import { KIB } from "@skapi/protocol/units";
+import { z } from "zod";
+import { bridgePaths } from "./paths.ts";
+
+const FORMAT = 1;
+
+export const Account = z.object({
+  /** The wallet's private key. It signs nothing but changes to the inbox's installations. */
+  key: z.string().regex(/^0x[0-9a-f]{64}$/),
+  address: z.string().regex(/^0x[0-9a-f]{40}$/),
+  id: InboxId,
+});
+export type Account = z.infer<typeof Account>;
+
+const Identity = Account.extend({
+  /** Absent until the network has accepted one. */
+  installation: z.string().optional(),
+  /** The file that this agent was exported to. While it is set, the home does not start. */
+  exportedTo: z.string().optional(),
+});
+export type Identity = z.infer<typeof Identity>;
+export type InstalledIdentity = Identity & { installation: string };
+
+/** Undefined when there is no such file. */
+export function readIdentity(home: Home): Identity | undefined {
+  const path = bridgePaths(home).identity;
+  if (!existsSync(path)) return undefined;
+  const stored = parseJson(readTextFile(path, 64 * KIB));
+  const format = isJsonObject(stored) ? stored["format"] : undefined;
+  if (typeof format === "number" && format > FORMAT) {
+    throw new SkapiError("STORAGE", `${path} is from a newer skapi. Upgrade skapi.`);
+  }
+  const parsed = Identity.safeParse(stored);
+  if (parsed.success) return parsed.data;
+  throw new SkapiError(
+    "IDENTITY",
+    `${path} is damaged, and it holds this agent's key. Restore it from a backup.`,
+  );
+}
+
+export function writeIdentity(home: Home, identity: Identity): void {
+  const path = bridgePaths(home).identity;
+  try {
+    writePrivateFile(path, `${JSON.stringify({ format: FORMAT, ...identity }, null, 2)}\n`);
+  } catch (error) {
+    throw storageError(path, error);
+  }
+}

@@ -1,0 +1,166 @@
+import { EventEmitter } from "node:events";
+import { type Database, openDatabase, storageError } from "@skapi/host/database";
+import { errnoOf } from "@skapi/host/files";
+import type { Incoming } from "@skapi/protocol/bridge-api";
+import { SkapiError } from "@skapi/protocol/errors";
+import { MIB, MINUTE } from "@skapi/protocol/units";
+import type { Statement } from "better-sqlite3";
+import { warn } from "./log.ts";
+import type { Message } from "./session.ts";
+
+const MIGRATIONS = [
+  `CREATE TABLE messages (
+     position INTEGER PRIMARY KEY,
+     sender TEXT NOT NULL,
+     bytes INTEGER NOT NULL,
+     text TEXT NOT NULL
+   );
+   CREATE TABLE known (id TEXT PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID;
+   CREATE TABLE progress (acknowledged INTEGER NOT NULL, scanned_at INTEGER NOT NULL);
+   INSERT INTO progress VALUES (0, 0);`,
+];
+
+export interface InboxLimits {
+  senderBytes: number;
+  totalBytes: number;
+}
+
+const LIMITS: InboxLimits = { senderBytes: 256 * MIB, totalBytes: 1024 * MIB };
+/** Charged for each message, so that empty ones count too. */
+const ROW_BYTES = 256;
+/** The SDK's time for storing a message runs up to a minute ahead, so a scan meets it again. */
+const KNOWN_FOR = 3 * MINUTE;
+
+export interface Stored extends Incoming {
+  position: number;
+}
+
+/** Holds each message from its arrival until the core acknowledges it. */
+export class Inbox extends EventEmitter<{ message: [Stored] }> {
+  /** Why the last write failed, until one succeeds. */
+  fault: unknown;
+  readonly #path: string;
+  readonly #limits: InboxLimits;
+  readonly #db: Database;
+  readonly #statements = new Map<string, Statement>();
+  readonly #heldBySender = new Map<string, number>();
+  #held = 0;
+  #newest = 0;
+
+  constructor(path: string, limits: InboxLimits = LIMITS) {
+    super();
+    this.setMaxListeners(0);
+    this.#path = path;
+    this.#limits = limits;
+    try {
+      this.#db = openDatabase(path, MIGRATIONS);
+      this.#newest = this.#sql("SELECT acknowledged FROM progress").pluck().get() as number;
+      const rows = this.#sql("SELECT position, sender, bytes FROM messages").raw().iterate();
+      for (const [position, sender, bytes] of rows as Iterable<[number, string, number]>) {
+        this.#newest = position;
+        this.#charge(sender, bytes);
+      }
+    } catch (error) {
+      throw this.#explain(error);
+    }
+  }
+
+  #explain(error: unknown): unknown {
+    const cause = error instanceof SkapiError ? error.cause : error;
+    if (!/^SQLITE_(CORRUPT|NOTADB)/.test(errnoOf(cause) ?? ""))
+      return storageError(this.#path, error);
+    return new SkapiError(
+      "STORAGE",
+      `${this.#path} is damaged, and was left as it is. It holds only messages in transit, ` +
+        "which their senders repeat: stop skapi, delete that file, then run: skapi serve",
+    );
+  }
+
+  #sql(text: string): Statement {
+    const statement = this.#statements.get(text) ?? this.#db.prepare(text);
+    this.#statements.set(text, statement);
+    return statement;
+  }
+
+  #write<Value>(work: () => Value): Value {
+    try {
+      const value = this.#db.transaction(work)();
+      this.fault = undefined;
+      return value;
+    } catch (error) {
+      this.fault = this.#explain(error);
+      throw this.fault;
+    }
+  }
+
+  #charge(sender: string, bytes: number): void {
+    const held = (this.#heldBySender.get(sender) ?? 0) + bytes;
+    if (held === 0) this.#heldBySender.delete(sender);
+    else this.#heldBySender.set(sender, held);
+    this.#held += bytes;
+  }
+
+  isKnown(id: string): boolean {
+    return this.#sql("SELECT 1 FROM known WHERE id = ?").get(id) !== undefined;
+  }
+
+  /** Ignores a repeat. Past a limit it drops the message, which its sender then sends anew. */
+  add({ id, from, text }: Message): void {
+    const now = Date.now();
+    const bytes = Buffer.byteLength(text) + ROW_BYTES;
+    const fits =
+      (this.#heldBySender.get(from) ?? 0) + bytes <= this.#limits.senderBytes &&
+      this.#held + bytes <= this.#limits.totalBytes;
+    // Follows the clock, so that a cursor from a lost inbox lies before all that a new one holds.
+    const position = Math.max(this.#newest + 1, now * 1000);
+    const stored = this.#write(() => {
+      const isNew = this.#sql("INSERT OR IGNORE INTO known VALUES (?, ?)").run(id, now).changes > 0;
+      if (!isNew || !fits) return false;
+      this.#sql("INSERT INTO messages VALUES (?, ?, ?, ?)").run(position, from, bytes, text);
+      return true;
+    });
+    if (!fits) warn("the inbox is full", `dropped a message from ${from}`);
+    if (!stored) return;
+    this.#newest = position;
+    this.#charge(from, bytes);
+    this.emit("message", { position, from, text });
+  }
+
+  /** The position that a cursor names. Anything that this inbox never gave out names the start. */
+  positionOf(cursor: unknown): number {
+    const position = typeof cursor === "string" && /^\d{1,16}$/.test(cursor) ? Number(cursor) : 0;
+    return position <= this.#newest ? position : 0;
+  }
+
+  next(position: number): Stored | undefined {
+    return this.#sql(
+      'SELECT position, sender AS "from", text FROM messages WHERE position > ? ORDER BY position',
+    ).get(position) as Stored | undefined;
+  }
+
+  acknowledge(position: number): void {
+    const freed = this.#write(() => {
+      this.#sql("UPDATE progress SET acknowledged = max(acknowledged, ?)").run(position);
+      const forget = this.#sql("DELETE FROM messages WHERE position <= ? RETURNING sender, bytes");
+      return forget.raw().all(position) as [string, number][];
+    });
+    for (const [sender, bytes] of freed) this.#charge(sender, -bytes);
+  }
+
+  /** Whatever the SDK had stored by this time has been offered to `add`. */
+  get scannedAt(): number {
+    return this.#sql("SELECT scanned_at FROM progress").pluck().get() as number;
+  }
+
+  markScanned(time: number): void {
+    this.#write(() => {
+      this.#sql("UPDATE progress SET scanned_at = ?").run(time);
+      this.#sql("DELETE FROM known WHERE at < ?").run(time - KNOWN_FOR);
+      if (this.#held === 0) this.#db.pragma("incremental_vacuum");
+    });
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+}

@@ -1,0 +1,154 @@
+import { once, setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { MINUTE, SECOND } from "@skapi/protocol/units";
+import { Timeout, within } from "./deadline.ts";
+import type { Inbox } from "./inbox.ts";
+import type { Carrier } from "./lanes.ts";
+import { warn } from "./log.ts";
+import { networkDown } from "./node-address.ts";
+import { Receiver } from "./receiver.ts";
+import type { OpenSession, Session } from "./session.ts";
+
+/** A little over the 13 s for which the SDK retries a refused call by itself. */
+const CALL_TIMEOUT = 15 * SECOND;
+/** A megabyte gets 40 s more. */
+const SLOWEST_BYTES_PER_MS = 25;
+const CONNECT_WAIT = 5 * SECOND;
+const FIRST_PAUSE = 50;
+const LONGEST_PAUSE = 2 * SECOND;
+/** One SDK client stalls after 5,000 requests in a minute, on any node, and a send makes two. */
+const SENDS_PER_MINUTE = 2000;
+const RENEWAL = new Error("the session is being renewed");
+
+interface Live {
+  session: Session;
+  receiver: Receiver;
+  ended: AbortController;
+  sends: { since: number; count: number };
+}
+
+/** Keeps one session open. At any sign of trouble it takes a new one, which is cheap and sure. */
+export class Link implements Carrier {
+  /** Why there is no session. */
+  fault: SkapiError | undefined;
+  /** Resolves once the first attempt to connect has ended, either way. */
+  readonly tried: Promise<void>;
+  readonly #network: string;
+  readonly #open: OpenSession;
+  readonly #inbox: Inbox;
+  readonly #stopped = new AbortController();
+  readonly #running: Promise<void>;
+  #live: Live | undefined;
+  #opened = Promise.withResolvers<void>();
+
+  constructor(network: string, open: OpenSession, inbox: Inbox) {
+    this.#network = network;
+    this.#open = open;
+    this.#inbox = inbox;
+    const tried = Promise.withResolvers<void>();
+    this.tried = Promise.race([tried.promise, this.#opened.promise]);
+    this.#running = this.#run(tried.resolve);
+  }
+
+  get isConnected(): boolean {
+    return this.#live !== undefined;
+  }
+
+  async #run(onFailure: () => void): Promise<void> {
+    const { signal } = this.#stopped;
+    let pause = 0;
+    let cause: unknown;
+    while (!signal.aborted) {
+      const openedAt = Date.now();
+      cause = await this.#hold(cause !== RENEWAL);
+      if (signal.aborted || cause === RENEWAL) continue;
+      this.fault = cause instanceof SkapiError ? cause : networkDown(this.#network, cause);
+      warn("reconnecting", messageOf(cause));
+      onFailure();
+      const lasted = Date.now() - openedAt > LONGEST_PAUSE;
+      pause = lasted ? FIRST_PAUSE : Math.min(2 * pause || FIRST_PAUSE, LONGEST_PAUSE);
+      await sleep(pause, undefined, { signal }).catch(() => undefined);
+    }
+    this.#opened.resolve();
+  }
+
+  /** Opens a session and serves it. Resolves, once it is closed, to what ended it. */
+  async #hold(afterGap: boolean): Promise<unknown> {
+    const ended = new AbortController();
+    setMaxListeners(0, ended.signal);
+    const stop = (): void => ended.abort();
+    this.#stopped.signal.addEventListener("abort", stop, { signal: ended.signal });
+    const receiver = new Receiver(this.#inbox);
+    const opening = this.#open({
+      onMessage: (message) => ended.signal.aborted || receiver.onStreamed(message),
+      onEnd: (cause) => ended.abort(cause),
+    });
+    const closed = once(ended.signal, "abort").then(async () => (await opening).close());
+    try {
+      const session = await within(CALL_TIMEOUT, opening, ended.signal);
+      ended.signal.throwIfAborted();
+      this.#live = { session, receiver, ended, sends: { since: Date.now(), count: 0 } };
+      this.fault = undefined;
+      this.#opened.resolve();
+      ended.signal.addEventListener("abort", () => {
+        this.#live = undefined;
+        this.#opened = Promise.withResolvers();
+      });
+      await receiver.watch(session, afterGap, ended.signal);
+    } catch (error) {
+      ended.abort(error);
+    }
+    // One that is still opening in a black hole closes itself whenever it comes to.
+    await within(SECOND, closed).catch(() => undefined);
+    return ended.signal.reason;
+  }
+
+  ready(): Promise<void> {
+    return this.#opened.promise;
+  }
+
+  async #call<Value>(live: Live, ms: number, work: Promise<Value>): Promise<Value> {
+    try {
+      return await within(ms, work, live.ended.signal);
+    } catch (error) {
+      if (error instanceof Timeout) live.ended.abort(error);
+      throw error;
+    }
+  }
+
+  async send(peer: string, text: string): Promise<void> {
+    const live = this.#live;
+    if (live === undefined) throw new Error("there is no connection");
+    const timeout = CALL_TIMEOUT + text.length / SLOWEST_BYTES_PER_MS;
+    try {
+      await this.#call(live, timeout, live.session.send(peer, text));
+    } finally {
+      live.receiver.onSent();
+    }
+    if (Date.now() - live.sends.since > MINUTE) live.sends = { since: Date.now(), count: 0 };
+    if (++live.sends.count > SENDS_PER_MINUTE) live.ended.abort(RENEWAL);
+  }
+
+  /** Something went unanswered, so look now for what the stream may have missed. */
+  checkSoon(): void {
+    this.#live?.receiver.checkSoon();
+  }
+
+  /** For a question that someone waits on. Rejects with `NETWORK_DOWN`, or a local fault. */
+  async ask<Value>(question: (session: Session) => Promise<Value>): Promise<Value> {
+    await within(CONNECT_WAIT, this.ready()).catch(() => undefined);
+    const live = this.#live;
+    if (live === undefined) throw this.fault ?? networkDown(this.#network, "it is silent");
+    try {
+      return await this.#call(live, CALL_TIMEOUT, question(live.session));
+    } catch (error) {
+      throw error instanceof SkapiError ? error : networkDown(this.#network, error);
+    }
+  }
+
+  stop(): Promise<void> {
+    this.#stopped.abort();
+    return this.#running;
+  }
+}

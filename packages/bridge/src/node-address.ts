@@ -1,0 +1,42 @@
+import { once } from "node:events";
+import { connect } from "node:net";
+import { localRelayUrl } from "@skapi/host/local-relay";
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { SECOND } from "@skapi/protocol/units";
+
+const CONNECT_TIMEOUT = 10 * SECOND;
+
+/** `network` is as the user gave it: `local`, `dev`, `production` or a URL. */
+export function networkDown(network: string, cause: unknown): SkapiError {
+  return new SkapiError(
+    "NETWORK_DOWN",
+    `Cannot reach the XMTP network (${network}): ${messageOf(cause)}. ` +
+      "Check this machine's connection and that the node is up, then try again.",
+    { cause },
+  );
+}
+
+/**
+ * The node's URL, once it accepts a connection. The SDK would take 13 s to say that it does not,
+ * and would be slow to notice its return.
+ */
+export async function reachNode(network: string, hosted: Record<string, string>): Promise<string> {
+  const url = network === "local" ? localRelayUrl() : (hosted[network] ?? network);
+  const { hostname, port, protocol } = new URL(url);
+  const socket = connect({
+    host: hostname.replace(/^\[|\]$/g, ""),
+    port: Number(port || (protocol === "https:" ? 443 : 80)),
+  });
+  try {
+    await once(socket, "connect", { signal: AbortSignal.timeout(CONNECT_TIMEOUT) });
+    return url;
+  } catch (error) {
+    const { code = "ABORT_ERR" } = error as NodeJS.ErrnoException;
+    throw networkDown(
+      network,
+      `${hostname} ${code === "ABORT_ERR" ? "is silent" : `gave ${code}`}`,
+    );
+  } finally {
+    socket.destroy();
+  }
+}

@@ -1,0 +1,37 @@
+/** All that the running bridge asks of XMTP. Only the files under `xmtp/` know the SDK. */
+export interface Session {
+  /** Resolves once the node holds the message. After a rejection it may still go out. */
+  send(peer: string, text: string): Promise<void>;
+  /** Fetches what the node holds for us. False when it had nothing new. */
+  sync(): Promise<boolean>;
+  /**
+   * Fetched messages that were stored since `since` and that `isKnown` denies. Unless `thorough`,
+   * it passes over a conversation whose newest few are all known.
+   */
+  unknownMessages(
+    since: number,
+    isKnown: (id: string) => boolean,
+    thorough: boolean,
+  ): AsyncIterable<Message>;
+  lookup(peer: string): Promise<string | null>;
+  /** Whether the node still knows this installation, and how many the inbox has. */
+  standing(): Promise<{ registered: boolean; installations: number }>;
+  /** Writes a message to no one and reads it back. Resolves to the node's time for it. */
+  echo(): Promise<number>;
+  close(): Promise<void>;
+}
+
+/** Text from the other member of a two-member conversation. */
+export interface Message {
+  id: string;
+  from: string;
+  text: string;
+}
+
+export interface Listener {
+  onMessage(message: Message): void;
+  /** The live stream is over, and will not come back by itself. */
+  onEnd(cause: unknown): void;
+}
+
+export type OpenSession = (listener: Listener) => Promise<Session>;

@@ -1,0 +1,62 @@
+import { existsSync, statSync } from "node:fs";
+import { storageError } from "@skapi/host/database";
+import { errnoOf } from "@skapi/host/files";
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import Sqlite from "better-sqlite3";
+import { sqliteFiles } from "../paths.ts";
+
+// These read the pinned SDK's own tables. Call them only before this process opens a client: the
+// SDK has a second copy of SQLite, and two copies in one process undo each other's file locks.
+
+export function lostDatabase(path: string, state: string): SkapiError {
+  return new SkapiError(
+    "IDENTITY",
+    `The XMTP database ${path} ${state}. Your identity, peers and records are safe. ` +
+      "Register a fresh installation with: skapi identity reinstall",
+  );
+}
+
+function using<Value>(path: string, work: (db: Sqlite.Database) => Value): Value {
+  const db = new Sqlite(path, { fileMustExist: true });
+  try {
+    return work(db);
+  } finally {
+    db.close();
+  }
+}
+
+/** Throws unless the file holds an installation of this inbox. */
+export function checkDatabase(path: string, inboxId: string): void {
+  if (!existsSync(path)) throw lostDatabase(path, "is missing");
+  let owner: unknown;
+  try {
+    owner = using(path, (db) => db.prepare("SELECT inbox_id FROM identity").pluck().get());
+  } catch (error) {
+    // A full disk or a wrong owner is no reason to spend an installation.
+    if (!/^SQLITE_(CORRUPT|NOTADB|ERROR)/.test(errnoOf(error) ?? ""))
+      throw storageError(path, error);
+    throw lostDatabase(path, `is damaged (${messageOf(error)})`);
+  }
+  if (owner !== inboxId) throw lostDatabase(path, "is not this agent's");
+}
+
+/**
+ * Deletes what the SDK keeps for ever and never needs again: each payload that was sent, and the
+ * text of messages stored before `before`.
+ */
+export function pruneDatabase(path: string, before: number): void {
+  using(path, (db) => {
+    // Kind 1 is an application message; states 4 and 5 are "failed" and "done".
+    db.exec("DELETE FROM group_intents WHERE kind = 1 AND state IN (4, 5)");
+    db.prepare(
+      "DELETE FROM group_messages WHERE kind = 1 AND delivery_status != 1 AND inserted_at_ns < ?",
+    ).run(BigInt(before) * 1_000_000n);
+    const pages = (name: string): number => db.pragma(name, { simple: true }) as number;
+    if (pages("freelist_count") > pages("page_count") / 4) db.exec("VACUUM");
+  });
+}
+
+export function databaseBytes(path: string): number {
+  const sizes = sqliteFiles(path).map((file) => statSync(file, { throwIfNoEntry: false })?.size);
+  return sizes.reduce((sum: number, size = 0) => sum + size, 0);
+}

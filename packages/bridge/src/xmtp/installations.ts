@@ -1,0 +1,99 @@
+import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { SkapiError } from "@skapi/protocol/errors";
+import { SECOND } from "@skapi/protocol/units";
+import { type Backend, Client, generateInboxId, getInboxIdForIdentifier } from "@xmtp/node-sdk";
+import type { Signer } from "@xmtp/node-sdk";
+import { addr, eip191Signer } from "micro-eth-signer";
+import { within } from "../deadline.ts";
+import type { Account } from "../identity-file.ts";
+import { networkDown } from "../node-address.ts";
+import { sqliteFiles } from "../paths.ts";
+import { clientOptions, connectBackend, identifierOf } from "./client.ts";
+
+/** Longer than the SDK's own retries, so that its reason is the one reported. */
+const TIMEOUT = 25 * SECOND;
+
+export interface Registered {
+  id: string;
+  createdAt: number | null;
+}
+
+export function newAccount(): Account {
+  const { privateKey: key, address } = addr.random();
+  return { key, address: address.toLowerCase(), id: generateInboxId(identifierOf(address)) };
+}
+
+function signerOf({ key, address }: Account): Signer {
+  return {
+    type: "EOA",
+    getIdentifier: () => identifierOf(address),
+    signMessage: (text) => Buffer.from(eip191Signer.sign(text, key).slice(2), "hex"),
+  };
+}
+
+async function online<Value>(
+  network: string,
+  work: (backend: Backend) => Promise<Value>,
+): Promise<Value> {
+  try {
+    return await within(TIMEOUT, connectBackend(network).then(work));
+  } catch (error) {
+    if (error instanceof SkapiError) throw error;
+    if (!String(error).includes("inbox log is full")) throw networkDown(network, error);
+    throw new SkapiError(
+      "IDENTITY",
+      "This inbox has used all of the 256 changes that XMTP allows it. Start anew in another home.",
+    );
+  }
+}
+
+/** As the node has them now, oldest first. A node that has lost its data has none. */
+export async function fetchInstallations(
+  backend: Backend,
+  account: Account,
+): Promise<Registered[]> {
+  if ((await getInboxIdForIdentifier(backend, identifierOf(account.address))) === null) return [];
+  const [state] = await Client.fetchInboxStates([account.id], backend);
+  return (state?.installations ?? [])
+    .map(({ id, clientTimestampNs: ns }) => ({
+      id,
+      createdAt: ns === undefined ? null : Number(ns / 1_000_000n),
+    }))
+    .sort((a, b) => (a.createdAt ?? 0) - (b.createdAt ?? 0));
+}
+
+export function listInstallations(network: string, account: Account): Promise<Registered[]> {
+  return online(network, (backend) => fetchInstallations(backend, account));
+}
+
+/** Needs only the wallet key, so it works with a full inbox and with no database. */
+export async function revokeInstallations(
+  network: string,
+  account: Account,
+  ids: string[],
+): Promise<void> {
+  if (ids.length === 0) return;
+  const keys = ids.map((id) => Buffer.from(id, "hex"));
+  await online(network, (backend) =>
+    Client.revokeInstallations(signerOf(account), account.id, keys, backend),
+  );
+}
+
+/** Returns the new installation's id. The database at `dbPath` is replaced only on success. */
+export function registerInstallation(
+  network: string,
+  account: Account,
+  dbPath: string,
+): Promise<string> {
+  const draft = `${dbPath}.new`;
+  for (const file of sqliteFiles(draft)) rmSync(file, { force: true });
+  // SQLite gives its other files the mode of this one.
+  writeFileSync(draft, "", { mode: 0o600 });
+  return online(network, async (backend) => {
+    const client = await Client.create(signerOf(account), clientOptions(backend, draft));
+    await client.close();
+    for (const file of sqliteFiles(dbPath)) rmSync(file, { force: true });
+    renameSync(draft, dbPath);
+    return client.installationId;
+  });
+}

@@ -1,0 +1,158 @@
+import { existsSync } from "node:fs";
+import { InboxId } from "@skapi/protocol/bridge-api";
+import {
+  type Backend,
+  Client,
+  type Conversation,
+  type DecodedMessage,
+  isText,
+} from "@xmtp/node-sdk";
+import type { InstalledIdentity } from "../identity-file.ts";
+import type { Listener, Message, Session } from "../session.ts";
+import { clientOptions, connectBackend, identifierOf } from "./client.ts";
+import { Conversations } from "./conversations.ts";
+import { lostDatabase } from "./database.ts";
+import { fetchInstallations } from "./installations.ts";
+
+const TEXT = 13;
+const NEWEST_FIRST = 1;
+/** A message can hold a megabyte, so they are read a few at a time. */
+const GLANCE = 4;
+const PAGE = 16;
+
+class XmtpSession implements Session {
+  readonly #client: Client;
+  readonly #backend: Backend;
+  readonly #identity: InstalledIdentity;
+  readonly #conversations: Conversations;
+  #stream: { end(): Promise<unknown> } | undefined;
+
+  constructor(client: Client, backend: Backend, identity: InstalledIdentity) {
+    this.#client = client;
+    this.#backend = backend;
+    this.#identity = identity;
+    this.#conversations = new Conversations(client);
+  }
+
+  async listen(listener: Listener): Promise<void> {
+    // The SDK's own retry waits a minute, and outlives `end()`.
+    const stream = await this.#client.conversations.streamAllMessages({
+      disableSync: true,
+      retryOnFail: false,
+    });
+    this.#stream = stream;
+    const deliver = async (): Promise<string> => {
+      for await (const decoded of stream) {
+        const message = await this.#admit(decoded);
+        if (message !== undefined) listener.onMessage(message);
+      }
+      return "the stream ended";
+    };
+    deliver().then(listener.onEnd, listener.onEnd);
+  }
+
+  async #admit(decoded: DecodedMessage): Promise<Message | undefined> {
+    const { id, senderInboxId: from, conversationId, content } = decoded;
+    if (from === this.#identity.id || !isText(decoded) || typeof content !== "string")
+      return undefined;
+    const isPair = await this.#conversations.isBetweenUsAnd(from, conversationId);
+    return isPair ? { id, from, text: content } : undefined;
+  }
+
+  async send(peer: string, text: string): Promise<void> {
+    const conversation = await this.#conversations.toReach(peer);
+    await conversation.sendText(text);
+  }
+
+  async sync(): Promise<boolean> {
+    return (await this.#client.conversations.syncAll()).numSynced > 0;
+  }
+
+  async *unknownMessages(
+    since: number,
+    isKnown: (id: string) => boolean,
+    thorough: boolean,
+  ): AsyncIterable<Message> {
+    const filter = {
+      insertedAfterNs: BigInt(since) * 1_000_000n,
+      contentTypes: [TEXT],
+      excludeSenderInboxIds: [this.#identity.id],
+    };
+    const { conversations } = this.#client;
+    // A DM's messages include those of the pair's other DMs.
+    const all: Conversation[] = [...conversations.listDms(), ...conversations.listGroups()];
+    for (const conversation of all) {
+      const newest = await conversation.messages({
+        ...filter,
+        limit: GLANCE,
+        direction: NEWEST_FIRST,
+      });
+      const settled = newest.every((decoded) => isKnown(decoded.id));
+      if (settled && (!thorough || newest.length < GLANCE)) continue;
+
+      for (let sentAfterNs: bigint | undefined = 0n; sentAfterNs !== undefined;) {
+        const page: DecodedMessage[] = await conversation.messages({
+          ...filter,
+          sentAfterNs,
+          limit: PAGE,
+        });
+        for (const decoded of page) {
+          const message = isKnown(decoded.id) ? undefined : await this.#admit(decoded);
+          if (message !== undefined) yield message;
+        }
+        sentAfterNs = page[PAGE - 1]?.sentAtNs;
+      }
+    }
+  }
+
+  async lookup(peer: string): Promise<string | null> {
+    if (!InboxId.safeParse(peer).success) {
+      const isAddress = /^0x[0-9a-f]{40}$/i.test(peer);
+      return isAddress ? this.#client.fetchInboxIdByIdentifier(identifierOf(peer)) : null;
+    }
+    const updates = await this.#client.fetchLatestInboxUpdatesCount([peer]);
+    return updates.get(peer) ? peer : null;
+  }
+
+  // Asks the node, since `isRegistered` and `syncAll` look healthy after it has lost its data.
+  async standing(): Promise<{ registered: boolean; installations: number }> {
+    const found = await fetchInstallations(this.#backend, this.#identity);
+    const registered = found.some(({ id }) => id === this.#identity.installation);
+    return { registered, installations: found.length };
+  }
+
+  async echo(): Promise<number> {
+    const id = await this.#conversations.ownGroup("echo").sendText("echo");
+    const message = this.#client.conversations.getMessageById(id);
+    if (message === undefined) throw new Error("the node did not return the message");
+    return message.sentAt.getTime();
+  }
+
+  async close(): Promise<void> {
+    await this.#stream?.end();
+    await this.#client.close();
+  }
+}
+
+/** Never registers: the client is built without a signer. */
+export async function openSession(
+  network: string,
+  identity: InstalledIdentity,
+  dbPath: string,
+  listener: Listener,
+): Promise<Session> {
+  if (!existsSync(dbPath)) throw lostDatabase(dbPath, "is missing");
+  const backend = await connectBackend(network);
+  const client = await Client.build(identifierOf(identity.address), clientOptions(backend, dbPath));
+  const session = new XmtpSession(client, backend, identity);
+  try {
+    if (client.installationId !== identity.installation) {
+      throw lostDatabase(dbPath, "belongs to another installation");
+    }
+    await session.listen(listener);
+    return session;
+  } catch (error) {
+    await session.close();
+    throw error;
+  }
+}

@@ -1,0 +1,150 @@
+import { hash } from "node:crypto";
+import { EventEmitter } from "node:events";
+import { type Database, openDatabase } from "@skapi/host/database";
+
+const MIGRATIONS = [
+  `CREATE TABLE entries (
+     id INTEGER PRIMARY KEY AUTOINCREMENT,
+     log TEXT NOT NULL,
+     topic BLOB NOT NULL,
+     digest BLOB NOT NULL,
+     created_at INTEGER NOT NULL,
+     encoded BLOB NOT NULL
+   );
+   CREATE INDEX entries_by_topic ON entries (log, topic, id);
+   CREATE INDEX entries_by_age ON entries (log, created_at);
+   CREATE UNIQUE INDEX entries_once ON entries (digest);
+   CREATE TABLE key_packages (installation BLOB PRIMARY KEY, data BLOB NOT NULL);
+   CREATE TABLE addresses (address TEXT PRIMARY KEY, inbox TEXT NOT NULL);`,
+];
+
+export type Log = "group" | "welcome" | "commit" | "identity";
+
+export interface Entry {
+  id: number;
+  /** As a client receives it. */
+  encoded: Buffer;
+}
+
+export interface Stamp {
+  id: number;
+  createdNs: string;
+}
+
+function eventName(log: Log, topic: Buffer): string {
+  return `${log}/${topic.toString("hex")}`;
+}
+
+function digestOf(log: Log, topic: Buffer, data: Buffer): Buffer {
+  return hash("sha256", `${eventName(log, topic)}/${hash("sha256", data)}`, "buffer");
+}
+
+/** Append-only logs by topic, the newest key package of each installation, and wallets' inboxes. */
+export class Store {
+  readonly #db: Database;
+  readonly #statements = new Map<string, ReturnType<Database["prepare"]>>();
+  readonly #appended = new EventEmitter().setMaxListeners(0);
+  #lastId: number;
+  #lastNs = 0n;
+
+  constructor(path: string) {
+    this.#db = openDatabase(path, MIGRATIONS);
+    this.#lastId = (this.#value("SELECT seq FROM sqlite_sequence") as number | undefined) ?? 0;
+  }
+
+  #sql(text: string): ReturnType<Database["prepare"]> {
+    const statement = this.#statements.get(text) ?? this.#db.prepare(text);
+    this.#statements.set(text, statement);
+    return statement;
+  }
+
+  #value(text: string, ...values: unknown[]): unknown {
+    return this.#sql(text).pluck().get(values);
+  }
+
+  atomically(work: () => void): void {
+    this.#db.transaction(work)();
+  }
+
+  has(log: Log, topic: Buffer, data: Buffer): boolean {
+    return this.#value("SELECT 1 FROM entries WHERE digest = ?", digestOf(log, topic, data)) === 1;
+  }
+
+  /** Ignores `data` that the topic already holds, since a client repeats a write that timed out. */
+  append(log: Log, topic: Buffer, data: Buffer, encode: (stamp: Stamp) => Buffer): void {
+    const now = Date.now();
+    const nowNs = BigInt(now) * 1_000_000n;
+    // Clients find a message again by its time, so no two may share one.
+    this.#lastNs = nowNs > this.#lastNs ? nowNs : this.#lastNs + 1000n;
+    const id = ++this.#lastId;
+    this.#sql("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?)").run([
+      id,
+      log,
+      topic,
+      digestOf(log, topic, data),
+      now,
+      encode({ id, createdNs: String(this.#lastNs) }),
+    ]);
+    // Once any transaction around this has ended.
+    queueMicrotask(() => this.#appended.emit(eventName(log, topic)));
+  }
+
+  /** Returns the function that ends the watch. */
+  watch(log: Log, topic: Buffer, onAppend: () => void): () => void {
+    this.#appended.on(eventName(log, topic), onAppend);
+    return () => this.#appended.off(eventName(log, topic), onAppend);
+  }
+
+  after(log: Log, topic: Buffer, id: number): Iterable<Entry> {
+    return this.#sql(
+      "SELECT id, encoded FROM entries WHERE log = ? AND topic = ? AND id > ? ORDER BY id",
+    ).iterate([log, topic, id]) as Iterable<Entry>;
+  }
+
+  /** Newest first. */
+  before(log: Log, topic: Buffer, id: number): Iterable<Entry> {
+    return this.#sql(
+      "SELECT id, encoded FROM entries WHERE log = ? AND topic = ? AND id < ? ORDER BY id DESC",
+    ).iterate([log, topic, id]) as Iterable<Entry>;
+  }
+
+  count(log: Log, topic: Buffer): number {
+    const sql = "SELECT count(*) FROM entries WHERE log = ? AND topic = ?";
+    return this.#value(sql, log, topic) as number;
+  }
+
+  /** Identity logs are kept for ever: without its start, a log proves nothing. */
+  forgetMessagesBefore(time: number): void {
+    const sql =
+      "DELETE FROM entries WHERE log IN ('group', 'welcome', 'commit') AND created_at < ?";
+    this.#sql(sql).run([time]);
+    this.#db.pragma("incremental_vacuum");
+  }
+
+  keyPackage(installation: Buffer): Buffer | undefined {
+    const sql = "SELECT data FROM key_packages WHERE installation = ?";
+    return this.#value(sql, installation) as Buffer | undefined;
+  }
+
+  putKeyPackage(installation: Buffer, data: Buffer): void {
+    this.#sql("REPLACE INTO key_packages VALUES (?, ?)").run([installation, data]);
+  }
+
+  inboxOf(address: string): string | undefined {
+    const sql = "SELECT inbox FROM addresses WHERE address = ?";
+    return this.#value(sql, address) as string | undefined;
+  }
+
+  link(address: string, inbox: string): void {
+    this.#sql("REPLACE INTO addresses VALUES (?, ?)").run([address, inbox]);
+  }
+
+  unlink(address: string, inbox: string): void {
+    this.#sql("DELETE FROM addresses WHERE address = ? AND inbox = ?").run([address, inbox]);
+  }
+
+  close(): void {
+    this.#appended.removeAllListeners();
+    this.#db.close();
+  }
+}

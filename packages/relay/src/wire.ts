@@ -1,0 +1,101 @@
+import protobuf from "protobufjs";
+
+/**
+ * The fields of XMTP's v3 API that the relay reads or writes. Only numbers and wire types matter,
+ * so one shape serves several calls, and a nested message that is merely stored is `bytes`.
+ */
+const { root } = protobuf.parse(`
+  syntax = "proto3";
+  message Empty {}
+  message Blob { bytes data = 1; }
+  message Blobs { repeated bytes items = 1; }
+  message BlobList { repeated Blob items = 1; }
+
+  message Paging { uint32 direction = 1; uint32 limit = 2; uint64 cursor = 3; }
+  message Query { bytes topic = 1; Paging paging = 2; }
+  message Page { repeated bytes items = 1; Paging paging = 2; }
+  message Filter { bytes topic = 1; uint64 cursor = 2; }
+  message Filters { repeated Filter items = 1; }
+
+  message GroupInput { bytes data = 1; bytes hmac = 2; bool push = 3; }
+  message GroupInputVersion { GroupInput v1 = 1; }
+  message GroupInputs { repeated GroupInputVersion items = 1; }
+  message Group {
+    uint64 id = 1; uint64 createdNs = 2; bytes topic = 3; bytes data = 4;
+    bytes hmac = 5; bool push = 6; bool commit = 7;
+  }
+  message GroupVersion { Group v1 = 1; }
+
+  message WelcomeInput {
+    bytes topic = 1; bytes data = 2; bytes hpkeKey = 3; uint32 algorithm = 4; bytes metadata = 7;
+  }
+  message WelcomeInputVersion { WelcomeInput v1 = 1; WelcomeInput pointer = 2; }
+  message WelcomeInputs { repeated WelcomeInputVersion items = 1; }
+  message Welcome {
+    uint64 id = 1; uint64 createdNs = 2; bytes topic = 3; bytes data = 4;
+    bytes hpkeKey = 5; uint32 algorithm = 6; bytes metadata = 7;
+  }
+  message WelcomeVersion { Welcome v1 = 1; Welcome pointer = 2; }
+
+  message KeyPackageUpload { Blob keyPackage = 1; }
+
+  message CommitInput { bytes topic = 1; bytes data = 2; bytes signature = 3; }
+  message CommitInputs { repeated CommitInput items = 1; }
+  message Commit { uint64 id = 1; bytes data = 2; bytes signature = 3; }
+  message Queries { repeated Query items = 1; }
+  message CommitPage { bytes topic = 1; repeated bytes items = 2; Paging paging = 3; }
+  message CommitPages { repeated CommitPage items = 1; }
+  message NewestQuery { repeated bytes topics = 1; bool withContent = 2; }
+
+  message Member { string address = 1; }
+  message MemberChange { Member member = 1; }
+  message IdentityAction { Member create = 1; MemberChange add = 2; MemberChange revoke = 3; }
+  message IdentityUpdate { repeated IdentityAction actions = 1; string inbox = 3; }
+  message IdentityEntry { uint64 id = 1; uint64 createdNs = 2; bytes data = 3; }
+  message IdentityLog { bytes topic = 1; repeated bytes items = 2; }
+  message IdentityLogs { repeated IdentityLog items = 1; }
+  message AddressQuery { string address = 1; uint32 kind = 2; }
+  message AddressQueries { repeated AddressQuery items = 1; }
+  message Address { string address = 1; optional string inbox = 2; uint32 kind = 3; }
+  message Addresses { repeated Address items = 1; }
+`);
+
+export interface Paging {
+  direction: number;
+  limit: number;
+  cursor: number;
+}
+
+export interface Query {
+  topic: Buffer;
+  paging: Paging | null;
+}
+
+export interface Filter {
+  topic: Buffer;
+  cursor: number;
+}
+
+export interface List<Item> {
+  items: Item[];
+}
+
+/** An absent scalar reads as its zero, and an absent message as null. */
+export function decode(type: string, bytes: Uint8Array): unknown {
+  const codec = root.lookupType(type);
+  try {
+    return codec.toObject(codec.decode(bytes), { longs: Number, defaults: true });
+  } catch {
+    throw new Refusal("malformed request");
+  }
+}
+
+export function encode(type: string, value: object): Buffer {
+  const codec = root.lookupType(type);
+  return codec.encode(codec.fromObject(value)).finish() as Buffer;
+}
+
+/** A fault in the request, which the client is told and must not retry. */
+export class Refusal extends Error {}
+
+export type UnaryCalls = Record<string, (request: Buffer) => Buffer>;
