@@ -59,7 +59,7 @@ export default defineConfig({
   },
   overrides: [
     ...Object.entries(MAY_IMPORT).map(([name, allowed]) => importRule(name, allowed)),
-    { files: ["**/*.test.ts"], rules: { "no-restricted-imports": "off" } },
+    { files: ["**/*.test.ts", "packages/*/test/**"], rules: { "no-restricted-imports": "off" } },
     { files: ["**/*.test.ts", "packages/e2e/**"], rules: { "typescript/no-explicit-any": "off" } },
   ],
 });

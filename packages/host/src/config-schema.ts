@@ -13,6 +13,10 @@ function readAs<Value>(
   });
 }
 
+/** For `args: [--port, 8080]`. Other numbers may not be as typed (1.10), so they need quotes. */
+const Word = z.union([z.string(), z.int().transform(String), z.boolean().transform(String)], {
+  error: "expected text; put it in quotes",
+});
 const Count = z.int().positive();
 const Size = readAs(parseSize, "a size such as 16 KiB or 16 MiB");
 const Duration = readAs(parseDuration, "a duration such as 30s, 5m, 2h or 14d");
@@ -85,8 +89,8 @@ export type SkillConfig = z.infer<typeof SkillConfig>;
 
 const McpServer = z.strictObject({
   command: z.string().min(1),
-  args: z.array(z.string()).default([]),
-  env: z.record(z.string(), z.string()).default({}),
+  args: z.array(Word).default([]),
+  env: z.record(z.string(), Word).default({}),
   cwd: z.string().optional(),
   tools: z.record(
     z.string(),

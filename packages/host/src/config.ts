@@ -1,30 +1,52 @@
 import { existsSync } from "node:fs";
-import { SkapiError } from "@skapi/protocol/errors";
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB } from "@skapi/protocol/units";
-import { LineCounter, parseDocument, isNode } from "yaml";
+import { type Document, isMap, isNode, LineCounter, parseDocument } from "yaml";
 import { Config, type ModelConfig } from "./config-schema.ts";
 import { readTextFile } from "./files.ts";
 import type { Home } from "./home.ts";
+import { shippedPath } from "./shipped.ts";
+
+/** Where the deepest key of `path` that the file has is written. */
+function offsetOf(document: Document, path: PropertyKey[]): number {
+  if (path.length === 0) return 0;
+  const parent = document.getIn(path.slice(0, -1), true);
+  const last = String(path.at(-1));
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => String(key) === last)?.key
+    : document.getIn(path, true);
+  return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, path.slice(0, -1));
+}
 
 export function parseConfig(text: string, source: string): Config {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const fail = (offset: number, cause: string): SkapiError =>
     new SkapiError("BAD_CONFIG", `${source}, line ${lineCounter.linePos(offset).line}: ${cause}`);
 
-  const [broken] = document.errors;
+  // A warning is a value read otherwise than it was meant, such as a key that starts with "!".
+  const [broken] = [...document.errors, ...document.warnings];
+  if (broken?.code === "MULTIPLE_DOCS") throw fail(broken.pos[0], 'Remove this "---".');
   if (broken) throw fail(broken.pos[0], broken.message);
 
-  // A key whose settings are all commented out means the defaults.
-  const settings = document.toJS({ reviver: (_, value) => value ?? undefined }) as unknown;
+  let settings: unknown;
+  try {
+    // A key whose settings are all commented out means the defaults.
+    settings = document.toJS({ reviver: (_, value) => value ?? undefined });
+  } catch (error) {
+    throw new SkapiError("BAD_CONFIG", `${source}: ${messageOf(error)}`);
+  }
   const parsed = Config.safeParse(settings ?? {});
   if (parsed.success) return parsed.data;
 
-  const [issue] = parsed.error.issues;
-  const path = issue?.path ?? [];
-  const at = issue?.code === "unrecognized_keys" ? [...path, issue.keys[0]] : path;
-  const node = [document.getIn(at, true), document.getIn(at.slice(0, -1), true)].find(isNode);
-  throw fail(node?.range?.[0] ?? 0, `${path.join(".") || "top level"}: ${issue?.message}`);
+  // A misspelt key is often also a missing one, and the spelling is the cause.
+  const { issues } = parsed.error;
+  const unknown = issues.find((issue) => issue.code === "unrecognized_keys");
+  const path = unknown ? [...unknown.path, ...unknown.keys.slice(0, 1)] : (issues[0]?.path ?? []);
+  const cause = unknown
+    ? `there is no such setting. All are in ${shippedPath("config/config.example.yaml")}`
+    : issues[0]?.message;
+  throw fail(offsetOf(document, path), `${path.join(".") || "top level"}: ${cause}`);
 }
 
 function modelFromEnvironment(

@@ -1,9 +1,15 @@
-import { closeSync, openSync } from "node:fs";
+import { renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import Sqlite from "better-sqlite3";
 import { errnoOf } from "./files.ts";
 
 export type Database = Sqlite.Database;
+
+const SMALLEST_DATABASE_BYTES = 512;
+
+function damaged(path: string): string {
+  return `${path} is damaged, and was left as it is. Restore it from a backup.`;
+}
 
 /** Turns SQLite's complaints about the disk or the file into advice; anything else stays a bug. */
 export function storageError(path: string, error: unknown): unknown {
@@ -12,9 +18,7 @@ export function storageError(path: string, error: unknown): unknown {
   if (/^(SQLITE_FULL|ENOSPC|EDQUOT)/.test(code)) {
     return say(`The disk that holds ${path} is full. Free some space; what was stored is kept.`);
   }
-  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
-    return say(`${path} is damaged, and was left as it is. Restore it from a backup.`);
-  }
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return say(damaged(path));
   if (/^(SQLITE_(IOERR|READONLY|CANTOPEN)|EACCES|EPERM|EROFS)/.test(code)) {
     return say(`Cannot write ${path}: ${messageOf(error)}. Check for a full disk, and its owner.`);
   }
@@ -24,33 +28,48 @@ export function storageError(path: string, error: unknown): unknown {
   return error;
 }
 
+/** Whole or not at all, so that an empty file can only mean damage and never a fresh start. */
+function createDatabase(path: string): void {
+  const draft = `${path}.new`;
+  for (const stale of [`${path}-wal`, `${path}-shm`]) rmSync(stale, { force: true });
+  writeFileSync(draft, "", { mode: 0o600 });
+  new Sqlite(draft).exec("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL").close();
+  renameSync(draft, path);
+}
+
+function migrate(db: Database, migrations: readonly string[]): void {
+  const version = db.pragma("user_version", { simple: true }) as number;
+  if (version > migrations.length) {
+    throw new SkapiError(
+      "STORAGE",
+      `${db.name} is from a newer skapi (format ${version}, and this one reads up to ` +
+        `${migrations.length}). It was left as it is. Upgrade skapi.`,
+    );
+  }
+  db.pragma("journal_mode = WAL");
+  db.pragma("synchronous = NORMAL");
+  db.pragma("journal_size_limit = 8388608");
+  for (const [index, sql] of migrations.entries()) {
+    if (index < version) continue;
+    db.transaction(() => db.exec(sql).pragma(`user_version = ${index + 1}`))();
+  }
+}
+
 /**
  * Opens a database and applies the migrations that it lacks; migration N leaves `user_version` at N.
  * Commits survive a crash of the process. One that must survive a power cut sets `synchronous`.
  */
 export function openDatabase(path: string, migrations: readonly string[]): Database {
+  let db: Database | undefined;
   try {
-    closeSync(openSync(path, "a", 0o600));
-    const db = new Sqlite(path);
-    const version = db.pragma("user_version", { simple: true }) as number;
-    if (version > migrations.length) {
-      db.close();
-      throw new SkapiError(
-        "STORAGE",
-        `${path} is from a newer skapi (format ${version}, and this one reads up to ` +
-          `${migrations.length}). It was left as it is. Upgrade skapi.`,
-      );
-    }
-    if (version === 0) db.pragma("auto_vacuum = INCREMENTAL");
-    db.pragma("journal_mode = WAL");
-    db.pragma("synchronous = NORMAL");
-    db.pragma("journal_size_limit = 8388608");
-    for (const [index, sql] of migrations.entries()) {
-      if (index < version) continue;
-      db.transaction(() => db.exec(sql).pragma(`user_version = ${index + 1}`))();
-    }
+    const size = statSync(path, { throwIfNoEntry: false })?.size;
+    if (size === undefined) createDatabase(path);
+    else if (size < SMALLEST_DATABASE_BYTES) throw new SkapiError("STORAGE", damaged(path));
+    db = new Sqlite(path);
+    migrate(db, migrations);
     return db;
   } catch (error) {
+    db?.close();
     throw storageError(path, error);
   }
 }

@@ -10,6 +10,8 @@ export interface Home {
   /** The agent's name and network. */
   agent: string;
   coreDatabase: string;
+  /** Exists while the home has skills to serve. Only `serve` starts such a home. */
+  serving: string;
   /** Keys, the XMTP database and the inbox. Only the bridge opens these. */
   bridge: string;
   /** Locks and endpoints of running processes. */
@@ -25,6 +27,7 @@ export function homeAt(dir: string | undefined): Home {
     config: join(root, "config.yaml"),
     agent: join(root, "agent.json"),
     coreDatabase: join(root, "core.db"),
+    serving: join(root, "serving"),
     bridge: join(root, "bridge"),
     run: join(root, "run"),
     log: join(root, "daemon.log"),

@@ -16,6 +16,8 @@ export interface SuperviseOptions extends AgentChoice {
   services?: readonly Service[];
   /** The children's environment. */
   env?: NodeJS.ProcessEnv;
+  /** With false, the caller handles SIGTERM, SIGINT and SIGHUP. */
+  signals?: boolean;
   /** Stops it, even while it is starting. */
   signal?: AbortSignal;
 }
@@ -77,7 +79,7 @@ export async function supervise(home: Home, options: SuperviseOptions = {}): Pro
     const settled = settleAgent(home, options);
     undo = settled.undo;
     if (embedded) coreLock = await lockService(home, "core");
-    else for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
+    if (options.signals ?? !embedded) for (const name of STOP_SIGNALS) process.on(name, onSignal);
 
     const onMoved = (): void => bridge?.restart();
     const local = settled.agent.network === "local";

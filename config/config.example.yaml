@@ -1,0 +1,99 @@
+# Every setting of skapi. Copy this file to config.yaml in the home (~/.skapi, unless --home or
+# SKAPI_HOME says otherwise), keep what you change, and restart the daemon.
+#
+# The values below are the defaults. A setting with no default is commented out with "#~".
+# Sizes are in B, KiB, MiB or GiB, and durations in ms, s, m, h, d or w. An unknown key is an error.
+
+# The model behind prompt skills and ctx.llm. SKAPI_MODEL, SKAPI_MODEL_URL and SKAPI_MODEL_KEY
+# override name, url and key. A key in this file is never sent to a URL from the environment.
+#~ model:
+#~   name: llama3.2
+#~   provider: openai-compatible # or anthropic
+#~   url: http://127.0.0.1:11434/v1 # the API's base URL
+#~   key: your-key # or leave it out, and name the variable that holds it:
+#~   key_env: MY_MODEL_KEY
+#~   max_output_tokens: 4096 # for each answer
+
+limits:
+  # One input or output, as JSON. At most 64 MiB.
+  payload: 16 MiB
+  # One request of an UNTRUSTED peer.
+  untrusted_payload: 16 KiB
+  # How deeply an input or output may nest. At most 512.
+  depth: 64
+  # For each peer, by its tier; a live grant brings KNOWN's. Each may be "unlimited".
+  requests_per_minute:
+    untrusted: 10
+    known: 120
+    internal: 1200
+    privileged: unlimited
+    # All UNTRUSTED peers together. A valid invite is exempt.
+    all_strangers: 120
+  # How often one peer may ask for its card, or "unlimited".
+  discoveries_per_minute: 60
+  # Calls that run at once, for one peer and in all.
+  running_per_peer: 64
+  running: 128
+  # Calls that wait to run. Past this, a caller is told BUSY and tries again.
+  queued_per_peer: 1024
+  queued: 8192
+  # The deadline of a call with no --timeout, and of one with --async. At most 24h.
+  call_deadline: 5m
+  async_deadline: 24h
+  # One SKILL.md.
+  skill_file: 2 MiB
+  # For each call of a sandboxed handler. Waiting for a model or a file is not CPU time.
+  sandbox_memory: 256 MiB
+  sandbox_cpu: 10s
+
+# The record of calls, failures and changes of access is never pruned.
+retention:
+  # Stored inputs and outputs.
+  payloads: 7d
+  # Entries of `skapi logs`, by age and by number.
+  logs: 30d
+  log_entries: 200000
+
+# Calls and model tokens for one day, in UTC. Each may be "unlimited", as it is when left out.
+budgets:
+  # For each peer, over all skills.
+  per_peer:
+    #~ calls: 1000
+    #~ tokens: 2000000
+  # For each skill, over all peers.
+  per_skill:
+    #~ calls: 5000
+    #~ tokens: unlimited
+
+# Settings for one peer, by its local name.
+#~ peers:
+#~   acme:
+#~     budget: { calls: 200, tokens: 500000 } # instead of budgets.per_peer
+
+# Settings for one skill, by its name.
+#~ skills:
+#~   code-review:
+#~     unsandboxed: false # true runs its handler with all your rights
+#~     budget: { calls: 500, tokens: 1000000 } # instead of budgets.per_skill
+#~     round: 2 # decimals to keep of each number in its output
+#~     # Added to this skill's requests to one origin. The handler never sees the value.
+#~     headers:
+#~       - origin: https://api.example.com
+#~         name: Authorization
+#~         value_env: EXAMPLE_AUTHORIZATION
+#~       - origin: https://rules.example.com
+#~         name: X-Api-Key
+#~         value: your-key
+
+# Tools of local MCP servers to serve as skills. A tool that is not listed is not served.
+#~ mcp_servers:
+#~   tickets:
+#~     command: node
+#~     args: [server.js]
+#~     cwd: /srv/tickets
+#~     env: { TICKETS_DATABASE: tickets.db }
+#~     tools:
+#~       search:
+#~         min_tier: internal
+#~         hidden: false
+#~         name: search-tickets # the skill's name, if not the tool's
