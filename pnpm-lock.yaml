@@ -237,6 +237,9 @@ importers:
       diff:
         specifier: 'catalog:'
         version: 10.0.1
+      eventsource:
+        specifier: 'catalog:'
+        version: 5.1.7
       string-width:
         specifier: 'catalog:'
         version: 9.0.0
