@@ -1,0 +1,119 @@
+import type { Skill } from "../skill.ts";
+import { foldInto, hashLetters, type Letters, MAX_EXPANSION, PLAIN } from "./letters.ts";
+import { paced, type Steps } from "./pace.ts";
+import { quotableSpans } from "./quotable.ts";
+import { type Grams, indexGrams } from "./search.ts";
+
+export interface Source {
+  name: string;
+  text: string;
+  /** Its private words, counting a repeated phrase once, and how many words that comes to. */
+  prints: number;
+  words: number;
+}
+
+/** A skill's private text, folded and cut into words. The arrays have one entry for each word. */
+export interface Corpus {
+  letters: Letters;
+  grams: Grams;
+  /** Where a word's letters start; one more entry ends the last word. */
+  starts: number[];
+  /** Where it is in its source's text. */
+  offsets: number[];
+  sourceOf: Source[];
+  /** The private words before it, so that a run is weighed by one subtraction. */
+  weightBefore: number[];
+  /** Each fingerprint, with the first source that has it. */
+  owners: Map<number, Source>;
+}
+
+const IDEOGRAPH = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]`;
+const LONE_MARK = String.raw`(?<!\S)[^\s\p{L}\p{N}]{1,8}(?!\S)`;
+
+/** A long word counts as several, or text without spaces would be one word. */
+function wordPattern(character: string): RegExp {
+  return new RegExp(`(${IDEOGRAPH})|(${LONE_MARK})|[${character}--${IDEOGRAPH}]{1,24}`, "gv");
+}
+const PROSE_WORD = wordPattern(String.raw`\S`);
+const CODE_WORD = wordPattern(String.raw`[\p{L}\p{N}\p{M}]`);
+const WORDS_A_STEP = 2048;
+
+export function weightOf({ weightBefore }: Corpus, from: number, to: number): number {
+  return weightBefore[to]! - weightBefore[from]!;
+}
+
+/** Of a word and its neighbours, not of its place, so that it outlives edits elsewhere. */
+export function fingerprint({ letters, starts }: Corpus, word: number): number {
+  return hashLetters(letters, starts[Math.max(word - 1, 0)]!, starts[word + 2] ?? letters.length);
+}
+
+function* cutIntoWords(skill: Skill): Steps<Omit<Corpus, "grams" | "owners">> {
+  const room = skill.privateTexts.reduce((sum, { text }) => sum + text.length + 1, 0);
+  const letters = new Uint16Array(room * MAX_EXPANSION);
+  const words = {
+    starts: [0],
+    offsets: [] as number[],
+    sourceOf: [] as Source[],
+    weightBefore: [0],
+  };
+  let end = 0;
+  let total = 0;
+  let count = 0;
+  function add(source: Source, offset: number, weight: number): void {
+    words.starts.push(end);
+    words.offsets.push(offset);
+    words.sourceOf.push(source);
+    words.weightBefore.push((total += weight));
+  }
+
+  for (const file of skill.privateTexts) {
+    const { text } = file;
+    const source: Source = { name: file.source, text, prints: 0, words: 0 };
+    const spans = yield* quotableSpans(file, skill);
+    const cuts = [0, ...spans.flatMap((span) => [span.start, span.end]), text.length];
+    const pattern = file.kind === "prose" ? PROSE_WORD : CODE_WORD;
+    for (let part = 0; part + 1 < cuts.length; part++) {
+      const from = cuts[part]!;
+      const isPrivate = part % 2 === 0;
+      // Whoever counts words by spaces counts a bullet too, so it adds to the word after it.
+      let mark = 0;
+      for (const match of text.slice(from, cuts[part + 1]).matchAll(pattern)) {
+        if (++count % WORDS_A_STEP === 0) yield;
+        const start = end;
+        end = foldInto(match[0], letters, end, PLAIN);
+        if (match[2] !== undefined && file.kind === "prose") mark = 1;
+        if (end === start) continue;
+        add(source, from + match.index, isPrivate ? mark + (match[1] ? 0.5 : 1) : 0);
+        mark = 0;
+      }
+    }
+    // No reply has the letter 0, so no run crosses from one source into the next.
+    letters[end++] = 0;
+    add(source, text.length, 0);
+  }
+  return { ...words, letters: letters.slice(0, end) };
+}
+
+function* build(skill: Skill): Steps<Corpus> {
+  const words = yield* cutIntoWords(skill);
+  const corpus: Corpus = { ...words, grams: yield* indexGrams(words.letters), owners: new Map() };
+  for (const [word, source] of corpus.sourceOf.entries()) {
+    if (word % WORDS_A_STEP === 0) yield;
+    const weight = weightOf(corpus, word, word + 1);
+    const print = fingerprint(corpus, word);
+    if (weight === 0 || corpus.owners.has(print)) continue;
+    corpus.owners.set(print, source);
+    source.prints++;
+    source.words += Math.min(weight, 1);
+  }
+  return corpus;
+}
+
+const built = new WeakMap<Skill, Promise<Corpus>>();
+
+/** Built on a skill's first reply, and kept as long as that snapshot of it. */
+export function corpusOf(skill: Skill): Promise<Corpus> {
+  const corpus = built.get(skill) ?? paced(build(skill));
+  built.set(skill, corpus);
+  return corpus;
+}

@@ -1,0 +1,125 @@
+import jsTokens from "js-tokens";
+import type { PrivateText, Skill } from "../skill.ts";
+import { atOnce, type Steps } from "./pace.ts";
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** An object literal's bare keys reach a reply as its strings do, but are not worth listing. */
+type Quotable = Span & { isKey?: true };
+
+const FENCE = /^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}|~{3,})(.*)$/gm;
+const JAVASCRIPT = /\.[cm]?[jt]sx?$/;
+const TOKENS_A_STEP = 4096;
+
+/** A fence that is never closed opens nothing: the rest of the file stays private. */
+function* fencedBlocks(text: string): Steps<Span[]> {
+  const blocks: Span[] = [];
+  let open: { fence: string; end: number } | undefined;
+  for (const { 0: line, 1: fence = "", 2: rest = "", index } of text.matchAll(FENCE)) {
+    if (open === undefined) {
+      if (!rest.includes("`")) open = { fence, end: index + line.length };
+    } else if (fence.startsWith(open.fence) && rest.trim() === "") {
+      blocks.push({ start: open.end, end: index });
+      open = undefined;
+    }
+    yield;
+  }
+  return blocks;
+}
+
+function* literals(code: string): Steps<Quotable[]> {
+  const found: Quotable[] = [];
+  let start = 0;
+  let count = 0;
+  let before = "";
+  for (const { type, value } of jsTokens(code)) {
+    const end = start + value.length;
+    if (type === "StringLiteral" || type.includes("Template")) {
+      found.push({ start: start + 1, end: end - (value.endsWith("${") ? 2 : 1) });
+    } else if (type === "IdentifierName" && (before === "{" || before === ",")) {
+      if (/^: ?["'`\d]/.test(code.slice(end, end + 3))) found.push({ start, end, isKey: true });
+    }
+    if (value.trim() !== "") before = value;
+    start = end;
+    if (++count % TOKENS_A_STEP === 0) yield;
+  }
+  return found;
+}
+
+function names(mark: string, source: string): boolean {
+  const path = mark.replace(/^\.\//, "").replace(/\/$/, "");
+  return source === path || source.startsWith(`${path}/`);
+}
+
+function isPassage(mark: string, skill: Skill): boolean {
+  return mark.trim() !== "" && !skill.privateTexts.some(({ source }) => names(mark, source));
+}
+
+/** Case and line breaks aside, since a passage in YAML is seldom wrapped as it is in the body. */
+function occurrences(passage: string, text: string): Span[] {
+  const pattern = passage
+    .trim()
+    .split(/\s+/)
+    .map((word) => RegExp.escape(word))
+    .join("\\s+");
+  return Array.from(text.matchAll(new RegExp(pattern, "gi")), ({ 0: found, index }) => ({
+    start: index,
+    end: index + found.length,
+  }));
+}
+
+export function privatePassages(skill: Skill): string[] {
+  return skill.marks.private.filter((mark) => isPassage(mark, skill));
+}
+
+function* byDefault({ source, kind, text }: PrivateText, skill: Skill): Steps<Quotable[]> {
+  if (skill.marks.private.some((mark) => names(mark, source))) return [];
+  if (skill.marks.quotable.some((mark) => names(mark, source))) {
+    return [{ start: 0, end: text.length }];
+  }
+  if (kind === "prose") return yield* fencedBlocks(text);
+  const isHandler = kind === "code" && (JAVASCRIPT.test(source) || skill.kind === "closure");
+  return isHandler ? yield* literals(text) : [];
+}
+
+/** In order and apart. */
+export function* quotableSpans(file: PrivateText, skill: Skill): Steps<Quotable[]> {
+  const { text } = file;
+  const kept = privatePassages(skill).flatMap((passage) => occurrences(passage, text));
+  const offered = skill.marks.quotable
+    .filter((mark) => isPassage(mark, skill))
+    .flatMap((passage) => occurrences(passage, text));
+  const spans: Quotable[] = [];
+  const all: Quotable[] = [...(yield* byDefault(file, skill)), ...offered];
+  for (const span of all.sort((a, b) => a.start - b.start)) {
+    if (span.start >= span.end) continue;
+    if (kept.some(({ start, end }) => start < span.end && span.start < end)) continue;
+    const last = spans.at(-1);
+    if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
+    else spans.push({ ...span });
+  }
+  return spans;
+}
+
+/** What a reply may repeat freely. */
+export function quotable(skill: Skill): { source: string; text: string }[] {
+  return skill.privateTexts.flatMap((file) => {
+    const texts = atOnce(quotableSpans(file, skill))
+      .filter(({ isKey }) => !isKey)
+      .map(({ start, end }) => file.text.slice(start, end).trim())
+      .filter((text) => /[\p{L}\p{N}]/u.test(text));
+    return [...new Set(texts)].map((text) => ({ source: file.source, text }));
+  });
+}
+
+/** Marks that name no file and match no passage. A private one would protect nothing. */
+export function strayMarks(skill: Skill, list: keyof Skill["marks"]): string[] {
+  return skill.marks[list].filter(
+    (mark) =>
+      isPassage(mark, skill) &&
+      skill.privateTexts.every(({ text }) => occurrences(mark, text).length === 0),
+  );
+}

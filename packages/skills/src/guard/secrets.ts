@@ -1,0 +1,45 @@
+import type { Config } from "@skapi/host/config-schema";
+import type { Skill } from "../skill.ts";
+import { fold, type Letters } from "./letters.ts";
+import { privatePassages } from "./quotable.ts";
+import { MIN_NEEDLE } from "./search.ts";
+
+/** Something short that must never appear. `what` names it for the owner without quoting it. */
+export interface Secret {
+  skill: Skill;
+  what: string;
+  letters: Letters;
+}
+
+/** Any twelve letters of a credential give it away; fewer may be its maker's public prefix. */
+const SECRET_PIECE = 12;
+const PUBLIC_HEADER = /^(accept(-.+)?|content-type|user-agent|(.+-)?version)$/i;
+const SCHEME = /^(bearer|basic|token|bot) +/i;
+
+function pieces(value: string): Letters[] {
+  const letters = fold(value);
+  const length = Math.max(1, letters.length - SECRET_PIECE + 1);
+  return Array.from({ length }, (_, at) => letters.subarray(at, at + SECRET_PIECE));
+}
+
+/** The credentials bound to a skill in config.yaml, and the passages that its owner marks private. */
+export function secretsOf(skill: Skill, config: Config): Secret[] {
+  const headers = config.skills.get(skill.view.name)?.headers ?? [];
+  const bound = headers
+    .filter(({ name }) => !PUBLIC_HEADER.test(name))
+    .flatMap(({ name, origin, value, value_env: variable = "" }) => {
+      const text = value ?? process.env[variable] ?? "";
+      const credential = text.replace(SCHEME, "");
+      const login = /^basic /i.test(text) ? Buffer.from(credential, "base64").toString() : "";
+      const what = `the secret in its ${name} header for ${origin}`;
+      return [credential, login.slice(login.indexOf(":") + 1)]
+        .flatMap(pieces)
+        .map((letters) => ({ skill, what, letters }));
+    });
+  const marked = privatePassages(skill).map((passage) => ({
+    skill,
+    what: `the passage marked private, ${JSON.stringify(passage.slice(0, 80))}`,
+    letters: fold(passage),
+  }));
+  return [...bound, ...marked].filter(({ letters }) => letters.length >= MIN_NEEDLE);
+}
