@@ -3,6 +3,7 @@ import type { Authority, Effect } from "@skapi/protocol/authority";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Schema } from "@skapi/protocol/schema/compile";
 import type { SkillView } from "@skapi/protocol/view";
+import type { Handler } from "./context.ts";
 
 /** A piece of what the leak guard keeps in. */
 export interface PrivateText {
@@ -10,6 +11,16 @@ export interface PrivateText {
   source: string;
   kind: "prose" | "code" | "data";
   text: string;
+}
+
+/** A handler and all that it imports, as one ES module. */
+export interface Bundle {
+  code: string;
+  /** Names `code`, for caches. */
+  digest: string;
+  sourceMap: string;
+  /** The files of the skill's folder that it was made from. */
+  sources: readonly string[];
 }
 
 /** An immutable snapshot: an edit on disk makes a new one, and running calls keep theirs. */
@@ -36,6 +47,14 @@ export interface Skill {
   privateTexts: readonly PrivateText[];
   /** The owner's marks for the leak guard, from the `skapi:` block. */
   marks: { private: readonly string[]; quotable: readonly string[] };
+  /** The system prompt. */
+  body: string;
+  /** What a call runs. With none, it is one conversation with the model. */
+  code: Bundle | Handler | undefined;
+  /** Those of `files` that are held in memory. The rest are checked against their digest. */
+  contents: ReadonlyMap<string, Uint8Array>;
+  /** Those of `files` that a model may read. */
+  references: readonly string[];
 }
 
 /** A skill that could not be loaded. `name` is a best guess, for the owner's lists. */

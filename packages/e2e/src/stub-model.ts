@@ -1,0 +1,147 @@
+import { once } from "node:events";
+import { createServer, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+
+export interface ModelRequest {
+  api: "openai" | "anthropic";
+  headers: IncomingHttpHeaders;
+  /** As it was sent. */
+  body: any;
+  system: string;
+  /** The first user turn. */
+  user: string;
+  /** The names of the tools on offer, and what earlier tool calls gave. */
+  tools: string[];
+  toolResults: string[];
+  /** Aborts when the client hangs up before it has its answer. */
+  signal: AbortSignal;
+}
+
+export interface ToolCall {
+  name: string;
+  input: object;
+}
+
+/** Text, tool calls, or an HTTP error. The client retries statuses 429 and 5xx, after a pause. */
+export type ModelReply = string | { calls: ToolCall[] } | { status: number; error: string };
+export type ModelScript = (request: ModelRequest) => ModelReply | Promise<ModelReply>;
+
+export interface StubModel extends AsyncDisposable {
+  /** The base URL, for either API. */
+  url: string;
+  /** Points an agent at this server. */
+  env: { SKAPI_MODEL: string; SKAPI_MODEL_URL: string };
+  requests: ModelRequest[];
+  /** The sum of the usage that it has reported. A token is a word. */
+  tokens: Tokens;
+  /** Answers each request. Assign to it at any time. */
+  script: ModelScript;
+  stop(): Promise<void>;
+}
+
+interface Tokens {
+  input: number;
+  output: number;
+}
+
+function textOf(content: any): string {
+  return Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : (content ?? "");
+}
+
+function countWords(text: string): number {
+  return text.match(/\S+/g)?.length ?? 0;
+}
+
+async function readRequest(incoming: IncomingMessage, signal: AbortSignal): Promise<ModelRequest> {
+  const body: any = await json(incoming);
+  const contents = (role: string): any[] =>
+    body.messages.filter((turn: any) => turn.role === role).map((turn: any) => turn.content);
+  const resultParts = contents("user")
+    .flat()
+    .filter((part) => part.type === "tool_result");
+  return {
+    api: incoming.url?.endsWith("/messages") ? "anthropic" : "openai",
+    headers: incoming.headers,
+    body,
+    system: textOf(body.system) + contents("system").map(textOf).join("\n"),
+    user: textOf(contents("user")[0]),
+    tools: (body.tools ?? []).map((tool: any) => tool.name ?? tool.function.name),
+    toolResults: [...contents("tool"), ...resultParts.map((part) => part.content)].map(textOf),
+    signal,
+  };
+}
+
+function openAiAnswer(id: string, text: string, calls: ToolCall[], tokens: Tokens): object {
+  const tool_calls = calls.map(({ name, input }, index) => ({
+    id: `${id}-${index}`,
+    type: "function",
+    function: { name, arguments: JSON.stringify(input) },
+  }));
+  const message = { role: "assistant", content: text, tool_calls };
+  return {
+    id,
+    choices: [{ index: 0, message, finish_reason: calls.length > 0 ? "tool_calls" : "stop" }],
+    usage: { prompt_tokens: tokens.input, completion_tokens: tokens.output },
+  };
+}
+
+function anthropicAnswer(id: string, text: string, calls: ToolCall[], tokens: Tokens): object {
+  const uses = calls.map((call, index) => ({ type: "tool_use", id: `${id}-${index}`, ...call }));
+  return {
+    id,
+    type: "message",
+    content: uses.length > 0 ? uses : [{ type: "text", text }],
+    stop_reason: uses.length > 0 ? "tool_use" : "end_turn",
+    usage: { input_tokens: tokens.input, output_tokens: tokens.output },
+  };
+}
+
+/** A model server on loopback that speaks the OpenAI chat API and Anthropic's. */
+export async function startStubModel(script: ModelScript = () => "OK"): Promise<StubModel> {
+  async function answer(incoming: IncomingMessage, signal: AbortSignal): Promise<[number, object]> {
+    const request = await readRequest(incoming, signal);
+    const id = `reply-${stub.requests.push(request)}`;
+    const reply = await stub.script(request);
+    if (typeof reply !== "string" && "error" in reply) {
+      return [reply.status, { type: "error", error: { type: "stub", message: reply.error } }];
+    }
+    const [text, calls] = typeof reply === "string" ? [reply, []] : ["", reply.calls];
+    const tokens = {
+      input: countWords([request.system, request.user, ...request.toolResults].join(" ")),
+      output: countWords(text) + calls.length,
+    };
+    stub.tokens.input += tokens.input;
+    stub.tokens.output += tokens.output;
+    const build = request.api === "openai" ? openAiAnswer : anthropicAnswer;
+    return [200, build(id, text, calls, tokens)];
+  }
+
+  const server = createServer((incoming, response) => {
+    const hangUp = new AbortController();
+    response.on("close", () => response.writableEnded || hangUp.abort());
+    void answer(incoming, hangUp.signal)
+      .catch((error): [number, object] => [400, { error: { message: String(error) } }])
+      .then(([status, body]) => {
+        response.writeHead(status, { "content-type": "application/json" });
+        response.end(JSON.stringify(body));
+      });
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+  const stop = async (): Promise<void> => {
+    server.closeAllConnections();
+    await new Promise((resolve) => server.close(resolve));
+  };
+  const stub: StubModel = {
+    url,
+    env: { SKAPI_MODEL: "stub", SKAPI_MODEL_URL: url },
+    requests: [],
+    tokens: { input: 0, output: 0 },
+    script,
+    stop,
+    [Symbol.asyncDispose]: stop,
+  };
+  return stub;
+}

@@ -1,0 +1,159 @@
+import { mkdtempSync, realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { setMaxListeners } from "node:events";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Effect, Scope } from "@skapi/protocol/authority";
+import type { JsonObject } from "@skapi/protocol/json";
+import type { Quotation } from "../model/third-party.ts";
+import type { Binding, Skill } from "../skill.ts";
+import { realPath } from "./scope.ts";
+
+export type Verdict = Pick<Effect, "verdict" | "reason">;
+export type Decision = Verdict & Pick<Effect, "operation" | "target">;
+
+/** One skill's part in a call. */
+export interface Frame {
+  call: Call;
+  skill: Skill;
+  /** The skills that led to this one, outermost first. */
+  callers: readonly Skill[];
+  /** Runs a nested skill. */
+  execute(frame: Frame, input: JsonObject): Promise<JsonObject>;
+}
+
+export const MAX_EFFECTS = 10_000;
+const MAX_TARGET_LENGTH = 2048;
+const MAX_LOG_LINES = 200;
+export const MAX_LOG_LENGTH = 4096;
+
+/** The intersection of the authorities of a skill and all that led to it. */
+export function declaredVerdict(
+  { skill, callers }: Frame,
+  kind: keyof Scope,
+  covers: (declared: string) => boolean,
+): Verdict {
+  let verdict: Verdict = { verdict: "allow" };
+  for (const { authority, view } of [skill, ...callers]) {
+    if (authority[kind].some(covers)) continue;
+    if (!authority.tolerate[kind].some(covers)) {
+      return { verdict: "halt", reason: `outside authority.${kind} of ${view.name}` };
+    }
+    verdict = { verdict: "widen", reason: `within authority.tolerate.${kind} of ${view.name}` };
+  }
+  return verdict;
+}
+
+/** What all the skills in one call share: its trace, its `$task`, and whether it may go on. */
+export class Call {
+  readonly binding: Binding;
+  /** The third parties' values in the caller's input. */
+  readonly quotations: readonly Quotation[];
+  readonly ran = new Set<Skill>();
+  /** Aborts when the call is halted, aborted or over. */
+  readonly signal: AbortSignal;
+  violation: string | undefined;
+  /** Spent by its sandboxed handlers, nested ones included. */
+  cpuMs = 0;
+
+  readonly #stop = new AbortController();
+  readonly #deciding = new Set<Promise<unknown>>();
+  readonly #writing = new Set<Promise<unknown>>();
+  readonly #onAbort = (): void => this.#stop.abort(new Error("The call was aborted."));
+  #taskDir: string | undefined;
+  #effects = 0;
+  #logLines = 0;
+
+  constructor(binding: Binding, quotations: readonly Quotation[]) {
+    this.quotations = quotations;
+    this.binding = binding;
+    this.signal = this.#stop.signal;
+    setMaxListeners(0, this.signal);
+    if (binding.signal.aborted) this.#onAbort();
+    binding.signal.addEventListener("abort", this.#onAbort);
+  }
+
+  /** Made on first use, since most calls touch no file. */
+  get taskDir(): string {
+    const { taskDir } = this.binding;
+    return (this.#taskDir ??=
+      taskDir === undefined
+        ? realpathSync.native(mkdtempSync(join(tmpdir(), "skapi-task-")))
+        : realPath(taskDir));
+  }
+
+  /**
+   * The gate before every effect. It opens only once all the effects that were asked for together
+   * are decided, so that a violation stops those beside it, whichever came first.
+   */
+  async authorize<Made extends Decision>(
+    frame: Frame,
+    decide: () => Made | Promise<Made>,
+  ): Promise<Made> {
+    this.signal.throwIfAborted();
+    if (++this.#effects > MAX_EFFECTS)
+      throw new Error(`A call has at most ${MAX_EFFECTS} effects.`);
+    const deciding = (async () => {
+      const decision = await decide();
+      if (decision.verdict === "halt") this.#record(frame, decision);
+      return decision;
+    })();
+    const decision = await this.#track(this.#deciding, deciding);
+    await this.decided();
+    this.signal.throwIfAborted();
+    this.#record(frame, decision);
+    return decision;
+  }
+
+  /** Resolves once every effect that has been asked for so far has its verdict. */
+  async decided(): Promise<void> {
+    if (this.#deciding.size > 0) await Promise.allSettled(this.#deciding);
+  }
+
+  /** A write that has begun is finished before the call is. */
+  finishFirst(write: Promise<void>): Promise<void> {
+    return this.#track(this.#writing, write);
+  }
+
+  progress(fraction: unknown): void {
+    if (this.signal.aborted || typeof fraction !== "number" || Number.isNaN(fraction)) return;
+    this.binding.onProgress(Math.min(1, Math.max(0, fraction)));
+  }
+
+  log(text: string): void {
+    this.#logLines += 1;
+    if (this.#logLines <= MAX_LOG_LINES) this.binding.onLog(text.slice(0, MAX_LOG_LENGTH));
+    else if (this.#logLines === MAX_LOG_LINES + 1) this.binding.onLog("Further lines are dropped.");
+  }
+
+  async end(): Promise<void> {
+    this.binding.signal.removeEventListener("abort", this.#onAbort);
+    this.#stop.abort("The call is over.");
+    await Promise.allSettled(this.#writing);
+    if (this.binding.taskDir !== undefined || this.#taskDir === undefined) return;
+    await rm(this.#taskDir, { recursive: true, force: true }).catch((error: unknown) => {
+      this.log(`Cannot delete $task: ${String(error)}`);
+    });
+  }
+
+  async #track<Value>(set: Set<Promise<unknown>>, work: Promise<Value>): Promise<Value> {
+    set.add(work);
+    try {
+      return await work;
+    } finally {
+      set.delete(work);
+    }
+  }
+
+  #record({ skill, callers }: Frame, { operation, verdict, reason, ...decision }: Decision): void {
+    if (this.signal.aborted) return;
+    const { name } = skill.view;
+    const target = decision.target.slice(0, MAX_TARGET_LENGTH);
+    if (verdict === "halt") {
+      this.violation = `${name}: ${operation} ${target}: ${reason}`;
+      this.#stop.abort(new Error(`The call was halted. ${this.violation}`));
+    }
+    const effect = { operation, target, skill: name, depth: callers.length, verdict };
+    this.binding.onEffect(reason === undefined ? effect : { ...effect, reason });
+  }
+}

@@ -1,0 +1,111 @@
+import { constants } from "node:fs";
+import { type FileHandle, mkdir, open } from "node:fs/promises";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { decodeText } from "@skapi/host/files";
+import { formatSize } from "@skapi/protocol/units";
+import { isDotted, readFromSnapshot } from "../loader/folder.ts";
+import { type Decision, declaredVerdict, type Frame, type Verdict } from "./call.ts";
+import { isWithin, realPath } from "./scope.ts";
+
+type Access = "read" | "write";
+
+const TASK = /^\$task(?=\/|$)/;
+const MAX_PATH_LENGTH = 4096;
+/** The path is already resolved, so a link now is a swap; and a pipe must not hang the call. */
+const SAFELY = constants.O_NOFOLLOW | constants.O_NONBLOCK;
+
+function noSuchFile(path: string): Error {
+  return Object.assign(new Error(`There is no file ${path}.`), { code: "ENOENT" });
+}
+
+function absolutePath({ call, skill }: Frame, path: string): string {
+  if (path.length > MAX_PATH_LENGTH || path.includes("\0")) throw new Error("That is not a path.");
+  if (TASK.test(path)) return resolve(call.taskDir, path.replace(TASK, "."));
+  if (path.startsWith("~/")) return join(homedir(), path.slice(2));
+  if (isAbsolute(path)) return resolve(path);
+  if (skill.folder === undefined) throw noSuchFile(`${path}: the skill has no folder`);
+  return resolve(skill.folder, path);
+}
+
+/** Its name in the skill's own folder, if it is in there. */
+function ownName({ skill }: Frame, target: string): string | undefined {
+  if (skill.folder === undefined || !isWithin(skill.folder, target)) return undefined;
+  return relative(skill.folder, target).replaceAll(sep, "/");
+}
+
+/** A skill's folder may lie inside a reserved one, and another reserved one inside it. */
+export function isReserved(frame: Frame, target: string): boolean {
+  const { folder, path } = frame.skill;
+  const own = ownName(frame, target) === undefined ? undefined : folder;
+  return frame.call.binding.reserved.some(
+    (root) => isWithin(root, target) && !(own && (isWithin(root, own) || root === path)),
+  );
+}
+
+function fileVerdict(frame: Frame, access: Access, target: string): Verdict {
+  const halt = (reason: string): Verdict => ({ verdict: "halt", reason });
+  const name = ownName(frame, target);
+  if (access === "write" && (name !== undefined || target === frame.skill.path)) {
+    return halt("a skill never writes its own files");
+  }
+  if (isReserved(frame, target)) return halt("in skapi's home or another skill's folder");
+  if (name !== undefined) {
+    return isDotted(name) ? halt("a skill never reads its own dotfiles") : { verdict: "allow" };
+  }
+  return declaredVerdict(frame, access, (declared) => {
+    // Others may write in `$task`, so a link there does not move the declared folder.
+    const root = TASK.test(declared) ? absolutePath(frame, declared) : realPath(resolve(declared));
+    return isWithin(root, target);
+  });
+}
+
+async function authorizedPath(frame: Frame, access: Access, path: string): Promise<string> {
+  const { target } = await frame.call.authorize(frame, (): Decision => {
+    const real = realPath(absolutePath(frame, path));
+    return { operation: access, target: real, ...fileVerdict(frame, access, real) };
+  });
+  return target;
+}
+
+async function plainFileSize(file: FileHandle, path: string): Promise<number> {
+  const stats = await file.stat();
+  if (!stats.isFile()) throw new Error(`${path} is not a plain file.`);
+  return stats.size;
+}
+
+/** Of the skill's own files a model gets only the references, never the handler's source. */
+export async function readFile(frame: Frame, path: string, by: "code" | "model"): Promise<string> {
+  const { skill, call } = frame;
+  const target = await authorizedPath(frame, "read", path);
+  const name = ownName(frame, target);
+  if (skill.folder !== undefined && name !== undefined) {
+    const isListed = by === "model" ? skill.references.includes(name) : skill.files.has(name);
+    if (!isListed) throw noSuchFile(path);
+    return decodeText(readFromSnapshot(skill.folder, skill, name), path);
+  }
+  await using file = await open(target, constants.O_RDONLY | SAFELY);
+  const { payload } = call.binding.config.limits;
+  if ((await plainFileSize(file, path)) > payload) {
+    throw new Error(`${path} is over the limit of ${formatSize(payload)}.`);
+  }
+  return decodeText(await file.readFile({ signal: call.signal }), path);
+}
+
+async function replaceContent(target: string, text: string): Promise<void> {
+  await mkdir(dirname(target), { recursive: true });
+  await using file = await open(target, constants.O_WRONLY | constants.O_CREAT | SAFELY);
+  await plainFileSize(file, target);
+  await file.truncate();
+  await file.writeFile(text);
+}
+
+export async function writeFile(frame: Frame, path: string, text: string): Promise<void> {
+  const target = await authorizedPath(frame, "write", path);
+  const { payload } = frame.call.binding.config.limits;
+  if (Buffer.byteLength(text) > payload) {
+    throw new Error(`The text for ${path} is over the limit of ${formatSize(payload)}.`);
+  }
+  frame.call.signal.throwIfAborted();
+  await frame.call.finishFirst(replaceContent(target, text));
+}

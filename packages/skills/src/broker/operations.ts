@@ -1,0 +1,64 @@
+import { z } from "zod";
+import type { Operation } from "../context.ts";
+import { converse } from "../model/converse.ts";
+import { quoteInText } from "../model/third-party.ts";
+import { offeredTools } from "../model/tools.ts";
+import type { Frame } from "./call.ts";
+import { FetchRequest, fetchUrl } from "./fetch.ts";
+import { readFile, writeFile } from "./files.ts";
+import { callSkill } from "./nested.ts";
+
+const Text = z.string();
+const Question = z.object({ user: z.unknown().optional(), tools: z.unknown().optional() });
+
+function argument<Value>(shape: z.ZodType<Value>, given: unknown, usage: string): Value {
+  const parsed = shape.safeParse(given);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  throw new TypeError([`ctx.${usage}`, ...(issue?.path ?? []), issue?.message].join(": "));
+}
+
+async function askModel(frame: Frame, { user, tools }: z.infer<typeof Question>): Promise<string> {
+  const offered = offeredTools(frame);
+  const asked: unknown[] = [tools ?? []].flat();
+  const undeclared = asked.findIndex((name) => typeof name !== "string" || !offered.has(name));
+  if (undeclared >= 0) {
+    const tool = asked[undeclared];
+    await frame.call.authorize(frame, () => ({
+      operation: "tool",
+      target: typeof tool === "string" ? tool : JSON.stringify(tool),
+      verdict: "halt",
+      reason: `not one of the skill's tools (${[...offered.keys()].join(", ")})`,
+    }));
+  }
+  if (user === undefined) throw new TypeError("ctx.llm({ user }): user is missing.");
+  const text = typeof user === "string" ? user : JSON.stringify(user);
+  const content = quoteInText(text, frame.call.quotations);
+  const lent = new Map([...offered].filter(([name]) => asked.includes(name)));
+  return converse(frame, [{ role: "user", content }], lent);
+}
+
+/** Carries out what a handler asks of `ctx`. The arguments are JSON, and not to be trusted. */
+export async function perform(
+  frame: Frame,
+  operation: Operation,
+  args: unknown[],
+): Promise<unknown> {
+  const [first, second] = args;
+  switch (operation) {
+    case "llm":
+      return askModel(frame, argument(Question, first, "llm({ user, tools })"));
+    case "readFile":
+      return readFile(frame, argument(Text, first, "readFile(path)"), "code");
+    case "writeFile": {
+      const usage = "writeFile(path, text)";
+      return writeFile(frame, argument(Text, first, usage), argument(Text, second, usage));
+    }
+    case "fetch": {
+      const usage = "fetch(url, init)";
+      return fetchUrl(frame, argument(Text, first, usage), argument(FetchRequest, second, usage));
+    }
+    case "call":
+      return callSkill(frame, argument(Text, first, "call(skill, input)"), second ?? {});
+  }
+}

@@ -1,0 +1,58 @@
+import { buildView } from "@skapi/protocol/view";
+import type { Handler } from "./context.ts";
+import { checkPublicFields } from "./loader/public-fields.ts";
+import { readSettings } from "./loader/settings.ts";
+import type { PrivateText, Skill } from "./skill.ts";
+
+export interface ClosureDefinition {
+  name: string;
+  description: string;
+  whenToUse?: string | undefined;
+  version?: string | undefined;
+  /** Shorthand or JSON Schema, as in a `skapi:` block, with the same defaults. */
+  input?: object | undefined;
+  output?: object | undefined;
+  minTier?: string | undefined;
+  hidden?: boolean | undefined;
+  /** What `ctx` allows. The host program is the owner, so this needs no approval. */
+  authority?: object | undefined;
+  private?: string[] | undefined;
+  quotable?: string[] | undefined;
+  /** The system prompt of `ctx.llm`, or with no handler of the skill's one conversation. */
+  prompt?: string | undefined;
+  handler?: Handler | undefined;
+  /** `mcp` when the handler only passes the call on to a tool. */
+  kind?: "closure" | "mcp" | undefined;
+}
+
+/** A skill whose code is a function of the host program. Throws `BAD_SKILL`. */
+export function closureSkill(definition: ClosureDefinition): Skill {
+  const { name, description = "", whenToUse = "", version = "0", ...rest } = definition;
+  const { prompt = "", handler, kind = "closure", minTier: min_tier, ...block } = rest;
+  const fields = { name, description, whenToUse, version };
+  checkPublicFields(fields);
+  const { minTier, ...settings } = readSettings({ ...block, min_tier });
+  const schemas = { inputSchema: settings.input.json, outputSchema: settings.output.json };
+  const view = buildView({ ...fields, ...schemas, minTier });
+  const privateTexts: PrivateText[] = [{ source: "prompt", kind: "prose", text: prompt }];
+  if (handler && kind === "closure") {
+    privateTexts.push({ source: "handler", kind: "code", text: handler.toString() });
+  }
+  return {
+    ...settings,
+    view,
+    kind: handler ? kind : "prompt",
+    sandboxed: handler === undefined,
+    path: undefined,
+    folder: undefined,
+    needsApproval: false,
+    digest: view.hash,
+    files: new Map(),
+    warnings: [],
+    privateTexts,
+    body: prompt,
+    code: handler,
+    contents: new Map(),
+    references: [],
+  };
+}

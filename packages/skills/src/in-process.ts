@@ -1,0 +1,46 @@
+import type { JsonObject } from "@skapi/protocol/json";
+import type { Frame } from "./broker/call.ts";
+import { perform } from "./broker/operations.ts";
+import { createContext, type Handler, type Operation } from "./context.ts";
+import type { Bundle } from "./skill.ts";
+import { BUNDLE_NAME, withOrigin } from "./source-map.ts";
+
+const imported = new WeakMap<Bundle, Promise<Handler>>();
+
+/** From the snapshot, not the disk: an edit is a new module, and a running call keeps the old. */
+async function importHandler({ code }: Bundle): Promise<Handler> {
+  const source = Buffer.from(`${code}\n//# sourceURL=${BUNDLE_NAME}`).toString("base64");
+  const module = (await import(`data:text/javascript;base64,${source}`)) as {
+    default: Handler & { default?: Handler };
+  };
+  return module.default.default ?? module.default;
+}
+
+async function runHandler(frame: Frame, handler: Handler, input: JsonObject): Promise<unknown> {
+  const { call } = frame;
+  const request = (operation: Operation, args: unknown[]): Promise<unknown> => {
+    const effect = perform(frame, operation, args);
+    // An effect that the handler does not await must not bring the agent down when it fails.
+    effect.catch(() => {});
+    return effect;
+  };
+  const ctx = createContext(request, (fraction) => call.progress(fraction), call.signal);
+  const text = JSON.stringify(await handler(structuredClone(input), ctx));
+  return text === undefined ? undefined : JSON.parse(text);
+}
+
+/** Runs code with the owner's own rights. Nothing can stop it, so it has to heed `ctx.signal`. */
+export async function runInProcess(
+  frame: Frame,
+  code: Bundle | Handler,
+  input: JsonObject,
+): Promise<unknown> {
+  if (typeof code === "function") return runHandler(frame, code, input);
+  const handler = imported.get(code) ?? importHandler(code);
+  imported.set(code, handler);
+  try {
+    return await runHandler(frame, await handler, input);
+  } catch (error) {
+    throw new Error(withOrigin(code, String(error), (error instanceof Error && error.stack) || ""));
+  }
+}

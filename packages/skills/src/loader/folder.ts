@@ -1,0 +1,115 @@
+import { hash } from "node:crypto";
+import {
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  type Stats,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { formatSize, MIB } from "@skapi/protocol/units";
+import { type Location, SKILL_FILE } from "./find.ts";
+import { badSkill } from "./front-matter.ts";
+
+export const HANDLER_FILES = ["ts", "js", "mts", "mjs", "cts", "cjs"].map(
+  (end) => `handler.${end}`,
+);
+
+const MAX_FILES = 20_000;
+const MAX_BYTES = 256 * MIB;
+const MAX_HELD_BYTES = 32 * MIB;
+
+/** A skill's files, found without reading any. */
+export interface Listing {
+  root: string;
+  /** By relative path, with forward slashes. */
+  entries: Map<string, Stats>;
+  /** The folders in which an edit would change the skill. */
+  watched: string[];
+  /** Changes whenever a file does. */
+  signature: string;
+}
+
+export interface Snapshot {
+  files: Map<string, string>;
+  contents: Map<string, Uint8Array>;
+}
+
+/** Dotfiles are no part of a skill. The one exception is where pnpm keeps packages. */
+export function isDotted(name: string): boolean {
+  return /(^|\/)\./.test(name.replace(/^node_modules\/\.pnpm(?=\/|$)/, ""));
+}
+
+export function isPackaged(name: string): boolean {
+  return /(^|\/)node_modules\//.test(name);
+}
+
+export function digestOf(content: string | Uint8Array): string {
+  return hash("sha256", content);
+}
+
+function walk(root: string, prefix: string, entries: Map<string, Stats>, watched: string[]): void {
+  if (!isPackaged(prefix) || prefix === "node_modules/") watched.push(join(root, prefix, "."));
+  for (const child of readdirSync(join(root, prefix)).sort()) {
+    const name = prefix + child;
+    const stats = isDotted(name)
+      ? undefined
+      : lstatSync(join(root, name), { throwIfNoEntry: false });
+    if (stats?.isDirectory()) walk(root, `${name}/`, entries, watched);
+    else if (stats?.isFile() || stats?.isSymbolicLink()) entries.set(name, stats);
+    if (entries.size > MAX_FILES) {
+      throw badSkill(`Its folder has over ${MAX_FILES} files. Give the skill a folder of its own.`);
+    }
+  }
+}
+
+export function listFiles({ file, folder }: Location): Listing {
+  const root = folder ?? dirname(file);
+  const entries = new Map<string, Stats>();
+  const watched = [dirname(file)];
+  if (folder !== undefined) walk(folder, "", entries, watched);
+  else {
+    const handlers = SKILL_FILE.test(basename(file)) ? HANDLER_FILES : [];
+    const names = [basename(file), ...handlers].filter((name) => existsSync(join(root, name)));
+    for (const name of names) entries.set(name, lstatSync(join(root, name)));
+  }
+  const stamps = [...entries, [file, lstatSync(file)] as const].map(
+    ([name, stats]) => `${name}\0${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`,
+  );
+  return { root, entries, watched, signature: digestOf(stamps.join("\0")) };
+}
+
+/** Links are digested as links and never followed: what they lead to may not be the skill's. */
+export function takeSnapshot({ root, entries }: Listing): Snapshot {
+  if (entries.values().reduce((sum, stats) => sum + stats.size, 0) > MAX_BYTES) {
+    throw badSkill(`Its folder holds over ${formatSize(MAX_BYTES)}. Move large files out of it.`);
+  }
+  const snapshot: Snapshot = { files: new Map(), contents: new Map() };
+  let room = MAX_HELD_BYTES;
+  for (const [name, stats] of entries) {
+    if (stats.isSymbolicLink()) {
+      snapshot.files.set(name, `link:${digestOf(readlinkSync(join(root, name)))}`);
+      continue;
+    }
+    const content = readFileSync(join(root, name));
+    snapshot.files.set(name, digestOf(content));
+    if (isPackaged(name) || content.length > room || content.includes(0)) continue;
+    snapshot.contents.set(name, content);
+    room -= content.length;
+  }
+  return snapshot;
+}
+
+/** The file as it was digested, whatever has happened on disk since. */
+export function readFromSnapshot(
+  root: string,
+  snapshot: { files: ReadonlyMap<string, string>; contents: ReadonlyMap<string, Uint8Array> },
+  name: string,
+): Uint8Array {
+  const content = snapshot.contents.get(name);
+  if (content) return content;
+  const current = readFileSync(join(root, name));
+  if (digestOf(current) === snapshot.files.get(name)) return current;
+  throw new Error(`${name} has changed since the skill was loaded.`);
+}

@@ -1,0 +1,99 @@
+import { SkapiError } from "@skapi/protocol/errors";
+import { parseDocument, stringify } from "yaml";
+
+/** A top-level key and the lines that belong to it. */
+export interface Entry {
+  key: string;
+  /** Its line in the file, from 1. */
+  line: number;
+  /** The key's own line first. */
+  lines: string[];
+  /** What follows the colon on the first line. */
+  head: string;
+}
+
+export interface SkillDocument {
+  entries: Entry[];
+  body: string;
+}
+
+const OPENING = /^\s*-{3,}(?:\s*(?:yaml|#.*))?\s*$/;
+const CLOSING = /^(?:-{3,}(?:\s+#.*)?|\.{3})\s*$/;
+const PREAMBLE = /^(?:\s|<!--[^]*?-->)*\n/;
+const KEY = /^(["']?)([\p{L}_$][\p{L}\p{N}_.$-]*)\1\s*[:：](?!\/\/)(.*)$/su;
+const EXAMPLE = "Start the file with a line of ---, then name: and description:, then --- again.";
+
+export function badSkill(problem: string): SkapiError {
+  return new SkapiError("BAD_SKILL", problem);
+}
+
+function missingFrontMatter(lines: string[]): SkapiError {
+  const [first = ""] = lines;
+  const opening = lines.findIndex(
+    (line, at) => OPENING.test(line) && /^(name|description):/.test(lines[at + 1] ?? ""),
+  );
+  if (first.includes("\0")) return badSkill("The file is not UTF-8 text. Save it as UTF-8.");
+  if (first.trim() === "+++") return badSkill(`The front matter is TOML, not YAML. ${EXAMPLE}`);
+  if (KEY.test(first) && lines.some((line) => CLOSING.test(line))) {
+    return badSkill("The front matter has no opening --- line. Add one at the top of the file.");
+  }
+  if (opening > 0) {
+    return badSkill("The front matter is not at the top of the file. Remove what is above it.");
+  }
+  return badSkill(`The file has no front matter, so no description. ${EXAMPLE}`);
+}
+
+/** Front matter that is one JSON or flow mapping, or indented as a whole, in the usual layout. */
+function plainLayout(lines: string[]): string[] {
+  const first = lines.find((line) => /^\s*[^\s#]/.test(line)) ?? "";
+  if (first.trimStart().startsWith("{")) {
+    const document = parseDocument(lines.join("\n"));
+    if (document.errors.length === 0) return stringify(document.toJS()).split("\n");
+  }
+  const margin = /^\s*/.exec(first)?.[0] ?? "";
+  const isShared = lines.every((line) => line.startsWith(margin) || /^\s*(#|$)/.test(line));
+  if (!isShared) return lines.map((line) => (line === first ? line.trimStart() : line));
+  return lines.map((line) => (line.startsWith(margin) ? line.slice(margin.length) : line));
+}
+
+/** Splits by lines, so that one key's broken YAML can neither spoil nor swallow another key. */
+function splitEntries(lines: string[], firstLine: number): Entry[] {
+  const entries: Entry[] = [{ key: "", line: firstLine, lines: [], head: "" }];
+  let isAfterHeading = false;
+  for (const [at, text] of lines.entries()) {
+    const [, , key, head = ""] = KEY.exec(text) ?? [];
+    const line = firstLine + at;
+    if (key !== undefined) entries.push({ key, line, lines: [], head });
+    else if (/^#+ /.test(text)) isAfterHeading ||= lines[at - 1]?.trim() === "";
+    else if (isAfterHeading && /^[^\s#-]/.test(text)) {
+      // The --- that was taken for the end is a rule in the body, which must not become public.
+      throw badSkill(`The front matter has no closing --- line before the text on line ${line}.`);
+    }
+    entries.at(-1)?.lines.push(text);
+  }
+  return entries;
+}
+
+export function splitDocument(source: string): SkillDocument {
+  const text = source.replaceAll(/\r+\n|\r/g, "\n");
+  const preamble = PREAMBLE.exec(text)?.[0] ?? "";
+  const lines = text.slice(preamble.length).split("\n");
+  if (!OPENING.test(lines[0] ?? "")) throw missingFrontMatter(lines);
+
+  const margin = /^[ \t]*/.exec(lines[0] ?? "")?.[0] ?? "";
+  const end = lines.findIndex((line, at) => at > 0 && CLOSING.test(line.replace(margin, "")));
+  if (end < 0) throw badSkill("The front matter has no closing --- line. Add one after it.");
+  const body = lines.slice(end + 1);
+  return {
+    entries: splitEntries(plainLayout(lines.slice(1, end)), preamble.split("\n").length + 1),
+    body: body
+      .slice(
+        Math.max(
+          0,
+          body.findIndex((line) => line.trim() !== ""),
+        ),
+      )
+      .join("\n")
+      .trimEnd(),
+  };
+}

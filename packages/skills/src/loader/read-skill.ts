@@ -1,0 +1,102 @@
+import { isUtf8 } from "node:buffer";
+import { statSync } from "node:fs";
+import type { Config } from "@skapi/host/config-schema";
+import { decodeText, readTextFile } from "@skapi/host/files";
+import { buildView, canonicalHash } from "@skapi/protocol/view";
+import type { PrivateText, Skill } from "../skill.ts";
+import { bundleHandler } from "./bundle.ts";
+import { type Location, SKILL_FILE } from "./find.ts";
+import { HANDLER_FILES, type Listing, type Snapshot, takeSnapshot } from "./folder.ts";
+import { badSkill, splitDocument, type SkillDocument } from "./front-matter.ts";
+import { type PublicFields, readPublicFields } from "./public-fields.ts";
+import { readSkapiBlock } from "./skapi-block.ts";
+import { SCRIPT, servingWarnings } from "./warnings.ts";
+
+export interface LoadOptions {
+  config: Config;
+  unsandboxed?: boolean | undefined;
+}
+
+/** A SKILL.md that has been read as far as its name. */
+export interface Draft {
+  source: string;
+  document: SkillDocument;
+  fields: PublicFields;
+  warnings: string[];
+}
+
+/** Not the owner's secrets, and an honest answer may well overlap them. */
+const BOILERPLATE =
+  /^(?:licen[cs]e(?:\.\w+)?|package(?:-lock)?\.json|pnpm-lock\.yaml|yarn\.lock)$/i;
+
+export function readDraft(location: Location, config: Config): Draft {
+  if (!statSync(location.file).isFile()) throw badSkill(`${location.file} is not a file.`);
+  const source = readTextFile(location.file, config.limits.skill_file);
+  const document = splitDocument(source);
+  const warnings: string[] = [];
+  const fields = readPublicFields(document.entries, location.name, warnings);
+  return { source, document, fields, warnings };
+}
+
+function findHandler(snapshot: Snapshot): string | undefined {
+  const [handler, other] = HANDLER_FILES.filter((name) => snapshot.files.has(name));
+  if (other !== undefined) throw badSkill(`It has both ${handler} and ${other}. Keep one.`);
+  return handler;
+}
+
+function ownTexts(snapshot: Snapshot): PrivateText[] {
+  return [...snapshot.contents]
+    .filter(([name, bytes]) => !SKILL_FILE.test(name) && !BOILERPLATE.test(name) && isUtf8(bytes))
+    .map(([source, bytes]) => {
+      const prose = /\.(?:mdx?|markdown|txt|rst)$/i.test(source) ? "prose" : "data";
+      return {
+        source,
+        kind: SCRIPT.test(source) ? "code" : prose,
+        text: decodeText(bytes, source),
+      };
+    });
+}
+
+export async function buildSkill(
+  location: Location,
+  listing: Listing,
+  { source, document, fields, warnings }: Draft,
+  options: LoadOptions,
+): Promise<Skill> {
+  const { minTier, ...settings } = readSkapiBlock(document, warnings);
+  const snapshot = takeSnapshot(listing);
+  const handler = findHandler(snapshot);
+  const isLifted = options.unsandboxed || options.config.skills.get(fields.name)?.unsandboxed;
+  const sandboxed = handler === undefined || !isLifted;
+  const code =
+    handler === undefined
+      ? undefined
+      : await bundleHandler(listing.root, handler, snapshot, sandboxed);
+
+  const texts = ownTexts(snapshot).filter(
+    ({ source: name }) => location.folder || name === handler,
+  );
+  const { tolerate, ...declared } = settings.authority;
+  const schemas = { inputSchema: settings.input.json, outputSchema: settings.output.json };
+  const skill: Skill = {
+    ...settings,
+    ...snapshot,
+    view: buildView({ ...fields, ...schemas, minTier }),
+    kind: code ? "handler" : "prompt",
+    sandboxed,
+    path: location.file,
+    folder: location.folder,
+    needsApproval: [declared, tolerate].flatMap(Object.values).flat().length > 0,
+    // The SKILL.md counts apart from `files`, since it may be a link.
+    digest: canonicalHash([settings.authority, source, [...snapshot.files]]),
+    warnings,
+    privateTexts: [{ source: "SKILL.md", kind: "prose", text: document.body }, ...texts],
+    body: document.body,
+    code,
+    references: texts
+      .filter((text) => !(code && text.kind === "code"))
+      .map((text) => text.source)
+      .filter((name) => !code?.sources.includes(name)),
+  };
+  return { ...skill, warnings: [...warnings, ...servingWarnings(skill, document.entries)] };
+}

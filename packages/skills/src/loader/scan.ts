@@ -1,0 +1,80 @@
+import { setImmediate } from "node:timers/promises";
+import { messageOf } from "@skapi/protocol/errors";
+import type { Skill, SkillFault } from "../skill.ts";
+import { findSkills, type Location } from "./find.ts";
+import { listFiles } from "./folder.ts";
+import { buildSkill, type LoadOptions, readDraft } from "./read-skill.ts";
+
+export interface Loaded {
+  skills: Skill[];
+  faults: SkillFault[];
+}
+
+interface Reading {
+  signature: string;
+  outcome: Skill | SkillFault;
+  watched: string[];
+}
+
+export interface Scan {
+  loaded: Loaded;
+  /** By location, for the next scan to reuse. */
+  readings: ReadonlyMap<string, Reading>;
+  watched: ReadonlySet<string>;
+}
+
+/** Files are read synchronously, which is quickest, so running calls get a turn between batches. */
+const BATCH = 32;
+
+async function read(location: Location, options: LoadOptions, last?: Reading): Promise<Reading> {
+  const kept = last && "view" in last.outcome ? last.outcome : undefined;
+  // A skill that breaks keeps its name, so that the owner finds it in lists.
+  let name = kept?.view.name ?? (last?.outcome as SkillFault | undefined)?.name ?? location.name;
+  let signature = "";
+  let watched: string[] = [];
+  try {
+    const listing = listFiles(location);
+    ({ signature, watched } = listing);
+    if (last?.signature === signature) return { ...last, watched };
+    const draft = readDraft(location, options.config);
+    name = draft.fields.name;
+    const skill = await buildSkill(location, listing, draft, options);
+    return { signature, watched, outcome: kept?.digest === skill.digest ? kept : skill };
+  } catch (error) {
+    return {
+      signature,
+      watched,
+      outcome: { name, path: location.file, problem: messageOf(error) },
+    };
+  }
+}
+
+export async function scanSkills(path: string, options: LoadOptions, last?: Scan): Promise<Scan> {
+  const { locations, faults, searched } = findSkills(path);
+  const readings = new Map<string, Reading>();
+  for (let start = 0; start < locations.length; start += BATCH) {
+    const batch = locations.slice(start, start + BATCH).map(async (location) => {
+      const key = JSON.stringify(location);
+      return [key, await read(location, options, last?.readings.get(key))] as const;
+    });
+    for (const [key, reading] of await Promise.all(batch)) readings.set(key, reading);
+    await setImmediate();
+  }
+
+  const byName = new Map<string, Skill>();
+  for (const { outcome, watched } of readings.values()) {
+    for (const folder of watched) searched.add(folder);
+    if (!("view" in outcome)) {
+      faults.push(outcome);
+      continue;
+    }
+    const { name } = outcome.view;
+    const first = byName.get(name);
+    if (first === undefined) byName.set(name, outcome);
+    else {
+      const problem = `The name ${name} is taken by ${first.path}. Rename one of the two.`;
+      faults.push({ name, path: outcome.path ?? path, problem });
+    }
+  }
+  return { loaded: { skills: [...byName.values()], faults }, readings, watched: searched };
+}

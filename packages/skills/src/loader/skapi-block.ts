@@ -1,0 +1,78 @@
+import { LineCounter, parseDocument } from "yaml";
+import { badSkill, type Entry, type SkillDocument } from "./front-matter.ts";
+import { readSettings, SETTING_KEYS, type Settings } from "./settings.ts";
+
+/** A line that starts or nests a block, or has a key that no other tool uses. */
+const MISPLACED =
+  /^[\s-]*["']?skapi["']?\s*(?:[:：={]|$)|[{,]\s*["']?skapi["']?\s*:|(?:^|[{,])\s*["']?min[_ -]?tier["']?\s*[:：=]/im;
+const BLOCK_IN_BODY = new RegExp(
+  `^(?:skapi:[ \\t]*(?:#.*)?[\\s{]|[ \\t]*(?=min_tier))\\s{0,80}(?:${SETTING_KEYS.join("|")}):`,
+  "m",
+);
+const FENCED = /^[ \t]*(```|~~~)[^]*?(?:^[ \t]*\1|(?![^]))/gm;
+const LAYOUT = "Write skapi: at the start of a line in the front matter, and indent its settings.";
+
+/** One letter added, dropped, changed or moved. */
+function resemblesSkapi(key: string): boolean {
+  const shorter = (word: string): string[] => [
+    word,
+    ...Array.from(word, (_, at) => word.slice(0, at) + word.slice(at + 1)),
+  ];
+  if (/^skapi\./i.test(key)) return true;
+  return (
+    key.length < 8 && shorter(key.toLowerCase()).some((form) => shorter("skapi").includes(form))
+  );
+}
+
+function hasSettings(entry: Entry): boolean {
+  const keys = entry.lines.join("\n").matchAll(/\b(\w{1,16}):/g);
+  return keys.some(([, key = ""]) => SETTING_KEYS.includes(key));
+}
+
+/** Ignoring any of these would serve the skill more widely than its author meant. */
+function refuseStraySettings({ entries, body }: SkillDocument, block: Entry | undefined): void {
+  for (const entry of entries.filter((other) => other !== block)) {
+    const lines = entry.lines.filter((line) => !line.trimStart().startsWith("#"));
+    const isStray =
+      lines.some((line) => MISPLACED.test(line)) ||
+      (resemblesSkapi(entry.key) && hasSettings(entry)) ||
+      (block !== undefined && SETTING_KEYS.includes(entry.key.toLowerCase()));
+    if (isStray) {
+      throw badSkill(
+        `Line ${entry.line} starts what looks like misplaced skapi settings. ${LAYOUT}`,
+      );
+    }
+  }
+  if (BLOCK_IN_BODY.test(body.replaceAll(FENCED, ""))) {
+    throw badSkill(`There are skapi settings below the closing --- line. ${LAYOUT}`);
+  }
+}
+
+function parseBlock(block: Entry): unknown {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(block.lines.join("\n"), { lineCounter, prettyErrors: false });
+  const [fault] = [...document.errors, ...document.warnings];
+  if (fault) {
+    const line = block.line + lineCounter.linePos(fault.pos[0]).line - 1;
+    throw badSkill(`Line ${line}: the skapi block is not valid YAML: ${fault.message}.`);
+  }
+  const { skapi, ...others } = document.toJS() as Record<string, unknown>;
+  if (skapi === undefined || Object.keys(others).length > 0) {
+    throw badSkill(`Line ${block.line}: the skapi block cannot be read. ${LAYOUT}`);
+  }
+  return skapi ?? {};
+}
+
+/** Strict, unlike the rest of the front matter: it never falls back to the defaults. */
+export function readSkapiBlock(document: SkillDocument, warnings: string[]): Settings {
+  const block = document.entries.find((entry) => entry.key === "skapi");
+  refuseStraySettings(document, block);
+  if (block) return readSettings(parseBlock(block));
+
+  // Other tools have a top-level `hidden`, so it is no reason to refuse the skill.
+  const hidden = document.entries.some(
+    ({ key, head }) => key === "hidden" && /^\s*["']?(true|yes|on)\b/i.test(head),
+  );
+  if (hidden) warnings.push("It is hidden, because its front matter has hidden: true.");
+  return readSettings({ hidden });
+}

@@ -1,0 +1,31 @@
+import type { Config } from "@skapi/host/config-schema";
+import { closureSkill } from "../closure.ts";
+import { modelProblem } from "../model-config.ts";
+import { runSkill } from "../run.ts";
+
+const PROBE_TOKENS = 16;
+
+/** Sends the model one tiny request, the way a skill would. Gives the problem, if there is one. */
+export async function probeModel(config: Config, signal: AbortSignal): Promise<string | undefined> {
+  if (config.model === undefined || modelProblem(config)) return modelProblem(config);
+  const ignore = (): void => {};
+  const result = await runSkill(
+    {
+      skill: closureSkill({ name: "probe", description: "Probe.", prompt: "Answer in one word." }),
+      config: { ...config, model: { ...config.model, max_output_tokens: PROBE_TOKENS } },
+      taskDir: undefined,
+      origins: {},
+      served: new Map(),
+      reserved: [],
+      signal,
+      onProgress: ignore,
+      onEffect: ignore,
+      onTokens: ignore,
+      onLog: ignore,
+    },
+    { request: "Hello." },
+  );
+  if (result.status === "done") return undefined;
+  const cause = result.status === "aborted" ? "The model did not answer in time" : result.reason;
+  return `${cause.replace(/\.$/, "")}. Check SKAPI_MODEL, SKAPI_MODEL_URL and SKAPI_MODEL_KEY, or model: in config.yaml.`;
+}

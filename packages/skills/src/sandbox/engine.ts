@@ -1,0 +1,120 @@
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { Worker } from "node:worker_threads";
+import type { Snapshot } from "quickjs-wasi";
+import {
+  cpuMsOf,
+  type EngineCode,
+  type Note,
+  type Order,
+  type Reply,
+  type Turn,
+  type TurnOrder,
+} from "./messages.ts";
+
+declare const WebAssembly: { compile(bytes: Uint8Array): Promise<object> };
+
+const EXTENSIONS = ["url", "encoding", "headers", "crypto", "structured-clone"];
+const WATCH_EVERY_MS = 50;
+/** What the worker may spend around a turn, on setting a machine up, before that counts. */
+const SETUP_CPU_MS = 250;
+
+export const OUT_OF_CPU = "The handler used up its CPU time (limits.sandbox_cpu).";
+
+let engineCode: Promise<EngineCode> | undefined;
+
+async function compile(file: string): Promise<object> {
+  const path = createRequire(import.meta.url).resolve(`quickjs-wasi/${file}`);
+  return WebAssembly.compile(await readFile(path));
+}
+
+async function compileAll(): Promise<EngineCode> {
+  const extensions = EXTENSIONS.map(async (name) => ({ name, wasm: await compile(`${name}.so`) }));
+  const [wasm, ...compiled] = await Promise.all([compile("quickjs.wasm"), ...extensions]);
+  return { wasm, extensions: compiled };
+}
+
+export interface TurnWatch {
+  cpuLeftMs: number;
+  signal: AbortSignal;
+  onNote(note: Note): void;
+}
+
+/** A worker thread. It holds one call at a time, so ending it ends no other. */
+export class Engine {
+  isAlive = true;
+  readonly #worker: Worker;
+  #reply = Promise.withResolvers<Reply>();
+  #onNote: ((note: Note) => void) | undefined;
+  #threadCpuMs = 0;
+
+  private constructor(code: EngineCode) {
+    this.#worker = new Worker(new URL("./worker.ts", import.meta.url), {
+      workerData: code,
+      execArgv: [],
+      // Room for the engine's own stack check to trip before the thread's does.
+      resourceLimits: { stackSizeMb: 16 },
+    });
+    this.#worker.on("message", (message: Reply | Note) => {
+      if (!("threadCpuMs" in message)) return this.#onNote?.(message);
+      this.#threadCpuMs = message.threadCpuMs;
+      this.#worker.unref();
+      this.#reply.resolve(message);
+    });
+    this.#worker.on("error", (error) =>
+      this.end(new Error(`The sandbox failed: ${String(error)}`)),
+    );
+    this.#worker.on("exit", () => this.end());
+  }
+
+  static async start(): Promise<Engine> {
+    const engine = new Engine(await (engineCode ??= compileAll()));
+    await engine.#reply.promise;
+    return engine;
+  }
+
+  /** Watched from outside, since a loop inside the engine's own code never looks up. */
+  async run(order: TurnOrder, watch: TurnWatch): Promise<Turn> {
+    const allowedMs = this.#threadCpuMs + watch.cpuLeftMs + SETUP_CPU_MS;
+    let isRunning = true;
+    const check = async (): Promise<void> => {
+      const usage = await this.#worker.cpuUsage();
+      if (isRunning && cpuMsOf(usage) > allowedMs) this.end(new Error(OUT_OF_CPU));
+    };
+    const timer = setInterval(() => {
+      if (watch.signal.aborted) this.end();
+      else check().catch(() => this.end());
+    }, WATCH_EVERY_MS);
+    this.#onNote = (note) => watch.onNote(note);
+    try {
+      return (await this.#ask(order)) as Turn;
+    } finally {
+      isRunning = false;
+      clearInterval(timer);
+      this.#onNote = undefined;
+    }
+  }
+
+  async park(): Promise<Snapshot> {
+    return ((await this.#ask({ type: "park" })) as { snapshot: Snapshot }).snapshot;
+  }
+
+  drop(): void {
+    this.#worker.postMessage({ type: "drop" } satisfies Order);
+  }
+
+  end(cause = new Error("The sandbox was stopped.")): void {
+    this.isAlive = false;
+    this.#reply.reject(cause);
+    void this.#worker.terminate();
+  }
+
+  #ask(order: Order): Promise<Reply> {
+    if (!this.isAlive) throw new Error("The sandbox was stopped.");
+    const parked = order.type === "resume" ? order.parked : undefined;
+    this.#reply = Promise.withResolvers();
+    this.#worker.ref();
+    this.#worker.postMessage(order, parked ? [parked.memory.buffer as ArrayBuffer] : []);
+    return this.#reply.promise;
+  }
+}

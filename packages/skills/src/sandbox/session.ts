@@ -1,0 +1,64 @@
+import type { JsonObject } from "@skapi/protocol/json";
+import { MIB } from "@skapi/protocol/units";
+import type { Frame } from "../broker/call.ts";
+import type { Bundle } from "../skill.ts";
+import { withOrigin } from "../source-map.ts";
+import { type Engine, OUT_OF_CPU } from "./engine.ts";
+import { Mailbox } from "./mailbox.ts";
+import type { Ending, Note, TurnOrder } from "./messages.ts";
+import { acquire, isWantedBefore, release } from "./pool.ts";
+
+/** Ending the thread is the one sure way to give a large heap back at once. */
+const RETIRE_ABOVE_BYTES = 64 * MIB;
+
+function outputOf(ending: Ending, bundle: Bundle): unknown {
+  if ("output" in ending) return JSON.parse(ending.output);
+  if (ending.error === "InternalError: out of memory") {
+    throw new Error("The handler ran out of memory (limits.sandbox_memory).");
+  }
+  throw new Error(withOrigin(bundle, ending.error, ending.stack));
+}
+
+/** Runs a handler turn by turn. While it waits, its VM may be parked to free the engine. */
+export async function runSandboxed(
+  frame: Frame,
+  bundle: Bundle,
+  input: JsonObject,
+): Promise<unknown> {
+  const { call, skill, callers } = frame;
+  const { signal } = call;
+  const { sandbox_memory: memory, sandbox_cpu, payload } = call.binding.config.limits;
+  const limits = { memory, payload };
+  const mailbox = new Mailbox(frame);
+  const onNote = ({ type, text }: Note): void => {
+    if (type === "log") call.log(text);
+    else if (callers.length === 0) call.progress(Number(text));
+  };
+
+  let engine: Engine | undefined = await acquire(skill.view.name, signal);
+  try {
+    const { code, digest } = bundle;
+    let order: TurnOrder = { type: "start", code, digest, input: JSON.stringify(input), limits };
+    for (;;) {
+      signal.throwIfAborted();
+      const turn = await engine.run(order, { cpuLeftMs: sandbox_cpu - call.cpuMs, signal, onNote });
+      call.cpuMs += turn.cpuMs;
+      mailbox.submit(turn.effects);
+      if (turn.ending && turn.memoryBytes > RETIRE_ABOVE_BYTES) engine.end();
+      if (call.cpuMs > sandbox_cpu) throw new Error(OUT_OF_CPU);
+      if (turn.ending) return outputOf(turn.ending, bundle);
+
+      const woken = mailbox.wait(turn.wakeIn);
+      const parked = (await isWantedBefore(woken)) ? await engine.park() : undefined;
+      if (parked) {
+        release(engine);
+        engine = undefined;
+        await woken;
+      }
+      engine ??= await acquire(skill.view.name, signal);
+      order = { type: "resume", answers: mailbox.collect(), parked, limits };
+    }
+  } finally {
+    if (engine) release(engine);
+  }
+}

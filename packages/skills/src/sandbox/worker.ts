@@ -1,0 +1,147 @@
+import { parentPort, workerData } from "node:worker_threads";
+import { EvalFlags, JSException } from "quickjs-wasi";
+import { BUNDLE_NAME } from "../source-map.ts";
+import { Machine } from "./machine.ts";
+import {
+  cpuMsOf,
+  type EngineCode,
+  type Ending,
+  type Note,
+  type Order,
+  type Reply,
+  type Turn,
+  type TurnLimits,
+  type TurnOrder,
+} from "./messages.ts";
+
+const MAX_NOTES_OF_A_KIND = 1000;
+const MAX_NOTE_LENGTH = 8192;
+/** What an effect costs the host beyond its text, so that a flood of small ones ends too. */
+const EFFECT_OVERHEAD_BYTES = 16 * 1024;
+const MAX_CACHED_BYTES = 16 * 1024 * 1024;
+
+/** What the handler has sent in this turn. */
+interface Outbox {
+  limits: TurnLimits;
+  effects: string[];
+  bytes: number;
+  notes: Record<Note["type"], number>;
+  ending: Ending | undefined;
+}
+
+const code = workerData as EngineCode;
+const bytecodes = new Map<string, Uint8Array>();
+/** Blank between calls. */
+let own: Machine | undefined;
+/** The current call's: `own`, or a parked one that was restored here. */
+let current: Machine | undefined;
+let outbox: Outbox;
+
+function threadCpuMs(): number {
+  return cpuMsOf(process.threadCpuUsage());
+}
+
+function post(message: Reply | Note, transfer: ArrayBuffer[] = []): void {
+  parentPort?.postMessage(message, transfer);
+}
+
+function receive(kind: string, text: string, stack: string): void {
+  const { limits } = outbox;
+  if (kind === "log" || kind === "progress") {
+    if (++outbox.notes[kind] > MAX_NOTES_OF_A_KIND) return;
+    post({ type: kind, text: text.slice(0, MAX_NOTE_LENGTH) });
+  } else if (kind === "effect") {
+    outbox.bytes += text.length + EFFECT_OVERHEAD_BYTES;
+    if (outbox.bytes <= limits.memory) outbox.effects.push(text);
+    else {
+      outbox.ending ??= { error: "The handler started too many effects at once.", stack };
+      throw new Error("Too many effects at once.");
+    }
+  } else if (kind === "output") {
+    const error = "The handler's output is over limits.payload.";
+    outbox.ending ??= text.length > limits.payload ? { error, stack } : { output: text };
+  } else {
+    outbox.ending ??= {
+      error: text.slice(0, MAX_NOTE_LENGTH),
+      stack: stack.slice(0, MAX_NOTE_LENGTH),
+    };
+  }
+}
+
+function bytecodeOf({ vm }: Machine, source: string, digest: string): Uint8Array {
+  const known = bytecodes.get(digest);
+  if (known) return known;
+  const cached = bytecodes.values().reduce((sum, bytes) => sum + bytes.length, 0);
+  if (cached > MAX_CACHED_BYTES) bytecodes.clear();
+  const bytecode = vm.compile(source, BUNDLE_NAME, EvalFlags.TYPE_MODULE);
+  bytecodes.set(digest, bytecode);
+  return bytecode;
+}
+
+async function machineFor(order: TurnOrder): Promise<Machine> {
+  const { memory } = order.limits;
+  if (order.type === "resume") return current ?? Machine.open(code, memory, receive, order.parked);
+  if (own?.memoryLimit !== memory) own = await Machine.open(code, memory, receive);
+  return own;
+}
+
+/** Gives the time until the handler's next timer. */
+function advance(machine: Machine, order: TurnOrder): number {
+  if (order.type === "start") {
+    const module = machine.vm.evalBytecode(bytecodeOf(machine, order.code, order.digest));
+    machine.invoke("start", module, order.input);
+    return machine.invoke("next") - Date.now();
+  }
+  for (const answer of order.answers) machine.invoke("answer", answer);
+  const now = Date.now();
+  while (outbox.ending === undefined && machine.invoke("tick", now));
+  return machine.invoke("next") - Date.now();
+}
+
+async function takeTurn(order: TurnOrder): Promise<Turn> {
+  const machine = (current = await machineFor(order));
+  const startedAt = threadCpuMs();
+  outbox = {
+    limits: order.limits,
+    effects: [],
+    bytes: 0,
+    notes: { log: 0, progress: 0 },
+    ending: undefined,
+  };
+  let wakeIn = Infinity;
+  try {
+    wakeIn = advance(machine, order);
+  } catch (error) {
+    receive("error", String(error), error instanceof JSException ? String(error.stack) : "");
+    // It may have trapped, which leaves state outside its memory.
+    if (machine === own) own = undefined;
+  }
+  const { effects, ending } = outbox;
+  const cpuMs = threadCpuMs() - startedAt;
+  return { type: "turn", effects, ending, wakeIn, cpuMs, memoryBytes: machine.memoryBytes };
+}
+
+/** Done after the reply is sent, so that the next call finds a blank machine waiting. */
+async function drop(): Promise<void> {
+  const used = current;
+  current = undefined;
+  if (used && used === own && !used.rewind())
+    own = await Machine.open(code, used.memoryLimit, receive);
+}
+
+async function obey(order: Order): Promise<void> {
+  if (order.type === "drop") return drop();
+  if (order.type !== "park")
+    return post({ ...(await takeTurn(order)), threadCpuMs: threadCpuMs() });
+  if (current === undefined) throw new Error("There is no call to park.");
+  const snapshot = current.vm.snapshot();
+  post({ type: "parked", snapshot, threadCpuMs: threadCpuMs() }, [
+    snapshot.memory.buffer as ArrayBuffer,
+  ]);
+}
+
+let queue = Promise.resolve();
+parentPort?.on("message", (order: Order) => {
+  queue = queue.then(() => obey(order));
+});
+post({ type: "ready", threadCpuMs: threadCpuMs() });
