@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Home } from "@skapi/host/home";
 
@@ -20,4 +21,8 @@ export function bridgePaths(home: Home): BridgePaths {
 /** A SQLite database in WAL mode is up to three files. */
 export function sqliteFiles(path: string): string[] {
   return [path, `${path}-wal`, `${path}-shm`];
+}
+
+export function removeDatabase(path: string): void {
+  for (const file of sqliteFiles(path)) rmSync(file, { force: true });
 }

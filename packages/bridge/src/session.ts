@@ -29,9 +29,9 @@ export interface Message {
 }
 
 export interface Listener {
-  onMessage(message: Message): void;
+  onMessage: (message: Message) => void;
   /** The live stream is over, and will not come back by itself. */
-  onEnd(cause: unknown): void;
+  onEnd: (cause: unknown) => void;
 }
 
 export type OpenSession = (listener: Listener) => Promise<Session>;

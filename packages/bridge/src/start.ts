@@ -19,8 +19,8 @@ import { Link } from "./link.ts";
 import { warn } from "./log.ts";
 import { bridgePaths } from "./paths.ts";
 import { pruneDatabase } from "./xmtp/database.ts";
-import { newAccount } from "./xmtp/installations.ts";
 import { openSession } from "./xmtp/session.ts";
+import { newAccount } from "./xmtp/wallet.ts";
 
 /** The largest payload that `config.yaml` allows, in parts, with room for JSON's escapes. */
 const BODY_LIMIT = 192 * MIB;

@@ -29,7 +29,12 @@ interface Installed {
 
 export interface IdentityResults {
   export: { id: string; file: string; bytes: number };
-  import: Installed & { name: string; network: string };
+  import: Installed & {
+    name: string;
+    network: string;
+    /** Where the export's `config.yaml` was put, when the home had another of its own. */
+    configAside: string | null;
+  };
   reinstall: Installed;
   installations: { id: string; installations: Installation[]; limit: number };
   revoke: { id: string; revoked: string[] };

@@ -24,6 +24,8 @@ export function grpcServer(store: Store, storePath: string): Server {
   const server = new Server({
     "grpc.max_receive_message_length": MAX_REQUEST_BYTES,
     "grpc.enable_channelz": 0,
+    // With HTTP/2's default of 64 KiB, a large message would wait for sixteen round trips.
+    "grpc-node.flow_control_window": 4 * 1024 * 1024,
   });
 
   function statusOf(error: unknown): { code: status; details: string } {

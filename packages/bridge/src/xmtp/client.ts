@@ -1,13 +1,5 @@
 import { ApiUrls, type Backend, type ClientOptions, createBackend } from "@xmtp/node-sdk";
-import { type Identifier } from "@xmtp/node-sdk";
 import { reachNode } from "../node-address.ts";
-
-/** The SDK declares its enums `const`, so they cannot be imported from code that is only stripped. */
-const ETHEREUM = 0;
-
-export function identifierOf(address: string): Identifier {
-  return { identifier: address.toLowerCase(), identifierKind: ETHEREUM };
-}
 
 /** Rejects with `NETWORK_DOWN` when nothing accepts a connection there. */
 export async function connectBackend(network: string): Promise<Backend> {

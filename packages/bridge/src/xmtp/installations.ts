@@ -1,34 +1,20 @@
-import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import { SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
-import { type Backend, Client, generateInboxId, getInboxIdForIdentifier } from "@xmtp/node-sdk";
-import type { Signer } from "@xmtp/node-sdk";
-import { addr, eip191Signer } from "micro-eth-signer";
+import { type Backend, Client, getInboxIdForIdentifier } from "@xmtp/node-sdk";
 import { within } from "../deadline.ts";
 import type { Account } from "../identity-file.ts";
 import { networkDown } from "../node-address.ts";
-import { sqliteFiles } from "../paths.ts";
-import { clientOptions, connectBackend, identifierOf } from "./client.ts";
+import { removeDatabase } from "../paths.ts";
+import { clientOptions, connectBackend } from "./client.ts";
+import { identifierOf, signerOf } from "./wallet.ts";
 
 /** Longer than the SDK's own retries, so that its reason is the one reported. */
 const TIMEOUT = 25 * SECOND;
 
-export interface Registered {
+interface Registered {
   id: string;
   createdAt: number | null;
-}
-
-export function newAccount(): Account {
-  const { privateKey: key, address } = addr.random();
-  return { key, address: address.toLowerCase(), id: generateInboxId(identifierOf(address)) };
-}
-
-function signerOf({ key, address }: Account): Signer {
-  return {
-    type: "EOA",
-    getIdentifier: () => identifierOf(address),
-    signMessage: (text) => Buffer.from(eip191Signer.sign(text, key).slice(2), "hex"),
-  };
 }
 
 async function online<Value>(
@@ -86,13 +72,13 @@ export function registerInstallation(
   dbPath: string,
 ): Promise<string> {
   const draft = `${dbPath}.new`;
-  for (const file of sqliteFiles(draft)) rmSync(file, { force: true });
+  removeDatabase(draft);
   // SQLite gives its other files the mode of this one.
   writeFileSync(draft, "", { mode: 0o600 });
   return online(network, async (backend) => {
     const client = await Client.create(signerOf(account), clientOptions(backend, draft));
     await client.close();
-    for (const file of sqliteFiles(dbPath)) rmSync(file, { force: true });
+    removeDatabase(dbPath);
     renameSync(draft, dbPath);
     return client.installationId;
   });

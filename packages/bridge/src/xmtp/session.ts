@@ -9,10 +9,11 @@ import {
 } from "@xmtp/node-sdk";
 import type { InstalledIdentity } from "../identity-file.ts";
 import type { Listener, Message, Session } from "../session.ts";
-import { clientOptions, connectBackend, identifierOf } from "./client.ts";
+import { clientOptions, connectBackend } from "./client.ts";
 import { Conversations } from "./conversations.ts";
 import { lostDatabase } from "./database.ts";
 import { fetchInstallations } from "./installations.ts";
+import { identifierOf } from "./wallet.ts";
 
 const TEXT = 13;
 const NEWEST_FIRST = 1;

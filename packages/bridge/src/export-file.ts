@@ -1,0 +1,129 @@
+import { closeSync, createReadStream, existsSync, fsyncSync, openSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
+import { storageError } from "@skapi/host/database";
+import { errnoOf } from "@skapi/host/files";
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { isNetwork } from "@skapi/protocol/invite";
+import { parseJson } from "@skapi/protocol/json";
+import { MIB } from "@skapi/protocol/units";
+import Sqlite from "better-sqlite3";
+import { z } from "zod";
+import { Account } from "./identity-file.ts";
+
+// An export is a SQLite file: one manifest, and the bytes of the core's database in pieces, so that
+// neither writing nor reading it needs memory for the whole.
+
+const FORMAT = 1;
+/** "skap" */
+const APPLICATION_ID = 0x73_6b_61_70;
+
+const Manifest = z.object({
+  account: Account,
+  agent: z.object({ name: z.string(), network: z.string().refine(isNetwork) }),
+  config: z.string().nullable(),
+});
+export type Manifest = z.infer<typeof Manifest>;
+
+function createExclusively(file: string): void {
+  try {
+    writeFileSync(file, "", { flag: "wx", mode: 0o600 });
+  } catch (error) {
+    if (errnoOf(error) === "EEXIST") {
+      throw new SkapiError("CONFLICT", `${file} already exists. Give the name of a new file.`);
+    }
+    const cause = errnoOf(error) === "ENOENT" ? "there is no such folder" : messageOf(error);
+    throw new SkapiError("BAD_FILE", `Cannot write ${file}: ${cause}.`);
+  }
+}
+
+/** One file with all that is committed, also what a crash left in the write-ahead log. */
+function snapshot(database: string, copy: string): void {
+  let db: Sqlite.Database | undefined;
+  try {
+    db = new Sqlite(database);
+    writeFileSync(copy, "", { mode: 0o600 });
+    db.prepare("VACUUM INTO ?").run(copy);
+  } catch (error) {
+    throw storageError(database, error);
+  } finally {
+    db?.close();
+  }
+}
+
+/** Leaves a whole file or none. */
+export async function writeExport(
+  file: string,
+  manifest: Manifest,
+  coreDatabase: string,
+): Promise<void> {
+  createExclusively(file);
+  const copy = `${coreDatabase}.export`;
+  const db = new Sqlite(file);
+  try {
+    db.exec(`BEGIN; PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${FORMAT};
+      CREATE TABLE manifest (json TEXT NOT NULL);
+      CREATE TABLE core (piece INTEGER PRIMARY KEY, data BLOB NOT NULL);`);
+    db.prepare("INSERT INTO manifest VALUES (?)").run(JSON.stringify(manifest));
+    if (existsSync(coreDatabase)) {
+      snapshot(coreDatabase, copy);
+      const insert = db.prepare("INSERT INTO core (data) VALUES (?)");
+      for await (const piece of createReadStream(copy, { highWaterMark: 4 * MIB }))
+        insert.run(piece);
+    }
+    db.exec("COMMIT").close();
+  } catch (error) {
+    db.close();
+    rmSync(file);
+    throw storageError(file, error);
+  } finally {
+    rmSync(copy, { force: true });
+  }
+}
+
+function notAnExport(file: string, cause: string): SkapiError {
+  return new SkapiError("BAD_FILE", `${file} ${cause}. One is made with: skapi identity export`);
+}
+
+/** Throws unless the file is a whole export that this release can read. */
+export function readManifest(file: string): Manifest {
+  if (!existsSync(file))
+    throw new SkapiError("BAD_FILE", `Cannot read ${file}: there is no such file.`);
+  let db: Sqlite.Database | undefined;
+  try {
+    db = new Sqlite(file, { readonly: true });
+    const pragma = (name: string): unknown => db?.pragma(name, { simple: true });
+    if (pragma("application_id") !== APPLICATION_ID)
+      throw notAnExport(file, "is not an exported agent");
+    if (pragma("user_version") !== FORMAT) {
+      throw new SkapiError("BAD_FILE", `${file} is from a newer skapi. Upgrade skapi.`);
+    }
+    if (pragma("quick_check") !== "ok") throw new Error("damaged");
+    return Manifest.parse(
+      parseJson(db.prepare("SELECT json FROM manifest").pluck().get() as string),
+    );
+  } catch (error) {
+    if (error instanceof SkapiError) throw error;
+    if (/^SQLITE_(NOTADB|CANTOPEN|IOERR)/.test(errnoOf(error) ?? "")) {
+      throw notAnExport(file, "is not an exported agent, or cannot be read");
+    }
+    throw new SkapiError("BAD_FILE", `${file} is cut off or damaged. Copy it again.`);
+  } finally {
+    db?.close();
+  }
+}
+
+export function extractCoreDatabase(file: string, to: string): void {
+  const db = new Sqlite(file, { readonly: true });
+  const output = openSync(to, "w", 0o600);
+  try {
+    const pieces = db.prepare("SELECT data FROM core ORDER BY piece").pluck().iterate();
+    for (const piece of pieces) writeFileSync(output, piece as Buffer);
+    fsyncSync(output);
+  } catch (error) {
+    rmSync(to);
+    throw storageError(to, error);
+  } finally {
+    closeSync(output);
+    db.close();
+  }
+}

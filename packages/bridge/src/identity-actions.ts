@@ -1,0 +1,97 @@
+import { type AgentSettings, readAgent } from "@skapi/host/agent-file";
+import type { Home } from "@skapi/host/home";
+import { SkapiError } from "@skapi/protocol/errors";
+import type { IdentityRequest, IdentityResult, Installation } from "@skapi/protocol/identity";
+import { type Identity, readIdentity, writeIdentity } from "./identity-file.ts";
+import { install } from "./install.ts";
+import { exportAgent, importAgent } from "./move.ts";
+import { listInstallations, revokeInstallations } from "./xmtp/installations.ts";
+import { newAccount } from "./xmtp/wallet.ts";
+
+/** XMTP's limit for one inbox. */
+const MAX_INSTALLATIONS = 10;
+const LIST = "List them with: skapi identity installations";
+
+function noAgent(home: Home): SkapiError {
+  return new SkapiError(
+    "NOT_FOUND",
+    `There is no agent in ${home.dir}. Start one with: skapi serve`,
+  );
+}
+
+async function installationsOf(
+  { network }: AgentSettings,
+  identity: Identity,
+): Promise<Installation[]> {
+  const found = await listInstallations(network, identity);
+  return found.map((one) => ({ ...one, current: one.id === identity.installation }));
+}
+
+function pick(installations: Installation[], start: string): string {
+  const prefix = start.trim().toLowerCase();
+  const [match, another] = installations.filter(({ id }) => prefix !== "" && id.startsWith(prefix));
+  if (match === undefined)
+    throw new SkapiError("NOT_FOUND", `No installation starts with "${start}". ${LIST}`);
+  if (another !== undefined)
+    throw new SkapiError("USAGE", `Several installations start with "${start}". ${LIST}`);
+  if (match.current) {
+    throw new SkapiError(
+      "CONFLICT",
+      "That installation is this home's. Replace it with: skapi identity reinstall",
+    );
+  }
+  return match.id;
+}
+
+async function revoke(
+  agent: AgentSettings,
+  identity: Identity,
+  named: string[] | undefined,
+): Promise<string[]> {
+  if (identity.exportedTo !== undefined) {
+    throw new SkapiError(
+      "IDENTITY",
+      "This agent was exported. Revoke from the home that it runs in now.",
+    );
+  }
+  const installations = await installationsOf(agent, identity);
+  const ids = named
+    ? [...new Set(named.map((start) => pick(installations, start)))]
+    : installations.filter(({ current }) => !current).map(({ id }) => id);
+  await revokeInstallations(agent.network, identity, ids);
+  return ids;
+}
+
+export async function identityAction(
+  home: Home,
+  request: Exclude<IdentityRequest, { action: "probe" }>,
+): Promise<IdentityResult> {
+  if (request.action === "import") return importAgent(home, request.file);
+  const agent = readAgent(home);
+  if (agent === undefined) throw noAgent(home);
+
+  let identity = readIdentity(home);
+  if (identity === undefined && request.action === "reinstall") {
+    identity = newAccount();
+    writeIdentity(home, identity);
+  }
+  if (identity === undefined) throw noAgent(home);
+  const { id } = identity;
+
+  switch (request.action) {
+    case "export":
+      return exportAgent(home, agent, identity, request.file);
+    case "installations":
+      return {
+        id,
+        installations: await installationsOf(agent, identity),
+        limit: MAX_INSTALLATIONS,
+      };
+    case "revoke":
+      return { id, revoked: await revoke(agent, identity, request.installations) };
+    case "reinstall": {
+      const done = await install(home, agent.network, identity);
+      return { id, installation: done.identity.installation, revoked: done.revoked };
+    }
+  }
+}
