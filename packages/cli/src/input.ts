@@ -5,6 +5,7 @@ import type { Home } from "@skapi/host/home";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
 import { formatSize, MIB } from "@skapi/protocol/units";
+import { excessOf } from "@skapi/protocol/wire/payload";
 import { note } from "./terminal.ts";
 
 /** What a command line gives a skill. The schema decides what type each of `fields` has. */
@@ -15,6 +16,9 @@ export interface GivenInput {
 
 /** Below this the core alone checks the size, which spares a small call the loading of YAML. */
 const SMALL_BYTES = MIB;
+
+/** The most that a home can allow. Much deeper, a value could not even be handed to the core. */
+const MAX_DEPTH = 512;
 
 const READ_FAULTS: Record<string, string> = {
   ENOENT: "there is no such file. For text that starts with @, write @@",
@@ -49,7 +53,18 @@ export async function readSource(home: Home, source: string): Promise<string> {
   return decodeText(Buffer.concat(chunks), name);
 }
 
+/** A long id would silently become another, and 1e999 would become null. */
+function refuseInexact(_: string, value: unknown, context?: { source?: string }): void {
+  if (typeof value !== "number") return;
+  const written = context?.source ?? "";
+  if (/^-?\d+$/.test(written) ? Number.isSafeInteger(value) : Number.isFinite(value)) return;
+  const number = written.slice(0, 40);
+  throw new SkapiError("USAGE", `${number} is too large a number to send exactly. Quote it.`);
+}
+
 function parseObject(text: string, source: string): JsonObject {
+  const excess = excessOf(text, { payload: Infinity, depth: MAX_DEPTH });
+  if (excess !== undefined) throw new SkapiError("TOO_LARGE", `${source} is ${excess}.`);
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -57,8 +72,11 @@ function parseObject(text: string, source: string): JsonObject {
     const forms = "--input takes a JSON object, @file or -";
     throw new SkapiError("USAGE", `${source} is not JSON (${messageOf(error)}). ${forms}.`);
   }
-  if (isJsonObject(value)) return value;
-  throw new SkapiError("USAGE", `${source} must be a JSON object, such as {"request": "hello"}.`);
+  if (!isJsonObject(value)) {
+    throw new SkapiError("USAGE", `${source} must be a JSON object, such as {"request": "hello"}.`);
+  }
+  if (/\d{16}|e\+?\d{3}/i.test(text)) JSON.parse(text, refuseInexact);
+  return value;
 }
 
 function splitPair(pair: string): [string, string] {

@@ -57,3 +57,13 @@ export function showLive(text: string): void {
   const line = oneLine(text).slice(0, (process.stderr.columns || 80) - 1);
   process.stderr.write(`\r\u001b[2K${line}`);
 }
+
+/** Says what is being waited for, if it takes long enough for someone to wonder. */
+export async function whileWaiting<Value>(text: string, work: Promise<Value>): Promise<Value> {
+  const timer = setTimeout(() => note(`${text} ...`), 2000);
+  try {
+    return await work;
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -57,3 +57,7 @@ export function asDeadline(text: string): string {
   if (time <= Date.now()) throw new InvalidArgumentError("That time has passed.");
   return new Date(time).toISOString();
 }
+
+export function asRepeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}

@@ -1,0 +1,44 @@
+import { decodeInvite } from "@skapi/protocol/invite";
+import type { Command } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { count, shellWord } from "../format.ts";
+import { whileWaiting } from "../terminal.ts";
+import { asDuration } from "../values.ts";
+import { sampleCall } from "../views/card.ts";
+
+const SAMPLES_SHOWN = 5;
+
+export function connectCommand(cli: Cli): Command {
+  return command(
+    "connect <invite...>",
+    "Redeem an invite. A new home joins the invite's network. The inviter gets no trust from you.",
+    "skapi connect skapi1.… --as acme",
+  )
+    .usage("[options] <invite>")
+    .option("--as <name>", "what to call the inviter (default: its own suggestion)")
+    .option("--timeout <duration>", "how long to wait for the answer", asDuration)
+    .action(async (pieces: string[], flags: { as?: string; timeout?: number }) => {
+      // A chat may have broken it into several words.
+      const invite = pieces.join("");
+      decodeInvite(invite);
+      const control = await cli.control(invite);
+      const joined = await whileWaiting(
+        "Waiting for the inviter, whose skapi must be running",
+        control("connect", { invite, name: flags.as, timeoutMs: flags.timeout }),
+      );
+      const { peer, skills } = joined;
+      const discover = `skapi discover ${shellWord(peer.name)}`;
+      cli.print(joined, () =>
+        skills.length === 0
+          ? [
+              `Connected to ${peer.name}, where you are ${joined.tier}. No skill is open to you yet.`,
+              `Once its owner opens one, it shows in: ${discover}`,
+            ]
+          : [
+              `Connected to ${peer.name}, which opens ${count(skills.length, "skill")} to you:`,
+              ...skills.slice(0, SAMPLES_SHOWN).map((view) => `  ${sampleCall(peer.name, view)}`),
+              `A value can come from a file, as key=@file. Read what each does with: ${discover}`,
+            ],
+      );
+    });
+}

@@ -1,0 +1,79 @@
+import type { CardChange, Discovery } from "@skapi/protocol/control/calls";
+import type { Command } from "commander";
+import { diffArrays } from "diff";
+import { type Cli, command } from "../cli.ts";
+import { shellWord } from "../format.ts";
+import { type Line, oneLine, styled, whileWaiting } from "../terminal.ts";
+import { asDuration } from "../values.ts";
+import { sampleCall, viewLines } from "../views/card.ts";
+
+const FIELD_NAMES = { description: "description", whenToUse: "routing hint", schema: "schemas" };
+
+/** Past this the two texts are shown whole: a peer must not choose how long a comparison takes. */
+const MAX_EDITS = 200;
+
+function sentences(text: string): string[] {
+  return text.split(/\n|(?<=[.!?。]) /).filter((sentence) => sentence.trim() !== "");
+}
+
+function changeLines({ skill, field, before, after }: CardChange): Line[] {
+  const [old, fresh] = [sentences(before), sentences(after)];
+  const runs = diffArrays(old, fresh, { maxEditLength: MAX_EDITS }) ?? [
+    { value: old, added: false, removed: true },
+    { value: fresh, added: true, removed: false },
+  ];
+  return [
+    styled("bold", oneLine(`${skill} has changed its ${FIELD_NAMES[field]}:`)),
+    ...runs.flatMap(({ value, added, removed }) =>
+      value.map((text) => {
+        if (added) return styled("green", `  + ${text}`);
+        return removed ? styled("red", `  - ${text}`) : `    ${text}`;
+      }),
+    ),
+    "",
+  ];
+}
+
+function discoveryLines({ peer, skills, changes, refused }: Discovery): Line[] {
+  const name = shellWord(peer.name);
+  const lines = [
+    ...skills.flatMap((view) => [
+      ...viewLines(view),
+      `  Call:    ${sampleCall(peer.name, view)}`,
+      "",
+    ]),
+    ...refused.map(({ skill, reason }) =>
+      styled("yellow", oneLine(`Left out ${skill}: ${reason}`)),
+    ),
+    ...changes.flatMap(changeLines),
+  ];
+  if (lines.at(-1) === "" && changes.length === 0) lines.pop();
+  if (skills.length === 0) {
+    lines.push(
+      `${peer.name} opens no skill to you. Ask for more with: skapi trust request ${name}`,
+    );
+  }
+  if (changes.length > 0) {
+    lines.push(`No model here sees the new text until you run: skapi discover ${name} --accept`);
+  }
+  return lines;
+}
+
+export function discoverCommand(cli: Cli): Command {
+  return command(
+    "discover <peer>",
+    "List the skills that a peer opens to you. A text that has changed is shown as a difference.",
+    "skapi discover acme",
+    "skapi discover acme --json    # with the full schemas",
+  )
+    .option("--accept", "accept the peer's changed descriptions and routing hints")
+    .option("--timeout <duration>", "how long to wait for the answer", asDuration)
+    .action(async (peer: string, flags: { accept?: true; timeout?: number }) => {
+      const control = await cli.control(peer);
+      const discovery = await whileWaiting(
+        "No answer yet",
+        control("discover", { peer, accept: flags.accept, timeoutMs: flags.timeout }),
+      );
+      cli.print(discovery, () => discoveryLines(discovery));
+    });
+}

@@ -1,0 +1,69 @@
+import { existsSync } from "node:fs";
+import { loadConfig } from "@skapi/host/config";
+import type { Config } from "@skapi/host/config-schema";
+import type { Home } from "@skapi/host/home";
+import { messageOf } from "@skapi/protocol/errors";
+import type { Command } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { type Check, fault, ok } from "../doctor/check.ts";
+import { checkBridge, checkDisk, checkModes, checkNode } from "../doctor/machine.ts";
+import { checkNetwork } from "../doctor/network.ts";
+import { checkDaemon, checkModel } from "../doctor/serving.ts";
+import { count } from "../format.ts";
+import { interruption } from "../interrupt.ts";
+import { type Line, oneLine, say, showLive, styled } from "../terminal.ts";
+
+function checkLine({ name, state, detail }: Check): Line {
+  const text = `${state.padEnd(9)}${oneLine(name).padEnd(11)} ${oneLine(detail)}`;
+  return state === "ok" ? text : styled(state === "fault" ? "red" : "yellow", text);
+}
+
+async function examine(home: Home, onCheck: (check: Check) => void): Promise<Check[]> {
+  const signal = interruption();
+  const checks: Check[] = [];
+  /** True if it found no fault. A check that cannot be made is a fault of its own. */
+  async function run(name: string, look: () => Check | Promise<Check | Check[]>): Promise<boolean> {
+    showLive(`Checking the ${name} ...`);
+    const found = [
+      await Promise.try(look).catch((error: unknown) => fault(name, messageOf(error))),
+    ].flat();
+    showLive("");
+    signal.throwIfAborted();
+    checks.push(...found);
+    found.forEach(onCheck);
+    return found.every(({ state }) => state !== "fault");
+  }
+
+  let written: Config | undefined;
+  await run("node", checkNode);
+  const readable = await run("config", () => {
+    written = loadConfig(home, {});
+    return ok("config", existsSync(home.config) ? home.config : "the defaults");
+  });
+  if (existsSync(home.agent)) {
+    await run("file modes", () => checkModes(home, written));
+    await run("disk", () => checkDisk(home));
+  }
+  if (await run("identity", () => checkBridge(home)))
+    await run("network", () => checkNetwork(home));
+  if (readable) await run("model", () => checkModel(loadConfig(home)));
+  await run("daemon", () => checkDaemon(home));
+  return checks;
+}
+
+export function doctorCommand(cli: Cli): Command {
+  return command(
+    "doctor",
+    "Check Node, the XMTP library, the network, the clock, file modes, the model and each skill, " +
+      "and give the fix for each fault. It sends one small request to the model.",
+    "skapi doctor",
+  ).action(async () => {
+    const checks = await examine(cli.home, (check) => cli.json || say([checkLine(check)]));
+    const faults = checks.filter(({ state }) => state === "fault").length;
+    cli.print({ ok: faults === 0, checks }, () => [
+      "",
+      `Found ${faults === 0 ? "no fault" : count(faults, "fault")}.`,
+    ]);
+    if (faults > 0) process.exitCode = 1;
+  });
+}

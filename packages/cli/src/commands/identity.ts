@@ -1,0 +1,101 @@
+import { resolve } from "node:path";
+import { runIdentityCommand } from "@skapi/host/programs";
+import { SkapiError } from "@skapi/protocol/errors";
+import type { Command } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { count, formatTime, shellWord } from "../format.ts";
+import { table } from "../table.ts";
+
+const START = "Start it with: skapi serve --detach";
+
+function exportAgent(cli: Cli): Command {
+  return command(
+    "export <file>",
+    "Write this whole agent to a new file, and disable this home.",
+    "skapi stop && skapi identity export agent.skapi",
+  ).action(async (file: string) => {
+    const done = await runIdentityCommand(cli.home, { action: "export", file: resolve(file) });
+    cli.print(done, () => [
+      `Wrote the agent to ${done.file}, and disabled this home.`,
+      "The file holds its keys, unencrypted. Move it privately, and delete it afterwards.",
+      `On the other machine: skapi identity import ${shellWord(file)}`,
+    ]);
+  });
+}
+
+function importAgent(cli: Cli): Command {
+  return command(
+    "import <file>",
+    "Fill an unused home from an exported agent.",
+    "skapi identity import agent.skapi",
+  ).action(async (file: string) => {
+    const done = await runIdentityCommand(cli.home, { action: "import", file: resolve(file) });
+    cli.print(done, () => [
+      `${done.name} now lives in ${cli.home.dir}, on the network ${done.network}, with the same id.`,
+      "Skill folders do not move with it: copy them, and serve them again.",
+      `Delete ${file}, which holds its keys. ${START}`,
+    ]);
+  });
+}
+
+function installations(cli: Cli): Command {
+  return command(
+    "installations",
+    "List the XMTP installations of this agent's inbox.",
+    "skapi identity installations",
+  ).action(async () => {
+    const found = await runIdentityCommand(cli.home, { action: "installations" });
+    const used = found.installations.length;
+    cli.print(found, () => [
+      ...table(found.installations, {
+        INSTALLATION: ({ id }) => id,
+        CREATED: ({ createdAt }) => createdAt && formatTime(new Date(createdAt).toISOString()),
+        HOME: ({ current }) => (current ? "this one" : "another, or lost"),
+      }),
+      `${used} of ${found.limit} are in use.${used > 1 ? " Free the others with: skapi identity revoke --others" : ""}`,
+    ]);
+  });
+}
+
+function revoke(cli: Cli): Command {
+  return command(
+    "revoke [installations...]",
+    "Revoke installations for good, by the start of their ids.",
+    "skapi identity revoke --others",
+  )
+    .option("--others", "all but this home's")
+    .action(async (ids: string[], { others }: { others?: true }) => {
+      if (ids.length > 0 === (others === true)) {
+        const list = "List them with: skapi identity installations";
+        throw new SkapiError("USAGE", `Name the installations, or give --others. ${list}`);
+      }
+      const request = { action: "revoke", installations: others ? undefined : ids } as const;
+      const done = await runIdentityCommand(cli.home, request);
+      cli.print(done, () => [`Revoked ${count(done.revoked.length, "installation")}.`]);
+    });
+}
+
+function reinstall(cli: Cli): Command {
+  return command(
+    "reinstall",
+    "Replace a lost, damaged or overgrown XMTP database. The id, peers and records stay.",
+    "skapi stop && skapi identity reinstall",
+  ).action(async () => {
+    const done = await runIdentityCommand(cli.home, { action: "reinstall" });
+    cli.print(done, () => [
+      `Registered a new installation, and revoked ${count(done.revoked.length, "old one")}. ${START}`,
+    ]);
+  });
+}
+
+export function identityCommand(cli: Cli): Command {
+  const identity = command(
+    "identity",
+    "Move this agent to another machine, or repair its place on XMTP. Stop the daemon first.",
+    "skapi stop && skapi identity export agent.skapi",
+  );
+  for (const make of [exportAgent, importAgent, installations, revoke, reinstall]) {
+    identity.addCommand(make(cli));
+  }
+  return identity;
+}

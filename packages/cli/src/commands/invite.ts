@@ -1,0 +1,119 @@
+import type { SkillStatus } from "@skapi/protocol/control/skills";
+import type { InviteInfo } from "@skapi/protocol/control/trust";
+import { decodeInvite } from "@skapi/protocol/invite";
+import { atLeast } from "@skapi/protocol/tier";
+import type { Command } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { count, formatDuration, fromNow, shellWord } from "../format.ts";
+import { table } from "../table.ts";
+import { type Line, note, styled } from "../terminal.ts";
+import { asCount, asDuration, asList } from "../values.ts";
+import { invitationLines, type NewInvite } from "../views/invitation.ts";
+
+interface Flags {
+  for?: string;
+  skills?: string[];
+  access?: number;
+  team?: true;
+  uses?: number;
+  expires?: number;
+}
+
+const LOCAL_WARNING = [
+  styled("yellow", "This agent is on the local network, so only this machine can use the invite."),
+  "To reach another, serve from a new home (--home DIR) in one of these ways:",
+  "  on XMTP's hosted network:  skapi serve <path> --network dev    (or production)",
+  "  on a relay of your own:    skapi relay --port 5556, then serve with",
+  "                             --network http://127.0.0.1:5556. The other side reaches it with",
+  "                             ssh -L 5556:127.0.0.1:5556 <this machine>; or give --host on a VPN.",
+];
+
+function accessNotes({ name, skills, accessMs }: NewInvite, served: SkillStatus[]): Line[] {
+  const term = accessMs === null ? "" : ` for ${formatDuration(accessMs)}`;
+  const lasting = (what: string): Line[] =>
+    accessMs === null ? [`${what} does not expire. Add --access 14d for access that ends.`] : [];
+  if (skills !== null) {
+    return [`It opens ${skills.join(", ")}${term}, and nothing else.`, ...lasting("That grant")];
+  }
+  const open = served.filter(
+    ({ state, hidden, minTier }) =>
+      state === "served" && !hidden && minTier !== null && atLeast("KNOWN", minTier),
+  );
+  const promote = `skapi trust promote ${name === null ? "<peer>" : shellWord(name)}`;
+  return [
+    open.length > 0
+      ? `It makes its holder KNOWN${term}, which opens ${count(open.length, "skill")}. Name fewer with --skills.`
+      : `It makes its holder KNOWN${term}, which opens no skill here. Once it is used: ${promote}`,
+    ...lasting("KNOWN"),
+  ];
+}
+
+async function create(cli: Cli, flags: Flags): Promise<void> {
+  const control = await cli.control();
+  const { for: name, access: accessMs, expires: expiresMs, ...rest } = flags;
+  const made = await control("invites/create", { name, accessMs, expiresMs, ...rest });
+  const { skills } = await control("skills/list", {});
+  if (!cli.json) note(styled("dim", "Paste this into a chat. The invite is not shown again."), "");
+  cli.print(made, () => invitationLines(made, decodeInvite(made.invite).name));
+  note(
+    "",
+    ...accessNotes(made, skills),
+    `Take it back with: skapi invite revoke ${made.id}`,
+    ...(made.network === "local" ? ["", ...LOCAL_WARNING] : []),
+  );
+}
+
+function inviteTable(invites: InviteInfo[]): Line[] {
+  if (invites.length === 0) return ["No invites. Make one with: skapi invite --for <name>"];
+  return table(invites, {
+    ID: (invite) => invite.id,
+    FOR: (invite) => `${invite.name ?? "anyone"}${invite.team ? " (team)" : ""}`,
+    STATE: (invite) => invite.state,
+    GIVES: (invite) => invite.skills?.join(",") ?? "KNOWN",
+    ACCESS: (invite) => (invite.accessMs === null ? "no end" : formatDuration(invite.accessMs)),
+    USED: (invite) => `${invite.used}${invite.uses === null ? "" : ` of ${invite.uses}`}`,
+    EXPIRES: (invite) => (invite.state === "open" ? fromNow(invite.expiresAt) : null),
+  });
+}
+
+function revokedText({ id, name, team, used }: InviteInfo): string {
+  const revoked = `Revoked ${id}${name === null ? "" : `, for ${name}`}.`;
+  if (team) return `${revoked} Its members can no longer call.`;
+  if (used === 0) return `${revoked} Nobody had used it.`;
+  const remove = `skapi peers remove ${name === null ? "<peer>" : shellWord(name)}`;
+  return `${revoked} Whoever used it keeps that access, until: ${remove}`;
+}
+
+export function inviteCommand(cli: Cli): Command {
+  return command(
+    "invite",
+    "Make an invite, and print a block to paste into a chat. Its holder becomes KNOWN, or with " +
+      "--skills gets only those.",
+    "skapi invite --for client",
+    "skapi invite --for acme --skills code-review,audit --access 14d",
+    "skapi invite --for acme-ci --team --skills code-review --expires 90d",
+  )
+    .option("--for <name>", "what to call whoever uses it")
+    .option("--skills <a,b>", "grant these skills, and no tier", asList)
+    .option("--access <duration>", "how long the access lasts (default: no end)", asDuration)
+    .option("--team", "reusable, and all who use it count as one peer")
+    .option("--uses <n>", "how often it can be used (default: 1, or no limit for a team)", asCount)
+    .option("--expires <duration>", "how long it can be used (default: 7d)", asDuration)
+    .action((flags: Flags) => create(cli, flags))
+    .addCommand(
+      command("list", "List invites.", "skapi invite list").action(async () => {
+        const { invites } = await (await cli.control())("invites/list", {});
+        cli.print({ invites }, () => inviteTable(invites));
+      }),
+    )
+    .addCommand(
+      command(
+        "revoke <id|name|invite>",
+        "Revoke an invite. A team's members lose their access with it.",
+        "skapi invite revoke acme-ci",
+      ).action(async (invite: string) => {
+        const { invites } = await (await cli.control())("invites/revoke", { invite });
+        cli.print({ invites }, () => invites.map(revokedText));
+      }),
+    );
+}

@@ -1,0 +1,84 @@
+import type { Job } from "@skapi/protocol/control/calls";
+import { SkapiError } from "@skapi/protocol/errors";
+import type { Command } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { followJob } from "../follow-job.ts";
+import { fromNow } from "../format.ts";
+import { interruption } from "../interrupt.ts";
+import { table } from "../table.ts";
+import { outputLines } from "../views/value.ts";
+
+function stateText({ state, error, progress, delayedBy }: Job): string {
+  const share = state === "accepted" && progress !== null && `${Math.round(progress * 100)}%`;
+  const detail = error?.code ?? delayedBy ?? share;
+  return detail ? `${state} (${detail})` : state;
+}
+
+async function list(cli: Cli): Promise<void> {
+  const { jobs } = await (await cli.control())("jobs/list", {});
+  cli.print({ jobs }, () =>
+    jobs.length === 0
+      ? ["No jobs. Start one with: skapi call <peer> <skill> --async"]
+      : table(jobs, {
+          JOB: (job) => job.job,
+          PEER: (job) => job.peer.name,
+          SKILL: (job) => job.skill,
+          STATE: stateText,
+          STARTED: (job) => fromNow(job.createdAt),
+          DEADLINE: (job) => (job.finishedAt === null ? fromNow(job.deadline) : null),
+        }),
+  );
+}
+
+async function wait(cli: Cli, job: string): Promise<void> {
+  const control = await cli.control();
+  const started = await control("jobs/watch", { job });
+  const signal = interruption();
+  const output = await followJob(control, started, signal).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
+    const message = `Stopped waiting. The job goes on; end it with: skapi jobs cancel ${job}`;
+    throw new SkapiError("CANCELLED", message);
+  });
+  cli.print({ job: started.job, output }, () => outputLines(output));
+}
+
+function cancelText({ job, state, peer, error }: Job): string {
+  if (state === "done")
+    return `It had already finished. Get its output with: skapi jobs wait ${job}`;
+  if (error?.code === "CANCELLED") return "Cancelled.";
+  if (error !== undefined) return `It had already failed: ${error.message}`;
+  return `${peer.name} has not confirmed yet. skapi keeps asking; watch with: skapi jobs wait ${job}`;
+}
+
+async function cancel(cli: Cli, job: string): Promise<void> {
+  const after = await (await cli.control())("jobs/cancel", { job });
+  cli.print(after, () => [cancelText(after)]);
+}
+
+export function jobsCommand(cli: Cli): Command {
+  return command(
+    "jobs",
+    "Look after the calls that this agent has made.",
+    'skapi jobs wait "$(skapi call acme audit repo=@repo.txt --async)"',
+  )
+    .addCommand(
+      command("list", "List unfinished and recent calls.", "skapi jobs list").action(() =>
+        list(cli),
+      ),
+      { isDefault: true },
+    )
+    .addCommand(
+      command(
+        "wait <job>",
+        "Wait for a call and print its output. Ctrl-C leaves it running.",
+        "skapi jobs wait <job> --json",
+      ).action((job: string) => wait(cli, job)),
+    )
+    .addCommand(
+      command(
+        "cancel <job>",
+        "Cancel a call, and stop its handler.",
+        "skapi jobs cancel <job>",
+      ).action((job: string) => cancel(cli, job)),
+    );
+}

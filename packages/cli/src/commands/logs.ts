@@ -1,0 +1,44 @@
+import { throughRestart } from "@skapi/client/jobs";
+import type { Command } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { note } from "../terminal.ts";
+import { asCount } from "../values.ts";
+import { entryLines } from "../views/log.ts";
+
+interface Flags {
+  follow?: true;
+  sent?: true;
+  peer?: string;
+  skill?: string;
+  limit: number;
+}
+
+async function logs(cli: Cli, { follow, limit, ...filter }: Flags): Promise<void> {
+  const control = await cli.control();
+  let page = await control("logs", { ...filter, limit });
+  if (page.entries.length === 0 && !follow) note("Nothing has been logged that matches.");
+  if (page.entries.length === limit && !follow && !cli.json) {
+    note(`The latest ${limit} entries. See more with --limit.`);
+  }
+  for (;;) {
+    for (const entry of page.entries) cli.print(entry, () => entryLines(entry));
+    if (!follow) return;
+    const after = page.cursor;
+    page = await throughRestart(() => control("logs", { ...filter, after, wait: true }));
+  }
+}
+
+export function logsCommand(cli: Cli): Command {
+  return command(
+    "logs",
+    "Read the audit log: why a call was refused or failed, and each effect that it had.",
+    "skapi logs --follow --peer acme",
+    "skapi logs --sent    # which fields left this machine, and for whom",
+  )
+    .option("-f, --follow", "go on printing entries as they come")
+    .option("--sent", "only the calls that this agent made")
+    .option("--peer <peer>", "only this peer")
+    .option("--skill <skill>", "only this skill")
+    .option("-n, --limit <n>", "how many of the latest entries", asCount, 1000)
+    .action((flags: Flags) => logs(cli, flags));
+}

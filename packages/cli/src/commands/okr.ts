@@ -1,0 +1,143 @@
+import { resolve } from "node:path";
+import type { Okr } from "@skapi/protocol/control/trust";
+import type { Command } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { formatEnd, shellWord } from "../format.ts";
+import { type Line, oneLine, styled, whileWaiting } from "../terminal.ts";
+import { asDeadline, asList, asRepeated } from "../values.ts";
+
+interface Plan {
+  objective?: string;
+  keyResult?: string[];
+  deadline?: string;
+}
+
+const DIR_HELP = "the folder that its peers' calls get as $task";
+const DEADLINE_HELP = "when it ends by itself: 14d, 2027-01-31 or 2027-01-31T17:00";
+
+function withPlan(planned: Command): Command {
+  return planned
+    .option("--objective <text>", "what it is for")
+    .option("--key-result <text>", "how to tell that it is done; may be repeated", asRepeated)
+    .option("--deadline <when>", DEADLINE_HELP, asDeadline);
+}
+
+function asPath(text: string): string {
+  return resolve(text);
+}
+
+function okrLines(okr: Okr): Line[] {
+  const name = oneLine(shellWord(okr.name));
+  const facts = [
+    ["Objective", okr.objective],
+    ...okr.keyResults.map((result) => ["Key result", result]),
+    ["Peers", okr.peers.map((peer) => peer.name).join(", ")],
+    ["Folder", okr.dir],
+    okr.finishedAt === null
+      ? ["Deadline", okr.deadline === null ? "none" : formatEnd(okr.deadline)]
+      : ["Finished", formatEnd(okr.finishedAt)],
+    [
+      "Decide",
+      okr.state === "proposed" ? `skapi okr accept ${name}, or: skapi okr decline ${name}` : "",
+    ],
+  ];
+  return [
+    styled("bold", oneLine(`${okr.name} (${okr.state})`)),
+    ...facts.flatMap(([label, text]) =>
+      text ? [`  ${`${label}:`.padEnd(12)}${oneLine(text)}`] : [],
+    ),
+  ];
+}
+
+function openedLines(okr: Okr): Line[] {
+  const name = shellWord(okr.name);
+  return [
+    ...okrLines(okr),
+    "",
+    `It opens nothing by itself. Give access with: skapi trust promote <peer> --okr ${name}`,
+    `End it with: skapi trust okr-done ${name}`,
+  ];
+}
+
+function list(cli: Cli): Command {
+  return command("list", "List OKRs, and peers' proposals.", "skapi okr list").action(async () => {
+    const { okrs } = await (await cli.control())("okr/list", {});
+    cli.print({ okrs }, () =>
+      okrs.length === 0
+        ? ["No OKRs. Open one with: skapi okr open <name> --deadline 14d"]
+        : okrs.flatMap((okr) => ["", ...okrLines(okr)]).slice(1),
+    );
+  });
+}
+
+function open(cli: Cli): Command {
+  const example = 'skapi okr open q3-audit --objective "Audit billing" --peers acme --deadline 14d';
+  return withPlan(command("open <name>", "Open an OKR. It raises nobody's tier.", example))
+    .option("--peers <a,b>", "who takes part", asList)
+    .option("--dir <dir>", DIR_HELP, asPath)
+    .action(async (name: string, flags: Plan & { peers?: string[]; dir?: string }) => {
+      const { keyResult: keyResults, ...plan } = flags;
+      const okr = await (await cli.control())("okr/open", { name, keyResults, ...plan });
+      cli.print(okr, () => openedLines(okr));
+    });
+}
+
+function accept(cli: Cli): Command {
+  const example = "skapi okr accept q3-audit --deadline 14d";
+  return command("accept <name>", "Open an OKR that a peer proposed.", example)
+    .option("--dir <dir>", DIR_HELP, asPath)
+    .option("--deadline <when>", DEADLINE_HELP, asDeadline)
+    .action(async (name: string, flags: { dir?: string; deadline?: string }) => {
+      const okr = await (await cli.control())("okr/accept", { name, ...flags });
+      cli.print(okr, () => openedLines(okr));
+    });
+}
+
+function decline(cli: Cli): Command {
+  return command("decline <name>", "Dismiss a proposal.", "skapi okr decline q3-audit").action(
+    async (name: string) => {
+      await (
+        await cli.control()
+      )("okr/decline", { name });
+      cli.print({ declined: true }, () => [`Dismissed the proposal ${name}.`]);
+    },
+  );
+}
+
+function propose(cli: Cli): Command {
+  return withPlan(
+    command(
+      "propose <peer> <name>",
+      "Propose an OKR to a peer that trusts you as INTERNAL.",
+      'skapi okr propose acme q3-audit --objective "Audit billing"',
+    ),
+  ).action(async (peer: string, name: string, { keyResult: keyResults, ...plan }: Plan) => {
+    const control = await cli.control(peer);
+    const request = control("okr/propose", { peer, name, keyResults, ...plan });
+    const answer = await whileWaiting("No answer yet", request);
+    cli.print(answer, () => [`Proposed ${name} to ${answer.peer.name}. It waits for its owner.`]);
+  });
+}
+
+function leave(cli: Cli): Command {
+  return command(
+    "leave <peer>",
+    "Tell a peer that your part in its OKR is done, and give up the access that came with it.",
+    "skapi okr leave acme",
+  ).action(async (peer: string) => {
+    const control = await cli.control(peer);
+    const answer = await whileWaiting("No answer yet", control("okr/leave", { peer }));
+    cli.print(answer, () => [`Your part is done. You are ${answer.tier} at ${answer.peer.name}.`]);
+  });
+}
+
+export function okrCommand(cli: Cli): Command {
+  const okr = command(
+    "okr",
+    "An OKR is a named collaboration. When it ends, so does the access that was given for it.",
+    "skapi okr open q3-audit --deadline 14d",
+    "skapi trust promote acme --okr q3-audit",
+  ).addCommand(list(cli), { isDefault: true });
+  for (const make of [open, accept, decline, propose, leave]) okr.addCommand(make(cli));
+  return okr;
+}

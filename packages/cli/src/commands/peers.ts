@@ -1,0 +1,61 @@
+import type { Command } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { shellWord } from "../format.ts";
+import { peerTable } from "../views/access.ts";
+
+/** Also `trust list`. */
+export function listPeers(cli: Cli, example: string): Command {
+  return command("list", "List peers, with their tiers and grants.", example).action(async () => {
+    const { peers } = await (await cli.control())("peers/list", {});
+    cli.print({ peers }, () => peerTable(peers));
+  });
+}
+
+function rename(cli: Cli): Command {
+  return command(
+    "rename <peer> <name>",
+    "Change what you call a peer.",
+    "skapi peers rename laptop acme",
+  ).action(async (peer: string, name: string) => {
+    const renamed = await (await cli.control())("peers/rename", { peer, name });
+    cli.print(renamed, () => [`Renamed to ${renamed.name}.`]);
+  });
+}
+
+function remove(cli: Cli): Command {
+  return command(
+    "remove <peer>",
+    "End a peer's access, and forget its name and card. Its record, blocks and quarantines stay.",
+    "skapi peers remove acme --purge",
+  )
+    .option("--purge", "delete its stored inputs and outputs too")
+    .action(async (peer: string, { purge }: { purge?: true }) => {
+      const removed = await (await cli.control())("peers/remove", { peer, purge });
+      const what = `${removed.peer.name}${purge ? " and its stored payloads" : ""}`;
+      cli.print(removed, () => [`Removed ${what}. Its record stays in: skapi trust history`]);
+    });
+}
+
+function blocking(cli: Cli, verb: "block" | "unblock", description: string): Command {
+  const blocked = verb === "block";
+  return command(`${verb} <peer>`, description, `skapi peers ${verb} acme`).action(
+    async (peer: string) => {
+      const after = await (await cli.control())("peers/block", { peer, blocked });
+      const { name, tier } = after;
+      cli.print(after, () => [
+        blocked
+          ? `Blocked ${name}. Undo it with: skapi peers unblock ${shellWord(name)}`
+          : `Unblocked ${name}, which is ${tier}.`,
+      ]);
+    },
+  );
+}
+
+export function peersCommand(cli: Cli): Command {
+  return command("peers", "Look after the agents that this one knows.", "skapi peers")
+    .addCommand(listPeers(cli, "skapi peers list --json"), { isDefault: true })
+    .addCommand(rename(cli))
+    .addCommand(remove(cli))
+    .addCommand(blocking(cli, "block", "Drop a peer's messages, unanswered."))
+    .addCommand(blocking(cli, "unblock", "Read a blocked peer's messages again."));
+}

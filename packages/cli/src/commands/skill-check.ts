@@ -1,0 +1,62 @@
+import { loadConfig } from "@skapi/host/config";
+import type { Config } from "@skapi/host/config-schema";
+import { quotable } from "@skapi/skills/guard/quotable";
+import { modelProblem } from "@skapi/skills/model-config";
+import type { Skill } from "@skapi/skills/skill";
+import type { Cli } from "../cli.ts";
+import { count } from "../format.ts";
+import { faultText, loadLocally } from "../local-skills.ts";
+import { type Line, note, oneLine, styled } from "../terminal.ts";
+import { authorityLines } from "../views/authority.ts";
+import { viewLines } from "../views/card.ts";
+
+const QUOTE_WIDTH = 70;
+
+function warningsOf(skill: Skill, config: Config): string[] {
+  const problem = skill.kind === "prompt" ? modelProblem(config) : undefined;
+  return [...skill.warnings, ...(problem === undefined ? [] : [problem])];
+}
+
+function excerpt(text: string): string {
+  const line = oneLine(text);
+  return line.length > QUOTE_WIDTH ? `${line.slice(0, QUOTE_WIDTH)}…` : line;
+}
+
+function skillLines(skill: Skill, config: Config): Line[] {
+  const quotes = quotable(skill).map(({ source, text }) => `    ${source}: ${excerpt(text)}`);
+  return [
+    ...viewLines(skill.view),
+    styled("dim", "  A peer sees what is above this line, and nothing below it."),
+    ...(skill.hidden ? ["  It is hidden, so only a peer with a grant sees it at all."] : []),
+    ...(skill.needsApproval
+      ? [
+          "  Authority, to approve with skapi skill approve once it is served:",
+          ...authorityLines(skill.authority),
+        ]
+      : []),
+    ...(quotes.length === 0
+      ? []
+      : ["  Quotable, so the leak guard lets a reply repeat it (see skapi.private):", ...quotes]),
+    ...warningsOf(skill, config).map((warning) => styled("yellow", `  Warning: ${warning}`)),
+  ];
+}
+
+export async function checkSkills(cli: Cli, paths: string[], unsandboxed: boolean): Promise<void> {
+  const config = loadConfig(cli.home);
+  const { skills, faults } = await loadLocally(paths, { config, unsandboxed });
+  const result = {
+    skills: skills.map((skill) => skill.view),
+    warnings: skills.flatMap((skill) =>
+      warningsOf(skill, config).map((warning) => `${skill.view.name}: ${warning}`),
+    ),
+    quotable: skills.flatMap((skill) =>
+      quotable(skill).map((quote) => ({ skill: skill.view.name, ...quote })),
+    ),
+    faults,
+  };
+  cli.print(result, () => skills.flatMap((skill) => ["", ...skillLines(skill, config)]).slice(1));
+  if (faults.length === 0) return;
+  note("", ...faults.map((fault) => styled("red", faultText(fault))));
+  note(`${count(faults.length, "skill")} cannot be served. The other ${skills.length} can.`);
+  process.exitCode = 1;
+}

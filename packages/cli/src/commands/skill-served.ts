@@ -1,0 +1,121 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Approval } from "@skapi/protocol/control/skills";
+import type { Command } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { confirm } from "../confirm.ts";
+import { shellWord } from "../format.ts";
+import { type Line, note, oneLine, styled } from "../terminal.ts";
+import { authorityLines } from "../views/authority.ts";
+import { skillTable, troubleLines } from "../views/skills.ts";
+
+function list(cli: Cli): Command {
+  return command("list", "List the skills that this home serves.", "skapi skill list").action(
+    async () => {
+      const { skills } = await (await cli.control())("skills/list", {});
+      cli.print({ skills }, () => [...skillTable(skills), ...troubleLines(skills)]);
+    },
+  );
+}
+
+function remove(cli: Cli): Command {
+  return command(
+    "remove <skill|path>",
+    "Stop serving a skill, or all under a path. No file is deleted.",
+    "skapi skill remove code-review",
+  ).action(async (target: string) => {
+    const control = await cli.control();
+    const { skills } = await control("skills/list", {});
+    const isPath =
+      !skills.some(({ name }) => name === target) && (target.includes("/") || existsSync(target));
+    const { removed } = await control("skills/remove", {
+      skill: isPath ? resolve(target) : target,
+    });
+    cli.print({ removed }, () => [`No longer served: ${removed.join(", ") || target}`]);
+  });
+}
+
+function hiding(cli: Cli, verb: "hide" | "expose", description: string): Command {
+  const hidden = verb === "hide";
+  return command(`${verb} <skill>`, description, `skapi skill ${verb} payroll`).action(
+    async (skill: string) => {
+      const after = await (await cli.control())("skills/hide", { skill, hidden });
+      const grant = `skapi trust grant <peer> ${shellWord(after.name)}`;
+      cli.print(after, () => [
+        hidden
+          ? `${after.name} is hidden. It is open only to a peer with a grant: ${grant}`
+          : `${after.name} is exposed to peers that are ${after.minTier ?? "trusted enough"} or higher.`,
+      ]);
+    },
+  );
+}
+
+function approvalLines({ skill, authority, previous, files }: Approval): Line[] {
+  const changed = Object.entries(files).flatMap(([how, names]) =>
+    names.map((name) => `    ${how.padEnd(8)}${oneLine(name)}`),
+  );
+  return [
+    styled("bold", `For any peer who may call it, ${skill} can:`),
+    ...authorityLines(authority, previous),
+    ...(previous === null || changed.length === 0
+      ? []
+      : ["Files, since you last approved it:", ...changed]),
+  ];
+}
+
+function approve(cli: Cli): Command {
+  return command(
+    "approve <skill>",
+    "Show the authority that a served skill declares and what has changed, and approve it.",
+    "skapi skill approve audit",
+  )
+    .option("-y, --yes", "ask nothing")
+    .action(async (skill: string, { yes }: { yes?: true }) => {
+      const control = await cli.control();
+      const approval = await control("skills/approval", { skill });
+      if (!approval.needed)
+        return cli.print(approval, () => [`${approval.skill} needs no approval now.`]);
+      const shown = approvalLines(approval);
+      if (!yes) {
+        note(...shown);
+        await confirm("Approve?");
+      }
+      const after = await control("skills/approve", { skill, digest: approval.digest });
+      cli.print({ ...approval, needed: false }, () => [
+        ...(yes ? shown : []),
+        `Approved. ${after.name} is served until its folder next changes.`,
+        ...troubleLines([after]),
+      ]);
+    });
+}
+
+function release(cli: Cli): Command {
+  return command(
+    "release <skill> [peer]",
+    "Lift a skill's quarantine and clear its leak ledger, for one peer or all.",
+    "skapi skill release audit acme",
+  ).action(async (skill: string, peer: string | undefined) => {
+    const { released } = await (await cli.control())("skills/release", { skill, peer });
+    cli.print({ released }, () => [
+      released.length === 0
+        ? `${skill} was not quarantined. Its leak ledger is cleared.`
+        : `Released ${skill} for ${released.map(({ name }) => name).join(", ")}.`,
+    ]);
+  });
+}
+
+/** The subcommands of `skill` that act on what the daemon serves. */
+export function servedSkillCommands(cli: Cli): Command[] {
+  return [
+    list(cli),
+    remove(cli),
+    hiding(
+      cli,
+      "hide",
+      "Make a skill answer as if it did not exist, whatever its front matter says.",
+    ),
+    hiding(cli, "expose", "Show a hidden skill again, whatever its front matter says."),
+    approve(cli),
+    release(cli),
+  ];
+}

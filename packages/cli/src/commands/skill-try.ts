@@ -1,0 +1,127 @@
+import { existsSync } from "node:fs";
+import { daemonControl } from "@skapi/client/daemon";
+import { loadConfig } from "@skapi/host/config";
+import { readEndpoint } from "@skapi/host/endpoint";
+import type { SkillStatus } from "@skapi/protocol/control/skills";
+import { errorInfo, SkapiError } from "@skapi/protocol/errors";
+import type { JsonObject } from "@skapi/protocol/json";
+import { applyFields } from "@skapi/protocol/schema/fields";
+import { DAY } from "@skapi/protocol/units";
+import { modelProblem } from "@skapi/skills/model-config";
+import type { RunResult, Skill } from "@skapi/skills/skill";
+import type { Cli } from "../cli.ts";
+import { confirm } from "../confirm.ts";
+import { declarationLines } from "../declaration.ts";
+import { type GivenInput, readInput } from "../input.ts";
+import { interruption } from "../interrupt.ts";
+import { loadLocally } from "../local-skills.ts";
+import { type Line, note, sayJson, styled } from "../terminal.ts";
+import { runTrial, type Trial } from "../trial.ts";
+import { authorityLines, effectLine } from "../views/authority.ts";
+import { sampleArguments } from "../views/card.ts";
+import { outputLines } from "../views/value.ts";
+
+export interface TryFlags {
+  input?: string;
+  dir?: string;
+  with?: string[];
+  timeout?: number;
+  unsandboxed?: true;
+  yes?: true;
+}
+
+async function servedHere({ home }: Cli): Promise<SkillStatus[]> {
+  if (readEndpoint(home, "core") === undefined) return [];
+  return (await daemonControl(home)("skills/list", {})).skills;
+}
+
+function onlySkill(skills: Skill[], target: string): Skill {
+  const [skill, second] = skills;
+  if (skill !== undefined && second === undefined) return skill;
+  const message = `${target} holds ${skills.length} skills. Name one, such as ${skill?.path}`;
+  throw new SkapiError("USAGE", message);
+}
+
+function checkedInput(skill: Skill, { input, fields }: GivenInput): JsonObject {
+  const filled = applyFields(skill.view.inputSchema, input, fields);
+  const checked = filled.ok ? skill.input.check(filled.value) : filled;
+  if (checked.ok) return checked.value;
+  const takes = sampleArguments(skill.view).join(" ");
+  throw new SkapiError("INVALID_INPUT", `Invalid input: ${checked.error}\nIt takes: ${takes}`);
+}
+
+/** Someone at a terminal may be trying a stranger's skill to find out what it does. */
+async function announceAuthority(skill: Skill, flags: TryFlags): Promise<void> {
+  note("It runs with the authority that it declares:", ...authorityLines(skill.authority));
+  if (process.stderr.isTTY && !flags.yes) await confirm("Run it?");
+}
+
+function traceLines({ trace, authority, result }: Trial): Line[] {
+  if (trace.length === 0) return [];
+  const declaration = declarationLines(authority);
+  const extent = result.status === "done" ? "this run" : "the run as far as it went";
+  return [
+    styled("bold", "Trace:"),
+    ...trace.map(effectLine),
+    ...(declaration.length === 0
+      ? []
+      : [styled("bold", `This would cover ${extent}:`), ...declaration]),
+    "",
+  ];
+}
+
+function outputOf(skill: Skill, result: RunResult): JsonObject | SkapiError {
+  if (result.status === "aborted") {
+    return interruption().aborted
+      ? new SkapiError("CANCELLED", "Interrupted.")
+      : new SkapiError(
+          "DEADLINE_EXCEEDED",
+          "It did not finish in time. Allow more with --timeout.",
+        );
+  }
+  if (result.status !== "done") {
+    const what = result.status === "halted" ? "was halted" : "failed";
+    return new SkapiError("SKILL_FAILED", `The skill ${what}: ${result.reason}`);
+  }
+  const output = skill.output.check(result.output);
+  if (output.ok) return output.value;
+  return new SkapiError("SKILL_FAILED", `Its output does not match its schema: ${output.error}`);
+}
+
+export async function trySkill(
+  cli: Cli,
+  target: string,
+  pairs: string[],
+  flags: TryFlags,
+): Promise<void> {
+  const { home } = cli;
+  const config = loadConfig(home);
+  const served = await servedHere(cli);
+  const named = existsSync(target) ? undefined : served.find(({ name }) => name === target);
+  const unsandboxed = flags.unsandboxed ?? (named?.state === "served" && !named.sandboxed);
+  const loaded = await loadLocally([named?.path ?? target], { config, unsandboxed });
+  const skill = onlySkill(loaded.skills, target);
+  const input = checkedInput(skill, await readInput(home, pairs, flags.input));
+  const noModel = skill.kind === "prompt" ? modelProblem(config) : undefined;
+  if (noModel !== undefined) throw new SkapiError("NO_MODEL", noModel);
+  if (skill.needsApproval && named?.state !== "served") await announceAuthority(skill, flags);
+
+  const paths = [
+    ...served.flatMap((one) => (one.state === "served" && one.sandboxed && one.path) || []),
+    ...(flags.with ?? []),
+  ];
+  const others =
+    paths.length > 0 ? (await loadLocally(paths, { config, unsandboxed: false })).skills : [];
+  const deadline = AbortSignal.timeout(Math.min(flags.timeout ?? config.limits.call_deadline, DAY));
+  const signal = AbortSignal.any([interruption(), deadline]);
+  const trial = await runTrial({ home, config, skill, others, taskDir: flags.dir, signal }, input);
+
+  const { result, ...evidence } = trial;
+  const output = outputOf(skill, result);
+  if (!cli.json) note(...traceLines(trial));
+  if (!(output instanceof SkapiError))
+    return cli.print({ output, ...evidence }, () => outputLines(output));
+  if (!cli.json) throw output;
+  sayJson({ error: errorInfo(output), ...evidence });
+  process.exitCode ||= 1;
+}

@@ -1,0 +1,57 @@
+import type { Command } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { asDuration, asRepeated } from "../values.ts";
+import { auditCommand } from "./skill-audit.ts";
+import { newCommand } from "./skill-new.ts";
+import { servedSkillCommands } from "./skill-served.ts";
+import type { TryFlags } from "./skill-try.ts";
+
+// `check` and `try` load the sandbox and the model's library, so they are imported when they run.
+
+function checkCommand(cli: Cli): Command {
+  return command(
+    "check <paths...>",
+    "Show exactly what a peer would see of a skill, and what will not work. It needs no daemon.",
+    "skapi skill check ./code-review",
+    "skapi skill check ~/.claude/skills",
+  )
+    .option("--unsandboxed", "check it as serve --unsandboxed would load it")
+    .action(async (paths: string[], flags: { unsandboxed?: true }) => {
+      const { checkSkills } = await import("./skill-check.ts");
+      await checkSkills(cli, paths, flags.unsandboxed === true);
+    });
+}
+
+function tryCommand(cli: Cli): Command {
+  return command(
+    "try <path|skill> [key=value...]",
+    "Run a skill here, with no peer. It prints the trace, and the authority that would cover it.",
+    "git diff | skapi skill try ./code-review diff=@-",
+  )
+    .option("--input <json|@file|->", "the input as a JSON object; key=value adds to it")
+    .option("--dir <dir>", "the folder to give it as $task (default: a new empty one)")
+    .option(
+      "--with <path>",
+      "a skill that it calls and that is not served; may be repeated",
+      asRepeated,
+    )
+    .option("--timeout <duration>", "stop it after this long (default: 5m)", asDuration)
+    .option("--unsandboxed", "run its handler with all your rights")
+    .option("-y, --yes", "do not ask before using the authority that it declares")
+    .action(async (target: string, pairs: string[], flags: TryFlags) => {
+      const { trySkill } = await import("./skill-try.ts");
+      await trySkill(cli, target, pairs, flags);
+    });
+}
+
+export function skillCommand(cli: Cli): Command {
+  const skill = command(
+    "skill",
+    "Write and test skills, and look after those that are served.",
+    "skapi skill new ./summarize",
+    'skapi skill try ./summarize request="hello there"',
+  );
+  const local = [newCommand, checkCommand, tryCommand, auditCommand].map((make) => make(cli));
+  for (const child of [...local, ...servedSkillCommands(cli)]) skill.addCommand(child);
+  return skill;
+}

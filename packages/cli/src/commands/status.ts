@@ -1,0 +1,64 @@
+import { daemonControl } from "@skapi/client/daemon";
+import type { Status, Waiting } from "@skapi/protocol/control/records";
+import type { Command } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { fromNow } from "../format.ts";
+import { type Line, oneLine, styled } from "../terminal.ts";
+import { effectLine } from "../views/authority.ts";
+import { skillTable, troubleLines } from "../views/skills.ts";
+
+function headline({ kind, peer, skill, okr, tier }: Waiting): string {
+  const who = peer?.name ?? "A peer";
+  return {
+    trust_request: `${who} asks for ${tier ?? "trust"}`,
+    proposal: `${who} proposes the OKR ${okr}`,
+    approval: `${skill} needs your approval`,
+    quarantine: `${skill} is quarantined for ${who}`,
+    leak: `The leak guard stopped a reply of ${skill} to ${who}`,
+    collusion: `Several peers together have drawn out much of ${skill}`,
+  }[kind];
+}
+
+function waitingLines(item: Waiting): Line[] {
+  const when = item.time === null ? "" : ` (${fromNow(item.time)})`;
+  return [
+    styled("yellow", `  ${oneLine(headline(item))}${when}`),
+    ...(item.evidence === "" ? [] : [`    > ${oneLine(item.evidence)}`]),
+    ...item.trace.map(effectLine),
+    `    Next: ${oneLine(item.next)}`,
+  ];
+}
+
+function statusLines(status: Status, dir: string): Line[] {
+  const { skills, waiting, pids } = status;
+  // What waits for approval is listed below, with the rest that waits.
+  const troubles = troubleLines(skills.filter((skill) => skill.state !== "unapproved"));
+  return [
+    styled("bold", `${status.name} is running in ${dir}`),
+    `  Id:       ${status.id}`,
+    `  Address:  ${status.address}`,
+    status.connected
+      ? `  Network:  ${status.network}`
+      : styled("red", `  Network:  ${status.network}, not connected. See why with: skapi doctor`),
+    `  Model:    ${status.model ?? "none"}`,
+    `  Peers:    ${status.peers}`,
+    `  Pids:     core ${pids.core}, bridge ${pids.bridge}`,
+    "",
+    ...skillTable(skills),
+    ...(troubles.length === 0 ? [] : ["", ...troubles]),
+    "",
+    waiting.length === 0 ? "Nothing waits for you." : styled("bold", "Waiting for you:"),
+    ...waiting.flatMap(waitingLines),
+  ];
+}
+
+export function statusCommand(cli: Cli): Command {
+  return command(
+    "status",
+    "Show who this agent is, what it serves, and what waits for you. It never starts the daemon.",
+    "skapi status",
+  ).action(async () => {
+    const status = await daemonControl(cli.home)("status", {});
+    cli.print(status, () => statusLines(status, cli.home.dir));
+  });
+}

@@ -1,0 +1,115 @@
+import type { PeerDetail } from "@skapi/protocol/control/trust";
+import type { Tier } from "@skapi/protocol/tier";
+import type { Command } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { shellWord } from "../format.ts";
+import { asCount, asDuration, asTier } from "../values.ts";
+import { openSkills, tierText } from "../views/access.ts";
+
+function standing(peer: PeerDetail): string {
+  return `${peer.name} is ${tierText(peer)}${peer.okr === null ? "" : `, in the OKR ${peer.okr}`}.`;
+}
+
+function promote(cli: Cli): Command {
+  return command(
+    "promote <peer>",
+    "Raise a peer one tier.",
+    "skapi trust promote acme --okr q3-audit",
+    "skapi trust promote acme --to internal --for 2h",
+  )
+    .option("--to <tier>", "raise it to this tier", asTier)
+    .option("--okr <name>", "add it to this OKR, at whose end it falls a tier")
+    .option("--for <duration>", "fall back after this long", asDuration)
+    .action(async (peer: string, flags: { to?: Tier; okr?: string; for?: number }) => {
+      const control = await cli.control();
+      const { to, okr, for: forMs } = flags;
+      const after = await control("trust/promote", { peer, to, okr, forMs });
+      const lasting = after.until === null && after.okr === null;
+      const undo = `This does not expire. Lower it with: skapi trust demote ${shellWord(after.name)}`;
+      cli.print(after, () => [standing(after), openSkills(after), ...(lasting ? [undo] : [])]);
+    });
+}
+
+function demote(cli: Cli): Command {
+  return command(
+    "demote <peer>",
+    "Lower a peer one tier.",
+    "skapi trust demote acme --to untrusted",
+  )
+    .option("--to <tier>", "lower it to this tier", asTier)
+    .action(async (peer: string, { to }: { to?: Tier }) => {
+      const after = await (await cli.control())("trust/demote", { peer, to });
+      cli.print(after, () => [standing(after), openSkills(after)]);
+    });
+}
+
+function okrDone(cli: Cli): Command {
+  return command(
+    "okr-done <okr|peer>",
+    "Finish an OKR, or one peer's part. Each peer above KNOWN falls a tier, and its grants end.",
+    "skapi trust okr-done q3-audit",
+    "skapi trust okr-done acme",
+  ).action(async (target: string) => {
+    const done = await (await cli.control())("trust/okr-done", { target });
+    cli.print(done, () => [
+      ...(done.okr === null ? [] : [`Done: ${done.okr}`]),
+      ...done.peers.flatMap((peer) => [
+        peer.from === peer.tier
+          ? `${peer.name} stays ${peer.tier}.`
+          : `${peer.name} falls from ${peer.from} to ${peer.tier}.`,
+        openSkills(peer),
+      ]),
+    ]);
+  });
+}
+
+function grant(cli: Cli): Command {
+  return command(
+    "grant <peer> <skill>",
+    "Open one skill, hidden or not, to one peer.",
+    "skapi trust grant acme code-review --for 14d --calls 100",
+  )
+    .option("--for <duration>", "end it after this long", asDuration)
+    .option("--calls <n>", "end it after this many calls", asCount)
+    .option("--okr <name>", "end it with this OKR")
+    .action(
+      async (
+        peer: string,
+        skill: string,
+        flags: { for?: number; calls?: number; okr?: string },
+      ) => {
+        const control = await cli.control();
+        const { for: forMs, calls, okr } = flags;
+        const after = await control("trust/grant", { peer, skill, forMs, calls, okr });
+        cli.print(after, () => [`Granted ${skill} to ${after.name}.`, openSkills(after)]);
+      },
+    );
+}
+
+function deny(cli: Cli): Command {
+  return command(
+    "deny <peer> <skill>",
+    "Close one skill to one peer, whatever its tier.",
+    "skapi trust deny acme payroll",
+  ).action(async (peer: string, skill: string) => {
+    const after = await (await cli.control())("trust/deny", { peer, skill });
+    const undo = `skapi trust revoke ${shellWord(after.name)} ${shellWord(skill)}`;
+    cli.print(after, () => [`Denied. Undo it with: ${undo}`, openSkills(after)]);
+  });
+}
+
+function revoke(cli: Cli): Command {
+  return command(
+    "revoke <peer> <skill>",
+    "Take back a grant or a denial, so that the peer's tier decides.",
+    "skapi trust revoke acme code-review",
+  ).action(async (peer: string, skill: string) => {
+    const after = await (await cli.control())("trust/revoke", { peer, skill });
+    cli.print(after, () => [`Revoked. ${standing(after)}`, openSkills(after)]);
+  });
+}
+
+/** The subcommands of `trust` by which an owner changes a peer's access. */
+export function accessChanges(cli: Cli): Command[] {
+  return [promote, demote, okrDone, grant, deny, revoke].map((make) => make(cli));
+}

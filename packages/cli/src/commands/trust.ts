@@ -1,0 +1,118 @@
+import type { AccessChange } from "@skapi/protocol/control/trust";
+import type { Tier } from "@skapi/protocol/tier";
+import type { Command } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { formatTime, shellWord } from "../format.ts";
+import { csv, table } from "../table.ts";
+import { type Line, whileWaiting } from "../terminal.ts";
+import { asDuration, asTier } from "../values.ts";
+import { peerLines } from "../views/access.ts";
+import { listPeers } from "./peers.ts";
+import { accessChanges } from "./trust-changes.ts";
+
+function show(cli: Cli): Command {
+  return command(
+    "show <peer>",
+    "Say why each skill is open or closed to a peer, and until when.",
+    "skapi trust show acme",
+  ).action(async (peer: string) => {
+    const detail = await (await cli.control())("trust/show", { peer });
+    cli.print(detail, () => peerLines(detail));
+  });
+}
+
+function historyCsv(changes: AccessChange[]): Line[] {
+  return csv(changes, {
+    time: (row) => row.time,
+    peer: (row) => row.peer,
+    peer_id: (row) => row.peerId,
+    change: (row) => row.change,
+    skill: (row) => row.skill,
+    tier: (row) => row.tier,
+    until: (row) => row.until,
+    cause: (row) => row.cause,
+  });
+}
+
+function historyTable(changes: AccessChange[]): Line[] {
+  if (changes.length === 0) return ["No access has been given yet."];
+  return table(changes, {
+    TIME: (row) => formatTime(row.time),
+    PEER: (row) => row.peer,
+    CHANGE: (row) => row.change,
+    SKILL: (row) => row.skill,
+    UNTIL: (row) => row.until && formatTime(row.until),
+    CAUSE: (row) => row.cause,
+  });
+}
+
+function history(cli: Cli): Command {
+  return command(
+    "history [peer]",
+    "List who had what, when and why. It is never pruned.",
+    "skapi trust history acme --csv > acme.csv",
+  )
+    .option("--csv", "print CSV")
+    .action(async (peer: string | undefined, flags: { csv?: true }) => {
+      const { changes } = await (await cli.control())("trust/history", { peer });
+      cli.print({ changes }, () => (flags.csv ? historyCsv : historyTable)(changes));
+    });
+}
+
+function request(cli: Cli): Command {
+  return command(
+    "request <peer>",
+    "Ask a peer to trust you. Its owner decides.",
+    'skapi trust request acme --tier internal --reason "Q3 audit"',
+  )
+    .option("--tier <tier>", "the tier to ask for", asTier)
+    .option("--reason <text>", "what its owner will read")
+    .option("--timeout <duration>", "how long to wait for the answer", asDuration)
+    .action(async (peer: string, flags: { tier?: Tier; reason?: string; timeout?: number }) => {
+      const control = await cli.control(peer);
+      const { tier, reason, timeout: timeoutMs } = flags;
+      const answer = await whileWaiting(
+        "No answer yet",
+        control("trust/request", { peer, tier, reason, timeoutMs }),
+      );
+      const { name } = answer.peer;
+      cli.print(answer, () => [
+        `You are ${answer.tier} at ${name}.${answer.pending ? " The request waits for its owner." : ""}`,
+        `See what is open to you with: skapi discover ${shellWord(name)}`,
+      ]);
+    });
+}
+
+function decline(cli: Cli): Command {
+  return command(
+    "decline <peer>",
+    "Dismiss a peer's trust request. To agree to one, promote the peer.",
+    "skapi trust decline acme",
+  ).action(async (peer: string) => {
+    await (
+      await cli.control()
+    )("trust/decline", { peer });
+    cli.print({ declined: true }, () => [
+      `Dismissed. To hear no more from it: skapi peers block ${shellWord(peer)}`,
+    ]);
+  });
+}
+
+export function trustCommand(cli: Cli): Command {
+  const trust = command(
+    "trust",
+    "Set what each peer may call. The tiers are UNTRUSTED, KNOWN, INTERNAL and PRIVILEGED.",
+    "skapi trust promote acme --for 2h",
+    "skapi trust grant acme code-review --calls 5",
+  ).addCommand(listPeers(cli, "skapi trust list"), { isDefault: true });
+  for (const child of [
+    show(cli),
+    history(cli),
+    ...accessChanges(cli),
+    request(cli),
+    decline(cli),
+  ]) {
+    trust.addCommand(child);
+  }
+  return trust;
+}

@@ -1,0 +1,59 @@
+import type { UsageRow } from "@skapi/protocol/control/records";
+import { type Command, InvalidArgumentError } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { type Columns, csv, table } from "../table.ts";
+import type { Line } from "../terminal.ts";
+import { asDay, asList } from "../values.ts";
+
+const GROUPS = ["day", "peer", "skill"] as const;
+type Group = (typeof GROUPS)[number];
+
+function asGroups(text: string): Group[] {
+  return asList(text.toLowerCase()).map((name) => {
+    const group = GROUPS.find((known) => known === name);
+    if (group === undefined) throw new InvalidArgumentError("Choose from day, peer and skill.");
+    return group;
+  });
+}
+
+function columnsFor(by: Group[]): Columns<UsageRow> {
+  return {
+    ...Object.fromEntries(by.map((group) => [group, (row: UsageRow) => row[group]])),
+    model: (row) => row.model,
+    calls: (row) => row.calls,
+    succeeded: (row) => row.succeeded,
+    failed: (row) => row.failed,
+    tokens_in: (row) => row.tokensIn,
+    tokens_out: (row) => row.tokensOut,
+  };
+}
+
+function usageTable(usage: UsageRow[], by: Group[]): Line[] {
+  if (usage.length === 0) return ["No calls have run here in that time."];
+  const columns = Object.entries(columnsFor(by)).map(
+    ([name, cell]) => [name.toUpperCase().replace("_", " "), cell] as const,
+  );
+  const sum = (key: "calls" | "tokensIn" | "tokensOut"): number =>
+    usage.reduce((total, row) => total + row[key], 0);
+  return [
+    ...table(usage, Object.fromEntries(columns)),
+    "",
+    `Total: calls ${sum("calls")}, tokens in ${sum("tokensIn")}, tokens out ${sum("tokensOut")}`,
+  ];
+}
+
+export function usageCommand(cli: Cli): Command {
+  return command(
+    "usage",
+    "Count the calls that ran here, and their model tokens. It is never pruned.",
+    "skapi usage --by peer --since 2027-01-01 --csv > january.csv",
+  )
+    .option("--by <columns>", "any of day, peer and skill (default: peer,skill)", asGroups)
+    .option("--since <day>", "from this day in UTC, or a duration back such as 30d", asDay)
+    .option("--csv", "print CSV")
+    .action(async (flags: { by?: Group[]; since?: string; csv?: true }) => {
+      const { by = ["peer", "skill"], since } = flags;
+      const { usage } = await (await cli.control())("usage", { by, since });
+      cli.print({ usage }, () => (flags.csv ? csv(usage, columnsFor(by)) : usageTable(usage, by)));
+    });
+}

@@ -1,0 +1,74 @@
+import { existsSync, readdirSync, statfsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { Config } from "@skapi/host/config-schema";
+import type { Home } from "@skapi/host/home";
+import { runIdentityCommand } from "@skapi/host/programs";
+import { formatSize, MIB } from "@skapi/protocol/units";
+import { shellWord } from "../format.ts";
+import { type Check, fault, ok, warning } from "./check.ts";
+
+const LEAST_NODE = 24;
+const LOW_DISK_BYTES = 100 * MIB;
+const LARGE_DATABASE_BYTES = 1024 * MIB;
+
+export function checkNode(): Check {
+  const version = process.versions.node;
+  if (Number.parseInt(version) >= LEAST_NODE) return ok("node", version);
+  return fault("node", `${version} is too old. Install Node ${LEAST_NODE} or later.`);
+}
+
+/** The XMTP library, and the keys and database that only it can open. */
+export async function checkBridge(home: Home): Promise<Check[]> {
+  const probe = await runIdentityCommand(home, { action: "probe" });
+  if (probe.bindingProblem !== null) return [fault("binding", probe.bindingProblem)];
+  const binding = ok("binding", "XMTP's native library loads");
+  if (probe.identityProblem !== null) return [binding, fault("identity", probe.identityProblem)];
+  if (probe.id === null) return [binding, ok("identity", "none yet; the first start makes one")];
+  const size = `The XMTP database takes ${formatSize(probe.databaseBytes)}`;
+  return [
+    binding,
+    ok("identity", probe.id),
+    probe.databaseBytes < LARGE_DATABASE_BYTES
+      ? ok("database", size)
+      : warning("database", `${size}. Reclaim it with: skapi stop && skapi identity reinstall`),
+  ];
+}
+
+function filesIn(dir: string): string[] {
+  return existsSync(dir) ? readdirSync(dir).map((name) => join(dir, name)) : [];
+}
+
+function holdsSecret({ model, skills, mcp_servers: servers }: Config): boolean {
+  const headers = [...skills.values()].flatMap((skill) => skill.headers ?? []);
+  return (
+    model?.key !== undefined ||
+    headers.some((header) => header.value !== undefined) ||
+    [...servers.values()].some((server) => Object.keys(server.env).length > 0)
+  );
+}
+
+/** `written` is `config.yaml` alone, without what the environment adds. */
+export function checkModes(home: Home, written: Config | undefined): Check {
+  const secrets = [
+    home.dir,
+    home.bridge,
+    home.run,
+    home.coreDatabase,
+    ...filesIn(home.bridge),
+    ...filesIn(home.run),
+    ...(written !== undefined && holdsSecret(written) ? [home.config] : []),
+  ];
+  const open = secrets.filter(
+    (path) => (statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o077,
+  );
+  if (open.length === 0) return ok("file modes", `only you can read ${home.dir}`);
+  const fix = `chmod go-rwx ${open.map(shellWord).join(" ")}`;
+  return fault("file modes", `Other users can get at this agent's secrets. Run: ${fix}`);
+}
+
+export function checkDisk(home: Home): Check {
+  const { bavail, bsize } = statfsSync(home.dir);
+  const free = bavail * bsize;
+  if (free >= LOW_DISK_BYTES) return ok("disk", "there is room");
+  return fault("disk", `Only ${formatSize(free)} is free for ${home.dir}. Free some space.`);
+}

@@ -1,0 +1,46 @@
+import { existsSync } from "node:fs";
+import { daemonControl } from "@skapi/client/daemon";
+import type { Config } from "@skapi/host/config-schema";
+import { readEndpoint, readOutage } from "@skapi/host/endpoint";
+import type { Home } from "@skapi/host/home";
+import type { SkillStatus } from "@skapi/protocol/control/skills";
+import { SECOND } from "@skapi/protocol/units";
+import { modelProblem, probeModel } from "@skapi/skills/model-config";
+import { interruption } from "../interrupt.ts";
+import { troubleOf } from "../views/skills.ts";
+import { type Check, fault, ok, warning } from "./check.ts";
+
+const MODEL_PATIENCE_MS = 60 * SECOND;
+
+function checkSkill(skill: SkillStatus): Check {
+  const name = `skill ${skill.name}`;
+  const trouble = troubleOf(skill);
+  if (trouble !== null) return fault(name, trouble);
+  return skill.warnings.length > 0 ? warning(name, skill.warnings.join(" ")) : ok(name, "served");
+}
+
+export async function checkDaemon(home: Home): Promise<Check[]> {
+  const outage = readOutage(home);
+  if (outage !== undefined) return [fault("daemon", outage)];
+  if (readEndpoint(home, "core") !== undefined) {
+    const { skills, model } = await daemonControl(home)("status", {});
+    const running = `running, with ${model === null ? "no model" : `the model ${model}`}`;
+    return [ok("daemon", running), ...skills.map(checkSkill)];
+  }
+  if (!existsSync(home.serving))
+    return [ok("daemon", "not running; a command that needs it starts it")];
+  const cause = "It is not running, so its skills are neither served nor checked.";
+  return [fault("daemon", `${cause} Start it with: skapi serve --detach`)];
+}
+
+/** A skill that needs a model and has none is that skill's fault, so none is no fault here. */
+export async function checkModel(config: Config): Promise<Check> {
+  if (config.model === undefined) {
+    return ok("model", "none is set here; only a skill that uses one needs it");
+  }
+  const signal = AbortSignal.any([interruption(), AbortSignal.timeout(MODEL_PATIENCE_MS)]);
+  const problem = modelProblem(config) ?? (await probeModel(config, signal));
+  return problem === undefined
+    ? ok("model", `${config.model.name} answers`)
+    : fault("model", problem);
+}

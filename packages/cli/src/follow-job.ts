@@ -1,0 +1,46 @@
+import { waitForJob } from "@skapi/client/jobs";
+import type { Control } from "@skapi/protocol/control-api";
+import type { Job } from "@skapi/protocol/control/calls";
+import type { JsonObject } from "@skapi/protocol/json";
+import { SECOND } from "@skapi/protocol/units";
+import { formatDuration } from "./format.ts";
+import { note, showLive } from "./terminal.ts";
+
+function stateOf({ state, peer, delayedBy }: Job): string {
+  if (state === "cancelling") return `Cancelling; ${peer.name} has not confirmed`;
+  if (state === "checking") return `Fetching ${peer.name}'s card; it may be offline`;
+  if (state !== "sending") return `${peer.name} has accepted the call, and is running it`;
+  if (delayedBy === "RATE_LIMITED") return `Held back by ${peer.name}'s rate limit; retrying`;
+  if (delayedBy === "BUSY") return `${peer.name} is busy; retrying`;
+  return `Sent; ${peer.name} has not accepted it yet, and may be offline`;
+}
+
+function liveLine(job: Job): string {
+  const seconds = Math.round((Date.now() - Date.parse(job.acceptedAt ?? job.createdAt)) / SECOND);
+  const elapsed = formatDuration(Math.max(seconds, 1) * SECOND);
+  const progress = job.progress === null ? "" : `, ${Math.round(job.progress * 100)}%`;
+  return `${stateOf(job)} (${elapsed}${progress})`;
+}
+
+/** Waits for a job's output. After the first second it shows the job's state on stderr. */
+export async function followJob(
+  control: Control,
+  started: Job,
+  signal: AbortSignal,
+): Promise<JsonObject> {
+  let job = started;
+  let noted = { state: "", at: 0 };
+  const timer = setInterval(() => {
+    if (process.stderr.isTTY) return showLive(liveLine(job));
+    // A log gets each new state, and a sign of life twice a minute.
+    if (noted.state === stateOf(job) && Date.now() - noted.at < 30 * SECOND) return;
+    noted = { state: stateOf(job), at: Date.now() };
+    note(liveLine(job));
+  }, SECOND);
+  try {
+    return await waitForJob(control, started, { signal, onChange: (changed) => (job = changed) });
+  } finally {
+    clearInterval(timer);
+    showLive("");
+  }
+}

@@ -1,0 +1,93 @@
+import type { PeerDetail, PeerSummary, SkillAccess } from "@skapi/protocol/control/trust";
+import { count, formatEnd, fromNow } from "../format.ts";
+import { table } from "../table.ts";
+import { type Line, oneLine, styled } from "../terminal.ts";
+
+function remarks({ blocked, members, connected }: PeerSummary): string {
+  return [
+    blocked && "blocked",
+    members !== null && `team of ${members}`,
+    connected && "you can call it",
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+export function peerTable(peers: PeerSummary[]): Line[] {
+  if (peers.length === 0) {
+    return [
+      "No peers yet. Invite one with: skapi invite",
+      "Or join one with: skapi connect <invite>",
+    ];
+  }
+  return table(peers, {
+    NAME: (peer) => peer.name,
+    TIER: (peer) => peer.tier + (peer.until === null ? "" : ` (ends ${fromNow(peer.until)})`),
+    GRANTS: (peer) => peer.grants.join(","),
+    OKR: (peer) => peer.okr,
+    FAILURES: (peer) => peer.failures,
+    SEEN: (peer) => peer.lastSeen && fromNow(peer.lastSeen),
+    ID: (peer) => peer.id.slice(0, 12),
+    NOTES: remarks,
+  });
+}
+
+function why({ open, why: cause }: SkillAccess): string {
+  return {
+    tier: open ? "its tier is enough" : "its tier is too low",
+    grant: "granted",
+    hidden: "the skill is hidden",
+    denied: "denied to this peer",
+    quarantined: "quarantined for this peer (skapi skill release)",
+    unapproved: "not approved (skapi skill approve)",
+    broken: "the skill is broken (skapi status)",
+  }[cause];
+}
+
+function ending({ until, callsLeft }: SkillAccess): string {
+  return [until && formatEnd(until), callsLeft !== null && `${count(callsLeft, "call")} left`]
+    .filter(Boolean)
+    .join(", ");
+}
+
+export function tierText({ tier, until }: PeerSummary): string {
+  return until === null ? tier : `${tier} until ${formatEnd(until)}`;
+}
+
+export function peerLines(peer: PeerDetail): Line[] {
+  const { calls, failures, finishedOkrs } = peer.record;
+  const record = [
+    count(calls, "call"),
+    count(failures, "failure"),
+    count(finishedOkrs, "finished OKR"),
+  ];
+  return [
+    styled("bold", oneLine([peer.name, remarks(peer)].filter(Boolean).join(": "))),
+    `  Id:        ${peer.id}`,
+    `  Tier:      ${tierText(peer)}`,
+    ...(peer.okr === null ? [] : [`  OKR:       ${oneLine(peer.okr)}`]),
+    `  Failures:  ${peer.failures} in a row (the third costs a tier and all grants)`,
+    `  Record:    ${record.join(", ")}`,
+    ...(peer.access.length === 0
+      ? []
+      : [
+          "",
+          ...table(peer.access, {
+            SKILL: (access) => access.skill,
+            ACCESS: (access) => (access.open ? "open" : "closed"),
+            WHY: why,
+            UNTIL: ending,
+          }),
+        ]),
+  ];
+}
+
+/** What a change of access leaves open, since that is what the owner wanted to decide. */
+export function openSkills({ name, access }: PeerDetail): string {
+  const open = access.filter((skill) => skill.open);
+  if (open.length === 0) return `No skill is open to ${name}.`;
+  const texts = open.map(
+    (one) => one.skill + (one.why === "grant" && ending(one) ? ` [${ending(one)}]` : ""),
+  );
+  return `Open to ${name}: ${texts.join(", ")}`;
+}
