@@ -37,3 +37,8 @@ allowBuilds:
   protobufjs: false
 
 updateNotifier: false
+
+# These ship instructions for coding agents, which this project does not use.
+permissions:
+  ai: { skills: false }
+  tsdown: { skills: false }
