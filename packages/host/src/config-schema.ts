@@ -17,12 +17,20 @@ function readAs<Value>(
 const Word = z.union([z.string(), z.int().transform(String), z.boolean().transform(String)], {
   error: "expected text; put it in quotes",
 });
-const Count = z.int().positive();
+/** Templates and cautious people put numbers in quotes. */
+function whole(least: number, most: number = Number.MAX_SAFE_INTEGER): z.ZodType<number> {
+  const unquote = (given: unknown): unknown =>
+    typeof given === "string" && /^\d+$/.test(given) ? Number(given) : given;
+  return z.preprocess(unquote, z.int().min(least).max(most));
+}
+
+const Count = whole(1);
+const Unlimited = readAs((text) => (/^unlimited$/i.test(text) ? Infinity : undefined), "unlimited");
 const Size = readAs(parseSize, "a size such as 16 KiB or 16 MiB");
 const Duration = readAs(parseDuration, "a duration such as 30s, 5m, 2h or 14d");
 const Deadline = Duration.refine((ms) => ms > 0 && ms <= DAY, "expected at most 24h");
 const Tier = readAs(parseTier, "untrusted, known, internal or privileged");
-const Allowance = z.union([Count, z.literal("unlimited").transform(() => Infinity)], {
+const Allowance = z.union([Count, Unlimited], {
   error: 'expected a positive whole number or "unlimited"',
 });
 const WebUrl = z.url({ protocol: /^https?$/, error: "expected an http:// or https:// URL" });
@@ -40,7 +48,7 @@ export type ModelConfig = z.infer<typeof ModelConfig>;
 const Limits = z.strictObject({
   payload: Size.refine((bytes) => bytes <= 64 * MIB, "expected at most 64 MiB").default(16 * MIB),
   untrusted_payload: Size.default(16 * KIB),
-  depth: Count.max(512).default(64),
+  depth: whole(1, 512).default(64),
   requests_per_minute: z
     .strictObject({
       untrusted: Allowance.default(10),
@@ -83,7 +91,7 @@ const SkillConfig = z.strictObject({
   unsandboxed: z.boolean().optional(),
   headers: z.array(BoundHeader).optional(),
   budget: Budget.optional(),
-  round: z.int().min(0).max(15).optional(),
+  round: whole(0, 15).optional(),
 });
 export type SkillConfig = z.infer<typeof SkillConfig>;
 

@@ -45,6 +45,8 @@ test.for([
   ["CRLF", UNCOMMENTED.replaceAll("\n", "\r\n")],
   ["trailing blanks and no last newline", UNCOMMENTED.replaceAll("\n", " \t\n").trimEnd()],
   ["a tab after each colon", UNCOMMENTED.replaceAll(/^( *\w+): /gm, "$1:\t")],
+  ["quoted numbers", UNCOMMENTED.replaceAll(/: (\d+)$/gm, ': "$1"')],
+  ["capitals", UNCOMMENTED.replaceAll("unlimited", "Unlimited").replaceAll("MiB", "MIB")],
   ["document markers", `---\n${UNCOMMENTED}...\n`],
 ])("a file with %s reads as a clean one", ([, text]) => {
   expect(load(text)).toEqual(load(UNCOMMENTED));

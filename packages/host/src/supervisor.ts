@@ -52,6 +52,7 @@ export async function supervise(home: Home, options: SuperviseOptions = {}): Pro
   let stopping = false;
 
   async function windDown(): Promise<void> {
+    record("skapi", "stopping");
     await core?.stop();
     await bridge?.stop();
     void relay?.then((hold) => hold?.release()).catch(() => {});
