@@ -1,0 +1,189 @@
+import type { Control } from "@skapi/protocol/control-api";
+import type { Job } from "@skapi/protocol/control/calls";
+import type { PeerName } from "@skapi/protocol/control/shapes";
+import { type ErrorInfo, errorInfo, SkapiError } from "@skapi/protocol/errors";
+import type { Json, JsonObject } from "@skapi/protocol/json";
+import { formatSize } from "@skapi/protocol/units";
+import { startJob, waitForJob } from "../jobs.ts";
+import { forward } from "./forward.ts";
+import { type FinishedOkr, finishOkr, type OpenedOkr, openOkr } from "./okr.ts";
+import type { Step } from "./plan.ts";
+import type { Run } from "./store.ts";
+import { describeReference, fill, type Reference, valueAt } from "./template.ts";
+
+export interface StepReport {
+  name: string;
+  peer: PeerName;
+  skill: string;
+  state: "done" | "failed" | "skipped";
+  ms: number;
+  /** What the step was sent of earlier outputs. */
+  forwarded: { pointer: string; from: string; removed: number; cut: boolean }[];
+  error?: ErrorInfo;
+}
+
+export interface RunReport {
+  run: string;
+  ok: boolean;
+  /** Why `ok` is false. */
+  reason: string | null;
+  steps: StepReport[];
+  outputs: JsonObject;
+  okr: FinishedOkr | null;
+  warnings: string[];
+}
+
+export interface Observer {
+  /** Stops the waiting. Calls that were sent go on, and the OKR stays open, for a resume. */
+  signal?: AbortSignal | undefined;
+  /** The steps wait for it. */
+  onOkr?(okr: OpenedOkr): void | Promise<void>;
+  onJob?(step: Step, job: Job): void;
+  onStep?(step: StepReport): void;
+}
+
+interface Outcome {
+  report: StepReport;
+  output?: JsonObject;
+}
+
+/** Trouble on this machine says nothing about the call, so it interrupts the run instead. */
+function isOutcome(error: unknown): boolean {
+  return (
+    error instanceof SkapiError && !["DAEMON_DOWN", "STORAGE", "INTERNAL"].includes(error.code)
+  );
+}
+
+function lookUp(
+  outcomes: readonly Outcome[],
+  { step, path }: Reference,
+): { value: Json; peer: PeerName } | undefined {
+  const source = outcomes.find(({ report }) => report.name === step);
+  const value = valueAt(source?.output, path);
+  return source === undefined || value === undefined
+    ? undefined
+    : { value, peer: source.report.peer };
+}
+
+async function runStep(
+  control: Control,
+  runId: string,
+  step: Step,
+  earlier: Outcome[],
+  observer: Observer,
+): Promise<Outcome> {
+  const { name, peer, skill, version, timeoutMs } = step;
+  const report: StepReport = { name, peer, skill, state: "skipped", ms: 0, forwarded: [] };
+  if (earlier.some((outcome) => outcome.report.state !== "done")) return { report };
+
+  const origins: Record<string, string> = {};
+  const input = fill(step.input, (from, pointer) => {
+    const found = lookUp(earlier, from);
+    if (found === undefined) return undefined;
+    const { value, removed, cut } = forward(found.value, step.forwardLimit);
+    origins[pointer] = found.peer.id;
+    report.forwarded.push({ pointer, from: describeReference(from), removed, cut });
+    return value;
+  }) as JsonObject;
+
+  const { signal } = observer;
+  const start = performance.now();
+  const took = (): number => Math.round(performance.now() - start);
+  try {
+    const request = {
+      peer: peer.id,
+      skill,
+      version,
+      timeoutMs,
+      input,
+      origins,
+      idempotencyKey: `${runId}:${name}`,
+    };
+    const job = await startJob(control, request, signal);
+    const output = await waitForJob(control, job, {
+      signal,
+      onChange: (now) => observer.onJob?.(step, now),
+    });
+    return { report: { ...report, state: "done", ms: took() }, output };
+  } catch (error) {
+    if (!isOutcome(error)) throw error;
+    return { report: { ...report, state: "failed", ms: took(), error: errorInfo(error) } };
+  }
+}
+
+/** Each step starts as soon as those that it needs have ended. */
+function runSteps(control: Control, run: Run, observer: Observer): Promise<Outcome[]> {
+  const started = new Map<string, Promise<Outcome>>();
+  for (const [index, step] of run.plan.steps.entries()) {
+    const needed = Promise.all(step.needs.flatMap((name) => started.get(name) ?? []));
+    const outcome = needed.then(async (earlier) => {
+      const ended = await run.once(`step-${index}`, () =>
+        runStep(control, run.id, step, earlier, observer),
+      );
+      observer.onStep?.(ended.report);
+      return ended;
+    });
+    started.set(step.name, outcome);
+  }
+  return Promise.all(started.values());
+}
+
+/** False, null, zero and empty values are not. */
+function isSet(value: Json | undefined): boolean {
+  return typeof value === "object" && value !== null
+    ? Object.keys(value).length > 0
+    : Boolean(value);
+}
+
+function reasonToFail(outcomes: Outcome[], failIf: Reference | undefined): string | null {
+  const failed = outcomes
+    .filter(({ report }) => report.state === "failed")
+    .map(({ report }) => report.name);
+  if (failed.length > 0)
+    return `${failed.length > 1 ? "steps" : "step"} ${failed.join(", ")} failed`;
+  return failIf && isSet(lookUp(outcomes, failIf)?.value)
+    ? `fail_if: ${describeReference(failIf)} is set`
+    : null;
+}
+
+function forwardingWarnings({ name, forwardLimit }: Step, outcome: Outcome | undefined): string[] {
+  return (outcome?.report.forwarded ?? []).flatMap(({ from, removed, cut }) => [
+    ...(removed > 0
+      ? [
+          `Hidden characters or chat markers were removed from ${from} for step ${name}: ${removed} in all.`,
+        ]
+      : []),
+    ...(cut
+      ? [
+          `Step ${name} got only the first ${formatSize(forwardLimit)} of ${from}. To send more, raise its forward_limit.`,
+        ]
+      : []),
+  ]);
+}
+
+/** Runs, or resumes, to the end. Rejects only when it is interrupted or its OKR cannot be opened. */
+export async function executeRun(
+  control: Control,
+  run: Run,
+  observer: Observer = {},
+): Promise<RunReport> {
+  const { plan } = run;
+  const { okr } = plan;
+  const opened =
+    okr && (await run.once("okr-opened", () => openOkr(control, run.id, { ...plan, okr })));
+  if (opened) await observer.onOkr?.(opened);
+  const outcomes = await runSteps(control, run, observer);
+  const reason = reasonToFail(outcomes, plan.failIf);
+  return {
+    run: run.id,
+    ok: reason === null,
+    reason,
+    steps: outcomes.map(({ report }) => report),
+    outputs: fill(plan.outputs, (from) => lookUp(outcomes, from)?.value) as JsonObject,
+    okr: opened ? await run.once("okr-finished", () => finishOkr(control, opened)) : null,
+    warnings: [
+      ...plan.warnings,
+      ...plan.steps.flatMap((step, index) => forwardingWarnings(step, outcomes[index])),
+    ],
+  };
+}

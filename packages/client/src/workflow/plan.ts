@@ -1,0 +1,204 @@
+import type { Control } from "@skapi/protocol/control-api";
+import type { Discovery } from "@skapi/protocol/control/calls";
+import type { PeerName } from "@skapi/protocol/control/shapes";
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import type { Result } from "@skapi/protocol/result";
+import { compileSchema } from "@skapi/protocol/schema/compile";
+import type { SkillView } from "@skapi/protocol/view";
+import { MAX_ORIGINS, Origins } from "@skapi/protocol/wire/envelope";
+import type { Problem, StepEntry, Workflow } from "./file.ts";
+import { readTemplate, type Scope } from "./read-template.ts";
+import { ANYTHING, shapeOf } from "./shape.ts";
+import { fill, leavesOf, type Reference, referencesOf, type Template } from "./template.ts";
+
+export interface Step {
+  name: string;
+  peer: PeerName;
+  skill: string;
+  version: string | undefined;
+  timeoutMs: number | undefined;
+  forwardLimit: number;
+  needs: string[];
+  input: Template;
+}
+
+/** All that a run will do. It is fixed before the first call, so no output can change it. */
+export interface Plan {
+  /** Each comes after those that it needs. */
+  steps: Step[];
+  okr: Workflow["okr"];
+  outputs: Template;
+  failIf: Reference | undefined;
+  warnings: string[];
+}
+
+export interface Given {
+  inputs: readonly (readonly [string, string])[];
+  /** The peer of a step that names none. */
+  defaultPeer?: string | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+/** The given inputs over the workflow's defaults. */
+export function resolveInputs(workflow: Workflow, given: Given["inputs"]): Map<string, string> {
+  const declared = [...(workflow.inputs ?? [])];
+  const texts = new Map<string, string>();
+  for (const [name, text] of given) {
+    if (texts.has(name)) throw new SkapiError("USAGE", `The input "${name}" is given twice.`);
+    if (!workflow.inputs?.has(name)) {
+      const names = declared.map(([known]) => known).join(", ") || "none";
+      throw new SkapiError("USAGE", `The workflow has no input "${name}". It takes: ${names}`);
+    }
+    texts.set(name, text);
+  }
+  for (const [name, fallback] of declared.filter(([known]) => !texts.has(known))) {
+    if (fallback === null) {
+      throw new SkapiError(
+        "USAGE",
+        `The workflow needs an input. Add ${name}=VALUE or ${name}=@FILE`,
+      );
+    }
+    texts.set(name, typeof fallback === "string" ? fallback : JSON.stringify(fallback));
+  }
+  return texts;
+}
+
+/** Always from the peer: a cached card may list a skill whose access has ended since. */
+async function fetchCard(
+  control: Control,
+  peer: string | undefined,
+  signal: AbortSignal | undefined,
+): Promise<Result<Discovery>> {
+  if (peer === undefined) return { ok: false, error: "name the step's peer, or set SKAPI_INVITE" };
+  try {
+    return { ok: true, value: await control("discover", { peer }, signal) };
+  } catch (error) {
+    if (!(error instanceof SkapiError) || error.code === "DAEMON_DOWN") throw error;
+    return { ok: false, error: messageOf(error) };
+  }
+}
+
+function findSkill(
+  name: string,
+  entry: StepEntry,
+  card: Discovery,
+  report: Scope["report"],
+): SkillView | undefined {
+  const view = card.skills.find((skill) => skill.name === entry.skill);
+  if (view === undefined) {
+    const refusal = card.refused.find(({ skill }) => skill === entry.skill);
+    const open = card.skills.map((skill) => skill.name).join(", ") || "none";
+    const cause =
+      refusal?.reason ??
+      `${card.peer.name} opens no skill "${entry.skill}" to you. It opens: ${open}`;
+    report(["steps", name, "skill"], cause);
+  } else if (entry.version !== undefined && entry.version !== view.version) {
+    report(["steps", name, "version"], `${card.peer.name} serves version "${view.version}"`);
+  }
+  return view;
+}
+
+function wholeInputFault(view: SkillView, input: Template): string | undefined {
+  const forwarded = leavesOf(input).flatMap(([pointer, leaf]) =>
+    "from" in leaf ? [[pointer, ""]] : [],
+  );
+  if (!Origins.safeParse(Object.fromEntries(forwarded)).success) {
+    return `forwards over ${MAX_ORIGINS} values, or one under very long keys. Forward what holds them`;
+  }
+  // Rules such as `minItems` and `oneOf` can be judged only on an input that is all known.
+  const schema = forwarded.length === 0 ? compileSchema(view.inputSchema) : undefined;
+  const checked = schema?.ok ? schema.value.check(fill(input, () => undefined)) : undefined;
+  return checked?.ok === false ? checked.error : undefined;
+}
+
+/** Orders the steps by what they need, and reports those that wait for each other. */
+function ordered(steps: Step[], report: Scope["report"]): Step[] {
+  const waiting = new Map(steps.map((step) => [step.name, step]));
+  const order: Step[] = [];
+  while (waiting.size > 0) {
+    const ready = [...waiting.values()].filter(
+      ({ needs }) => !needs.some((name) => waiting.has(name)),
+    );
+    if (ready.length === 0) {
+      const names = [...waiting.keys()];
+      report(
+        ["steps", names[0] ?? ""],
+        `steps wait in a circle, so these can never start: ${names.join(", ")}`,
+      );
+      break;
+    }
+    for (const step of ready) waiting.delete(step.name);
+    order.push(...ready);
+  }
+  return order;
+}
+
+/** Checks the whole workflow against its peers' cards. It calls no skill. */
+export async function planRun(control: Control, workflow: Workflow, given: Given): Promise<Plan> {
+  const inputs = resolveInputs(workflow, given.inputs);
+  const problems: Problem[] = [];
+  const report: Scope["report"] = (at, cause) => void problems.push({ at, cause });
+  const cards = new Map<string | undefined, Promise<Result<Discovery>>>();
+  const targets = await Promise.all(
+    [...workflow.steps].map(async ([name, entry]) => {
+      const peer = entry.peer ?? given.defaultPeer;
+      const asked = cards.get(peer) ?? fetchCard(control, peer, given.signal);
+      cards.set(peer, asked);
+      const card = await asked;
+      if (!card.ok) report(["steps", name, "peer"], card.error);
+      return card.ok
+        ? { name, entry, card: card.value, view: findSkill(name, entry, card.value, report) }
+        : { name, entry };
+    }),
+  );
+  const outputs = new Map(
+    targets.map(({ name, view }) => [name, view ? shapeOf(view.outputSchema) : ANYTHING]),
+  );
+  const scope = { inputs, steps: outputs, report };
+
+  const steps = targets.flatMap(({ name, entry, card, view }): Step[] => {
+    const at = ["steps", name, "input"];
+    const before = problems.length;
+    const input = readTemplate(
+      entry.input ?? {},
+      at,
+      view ? shapeOf(view.inputSchema) : ANYTHING,
+      scope,
+    );
+    const fault = view && problems.length === before ? wholeInputFault(view, input) : undefined;
+    if (fault !== undefined) report(at, fault);
+    for (const need of entry.needs.filter((other) => !outputs.has(other))) {
+      report(["steps", name, "needs"], `there is no step "${need}"`);
+    }
+    if (card === undefined) return [];
+    const needs = [...new Set([...entry.needs, ...referencesOf(input).map(({ step }) => step)])];
+    const { skill, version, timeout: timeoutMs, forward_limit: forwardLimit } = entry;
+    return [{ name, peer: card.peer, skill, version, timeoutMs, forwardLimit, needs, input }];
+  });
+
+  const gate =
+    workflow.fail_if === undefined
+      ? undefined
+      : readTemplate(workflow.fail_if, ["fail_if"], ANYTHING, scope);
+  if (gate && !("from" in gate))
+    report(["fail_if"], "expected one reference such as ${{ steps.scan.findings }}");
+  const everyOutput = Object.fromEntries(
+    targets.map(({ name }) => [name, `\${{ steps.${name} }}`]),
+  );
+  const changed = targets.flatMap(({ card, entry }) =>
+    card?.changes.some(({ skill }) => skill === entry.skill)
+      ? [
+          `${card.peer.name} has reworded ${entry.skill}. See how with: skapi discover ${card.peer.name}`,
+        ]
+      : [],
+  );
+  const plan = {
+    steps: ordered(steps, report),
+    okr: workflow.okr,
+    outputs: readTemplate(workflow.outputs ?? everyOutput, ["outputs"], ANYTHING, scope),
+    failIf: gate && "from" in gate ? gate.from : undefined,
+    warnings: [...new Set(changed)],
+  };
+  if (problems.length > 0) throw workflow.refuse(problems);
+  return plan;
+}
