@@ -37,7 +37,7 @@ export function runChild<Order>(
   let independent = false;
 
   function fail(error: unknown): void {
-    if (!(error instanceof SkapiError)) console.error(error);
+    if (!(error instanceof SkapiError && process.connected)) console.error(error);
     report({ failed: errorInfo(error) }, () => process.exit(1));
   }
 
@@ -59,7 +59,7 @@ export function runChild<Order>(
   process.once("message", (order: Order) => {
     start(order, { fail, stop, onStop: (given) => (windDown = given) }).then((answer) => {
       independent = outlives(order);
-      report({ ready: answer ?? null }, flushCompileCache);
+      report({ ready: answer ?? null }, () => flushCompileCache());
     }, fail);
   });
   if (!process.connected) orphaned();

@@ -7,7 +7,7 @@ import type { Home } from "./home.ts";
 import { createRelayDir, holdRelay, relayDir } from "./local-relay.ts";
 import { type Lock, lockService } from "./lock.ts";
 import { echoToStderr, openLog } from "./log.ts";
-import type { RelayOrder } from "./relay-folder.ts";
+import { relayLogPath, type RelayOrder } from "./relay-folder.ts";
 import type { ServiceOrder } from "./service-main.ts";
 
 export interface BridgeOrder extends ServiceOrder {
@@ -60,7 +60,7 @@ export async function runIdentityCommand<Request extends IdentityRequest>(
 export async function runRelay({ port, host, data }: RelayOptions = {}): Promise<RunningRelay> {
   const dir = data === undefined ? relayDir() : resolve(data);
   createRelayDir(dir);
-  const log = openLog(resolve(dir, "relay.log"), echoToStderr);
+  const log = openLog(relayLogPath(dir), echoToStderr);
   const relay = spawnChild("relay", { cwd: dir, env: process.env, log });
   const url = await relay.start<string>({ dir, host, port, embedded: false } satisfies RelayOrder);
   let stopped = false;

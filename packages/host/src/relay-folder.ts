@@ -23,6 +23,10 @@ export function relayLockPath(dir: string): string {
   return join(dir, "relay.lock");
 }
 
+export function relayLogPath(dir: string): string {
+  return join(dir, "relay.log");
+}
+
 /** Where this machine reaches the folder's relay, or last did. The next start rewrites a bad file. */
 export function readRelayAddress(dir: string): (RelayAddress & { pid: number }) | undefined {
   const path = join(dir, "relay.json");

@@ -1,13 +1,16 @@
 import { randomInt } from "node:crypto";
 import { createServer } from "node:net";
+import { format } from "node:util";
 import { SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 import { runChild } from "./child-main.ts";
 import { errnoOf } from "./files.ts";
 import { acquireLock } from "./lock.ts";
+import { openLog } from "./log.ts";
 import {
   readRelayAddress,
   relayLockPath,
+  relayLogPath,
   type RelayOrder,
   relayUrl,
   writeRelayAddress,
@@ -69,6 +72,12 @@ export function runRelayProcess(startRelay: StartRelay): void {
       const waitMs = order.embedded ? undefined : LINGER_MS + SECOND;
       const lock = await acquireLock(relayLockPath(order.dir), waitMs);
       if (lock === undefined) throw alreadyRunning(order.dir);
+
+      if (order.embedded) {
+        // No parent stays to read its output.
+        const log = openLog(relayLogPath(order.dir));
+        console.error = (...parts: unknown[]) => log("relay", format(...parts));
+      }
 
       let idle = order.embedded ? setTimeout(stop, FIRST_HOLDER_MS) : undefined;
       function onConnections(count: number): void {
