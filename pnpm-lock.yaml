@@ -57,6 +57,9 @@ catalogs:
     micro-eth-signer:
       specifier: 0.20.1
       version: 0.20.1
+    p-limit:
+      specifier: 7.3.3
+      version: 7.3.3
     protobufjs:
       specifier: 8.8.1
       version: 8.8.1
@@ -402,6 +405,9 @@ importers:
       js-tokens:
         specifier: 'catalog:'
         version: 10.0.3
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
       quickjs-wasi:
         specifier: 'catalog:'
         version: 3.7.1
@@ -2041,6 +2047,10 @@ packages:
       vite-plus:
         optional: true
 
+  p-limit@7.3.3:
+    resolution: {integrity: sha512-SKgVvDU5TNIxQ4r30U75BNLC6a+6GOEjngrk/ysM5+Zu3oJuk1SC5ApzIzY/7PjCEjoVPMWJ0zho/4QUiEB7TQ==}
+    engines: {node: '>=20'}
+
   package-manager-detector@1.10.0:
     resolution: {integrity: sha512-FlC7wr4YYRfVyk1E3u3qwi7Vh6qVvPowYkHQSDEoSKCN0o0F7w0TzNfJSBb/1rwEQbU3c96Exx/2vMYiCIx+wQ==}
 
@@ -2414,6 +2424,10 @@ packages:
   yargs@17.7.3:
     resolution: {integrity: sha512-GZtjxm/J/4TSxuL3FNYjCmLktBTnIw/rVmKSIyKeYAZpmJB2ig9VauCC5xsa82GNKVKDAqpOn3KVzNt0zmrU0g==}
     engines: {node: '>=12'}
+
+  yocto-queue@1.2.2:
+    resolution: {integrity: sha512-4LCcse/U2MHZ63HAJVE+v71o7yOdIe4cZ70Wpf8D/IyjDKYQLV5GD46B+hSTjJsvV5PztjvHoU580EftxjDZFQ==}
+    engines: {node: '>=12.20'}
 
   yuku@0.30.1:
     resolution: {integrity: sha512-qOjSCZGybW2hHsUJCXIaPl7L9nzg1ZOhZ4aedL5AqvXNCHe1jlvqYdoOCajoKhDvUy92NE8p28bV+U99w0rk2A==}
@@ -3576,6 +3590,10 @@ snapshots:
       '@oxlint/binding-win32-x64-msvc': 1.97.0
       oxlint-tsgolint: 7.1.2000
 
+  p-limit@7.3.3:
+    dependencies:
+      yocto-queue: 1.2.2
+
   package-manager-detector@1.10.0: {}
 
   parse-standard-args@0.3.0:
@@ -3904,6 +3922,8 @@ snapshots:
       string-width: 4.2.3
       y18n: 5.0.8
       yargs-parser: 21.1.1
+
+  yocto-queue@1.2.2: {}
 
   yuku@0.30.1:
     optionalDependencies:

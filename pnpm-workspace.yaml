@@ -20,6 +20,7 @@ catalog:
   ipaddr.js: 2.5.0
   js-tokens: 10.0.3
   micro-eth-signer: 0.20.1
+  p-limit: 7.3.3
   protobufjs: 8.8.1
   quickjs-wasi: 3.7.1
   string-width: 9.0.0
