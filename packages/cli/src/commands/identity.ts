@@ -32,6 +32,9 @@ function importAgent(cli: Cli): Command {
     const done = await runIdentityCommand(cli.home, { action: "import", file: resolve(file) });
     cli.print(done, () => [
       `${done.name} now lives in ${cli.home.dir}, on the network ${done.network}, with the same id.`,
+      ...(done.configAside === null
+        ? []
+        : [`This home keeps its config.yaml. The exported one is ${done.configAside}`]),
       "Skill folders do not move with it: copy them, and serve them again.",
       `Delete ${file}, which holds its keys. ${START}`,
     ]);

@@ -1,8 +1,9 @@
 import type { PeerDetail } from "@skapi/protocol/control/trust";
-import type { Tier } from "@skapi/protocol/tier";
+import { atLeast, type Tier } from "@skapi/protocol/tier";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { shellWord } from "../format.ts";
+import { note, styled } from "../terminal.ts";
 import { asCount, asDuration, asTier } from "../values.ts";
 import { openSkills, tierText } from "../views/access.ts";
 
@@ -82,6 +83,14 @@ function grant(cli: Cli): Command {
         const { for: forMs, calls, okr } = flags;
         const after = await control("trust/grant", { peer, skill, forMs, calls, okr });
         cli.print(after, () => [`Granted ${skill} to ${after.name}.`, openSkills(after)]);
+        const { skills } = await control("skills/list", {});
+        const { hidden, minTier } = skills.find(({ name }) => name === skill) ?? {};
+        if (!hidden && minTier && atLeast(after.tier, minTier)) {
+          const fix = "Hide the skill, or demote the peer, for the grant to be a limit.";
+          note(
+            styled("yellow", `As ${after.tier} it can call ${skill} without the grant too. ${fix}`),
+          );
+        }
       },
     );
 }

@@ -30,7 +30,7 @@ export async function checkBridge(home: Home): Promise<Check[]> {
     ok("identity", probe.id),
     probe.databaseBytes < LARGE_DATABASE_BYTES
       ? ok("database", size)
-      : warning("database", `${size}. Reclaim it with: skapi stop && skapi identity reinstall`),
+      : warning("database", `${size}. Reclaim it with: skapi stop && skapi serve --detach`),
   ];
 }
 

@@ -5,7 +5,7 @@ import { readEndpoint, readOutage } from "@skapi/host/endpoint";
 import type { Home } from "@skapi/host/home";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import { SECOND } from "@skapi/protocol/units";
-import { modelProblem, probeModel } from "@skapi/skills/model-config";
+import { probeModel } from "@skapi/skills/model/probe";
 import { interruption } from "../interrupt.ts";
 import { troubleOf } from "../views/skills.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
@@ -39,7 +39,7 @@ export async function checkModel(config: Config): Promise<Check> {
     return ok("model", "none is set here; only a skill that uses one needs it");
   }
   const signal = AbortSignal.any([interruption(), AbortSignal.timeout(MODEL_PATIENCE_MS)]);
-  const problem = modelProblem(config) ?? (await probeModel(config, signal));
+  const problem = await probeModel(config, signal);
   return problem === undefined
     ? ok("model", `${config.model.name} answers`)
     : fault("model", problem);
