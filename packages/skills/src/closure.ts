@@ -27,7 +27,7 @@ export interface ClosureDefinition {
 
 /** A skill whose code is a function of the host program. Throws `BAD_SKILL`. */
 export function closureSkill(definition: ClosureDefinition): Skill {
-  const { name, description = "", whenToUse = "", version = "0", ...rest } = definition;
+  const { name, description, whenToUse = "", version = "0", ...rest } = definition;
   const { prompt = "", handler, kind = "closure", minTier: min_tier, ...block } = rest;
   const fields = { name, description, whenToUse, version };
   checkPublicFields(fields);

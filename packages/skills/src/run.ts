@@ -1,6 +1,7 @@
 import { messageOf } from "@skapi/protocol/errors";
 import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
 import { Call, type Frame } from "./broker/call.ts";
+import { authorizeImports } from "./broker/files.ts";
 import { runInProcess } from "./in-process.ts";
 import { runPrompt } from "./model/prompt-skill.ts";
 import { findQuotations } from "./model/third-party.ts";
@@ -13,6 +14,7 @@ async function execute(frame: Frame, input: JsonObject): Promise<JsonObject> {
   call.signal.throwIfAborted();
   call.ran.add(skill);
   if (code === undefined) return runPrompt(frame, input);
+  if (typeof code === "object") await authorizeImports(frame, code.sources);
   const output =
     skill.sandboxed && typeof code === "object"
       ? await runSandboxed(frame, code, input)

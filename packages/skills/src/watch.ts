@@ -41,7 +41,9 @@ export async function watchSkills(
     if (isClosed || performance.now() + delay >= dueAt) return;
     dueAt = performance.now() + delay;
     clearTimeout(timer);
-    timer = setTimeout(() => (scanning = scanning.then(rescan)), delay);
+    timer = setTimeout(() => {
+      scanning = scanning.then(rescan);
+    }, delay);
   }
 
   function open(folder: string, only: string | undefined): FSWatcher {

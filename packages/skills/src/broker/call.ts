@@ -3,8 +3,10 @@ import { rm } from "node:fs/promises";
 import { setMaxListeners } from "node:events";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import type { Effect, Scope } from "@skapi/protocol/authority";
 import type { JsonObject } from "@skapi/protocol/json";
+import pLimit from "p-limit";
 import type { Quotation } from "../model/third-party.ts";
 import type { Binding, Skill } from "../skill.ts";
 import { realPath } from "./scope.ts";
@@ -22,10 +24,12 @@ export interface Frame {
   execute(frame: Frame, input: JsonObject): Promise<JsonObject>;
 }
 
-export const MAX_EFFECTS = 10_000;
+const MAX_EFFECTS = 10_000;
+/** Each may hold a descriptor and a whole payload. */
+const TRANSFERS_AT_ONCE = 16;
 const MAX_TARGET_LENGTH = 2048;
 const MAX_LOG_LINES = 200;
-export const MAX_LOG_LENGTH = 4096;
+const MAX_LOG_LENGTH = 4096;
 
 /** The intersection of the authorities of a skill and all that led to it. */
 export function declaredVerdict(
@@ -59,6 +63,7 @@ export class Call {
   readonly #stop = new AbortController();
   readonly #deciding = new Set<Promise<unknown>>();
   readonly #writing = new Set<Promise<unknown>>();
+  readonly #slots = pLimit(TRANSFERS_AT_ONCE);
   readonly #onAbort = (): void => this.#stop.abort(new Error("The call was aborted."));
   #taskDir: string | undefined;
   #effects = 0;
@@ -110,9 +115,18 @@ export class Call {
     if (this.#deciding.size > 0) await Promise.allSettled(this.#deciding);
   }
 
+  /** Moves data in or out, once there is room and if the call still goes on. */
+  transfer<Value>(move: () => Promise<Value>): Promise<Value> {
+    return this.#slots(async () => {
+      await setImmediate();
+      this.signal.throwIfAborted();
+      return move();
+    });
+  }
+
   /** A write that has begun is finished before the call is. */
-  finishFirst(write: Promise<void>): Promise<void> {
-    return this.#track(this.#writing, write);
+  write(move: () => Promise<void>): Promise<void> {
+    return this.transfer(() => this.#track(this.#writing, move()));
   }
 
   progress(fraction: unknown): void {

@@ -44,7 +44,7 @@ async function decide(frame: Frame, url: URL): Promise<Decision & { addresses: L
   if (verdict.verdict === "halt" || isIP(url.hostname.replaceAll(/[[\]]/g, ""))) {
     return { ...subject, ...verdict };
   }
-  const addresses = await dns.lookup(url.hostname, { all: true });
+  const addresses = await dns.lookup(url.hostname, { all: true }).catch(() => []);
   const inward = addresses.find(({ address }) => ipaddr.process(address).range() !== "unicast");
   if (inward && !PRIVATE_NAME.test(url.hostname)) {
     return halt(`a public name leads to the private address ${inward.address}`);
@@ -56,18 +56,19 @@ async function decide(frame: Frame, url: URL): Promise<Decision & { addresses: L
 async function send(
   frame: Frame,
   url: URL,
+  addresses: LookupAddress[],
   request: FetchRequest,
   isFirst: boolean,
 ): Promise<FetchReply> {
   const { call } = frame;
-  const { addresses } = await call.authorize(frame, () => decide(frame, url));
   const { Agent, fetch, Headers } = await import("undici");
   const secrets = boundHeaders(frame, url.origin);
   const redact = redactor(secrets);
   const headers = new Headers(request.headers.filter(([name]) => !REROUTING.test(name)));
   if (isFirst) for (const [name, value] of secrets) headers.set(name, value);
 
-  const lookup: LookupFunction = (_name, _options, done) => done(null, addresses);
+  const lookup: LookupFunction = (name, _options, done) =>
+    done(addresses.length === 0 ? new Error(`${name} has no address`) : null, addresses);
   const dispatcher = new Agent({ connect: { lookup, autoSelectFamily: true } });
   try {
     const response = await fetch(url, {
@@ -122,7 +123,8 @@ export async function fetchUrl(
   let url = new URL(address);
   let request = first;
   for (let hop = 0; hop <= MAX_REDIRECTS; hop += 1) {
-    const reply = await send(frame, url, request, hop === 0);
+    const { addresses } = await frame.call.authorize(frame, () => decide(frame, url));
+    const reply = await frame.call.transfer(() => send(frame, url, addresses, request, hop === 0));
     const location = reply.headers.find(([name]) => name === "location")?.[1];
     if (!REDIRECTS.includes(reply.status) || !location || first.redirect === "manual") return reply;
     if (first.redirect === "error") throw new Error(`${url.href} redirects.`);

@@ -46,10 +46,13 @@ export function isReserved(frame: Frame, target: string): boolean {
 function fileVerdict(frame: Frame, access: Access, target: string): Verdict {
   const halt = (reason: string): Verdict => ({ verdict: "halt", reason });
   const name = ownName(frame, target);
-  if (access === "write" && (name !== undefined || target === frame.skill.path)) {
+  const { path, folder, files } = frame.skill;
+  const isBeside = path && !folder && files.has(relative(dirname(path), target));
+  if (access === "write" && (name !== undefined || target === path || isBeside)) {
     return halt("a skill never writes its own files");
   }
   if (isReserved(frame, target)) return halt("in skapi's home or another skill's folder");
+  if (isWithin("/proc", target)) return halt("/proc shows the agent's memory and environment");
   if (name !== undefined) {
     return isDotted(name) ? halt("a skill never reads its own dotfiles") : { verdict: "allow" };
   }
@@ -74,22 +77,38 @@ async function plainFileSize(file: FileHandle, path: string): Promise<number> {
   return stats.size;
 }
 
+function checkSize({ call }: Frame, bytes: number, what: string): void {
+  const { payload } = call.binding.config.limits;
+  if (bytes > payload) throw new Error(`${what} is over the limit of ${formatSize(payload)}.`);
+}
+
 /** Of the skill's own files a model gets only the references, never the handler's source. */
 export async function readFile(frame: Frame, path: string, by: "code" | "model"): Promise<string> {
   const { skill, call } = frame;
   const target = await authorizedPath(frame, "read", path);
   const name = ownName(frame, target);
-  if (skill.folder !== undefined && name !== undefined) {
+  return call.transfer(async () => {
+    if (skill.folder === undefined || name === undefined) {
+      await using file = await open(target, constants.O_RDONLY | SAFELY);
+      checkSize(frame, await plainFileSize(file, path), path);
+      return decodeText(await file.readFile({ signal: call.signal }), path);
+    }
     const isListed = by === "model" ? skill.references.includes(name) : skill.files.has(name);
     if (!isListed) throw noSuchFile(path);
-    return decodeText(readFromSnapshot(skill.folder, skill, name), path);
-  }
-  await using file = await open(target, constants.O_RDONLY | SAFELY);
-  const { payload } = call.binding.config.limits;
-  if ((await plainFileSize(file, path)) > payload) {
-    throw new Error(`${path} is over the limit of ${formatSize(payload)}.`);
-  }
-  return decodeText(await file.readFile({ signal: call.signal }), path);
+    const content = readFromSnapshot(skill.folder, skill, name);
+    checkSize(frame, content.length, path);
+    return decodeText(content, path);
+  });
+}
+
+/** An import is a read too, and another served skill's folder may lie inside this one's. */
+export async function authorizeImports(frame: Frame, sources: readonly string[]): Promise<void> {
+  const { folder } = frame.skill;
+  if (folder === undefined) return;
+  const inner = frame.call.binding.reserved.filter((root) => root.startsWith(folder + sep));
+  const paths = inner.length === 0 ? [] : sources.map((name) => join(folder, name));
+  const taken = paths.find((path) => inner.some((root) => isWithin(root, path)));
+  if (taken !== undefined) await authorizedPath(frame, "read", taken);
 }
 
 async function replaceContent(target: string, text: string): Promise<void> {
@@ -102,10 +121,6 @@ async function replaceContent(target: string, text: string): Promise<void> {
 
 export async function writeFile(frame: Frame, path: string, text: string): Promise<void> {
   const target = await authorizedPath(frame, "write", path);
-  const { payload } = frame.call.binding.config.limits;
-  if (Buffer.byteLength(text) > payload) {
-    throw new Error(`The text for ${path} is over the limit of ${formatSize(payload)}.`);
-  }
-  frame.call.signal.throwIfAborted();
-  await frame.call.finishFirst(replaceContent(target, text));
+  checkSize(frame, Buffer.byteLength(text), `The text for ${path}`);
+  await frame.call.write(() => replaceContent(target, text));
 }

@@ -1,3 +1,4 @@
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { z } from "zod";
 import type { Operation } from "../context.ts";
 import { converse } from "../model/converse.ts";
@@ -28,14 +29,19 @@ async function askModel(frame: Frame, { user, tools }: z.infer<typeof Question>)
       operation: "tool",
       target: typeof tool === "string" ? tool : JSON.stringify(tool),
       verdict: "halt",
-      reason: `not one of the skill's tools (${[...offered.keys()].join(", ")})`,
+      reason: `the skill's authority gives it only the tools ${[...offered.keys()].join(", ")}`,
     }));
   }
   if (user === undefined) throw new TypeError("ctx.llm({ user }): user is missing.");
   const text = typeof user === "string" ? user : JSON.stringify(user);
   const content = quoteInText(text, frame.call.quotations);
   const lent = new Map([...offered].filter(([name]) => asked.includes(name)));
-  return converse(frame, [{ role: "user", content }], lent);
+  return converse(frame, [{ role: "user", content }], lent).catch((error: unknown) => {
+    if (error instanceof SkapiError || frame.call.signal.aborted) throw error;
+    // A provider's error may quote the prompt, and handlers pass errors on in their output.
+    frame.call.log(messageOf(error));
+    throw new Error("The model request failed. The owner's log says why.");
+  });
 }
 
 /** Carries out what a handler asks of `ctx`. The arguments are JSON, and not to be trusted. */

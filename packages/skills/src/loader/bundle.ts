@@ -120,7 +120,8 @@ export async function bundleHandler(
       bundle: true,
       format: "esm",
       target: "es2024",
-      tsconfigRaw: {},
+      // As Node reads TypeScript: an import counts, whether or not it is used.
+      tsconfigRaw: { compilerOptions: { verbatimModuleSyntax: true } },
       sourcemap: "external",
       sourcesContent: false,
       metafile: true,
@@ -132,6 +133,10 @@ export async function bundleHandler(
   if (!metafile.outputs["bundle.js"]?.exports.includes("default")) {
     throw badSkill(`${entry} has no default export. Write: export default async (input, ctx) => …`);
   }
+  const remote = metafile.outputs["bundle.js"].imports.find(({ path }) =>
+    /^(https?:)?\/\//.test(path),
+  );
+  if (remote) throw badSkill(`It imports ${remote.path}. Put a copy in the skill's folder.`);
   const textOf = (end: string): string =>
     outputFiles.find((file) => file.path.endsWith(end))?.text ?? "";
   const code = textOf(".js");

@@ -8,6 +8,7 @@ import {
   type Stats,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { homeAt } from "@skapi/host/home";
 import { formatSize, MIB } from "@skapi/protocol/units";
 import { type Location, SKILL_FILE } from "./find.ts";
 import { badSkill } from "./front-matter.ts";
@@ -49,7 +50,14 @@ export function digestOf(content: string | Uint8Array): string {
   return hash("sha256", content);
 }
 
+/** An agent's home may have been put inside a skill's folder. It holds keys, and never rests. */
+function isHome(dir: string): boolean {
+  const home = homeAt(dir);
+  return existsSync(home.run) && existsSync(home.bridge);
+}
+
 function walk(root: string, prefix: string, entries: Map<string, Stats>, watched: string[]): void {
+  if (prefix !== "" && isHome(join(root, prefix))) return;
   if (!isPackaged(prefix) || prefix === "node_modules/") watched.push(join(root, prefix, "."));
   for (const child of readdirSync(join(root, prefix)).sort()) {
     const name = prefix + child;

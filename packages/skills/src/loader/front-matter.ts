@@ -17,14 +17,22 @@ export interface SkillDocument {
   body: string;
 }
 
-const OPENING = /^\s*-{3,}(?:\s*(?:yaml|#.*))?\s*$/;
+const OPENING = /^-{3,}(?:\s*(?:yaml|#.*))?\s*$/;
 const CLOSING = /^(?:-{3,}(?:\s+#.*)?|\.{3})\s*$/;
-const PREAMBLE = /^(?:\s|<!--[^]*?-->)*\n/;
-const KEY = /^(["']?)([\p{L}_$][\p{L}\p{N}_.$-]*)\1\s*[:：](?!\/\/)(.*)$/su;
+const COMMENT_OR_SPACE = /[\s\u200B]+|<!--[^]*?-->/gy;
+/** A key as YAML has it, or one word with a colon that is typed loosely. */
+const KEYS = [
+  /^["']?([\p{L}_$][\p{L}\p{N}_.$-]*)["']?\s*[:：](?!\/\/)(.*)$/su,
+  /^["']?([\p{L}\p{N}][\p{L}\p{N} _./@-]{0,40})["']?:(\s.*)?$/su,
+];
 const EXAMPLE = "Start the file with a line of ---, then name: and description:, then --- again.";
 
 export function badSkill(problem: string): SkapiError {
   return new SkapiError("BAD_SKILL", problem);
+}
+
+function matchKey(line: string): string[] {
+  return KEYS.map((pattern) => pattern.exec(line)).find((match) => match !== null) ?? [];
 }
 
 function missingFrontMatter(lines: string[]): SkapiError {
@@ -34,7 +42,7 @@ function missingFrontMatter(lines: string[]): SkapiError {
   );
   if (first.includes("\0")) return badSkill("The file is not UTF-8 text. Save it as UTF-8.");
   if (first.trim() === "+++") return badSkill(`The front matter is TOML, not YAML. ${EXAMPLE}`);
-  if (KEY.test(first) && lines.some((line) => CLOSING.test(line))) {
+  if (matchKey(first).length > 0 && lines.some((line) => CLOSING.test(line))) {
     return badSkill("The front matter has no opening --- line. Add one at the top of the file.");
   }
   if (opening > 0) {
@@ -61,11 +69,13 @@ function splitEntries(lines: string[], firstLine: number): Entry[] {
   const entries: Entry[] = [{ key: "", line: firstLine, lines: [], head: "" }];
   let isAfterHeading = false;
   for (const [at, text] of lines.entries()) {
-    const [, , key, head = ""] = KEY.exec(text) ?? [];
+    const [, key, head = ""] = matchKey(text);
+    const isProse =
+      /^[\p{L}\p{N}*`]/u.test(text) || (text.startsWith("- ") && entries.at(-1)?.head.trim());
     const line = firstLine + at;
     if (key !== undefined) entries.push({ key, line, lines: [], head });
     else if (/^#+ /.test(text)) isAfterHeading ||= lines[at - 1]?.trim() === "";
-    else if (isAfterHeading && /^[^\s#-]/.test(text)) {
+    else if (isAfterHeading && isProse) {
       // The --- that was taken for the end is a rule in the body, which must not become public.
       throw badSkill(`The front matter has no closing --- line before the text on line ${line}.`);
     }
@@ -75,17 +85,17 @@ function splitEntries(lines: string[], firstLine: number): Entry[] {
 }
 
 export function splitDocument(source: string): SkillDocument {
-  const text = source.replaceAll(/\r+\n|\r/g, "\n");
-  const preamble = PREAMBLE.exec(text)?.[0] ?? "";
-  const lines = text.slice(preamble.length).split("\n");
+  const text = source.replaceAll(/\r{1,2}\n|\r/g, "\n");
+  const skipped = text.match(COMMENT_OR_SPACE)?.join("") ?? "";
+  const margin = /[ \t]*$/.exec(skipped.slice(-80))?.[0] ?? "";
+  const lines = text.slice(skipped.length).split("\n");
   if (!OPENING.test(lines[0] ?? "")) throw missingFrontMatter(lines);
 
-  const margin = /^[ \t]*/.exec(lines[0] ?? "")?.[0] ?? "";
   const end = lines.findIndex((line, at) => at > 0 && CLOSING.test(line.replace(margin, "")));
   if (end < 0) throw badSkill("The front matter has no closing --- line. Add one after it.");
   const body = lines.slice(end + 1);
   return {
-    entries: splitEntries(plainLayout(lines.slice(1, end)), preamble.split("\n").length + 1),
+    entries: splitEntries(plainLayout(lines.slice(1, end)), skipped.split("\n").length + 1),
     body: body
       .slice(
         Math.max(

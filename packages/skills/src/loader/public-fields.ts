@@ -7,6 +7,8 @@ type Field = keyof PublicFields;
 
 const BLOCK_HEADER = /^([|>])[+\-\d]{0,2}(?:\s+#.*)?$/;
 const QUOTED = /^(?:"([^]*)"|'([^]*)'|“([^“”]*)”)$/;
+/** As in `"Ship it" or "deploy"`, where the outer quotes are no pair. */
+const STARTS_WITH_QUOTATION = /^(?:"[^"]*[^\s"\\]"[ ,][^"]*"[^"]|'[^']*[^\s']'[ ,][^']*'[^'])/;
 /** In prose, `#` is more often a channel or a ticket. A comment is set off from the sentence. */
 const PROSE_COMMENT = /(?:^|\s\s|\t|(?<=[.!?。]) )#(?: .*)?$/;
 const COMMENT = /(?:^|\s)#.*$/;
@@ -26,51 +28,65 @@ function fold(lines: string[]): string {
   return lines.join("\n").replaceAll(/\n+/g, (breaks) => breaks.slice(1) || " ");
 }
 
+/** Takes off quotes that YAML refuses because of what is between them. */
+function unquote(text: string): string {
+  const [, double, single, curly] = QUOTED.exec(text) ?? [];
+  if (STARTS_WITH_QUOTATION.test(text)) return text;
+  return double?.replaceAll('\\"', '"') ?? single?.replaceAll("''", "'") ?? curly ?? text;
+}
+
+/** The lines that go on with a value. Prose may lack its indent, but only up to a gap. */
+function continuation({ head, lines }: Entry, isProse: boolean): string[] {
+  const rest = lines.slice(1).filter((line) => head.trim() !== "" || !line.startsWith("#"));
+  const end = rest.findIndex(
+    (line, at) =>
+      /^\S/.test(line) && (!isProse || /^[#<]/.test(line) || rest[at - 1]?.trim() === ""),
+  );
+  return (end < 0 ? rest : rest.slice(0, end)).map((line) => line.trim());
+}
+
 /** What the author meant, where YAML would refuse the value, cut it short or give it a type. */
 function readText(entry: Entry, field: Field, warnings: string[]): string {
   const head = entry.head.trim();
-  const rest = entry.lines.slice(1).filter((line) => !line.startsWith("#"));
-  const exact = yamlText(head, rest);
+  const rest = entry.lines.slice(1);
+  const exact = yamlText(head, /^["']/.test(head) ? rest.map((line) => ` ${line}`) : rest);
   if (exact !== undefined) return exact.trim();
-
-  const isProse = field === "description" || field === "whenToUse";
-  const stray = rest.findIndex(
-    (line, at) => /^\S/.test(line) && (!isProse || (!rest[at - 1]?.trim() && at > 0)),
-  );
-  const own = stray < 0 ? rest : rest.slice(0, stray);
-  if (rest.some((line) => /^[^\s-]/.test(line))) {
-    warnings.push(`Line ${entry.line}: text after ${entry.key} is not indented. Check the result.`);
+  if (rest.some((line) => /^[^\s#]/.test(line))) {
+    warnings.push(
+      `The text below ${entry.key} on line ${entry.line} is not indented. Check how it was read.`,
+    );
   }
 
+  const isProse = field === "description" || field === "whenToUse";
+  const own = continuation(entry, isProse);
   const style = BLOCK_HEADER.exec(head)?.[1];
-  const trimmed = own.map((line) => line.trim());
-  if (style !== undefined) return (style === "|" ? trimmed.join("\n") : fold(trimmed)).trim();
-  const lines = [head, ...trimmed.filter((line) => !line.startsWith("# "))];
-  const text = fold(
-    lines.map((line) => line.replace(isProse ? PROSE_COMMENT : COMMENT, "").trim()),
-  ).trim();
-  if (text === "~" || text === "null") return "";
-  const [, double, single, curly] = QUOTED.exec(text) ?? [];
-  return (double?.replaceAll('\\"', '"') ?? single?.replaceAll("''", "'") ?? curly ?? text).trim();
+  if (style !== undefined) return (style === "|" ? own.join("\n") : fold(own)).trim();
+  const lines = [head.replace(/^[|>][+-]? /, ""), ...own.filter((line) => !line.startsWith("# "))];
+  const comment = isProse ? PROSE_COMMENT : COMMENT;
+  const text = fold(lines.map((line) => line.replace(comment, "").trim())).trim();
+  return text === "~" || text === "null" ? "" : unquote(text).trim();
 }
 
 function readField(entries: Entry[], field: Field, warnings: string[]): string {
   const named = entries.filter(
-    (entry) => entry.key.replaceAll(/[_-]/g, "").toLowerCase() === field.toLowerCase(),
+    (entry) => entry.key.replaceAll(/[ _-]/g, "").toLowerCase() === field.toLowerCase(),
   );
   // `Description:` stands in for `description:`, but beside it is a line of some other text.
   const exact = named.filter((entry) => /^[a-z]/.test(entry.key));
   const found = exact.length > 0 ? exact : named;
   const [text = "", ...others] = new Set(found.map((entry) => readText(entry, field, warnings)));
   if (others.length > 0) {
-    const lines = found.map((entry) => entry.line).join(" and ");
+    const lines = found
+      .slice(0, 4)
+      .map((entry) => entry.line)
+      .join(" and ");
     throw badSkill(`The front matter gives ${found[0]?.key} on lines ${lines}. Keep one.`);
   }
   return text;
 }
 
 export function checkPublicFields(fields: PublicFields): void {
-  if (fields.description.trim() === "") {
+  if (!fields.description?.trim()) {
     throw badSkill("The skill has no description. Add one: it is never taken from the body.");
   }
   for (const [field, limit] of Object.entries(VIEW_LIMITS)) {

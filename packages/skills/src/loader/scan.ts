@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { messageOf } from "@skapi/protocol/errors";
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import type { Skill, SkillFault } from "../skill.ts";
 import { findSkills, type Location } from "./find.ts";
 import { listFiles } from "./folder.ts";
@@ -41,6 +41,8 @@ async function read(location: Location, options: LoadOptions, last?: Reading): P
     const skill = await buildSkill(location, listing, draft, options);
     return { signature, watched, outcome: kept?.digest === skill.digest ? kept : skill };
   } catch (error) {
+    // Only a fault in the files is worth remembering: any other may pass.
+    if (!(error instanceof SkapiError)) signature = "";
     return {
       signature,
       watched,

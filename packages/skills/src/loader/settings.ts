@@ -38,7 +38,7 @@ const DeclaredUrl = z
   )
   .transform((url) => url.href);
 
-function listOf(item: z.ZodType<string>): z.ZodType<string[]> {
+function listOf(item: z.ZodType<string>): z.ZodDefault<z.ZodType<string[]>> {
   return z.array(item, { error: "expected a list, such as [a, b]" }).default([]);
 }
 

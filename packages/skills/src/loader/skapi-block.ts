@@ -4,7 +4,7 @@ import { readSettings, SETTING_KEYS, type Settings } from "./settings.ts";
 
 /** A line that starts or nests a block, or has a key that no other tool uses. */
 const MISPLACED =
-  /^[\s-]*["']?skapi["']?\s*(?:[:：={]|$)|[{,]\s*["']?skapi["']?\s*:|(?:^|[{,])\s*["']?min[_ -]?tier["']?\s*[:：=]/im;
+  /^[\s-]*["']?skapi(?:\.\w+)?["']?\s*(?:[:：={]|$)|[{,]\s*["']?skapi["']?\s*:|(?:^|[{,])\s*["']?min[_ -]?tier["']?\s*[:：=]/im;
 const BLOCK_IN_BODY = new RegExp(
   `^(?:skapi:[ \\t]*(?:#.*)?[\\s{]|[ \\t]*(?=min_tier))\\s{0,80}(?:${SETTING_KEYS.join("|")}):`,
   "m",
@@ -18,7 +18,7 @@ function resemblesSkapi(key: string): boolean {
     word,
     ...Array.from(word, (_, at) => word.slice(0, at) + word.slice(at + 1)),
   ];
-  if (/^skapi\./i.test(key)) return true;
+  if (/skapi/i.test(key)) return true;
   return (
     key.length < 8 && shorter(key.toLowerCase()).some((form) => shorter("skapi").includes(form))
   );
@@ -35,6 +35,8 @@ function refuseStraySettings({ entries, body }: SkillDocument, block: Entry | un
     const lines = entry.lines.filter((line) => !line.trimStart().startsWith("#"));
     const isStray =
       lines.some((line) => MISPLACED.test(line)) ||
+      (!/^\s*(?:[#{]|$)/.test(entry.head) &&
+        lines.some((line) => /^\s+hidden:\s*true/.test(line))) ||
       (resemblesSkapi(entry.key) && hasSettings(entry)) ||
       (block !== undefined && SETTING_KEYS.includes(entry.key.toLowerCase()));
     if (isStray) {

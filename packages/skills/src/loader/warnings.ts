@@ -6,9 +6,10 @@ import type { Entry } from "./front-matter.ts";
 
 export const SCRIPT = /\.(?:py|sh|bash|zsh|ps1|bat|cmd|rb|pl|r|[cm]?[jt]s)$/i;
 
+const REFERENCE = /^(?!skill\.md$|licen[cs]e).*\.(?:md|txt|csv)$/i;
 const WORD = /[^\s`"'()<>[\]*,;|]+/g;
 const LINK = /\]\(<?([^\s)>#?]{1,300})/g;
-const OWN_FOLDER = /^(?:\.\/|\$\{?CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\}?\/|\{baseDir\}\/)/;
+const OWN_FOLDER = /^(?:\.\/|\$\{?(?:CLAUDE_)?(?:SKILL_DIR|PLUGIN_ROOT)\}?\/|\{baseDir\}\/)/;
 const USUAL_FOLDER = /^(?:references?|assets|examples|templates|resources)\/.*\.\w+$/;
 const FENCED = /^[ \t]*```[^]*?(?:^[ \t]*```|(?![^]))/gm;
 
@@ -62,9 +63,9 @@ export function servingWarnings(skill: Skill, entries: Entry[]): string[] {
   const scripts = [...own, ...mentioned].filter(
     (name) => SCRIPT.test(name) && !sources.includes(name) && !/\.(d|test)\.ts$/.test(name),
   );
-  const missing = mentioned.filter(
-    (name) => !SCRIPT.test(name) && (skill.files.get(name) ?? "link:").startsWith("link:"),
-  );
+  const missing = mentioned.filter((name) => !SCRIPT.test(name) && !skill.files.has(name));
+  const texts = new Set(skill.privateTexts.map(({ source }) => source));
+  const unreadable = own.filter((name) => skill.folder && REFERENCE.test(name) && !texts.has(name));
   const noFolder = skill.folder === undefined ? " (a skill given as a file has no folder)" : "";
   const notes: [boolean, string][] = [
     [/(?:^|\s)!`[^`\n]+`/.test(skill.body), "Its !`command` lines are text, and are not run."],
@@ -75,6 +76,7 @@ export function servingWarnings(skill: Skill, entries: Entry[]): string[] {
     ...listed("Its scripts are not run", scripts),
     ...listed("It asks for tools that it will not have", lackedTools(skill, entries)),
     ...listed(`It refers to files that are missing${noFolder}`, missing),
+    ...listed("A model cannot read links, or files that are not UTF-8 or too large", unreadable),
     ...notes.filter(([applies]) => applies).map(([, note]) => note),
   ];
 }

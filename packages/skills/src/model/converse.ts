@@ -50,6 +50,8 @@ export async function converse(
         onLanguageModelCallEnd: ({ usage: { inputTokens = 0, outputTokens = 0 } }) =>
           call.binding.onTokens({ model: name, input: inputTokens, output: outputTokens }),
       });
+      if (step.finishReason === "length")
+        call.log("The model's answer was cut off at its token limit.");
       if (step.toolCalls.length === 0) return step.text.replace(REASONING, "");
       messages.push(...step.responseMessages);
     } catch (error) {

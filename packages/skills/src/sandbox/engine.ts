@@ -43,10 +43,11 @@ export interface TurnWatch {
 /** A worker thread. It holds one call at a time, so ending it ends no other. */
 export class Engine {
   isAlive = true;
+  /** The thread's total, as last seen. */
+  cpuMs = 0;
   readonly #worker: Worker;
   #reply = Promise.withResolvers<Reply>();
   #onNote: ((note: Note) => void) | undefined;
-  #threadCpuMs = 0;
 
   private constructor(code: EngineCode) {
     this.#worker = new Worker(new URL("./worker.ts", import.meta.url), {
@@ -57,7 +58,7 @@ export class Engine {
     });
     this.#worker.on("message", (message: Reply | Note) => {
       if (!("threadCpuMs" in message)) return this.#onNote?.(message);
-      this.#threadCpuMs = message.threadCpuMs;
+      this.cpuMs = message.threadCpuMs;
       this.#worker.unref();
       this.#reply.resolve(message);
     });
@@ -75,11 +76,13 @@ export class Engine {
 
   /** Watched from outside, since a loop inside the engine's own code never looks up. */
   async run(order: TurnOrder, watch: TurnWatch): Promise<Turn> {
-    const allowedMs = this.#threadCpuMs + watch.cpuLeftMs + SETUP_CPU_MS;
+    const allowedMs = this.cpuMs + watch.cpuLeftMs + SETUP_CPU_MS;
     let isRunning = true;
     const check = async (): Promise<void> => {
-      const usage = await this.#worker.cpuUsage();
-      if (isRunning && cpuMsOf(usage) > allowedMs) this.end(new Error(OUT_OF_CPU));
+      const cpuMs = cpuMsOf(await this.#worker.cpuUsage());
+      if (!isRunning) return;
+      this.cpuMs = cpuMs;
+      if (cpuMs > allowedMs) this.end(new Error(OUT_OF_CPU));
     };
     const timer = setInterval(() => {
       if (watch.signal.aborted) this.end();

@@ -48,11 +48,11 @@ export function installTimers(): Clock {
 
 export function installConsole(write: (text: string) => void): void {
   const show = (value: unknown): string => {
-    if (typeof value !== "object" || value instanceof Error) return String(value);
+    if (typeof value === "string" || value instanceof Error) return String(value);
     try {
-      return JSON.stringify(value);
+      return JSON.stringify(value) ?? String(value);
     } catch {
-      return "[object]";
+      return String(value);
     }
   };
   const log = (...values: unknown[]): void => write(values.map(show).join(" "));

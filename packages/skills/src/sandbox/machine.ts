@@ -93,7 +93,7 @@ export class Machine {
     vm.defineProp(vm.global, vm.hostToHandle(GUEST), guest);
     vm.newArrayBuffer(new Uint8Array(SPARE_HEAP_BYTES / 2)).dispose();
     // The library makes these handles on first use and keeps them, so they must be in the image.
-    void [vm.null, vm.true, vm.false];
+    for (const constant of [null, true, false]) vm.hostToHandle(constant);
     this.#blank = vm.snapshot().memory;
   }
 }

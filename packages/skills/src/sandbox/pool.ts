@@ -2,12 +2,14 @@ import { availableParallelism } from "node:os";
 import { SECOND } from "@skapi/protocol/units";
 import { Engine } from "./engine.ts";
 
-/** Engines are added past this number only while the queue is stuck behind long turns. */
+/** Engines are added past this number only when all are hogged. */
 const USUAL_ENGINES = Math.min(4, availableParallelism());
 const MAX_ENGINES = 48;
 /** So that one skill's endless loops leave engines for the others. */
 const MAX_ENGINES_A_SKILL = 16;
-const STUCK_MS = 100;
+/** A call hogs an engine once it has had it for either of these. */
+const HOG_MS = { cpu: 200, wall: 2 * SECOND };
+const REVIEW_EVERY_MS = 50;
 const IDLE_MS = 30 * SECOND;
 /** Moving a call to another engine costs about this much, so a shorter wait is sat out. */
 const PARK_AFTER_MS = 5;
@@ -17,16 +19,16 @@ interface Waiter extends PromiseWithResolvers<Engine> {
 }
 
 const idle = new Map<Engine, NodeJS.Timeout>();
-const busy = new Map<Engine, string>();
+const busy = new Map<Engine, { skill: string; since: number; cpuMs: number }>();
 const waiters = new Set<Waiter>();
 /** Calls that hold an engine while they only wait, each as the way to ask for it. */
 const lenders = new Set<() => void>();
 let isStarting = false;
-let stuckTimer: NodeJS.Timeout | undefined;
+let reviewTimer: NodeJS.Timeout | undefined;
 
 /** The earliest of those whose skill holds the fewest engines. */
 function nextWaiter(): Waiter | undefined {
-  const held = Map.groupBy(busy.values(), (skill) => skill);
+  const held = Map.groupBy(busy.values(), ({ skill }) => skill);
   let [next, fewest]: [Waiter | undefined, number] = [undefined, MAX_ENGINES_A_SKILL];
   for (const waiter of waiters) {
     const count = held.get(waiter.skill)?.length ?? 0;
@@ -44,8 +46,18 @@ function rest(engine: Engine): void {
   idle.set(engine, setTimeout(retire, IDLE_MS).unref());
 }
 
+function areAllHogged(): boolean {
+  return busy
+    .entries()
+    .every(
+      ([engine, { since, cpuMs }]) =>
+        engine.cpuMs - cpuMs > HOG_MS.cpu || performance.now() - since > HOG_MS.wall,
+    );
+}
+
 function grow(): void {
   if (isStarting || busy.size >= MAX_ENGINES || nextWaiter() === undefined) return;
+  if (busy.size >= USUAL_ENGINES && !areAllHogged()) return;
   isStarting = true;
   void Engine.start()
     .then(rest, (error: unknown) => {
@@ -66,18 +78,17 @@ function dispatch(): void {
     idle.delete(engine);
     if (!engine.isAlive) continue;
     waiters.delete(waiter);
-    busy.set(engine, waiter.skill);
+    busy.set(engine, { skill: waiter.skill, since: performance.now(), cpuMs: engine.cpuMs });
     waiter.resolve(engine);
-    stuckTimer?.refresh();
   }
   if (waiters.size === 0) {
-    clearInterval(stuckTimer);
-    stuckTimer = undefined;
+    clearInterval(reviewTimer);
+    reviewTimer = undefined;
     return;
   }
   for (const lend of lenders.values().take(waiters.size)) lend();
-  if (busy.size < USUAL_ENGINES) grow();
-  stuckTimer ??= setInterval(grow, STUCK_MS);
+  grow();
+  reviewTimer ??= setInterval(grow, REVIEW_EVERY_MS);
 }
 
 export async function acquire(skill: string, signal: AbortSignal): Promise<Engine> {
