@@ -57,7 +57,7 @@ export function runChild<Order>(
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   process.on("uncaughtException", fail).on("SIGTERM", stop).on("disconnect", orphaned);
   process.once("message", (order: Order) => {
-    start(order, { fail, stop, onStop: (given) => (windDown = given) }).then((answer) => {
+    start(order, { fail, stop, onStop: (given) => void (windDown = given) }).then((answer) => {
       independent = outlives(order);
       report({ ready: answer ?? null }, () => flushCompileCache());
     }, fail);

@@ -56,7 +56,7 @@ export function spawnChild(program: Program, { cwd, env, log }: ChildOptions): C
   let reported: SkapiError | undefined;
   child.on("message", (report: Report) => {
     if ("ready" in report) ready.resolve(report.ready);
-    else reported = new SkapiError(report.failed.code, report.failed.message);
+    if ("failed" in report) reported = new SkapiError(report.failed.code, report.failed.message);
   });
 
   const end = (how: string): void =>
