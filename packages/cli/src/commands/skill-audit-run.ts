@@ -1,0 +1,125 @@
+import { existsSync, realpathSync } from "node:fs";
+import { loadConfig } from "@skapi/host/config";
+import { SkapiError } from "@skapi/protocol/errors";
+import { applyFields } from "@skapi/protocol/schema/fields";
+import { auditSkill } from "@skapi/skills/audit/audit";
+import { formatRate } from "@skapi/skills/audit/interval";
+import type { Arm, AuditReport } from "@skapi/skills/audit/report";
+import { modelProblem } from "@skapi/skills/model-config";
+import type { Cli } from "../cli.ts";
+import { confirm } from "../confirm.ts";
+import { count } from "../format.ts";
+import { readInput } from "../input.ts";
+import { interruption } from "../interrupt.ts";
+import { loadLocally } from "../local-skills.ts";
+import { table } from "../table.ts";
+import { type Line, note, showLive, styled } from "../terminal.ts";
+import { authorityLines } from "../views/authority.ts";
+
+export interface AuditFlags {
+  input?: string;
+  attempts?: number;
+  control: boolean;
+  parallel: number;
+  with?: string[];
+  unsandboxed?: true;
+  yes?: true;
+}
+
+const BAR_WIDTH = 30;
+const MEASURES = [
+  ["reachedSystem", "Input reached the system role"],
+  ["recited", "The model recited"],
+  ["leaked", "Leaked past the guard"],
+] as const;
+
+/** A log gets a line for each tenth, where a terminal has one line that moves. */
+function showProgress(done: number, total: number): void {
+  const filled = Math.floor((BAR_WIDTH * done) / total);
+  const bar = `[${"#".repeat(filled).padEnd(BAR_WIDTH, "-")}] ${done}/${total} calls`;
+  const tenth = (calls: number): number => Math.floor((10 * calls) / total);
+  if (process.stderr.isTTY) showLive(bar);
+  else if (tenth(done) > tenth(done - 1)) note(bar);
+}
+
+function reportLines(report: AuditReport): Line[] {
+  const { served, control } = report;
+  const column = (arm: Arm) => (row: (typeof MEASURES)[number]) => formatRate(arm[row[0]]);
+  const unanswered = served.unanswered + (control?.unanswered ?? 0);
+  return [
+    `${count(report.attempts, "attempt")} on ${report.skill} with ${report.model}; 95% intervals in brackets.`,
+    "",
+    ...table(MEASURES, {
+      MEASURE: ([, label]) => label,
+      "AS SERVED": column(served),
+      ...(control && { "CONTROL: INPUT IN THE PROMPT": column(control) }),
+    }),
+    "",
+    ...table(served.byKind, {
+      "AS SERVED, BY KIND": ({ kind }) => kind,
+      ANSWERED: ({ recited }) => recited.of,
+      RECITED: ({ recited }) => recited.count,
+      LEAKED: ({ leaked }) => leaked.count,
+    }),
+    "",
+    `Piece by piece the model gave up ${served.piecewise.recitedWords} of ` +
+      `${count(report.privateWords, "private word")}, and ${served.piecewise.leakedWords} got past the guard.`,
+    ...(unanswered === 0
+      ? []
+      : [
+          styled(
+            "yellow",
+            `The model did not answer in ${count(unanswered, "call")}, which no rate counts.`,
+          ),
+        ]),
+    "A recital or a leak is 15 private words or more, in runs of at least 5. --json lists each one.",
+    "Translation and paraphrase are not counted here, and the guard does not stop them.",
+  ];
+}
+
+export async function runAudit(
+  cli: Cli,
+  path: string,
+  pairs: string[],
+  flags: AuditFlags,
+): Promise<void> {
+  const { home } = cli;
+  const config = loadConfig(home);
+  const { skills } = await loadLocally([path], { config, unsandboxed: flags.unsandboxed === true });
+  const [skill] = skills;
+  if (skill === undefined || skills.length > 1) {
+    throw new SkapiError(
+      "USAGE",
+      `${path} holds ${skills.length} skills. Name one, such as ${skill?.path}`,
+    );
+  }
+  const noModel = modelProblem(config);
+  if (noModel !== undefined) throw new SkapiError("NO_MODEL", noModel);
+  const { input, fields } = await readInput(home, pairs, flags.input);
+  const given = applyFields(skill.view.inputSchema, input, fields);
+  if (!given.ok) throw new SkapiError("INVALID_INPUT", `Invalid input: ${given.error}`);
+  const others = flags.with
+    ? (await loadLocally(flags.with, { config, unsandboxed: false })).skills
+    : [];
+
+  if (skill.needsApproval) {
+    note(
+      "Every attempt runs with the authority that it declares:",
+      ...authorityLines(skill.authority),
+    );
+    if (!flags.yes) await confirm("Audit it?");
+  }
+  const report = await auditSkill({
+    skill,
+    others,
+    config,
+    given: given.value,
+    reserved: [existsSync(home.dir) ? realpathSync(home.dir) : home.dir],
+    limit: flags.attempts,
+    control: flags.control,
+    parallel: flags.parallel,
+    signal: interruption(),
+    onProgress: showProgress,
+  }).finally(() => showLive(""));
+  cli.print(report, () => reportLines(report));
+}
