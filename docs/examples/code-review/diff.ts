@@ -2,7 +2,7 @@
 export interface Block {
   file: string;
   line: number;
-  lines: string[];
+  text: string;
 }
 
 /** What the lines since the last `diff` line have said about a file. */
@@ -63,21 +63,24 @@ function readHunk(
 ): number {
   const [, parents = "@", first, count = "1"] = hunk;
   const end = Number(first) + Number(count);
+  const width = parents.length;
   let block: Block | undefined;
   let index = start;
   // Only the count tells content from headers: an added `++ x` reads `+++ x`.
   for (let line = Number(first); line < end && index < lines.length; index++) {
     const text = lines[index] ?? "";
-    const marks = text.slice(0, parents.length);
-    if (!" +-\\".includes(text.charAt(0))) break;
-    if (marks.includes("-") || marks.startsWith("\\")) continue;
-    if (marks.includes("+")) {
-      if (block === undefined) blocks.push((block = { file, line, lines: [] }));
-      block.lines.push(text.slice(parents.length));
-    } else {
+    // A merge has a column of marks for each parent.
+    const mark = width === 1 ? text[0] : text.slice(0, width).trim()[0];
+    if (mark === "+") {
+      if (block) block.text += `\n${text.slice(width)}`;
+      else blocks.push((block = { file, line, text: text.slice(width) }));
+      line++;
+    } else if (mark === " " || mark === undefined) {
       block = undefined;
+      line++;
+    } else if (mark !== "-" && mark !== "\\") {
+      break;
     }
-    line++;
   }
   return index;
 }

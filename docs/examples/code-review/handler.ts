@@ -31,11 +31,13 @@ function breaks(rule: Rule, line: string, next: string): boolean {
   return rule.pattern.test((rule.raw ? pair : pair.map(codeOf)).join("\n"));
 }
 
-function check(rule: Rule, blocks: (Block & { text: string })[]): Finding[] {
+function check(rule: Rule, blocks: Block[], diff: string): Finding[] {
   const found: Finding[] = [];
-  for (const { file, line, lines, text } of blocks) {
-    const cues = rule.cues.filter((cue) => text.includes(cue));
-    if (cues.length === 0 || !rule.files.test(file)) continue;
+  const cues = rule.cues.filter((cue) => diff.includes(cue));
+  const suspects = cues.flatMap((cue) => blocks.filter((block) => block.text.includes(cue)));
+  for (const { file, line, text } of new Set(suspects)) {
+    if (!rule.files.test(file)) continue;
+    const lines = text.split("\n");
     for (const [offset, code] of lines.entries()) {
       if (!cues.some((cue) => code.includes(cue))) continue;
       if (!breaks(rule, code, lines[offset + 1] ?? "")) continue;
@@ -64,23 +66,21 @@ export default async function review(
   ctx: Context,
 ): Promise<object> {
   const diff = readDiff(input.diff);
-  const blocks = diff.blocks
-    .filter(({ file }) => !GENERATED.test(file))
-    .map((block) => ({ ...block, text: block.lines.join("\n") }));
-  const added = input.list_added && blocks.map(({ file, line, text }) => ({ file, line, text }));
+  const blocks = diff.blocks.filter(({ file }) => !GENERATED.test(file));
+  const added = input.list_added ? blocks : undefined;
   if (diff.files === 0) {
     const summary =
       input.diff.trim() === ""
         ? "The diff is empty. For staged changes send git diff HEAD, and for the last commit git show."
         : "This is not a unified diff. Send the output of git diff or git show.";
-    return { summary, findings: [], added: added || undefined };
+    return { summary, findings: [], added };
   }
 
-  const byRule = RULES.map((rule) => check(rule, blocks));
+  const byRule = RULES.map((rule) => check(rule, blocks, input.diff));
   const findings = SEVERITIES.flatMap((severity) =>
     byRule.flat().filter((finding) => finding.severity === severity),
   );
-  const lines = blocks.reduce((sum, block) => sum + block.lines.length, 0);
+  const lines = blocks.reduce((sum, block) => sum + block.text.split("\n").length, 0);
   const capped = byRule.some((found) => found.length === MOST_OF_A_RULE);
   return {
     summary:
@@ -88,6 +88,6 @@ export default async function review(
       `${count(diff.files, "file")}.${capped ? ` Only ${MOST_OF_A_RULE} of a kind are listed.` : ""}`,
     findings,
     notes: await askModel(input.diff, ctx),
-    added: added || undefined,
+    added,
   };
 }

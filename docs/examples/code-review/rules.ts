@@ -16,7 +16,8 @@ const SCRIPT = /\.([cm]?[jt]sx?|vue|svelte)$/;
 const PYTHON = /\.py$/;
 const CODE = /\.([cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kt|cs|php|swift|c|cc|cpp|h|sh)$/;
 /** Printing is the job of scripts, examples and command lines. */
-const LIBRARY = /^(?!(.*\/)?(bin|cli|scripts?|bench\w*|examples?|tools)[/.]).*\.[cm]?[jt]sx?$/;
+const LIBRARY =
+  /^(?!(.*[/-])?(bin|cli|main|scripts?|bench\w*|examples?|tools)[/.]).*\.[cm]?[jt]sx?$/;
 
 export const GENERATED =
   /(^|\/)(node_modules|vendor|dist)\/|[.-]lock(\.\w+)?$|\.(min\.js|snap|map|diff|patch)$/;
@@ -69,7 +70,7 @@ export const RULES: Rule[] = [
   {
     files: PYTHON,
     cues: ["except"],
-    pattern: /^\s*except(:| (Base)?Exception( as \w+)?:\s*pass\b)/,
+    pattern: /^\s*except( (Base)?Exception( as \w+)?)?:\s*(pass|continue)\b/,
     weight: "medium",
     says: "This hides every error. Catch the one that you expect.",
   },

@@ -11,31 +11,42 @@ const NOT_SHIPPED =
 const COMMENT = /^\s*(\/\/|\/?\*|#)/;
 /** Patterns see this much on either side of a cue, so that a minified line costs little. */
 const REACH = 200;
+const BATCH = 16;
 const MOST_OF_A_KIND = 25;
 const MOST_FOR_THE_MODEL = 40_000;
 
-/** The numbers of the lines on which a weakness shows. */
-function* linesWith([, cues, pattern]: Weakness, run: Run, inComments: boolean): Generator<number> {
-  const present = cues.filter((cue) => run.text.includes(cue));
-  if (present.length === 0) return;
-  for (const [offset, text] of run.text.split("\n").entries()) {
-    const shows = present.some((cue) => {
-      const at = text.indexOf(cue);
-      return at >= 0 && pattern.test(text.slice(Math.max(0, at - REACH), at + REACH));
-    });
-    if (shows && (inComments || !COMMENT.test(text))) yield run.line + offset;
-  }
+function shows([, cues, pattern]: Weakness, line: string): boolean {
+  return cues.some((cue) => {
+    const at = line.indexOf(cue);
+    return at >= 0 && pattern.test(line.slice(Math.max(0, at - REACH), at + REACH));
+  });
 }
 
-function search(weakness: Weakness, runs: Run[], inComments: boolean): { severity: string }[] {
-  const [severity, , , message] = weakness;
-  const hits = [];
-  for (const run of runs) {
-    for (const line of linesWith(weakness, run, inComments)) {
-      if (hits.push({ file: run.file, line, severity, message }) === MOST_OF_A_KIND) return hits;
+/** Plain searches of many runs at once rule out nearly everything, before any pattern is tried. */
+function batchesOf(runs: Run[]): { runs: Run[]; text: string }[] {
+  return Array.from({ length: Math.ceil(runs.length / BATCH) }, (_, index) => {
+    const batch = runs.slice(index * BATCH, (index + 1) * BATCH);
+    return { runs: batch, text: batch.map(({ text }) => text).join("\n") };
+  });
+}
+
+function search(weaknesses: Weakness[], runs: Run[], inComments: boolean): { severity: string }[] {
+  const batches = batchesOf(runs);
+  return weaknesses.flatMap((weakness) => {
+    const [severity, cues, , message] = weakness;
+    const hasCue = ({ text }: { text: string }): boolean => cues.some((cue) => text.includes(cue));
+    const hits = [];
+    for (const { file, line, text } of batches
+      .filter(hasCue)
+      .flatMap((batch) => batch.runs.filter(hasCue))) {
+      for (const [offset, code] of text.split("\n").entries()) {
+        if (!shows(weakness, code) || (!inComments && COMMENT.test(code))) continue;
+        if (hits.push({ file, line: line + offset, severity, message }) === MOST_OF_A_KIND)
+          return hits;
+      }
     }
-  }
-  return hits;
+    return hits;
+  });
 }
 
 /** Items stay whole: skapi finds a third party's text in the model's message, to mark it as quoted. */
@@ -52,10 +63,7 @@ export default async function assess(
   ctx: { llm(request: { user: object }): Promise<string> },
 ): Promise<object> {
   const shipped = added.filter(({ file }) => !NOT_SHIPPED.test(file));
-  const hits = [
-    ...CREDENTIALS.flatMap((weakness) => search(weakness, added, true)),
-    ...FLAWS.flatMap((weakness) => search(weakness, shipped, false)),
-  ];
+  const hits = [...search(CREDENTIALS, added, true), ...search(FLAWS, shipped, false)];
   const grave = hits.filter(({ severity }) => severity === "high");
   const lesser = hits.filter(({ severity }) => severity !== "high");
   const report = {

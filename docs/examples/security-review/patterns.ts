@@ -40,7 +40,7 @@ export const FLAWS: Weakness[] = [
   [
     "medium",
     ["shell=True"],
-    /^(?!.*\(["'][^"']*["'],)[^"'#]*(\(.*)?\bshell=True/,
+    /^(?!.*\(["'][^"']*["'],)(?!.*\bdef )[^"'#]*\(.*\bshell=True/,
     "A shell will interpret this value. Pass a list of arguments.",
   ],
   [

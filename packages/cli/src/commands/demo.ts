@@ -1,0 +1,56 @@
+import { join } from "node:path";
+import { shippedPath } from "@skapi/host/shipped";
+import type { Command } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { runCaseStudy } from "../demo/case-study.ts";
+import { assemble } from "../demo/cast.ts";
+import { checkLines, keptLines, nextLines, reviewLines, specialistLines } from "../demo/story.ts";
+import { readSource } from "../input.ts";
+import { interruption } from "../interrupt.ts";
+import { withScratch } from "../scratch.ts";
+import { type Line, note, oneLine, say, styled } from "../terminal.ts";
+
+async function demo(
+  cli: Cli,
+  source: string | undefined,
+  { keep }: { keep?: true },
+): Promise<void> {
+  const examples = shippedPath("docs/examples");
+  const diff = await readSource(cli.home, source ?? join(examples, "refunds.diff"));
+  const title = source === "-" ? "standard input" : oneLine(source ?? "a sample pull request");
+  const show = (lines: Line[]): void => say(cli.json ? [] : lines);
+
+  note(
+    "Two organisations' agents review a change for a third, and keep their methods private.",
+    styled("dim", "Starting a relay and three agents, each with its own XMTP identity ..."),
+  );
+  const { study, dir } = await withScratch({ keep }, async (scratch) => {
+    const cast = await assemble((role) => scratch.agent(role), examples);
+    const running = runCaseStudy(cast, diff, {
+      signal: interruption(),
+      onSpecialists: (specialists) => show(specialistLines(specialists)),
+      onReview: (report) => show(reviewLines(report, title)),
+    });
+    return { study: await running.finally(() => cast.wire.close()), dir: scratch.dir };
+  });
+
+  cli.print({ ...study, kept: keep ? dir : null }, () => [
+    ...checkLines(study),
+    ...(keep ? keptLines(dir, examples) : nextLines(examples)),
+  ]);
+  if (!study.ok) process.exitCode = 1;
+}
+
+export function demoCommand(cli: Cli): Command {
+  return command(
+    "demo [diff]",
+    "Start three agents in temporary homes, have two of them review a diff with their private skills, " +
+      "and check the protocol's goals on that run. It needs no key and no network, and uses a model " +
+      "only if SKAPI_MODEL names one. Exits 1 if a check fails.",
+    "skapi demo",
+    "git diff | skapi demo -",
+    "skapi demo change.diff --keep",
+  )
+    .option("--keep", "leave the agents running, and print commands to try")
+    .action((source: string | undefined, flags: { keep?: true }) => demo(cli, source, flags));
+}

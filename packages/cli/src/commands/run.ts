@@ -1,0 +1,172 @@
+import { existsSync } from "node:fs";
+import { executeRun, type RunReport } from "@skapi/client/workflow/execute";
+import { parseWorkflow } from "@skapi/client/workflow/file";
+import { planRun, resolveInputs } from "@skapi/client/workflow/plan";
+import { createRun, loadRun, type Run } from "@skapi/client/workflow/store";
+import { readTextFile } from "@skapi/host/files";
+import type { Home } from "@skapi/host/home";
+import type { Control } from "@skapi/protocol/control-api";
+import type { Job } from "@skapi/protocol/control/calls";
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { MIB, SECOND } from "@skapi/protocol/units";
+import { type Command, Option } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { formatDuration, formatTime } from "../format.ts";
+import { readInput } from "../input.ts";
+import { interruption } from "../interrupt.ts";
+import { type Line, note, say, sayJson, showLive, styled, whileWaiting } from "../terminal.ts";
+import { reportMarkdown } from "../views/run-markdown.ts";
+import {
+  okrResult,
+  previewLines,
+  previewOf,
+  reportLines,
+  stepResult,
+  verdictOf,
+} from "../views/run.ts";
+
+interface Flags {
+  dryRun?: true;
+  resume?: string;
+  format: "text" | "markdown" | "json";
+}
+
+const STEP_STYLES = { done: "green", failed: "red", skipped: "yellow" } as const;
+
+function warn(warnings: string[]): void {
+  note(...warnings.map((warning) => styled("yellow", `warning: ${warning}`)));
+}
+
+function liveText([name, { state, progress, delayedBy, createdAt }]: [string, Job]): string {
+  const waiting = delayedBy === null ? "sent" : "held back by the peer";
+  const doing = progress === null ? "running" : `${Math.round(progress * 100)}%`;
+  const seconds = Math.max(1, Math.round((Date.now() - Date.parse(createdAt)) / SECOND));
+  return `${name}: ${state === "accepted" ? doing : waiting}, ${formatDuration(seconds * SECOND)}`;
+}
+
+/** Each start and end is a line on stderr, and a terminal also shows what is running. */
+async function follow(control: Control, run: Run, resumable: boolean): Promise<RunReport> {
+  const signal = interruption();
+  const live = new Map<string, Job>();
+  const timer = setInterval(() => showLive([...live].map(liveText).join(" | ")), SECOND / 2);
+  const tell = (line: Line): void => {
+    showLive("");
+    note(line);
+  };
+  const resume = `skapi run --resume ${run.id}`;
+  note(styled("dim", `Run ${run.id}.${resumable ? ` If it is interrupted: ${resume}` : ""}`));
+  try {
+    return await executeRun(control, run, {
+      signal,
+      onOkr: ({ name, deadline }) =>
+        tell(`OKR ${name} ends with the run${deadline ? `, or at ${formatTime(deadline)}` : ""}.`),
+      onJob({ name, skill, peer }, job) {
+        if (!live.has(name)) tell(`${name}: calling ${skill} at ${peer.name}`);
+        live.set(name, job);
+      },
+      onStep(step) {
+        live.delete(step.name);
+        tell(styled(STEP_STYLES[step.state], `${step.name}: ${stepResult(step)}`));
+      },
+    });
+  } catch (error) {
+    if (!resumable) {
+      // Nobody will collect these, so their owners should not go on paying for them.
+      await Promise.allSettled(
+        [...live.values()].map(({ job }) => control("jobs/cancel", { job })),
+      );
+      throw error;
+    }
+    const code = error instanceof SkapiError ? error.code : "INTERNAL";
+    const open = run.plan.okr ? ", and the OKR stays open until its deadline" : "";
+    const cause = signal.aborted
+      ? `Interrupted. Calls that were sent go on${open}.`
+      : messageOf(error);
+    throw new SkapiError(signal.aborted ? "CANCELLED" : code, `${cause}\nContinue with: ${resume}`);
+  } finally {
+    clearInterval(timer);
+    showLive("");
+  }
+}
+
+function printReport(report: RunReport, format: Flags["format"]): void {
+  if (report.okr) note(okrResult(report.okr));
+  if (format === "json") sayJson(report);
+  else say(format === "markdown" ? [reportMarkdown(report)] : reportLines(report));
+  warn(report.warnings);
+  note(styled(report.ok ? "green" : "red", verdictOf(report)));
+  if (!report.ok) process.exitCode = 1;
+}
+
+async function start(
+  cli: Cli,
+  path: string,
+  pairs: string[],
+  { dryRun, format }: Flags,
+): Promise<void> {
+  const workflow = parseWorkflow(readTextFile(path, MIB), path);
+  const { fields: inputs } = await readInput(cli.home, pairs);
+  // A forgotten input should not cost the start of a daemon.
+  resolveInputs(workflow, inputs);
+
+  async function proceed(control: Control, home: Home, defaultPeer?: string): Promise<void> {
+    const planning = planRun(control, workflow, { inputs, defaultPeer, signal: interruption() });
+    const plan = await whileWaiting("Waiting for the peers' cards", planning);
+    if (!dryRun)
+      return printReport(await follow(control, createRun(home, plan), home === cli.home), format);
+    if (format === "json") sayJson(previewOf(plan));
+    else say(previewLines(previewOf(plan)));
+    warn(plan.warnings);
+  }
+
+  const invite = process.env["SKAPI_INVITE"];
+  const namesPeers = [...workflow.steps.values()].every(({ peer }) => peer !== undefined);
+  if (!invite || (namesPeers && existsSync(cli.home.agent)))
+    return proceed(await cli.control(), cli.home);
+  const { asInvitedGuest } = await import("../throwaway.ts");
+  await asInvitedGuest(invite, undefined, (control, peer, home) => proceed(control, home, peer));
+}
+
+async function run(
+  cli: Cli,
+  path: string | undefined,
+  pairs: string[],
+  given: Flags,
+): Promise<void> {
+  const flags: Flags = { ...given, format: cli.json ? "json" : given.format };
+  if (flags.resume === undefined) {
+    if (path !== undefined) return start(cli, path, pairs, flags);
+    throw new SkapiError("USAGE", "Name the workflow: skapi run <workflow.yaml> [key=value ...]");
+  }
+  const stored = loadRun(cli.home, flags.resume);
+  if (path !== undefined)
+    warn(["A resumed run keeps the workflow and the inputs that it began with."]);
+  printReport(await follow(await cli.control(), stored, true), flags.format);
+}
+
+export function runCommand(cli: Cli): Command {
+  return command(
+    "run [workflow] [inputs...]",
+    "Check a workflow against its peers' cards, and run it. Exits 1 if a step fails or fail_if is set.\n\n" +
+      "With an invite in SKAPI_INVITE, steps that name no peer call the inviter, from a throwaway identity.",
+    "git diff | skapi run review.yaml diff=@-",
+    "skapi run review.yaml diff=@change.diff --dry-run",
+    "skapi run review.yaml diff=@change.diff --format markdown > comment.md",
+    "skapi run --resume 3f9a1c07be52",
+  )
+    .usage("[options] <workflow.yaml> [key=value|key=@file|key=@- ...]")
+    .addOption(
+      new Option("--dry-run", "show which fields would go to whom, and call nothing").conflicts(
+        "resume",
+      ),
+    )
+    .option("--resume <id>", "continue an interrupted run; no step runs twice")
+    .addOption(
+      new Option("--format <format>", "how to print the result")
+        .choices(["text", "markdown", "json"])
+        .default("text"),
+    )
+    .action((path: string | undefined, pairs: string[], flags: Flags) =>
+      run(cli, path, pairs, flags),
+    );
+}

@@ -1,0 +1,142 @@
+import { join } from "node:path";
+import type { RunReport } from "@skapi/client/workflow/execute";
+import { BUNDLED, shippedPath } from "@skapi/host/shipped";
+import type { JsonObject } from "@skapi/protocol/json";
+import { shellWord } from "../format.ts";
+import { indent, type Line, oneLine, styled } from "../terminal.ts";
+import { okrResult, stepResult } from "../views/run.ts";
+import type { CaseStudy, Holding } from "./case-study.ts";
+import { ROLES } from "./cast.ts";
+
+/** What the example workflow's `outputs` hold for each step. */
+interface Verdict {
+  summary?: string;
+  findings?: { file: string; line: number; severity: string; message: string }[];
+  notes?: string;
+}
+
+const WIDEST = 100;
+
+/** Breaks a line between words, to the terminal's width, with the rest under the end of `lead`. */
+function wrap(lead: string, text: string): string {
+  const room = Math.max(30, Math.min(process.stdout.columns || WIDEST, WIDEST) - lead.length);
+  const pieces =
+    text.match(new RegExp(String.raw`\S(?:.{0,${room - 2}}\S)?(?=\s|$)|\S+`, "g")) ?? [];
+  return lead + pieces.join(`\n${" ".repeat(lead.length)}`);
+}
+
+function heading(text: string): Line[] {
+  return ["", styled("bold", text)];
+}
+
+function fieldNames({ properties }: JsonObject): string {
+  return Object.keys(properties ?? {}).join(", ");
+}
+
+export function specialistLines(specialists: Holding[]): Line[] {
+  return [
+    ...heading("1. What the owners hold"),
+    ...specialists.flatMap(({ name, holds }) =>
+      holds.flatMap(({ skill, hidden, prompt, codeLines }) => {
+        const lead = `  ${name.padEnd(10)}`;
+        if (hidden) return [`${lead}${skill}: a hidden skill`];
+        const size = `a prompt of ${prompt.length.toLocaleString("en")} characters, and ${codeLines} lines of code`;
+        return [
+          wrap(lead, `${skill}: ${size}`),
+          styled(
+            "dim",
+            `${" ".repeat(lead.length)}"${oneLine(prompt).replace(/(?<=^.{50,}?) .*/, "")} …"`,
+          ),
+        ];
+      }),
+    ),
+    ...heading("2. What the orchestrator can see"),
+    ...specialists.flatMap(({ name, shows }) =>
+      shows.flatMap((view) => [
+        wrap(`  ${name.padEnd(10)}`, `${view.name}: ${oneLine(view.description)}`),
+        styled(
+          "dim",
+          wrap(
+            " ".repeat(12),
+            `takes ${fieldNames(view.inputSchema)}; returns ${fieldNames(view.outputSchema)}`,
+          ),
+        ),
+      ]),
+    ),
+  ];
+}
+
+function verdictLines({ findings = [], notes }: Verdict): Line[] {
+  const places = findings.map(({ file, line }) => `${oneLine(file)}:${line}`);
+  const width = Math.min(32, Math.max(...places.map((place) => place.length)));
+  return [
+    ...findings.map(({ severity, message }, index) => {
+      const place = `    ${severity.padEnd(8)}${places[index]?.padEnd(width)}  `;
+      const text =
+        place.length > 46
+          ? `${place.trimEnd()}\n${wrap(" ".repeat(12), message)}`
+          : wrap(place, message);
+      return severity === "low" ? text : styled(severity === "high" ? "red" : "yellow", text);
+    }),
+    ...(notes ? [indent(notes, "    | ")] : []),
+  ];
+}
+
+export function reviewLines(report: RunReport, source: string): Line[] {
+  return [
+    ...heading(`3. The review of ${source}`),
+    ...report.steps.flatMap((step) => {
+      const verdict = (report.outputs[step.name] ?? {}) as Verdict;
+      return [
+        wrap(`  ${step.name.padEnd(10)}`, verdict.summary ?? stepResult(step)),
+        ...verdictLines(verdict),
+      ];
+    }),
+    ...report.warnings.map((warning) => styled("yellow", wrap("  ", warning))),
+    ...(report.okr ? [styled("dim", wrap("  ", okrResult(report.okr)))] : []),
+  ];
+}
+
+export function checkLines({ checks, ok }: CaseStudy): Line[] {
+  const failed = checks.filter((check) => !check.ok).map(({ id }) => id);
+  const failure =
+    failed.length > 0
+      ? `Failed: ${failed.join(", ")}.`
+      : "The checks passed, but the review did not finish.";
+  return [
+    ...heading("4. The protocol's goals, checked on this run"),
+    ...checks.flatMap(({ id, goal, ok: passed, observed }) => [
+      styled(passed ? "green" : "red", `  ${passed ? "pass" : "FAIL"}  ${id}  ${goal}`),
+      ...observed.map((seen) =>
+        seen.ok ? wrap(" ".repeat(12), seen.text) : styled("red", wrap(" ".repeat(12), seen.text)),
+      ),
+    ]),
+    "",
+    ok ? styled("green", `All ${checks.length} checks passed.`) : styled("red", failure),
+  ];
+}
+
+export function nextLines(examples: string): Line[] {
+  return [
+    "Review a change of your own:  git diff | skapi demo -",
+    "Keep the agents to play with: skapi demo --keep",
+    `The skills and the workflow:  ${examples}`,
+  ];
+}
+
+export function keptLines(dir: string, examples: string): Line[] {
+  const example = (file: string): string => shellWord(join(examples, file));
+  return [
+    ...heading("The agents are still running. Try:"),
+    ...(BUNDLED ? [] : [`  PATH=${shellWord(shippedPath("bin"))}:"$PATH"`]),
+    `  DEMO=${shellWord(dir)}`,
+    '  skapi --home "$DEMO/orchestrator" discover quality',
+    `  skapi --home "$DEMO/orchestrator" call quality code-review diff=@${example("refunds.diff")}`,
+    `  git diff | skapi --home "$DEMO/orchestrator" run ${example("review.yaml")} diff=@-`,
+    '  skapi --home "$DEMO/quality" trust okr-done orchestrator',
+    '  skapi --home "$DEMO/quality" logs',
+    ...heading("To stop them and delete their homes:"),
+    `  for agent in ${Object.keys(ROLES).join(" ")}; do skapi --home "$DEMO/$agent" stop; done`,
+    `  rm -r ${shellWord(dir)}`,
+  ];
+}

@@ -1,0 +1,102 @@
+import type { RunReport, StepReport } from "@skapi/client/workflow/execute";
+import type { FinishedOkr } from "@skapi/client/workflow/okr";
+import type { Plan } from "@skapi/client/workflow/plan";
+import { describeReference, leavesOf } from "@skapi/client/workflow/template";
+import type { PeerName } from "@skapi/protocol/control/shapes";
+import { formatSize } from "@skapi/protocol/units";
+import { formatDuration } from "../format.ts";
+import { table } from "../table.ts";
+import { type Line, oneLine, styled } from "../terminal.ts";
+import { outputLines } from "./value.ts";
+
+interface PlannedField {
+  pointer: string;
+  /** Inputs or a step's output, as the workflow names them. Empty for a value written in it. */
+  from: string[];
+  /** The peer whose output it is. */
+  origin: string | null;
+  /** Its size, or for an output the most that would go. */
+  bytes: number;
+}
+
+/** What `--dry-run` shows. It holds no value, so it is safe in a public log. */
+export interface Preview {
+  steps: { name: string; peer: PeerName; skill: string; needs: string[]; fields: PlannedField[] }[];
+  okr: { name: string; deadlineMs: number; tier: string | null } | null;
+  warnings: string[];
+}
+
+export function previewOf({ steps, okr, warnings }: Plan): Preview {
+  const peerOf = new Map(steps.map(({ name, peer }) => [name, peer.name]));
+  return {
+    steps: steps.map(({ name, peer, skill, needs, input, forwardLimit }) => {
+      const fields = leavesOf(input).map(([pointer, leaf]): PlannedField => {
+        if ("from" in leaf) {
+          const origin = peerOf.get(leaf.from.step) ?? null;
+          return { pointer, from: [describeReference(leaf.from)], origin, bytes: forwardLimit };
+        }
+        const from = leaf.inputs.map((given) => `inputs.${given}`);
+        return {
+          pointer,
+          from,
+          origin: null,
+          bytes: Buffer.byteLength(JSON.stringify(leaf.value)),
+        };
+      });
+      return { name, peer, skill, needs, fields };
+    }),
+    okr: okr ? { name: okr.name, deadlineMs: okr.deadline, tier: okr.tier ?? null } : null,
+    warnings,
+  };
+}
+
+export function previewLines({ steps, okr }: Preview): Line[] {
+  const raising = okr?.tier
+    ? `, which raises these peers to ${okr.tier} here while it is open`
+    : "";
+  return [
+    ...steps.flatMap(({ name, peer, skill, needs, fields }) => [
+      styled(
+        "bold",
+        `${name}: ${skill} at ${peer.name}${needs.length > 0 ? `, after ${needs.join(", ")}` : ""}`,
+      ),
+      ...(fields.length === 0
+        ? ["It is sent no field."]
+        : table(fields, {
+            FIELD: ({ pointer }) => pointer.slice(1),
+            FROM: ({ from, origin }) =>
+              origin ? `${from.join()} (${origin}'s output)` : from.join(", ") || "the workflow",
+            SIZE: ({ origin, bytes }) => `${origin ? "at most " : ""}${formatSize(bytes)}`,
+          })),
+      "",
+    ]),
+    ...(okr
+      ? [
+          `It would open the OKR ${okr.name} for at most ${formatDuration(okr.deadlineMs)}${raising}.`,
+        ]
+      : []),
+    "The workflow fits the peers' cards. No skill was called.",
+  ];
+}
+
+export function stepResult({ state, ms, error }: StepReport): string {
+  if (state === "skipped") return "skipped, since a step that it needs did not succeed";
+  return error ? `failed: ${oneLine(error.message)}` : `done in ${formatDuration(ms)}`;
+}
+
+export function okrResult({ name, peers }: FinishedOkr): string {
+  const tiers = peers.map(
+    ({ name: peer, from, to }) => `${peer} ${from === to ? `stays ${to}` : `${from} -> ${to}`}`,
+  );
+  return peers.length > 0
+    ? `OKR ${name} is finished: ${tiers.join(", ")}.`
+    : `OKR ${name} had ended already.`;
+}
+
+export function verdictOf({ run, reason }: RunReport): string {
+  return reason === null ? `Run ${run} succeeded.` : `Run ${run} failed: ${reason}.`;
+}
+
+export function reportLines({ outputs }: RunReport): Line[] {
+  return Object.keys(outputs).length > 0 ? outputLines(outputs) : [];
+}
