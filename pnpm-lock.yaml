@@ -140,6 +140,9 @@ importers:
       micro-eth-signer:
         specifier: 0.20.1
         version: 0.20.1
+      p-limit:
+        specifier: 7.3.3
+        version: 7.3.3
       protobufjs:
         specifier: 8.8.1
         version: 8.8.1
