@@ -1,10 +1,17 @@
 import { CALL_ROUTES } from "./control/calls.ts";
 import { RECORD_ROUTES } from "./control/records.ts";
 import { SKILL_ROUTES } from "./control/skills.ts";
-import { TRUST_ROUTES } from "./control/trust.ts";
+import { INVITE_ROUTES, OKR_ROUTES, TRUST_ROUTES } from "./control/trust.ts";
 import type { Requester } from "./route.ts";
 
-export const CONTROL_ROUTES = { ...RECORD_ROUTES, ...CALL_ROUTES, ...SKILL_ROUTES, ...TRUST_ROUTES };
+export const CONTROL_ROUTES = {
+  ...RECORD_ROUTES,
+  ...CALL_ROUTES,
+  ...SKILL_ROUTES,
+  ...TRUST_ROUTES,
+  ...OKR_ROUTES,
+  ...INVITE_ROUTES,
+};
 
 /** The control API, over HTTP or within one process. */
 export type Control = Requester<typeof CONTROL_ROUTES>;

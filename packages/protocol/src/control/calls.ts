@@ -1,6 +1,16 @@
 import { z } from "zod";
 import { route } from "../route.ts";
-import { Failure, Millis, Nothing, Payload, PeerName, PeerRef, Tier, Time, View } from "./shapes.ts";
+import {
+  Failure,
+  Millis,
+  Nothing,
+  Payload,
+  PeerName,
+  PeerRef,
+  Tier,
+  Time,
+  View,
+} from "./shapes.ts";
 
 export const CardChange = z.object({
   skill: z.string(),
@@ -74,11 +84,7 @@ export const CALL_ROUTES = {
       skills: z.array(View),
     }),
   ),
-  ping: route(
-    "Time a round trip to a peer.",
-    Asking,
-    z.object({ peer: PeerName, ms: z.number() }),
-  ),
+  ping: route("Time a round trip to a peer.", Asking, z.object({ peer: PeerName, ms: z.number() })),
   discover: route(
     "Fetch a peer's card, or confirm the cached one by its hash.",
     Asking.extend({

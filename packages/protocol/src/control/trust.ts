@@ -114,11 +114,6 @@ export const TRUST_ROUTES = {
     PeerDetail,
   ),
   "trust/decline": route("Dismiss a peer's waiting trust request.", OnePeer, Nothing),
-  "trust/okr-done": route(
-    "Finish an OKR, or one peer's part in it.",
-    z.strictObject({ target: z.string().describe("An open OKR's name, or a peer.") }),
-    z.object({ okr: z.string().nullable(), peers: z.array(PeerDetail.extend({ from: Tier })) }),
-  ),
   "trust/grant": route(
     "Open one skill to one peer.",
     PeerSkill.extend({
@@ -130,6 +125,23 @@ export const TRUST_ROUTES = {
   ),
   "trust/deny": route("Close one skill to one peer, whatever its tier.", PeerSkill, PeerDetail),
   "trust/revoke": route("Take back a grant or a denial.", PeerSkill, PeerDetail),
+  "trust/request": route(
+    "Ask a peer for a tier. Its owner decides.",
+    OnePeer.extend({
+      tier: Tier.optional(),
+      reason: z.string().max(500).optional(),
+      timeoutMs: Millis.optional(),
+    }),
+    z.object({ peer: PeerName, tier: Tier.describe("Your tier there now."), pending: z.boolean() }),
+  ),
+};
+
+export const OKR_ROUTES = {
+  "trust/okr-done": route(
+    "Finish an OKR, or one peer's part in it.",
+    z.strictObject({ target: z.string().describe("An open OKR's name, or a peer.") }),
+    z.object({ okr: z.string().nullable(), peers: z.array(PeerDetail.extend({ from: Tier })) }),
+  ),
   "okr/open": route(
     "Open an OKR. It raises nobody's tier.",
     OkrPlan.extend({ peers: z.array(PeerRef).optional(), dir: TaskDir }),
@@ -142,6 +154,19 @@ export const TRUST_ROUTES = {
     Okr,
   ),
   "okr/decline": route("Dismiss a proposal.", z.strictObject({ name: OkrName }), Nothing),
+  "okr/propose": route(
+    "Propose an OKR to a peer that trusts you as INTERNAL.",
+    OkrPlan.extend({ peer: PeerRef }),
+    z.object({ peer: PeerName }),
+  ),
+  "okr/leave": route(
+    "Tell a peer that your part in its OKR is done.",
+    OnePeer,
+    z.object({ peer: PeerName, tier: Tier.describe("Your tier there now.") }),
+  ),
+};
+
+export const INVITE_ROUTES = {
   "invites/create": route(
     "Make an invite. Only its digest is stored, so it is shown once.",
     z.strictObject({
@@ -159,24 +184,5 @@ export const TRUST_ROUTES = {
     "Revoke an invite. A team's members lose their access with it.",
     z.strictObject({ invite: z.string().describe("Its id, whom it is for, or the invite.") }),
     z.object({ invites: z.array(InviteInfo) }),
-  ),
-  "trust/request": route(
-    "Ask a peer for a tier. Its owner decides.",
-    OnePeer.extend({
-      tier: Tier.optional(),
-      reason: z.string().max(500).optional(),
-      timeoutMs: Millis.optional(),
-    }),
-    z.object({ peer: PeerName, tier: Tier.describe("Your tier there now."), pending: z.boolean() }),
-  ),
-  "okr/propose": route(
-    "Propose an OKR to a peer that trusts you as INTERNAL.",
-    OkrPlan.extend({ peer: PeerRef }),
-    z.object({ peer: PeerName }),
-  ),
-  "okr/leave": route(
-    "Tell a peer that your part in its OKR is done.",
-    OnePeer,
-    z.object({ peer: PeerName, tier: Tier.describe("Your tier there now.") }),
   ),
 };

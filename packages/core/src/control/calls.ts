@@ -1,0 +1,106 @@
+import type { CALL_ROUTES } from "@skapi/protocol/control/calls";
+import { SkapiError } from "@skapi/protocol/errors";
+import { looksLikeInvite } from "@skapi/protocol/invite";
+import type { Handlers } from "@skapi/protocol/route";
+import type { Tier } from "@skapi/protocol/tier";
+import { SECOND } from "@skapi/protocol/units";
+import { parseBody, TierResult } from "@skapi/protocol/wire/bodies";
+import type { Core } from "../core.ts";
+import { present } from "../outbound/cards.ts";
+import { badReply, type Question } from "../outbound/exchanges.ts";
+import { suggestedName } from "../trust/names.ts";
+import type { Peer } from "../trust/peers.ts";
+import { checkReachable, findPeer, lookUp, nameOf, readInvite } from "./resolve.ts";
+
+/** For requests that an owner answers at once. It allows for a few resends. */
+export const ANSWER_TIMEOUT_MS = 20 * SECOND;
+
+export async function askForTier(
+  core: Core,
+  peer: Peer,
+  question: Question,
+): Promise<{ tier: Tier; pending: boolean }> {
+  const result = parseBody(TierResult, (await core.exchanges.ask(peer, question)).body);
+  if (result === undefined) throw badReply(peer, "an unreadable answer");
+  return result;
+}
+
+async function redeem(
+  core: Core,
+  text: string,
+  name: string | undefined,
+  timeoutMs: number,
+): Promise<{ peer: Peer; tier: Tier }> {
+  const invite = readInvite(core, text);
+  const owner = checkReachable(await findPeer(core, invite.owner));
+  if (name !== undefined) core.peers.checkFree(name, owner.id);
+  if (!owner.listed) await lookUp(core, owner.id);
+
+  const wanted = name ?? (owner.listed ? owner.name : suggestedName(invite.name, owner.id));
+  const body = { invite: invite.secret, name: core.agent.name };
+  const { tier } = await askForTier(
+    core,
+    { ...owner, name: wanted },
+    { type: "trust_request", body, timeoutMs },
+  );
+  const peer = core.peers.list(owner.id, wanted, { suggested: name === undefined });
+  return { peer: name === undefined ? peer : core.peers.rename(peer, name), tier };
+}
+
+/** The peer to send a request to. An invite that stands for a new one is redeemed on the way. */
+export async function findRecipient(core: Core, ref: string): Promise<Peer> {
+  const peer = checkReachable(await findPeer(core, ref));
+  if (peer.listed || !looksLikeInvite(ref)) return peer;
+  return (await redeem(core, ref, undefined, ANSWER_TIMEOUT_MS)).peer;
+}
+
+export function callHandlers(core: Core): Handlers<typeof CALL_ROUTES> {
+  const { cards, jobs, config } = core;
+  return {
+    async connect({ invite, name, timeoutMs = ANSWER_TIMEOUT_MS }) {
+      const { peer, tier } = await redeem(core, invite, name, timeoutMs);
+      const fetched = await cards.refresh(peer, timeoutMs).catch((error: unknown) => {
+        // The invite was good, but the access that it gave has already ended.
+        if (error instanceof SkapiError && error.code === "FORBIDDEN") return undefined;
+        throw error;
+      });
+      return { peer: nameOf(peer), tier, skills: fetched ? present(fetched.card).skills : [] };
+    },
+
+    async ping({ peer: ref, timeoutMs = ANSWER_TIMEOUT_MS }) {
+      const peer = await findRecipient(core, ref);
+      const began = performance.now();
+      await core.exchanges.ask(peer, { type: "ping", body: {}, timeoutMs });
+      return { peer: nameOf(peer), ms: Number((performance.now() - began).toFixed(1)) };
+    },
+
+    async discover({ peer: ref, accept, cached, timeoutMs = ANSWER_TIMEOUT_MS }) {
+      const peer = await findRecipient(core, ref);
+      const known = cached ? cards.cached(peer.id) : undefined;
+      const { card, ...how } = known
+        ? { card: known, unchanged: true, throttled: false }
+        : await cards.refresh(peer, timeoutMs);
+      const listed = core.peers.list(peer.id, suggestedName("", peer.id), { suggested: true });
+      return { peer: nameOf(listed), ...present(accept ? cards.accept(peer.id) : card), ...how };
+    },
+
+    async call(request) {
+      const peer = await findRecipient(core, request.peer);
+      const job = jobs.start(peer.id, request, config.limits.call_deadline);
+      return jobs.output(job).then((output) => ({ job, output }));
+    },
+
+    async "jobs/start"(request) {
+      const peer = await findRecipient(core, request.peer);
+      const { async_deadline: long, call_deadline: short } = config.limits;
+      const job = await jobs.checked(jobs.start(peer.id, request, request.async ? long : short));
+      if (request.async) await core.store.synced();
+      return job;
+    },
+
+    "jobs/watch": ({ job, revision }) => jobs.watch(job, revision),
+    "jobs/wait": async ({ job }) => ({ job, output: await jobs.output(job) }),
+    "jobs/cancel": ({ job }) => jobs.cancel(job),
+    "jobs/list": () => ({ jobs: jobs.list() }),
+  };
+}

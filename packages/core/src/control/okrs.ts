@@ -1,0 +1,146 @@
+import { realpathSync, statSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import type { Okr as OkrInfo, OKR_ROUTES } from "@skapi/protocol/control/trust";
+import { SkapiError } from "@skapi/protocol/errors";
+import type { Handlers } from "@skapi/protocol/route";
+import type { Core } from "../core.ts";
+import { iso } from "../iso.ts";
+import type { Okr } from "../trust/okrs.ts";
+import type { Peer } from "../trust/peers.ts";
+import { tierOf } from "../trust/standing.ts";
+import { ANSWER_TIMEOUT_MS, askForTier, findRecipient } from "./calls.ts";
+import { describePeer } from "./describe-peer.ts";
+import { enlist, findAccount, nameOf } from "./resolve.ts";
+
+const BY_OWNER = "finished by the owner";
+
+export function findOkr(core: Core, name: string, state: "open" | "proposed"): Okr {
+  const okr = core.okrs.find(name, state);
+  if (okr !== undefined) return okr;
+  const next = state === "open" ? "Open one with: skapi okr open" : "See: skapi okr list";
+  throw new SkapiError("NOT_FOUND", `No ${state} OKR is called ${name}. ${next}`);
+}
+
+export function peersOf(core: Core, okr: Okr): Peer[] {
+  if (okr.state === "open") return core.okrs.members(okr);
+  return (JSON.parse(okr.peers) as string[]).map((id) => core.peers.get(id));
+}
+
+function describe(core: Core, okr: Okr): OkrInfo {
+  return {
+    name: okr.name,
+    objective: okr.objective,
+    keyResults: JSON.parse(okr.key_results) as string[],
+    state: okr.state,
+    peers: peersOf(core, okr).map(nameOf),
+    dir: okr.dir,
+    deadline: iso(okr.deadline),
+    createdAt: iso(okr.created_at),
+    finishedAt: iso(okr.finished_at),
+  };
+}
+
+function checkDir(dir: string | undefined): string | undefined {
+  if (dir === undefined) return undefined;
+  if (isAbsolute(dir) && statSync(dir, { throwIfNoEntry: false })?.isDirectory())
+    return realpathSync(dir);
+  throw new SkapiError("BAD_FILE", `${dir} is not the absolute path of a folder. Create it first.`);
+}
+
+function checkDeadline(deadline: string | number | null | undefined): number | undefined {
+  if (deadline === undefined || deadline === null) return undefined;
+  const time = new Date(deadline).getTime();
+  if (time > Date.now()) return time;
+  throw new SkapiError("USAGE", `The deadline ${iso(time)} has passed. Give a later one.`);
+}
+
+/** An OKR's name and a peer's can be the same. That is no doubt while the peer is in that OKR. */
+async function targetOf(core: Core, target: string): Promise<{ okr: Okr } | { peer: Peer }> {
+  const okr = core.okrs.find(target, "open");
+  const namesake = core.peers.named(target);
+  if (okr !== undefined && namesake !== undefined && namesake.standing.okr !== okr.id) {
+    throw new SkapiError(
+      "CONFLICT",
+      `${target} is both an OKR and a peer outside it. Rename the peer with: skapi peers rename`,
+    );
+  }
+  if (okr !== undefined) return { okr };
+  const peer = await findAccount(core, target).catch((error: unknown) => {
+    if (!(error instanceof SkapiError) || error.code !== "NO_SUCH_PEER") throw error;
+    throw new SkapiError(
+      "NO_SUCH_PEER",
+      `No open OKR and no peer is called ${target}. See: skapi okr list`,
+    );
+  });
+  return { peer };
+}
+
+export function okrHandlers(core: Core): Handlers<typeof OKR_ROUTES> {
+  const { okrs } = core;
+  return {
+    async "trust/okr-done"({ target }) {
+      const found = await targetOf(core, target);
+      const okr = "okr" in found ? found.okr : okrs.byId(found.peer.standing.okr);
+      const leaving = "okr" in found ? okrs.members(found.okr) : [found.peer];
+      const before = leaving.map((peer) => ({ peer, from: tierOf(peer.standing) }));
+      if ("okr" in found) okrs.finish(found.okr, BY_OWNER);
+      else if (found.peer.listed) okrs.leave(found.peer, BY_OWNER);
+      return {
+        okr: okr?.name ?? null,
+        peers: before.map(({ peer, from }) => ({ ...describePeer(core, peer), from })),
+      };
+    },
+
+    async "okr/open"({ peers: refs = [], dir, deadline, ...plan }) {
+      const found = await Promise.all(refs.map((ref) => findAccount(core, ref)));
+      const [folder, time] = [checkDir(dir), checkDeadline(deadline)];
+      return describe(
+        core,
+        okrs.open(
+          { ...plan, deadline: time },
+          folder,
+          found.map((peer) => enlist(core, peer)),
+        ),
+      );
+    },
+
+    "okr/list": () => ({ okrs: okrs.all().map((okr) => describe(core, okr)) }),
+
+    "okr/accept"({ name, dir, deadline }) {
+      const okr = findOkr(core, name, "proposed");
+      const proposers = peersOf(core, okr);
+      for (const peer of proposers) okrs.checkMayJoin(peer, okr);
+      return describe(
+        core,
+        okrs.accept(okr, checkDir(dir), checkDeadline(deadline ?? okr.deadline) ?? null, proposers),
+      );
+    },
+
+    "okr/decline"({ name }) {
+      okrs.decline(findOkr(core, name, "proposed"));
+      return {};
+    },
+
+    async "okr/propose"({ peer: ref, deadline, ...plan }) {
+      const peer = await findRecipient(core, ref);
+      const body = { ...plan, deadline: checkDeadline(deadline) };
+      await core.exchanges.ask(peer, {
+        type: "collab_request",
+        body,
+        timeoutMs: ANSWER_TIMEOUT_MS,
+        lasting: true,
+      });
+      return { peer: nameOf(peer) };
+    },
+
+    async "okr/leave"({ peer: ref }) {
+      const peer = await findRecipient(core, ref);
+      const { tier } = await askForTier(core, peer, {
+        type: "okr_done",
+        body: {},
+        timeoutMs: ANSWER_TIMEOUT_MS,
+      });
+      return { peer: nameOf(peer), tier };
+    },
+  };
+}

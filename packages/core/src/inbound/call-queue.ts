@@ -1,0 +1,181 @@
+import type { Limits } from "@skapi/host/config-schema";
+import type { Effect } from "@skapi/protocol/authority";
+import { alarm, atMost } from "../alarm.ts";
+import type { RequestHead } from "./requests.ts";
+
+/** In units of the payload limit: how much input one peer's running and waiting calls may hold. */
+const RUNNING_PAYLOADS = 4;
+const QUEUED_PAYLOADS = 64;
+
+export type StopReason = "CANCELLED" | "DEADLINE_EXCEEDED" | "INTERRUPTED";
+
+/** A call that was accepted and has no outcome yet. */
+export interface ActiveCall {
+  readonly head: RequestHead;
+  readonly peer: string;
+  /** Aborts with a `StopReason`. */
+  readonly stop: AbortController;
+  readonly stopAlarm: () => void;
+  readonly trace: Effect[];
+  startedAt: number | undefined;
+  progress: number | undefined;
+}
+
+interface Lane {
+  running: number;
+  runningBytes: number;
+  waiting: Map<ActiveCall, () => void>;
+  waitingBytes: number;
+}
+
+function keyOf({ sender, header }: RequestHead): string {
+  return `${sender} ${header.id}`;
+}
+
+/** Decides which calls run now. A free place goes to the waiting peer that has fewest running. */
+export class CallQueue {
+  readonly #limits: Limits;
+  readonly #calls = new Map<string, ActiveCall>();
+  readonly #lanes = new Map<string, Lane>();
+  #running = 0;
+  #drained: PromiseWithResolvers<void> | undefined;
+
+  constructor(limits: Limits) {
+    this.#limits = limits;
+  }
+
+  find(head: RequestHead): ActiveCall | undefined {
+    return this.#calls.get(keyOf(head));
+  }
+
+  active(): ActiveCall[] {
+    return [...this.#calls.values()];
+  }
+
+  isFull(peer: string, bytes: number): boolean {
+    const { queued, queued_per_peer: perPeer, payload } = this.#limits;
+    const lane = this.#lanes.get(peer);
+    // However long the others' queues are, a peer with nothing here gets in.
+    if (lane === undefined) return false;
+    if (lane.waiting.size === 0 && this.#fits(lane, bytes)) return false;
+    return (
+      this.#calls.size - this.#running >= queued ||
+      lane.waiting.size >= perPeer ||
+      lane.waitingBytes + bytes > QUEUED_PAYLOADS * payload
+    );
+  }
+
+  add(head: RequestHead, peer: string): ActiveCall {
+    const stop = new AbortController();
+    const stopAlarm = alarm(head.deadline, () => stop.abort("DEADLINE_EXCEEDED"));
+    const call = {
+      head,
+      peer,
+      stop,
+      stopAlarm,
+      trace: [],
+      startedAt: undefined,
+      progress: undefined,
+    };
+    this.#calls.set(keyOf(head), call);
+    return call;
+  }
+
+  /** Takes a place if there is one, and no earlier call of this peer waits for it. */
+  tryStart(call: ActiveCall): boolean {
+    const lane = this.#laneOf(call);
+    if (lane.waiting.size > 0 || !this.#fits(lane, call.head.bytes)) return false;
+    this.#start(lane, call);
+    return true;
+  }
+
+  /** Resolves when the call has a place, or has been stopped. */
+  turn(call: ActiveCall): Promise<void> {
+    const lane = this.#laneOf(call);
+    return new Promise((resolve) => {
+      lane.waiting.set(call, resolve);
+      lane.waitingBytes += call.head.bytes;
+      call.stop.signal.addEventListener("abort", () => this.#wake(lane, call), { once: true });
+      this.#fill();
+    });
+  }
+
+  remove(call: ActiveCall): void {
+    const lane = this.#laneOf(call);
+    call.stopAlarm();
+    this.#calls.delete(keyOf(call.head));
+    if (call.startedAt !== undefined) {
+      this.#running--;
+      lane.running--;
+      lane.runningBytes -= call.head.bytes;
+    }
+    if (lane.running === 0 && lane.waiting.size === 0) this.#lanes.delete(call.peer);
+    if (this.#running === 0) this.#drained?.resolve();
+    this.#fill();
+  }
+
+  /** Starts no more, gives running calls `ms` to end, and interrupts the rest. Waiting ones stay stored. */
+  async drain(ms: number): Promise<void> {
+    this.#drained = Promise.withResolvers();
+    if (this.#running === 0) return;
+    await atMost(ms, this.#drained.promise);
+    for (const call of this.#calls.values()) {
+      if (call.startedAt !== undefined) call.stop.abort("INTERRUPTED");
+    }
+    await atMost(ms / 10, this.#drained.promise);
+  }
+
+  close(): void {
+    for (const call of this.#calls.values()) call.stopAlarm();
+  }
+
+  #laneOf({ peer }: ActiveCall): Lane {
+    const lane = this.#lanes.get(peer) ?? {
+      running: 0,
+      runningBytes: 0,
+      waiting: new Map(),
+      waitingBytes: 0,
+    };
+    this.#lanes.set(peer, lane);
+    return lane;
+  }
+
+  #fits(lane: Lane, bytes: number): boolean {
+    const { running, running_per_peer: perPeer, payload } = this.#limits;
+    return (
+      this.#drained === undefined &&
+      this.#running < running &&
+      lane.running < perPeer &&
+      (lane.running === 0 || lane.runningBytes + bytes <= RUNNING_PAYLOADS * payload)
+    );
+  }
+
+  #start(lane: Lane, call: ActiveCall): void {
+    this.#running++;
+    lane.running++;
+    lane.runningBytes += call.head.bytes;
+    call.startedAt = Date.now();
+  }
+
+  #wake(lane: Lane, call: ActiveCall): void {
+    lane.waiting.get(call)?.();
+    if (lane.waiting.delete(call)) lane.waitingBytes -= call.head.bytes;
+  }
+
+  #fill(): void {
+    while (this.#calls.size > this.#running) {
+      let next: [Lane, ActiveCall] | undefined;
+      for (const lane of this.#lanes.values()) {
+        const [call] = lane.waiting.keys();
+        if (call === undefined || !this.#fits(lane, call.head.bytes)) continue;
+        if (next === undefined || lane.running < next[0].running) next = [lane, call];
+      }
+      if (next === undefined) return;
+      this.#start(...next);
+      this.#wake(...next);
+      // To the back, so that peers with equally many running take turns.
+      this.#lanes.delete(next[1].peer);
+      this.#lanes.set(next[1].peer, next[0]);
+    }
+  }
+}

@@ -1,0 +1,126 @@
+import { randomInt } from "node:crypto";
+import { MAX_MESSAGE_BYTES } from "@skapi/protocol/bridge-api";
+import type { PeerErrorCode } from "@skapi/protocol/errors";
+import { SECOND } from "@skapi/protocol/units";
+import { type Outcome, type Reply, replyEnvelope } from "@skapi/protocol/wire/envelope";
+import type { Core } from "../core.ts";
+import { toCoworker } from "../link/coworker.ts";
+import { sendEnvelope } from "../link/send.ts";
+import { countTally } from "../records/tallies.ts";
+import { type Peer, STRANGERS } from "../trust/peers.ts";
+import { fail, tierOf } from "../trust/standing.ts";
+import type { ActiveCall } from "./call-queue.ts";
+import { markDone, MEMORY_MS, type RequestHead, storedOutcome } from "./requests.ts";
+
+/** Far longer, and more varied, than any difference in the work behind two refusals. */
+const REFUSAL_DELAY_MS = [10, 50] as const;
+/** A quicker call needs no acknowledgement, and costs two network writes in all. */
+const ACKNOWLEDGE_AFTER_MS = SECOND / 2;
+/** An answer in several messages is not repeated while the last may still be on its way. */
+const LARGE_REPEATS_PER_MINUTE = 2;
+
+export interface Refusal {
+  code: PeerErrorCode;
+  /** For the owner's log alone. */
+  reason: string;
+  /** The peer's own doing, which counts towards losing a tier. */
+  failure?: boolean;
+}
+
+export function reply(core: Core, head: RequestHead, answer: Reply, resend = false): void {
+  const { sender: to, header, coworker } = head;
+  const expiresAt = head.deadline + MEMORY_MS;
+  if (coworker === undefined) {
+    return sendEnvelope(core.link, to, replyEnvelope(header.id, answer), { expiresAt, resend });
+  }
+  const text = toCoworker(coworker, answer, core.agent);
+  if (text === undefined) return;
+  // Their protocol has no parts.
+  if (Buffer.byteLength(text) > MAX_MESSAGE_BYTES) {
+    return reply(core, head, { type: "error", code: "TOO_LARGE" });
+  }
+  core.link.send({ to, text, key: header.id, expiresAt, alone: true });
+}
+
+function onRefusalSchedule(send: () => void): void {
+  setTimeout(send, randomInt(...REFUSAL_DELAY_MS));
+}
+
+/** Stores the outcome for repeats, and sends it. */
+export function conclude(core: Core, head: RequestHead, peer: string, outcome: Outcome): void {
+  markDone(core.store, head, peer, outcome);
+  reply(core, head, outcome);
+}
+
+export function refuse(core: Core, head: RequestHead, peer: Peer, refusal: Refusal): void {
+  const { code, reason, failure = false } = refusal;
+  const { type, skill } = head.header;
+  const outcome: Outcome = { type: "error", code };
+  onRefusalSchedule(() => reply(core, head, outcome));
+  markDone(core.store, head, peer.id, outcome);
+  core.audit.record({
+    event: "refused",
+    ...loggedSender(head, peer),
+    skill,
+    reason,
+    outcome: code,
+  });
+  if (failure && peer.id !== STRANGERS) {
+    countTally(core.store, peer.id, "failures");
+    core.peers.change(
+      peer,
+      fail(peer.standing, Date.now()),
+      `three failures, the last in a ${type}`,
+    );
+  }
+}
+
+/** Not an outcome: nothing is stored, and the caller asks again. */
+export function postpone(
+  core: Core,
+  head: RequestHead,
+  peer: Peer,
+  code: "RATE_LIMITED" | "BUSY",
+  retryAfterMs: number,
+): void {
+  const now = Date.now();
+  if (core.limits.mayAnswerFreely(peer, now))
+    reply(core, head, { type: "error", code, retryAfterMs });
+  if (core.limits.atMostPerMinute(1, `log ${code} ${peer.id}`, now)) {
+    const reason = `${code === "BUSY" ? "its queue is full" : "too many requests"}; logged once a minute`;
+    core.audit.record({ event: "limited", ...loggedSender(head, peer), reason, outcome: code });
+  }
+}
+
+export function answerRepeat(core: Core, head: RequestHead, peer: Peer): void {
+  const now = Date.now();
+  if (!core.limits.mayAnswerFreely(peer, now)) return;
+  const call = core.queue.find(head);
+  if (call !== undefined) return acknowledge(core, call);
+
+  const outcome = storedOutcome(core.store, head);
+  if (outcome.type === "error") return onRefusalSchedule(() => reply(core, head, outcome, true));
+  const key = `repeat ${head.sender} ${head.header.id}`;
+  const large = outcome.body.length > MAX_MESSAGE_BYTES;
+  if (large && !core.limits.atMostPerMinute(LARGE_REPEATS_PER_MINUTE, key, now)) return;
+  reply(core, head, outcome, true);
+}
+
+function acknowledge(core: Core, { head, progress }: ActiveCall): void {
+  reply(core, head, { type: "accepted", progress });
+}
+
+/** Tells the caller that a slow call was accepted, and then of its progress. Returns how to stop. */
+export function keepCallerInformed(core: Core, call: ActiveCall): () => void {
+  let told: number | undefined = Number.NaN;
+  const timer = setInterval(() => {
+    if (call.progress !== told) acknowledge(core, call);
+    told = call.progress;
+  }, ACKNOWLEDGE_AFTER_MS).unref();
+  return () => clearInterval(timer);
+}
+
+export function loggedSender(head: RequestHead, peer: Peer): { peer: string; stranger: boolean } {
+  const untrusted = tierOf(peer.standing) === "UNTRUSTED" && peer.standing.grants.length === 0;
+  return { peer: peer.id === STRANGERS ? head.sender : peer.id, stranger: untrusted };
+}

@@ -1,0 +1,109 @@
+import { readEndpoint } from "@skapi/host/endpoint";
+import type { Home } from "@skapi/host/home";
+import { loopbackClient } from "@skapi/host/loopback-client";
+import {
+  type BRIDGE_ROUTES,
+  EVENTS_PATH,
+  type Incoming,
+  type Outgoing,
+} from "@skapi/protocol/bridge-api";
+import type { Requester } from "@skapi/protocol/route";
+import { MIB, SECOND } from "@skapi/protocol/units";
+import { EventSource } from "eventsource";
+import type { Store } from "../store/store.ts";
+
+const RECONNECT_MS = 200;
+const ACK_DELAY_MS = 2 * SECOND;
+const BATCH_LENGTH = MIB;
+
+export interface LinkListener {
+  onMessage(message: Incoming): void;
+  /** The bridge is back, and what its lanes held may be lost. */
+  onReconnect(): void;
+}
+
+/** The core's side of the bridge: a stream in that resumes where it stopped, and batches out. */
+export class BridgeLink {
+  readonly request: Requester<typeof BRIDGE_ROUTES>;
+  readonly #home: Home;
+  readonly #store: Store;
+  #cursor: string;
+  #source: EventSource | undefined;
+  #reconnectTimer: NodeJS.Timeout | undefined;
+  #ackTimer: NodeJS.Timeout | undefined;
+  #outbox: Outgoing[] = [];
+  #sending: Promise<void> | undefined;
+
+  constructor(home: Home, store: Store) {
+    this.#home = home;
+    this.#store = store;
+    this.request = loopbackClient(home, "bridge");
+    this.#cursor =
+      store.get<{ value: string }>("SELECT value FROM meta WHERE key = 'cursor'")?.value ?? "";
+  }
+
+  listen(listener: LinkListener, again = false): void {
+    const retry = (): void => {
+      this.#source?.close();
+      this.#reconnectTimer = setTimeout(() => this.listen(listener, true), RECONNECT_MS);
+    };
+    // Not the library's own retry: a restarted bridge has another port and token.
+    const endpoint = readEndpoint(this.#home, "bridge");
+    if (endpoint === undefined) return retry();
+
+    const url = new URL(EVENTS_PATH, endpoint.url);
+    if (this.#cursor !== "") url.searchParams.set("after", this.#cursor);
+    const authorization = `Bearer ${endpoint.token}`;
+    this.#source = new EventSource(url, {
+      fetch: (input, init) =>
+        fetch(input, { ...init, headers: { ...init.headers, authorization } }),
+    });
+    this.#source.addEventListener("error", retry);
+    if (again) this.#source.addEventListener("open", () => listener.onReconnect());
+    this.#source.addEventListener("message", (event) => {
+      // In the transaction of whatever the message causes: both are stored, or neither.
+      this.#cursor = event.lastEventId;
+      this.#store.run("REPLACE INTO meta VALUES ('cursor', ?)", this.#cursor);
+      this.#ackTimer ??= setTimeout(() => void this.#ack(), ACK_DELAY_MS);
+      listener.onMessage(JSON.parse(event.data as string) as Incoming);
+    });
+  }
+
+  /** Sends once all that led to it is stored. A loss is left to the caller's resend. */
+  send(message: Outgoing): void {
+    this.#outbox.push(message);
+    this.#sending ??= this.#drain();
+  }
+
+  async close(): Promise<void> {
+    this.#source?.close();
+    clearTimeout(this.#reconnectTimer);
+    clearTimeout(this.#ackTimer);
+    await this.#sending;
+  }
+
+  async #drain(): Promise<void> {
+    do {
+      await this.#store.committed();
+      let length = 0;
+      const full = this.#outbox.findIndex(
+        ({ text }) => (length += text.length + 200) > BATCH_LENGTH,
+      );
+      const messages = this.#outbox.splice(
+        0,
+        full === -1 ? this.#outbox.length : Math.max(full, 1),
+      );
+      // Lines can have joined the outbox, with writes of their own, since the wait began.
+      await this.#store.committed();
+      await this.request("send", { messages }).catch(() => {});
+    } while (this.#outbox.length > 0);
+    this.#sending = undefined;
+  }
+
+  async #ack(): Promise<void> {
+    const through = this.#cursor;
+    this.#ackTimer = undefined;
+    await this.#store.synced();
+    await this.request("ack", { through }).catch(() => {});
+  }
+}

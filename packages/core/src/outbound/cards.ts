@@ -1,0 +1,148 @@
+import type { Limits } from "@skapi/host/config-schema";
+import type { Discovery } from "@skapi/protocol/control/calls";
+import type { PeerName } from "@skapi/protocol/control/shapes";
+import { SkapiError } from "@skapi/protocol/errors";
+import type { SkillView } from "@skapi/protocol/view";
+import { CardResult } from "@skapi/protocol/wire/bodies";
+import { parsePayload } from "@skapi/protocol/wire/payload";
+import type { Store } from "../store/store.ts";
+import { badReply, type Exchanges } from "./exchanges.ts";
+import { applyPin, type Pin, pinOf } from "./pins.ts";
+import { vetCard } from "./vet-card.ts";
+
+/** Pins outlive their skills, so that one cannot go and come back with other words. */
+const MAX_PINS = 10_000;
+/** A schema's JSON nests about twice as deeply as the data that it describes. */
+const CARD_DEPTH = 256;
+
+/** A peer's card as it was last fetched. Stored as JSON. */
+export interface CachedCard {
+  /** "" when it is known to be out of date. */
+  hash: string;
+  views: SkillView[];
+  refused: Discovery["refused"];
+  pins: Pin[];
+}
+
+const NO_CARD: CachedCard = { hash: "", views: [], refused: [], pins: [] };
+
+type Presented = Pick<Discovery, "cardHash" | "skills" | "changes" | "refused">;
+const presented = new WeakMap<CachedCard, Presented>();
+
+/** The card with the prose that was accepted. */
+export function present(card: CachedCard): Presented {
+  let shown = presented.get(card);
+  if (shown === undefined) {
+    const pins = new Map(card.pins.map((pin) => [pin.skill, pin]));
+    const pinned = card.views.map((view) => applyPin(view, pins.get(view.name) ?? pinOf(view)));
+    const [skills, changes] = [
+      pinned.map(({ view }) => view),
+      pinned.flatMap((one) => one.changes),
+    ];
+    presented.set(card, (shown = { cardHash: card.hash, skills, changes, refused: card.refused }));
+  }
+  return shown;
+}
+
+export class Cards {
+  readonly #store: Store;
+  readonly #exchanges: Exchanges;
+  readonly #limits: Limits;
+  readonly #cache = new Map<string, CachedCard>();
+  readonly #refreshing = new Map<string, Promise<CachedCard>>();
+
+  constructor(store: Store, exchanges: Exchanges, limits: Limits) {
+    this.#store = store;
+    this.#exchanges = exchanges;
+    this.#limits = limits;
+  }
+
+  has(peer: string): boolean {
+    return this.#store.get("SELECT 1 FROM cards WHERE peer = ?", peer) !== undefined;
+  }
+
+  cached(peer: string): CachedCard | undefined {
+    if (!this.#cache.has(peer)) {
+      const row = this.#store.get<{ card: string }>("SELECT card FROM cards WHERE peer = ?", peer);
+      if (row !== undefined) this.#cache.set(peer, JSON.parse(row.card) as CachedCard);
+    }
+    return this.#cache.get(peer);
+  }
+
+  async refresh(
+    peer: PeerName,
+    timeoutMs: number,
+  ): Promise<{ card: CachedCard; unchanged: boolean; throttled: boolean }> {
+    const known = this.cached(peer.id);
+    const body = { cardHash: known?.hash || undefined };
+    const answer = await this.#exchanges
+      .ask(peer, { type: "discover", body, timeoutMs })
+      .catch((error: unknown) => {
+        const forbidden = error instanceof SkapiError && error.code === "FORBIDDEN";
+        if (forbidden && known !== undefined) this.#save(peer.id, { ...NO_CARD, pins: known.pins });
+        throw error;
+      });
+    const { throttled } = answer;
+
+    const parsed = parsePayload(answer.body, { payload: this.#limits.payload, depth: CARD_DEPTH });
+    const result = parsed.ok ? CardResult.safeParse(parsed.value).data : undefined;
+    if (known !== undefined && result?.cardHash === known.hash) {
+      return { card: this.cached(peer.id) ?? known, unchanged: true, throttled };
+    }
+    if (result?.skills === undefined)
+      throw badReply(peer, "a card that is unreadable or too large");
+
+    const { views, refused } = await vetCard(result.skills);
+    const pins = this.#pinsFor(peer.id, views, false);
+    return {
+      card: this.#save(peer.id, { hash: result.cardHash, views, refused, pins }),
+      unchanged: false,
+      throttled,
+    };
+  }
+
+  /** A burst of calls that all find the card wanting costs one request. */
+  refreshOnce(peer: PeerName, timeoutMs: number): Promise<CachedCard> {
+    const refreshing =
+      this.#refreshing.get(peer.id) ??
+      this.refresh(peer, timeoutMs)
+        .then(({ card }) => card)
+        .finally(() => this.#refreshing.delete(peer.id));
+    this.#refreshing.set(peer.id, refreshing);
+    return refreshing;
+  }
+
+  accept(peer: string): CachedCard {
+    const card = this.cached(peer) ?? NO_CARD;
+    return this.#save(peer, { ...card, pins: this.#pinsFor(peer, card.views, true) });
+  }
+
+  /** The owner refused this skill, so the next call to it asks for the card first. */
+  dropSkill(peer: string, skill: string): void {
+    const card = this.cached(peer);
+    if (card?.views.some(({ name }) => name === skill) !== true) return;
+    this.#save(peer, { ...card, hash: "", views: card.views.filter(({ name }) => name !== skill) });
+  }
+
+  forget(peer: string): void {
+    this.#cache.delete(peer);
+    this.#store.run("DELETE FROM cards WHERE peer = ?", peer);
+  }
+
+  /** A skill that is seen for the first time is pinned as it is. */
+  #pinsFor(peer: string, views: SkillView[], accept: boolean): Pin[] {
+    const pins = new Map(this.cached(peer)?.pins.map((pin) => [pin.skill, pin]));
+    for (const view of views) {
+      const pin = (accept ? undefined : pins.get(view.name)) ?? pinOf(view);
+      pins.delete(view.name);
+      pins.set(view.name, pin);
+    }
+    return [...pins.values()].slice(-MAX_PINS);
+  }
+
+  #save(peer: string, card: CachedCard): CachedCard {
+    this.#cache.set(peer, card);
+    this.#store.run("REPLACE INTO cards VALUES (?, ?)", peer, JSON.stringify(card));
+    return card;
+  }
+}

@@ -1,0 +1,135 @@
+import { hash } from "node:crypto";
+import type { Limits } from "@skapi/host/config-schema";
+import type { LogEntry } from "@skapi/protocol/control/records";
+import type { PeerName } from "@skapi/protocol/control/shapes";
+import { peerError, SkapiError } from "@skapi/protocol/errors";
+import type { JsonObject } from "@skapi/protocol/json";
+import type { Result } from "@skapi/protocol/result";
+import { compileSchema } from "@skapi/protocol/schema/compile";
+import { applyFields } from "@skapi/protocol/schema/fields";
+import type { SkillView } from "@skapi/protocol/view";
+import { formatPayload, parsePayload } from "@skapi/protocol/wire/payload";
+import { shellWord } from "@skapi/protocol/shell";
+import type { CachedCard } from "./cards.ts";
+import { badReply } from "./exchanges.ts";
+
+const MAX_LOGGED_FIELDS = 64;
+
+/** A call's input as the user gave it. It is kept so, since a newer card may read it differently. */
+export interface Draft {
+  input: JsonObject;
+  inputText: string;
+  fields: [string, string][];
+}
+
+/** What a call was built for. */
+export type Contract = Pick<SkillView, "hash" | "inputSchema" | "outputSchema">;
+
+export interface Built {
+  input: JsonObject;
+  body: string;
+}
+
+function inputText(input: JsonObject, limits: Limits): string {
+  const text = formatPayload(input, limits);
+  if (text.ok) return text.value;
+  throw new SkapiError("TOO_LARGE", `The input is ${text.error}, which is the limit. Send less.`);
+}
+
+export function newDraft(input: JsonObject, fields: Draft["fields"], limits: Limits): Draft {
+  return { input, inputText: inputText(input, limits), fields };
+}
+
+export function formatDraft(draft: Draft): string {
+  return `${draft.inputText}\n${JSON.stringify(draft.fields)}`;
+}
+
+export function parseDraft(stored: string): Draft {
+  const [text = "", fields = ""] = stored.split("\n");
+  return {
+    input: JSON.parse(text) as JsonObject,
+    inputText: text,
+    fields: JSON.parse(fields) as Draft["fields"],
+  };
+}
+
+function check(schema: JsonObject, value: JsonObject): Result<JsonObject> {
+  const compiled = compileSchema(schema);
+  return compiled.ok ? compiled.value.check(value) : compiled;
+}
+
+/** The input as it will be sent. With `strict` it is filtered and validated; else only typed. */
+export function build(
+  draft: Draft,
+  schema: JsonObject | undefined,
+  strict: boolean,
+  limits: Limits,
+): Built {
+  const { input, fields } = draft;
+  const typed: Result<JsonObject> =
+    fields.length > 0 ? applyFields(schema, input, fields) : { ok: true, value: input };
+  const checked = typed.ok && strict && schema ? check(schema, typed.value) : typed;
+  if (!checked.ok) {
+    throw new SkapiError(
+      "INVALID_INPUT",
+      `The input does not match the skill's schema: ${checked.error}. Nothing was sent.`,
+    );
+  }
+  return {
+    input: checked.value,
+    body: checked.value === input ? draft.inputText : inputText(checked.value, limits),
+  };
+}
+
+/** The view to call, or the error that the owner would have answered with. */
+export function viewFor(
+  card: CachedCard,
+  peer: PeerName,
+  skill: string,
+  version: string | undefined,
+): SkillView {
+  const view = card.views.find(({ name }) => name === skill);
+  if (view === undefined) {
+    const refused = card.refused.find((entry) => entry.skill === skill);
+    throw refused
+      ? badReply(peer, `a skill that is unsafe to use: ${refused.reason}`)
+      : peerError("UNKNOWN_SKILL", shellWord(peer.name));
+  }
+  if (version === undefined || version === view.version) return view;
+  throw new SkapiError(
+    "VERSION_MISMATCH",
+    `${peer.name} has version ${view.version} of this skill, not ${version}. Nothing was sent.`,
+  );
+}
+
+/** An output is held to the schema that was discovered, whatever its owner claims to have checked. */
+export function readOutput(
+  { body, bytes }: { body: string; bytes: number },
+  contract: Contract | undefined,
+  peer: PeerName,
+  limits: Limits,
+): { output: JsonObject; text: string } {
+  if (bytes > limits.payload) throw badReply(peer, "an output past the size limit");
+  const parsed = parsePayload(body, limits);
+  if (!parsed.ok) throw badReply(peer, `an output that is ${parsed.error.reason}`);
+  const output = contract ? check(contract.outputSchema, parsed.value) : parsed;
+  if (!output.ok) throw badReply(peer, `an output that misses its own schema: ${output.error}`);
+  return {
+    output: output.value,
+    text: output.value === parsed.value ? body : JSON.stringify(output.value),
+  };
+}
+
+/** What left the building, without keeping it. A text's digest is that of the file it came from. */
+export function describeFields(input: JsonObject): NonNullable<LogEntry["fields"]> {
+  return Object.entries(input)
+    .slice(0, MAX_LOGGED_FIELDS)
+    .map(([name, value]) => {
+      const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+      return {
+        name: name.slice(0, 128),
+        bytes: Buffer.byteLength(text),
+        sha256: hash("sha256", text),
+      };
+    });
+}

@@ -1,0 +1,173 @@
+import { KIB, MIB, MINUTE, SECOND } from "@skapi/protocol/units";
+import { type Header, knownCode, type Outcome } from "@skapi/protocol/wire/envelope";
+import { alarm } from "../alarm.ts";
+import type { BridgeLink } from "../link/bridge-link.ts";
+import { sendEnvelope } from "../link/send.ts";
+
+/** A larger body is sent again only when the owner says that it is missing. */
+const RESEND_WHOLE_LENGTH = 64 * KIB;
+const TRANSIT_MS_PER_MIB = SECOND / 2;
+const LONGEST_POSTPONEMENT_MS = 30 * SECOND;
+/** The owner stops a call at the same deadline, and says so a moment later. */
+const OWNER_GRACE_MS = 2 * SECOND;
+/** After a sleep or a restart the answer may already be waiting on the network. */
+const CATCH_UP_GRACE_MS = 15 * SECOND;
+
+export type Update =
+  | { type: "accepted"; progress: number | undefined }
+  | { type: "postponed"; code: "RATE_LIMITED" | "BUSY" };
+
+export interface Ask {
+  to: string;
+  header: Header & { deadline: number };
+  body: string;
+  /** Makes a large body again, so that it need not be held. */
+  rebuildBody?: () => string;
+  giveUpAt: number;
+  /** Where it had got to before a restart. */
+  resumed?: "sending" | "accepted" | "cancelling" | undefined;
+  onUpdate?: (update: Update) => void;
+}
+
+/** Undefined when the time ran out. A result past the size limit has its `bytes` and no body. */
+export type Answer = (Outcome & { bytes: number }) | undefined;
+
+function between(least: number, value: number, most: number): number {
+  return Math.min(most, Math.max(least, value));
+}
+
+/** One request, sent until it has an outcome or its time is up. */
+export class Exchange {
+  readonly #link: BridgeLink;
+  readonly #ask: Omit<Ask, "body">;
+  readonly #body: () => string;
+  readonly #length: number;
+  readonly #onEnd: (answer: Answer) => void;
+  readonly #began = Date.now();
+  #accepted: boolean;
+  #cancelling: boolean;
+  #followingUp = false;
+  #postponements = 0;
+  #graceUntil: number | undefined;
+  #stopAlarm: () => void = () => {};
+
+  constructor(link: BridgeLink, { body, ...ask }: Ask, onEnd: (answer: Answer) => void) {
+    this.#link = link;
+    this.#ask = ask;
+    this.#length = body.length;
+    this.#body = (this.#length > RESEND_WHOLE_LENGTH && ask.rebuildBody) || constant(body);
+    this.#onEnd = onEnd;
+    this.#accepted = ask.resumed === "accepted";
+    this.#cancelling = ask.resumed === "cancelling";
+    if (ask.resumed === undefined) this.#sendWhole(body);
+    else this.resend();
+  }
+
+  receive(header: Header, { body, bytes }: { body: string; bytes: number }): void {
+    if (header.type === "result") return this.#end({ type: "result", body, bytes });
+    if (header.type === "accepted") return this.#noteAccepted(header.progress);
+    if (header.type === "missing") return this.#noteMissing();
+    const code = knownCode(header.code);
+    if (code === "RATE_LIMITED" || code === "BUSY")
+      return this.#postpone(code, header.retryAfterMs);
+    this.#end({ type: "error", code, bytes });
+  }
+
+  /** The answer is on its way, so asking for it again would only double it. */
+  notePart(): void {
+    this.#wait(5 * SECOND);
+  }
+
+  /** A cancel has its call's id, and is answered with that call's outcome. */
+  cancel(): void {
+    this.#cancelling = true;
+    this.#send({ ...this.#bareHeader(), type: "cancel" }, "", false);
+  }
+
+  resend(): void {
+    if (this.#cancelling) return this.#send({ ...this.#bareHeader(), type: "cancel" }, "", true);
+    if (!this.#accepted && this.#length <= RESEND_WHOLE_LENGTH) {
+      return this.#send(this.#ask.header, this.#body(), true);
+    }
+    this.#followingUp = true;
+    this.#send({ ...this.#bareHeader(), followUp: true }, "", true);
+  }
+
+  close(): void {
+    this.#stopAlarm();
+  }
+
+  #bareHeader(): Header {
+    const { skapi, type, id, deadline } = this.#ask.header;
+    return { skapi, type, id, deadline };
+  }
+
+  #sendWhole(body: string): void {
+    this.#followingUp = false;
+    this.#send(this.#ask.header, body, false);
+  }
+
+  #send(header: Header, body: string, resend: boolean): void {
+    const expiresAt = Math.max(this.#ask.header.deadline, Date.now() + CATCH_UP_GRACE_MS);
+    sendEnvelope(this.#link, this.#ask.to, { header, body }, { expiresAt, resend });
+    this.#wait(this.#patience() + (TRANSIT_MS_PER_MIB * body.length) / MIB);
+  }
+
+  /** Grows with the time already waited, so a day's wait costs some hundreds of messages. */
+  #patience(): number {
+    const age = Date.now() - this.#began;
+    return this.#accepted
+      ? between(3 * SECOND, age / 4, MINUTE)
+      : between(2 * SECOND, age / 2, 5 * MINUTE);
+  }
+
+  #wait(ms: number, then = (): void => this.resend()): void {
+    this.#stopAlarm();
+    const limit = this.#graceUntil ?? this.#ask.giveUpAt;
+    const due = Date.now() + ms;
+    this.#stopAlarm = alarm(Math.min(due, limit), () =>
+      Date.now() < limit ? then() : this.#timeUp(),
+    );
+  }
+
+  #timeUp(): void {
+    const now = Date.now();
+    const wasAway = now - this.#ask.giveUpAt > SECOND;
+    if (this.#graceUntil !== undefined || !(wasAway || this.#accepted)) return this.#end(undefined);
+    this.#graceUntil = now + (wasAway ? CATCH_UP_GRACE_MS : OWNER_GRACE_MS);
+    this.resend();
+  }
+
+  #noteAccepted(progress: number | undefined): void {
+    this.#accepted = true;
+    this.#followingUp = false;
+    this.#wait(this.#patience());
+    this.#ask.onUpdate?.({ type: "accepted", progress });
+  }
+
+  #noteMissing(): void {
+    if (!this.#followingUp || this.#cancelling) return;
+    // The owner has lost its record of a call that it accepted. Sent again, it might run twice.
+    if (this.#accepted) return this.#end({ type: "error", code: "OUTCOME_UNKNOWN", bytes: 0 });
+    this.#sendWhole(this.#body());
+  }
+
+  #postpone(code: "RATE_LIMITED" | "BUSY", retryAfterMs = SECOND): void {
+    if (this.#accepted) return;
+    // Spread out, or all that were refused together would come back together.
+    const spread = 1 + Math.random() * (2 ** this.#postponements++ - 1);
+    const ms = between(50, retryAfterMs * spread, LONGEST_POSTPONEMENT_MS);
+    this.#wait(ms, () => (this.#cancelling ? this.cancel() : this.#sendWhole(this.#body())));
+    this.#ask.onUpdate?.({ type: "postponed", code });
+  }
+
+  #end(answer: Answer): void {
+    this.close();
+    this.#onEnd(answer);
+  }
+}
+
+/** Outside the constructor, whose closures would keep a large body alive. */
+function constant(body: string): () => string {
+  return () => body;
+}

@@ -1,0 +1,80 @@
+import type { Budget, Config } from "@skapi/host/config-schema";
+import type { UsageRow } from "@skapi/protocol/control/records";
+import type { Store } from "../store/store.ts";
+import { nameKey } from "../trust/names.ts";
+import type { Peer } from "../trust/peers.ts";
+
+type Counts = Partial<Pick<UsageRow, "calls" | "succeeded" | "failed" | "tokensIn" | "tokensOut">>;
+type Column = "day" | "peer" | "skill";
+
+function today(): string {
+  return new Date().toISOString().slice(0, 10);
+}
+
+/** What ran and what it cost, by day. Never pruned: it is what the owner bills from. */
+export class Usage {
+  readonly #store: Store;
+  readonly #config: Config;
+
+  constructor(store: Store, config: Config) {
+    this.#store = store;
+    this.#config = config;
+  }
+
+  add(peer: string, skill: string, counts: Counts): void {
+    const { calls = 0, succeeded = 0, failed = 0, tokensIn = 0, tokensOut = 0 } = counts;
+    this.#store.run(
+      `INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+         calls = calls + excluded.calls, succeeded = succeeded + excluded.succeeded,
+         failed = failed + excluded.failed, tokens_in = tokens_in + excluded.tokens_in,
+         tokens_out = tokens_out + excluded.tokens_out`,
+      today(),
+      peer,
+      skill,
+      this.#config.model?.name ?? "",
+      calls,
+      succeeded,
+      failed,
+      tokensIn,
+      tokensOut,
+    );
+  }
+
+  /** Which of today's budgets leaves no room for another call. */
+  spentBudget(peer: Peer, skill: string): string | undefined {
+    const { budgets, peers, skills } = this.#config;
+    const own = peers
+      .entries()
+      .find(([key]) => key === peer.id || nameKey(key) === nameKey(peer.name));
+    return (
+      this.#spent("peer", peer.id, { ...budgets.per_peer, ...own?.[1].budget }) ??
+      this.#spent("skill", skill, { ...budgets.per_skill, ...skills.get(skill)?.budget })
+    );
+  }
+
+  /** A row's `peer` is still an id. */
+  report(by: Column[], since: string): UsageRow[] {
+    const columns = [...new Set(by)].map((column) => `${column}, `).join("");
+    return this.#store.all(
+      `SELECT ${columns} iif(sum(tokens_in + tokens_out) > 0, model, NULL) AS model,
+         sum(calls) AS calls, sum(succeeded) AS succeeded, sum(failed) AS failed,
+         sum(tokens_in) AS tokensIn, sum(tokens_out) AS tokensOut
+       FROM usage WHERE day >= ? GROUP BY ${columns} usage.model ORDER BY ${columns} usage.model`,
+      since,
+    );
+  }
+
+  #spent(column: "peer" | "skill", value: string, budget: Budget): string | undefined {
+    const { calls = Infinity, tokens = Infinity } = budget;
+    if (calls === Infinity && tokens === Infinity) return undefined;
+    const used = this.#store.get(
+      `SELECT total(calls) AS calls, total(tokens_in + tokens_out) AS tokens
+         FROM usage WHERE day = ? AND ${column} = ?`,
+      today(),
+      value,
+    ) as { calls: number; tokens: number };
+    if (used.calls >= calls) return `the ${column}'s daily budget of ${calls} calls is spent`;
+    if (used.tokens >= tokens) return `the ${column}'s daily budget of ${tokens} tokens is spent`;
+    return undefined;
+  }
+}

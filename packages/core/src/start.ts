@@ -1,0 +1,137 @@
+import { readAgent } from "@skapi/host/agent-file";
+import { loadConfig } from "@skapi/host/config";
+import { writeEndpoint } from "@skapi/host/endpoint";
+import type { Home } from "@skapi/host/home";
+import { dispatch, loopbackServer } from "@skapi/host/loopback-server";
+import { type Control, CONTROL_ROUTES } from "@skapi/protocol/control-api";
+import { SkapiError } from "@skapi/protocol/errors";
+import { MIB, SECOND } from "@skapi/protocol/units";
+import { Reassembler } from "@skapi/protocol/wire/parts";
+import type { Skill } from "@skapi/skills/skill";
+import { Catalog } from "./catalog/catalog.ts";
+import { Sources } from "./catalog/sources.ts";
+import { controlHandlers } from "./control/handlers.ts";
+import type { Core } from "./core.ts";
+import { keepHouse } from "./housekeeping.ts";
+import { CallQueue } from "./inbound/call-queue.ts";
+import { recoverCalls } from "./inbound/inbound.ts";
+import { RateLimits } from "./inbound/rate-limits.ts";
+import { BridgeLink } from "./link/bridge-link.ts";
+import { routeMessage } from "./link/router.ts";
+import { Cards } from "./outbound/cards.ts";
+import { Exchanges } from "./outbound/exchanges.ts";
+import { Jobs } from "./outbound/jobs.ts";
+import { Audit } from "./records/audit.ts";
+import { Usage } from "./records/usage.ts";
+import { Store } from "./store/store.ts";
+import { Invites } from "./trust/invites.ts";
+import { Okrs } from "./trust/okrs.ts";
+import { Peers } from "./trust/peers.ts";
+
+const DRAIN_MS = 10 * SECOND;
+/** In units of the payload limit: the memory for bodies whose parts are still arriving. */
+const REASSEMBLY_PAYLOADS = 8;
+
+export interface CoreOptions {
+  /** The core can no longer store anything, and must be ended. */
+  onFatal(error: unknown): void;
+  /** The host program's own skills. */
+  skills?: Skill[];
+}
+
+export interface RunningCore {
+  control: Control;
+  stop(): Promise<void>;
+}
+
+async function assemble(home: Home, options: CoreOptions): Promise<Core> {
+  const config = loadConfig(home);
+  const settings = readAgent(home);
+  if (settings === undefined)
+    throw new SkapiError("NOT_FOUND", `${home.dir} has no agent. Start one with: skapi serve`);
+
+  const store = new Store(home.coreDatabase, (error) => options.onFatal(error));
+  const link = new BridgeLink(home, store);
+  const { id, address } = await link.request("identity", {});
+  const audit = new Audit(store);
+  const peers = new Peers(store, audit);
+  const catalog = new Catalog(home.dir, store, audit);
+  const exchanges = new Exchanges(link);
+  const cards = new Cards(store, exchanges, config.limits);
+  return {
+    agent: { ...settings, id, address },
+    config,
+    store,
+    link,
+    audit,
+    peers,
+    catalog,
+    exchanges,
+    cards,
+    usage: new Usage(store, config),
+    okrs: new Okrs(store, peers),
+    invites: new Invites(store, peers),
+    sources: new Sources(home, store, config, (loaded, roots) => catalog.update(loaded, roots)),
+    limits: new RateLimits(config.limits),
+    queue: new CallQueue(config.limits),
+    jobs: new Jobs({ store, config, audit, peers, cards, exchanges }),
+  };
+}
+
+/** The control API within this process. A request that still waits at the end is told so. */
+function directControl(
+  handlers: ReturnType<typeof controlHandlers>,
+  stopped: AbortSignal,
+): Control {
+  const waiting = new Set<(reason: unknown) => void>();
+  stopped.addEventListener("abort", () => waiting.forEach((reject) => reject(stopped.reason)));
+  return async (name, input, signal) => {
+    stopped.throwIfAborted();
+    signal?.throwIfAborted();
+    const { promise, resolve, reject } = Promise.withResolvers<unknown>();
+    const leave = (): void => reject(signal?.reason);
+    waiting.add(reject);
+    signal?.addEventListener("abort", leave);
+    dispatch(CONTROL_ROUTES, handlers, name, input, signal ?? stopped).then(resolve, reject);
+    return promise.finally(() => {
+      waiting.delete(reject);
+      signal?.removeEventListener("abort", leave);
+    }) as never;
+  };
+}
+
+export async function startCore(home: Home, options: CoreOptions): Promise<RunningCore> {
+  const core = await assemble(home, options);
+  const { payload } = core.config.limits;
+  const parts = new Reassembler(REASSEMBLY_PAYLOADS * payload);
+
+  // Skills, terms and unfinished calls are all in place before the first message is read.
+  await core.sources.restore();
+  core.sources.provide("host", { skills: options.skills ?? [], faults: [] });
+  const stopKeepingHouse = keepHouse(core, parts);
+  recoverCalls(core);
+  core.jobs.resume();
+  core.link.listen({
+    onMessage: (message) => routeMessage(core, parts, message),
+    onReconnect: () => core.exchanges.resendAll(),
+  });
+
+  const handlers = controlHandlers(core);
+  const server = loopbackServer(CONTROL_ROUTES, handlers, { bodyLimit: 2 * payload + MIB });
+  writeEndpoint(home, "core", await server.listen());
+
+  const stopped = new AbortController();
+  return {
+    control: directControl(handlers, stopped.signal),
+    async stop() {
+      await core.queue.drain(DRAIN_MS);
+      stopped.abort(new SkapiError("DAEMON_DOWN", "The agent has stopped."));
+      stopKeepingHouse();
+      core.exchanges.close();
+      core.jobs.close();
+      await Promise.all([server.app.close(), core.sources.close(), core.link.close()]);
+      core.queue.close();
+      await core.store.close();
+    },
+  };
+}

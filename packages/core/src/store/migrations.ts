@@ -1,0 +1,75 @@
+/** Append only: a released migration never changes. Times are epoch milliseconds. */
+export const MIGRATIONS = [
+  `
+  CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;
+
+  -- A peer is an inbox or a team. One that was removed keeps its row, and its name for the record.
+  CREATE TABLE peers (
+    id TEXT PRIMARY KEY, name TEXT NOT NULL, listed INTEGER NOT NULL, standing TEXT NOT NULL,
+    last_seen INTEGER
+  ) STRICT;
+  CREATE TABLE members (inbox TEXT PRIMARY KEY, team TEXT NOT NULL, last_seen INTEGER NOT NULL) STRICT;
+  CREATE INDEX members_by_team ON members (team, last_seen);
+  CREATE TABLE shown (peer TEXT, skill TEXT, PRIMARY KEY (peer, skill)) STRICT, WITHOUT ROWID;
+  CREATE TABLE history (
+    id INTEGER PRIMARY KEY, time INTEGER NOT NULL, peer TEXT NOT NULL, change TEXT NOT NULL,
+    skill TEXT, tier TEXT NOT NULL, until INTEGER, cause TEXT NOT NULL
+  ) STRICT;
+  CREATE TABLE invites (
+    id TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE, name TEXT, skills TEXT, access_ms INTEGER,
+    team INTEGER NOT NULL, uses INTEGER, used INTEGER NOT NULL, created_at INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL, revoked INTEGER NOT NULL
+  ) STRICT;
+  CREATE TABLE redemptions (invite TEXT, inbox TEXT, PRIMARY KEY (invite, inbox)) STRICT, WITHOUT ROWID;
+  CREATE TABLE okrs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, objective TEXT NOT NULL,
+    key_results TEXT NOT NULL, state TEXT NOT NULL, peers TEXT NOT NULL, dir TEXT, deadline INTEGER,
+    created_at INTEGER NOT NULL, finished_at INTEGER
+  ) STRICT;
+
+  CREATE TABLE served (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, unsandboxed INTEGER NOT NULL) STRICT;
+  -- Skills taken out of a folder of skills that is still served.
+  CREATE TABLE excluded (path TEXT PRIMARY KEY) STRICT;
+  CREATE TABLE skill_settings (skill TEXT PRIMARY KEY, hidden INTEGER, approval TEXT) STRICT;
+
+  -- Requests from peers. A body is the input while queued, and the result when done.
+  CREATE TABLE requests (
+    sender TEXT NOT NULL, id TEXT NOT NULL, peer TEXT NOT NULL, state TEXT NOT NULL,
+    deadline INTEGER NOT NULL, request TEXT, code TEXT, body TEXT, UNIQUE (sender, id)
+  ) STRICT;
+  CREATE INDEX requests_by_deadline ON requests (deadline);
+
+  -- Calls to peers. A payload is the input until the job ends, and then the output.
+  CREATE TABLE jobs (
+    id TEXT NOT NULL UNIQUE, key TEXT, digest TEXT, peer TEXT NOT NULL, skill TEXT NOT NULL,
+    state TEXT NOT NULL, plan TEXT, created_at INTEGER NOT NULL, deadline INTEGER NOT NULL,
+    accepted_at INTEGER, finished_at INTEGER, error TEXT, seq INTEGER PRIMARY KEY
+  ) STRICT;
+  CREATE UNIQUE INDEX jobs_by_key ON jobs (key) WHERE key IS NOT NULL;
+  CREATE INDEX jobs_by_end ON jobs (finished_at);
+  CREATE TABLE job_payloads (seq INTEGER PRIMARY KEY, payload TEXT NOT NULL) STRICT;
+  CREATE TABLE cards (peer TEXT PRIMARY KEY, card TEXT NOT NULL) STRICT;
+
+  CREATE TABLE audit (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, event TEXT NOT NULL, peer TEXT,
+    stranger INTEGER NOT NULL, skill TEXT, reason TEXT, detail TEXT
+  ) STRICT;
+  CREATE INDEX audit_of_strangers ON audit (id) WHERE stranger;
+  CREATE TABLE usage (
+    day TEXT, peer TEXT, skill TEXT, model TEXT, calls INTEGER NOT NULL, succeeded INTEGER NOT NULL,
+    failed INTEGER NOT NULL, tokens_in INTEGER NOT NULL, tokens_out INTEGER NOT NULL,
+    PRIMARY KEY (day, peer, skill, model)
+  ) STRICT, WITHOUT ROWID;
+  CREATE TABLE tallies (
+    peer TEXT PRIMARY KEY, failures INTEGER NOT NULL DEFAULT 0, finished_okrs INTEGER NOT NULL DEFAULT 0
+  ) STRICT, WITHOUT ROWID;
+  CREATE TABLE alerts (
+    kind TEXT, peer TEXT, skill TEXT, time INTEGER NOT NULL, evidence TEXT NOT NULL,
+    detail TEXT NOT NULL, PRIMARY KEY (kind, peer, skill)
+  ) STRICT;
+  -- The ledger across peers has the peer ''.
+  CREATE TABLE ledgers (
+    skill TEXT, peer TEXT, hits INTEGER NOT NULL, ledger BLOB, PRIMARY KEY (skill, peer)
+  ) STRICT;
+  `,
+] as const;

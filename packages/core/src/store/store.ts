@@ -1,0 +1,137 @@
+import { closeSync, fdatasync, openSync } from "node:fs";
+import { promisify } from "node:util";
+import { type Database, openDatabase, storageError } from "@skapi/host/database";
+import { MIGRATIONS } from "./migrations.ts";
+
+type Value = string | number | Uint8Array | null;
+type Statement = ReturnType<Database["prepare"]>;
+
+const syncFile = promisify(fdatasync);
+const NEVER = new Promise<never>(() => {});
+
+/**
+ * The core's database. All writes of one turn of the event loop share a transaction, so a burst of
+ * calls costs one commit. Nothing may leave the process before `committed()`.
+ *
+ * After a failure memory is ahead of the disk. The store then confirms nothing more, and
+ * `onFailure` must end the core, whose next start reads the last commit.
+ */
+export class Store {
+  readonly #path: string;
+  readonly #db: Database;
+  readonly #statements = new Map<string, Statement>();
+  readonly #onFailure: (error: unknown) => void;
+  #commit: PromiseWithResolvers<void> | undefined;
+  #lastSync: Promise<void> = Promise.resolve();
+  #nextSync: Promise<void> | undefined;
+  #log: number | undefined;
+  #ended = false;
+
+  constructor(path: string, onFailure: (error: unknown) => void) {
+    this.#path = path;
+    this.#db = openDatabase(path, MIGRATIONS);
+    this.#db.pragma("secure_delete = FAST");
+    // 2 MiB: the system caches the file too, and memory must not grow with the history.
+    this.#db.pragma("cache_size = -2048");
+    this.#onFailure = onFailure;
+  }
+
+  get<Row>(sql: string, ...values: Value[]): Row | undefined {
+    return this.#guard(() => this.#prepare(sql).get(values) as Row | undefined);
+  }
+
+  all<Row>(sql: string, ...values: Value[]): Row[] {
+    return this.#guard(() => this.#prepare(sql).all(values) as Row[]);
+  }
+
+  run(sql: string, ...values: Value[]): { changes: number; rowid: number } {
+    return this.#guard(() => {
+      if (this.#commit === undefined) {
+        this.#prepare("BEGIN").run([]);
+        this.#commit = Promise.withResolvers();
+        setImmediate(() => this.#finish());
+      }
+      const { changes, lastInsertRowid } = this.#prepare(sql).run(values);
+      return { changes, rowid: Number(lastInsertRowid) };
+    });
+  }
+
+  /** What was written so far survives a crash of this process. */
+  committed(): Promise<void> {
+    return this.#ended ? NEVER : (this.#commit?.promise ?? Promise.resolve());
+  }
+
+  /** What was written so far survives a power cut. The wait for the disk blocks no other work. */
+  async synced(): Promise<void> {
+    await this.committed();
+    this.#nextSync ??= this.#lastSync.then(() => {
+      this.#nextSync = undefined;
+      this.#lastSync = this.#syncLog();
+      return this.#lastSync;
+    });
+    return this.#nextSync;
+  }
+
+  /** Hands free pages back to the disk, and with them what deleted rows left behind. */
+  shrink(): void {
+    this.#finish();
+    this.#guard(() => {
+      this.#db.pragma("incremental_vacuum");
+      this.#db.pragma("wal_checkpoint(TRUNCATE)");
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#finish();
+    if (!this.#ended) await this.synced();
+    this.#ended = true;
+    this.#db.close();
+    if (this.#log !== undefined) closeSync(this.#log);
+  }
+
+  #finish(): void {
+    const commit = this.#commit;
+    if (commit === undefined || this.#ended) return;
+    try {
+      this.#prepare("COMMIT").run([]);
+      this.#commit = undefined;
+      commit.resolve();
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  async #syncLog(): Promise<void> {
+    try {
+      // SQLite holds no lock on its write-ahead log, so a second descriptor is safe.
+      this.#log ??= openSync(`${this.#path}-wal`, "r+");
+      await syncFile(this.#log);
+    } catch (error) {
+      this.#fail(error);
+      await NEVER;
+    }
+  }
+
+  #prepare(sql: string): Statement {
+    let statement = this.#statements.get(sql);
+    if (statement === undefined) this.#statements.set(sql, (statement = this.#db.prepare(sql)));
+    return statement;
+  }
+
+  #guard<Answer>(work: () => Answer): Answer {
+    try {
+      return work();
+    } catch (error) {
+      throw this.#fail(error);
+    }
+  }
+
+  #fail(cause: unknown): unknown {
+    const error = storageError(this.#path, cause);
+    if (!this.#ended) {
+      this.#ended = true;
+      this.#onFailure(error);
+    }
+    return error;
+  }
+}

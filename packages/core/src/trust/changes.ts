@@ -1,0 +1,52 @@
+import { heldUntil, type Standing, tierOf } from "./standing.ts";
+
+export interface Change {
+  change: string;
+  skill: string | null;
+  until: number | null;
+}
+
+function added(before: string[], after: string[], change: string): Change[] {
+  return after
+    .filter((skill) => !before.includes(skill))
+    .map((skill) => ({ change, skill, until: null }));
+}
+
+function tierChanges(before: Standing, after: Standing): Change[] {
+  const [from, to] = [tierOf(before), tierOf(after)];
+  const until = heldUntil(after, to);
+  if (from !== to) return [{ change: `${from} -> ${to}`, skill: null, until }];
+  return until === heldUntil(before, from) ? [] : [{ change: "term changed", skill: null, until }];
+}
+
+function grantChanges(before: Standing, after: Standing): Change[] {
+  const given = after.grants.filter((grant) => {
+    const old = before.grants.find(({ skill }) => skill === grant.skill);
+    if (old === undefined || old.until !== grant.until || old.okr !== grant.okr) return true;
+    return old.callsLeft !== grant.callsLeft && (old.callsLeft ?? 0) - 1 !== grant.callsLeft;
+  });
+  const skills = ({ grants }: Standing): string[] => grants.map(({ skill }) => skill);
+  return [
+    ...given.map(({ skill, until, callsLeft }) => ({
+      change: callsLeft === null ? "granted" : `granted ${callsLeft} calls`,
+      skill,
+      until,
+    })),
+    ...added(skills(after), skills(before), "grant ended"),
+  ];
+}
+
+/** The record is derived from the standings, so no way of changing access can forget to write it. */
+export function changesBetween(before: Standing, after: Standing): Change[] {
+  const plain = (change: string): Change => ({ change, skill: null, until: null });
+  return [
+    ...tierChanges(before, after),
+    ...grantChanges(before, after),
+    ...added(before.denied, after.denied, "denied"),
+    ...added(after.denied, before.denied, "denial lifted"),
+    ...added(before.quarantined, after.quarantined, "quarantined"),
+    ...added(after.quarantined, before.quarantined, "released"),
+    ...(before.okr === after.okr ? [] : [plain(after.okr === null ? "left OKR" : "joined OKR")]),
+    ...(before.blocked === after.blocked ? [] : [plain(after.blocked ? "blocked" : "unblocked")]),
+  ];
+}

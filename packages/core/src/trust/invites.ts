@@ -1,0 +1,153 @@
+import { hash, randomBytes } from "node:crypto";
+import type { InviteInfo } from "@skapi/protocol/control/trust";
+import { DAY } from "@skapi/protocol/units";
+import type { Store } from "../store/store.ts";
+import { suggestedName } from "./names.ts";
+import { type Peer, type Peers, TEAM_PREFIX } from "./peers.ts";
+import { dismiss, mayRedeem, redeem } from "./standing.ts";
+
+const DEFAULT_LIFE_MS = 7 * DAY;
+
+export interface Invite {
+  id: string;
+  name: string | null;
+  /** JSON. */
+  skills: string | null;
+  access_ms: number | null;
+  team: number;
+  uses: number | null;
+  used: number;
+  created_at: number;
+  expires_at: number;
+  revoked: number;
+}
+
+export interface InvitePlan {
+  name?: string | undefined;
+  skills?: string[] | undefined;
+  accessMs?: number | undefined;
+  team?: boolean | undefined;
+  uses?: number | undefined;
+  expiresMs?: number | undefined;
+}
+
+function stateOf(invite: Invite, now: number): InviteInfo["state"] {
+  if (invite.revoked) return "revoked";
+  if (invite.uses !== null && invite.used >= invite.uses) return "used";
+  return invite.expires_at <= now ? "expired" : "open";
+}
+
+export function describeInvite(invite: Invite): InviteInfo {
+  return {
+    id: invite.id,
+    name: invite.name,
+    skills: JSON.parse(invite.skills ?? "null") as string[] | null,
+    accessMs: invite.access_ms,
+    team: invite.team === 1,
+    uses: invite.uses,
+    used: invite.used,
+    expiresAt: new Date(invite.expires_at).toISOString(),
+    state: stateOf(invite, Date.now()),
+  };
+}
+
+export class Invites {
+  readonly #store: Store;
+  readonly #peers: Peers;
+
+  constructor(store: Store, peers: Peers) {
+    this.#store = store;
+    this.#peers = peers;
+  }
+
+  all(): Invite[] {
+    return this.#store.all("SELECT * FROM invites ORDER BY created_at");
+  }
+
+  /** Only a digest is stored, so a copy of the database redeems nothing. */
+  bySecret(secret: string): Invite | undefined {
+    return this.#store.get("SELECT * FROM invites WHERE digest = ?", hash("sha256", secret));
+  }
+
+  create(plan: InvitePlan, now: number): { invite: Invite; secret: string } {
+    const secret = randomBytes(16).toString("base64url");
+    // A team's CI redeems on every run, so its invite has to last as long as its access.
+    const life = Math.max(DEFAULT_LIFE_MS, plan.team ? (plan.accessMs ?? 0) : 0);
+    this.#store.run(
+      "INSERT INTO invites VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?, 0)",
+      randomBytes(6).toString("hex"),
+      hash("sha256", secret),
+      plan.name ?? null,
+      plan.skills ? JSON.stringify([...new Set(plan.skills)]) : null,
+      plan.accessMs ?? null,
+      Number(plan.team ?? false),
+      plan.uses ?? (plan.team ? null : 1),
+      now,
+      now + (plan.expiresMs ?? life),
+    );
+    return { invite: this.bySecret(secret) as Invite, secret };
+  }
+
+  /** Whether `redeem` would give this inbox anything. */
+  admits(invite: Invite, inbox: string, now: number): boolean {
+    const affected = invite.team ? [inbox, TEAM_PREFIX + invite.id] : [inbox];
+    return (
+      stateOf(invite, now) === "open" &&
+      affected.every((id) => mayRedeem(this.#peers.get(id).standing, invite.created_at))
+    );
+  }
+
+  /** The peer that the inbox now counts as. Redeeming twice gives nothing more, and is no error. */
+  redeem(invite: Invite, inbox: string, suggestion: string, now: number): Peer | undefined {
+    const id = invite.team ? TEAM_PREFIX + invite.id : inbox;
+    if (this.#hasRedeemed(invite, inbox)) {
+      const peer = this.#peers.ofSender(inbox);
+      const stillGood = peer.listed && mayRedeem(peer.standing, invite.created_at);
+      return stillGood && !invite.revoked ? peer : undefined;
+    }
+    if (!this.admits(invite, inbox, now)) return undefined;
+
+    this.#store.run("UPDATE invites SET used = used + 1 WHERE id = ?", invite.id);
+    const fallback = invite.team
+      ? `team-${invite.id.slice(0, 6)}`
+      : suggestedName(suggestion, inbox);
+    const peer = this.#peers.list(id, invite.name ?? fallback, { suggested: invite.name === null });
+    if (invite.team) {
+      this.#peers.join(peer, inbox, now);
+    } else {
+      this.#peers.leaveTeam(inbox);
+      this.#store.run("INSERT INTO redemptions VALUES (?, ?)", invite.id, inbox);
+    }
+    // A team gets its access once, or each new member would start the term again.
+    if (!invite.team || invite.used === 0) {
+      const { skills } = describeInvite(invite);
+      const until = invite.access_ms === null ? null : now + invite.access_ms;
+      this.#peers.change(
+        peer,
+        redeem(peer.standing, { skills, until }),
+        `invite ${invite.id}`,
+        now,
+      );
+    }
+    return peer;
+  }
+
+  revoke(id: string): void {
+    this.#store.run("UPDATE invites SET revoked = 1 WHERE id = ?", id);
+    const team = this.#peers.get(TEAM_PREFIX + id);
+    if (!team.listed) return;
+    this.#peers.change(team, dismiss(team.standing), `invite ${id} revoked`);
+    this.#peers.unlist(team);
+  }
+
+  /** A removed team's invite would otherwise let its members straight back in. */
+  revokeFor({ id }: Peer): void {
+    if (id.startsWith(TEAM_PREFIX)) this.revoke(id.slice(TEAM_PREFIX.length));
+  }
+
+  #hasRedeemed(invite: Invite, inbox: string): boolean {
+    if (invite.team) return this.#peers.teamOf(inbox)?.id === TEAM_PREFIX + invite.id;
+    const sql = "SELECT 1 FROM redemptions WHERE invite = ? AND inbox = ?";
+    return this.#store.get(sql, invite.id, inbox) !== undefined;
+  }
+}

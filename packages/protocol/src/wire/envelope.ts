@@ -1,0 +1,115 @@
+import { z } from "zod";
+import { InboxId } from "../bridge-api.ts";
+import { PEER_ERRORS, type PeerErrorCode } from "../errors.ts";
+import { parseJson } from "../json.ts";
+import { KIB } from "../units.ts";
+
+export const PROTOCOL_VERSION = 1;
+export const MAX_HEADER_LENGTH = 16 * KIB;
+export const MAX_ORIGINS = 64;
+const MAX_PARTS = 1024;
+
+const Part = z.object({
+  index: z.int().min(0),
+  count: z.int().min(2).max(MAX_PARTS),
+  /** Of the whole body, so that an oversized one is refused at its first part. */
+  bytes: z.int().positive(),
+  /** Tells two bodies for one id apart. */
+  digest: z.string().max(64),
+});
+export type Part = z.infer<typeof Part>;
+
+export const Origins = z
+  .record(z.string().max(128), z.string().max(64))
+  .refine((origins) => Object.keys(origins).length <= MAX_ORIGINS, `at most ${MAX_ORIGINS}`);
+
+/** Unknown fields are dropped here, so nothing later can act on a `from` or a `tier`. */
+const Header = z.object({
+  skapi: z.int(),
+  type: z.string().max(64),
+  id: z.string().regex(/^[\w-]{8,64}$/),
+  /** Epoch milliseconds. Only requests have one, and only what has one is ever answered. */
+  deadline: z.int().optional(),
+  part: Part.optional(),
+
+  skill: z.string().max(1024).optional(),
+  hash: z.string().max(64).optional(),
+  version: z.string().max(256).optional(),
+  origins: Origins.optional(),
+  /** Asks after a request that was sent before, without sending its body again. */
+  followUp: z.boolean().optional(),
+
+  code: z.string().max(64).optional(),
+  retryAfterMs: z.int().min(0).optional(),
+  progress: z.number().min(0).max(1).optional(),
+});
+export type Header = z.infer<typeof Header>;
+
+/** The body stays text until the header has passed every check. */
+export interface Envelope {
+  header: Header;
+  body: string;
+}
+
+export type RequestType =
+  | "ping"
+  | "trust_request"
+  | "call"
+  | "cancel"
+  | "discover"
+  | "okr_done"
+  | "collab_request";
+
+export type Outcome = { type: "result"; body: string } | { type: "error"; code: PeerErrorCode };
+
+export type Reply =
+  | Outcome
+  | { type: "error"; code: "RATE_LIMITED" | "BUSY"; retryAfterMs: number }
+  | { type: "accepted"; progress?: number | undefined }
+  | { type: "missing" };
+
+export function isReplyType(type: string): boolean {
+  return ["result", "error", "accepted", "missing"].includes(type);
+}
+
+/** A code from a later version still ends the request, as a plain failure. */
+export function knownCode(code: string | undefined): PeerErrorCode {
+  return Object.hasOwn(PEER_ERRORS, code ?? "") ? (code as PeerErrorCode) : "SKILL_FAILED";
+}
+
+export function replyEnvelope(id: string, reply: Reply): Envelope {
+  const header: Header = { skapi: PROTOCOL_VERSION, type: reply.type, id };
+  if (reply.type === "error") header.code = reply.code;
+  if ("retryAfterMs" in reply) header.retryAfterMs = reply.retryAfterMs;
+  if (reply.type === "accepted") header.progress = reply.progress;
+  return { header, body: reply.type === "result" ? reply.body : "" };
+}
+
+/** JSON text holds no raw tab or line feed, so neither needs an escape. */
+export function formatLine({ header, body }: Envelope): string {
+  return body === "" ? JSON.stringify(header) : `${JSON.stringify(header)}\t${body}`;
+}
+
+export function parseLine(line: string): Envelope | undefined {
+  const tab = line.indexOf("\t");
+  const end = tab === -1 ? line.length : tab;
+  if (end > MAX_HEADER_LENGTH) return undefined;
+  const header = Header.safeParse(parseJson(line.slice(0, end)));
+  return header.success ? { header: header.data, body: line.slice(end + 1) } : undefined;
+}
+
+/** Stops at the first line that is no envelope, so that a megabyte of junk costs one parse. */
+export function* parseFrame(text: string): Generator<Envelope> {
+  for (let start = 0; start < text.length;) {
+    const feed = text.indexOf("\n", start);
+    const end = feed === -1 ? text.length : feed;
+    const envelope = parseLine(text.slice(start, end));
+    if (envelope === undefined) return;
+    yield envelope;
+    start = end + 1;
+  }
+}
+
+export function isInboxId(text: string): boolean {
+  return InboxId.safeParse(text).success;
+}
