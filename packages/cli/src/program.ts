@@ -1,5 +1,5 @@
 import { type ErrorCode, errorInfo, SkapiError } from "@skapi/protocol/errors";
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, type Option } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import { type Cli, createCli } from "./cli.ts";
 import { COMMANDS } from "./command-table.ts";
@@ -19,11 +19,16 @@ function rootCommand(): Command {
     .option("--json", "print the result, or the error, as JSON");
 }
 
+/** Commander would list a parent's own options too, such as those of `invite` under `invite list`. */
+function visibleGlobalOptions(command: Command): Option[] {
+  return command.parent ? [...rootCommand().options] : [];
+}
+
 /** Makes commander throw a usage error where it would print one and exit. */
 function throwOnMisuse(command: Command, path: string, json: boolean): Command {
   for (const child of command.commands) throwOnMisuse(child, `${path} ${child.name()}`, json);
   return command
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({ showGlobalOptions: true, visibleGlobalOptions })
     .configureOutput({ outputError: () => {}, ...(json && { writeErr: () => {} }) })
     .exitOverride((error) => {
       if (error.exitCode === 0) throw error;

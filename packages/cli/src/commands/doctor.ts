@@ -6,7 +6,7 @@ import { messageOf } from "@skapi/protocol/errors";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { type Check, fault, ok } from "../doctor/check.ts";
-import { checkBridge, checkDisk, checkModes, checkNode } from "../doctor/machine.ts";
+import { checkBridge, checkDisk, checkModes } from "../doctor/machine.ts";
 import { checkNetwork } from "../doctor/network.ts";
 import { checkDaemon, checkModel } from "../doctor/serving.ts";
 import { count } from "../format.ts";
@@ -35,7 +35,8 @@ async function examine(home: Home, onCheck: (check: Check) => void): Promise<Che
   }
 
   let written: Config | undefined;
-  await run("node", checkNode);
+  // The launcher has refused any Node that is too old, with the fix.
+  await run("node", () => ok("node", `${process.versions.node}, at ${process.execPath}`));
   const readable = await run("config", () => {
     written = loadConfig(home, {});
     return ok("config", existsSync(home.config) ? home.config : "the defaults");

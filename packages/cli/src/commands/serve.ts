@@ -31,8 +31,8 @@ function checkPaths(paths: string[], { unsandboxed }: Flags): void {
   if (unsandboxed && paths.length === 0) {
     throw new SkapiError("USAGE", "--unsandboxed applies to the paths given with it. Name them.");
   }
-  const missing = paths.find((path) => !existsSync(path));
-  if (missing === undefined) return;
+  const [missing] = paths;
+  if (missing === undefined || paths.some((path) => existsSync(path))) return;
   const create = `skapi skill new ${shellWord(missing)}`;
   throw new SkapiError(
     "BAD_SKILL",

@@ -11,6 +11,8 @@ import { authorityLines } from "../views/authority.ts";
 import { viewLines } from "../views/card.ts";
 
 const QUOTE_WIDTH = 70;
+/** Code is full of literals such as "high", which would bury the sentences that matter. */
+const LEAST_LISTED_BYTES = 20;
 
 function warningsOf(skill: Skill, config: Config): string[] {
   const problem = skill.kind === "prompt" ? modelProblem(config) : undefined;
@@ -22,8 +24,18 @@ function excerpt(text: string): string {
   return line.length > QUOTE_WIDTH ? `${line.slice(0, QUOTE_WIDTH)}…` : line;
 }
 
+function quoteLines(skill: Skill): string[] {
+  const all = quotable(skill);
+  const long = all.filter(({ text }) => Buffer.byteLength(text) >= LEAST_LISTED_BYTES);
+  const others = all.length - long.length;
+  return [
+    ...long.map(({ source, text }) => `    ${source}: ${excerpt(text)}`),
+    ...(others > 0 ? [`    ${count(others, "short text")}, which --json lists`] : []),
+  ];
+}
+
 function skillLines(skill: Skill, config: Config): Line[] {
-  const quotes = quotable(skill).map(({ source, text }) => `    ${source}: ${excerpt(text)}`);
+  const quotes = quoteLines(skill);
   return [
     ...viewLines(skill.view),
     styled("dim", "  A peer sees what is above this line, and nothing below it."),
@@ -36,7 +48,7 @@ function skillLines(skill: Skill, config: Config): Line[] {
       : []),
     ...(quotes.length === 0
       ? []
-      : ["  Quotable, so the leak guard lets a reply repeat it (see skapi.private):", ...quotes]),
+      : ["  The leak guard lets a reply quote these, unless skapi.private marks them:", ...quotes]),
     ...warningsOf(skill, config).map((warning) => styled("yellow", `  Warning: ${warning}`)),
   ];
 }

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { daemonControl } from "@skapi/client/daemon";
 import { loadConfig } from "@skapi/host/config";
 import { readEndpoint } from "@skapi/host/endpoint";
@@ -33,6 +34,11 @@ export interface TryFlags {
 async function servedHere({ home }: Cli): Promise<SkillStatus[]> {
   if (readEndpoint(home, "core") === undefined) return [];
   return (await daemonControl(home)("skills/list", {})).skills;
+}
+
+/** The daemon lists a skill by its SKILL.md, which on its own would load without its folder. */
+function sourceOf({ path }: SkillStatus): string[] {
+  return path === null ? [] : [/^skill\.md$/i.test(basename(path)) ? dirname(path) : path];
 }
 
 function onlySkill(skills: Skill[], target: string): Skill {
@@ -97,9 +103,11 @@ export async function trySkill(
   const { home } = cli;
   const config = loadConfig(home);
   const served = await servedHere(cli);
-  const named = existsSync(target) ? undefined : served.find(({ name }) => name === target);
+  const named = existsSync(target)
+    ? undefined
+    : served.find(({ name, path }) => path && name === target);
   const unsandboxed = flags.unsandboxed ?? (named?.state === "served" && !named.sandboxed);
-  const loaded = await loadLocally([named?.path ?? target], { config, unsandboxed });
+  const loaded = await loadLocally(named ? sourceOf(named) : [target], { config, unsandboxed });
   const skill = onlySkill(loaded.skills, target);
   const input = checkedInput(skill, await readInput(home, pairs, flags.input));
   const noModel = skill.kind === "prompt" ? modelProblem(config) : undefined;
@@ -107,7 +115,7 @@ export async function trySkill(
   if (skill.needsApproval && named?.state !== "served") await announceAuthority(skill, flags);
 
   const paths = [
-    ...served.flatMap((one) => (one.state === "served" && one.sandboxed && one.path) || []),
+    ...served.filter((one) => one.state === "served" && one.sandboxed).flatMap(sourceOf),
     ...(flags.with ?? []),
   ];
   const others =

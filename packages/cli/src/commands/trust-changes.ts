@@ -44,6 +44,10 @@ function demote(cli: Cli): Command {
     });
 }
 
+function finishedText(okr: string, target: string): string {
+  return okr === target ? `The OKR ${okr} is done.` : `${target} has no more part in the OKR ${okr}.`;
+}
+
 function okrDone(cli: Cli): Command {
   return command(
     "okr-done <okr|peer>",
@@ -53,7 +57,7 @@ function okrDone(cli: Cli): Command {
   ).action(async (target: string) => {
     const done = await (await cli.control())("trust/okr-done", { target });
     cli.print(done, () => [
-      ...(done.okr === null ? [] : [`Done: ${done.okr}`]),
+      ...(done.okr === null ? [] : [finishedText(done.okr, target)]),
       ...done.peers.flatMap((peer) => [
         peer.from === peer.tier
           ? `${peer.name} stays ${peer.tier}.`

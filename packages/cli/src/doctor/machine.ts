@@ -7,15 +7,8 @@ import { formatSize, MIB } from "@skapi/protocol/units";
 import { shellWord } from "../format.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 
-const LEAST_NODE = 24;
 const LOW_DISK_BYTES = 100 * MIB;
 const LARGE_DATABASE_BYTES = 1024 * MIB;
-
-export function checkNode(): Check {
-  const version = process.versions.node;
-  if (Number.parseInt(version) >= LEAST_NODE) return ok("node", version);
-  return fault("node", `${version} is too old. Install Node ${LEAST_NODE} or later.`);
-}
 
 /** The XMTP library, and the keys and database that only it can open. */
 export async function checkBridge(home: Home): Promise<Check[]> {

@@ -7,15 +7,13 @@ import type { SkillStatus } from "@skapi/protocol/control/skills";
 import { SECOND } from "@skapi/protocol/units";
 import { probeModel } from "@skapi/skills/model/probe";
 import { interruption } from "../interrupt.ts";
-import { troubleOf } from "../views/skills.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 
 const MODEL_PATIENCE_MS = 60 * SECOND;
 
 function checkSkill(skill: SkillStatus): Check {
   const name = `skill ${skill.name}`;
-  const trouble = troubleOf(skill);
-  if (trouble !== null) return fault(name, trouble);
+  if (skill.problem !== null) return fault(name, skill.problem);
   return skill.warnings.length > 0 ? warning(name, skill.warnings.join(" ")) : ok(name, "served");
 }
 

@@ -44,8 +44,8 @@ function why({ open, why: cause }: SkillAccess): string {
   }[cause];
 }
 
-function ending({ until, callsLeft }: SkillAccess): string {
-  return [until && formatEnd(until), callsLeft !== null && `${count(callsLeft, "call")} left`]
+function ending({ until, callsLeft }: SkillAccess, format = formatEnd): string {
+  return [until && format(until), callsLeft !== null && `${count(callsLeft, "call")} left`]
     .filter(Boolean)
     .join(", ");
 }
@@ -86,8 +86,9 @@ export function peerLines(peer: PeerDetail): Line[] {
 export function openSkills({ name, access }: PeerDetail): string {
   const open = access.filter((skill) => skill.open);
   if (open.length === 0) return `No skill is open to ${name}.`;
-  const texts = open.map(
-    (one) => one.skill + (one.why === "grant" && ending(one) ? ` [${ending(one)}]` : ""),
-  );
+  const texts = open.map((one) => {
+    const end = one.why === "grant" && ending(one, (until) => `ends ${fromNow(until)}`);
+    return end ? `${one.skill} (${end})` : one.skill;
+  });
   return `Open to ${name}: ${texts.join(", ")}`;
 }

@@ -10,7 +10,7 @@ export function entryLines(entry: LogEntry): Line[] {
     .filter((fact) => typeof fact === "string")
     .map(oneLine);
   return [
-    `${formatTime(time)}  ${event.padEnd(10)}  ${facts.join("  ")}`.trimEnd(),
+    `${formatTime(time)}  ${event.padEnd(13)}  ${facts.join("  ")}`.trimEnd(),
     ...trace.map(effectLine),
     ...fields.map(
       ({ name, bytes, sha256 }) => `    ${oneLine(name)}  ${formatSize(bytes)}  sha256:${sha256}`,

@@ -1,15 +1,8 @@
 import type { SkillStatus } from "@skapi/protocol/control/skills";
-import { shellWord } from "../format.ts";
 import { table } from "../table.ts";
 import { type Line, styled } from "../terminal.ts";
 
-export const NO_SKILLS = "No skills are served. Serve one with: skapi serve <path> --detach";
-
-/** Why a skill does not answer calls, with the fix. */
-export function troubleOf({ name, state, problem }: SkillStatus): string | null {
-  if (problem !== null || state !== "unapproved") return problem;
-  return `It declares authority, and waits for: skapi skill approve ${shellWord(name)}`;
-}
+const NO_SKILLS = "No skills are served. Serve one with: skapi serve <path> --detach";
 
 export function skillTable(skills: SkillStatus[]): Line[] {
   if (skills.length === 0) return [NO_SKILLS];
@@ -24,9 +17,7 @@ export function skillTable(skills: SkillStatus[]): Line[] {
 }
 
 export function troubleLines(skills: SkillStatus[]): Line[] {
-  return skills.flatMap((skill) => {
-    const trouble = troubleOf(skill);
-    const style = skill.state === "broken" ? "red" : "yellow";
-    return trouble === null ? [] : [styled(style, `${skill.name}: ${trouble}`)];
-  });
+  return skills.flatMap(({ name, state, problem }) =>
+    problem === null ? [] : [styled(state === "broken" ? "red" : "yellow", `${name}: ${problem}`)],
+  );
 }

@@ -1,0 +1,41 @@
+import { readFileSync } from "node:fs";
+import { shippedPath } from "@skapi/host/shipped";
+import { LOCAL_ERROR_CODES, PEER_ERRORS } from "@skapi/protocol/errors";
+import { expect, test } from "vitest";
+import { createCli } from "./cli.ts";
+import { COMMANDS } from "./command-table.ts";
+
+const manual = readFileSync(shippedPath("docs/cli.md"), "utf8");
+const cli = createCli({ home: "/nonexistent" });
+
+function withChildren(command, parent) {
+  const path = `${parent} ${command.name()}`;
+  return [{ path, command }, ...command.commands.flatMap((child) => withChildren(child, path))];
+}
+
+const entries = Object.values(COMMANDS).flat();
+const loaded = await Promise.all(entries.map(async ({ load }) => (await load())(cli)));
+const commands = loaded.flatMap((command) => withChildren(command, "skapi"));
+
+test("each command has the name under which it is loaded", () => {
+  expect(loaded.map((command) => command.name())).toEqual(entries.map(({ name }) => name));
+});
+
+test.for(commands)(
+  "$path has an example, and the manual has it with its options",
+  ({ path, command }) => {
+    let help = "";
+    command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+    expect(help.split(/\nExamples?:\n/)[1]).toContain(path);
+
+    const usages = manual.match(new RegExp(`\`${path}\\b[^\`]*\``, "g")) ?? [];
+    expect(usages).not.toEqual([]);
+    for (const { long } of command.options) expect(usages.join()).toContain(long);
+  },
+);
+
+test("the manual explains every error code", () => {
+  const table = manual.slice(manual.indexOf("## Error codes"));
+  const codes = [...Object.keys(PEER_ERRORS), ...LOCAL_ERROR_CODES];
+  expect(codes.filter((code) => !table.includes(`\`${code}\``))).toEqual([]);
+});
