@@ -5,6 +5,8 @@ export default {
   // Every file of a package can be imported, so unused exports show only when entries count too.
   includeEntryExports: true,
   ignoreExportsUsedInFile: true,
+  // Only scripts/test names it.
+  ignoreDependencies: ["oxfmt"],
   workspaces: {
     ".": {
       entry: ["scripts/*.ts", "docs/examples/**/handler.ts"],

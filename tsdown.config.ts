@@ -1,9 +1,22 @@
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
-import { defineConfig } from "tsdown";
+import { basename, dirname, join } from "node:path";
+import { defineConfig, type Rolldown } from "tsdown";
 import { PROGRAMS } from "./packages/host/src/shipped.ts";
 
 const packages = join(import.meta.dirname, "packages");
+
+/** Makes an entry of each file that the source names as `new URL("./x.ts", import.meta.url)`. */
+const workerFiles: Rolldown.Plugin = {
+  name: "worker-files",
+  transform(code, importer) {
+    return code.replaceAll(/new URL\("(\.[^"]+)\.ts", import\.meta\.url\)/g, (_, file: string) => {
+      const id = join(dirname(importer), `${file}.ts`);
+      const fileName = `${basename(dirname(id))}-${basename(file)}.js`;
+      this.emitFile({ type: "chunk", id, fileName });
+      return `new URL("./${fileName}", import.meta.url)`;
+    });
+  },
+};
 
 export default defineConfig({
   entry: { cli: "packages/cli/src/main.ts", ...PROGRAMS },
@@ -11,6 +24,7 @@ export default defineConfig({
   target: "node24",
   fixedExtension: false,
   dts: false,
+  plugins: [workerFiles],
   // npm links no workspace when it builds from a git URL.
   alias: Object.fromEntries(
     readdirSync(packages).map((name) => [`@skapi/${name}`, join(packages, name, "src")]),

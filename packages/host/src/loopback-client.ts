@@ -38,10 +38,7 @@ export function loopbackClient<Table extends Routes>(
   home: Home,
   service: Service,
 ): Requester<Table> {
-  let endpoint: Endpoint | undefined;
-
   function down(cause?: unknown): SkapiError {
-    endpoint = undefined;
     const outage = readOutage(home);
     const message = outage
       ? `skapi is not ready in ${home.dir}. ${outage}`
@@ -50,7 +47,8 @@ export function loopbackClient<Table extends Routes>(
   }
 
   return async (name, input, signal) => {
-    endpoint ??= readEndpoint(home, service);
+    // Each time, for microseconds: a remembered port may be a stranger's after a restart.
+    const endpoint = readEndpoint(home, service);
     if (endpoint === undefined) throw down();
     const { status, text } = await post(endpoint, name, JSON.stringify(input), signal).catch(
       (error: unknown) => {

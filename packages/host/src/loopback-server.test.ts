@@ -55,4 +55,8 @@ test("a client reports a server that has gone, and finds its successor", async (
   await expect(call("echo", { say: "c" })).rejects.toMatchObject({ code: "DAEMON_DOWN" });
   writeEndpoint(home, "core", (await serve()).endpoint);
   expect(await call("echo", { say: "d" })).toEqual({ say: "d" });
+  const third = await serve();
+  writeEndpoint(home, "core", third.endpoint);
+  await call("echo", { say: "e" });
+  expect(third.heard).toEqual([{ say: "e" }]);
 });
