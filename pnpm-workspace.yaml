@@ -6,6 +6,8 @@ catalog:
   "@ai-sdk/anthropic": 4.0.119
   "@ai-sdk/openai-compatible": 3.0.103
   "@grpc/grpc-js": 1.14.7
+  "@modelcontextprotocol/client": 2.6.0
+  "@modelcontextprotocol/server": 2.6.0
   "@xmtp/node-sdk": 6.1.0-nightly.20260726.b649d1a
   ai: 7.1.5
   ajv: 8.20.0
@@ -34,6 +36,7 @@ overrides:
   "@xmtp/content-type-primitives>@xmtp/node-bindings": "-"
 
 allowBuilds:
+  "@modelcontextprotocol/inspector": false
   esbuild: false
   protobufjs: false
 
@@ -41,5 +44,6 @@ updateNotifier: false
 
 # These ship instructions for coding agents, which this project does not use.
 permissions:
+  "@modelcontextprotocol/inspector": { skills: false }
   ai: { skills: false }
   tsdown: { skills: false }
