@@ -7,6 +7,7 @@ import type { Inbox } from "./inbox.ts";
 import type { Carrier } from "./lanes.ts";
 import { warn } from "./log.ts";
 import { networkDown } from "./node-address.ts";
+import { Pacer } from "./pacer.ts";
 import { Receiver } from "./receiver.ts";
 import type { OpenSession, Session } from "./session.ts";
 
@@ -38,6 +39,7 @@ export class Link implements Carrier {
   readonly #open: OpenSession;
   readonly #inbox: Inbox;
   readonly #stopped = new AbortController();
+  readonly #pacer = new Pacer();
   readonly #running: Promise<void>;
   #live: Live | undefined;
   #opened = Promise.withResolvers<void>();
@@ -104,8 +106,9 @@ export class Link implements Carrier {
     return ended.signal.reason;
   }
 
-  ready(): Promise<void> {
-    return this.#opened.promise;
+  async ready(): Promise<void> {
+    await this.#opened.promise;
+    await this.#pacer.turn();
   }
 
   async #call<Value>(live: Live, ms: number, work: Promise<Value>): Promise<Value> {
@@ -122,7 +125,7 @@ export class Link implements Carrier {
     if (live === undefined) throw new Error("there is no connection");
     const timeout = CALL_TIMEOUT + text.length / SLOWEST_BYTES_PER_MS;
     try {
-      await this.#call(live, timeout, live.session.send(peer, text));
+      this.#pacer.onRefused(await this.#call(live, timeout, live.session.send(peer, text)));
     } finally {
       live.receiver.onSent();
     }
@@ -137,7 +140,7 @@ export class Link implements Carrier {
 
   /** For a question that someone waits on. Rejects with `NETWORK_DOWN`, or a local fault. */
   async ask<Value>(question: (session: Session) => Promise<Value>): Promise<Value> {
-    await within(CONNECT_WAIT, this.ready()).catch(() => undefined);
+    await within(CONNECT_WAIT, this.#opened.promise).catch(() => undefined);
     const live = this.#live;
     if (live === undefined) throw this.fault ?? networkDown(this.#network, "it is silent");
     try {

@@ -1,7 +1,10 @@
 /** All that the running bridge asks of XMTP. Only the files under `xmtp/` know the SDK. */
 export interface Session {
-  /** Resolves once the node holds the message. After a rejection it may still go out. */
-  send(peer: string, text: string): Promise<void>;
+  /**
+   * Resolves once the node holds the message, to how many writes it has refused of late. After a
+   * rejection the message may still go out.
+   */
+  send(peer: string, text: string): Promise<number>;
   /** Fetches what the node holds for us. False when it had nothing new. */
   sync(): Promise<boolean>;
   /**

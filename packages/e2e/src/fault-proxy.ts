@@ -140,7 +140,7 @@ export class FaultProxy implements AsyncDisposable {
     const client = http2.performServerHandshake(inner, SESSION_OPTIONS);
     const node = http2.connect(this.#node, SESSION_OPTIONS);
     client.setLocalWindowSize(WINDOW_BYTES);
-    node.once("connect", () => node.setLocalWindowSize(WINDOW_BYTES));
+    node.once("connect", () => node.destroyed || node.setLocalWindowSize(WINDOW_BYTES));
     client.on("stream", (stream, headers) => this.#forward(node, stream, headers));
 
     for (const part of [socket, outer, inner, client, node]) part.on("error", ignore);

@@ -10,5 +10,5 @@ export async function connectBackend(network: string): Promise<Backend> {
 
 export function clientOptions(backend: Backend, dbPath: string): ClientOptions & { codecs?: [] } {
   // Device sync would contact a public host, whatever the network.
-  return { backend, dbPath, disableDeviceSync: true, useSingleConnection: true };
+  return { backend, dbPath, disableDeviceSync: true, minDbPoolSize: 2, maxDbPoolSize: 4 };
 }

@@ -13,6 +13,7 @@ import { clientOptions, connectBackend } from "./client.ts";
 import { Conversations } from "./conversations.ts";
 import { lostDatabase } from "./database.ts";
 import { fetchInstallations } from "./installations.ts";
+import { Refusals } from "./refusals.ts";
 import { identifierOf } from "./wallet.ts";
 
 const TEXT = 13;
@@ -26,6 +27,8 @@ class XmtpSession implements Session {
   readonly #backend: Backend;
   readonly #identity: InstalledIdentity;
   readonly #conversations: Conversations;
+  readonly #refusals: Refusals;
+  readonly #reached = new Set<string>();
   #stream: { end(): Promise<unknown> } | undefined;
 
   constructor(client: Client, backend: Backend, identity: InstalledIdentity) {
@@ -33,6 +36,7 @@ class XmtpSession implements Session {
     this.#backend = backend;
     this.#identity = identity;
     this.#conversations = new Conversations(client);
+    this.#refusals = new Refusals(client);
   }
 
   async listen(listener: Listener): Promise<void> {
@@ -60,9 +64,15 @@ class XmtpSession implements Session {
     return isPair ? { id, from, text: content } : undefined;
   }
 
-  async send(peer: string, text: string): Promise<void> {
-    const conversation = await this.#conversations.toReach(peer);
-    await conversation.sendText(text);
+  async send(peer: string, text: string): Promise<number> {
+    const write = async (): Promise<void> => {
+      const conversation = await this.#conversations.toReach(peer);
+      this.#refusals.onMessage();
+      await conversation.sendText(text);
+    };
+    await (this.#reached.has(peer) ? write() : this.#refusals.excusing(write()));
+    this.#reached.add(peer);
+    return this.#refusals.take();
   }
 
   async sync(): Promise<boolean> {
@@ -123,7 +133,7 @@ class XmtpSession implements Session {
   }
 
   async echo(): Promise<number> {
-    const id = await this.#conversations.ownGroup("echo").sendText("echo");
+    const id = await this.#refusals.excusing(this.#conversations.ownGroup("echo").sendText("echo"));
     const message = this.#client.conversations.getMessageById(id);
     if (message === undefined) throw new Error("the node did not return the message");
     return message.sentAt.getTime();

@@ -1,0 +1,39 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { SECOND } from "@skapi/protocol/units";
+
+/** What each refused write adds to the gap. One alone is forgiven. */
+const STEP = 60;
+const LONGEST_GAP = 500;
+const HALF_LIFE = 5 * SECOND;
+
+/**
+ * Spaces out the writes of all lanes while the node refuses some, since its quota is for the whole
+ * machine. Lanes gather lines as they wait, so fewer writes carry as much. Left to itself, the SDK
+ * would back off for seconds with one line in hand.
+ */
+export class Pacer {
+  #pressure = 0;
+  #pressedAt = 0;
+  #lastTurnAt = 0;
+  #queue: Promise<void> = Promise.resolve();
+
+  #pressureNow(): number {
+    return this.#pressure * 2 ** ((this.#pressedAt - performance.now()) / HALF_LIFE);
+  }
+
+  onRefused(writes: number): void {
+    this.#pressure = Math.min(this.#pressureNow() + writes * STEP, LONGEST_GAP + STEP);
+    this.#pressedAt = performance.now();
+  }
+
+  /** Resolves, in the order of asking, when the next write may start. */
+  turn(): Promise<void> {
+    this.#queue = this.#queue.then(async () => {
+      const gap = this.#pressureNow() - STEP;
+      const wait = this.#lastTurnAt + gap - performance.now();
+      if (wait > 0) await sleep(wait, undefined, { ref: false });
+      this.#lastTurnAt = performance.now();
+    });
+    return this.#queue;
+  }
+}

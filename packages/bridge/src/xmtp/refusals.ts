@@ -1,0 +1,39 @@
+import type { Client } from "@xmtp/node-sdk";
+
+/**
+ * The SDK retries a refused write without a word. Its counter of requests gives that away: it rises
+ * by more than one for each message.
+ */
+export class Refusals {
+  readonly #client: Client;
+  #messages = 0;
+  #surplus = 0;
+  #settingUp = 0;
+
+  constructor(client: Client) {
+    this.#client = client;
+  }
+
+  /** For work that writes commits as well, which are no sign of refusal. */
+  async excusing<Value>(work: Promise<Value>): Promise<Value> {
+    this.#settingUp += 1;
+    try {
+      return await work;
+    } finally {
+      this.take();
+      this.#settingUp -= 1;
+    }
+  }
+
+  onMessage(): void {
+    this.#messages += 1;
+  }
+
+  /** How many writes were refused since it was last asked. */
+  take(): number {
+    const requests = Number(this.#client.debugInformation.apiStatistics().sendGroupMessages);
+    const refused = Math.max(0, requests - this.#messages - this.#surplus);
+    this.#surplus += refused;
+    return this.#settingUp > 0 ? 0 : refused;
+  }
+}
