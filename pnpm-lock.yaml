@@ -63,9 +63,18 @@ catalogs:
     micro-eth-signer:
       specifier: 0.20.1
       version: 0.20.1
+    open:
+      specifier: 11.0.4
+      version: 11.0.4
     p-limit:
       specifier: 7.3.3
       version: 7.3.3
+    playwright-core:
+      specifier: 1.66.1
+      version: 1.66.1
+    preact:
+      specifier: 11.3.0
+      version: 11.3.0
     protobufjs:
       specifier: 8.8.1
       version: 8.8.1
@@ -264,6 +273,9 @@ importers:
       eventsource:
         specifier: 'catalog:'
         version: 5.1.7
+      open:
+        specifier: 'catalog:'
+        version: 11.0.4
       string-width:
         specifier: 'catalog:'
         version: 9.0.0
@@ -276,12 +288,30 @@ importers:
       '@skapi/protocol':
         specifier: workspace:*
         version: link:../protocol
+      csv-stringify:
+        specifier: 'catalog:'
+        version: 6.9.0
       yaml:
         specifier: 'catalog:'
         version: 2.9.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/console:
+    dependencies:
+      '@skapi/client':
+        specifier: workspace:*
+        version: link:../client
+      '@skapi/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      esbuild:
+        specifier: 'catalog:'
+        version: 0.28.2
+      preact:
+        specifier: 'catalog:'
+        version: 11.3.0
 
   packages/core:
     dependencies:
@@ -360,6 +390,9 @@ importers:
       eventsource:
         specifier: 'catalog:'
         version: 5.1.7
+      playwright-core:
+        specifier: 'catalog:'
+        version: 1.66.1
       yaml:
         specifier: 'catalog:'
         version: 2.9.1
@@ -2728,6 +2761,11 @@ packages:
     resolution: {integrity: sha512-vCc54+qyIfKC5e2UN28AZKElwqjLINgiIV3RKI8pDu93TjaAJoB3QrgMzEBouy8yOKsXVXdAinO1QArJf9x5WA==}
     engines: {node: '>=16.20.0'}
 
+  playwright-core@1.66.1:
+    resolution: {integrity: sha512-lP5efAl+gYWinAxY57w9Nmrx84KG5xTxwNkMp+wygEFVXHLLjSIoVqRqW0DgJlLcTdr4qOKjyiyMb3tLHxJBAg==}
+    engines: {node: '>=20'}
+    hasBin: true
+
   postcss@8.5.35:
     resolution: {integrity: sha512-BcO2AITrmcLMT9E6ePMePF2b8zIO3bDQrwcojnCZFncJ0V5cdITS09TOST7mj1wm/lCCMPmwkYUX3kY5zdLifA==}
     engines: {node: ^10 || ^12 || >=14}
@@ -2735,6 +2773,14 @@ packages:
   powershell-utils@0.2.1:
     resolution: {integrity: sha512-C+y9x90UElAddDZmV4qOx9W53B61PO7cIqWz2dQsWlwswuq4mr8NEwytdGKboYbQlGZ3awrkTeNvcZiZNHnQ8A==}
     engines: {node: '>=20'}
+
+  preact@11.3.0:
+    resolution: {integrity: sha512-wVrk8JgYg6prRFvdGssPI+ZDFNKc5sAlihtovQ/9ZiLYgqctQMGCzlXuPUeYuAO7WwjTPLhvsrD+xMrHZqdKfg==}
+    peerDependencies:
+      preact-render-to-string: '>=6.7.0'
+    peerDependenciesMeta:
+      preact-render-to-string:
+        optional: true
 
   process-nextick-args@2.0.1:
     resolution: {integrity: sha512-3ouUOpQhtgrbOa17J7+uxOTpITYWaGP7/AhoR3+A+/1e9skrzelGi/dXzEYyvbxubEF6Wn2ypscTKiKJFFn1ag==}
@@ -5100,6 +5146,8 @@ snapshots:
 
   pkce-challenge@5.0.2: {}
 
+  playwright-core@1.66.1: {}
+
   postcss@8.5.35:
     dependencies:
       nanoid: 3.3.20
@@ -5107,6 +5155,8 @@ snapshots:
       source-map-js: 1.3.0
 
   powershell-utils@0.2.1: {}
+
+  preact@11.3.0: {}
 
   process-nextick-args@2.0.1: {}
 

@@ -22,7 +22,10 @@ catalog:
   ipaddr.js: 2.5.0
   js-tokens: 10.0.3
   micro-eth-signer: 0.20.1
+  open: 11.0.4
   p-limit: 7.3.3
+  playwright-core: 1.66.1
+  preact: 11.3.0
   protobufjs: 8.8.1
   quickjs-wasi: 3.7.1
   string-width: 9.0.0
