@@ -306,6 +306,9 @@ importers:
       '@skapi/protocol':
         specifier: workspace:*
         version: link:../protocol
+      csv-stringify:
+        specifier: 'catalog:'
+        version: 6.9.0
       esbuild:
         specifier: 'catalog:'
         version: 0.28.2
