@@ -1,0 +1,25 @@
+import type { UsageRow } from "@skapi/protocol/control/records";
+import { stringify } from "csv-stringify/sync";
+
+type Cell = string | number | null | undefined;
+
+/** Each column's heading, and how to get its cell from a row. */
+export type Columns<Row> = Record<string, (row: Row) => Cell>;
+
+/** No cell is a formula to a spreadsheet. The last line has no line break. */
+export function csv<Row>(rows: readonly Row[], columns: Columns<Row>): string {
+  const records = rows.map((row) => Object.values(columns).map((cell) => cell(row)));
+  return stringify([Object.keys(columns), ...records], { escape_formulas: true, eof: false });
+}
+
+export function usageColumns(by: readonly ("day" | "peer" | "skill")[]): Columns<UsageRow> {
+  return {
+    ...Object.fromEntries(by.map((group) => [group, (row: UsageRow) => row[group]])),
+    model: (row) => row.model,
+    calls: (row) => row.calls,
+    succeeded: (row) => row.succeeded,
+    failed: (row) => row.failed,
+    tokens_in: (row) => row.tokensIn,
+    tokens_out: (row) => row.tokensOut,
+  };
+}

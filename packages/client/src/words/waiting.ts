@@ -1,0 +1,13 @@
+import type { Waiting } from "@skapi/protocol/control/records";
+
+export function headline({ kind, peer, skill, okr, tier }: Waiting): string {
+  const who = peer?.name ?? "A peer";
+  return {
+    trust_request: `${who} asks for ${tier ?? "trust"}`,
+    proposal: `${who} proposes the OKR ${okr}`,
+    approval: `${skill} needs your approval`,
+    quarantine: `${skill} is quarantined for ${who}`,
+    leak: `The leak guard stopped a reply of ${skill} to ${who}`,
+    collusion: `Several peers together have drawn out much of ${skill}`,
+  }[kind];
+}
