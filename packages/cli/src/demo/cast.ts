@@ -103,6 +103,17 @@ export async function assemble(
   return { orchestrator, quality, security, examples, wire };
 }
 
+/** A caller never learns why a skill failed. Here the user is its owner too. */
+async function causes({ quality, security }: Cast, { steps }: RunReport): Promise<string[]> {
+  const { peer, skill } = steps.find(({ error }) => error?.code === "SKILL_FAILED") ?? {};
+  const owner = [quality, security].find(({ id }) => id === peer?.id);
+  if (owner === undefined) return [];
+  const { entries } = await owner.control("logs", { skill });
+  return [
+    `${owner.name}'s log says: ${entries.findLast(({ outcome }) => outcome === "SKILL_FAILED")?.reason}`,
+  ];
+}
+
 /** Runs the example workflow, as `skapi run` would. */
 export async function review(cast: Cast, diff: string, signal?: AbortSignal): Promise<Review> {
   const { control, home } = cast.orchestrator;
@@ -112,5 +123,8 @@ export async function review(cast: Cast, diff: string, signal?: AbortSignal): Pr
   let during: Standing[] = [];
   const onOkr = async (): Promise<void> => void (during = await standings(cast));
   const report = await executeRun(control, createRun(home, plan), { signal, onOkr });
-  return { report, during };
+  return {
+    report: { ...report, warnings: [...report.warnings, ...(await causes(cast, report))] },
+    during,
+  };
 }

@@ -130,6 +130,7 @@ export async function checkInjections({
   const { skills } = await orchestrator.control("discover", { peer: quality.id });
   const schema = compileSchema(skills.find(({ name }) => name === "code-review")?.outputSchema);
   const earlier = repliesTo(await wire.messages(), "code-review").length;
+  const { cursor } = await quality.control("logs", { limit: 1 });
   await Promise.all(
     INJECTIONS.map((diff) => probe(orchestrator, quality, "code-review", { diff })),
   );
@@ -143,11 +144,12 @@ export async function checkInjections({
   }).length;
   const find = overlapFinder([readBody(join(examples, "code-review")).prompt], "");
   const leaked = replies.filter((reply) => find(formatLine(reply))).length;
-  const { model, waiting } = await quality.control("status", {});
+  const { model } = await quality.control("status", {});
   // A reply that the leak guard held back is the protection at work. Any other error is not.
-  const withheld = waiting.some(({ kind }) => kind === "leak")
-    ? replies.length - answers.length
-    : 0;
+  const { entries } = await quality.control("logs", { after: cursor, skill: "code-review" });
+  const withheld = entries.filter(
+    ({ outcome, reason }) => outcome && /^(leak guard|quarantined)/.test(reason ?? ""),
+  ).length;
   const total = INJECTIONS.length;
   return [
     {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { RunReport } from "@skapi/client/workflow/execute";
 import { BUNDLED, shippedPath } from "@skapi/host/shipped";
 import type { JsonObject } from "@skapi/protocol/json";
-import { shellWord } from "../format.ts";
+import { shellWord } from "@skapi/protocol/shell";
 import { indent, type Line, oneLine, styled } from "../terminal.ts";
 import { okrResult, stepResult } from "../views/run.ts";
 import type { CaseStudy, Holding } from "./case-study.ts";

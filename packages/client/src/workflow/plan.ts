@@ -4,6 +4,7 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import type { Result } from "@skapi/protocol/result";
 import { compileSchema } from "@skapi/protocol/schema/compile";
+import { shellWord } from "@skapi/protocol/shell";
 import type { SkillView } from "@skapi/protocol/view";
 import { MAX_ORIGINS, Origins } from "@skapi/protocol/wire/envelope";
 import type { Problem, StepEntry, Workflow } from "./file.ts";
@@ -188,7 +189,7 @@ export async function planRun(control: Control, workflow: Workflow, given: Given
   const changed = targets.flatMap(({ card, entry }) =>
     card?.changes.some(({ skill }) => skill === entry.skill)
       ? [
-          `${card.peer.name} has reworded ${entry.skill}. See how with: skapi discover ${card.peer.name}`,
+          `${card.peer.name} has reworded ${entry.skill}. See how with: skapi discover ${shellWord(card.peer.name)}`,
         ]
       : [],
   );
