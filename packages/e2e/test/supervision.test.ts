@@ -111,10 +111,8 @@ test("of two daemons started at once one wins, and the relay ends after its last
   await using net = new Net();
   const [first, second] = [net.home("first"), net.home("second")];
   const starts = await Promise.allSettled([1, 2].map(() => startDaemon(first.home, first)));
-  expect(starts.map(({ reason }) => reason?.code ?? "won").toSorted()).toEqual([
-    "ALREADY_RUNNING",
-    "won",
-  ]);
+  const refused = starts.filter(({ status }) => status === "rejected");
+  expect(refused.map(({ reason }) => reason.code)).toEqual(["ALREADY_RUNNING"]);
 
   const relay = await net.relayPid();
   const foreground = second.spawn(["serve"]);

@@ -31,13 +31,19 @@ const STOP_TIMEOUT_MS = 15 * SECOND;
 /** A grandchild may hold the pipes open, so their end is awaited only this long. */
 const LAST_WORDS_MS = 500;
 
+/**
+ * For XMTP's native library. With huge pages its allocator holds some 50 MB more, and with a Rust
+ * developer's RUST_BACKTRACE it reads debug symbols for errors that it goes on to handle.
+ */
+const BRIDGE_ENV = { MIMALLOC_ALLOW_THP: "0", RUST_LIB_BACKTRACE: "0" };
+
 /** The child loads its modules at once, and then waits for `start`. */
 export function spawnChild(program: Program, { cwd, env, log }: ChildOptions): Child {
   const output = log ? "pipe" : "ignore";
   // Its own session keeps Ctrl-C from it, so that the parent chooses the order of stopping.
   const child = spawn(process.execPath, [programPath(program)], {
     cwd,
-    env,
+    env: program === "bridge" ? { ...BRIDGE_ENV, ...env } : env,
     detached: true,
     stdio: ["ignore", output, output, "ipc"],
   });

@@ -1,4 +1,3 @@
-import { Agent, request } from "node:http";
 import { type ErrorInfo, SkapiError } from "@skapi/protocol/errors";
 import { parseJson } from "@skapi/protocol/json";
 import type { Requester, Routes } from "@skapi/protocol/route";
@@ -6,6 +5,8 @@ import { type Endpoint, readEndpoint, readOutage, type Service } from "./endpoin
 import type { Home } from "./home.ts";
 
 // `node:http`, not `fetch`: it loads and answers several times faster, and never takes a proxy.
+// Not by `import`, which reads every export and so loads all of `fetch` for its WebSocket.
+const { Agent, request } = process.getBuiltinModule("node:http");
 const agent = new Agent({ keepAlive: true });
 
 function post(
