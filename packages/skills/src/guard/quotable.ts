@@ -76,7 +76,6 @@ export function privatePassages(skill: Skill): string[] {
 }
 
 function* byDefault({ source, kind, text }: PrivateText, skill: Skill): Steps<Quotable[]> {
-  if (skill.marks.private.some((mark) => names(mark, source))) return [];
   if (skill.marks.quotable.some((mark) => names(mark, source))) {
     return [{ start: 0, end: text.length }];
   }
@@ -87,7 +86,8 @@ function* byDefault({ source, kind, text }: PrivateText, skill: Skill): Steps<Qu
 
 /** In order and apart. */
 export function* quotableSpans(file: PrivateText, skill: Skill): Steps<Quotable[]> {
-  const { text } = file;
+  const { source, text } = file;
+  if (skill.marks.private.some((mark) => names(mark, source))) return [];
   const kept = privatePassages(skill).flatMap((passage) => occurrences(passage, text));
   const offered = skill.marks.quotable
     .filter((mark) => isPassage(mark, skill))
