@@ -9,7 +9,9 @@ import { MIB, SECOND } from "@skapi/protocol/units";
 import { Reassembler } from "@skapi/protocol/wire/parts";
 import type { Skill } from "@skapi/skills/skill";
 import { Catalog } from "./catalog/catalog.ts";
+import { serveMcpServers } from "./catalog/mcp-servers.ts";
 import { Sources } from "./catalog/sources.ts";
+import { ownerConsole } from "./console/console.ts";
 import { controlHandlers } from "./control/handlers.ts";
 import type { Core } from "./core.ts";
 import { keepHouse } from "./housekeeping.ts";
@@ -108,6 +110,7 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
   // Skills, terms and unfinished calls are all in place before the first message is read.
   await core.sources.restore();
   core.sources.provide("host", { skills: options.skills ?? [], faults: [] });
+  const mcpServers = await serveMcpServers(core, home);
   const stopKeepingHouse = keepHouse(core, parts);
   recoverCalls(core);
   core.jobs.resume();
@@ -116,8 +119,10 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
     onReconnect: () => core.exchanges.resendAll(),
   });
 
-  const handlers = controlHandlers(core);
-  const server = loopbackServer(CONTROL_ROUTES, handlers, { bodyLimit: 2 * payload + MIB });
+  const { handlers: links, admits, mount } = ownerConsole(home);
+  const handlers = controlHandlers(core, links);
+  const server = loopbackServer(CONTROL_ROUTES, handlers, { bodyLimit: 2 * payload + MIB, admits });
+  mount(server.app);
   writeEndpoint(home, "core", await server.listen());
 
   const stopped = new AbortController();
@@ -129,7 +134,12 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
       stopKeepingHouse();
       core.exchanges.close();
       core.jobs.close();
-      await Promise.all([server.app.close(), core.sources.close(), core.link.close()]);
+      await Promise.all([
+        server.app.close(),
+        core.sources.close(),
+        mcpServers.close(),
+        core.link.close(),
+      ]);
       core.queue.close();
       await core.store.close();
     },

@@ -1,4 +1,5 @@
 import { CALL_ROUTES } from "./control/calls.ts";
+import { CONSOLE_ROUTES } from "./control/console.ts";
 import { RECORD_ROUTES } from "./control/records.ts";
 import { SKILL_ROUTES } from "./control/skills.ts";
 import { INVITE_ROUTES, OKR_ROUTES, TRUST_ROUTES } from "./control/trust.ts";
@@ -11,6 +12,7 @@ export const CONTROL_ROUTES = {
   ...TRUST_ROUTES,
   ...OKR_ROUTES,
   ...INVITE_ROUTES,
+  ...CONSOLE_ROUTES,
 };
 
 /** The control API, over HTTP or within one process. */

@@ -2,12 +2,12 @@ import { realpathSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import type { Authority } from "@skapi/protocol/authority";
 import { byName, cardHash, type SkillView } from "@skapi/protocol/view";
-import type { Skill, SkillFault } from "@skapi/skills/skill";
+import type { Skill } from "@skapi/skills/skill";
 import type { Audit } from "../records/audit.ts";
 import type { Store } from "../store/store.ts";
 import { access, type Offering } from "../trust/access.ts";
 import type { Standing } from "../trust/standing.ts";
-import type { Loaded } from "./sources.ts";
+import type { Fault, Loaded } from "./sources.ts";
 
 export interface Entry extends Offering {
   /** Undefined when it is broken. */
@@ -28,11 +28,7 @@ export interface Approved {
   files: [path: string, digest: string][];
 }
 
-export function brokenEntry({
-  name,
-  path,
-  problem,
-}: Omit<SkillFault, "path"> & Pick<Entry, "path">): Entry {
+export function brokenEntry({ name, path, problem }: Fault): Entry {
   return {
     name,
     state: "broken",

@@ -6,9 +6,12 @@ import type { Skill, SkillFault } from "@skapi/skills/skill";
 import { watchSkills } from "@skapi/skills/watch";
 import type { Store } from "../store/store.ts";
 
+/** An MCP server's tool has no path. */
+export type Fault = Omit<SkillFault, "path"> & { path: string | undefined };
+
 export interface Loaded {
   skills: readonly Skill[];
-  faults: readonly SkillFault[];
+  faults: readonly Fault[];
 }
 
 interface Source {

@@ -1,4 +1,5 @@
 import type { CONTROL_ROUTES } from "@skapi/protocol/control-api";
+import type { CONSOLE_ROUTES } from "@skapi/protocol/control/console";
 import type { Handlers, Routes } from "@skapi/protocol/route";
 import type { Core } from "../core.ts";
 import { callHandlers } from "./calls.ts";
@@ -24,11 +25,15 @@ function settled<Table extends Routes>(
   return Object.fromEntries(entries) as Handlers<Table>;
 }
 
-export function controlHandlers(core: Core): Handlers<typeof CONTROL_ROUTES> {
+export function controlHandlers(
+  core: Core,
+  links: Handlers<typeof CONSOLE_ROUTES>,
+): Handlers<typeof CONTROL_ROUTES> {
   const committed = (): Promise<void> => core.store.committed();
   // A change of access that the owner saw confirmed must outlive a power cut too.
   const synced = (): Promise<void> => core.store.synced();
   return {
+    ...links,
     ...settled(core, recordHandlers(core), committed),
     ...settled(core, callHandlers(core), committed),
     ...settled(core, skillHandlers(core), synced),

@@ -28,6 +28,8 @@ export type Contract = Pick<SkillView, "hash" | "inputSchema" | "outputSchema">;
 export interface Built {
   input: JsonObject;
   body: string;
+  /** Top-level keys that the filter dropped: most likely a typing error. */
+  ignored: string[];
 }
 
 function inputText(input: JsonObject, limits: Limits): string {
@@ -72,10 +74,13 @@ export function build(
   if (!checked.ok) {
     throw new SkapiError(
       "INVALID_INPUT",
-      `The input does not match the skill's schema: ${checked.error}. Nothing was sent.`,
+      `The input does not match the skill's schema: ${checked.error}. Nothing was sent. See what it takes with: skapi discover`,
     );
   }
   return {
+    ignored: Object.keys(typed.ok ? typed.value : {}).filter(
+      (key) => !Object.hasOwn(checked.value, key),
+    ),
     input: checked.value,
     body: checked.value === input ? draft.inputText : inputText(checked.value, limits),
   };

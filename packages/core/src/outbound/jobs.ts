@@ -140,6 +140,7 @@ export class Jobs {
       revision: job?.revision ?? 0,
       progress: job?.progress ?? null,
       delayedBy: job?.delayedBy ?? null,
+      ignored: job?.ignored ?? [],
       createdAt: iso(record.created_at),
       acceptedAt: iso(record.accepted_at),
       finishedAt: iso(record.finished_at),

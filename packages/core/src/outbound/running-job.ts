@@ -32,6 +32,7 @@ export class RunningJob {
   revision = Date.now();
   progress: Job["progress"] = null;
   delayedBy: Job["delayedBy"] = null;
+  ignored: string[] = [];
   readonly #parts: JobParts;
   readonly #peer: Peer;
   readonly #ending = Promise.withResolvers<Result<JsonObject, SkapiError>>();
@@ -124,13 +125,14 @@ export class RunningJob {
     this.#send(built, undefined);
   }
 
-  #send({ input, body }: Built, contract: Contract | undefined): void {
+  #send({ input, body, ignored }: Built, contract: Contract | undefined): void {
     const { key, digest, plan, peer, skill } = this.record;
     // From the key, so that the owner knows a retry even if a power cut lost this record.
     const requestId =
       key === null
         ? newRequestId()
         : hash("sha256", `${digest} ${contract?.hash} ${key}`).slice(0, 32);
+    this.ignored = ignored;
     this.#stopAlarm?.();
     this.#update({ state: "sending", plan: { ...plan, requestId, contract } });
     this.#parts.audit.record({ event: "sent", peer, skill, fields: describeFields(input) });

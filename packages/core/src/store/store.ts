@@ -25,6 +25,7 @@ export class Store {
   #lastSync: Promise<void> = Promise.resolve();
   #nextSync: Promise<void> | undefined;
   #log: number | undefined;
+  #unsynced = false;
   #ended = false;
 
   constructor(path: string, onFailure: (error: unknown) => void) {
@@ -64,8 +65,10 @@ export class Store {
   /** What was written so far survives a power cut. The wait for the disk blocks no other work. */
   async synced(): Promise<void> {
     await this.committed();
+    if (!this.#unsynced) return this.#lastSync;
     this.#nextSync ??= this.#lastSync.then(() => {
       this.#nextSync = undefined;
+      this.#unsynced = false;
       this.#lastSync = this.#syncLog();
       return this.#lastSync;
     });
@@ -95,6 +98,7 @@ export class Store {
     try {
       this.#prepare("COMMIT").run([]);
       this.#commit = undefined;
+      this.#unsynced = true;
       commit.resolve();
     } catch (error) {
       this.#fail(error);

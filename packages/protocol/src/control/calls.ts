@@ -58,6 +58,7 @@ export const Job = z.object({
   revision: z.int().describe("Changes whenever the job does."),
   progress: z.number().nullable(),
   delayedBy: z.enum(["RATE_LIMITED", "BUSY"]).nullable(),
+  ignored: z.array(z.string()).describe("Input keys that the skill does not have, so not sent."),
   createdAt: Time,
   acceptedAt: Time.nullable(),
   finishedAt: Time.nullable(),
