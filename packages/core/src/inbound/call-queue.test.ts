@@ -1,0 +1,66 @@
+import { parseConfig } from "@skapi/host/config";
+import { expect, onTestFinished, test } from "vitest";
+import { CallQueue } from "./call-queue.ts";
+
+function queueWith(limits) {
+  const queue = new CallQueue({ ...parseConfig("", "").limits, ...limits });
+  onTestFinished(() => queue.close());
+  let ids = 0;
+  const submit = (peer, bytes = 1) => {
+    const head = {
+      sender: peer,
+      header: { id: String(ids++) },
+      deadline: Date.now() + 60_000,
+      bytes,
+    };
+    const call = queue.add(head, peer);
+    if (!queue.tryStart(call)) void queue.turn(call);
+    return call;
+  };
+  const running = () => queue.active().filter((call) => call.startedAt !== undefined);
+  return { queue, submit, running };
+}
+
+test("a flooding peer fills its own share, and another's call starts at once", () => {
+  const { submit, running } = queueWith({ running: 4, running_per_peer: 2 });
+  for (let count = 0; count < 10; count++) submit("flood");
+  submit("other");
+  expect(running().map(({ peer }) => peer)).toEqual(["flood", "flood", "other"]);
+});
+
+test("a free place goes to the peer with the fewest running, not to the longest queue", () => {
+  const { queue, submit, running } = queueWith({ running: 3, running_per_peer: 3 });
+  const flood = Array.from({ length: 10 }, () => submit("flood"));
+  const late = submit("late");
+  queue.remove(flood[0]);
+  expect(running()).toEqual([flood[1], flood[2], late]);
+  queue.remove(flood[1]);
+  expect(running()).toEqual([flood[2], flood[3], late]);
+});
+
+test("the queue is bounded for each peer, and a stopped call leaves it", () => {
+  const { queue, submit } = queueWith({ running_per_peer: 1, queued_per_peer: 2 });
+  const calls = [submit("a"), submit("a"), submit("a")];
+  expect([queue.isFull("a", 1), queue.isFull("b", 1)]).toEqual([true, false]);
+  calls[2].stop.abort("CANCELLED");
+  queue.remove(calls[2]);
+  expect(queue.isFull("a", 1)).toBe(false);
+});
+
+test("large inputs run a few at a time", () => {
+  const { submit, running } = queueWith({ payload: 100 });
+  for (let count = 0; count < 10; count++) submit("a", 100);
+  expect(running()).toHaveLength(4);
+});
+
+test("a drain starts nothing, and interrupts what outlasts it", async () => {
+  const { queue, submit, running } = queueWith({ running_per_peer: 1 });
+  const [first, second] = [submit("a"), submit("a")];
+  first.stop.signal.addEventListener("abort", () => queue.remove(first));
+  await queue.drain(1);
+  expect([first.stop.signal.reason, second.stop.signal.aborted, running()]).toEqual([
+    "INTERRUPTED",
+    false,
+    [],
+  ]);
+});
