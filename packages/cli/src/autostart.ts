@@ -5,12 +5,12 @@ import type { Home } from "@skapi/host/home";
 import type { AgentChoice } from "@skapi/host/settle";
 import { errorInfo } from "@skapi/protocol/errors";
 import { decodeInvite, looksLikeInvite } from "@skapi/protocol/invite";
-import { note } from "./terminal.ts";
+import { note, whileWaiting } from "./terminal.ts";
 
 /** False when a daemon was running already, or another command was quicker to start one. */
 export async function ensureDaemon(home: Home, choice: AgentChoice): Promise<boolean> {
   try {
-    await startDaemon(home, choice);
+    await whileWaiting("Starting skapi", startDaemon(home, choice));
     return true;
   } catch (error) {
     if (errorInfo(error).code === "ALREADY_RUNNING") return false;

@@ -76,6 +76,11 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       load: async () => (await import("./commands/run.ts")).runCommand,
     },
     {
+      name: "mcp",
+      summary: "offer them as tools to Claude Code or another MCP client",
+      load: async () => (await import("./commands/mcp.ts")).mcpCommand,
+    },
+    {
       name: "ping",
       summary: "time a round trip to a peer",
       load: async () => (await import("./commands/ping.ts")).pingCommand,

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { formatDuration, shellWord } from "./format.ts";
+import { formatDuration } from "./format.ts";
 import { asCount, asDay, asDeadline, asDuration, asList, asTier } from "./values.ts";
 
 beforeEach(() => {
@@ -45,13 +45,4 @@ test.for([
   [14 * 86_400_000 - 2000, "14d"],
 ])("%d ms reads %s", ([ms, text]) => {
   expect(formatDuration(ms)).toBe(text);
-});
-
-test("a name in a command to paste is one word", () => {
-  expect(["acme", "a b", "$(x)", "it's"].map(shellWord)).toEqual([
-    "acme",
-    "'a b'",
-    "'$(x)'",
-    "'it'\\''s'",
-  ]);
 });

@@ -82,6 +82,8 @@ describe("writing a skill needs no daemon", () => {
 });
 
 describe("in a home with faults", () => {
+  const net = new Net();
+  afterAll(() => net.close());
   const owner = net.home("owner");
   const broken = net.skill("broken", { skapi: { min_teir: "known" } });
 
@@ -95,9 +97,9 @@ describe("in a home with faults", () => {
 
   test("serve and doctor give the fix for each skill, and the fixes work", async () => {
     const handler = "export default () => ({ result: 'ok' })";
-    const fetcher = net.skill("keeper", { handler, skapi: { authority: { write: ["$task"] } } });
-    const paths = [broken, fetcher, net.skill("prompt", { body: "Answer." })];
-    const served = await owner.cli(["serve", ...paths, "--detach"]);
+    net.skill("keeper", { handler, skapi: { authority: { write: ["$task"] } } });
+    net.skill("prompt", { body: "Answer." });
+    const served = await owner.cli(["serve", join(net.dir, "skills"), "--detach"]);
     expect(served.code).toBe(0);
     for (const fix of [
       /broken: .*min_teir/,

@@ -102,6 +102,19 @@ describe("between those two", () => {
     expect(sent.json).toMatchObject({ peer: "acme", skill: "echo", fields: [{ name: "text" }] });
   });
 
+  test("a call loads no library but commander", async () => {
+    const hook = net.file(
+      "list-modules.cjs",
+      `require("node:module").registerHooks({
+        load: (url, context, next) => (console.error(url), next(url, context)),
+      });`,
+    );
+    const env = { NODE_OPTIONS: `--require ${JSON.stringify(hook)}` };
+    const { stderr } = await succeeds(caller, ["call", "acme", "echo", "text=a"], { env });
+    const libraries = stderr.matchAll(/.*node_modules\/([^/]+)/g).map(([, name]) => name);
+    expect(new Set(libraries)).toEqual(new Set(["commander"]));
+  });
+
   test("a typo is refused here, and costs no trust", async () => {
     const [name, type] = await Promise.all([
       caller.cli(["call", "acme", "ecko", "text=a", "--json"]),

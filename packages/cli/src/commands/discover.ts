@@ -1,8 +1,8 @@
 import type { CardChange, Discovery } from "@skapi/protocol/control/calls";
+import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { diffArrays } from "diff";
 import { type Cli, command } from "../cli.ts";
-import { shellWord } from "../format.ts";
 import { type Line, oneLine, styled, whileWaiting } from "../terminal.ts";
 import { asDuration } from "../values.ts";
 import { sampleCall, viewLines } from "../views/card.ts";

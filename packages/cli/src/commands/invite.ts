@@ -1,10 +1,11 @@
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import type { InviteInfo } from "@skapi/protocol/control/trust";
 import { decodeInvite } from "@skapi/protocol/invite";
+import { shellWord } from "@skapi/protocol/shell";
 import { atLeast } from "@skapi/protocol/tier";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { count, formatDuration, fromNow, shellWord } from "../format.ts";
+import { count, formatDuration, fromNow } from "../format.ts";
 import { table } from "../table.ts";
 import { type Line, note, styled } from "../terminal.ts";
 import { asCount, asDuration, asList } from "../values.ts";

@@ -1,6 +1,6 @@
+import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { shellWord } from "../format.ts";
 import { peerTable } from "../views/access.ts";
 
 /** Also `trust list`. */

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { shellWord } from "../format.ts";
 
 function skillFile(name: string): string {
   return `---

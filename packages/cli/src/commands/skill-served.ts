@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Approval } from "@skapi/protocol/control/skills";
+import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { confirm } from "../confirm.ts";
-import { shellWord } from "../format.ts";
 import { type Line, note, oneLine, styled } from "../terminal.ts";
 import { authorityLines } from "../views/authority.ts";
 import { skillTable, troubleLines } from "../views/skills.ts";

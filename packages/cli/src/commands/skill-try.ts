@@ -20,7 +20,7 @@ import { type Line, note, sayJson, styled } from "../terminal.ts";
 import { runTrial, type Trial } from "../trial.ts";
 import { authorityLines, effectLine } from "../views/authority.ts";
 import { sampleArguments } from "../views/card.ts";
-import { outputLines } from "../views/value.ts";
+import { ignoredLines, outputLines } from "../views/value.ts";
 
 export interface TryFlags {
   input?: string;
@@ -51,7 +51,11 @@ function onlySkill(skills: Skill[], target: string): Skill {
 function checkedInput(skill: Skill, { input, fields }: GivenInput): JsonObject {
   const filled = applyFields(skill.view.inputSchema, input, fields);
   const checked = filled.ok ? skill.input.check(filled.value) : filled;
-  if (checked.ok) return checked.value;
+  if (checked.ok) {
+    const given = [...Object.keys(input), ...fields.map(([key]) => key)];
+    note(...ignoredLines(given.filter((key) => !Object.hasOwn(checked.value, key))));
+    return checked.value;
+  }
   const takes = sampleArguments(skill.view).join(" ");
   throw new SkapiError("INVALID_INPUT", `Invalid input: ${checked.error}\nIt takes: ${takes}`);
 }
@@ -65,7 +69,10 @@ async function announceAuthority(skill: Skill, flags: TryFlags): Promise<void> {
 function traceLines({ trace, authority, result }: Trial): Line[] {
   if (trace.length === 0) return [];
   const declaration = declarationLines(authority);
-  const extent = result.status === "done" ? "this run" : "the run as far as it went";
+  const extent =
+    result.status === "done"
+      ? "this run"
+      : "the run as far as it went; merge it with what is declared";
   return [
     styled("bold", "Trace:"),
     ...trace.map(effectLine),

@@ -1,8 +1,8 @@
 import type { PeerDetail } from "@skapi/protocol/control/trust";
+import { shellWord } from "@skapi/protocol/shell";
 import { atLeast, type Tier } from "@skapi/protocol/tier";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { shellWord } from "../format.ts";
 import { note, styled } from "../terminal.ts";
 import { asCount, asDuration, asTier } from "../values.ts";
 import { openSkills, tierText } from "../views/access.ts";
@@ -45,7 +45,9 @@ function demote(cli: Cli): Command {
 }
 
 function finishedText(okr: string, target: string): string {
-  return okr === target ? `The OKR ${okr} is done.` : `${target} has no more part in the OKR ${okr}.`;
+  return okr === target
+    ? `The OKR ${okr} is done.`
+    : `${target} has no more part in the OKR ${okr}.`;
 }
 
 function okrDone(cli: Cli): Command {

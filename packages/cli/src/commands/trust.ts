@@ -1,8 +1,9 @@
 import type { AccessChange } from "@skapi/protocol/control/trust";
+import { shellWord } from "@skapi/protocol/shell";
 import type { Tier } from "@skapi/protocol/tier";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { formatTime, shellWord } from "../format.ts";
+import { formatTime } from "../format.ts";
 import { csv, table } from "../table.ts";
 import { type Line, whileWaiting } from "../terminal.ts";
 import { asDuration, asTier } from "../values.ts";

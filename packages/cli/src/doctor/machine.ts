@@ -3,8 +3,8 @@ import { join } from "node:path";
 import type { Config } from "@skapi/host/config-schema";
 import type { Home } from "@skapi/host/home";
 import { runIdentityCommand } from "@skapi/host/programs";
+import { shellWord } from "@skapi/protocol/shell";
 import { formatSize, MIB } from "@skapi/protocol/units";
-import { shellWord } from "../format.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 
 const LOW_DISK_BYTES = 100 * MIB;

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from "@skapi/protocol/json";
+import { shellWord } from "@skapi/protocol/shell";
 import type { SkillView } from "@skapi/protocol/view";
-import { shellWord } from "../format.ts";
 import { indent, type Line, oneLine, styled } from "../terminal.ts";
 
 const SHORT_TYPES = new Map([
@@ -70,7 +70,7 @@ export function sampleArguments(view: SkillView): string[] {
     .filter((field) => field.required)
     .map(({ name, schema: { type } }) => {
       const sample = (typeof type === "string" && SAMPLES.get(type)) || "VALUE";
-      return oneLine(shellWord(`${name}=${sample}`));
+      return `${oneLine(shellWord(name))}=${shellWord(sample)}`;
     });
 }
 

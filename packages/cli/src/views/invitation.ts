@@ -1,5 +1,6 @@
 import type { InviteInfo } from "@skapi/protocol/control/trust";
-import { count, formatDuration, shellWord } from "../format.ts";
+import { shellWord } from "@skapi/protocol/shell";
+import { count, formatDuration } from "../format.ts";
 
 export type NewInvite = InviteInfo & { invite: string; owner: string; network: string };
 

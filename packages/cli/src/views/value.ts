@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "@skapi/protocol/json";
-import { oneLine } from "../terminal.ts";
+import { type Line, oneLine, styled } from "../terminal.ts";
 
 function isEmpty(value: Json[] | JsonObject): boolean {
   return Object.keys(value).length === 0;
@@ -34,4 +34,10 @@ export function outputLines(output: JsonObject): string[] {
   const lines: string[] = [];
   for (const [key, value] of entries) outline(`${oneLine(key)}:`, value, "  ", lines);
   return lines.length > 0 ? lines : ["{}"];
+}
+
+/** The filter drops a mistyped optional key, which would otherwise go unnoticed. */
+export function ignoredLines(keys: readonly string[]): Line[] {
+  const text = `Left out, since the skill has no such input: ${keys.join(", ")}`;
+  return keys.length === 0 ? [] : [styled("yellow", oneLine(text))];
 }
