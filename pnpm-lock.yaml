@@ -161,6 +161,9 @@ importers:
       micro-eth-signer:
         specifier: 0.20.1
         version: 0.20.1
+      open:
+        specifier: 11.0.4
+        version: 11.0.4
       p-limit:
         specifier: 7.3.3
         version: 7.3.3
@@ -210,6 +213,9 @@ importers:
       oxlint-tsgolint:
         specifier: 7.1.2000
         version: 7.1.2000
+      preact:
+        specifier: 11.3.0
+        version: 11.3.0
       tsdown:
         specifier: 0.23.7
         version: 0.23.7(oxc-resolver@11.24.2)(typescript@7.1.2)
