@@ -1,10 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
-import type { Snapshot } from "quickjs-wasi";
+
 import {
   cpuMsOf,
   type EngineCode,
+  type Image,
   type Note,
   type Order,
   type Reply,
@@ -98,8 +99,8 @@ export class Engine {
     }
   }
 
-  async park(): Promise<Snapshot> {
-    return ((await this.#ask({ type: "park" })) as { snapshot: Snapshot }).snapshot;
+  async park(): Promise<Image> {
+    return ((await this.#ask({ type: "park" })) as { image: Image }).image;
   }
 
   drop(): void {
@@ -117,7 +118,7 @@ export class Engine {
     const parked = order.type === "resume" ? order.parked : undefined;
     this.#reply = Promise.withResolvers();
     this.#worker.ref();
-    this.#worker.postMessage(order, parked ? [parked.memory.buffer as ArrayBuffer] : []);
+    this.#worker.postMessage(order, parked ? [parked.blocks.buffer] : []);
     return this.#reply.promise;
   }
 }

@@ -1,63 +1,64 @@
-import {
-  type HostFunction,
-  type JSValueHandle,
-  MAX_STACK_SIZE,
-  QuickJS,
-  type QuickJSOptions,
-  type Snapshot,
-} from "quickjs-wasi";
+import { KIB } from "@skapi/protocol/units";
+import { type JSValueHandle, MAX_STACK_SIZE, QuickJS } from "quickjs-wasi";
 import { type Guest, GUEST_SOURCE } from "./guest.ts";
-import type { EngineCode } from "./messages.ts";
+import type { EngineCode, Image } from "./messages.ts";
 
 /** Heap that every call starts with. One that needs no more can be rewound afterwards. */
-const SPARE_HEAP_BYTES = 1024 * 1024;
+const SPARE_HEAP_BYTES = 512 * KIB;
+const WASM_PAGE_BYTES = 64 * KIB;
+const ZEROS = new Uint8Array(16 * KIB);
+const EBADF = 8;
 const GUEST = Symbol.for("skapi.guest");
 
-type Receiver = (kind: string, text: string, stack: string) => void;
+export interface Host {
+  receive(kind: string, text: string, stack: string): void;
+  /** Asked now and then while code runs. True stops it, and the code cannot catch that. */
+  isOver(): boolean;
+}
 
-/** One QuickJS instance, with the guest installed. */
+/**
+ * One QuickJS instance, with the guest installed. Between turns all of a call's state is in the
+ * instance's memory, so overwriting that swaps one call for another, or for none. That is far
+ * quicker than a new instance.
+ */
 export class Machine {
   readonly vm: QuickJS;
   readonly memoryLimit: number;
-  readonly #memory: { buffer: ArrayBuffer };
-  /** Its memory before any handler ran. A restored machine has none. */
-  #blank: Uint8Array | undefined;
+  readonly #memory: { buffer: ArrayBuffer; grow(pages: number): number };
+  readonly #blank: Uint8Array;
+  /** The addresses that are kept outside the memory. Every machine is built alike, so has the same. */
+  readonly #layout: string;
 
-  private constructor(vm: QuickJS, memory: { buffer: ArrayBuffer }, memoryLimit: number) {
+  private constructor(vm: QuickJS, memoryLimit: number, host: Host) {
+    const send = vm.newFunction("send", (...args) => {
+      const [kind = "", text = "", stack = ""] = args.map((arg) => arg.toString());
+      host.receive(kind, text, stack);
+      return vm.undefined;
+    });
+    const constants = [vm.global, vm.undefined, vm.null, vm.true, vm.false].map(({ ptr }) => ptr);
+    const guest = vm.callFunction(vm.evalCode(GUEST_SOURCE, "skapi"), vm.undefined, send);
+    vm.defineProp(vm.global, vm.hostToHandle(GUEST), guest);
+    vm.newArrayBuffer(new Uint8Array(SPARE_HEAP_BYTES / 2)).dispose();
+
+    const { memory, ...addresses } = vm.snapshot();
     this.vm = vm;
-    this.#memory = memory;
     this.memoryLimit = memoryLimit;
+    this.#memory = vm._getExports().memory;
+    this.#blank = memory;
+    this.#layout = JSON.stringify([addresses, constants]);
   }
 
-  /** A new machine, or one that goes on from where a parked call stopped. */
-  static async open(
-    code: EngineCode,
-    memoryLimit: number,
-    receive: Receiver,
-    parked?: Snapshot,
-  ): Promise<Machine> {
-    let memory = { buffer: new ArrayBuffer() };
-    const options: QuickJSOptions = {
+  static async open(code: EngineCode, memoryLimit: number, host: Host): Promise<Machine> {
+    const vm = await QuickJS.create({
       ...code,
       memoryLimit,
       maxStackSize: MAX_STACK_SIZE,
+      interruptHandler: () => host.isOver(),
       timezoneOffset: 0,
-      wasi: (given: typeof memory) => {
-        memory = given;
-        // The engine's only way out besides the clock and random bytes. 8 is EBADF.
-        return { fd_write: () => 8 };
-      },
-    };
-    const vm = await (parked ? QuickJS.restore(parked, options) : QuickJS.create(options));
-    const send: HostFunction = (...args) => {
-      const [kind = "", text = "", stack = ""] = args.map((arg) => arg.toString());
-      receive(kind, text, stack);
-      return vm.undefined;
-    };
-    const machine = new Machine(vm, memory, memoryLimit);
-    if (parked) vm.registerHostCallback("send", send);
-    else machine.#install(send);
-    return machine;
+      // The engine's only way out, besides the clock and random bytes.
+      wasi: () => ({ fd_write: () => EBADF }),
+    });
+    return new Machine(vm, memoryLimit, host);
   }
 
   get memoryBytes(): number {
@@ -76,24 +77,31 @@ export class Machine {
     return result;
   }
 
-  /**
-   * Overwrites all of its memory with the blank image, which is far quicker than a new instance
-   * and leaves as little of the last call. False if it cannot: memory does not shrink.
-   */
+  /** Leaves no byte of the last call. False if it cannot, since memory does not shrink. */
   rewind(): boolean {
-    if (this.#blank?.length !== this.memoryBytes) return false;
+    if (this.#blank.length !== this.memoryBytes) return false;
     new Uint8Array(this.#memory.buffer).set(this.#blank);
     return true;
   }
 
-  #install(send: HostFunction): void {
-    const { vm } = this;
-    const install = vm.evalCode(GUEST_SOURCE, "skapi");
-    const guest = vm.callFunction(install, vm.undefined, vm.newFunction("send", send));
-    vm.defineProp(vm.global, vm.hostToHandle(GUEST), guest);
-    vm.newArrayBuffer(new Uint8Array(SPARE_HEAP_BYTES / 2)).dispose();
-    // The library makes these handles on first use and keeps them, so they must be in the image.
-    for (const constant of [null, true, false]) vm.hostToHandle(constant);
-    this.#blank = vm.snapshot().memory;
+  save(): Image {
+    const memory = Buffer.from(this.#memory.buffer);
+    const blockAt = (at: number): Buffer => memory.subarray(at, at + ZEROS.length);
+    const all = Array.from({ length: memory.length / ZEROS.length }, (_, at) => at * ZEROS.length);
+    const offsets = all.filter((at) => !blockAt(at).equals(ZEROS));
+    const blocks = new Uint8Array(offsets.length * ZEROS.length);
+    for (const [index, at] of offsets.entries()) blocks.set(blockAt(at), index * ZEROS.length);
+    return { layout: this.#layout, size: memory.length, offsets, blocks };
+  }
+
+  /** Takes up a call that any machine has saved. This one must be blank. */
+  load({ layout, size, offsets, blocks }: Image): void {
+    if (layout !== this.#layout) throw new Error("The call was parked by a different engine.");
+    new Uint8Array(this.#memory.buffer).fill(0);
+    this.#memory.grow((size - this.memoryBytes) / WASM_PAGE_BYTES);
+    const memory = new Uint8Array(this.#memory.buffer);
+    for (const [index, at] of offsets.entries()) {
+      memory.set(blocks.subarray(index * ZEROS.length, (index + 1) * ZEROS.length), at);
+    }
   }
 }

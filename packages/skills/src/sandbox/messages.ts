@@ -1,9 +1,15 @@
-import type { Snapshot } from "quickjs-wasi";
-
 /** Compiled once and shared by all the workers. */
 export interface EngineCode {
   wasm: object;
   extensions: { name: string; wasm: object }[];
+}
+
+/** A parked call: its machine's memory, less the blocks that are all zeros. */
+export interface Image {
+  layout: string;
+  size: number;
+  offsets: number[];
+  blocks: Uint8Array<ArrayBuffer>;
 }
 
 export interface TurnLimits {
@@ -17,7 +23,7 @@ export type Answer = string;
 
 export type TurnOrder = { limits: TurnLimits } & (
   | { type: "start"; code: string; digest: string; input: string }
-  | { type: "resume"; answers: Answer[]; parked: Snapshot | undefined }
+  | { type: "resume"; answers: Answer[]; parked: Image | undefined }
 );
 
 /** `park` takes the waiting call's VM out of the worker; `drop` forgets it. */
@@ -44,7 +50,7 @@ export type Note = { type: "log" | "progress"; text: string };
 export type Reply = { threadCpuMs: number } & (
   | Turn
   | { type: "ready" }
-  | { type: "parked"; snapshot: Snapshot }
+  | { type: "parked"; image: Image }
 );
 
 export function cpuMsOf({ user, system }: NodeJS.CpuUsage): number {

@@ -1,7 +1,7 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { EvalFlags, JSException } from "quickjs-wasi";
 import { BUNDLE_NAME } from "../source-map.ts";
-import { Machine } from "./machine.ts";
+import { type Host, Machine } from "./machine.ts";
 import {
   cpuMsOf,
   type EngineCode,
@@ -32,10 +32,11 @@ interface Outbox {
 const code = workerData as EngineCode;
 const bytecodes = new Map<string, Uint8Array>();
 /** Blank between calls. */
-let own: Machine | undefined;
-/** The current call's: `own`, or a parked one that was restored here. */
 let current: Machine | undefined;
+/** A trap may leave state outside the machine's memory. */
+let hasTrapped = false;
 let outbox: Outbox;
+let isInTurn = false;
 
 function threadCpuMs(): number {
   return cpuMsOf(process.threadCpuUsage());
@@ -53,10 +54,7 @@ function receive(kind: string, text: string, stack: string): void {
   } else if (kind === "effect") {
     outbox.bytes += text.length + EFFECT_OVERHEAD_BYTES;
     if (outbox.bytes <= limits.memory) outbox.effects.push(text);
-    else {
-      outbox.ending ??= { error: "The handler started too many effects at once.", stack };
-      throw new Error("Too many effects at once.");
-    }
+    else outbox.ending ??= { error: "The handler started too many effects at once.", stack };
   } else if (kind === "output") {
     const error = "The handler's output is over limits.payload.";
     outbox.ending ??= text.length > limits.payload ? { error, stack } : { output: text };
@@ -67,6 +65,8 @@ function receive(kind: string, text: string, stack: string): void {
     };
   }
 }
+
+const host: Host = { receive, isOver: () => isInTurn && outbox.ending !== undefined };
 
 function bytecodeOf({ vm }: Machine, source: string, digest: string): Uint8Array {
   const known = bytecodes.get(digest);
@@ -80,9 +80,9 @@ function bytecodeOf({ vm }: Machine, source: string, digest: string): Uint8Array
 
 async function machineFor(order: TurnOrder): Promise<Machine> {
   const { memory } = order.limits;
-  if (order.type === "resume") return current ?? Machine.open(code, memory, receive, order.parked);
-  if (own?.memoryLimit !== memory) own = await Machine.open(code, memory, receive);
-  return own;
+  if (current?.memoryLimit !== memory) current = await Machine.open(code, memory, host);
+  if (order.type === "resume" && order.parked) current.load(order.parked);
+  return current;
 }
 
 /** Gives the time until the handler's next timer. */
@@ -99,7 +99,7 @@ function advance(machine: Machine, order: TurnOrder): number {
 }
 
 async function takeTurn(order: TurnOrder): Promise<Turn> {
-  const machine = (current = await machineFor(order));
+  const machine = await machineFor(order);
   const startedAt = threadCpuMs();
   outbox = {
     limits: order.limits,
@@ -109,13 +109,14 @@ async function takeTurn(order: TurnOrder): Promise<Turn> {
     ending: undefined,
   };
   let wakeIn = Infinity;
+  isInTurn = true;
   try {
     wakeIn = advance(machine, order);
   } catch (error) {
     receive("error", String(error), error instanceof JSException ? String(error.stack) : "");
-    // It may have trapped, which leaves state outside its memory.
-    if (machine === own) own = undefined;
+    hasTrapped = true;
   }
+  isInTurn = false;
   const { effects, ending } = outbox;
   const cpuMs = threadCpuMs() - startedAt;
   return { type: "turn", effects, ending, wakeIn, cpuMs, memoryBytes: machine.memoryBytes };
@@ -123,21 +124,18 @@ async function takeTurn(order: TurnOrder): Promise<Turn> {
 
 /** Done after the reply is sent, so that the next call finds a blank machine waiting. */
 async function drop(): Promise<void> {
-  const used = current;
-  current = undefined;
-  if (used && used === own && !used.rewind())
-    own = await Machine.open(code, used.memoryLimit, receive);
+  if (current === undefined || (!hasTrapped && current.rewind())) return;
+  current = await Machine.open(code, current.memoryLimit, host);
+  hasTrapped = false;
 }
 
 async function obey(order: Order): Promise<void> {
-  if (order.type === "drop") return drop();
-  if (order.type !== "park")
-    return post({ ...(await takeTurn(order)), threadCpuMs: threadCpuMs() });
-  if (current === undefined) throw new Error("There is no call to park.");
-  const snapshot = current.vm.snapshot();
-  post({ type: "parked", snapshot, threadCpuMs: threadCpuMs() }, [
-    snapshot.memory.buffer as ArrayBuffer,
-  ]);
+  if (order.type === "drop") await drop();
+  else if (order.type !== "park") post({ ...(await takeTurn(order)), threadCpuMs: threadCpuMs() });
+  else if (current) {
+    const image = current.save();
+    post({ type: "parked", image, threadCpuMs: threadCpuMs() }, [image.blocks.buffer]);
+  }
 }
 
 let queue = Promise.resolve();
