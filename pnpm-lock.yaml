@@ -480,6 +480,12 @@ importers:
       '@skapi/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@skapi/skills':
+        specifier: workspace:*
+        version: link:../skills
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/skills:
     dependencies:
