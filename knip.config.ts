@@ -1,5 +1,5 @@
 import type { KnipConfig } from "knip";
-import { readManifest } from "./scripts/manifest.ts";
+import { BUNDLED_LIBRARIES, readManifest } from "./scripts/manifest.ts";
 
 export default {
   // Every file of a package can be imported, so unused exports show only when entries count too.
@@ -12,8 +12,12 @@ export default {
       entry: ["scripts/*.ts", "docs/examples/**/handler.ts"],
       includeEntryExports: false,
       // These repeat the packages' own, and a test compares them.
-      ignoreDependencies: [...Object.keys(readManifest(".").dependencies ?? {}), "@xmtp/node-sdk"],
+      ignoreDependencies: [
+        ...Object.keys(readManifest(".").dependencies ?? {}),
+        ...BUNDLED_LIBRARIES,
+      ],
     },
+    "packages/console": { entry: ["build.ts", "src/main.tsx"] },
     "packages/e2e": { entry: ["bench/*.ts"] },
   },
 } satisfies KnipConfig;

@@ -16,6 +16,12 @@ const ROOT = join(import.meta.dirname, "..");
 const SDK = "@xmtp/node-sdk";
 const BINDINGS = "@xmtp/node-bindings";
 
+/**
+ * Needed only to build. As a dependency, XMTP's SDK would bring a second, older copy of its native
+ * bindings, of 214 MB, that a library cannot override.
+ */
+export const BUNDLED_LIBRARIES = [SDK, "preact"];
+
 function read(path: string): string {
   return readFileSync(join(ROOT, path), "utf8");
 }
@@ -24,29 +30,26 @@ export function readManifest(folder: string): Manifest {
   return JSON.parse(read(join(folder, "package.json"))) as Manifest;
 }
 
-function sorted(versions: Versions): Versions {
-  return Object.fromEntries(Object.entries(versions).toSorted(([a], [b]) => (a < b ? -1 : 1)));
+function sorted(versions: [string, string][]): Versions {
+  return Object.fromEntries(versions.toSorted(([a], [b]) => (a < b ? -1 : 1)));
 }
 
-/**
- * XMTP's SDK is bundled, and only its native bindings are installed: as a dependency it would
- * bring a second, older copy of them, of 214 MB, that a library cannot override.
- */
 export function expectedManifest(): Manifest {
   const { catalog } = parse(read("pnpm-workspace.yaml")) as { catalog: Versions };
   const needed = globSync("packages/*", { cwd: ROOT })
     .filter((folder) => folder !== "packages/e2e")
     .flatMap((folder) => Object.entries(readManifest(folder).dependencies ?? {}))
     .filter(([name]) => !name.startsWith("@skapi/"))
-    .map(([name, version]) => [name, version === "catalog:" ? catalog[name] : version]);
-  const { [SDK]: sdk = "", ...external } = Object.fromEntries(needed) as Versions;
+    .map(([name, version]): [string, string] => [name, catalog[name] ?? version]);
+  const bundled = needed.filter(([name]) => BUNDLED_LIBRARIES.includes(name));
+  const external = needed.filter(([name]) => !BUNDLED_LIBRARIES.includes(name));
   const bindings =
     readManifest(`packages/bridge/node_modules/${SDK}`).dependencies?.[BINDINGS] ?? "";
   const root = readManifest(".");
   return {
     ...root,
-    dependencies: sorted({ ...external, [BINDINGS]: bindings }),
-    devDependencies: sorted({ ...root.devDependencies, [SDK]: sdk }),
+    dependencies: sorted([...external, [BINDINGS, bindings]]),
+    devDependencies: sorted([...Object.entries(root.devDependencies ?? {}), ...bundled]),
     overrides: { [BINDINGS]: bindings },
   };
 }

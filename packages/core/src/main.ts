@@ -1,8 +1,7 @@
-import { runService, watchParent } from "@skapi/host/service-main";
+import { runService } from "@skapi/host/service-main";
 import { startCore } from "./start.ts";
 
 runService("core", async (home, _, { fail, onStop }) => {
   const core = await startCore(home, { onFatal: fail });
   onStop(() => core.stop());
-  watchParent();
 });

@@ -59,7 +59,8 @@ export class Agent {
   }
 
   async start(): Promise<this> {
-    await startDaemon(this.home, { name: this.name, network: this.#network, env: this.env });
+    const { name, env } = this;
+    await startDaemon(this.home, { name, env, network: this.#network, attached: true });
     this.id = (await this.control("status", {})).id;
     return this;
   }

@@ -44,7 +44,7 @@ export class Net implements AsyncDisposable {
   readonly #agents: Agent[] = [];
   #hold: Promise<{ release(): void }> | undefined;
 
-  /** Daemons are detached, so they would outlive a run that ends without `close`. */
+  /** A daemon that a command started is detached, and would outlive a run that ends without `close`. */
   readonly #abandon = (): void => {
     for (const claimant of this.#agents.map(({ home }) => readClaimant(home))) {
       if (claimant?.kind === "daemon") process.kill(claimant.pid, "SIGKILL");

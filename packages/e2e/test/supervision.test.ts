@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { startDaemon } from "@skapi/host/daemon";
@@ -10,7 +10,7 @@ import { isAlive } from "../src/processes.ts";
 import { waitFor } from "../src/wait.ts";
 
 const HANDLER = `
-  import { existsSync, writeFileSync } from "node:fs";
+  import { chmodSync, existsSync, writeFileSync } from "node:fs";
   export default async ({ started, until, spin }) => {
     writeFileSync(started, "");
     if (spin) for (;;);
@@ -141,6 +141,14 @@ test("a first start that fails gives the child's error, and leaves the home new"
   expect(existsSync(agent.home.agent)).toBe(false);
   expect(readdirSync(agent.home.bridge)).toEqual([]);
   expect((await agent.cli(["status"])).code).toBe(3);
+});
+
+test("a folder that others share is refused as a home, and keeps its mode", async () => {
+  await using net = new Net();
+  const agent = net.home("shared");
+  chmodSync(agent.home.dir, 0o1777);
+  await expect(agent.start()).rejects.toThrow(/is shared/);
+  expect(statSync(agent.home.dir).mode & 0o7777).toBe(0o1777);
 });
 
 test("a home uses the relay that the user runs, and takes over when that stops", async () => {

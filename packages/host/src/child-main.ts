@@ -37,7 +37,7 @@ export function runChild<Order>(
   let independent = false;
 
   function fail(error: unknown): void {
-    if (!(error instanceof SkapiError && process.connected)) console.error(error);
+    if (independent || !(error instanceof SkapiError)) console.error(error);
     report({ failed: errorInfo(error) }, () => process.exit(1));
   }
 

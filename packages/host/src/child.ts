@@ -22,8 +22,8 @@ export interface Child {
   ended: Promise<SkapiError>;
   /** Asks the child to stop, and kills one that will not. */
   stop(): Promise<void>;
-  /** Lets this process end while the child goes on. */
-  detach(): void;
+  /** Lets this process end before the child does. The child notices that it has. */
+  unref(): void;
 }
 
 /** The core drains its calls for up to 10 s. */
@@ -91,8 +91,8 @@ export function spawnChild(program: Program, { cwd, env, log }: ChildOptions): C
       await ended.promise;
       clearTimeout(timer);
     },
-    detach() {
-      if (child.connected) child.disconnect();
+    unref() {
+      child.channel?.unref();
       child.unref();
     },
   };

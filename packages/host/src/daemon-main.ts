@@ -14,5 +14,5 @@ runChild<DaemonOrder>(
     });
     await starting;
   },
-  () => true,
+  (order) => !order.attached,
 );

@@ -12,6 +12,13 @@ import { type AgentChoice, chooseAgent } from "./settle.ts";
 
 export interface DaemonOrder extends AgentChoice {
   home: string;
+  attached: boolean;
+}
+
+export interface DaemonOptions extends AgentChoice {
+  env?: NodeJS.ProcessEnv;
+  /** The daemon stops when this process ends, however that happens. */
+  attached?: boolean;
 }
 
 /** Time for the core and then the bridge to stop, or to be killed for not stopping. */
@@ -33,7 +40,7 @@ async function waitUntil(condition: () => boolean): Promise<boolean> {
  */
 export async function startDaemon(
   home: Home,
-  { name, network, env = process.env }: AgentChoice & { env?: NodeJS.ProcessEnv } = {},
+  { name, network, env = process.env, attached = false }: DaemonOptions = {},
 ): Promise<void> {
   const settled = (): boolean =>
     !isClaimed(home) || (readEndpoint(home, "core") ?? readOutage(home)) !== undefined;
@@ -46,8 +53,8 @@ export async function startDaemon(
       env: { ...env, SKAPI_RELAY_DIR: relayDir(env) },
     });
     try {
-      await child.start({ home: home.dir, name, network } satisfies DaemonOrder);
-      return child.detach();
+      await child.start({ home: home.dir, name, network, attached } satisfies DaemonOrder);
+      return child.unref();
     } catch (error) {
       const lostRace = error instanceof SkapiError && error.code === "ALREADY_RUNNING";
       if (!(lostRace && isClaimed(home))) throw error;

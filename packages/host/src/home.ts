@@ -1,6 +1,7 @@
-import { chmodSync, mkdirSync } from "node:fs";
+import { chmodSync, mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { SkapiError } from "@skapi/protocol/errors";
 
 /** Where one agent keeps everything. */
 export interface Home {
@@ -34,7 +35,18 @@ export function homeAt(dir: string | undefined): Home {
   };
 }
 
+const STICKY = 0o1000;
+
 export function createHome(home: Home): void {
+  const mode = statSync(home.dir, { throwIfNoEntry: false })?.mode ?? 0;
+  // Making /tmp or / private would break the machine.
+  if (mode & STICKY || home.dir === "/") {
+    const own = join(home.dir, "skapi");
+    throw new SkapiError(
+      "USAGE",
+      `${home.dir} is shared, and a home is private. Try: --home ${own}`,
+    );
+  }
   for (const dir of [home.dir, home.bridge, home.run]) {
     mkdirSync(dir, { recursive: true });
     chmodSync(dir, 0o700);

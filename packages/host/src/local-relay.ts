@@ -47,7 +47,7 @@ async function startEmbedded(dir: string, env: NodeJS.ProcessEnv): Promise<void>
   const child = spawnChild("relay", { cwd: dir, env });
   try {
     await child.start({ dir, embedded: true } satisfies RelayOrder);
-    child.detach();
+    child.unref();
   } catch (error) {
     // Another home was quicker.
     if (!(error instanceof SkapiError && error.code === "ALREADY_RUNNING")) throw error;

@@ -16,8 +16,8 @@ export interface ServiceOrder {
   shared?: boolean;
 }
 
-/** For a process whose main thread may be stuck in a handler's loop when its parent dies. */
-export function watchParent(): void {
+/** The core's main thread may be stuck in a handler's loop when its parent dies. */
+function watchParent(): void {
   const watch = `
     const { workerData: { parent, graceMs } } = require("node:worker_threads");
     setInterval(() => {
@@ -69,6 +69,7 @@ export function runService<Order extends ServiceOrder>(
     });
     return;
   }
+  if (service === "core") watchParent();
   runChild<Order>(service, async (order, context) => {
     const home = homeAt(order.home);
     if (order.shared) return start(home, order, context);

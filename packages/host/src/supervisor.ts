@@ -1,5 +1,6 @@
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { claimHome } from "./claim.ts";
+import { storageError } from "./database.ts";
 import { forgetEndpoint, type Service } from "./endpoint.ts";
 import type { Home } from "./home.ts";
 import { keep, type Keeper } from "./keeper.ts";
@@ -90,7 +91,9 @@ export async function supervise(home: Home, options: SuperviseOptions = {}): Pro
     await Promise.all([relayUp, bridge.ready(), core?.ready()]);
     undo = undefined;
   } catch (cause) {
-    const error = stopping ? new SkapiError("CANCELLED", "Stopped before it was ready.") : cause;
+    const error = stopping
+      ? new SkapiError("CANCELLED", "Stopped before it was ready.")
+      : storageError(home.dir, cause);
     record("skapi", `could not start: ${messageOf(error)}`);
     await stop();
     throw error;
