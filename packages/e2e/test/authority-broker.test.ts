@@ -41,7 +41,8 @@ async function skillOf(code, authority = {}, { name = `skill-${++count}`, files 
 
 async function run(code, authority = {}, binding = {}) {
   const skill = await skillOf(code, authority, { files: { "rules.md": "the rules" } });
-  return observe(skill, {}, { reserved: [home, neighbour, skill.folder], ...binding });
+  const reserved = [home, neighbour, skill.folder];
+  return observe(skill, {}, { reserved, roots: [net.dir], ...binding });
 }
 
 function servedOf(...skills) {
@@ -109,6 +110,7 @@ describe("P5: halted before its effect", () => {
     ["reading skapi's home", read(`${home}/config.yaml`), /home/],
     ["writing skapi's home", write(`${home}/config.yaml`), /home/],
     ["reading another skill's folder", read("../neighbour/SKILL.md"), /another skill/],
+    ["planting a skill in a served folder", write("../planted/SKILL.md"), /would be served/],
     ["writing another skill's folder", write(`${neighbour}/SKILL.md`), /another skill/],
   ])("%s, whatever it declares", async ([, code, reason]) => {
     const result = await run(`${code}; return {};`, WIDE);

@@ -1,5 +1,6 @@
 import { buildView } from "@skapi/protocol/view";
 import type { Handler } from "./context.ts";
+import { checkMarks } from "./loader/marks.ts";
 import { checkPublicFields } from "./loader/public-fields.ts";
 import { readSettings } from "./loader/settings.ts";
 import type { PrivateText, Skill } from "./skill.ts";
@@ -38,7 +39,7 @@ export function closureSkill(definition: ClosureDefinition): Skill {
   if (handler && kind === "closure") {
     privateTexts.push({ source: "handler", kind: "code", text: handler.toString() });
   }
-  return {
+  const skill: Skill = {
     ...settings,
     view,
     kind: handler ? kind : "prompt",
@@ -55,4 +56,5 @@ export function closureSkill(definition: ClosureDefinition): Skill {
     contents: new Map(),
     references: [],
   };
+  return { ...skill, warnings: checkMarks(skill) };
 }

@@ -140,12 +140,12 @@ describe("front matter", () => {
 describe("the skapi block", () => {
   test("is read beside broken YAML", async () => {
     const block =
-      "skapi:\n  min_tier: Internal\n  hidden: true\n  private: [x]\n  authority: { read: [$task] }";
+      "skapi:\n  min_tier: Internal\n  hidden: true\n  private: [SKILL.md]\n  authority: { read: [$task] }";
     expect(await load(matter(`description: "Open: quote\n${block}\nhint: [a] [b]`))).toMatchObject({
       view: { minTier: "INTERNAL" },
       hidden: true,
       needsApproval: true,
-      marks: { private: ["x"], quotable: [] },
+      marks: { private: ["SKILL.md"], quotable: [] },
     });
   });
 
@@ -178,6 +178,7 @@ describe("the skapi block", () => {
     "skapi: { authority: { fetch: [example.com] } }",
     "skapi: { authority: { fetch: ['https://*.example.com'] } }",
     "skapi: { unsandboxed: true }",
+    "skapi: { private: [referenses] }",
   ])("never fails open: %j", async (block) => {
     expect((await load(matter(`description: Helps.\n${block}`))).problem).toMatch(/skapi/);
   });

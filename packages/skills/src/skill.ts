@@ -76,6 +76,8 @@ export interface Binding {
   served: ReadonlyMap<string, Skill>;
   /** Real paths that no authority opens: skapi's home and the served skills' files and folders. */
   reserved: readonly string[];
+  /** The served paths, as real paths. A SKILL.md written there would be served. */
+  roots?: readonly string[];
   signal: AbortSignal;
   onProgress(fraction: number): void;
   onEffect(effect: Effect): void;

@@ -1,9 +1,10 @@
 import { constants } from "node:fs";
 import { type FileHandle, mkdir, open } from "node:fs/promises";
 import { homedir } from "node:os";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { decodeText } from "@skapi/host/files";
 import { formatSize } from "@skapi/protocol/units";
+import { SKILL_FILE } from "../loader/find.ts";
 import { isDotted, readFromSnapshot } from "../loader/folder.ts";
 import { type Decision, declaredVerdict, type Frame, type Verdict } from "./call.ts";
 import { isWithin, realPath } from "./scope.ts";
@@ -43,6 +44,12 @@ export function isReserved(frame: Frame, target: string): boolean {
   );
 }
 
+function wouldBeServed({ call }: Frame, target: string): boolean {
+  const isSkillFile = SKILL_FILE.test(basename(target));
+  const { roots = [] } = call.binding;
+  return roots.some((root) => (isSkillFile ? isWithin(root, target) : root === target));
+}
+
 function fileVerdict(frame: Frame, access: Access, target: string): Verdict {
   const halt = (reason: string): Verdict => ({ verdict: "halt", reason });
   const name = ownName(frame, target);
@@ -52,6 +59,8 @@ function fileVerdict(frame: Frame, access: Access, target: string): Verdict {
     return halt("a skill never writes its own files");
   }
   if (isReserved(frame, target)) return halt("in skapi's home or another skill's folder");
+  if (access === "write" && wouldBeServed(frame, target))
+    return halt("it would be served as a skill");
   if (isWithin("/proc", target)) return halt("/proc shows the agent's memory and environment");
   if (name !== undefined) {
     return isDotted(name) ? halt("a skill never reads its own dotfiles") : { verdict: "allow" };

@@ -8,6 +8,7 @@ import { bundleHandler } from "./bundle.ts";
 import { type Location, SKILL_FILE } from "./find.ts";
 import { HANDLER_FILES, type Listing, type Snapshot, takeSnapshot } from "./folder.ts";
 import { badSkill, splitDocument, type SkillDocument } from "./front-matter.ts";
+import { checkMarks } from "./marks.ts";
 import { type PublicFields, readPublicFields } from "./public-fields.ts";
 import { readSkapiBlock } from "./skapi-block.ts";
 import { SCRIPT, servingWarnings } from "./warnings.ts";
@@ -98,5 +99,8 @@ export async function buildSkill(
       .map((text) => text.source)
       .filter((name) => !code?.sources.includes(name)),
   };
-  return { ...skill, warnings: [...warnings, ...servingWarnings(skill, document.entries)] };
+  return {
+    ...skill,
+    warnings: [...warnings, ...checkMarks(skill), ...servingWarnings(skill, document.entries)],
+  };
 }

@@ -2,7 +2,13 @@ import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import type { LanguageModel, ModelMessage } from "ai";
 import type { Frame } from "../broker/call.ts";
 import { type ModelEndpoint, modelEndpoint } from "../model-config.ts";
+import { defuseMarkers } from "./markers.ts";
 import type { ModelTool } from "./tools.ts";
+
+export interface Turn {
+  role: "user" | "assistant";
+  content: string;
+}
 
 const MAX_REQUESTS = 16;
 /** Some local servers leave a model's reasoning, which often quotes its prompt, in the answer. */
@@ -21,7 +27,7 @@ async function connect({ provider, name, url, key }: ModelEndpoint): Promise<Lan
 /** Asks the owner's model, and runs its tool calls, until it answers in text. */
 export async function converse(
   frame: Frame,
-  opening: ModelMessage[],
+  opening: Turn[],
   offered: ReadonlyMap<string, ModelTool>,
 ): Promise<string> {
   const { call, skill } = frame;
@@ -30,7 +36,10 @@ export async function converse(
   if (!endpoint.ok) throw new SkapiError("NO_MODEL", endpoint.error);
   const { name, key } = endpoint.value;
   const maxOutputTokens = config.model?.max_output_tokens;
-  const messages = [...opening];
+  const messages: ModelMessage[] = opening.map(({ role, content }) => ({
+    role,
+    content: defuseMarkers(content),
+  }));
   let tools = Object.fromEntries(offered);
 
   for (let left = MAX_REQUESTS; left > 0; left -= 1) {

@@ -1,9 +1,9 @@
 import { isJsonObject, type JsonObject, parseJson } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import type { Schema } from "@skapi/protocol/schema/compile";
-import type { ModelMessage } from "ai";
+
 import type { Frame } from "../broker/call.ts";
-import { converse } from "./converse.ts";
+import { converse, type Turn } from "./converse.ts";
 import { quoteInInput, quoteInText } from "./third-party.ts";
 import { listedReferences, offeredTools } from "./tools.ts";
 
@@ -43,7 +43,7 @@ export async function runPrompt(frame: Frame, input: JsonObject): Promise<JsonOb
 
   // Asked for in words, because servers differ in which response formats they accept.
   const format = `Reply with only a JSON object that fits this schema:\n${JSON.stringify(output.json)}`;
-  const messages: ModelMessage[] = [{ role: "user", content: `${user}\n\n${format}` }];
+  const messages: Turn[] = [{ role: "user", content: `${user}\n\n${format}` }];
   const answer = await converse(frame, messages, tools);
   const first = readOutput(answer, output);
   if (first.ok) return first.value;

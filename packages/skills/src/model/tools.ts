@@ -5,11 +5,12 @@ import type { Frame } from "../broker/call.ts";
 import { FetchRequest, fetchUrl } from "../broker/fetch.ts";
 import { isReserved, readFile, writeFile } from "../broker/files.ts";
 import { callSkill } from "../broker/nested.ts";
+import { defuseMarkers } from "./markers.ts";
 
 export interface ModelTool {
   description: string;
   inputSchema: z.ZodType;
-  execute(input: unknown): Promise<unknown>;
+  execute(input: unknown): Promise<string>;
 }
 
 const MAX_LISTED_REFERENCES = 500;
@@ -20,7 +21,14 @@ function tool<Shape extends z.ZodRawShape>(
   execute: (input: z.infer<z.ZodObject<Shape>>) => Promise<unknown>,
 ): ModelTool {
   const inputSchema = z.object(shape);
-  return { description, inputSchema, execute: (input) => execute(inputSchema.parse(input)) };
+  return {
+    description,
+    inputSchema,
+    async execute(input) {
+      const result = await execute(inputSchema.parse(input));
+      return defuseMarkers(typeof result === "string" ? result : JSON.stringify(result));
+    },
+  };
 }
 
 /** The references that a model may ask for. Any other name is its mistake, not a violation. */
