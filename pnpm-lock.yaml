@@ -270,9 +270,6 @@ importers:
       commander:
         specifier: 'catalog:'
         version: 15.1.0
-      csv-stringify:
-        specifier: 'catalog:'
-        version: 6.9.0
       diff:
         specifier: 'catalog:'
         version: 10.0.1

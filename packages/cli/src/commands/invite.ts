@@ -1,3 +1,5 @@
+import { count, formatDuration, fromNow } from "@skapi/client/words/format";
+import { invitationLines, type NewInvite } from "@skapi/client/words/invitation";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import type { InviteInfo } from "@skapi/protocol/control/trust";
 import { decodeInvite } from "@skapi/protocol/invite";
@@ -5,11 +7,9 @@ import { shellWord } from "@skapi/protocol/shell";
 import { atLeast } from "@skapi/protocol/tier";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { count, formatDuration, fromNow } from "../format.ts";
 import { table } from "../table.ts";
 import { type Line, note, styled } from "../terminal.ts";
 import { asCount, asDuration, asList } from "../values.ts";
-import { invitationLines, type NewInvite } from "../views/invitation.ts";
 
 interface Flags {
   for?: string;
