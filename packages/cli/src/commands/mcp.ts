@@ -1,0 +1,51 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { daemonControl } from "@skapi/client/daemon";
+import type { Home } from "@skapi/host/home";
+import type { SharedFolder } from "@skapi/mcp/files";
+import { SkapiError } from "@skapi/protocol/errors";
+import { DAY, SECOND } from "@skapi/protocol/units";
+import type { Command } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { readSource } from "../input.ts";
+import { interruption } from "../interrupt.ts";
+import { note } from "../terminal.ts";
+import { asDuration } from "../values.ts";
+
+/** Many clients give up on a request after 60 s. */
+const WAIT_MS = 50 * SECOND;
+
+function sharedFolder(home: Home, given: string): SharedFolder {
+  // A client's settings pass through no shell.
+  const dir = given.replace(/^~(?=\/|$)/, () => homedir());
+  if (!existsSync(dir) || !statSync(dir).isDirectory()) {
+    throw new SkapiError("USAGE", `--files takes a folder, and ${given} is none.`);
+  }
+  return { dir: realpathSync(dir), home: home.dir, read: (path) => readSource(home, path) };
+}
+
+export function mcpCommand(cli: Cli): Command {
+  return command(
+    "mcp",
+    "Offer your peers' skills to an MCP client, as tools, on standard input and output.",
+    "claude mcp add skapi -- skapi mcp",
+    "claude mcp add skapi -- skapi mcp --files .",
+  )
+    .option("--files <dir>", "let a text input be given as a file in this folder")
+    .option("--wait <duration>", "answer with a job after this long (default: 50s)", asDuration)
+    .option("--timeout <duration>", "each call's deadline (default: 5m)", asDuration)
+    .action(async (flags: { files?: string; wait?: number; timeout?: number }) => {
+      const files = flags.files === undefined ? undefined : sharedFolder(cli.home, flags.files);
+      if (process.stdin.isTTY) note("This is for an MCP client to start. See: skapi mcp --help");
+      const { serveMcp } = await import("@skapi/mcp/server");
+      const server = serveMcp({
+        control: daemonControl(cli.home),
+        wake: () => cli.control(),
+        files,
+        waitMs: Math.min(flags.wait ?? WAIT_MS, DAY),
+        timeoutMs: flags.timeout,
+        log: note,
+      });
+      interruption().addEventListener("abort", () => void server.close());
+    });
+}

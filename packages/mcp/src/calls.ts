@@ -1,0 +1,113 @@
+import { hash } from "node:crypto";
+import { startJob, throughRestart, waitForJob } from "@skapi/client/jobs";
+import type { Control } from "@skapi/protocol/control-api";
+import type { CallRequest, Job } from "@skapi/protocol/control/calls";
+import { errorInfo } from "@skapi/protocol/errors";
+import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
+import { HOUR } from "@skapi/protocol/units";
+
+/** One MCP request that waits for a call. */
+export interface Waiter {
+  /** The client has cancelled, or gone. */
+  cancelled: AbortSignal;
+  /** The client would soon give up. */
+  impatient: AbortSignal;
+  onProgress(fraction: number): void;
+}
+
+/** With no output, the job is still running. */
+export interface Waited {
+  job: Job;
+  output?: JsonObject;
+}
+
+interface SharedCall {
+  key: string;
+  started: Promise<Job>;
+  waiters: number;
+  /** Its job, once a model has been told to collect that. */
+  handedOut?: Job;
+}
+
+/** After this long past its deadline, an uncollected result is too old to answer a new call. */
+const UNCOLLECTED_MS = HOUR;
+
+function sortKeys(_: string, value: unknown): unknown {
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+/** The calls that are running or uncollected. A model that asks again joins one: it pays once. */
+export class Calls {
+  readonly #control: Control;
+  readonly #calls = new Map<string, SharedCall>();
+
+  constructor(control: Control) {
+    this.#control = control;
+  }
+
+  call(request: CallRequest, waiter: Waiter): Promise<Waited> {
+    for (const call of this.#calls.values()) {
+      const { deadline } = call.handedOut ?? {};
+      if (deadline && Date.parse(deadline) + UNCOLLECTED_MS < Date.now()) this.#forget(call);
+    }
+    const key = hash("sha256", JSON.stringify(request, sortKeys));
+    const call = this.#calls.get(key) ?? this.#add(key, startJob(this.#control, request));
+    return this.#wait(call, waiter);
+  }
+
+  /** The job may be from an earlier run of this server. */
+  collect(job: string, waiter: Waiter): Promise<Waited> {
+    const call =
+      this.#calls.values().find(({ key, handedOut }) => (handedOut?.job ?? key) === job) ??
+      this.#add(job, this.#control("jobs/watch", { job }));
+    return this.#wait(call, waiter);
+  }
+
+  #add(key: string, started: Promise<Job>): SharedCall {
+    const call = { key, started, waiters: 0 };
+    this.#calls.set(key, call);
+    return call;
+  }
+
+  #forget(call: SharedCall): void {
+    if (this.#calls.get(call.key) === call) this.#calls.delete(call.key);
+  }
+
+  async #wait(call: SharedCall, waiter: Waiter): Promise<Waited> {
+    const { cancelled, impatient } = waiter;
+    let job: Job | undefined;
+    call.waiters++;
+    try {
+      job = await call.started;
+      const output = await waitForJob(this.#control, job, {
+        signal: AbortSignal.any([cancelled, impatient]),
+        onChange(latest) {
+          job = latest;
+          if (latest.progress !== null) waiter.onProgress(latest.progress);
+        },
+      });
+      this.#forget(call);
+      return { job, output };
+    } catch (error) {
+      if (job === undefined) {
+        this.#forget(call);
+      } else if (cancelled.aborted) {
+        if (call.waiters === 1) this.#cancel(call, job);
+      } else if (impatient.aborted) {
+        return { job: (call.handedOut = job) };
+      } else if (errorInfo(error).code !== "DAEMON_DOWN") {
+        this.#forget(call);
+      }
+      throw error;
+    } finally {
+      call.waiters--;
+    }
+  }
+
+  #cancel(call: SharedCall, { job }: Job): void {
+    this.#forget(call);
+    // Nobody is left to hear of a failure, and the job ends at its deadline in any case.
+    throughRestart(() => this.#control("jobs/cancel", { job })).catch(() => {});
+  }
+}

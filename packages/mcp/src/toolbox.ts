@@ -1,0 +1,125 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Tool } from "@modelcontextprotocol/server";
+import type { Control } from "@skapi/protocol/control-api";
+import type { PeerName } from "@skapi/protocol/control/shapes";
+import { messageOf } from "@skapi/protocol/errors";
+import { SECOND } from "@skapi/protocol/units";
+import { byName } from "@skapi/protocol/view";
+import { type Offer, offerOf } from "./offer.ts";
+
+/** A slower peer is listed from its cached card, and its answer comes as a change of the list. */
+const PATIENCE_MS = 3 * SECOND;
+const ANSWER_TIMEOUT_MS = 15 * SECOND;
+
+export interface ToolboxOptions {
+  control: Control;
+  filesDir: string | undefined;
+  closed: AbortSignal;
+  /** The tools are no longer those that were last listed. */
+  onChange(): void;
+  log(line: string): void;
+}
+
+/** The connected peers' skills, kept in step with their cards. */
+export class Toolbox {
+  readonly #options: ToolboxOptions;
+  readonly #cards = new Map<string, { source: string; offers: Offer[] }>();
+  readonly #asking = new Map<string, Promise<void>>();
+  #changed = false;
+  #listing = 0;
+  #listed = false;
+
+  constructor(options: ToolboxOptions) {
+    this.#options = options;
+  }
+
+  async list(): Promise<Tool[]> {
+    this.#listing++;
+    await this.recheck();
+    this.#listing--;
+    this.#listed = true;
+    this.#changed = false;
+    return this.#offers()
+      .map(({ tool }) => tool)
+      .toSorted(byName);
+  }
+
+  /** Goes by the peers of this moment: nothing is sent to one that was just removed. */
+  async find(name: string): Promise<Offer | undefined> {
+    const named = (): Offer | undefined => this.#offers().find(({ tool }) => tool.name === name);
+    const peers = await this.#peers();
+    if (named() === undefined) await Promise.all(peers.map((peer) => this.#readCard(peer)));
+    if (named() === undefined) await this.recheck();
+    this.#announce();
+    return named();
+  }
+
+  /** Never rejects: while the daemon is down, the tools stay as they were. */
+  async recheck(): Promise<void> {
+    try {
+      await Promise.all((await this.#peers()).map((peer) => this.#recheckPeer(peer)));
+      this.#announce();
+    } catch (error) {
+      if (!this.#options.closed.aborted) this.#options.log(messageOf(error));
+    }
+  }
+
+  async #recheckPeer(peer: PeerName): Promise<void> {
+    const asking = this.#asking.get(peer.id) ?? this.#ask(peer);
+    this.#asking.set(peer.id, asking);
+    await asking;
+    await this.#readCard(peer);
+  }
+
+  /** The daemon caches whatever comes of this, a refusal too. */
+  async #ask(peer: PeerName): Promise<void> {
+    const { control, closed } = this.#options;
+    let late = false;
+    const answered = control("discover", { peer: peer.id, timeoutMs: ANSWER_TIMEOUT_MS }, closed)
+      .catch(() => {})
+      .then(() => {
+        this.#asking.delete(peer.id);
+        if (late) this.#catchUp(peer).catch(() => {});
+        return false;
+      });
+    late = await Promise.race([answered, sleep(PATIENCE_MS, true, { ref: false })]);
+  }
+
+  async #catchUp({ id }: PeerName): Promise<void> {
+    const peer = (await this.#peers()).find((connected) => connected.id === id);
+    if (peer !== undefined) await this.#readCard(peer);
+    this.#announce();
+  }
+
+  /** Also forgets the cards of those that are gone. */
+  async #peers(): Promise<PeerName[]> {
+    const { control, closed } = this.#options;
+    const { peers } = await control("peers/list", {}, closed);
+    const connected = peers.filter((peer) => peer.connected && !peer.blocked);
+    for (const id of this.#cards.keys()) {
+      if (connected.some((peer) => peer.id === id)) continue;
+      this.#cards.delete(id);
+      this.#changed = true;
+    }
+    return connected;
+  }
+
+  async #readCard({ id }: PeerName): Promise<void> {
+    const { control, closed, filesDir } = this.#options;
+    const { peer, skills } = await control("discover", { peer: id, cached: true }, closed);
+    const source = JSON.stringify([peer, skills]);
+    if (this.#cards.get(id)?.source === source) return;
+    this.#cards.set(id, { source, offers: skills.map((view) => offerOf(peer, view, filesDir)) });
+    this.#changed = true;
+  }
+
+  #offers(): Offer[] {
+    return [...this.#cards.values()].flatMap(({ offers }) => offers);
+  }
+
+  #announce(): void {
+    if (!this.#changed || !this.#listed || this.#listing > 0) return;
+    this.#changed = false;
+    this.#options.onChange();
+  }
+}

@@ -1,0 +1,94 @@
+import type { Control, CONTROL_ROUTES } from "@skapi/protocol/control-api";
+import type { Job } from "@skapi/protocol/control/calls";
+import type { JsonObject } from "@skapi/protocol/json";
+import type { z } from "zod";
+
+type Routes = typeof CONTROL_ROUTES;
+type Answer<Name extends keyof Routes> = z.output<Routes[Name]["output"]>;
+/** A route's input, less what a method takes as arguments. */
+type Options<Name extends keyof Routes> = Omit<
+  z.input<Routes[Name]["input"]>,
+  "peer" | "skill" | "invite"
+>;
+
+export interface JobOptions {
+  /** The call's deadline, from now. */
+  timeoutMs?: number | undefined;
+  /** Fails with `VERSION_MISMATCH` unless the skill has exactly this version. */
+  version?: string | undefined;
+  /** A call that repeats a key gets the first call's outcome, and does not run again. */
+  idempotencyKey?: string | undefined;
+  /** Sends the name and the input without checking them against the peer's card. */
+  unchecked?: boolean | undefined;
+}
+
+export interface WaitOptions {
+  /** Stops the waiting, not the job. */
+  signal?: AbortSignal | undefined;
+  /** Gets each new fraction, from 0 to 1, that the skill reports. */
+  onProgress?: ((fraction: number) => void) | undefined;
+}
+
+export interface CallOptions extends JobOptions, WaitOptions {
+  /** Cancels the call, at its owner too. */
+  signal?: AbortSignal | undefined;
+}
+
+/** Calls that go on without the program that started them. */
+export interface Jobs {
+  start(peer: string, skill: string, input?: object, options?: JobOptions): Promise<Job>;
+  get(job: string): Promise<Job>;
+  /** Resolves with the job's output, or rejects with its error. */
+  wait<Output = JsonObject>(job: string, options?: WaitOptions): Promise<Output>;
+  cancel(job: string): Promise<Job>;
+  list(): Promise<Job[]>;
+}
+
+/** What peers may call here. */
+export interface Trust {
+  show(peer: string): Promise<Answer<"trust/show">>;
+  promote(peer: string, options?: Options<"trust/promote">): Promise<Answer<"trust/promote">>;
+  demote(peer: string, options?: Options<"trust/demote">): Promise<Answer<"trust/demote">>;
+  grant(
+    peer: string,
+    skill: string,
+    options?: Options<"trust/grant">,
+  ): Promise<Answer<"trust/grant">>;
+  deny(peer: string, skill: string): Promise<Answer<"trust/deny">>;
+  /** Takes back a grant or a denial. */
+  revoke(peer: string, skill: string): Promise<Answer<"trust/revoke">>;
+  /** Finishes an OKR, or one peer's part in it. */
+  okrDone(okrOrPeer: string): Promise<Answer<"trust/okr-done">>;
+  /** Asks a peer for a tier there. Its owner decides. */
+  request(peer: string, options?: Options<"trust/request">): Promise<Answer<"trust/request">>;
+}
+
+/**
+ * One identity, in a daemon or in this program. A `peer` is a local name, an inbox id, a wallet
+ * address or an invite. What is refused rejects with a `SkapiError`.
+ */
+export interface Agent extends AsyncDisposable {
+  /** Its inbox id. */
+  readonly id: string;
+  readonly name: string;
+  status(): Promise<Answer<"status">>;
+  /** Makes an invite. Give the result's `invite` to the peer. */
+  invite(options?: Options<"invites/create">): Promise<Answer<"invites/create">>;
+  /** Redeems a peer's invite. */
+  connect(invite: string, options?: Options<"connect">): Promise<Answer<"connect">>;
+  peers(): Promise<Answer<"peers/list">["peers"]>;
+  discover(peer: string, options?: Options<"discover">): Promise<Answer<"discover">>;
+  /** The output matches the skill's schema. That it is an `Output` is the caller's own claim. */
+  call<Output = JsonObject>(
+    peer: string,
+    skill: string,
+    input?: object,
+    options?: CallOptions,
+  ): Promise<Output>;
+  readonly jobs: Jobs;
+  readonly trust: Trust;
+  /** Any route of the control API, by its name. */
+  readonly control: Control;
+  /** Stops an embedded agent, or lets go of a daemon. What still waits gets `DAEMON_DOWN`. */
+  close(): Promise<void>;
+}
