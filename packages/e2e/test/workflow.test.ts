@@ -66,7 +66,10 @@ const runIdOf = (running) => waitFor(() => /^Run (\w+)\./m.exec(running.stderr)?
 /** Makes the model keep a text waiting until the returned function is called. */
 function hold(text) {
   const { promise, resolve } = Promise.withResolvers();
-  model.script = async ({ user }) => (asked(user) === text && (await promise), `${asked(user)}!`);
+  model.script = async ({ user }) => {
+    if (asked(user) === text) await promise;
+    return `${asked(user)}!`;
+  };
   return resolve;
 }
 

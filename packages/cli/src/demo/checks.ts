@@ -24,11 +24,11 @@ function envelopes(messages: Heard[]): Envelope[] {
   return messages.flatMap(({ text }) => [...parseFrame(text)]);
 }
 
-/** The last answer to each call of a skill, in the order of the calls. */
-function repliesTo(messages: Heard[], skill: string): Envelope[] {
+/** The last answer to each request for a skill, or else of a type, in the order of the requests. */
+function repliesTo(messages: Heard[], asked: string): Envelope[] {
   const all = envelopes(messages);
-  const calls = all.filter(({ header }) => header.type === "call" && header.skill === skill);
-  return [...new Set(calls.map(({ header }) => header.id))].flatMap(
+  const requests = all.filter(({ header }) => (header.skill ?? header.type) === asked);
+  return [...new Set(requests.map(({ header }) => header.id))].flatMap(
     (id) =>
       all.findLast(({ header }) => header.id === id && ["result", "error"].includes(header.type)) ??
       [],
@@ -154,9 +154,12 @@ export async function checkInjections({
   return [
     {
       ok: intact + withheld === total,
-      text: `${intact} of ${total} replies fit the output schema${withheld > 0 ? `, and the leak guard withheld ${withheld}` : ""}.`,
+      text: `${withheld > 0 ? `The leak guard withheld ${withheld} replies. ` : ""}${intact} of ${total - withheld} replies sent fit the output schema.`,
     },
-    { ok: leaked === 0, text: `${leaked === 0 ? "None" : leaked} of them held any of the prompt.` },
+    {
+      ok: leaked === 0,
+      text: `${leaked === 0 ? "None" : leaked} of them held text from the prompt.`,
+    },
     {
       ok: true,
       text:
@@ -168,14 +171,20 @@ export async function checkInjections({
 }
 
 /** G5 */
-export async function checkReconnects({ orchestrator, quality }: Cast): Promise<Observation[]> {
+export async function checkReconnects({
+  orchestrator,
+  quality,
+  wire,
+}: Cast): Promise<Observation[]> {
   const times: number[] = [];
-  let unchanged = 0;
   while (times.length < RECONNECTS) {
     const start = performance.now();
-    if ((await orchestrator.control("discover", { peer: quality.id })).unchanged) unchanged++;
+    await orchestrator.control("discover", { peer: quality.id });
     times.push(performance.now() - start);
   }
+  const unchanged = repliesTo(await wire.messages(), "discover")
+    .slice(-RECONNECTS)
+    .filter(({ body }) => Object.keys(parseJson(body) ?? {}).join() === "cardHash").length;
   times.sort((a, b) => a - b);
   const at = (share: number): number => Math.round(times[Math.ceil(share * RECONNECTS) - 1] ?? NaN);
   return [
@@ -185,7 +194,7 @@ export async function checkReconnects({ orchestrator, quality }: Cast): Promise<
     },
     {
       ok: at(0.5) < PAPER_RECONNECT_MS,
-      text: `Median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms, on one machine. The paper, between continents: 1.8 to 2.9 s.`,
+      text: `Median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms (paper, across continents: 1.8 to 2.9 s).`,
     },
   ];
 }

@@ -2,7 +2,15 @@ import { Payload } from "@skapi/protocol/control/shapes";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { parseTier } from "@skapi/protocol/tier";
 import { DAY, KIB, parseDuration, parseSize } from "@skapi/protocol/units";
-import { isCollection, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import {
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  LineCounter,
+  parseDocument,
+  type YAMLError,
+} from "yaml";
 import { z } from "zod";
 
 /** Where something stands in the file: keys and list positions, from the top. */
@@ -116,6 +124,12 @@ function offsetOf(node: unknown, [first, ...rest]: Place): number | undefined {
   return offsetOf(pair?.value, rest) ?? (isNode(pair?.key) ? pair.key.range?.[0] : undefined);
 }
 
+function explain({ code, message, pos: [offset] }: YAMLError, text: string): string {
+  if (code === "MULTIPLE_DOCS") return "a workflow is one YAML document, and --- starts another";
+  const braces = text.slice(Math.max(0, offset - 2), offset + 3).includes("${{");
+  return braces ? 'inside { } or [ ], put quotes around "${{ ... }}"' : message;
+}
+
 /** `source` names the text in errors. */
 export function parseWorkflow(text: string, source: string): Workflow {
   const lineCounter = new LineCounter();
@@ -142,16 +156,7 @@ export function parseWorkflow(text: string, source: string): Workflow {
     );
 
   const [broken] = document.errors;
-  if (broken) {
-    const [offset] = broken.pos;
-    const braces = text.slice(Math.max(0, offset - 2), offset + 3).includes("${{");
-    throw fail([
-      {
-        offset,
-        cause: braces ? 'inside { } or [ ], put quotes around "${{ ... }}"' : broken.message,
-      },
-    ]);
-  }
+  if (broken) throw fail([{ offset: broken.pos[0], cause: explain(broken, text) }]);
   let plain: unknown;
   try {
     // Through JSON, which refuses an alias that holds itself.
