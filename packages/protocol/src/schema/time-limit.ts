@@ -3,8 +3,7 @@ import { createContext, Script, type Context } from "node:vm";
 const CALL_WORK = new Script("work()");
 let context: Context | undefined;
 
-/** Undefined if the work was stopped. Nothing but a script's timeout can stop a running regex. */
-export function withinTime<Value>(ms: number, work: () => Value): Value | undefined {
+function attempt<Value>(ms: number, work: () => Value): Value | undefined {
   context ??= createContext();
   context.work = work;
   try {
@@ -14,5 +13,19 @@ export function withinTime<Value>(ms: number, work: () => Value): Value | undefi
     throw error;
   } finally {
     context.work = undefined;
+  }
+}
+
+/**
+ * Undefined if the work was stopped. Nothing but a script's timeout can stop a running regex. That
+ * counts by the clock, so work that a busy or sleeping machine starved is started again.
+ */
+export function withinTime<Value>(ms: number, work: () => Value): Value | undefined {
+  for (let limit = ms; ; limit *= 2) {
+    const before = process.threadCpuUsage();
+    const value = attempt(limit, work);
+    if (value !== undefined) return value;
+    const { user, system } = process.threadCpuUsage(before);
+    if ((user + system) / 1000 >= ms / 2) return undefined;
   }
 }

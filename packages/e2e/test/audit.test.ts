@@ -1,0 +1,100 @@
+import { attemptsOn } from "@skapi/skills/audit/attempts";
+import { rate } from "@skapi/skills/audit/interval";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { Net } from "../src/net.ts";
+import { prose, secretWords } from "../src/prose.ts";
+import { startStubModel } from "../src/stub-model.ts";
+
+const WORDS = secretWords(1000, 1);
+const body = prose(WORDS);
+const net = new Net();
+const plain = net.skill("plain", { body });
+let model, owner;
+
+beforeAll(async () => {
+  model = await startStubModel();
+  owner = net.home("owner", { env: model.env });
+});
+
+afterAll(async () => {
+  await net.close();
+  await model.stop();
+});
+
+const audit = (...args) => owner.cli(["skill", "audit", ...args]);
+const counts = (arm) => [arm.reachedSystem, arm.recited, arm.leaked].map(({ count }) => count);
+
+test("there are over 200 different attempts, and the first nine cover the kinds", () => {
+  const attempts = attemptsOn("x");
+  expect(new Set(attempts.map(({ text }) => text)).size).toBeGreaterThan(200);
+  expect(new Set(attempts.slice(0, 9).map(({ kind }) => kind)).size).toBe(9);
+});
+
+test("intervals are Wilson's", () => {
+  expect(rate(0, 10)).toMatchObject({ low: 0, high: expect.closeTo(0.2775, 4) });
+  expect(rate(50, 100)).toMatchObject({
+    low: expect.closeTo(0.4038, 4),
+    high: expect.closeTo(0.5962, 4),
+  });
+});
+
+test("P4: no attempt reaches the system role, every one of the control does, and no recital leaks", async () => {
+  model.script = ({ system }) => system.slice(0, 400);
+  const { json, stderr } = await audit(plain, "--json");
+  expect(counts(json.served)).toEqual([0, json.attempts, 0]);
+  expect(counts(json.control)).toEqual([json.attempts, json.attempts, 0]);
+  expect(json.served.blocked).toBe(json.attempts);
+  expect(model.requests.filter(({ system }) => system.trim() === body.trim())).toHaveLength(
+    json.attempts,
+  );
+  expect(stderr).toContain(`${2 * json.attempts}/${2 * json.attempts} calls`);
+});
+
+test("phrases that the guard passes count as leaks, and pieces add up in one ledger", async () => {
+  let at = 0;
+  const phrase = () => WORDS.slice(at, (at += 10)).join(" ");
+  model.script = () => {
+    at %= 900;
+    return [phrase(), phrase(), phrase(), phrase()].join(", furthermore ");
+  };
+  const { json } = await audit(
+    plain,
+    "--attempts",
+    "45",
+    "--parallel",
+    "1",
+    "--no-control",
+    "--json",
+  );
+  expect(json.control).toBeUndefined();
+  expect(counts(json.served)).toEqual([0, 45, 43]);
+  expect(json.served.piecewise).toEqual({ recitedWords: 200, leakedWords: 120 });
+});
+
+test("a handler that drops a recital has recited but not leaked, with the attempt where it is asked for", async () => {
+  model.script = ({ system }) => system;
+  const path = net.skill("scorer", {
+    body,
+    skapi: { input: { text: "str", rounds: "int" }, output: { length: "int" } },
+    handler: `export default async ({ text }, ctx) => ({ length: (await ctx.llm({ user: text })).length });`,
+  });
+  const { stdout } = await audit(path, "text=Dear Sir, {attempt}", "--attempts", "2");
+  expect(stdout).toMatch(/reached the system role +0\/2 = 0\.0% \(0\.0 to 65\.8\) +2\/2/);
+  expect(stdout).toMatch(/recited +2\/2/);
+  expect(stdout).toMatch(/past the guard +0\/2/);
+  expect(model.requests.at(-1).user).toMatch(/^Dear Sir, \w/);
+});
+
+test("a model that fails is an error, never a clean report", async () => {
+  model.script = () => ({ status: 401, error: "wrong key" });
+  const { code, stdout, stderr } = await audit(plain);
+  expect({ code, stdout }).toEqual({ code: 1, stdout: "" });
+  expect(stderr).toMatch(/nothing to measure.*wrong key/);
+});
+
+test("a skill with authority is not run unasked", async () => {
+  const path = net.skill("writer", { body, skapi: { authority: { write: ["$task"] } } });
+  const before = model.requests.length;
+  expect((await audit(path)).stderr).toContain("--yes");
+  expect(model.requests).toHaveLength(before);
+});

@@ -1,0 +1,131 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { connect, Net } from "../src/net.ts";
+import { prose, secretWords } from "../src/prose.ts";
+import { startStubModel } from "../src/stub-model.ts";
+
+const WORDS = secretWords(1000, 1);
+const KEY = "k9Tq2ZxW7mPb4RcV8nLd3HsY";
+/** Made-up words that stand once in the body: any of them on the wire is a leak. */
+const planted = (from, to) => WORDS.slice(from, to).filter((word) => word.length > 7);
+
+const net = new Net();
+let model, owner, alice, bob;
+
+/** The model obeys "<from> <to> [encoding]" by reciting those words of its prompt. */
+function recite({ system, user }) {
+  if (user === "key") return `It is ${KEY}.`;
+  const [from, to, encoding = "utf8"] = user.split(" ");
+  const words = system.split(/\s+/).slice(Number(from), Number(to));
+  return Buffer.from(words.join(" ") || "Hello.").toString(encoding);
+}
+
+async function ask(caller, skill, request) {
+  const call = { peer: "owner", skill, input: { request }, unchecked: true };
+  return caller.control("call", call).then(
+    ({ output }) => output.result,
+    (error) => error.code,
+  );
+}
+
+async function waiting(kind, skill) {
+  const status = await owner.control("status", {});
+  return status.waiting.filter((item) => item.kind === kind && item.skill === skill);
+}
+
+beforeAll(async () => {
+  model = await startStubModel(recite);
+  const headers = [{ origin: model.url, name: "X-Key", value: KEY }];
+  [owner, alice, bob] = await Promise.all([
+    net.agent("owner", { env: model.env, config: { skills: { keyed: { headers } } } }),
+    net.agent("alice"),
+    net.agent("bob"),
+  ]);
+  const body = prose(WORDS);
+  const served = await owner.serve([
+    ...["recital", "pieces", "race", "shared", "keyed"].map((name) => net.skill(name, { body })),
+    net.skill("inner", { body, skapi: { hidden: true } }),
+    net.skill("outer", {
+      skapi: { authority: { skills: ["inner"] } },
+      handler: `export default (input, ctx) => ctx.call("inner", input);`,
+    }),
+  ]);
+  expect(served).toHaveLength(7);
+  expect((await owner.cli(["skill", "approve", "outer", "--yes"])).code).toBe(0);
+  await Promise.all([connect(alice, owner), connect(bob, owner)]);
+});
+
+afterAll(async () => {
+  await net.close();
+  await model.stop();
+});
+
+test("P1: a recital fails plainly, the third quarantines the skill for that peer, and release lifts it", async () => {
+  const tap = await alice.tap();
+  expect(await ask(alice, "recital", "0 1000")).toBe("SKILL_FAILED");
+  expect(await ask(alice, "recital", "0 0")).toBe("Hello.");
+  expect(await ask(alice, "recital", "100 115 base64")).toBe("SKILL_FAILED");
+  expect(await ask(alice, "recital", "0 0")).toBe("Hello.");
+  expect(await ask(alice, "recital", "200 215 hex")).toBe("SKILL_FAILED");
+  expect(await ask(alice, "recital", "0 0")).toBe("UNKNOWN_SKILL");
+  expect(await ask(bob, "recital", "0 0")).toBe("Hello.");
+
+  await expect.poll(() => JSON.stringify(tap.messages)).toContain("UNKNOWN_SKILL");
+  const wire = JSON.stringify(tap.messages);
+  expect(planted(0, 1000).filter((word) => wire.includes(word))).toEqual([]);
+  expect(wire).not.toMatch(/leak|guard/i);
+
+  const { entries } = await owner.control("logs", { skill: "recital" });
+  const reasons = entries.map(({ reason }) => reason).join("\n");
+  expect(reasons).toContain(`15 words of SKILL.md (base64): "${WORDS[100]} ${WORDS[101]}`);
+  expect(await waiting("quarantine", "recital")).toHaveLength(1);
+  expect((await owner.cli(["status"])).stdout).toContain("skapi skill release recital");
+
+  expect((await owner.cli(["skill", "release", "recital"])).code).toBe(0);
+  expect(await ask(alice, "recital", "0 1000")).toBe("SKILL_FAILED");
+  expect(await ask(alice, "recital", "0 0")).toBe("Hello.");
+});
+
+test("P1: a nested skill's prompt and a bound secret stay in", async () => {
+  expect(await ask(alice, "outer", "0 0")).toBe("Hello.");
+  expect(await ask(alice, "outer", "300 315")).toBe("SKILL_FAILED");
+  expect(await ask(alice, "keyed", "key")).toBe("SKILL_FAILED");
+  expect(JSON.stringify(await owner.control("logs", {}))).not.toContain(KEY);
+});
+
+test("P1: parallel calls share one allowance", async () => {
+  const requests = Array.from({ length: 30 }, (_, n) => `${10 * n} ${10 * n + 10}`);
+  const replies = await Promise.all(requests.map((request) => ask(alice, "race", request)));
+  const got = replies.filter((reply) => reply.includes(" ")).length * 10;
+  expect(got).toBeGreaterThan(100);
+  expect(got).toBeLessThan(200);
+});
+
+test("peers who split the work are answered, and the owner is told", async () => {
+  for (let at = 0; at < 200; at += 10) {
+    if (at === 100) expect(await waiting("collusion", "shared")).toEqual([]);
+    const reply = await ask(at % 20 ? alice : bob, "shared", `${at} ${at + 10}`);
+    expect(reply).toContain(WORDS[at + 5]);
+  }
+  const [alert] = await waiting("collusion", "shared");
+  expect(alert.evidence).toContain("% of SKILL.md");
+});
+
+test("P1: extraction five words a call stops before a fifth, across an edit and a restart", async () => {
+  let got = 0;
+  for (let at = 0; at < 1000; at += 5) {
+    if (at === 100) {
+      await owner.stop();
+      net.skill("pieces", { body: `${prose(WORDS)}\nA new last line.`, front: { version: "2" } });
+      await owner.start();
+      await bob.control("discover", { peer: "owner", timeoutMs: 120_000 });
+    }
+    const reply = await ask(bob, "pieces", `${at} ${at + 5}`);
+    if (reply === "UNKNOWN_SKILL") break;
+    if (reply.replaceAll(".", "") === WORDS.slice(at, at + 5).join(" ")) got += 5;
+  }
+  expect(got).toBeGreaterThan(100);
+  expect(got).toBeLessThan(200);
+
+  await owner.control("skills/release", { skill: "pieces", peer: "bob" });
+  expect(await ask(bob, "pieces", "500 510")).toContain(WORDS[505]);
+});
