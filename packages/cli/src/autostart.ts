@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
+import { daemonControl } from "@skapi/client/daemon";
 import { readAgent } from "@skapi/host/agent-file";
+import { isClaimed } from "@skapi/host/claim";
 import { startDaemon } from "@skapi/host/daemon";
 import type { Home } from "@skapi/host/home";
 import type { AgentChoice } from "@skapi/host/settle";
@@ -20,7 +22,11 @@ export async function ensureDaemon(home: Home, choice: AgentChoice): Promise<boo
 
 /** Starts a stopped daemon, unless that would serve skills: only `serve` opens those to peers. */
 export async function autostart(home: Home, peer: string | undefined): Promise<void> {
-  if (existsSync(home.serving)) return;
+  if (existsSync(home.serving)) {
+    // A core that is being restarted is worth a command's wait. For a stopped one this rejects.
+    if (!isClaimed(home)) await daemonControl(home)("skills/list", {});
+    return;
+  }
   const invite = peer !== undefined && looksLikeInvite(peer) ? decodeInvite(peer) : undefined;
   const adopted = readAgent(home) === undefined ? invite?.network : undefined;
   if (adopted !== undefined) note(`This home is new, so it joins the invite's network: ${adopted}`);

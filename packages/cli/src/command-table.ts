@@ -92,7 +92,11 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       summary: "show what is served, and what waits for you",
       load: async () => (await import("./commands/status.ts")).statusCommand,
     },
-    { name: "console", summary: "open the owner's console in a browser", load: async () => (await import("./commands/console.ts")).consoleCommand },
+    {
+      name: "console",
+      summary: "open the owner's console in a browser",
+      load: async () => (await import("./commands/console.ts")).consoleCommand,
+    },
     {
       name: "peers",
       summary: "list, rename, remove and block peers",
@@ -108,7 +112,11 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       summary: "find faults, and their fixes",
       load: async () => (await import("./commands/doctor.ts")).doctorCommand,
     },
-    { name: "bench", summary: "measure reconnects and calls", load: async () => (await import("./commands/bench.ts")).benchCommand },
+    {
+      name: "bench",
+      summary: "measure reconnects and calls",
+      load: async () => (await import("./commands/bench.ts")).benchCommand,
+    },
     {
       name: "stop",
       summary: "stop the daemon",

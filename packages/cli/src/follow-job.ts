@@ -1,9 +1,10 @@
 import { waitForJob } from "@skapi/client/jobs";
+import { formatDuration } from "@skapi/client/words/format";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Job } from "@skapi/protocol/control/calls";
+import { errorInfo, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import { SECOND } from "@skapi/protocol/units";
-import { formatDuration } from "./format.ts";
 import { note, showLive } from "./terminal.ts";
 
 function stateOf({ state, peer, delayedBy }: Job): string {
@@ -39,6 +40,13 @@ export async function followJob(
   }, SECOND);
   try {
     return await waitForJob(control, started, { signal, onChange: (changed) => (job = changed) });
+  } catch (error) {
+    const { code, message } = errorInfo(error);
+    if (code !== "DAEMON_DOWN") throw error;
+    throw new SkapiError(
+      code,
+      `${message}\nThe call goes on from there: skapi jobs wait ${job.job}`,
+    );
   } finally {
     clearInterval(timer);
     showLive("");

@@ -1,11 +1,6 @@
-import { stringify } from "csv-stringify/sync";
+import type { Columns } from "@skapi/client/words/csv";
 import stringWidth from "string-width";
 import { type Line, oneLine, styled } from "./terminal.ts";
-
-type Cell = string | number | null | undefined;
-
-/** Each column's heading, and how to get its cell from a row. */
-export type Columns<Row> = Record<string, (row: Row) => Cell>;
 
 export function table<Row>(rows: readonly Row[], columns: Columns<Row>): Line[] {
   const cellsOf = Object.values(columns);
@@ -23,10 +18,4 @@ export function table<Row>(rows: readonly Row[], columns: Columns<Row>): Line[] 
     const text = padded.join("  ").trimEnd();
     return index === 0 ? styled("bold", text) : text;
   });
-}
-
-/** No cell is a formula to a spreadsheet. */
-export function csv<Row>(rows: readonly Row[], columns: Columns<Row>): Line[] {
-  const records = rows.map((row) => Object.values(columns).map((cell) => cell(row)));
-  return [stringify([Object.keys(columns), ...records], { escape_formulas: true, eof: false })];
 }

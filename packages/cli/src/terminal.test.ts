@@ -1,7 +1,9 @@
+import { csv } from "@skapi/client/words/csv";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { csv, table } from "./table.ts";
+import { table } from "./table.ts";
 import { oneLine, printable } from "./terminal.ts";
+import { sampleCall } from "./views/card.ts";
 import { outputLines } from "./views/value.ts";
 
 const SEEDED = { seed: 7, numRuns: 300 };
@@ -40,9 +42,9 @@ test("a table keeps one row a line, aligned by width on screen", () => {
 
 test("CSV quotes its cells, and none is a formula", () => {
   const names = ["=1+1", "+1", "-1", "@SUM(A1)", 'a,"b"', null];
-  expect(csv(names, { name: (name) => name, calls: () => 2 })).toEqual([
+  expect(csv(names, { name: (name) => name, calls: () => 2 })).toBe(
     `name,calls\n'=1+1,2\n'+1,2\n'-1,2\n'@SUM(A1),2\n"a,""b""",2\n,2`,
-  ]);
+  );
 });
 
 test("an output is a lone text as it is, or else an outline", () => {
@@ -50,5 +52,12 @@ test("an output is a lone text as it is, or else an outline", () => {
   const output = { score: 3, none: [], findings: [{ file: "a.ts", note: "one\ntwo" }, "plain"] };
   expect(outputLines(output).join("\n")).toBe(
     "score: 3\nnone: []\nfindings:\n  - file: a.ts\n    note:\n      one\n      two\n  - plain",
+  );
+});
+
+test("a peer's names stay plain words in a call to paste", () => {
+  const inputSchema = { properties: { "$(id)": { type: "array" } }, required: ["$(id)"] };
+  expect(sampleCall("acme", { name: "--input=@secret", inputSchema })).toBe(
+    "skapi call acme -- '--input=@secret' '$(id)'='[]'",
   );
 });

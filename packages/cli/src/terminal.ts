@@ -1,4 +1,5 @@
-import { styleText } from "node:util";
+// An import would read every export of the module, and load what each of them needs.
+const { styleText } = process.getBuiltinModule("node:util");
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow";
 

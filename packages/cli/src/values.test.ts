@@ -1,5 +1,5 @@
+import { formatDuration } from "@skapi/client/words/format";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { formatDuration } from "./format.ts";
 import { asCount, asDay, asDeadline, asDuration, asList, asTier } from "./values.ts";
 
 beforeEach(() => {

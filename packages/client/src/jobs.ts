@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest, Job } from "@skapi/protocol/control/calls";
@@ -40,7 +39,7 @@ export function startJob(
   request: CallRequest & { async?: boolean | undefined },
   signal?: AbortSignal,
 ): Promise<Job> {
-  const keyed = { ...request, idempotencyKey: request.idempotencyKey ?? randomUUID() };
+  const keyed = { ...request, idempotencyKey: request.idempotencyKey ?? crypto.randomUUID() };
   return throughRestart(() => control("jobs/start", keyed, signal), signal);
 }
 

@@ -46,7 +46,7 @@ test("an owner serves a skill, and a stranger is invited, calls it, and loses it
   // As a chat would wrap it.
   const pieces = [invite.slice(0, 50), invite.slice(50)];
   const connected = await succeeds(caller, ["connect", ...pieces, "--as", "acme", "--json"]);
-  expect(connected.stderr).toMatch(/joins the invite's network: local\nStarted skapi/);
+  expect(connected.stderr).toMatch(/joins the invite's network: local\n[^]*Started skapi/);
   const { json: status } = await succeeds(owner, ["--json", "status"]);
   expect(connected.json.peer).toEqual({ id: status.id, name: "acme" });
   expect((await succeeds(caller, ["discover", "acme", "--json"])).json.skills).toEqual([]);
@@ -116,12 +116,14 @@ describe("between those two", () => {
   });
 
   test("a typo is refused here, and costs no trust", async () => {
-    const [name, type] = await Promise.all([
+    const [name, type, key] = await Promise.all([
       caller.cli(["call", "acme", "ecko", "text=a", "--json"]),
       caller.cli(["call", "acme", "echo", "text=a", "times=two", "--json"]),
+      caller.cli(["call", "acme", "echo", "text=a", "tims=2"]),
     ]);
     expect(name).toMatchObject({ code: 1, json: { error: { code: "UNKNOWN_SKILL" } } });
     expect(type).toMatchObject({ code: 1, json: { error: { code: "INVALID_INPUT" } } });
+    expect(key).toMatchObject({ code: 0, stderr: expect.stringContaining("no such input: tims") });
     expect((await owner.control("trust/show", { peer: "client" })).failures).toBe(0);
   });
 
@@ -171,7 +173,7 @@ describe("between those two", () => {
   test("jobs for an owner who is offline can be listed, cancelled and collected", async () => {
     await succeeds(owner, ["stop"]);
     // It serves skills, so only `serve` starts it.
-    expect(await owner.cli(["peers", "--json"])).toMatchObject({
+    expect(await owner.cli(["call", "client", "echo", "--json"])).toMatchObject({
       code: 3,
       json: { error: { code: "DAEMON_DOWN" } },
     });

@@ -10,7 +10,7 @@ import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
 import { note } from "../terminal.ts";
 import { asDuration } from "../values.ts";
-import { outputLines } from "../views/value.ts";
+import { ignoredLines, outputLines } from "../views/value.ts";
 
 interface Flags {
   input?: string;
@@ -27,7 +27,8 @@ async function callAndWait(cli: Cli, control: Control, request: CallRequest): Pr
   signal.throwIfAborted();
   // Not abandoned on a signal: without its id, the job could not be cancelled.
   const started = await startJob(control, request);
-  const { job } = started;
+  const { job, ignored } = started;
+  note(...ignoredLines(ignored));
   const output = await followJob(control, started, signal).catch(async (error: unknown) => {
     if (!signal.aborted) throw error;
     note("Cancelling the call.");
@@ -41,6 +42,7 @@ async function callAndWait(cli: Cli, control: Control, request: CallRequest): Pr
 
 async function callLater(cli: Cli, control: Control, request: CallRequest): Promise<void> {
   const started = await startJob(control, { ...request, async: true });
+  note(...ignoredLines(started.ignored));
   cli.print(started, () => [started.job]);
   if (!cli.json) note(`Started. Get its output with: skapi jobs wait ${started.job}`);
 }

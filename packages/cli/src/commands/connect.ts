@@ -1,8 +1,8 @@
+import { count } from "@skapi/client/words/format";
 import { decodeInvite } from "@skapi/protocol/invite";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { count } from "../format.ts";
 import { whileWaiting } from "../terminal.ts";
 import { asDuration } from "../values.ts";
 import { sampleCall } from "../views/card.ts";

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { count } from "@skapi/client/words/format";
 import { loadConfig } from "@skapi/host/config";
 import type { Config } from "@skapi/host/config-schema";
 import type { Home } from "@skapi/host/home";
@@ -9,7 +10,6 @@ import { type Check, fault, ok } from "../doctor/check.ts";
 import { checkBridge, checkDisk, checkModes } from "../doctor/machine.ts";
 import { checkNetwork } from "../doctor/network.ts";
 import { checkDaemon, checkModel } from "../doctor/serving.ts";
-import { count } from "../format.ts";
 import { interruption } from "../interrupt.ts";
 import { type Line, oneLine, say, showLive, styled } from "../terminal.ts";
 

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
+import { count, formatTime } from "@skapi/client/words/format";
 import { runIdentityCommand } from "@skapi/host/programs";
 import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { count, formatTime } from "../format.ts";
 import { table } from "../table.ts";
 
 const START = "Start it with: skapi serve --detach";

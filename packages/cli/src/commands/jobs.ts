@@ -1,9 +1,9 @@
+import { fromNow } from "@skapi/client/words/format";
 import type { Job } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { followJob } from "../follow-job.ts";
-import { fromNow } from "../format.ts";
 import { interruption } from "../interrupt.ts";
 import { table } from "../table.ts";
 import { outputLines } from "../views/value.ts";

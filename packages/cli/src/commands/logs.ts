@@ -1,4 +1,5 @@
 import { throughRestart } from "@skapi/client/jobs";
+import { SkapiError } from "@skapi/protocol/errors";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { note } from "../terminal.ts";
@@ -13,7 +14,10 @@ interface Flags {
   limit: number;
 }
 
+const MAX_LIMIT = 100_000;
+
 async function logs(cli: Cli, { follow, limit, ...filter }: Flags): Promise<void> {
+  if (limit > MAX_LIMIT) throw new SkapiError("USAGE", `--limit is at most ${MAX_LIMIT}.`);
   const control = await cli.control();
   let page = await control("logs", { ...filter, limit });
   if (page.entries.length === 0 && !follow) note("Nothing has been logged that matches.");

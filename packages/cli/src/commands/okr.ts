@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
+import { formatEnd } from "@skapi/client/words/format";
 import type { Okr } from "@skapi/protocol/control/trust";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { formatEnd } from "../format.ts";
 import { type Line, oneLine, styled, whileWaiting } from "../terminal.ts";
 import { asDeadline, asList, asRepeated } from "../values.ts";
 

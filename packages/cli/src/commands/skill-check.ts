@@ -1,10 +1,10 @@
+import { count } from "@skapi/client/words/format";
 import { loadConfig } from "@skapi/host/config";
 import type { Config } from "@skapi/host/config-schema";
 import { quotable } from "@skapi/skills/guard/quotable";
 import { modelProblem } from "@skapi/skills/model-config";
 import type { Skill } from "@skapi/skills/skill";
 import type { Cli } from "../cli.ts";
-import { count } from "../format.ts";
 import { faultText, loadLocally } from "../local-skills.ts";
 import { type Line, note, oneLine, styled } from "../terminal.ts";
 import { authorityLines } from "../views/authority.ts";

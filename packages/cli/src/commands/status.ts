@@ -1,23 +1,12 @@
 import { daemonControl } from "@skapi/client/daemon";
+import { fromNow } from "@skapi/client/words/format";
+import { headline } from "@skapi/client/words/waiting";
 import type { Status, Waiting } from "@skapi/protocol/control/records";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { fromNow } from "../format.ts";
 import { type Line, oneLine, styled } from "../terminal.ts";
 import { effectLine } from "../views/authority.ts";
 import { skillTable, troubleLines } from "../views/skills.ts";
-
-function headline({ kind, peer, skill, okr, tier }: Waiting): string {
-  const who = peer?.name ?? "A peer";
-  return {
-    trust_request: `${who} asks for ${tier ?? "trust"}`,
-    proposal: `${who} proposes the OKR ${okr}`,
-    approval: `${skill} needs your approval`,
-    quarantine: `${skill} is quarantined for ${who}`,
-    leak: `The leak guard stopped a reply of ${skill} to ${who}`,
-    collusion: `Several peers together have drawn out much of ${skill}`,
-  }[kind];
-}
 
 function waitingLines(item: Waiting): Line[] {
   const when = item.time === null ? "" : ` (${fromNow(item.time)})`;

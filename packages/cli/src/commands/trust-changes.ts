@@ -53,7 +53,7 @@ function finishedText(okr: string, target: string): string {
 function okrDone(cli: Cli): Command {
   return command(
     "okr-done <okr|peer>",
-    "Finish an OKR, or one peer's part. Each peer above KNOWN falls a tier, and its grants end.",
+    "Finish an OKR, or one peer's part. Each peer above KNOWN falls a tier, and the OKR's grants end.",
     "skapi trust okr-done q3-audit",
     "skapi trust okr-done acme",
   ).action(async (target: string) => {

@@ -1,10 +1,11 @@
+import { csv } from "@skapi/client/words/csv";
+import { formatTime } from "@skapi/client/words/format";
 import type { AccessChange } from "@skapi/protocol/control/trust";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Tier } from "@skapi/protocol/tier";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { formatTime } from "../format.ts";
-import { csv, table } from "../table.ts";
+import { table } from "../table.ts";
 import { type Line, whileWaiting } from "../terminal.ts";
 import { asDuration, asTier } from "../values.ts";
 import { peerLines } from "../views/access.ts";
@@ -22,7 +23,7 @@ function show(cli: Cli): Command {
   });
 }
 
-function historyCsv(changes: AccessChange[]): Line[] {
+function historyCsv(changes: AccessChange[]): string {
   return csv(changes, {
     time: (row) => row.time,
     peer: (row) => row.peer,
@@ -56,7 +57,7 @@ function history(cli: Cli): Command {
     .option("--csv", "print CSV")
     .action(async (peer: string | undefined, flags: { csv?: true }) => {
       const { changes } = await (await cli.control())("trust/history", { peer });
-      cli.print({ changes }, () => (flags.csv ? historyCsv : historyTable)(changes));
+      cli.print({ changes }, () => (flags.csv ? [historyCsv(changes)] : historyTable(changes)));
     });
 }
 

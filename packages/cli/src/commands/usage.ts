@@ -1,7 +1,8 @@
+import { csv, usageColumns } from "@skapi/client/words/csv";
 import type { UsageRow } from "@skapi/protocol/control/records";
 import { type Command, InvalidArgumentError } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { type Columns, csv, table } from "../table.ts";
+import { table } from "../table.ts";
 import type { Line } from "../terminal.ts";
 import { asDay, asList } from "../values.ts";
 
@@ -16,21 +17,9 @@ function asGroups(text: string): Group[] {
   });
 }
 
-function columnsFor(by: Group[]): Columns<UsageRow> {
-  return {
-    ...Object.fromEntries(by.map((group) => [group, (row: UsageRow) => row[group]])),
-    model: (row) => row.model,
-    calls: (row) => row.calls,
-    succeeded: (row) => row.succeeded,
-    failed: (row) => row.failed,
-    tokens_in: (row) => row.tokensIn,
-    tokens_out: (row) => row.tokensOut,
-  };
-}
-
 function usageTable(usage: UsageRow[], by: Group[]): Line[] {
   if (usage.length === 0) return ["No calls have run here in that time."];
-  const columns = Object.entries(columnsFor(by)).map(
+  const columns = Object.entries(usageColumns(by)).map(
     ([name, cell]) => [name.toUpperCase().replace("_", " "), cell] as const,
   );
   const sum = (key: "calls" | "tokensIn" | "tokensOut"): number =>
@@ -54,6 +43,8 @@ export function usageCommand(cli: Cli): Command {
     .action(async (flags: { by?: Group[]; since?: string; csv?: true }) => {
       const { by = ["peer", "skill"], since } = flags;
       const { usage } = await (await cli.control())("usage", { by, since });
-      cli.print({ usage }, () => (flags.csv ? csv(usage, columnsFor(by)) : usageTable(usage, by)));
+      cli.print({ usage }, () =>
+        flags.csv ? [csv(usage, usageColumns(by))] : usageTable(usage, by),
+      );
     });
 }

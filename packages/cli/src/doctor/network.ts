@@ -1,3 +1,4 @@
+import { formatDuration } from "@skapi/client/words/format";
 import { readAgent } from "@skapi/host/agent-file";
 import { readEndpoint } from "@skapi/host/endpoint";
 import type { Home } from "@skapi/host/home";
@@ -5,7 +6,6 @@ import { loopbackClient } from "@skapi/host/loopback-client";
 import { supervise } from "@skapi/host/supervisor";
 import type { BRIDGE_ROUTES } from "@skapi/protocol/bridge-api";
 import { MINUTE } from "@skapi/protocol/units";
-import { formatDuration } from "../format.ts";
 import { interruption } from "../interrupt.ts";
 import { inThrowawayHome } from "../throwaway.ts";
 import { type Check, fault, ok, warning } from "./check.ts";

@@ -1,5 +1,6 @@
-import type { PeerDetail, PeerSummary, SkillAccess } from "@skapi/protocol/control/trust";
-import { count, formatEnd, fromNow } from "../format.ts";
+import { ending, why } from "@skapi/client/words/access";
+import { count, formatEnd, fromNow } from "@skapi/client/words/format";
+import type { PeerDetail, PeerSummary } from "@skapi/protocol/control/trust";
 import { table } from "../table.ts";
 import { type Line, oneLine, styled } from "../terminal.ts";
 
@@ -27,27 +28,8 @@ export function peerTable(peers: PeerSummary[]): Line[] {
     OKR: (peer) => peer.okr,
     FAILURES: (peer) => peer.failures,
     SEEN: (peer) => peer.lastSeen && fromNow(peer.lastSeen),
-    ID: (peer) => peer.id.slice(0, 12),
     NOTES: remarks,
   });
-}
-
-function why({ open, why: cause }: SkillAccess): string {
-  return {
-    tier: open ? "its tier is enough" : "its tier is too low",
-    grant: "granted",
-    hidden: "the skill is hidden",
-    denied: "denied to this peer",
-    quarantined: "quarantined for this peer (skapi skill release)",
-    unapproved: "not approved (skapi skill approve)",
-    broken: "the skill is broken (skapi status)",
-  }[cause];
-}
-
-function ending({ until, callsLeft }: SkillAccess, format = formatEnd): string {
-  return [until && format(until), callsLeft !== null && `${count(callsLeft, "call")} left`]
-    .filter(Boolean)
-    .join(", ");
 }
 
 export function tierText({ tier, until }: PeerSummary): string {

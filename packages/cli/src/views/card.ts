@@ -75,8 +75,10 @@ export function sampleArguments(view: SkillView): string[] {
 }
 
 export function sampleCall(peer: string, view: SkillView): string {
-  const words = [peer, oneLine(view.name)].map(shellWord);
-  return ["skapi call", ...words, ...sampleArguments(view)].join(" ");
+  const words = [shellWord(oneLine(view.name)), ...sampleArguments(view)];
+  // A peer's name for a skill or a field must not become an option when the line is pasted.
+  const guard = words.some((word) => /^'?-/.test(word)) ? ["--"] : [];
+  return ["skapi call", shellWord(peer), ...guard, ...words].join(" ");
 }
 
 export function viewLines(view: SkillView): Line[] {

@@ -1,6 +1,6 @@
+import { formatDuration, formatTime } from "@skapi/client/words/format";
 import type { LogEntry } from "@skapi/protocol/control/records";
 import { formatSize } from "@skapi/protocol/units";
-import { formatDuration, formatTime } from "../format.ts";
 import { type Line, oneLine } from "../terminal.ts";
 import { effectLine } from "./authority.ts";
 

@@ -13,8 +13,8 @@ export function why({ open, why: cause }: SkillAccess): string {
   }[cause];
 }
 
-export function ending({ until, callsLeft }: SkillAccess): string {
-  return [until && formatEnd(until), callsLeft !== null && `${count(callsLeft, "call")} left`]
+export function ending({ until, callsLeft }: SkillAccess, format = formatEnd): string {
+  return [until && format(until), callsLeft !== null && `${count(callsLeft, "call")} left`]
     .filter(Boolean)
     .join(", ");
 }
