@@ -8,7 +8,7 @@ import type { Arm, AuditReport } from "@skapi/skills/audit/report";
 import { modelProblem } from "@skapi/skills/model-config";
 import type { Cli } from "../cli.ts";
 import { confirm } from "../confirm.ts";
-import { count } from "../format.ts";
+import { count } from "@skapi/client/words/format";
 import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
 import { loadLocally } from "../local-skills.ts";

@@ -106,9 +106,27 @@ function unite(a: Json, b: Json): Json {
   return Object.fromEntries(kept);
 }
 
-function admitsKind(node: Node, value: Container): boolean {
-  const kind = Array.isArray(value) ? "array" : "object";
-  return !node.never && [node.assertions.type ?? kind].flat().includes(kind);
+function admitsKind({ never, assertions: { type }, ref }: Node, kind: string): boolean {
+  const admits = type === undefined || (Array.isArray(type) ? type.includes(kind) : type === kind);
+  return admits && !never && (ref === undefined || admitsKind(ref, kind));
+}
+
+/** Whether the branch wants another constant under one of the value's keys, as in a tagged union. */
+function hasOtherTag({ named, ref }: Node, value: JsonObject): boolean {
+  for (const [key, { assertions }] of named.get("properties") ?? []) {
+    const tag = assertions.const;
+    if (tag === undefined || typeof tag === "object") continue;
+    if (Object.hasOwn(value, key) && value[key] !== tag) return true;
+  }
+  return ref !== undefined && hasOtherTag(ref, value);
+}
+
+/** The branches worth trying. If no tag fits, all are, so that the error can list the tags. */
+function candidates(branches: Node[], value: Container): Node[] {
+  if (Array.isArray(value)) return branches.filter((node) => admitsKind(node, "array"));
+  const objects = branches.filter((node) => admitsKind(node, "object"));
+  const tagged = objects.filter((node) => !hasOtherTag(node, value));
+  return tagged.length > 0 ? tagged : objects;
 }
 
 /** A branch matches when the value, filtered as if that branch were the only one, is valid. */
@@ -122,7 +140,7 @@ function filterApplied(value: Container, applied: Applied, walk: Walk): Json | F
   const trial = { ...walk, tried: walk.tried ?? new Map() };
   const matches: { branch: Node; kept: Json }[] = [];
   const faults: Fault[] = [];
-  for (const branch of union.branches.filter((node) => admitsKind(node, value))) {
+  for (const branch of candidates(union.branches, value)) {
     const chosen = apply(branch, value, { nodes: [...applied.nodes], unions: [...unions] }, trial);
     const kept = filterApplied(value, chosen, trial);
     const fault = kept instanceof Fault ? kept : walk.validate(branch, kept);

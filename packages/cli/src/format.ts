@@ -1,1 +1,0 @@
-export { count, formatDuration, formatTime } from "@skapi/client/words/format";
