@@ -119,10 +119,10 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
     onReconnect: () => core.exchanges.resendAll(),
   });
 
-  const { handlers: links, admits, mount } = ownerConsole(home);
-  const handlers = controlHandlers(core, links);
+  const page = ownerConsole(home);
+  const handlers = controlHandlers(core, page.handlers);
   const server = loopbackServer(CONTROL_ROUTES, handlers, { bodyLimit: 2 * payload + MIB, admits });
-  mount(server.app);
+  page.mount(server.app);
   writeEndpoint(home, "core", await server.listen());
 
   const stopped = new AbortController();

@@ -50,13 +50,14 @@ export class Catalog {
   readonly #home: string;
   readonly #store: Store;
   readonly #audit: Audit;
-  #loaded: [Loaded[], string[]] = [[], []];
+  #loaded: Loaded[] = [];
   #entries = new Map<string, Entry>();
   #clashes: Entry[] = [];
   #cards = new WeakMap<Standing, Card>();
   /** Replaced, never changed, so that a running call keeps the ones that it started with. */
   served: ReadonlyMap<string, Skill> = new Map();
   reserved: readonly string[] = [];
+  roots: readonly string[] = [];
 
   constructor(homeDir: string, store: Store, audit: Audit) {
     this.#home = realpathSync(homeDir);
@@ -103,8 +104,7 @@ export class Catalog {
     this.#set(name, "hidden", Number(hidden), hidden ? "hidden" : "exposed");
   }
 
-  /** `roots` are reserved too, or a skill that may write could plant a new one in a served folder. */
-  update(loaded: Loaded[], roots: string[]): void {
+  update(loaded: Loaded[], roots: readonly string[]): void {
     const before = this.#entries;
     const entries = new Map<string, Entry>();
     const clashes: Entry[] = [];
@@ -118,7 +118,8 @@ export class Catalog {
         clashes.push(brokenEntry({ ...entry, problem }));
       }
     }
-    this.#loaded = [loaded, roots];
+    this.#loaded = loaded;
+    this.roots = roots;
     this.#entries = entries;
     this.#clashes = clashes;
     this.#cards = new WeakMap();
@@ -130,7 +131,7 @@ export class Catalog {
     const places = [...entries.values(), ...clashes].flatMap(
       ({ skill, path }) => skill?.folder ?? (path && !skill ? folderOf(path) : path) ?? [],
     );
-    this.reserved = [this.#home, ...roots, ...places];
+    this.reserved = [this.#home, ...places];
     this.#logChanges(before);
   }
 
@@ -177,7 +178,7 @@ export class Catalog {
       value,
     );
     this.#audit.record({ event: "skill", skill, reason });
-    this.update(...this.#loaded);
+    this.update(this.#loaded, this.roots);
   }
 
   #logChanges(before: Map<string, Entry>): void {

@@ -47,9 +47,13 @@ async function redeem(
   return { peer: name === undefined ? peer : core.peers.rename(peer, name), tier };
 }
 
-/** The peer to send a request to. An invite that stands for a new one is redeemed on the way. */
 export async function findRecipient(core: Core, ref: string): Promise<Peer> {
-  const peer = checkReachable(await findPeer(core, ref));
+  return checkReachable(await findPeer(core, ref));
+}
+
+/** For a request that needs access: an invite that stands for a new peer is redeemed on the way. */
+async function findOwner(core: Core, ref: string): Promise<Peer> {
+  const peer = await findRecipient(core, ref);
   if (peer.listed || !looksLikeInvite(ref)) return peer;
   return (await redeem(core, ref, undefined, ANSWER_TIMEOUT_MS)).peer;
 }
@@ -75,7 +79,7 @@ export function callHandlers(core: Core): Handlers<typeof CALL_ROUTES> {
     },
 
     async discover({ peer: ref, accept, cached, timeoutMs = ANSWER_TIMEOUT_MS }) {
-      const peer = await findRecipient(core, ref);
+      const peer = await findOwner(core, ref);
       const known = cached ? cards.cached(peer.id) : undefined;
       const { card, ...how } = known
         ? { card: known, unchanged: true, throttled: false }
@@ -85,13 +89,13 @@ export function callHandlers(core: Core): Handlers<typeof CALL_ROUTES> {
     },
 
     async call(request) {
-      const peer = await findRecipient(core, request.peer);
+      const peer = await findOwner(core, request.peer);
       const job = jobs.start(peer.id, request, config.limits.call_deadline);
       return jobs.output(job).then((output) => ({ job, output }));
     },
 
     async "jobs/start"(request) {
-      const peer = await findRecipient(core, request.peer);
+      const peer = await findOwner(core, request.peer);
       const { async_deadline: long, call_deadline: short } = config.limits;
       const job = await jobs.checked(jobs.start(peer.id, request, request.async ? long : short));
       if (request.async) await core.store.synced();

@@ -12,16 +12,23 @@ import { skillStatus } from "./skills.ts";
 const DEFAULT_LOG_ENTRIES = 100;
 const NOTHING = { peer: null, skill: null, okr: null, tier: null, time: null, trace: [] };
 
+/** How a command names a peer: the name of one that is not listed may be another's by now. */
+function wordFor(core: Core, id: string): string {
+  const peer = core.peers.get(id);
+  return peer.listed ? peer.name : id;
+}
+
 function fromAlert(core: Core, { kind, peer: id, skill, time, evidence, detail }: Alert): Waiting {
   const peer = id === "" ? null : nameOf(core.peers.get(id));
   const common = { ...NOTHING, kind, peer, time: iso(time), trace: detail.trace ?? [] };
   if (kind !== "trust_request") {
-    return { ...common, skill, evidence, next: `skapi skill release ${shellWord(skill)}` };
+    const words = [skill, ...(peer ? [wordFor(core, id)] : [])].map(shellWord);
+    return { ...common, skill, evidence, next: `skapi skill release ${words.join(" ")}` };
   }
   const { tier = "KNOWN", name = "" } = detail;
   const claim =
     peer?.name === id && tidyName(name) !== "" ? `Calls itself "${tidyName(name)}". ` : "";
-  const next = `skapi trust promote ${shellWord(core.peers.get(id).listed ? (peer?.name ?? id) : id)} --to ${tier}`;
+  const next = `skapi trust promote ${shellWord(wordFor(core, id))} --to ${tier}`;
   return { ...common, tier, evidence: (claim + evidence).trim(), next };
 }
 

@@ -19,6 +19,7 @@ export function bind(core: Core, call: ActiveCall, peer: Peer, skill: Skill): Bi
     origins: call.head.header.origins ?? {},
     served: core.catalog.served,
     reserved: core.catalog.reserved,
+    roots: core.catalog.roots,
     signal: call.stop.signal,
     onProgress(fraction) {
       // Whole percent: a number with more digits could carry text past the leak guard.

@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { MAX_MESSAGE_BYTES } from "@skapi/protocol/bridge-api";
 import type { PeerErrorCode } from "@skapi/protocol/errors";
-import { SECOND } from "@skapi/protocol/units";
+import { MINUTE, SECOND } from "@skapi/protocol/units";
 import { type Outcome, type Reply, replyEnvelope } from "@skapi/protocol/wire/envelope";
 import type { Core } from "../core.ts";
 import { toCoworker } from "../link/coworker.ts";
@@ -19,6 +19,9 @@ const ACKNOWLEDGE_AFTER_MS = SECOND / 2;
 /** An answer in several messages is not repeated while the last may still be on its way. */
 const LARGE_REPEATS_PER_MINUTE = 2;
 
+/** The bridge repeats a failed send until it expires, and a stranger can make its sends fail. */
+const STRANGERS_REPLY_MS = MINUTE;
+
 export interface Refusal {
   code: PeerErrorCode;
   /** For the owner's log alone. */
@@ -29,7 +32,8 @@ export interface Refusal {
 
 export function reply(core: Core, head: RequestHead, answer: Reply, resend = false): void {
   const { sender: to, header, coworker } = head;
-  const expiresAt = head.deadline + MEMORY_MS;
+  const stranger = core.peers.ofSender(to).id === STRANGERS;
+  const expiresAt = stranger ? Date.now() + STRANGERS_REPLY_MS : head.deadline + MEMORY_MS;
   if (coworker === undefined) {
     return sendEnvelope(core.link, to, replyEnvelope(header.id, answer), { expiresAt, resend });
   }

@@ -65,7 +65,12 @@ export class BridgeLink {
       this.#cursor = event.lastEventId;
       this.#store.run("REPLACE INTO meta VALUES ('cursor', ?)", this.#cursor);
       this.#ackTimer ??= setTimeout(() => void this.#ack(), ACK_DELAY_MS);
-      listener.onMessage(JSON.parse(event.data as string) as Incoming);
+      try {
+        listener.onMessage(JSON.parse(event.data as string) as Incoming);
+      } catch (error) {
+        // A crash would read the same message again at each start.
+        console.error(error);
+      }
     });
   }
 

@@ -14,7 +14,8 @@ const NEVER = new Promise<never>(() => {});
  * calls costs one commit. Nothing may leave the process before `committed()`.
  *
  * After a failure memory is ahead of the disk. The store then confirms nothing more, and
- * `onFailure` must end the core, whose next start reads the last commit.
+ * `onFailure` must end the core, whose next start reads the last commit. Work that outlasts
+ * `close` meets the same silence, and not an exception in an embedding program.
  */
 export class Store {
   readonly #path: string;
@@ -38,14 +39,17 @@ export class Store {
   }
 
   get<Row>(sql: string, ...values: Value[]): Row | undefined {
+    if (!this.#db.open) return undefined;
     return this.#guard(() => this.#prepare(sql).get(values) as Row | undefined);
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
+    if (!this.#db.open) return [];
     return this.#guard(() => this.#prepare(sql).all(values) as Row[]);
   }
 
   run(sql: string, ...values: Value[]): { changes: number; rowid: number } {
+    if (this.#ended) return { changes: 0, rowid: 0 };
     return this.#guard(() => {
       if (this.#commit === undefined) {
         this.#prepare("BEGIN").run([]);

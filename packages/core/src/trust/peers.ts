@@ -39,6 +39,7 @@ export class Peers {
   readonly #store: Store;
   readonly #audit: Audit;
   readonly #byId = new Map<string, Peer>();
+  #teamOfInbox = new Map<string, string>();
   readonly strangers: Peer;
   /** No term or grant ends before this. */
   earliestExpiry = 0;
@@ -53,6 +54,7 @@ export class Peers {
     }
     this.strangers = this.#byId.get(STRANGERS) ?? unlisted(STRANGERS, "(strangers)");
     this.#byId.set(STRANGERS, this.strangers);
+    this.#loadMembers();
   }
 
   all(): Peer[] {
@@ -70,11 +72,7 @@ export class Peers {
   }
 
   teamOf(inbox: string): Peer | undefined {
-    const row = this.#store.get<{ team: string }>(
-      "SELECT team FROM members WHERE inbox = ?",
-      inbox,
-    );
-    return row && this.#byId.get(row.team);
+    return this.#byId.get(this.#teamOfInbox.get(inbox) ?? "");
   }
 
   /** Whose standing a message from this inbox is judged by. */
@@ -108,7 +106,7 @@ export class Peers {
   }
 
   unlist(peer: Peer): void {
-    this.#store.run("DELETE FROM members WHERE team = ?", peer.id);
+    this.#dropMembers("team = ?", peer.id);
     this.#save(Object.assign(peer, { listed: false }));
   }
 
@@ -144,16 +142,16 @@ export class Peers {
 
   join(team: Peer, inbox: string, now: number): void {
     this.#store.run("REPLACE INTO members VALUES (?, ?, ?)", inbox, team.id, now);
-    this.#store.run(
-      `DELETE FROM members WHERE inbox IN
-         (SELECT inbox FROM members WHERE team = ? ORDER BY last_seen DESC LIMIT -1 OFFSET ?)`,
+    this.#teamOfInbox.set(inbox, team.id);
+    this.#dropMembers(
+      "inbox IN (SELECT inbox FROM members WHERE team = ? ORDER BY last_seen DESC LIMIT -1 OFFSET ?)",
       team.id,
       MAX_MEMBERS,
     );
   }
 
   leaveTeam(inbox: string): void {
-    this.#store.run("DELETE FROM members WHERE inbox = ?", inbox);
+    this.#dropMembers("inbox = ?", inbox);
   }
 
   countMembers(peer: Peer): number | null {
@@ -163,7 +161,19 @@ export class Peers {
   }
 
   pruneMembers(now: number): void {
-    this.#store.run("DELETE FROM members WHERE last_seen < ?", now - MEMBER_IDLE_MS);
+    this.#dropMembers("last_seen < ?", now - MEMBER_IDLE_MS);
+  }
+
+  #dropMembers(where: string, ...values: (string | number)[]): void {
+    if (this.#store.run(`DELETE FROM members WHERE ${where}`, ...values).changes > 0)
+      this.#loadMembers();
+  }
+
+  #loadMembers(): void {
+    const rows = this.#store.all<{ inbox: string; team: string }>(
+      "SELECT inbox, team FROM members",
+    );
+    this.#teamOfInbox = new Map(rows.map(({ inbox, team }) => [inbox, team]));
   }
 
   #isPromised(name: string): boolean {

@@ -134,11 +134,11 @@ function play(standing, model, [name, a, b, c, d]) {
     case "revoke":
       model.grants.delete(a);
       model.closed[name === "deny" ? "add" : "delete"](a);
-      return rules[name](standing, a);
+      return (name === "deny" ? rules.deny : rules.revoke)(standing, a);
     case "quarantine":
     case "release":
       model.quarantined[name === "release" ? "delete" : "add"](a);
-      return rules[name](standing, a);
+      return (name === "release" ? rules.release : rules.quarantine)(standing, a);
     case "redeem": {
       const held = model.grants.get(a);
       const until = after(b) ?? Infinity;
