@@ -1,0 +1,213 @@
+import { inFlight, timed } from "@skapi/cli/bench/statistics";
+import { SECOND } from "@skapi/protocol/units";
+import fc from "fast-check";
+import { FaultProxy } from "../../src/fault-proxy.ts";
+import { Net } from "../../src/net.ts";
+import {
+  interleave,
+  startBare,
+  startMcp,
+  startOwner,
+  startPair,
+  TEXT,
+  times,
+} from "./contenders.ts";
+import { figure, type Findings, versus } from "./report.ts";
+
+const IN_FLIGHT = 64;
+const PROBES = 1000;
+
+function rate(count: number, call: () => Promise<unknown>): () => Promise<number[]> {
+  return async () => [(count * SECOND) / (await timed(() => inFlight(count, IN_FLIGHT, call)))];
+}
+
+export async function hot(): Promise<Findings> {
+  await using stack = new AsyncDisposableStack();
+  const net = stack.use(new Net());
+  const [pair, bare, mcp] = await Promise.all([
+    startPair(net, "hot"),
+    startBare(stack, net),
+    startMcp(stack),
+  ]);
+
+  const perSecond = await interleave(5, {
+    skapi: rate(4000, () => pair.call()),
+    coalesced: rate(4000, () => bare.call(TEXT, "coalesced")),
+    alone: rate(128, () => bare.call(TEXT, "alone")),
+    mcp: rate(4000, mcp),
+  });
+  const ms = await interleave(20, {
+    call: times(20, () => pair.call()),
+    bare: times(20, () => bare.call(TEXT, "alone")),
+    reconnect: times(20, () => pair.library.discover(pair.owner.name)),
+    mcp: times(20, mcp),
+  });
+  const { slow } = await interleave(3, {
+    slow: times(1, () => inFlight(16, 16, () => pair.call("slow"))),
+  });
+  return {
+    rows: [
+      {
+        what: "Hot call, median",
+        measured: versus(ms.call, ms.bare, "ms", "bare"),
+        target: ["at most 1.5 ×", ms.call <= 1.5 * ms.bare],
+      },
+      {
+        what: "Hot reconnect, median",
+        measured: versus(ms.reconnect, ms.bare, "ms", "bare"),
+        target: ["at most 1.5 ×", ms.reconnect <= 1.5 * ms.bare],
+      },
+      {
+        what: "64 calls in flight",
+        measured: versus(perSecond.skapi, perSecond.mcp, "a second", "MCP"),
+        target: ["at least 1 ×", perSecond.skapi >= perSecond.mcp],
+      },
+      {
+        what: "16 one-second calls at once",
+        measured: `${figure(slow / SECOND)} s`,
+        target: ["under 1.3 s", slow < 1300],
+      },
+    ],
+    panels: [
+      {
+        title: "One call, median, in ms",
+        bars: [
+          ["skapi", ms.call],
+          ["Bare XMTP SDK", ms.bare],
+          ["MCP, plain HTTP", ms.mcp],
+        ],
+      },
+      {
+        title: "Calls a second, 64 in flight",
+        bars: [
+          ["skapi", perSecond.skapi],
+          ["Bare XMTP SDK, coalesced", perSecond.coalesced],
+          ["Bare XMTP SDK, one at a time", perSecond.alone],
+          ["MCP, plain HTTP", perSecond.mcp],
+        ],
+      },
+    ],
+  };
+}
+
+export async function distant(): Promise<Findings> {
+  await using stack = new AsyncDisposableStack();
+  const net = stack.use(new Net());
+  const proxy = stack.use(await FaultProxy.start(await net.relayUrl()));
+  const [pair, bare] = await Promise.all([
+    startPair(net, "distant", proxy.url),
+    startBare(stack, net, proxy.url),
+  ]);
+  await Promise.all([inFlight(2000, IN_FLIGHT, () => pair.call()), bare.call(TEXT, "alone")]);
+
+  proxy.delayMs = 100;
+  const ms = await interleave(4, {
+    call: times(8, () => pair.call()),
+    bare: times(8, () => bare.call(TEXT, "alone")),
+    reconnect: times(8, () => pair.library.discover(pair.owner.name)),
+  });
+  const before = proxy.writes;
+  await times(20, () => pair.call())();
+  const writes = (proxy.writes - before) / 20;
+
+  proxy.delayMs = 0;
+  proxy.limitWrites(10);
+  const [limited = 0] = await rate(6000, () => pair.call())();
+  return {
+    rows: [
+      {
+        what: "Hot call, 100 ms each way to the relay",
+        measured: `${versus(ms.call, ms.bare, "ms", "bare")}; ${figure(writes)} writes a call`,
+        target: ["at most 1.1 ×, 2 writes", ms.call <= 1.1 * ms.bare && writes <= 2],
+      },
+      {
+        what: "Hot reconnect, the same",
+        measured: versus(ms.reconnect, ms.bare, "ms", "bare"),
+        target: ["at most 1.1 ×", ms.reconnect <= 1.1 * ms.bare],
+      },
+      {
+        what: "64 in flight, writes held to 10 a second",
+        measured: `${figure(limited)} a second; none of 6,000 failed`,
+        target: ["at least 200", limited >= 200],
+      },
+    ],
+  };
+}
+
+export async function contact(): Promise<Findings> {
+  await using net = new Net();
+  const owner = await startOwner(net, "owner");
+  const call = { peer: "owner", skill: "echo", input: { request: TEXT } };
+  let callers = 0;
+  const { first } = await interleave(5, {
+    async first() {
+      const caller = await net.agent(`caller-${callers++}`);
+      const { invite } = await owner.control("invites/create", {});
+      const ms = await timed(() =>
+        caller.control("connect", { invite }).then(() => caller.control("call", call)),
+      );
+      await caller.stop();
+      return [ms];
+    },
+  });
+  return {
+    rows: [
+      {
+        what: "First contact: `connect` to first result, from a new daemon",
+        measured: `${figure(first)} ms`,
+        target: ["under 300 ms", first < 300],
+      },
+    ],
+  };
+}
+
+/** How often the best single threshold tells two equally large samples apart. */
+function bestAccuracy(a: number[], b: number[]): number {
+  const marked = [...a.map((ms) => [ms, 1] as const), ...b.map((ms) => [ms, -1] as const)];
+  let [lead, widest] = [0, 0];
+  for (const [, side] of marked.toSorted(([x], [y]) => x - y))
+    widest = Math.max(widest, Math.abs((lead += side)));
+  return 50 + (50 * widest) / a.length;
+}
+
+export async function refusals(): Promise<Findings> {
+  await using net = new Net();
+  const { owner, caller, library } = await startPair(net, "probed");
+  await owner.serve([
+    net.skill("skill-h", { skapi: { hidden: true } }),
+    net.skill("skill-f", { skapi: { min_tier: "internal" } }),
+  ]);
+  const samples = {
+    "skill-h": [] as number[],
+    "skill-f": [] as number[],
+    "skill-n": [] as number[],
+  };
+  const names = Object.keys(samples) as (keyof typeof samples)[];
+
+  for (const skill of fc
+    .sample(fc.shuffledSubarray(names, { minLength: 3 }), { seed: 1, numRuns: PROBES })
+    .flat()) {
+    await owner.control("trust/promote", { peer: caller.name, to: "KNOWN" });
+    const began = performance.now();
+    const code = await library
+      .call(owner.name, skill, { request: TEXT }, { unchecked: true })
+      .catch((error) => error.code);
+    if (code !== "UNKNOWN_SKILL") throw new Error(`A probe ended ${JSON.stringify(code)}.`);
+    samples[skill].push(performance.now() - began);
+  }
+  const [hidden = [], forbidden = [], missing = []] = Object.values(samples);
+  const best = Math.max(
+    bestAccuracy(hidden, forbidden),
+    bestAccuracy(hidden, missing),
+    bestAccuracy(forbidden, missing),
+  );
+  return {
+    rows: [
+      {
+        what: "Telling hidden, forbidden and nonexistent apart by time",
+        measured: `right ${best.toFixed(1)}% of the time`,
+        target: ["at most 55%", best <= 55],
+      },
+    ],
+  };
+}
