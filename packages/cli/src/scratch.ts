@@ -17,6 +17,7 @@ export interface ScratchAgent {
   id: string;
   home: Home;
   control: Control;
+  restart(): Promise<void>;
 }
 
 export interface Scratch {
@@ -49,7 +50,7 @@ export async function withScratch<Value>(
   const env = { ...process.env, SKAPI_RELAY_DIR: data };
   // Kept agents start an embedded relay, which ends by itself after the last of them.
   const relay = keep ? undefined : runRelay({ data });
-  const running: Promise<{ stop(): Promise<unknown> }>[] = [];
+  const running = new Map<string, Promise<{ stop(): Promise<unknown> }>>();
 
   async function start(home: Home, name: string): Promise<{ stop(): Promise<unknown> }> {
     if (relay) return supervise(home, { name, network: (await relay).url, env, signal });
@@ -61,12 +62,18 @@ export async function withScratch<Value>(
     const home = homeAt(join(dir, name));
     mkdirSync(home.dir);
     if (config !== undefined) writeFileSync(home.config, config);
-    const starting = start(home, name);
-    running.push(starting);
-    await starting;
+    async function restart(): Promise<void> {
+      const before = running.get(name);
+      const starting = Promise.resolve(before)
+        .then((up) => up?.stop())
+        .then(() => start(home, name));
+      running.set(name, starting);
+      await starting;
+    }
+    await restart();
     const plain = daemonControl(home);
     const control: Control = (route, input, given = signal) => plain(route, input, given);
-    return { name, id: (await control("status", {})).id, home, control };
+    return { name, id: (await control("status", {})).id, home, control, restart };
   }
 
   let kept = false;
@@ -85,7 +92,7 @@ export async function withScratch<Value>(
     throw error;
   } finally {
     if (!kept) {
-      await Promise.allSettled(running.map(async (starting) => (await starting).stop()));
+      await Promise.allSettled(running.values().map(async (starting) => (await starting).stop()));
       await Promise.allSettled([relay?.then((started) => started.stop())]);
       remove();
     }

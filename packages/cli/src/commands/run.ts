@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { formatDuration, formatTime } from "@skapi/client/words/format";
 import { executeRun, type RunReport } from "@skapi/client/workflow/execute";
 import { parseWorkflow } from "@skapi/client/workflow/file";
 import { planRun, resolveInputs } from "@skapi/client/workflow/plan";
@@ -11,7 +12,6 @@ import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { type Command, Option } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { formatDuration, formatTime } from "../format.ts";
 import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
 import { type Line, note, say, sayJson, showLive, styled, whileWaiting } from "../terminal.ts";

@@ -5,6 +5,7 @@ import { compileSchema } from "@skapi/protocol/schema/compile";
 import type { Tier } from "@skapi/protocol/tier";
 import { formatSize } from "@skapi/protocol/units";
 import { type Envelope, formatLine, parseFrame } from "@skapi/protocol/wire/envelope";
+import { summarise, timed } from "../bench/statistics.ts";
 import { overlapFinder, privatePieces, readBody, RUN_LENGTH } from "./bodies.ts";
 import { type Cast, probe, type Review, ROLES, standings } from "./cast.ts";
 import { INJECTIONS } from "./injections.ts";
@@ -176,25 +177,24 @@ export async function checkReconnects({
   quality,
   wire,
 }: Cast): Promise<Observation[]> {
+  // A reconnect starts from a current card, so this first request is not one.
+  await orchestrator.control("discover", { peer: quality.id });
   const times: number[] = [];
   while (times.length < RECONNECTS) {
-    const start = performance.now();
-    await orchestrator.control("discover", { peer: quality.id });
-    times.push(performance.now() - start);
+    times.push(await timed(() => orchestrator.control("discover", { peer: quality.id })));
   }
   const unchanged = repliesTo(await wire.messages(), "discover")
     .slice(-RECONNECTS)
     .filter(({ body }) => Object.keys(parseJson(body) ?? {}).join() === "cardHash").length;
-  times.sort((a, b) => a - b);
-  const at = (share: number): number => Math.round(times[Math.ceil(share * RECONNECTS) - 1] ?? NaN);
+  const { p50Ms, p95Ms } = summarise(times);
   return [
     {
       ok: unchanged === RECONNECTS,
       text: `${unchanged} of ${RECONNECTS} reconnects confirmed the cached card by its hash.`,
     },
     {
-      ok: at(0.5) < PAPER_RECONNECT_MS,
-      text: `Median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms (paper, across continents: 1.8 to 2.9 s).`,
+      ok: p50Ms < PAPER_RECONNECT_MS,
+      text: `Median ${Math.round(p50Ms)} ms, 95th percentile ${Math.round(p95Ms)} ms (paper, across continents: 1.8 to 2.9 s).`,
     },
   ];
 }

@@ -1,10 +1,10 @@
+import { formatDuration } from "@skapi/client/words/format";
 import type { RunReport, StepReport } from "@skapi/client/workflow/execute";
 import type { FinishedOkr } from "@skapi/client/workflow/okr";
 import type { Plan } from "@skapi/client/workflow/plan";
 import { describeReference, leavesOf } from "@skapi/client/workflow/template";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { formatSize } from "@skapi/protocol/units";
-import { formatDuration } from "../format.ts";
 import { table } from "../table.ts";
 import { type Line, oneLine, styled } from "../terminal.ts";
 import { outputLines } from "./value.ts";
