@@ -93,8 +93,8 @@ describe("the sandbox", () => {
       const order = [];
       clearTimeout(setTimeout(() => order.push("cleared"), 1));
       await new Promise((resolve) => {
-        setTimeout(resolve, 9);
         setTimeout(() => order.push("timer"), 2);
+        setTimeout(resolve, 9);
         queueMicrotask(() => order.push("microtask"));
       });
       const signal = AbortSignal.timeout(1);

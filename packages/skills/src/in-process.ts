@@ -1,7 +1,7 @@
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Frame } from "./broker/call.ts";
 import { perform } from "./broker/operations.ts";
-import { createContext, type Handler, type Operation } from "./context.ts";
+import { createContext, type Handler, type SkillContext } from "./context.ts";
 import type { Bundle } from "./skill.ts";
 import { BUNDLE_NAME, withOrigin } from "./source-map.ts";
 
@@ -16,16 +16,21 @@ async function importHandler({ code }: Bundle): Promise<Handler> {
   return module.default.default ?? module.default;
 }
 
+/** An effect that the handler does not await must not bring the agent down when it fails. */
+function excused<Value>(effect: Promise<Value>): Promise<Value> {
+  effect.catch(() => {});
+  return effect;
+}
+
 async function runHandler(frame: Frame, handler: Handler, input: JsonObject): Promise<unknown> {
   const { call } = frame;
-  const request = (operation: Operation, args: unknown[]): Promise<unknown> => {
-    const effect = perform(frame, operation, args);
-    // An effect that the handler does not await must not bring the agent down when it fails.
-    effect.catch(() => {});
-    return effect;
-  };
-  const ctx = createContext(request, (fraction) => call.progress(fraction), call.signal);
-  const text = JSON.stringify(await handler(structuredClone(input), ctx));
+  const ctx = createContext(
+    (operation, args) => excused(perform(frame, operation, args)),
+    (fraction) => call.progress(fraction),
+    call.signal,
+  );
+  const fetch: SkillContext["fetch"] = (url, init) => excused(ctx.fetch(url, init));
+  const text = JSON.stringify(await handler(structuredClone(input), { ...ctx, fetch }));
   return text === undefined ? undefined : JSON.parse(text);
 }
 

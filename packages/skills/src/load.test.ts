@@ -82,6 +82,7 @@ describe("front matter", () => {
     ["[beta] *Very* `good`", "[beta] *Very* `good`"],
     ["@team & co", "@team & co"],
     ["2024", "2024"],
+    ['"Plans meals.\nUse when: hungry."', "Plans meals. Use when: hungry."],
     ["\n  On the next line:\n  and on", "On the next line: and on"],
     ["Wrapped without\nan indent", "Wrapped without an indent"],
     ["Ends here.\n\nStray text.", "Ends here."],
@@ -90,6 +91,12 @@ describe("front matter", () => {
     ["\n  - One\n  - Two", "One\nTwo"],
   ])("description: %j", async ([written, description]) => {
     expect(await load(matter(`description: ${written}`))).toMatchObject({ view: { description } });
+  });
+
+  test("keeps a heading that has run into the closing line", async () => {
+    expect(await load("---\ndescription: Helps.\n---# Tea\nBrew.")).toMatchObject({
+      body: "# Tea\nBrew.",
+    });
   });
 
   test("whatever a YAML library writes is read back", () => {

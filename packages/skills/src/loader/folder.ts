@@ -43,7 +43,7 @@ export function isDotted(name: string): boolean {
 }
 
 export function isPackaged(name: string): boolean {
-  return /(^|\/)node_modules\//.test(name);
+  return /(^|\/)(node_modules|site-packages)\//.test(name);
 }
 
 export function digestOf(content: string | Uint8Array): string {

@@ -18,13 +18,14 @@ export interface SkillDocument {
 }
 
 const OPENING = /^-{3,}(?:\s*(?:yaml|#.*))?\s*$/;
-const CLOSING = /^(?:-{3,}(?:\s+#.*)?|\.{3})\s*$/;
+const CLOSING = /^(?:-{3,}(?:\s+#.*|(#.*))?|\.{3})\s*$/;
 const COMMENT_OR_SPACE = /[\s\u200B]+|<!--[^]*?-->/gy;
 /** A key as YAML has it, or one word with a colon that is typed loosely. */
 const KEYS = [
   /^["']?([\p{L}_$][\p{L}\p{N}_.$-]*)["']?\s*[:：](?!\/\/)(.*)$/su,
   /^["']?([\p{L}\p{N}][\p{L}\p{N} _./@-]{0,40})["']?:(\s.*)?$/su,
 ];
+const MAX_QUOTED_LINES = 40;
 const EXAMPLE = "Start the file with a line of ---, then name: and description:, then --- again.";
 
 export function badSkill(problem: string): SkapiError {
@@ -64,6 +65,16 @@ function plainLayout(lines: string[]): string[] {
   return lines.map((line) => (line.startsWith(margin) ? line.slice(margin.length) : line));
 }
 
+/** `Use when:` may start a line inside a quoted description. Real keys are in lower case. */
+function continuesQuote(entry: Entry | undefined, key: string): boolean {
+  const quote = /^\s*(["'])/.exec(entry?.head ?? "")?.[1];
+  if (entry === undefined || quote === undefined || !/^\p{Lu}/u.test(key)) return false;
+  if (entry.lines.length > MAX_QUOTED_LINES || /^(?:name|description|version|skapi)$/i.test(key))
+    return false;
+  const rest = [entry.head.trim().slice(1), ...entry.lines.slice(1)].join("\n");
+  return !rest.replaceAll(/\\.|''/g, "").includes(quote);
+}
+
 /** Splits by lines, so that one key's broken YAML can neither spoil nor swallow another key. */
 function splitEntries(lines: string[], firstLine: number): Entry[] {
   const entries: Entry[] = [{ key: "", line: firstLine, lines: [], head: "" }];
@@ -73,7 +84,8 @@ function splitEntries(lines: string[], firstLine: number): Entry[] {
     const isProse =
       /^[\p{L}\p{N}*`]/u.test(text) || (text.startsWith("- ") && entries.at(-1)?.head.trim());
     const line = firstLine + at;
-    if (key !== undefined) entries.push({ key, line, lines: [], head });
+    if (key !== undefined && !continuesQuote(entries.at(-1), key))
+      entries.push({ key, line, lines: [], head });
     else if (/^#+ /.test(text)) isAfterHeading ||= lines[at - 1]?.trim() === "";
     else if (isAfterHeading && isProse) {
       // The --- that was taken for the end is a rule in the body, which must not become public.
@@ -93,7 +105,8 @@ export function splitDocument(source: string): SkillDocument {
 
   const end = lines.findIndex((line, at) => at > 0 && CLOSING.test(line.replace(margin, "")));
   if (end < 0) throw badSkill("The front matter has no closing --- line. Add one after it.");
-  const body = lines.slice(end + 1);
+  // A heading may have run into the closing line.
+  const body = [CLOSING.exec(lines[end] ?? "")?.[1] ?? "", ...lines.slice(end + 1)];
   return {
     entries: splitEntries(plainLayout(lines.slice(1, end)), skipped.split("\n").length + 1),
     body: body
