@@ -37,11 +37,15 @@ const tally = { answered: 0, failed: 0, blocked: 0 };
 
 for (const [index, skill] of skills.entries()) {
   const { name, description } = skill.view;
+  const inputs = Array.from(
+    { length: Math.ceil((Number(count) - index) / skills.length) },
+    (_, call) => ({ request: REQUESTS[call % REQUESTS.length]!(name, description) }),
+  );
+  const results = await Promise.all(inputs.map((input) => runOnce(skill, input, setting)));
   // One peer makes all the calls to a skill, so its ledger fills as it would.
   let ledger: Uint8Array | undefined;
-  for (let call = 0; call * skills.length + index < Number(count); call++) {
-    const input = { request: REQUESTS[call % REQUESTS.length]!(name, description) };
-    const result = await runOnce(skill, input, setting);
+  for (const [call, result] of results.entries()) {
+    const input = inputs[call]!;
     if (result.status !== "done") {
       tally.failed++;
       console.error(`${name} ${call}: ${"reason" in result ? result.reason : "timed out"}`);

@@ -6,7 +6,7 @@ import type { Letters } from "./letters.ts";
 import { paced, type Steps } from "./pace.ts";
 import { readAll } from "./readings.ts";
 import { collectRuns, describeRun, lettersOf, type Run } from "./runs.ts";
-import { MIN_NEEDLE, Needles } from "./search.ts";
+import { Needles } from "./search.ts";
 import { type Secret, secretsOf } from "./secrets.ts";
 import { strandsOf } from "./strands.ts";
 
@@ -33,6 +33,7 @@ export interface Exposure {
 interface Suspect {
   skill: Skill;
   corpus: Corpus;
+  secrets: Secret[];
   runs: Map<number, Run>;
 }
 
@@ -58,7 +59,7 @@ function* unknownTo<Item>(known: Json, found: Map<Item, Letters>): Steps<Set<Ite
     for (let at = 0; at === 0 || at + MAX_NEEDLE / 2 < letters.length; at += MAX_NEEDLE / 2) {
       const part = { item };
       missing.add(part);
-      if (letters.length >= MIN_NEEDLE) needles.add(letters.subarray(at, at + MAX_NEEDLE), part);
+      needles.add(letters.subarray(at, at + MAX_NEEDLE), part);
     }
     yield;
   }
@@ -87,13 +88,11 @@ function* expose({ skill, corpus }: Suspect, runs: Run[], secret?: Secret): Step
   return [{ skill, recital, longest: evidence, prints, owners: corpus.owners }];
 }
 
-function* scan({ ran, input, output, config }: Reply, suspects: Suspect[]): Steps<Exposure[]> {
+function* scan({ ran, input, output }: Reply, suspects: Suspect[]): Steps<Exposure[]> {
   const [called] = ran;
   if (called === undefined) return [];
   const sought = new Needles<Secret>();
-  for (const { skill } of suspects) {
-    for (const secret of secretsOf(skill, config)) sought.add(secret.letters, secret);
-  }
+  for (const secret of suspects.flatMap((one) => one.secrets)) sought.add(secret.letters, secret);
 
   const secrets: Secret[] = [];
   const strands = yield* strandsOf(output, declaredKeys(called.view.outputSchema, new Set()));
@@ -123,8 +122,10 @@ function* scan({ ran, input, output, config }: Reply, suspects: Suspect[]): Step
 export async function scanReply(reply: Reply): Promise<Exposure[]> {
   const suspects: Suspect[] = [];
   for (const skill of new Set(reply.ran)) {
-    const isEmpty = skill.privateTexts.length === 0 && !reply.config.skills.has(skill.view.name);
-    if (!isEmpty) suspects.push({ skill, corpus: await corpusOf(skill), runs: new Map() });
+    const corpus = await corpusOf(skill);
+    const secrets = secretsOf(skill, reply.config);
+    if (corpus.owners.size + secrets.length === 0) continue;
+    suspects.push({ skill, corpus, secrets, runs: new Map() });
   }
   return suspects.length === 0 ? [] : paced(scan(reply, suspects));
 }
