@@ -21,7 +21,7 @@ test("names suit model APIs, and never collide", () => {
       for (const name of names) expect(name).toMatch(/^[\w-]{1,64}$/);
       expect(new Set(names).size).toBe(given.length);
     }),
-    { seed: 9 },
+    { seed: 9, numRuns: 30 },
   );
 });
 

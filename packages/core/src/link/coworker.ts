@@ -7,6 +7,7 @@ import type { SkillView } from "@skapi/protocol/view";
 import { type Header, PROTOCOL_VERSION, type Reply } from "@skapi/protocol/wire/envelope";
 import { formatPayload } from "@skapi/protocol/wire/payload";
 import { z } from "zod";
+import type { Card } from "../catalog/catalog.ts";
 import type { Request } from "../inbound/requests.ts";
 
 /** What a reply to an agent-coworker peer has to repeat or refer to. */
@@ -16,27 +17,38 @@ export interface CoworkerAsk {
   tier: Tier;
 }
 
+const TTL_SECONDS = 3600;
+
 const REQUEST_TYPES = new Map([
   ["ping", "ping"],
   ["discover", "discover"],
+  ["agent_card_query", "discover"],
   ["trust_request", "trust_request"],
   ["task_request", "call"],
 ]);
 
-/** `sender_id` and `sender_wallet` are left out on purpose: anyone can write anything there. */
+/** Their answers and notices. To answer one could set off an endless exchange. */
+const NOT_A_REQUEST =
+  /(^|_)(pong|capabilities|card|grant|deny|response|error|accept|reject|created|joined|ack|progress)$/;
+
+/** `sender_wallet` is left out on purpose, and `sender_id` is only a suggested name. */
 const Message = z.object({
   protocol: z.literal("coworker"),
-  type: z.string().refine((type) => REQUEST_TYPES.has(type)),
+  type: z
+    .string()
+    .max(64)
+    .refine((type) => !NOT_A_REQUEST.test(type)),
   correlation_id: z.string().max(128).default(""),
+  sender_id: z.string().max(256).catch(""),
   timestamp: z.string().max(64),
-  ttl: z.number().positive().catch(300),
+  ttl: z.number().positive().catch(TTL_SECONDS),
   payload: z
     .object({
       skill: z.string().max(1024).optional(),
       skill_version: z.string().max(256).nullish(),
       input: z.any().optional(),
-      requested_tier: z.union([z.int(), z.string()]).optional(),
-      reason: z.string().optional(),
+      requested_tier: z.union([z.int(), z.string()]).nullish(),
+      reason: z.string().nullish(),
     })
     .prefault({}),
 });
@@ -48,17 +60,17 @@ export function fromCoworker(sender: string, text: string): Request | undefined 
   const sentAt = Date.parse(message?.timestamp ?? "");
   if (message === undefined || Number.isNaN(sentAt)) return undefined;
 
-  const { type, correlation_id: correlationId, payload } = message;
+  const { type, correlation_id: correlationId, sender_id: name, payload } = message;
   const wanted = payload.requested_tier;
   const tier =
-    TIERS.find((name, at) => at === wanted || name === String(wanted).toUpperCase()) ?? "KNOWN";
+    TIERS.find((known, at) => at === wanted || known === String(wanted).toUpperCase()) ?? "KNOWN";
   const fields =
-    type === "trust_request" ? { tier, reason: payload.reason?.slice(0, 500) ?? "" } : {};
+    type === "trust_request" ? { tier, name, reason: payload.reason?.slice(0, 500) ?? "" } : {};
   const content = type === "task_request" ? ((payload.input ?? {}) as JsonObject) : fields;
   const body = formatPayload(content, { payload: Infinity, depth: Infinity });
   const header: Header = {
     skapi: PROTOCOL_VERSION,
-    type: REQUEST_TYPES.get(type) ?? "",
+    type: REQUEST_TYPES.get(type) ?? `coworker ${type}`,
     id: `coworker-${hash("sha256", `${type} ${correlationId || text}`).slice(0, 32)}`,
     skill: payload.skill,
     version: payload.skill_version || undefined,
@@ -105,16 +117,21 @@ function capability(view: SkillView): JsonObject {
 
 function translate(ask: CoworkerAsk, reply: Reply, name: string): [string, JsonObject] | undefined {
   if (reply.type === "error") {
-    const [message = ""] = PEER_ERRORS[reply.code].split(". ");
+    // What follows the first sentence is advice for skapi's own command line.
+    const [first = ""] = PEER_ERRORS[reply.code].split(/\.(?: |$)/);
+    const message = reply.code === "TOO_LARGE" ? "The input or the answer is too large" : first;
     return ask.type === "task_request"
-      ? ["task_error", { success: false, error: message }]
+      ? ["task_error", { success: false, error: message, error_code: reply.code }]
       : ["error", { code: reply.code, message }];
   }
   if (reply.type !== "result") return undefined;
-  const result = JSON.parse(reply.body) as JsonObject & { skills: SkillView[]; tier: Tier };
+  const result = JSON.parse(reply.body) as JsonObject & Card & { tier: Tier };
   if (ask.type === "task_request") return ["task_response", { success: true, result }];
-  if (ask.type === "discover")
-    return ["capabilities", { name, skills: result.skills.map(capability) }];
+  // Their client waits for no `agent_card_response`, and takes this for either request.
+  if (REQUEST_TYPES.get(ask.type) === "discover") {
+    const skills = result.skills.map(capability);
+    return ["capabilities", { name, skills, card_hash: result.cardHash }];
+  }
   if (ask.type === "ping") return ["pong", {}];
   return atLeast(result.tier, ask.tier)
     ? ["trust_grant", { granted: true, granted_tier: rank(result.tier) }]
@@ -135,7 +152,7 @@ export function toCoworker(
     type,
     payload,
     timestamp: new Date().toISOString(),
-    ttl: 300,
+    ttl: TTL_SECONDS,
     correlation_id: ask.correlationId,
     sender_id: self.name,
     sender_wallet: self.address,
