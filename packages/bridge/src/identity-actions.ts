@@ -2,6 +2,7 @@ import { type AgentSettings, readAgent } from "@skapi/host/agent-file";
 import type { Home } from "@skapi/host/home";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { IdentityRequest, IdentityResult, Installation } from "@skapi/protocol/identity";
+import { noAgent } from "./faults.ts";
 import { type Identity, readIdentity, writeIdentity } from "./identity-file.ts";
 import { install } from "./install.ts";
 import { exportAgent, importAgent } from "./move.ts";
@@ -11,13 +12,6 @@ import { newAccount } from "./xmtp/wallet.ts";
 /** XMTP's limit for one inbox. */
 const MAX_INSTALLATIONS = 10;
 const LIST = "List them with: skapi identity installations";
-
-function noAgent(home: Home): SkapiError {
-  return new SkapiError(
-    "NOT_FOUND",
-    `There is no agent in ${home.dir}. Start one with: skapi serve`,
-  );
-}
 
 async function installationsOf(
   { network }: AgentSettings,
@@ -68,14 +62,14 @@ export async function identityAction(
 ): Promise<IdentityResult> {
   if (request.action === "import") return importAgent(home, request.file);
   const agent = readAgent(home);
-  if (agent === undefined) throw noAgent(home);
+  if (agent === undefined) throw noAgent(home.dir);
 
   let identity = readIdentity(home);
   if (identity === undefined && request.action === "reinstall") {
     identity = newAccount();
     writeIdentity(home, identity);
   }
-  if (identity === undefined) throw noAgent(home);
+  if (identity === undefined) throw noAgent(home.dir);
   const { id } = identity;
 
   switch (request.action) {

@@ -7,7 +7,8 @@ import { warn } from "./log.ts";
 export interface Carrier {
   /** Resolves once a send is worth trying, or the bridge is stopping. */
   ready(): Promise<unknown>;
-  send(peer: string, text: string): Promise<void>;
+  /** False when the connection was lost, which is no reason for this lane to back off. */
+  send(peer: string, text: string): Promise<boolean>;
 }
 
 export interface LaneLimits {
@@ -19,7 +20,7 @@ const LIMITS: LaneLimits = { laneBytes: 128 * MIB, totalBytes: 192 * MIB };
 /** Charged for each line and each lane, so that tiny ones count too. */
 const LINE_COST = 512;
 const FIRST_PAUSE = 100;
-const LONGEST_PAUSE = 30 * SECOND;
+const LONGEST_PAUSE = 10 * SECOND;
 
 interface Line extends Outgoing {
   bytes: number;
@@ -113,11 +114,11 @@ export class Lanes {
       const batch = this.#batch(lane);
       if (batch.length === 0) break;
       try {
-        await this.#carrier.send(peer, batch.map((line) => line.text).join("\n"));
+        const text = batch.map((line) => line.text).join("\n");
+        if (!(await this.#carrier.send(peer, text))) continue;
         for (const line of batch) this.#remove(lane, line);
         pause = FIRST_PAUSE;
       } catch (error) {
-        if (signal.aborted) break;
         warn("a send failed, and will be repeated", `to ${peer}: ${messageOf(error)}`);
         // At random, so that lanes held up by one quota do not all return together.
         await sleep(pause * (0.5 + Math.random() / 2), undefined, { ref: false });

@@ -1,23 +1,25 @@
 import { once, setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { messageOf, type SkapiError } from "@skapi/protocol/errors";
 import { MINUTE, SECOND } from "@skapi/protocol/units";
 import { Timeout, within } from "./deadline.ts";
+import { explainSdkError, networkDown, notRegistered } from "./faults.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Carrier } from "./lanes.ts";
 import { warn } from "./log.ts";
-import { networkDown } from "./node-address.ts";
 import { Pacer } from "./pacer.ts";
 import { Receiver } from "./receiver.ts";
 import type { OpenSession, Session } from "./session.ts";
 
 /** A little over the 13 s for which the SDK retries a refused call by itself. */
 const CALL_TIMEOUT = 15 * SECOND;
+/** The SDK gives up on any request after this long. */
+const LONGEST_TIMEOUT = 2 * MINUTE;
 /** A megabyte gets 40 s more. */
 const SLOWEST_BYTES_PER_MS = 25;
 const CONNECT_WAIT = 5 * SECOND;
 const FIRST_PAUSE = 50;
-const LONGEST_PAUSE = 2 * SECOND;
+const LONGEST_PAUSE = SECOND;
 /** One SDK client stalls after 5,000 requests in a minute, on any node, and a send makes two. */
 const SENDS_PER_MINUTE = 2000;
 const RENEWAL = new Error("the session is being renewed");
@@ -31,7 +33,7 @@ interface Live {
 
 /** Keeps one session open. At any sign of trouble it takes a new one, which is cheap and sure. */
 export class Link implements Carrier {
-  /** Why there is no session. */
+  /** Why there is no session, or why the one there is can carry nothing. */
   fault: SkapiError | undefined;
   /** Resolves once the first attempt to connect has ended, either way. */
   readonly tried: Promise<void>;
@@ -41,6 +43,8 @@ export class Link implements Carrier {
   readonly #stopped = new AbortController();
   readonly #pacer = new Pacer();
   readonly #running: Promise<void>;
+  /** Doubles while sessions end in timeouts, so that a slow line gets a large backlog through. */
+  #timeout = CALL_TIMEOUT;
   #live: Live | undefined;
   #opened = Promise.withResolvers<void>();
 
@@ -65,7 +69,7 @@ export class Link implements Carrier {
       const openedAt = Date.now();
       cause = await this.#hold(cause !== RENEWAL);
       if (signal.aborted || cause === RENEWAL) continue;
-      this.fault = cause instanceof SkapiError ? cause : networkDown(this.#network, cause);
+      this.fault = explainSdkError(this.#network, cause);
       warn("reconnecting", messageOf(cause));
       onFailure();
       const lasted = Date.now() - openedAt > LONGEST_PAUSE;
@@ -81,7 +85,7 @@ export class Link implements Carrier {
     setMaxListeners(0, ended.signal);
     const stop = (): void => ended.abort();
     this.#stopped.signal.addEventListener("abort", stop, { signal: ended.signal });
-    const receiver = new Receiver(this.#inbox);
+    const receiver = new Receiver(this.#inbox, this.#timeout);
     const opening = this.#open({
       onMessage: (message) => ended.signal.aborted || receiver.onStreamed(message),
       onEnd: (cause) => ended.abort(cause),
@@ -96,7 +100,10 @@ export class Link implements Carrier {
       ended.signal.addEventListener("abort", () => {
         this.#live = undefined;
         this.#opened = Promise.withResolvers();
+        const timedOut = ended.signal.reason instanceof Timeout;
+        this.#timeout = timedOut ? Math.min(2 * this.#timeout, LONGEST_TIMEOUT) : CALL_TIMEOUT;
       });
+      if (afterGap) void this.#checkStanding(session, ended.signal);
       await receiver.watch(session, afterGap, ended.signal);
     } catch (error) {
       ended.abort(error);
@@ -104,6 +111,14 @@ export class Link implements Carrier {
     // One that is still opening in a black hole closes itself whenever it comes to.
     await within(SECOND, closed).catch(() => undefined);
     return ended.signal.reason;
+  }
+
+  /** All else looks healthy when the node has forgotten us: sends succeed, and reach nobody. */
+  async #checkStanding(session: Session, ended: AbortSignal): Promise<void> {
+    const standing = await session.standing().catch(() => undefined);
+    if (standing?.registered !== false || ended.aborted) return;
+    this.fault = notRegistered();
+    warn("not registered", this.fault.message);
   }
 
   async ready(): Promise<void> {
@@ -120,17 +135,24 @@ export class Link implements Carrier {
     }
   }
 
-  async send(peer: string, text: string): Promise<void> {
+  async send(peer: string, text: string): Promise<boolean> {
     const live = this.#live;
-    if (live === undefined) throw new Error("there is no connection");
-    const timeout = CALL_TIMEOUT + text.length / SLOWEST_BYTES_PER_MS;
+    if (live === undefined) return false;
+    const timeout = this.#timeout + text.length / SLOWEST_BYTES_PER_MS;
     try {
       this.#pacer.onRefused(await this.#call(live, timeout, live.session.send(peer, text)));
+    } catch (error) {
+      if (live.ended.signal.aborted) return false;
+      const fault = explainSdkError(this.#network, error);
+      if (fault.code === "NETWORK_DOWN") throw error;
+      throw (this.fault = fault);
     } finally {
       live.receiver.onSent();
     }
+    if (this.fault?.code === "STORAGE") this.fault = undefined;
     if (Date.now() - live.sends.since > MINUTE) live.sends = { since: Date.now(), count: 0 };
     if (++live.sends.count > SENDS_PER_MINUTE) live.ended.abort(RENEWAL);
+    return true;
   }
 
   /** Something went unanswered, so look now for what the stream may have missed. */
@@ -146,7 +168,7 @@ export class Link implements Carrier {
     try {
       return await this.#call(live, CALL_TIMEOUT, question(live.session));
     } catch (error) {
-      throw error instanceof SkapiError ? error : networkDown(this.#network, error);
+      throw explainSdkError(this.#network, error);
     }
   }
 

@@ -10,5 +10,5 @@ export function warn(topic: string, detail: string): void {
   if (now - (lastLogged.get(topic) ?? 0) < MINUTE) return;
   lastLogged.set(topic, now);
   const text = detail.slice(0, MAX_LENGTH).replaceAll(/\p{C}+/gu, " ");
-  console.error(`${new Date(now).toISOString()} bridge: ${topic}: ${text}`);
+  console.error(`${topic}: ${text}`);
 }

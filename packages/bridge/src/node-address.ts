@@ -1,20 +1,10 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { localRelayUrl } from "@skapi/host/local-relay";
-import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
+import { networkDown } from "./faults.ts";
 
 const CONNECT_TIMEOUT = 10 * SECOND;
-
-/** `network` is as the user gave it: `local`, `dev`, `production` or a URL. */
-export function networkDown(network: string, cause: unknown): SkapiError {
-  return new SkapiError(
-    "NETWORK_DOWN",
-    `Cannot reach the XMTP network (${network}): ${messageOf(cause)}. ` +
-      "Check this machine's connection and that the node is up, then try again.",
-    { cause },
-  );
-}
 
 /**
  * The node's URL, once it accepts a connection. The SDK would take 13 s to say that it does not,

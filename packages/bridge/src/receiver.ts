@@ -9,7 +9,6 @@ import type { Message, Session } from "./session.ts";
 /** An idle check is two reads, however many peers there are. */
 const CHECK_EVERY = 5 * SECOND;
 const SHORTEST_GAP = SECOND;
-const SYNC_TIMEOUT = 15 * SECOND;
 /** Covers a message that the SDK was still storing when the last scan began. */
 const OVERLAP = 5 * SECOND;
 /** The stream does not move the SDK's cursor, and a later fetch of over 25 MiB would fail. */
@@ -21,6 +20,7 @@ const SYNC_AFTER_BYTES = 12 * MIB;
  */
 export class Receiver {
   readonly #inbox: Inbox;
+  readonly #timeout: number;
   /** A message that a check found first, until the stream brings it too. */
   #awaited: string | undefined;
   /** Whether the SDK may hold messages that no scan has seen: it also fetches while it sends. */
@@ -29,7 +29,8 @@ export class Receiver {
   #lastStreamedAt = 0;
   #wake = Promise.withResolvers<void>();
 
-  constructor(inbox: Inbox) {
+  constructor(inbox: Inbox, timeout: number) {
+    this.#timeout = timeout;
     this.#inbox = inbox;
   }
 
@@ -85,7 +86,7 @@ export class Receiver {
     thorough: boolean,
     signal: AbortSignal,
   ): Promise<string | undefined> {
-    const fetched = await within(SYNC_TIMEOUT, session.sync(), signal);
+    const fetched = await within(this.#timeout, session.sync(), signal);
     if (!fetched && !this.#isStale) return undefined;
     this.#isStale = false;
 

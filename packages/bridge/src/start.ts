@@ -9,6 +9,7 @@ import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB, MINUTE, SECOND } from "@skapi/protocol/units";
 import { within } from "./deadline.ts";
 import { streamEvents } from "./events.ts";
+import { noAgent } from "./faults.ts";
 import { bridgeHandlers } from "./handlers.ts";
 import { usableIdentity } from "./home-check.ts";
 import { type InstalledIdentity, writeIdentity } from "./identity-file.ts";
@@ -45,12 +46,7 @@ async function firstInstall(
 /** Once registered, the bridge starts whether or not the network is there, and keeps trying it. */
 export async function startBridge(home: Home): Promise<{ stop(): Promise<void> }> {
   const network = readAgent(home)?.network;
-  if (network === undefined) {
-    throw new SkapiError(
-      "NOT_FOUND",
-      `There is no agent in ${home.dir}. Start one with: skapi serve`,
-    );
-  }
+  if (network === undefined) throw noAgent(home.dir);
   createHome(home);
   const paths = bridgePaths(home);
   const found = usableIdentity(home);
@@ -95,7 +91,7 @@ export async function startBridge(home: Home): Promise<{ stop(): Promise<void> }
   try {
     const endpoint = await server.listen();
     await within(FIRST_CONNECT_WAIT, link.tried).catch(() => undefined);
-    if (link.fault?.code === "IDENTITY") throw link.fault;
+    if (!link.isConnected && link.fault?.code === "IDENTITY") throw link.fault;
     writeEndpoint(home, "bridge", endpoint);
   } catch (error) {
     await stop();

@@ -9,6 +9,13 @@ export async function connectBackend(network: string): Promise<Backend> {
 }
 
 export function clientOptions(backend: Backend, dbPath: string): ClientOptions & { codecs?: [] } {
-  // Device sync would contact a public host, whatever the network.
-  return { backend, dbPath, disableDeviceSync: true, minDbPoolSize: 2, maxDbPoolSize: 4 };
+  return {
+    backend,
+    dbPath,
+    // It would contact a public host, whatever the network.
+    disableDeviceSync: true,
+    // Each connection has a cache of its own. With only one, the main thread would wait for it.
+    minDbPoolSize: 2,
+    maxDbPoolSize: 4,
+  };
 }

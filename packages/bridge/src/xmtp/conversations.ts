@@ -6,7 +6,7 @@ const MAX_REMEMBERED = 10_000;
 
 /** The SDK deletes a message's text this long after it arrives. The inbox has it long before. */
 const DISAPPEARING = {
-  messageDisappearingSettings: { fromNs: 1n, inNs: BigInt(5 * MINUTE) * 1_000_000n },
+  messageDisappearingSettings: { fromNs: 1n, inNs: BigInt(2 * MINUTE) * 1_000_000n },
 };
 
 /** Anyone can add a client to any group, so who is in a conversation decides whether it is used. */

@@ -1,20 +1,13 @@
 import { existsSync, statSync } from "node:fs";
 import { storageError } from "@skapi/host/database";
 import { errnoOf } from "@skapi/host/files";
-import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { messageOf } from "@skapi/protocol/errors";
 import Sqlite from "better-sqlite3";
+import { lostDatabase } from "../faults.ts";
 import { sqliteFiles } from "../paths.ts";
 
 // These read the pinned SDK's own tables. Call them only before this process opens a client: the
 // SDK has a second copy of SQLite, and two copies in one process undo each other's file locks.
-
-export function lostDatabase(path: string, state: string): SkapiError {
-  return new SkapiError(
-    "IDENTITY",
-    `The XMTP database ${path} ${state}. Your identity, peers and records are safe. ` +
-      "Register a fresh installation with: skapi identity reinstall",
-  );
-}
 
 function using<Value>(path: string, work: (db: Sqlite.Database) => Value): Value {
   const db = new Sqlite(path, { fileMustExist: true });

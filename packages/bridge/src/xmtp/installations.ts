@@ -1,10 +1,9 @@
-import { renameSync, writeFileSync } from "node:fs";
-import { SkapiError } from "@skapi/protocol/errors";
+import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { SECOND } from "@skapi/protocol/units";
 import { type Backend, Client, getInboxIdForIdentifier } from "@xmtp/node-sdk";
 import { within } from "../deadline.ts";
+import { explainSdkError } from "../faults.ts";
 import type { Account } from "../identity-file.ts";
-import { networkDown } from "../node-address.ts";
 import { removeDatabase } from "../paths.ts";
 import { clientOptions, connectBackend } from "./client.ts";
 import { identifierOf, signerOf } from "./wallet.ts";
@@ -24,12 +23,7 @@ async function online<Value>(
   try {
     return await within(TIMEOUT, connectBackend(network).then(work));
   } catch (error) {
-    if (error instanceof SkapiError) throw error;
-    if (!String(error).includes("inbox log is full")) throw networkDown(network, error);
-    throw new SkapiError(
-      "IDENTITY",
-      "This inbox has used all of the 256 changes that XMTP allows it. Start anew in another home.",
-    );
+    throw explainSdkError(network, error);
   }
 }
 
@@ -79,7 +73,9 @@ export function registerInstallation(
     const client = await Client.create(signerOf(account), clientOptions(backend, draft));
     await client.close();
     removeDatabase(dbPath);
+    if (existsSync(`${draft}-wal`)) renameSync(`${draft}-wal`, `${dbPath}-wal`);
     renameSync(draft, dbPath);
+    removeDatabase(draft);
     return client.installationId;
   });
 }

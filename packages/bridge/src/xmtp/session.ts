@@ -7,11 +7,11 @@ import {
   type DecodedMessage,
   isText,
 } from "@xmtp/node-sdk";
+import { lostDatabase } from "../faults.ts";
 import type { InstalledIdentity } from "../identity-file.ts";
 import type { Listener, Message, Session } from "../session.ts";
 import { clientOptions, connectBackend } from "./client.ts";
 import { Conversations } from "./conversations.ts";
-import { lostDatabase } from "./database.ts";
 import { fetchInstallations } from "./installations.ts";
 import { Refusals } from "./refusals.ts";
 import { identifierOf } from "./wallet.ts";
