@@ -11,6 +11,7 @@ export default {
     ".": {
       entry: ["scripts/*.ts", "docs/examples/**/handler.ts"],
       includeEntryExports: false,
+      ignore: ["docs/library/**"],
       // These repeat the packages' own, and a test compares them.
       ignoreDependencies: [
         ...Object.keys(readManifest(".").dependencies ?? {}),
@@ -18,6 +19,14 @@ export default {
       ],
     },
     "packages/console": { entry: ["build.ts", "src/main.tsx"] },
-    "packages/e2e": { entry: ["bench/*.ts"] },
+    "packages/sdk": { entry: ["src/index.ts"], includeEntryExports: false },
+    "packages/e2e": {
+      entry: ["bench/*.ts"],
+      // Run as programs.
+      ignoreDependencies: [
+        "@modelcontextprotocol/inspector",
+        "@modelcontextprotocol/server-everything",
+      ],
+    },
   },
 } satisfies KnipConfig;

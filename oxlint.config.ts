@@ -9,7 +9,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   skills: ["protocol", "host"],
   core: ["protocol", "host", "skills"],
   client: ["protocol", "host"],
-  sdk: ["protocol", "host", "client", "core"],
+  sdk: ["protocol", "host", "client", "skills", "core"],
   mcp: ["protocol", "client"],
   console: ["protocol", "client"],
   cli: ["protocol", "host", "client", "skills", "mcp"],
@@ -40,6 +40,8 @@ function importRule(name: string, allowed: string[]): OxlintOverride {
 export default defineConfig({
   plugins: ["typescript", "import", "oxc", "unicorn"],
   categories: { correctness: "error" },
+  // These import the built package, and a test checks their types against it.
+  ignorePatterns: ["docs/library"],
   options: { typeAware: true },
   rules: {
     eqeqeq: "error",

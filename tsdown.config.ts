@@ -19,11 +19,12 @@ const workerFiles: Rolldown.Plugin = {
 };
 
 export default defineConfig({
-  entry: { cli: "packages/cli/src/main.ts", ...PROGRAMS },
+  entry: { cli: "packages/cli/src/main.ts", index: "packages/sdk/src/index.ts", ...PROGRAMS },
   platform: "node",
   target: "node24",
   fixedExtension: false,
-  dts: false,
+  dts: { entry: "packages/sdk/src/index.ts", tsconfig: "packages/sdk/tsconfig.json" },
+  banner: { dts: '/// <reference lib="esnext.disposable" />' },
   plugins: [workerFiles],
   // npm links no workspace when it builds from a git URL.
   alias: Object.fromEntries(

@@ -138,7 +138,7 @@ test("a first start that fails gives the child's error, and leaves the home new"
   expect([code, json.error.code]).toEqual([1, "BAD_CONFIG"]);
   expect(json.error.message).toContain("line 2: limits.depth");
   expect(agent.log()).toContain("limits.depth");
-  expect(existsSync(agent.home.agent)).toBe(false);
+  expect([agent.home.agent, agent.home.coreDatabase].filter(existsSync)).toEqual([]);
   expect(readdirSync(agent.home.bridge)).toEqual([]);
   expect((await agent.cli(["status"])).code).toBe(3);
 });

@@ -1,9 +1,9 @@
 import { parseArgs } from "node:util";
 import { Worker } from "node:worker_threads";
-import { messageOf } from "@skapi/protocol/errors";
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { spawnChild } from "./child.ts";
 import { type ChildContext, ORPHAN_GRACE_MS, runChild } from "./child-main.ts";
-import { forgetEndpoint, type Service } from "./endpoint.ts";
+import { forgetEndpoint, readEndpoint, type Service } from "./endpoint.ts";
 import { createHome, type Home, homeAt } from "./home.ts";
 import { settleAgent } from "./settle.ts";
 import { holdRelay } from "./local-relay.ts";
@@ -39,17 +39,26 @@ async function runByHand(service: Service): Promise<void> {
     return;
   }
   const home = homeAt(values.home);
+  if (service === "core" && readEndpoint(home, "bridge") === undefined) {
+    throw new SkapiError(
+      "DAEMON_DOWN",
+      `No bridge is running in ${home.dir}. Start skapi-bridge first.`,
+    );
+  }
   createHome(home);
   const log = openLog(home.log, echoToStderr);
-  const { network } = settleAgent(home, {}).agent;
-  const local = service === "bridge" && network === "local";
+  const { agent, undo } = settleAgent(home, {});
+  const local = service === "bridge" && agent.network === "local";
   const relay = local ? await holdRelay({ env: process.env, log }) : undefined;
   const child = spawnChild(service, { cwd: process.cwd(), env: process.env, log });
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.on(signal, () => void child.stop().then(() => process.exit(0)));
   }
   try {
-    await child.start({ home: home.dir } satisfies ServiceOrder);
+    await child.start({ home: home.dir } satisfies ServiceOrder).catch((error: unknown) => {
+      undo();
+      throw error;
+    });
     log(service, `ready in ${home.dir}`);
     throw await child.ended;
   } finally {

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { SkapiError } from "@skapi/protocol/errors";
 import { isNetwork } from "@skapi/protocol/invite";
@@ -58,13 +58,15 @@ export function settleAgent(
 ): { agent: AgentSettings; undo: () => void } {
   const known = readAgent(home);
   const agent = chooseAgent(home, choice);
-  const hadKeys = readdirSync(home.bridge).length > 0;
+  const hadData = readdirSync(home.bridge).length > 0 || existsSync(home.coreDatabase);
   if (known?.name !== agent.name) writeAgent(home, agent);
 
   function undo(): void {
     if (known !== undefined) return;
     rmSync(home.agent, { force: true });
-    if (hadKeys) return;
+    if (hadData) return;
+    // Beside no key, a core database would read as an agent that has lost its key.
+    for (const suffix of ["", "-wal", "-shm"]) rmSync(home.coreDatabase + suffix, { force: true });
     // No peer has heard of these keys, and their database is tied to the network that failed.
     for (const entry of readdirSync(home.bridge)) {
       rmSync(join(home.bridge, entry), { recursive: true, force: true });
