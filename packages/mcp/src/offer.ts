@@ -35,7 +35,7 @@ export function offerOf(peer: PeerName, view: SkillView, filesDir: string | unde
     tool: {
       name: toolName(peer, view.name),
       description: describe(peer, view),
-      inputSchema: filesDir === undefined ? input : withFileKeys(input, keys, filesDir),
+      inputSchema: filesDir && keys.length > 0 ? withFileKeys(input, keys, filesDir) : input,
       ...(outputSchema && { outputSchema }),
       annotations: { openWorldHint: true },
     },

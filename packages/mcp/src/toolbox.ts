@@ -57,18 +57,19 @@ export class Toolbox {
   /** Never rejects: while the daemon is down, the tools stay as they were. */
   async recheck(): Promise<void> {
     try {
-      await Promise.all((await this.#peers()).map((peer) => this.#recheckPeer(peer)));
+      await Promise.all((await this.#peers()).map((peer) => this.#askOnce(peer)));
+      // Looked up anew: to read the card of one that was removed meanwhile would bring it back.
+      await Promise.all((await this.#peers()).map((peer) => this.#readCard(peer)));
       this.#announce();
     } catch (error) {
       if (!this.#options.closed.aborted) this.#options.log(messageOf(error));
     }
   }
 
-  async #recheckPeer(peer: PeerName): Promise<void> {
+  #askOnce(peer: PeerName): Promise<void> {
     const asking = this.#asking.get(peer.id) ?? this.#ask(peer);
     this.#asking.set(peer.id, asking);
-    await asking;
-    await this.#readCard(peer);
+    return asking;
   }
 
   /** The daemon caches whatever comes of this, a refusal too. */
