@@ -121,7 +121,10 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
 
   const page = ownerConsole(home);
   const handlers = controlHandlers(core, page.handlers);
-  const server = loopbackServer(CONTROL_ROUTES, handlers, { bodyLimit: 2 * payload + MIB, admits });
+  const server = loopbackServer(CONTROL_ROUTES, handlers, {
+    bodyLimit: 2 * payload + MIB,
+    admits: page.admits,
+  });
   page.mount(server.app);
   writeEndpoint(home, "core", await server.listen());
 
