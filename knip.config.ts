@@ -7,6 +7,8 @@ export default {
   ignoreExportsUsedInFile: true,
   // Only scripts/test names it.
   ignoreDependencies: ["oxfmt"],
+  // From util-linux: tests use it to fill a disk.
+  ignoreBinaries: ["prlimit"],
   workspaces: {
     ".": {
       entry: ["scripts/*.ts", "docs/examples/**/handler.ts"],
@@ -19,7 +21,7 @@ export default {
       ],
     },
     "packages/console": { entry: ["build.ts", "src/main.tsx"] },
-    "packages/sdk": { entry: ["src/index.ts"], includeEntryExports: false },
+    "packages/sdk": { includeEntryExports: false },
     "packages/e2e": {
       entry: ["bench/*.ts"],
       // Run as programs.

@@ -51,8 +51,12 @@ async function runByHand(service: Service): Promise<void> {
   const local = service === "bridge" && agent.network === "local";
   const relay = local ? await holdRelay({ env: process.env, log }) : undefined;
   const child = spawnChild(service, { cwd: process.cwd(), env: process.env, log });
+  let stopped = false;
   for (const signal of ["SIGINT", "SIGTERM"]) {
-    process.on(signal, () => void child.stop().then(() => process.exit(0)));
+    process.on(signal, () => {
+      stopped = true;
+      void child.stop();
+    });
   }
   try {
     await child.start({ home: home.dir } satisfies ServiceOrder).catch((error: unknown) => {
@@ -60,7 +64,8 @@ async function runByHand(service: Service): Promise<void> {
       throw error;
     });
     log(service, `ready in ${home.dir}`);
-    throw await child.ended;
+    const cause = await child.ended;
+    if (!stopped) throw cause;
   } finally {
     relay?.release();
   }
