@@ -7,7 +7,7 @@ export default {
   ignoreExportsUsedInFile: true,
   // Only scripts/test names it.
   ignoreDependencies: ["oxfmt"],
-  // From util-linux: tests use it to fill a disk.
+  // From util-linux: tests use it to make writes fail.
   ignoreBinaries: ["prlimit"],
   workspaces: {
     ".": {
