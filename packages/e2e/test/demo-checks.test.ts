@@ -68,6 +68,12 @@ test("G1 passes, though the diff under review quotes a private prompt", async ()
 
 test("G2 fails once the skill is not hidden", async () => {
   expect(await verdicts(checkHiding(cast))).toEqual([true, true]);
+  // Those were two failures, and a third would cost a tier. A good call resets the count.
+  await cast.orchestrator.control("call", {
+    peer: "security",
+    skill: "security-review",
+    input: { added: [] },
+  });
   await cast.security.control("skills/hide", { skill: "advisories", hidden: false });
   expect(await verdicts(checkHiding(cast))).toEqual([false, false]);
 });
