@@ -188,9 +188,9 @@ describe("between those two", () => {
     expect(cancelled.stdout).toContain("acme has not confirmed yet");
 
     const serving = owner.spawn(["serve"]);
+    await expect.poll(() => serving.stdout + serving.stderr).toContain("Ctrl-C stops it");
     const collected = await succeeds(caller, ["jobs", "wait", kept, "--json"]);
     expect(collected.json.output).toEqual({ text: "kept" });
-    await waitFor(() => serving.stdout.includes("Ctrl-C stops it"));
     expect(await owner.cli(["serve", "--json"])).toMatchObject({
       code: 1,
       json: { error: { code: "ALREADY_RUNNING" } },
