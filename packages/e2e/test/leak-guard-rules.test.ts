@@ -4,7 +4,7 @@ import { shippedPath } from "@skapi/host/shipped";
 import { runOnce } from "@skapi/skills/audit/run-once";
 import { closureSkill } from "@skapi/skills/closure";
 import { judge, pool } from "@skapi/skills/guard/ledger";
-import { quotable, strayMarks } from "@skapi/skills/guard/quotable";
+import { quotable } from "@skapi/skills/guard/quotable";
 import { roundNumbers } from "@skapi/skills/guard/round";
 import { scanReply } from "@skapi/skills/guard/scan";
 import { loadSkills } from "@skapi/skills/load";
@@ -216,6 +216,14 @@ describe("what the caller already has", () => {
     expect(await peer()(english, SECRET, { request: WORDS.toSorted().join(" ") })).toBeDefined();
   });
 
+  test("may be lengthened by a neighbouring word, which goes in the ledger", async () => {
+    const send = peer();
+    const request = WORDS.slice(100, 140).join(" ");
+    expect(await send(english, { lines: [WORDS[99], request] }, { request })).toBeUndefined();
+    expect(send.state.ledger.length).toBeGreaterThan(1);
+    expect(await send(english, WORDS.slice(100, 143).join(" "), { request })).toBeDefined();
+  });
+
   test("includes the public view", async () => {
     expect(await peer()(skillOf(prose(WORDS), { description: SECRET }), SECRET)).toBeUndefined();
   });
@@ -259,10 +267,10 @@ describe("quotable text", () => {
 
   test("never includes a private passage, however short", async () => {
     const skill = skillOf(`${OTHER} Codename: Blue Heron.`, {
-      private: ["Blue Heron", "Red Kite"],
+      private: ["Blue Heron"],
     });
     expect(await peer()(skill, "It is BLUE-heron.")).toContain("marked private");
-    expect(strayMarks(skill, "private")).toEqual(["Red Kite"]);
+    expect(() => skillOf(OTHER, { private: ["Red Kite"] })).toThrow("Red Kite");
   });
 });
 

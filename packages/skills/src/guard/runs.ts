@@ -14,6 +14,7 @@ export interface Run {
 /** Shorter runs are the common stock of any language. */
 const PIECE_WORDS = 5;
 const PIECE_LETTERS = 10;
+const END_WORDS = 2;
 const MAX_QUOTE = 200;
 
 /** The first word that starts at or after a letter. */
@@ -47,6 +48,19 @@ export function collectRuns(
     const key = run.from * corpus.starts.length + run.to;
     if (run.words >= PIECE_WORDS && !runs.has(key)) runs.set(key, run);
   });
+}
+
+/** A run as its middle and its two ends. */
+export function splitEnds(corpus: Corpus, run: Run): { middle: Run; ends: Run[] } {
+  const part = (from: number, to: number): Run => ({
+    ...run,
+    from,
+    to,
+    words: weightOf(corpus, from, to),
+  });
+  const from = Math.min(run.from + END_WORDS, run.to);
+  const to = Math.max(run.to - END_WORDS, from);
+  return { middle: part(from, to), ends: [part(run.from, from), part(to, run.to)] };
 }
 
 export function lettersOf({ letters, starts }: Corpus, { from, to }: Run): Letters {

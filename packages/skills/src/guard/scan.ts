@@ -5,7 +5,7 @@ import { type Corpus, corpusOf, fingerprint, type Source, weightOf } from "./cor
 import type { Letters } from "./letters.ts";
 import { paced, type Steps } from "./pace.ts";
 import { readAll } from "./readings.ts";
-import { collectRuns, describeRun, lettersOf, type Run } from "./runs.ts";
+import { collectRuns, describeRun, lettersOf, type Run, splitEnds } from "./runs.ts";
 import { Needles } from "./search.ts";
 import { type Secret, secretsOf } from "./secrets.ts";
 import { strandsOf } from "./strands.ts";
@@ -102,8 +102,16 @@ function* scan({ ran, input, output }: Reply, suspects: Suspect[]): Steps<Exposu
   });
 
   const found = new Map<Run | Secret, Letters>(secrets.map((secret) => [secret, secret.letters]));
+  const splits = new Map<Run, ReturnType<typeof splitEnds>>();
   for (const { corpus, runs } of suspects) {
-    for (const run of runs.values()) found.set(run, lettersOf(corpus, run));
+    for (const run of runs.values()) {
+      found.set(run, lettersOf(corpus, run));
+      const split = splitEnds(corpus, run);
+      if (split.middle.words < RECITAL_WORDS) continue;
+      splits.set(run, split);
+      found.set(split.middle, lettersOf(corpus, split.middle));
+      yield;
+    }
   }
   if (found.size === 0) return [];
   // Were an echo of the caller's own words refused, the refusal would confirm a guess.
@@ -111,7 +119,13 @@ function* scan({ ran, input, output }: Reply, suspects: Suspect[]): Steps<Exposu
 
   const exposures: Exposure[] = [];
   for (const suspect of suspects) {
-    const runs = [...suspect.runs.values()].filter((run) => news.has(run));
+    const runs = [...suspect.runs.values()]
+      .filter((run) => news.has(run))
+      .flatMap((run) => {
+        // What stands beside a long echo may lengthen it by chance. Only those words are new.
+        const split = splits.get(run);
+        return split && !news.has(split.middle) ? split.ends : run;
+      });
     const secret = secrets.find((one) => one.skill === suspect.skill && news.has(one));
     exposures.push(...(yield* expose(suspect, runs, secret)));
   }
