@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { defineConfig, type Rolldown } from "tsdown";
+import { buildConsole } from "./packages/console/build.ts";
 import { PROGRAMS } from "./packages/host/src/shipped.ts";
 
 const packages = join(import.meta.dirname, "packages");
@@ -26,6 +27,7 @@ export default defineConfig({
   dts: { entry: "packages/sdk/src/index.ts", tsconfig: "packages/sdk/tsconfig.json" },
   banner: { dts: '/// <reference lib="esnext.disposable" />' },
   plugins: [workerFiles],
+  hooks: { "build:done": () => buildConsole(join(import.meta.dirname, "dist/console")) },
   // npm links no workspace when it builds from a git URL.
   alias: Object.fromEntries(
     readdirSync(packages).map((name) => [`@skapi/${name}`, join(packages, name, "src")]),

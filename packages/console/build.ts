@@ -10,7 +10,7 @@ const { resolve } = createRequire(import.meta.url);
 export async function buildConsole(outdir: string): Promise<void> {
   await build({
     absWorkingDir: here,
-    entryPoints: ["src/main.tsx", "src/index.html", "src/icon.svg"],
+    entryPoints: ["src/main.tsx", "src/main.css", "src/index.html", "src/icon.svg"],
     outdir,
     bundle: true,
     minify: true,

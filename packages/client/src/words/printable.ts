@@ -7,3 +7,8 @@ export function printable(text: string): string {
     .replaceAll("\r\n", "\n")
     .replaceAll(UNPRINTABLE, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
+
+/** For a peer's text inside a line of ours, where a line break would let it pose as ours. */
+export function oneLine(text: string): string {
+  return printable(text.replaceAll(/\s+/g, " ").trim());
+}

@@ -1,0 +1,105 @@
+import type { Status } from "@skapi/protocol/control/records";
+import type { PeerDetail } from "@skapi/protocol/control/trust";
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { InviteButton } from "../engagements/invite-form.tsx";
+import { useQuery } from "../query.ts";
+import { control } from "../session.ts";
+import { Command, Empty, Loaded, Section } from "../ui/parts.tsx";
+import { Grid } from "./grid.tsx";
+
+const PEERS_PER_PAGE = 20;
+
+interface Page {
+  peers: PeerDetail[];
+  first: number;
+  matches: number;
+}
+
+function matching<Item extends { name: string }>(items: Item[], search: string): Item[] {
+  const wanted = search.trim().toLowerCase();
+  return items
+    .filter(({ name }) => name.toLowerCase().includes(wanted))
+    .toSorted((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
+}
+
+async function loadPage(search: string, from: number, signal: AbortSignal): Promise<Page> {
+  const found = matching((await control("peers/list", {}, signal)).peers, search);
+  const first = from < found.length ? from : 0;
+  const shown = found.slice(first, first + PEERS_PER_PAGE);
+  const peers = await Promise.all(
+    shown.map(({ id }) => control("trust/show", { peer: id }, signal)),
+  );
+  return { peers, first, matches: found.length };
+}
+
+function Pager({ page, turn }: { page: Page; turn: (first: number) => void }): VNode | null {
+  const { first, matches } = page;
+  if (matches <= PEERS_PER_PAGE) return null;
+  const end = first + page.peers.length;
+  return (
+    <div class="row pager">
+      <span class="muted">{`Peers ${first + 1} to ${end} of ${matches}`}</span>
+      <button type="button" disabled={first === 0} onClick={() => turn(first - PEERS_PER_PAGE)}>
+        Previous
+      </button>
+      <button type="button" disabled={end === matches} onClick={() => turn(end)}>
+        Next
+      </button>
+    </div>
+  );
+}
+
+function Search({ label, onInput }: { label: string; onInput: (text: string) => void }): VNode {
+  return (
+    <input
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      onInput={(event) => onInput(event.currentTarget.value)}
+    />
+  );
+}
+
+export function Access({ status }: { status: Status }): VNode {
+  const [{ search, from }, setPlace] = useState({ search: "", from: 0 });
+  const [skillSearch, setSkillSearch] = useState("");
+  const query = useQuery((signal) => loadPage(search, from, signal), `${from}/${search}`);
+  const skills = matching(status.skills, skillSearch);
+  const tools = (
+    <>
+      <Search label="Find a peer" onInput={(text) => setPlace({ search: text, from: 0 })} />
+      <Search label="Find a skill" onInput={setSkillSearch} />
+      <InviteButton skills={status.skills} />
+    </>
+  );
+  return (
+    <Section title="Who can use what" tools={tools}>
+      <Loaded query={query}>
+        {(page) => (
+          <>
+            {status.skills.length === 0 && (
+              <Empty title="No skills are served">
+                Write one with <Command>skapi skill new my-skill</Command> and serve it with{" "}
+                <Command>skapi serve my-skill</Command>
+              </Empty>
+            )}
+            {page.matches + skills.length > 0 && <Grid peers={page.peers} skills={skills} />}
+            {status.skills.length > 0 && skills.length === 0 && (
+              <Empty title="No skill has that name">Try fewer letters.</Empty>
+            )}
+            {page.matches === 0 && search !== "" && (
+              <Empty title="No peer has that name">Try fewer letters.</Empty>
+            )}
+            {page.matches === 0 && search === "" && (
+              <Empty title="No peers yet">
+                Choose Invite, and send the text to whoever should use your skills.
+              </Empty>
+            )}
+            <Pager page={page} turn={(first) => setPlace({ search, from: first })} />
+          </>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,44 @@
+import { count } from "@skapi/client/words/format";
+import type { VNode } from "preact";
+import { useQuery } from "../query.ts";
+import { control } from "../session.ts";
+import { Empty, Facts, Loaded, Text } from "../ui/parts.tsx";
+
+/** Exactly what the peer gets when it asks for this agent's card. */
+export function CardView({ id }: { id: string }): VNode {
+  const query = useQuery((signal) => control("trust/card", { peer: id }, signal));
+  return (
+    <Loaded query={query}>
+      {({ cardHash, skills }) =>
+        skills.length === 0 ? (
+          <Empty title="It sees no skills">Promote it, or grant it a skill in the grid.</Empty>
+        ) : (
+          <>
+            <p class="muted">
+              {count(skills.length, "skill")}, with the card hash <code>{cardHash}</code>
+            </p>
+            {skills.map((view) => (
+              <article key={view.name} class="panel card">
+                <h3>{view.name}</h3>
+                <Facts
+                  of={{
+                    Description: <Text of={view.description} />,
+                    "When to use": view.whenToUse && <Text of={view.whenToUse} />,
+                    Version: view.version,
+                    "Least tier": view.minTier,
+                  }}
+                />
+                <details>
+                  <summary>As it is sent, with its schemas</summary>
+                  <pre>
+                    <Text of={JSON.stringify(view, null, 2)} />
+                  </pre>
+                </details>
+              </article>
+            ))}
+          </>
+        )
+      }
+    </Loaded>
+  );
+}

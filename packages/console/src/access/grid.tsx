@@ -1,0 +1,115 @@
+import { count, fromNow } from "@skapi/client/words/format";
+import type { SkillStatus } from "@skapi/protocol/control/skills";
+import type { PeerDetail, SkillAccess } from "@skapi/protocol/control/trust";
+import type { VNode } from "preact";
+import { useDialogs } from "../ui/dialog.tsx";
+import { Text } from "../ui/parts.tsx";
+import { CellDialog } from "./cell-dialog.tsx";
+import { PeerDialog } from "./peer-dialog.tsx";
+import { useRovingFocus } from "./roving-focus.ts";
+import { SkillDialog } from "./skill-dialog.tsx";
+
+function joined(...parts: (string | false | null)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}
+
+function skillNote({ state, hidden, minTier, problem }: SkillStatus): string {
+  if (state !== "served") return state;
+  return joined(hidden ? "hidden" : `from ${minTier}`, problem !== null && "cannot run");
+}
+
+function peerNote({ blocked, tier, until, okr, members, failures }: PeerDetail): string {
+  return joined(
+    blocked ? "blocked" : tier,
+    until && `falls ${fromNow(until)}`,
+    okr,
+    members !== null && `team of ${members}`,
+    failures > 0 && count(failures, "failure"),
+  );
+}
+
+function closedReason({ why }: SkillAccess, peer: PeerDetail): string {
+  if (why === "tier") return "tier too low";
+  return why === "denied" && peer.blocked ? "blocked" : why;
+}
+
+function Cell({ peer, access }: { peer: PeerDetail; access: SkillAccess }): VNode {
+  const dialogs = useDialogs();
+  const { open, why, until, callsLeft, skill } = access;
+  const state = open ? `Open by ${why}` : "Closed";
+  const note = open
+    ? joined(until && `ends ${fromNow(until)}`, callsLeft !== null && count(callsLeft, "call"))
+    : closedReason(access, peer);
+  const title = `${skill} for ${peer.name}`;
+  return (
+    <button
+      type="button"
+      class={`cell ${open ? "open" : "shut"} ${why}`}
+      aria-label={`${title}: ${state}, ${note || "no end"}`}
+      onClick={() => dialogs.open(title, <CellDialog id={peer.id} skill={skill} />)}
+    >
+      <strong>{state}</strong>
+      <small>{note || "no end"}</small>
+    </button>
+  );
+}
+
+function Heading({ name, note, dialog }: { name: string; note: string; dialog: VNode }): VNode {
+  const { open } = useDialogs();
+  return (
+    <button type="button" class="cell" title={name} onClick={() => open(name, dialog)}>
+      <strong>
+        <Text of={name} />
+      </strong>
+      <small>
+        <Text of={note} />
+      </small>
+    </button>
+  );
+}
+
+function Row({ peer, skills }: { peer: PeerDetail; skills: SkillStatus[] }): VNode {
+  const bySkill = new Map(peer.access.map((access) => [access.skill, access]));
+  return (
+    <tr>
+      <th scope="row">
+        <Heading name={peer.name} note={peerNote(peer)} dialog={<PeerDialog id={peer.id} />} />
+      </th>
+      {skills.map(({ name, path, state }) => {
+        // A broken skill may share its name with one that is served.
+        const access = bySkill.get(name);
+        const own = access && (state === "broken") === (access.why === "broken");
+        return <td key={`${name}/${path}`}>{own && <Cell peer={peer} access={access} />}</td>;
+      })}
+    </tr>
+  );
+}
+
+export function Grid({ peers, skills }: { peers: PeerDetail[]; skills: SkillStatus[] }): VNode {
+  const table = useRovingFocus();
+  return (
+    <div class="panel scroll grid">
+      <table role="grid" aria-label="Peers by skills" {...table}>
+        <thead>
+          <tr>
+            <td class="muted">Peer</td>
+            {skills.map((skill) => (
+              <th key={`${skill.name}/${skill.path}`} scope="col">
+                <Heading
+                  name={skill.name}
+                  note={skillNote(skill)}
+                  dialog={<SkillDialog skill={skill} />}
+                />
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {peers.map((peer) => (
+            <Row key={peer.id} peer={peer} skills={skills} />
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,75 @@
+import { tierText } from "@skapi/client/words/access";
+import { count, formatTime } from "@skapi/client/words/format";
+import type { PeerDetail } from "@skapi/protocol/control/trust";
+import type { VNode } from "preact";
+import { useQuery } from "../query.ts";
+import { control } from "../session.ts";
+import { DialogButton } from "../ui/dialog.tsx";
+import { Empty, Facts, Loaded, Text, When } from "../ui/parts.tsx";
+import { Table } from "../ui/table.tsx";
+import { CardView } from "./card-view.tsx";
+import { Block, Demote, FinishOkr, Promote } from "./changes.tsx";
+
+function History({ id }: { id: string }): VNode {
+  const query = useQuery((signal) => control("trust/history", { peer: id }, signal));
+  return (
+    <Loaded query={query}>
+      {({ changes }) =>
+        changes.length === 0 ? (
+          <Empty title="No changes">Its access has never changed.</Empty>
+        ) : (
+          <Table
+            label="Changes of access"
+            rows={changes.toReversed()}
+            columns={{
+              Time: ({ time }) => <time>{formatTime(time)}</time>,
+              Change: ({ change, skill }) => <Text of={skill ? `${change}: ${skill}` : change} />,
+              Cause: ({ cause }) => <Text of={cause} />,
+            }}
+          />
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Details({ peer }: { peer: PeerDetail }): VNode {
+  const { id, name, tier, okr, blocked, failures, record } = peer;
+  return (
+    <>
+      <Facts
+        of={{
+          Tier: blocked ? `${tier}, blocked` : tierText(peer),
+          OKR: okr && <Text of={okr} />,
+          Grants: peer.grants.join(", "),
+          Team: peer.members !== null && count(peer.members, "member"),
+          Failures: failures > 0 && `${failures} in a row. The third costs a tier and all grants.`,
+          Record: [
+            count(record.calls, "call"),
+            count(record.failures, "failure"),
+            count(record.finishedOkrs, "finished OKR"),
+          ].join(", "),
+          "Last seen": peer.lastSeen ? <When time={peer.lastSeen} /> : "never",
+          Id: <code>{id}</code>,
+        }}
+      />
+      <div class="row">
+        <DialogButton title={`What ${name} sees`} body={<CardView id={id} />}>
+          View as this peer
+        </DialogButton>
+        <DialogButton title={`History of ${name}`} body={<History id={id} />}>
+          History
+        </DialogButton>
+      </div>
+      {!blocked && tier !== "PRIVILEGED" && <Promote peer={peer} above={tier} suggested={null} />}
+      {!blocked && tier !== "UNTRUSTED" && <Demote peer={peer} />}
+      {okr !== null && <FinishOkr target={id} label="Finish its OKR" />}
+      <Block peer={peer} blocked={blocked} />
+    </>
+  );
+}
+
+export function PeerDialog({ id }: { id: string }): VNode {
+  const query = useQuery((signal) => control("trust/show", { peer: id }, signal));
+  return <Loaded query={query}>{(peer) => <Details peer={peer} />}</Loaded>;
+}

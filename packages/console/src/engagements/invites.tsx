@@ -1,0 +1,66 @@
+import { formatDuration } from "@skapi/client/words/format";
+import type { Status } from "@skapi/protocol/control/records";
+import type { InviteInfo } from "@skapi/protocol/control/trust";
+import type { VNode } from "preact";
+import { useQuery } from "../query.ts";
+import { control } from "../session.ts";
+import { Action } from "../ui/action.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
+import { Badge, Empty, Loaded, Section, Text, When } from "../ui/parts.tsx";
+import { Table } from "../ui/table.tsx";
+import { InviteButton } from "./invite-form.tsx";
+
+function Revoke({ invite: { id, name, team, state } }: { invite: InviteInfo }): VNode | null {
+  // A team's members keep their access after the invite has expired, until it is revoked.
+  if (team ? state === "revoked" : state !== "open") return null;
+  const confirm = (
+    <Action
+      look="danger"
+      label="Revoke"
+      hint={team ? "Every member loses access." : "Whoever has used it keeps that access."}
+      run={async () => {
+        await control("invites/revoke", { invite: id });
+        return "Revoked the invite.";
+      }}
+    />
+  );
+  return (
+    <DialogButton title={`Revoke the invite for ${name ?? "anyone"}`} body={confirm}>
+      Revoke…
+    </DialogButton>
+  );
+}
+
+export function Invites({ status }: { status: Status }): VNode {
+  const query = useQuery((signal) => control("invites/list", {}, signal));
+  return (
+    <Section title="Invites" tools={<InviteButton skills={status.skills} />}>
+      <Loaded query={query}>
+        {({ invites }) =>
+          invites.length === 0 ? (
+            <Empty title="No invites">Choose Invite to let someone use your skills.</Empty>
+          ) : (
+            <Table
+              label="Invites"
+              rows={invites
+                .toReversed()
+                .toSorted((a, b) => Number(b.state === "open") - Number(a.state === "open"))}
+              keyOf={({ id }) => id}
+              columns={{
+                For: ({ name, team }) => <Text of={(name ?? "anyone") + (team ? " (team)" : "")} />,
+                State: ({ state }) => (
+                  <Badge tone={state === "open" ? "good" : "plain"}>{state}</Badge>
+                ),
+                Gives: ({ skills }) => skills?.join(", ") ?? "the tier KNOWN",
+                "Access lasts": ({ accessMs }) => (accessMs ? formatDuration(accessMs) : "no end"),
+                Used: ({ used, uses }) => (uses === null ? `${used}` : `${used} of ${uses}`),
+                Expires: ({ state, expiresAt }) => state === "open" && <When time={expiresAt} />,
+                Action: (invite) => <Revoke invite={invite} />,
+              }}
+            />
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}

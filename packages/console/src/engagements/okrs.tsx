@@ -1,0 +1,85 @@
+import { formatEnd } from "@skapi/client/words/format";
+import type { Okr } from "@skapi/protocol/control/trust";
+import type { VNode } from "preact";
+import { FinishOkr } from "../access/changes.tsx";
+import { useQuery } from "../query.ts";
+import { control } from "../session.ts";
+import { DialogButton } from "../ui/dialog.tsx";
+import { Badge, Command, Empty, Facts, Loaded, Section, Text, When } from "../ui/parts.tsx";
+import { useMore } from "../ui/table.tsx";
+
+const TONES = { open: "good", proposed: "warn", done: "plain" } as const;
+
+export function OkrFacts({ okr }: { okr: Okr }): VNode {
+  const { objective, keyResults, peers, deadline, finishedAt, dir } = okr;
+  return (
+    <Facts
+      of={{
+        Objective: objective && <Text of={objective} />,
+        "Key results": keyResults.length > 0 && <Text of={keyResults.join("\n")} />,
+        Peers: <Text of={peers.map(({ name }) => name).join(", ") || "none"} />,
+        Deadline: finishedAt === null && (deadline ? formatEnd(deadline) : "none"),
+        Finished: finishedAt && <When time={finishedAt} />,
+        Folder: dir && <code>{dir}</code>,
+      }}
+    />
+  );
+}
+
+function OkrCard({ okr }: { okr: Okr }): VNode {
+  const finish = (
+    <>
+      <OkrFacts okr={okr} />
+      <FinishOkr target={okr.name} label="Finish OKR" />
+    </>
+  );
+  return (
+    <li class="panel card">
+      <div class="row spread">
+        <h3>
+          <Text of={okr.name} />
+        </h3>
+        <Badge tone={TONES[okr.state]}>{okr.state}</Badge>
+      </div>
+      <OkrFacts okr={okr} />
+      <div class="row buttons">
+        {okr.state === "open" && (
+          <DialogButton title={`Finish ${okr.name}`} body={finish}>
+            Finish…
+          </DialogButton>
+        )}
+        {okr.state === "proposed" && <a href="#overview">Answer it in the overview</a>}
+      </div>
+    </li>
+  );
+}
+
+export function Okrs(): VNode {
+  const query = useQuery((signal) => control("okr/list", {}, signal));
+  const newestFirst = query.data?.okrs.toReversed() ?? [];
+  const [okrs, more] = useMore(
+    Object.keys(TONES).flatMap((state) => newestFirst.filter((okr) => okr.state === state)),
+    9,
+  );
+  return (
+    <Section title="OKRs">
+      <Loaded query={query}>
+        {() =>
+          okrs.length === 0 ? (
+            <Empty title="No OKRs">
+              An OKR is a collaboration whose access ends with it. Open one with{" "}
+              <Command>skapi okr open q3-audit --deadline 14d</Command>
+            </Empty>
+          ) : (
+            <ul class="cards">
+              {okrs.map((okr) => (
+                <OkrCard key={`${okr.name}/${okr.createdAt}`} okr={okr} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+      {more}
+    </Section>
+  );
+}

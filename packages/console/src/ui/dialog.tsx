@@ -1,0 +1,87 @@
+import { createContext, type ComponentChildren, type VNode } from "preact";
+import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { type Parent, Text } from "./parts.tsx";
+
+interface Dialogs {
+  /** Replaces the dialog that is open, if any. */
+  open: (title: string, body: ComponentChildren) => void;
+  /** Closes it, and says what was done. */
+  finish: (message: string) => void;
+}
+
+const TOAST_MS = 8000;
+const Context = createContext<Dialogs>({ open() {}, finish() {} });
+
+export function useDialogs(): Dialogs {
+  return useContext(Context);
+}
+
+/** One native modal: the browser traps the focus, closes it on Escape and gives the focus back. */
+export function DialogHost({ children }: Parent): VNode {
+  const element = useRef<HTMLDialogElement>(null);
+  const [content, setContent] = useState<{ title: string; body: ComponentChildren }>();
+  const [toast, setToast] = useState<{ message: string }>();
+  const [dialogs] = useState<Dialogs>({
+    open: (title, body) => setContent({ title, body }),
+    finish(message) {
+      setContent(undefined);
+      setToast({ message });
+    },
+  });
+
+  useLayoutEffect(() => {
+    if (content === undefined) return element.current?.close();
+    element.current?.showModal();
+    element.current?.querySelector("h2")?.focus();
+  }, [content]);
+
+  useEffect(() => {
+    const timer = setTimeout(() => setToast(undefined), TOAST_MS);
+    return () => clearTimeout(timer);
+  }, [toast]);
+
+  return (
+    <Context.Provider value={dialogs}>
+      {children}
+      <dialog
+        ref={element}
+        aria-labelledby="dialog-title"
+        // The event comes late, and another dialog may have opened by then.
+        onClose={({ currentTarget }) => currentTarget.open || setContent(undefined)}
+      >
+        {content && (
+          <div key={content.title} class="stack">
+            <div class="section-head">
+              <h2 id="dialog-title" tabIndex={-1}>
+                <Text of={content.title} />
+              </h2>
+              <button type="button" onClick={() => setContent(undefined)}>
+                Close
+              </button>
+            </div>
+            {content.body}
+          </div>
+        )}
+      </dialog>
+      <div role="status" class="toast">
+        {toast && <Text of={toast.message} />}
+      </div>
+    </Context.Provider>
+  );
+}
+
+export function DialogButton(
+  props: Parent & { title: string; body: ComponentChildren; primary?: boolean },
+): VNode {
+  const { open } = useDialogs();
+  return (
+    <button
+      type="button"
+      class={props.primary ? "primary" : undefined}
+      aria-haspopup="dialog"
+      onClick={() => open(props.title, props.body)}
+    >
+      {props.children}
+    </button>
+  );
+}

@@ -1,0 +1,71 @@
+import { permissionsOf } from "@skapi/client/words/authority";
+import type { Approval } from "@skapi/protocol/control/skills";
+import { errorInfo } from "@skapi/protocol/errors";
+import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Query } from "../query.ts";
+import { control } from "../session.ts";
+import { Action } from "../ui/action.tsx";
+import { Badge, Facts, Loaded, Text } from "../ui/parts.tsx";
+
+function Permissions({ authority, previous }: Approval): VNode {
+  const now = permissionsOf(authority);
+  const before = previous === null ? [] : permissionsOf(previous);
+  return (
+    <ul class="trace" aria-label="Authority">
+      {[...new Set([...now, ...before])].map((text) => (
+        <li key={text}>
+          <Badge tone={before.includes(text) ? "plain" : "warn"}>
+            {before.includes(text) ? (now.includes(text) ? "kept" : "gone") : "new"}
+          </Badge>
+          <code class="prose">
+            <Text of={text} />
+          </code>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function listed(names: string[]): VNode | false {
+  return names.length > 0 && <Text of={names.join(", ")} />;
+}
+
+export function ApprovalReview({ skill }: { skill: string }): VNode {
+  const [query, setQuery] = useState<Query<Approval>>({});
+  // Asked once, never refreshed: the digest that is approved must be the one that was read.
+  useEffect(() => {
+    control("skills/approval", { skill }).then(
+      (data) => setQuery({ data }),
+      (error: unknown) => setQuery({ error: errorInfo(error) }),
+    );
+  }, [skill]);
+
+  return (
+    <Loaded query={query}>
+      {(approval) => (
+        <>
+          <p>Beyond its own folder and your model, this skill could:</p>
+          <Permissions {...approval} />
+          <Facts
+            of={{
+              "New files": listed(approval.files.added),
+              "Changed files": listed(approval.files.changed),
+              "Removed files": listed(approval.files.removed),
+              Digest: <code>{approval.digest}</code>,
+            }}
+          />
+          <Action
+            look="primary"
+            label="Approve"
+            hint="Any later change to its folder needs approval again."
+            run={async () => {
+              await control("skills/approve", { skill, digest: approval.digest });
+              return `Approved ${skill}.`;
+            }}
+          />
+        </>
+      )}
+    </Loaded>
+  );
+}

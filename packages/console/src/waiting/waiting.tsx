@@ -1,0 +1,72 @@
+import { headline } from "@skapi/client/words/waiting";
+import type { Status, Waiting } from "@skapi/protocol/control/records";
+import type { VNode } from "preact";
+import { Badge, Section, Text, type Tone, When } from "../ui/parts.tsx";
+import { useMore } from "../ui/table.tsx";
+import { Trace } from "../ui/trace.tsx";
+import { Answers } from "./answers.tsx";
+
+/** The gravest first, so that strangers' requests cannot bury a quarantine. */
+const KINDS: Record<Waiting["kind"], { label: string; tone: Tone }> = {
+  quarantine: { label: "Quarantine", tone: "bad" },
+  leak: { label: "Leak guard", tone: "bad" },
+  collusion: { label: "Leak guard", tone: "bad" },
+  approval: { label: "Approval", tone: "warn" },
+  proposal: { label: "OKR proposal", tone: "plain" },
+  trust_request: { label: "Trust request", tone: "plain" },
+};
+
+function Item({ item }: { item: Waiting }): VNode {
+  const { label, tone } = KINDS[item.kind];
+  // A stranger has no name here but its id.
+  const peer = item.peer && {
+    ...item.peer,
+    name: item.peer.name === item.peer.id ? `Stranger ${item.peer.id.slice(0, 8)}` : item.peer.name,
+  };
+  const halted = item.trace.filter(({ verdict }) => verdict === "halt");
+  return (
+    <li class="panel card">
+      <div class="row spread">
+        <Badge tone={tone}>{label}</Badge>
+        <span class="muted">{item.time && <When time={item.time} />}</span>
+      </div>
+      <h3>
+        <Text of={headline({ ...item, peer })} />
+      </h3>
+      {halted.length > 0 ? (
+        <Trace effects={halted} />
+      ) : (
+        <p class="evidence">
+          <Text of={item.evidence} />
+        </p>
+      )}
+      <div class="row buttons">
+        <Answers item={{ ...item, peer }} />
+      </div>
+    </li>
+  );
+}
+
+export function WaitingList({ status }: { status: Status }): VNode {
+  const sorted = Object.keys(KINDS).flatMap((kind) =>
+    status.waiting.filter((item) => item.kind === kind),
+  );
+  const [items, more] = useMore(sorted, 6);
+  return (
+    <Section title="Waiting for you">
+      {items.length === 0 ? (
+        <p class="muted">
+          Nothing waits for you. Trust requests, OKR proposals, approvals, quarantines and
+          leak-guard hits appear here.
+        </p>
+      ) : (
+        <ul class="cards">
+          {items.map((item) => (
+            <Item key={[item.kind, item.peer?.id, item.skill, item.okr].join("/")} item={item} />
+          ))}
+        </ul>
+      )}
+      {more}
+    </Section>
+  );
+}
