@@ -15,6 +15,24 @@ const EVERYTHING = join(
 const KNOWN = { min_tier: "known" };
 let owner, caller;
 
+/** Its tool `hang` never answers. When that is cancelled, it says so and withdraws the tool. */
+const FICKLE = `
+  const say = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
+  let tools = [{ name: "hang", inputSchema: { type: "object" } }];
+  require("readline").createInterface(process.stdin).on("line", (line) => {
+    const { id, method, params } = JSON.parse(line);
+    console.error("got " + method);
+    if (method === "initialize") {
+      const capabilities = { tools: { listChanged: true } };
+      say({ id, result: { ...params, capabilities, serverInfo: { name: "f", version: "1" } } });
+    }
+    if (method === "tools/list") say({ id, result: { tools } });
+    if (method === "notifications/cancelled") {
+      tools = [];
+      say({ method: "notifications/tools/list_changed" });
+    }
+  });`;
+
 /** Notes its process id in `<name>.pid`, in the folder where it runs. */
 function node(name, args, tools) {
   const note = `import fs from "node:fs"; fs.writeFileSync("${name}.pid", String(process.pid));`;
@@ -40,6 +58,7 @@ beforeAll(async () => {
       "trigger-long-running-operation": { ...KNOWN, name: "slow" },
       ecko: KNOWN,
     }),
+    fickle: node("fickle", [net.file("fickle.cjs", FICKLE)], { hang: { ...KNOWN, hidden: true } }),
     mute: node("mute", ["-e", "process.stdin.resume()"], { never: KNOWN }),
     missing: { command: join(net.dir, "no-such-program"), tools: { nothing: KNOWN } },
   };
@@ -95,6 +114,15 @@ test("skill list says that they are outside the sandbox, and why one is not serv
   expect(stdout + stderr).toMatch(/ecko: The MCP server everything has no such tool.* echo,/);
   expect((await statusOf("nothing")).problem).toMatch(/missing did not start.*ENOENT/);
   expect((await statusOf("never")).state).toBe("broken");
+});
+
+test("a cancellation reaches the server, and a tool that it withdraws is not served", async () => {
+  await waitFor(async () => (await statusOf("hang")).state === "served");
+  await owner.control("trust/grant", { peer: "caller", skill: "hang" });
+  const { job } = await startJob(caller.control, { peer: "owner", skill: "hang" });
+  await waitFor(() => owner.log().includes("mcp fickle: got tools/call"));
+  await caller.control("jobs/cancel", { job });
+  await expect.poll(async () => (await statusOf("hang")).problem).toMatch(/has no such tool/);
 });
 
 test("a crash of the server fails the running call, and no later one", async () => {
