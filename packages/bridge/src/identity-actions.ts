@@ -3,6 +3,7 @@ import type { Home } from "@skapi/host/home";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { IdentityRequest, IdentityResult, Installation } from "@skapi/protocol/identity";
 import { noAgent } from "./faults.ts";
+import { usableIdentity } from "./home-check.ts";
 import { type Identity, readIdentity, writeIdentity } from "./identity-file.ts";
 import { install } from "./install.ts";
 import { exportAgent, importAgent } from "./move.ts";
@@ -69,6 +70,8 @@ export async function identityAction(
     identity = newAccount();
     writeIdentity(home, identity);
   }
+  // Says so if the key was lost, rather than never made.
+  identity ??= usableIdentity(home);
   if (identity === undefined) throw noAgent(home.dir);
   const { id } = identity;
 

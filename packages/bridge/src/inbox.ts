@@ -2,7 +2,7 @@ import { EventEmitter } from "node:events";
 import { type Database, openDatabase, storageError } from "@skapi/host/database";
 import { errnoOf } from "@skapi/host/files";
 import type { Incoming } from "@skapi/protocol/bridge-api";
-import { SkapiError } from "@skapi/protocol/errors";
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB, MINUTE } from "@skapi/protocol/units";
 import type { Statement } from "better-sqlite3";
 import { warn } from "./log.ts";
@@ -158,6 +158,15 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
       this.#sql("DELETE FROM known WHERE at < ?").run(time - KNOWN_FOR);
       if (this.#held === 0) this.#db.pragma("incremental_vacuum");
     });
+  }
+
+  /** Makes a write, to bring `fault` up to date. */
+  tryWriting(): void {
+    try {
+      this.#write(() => this.#sql("REPLACE INTO known VALUES ('', ?)").run(Date.now()));
+    } catch (error) {
+      warn("cannot write", messageOf(error));
+    }
   }
 
   close(): void {

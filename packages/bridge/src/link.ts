@@ -69,6 +69,8 @@ export class Link implements Carrier {
       const openedAt = Date.now();
       cause = await this.#hold(cause !== RENEWAL);
       if (signal.aborted || cause === RENEWAL) continue;
+      // On a full disk the SDK may only hang, which must not be blamed on the network.
+      this.#inbox.tryWriting();
       this.fault = explainSdkError(this.#network, cause);
       warn("reconnecting", messageOf(cause));
       onFailure();

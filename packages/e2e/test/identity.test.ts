@@ -63,6 +63,12 @@ describe.concurrent("identity", () => {
         writeFileSync(xmtpDatabase(owner), "junk ".repeat(2000));
         await expect(owner.start()).rejects.toMatchObject(fix);
         expect(await identity(owner, "installations")).toEqual(before);
+        expect(await identityCommand(owner.home, { action: "probe" })).toEqual({
+          bindingProblem: null,
+          identityProblem: fix.message,
+          id: owner.id,
+          databaseBytes: expect.any(Number),
+        });
       },
     );
 

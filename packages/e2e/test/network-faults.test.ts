@@ -59,7 +59,7 @@ describe.concurrent("P6: one outcome and one run", () => {
   describe("when writes are refused", () => {
     let pair;
     beforeAll(async () => (pair = await pairBehindProxy("writes")));
-    afterAll(() => pair.close());
+    afterAll(() => pair?.close());
 
     test("the first contact is made while the node is down", IN_TURN, async () => {
       const { proxy, owner, caller } = pair;
@@ -128,7 +128,7 @@ describe.concurrent("P6: one outcome and one run", () => {
   describe("when the stream fails", () => {
     let pair;
     beforeAll(async () => (pair = await pairBehindProxy("stream")));
-    afterAll(() => pair.close());
+    afterAll(() => pair?.close());
 
     test("both peers open a DM at the same moment", IN_TURN, async () => {
       const { proxy, owner, caller } = pair;
