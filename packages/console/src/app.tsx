@@ -53,7 +53,7 @@ function Console({ status }: { status: Status }): VNode {
           ))}
         </nav>
         <span class={`network ${status.connected ? "good" : "bad"}`}>
-          {status.connected ? "Connected to" : "Not connected to"} {status.network}
+          {status.connected ? "Network" : "Not connected"}: {status.network}
         </span>
       </header>
       <main key={view.hash}>

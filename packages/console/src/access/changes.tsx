@@ -11,25 +11,25 @@ function outcome(peer: PeerDetail): string {
   return `${peer.name} is ${peer.tier}. ${openSkills(peer)}`;
 }
 
-export function Promote(props: { peer: PeerName; above: Tier; suggested: Tier | null }): VNode {
+export function Promote({ peer, asked }: { peer: PeerDetail; asked?: Tier | null }): VNode | null {
   async function run(form: FormData): Promise<string> {
     const [to, forMs, okr] = [textIn(form, "to"), durationIn(form, "for"), textIn(form, "okr")];
-    return outcome(
-      await control("trust/promote", { peer: props.peer.id, to: to as Tier, forMs, okr }),
-    );
+    return outcome(await control("trust/promote", { peer: peer.id, to: to as Tier, forMs, okr }));
   }
-  const tiers = TIERS.filter((tier) => !atLeast(props.above, tier));
-  // The least tier comes first: a peer that asks for PRIVILEGED does not get it by default.
+  // One step up is the default, whatever the peer asks for.
+  const higher = TIERS.filter((tier) => !atLeast(peer.tier, tier));
+  if (higher.length === 0 && peer.until === null) return null;
   return (
     <Action look="primary" label="Promote" run={run}>
       <div class="fields">
         <Field label="Tier">
           <select name="to">
-            {tiers.map((tier) => (
+            {higher.map((tier) => (
               <option key={tier} value={tier}>
-                {tier === props.suggested ? `${tier} (asked for)` : tier}
+                {tier === asked ? `${tier} (asked for)` : tier}
               </option>
             ))}
+            {peer.until !== null && <option value={peer.tier}>{peer.tier} (a new term)</option>}
           </select>
         </Field>
         <DurationField label="Lasts" name="for" blank="No end" />
@@ -56,9 +56,9 @@ export function Block({ peer, blocked }: { peer: PeerName; blocked: boolean }): 
     return `${blocked ? "Unblocked" : "Blocked"} ${peer.name}.`;
   }
   return blocked ? (
-    <Action label="Unblock" hint="It gets back its tier and grants." run={run} />
+    <Action label="Unblock peer" hint="It gets back its tier and grants." run={run} />
   ) : (
-    <Action look="danger" label="Block" hint="All its messages are dropped." run={run} />
+    <Action look="danger" label="Block peer" hint="All its messages are dropped." run={run} />
   );
 }
 

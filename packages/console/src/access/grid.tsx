@@ -2,6 +2,7 @@ import { count, fromNow } from "@skapi/client/words/format";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import type { PeerDetail, SkillAccess } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { useDialogs } from "../ui/dialog.tsx";
 import { Text } from "../ui/parts.tsx";
 import { CellDialog } from "./cell-dialog.tsx";
@@ -87,8 +88,11 @@ function Row({ peer, skills }: { peer: PeerDetail; skills: SkillStatus[] }): VNo
 
 export function Grid({ peers, skills }: { peers: PeerDetail[]; skills: SkillStatus[] }): VNode {
   const table = useRovingFocus();
+  const frame = useRef<HTMLDivElement>(null);
+  // Another page of peers starts at its top, with the same skills in view.
+  useLayoutEffect(() => void frame.current?.scrollTo({ top: 0 }), [peers[0]?.id]);
   return (
-    <div class="panel scroll grid">
+    <div ref={frame} class="panel scroll grid">
       <table role="grid" aria-label="Peers by skills" {...table}>
         <thead>
           <tr>

@@ -61,7 +61,7 @@ function Details({ peer }: { peer: PeerDetail }): VNode {
           History
         </DialogButton>
       </div>
-      {!blocked && tier !== "PRIVILEGED" && <Promote peer={peer} above={tier} suggested={null} />}
+      {!blocked && <Promote peer={peer} />}
       {!blocked && tier !== "UNTRUSTED" && <Demote peer={peer} />}
       {okr !== null && <FinishOkr target={id} label="Finish its OKR" />}
       <Block peer={peer} blocked={blocked} />

@@ -51,7 +51,7 @@ export function Invites({ status }: { status: Status }): VNode {
                 State: ({ state }) => (
                   <Badge tone={state === "open" ? "good" : "plain"}>{state}</Badge>
                 ),
-                Gives: ({ skills }) => skills?.join(", ") ?? "the tier KNOWN",
+                Gives: ({ skills }) => <Text of={skills?.join(", ") ?? "the tier KNOWN"} />,
                 "Access lasts": ({ accessMs }) => (accessMs ? formatDuration(accessMs) : "no end"),
                 Used: ({ used, uses }) => (uses === null ? `${used}` : `${used} of ${uses}`),
                 Expires: ({ state, expiresAt }) => state === "open" && <When time={expiresAt} />,

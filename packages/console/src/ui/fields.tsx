@@ -16,7 +16,7 @@ export function Field({ label, children }: Parent & { label: string }): VNode {
 export function DurationField(props: { label: string; name: string; blank: string }): VNode {
   return (
     <Field label={props.label}>
-      <input name={props.name} placeholder={`${props.blank}, or 2h, 14d`} autocomplete="off" />
+      <input name={props.name} placeholder={`${props.blank} (or 2h, 14d…)`} autocomplete="off" />
     </Field>
   );
 }

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { axisTop, type Measure, type Series, sum } from "./tally.ts";
 
+const MOST_LABELS = 4;
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
 const shortDay = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
 
@@ -19,7 +20,7 @@ export function Chart(props: {
   });
   const top = axisTop(Math.max(...bars.map((bar) => bar.total)));
   const total = bars.reduce((all, bar) => all + bar.total, 0).toLocaleString("en");
-  const labelled = new Set([days[0], days[Math.floor(days.length / 2)], days.at(-1)]);
+  const labelEvery = Math.ceil(days.length / MOST_LABELS);
   return (
     <figure class="panel card">
       <figcaption>
@@ -48,8 +49,10 @@ export function Chart(props: {
           ))}
         </div>
         <div class="axis-x">
-          {[...labelled].map((day = "") => (
-            <span key={day}>{shortDay.format(new Date(day))}</span>
+          {days.map((day, at) => (
+            <span key={day}>
+              {(days.length - 1 - at) % labelEvery === 0 && shortDay.format(new Date(day))}
+            </span>
           ))}
         </div>
       </div>

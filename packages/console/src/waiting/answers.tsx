@@ -1,3 +1,4 @@
+import { tierText } from "@skapi/client/words/access";
 import type { Waiting } from "@skapi/protocol/control/records";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import type { VNode } from "preact";
@@ -11,19 +12,39 @@ import { Facts, Loaded, Text } from "../ui/parts.tsx";
 import { Trace } from "../ui/trace.tsx";
 import { ApprovalReview } from "./approval.tsx";
 
+function RequestReview({ item, peer }: { item: Waiting; peer: PeerName }): VNode {
+  const query = useQuery((signal) => control("trust/show", { peer: peer.id }, signal));
+  return (
+    <Loaded query={query}>
+      {(detail) => (
+        <>
+          <Facts
+            of={{
+              Id: <code>{peer.id}</code>,
+              "Tier now": tierText(detail),
+              "Asks for": item.tier,
+              "Its own words": item.evidence && <Text of={item.evidence} />,
+            }}
+          />
+          {detail.name === detail.id && (
+            <p class="notice warn">
+              Anyone can claim any name. Check the id with whoever you think this is.
+            </p>
+          )}
+          <Promote peer={detail} asked={item.tier} />
+          <Block peer={peer} blocked={false} />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
 function TrustRequest({ item, peer }: { item: Waiting; peer: PeerName }): VNode {
   const decline = async (): Promise<string> => {
     await control("trust/decline", { peer: peer.id });
     return `Declined the request of ${peer.name}.`;
   };
-  const review = (
-    <>
-      <Facts of={{ Id: <code>{peer.id}</code>, "Its own words": <Text of={item.evidence} /> }} />
-      <p class="muted">Anyone can claim any name. Check the id with whoever you think this is.</p>
-      <Promote peer={peer} above="UNTRUSTED" suggested={item.tier} />
-      <Block peer={peer} blocked={false} />
-    </>
-  );
+  const review = <RequestReview item={item} peer={peer} />;
   return (
     <>
       <DialogButton primary title={`Trust ${peer.name}`} body={review}>

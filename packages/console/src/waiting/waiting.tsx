@@ -52,14 +52,22 @@ export function WaitingList({ status }: { status: Status }): VNode {
     status.waiting.filter((item) => item.kind === kind),
   );
   const [items, more] = useMore(sorted, 6);
+  const troubled = status.skills.filter(({ state, problem }) => problem && state !== "unapproved");
   return (
     <Section title="Waiting for you">
-      {items.length === 0 ? (
+      {troubled.length > 0 && (
+        <p class="notice warn">
+          Cannot run: <Text of={troubled.map(({ name }) => name).join(", ")} />. Choose a skill's
+          name in the grid to see why.
+        </p>
+      )}
+      {items.length + troubled.length === 0 && (
         <p class="muted">
           Nothing waits for you. Trust requests, OKR proposals, approvals, quarantines and
           leak-guard hits appear here.
         </p>
-      ) : (
+      )}
+      {items.length > 0 && (
         <ul class="cards">
           {items.map((item) => (
             <Item key={[item.kind, item.peer?.id, item.skill, item.okr].join("/")} item={item} />
