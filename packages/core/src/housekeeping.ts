@@ -7,7 +7,7 @@ import { pruneJobs } from "./outbound/job-store.ts";
 function prune(core: Core, parts: Reassembler): void {
   const now = Date.now();
   const { retention } = core.config;
-  pruneRequests(core.store, now);
+  pruneRequests(core.store, core.config, now);
   pruneJobs(core.store, now - retention.payloads);
   core.audit.prune(retention, now);
   core.peers.pruneMembers(now);

@@ -56,7 +56,7 @@ async function assemble(home: Home, options: CoreOptions): Promise<Core> {
   const link = new BridgeLink(home, store);
   const { id, address } = await link.request("identity", {});
   const audit = new Audit(store);
-  const peers = new Peers(store, audit);
+  const peers = new Peers(store, audit, config.peers.keys());
   const catalog = new Catalog(home.dir, store, audit);
   const exchanges = new Exchanges(link);
   const cards = new Cards(store, exchanges, config.limits);

@@ -160,7 +160,13 @@ test("16 MiB go in and out, and one byte more is refused before it is sent", asy
 
 test("a large call is sent again only when it is missing, and never once it was accepted", async () => {
   const forgetful = await peers.add();
-  const replies = [undefined, { type: "missing" }, { type: "accepted" }, { type: "missing" }];
+  const replies = [
+    undefined,
+    { type: "missing" },
+    { type: "accepted" },
+    { type: "missing" },
+    { type: "missing" },
+  ];
   forgetful.answer = () => {
     const reply = replies.shift();
     return reply && [reply];
@@ -172,7 +178,19 @@ test("a large call is sent again only when it is missing, and never once it was 
     false,
     true,
     false,
+    false,
   ]);
+});
+
+test("an owner that only ever postpones cannot keep a job past its deadline", async () => {
+  const stalling = await peers.add();
+  const job = await start("x", { peer: stalling.id, unchecked: true, timeoutMs: 4000 });
+  const { id } = (await waitFor(() => stalling.received[0])).header;
+  await stalling.send(
+    caller.id,
+    ...Array(2000).fill(wireLine({ type: "error", id, code: "BUSY", retryAfterMs: 0 })),
+  );
+  expect(await ending(job)).toBe("OUTCOME_UNKNOWN");
 });
 
 test("SIGTERM lets a running call end, and an owner that was away answers on its return", async () => {

@@ -46,6 +46,10 @@ beforeAll(async () => {
         handler: "export default () => ({ score: 0.4567 });",
       }),
       net.skill("think", { body: "Think." }),
+      net.skill("wordy", {
+        skapi: { input: {} },
+        handler: 'export default () => ({ result: "x".repeat(900_000) });',
+      }),
     ],
     { unsandboxed: true },
   );
@@ -92,6 +96,15 @@ test("requests past a tier's rate are postponed, cost no trust, and hold up nobo
   await waitFor(
     async () => (await flooder.code(owner, "call", { id, skill: "echo" }, {})) === "OK",
   );
+});
+
+test("thousands of repeats of a large result do not exhaust the heap", async () => {
+  const peer = await peers.add(owner, "KNOWN");
+  const { id } = (await peer.ask(owner, "call", { skill: "wordy" }, {})).header;
+  const repeat = wireLine(requestHeader("call", { id, followUp: true }));
+  await peer.send(owner.id, ...Array(5000).fill(repeat));
+  expect(await peer.code(owner, "ping")).toBe("OK");
+  expect((await owner.control("status", {})).pids).toEqual(pids);
 });
 
 test("daily budgets of calls and tokens hold, also for calls sent at once", async () => {

@@ -198,6 +198,36 @@ describe.concurrent("with one daemon", () => {
     ]);
   });
 
+  test("a peer cannot take the strangers' name, or a removed peer's", async () => {
+    const [removed, ...squatters] = await Promise.all([newPeer(), newPeer(), newPeer()]);
+    await removed.redeem(owner, await invite({ name: "initech" }));
+    await owner.control("peers/remove", { peer: "initech" });
+    await squatters[0].redeem(owner, await invite(), "initech");
+    await squatters[1].redeem(owner, await invite(), "strangers");
+    const names = (await Promise.all(squatters.map(show))).map(({ name }) => name);
+    expect(names).toEqual(["initech-2", `peer-${squatters[1].id.slice(0, 6)}`]);
+    expect(await owner.control("invites/create", { name: "initech-2" })).toMatchObject({
+      nameTaken: true,
+    });
+  });
+
+  test("a team is no way round a denial, and works again once it is promoted back", async () => {
+    const [denied, first, later] = await Promise.all([newPeer("KNOWN"), newPeer(), newPeer()]);
+    await owner.control("trust/deny", { peer: denied.id, skill: "known" });
+    const team = await invite({ name: "umbrella-ci", team: true });
+    expect([await denied.redeem(owner, team), await first.redeem(owner, team)]).toEqual([
+      "INVALID_INVITE",
+      "OK",
+    ]);
+    await owner.control("trust/demote", { peer: "umbrella-ci" });
+    expect([await later.redeem(owner, team), await call(later, "known")]).toEqual([
+      "OK",
+      "UNKNOWN_SKILL",
+    ]);
+    await owner.control("trust/promote", { peer: "umbrella-ci" });
+    expect(await call(later, "known")).toBe("OK");
+  });
+
   test("a blocked peer gets no answer at all, even after it is removed", async () => {
     const [peer, witness] = await Promise.all([newPeer("KNOWN"), newPeer()]);
     await owner.control("peers/block", { peer: peer.id, blocked: true });

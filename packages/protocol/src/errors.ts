@@ -8,7 +8,8 @@ export const PEER_ERRORS = {
   VERSION_MISMATCH: "The skill has another version. See which with: skapi discover <peer>",
   STALE_CARD: "The skill has changed. Refresh its card with: skapi discover <peer>",
   SKILL_FAILED: "The skill failed. Only its owner can see why, in: skapi logs",
-  TOO_LARGE: "The input is larger or more deeply nested than the peer accepts. Send less.",
+  TOO_LARGE:
+    "The input is larger or more deeply nested than the peer accepts. With no access it takes very little, so check yours with: skapi discover <peer>",
   BUDGET_EXHAUSTED: "The owner's daily budget for this is spent. It renews at midnight UTC.",
   INVALID_INVITE: "The invite is used, expired or revoked. Ask its owner for a new one.",
   INTERRUPTED: "The owner stopped while the call ran. It will not run again unless you call anew.",

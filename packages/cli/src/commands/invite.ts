@@ -59,6 +59,14 @@ async function create(cli: Cli, flags: Flags): Promise<void> {
   note(
     "",
     ...accessNotes(made, skills),
+    ...(made.nameTaken
+      ? [
+          styled(
+            "yellow",
+            `You have a peer called ${name}. If another identity redeems this, its name gets a number.`,
+          ),
+        ]
+      : []),
     `Take it back with: skapi invite revoke ${made.id}`,
     ...(made.network === "local" ? ["", ...LOCAL_WARNING] : []),
   );

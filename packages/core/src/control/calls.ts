@@ -1,5 +1,5 @@
 import type { CALL_ROUTES } from "@skapi/protocol/control/calls";
-import { SkapiError } from "@skapi/protocol/errors";
+import { errorInfo } from "@skapi/protocol/errors";
 import { looksLikeInvite } from "@skapi/protocol/invite";
 import type { Handlers } from "@skapi/protocol/route";
 import type { Tier } from "@skapi/protocol/tier";
@@ -51,11 +51,22 @@ export async function findRecipient(core: Core, ref: string): Promise<Peer> {
   return checkReachable(await findPeer(core, ref));
 }
 
-/** For a request that needs access: an invite that stands for a new peer is redeemed on the way. */
+const lastInvite = new WeakMap<Peer, string>();
+
+/** For a request that needs access: an invite that stands for the peer is redeemed on the way. */
 async function findOwner(core: Core, ref: string): Promise<Peer> {
   const peer = await findRecipient(core, ref);
-  if (peer.listed || !looksLikeInvite(ref)) return peer;
-  return (await redeem(core, ref, undefined, ANSWER_TIMEOUT_MS)).peer;
+  if (!looksLikeInvite(ref) || lastInvite.get(peer) === ref) return peer;
+  const owner = await redeem(core, ref, undefined, ANSWER_TIMEOUT_MS).then(
+    (redeemed) => redeemed.peer,
+    (error: unknown) => {
+      // A spent invite still names an owner that this home knows.
+      if (peer.listed && errorInfo(error).code === "INVALID_INVITE") return peer;
+      throw error;
+    },
+  );
+  lastInvite.set(owner, ref);
+  return owner;
 }
 
 export function callHandlers(core: Core): Handlers<typeof CALL_ROUTES> {
@@ -65,7 +76,7 @@ export function callHandlers(core: Core): Handlers<typeof CALL_ROUTES> {
       const { peer, tier } = await redeem(core, invite, name, timeoutMs);
       const fetched = await cards.refresh(peer, timeoutMs).catch((error: unknown) => {
         // The invite was good, but the access that it gave has already ended.
-        if (error instanceof SkapiError && error.code === "FORBIDDEN") return undefined;
+        if (errorInfo(error).code === "FORBIDDEN") return undefined;
         throw error;
       });
       return { peer: nameOf(peer), tier, skills: fetched ? present(fetched.card).skills : [] };

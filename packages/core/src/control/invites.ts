@@ -24,7 +24,8 @@ export function inviteHandlers(core: Core): Handlers<typeof INVITE_ROUTES> {
       const { network, id: owner, name } = agent;
       core.audit.record({ event: "invite", reason: `made ${invite.id}` });
       const code = encodeInvite({ network, owner, name: tidyName(name), secret });
-      return { ...describeInvite(invite), invite: code, owner: name, network };
+      const nameTaken = plan.name !== undefined && core.peers.named(plan.name) !== undefined;
+      return { ...describeInvite(invite), invite: code, owner: name, network, nameTaken };
     },
 
     "invites/list": () => ({ invites: invites.all().map(describeInvite) }),

@@ -60,14 +60,22 @@ export async function findPeer(core: Core, ref: string): Promise<Peer> {
   );
 }
 
-/** The peer whose standing decides: for a team's member, the team. */
+/** The peer to act on: for an identity that is known only as a team's member, the team. */
 export async function findAccount(core: Core, ref: string): Promise<Peer> {
+  const peer = await findPeer(core, ref);
+  return peer.listed ? peer : (core.peers.teamOf(peer.id) ?? peer);
+}
+
+/** The peer whose standing its messages are judged by. */
+export async function findJudged(core: Core, ref: string): Promise<Peer> {
   const peer = await findPeer(core, ref);
   return core.peers.teamOf(peer.id) ?? peer;
 }
 
 /** Lists the peer, since the owner is about to give or deny it something. */
 export function enlist(core: Core, peer: Peer): Peer {
+  // From now on its own standing has to count.
+  core.peers.leaveTeam(peer.id);
   if (peer.listed) return peer;
   if (!isInboxId(peer.id)) {
     throw new SkapiError(

@@ -23,7 +23,7 @@ import {
 import { ANSWER_TIMEOUT_MS, askForTier, findRecipient } from "./calls.ts";
 import { describePeer, summarisePeer } from "./describe-peer.ts";
 import { findOkr } from "./okrs.ts";
-import { enlist, findAccount, findPeer, findSkill, nameOf } from "./resolve.ts";
+import { enlist, findAccount, findJudged, findPeer, findSkill, nameOf } from "./resolve.ts";
 
 const BY_OWNER = "the owner";
 
@@ -58,12 +58,13 @@ export function trustHandlers(core: Core): Handlers<typeof TRUST_ROUTES> {
     async "peers/rename"({ peer: ref, name }) {
       const peer = await findAccount(core, ref);
       peers.checkFree(checkName(name), peer.id);
-      return summarisePeer(core, peers.rename(enlist(core, peer), name));
+      return summarisePeer(core, peers.rename(peer.listed ? peer : enlist(core, peer), name));
     },
 
     async "peers/remove"({ peer: ref, purge }) {
       const peer = await findAccount(core, ref);
       core.invites.revokeFor(peer);
+      peers.leaveTeam(peer.id);
       peers.change(peer, dismiss(peer.standing), "removed by the owner");
       if (peer.listed) peers.unlist(peer);
       core.cards.forget(peer.id);
@@ -86,10 +87,10 @@ export function trustHandlers(core: Core): Handlers<typeof TRUST_ROUTES> {
       return summarisePeer(core, peer);
     },
 
-    "trust/show": async ({ peer }) => describePeer(core, await findAccount(core, peer)),
+    "trust/show": async ({ peer }) => describePeer(core, await findJudged(core, peer)),
 
     async "trust/card"({ peer: ref }) {
-      const { standing } = await findAccount(core, ref);
+      const { standing } = await findJudged(core, ref);
       // Without a tier or a grant, a peer may not ask for a card at all.
       const mayAsk = tierOf(standing) !== "UNTRUSTED" || standing.grants.length > 0;
       return core.catalog.cardFor({ ...standing, blocked: standing.blocked || !mayAsk });

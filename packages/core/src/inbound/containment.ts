@@ -99,8 +99,18 @@ export async function guardReply(
 
 /** Lifts quarantines and clears ledgers, for one peer or all. Returns the peers that had either. */
 export function releaseSkill(core: Core, skill: string, only: Peer | undefined): Peer[] {
+  // A nested skill's words are in its own ledger, whichever skill was called.
+  const reached = new Set([skill]);
+  for (const name of reached) {
+    const { skills = [], tolerate } = core.catalog.find(name)?.skill?.authority ?? {};
+    for (const nested of [...skills, ...(tolerate?.skills ?? [])]) reached.add(nested);
+  }
   const clear = (peer: string): boolean =>
-    core.store.run("DELETE FROM ledgers WHERE skill = ? AND peer = ?", skill, peer).changes > 0;
+    core.store.run(
+      "DELETE FROM ledgers WHERE skill IN (SELECT value FROM json_each(?)) AND peer = ?",
+      JSON.stringify([...reached]),
+      peer,
+    ).changes > 0;
   if (only === undefined) {
     clear(ALL_PEERS);
     clearAlert(core.store, "collusion", ALL_PEERS, skill);

@@ -11,7 +11,7 @@ import type { Core } from "../core.ts";
 import { clearAlert, raiseAlert } from "../records/alerts.ts";
 import type { Invite } from "../trust/invites.ts";
 import { type Peer, STRANGERS } from "../trust/peers.ts";
-import { tierOf } from "../trust/standing.ts";
+import { leaveOkr, tierOf } from "../trust/standing.ts";
 import { conclude, loggedSender, refuse, reply } from "./replies.ts";
 import type { Request } from "./requests.ts";
 import { markShown } from "./shown.ts";
@@ -102,7 +102,7 @@ const trustRequest: Answerer = (core, request, peer) => {
 };
 
 const okrDone: Answerer = (core, request, peer) => {
-  if (peer.standing.okr !== null) core.okrs.leave(peer, "left by the peer");
+  if (peer.standing.okr !== null) core.okrs.leave(peer, "left by the peer", Date.now(), leaveOkr);
   conclude(core, request, peer.id, result({ tier: tierOf(peer.standing) }));
 };
 

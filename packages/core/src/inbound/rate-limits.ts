@@ -11,6 +11,8 @@ interface Bucket {
   filledAt: number;
 }
 
+const REPEATED_PAYLOADS_PER_MINUTE = 4;
+
 type Allowance = [key: string, perMinute: number];
 
 /** Token buckets that hold one minute's allowance and refill evenly. */
@@ -62,6 +64,12 @@ export class RateLimits {
     return this.#take([[`answers ${peer.id}`, rate]], now) === 0;
   }
 
+  /** A repeat is a few bytes, and its answer may be megabytes. */
+  mayRepeat(peer: Peer, bytes: number, now: number): boolean {
+    const perMinute = REPEATED_PAYLOADS_PER_MINUTE * this.#limits.payload;
+    return this.#take([[`repeated bytes ${peer.id}`, perMinute]], now, bytes) === 0;
+  }
+
   /** Whether `key` has come up at most this often; for what must not be done at a peer's pace. */
   atMostPerMinute(times: number, key: string, now: number): boolean {
     return this.#take([[key, times]], now) === 0;
@@ -78,15 +86,17 @@ export class RateLimits {
   }
 
   /** Takes from all or from none, so that a flooder that is refused drains no shared bucket. */
-  #take(allowances: Allowance[], now: number): number {
+  #take(allowances: Allowance[], now: number, cost = 1): number {
     const buckets = allowances
       .filter(([, perMinute]) => perMinute !== Infinity)
       .map(([key, perMinute]) => [key, this.#refilled(key, perMinute, now)] as const);
-    const waits = buckets.map(([, { tokens, perMinute }]) => ((1 - tokens) * MINUTE) / perMinute);
+    const waits = buckets.map(
+      ([, { tokens, perMinute }]) => ((cost - tokens) * MINUTE) / perMinute,
+    );
     const wait = Math.ceil(Math.max(0, ...waits));
     if (wait > 0) return wait;
     for (const [key, bucket] of buckets)
-      this.#buckets.set(key, { ...bucket, tokens: bucket.tokens - 1 });
+      this.#buckets.set(key, { ...bucket, tokens: bucket.tokens - cost });
     return 0;
   }
 

@@ -10,7 +10,7 @@ import { countTally } from "../records/tallies.ts";
 import { type Peer, STRANGERS } from "../trust/peers.ts";
 import { fail, tierOf } from "../trust/standing.ts";
 import type { ActiveCall } from "./call-queue.ts";
-import { markDone, MEMORY_MS, type RequestHead, storedOutcome } from "./requests.ts";
+import { markDone, MEMORY_MS, type RequestHead, storedBytes, storedOutcome } from "./requests.ts";
 
 /** Far longer, and more varied, than any difference in the work behind two refusals. */
 const REFUSAL_DELAY_MS = [10, 50] as const;
@@ -102,12 +102,14 @@ export function answerRepeat(core: Core, head: RequestHead, peer: Peer): void {
   const call = core.queue.find(head);
   if (call !== undefined) return acknowledge(core, call);
 
-  const outcome = storedOutcome(core.store, head);
-  if (outcome.type === "error") return onRefusalSchedule(() => reply(core, head, outcome, true));
+  const bytes = storedBytes(core.store, head);
   const key = `repeat ${head.sender} ${head.header.id}`;
-  const large = outcome.body.length > MAX_MESSAGE_BYTES;
-  if (large && !core.limits.atMostPerMinute(LARGE_REPEATS_PER_MINUTE, key, now)) return;
-  reply(core, head, outcome, true);
+  if (bytes > MAX_MESSAGE_BYTES && !core.limits.atMostPerMinute(LARGE_REPEATS_PER_MINUTE, key, now))
+    return;
+  if (!core.limits.mayRepeat(peer, bytes, now)) return;
+  const outcome = storedOutcome(core.store, head);
+  if (outcome.type === "error") onRefusalSchedule(() => reply(core, head, outcome, true));
+  else reply(core, head, outcome, true);
 }
 
 function acknowledge(core: Core, { head, progress }: ActiveCall): void {

@@ -1,11 +1,16 @@
+import type { Config } from "@skapi/host/config-schema";
 import type { PeerErrorCode } from "@skapi/protocol/errors";
-import { HOUR } from "@skapi/protocol/units";
+import { DAY, HOUR } from "@skapi/protocol/units";
 import type { Header, Outcome } from "@skapi/protocol/wire/envelope";
 import type { CoworkerAsk } from "../link/coworker.ts";
 import type { Store } from "../store/store.ts";
+import { STRANGERS } from "../trust/peers.ts";
 
 /** How long past its deadline a request is remembered, and so how late one may be answered. */
 export const MEMORY_MS = HOUR;
+/** In units of the payload limit: how much of its results is kept for a peer's repeats. */
+const PEERS_PAYLOADS = 64;
+const STRANGERS_PAYLOADS = 4;
 
 /** A request less its body, which a waiting call leaves on disk. */
 export interface RequestHead {
@@ -37,14 +42,15 @@ function save(
   body: string | null,
 ): void {
   store.run(
-    `INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+    `INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
        peer = excluded.peer, state = excluded.state, request = excluded.request,
-       code = excluded.code, body = excluded.body`,
+       changed_at = excluded.changed_at, code = excluded.code, body = excluded.body`,
     head.sender,
     head.header.id,
     peer,
     state,
     head.deadline,
+    Date.now(),
     state === "done" ? null : JSON.stringify(headOf(head)),
     code,
     body,
@@ -82,6 +88,12 @@ export function queuedInput(store: Store, head: RequestHead): string {
   return read(store, head).body ?? "";
 }
 
+/** Without reading it. */
+export function storedBytes(store: Store, { sender, header }: RequestHead): number {
+  const sql = "SELECT octet_length(body) AS bytes FROM requests WHERE sender = ? AND id = ?";
+  return store.get<{ bytes: number | null }>(sql, sender, header.id)?.bytes ?? 0;
+}
+
 export function storedOutcome(store: Store, head: RequestHead): Outcome {
   const { code, body } = read(store, head);
   return body === null
@@ -102,6 +114,22 @@ export function purgeResults(store: Store, peer: string): void {
   store.run("UPDATE requests SET body = NULL WHERE peer = ? AND state = 'done'", peer);
 }
 
-export function pruneRequests(store: Store, now: number): void {
+export function pruneRequests(store: Store, { retention, limits }: Config, now: number): void {
   store.run("DELETE FROM requests WHERE deadline < ? AND state = 'done'", now - MEMORY_MS);
+  // Otherwise no row lives long enough, and the scan can be spared.
+  if (retention.payloads < DAY + MEMORY_MS) {
+    store.run(
+      "UPDATE requests SET body = NULL WHERE state = 'done' AND body IS NOT NULL AND changed_at < ?",
+      now - retention.payloads,
+    );
+  }
+  store.run(
+    `UPDATE requests SET body = NULL WHERE rowid IN (SELECT rowid FROM (
+       SELECT rowid, peer, sum(octet_length(body)) OVER (PARTITION BY peer ORDER BY rowid DESC) AS newer
+         FROM requests WHERE octet_length(body) > 4096 AND state = 'done'
+     ) WHERE newer > iif(peer = ?, ?, ?))`,
+    STRANGERS,
+    STRANGERS_PAYLOADS * limits.payload,
+    PEERS_PAYLOADS * limits.payload,
+  );
 }

@@ -10,10 +10,12 @@ import {
 import type { Requester } from "@skapi/protocol/route";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { EventSource } from "eventsource";
+import { atMost } from "../alarm.ts";
 import type { Store } from "../store/store.ts";
 
 const RECONNECT_MS = 200;
 const ACK_DELAY_MS = 2 * SECOND;
+const LAST_SENDS_MS = 2 * SECOND;
 const BATCH_LENGTH = MIB;
 
 export interface LinkListener {
@@ -84,7 +86,8 @@ export class BridgeLink {
     this.#source?.close();
     clearTimeout(this.#reconnectTimer);
     clearTimeout(this.#ackTimer);
-    await this.#sending;
+    // After a storage failure nothing is committed, and so nothing is sent.
+    if (this.#sending) await atMost(LAST_SENDS_MS, this.#sending);
   }
 
   async #drain(): Promise<void> {

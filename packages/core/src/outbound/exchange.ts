@@ -48,6 +48,7 @@ export class Exchange {
   #cancelling: boolean;
   #followingUp = false;
   #postponements = 0;
+  #missed = false;
   #graceUntil: number | undefined;
   #stopAlarm: () => void = () => {};
 
@@ -141,21 +142,25 @@ export class Exchange {
   #noteAccepted(progress: number | undefined): void {
     this.#accepted = true;
     this.#followingUp = false;
+    this.#missed = false;
     this.#wait(this.#patience());
     this.#ask.onUpdate?.({ type: "accepted", progress });
   }
 
   #noteMissing(): void {
     if (!this.#followingUp || this.#cancelling) return;
-    // The owner has lost its record of a call that it accepted. Sent again, it might run twice.
-    if (this.#accepted) return this.#end({ type: "error", code: "OUTCOME_UNKNOWN", bytes: 0 });
-    this.#sendWhole(this.#body());
+    if (!this.#accepted) return this.#sendWhole(this.#body());
+    // Once may be a late answer from before it accepted. Twice, the owner has lost its record, and
+    // the call might run again if it were sent again.
+    if (this.#missed) return this.#end({ type: "error", code: "OUTCOME_UNKNOWN", bytes: 0 });
+    this.#missed = true;
+    this.#followingUp = false;
   }
 
   #postpone(code: "RATE_LIMITED" | "BUSY", retryAfterMs = SECOND): void {
     if (this.#accepted) return;
     // Spread out, or all that were refused together would come back together.
-    const spread = 1 + Math.random() * (2 ** this.#postponements++ - 1);
+    const spread = 1 + Math.random() * (2 ** Math.min(this.#postponements++, 10) - 1);
     const ms = between(50, retryAfterMs * spread, LONGEST_POSTPONEMENT_MS);
     this.#wait(ms, () => (this.#cancelling ? this.cancel() : this.#sendWhole(this.#body())));
     this.#ask.onUpdate?.({ type: "postponed", code });

@@ -65,9 +65,7 @@ export class Exchanges {
     if (answer?.type === "result") return { body: answer.body, throttled };
     if (answer !== undefined) throw peerError(answer.code, name);
     if (throttled) throw peerError("RATE_LIMITED", name);
-    const later = lasting
-      ? " The request was sent, and reaches it if it returns within a day."
-      : "";
+    const later = lasting ? " The request may still reach it within a day." : "";
     throw new SkapiError(
       "NO_ANSWER",
       `${peer.name} did not answer in ${Math.ceil(timeoutMs / 1000)} s; it may be offline.${later} ` +

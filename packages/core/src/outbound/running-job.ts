@@ -131,7 +131,7 @@ export class RunningJob {
     const requestId =
       key === null
         ? newRequestId()
-        : hash("sha256", `${digest} ${contract?.hash} ${key}`).slice(0, 32);
+        : hash("sha256", `${digest} ${plan.rebuilt ? contract?.hash : ""} ${key}`).slice(0, 32);
     this.ignored = ignored;
     this.#stopAlarm?.();
     this.#update({ state: "sending", plan: { ...plan, requestId, contract } });

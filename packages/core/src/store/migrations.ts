@@ -18,7 +18,7 @@ export const MIGRATIONS = [
   CREATE TABLE invites (
     id TEXT PRIMARY KEY, digest TEXT NOT NULL UNIQUE, name TEXT, skills TEXT, access_ms INTEGER,
     team INTEGER NOT NULL, uses INTEGER, used INTEGER NOT NULL, created_at INTEGER NOT NULL,
-    expires_at INTEGER NOT NULL, revoked INTEGER NOT NULL
+    expires_at INTEGER NOT NULL, lasts_with_access INTEGER NOT NULL, revoked INTEGER NOT NULL
   ) STRICT;
   CREATE TABLE redemptions (invite TEXT, inbox TEXT, PRIMARY KEY (invite, inbox)) STRICT, WITHOUT ROWID;
   CREATE TABLE okrs (
@@ -35,9 +35,11 @@ export const MIGRATIONS = [
   -- Requests from peers. A body is the input while queued, and the result when done.
   CREATE TABLE requests (
     sender TEXT NOT NULL, id TEXT NOT NULL, peer TEXT NOT NULL, state TEXT NOT NULL,
-    deadline INTEGER NOT NULL, request TEXT, code TEXT, body TEXT, UNIQUE (sender, id)
+    deadline INTEGER NOT NULL, changed_at INTEGER NOT NULL, request TEXT, code TEXT, body TEXT,
+    UNIQUE (sender, id)
   ) STRICT;
   CREATE INDEX requests_by_deadline ON requests (deadline);
+  CREATE INDEX large_requests ON requests (peer) WHERE octet_length(body) > 4096;
 
   -- Calls to peers. A payload is the input until the job ends, and then the output.
   CREATE TABLE jobs (

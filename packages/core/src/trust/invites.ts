@@ -4,7 +4,7 @@ import { DAY } from "@skapi/protocol/units";
 import type { Store } from "../store/store.ts";
 import { suggestedName } from "./names.ts";
 import { type Peer, type Peers, TEAM_PREFIX } from "./peers.ts";
-import { dismiss, mayRedeem, redeem } from "./standing.ts";
+import { dismiss, mayJoinTeam, mayRedeem, redeem } from "./standing.ts";
 
 const DEFAULT_LIFE_MS = 7 * DAY;
 
@@ -72,9 +72,10 @@ export class Invites {
   create(plan: InvitePlan, now: number): { invite: Invite; secret: string } {
     const secret = randomBytes(16).toString("base64url");
     // A team's CI redeems on every run, so its invite has to last as long as its access.
-    const life = Math.max(DEFAULT_LIFE_MS, plan.team ? (plan.accessMs ?? 0) : 0);
+    const lastsWithAccess = plan.team === true && plan.expiresMs === undefined;
+    const life = Math.max(DEFAULT_LIFE_MS, lastsWithAccess ? (plan.accessMs ?? 0) : 0);
     this.#store.run(
-      "INSERT INTO invites VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?, 0)",
+      "INSERT INTO invites VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, 0)",
       randomBytes(6).toString("hex"),
       hash("sha256", secret),
       plan.name ?? null,
@@ -84,16 +85,19 @@ export class Invites {
       plan.uses ?? (plan.team ? null : 1),
       now,
       now + (plan.expiresMs ?? life),
+      Number(lastsWithAccess),
     );
     return { invite: this.bySecret(secret) as Invite, secret };
   }
 
   /** Whether `redeem` would give this inbox anything. */
   admits(invite: Invite, inbox: string, now: number): boolean {
-    const affected = invite.team ? [inbox, TEAM_PREFIX + invite.id] : [inbox];
+    const { standing } = this.#peers.get(inbox);
+    if (stateOf(invite, now) !== "open" || !mayRedeem(standing, invite.created_at)) return false;
+    // A demoted team may still be joined: that gives nothing back, and its CI joins on every run.
     return (
-      stateOf(invite, now) === "open" &&
-      affected.every((id) => mayRedeem(this.#peers.get(id).standing, invite.created_at))
+      !invite.team ||
+      (mayJoinTeam(standing) && !this.#peers.get(TEAM_PREFIX + invite.id).standing.blocked)
     );
   }
 
@@ -102,7 +106,8 @@ export class Invites {
     const id = invite.team ? TEAM_PREFIX + invite.id : inbox;
     if (this.#hasRedeemed(invite, inbox)) {
       const peer = this.#peers.ofSender(inbox);
-      const stillGood = peer.listed && mayRedeem(peer.standing, invite.created_at);
+      const stillGood =
+        peer.listed && (invite.team === 1 || mayRedeem(peer.standing, invite.created_at));
       return stillGood && !invite.revoked ? peer : undefined;
     }
     if (!this.admits(invite, inbox, now)) return undefined;
@@ -122,6 +127,11 @@ export class Invites {
     if (!invite.team || invite.used === 0) {
       const { skills } = describeInvite(invite);
       const until = invite.access_ms === null ? null : now + invite.access_ms;
+      this.#store.run(
+        "UPDATE invites SET expires_at = max(expires_at, ?) WHERE id = ? AND lasts_with_access",
+        until ?? 0,
+        invite.id,
+      );
       this.#peers.change(
         peer,
         redeem(peer.standing, { skills, until }),

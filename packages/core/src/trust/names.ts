@@ -16,7 +16,9 @@ export function nameKey(name: string): string {
 }
 
 function readsAsSomethingElse(name: string): boolean {
-  return /^(-|\(|team:|[0-9a-f]{64}$)/i.test(name) || isAddress(name) || looksLikeInvite(name);
+  return (
+    /^(-|\(|team:|strangers$|[0-9a-f]{64}$)/i.test(name) || isAddress(name) || looksLikeInvite(name)
+  );
 }
 
 /** A name that the owner typed. */
@@ -26,7 +28,7 @@ export function checkName(name: string): string {
   throw new SkapiError(
     "USAGE",
     `A name has 1 to ${MAX_NAME_LENGTH} visible characters, does not start with "-" or "(", and ` +
-      "does not look like an id, an address or an invite.",
+      'is not "strangers" or like an id, an address or an invite.',
   );
 }
 

@@ -109,11 +109,11 @@ export class Okrs {
   }
 
   /** Ends one peer's part, and the OKR with its last member's. With no OKR it still costs a tier. */
-  leave(peer: Peer, cause: string, time = Date.now()): void {
+  leave(peer: Peer, cause: string, time = Date.now(), rule = finishOkr): void {
     const okr = this.byId(peer.standing.okr);
     this.#peers.change(
       peer,
-      finishOkr(peer.standing),
+      rule(peer.standing),
       okr ? `OKR ${okr.name} ${cause}` : `OKR ${cause}`,
       time,
     );

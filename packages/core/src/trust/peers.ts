@@ -38,13 +38,16 @@ interface Row {
 export class Peers {
   readonly #store: Store;
   readonly #audit: Audit;
+  /** Names that `config.yaml` has settings for. */
+  readonly #configured: string[];
   readonly #byId = new Map<string, Peer>();
   #teamOfInbox = new Map<string, string>();
   readonly strangers: Peer;
   /** No term or grant ends before this. */
   earliestExpiry = 0;
 
-  constructor(store: Store, audit: Audit) {
+  constructor(store: Store, audit: Audit, configured: Iterable<string>) {
+    this.#configured = [...configured];
     this.#store = store;
     this.#audit = audit;
     for (const row of store.all<Row>("SELECT * FROM peers ORDER BY rowid")) {
@@ -81,12 +84,12 @@ export class Peers {
     return own?.standing.blocked ? own : (this.teamOf(inbox) ?? own ?? this.strangers);
   }
 
-  /** Lists a peer, under a name that no other has and no open invite is keeping. */
+  /** Lists a peer, under a name that no other has. Its own suggestion also avoids those that are kept. */
   list(id: string, wanted: string, { suggested }: { suggested: boolean }): Peer {
     const peer = this.get(id);
     if (peer.listed) return peer;
     const taken = (name: string): boolean =>
-      this.named(name) !== undefined || (suggested && this.#isPromised(name));
+      this.named(name) !== undefined || (suggested && this.#isKept(name, id));
     return this.#save(Object.assign(peer, { name: freeName(wanted, taken), listed: true }));
   }
 
@@ -176,13 +179,16 @@ export class Peers {
     this.#teamOfInbox = new Map(rows.map(({ inbox, team }) => [inbox, team]));
   }
 
-  #isPromised(name: string): boolean {
-    return this.#store
-      .all<{ name: string }>(
-        "SELECT name FROM invites WHERE name IS NOT NULL AND used = 0 AND NOT revoked AND expires_at > ?",
-        Date.now(),
-      )
-      .some((invite) => nameKey(invite.name) === nameKey(name));
+  /** By an open invite, by `config.yaml`, or by the record of a removed peer. */
+  #isKept(name: string, forId: string): boolean {
+    const invites = this.#store.all<{ name: string }>(
+      "SELECT name FROM invites WHERE name IS NOT NULL AND used = 0 AND NOT revoked AND expires_at > ?",
+      Date.now(),
+    );
+    const holders = [...invites, ...this.all().filter(({ id }) => id !== forId)];
+    return [...this.#configured, ...holders.map((holder) => holder.name)]
+      .map(nameKey)
+      .includes(nameKey(name));
   }
 
   #save(peer: Peer): Peer {

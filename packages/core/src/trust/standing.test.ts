@@ -69,6 +69,17 @@ test("a term never gives back a tier that was lost during it", () => {
   expect(tierOf(rules.expire(lost, 10))).toBe("KNOWN");
 });
 
+test("a peer that leaves an OKR during a term ends no higher than one that waits", () => {
+  fc.assert(
+    fc.property(fc.constantFrom(...TIERS), fc.constantFrom(...TIERS), (base, termed) => {
+      const standing = rules.promote(at(base), termed, 10);
+      const early = rules.expire(rules.leaveOkr(standing), 10);
+      expect(tierOf(early)).toBe(tierOf(rules.finishOkr(rules.expire(standing, 10))));
+    }),
+    { seed: 19 },
+  );
+});
+
 /** The rules once more, with other data: a tier is the time until which it is held. */
 class Model {
   until = [Infinity, 0, 0, 0];

@@ -134,6 +134,14 @@ export function mayRedeem({ blocked, demotedAt }: Standing, madeAt: number): boo
   return !blocked && (demotedAt === null || demotedAt < madeAt);
 }
 
+/** As a team's member it would lose what it has, and shed what was closed to it. */
+export function mayJoinTeam(standing: Standing): boolean {
+  const { grants, denied, quarantined } = standing;
+  return (
+    tierOf(standing) === "UNTRUSTED" && grants.length + denied.length + quarantined.length === 0
+  );
+}
+
 /** Only ever adds: it shortens no grant and lifts no denial. */
 export function redeem(standing: Standing, { skills, until }: Offer): Standing {
   if (skills === null) return raised(standing, "KNOWN", until, standing.terms);
@@ -165,6 +173,13 @@ export function finishOkr(standing: Standing): Standing {
   const lowered = atLeast(tier, "INTERNAL") ? capped(standing, tierBelow(tier)) : standing;
   const grants = standing.grants.filter(({ okr }) => okr === null);
   return { ...lowered, grants, okr: null };
+}
+
+/** By the peer's own word. Each layer falls, or leaving during a term would keep the tier below it. */
+export function leaveOkr(standing: Standing): Standing {
+  const lower = (tier: Tier): Tier => (atLeast(tier, "INTERNAL") ? tierBelow(tier) : tier);
+  const terms = standing.terms.map(({ tier, until }) => ({ tier: lower(tier), until }));
+  return withTiers(finishOkr(standing), lower(standing.base), terms);
 }
 
 /** Counts one call against a grant that has a number of them. */

@@ -177,7 +177,14 @@ export const INVITE_ROUTES = {
       uses: z.int().positive().optional(),
       expiresMs: Millis.optional(),
     }),
-    InviteInfo.extend({ invite: z.string(), owner: z.string(), network: z.string() }),
+    InviteInfo.extend({
+      invite: z.string(),
+      owner: z.string(),
+      network: z.string(),
+      nameTaken: z
+        .boolean()
+        .describe("A peer has the name. Any other redeemer gets it with a number."),
+    }),
   ),
   "invites/list": route("List invites.", Nothing, z.object({ invites: z.array(InviteInfo) })),
   "invites/revoke": route(

@@ -31,7 +31,8 @@ export function toLines({ header, body }: Envelope): string[] {
 interface Assembly {
   sender: string;
   part: Part;
-  slices: Map<number, string>;
+  /** Copied, since a substring would keep the whole of its message alive. */
+  slices: Map<number, Buffer>;
   received: number;
   touchedAt: number;
 }
@@ -59,13 +60,15 @@ export class Reassembler {
     const assembly = this.#assemblies.get(key) ?? this.#begin(key, sender, part);
     assembly.touchedAt = now;
     if (assembly.slices.has(index)) return undefined;
-    assembly.slices.set(index, slice);
-    assembly.received += Buffer.byteLength(slice);
+    const copy = Buffer.from(slice);
+    assembly.slices.set(index, copy);
+    assembly.received += copy.length;
     if (assembly.slices.size < count && assembly.received <= bytes) return undefined;
 
     this.#assemblies.delete(key);
     if (assembly.received !== bytes) return undefined;
-    return Array.from({ length: count }, (_, at) => assembly.slices.get(at)).join("");
+    const inOrder = [...assembly.slices].toSorted(([a], [b]) => a - b);
+    return Buffer.concat(inOrder.map(([, piece]) => piece)).toString();
   }
 
   dropIdle(now: number): void {
