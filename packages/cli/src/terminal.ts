@@ -1,3 +1,7 @@
+import { oneLine, printable } from "@skapi/client/words/printable";
+
+export { oneLine, printable };
+
 // An import would read every export of the module, and load what each of them needs.
 const { styleText } = process.getBuiltinModule("node:util");
 
@@ -5,21 +9,6 @@ type Style = "bold" | "dim" | "red" | "green" | "yellow";
 
 /** Style is kept beside the text, so that all text can be made printable on its way out. */
 export type Line = string | { style: Style; text: string };
-
-/** Control characters but tab and line feed, and those that reorder or break a line. */
-const UNPRINTABLE = /[^\P{Cc}\t\n]|[\p{Bidi_Control}\u2028\u2029]/gu;
-
-/** Spells out what a terminal would obey, as `\u001b`. JSON stays the same JSON. */
-export function printable(text: string): string {
-  return text
-    .replaceAll("\r\n", "\n")
-    .replaceAll(UNPRINTABLE, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
-
-/** For a peer's text inside a line of ours, where a line break would let it pose as ours. */
-export function oneLine(text: string): string {
-  return printable(text.replaceAll(/\s+/g, " ").trim());
-}
 
 export function indent(text: string, prefix = "  "): string {
   return prefix + text.trimEnd().replaceAll("\n", `\n${prefix}`);

@@ -1,3 +1,4 @@
+import { openSkills, tierText } from "@skapi/client/words/access";
 import type { PeerDetail } from "@skapi/protocol/control/trust";
 import { shellWord } from "@skapi/protocol/shell";
 import { atLeast, type Tier } from "@skapi/protocol/tier";
@@ -5,7 +6,6 @@ import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { note, styled } from "../terminal.ts";
 import { asCount, asDuration, asTier } from "../values.ts";
-import { openSkills, tierText } from "../views/access.ts";
 
 function standing(peer: PeerDetail): string {
   return `${peer.name} is ${tierText(peer)}${peer.okr === null ? "" : `, in the OKR ${peer.okr}`}.`;

@@ -1,5 +1,5 @@
-import { ending, why } from "@skapi/client/words/access";
-import { count, formatEnd, fromNow } from "@skapi/client/words/format";
+import { ending, tierText, why } from "@skapi/client/words/access";
+import { count, fromNow } from "@skapi/client/words/format";
 import type { PeerDetail, PeerSummary } from "@skapi/protocol/control/trust";
 import { table } from "../table.ts";
 import { type Line, oneLine, styled } from "../terminal.ts";
@@ -32,10 +32,6 @@ export function peerTable(peers: PeerSummary[]): Line[] {
   });
 }
 
-export function tierText({ tier, until }: PeerSummary): string {
-  return until === null ? tier : `${tier} until ${formatEnd(until)}`;
-}
-
 export function peerLines(peer: PeerDetail): Line[] {
   const { calls, failures, finishedOkrs } = peer.record;
   const record = [
@@ -62,15 +58,4 @@ export function peerLines(peer: PeerDetail): Line[] {
           }),
         ]),
   ];
-}
-
-/** What a change of access leaves open, since that is what the owner wanted to decide. */
-export function openSkills({ name, access }: PeerDetail): string {
-  const open = access.filter((skill) => skill.open);
-  if (open.length === 0) return `No skill is open to ${name}.`;
-  const texts = open.map((one) => {
-    const end = one.why === "grant" && ending(one, (until) => `ends ${fromNow(until)}`);
-    return end ? `${one.skill} (${end})` : one.skill;
-  });
-  return `Open to ${name}: ${texts.join(", ")}`;
 }

@@ -1,16 +1,6 @@
+import { permissionsOf } from "@skapi/client/words/authority";
 import type { Authority, Effect } from "@skapi/protocol/authority";
 import { type Line, oneLine, styled } from "../terminal.ts";
-
-const OPERATIONS = ["read", "write", "fetch", "skills"] as const;
-
-function permissionsOf(authority: Authority): string[] {
-  return OPERATIONS.flatMap((operation) => [
-    ...authority[operation].map((target) => `${operation.padEnd(7)}${oneLine(target)}`),
-    ...authority.tolerate[operation].map(
-      (target) => `${operation.padEnd(7)}${oneLine(target)} (tolerated, and logged)`,
-    ),
-  ]);
-}
 
 /** One permission a line, marked `+` or `-` where it differs from `previous`. */
 export function authorityLines(authority: Authority, previous: Authority | null = null): Line[] {

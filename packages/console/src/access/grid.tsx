@@ -90,7 +90,9 @@ export function Grid({ peers, skills }: { peers: PeerDetail[]; skills: SkillStat
   const table = useRovingFocus();
   const frame = useRef<HTMLDivElement>(null);
   // Another page of peers starts at its top, with the same skills in view.
-  useLayoutEffect(() => void frame.current?.scrollTo({ top: 0 }), [peers[0]?.id]);
+  useLayoutEffect(() => {
+    frame.current?.scrollTo({ top: 0 });
+  }, [peers[0]?.id]);
   return (
     <div ref={frame} class="panel scroll grid">
       <table role="grid" aria-label="Peers by skills" {...table}>
