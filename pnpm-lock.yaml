@@ -369,9 +369,6 @@ importers:
       '@skapi/client':
         specifier: workspace:*
         version: link:../client
-      '@skapi/core':
-        specifier: workspace:*
-        version: link:../core
       '@skapi/host':
         specifier: workspace:*
         version: link:../host

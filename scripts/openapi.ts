@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { CONTROL_ROUTES } from "../packages/protocol/src/control-api.ts";
-import { Job } from "../packages/protocol/src/control/calls.ts";
+import { BatchAnswer, BatchRequest, Job } from "../packages/protocol/src/control/calls.ts";
 import { Failure, PeerName, View } from "../packages/protocol/src/control/shapes.ts";
 import { SkillStatus } from "../packages/protocol/src/control/skills.ts";
 import { Okr, PeerDetail, PeerSummary } from "../packages/protocol/src/control/trust.ts";
@@ -43,21 +43,27 @@ function schemaOf(type: z.ZodType, defines?: string): object {
   return schema;
 }
 
-function content(type: z.ZodType): object {
-  return { "application/json": { schema: schemaOf(type) } };
+function content(type: z.ZodType, mediaType = "application/json"): object {
+  return { [mediaType]: { schema: schemaOf(type) } };
 }
 
-function operation(name: string, { summary, input, output }: Route): object {
+function operation(name: string, { summary, input, output }: Route, answersAs?: string): object {
   return {
     operationId: name.replaceAll(/[/-](.)/g, (_, first: string) => first.toUpperCase()),
     summary,
     requestBody: { required: !input.safeParse({}).success, content: content(input) },
     responses: {
-      200: { description: "Done.", content: content(output) },
+      200: { description: "Done.", content: content(output, answersAs) },
       default: { $ref: "#/components/responses/Error" },
     },
   };
 }
+
+const BATCH: Route = {
+  summary: "Make several calls. Each is answered on a line of its own, when it ends.",
+  input: BatchRequest,
+  output: BatchAnswer,
+};
 
 export function openApiDocument(): object {
   const routes = Object.entries<Route>(CONTROL_ROUTES);
@@ -70,9 +76,12 @@ export function openApiDocument(): object {
     },
     servers: [{ url: "http://127.0.0.1:{port}", variables: { port: { default: "0" } } }],
     security: [{ token: [] }],
-    paths: Object.fromEntries(
-      routes.map(([name, route]) => [`/v1/${name}`, { post: operation(name, route) }]),
-    ),
+    paths: {
+      ...Object.fromEntries(
+        routes.map(([name, route]) => [`/v1/${name}`, { post: operation(name, route) }]),
+      ),
+      "/v1/call-batch": { post: operation("call-batch", BATCH, "application/x-ndjson") },
+    },
     components: {
       schemas: Object.fromEntries(
         Object.entries(SHARED).map(([name, type]) => [name, schemaOf(type, name)]),

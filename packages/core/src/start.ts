@@ -12,6 +12,7 @@ import { Catalog } from "./catalog/catalog.ts";
 import { serveMcpServers } from "./catalog/mcp-servers.ts";
 import { Sources } from "./catalog/sources.ts";
 import { ownerConsole } from "./console/console.ts";
+import { mountCallBatch } from "./control/call-batch.ts";
 import { controlHandlers } from "./control/handlers.ts";
 import type { Core } from "./core.ts";
 import { keepHouse } from "./housekeeping.ts";
@@ -126,9 +127,12 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
     admits: page.admits,
   });
   page.mount(server.app);
+  const stopped = new AbortController();
+  mountCallBatch(server.app, (call) =>
+    dispatch(CONTROL_ROUTES, handlers, "call", call, stopped.signal),
+  );
   writeEndpoint(home, "core", await server.listen());
 
-  const stopped = new AbortController();
   return {
     control: directControl(handlers, stopped.signal),
     async stop() {

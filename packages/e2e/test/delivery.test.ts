@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { daemonControl } from "@skapi/client/daemon";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { connect, LIFTED_LIMITS, Net } from "../src/net.ts";
 import { startStubModel } from "../src/stub-model.ts";
@@ -92,6 +93,30 @@ test("an idempotency key gives the same job again, and no other call", async () 
     code: "CONFLICT",
   });
   expect(runsOf("keyed")).toBe(1);
+});
+
+test("calls that a client sends together each get their own outcome, as soon as it has one", async () => {
+  const control = daemonControl(caller.home);
+  const call = (input) =>
+    control("call", { peer: "owner", skill: "work", input }).then(
+      ({ output }) => output.result,
+      ({ code }) => code,
+    );
+  const [quick, wrong, slow] = [
+    call({ request: "a\nb" }),
+    call({ request: 1 }),
+    call({ request: "hold-batch" }),
+  ];
+  expect([await quick, await wrong]).toEqual(["a\nb", "INVALID_INPUT"]);
+  net.file("hold-batch", "");
+  expect(await slow).toBe("hold-batch");
+
+  const cutOff = [call({ request: "hold-cut" }), call({ request: "behind it" })];
+  await waitFor(() => runsOf("hold-cut"));
+  await caller.kill("core");
+  expect(await Promise.all(cutOff)).toEqual(["DAEMON_DOWN", "DAEMON_DOWN"]);
+  net.file("hold-cut", "");
+  await Promise.all([caller.ready(), waitFor(() => runsOf("behind it"))]);
 });
 
 test("P6: after a crash a started call is interrupted, and a queued one runs", async () => {

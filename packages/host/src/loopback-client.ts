@@ -1,7 +1,8 @@
+import type { IncomingMessage } from "node:http";
 import { type ErrorInfo, SkapiError } from "@skapi/protocol/errors";
 import { parseJson } from "@skapi/protocol/json";
 import type { Requester, Routes } from "@skapi/protocol/route";
-import { type Endpoint, readEndpoint, readOutage, type Service } from "./endpoint.ts";
+import { readEndpoint, readOutage, type Service } from "./endpoint.ts";
 import type { Home } from "./home.ts";
 
 // `node:http`, not `fetch`: it loads and answers several times faster, and never takes a proxy.
@@ -9,57 +10,73 @@ import type { Home } from "./home.ts";
 const { Agent, request } = process.getBuiltinModule("node:http");
 const agent = new Agent({ keepAlive: true });
 
-function post(
-  endpoint: Endpoint,
-  name: string,
-  body: string,
-  signal: AbortSignal | undefined,
-): Promise<{ status: number | undefined; text: string }> {
-  return new Promise((resolve, reject) => {
-    const headers = {
-      authorization: `Bearer ${endpoint.token}`,
-      "content-type": "application/json",
-    };
-    const options = { method: "POST", agent, headers, signal };
-    request(`${endpoint.url}/v1/${name}`, options, (response) => {
-      let text = "";
-      response
-        .setEncoding("utf8")
-        .on("data", (chunk: string) => (text += chunk))
-        .on("end", () => resolve({ status: response.statusCode, text }))
-        .on("error", reject);
-    })
-      .on("error", reject)
-      .end(body);
-  });
+export interface Post {
+  name: string;
+  body: string;
+  signal: AbortSignal | undefined;
+  /** Gets each piece of a good answer as it arrives. */
+  onText: (text: string) => void;
+}
+
+export function daemonDown(home: Home, cause?: unknown): SkapiError {
+  const outage = readOutage(home);
+  const message = outage
+    ? `skapi is not ready in ${home.dir}. ${outage}`
+    : `skapi is not running in ${home.dir}. Start it with: skapi serve --detach`;
+  return new SkapiError("DAEMON_DOWN", message, { cause });
 }
 
 /** Rejects with `DAEMON_DOWN` while the process is gone, and finds it again after a restart. */
+export async function post(
+  home: Home,
+  service: Service,
+  { name, body, signal, onText }: Post,
+): Promise<void> {
+  // Each time, for microseconds: a remembered port may be a stranger's after a restart.
+  const endpoint = readEndpoint(home, service);
+  if (endpoint === undefined) throw daemonDown(home);
+  const headers = { authorization: `Bearer ${endpoint.token}`, "content-type": "application/json" };
+
+  let refusal = "";
+  const { statusCode } = await new Promise<IncomingMessage>((resolve, reject) => {
+    request(
+      `${endpoint.url}/v1/${name}`,
+      { method: "POST", agent, headers, signal },
+      (response) => {
+        response
+          .setEncoding("utf8")
+          .on("data", response.statusCode === 200 ? onText : (text: string) => (refusal += text))
+          .on("end", () => resolve(response))
+          .on("error", reject);
+      },
+    )
+      .on("error", reject)
+      .end(body);
+  }).catch((error: unknown) => {
+    signal?.throwIfAborted();
+    throw daemonDown(home, error);
+  });
+  if (statusCode === 200) return;
+  const { error } = (parseJson(refusal) ?? {}) as { error?: ErrorInfo };
+  throw error?.code === undefined || statusCode === 401
+    ? daemonDown(home)
+    : new SkapiError(error.code, error.message);
+}
+
+export async function postJson(
+  home: Home,
+  service: Service,
+  one: Omit<Post, "onText">,
+): Promise<unknown> {
+  let answer = "";
+  await post(home, service, { ...one, onText: (text) => (answer += text) });
+  return parseJson(answer);
+}
+
 export function loopbackClient<Table extends Routes>(
   home: Home,
   service: Service,
 ): Requester<Table> {
-  function down(cause?: unknown): SkapiError {
-    const outage = readOutage(home);
-    const message = outage
-      ? `skapi is not ready in ${home.dir}. ${outage}`
-      : `skapi is not running in ${home.dir}. Start it with: skapi serve --detach`;
-    return new SkapiError("DAEMON_DOWN", message, { cause });
-  }
-
-  return async (name, input, signal) => {
-    // Each time, for microseconds: a remembered port may be a stranger's after a restart.
-    const endpoint = readEndpoint(home, service);
-    if (endpoint === undefined) throw down();
-    const { status, text } = await post(endpoint, name, JSON.stringify(input), signal).catch(
-      (error: unknown) => {
-        signal?.throwIfAborted();
-        throw down(error);
-      },
-    );
-    const answer = parseJson(text) as { error?: ErrorInfo } | undefined;
-    if (status === 200) return answer as never;
-    if (answer?.error?.code === undefined || status === 401) throw down();
-    throw new SkapiError(answer.error.code, answer.error.message);
-  };
+  return async (name, input, signal) =>
+    postJson(home, service, { name, body: JSON.stringify(input), signal }) as never;
 }

@@ -71,7 +71,11 @@ export function recordHandlers(core: Core): Handlers<typeof RECORD_ROUTES> {
       // The core outlives a bridge that is being restarted, and must still answer.
       const bridge = await core.link
         .request("identity", {})
-        .catch(() => ({ pid: 0, connected: false }));
+        .catch(() => ({
+          pid: 0,
+          connected: false,
+          problem: "The bridge is restarting. See why in daemon.log.",
+        }));
       const { id, address, name, network } = core.agent;
       return {
         id,
@@ -79,6 +83,7 @@ export function recordHandlers(core: Core): Handlers<typeof RECORD_ROUTES> {
         name,
         network,
         connected: bridge.connected,
+        problem: bridge.problem,
         pids: { core: process.pid, bridge: bridge.pid },
         model: core.config.model?.name ?? null,
         skills: core.catalog.everything().map((entry) => skillStatus(core, entry)),

@@ -5,7 +5,7 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import { peerError, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
-import { compileSchema } from "@skapi/protocol/schema/compile";
+import { compileSchema, type Schema } from "@skapi/protocol/schema/compile";
 import { applyFields } from "@skapi/protocol/schema/fields";
 import type { SkillView } from "@skapi/protocol/view";
 import { formatPayload, parsePayload } from "@skapi/protocol/wire/payload";
@@ -55,8 +55,12 @@ export function parseDraft(stored: string): Draft {
   };
 }
 
+/** By the object in a cached card, which spares each call the vetting. */
+const compiledSchemas = new WeakMap<JsonObject, Result<Schema>>();
+
 function check(schema: JsonObject, value: JsonObject): Result<JsonObject> {
-  const compiled = compileSchema(schema);
+  const compiled = compiledSchemas.get(schema) ?? compileSchema(schema);
+  compiledSchemas.set(schema, compiled);
   return compiled.ok ? compiled.value.check(value) : compiled;
 }
 

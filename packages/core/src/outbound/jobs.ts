@@ -1,4 +1,4 @@
-import { hash, randomBytes } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import type { CallRequest, Job } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
@@ -55,8 +55,7 @@ export class Jobs {
     checkHeader(request);
     const draft = newDraft(request.input ?? {}, request.fields ?? [], config.limits);
     const stored = formatDraft(draft);
-    const digest =
-      key && hash("sha256", JSON.stringify([peer, skill, version, hash("sha256", stored)]));
+    const digest = key && hash("sha256", JSON.stringify([peer, skill, version]) + stored);
 
     const earlier = key === null ? undefined : findJob(store, "key", key);
     if (earlier?.digest === digest) return earlier.id;
@@ -70,7 +69,7 @@ export class Jobs {
     const now = Date.now();
     const job: Omit<JobRecord, "seq"> = {
       // The time first, so that new rows land at the end of the index.
-      id: now.toString(36) + randomBytes(5).toString("hex"),
+      id: now.toString(36) + randomUUID().slice(-10),
       key,
       digest,
       peer,

@@ -68,6 +68,17 @@ export const Job = z.object({
 export type Job = z.infer<typeof Job>;
 
 const Outcome = z.object({ job: z.string(), output: Payload });
+
+/** For `POST /v1/call-batch`, which is beside the table because it answers with a stream of lines. */
+export const BatchRequest = z.strictObject({
+  calls: z.array(z.unknown().describe("An input of `call`.")).min(1),
+});
+export const BatchAnswer = z.union([
+  Outcome.extend({ index: z.int() }),
+  z.object({ index: z.int(), error: Failure }),
+]);
+export type BatchAnswer = z.infer<typeof BatchAnswer>;
+
 const OneJob = z.strictObject({ job: z.string() });
 const Asking = z.strictObject({ peer: PeerRef, timeoutMs: Millis.optional() });
 

@@ -23,6 +23,7 @@ export const Status = z.object({
   name: z.string(),
   network: z.string(),
   connected: z.boolean(),
+  problem: z.string().nullable().describe("Why messages cannot be carried, with the fix."),
   pids: z.object({ core: z.int(), bridge: z.int() }),
   model: z.string().nullable(),
   skills: z.array(SkillStatus),
