@@ -10,7 +10,7 @@ const MAX_PRINTS = 16_384;
 
 const SHARE = 0.15;
 /** Of a short text a few stock phrases are already 15%, and of a long one 15% is a book. */
-const FEWEST_WORDS = 20;
+const FEWEST_WORDS = 50;
 const MOST_WORDS = 2000;
 
 /** How many of a source's fingerprints one peer may be shown. */
