@@ -126,6 +126,9 @@ function offsetOf(node: unknown, [first, ...rest]: Place): number | undefined {
 
 function explain({ code, message, pos: [offset] }: YAMLError, text: string): string {
   if (code === "MULTIPLE_DOCS") return "a workflow is one YAML document, and --- starts another";
+  const line = text.slice(text.lastIndexOf("\n", offset) + 1).split("\n", 1)[0] ?? "";
+  if (line.startsWith("```")) return "this is Markdown's fence. Delete the ``` lines";
+  if (line.includes("\u00A0")) return "it has a no-break space. Type a plain space in its place";
   const braces = text.slice(Math.max(0, offset - 2), offset + 3).includes("${{");
   return braces ? 'inside { } or [ ], put quotes around "${{ ... }}"' : message;
 }

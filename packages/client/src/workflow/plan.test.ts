@@ -62,6 +62,8 @@ test.for([
   ],
   ["steps:\n  a:\n    peer: acne\n    skill: scan", "line 3: steps.a.peer: No peer"],
   ["steps:\n  a: { skill: x }\n  a: { skill: y }", "line 3: Map keys must be unique"],
+  ["```yaml\nsteps:\n  a: { skill: x }\n```", "line 1: this is Markdown's fence"],
+  ["steps:\n  a:\n    peer:\u00A0acme\n    skill: scan", "line 3: it has a no-break space"],
   ["steps: &all\n  a: *all", "an alias cannot be resolved"],
   [`${input("text: x")}\nokr:\n  name: x`, "line 8: okr.deadline: expected a duration"],
   [`${input("text: x")}\nfail_if: steps.a.hits`, "line 8: fail_if: expected one reference"],
