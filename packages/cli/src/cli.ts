@@ -14,6 +14,8 @@ export interface Cli {
    * `<peer>` argument, if any: a new home adopts the network of an invite.
    */
   control(peer?: string): Promise<Control>;
+  /** One request through `control()`. */
+  request: Control;
   /** Writes the result: `data` with `--json`, else the lines. */
   print(data: object, lines: () => readonly Line[]): void;
 }
@@ -21,15 +23,17 @@ export interface Cli {
 export function createCli(flags: { home?: string; json?: boolean }): Cli {
   const home = homeAt(flags.home);
   const json = flags.json === true;
+  async function control(peer?: string): Promise<Control> {
+    if (readEndpoint(home, "core") === undefined) {
+      await (await import("./autostart.ts")).autostart(home, peer);
+    }
+    return daemonControl(home);
+  }
   return {
     home,
     json,
-    async control(peer) {
-      if (readEndpoint(home, "core") === undefined) {
-        await (await import("./autostart.ts")).autostart(home, peer);
-      }
-      return daemonControl(home);
-    },
+    control,
+    request: async (route, input, signal) => (await control())(route, input, signal),
     print: (data, lines) => (json ? sayJson(data) : say(lines())),
   };
 }

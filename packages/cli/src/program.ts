@@ -24,6 +24,16 @@ function visibleGlobalOptions(command: Command): Option[] {
   return command.parent ? [...rootCommand().options] : [];
 }
 
+/** A mistyped subcommand reaches a group's default, which would only say that it takes no words. */
+function unknownSubcommand(command: Command, path: string): string | undefined {
+  const isDefault = command.name() === "list" && command.parent?.args[0] !== "list";
+  const group = isDefault ? command.parent : command;
+  if (!group?.commands.length) return undefined;
+  const names = group.commands.map((child) => child.name()).join(", ");
+  const help = `${path.replace(/ list$/, "")} --help`;
+  return `Unknown command '${group.args[0]}'. ${group.name()} has: ${names}\nSee: ${help}`;
+}
+
 /** Makes commander throw a usage error where it would print one and exit. */
 function throwOnMisuse(command: Command, path: string, json: boolean): Command {
   for (const child of command.commands) throwOnMisuse(child, `${path} ${child.name()}`, json);
@@ -32,6 +42,9 @@ function throwOnMisuse(command: Command, path: string, json: boolean): Command {
     .configureOutput({ outputError: () => {}, ...(json && { writeErr: () => {} }) })
     .exitOverride((error) => {
       if (error.exitCode === 0) throw error;
+      const unknown =
+        error.code === "commander.excessArguments" && unknownSubcommand(command, path);
+      if (unknown) throw new SkapiError("USAGE", unknown);
       const said = error.code === "commander.help" ? "name a command" : error.message;
       const cause = said.replace(/^error: /, "").replace(/^./, (first) => first.toUpperCase());
       throw new SkapiError("USAGE", `${cause}\nSee: ${path} --help`);
@@ -68,12 +81,14 @@ function report(error: unknown, json: boolean): void {
 export async function runProgram(args: string[]): Promise<void> {
   const globals = throwOnMisuse(rootCommand(), "skapi", true);
   try {
-    const [first, second] = globals.parseOptions(args).operands;
+    const [first, second, third] = globals.parseOptions(args).operands;
     const program = await buildProgram(
       createCli(globals.opts()),
       first === "help" ? second : first,
     );
-    await program.parseAsync(args, { from: "user" });
+    // Commander's own `help` goes only one level down.
+    const words = first === "help" && second && third ? [second, third, "--help"] : args;
+    await program.parseAsync(words, { from: "user" });
   } catch (error) {
     report(error, globals.opts()["json"] === true);
   }

@@ -57,9 +57,14 @@ function Console({ status }: { status: Status }): VNode {
         </span>
       </header>
       <main key={view.hash}>
-        {!status.connected && (
+        {(!status.connected || status.problem !== null) && (
           <p class="notice bad" role="alert">
-            Peers cannot reach this agent. See why with <Command>skapi doctor</Command>
+            Peers cannot reach this agent.{" "}
+            {status.problem ?? (
+              <>
+                See why with <Command>skapi doctor</Command>
+              </>
+            )}
           </p>
         )}
         {view.sections.map((Section, index) => (

@@ -17,6 +17,8 @@ describe("bad input gets a clear error, and starts nothing", () => {
 
   test.for([
     [["pnig"], 2, "USAGE", "Did you mean ping?"],
+    [["trust", "promte", "acme"], 2, "USAGE", "Unknown command 'promte'. trust has: list, show"],
+    [["invite", "acme"], 2, "USAGE", "Unknown command 'acme'"],
     [["skill"], 2, "USAGE", "skapi skill --help"],
     [["trust", "promote", "acme", "--for", "2"], 2, "USAGE", "such as 30s"],
     [["call", "echo", "text=a"], 2, "USAGE", "Name the peer and the skill"],

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { shippedPath } from "@skapi/host/shipped";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Net } from "../src/net.ts";
@@ -199,4 +199,17 @@ describe("between those two", () => {
     expect(await serving.finished).toMatchObject({ code: 0 });
     expect((await owner.cli(["status"])).code).toBe(3);
   });
+});
+
+test("a missing model is said once, and so is a config.yaml that the daemon has not read", async () => {
+  const modelless = net.home("modelless");
+  const serve = ["serve", net.skill("draft", {}), net.skill("proofread", {}), "--detach"];
+  const { stderr } = await succeeds(modelless, serve);
+  expect(stderr.match(/^.*No model is configured/gm)).toEqual([
+    "draft, proofread: No model is configured",
+  ]);
+  expect(stderr).not.toContain("config.yaml has changed");
+
+  writeFileSync(modelless.home.config, "model: { name: any, url: http://127.0.0.1:1/v1 }");
+  expect((await succeeds(modelless, serve)).stderr).toContain("config.yaml has changed");
 });

@@ -287,3 +287,18 @@ test("with SKAPI_INVITE a bare runner runs a workflow, and keeps nothing", async
   expect(readdirSync(temporary).filter((name) => name.startsWith("skapi"))).toEqual([]);
   expect(readdirSync(runner.home.dir)).toEqual(["config.yaml"]);
 });
+
+// Last, since it removes a peer that the others call.
+test("peers remove --purge deletes the runs that called the peer, and no others", async () => {
+  const runAt = async (peer) => {
+    const steps = `steps:\n  only: { peer: ${peer}, skill: ask, input: { text: purge } }`;
+    return (await caller.cli(["run", net.file(`${peer}.yaml`, steps), "--json"])).json.run;
+  };
+  const [kept, purged] = await Promise.all([runAt("first"), runAt("second")]);
+  const stored = () => readdirSync(join(caller.home.dir, "runs"));
+  expect(stored()).toEqual(expect.arrayContaining([kept, purged]));
+
+  expect((await caller.cli(["peers", "remove", "second", "--purge"])).code).toBe(0);
+  expect(stored()).toContain(kept);
+  expect(stored()).not.toContain(purged);
+});

@@ -13,7 +13,7 @@ export function consoleCommand(cli: Cli): Command {
   )
     .option("--no-open", "only print the link (the default when output is not a terminal)")
     .action(async (flags: { open: boolean }) => {
-      const link = await (await cli.control())("console/link", {});
+      const link = await cli.request("console/link", {});
       cli.print(link, () => [link.url]);
       if (cli.json) return;
       const { port } = new URL(link.url);

@@ -111,7 +111,7 @@ export function inviteCommand(cli: Cli): Command {
     .action((flags: Flags) => create(cli, flags))
     .addCommand(
       command("list", "List invites.", "skapi invite list").action(async () => {
-        const { invites } = await (await cli.control())("invites/list", {});
+        const { invites } = await cli.request("invites/list", {});
         cli.print({ invites }, () => inviteTable(invites));
       }),
     )
@@ -121,7 +121,7 @@ export function inviteCommand(cli: Cli): Command {
         "Revoke an invite. A team's members lose their access with it.",
         "skapi invite revoke acme-ci",
       ).action(async (invite: string) => {
-        const { invites } = await (await cli.control())("invites/revoke", { invite });
+        const { invites } = await cli.request("invites/revoke", { invite });
         cli.print({ invites }, () => invites.map(revokedText));
       }),
     );

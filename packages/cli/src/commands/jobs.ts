@@ -15,7 +15,7 @@ function stateText({ state, error, progress, delayedBy }: Job): string {
 }
 
 async function list(cli: Cli): Promise<void> {
-  const { jobs } = await (await cli.control())("jobs/list", {});
+  const { jobs } = await cli.request("jobs/list", {});
   cli.print({ jobs }, () =>
     jobs.length === 0
       ? ["No jobs. Start one with: skapi call <peer> <skill> --async"]
@@ -51,7 +51,7 @@ function cancelText({ job, state, peer, error }: Job): string {
 }
 
 async function cancel(cli: Cli, job: string): Promise<void> {
-  const after = await (await cli.control())("jobs/cancel", { job });
+  const after = await cli.request("jobs/cancel", { job });
   cli.print(after, () => [cancelText(after)]);
 }
 

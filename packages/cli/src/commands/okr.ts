@@ -62,7 +62,7 @@ function openedLines(okr: Okr): Line[] {
 
 function list(cli: Cli): Command {
   return command("list", "List OKRs, and peers' proposals.", "skapi okr list").action(async () => {
-    const { okrs } = await (await cli.control())("okr/list", {});
+    const { okrs } = await cli.request("okr/list", {});
     cli.print({ okrs }, () =>
       okrs.length === 0
         ? ["No OKRs. Open one with: skapi okr open <name> --deadline 14d"]
@@ -78,7 +78,7 @@ function open(cli: Cli): Command {
     .option("--dir <dir>", DIR_HELP, asPath)
     .action(async (name: string, flags: Plan & { peers?: string[]; dir?: string }) => {
       const { keyResult: keyResults, ...plan } = flags;
-      const okr = await (await cli.control())("okr/open", { name, keyResults, ...plan });
+      const okr = await cli.request("okr/open", { name, keyResults, ...plan });
       cli.print(okr, () => openedLines(okr));
     });
 }
@@ -89,7 +89,7 @@ function accept(cli: Cli): Command {
     .option("--dir <dir>", DIR_HELP, asPath)
     .option("--deadline <when>", DEADLINE_HELP, asDeadline)
     .action(async (name: string, flags: { dir?: string; deadline?: string }) => {
-      const okr = await (await cli.control())("okr/accept", { name, ...flags });
+      const okr = await cli.request("okr/accept", { name, ...flags });
       cli.print(okr, () => openedLines(okr));
     });
 }
@@ -97,9 +97,7 @@ function accept(cli: Cli): Command {
 function decline(cli: Cli): Command {
   return command("decline <name>", "Dismiss a proposal.", "skapi okr decline q3-audit").action(
     async (name: string) => {
-      await (
-        await cli.control()
-      )("okr/decline", { name });
+      await cli.request("okr/decline", { name });
       cli.print({ declined: true }, () => [`Dismissed the proposal ${name}.`]);
     },
   );

@@ -1,3 +1,5 @@
+import { count } from "@skapi/client/words/format";
+import { purgeRuns } from "@skapi/client/workflow/store";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
@@ -6,7 +8,7 @@ import { peerTable } from "../views/access.ts";
 /** Also `trust list`. */
 export function listPeers(cli: Cli, example: string): Command {
   return command("list", "List peers, with their tiers and grants.", example).action(async () => {
-    const { peers } = await (await cli.control())("peers/list", {});
+    const { peers } = await cli.request("peers/list", {});
     cli.print({ peers }, () => peerTable(peers));
   });
 }
@@ -17,7 +19,7 @@ function rename(cli: Cli): Command {
     "Change what you call a peer.",
     "skapi peers rename laptop acme",
   ).action(async (peer: string, name: string) => {
-    const renamed = await (await cli.control())("peers/rename", { peer, name });
+    const renamed = await cli.request("peers/rename", { peer, name });
     cli.print(renamed, () => [`Renamed to ${renamed.name}.`]);
   });
 }
@@ -28,11 +30,19 @@ function remove(cli: Cli): Command {
     "End a peer's access, and forget its name and card. Its record, blocks and quarantines stay.",
     "skapi peers remove acme --purge",
   )
-    .option("--purge", "delete its stored inputs and outputs too")
+    .option(
+      "--purge",
+      "delete its stored inputs and outputs too, and the workflow runs that called it",
+    )
     .action(async (peer: string, { purge }: { purge?: true }) => {
-      const removed = await (await cli.control())("peers/remove", { peer, purge });
-      const what = `${removed.peer.name}${purge ? " and its stored payloads" : ""}`;
-      cli.print(removed, () => [`Removed ${what}. Its record stays in: skapi trust history`]);
+      const removed = await cli.request("peers/remove", { peer, purge });
+      const { id, name } = removed.peer;
+      const runs = purge ? purgeRuns(cli.home, id) : 0;
+      cli.print(removed, () => [
+        `Removed ${name}${purge ? " and its stored payloads" : ""}.`,
+        ...(runs > 0 ? [`Deleted ${count(runs, "workflow run")} that called it.`] : []),
+        "Its record stays in: skapi trust history",
+      ]);
     });
 }
 
@@ -40,7 +50,7 @@ function blocking(cli: Cli, verb: "block" | "unblock", description: string): Com
   const blocked = verb === "block";
   return command(`${verb} <peer>`, description, `skapi peers ${verb} acme`).action(
     async (peer: string) => {
-      const after = await (await cli.control())("peers/block", { peer, blocked });
+      const after = await cli.request("peers/block", { peer, blocked });
       const { name, tier } = after;
       cli.print(after, () => [
         blocked

@@ -15,6 +15,7 @@ import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { ensureDaemon } from "../autostart.ts";
 import { type Cli, command } from "../cli.ts";
+import { staleConfigLines } from "../stale-config.ts";
 import { type Line, note, styled } from "../terminal.ts";
 import { entryLines } from "../views/log.ts";
 import { skillTable, troubleLines } from "../views/skills.ts";
@@ -87,7 +88,7 @@ async function serveAndReport(cli: Cli, paths: string[], flags: Flags, mode: Mod
       ? ["Let someone in with: skapi invite --for <name>"]
       : []),
   ]);
-  note(...warnings(skills, status, flags));
+  note(...warnings(skills, status, flags), ...staleConfigLines(cli.home));
 }
 
 /** Shows someone who is watching what happens, until the daemon has gone. */

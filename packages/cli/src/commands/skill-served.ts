@@ -12,7 +12,7 @@ import { skillTable, troubleLines } from "../views/skills.ts";
 function list(cli: Cli): Command {
   return command("list", "List the skills that this home serves.", "skapi skill list").action(
     async () => {
-      const { skills } = await (await cli.control())("skills/list", {});
+      const { skills } = await cli.request("skills/list", {});
       cli.print({ skills }, () => [...skillTable(skills), ...troubleLines(skills)]);
     },
   );
@@ -39,7 +39,7 @@ function hiding(cli: Cli, verb: "hide" | "expose", description: string): Command
   const hidden = verb === "hide";
   return command(`${verb} <skill>`, description, `skapi skill ${verb} payroll`).action(
     async (skill: string) => {
-      const after = await (await cli.control())("skills/hide", { skill, hidden });
+      const after = await cli.request("skills/hide", { skill, hidden });
       const grant = `skapi trust grant <peer> ${shellWord(after.name)}`;
       cli.print(after, () => [
         hidden
@@ -95,7 +95,7 @@ function release(cli: Cli): Command {
     "Lift a skill's quarantine and clear its leak ledger, for one peer or all.",
     "skapi skill release audit acme",
   ).action(async (skill: string, peer: string | undefined) => {
-    const { released } = await (await cli.control())("skills/release", { skill, peer });
+    const { released } = await cli.request("skills/release", { skill, peer });
     cli.print({ released }, () => [
       released.length === 0
         ? `${skill} was not quarantined. Its leak ledger is cleared.`

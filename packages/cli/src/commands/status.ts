@@ -4,7 +4,8 @@ import { headline } from "@skapi/client/words/waiting";
 import type { Status, Waiting } from "@skapi/protocol/control/records";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { type Line, oneLine, styled } from "../terminal.ts";
+import { staleConfigLines } from "../stale-config.ts";
+import { type Line, note, oneLine, styled } from "../terminal.ts";
 import { effectLine } from "../views/authority.ts";
 import { skillTable, troubleLines } from "../views/skills.ts";
 
@@ -19,7 +20,7 @@ function waitingLines(item: Waiting): Line[] {
 }
 
 function statusLines(status: Status, dir: string): Line[] {
-  const { skills, waiting, pids } = status;
+  const { skills, waiting, pids, problem } = status;
   // What waits for approval is listed below, with the rest that waits.
   const troubles = troubleLines(skills.filter((skill) => skill.state !== "unapproved"));
   return [
@@ -29,6 +30,7 @@ function statusLines(status: Status, dir: string): Line[] {
     status.connected
       ? `  Network:  ${status.network}`
       : styled("red", `  Network:  ${status.network}, not connected. See why with: skapi doctor`),
+    ...(problem === null ? [] : [styled("red", `  Problem:  ${oneLine(problem)}`)]),
     `  Model:    ${status.model ?? "none"}`,
     `  Peers:    ${status.peers}`,
     `  Pids:     core ${pids.core}, bridge ${pids.bridge}`,
@@ -49,5 +51,6 @@ export function statusCommand(cli: Cli): Command {
   ).action(async () => {
     const status = await daemonControl(cli.home)("status", {});
     cli.print(status, () => statusLines(status, cli.home.dir));
+    note(...staleConfigLines(cli.home));
   });
 }

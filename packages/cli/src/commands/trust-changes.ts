@@ -39,7 +39,7 @@ function demote(cli: Cli): Command {
   )
     .option("--to <tier>", "lower it to this tier", asTier)
     .action(async (peer: string, { to }: { to?: Tier }) => {
-      const after = await (await cli.control())("trust/demote", { peer, to });
+      const after = await cli.request("trust/demote", { peer, to });
       cli.print(after, () => [standing(after), openSkills(after)]);
     });
 }
@@ -53,11 +53,11 @@ function finishedText(okr: string, target: string): string {
 function okrDone(cli: Cli): Command {
   return command(
     "okr-done <okr|peer>",
-    "Finish an OKR, or one peer's part. Each peer above KNOWN falls a tier, and the OKR's grants end.",
+    "Finish an OKR, or one peer's part; the last part finishes it. Each peer above KNOWN falls a tier, and the OKR's grants end.",
     "skapi trust okr-done q3-audit",
     "skapi trust okr-done acme",
   ).action(async (target: string) => {
-    const done = await (await cli.control())("trust/okr-done", { target });
+    const done = await cli.request("trust/okr-done", { target });
     cli.print(done, () => [
       ...(done.okr === null ? [] : [finishedText(done.okr, target)]),
       ...done.peers.flatMap((peer) => [
@@ -107,7 +107,7 @@ function deny(cli: Cli): Command {
     "Close one skill to one peer, whatever its tier.",
     "skapi trust deny acme payroll",
   ).action(async (peer: string, skill: string) => {
-    const after = await (await cli.control())("trust/deny", { peer, skill });
+    const after = await cli.request("trust/deny", { peer, skill });
     const undo = `skapi trust revoke ${shellWord(after.name)} ${shellWord(skill)}`;
     cli.print(after, () => [`Denied. Undo it with: ${undo}`, openSkills(after)]);
   });
@@ -119,7 +119,7 @@ function revoke(cli: Cli): Command {
     "Take back a grant or a denial, so that the peer's tier decides.",
     "skapi trust revoke acme code-review",
   ).action(async (peer: string, skill: string) => {
-    const after = await (await cli.control())("trust/revoke", { peer, skill });
+    const after = await cli.request("trust/revoke", { peer, skill });
     cli.print(after, () => [`Revoked. ${standing(after)}`, openSkills(after)]);
   });
 }

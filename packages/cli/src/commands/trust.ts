@@ -18,7 +18,7 @@ function show(cli: Cli): Command {
     "Say why each skill is open or closed to a peer, and until when.",
     "skapi trust show acme",
   ).action(async (peer: string) => {
-    const detail = await (await cli.control())("trust/show", { peer });
+    const detail = await cli.request("trust/show", { peer });
     cli.print(detail, () => peerLines(detail));
   });
 }
@@ -56,7 +56,7 @@ function history(cli: Cli): Command {
   )
     .option("--csv", "print CSV")
     .action(async (peer: string | undefined, flags: { csv?: true }) => {
-      const { changes } = await (await cli.control())("trust/history", { peer });
+      const { changes } = await cli.request("trust/history", { peer });
       cli.print({ changes }, () => (flags.csv ? [historyCsv(changes)] : historyTable(changes)));
     });
 }
@@ -91,9 +91,7 @@ function decline(cli: Cli): Command {
     "Dismiss a peer's trust request. To agree to one, promote the peer.",
     "skapi trust decline acme",
   ).action(async (peer: string) => {
-    await (
-      await cli.control()
-    )("trust/decline", { peer });
+    await cli.request("trust/decline", { peer });
     cli.print({ declined: true }, () => [
       `Dismissed. To hear no more from it: skapi peers block ${shellWord(peer)}`,
     ]);

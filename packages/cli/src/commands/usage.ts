@@ -42,7 +42,7 @@ export function usageCommand(cli: Cli): Command {
     .option("--csv", "print CSV")
     .action(async (flags: { by?: Group[]; since?: string; csv?: true }) => {
       const { by = ["peer", "skill"], since } = flags;
-      const { usage } = await (await cli.control())("usage", { by, since });
+      const { usage } = await cli.request("usage", { by, since });
       cli.print({ usage }, () =>
         flags.csv ? [csv(usage, usageColumns(by))] : usageTable(usage, by),
       );

@@ -3,6 +3,7 @@ import { table } from "../table.ts";
 import { type Line, styled } from "../terminal.ts";
 
 const NO_SKILLS = "No skills are served. Serve one with: skapi serve <path> --detach";
+const MOST_NAMED = 5;
 
 export function skillTable(skills: SkillStatus[]): Line[] {
   if (skills.length === 0) return [NO_SKILLS];
@@ -16,8 +17,13 @@ export function skillTable(skills: SkillStatus[]): Line[] {
   });
 }
 
+/** Each problem once: a missing model is that of every prompt skill. */
 export function troubleLines(skills: SkillStatus[]): Line[] {
-  return skills.flatMap(({ name, state, problem }) =>
-    problem === null ? [] : [styled(state === "broken" ? "red" : "yellow", `${name}: ${problem}`)],
-  );
+  return [...Map.groupBy(skills, (skill) => skill.problem)].flatMap(([problem, group]) => {
+    if (problem === null) return [];
+    const named = group.slice(0, MOST_NAMED).map(({ name }) => name);
+    const more = group.length > MOST_NAMED ? ` and ${group.length - MOST_NAMED} more` : "";
+    const style = group.some(({ state }) => state === "broken") ? "red" : "yellow";
+    return [styled(style, `${named.join(", ")}${more}: ${problem}`)];
+  });
 }

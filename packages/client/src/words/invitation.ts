@@ -24,7 +24,7 @@ export function invitationLines(made: NewInvite, ownerName: string): string[] {
     "You need no account, no wallet and no open port.",
     "",
     "1. Get skapi from me, as a .tgz file or a git URL. (The npm package of that name is",
-    "   another project.) With Node.js 24 or later, from nodejs.org:",
+    "   another project.) With Node.js 24.11 or later, from nodejs.org:",
     "     npm install --global <the file or URL>",
     "2. Connect:",
     `     skapi connect ${invite} --as ${name}`,

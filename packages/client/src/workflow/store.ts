@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { loadConfig } from "@skapi/host/config";
 import { readTextFile, writePrivateFile } from "@skapi/host/files";
@@ -72,6 +72,19 @@ export function createRun(home: Home, plan: Plan): Run {
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   save(join(dir, "plan.json"), plan);
   return runAt(dir, id, plan);
+}
+
+/** Deletes each run that has a step at this peer, whole: later steps may hold what it wrote. */
+export function purgeRuns(home: Home, peerId: string): number {
+  const dirs = storedRuns(home)
+    .map(({ id }) => join(runsDir(home), id))
+    .filter((dir) => {
+      const path = join(dir, "plan.json");
+      // Not parsed, so that a plan which is cut off neither stops the purge nor escapes it.
+      return existsSync(path) && readFileSync(path).includes(`"id":"${peerId}"`);
+    });
+  for (const dir of dirs) rmSync(dir, { recursive: true, force: true });
+  return dirs.length;
 }
 
 export function loadRun(home: Home, id: string): Run {
