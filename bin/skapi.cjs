@@ -8,18 +8,20 @@ if (major < 24 || (major === 24 && minor < 11)) {
   process.exit(1);
 }
 
-const { join } = require("node:path");
-const root = join(__dirname, "..");
-const source = join(root, "packages/cli/src/main.ts");
+const path = require("node:path");
+const root = path.join(__dirname, "..");
+const source = path.join(root, "packages/cli/src/main.ts");
 const checkout = require("node:fs").existsSync(source);
 
 // Compiling is most of a command's time. The daemon's processes inherit the setting.
 if (!process.env.NODE_COMPILE_CACHE) {
   const caches = checkout
-    ? join(root, "node_modules/.cache")
-    : process.env.XDG_CACHE_HOME || join(require("node:os").homedir(), ".cache");
-  process.env.NODE_COMPILE_CACHE = join(caches, "skapi");
+    ? path.join(root, "node_modules/.cache")
+    : process.env.XDG_CACHE_HOME || path.join(require("node:os").homedir(), ".cache");
+  process.env.NODE_COMPILE_CACHE = path.join(caches, "skapi");
   require("node:module").enableCompileCache();
 }
 
-void import(require("node:url").pathToFileURL(checkout ? source : join(root, "dist/cli.js")).href);
+void import(
+  require("node:url").pathToFileURL(checkout ? source : path.join(root, "dist/cli.js")).href
+);

@@ -69,13 +69,11 @@ export function recordHandlers(core: Core): Handlers<typeof RECORD_ROUTES> {
   return {
     async status() {
       // The core outlives a bridge that is being restarted, and must still answer.
-      const bridge = await core.link
-        .request("identity", {})
-        .catch(() => ({
-          pid: 0,
-          connected: false,
-          problem: "The bridge is restarting. See why in daemon.log.",
-        }));
+      const bridge = await core.link.request("identity", {}).catch(() => ({
+        pid: 0,
+        connected: false,
+        problem: "The bridge is restarting. See why in daemon.log.",
+      }));
       const { id, address, name, network } = core.agent;
       return {
         id,

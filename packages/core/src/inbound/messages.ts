@@ -50,7 +50,7 @@ const discover: Answerer = (core, request, peer) => {
     shownTo.set(peer, card);
   }
   const unchanged = asked.cardHash === card.cardHash;
-  const reason = unchanged ? "unchanged" : `${card.skills.length} skills`;
+  const reason = unchanged ? "unchanged" : `skills shown: ${card.skills.length}`;
   core.audit.record({ event: "discover", peer: peer.id, reason });
   reply(core, request, result(unchanged ? { cardHash: card.cardHash } : card));
 };

@@ -3,7 +3,7 @@ import type { Limits } from "@skapi/host/config-schema";
 import type { LogEntry } from "@skapi/protocol/control/records";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { peerError, SkapiError } from "@skapi/protocol/errors";
-import type { JsonObject } from "@skapi/protocol/json";
+import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import { compileSchema, type Schema } from "@skapi/protocol/schema/compile";
 import { applyFields } from "@skapi/protocol/schema/fields";
@@ -64,23 +64,33 @@ function check(schema: JsonObject, value: JsonObject): Result<JsonObject> {
   return compiled.ok ? compiled.value.check(value) : compiled;
 }
 
-/** The input as it will be sent. With `strict` it is filtered and validated; else only typed. */
-export function build(
-  draft: Draft,
-  schema: JsonObject | undefined,
-  strict: boolean,
-  limits: Limits,
-): Built {
+interface Target {
+  peer: PeerName;
+  schema: JsonObject | undefined;
+  /** Filter and validate by the schema. Otherwise it only gives the fields their types. */
+  strict: boolean;
+}
+
+function invalidInput(draft: Draft, { peer, schema }: Target, cause: string): SkapiError {
+  const declared = schema?.["properties"];
+  const given = [...Object.keys(draft.input), ...draft.fields.map(([key]) => key)];
+  const stray = isJsonObject(declared) && given.find((key) => !Object.hasOwn(declared, key));
+  const hint = stray ? `, and it has no input called ${stray}` : "";
+  return new SkapiError(
+    "INVALID_INPUT",
+    `The input does not match the skill's schema: ${cause}${hint}. Nothing was sent. ` +
+      `See what it takes with: skapi discover ${shellWord(peer.name)}`,
+  );
+}
+
+/** The input as it will be sent. */
+export function build(draft: Draft, target: Target, limits: Limits): Built {
+  const { schema, strict } = target;
   const { input, fields } = draft;
   const typed: Result<JsonObject> =
     fields.length > 0 ? applyFields(schema, input, fields) : { ok: true, value: input };
   const checked = typed.ok && strict && schema ? check(schema, typed.value) : typed;
-  if (!checked.ok) {
-    throw new SkapiError(
-      "INVALID_INPUT",
-      `The input does not match the skill's schema: ${checked.error}. Nothing was sent. See what it takes with: skapi discover`,
-    );
-  }
+  if (!checked.ok) throw invalidInput(draft, target, checked.error);
   return {
     ignored: Object.keys(typed.ok ? typed.value : {}).filter(
       (key) => !Object.hasOwn(checked.value, key),

@@ -114,11 +114,11 @@ export class RunningJob {
       inputSchema: view.inputSchema,
       outputSchema: view.outputSchema,
     };
-    this.#send(build(draft, view.inputSchema, true, this.#parts.config.limits), contract);
+    this.#send(this.#build(draft, view.inputSchema, true), contract);
   }
 
   #sendAsGiven(draft: Draft, schema: JsonObject | undefined): void {
-    const built = build(draft, schema, false, this.#parts.config.limits);
+    const built = this.#build(draft, schema, false);
     // The fields have their types now, and a restart would not know the schema that gave them.
     if (draft.fields.length > 0)
       writePayload(this.#parts.store, this.record.seq, `${built.body}\n[]`);
@@ -206,12 +206,11 @@ export class RunningJob {
   }
 
   #rebuildBody(): string {
-    return build(
-      this.#draft(),
-      this.record.plan.contract?.inputSchema,
-      true,
-      this.#parts.config.limits,
-    ).body;
+    return this.#build(this.#draft(), this.record.plan.contract?.inputSchema, true).body;
+  }
+
+  #build(draft: Draft, schema: JsonObject | undefined, strict: boolean): Built {
+    return build(draft, { peer: this.#peer, schema, strict }, this.#parts.config.limits);
   }
 
   #attempt(step: () => void): void {

@@ -1,4 +1,5 @@
 import { SkapiError } from "@skapi/protocol/errors";
+import { shellWord } from "@skapi/protocol/shell";
 import type { CollabRequest } from "@skapi/protocol/wire/bodies";
 import { countTally } from "../records/tallies.ts";
 import type { Store } from "../store/store.ts";
@@ -56,7 +57,7 @@ export class Okrs {
       throw new SkapiError(
         "CONFLICT",
         `${peer.name} is in the OKR ${current.name}, and a peer can be in only one. ` +
-          "End that with: skapi trust okr-done",
+          `End its part with: skapi trust okr-done ${shellWord(peer.name)}`,
       );
     }
   }
