@@ -130,6 +130,26 @@ test("P5: the core closes its home and other skills' folders to a skill that dec
   expect((await waiting()).map(({ kind }) => kind)).toEqual(["quarantine", "quarantine"]);
 });
 
+test("an error in an unsandboxed handler's callback fails its call, and the core goes on", async () => {
+  const handler = `let calls = 0;
+    export default ({ path }, ctx) => new Promise((resolve) => {
+      calls += 1;
+      if (path === "throw") return setTimeout(() => { throw new Error("thrown"); });
+      if (path === "reject") return void Promise.reject(new Error("rejected"));
+      ctx.signal.onabort = () => { throw new Error("late"); };
+      resolve({ result: String(calls) });
+    })`;
+  const careless = net.skill("careless", { skapi: { input: skapi.input }, handler });
+  await owner.serve([careless], { unsandboxed: true });
+  const logged = async () => JSON.stringify(await owner.control("logs", { skill: "careless" }));
+  expect(await call(alice, "careless", { path: "throw" })).toBe("SKILL_FAILED");
+  expect(await call(alice, "careless", { path: "reject" })).toBe("SKILL_FAILED");
+  expect(await call(alice, "careless")).toEqual({ result: "3" });
+  await expect.poll(logged).toMatch(/After its call ended: Error: late/);
+  expect(await logged()).toContain("Error: thrown");
+  expect(await call(alice, "careless")).toEqual({ result: "4" });
+});
+
 test("P5: a running call keeps its snapshot and its authority through an edit", async () => {
   const write = (word, authority) =>
     net.skill("edited", {

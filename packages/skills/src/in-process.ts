@@ -4,6 +4,7 @@ import { perform } from "./broker/operations.ts";
 import { createContext, type Handler, type SkillContext } from "./context.ts";
 import type { Bundle } from "./skill.ts";
 import { BUNDLE_NAME, withOrigin } from "./source-map.ts";
+import { catchStrayErrors, handlerSignal, outsideHandler } from "./stray-errors.ts";
 
 const imported = new WeakMap<Bundle, Promise<Handler>>();
 
@@ -22,12 +23,17 @@ function excused<Value>(effect: Promise<Value>): Promise<Value> {
   return effect;
 }
 
-async function runHandler(frame: Frame, handler: Handler, input: JsonObject): Promise<unknown> {
+async function runHandler(
+  frame: Frame,
+  handler: Handler,
+  input: JsonObject,
+  signal: AbortSignal,
+): Promise<unknown> {
   const { call } = frame;
   const ctx = createContext(
-    (operation, args) => excused(perform(frame, operation, args)),
-    (fraction) => call.progress(fraction),
-    call.signal,
+    (operation, args) => excused(outsideHandler(() => perform(frame, operation, args))),
+    (fraction) => outsideHandler(() => call.progress(fraction)),
+    signal,
   );
   const fetch: SkillContext["fetch"] = (url, init) => excused(ctx.fetch(url, init));
   const text = JSON.stringify(await handler(structuredClone(input), { ...ctx, fetch }));
@@ -40,12 +46,22 @@ export async function runInProcess(
   code: Bundle | Handler,
   input: JsonObject,
 ): Promise<unknown> {
-  if (typeof code === "function") return runHandler(frame, code, input);
-  const handler = imported.get(code) ?? importHandler(code);
-  imported.set(code, handler);
+  if (typeof code === "function") return runHandler(frame, code, input, frame.call.signal);
+  const describe = (error: unknown): string =>
+    withOrigin(code, String(error), (error instanceof Error && error.stack) || "");
+  const run = async (): Promise<unknown> => {
+    const handler = imported.get(code) ?? importHandler(code);
+    imported.set(code, handler);
+    return runHandler(frame, await handler, input, handlerSignal(frame.call.signal));
+  };
+  const stray = Promise.withResolvers<never>();
+  const onStray = (error: unknown): void => {
+    if (frame.call.signal.aborted) frame.call.log(`After its call ended: ${describe(error)}`);
+    stray.reject(error);
+  };
   try {
-    return await runHandler(frame, await handler, input);
+    return await Promise.race([catchStrayErrors(run, onStray), stray.promise]);
   } catch (error) {
-    throw new Error(withOrigin(code, String(error), (error instanceof Error && error.stack) || ""));
+    throw new Error(describe(error));
   }
 }
