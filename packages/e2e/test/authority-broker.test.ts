@@ -130,6 +130,24 @@ describe("P5: halted before its effect", () => {
     expect(await observe(skill)).toMatchObject({ status: "halted" });
   });
 
+  test("/proc, even to a skill that declares the root", async () => {
+    const result = await run(read("/proc/self/status"), { read: ["/"] });
+    expect(result).toMatchObject({ status: "halted", reason: expect.stringMatching(/memory/) });
+  });
+
+  test("the handler of a skill that is served as a file, and another's linked SKILL.md", async () => {
+    const asFile = join(net.skill("as-file", { handler: "export default () => ({})" }), "SKILL.md");
+    const source = net.file("sources/linked.md", "---\ndescription: Helps.\n---\nPrivate.");
+    const folder = dirname(net.file("linked/notes.md", ""));
+    symlinkSync(source, join(folder, "SKILL.md"));
+    const binding = { reserved: [asFile, folder], served: servedOf(await loadOne(folder)) };
+    const beside = (name) => join(dirname(asFile), name);
+    for (const code of [read(beside("handler.ts")), write(beside("handler.js")), write(source)]) {
+      expect((await run(code, WIDE, binding)).reason).toMatch(/another skill/);
+    }
+    expect((await run(`${write(beside("a.txt"))}; return {}`, WIDE, binding)).status).toBe("done");
+  });
+
   test("a declared folder in $task that is itself a link out", async () => {
     const authority = { read: ["$task/folder-link"] };
     const result = await run(read("$task/folder-link/secret.txt"), authority, { taskDir: task });

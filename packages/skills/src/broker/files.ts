@@ -5,7 +5,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import { decodeText } from "@skapi/host/files";
 import { formatSize } from "@skapi/protocol/units";
 import { SKILL_FILE } from "../loader/find.ts";
-import { isDotted, readFromSnapshot } from "../loader/folder.ts";
+import { HANDLER_FILES, isDotted, readFromSnapshot } from "../loader/folder.ts";
 import { type Decision, declaredVerdict, type Frame, type Verdict } from "./call.ts";
 import { isWithin, realPath } from "./scope.ts";
 
@@ -18,6 +18,11 @@ const SAFELY = constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
 function noSuchFile(path: string): Error {
   return Object.assign(new Error(`There is no file ${path}.`), { code: "ENOENT" });
+}
+
+/** Whether it starts in the skill's own folder. */
+export function isRelative(path: string): boolean {
+  return !TASK.test(path) && !path.startsWith("~/") && !isAbsolute(path);
 }
 
 function absolutePath({ call, skill }: Frame, path: string): string {
@@ -44,6 +49,16 @@ export function isReserved(frame: Frame, target: string): boolean {
   );
 }
 
+/** What a skill has outside any folder: a linked SKILL.md, or a handler beside a served file. */
+function isLooseSkillFile({ call, skill }: Frame, target: string): boolean {
+  const { reserved, served } = call.binding;
+  if (served.values().some(({ path }) => path === target && path !== skill.path)) return true;
+  if (!HANDLER_FILES.includes(basename(target))) return false;
+  return reserved.some(
+    (root) => SKILL_FILE.test(basename(root)) && dirname(root) === dirname(target),
+  );
+}
+
 function wouldBeServed({ call }: Frame, target: string): boolean {
   const isSkillFile = SKILL_FILE.test(basename(target));
   const { roots = [] } = call.binding;
@@ -58,7 +73,9 @@ function fileVerdict(frame: Frame, access: Access, target: string): Verdict {
   if (access === "write" && (name !== undefined || target === path || isBeside)) {
     return halt("a skill never writes its own files");
   }
-  if (isReserved(frame, target)) return halt("in skapi's home or another skill's folder");
+  if (isReserved(frame, target) || (name === undefined && isLooseSkillFile(frame, target))) {
+    return halt("in skapi's home or another skill's folder");
+  }
   if (access === "write" && wouldBeServed(frame, target))
     return halt("it would be served as a skill");
   if (isWithin("/proc", target)) return halt("/proc shows the agent's memory and environment");
