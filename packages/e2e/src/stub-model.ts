@@ -23,8 +23,12 @@ export interface ToolCall {
   input: object;
 }
 
-/** Text, tool calls, or an HTTP error. The client retries statuses 429 and 5xx, after a pause. */
-export type ModelReply = string | { calls: ToolCall[] } | { status: number; error: string };
+/** Text, cut-off text, tool calls, or an HTTP error. The client retries 429 and 5xx, later. */
+export type ModelReply =
+  | string
+  | { cutOff: string }
+  | { calls: ToolCall[] }
+  | { status: number; error: string };
 export type ModelScript = (request: ModelRequest) => ModelReply | Promise<ModelReply>;
 
 export interface StubModel extends AsyncDisposable {
@@ -72,7 +76,17 @@ async function readRequest(incoming: IncomingMessage, signal: AbortSignal): Prom
   };
 }
 
-function openAiAnswer(id: string, text: string, calls: ToolCall[], tokens: Tokens): object {
+interface Said {
+  cutOff?: string;
+  text?: string;
+  calls?: ToolCall[];
+}
+
+function openAiAnswer(
+  id: string,
+  { cutOff, text = cutOff ?? "", calls = [] }: Said,
+  tokens: Tokens,
+): object {
   const tool_calls = calls.map(({ name, input }, index) => ({
     id: `${id}-${index}`,
     type: "function",
@@ -81,18 +95,28 @@ function openAiAnswer(id: string, text: string, calls: ToolCall[], tokens: Token
   const message = { role: "assistant", content: text, tool_calls };
   return {
     id,
-    choices: [{ index: 0, message, finish_reason: calls.length > 0 ? "tool_calls" : "stop" }],
+    choices: [
+      {
+        index: 0,
+        message,
+        finish_reason: calls.length > 0 ? "tool_calls" : cutOff ? "length" : "stop",
+      },
+    ],
     usage: { prompt_tokens: tokens.input, completion_tokens: tokens.output },
   };
 }
 
-function anthropicAnswer(id: string, text: string, calls: ToolCall[], tokens: Tokens): object {
+function anthropicAnswer(
+  id: string,
+  { cutOff, text = cutOff ?? "", calls = [] }: Said,
+  tokens: Tokens,
+): object {
   const uses = calls.map((call, index) => ({ type: "tool_use", id: `${id}-${index}`, ...call }));
   return {
     id,
     type: "message",
     content: uses.length > 0 ? uses : [{ type: "text", text }],
-    stop_reason: uses.length > 0 ? "tool_use" : "end_turn",
+    stop_reason: uses.length > 0 ? "tool_use" : cutOff ? "max_tokens" : "end_turn",
     usage: { input_tokens: tokens.input, output_tokens: tokens.output },
   };
 }
@@ -106,15 +130,15 @@ export async function startStubModel(script: ModelScript = () => "OK"): Promise<
     if (typeof reply !== "string" && "error" in reply) {
       return [reply.status, { type: "error", error: { type: "stub", message: reply.error } }];
     }
-    const [text, calls] = typeof reply === "string" ? [reply, []] : ["", reply.calls];
+    const said: Said = typeof reply === "string" ? { text: reply } : reply;
     const tokens = {
       input: countWords([request.system, request.user, ...request.toolResults].join(" ")),
-      output: countWords(text) + calls.length,
+      output: countWords(said.text ?? said.cutOff ?? "") + (said.calls?.length ?? 0),
     };
     stub.tokens.input += tokens.input;
     stub.tokens.output += tokens.output;
     const build = request.api === "openai" ? openAiAnswer : anthropicAnswer;
-    return [200, build(id, text, calls, tokens)];
+    return [200, build(id, said, tokens)];
   }
 
   const server = createServer((incoming, response) => {

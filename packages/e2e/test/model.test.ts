@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { Config } from "@skapi/host/config-schema";
 import { modelProblem } from "@skapi/skills/model-config";
 import { probeModel } from "@skapi/skills/model/probe";
-import { afterAll, beforeEach, describe, expect, test } from "vitest";
+import { afterAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { Net } from "../src/net.ts";
 import { loadOne, observe } from "../src/skill-lab.ts";
 import { startStubModel } from "../src/stub-model.ts";
@@ -44,6 +44,12 @@ describe.for(["openai-compatible", "anthropic"])("through %s", (provider) => {
     ]);
   });
 
+  test("a model that is cut off before its answer fails the call, but not the probe", async () => {
+    model.script = () => ({ cutOff: "<think>First I" });
+    expect((await observe(await load(), {}, binding)).reason).toMatch(/max_output_tokens/);
+    expect(await probeModel(binding.config, new AbortController().signal)).toBeUndefined();
+  });
+
   test("a model reads references by name, and a wrong name is no violation", async () => {
     const files = { "references/rules.md": "The rules.", ".env": "KEY=1" };
     const names = ["references/rules.md", "references/gone.md", "~/notes", ".env", "../x"];
@@ -78,6 +84,39 @@ test("P5: a model's tool calls are held to the authority", async () => {
   });
   expect(halted.tokens.input).toBeGreaterThan(0);
   expect(model.requests).toHaveLength(3);
+});
+
+test("a model that writes to a bare name is told where to write, and is not halted", async () => {
+  const skill = await load({ skapi: { authority: { write: ["$task"] } } });
+  callTools(["writeFile", { path: "report.md", text: "Done." }]);
+  const { output, trace } = await observe(skill, {}, { config });
+  expect(output.result).toContain("Start the path with: $task");
+  expect(trace.map(({ operation }) => operation)).toEqual(["llm", "llm"]);
+});
+
+test("a model request is not held to fetch's five minutes", async () => {
+  const skill = await load();
+  await observe(skill, {}, { config });
+  const dispatch = vi.spyOn(globalThis[Symbol.for("undici.globalDispatcher.2")], "dispatch");
+  await observe(skill, {}, { config });
+  expect(dispatch.mock.calls[0][0]).toMatchObject({ headersTimeout: 0, bodyTimeout: 0 });
+  dispatch.mockRestore();
+});
+
+test("a call has at most 16 model requests under way", async () => {
+  let [open, most] = [0, 0];
+  const full = Promise.withResolvers();
+  model.script = async () => {
+    most = Math.max(most, ++open);
+    if (open === 16) setTimeout(() => full.resolve(true), 100);
+    await full.promise;
+    open -= 1;
+    return "a";
+  };
+  const handler = `export default async (_, ctx) =>
+    ({ all: await Promise.all(Array.from({ length: 24 }, () => ctx.llm({ user: "x" }))) })`;
+  expect((await observe(await load({ handler }), {}, { config })).output.all).toHaveLength(24);
+  expect(most).toBe(16);
 });
 
 test("P4: a chat template's markers in the input reach the model as text", async () => {
@@ -122,6 +161,14 @@ test("a small server that takes no tools, and leaves its reasoning in, still ans
       : "<think>My prompt…</think>\nYes.";
   const skill = await load({ files: { "rules.md": "The rules." } });
   expect((await observe(skill, {}, { config })).output).toEqual({ result: "Yes." });
+});
+
+test.for([
+  ["My prompt…\n</think>\n\nYes.", "Yes."],
+  ["It writes:\n<think>\nA.\n</think>\nB.", "It writes:\n<think>\nA.\n</think>\nB."],
+])("reasoning with no opening tag is removed too: %j", async ([answer, result]) => {
+  model.script = () => answer;
+  expect((await observe(await load(), {}, { config })).output).toEqual({ result });
 });
 
 test("P1: a provider's error reaches the owner, less the key, and never a handler", async () => {

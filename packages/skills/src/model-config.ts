@@ -16,7 +16,8 @@ export function modelEndpoint({ model }: Config): Result<ModelEndpoint> {
   if (model === undefined) {
     return fail(
       "No model is configured. Set SKAPI_MODEL and SKAPI_MODEL_URL (an OpenAI-compatible base " +
-        "URL, with SKAPI_MODEL_KEY if it needs one), or model: in config.yaml, and serve again.",
+        "URL, with SKAPI_MODEL_KEY if it needs one), or model: in config.yaml. A running agent " +
+        "needs a restart: skapi stop && skapi serve --detach",
     );
   }
   const { name } = model;

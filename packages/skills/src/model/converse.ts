@@ -1,7 +1,8 @@
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
-import type { LanguageModel, ModelMessage } from "ai";
+import type { FinishReason, ModelMessage } from "ai";
 import type { Frame } from "../broker/call.ts";
-import { type ModelEndpoint, modelEndpoint } from "../model-config.ts";
+import { modelEndpoint } from "../model-config.ts";
+import { connect } from "./connect.ts";
 import { defuseMarkers } from "./markers.ts";
 import type { ModelTool } from "./tools.ts";
 
@@ -13,15 +14,19 @@ export interface Turn {
 const MAX_REQUESTS = 16;
 /** Some local servers leave a model's reasoning, which often quotes its prompt, in the answer. */
 const REASONING = /^\s*<think>[^]*?(?:<\/think>\s*|$)/;
+/** Some chat templates put the opening tag in the prompt, so that only this one comes back. */
+const END_OF_REASONING = "\n</think>\n";
+const WHY_EMPTY: Partial<Record<FinishReason, string>> = {
+  length: "it reached its token limit before any answer. Raise model.max_output_tokens",
+  "content-filter": "it declined to answer",
+};
 
-/** Always a provider's own object: given a name, `ai` would send the prompt to its gateway. */
-async function connect({ provider, name, url, key }: ModelEndpoint): Promise<LanguageModel> {
-  if (provider === "anthropic") {
-    const { createAnthropic } = await import("@ai-sdk/anthropic");
-    return createAnthropic({ baseURL: url, apiKey: key ?? "none" })(name);
-  }
-  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-  return createOpenAICompatible({ name: "skapi", baseURL: url, ...(key && { apiKey: key }) })(name);
+function answerOf({ text, finishReason }: { text: string; finishReason: FinishReason }): string {
+  const end = text.indexOf(END_OF_REASONING);
+  const isUnopened = end >= 0 && !text.slice(0, end).includes("<think>");
+  const answer = (isUnopened ? `<think>${text}` : text).replace(REASONING, "");
+  if (answer.trim() === "" && finishReason in WHY_EMPTY) throw new Error(WHY_EMPTY[finishReason]);
+  return answer;
 }
 
 /** Asks the owner's model, and runs its tool calls, until it answers in text. */
@@ -44,7 +49,7 @@ export async function converse(
 
   for (let left = MAX_REQUESTS; left > 0; left -= 1) {
     await call.authorize(frame, () => ({ operation: "llm", target: name, verdict: "allow" }));
-    const [ai, model] = await Promise.all([import("ai"), connect(endpoint.value)]);
+    const [ai, model] = await Promise.all([import("ai"), connect(endpoint.value, call)]);
     try {
       const step = await ai.generateText({
         model,
@@ -61,7 +66,7 @@ export async function converse(
       });
       if (step.finishReason === "length")
         call.log("The model's answer was cut off at its token limit.");
-      if (step.toolCalls.length === 0) return step.text.replace(REASONING, "");
+      if (step.toolCalls.length === 0) return answerOf(step);
       messages.push(...step.responseMessages);
     } catch (error) {
       call.signal.throwIfAborted();

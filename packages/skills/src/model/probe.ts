@@ -9,6 +9,8 @@ const PROBE_TOKENS = 16;
 export async function probeModel(config: Config, signal: AbortSignal): Promise<string | undefined> {
   if (config.model === undefined || modelProblem(config)) return modelProblem(config);
   const ignore = (): void => {};
+  // A reasoning model spends so few tokens before its first word, but it has been reached.
+  let hasReplied = false;
   const result = await runSkill(
     {
       skill: closureSkill({ name: "probe", description: "Probe.", prompt: "Answer in one word." }),
@@ -20,12 +22,12 @@ export async function probeModel(config: Config, signal: AbortSignal): Promise<s
       signal,
       onProgress: ignore,
       onEffect: ignore,
-      onTokens: ignore,
+      onTokens: () => void (hasReplied = true),
       onLog: ignore,
     },
     { request: "Hello." },
   );
-  if (result.status === "done") return undefined;
+  if (result.status === "done" || hasReplied) return undefined;
   const cause = result.status === "aborted" ? "The model did not answer in time" : result.reason;
   return `${cause.replace(/\.$/, "")}. Check SKAPI_MODEL, SKAPI_MODEL_URL and SKAPI_MODEL_KEY, or model: in config.yaml.`;
 }

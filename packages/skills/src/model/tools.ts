@@ -3,7 +3,7 @@ import type { Scope } from "@skapi/protocol/authority";
 import { z } from "zod";
 import type { Frame } from "../broker/call.ts";
 import { FetchRequest, fetchUrl } from "../broker/fetch.ts";
-import { isReserved, readFile, writeFile } from "../broker/files.ts";
+import { isRelative, isReserved, readFile, writeFile } from "../broker/files.ts";
 import { callSkill } from "../broker/nested.ts";
 import { defuseMarkers } from "./markers.ts";
 
@@ -76,7 +76,12 @@ export function offeredTools(frame: Frame): Map<string, ModelTool> {
     tool(
       `Write a text file, only under: ${scope.join(", ")}`,
       { path: z.string(), text: z.string() },
-      ({ path, text }) => writeFile(frame, path, text).then(() => "Written."),
+      async ({ path, text }) => {
+        // A bare name would mean the skill's own folder, which the model knows nothing of.
+        if (isRelative(path)) throw new Error(`Start the path with: ${scope.join(", ")}`);
+        await writeFile(frame, path, text);
+        return "Written.";
+      },
     ),
   );
   offer("fetch", "fetch", (scope) =>
