@@ -34,6 +34,12 @@ describe.for([{ unsandboxed: false }, { unsandboxed: true }])("a handler (%o)", 
     expect(await observe(await load(handler, files, options))).toMatchObject({ output: { n: 4 } });
   });
 
+  test("needs no package for an import that gives only types", async () => {
+    const handler = `import { SkillContext } from "absent"; import { type Json } from "absent";
+      export default (input: Json, ctx: SkillContext) => ({ n: 1 });`;
+    expect(await observe(await load(handler, {}, options))).toMatchObject({ output: { n: 1 } });
+  });
+
   test("that throws fails, with the cause", async () => {
     const skill = await load(`export default () => {\n\n  throw new Error("no");\n}`, {}, options);
     expect(await observe(skill)).toMatchObject({
@@ -119,6 +125,29 @@ describe("the sandbox", () => {
       imported: false,
     });
     expect(result).toMatchObject({ logs: ['seen {"a":1}'], progress: [0.5] });
+  });
+
+  test.for([
+    [`() => fetch("/")`, /fetch is not defined.*use ctx\.fetch/],
+    [`{ run() {} }`, /must be a function/],
+    [`() => { throw { message: "no" }; }`, /"message":"no"/],
+  ])("says what is wrong with %s", async ([handler, reason]) => {
+    expect((await observe(await load(`export default ${handler}`))).reason).toMatch(reason);
+  });
+
+  test("has all of console, and logs what a handler would not notice", async () => {
+    const skill = await load(`export default async (_, ctx) => {
+      console.time("a");
+      console.assert(!AbortSignal.abort().aborted, new Map([[1n, new Error("no")]]));
+      await ctx.llm({ system: "a", user: "b" }).catch(() => {});
+      ctx.readFile("SKILL.md");
+      return {};
+    }`);
+    expect((await observe(skill)).logs).toEqual([
+      'Failed: [["1","Error: no"]]',
+      expect.stringMatching(/ignores system/),
+      expect.stringMatching(/without awaiting/),
+    ]);
   });
 
   test("carries no state from one call to the next", async () => {

@@ -10,6 +10,7 @@ import {
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { Config } from "@skapi/host/config-schema";
+import { homeAt } from "@skapi/host/home";
 import fc from "fast-check";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
@@ -61,6 +62,8 @@ describe("front matter", () => {
     ],
     ["broken YAML elsewhere", clean.replace("name", 'hint: [a] [b\nx: "open\ny:\n\t- z\nname')],
     ["a key with spaces", clean.replace("tea.", "tea.\nlast checked: May")],
+    ["a tag named skapi", clean.replace("tea.", "tea.\ntags:\n  - skapi")],
+    ["unseen characters before its keys", clean.replace("desc", "\u200B\u200Edesc")],
     ["a repeated key", clean.replace("name", "name: Tea\nname")],
     ["JSON", clean.replace(/name.*\n.*/, '{"name": "Tea",\n"description": "Brews tea."}')],
   ])("with %s reads like a clean one", async ([, text]) => {
@@ -156,6 +159,10 @@ describe("the skapi block", () => {
     });
   });
 
+  test.for(["\u200Bskapi: { hidden: true }", "Hidden: true"])("%j hides it", async (line) => {
+    expect(await load(matter(`description: Helps.\n${line}`))).toMatchObject({ hidden: true });
+  });
+
   test.for([
     "skapi:\n  hiden: true",
     "skapi:\n  hidden: yes",
@@ -172,6 +179,10 @@ describe("the skapi block", () => {
     "Skapi:\n  hidden: true",
     "skpai:\n  hidden: true",
     "skapi.hidden: true",
+    "skapi_hidden: true",
+    "metadata:\n  skapi-min-tier: internal",
+    'metadata: { "skapi.hidden": "true" }',
+    "---\nskapi:\n  # Ours alone.\n  hidden: true",
     "# skapi:\n  hidden: true",
     "metadata:\n  skapi:\n    hidden: true",
     'metadata: {"skapi": {"hidden": true}}',
@@ -236,6 +247,12 @@ describe("a skill's folder", () => {
       "It refers to files that are missing: references/c.md, docs/b.md.",
       expect.stringMatching(/not UTF-8.*e\.md/),
     ]);
+  });
+
+  test("is never an agent's home, whose keys would be references", async () => {
+    const { run, bridge } = homeAt(write({ "SKILL.md": PLAIN }));
+    for (const folder of [run, bridge]) mkdirSync(folder);
+    expect((await loadSkills(dirname(run), options)).faults[0].problem).toMatch(/agent's home/);
   });
 
   test("is not the skill's when it is given as a file", async () => {

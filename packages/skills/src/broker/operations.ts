@@ -10,7 +10,7 @@ import { readFile, writeFile } from "./files.ts";
 import { callSkill } from "./nested.ts";
 
 const Text = z.string();
-const Question = z.object({ user: z.unknown().optional(), tools: z.unknown().optional() });
+const Question = z.object({ user: z.unknown(), tools: z.unknown(), system: z.unknown() }).partial();
 
 function argument<Value>(shape: z.ZodType<Value>, given: unknown, usage: string): Value {
   const parsed = shape.safeParse(given);
@@ -19,7 +19,8 @@ function argument<Value>(shape: z.ZodType<Value>, given: unknown, usage: string)
   throw new TypeError([`ctx.${usage}`, ...(issue?.path ?? []), issue?.message].join(": "));
 }
 
-async function askModel(frame: Frame, { user, tools }: z.infer<typeof Question>): Promise<string> {
+async function askModel(frame: Frame, question: z.infer<typeof Question>): Promise<string> {
+  const { user, tools, system } = question;
   const offered = offeredTools(frame);
   const asked: unknown[] = [tools ?? []].flat();
   const undeclared = asked.findIndex((name) => typeof name !== "string" || !offered.has(name));
@@ -33,6 +34,7 @@ async function askModel(frame: Frame, { user, tools }: z.infer<typeof Question>)
     }));
   }
   if (user === undefined) throw new TypeError("ctx.llm({ user }): user is missing.");
+  if (system !== undefined) frame.call.log("ctx.llm ignores system: that is the body of SKILL.md.");
   const text = typeof user === "string" ? user : JSON.stringify(user);
   const content = quoteInText(text, frame.call.quotations);
   const lent = new Map([...offered].filter(([name]) => asked.includes(name)));

@@ -74,9 +74,18 @@ function hostOptions(root: string, entry: string): BuildOptions {
 
 const SANDBOX_OPTIONS: BuildOptions = { platform: "browser", define: { global: "globalThis" } };
 
-function describe({ text, location }: Message): string {
+function missingModule(message: Message | undefined): string | undefined {
+  return /^Could not resolve "(.*)"/.exec(message?.text ?? "")?.[1];
+}
+
+function firstMessage(error: unknown): Message | undefined {
+  return (error as Partial<BuildFailure>).errors?.[0];
+}
+
+function describe(message: Message): string {
+  const { text, location } = message;
   const at = location ? `${location.file}, line ${location.line}: ` : "";
-  const missing = /^Could not resolve "(.*)"/.exec(text)?.[1];
+  const missing = missingModule(message);
   if (missing === undefined) return `${at}${text}.`;
   if (isBuiltin(missing)) return `${at}the sandbox has no ${missing}. ${WAYS_FORWARD}.`;
   const next = missing.startsWith(".") ? "" : " Install it in the skill's folder.";
@@ -96,7 +105,7 @@ async function withBundler<Value>(
   try {
     return await use(esbuild);
   } catch (error) {
-    const [first] = (error as Partial<BuildFailure>).errors ?? [];
+    const first = firstMessage(error);
     throw first ? badSkill(describe(first)) : error;
   } finally {
     building -= 1;
@@ -111,25 +120,32 @@ export async function bundleHandler(
   snapshot: Snapshot,
   sandboxed: boolean,
 ): Promise<Bundle> {
-  const { outputFiles, metafile } = await withBundler((esbuild) =>
-    esbuild.build({
-      ...(sandboxed ? SANDBOX_OPTIONS : hostOptions(root, entry)),
-      absWorkingDir: root,
-      entryPoints: [`./${entry}`],
-      outfile: "bundle.js",
-      bundle: true,
-      format: "esm",
-      target: "es2024",
-      // As Node reads TypeScript: an import counts, whether or not it is used.
-      tsconfigRaw: { compilerOptions: { verbatimModuleSyntax: true } },
-      sourcemap: "external",
-      sourcesContent: false,
-      metafile: true,
-      write: false,
-      logLevel: "silent",
-      plugins: [fromSnapshot(root, snapshot, sandboxed), ...(sandboxed ? [] : [packagesByPath])],
-    }),
-  );
+  const options = {
+    ...(sandboxed ? SANDBOX_OPTIONS : hostOptions(root, entry)),
+    absWorkingDir: root,
+    entryPoints: [`./${entry}`],
+    outfile: "bundle.js",
+    bundle: true,
+    format: "esm",
+    target: "es2024",
+    sourcemap: "external",
+    sourcesContent: false,
+    metafile: true,
+    write: false,
+    logLevel: "silent",
+    plugins: [fromSnapshot(root, snapshot, sandboxed), ...(sandboxed ? [] : [packagesByPath])],
+  } satisfies BuildOptions;
+  const { outputFiles, metafile } = await withBundler(async (esbuild) => {
+    const build = (verbatimModuleSyntax: boolean) =>
+      esbuild.build({ ...options, tsconfigRaw: { compilerOptions: { verbatimModuleSyntax } } });
+    // As Node reads TypeScript, an import counts whether or not it is used. As tsc does, one that
+    // gives only types needs no package.
+    return build(true).catch((error: unknown) => {
+      const missing = missingModule(firstMessage(error));
+      if (missing === undefined || isBuiltin(missing)) throw error;
+      return build(false);
+    });
+  });
   if (!metafile.outputs["bundle.js"]?.exports.includes("default")) {
     throw badSkill(`${entry} has no default export. Write: export default async (input, ctx) => …`);
   }

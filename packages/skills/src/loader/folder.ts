@@ -57,7 +57,11 @@ function isHome(dir: string): boolean {
 }
 
 function walk(root: string, prefix: string, entries: Map<string, Stats>, watched: string[]): void {
-  if (prefix !== "" && isHome(join(root, prefix))) return;
+  if (isHome(join(root, prefix))) {
+    if (prefix === "")
+      throw badSkill("Its folder is an agent's home. Give it a folder of its own.");
+    return;
+  }
   if (!isPackaged(prefix) || prefix === "node_modules/") watched.push(join(root, prefix, "."));
   for (const child of readdirSync(join(root, prefix)).sort()) {
     const name = prefix + child;

@@ -25,11 +25,18 @@ const KEYS = [
   /^["']?([\p{L}_$][\p{L}\p{N}_.$-]*)["']?\s*[:：](?!\/\/)(.*)$/su,
   /^["']?([\p{L}\p{N}][\p{L}\p{N} _./@-]{0,40})["']?:(\s.*)?$/su,
 ];
+/** Pasted text brings these along, and no editor shows them. */
+const UNSEEN_MARGIN = /^\p{Cf}+/u;
+const FENCED = /^[ \t]*(```|~~~)[^]*?(?:^[ \t]*\1|(?![^]))/gm;
 const MAX_QUOTED_LINES = 40;
 const EXAMPLE = "Start the file with a line of ---, then name: and description:, then --- again.";
 
 export function badSkill(problem: string): SkapiError {
   return new SkapiError("BAD_SKILL", problem);
+}
+
+export function withoutFences(body: string): string {
+  return body.replaceAll(FENCED, "");
 }
 
 function matchKey(line: string): string[] {
@@ -107,16 +114,10 @@ export function splitDocument(source: string): SkillDocument {
   if (end < 0) throw badSkill("The front matter has no closing --- line. Add one after it.");
   // A heading may have run into the closing line.
   const body = [CLOSING.exec(lines[end] ?? "")?.[1] ?? "", ...lines.slice(end + 1)];
+  const start = body.findIndex((line) => line.trim() !== "");
+  const matter = lines.slice(1, end).map((line) => line.replace(UNSEEN_MARGIN, ""));
   return {
-    entries: splitEntries(plainLayout(lines.slice(1, end)), skipped.split("\n").length + 1),
-    body: body
-      .slice(
-        Math.max(
-          0,
-          body.findIndex((line) => line.trim() !== ""),
-        ),
-      )
-      .join("\n")
-      .trimEnd(),
+    entries: splitEntries(plainLayout(matter), skipped.split("\n").length + 1),
+    body: body.slice(Math.max(0, start)).join("\n").trimEnd(),
   };
 }

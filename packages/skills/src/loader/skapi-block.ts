@@ -1,15 +1,14 @@
 import { LineCounter, parseDocument } from "yaml";
-import { badSkill, type Entry, type SkillDocument } from "./front-matter.ts";
+import { badSkill, type Entry, type SkillDocument, withoutFences } from "./front-matter.ts";
 import { readSettings, SETTING_KEYS, type Settings } from "./settings.ts";
 
 /** A line that starts or nests a block, or has a key that no other tool uses. */
 const MISPLACED =
-  /^[\s-]*["']?skapi(?:\.\w+)?["']?\s*(?:[:：={]|$)|[{,]\s*["']?skapi["']?\s*:|(?:^|[{,])\s*["']?min[_ -]?tier["']?\s*[:：=]/im;
+  /^[\s-]*["']?skapi(?:[._-][\w.-]+)?["']?\s*[:：={]|^\s*skapi\s*$|[{,]\s*["']?skapi(?:[._-][\w.-]+)?["']?\s*:|(?:^|[{,])\s*["']?min[_ -]?tier["']?\s*[:：=]/im;
 const BLOCK_IN_BODY = new RegExp(
-  `^(?:skapi:[ \\t]*(?:#.*)?[\\s{]|[ \\t]*(?=min_tier))\\s{0,80}(?:${SETTING_KEYS.join("|")}):`,
+  `^(?:skapi:[ \\t]*(?:#.*)?[\\s{](?:[ \\t]*#.*\\n){0,20}|[ \\t]*(?=min_tier))\\s{0,80}(?:${SETTING_KEYS.join("|")}):`,
   "m",
 );
-const FENCED = /^[ \t]*(```|~~~)[^]*?(?:^[ \t]*\1|(?![^]))/gm;
 const LAYOUT = "Write skapi: at the start of a line in the front matter, and indent its settings.";
 
 /** One letter added, dropped, changed or moved. */
@@ -45,7 +44,7 @@ function refuseStraySettings({ entries, body }: SkillDocument, block: Entry | un
       );
     }
   }
-  if (BLOCK_IN_BODY.test(body.replaceAll(FENCED, ""))) {
+  if (BLOCK_IN_BODY.test(withoutFences(body))) {
     throw badSkill(`There are skapi settings below the closing --- line. ${LAYOUT}`);
   }
 }
@@ -73,7 +72,7 @@ export function readSkapiBlock(document: SkillDocument, warnings: string[]): Set
 
   // Other tools have a top-level `hidden`, so it is no reason to refuse the skill.
   const hidden = document.entries.some(
-    ({ key, head }) => key === "hidden" && /^\s*["']?(true|yes|on)\b/i.test(head),
+    ({ key, head }) => key.toLowerCase() === "hidden" && /^\s*["']?(true|yes|on)\b/i.test(head),
   );
   if (hidden) warnings.push("It is hidden, because its front matter has hidden: true.");
   return readSettings({ hidden });

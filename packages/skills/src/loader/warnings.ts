@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Authority } from "@skapi/protocol/authority";
 import type { Skill } from "../skill.ts";
 import { isPackaged } from "./folder.ts";
-import type { Entry } from "./front-matter.ts";
+import { type Entry, withoutFences } from "./front-matter.ts";
 
 export const SCRIPT = /\.(?:py|sh|bash|zsh|ps1|bat|cmd|rb|pl|r|[cm]?[jt]s)$/i;
 
@@ -11,7 +11,6 @@ const WORD = /[^\s`"'()<>[\]*,;|]+/g;
 const LINK = /\]\(<?([^\s)>#?]{1,300})/g;
 const OWN_FOLDER = /^(?:\.\/|\$\{?(?:CLAUDE_)?(?:SKILL_DIR|PLUGIN_ROOT)\}?\/|\{baseDir\}\/)/;
 const USUAL_FOLDER = /^(?:references?|assets|examples|templates|resources)\/.*\.\w+$/;
-const FENCED = /^[ \t]*```[^]*?(?:^[ \t]*```|(?![^]))/gm;
 
 /** The tools of other agents that have a counterpart here, and the authority that brings it. */
 const COUNTERPARTS = new Map<string, Exclude<keyof Authority, "tolerate">>([
@@ -49,7 +48,7 @@ function mentionedFiles(body: string): string[] {
         : USUAL_FOLDER.test(name),
     )
     .map(({ name }) => name);
-  const links = Array.from(body.replaceAll(FENCED, "").matchAll(LINK), ([, target = ""]) => target)
+  const links = Array.from(withoutFences(body).matchAll(LINK), ([, target = ""]) => target)
     .map((target) => target.replace(OWN_FOLDER, "").replaceAll("%20", " "))
     .filter((target) => !/^(?:[a-z][\w+.-]*:|[/~$])/i.test(target) && /\.\w+$/.test(target));
   return [...words, ...links].map((name) => posix.normalize(name));

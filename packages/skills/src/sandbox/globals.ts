@@ -47,17 +47,29 @@ export function installTimers(): Clock {
 }
 
 export function installConsole(write: (text: string) => void): void {
+  const plain = (_key: string, value: unknown): unknown => {
+    if (value instanceof Map || value instanceof Set) return [...value];
+    return value instanceof Error || typeof value === "bigint" ? String(value) : value;
+  };
   const show = (value: unknown): string => {
     if (typeof value === "string" || value instanceof Error) return String(value);
     try {
-      return JSON.stringify(value) ?? String(value);
+      return JSON.stringify(value, plain) ?? String(value);
     } catch {
       return String(value);
     }
   };
   const log = (...values: unknown[]): void => write(values.map(show).join(" "));
-  const names = ["log", "info", "warn", "error", "debug", "trace", "dir", "table"];
-  Object.assign(globalThis, { console: Object.fromEntries(names.map((name) => [name, log])) });
+  const loud = ["log", "info", "warn", "error", "debug", "trace", "dir", "table", "group"];
+  const quiet = ["groupCollapsed", "groupEnd", "time", "timeLog", "timeEnd", "count", "clear"];
+  const console = {
+    ...Object.fromEntries(loud.map((name) => [name, log])),
+    ...Object.fromEntries(quiet.map((name) => [name, () => {}])),
+    assert(holds: unknown, ...values: unknown[]): void {
+      if (!holds) log("Failed:", ...values);
+    },
+  };
+  Object.assign(globalThis, { console });
 }
 
 export function installAbort(): void {
@@ -79,6 +91,11 @@ export function installAbort(): void {
     }
     throwIfAborted(): void {
       if (this.aborted) throw this.reason;
+    }
+    static abort(reason?: unknown): Signal {
+      const controller = new Controller();
+      controller.abort(reason);
+      return controller.signal;
     }
     static timeout(ms: number): Signal {
       const signal = new Signal();

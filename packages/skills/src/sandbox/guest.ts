@@ -34,15 +34,21 @@ function createGuest(send: Send, clock: Clock, contextOver: typeof createContext
     });
   }
 
+  const describe = (error: unknown): string =>
+    error instanceof Error || typeof error === "string" ? String(error) : JSON.stringify(error);
   const progress = (fraction: number): void => send("progress", String(fraction));
   const ctx = contextOver(request, progress, new AbortController().signal);
   return {
     ...clock,
     start(module, input) {
       module
-        .then(({ default: handler }) => (handler.default ?? handler)(JSON.parse(input), ctx))
+        .then(({ default: exported }) => {
+          const handler = exported?.default ?? exported;
+          if (typeof handler === "function") return handler(JSON.parse(input), ctx);
+          throw new TypeError("The default export must be a function: (input, ctx) => output");
+        })
         .then((output) => send("output", JSON.stringify(output) ?? "null"))
-        .catch((error: Error | undefined) => send("error", String(error), String(error?.stack)))
+        .catch((error: Error | undefined) => send("error", describe(error), String(error?.stack)))
         .catch(() => send("error", "The handler threw something that is not an error."));
     },
     answer(json) {

@@ -26,6 +26,10 @@ export class Mailbox {
     this.#frame = frame;
   }
 
+  get unanswered(): number {
+    return this.#unanswered;
+  }
+
   /** All in one tick, so that the broker sees them as asked for together. */
   submit(effects: string[]): void {
     for (const text of effects) {

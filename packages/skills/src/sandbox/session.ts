@@ -11,12 +11,22 @@ import { acquire, isWantedBefore, release } from "./pool.ts";
 /** Ending the thread is the one sure way to give a large heap back at once. */
 const RETIRE_ABOVE_BYTES = 64 * MIB;
 
+/** The globals that code written for Node reaches for, and what stands in for each. */
+const STAND_INS = new Map([
+  ["fetch", "use ctx.fetch, and declare the URL under skapi.authority.fetch"],
+  ["process", "bind a secret to a header in config.yaml, or serve it with --unsandboxed"],
+  ["Buffer", "use TextEncoder, TextDecoder, atob and btoa"],
+  ["Intl", "format by hand, or serve it with --unsandboxed"],
+]);
+
 function outputOf(ending: Ending, bundle: Bundle): unknown {
   if ("output" in ending) return JSON.parse(ending.output);
   if (ending.error === "InternalError: out of memory") {
     throw new Error("The handler ran out of memory (limits.sandbox_memory).");
   }
-  throw new Error(withOrigin(bundle, ending.error, ending.stack));
+  const cause = withOrigin(bundle, ending.error, ending.stack);
+  const advice = STAND_INS.get(/^ReferenceError: (\w+) is not defined/.exec(cause)?.[1] ?? "");
+  throw new Error(advice ? `${cause}. In the sandbox, ${advice}.` : cause);
 }
 
 /** Runs a handler turn by turn. While it waits, its VM may be parked to free the engine. */
@@ -46,6 +56,9 @@ export async function runSandboxed(
       mailbox.submit(turn.effects);
       if (turn.ending && turn.memoryBytes > RETIRE_ABOVE_BYTES) engine.end();
       if (call.cpuMs > sandbox_cpu) throw new Error(OUT_OF_CPU);
+      if (turn.ending && "output" in turn.ending && mailbox.unanswered > 0) {
+        call.log("The handler returned without awaiting an effect, which may not have happened.");
+      }
       if (turn.ending) return outputOf(turn.ending, bundle);
 
       const woken = mailbox.wait(turn.wakeIn);
