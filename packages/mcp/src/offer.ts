@@ -1,5 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/server";
 import type { PeerName } from "@skapi/protocol/control/shapes";
+import type { JsonObject } from "@skapi/protocol/json";
 import type { SkillView } from "@skapi/protocol/view";
 import { fileKeys, withFileKeys } from "./files.ts";
 import { toolName } from "./names.ts";
@@ -15,6 +16,7 @@ export interface Offer {
 
 /** What a model would read and its user could not see. Joiners are part of ordinary writing. */
 const UNSEEN = /[[\p{Cc}\p{Cf}]--[\n\t\u200C\u200D]]/gv;
+const ANNOTATIONS = ["title", "description", "$comment"];
 
 function describe(peer: PeerName, { description, whenToUse }: SkillView): string {
   const mark =
@@ -24,9 +26,16 @@ function describe(peer: PeerName, { description, whenToUse }: SkillView): string
   return texts.join("\n").replaceAll(UNSEEN, "");
 }
 
+/** A model reads a schema's annotations too. Its other texts have to match exactly. */
+function legible(schema: JsonObject): JsonObject {
+  return JSON.parse(JSON.stringify(schema), (key, value: unknown) =>
+    typeof value === "string" && ANNOTATIONS.includes(key) ? value.replaceAll(UNSEEN, "") : value,
+  ) as JsonObject;
+}
+
 export function offerOf(peer: PeerName, view: SkillView, filesDir: string | undefined): Offer {
-  const input = inputSchemaOf(view.inputSchema);
-  const outputSchema = outputSchemaOf(view.outputSchema);
+  const input = inputSchemaOf(legible(view.inputSchema));
+  const outputSchema = outputSchemaOf(legible(view.outputSchema));
   const keys = filesDir === undefined ? [] : fileKeys(input);
   return {
     peer,
