@@ -3,7 +3,8 @@ import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { identityCommand } from "@skapi/bridge/identity-command";
 import { readIdentity } from "@skapi/bridge/identity-file";
-import { registerInstallation } from "@skapi/bridge/xmtp/installations";
+import { listInstallations, registerInstallation } from "@skapi/bridge/xmtp/installations";
+import { newAccount } from "@skapi/bridge/xmtp/wallet";
 import { loopbackClient } from "@skapi/host/loopback-client";
 import { startRelay } from "@skapi/relay/start";
 import Sqlite from "better-sqlite3";
@@ -196,6 +197,19 @@ describe.concurrent("identity", () => {
       await say("after");
       expect(runs()).toBe("before after");
       await Promise.all([owner.stop(), caller.stop()]);
+    } finally {
+      await relay.stop();
+    }
+  });
+
+  test("a new installation counts as registered while the node's index of wallets lags", async () => {
+    const dataDir = join(net.dir, "lagging-relay");
+    const relay = await startRelay({ host: "127.0.0.1", port: 0, dataDir });
+    try {
+      const account = newAccount();
+      const id = await registerInstallation(relay.url, account, join(dataDir, "client.db"));
+      new Sqlite(join(dataDir, "relay.db")).exec("DELETE FROM addresses").close();
+      expect(await listInstallations(relay.url, account)).toMatchObject([{ id }]);
     } finally {
       await relay.stop();
     }

@@ -32,8 +32,13 @@ export async function fetchInstallations(
   backend: Backend,
   account: Account,
 ): Promise<Registered[]> {
-  if ((await getInboxIdForIdentifier(backend, identifierOf(account.address))) === null) return [];
-  const [state] = await Client.fetchInboxStates([account.id], backend);
+  // A hosted node answers this from a replica, which may not have a new inbox yet. So it only
+  // explains a failure to read the inbox's log, which comes from the primary.
+  const isListed = (await getInboxIdForIdentifier(backend, identifierOf(account.address))) !== null;
+  const [state] = await Client.fetchInboxStates([account.id], backend).catch((error: unknown) => {
+    if (isListed) throw error;
+    return [];
+  });
   return (state?.installations ?? [])
     .map(({ id, clientTimestampNs: ns }) => ({
       id,
