@@ -1,4 +1,5 @@
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { isQuotaSpent } from "./quota.ts";
 
 const REINSTALL = "Register a fresh installation with: skapi identity reinstall";
 
@@ -48,6 +49,14 @@ export function explainSdkError(network: string, error: unknown): SkapiError {
     return new SkapiError(
       "IDENTITY",
       "This inbox has used all of the 256 changes that XMTP allows it. Start anew in another home.",
+    );
+  }
+  if (isQuotaSpent(error)) {
+    return new SkapiError(
+      "NETWORK_DOWN",
+      `The XMTP network (${network}) is refusing this machine's requests, as it does once its ` +
+        "quota is spent. That returns after a minute of silence: try again in two minutes.",
+      { cause: error },
     );
   }
   return networkDown(network, error);

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 import { Inbox } from "./inbox.ts";
 import { Link } from "./link.ts";
 
@@ -29,4 +29,15 @@ test("a busy session is closed and renewed before the SDK's own throttle would s
   await link.stop();
   expect(sessions.map(({ sends }) => sends)).toEqual([2001, 2001, 998]);
   expect(sessions.every(({ closed, openBeside }) => closed && openBeside === 0)).toBe(true);
+});
+
+test("a node that says its quota is spent is left alone, and any other is tried again", async () => {
+  const spent = vi.fn().mockRejectedValue(new Error("1 exceeds rate limit R192.0.2.1DEF"));
+  const down = vi.fn().mockRejectedValue(new Error("unavailable"));
+  const inbox = new Inbox(join(dir, "quota.db"));
+  const links = [spent, down].map((open) => new Link("dev", open, inbox));
+  await vi.waitUntil(() => down.mock.calls.length >= 3, { timeout: 30_000 });
+  expect(spent).toHaveBeenCalledOnce();
+  expect(links[0].fault.message).toMatch(/quota is spent/);
+  await Promise.all(links.map((link) => link.stop()));
 });

@@ -8,6 +8,7 @@ import type { Inbox } from "./inbox.ts";
 import type { Carrier } from "./lanes.ts";
 import { warn } from "./log.ts";
 import { Pacer } from "./pacer.ts";
+import { isQuotaSpent, QUOTA_REST, WriteQuota } from "./quota.ts";
 import { Receiver } from "./receiver.ts";
 import type { OpenSession, Session } from "./session.ts";
 
@@ -29,6 +30,7 @@ interface Live {
   receiver: Receiver;
   ended: AbortController;
   sends: { since: number; count: number };
+  quota: WriteQuota;
 }
 
 /** Keeps one session open. At any sign of trouble it takes a new one, which is cheap and sure. */
@@ -76,7 +78,9 @@ export class Link implements Carrier {
       onFailure();
       const lasted = Date.now() - openedAt > LONGEST_PAUSE;
       pause = lasted ? FIRST_PAUSE : Math.min(2 * pause || FIRST_PAUSE, LONGEST_PAUSE);
-      await sleep(pause, undefined, { signal }).catch(() => undefined);
+      await sleep(isQuotaSpent(cause) ? QUOTA_REST : pause, undefined, { signal }).catch(
+        () => undefined,
+      );
     }
     this.#opened.resolve();
   }
@@ -96,7 +100,8 @@ export class Link implements Carrier {
     try {
       const session = await within(CALL_TIMEOUT, opening, ended.signal);
       ended.signal.throwIfAborted();
-      this.#live = { session, receiver, ended, sends: { since: Date.now(), count: 0 } };
+      const sends = { since: Date.now(), count: 0 };
+      this.#live = { session, receiver, ended, sends, quota: new WriteQuota() };
       this.fault = undefined;
       this.#opened.resolve();
       ended.signal.addEventListener("abort", () => {
@@ -144,6 +149,8 @@ export class Link implements Carrier {
     try {
       this.#pacer.onRefused(await this.#call(live, timeout, live.session.send(peer, text)));
     } catch (error) {
+      const spent = live.quota.onFailed(error);
+      if (spent !== undefined) live.ended.abort(spent);
       if (live.ended.signal.aborted) return false;
       const fault = explainSdkError(this.#network, error);
       if (fault.code === "NETWORK_DOWN") throw error;
@@ -151,6 +158,7 @@ export class Link implements Carrier {
     } finally {
       live.receiver.onSent();
     }
+    live.quota.onSent();
     if (this.fault?.code === "STORAGE") this.fault = undefined;
     if (Date.now() - live.sends.since > MINUTE) live.sends = { since: Date.now(), count: 0 };
     if (++live.sends.count > SENDS_PER_MINUTE) live.ended.abort(RENEWAL);

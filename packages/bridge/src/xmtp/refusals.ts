@@ -1,4 +1,6 @@
+import { messageOf } from "@skapi/protocol/errors";
 import type { Client } from "@xmtp/node-sdk";
+import { WriteRefused } from "../quota.ts";
 
 /**
  * The SDK retries a refused write without a word. Its counter of requests gives that away: it rises
@@ -12,6 +14,22 @@ export class Refusals {
 
   constructor(client: Client) {
     this.#client = client;
+  }
+
+  get #requests(): number {
+    return Number(this.#client.debugInformation.apiStatistics().sendGroupMessages);
+  }
+
+  /** Rejects with `WriteRefused` where the node, and not the peer, is why `send` failed. */
+  async blaming(send: () => Promise<void>): Promise<void> {
+    const before = this.#requests;
+    try {
+      await send();
+    } catch (cause) {
+      const text = messageOf(cause);
+      const isRefused = text.includes("errors publishing intents") && this.#requests > before + 1;
+      throw isRefused ? new WriteRefused(text, { cause }) : cause;
+    }
   }
 
   /** For work that writes commits as well, which are no sign of refusal. */
@@ -31,8 +49,7 @@ export class Refusals {
 
   /** How many writes were refused since it was last asked. */
   take(): number {
-    const requests = Number(this.#client.debugInformation.apiStatistics().sendGroupMessages);
-    const refused = Math.max(0, requests - this.#messages - this.#surplus);
+    const refused = Math.max(0, this.#requests - this.#messages - this.#surplus);
     this.#surplus += refused;
     return this.#settingUp > 0 ? 0 : refused;
   }

@@ -70,7 +70,8 @@ class XmtpSession implements Session {
       this.#refusals.onMessage();
       await conversation.sendText(text);
     };
-    await (this.#reached.has(peer) ? write() : this.#refusals.excusing(write()));
+    const sending = this.#refusals.blaming(write);
+    await (this.#reached.has(peer) ? sending : this.#refusals.excusing(sending));
     this.#reached.add(peer);
     return this.#refusals.take();
   }
