@@ -31,11 +31,16 @@ const STOP_TIMEOUT_MS = 15 * SECOND;
 /** A grandchild may hold the pipes open, so their end is awaited only this long. */
 const LAST_WORDS_MS = 500;
 
-/**
- * For XMTP's native library. With huge pages its allocator holds some 50 MB more, and with a Rust
- * developer's RUST_BACKTRACE it reads debug symbols for errors that it goes on to handle.
- */
-const BRIDGE_ENV = { MIMALLOC_ALLOW_THP: "0", RUST_LIB_BACKTRACE: "0" };
+/** Settings that keep the bridge small. The user's own come later, and so win. */
+function bridgeEnv(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return {
+    // With huge pages, the allocator of XMTP's native library holds some 50 MB more.
+    MIMALLOC_ALLOW_THP: "0",
+    ...env,
+    // The SDK's objects hold whole messages outside the heap, until a collection frees them.
+    NODE_OPTIONS: `--max-semi-space-size=4 ${env["NODE_OPTIONS"] ?? ""}`,
+  };
+}
 
 /** The child loads its modules at once, and then waits for `start`. */
 export function spawnChild(program: Program, { cwd, env, log }: ChildOptions): Child {
@@ -43,7 +48,7 @@ export function spawnChild(program: Program, { cwd, env, log }: ChildOptions): C
   // Its own session keeps Ctrl-C from it, so that the parent chooses the order of stopping.
   const child = spawn(process.execPath, [programPath(program)], {
     cwd,
-    env: program === "bridge" ? { ...BRIDGE_ENV, ...env } : env,
+    env: program === "bridge" ? bridgeEnv(env) : env,
     detached: true,
     stdio: ["ignore", output, output, "ipc"],
   });
