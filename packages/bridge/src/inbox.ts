@@ -54,6 +54,8 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
     this.#limits = limits;
     try {
       this.#db = openDatabase(path, MIGRATIONS);
+      // Messages are seldom read back, so the default 16 MB would only hold what has passed.
+      this.#db.pragma("cache_size = -2048");
       this.#newest = this.#sql("SELECT acknowledged FROM progress").pluck().get() as number;
       const rows = this.#sql("SELECT position, sender, bytes FROM messages").raw().iterate();
       for (const [position, sender, bytes] of rows as Iterable<[number, string, number]>) {
