@@ -31,24 +31,21 @@ const STOP_TIMEOUT_MS = 15 * SECOND;
 /** A grandchild may hold the pipes open, so their end is awaited only this long. */
 const LAST_WORDS_MS = 500;
 
-/** Settings that keep the bridge small. The user's own come later, and so win. */
-function bridgeEnv(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return {
-    // With huge pages, the allocator of XMTP's native library holds some 50 MB more.
-    MIMALLOC_ALLOW_THP: "0",
-    ...env,
-    // The SDK's objects hold whole messages outside the heap, until a collection frees them.
-    NODE_OPTIONS: `--max-semi-space-size=4 ${env["NODE_OPTIONS"] ?? ""}`,
-  };
+/** With huge pages, the allocator of XMTP's native library holds some 50 MB more. */
+const BRIDGE_ENV = { MIMALLOC_ALLOW_THP: "0" };
+
+/** A small young generation frees the copies of a large payload sooner. The user's choice wins. */
+function nodeFlags(env: NodeJS.ProcessEnv): string[] {
+  return /semi.space/.test(env["NODE_OPTIONS"] ?? "") ? [] : ["--max-semi-space-size=4"];
 }
 
 /** The child loads its modules at once, and then waits for `start`. */
 export function spawnChild(program: Program, { cwd, env, log }: ChildOptions): Child {
   const output = log ? "pipe" : "ignore";
   // Its own session keeps Ctrl-C from it, so that the parent chooses the order of stopping.
-  const child = spawn(process.execPath, [programPath(program)], {
+  const child = spawn(process.execPath, [...nodeFlags(env), programPath(program)], {
     cwd,
-    env: program === "bridge" ? bridgeEnv(env) : env,
+    env: program === "bridge" ? { ...BRIDGE_ENV, ...env } : env,
     detached: true,
     stdio: ["ignore", output, output, "ipc"],
   });
