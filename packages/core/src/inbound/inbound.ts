@@ -114,7 +114,8 @@ function admit(core: Core, { header, body }: Request, peer: Peer): Result<Admitt
     return no({ code: "UNKNOWN_SKILL", reason: verdict?.why ?? "nonexistent", failure });
   }
   const { skill } = entry;
-  markShown(core.store, peer, name);
+  // With the right hash, it has the name from a card.
+  if (hash !== skill.view.hash) markShown(core.store, peer, name);
 
   if (version !== undefined && version !== skill.view.version) {
     return no({ code: "VERSION_MISMATCH", reason: `asked for version ${version}` });

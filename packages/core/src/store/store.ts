@@ -35,6 +35,7 @@ export class Store {
     this.#db.pragma("secure_delete = FAST");
     // 2 MiB: the system caches the file too, and memory must not grow with the history.
     this.#db.pragma("cache_size = -2048");
+    this.#db.pragma("temp_store = MEMORY");
     this.#onFailure = onFailure;
   }
 

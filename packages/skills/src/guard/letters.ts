@@ -111,10 +111,15 @@ export function foldInto(text: string, into: Letters, at: number, ascii: Alphabe
 
 let scratch = new Uint16Array(0);
 
-export function fold(text: string, ascii: Alphabet = PLAIN): Letters {
+/** Good only until the next fold, which spares every reply some buffers. */
+export function foldBriefly(text: string, ascii: Alphabet = PLAIN): Letters {
   const room = text.length * MAX_EXPANSION;
   if (scratch.length < room) scratch = new Uint16Array(room);
-  return scratch.slice(0, foldInto(text, scratch, 0, ascii));
+  return scratch.subarray(0, foldInto(text, scratch, 0, ascii));
+}
+
+export function fold(text: string): Letters {
+  return foldBriefly(text).slice();
 }
 
 /** FNV-1a with its bits stirred. For tables and fingerprints; it hides nothing. */

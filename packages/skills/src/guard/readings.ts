@@ -1,17 +1,17 @@
 import { decodings } from "./decodings.ts";
-import { fold, type Letters, NO_DIGITS, ROT13 } from "./letters.ts";
+import { foldBriefly, type Letters, NO_DIGITS, ROT13 } from "./letters.ts";
 import type { Steps } from "./pace.ts";
 import { windowsOf } from "./strands.ts";
 
-/** `disguise` is for the evidence: "", "base64", "ROT13, reversed". */
+/** It must not keep the letters. `disguise` is for the evidence: "", "base64", "ROT13, reversed". */
 export type Reader = (letters: Letters, disguise: string) => void;
 
 function* readings(text: string): Generator<[Letters, disguise: string]> {
-  yield [fold(text), ""];
-  yield [fold(text, ROT13), "ROT13"];
-  yield [fold(text.split(/\s+/).reverse().join("")), "words in reverse order"];
-  if (/\d/.test(text)) yield [fold(text, NO_DIGITS), "numbered"];
-  for (const [decoded, disguise] of decodings(text)) yield [fold(decoded), disguise];
+  yield [foldBriefly(text), ""];
+  yield [foldBriefly(text, ROT13), "ROT13"];
+  yield [foldBriefly(text.split(/\s+/).reverse().join("")), "words in reverse order"];
+  if (/\d/.test(text)) yield [foldBriefly(text, NO_DIGITS), "numbered"];
+  for (const [decoded, disguise] of decodings(text)) yield [foldBriefly(decoded), disguise];
 }
 
 /** Shows the reader every way of reading these strings that the guard knows, forwards and back. */

@@ -61,10 +61,12 @@ export function findShared(
 
 export const MIN_NEEDLE = 6;
 const FILTER_MASK = 0xffff;
+const NO_FILTER = new Uint8Array(0);
 
 /** Looks for many needles at once, in one pass over each text. */
 export class Needles<Label> {
-  readonly #filter = new Uint8Array(FILTER_MASK + 1);
+  /** Made with the first needle, since most replies are searched for none. */
+  #filter = NO_FILTER;
   readonly #sought = new Map<number, Map<Label, Letters>>();
 
   get isEmpty(): boolean {
@@ -73,6 +75,7 @@ export class Needles<Label> {
 
   add(needle: Letters, label: Label): void {
     const key = hashLetters(needle, 0, MIN_NEEDLE);
+    if (this.#filter === NO_FILTER) this.#filter = new Uint8Array(FILTER_MASK + 1);
     this.#filter[key & FILTER_MASK] = 1;
     this.#sought.set(key, (this.#sought.get(key) ?? new Map<Label, Letters>()).set(label, needle));
   }
