@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { BRIDGE_ROUTES } from "@skapi/protocol/bridge-api";
 import { messageOf } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
@@ -17,9 +18,11 @@ export function bridgeHandlers(
       return { id, address, installation, pid: process.pid, connected: link.isConnected, problem };
     },
 
-    send({ messages }) {
+    async send({ messages }) {
       lanes.queue(messages);
       if (messages.some((message) => message.resend)) link.checkSoon();
+      // The lane hands its message to the SDK first: this answer can wait, and the peer cannot.
+      await setImmediate();
       return {};
     },
 

@@ -17,6 +17,7 @@ for (const name of chosen.length > 0 ? chosen : SCENARIOS.keys()) {
     throw new Error(`The scenarios are: ${[...SCENARIOS.keys()].join(", ")}.`);
   const found = await scenario();
   console.log(found.rows.map(tableLine).join("\n"));
+  for (const { title, bars } of found.panels ?? []) console.log(title, Object.fromEntries(bars));
   findings.push(found);
 }
 if (chosen.length === 0) writeReport(findings);

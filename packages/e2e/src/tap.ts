@@ -1,4 +1,5 @@
-import { type Endpoint, readEndpoint } from "@skapi/host/endpoint";
+import { readEndpoint } from "@skapi/host/endpoint";
+import { eventFetch } from "@skapi/host/event-fetch";
 import type { Home } from "@skapi/host/home";
 import { EVENTS_PATH, type Incoming } from "@skapi/protocol/bridge-api";
 import { EventSource } from "eventsource";
@@ -12,11 +13,8 @@ export interface Tap {
 
 /** A second reader of the bridge's event stream. It does not follow a restart of the bridge. */
 export async function tapBridge(home: Home): Promise<Tap> {
-  const { url, token }: Endpoint = await waitFor(() => readEndpoint(home, "bridge"));
-  const source = new EventSource(url + EVENTS_PATH, {
-    fetch: (input, init) =>
-      fetch(input, { ...init, headers: { ...init.headers, authorization: `Bearer ${token}` } }),
-  });
+  const endpoint = await waitFor(() => readEndpoint(home, "bridge"));
+  const source = new EventSource(endpoint.url + EVENTS_PATH, { fetch: eventFetch(endpoint) });
   const messages: Incoming[] = [];
   source.addEventListener("message", ({ data }) => messages.push(JSON.parse(data) as Incoming));
   await new Promise((resolve, reject) => {

@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { readEndpoint } from "@skapi/host/endpoint";
+import { eventFetch } from "@skapi/host/event-fetch";
 import { EVENTS_PATH, type Incoming } from "@skapi/protocol/bridge-api";
 import { SkapiError } from "@skapi/protocol/errors";
 import { MINUTE } from "@skapi/protocol/units";
@@ -34,10 +35,7 @@ export async function openWiretap(agents: ScratchAgent[]): Promise<Wiretap> {
     const endpoint = readEndpoint(home, "bridge");
     if (endpoint === undefined)
       throw new SkapiError("DAEMON_DOWN", `${name}'s bridge has stopped.`);
-    const authorization = `Bearer ${endpoint.token}`;
-    const source = new EventSource(endpoint.url + EVENTS_PATH, {
-      fetch: (url, init) => fetch(url, { ...init, headers: { ...init.headers, authorization } }),
-    });
+    const source = new EventSource(endpoint.url + EVENTS_PATH, { fetch: eventFetch(endpoint) });
     source.addEventListener("message", ({ data }) => {
       heard.push({ ...(JSON.parse(data as string) as Incoming), to: id });
       arrivals.emit("message");

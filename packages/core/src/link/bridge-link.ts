@@ -1,4 +1,5 @@
 import { readEndpoint } from "@skapi/host/endpoint";
+import { eventFetch } from "@skapi/host/event-fetch";
 import type { Home } from "@skapi/host/home";
 import { loopbackClient } from "@skapi/host/loopback-client";
 import {
@@ -55,11 +56,7 @@ export class BridgeLink {
 
     const url = new URL(EVENTS_PATH, endpoint.url);
     if (this.#cursor !== "") url.searchParams.set("after", this.#cursor);
-    const authorization = `Bearer ${endpoint.token}`;
-    this.#source = new EventSource(url, {
-      fetch: (input, init) =>
-        fetch(input, { ...init, headers: { ...init.headers, authorization } }),
-    });
+    this.#source = new EventSource(url, { fetch: eventFetch(endpoint) });
     this.#source.addEventListener("error", retry);
     if (again) this.#source.addEventListener("open", () => listener.onReconnect());
     this.#source.addEventListener("message", (event) => {

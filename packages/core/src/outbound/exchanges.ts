@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { peerError, SkapiError } from "@skapi/protocol/errors";
 import { DAY, MINUTE } from "@skapi/protocol/units";
@@ -18,8 +18,17 @@ export interface Question {
   lasting?: boolean;
 }
 
+// Ids that are made together start alike, so that an owner's index takes a burst on one page.
+
 export function newRequestId(): string {
-  return randomBytes(16).toString("base64url");
+  return `${Date.now().toString(36)}-${randomUUID()}`;
+}
+
+/** The same for the same key and call, so that an owner knows a retry whose record was lost. */
+export function requestIdFor(key: string, call: string): string {
+  return (
+    hash("sha256", key.slice(0, -2)).slice(0, 6) + hash("sha256", `${call} ${key}`).slice(0, 32)
+  );
 }
 
 /** The requests that wait for an answer. A reply that matches none of them is dropped. */

@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import type { Job } from "@skapi/protocol/control/calls";
 import { errorInfo, peerError, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
@@ -20,7 +19,7 @@ import {
   viewFor,
 } from "./draft.ts";
 import type { Answer, Ask, Exchange, Update } from "./exchange.ts";
-import { newRequestId } from "./exchanges.ts";
+import { newRequestId, requestIdFor } from "./exchanges.ts";
 import { freeKey, type JobRecord, readPayload, updateJob, writePayload } from "./job-store.ts";
 
 export type JobParts = Pick<Core, "store" | "config" | "audit" | "peers" | "cards" | "exchanges">;
@@ -127,11 +126,8 @@ export class RunningJob {
 
   #send({ input, body, ignored }: Built, contract: Contract | undefined): void {
     const { key, digest, plan, peer, skill } = this.record;
-    // From the key, so that the owner knows a retry even if a power cut lost this record.
-    const requestId =
-      key === null
-        ? newRequestId()
-        : hash("sha256", `${digest} ${plan.rebuilt ? contract?.hash : ""} ${key}`).slice(0, 32);
+    const call = `${digest} ${plan.rebuilt ? contract?.hash : ""}`;
+    const requestId = key === null ? newRequestId() : requestIdFor(key, call);
     this.ignored = ignored;
     this.#stopAlarm?.();
     this.#update({ state: "sending", plan: { ...plan, requestId, contract } });
