@@ -25,7 +25,7 @@ test("bench measures a real peer, within its default limits", async () => {
   const { entries } = await owner.control("logs", {});
   const count = (event, reason) =>
     entries.filter((entry) => entry.event === event && entry.reason === reason).length;
-  expect([count("discover", "unchanged"), count("call", null)]).toEqual([31, 12]);
+  expect([count("discover", "unchanged"), count("call", null)]).toEqual([32, 12]);
   expect(entries.filter(({ event }) => event === "limited")).toEqual([]);
 });
 

@@ -1,5 +1,4 @@
 import { spawnSync } from "node:child_process";
-import { randomBytes } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { daemonControl } from "@skapi/client/daemon";
 import { afterAll, beforeAll, expect, test } from "vitest";
@@ -176,8 +175,8 @@ test("a cancel and a deadline each stop the model's request", async () => {
 
 test("16 MiB go in and out, and one byte more is refused before it is sent", async () => {
   const room = 16 * 2 ** 20 - '{"request":""}'.length;
-  const request = `é${randomBytes(room)
-    .toString("base64")
+  const request = `é${Array.from({ length: 2e5 }, (_, at) => String(at).padEnd(100, " wow"))
+    .join("")
     .slice(0, room - 2)}`;
   expect((await ending(await start(request))) === request).toBe(true);
   await expect(start(`${request}x`)).rejects.toMatchObject({ code: "TOO_LARGE" });

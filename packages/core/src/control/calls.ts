@@ -5,6 +5,7 @@ import type { Handlers } from "@skapi/protocol/route";
 import type { Tier } from "@skapi/protocol/tier";
 import { SECOND } from "@skapi/protocol/units";
 import { parseBody, TierResult } from "@skapi/protocol/wire/bodies";
+import type { SkillView } from "@skapi/protocol/view";
 import type { Core } from "../core.ts";
 import { present } from "../outbound/cards.ts";
 import { badReply, type Question } from "../outbound/exchanges.ts";
@@ -30,7 +31,7 @@ async function redeem(
   text: string,
   name: string | undefined,
   timeoutMs: number,
-): Promise<{ peer: Peer; tier: Tier }> {
+): Promise<{ peer: Peer; tier: Tier; skills: SkillView[] }> {
   const invite = readInvite(core, text);
   const owner = checkReachable(await findPeer(core, invite.owner));
   if (name !== undefined) core.peers.checkFree(name, owner.id);
@@ -38,13 +39,25 @@ async function redeem(
 
   const wanted = name ?? (owner.listed ? owner.name : suggestedName(invite.name, owner.id));
   const body = { invite: invite.secret, name: core.agent.name };
-  const { tier } = await askForTier(
+  const redeeming = askForTier(
     core,
     { ...owner, name: wanted },
     { type: "trust_request", body, timeoutMs },
   );
+  // In the same message, which saves a round trip. It is refused if the two are read out of order.
+  const early = core.cards.refresh(owner, timeoutMs).catch(() => undefined);
+  const { tier } = await redeeming;
+
   const peer = core.peers.list(owner.id, wanted, { suggested: name === undefined });
-  return { peer: name === undefined ? peer : core.peers.rename(peer, name), tier };
+  if (name !== undefined) core.peers.rename(peer, name);
+  const fetched =
+    (await early) ??
+    (await core.cards.refresh(peer, timeoutMs).catch((error: unknown) => {
+      // The invite was good, but the access that it gave has already ended.
+      if (errorInfo(error).code === "FORBIDDEN") return undefined;
+      throw error;
+    }));
+  return { peer, tier, skills: fetched ? present(fetched.card).skills : [] };
 }
 
 export async function findRecipient(core: Core, ref: string): Promise<Peer> {
@@ -73,13 +86,8 @@ export function callHandlers(core: Core): Handlers<typeof CALL_ROUTES> {
   const { cards, jobs, config } = core;
   return {
     async connect({ invite, name, timeoutMs = ANSWER_TIMEOUT_MS }) {
-      const { peer, tier } = await redeem(core, invite, name, timeoutMs);
-      const fetched = await cards.refresh(peer, timeoutMs).catch((error: unknown) => {
-        // The invite was good, but the access that it gave has already ended.
-        if (errorInfo(error).code === "FORBIDDEN") return undefined;
-        throw error;
-      });
-      return { peer: nameOf(peer), tier, skills: fetched ? present(fetched.card).skills : [] };
+      const { peer, ...rest } = await redeem(core, invite, name, timeoutMs);
+      return { peer: nameOf(peer), ...rest };
     },
 
     async ping({ peer: ref, timeoutMs = ANSWER_TIMEOUT_MS }) {
