@@ -166,17 +166,17 @@ export async function scale(): Promise<Findings> {
   });
 
   const pids = await pidsOf(big.owner);
-  const megabytes: number[] = [];
+  const [core, bridge] = [[], []] as [number[], number[]];
   for (let fifth = 0; fifth < 5; fifth++) {
     await inFlight(20_000, 64, () => big.call());
-    megabytes.push(total(pids, memory) / MB);
+    for (const [at, pid] of pids.entries()) [core, bridge][at]?.push(memory(pid) / MB);
   }
   await inFlight(4000, 64, () => fresh.call());
   const ms = await interleave(20, {
     big: times(20, () => big.call()),
     fresh: times(20, () => fresh.call()),
   });
-  const growth = (megabytes.at(-1) ?? 0) / (megabytes[0] ?? 0);
+  const flat = [core, bridge].every((sizes) => Math.max(...sizes) <= 1.1 * (sizes[0] ?? 0));
   return {
     rows: [
       {
@@ -186,8 +186,8 @@ export async function scale(): Promise<Findings> {
       },
       {
         what: "The owner's memory after each 20,000 of those calls",
-        measured: `${megabytes.map(figure).join(", ")} MB`,
-        target: ["flat: within 10%", growth <= 1.1],
+        measured: `core ${core.map(figure).join(", ")} MB; bridge ${bridge.map(figure).join(", ")} MB`,
+        target: ["flat: within 10%", flat],
       },
     ],
   };
