@@ -19,7 +19,7 @@ import { Lanes } from "./lanes.ts";
 import { Link } from "./link.ts";
 import { warn } from "./log.ts";
 import { bridgePaths } from "./paths.ts";
-import { pruneDatabase } from "./xmtp/database.ts";
+import { omitLastMessages, pruneDatabase } from "./xmtp/database.ts";
 import { openSession } from "./xmtp/session.ts";
 import { newAccount } from "./xmtp/wallet.ts";
 
@@ -60,11 +60,12 @@ export async function startBridge(home: Home): Promise<{ stop(): Promise<void> }
     });
   } else {
     identity = { ...found, installation: found.installation };
-    try {
-      pruneDatabase(paths.xmtp, Math.min(inbox.scannedAt, Date.now()) - MINUTE);
-    } catch (error) {
-      warn("cannot shrink the XMTP database", messageOf(storageError(paths.xmtp, error)));
-    }
+  }
+  try {
+    omitLastMessages(paths.xmtp);
+    pruneDatabase(paths.xmtp, Math.min(inbox.scannedAt, Date.now()) - MINUTE);
+  } catch (error) {
+    warn("cannot shrink the XMTP database", messageOf(storageError(paths.xmtp, error)));
   }
 
   const link = new Link(

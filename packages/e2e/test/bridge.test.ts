@@ -11,6 +11,7 @@ import { readEndpoint } from "@skapi/host/endpoint";
 import { createHome, homeAt } from "@skapi/host/home";
 import { loopbackClient } from "@skapi/host/loopback-client";
 import { EVENTS_PATH, MAX_MESSAGE_BYTES } from "@skapi/protocol/bridge-api";
+import Sqlite from "better-sqlite3";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { FaultProxy } from "../src/fault-proxy.ts";
 import { Net } from "../src/net.ts";
@@ -134,6 +135,24 @@ describe.concurrent("a bridge alone", () => {
     await peer.send(bridge.id, "so am I");
     await waitFor(() => peer.lines.at(-1) === "still here" && after.texts.length > 0);
     expect(after.texts).toEqual(["so am I"]);
+  });
+
+  test("the SDK is left no last message to look for when it lists conversations", async () => {
+    await using bridge = await loneBridge("listing");
+    await using peer = await RawPeer.start(relayUrl);
+    await bridge.send(peer.id, ["the last one"]);
+    await waitFor(() => peer.messages.length > 0);
+    await bridge.kill();
+
+    const db = new Sqlite(join(bridge.home.bridge, "xmtp.db"));
+    const count = (rows) => db.prepare(`SELECT count(*) FROM ${rows}`).pluck().get();
+    const found = {
+      texts: count("group_messages WHERE kind = 1"),
+      listed: count("conversation_list WHERE dm_id IS NOT NULL"),
+      withLast: count("conversation_list WHERE message_id IS NOT NULL"),
+    };
+    db.close();
+    expect(found).toEqual({ texts: 1, listed: 1, withLast: 0 });
   });
 
   test("it neither listens nor speaks where a third member could, and answers look-ups", async () => {

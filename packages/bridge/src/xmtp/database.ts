@@ -6,7 +6,7 @@ import Sqlite from "better-sqlite3";
 import { lostDatabase } from "../faults.ts";
 import { sqliteFiles } from "../paths.ts";
 
-// These read the pinned SDK's own tables. Call them only before this process opens a client: the
+// These use the pinned SDK's own tables. Call them only while this process has no client open: the
 // SDK has a second copy of SQLite, and two copies in one process undo each other's file locks.
 
 function using<Value>(path: string, work: (db: Sqlite.Database) => Value): Value {
@@ -46,6 +46,20 @@ export function pruneDatabase(path: string, before: number): void {
     ).run(BigInt(before) * 1_000_000n);
     const pages = (name: string): number => db.pragma(name, { simple: true }) as number;
     if (pages("freelist_count") > pages("page_count") / 4) db.exec("VACUUM");
+  });
+}
+
+/**
+ * To find each conversation's last message, the SDK sorts the text of all messages in memory, at
+ * every sync and every listing. The bridge never asks for one, so this leaves it none to sort.
+ */
+export function omitLastMessages(path: string): void {
+  using(path, (db) => {
+    const definition = db.prepare("SELECT sql FROM sqlite_schema WHERE name = 'conversation_list'");
+    const view = definition.pluck().get() as string;
+    const without = view.replace("gm.kind = 1", "FALSE");
+    if (without === view) return;
+    db.transaction(() => db.exec("DROP VIEW conversation_list").exec(without))();
   });
 }
 
