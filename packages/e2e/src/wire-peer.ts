@@ -8,6 +8,8 @@ import { waitFor } from "./wait.ts";
 
 type Fields = Record<string, unknown>;
 
+const REPEAT_AFTER_MS = 2000;
+
 export interface WireMessage {
   from: string;
   header: Fields & { type: string; id: string };
@@ -59,15 +61,25 @@ class WirePeer {
     return this.received.filter(({ header }) => header.id === id && header.type !== "accepted");
   }
 
-  outcomeOf(id: string, nth = 0): Promise<WireMessage> {
-    return waitFor(() => this.outcomesOf(id)[nth]);
+  outcomeOf(id: string): Promise<WireMessage> {
+    return waitFor(() => this.outcomesOf(id)[0]);
   }
 
   async ask(owner: Agent, type: string, fields: Fields = {}, body?: unknown): Promise<WireMessage> {
     const header = requestHeader(type, fields);
-    const earlier = this.outcomesOf(header.id).length;
-    await this.send(owner.id, wireLine(header, body));
-    return this.outcomeOf(header.id, earlier);
+    const line = wireLine(header, body);
+    if (this.outcomesOf(header.id).length > 0) return this.#repeat(owner, header.id, line);
+    await this.send(owner.id, line);
+    return this.outcomeOf(header.id);
+  }
+
+  /** An owner that is still sending the same answer does not send it twice, so this asks again. */
+  #repeat(owner: Agent, id: string, line: string): Promise<WireMessage> {
+    const earlier = this.outcomesOf(id).length;
+    return waitFor(async () => {
+      await this.send(owner.id, line);
+      return waitFor(() => this.outcomesOf(id)[earlier], REPEAT_AFTER_MS);
+    });
   }
 
   /** The error code of the answer, or `OK`. */

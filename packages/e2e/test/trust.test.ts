@@ -81,13 +81,9 @@ describe.concurrent("with one daemon", () => {
     await peer.ask(owner, "discover");
     await owner.control("trust/demote", { peer: peer.id });
     const probe = requestHeader("call", { skill: "missing" });
-    for (const nth of [0, 1, 2]) {
-      await peer.send(
-        owner.id,
-        wireLine(probe, INPUT),
-        wireLine({ type: "result", id: "stray-reply" }, {}),
-      );
-      await peer.outcomeOf(probe.id, nth);
+    for (let times = 0; times < 3; times++) {
+      await peer.send(owner.id, wireLine({ type: "result", id: "stray-reply" }, {}));
+      expect(await peer.code(owner, "call", probe, INPUT)).toBe("UNKNOWN_SKILL");
     }
     expect([
       await call(peer, "known", { request: "throw" }),
