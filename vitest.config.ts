@@ -1,13 +1,25 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const ALL = ["packages/*/{src,test}/**/*.test.ts"];
 /** It checks that an embedded agent leaves its host as it was, so no other may have run there. */
 const ALONE = ["packages/e2e/test/library.test.ts"];
+const SHORT_BUT_SLOW = /\/e2e\/test\/(bench|demo|demo-checks|soak)\.test\.ts$/;
+
+/** With no earlier timings vitest starts long files first, and would end on these with a core idle. */
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number =>
+      SHORT_BUT_SLOW.test(moduleId) ? 0 : moduleId.includes("/e2e/") ? 1 : 2;
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   test: {
     // Each test of a promise runs several processes of its own, and must pass on a loaded machine.
     maxWorkers: 3,
+    sequence: { sequencer: SlowFirst },
     testTimeout: 180_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 60_000, interval: 50 } },
