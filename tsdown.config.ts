@@ -27,7 +27,7 @@ export default defineConfig({
   dts: { entry: "packages/sdk/src/index.ts", tsconfig: "packages/sdk/tsconfig.json" },
   banner: { dts: '/// <reference lib="esnext.disposable" />' },
   plugins: [workerFiles],
-  hooks: { "build:done": () => buildConsole(join(import.meta.dirname, "dist/console")) },
+  hooks: { "build:done": ({ options }) => buildConsole(join(options.outDir, "console")) },
   // npm links no workspace when it builds from a git URL.
   alias: Object.fromEntries(
     readdirSync(packages).map((name) => [`@skapi/${name}`, join(packages, name, "src")]),
