@@ -125,9 +125,6 @@ importers:
       ai:
         specifier: 7.1.5
         version: 7.1.5(zod@4.6.7)
-      ajv:
-        specifier: 8.20.0
-        version: 8.20.0
       better-sqlite3:
         specifier: 13.2.0
         version: 13.2.0
@@ -149,18 +146,12 @@ importers:
       eventsource:
         specifier: 5.1.7
         version: 5.1.7
-      fastify:
-        specifier: 5.12.10
-        version: 5.12.10
       ipaddr.js:
         specifier: 2.5.0
         version: 2.5.0
       js-tokens:
         specifier: 10.0.3
         version: 10.0.3
-      micro-eth-signer:
-        specifier: 0.20.1
-        version: 0.20.1
       open:
         specifier: 11.0.4
         version: 11.0.4
@@ -182,9 +173,6 @@ importers:
       unhomoglyph:
         specifier: 1.0.6
         version: 1.0.6
-      yaml:
-        specifier: 2.9.1
-        version: 2.9.1
       zod:
         specifier: 4.6.7
         version: 4.6.7
@@ -198,12 +186,21 @@ importers:
       '@xmtp/node-sdk':
         specifier: 6.1.0-nightly.20260726.b649d1a
         version: 6.1.0-nightly.20260726.b649d1a
+      ajv:
+        specifier: 8.20.0
+        version: 8.20.0
       fast-check:
         specifier: 4.11.0
         version: 4.11.0
+      fastify:
+        specifier: 5.12.10
+        version: 5.12.10
       knip:
         specifier: 6.49.0
         version: 6.49.0
+      micro-eth-signer:
+        specifier: 0.20.1
+        version: 0.20.1
       oxfmt:
         specifier: 0.80.0
         version: 0.80.0
@@ -225,6 +222,9 @@ importers:
       vitest:
         specifier: 5.1.2
         version: 5.1.2(@opentelemetry/api@1.9.1)(@types/node@24.19.3)(vite@8.4.6(@types/node@24.19.3)(esbuild@0.28.2)(jiti@2.7.0)(yaml@2.9.1))
+      yaml:
+        specifier: 2.9.1
+        version: 2.9.1
 
   packages/bridge:
     dependencies:

@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { defineConfig, type Rolldown } from "tsdown";
 import { buildConsole } from "./packages/console/build.ts";
 import { PROGRAMS } from "./packages/host/src/shipped.ts";
+import { licences } from "./scripts/licences.ts";
 
 const packages = join(import.meta.dirname, "packages");
 
@@ -26,13 +27,12 @@ export default defineConfig({
   fixedExtension: false,
   dts: { entry: "packages/sdk/src/index.ts", tsconfig: "packages/sdk/tsconfig.json" },
   banner: { dts: '/// <reference lib="esnext.disposable" />' },
-  plugins: [workerFiles],
+  plugins: [workerFiles, licences],
   hooks: { "build:done": ({ options }) => buildConsole(join(options.outDir, "console")) },
   // npm links no workspace when it builds from a git URL.
   alias: Object.fromEntries(
     readdirSync(packages).map((name) => [`@skapi/${name}`, join(packages, name, "src")]),
   ),
-  // Anything else in the bundle would be a dependency that the root manifest lacks.
-  deps: { onlyBundle: ["@xmtp/node-sdk", "@xmtp/content-type-primitives"] },
-  copy: [{ from: "node_modules/@xmtp/node-sdk/LICENSE", rename: "xmtp-node-sdk.LICENSE" }],
+  // What the root manifest's `dependencies` lack is bundled. Zod is there for the library's types.
+  deps: { alwaysBundle: ["zod"], onlyBundle: false, dts: { neverBundle: ["zod"] } },
 });
