@@ -1,9 +1,11 @@
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
-const ALL = ["packages/*/{src,test}/**/*.test.ts"];
+const E2E = "packages/e2e/test";
 /** It checks that an embedded agent leaves its host as it was, so no other may have run there. */
-const ALONE = ["packages/e2e/test/library.test.ts"];
+const ALONE = [`${E2E}/library.test.ts`];
+/** These show that a checkout works too. */
+const FROM_SOURCE = [`${E2E}/{console-link,demo,install}.test.ts`];
 const SHORT_BUT_SLOW = /\/e2e\/test\/(bench|demo|demo-checks|soak)\.test\.ts$/;
 
 /** With no earlier timings vitest starts long files first, and would end on these with a core idle. */
@@ -23,10 +25,24 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 60_000, interval: 50 } },
+    // A new worker for each file would spend a second on loading the same modules.
+    isolate: false,
     projects: [
-      // A new worker for each file would spend a second on loading the same modules.
-      { extends: true, test: { name: "shared", include: ALL, exclude: ALONE, isolate: false } },
-      { extends: true, test: { name: "alone", include: ALONE } },
+      {
+        extends: true,
+        test: {
+          name: "package",
+          include: [`${E2E}/*.test.ts`],
+          exclude: [...ALONE, ...FROM_SOURCE],
+          globalSetup: `${E2E}/setup/build-package.ts`,
+          setupFiles: `${E2E}/setup/use-package.ts`,
+        },
+      },
+      {
+        extends: true,
+        test: { name: "source", include: ["packages/*/src/**/*.test.ts", ...FROM_SOURCE] },
+      },
+      { extends: true, test: { name: "alone", include: ALONE, isolate: true } },
     ],
   },
 });

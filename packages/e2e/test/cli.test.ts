@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { shippedPath } from "@skapi/host/shipped";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Net } from "../src/net.ts";
+import { run } from "../src/processes.ts";
 import { startStubModel } from "../src/stub-model.ts";
 import { waitFor } from "../src/wait.ts";
 
@@ -109,8 +110,18 @@ describe("between those two", () => {
         load: (url, context, next) => (console.error(url), next(url, context)),
       });`,
     );
-    const env = { NODE_OPTIONS: `--require ${JSON.stringify(hook)}` };
-    const { stderr } = await succeeds(caller, ["call", "acme", "echo", "text=a"], { env });
+    // From source, since the bundle would hide those that it holds.
+    const args = [
+      "--require",
+      hook,
+      shippedPath("bin/skapi.cjs"),
+      "call",
+      "acme",
+      "echo",
+      "text=a",
+    ];
+    const { code, stderr } = await run(process.execPath, args, { env: caller.env }).finished;
+    expect(code, stderr).toBe(0);
     const libraries = stderr.matchAll(/.*node_modules\/([^/]+)/g).map(([, name]) => name);
     expect(new Set(libraries)).toEqual(new Set(["commander"]));
   });

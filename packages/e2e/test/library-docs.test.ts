@@ -1,10 +1,9 @@
 // The manual's examples, against the bundle in an empty project. `scripts/check-install` does the
 // same with the tarball itself, which needs the package registry.
-import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { shippedPath } from "@skapi/host/shipped";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { readManifest } from "../../../scripts/manifest.ts";
+import { afterAll, beforeAll, expect, inject, test } from "vitest";
 import { OPENAPI_PATH, openApiDocument } from "../../../scripts/openapi.ts";
 import { connect, Net } from "../src/net.ts";
 import { run } from "../src/processes.ts";
@@ -27,22 +26,12 @@ async function succeed(command, args, options) {
   return { stdout, stderr };
 }
 
-async function install() {
-  const installed = join(project, "node_modules/skapi");
-  net.file("project/package.json", '{ "type": "module" }');
-  const build = ["--log-level", "error", "--out-dir", join(installed, "dist")];
-  await succeed(shippedPath("node_modules/.bin/tsdown"), build, { cwd: shippedPath() });
-  cpSync(shippedPath("package.json"), join(installed, "package.json"));
-  for (const name of Object.keys(readManifest(".").dependencies)) {
-    const link = join(project, "node_modules", name);
-    mkdirSync(dirname(link), { recursive: true });
-    symlinkSync(shippedPath("node_modules", name), link);
-  }
-  cpSync(shippedPath("docs/library"), project, { recursive: true });
-}
-
 beforeAll(async () => {
-  const [acme, started] = await Promise.all([net.agent("acme"), net.agent("caller"), install()]);
+  net.file("project/package.json", '{ "type": "module" }');
+  symlinkSync(dirname(inject("installed")), join(project, "node_modules"));
+  cpSync(shippedPath("docs/library"), project, { recursive: true });
+
+  const [acme, started] = await Promise.all([net.agent("acme"), net.agent("caller")]);
   const handler = "export default (input) => ({ result: input.request.toUpperCase() });";
   await acme.serve([net.skill("shout", { handler })]);
   await connect((caller = started), acme);

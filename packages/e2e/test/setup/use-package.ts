@@ -1,0 +1,13 @@
+// Every process that a test starts is the built package's.
+import { join } from "node:path";
+import { inject, vi } from "vitest";
+
+const installed = inject("installed");
+// Its entries are named by path, so the checkout's cache would grow with each run.
+process.env.NODE_COMPILE_CACHE = join(installed, "../.cache");
+
+vi.mock("@skapi/host/shipped", async (original) => ({
+  ...(await original()),
+  programPath: (program) => join(inject("installed"), `dist/${program}.js`),
+  launcherPath: () => join(inject("installed"), "bin/skapi.cjs"),
+}));
