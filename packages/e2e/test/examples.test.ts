@@ -171,9 +171,9 @@ test.for([
   ]);
 });
 
-test("a diff of 4 MiB is reviewed to its last line", async () => {
+test("a diff of nearly 16 MiB is reviewed to its last line", async () => {
   const line = "  const total = items.reduce((sum, item) => sum + item.price, 0);\n";
-  const lines = Math.floor((4 * MIB) / (line.length + 2));
+  const lines = Math.floor((15.5 * MIB) / (line.length + 2));
   const { quality, security } = await reviewBoth(adding("big.js", line.repeat(lines) + FAULTY));
   expect(placesOf([...quality.findings, ...security.findings])).toEqual([
     `big.js:${lines + 1}`,
