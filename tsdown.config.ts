@@ -3,7 +3,8 @@ import { basename, dirname, join } from "node:path";
 import { defineConfig, type Rolldown } from "tsdown";
 import { buildConsole } from "./packages/console/build.ts";
 import { PROGRAMS } from "./packages/host/src/shipped.ts";
-import { licences } from "./scripts/licences.ts";
+import { libraryFolder, licences } from "./scripts/licences.ts";
+import { BUNDLED_LIBRARIES } from "./scripts/manifest.ts";
 
 const packages = join(import.meta.dirname, "packages");
 
@@ -20,6 +21,24 @@ const workerFiles: Rolldown.Plugin = {
   },
 };
 
+/** `onlyBundle` would have to list what these libraries import too, which changes without us. */
+const declaredOnly: Rolldown.Plugin = {
+  name: "declared-only",
+  generateBundle() {
+    const ours = [...this.getModuleIds()].filter(
+      (id) => id.startsWith(packages) && !libraryFolder(id),
+    );
+    for (const id of ours) {
+      const { importedIds = [], dynamicallyImportedIds = [] } = this.getModuleInfo(id) ?? {};
+      for (const imported of [...importedIds, ...dynamicallyImportedIds]) {
+        const name = libraryFolder(imported)?.split("/node_modules/").at(-1);
+        if (name === undefined || [...BUNDLED_LIBRARIES, "zod"].includes(name)) continue;
+        this.error(`${id} imports ${name}, which the root manifest's dependencies lack.`);
+      }
+    }
+  },
+};
+
 export default defineConfig({
   entry: { cli: "packages/cli/src/main.ts", index: "packages/sdk/src/index.ts", ...PROGRAMS },
   platform: "node",
@@ -27,12 +46,12 @@ export default defineConfig({
   fixedExtension: false,
   dts: { entry: "packages/sdk/src/index.ts", tsconfig: "packages/sdk/tsconfig.json" },
   banner: { dts: '/// <reference lib="esnext.disposable" />' },
-  plugins: [workerFiles, licences],
+  plugins: [workerFiles, declaredOnly, licences],
   hooks: { "build:done": ({ options }) => buildConsole(join(options.outDir, "console")) },
   // npm links no workspace when it builds from a git URL.
   alias: Object.fromEntries(
     readdirSync(packages).map((name) => [`@skapi/${name}`, join(packages, name, "src")]),
   ),
-  // What the root manifest's `dependencies` lack is bundled. Zod is there for the library's types.
+  // Zod is bundled although it is a dependency, which it stays for the library's types.
   deps: { alwaysBundle: ["zod"], onlyBundle: false, dts: { neverBundle: ["zod"] } },
 });

@@ -32,7 +32,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: "package",
-          include: [`${E2E}/*.test.ts`],
+          include: ["packages/*/test/**/*.test.ts"],
           exclude: [...ALONE, ...FROM_SOURCE],
           globalSetup: `${E2E}/setup/build-package.ts`,
           setupFiles: `${E2E}/setup/use-package.ts`,

@@ -2,7 +2,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Rolldown } from "tsdown";
 
-const PACKAGE_FOLDER = /^\/.*\/node_modules\/(@[^/]+\/)?[^/]+/;
+/** The folder of the library that a bundled module belongs to, if it is not ours. */
+export function libraryFolder(moduleId: string): string | undefined {
+  return /^\/.*\/node_modules\/(@[^/]+\/)?[^/]+/.exec(moduleId)?.[0];
+}
 
 function noticeOf(folder: string): string {
   const read = (file: string): string => readFileSync(join(folder, file), "utf8").trim();
@@ -17,7 +20,7 @@ export const licences: Rolldown.Plugin = {
   generateBundle(_, bundle) {
     const folders = Object.values(bundle)
       .flatMap((file) => (file.type === "chunk" ? file.moduleIds : []))
-      .flatMap((id) => PACKAGE_FOLDER.exec(id)?.[0] ?? []);
+      .flatMap((id) => libraryFolder(id) ?? []);
     const notices = new Set([...new Set(folders)].map(noticeOf).toSorted());
     const source = `${[...notices].join("\n\n")}\n`;
     this.emitFile({ type: "asset", fileName: "LICENSES.txt", source });

@@ -18,8 +18,8 @@ const BINDINGS = "@xmtp/node-bindings";
 
 /**
  * Needed only to build. As a dependency, XMTP's SDK would bring a second, older copy of its native
- * bindings, of 214 MB, that a library cannot override. The others but Preact are hundreds of files
- * that each start would load.
+ * bindings, of 214 MB, that a library cannot override. Preact is in the console's page. The rest
+ * are hundreds of files that each start would load.
  */
 export const BUNDLED_LIBRARIES = [SDK, "preact", "ajv", "fastify", "micro-eth-signer", "yaml"];
 

@@ -1,4 +1,4 @@
-// Every process that a test starts is the built package's.
+// Makes the agents, relays and commands that tests start those of the built package.
 import { join } from "node:path";
 import { inject, vi } from "vitest";
 
@@ -8,6 +8,6 @@ process.env.NODE_COMPILE_CACHE = join(installed, "../.cache");
 
 vi.mock("@skapi/host/shipped", async (original) => ({
   ...(await original()),
-  programPath: (program) => join(inject("installed"), `dist/${program}.js`),
-  launcherPath: () => join(inject("installed"), "bin/skapi.cjs"),
+  programPath: (program) => join(installed, `dist/${program}.js`),
+  launcherPath: () => join(installed, "bin/skapi.cjs"),
 }));
