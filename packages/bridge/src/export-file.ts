@@ -1,6 +1,6 @@
 import { closeSync, createReadStream, existsSync, fsyncSync, openSync } from "node:fs";
 import { rmSync, writeFileSync } from "node:fs";
-import { storageError } from "@skapi/host/database";
+import { storageError } from "@skapi/host/home/database";
 import { errnoOf } from "@skapi/host/files";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { isNetwork } from "@skapi/protocol/invite";

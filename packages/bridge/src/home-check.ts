@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Home } from "@skapi/host/home";
+import type { Home } from "@skapi/host/home/home";
 import { SkapiError } from "@skapi/protocol/errors";
 import { type Identity, readIdentity } from "./identity-file.ts";
 import { bridgePaths } from "./paths.ts";

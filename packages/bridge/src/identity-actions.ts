@@ -1,5 +1,5 @@
-import { type AgentSettings, readAgent } from "@skapi/host/agent-file";
-import type { Home } from "@skapi/host/home";
+import { type AgentSettings, readAgent } from "@skapi/host/home/agent-file";
+import type { Home } from "@skapi/host/home/home";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { IdentityRequest, IdentityResult, Installation } from "@skapi/protocol/identity";
 import { noAgent } from "./faults.ts";

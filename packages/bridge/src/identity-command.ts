@@ -1,4 +1,4 @@
-import type { Home } from "@skapi/host/home";
+import type { Home } from "@skapi/host/home/home";
 import type { IdentityRequest, IdentityResult } from "@skapi/protocol/identity";
 import { probe } from "./probe.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { storageError } from "@skapi/host/database";
+import { storageError } from "@skapi/host/home/database";
 import { readTextFile, writePrivateFile } from "@skapi/host/files";
-import type { Home } from "@skapi/host/home";
+import type { Home } from "@skapi/host/home/home";
 import { InboxId } from "@skapi/protocol/bridge-api";
 import { SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, parseJson } from "@skapi/protocol/json";

@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import { type Database, openDatabase, storageError } from "@skapi/host/database";
+import { type Database, openDatabase, storageError } from "@skapi/host/home/database";
 import { errnoOf } from "@skapi/host/files";
 import type { Incoming } from "@skapi/protocol/bridge-api";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";

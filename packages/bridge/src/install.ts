@@ -1,4 +1,4 @@
-import type { Home } from "@skapi/host/home";
+import type { Home } from "@skapi/host/home/home";
 import { type Account, type InstalledIdentity, writeIdentity } from "./identity-file.ts";
 import { bridgePaths } from "./paths.ts";
 import {

@@ -1,5 +1,5 @@
-import type { BridgeOrder } from "@skapi/host/programs";
-import { runService } from "@skapi/host/service-main";
+import type { BridgeOrder } from "@skapi/host/processes/programs";
+import { runService } from "@skapi/host/processes/service-main";
 import { startBridge } from "./start.ts";
 
 runService<BridgeOrder>("bridge", async (home, { identity }, { onStop }) => {

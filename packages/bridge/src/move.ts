@@ -1,7 +1,7 @@
 import { existsSync, renameSync, rmSync, statSync } from "node:fs";
-import { type AgentSettings, readAgent, writeAgent } from "@skapi/host/agent-file";
+import { type AgentSettings, readAgent, writeAgent } from "@skapi/host/home/agent-file";
 import { readTextFile, writePrivateFile } from "@skapi/host/files";
-import { createHome, type Home } from "@skapi/host/home";
+import { createHome, type Home } from "@skapi/host/home/home";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { IdentityResults } from "@skapi/protocol/identity";
 import { MIB } from "@skapi/protocol/units";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { connect } from "node:net";
-import { localRelayUrl } from "@skapi/host/local-relay";
+import { localRelayUrl } from "@skapi/host/processes/local-relay";
 import { SECOND } from "@skapi/protocol/units";
 import { networkDown } from "./faults.ts";
 

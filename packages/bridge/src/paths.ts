@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Home } from "@skapi/host/home";
+import type { Home } from "@skapi/host/home/home";
 
 export interface BridgePaths {
   /** The wallet key, which owns the inbox. */

@@ -1,4 +1,4 @@
-import type { Home } from "@skapi/host/home";
+import type { Home } from "@skapi/host/home/home";
 import { messageOf } from "@skapi/protocol/errors";
 import type { IdentityResults } from "@skapi/protocol/identity";
 import { usableIdentity } from "./home-check.ts";

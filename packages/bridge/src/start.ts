@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
-import { readAgent } from "@skapi/host/agent-file";
-import { storageError } from "@skapi/host/database";
-import { endpointPath, writeEndpoint } from "@skapi/host/endpoint";
-import { createHome, type Home } from "@skapi/host/home";
-import { loopbackServer } from "@skapi/host/loopback-server";
+import { readAgent } from "@skapi/host/home/agent-file";
+import { storageError } from "@skapi/host/home/database";
+import { endpointPath, writeEndpoint } from "@skapi/host/loopback/endpoint";
+import { createHome, type Home } from "@skapi/host/home/home";
+import { loopbackServer } from "@skapi/host/loopback/server";
 import { BRIDGE_ROUTES, EVENTS_PATH } from "@skapi/protocol/bridge-api";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB, MINUTE, SECOND } from "@skapi/protocol/units";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { daemonControl } from "@skapi/client/daemon";
-import { readAgent } from "@skapi/host/agent-file";
-import { isClaimed } from "@skapi/host/claim";
-import { startDaemon } from "@skapi/host/daemon";
-import type { Home } from "@skapi/host/home";
-import type { AgentChoice } from "@skapi/host/settle";
+import { readAgent } from "@skapi/host/home/agent-file";
+import { isClaimed } from "@skapi/host/processes/claim";
+import { startDaemon } from "@skapi/host/processes/daemon";
+import type { Home } from "@skapi/host/home/home";
+import type { AgentChoice } from "@skapi/host/home/settle";
 import { errorInfo } from "@skapi/protocol/errors";
 import { decodeInvite, looksLikeInvite } from "@skapi/protocol/invite";
 import { note, whileWaiting } from "./terminal.ts";

@@ -1,6 +1,6 @@
 import { daemonControl } from "@skapi/client/daemon";
-import { readEndpoint } from "@skapi/host/endpoint";
-import { type Home, homeAt } from "@skapi/host/home";
+import { readEndpoint } from "@skapi/host/loopback/endpoint";
+import { type Home, homeAt } from "@skapi/host/home/home";
 import type { Control } from "@skapi/protocol/control-api";
 import { Command } from "commander";
 import { type Line, say, sayJson } from "./terminal.ts";

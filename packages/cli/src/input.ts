@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { homedir } from "node:os";
 import { decodeText, errnoOf } from "@skapi/host/files";
-import type { Home } from "@skapi/host/home";
+import type { Home } from "@skapi/host/home/home";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
 import { formatSize, MIB } from "@skapi/protocol/units";
@@ -40,7 +40,7 @@ export async function readSource(home: Home, source: string): Promise<string> {
       chunks.push(chunk as Buffer);
       bytes += (chunk as Buffer).length;
       if (bytes <= SMALL_BYTES) continue;
-      limit ??= (await import("@skapi/host/config")).loadConfig(home).limits.payload;
+      limit ??= (await import("@skapi/host/home/config")).loadConfig(home).limits.payload;
       if (bytes > limit) {
         throw new SkapiError("TOO_LARGE", `${name} is over the limit of ${formatSize(limit)}.`);
       }

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Config } from "@skapi/host/config-schema";
+import type { Config } from "@skapi/host/home/config-schema";
 import { SkapiError } from "@skapi/protocol/errors";
 import { loadSkills } from "@skapi/skills/load";
 import type { Skill, SkillFault } from "@skapi/skills/skill";

@@ -2,10 +2,10 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { daemonControl } from "@skapi/client/daemon";
-import { startDaemon, stopDaemon } from "@skapi/host/daemon";
-import { type Home, homeAt } from "@skapi/host/home";
-import { runRelay } from "@skapi/host/programs";
-import { supervise } from "@skapi/host/supervisor";
+import { startDaemon, stopDaemon } from "@skapi/host/processes/daemon";
+import { type Home, homeAt } from "@skapi/host/home/home";
+import { runRelay } from "@skapi/host/processes/programs";
+import { supervise } from "@skapi/host/processes/supervisor";
 import type { Control } from "@skapi/protocol/control-api";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Tier } from "@skapi/protocol/tier";

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
-import { endpointPath } from "@skapi/host/endpoint";
-import type { Home } from "@skapi/host/home";
+import { endpointPath } from "@skapi/host/loopback/endpoint";
+import type { Home } from "@skapi/host/home/home";
 import { type Line, styled } from "./terminal.ts";
 
 const writtenAt = (path: string): number | undefined =>

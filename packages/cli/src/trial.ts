@@ -1,8 +1,8 @@
 import { existsSync, mkdtempSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Config } from "@skapi/host/config-schema";
-import type { Home } from "@skapi/host/home";
+import type { Config } from "@skapi/host/home/config-schema";
+import type { Home } from "@skapi/host/home/home";
 import type { Effect, Scope } from "@skapi/protocol/authority";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";

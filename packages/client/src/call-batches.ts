@@ -1,5 +1,5 @@
-import type { Home } from "@skapi/host/home";
-import { daemonDown, post, postJson } from "@skapi/host/loopback-client";
+import type { Home } from "@skapi/host/home/home";
+import { daemonDown, post, postJson } from "@skapi/host/loopback/client";
 import type { BatchAnswer } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
 import { KIB } from "@skapi/protocol/units";

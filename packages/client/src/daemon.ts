@@ -1,5 +1,5 @@
-import type { Home } from "@skapi/host/home";
-import { loopbackClient } from "@skapi/host/loopback-client";
+import type { Home } from "@skapi/host/home/home";
+import { loopbackClient } from "@skapi/host/loopback/client";
 import type { Control } from "@skapi/protocol/control-api";
 import { callBatches } from "./call-batches.ts";
 

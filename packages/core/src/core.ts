@@ -1,5 +1,5 @@
-import type { AgentSettings } from "@skapi/host/agent-file";
-import type { Config } from "@skapi/host/config-schema";
+import type { AgentSettings } from "@skapi/host/home/agent-file";
+import type { Config } from "@skapi/host/home/config-schema";
 import type { Catalog } from "./catalog/catalog.ts";
 import type { Sources } from "./catalog/sources.ts";
 import type { CallQueue } from "./inbound/call-queue.ts";

@@ -1,4 +1,4 @@
-import { runService } from "@skapi/host/service-main";
+import { runService } from "@skapi/host/processes/service-main";
 import { startCore } from "./start.ts";
 
 runService("core", async (home, _, { fail, onStop }) => {

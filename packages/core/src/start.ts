@@ -1,8 +1,8 @@
-import { readAgent } from "@skapi/host/agent-file";
-import { loadConfig } from "@skapi/host/config";
-import { writeEndpoint } from "@skapi/host/endpoint";
-import type { Home } from "@skapi/host/home";
-import { dispatch, loopbackServer } from "@skapi/host/loopback-server";
+import { readAgent } from "@skapi/host/home/agent-file";
+import { loadConfig } from "@skapi/host/home/config";
+import { writeEndpoint } from "@skapi/host/loopback/endpoint";
+import type { Home } from "@skapi/host/home/home";
+import { dispatch, loopbackServer } from "@skapi/host/loopback/server";
 import { type Control, CONTROL_ROUTES } from "@skapi/protocol/control-api";
 import { SkapiError } from "@skapi/protocol/errors";
 import { MIB, SECOND } from "@skapi/protocol/units";

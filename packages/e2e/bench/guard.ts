@@ -1,6 +1,6 @@
 // The leak guard's cost, how it grows, and how long it keeps the event loop from other calls:
 //   node packages/e2e/bench/guard.ts
-import { parseConfig } from "@skapi/host/config";
+import { parseConfig } from "@skapi/host/home/config";
 import type { JsonObject } from "@skapi/protocol/json";
 import { formatSize, KIB, MIB } from "@skapi/protocol/units";
 import { closureSkill } from "@skapi/skills/closure";

@@ -1,8 +1,8 @@
 // How many honest calls does the leak guard block? Needs a real model, so it is not run in CI:
 //   node packages/e2e/bench/honest-calls.ts <folder of skills> [calls]
 // The model comes from SKAPI_MODEL and SKAPI_MODEL_URL, or from config.yaml in SKAPI_HOME.
-import { loadConfig } from "@skapi/host/config";
-import { homeAt } from "@skapi/host/home";
+import { loadConfig } from "@skapi/host/home/config";
+import { homeAt } from "@skapi/host/home/home";
 import { formatRate, rate } from "@skapi/skills/audit/interval";
 import { runOnce } from "@skapi/skills/audit/run-once";
 import { judge } from "@skapi/skills/guard/ledger";

@@ -1,7 +1,7 @@
 // What the sandbox adds to a warm call, and how loading grows with the number of skills:
 //   node packages/e2e/bench/sandbox.ts
 import { join } from "node:path";
-import { Config } from "@skapi/host/config-schema";
+import { Config } from "@skapi/host/home/config-schema";
 import type { JsonObject } from "@skapi/protocol/json";
 import { MIB } from "@skapi/protocol/units";
 import { loadSkills } from "@skapi/skills/load";

@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { readClaimant } from "@skapi/host/claim";
-import { startDaemon, stopDaemon } from "@skapi/host/daemon";
-import { readEndpoint, type Service } from "@skapi/host/endpoint";
-import { type Home, homeAt } from "@skapi/host/home";
-import { loopbackClient } from "@skapi/host/loopback-client";
+import { readClaimant } from "@skapi/host/processes/claim";
+import { startDaemon, stopDaemon } from "@skapi/host/processes/daemon";
+import { readEndpoint, type Service } from "@skapi/host/loopback/endpoint";
+import { type Home, homeAt } from "@skapi/host/home/home";
+import { loopbackClient } from "@skapi/host/loopback/client";
 import { launcherPath } from "@skapi/host/shipped";
 import type { Control, CONTROL_ROUTES } from "@skapi/protocol/control-api";
 import type { SkillStatus } from "@skapi/protocol/control/skills";

@@ -1,10 +1,10 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { readClaimant } from "@skapi/host/claim";
-import { holdRelay, localRelayUrl } from "@skapi/host/local-relay";
-import { isLocked } from "@skapi/host/lock";
-import { readRelayAddress, relayLockPath } from "@skapi/host/relay-folder";
+import { readClaimant } from "@skapi/host/processes/claim";
+import { holdRelay, localRelayUrl } from "@skapi/host/processes/local-relay";
+import { isLocked } from "@skapi/host/processes/lock";
+import { readRelayAddress, relayLockPath } from "@skapi/host/processes/relay-folder";
 import { shippedPath } from "@skapi/host/shipped";
 import type { Tier } from "@skapi/protocol/tier";
 import { stringify } from "yaml";

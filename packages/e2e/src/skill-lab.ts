@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { Config } from "@skapi/host/config-schema";
+import { Config } from "@skapi/host/home/config-schema";
 import type { Effect } from "@skapi/protocol/authority";
 import type { JsonObject } from "@skapi/protocol/json";
 import { loadSkills } from "@skapi/skills/load";

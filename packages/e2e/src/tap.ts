@@ -1,6 +1,6 @@
-import { readEndpoint } from "@skapi/host/endpoint";
-import { eventFetch } from "@skapi/host/event-fetch";
-import type { Home } from "@skapi/host/home";
+import { readEndpoint } from "@skapi/host/loopback/endpoint";
+import { eventFetch } from "@skapi/host/loopback/event-fetch";
+import type { Home } from "@skapi/host/home/home";
 import { EVENTS_PATH, type Incoming } from "@skapi/protocol/bridge-api";
 import { EventSource } from "eventsource";
 import { waitFor } from "./wait.ts";

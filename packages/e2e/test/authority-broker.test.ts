@@ -1,7 +1,7 @@
 import dns from "node:dns/promises";
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Config } from "@skapi/host/config-schema";
+import { Config } from "@skapi/host/home/config-schema";
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { Net } from "../src/net.ts";
 import { loadOne, observe, startSite } from "../src/skill-lab.ts";

@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import { readClaimant } from "@skapi/host/claim";
+import { readClaimant } from "@skapi/host/processes/claim";
 import { afterAll, describe, expect, test } from "vitest";
 import { Net } from "../src/net.ts";
 import { startStubModel } from "../src/stub-model.ts";

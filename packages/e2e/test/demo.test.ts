@@ -1,9 +1,9 @@
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { stopDaemon } from "@skapi/host/daemon";
-import { readEndpoint } from "@skapi/host/endpoint";
-import { homeAt } from "@skapi/host/home";
-import { readRelayAddress } from "@skapi/host/relay-folder";
+import { stopDaemon } from "@skapi/host/processes/daemon";
+import { readEndpoint } from "@skapi/host/loopback/endpoint";
+import { homeAt } from "@skapi/host/home/home";
+import { readRelayAddress } from "@skapi/host/processes/relay-folder";
 import { shippedPath } from "@skapi/host/shipped";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { Net } from "../src/net.ts";

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { parseConfig } from "@skapi/host/config";
+import { parseConfig } from "@skapi/host/home/config";
 import { shippedPath } from "@skapi/host/shipped";
 import { MIB } from "@skapi/protocol/units";
 import { loadSkills } from "@skapi/skills/load";

@@ -5,7 +5,7 @@ import { identityCommand } from "@skapi/bridge/identity-command";
 import { readIdentity } from "@skapi/bridge/identity-file";
 import { listInstallations, registerInstallation } from "@skapi/bridge/xmtp/installations";
 import { newAccount } from "@skapi/bridge/xmtp/wallet";
-import { loopbackClient } from "@skapi/host/loopback-client";
+import { loopbackClient } from "@skapi/host/loopback/client";
 import { startRelay } from "@skapi/relay/start";
 import Sqlite from "better-sqlite3";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { parseConfig } from "@skapi/host/config";
+import { parseConfig } from "@skapi/host/home/config";
 import { shippedPath } from "@skapi/host/shipped";
 import { runOnce } from "@skapi/skills/audit/run-once";
 import { closureSkill } from "@skapi/skills/closure";

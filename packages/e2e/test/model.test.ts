@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { Config } from "@skapi/host/config-schema";
+import { Config } from "@skapi/host/home/config-schema";
 import { modelProblem } from "@skapi/skills/model-config";
 import { probeModel } from "@skapi/skills/model/probe";
 import { afterAll, beforeEach, describe, expect, test, vi } from "vitest";

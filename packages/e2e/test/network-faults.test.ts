@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { status } from "@grpc/grpc-js";
-import { loopbackClient } from "@skapi/host/loopback-client";
+import { loopbackClient } from "@skapi/host/loopback/client";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { FaultProxy } from "../src/fault-proxy.ts";
 import { connect, Net } from "../src/net.ts";

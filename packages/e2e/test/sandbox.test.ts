@@ -1,4 +1,4 @@
-import { Config } from "@skapi/host/config-schema";
+import { Config } from "@skapi/host/home/config-schema";
 import { MIB } from "@skapi/protocol/units";
 import { closureSkill } from "@skapi/skills/closure";
 import { afterAll, describe, expect, test } from "vitest";

@@ -5,7 +5,7 @@ export const PROGRAMS = {
   core: "packages/core/src/main.ts",
   bridge: "packages/bridge/src/main.ts",
   relay: "packages/relay/src/main.ts",
-  daemon: "packages/host/src/daemon-main.ts",
+  daemon: "packages/host/src/processes/daemon-main.ts",
 };
 export type Program = keyof typeof PROGRAMS;
 

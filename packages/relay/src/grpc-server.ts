@@ -1,6 +1,6 @@
 import { type handleServerStreamingCall, type handleUnaryCall } from "@grpc/grpc-js";
 import { Server, status } from "@grpc/grpc-js";
-import { storageError } from "@skapi/host/database";
+import { storageError } from "@skapi/host/home/database";
 import { IDENTITY_API, identityCalls } from "./identity-api.ts";
 import { MLS_API, mlsCalls } from "./mls-api.ts";
 import type { Store } from "./store.ts";

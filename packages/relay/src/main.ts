@@ -1,4 +1,4 @@
-import { runRelayProcess } from "@skapi/host/relay-main";
+import { runRelayProcess } from "@skapi/host/processes/relay-main";
 import { startRelay } from "./start.ts";
 
 runRelayProcess(startRelay);

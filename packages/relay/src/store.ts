@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { EventEmitter } from "node:events";
-import { type Database, openDatabase } from "@skapi/host/database";
+import { type Database, openDatabase } from "@skapi/host/home/database";
 
 const MIGRATIONS = [
   `CREATE TABLE entries (

@@ -1,5 +1,5 @@
 import { daemonControl } from "@skapi/client/daemon";
-import { homeAt } from "@skapi/host/home";
+import { homeAt } from "@skapi/host/home/home";
 import type { Agent } from "./agent.ts";
 import { openAgent } from "./open-agent.ts";
 import { Session } from "./session.ts";

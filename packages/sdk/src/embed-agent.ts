@@ -1,4 +1,4 @@
-import { homeAt } from "@skapi/host/home";
+import { homeAt } from "@skapi/host/home/home";
 import type { Control } from "@skapi/protocol/control-api";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import type { Skill as ServedSkill } from "@skapi/skills/skill";
@@ -56,7 +56,7 @@ export async function embedAgent(options: EmbedOptions): Promise<Agent> {
   const skills = await buildSkills(options.skills ?? []);
   const env = { ...process.env, ...(relayDir && { SKAPI_RELAY_DIR: relayDir }) };
 
-  const { supervise } = await import("@skapi/host/supervisor");
+  const { supervise } = await import("@skapi/host/processes/supervisor");
   const supervising = supervise(home, { name, network, env, services: ["bridge"] });
   let session: Session | undefined;
   try {

@@ -9,8 +9,8 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { Config } from "@skapi/host/config-schema";
-import { homeAt } from "@skapi/host/home";
+import { Config } from "@skapi/host/home/config-schema";
+import { homeAt } from "@skapi/host/home/home";
 import fc from "fast-check";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";

@@ -1,4 +1,4 @@
-import type { Config, ModelConfig } from "@skapi/host/config-schema";
+import type { Config, ModelConfig } from "@skapi/host/home/config-schema";
 import type { Result } from "@skapi/protocol/result";
 
 export interface ModelEndpoint {

@@ -1,4 +1,4 @@
-import type { Config } from "@skapi/host/config-schema";
+import type { Config } from "@skapi/host/home/config-schema";
 import type { Authority, Effect } from "@skapi/protocol/authority";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Schema } from "@skapi/protocol/schema/compile";

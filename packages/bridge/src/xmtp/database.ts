@@ -1,5 +1,5 @@
 import { existsSync, statSync } from "node:fs";
-import { storageError } from "@skapi/host/database";
+import { storageError } from "@skapi/host/home/database";
 import { errnoOf } from "@skapi/host/files";
 import { messageOf } from "@skapi/protocol/errors";
 import Sqlite from "better-sqlite3";

@@ -1,4 +1,4 @@
-import { startDaemon, stopDaemon } from "@skapi/host/daemon";
+import { startDaemon, stopDaemon } from "@skapi/host/processes/daemon";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { count } from "@skapi/client/words/format";
-import { loadConfig } from "@skapi/host/config";
-import type { Config } from "@skapi/host/config-schema";
-import type { Home } from "@skapi/host/home";
+import { loadConfig } from "@skapi/host/home/config";
+import type { Config } from "@skapi/host/home/config-schema";
+import type { Home } from "@skapi/host/home/home";
 import { messageOf } from "@skapi/protocol/errors";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { count, formatTime } from "@skapi/client/words/format";
-import { runIdentityCommand } from "@skapi/host/programs";
+import { runIdentityCommand } from "@skapi/host/processes/programs";
 import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { daemonControl } from "@skapi/client/daemon";
-import type { Home } from "@skapi/host/home";
+import type { Home } from "@skapi/host/home/home";
 import type { SharedFolder } from "@skapi/mcp/files";
 import { SkapiError } from "@skapi/protocol/errors";
 import { DAY, SECOND } from "@skapi/protocol/units";

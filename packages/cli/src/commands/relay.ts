@@ -1,4 +1,4 @@
-import { type RelayOptions, runRelay } from "@skapi/host/programs";
+import { type RelayOptions, runRelay } from "@skapi/host/processes/programs";
 import { type Command, InvalidArgumentError } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { interruption } from "../interrupt.ts";

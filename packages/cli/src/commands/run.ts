@@ -5,7 +5,7 @@ import { parseWorkflow } from "@skapi/client/workflow/file";
 import { planRun, resolveInputs } from "@skapi/client/workflow/plan";
 import { createRun, loadRun, type Run } from "@skapi/client/workflow/store";
 import { readTextFile } from "@skapi/host/files";
-import type { Home } from "@skapi/host/home";
+import type { Home } from "@skapi/host/home/home";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Job } from "@skapi/protocol/control/calls";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";

@@ -1,4 +1,4 @@
-import { installService } from "@skapi/host/service";
+import { installService } from "@skapi/host/processes/service";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { loadConfig } from "@skapi/host/config";
+import { loadConfig } from "@skapi/host/home/config";
 import { SkapiError } from "@skapi/protocol/errors";
 import { applyFields } from "@skapi/protocol/schema/fields";
 import { auditSkill } from "@skapi/skills/audit/audit";

@@ -1,6 +1,6 @@
 import { count } from "@skapi/client/words/format";
-import { loadConfig } from "@skapi/host/config";
-import type { Config } from "@skapi/host/config-schema";
+import { loadConfig } from "@skapi/host/home/config";
+import type { Config } from "@skapi/host/home/config-schema";
 import { quotable } from "@skapi/skills/guard/quotable";
 import { modelProblem } from "@skapi/skills/model-config";
 import type { Skill } from "@skapi/skills/skill";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { daemonControl } from "@skapi/client/daemon";
-import { loadConfig } from "@skapi/host/config";
-import { readEndpoint } from "@skapi/host/endpoint";
+import { loadConfig } from "@skapi/host/home/config";
+import { readEndpoint } from "@skapi/host/loopback/endpoint";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import { errorInfo, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";

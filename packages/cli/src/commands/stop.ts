@@ -1,4 +1,4 @@
-import { stopDaemon } from "@skapi/host/daemon";
+import { stopDaemon } from "@skapi/host/processes/daemon";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { whileWaiting } from "../terminal.ts";

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
-import { readEndpoint } from "@skapi/host/endpoint";
-import { eventFetch } from "@skapi/host/event-fetch";
+import { readEndpoint } from "@skapi/host/loopback/endpoint";
+import { eventFetch } from "@skapi/host/loopback/event-fetch";
 import { EVENTS_PATH, type Incoming } from "@skapi/protocol/bridge-api";
 import { SkapiError } from "@skapi/protocol/errors";
 import { MINUTE } from "@skapi/protocol/units";

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Config } from "@skapi/host/config-schema";
-import type { Home } from "@skapi/host/home";
-import { runIdentityCommand } from "@skapi/host/programs";
+import type { Config } from "@skapi/host/home/config-schema";
+import type { Home } from "@skapi/host/home/home";
+import { runIdentityCommand } from "@skapi/host/processes/programs";
 import { shellWord } from "@skapi/protocol/shell";
 import { formatSize, MIB } from "@skapi/protocol/units";
 import { type Check, fault, ok, warning } from "./check.ts";

@@ -1,9 +1,9 @@
 import { formatDuration } from "@skapi/client/words/format";
-import { readAgent } from "@skapi/host/agent-file";
-import { readEndpoint } from "@skapi/host/endpoint";
-import type { Home } from "@skapi/host/home";
-import { loopbackClient } from "@skapi/host/loopback-client";
-import { supervise } from "@skapi/host/supervisor";
+import { readAgent } from "@skapi/host/home/agent-file";
+import { readEndpoint } from "@skapi/host/loopback/endpoint";
+import type { Home } from "@skapi/host/home/home";
+import { loopbackClient } from "@skapi/host/loopback/client";
+import { supervise } from "@skapi/host/processes/supervisor";
 import type { BRIDGE_ROUTES } from "@skapi/protocol/bridge-api";
 import { MINUTE } from "@skapi/protocol/units";
 import { interruption } from "../interrupt.ts";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { daemonControl } from "@skapi/client/daemon";
-import type { Config } from "@skapi/host/config-schema";
-import { readEndpoint, readOutage } from "@skapi/host/endpoint";
-import type { Home } from "@skapi/host/home";
+import type { Config } from "@skapi/host/home/config-schema";
+import { readEndpoint, readOutage } from "@skapi/host/loopback/endpoint";
+import type { Home } from "@skapi/host/home/home";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import { SECOND } from "@skapi/protocol/units";
 import { probeModel } from "@skapi/skills/model/probe";

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { loadConfig } from "@skapi/host/config";
+import { loadConfig } from "@skapi/host/home/config";
 import { readTextFile, writePrivateFile } from "@skapi/host/files";
-import type { Home } from "@skapi/host/home";
+import type { Home } from "@skapi/host/home/home";
 import { SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, parseJson } from "@skapi/protocol/json";
 import { DAY } from "@skapi/protocol/units";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import type { Home } from "@skapi/host/home";
-import { openLog } from "@skapi/host/log";
+import type { Home } from "@skapi/host/home/home";
+import { openLog } from "@skapi/host/home/log";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { atMost } from "../alarm.ts";
 import type { Core } from "../core.ts";

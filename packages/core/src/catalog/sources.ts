@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join, sep } from "node:path";
-import type { Config } from "@skapi/host/config-schema";
-import type { Home } from "@skapi/host/home";
+import type { Config } from "@skapi/host/home/config-schema";
+import type { Home } from "@skapi/host/home/home";
 import type { Skill, SkillFault } from "@skapi/skills/skill";
 import { watchSkills } from "@skapi/skills/watch";
 import type { Store } from "../store/store.ts";

@@ -1,4 +1,4 @@
-import type { Home } from "@skapi/host/home";
+import type { Home } from "@skapi/host/home/home";
 import { type CONSOLE_ROUTES, SESSION_ROUTES } from "@skapi/protocol/control/console";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";

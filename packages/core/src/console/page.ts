@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import type { Home } from "@skapi/host/home";
+import type { Home } from "@skapi/host/home/home";
 import { BUNDLED, shippedPath } from "@skapi/host/shipped";
 
 export const PAGE_FILES = [

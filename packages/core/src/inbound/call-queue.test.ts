@@ -1,4 +1,4 @@
-import { parseConfig } from "@skapi/host/config";
+import { parseConfig } from "@skapi/host/home/config";
 import { expect, onTestFinished, test } from "vitest";
 import { CallQueue } from "./call-queue.ts";
 

@@ -1,4 +1,4 @@
-import type { Limits } from "@skapi/host/config-schema";
+import type { Limits } from "@skapi/host/home/config-schema";
 import type { Effect } from "@skapi/protocol/authority";
 import { alarm, atMost } from "../alarm.ts";
 import type { RequestHead } from "./requests.ts";

@@ -1,4 +1,4 @@
-import { parseConfig } from "@skapi/host/config";
+import { parseConfig } from "@skapi/host/home/config";
 import { expect, test } from "vitest";
 import { STRANGERS } from "../trust/peers.ts";
 import { grant, promote, STRANGER } from "../trust/standing.ts";

@@ -1,4 +1,4 @@
-import type { Limits } from "@skapi/host/config-schema";
+import type { Limits } from "@skapi/host/home/config-schema";
 import type { Tier } from "@skapi/protocol/tier";
 import { MINUTE } from "@skapi/protocol/units";
 import { workingTier } from "../trust/access.ts";

@@ -1,4 +1,4 @@
-import type { Config } from "@skapi/host/config-schema";
+import type { Config } from "@skapi/host/home/config-schema";
 import type { PeerErrorCode } from "@skapi/protocol/errors";
 import { DAY, HOUR } from "@skapi/protocol/units";
 import type { Header, Outcome } from "@skapi/protocol/wire/envelope";

@@ -1,7 +1,7 @@
-import { readEndpoint } from "@skapi/host/endpoint";
-import { eventFetch } from "@skapi/host/event-fetch";
-import type { Home } from "@skapi/host/home";
-import { loopbackClient } from "@skapi/host/loopback-client";
+import { readEndpoint } from "@skapi/host/loopback/endpoint";
+import { eventFetch } from "@skapi/host/loopback/event-fetch";
+import type { Home } from "@skapi/host/home/home";
+import { loopbackClient } from "@skapi/host/loopback/client";
 import {
   type BRIDGE_ROUTES,
   EVENTS_PATH,

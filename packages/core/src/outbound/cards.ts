@@ -1,4 +1,4 @@
-import type { Limits } from "@skapi/host/config-schema";
+import type { Limits } from "@skapi/host/home/config-schema";
 import type { Discovery } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { SkapiError } from "@skapi/protocol/errors";

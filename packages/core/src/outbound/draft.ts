@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { Limits } from "@skapi/host/config-schema";
+import type { Limits } from "@skapi/host/home/config-schema";
 import type { LogEntry } from "@skapi/protocol/control/records";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { peerError, SkapiError } from "@skapi/protocol/errors";

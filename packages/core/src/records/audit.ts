@@ -1,5 +1,5 @@
 import { EventEmitter, once } from "node:events";
-import type { Config } from "@skapi/host/config-schema";
+import type { Config } from "@skapi/host/home/config-schema";
 import type { LogEntry } from "@skapi/protocol/control/records";
 import type { Store } from "../store/store.ts";
 

@@ -1,4 +1,4 @@
-import type { Budget, Config } from "@skapi/host/config-schema";
+import type { Budget, Config } from "@skapi/host/home/config-schema";
 import type { UsageRow } from "@skapi/protocol/control/records";
 import type { Store } from "../store/store.ts";
 import { nameKey } from "../trust/names.ts";

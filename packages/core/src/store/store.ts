@@ -1,6 +1,6 @@
 import { closeSync, fdatasync, openSync } from "node:fs";
 import { promisify } from "node:util";
-import { type Database, openDatabase, storageError } from "@skapi/host/database";
+import { type Database, openDatabase, storageError } from "@skapi/host/home/database";
 import { MIGRATIONS } from "./migrations.ts";
 
 type Value = string | number | Uint8Array | null;

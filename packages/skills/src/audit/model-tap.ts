@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import type { Config } from "@skapi/host/config-schema";
+import type { Config } from "@skapi/host/home/config-schema";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, type Json, parseJson } from "@skapi/protocol/json";
 import { modelEndpoint } from "../model-config.ts";

@@ -1,4 +1,4 @@
-import type { Config } from "@skapi/host/config-schema";
+import type { Config } from "@skapi/host/home/config-schema";
 import type { JsonObject } from "@skapi/protocol/json";
 import { runSkill } from "../run.ts";
 import type { RunResult, Skill } from "../skill.ts";

@@ -1,4 +1,4 @@
-import type { Config } from "@skapi/host/config-schema";
+import type { Config } from "@skapi/host/home/config-schema";
 import { isJsonObject, type Json, type JsonObject } from "@skapi/protocol/json";
 import type { Skill } from "../skill.ts";
 import { type Corpus, corpusOf, fingerprint, type Source, weightOf } from "./corpus.ts";

@@ -1,4 +1,4 @@
-import type { Config } from "@skapi/host/config-schema";
+import type { Config } from "@skapi/host/home/config-schema";
 import type { Skill } from "../skill.ts";
 import { fold, type Letters } from "./letters.ts";
 import { privatePassages } from "./quotable.ts";

@@ -8,7 +8,7 @@ import {
   type Stats,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { homeAt } from "@skapi/host/home";
+import { homeAt } from "@skapi/host/home/home";
 import { formatSize, MIB } from "@skapi/protocol/units";
 import { type Location, SKILL_FILE } from "./find.ts";
 import { badSkill } from "./front-matter.ts";

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { statSync } from "node:fs";
-import type { Config } from "@skapi/host/config-schema";
+import type { Config } from "@skapi/host/home/config-schema";
 import { decodeText, readTextFile } from "@skapi/host/files";
 import { buildView, canonicalHash } from "@skapi/protocol/view";
 import type { PrivateText, Skill } from "../skill.ts";

@@ -2,7 +2,7 @@ import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { Client, type Tool } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import type { McpServer } from "@skapi/host/config-schema";
+import type { McpServer } from "@skapi/host/home/config-schema";
 import { messageOf } from "@skapi/protocol/errors";
 import manifest from "../../../../package.json" with { type: "json" };
 

@@ -1,6 +1,6 @@
 import type { Client, Tool } from "@modelcontextprotocol/client";
-import { backoff } from "@skapi/host/backoff";
-import type { McpServer } from "@skapi/host/config-schema";
+import { backoff } from "@skapi/host/processes/backoff";
+import type { McpServer } from "@skapi/host/home/config-schema";
 import { messageOf } from "@skapi/protocol/errors";
 import { DAY } from "@skapi/protocol/units";
 import type { Skill } from "../skill.ts";

@@ -1,5 +1,5 @@
 import type { CallToolResult, ContentBlock, Tool } from "@modelcontextprotocol/client";
-import type { McpServer } from "@skapi/host/config-schema";
+import type { McpServer } from "@skapi/host/home/config-schema";
 import type { JsonObject } from "@skapi/protocol/json";
 import { closureSkill } from "../closure.ts";
 import type { SkillContext } from "../context.ts";

@@ -1,4 +1,4 @@
-import type { Config } from "@skapi/host/config-schema";
+import type { Config } from "@skapi/host/home/config-schema";
 import { closureSkill } from "../closure.ts";
 import { modelProblem } from "../model-config.ts";
 import { runSkill } from "../run.ts";

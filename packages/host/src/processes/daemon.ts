@@ -3,12 +3,12 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 import { spawnChild } from "./child.ts";
 import { alreadyRunning, isClaimed, readClaimant } from "./claim.ts";
-import { readEndpoint, readOutage } from "./endpoint.ts";
-import { errnoOf } from "./files.ts";
-import type { Home } from "./home.ts";
+import { readEndpoint, readOutage } from "../loopback/endpoint.ts";
+import { errnoOf } from "../files.ts";
+import type { Home } from "../home/home.ts";
 import { relayDir } from "./local-relay.ts";
 import { isLocked, lockPath } from "./lock.ts";
-import { type AgentChoice, chooseAgent } from "./settle.ts";
+import { type AgentChoice, chooseAgent } from "../home/settle.ts";
 
 export interface DaemonOrder extends AgentChoice {
   home: string;

@@ -1,7 +1,7 @@
 import { renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import Sqlite from "better-sqlite3";
-import { errnoOf } from "./files.ts";
+import { errnoOf } from "../files.ts";
 
 export type Database = Sqlite.Database;
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, parseJson } from "@skapi/protocol/json";
 import { KIB } from "@skapi/protocol/units";
-import { readTextFile, writePrivateFile } from "./files.ts";
+import { readTextFile, writePrivateFile } from "../files.ts";
 import type { Home } from "./home.ts";
 
 export interface AgentSettings {

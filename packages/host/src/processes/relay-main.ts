@@ -4,9 +4,9 @@ import { format } from "node:util";
 import { SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 import { runChild } from "./child-main.ts";
-import { errnoOf } from "./files.ts";
+import { errnoOf } from "../files.ts";
 import { acquireLock } from "./lock.ts";
-import { openLog } from "./log.ts";
+import { openLog } from "../home/log.ts";
 import {
   readRelayAddress,
   relayLockPath,

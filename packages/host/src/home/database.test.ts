@@ -1,6 +1,6 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { tempHome } from "../test/temp-home.ts";
+import { tempHome } from "../../test/temp-home.ts";
 import { openDatabase, storageError } from "./database.ts";
 
 const FIRST = "CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('kept')";

@@ -1,6 +1,6 @@
 import { runChild } from "./child-main.ts";
 import type { DaemonOrder } from "./daemon.ts";
-import { homeAt } from "./home.ts";
+import { homeAt } from "../home/home.ts";
 import { supervise } from "./supervisor.ts";
 
 runChild<DaemonOrder>(

@@ -3,12 +3,12 @@ import { Worker } from "node:worker_threads";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { spawnChild } from "./child.ts";
 import { type ChildContext, ORPHAN_GRACE_MS, runChild } from "./child-main.ts";
-import { forgetEndpoint, readEndpoint, type Service } from "./endpoint.ts";
-import { createHome, type Home, homeAt } from "./home.ts";
-import { settleAgent } from "./settle.ts";
+import { forgetEndpoint, readEndpoint, type Service } from "../loopback/endpoint.ts";
+import { createHome, type Home, homeAt } from "../home/home.ts";
+import { settleAgent } from "../home/settle.ts";
 import { holdRelay } from "./local-relay.ts";
 import { lockService } from "./lock.ts";
-import { echoToStderr, openLog } from "./log.ts";
+import { echoToStderr, openLog } from "../home/log.ts";
 
 export interface ServiceOrder {
   home: string;

@@ -1,9 +1,9 @@
 import { messageOf } from "@skapi/protocol/errors";
 import { backoff } from "./backoff.ts";
 import { type Child, spawnChild } from "./child.ts";
-import { forgetEndpoint, type Service, writeOutage } from "./endpoint.ts";
-import type { Home } from "./home.ts";
-import type { Log } from "./log.ts";
+import { forgetEndpoint, type Service, writeOutage } from "../loopback/endpoint.ts";
+import type { Home } from "../home/home.ts";
+import type { Log } from "../home/log.ts";
 import type { ServiceOrder } from "./service-main.ts";
 
 export interface Keeper {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isJsonObject, parseJson } from "@skapi/protocol/json";
 import { KIB } from "@skapi/protocol/units";
-import { readTextFile, writePrivateFile } from "./files.ts";
+import { readTextFile, writePrivateFile } from "../files.ts";
 
 export interface RelayAddress {
   host: string;

@@ -1,10 +1,10 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { SkapiError } from "@skapi/protocol/errors";
-import { storageError } from "./database.ts";
-import { readOutage, writeOutage } from "./endpoint.ts";
-import { errnoOf, writePrivateFile } from "./files.ts";
-import { createHome, type Home } from "./home.ts";
+import { storageError } from "../home/database.ts";
+import { readOutage, writeOutage } from "../loopback/endpoint.ts";
+import { errnoOf, writePrivateFile } from "../files.ts";
+import { createHome, type Home } from "../home/home.ts";
 import { acquireLock, isLocked, type Lock, lockPath } from "./lock.ts";
 
 /** The process that has a home to itself. Only a `daemon` may be stopped with a signal. */

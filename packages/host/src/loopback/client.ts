@@ -3,7 +3,7 @@ import { type ErrorInfo, SkapiError } from "@skapi/protocol/errors";
 import { parseJson } from "@skapi/protocol/json";
 import type { Requester, Routes } from "@skapi/protocol/route";
 import { readEndpoint, readOutage, type Service } from "./endpoint.ts";
-import type { Home } from "./home.ts";
+import type { Home } from "../home/home.ts";
 
 // `node:http`, not `fetch`: it loads and answers several times faster, and never takes a proxy.
 // Not by `import`, which reads every export and so loads all of `fetch` for its WebSocket.

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { tempHome } from "../test/temp-home.ts";
-import { homeAt } from "./home.ts";
+import { tempHome } from "../../test/temp-home.ts";
+import { homeAt } from "../home/home.ts";
 import { installService } from "./service.ts";
 
 const AWKWARD = '/srv/a b/"c" 100% $HOME\\ <&>\nExecStartPre=x';

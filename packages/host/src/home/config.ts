@@ -3,9 +3,9 @@ import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB } from "@skapi/protocol/units";
 import { type Document, isMap, isNode, LineCounter, parseDocument } from "yaml";
 import { Config, type ModelConfig } from "./config-schema.ts";
-import { readTextFile } from "./files.ts";
+import { readTextFile } from "../files.ts";
 import type { Home } from "./home.ts";
-import { shippedPath } from "./shipped.ts";
+import { shippedPath } from "../shipped.ts";
 
 /** Where the deepest key of `path` that the file has is written. */
 function offsetOf(document: Document, path: PropertyKey[]): number {

@@ -1,13 +1,13 @@
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { claimHome } from "./claim.ts";
-import { storageError } from "./database.ts";
-import { forgetEndpoint, type Service } from "./endpoint.ts";
-import type { Home } from "./home.ts";
+import { storageError } from "../home/database.ts";
+import { forgetEndpoint, type Service } from "../loopback/endpoint.ts";
+import type { Home } from "../home/home.ts";
 import { keep, type Keeper } from "./keeper.ts";
 import { holdRelay, relayDir } from "./local-relay.ts";
 import { type Lock, lockService } from "./lock.ts";
-import { echoToStderr, openLog } from "./log.ts";
-import { type AgentChoice, chooseAgent, settleAgent } from "./settle.ts";
+import { echoToStderr, openLog } from "../home/log.ts";
+import { type AgentChoice, chooseAgent, settleAgent } from "../home/settle.ts";
 
 export interface SuperviseOptions extends AgentChoice {
   /**

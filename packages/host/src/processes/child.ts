@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { type ErrorInfo, SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
-import type { Log } from "./log.ts";
-import { type Program, programPath } from "./shipped.ts";
+import type { Log } from "../home/log.ts";
+import { type Program, programPath } from "../shipped.ts";
 
 /** All that a child tells its parent. The parent sends one message: the order to start. */
 export type Report = { ready: unknown } | { failed: ErrorInfo };

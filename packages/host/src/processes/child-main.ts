@@ -2,7 +2,7 @@ import { flushCompileCache } from "node:module";
 import { errorInfo, SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 import type { Report } from "./child.ts";
-import type { Program } from "./shipped.ts";
+import type { Program } from "../shipped.ts";
 
 export interface ChildContext {
   /** Reports an error that the process cannot get over, and exits. */

@@ -3,10 +3,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { z } from "zod";
-import { tempHome } from "../test/temp-home.ts";
+import { tempHome } from "../../test/temp-home.ts";
 import { Config } from "./config-schema.ts";
 import { loadConfig, parseConfig } from "./config.ts";
-import { shippedPath } from "./shipped.ts";
+import { shippedPath } from "../shipped.ts";
 
 const EXAMPLE = readFileSync(shippedPath("config/config.example.yaml"), "utf8");
 const UNCOMMENTED = EXAMPLE.replaceAll(/^( *)#~ /gm, "$1");

@@ -3,10 +3,10 @@ import { text } from "node:stream/consumers";
 import { route } from "@skapi/protocol/route";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { tempHome } from "../test/temp-home.ts";
+import { tempHome } from "../../test/temp-home.ts";
 import { writeEndpoint } from "./endpoint.ts";
-import { loopbackClient } from "./loopback-client.ts";
-import { loopbackServer } from "./loopback-server.ts";
+import { loopbackClient } from "./client.ts";
+import { loopbackServer } from "./server.ts";
 
 const Said = z.strictObject({ say: z.string() });
 

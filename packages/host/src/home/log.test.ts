@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
-import { tempHome } from "../test/temp-home.ts";
+import { tempHome } from "../../test/temp-home.ts";
 import { MAX_LOG_BYTES, openLog } from "./log.ts";
 
 test("the log is bounded, and keeps its latest lines", () => {

@@ -6,7 +6,7 @@ import { formatSize } from "@skapi/protocol/units";
 import Fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
 import { z } from "zod";
 import type { Endpoint } from "./endpoint.ts";
-import { errnoOf } from "./files.ts";
+import { errnoOf } from "../files.ts";
 
 export interface LoopbackServer {
   /** For routes beside the table. They get the same `Host` and token checks. */

@@ -8,9 +8,9 @@ import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 import { backoff } from "./backoff.ts";
 import { spawnChild } from "./child.ts";
-import { storageError } from "./database.ts";
+import { storageError } from "../home/database.ts";
 import { isLocked } from "./lock.ts";
-import type { Log } from "./log.ts";
+import type { Log } from "../home/log.ts";
 import { readRelayAddress, relayLockPath, type RelayOrder, relayUrl } from "./relay-folder.ts";
 
 export interface HoldOptions {

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { errnoOf, writePrivateFile } from "./files.ts";
-import type { Home } from "./home.ts";
+import { errnoOf, writePrivateFile } from "../files.ts";
+import type { Home } from "../home/home.ts";
 
 export type Service = "core" | "bridge";
 

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SkapiError } from "@skapi/protocol/errors";
 import Sqlite from "better-sqlite3";
-import { storageError } from "./database.ts";
-import type { Service } from "./endpoint.ts";
-import { errnoOf } from "./files.ts";
-import type { Home } from "./home.ts";
+import { storageError } from "../home/database.ts";
+import type { Service } from "../loopback/endpoint.ts";
+import { errnoOf } from "../files.ts";
+import type { Home } from "../home/home.ts";
 
 export interface Lock {
   release(): void;

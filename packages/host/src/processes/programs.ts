@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import type { IdentityRequest, IdentityResult } from "@skapi/protocol/identity";
-import { readAgent } from "./agent-file.ts";
+import { readAgent } from "../home/agent-file.ts";
 import { spawnChild } from "./child.ts";
 import { claimHome } from "./claim.ts";
-import type { Home } from "./home.ts";
+import type { Home } from "../home/home.ts";
 import { createRelayDir, holdRelay, relayDir } from "./local-relay.ts";
 import { type Lock, lockService } from "./lock.ts";
-import { echoToStderr, openLog } from "./log.ts";
+import { echoToStderr, openLog } from "../home/log.ts";
 import { relayLogPath, type RelayOrder } from "./relay-folder.ts";
 import type { ServiceOrder } from "./service-main.ts";
 

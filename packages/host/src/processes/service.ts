@@ -3,14 +3,14 @@ import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { SkapiError } from "@skapi/protocol/errors";
-import { readAgent } from "./agent-file.ts";
+import { readAgent } from "../home/agent-file.ts";
 import { isClaimed } from "./claim.ts";
-import { storageError } from "./database.ts";
-import { writePrivateFile } from "./files.ts";
-import type { Home } from "./home.ts";
+import { storageError } from "../home/database.ts";
+import { writePrivateFile } from "../files.ts";
+import type { Home } from "../home/home.ts";
 import { relayDir } from "./local-relay.ts";
 import { launchdUnit, systemdUnit, type UnitPlan } from "./service-units.ts";
-import { launcherPath } from "./shipped.ts";
+import { launcherPath } from "../shipped.ts";
 
 export interface InstalledService {
   path: string;
