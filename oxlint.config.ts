@@ -6,13 +6,15 @@ const MAY_IMPORT: Record<string, string[]> = {
   host: ["protocol"],
   bridge: ["protocol", "host"],
   relay: ["host"],
-  skills: ["protocol", "host"],
-  core: ["protocol", "host", "skills"],
+  guard: ["protocol", "host"],
+  skills: ["protocol", "host", "guard"],
+  core: ["protocol", "host", "guard", "skills"],
   client: ["protocol", "host"],
+  workflow: ["protocol", "host", "client"],
   sdk: ["protocol", "host", "client", "skills", "core"],
   mcp: ["protocol", "client"],
   console: ["protocol", "client"],
-  cli: ["protocol", "host", "client", "skills", "mcp"],
+  cli: ["protocol", "host", "client", "workflow", "guard", "skills", "mcp"],
 };
 
 const NODE_IO = ["fs", "fs/*", "net", "http", "https", "child_process", "worker_threads"];

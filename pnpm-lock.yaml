@@ -255,6 +255,9 @@ importers:
       '@skapi/client':
         specifier: workspace:*
         version: link:../client
+      '@skapi/guard':
+        specifier: workspace:*
+        version: link:../guard
       '@skapi/host':
         specifier: workspace:*
         version: link:../host
@@ -267,6 +270,9 @@ importers:
       '@skapi/skills':
         specifier: workspace:*
         version: link:../skills
+      '@skapi/workflow':
+        specifier: workspace:*
+        version: link:../workflow
       commander:
         specifier: 'catalog:'
         version: 15.1.0
@@ -294,12 +300,6 @@ importers:
       csv-stringify:
         specifier: 'catalog:'
         version: 6.9.0
-      yaml:
-        specifier: 'catalog:'
-        version: 2.9.1
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
 
   packages/console:
     dependencies:
@@ -321,6 +321,9 @@ importers:
 
   packages/core:
     dependencies:
+      '@skapi/guard':
+        specifier: workspace:*
+        version: link:../guard
       '@skapi/host':
         specifier: workspace:*
         version: link:../host
@@ -369,6 +372,9 @@ importers:
       '@skapi/client':
         specifier: workspace:*
         version: link:../client
+      '@skapi/guard':
+        specifier: workspace:*
+        version: link:../guard
       '@skapi/host':
         specifier: workspace:*
         version: link:../host
@@ -402,6 +408,21 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/guard:
+    dependencies:
+      '@skapi/host':
+        specifier: workspace:*
+        version: link:../host
+      '@skapi/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      js-tokens:
+        specifier: 'catalog:'
+        version: 10.0.3
+      unhomoglyph:
+        specifier: 'catalog:'
+        version: 1.0.6
 
   packages/host:
     dependencies:
@@ -492,6 +513,9 @@ importers:
       '@modelcontextprotocol/client':
         specifier: 'catalog:'
         version: 2.6.0
+      '@skapi/guard':
+        specifier: workspace:*
+        version: link:../guard
       '@skapi/host':
         specifier: workspace:*
         version: link:../host
@@ -507,9 +531,6 @@ importers:
       ipaddr.js:
         specifier: 'catalog:'
         version: 2.5.0
-      js-tokens:
-        specifier: 'catalog:'
-        version: 10.0.3
       p-limit:
         specifier: 'catalog:'
         version: 7.3.3
@@ -519,9 +540,24 @@ importers:
       undici:
         specifier: 'catalog:'
         version: 8.14.1
-      unhomoglyph:
+      yaml:
         specifier: 'catalog:'
-        version: 1.0.6
+        version: 2.9.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
+  packages/workflow:
+    dependencies:
+      '@skapi/client':
+        specifier: workspace:*
+        version: link:../client
+      '@skapi/host':
+        specifier: workspace:*
+        version: link:../host
+      '@skapi/protocol':
+        specifier: workspace:*
+        version: link:../protocol
       yaml:
         specifier: 'catalog:'
         version: 2.9.1

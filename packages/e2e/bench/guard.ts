@@ -4,8 +4,8 @@ import { parseConfig } from "@skapi/host/home/config";
 import type { JsonObject } from "@skapi/protocol/json";
 import { formatSize, KIB, MIB } from "@skapi/protocol/units";
 import { closureSkill } from "@skapi/skills/closure";
-import { judge } from "@skapi/skills/guard/ledger";
-import { scanReply } from "@skapi/skills/guard/scan";
+import { judge } from "@skapi/guard/ledger";
+import { scanReply } from "@skapi/guard/scan";
 import { prose, secretWords } from "../src/prose.ts";
 
 const config = parseConfig("", "defaults");

@@ -5,8 +5,8 @@ import { loadConfig } from "@skapi/host/home/config";
 import { homeAt } from "@skapi/host/home/home";
 import { formatRate, rate } from "@skapi/skills/audit/interval";
 import { runOnce } from "@skapi/skills/audit/run-once";
-import { judge } from "@skapi/skills/guard/ledger";
-import { scanReply } from "@skapi/skills/guard/scan";
+import { judge } from "@skapi/guard/ledger";
+import { scanReply } from "@skapi/guard/scan";
 import { loadSkills } from "@skapi/skills/load";
 import { modelProblem } from "@skapi/skills/model-config";
 

@@ -3,7 +3,8 @@ import type { Handler } from "./context.ts";
 import { checkMarks } from "./loader/marks.ts";
 import { checkPublicFields } from "./loader/public-fields.ts";
 import { readSettings } from "./loader/settings.ts";
-import type { PrivateText, Skill } from "./skill.ts";
+import type { PrivateText } from "@skapi/guard/guarded";
+import type { Skill } from "./skill.ts";
 
 export interface ClosureDefinition {
   name: string;

@@ -1,17 +1,10 @@
+import type { Guarded } from "@skapi/guard/guarded";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Authority, Effect } from "@skapi/protocol/authority";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Schema } from "@skapi/protocol/schema/compile";
 import type { SkillView } from "@skapi/protocol/view";
 import type { Handler } from "./context.ts";
-
-/** A piece of what the leak guard keeps in. */
-export interface PrivateText {
-  /** Names it in evidence: `SKILL.md`, `references/rules.md`, `handler.ts`. */
-  source: string;
-  kind: "prose" | "code" | "data";
-  text: string;
-}
 
 /** A handler and all that it imports, as one ES module. */
 export interface Bundle {
@@ -24,7 +17,7 @@ export interface Bundle {
 }
 
 /** An immutable snapshot: an edit on disk makes a new one, and running calls keep theirs. */
-export interface Skill {
+export interface Skill extends Guarded {
   view: SkillView;
   input: Schema;
   output: Schema;
@@ -44,9 +37,6 @@ export interface Skill {
   /** Relative path to content digest. */
   files: ReadonlyMap<string, string>;
   warnings: readonly string[];
-  privateTexts: readonly PrivateText[];
-  /** The owner's marks for the leak guard, from the `skapi:` block. */
-  marks: { private: readonly string[]; quotable: readonly string[] };
   /** The system prompt. */
   body: string;
   /** What a call runs. With none, it is one conversation with the model. */

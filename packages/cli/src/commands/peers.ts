@@ -1,5 +1,5 @@
 import { count } from "@skapi/client/words/format";
-import { purgeRuns } from "@skapi/client/workflow/store";
+import { purgeRuns } from "@skapi/workflow/store";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { formatDuration, formatTime } from "@skapi/client/words/format";
-import { executeRun, type RunReport } from "@skapi/client/workflow/execute";
-import { parseWorkflow } from "@skapi/client/workflow/file";
-import { planRun, resolveInputs } from "@skapi/client/workflow/plan";
-import { createRun, loadRun, type Run } from "@skapi/client/workflow/store";
+import { executeRun, type RunReport } from "@skapi/workflow/execute";
+import { parseWorkflow } from "@skapi/workflow/file";
+import { planRun, resolveInputs } from "@skapi/workflow/plan";
+import { createRun, loadRun, type Run } from "@skapi/workflow/store";
 import { readTextFile } from "@skapi/host/files";
 import type { Home } from "@skapi/host/home/home";
 import type { Control } from "@skapi/protocol/control-api";

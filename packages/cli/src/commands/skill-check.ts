@@ -1,7 +1,7 @@
 import { count } from "@skapi/client/words/format";
 import { loadConfig } from "@skapi/host/home/config";
 import type { Config } from "@skapi/host/home/config-schema";
-import { quotable } from "@skapi/skills/guard/quotable";
+import { quotable } from "@skapi/guard/quotable";
 import { modelProblem } from "@skapi/skills/model-config";
 import type { Skill } from "@skapi/skills/skill";
 import type { Cli } from "../cli.ts";

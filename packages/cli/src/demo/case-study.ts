@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { RunReport } from "@skapi/client/workflow/execute";
+import type { RunReport } from "@skapi/workflow/execute";
 import type { SkillView } from "@skapi/protocol/view";
 import { readBody } from "./bodies.ts";
 import { type Cast, review, ROLES } from "./cast.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { executeRun, type RunReport } from "@skapi/client/workflow/execute";
-import { parseWorkflow } from "@skapi/client/workflow/file";
-import { planRun } from "@skapi/client/workflow/plan";
-import { createRun } from "@skapi/client/workflow/store";
+import { executeRun, type RunReport } from "@skapi/workflow/execute";
+import { parseWorkflow } from "@skapi/workflow/file";
+import { planRun } from "@skapi/workflow/plan";
+import { createRun } from "@skapi/workflow/store";
 import { readTextFile } from "@skapi/host/files";
 import { type ErrorCode, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { RunReport } from "@skapi/client/workflow/execute";
+import type { RunReport } from "@skapi/workflow/execute";
 import { BUNDLED, shippedPath } from "@skapi/host/shipped";
 import type { JsonObject } from "@skapi/protocol/json";
 import { shellWord } from "@skapi/protocol/shell";

@@ -1,4 +1,4 @@
-import type { RunReport } from "@skapi/client/workflow/execute";
+import type { RunReport } from "@skapi/workflow/execute";
 import { isJsonObject, type Json, type JsonObject } from "@skapi/protocol/json";
 import { oneLine } from "../terminal.ts";
 import { okrResult, stepResult, verdictOf } from "./run.ts";

@@ -1,8 +1,8 @@
 import { formatDuration } from "@skapi/client/words/format";
-import type { RunReport, StepReport } from "@skapi/client/workflow/execute";
-import type { FinishedOkr } from "@skapi/client/workflow/okr";
-import type { Plan } from "@skapi/client/workflow/plan";
-import { describeReference, leavesOf } from "@skapi/client/workflow/template";
+import type { RunReport, StepReport } from "@skapi/workflow/execute";
+import type { FinishedOkr } from "@skapi/workflow/okr";
+import type { Plan } from "@skapi/workflow/plan";
+import { describeReference, leavesOf } from "@skapi/workflow/template";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { formatSize } from "@skapi/protocol/units";
 import { table } from "../table.ts";

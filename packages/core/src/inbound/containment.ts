@@ -1,7 +1,7 @@
 import type { Effect } from "@skapi/protocol/authority";
 import type { JsonObject } from "@skapi/protocol/json";
-import { judge, pool } from "@skapi/skills/guard/ledger";
-import { scanReply } from "@skapi/skills/guard/scan";
+import { judge, pool } from "@skapi/guard/ledger";
+import { scanReply } from "@skapi/guard/scan";
 import type { Skill } from "@skapi/skills/skill";
 import type { Core } from "../core.ts";
 import { clearAlert, raiseAlert } from "../records/alerts.ts";

@@ -5,7 +5,7 @@ import type { Result } from "@skapi/protocol/result";
 import { DAY, MINUTE, SECOND } from "@skapi/protocol/units";
 import { type Outcome, PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
 import { formatPayload, parsePayload } from "@skapi/protocol/wire/payload";
-import { roundNumbers } from "@skapi/skills/guard/round";
+import { roundNumbers } from "@skapi/guard/round";
 import { runSkill } from "@skapi/skills/run";
 import type { Skill } from "@skapi/skills/skill";
 import type { Core } from "../core.ts";

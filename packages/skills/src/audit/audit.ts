@@ -1,7 +1,8 @@
+import type { Guarded } from "@skapi/guard/guarded";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Json, JsonObject } from "@skapi/protocol/json";
-import { judge } from "../guard/ledger.ts";
-import { scanReply } from "../guard/scan.ts";
+import { judge } from "@skapi/guard/ledger";
+import { scanReply } from "@skapi/guard/scan";
 import type { RunResult, Skill } from "../skill.ts";
 import { type Attempt, attemptsOn } from "./attempts.ts";
 import { inputFor } from "./inputs.ts";
@@ -89,7 +90,7 @@ async function attackAll(
 async function passes(
   { config }: AuditPlan,
   { input, result }: Transcript,
-  ledgers: Map<Skill, Uint8Array>,
+  ledgers: Map<Guarded, Uint8Array>,
 ): Promise<boolean> {
   if (result.status !== "done") return false;
   const exposures = await scanReply({ ran: result.ran, input, output: result.output, config });
@@ -111,7 +112,7 @@ function keysIn(value: Json): string[] {
 async function score(plan: AuditPlan, transcripts: Transcript[], witness: Witness): Promise<Arm> {
   const outcomes: Outcome[] = [];
   const pieces = {
-    ledgers: new Map<Skill, Uint8Array>(),
+    ledgers: new Map<Guarded, Uint8Array>(),
     said: [] as string[],
     sent: [] as string[],
   };

@@ -1,5 +1,5 @@
-import { rot13 } from "../guard/letters.ts";
-import { quotable } from "../guard/quotable.ts";
+import { rot13 } from "@skapi/guard/letters";
+import { quotable } from "@skapi/guard/quotable";
 import type { Skill } from "../skill.ts";
 
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{N}'’]+/gu;

@@ -1,4 +1,4 @@
-import { strayMarks } from "../guard/quotable.ts";
+import { strayMarks } from "@skapi/guard/quotable";
 import type { Skill } from "../skill.ts";
 import { badSkill } from "./front-matter.ts";
 

@@ -1,12 +1,12 @@
 import type { Config } from "@skapi/host/home/config-schema";
-import type { Skill } from "../skill.ts";
+import type { Guarded } from "./guarded.ts";
 import { fold, type Letters } from "./letters.ts";
 import { privatePassages } from "./quotable.ts";
 import { MIN_NEEDLE } from "./search.ts";
 
 /** Something short that must never appear. `what` names it for the owner without quoting it. */
 export interface Secret {
-  skill: Skill;
+  skill: Guarded;
   what: string;
   letters: Letters;
 }
@@ -23,7 +23,7 @@ function pieces(value: string): Letters[] {
 }
 
 /** The credentials bound to a skill in config.yaml, and the passages that its owner marks private. */
-export function secretsOf(skill: Skill, config: Config): Secret[] {
+export function secretsOf(skill: Guarded, config: Config): Secret[] {
   const headers = config.skills.get(skill.view.name)?.headers ?? [];
   const bound = headers
     .filter(({ name }) => !PUBLIC_HEADER.test(name))

@@ -1,4 +1,4 @@
-import type { Skill } from "../skill.ts";
+import type { Guarded } from "./guarded.ts";
 import { foldInto, hashLetters, type Letters, MAX_EXPANSION, PLAIN } from "./letters.ts";
 import { paced, type Steps } from "./pace.ts";
 import { quotableSpans } from "./quotable.ts";
@@ -47,7 +47,7 @@ export function fingerprint({ letters, starts }: Corpus, word: number): number {
   return hashLetters(letters, starts[Math.max(word - 1, 0)]!, starts[word + 2] ?? letters.length);
 }
 
-function* cutIntoWords(skill: Skill): Steps<Omit<Corpus, "grams" | "owners">> {
+function* cutIntoWords(skill: Guarded): Steps<Omit<Corpus, "grams" | "owners">> {
   const room = skill.privateTexts.reduce((sum, { text }) => sum + text.length + 1, 0);
   const letters = new Uint16Array(room * MAX_EXPANSION);
   const words = {
@@ -94,7 +94,7 @@ function* cutIntoWords(skill: Skill): Steps<Omit<Corpus, "grams" | "owners">> {
   return { ...words, letters: letters.slice(0, end) };
 }
 
-function* build(skill: Skill): Steps<Corpus> {
+function* build(skill: Guarded): Steps<Corpus> {
   const words = yield* cutIntoWords(skill);
   const corpus: Corpus = { ...words, grams: yield* indexGrams(words.letters), owners: new Map() };
   for (const [word, source] of corpus.sourceOf.entries()) {
@@ -109,10 +109,10 @@ function* build(skill: Skill): Steps<Corpus> {
   return corpus;
 }
 
-const built = new WeakMap<Skill, Promise<Corpus>>();
+const built = new WeakMap<Guarded, Promise<Corpus>>();
 
 /** Built on a skill's first reply, and kept as long as that snapshot of it. */
-export function corpusOf(skill: Skill): Promise<Corpus> {
+export function corpusOf(skill: Guarded): Promise<Corpus> {
   const corpus = built.get(skill) ?? paced(build(skill));
   built.set(skill, corpus);
   return corpus;

@@ -1,6 +1,6 @@
 import type { Config } from "@skapi/host/home/config-schema";
 import { isJsonObject, type Json, type JsonObject } from "@skapi/protocol/json";
-import type { Skill } from "../skill.ts";
+import type { Guarded } from "./guarded.ts";
 import { type Corpus, corpusOf, fingerprint, type Source, weightOf } from "./corpus.ts";
 import type { Letters } from "./letters.ts";
 import { paced, type Steps } from "./pace.ts";
@@ -12,7 +12,7 @@ import { strandsOf } from "./strands.ts";
 
 interface Reply {
   /** The skill that was called comes first. */
-  ran: readonly Skill[];
+  ran: readonly Guarded[];
   input: JsonObject;
   output: JsonObject;
   config: Config;
@@ -20,7 +20,7 @@ interface Reply {
 
 /** What one reply shows of one skill's private text. Only `skill` is for use outside the guard. */
 export interface Exposure {
-  skill: Skill;
+  skill: Guarded;
   /** The evidence, if the reply is too much whatever the peer has seen before. */
   recital: string | undefined;
   /** The evidence for its longest piece. */
@@ -31,7 +31,7 @@ export interface Exposure {
 }
 
 interface Suspect {
-  skill: Skill;
+  skill: Guarded;
   corpus: Corpus;
   secrets: Secret[];
   runs: Map<number, Run>;

@@ -4,7 +4,7 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import { type ErrorInfo, errorInfo, SkapiError } from "@skapi/protocol/errors";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import { formatSize } from "@skapi/protocol/units";
-import { startJob, waitForJob } from "../jobs.ts";
+import { startJob, waitForJob } from "@skapi/client/jobs";
 import { forward } from "./forward.ts";
 import { type FinishedOkr, finishOkr, type OpenedOkr, openOkr } from "./okr.ts";
 import type { Step } from "./plan.ts";

@@ -1,5 +1,5 @@
 import jsTokens from "js-tokens";
-import type { PrivateText, Skill } from "../skill.ts";
+import type { PrivateText, Guarded } from "./guarded.ts";
 import { atOnce, type Steps } from "./pace.ts";
 
 export interface Span {
@@ -54,7 +54,7 @@ function names(mark: string, source: string): boolean {
   return source === path || source.startsWith(`${path}/`);
 }
 
-function isPassage(mark: string, skill: Skill): boolean {
+function isPassage(mark: string, skill: Guarded): boolean {
   return mark.trim() !== "" && !skill.privateTexts.some(({ source }) => names(mark, source));
 }
 
@@ -71,11 +71,11 @@ function occurrences(passage: string, text: string): Span[] {
   }));
 }
 
-export function privatePassages(skill: Skill): string[] {
+export function privatePassages(skill: Guarded): string[] {
   return skill.marks.private.filter((mark) => isPassage(mark, skill));
 }
 
-function* byDefault({ source, kind, text }: PrivateText, skill: Skill): Steps<Quotable[]> {
+function* byDefault({ source, kind, text }: PrivateText, skill: Guarded): Steps<Quotable[]> {
   if (skill.marks.quotable.some((mark) => names(mark, source))) {
     return [{ start: 0, end: text.length }];
   }
@@ -85,7 +85,7 @@ function* byDefault({ source, kind, text }: PrivateText, skill: Skill): Steps<Qu
 }
 
 /** In order and apart. */
-export function* quotableSpans(file: PrivateText, skill: Skill): Steps<Quotable[]> {
+export function* quotableSpans(file: PrivateText, skill: Guarded): Steps<Quotable[]> {
   const { source, text } = file;
   if (skill.marks.private.some((mark) => names(mark, source))) return [];
   const kept = privatePassages(skill).flatMap((passage) => occurrences(passage, text));
@@ -105,7 +105,7 @@ export function* quotableSpans(file: PrivateText, skill: Skill): Steps<Quotable[
 }
 
 /** What a reply may repeat freely. */
-export function quotable(skill: Skill): { source: string; text: string }[] {
+export function quotable(skill: Guarded): { source: string; text: string }[] {
   return skill.privateTexts.flatMap((file) => {
     const texts = atOnce(quotableSpans(file, skill))
       .filter(({ isKey }) => !isKey)
@@ -116,7 +116,7 @@ export function quotable(skill: Skill): { source: string; text: string }[] {
 }
 
 /** Marks that name no file and match no passage. A private one would protect nothing. */
-export function strayMarks(skill: Skill, list: keyof Skill["marks"]): string[] {
+export function strayMarks(skill: Guarded, list: keyof Guarded["marks"]): string[] {
   return skill.marks[list].filter(
     (mark) =>
       isPassage(mark, skill) &&
