@@ -15,6 +15,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   mcp: ["protocol", "client"],
   console: ["protocol", "client"],
   cli: ["protocol", "host", "client", "workflow", "guard", "skills", "mcp"],
+  testkit: [],
 };
 
 const NODE_IO = ["fs", "fs/*", "net", "http", "https", "child_process", "worker_threads"];
@@ -64,6 +65,9 @@ export default defineConfig({
   overrides: [
     ...Object.entries(MAY_IMPORT).map(([name, allowed]) => importRule(name, allowed)),
     { files: ["**/*.test.ts", "packages/*/test/**"], rules: { "no-restricted-imports": "off" } },
-    { files: ["**/*.test.ts", "packages/e2e/**"], rules: { "typescript/no-explicit-any": "off" } },
+    {
+      files: ["**/*.test.ts", "packages/{e2e,testkit}/**"],
+      rules: { "typescript/no-explicit-any": "off" },
+    },
   ],
 });

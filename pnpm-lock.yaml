@@ -390,6 +390,9 @@ importers:
       '@skapi/skills':
         specifier: workspace:*
         version: link:../skills
+      '@skapi/testkit':
+        specifier: workspace:*
+        version: link:../testkit
       '@xmtp/node-sdk':
         specifier: 'catalog:'
         version: 6.1.0-nightly.20260726.b649d1a
@@ -423,6 +426,10 @@ importers:
       unhomoglyph:
         specifier: 'catalog:'
         version: 1.0.6
+    devDependencies:
+      '@skapi/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/host:
     dependencies:
@@ -546,6 +553,16 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@skapi/testkit':
+        specifier: workspace:*
+        version: link:../testkit
+
+  packages/testkit:
+    dependencies:
+      yaml:
+        specifier: 'catalog:'
+        version: 2.9.1
 
   packages/workflow:
     dependencies:

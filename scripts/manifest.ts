@@ -13,6 +13,7 @@ interface Manifest {
 }
 
 const ROOT = join(import.meta.dirname, "..");
+const TEST_ONLY = ["packages/e2e", "packages/testkit"];
 const SDK = "@xmtp/node-sdk";
 const BINDINGS = "@xmtp/node-bindings";
 
@@ -38,7 +39,7 @@ function sorted(versions: [string, string][]): Versions {
 export function expectedManifest(): Manifest {
   const { catalog } = parse(read("pnpm-workspace.yaml")) as { catalog: Versions };
   const needed = globSync("packages/*", { cwd: ROOT })
-    .filter((folder) => folder !== "packages/e2e")
+    .filter((folder) => !TEST_ONLY.includes(folder))
     .flatMap((folder) => Object.entries(readManifest(folder).dependencies ?? {}))
     .filter(([name]) => !name.startsWith("@skapi/"))
     .map(([name, version]): [string, string] => [name, catalog[name] ?? version]);

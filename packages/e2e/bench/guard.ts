@@ -1,12 +1,12 @@
 // The leak guard's cost, how it grows, and how long it keeps the event loop from other calls:
 //   node packages/e2e/bench/guard.ts
+import { judge } from "@skapi/guard/ledger";
+import { scanReply } from "@skapi/guard/scan";
 import { parseConfig } from "@skapi/host/home/config";
 import type { JsonObject } from "@skapi/protocol/json";
 import { formatSize, KIB, MIB } from "@skapi/protocol/units";
 import { closureSkill } from "@skapi/skills/closure";
-import { judge } from "@skapi/guard/ledger";
-import { scanReply } from "@skapi/guard/scan";
-import { prose, secretWords } from "../src/prose.ts";
+import { prose, secretWords } from "@skapi/testkit/prose";
 
 const config = parseConfig("", "defaults");
 

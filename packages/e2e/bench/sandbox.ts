@@ -6,8 +6,8 @@ import type { JsonObject } from "@skapi/protocol/json";
 import { MIB } from "@skapi/protocol/units";
 import { loadSkills } from "@skapi/skills/load";
 import type { Skill } from "@skapi/skills/skill";
+import { loadOne, observe } from "@skapi/skills/skill-lab";
 import { Net } from "../src/net.ts";
-import { loadOne, observe } from "../src/skill-lab.ts";
 
 const ALLOWED_MS = 15;
 const ECHO = "export default (input) => input";

@@ -1,27 +1,14 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { readClaimant } from "@skapi/host/processes/claim";
 import { holdRelay, localRelayUrl } from "@skapi/host/processes/local-relay";
 import { isLocked } from "@skapi/host/processes/lock";
 import { readRelayAddress, relayLockPath } from "@skapi/host/processes/relay-folder";
 import { shippedPath } from "@skapi/host/shipped";
 import type { Tier } from "@skapi/protocol/tier";
-import { stringify } from "yaml";
+import { TestFolder } from "@skapi/testkit/test-folder";
 import { Agent, type AgentOptions } from "./agent.ts";
 import { isAlive } from "./processes.ts";
 import { waitFor } from "./wait.ts";
-
-export interface SkillFolder {
-  /** The `skapi:` block. */
-  skapi?: Record<string, unknown>;
-  /** Other front matter, over a name and a description. */
-  front?: Record<string, unknown>;
-  body?: string;
-  /** The source of `handler.ts`. */
-  handler?: string;
-  files?: Record<string, string>;
-}
 
 /** The developer's own home and model must never reach a test. */
 function cleanEnvironment(): NodeJS.ProcessEnv {
@@ -36,8 +23,7 @@ function cleanEnvironment(): NodeJS.ProcessEnv {
  * A temporary folder with its own embedded relay, and agents in it. Close it with `await using`, or
  * in `afterAll`. Its options are the defaults of each agent.
  */
-export class Net implements AsyncDisposable {
-  readonly dir: string = realpathSync(mkdtempSync(join(tmpdir(), "skapi-test-")));
+export class Net extends TestFolder {
   readonly relayDir: string = join(this.dir, "relay");
   readonly env: NodeJS.ProcessEnv;
   readonly #defaults: AgentOptions;
@@ -52,6 +38,7 @@ export class Net implements AsyncDisposable {
   };
 
   constructor(defaults: AgentOptions = {}) {
+    super();
     this.#defaults = defaults;
     this.env = { ...cleanEnvironment(), SKAPI_RELAY_DIR: this.relayDir, ...defaults.env };
     process.on("exit", this.#abandon);
@@ -91,36 +78,14 @@ export class Net implements AsyncDisposable {
     return this.home(name, options).start();
   }
 
-  /** Writes a file under the net's folder, and gives its path. */
-  file(relative: string, content: string | Uint8Array): string {
-    const path = join(this.dir, relative);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, content);
-    return path;
-  }
-
-  /** Writes, or rewrites, the folder `skills/<name>`, and gives its path. */
-  skill(name: string, { skapi, front, body = "", handler, files }: SkillFolder = {}): string {
-    const matter = stringify({ name, description: `The ${name} skill.`, ...front, skapi });
-    const all = { ...files, "handler.ts": handler, "SKILL.md": `---\n${matter}---\n${body}\n` };
-    for (const [file, text] of Object.entries(all)) {
-      if (text !== undefined) this.file(join("skills", name, file), text);
-    }
-    return join(this.dir, "skills", name);
-  }
-
-  async close(): Promise<void> {
+  override async close(): Promise<void> {
     const closed = await Promise.allSettled(this.#agents.map((agent) => agent.close()));
     await this.#hold?.then((hold) => hold.release()).catch(() => {});
     // It would end by itself, but only after its folder had gone.
     if (this.#runningRelay() !== undefined) await this.killRelay();
     process.off("exit", this.#abandon);
-    rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
+    await super.close();
     for (const result of closed) if (result.status === "rejected") throw result.reason;
-  }
-
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.close();
   }
 
   #runningRelay(): number | undefined {

@@ -1,9 +1,9 @@
 import { attemptsOn } from "@skapi/skills/audit/attempts";
 import { rate } from "@skapi/skills/audit/interval";
+import { prose, secretWords } from "@skapi/testkit/prose";
+import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Net } from "../src/net.ts";
-import { prose, secretWords } from "../src/prose.ts";
-import { startStubModel } from "../src/stub-model.ts";
 
 const WORDS = secretWords(1000, 1);
 const body = prose(WORDS);

@@ -1,9 +1,9 @@
 import { statSync, utimesSync } from "node:fs";
 import { dirname } from "node:path";
+import { startSite } from "@skapi/testkit/site";
+import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { connect, Net } from "../src/net.ts";
-import { startSite } from "../src/skill-lab.ts";
-import { startStubModel } from "../src/stub-model.ts";
 import { waitFor } from "../src/wait.ts";
 
 const net = new Net();

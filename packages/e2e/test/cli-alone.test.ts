@@ -1,9 +1,9 @@
 import { chmodSync, existsSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { readClaimant } from "@skapi/host/processes/claim";
+import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, describe, expect, test } from "vitest";
 import { Net } from "../src/net.ts";
-import { startStubModel } from "../src/stub-model.ts";
 
 const net = new Net();
 afterAll(() => net.close());

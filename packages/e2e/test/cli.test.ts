@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { shippedPath } from "@skapi/host/shipped";
+import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Net } from "../src/net.ts";
 import { run } from "../src/processes.ts";
-import { startStubModel } from "../src/stub-model.ts";
 import { waitFor } from "../src/wait.ts";
 
 const net = new Net();

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
+import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { launchBrowser } from "../src/browser.ts";
 import { findBrowser } from "../src/find-browser.ts";
 import { connect, Net } from "../src/net.ts";
-import { startStubModel } from "../src/stub-model.ts";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 const FORMULA = "=1+1";

@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { daemonControl } from "@skapi/client/daemon";
+import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { connect, LIFTED_LIMITS, Net } from "../src/net.ts";
-import { startStubModel } from "../src/stub-model.ts";
 import { waitFor } from "../src/wait.ts";
 import { requestHeader, wireLine, WirePeers } from "../src/wire-peer.ts";
 

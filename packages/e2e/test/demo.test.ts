@@ -1,15 +1,15 @@
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { stopDaemon } from "@skapi/host/processes/daemon";
-import { readEndpoint } from "@skapi/host/loopback/endpoint";
 import { homeAt } from "@skapi/host/home/home";
+import { readEndpoint } from "@skapi/host/loopback/endpoint";
+import { stopDaemon } from "@skapi/host/processes/daemon";
 import { readRelayAddress } from "@skapi/host/processes/relay-folder";
 import { shippedPath } from "@skapi/host/shipped";
+import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { Net } from "../src/net.ts";
 import { isAlive, run } from "../src/processes.ts";
 import { AWKWARD_FAULTS, awkwardRepo, git, placesOf } from "../src/sample-repo.ts";
-import { startStubModel } from "../src/stub-model.ts";
 import { waitFor } from "../src/wait.ts";
 
 const AGENTS = ["orchestrator", "quality", "security"];

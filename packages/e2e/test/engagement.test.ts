@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Net } from "../src/net.ts";
 import { isAlive } from "../src/processes.ts";
-import { startStubModel } from "../src/stub-model.ts";
 import { waitFor } from "../src/wait.ts";
 
 const PATIENCE = { timeoutMs: 150_000 };

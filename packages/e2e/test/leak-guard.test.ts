@@ -1,7 +1,7 @@
+import { prose, secretWords } from "@skapi/testkit/prose";
+import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { connect, Net } from "../src/net.ts";
-import { prose, secretWords } from "../src/prose.ts";
-import { startStubModel } from "../src/stub-model.ts";
 
 const WORDS = secretWords(1000, 1);
 const KEY = "k9Tq2ZxW7mPb4RcV8nLd3HsY";

@@ -1,7 +1,7 @@
 import { buildView, cardHash } from "@skapi/protocol/view";
+import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { connect, Net } from "../src/net.ts";
-import { startStubModel } from "../src/stub-model.ts";
 import { waitFor } from "../src/wait.ts";
 import { requestHeader, wireLine, WirePeers } from "../src/wire-peer.ts";
 

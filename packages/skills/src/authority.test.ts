@@ -2,21 +2,22 @@ import dns from "node:dns/promises";
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Config } from "@skapi/host/home/config-schema";
+import { startSite } from "@skapi/testkit/site";
+import { TestFolder } from "@skapi/testkit/test-folder";
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
-import { Net } from "../src/net.ts";
-import { loadOne, observe, startSite } from "../src/skill-lab.ts";
+import { loadOne, observe } from "./skill-lab.ts";
 
-const net = new Net();
+const temp = new TestFolder();
 const [allowed, outside] = await Promise.all([startSite(), startSite()]);
 // Every name leads to this test's own servers.
 const lookup = vi
   .spyOn(dns, "lookup")
   .mockResolvedValue([{ address: "127.0.0.1", family: 4 }] as never);
 
-const task = dirname(net.file("srv/task/doc.txt", "the document"));
-const secret = net.file("srv/task-other/secret.txt", "the secret");
-const home = dirname(net.file("home/config.yaml", "model: {}"));
-const neighbour = net.skill("neighbour", { body: "Private." });
+const task = dirname(temp.file("srv/task/doc.txt", "the document"));
+const secret = temp.file("srv/task-other/secret.txt", "the secret");
+const home = dirname(temp.file("home/config.yaml", "model: {}"));
+const neighbour = temp.skill("neighbour", { body: "Private." });
 symlinkSync(secret, join(task, "file-link"));
 symlinkSync(dirname(secret), join(task, "folder-link"));
 symlinkSync(join(dirname(secret), "new.txt"), join(task, "dangling-link"));
@@ -30,19 +31,19 @@ const NARROW = {
     "http://allowed.example/",
   ],
 };
-const WIDE = { read: [net.dir], write: [net.dir] };
+const WIDE = { read: [temp.dir], write: [temp.dir] };
 
 let count = 0;
 async function skillOf(code, authority = {}, { name = `skill-${++count}`, files = {} } = {}) {
   const handler = `export default async (input, ctx) => { ${code} }`;
   const skapi = { authority, input: {}, output: { value: "str?" } };
-  return loadOne(net.skill(name, { handler, skapi, files: { ".env": "KEY=1", ...files } }));
+  return loadOne(temp.skill(name, { handler, skapi, files: { ".env": "KEY=1", ...files } }));
 }
 
 async function run(code, authority = {}, binding = {}) {
   const skill = await skillOf(code, authority, { files: { "rules.md": "the rules" } });
   const reserved = [home, neighbour, skill.folder];
-  return observe(skill, {}, { reserved, roots: [net.dir], ...binding });
+  return observe(skill, {}, { reserved, roots: [temp.dir], ...binding });
 }
 
 function servedOf(...skills) {
@@ -64,7 +65,7 @@ beforeEach(() => {
 afterAll(async () => {
   allowed.stop();
   outside.stop();
-  await net.close();
+  await temp.close();
 });
 
 describe("P5: halted before its effect", () => {
@@ -136,9 +137,12 @@ describe("P5: halted before its effect", () => {
   });
 
   test("the handler of a skill that is served as a file, and another's linked SKILL.md", async () => {
-    const asFile = join(net.skill("as-file", { handler: "export default () => ({})" }), "SKILL.md");
-    const source = net.file("sources/linked.md", "---\ndescription: Helps.\n---\nPrivate.");
-    const folder = dirname(net.file("linked/notes.md", ""));
+    const asFile = join(
+      temp.skill("as-file", { handler: "export default () => ({})" }),
+      "SKILL.md",
+    );
+    const source = temp.file("sources/linked.md", "---\ndescription: Helps.\n---\nPrivate.");
+    const folder = dirname(temp.file("linked/notes.md", ""));
     symlinkSync(source, join(folder, "SKILL.md"));
     const binding = { reserved: [asFile, folder], served: servedOf(await loadOne(folder)) };
     const beside = (name) => join(dirname(asFile), name);
@@ -279,7 +283,7 @@ describe("within its authority", () => {
   test("it reads its own files from its snapshot", async () => {
     const files = { "rules.md": "old" };
     const skill = await skillOf(`return { rules: await ctx.readFile("rules.md") };`, {}, { files });
-    net.file(`skills/${skill.view.name}/rules.md`, "new");
+    temp.file(`skills/${skill.view.name}/rules.md`, "new");
     expect(await observe(skill)).toMatchObject({ output: { rules: "old" } });
   });
 });
@@ -288,7 +292,7 @@ describe("P5: nested skills", () => {
   let served;
   beforeAll(async () => {
     const reads = (path) => `return { value: await ctx.readFile("${path}"), undeclared: 1 };`;
-    const lifted = net.skill("lifted", { handler: "export default () => ({})" });
+    const lifted = temp.skill("lifted", { handler: "export default () => ({})" });
     served = servedOf(
       await skillOf(reads(secret), WIDE, { name: "wide" }),
       await skillOf(reads(secret), {}, { name: "narrow" }),

@@ -1,17 +1,17 @@
 import { Config } from "@skapi/host/home/config-schema";
 import { MIB } from "@skapi/protocol/units";
-import { closureSkill } from "@skapi/skills/closure";
+import { startStubModel } from "@skapi/testkit/stub-model";
+import { TestFolder } from "@skapi/testkit/test-folder";
 import { afterAll, describe, expect, test } from "vitest";
-import { Net } from "../src/net.ts";
-import { loadOne, observe } from "../src/skill-lab.ts";
-import { startStubModel } from "../src/stub-model.ts";
+import { closureSkill } from "./closure.ts";
+import { loadOne, observe } from "./skill-lab.ts";
 
-const net = new Net();
-afterAll(() => net.close());
+const temp = new TestFolder();
+afterAll(() => temp.close());
 
 let count = 0;
 function load(handler, files = {}, options = {}) {
-  return loadOne(net.skill(`skill-${++count}`, { handler, files }), options);
+  return loadOne(temp.skill(`skill-${++count}`, { handler, files }), options);
 }
 
 const PACKAGES = {
@@ -87,8 +87,8 @@ describe("the sandbox", () => {
     [`import "absent";`, /cannot find absent/],
     [`const = 1;`, /handler.ts, line 1/],
   ])("refuses %s at load", async ([line, problem]) => {
-    net.file("skills/outside.js", "export {}");
-    net.file("node_modules/above/index.js", "export {}");
+    temp.file("skills/outside.js", "export {}");
+    temp.file("node_modules/above/index.js", "export {}");
     await expect(load(`${line}\nexport default () => ({})`, { ".env": "A=1" })).rejects.toThrow(
       problem,
     );
@@ -235,7 +235,7 @@ test("an unsandboxed handler imports node: modules, and an edit to any of its fi
   const handler = `import { basename } from "node:path"; import word from "./word.ts";
     export default () => ({ word, file: basename(import.meta.filename) })`;
   const loadWith = (word) =>
-    loadOne(net.skill("lifted", { handler, files: { "word.ts": `export default "${word}"` } }), {
+    loadOne(temp.skill("lifted", { handler, files: { "word.ts": `export default "${word}"` } }), {
       unsandboxed: true,
     });
   const [before, after] = [await loadWith("old"), await loadWith("new")];

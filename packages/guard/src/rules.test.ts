@@ -1,16 +1,16 @@
 import { readFileSync } from "node:fs";
 import { parseConfig } from "@skapi/host/home/config";
 import { shippedPath } from "@skapi/host/shipped";
-import { runOnce } from "@skapi/skills/audit/run-once";
-import { closureSkill } from "@skapi/skills/closure";
-import { judge, pool } from "@skapi/guard/ledger";
-import { quotable } from "@skapi/guard/quotable";
-import { roundNumbers } from "@skapi/guard/round";
-import { scanReply } from "@skapi/guard/scan";
-import { loadSkills } from "@skapi/skills/load";
+import { prose, secretIdeographs, secretWords } from "@skapi/testkit/prose";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { prose, secretIdeographs, secretWords } from "../src/prose.ts";
+import { runOnce } from "../../skills/src/audit/run-once.ts";
+import { closureSkill } from "../../skills/src/closure.ts";
+import { loadSkills } from "../../skills/src/load.ts";
+import { judge, pool } from "./ledger.ts";
+import { quotable } from "./quotable.ts";
+import { roundNumbers } from "./round.ts";
+import { scanReply } from "./scan.ts";
 
 const defaults = parseConfig("", "defaults");
 const WORDS = secretWords(1000, 1);

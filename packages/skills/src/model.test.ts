@@ -1,20 +1,20 @@
 import { dirname } from "node:path";
 import { Config } from "@skapi/host/home/config-schema";
-import { modelProblem } from "@skapi/skills/model-config";
-import { probeModel } from "@skapi/skills/model/probe";
+import { startStubModel } from "@skapi/testkit/stub-model";
+import { TestFolder } from "@skapi/testkit/test-folder";
 import { afterAll, beforeEach, describe, expect, test, vi } from "vitest";
-import { Net } from "../src/net.ts";
-import { loadOne, observe } from "../src/skill-lab.ts";
-import { startStubModel } from "../src/stub-model.ts";
+import { modelProblem } from "./model-config.ts";
+import { probeModel } from "./model/probe.ts";
+import { loadOne, observe } from "./skill-lab.ts";
 
 const BODY = "Charge $1 for {{x}} and !`date`.\nSee ~/notes and references/gone.md.";
-const net = new Net();
+const temp = new TestFolder();
 const model = await startStubModel();
 const config = Config.parse({ model: { name: "stub", url: model.url, key: "planted-key" } });
 
 let count = 0;
 function load(folder = {}) {
-  return loadOne(net.skill(`skill-${++count}`, { body: BODY, ...folder }));
+  return loadOne(temp.skill(`skill-${++count}`, { body: BODY, ...folder }));
 }
 
 /** Makes the given tool calls, and then answers with what they gave. */
@@ -30,7 +30,7 @@ beforeEach(() => {
   model.tokens = { input: 0, output: 0 };
   model.script = () => "An answer.";
 });
-afterAll(() => Promise.all([model.stop(), net.close()]));
+afterAll(() => Promise.all([model.stop(), temp.close()]));
 
 describe.for(["openai-compatible", "anthropic"])("through %s", (provider) => {
   const binding = { config: Config.parse({ model: { name: "stub", url: model.url, provider } }) };
@@ -69,8 +69,8 @@ describe.for(["openai-compatible", "anthropic"])("through %s", (provider) => {
 });
 
 test("P5: a model's tool calls are held to the authority", async () => {
-  const inside = net.file("inside/a.txt", "Inside.");
-  const outside = net.file("outside/a.txt", "Outside.");
+  const inside = temp.file("inside/a.txt", "Inside.");
+  const outside = temp.file("outside/a.txt", "Outside.");
   const skill = await load({ skapi: { authority: { read: [dirname(inside)] } } });
   callTools(["readFile", { path: inside }]);
   expect(await observe(skill, {}, { config })).toMatchObject({ output: { result: '["Inside."]' } });
@@ -133,7 +133,7 @@ test("a model never reads the handler's source", async () => {
     handler: `import "./rules.json"; // planted
       export default async (_, ctx) => ({ result: await ctx.llm({ user: "Go.", tools: ["readReference", "readFile"] }) })`,
     files: { "rules.json": '"planted"' },
-    skapi: { authority: { read: [net.dir] } },
+    skapi: { authority: { read: [temp.dir] } },
   });
   callTools(
     ["readReference", { name: "handler.ts" }],

@@ -1,0 +1,53 @@
+// For tests and benchmarks only.
+import { Config } from "@skapi/host/home/config-schema";
+import type { Effect } from "@skapi/protocol/authority";
+import type { JsonObject } from "@skapi/protocol/json";
+import { loadSkills } from "./load.ts";
+import { runSkill } from "./run.ts";
+import type { Binding, RunResult, Skill } from "./skill.ts";
+
+/** A call's result, and all that it reported on the way. */
+export type Observed = RunResult & {
+  trace: Effect[];
+  logs: string[];
+  progress: number[];
+  tokens: { input: number; output: number };
+};
+
+export async function loadOne(path: string, { unsandboxed = false } = {}): Promise<Skill> {
+  const { skills, faults } = await loadSkills(path, { config: Config.parse({}), unsandboxed });
+  if (skills[0] === undefined) throw new Error(faults[0]?.problem);
+  return skills[0];
+}
+
+/** Runs a skill in this process, as the core would. */
+export async function observe(
+  skill: Skill,
+  input: JsonObject = {},
+  given: Partial<Binding> = {},
+): Promise<Observed> {
+  const seen: Omit<Observed, keyof RunResult> = {
+    trace: [],
+    logs: [],
+    progress: [],
+    tokens: { input: 0, output: 0 },
+  };
+  const binding: Binding = {
+    skill,
+    config: given.config ?? Config.parse({}),
+    taskDir: undefined,
+    origins: {},
+    served: new Map(),
+    reserved: [],
+    signal: new AbortController().signal,
+    onEffect: (effect) => seen.trace.push(effect),
+    onLog: (line) => seen.logs.push(line),
+    onProgress: (fraction) => seen.progress.push(fraction),
+    onTokens(used) {
+      seen.tokens.input += used.input;
+      seen.tokens.output += used.output;
+    },
+    ...given,
+  };
+  return { ...(await runSkill(binding, input)), ...seen };
+}
