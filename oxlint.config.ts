@@ -7,14 +7,15 @@ const MAY_IMPORT: Record<string, string[]> = {
   bridge: ["protocol", "host"],
   relay: ["host"],
   guard: ["protocol", "host"],
-  skills: ["protocol", "host", "guard"],
-  core: ["protocol", "host", "guard", "skills"],
+  workspace: ["protocol", "host"],
+  skills: ["protocol", "host", "guard", "workspace"],
+  core: ["protocol", "host", "guard", "workspace", "skills"],
   client: ["protocol", "host"],
   workflow: ["protocol", "host", "client"],
   sdk: ["protocol", "host", "client", "skills", "core"],
   mcp: ["protocol", "client"],
   console: ["protocol", "client"],
-  cli: ["protocol", "host", "client", "workflow", "guard", "skills", "mcp"],
+  cli: ["protocol", "host", "client", "workflow", "guard", "workspace", "skills", "mcp"],
   testkit: [],
 };
 

@@ -54,6 +54,9 @@ catalogs:
     fastify:
       specifier: 5.12.10
       version: 5.12.10
+    ignore:
+      specifier: 7.0.18
+      version: 7.0.18
     ipaddr.js:
       specifier: 2.5.0
       version: 2.5.0
@@ -146,6 +149,9 @@ importers:
       eventsource:
         specifier: 5.1.7
         version: 5.1.7
+      ignore:
+        specifier: 7.0.18
+        version: 7.0.18
       ipaddr.js:
         specifier: 2.5.0
         version: 2.5.0
@@ -273,6 +279,9 @@ importers:
       '@skapi/workflow':
         specifier: workspace:*
         version: link:../workflow
+      '@skapi/workspace':
+        specifier: workspace:*
+        version: link:../workspace
       commander:
         specifier: 'catalog:'
         version: 15.1.0
@@ -333,6 +342,9 @@ importers:
       '@skapi/skills':
         specifier: workspace:*
         version: link:../skills
+      '@skapi/workspace':
+        specifier: workspace:*
+        version: link:../workspace
       better-sqlite3:
         specifier: 'catalog:'
         version: 13.2.0
@@ -393,6 +405,9 @@ importers:
       '@skapi/testkit':
         specifier: workspace:*
         version: link:../testkit
+      '@skapi/workspace':
+        specifier: workspace:*
+        version: link:../workspace
       '@xmtp/node-sdk':
         specifier: 'catalog:'
         version: 6.1.0-nightly.20260726.b649d1a
@@ -529,6 +544,9 @@ importers:
       '@skapi/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@skapi/workspace':
+        specifier: workspace:*
+        version: link:../workspace
       ai:
         specifier: 'catalog:'
         version: 7.1.5(zod@4.6.7)
@@ -581,6 +599,24 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/workspace:
+    dependencies:
+      '@skapi/host':
+        specifier: workspace:*
+        version: link:../host
+      '@skapi/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      diff:
+        specifier: 'catalog:'
+        version: 10.0.1
+      ignore:
+        specifier: 'catalog:'
+        version: 7.0.18
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
 
 packages:
 
@@ -2437,6 +2473,10 @@ packages:
   iconv-lite@0.7.3:
     resolution: {integrity: sha512-IKXpvIzjnC9XTAUbVBcMfGS0EPaIXtW6v+zr+RRp+hqULEpo0owZax6wyRwPOJbWbzjYspQwusTsfVr0ifh4uQ==}
     engines: {node: '>=0.10.0'}
+
+  ignore@7.0.18:
+    resolution: {integrity: sha512-bI/oTzsM5+A0ZoAToYlhqkGAsbmxf8P2umUxhZXW12h2OzBYmy5BqRITFzd7FIzbS7fK15X4t6JmyzXgzdel+g==}
+    engines: {node: '>= 4'}
 
   immediate@3.0.6:
     resolution: {integrity: sha512-XXOFtyqDjNDAQxVfYxuF7g9Il/IbWmmlQg2MYKOH8ExIT1qg6xc4zyS3HaEEATgs1btfzxq15ciUiY7gjSXRGQ==}
@@ -4795,6 +4835,8 @@ snapshots:
   iconv-lite@0.7.3:
     dependencies:
       safer-buffer: 2.1.2
+
+  ignore@7.0.18: {}
 
   immediate@3.0.6: {}
 

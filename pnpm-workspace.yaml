@@ -19,6 +19,7 @@ catalog:
   esbuild: 0.28.2
   eventsource: 5.1.7
   fastify: 5.12.10
+  ignore: 7.0.18
   ipaddr.js: 2.5.0
   js-tokens: 10.0.3
   micro-eth-signer: 0.20.1
