@@ -1,28 +1,41 @@
+import type { Config } from "@skapi/host/home/config-schema";
 import { HOUR, MINUTE, SECOND } from "@skapi/protocol/units";
 import type { Reassembler } from "@skapi/protocol/wire/parts";
-import type { Core } from "./core.ts";
+import type { RateLimits } from "./inbound/rate-limits.ts";
 import { pruneRequests } from "./inbound/requests.ts";
 import { pruneJobs } from "./outbound/job-store.ts";
+import type { Audit } from "./records/audit.ts";
+import type { Store } from "./store/store.ts";
+import { settle, type ExpiryParts } from "./trust/expiry.ts";
+import type { Peers } from "./trust/peers.ts";
 
-function prune(core: Core, parts: Reassembler): void {
+interface HouseParts extends ExpiryParts {
+  config: Config;
+  store: Store;
+  audit: Pick<Audit, "prune">;
+  peers: ExpiryParts["peers"] & Pick<Peers, "pruneMembers">;
+  limits: Pick<RateLimits, "dropFull">;
+}
+
+function prune(parts: HouseParts, bodies: Reassembler): void {
   const now = Date.now();
-  const { retention } = core.config;
-  pruneRequests(core.store, core.config, now);
-  pruneJobs(core.store, now - retention.payloads);
-  core.audit.prune(retention, now);
-  core.peers.pruneMembers(now);
-  core.limits.dropFull(now);
-  parts.dropIdle(now);
+  const { retention } = parts.config;
+  pruneRequests(parts.store, parts.config, now);
+  pruneJobs(parts.store, now - retention.payloads);
+  parts.audit.prune(retention, now);
+  parts.peers.pruneMembers(now);
+  parts.limits.dropFull(now);
+  bodies.dropIdle(now);
 }
 
 /** Ends terms on time and applies the retention, now and from now on. Returns how to stop. */
-export function keepHouse(core: Core, parts: Reassembler): () => void {
-  core.okrs.settle(Date.now());
-  prune(core, parts);
+export function keepHouse(parts: HouseParts, bodies: Reassembler): () => void {
+  settle(parts, Date.now());
+  prune(parts, bodies);
   const timers = [
-    setInterval(() => core.okrs.settle(Date.now()), SECOND),
-    setInterval(() => prune(core, parts), MINUTE),
-    setInterval(() => core.store.shrink(), HOUR),
+    setInterval(() => settle(parts, Date.now()), SECOND),
+    setInterval(() => prune(parts, bodies), MINUTE),
+    setInterval(() => parts.store.shrink(), HOUR),
   ];
   return () => timers.forEach(clearInterval);
 }

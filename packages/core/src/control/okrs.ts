@@ -3,36 +3,45 @@ import { isAbsolute } from "node:path";
 import type { Okr as OkrInfo, OKR_ROUTES } from "@skapi/protocol/control/trust";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
-import type { Core } from "../core.ts";
 import { iso } from "../iso.ts";
-import type { Okr } from "../trust/okrs.ts";
+import type { Exchanges } from "../outbound/exchanges.ts";
+import type { Okr, Okrs } from "../trust/okrs.ts";
 import type { Peer } from "../trust/peers.ts";
 import { tierOf } from "../trust/standing.ts";
 import { ANSWER_TIMEOUT_MS, askForTier, findRecipient } from "./calls.ts";
-import { describePeer } from "./describe-peer.ts";
-import { enlist, findAccount, nameOf } from "./resolve.ts";
+import { describePeer, type PeerFacts } from "./describe-peer.ts";
+import { enlist, findPeerToChange, nameOf, type Directory } from "./resolve.ts";
+
+export interface OkrParts extends Directory, Omit<PeerFacts, "peers"> {
+  okrs: Okrs;
+  exchanges: Pick<Exchanges, "ask">;
+}
 
 const BY_OWNER = "finished by the owner";
 
-export function findOkr(core: Core, name: string, state: "open" | "proposed"): Okr {
-  const okr = core.okrs.find(name, state);
+export function findOkr(
+  parts: Pick<OkrParts, "okrs">,
+  name: string,
+  state: "open" | "proposed",
+): Okr {
+  const okr = parts.okrs.find(name, state);
   if (okr !== undefined) return okr;
   const next = state === "open" ? "Open one with: skapi okr open" : "See: skapi okr list";
   throw new SkapiError("NOT_FOUND", `No ${state} OKR is called ${name}. ${next}`);
 }
 
-export function peersOf(core: Core, okr: Okr): Peer[] {
-  if (okr.state === "open") return core.okrs.members(okr);
-  return (JSON.parse(okr.peers) as string[]).map((id) => core.peers.get(id));
+export function peersOf(parts: Pick<OkrParts, "okrs" | "peers">, okr: Okr): Peer[] {
+  if (okr.state === "open") return parts.okrs.members(okr);
+  return (JSON.parse(okr.peers) as string[]).map((id) => parts.peers.get(id));
 }
 
-function describe(core: Core, okr: Okr): OkrInfo {
+function describe(parts: OkrParts, okr: Okr): OkrInfo {
   return {
     name: okr.name,
     objective: okr.objective,
     keyResults: JSON.parse(okr.key_results) as string[],
     state: okr.state,
-    peers: peersOf(core, okr).map(nameOf),
+    peers: peersOf(parts, okr).map(nameOf),
     dir: okr.dir,
     deadline: iso(okr.deadline),
     createdAt: iso(okr.created_at),
@@ -55,9 +64,9 @@ function checkDeadline(deadline: string | number | null | undefined): number | u
 }
 
 /** An OKR's name and a peer's can be the same. That is no doubt while the peer is in that OKR. */
-async function targetOf(core: Core, target: string): Promise<{ okr: Okr } | { peer: Peer }> {
-  const okr = core.okrs.find(target, "open");
-  const namesake = core.peers.named(target);
+async function targetOf(parts: OkrParts, target: string): Promise<{ okr: Okr } | { peer: Peer }> {
+  const okr = parts.okrs.find(target, "open");
+  const namesake = parts.peers.named(target);
   if (okr !== undefined && namesake !== undefined && namesake.standing.okr !== okr.id) {
     throw new SkapiError(
       "CONFLICT",
@@ -65,7 +74,7 @@ async function targetOf(core: Core, target: string): Promise<{ okr: Okr } | { pe
     );
   }
   if (okr !== undefined) return { okr };
-  const peer = await findAccount(core, target).catch((error: unknown) => {
+  const peer = await findPeerToChange(parts, target).catch((error: unknown) => {
     if (!(error instanceof SkapiError) || error.code !== "NO_SUCH_PEER") throw error;
     throw new SkapiError(
       "NO_SUCH_PEER",
@@ -75,56 +84,56 @@ async function targetOf(core: Core, target: string): Promise<{ okr: Okr } | { pe
   return { peer };
 }
 
-export function okrHandlers(core: Core): Handlers<typeof OKR_ROUTES> {
-  const { okrs } = core;
+export function okrHandlers(parts: OkrParts): Handlers<typeof OKR_ROUTES> {
+  const { okrs } = parts;
   return {
     async "trust/okr-done"({ target }) {
-      const found = await targetOf(core, target);
+      const found = await targetOf(parts, target);
       const okr = "okr" in found ? found.okr : okrs.byId(found.peer.standing.okr);
       const leaving = "okr" in found ? okrs.members(found.okr) : [found.peer];
       const before = leaving.map((peer) => ({ peer, from: tierOf(peer.standing) }));
       if ("okr" in found) okrs.finish(found.okr, BY_OWNER);
-      else if (found.peer.listed) okrs.leave(found.peer, BY_OWNER);
+      else if (found.peer.listed) okrs.finishPart(found.peer, BY_OWNER);
       return {
         okr: okr?.name ?? null,
-        peers: before.map(({ peer, from }) => ({ ...describePeer(core, peer), from })),
+        peers: before.map(({ peer, from }) => ({ ...describePeer(parts, peer), from })),
       };
     },
 
     async "okr/open"({ peers: refs = [], dir, deadline, ...plan }) {
-      const found = await Promise.all(refs.map((ref) => findAccount(core, ref)));
+      const found = await Promise.all(refs.map((ref) => findPeerToChange(parts, ref)));
       const [folder, time] = [checkDir(dir), checkDeadline(deadline)];
       return describe(
-        core,
+        parts,
         okrs.open(
           { ...plan, deadline: time },
           folder,
-          found.map((peer) => enlist(core, peer)),
+          found.map((peer) => enlist(parts, peer)),
         ),
       );
     },
 
-    "okr/list": () => ({ okrs: okrs.all().map((okr) => describe(core, okr)) }),
+    "okr/list": () => ({ okrs: okrs.all().map((okr) => describe(parts, okr)) }),
 
     "okr/accept"({ name, dir, deadline }) {
-      const okr = findOkr(core, name, "proposed");
-      const proposers = peersOf(core, okr);
+      const okr = findOkr(parts, name, "proposed");
+      const proposers = peersOf(parts, okr);
       for (const peer of proposers) okrs.checkMayJoin(peer, okr);
       return describe(
-        core,
+        parts,
         okrs.accept(okr, checkDir(dir), checkDeadline(deadline ?? okr.deadline) ?? null, proposers),
       );
     },
 
     "okr/decline"({ name }) {
-      okrs.decline(findOkr(core, name, "proposed"));
+      okrs.decline(findOkr(parts, name, "proposed"));
       return {};
     },
 
     async "okr/propose"({ peer: ref, deadline, ...plan }) {
-      const peer = await findRecipient(core, ref);
+      const peer = await findRecipient(parts, ref);
       const body = { ...plan, deadline: checkDeadline(deadline) };
-      await core.exchanges.ask(peer, {
+      await parts.exchanges.ask(peer, {
         type: "collab_request",
         body,
         timeoutMs: ANSWER_TIMEOUT_MS,
@@ -134,8 +143,8 @@ export function okrHandlers(core: Core): Handlers<typeof OKR_ROUTES> {
     },
 
     async "okr/leave"({ peer: ref }) {
-      const peer = await findRecipient(core, ref);
-      const { tier } = await askForTier(core, peer, {
+      const peer = await findRecipient(parts, ref);
+      const { tier } = await askForTier(parts, peer, {
         type: "okr_done",
         body: {},
         timeoutMs: ANSWER_TIMEOUT_MS,

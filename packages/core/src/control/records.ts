@@ -1,57 +1,76 @@
+import type { Config } from "@skapi/host/home/config-schema";
 import type { RECORD_ROUTES, Waiting } from "@skapi/protocol/control/records";
 import type { Handlers } from "@skapi/protocol/route";
-import type { Core } from "../core.ts";
 import { iso } from "../iso.ts";
 import { type Alert, listAlerts } from "../records/alerts.ts";
 import { shellWord } from "@skapi/protocol/shell";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { CallQueue } from "../inbound/call-queue.ts";
+import type { Audit } from "../records/audit.ts";
+import type { Usage } from "../records/usage.ts";
 import { tidyName } from "../trust/names.ts";
+import type { Okrs } from "../trust/okrs.ts";
 import { peersOf } from "./okrs.ts";
-import { findAccount, nameOf } from "./resolve.ts";
+import { findPeerToChange, nameOf, type Directory } from "./resolve.ts";
 import { skillStatus } from "./skills.ts";
+
+export type RecordParts = Directory &
+  Parameters<typeof skillStatus>[0] & {
+    agent: { address: string };
+    config: Pick<Config, "model">;
+    audit: Pick<Audit, "read" | "nextEntry">;
+    usage: Pick<Usage, "report">;
+    okrs: Okrs;
+    catalog: Catalog;
+    queue: Pick<CallQueue, "active">;
+  };
 
 const DEFAULT_LOG_ENTRIES = 100;
 const NOTHING = { peer: null, skill: null, okr: null, tier: null, time: null, trace: [] };
 
 /** How a command names a peer: the name of one that is not listed may be another's by now. */
-function wordFor(core: Core, id: string): string {
-  const peer = core.peers.get(id);
+function wordFor(parts: RecordParts, id: string): string {
+  const peer = parts.peers.get(id);
   return peer.listed ? peer.name : id;
 }
 
-function fromAlert(core: Core, { kind, peer: id, skill, time, evidence, detail }: Alert): Waiting {
-  const peer = id === "" ? null : nameOf(core.peers.get(id));
+function fromAlert(
+  parts: RecordParts,
+  { kind, peer: id, skill, time, evidence, detail }: Alert,
+): Waiting {
+  const peer = id === "" ? null : nameOf(parts.peers.get(id));
   const common = { ...NOTHING, kind, peer, time: iso(time), trace: detail.trace ?? [] };
   if (kind !== "trust_request") {
-    const words = [skill, ...(peer ? [wordFor(core, id)] : [])].map(shellWord);
+    const words = [skill, ...(peer ? [wordFor(parts, id)] : [])].map(shellWord);
     return { ...common, skill, evidence, next: `skapi skill release ${words.join(" ")}` };
   }
   const { tier = "KNOWN", name = "" } = detail;
   const claim =
     peer?.name === id && tidyName(name) !== "" ? `Calls itself "${tidyName(name)}". ` : "";
-  const next = `skapi trust promote ${shellWord(wordFor(core, id))} --to ${tier}`;
+  const next = `skapi trust promote ${shellWord(wordFor(parts, id))} --to ${tier}`;
   return { ...common, tier, evidence: (claim + evidence).trim(), next };
 }
 
-function waitingFor(core: Core): Waiting[] {
-  const approvals = core.catalog
+function waitingFor(parts: RecordParts): Waiting[] {
+  const approvals = parts.catalog
     .entries()
     .filter(({ state }) => state === "unapproved")
     .map(({ name }): Waiting => ({
       ...NOTHING,
       kind: "approval",
       skill: name,
-      evidence: core.catalog.approved(name)
+      evidence: parts.catalog.approved(name)
         ? "It has changed since it was approved."
         : "It declares authority.",
       next: `skapi skill approve ${shellWord(name)}`,
     }));
-  const proposals = core.okrs
+  const proposals = parts.okrs
     .all()
     .filter(({ state }) => state === "proposed")
     .map((okr): Waiting => ({
       ...NOTHING,
       kind: "proposal",
-      peer: peersOf(core, okr).map(nameOf)[0] ?? null,
+      peer: peersOf(parts, okr).map(nameOf)[0] ?? null,
       okr: okr.name,
       time: iso(okr.created_at),
       evidence: okr.objective,
@@ -60,21 +79,21 @@ function waitingFor(core: Core): Waiting[] {
   return [
     ...approvals,
     ...proposals,
-    ...listAlerts(core.store).map((alert) => fromAlert(core, alert)),
+    ...listAlerts(parts.store).map((alert) => fromAlert(parts, alert)),
   ];
 }
 
-export function recordHandlers(core: Core): Handlers<typeof RECORD_ROUTES> {
-  const { peers, audit } = core;
+export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTES> {
+  const { peers, audit } = parts;
   return {
     async status() {
       // The core outlives a bridge that is being restarted, and must still answer.
-      const bridge = await core.link.request("identity", {}).catch(() => ({
+      const bridge = await parts.link.request("identity", {}).catch(() => ({
         pid: 0,
         connected: false,
         problem: "The bridge is restarting. See why in daemon.log.",
       }));
-      const { id, address, name, network } = core.agent;
+      const { id, address, name, network } = parts.agent;
       return {
         id,
         address,
@@ -83,17 +102,17 @@ export function recordHandlers(core: Core): Handlers<typeof RECORD_ROUTES> {
         connected: bridge.connected,
         problem: bridge.problem,
         pids: { core: process.pid, bridge: bridge.pid },
-        model: core.config.model?.name ?? null,
-        skills: core.catalog.everything().map((entry) => skillStatus(core, entry)),
+        model: parts.config.model?.name ?? null,
+        skills: parts.catalog.everything().map((entry) => skillStatus(parts, entry)),
         peers: peers.all().filter(({ listed }) => listed).length,
-        waiting: waitingFor(core),
+        waiting: waitingFor(parts),
       };
     },
 
-    "network/check": (_, signal) => core.link.request("check", {}, signal),
+    "network/check": (_, signal) => parts.link.request("check", {}, signal),
 
     async logs({ after, limit = DEFAULT_LOG_ENTRIES, sent, peer: ref, skill, wait }, signal) {
-      const peer = ref === undefined ? undefined : (await findAccount(core, ref)).id;
+      const peer = ref === undefined ? undefined : (await findPeerToChange(parts, ref)).id;
       const query = { limit, event: sent ? "sent" : undefined, peer, skill };
       let page = audit.read({ ...query, after });
       while (wait && page.entries.length === 0) {
@@ -108,13 +127,13 @@ export function recordHandlers(core: Core): Handlers<typeof RECORD_ROUTES> {
     },
 
     usage: ({ by = ["peer", "skill"], since = "" }) => ({
-      usage: core.usage
+      usage: parts.usage
         .report(by, since)
         .map((row) => (row.peer ? { ...row, peer: peers.get(row.peer).name } : row)),
     }),
 
     "calls/live": () => ({
-      calls: core.queue.active().flatMap(({ head, peer, startedAt, progress = null, trace }) =>
+      calls: parts.queue.active().flatMap(({ head, peer, startedAt, progress = null, trace }) =>
         startedAt === undefined
           ? []
           : {

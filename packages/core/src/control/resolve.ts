@@ -2,19 +2,28 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import { SkapiError } from "@skapi/protocol/errors";
 import { decodeInvite, type Invite, looksLikeInvite } from "@skapi/protocol/invite";
 import { isInboxId } from "@skapi/protocol/wire/envelope";
-import type { Entry } from "../catalog/catalog.ts";
-import type { Core } from "../core.ts";
+import type { Catalog, Entry } from "../catalog/catalog.ts";
+import type { BridgeLink } from "../link/bridge-link.ts";
 import { listAlerts } from "../records/alerts.ts";
+import type { Store } from "../store/store.ts";
 import { isAddress, suggestedName } from "../trust/names.ts";
-import { type Peer, STRANGERS, TEAM_PREFIX } from "../trust/peers.ts";
+import { type Peer, STRANGERS, TEAM_PREFIX, type Peers } from "../trust/peers.ts";
+
+/** What it takes to find the peer that a command names. */
+export interface Directory {
+  agent: { id: string; name: string; network: string };
+  link: Pick<BridgeLink, "request">;
+  peers: Peers;
+  store: Store;
+}
 
 export function nameOf({ id, name }: Peer): PeerName {
   return { id, name };
 }
 
-export function readInvite(core: Core, text: string): Invite {
+export function readInvite(parts: Directory, text: string): Invite {
   const invite = decodeInvite(text);
-  const { network } = core.agent;
+  const { network } = parts.agent;
   if (invite.network === network) return invite;
   throw new SkapiError(
     "NETWORK_MISMATCH",
@@ -24,25 +33,25 @@ export function readInvite(core: Core, text: string): Invite {
 }
 
 /** The inbox that the network has for an id or an address. */
-export async function lookUp(core: Core, peer: string): Promise<string> {
-  const { id } = await core.link.request("lookup", { peer });
+export async function lookUp(parts: Directory, peer: string): Promise<string> {
+  const { id } = await parts.link.request("lookup", { peer });
   if (id !== null) return id;
   const hint =
-    core.agent.network === "local"
+    parts.agent.network === "local"
       ? " The local network reaches only this machine, and homes that share SKAPI_RELAY_DIR."
       : "";
   throw new SkapiError(
     "NO_SUCH_PEER",
-    `Nobody on the network ${core.agent.network} has the identity ${peer}.${hint}`,
+    `Nobody on the network ${parts.agent.network} has the identity ${peer}.${hint}`,
   );
 }
 
-async function idOf(core: Core, ref: string): Promise<string> {
+async function idOf(parts: Directory, ref: string): Promise<string> {
   if (isInboxId(ref.toLowerCase())) return ref.toLowerCase();
-  if (isAddress(ref)) return lookUp(core, ref.toLowerCase());
-  if (looksLikeInvite(ref)) return readInvite(core, ref).owner;
+  if (isAddress(ref)) return lookUp(parts, ref.toLowerCase());
+  if (looksLikeInvite(ref)) return readInvite(parts, ref).owner;
   // A removed peer still answers to its name, so that its record can be read.
-  const removed = core.peers.all().findLast(({ id, name }) => name === ref || id === ref);
+  const removed = parts.peers.all().findLast(({ id, name }) => name === ref || id === ref);
   if (removed !== undefined) return removed.id;
   throw new SkapiError(
     "NO_SUCH_PEER",
@@ -50,32 +59,35 @@ async function idOf(core: Core, ref: string): Promise<string> {
   );
 }
 
-/** Any peer that a reference can mean, listed or not. */
-export async function findPeer(core: Core, ref: string): Promise<Peer> {
-  const peer = core.peers.named(ref) ?? core.peers.get(await idOf(core, ref));
-  if (peer.id !== core.agent.id) return peer;
+/** The very identity that a reference means, listed or not, and never the team that it is in. */
+export async function findIdentity(parts: Directory, ref: string): Promise<Peer> {
+  const peer = parts.peers.named(ref) ?? parts.peers.get(await idOf(parts, ref));
+  if (peer.id !== parts.agent.id) return peer;
   throw new SkapiError(
     "USAGE",
     "That is this agent itself. Run your own skill with `skapi skill try`, or call it from another --home.",
   );
 }
 
-/** The peer to act on: for an identity that is known only as a team's member, the team. */
-export async function findAccount(core: Core, ref: string): Promise<Peer> {
-  const peer = await findPeer(core, ref);
-  return peer.listed ? peer : (core.peers.teamOf(peer.id) ?? peer);
+/** Whose standing the owner's act changes: the team's, if the identity is known only as its member. */
+export async function findPeerToChange(parts: Directory, ref: string): Promise<Peer> {
+  const peer = await findIdentity(parts, ref);
+  return peer.listed ? peer : (parts.peers.teamOf(peer.id) ?? peer);
 }
 
-/** The peer whose standing its messages are judged by. */
-export async function findJudged(core: Core, ref: string): Promise<Peer> {
-  const peer = await findPeer(core, ref);
-  return core.peers.teamOf(peer.id) ?? peer;
+/** Whose standing its messages are judged by now: a member's team, even if it is listed itself. */
+export async function findPeerInForce(parts: Directory, ref: string): Promise<Peer> {
+  const peer = await findIdentity(parts, ref);
+  return peer.standing.blocked ? peer : (parts.peers.teamOf(peer.id) ?? peer);
 }
+
+// Superseded.
+export { findPeerToChange as findAccount };
 
 /** Lists the peer, since the owner is about to give or deny it something. */
-export function enlist(core: Core, peer: Peer): Peer {
+export function enlist(parts: Directory, peer: Peer): Peer {
   // From now on its own standing has to count.
-  core.peers.leaveTeam(peer.id);
+  parts.peers.leaveTeam(peer.id);
   if (peer.listed) return peer;
   if (!isInboxId(peer.id)) {
     throw new SkapiError(
@@ -83,11 +95,11 @@ export function enlist(core: Core, peer: Peer): Peer {
       `${peer.name} is not a peer that access can be given to. Make one with: skapi invite`,
     );
   }
-  const asked = listAlerts(core.store).find(
+  const asked = listAlerts(parts.store).find(
     (alert) => alert.kind === "trust_request" && alert.peer === peer.id,
   );
   const name = peer.name === peer.id ? suggestedName(asked?.detail.name ?? "", peer.id) : peer.name;
-  return core.peers.list(peer.id, name, { suggested: true });
+  return parts.peers.list(peer.id, name, { suggested: true });
 }
 
 export function checkReachable(peer: Peer): Peer {
@@ -103,8 +115,8 @@ export function checkReachable(peer: Peer): Peer {
   return peer;
 }
 
-export function findSkill(core: Core, name: string): Entry {
-  const entry = core.catalog.find(name);
+export function findSkill({ catalog }: { catalog: Pick<Catalog, "find"> }, name: string): Entry {
+  const entry = catalog.find(name);
   if (entry !== undefined) return entry;
   throw new SkapiError(
     "NOT_FOUND",

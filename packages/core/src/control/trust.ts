@@ -2,11 +2,14 @@ import type { AccessChange, PeerDetail, TRUST_ROUTES } from "@skapi/protocol/con
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
 import { atLeast, tierAbove, tierBelow } from "@skapi/protocol/tier";
-import type { Core } from "../core.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { CallQueue } from "../inbound/call-queue.ts";
 import { purgeResults } from "../inbound/requests.ts";
 import { iso } from "../iso.ts";
+import type { Cards } from "../outbound/cards.ts";
 import { purgeJobs } from "../outbound/job-store.ts";
 import { clearAlert } from "../records/alerts.ts";
+import type { Invites } from "../trust/invites.ts";
 import { checkName } from "../trust/names.ts";
 import type { Okr } from "../trust/okrs.ts";
 import type { Peer } from "../trust/peers.ts";
@@ -22,8 +25,22 @@ import {
 } from "../trust/standing.ts";
 import { ANSWER_TIMEOUT_MS, askForTier, findRecipient } from "./calls.ts";
 import { describePeer, summarisePeer } from "./describe-peer.ts";
-import { findOkr } from "./okrs.ts";
-import { enlist, findAccount, findJudged, findPeer, findSkill, nameOf } from "./resolve.ts";
+import { findOkr, type OkrParts } from "./okrs.ts";
+import {
+  enlist,
+  findPeerToChange,
+  findPeerInForce,
+  findIdentity,
+  findSkill,
+  nameOf,
+} from "./resolve.ts";
+
+export interface TrustParts extends OkrParts {
+  invites: Pick<Invites, "revokeFor">;
+  cards: Pick<Cards, "has" | "forget">;
+  catalog: Pick<Catalog, "entries" | "find" | "cardFor">;
+  queue: Pick<CallQueue, "active">;
+}
 
 const BY_OWNER = "the owner";
 
@@ -31,15 +48,15 @@ function after(ms: number | undefined): number | null {
   return ms === undefined ? null : Date.now() + ms;
 }
 
-export function trustHandlers(core: Core): Handlers<typeof TRUST_ROUTES> {
-  const { peers, okrs, store } = core;
+export function trustHandlers(parts: TrustParts): Handlers<typeof TRUST_ROUTES> {
+  const { peers, okrs, store } = parts;
 
   function act(found: Peer, change: (standing: Standing) => Standing, okr?: Okr): PeerDetail {
     if (okr !== undefined) okrs.checkMayJoin(found, okr);
-    const peer = enlist(core, found);
+    const peer = enlist(parts, found);
     if (okr !== undefined) okrs.join(peer, okr);
-    peers.change(peer, change(peer.standing), okr ? `${BY_OWNER}, for OKR ${okr.name}` : BY_OWNER);
-    return describePeer(core, peer);
+    peers.byOwner(peer, change, okr ? `${BY_OWNER}, for OKR ${okr.name}` : BY_OWNER);
+    return describePeer(parts, peer);
   }
 
   function answerRequest(detail: PeerDetail): PeerDetail {
@@ -52,25 +69,25 @@ export function trustHandlers(core: Core): Handlers<typeof TRUST_ROUTES> {
       peers: peers
         .all()
         .filter((peer) => peer.listed || peer.standing.blocked)
-        .map((peer) => summarisePeer(core, peer)),
+        .map((peer) => summarisePeer(parts, peer)),
     }),
 
     async "peers/rename"({ peer: ref, name }) {
-      const peer = await findAccount(core, ref);
+      const peer = await findPeerToChange(parts, ref);
       peers.checkFree(checkName(name), peer.id);
-      return summarisePeer(core, peers.rename(peer.listed ? peer : enlist(core, peer), name));
+      return summarisePeer(parts, peers.rename(peer.listed ? peer : enlist(parts, peer), name));
     },
 
     async "peers/remove"({ peer: ref, purge }) {
-      const peer = await findAccount(core, ref);
-      core.invites.revokeFor(peer);
+      const peer = await findPeerToChange(parts, ref);
+      parts.invites.revokeFor(peer);
       peers.leaveTeam(peer.id);
-      peers.change(peer, dismiss(peer.standing), "removed by the owner");
+      peers.byOwner(peer, dismiss, "removed by the owner");
       if (peer.listed) peers.unlist(peer);
-      core.cards.forget(peer.id);
+      parts.cards.forget(peer.id);
       clearAlert(store, "trust_request", peer.id);
       if (purge) {
-        for (const call of core.queue.active())
+        for (const call of parts.queue.active())
           if (call.peer === peer.id) call.stop.abort("CANCELLED");
         purgeResults(store, peer.id);
         purgeJobs(store, peer.id);
@@ -81,24 +98,24 @@ export function trustHandlers(core: Core): Handlers<typeof TRUST_ROUTES> {
 
     async "peers/block"({ peer: ref, blocked }) {
       // Not its account: one member of a team can be blocked alone.
-      const peer = await findPeer(core, ref);
-      peers.change(peer, { ...peer.standing, blocked }, BY_OWNER);
+      const peer = await findIdentity(parts, ref);
+      peers.byOwner(peer, (standing) => ({ ...standing, blocked }), BY_OWNER);
       if (blocked) clearAlert(store, "trust_request", peer.id);
-      return summarisePeer(core, peer);
+      return summarisePeer(parts, peer);
     },
 
-    "trust/show": async ({ peer }) => describePeer(core, await findJudged(core, peer)),
+    "trust/show": async ({ peer }) => describePeer(parts, await findPeerInForce(parts, peer)),
 
     async "trust/card"({ peer: ref }) {
-      const { standing } = await findJudged(core, ref);
+      const { standing } = await findPeerInForce(parts, ref);
       // Without a tier or a grant, a peer may not ask for a card at all.
       const mayAsk = tierOf(standing) !== "UNTRUSTED" || standing.grants.length > 0;
-      return core.catalog.cardFor({ ...standing, blocked: standing.blocked || !mayAsk });
+      return parts.catalog.cardFor({ ...standing, blocked: standing.blocked || !mayAsk });
     },
 
     async "trust/history"({ peer: ref }) {
       type Row = Omit<AccessChange, "time" | "until"> & { time: number; until: number | null };
-      const only = ref === undefined ? null : (await findAccount(core, ref)).id;
+      const only = ref === undefined ? null : (await findPeerToChange(parts, ref)).id;
       const rows = store.all<Row>(
         "SELECT * FROM history WHERE ? IS NULL OR peer = ? ORDER BY id",
         only,
@@ -119,7 +136,7 @@ export function trustHandlers(core: Core): Handlers<typeof TRUST_ROUTES> {
     },
 
     async "trust/promote"({ peer: ref, to, okr, forMs }) {
-      const peer = await findAccount(core, ref);
+      const peer = await findPeerToChange(parts, ref);
       const tier = tierOf(peer.standing);
       const target = to ?? tierAbove(tier);
       if (!atLeast(target, tier)) {
@@ -134,14 +151,14 @@ export function trustHandlers(core: Core): Handlers<typeof TRUST_ROUTES> {
           `${peer.name} is ${target} with no end, so a term would change nothing. First: skapi trust demote`,
         );
       }
-      const within = okr === undefined ? undefined : findOkr(core, okr, "open");
+      const within = okr === undefined ? undefined : findOkr(parts, okr, "open");
       return answerRequest(
         act(peer, (standing) => promote(standing, target, after(forMs)), within),
       );
     },
 
     async "trust/demote"({ peer: ref, to }) {
-      const peer = await findAccount(core, ref);
+      const peer = await findPeerToChange(parts, ref);
       const tier = tierOf(peer.standing);
       if (to !== undefined && !atLeast(tier, to)) {
         throw new SkapiError(
@@ -153,7 +170,7 @@ export function trustHandlers(core: Core): Handlers<typeof TRUST_ROUTES> {
     },
 
     async "trust/decline"({ peer: ref }) {
-      const peer = await findAccount(core, ref);
+      const peer = await findPeerToChange(parts, ref);
       if (clearAlert(store, "trust_request", peer.id)) return {};
       throw new SkapiError(
         "NOT_FOUND",
@@ -162,9 +179,9 @@ export function trustHandlers(core: Core): Handlers<typeof TRUST_ROUTES> {
     },
 
     async "trust/grant"({ peer: ref, skill, forMs, calls, okr }) {
-      const peer = await findAccount(core, ref);
-      findSkill(core, skill);
-      const within = okr === undefined ? undefined : findOkr(core, okr, "open");
+      const peer = await findPeerToChange(parts, ref);
+      findSkill(parts, skill);
+      const within = okr === undefined ? undefined : findOkr(parts, okr, "open");
       const given = {
         skill,
         until: after(forMs),
@@ -175,12 +192,12 @@ export function trustHandlers(core: Core): Handlers<typeof TRUST_ROUTES> {
     },
 
     async "trust/deny"({ peer, skill }) {
-      findSkill(core, skill);
-      return act(await findAccount(core, peer), (standing) => deny(standing, skill));
+      findSkill(parts, skill);
+      return act(await findPeerToChange(parts, peer), (standing) => deny(standing, skill));
     },
 
     async "trust/revoke"({ peer: ref, skill }) {
-      const peer = await findAccount(core, ref);
+      const peer = await findPeerToChange(parts, ref);
       const { grants, denied } = peer.standing;
       if (!denied.includes(skill) && !grants.some((held) => held.skill === skill)) {
         throw new SkapiError(
@@ -192,9 +209,9 @@ export function trustHandlers(core: Core): Handlers<typeof TRUST_ROUTES> {
     },
 
     async "trust/request"({ peer: ref, tier, reason, timeoutMs = ANSWER_TIMEOUT_MS }) {
-      const peer = await findRecipient(core, ref);
-      const body = { name: core.agent.name, tier, reason };
-      const result = await askForTier(core, peer, {
+      const peer = await findRecipient(parts, ref);
+      const body = { name: parts.agent.name, tier, reason };
+      const result = await askForTier(parts, peer, {
         type: "trust_request",
         body,
         timeoutMs,

@@ -9,13 +9,10 @@ import { formatPayload } from "@skapi/protocol/wire/payload";
 import { z } from "zod";
 import type { Card } from "../catalog/catalog.ts";
 import type { Request } from "../inbound/requests.ts";
+import type { CoworkerAsk } from "./coworker-ask.ts";
 
-/** What a reply to an agent-coworker peer has to repeat or refer to. */
-export interface CoworkerAsk {
-  type: string;
-  correlationId: string;
-  tier: Tier;
-}
+// Superseded: import it from its own file.
+export type { CoworkerAsk };
 
 const TTL_SECONDS = 3600;
 

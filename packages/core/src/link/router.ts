@@ -1,13 +1,15 @@
 import type { Incoming } from "@skapi/protocol/bridge-api";
 import { type Envelope, isReplyType, parseFrame } from "@skapi/protocol/wire/envelope";
 import type { Reassembler } from "@skapi/protocol/wire/parts";
-import type { Core } from "../core.ts";
 import { receiveRequest } from "../inbound/inbound.ts";
+import type { Exchanges } from "../outbound/exchanges.ts";
 import { fromCoworker } from "./coworker.ts";
+
+type RouterParts = Parameters<typeof receiveRequest>[0] & { exchanges: Pick<Exchanges, "find"> };
 
 /** The whole body, once there is one. One past `limit` is never collected: it arrives empty. */
 function assemble(
-  parts: Reassembler,
+  bodies: Reassembler,
   sender: string,
   { header, body }: Envelope,
   limit: number,
@@ -15,30 +17,34 @@ function assemble(
   const { part } = header;
   if (part === undefined) return { body, bytes: Buffer.byteLength(body) };
   if (part.bytes > limit) return part.index === 0 ? { body: "", bytes: part.bytes } : undefined;
-  const whole = parts.add(sender, header.id, part, body, Date.now());
+  const whole = bodies.add(sender, header.id, part, body, Date.now());
   return whole === undefined ? undefined : { body: whole, bytes: part.bytes };
 }
 
 /** Hands on each envelope of one XMTP message. Anything else in it is dropped without a word. */
-export function routeMessage(core: Core, parts: Reassembler, { from, text }: Incoming): void {
+export function routeMessage(
+  parts: RouterParts,
+  bodies: Reassembler,
+  { from, text }: Incoming,
+): void {
   const translated = fromCoworker(from, text);
-  if (translated !== undefined) return receiveRequest(core, translated);
+  if (translated !== undefined) return receiveRequest(parts, translated);
 
   for (const envelope of parseFrame(text)) {
     const { header } = envelope;
-    const { standing } = core.peers.ofSender(from);
+    const { standing } = parts.peers.ofSender(from);
     if (standing.blocked) return;
 
     if (isReplyType(header.type)) {
-      const exchange = core.exchanges.find(from, header.id);
+      const exchange = parts.exchanges.find(from, header.id);
       if (exchange === undefined) continue;
-      const whole = assemble(parts, from, envelope, core.config.limits.payload);
+      const whole = assemble(bodies, from, envelope, parts.config.limits.payload);
       if (whole === undefined) exchange.notePart();
       else exchange.receive(header, whole);
     } else if (header.deadline !== undefined) {
-      const whole = assemble(parts, from, envelope, core.limits.largestRequest(standing));
+      const whole = assemble(bodies, from, envelope, parts.limits.largestRequest(standing));
       if (whole === undefined) continue;
-      receiveRequest(core, { sender: from, header, deadline: header.deadline, ...whole });
+      receiveRequest(parts, { sender: from, header, deadline: header.deadline, ...whole });
     }
   }
 }

@@ -32,6 +32,27 @@ export interface Ask {
 /** Undefined when the time ran out. A result past the size limit has its `bytes` and no body. */
 export type Answer = (Outcome & { bytes: number }) | undefined;
 
+type State =
+  /** The request is out, and the owner has not said that it holds it. */
+  | "sending"
+  /** As `sending`, but a follow-up asks whether a large body has to go again. */
+  | "inquiring"
+  | "accepted"
+  /** Accepted, and a follow-up asks after it. */
+  | "following"
+  /** Accepted, but the owner has since answered a follow-up with `missing`. */
+  | "missed"
+  /** As `missed`, and another follow-up is out. */
+  | "following again"
+  | "cancelling"
+  | "cancelling accepted";
+
+const AFTER_FOLLOW_UP: Partial<Record<State, State>> = {
+  sending: "inquiring",
+  accepted: "following",
+  missed: "following again",
+};
+
 function between(least: number, value: number, most: number): number {
   return Math.min(most, Math.max(least, value));
 }
@@ -44,11 +65,8 @@ export class Exchange {
   readonly #length: number;
   readonly #onEnd: (answer: Answer) => void;
   readonly #began = Date.now();
-  #accepted: boolean;
-  #cancelling: boolean;
-  #followingUp = false;
+  #state: State;
   #postponements = 0;
-  #missed = false;
   #graceUntil: number | undefined;
   #stopAlarm: () => void = () => {};
 
@@ -58,8 +76,7 @@ export class Exchange {
     this.#length = body.length;
     this.#body = (this.#length > RESEND_WHOLE_LENGTH && ask.rebuildBody) || constant(body);
     this.#onEnd = onEnd;
-    this.#accepted = ask.resumed === "accepted";
-    this.#cancelling = ask.resumed === "cancelling";
+    this.#state = ask.resumed ?? "sending";
     if (ask.resumed === undefined) this.#sendWhole(body);
     else this.resend();
   }
@@ -81,7 +98,7 @@ export class Exchange {
 
   /** A cancel has its call's id, and is answered with that call's outcome. */
   cancel(): void {
-    this.#cancelling = true;
+    this.#state = this.#accepted ? "cancelling accepted" : "cancelling";
     this.#send({ ...this.#bareHeader(), type: "cancel" }, "", false);
   }
 
@@ -90,12 +107,20 @@ export class Exchange {
     if (!this.#accepted && this.#length <= RESEND_WHOLE_LENGTH) {
       return this.#send(this.#ask.header, this.#body(), true);
     }
-    this.#followingUp = true;
+    this.#state = AFTER_FOLLOW_UP[this.#state] ?? this.#state;
     this.#send({ ...this.#bareHeader(), followUp: true }, "", true);
   }
 
   close(): void {
     this.#stopAlarm();
+  }
+
+  get #accepted(): boolean {
+    return this.#state !== "sending" && this.#state !== "inquiring" && this.#state !== "cancelling";
+  }
+
+  get #cancelling(): boolean {
+    return this.#state === "cancelling" || this.#state === "cancelling accepted";
   }
 
   #bareHeader(): Header {
@@ -104,7 +129,7 @@ export class Exchange {
   }
 
   #sendWhole(body: string): void {
-    this.#followingUp = false;
+    this.#state = "sending";
     this.#send(this.#ask.header, body, false);
   }
 
@@ -140,21 +165,18 @@ export class Exchange {
   }
 
   #noteAccepted(progress: number | undefined): void {
-    this.#accepted = true;
-    this.#followingUp = false;
-    this.#missed = false;
+    this.#state = this.#cancelling ? "cancelling accepted" : "accepted";
     this.#wait(this.#patience());
     this.#ask.onUpdate?.({ type: "accepted", progress });
   }
 
   #noteMissing(): void {
-    if (!this.#followingUp || this.#cancelling) return;
-    if (!this.#accepted) return this.#sendWhole(this.#body());
+    if (this.#state === "inquiring") this.#sendWhole(this.#body());
     // Once may be a late answer from before it accepted. Twice, the owner has lost its record, and
     // the call might run again if it were sent again.
-    if (this.#missed) return this.#end({ type: "error", code: "OUTCOME_UNKNOWN", bytes: 0 });
-    this.#missed = true;
-    this.#followingUp = false;
+    else if (this.#state === "following") this.#state = "missed";
+    else if (this.#state === "following again")
+      this.#end({ type: "error", code: "OUTCOME_UNKNOWN", bytes: 0 });
   }
 
   #postpone(code: "RATE_LIMITED" | "BUSY", retryAfterMs = SECOND): void {

@@ -1,7 +1,7 @@
 import type { Job } from "@skapi/protocol/control/calls";
 import type { ErrorInfo } from "@skapi/protocol/errors";
 import type { Store } from "../store/store.ts";
-import type { Contract } from "./draft.ts";
+import type { Contract } from "./payloads.ts";
 
 const LISTED_FINISHED = 50;
 
@@ -59,7 +59,7 @@ export function latestFinishedJobs(store: Store): JobRecord[] {
   );
 }
 
-export function insertJob(store: Store, job: Omit<JobRecord, "seq">, draft: string): JobRecord {
+export function insertJob(store: Store, job: Omit<JobRecord, "seq">, given: string): JobRecord {
   const { rowid: seq } = store.run(
     "INSERT INTO jobs (id, key, digest, peer, skill, state, plan, created_at, deadline) VALUES (?,?,?,?,?,?,?,?,?)",
     job.id,
@@ -72,7 +72,7 @@ export function insertJob(store: Store, job: Omit<JobRecord, "seq">, draft: stri
     job.created_at,
     job.deadline,
   );
-  writePayload(store, seq, draft);
+  writePayload(store, seq, given);
   return { ...job, seq };
 }
 

@@ -7,7 +7,7 @@ import { VIEW_LIMITS } from "@skapi/protocol/view";
 import { MAX_ORIGINS, Origins } from "@skapi/protocol/wire/envelope";
 import { atMost } from "../alarm.ts";
 import { iso } from "../iso.ts";
-import { formatDraft, newDraft } from "./draft.ts";
+import { formatGiven, givenInput } from "./payloads.ts";
 import {
   findJob,
   insertJob,
@@ -53,8 +53,8 @@ export class Jobs {
     const { store, config } = this.#parts;
     const { skill, version, unchecked, origins, idempotencyKey: key = null } = request;
     checkHeader(request);
-    const draft = newDraft(request.input ?? {}, request.fields ?? [], config.limits);
-    const stored = formatDraft(draft);
+    const given = givenInput(request.input ?? {}, request.fields ?? [], config.limits);
+    const stored = formatGiven(given);
     const digest = key && hash("sha256", JSON.stringify([peer, skill, version]) + stored);
 
     const earlier = key === null ? undefined : findJob(store, "key", key);
@@ -82,7 +82,7 @@ export class Jobs {
       finished_at: null,
       error: null,
     };
-    this.#track(insertJob(store, job, stored)).begin(draft);
+    this.#track(insertJob(store, job, stored)).begin(given);
     return job.id;
   }
 

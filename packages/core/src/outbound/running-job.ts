@@ -1,28 +1,37 @@
+import type { Config } from "@skapi/host/home/config-schema";
 import type { Job } from "@skapi/protocol/control/calls";
 import { errorInfo, peerError, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import { PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
 import { alarm } from "../alarm.ts";
-import type { Core } from "../core.ts";
 import { shellWord } from "@skapi/protocol/shell";
-import type { Peer } from "../trust/peers.ts";
-import type { CachedCard } from "./cards.ts";
+import type { Audit } from "../records/audit.ts";
+import type { Store } from "../store/store.ts";
+import type { Peer, Peers } from "../trust/peers.ts";
+import type { CachedCard, Cards } from "./cards.ts";
 import {
   build,
   type Built,
   type Contract,
   describeFields,
-  type Draft,
-  parseDraft,
+  type GivenInput,
+  parseGiven,
   readOutput,
   viewFor,
-} from "./draft.ts";
+} from "./payloads.ts";
 import type { Answer, Ask, Exchange, Update } from "./exchange.ts";
-import { newRequestId, requestIdFor } from "./exchanges.ts";
+import { newRequestId, requestIdFor, type Exchanges } from "./exchanges.ts";
 import { freeKey, type JobRecord, readPayload, updateJob, writePayload } from "./job-store.ts";
 
-export type JobParts = Pick<Core, "store" | "config" | "audit" | "peers" | "cards" | "exchanges">;
+export interface JobParts {
+  store: Store;
+  config: Pick<Config, "limits">;
+  audit: Pick<Audit, "record">;
+  peers: Pick<Peers, "get">;
+  cards: Pick<Cards, "cached" | "refreshOnce" | "dropSkill">;
+  exchanges: Pick<Exchanges, "open">;
+}
 
 /** One call to a peer, from the check against its card to its one outcome. */
 export class RunningJob {
@@ -54,15 +63,15 @@ export class RunningJob {
   }
 
   /** Checks the call against the cached card, and against a fresh one before it says no. */
-  begin(draft: Draft): void {
+  begin(given: GivenInput): void {
     const { skill, plan } = this.record;
     const card = this.#parts.cards.cached(this.#peer.id);
     if (plan.unchecked) {
       const schema = card?.views.find(({ name }) => name === skill)?.inputSchema;
-      return this.#attempt(() => this.#sendAsGiven(draft, schema));
+      return this.#attempt(() => this.#sendAsGiven(given, schema));
     }
     try {
-      if (card !== undefined) return this.#sendChecked(draft, card);
+      if (card !== undefined) return this.#sendChecked(given, card);
     } catch (error) {
       if (!(error instanceof SkapiError)) throw error;
     }
@@ -72,7 +81,7 @@ export class RunningJob {
   resume(): void {
     const { state } = this.record;
     if (state !== "sending" && state !== "accepted" && state !== "cancelling")
-      return this.begin(this.#draft());
+      return this.begin(this.#given());
     this.#attempt(() => this.#open(this.#rebuildBody(), state));
   }
 
@@ -97,29 +106,29 @@ export class RunningJob {
         .refreshOnce(this.#peer, record.deadline - Date.now())
         .catch(errorInfo);
       if (record.state !== "checking") return;
-      if ("views" in card) return this.#attempt(() => this.#sendChecked(this.#draft(), card));
+      if ("views" in card) return this.#attempt(() => this.#sendChecked(this.#given(), card));
       if (card.code === "FORBIDDEN")
-        return this.#attempt(() => this.#sendAsGiven(this.#draft(), undefined));
+        return this.#attempt(() => this.#sendAsGiven(this.#given(), undefined));
       // A refresh that was shared may have had less time than this job has.
       if (card.code !== "NO_ANSWER" && card.code !== "RATE_LIMITED")
         return this.#fail(new SkapiError(card.code, card.message));
     }
   }
 
-  #sendChecked(draft: Draft, card: CachedCard): void {
+  #sendChecked(given: GivenInput, card: CachedCard): void {
     const view = viewFor(card, this.#peer, this.record.skill, this.record.plan.version);
     const contract = {
       hash: view.hash,
       inputSchema: view.inputSchema,
       outputSchema: view.outputSchema,
     };
-    this.#send(this.#build(draft, view.inputSchema, true), contract);
+    this.#send(this.#build(given, view.inputSchema, true), contract);
   }
 
-  #sendAsGiven(draft: Draft, schema: JsonObject | undefined): void {
-    const built = this.#build(draft, schema, false);
+  #sendAsGiven(given: GivenInput, schema: JsonObject | undefined): void {
+    const built = this.#build(given, schema, false);
     // The fields have their types now, and a restart would not know the schema that gave them.
-    if (draft.fields.length > 0)
+    if (given.fields.length > 0)
       writePayload(this.#parts.store, this.record.seq, `${built.body}\n[]`);
     this.#send(built, undefined);
   }
@@ -197,16 +206,16 @@ export class RunningJob {
     throw peerError(answer.code, name);
   }
 
-  #draft(): Draft {
-    return parseDraft(readPayload(this.#parts.store, this.record));
+  #given(): GivenInput {
+    return parseGiven(readPayload(this.#parts.store, this.record));
   }
 
   #rebuildBody(): string {
-    return this.#build(this.#draft(), this.record.plan.contract?.inputSchema, true).body;
+    return this.#build(this.#given(), this.record.plan.contract?.inputSchema, true).body;
   }
 
-  #build(draft: Draft, schema: JsonObject | undefined, strict: boolean): Built {
-    return build(draft, { peer: this.#peer, schema, strict }, this.#parts.config.limits);
+  #build(given: GivenInput, schema: JsonObject | undefined, strict: boolean): Built {
+    return build(given, { peer: this.#peer, schema, strict }, this.#parts.config.limits);
   }
 
   #attempt(step: () => void): void {

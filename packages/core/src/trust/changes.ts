@@ -1,4 +1,4 @@
-import { heldUntil, type Standing, tierOf } from "./standing.ts";
+import { type Grant, grantsOf, heldUntil, type Standing, tierOf } from "./standing.ts";
 
 export interface Change {
   change: string;
@@ -6,7 +6,7 @@ export interface Change {
   until: number | null;
 }
 
-function added(before: string[], after: string[], change: string): Change[] {
+function added(before: readonly string[], after: readonly string[], change: string): Change[] {
   return after
     .filter((skill) => !before.includes(skill))
     .map((skill) => ({ change, skill, until: null }));
@@ -19,20 +19,32 @@ function tierChanges(before: Standing, after: Standing): Change[] {
   return until === heldUntil(before, from) ? [] : [{ change: "term changed", skill: null, until }];
 }
 
+/** The same grant, perhaps one call later. */
+function continues(old: Grant, grant: Grant): boolean {
+  if (old.skill !== grant.skill || old.until !== grant.until || old.okr !== grant.okr) return false;
+  return old.callsLeft === grant.callsLeft || (old.callsLeft ?? 0) - 1 === grant.callsLeft;
+}
+
 function grantChanges(before: Standing, after: Standing): Change[] {
+  const gone = [...before.grants];
   const given = after.grants.filter((grant) => {
-    const old = before.grants.find(({ skill }) => skill === grant.skill);
-    if (old === undefined || old.until !== grant.until || old.okr !== grant.okr) return true;
-    return old.callsLeft !== grant.callsLeft && (old.callsLeft ?? 0) - 1 !== grant.callsLeft;
+    const at = gone.findIndex((old) => continues(old, grant));
+    if (at !== -1) gone.splice(at, 1);
+    return at === -1;
   });
-  const skills = ({ grants }: Standing): string[] => grants.map(({ skill }) => skill);
+  const ended = new Set(gone.map(({ skill }) => skill));
+  for (const { skill } of given) ended.delete(skill);
   return [
     ...given.map(({ skill, until, callsLeft }) => ({
       change: callsLeft === null ? "granted" : `granted ${callsLeft} calls`,
       skill,
       until,
     })),
-    ...added(skills(after), skills(before), "grant ended"),
+    ...[...ended].map((skill) => ({
+      change: grantsOf(after, skill).length === 0 ? "grant ended" : "one of its grants ended",
+      skill,
+      until: null,
+    })),
   ];
 }
 

@@ -132,12 +132,8 @@ export class Invites {
         until ?? 0,
         invite.id,
       );
-      this.#peers.change(
-        peer,
-        redeem(peer.standing, { skills, until }),
-        `invite ${invite.id}`,
-        now,
-      );
+      const cause = `invite ${invite.id}`;
+      this.#peers.byOwner(peer, (standing) => redeem(standing, { skills, until }), cause);
     }
     return peer;
   }
@@ -146,13 +142,22 @@ export class Invites {
     this.#store.run("UPDATE invites SET revoked = 1 WHERE id = ?", id);
     const team = this.#peers.get(TEAM_PREFIX + id);
     if (!team.listed) return;
-    this.#peers.change(team, dismiss(team.standing), `invite ${id} revoked`);
+    this.#peers.byOwner(team, dismiss, `invite ${id} revoked`);
     this.#peers.unlist(team);
   }
 
   /** A removed team's invite would otherwise let its members straight back in. */
   revokeFor({ id }: Peer): void {
     if (id.startsWith(TEAM_PREFIX)) this.revoke(id.slice(TEAM_PREFIX.length));
+  }
+
+  /** For a rename that the owner has approved. An invite for the new name meant another skill. */
+  renameSkill(from: string, to: string): void {
+    for (const { id, skills } of this.all().map(describeInvite)) {
+      if (from === to || !skills?.some((name) => name === from || name === to)) continue;
+      const moved = skills.filter((name) => name !== to).map((name) => (name === from ? to : name));
+      this.#store.run("UPDATE invites SET skills = ? WHERE id = ?", JSON.stringify(moved), id);
+    }
   }
 
   #hasRedeemed(invite: Invite, inbox: string): boolean {

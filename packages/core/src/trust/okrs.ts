@@ -3,9 +3,10 @@ import { shellWord } from "@skapi/protocol/shell";
 import type { CollabRequest } from "@skapi/protocol/wire/bodies";
 import { countTally } from "../records/tallies.ts";
 import type { Store } from "../store/store.ts";
+import { settle } from "./expiry.ts";
 import { freeName, tidyName } from "./names.ts";
 import type { Peer, Peers } from "./peers.ts";
-import { expire, finishOkr, nextExpiry } from "./standing.ts";
+import type { Narrowing } from "./standing.ts";
 
 export interface Okr {
   id: number;
@@ -24,7 +25,7 @@ export interface Okr {
 
 const MAX_PROPOSALS_PER_PEER = 10;
 
-/** Collaborations, and the clock that ends them, terms and grants. */
+/** Collaborations with peers. */
 export class Okrs {
   readonly #store: Store;
   readonly #peers: Peers;
@@ -99,7 +100,7 @@ export class Okrs {
   }
 
   join(peer: Peer, okr: Okr): void {
-    this.#peers.change(peer, { ...peer.standing, okr: okr.id }, `OKR ${okr.name}`);
+    this.#peers.byOwner(peer, (standing) => ({ ...standing, okr: okr.id }), `OKR ${okr.name}`);
     this.#store.run(
       `UPDATE okrs SET peers = json_insert(peers, '$[#]', ?) WHERE id = ?
          AND ? NOT IN (SELECT value FROM json_each(peers))`,
@@ -110,51 +111,41 @@ export class Okrs {
   }
 
   /** Ends one peer's part, and the OKR with its last member's. With no OKR it still costs a tier. */
-  leave(peer: Peer, cause: string, time = Date.now(), rule = finishOkr): void {
-    const okr = this.byId(peer.standing.okr);
-    this.#peers.change(
-      peer,
-      rule(peer.standing),
-      okr ? `OKR ${okr.name} ${cause}` : `OKR ${cause}`,
-      time,
-    );
-    if (okr === undefined) return;
-    countTally(this.#store, peer.id, "finished_okrs");
-    if (this.members(okr).length === 0) this.#close(okr, time);
+  finishPart(peer: Peer, cause: string, time = Date.now()): void {
+    this.#endPart(peer, { by: "finished OKR" }, cause, time);
+  }
+
+  /** By the peer's own word. */
+  leave(peer: Peer, cause = "left by the peer", time = Date.now(), _superseded?: unknown): void {
+    this.#endPart(peer, { by: "left OKR" }, cause, time);
   }
 
   finish(okr: Okr, cause: string, time = Date.now()): void {
-    for (const peer of this.members(okr)) this.leave(peer, cause, time);
+    for (const peer of this.members(okr)) this.finishPart(peer, cause, time);
     this.#close(okr, time);
   }
 
-  /**
-   * Applies every term and deadline that has passed, in the order that they fell due, since the
-   * order changes the tier. It runs before each request, so a stopped or sleeping machine is safe.
-   */
+  /** Superseded by the function of that name. */
   settle(now: number): void {
-    while (Math.min(this.#earliestDeadline, this.#peers.earliestExpiry) <= now) {
-      const peers = this.#peers.all();
-      const okr = this.#store.get<Okr>(
-        "SELECT * FROM okrs WHERE state = 'open' AND deadline IS NOT NULL ORDER BY deadline",
-      );
-      const expiry = peers.reduce(
-        (min, peer) => Math.min(min, nextExpiry(peer.standing)),
-        Infinity,
-      );
-      const deadline = okr?.deadline ?? Infinity;
-      this.#peers.earliestExpiry = expiry;
-      this.#earliestDeadline = deadline;
+    settle({ peers: this.#peers, okrs: this }, now);
+  }
 
-      // On a tie the OKR goes first: a term that ends with it must not cost a second tier.
-      if (okr !== undefined && deadline <= Math.min(expiry, now)) {
-        this.finish(okr, "reached its deadline", deadline);
-      } else if (expiry <= now) {
-        for (const peer of peers) {
-          this.#peers.change(peer, expire(peer.standing, expiry), "its term ended", expiry);
-        }
-      }
-    }
+  /** The open OKR whose deadline passed first, if one has by `now`. */
+  due(now: number): (Okr & { deadline: number }) | undefined {
+    if (this.#earliestDeadline > now) return undefined;
+    const okr = this.#store.get<Okr & { deadline: number }>(
+      "SELECT * FROM okrs WHERE state = 'open' AND deadline IS NOT NULL ORDER BY deadline",
+    );
+    this.#earliestDeadline = okr?.deadline ?? Infinity;
+    return this.#earliestDeadline > now ? undefined : okr;
+  }
+
+  #endPart(peer: Peer, event: Narrowing, cause: string, time: number): void {
+    const okr = this.byId(peer.standing.okr);
+    this.#peers.narrow(peer, event, okr ? `OKR ${okr.name} ${cause}` : `OKR ${cause}`, time);
+    if (okr === undefined) return;
+    countTally(this.#store, peer.id, "finished_okrs");
+    if (this.members(okr).length === 0) this.#close(okr, time);
   }
 
   #close(okr: Okr, time: number): void {

@@ -4,7 +4,15 @@ import type { Audit } from "../records/audit.ts";
 import type { Store } from "../store/store.ts";
 import { changesBetween } from "./changes.ts";
 import { checkName, freeName, nameKey } from "./names.ts";
-import { nextExpiry, type Standing, STRANGER, tierOf } from "./standing.ts";
+import {
+  narrowed,
+  type Narrowing,
+  nextExpiry,
+  renameSkill,
+  type Standing,
+  STRANGER,
+  tierOf,
+} from "./standing.ts";
 
 /** An inbox, a team of inboxes, or all strangers together. */
 export interface Peer {
@@ -12,7 +20,7 @@ export interface Peer {
   name: string;
   /** False once removed: its name is free again, and its record stays. */
   listed: boolean;
-  standing: Standing;
+  readonly standing: Standing;
   lastSeen: number | null;
 }
 
@@ -34,6 +42,12 @@ interface Row {
   last_seen: number | null;
 }
 
+/** The peers as the code that answers them has them: nothing here can widen anyone's access. */
+export type PeerGate = Pick<
+  Peers,
+  "all" | "get" | "ofSender" | "seen" | "narrow" | "dueExpiry" | "strangers"
+>;
+
 /** The table of peers, held in memory and written through. */
 export class Peers {
   readonly #store: Store;
@@ -44,7 +58,7 @@ export class Peers {
   #teamOfInbox = new Map<string, string>();
   readonly strangers: Peer;
   /** No term or grant ends before this. */
-  earliestExpiry = 0;
+  #earliestExpiry = 0;
 
   constructor(store: Store, audit: Audit, configured: Iterable<string>) {
     this.#configured = [...configured];
@@ -113,12 +127,37 @@ export class Peers {
     this.#save(Object.assign(peer, { listed: false }));
   }
 
-  /** The only way that access changes. */
+  /** The only way that access widens: by the owner's command, or by an invite that the owner made. */
+  byOwner(peer: Peer, act: (standing: Standing) => Standing, cause: string): void {
+    this.change(peer, act(peer.standing), cause);
+  }
+
+  narrow(peer: Peer, event: Narrowing, cause: string, time = Date.now()): void {
+    this.change(peer, narrowed(peer.standing, event, time), cause, time);
+  }
+
+  /** For a rename that the owner has approved. */
+  renameSkill(from: string, to: string): void {
+    for (const peer of this.all())
+      this.byOwner(peer, (standing) => renameSkill(standing, from, to), `${from} became ${to}`);
+  }
+
+  /** When the first of all terms and grants ended, if one has by `now`. */
+  dueExpiry(now: number): number | undefined {
+    if (this.#earliestExpiry > now) return undefined;
+    this.#earliestExpiry = this.all().reduce(
+      (first, { standing }) => Math.min(first, nextExpiry(standing)),
+      Infinity,
+    );
+    return this.#earliestExpiry > now ? undefined : this.#earliestExpiry;
+  }
+
+  /** Superseded by `byOwner` and `narrow`: private once nothing else calls it. */
   change(peer: Peer, next: Standing, cause: string, time = Date.now()): void {
     if (next === peer.standing) return;
     const changes = changesBetween(peer.standing, next);
     this.#save(Object.assign(peer, { standing: next }));
-    this.earliestExpiry = Math.min(this.earliestExpiry, nextExpiry(next));
+    this.#earliestExpiry = Math.min(this.#earliestExpiry, nextExpiry(next));
     for (const { change, skill, until } of changes) {
       this.#store.run(
         "INSERT INTO history (time, peer, change, skill, tier, until, cause) VALUES (?,?,?,?,?,?,?)",

@@ -84,6 +84,8 @@ test("a peer that leaves an OKR during a term ends no higher than one that waits
 class Model {
   until = [Infinity, 0, 0, 0];
   grants = new Map();
+  /** Until when invites open each skill. They stand beside the owner's grant and never touch it. */
+  invited = new Map();
   closed = new Set();
   quarantined = new Set();
   failures = 0;
@@ -94,7 +96,10 @@ class Model {
   }
   opens({ name, state, hidden, minTier }) {
     if (state !== "served" || this.closed.has(name) || this.quarantined.has(name)) return false;
-    return this.grants.has(name) || (!hidden && this.tier >= rank(minTier));
+    return this.grants.has(name) || this.isInvited(name) || (!hidden && this.tier >= rank(minTier));
+  }
+  isInvited(name) {
+    return this.invited.get(name) > this.now;
   }
   raise(tier, until) {
     for (let at = 1; at <= tier; at++) this.until[at] = Math.max(this.until[at], until ?? Infinity);
@@ -140,10 +145,12 @@ function play(standing, model, [name, a, b, c, d]) {
     case "grant":
       model.grants.set(a, { until: after(b) ?? Infinity, calls: c ?? Infinity, okr: d });
       model.closed.delete(a);
+      model.invited.delete(a);
       return rules.grant(standing, { skill: a, until: after(b), callsLeft: c, okr: d });
     case "deny":
     case "revoke":
       model.grants.delete(a);
+      model.invited.delete(a);
       model.closed[name === "deny" ? "add" : "delete"](a);
       return (name === "deny" ? rules.deny : rules.revoke)(standing, a);
     case "quarantine":
@@ -151,12 +158,9 @@ function play(standing, model, [name, a, b, c, d]) {
       model.quarantined[name === "release" ? "delete" : "add"](a);
       return (name === "release" ? rules.release : rules.quarantine)(standing, a);
     case "redeem": {
-      const held = model.grants.get(a);
       const until = after(b) ?? Infinity;
       if (a === null) model.raise(1, until);
-      else if (!(held?.until >= until && held.calls === Infinity && held.okr === null)) {
-        model.grants.set(a, { until, calls: Infinity, okr: null });
-      }
+      else model.invited.set(a, Math.max(until, model.invited.get(a) ?? 0));
       return rules.redeem(standing, { skills: a && [a], until: after(b) });
     }
     case "fail":
@@ -164,12 +168,13 @@ function play(standing, model, [name, a, b, c, d]) {
         model.failures = 0;
         model.cap(Math.max(0, tier - 1));
         model.grants.clear();
+        model.invited.clear();
       }
       return rules.fail(standing, model.now);
     case "call": {
       if (!model.opens(SKILLS.find((one) => one.name === a))) return standing;
       const held = model.grants.get(a);
-      if (held && --held.calls === 0) model.grants.delete(a);
+      if (held && !model.isInvited(a) && --held.calls === 0) model.grants.delete(a);
       model.failures = 0;
       return rules.succeed(rules.spend(standing, a));
     }
@@ -223,6 +228,60 @@ test("P3: nothing that a peer or the clock does widens its access", () => {
       }
     }),
     { seed: 21, numRuns: 300 },
+  );
+});
+
+test("an invite takes no call from a peer, whatever it held and whatever happens next", () => {
+  const calls = fc.option(fc.integer({ min: 1, max: 3 }));
+  const held = fc.tuple(term, calls, fc.option(fc.constant(1)));
+  const next = fc.oneof(
+    step("call", fc.constant("hidden")),
+    step("wait", fc.nat(8)),
+    step("finishOkr"),
+  );
+  /** At which steps the skill was open. */
+  function openings(start, steps) {
+    let [standing, now] = [start, 0];
+    return steps.flatMap(([name, ms], at) => {
+      if (name === "wait") standing = rules.expire(standing, (now += ms));
+      if (name === "finishOkr") standing = rules.finishOkr(standing);
+      if (!openTo(standing).includes("hidden")) return [];
+      if (name === "call") standing = rules.spend(standing, "hidden");
+      return [at];
+    });
+  }
+  fc.assert(
+    fc.property(held, term, fc.array(next), ([until, callsLeft, okr], offered, steps) => {
+      const before = rules.grant(STRANGER, { skill: "hidden", until, callsLeft, okr });
+      const offer = { skills: ["hidden"], until: offered };
+      const alone = [before, rules.redeem(STRANGER, offer)].flatMap((one) => openings(one, steps));
+      expect(openings(rules.redeem(before, offer), steps)).toEqual(expect.arrayContaining(alone));
+    }),
+    { seed: 22, numRuns: 400 },
+  );
+});
+
+test("100 calls with no end are all still there when an invite's fortnight is over", () => {
+  const hundred = rules.grant(STRANGER, { ...forever("hidden"), callsLeft: 100 });
+  const during = rules.spend(rules.redeem(hundred, { skills: ["hidden"], until: 14 }), "hidden");
+  const after = rules.expire(during, 14);
+  expect(after.grants).toEqual(hundred.grants);
+  expect(changesBetween(during, after)).toMatchObject([{ change: "one of its grants ended" }]);
+});
+
+test("a rename carries access along, and what stood under the new name never opens the skill", () => {
+  const names = fc.subarray(["old", "new"]);
+  const opens = (standing, name) =>
+    access(standing, { name, state: "served", hidden: true, minTier: "KNOWN" }).open;
+  fc.assert(
+    fc.property(names, names, names, (granted, denied, quarantined) => {
+      const before = { ...STRANGER, grants: granted.map(forever), denied, quarantined };
+      const after = rules.renameSkill(before, "old", "new");
+      const closed = [...denied, ...quarantined].includes("new");
+      expect(opens(after, "new")).toBe(opens(before, "old") && !closed);
+      expect(JSON.stringify(after)).not.toContain('"old"');
+    }),
+    { seed: 23 },
   );
 });
 

@@ -15,13 +15,14 @@ interface Term {
 }
 
 /** All that decides one peer's access. Stored as JSON, so a change of shape needs a migration. */
-export interface Standing {
+export type Standing = Readonly<{
   /** The tier that no term limits. The peer has the highest of this and its terms. */
   base: Tier;
-  terms: Term[];
-  grants: Grant[];
-  denied: string[];
-  quarantined: string[];
+  terms: readonly Term[];
+  /** A skill can have several, when an invite adds to one that it does not contain. */
+  grants: readonly Grant[];
+  denied: readonly string[];
+  quarantined: readonly string[];
   okr: number | null;
   failures: number;
   blocked: boolean;
@@ -29,7 +30,7 @@ export interface Standing {
   /** What it was ever allowed: asking for that again is not a failure. */
   highest: Tier;
   everGranted: boolean;
-}
+}>;
 
 export const STRANGER: Standing = {
   base: "UNTRUSTED",
@@ -59,7 +60,7 @@ export function nextExpiry({ terms, grants }: Standing): number {
   return Math.min(...[...terms, ...grants].map(({ until }) => until ?? Infinity));
 }
 
-function withTiers(standing: Standing, base: Tier, terms: Term[]): Standing {
+function withTiers(standing: Standing, base: Tier, terms: readonly Term[]): Standing {
   const next = { ...standing, base, terms: terms.filter((term) => !atLeast(base, term.tier)) };
   return {
     ...next,
@@ -67,7 +68,12 @@ function withTiers(standing: Standing, base: Tier, terms: Term[]): Standing {
   };
 }
 
-function raised(standing: Standing, tier: Tier, until: number | null, terms: Term[]): Standing {
+function raised(
+  standing: Standing,
+  tier: Tier,
+  until: number | null,
+  terms: readonly Term[],
+): Standing {
   if (until !== null) return withTiers(standing, standing.base, [...terms, { tier, until }]);
   return withTiers(standing, atLeast(standing.base, tier) ? standing.base : tier, terms);
 }
@@ -77,7 +83,7 @@ function capped(standing: Standing, cap: Tier): Standing {
   return withTiers(standing, lowerOf(standing.base, cap), terms);
 }
 
-function without(names: string[], name: string): string[] {
+function without(names: readonly string[], name: string): string[] {
   return names.filter((other) => other !== name);
 }
 
@@ -86,8 +92,7 @@ function withoutGrant(standing: Standing, skill: string): Standing {
 }
 
 function withGrant(standing: Standing, grant: Grant): Standing {
-  const { grants } = withoutGrant(standing, grant.skill);
-  return { ...standing, grants: [...grants, grant], everGranted: true };
+  return { ...standing, grants: [...standing.grants, grant], everGranted: true };
 }
 
 // The owner's acts.
@@ -102,8 +107,9 @@ export function demote(standing: Standing, to: Tier, now: number): Standing {
   return { ...capped(standing, to), demotedAt: now };
 }
 
+/** Takes the place of whatever grant or denial the skill had. */
 export function grant(standing: Standing, given: Grant): Standing {
-  return { ...withGrant(standing, given), denied: without(standing.denied, given.skill) };
+  return withGrant(revoke(standing, given.skill), given);
 }
 
 export function deny(standing: Standing, skill: string): Standing {
@@ -121,6 +127,25 @@ export function dismiss(standing: Standing): Standing {
 
 export function release(standing: Standing, skill: string): Standing {
   return { ...standing, quarantined: without(standing.quarantined, skill) };
+}
+
+/** What was granted under the new name was meant for another skill. What was closed stays closed. */
+export function renameSkill(standing: Standing, from: string, to: string): Standing {
+  const { grants, denied, quarantined } = standing;
+  const granted = grants.some(({ skill }) => skill === from || skill === to);
+  if (from === to || !(granted || denied.includes(from) || quarantined.includes(from)))
+    return standing;
+  const moved = (names: readonly string[]): string[] => [
+    ...new Set(names.map((name) => (name === from ? to : name))),
+  ];
+  return {
+    ...standing,
+    grants: withoutGrant(standing, to).grants.map((held) =>
+      held.skill === from ? { ...held, skill: to } : held,
+    ),
+    denied: moved(denied),
+    quarantined: moved(quarantined),
+  };
 }
 
 // What an invite gives.
@@ -142,14 +167,20 @@ export function mayJoinTeam(standing: Standing): boolean {
   );
 }
 
+/** Whether `wider` allows every call that `other` does, whatever happens later. */
+function contains(wider: Grant, other: Grant): boolean {
+  const outlasts = (wider.until ?? Infinity) >= (other.until ?? Infinity);
+  return wider.skill === other.skill && outlasts && wider.callsLeft === null && wider.okr === null;
+}
+
 /** Only ever adds: it shortens no grant and lifts no denial. */
 export function redeem(standing: Standing, { skills, until }: Offer): Standing {
   if (skills === null) return raised(standing, "KNOWN", until, standing.terms);
   return skills.reduce((next, skill) => {
-    const held = next.grants.find((other) => other.skill === skill);
-    const outlasts = held !== undefined && (held.until ?? Infinity) >= (until ?? Infinity);
-    if (outlasts && held.callsLeft === null && held.okr === null) return next;
-    return withGrant(next, { skill, until, callsLeft: null, okr: null });
+    const offered = { skill, until, callsLeft: null, okr: null };
+    if (next.grants.some((held) => contains(held, offered))) return next;
+    const grants = next.grants.filter((held) => !contains(offered, held));
+    return withGrant({ ...next, grants }, offered);
   }, standing);
 }
 
@@ -182,12 +213,20 @@ export function leaveOkr(standing: Standing): Standing {
   return withTiers(finishOkr(standing), lower(standing.base), terms);
 }
 
-/** Counts one call against a grant that has a number of them. */
+export function grantsOf({ grants }: Standing, skill: string): Grant[] {
+  return grants.filter((held) => held.skill === skill);
+}
+
+/** Counts one call against the grant that ends first, unless another has no number of calls. */
 export function spend(standing: Standing, skill: string): Standing {
-  const held = standing.grants.find((other) => other.skill === skill);
-  if (held === undefined || held.callsLeft === null) return standing;
-  if (held.callsLeft <= 1) return withoutGrant(standing, skill);
-  return withGrant(standing, { ...held, callsLeft: held.callsLeft - 1 });
+  const held = grantsOf(standing, skill);
+  if (held.length === 0 || held.some(({ callsLeft }) => callsLeft === null)) return standing;
+  const first = held.reduce((a, b) => ((b.until ?? Infinity) < (a.until ?? Infinity) ? b : a));
+  const callsLeft = (first.callsLeft ?? 0) - 1;
+  const grants = standing.grants.flatMap((one) =>
+    one !== first ? [one] : callsLeft > 0 ? [{ ...one, callsLeft }] : [],
+  );
+  return { ...standing, grants };
 }
 
 export function expire(standing: Standing, now: number): Standing {
@@ -201,4 +240,28 @@ export function expire(standing: Standing, now: number): Standing {
 
 export function quarantine(standing: Standing, skill: string): Standing {
   return { ...standing, quarantined: [...without(standing.quarantined, skill), skill] };
+}
+
+/** All that a peer, a skill or the clock can do to a standing. None of it widens access. */
+export type Narrowing =
+  | { by: "call" | "quarantine"; skill: string }
+  | { by: "success" | "failure" | "expiry" | "finished OKR" | "left OKR" };
+
+export function narrowed(standing: Standing, event: Narrowing, now: number): Standing {
+  switch (event.by) {
+    case "call":
+      return spend(standing, event.skill);
+    case "quarantine":
+      return quarantine(standing, event.skill);
+    case "success":
+      return succeed(standing);
+    case "failure":
+      return fail(standing, now);
+    case "expiry":
+      return expire(standing, now);
+    case "finished OKR":
+      return finishOkr(standing);
+    case "left OKR":
+      return leaveOkr(standing);
+  }
 }

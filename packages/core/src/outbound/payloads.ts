@@ -16,7 +16,7 @@ import { badReply } from "./exchanges.ts";
 const MAX_LOGGED_FIELDS = 64;
 
 /** A call's input as the user gave it. It is kept so, since a newer card may read it differently. */
-export interface Draft {
+export interface GivenInput {
   input: JsonObject;
   inputText: string;
   fields: [string, string][];
@@ -38,20 +38,24 @@ function inputText(input: JsonObject, limits: Limits): string {
   throw new SkapiError("TOO_LARGE", `The input is ${text.error}, which is the limit. Send less.`);
 }
 
-export function newDraft(input: JsonObject, fields: Draft["fields"], limits: Limits): Draft {
+export function givenInput(
+  input: JsonObject,
+  fields: GivenInput["fields"],
+  limits: Limits,
+): GivenInput {
   return { input, inputText: inputText(input, limits), fields };
 }
 
-export function formatDraft(draft: Draft): string {
-  return `${draft.inputText}\n${JSON.stringify(draft.fields)}`;
+export function formatGiven(given: GivenInput): string {
+  return `${given.inputText}\n${JSON.stringify(given.fields)}`;
 }
 
-export function parseDraft(stored: string): Draft {
+export function parseGiven(stored: string): GivenInput {
   const [text = "", fields = ""] = stored.split("\n");
   return {
     input: JSON.parse(text) as JsonObject,
     inputText: text,
-    fields: JSON.parse(fields) as Draft["fields"],
+    fields: JSON.parse(fields) as GivenInput["fields"],
   };
 }
 
@@ -71,10 +75,10 @@ interface Target {
   strict: boolean;
 }
 
-function invalidInput(draft: Draft, { peer, schema }: Target, cause: string): SkapiError {
+function invalidInput(given: GivenInput, { peer, schema }: Target, cause: string): SkapiError {
   const declared = schema?.["properties"];
-  const given = [...Object.keys(draft.input), ...draft.fields.map(([key]) => key)];
-  const stray = isJsonObject(declared) && given.find((key) => !Object.hasOwn(declared, key));
+  const keys = [...Object.keys(given.input), ...given.fields.map(([key]) => key)];
+  const stray = isJsonObject(declared) && keys.find((key) => !Object.hasOwn(declared, key));
   const hint = stray ? `, and it has no input called ${stray}` : "";
   return new SkapiError(
     "INVALID_INPUT",
@@ -84,19 +88,19 @@ function invalidInput(draft: Draft, { peer, schema }: Target, cause: string): Sk
 }
 
 /** The input as it will be sent. */
-export function build(draft: Draft, target: Target, limits: Limits): Built {
+export function build(given: GivenInput, target: Target, limits: Limits): Built {
   const { schema, strict } = target;
-  const { input, fields } = draft;
+  const { input, fields } = given;
   const typed: Result<JsonObject> =
     fields.length > 0 ? applyFields(schema, input, fields) : { ok: true, value: input };
   const checked = typed.ok && strict && schema ? check(schema, typed.value) : typed;
-  if (!checked.ok) throw invalidInput(draft, target, checked.error);
+  if (!checked.ok) throw invalidInput(given, target, checked.error);
   return {
     ignored: Object.keys(typed.ok ? typed.value : {}).filter(
       (key) => !Object.hasOwn(checked.value, key),
     ),
     input: checked.value,
-    body: checked.value === input ? draft.inputText : inputText(checked.value, limits),
+    body: checked.value === input ? given.inputText : inputText(checked.value, limits),
   };
 }
 
