@@ -15,19 +15,42 @@ const MAY_IMPORT: Record<string, string[]> = {
   sdk: ["protocol", "host", "client", "skills", "core"],
   mcp: ["protocol", "client"],
   console: ["protocol", "client"],
-  cli: ["protocol", "host", "client", "workflow", "guard", "workspace", "skills", "mcp"],
+  showcase: ["protocol", "host", "client", "workflow"],
+  cli: [
+    "protocol",
+    "host",
+    "client",
+    "workflow",
+    "guard",
+    "workspace",
+    "skills",
+    "mcp",
+    "showcase",
+  ],
   testkit: [],
 };
 
+interface Pattern {
+  group: string[];
+  message: string;
+}
+
 const NODE_IO = ["fs", "fs/*", "net", "http", "https", "child_process", "worker_threads"];
 
-function importRule(name: string, allowed: string[]): OxlintOverride {
+/** What peers exchange must not change because a local route does. */
+const NO_LOCAL_CONTRACTS: Pattern = {
+  group: ["**/control/**", "**/control-api.ts", "**/bridge-api.ts", "**/route.ts"],
+  message: "The peer wire does not import the local HTTP contracts.",
+};
+
+function importRule(name: string, allowed: string[], more: Pattern[] = []): OxlintOverride {
   const patterns = [
     {
       group: ["@skapi/**", ...allowed.map((other) => `!@skapi/${other}/**`)],
       message: `${name} may import: ${allowed.join(", ") || "no other package"}.`,
     },
     { group: ["../**/src/**"], message: "Import another package by its name." },
+    ...more,
   ];
   if (name !== "bridge") {
     patterns.push({ group: ["@xmtp/**"], message: "Only the bridge speaks XMTP." });
@@ -65,6 +88,11 @@ export default defineConfig({
   },
   overrides: [
     ...Object.entries(MAY_IMPORT).map(([name, allowed]) => importRule(name, allowed)),
+    {
+      ...importRule("protocol", [], [NO_LOCAL_CONTRACTS]),
+      files: ["packages/protocol/src/*.ts", "packages/protocol/src/{wire,schema}/**"],
+      excludeFiles: ["**/{control,bridge}-api.ts"],
+    },
     { files: ["**/*.test.ts", "packages/*/test/**"], rules: { "no-restricted-imports": "off" } },
     {
       files: ["**/*.test.ts", "packages/{e2e,testkit}/**"],

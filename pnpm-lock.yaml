@@ -273,6 +273,9 @@ importers:
       '@skapi/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@skapi/showcase':
+        specifier: workspace:*
+        version: link:../showcase
       '@skapi/skills':
         specifier: workspace:*
         version: link:../skills
@@ -288,9 +291,6 @@ importers:
       diff:
         specifier: 'catalog:'
         version: 10.0.1
-      eventsource:
-        specifier: 'catalog:'
-        version: 5.1.7
       open:
         specifier: 'catalog:'
         version: 11.0.4
@@ -378,9 +378,6 @@ importers:
       '@skapi/bridge':
         specifier: workspace:*
         version: link:../bridge
-      '@skapi/cli':
-        specifier: workspace:*
-        version: link:../cli
       '@skapi/client':
         specifier: workspace:*
         version: link:../client
@@ -399,6 +396,9 @@ importers:
       '@skapi/sdk':
         specifier: workspace:*
         version: link:../sdk
+      '@skapi/showcase':
+        specifier: workspace:*
+        version: link:../showcase
       '@skapi/skills':
         specifier: workspace:*
         version: link:../skills
@@ -523,6 +523,24 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/showcase:
+    dependencies:
+      '@skapi/client':
+        specifier: workspace:*
+        version: link:../client
+      '@skapi/host':
+        specifier: workspace:*
+        version: link:../host
+      '@skapi/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@skapi/workflow':
+        specifier: workspace:*
+        version: link:../workflow
+      eventsource:
+        specifier: 'catalog:'
+        version: 5.1.7
 
   packages/skills:
     dependencies:

@@ -1,6 +1,6 @@
 import { render } from "preact";
 import { App } from "./app.tsx";
-import { enter, hasCode } from "./session.ts";
+import { enter, hasCode } from "./control.ts";
 
 await enter();
 render(<App />, document.querySelector("#app") ?? document.body);

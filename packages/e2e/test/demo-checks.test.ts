@@ -1,15 +1,15 @@
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readBody } from "@skapi/cli/demo/bodies";
-import { assemble, review, ROLES } from "@skapi/cli/demo/cast";
+import { shippedPath } from "@skapi/host/shipped";
+import { readBody } from "@skapi/showcase/demo/bodies";
+import { assemble, review, ROLES } from "@skapi/showcase/demo/cast";
 import {
   checkDecay,
   checkHiding,
   checkInjections,
   checkReconnects,
   checkSecrecy,
-} from "@skapi/cli/demo/checks";
-import { shippedPath } from "@skapi/host/shipped";
+} from "@skapi/showcase/demo/checks";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Net } from "../src/net.ts";
 import { FAULTY, git, placesOf } from "../src/sample-repo.ts";

@@ -34,7 +34,7 @@ export function readTextFile(path: string, maxBytes: number): string {
 
 /** For the owner's eyes only, and whole or not at all. */
 export function writePrivateFile(path: string, content: string | Uint8Array): void {
-  const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, content, { mode: 0o600, flush: true });
-  renameSync(draft, path);
+  const temporary = `${path}.${process.pid}.tmp`;
+  writeFileSync(temporary, content, { mode: 0o600, flush: true });
+  renameSync(temporary, path);
 }

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { route } from "./route.ts";
+import { InboxId, MAX_MESSAGE_BYTES } from "./transport.ts";
 
-/** The most text that one message may hold. It leaves room for MLS within XMTP's 1,048,214 bytes. */
-export const MAX_MESSAGE_BYTES = 1_000_000;
-
-export const InboxId = z.string().regex(/^[0-9a-f]{64}$/);
+// Both are part of this contract too.
+export { InboxId, MAX_MESSAGE_BYTES };
 
 export const Outgoing = z.object({
   to: InboxId,

@@ -1,13 +1,13 @@
 import { daemonControl } from "@skapi/client/daemon";
 import { homeAt } from "@skapi/host/home/home";
 import type { Agent } from "./agent.ts";
+import { Attachment } from "./attachment.ts";
 import { openAgent } from "./open-agent.ts";
-import { Session } from "./session.ts";
 
 /**
  * The agent that `skapi serve` runs in `home` (default: `SKAPI_HOME`, or `~/.skapi`). It starts
  * nothing: with no daemon there it rejects with `DAEMON_DOWN`.
  */
 export function connectDaemon(options: { home?: string | undefined } = {}): Promise<Agent> {
-  return openAgent(new Session(daemonControl(homeAt(options.home))));
+  return openAgent(new Attachment(daemonControl(homeAt(options.home))));
 }

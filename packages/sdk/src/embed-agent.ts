@@ -3,9 +3,9 @@ import type { Control } from "@skapi/protocol/control-api";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import type { Skill as ServedSkill } from "@skapi/skills/skill";
 import type { Agent } from "./agent.ts";
+import { Attachment } from "./attachment.ts";
 import { closureOf, type Skill } from "./define-skill.ts";
 import { openAgent } from "./open-agent.ts";
-import { Session } from "./session.ts";
 
 export interface EmbedOptions {
   /** The folder for its identity, its records and `config.yaml`. Made if need be. */
@@ -58,7 +58,7 @@ export async function embedAgent(options: EmbedOptions): Promise<Agent> {
 
   const { supervise } = await import("@skapi/host/processes/supervisor");
   const supervising = supervise(home, { name, network, env, services: ["bridge"] });
-  let session: Session | undefined;
+  let attachment: Attachment | undefined;
   try {
     // The core's modules load while the bridge starts.
     const [{ startCore }, supervisor] = await Promise.all([
@@ -70,17 +70,19 @@ export async function embedAgent(options: EmbedOptions): Promise<Agent> {
       onFatal(error) {
         // Not at once: the core is in the middle of the write that failed.
         setImmediate(() => {
-          session?.close(error).catch(() => {});
+          attachment?.close(error).catch(() => {});
           onFatal(error);
         });
       },
     });
-    session = new Session(byValue(core.control), () =>
+    attachment = new Attachment(byValue(core.control), () =>
       core.stop().finally(() => supervisor.stop()),
     );
-    return await openAgent(session);
+    return await openAgent(attachment);
   } catch (error) {
-    await (session?.close() ?? supervising.then((supervisor) => supervisor.stop())).catch(() => {});
+    await (attachment?.close() ?? supervising.then((supervisor) => supervisor.stop())).catch(
+      () => {},
+    );
     throw error;
   }
 }

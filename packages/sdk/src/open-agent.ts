@@ -1,9 +1,9 @@
 import type { Agent } from "./agent.ts";
+import type { Attachment } from "./attachment.ts";
 import { call, requestOf, start, wait } from "./calls.ts";
-import type { Session } from "./session.ts";
 
-export async function openAgent(session: Session): Promise<Agent> {
-  const { request } = session;
+export async function openAgent(attachment: Attachment): Promise<Agent> {
+  const { request } = attachment;
   const { id, name } = await request("status", {});
   return {
     id,
@@ -14,13 +14,13 @@ export async function openAgent(session: Session): Promise<Agent> {
     peers: async () => (await request("peers/list", {})).peers,
     discover: (peer, options) => request("discover", { ...options, peer }),
     call: (peer, skill, input, options = {}) =>
-      call(session, requestOf(peer, skill, input, options), options) as Promise<never>,
+      call(attachment, requestOf(peer, skill, input, options), options) as Promise<never>,
     jobs: {
       start: (peer, skill, input, options = {}) =>
-        start(session, { ...requestOf(peer, skill, input, options), async: true }),
+        start(attachment, { ...requestOf(peer, skill, input, options), async: true }),
       get: (job) => request("jobs/watch", { job }),
       wait: async (job, options = {}) =>
-        wait(session, await request("jobs/watch", { job }), options) as Promise<never>,
+        wait(attachment, await request("jobs/watch", { job }), options) as Promise<never>,
       cancel: (job) => request("jobs/cancel", { job }),
       list: async () => (await request("jobs/list", {})).jobs,
     },
@@ -35,7 +35,7 @@ export async function openAgent(session: Session): Promise<Agent> {
       request: (peer, options) => request("trust/request", { ...options, peer }),
     },
     control: request,
-    close: () => session.close(),
-    [Symbol.asyncDispose]: () => session.close(),
+    close: () => attachment.close(),
+    [Symbol.asyncDispose]: () => attachment.close(),
   };
 }

@@ -1,5 +1,5 @@
-import { Payload } from "@skapi/protocol/control/shapes";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { Payload } from "@skapi/protocol/json-shape";
 import { parseTier } from "@skapi/protocol/tier";
 import { DAY, KIB, parseDuration, parseSize } from "@skapi/protocol/units";
 import {

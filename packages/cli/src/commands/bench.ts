@@ -1,22 +1,24 @@
-import { startDaemon, stopDaemon } from "@skapi/host/processes/daemon";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
-import { isJsonObject } from "@skapi/protocol/json";
-import type { SkillView } from "@skapi/protocol/view";
+import {
+  callsAlone,
+  reconnectAlone,
+  reconnectTo,
+  sampleFields,
+} from "@skapi/showcase/bench/benchmarks";
+import { type Load, measureCalls, type Pace, type Throughput } from "@skapi/showcase/bench/measure";
+import { histogram, summarise } from "@skapi/showcase/bench/statistics";
 import type { Command } from "commander";
-import { measureCalls, measureReconnects } from "../bench/measure.ts";
-import { ECHO_CALL, withRig } from "../bench/rig.ts";
-import { histogram, summarise, timed } from "../bench/statistics.ts";
 import { type Cli, command } from "../cli.ts";
 import { readInput } from "../input.ts";
-import { type Line, note, styled } from "../terminal.ts";
+import { interruption } from "../interrupt.ts";
+import { type Line, note, showLive, styled } from "../terminal.ts";
 import { asCount } from "../values.ts";
 
 /** What a KNOWN peer is allowed by default. */
 const DISCOVERIES_PER_MINUTE = 60;
 const CALLS_PER_MINUTE = 120;
-const WARM_UP_CALLS = 500;
 
 interface Flags {
   count?: number;
@@ -27,12 +29,6 @@ interface Flags {
   input?: string;
 }
 
-interface Reconnects {
-  samples: number[];
-  firstContactMs: number | null;
-  afterRestartMs: number | null;
-}
-
 function spreadLines(title: string, samples: number[]): Line[] {
   const { n, p50Ms, p95Ms, p99Ms } = summarise(samples);
   return [
@@ -41,46 +37,18 @@ function spreadLines(title: string, samples: number[]): Line[] {
   ];
 }
 
-function reconnectAlone(n: number): Promise<Reconnects> {
-  note("Starting a relay and two agents.");
-  return withRig(async ({ owner, caller, firstContact }) => {
-    const firstContactMs = await timed(firstContact);
-    const samples = await measureReconnects(caller.control, "owner", { n, perMinute: Infinity });
-    await Promise.all([owner.restart(), caller.restart()]);
-    return {
-      samples,
-      firstContactMs,
-      afterRestartMs: await timed(() => caller.control("call", ECHO_CALL)),
-    };
-  });
-}
-
-/** No skill is called, since a real one may cost its owner money. */
-async function reconnectTo(cli: Cli, peer: string, n: number, flags: Flags): Promise<Reconnects> {
-  const control = await cli.control(peer);
-  const connected = async (): Promise<number> =>
-    (await control("peers/list", {})).peers.filter((one) => one.connected).length;
-  const fetchCard = (): Promise<number> => timed(() => control("discover", { peer }));
-
-  const before = await connected();
-  const firstMs = await fetchCard();
-  const firstContactMs = (await connected()) > before ? firstMs : null;
-  const samples = await measureReconnects(control, peer, {
-    n,
-    perMinute: flags.rate ?? DISCOVERIES_PER_MINUTE,
-  });
-  if (!flags.restart) return { samples, firstContactMs, afterRestartMs: null };
-  await stopDaemon(cli.home);
-  await startDaemon(cli.home, {});
-  await control("status", {}).catch(() => {});
-  return { samples, firstContactMs, afterRestartMs: await fetchCard() };
-}
-
 async function reconnect(cli: Cli, peer: string | undefined, flags: Flags): Promise<void> {
   const n = flags.count ?? 30;
+  const pace: Pace = {
+    n,
+    perMinute: peer === undefined ? Infinity : (flags.rate ?? DISCOVERIES_PER_MINUTE),
+    onProgress: (done) => showLive(`Reconnect ${done + 1} of ${n}`),
+  };
+  if (peer === undefined) note("Starting a relay and two agents.");
   const { samples, ...once } = await (peer === undefined
-    ? reconnectAlone(n)
-    : reconnectTo(cli, peer, n, flags));
+    ? reconnectAlone(pace, interruption())
+    : reconnectTo(await cli.control(peer), peer, pace, flags.restart && cli.home));
+  showLive("");
   const [firstContactMs, afterRestartMs] = [once.firstContactMs, once.afterRestartMs].map(
     (ms) => ms && Number(ms.toFixed(1)),
   );
@@ -91,19 +59,6 @@ async function reconnect(cli: Cli, peer: string | undefined, flags: Flags): Prom
     `First contact:   ${shown(firstContactMs, "give a new invite as the peer")}`,
     `After a restart: ${shown(afterRestartMs, "add --restart")}`,
   ]);
-}
-
-/** 200 bytes in each required text field. Any other required field needs `--input`. */
-function sampleFields({ inputSchema: { properties, required } }: SkillView): [string, string][] {
-  return Object.entries(isJsonObject(properties) ? properties : {})
-    .filter(
-      ([key, schema]) =>
-        Array.isArray(required) &&
-        required.includes(key) &&
-        isJsonObject(schema) &&
-        schema["type"] === "string",
-    )
-    .map(([key]) => [key, "x".repeat(200)]);
 }
 
 async function requestFor(
@@ -126,26 +81,23 @@ async function requestFor(
 
 async function calls(cli: Cli, peer: string | undefined, flags: Flags): Promise<void> {
   const { count: n = peer ? 30 : 5000, concurrency = peer ? 4 : 64 } = flags;
-  let measured: Awaited<ReturnType<typeof measureCalls>>;
+  const load: Load = {
+    n,
+    concurrency,
+    perMinute: flags.rate ?? (peer ? CALLS_PER_MINUTE : Infinity),
+    onProgress: (done) => showLive(`${done} of ${n} calls`),
+  };
+  let measured: Throughput;
   if (peer === undefined) {
     if (flags.skill ?? flags.input)
       throw new SkapiError("USAGE", "--skill and --input need a peer.");
     note("Starting a relay and two agents.");
-    measured = await withRig(async ({ caller, firstContact }) => {
-      const load = { n, concurrency, perMinute: flags.rate ?? Infinity };
-      await firstContact();
-      await measureCalls(caller.control, ECHO_CALL, {
-        n: Math.min(n, WARM_UP_CALLS),
-        concurrency,
-        perMinute: Infinity,
-      });
-      return measureCalls(caller.control, ECHO_CALL, load);
-    });
+    measured = await callsAlone(load, interruption());
   } else {
     const control = await cli.control(peer);
-    const load = { n, concurrency, perMinute: flags.rate ?? CALLS_PER_MINUTE };
     measured = await measureCalls(control, await requestFor(cli, control, peer, flags), load);
   }
+  showLive("");
   const { samples, callsPerSecond } = measured;
   cli.print({ ...summarise(samples), concurrency, callsPerSecond }, () => [
     ...spreadLines(`Calls, ${concurrency} in flight`, samples),

@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import { shippedPath } from "@skapi/host/shipped";
+import { runCaseStudy } from "@skapi/showcase/demo/case-study";
+import { assemble } from "@skapi/showcase/demo/cast";
+import { withScratch } from "@skapi/showcase/scratch";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { runCaseStudy } from "../demo/case-study.ts";
-import { assemble } from "../demo/cast.ts";
-import { checkLines, keptLines, nextLines, reviewLines, specialistLines } from "../demo/story.ts";
 import { readSource } from "../input.ts";
 import { interruption } from "../interrupt.ts";
-import { withScratch } from "../scratch.ts";
 import { type Line, note, oneLine, say, styled } from "../terminal.ts";
+import { checkLines, keptLines, nextLines, reviewLines, specialistLines } from "../views/demo.ts";
 
 async function demo(
   cli: Cli,
@@ -24,7 +24,7 @@ async function demo(
     "Two organisations' agents review a change for a third, and keep their methods private.",
     styled("dim", "Starting a relay and three agents, each with its own XMTP identity ..."),
   );
-  const { study, dir } = await withScratch({ keep }, async (scratch) => {
+  const { study, dir } = await withScratch({ keep, signal: interruption() }, async (scratch) => {
     const cast = await assemble((role) => scratch.agent(role), examples);
     const running = runCaseStudy(cast, diff, {
       signal: interruption(),

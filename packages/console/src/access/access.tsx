@@ -2,9 +2,9 @@ import type { Status } from "@skapi/protocol/control/records";
 import type { PeerDetail } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { control } from "../control.ts";
 import { InviteButton } from "../engagements/invite-form.tsx";
 import { useQuery } from "../query.ts";
-import { control } from "../session.ts";
 import { Command, Empty, Loaded, Section } from "../ui/parts.tsx";
 import { Grid } from "./grid.tsx";
 

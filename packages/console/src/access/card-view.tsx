@@ -1,7 +1,7 @@
 import { count } from "@skapi/client/words/format";
 import type { VNode } from "preact";
+import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
-import { control } from "../session.ts";
 import { Empty, Facts, Loaded, Text } from "../ui/parts.tsx";
 
 /** Exactly what the peer gets when it asks for this agent's card. */

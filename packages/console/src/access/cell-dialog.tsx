@@ -1,8 +1,8 @@
 import { ending, openSkills, why } from "@skapi/client/words/access";
 import type { PeerDetail, SkillAccess } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
+import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
-import { control } from "../session.ts";
 import { Action } from "../ui/action.tsx";
 import { CountField, countIn, DurationField, durationIn, OkrField, textIn } from "../ui/fields.tsx";
 import { Badge, Facts, Loaded, Problem } from "../ui/parts.tsx";

@@ -3,7 +3,7 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import type { PeerDetail } from "@skapi/protocol/control/trust";
 import { atLeast, type Tier, tierBelow, TIERS } from "@skapi/protocol/tier";
 import type { VNode } from "preact";
-import { control } from "../session.ts";
+import { control } from "../control.ts";
 import { Action } from "../ui/action.tsx";
 import { DurationField, durationIn, Field, OkrField, textIn } from "../ui/fields.tsx";
 

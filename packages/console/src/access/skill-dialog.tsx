@@ -1,6 +1,6 @@
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import type { VNode } from "preact";
-import { control } from "../session.ts";
+import { control } from "../control.ts";
 import { Action } from "../ui/action.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
 import { Facts, Text } from "../ui/parts.tsx";

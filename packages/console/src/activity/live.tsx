@@ -1,7 +1,7 @@
 import { SECOND } from "@skapi/protocol/units";
 import type { VNode } from "preact";
+import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
-import { control } from "../session.ts";
 import { Loaded, Section, Text, When } from "../ui/parts.tsx";
 import { useMore } from "../ui/table.tsx";
 import { Trace } from "../ui/trace.tsx";

@@ -2,7 +2,7 @@ import { invitationLines, type NewInvite } from "@skapi/client/words/invitation"
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { control } from "../session.ts";
+import { control } from "../control.ts";
 import { Action } from "../ui/action.tsx";
 import { DialogButton, useDialogs } from "../ui/dialog.tsx";
 import { CountField, countIn, DurationField, durationIn, Field, textIn } from "../ui/fields.tsx";

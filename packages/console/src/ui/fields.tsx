@@ -1,7 +1,7 @@
 import { parseDuration } from "@skapi/protocol/units";
 import type { VNode } from "preact";
+import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
-import { control } from "../session.ts";
 import type { Parent } from "./parts.tsx";
 
 export function Field({ label, children }: Parent & { label: string }): VNode {

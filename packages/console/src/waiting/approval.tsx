@@ -3,8 +3,8 @@ import type { Approval } from "@skapi/protocol/control/skills";
 import { errorInfo } from "@skapi/protocol/errors";
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { control } from "../control.ts";
 import type { Query } from "../query.ts";
-import { control } from "../session.ts";
 import { Action } from "../ui/action.tsx";
 import { Badge, Facts, Loaded, Text } from "../ui/parts.tsx";
 

@@ -1,5 +1,5 @@
 import type { Home } from "@skapi/host/home/home";
-import { type CONSOLE_ROUTES, SESSION_ROUTES } from "@skapi/protocol/control/console";
+import { type CONSOLE_ROUTES, LOGIN_ROUTES } from "@skapi/protocol/control/console";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
 import { HOUR, MINUTE } from "@skapi/protocol/units";
@@ -9,8 +9,8 @@ import { loadPage, PAGE_FILES, PAGE_HEADERS } from "./page.ts";
 import { Passes } from "./passes.ts";
 
 const LINK_MS = 10 * MINUTE;
-const IDLE_SESSION_MS = 12 * HOUR;
-const SESSION_PATH = "/session";
+const IDLE_LOGIN_MS = 12 * HOUR;
+const LOGIN_PATH = "/session";
 
 export interface OwnerConsole {
   handlers: Handlers<typeof CONSOLE_ROUTES>;
@@ -21,12 +21,12 @@ export interface OwnerConsole {
 }
 
 /**
- * A link has a code in its fragment, which the page trades once for a session's bearer token. A
+ * A link has a code in its fragment, which the page trades once for a login's bearer token. A
  * cookie would not do: browsers send those to every port of 127.0.0.1.
  */
 export function ownerConsole(home: Home): OwnerConsole {
   const links = new Passes(LINK_MS);
-  const sessions = new Passes(IDLE_SESSION_MS);
+  const logins = new Passes(IDLE_LOGIN_MS);
   let server: FastifyInstance | undefined;
   let page = new Map<string, Buffer>();
   let loading: Promise<typeof page> | undefined;
@@ -44,14 +44,14 @@ export function ownerConsole(home: Home): OwnerConsole {
       if (origin !== undefined && origin !== `http://${host}`) return false;
       if (page.has(url)) return true;
       const secret = authorization.slice("Bearer ".length);
-      if (url === SESSION_PATH) return links.spend(secret, Date.now());
+      if (url === LOGIN_PATH) return links.spend(secret, Date.now());
       const name = (params as Record<string, string>)["*"];
-      return SESSION_ROUTES.some((open) => open === name) && sessions.renew(secret, Date.now());
+      return LOGIN_ROUTES.some((open) => open === name) && logins.renew(secret, Date.now());
     },
 
     mount(app) {
       server = app;
-      app.post(SESSION_PATH, () => ({ token: sessions.issue(Date.now()).secret }));
+      app.post(LOGIN_PATH, () => ({ token: logins.issue(Date.now()).secret }));
       for (const { path, type } of PAGE_FILES) {
         app.get(path, (_, reply) => {
           if (!page.has(path)) throw new SkapiError("NOT_FOUND", "First run: skapi console");

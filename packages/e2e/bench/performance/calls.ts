@@ -1,5 +1,5 @@
-import { inFlight, timed } from "@skapi/cli/bench/statistics";
 import { SECOND } from "@skapi/protocol/units";
+import { inFlight, timed } from "@skapi/showcase/bench/statistics";
 import fc from "fast-check";
 import { FaultProxy } from "../../src/fault-proxy.ts";
 import { Net } from "../../src/net.ts";

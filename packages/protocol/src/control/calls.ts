@@ -1,16 +1,7 @@
 import { z } from "zod";
+import { Payload } from "../json-shape.ts";
 import { route } from "../route.ts";
-import {
-  Failure,
-  Millis,
-  Nothing,
-  Payload,
-  PeerName,
-  PeerRef,
-  Tier,
-  Time,
-  View,
-} from "./shapes.ts";
+import { Failure, Millis, Nothing, PeerName, PeerRef, Tier, Time, View } from "./shapes.ts";
 
 export const CardChange = z.object({
   skill: z.string(),

@@ -10,8 +10,8 @@ export const CONSOLE_ROUTES = {
   ),
 };
 
-/** All that a console session may ask. It cannot serve a path, call a peer or make a link. */
-export const SESSION_ROUTES = [
+/** All that a console login may ask. It cannot serve a path, call a peer or make a link. */
+export const LOGIN_ROUTES = [
   "status",
   "logs",
   "usage",
@@ -39,4 +39,4 @@ export const SESSION_ROUTES = [
   "invites/list",
   "invites/revoke",
 ] as const;
-export type SessionRoute = (typeof SESSION_ROUTES)[number];
+export type LoginRoute = (typeof LOGIN_ROUTES)[number];

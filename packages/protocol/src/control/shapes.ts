@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Authority as AuthorityType, Effect as EffectType } from "../authority.ts";
 import { type ErrorCode, LOCAL_ERROR_CODES, PEER_ERRORS } from "../errors.ts";
-import { isJsonObject, type JsonObject } from "../json.ts";
+import { Payload } from "../json-shape.ts";
 import { TIERS } from "../tier.ts";
 import { DAY } from "../units.ts";
 import type { SkillView } from "../view.ts";
@@ -13,12 +13,6 @@ export const Millis = z
   .int()
   .positive()
   .max(3650 * DAY);
-
-/** Passed on as it is: walking or copying 16 MiB here would be work done twice. */
-export const Payload = z
-  .any()
-  .refine(isJsonObject, "expected an object")
-  .meta({ type: "object" }) as z.ZodType<JsonObject, JsonObject>;
 
 export const PeerRef = z
   .string()

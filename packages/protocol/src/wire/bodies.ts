@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { Payload } from "../control/shapes.ts";
 import { parseJson } from "../json.ts";
+import { Payload } from "../json-shape.ts";
 import { TIERS } from "../tier.ts";
 import { KIB } from "../units.ts";
 import { VIEW_LIMITS } from "../view.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { InboxId } from "../bridge-api.ts";
 import { PEER_ERRORS, type PeerErrorCode } from "../errors.ts";
 import { parseJson } from "../json.ts";
+import { InboxId } from "../transport.ts";
 import { KIB } from "../units.ts";
 
 export const PROTOCOL_VERSION = 1;

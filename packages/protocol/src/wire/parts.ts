@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { MAX_MESSAGE_BYTES } from "../bridge-api.ts";
+import { MAX_MESSAGE_BYTES } from "../transport.ts";
 import { KIB, MINUTE } from "../units.ts";
 import { type Envelope, formatLine, MAX_HEADER_LENGTH, type Part } from "./envelope.ts";
 

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { MAX_MESSAGE_BYTES } from "../bridge-api.ts";
 import { SkapiError } from "../errors.ts";
 import { decodeInvite, encodeInvite } from "../invite.ts";
+import { MAX_MESSAGE_BYTES } from "../transport.ts";
 import { buildView, cardHash } from "../view.ts";
 import { formatLine, parseFrame, parseLine } from "./envelope.ts";
 import { Reassembler, toLines } from "./parts.ts";

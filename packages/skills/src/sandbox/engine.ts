@@ -8,7 +8,7 @@ import {
   type Image,
   type Note,
   type Order,
-  type Reply,
+  type WorkerResult,
   type Turn,
   type TurnOrder,
 } from "./messages.ts";
@@ -47,7 +47,7 @@ export class Engine {
   /** The thread's total, as last seen. */
   cpuMs = 0;
   readonly #worker: Worker;
-  #reply = Promise.withResolvers<Reply>();
+  #result = Promise.withResolvers<WorkerResult>();
   #onNote: ((note: Note) => void) | undefined;
 
   private constructor(code: EngineCode) {
@@ -57,11 +57,11 @@ export class Engine {
       // Room for the engine's own stack check to trip before the thread's does.
       resourceLimits: { stackSizeMb: 16 },
     });
-    this.#worker.on("message", (message: Reply | Note) => {
+    this.#worker.on("message", (message: WorkerResult | Note) => {
       if (!("threadCpuMs" in message)) return this.#onNote?.(message);
       this.cpuMs = message.threadCpuMs;
       this.#worker.unref();
-      this.#reply.resolve(message);
+      this.#result.resolve(message);
     });
     this.#worker.on("error", (error) =>
       this.end(new Error(`The sandbox failed: ${String(error)}`)),
@@ -71,7 +71,7 @@ export class Engine {
 
   static async start(): Promise<Engine> {
     const engine = new Engine(await (engineCode ??= compileAll()));
-    await engine.#reply.promise;
+    await engine.#result.promise;
     return engine;
   }
 
@@ -109,16 +109,16 @@ export class Engine {
 
   end(cause = new Error("The sandbox was stopped.")): void {
     this.isAlive = false;
-    this.#reply.reject(cause);
+    this.#result.reject(cause);
     void this.#worker.terminate();
   }
 
-  #ask(order: Order): Promise<Reply> {
+  #ask(order: Order): Promise<WorkerResult> {
     if (!this.isAlive) throw new Error("The sandbox was stopped.");
     const parked = order.type === "resume" ? order.parked : undefined;
-    this.#reply = Promise.withResolvers();
+    this.#result = Promise.withResolvers();
     this.#worker.ref();
     this.#worker.postMessage(order, parked ? [parked.blocks.buffer] : []);
-    return this.#reply.promise;
+    return this.#result.promise;
   }
 }

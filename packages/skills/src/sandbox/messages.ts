@@ -47,7 +47,7 @@ export interface Turn {
 export type Note = { type: "log" | "progress"; text: string };
 
 /** `threadCpuMs` is the worker's total so far. */
-export type Reply = { threadCpuMs: number } & (
+export type WorkerResult = { threadCpuMs: number } & (
   | Turn
   | { type: "ready" }
   | { type: "parked"; image: Image }

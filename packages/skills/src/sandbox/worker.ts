@@ -8,7 +8,7 @@ import {
   type Ending,
   type Note,
   type Order,
-  type Reply,
+  type WorkerResult,
   type Turn,
   type TurnLimits,
   type TurnOrder,
@@ -42,7 +42,7 @@ function threadCpuMs(): number {
   return cpuMsOf(process.threadCpuUsage());
 }
 
-function post(message: Reply | Note, transfer: ArrayBuffer[] = []): void {
+function post(message: WorkerResult | Note, transfer: ArrayBuffer[] = []): void {
   parentPort?.postMessage(message, transfer);
 }
 

@@ -1,5 +1,5 @@
 import type { CONTROL_ROUTES } from "@skapi/protocol/control-api";
-import type { SessionRoute } from "@skapi/protocol/control/console";
+import type { LoginRoute } from "@skapi/protocol/control/console";
 import { type ErrorInfo, SkapiError } from "@skapi/protocol/errors";
 import type { Requester } from "@skapi/protocol/route";
 
@@ -29,7 +29,7 @@ export function hasCode(): boolean {
   return location.hash.startsWith(CODE_PREFIX);
 }
 
-/** Trades the link's code for a session. If that fails, the first request shows why. */
+/** Trades the link's code for a login. If that fails, the first request shows why. */
 export async function enter(): Promise<void> {
   if (!hasCode()) return;
   const code = location.hash.slice(CODE_PREFIX.length);
@@ -40,8 +40,5 @@ export async function enter(): Promise<void> {
   );
 }
 
-export const control: Requester<Pick<typeof CONTROL_ROUTES, SessionRoute>> = (
-  name,
-  input,
-  signal,
-) => post(`/v1/${name}`, sessionStorage.getItem(TOKEN_KEY) ?? "", input, signal);
+export const control: Requester<Pick<typeof CONTROL_ROUTES, LoginRoute>> = (name, input, signal) =>
+  post(`/v1/${name}`, sessionStorage.getItem(TOKEN_KEY) ?? "", input, signal);

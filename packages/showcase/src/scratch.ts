@@ -2,14 +2,13 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { daemonControl } from "@skapi/client/daemon";
-import { startDaemon, stopDaemon } from "@skapi/host/processes/daemon";
 import { type Home, homeAt } from "@skapi/host/home/home";
+import { startDaemon, stopDaemon } from "@skapi/host/processes/daemon";
 import { runRelay } from "@skapi/host/processes/programs";
 import { supervise } from "@skapi/host/processes/supervisor";
 import type { Control } from "@skapi/protocol/control-api";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Tier } from "@skapi/protocol/tier";
-import { interruption } from "./interrupt.ts";
 
 export interface ScratchAgent {
   name: string;
@@ -32,17 +31,17 @@ export interface ScratchOptions {
   config?: string;
   /** Leave everything running and in place, unless `use` throws. */
   keep?: boolean | undefined;
+  signal: AbortSignal;
 }
 
 /**
  * Gives `use` a relay of its own and agents in temporary homes, and removes them afterwards, also on
- * Ctrl-C. Unless they are to be kept they are this process's children, and cannot outlive it.
+ * an abort. Unless they are to be kept they are this process's children, and cannot outlive it.
  */
 export async function withScratch<Value>(
-  { config, keep }: ScratchOptions,
+  { config, keep, signal }: ScratchOptions,
   use: (scratch: Scratch) => Promise<Value>,
 ): Promise<Value> {
-  const signal = interruption();
   const dir = realpathSync(mkdtempSync(join(tmpdir(), "skapi-scratch-")));
   const remove = (): void => rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
   process.once("exit", remove);

@@ -1,14 +1,14 @@
 import { join } from "node:path";
-import { executeRun, type RunReport } from "@skapi/workflow/execute";
-import { parseWorkflow } from "@skapi/workflow/file";
-import { planRun } from "@skapi/workflow/plan";
-import { createRun } from "@skapi/workflow/store";
 import { readTextFile } from "@skapi/host/files";
 import { type ErrorCode, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import type { Tier } from "@skapi/protocol/tier";
 import { MIB } from "@skapi/protocol/units";
+import { executeRun, type RunReport } from "@skapi/workflow/execute";
+import { parseWorkflow } from "@skapi/workflow/file";
+import { planRun } from "@skapi/workflow/plan";
+import { createRun } from "@skapi/workflow/store";
 import { introduce, type ScratchAgent, serveSkills } from "../scratch.ts";
 import { openWiretap, type Wiretap } from "./wiretap.ts";
 

@@ -3,13 +3,22 @@ import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
 import { MINUTE } from "@skapi/protocol/units";
-import { showLive } from "../terminal.ts";
 import { inFlight, timed } from "./statistics.ts";
 
-export interface Load {
+export interface Pace {
   n: number;
-  concurrency: number;
   perMinute: number;
+  /** Told how many are done. */
+  onProgress: (done: number) => void;
+}
+
+export interface Load extends Pace {
+  concurrency: number;
+}
+
+export interface Throughput {
+  samples: number[];
+  callsPerSecond: number;
 }
 
 /** Lets most of a minute's allowance go at once, as the peer's own limit does, and then paces. */
@@ -26,13 +35,13 @@ function pacer(perMinute: number): () => Promise<void> | undefined {
 export async function measureReconnects(
   control: Control,
   peer: string,
-  { n, perMinute }: Omit<Load, "concurrency">,
+  { n, perMinute, onProgress }: Pace,
 ): Promise<number[]> {
   const turn = pacer(perMinute);
   const samples: number[] = [];
   let discarded = 0;
   while (samples.length < n) {
-    showLive(`Reconnect ${samples.length + 1} of ${n}`);
+    onProgress(samples.length);
     await turn();
     const began = performance.now();
     const { unchanged, throttled } = await control("discover", { peer, timeoutMs: 2 * MINUTE });
@@ -45,19 +54,18 @@ export async function measureReconnects(
     // An owner that made us wait has an empty bucket, so give it time to refill.
     if (throttled) await sleep((2 * MINUTE) / perMinute);
   }
-  showLive("");
   return samples;
 }
 
 export async function measureCalls(
   control: Control,
   request: CallRequest,
-  { n, concurrency, perMinute }: Load,
-): Promise<{ samples: number[]; callsPerSecond: number }> {
+  { n, concurrency, perMinute, onProgress }: Load,
+): Promise<Throughput> {
   const turn = pacer(perMinute);
   const began = performance.now();
   let done = 0;
-  const ticker = setInterval(() => showLive(`${done} of ${n} calls`), 200);
+  const ticker = setInterval(() => onProgress(done), 200);
   try {
     const samples = await inFlight(n, concurrency, async () => {
       await turn();
@@ -71,6 +79,5 @@ export async function measureCalls(
     };
   } finally {
     clearInterval(ticker);
-    showLive("");
   }
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import type { RunReport } from "@skapi/workflow/execute";
 import type { SkillView } from "@skapi/protocol/view";
+import type { RunReport } from "@skapi/workflow/execute";
 import { readBody } from "./bodies.ts";
 import { type Cast, review, ROLES } from "./cast.ts";
 import {

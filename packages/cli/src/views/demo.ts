@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import type { RunReport } from "@skapi/workflow/execute";
 import { BUNDLED, shippedPath } from "@skapi/host/shipped";
 import type { JsonObject } from "@skapi/protocol/json";
 import { shellWord } from "@skapi/protocol/shell";
+import type { CaseStudy, Holding } from "@skapi/showcase/demo/case-study";
+import { ROLES } from "@skapi/showcase/demo/cast";
+import type { RunReport } from "@skapi/workflow/execute";
 import { indent, type Line, oneLine, styled } from "../terminal.ts";
-import { okrResult, stepResult } from "../views/run.ts";
-import type { CaseStudy, Holding } from "./case-study.ts";
-import { ROLES } from "./cast.ts";
+import { okrResult, stepResult } from "./run.ts";
 
 /** What the example workflow's `outputs` hold for each step. */
 interface Verdict {

@@ -22,8 +22,11 @@ export interface Rig {
 }
 
 /** A relay, an owner with an echo skill, and a caller that has not met it yet. */
-export function withRig<Value>(use: (rig: Rig) => Promise<Value>): Promise<Value> {
-  return withScratch({ config: NO_RATE_LIMITS }, async (scratch) => {
+export function withRig<Value>(
+  signal: AbortSignal,
+  use: (rig: Rig) => Promise<Value>,
+): Promise<Value> {
+  return withScratch({ config: NO_RATE_LIMITS, signal }, async (scratch) => {
     const skill = join(scratch.dir, "echo");
     mkdirSync(skill);
     writeFileSync(

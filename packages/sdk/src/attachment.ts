@@ -3,7 +3,7 @@ import type { Control } from "@skapi/protocol/control-api";
 import { SkapiError } from "@skapi/protocol/errors";
 
 /** A program's use of one core, until it closes. */
-export class Session {
+export class Attachment {
   /** Whether the core is another process, which may die and come back. */
   readonly restarts: boolean;
   readonly #control: Control;
@@ -19,7 +19,7 @@ export class Session {
     setMaxListeners(0, this.#closed.signal);
   }
 
-  /** Rejects with the reason once the session closes or `given` aborts. */
+  /** Rejects with the reason once the attachment closes or `given` aborts. */
   async run<Value>(
     work: (control: Control, signal: AbortSignal) => Promise<Value>,
     given?: AbortSignal,
