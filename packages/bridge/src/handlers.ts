@@ -31,17 +31,17 @@ export function bridgeHandlers(
       return {};
     },
 
-    lookup: async ({ peer }) => ({ id: await link.ask((session) => session.lookup(peer)) }),
+    lookup: async ({ peer }) => ({ id: await link.ask((connection) => connection.lookup(peer)) }),
 
     check() {
       if (inbox.fault !== undefined) throw inbox.fault;
-      return link.ask(async (session) => {
-        const standing = await session.standing();
+      return link.ask(async (connection) => {
+        const standing = await connection.standing();
         if (!standing.registered) return { ...standing, roundTripMs: null, clockOffsetMs: null };
         // The first echo may have to make its conversation, which would spoil the timing.
-        await session.echo();
+        await connection.echo();
         const sentAt = Date.now();
-        const nodeTime = await session.echo();
+        const nodeTime = await connection.echo();
         const roundTripMs = Date.now() - sentAt;
         const clockOffsetMs = Math.round(nodeTime - (sentAt + roundTripMs / 2));
         return { ...standing, roundTripMs, clockOffsetMs };

@@ -6,7 +6,7 @@ import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB, MINUTE } from "@skapi/protocol/units";
 import type { Statement } from "better-sqlite3";
 import { warn } from "./log.ts";
-import type { Message } from "./session.ts";
+import type { Message } from "./connection.ts";
 
 const MIGRATIONS = [
   `CREATE TABLE messages (

@@ -8,11 +8,11 @@ import { Link } from "./link.ts";
 const dir = mkdtempSync(join(tmpdir(), "skapi-link-"));
 afterAll(() => rmSync(dir, { recursive: true }));
 
-test("a busy session is closed and renewed before the SDK's own throttle would stall it", async () => {
-  const sessions = [];
+test("a busy connection is closed and renewed before the SDK's own throttle would stall it", async () => {
+  const connections = [];
   async function open() {
-    const record = { sends: 0, openBeside: sessions.filter(({ closed }) => !closed).length };
-    sessions.push(record);
+    const record = { sends: 0, openBeside: connections.filter(({ closed }) => !closed).length };
+    connections.push(record);
     return {
       send: async () => (record.sends++, 0),
       sync: async () => false,
@@ -27,8 +27,8 @@ test("a busy session is closed and renewed before the SDK's own throttle would s
     expect([await link.send("peer", "text"), link.fault]).toEqual([true, undefined]);
   }
   await link.stop();
-  expect(sessions.map(({ sends }) => sends)).toEqual([2001, 2001, 998]);
-  expect(sessions.every(({ closed, openBeside }) => closed && openBeside === 0)).toBe(true);
+  expect(connections.map(({ sends }) => sends)).toEqual([2001, 2001, 998]);
+  expect(connections.every(({ closed, openBeside }) => closed && openBeside === 0)).toBe(true);
 });
 
 test("a node that says its quota is spent is left alone, and any other is tried again", async () => {

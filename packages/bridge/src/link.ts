@@ -10,7 +10,7 @@ import { warn } from "./log.ts";
 import { Pacer } from "./pacer.ts";
 import { isQuotaSpent, QUOTA_REST, WriteQuota } from "./quota.ts";
 import { Receiver } from "./receiver.ts";
-import type { OpenSession, Session } from "./session.ts";
+import type { OpenConnection, Connection } from "./connection.ts";
 
 /** A little over the 13 s for which the SDK retries a refused call by itself. */
 const CALL_TIMEOUT = 15 * SECOND;
@@ -23,34 +23,34 @@ const FIRST_PAUSE = 50;
 const LONGEST_PAUSE = SECOND;
 /** One SDK client stalls after 5,000 requests in a minute, on any node, and a send makes two. */
 const SENDS_PER_MINUTE = 2000;
-const RENEWAL = new Error("the session is being renewed");
+const RENEWAL = new Error("the connection is being renewed");
 
 interface Live {
-  session: Session;
+  connection: Connection;
   receiver: Receiver;
   ended: AbortController;
   sends: { since: number; count: number };
   quota: WriteQuota;
 }
 
-/** Keeps one session open. At any sign of trouble it takes a new one, which is cheap and sure. */
+/** Keeps one connection open. At any sign of trouble it takes a new one, which is cheap and sure. */
 export class Link implements Carrier {
-  /** Why there is no session, or why the one there is can carry nothing. */
+  /** Why there is no connection, or why the one there is can carry nothing. */
   fault: SkapiError | undefined;
   /** Resolves once the first attempt to connect has ended, either way. */
   readonly tried: Promise<void>;
   readonly #network: string;
-  readonly #open: OpenSession;
+  readonly #open: OpenConnection;
   readonly #inbox: Inbox;
   readonly #stopped = new AbortController();
   readonly #pacer = new Pacer();
   readonly #running: Promise<void>;
-  /** Doubles while sessions end in timeouts, so that a slow line gets a large backlog through. */
+  /** Doubles while connections end in timeouts, so that a slow line gets a large backlog through. */
   #timeout = CALL_TIMEOUT;
   #live: Live | undefined;
   #opened = Promise.withResolvers<void>();
 
-  constructor(network: string, open: OpenSession, inbox: Inbox) {
+  constructor(network: string, open: OpenConnection, inbox: Inbox) {
     this.#network = network;
     this.#open = open;
     this.#inbox = inbox;
@@ -85,7 +85,7 @@ export class Link implements Carrier {
     this.#opened.resolve();
   }
 
-  /** Opens a session and serves it. Resolves, once it is closed, to what ended it. */
+  /** Opens a connection and serves it. Resolves, once it is closed, to what ended it. */
   async #hold(afterGap: boolean): Promise<unknown> {
     const ended = new AbortController();
     setMaxListeners(0, ended.signal);
@@ -98,10 +98,10 @@ export class Link implements Carrier {
     });
     const closed = once(ended.signal, "abort").then(async () => (await opening).close());
     try {
-      const session = await within(CALL_TIMEOUT, opening, ended.signal);
+      const connection = await within(CALL_TIMEOUT, opening, ended.signal);
       ended.signal.throwIfAborted();
       const sends = { since: Date.now(), count: 0 };
-      this.#live = { session, receiver, ended, sends, quota: new WriteQuota() };
+      this.#live = { connection, receiver, ended, sends, quota: new WriteQuota() };
       this.fault = undefined;
       this.#opened.resolve();
       ended.signal.addEventListener("abort", () => {
@@ -110,8 +110,8 @@ export class Link implements Carrier {
         const timedOut = ended.signal.reason instanceof Timeout;
         this.#timeout = timedOut ? Math.min(2 * this.#timeout, LONGEST_TIMEOUT) : CALL_TIMEOUT;
       });
-      if (afterGap) void this.#checkStanding(session, ended.signal);
-      await receiver.watch(session, afterGap, ended.signal);
+      if (afterGap) void this.#checkStanding(connection, ended.signal);
+      await receiver.watch(connection, afterGap, ended.signal);
     } catch (error) {
       ended.abort(error);
     }
@@ -121,8 +121,8 @@ export class Link implements Carrier {
   }
 
   /** All else looks healthy when the node has forgotten us: sends succeed, and reach nobody. */
-  async #checkStanding(session: Session, ended: AbortSignal): Promise<void> {
-    const standing = await session.standing().catch(() => undefined);
+  async #checkStanding(connection: Connection, ended: AbortSignal): Promise<void> {
+    const standing = await connection.standing().catch(() => undefined);
     if (standing?.registered !== false || ended.aborted) return;
     this.fault = notRegistered();
     warn("not registered", this.fault.message);
@@ -147,7 +147,7 @@ export class Link implements Carrier {
     if (live === undefined) return false;
     const timeout = this.#timeout + text.length / SLOWEST_BYTES_PER_MS;
     try {
-      this.#pacer.onRefused(await this.#call(live, timeout, live.session.send(peer, text)));
+      this.#pacer.onRefused(await this.#call(live, timeout, live.connection.send(peer, text)));
     } catch (error) {
       const spent = live.quota.onFailed(error);
       if (spent !== undefined) live.ended.abort(spent);
@@ -171,12 +171,12 @@ export class Link implements Carrier {
   }
 
   /** For a question that someone waits on. Rejects with `NETWORK_DOWN`, or a local fault. */
-  async ask<Value>(question: (session: Session) => Promise<Value>): Promise<Value> {
+  async ask<Value>(question: (connection: Connection) => Promise<Value>): Promise<Value> {
     await within(CONNECT_WAIT, this.#opened.promise).catch(() => undefined);
     const live = this.#live;
     if (live === undefined) throw this.fault ?? networkDown(this.#network, "it is silent");
     try {
-      return await this.#call(live, CALL_TIMEOUT, question(live.session));
+      return await this.#call(live, CALL_TIMEOUT, question(live.connection));
     } catch (error) {
       throw explainSdkError(this.#network, error);
     }

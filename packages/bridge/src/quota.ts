@@ -18,7 +18,7 @@ export function isQuotaSpent(cause: unknown): boolean {
   return cause === WRITES_SPENT || messageOf(cause).includes("exceeds rate limit");
 }
 
-/** Watches the sends of one session. */
+/** Watches the sends of one connection. */
 export class WriteQuota {
   #refused: { first: number; last: number } | undefined;
 
@@ -26,7 +26,7 @@ export class WriteQuota {
     this.#refused = undefined;
   }
 
-  /** Returns the reason to end the session, if there is one. */
+  /** Returns the reason to end the connection, if there is one. */
   onFailed(error: unknown, now: number = performance.now()): Error | undefined {
     if (!(error instanceof WriteRefused)) return undefined;
     if (this.#refused === undefined || now - this.#refused.last > LONGEST_REFUSAL) {

@@ -4,7 +4,7 @@ import { MIB, SECOND } from "@skapi/protocol/units";
 import { within } from "./deadline.ts";
 import type { Inbox } from "./inbox.ts";
 import { warn } from "./log.ts";
-import type { Message, Session } from "./session.ts";
+import type { Message, Connection } from "./connection.ts";
 
 /** An idle check is two reads, however many peers there are. */
 const CHECK_EVERY = 5 * SECOND;
@@ -15,7 +15,7 @@ const OVERLAP = 5 * SECOND;
 const SYNC_AFTER_BYTES = 12 * MIB;
 
 /**
- * Fills the inbox during one session. The live stream does the work; a periodic check finds what
+ * Fills the inbox during one connection. The live stream does the work; a periodic check finds what
  * it left out, and so tells a deaf stream from a quiet one.
  */
 export class Receiver {
@@ -55,13 +55,13 @@ export class Receiver {
     this.#wake.resolve();
   }
 
-  /** Rejects when the session should be replaced. `thorough` is for a first check after a gap. */
-  async watch(session: Session, thorough: boolean, signal: AbortSignal): Promise<never> {
+  /** Rejects when the connection should be replaced. `thorough` is for a first check after a gap. */
+  async watch(connection: Connection, thorough: boolean, signal: AbortSignal): Promise<never> {
     for (let isFirst = true; ; isFirst = false) {
       this.#wake = Promise.withResolvers();
       this.#streamedBytes = 0;
       const startedAt = Date.now();
-      const found = await this.#check(session, isFirst && thorough, signal);
+      const found = await this.#check(connection, isFirst && thorough, signal);
       // What came before the stream opened is no evidence against it.
       if (isFirst) this.#awaited = undefined;
       do {
@@ -82,11 +82,11 @@ export class Receiver {
 
   /** Returns the id of the last message that the stream had not brought. */
   async #check(
-    session: Session,
+    connection: Connection,
     thorough: boolean,
     signal: AbortSignal,
   ): Promise<string | undefined> {
-    const fetched = await within(this.#timeout, session.sync(), signal);
+    const fetched = await within(this.#timeout, connection.sync(), signal);
     if (!fetched && !this.#isStale) return undefined;
     this.#isStale = false;
 
@@ -96,7 +96,7 @@ export class Receiver {
     const since = Math.max(0, Math.min(inbox.scannedAt, scannedAt) - OVERLAP);
     const isKnown = (id: string): boolean => inbox.isKnown(id);
     let found: string | undefined;
-    for await (const message of session.unknownMessages(
+    for await (const message of connection.unknownMessages(
       since,
       isKnown,
       thorough || !!inbox.fault,

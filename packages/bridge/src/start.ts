@@ -20,7 +20,7 @@ import { Link } from "./link.ts";
 import { warn } from "./log.ts";
 import { bridgePaths } from "./paths.ts";
 import { omitLastMessages, pruneDatabase } from "./xmtp/database.ts";
-import { openSession } from "./xmtp/session.ts";
+import { openConnection } from "./xmtp/connection.ts";
 import { newAccount } from "./xmtp/wallet.ts";
 
 /** The largest payload that `config.yaml` allows, in parts, with room for JSON's escapes. */
@@ -70,7 +70,7 @@ export async function startBridge(home: Home): Promise<{ stop(): Promise<void> }
 
   const link = new Link(
     network,
-    (listener) => openSession(network, identity, paths.xmtp, listener),
+    (listener) => openConnection(network, identity, paths.xmtp, listener),
     inbox,
   );
   const lanes = new Lanes(link);

@@ -9,7 +9,7 @@ import {
 } from "@xmtp/node-sdk";
 import { lostDatabase } from "../faults.ts";
 import type { InstalledIdentity } from "../identity-file.ts";
-import type { Listener, Message, Session } from "../session.ts";
+import type { Listener, Message, Connection } from "../connection.ts";
 import { clientOptions, connectBackend } from "./client.ts";
 import { Conversations } from "./conversations.ts";
 import { fetchInstallations } from "./installations.ts";
@@ -22,7 +22,7 @@ const NEWEST_FIRST = 1;
 const GLANCE = 4;
 const PAGE = 16;
 
-class XmtpSession implements Session {
+class XmtpConnection implements Connection {
   readonly #client: Client;
   readonly #backend: Backend;
   readonly #identity: InstalledIdentity;
@@ -147,24 +147,24 @@ class XmtpSession implements Session {
 }
 
 /** Never registers: the client is built without a signer. */
-export async function openSession(
+export async function openConnection(
   network: string,
   identity: InstalledIdentity,
   dbPath: string,
   listener: Listener,
-): Promise<Session> {
+): Promise<Connection> {
   if (!existsSync(dbPath)) throw lostDatabase(dbPath, "is missing");
   const backend = await connectBackend(network);
   const client = await Client.build(identifierOf(identity.address), clientOptions(backend, dbPath));
-  const session = new XmtpSession(client, backend, identity);
+  const connection = new XmtpConnection(client, backend, identity);
   try {
     if (client.installationId !== identity.installation) {
       throw lostDatabase(dbPath, "belongs to another installation");
     }
-    await session.listen(listener);
-    return session;
+    await connection.listen(listener);
+    return connection;
   } catch (error) {
-    await session.close();
+    await connection.close();
     throw error;
   }
 }

@@ -1,5 +1,5 @@
 /** All that the running bridge asks of XMTP. Only the files under `xmtp/` know the SDK. */
-export interface Session {
+export interface Connection {
   /**
    * Resolves once the node holds the message, to how many writes it has refused of late. After a
    * rejection the message may still go out.
@@ -37,4 +37,4 @@ export interface Listener {
   onEnd: (cause: unknown) => void;
 }
 
-export type OpenSession = (listener: Listener) => Promise<Session>;
+export type OpenConnection = (listener: Listener) => Promise<Connection>;
