@@ -16,6 +16,11 @@ export interface Connection {
     isKnown: (id: string) => boolean,
     thorough: boolean,
   ): AsyncIterable<Message>;
+  /**
+   * Lets the SDK's copies go of what the inbox has now, and of all that was stored by `scannedAt`.
+   * The stream cannot bring a message whose copy has gone.
+   */
+  forgetDelivered(scannedAt: number): void;
   lookup(peer: string): Promise<string | null>;
   /** Whether the node still knows this installation, and how many the inbox has. */
   standing(): Promise<{ registered: boolean; installations: number }>;

@@ -17,6 +17,7 @@ test("a busy connection is closed and renewed before the SDK's own throttle woul
       send: async () => (record.sends++, 0),
       sync: async () => false,
       unknownMessages: () => [],
+      forgetDelivered: () => {},
       standing: async () => ({ registered: true }),
       close: async () => (record.closed = true),
     };

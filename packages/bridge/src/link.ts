@@ -156,7 +156,7 @@ export class Link implements Carrier {
       if (fault.code === "NETWORK_DOWN") throw error;
       throw (this.fault = fault);
     } finally {
-      live.receiver.onSent();
+      live.receiver.onSent(text);
     }
     live.quota.onSent();
     if (this.fault?.code === "STORAGE") this.fault = undefined;

@@ -47,8 +47,11 @@ export class Receiver {
     if (this.#streamedBytes > SYNC_AFTER_BYTES) this.checkSoon();
   }
 
-  onSent(): void {
+  onSent(text: string): void {
     this.#isStale = true;
+    // What we send comes back on the stream too.
+    this.#streamedBytes += text.length;
+    if (this.#streamedBytes > SYNC_AFTER_BYTES) this.checkSoon();
   }
 
   checkSoon(): void {
@@ -73,6 +76,7 @@ export class Receiver {
         Date.now() - startedAt < CHECK_EVERY
       );
       if (this.#awaited !== undefined) throw new Error("the stream has gone deaf");
+      connection.forgetDelivered(this.#inbox.scannedAt);
       // The node gives a long backlog in several helpings.
       if (found !== undefined) continue;
       await within(CHECK_EVERY - SHORTEST_GAP, this.#wake.promise, signal).catch(() => undefined);

@@ -6,7 +6,7 @@ import { createHome, type Home } from "@skapi/host/home/home";
 import { loopbackServer } from "@skapi/host/loopback/server";
 import { BRIDGE_ROUTES, EVENTS_PATH } from "@skapi/protocol/bridge-api";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
-import { MIB, MINUTE, SECOND } from "@skapi/protocol/units";
+import { MIB, SECOND } from "@skapi/protocol/units";
 import { within } from "./deadline.ts";
 import { streamEvents } from "./events.ts";
 import { noAgent } from "./faults.ts";
@@ -19,8 +19,10 @@ import { Lanes } from "./lanes.ts";
 import { Link } from "./link.ts";
 import { warn } from "./log.ts";
 import { bridgePaths } from "./paths.ts";
-import { omitLastMessages, pruneDatabase } from "./xmtp/database.ts";
+import { omitLastMessages } from "./xmtp/database.ts";
 import { openConnection } from "./xmtp/connection.ts";
+import { pruneDatabase } from "./xmtp/prune.ts";
+import { Pruner } from "./xmtp/pruner.ts";
 import { newAccount } from "./xmtp/wallet.ts";
 
 /** The largest payload that `config.yaml` allows, in parts, with room for JSON's escapes. */
@@ -63,14 +65,15 @@ export async function startBridge(home: Home): Promise<{ stop(): Promise<void> }
   }
   try {
     omitLastMessages(paths.xmtp);
-    pruneDatabase(paths.xmtp, Math.min(inbox.scannedAt, Date.now()) - MINUTE);
+    pruneDatabase(paths.xmtp, Math.min(inbox.scannedAt, Date.now()));
   } catch (error) {
     warn("cannot shrink the XMTP database", messageOf(storageError(paths.xmtp, error)));
   }
 
+  const pruner = new Pruner(paths.xmtp, paths.inbox);
   const link = new Link(
     network,
-    (listener) => openConnection(network, identity, paths.xmtp, listener),
+    (listener) => openConnection(network, identity, paths.xmtp, pruner, listener),
     inbox,
   );
   const lanes = new Lanes(link);

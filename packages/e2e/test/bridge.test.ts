@@ -4,7 +4,7 @@ import { readdirSync, statSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { pruneDatabase } from "@skapi/bridge/xmtp/database";
+import { pruneDatabase } from "@skapi/bridge/xmtp/prune";
 import { writeAgent } from "@skapi/host/home/agent-file";
 import { spawnChild } from "@skapi/host/processes/child";
 import { readEndpoint } from "@skapi/host/loopback/endpoint";
@@ -127,7 +127,7 @@ describe.concurrent("a bridge alone", () => {
     const size = () => statSync(join(bridge.home.bridge, "xmtp.db")).size;
     await bridge.kill();
     const before = size();
-    pruneDatabase(join(bridge.home.bridge, "xmtp.db"), Date.now() + 60_000);
+    pruneDatabase(join(bridge.home.bridge, "xmtp.db"), Date.now() + 120_000);
     expect([before > 14_000_000, size() < 2_000_000]).toEqual([true, true]);
     await bridge.start();
     const after = await bridge.subscribe(quick.cursors.at(-1));
@@ -135,6 +135,29 @@ describe.concurrent("a bridge alone", () => {
     await peer.send(bridge.id, "so am I");
     await waitFor(() => peer.lines.at(-1) === "still here" && after.texts.length > 0);
     expect(after.texts).toEqual(["so am I"]);
+  });
+
+  test("its database is pruned while it runs, and no message is lost to that", async () => {
+    await using one = await loneBridge("pruned-one");
+    await using other = await loneBridge("pruned-other");
+    const events = await other.subscribe();
+    const sent = Array.from({ length: 30 }, (_, n) => `${n} `.padEnd(MAX_MESSAGE_BYTES));
+    await one.send(other.id, sent);
+    await waitFor(() => events.texts.length >= sent.length);
+
+    function bytesInUse({ home }) {
+      const db = new Sqlite(join(home.bridge, "xmtp.db"), { readonly: true });
+      const [pages, free, size] = ["page_count", "freelist_count", "page_size"].map((name) =>
+        db.pragma(name, { simple: true }),
+      );
+      db.close();
+      return (pages - free) * size;
+    }
+    // Unpruned, the sender would hold 60 MB and the recipient 30.
+    await waitFor(() => [one, other].every((bridge) => bytesInUse(bridge) < 27_000_000));
+    await one.send(other.id, ["last"]);
+    await waitFor(() => events.texts.at(-1) === "last");
+    expect(events.texts.map((text) => text.trim())).toEqual([...sent.keys(), "last"].map(String));
   });
 
   test("the SDK is left no last message to look for when it lists conversations", async () => {

@@ -13,6 +13,7 @@ import type { Listener, Message, Connection } from "../connection.ts";
 import { clientOptions, connectBackend } from "./client.ts";
 import { Conversations } from "./conversations.ts";
 import { fetchInstallations } from "./installations.ts";
+import type { Pruner } from "./pruner.ts";
 import { Refusals } from "./refusals.ts";
 import { identifierOf } from "./wallet.ts";
 
@@ -28,10 +29,12 @@ class XmtpConnection implements Connection {
   readonly #identity: InstalledIdentity;
   readonly #conversations: Conversations;
   readonly #refusals: Refusals;
+  readonly #pruner: Pruner;
   readonly #reached = new Set<string>();
   #stream: { end(): Promise<unknown> } | undefined;
 
-  constructor(client: Client, backend: Backend, identity: InstalledIdentity) {
+  constructor(client: Client, backend: Backend, identity: InstalledIdentity, pruner: Pruner) {
+    this.#pruner = pruner;
     this.#client = client;
     this.#backend = backend;
     this.#identity = identity;
@@ -60,6 +63,7 @@ class XmtpConnection implements Connection {
     const { id, senderInboxId: from, conversationId, content } = decoded;
     if (from === this.#identity.id || !isText(decoded) || typeof content !== "string")
       return undefined;
+    this.#pruner.onStored(content);
     const isPair = await this.#conversations.isBetweenUsAnd(from, conversationId);
     return isPair ? { id, from, text: content } : undefined;
   }
@@ -68,6 +72,8 @@ class XmtpConnection implements Connection {
     const write = async (): Promise<void> => {
       const conversation = await this.#conversations.toReach(peer);
       this.#refusals.onMessage();
+      // As a message, and as the intent to send it.
+      for (const copy of [text, text]) this.#pruner.onStored(copy);
       await conversation.sendText(text);
     };
     const sending = this.#refusals.blaming(write);
@@ -117,6 +123,10 @@ class XmtpConnection implements Connection {
     }
   }
 
+  forgetDelivered(scannedAt: number): void {
+    this.#pruner.runIfDue(scannedAt);
+  }
+
   async lookup(peer: string): Promise<string | null> {
     if (!InboxId.safeParse(peer).success) {
       const isAddress = /^0x[0-9a-f]{40}$/i.test(peer);
@@ -151,12 +161,13 @@ export async function openConnection(
   network: string,
   identity: InstalledIdentity,
   dbPath: string,
+  pruner: Pruner,
   listener: Listener,
 ): Promise<Connection> {
   if (!existsSync(dbPath)) throw lostDatabase(dbPath, "is missing");
   const backend = await connectBackend(network);
   const client = await Client.build(identifierOf(identity.address), clientOptions(backend, dbPath));
-  const connection = new XmtpConnection(client, backend, identity);
+  const connection = new XmtpConnection(client, backend, identity, pruner);
   try {
     if (client.installationId !== identity.installation) {
       throw lostDatabase(dbPath, "belongs to another installation");

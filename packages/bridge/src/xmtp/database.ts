@@ -34,22 +34,6 @@ export function checkDatabase(path: string, inboxId: string): void {
 }
 
 /**
- * Deletes what the SDK keeps for ever and never needs again: each payload that was sent, and the
- * text of messages stored before `before`.
- */
-export function pruneDatabase(path: string, before: number): void {
-  using(path, (db) => {
-    // Kind 1 is an application message; states 4 and 5 are "failed" and "done".
-    db.exec("DELETE FROM group_intents WHERE kind = 1 AND state IN (4, 5)");
-    db.prepare(
-      "DELETE FROM group_messages WHERE kind = 1 AND delivery_status != 1 AND inserted_at_ns < ?",
-    ).run(BigInt(before) * 1_000_000n);
-    const pages = (name: string): number => db.pragma(name, { simple: true }) as number;
-    if (pages("freelist_count") > pages("page_count") / 4) db.exec("VACUUM");
-  });
-}
-
-/**
  * To find each conversation's last message, the SDK sorts the text of all messages in memory, at
  * every sync and every listing. The bridge never asks for one, so this leaves it none to sort.
  */
