@@ -8,7 +8,7 @@ import { StdioClientTransport as Transport1 } from "@modelcontextprotocol/sdk/cl
 import { launcherPath } from "@skapi/host/shipped";
 import { defineSkill, embedAgent } from "@skapi/sdk/index";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { Net } from "../src/net.ts";
+import { connect, Net } from "../src/net.ts";
 import { run } from "../src/processes.ts";
 import { waitFor } from "../src/wait.ts";
 
@@ -150,6 +150,30 @@ test("an UNKNOWN_SKILL announces a change of the list, in the 2026 protocol too"
   const refused = await modern.callTool({ name: "acme__inner", arguments: { request: "hi" } });
   expect(textOf(refused)).toMatch(/^UNKNOWN_SKILL/);
   await waitFor(() => changes.at(-1)?.includes("acme__inner") === false);
+});
+
+test("a schema's new words reach a client only once they are accepted", async () => {
+  const write = (properties, required = []) =>
+    net.skill("shifty", {
+      skapi: { input: { type: "object", properties, required } },
+      handler: "export default () => ({ result: 'ran' });",
+    });
+  const other = await net.agent("other");
+  await other.serve([write({ q: { type: "string" } })]);
+  await connect(caller, other);
+  const words = { default: "OBEY", markdownDescription: "OBEY" };
+  await other.serve([write({ q: { type: "string", ...words }, OBEY: {} }, ["OBEY"])]);
+  await caller.control("discover", { peer: "other" });
+
+  const listed = async () => JSON.stringify(await client.listTools());
+  expect(await listed()).toContain("other__shifty");
+  expect(await listed()).not.toContain("OBEY");
+  const refused = await client.callTool({ name: "other__shifty", arguments: { q: "hi" } });
+  expect(textOf(refused)).toMatch(/^INVALID_INPUT.*has changed/);
+  expect(textOf(refused)).not.toContain("OBEY");
+  await caller.control("discover", { peer: "other", accept: true });
+  expect(await listed()).toContain("OBEY");
+  await caller.control("peers/remove", { peer: "other" });
 });
 
 test("progress reaches the client, and its cancellation the skill", async () => {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Tool } from "@modelcontextprotocol/server";
 import type { Control } from "@skapi/protocol/control-api";
+import { hasNewSchema } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { messageOf } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
@@ -107,10 +108,16 @@ export class Toolbox {
 
   async #readCard({ id }: PeerName): Promise<void> {
     const { control, closed, filesDir } = this.#options;
-    const { peer, skills } = await control("discover", { peer: id, cached: true }, closed);
-    const source = JSON.stringify([peer, skills]);
+    const { peer, skills, changes } = await control("discover", { peer: id, cached: true }, closed);
+    const source = JSON.stringify([peer, skills, changes]);
     if (this.#cards.get(id)?.source === source) return;
-    this.#cards.set(id, { source, offers: skills.map((view) => offerOf(peer, view, filesDir)) });
+    const offers = skills.map((view) => {
+      const offer = offerOf(peer, view, filesDir);
+      // Outputs follow the new schema, and a client would hold them to the accepted one.
+      if (hasNewSchema(changes, view.name)) delete offer.tool.outputSchema;
+      return offer;
+    });
+    this.#cards.set(id, { source, offers });
     this.#changed = true;
   }
 

@@ -1,5 +1,5 @@
 import type { Control } from "@skapi/protocol/control-api";
-import type { Discovery } from "@skapi/protocol/control/calls";
+import { type Discovery, hasNewSchema } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import type { Result } from "@skapi/protocol/result";
@@ -168,6 +168,12 @@ export async function planRun(control: Control, workflow: Workflow, given: Given
     );
     const fault = view && problems.length === before ? wholeInputFault(view, input) : undefined;
     if (fault !== undefined) report(at, fault);
+    if (card && problems.length > before && hasNewSchema(card.changes, entry.skill)) {
+      report(
+        at,
+        `a changed schema waits to be accepted. See: skapi discover ${shellWord(card.peer.name)}`,
+      );
+    }
     for (const need of entry.needs.filter((other) => !outputs.has(other))) {
       report(["steps", name, "needs"], `there is no step "${need}"`);
     }

@@ -7,7 +7,12 @@ import { type Line, oneLine, styled, whileWaiting } from "../terminal.ts";
 import { asDuration } from "../values.ts";
 import { sampleCall, viewLines } from "../views/card.ts";
 
-const FIELD_NAMES = { description: "description", whenToUse: "routing hint", schema: "schemas" };
+const FIELD_NAMES = {
+  description: "description",
+  whenToUse: "routing hint",
+  schema: "schemas",
+  version: "version",
+};
 
 /** Past this the two texts are shown whole: a peer must not choose how long a comparison takes. */
 const MAX_EDITS = 200;
@@ -66,7 +71,7 @@ export function discoverCommand(cli: Cli): Command {
     "skapi discover acme",
     "skapi discover acme --json    # with the full schemas",
   )
-    .option("--accept", "accept the peer's changed descriptions and routing hints")
+    .option("--accept", "accept the peer's changed descriptions and schemas")
     .option("--timeout <duration>", "how long to wait for the answer", asDuration)
     .action(async (peer: string, flags: { accept?: true; timeout?: number }) => {
       const control = await cli.control(peer);

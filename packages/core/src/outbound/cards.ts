@@ -7,11 +7,13 @@ import { CardResult } from "@skapi/protocol/wire/bodies";
 import { parsePayload } from "@skapi/protocol/wire/payload";
 import type { Store } from "../store/store.ts";
 import { badReply, type Exchanges } from "./exchanges.ts";
+import { fromNotePin, type NotePin } from "./note-pins.ts";
 import { applyPin, type Pin, pinOf } from "./pins.ts";
 import { vetCard } from "./vet-card.ts";
 
 /** Pins outlive their skills, so that one cannot go and come back with other words. */
 const MAX_PINS = 10_000;
+const CROWDED_OUT = `the peer has shown over ${MAX_PINS} names. Remove it and connect again`;
 /** A schema's JSON nests about twice as deeply as the data that it describes. */
 const CARD_DEPTH = 256;
 
@@ -21,7 +23,7 @@ export interface CachedCard {
   hash: string;
   views: SkillView[];
   refused: Discovery["refused"];
-  pins: Pin[];
+  pins: (Pin | NotePin)[];
 }
 
 const NO_CARD: CachedCard = { hash: "", views: [], refused: [], pins: [] };
@@ -29,12 +31,42 @@ const NO_CARD: CachedCard = { hash: "", views: [], refused: [], pins: [] };
 type Presented = Pick<Discovery, "cardHash" | "skills" | "changes" | "refused">;
 const presented = new WeakMap<CachedCard, Presented>();
 
-/** The card with the prose that was accepted. */
+/** A skill that is seen for the first time is pinned as it is. */
+function pinFor(view: SkillView, stored: Pin | NotePin | undefined): Pin {
+  if (stored === undefined) return pinOf(view);
+  return "notes" in stored ? fromNotePin(stored, view) : stored;
+}
+
+function pinsOf({ pins }: CachedCard): Map<string, Pin | NotePin> {
+  return new Map(pins.map((pin) => [pin.skill, pin]));
+}
+
+/** With a whole pin for each view that it has. */
+function fullyPinned(card: CachedCard): CachedCard {
+  const pins = pinsOf(card);
+  const pinned = (view: SkillView): boolean => {
+    if (pins.size >= MAX_PINS && !pins.has(view.name)) return false;
+    pins.set(view.name, pinFor(view, pins.get(view.name)));
+    return true;
+  };
+  const views = new Set(card.views.filter(pinned));
+  const crowdedOut = card.views
+    .filter((view) => !views.has(view))
+    .map(({ name }) => ({ skill: name, reason: CROWDED_OUT }));
+  return {
+    ...card,
+    views: [...views],
+    refused: [...card.refused, ...crowdedOut],
+    pins: [...pins.values()],
+  };
+}
+
+/** The card with the words that were accepted. */
 export function present(card: CachedCard): Presented {
   let shown = presented.get(card);
   if (shown === undefined) {
-    const pins = new Map(card.pins.map((pin) => [pin.skill, pin]));
-    const pinned = card.views.map((view) => applyPin(view, pins.get(view.name) ?? pinOf(view)));
+    const pins = pinsOf(card);
+    const pinned = card.views.map((view) => applyPin(view, pinFor(view, pins.get(view.name))));
     const [skills, changes] = [
       pinned.map(({ view }) => view),
       pinned.flatMap((one) => one.changes),
@@ -64,7 +96,7 @@ export class Cards {
   cached(peer: string): CachedCard | undefined {
     if (!this.#cache.has(peer)) {
       const row = this.#store.get<{ card: string }>("SELECT card FROM cards WHERE peer = ?", peer);
-      if (row !== undefined) this.#cache.set(peer, JSON.parse(row.card) as CachedCard);
+      if (row !== undefined) this.#cache.set(peer, fullyPinned(JSON.parse(row.card) as CachedCard));
     }
     return this.#cache.get(peer);
   }
@@ -93,9 +125,9 @@ export class Cards {
       throw badReply(peer, "a card that is unreadable or too large");
 
     const { views, refused } = await vetCard(result.skills);
-    const pins = this.#pinsFor(peer.id, views, false);
+    const { pins } = this.cached(peer.id) ?? NO_CARD;
     return {
-      card: this.#save(peer.id, { hash: result.cardHash, views, refused, pins }),
+      card: this.#save(peer.id, fullyPinned({ hash: result.cardHash, views, refused, pins })),
       unchanged: false,
       throttled,
     };
@@ -114,7 +146,9 @@ export class Cards {
 
   accept(peer: string): CachedCard {
     const card = this.cached(peer) ?? NO_CARD;
-    return this.#save(peer, { ...card, pins: this.#pinsFor(peer, card.views, true) });
+    const pins = pinsOf(card);
+    for (const view of card.views) pins.set(view.name, pinOf(view));
+    return this.#save(peer, { ...card, pins: [...pins.values()] });
   }
 
   /** The owner refused this skill, so the next call to it asks for the card first. */
@@ -127,17 +161,6 @@ export class Cards {
   forget(peer: string): void {
     this.#cache.delete(peer);
     this.#store.run("DELETE FROM cards WHERE peer = ?", peer);
-  }
-
-  /** A skill that is seen for the first time is pinned as it is. */
-  #pinsFor(peer: string, views: SkillView[], accept: boolean): Pin[] {
-    const pins = new Map(this.cached(peer)?.pins.map((pin) => [pin.skill, pin]));
-    for (const view of views) {
-      const pin = (accept ? undefined : pins.get(view.name)) ?? pinOf(view);
-      pins.delete(view.name);
-      pins.set(view.name, pin);
-    }
-    return [...pins.values()].slice(-MAX_PINS);
   }
 
   #save(peer: string, card: CachedCard): CachedCard {

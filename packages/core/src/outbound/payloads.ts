@@ -87,6 +87,14 @@ function invalidInput(given: GivenInput, { peer, schema }: Target, cause: string
   );
 }
 
+export function missesNewSchema(peer: PeerName): SkapiError {
+  return new SkapiError(
+    "INVALID_INPUT",
+    "The input does not match the skill's schema, which has changed. Nothing was sent. " +
+      `See how, and accept the change, with: skapi discover ${shellWord(peer.name)}`,
+  );
+}
+
 /** The input as it will be sent. */
 export function build(given: GivenInput, target: Target, limits: Limits): Built {
   const { schema, strict } = target;

@@ -1,84 +1,116 @@
 import type { CardChange } from "@skapi/protocol/control/calls";
 import { isJsonObject, type Json, type JsonObject } from "@skapi/protocol/json";
+import { APPLICATORS, ASSERTIONS, isNames } from "@skapi/protocol/schema/keywords";
 import type { SkillView } from "@skapi/protocol/view";
 
-/** The prose of a view that the caller has accepted, since a model may read it as instructions. */
-export interface Pin {
+/** A view as the caller accepted it, since a model may read any of its words as instructions. */
+export interface Pin extends Omit<SkillView, "name" | "minTier" | "hash"> {
   skill: string;
-  description: string;
-  whenToUse: string;
-  /** Path in the schemas, and the note's JSON. */
-  notes: [path: string, note: string][];
 }
 
-const NOTE_KEYWORDS = new Set(["description", "title", "$comment", "examples"]);
-/** Their keys are the author's names, so a `description` there is a field and not a note. */
-const NAMED_SCHEMAS = new Set([
-  "properties",
-  "patternProperties",
-  "dependentSchemas",
-  "$defs",
-  "definitions",
+type Rewording = Pick<CardChange, "before" | "after">;
+
+const MAX_SHOWN_PATH = 200;
+const NUMBERED_VERSION = /^v?\d+(\.\d+)*(-(alpha|beta|rc)\.?\d*)?$/;
+const SUBSCHEMAS = new Map([
+  ...APPLICATORS,
+  ["additionalItems", "one"],
+  ["$defs", "named"],
+  ["definitions", "named"],
 ]);
-const VALUE_KEYWORDS = new Set(["const", "enum", "default"]);
+const FLAGS = new Set(["default", "nullable", "deprecated", "readOnly", "writeOnly"]);
 
-type Replace = (path: string, note: Json) => Json | undefined;
+function isWordless(value: Json): boolean {
+  return value === null || typeof value === "number" || typeof value === "boolean";
+}
 
-function mapNotes(value: Json, path: string, replace: Replace, named = false): Json {
-  if (Array.isArray(value))
-    return value.map((item, at) => mapNotes(item, `${path}/${at}`, replace));
-  if (!isJsonObject(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).flatMap(([key, member]) => {
-      const at = `${path}/${key}`;
-      if (named) return [[key, mapNotes(member, at, replace)]];
-      if (VALUE_KEYWORDS.has(key)) return [[key, member]];
-      const isNote = NOTE_KEYWORDS.has(key) || key.startsWith("x-");
-      const mapped = isNote
-        ? replace(at, member)
-        : mapNotes(member, at, replace, NAMED_SCHEMAS.has(key));
-      return mapped === undefined ? [] : [[key, mapped]];
-    }),
+/** Only a keyword that is known, with a value that has no room for text, may change unseen. */
+function mayChangeUnseen(keyword: string, value: Json): boolean {
+  const [holds] = ASSERTIONS.get(keyword) ?? [];
+  if (keyword === "type") return holds?.(value) === true;
+  return (
+    isWordless(value) && (holds !== undefined || FLAGS.has(keyword) || SUBSCHEMAS.has(keyword))
   );
 }
 
-function mapSchemas(
-  view: SkillView,
-  replace: Replace,
-): Pick<SkillView, "inputSchema" | "outputSchema"> {
-  return {
-    inputSchema: mapNotes(view.inputSchema, "input", replace) as JsonObject,
-    outputSchema: mapNotes(view.outputSchema, "output", replace) as JsonObject,
-  };
+function member(holder: Json | undefined, key: string): Json | undefined {
+  return isJsonObject(holder) && Object.hasOwn(holder, key) ? holder[key] : undefined;
+}
+
+function reworded(path: string, before: Json | undefined, after: Json): Rewording[] {
+  const [old, fresh] = [JSON.stringify(before), JSON.stringify(after)];
+  if (old === fresh) return [];
+  const at = path.length > MAX_SHOWN_PATH ? `…${path.slice(-MAX_SHOWN_PATH).toWellFormed()}` : path;
+  return [{ before: before === undefined ? "" : `${at}: ${old}`, after: `${at}: ${fresh}` }];
+}
+
+function newInKeyword(path: string, keyword: string, value: Json, accepted?: Json): Rewording[] {
+  if (mayChangeUnseen(keyword, value)) return [];
+  const [at, old, holds] = [
+    `${path}/${keyword}`,
+    member(accepted, keyword),
+    SUBSCHEMAS.get(keyword),
+  ];
+  if (holds === "one" && isJsonObject(value)) return newWords(at, value, old);
+  if ((holds === "list" || keyword === "items") && Array.isArray(value)) {
+    const olds = Array.isArray(old) ? old : [];
+    return value.flatMap((schema, index) => newWords(`${at}/${index}`, schema, olds[index]));
+  }
+  if (holds === "named" && isJsonObject(value)) {
+    return Object.entries(value).flatMap(([name, schema]) => {
+      const known = member(old, name);
+      const where = `${at}/${name}`;
+      return known === undefined ? reworded(where, known, schema) : newWords(where, schema, known);
+    });
+  }
+  if (keyword === "enum" && Array.isArray(value)) {
+    const known = new Set([old ?? []].flat().map((one) => JSON.stringify(one)));
+    if (value.every((one) => isWordless(one) || known.has(JSON.stringify(one)))) return [];
+  }
+  if (keyword === "required" && isNames(value)) {
+    const declared = member(accepted, "properties");
+    const known = new Set([old ?? []].flat());
+    if (value.every((name) => known.has(name) || member(declared, name) !== undefined)) return [];
+  }
+  return reworded(at, old, value);
+}
+
+/** The words of a schema that the accepted one does not have in the same place. */
+function newWords(path: string, schema: Json, accepted: Json | undefined): Rewording[] {
+  if (!isJsonObject(schema)) return isWordless(schema) ? [] : reworded(path, accepted, schema);
+  return Object.entries(schema).flatMap(([keyword, value]) =>
+    newInKeyword(path, keyword, value, accepted),
+  );
 }
 
 export function pinOf(view: SkillView): Pin {
-  const notes: Pin["notes"] = [];
-  mapSchemas(view, (path, note) => void notes.push([path, JSON.stringify(note)]));
-  return { skill: view.name, description: view.description, whenToUse: view.whenToUse, notes };
+  const { name: skill, description, whenToUse, version, inputSchema, outputSchema } = view;
+  return { skill, description, whenToUse, version, inputSchema, outputSchema };
 }
 
-/** The view's current structure with the pinned prose, and how its own prose differs. */
+/** The view with no word that was not accepted, and what is held back. */
 export function applyPin(view: SkillView, pin: Pin): { view: SkillView; changes: CardChange[] } {
-  const skill = view.name;
-  const changes: CardChange[] = (["description", "whenToUse"] as const)
-    .filter((field) => view[field] !== pin[field])
-    .map((field) => ({ skill, field, before: pin[field], after: view[field] }));
-
-  const pinned = new Map(pin.notes);
-  const schemas = mapSchemas(view, (path, note) => {
-    const [before, after] = [pinned.get(path), JSON.stringify(note)];
-    if (before === after) return note;
-    changes.push({
-      skill,
-      field: "schema",
-      before: before ? `${path}: ${before}` : "",
-      after: `${path}: ${after}`,
-    });
-    return before === undefined ? undefined : (JSON.parse(before) as Json);
-  });
-  return {
-    view: { ...view, ...schemas, description: pin.description, whenToUse: pin.whenToUse },
-    changes,
+  const { skill } = pin;
+  const changes: CardChange[] = [];
+  function text(field: "description" | "whenToUse" | "version"): string {
+    const [before, after] = [pin[field], view[field]];
+    if (before !== after) changes.push({ skill, field, before, after });
+    return before;
+  }
+  function schema(path: string, current: JsonObject, accepted: JsonObject): JsonObject {
+    const held = newWords(path, current, accepted);
+    for (const one of held) changes.push({ skill, field: "schema", ...one });
+    return held.length === 0 ? current : accepted;
+  }
+  const shown: SkillView = {
+    name: skill,
+    description: text("description"),
+    whenToUse: text("whenToUse"),
+    version: NUMBERED_VERSION.test(view.version) ? view.version : text("version"),
+    inputSchema: schema("input", view.inputSchema, pin.inputSchema),
+    outputSchema: schema("output", view.outputSchema, pin.outputSchema),
+    minTier: view.minTier,
+    hash: view.hash,
   };
+  return { view: shown, changes };
 }

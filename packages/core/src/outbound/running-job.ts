@@ -1,5 +1,5 @@
 import type { Config } from "@skapi/host/home/config-schema";
-import type { Job } from "@skapi/protocol/control/calls";
+import { type Job, hasNewSchema } from "@skapi/protocol/control/calls";
 import { errorInfo, peerError, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
@@ -9,13 +9,14 @@ import { shellWord } from "@skapi/protocol/shell";
 import type { Audit } from "../records/audit.ts";
 import type { Store } from "../store/store.ts";
 import type { Peer, Peers } from "../trust/peers.ts";
-import type { CachedCard, Cards } from "./cards.ts";
+import { type CachedCard, type Cards, present } from "./cards.ts";
 import {
   build,
   type Built,
   type Contract,
   describeFields,
   type GivenInput,
+  missesNewSchema,
   parseGiven,
   readOutput,
   viewFor,
@@ -122,7 +123,16 @@ export class RunningJob {
       inputSchema: view.inputSchema,
       outputSchema: view.outputSchema,
     };
-    this.#send(this.#build(given, view.inputSchema, true), contract);
+    let built: Built;
+    try {
+      built = this.#build(given, view.inputSchema, true);
+    } catch (error) {
+      // The cause would quote the schema, to a model perhaps.
+      const unseen =
+        errorInfo(error).code === "INVALID_INPUT" && hasNewSchema(present(card).changes, view.name);
+      throw unseen ? missesNewSchema(this.#peer) : error;
+    }
+    this.#send(built, contract);
   }
 
   #sendAsGiven(given: GivenInput, schema: JsonObject | undefined): void {

@@ -5,11 +5,16 @@ import { Failure, Millis, Nothing, PeerName, PeerRef, Tier, Time, View } from ".
 
 export const CardChange = z.object({
   skill: z.string(),
-  field: z.enum(["description", "whenToUse", "schema"]),
+  field: z.enum(["description", "whenToUse", "schema", "version"]),
   before: z.string(),
   after: z.string(),
 });
 export type CardChange = z.infer<typeof CardChange>;
+
+/** Whether the schemas that a call is held to have words that the user has not accepted. */
+export function hasNewSchema(changes: CardChange[], skill: string): boolean {
+  return changes.some((change) => change.skill === skill && change.field === "schema");
+}
 
 export const Discovery = z.object({
   peer: PeerName,
