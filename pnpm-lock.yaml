@@ -21,6 +21,9 @@ catalogs:
     '@modelcontextprotocol/server':
       specifier: 2.6.0
       version: 2.6.0
+    '@types/yauzl':
+      specifier: 3.4.0
+      version: 3.4.0
     '@xmtp/node-sdk':
       specifier: 6.1.0-nightly.20260726.b649d1a
       version: 6.1.0-nightly.20260726.b649d1a
@@ -54,6 +57,9 @@ catalogs:
     fastify:
       specifier: 5.12.10
       version: 5.12.10
+    fflate:
+      specifier: 0.8.4
+      version: 0.8.4
     ignore:
       specifier: 7.0.18
       version: 7.0.18
@@ -96,6 +102,9 @@ catalogs:
     yaml:
       specifier: 2.9.1
       version: 2.9.1
+    yauzl:
+      specifier: 3.4.0
+      version: 3.4.0
     zod:
       specifier: 4.6.7
       version: 4.6.7
@@ -179,6 +188,9 @@ importers:
       unhomoglyph:
         specifier: 1.0.6
         version: 1.0.6
+      yauzl:
+        specifier: 3.4.0
+        version: 3.4.0
       zod:
         specifier: 4.6.7
         version: 4.6.7
@@ -441,10 +453,19 @@ importers:
       unhomoglyph:
         specifier: 'catalog:'
         version: 1.0.6
+      yauzl:
+        specifier: 'catalog:'
+        version: 3.4.0
     devDependencies:
       '@skapi/testkit':
         specifier: workspace:*
         version: link:../testkit
+      '@types/yauzl':
+        specifier: 'catalog:'
+        version: 3.4.0
+      fflate:
+        specifier: 'catalog:'
+        version: 0.8.4
 
   packages/host:
     dependencies:
@@ -1830,6 +1851,9 @@ packages:
   '@types/node@24.19.3':
     resolution: {integrity: sha512-oGTg5CEII0QAZVprxcT2xjcfKtZWOVSCk8nM5r3GwR1urRibeo2pj4pbYox9A326cJe6AzaV9DiC1uxiRSno2A==}
 
+  '@types/yauzl@3.4.0':
+    resolution: {integrity: sha512-NRPn5w6h8dhcnmx3YIRQcqMywY/+nND/uOkJessedcrowO3C0AssHp3tMJpxKAwOhFOo0OV1y9VtsC5hbKKBAw==}
+
   '@typescript/typescript-aix-ppc64@7.1.2':
     resolution: {integrity: sha512-YsNgZa+GznqU44qLeZgixR7cwSCJO9WHuI0bf7CtPV8Z1knfzy5kIU/I+P5b4BLtNNLyz6OAbDHLzCFN+jJLpg==}
     engines: {node: '>=16.20.0'}
@@ -2406,6 +2430,9 @@ packages:
       picomatch:
         optional: true
 
+  fflate@0.8.4:
+    resolution: {integrity: sha512-31zLjOeUJqsPvFbeH42HtJbWsD1yuoqmx8qkBr34rC7FbWbN8R8wdFydoXLcT2zM+LjOdXZxUQ6e7lcub5vuoQ==}
+
   finalhandler@2.1.1:
     resolution: {integrity: sha512-S8KoZgRZN+a5rNwqTxlZZePjT/4cnm0ROV70LedRHZ0p8u9fRID0hJUZQpkKLzro8LfmC8sx23bY6tVNxv8pQA==}
     engines: {node: '>= 18.0.0'}
@@ -2852,6 +2879,9 @@ packages:
 
   path-to-regexp@8.4.2:
     resolution: {integrity: sha512-qRcuIdP69NPm4qbACK+aDogI5CBDMi1jKe0ry5rSQJz8JVLsC7jV8XpiJjGRLLol3N+R5ihGYcrPLTno6pAdBA==}
+
+  pend@1.2.0:
+    resolution: {integrity: sha512-F3asv42UuXchdzt+xXqfW1OGlVBe+mxa2mqI0pg5yAHZPvFmY3Y6drSf/GQ1A86WgWEN9Kzh/WrgKa6iGcHXLg==}
 
   picocolors@1.1.1:
     resolution: {integrity: sha512-xceH2snhtb5M9liqDsmEw56le376mTZkEX/jEb/RxNFyegNul7eNslCXP9FDj/Lcu0X8KEyMceP2ntpaHrDEVA==}
@@ -3448,6 +3478,10 @@ packages:
 
   yargs@17.7.3:
     resolution: {integrity: sha512-GZtjxm/J/4TSxuL3FNYjCmLktBTnIw/rVmKSIyKeYAZpmJB2ig9VauCC5xsa82GNKVKDAqpOn3KVzNt0zmrU0g==}
+    engines: {node: '>=12'}
+
+  yauzl@3.4.0:
+    resolution: {integrity: sha512-jIH9yLR9wqr0wOS0TpBvo/g/2UgZH5qePVbjgRliiF0BYvOZyaBknKsF+x9Iht0O6sqgnB93rCICdOZFecJuDw==}
     engines: {node: '>=12'}
 
   yocto-queue@1.2.2:
@@ -4276,6 +4310,10 @@ snapshots:
     dependencies:
       undici-types: 7.24.6
 
+  '@types/yauzl@3.4.0':
+    dependencies:
+      '@types/node': 24.19.3
+
   '@typescript/typescript-aix-ppc64@7.1.2':
     optional: true
 
@@ -4757,6 +4795,8 @@ snapshots:
     optionalDependencies:
       picomatch: 4.0.7
 
+  fflate@0.8.4: {}
+
   finalhandler@2.1.1:
     dependencies:
       debug: 4.4.3
@@ -5223,6 +5263,8 @@ snapshots:
   path-key@3.1.1: {}
 
   path-to-regexp@8.4.2: {}
+
+  pend@1.2.0: {}
 
   picocolors@1.1.1: {}
 
@@ -5794,6 +5836,10 @@ snapshots:
       string-width: 4.2.3
       y18n: 5.0.8
       yargs-parser: 21.1.1
+
+  yauzl@3.4.0:
+    dependencies:
+      pend: 1.2.0
 
   yocto-queue@1.2.2: {}
 

@@ -8,6 +8,7 @@ catalog:
   "@grpc/grpc-js": 1.14.7
   "@modelcontextprotocol/client": 2.6.0
   "@modelcontextprotocol/server": 2.6.0
+  "@types/yauzl": 3.4.0
   "@xmtp/node-sdk": 6.1.0-nightly.20260726.b649d1a
   ai: 7.1.5
   ajv: 8.20.0
@@ -19,6 +20,7 @@ catalog:
   esbuild: 0.28.2
   eventsource: 5.1.7
   fastify: 5.12.10
+  fflate: 0.8.4
   ignore: 7.0.18
   ipaddr.js: 2.5.0
   js-tokens: 10.0.3
@@ -33,6 +35,7 @@ catalog:
   undici: 8.14.1
   unhomoglyph: 1.0.6
   yaml: 2.9.1
+  yauzl: 3.4.0
   zod: 4.6.7
 
 overrides:
