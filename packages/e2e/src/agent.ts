@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { readClaimant } from "@skapi/host/processes/claim";
-import { startDaemon, stopDaemon } from "@skapi/host/processes/daemon";
-import { readEndpoint, type Service } from "@skapi/host/loopback/endpoint";
 import { type Home, homeAt } from "@skapi/host/home/home";
 import { loopbackClient } from "@skapi/host/loopback/client";
+import { readEndpoint, type Service } from "@skapi/host/loopback/endpoint";
+import { readClaimant } from "@skapi/host/processes/claim";
+import { startDaemon, stopDaemon } from "@skapi/host/processes/daemon";
 import { launcherPath } from "@skapi/host/shipped";
 import type { Control, CONTROL_ROUTES } from "@skapi/protocol/control-api";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
@@ -18,6 +18,8 @@ export interface AgentOptions {
   /** Its `config.yaml`. Unless that has `limits`, the rate limits are lifted. */
   config?: Record<string, unknown> | undefined;
   env?: NodeJS.ProcessEnv | undefined;
+  /** Another release's `skapi` command, to run in place of this one's. */
+  launcher?: string | undefined;
 }
 
 const UNLIMITED = "unlimited";
@@ -40,15 +42,17 @@ export class Agent {
   readonly control: Control;
   /** Its inbox id, once it has started. */
   id = "";
+  launcher: string | undefined;
   readonly #network: string | undefined;
   readonly #cleanUps: (() => void)[] = [];
 
-  constructor(name: string, dir: string, { network, config, env }: AgentOptions) {
+  constructor(name: string, dir: string, { network, config, env, launcher }: AgentOptions) {
     this.name = name;
     this.home = homeAt(dir);
     this.env = { ...env, SKAPI_HOME: dir };
     this.control = loopbackClient<typeof CONTROL_ROUTES>(this.home, "core");
     this.#network = network;
+    this.launcher = launcher;
     mkdirSync(dir, { recursive: true });
     this.configure(config ?? {});
   }
@@ -60,7 +64,13 @@ export class Agent {
 
   async start(): Promise<this> {
     const { name, env } = this;
-    await startDaemon(this.home, { name, env, network: this.#network, attached: true });
+    if (this.launcher === undefined) {
+      await startDaemon(this.home, { name, env, network: this.#network, attached: true });
+    } else {
+      const network = this.#network === undefined ? [] : ["--network", this.#network];
+      const { code, stderr } = await this.cli(["serve", "--detach", "--name", name, ...network]);
+      if (code !== 0) throw new Error(stderr);
+    }
     this.id = (await this.control("status", {})).id;
     return this;
   }
@@ -74,6 +84,12 @@ export class Agent {
     await this.start();
   }
 
+  /** Restarts the home with this release. */
+  upgrade(): Promise<void> {
+    this.launcher = undefined;
+    return this.restart();
+  }
+
   /** Fails unless every skill loads; use `control` for one that should not. */
   async serve(paths: string[], { unsandboxed = false } = {}): Promise<SkillStatus[]> {
     const { skills } = await this.control("skills/serve", { paths, unsandboxed });
@@ -85,7 +101,10 @@ export class Agent {
   /** Starts `skapi` in this home, for a test that watches or signals it. */
   spawn(args: string[], options: RunOptions = {}): Running {
     const env = { ...this.env, ...options.env };
-    const running = run(process.execPath, [launcherPath(), ...args], { ...options, env });
+    const running = run(process.execPath, [this.launcher ?? launcherPath(), ...args], {
+      ...options,
+      env,
+    });
     this.#cleanUps.push(() => running.child.kill("SIGKILL"));
     return running;
   }

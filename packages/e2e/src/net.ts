@@ -65,6 +65,7 @@ export class Net extends TestFolder {
   /** A home with a `config.yaml` and no daemon yet. */
   home(name: string, options: AgentOptions = {}): Agent {
     const agent = new Agent(name, join(this.dir, "homes", name), {
+      launcher: ("launcher" in options ? options : this.#defaults).launcher,
       network: options.network ?? this.#defaults.network,
       config: { ...this.#defaults.config, ...options.config },
       env: { ...this.env, ...options.env },
