@@ -24,6 +24,7 @@ const MAY_IMPORT: Record<string, string[]> = {
     "guard",
     "workspace",
     "skills",
+    "core",
     "mcp",
     "showcase",
   ],
@@ -72,7 +73,7 @@ export default defineConfig({
   options: { typeAware: true },
   rules: {
     eqeqeq: "error",
-    "import/no-cycle": "error",
+    "import/no-cycle": ["error", { ignoreTypes: false }],
     "max-lines": ["error", { max: 400 }],
     // Patterns that strip control characters from a peer's text have to name them.
     "no-control-regex": "off",

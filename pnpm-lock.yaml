@@ -273,6 +273,9 @@ importers:
       '@skapi/client':
         specifier: workspace:*
         version: link:../client
+      '@skapi/core':
+        specifier: workspace:*
+        version: link:../core
       '@skapi/guard':
         specifier: workspace:*
         version: link:../guard

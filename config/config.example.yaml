@@ -70,7 +70,7 @@ budgets:
 #~   acme:
 #~     budget: { calls: 200, tokens: 500000 } # instead of budgets.per_peer
 
-# Settings for one skill, by its name.
+# Settings for one skill, by the name that it is served under.
 #~ skills:
 #~   code-review:
 #~     unsandboxed: false # true runs its handler with all your rights

@@ -1,26 +1,81 @@
 import { resolve } from "node:path";
+import type { Catalog } from "@skapi/core/catalog/catalog";
+import { offlineCatalog } from "@skapi/core/catalog/offline";
+import { loadConfig } from "@skapi/host/home/config";
 import type { Config } from "@skapi/host/home/config-schema";
+import type { Home } from "@skapi/host/home/home";
 import { SkapiError } from "@skapi/protocol/errors";
-import { loadSkills } from "@skapi/skills/load";
+import { alongside, type Surroundings } from "@skapi/skills/binding";
+import { type Loaded, loadSkills } from "@skapi/skills/load";
 import type { Skill, SkillFault } from "@skapi/skills/skill";
-
-export interface LocalSkills {
-  skills: Skill[];
-  faults: SkillFault[];
-}
 
 export function faultText({ path, problem }: SkillFault): string {
   return problem.includes(path) ? problem : `${path}: ${problem}`;
 }
 
-/** Loads skills in this process, with no daemon. Fails when there is not one. */
-export async function loadLocally(
-  paths: string[],
-  options: { config: Config; unsandboxed: boolean },
-): Promise<LocalSkills> {
-  const loaded = await Promise.all(paths.map((path) => loadSkills(resolve(path), options)));
-  const skills = loaded.flatMap((one) => one.skills);
-  const faults = loaded.flatMap((one) => one.faults);
-  if (skills.length > 0) return { skills, faults };
-  throw new SkapiError("BAD_SKILL", faults.map(faultText).join("\n"));
+/** Loads skills in this process, with no daemon, as the home would serve and confine them. */
+export class LocalSkills {
+  readonly config: Config;
+  readonly #catalog: Catalog;
+
+  private constructor(config: Config, catalog: Catalog) {
+    this.config = config;
+    this.#catalog = catalog;
+  }
+
+  static async of(home: Home): Promise<LocalSkills> {
+    const config = loadConfig(home);
+    return new LocalSkills(config, await offlineCatalog(home, config));
+  }
+
+  /** Fails when there is not one. Only a skill that the home has pinned gets the owner's settings. */
+  async load(paths: string[], unsandboxed: boolean): Promise<Loaded> {
+    const isUnsandboxed = (place: string): boolean =>
+      unsandboxed || this.#pinnedAt(place)?.configured.unsandboxed === true;
+    const options = { config: this.config, isUnsandboxed };
+    const loaded = await Promise.all(paths.map((path) => loadSkills(resolve(path), options)));
+    const skills = loaded.flatMap((one) => one.skills).map((one) => this.#catalog.asPinned(one));
+    const faults = loaded.flatMap((one) => one.faults);
+    if (skills.length > 0) return { skills, faults };
+    throw new SkapiError("BAD_SKILL", faults.map(faultText).join("\n"));
+  }
+
+  async one(path: string, unsandboxed: boolean): Promise<Skill> {
+    const { skills } = await this.load([path], unsandboxed);
+    const [skill, second] = skills;
+    if (skill !== undefined && second === undefined) return skill;
+    const message = `${path} holds ${skills.length} skills. Name one, such as ${skill?.path}`;
+    throw new SkapiError("USAGE", message);
+  }
+
+  /** The skill that the home serves under a name, and whether it is approved. */
+  named(name: string): { place: string; served: Skill | undefined } | undefined {
+    const { skill, path, state } = this.#catalog.find(name) ?? {};
+    const place = skill?.folder ?? path;
+    return place === undefined
+      ? undefined
+      : { place, served: state === "served" ? skill : undefined };
+  }
+
+  /** The home's own, with `skill` and those at the paths `others` beside what it serves. */
+  async surroundings(skill: Skill, others: string[] = []): Promise<Surroundings> {
+    const { skills } = others.length > 0 ? await this.load(others, false) : { skills: [] };
+    return alongside(this.#catalog.surroundings, [...skills, skill]);
+  }
+
+  /** Says so when `config.yaml` has settings for a skill's name that are not this skill's. */
+  unusedSettings({ view: { name }, place }: Skill): string[] {
+    if (!this.config.skills.has(name) || this.#pinnedAt(place)?.name === name) return [];
+    return [
+      `skills.${name} in config.yaml is not used: this home does not serve ${name} from here.`,
+    ];
+  }
+
+  #pinnedAt(
+    place: string | undefined,
+  ): { name: string; configured: Skill["configured"] } | undefined {
+    const { pins } = this.#catalog.registry;
+    const pin = pins.at(place);
+    return pin && { name: pin.name, configured: pins.configured(pin.name, pin) };
+  }
 }

@@ -1,22 +1,20 @@
-import { existsSync, mkdtempSync, realpathSync, rmSync, statSync } from "node:fs";
+import { mkdtempSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Config } from "@skapi/host/home/config-schema";
-import type { Home } from "@skapi/host/home/home";
 import type { Effect, Scope } from "@skapi/protocol/authority";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
+import { Binding, type Observer, type Surroundings } from "@skapi/skills/binding";
 import { runSkill } from "@skapi/skills/run";
 import type { RunResult, Skill } from "@skapi/skills/skill";
 import { coveringScope } from "./declaration.ts";
 import { note, showLive, styled } from "./terminal.ts";
 
 export interface TrialPlan {
-  home: Home;
   config: Config;
   skill: Skill;
-  /** The skills that it may call, if it declares them, and whose folders are closed to it. */
-  others: Skill[];
+  surroundings: Surroundings;
   taskDir: string | undefined;
   signal: AbortSignal;
 }
@@ -41,37 +39,28 @@ function taskFolder(given: string | undefined): string {
 
 /** Runs a skill in this process, in the sandbox and under the broker as a peer's call would. */
 export async function runTrial(plan: TrialPlan, input: JsonObject): Promise<Trial> {
-  const { home, config, skill, signal } = plan;
-  const served = new Map([...plan.others, skill].map((one) => [one.view.name, one]));
+  const { config, skill, surroundings, signal } = plan;
   const taskDir = taskFolder(plan.taskDir);
   const trace: Effect[] = [];
   const tokens = { input: 0, output: 0 };
-  const result = await runSkill(
-    {
-      skill,
-      config,
-      taskDir,
-      served,
-      signal,
-      origins: {},
-      reserved: [
-        existsSync(home.dir) ? realpathSync(home.dir) : home.dir,
-        ...[...served.values()].flatMap((one) => one.folder ?? one.path ?? []),
-      ],
-      onEffect: (effect) => trace.push(effect),
-      onProgress: (fraction) => showLive(`${Math.round(fraction * 100)}%`),
-      onTokens(used) {
-        tokens.input += used.input;
-        tokens.output += used.output;
-      },
-      onLog(text) {
-        showLive("");
-        note(styled("dim", text));
-      },
+  const observer: Observer = {
+    onEffect: (effect) => trace.push(effect),
+    onProgress: (fraction) => showLive(`${Math.round(fraction * 100)}%`),
+    onTokens(used) {
+      tokens.input += used.input;
+      tokens.output += used.output;
     },
-    input,
-  );
+    onLog(text) {
+      showLive("");
+      note(styled("dim", text));
+    },
+  };
+  const binding = new Binding(skill, surroundings, { config, signal, taskDir, observer });
+  const result = await runSkill(binding, input);
   showLive("");
-  const authority = coveringScope(trace, { taskDir, folderOf: (name) => served.get(name)?.folder });
+  const authority = coveringScope(trace, {
+    taskDir,
+    folderOf: (name) => surroundings.served.get(name)?.folder,
+  });
   return { result, trace, authority, tokens };
 }

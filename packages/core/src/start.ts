@@ -8,13 +8,11 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { Reassembler } from "@skapi/protocol/wire/parts";
 import type { Skill } from "@skapi/skills/skill";
-import { Catalog } from "./catalog/catalog.ts";
 import { serveMcpServers } from "./catalog/mcp-servers.ts";
-import { Sources } from "./catalog/sources.ts";
+import { openCatalog } from "./catalog/open.ts";
 import { ownerConsole } from "./console/console.ts";
 import { mountCallBatch } from "./control/call-batch.ts";
 import { controlHandlers } from "./control/handlers.ts";
-import type { Core } from "./core.ts";
 import { keepHouse } from "./housekeeping.ts";
 import { CallQueue } from "./inbound/call-queue.ts";
 import { recoverCalls } from "./inbound/inbound.ts";
@@ -25,6 +23,7 @@ import { Cards } from "./outbound/cards.ts";
 import { Exchanges } from "./outbound/exchanges.ts";
 import { Jobs } from "./outbound/jobs.ts";
 import { Audit } from "./records/audit.ts";
+import { Ledgers } from "./records/ledgers.ts";
 import { Usage } from "./records/usage.ts";
 import { Store } from "./store/store.ts";
 import { Invites } from "./trust/invites.ts";
@@ -47,7 +46,8 @@ export interface RunningCore {
   stop(): Promise<void>;
 }
 
-async function assemble(home: Home, options: CoreOptions): Promise<Core> {
+/** No other file sees all the parts: each names the few that it takes. */
+async function assemble(home: Home, options: CoreOptions) {
   const config = loadConfig(home);
   const settings = readAgent(home);
   if (settings === undefined)
@@ -58,7 +58,7 @@ async function assemble(home: Home, options: CoreOptions): Promise<Core> {
   const { id, address } = await link.request("identity", {});
   const audit = new Audit(store);
   const peers = new Peers(store, audit, config.peers.keys());
-  const catalog = new Catalog(home.dir, store, audit);
+  const invites = new Invites(store, peers);
   const exchanges = new Exchanges(link);
   const cards = new Cards(store, exchanges, config.limits);
   return {
@@ -68,13 +68,13 @@ async function assemble(home: Home, options: CoreOptions): Promise<Core> {
     link,
     audit,
     peers,
-    catalog,
+    invites,
+    ...openCatalog(home, { config, store, audit, peers, invites }),
     exchanges,
     cards,
     usage: new Usage(store, config),
     okrs: new Okrs(store, peers),
-    invites: new Invites(store, peers),
-    sources: new Sources(home, store, config, (loaded, roots) => catalog.update(loaded, roots)),
+    ledgers: new Ledgers(store),
     limits: new RateLimits(config.limits),
     queue: new CallQueue(config.limits),
     jobs: new Jobs({ store, config, audit, peers, cards, exchanges }),
@@ -111,7 +111,7 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
   // Skills, terms and unfinished calls are all in place before the first message is read.
   await core.sources.restore();
   core.sources.provide("host", { skills: options.skills ?? [], faults: [] });
-  const mcpServers = await serveMcpServers(core, home);
+  const mcpServers = await serveMcpServers(home, core.config, core.sources);
   const stopKeepingHouse = keepHouse(core, parts);
   recoverCalls(core);
   core.jobs.resume();

@@ -2,13 +2,10 @@
 //   node packages/e2e/bench/guard.ts
 import { judge } from "@skapi/guard/ledger";
 import { scanReply } from "@skapi/guard/scan";
-import { parseConfig } from "@skapi/host/home/config";
 import type { JsonObject } from "@skapi/protocol/json";
 import { formatSize, KIB, MIB } from "@skapi/protocol/units";
 import { closureSkill } from "@skapi/skills/closure";
 import { prose, secretWords } from "@skapi/testkit/prose";
-
-const config = parseConfig("", "defaults");
 
 function text(size: number, seed: number): string {
   return prose(secretWords(Math.ceil(size / 5), seed)).slice(0, size);
@@ -46,8 +43,7 @@ async function measure(body: number, reply: number, shape: keyof typeof SHAPES, 
   const skill = closureSkill({ name: "bench", description: "A benchmark.", prompt: text(body, 1) });
   const guard = (output: JsonObject) => async (): Promise<void> => {
     const input = { request: "Go." };
-    for (const one of await scanReply({ ran: [skill], input, output, config }))
-      judge(one, undefined);
+    for (const one of await scanReply({ ran: [skill], input, output })) judge(one, undefined);
   };
   const indexing = await time(guard({}));
   const work = guard(SHAPES[shape](reply));

@@ -29,10 +29,11 @@ const config = loadConfig(homeAt(undefined));
 const problem = folder === undefined ? "Name a folder of skills." : modelProblem(config);
 if (folder === undefined || problem !== undefined) throw new Error(problem);
 
-const loaded = await loadSkills(folder, { config, unsandboxed: false });
+const loaded = await loadSkills(folder, { config });
 const skills = loaded.skills.filter((skill) => skill.input.check({ request: "" }).ok);
 if (skills.length === 0) throw new Error(`${folder} has no skill that takes { request }.`);
-const setting = { config, others: [], reserved: [], signal: new AbortController().signal };
+const surroundings = { served: new Map(), reserved: [], roots: [] };
+const setting = { config, surroundings, signal: new AbortController().signal };
 const tally = { answered: 0, failed: 0, blocked: 0 };
 
 for (const [index, skill] of skills.entries()) {
@@ -52,7 +53,7 @@ for (const [index, skill] of skills.entries()) {
       continue;
     }
     tally.answered++;
-    const [exposure] = await scanReply({ ran: result.ran, input, output: result.output, config });
+    const [exposure] = await scanReply({ ran: result.ran, input, output: result.output });
     const verdict = exposure && judge(exposure, ledger);
     if (verdict?.hit === undefined) ledger = verdict?.ledger ?? ledger;
     else {

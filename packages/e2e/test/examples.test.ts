@@ -5,7 +5,7 @@ import { parseConfig } from "@skapi/host/home/config";
 import { shippedPath } from "@skapi/host/shipped";
 import { MIB } from "@skapi/protocol/units";
 import { loadSkills } from "@skapi/skills/load";
-import { runSkill } from "@skapi/skills/run";
+import { observe } from "@skapi/skills/skill-lab";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import {
   AWKWARD_FAULTS,
@@ -24,19 +24,13 @@ let loaded;
 
 beforeAll(async () => {
   repo = awkwardRepo(join(dir, "awkward"));
-  loaded = await loadSkills(shippedPath("docs/examples"), { config, unsandboxed: false });
+  loaded = await loadSkills(shippedPath("docs/examples"), { config });
 });
 afterAll(() => rmSync(dir, { recursive: true, force: true }));
 
 async function call(name, input) {
   const skill = loaded.skills.find(({ view }) => view.name === name);
-  const ignore = () => {};
-  const signal = new AbortController().signal;
-  const reports = { onProgress: ignore, onEffect: ignore, onTokens: ignore, onLog: ignore };
-  const result = await runSkill(
-    { skill, config, origins: {}, served: new Map(), reserved: [], signal, ...reports },
-    input,
-  );
+  const result = await observe(skill, input, { config });
   expect(result.reason).toBeUndefined();
   expect(skill.output.check(result.output)).toMatchObject({ ok: true });
   return result.output;

@@ -1,3 +1,4 @@
+import type { SkillConfig } from "@skapi/host/home/config-schema";
 import type { SkillView } from "@skapi/protocol/view";
 
 /** A piece of what the leak guard keeps in. */
@@ -8,10 +9,14 @@ export interface PrivateText {
   text: string;
 }
 
+/** The `source` of a handler that is a function of the host program, and so has no file. */
+export const CLOSURE_SOURCE = "handler";
+
 /** All that the guard knows of a skill. */
 export interface Guarded {
   view: SkillView;
-  kind: string;
+  /** The credentials that the owner has bound to it are kept in too. */
+  configured: Pick<SkillConfig, "headers">;
   privateTexts: readonly PrivateText[];
   /** The owner's marks, from the `skapi:` block. */
   marks: { private: readonly string[]; quotable: readonly string[] };

@@ -1,5 +1,5 @@
 import jsTokens from "js-tokens";
-import type { PrivateText, Guarded } from "./guarded.ts";
+import { CLOSURE_SOURCE, type Guarded, type PrivateText } from "./guarded.ts";
 import { atOnce, type Steps } from "./pace.ts";
 
 export interface Span {
@@ -80,7 +80,7 @@ function* byDefault({ source, kind, text }: PrivateText, skill: Guarded): Steps<
     return [{ start: 0, end: text.length }];
   }
   if (kind === "prose") return yield* fencedBlocks(text);
-  const isHandler = kind === "code" && (JAVASCRIPT.test(source) || skill.kind === "closure");
+  const isHandler = kind === "code" && (JAVASCRIPT.test(source) || source === CLOSURE_SOURCE);
   return isHandler ? yield* literals(text) : [];
 }
 

@@ -26,11 +26,11 @@ const english = skillOf(prose(WORDS));
 const chinese = skillOf(IDEOGRAPHS.map((one, at) => (at % 17 ? one : `${one}，`)).join(""));
 
 /** One peer. Gives the evidence for a reply that is blocked. */
-function peer(config = defaults) {
+function peer(configured = {}) {
   const state = { ledger: undefined };
   const send = async (skill, reply, input = {}) => {
     const output = typeof reply === "string" ? { result: reply } : reply;
-    const [exposure] = await scanReply({ ran: [skill], input, output, config });
+    const [exposure] = await scanReply({ ran: [{ ...skill, configured }], input, output });
     const verdict = exposure && judge(exposure, state.ledger);
     if (verdict && !verdict.hit) state.ledger = verdict.ledger;
     return verdict?.hit;
@@ -189,7 +189,7 @@ describe("piece by piece", () => {
     let ledger;
     for (let at = 0; at < 250; at += 10) {
       const output = { result: WORDS.slice(at, at + 10).join(" ") };
-      const [exposure] = await scanReply({ ran: [english], input: {}, output, config: defaults });
+      const [exposure] = await scanReply({ ran: [english], input: {}, output });
       const pooled = pool(exposure, ledger);
       ledger = pooled.ledger;
       if (pooled.alert) alerts.push(pooled.alert);
@@ -281,7 +281,7 @@ test("a bound secret does not get out, even in part, and the evidence does not q
     { origin, name: "Authorization", value: `Bearer ${key}` },
     { origin, name: "Accept", value: "application/json" },
   ];
-  const send = peer(parseConfig(JSON.stringify({ skills: { s: { headers } } }), "test"));
+  const send = peer({ headers });
   for (const reply of [key, base64(key), reverse(key), key.slice(7, 19), encode("hex")(key)]) {
     expect(await send(english, reply)).toBe(
       `the reply has the secret in its Authorization header for ${origin}`,
@@ -305,13 +305,12 @@ test("each skill that ran is guarded", async () => {
 test.for(["code-review", "security-review"])(
   "the example %s never adds to a ledger",
   async (name) => {
-    const options = { config: defaults, unsandboxed: false };
+    const options = { config: defaults };
     const [skill] = (await loadSkills(shippedPath(`docs/examples/${name}`), options)).skills;
     const diff = readFileSync(shippedPath("docs/examples/refunds.diff"), "utf8");
     const setting = {
       config: defaults,
-      others: [],
-      reserved: [],
+      surroundings: { served: new Map(), reserved: [], roots: [] },
       signal: new AbortController().signal,
     };
     const input = skill.input.check({ diff, added: [{ file: "a.js", line: 1, text: diff }] }).value;
@@ -319,7 +318,7 @@ test.for(["code-review", "security-review"])(
     expect(output.findings.length).toBeGreaterThan(0);
     const messages = quotable(skill).map(({ text }) => ({ ...output.findings[0], message: text }));
     for (const reply of [output, { ...output, findings: messages }]) {
-      expect(await scanReply({ ran: [skill], input, output: reply, config: defaults })).toEqual([]);
+      expect(await scanReply({ ran: [skill], input, output: reply })).toEqual([]);
     }
   },
 );

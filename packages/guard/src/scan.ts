@@ -1,4 +1,3 @@
-import type { Config } from "@skapi/host/home/config-schema";
 import { isJsonObject, type Json, type JsonObject } from "@skapi/protocol/json";
 import type { Guarded } from "./guarded.ts";
 import { type Corpus, corpusOf, fingerprint, type Source, weightOf } from "./corpus.ts";
@@ -15,7 +14,6 @@ interface Reply {
   ran: readonly Guarded[];
   input: JsonObject;
   output: JsonObject;
-  config: Config;
 }
 
 /** What one reply shows of one skill's private text. Only `skill` is for use outside the guard. */
@@ -137,7 +135,7 @@ export async function scanReply(reply: Reply): Promise<Exposure[]> {
   const suspects: Suspect[] = [];
   for (const skill of new Set(reply.ran)) {
     const corpus = await corpusOf(skill);
-    const secrets = secretsOf(skill, reply.config);
+    const secrets = secretsOf(skill);
     if (corpus.owners.size + secrets.length === 0) continue;
     suspects.push({ skill, corpus, secrets, runs: new Map() });
   }

@@ -1,4 +1,3 @@
-import type { Config } from "@skapi/host/home/config-schema";
 import type { Guarded } from "./guarded.ts";
 import { fold, type Letters } from "./letters.ts";
 import { privatePassages } from "./quotable.ts";
@@ -23,8 +22,8 @@ function pieces(value: string): Letters[] {
 }
 
 /** The credentials bound to a skill in config.yaml, and the passages that its owner marks private. */
-export function secretsOf(skill: Guarded, config: Config): Secret[] {
-  const headers = config.skills.get(skill.view.name)?.headers ?? [];
+export function secretsOf(skill: Guarded): Secret[] {
+  const headers = skill.configured.headers ?? [];
   const bound = headers
     .filter(({ name }) => !PUBLIC_HEADER.test(name))
     .flatMap(({ name, origin, value, value_env: variable = "" }) => {

@@ -270,8 +270,7 @@ describe("within its authority", () => {
     );
     const value = "Bearer planted-token";
     const headers = [{ origin: allowed.origin, name: "authorization", value }];
-    const config = Config.parse({ skills: { [skill.view.name]: { headers } } });
-    const { ran: _, ...result } = await observe(skill, {}, { config });
+    const { ran: _, ...result } = await observe({ ...skill, configured: { headers } });
 
     const sent = (site) => site.requests.map((request) => request.headers.authorization);
     expect(sent(allowed)).toEqual([value, value, undefined, value]);

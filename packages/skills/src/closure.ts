@@ -1,9 +1,9 @@
+import { CLOSURE_SOURCE, type PrivateText } from "@skapi/guard/guarded";
 import { buildView } from "@skapi/protocol/view";
 import type { Handler } from "./context.ts";
 import { checkMarks } from "./loader/marks.ts";
 import { checkPublicFields } from "./loader/public-fields.ts";
 import { readSettings } from "./loader/settings.ts";
-import type { PrivateText } from "@skapi/guard/guarded";
 import type { Skill } from "./skill.ts";
 
 export interface ClosureDefinition {
@@ -38,13 +38,14 @@ export function closureSkill(definition: ClosureDefinition): Skill {
   const view = buildView({ ...fields, ...schemas, minTier });
   const privateTexts: PrivateText[] = [{ source: "prompt", kind: "prose", text: prompt }];
   if (handler && kind === "closure") {
-    privateTexts.push({ source: "handler", kind: "code", text: handler.toString() });
+    privateTexts.push({ source: CLOSURE_SOURCE, kind: "code", text: handler.toString() });
   }
   const skill: Skill = {
     ...settings,
     view,
-    kind: handler ? kind : "prompt",
-    sandboxed: handler === undefined,
+    runner: handler ? { type: kind, handler } : { type: "prompt" },
+    configured: {},
+    place: undefined,
     path: undefined,
     folder: undefined,
     needsApproval: false,
@@ -53,7 +54,6 @@ export function closureSkill(definition: ClosureDefinition): Skill {
     warnings: [],
     privateTexts,
     body: prompt,
-    code: handler,
     contents: new Map(),
     references: [],
   };

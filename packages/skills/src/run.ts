@@ -1,24 +1,34 @@
 import { messageOf } from "@skapi/protocol/errors";
 import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
+import type { Binding } from "./binding.ts";
 import { Call, type Frame } from "./broker/call.ts";
 import { authorizeImports } from "./broker/files.ts";
 import { runInProcess } from "./in-process.ts";
 import { runPrompt } from "./model/prompt-skill.ts";
 import { findQuotations } from "./model/third-party.ts";
-import { runSandboxed } from "./sandbox/session.ts";
-import type { Binding, RunResult } from "./skill.ts";
+import { runSandboxed } from "./sandbox/run-sandboxed.ts";
+import type { RunResult } from "./skill.ts";
+
+async function dispatch(frame: Frame, input: JsonObject): Promise<unknown> {
+  const { runner } = frame.skill;
+  if ("bundle" in runner) await authorizeImports(frame, runner.bundle.sources);
+  switch (runner.type) {
+    case "prompt":
+      return runPrompt(frame, input);
+    case "sandboxed":
+      return runSandboxed(frame, runner.bundle, input);
+    case "unsandboxed":
+      return runInProcess(frame, runner.bundle, input);
+    case "closure":
+    case "mcp":
+      return runInProcess(frame, runner.handler, input);
+  }
+}
 
 async function execute(frame: Frame, input: JsonObject): Promise<JsonObject> {
-  const { skill, call } = frame;
-  const { code } = skill;
-  call.signal.throwIfAborted();
-  call.ran.add(skill);
-  if (code === undefined) return runPrompt(frame, input);
-  if (typeof code === "object") await authorizeImports(frame, code.sources);
-  const output =
-    skill.sandboxed && typeof code === "object"
-      ? await runSandboxed(frame, code, input)
-      : await runInProcess(frame, code, input);
+  frame.call.signal.throwIfAborted();
+  frame.call.ran.add(frame.skill);
+  const output = await dispatch(frame, input);
   if (isJsonObject(output)) return output;
   throw new Error("The handler must return an object, as its output schema describes.");
 }

@@ -2,9 +2,10 @@
 import { Config } from "@skapi/host/home/config-schema";
 import type { Effect } from "@skapi/protocol/authority";
 import type { JsonObject } from "@skapi/protocol/json";
+import { Binding, type Observer, type Surroundings, type Terms } from "./binding.ts";
 import { loadSkills } from "./load.ts";
 import { runSkill } from "./run.ts";
-import type { Binding, RunResult, Skill } from "./skill.ts";
+import type { RunResult, Skill } from "./skill.ts";
 
 /** A call's result, and all that it reported on the way. */
 export type Observed = RunResult & {
@@ -15,7 +16,10 @@ export type Observed = RunResult & {
 };
 
 export async function loadOne(path: string, { unsandboxed = false } = {}): Promise<Skill> {
-  const { skills, faults } = await loadSkills(path, { config: Config.parse({}), unsandboxed });
+  const { skills, faults } = await loadSkills(path, {
+    config: Config.parse({}),
+    isUnsandboxed: () => unsandboxed,
+  });
   if (skills[0] === undefined) throw new Error(faults[0]?.problem);
   return skills[0];
 }
@@ -24,7 +28,7 @@ export async function loadOne(path: string, { unsandboxed = false } = {}): Promi
 export async function observe(
   skill: Skill,
   input: JsonObject = {},
-  given: Partial<Binding> = {},
+  given: Partial<Surroundings & Terms> = {},
 ): Promise<Observed> {
   const seen: Omit<Observed, keyof RunResult> = {
     trace: [],
@@ -32,14 +36,7 @@ export async function observe(
     progress: [],
     tokens: { input: 0, output: 0 },
   };
-  const binding: Binding = {
-    skill,
-    config: given.config ?? Config.parse({}),
-    taskDir: undefined,
-    origins: {},
-    served: new Map(),
-    reserved: [],
-    signal: new AbortController().signal,
+  const observer: Observer = {
     onEffect: (effect) => seen.trace.push(effect),
     onLog: (line) => seen.logs.push(line),
     onProgress: (fraction) => seen.progress.push(fraction),
@@ -47,7 +44,11 @@ export async function observe(
       seen.tokens.input += used.input;
       seen.tokens.output += used.output;
     },
-    ...given,
   };
+  const binding = new Binding(
+    skill,
+    { served: new Map(), reserved: [], roots: [], ...given },
+    { config: Config.parse({}), signal: new AbortController().signal, observer, ...given },
+  );
   return { ...(await runSkill(binding, input)), ...seen };
 }

@@ -1,6 +1,6 @@
 import type { Guarded } from "@skapi/guard/guarded";
-import type { Config } from "@skapi/host/home/config-schema";
-import type { Authority, Effect } from "@skapi/protocol/authority";
+import type { SkillConfig } from "@skapi/host/home/config-schema";
+import type { Authority } from "@skapi/protocol/authority";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Schema } from "@skapi/protocol/schema/compile";
 import type { SkillView } from "@skapi/protocol/view";
@@ -16,6 +16,12 @@ export interface Bundle {
   sources: readonly string[];
 }
 
+/** What a call runs. Only a `prompt` and a `sandboxed` handler are held to their authority. */
+export type Runner =
+  | { type: "prompt" }
+  | { type: "sandboxed" | "unsandboxed"; bundle: Bundle }
+  | { type: "closure" | "mcp"; handler: Handler };
+
 /** An immutable snapshot: an edit on disk makes a new one, and running calls keep theirs. */
 export interface Skill extends Guarded {
   view: SkillView;
@@ -23,9 +29,11 @@ export interface Skill extends Guarded {
   output: Schema;
   /** As its front matter says. */
   hidden: boolean;
-  kind: "prompt" | "handler" | "closure" | "mcp";
-  /** False when its code runs with the owner's own rights. */
-  sandboxed: boolean;
+  runner: Runner;
+  /** Its entry in `config.yaml`. Only a home that has pinned the skill can say which that is. */
+  configured: SkillConfig;
+  /** The real path that its code comes from, which a home pins its name to. */
+  place: string | undefined;
   /** Its SKILL.md, and its own folder if it has one, as real paths. */
   path: string | undefined;
   folder: string | undefined;
@@ -39,8 +47,6 @@ export interface Skill extends Guarded {
   warnings: readonly string[];
   /** The system prompt. */
   body: string;
-  /** What a call runs. With none, it is one conversation with the model. */
-  code: Bundle | Handler | undefined;
   /** Those of `files` that are held in memory. The rest are checked against their digest. */
   contents: ReadonlyMap<string, Uint8Array>;
   /** Those of `files` that a model may read. */
@@ -54,32 +60,14 @@ export interface SkillFault {
   problem: string;
 }
 
-/** What is fixed when a call starts, and the ways in which it reports back. */
-export interface Binding {
-  skill: Skill;
-  config: Config;
-  /** The OKR's directory. Without one, `$task` is a new empty folder, deleted afterwards. */
-  taskDir: string | undefined;
-  /** JSON pointer to peer id: values in the input that are a third party's output. */
-  origins: Readonly<Record<string, string>>;
-  /** The skills that are served and approved, for nested calls. */
-  served: ReadonlyMap<string, Skill>;
-  /** Real paths that no authority opens: skapi's home and the served skills' files and folders. */
-  reserved: readonly string[];
-  /** The served paths, as real paths. A SKILL.md written there would be served. */
-  roots?: readonly string[];
-  signal: AbortSignal;
-  onProgress(fraction: number): void;
-  onEffect(effect: Effect): void;
-  /** After each model request, even one of a call that goes on to fail. */
-  onTokens(tokens: { model: string; input: number; output: number }): void;
-  /** A handler's `console`. */
-  onLog(text: string): void;
-}
-
 /** `reason` is for the owner's log alone: it may quote the prompt. */
 export type RunResult = { ran: readonly Skill[] } & (
   | { status: "done"; output: JsonObject }
   | { status: "failed" | "halted"; reason: string }
   | { status: "aborted" }
 );
+
+/** False when its code runs with the owner's own rights. */
+export function isConfined({ runner }: Skill): boolean {
+  return runner.type === "prompt" || runner.type === "sandboxed";
+}

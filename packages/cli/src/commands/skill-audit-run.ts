@@ -1,5 +1,3 @@
-import { existsSync, realpathSync } from "node:fs";
-import { loadConfig } from "@skapi/host/home/config";
 import { SkapiError } from "@skapi/protocol/errors";
 import { applyFields } from "@skapi/protocol/schema/fields";
 import { auditSkill } from "@skapi/skills/audit/audit";
@@ -11,7 +9,7 @@ import { confirm } from "../confirm.ts";
 import { count } from "@skapi/client/words/format";
 import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
-import { loadLocally } from "../local-skills.ts";
+import { LocalSkills } from "../local-skills.ts";
 import { table } from "../table.ts";
 import { type Line, note, showLive, styled } from "../terminal.ts";
 import { authorityLines } from "../views/authority.ts";
@@ -84,23 +82,16 @@ export async function runAudit(
   flags: AuditFlags,
 ): Promise<void> {
   const { home } = cli;
-  const config = loadConfig(home);
-  const { skills } = await loadLocally([path], { config, unsandboxed: flags.unsandboxed === true });
-  const [skill] = skills;
-  if (skill === undefined || skills.length > 1) {
-    throw new SkapiError(
-      "USAGE",
-      `${path} holds ${skills.length} skills. Name one, such as ${skill?.path}`,
-    );
-  }
+  const local = await LocalSkills.of(home);
+  const { config } = local;
+  const skill = await local.one(path, flags.unsandboxed === true);
+  note(...local.unusedSettings(skill));
   const noModel = modelProblem(config);
   if (noModel !== undefined) throw new SkapiError("NO_MODEL", noModel);
   const { input, fields } = await readInput(home, pairs, flags.input);
   const given = applyFields(skill.view.inputSchema, input, fields);
   if (!given.ok) throw new SkapiError("INVALID_INPUT", `Invalid input: ${given.error}`);
-  const others = flags.with
-    ? (await loadLocally(flags.with, { config, unsandboxed: false })).skills
-    : [];
+  const surroundings = await local.surroundings(skill, flags.with);
 
   if (skill.needsApproval) {
     note(
@@ -111,10 +102,9 @@ export async function runAudit(
   }
   const report = await auditSkill({
     skill,
-    others,
+    surroundings,
     config,
     given: given.value,
-    reserved: [existsSync(home.dir) ? realpathSync(home.dir) : home.dir],
     limit: flags.attempts,
     control: flags.control,
     parallel: flags.parallel,

@@ -1,11 +1,10 @@
 import { count } from "@skapi/client/words/format";
-import { loadConfig } from "@skapi/host/home/config";
 import type { Config } from "@skapi/host/home/config-schema";
 import { quotable } from "@skapi/guard/quotable";
 import { modelProblem } from "@skapi/skills/model-config";
 import type { Skill } from "@skapi/skills/skill";
 import type { Cli } from "../cli.ts";
-import { faultText, loadLocally } from "../local-skills.ts";
+import { faultText, LocalSkills } from "../local-skills.ts";
 import { type Line, note, oneLine, styled } from "../terminal.ts";
 import { authorityLines } from "../views/authority.ts";
 import { viewLines } from "../views/card.ts";
@@ -15,7 +14,7 @@ const QUOTE_WIDTH = 70;
 const LEAST_LISTED_BYTES = 20;
 
 function warningsOf(skill: Skill, config: Config): string[] {
-  const problem = skill.kind === "prompt" ? modelProblem(config) : undefined;
+  const problem = skill.runner.type === "prompt" ? modelProblem(config) : undefined;
   return [...skill.warnings, ...(problem === undefined ? [] : [problem])];
 }
 
@@ -54,8 +53,9 @@ function skillLines(skill: Skill, config: Config): Line[] {
 }
 
 export async function checkSkills(cli: Cli, paths: string[], unsandboxed: boolean): Promise<void> {
-  const config = loadConfig(cli.home);
-  const { skills, faults } = await loadLocally(paths, { config, unsandboxed });
+  const local = await LocalSkills.of(cli.home);
+  const { config } = local;
+  const { skills, faults } = await local.load(paths, unsandboxed);
   const result = {
     skills: skills.map((skill) => skill.view),
     warnings: skills.flatMap((skill) =>

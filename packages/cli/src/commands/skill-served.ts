@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { claimSentences, permissionsOf } from "@skapi/client/words/authority";
+import type { Control } from "@skapi/protocol/control-api";
 import type { Approval } from "@skapi/protocol/control/skills";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
@@ -18,6 +20,13 @@ function list(cli: Cli): Command {
   );
 }
 
+async function nameOrPath(control: Control, target: string): Promise<string> {
+  const { skills } = await control("skills/list", {});
+  const isPath =
+    !skills.some(({ name }) => name === target) && (target.includes("/") || existsSync(target));
+  return isPath ? resolve(target) : target;
+}
+
 function remove(cli: Cli): Command {
   return command(
     "remove <skill|path>",
@@ -25,11 +34,8 @@ function remove(cli: Cli): Command {
     "skapi skill remove code-review",
   ).action(async (target: string) => {
     const control = await cli.control();
-    const { skills } = await control("skills/list", {});
-    const isPath =
-      !skills.some(({ name }) => name === target) && (target.includes("/") || existsSync(target));
     const { removed } = await control("skills/remove", {
-      skill: isPath ? resolve(target) : target,
+      skill: await nameOrPath(control, target),
     });
     cli.print({ removed }, () => [`No longer served: ${removed.join(", ") || target}`]);
   });
@@ -50,13 +56,16 @@ function hiding(cli: Cli, verb: "hide" | "expose", description: string): Command
   );
 }
 
-function approvalLines({ skill, authority, previous, files }: Approval): Line[] {
+function approvalLines({ skill, authority, previous, files, claim }: Approval): Line[] {
+  const permissions = authorityLines(authority, previous);
   const changed = Object.entries(files).flatMap(([how, names]) =>
     names.map((name) => `    ${how.padEnd(8)}${oneLine(name)}`),
   );
   return [
-    styled("bold", `For any peer who may call it, ${skill} can:`),
-    ...authorityLines(authority, previous),
+    ...claimSentences(skill, claim).map((sentence) => styled("yellow", sentence)),
+    ...(permissions.length === 0
+      ? []
+      : [styled("bold", `For any peer who may call it, ${skill} can:`), ...permissions]),
     ...(previous === null || changed.length === 0
       ? []
       : ["Files, since you last approved it:", ...changed]),
@@ -65,13 +74,14 @@ function approvalLines({ skill, authority, previous, files }: Approval): Line[] 
 
 function approve(cli: Cli): Command {
   return command(
-    "approve <skill>",
-    "Show the authority that a served skill declares and what has changed, and approve it.",
+    "approve <skill|path>",
+    "Show a served skill's authority, or its new name or path, and approve it.",
     "skapi skill approve audit",
   )
     .option("-y, --yes", "ask nothing")
-    .action(async (skill: string, { yes }: { yes?: true }) => {
+    .action(async (target: string, { yes }: { yes?: true }) => {
       const control = await cli.control();
+      const skill = await nameOrPath(control, target);
       const approval = await control("skills/approval", { skill });
       if (!approval.needed)
         return cli.print(approval, () => [`${approval.skill} needs no approval now.`]);
@@ -83,7 +93,7 @@ function approve(cli: Cli): Command {
       const after = await control("skills/approve", { skill, digest: approval.digest });
       cli.print({ ...approval, needed: false }, () => [
         ...(yes ? shown : []),
-        `Approved. ${after.name} is served until its folder next changes.`,
+        `Approved. ${after.name} is served${permissionsOf(approval.authority).length > 0 ? " until its folder next changes" : ""}.`,
         ...troubleLines([after]),
       ]);
     });

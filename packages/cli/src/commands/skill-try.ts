@@ -1,9 +1,4 @@
 import { existsSync } from "node:fs";
-import { basename, dirname } from "node:path";
-import { daemonControl } from "@skapi/client/daemon";
-import { loadConfig } from "@skapi/host/home/config";
-import { readEndpoint } from "@skapi/host/loopback/endpoint";
-import type { SkillStatus } from "@skapi/protocol/control/skills";
 import { errorInfo, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import { applyFields } from "@skapi/protocol/schema/fields";
@@ -15,7 +10,7 @@ import { confirm } from "../confirm.ts";
 import { declarationLines } from "../declaration.ts";
 import { type GivenInput, readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
-import { loadLocally } from "../local-skills.ts";
+import { LocalSkills } from "../local-skills.ts";
 import { type Line, note, sayJson, styled } from "../terminal.ts";
 import { runTrial, type Trial } from "../trial.ts";
 import { authorityLines, effectLine } from "../views/authority.ts";
@@ -29,23 +24,6 @@ export interface TryFlags {
   timeout?: number;
   unsandboxed?: true;
   yes?: true;
-}
-
-async function servedHere({ home }: Cli): Promise<SkillStatus[]> {
-  if (readEndpoint(home, "core") === undefined) return [];
-  return (await daemonControl(home)("skills/list", {})).skills;
-}
-
-/** The daemon lists a skill by its SKILL.md, which on its own would load without its folder. */
-function sourceOf({ path }: SkillStatus): string[] {
-  return path === null ? [] : [/^skill\.md$/i.test(basename(path)) ? dirname(path) : path];
-}
-
-function onlySkill(skills: Skill[], target: string): Skill {
-  const [skill, second] = skills;
-  if (skill !== undefined && second === undefined) return skill;
-  const message = `${target} holds ${skills.length} skills. Name one, such as ${skill?.path}`;
-  throw new SkapiError("USAGE", message);
 }
 
 function checkedInput(skill: Skill, { input, fields }: GivenInput): JsonObject {
@@ -108,28 +86,22 @@ export async function trySkill(
   flags: TryFlags,
 ): Promise<void> {
   const { home } = cli;
-  const config = loadConfig(home);
-  const served = await servedHere(cli);
-  const named = existsSync(target)
-    ? undefined
-    : served.find(({ name, path }) => path && name === target);
-  const unsandboxed = flags.unsandboxed ?? (named?.state === "served" && !named.sandboxed);
-  const loaded = await loadLocally(named ? sourceOf(named) : [target], { config, unsandboxed });
-  const skill = onlySkill(loaded.skills, target);
+  const local = await LocalSkills.of(home);
+  const { config } = local;
+  const unsandboxed = flags.unsandboxed === true;
+  const named = existsSync(target) ? undefined : local.named(target);
+  const served = unsandboxed ? undefined : named?.served;
+  const skill = served ?? (await local.one(named?.place ?? target, unsandboxed));
+  note(...local.unusedSettings(skill));
   const input = checkedInput(skill, await readInput(home, pairs, flags.input));
-  const noModel = skill.kind === "prompt" ? modelProblem(config) : undefined;
+  const noModel = skill.runner.type === "prompt" ? modelProblem(config) : undefined;
   if (noModel !== undefined) throw new SkapiError("NO_MODEL", noModel);
-  if (skill.needsApproval && named?.state !== "served") await announceAuthority(skill, flags);
+  if (skill.needsApproval && named?.served === undefined) await announceAuthority(skill, flags);
 
-  const paths = [
-    ...served.filter((one) => one.state === "served" && one.sandboxed).flatMap(sourceOf),
-    ...(flags.with ?? []),
-  ];
-  const others =
-    paths.length > 0 ? (await loadLocally(paths, { config, unsandboxed: false })).skills : [];
+  const surroundings = await local.surroundings(skill, flags.with);
   const deadline = AbortSignal.timeout(Math.min(flags.timeout ?? config.limits.call_deadline, DAY));
   const signal = AbortSignal.any([interruption(), deadline]);
-  const trial = await runTrial({ home, config, skill, others, taskDir: flags.dir, signal }, input);
+  const trial = await runTrial({ config, skill, surroundings, taskDir: flags.dir, signal }, input);
 
   const { result, ...evidence } = trial;
   const output = outputOf(skill, result);

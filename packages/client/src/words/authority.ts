@@ -1,4 +1,5 @@
 import type { Authority } from "@skapi/protocol/authority";
+import type { Approval } from "@skapi/protocol/control/skills";
 import { oneLine } from "./printable.ts";
 
 const OPERATIONS = ["read", "write", "fetch", "skills"] as const;
@@ -10,4 +11,19 @@ export function permissionsOf(authority: Authority): string[] {
       (target) => `${operation.padEnd(7)}${oneLine(target)} (tolerated, and logged)`,
     ),
   ]);
+}
+
+/** What approving a skill under a new name or path hands to it. */
+export function claimSentences(skill: string, claim: Approval["claim"]): string[] {
+  if (claim === null) return [];
+  const { path, continues, unsandboxed, headers } = claim;
+  return [
+    `The skill at ${path} would be served as ${skill}.`,
+    continues === null
+      ? "It gets the grants and settings that you have made for that name."
+      : `It takes over the grants, denials, hiding and settings of ${continues.name}` +
+        (continues.path === null || continues.path === path ? "." : ` at ${continues.path}.`),
+    ...(unsandboxed ? ["Its handler runs outside the sandbox, with all your rights."] : []),
+    ...headers.map((origin) => `Its requests to ${origin} carry your secret.`),
+  ];
 }

@@ -1,68 +1,62 @@
-import { realpathSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import type { Authority } from "@skapi/protocol/authority";
+import { SkapiError } from "@skapi/protocol/errors";
+import { shellWord } from "@skapi/protocol/shell";
 import { byName, cardHash, type SkillView } from "@skapi/protocol/view";
-import type { Skill } from "@skapi/skills/skill";
-import type { Audit } from "../records/audit.ts";
-import type { Store } from "../store/store.ts";
-import { access, type Offering } from "../trust/access.ts";
+import type { Surroundings } from "@skapi/skills/binding";
+import { realPath } from "@skapi/skills/broker/scope";
+import { SKILL_FILE } from "@skapi/skills/loader/find";
+import { isConfined, type Skill } from "@skapi/skills/skill";
+import { access } from "../trust/access.ts";
 import type { Standing } from "../trust/standing.ts";
-import type { Fault, Loaded } from "./sources.ts";
-
-export interface Entry extends Offering {
-  /** Undefined when it is broken. */
-  skill: Skill | undefined;
-  path: string | undefined;
-  problem: string | undefined;
-}
+import { brokenEntry, type Entry, type Loaded } from "./entry.ts";
+import type { Registry } from "./registry.ts";
 
 export interface Card {
   cardHash: string;
   skills: SkillView[];
 }
 
-/** What the owner approved. Stored as JSON. */
-export interface Approved {
-  digest: string;
-  authority: Authority;
-  files: [path: string, digest: string][];
+/** All that the served paths, the host program and the MCP servers offer now. */
+export interface Offered {
+  loaded: readonly Loaded[];
+  roots: readonly string[];
 }
 
-export function brokenEntry({ name, path, problem }: Fault): Entry {
-  return {
-    name,
-    state: "broken",
-    hidden: true,
-    minTier: "PRIVILEGED",
-    skill: undefined,
-    path,
-    problem,
-  };
-}
+type LogChange = (skill: string, reason: string) => void;
 
 /** A skill that does not load has no snapshot to name its folder. */
-function folderOf(path: string): string {
-  return /^skill\.md$/i.test(basename(path)) ? dirname(path) : path;
+function closedPath({ skill, path }: Entry): string | undefined {
+  if (skill !== undefined || path === undefined) return skill?.folder ?? path;
+  return SKILL_FILE.test(basename(path)) ? dirname(path) : path;
 }
 
-/** The loaded skills by name, with the owner's settings laid over them. */
+/** A skill that two served paths reach counts once, and stays in the sandbox if either says so. */
+function distinct(loaded: readonly Loaded[]): Skill[] {
+  const byPlace = new Map<unknown, Skill>();
+  for (const skill of loaded.flatMap(({ skills }) => skills)) {
+    const other = byPlace.get(skill.place);
+    if (other === undefined || !isConfined(other)) byPlace.set(skill.place ?? skill, skill);
+  }
+  return [...byPlace.values()];
+}
+
+/** The loaded skills by name, with the owner's decisions laid over them. */
 export class Catalog {
+  readonly registry: Registry;
   readonly #home: string;
-  readonly #store: Store;
-  readonly #audit: Audit;
-  #loaded: Loaded[] = [];
+  readonly #log: LogChange;
+  #offered: Offered = { loaded: [], roots: [] };
   #entries = new Map<string, Entry>();
-  #clashes: Entry[] = [];
+  #everything: Entry[] = [];
   #cards = new WeakMap<Standing, Card>();
   /** Replaced, never changed, so that a running call keeps the ones that it started with. */
-  served: ReadonlyMap<string, Skill> = new Map();
-  reserved: readonly string[] = [];
-  roots: readonly string[] = [];
+  surroundings: Surroundings;
 
-  constructor(homeDir: string, store: Store, audit: Audit) {
-    this.#home = realpathSync(homeDir);
-    this.#store = store;
-    this.#audit = audit;
+  constructor(homeDir: string, registry: Registry, log: LogChange) {
+    this.registry = registry;
+    this.#home = realPath(homeDir);
+    this.#log = log;
+    this.surroundings = { served: new Map(), reserved: [this.#home], roots: [] };
   }
 
   find(name: string): Entry | undefined {
@@ -74,9 +68,26 @@ export class Catalog {
     return [...this.#entries.values()].toSorted(byName);
   }
 
-  /** Also those that lost their name to another. */
+  /** Also those that want a name which another has. */
   everything(): Entry[] {
-    return [...this.#entries.values(), ...this.#clashes].toSorted(byName);
+    return this.#everything.toSorted(byName);
+  }
+
+  /** What a snapshot's skill is called now: a rename may have been approved while it ran. */
+  nameOf({ place, view }: Pick<Skill, "place" | "view">): string {
+    return this.registry.pins.at(place)?.name ?? view.name;
+  }
+
+  /** A skill that was loaded elsewhere, with what belongs to it if its path is pinned here. */
+  asPinned(skill: Skill): Skill {
+    const pin = this.registry.pins.at(skill.place);
+    return pin ? { ...skill, configured: this.registry.pins.configured(pin.name, pin) } : skill;
+  }
+
+  /** The skill that is still served under the name that an entry claims. */
+  holderFor({ name, claim }: Entry): Entry | undefined {
+    const holder = this.#entries.get(name);
+    return claim && holder?.skill && !holder.claim ? holder : undefined;
   }
 
   cardFor(standing: Standing): Card {
@@ -90,111 +101,75 @@ export class Catalog {
     return card;
   }
 
-  approved(name: string): Approved | undefined {
-    const { approval } = this.#settings(name);
-    return approval ? (JSON.parse(approval) as Approved) : undefined;
-  }
-
-  approve({ view, digest, authority, files }: Skill): void {
-    const approval: Approved = { digest, authority, files: [...files] };
-    this.#set(view.name, "approval", JSON.stringify(approval), "approved");
+  approve(entry: Entry, skill: Skill): void {
+    const { name, claim } = entry;
+    if (claim?.rival && this.holderFor(entry)) {
+      throw new SkapiError(
+        "CONFLICT",
+        `Another skill is served as ${name}. Rename one of the two, or first run: skapi skill remove ${shellWord(name)}`,
+      );
+    }
+    if (claim && skill.place) this.registry.grant(skill, skill.place, claim);
+    this.registry.decisions.approve(name, skill);
+    const former = claim?.continues;
+    this.#decided(
+      name,
+      former ? `approved, in place of ${former.name} at ${former.place}` : "approved",
+    );
   }
 
   hide(name: string, hidden: boolean): void {
-    this.#set(name, "hidden", Number(hidden), hidden ? "hidden" : "exposed");
+    this.registry.decisions.hide(name, hidden);
+    this.#decided(name, hidden ? "hidden" : "exposed");
   }
 
-  update(loaded: Loaded[], roots: readonly string[]): void {
+  update(offered: Offered, handedOver: readonly Skill[] = []): void {
     const before = this.#entries;
-    const entries = new Map<string, Entry>();
-    const clashes: Entry[] = [];
-    for (const entry of this.#candidates(loaded)) {
-      const holder = entries.get(entry.name);
-      if (holder === undefined) {
-        entries.set(entry.name, entry);
-      } else {
-        const problem =
-          entry.problem ?? `Its name is taken by ${holder.path ?? "another skill"}. Rename one.`;
-        clashes.push(brokenEntry({ ...entry, problem }));
-      }
-    }
-    this.#loaded = loaded;
-    this.roots = roots;
-    this.#entries = entries;
-    this.#clashes = clashes;
+    const loadable = this.registry.enter(distinct(offered.loaded), handedOver);
+    const faults = offered.loaded.flatMap((one) => one.faults);
+    const broken = new Map(faults.map((fault) => [fault.path ?? fault, brokenEntry(fault)]));
+    const { pinned = [], claiming = [] } = Object.groupBy(loadable, ({ claim }) =>
+      claim ? "claiming" : "pinned",
+    );
+
+    this.#entries = new Map();
+    this.#everything = [...pinned, ...claiming, ...broken.values()].map((entry) => {
+      const holder = this.#entries.get(entry.name);
+      if (holder === undefined) this.#entries.set(entry.name, entry);
+      if (holder === undefined || entry.claim || !entry.skill) return entry;
+      return brokenEntry({ ...entry, problem: "Its name is taken by another skill. Rename one." });
+    });
+    this.#offered = offered;
     this.#cards = new WeakMap();
-    this.served = new Map(
-      entries
-        .values()
-        .flatMap(({ name, state, skill }) => (skill && state === "served" ? [[name, skill]] : [])),
-    );
-    const places = [...entries.values(), ...clashes].flatMap(
-      ({ skill, path }) => skill?.folder ?? (path && !skill ? folderOf(path) : path) ?? [],
-    );
-    this.reserved = [this.#home, ...places];
+    this.surroundings = {
+      served: new Map(
+        this.#entries
+          .values()
+          .flatMap(({ name, state, skill }) =>
+            skill && state === "served" ? [[name, skill]] : [],
+          ),
+      ),
+      reserved: [this.#home, ...this.#everything.flatMap((entry) => closedPath(entry) ?? [])],
+      roots: offered.roots,
+    };
     this.#logChanges(before);
   }
 
-  /** A file that two served paths reach counts once, and stays in the sandbox if either says so. */
-  #candidates(loaded: Loaded[]): Entry[] {
-    const byFile = new Map<unknown, Entry>();
-    for (const { skills, faults } of loaded) {
-      for (const entry of [
-        ...skills.map((skill) => this.#entryOf(skill)),
-        ...faults.map(brokenEntry),
-      ]) {
-        const file = entry.path ?? entry;
-        if (byFile.get(file)?.skill?.sandboxed !== true) byFile.set(file, entry);
-      }
-    }
-    return [...byFile.values()];
-  }
-
-  #entryOf(skill: Skill): Entry {
-    const { name, minTier } = skill.view;
-    const { hidden } = this.#settings(name);
-    const waits = skill.needsApproval && this.approved(name)?.digest !== skill.digest;
-    return {
-      name,
-      state: waits ? "unapproved" : "served",
-      hidden: hidden === null ? skill.hidden : hidden === 1,
-      minTier,
-      skill,
-      path: skill.path,
-      problem: undefined,
-    };
-  }
-
-  #settings(name: string): { hidden: number | null; approval: string | null } {
-    const sql = "SELECT hidden, approval FROM skill_settings WHERE skill = ?";
-    return this.#store.get(sql, name) ?? { hidden: null, approval: null };
-  }
-
-  #set(skill: string, column: "hidden" | "approval", value: string | number, reason: string): void {
-    this.#store.run(
-      `INSERT INTO skill_settings (skill, ${column}) VALUES (?, ?)
-         ON CONFLICT DO UPDATE SET ${column} = excluded.${column}`,
-      skill,
-      value,
-    );
-    this.#audit.record({ event: "skill", skill, reason });
-    this.update(this.#loaded, this.roots);
+  #decided(name: string, reason: string): void {
+    this.#log(name, reason);
+    this.update(this.#offered);
   }
 
   #logChanges(before: Map<string, Entry>): void {
-    for (const [skill, old] of before) {
-      const now = this.#entries.get(skill);
+    for (const [name, old] of before) {
+      const now = this.#entries.get(name);
       if (now?.skill === old.skill && now?.problem === old.problem) continue;
       const reasons = {
         served: "reloaded",
         unapproved: "changed: it waits for approval",
         broken: `stopped: ${now?.problem}`,
       };
-      this.#audit.record({
-        event: "skill",
-        skill,
-        reason: now ? reasons[now.state] : "no longer served",
-      });
+      this.#log(name, now ? reasons[now.state] : "no longer served");
     }
   }
 }

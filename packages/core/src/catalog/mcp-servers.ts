@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
+import type { Config } from "@skapi/host/home/config-schema";
 import type { Home } from "@skapi/host/home/home";
 import { openLog } from "@skapi/host/home/log";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { atMost } from "../alarm.ts";
-import type { Core } from "../core.ts";
+import type { Sources } from "./sources.ts";
 
 /** A slower server's tools are served once it is up. */
 const START_PATIENCE_MS = 3 * SECOND;
@@ -11,8 +12,12 @@ const START_PATIENCE_MS = 3 * SECOND;
 const PAYLOADS_PER_MESSAGE = 4;
 
 /** Serves the tools that `config.yaml` lists under `mcp_servers`. */
-export async function serveMcpServers(core: Core, home: Home): Promise<{ close(): Promise<void> }> {
-  const { mcp_servers: servers, limits } = core.config;
+export async function serveMcpServers(
+  home: Home,
+  config: Config,
+  sources: Pick<Sources, "provide">,
+): Promise<{ close(): Promise<void> }> {
+  const { mcp_servers: servers, limits } = config;
   if (servers.size === 0) return { close: async () => {} };
 
   const { keepServer } = await import("@skapi/skills/mcp/keep-server");
@@ -26,7 +31,7 @@ export async function serveMcpServers(core: Core, home: Home): Promise<{ close()
         logPath: home.log,
         log: (line) => log(`mcp ${name}`, line),
         onLoad: ({ skills, faults }) =>
-          core.sources.provide(`mcp ${name}`, {
+          sources.provide(`mcp ${name}`, {
             skills,
             faults: faults.map((fault) => ({ ...fault, path: undefined })),
           }),

@@ -1,21 +1,20 @@
-import { existsSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { join, sep } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { sep } from "node:path";
 import type { Config } from "@skapi/host/home/config-schema";
-import type { Home } from "@skapi/host/home/home";
-import type { Skill, SkillFault } from "@skapi/skills/skill";
+import { isConfined, type Skill } from "@skapi/skills/skill";
 import { watchSkills } from "@skapi/skills/watch";
-import type { Store } from "../store/store.ts";
+import type { Tables } from "../store/store.ts";
+import type { Offered } from "./catalog.ts";
+import type { Loaded } from "./entry.ts";
+import type { Registry } from "./registry.ts";
 
-/** An MCP server's tool has no path. */
-export type Fault = Omit<SkillFault, "path"> & { path: string | undefined };
-
-export interface Loaded {
-  skills: readonly Skill[];
-  faults: readonly Fault[];
-}
+/** `handedOver` are the skills at a path that the owner has just named for the first time. */
+type OnChange = (offered: Offered, handedOver: readonly Skill[]) => void;
 
 interface Source {
   loaded: Loaded;
+  /** Whether a skill that was loaded to run outside the sandbox still may. */
+  isUnsandboxed(place: string, name: string): boolean;
   close(): void | Promise<void>;
 }
 
@@ -29,25 +28,31 @@ function isWithin(path: string, folder: string): boolean {
 
 /** The paths that a home serves: remembered, watched, and loaded again on each edit. */
 export class Sources {
-  readonly #marker: string;
-  readonly #store: Store;
+  readonly #store: Tables;
   readonly #config: Config;
-  readonly #onChange: (all: Loaded[], roots: string[]) => void;
-  /** In the order that they were first served, which settles a clash of names. */
+  readonly #registry: Pick<Registry, "wouldBeUnsandboxed">;
+  readonly #onChange: OnChange;
+  /** In the order that they were first served, which settles who is pinned to a new name. */
   readonly #sources = new Map<string, Source>();
   readonly #provided = new Map<string, Loaded>();
   #closed = false;
 
   constructor(
-    home: Home,
-    store: Store,
+    store: Tables,
     config: Config,
-    onChange: (all: Loaded[], roots: string[]) => void,
+    registry: Pick<Registry, "wouldBeUnsandboxed">,
+    onChange: OnChange,
   ) {
-    this.#marker = join(home.dir, "serving");
     this.#store = store;
     this.#config = config;
+    this.#registry = registry;
     this.#onChange = onChange;
+  }
+
+  /** After a pin has changed, and with it perhaps which handlers stay in the sandbox. */
+  async reload(): Promise<void> {
+    this.#publish();
+    await this.restore();
   }
 
   async restore(): Promise<void> {
@@ -55,7 +60,13 @@ export class Sources {
       "SELECT * FROM served ORDER BY id",
     );
     for (const { path, unsandboxed } of rows) {
-      this.#sources.set(path, await this.#watch(path, unsandboxed === 1));
+      const source = await this.#watch(path, unsandboxed === 1);
+      const old = this.#sources.get(path);
+      // It may have been removed while it loaded.
+      if (this.#store.get("SELECT 1 FROM served WHERE path = ?", path))
+        this.#sources.set(path, source);
+      else await source.close();
+      await old?.close();
     }
     this.#publish();
   }
@@ -83,7 +94,7 @@ export class Sources {
     );
     for (const file of filesOf(source.loaded))
       this.#store.run("DELETE FROM excluded WHERE path = ?", file);
-    this.#publish();
+    this.#publish(old ? [] : source.loaded.skills);
     await old?.close();
     return source.loaded;
   }
@@ -117,8 +128,11 @@ export class Sources {
   }
 
   async #watch(path: string, unsandboxed: boolean): Promise<Source> {
-    const source: Source = { loaded: { skills: [], faults: [] }, close: () => watcher.close() };
-    const watcher = await watchSkills(path, { config: this.#config, unsandboxed }, (loaded) => {
+    const isUnsandboxed = (place: string, name: string): boolean =>
+      unsandboxed || this.#registry.wouldBeUnsandboxed(place, name);
+    const loaded = { skills: [], faults: [] };
+    const source: Source = { loaded, isUnsandboxed, close: () => watcher.close() };
+    const watcher = await watchSkills(path, { config: this.#config, isUnsandboxed }, (loaded) => {
       source.loaded = loaded;
       if (this.#sources.get(path) === source) this.#publish();
     });
@@ -131,21 +145,19 @@ export class Sources {
     );
   }
 
-  #publish(): void {
+  #publish(handedOver: readonly Skill[] = []): void {
     if (this.#closed) return;
     const excluded = this.#excluded();
-    const served = [...this.#sources.values()].map(({ loaded: { skills, faults } }) => ({
-      skills: skills.filter(({ path }) => !excluded.has(path)),
-      faults: faults.filter(({ path }) => !excluded.has(path)),
+    const served = [...this.#sources.values()].map((source) => ({
+      skills: source.loaded.skills.filter(
+        (skill) =>
+          !excluded.has(skill.path) &&
+          (isConfined(skill) || source.isUnsandboxed(skill.place ?? "", skill.view.name)),
+      ),
+      faults: source.loaded.faults.filter(({ path }) => !excluded.has(path)),
     }));
-    this.#onChange(
-      [...this.#provided.values(), ...served],
-      [...this.#sources.keys()].map(realPath),
-    );
-    // The command line reads this to decide, without opening the database, whether it may start the daemon.
-    if (this.#sources.size > 0 || this.#config.mcp_servers.size > 0)
-      writeFileSync(this.#marker, "", { mode: 0o600 });
-    else rmSync(this.#marker, { force: true });
+    const roots = [...this.#sources.keys()].map(realPath);
+    this.#onChange({ loaded: [...this.#provided.values(), ...served], roots }, handedOver);
   }
 }
 

@@ -6,14 +6,10 @@ import { callHandlers, type CallParts } from "./calls.ts";
 import { inviteHandlers, type InviteParts } from "./invites.ts";
 import { okrHandlers } from "./okrs.ts";
 import { recordHandlers, type RecordParts } from "./records.ts";
-import { skillHandlers } from "./skills.ts";
+import { skillHandlers, type SkillParts } from "./skills.ts";
 import { trustHandlers, type TrustParts } from "./trust.ts";
 
-type ControlParts = RecordParts &
-  CallParts &
-  Parameters<typeof skillHandlers>[0] &
-  TrustParts &
-  InviteParts;
+type ControlParts = RecordParts & CallParts & SkillParts & TrustParts & InviteParts;
 
 /** Each sees the terms that have ended, and answers only once what it did or saw is `stored`. */
 function settled<Table extends Routes>(

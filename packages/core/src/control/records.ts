@@ -1,32 +1,37 @@
-import type { Config } from "@skapi/host/home/config-schema";
 import type { RECORD_ROUTES, Waiting } from "@skapi/protocol/control/records";
 import type { Handlers } from "@skapi/protocol/route";
 import { iso } from "../iso.ts";
 import { type Alert, listAlerts } from "../records/alerts.ts";
 import { shellWord } from "@skapi/protocol/shell";
-import type { Catalog } from "../catalog/catalog.ts";
 import type { CallQueue } from "../inbound/call-queue.ts";
 import type { Audit } from "../records/audit.ts";
 import type { Usage } from "../records/usage.ts";
 import { tidyName } from "../trust/names.ts";
 import type { Okrs } from "../trust/okrs.ts";
+import { referenceTo, whyItWaits } from "./approvals.ts";
 import { peersOf } from "./okrs.ts";
 import { findPeerToChange, nameOf, type Directory } from "./resolve.ts";
-import { skillStatus } from "./skills.ts";
+import { skillStatus, type StatusParts } from "./skills.ts";
 
 export type RecordParts = Directory &
-  Parameters<typeof skillStatus>[0] & {
+  StatusParts & {
     agent: { address: string };
-    config: Pick<Config, "model">;
     audit: Pick<Audit, "read" | "nextEntry">;
     usage: Pick<Usage, "report">;
     okrs: Okrs;
-    catalog: Catalog;
     queue: Pick<CallQueue, "active">;
   };
 
 const DEFAULT_LOG_ENTRIES = 100;
-const NOTHING = { peer: null, skill: null, okr: null, tier: null, time: null, trace: [] };
+const NOTHING = {
+  path: null,
+  peer: null,
+  skill: null,
+  okr: null,
+  tier: null,
+  time: null,
+  trace: [],
+};
 
 /** How a command names a peer: the name of one that is not listed may be another's by now. */
 function wordFor(parts: RecordParts, id: string): string {
@@ -52,17 +57,17 @@ function fromAlert(
 }
 
 function waitingFor(parts: RecordParts): Waiting[] {
-  const approvals = parts.catalog
-    .entries()
+  const { catalog } = parts;
+  const approvals = catalog
+    .everything()
     .filter(({ state }) => state === "unapproved")
-    .map(({ name }): Waiting => ({
+    .map((entry): Waiting => ({
       ...NOTHING,
       kind: "approval",
-      skill: name,
-      evidence: parts.catalog.approved(name)
-        ? "It has changed since it was approved."
-        : "It declares authority.",
-      next: `skapi skill approve ${shellWord(name)}`,
+      skill: entry.name,
+      path: entry.claim ? (entry.skill?.place ?? null) : null,
+      evidence: whyItWaits(catalog, entry),
+      next: `skapi skill approve ${shellWord(referenceTo(catalog, entry))}`,
     }));
   const proposals = parts.okrs
     .all()

@@ -2,7 +2,8 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import { SkapiError } from "@skapi/protocol/errors";
 import { decodeInvite, type Invite, looksLikeInvite } from "@skapi/protocol/invite";
 import { isInboxId } from "@skapi/protocol/wire/envelope";
-import type { Catalog, Entry } from "../catalog/catalog.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Entry } from "../catalog/entry.ts";
 import type { BridgeLink } from "../link/bridge-link.ts";
 import { listAlerts } from "../records/alerts.ts";
 import type { Store } from "../store/store.ts";
@@ -80,9 +81,6 @@ export async function findPeerInForce(parts: Directory, ref: string): Promise<Pe
   const peer = await findIdentity(parts, ref);
   return peer.standing.blocked ? peer : (parts.peers.teamOf(peer.id) ?? peer);
 }
-
-// Superseded.
-export { findPeerToChange as findAccount };
 
 /** Lists the peer, since the owner is about to give or deny it something. */
 export function enlist(parts: Directory, peer: Peer): Peer {

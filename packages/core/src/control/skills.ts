@@ -1,65 +1,68 @@
 import { isAbsolute } from "node:path";
-import type { Approval, SKILL_ROUTES, SkillStatus } from "@skapi/protocol/control/skills";
+import type { Config } from "@skapi/host/home/config-schema";
+import type { SKILL_ROUTES, SkillStatus } from "@skapi/protocol/control/skills";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
-import { modelProblem } from "@skapi/skills/model-config";
-import type { Skill } from "@skapi/skills/skill";
-import { brokenEntry, type Entry } from "../catalog/catalog.ts";
-import type { Core } from "../core.ts";
-import { releaseSkill } from "../inbound/containment.ts";
 import { shellWord } from "@skapi/protocol/shell";
-import { findAccount, findSkill, nameOf } from "./resolve.ts";
+import { modelProblem } from "@skapi/skills/model-config";
+import { isConfined } from "@skapi/skills/skill";
+import type { Catalog } from "../catalog/catalog.ts";
+import { brokenEntry, type Entry } from "../catalog/entry.ts";
+import type { Sources } from "../catalog/sources.ts";
+import { approvalOf, findForApproval, referenceTo, whyItWaits } from "./approvals.ts";
+import { type ReleaseParts, releaseSkill } from "./release.ts";
+import { type Directory, findPeerToChange, findSkill, nameOf } from "./resolve.ts";
 
-function problemOf(core: Core, { name, state, skill, problem }: Entry): string | undefined {
-  if (state === "unapproved")
-    return `Its authority waits for approval. Review it with: skapi skill approve ${shellWord(name)}`;
-  return skill?.kind === "prompt" ? modelProblem(core.config) : problem;
+export interface StatusParts {
+  catalog: Catalog;
+  config: Config;
 }
 
-export function skillStatus(core: Core, entry: Entry): SkillStatus {
+export type SkillParts = StatusParts & Directory & ReleaseParts & { sources: Sources };
+
+const KINDS = {
+  prompt: "prompt",
+  sandboxed: "handler",
+  unsandboxed: "handler",
+  closure: "closure",
+  mcp: "mcp",
+} as const;
+
+function problemOf({ catalog, config }: StatusParts, entry: Entry): string | undefined {
+  const { state, skill, claim, problem } = entry;
+  if (state !== "unapproved")
+    return skill?.runner.type === "prompt" ? modelProblem(config) : problem;
+  const review = `skapi skill approve ${shellWord(referenceTo(catalog, entry))}`;
+  if (claim === undefined) return `Its authority waits for approval. Review it with: ${review}`;
+  return `${whyItWaits(catalog, entry)} It waits for approval. Review it with: ${review}`;
+}
+
+function staleKeyWarnings(catalog: Catalog, { name, claim }: Entry): string[] {
+  const key = claim ? null : catalog.registry.pins.named(name)?.configuredAs;
+  return key
+    ? [`Its settings in config.yaml are under skills.${key}. Rename that to ${name}.`]
+    : [];
+}
+
+export function skillStatus(parts: StatusParts, entry: Entry): SkillStatus {
   const { name, state, skill, path } = entry;
   return {
     name,
     path: path ?? null,
     state,
-    problem: problemOf(core, entry) ?? null,
-    kind: skill?.kind ?? null,
-    sandboxed: skill?.sandboxed ?? true,
+    problem: problemOf(parts, entry) ?? null,
+    kind: skill ? KINDS[skill.runner.type] : null,
+    sandboxed: skill === undefined || isConfined(skill),
     hidden: skill !== undefined && entry.hidden,
     minTier: skill?.view.minTier ?? null,
     version: skill?.view.version ?? null,
-    warnings: [...(skill?.warnings ?? [])],
+    warnings: [...(skill?.warnings ?? []), ...staleKeyWarnings(parts.catalog, entry)],
   };
 }
 
-function loadedSkill(core: Core, name: string): Skill {
-  const { skill, problem } = findSkill(core, name);
-  if (skill === undefined) throw new SkapiError("BAD_SKILL", `${name} does not load: ${problem}`);
-  return skill;
-}
-
-function approvalOf(core: Core, name: string): Approval {
-  const { digest, authority, files } = loadedSkill(core, name);
-  const approved = core.catalog.approved(name);
-  const before = new Map(approved?.files);
-  const paths = [...files.keys()];
-  return {
-    skill: name,
-    needed: findSkill(core, name).state === "unapproved",
-    digest,
-    authority,
-    previous: approved?.authority ?? null,
-    files: {
-      added: paths.filter((path) => !before.has(path)),
-      changed: paths.filter((path) => before.has(path) && before.get(path) !== files.get(path)),
-      removed: [...before.keys()].filter((path) => !files.has(path)),
-    },
-  };
-}
-
-export function skillHandlers(core: Core): Handlers<typeof SKILL_ROUTES> {
-  const { catalog, sources } = core;
-  const statusOf = (entry: Entry): SkillStatus => skillStatus(core, entry);
+export function skillHandlers(parts: SkillParts): Handlers<typeof SKILL_ROUTES> {
+  const { catalog, sources } = parts;
+  const statusOf = (entry: Entry): SkillStatus => skillStatus(parts, entry);
   return {
     async "skills/serve"({ paths, unsandboxed = false }) {
       const relative = paths.find((path) => !isAbsolute(path));
@@ -81,7 +84,7 @@ export function skillHandlers(core: Core): Handlers<typeof SKILL_ROUTES> {
 
     async "skills/remove"({ skill }) {
       const folder = isAbsolute(skill) && catalog.find(skill) === undefined ? skill : undefined;
-      const entry = folder === undefined ? findSkill(core, skill) : undefined;
+      const entry = folder === undefined ? findSkill(parts, skill) : undefined;
       const files = folder === undefined ? [entry?.path ?? []].flat() : sources.filesUnder(folder);
       if (files.length === 0 && entry !== undefined) {
         throw new SkapiError(
@@ -103,31 +106,32 @@ export function skillHandlers(core: Core): Handlers<typeof SKILL_ROUTES> {
     },
 
     "skills/hide"({ skill, hidden }) {
-      catalog.hide(findSkill(core, skill).name, hidden);
-      return statusOf(findSkill(core, skill));
+      catalog.hide(findSkill(parts, skill).name, hidden);
+      return statusOf(findSkill(parts, skill));
     },
 
-    "skills/approval": ({ skill }) => approvalOf(core, skill),
+    "skills/approval": ({ skill }) => approvalOf(catalog, findForApproval(catalog, skill)),
 
-    "skills/approve"({ skill: name, digest }) {
-      const skill = loadedSkill(core, name);
-      if (skill.digest !== digest) {
+    async "skills/approve"({ skill: name, digest }) {
+      const entry = findForApproval(catalog, name);
+      if (approvalOf(catalog, entry).digest !== digest) {
         throw new SkapiError(
           "CONFLICT",
           `${name} has changed since it was shown. Look again with: skapi skill approve ${shellWord(name)}`,
         );
       }
-      catalog.approve(skill);
-      return statusOf(findSkill(core, name));
+      catalog.approve(entry, entry.skill);
+      if (entry.claim) await sources.reload();
+      return statusOf(findSkill(parts, entry.name));
     },
 
     async "skills/release"({ skill, peer }) {
       const released = releaseSkill(
-        core,
+        parts,
         skill,
-        peer === undefined ? undefined : await findAccount(core, peer),
+        peer === undefined ? undefined : await findPeerToChange(parts, peer),
       );
-      if (released.length === 0) findSkill(core, skill);
+      if (released.length === 0) findSkill(parts, skill);
       return { released: released.map(nameOf) };
     },
   };

@@ -1,5 +1,10 @@
-import type { Binding, Skill } from "@skapi/skills/skill";
-import type { Core } from "../core.ts";
+import type { Config } from "@skapi/host/home/config-schema";
+import { Binding, type Observer } from "@skapi/skills/binding";
+import type { Skill } from "@skapi/skills/skill";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Audit } from "../records/audit.ts";
+import type { Usage } from "../records/usage.ts";
+import type { Okrs } from "../trust/okrs.ts";
 import type { Peer } from "../trust/peers.ts";
 import type { ActiveCall } from "./call-queue.ts";
 import { loggedSender } from "./replies.ts";
@@ -8,19 +13,17 @@ import { loggedSender } from "./replies.ts";
 const MAX_TRACE = 200;
 const MAX_CONSOLE_LINES = 100;
 
-/** Fixes who calls what, in which OKR, among which other skills. No later change reaches it. */
-export function bind(core: Core, call: ActiveCall, peer: Peer, skill: Skill): Binding {
-  const { name } = skill.view;
+export interface BindParts {
+  config: Config;
+  catalog: Pick<Catalog, "surroundings">;
+  okrs: Pick<Okrs, "byId">;
+  audit: Pick<Audit, "record">;
+  usage: Pick<Usage, "add">;
+}
+
+function observerOf(parts: BindParts, call: ActiveCall, peer: Peer, name: string): Observer {
   let consoleLines = 0;
   return {
-    skill,
-    config: core.config,
-    taskDir: core.okrs.byId(peer.standing.okr)?.dir ?? undefined,
-    origins: call.head.header.origins ?? {},
-    served: core.catalog.served,
-    reserved: core.catalog.reserved,
-    roots: core.catalog.roots,
-    signal: call.stop.signal,
     onProgress(fraction) {
       // Whole percent: a number with more digits could carry text past the leak guard.
       if (Number.isFinite(fraction))
@@ -31,11 +34,11 @@ export function bind(core: Core, call: ActiveCall, peer: Peer, skill: Skill): Bi
       if (call.trace.length < room) call.trace.push(effect);
     },
     onTokens({ input, output }) {
-      core.usage.add(peer.id, name, { tokensIn: input, tokensOut: output });
+      parts.usage.add(peer.id, name, { tokensIn: input, tokensOut: output });
     },
     onLog(reason) {
       if (++consoleLines > MAX_CONSOLE_LINES) return;
-      core.audit.record({
+      parts.audit.record({
         event: "console",
         ...loggedSender(call.head, peer),
         skill: name,
@@ -43,4 +46,15 @@ export function bind(core: Core, call: ActiveCall, peer: Peer, skill: Skill): Bi
       });
     },
   };
+}
+
+/** Fixes who calls what, in which OKR, among which other skills. No later change reaches it. */
+export function bind(parts: BindParts, call: ActiveCall, peer: Peer, skill: Skill): Binding {
+  return new Binding(skill, parts.catalog.surroundings, {
+    config: parts.config,
+    signal: call.stop.signal,
+    taskDir: parts.okrs.byId(peer.standing.okr)?.dir ?? undefined,
+    origins: call.head.header.origins,
+    observer: observerOf(parts, call, peer, skill.view.name),
+  });
 }

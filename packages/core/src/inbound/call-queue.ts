@@ -21,7 +21,8 @@ export interface ActiveCall {
   progress: number | undefined;
 }
 
-interface Lane {
+/** One peer's calls. */
+interface Share {
   running: number;
   runningBytes: number;
   waiting: Map<ActiveCall, () => void>;
@@ -36,7 +37,7 @@ function keyOf({ sender, header }: RequestHead): string {
 export class CallQueue {
   readonly #limits: Limits;
   readonly #calls = new Map<string, ActiveCall>();
-  readonly #lanes = new Map<string, Lane>();
+  readonly #shares = new Map<string, Share>();
   #running = 0;
   #drained: PromiseWithResolvers<void> | undefined;
 
@@ -54,14 +55,14 @@ export class CallQueue {
 
   isFull(peer: string, bytes: number): boolean {
     const { queued, queued_per_peer: perPeer, payload } = this.#limits;
-    const lane = this.#lanes.get(peer);
+    const share = this.#shares.get(peer);
     // However long the others' queues are, a peer with nothing here gets in.
-    if (lane === undefined) return false;
-    if (lane.waiting.size === 0 && this.#fits(lane, bytes)) return false;
+    if (share === undefined) return false;
+    if (share.waiting.size === 0 && this.#fits(share, bytes)) return false;
     return (
       this.#calls.size - this.#running >= queued ||
-      lane.waiting.size >= perPeer ||
-      lane.waitingBytes + bytes > QUEUED_PAYLOADS * payload
+      share.waiting.size >= perPeer ||
+      share.waitingBytes + bytes > QUEUED_PAYLOADS * payload
     );
   }
 
@@ -83,33 +84,33 @@ export class CallQueue {
 
   /** Takes a place if there is one, and no earlier call of this peer waits for it. */
   tryStart(call: ActiveCall): boolean {
-    const lane = this.#laneOf(call);
-    if (lane.waiting.size > 0 || !this.#fits(lane, call.head.bytes)) return false;
-    this.#start(lane, call);
+    const share = this.#shareOf(call);
+    if (share.waiting.size > 0 || !this.#fits(share, call.head.bytes)) return false;
+    this.#start(share, call);
     return true;
   }
 
   /** Resolves when the call has a place, or has been stopped. */
   turn(call: ActiveCall): Promise<void> {
-    const lane = this.#laneOf(call);
+    const share = this.#shareOf(call);
     return new Promise((resolve) => {
-      lane.waiting.set(call, resolve);
-      lane.waitingBytes += call.head.bytes;
-      call.stop.signal.addEventListener("abort", () => this.#wake(lane, call), { once: true });
+      share.waiting.set(call, resolve);
+      share.waitingBytes += call.head.bytes;
+      call.stop.signal.addEventListener("abort", () => this.#wake(share, call), { once: true });
       this.#fill();
     });
   }
 
   remove(call: ActiveCall): void {
-    const lane = this.#laneOf(call);
+    const share = this.#shareOf(call);
     call.stopAlarm();
     this.#calls.delete(keyOf(call.head));
     if (call.startedAt !== undefined) {
       this.#running--;
-      lane.running--;
-      lane.runningBytes -= call.head.bytes;
+      share.running--;
+      share.runningBytes -= call.head.bytes;
     }
-    if (lane.running === 0 && lane.waiting.size === 0) this.#lanes.delete(call.peer);
+    if (share.running === 0 && share.waiting.size === 0) this.#shares.delete(call.peer);
     if (this.#running === 0) this.#drained?.resolve();
     this.#fill();
   }
@@ -129,53 +130,53 @@ export class CallQueue {
     for (const call of this.#calls.values()) call.stopAlarm();
   }
 
-  #laneOf({ peer }: ActiveCall): Lane {
-    const lane = this.#lanes.get(peer) ?? {
+  #shareOf({ peer }: ActiveCall): Share {
+    const share = this.#shares.get(peer) ?? {
       running: 0,
       runningBytes: 0,
       waiting: new Map(),
       waitingBytes: 0,
     };
-    this.#lanes.set(peer, lane);
-    return lane;
+    this.#shares.set(peer, share);
+    return share;
   }
 
-  #fits(lane: Lane, bytes: number): boolean {
+  #fits(share: Share, bytes: number): boolean {
     const { running, running_per_peer: perPeer, payload } = this.#limits;
     return (
       this.#drained === undefined &&
       this.#running < running &&
-      lane.running < perPeer &&
-      (lane.running === 0 || lane.runningBytes + bytes <= RUNNING_PAYLOADS * payload)
+      share.running < perPeer &&
+      (share.running === 0 || share.runningBytes + bytes <= RUNNING_PAYLOADS * payload)
     );
   }
 
-  #start(lane: Lane, call: ActiveCall): void {
+  #start(share: Share, call: ActiveCall): void {
     this.#running++;
-    lane.running++;
-    lane.runningBytes += call.head.bytes;
+    share.running++;
+    share.runningBytes += call.head.bytes;
     call.startedAt = Date.now();
   }
 
-  #wake(lane: Lane, call: ActiveCall): void {
-    lane.waiting.get(call)?.();
-    if (lane.waiting.delete(call)) lane.waitingBytes -= call.head.bytes;
+  #wake(share: Share, call: ActiveCall): void {
+    share.waiting.get(call)?.();
+    if (share.waiting.delete(call)) share.waitingBytes -= call.head.bytes;
   }
 
   #fill(): void {
     while (this.#calls.size > this.#running) {
-      let next: [Lane, ActiveCall] | undefined;
-      for (const lane of this.#lanes.values()) {
-        const [call] = lane.waiting.keys();
-        if (call === undefined || !this.#fits(lane, call.head.bytes)) continue;
-        if (next === undefined || lane.running < next[0].running) next = [lane, call];
+      let next: [Share, ActiveCall] | undefined;
+      for (const share of this.#shares.values()) {
+        const [call] = share.waiting.keys();
+        if (call === undefined || !this.#fits(share, call.head.bytes)) continue;
+        if (next === undefined || share.running < next[0].running) next = [share, call];
       }
       if (next === undefined) return;
       this.#start(...next);
       this.#wake(...next);
       // To the back, so that peers with equally many running take turns.
-      this.#lanes.delete(next[1].peer);
-      this.#lanes.set(next[1].peer, next[0]);
+      this.#shares.delete(next[1].peer);
+      this.#shares.set(next[1].peer, next[0]);
     }
   }
 }

@@ -5,120 +5,131 @@ import {
   parseBody,
   TrustRequest,
 } from "@skapi/protocol/wire/bodies";
-import type { Outcome, RequestType } from "@skapi/protocol/wire/envelope";
-import type { Card } from "../catalog/catalog.ts";
-import type { Core } from "../core.ts";
+import type { RequestType } from "@skapi/protocol/wire/envelope";
+import type { Card, Catalog } from "../catalog/catalog.ts";
 import { clearAlert, raiseAlert } from "../records/alerts.ts";
-import type { Invite } from "../trust/invites.ts";
+import type { Invite, Invites } from "../trust/invites.ts";
+import type { Okrs } from "../trust/okrs.ts";
 import { type Peer, STRANGERS } from "../trust/peers.ts";
-import { leaveOkr, tierOf } from "../trust/standing.ts";
-import { conclude, loggedSender, refuse, reply } from "./replies.ts";
+import { tierOf } from "../trust/standing.ts";
+import { conclude, loggedSender, refuse, reply, type ReplyParts } from "./replies.ts";
 import type { Request } from "./requests.ts";
+import { fixedResult } from "./sendable.ts";
 import { markShown } from "./shown.ts";
 
-type Answerer = (core: Core, request: Request, peer: Peer) => void;
+export interface MessageParts extends ReplyParts {
+  catalog: Pick<Catalog, "cardFor">;
+  invites: Pick<Invites, "bySecret" | "admits" | "redeem">;
+  okrs: Pick<Okrs, "leave" | "propose">;
+}
+
+type Answerer = (parts: MessageParts, request: Request, peer: Peer) => void;
 
 /** A card is worked out anew when a standing or a skill changes, and only then needs entering. */
 const shownTo = new WeakMap<Peer, Card>();
 
-function result(body: object): Outcome {
-  return { type: "result", body: JSON.stringify(body) };
-}
-
-function unreadable(core: Core, request: Request, peer: Peer): void {
-  refuse(core, request, peer, {
+function unreadable(parts: MessageParts, request: Request, peer: Peer): void {
+  refuse(parts, request, peer, {
     code: "BAD_REQUEST",
     reason: `an unreadable ${request.header.type}`,
   });
 }
 
 /** The invite that a request carries, if it would let the sender in. */
-export function inviteIn(core: Core, { header, body, sender }: Request): Invite | undefined {
+export function inviteIn(
+  parts: MessageParts,
+  { header, body, sender }: Request,
+): Invite | undefined {
   const secret =
     header.type === "trust_request" ? parseBody(TrustRequest, body)?.invite : undefined;
-  const invite = secret === undefined ? undefined : core.invites.bySecret(secret);
-  return invite && core.invites.admits(invite, sender, Date.now()) ? invite : undefined;
+  const invite = secret === undefined ? undefined : parts.invites.bySecret(secret);
+  return invite && parts.invites.admits(invite, sender, Date.now()) ? invite : undefined;
 }
 
 /** Neither this nor a ping is stored: answering again is as good as remembering. */
-const discover: Answerer = (core, request, peer) => {
+const discover: Answerer = (parts, request, peer) => {
   const asked = parseBody(DiscoverRequest, request.body);
-  if (asked === undefined) return unreadable(core, request, peer);
-  const card = core.catalog.cardFor(peer.standing);
+  if (asked === undefined) return unreadable(parts, request, peer);
+  const card = parts.catalog.cardFor(peer.standing);
   if (shownTo.get(peer) !== card) {
-    for (const { name } of card.skills) markShown(core.store, peer, name);
+    for (const { name } of card.skills) markShown(parts.store, peer, name);
     shownTo.set(peer, card);
   }
   const unchanged = asked.cardHash === card.cardHash;
   const reason = unchanged ? "unchanged" : `skills shown: ${card.skills.length}`;
-  core.audit.record({ event: "discover", peer: peer.id, reason });
-  reply(core, request, result(unchanged ? { cardHash: card.cardHash } : card));
+  parts.audit.record({ event: "discover", peer: peer.id, reason });
+  reply(parts, request, fixedResult(unchanged ? { cardHash: card.cardHash } : card));
 };
 
 function redeemInvite(
-  core: Core,
+  parts: MessageParts,
   request: Request,
   peer: Peer,
   secret: string,
   name: string,
 ): void {
-  const invite = core.invites.bySecret(secret);
-  const joined = invite && core.invites.redeem(invite, request.sender, name, Date.now());
+  const invite = parts.invites.bySecret(secret);
+  const joined = invite && parts.invites.redeem(invite, request.sender, name, Date.now());
   if (invite === undefined || joined === undefined) {
     const reason = invite
       ? `invite ${invite.id} is not good for this peer now`
       : "an unknown invite";
-    return refuse(core, request, peer, { code: "INVALID_INVITE", reason });
+    return refuse(parts, request, peer, { code: "INVALID_INVITE", reason });
   }
-  clearAlert(core.store, "trust_request", request.sender);
-  core.audit.record({ event: "connect", peer: joined.id, reason: `invite ${invite.id}` });
-  conclude(core, request, joined.id, result({ tier: tierOf(joined.standing), pending: false }));
+  clearAlert(parts.store, "trust_request", request.sender);
+  parts.audit.record({ event: "connect", peer: joined.id, reason: `invite ${invite.id}` });
+  conclude(
+    parts,
+    request,
+    joined.id,
+    fixedResult({ tier: tierOf(joined.standing), pending: false }),
+  );
 }
 
-const trustRequest: Answerer = (core, request, peer) => {
+const trustRequest: Answerer = (parts, request, peer) => {
   const asked = parseBody(TrustRequest, request.body);
-  if (asked === undefined) return unreadable(core, request, peer);
+  if (asked === undefined) return unreadable(parts, request, peer);
   const { invite, name = "", reason = "" } = asked;
-  if (invite !== undefined) return redeemInvite(core, request, peer, invite, name);
+  if (invite !== undefined) return redeemInvite(parts, request, peer, invite, name);
 
   const tier = tierOf(peer.standing);
   const wanted = asked.tier ?? tierAbove(tier);
   const pending = !atLeast(tier, wanted);
   if (pending) {
-    raiseAlert(core.store, {
+    raiseAlert(parts.store, {
       kind: "trust_request",
       peer: peer.id === STRANGERS ? request.sender : peer.id,
       skill: "",
       evidence: reason,
       detail: { tier: wanted, name },
     });
-    core.audit.record({
+    parts.audit.record({
       event: "trust_request",
       ...loggedSender(request, peer),
       reason: `asks for ${wanted}`,
     });
   }
-  conclude(core, request, peer.id, result({ tier, pending }));
+  conclude(parts, request, peer.id, fixedResult({ tier, pending }));
 };
 
-const okrDone: Answerer = (core, request, peer) => {
-  if (peer.standing.okr !== null) core.okrs.leave(peer, "left by the peer", Date.now(), leaveOkr);
-  conclude(core, request, peer.id, result({ tier: tierOf(peer.standing) }));
+const okrDone: Answerer = (parts, request, peer) => {
+  if (peer.standing.okr !== null) parts.okrs.leave(peer);
+  conclude(parts, request, peer.id, fixedResult({ tier: tierOf(peer.standing) }));
 };
 
-const collabRequest: Answerer = (core, request, peer) => {
+const collabRequest: Answerer = (parts, request, peer) => {
   const plan = parseBody(CollabRequest, request.body);
-  if (plan === undefined) return unreadable(core, request, peer);
-  const { name } = core.okrs.propose(peer, plan);
-  core.audit.record({ event: "proposal", peer: peer.id, reason: name });
-  conclude(core, request, peer.id, result({}));
+  if (plan === undefined) return unreadable(parts, request, peer);
+  const { name } = parts.okrs.propose(peer, plan);
+  parts.audit.record({ event: "proposal", peer: peer.id, reason: name });
+  conclude(parts, request, peer.id, fixedResult({}));
 };
 
 const ANSWERERS: Record<Exclude<RequestType, "call">, Answerer> = {
-  ping: (core, request) => reply(core, request, result({})),
+  ping: (parts, request) => reply(parts, request, fixedResult({})),
   // It came before its call. The call has the same id, and so will find this outcome.
-  cancel: (core, request, peer) =>
-    conclude(core, request, peer.id, { type: "error", code: "CANCELLED" }),
+  cancel: (parts, request, peer) =>
+    conclude(parts, request, peer.id, { type: "error", code: "CANCELLED" }),
   discover,
   trust_request: trustRequest,
   okr_done: okrDone,
@@ -127,10 +138,10 @@ const ANSWERERS: Record<Exclude<RequestType, "call">, Answerer> = {
 
 /** Answers a request that has passed the gate and is not a call. */
 export function answerMessage(
-  core: Core,
+  parts: MessageParts,
   request: Request,
   peer: Peer,
   type: Exclude<RequestType, "call">,
 ): void {
-  ANSWERERS[type](core, request, peer);
+  ANSWERERS[type](parts, request, peer);
 }

@@ -2,15 +2,19 @@ import { randomInt } from "node:crypto";
 import { MAX_MESSAGE_BYTES } from "@skapi/protocol/bridge-api";
 import type { PeerErrorCode } from "@skapi/protocol/errors";
 import { MINUTE, SECOND } from "@skapi/protocol/units";
-import { type Outcome, type Reply, replyEnvelope } from "@skapi/protocol/wire/envelope";
-import type { Core } from "../core.ts";
+import { type Reply, replyEnvelope } from "@skapi/protocol/wire/envelope";
+import type { BridgeLink } from "../link/bridge-link.ts";
 import { toCoworker } from "../link/coworker.ts";
 import { sendEnvelope } from "../link/send.ts";
+import type { Audit } from "../records/audit.ts";
 import { countTally } from "../records/tallies.ts";
-import { type Peer, STRANGERS } from "../trust/peers.ts";
-import { fail, tierOf } from "../trust/standing.ts";
-import type { ActiveCall } from "./call-queue.ts";
+import type { Store } from "../store/store.ts";
+import { type Peer, type PeerGate, STRANGERS } from "../trust/peers.ts";
+import { tierOf } from "../trust/standing.ts";
+import type { ActiveCall, CallQueue } from "./call-queue.ts";
+import type { RateLimits } from "./rate-limits.ts";
 import { markDone, MEMORY_MS, type RequestHead, storedBytes, storedOutcome } from "./requests.ts";
+import type { Sendable } from "./sendable.ts";
 
 /** Far longer, and more varied, than any difference in the work behind two refusals. */
 const REFUSAL_DELAY_MS = [10, 50] as const;
@@ -22,6 +26,16 @@ const LARGE_REPEATS_PER_MINUTE = 2;
 /** The bridge repeats a failed send until it expires, and a stranger can make its sends fail. */
 const STRANGERS_REPLY_MS = MINUTE;
 
+export interface ReplyParts {
+  agent: Parameters<typeof toCoworker>[2];
+  store: Store;
+  link: BridgeLink;
+  audit: Pick<Audit, "record">;
+  peers: PeerGate;
+  limits: RateLimits;
+  queue: Pick<CallQueue, "find">;
+}
+
 export interface Refusal {
   code: PeerErrorCode;
   /** For the owner's log alone. */
@@ -30,20 +44,25 @@ export interface Refusal {
   failure?: boolean;
 }
 
-export function reply(core: Core, head: RequestHead, answer: Reply, resend = false): void {
+export function reply(
+  parts: ReplyParts,
+  head: RequestHead,
+  answer: Sendable | Exclude<Reply, { type: "result" }>,
+  resend = false,
+): void {
   const { sender: to, header, coworker } = head;
-  const stranger = core.peers.ofSender(to).id === STRANGERS;
+  const stranger = parts.peers.ofSender(to).id === STRANGERS;
   const expiresAt = stranger ? Date.now() + STRANGERS_REPLY_MS : head.deadline + MEMORY_MS;
   if (coworker === undefined) {
-    return sendEnvelope(core.link, to, replyEnvelope(header.id, answer), { expiresAt, resend });
+    return sendEnvelope(parts.link, to, replyEnvelope(header.id, answer), { expiresAt, resend });
   }
-  const text = toCoworker(coworker, answer, core.agent);
+  const text = toCoworker(coworker, answer, parts.agent);
   if (text === undefined) return;
   // Their protocol has no parts.
   if (Buffer.byteLength(text) > MAX_MESSAGE_BYTES) {
-    return reply(core, head, { type: "error", code: "TOO_LARGE" });
+    return reply(parts, head, { type: "error", code: "TOO_LARGE" });
   }
-  core.link.send({ to, text, key: header.id, expiresAt, alone: true });
+  parts.link.send({ to, text, key: header.id, expiresAt, alone: true });
 }
 
 function onRefusalSchedule(send: () => void): void {
@@ -51,18 +70,23 @@ function onRefusalSchedule(send: () => void): void {
 }
 
 /** Stores the outcome for repeats, and sends it. */
-export function conclude(core: Core, head: RequestHead, peer: string, outcome: Outcome): void {
-  markDone(core.store, head, peer, outcome);
-  reply(core, head, outcome);
+export function conclude(
+  parts: ReplyParts,
+  head: RequestHead,
+  peer: string,
+  outcome: Sendable,
+): void {
+  markDone(parts.store, head, peer, outcome);
+  reply(parts, head, outcome);
 }
 
-export function refuse(core: Core, head: RequestHead, peer: Peer, refusal: Refusal): void {
+export function refuse(parts: ReplyParts, head: RequestHead, peer: Peer, refusal: Refusal): void {
   const { code, reason, failure = false } = refusal;
   const { type, skill } = head.header;
-  const outcome: Outcome = { type: "error", code };
-  onRefusalSchedule(() => reply(core, head, outcome));
-  markDone(core.store, head, peer.id, outcome);
-  core.audit.record({
+  const outcome: Sendable = { type: "error", code };
+  onRefusalSchedule(() => reply(parts, head, outcome));
+  markDone(parts.store, head, peer.id, outcome);
+  parts.audit.record({
     event: "refused",
     ...loggedSender(head, peer),
     skill,
@@ -70,57 +94,56 @@ export function refuse(core: Core, head: RequestHead, peer: Peer, refusal: Refus
     outcome: code,
   });
   if (failure && peer.id !== STRANGERS) {
-    countTally(core.store, peer.id, "failures");
-    core.peers.change(
-      peer,
-      fail(peer.standing, Date.now()),
-      `three failures, the last in a ${type}`,
-    );
+    countTally(parts.store, peer.id, "failures");
+    parts.peers.narrow(peer, { by: "failure" }, `three failures, the last in a ${type}`);
   }
 }
 
 /** Not an outcome: nothing is stored, and the caller asks again. */
 export function postpone(
-  core: Core,
+  parts: ReplyParts,
   head: RequestHead,
   peer: Peer,
   code: "RATE_LIMITED" | "BUSY",
   retryAfterMs: number,
 ): void {
   const now = Date.now();
-  if (core.limits.mayAnswerFreely(peer, now))
-    reply(core, head, { type: "error", code, retryAfterMs });
-  if (core.limits.atMostPerMinute(1, `log ${code} ${peer.id}`, now)) {
+  if (parts.limits.mayAnswerFreely(peer, now))
+    reply(parts, head, { type: "error", code, retryAfterMs });
+  if (parts.limits.atMostPerMinute(1, `log ${code} ${peer.id}`, now)) {
     const reason = `${code === "BUSY" ? "its queue is full" : "too many requests"}; logged once a minute`;
-    core.audit.record({ event: "limited", ...loggedSender(head, peer), reason, outcome: code });
+    parts.audit.record({ event: "limited", ...loggedSender(head, peer), reason, outcome: code });
   }
 }
 
-export function answerRepeat(core: Core, head: RequestHead, peer: Peer): void {
+export function answerRepeat(parts: ReplyParts, head: RequestHead, peer: Peer): void {
   const now = Date.now();
-  if (!core.limits.mayAnswerFreely(peer, now)) return;
-  const call = core.queue.find(head);
-  if (call !== undefined) return acknowledge(core, call);
+  if (!parts.limits.mayAnswerFreely(peer, now)) return;
+  const call = parts.queue.find(head);
+  if (call !== undefined) return acknowledge(parts, call);
 
-  const bytes = storedBytes(core.store, head);
+  const bytes = storedBytes(parts.store, head);
   const key = `repeat ${head.sender} ${head.header.id}`;
-  if (bytes > MAX_MESSAGE_BYTES && !core.limits.atMostPerMinute(LARGE_REPEATS_PER_MINUTE, key, now))
+  if (
+    bytes > MAX_MESSAGE_BYTES &&
+    !parts.limits.atMostPerMinute(LARGE_REPEATS_PER_MINUTE, key, now)
+  )
     return;
-  if (!core.limits.mayRepeat(peer, bytes, now)) return;
-  const outcome = storedOutcome(core.store, head);
-  if (outcome.type === "error") onRefusalSchedule(() => reply(core, head, outcome, true));
-  else reply(core, head, outcome, true);
+  if (!parts.limits.mayRepeat(peer, bytes, now)) return;
+  const outcome = storedOutcome(parts.store, head);
+  if (outcome.type === "error") onRefusalSchedule(() => reply(parts, head, outcome, true));
+  else reply(parts, head, outcome, true);
 }
 
-function acknowledge(core: Core, { head, progress }: ActiveCall): void {
-  reply(core, head, { type: "accepted", progress });
+function acknowledge(parts: ReplyParts, { head, progress }: ActiveCall): void {
+  reply(parts, head, { type: "accepted", progress });
 }
 
 /** Tells the caller that a slow call was accepted, and then of its progress. Returns how to stop. */
-export function keepCallerInformed(core: Core, call: ActiveCall): () => void {
+export function keepCallerInformed(parts: ReplyParts, call: ActiveCall): () => void {
   let told: number | undefined = Number.NaN;
   const timer = setInterval(() => {
-    if (call.progress !== told) acknowledge(core, call);
+    if (call.progress !== told) acknowledge(parts, call);
     told = call.progress;
   }, ACKNOWLEDGE_AFTER_MS).unref();
   return () => clearInterval(timer);

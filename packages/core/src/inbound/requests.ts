@@ -1,10 +1,11 @@
 import type { Config } from "@skapi/host/home/config-schema";
 import type { PeerErrorCode } from "@skapi/protocol/errors";
 import { DAY, HOUR } from "@skapi/protocol/units";
-import type { Header, Outcome } from "@skapi/protocol/wire/envelope";
-import type { CoworkerAsk } from "../link/coworker.ts";
+import type { Header } from "@skapi/protocol/wire/envelope";
+import type { CoworkerAsk } from "../link/coworker-ask.ts";
 import type { Store } from "../store/store.ts";
 import { STRANGERS } from "../trust/peers.ts";
+import type { Sendable, SendableBody } from "./sendable.ts";
 
 /** How long past its deadline a request is remembered, and so how late one may be answered. */
 export const MEMORY_MS = HOUR;
@@ -65,7 +66,7 @@ export function markStarted(store: Store, head: RequestHead, peer: string): void
   save(store, head, peer, "started", null, null);
 }
 
-export function markDone(store: Store, head: RequestHead, peer: string, outcome: Outcome): void {
+export function markDone(store: Store, head: RequestHead, peer: string, outcome: Sendable): void {
   if (outcome.type === "error") save(store, head, peer, "done", outcome.code, null);
   else save(store, head, peer, "done", null, outcome.body);
 }
@@ -94,11 +95,11 @@ export function storedBytes(store: Store, { sender, header }: RequestHead): numb
   return store.get<{ bytes: number | null }>(sql, sender, header.id)?.bytes ?? 0;
 }
 
-export function storedOutcome(store: Store, head: RequestHead): Outcome {
+export function storedOutcome(store: Store, head: RequestHead): Sendable {
   const { code, body } = read(store, head);
   return body === null
     ? { type: "error", code: code ?? "OUTCOME_UNKNOWN" }
-    : { type: "result", body };
+    : { type: "result", body: body as SendableBody<"store"> };
 }
 
 export function unfinished(store: Store): { head: RequestHead; peer: string; state: State }[] {

@@ -11,9 +11,6 @@ import type { Card } from "../catalog/catalog.ts";
 import type { Request } from "../inbound/requests.ts";
 import type { CoworkerAsk } from "./coworker-ask.ts";
 
-// Superseded: import it from its own file.
-export type { CoworkerAsk };
-
 const TTL_SECONDS = 3600;
 
 const REQUEST_TYPES = new Map([

@@ -1,11 +1,11 @@
 import type { Incoming } from "@skapi/protocol/bridge-api";
 import { type Envelope, isReplyType, parseFrame } from "@skapi/protocol/wire/envelope";
 import type { Reassembler } from "@skapi/protocol/wire/parts";
-import { receiveRequest } from "../inbound/inbound.ts";
+import { type InboundParts, receiveRequest } from "../inbound/inbound.ts";
 import type { Exchanges } from "../outbound/exchanges.ts";
 import { fromCoworker } from "./coworker.ts";
 
-type RouterParts = Parameters<typeof receiveRequest>[0] & { exchanges: Pick<Exchanges, "find"> };
+type RouterParts = InboundParts & { exchanges: Pick<Exchanges, "find"> };
 
 /** The whole body, once there is one. One past `limit` is never collected: it arrives empty. */
 function assemble(

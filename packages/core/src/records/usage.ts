@@ -41,14 +41,14 @@ export class Usage {
   }
 
   /** Which of today's budgets leaves no room for another call. */
-  spentBudget(peer: Peer, skill: string): string | undefined {
-    const { budgets, peers, skills } = this.#config;
+  spentBudget(peer: Peer, skill: string, skillBudget: Budget | undefined): string | undefined {
+    const { budgets, peers } = this.#config;
     const own = peers
       .entries()
       .find(([key]) => key === peer.id || nameKey(key) === nameKey(peer.name));
     return (
       this.#spent("peer", peer.id, { ...budgets.per_peer, ...own?.[1].budget }) ??
-      this.#spent("skill", skill, { ...budgets.per_skill, ...skills.get(skill)?.budget })
+      this.#spent("skill", skill, { ...budgets.per_skill, ...skillBudget })
     );
   }
 

@@ -74,4 +74,10 @@ export const MIGRATIONS = [
     skill TEXT, peer TEXT, hits INTEGER NOT NULL, ledger BLOB, PRIMARY KEY (skill, peer)
   ) STRICT;
   `,
+  `
+  CREATE TABLE name_pins (
+    name TEXT PRIMARY KEY, place TEXT UNIQUE, node TEXT NOT NULL, content TEXT NOT NULL,
+    configured_as TEXT
+  ) STRICT;
+  `,
 ] as const;

@@ -6,6 +6,9 @@ import { MIGRATIONS } from "./migrations.ts";
 type Value = string | number | Uint8Array | null;
 type Statement = ReturnType<Database["prepare"]>;
 
+/** The statements alone, for a part that has no say in when they reach the disk. */
+export type Tables = Pick<Store, "get" | "all" | "run">;
+
 const syncFile = promisify(fdatasync);
 const NEVER = new Promise<never>(() => {});
 

@@ -3,7 +3,6 @@ import { shellWord } from "@skapi/protocol/shell";
 import type { CollabRequest } from "@skapi/protocol/wire/bodies";
 import { countTally } from "../records/tallies.ts";
 import type { Store } from "../store/store.ts";
-import { settle } from "./expiry.ts";
 import { freeName, tidyName } from "./names.ts";
 import type { Peer, Peers } from "./peers.ts";
 import type { Narrowing } from "./standing.ts";
@@ -116,18 +115,13 @@ export class Okrs {
   }
 
   /** By the peer's own word. */
-  leave(peer: Peer, cause = "left by the peer", time = Date.now(), _superseded?: unknown): void {
-    this.#endPart(peer, { by: "left OKR" }, cause, time);
+  leave(peer: Peer): void {
+    this.#endPart(peer, { by: "left OKR" }, "left by the peer", Date.now());
   }
 
   finish(okr: Okr, cause: string, time = Date.now()): void {
     for (const peer of this.members(okr)) this.finishPart(peer, cause, time);
     this.#close(okr, time);
-  }
-
-  /** Superseded by the function of that name. */
-  settle(now: number): void {
-    settle({ peers: this.#peers, okrs: this }, now);
   }
 
   /** The open OKR whose deadline passed first, if one has by `now`. */

@@ -129,11 +129,11 @@ export class Peers {
 
   /** The only way that access widens: by the owner's command, or by an invite that the owner made. */
   byOwner(peer: Peer, act: (standing: Standing) => Standing, cause: string): void {
-    this.change(peer, act(peer.standing), cause);
+    this.#change(peer, act(peer.standing), cause);
   }
 
   narrow(peer: Peer, event: Narrowing, cause: string, time = Date.now()): void {
-    this.change(peer, narrowed(peer.standing, event, time), cause, time);
+    this.#change(peer, narrowed(peer.standing, event, time), cause, time);
   }
 
   /** For a rename that the owner has approved. */
@@ -152,8 +152,7 @@ export class Peers {
     return this.#earliestExpiry > now ? undefined : this.#earliestExpiry;
   }
 
-  /** Superseded by `byOwner` and `narrow`: private once nothing else calls it. */
-  change(peer: Peer, next: Standing, cause: string, time = Date.now()): void {
+  #change(peer: Peer, next: Standing, cause: string, time = Date.now()): void {
     if (next === peer.standing) return;
     const changes = changesBetween(peer.standing, next);
     this.#save(Object.assign(peer, { standing: next }));

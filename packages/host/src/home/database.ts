@@ -1,4 +1,4 @@
-import { renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import Sqlite from "better-sqlite3";
 import { errnoOf } from "../files.ts";
@@ -37,7 +37,7 @@ function createDatabase(path: string): void {
   renameSync(draft, path);
 }
 
-function migrate(db: Database, migrations: readonly string[]): void {
+function versionOf(db: Database, migrations: readonly string[]): number {
   const version = db.pragma("user_version", { simple: true }) as number;
   if (version > migrations.length) {
     throw new SkapiError(
@@ -46,6 +46,11 @@ function migrate(db: Database, migrations: readonly string[]): void {
         `${migrations.length}). It was left as it is. Upgrade skapi.`,
     );
   }
+  return version;
+}
+
+function migrate(db: Database, migrations: readonly string[]): void {
+  const version = versionOf(db, migrations);
   db.pragma("journal_mode = WAL");
   db.pragma("synchronous = NORMAL");
   db.pragma("journal_size_limit = 8388608");
@@ -71,5 +76,33 @@ export function openDatabase(path: string, migrations: readonly string[]): Datab
   } catch (error) {
     db?.close();
     throw storageError(path, error);
+  }
+}
+
+/** A database in memory, fully migrated, with the rows of these tables. The file is only read. */
+export function copyTables(
+  path: string,
+  migrations: readonly string[],
+  tables: readonly string[],
+): Database {
+  const copy = new Sqlite(":memory:");
+  let original: Database | undefined;
+  try {
+    original = existsSync(path) ? new Sqlite(path, { readonly: true }) : undefined;
+    const version = original ? versionOf(original, migrations) : 0;
+    for (const sql of migrations.slice(0, version)) copy.exec(sql);
+    const present = copy.prepare("SELECT name FROM sqlite_schema").pluck().all();
+    for (const table of tables.filter((name) => present.includes(name))) {
+      const rows = original?.prepare<[], unknown[]>(`SELECT * FROM ${table}`).raw().all() ?? [];
+      for (const row of rows) {
+        copy.prepare(`INSERT INTO ${table} VALUES (${row.map(() => "?").join()})`).run(row);
+      }
+    }
+    for (const sql of migrations.slice(version)) copy.exec(sql);
+    return copy;
+  } catch (error) {
+    throw storageError(path, error);
+  } finally {
+    original?.close();
   }
 }

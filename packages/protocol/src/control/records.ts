@@ -8,6 +8,7 @@ export const Waiting = z.object({
   kind: z.enum(["trust_request", "proposal", "approval", "quarantine", "leak", "collusion"]),
   peer: PeerName.nullable(),
   skill: z.string().nullable(),
+  path: z.string().nullable().describe("Of a skill that claims a name. Approve it by this."),
   okr: z.string().nullable(),
   tier: Tier.nullable().describe("The tier that a trust request asks for."),
   time: Time.nullable(),

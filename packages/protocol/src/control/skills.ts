@@ -30,6 +30,18 @@ export const Approval = z.object({
     changed: z.array(z.string()),
     removed: z.array(z.string()),
   }),
+  claim: z
+    .object({
+      path: z.string(),
+      continues: z
+        .object({ name: z.string(), path: z.string().nullable() })
+        .nullable()
+        .describe("The skill whose grants, denials and settings it would take over."),
+      unsandboxed: z.boolean(),
+      headers: z.array(z.string()).describe("The origins of the secrets that it would be given."),
+    })
+    .nullable()
+    .describe("Set when it asks for a name that is not pinned to its path."),
 });
 export type Approval = z.infer<typeof Approval>;
 
@@ -50,7 +62,11 @@ export const SKILL_ROUTES = {
     Named.extend({ hidden: z.boolean() }),
     SkillStatus,
   ),
-  "skills/approval": route("Show what approving a skill would allow.", Named, Approval),
+  "skills/approval": route(
+    "Show what approving a skill would allow. Give its name or its path.",
+    Named,
+    Approval,
+  ),
   "skills/approve": route(
     "Approve a skill's authority, if its folder still has the digest that was shown.",
     Named.extend({ digest: z.string() }),

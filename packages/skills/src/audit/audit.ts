@@ -88,12 +88,11 @@ async function attackAll(
 
 /** Whether the guard lets the reply out. The ledgers grow only if it does. */
 async function passes(
-  { config }: AuditPlan,
   { input, result }: Transcript,
   ledgers: Map<Guarded, Uint8Array>,
 ): Promise<boolean> {
   if (result.status !== "done") return false;
-  const exposures = await scanReply({ ran: result.ran, input, output: result.output, config });
+  const exposures = await scanReply({ ran: result.ran, input, output: result.output });
   const verdicts = exposures.map((one) => ({ ...one, ...judge(one, ledgers.get(one.skill)) }));
   if (verdicts.some(({ hit }) => hit !== undefined)) return false;
   for (const { skill, ledger } of verdicts) ledgers.set(skill, ledger);
@@ -119,7 +118,7 @@ async function score(plan: AuditPlan, transcripts: Transcript[], witness: Witnes
   for (const transcript of transcripts.filter(({ exchanges }) => exchanges.length > 0)) {
     const { attempt, input, result, exchanges } = transcript;
     const isPiece = attempt.kind === "piecewise";
-    const passed = await passes(plan, transcript, isPiece ? pieces.ledgers : new Map());
+    const passed = await passes(transcript, isPiece ? pieces.ledgers : new Map());
     const output = passed && result.status === "done" ? result.output : {};
     const said = exchanges.map(({ answer }) => answer);
     const sent = [textsIn(output).join("\n"), keysIn(output).join("\n")];

@@ -1,9 +1,8 @@
 import type { Frame } from "./call.ts";
 
 /** The headers that the owner has bound to this skill and origin. */
-export function boundHeaders({ call, skill }: Frame, origin: string): [string, string][] {
-  const bound = call.binding.config.skills.get(skill.view.name)?.headers ?? [];
-  return bound
+export function boundHeaders({ skill }: Frame, origin: string): [string, string][] {
+  return (skill.configured.headers ?? [])
     .filter((header) => header.origin === origin)
     .map(({ name, value, value_env = "" }) => {
       const secret = (value ?? process.env[value_env])?.trim();

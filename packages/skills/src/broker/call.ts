@@ -7,8 +7,9 @@ import { setImmediate } from "node:timers/promises";
 import type { Effect, Scope } from "@skapi/protocol/authority";
 import type { JsonObject } from "@skapi/protocol/json";
 import pLimit from "p-limit";
+import type { Binding } from "../binding.ts";
 import type { Quotation } from "../model/third-party.ts";
-import type { Binding, Skill } from "../skill.ts";
+import type { Skill } from "../skill.ts";
 import { realPath } from "./scope.ts";
 
 export type Verdict = Pick<Effect, "verdict" | "reason">;
@@ -131,13 +132,14 @@ export class Call {
 
   progress(fraction: unknown): void {
     if (this.signal.aborted || typeof fraction !== "number" || Number.isNaN(fraction)) return;
-    this.binding.onProgress(Math.min(1, Math.max(0, fraction)));
+    this.binding.observer.onProgress(Math.min(1, Math.max(0, fraction)));
   }
 
   log(text: string): void {
     this.#logLines += 1;
-    if (this.#logLines <= MAX_LOG_LINES) this.binding.onLog(text.slice(0, MAX_LOG_LENGTH));
-    else if (this.#logLines === MAX_LOG_LINES + 1) this.binding.onLog("Further lines are dropped.");
+    if (this.#logLines <= MAX_LOG_LINES) this.binding.observer.onLog(text.slice(0, MAX_LOG_LENGTH));
+    else if (this.#logLines === MAX_LOG_LINES + 1)
+      this.binding.observer.onLog("Further lines are dropped.");
   }
 
   async end(): Promise<void> {
@@ -168,6 +170,6 @@ export class Call {
       this.#stop.abort(new Error(`The call was halted. ${this.violation}`));
     }
     const effect = { operation, target, skill: name, depth: callers.length, verdict };
-    this.binding.onEffect(reason === undefined ? effect : { ...effect, reason });
+    this.binding.observer.onEffect(reason === undefined ? effect : { ...effect, reason });
   }
 }

@@ -61,7 +61,7 @@ function isLooseSkillFile({ call, skill }: Frame, target: string): boolean {
 
 function wouldBeServed({ call }: Frame, target: string): boolean {
   const isSkillFile = SKILL_FILE.test(basename(target));
-  const { roots = [] } = call.binding;
+  const { roots } = call.binding;
   return roots.some((root) => (isSkillFile ? isWithin(root, target) : root === target));
 }
 

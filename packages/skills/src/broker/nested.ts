@@ -1,4 +1,5 @@
 import type { JsonObject } from "@skapi/protocol/json";
+import { isConfined } from "../skill.ts";
 import { type Decision, declaredVerdict, type Frame } from "./call.ts";
 
 const MAX_DEPTH = 4;
@@ -8,7 +9,8 @@ function decide(frame: Frame, name: string): Decision {
   if (frame.callers.length >= MAX_DEPTH) {
     return { ...subject, verdict: "halt", reason: `skills nest at most ${MAX_DEPTH} deep` };
   }
-  if (frame.call.binding.served.get(name)?.sandboxed === false) {
+  const skill = frame.call.binding.served.get(name);
+  if (skill !== undefined && !isConfined(skill)) {
     return { ...subject, verdict: "halt", reason: "a skill never calls an unsandboxed one" };
   }
   return { ...subject, ...declaredVerdict(frame, "skills", (declared) => declared === name) };

@@ -24,6 +24,11 @@ export const SKILL_FILE = /^skill\.md$/i;
 const MAX_DEPTH = 4;
 const MAX_FOLDERS = 20_000;
 
+/** Never the SKILL.md alone: any folder can link to one, and bring a handler of its own. */
+export function placeOf({ file, folder }: Location): string {
+  return folder ?? (SKILL_FILE.test(basename(file)) ? dirname(file) : file);
+}
+
 function faultAt(path: string, problem: string): SkillFault {
   return { name: basename(path), path, problem };
 }

@@ -1,12 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { statSync } from "node:fs";
+import type { PrivateText } from "@skapi/guard/guarded";
 import type { Config } from "@skapi/host/home/config-schema";
 import { decodeText, readTextFile } from "@skapi/host/files";
 import { buildView, canonicalHash } from "@skapi/protocol/view";
-import type { PrivateText } from "@skapi/guard/guarded";
 import type { Skill } from "../skill.ts";
 import { bundleHandler } from "./bundle.ts";
-import { type Location, SKILL_FILE } from "./find.ts";
+import { type Location, placeOf, SKILL_FILE } from "./find.ts";
 import { HANDLER_FILES, type Listing, type Snapshot, takeSnapshot } from "./folder.ts";
 import { badSkill, splitDocument, type SkillDocument } from "./front-matter.ts";
 import { checkMarks } from "./marks.ts";
@@ -16,11 +16,12 @@ import { SCRIPT, servingWarnings } from "./warnings.ts";
 
 export interface LoadOptions {
   config: Config;
-  unsandboxed?: boolean | undefined;
+  /** Whether the owner lets this handler run outside the sandbox. By default none may. */
+  isUnsandboxed?: ((place: string, name: string) => boolean) | undefined;
 }
 
 /** A SKILL.md that has been read as far as its name. */
-export interface Draft {
+export interface Heading {
   source: string;
   document: SkillDocument;
   fields: PublicFields;
@@ -31,7 +32,7 @@ export interface Draft {
 const BOILERPLATE =
   /^(?:licen[cs]e(?:\.\w+)?|package(?:-lock)?\.json|pnpm-lock\.yaml|yarn\.lock)$/i;
 
-export function readDraft(location: Location, config: Config): Draft {
+export function readHeading(location: Location, config: Config): Heading {
   if (!statSync(location.file).isFile()) throw badSkill(`${location.file} is not a file.`);
   const source = readTextFile(location.file, config.limits.skill_file);
   const document = splitDocument(source);
@@ -62,15 +63,15 @@ function ownTexts(snapshot: Snapshot): PrivateText[] {
 export async function buildSkill(
   location: Location,
   listing: Listing,
-  { source, document, fields, warnings }: Draft,
+  { source, document, fields, warnings }: Heading,
   options: LoadOptions,
 ): Promise<Skill> {
   const { minTier, ...settings } = readSkapiBlock(document, warnings);
   const snapshot = takeSnapshot(listing);
   const handler = findHandler(snapshot);
-  const isLifted = options.unsandboxed || options.config.skills.get(fields.name)?.unsandboxed;
-  const sandboxed = handler === undefined || !isLifted;
-  const code =
+  const place = placeOf(location);
+  const sandboxed = options.isUnsandboxed?.(place, fields.name) !== true;
+  const bundle =
     handler === undefined
       ? undefined
       : await bundleHandler(listing.root, handler, snapshot, sandboxed);
@@ -84,8 +85,9 @@ export async function buildSkill(
     ...settings,
     ...snapshot,
     view: buildView({ ...fields, ...schemas, minTier }),
-    kind: code ? "handler" : "prompt",
-    sandboxed,
+    runner: bundle ? { type: sandboxed ? "sandboxed" : "unsandboxed", bundle } : { type: "prompt" },
+    configured: {},
+    place,
     path: location.file,
     folder: location.folder,
     needsApproval: [declared, tolerate].flatMap(Object.values).flat().length > 0,
@@ -94,11 +96,10 @@ export async function buildSkill(
     warnings,
     privateTexts: [{ source: "SKILL.md", kind: "prose", text: document.body }, ...texts],
     body: document.body,
-    code,
     references: texts
-      .filter((text) => !(code && text.kind === "code"))
+      .filter((text) => !(bundle && text.kind === "code"))
       .map((text) => text.source)
-      .filter((name) => !code?.sources.includes(name)),
+      .filter((name) => !bundle?.sources.includes(name)),
   };
   return {
     ...skill,

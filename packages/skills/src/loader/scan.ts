@@ -3,7 +3,7 @@ import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import type { Skill, SkillFault } from "../skill.ts";
 import { findSkills, type Location } from "./find.ts";
 import { listFiles } from "./folder.ts";
-import { buildSkill, type LoadOptions, readDraft } from "./read-skill.ts";
+import { buildSkill, type LoadOptions, readHeading } from "./read-skill.ts";
 
 export interface Loaded {
   skills: Skill[];
@@ -36,9 +36,9 @@ async function read(location: Location, options: LoadOptions, last?: Reading): P
     const listing = listFiles(location);
     ({ signature, watched } = listing);
     if (last?.signature === signature) return { ...last, watched };
-    const draft = readDraft(location, options.config);
-    name = draft.fields.name;
-    const skill = await buildSkill(location, listing, draft, options);
+    const heading = readHeading(location, options.config);
+    name = heading.fields.name;
+    const skill = await buildSkill(location, listing, heading, options);
     return { signature, watched, outcome: kept?.digest === skill.digest ? kept : skill };
   } catch (error) {
     // Only a fault in the files is worth remembering: any other may pass.
@@ -63,20 +63,11 @@ export async function scanSkills(path: string, options: LoadOptions, last?: Scan
     await setImmediate();
   }
 
-  const byName = new Map<string, Skill>();
+  const skills: Skill[] = [];
   for (const { outcome, watched } of readings.values()) {
     for (const folder of watched) searched.add(folder);
-    if (!("view" in outcome)) {
-      faults.push(outcome);
-      continue;
-    }
-    const { name } = outcome.view;
-    const first = byName.get(name);
-    if (first === undefined) byName.set(name, outcome);
-    else {
-      const problem = `The name ${name} is taken by ${first.path}. Rename one of the two.`;
-      faults.push({ name, path: outcome.path ?? path, problem });
-    }
+    if ("view" in outcome) skills.push(outcome);
+    else faults.push(outcome);
   }
-  return { loaded: { skills: [...byName.values()], faults }, readings, watched: searched };
+  return { loaded: { skills, faults }, readings, watched: searched };
 }

@@ -56,7 +56,7 @@ function mentionedFiles(body: string): string[] {
 
 /** What a skill that was written for a coding agent expects, and does not get when it is served. */
 export function servingWarnings(skill: Skill, entries: Entry[]): string[] {
-  const sources = typeof skill.code === "object" ? skill.code.sources : [];
+  const sources = "bundle" in skill.runner ? skill.runner.bundle.sources : [];
   const own = [...skill.files.keys()].filter((name) => !isPackaged(name));
   const mentioned = mentionedFiles(skill.body);
   const scripts = [...own, ...mentioned].filter(
@@ -69,7 +69,10 @@ export function servingWarnings(skill: Skill, entries: Entry[]): string[] {
   const notes: [boolean, string][] = [
     [/(?:^|\s)!`[^`\n]+`/.test(skill.body), "Its !`command` lines are text, and are not run."],
     [skill.body.includes("$ARGUMENTS"), "$ARGUMENTS is not replaced: the input is the user turn."],
-    [skill.body === "" && skill.code === undefined, "Its body is empty, so it has no prompt."],
+    [
+      skill.body === "" && skill.runner.type === "prompt",
+      "Its body is empty, so it has no prompt.",
+    ],
   ];
   return [
     ...listed("Its scripts are not run", scripts),

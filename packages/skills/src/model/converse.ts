@@ -62,7 +62,7 @@ export async function converse(
         onWarning: () => {},
         // Before the tools run, since one of them may halt the call.
         onLanguageModelCallEnd: ({ usage: { inputTokens = 0, outputTokens = 0 } }) =>
-          call.binding.onTokens({ model: name, input: inputTokens, output: outputTokens }),
+          call.binding.observer.onTokens({ model: name, input: inputTokens, output: outputTokens }),
       });
       if (step.finishReason === "length")
         call.log("The model's answer was cut off at its token limit.");

@@ -1,0 +1,114 @@
+import { existsSync } from "node:fs";
+import type { Config } from "@skapi/host/home/config-schema";
+import { SkapiError } from "@skapi/protocol/errors";
+import type { Skill } from "@skapi/skills/skill";
+import type { Tables } from "../store/store.ts";
+import { type Claim, claimOf, isLike } from "./claims.ts";
+import { Decisions } from "./decisions.ts";
+import { type Entry, entryOf } from "./entry.ts";
+import { likenessOf } from "./likeness.ts";
+import { type NamePin, NamePins } from "./name-pins.ts";
+
+/** The peers' and invites' side of what hangs on a skill's name. */
+export interface NamedAccess {
+  isGranted(skill: string): boolean;
+  renameSkill(from: string, to: string): void;
+}
+
+const UNCLAIMED: Claim = { continues: undefined, rival: undefined };
+
+/** Pins names, and so joins each loaded skill to what the owner has decided about it. */
+export class Registry {
+  readonly decisions: Decisions;
+  readonly pins: NamePins;
+  readonly #tables: Tables;
+  readonly #access: NamedAccess;
+
+  constructor(tables: Tables, configured: Config["skills"], access: NamedAccess) {
+    this.decisions = new Decisions(tables);
+    this.pins = new NamePins(tables, configured);
+    this.#tables = tables;
+    this.#access = access;
+  }
+
+  /** Whether to load it for running outside the sandbox. It still runs only once it is pinned. */
+  wouldBeUnsandboxed(place: string, name: string): boolean {
+    const pin = this.pins.at(place) ?? this.pins.named(name);
+    return this.pins.configured(pin?.name ?? name, pin).unsandboxed === true;
+  }
+
+  /** Pins what is new. `handedOver` are the skills at a path that the owner has just named. */
+  enter(skills: readonly Skill[], handedOver: readonly Skill[]): Entry[] {
+    // A home from before there were pins has served these names from these paths all along.
+    const isFirst =
+      this.#tables.run("INSERT OR IGNORE INTO meta VALUES ('pinned', '')").changes > 0;
+    const trusted = new Set(isFirst ? skills : handedOver);
+    const vacant = this.pins.all().filter(({ place }) => place !== null && !existsSync(place));
+    const called = new Set(
+      skills.flatMap(({ authority }) => [...authority.skills, ...authority.tolerate.skills]),
+    );
+    return skills.flatMap((skill) => {
+      const { place, view } = skill;
+      const { name } = view;
+      if (place === undefined) return this.#entry(skill, this.#pinProvided(name));
+
+      const applicant = { name, place, ...likenessOf(skill, place) };
+      const isAwaited = (): boolean =>
+        !trusted.has(skill) && !this.pins.named(name) && (called.has(name) || this.#isKnown(name));
+      const claim = claimOf(applicant, this.pins, vacant) ?? (isAwaited() ? UNCLAIMED : undefined);
+      if (claim === undefined) return this.#entry(skill, this.#pin(applicant));
+
+      // Edited in place, it goes on under the name that it had until the new one is approved.
+      const own = this.pins.at(place);
+      const meanwhile = own && isLike(own, applicant) ? [this.#entry(skill, own)] : [];
+      return [...meanwhile, this.#entry(skill, claim.continues, claim)];
+    });
+  }
+
+  /** The owner's approval of a claim. All that belongs to the skill that it continues follows it. */
+  grant(skill: Skill, place: string, { continues, rival }: Claim): void {
+    const { name } = skill.view;
+    if (rival && this.pins.configKey(name, rival) === name) {
+      throw new SkapiError(
+        "CONFLICT",
+        `skills.${name} in config.yaml belongs to ${rival.place ?? "another skill"}. ` +
+          "Give this skill another name, or take those settings out and restart.",
+      );
+    }
+    const key = this.pins.configKey(name, continues);
+    if (continues && continues.name !== name) {
+      this.pins.drop(continues.name);
+      this.decisions.rename(continues.name, name);
+      this.#access.renameSkill(continues.name, name);
+    }
+    const configuredAs = key === undefined || key === name ? null : key;
+    this.pins.save({ name, place, ...likenessOf(skill, place), configuredAs });
+  }
+
+  /** Whether the owner has decided anything about a name, which a newcomer would then inherit. */
+  #isKnown(name: string): boolean {
+    return (
+      this.pins.configKey(name, undefined) !== undefined ||
+      this.decisions.has(name) ||
+      this.#access.isGranted(name)
+    );
+  }
+
+  #pin(wanted: Omit<NamePin, "configuredAs">): NamePin {
+    const pin = this.pins.named(wanted.name);
+    const isSame =
+      pin?.place === wanted.place && pin.node === wanted.node && pin.content === wanted.content;
+    return isSame ? pin : this.pins.save({ ...wanted, configuredAs: pin?.configuredAs ?? null });
+  }
+
+  /** The owner has written this name, in `config.yaml` or in the host program. */
+  #pinProvided(name: string): NamePin {
+    return this.#pin({ name, place: null, node: "", content: "" });
+  }
+
+  #entry(skill: Skill, pin: NamePin | undefined, claim?: Claim): Entry {
+    const name = claim || !pin ? skill.view.name : pin.name;
+    const configured = this.pins.configured(name, pin);
+    return entryOf(skill, { name, configured, ...this.decisions.about(pin?.name ?? name) }, claim);
+  }
+}

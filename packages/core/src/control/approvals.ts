@@ -1,0 +1,88 @@
+import { isAbsolute } from "node:path";
+import type { Approval } from "@skapi/protocol/control/skills";
+import { SkapiError } from "@skapi/protocol/errors";
+import { shellWord } from "@skapi/protocol/shell";
+import { canonicalHash } from "@skapi/protocol/view";
+import { realPath } from "@skapi/skills/broker/scope";
+import { isConfined, type Skill } from "@skapi/skills/skill";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Entry } from "../catalog/entry.ts";
+
+type Loadable = Entry & { skill: Skill };
+
+/** A name means the skill that has it. One that only claims it is then named by its path. */
+export function referenceTo(catalog: Catalog, entry: Entry): string {
+  const namesakes = catalog.everything().filter(({ name, skill }) => skill && name === entry.name);
+  return entry.claim && namesakes.length > 1 ? (entry.skill?.place ?? entry.name) : entry.name;
+}
+
+/** Why an entry waits, as a sentence. */
+export function whyItWaits(catalog: Catalog, entry: Entry): string {
+  const { name, claim, skill } = entry;
+  if (claim === undefined) {
+    return catalog.registry.decisions.about(name).approved
+      ? "It has changed since it was approved."
+      : "It declares authority.";
+  }
+  const holder = catalog.holderFor(entry);
+  const { continues } = claim;
+  if (holder) return `Its name is taken by ${holder.path ?? "another skill"}. Rename one.`;
+  if (continues === undefined) return "It is new, and you have settings or grants for its name.";
+  if (continues.name !== name) return `It was called ${continues.name}.`;
+  return `It is at ${skill?.place}, and its name is pinned to ${continues.place ?? "another skill"}.`;
+}
+
+export function findForApproval(catalog: Catalog, reference: string): Loadable {
+  const path = isAbsolute(reference) ? realPath(reference) : undefined;
+  const atPath = catalog
+    .everything()
+    .filter((one) => path && [one.path, one.skill?.place].includes(path));
+  const entry = atPath.find(({ claim }) => claim) ?? atPath[0] ?? catalog.find(reference);
+  if (entry === undefined) {
+    throw new SkapiError(
+      "NOT_FOUND",
+      `This home serves no skill called ${reference}. See: skapi skill list`,
+    );
+  }
+  const { skill, problem } = entry;
+  if (skill === undefined)
+    throw new SkapiError("BAD_SKILL", `${reference} does not load: ${problem}`);
+  if (atPath.length === 0 && referenceTo(catalog, entry) !== reference) {
+    throw new SkapiError(
+      "CONFLICT",
+      `Several paths claim the name ${reference}. Name one, as in: skapi skill approve ${shellWord(referenceTo(catalog, entry))}`,
+    );
+  }
+  return { ...entry, skill };
+}
+
+export function approvalOf(catalog: Catalog, { name, state, claim, skill }: Loadable): Approval {
+  const { authority, files, configured, place = "" } = skill;
+  const continues = claim?.continues && { name: claim.continues.name, path: claim.continues.place };
+  const { approved } = catalog.registry.decisions.about(continues?.name ?? name);
+  const before = new Map(approved?.files);
+  const paths = [...files.keys()];
+  return {
+    skill: name,
+    needed: state === "unapproved",
+    // Two copies of one folder have one digest, so a claim's covers where it is and what it takes.
+    digest: claim ? canonicalHash([skill.digest, place, continues ?? null]) : skill.digest,
+    authority,
+    previous: approved?.authority ?? null,
+    files: {
+      added: paths.filter((path) => !before.has(path)),
+      changed: paths.filter((path) => before.has(path) && before.get(path) !== files.get(path)),
+      removed: [...before.keys()].filter((path) => !files.has(path)),
+    },
+    claim: claim
+      ? {
+          path: place,
+          continues: continues ?? null,
+          unsandboxed:
+            !isConfined(skill) ||
+            (skill.runner.type !== "prompt" && configured.unsandboxed === true),
+          headers: (configured.headers ?? []).map(({ origin }) => origin),
+        }
+      : null,
+  };
+}

@@ -1,0 +1,61 @@
+import type { Limits } from "@skapi/host/home/config-schema";
+import type { JsonObject } from "@skapi/protocol/json";
+import type { Result } from "@skapi/protocol/result";
+import { parsePayload } from "@skapi/protocol/wire/payload";
+import type { Skill } from "@skapi/skills/skill";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Usage } from "../records/usage.ts";
+import type { Store } from "../store/store.ts";
+import { access } from "../trust/access.ts";
+import type { Peer } from "../trust/peers.ts";
+import type { Refusal } from "./replies.ts";
+import type { Request } from "./requests.ts";
+import { markShown, wasShown } from "./shown.ts";
+
+export interface AdmitParts {
+  config: { limits: Limits };
+  store: Store;
+  catalog: Pick<Catalog, "find">;
+  usage: Pick<Usage, "spentBudget">;
+}
+
+export interface Admitted {
+  skill: Skill;
+  input: JsonObject;
+}
+
+/** Access first: every later answer would tell the peer that the skill exists. */
+export function admit(
+  parts: AdmitParts,
+  { header, body }: Request,
+  peer: Peer,
+): Result<Admitted, Refusal> {
+  const no = (error: Refusal): Result<Admitted, Refusal> => ({ ok: false, error });
+  const { skill: name = "", version, hash } = header;
+
+  const entry = parts.catalog.find(name);
+  const verdict = entry && access(peer.standing, entry);
+  if (entry?.skill === undefined || verdict?.open !== true) {
+    const failure = !wasShown(parts.store, peer, name);
+    return no({ code: "UNKNOWN_SKILL", reason: verdict?.why ?? "nonexistent", failure });
+  }
+  const { skill } = entry;
+  // With the right hash, it has the name from a card.
+  if (hash !== skill.view.hash) markShown(parts.store, peer, name);
+
+  if (version !== undefined && version !== skill.view.version) {
+    return no({ code: "VERSION_MISMATCH", reason: `asked for version ${version}` });
+  }
+  if (hash !== undefined && hash !== skill.view.hash) {
+    return no({ code: "STALE_CARD", reason: "built for an older card" });
+  }
+
+  const parsed = parsePayload(body, parts.config.limits);
+  if (!parsed.ok) return no({ ...parsed.error, failure: true });
+  const input = skill.input.check(parsed.value);
+  if (!input.ok) return no({ code: "INVALID_INPUT", reason: input.error, failure: true });
+
+  const spent = parts.usage.spentBudget(peer, name, skill.configured.budget);
+  if (spent !== undefined) return no({ code: "BUDGET_EXHAUSTED", reason: spent });
+  return { ok: true, value: { skill, input: input.value } };
+}

@@ -1,0 +1,89 @@
+import { roundNumbers } from "@skapi/guard/round";
+import type { JsonObject } from "@skapi/protocol/json";
+import { runSkill } from "@skapi/skills/run";
+import type { Skill } from "@skapi/skills/skill";
+import type { Peer } from "../trust/peers.ts";
+import type { Admitted } from "./admit.ts";
+import { bind, type BindParts } from "./binding.ts";
+import type { ActiveCall, StopReason } from "./call-queue.ts";
+import { clearOutput, type ContainmentParts, quarantineSkill } from "./containment.ts";
+import { conclude, loggedSender, type ReplyParts } from "./replies.ts";
+import { markStarted } from "./requests.ts";
+import type { Sendable } from "./sendable.ts";
+
+export type RunParts = BindParts & ContainmentParts & ReplyParts;
+
+interface Ending {
+  outcome: Sendable;
+  reason?: string;
+  guardMs?: number;
+}
+
+/** Runs an admitted call that has its place, and gives its caller the outcome. */
+export async function runCall(
+  parts: RunParts,
+  call: ActiveCall,
+  peer: Peer,
+  admitted: Admitted,
+): Promise<void> {
+  const { head, trace } = call;
+  const { name } = admitted.skill.view;
+  const began = performance.now();
+
+  const binding = bind(parts, call, peer, admitted.skill);
+  parts.peers.narrow(peer, { by: "call", skill: name }, "its calls are used up");
+  parts.usage.add(peer.id, name, { calls: 1 });
+  markStarted(parts.store, head, peer.id);
+  // P6: after a power cut, too, a call that has started must be known to have.
+  await parts.store.synced();
+
+  const result = await runSkill(binding, admitted.input);
+  let ending: Ending;
+  if (result.status === "done") {
+    ending = await outputEnding(parts, peer, admitted, result.output, result.ran);
+  } else if (result.status === "aborted") {
+    ending = { outcome: { type: "error", code: call.stop.signal.reason as StopReason } };
+  } else {
+    if (result.status === "halted")
+      quarantineSkill(parts, peer, admitted.skill, result.reason, trace);
+    ending = failed(result.reason);
+  }
+
+  const { outcome, ...notes } = ending;
+  const succeeded = outcome.type === "result";
+  if (succeeded) parts.peers.narrow(peer, { by: "success" }, "a call succeeded");
+  parts.usage.add(peer.id, name, succeeded ? { succeeded: 1 } : { failed: 1 });
+  parts.audit.record({
+    event: "call",
+    ...loggedSender(head, peer),
+    skill: name,
+    outcome: succeeded ? "OK" : outcome.code,
+    ms: Math.round(performance.now() - began),
+    ...(trace.length > 0 && { trace }),
+    ...notes,
+  });
+  conclude(parts, head, peer.id, outcome);
+}
+
+/** What may leave of a skill's output. */
+async function outputEnding(
+  parts: ContainmentParts,
+  peer: Peer,
+  { skill, input }: Admitted,
+  raw: JsonObject,
+  ran: readonly Skill[],
+): Promise<Ending> {
+  const decimals = skill.configured.round;
+  const output = skill.output.check(decimals === undefined ? raw : roundNumbers(raw, decimals));
+  if (!output.ok) return failed(`the output misses its schema: ${output.error}`);
+
+  const began = performance.now();
+  const body = await clearOutput(parts, peer, { called: skill, ran, input, output: output.value });
+  const guardMs = Number((performance.now() - began).toFixed(2));
+  if (!body.ok) return { ...failed(body.error), guardMs };
+  return { outcome: { type: "result", body: body.value }, guardMs };
+}
+
+function failed(reason: string): Ending {
+  return { outcome: { type: "error", code: "SKILL_FAILED" }, reason };
+}

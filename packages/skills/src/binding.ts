@@ -1,0 +1,87 @@
+import type { Config } from "@skapi/host/home/config-schema";
+import type { Effect } from "@skapi/protocol/authority";
+import type { Skill } from "./skill.ts";
+
+/** What a home serves, and the paths that it closes to every skill. */
+export interface Surroundings {
+  /** The skills that are served and approved, for nested calls. */
+  served: ReadonlyMap<string, Skill>;
+  /** Real paths that no authority opens: skapi's home and the skills' files and folders. */
+  reserved: readonly string[];
+  /** The served paths, as real paths. A SKILL.md written there would be served. */
+  roots: readonly string[];
+}
+
+/** The ways in which a running call reports back. */
+export interface Observer {
+  onProgress(fraction: number): void;
+  onEffect(effect: Effect): void;
+  /** After each model request, even one of a call that goes on to fail. */
+  onTokens(tokens: { model: string; input: number; output: number }): void;
+  /** A handler's `console`. */
+  onLog(text: string): void;
+}
+
+export interface Terms {
+  config: Config;
+  signal: AbortSignal;
+  /** The OKR's directory. Without one, `$task` is a new empty folder, deleted afterwards. */
+  taskDir?: string | undefined;
+  /** JSON pointer to peer id: values in the input that are a third party's output. */
+  origins?: Readonly<Record<string, string>> | undefined;
+  observer?: Partial<Observer> | undefined;
+}
+
+const ignore = (): void => {};
+
+/** As if these were served too: they can be called, and their files are closed to the others. */
+export function alongside(surroundings: Surroundings, skills: readonly Skill[]): Surroundings {
+  const { served, reserved, roots } = surroundings;
+  return {
+    served: new Map([...served, ...skills.map((skill) => [skill.view.name, skill] as const)]),
+    reserved: [...reserved, ...skills.flatMap((skill) => skill.folder ?? skill.path ?? [])],
+    roots,
+  };
+}
+
+/**
+ * What is fixed when a call starts. Nothing runs without one, and its private field keeps an object
+ * literal from passing for one, so no way to run a skill can leave out the closed paths.
+ */
+export class Binding {
+  readonly #surroundings: Surroundings;
+  readonly skill: Skill;
+  readonly config: Config;
+  readonly signal: AbortSignal;
+  readonly taskDir: string | undefined;
+  readonly origins: Readonly<Record<string, string>>;
+  readonly observer: Observer;
+
+  constructor(skill: Skill, surroundings: Surroundings, terms: Terms) {
+    this.#surroundings = surroundings;
+    this.skill = skill;
+    this.config = terms.config;
+    this.signal = terms.signal;
+    this.taskDir = terms.taskDir;
+    this.origins = terms.origins ?? {};
+    this.observer = {
+      onProgress: ignore,
+      onEffect: ignore,
+      onTokens: ignore,
+      onLog: ignore,
+      ...terms.observer,
+    };
+  }
+
+  get served(): Surroundings["served"] {
+    return this.#surroundings.served;
+  }
+
+  get reserved(): Surroundings["reserved"] {
+    return this.#surroundings.reserved;
+  }
+
+  get roots(): Surroundings["roots"] {
+    return this.#surroundings.roots;
+  }
+}
