@@ -1,0 +1,52 @@
+// How a call's files, and the changes to them, are named and asked for.
+
+import { z } from "zod";
+import { MIB } from "../units.ts";
+
+/** Each way. */
+export const WORKSPACE_LIMITS = { files: 50_000, bytes: 256 * MIB, listBytes: 16 * MIB } as const;
+export const MAX_WANTED_BLOCKS = 4096;
+
+export const DIGEST = /^[0-9a-f]{64}$/;
+const Digest = z.string().regex(DIGEST);
+const Count = z.int().min(0);
+
+/** Bytes, named by their SHA-256. */
+export const Content = z.object({ digest: Digest, size: Count });
+export type Content = z.infer<typeof Content>;
+
+/** A list of files that its sender will hand over when asked, with what its files add up to. */
+export const Listed = z.object({
+  list: Content,
+  files: Count,
+  bytes: Count,
+  /** A shorter list, which turns the list with the digest `from` into this one. */
+  difference: z.object({ from: Digest, list: Content }).optional(),
+});
+export type Listed = z.infer<typeof Listed>;
+
+/** In a call's header. With neither field, the caller sends no files and can take changes. */
+export const WorkspaceOffer = z.object({ sent: Listed.optional(), base: Listed.optional() });
+export type WorkspaceOffer = z.infer<typeof WorkspaceOffer>;
+
+const Blocks = z.object({
+  list: Digest,
+  of: z.enum(["list", "files"]),
+  blocks: z.array(Count).min(1).max(MAX_WANTED_BLOCKS),
+});
+
+/** `done` and `total` are bytes, for the other side to show. */
+export const Want = Blocks.extend({ done: Count, total: Count });
+export type Want = z.infer<typeof Want>;
+
+/** The first of the wanted blocks, as one Zstandard frame in base64. With no `data`, they are lost. */
+export const Piece = Blocks.extend({ data: z.string().optional() });
+export type Piece = z.infer<typeof Piece>;
+
+export function isPastLimits({ list, files, bytes, difference }: Listed): boolean {
+  return (
+    files > WORKSPACE_LIMITS.files ||
+    bytes > WORKSPACE_LIMITS.bytes ||
+    Math.max(list.size, difference?.list.size ?? 0) > WORKSPACE_LIMITS.listBytes
+  );
+}

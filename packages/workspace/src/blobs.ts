@@ -1,0 +1,169 @@
+import { randomUUID } from "node:crypto";
+import {
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  utimesSync,
+} from "node:fs";
+import { SkapiError } from "@skapi/protocol/errors";
+import { HOUR, KIB } from "@skapi/protocol/units";
+import type { Content } from "@skapi/protocol/wire/files";
+import { type Chunks, pour, readChunks } from "./content.ts";
+import { type Difference, formatList, parseList } from "./manifest.ts";
+import { pace } from "./pace.ts";
+
+/** Charged for each file, since the disk gives none less than a block. */
+export const FILE_COST = 4 * KIB;
+const DRAFT = "draft-";
+
+interface Blob {
+  size: number;
+  usedAt: number;
+}
+
+/** A folder of files that are named by their digests. Those used longest ago make room. */
+export class BlobStore {
+  readonly dir: string;
+  readonly #blobs = new Map<string, Blob>();
+  readonly #leases = new Set<ReadonlySet<string>>();
+  #cost = 0;
+
+  private constructor(dir: string) {
+    this.dir = dir;
+  }
+
+  static async open(dir: string): Promise<BlobStore> {
+    const store = new BlobStore(dir);
+    mkdirSync(dir, { recursive: true, mode: 0o700 });
+    for (const name of readdirSync(dir)) {
+      const { size, mtimeMs } = lstatSync(`${dir}/${name}`);
+      if (name.startsWith(DRAFT)) rmSync(`${dir}/${name}`);
+      else store.enter(name, { size, usedAt: mtimeMs });
+      await pace();
+    }
+    return store;
+  }
+
+  /** Bytes on the disk. */
+  get cost(): number {
+    return this.#cost;
+  }
+
+  get oldestUse(): number {
+    return this.#blobs.values().reduce((oldest, { usedAt }) => Math.min(oldest, usedAt), Infinity);
+  }
+
+  lease(onEnd: () => void = () => {}): Blobs {
+    const held = new Set<string>();
+    this.#leases.add(held);
+    return new Blobs(this, held, () => this.#leases.delete(held) && onEnd());
+  }
+
+  /** Its size, if it is here. The time of use is kept to the hour, which spares most writes. */
+  use(name: string): number | undefined {
+    const blob = this.#blobs.get(name);
+    const now = Date.now();
+    if (blob === undefined || now - blob.usedAt < HOUR) return blob?.size;
+    blob.usedAt = now;
+    try {
+      utimesSync(`${this.dir}/${name}`, new Date(now), new Date(now));
+    } catch {
+      this.remove(name);
+    }
+    return this.#blobs.get(name)?.size;
+  }
+
+  enter(name: string, blob: Blob): void {
+    this.#cost += blob.size - (this.#blobs.get(name)?.size ?? -FILE_COST);
+    this.#blobs.set(name, blob);
+  }
+
+  remove(name: string): void {
+    this.#cost -= (this.#blobs.get(name)?.size ?? -FILE_COST) + FILE_COST;
+    this.#blobs.delete(name);
+    rmSync(`${this.dir}/${name}`, { force: true });
+  }
+
+  /** Removes what was last used before a time, and then more until it costs no more than `cost`. */
+  async trim(cost: number, usedBefore: number): Promise<void> {
+    if (this.#cost <= cost && this.oldestUse >= usedBefore) return;
+    for (const [name, blob] of [...this.#blobs].sort(([, a], [, b]) => a.usedAt - b.usedAt)) {
+      const unwanted = this.#cost > cost || blob.usedAt < usedBefore;
+      if (unwanted && !this.#leases.values().some((held) => held.has(name))) this.remove(name);
+      await pace();
+    }
+  }
+}
+
+/** One job's or call's use of a store. Whatever it has found or added stays until it is closed. */
+export class Blobs implements Disposable {
+  readonly #store: BlobStore;
+  readonly #held: Set<string>;
+  readonly close: () => void;
+
+  constructor(store: BlobStore, held: Set<string>, close: () => void) {
+    this.#store = store;
+    this.#held = held;
+    this.close = close;
+  }
+
+  pathOf(digest: string): string {
+    return `${this.#store.dir}/${digest}`;
+  }
+
+  sizeOf(digest: string): number | undefined {
+    const size = this.#store.use(digest);
+    if (size !== undefined) this.#held.add(digest);
+    return size;
+  }
+
+  has({ digest, size }: Content): boolean {
+    return this.sizeOf(digest) === size;
+  }
+
+  /** `name` is for a part of a file, which has no digest of its own to go by. */
+  async add(chunks: Chunks, name?: string): Promise<Content> {
+    const draft = this.pathOf(DRAFT + randomUUID());
+    try {
+      const content = await pour(chunks, { path: draft, mode: 0o600 });
+      const key = name ?? content.digest;
+      renameSync(draft, this.pathOf(key));
+      this.#store.enter(key, { size: content.size, usedAt: Date.now() });
+      this.#held.add(key);
+      return content;
+    } catch (error) {
+      rmSync(draft, { force: true });
+      throw error;
+    }
+  }
+
+  remove(name: string): void {
+    this.#store.remove(name);
+  }
+
+  /** A copy, never a link. One that a power cut has damaged is dropped, to be fetched again. */
+  async copyOut({ digest }: Content, to: { path: string; mode: number }): Promise<void> {
+    const source = this.pathOf(digest);
+    const found = lstatSync(source, { throwIfNoEntry: false });
+    if (found && (await pour(readChunks(source, found), to)).digest === digest) return;
+    this.remove(digest);
+    throw new SkapiError("STORAGE", `The stored copy ${source} is lost or damaged. Call again.`);
+  }
+
+  addList(list: Difference): Promise<Content> {
+    return this.add(formatList(list));
+  }
+
+  /** Undefined if it is not here. */
+  async readList(digest: string): Promise<Difference | undefined> {
+    if (this.sizeOf(digest) === undefined) return undefined;
+    return parseList(readFileSync(this.pathOf(digest)));
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
+  }
+}

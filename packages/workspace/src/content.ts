@@ -1,0 +1,83 @@
+// Reading, writing and naming the bytes of one file.
+
+import { createHash } from "node:crypto";
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  openSync,
+  readSync,
+  type Stats,
+  writeFileSync,
+} from "node:fs";
+import { SkapiError } from "@skapi/protocol/errors";
+import { KIB, SECOND } from "@skapi/protocol/units";
+import type { Content } from "@skapi/protocol/wire/files";
+import type { Entry } from "./manifest.ts";
+import { pace } from "./pace.ts";
+
+const CHUNK_BYTES = 256 * KIB;
+/** Longer than the tick of the clock that a kernel stamps files with. */
+export const CLOCK_TICK_MS = 20;
+
+/** Never through a link, and never waiting on a pipe that took a file's place. */
+const READ_PLAINLY = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+const scratch = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+
+export type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+
+/** What a file held when it was last read, by path. It spares reading one that has not changed. */
+export type Stamps = Map<string, { stamp: string; entry: Entry }>;
+
+export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
+  return [ino, size, mtimeMs, ctimeMs].join();
+}
+
+/** Whether a further write would change the stamp. Some file systems count in steps of 2 s. */
+export function isSettled({ ctimeMs }: Stats): boolean {
+  return Date.now() - ctimeMs >= (ctimeMs % SECOND === 0 ? 2 * SECOND : CLOCK_TICK_MS);
+}
+
+export function isExecutable({ mode }: Stats): boolean {
+  return (mode & constants.S_IXUSR) !== 0;
+}
+
+/** Each chunk is good only until the next pause. Throws if the file is not as `seen` throughout. */
+export function* readChunks(path: string, seen?: Stats): Generator<Buffer> {
+  const changed = (): SkapiError =>
+    new SkapiError("BAD_FILE", `${path} changed while it was read. Try again when it is at rest.`);
+  const file = openSync(path, READ_PLAINLY);
+  try {
+    const before = seen ?? fstatSync(file);
+    for (let left = before.size; left > 0;) {
+      const read = readSync(file, scratch, 0, Math.min(left, CHUNK_BYTES), null);
+      if (read === 0) throw changed();
+      left -= read;
+      yield scratch.subarray(0, read);
+    }
+    if (stampOf(fstatSync(file)) !== stampOf(before)) throw changed();
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Names the bytes, and writes them to a new file if one is given. */
+export async function pour(chunks: Chunks, to?: { path: string; mode: number }): Promise<Content> {
+  const hash = createHash("sha256");
+  const file = to && openSync(to.path, "wx", to.mode);
+  let size = 0;
+  function take(chunk: Uint8Array): Promise<void> | undefined {
+    hash.update(chunk);
+    size += chunk.length;
+    if (file !== undefined) writeFileSync(file, chunk);
+    return pace();
+  }
+  try {
+    // `for await` would pause between reading a chunk and taking it.
+    if (Symbol.iterator in chunks) for (const chunk of chunks) await take(chunk);
+    else for await (const chunk of chunks) await take(chunk);
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+  return { digest: hash.digest("hex"), size };
+}

@@ -1,0 +1,175 @@
+// A workspace as real files, on the owner's side.
+
+import { chmodSync, lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { SkapiError } from "@skapi/protocol/errors";
+import { WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
+import type { Blobs } from "./blobs.ts";
+import {
+  CLOCK_TICK_MS,
+  isExecutable,
+  isSettled,
+  pour,
+  readChunks,
+  stampOf,
+  type Stamps,
+} from "./content.ts";
+import {
+  type Difference,
+  differenceOf,
+  type Entry,
+  excessOf,
+  type Manifest,
+  totalsOf,
+} from "./manifest.ts";
+import { pace } from "./pace.ts";
+import { foldersOf, parentOf, pathProblem, PathSet } from "./paths.ts";
+
+/** What programs leave behind as they work. A new one of these is no part of the changes. */
+const LITTER = new Set(["__pycache__", ".pytest_cache", ".mypy_cache", "node_modules", ".venv"]);
+/** All that was sent, and as much again. */
+const MAX_SURVEYED = { names: 4 * WORKSPACE_LIMITS.files, bytes: 2 * WORKSPACE_LIMITS.bytes };
+const OWNER_MAY = { file: 0o600, folder: 0o700 };
+
+/** What a folder holds. */
+export interface Survey {
+  files: Manifest;
+  /** All else: links, pipes, litter, empty folders and names that no caller could take. */
+  strays: (string | Buffer)[];
+}
+
+function tooMuch(what: string): SkapiError {
+  return new SkapiError("TOO_LARGE", `the changes are ${what}`);
+}
+
+function foldersIn(manifest: Manifest): Set<string> {
+  const folders = new Set([""]);
+  for (const path of manifest.keys()) {
+    for (const folder of foldersOf(path)) {
+      if (folders.has(folder)) break;
+      folders.add(folder);
+    }
+  }
+  return folders;
+}
+
+/** Removes a folder and all in it, even where a program has taken its permissions away. */
+export async function removeFolder(dir: string | Buffer): Promise<void> {
+  try {
+    await rm(dir, { recursive: true, force: true });
+  } catch {
+    chmodSync(dir, OWNER_MAY.folder);
+    for (const name of readdirSync(dir, "buffer"))
+      await removeFolder(Buffer.concat([Buffer.from(dir), Buffer.from("/"), name]));
+    rmdirSync(dir);
+  }
+}
+
+/**
+ * Brings a folder from what it holds to `to`, and touches only the paths that differ. `from` is
+ * from `survey`, or holds nothing for a new folder.
+ */
+export async function layOut(
+  dir: string,
+  from: Survey,
+  to: Manifest,
+  blobs: Blobs,
+  stamps: Stamps = new Map(),
+): Promise<void> {
+  mkdirSync(dir, { recursive: true, mode: OWNER_MAY.folder });
+  for (const stray of from.strays) await removeFolder(stray);
+  const difference = differenceOf(from.files, to);
+  if (difference.size === 0) return;
+
+  for (const path of difference.keys()) {
+    if (from.files.has(path)) rmSync(`${dir}/${path}`);
+    stamps.delete(path);
+    await pace();
+  }
+  const [had, needed] = [foldersIn(from.files), foldersIn(to)];
+  for (const folder of [...had.difference(needed)].sort().reverse()) rmdirSync(`${dir}/${folder}`);
+  const made = had.intersection(needed);
+  for (const [path, entry] of difference) {
+    if (entry === null) continue;
+    const [folder, file] = [parentOf(path), `${dir}/${path}`];
+    if (!made.has(folder)) mkdirSync(`${dir}/${folder}`, { recursive: true });
+    made.add(folder);
+    await blobs.copyOut(entry, { path: file, mode: entry.executable ? 0o755 : 0o644 });
+    const stats = lstatSync(file);
+    if (!Number.isInteger(stats.ctimeMs / 1000)) stamps.set(path, { stamp: stampOf(stats), entry });
+    await pace();
+  }
+  // So that no write of the skill's can fall in the tick that a stamp was taken in.
+  await sleep(CLOCK_TICK_MS);
+}
+
+/** Reads a folder that a skill has worked in. It follows no link. `sent` is what it was given. */
+export async function survey(
+  dir: string,
+  sent: Manifest,
+  stamps: Stamps = new Map(),
+): Promise<Survey> {
+  const files = new Map<string, Entry>();
+  const strays: Survey["strays"] = [];
+  const sentFolders = foldersIn(sent);
+  const seen = { names: 0, bytes: 0 };
+
+  async function visitFile(path: string, full: string): Promise<void> {
+    let stats = lstatSync(full);
+    const known = stamps.get(path);
+    if (known?.stamp === stampOf(stats)) return void files.set(path, known.entry);
+    if ((seen.bytes += stats.size) > MAX_SURVEYED.bytes)
+      throw tooMuch(excessOf({ files: 0, bytes: seen.bytes }) ?? "");
+    if ((stats.mode & OWNER_MAY.file) !== OWNER_MAY.file) {
+      chmodSync(full, stats.mode | OWNER_MAY.file);
+      stats = lstatSync(full);
+    }
+    const settled = isSettled(stats);
+    const entry = { ...(await pour(readChunks(full, stats))), executable: isExecutable(stats) };
+    files.set(path, entry);
+    if (settled) stamps.set(path, { stamp: stampOf(stats), entry });
+  }
+
+  async function visitFolder(prefix: string): Promise<void> {
+    const here = `${dir}/${prefix}`;
+    const { mode } = lstatSync(here);
+    if ((mode & OWNER_MAY.folder) !== OWNER_MAY.folder) chmodSync(here, mode | OWNER_MAY.folder);
+    const before = files.size;
+    const found = readdirSync(here, { withFileTypes: true, encoding: "buffer" });
+    if ((seen.names += found.length) > MAX_SURVEYED.names)
+      throw tooMuch(excessOf({ files: seen.names, bytes: 0 }) ?? "");
+    for (const item of found) {
+      const name = item.name.toString();
+      const path = prefix + name;
+      const wasSent = sent.has(path) || sentFolders.has(path);
+      const usable = wasSent || !(LITTER.has(name) || name.includes("\ufffd") || pathProblem(path));
+      if (usable && item.isDirectory()) await visitFolder(`${path}/`);
+      else if (usable && item.isFile()) await visitFile(path, here + name);
+      else strays.push(Buffer.concat([Buffer.from(here), item.name]));
+      await pace();
+    }
+    if (files.size === before && prefix !== "") strays.push(here);
+  }
+
+  await visitFolder("");
+  for (const path of stamps.keys()) if (!files.has(path)) stamps.delete(path);
+  return { files, strays };
+}
+
+/** The changes of a surveyed folder against what was sent. Throws if a caller could not take them. */
+export async function changesOf({ files }: Survey, sent: Manifest): Promise<Difference> {
+  const changes = differenceOf(sent, files);
+  const excess = excessOf(totalsOf(changes));
+  if (excess !== undefined) throw tooMuch(excess);
+  if (changes.keys().every((path) => sent.has(path))) return changes;
+
+  const paths = new PathSet();
+  for (const path of files.keys()) {
+    const problem = paths.add(path);
+    if (problem !== undefined)
+      throw new SkapiError("BAD_FILE", `it made ${path}, which cannot be sent: ${problem}`);
+    await pace();
+  }
+  return changes;
+}
