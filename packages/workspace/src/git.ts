@@ -11,8 +11,8 @@ const PLAIN = ["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "proto
 
 /** A daemon that a git hook started has that hook's repository in its environment. */
 function environment(): NodeJS.ProcessEnv {
-  const { GIT_DIR, GIT_WORK_TREE, GIT_INDEX_FILE, GIT_COMMON_DIR, ...rest } = process.env;
-  return rest;
+  const ofRepository = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR)$/;
+  return Object.fromEntries(Object.entries(process.env).filter(([key]) => !ofRepository.test(key)));
 }
 
 /** The top of the repository that a folder is in. */
