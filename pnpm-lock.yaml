@@ -659,6 +659,10 @@ importers:
       p-limit:
         specifier: 'catalog:'
         version: 7.3.3
+    devDependencies:
+      '@skapi/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
 packages:
 
