@@ -9,8 +9,9 @@ import { control } from "./control.ts";
 import { Invites } from "./engagements/invites.tsx";
 import { Okrs } from "./engagements/okrs.tsx";
 import { useQuery } from "./query.ts";
+import { StatusContext } from "./status.ts";
 import { DialogHost } from "./ui/dialog.tsx";
-import { Badge, Command } from "./ui/parts.tsx";
+import { Badge, Command, Warning } from "./ui/parts.tsx";
 import { Usage } from "./usage/usage.tsx";
 import { WaitingList } from "./waiting/waiting.tsx";
 
@@ -20,6 +21,9 @@ const VIEWS = [
   { hash: "#activity", title: "Activity", sections: [Live, Log] },
   { hash: "#usage", title: "Usage", sections: [Usage] },
 ] as const;
+
+/** One failed request may be a blip. After this many the page shows nothing that could be stale. */
+const FAILURES_TO_CLOSE = 2;
 
 function useView(): (typeof VIEWS)[number] {
   const [hash, setHash] = useState(location.hash);
@@ -31,14 +35,14 @@ function useView(): (typeof VIEWS)[number] {
   return VIEWS.find((view) => view.hash === hash) ?? VIEWS[0];
 }
 
-function Console({ status }: { status: Status }): VNode {
+function Console({ status, doubt }: { status: Status; doubt: VNode | false }): VNode {
   const view = useView();
   const waiting = status.waiting.length;
   useEffect(() => {
     document.title = `${waiting > 0 ? `(${waiting}) ` : ""}${status.name} · skapi`;
   }, [waiting, status.name]);
   return (
-    <DialogHost>
+    <>
       <header class="top">
         <h1>
           <img src="/icon.svg" alt="skapi" width="24" height="24" />
@@ -52,11 +56,14 @@ function Console({ status }: { status: Status }): VNode {
             </a>
           ))}
         </nav>
-        <span class={`network ${status.connected ? "good" : "bad"}`}>
-          {status.connected ? "Network" : "Not connected"}: {status.network}
-        </span>
+        {!doubt && (
+          <span class={`network ${status.connected ? "good" : "bad"}`}>
+            {status.connected ? "Network" : "Not connected"}: {status.network}
+          </span>
+        )}
       </header>
       <main key={view.hash}>
+        {doubt}
         {(!status.connected || status.problem !== null) && (
           <p class="notice bad" role="alert">
             Peers cannot reach this agent.{" "}
@@ -71,7 +78,7 @@ function Console({ status }: { status: Status }): VNode {
           <Section key={index} status={status} />
         ))}
       </main>
-    </DialogHost>
+    </>
   );
 }
 
@@ -85,6 +92,11 @@ function Closed({ error }: { error: ErrorInfo }): VNode {
         {refused ? "Each link opens the console once, in one tab. " : ""}
         Get a new link with <Command>skapi console</Command>
       </p>
+      {error.code === "NO_ANSWER" && (
+        <p>
+          This page goes on asking. To restart it, begin with <Command>skapi stop</Command>
+        </p>
+      )}
       {!refused && (
         <p>
           If it has stopped, first start it with <Command>skapi serve --detach</Command>
@@ -95,8 +107,18 @@ function Closed({ error }: { error: ErrorInfo }): VNode {
 }
 
 export function App(): VNode | null {
-  const { data: status, error } = useQuery((signal) => control("status", {}, signal));
-  // Stale access is worse than none: the owner might believe it.
-  if (error) return <Closed error={error} />;
-  return status ? <Console status={status} /> : null;
+  const { data: status, error, failures = 0 } = useQuery((signal) => control("status", {}, signal));
+  if (status === undefined) return error ? <Closed error={error} /> : null;
+  const closed = error && (failures >= FAILURES_TO_CLOSE || error.code === "UNAUTHORIZED");
+  const doubt = error !== undefined && (
+    <Warning>skapi did not answer the latest request, so this may be out of date.</Warning>
+  );
+  // A dialog outlives the page behind it, since it may hold an invite that is shown only once.
+  return (
+    <StatusContext.Provider value={status}>
+      <DialogHost notice={doubt}>
+        {closed ? <Closed error={error} /> : <Console status={status} doubt={doubt} />}
+      </DialogHost>
+    </StatusContext.Provider>
+  );
 }

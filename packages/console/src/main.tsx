@@ -1,7 +1,9 @@
 import { render } from "preact";
 import { App } from "./app.tsx";
 import { enter, hasCode } from "./control.ts";
+import { dropStrayClicks } from "./ui/steady.ts";
 
+dropStrayClicks();
 await enter();
 render(<App />, document.querySelector("#app") ?? document.body);
 

@@ -2,6 +2,9 @@ import { type ErrorInfo, errorInfo } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 import { useEffect, useState } from "preact/hooks";
 
+/** A daemon that hangs keeps its connections open, so only a time limit finds it out. */
+const PATIENCE_MS = 5 * SECOND;
+
 const changes = new EventTarget();
 
 /** Makes every query on the page ask again now. */
@@ -15,6 +18,8 @@ export interface Query<Data> {
   /** The latest answer. It stays while a later request fails. */
   data?: Data | undefined;
   error?: ErrorInfo | undefined;
+  /** How many requests in a row have failed. */
+  failures?: number;
 }
 
 /** Keeps an answer fresh while the page is visible. It starts again whenever `key` changes. */
@@ -36,12 +41,12 @@ export function useQuery<Data>(
     async function ask(): Promise<void> {
       stop();
       const { signal } = (request = new AbortController());
-      const news = await load(signal).then(
+      const news = await load(AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)])).then(
         (data) => ({ data, error: undefined }),
         (error: unknown) => ({ error: errorInfo(error) }),
       );
       if (signal.aborted) return;
-      setQuery((old) => ({ ...old, ...news }));
+      setQuery((old) => ({ ...old, ...news, failures: news.error ? (old.failures ?? 0) + 1 : 0 }));
       const final = document.hidden || news.error?.code === "UNAUTHORIZED";
       if (!final) timer = window.setTimeout(start, everyMs);
     }

@@ -167,7 +167,7 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
     await cellSays("audit", /Closed, denied/);
     await cell("audit").click();
     await press("Lift denial");
-    await cellSays("audit", /Closed, tier too low/);
+    await cellSays("audit", /Closed, grant ended/);
   });
 
   test("a proposed OKR is accepted, and finishing it lowers the peer", async () => {

@@ -3,6 +3,9 @@ export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
+/** Of a term, a deadline or an invite. */
+export const LONGEST_DURATION = 3650 * DAY;
+
 export const KIB = 1024;
 export const MIB = 1024 * KIB;
 
@@ -15,9 +18,11 @@ function parseAmount(text: string, units: Record<string, number>): number | unde
   return scale === undefined ? undefined : Math.round(Number(amount) * scale);
 }
 
-/** Milliseconds in `500ms`, `30s`, `5m`, `2h`, `14d` or `2w`. A bare number is ambiguous. */
+/** Milliseconds in `500ms`, `30s`, `5m`, `2h`, `14d`, `2w` or `1h 30m`. A bare number is ambiguous. */
 export function parseDuration(text: string): number | undefined {
-  return parseAmount(text, DURATION_UNITS);
+  const spans = text.trim().split(/(?<=[a-z]) ?(?=\d)/);
+  const ms = spans.reduce((sum, span) => sum + (parseAmount(span, DURATION_UNITS) ?? NaN), 0);
+  return Number.isNaN(ms) ? undefined : ms;
 }
 
 /** Bytes in `512 B`, `16 KiB`, `16 MiB` or `1 GiB`. */

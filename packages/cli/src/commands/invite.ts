@@ -20,16 +20,15 @@ interface Flags {
   expires?: number;
 }
 
-const LOCAL_WARNING = [
-  styled("yellow", "This agent is on the local network, so only this machine can use the invite."),
-  "To reach another, serve from a new home (--home DIR) in one of these ways:",
+const LOCAL_ADVICE = [
+  "To reach another machine, serve from a new home (--home DIR) in one of these ways:",
   "  on XMTP's hosted network:  skapi serve <path> --network dev    (or production)",
   "  on a relay of your own:    skapi relay --port 5556, then serve with",
   "                             --network http://127.0.0.1:5556. The other side reaches it with",
   "                             ssh -L 5556:127.0.0.1:5556 <this machine>; or give --host on a VPN.",
 ];
 
-function accessNotes({ name, skills, accessMs }: NewInvite, served: SkillStatus[]): Line[] {
+function accessNotes({ skills, accessMs }: NewInvite, served: SkillStatus[]): Line[] {
   const term = accessMs === null ? "" : ` for ${formatDuration(accessMs)}`;
   const lasting = (what: string): Line[] =>
     accessMs === null ? [`${what} does not expire. Add --access 14d for access that ends.`] : [];
@@ -40,11 +39,8 @@ function accessNotes({ name, skills, accessMs }: NewInvite, served: SkillStatus[
     ({ state, hidden, minTier }) =>
       state === "served" && !hidden && minTier !== null && atLeast("KNOWN", minTier),
   );
-  const promote = `skapi trust promote ${name === null ? "<peer>" : shellWord(name)}`;
   return [
-    open.length > 0
-      ? `It makes its holder KNOWN${term}, which opens ${count(open.length, "skill")}. Name fewer with --skills.`
-      : `It makes its holder KNOWN${term}, which opens no skill here. Once it is used: ${promote}`,
+    `It makes its holder KNOWN${term}${open.length > 0 ? `, which opens ${count(open.length, "skill")}. Name fewer with --skills` : ""}.`,
     ...lasting("KNOWN"),
   ];
 }
@@ -59,16 +55,9 @@ async function create(cli: Cli, flags: Flags): Promise<void> {
   note(
     "",
     ...accessNotes(made, skills),
-    ...(made.nameTaken
-      ? [
-          styled(
-            "yellow",
-            `You have a peer called ${name}. If another identity redeems this, its name gets a number.`,
-          ),
-        ]
-      : []),
     `Take it back with: skapi invite revoke ${made.id}`,
-    ...(made.network === "local" ? ["", ...LOCAL_WARNING] : []),
+    ...made.warnings.map((warning) => styled("yellow", warning)),
+    ...(made.network === "local" ? LOCAL_ADVICE : []),
   );
 }
 
@@ -81,6 +70,7 @@ function inviteTable(invites: InviteInfo[]): Line[] {
     GIVES: (invite) => invite.skills?.join(",") ?? "KNOWN",
     ACCESS: (invite) => (invite.accessMs === null ? "no end" : formatDuration(invite.accessMs)),
     USED: (invite) => `${invite.used}${invite.uses === null ? "" : ` of ${invite.uses}`}`,
+    BY: (invite) => invite.usedBy.map(({ name }) => name).join(","),
     EXPIRES: (invite) => (invite.state === "open" ? fromNow(invite.expiresAt) : null),
   });
 }

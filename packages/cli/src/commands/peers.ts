@@ -3,6 +3,7 @@ import { purgeRuns } from "@skapi/workflow/store";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
+import { styled } from "../terminal.ts";
 import { peerTable } from "../views/access.ts";
 
 /** Also `trust list`. */
@@ -42,6 +43,12 @@ function remove(cli: Cli): Command {
         `Removed ${name}${purge ? " and its stored payloads" : ""}.`,
         ...(runs > 0 ? [`Deleted ${count(runs, "workflow run")} that called it.`] : []),
         "Its record stays in: skapi trust history",
+        ...removed.invites.map((invite) =>
+          styled(
+            "yellow",
+            `${invite.team ? "The team" : "An open invite for"} ${invite.name ?? "anyone"} may still let it in. End that with: skapi invite revoke ${invite.id}`,
+          ),
+        ),
       ]);
     });
 }
@@ -51,11 +58,14 @@ function blocking(cli: Cli, verb: "block" | "unblock", description: string): Com
   return command(`${verb} <peer>`, description, `skapi peers ${verb} acme`).action(
     async (peer: string) => {
       const after = await cli.request("peers/block", { peer, blocked });
-      const { name, tier } = after;
+      const { id, name, tier } = after;
       cli.print(after, () => [
         blocked
-          ? `Blocked ${name}. Undo it with: skapi peers unblock ${shellWord(name)}`
+          ? `Blocked ${name}. Undo it with: skapi peers unblock ${shellWord(id === "strangers" ? id : name)}`
           : `Unblocked ${name}, which is ${tier}.`,
+        ...(blocked && id === "strangers"
+          ? [styled("yellow", "That is every stranger, so nobody new can redeem an invite.")]
+          : []),
       ]);
     },
   );

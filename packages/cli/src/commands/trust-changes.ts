@@ -1,7 +1,7 @@
-import { openSkills, tierText } from "@skapi/client/words/access";
-import type { PeerDetail } from "@skapi/protocol/control/trust";
+import { grantTexts, openSkills, tierText } from "@skapi/client/words/access";
+import type { PeerDetail, SkillAccess } from "@skapi/protocol/control/trust";
 import { shellWord } from "@skapi/protocol/shell";
-import { atLeast, type Tier } from "@skapi/protocol/tier";
+import type { Tier } from "@skapi/protocol/tier";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { note, styled } from "../terminal.ts";
@@ -9,6 +9,14 @@ import { asCount, asDuration, asTier } from "../values.ts";
 
 function standing(peer: PeerDetail): string {
   return `${peer.name} is ${tierText(peer)}${peer.okr === null ? "" : `, in the OKR ${peer.okr}`}.`;
+}
+
+function accessTo(peer: PeerDetail, skill: string): SkillAccess | undefined {
+  return peer.access.find((access) => access.skill === skill);
+}
+
+function lostGrants(before: SkillAccess | undefined, how: string): string[] {
+  return before ? grantTexts(before).map((text) => `${how} its grant: ${text}.`) : [];
 }
 
 function promote(cli: Cli): Command {
@@ -87,11 +95,14 @@ function grant(cli: Cli): Command {
       ) => {
         const control = await cli.control();
         const { for: forMs, calls, okr } = flags;
+        const before = accessTo(await control("trust/show", { peer }), skill);
         const after = await control("trust/grant", { peer, skill, forMs, calls, okr });
-        cli.print(after, () => [`Granted ${skill} to ${after.name}.`, openSkills(after)]);
-        const { skills } = await control("skills/list", {});
-        const { hidden, minTier } = skills.find(({ name }) => name === skill) ?? {};
-        if (!hidden && minTier && atLeast(after.tier, minTier)) {
+        cli.print(after, () => [
+          `Granted ${skill} to ${after.name}.${before?.denied ? " That lifts its denial." : ""}`,
+          ...lostGrants(before, "It replaces"),
+          openSkills(after),
+        ]);
+        if (accessTo(after, skill)?.byTier) {
           const fix = "Hide the skill, or demote the peer, for the grant to be a limit.";
           note(
             styled("yellow", `As ${after.tier} it can call ${skill} without the grant too. ${fix}`),
@@ -107,9 +118,14 @@ function deny(cli: Cli): Command {
     "Close one skill to one peer, whatever its tier.",
     "skapi trust deny acme payroll",
   ).action(async (peer: string, skill: string) => {
+    const before = accessTo(await cli.request("trust/show", { peer }), skill);
     const after = await cli.request("trust/deny", { peer, skill });
     const undo = `skapi trust revoke ${shellWord(after.name)} ${shellWord(skill)}`;
-    cli.print(after, () => [`Denied. Undo it with: ${undo}`, openSkills(after)]);
+    cli.print(after, () => [
+      `Denied. Lift the denial with: ${undo}`,
+      ...lostGrants(before, "That also ends"),
+      openSkills(after),
+    ]);
   });
 }
 

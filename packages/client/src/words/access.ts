@@ -1,8 +1,14 @@
 import type { PeerDetail, PeerSummary, SkillAccess } from "@skapi/protocol/control/trust";
 import { count, formatEnd, fromNow } from "./format.ts";
 
-export function why({ open, why: cause }: SkillAccess): string {
-  return {
+/** Whether the skill is closed because the grant that opened it is over. */
+export function hasLapsed({ open, why: cause, lapsed }: SkillAccess): boolean {
+  return !open && lapsed !== null && (cause === "tier" || cause === "hidden");
+}
+
+export function why(access: SkillAccess): string {
+  const { open, why: cause, lapsed } = access;
+  const text = {
     tier: open ? "its tier is enough" : "its tier is too low",
     grant: "granted",
     hidden: "the skill is hidden",
@@ -11,12 +17,26 @@ export function why({ open, why: cause }: SkillAccess): string {
     unapproved: "not approved (skapi skill approve)",
     broken: "the skill is broken (skapi status)",
   }[cause];
+  return hasLapsed(access) ? `its grant has ended (${lapsed}), and ${text}` : text;
 }
 
 export function ending({ until, callsLeft }: SkillAccess, format = formatEnd): string {
   return [until && format(until), callsLeft !== null && `${count(callsLeft, "call")} left`]
     .filter(Boolean)
     .join(", ");
+}
+
+/** Each grant that the peer holds for the skill, whether or not it has an effect now. */
+export function grantTexts({ grants }: SkillAccess): string[] {
+  return grants.map(({ until, callsLeft, okr }) =>
+    [
+      until ? `until ${formatEnd(until)}` : okr === null && "no end",
+      okr !== null && `ends with the OKR ${okr}`,
+      callsLeft !== null && `${count(callsLeft, "call")} left`,
+    ]
+      .filter(Boolean)
+      .join(", "),
+  );
 }
 
 export function tierText({ tier, until }: PeerSummary): string {

@@ -70,7 +70,7 @@ export function Access({ status }: { status: Status }): VNode {
     <>
       <Search label="Find a peer" onInput={(text) => setPlace({ search: text, from: 0 })} />
       <Search label="Find a skill" onInput={setSkillSearch} />
-      <InviteButton skills={status.skills} />
+      <InviteButton />
     </>
   );
   return (

@@ -5,13 +5,17 @@ import { useQuery } from "../query.ts";
 import { Empty, Facts, Loaded, Text } from "../ui/parts.tsx";
 
 /** Exactly what the peer gets when it asks for this agent's card. */
-export function CardView({ id }: { id: string }): VNode {
+export function CardView({ id, blocked }: { id: string; blocked: boolean }): VNode {
   const query = useQuery((signal) => control("trust/card", { peer: id }, signal));
   return (
     <Loaded query={query}>
       {({ cardHash, skills }) =>
         skills.length === 0 ? (
-          <Empty title="It sees no skills">Promote it, or grant it a skill in the grid.</Empty>
+          <Empty title="It sees no skills">
+            {blocked
+              ? "It is blocked. Choose its name in the grid to unblock it."
+              : "Promote it, or grant it a skill in the grid."}
+          </Empty>
         ) : (
           <>
             <p class="muted">

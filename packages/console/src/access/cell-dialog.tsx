@@ -1,42 +1,41 @@
-import { ending, openSkills, why } from "@skapi/client/words/access";
+import { ending, grantTexts, openSkills, why } from "@skapi/client/words/access";
 import type { PeerDetail, SkillAccess } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { Action } from "../ui/action.tsx";
-import { CountField, countIn, DurationField, durationIn, OkrField, textIn } from "../ui/fields.tsx";
-import { Badge, Facts, Loaded, Problem } from "../ui/parts.tsx";
-import { Block, Release } from "./changes.tsx";
+import { Badge, Facts, Loaded, Problem, Text } from "../ui/parts.tsx";
+import { Evidence } from "../waiting/evidence.tsx";
+import { Block, Release, seenPeer } from "./changes.tsx";
+import { GrantForm } from "./grant-form.tsx";
 
 function Changes({ peer, access }: { peer: PeerDetail; access: SkillAccess }): VNode {
-  const target = { peer: peer.id, skill: access.skill };
+  const { skill, denied } = access;
   if (peer.blocked) return <Block peer={peer} blocked />;
-  if (access.why === "quarantined") return <Release skill={access.skill} peer={peer} />;
 
-  const granted = peer.grants.includes(access.skill);
-  const grant = async (form: FormData): Promise<string> => {
-    const terms = { forMs: durationIn(form, "for"), calls: countIn(form, "calls") };
-    return openSkills(
-      await control("trust/grant", { ...target, ...terms, okr: textIn(form, "okr") }),
-    );
-  };
+  const target = { ...seenPeer(peer), skill };
+  const granted = access.grants.length > 0;
   const revoke = async (): Promise<string> => openSkills(await control("trust/revoke", target));
   const deny = async (): Promise<string> => openSkills(await control("trust/deny", target));
-  const adds = "A grant only adds: it limits nothing that the peer's tier opens.";
+  const undo = [granted && "Revoke grant", denied && "Lift denial"].filter(Boolean).join(" and ");
   return (
     <>
-      <Action look="primary" label={granted ? "Replace grant" : "Grant"} hint={adds} run={grant}>
-        <div class="fields">
-          <DurationField label="Lasts" name="for" blank="No end" />
-          <CountField label="Calls" name="calls" blank="No limit" />
-          <OkrField />
-        </div>
-      </Action>
-      {granted && <Action label="Revoke grant" hint="Its tier decides again." run={revoke} />}
-      {access.why === "denied" ? (
-        <Action label="Lift denial" hint="Its tier decides again." run={revoke} />
+      {access.why === "quarantined" ? (
+        <>
+          <Evidence kind="quarantine" skill={skill} peer={peer} />
+          <Release skill={skill} peer={peer} />
+        </>
       ) : (
-        <Action look="danger" label="Deny" hint="Closed, whatever its tier." run={deny} />
+        <GrantForm peer={peer} access={access} />
+      )}
+      {undo && <Action label={undo} hint="Its tier decides again." run={revoke} />}
+      {!denied && (
+        <Action
+          look="danger"
+          label={granted ? "Deny, and end its grant" : "Deny"}
+          hint={`Closed, whatever its tier.${granted ? " Lifting the denial does not bring the grant back." : ""}`}
+          run={deny}
+        />
       )}
     </>
   );
@@ -54,8 +53,10 @@ export function CellDialog({ id, skill }: { id: string; skill: string }): VNode 
             <Facts
               of={{
                 Access: access.open ? <Badge tone="good">open</Badge> : <Badge>closed</Badge>,
-                Why: peer.blocked ? "the peer is blocked" : why(access),
+                Why: peer.blocked ? "the peer is blocked" : <Text of={why(access)} />,
                 Until: access.open && (ending(access) || "no end"),
+                Grant: access.grants.length > 0 && <Text of={grantTexts(access).join("\n")} />,
+                Denial: access.denied && "denied to this peer",
                 "Peer's tier": peer.tier,
               }}
             />

@@ -1,3 +1,4 @@
+import { hasLapsed } from "@skapi/client/words/access";
 import { count, fromNow } from "@skapi/client/words/format";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import type { PeerDetail, SkillAccess } from "@skapi/protocol/control/trust";
@@ -29,15 +30,23 @@ function peerNote({ blocked, tier, until, okr, members, failures }: PeerDetail):
   );
 }
 
-function closedReason({ why }: SkillAccess, peer: PeerDetail): string {
-  if (why === "tier") return "tier too low";
-  return why === "denied" && peer.blocked ? "blocked" : why;
+function closedReason(access: SkillAccess, peer: PeerDetail): string {
+  const { why, denied, grants } = access;
+  if (why === "denied") return peer.blocked ? "blocked" : why;
+  if (hasLapsed(access)) return "grant ended";
+  return joined(
+    why === "tier" ? "tier too low" : why,
+    denied && "denied",
+    grants.length > 0 && "granted",
+  );
 }
 
 function Cell({ peer, access }: { peer: PeerDetail; access: SkillAccess }): VNode {
   const dialogs = useDialogs();
   const { open, why, until, callsLeft, skill } = access;
-  const state = open ? `Open by ${why}` : "Closed";
+  const state = open
+    ? `Open by ${access.byTier && why === "grant" ? "tier and grant" : why}`
+    : "Closed";
   const note = open
     ? joined(until && `ends ${fromNow(until)}`, callsLeft !== null && count(callsLeft, "call"))
     : closedReason(access, peer);
@@ -104,7 +113,7 @@ export function Grid({ peers, skills }: { peers: PeerDetail[]; skills: SkillStat
                 <Heading
                   name={skill.name}
                   note={skillNote(skill)}
-                  dialog={<SkillDialog skill={skill} />}
+                  dialog={<SkillDialog name={skill.name} path={skill.path} />}
                 />
               </th>
             ))}

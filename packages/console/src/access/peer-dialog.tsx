@@ -42,6 +42,7 @@ function Details({ peer }: { peer: PeerDetail }): VNode {
           Tier: blocked ? `${tier}, blocked` : tierText(peer),
           OKR: okr && <Text of={okr} />,
           Grants: peer.grants.join(", "),
+          Denied: peer.access.flatMap(({ denied, skill }) => (denied ? [skill] : [])).join(", "),
           Team: peer.members !== null && count(peer.members, "member"),
           Failures: failures > 0 && `${failures} in a row. The third costs a tier and all grants.`,
           Record: [
@@ -54,7 +55,7 @@ function Details({ peer }: { peer: PeerDetail }): VNode {
         }}
       />
       <div class="row">
-        <DialogButton title={`What ${name} sees`} body={<CardView id={id} />}>
+        <DialogButton title={`What ${name} sees`} body={<CardView id={id} blocked={blocked} />}>
           View as this peer
         </DialogButton>
         <DialogButton title={`History of ${name}`} body={<History id={id} />}>
@@ -63,7 +64,7 @@ function Details({ peer }: { peer: PeerDetail }): VNode {
       </div>
       {!blocked && <Promote peer={peer} />}
       {!blocked && tier !== "UNTRUSTED" && <Demote peer={peer} />}
-      {okr !== null && <FinishOkr target={id} label="Finish its OKR" />}
+      {okr !== null && <FinishOkr of={peer} />}
       <Block peer={peer} blocked={blocked} />
     </>
   );

@@ -1,12 +1,13 @@
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
+import { useStatus } from "../status.ts";
 import { Action } from "../ui/action.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
-import { Facts, Text } from "../ui/parts.tsx";
+import { Facts, Problem, Text } from "../ui/parts.tsx";
 import { ApprovalReview } from "../waiting/approval.tsx";
 
-export function SkillDialog({ skill }: { skill: SkillStatus }): VNode {
+function Details({ skill }: { skill: SkillStatus }): VNode {
   const { name, state, hidden, kind, problem, warnings } = skill;
   async function toggle(): Promise<string> {
     await control("skills/hide", { skill: name, hidden: !hidden });
@@ -48,4 +49,9 @@ export function SkillDialog({ skill }: { skill: SkillStatus }): VNode {
       )}
     </>
   );
+}
+
+export function SkillDialog({ name, path }: Pick<SkillStatus, "name" | "path">): VNode {
+  const skill = useStatus().skills.find((each) => each.name === name && each.path === path);
+  return skill ? <Details skill={skill} /> : <Problem>This skill is no longer served.</Problem>;
 }

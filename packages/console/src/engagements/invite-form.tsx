@@ -1,13 +1,14 @@
 import { invitationLines, type NewInvite } from "@skapi/client/words/invitation";
-import type { SkillStatus } from "@skapi/protocol/control/skills";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { control } from "../control.ts";
+import { useStatus } from "../status.ts";
 import { Action } from "../ui/action.tsx";
 import { DialogButton, useDialogs } from "../ui/dialog.tsx";
-import { CountField, countIn, DurationField, durationIn, Field, textIn } from "../ui/fields.tsx";
+import { countIn, DurationField, durationIn, TextField, textIn } from "../ui/fields.tsx";
+import { Text, Warning } from "../ui/parts.tsx";
 
-function Invitation({ made }: { made: NewInvite }): VNode {
+function Invitation({ made }: { made: NewInvite & { warnings: string[] } }): VNode {
   const text = invitationLines(made, made.owner).join("\n");
   const [copied, setCopied] = useState(false);
   async function copy(): Promise<undefined> {
@@ -16,11 +17,11 @@ function Invitation({ made }: { made: NewInvite }): VNode {
   }
   return (
     <>
-      {made.network === "local" && (
-        <p class="notice warn">
-          This agent is on the local network, so only this machine can use the invite.
-        </p>
-      )}
+      {made.warnings.map((warning) => (
+        <Warning key={warning}>
+          <Text of={warning} />
+        </Warning>
+      ))}
       <textarea readOnly rows={16} aria-label="Invitation" value={text} />
       <Action
         look="primary"
@@ -32,7 +33,9 @@ function Invitation({ made }: { made: NewInvite }): VNode {
   );
 }
 
-function InviteForm({ skills }: { skills: SkillStatus[] }): VNode {
+function InviteForm(): VNode {
+  const { skills } = useStatus();
+  const [team, setTeam] = useState(false);
   const { open } = useDialogs();
   async function create(form: FormData): Promise<undefined> {
     const chosen = form.getAll("skill") as string[];
@@ -49,16 +52,18 @@ function InviteForm({ skills }: { skills: SkillStatus[] }): VNode {
   return (
     <Action look="primary" label="Make invite" run={create}>
       <div class="fields">
-        <Field label="Name for the peer">
-          <input name="name" placeholder="Its own suggestion" autocomplete="off" />
-        </Field>
+        <TextField
+          label="Name for the peer"
+          name="name"
+          blank={team ? "team-…" : "Its own suggestion"}
+        />
         <DurationField label="Access lasts" name="access" blank="No end" />
       </div>
       <fieldset>
         <legend>Grant only these skills. With none ticked, the peer becomes KNOWN.</legend>
         <div class="choices">
           {skills
-            .filter(({ state }) => state !== "broken")
+            .filter(({ state }) => state === "served")
             .map(({ name }) => (
               <label key={name}>
                 <input type="checkbox" name="skill" value={name} /> {name}
@@ -67,19 +72,28 @@ function InviteForm({ skills }: { skills: SkillStatus[] }): VNode {
         </div>
       </fieldset>
       <div class="fields">
-        <DurationField label="Can be redeemed for" name="expires" blank="7 days" />
-        <CountField label="Uses" name="uses" blank="1, or any for a team" />
+        <TextField
+          label="Can be redeemed for"
+          name="expires"
+          blank={team ? "7d, or until a longer access ends" : "7d"}
+        />
+        <TextField label="Uses" name="uses" blank={team ? "No limit" : "1"} />
       </div>
       <label>
-        <input type="checkbox" name="team" /> A team: all who redeem it count as one peer
+        <input
+          type="checkbox"
+          name="team"
+          onChange={(event) => setTeam(event.currentTarget.checked)}
+        />{" "}
+        A team: all who redeem it count as one peer
       </label>
     </Action>
   );
 }
 
-export function InviteButton({ skills }: { skills: SkillStatus[] }): VNode {
+export function InviteButton(): VNode {
   return (
-    <DialogButton primary title="Invite a peer" body={<InviteForm skills={skills} />}>
+    <DialogButton primary title="Invite a peer" body={<InviteForm />}>
       Invite…
     </DialogButton>
   );

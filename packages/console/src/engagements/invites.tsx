@@ -1,5 +1,4 @@
-import { formatDuration } from "@skapi/client/words/format";
-import type { Status } from "@skapi/protocol/control/records";
+import { formatDuration, formatTime } from "@skapi/client/words/format";
 import type { InviteInfo } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
@@ -25,16 +24,16 @@ function Revoke({ invite: { id, name, team, state } }: { invite: InviteInfo }): 
     />
   );
   return (
-    <DialogButton title={`Revoke the invite for ${name ?? "anyone"}`} body={confirm}>
+    <DialogButton title={`Revoke the invite ${id}, for ${name ?? "anyone"}`} body={confirm}>
       Revoke…
     </DialogButton>
   );
 }
 
-export function Invites({ status }: { status: Status }): VNode {
+export function Invites(): VNode {
   const query = useQuery((signal) => control("invites/list", {}, signal));
   return (
-    <Section title="Invites" tools={<InviteButton skills={status.skills} />}>
+    <Section title="Invites" tools={<InviteButton />}>
       <Loaded query={query}>
         {({ invites }) =>
           invites.length === 0 ? (
@@ -48,12 +47,15 @@ export function Invites({ status }: { status: Status }): VNode {
               keyOf={({ id }) => id}
               columns={{
                 For: ({ name, team }) => <Text of={(name ?? "anyone") + (team ? " (team)" : "")} />,
+                Id: ({ id }) => <code>{id}</code>,
+                Made: ({ createdAt }) => <time>{formatTime(createdAt).slice(0, 16)}</time>,
                 State: ({ state }) => (
                   <Badge tone={state === "open" ? "good" : "plain"}>{state}</Badge>
                 ),
                 Gives: ({ skills }) => <Text of={skills?.join(", ") ?? "the tier KNOWN"} />,
                 "Access lasts": ({ accessMs }) => (accessMs ? formatDuration(accessMs) : "no end"),
                 Used: ({ used, uses }) => (uses === null ? `${used}` : `${used} of ${uses}`),
+                By: ({ usedBy }) => <Text of={usedBy.map(({ name }) => name).join(", ")} />,
                 Expires: ({ state, expiresAt }) => state === "open" && <When time={expiresAt} />,
                 Action: (invite) => <Revoke invite={invite} />,
               }}

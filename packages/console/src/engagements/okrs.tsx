@@ -5,12 +5,22 @@ import { FinishOkr } from "../access/changes.tsx";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { DialogButton } from "../ui/dialog.tsx";
-import { Badge, Command, Empty, Facts, Loaded, Section, Text, When } from "../ui/parts.tsx";
+import {
+  Badge,
+  Command,
+  Empty,
+  Facts,
+  Loaded,
+  Section,
+  Text,
+  Warning,
+  When,
+} from "../ui/parts.tsx";
 import { useMore } from "../ui/table.tsx";
 
 const TONES = { open: "good", proposed: "warn", done: "plain" } as const;
 
-export function OkrFacts({ okr }: { okr: Okr }): VNode {
+function OkrFacts({ okr }: { okr: Okr }): VNode {
   const { objective, keyResults, peers, deadline, finishedAt, dir } = okr;
   return (
     <Facts
@@ -26,12 +36,35 @@ export function OkrFacts({ okr }: { okr: Okr }): VNode {
   );
 }
 
+/** One OKR as it is now, with what can be done to it while it is in that state. */
+export function LiveOkr(
+  props: Pick<Okr, "name" | "createdAt" | "state"> & { children: (okr: Okr) => VNode },
+): VNode {
+  const query = useQuery((signal) => control("okr/list", {}, signal));
+  const okr = query.data?.okrs.find(
+    ({ name, createdAt }) => name === props.name && createdAt === props.createdAt,
+  );
+  return (
+    <Loaded query={query}>
+      {() => (
+        <>
+          {okr && <OkrFacts okr={okr} />}
+          {okr?.state === props.state ? (
+            props.children(okr)
+          ) : (
+            <Warning>This OKR is {okr?.state ?? "gone"} now.</Warning>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
 function OkrCard({ okr }: { okr: Okr }): VNode {
   const finish = (
-    <>
-      <OkrFacts okr={okr} />
-      <FinishOkr target={okr.name} label="Finish OKR" />
-    </>
+    <LiveOkr name={okr.name} createdAt={okr.createdAt} state="open">
+      {(latest) => <FinishOkr of={latest} />}
+    </LiveOkr>
   );
   return (
     <li class="panel card">

@@ -1,4 +1,4 @@
-import { messageOf } from "@skapi/protocol/errors";
+import { errorInfo } from "@skapi/protocol/errors";
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { refresh } from "../query.ts";
@@ -24,9 +24,10 @@ export function Action(props: {
     setProblem(undefined);
     try {
       const done = await props.run(new FormData(form));
-      if (done !== undefined) finish(done);
+      if (done !== undefined) finish(done, form);
     } catch (error) {
-      setProblem(messageOf(error));
+      const { code, message } = errorInfo(error);
+      setProblem(code === "NO_ANSWER" ? `${message} This may still take effect.` : message);
     }
     setBusy(false);
     refresh();
@@ -35,6 +36,7 @@ export function Action(props: {
   return (
     <form
       class="action"
+      noValidate
       onSubmit={(event) => {
         event.preventDefault();
         if (!busy) void submit(event.currentTarget);

@@ -6,7 +6,7 @@ interface Dialogs {
   /** Replaces the dialog that is open, if any. */
   open: (title: string, body: ComponentChildren) => void;
   /** Closes it, and says what was done. */
-  finish: (message: string) => void;
+  finish: (message: string, form: Element) => void;
 }
 
 const TOAST_MS = 8000;
@@ -17,13 +17,21 @@ export function useDialogs(): Dialogs {
 }
 
 /** One native modal: the browser traps the focus, closes it on Escape and gives the focus back. */
-export function DialogHost({ children }: Parent): VNode {
+export function DialogHost({ children, notice }: Parent & { notice: ComponentChildren }): VNode {
   const element = useRef<HTMLDialogElement>(null);
+  const opener = useRef<Element>(null);
+  /** The heading above the button that was last used. */
+  const place = useRef<HTMLElement>(null);
   const [content, setContent] = useState<{ title: string; body: ComponentChildren }>();
   const [toast, setToast] = useState<{ message: string }>();
   const [dialogs] = useState<Dialogs>({
-    open: (title, body) => setContent({ title, body }),
-    finish(message) {
+    open(title, body) {
+      if (!element.current?.open) opener.current = document.activeElement;
+      setContent({ title, body });
+    },
+    finish(message, form) {
+      const from = element.current?.open ? opener.current : form;
+      place.current = from?.closest("section")?.querySelector("h2") ?? null;
       setContent(undefined);
       setToast({ message });
     },
@@ -34,6 +42,15 @@ export function DialogHost({ children }: Parent): VNode {
     element.current?.showModal();
     element.current?.querySelector("h2")?.focus();
   }, [content]);
+
+  // What was dealt with leaves the page at a later poll, and would take the focus with it.
+  useEffect(() => {
+    const observer = new MutationObserver(() => {
+      if (document.activeElement === document.body) place.current?.focus({ preventScroll: true });
+    });
+    observer.observe(document.body, { childList: true, subtree: true });
+    return () => observer.disconnect();
+  }, []);
 
   useEffect(() => {
     const timer = setTimeout(() => setToast(undefined), TOAST_MS);
@@ -59,6 +76,7 @@ export function DialogHost({ children }: Parent): VNode {
                 Close
               </button>
             </div>
+            {notice}
             {content.body}
           </div>
         )}

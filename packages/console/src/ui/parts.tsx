@@ -2,6 +2,7 @@ import { formatTime, fromNow } from "@skapi/client/words/format";
 import { printable } from "@skapi/client/words/printable";
 import type { ComponentChildren, VNode } from "preact";
 import { useId } from "preact/hooks";
+import { isSilence } from "../control.ts";
 import type { Query } from "../query.ts";
 
 export type Tone = "plain" | "good" | "warn" | "bad";
@@ -36,7 +37,9 @@ export function Section(props: Parent & { title: string; tools?: ComponentChildr
   return (
     <section aria-labelledby={id}>
       <div class="section-head">
-        <h2 id={id}>{props.title}</h2>
+        <h2 id={id} tabIndex={-1}>
+          {props.title}
+        </h2>
         <div class="row">{props.tools}</div>
       </div>
       {props.children}
@@ -61,12 +64,17 @@ export function Problem({ children }: Parent): VNode {
   );
 }
 
+export function Warning({ children }: Parent): VNode {
+  return <p class="notice warn">{children}</p>;
+}
+
 export function Loaded<Data>(props: {
   query: Query<Data>;
   children: (data: Data) => ComponentChildren;
 }): VNode {
   const { data, error } = props.query;
-  if (error) return <Problem>{error.message}</Problem>;
+  // The page as a whole reports a silent daemon, and a form must not lose what was typed.
+  if (error && !(data !== undefined && isSilence(error))) return <Problem>{error.message}</Problem>;
   return data === undefined ? <p class="muted">Loading…</p> : <>{props.children(data)}</>;
 }
 

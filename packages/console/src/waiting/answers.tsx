@@ -4,13 +4,13 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import type { VNode } from "preact";
 import { Block, Promote, Release } from "../access/changes.tsx";
 import { control } from "../control.ts";
-import { OkrFacts } from "../engagements/okrs.tsx";
 import { useQuery } from "../query.ts";
 import { Action } from "../ui/action.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
 import { Facts, Loaded, Text } from "../ui/parts.tsx";
-import { Trace } from "../ui/trace.tsx";
 import { ApprovalReview } from "./approval.tsx";
+import { Evidence } from "./evidence.tsx";
+import { Proposal } from "./proposal.tsx";
 
 function RequestReview({ item, peer }: { item: Waiting; peer: PeerName }): VNode {
   const query = useQuery((signal) => control("trust/show", { peer: peer.id }, signal));
@@ -32,7 +32,7 @@ function RequestReview({ item, peer }: { item: Waiting; peer: PeerName }): VNode
             </p>
           )}
           <Promote peer={detail} asked={item.tier} />
-          <Block peer={peer} blocked={false} />
+          <Block peer={peer} blocked={detail.blocked} />
         </>
       )}
     </Loaded>
@@ -41,7 +41,7 @@ function RequestReview({ item, peer }: { item: Waiting; peer: PeerName }): VNode
 
 function TrustRequest({ item, peer }: { item: Waiting; peer: PeerName }): VNode {
   const decline = async (): Promise<string> => {
-    await control("trust/decline", { peer: peer.id });
+    await control("trust/decline", { peer: peer.id, askedAt: item.time ?? undefined });
     return `Declined the request of ${peer.name}.`;
   };
   const review = <RequestReview item={item} peer={peer} />;
@@ -55,54 +55,12 @@ function TrustRequest({ item, peer }: { item: Waiting; peer: PeerName }): VNode 
   );
 }
 
-function ProposalReview({ name }: { name: string }): VNode {
-  const query = useQuery((signal) => control("okr/list", {}, signal));
-  const accept = async (): Promise<string> => {
-    await control("okr/accept", { name });
-    return `Opened the OKR ${name}.`;
-  };
-  return (
-    <Loaded query={query}>
-      {({ okrs }) => (
-        <>
-          {okrs
-            .filter((okr) => okr.name === name && okr.state === "proposed")
-            .map((okr) => (
-              <OkrFacts key={okr.name} okr={okr} />
-            ))}
-          <Action
-            look="primary"
-            label="Accept"
-            hint="It raises no tier. When it ends, a peer above KNOWN falls one."
-            run={accept}
-          />
-        </>
-      )}
-    </Loaded>
-  );
-}
-
-function Proposal({ name }: { name: string }): VNode {
-  const decline = async (): Promise<string> => {
-    await control("okr/decline", { name });
-    return `Declined the OKR ${name}.`;
-  };
-  return (
-    <>
-      <DialogButton primary title={`Proposed OKR ${name}`} body={<ProposalReview name={name} />}>
-        Review…
-      </DialogButton>
-      <Action label="Decline" run={decline} />
-    </>
-  );
-}
-
 /** The buttons that deal with one waiting item. Whatever opens access goes through a review. */
 export function Answers({ item }: { item: Waiting }): VNode {
   const { kind, peer } = item;
   const skill = item.skill ?? "";
   if (kind === "trust_request" && peer) return <TrustRequest item={item} peer={peer} />;
-  if (kind === "proposal") return <Proposal name={item.okr ?? ""} />;
+  if (kind === "proposal") return <Proposal name={item.okr ?? ""} time={item.time ?? ""} />;
   if (kind === "approval") {
     return (
       <DialogButton primary title={`Approve ${skill}`} body={<ApprovalReview skill={skill} />}>
@@ -112,10 +70,7 @@ export function Answers({ item }: { item: Waiting }): VNode {
   }
   const review = (
     <>
-      <p class="prose">
-        <Text of={item.evidence} />
-      </p>
-      <Trace effects={item.trace} />
+      <Evidence kind={kind} skill={skill} peer={peer} />
       <Release skill={skill} peer={peer} />
       {peer && <Block peer={peer} blocked={false} />}
     </>

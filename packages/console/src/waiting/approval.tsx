@@ -33,13 +33,21 @@ function listed(names: string[]): VNode | false {
 
 export function ApprovalReview({ skill }: { skill: string }): VNode {
   const [query, setQuery] = useState<Query<Approval>>({});
-  // Asked once, never refreshed: the digest that is approved must be the one that was read.
+  const [round, setRound] = useState(0);
+  const [refused, setRefused] = useState(false);
+  // Never refreshed unasked: the digest that is approved must be the one that was read.
   useEffect(() => {
     control("skills/approval", { skill }).then(
       (data) => setQuery({ data }),
       (error: unknown) => setQuery({ error: errorInfo(error) }),
     );
-  }, [skill]);
+  }, [skill, round]);
+
+  function reviewAgain(): void {
+    setQuery({});
+    setRefused(false);
+    setRound(round + 1);
+  }
 
   return (
     <Loaded query={query}>
@@ -60,10 +68,25 @@ export function ApprovalReview({ skill }: { skill: string }): VNode {
             label="Approve"
             hint="Any later change to its folder needs approval again."
             run={async () => {
-              await control("skills/approve", { skill, digest: approval.digest });
+              await control("skills/approve", { skill, digest: approval.digest }).catch(
+                (error: unknown) => {
+                  if (errorInfo(error).code !== "CONFLICT") throw error;
+                  setRefused(true);
+                  throw new Error(
+                    `${skill} has changed since it was shown, so nothing was approved.`,
+                  );
+                },
+              );
               return `Approved ${skill}.`;
             }}
           />
+          {refused && (
+            <div>
+              <button type="button" onClick={reviewAgain}>
+                Review what it is now
+              </button>
+            </div>
+          )}
         </>
       )}
     </Loaded>

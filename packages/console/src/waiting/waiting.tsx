@@ -2,6 +2,7 @@ import { headline } from "@skapi/client/words/waiting";
 import type { Status, Waiting } from "@skapi/protocol/control/records";
 import type { VNode } from "preact";
 import { Badge, Section, Text, type Tone, When } from "../ui/parts.tsx";
+import { useSettling } from "../ui/steady.ts";
 import { useMore } from "../ui/table.tsx";
 import { Trace } from "../ui/trace.tsx";
 import { Answers } from "./answers.tsx";
@@ -16,7 +17,8 @@ const KINDS: Record<Waiting["kind"], { label: string; tone: Tone }> = {
   trust_request: { label: "Trust request", tone: "plain" },
 };
 
-function Item({ item }: { item: Waiting }): VNode {
+function Item({ item, place }: { item: Waiting; place: number }): VNode {
+  const settling = useSettling(place);
   const { label, tone } = KINDS[item.kind];
   // A stranger has no name here but its id.
   const peer = item.peer && {
@@ -25,7 +27,7 @@ function Item({ item }: { item: Waiting }): VNode {
   };
   const halted = item.trace.filter(({ verdict }) => verdict === "halt");
   return (
-    <li class="panel card">
+    <li class={`panel card ${settling}`}>
       <div class="row spread">
         <Badge tone={tone}>{label}</Badge>
         <span class="muted">{item.time && <When time={item.time} />}</span>
@@ -69,8 +71,12 @@ export function WaitingList({ status }: { status: Status }): VNode {
       )}
       {items.length > 0 && (
         <ul class="cards">
-          {items.map((item) => (
-            <Item key={[item.kind, item.peer?.id, item.skill, item.okr].join("/")} item={item} />
+          {items.map((item, place) => (
+            <Item
+              key={[item.kind, item.peer?.id, item.skill, item.okr].join("/")}
+              item={item}
+              place={place}
+            />
           ))}
         </ul>
       )}

@@ -15,7 +15,9 @@ import {
   nextExpiry,
   type Standing,
   tierOf,
+  grantedInAll,
 } from "../trust/standing.ts";
+import { peerRevision } from "./revisions.ts";
 
 export interface PeerFacts {
   peers: Pick<Peers, "countMembers">;
@@ -54,22 +56,43 @@ export function summarisePeer(parts: PeerFacts, peer: Peer): PeerSummary {
   };
 }
 
+/** Why each skill's latest grant ended. */
+function lapses(store: Store, peer: Peer): Map<string, string> {
+  const rows = store.all<{ skill: string; cause: string }>(
+    "SELECT skill, cause, max(id) FROM history WHERE peer = ? AND change = 'grant ended' GROUP BY skill",
+    peer.id,
+  );
+  return new Map(rows.map(({ skill, cause }) => [skill, cause]));
+}
+
 export function describePeer(parts: PeerFacts, peer: Peer): PeerDetail {
   const { standing } = peer;
   const future = futureOf(parts, standing);
+  const lapsed = lapses(parts.store, peer);
   const accessTo = (skill: Offering): SkillAccess => {
     const verdict = access(standing, skill);
     const [until = null] =
       future.find(([, later]) => verdict.open && !access(later, skill).open) ?? [];
-    const calls = grantsOf(standing, skill.name).reduce(
-      (sum, grant) => sum + (grant.callsLeft ?? Infinity),
-      0,
-    );
-    const callsLeft = calls === 0 || calls === Infinity ? null : calls;
-    return { skill: skill.name, ...verdict, until: iso(until), callsLeft };
+    const byTier = !skill.hidden && atLeast(tierOf(standing), skill.minTier);
+    const { calls } = grantedInAll(standing, skill.name);
+    return {
+      skill: skill.name,
+      ...verdict,
+      until: iso(until),
+      callsLeft: byTier || calls === 0 || calls === Infinity ? null : calls,
+      byTier,
+      grants: grantsOf(standing, skill.name).map((grant) => ({
+        until: iso(grant.until),
+        callsLeft: grant.callsLeft,
+        okr: parts.okrs.byId(grant.okr)?.name ?? null,
+      })),
+      denied: standing.denied.includes(skill.name),
+      lapsed: (calls === 0 && lapsed.get(skill.name)) || null,
+    };
   };
   return {
     ...summarisePeer(parts, peer),
+    revision: peerRevision(peer),
     access: parts.catalog.entries().map(accessTo),
     record: recordOf(parts.store, peer.id),
   };

@@ -4,16 +4,18 @@ import { decodeInvite, encodeInvite, looksLikeInvite } from "@skapi/protocol/inv
 import type { Handlers } from "@skapi/protocol/route";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Audit } from "../records/audit.ts";
-import { describeInvite, type Invite, type Invites } from "../trust/invites.ts";
+import { access } from "../trust/access.ts";
+import { type Invite, type Invites } from "../trust/invites.ts";
 import { checkName, nameKey, tidyName } from "../trust/names.ts";
 import type { Peers } from "../trust/peers.ts";
+import { redeem, STRANGER } from "../trust/standing.ts";
 import { findSkill, type Directory } from "./resolve.ts";
 
 export interface InviteParts {
   agent: Directory["agent"];
   invites: Invites;
-  peers: Pick<Peers, "named">;
-  catalog: Pick<Catalog, "find">;
+  peers: Pick<Peers, "named" | "strangers">;
+  catalog: Pick<Catalog, "find" | "entries">;
   audit: Pick<Audit, "record">;
 }
 
@@ -22,6 +24,22 @@ function matching(parts: InviteParts, ref: string): Invite[] {
   return parts.invites
     .all()
     .filter(({ id, name }) => id === ref || (name !== null && nameKey(name) === nameKey(ref)));
+}
+
+function closedSkills({ catalog }: InviteParts, skills: string[] | undefined): string[] {
+  if (skills === undefined) {
+    const holder = redeem(STRANGER, { skills: null, until: null });
+    if (catalog.entries().some((entry) => access(holder, entry).open)) return [];
+    return [
+      "It opens no skill: none here is open to KNOWN. Name some, or promote its holder later.",
+    ];
+  }
+  return skills.flatMap((name) => {
+    const state = catalog.find(name)?.state;
+    return state === "served"
+      ? []
+      : [`${name} is ${state}, so the invite does not open it yet. See: skapi status`];
+  });
 }
 
 export function inviteHandlers(parts: InviteParts): Handlers<typeof INVITE_ROUTES> {
@@ -35,10 +53,26 @@ export function inviteHandlers(parts: InviteParts): Handlers<typeof INVITE_ROUTE
       parts.audit.record({ event: "invite", reason: `made ${invite.id}` });
       const code = encodeInvite({ network, owner, name: tidyName(name), secret });
       const nameTaken = plan.name !== undefined && parts.peers.named(plan.name) !== undefined;
-      return { ...describeInvite(invite), invite: code, owner: name, network, nameTaken };
+      const warnings = [
+        ...closedSkills(parts, plan.skills),
+        nameTaken &&
+          `You have a peer called ${plan.name}. If another identity redeems this, its name gets a number.`,
+        parts.peers.strangers.standing.blocked &&
+          "All strangers are blocked, so no new peer can redeem it. Undo that with: skapi peers unblock strangers",
+        network === "local" &&
+          "This agent is on the local network, so only this machine can use the invite.",
+      ].filter((warning) => warning !== false);
+      return {
+        ...invites.describe(invite),
+        invite: code,
+        owner: name,
+        network,
+        nameTaken,
+        warnings,
+      };
     },
 
-    "invites/list": () => ({ invites: invites.all().map(describeInvite) }),
+    "invites/list": () => ({ invites: invites.all().map((invite) => invites.describe(invite)) }),
 
     "invites/revoke"({ invite: ref }) {
       const found = matching(parts, ref);
@@ -48,7 +82,7 @@ export function inviteHandlers(parts: InviteParts): Handlers<typeof INVITE_ROUTE
         invites.revoke(id);
         parts.audit.record({ event: "invite", reason: `revoked ${id}` });
       }
-      return { invites: found.map((invite) => describeInvite({ ...invite, revoked: 1 })) };
+      return { invites: found.map((invite) => invites.describe({ ...invite, revoked: 1 })) };
     },
   };
 }

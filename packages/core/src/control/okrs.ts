@@ -11,6 +11,7 @@ import { tierOf } from "../trust/standing.ts";
 import { ANSWER_TIMEOUT_MS, askForTier, findRecipient } from "./calls.ts";
 import { describePeer, type PeerFacts } from "./describe-peer.ts";
 import { enlist, findPeerToChange, nameOf, type Directory } from "./resolve.ts";
+import { checkSeen, okrRevision, peerRevision } from "./revisions.ts";
 
 export interface OkrParts extends Directory, Omit<PeerFacts, "peers"> {
   okrs: Okrs;
@@ -46,6 +47,7 @@ function describe(parts: OkrParts, okr: Okr): OkrInfo {
     deadline: iso(okr.deadline),
     createdAt: iso(okr.created_at),
     finishedAt: iso(okr.finished_at),
+    revision: okrRevision(okr, peersOf(parts, okr)),
   };
 }
 
@@ -64,7 +66,13 @@ function checkDeadline(deadline: string | number | null | undefined): number | u
 }
 
 /** An OKR's name and a peer's can be the same. That is no doubt while the peer is in that OKR. */
-async function targetOf(parts: OkrParts, target: string): Promise<{ okr: Okr } | { peer: Peer }> {
+async function targetOf(
+  parts: OkrParts,
+  target: string,
+  kind: "okr" | "peer" | undefined,
+): Promise<{ okr: Okr } | { peer: Peer }> {
+  if (kind === "okr") return { okr: findOkr(parts, target, "open") };
+  if (kind === "peer") return { peer: await findPeerToChange(parts, target) };
   const okr = parts.okrs.find(target, "open");
   const namesake = parts.peers.named(target);
   if (okr !== undefined && namesake !== undefined && namesake.standing.okr !== okr.id) {
@@ -86,9 +94,18 @@ async function targetOf(parts: OkrParts, target: string): Promise<{ okr: Okr } |
 
 export function okrHandlers(parts: OkrParts): Handlers<typeof OKR_ROUTES> {
   const { okrs } = parts;
+
+  function findSeen(name: string, state: "open" | "proposed", seen: string | undefined): Okr {
+    const okr = findOkr(parts, name, state);
+    checkSeen(seen, okrRevision(okr, peersOf(parts, okr)), `The OKR ${name}`);
+    return okr;
+  }
+
   return {
-    async "trust/okr-done"({ target }) {
-      const found = await targetOf(parts, target);
+    async "trust/okr-done"({ target, kind, seen }) {
+      const found = await targetOf(parts, target, kind);
+      if ("okr" in found) findSeen(target, "open", seen);
+      else checkSeen(seen, peerRevision(found.peer), `The access of ${found.peer.name}`);
       const okr = "okr" in found ? found.okr : okrs.byId(found.peer.standing.okr);
       const leaving = "okr" in found ? okrs.members(found.okr) : [found.peer];
       const before = leaving.map((peer) => ({ peer, from: tierOf(peer.standing) }));
@@ -115,8 +132,8 @@ export function okrHandlers(parts: OkrParts): Handlers<typeof OKR_ROUTES> {
 
     "okr/list": () => ({ okrs: okrs.all().map((okr) => describe(parts, okr)) }),
 
-    "okr/accept"({ name, dir, deadline }) {
-      const okr = findOkr(parts, name, "proposed");
+    "okr/accept"({ name, dir, deadline, seen }) {
+      const okr = findSeen(name, "proposed", seen);
       const proposers = peersOf(parts, okr);
       for (const peer of proposers) okrs.checkMayJoin(peer, okr);
       return describe(
@@ -125,8 +142,8 @@ export function okrHandlers(parts: OkrParts): Handlers<typeof OKR_ROUTES> {
       );
     },
 
-    "okr/decline"({ name }) {
-      okrs.decline(findOkr(parts, name, "proposed"));
+    "okr/decline"({ name, seen }) {
+      okrs.decline(findSeen(name, "proposed", seen));
       return {};
     },
 

@@ -8,7 +8,7 @@ import { purgeResults } from "../inbound/requests.ts";
 import { iso } from "../iso.ts";
 import type { Cards } from "../outbound/cards.ts";
 import { purgeJobs } from "../outbound/job-store.ts";
-import { clearAlert } from "../records/alerts.ts";
+import { clearAlert, listAlerts } from "../records/alerts.ts";
 import type { Invites } from "../trust/invites.ts";
 import { checkName } from "../trust/names.ts";
 import type { Okr } from "../trust/okrs.ts";
@@ -22,6 +22,7 @@ import {
   revoke,
   type Standing,
   tierOf,
+  grantedInAll,
 } from "../trust/standing.ts";
 import { ANSWER_TIMEOUT_MS, askForTier, findRecipient } from "./calls.ts";
 import { describePeer, summarisePeer } from "./describe-peer.ts";
@@ -34,9 +35,10 @@ import {
   findSkill,
   nameOf,
 } from "./resolve.ts";
+import { checkSeen, peerRevision } from "./revisions.ts";
 
 export interface TrustParts extends OkrParts {
-  invites: Pick<Invites, "revokeFor">;
+  invites: Pick<Invites, "revokeFor" | "stillOpenTo" | "describe">;
   cards: Pick<Cards, "has" | "forget">;
   catalog: Pick<Catalog, "entries" | "find" | "cardFor">;
   queue: Pick<CallQueue, "active">;
@@ -59,9 +61,16 @@ export function trustHandlers(parts: TrustParts): Handlers<typeof TRUST_ROUTES> 
     return describePeer(parts, peer);
   }
 
-  function answerRequest(detail: PeerDetail): PeerDetail {
-    clearAlert(store, "trust_request", detail.id);
-    return detail;
+  async function findSeen(ref: string, seen: string | undefined): Promise<Peer> {
+    const peer = await findPeerToChange(parts, ref);
+    // The revision is of what `trust/show` gave, which for a team's member is the team.
+    if (seen !== undefined)
+      checkSeen(
+        seen,
+        peerRevision(await findPeerInForce(parts, ref)),
+        `The access of ${peer.name}`,
+      );
+    return peer;
   }
 
   return {
@@ -81,6 +90,9 @@ export function trustHandlers(parts: TrustParts): Handlers<typeof TRUST_ROUTES> 
     async "peers/remove"({ peer: ref, purge }) {
       const peer = await findPeerToChange(parts, ref);
       parts.invites.revokeFor(peer);
+      const invites = parts.invites
+        .stillOpenTo(peer, Date.now())
+        .map((one) => parts.invites.describe(one));
       peers.leaveTeam(peer.id);
       peers.byOwner(peer, dismiss, "removed by the owner");
       if (peer.listed) peers.unlist(peer);
@@ -93,7 +105,7 @@ export function trustHandlers(parts: TrustParts): Handlers<typeof TRUST_ROUTES> 
         purgeJobs(store, peer.id);
         store.shrink();
       }
-      return { peer: nameOf(peer) };
+      return { peer: nameOf(peer), invites };
     },
 
     async "peers/block"({ peer: ref, blocked }) {
@@ -135,8 +147,8 @@ export function trustHandlers(parts: TrustParts): Handlers<typeof TRUST_ROUTES> 
       };
     },
 
-    async "trust/promote"({ peer: ref, to, okr, forMs }) {
-      const peer = await findPeerToChange(parts, ref);
+    async "trust/promote"({ peer: ref, to, okr, forMs, seen }) {
+      const peer = await findSeen(ref, seen);
       const tier = tierOf(peer.standing);
       const target = to ?? tierAbove(tier);
       if (!atLeast(target, tier)) {
@@ -152,13 +164,14 @@ export function trustHandlers(parts: TrustParts): Handlers<typeof TRUST_ROUTES> 
         );
       }
       const within = okr === undefined ? undefined : findOkr(parts, okr, "open");
-      return answerRequest(
-        act(peer, (standing) => promote(standing, target, after(forMs)), within),
-      );
+      const promoted = act(peer, (standing) => promote(standing, target, after(forMs)), within);
+      // A new term for the tier that it has is no answer to a request for a higher one.
+      if (target !== tier) clearAlert(store, "trust_request", peer.id);
+      return promoted;
     },
 
-    async "trust/demote"({ peer: ref, to }) {
-      const peer = await findPeerToChange(parts, ref);
+    async "trust/demote"({ peer: ref, to, seen }) {
+      const peer = await findSeen(ref, seen);
       const tier = tierOf(peer.standing);
       if (to !== undefined && !atLeast(tier, to)) {
         throw new SkapiError(
@@ -169,8 +182,12 @@ export function trustHandlers(parts: TrustParts): Handlers<typeof TRUST_ROUTES> 
       return act(peer, (standing) => demote(standing, to ?? tierBelow(tier), Date.now()));
     },
 
-    async "trust/decline"({ peer: ref }) {
+    async "trust/decline"({ peer: ref, askedAt }) {
       const peer = await findPeerToChange(parts, ref);
+      const asked = listAlerts(store).find(
+        (one) => one.kind === "trust_request" && one.peer === peer.id,
+      );
+      if (asked !== undefined) checkSeen(askedAt, iso(asked.time), `The request of ${peer.name}`);
       if (clearAlert(store, "trust_request", peer.id)) return {};
       throw new SkapiError(
         "NOT_FOUND",
@@ -178,26 +195,33 @@ export function trustHandlers(parts: TrustParts): Handlers<typeof TRUST_ROUTES> 
       );
     },
 
-    async "trust/grant"({ peer: ref, skill, forMs, calls, okr }) {
-      const peer = await findPeerToChange(parts, ref);
+    async "trust/grant"({ peer: ref, skill, forMs, calls, okr, keep = [], seen }) {
+      const peer = await findSeen(ref, seen);
       findSkill(parts, skill);
       const within = okr === undefined ? undefined : findOkr(parts, okr, "open");
+      const held = grantedInAll(peer.standing, skill);
+      if (keep.length > 0 && held.calls === 0)
+        throw new SkapiError(
+          "CONFLICT",
+          `${peer.name} has no grant for ${skill} to keep anything of.`,
+        );
+      const limit = (most: number): number | null => (most === Infinity ? null : most);
       const given = {
         skill,
-        until: after(forMs),
-        callsLeft: calls ?? null,
+        until: keep.includes("until") ? limit(held.until) : after(forMs),
+        callsLeft: keep.includes("calls") ? limit(held.calls) : (calls ?? null),
         okr: within?.id ?? null,
       };
-      return answerRequest(act(peer, (standing) => grant(standing, given), within));
+      return act(peer, (standing) => grant(standing, given), within);
     },
 
-    async "trust/deny"({ peer, skill }) {
+    async "trust/deny"({ peer, skill, seen }) {
       findSkill(parts, skill);
-      return act(await findPeerToChange(parts, peer), (standing) => deny(standing, skill));
+      return act(await findSeen(peer, seen), (standing) => deny(standing, skill));
     },
 
-    async "trust/revoke"({ peer: ref, skill }) {
-      const peer = await findPeerToChange(parts, ref);
+    async "trust/revoke"({ peer: ref, skill, seen }) {
+      const peer = await findSeen(ref, seen);
       const { grants, denied } = peer.standing;
       if (!denied.includes(skill) && !grants.some((held) => held.skill === skill)) {
         throw new SkapiError(

@@ -1,8 +1,9 @@
 import { hash, randomBytes } from "node:crypto";
 import type { InviteInfo } from "@skapi/protocol/control/trust";
 import { DAY } from "@skapi/protocol/units";
+import { iso } from "../iso.ts";
 import type { Store } from "../store/store.ts";
-import { suggestedName } from "./names.ts";
+import { nameKey, suggestedName } from "./names.ts";
 import { type Peer, type Peers, TEAM_PREFIX } from "./peers.ts";
 import { dismiss, mayJoinTeam, mayRedeem, redeem } from "./standing.ts";
 
@@ -37,18 +38,14 @@ function stateOf(invite: Invite, now: number): InviteInfo["state"] {
   return invite.expires_at <= now ? "expired" : "open";
 }
 
-export function describeInvite(invite: Invite): InviteInfo {
-  return {
-    id: invite.id,
-    name: invite.name,
-    skills: JSON.parse(invite.skills ?? "null") as string[] | null,
-    accessMs: invite.access_ms,
-    team: invite.team === 1,
-    uses: invite.uses,
-    used: invite.used,
-    expiresAt: new Date(invite.expires_at).toISOString(),
-    state: stateOf(invite, Date.now()),
-  };
+function skillsOf({ skills }: Invite): string[] | null {
+  return JSON.parse(skills ?? "null") as string[] | null;
+}
+
+/** `acme-ci` and `Acme 2` are for acme, and `acmeist` is not. */
+function isNamedFor({ name }: Invite, peer: Peer): boolean {
+  const [whole, start] = [nameKey(name ?? ""), nameKey(peer.name)];
+  return whole.startsWith(start) && !/^[\p{L}\p{N}]/u.test(whole.slice(start.length));
 }
 
 export class Invites {
@@ -62,6 +59,35 @@ export class Invites {
 
   all(): Invite[] {
     return this.#store.all("SELECT * FROM invites ORDER BY created_at");
+  }
+
+  describe(invite: Invite): InviteInfo {
+    const team = invite.team && invite.used > 0 ? [TEAM_PREFIX + invite.id] : [];
+    const inboxes = this.#store
+      .all<{ inbox: string }>("SELECT inbox FROM redemptions WHERE invite = ?", invite.id)
+      .map(({ inbox }) => inbox);
+    return {
+      id: invite.id,
+      name: invite.name,
+      skills: skillsOf(invite),
+      accessMs: invite.access_ms,
+      team: invite.team === 1,
+      uses: invite.uses,
+      used: invite.used,
+      usedBy: [...team, ...inboxes].map((id) => ({ id, name: this.#peers.get(id).name })),
+      createdAt: iso(invite.created_at),
+      expiresAt: iso(invite.expires_at),
+      state: stateOf(invite, Date.now()),
+    };
+  }
+
+  /** The open invites and the teams that the peer has used, or that are named for it. */
+  stillOpenTo(peer: Peer, now: number): Invite[] {
+    return this.all().filter((invite) => {
+      const live =
+        stateOf(invite, now) === "open" || this.#peers.get(TEAM_PREFIX + invite.id).listed;
+      return live && (isNamedFor(invite, peer) || this.#hasRedeemed(invite, peer.id));
+    });
   }
 
   /** Only a digest is stored, so a copy of the database redeems nothing. */
@@ -125,7 +151,7 @@ export class Invites {
     }
     // A team gets its access once, or each new member would start the term again.
     if (!invite.team || invite.used === 0) {
-      const { skills } = describeInvite(invite);
+      const skills = skillsOf(invite);
       const until = invite.access_ms === null ? null : now + invite.access_ms;
       this.#store.run(
         "UPDATE invites SET expires_at = max(expires_at, ?) WHERE id = ? AND lasts_with_access",
@@ -153,7 +179,8 @@ export class Invites {
 
   /** For a rename that the owner has approved. An invite for the new name meant another skill. */
   renameSkill(from: string, to: string): void {
-    for (const { id, skills } of this.all().map(describeInvite)) {
+    for (const invite of this.all()) {
+      const [id, skills] = [invite.id, skillsOf(invite)];
       if (from === to || !skills?.some((name) => name === from || name === to)) continue;
       const moved = skills.filter((name) => name !== to).map((name) => (name === from ? to : name));
       this.#store.run("UPDATE invites SET skills = ? WHERE id = ?", JSON.stringify(moved), id);

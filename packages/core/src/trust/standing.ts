@@ -217,6 +217,15 @@ export function grantsOf({ grants }: Standing, skill: string): Grant[] {
   return grants.filter((held) => held.skill === skill);
 }
 
+/** What a skill's grants come to together. With none, that is no calls and no time. */
+export function grantedInAll(standing: Standing, skill: string): { until: number; calls: number } {
+  const held = grantsOf(standing, skill);
+  return {
+    until: Math.max(0, ...held.map(({ until }) => until ?? Infinity)),
+    calls: held.reduce((sum, { callsLeft }) => sum + (callsLeft ?? Infinity), 0),
+  };
+}
+
 /** Counts one call against the grant that ends first, unless another has no number of calls. */
 export function spend(standing: Standing, skill: string): Standing {
   const held = grantsOf(standing, skill);

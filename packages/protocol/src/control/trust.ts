@@ -20,11 +20,35 @@ export const SkillAccess = z.object({
   open: z.boolean(),
   why: z.enum(["tier", "grant", "hidden", "denied", "quarantined", "unapproved", "broken"]),
   until: Time.nullable(),
-  callsLeft: z.int().nullable(),
+  callsLeft: z
+    .int()
+    .nullable()
+    .describe("Null while nothing counts its calls, or its tier opens the skill."),
+  byTier: z
+    .boolean()
+    .describe("Whether its tier is enough, whatever else opens or closes the skill."),
+  grants: z
+    .array(
+      z.object({
+        until: Time.nullable(),
+        callsLeft: z.int().nullable(),
+        okr: z.string().nullable(),
+      }),
+    )
+    .describe("Also while the skill is closed for another reason."),
+  denied: z.boolean(),
+  lapsed: z.string().nullable().describe("Why its last grant ended, if it has none now."),
 });
 export type SkillAccess = z.infer<typeof SkillAccess>;
 
+const Revision = z.string().describe("Changes with whatever an act on this would depend on.");
+const Seen = z
+  .string()
+  .optional()
+  .describe("The `revision` that was shown. If it has changed, the answer is `CONFLICT`.");
+
 export const PeerDetail = PeerSummary.extend({
+  revision: Revision,
   access: z.array(SkillAccess),
   record: z.object({ calls: z.int(), failures: z.int(), finishedOkrs: z.int() }),
 });
@@ -52,6 +76,7 @@ export const Okr = z.object({
   deadline: Time.nullable(),
   createdAt: Time,
   finishedAt: Time.nullable(),
+  revision: Revision,
 });
 export type Okr = z.infer<typeof Okr>;
 
@@ -63,13 +88,16 @@ export const InviteInfo = z.object({
   team: z.boolean(),
   uses: z.int().nullable().describe("Null for no limit."),
   used: z.int(),
+  usedBy: z.array(PeerName),
+  createdAt: Time,
   expiresAt: Time,
   state: z.enum(["open", "used", "expired", "revoked"]),
 });
 export type InviteInfo = z.infer<typeof InviteInfo>;
 
 const OnePeer = z.strictObject({ peer: PeerRef });
-const PeerSkill = OnePeer.extend({ skill: z.string() });
+const SeenPeer = OnePeer.extend({ seen: Seen });
+const PeerSkill = SeenPeer.extend({ skill: z.string() });
 const OkrName = z.string().min(1).max(128);
 const OkrPlan = z.strictObject({
   name: OkrName,
@@ -85,7 +113,10 @@ export const TRUST_ROUTES = {
   "peers/remove": route(
     "End a peer's access and forget its name and card. Its record stays.",
     OnePeer.extend({ purge: z.boolean().optional().describe("Delete its stored payloads too.") }),
-    z.object({ peer: PeerName }),
+    z.object({
+      peer: PeerName,
+      invites: z.array(InviteInfo).describe("Open invites and teams that may still let it in."),
+    }),
   ),
   "peers/block": route(
     "Drop a peer's messages, or stop doing so.",
@@ -105,21 +136,31 @@ export const TRUST_ROUTES = {
   ),
   "trust/promote": route(
     "Raise a peer one tier, or to a given one.",
-    OnePeer.extend({ to: Tier.optional(), okr: OkrName.optional(), forMs: Millis.optional() }),
+    SeenPeer.extend({ to: Tier.optional(), okr: OkrName.optional(), forMs: Millis.optional() }),
     PeerDetail,
   ),
   "trust/demote": route(
     "Lower a peer one tier, or to a given one.",
-    OnePeer.extend({ to: Tier.optional() }),
+    SeenPeer.extend({ to: Tier.optional() }),
     PeerDetail,
   ),
-  "trust/decline": route("Dismiss a peer's waiting trust request.", OnePeer, Nothing),
+  "trust/decline": route(
+    "Dismiss a peer's waiting trust request.",
+    OnePeer.extend({
+      askedAt: Time.optional().describe("The request's `time`. A later request gives `CONFLICT`."),
+    }),
+    Nothing,
+  ),
   "trust/grant": route(
     "Open one skill to one peer.",
     PeerSkill.extend({
       forMs: Millis.optional(),
       calls: z.int().positive().optional(),
       okr: OkrName.optional(),
+      keep: z
+        .array(z.enum(["until", "calls"]))
+        .optional()
+        .describe("What to take over from the grant that this replaces."),
     }),
     PeerDetail,
   ),
@@ -139,7 +180,11 @@ export const TRUST_ROUTES = {
 export const OKR_ROUTES = {
   "trust/okr-done": route(
     "Finish an OKR, or one peer's part in it.",
-    z.strictObject({ target: z.string().describe("An open OKR's name, or a peer.") }),
+    z.strictObject({
+      target: z.string().describe("An open OKR's name, or a peer."),
+      kind: z.enum(["okr", "peer"]).optional().describe("Which of the two the target is."),
+      seen: Seen,
+    }),
     z.object({ okr: z.string().nullable(), peers: z.array(PeerDetail.extend({ from: Tier })) }),
   ),
   "okr/open": route(
@@ -150,10 +195,14 @@ export const OKR_ROUTES = {
   "okr/list": route("List OKRs and proposals.", Nothing, z.object({ okrs: z.array(Okr) })),
   "okr/accept": route(
     "Open an OKR that a peer proposed.",
-    z.strictObject({ name: OkrName, dir: TaskDir, deadline: Time.optional() }),
+    z.strictObject({ name: OkrName, dir: TaskDir, deadline: Time.optional(), seen: Seen }),
     Okr,
   ),
-  "okr/decline": route("Dismiss a proposal.", z.strictObject({ name: OkrName }), Nothing),
+  "okr/decline": route(
+    "Dismiss a proposal.",
+    z.strictObject({ name: OkrName, seen: Seen }),
+    Nothing,
+  ),
   "okr/propose": route(
     "Propose an OKR to a peer that trusts you as INTERNAL.",
     OkrPlan.extend({ peer: PeerRef }),
@@ -184,6 +233,7 @@ export const INVITE_ROUTES = {
       nameTaken: z
         .boolean()
         .describe("A peer has the name. Any other redeemer gets it with a number."),
+      warnings: z.array(z.string()).describe("Why it may not do what its maker expects."),
     }),
   ),
   "invites/list": route("List invites.", Nothing, z.object({ invites: z.array(InviteInfo) })),

@@ -1,0 +1,55 @@
+import type { Okr } from "@skapi/protocol/control/trust";
+import type { VNode } from "preact";
+import { control } from "../control.ts";
+import { LiveOkr } from "../engagements/okrs.tsx";
+import { Action } from "../ui/action.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
+import { DurationField, durationIn } from "../ui/fields.tsx";
+import { Warning } from "../ui/parts.tsx";
+
+function Accept({ okr: { name, deadline, revision } }: { okr: Okr }): VNode {
+  const overdue = deadline !== null && Date.parse(deadline) <= Date.now();
+  async function accept(form: FormData): Promise<string> {
+    const ms = durationIn(form, "for");
+    if (overdue && ms === undefined) throw new Error("Say how long it lasts.");
+    const end = ms === undefined ? undefined : new Date(Date.now() + ms).toISOString();
+    await control("okr/accept", { name, deadline: end, seen: revision });
+    return `Opened the OKR ${name}.`;
+  }
+  return (
+    <Action
+      look="primary"
+      label="Accept"
+      hint="It raises no tier. When it ends, a peer above KNOWN falls one."
+      run={accept}
+    >
+      {overdue && <Warning>The proposed deadline has passed. To accept, give a new one.</Warning>}
+      <div class="fields">
+        <DurationField label="Lasts" name="for" blank={overdue ? "7d" : "As proposed"} />
+      </div>
+    </Action>
+  );
+}
+
+/** Its proposer chose the name, so only the time says which proposal this is. */
+export function Proposal({ name, time }: { name: string; time: string }): VNode {
+  async function decline(): Promise<string> {
+    const { okrs } = await control("okr/list", {});
+    const shown = okrs.find((okr) => okr.name === name && okr.createdAt === time);
+    await control("okr/decline", { name, seen: shown?.revision ?? "" });
+    return `Declined the OKR ${name}.`;
+  }
+  const review = (
+    <LiveOkr name={name} createdAt={time} state="proposed">
+      {(okr) => <Accept okr={okr} />}
+    </LiveOkr>
+  );
+  return (
+    <>
+      <DialogButton primary title={`Proposed OKR ${name}`} body={review}>
+        Review…
+      </DialogButton>
+      <Action label="Decline" run={decline} />
+    </>
+  );
+}

@@ -1,0 +1,27 @@
+// An act applies only to the state that the owner saw, which a revision stands for.
+
+import { SkapiError } from "@skapi/protocol/errors";
+import { canonicalHash } from "@skapi/protocol/view";
+import type { Okr } from "../trust/okrs.ts";
+import type { Peer } from "../trust/peers.ts";
+
+/** Without the counts of calls and failures, or a busy peer could never be changed. */
+export function peerRevision({ id, listed, standing }: Peer): string {
+  const grants = standing.grants.map((grant) => ({
+    ...grant,
+    callsLeft: grant.callsLeft !== null,
+  }));
+  return canonicalHash([id, listed, { ...standing, grants, failures: 0 }]);
+}
+
+export function okrRevision({ id, state }: Okr, peers: Peer[]): string {
+  return canonicalHash([id, state, peers.map(peerRevision)]);
+}
+
+export function checkSeen(seen: string | undefined, revision: string, what: string): void {
+  if (seen === undefined || seen === revision) return;
+  throw new SkapiError(
+    "CONFLICT",
+    `${what} has changed since it was shown, so nothing was done. Look again.`,
+  );
+}
