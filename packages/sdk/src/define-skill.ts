@@ -29,6 +29,10 @@ export interface SkillDefinition<In extends Schema = Schema, Out extends Schema 
   /** Default: `KNOWN`. */
   minTier?: Tier;
   hidden?: boolean;
+  /** Whether it takes a caller's files, under `$task`. Default: only if it has no handler. */
+  workspace?: boolean;
+  /** Whether it can be followed up in a session. Default: only if it has no handler. */
+  sessions?: boolean;
   /** What `ctx` allows. The handler's own code has all the rights of the program. */
   authority?: Scope & { tolerate?: Scope };
   /** For the leak guard, as in a `skapi:` block. */

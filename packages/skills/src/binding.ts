@@ -22,11 +22,21 @@ export interface Observer {
   onLog(text: string): void;
 }
 
+/** The caller's files, laid out for one call. All are real paths. */
+export interface Workspace {
+  /** The skill works here, in place. */
+  dir: string;
+  /** The version at the commit that the caller named, and a file with the diff from that. */
+  base?: string | undefined;
+  baseDiff?: string | undefined;
+}
+
 export interface Terms {
   config: Config;
   signal: AbortSignal;
   /** The OKR's directory. Without one, `$task` is a new empty folder, deleted afterwards. */
   taskDir?: string | undefined;
+  workspace?: Workspace | undefined;
   /** JSON pointer to peer id: values in the input that are a third party's output. */
   origins?: Readonly<Record<string, string>> | undefined;
   observer?: Partial<Observer> | undefined;
@@ -54,6 +64,7 @@ export class Binding {
   readonly config: Config;
   readonly signal: AbortSignal;
   readonly taskDir: string | undefined;
+  readonly workspace: Workspace | undefined;
   readonly origins: Readonly<Record<string, string>>;
   readonly observer: Observer;
 
@@ -63,6 +74,7 @@ export class Binding {
     this.config = terms.config;
     this.signal = terms.signal;
     this.taskDir = terms.taskDir;
+    this.workspace = skill.takesWorkspace ? terms.workspace : undefined;
     this.origins = terms.origins ?? {};
     this.observer = {
       onProgress: ignore,

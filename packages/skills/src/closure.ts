@@ -3,7 +3,7 @@ import { buildView } from "@skapi/protocol/view";
 import type { Handler } from "./context.ts";
 import { checkMarks } from "./loader/marks.ts";
 import { checkPublicFields } from "./loader/public-fields.ts";
-import { readSettings } from "./loader/settings.ts";
+import { readSettings, suitsOf } from "./loader/settings.ts";
 import type { Skill } from "./skill.ts";
 
 export interface ClosureDefinition {
@@ -16,6 +16,8 @@ export interface ClosureDefinition {
   output?: object | undefined;
   minTier?: string | undefined;
   hidden?: boolean | undefined;
+  workspace?: boolean | undefined;
+  sessions?: boolean | undefined;
   /** What `ctx` allows. The host program is the owner, so this needs no approval. */
   authority?: object | undefined;
   private?: string[] | undefined;
@@ -33,7 +35,7 @@ export function closureSkill(definition: ClosureDefinition): Skill {
   const { prompt = "", handler, kind = "closure", minTier: min_tier, ...block } = rest;
   const fields = { name, description, whenToUse, version };
   checkPublicFields(fields);
-  const { minTier, ...settings } = readSettings({ ...block, min_tier });
+  const { minTier, wants, ...settings } = readSettings({ ...block, min_tier });
   const schemas = { inputSchema: settings.input.json, outputSchema: settings.output.json };
   const view = buildView({ ...fields, ...schemas, minTier });
   const privateTexts: PrivateText[] = [{ source: "prompt", kind: "prose", text: prompt }];
@@ -42,6 +44,7 @@ export function closureSkill(definition: ClosureDefinition): Skill {
   }
   const skill: Skill = {
     ...settings,
+    ...suitsOf(wants, handler !== undefined),
     view,
     runner: handler ? { type: kind, handler } : { type: "prompt" },
     configured: {},

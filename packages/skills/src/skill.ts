@@ -30,6 +30,10 @@ export interface Skill extends Guarded {
   /** As its front matter says. */
   hidden: boolean;
   runner: Runner;
+  /** What it is written for, and of that what its owner has not disallowed. */
+  suits: { workspace: boolean; sessions: boolean };
+  takesWorkspace: boolean;
+  takesSessions: boolean;
   /** Its entry in `config.yaml`. Only a home that has pinned the skill can say which that is. */
   configured: SkillConfig;
   /** The real path that its code comes from, which a home pins its name to. */

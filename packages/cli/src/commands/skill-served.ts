@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { claimSentences, permissionsOf } from "@skapi/client/words/authority";
+import { permissionsOf } from "@skapi/client/words/authority";
 import type { Control } from "@skapi/protocol/control-api";
-import type { Approval } from "@skapi/protocol/control/skills";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { confirm } from "../confirm.ts";
-import { type Line, note, oneLine, styled } from "../terminal.ts";
-import { authorityLines } from "../views/authority.ts";
+import { note } from "../terminal.ts";
+import { approvalLines } from "../views/authority.ts";
 import { skillTable, troubleLines } from "../views/skills.ts";
+import { allowCommand, disallowCommand } from "./skill-allow.ts";
 
 function list(cli: Cli): Command {
   return command("list", "List the skills that this home serves.", "skapi skill list").action(
@@ -54,22 +54,6 @@ function hiding(cli: Cli, verb: "hide" | "expose", description: string): Command
       ]);
     },
   );
-}
-
-function approvalLines({ skill, authority, previous, files, claim }: Approval): Line[] {
-  const permissions = authorityLines(authority, previous);
-  const changed = Object.entries(files).flatMap(([how, names]) =>
-    names.map((name) => `    ${how.padEnd(8)}${oneLine(name)}`),
-  );
-  return [
-    ...claimSentences(skill, claim).map((sentence) => styled("yellow", sentence)),
-    ...(permissions.length === 0
-      ? []
-      : [styled("bold", `For any peer who may call it, ${skill} can:`), ...permissions]),
-    ...(previous === null || changed.length === 0
-      ? []
-      : ["Files, since you last approved it:", ...changed]),
-  ];
 }
 
 function approve(cli: Cli): Command {
@@ -126,6 +110,8 @@ export function servedSkillCommands(cli: Cli): Command[] {
     ),
     hiding(cli, "expose", "Show a hidden skill again, whatever its front matter says."),
     approve(cli),
+    allowCommand(cli),
+    disallowCommand(cli),
     release(cli),
   ];
 }

@@ -1,5 +1,6 @@
-import { permissionsOf } from "@skapi/client/words/authority";
+import { claimSentences, permissionsOf } from "@skapi/client/words/authority";
 import type { Authority, Effect } from "@skapi/protocol/authority";
+import type { Approval } from "@skapi/protocol/control/skills";
 import { type Line, oneLine, styled } from "../terminal.ts";
 
 /** One permission a line, marked `+` or `-` where it differs from `previous`. */
@@ -9,6 +10,22 @@ export function authorityLines(authority: Authority, previous: Authority | null 
   return [
     ...now.map((text) => (before.includes(text) ? `    ${text}` : styled("yellow", `  + ${text}`))),
     ...before.filter((text) => !now.includes(text)).map((text) => styled("dim", `  - ${text}`)),
+  ];
+}
+
+export function approvalLines({ skill, authority, previous, files, claim }: Approval): Line[] {
+  const permissions = authorityLines(authority, previous);
+  const changed = Object.entries(files).flatMap(([how, names]) =>
+    names.map((name) => `    ${how.padEnd(8)}${oneLine(name)}`),
+  );
+  return [
+    ...claimSentences(skill, claim).map((sentence) => styled("yellow", sentence)),
+    ...(permissions.length === 0
+      ? []
+      : [styled("bold", `For any peer who may call it, ${skill} can:`), ...permissions]),
+    ...(previous === null || changed.length === 0
+      ? []
+      : ["Files, since you last approved it:", ...changed]),
   ];
 }
 

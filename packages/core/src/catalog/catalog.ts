@@ -1,10 +1,12 @@
 import { basename, dirname } from "node:path";
+import type { Permissions } from "@skapi/protocol/control/permissions";
 import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import { byName, cardHash, type SkillView } from "@skapi/protocol/view";
 import type { Surroundings } from "@skapi/skills/binding";
 import { realPath } from "@skapi/skills/broker/scope";
 import { SKILL_FILE } from "@skapi/skills/loader/find";
+import { withPermissions } from "@skapi/skills/permissions";
 import { isConfined, type Skill } from "@skapi/skills/skill";
 import { access } from "../trust/access.ts";
 import type { Standing } from "../trust/standing.ts";
@@ -80,8 +82,7 @@ export class Catalog {
 
   /** A skill that was loaded elsewhere, with what belongs to it if its path is pinned here. */
   asPinned(skill: Skill): Skill {
-    const pin = this.registry.pins.at(skill.place);
-    return pin ? { ...skill, configured: this.registry.pins.configured(pin.name, pin) } : skill;
+    return this.registry.asPinned(skill);
   }
 
   /** The skill that is still served under the name that an entry claims. */
@@ -116,6 +117,15 @@ export class Catalog {
       name,
       former ? `approved, in place of ${former.name} at ${former.place}` : "approved",
     );
+  }
+
+  /** `approves` pins the skill's folder as it is now, with these permissions. */
+  permit(name: string, permissions: Permissions, approves: boolean): void {
+    const { decisions } = this.registry;
+    const skill = this.find(name)?.skill;
+    decisions.permit(name, permissions);
+    if (approves && skill) decisions.approve(name, withPermissions(skill, permissions));
+    this.#decided(name, `permissions: ${JSON.stringify(permissions)}`);
   }
 
   hide(name: string, hidden: boolean): void {

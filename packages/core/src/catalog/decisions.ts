@@ -1,4 +1,5 @@
 import type { Authority } from "@skapi/protocol/authority";
+import { Permissions } from "@skapi/protocol/control/permissions";
 import type { Skill } from "@skapi/skills/skill";
 import type { Tables } from "../store/store.ts";
 
@@ -14,11 +15,13 @@ export interface Decided {
   /** Undefined leaves it to the front matter. */
   hidden: boolean | undefined;
   approved: Approved | undefined;
+  permissions: Permissions;
 }
 
 interface Row {
   hidden: number | null;
   approval: string | null;
+  permissions: string | null;
 }
 
 /** The tables with a `skill` column whose rows belong to a pinned skill, and follow its renames. */
@@ -32,10 +35,11 @@ export class Decisions {
   }
 
   about(name: string): Decided {
-    const { hidden = null, approval = null } = this.#row(name) ?? {};
+    const { hidden = null, approval = null, permissions } = this.#row(name) ?? {};
     return {
       hidden: hidden === null ? undefined : hidden === 1,
       approved: approval === null ? undefined : (JSON.parse(approval) as Approved),
+      permissions: Permissions.parse(JSON.parse(permissions ?? "{}")),
     };
   }
 
@@ -50,6 +54,10 @@ export class Decisions {
   approve(name: string, { digest, authority, files }: Skill): void {
     const approved: Approved = { digest, authority, files: [...files] };
     this.#set(name, "approval", JSON.stringify(approved));
+  }
+
+  permit(name: string, permissions: Permissions): void {
+    this.#set(name, "permissions", JSON.stringify(permissions));
   }
 
   /** What stood under the new name was about another skill. Only a hiding is safe to keep. */

@@ -1,5 +1,7 @@
 import type { SkillConfig } from "@skapi/host/home/config-schema";
+import type { Permissions } from "@skapi/protocol/control/permissions";
 import { buildView } from "@skapi/protocol/view";
+import { withPermissions } from "@skapi/skills/permissions";
 import type { Skill, SkillFault } from "@skapi/skills/skill";
 import type { Offering } from "../trust/access.ts";
 import type { Claim } from "./claims.ts";
@@ -26,6 +28,7 @@ export interface Entry extends Offering {
 interface Overlay {
   name: string;
   configured: SkillConfig;
+  permissions: Permissions;
 }
 
 export function brokenEntry({ name, path, problem }: Fault): Entry {
@@ -44,11 +47,11 @@ export function brokenEntry({ name, path, problem }: Fault): Entry {
 /** The guard keeps its index with the snapshot, so an unchanged skill must stay the same object. */
 const overlaid = new WeakMap<Skill, Map<string, Skill>>();
 
-function overlay(loaded: Skill, { name, configured }: Overlay): Skill {
-  const key = JSON.stringify([name, configured]);
+function overlay(loaded: Skill, { name, configured, permissions }: Overlay): Skill {
+  const key = JSON.stringify([name, configured, permissions]);
   const versions = overlaid.get(loaded) ?? new Map<string, Skill>();
   const skill = versions.get(key) ?? {
-    ...loaded,
+    ...withPermissions(loaded, permissions),
     view: buildView({ ...loaded.view, name }),
     configured,
   };

@@ -65,6 +65,11 @@ export class Registry {
     });
   }
 
+  asPinned(skill: Skill): Skill {
+    const pin = this.pins.at(skill.place);
+    return (pin && this.#entry(skill, pin).skill) ?? skill;
+  }
+
   /** The owner's approval of a claim. All that belongs to the skill that it continues follows it. */
   grant(skill: Skill, place: string, { continues, rival }: Claim): void {
     const { name } = skill.view;

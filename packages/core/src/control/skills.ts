@@ -10,6 +10,7 @@ import type { Catalog } from "../catalog/catalog.ts";
 import { brokenEntry, type Entry } from "../catalog/entry.ts";
 import type { Sources } from "../catalog/sources.ts";
 import { approvalOf, findForApproval, referenceTo, whyItWaits } from "./approvals.ts";
+import { allow, disallow } from "./permissions.ts";
 import { type ReleaseParts, releaseSkill } from "./release.ts";
 import { type Directory, findPeerToChange, findSkill, nameOf } from "./resolve.ts";
 
@@ -57,6 +58,11 @@ export function skillStatus(parts: StatusParts, entry: Entry): SkillStatus {
     minTier: skill?.view.minTier ?? null,
     version: skill?.view.version ?? null,
     warnings: [...(skill?.warnings ?? []), ...staleKeyWarnings(parts.catalog, entry)],
+    permissions: {
+      ...parts.catalog.registry.decisions.about(name).permissions,
+      workspace: skill?.takesWorkspace ?? false,
+      sessions: skill?.takesSessions ?? false,
+    },
   };
 }
 
@@ -124,6 +130,11 @@ export function skillHandlers(parts: SkillParts): Handlers<typeof SKILL_ROUTES> 
       if (entry.claim) await sources.reload();
       return statusOf(findSkill(parts, entry.name));
     },
+
+    "skills/allow": ({ digest, ...change }) =>
+      statusOf(findSkill(parts, allow(catalog, change, digest))),
+
+    "skills/disallow": (change) => statusOf(findSkill(parts, disallow(catalog, change))),
 
     async "skills/release"({ skill, peer }) {
       const released = releaseSkill(

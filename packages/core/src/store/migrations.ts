@@ -80,4 +80,5 @@ export const MIGRATIONS = [
     configured_as TEXT
   ) STRICT;
   `,
+  "ALTER TABLE skill_settings ADD COLUMN permissions TEXT;",
 ] as const;

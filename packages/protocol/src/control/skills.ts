@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { route } from "../route.ts";
+import { PermissionChange, Permissions } from "./permissions.ts";
 import { Authority, Nothing, PeerName, PeerRef, Tier } from "./shapes.ts";
 
 export const SkillStatus = z.object({
@@ -13,6 +14,7 @@ export const SkillStatus = z.object({
   minTier: Tier.nullable(),
   version: z.string().nullable(),
   warnings: z.array(z.string()),
+  permissions: Permissions.describe("Those that are in force."),
 });
 export type SkillStatus = z.infer<typeof SkillStatus>;
 
@@ -72,6 +74,12 @@ export const SKILL_ROUTES = {
     Named.extend({ digest: z.string() }),
     SkillStatus,
   ),
+  "skills/allow": route(
+    "Allow a skill more. To open anything, give the digest of its approval, which this renews.",
+    PermissionChange.extend({ digest: z.string().optional() }),
+    SkillStatus,
+  ),
+  "skills/disallow": route("Take back what a skill is allowed.", PermissionChange, SkillStatus),
   "skills/release": route(
     "Lift a skill's quarantines and clear its leak ledger, for one peer or all.",
     Named.extend({ peer: PeerRef.optional() }),

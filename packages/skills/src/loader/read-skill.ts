@@ -11,6 +11,7 @@ import { HANDLER_FILES, type Listing, type Snapshot, takeSnapshot } from "./fold
 import { badSkill, splitDocument, type SkillDocument } from "./front-matter.ts";
 import { checkMarks } from "./marks.ts";
 import { type PublicFields, readPublicFields } from "./public-fields.ts";
+import { suitsOf } from "./settings.ts";
 import { readSkapiBlock } from "./skapi-block.ts";
 import { SCRIPT, servingWarnings } from "./warnings.ts";
 
@@ -66,7 +67,7 @@ export async function buildSkill(
   { source, document, fields, warnings }: Heading,
   options: LoadOptions,
 ): Promise<Skill> {
-  const { minTier, ...settings } = readSkapiBlock(document, warnings);
+  const { minTier, wants, ...settings } = readSkapiBlock(document, warnings);
   const snapshot = takeSnapshot(listing);
   const handler = findHandler(snapshot);
   const place = placeOf(location);
@@ -84,6 +85,7 @@ export async function buildSkill(
   const skill: Skill = {
     ...settings,
     ...snapshot,
+    ...suitsOf(wants, bundle !== undefined),
     view: buildView({ ...fields, ...schemas, minTier }),
     runner: bundle ? { type: sandboxed ? "sandboxed" : "unsandboxed", bundle } : { type: "prompt" },
     configured: {},

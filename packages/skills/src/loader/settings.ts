@@ -5,6 +5,7 @@ import { compileSchema, type Schema } from "@skapi/protocol/schema/compile";
 import { expandSchema } from "@skapi/protocol/schema/shorthand";
 import { parseTier, type Tier } from "@skapi/protocol/tier";
 import { z } from "zod";
+import type { Skill } from "../skill.ts";
 import { badSkill } from "./front-matter.ts";
 
 /** What a `skapi:` block says. */
@@ -15,6 +16,8 @@ export interface Settings {
   hidden: boolean;
   authority: Authority;
   marks: { private: string[]; quotable: string[] };
+  /** Undefined leaves it to the kind of skill. */
+  wants: { workspace: boolean | undefined; sessions: boolean | undefined };
 }
 
 const DeclaredPath = z
@@ -29,7 +32,7 @@ const DeclaredPath = z
     "expected a path without * or .. (a folder covers all that is in it)",
   );
 
-const DeclaredUrl = z
+export const DeclaredUrl = z
   .url({ protocol: /^https?$/, error: "expected an http:// or https:// URL", abort: true })
   .transform((text) => new URL(text))
   .refine(
@@ -49,6 +52,8 @@ const Scope = z.strictObject({
   skills: listOf(z.string().min(1)),
 });
 
+const Switch = z.boolean({ error: "expected true or false" });
+
 const Block = z.strictObject({
   input: z.unknown().default({ request: "str" }),
   output: z.unknown().default({ result: "str" }),
@@ -60,13 +65,17 @@ const Block = z.strictObject({
       return tier ?? z.NEVER;
     })
     .default("KNOWN"),
-  hidden: z.boolean({ error: "expected true or false" }).default(false),
+  hidden: Switch.default(false),
+  workspace: Switch.optional(),
+  sessions: Switch.optional(),
   authority: Scope.extend({ tolerate: Scope.prefault({}) }).prefault({}),
   private: listOf(z.string().min(1)),
   quotable: listOf(z.string().min(1)),
 });
 
-export const SETTING_KEYS: readonly string[] = Object.keys(Block.shape);
+const ALL_KEYS = Object.keys(Block.shape);
+/** The keys that betray a misplaced block. Other tools have their own `workspace` and `sessions`. */
+export const SETTING_KEYS = ALL_KEYS.filter((key) => key !== "workspace" && key !== "sessions");
 
 function readSchema(declared: unknown, key: string): Schema {
   const expanded = expandSchema(declared);
@@ -80,7 +89,7 @@ export function readSettings(block: unknown): Settings {
   if (!parsed.success) {
     const [issue] = parsed.error.issues;
     const path = issue?.path ?? [];
-    const keys = path.length === 0 ? ` (the keys are ${SETTING_KEYS.join(", ")})` : "";
+    const keys = path.length === 0 ? ` (the keys are ${ALL_KEYS.join(", ")})` : "";
     throw badSkill(`${["skapi", ...path].join(".")}: ${issue?.message}${keys}.`);
   }
   const { data } = parsed;
@@ -91,5 +100,15 @@ export function readSettings(block: unknown): Settings {
     hidden: data.hidden,
     authority: data.authority,
     marks: { private: data.private, quotable: data.quotable },
+    wants: { workspace: data.workspace, sessions: data.sessions },
   };
+}
+
+/** A model can work in any folder and follow any conversation. A handler has to say that it can. */
+export function suitsOf(
+  { workspace, sessions }: Settings["wants"],
+  hasHandler: boolean,
+): Pick<Skill, "suits" | "takesWorkspace" | "takesSessions"> {
+  const suits = { workspace: workspace ?? !hasHandler, sessions: sessions ?? !hasHandler };
+  return { suits, takesWorkspace: suits.workspace, takesSessions: suits.sessions };
 }
