@@ -5,6 +5,7 @@ packages:
 catalog:
   "@ai-sdk/anthropic": 4.0.119
   "@ai-sdk/openai-compatible": 3.0.103
+  "@anthropic-ai/sandbox-runtime": 0.0.84
   "@grpc/grpc-js": 1.14.7
   "@modelcontextprotocol/client": 2.6.0
   "@modelcontextprotocol/server": 2.6.0

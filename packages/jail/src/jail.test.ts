@@ -1,0 +1,126 @@
+import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { MIB, MINUTE } from "@skapi/protocol/units";
+import { TestFolder } from "@skapi/testkit/test-folder";
+import { afterAll, describe, expect, test } from "vitest";
+import type { Cell, Jail } from "./jail.ts";
+import { assembleKit, equip } from "./kit.ts";
+import { openJail } from "./open.ts";
+import { isRequirement } from "./python-packages.ts";
+import { runJailed } from "./run.ts";
+import { seatbeltCommand } from "./seatbelt.ts";
+import { selfTest } from "./self-test.ts";
+import { removeTree } from "./tidy.ts";
+
+// The promises themselves are tested through the real processes, in e2e/test/scripts*.test.ts.
+const opened = await openJail();
+const folder = new TestFolder();
+afterAll(() => removeTree(folder.dir));
+
+const limits = {
+  timeMs: MINUTE,
+  memoryBytes: 256 * MIB,
+  processes: 64,
+  outputBytes: MIB,
+  diskBytes: 8 * MIB,
+};
+let made = 0;
+
+describe.skipIf(!opened.ok && !process.env["SKAPI_TEST_JAIL"])("in the jail", () => {
+  const jail = (opened.ok ? opened.value : undefined) as Jail;
+
+  async function run(command: string, extra: Partial<Cell> = {}) {
+    const source = join(folder.dir, `workspace-${++made}`);
+    mkdirSync(source);
+    const kit = await assembleKit(join(folder.dir, "store"), []);
+    if (!kit.ok) throw new Error(kit.error);
+    const workspace = { source, at: "/workspace" };
+    const cell = {
+      ...equip(jail, kit.value, { from: [], never: jail.pathOf(workspace) }),
+      argv: ["bash", "-c", command],
+      workspace,
+      concealed: [],
+      ...extra,
+    };
+    const outcome = await runJailed(jail, cell, { limits, signal: new AbortController().signal });
+    return { ...outcome, source };
+  }
+
+  test("the three streams work by their paths too, and the exit code comes back", async () => {
+    const command = "cat /dev/stdin > /dev/stdout; echo oh > /dev/stderr; exit 3";
+    expect(await run(command, { stdin: "é\n" })).toMatchObject({
+      stdout: "é\n",
+      stderr: "oh\n",
+      exitCode: 3,
+      stoppedBy: undefined,
+    });
+  });
+
+  test("only plain files that their owner can read are left", async () => {
+    const { source, written, removed } = await run(
+      "mkfifo pipe; ln -s /tmp link; touch $'\\xff'; mkdir d; touch d/f; chmod 4000 d/f; chmod 0 d",
+    );
+    expect(readdirSync(source)).toEqual(["d"]);
+    expect(written).toEqual(["d/f"]);
+    expect(removed).toContain("pipe");
+    expect(statSync(join(source, "d/f")).mode & 0o7777).toBe(0o600);
+  });
+
+  test.for([
+    ["deleted files", 'for n in 4 5 6; do eval "exec $n>f"; rm f; head -c 4M /dev/zero >&$n; done'],
+    ["a closed folder", "mkdir -m 300 d; for n in 4 5 6; do head -c 4M /dev/zero > d/$n; done"],
+    ["empty files", "touch {1..3000}"],
+    ["a deep folder", "mkdir -p $(printf 'deep/%.0s' {1..300})"],
+  ])("the limit on disk counts %s", async ([, command]) => {
+    expect((await run(`${command}; sleep 60`)).stoppedBy).toBe("disk");
+  });
+
+  test("a concealed folder does not show through an installation", async () => {
+    const installation = join(folder.dir, "installed");
+    folder.file("installed/lib/tool.txt", "tool");
+    const concealed = [folder.file("installed/one.md", "private"), join(installation, "skills")];
+    folder.file("installed/skills/a/SKILL.md", "private");
+    const { stdout } = await run(`grep -rsh . ${installation}`, {
+      installations: [installation],
+      concealed,
+    });
+    expect(stdout).toBe("tool\n");
+  });
+
+  test("the self-test fails a jail that shows too much", async () => {
+    const leaky: Jail = {
+      ...jail,
+      start: (cell, given) =>
+        jail.start({ ...cell, installations: [join(cell.workspace.source, "..")] }, given),
+    };
+    await expect(selfTest(leaky)).rejects.toThrow("read a file outside it");
+  });
+
+  test("a jail that cannot be built runs nothing", async () => {
+    const readable = [{ source: join(folder.dir, "absent"), at: "/absent" }];
+    await expect(run("touch ran", { readable })).rejects.toThrow(/did not start.*absent/);
+    expect(existsSync(join(folder.dir, `workspace-${made}`, "ran"))).toBe(false);
+  });
+});
+
+test("the macOS profile denies reading by default, and opens no network", () => {
+  const workspace = { source: join(folder.dir, "work"), at: "/workspace" };
+  const cell = { argv: ["true"], env: {}, workspace, installations: [], readable: [] };
+  const command = seatbeltCommand(
+    { ...cell, concealed: ["/usr/local/skills"] },
+    limits,
+    "/scratch",
+  );
+  expect(command).toMatch(/\(deny file-read\*\s+\(subpath "\/"\)/);
+  expect(command).toContain(`(subpath "${workspace.source}")`);
+  expect(command).toMatch(/\(allow file-read\*[^]*\(deny file-read\*[^;]*\/usr\/local\/skills/);
+  expect(command).not.toContain("(allow network");
+  expect(command).toContain("/usr/bin/env -i");
+});
+
+test("a requirement is a package's name, and never a place or an option", () => {
+  const names = ["pypdf", "Pillow>=10.0,<12", "markitdown[pptx]", 'a==1.*; python_version<"3.12"'];
+  expect(names.filter(isRequirement)).toEqual(names);
+  const others = ["-e .", "--index-url x", "./a", "a @ https://a.test/a.whl", "a-1-any.whl", ""];
+  expect(others.filter(isRequirement)).toEqual([]);
+});

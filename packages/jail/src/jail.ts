@@ -1,0 +1,80 @@
+import type { ChildProcess } from "node:child_process";
+import type { Readable } from "node:stream";
+import { KIB } from "@skapi/protocol/units";
+
+/** A file or folder of this machine, and where a program should find it. */
+export interface Mount {
+  source: string;
+  at: string;
+}
+
+/** All that one program gets, beside the system's own programs and libraries. */
+export interface Cell {
+  argv: readonly string[];
+  env: Readonly<Record<string, string>>;
+  stdin?: string | undefined;
+  /** Its working folder, and the only place where what it writes is kept. */
+  workspace: Mount;
+  /** Interpreters from outside the system's folders. They keep their paths. */
+  installations: readonly string[];
+  /** Real paths that stay unseen even if they lie in the system's folders or an installation. */
+  concealed: readonly string[];
+  readable: readonly Mount[];
+}
+
+export interface JailLimits {
+  timeMs: number;
+  memoryBytes: number;
+  /** Threads count too. */
+  processes: number;
+  outputBytes: number;
+  /** For the whole workspace. */
+  diskBytes: number;
+}
+
+export interface Usage {
+  memoryBytes: number;
+  processes: number;
+}
+
+/** A program that has been started, with all its descendants. */
+export interface Inmate {
+  /** Its descriptor 3 is the one that `gate` writes to. */
+  child: ChildProcess;
+  stdout: Readable;
+  stderr: Readable;
+  usage(): Promise<Usage>;
+  /** The size of the files that it has deleted and keeps open, which no listing shows. */
+  unlistedBytes(): Promise<number>;
+  /** Kills whatever is left, and resolves once it is gone. */
+  end(): Promise<void>;
+}
+
+/** One platform's way to confine a program. */
+export interface Jail {
+  name: string;
+  /** The path by which a program reaches a mount. Not every platform can move one. */
+  pathOf(mount: Mount): string;
+  start(cell: Cell, limits: JailLimits): Inmate;
+}
+
+/** Nothing can list this folder, so only a program that is told a name in it finds the mount. */
+export const UNLISTED = "/unlisted";
+
+/** Whatever started skapi may have left it a file or a socket open, and children inherit those. */
+const CLOSE_INHERITED =
+  'for fd in /dev/fd/*; do fd=${fd##*/}; ((fd > 3)) && eval "exec $fd>&-"; done';
+
+/**
+ * Sets the kernel's own limits, reports that the jail stands, and becomes the program. If the
+ * parent has died meanwhile the report fails, so no program runs with nobody watching it.
+ */
+export function gate(argv: readonly string[], limits: JailLimits, extra: string): string[] {
+  const kernelLimits = `ulimit -c 0 -f ${Math.ceil(limits.diskBytes / KIB) + 1}`;
+  const steps = [CLOSE_INHERITED, kernelLimits, extra, 'echo >&3 && exec "$@" 3>&-'];
+  return ["/bin/bash", "--norc", "-c", steps.join("\n"), "jail", ...argv];
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(`${folder}/`);
+}

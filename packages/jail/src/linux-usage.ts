@@ -1,0 +1,72 @@
+import { readdirSync, readFileSync, statfsSync, statSync } from "node:fs";
+import { KIB } from "@skapi/protocol/units";
+import type { Usage } from "./jail.ts";
+import { pacer } from "./pace.ts";
+
+/** The folders of a jail whose files are held in memory. */
+export const MEMORY_FOLDERS = ["/tmp", "/dev/shm"];
+/** What the kernel spends on a file there, even an empty one. */
+const INODE_BYTES = KIB;
+
+/** A process may end between any two looks at it. */
+function unlessGone<Value>(look: () => Value, otherwise: Value): Value {
+  try {
+    return look();
+  } catch {
+    return otherwise;
+  }
+}
+
+/** The jail's own /proc lists its processes and no others. */
+function processesOf(first: number): string[] {
+  const proc = `/proc/${first}/root/proc`;
+  return readdirSync(proc)
+    .filter((name) => /^\d+$/.test(name))
+    .map((name) => `${proc}/${name}`);
+}
+
+function sumOf(status: string, fields: RegExp): number {
+  return status.matchAll(fields).reduce((sum, [, amount]) => sum + Number(amount), 0);
+}
+
+/** A process whose first thread has ended shows its memory only in the others. */
+function statusOf(process: string): string {
+  const status = readFileSync(`${process}/status`, "latin1");
+  if (status.includes("\nRssAnon:")) return status;
+  return readFileSync(`${process}/task/${readdirSync(`${process}/task`).at(-1)}/status`, "latin1");
+}
+
+/** `first` is the id, outside the jail, of its first process. Throws if that cannot be seen. */
+export function linuxUsage(first: number, mostProcesses: number): Usage {
+  const all = processesOf(first);
+  if (all.length > mostProcesses) return { memoryBytes: 0, processes: all.length };
+  const usage = { memoryBytes: 0, processes: 0 };
+  for (const process of all) {
+    const status = unlessGone(() => statusOf(process), "");
+    usage.memoryBytes += KIB * sumOf(status, /^(?:RssAnon|RssShmem|VmSwap|VmPTE):\s*(\d+)/gm);
+    usage.processes += sumOf(status, /^Threads:\s*(\d+)/gm);
+  }
+  for (const folder of MEMORY_FOLDERS) {
+    const { blocks, bfree, bsize, files, ffree } = statfsSync(`/proc/${first}/root${folder}`);
+    usage.memoryBytes += (blocks - bfree) * bsize + (files - ffree) * INODE_BYTES;
+  }
+  return usage;
+}
+
+export async function deletedButOpenBytes(first: number, device: number): Promise<number> {
+  const sizes = new Map<number, number>();
+  const pause = pacer();
+  for (const process of unlessGone(() => processesOf(first), [])) {
+    for (const descriptor of unlessGone(() => readdirSync(`${process}/fd`), [])) {
+      const stats = unlessGone(() => statSync(`${process}/fd/${descriptor}`), undefined);
+      if (stats?.nlink === 0 && stats.dev === device) sizes.set(stats.ino, stats.size);
+      await pause();
+    }
+  }
+  return sizes.values().reduce((sum, size) => sum + size, 0);
+}
+
+/** The kernel lets a jail's first process finish dying only after all the others. */
+export function hasEnded(first: number): boolean {
+  return unlessGone(() => /\) [ZX] /.test(readFileSync(`/proc/${first}/stat`, "latin1")), true);
+}

@@ -1,0 +1,86 @@
+import { execFile } from "node:child_process";
+import { chmodSync, lstatSync, readdirSync, type Stats, unlinkSync } from "node:fs";
+import { promisify } from "node:util";
+import { errnoOf } from "@skapi/host/files";
+import { KIB } from "@skapi/protocol/units";
+import { pacer } from "./pace.ts";
+
+/** Even an empty file or folder takes room, so their number is bounded too. */
+const LEAST_ENTRY_BYTES = 4 * KIB;
+/** Well within what every system call takes. */
+const LONGEST_PATH_BYTES = 900;
+const SET_ID_BITS = 0o6000;
+
+export interface Tidied {
+  /** Whether the workspace is over its limit, or too deep to be measured. */
+  isOverfull: boolean;
+  /** The files that were made or changed, as relative paths. */
+  written: string[];
+  /** Links, pipes and sockets. */
+  removed: string[];
+}
+
+/** The system's own tools reach any depth, which Node's do not. */
+export async function removeTree(path: string): Promise<void> {
+  const script = 'chmod -R u+rwX "$0"; rm -rf "$0"';
+  await promisify(execFile)("/bin/sh", ["-c", script, path]);
+}
+
+function giveOwner(path: Buffer, { mode }: Stats, rights: number): void {
+  const wanted = (mode & 0o7777 & ~SET_ID_BITS) | rights;
+  if (wanted !== (mode & 0o7777)) chmodSync(path, wanted);
+}
+
+/**
+ * Adds up the room that a folder takes, and gives up past `most`. Paths are bytes, since a
+ * program may choose names that are not UTF-8.
+ */
+async function walk(
+  root: string,
+  most: number,
+  onFile: (path: Buffer, stats: Stats) => void,
+): Promise<number> {
+  const pause = pacer();
+  const waiting = [Buffer.from(root)];
+  let bytes = 0;
+  for (let path = waiting.pop(); path && bytes <= most; path = waiting.pop()) {
+    if (path.length - root.length > LONGEST_PATH_BYTES) return Infinity;
+    try {
+      const stats = lstatSync(path);
+      bytes += Math.max(stats.size, LEAST_ENTRY_BYTES);
+      if (stats.isDirectory()) {
+        giveOwner(path, stats, 0o700);
+        for (const name of readdirSync(path, "buffer")) {
+          waiting.push(Buffer.concat([path, Buffer.from("/"), name]));
+        }
+      } else onFile(path, stats);
+    } catch (error) {
+      // A running program may delete what was just listed. Any other failure could hide files.
+      if (!["ENOENT", "ENOTDIR"].includes(errnoOf(error) ?? "")) return Infinity;
+    }
+    await pause();
+  }
+  return bytes;
+}
+
+export function measure(workspace: string, most: number): Promise<number> {
+  return walk(workspace, most, () => {});
+}
+
+/** Leaves only plain files and folders that their owner can use. No program may be running. */
+export async function tidy(workspace: string, most: number, sinceMs: number): Promise<Tidied> {
+  const written: string[] = [];
+  const removed: string[] = [];
+  const bytes = await walk(workspace, most, (path, stats) => {
+    const name = path.toString().slice(workspace.length + 1);
+    // A name that is not text could be neither scanned nor sent.
+    if (stats.isFile() && Buffer.from(path.toString()).equals(path)) {
+      giveOwner(path, stats, 0o600);
+      if (stats.ctimeMs >= sinceMs) written.push(name);
+    } else {
+      unlinkSync(path);
+      removed.push(name);
+    }
+  });
+  return { isOverfull: bytes > most, written, removed };
+}

@@ -1,0 +1,54 @@
+import { statfsSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import { MIB } from "@skapi/protocol/units";
+import type { Inmate, JailLimits } from "./jail.ts";
+import { measure } from "./tidy.ts";
+
+export type Limit = "time" | "memory" | "processes" | "output" | "disk";
+
+const LOOK_EVERY_MS = 25;
+/** A look at a large workspace is slow. Resting this many times as long bounds the cost. */
+const REST_FACTOR = 5;
+/** The agent's databases share the disk, and a failed write ends the core. */
+const DISK_RESERVE_BYTES = 100 * MIB;
+
+async function keepLooking(
+  look: () => Promise<Limit | undefined>,
+  signal: AbortSignal,
+): Promise<Limit> {
+  for (let restMs = LOOK_EVERY_MS; ;) {
+    await setTimeout(restMs, undefined, { signal });
+    const started = performance.now();
+    const passed = await look();
+    if (passed !== undefined) return passed;
+    restMs = Math.max(LOOK_EVERY_MS, REST_FACTOR * (performance.now() - started));
+  }
+}
+
+/**
+ * Resolves with the first limit that the program passes. The kernel cannot do this: its limits
+ * are for one process, do not bind root, or need a cgroup that few users may make.
+ */
+export function watch(
+  inmate: Inmate,
+  workspace: string,
+  limits: JailLimits,
+  signal: AbortSignal,
+): Promise<Limit> {
+  const lookAtProcesses = async (): Promise<Limit | undefined> => {
+    const { memoryBytes, processes } = await inmate.usage();
+    if (processes > limits.processes) return "processes";
+    if (memoryBytes > limits.memoryBytes) return "memory";
+    const { bavail, bsize } = statfsSync(workspace);
+    return bavail * bsize < DISK_RESERVE_BYTES ? "disk" : undefined;
+  };
+  const lookAtFiles = async (): Promise<Limit | undefined> => {
+    const room = limits.diskBytes - (await inmate.unlistedBytes());
+    return (await measure(workspace, room)) > room ? "disk" : undefined;
+  };
+  return Promise.race([
+    setTimeout(limits.timeMs, "time" as const, { signal }),
+    keepLooking(lookAtProcesses, signal),
+    keepLooking(lookAtFiles, signal),
+  ]);
+}
