@@ -12,6 +12,9 @@ catalogs:
     '@ai-sdk/openai-compatible':
       specifier: 3.0.103
       version: 3.0.103
+    '@anthropic-ai/sandbox-runtime':
+      specifier: 0.0.84
+      version: 0.0.84
     '@grpc/grpc-js':
       specifier: 1.14.7
       version: 1.14.7
@@ -90,6 +93,9 @@ catalogs:
     quickjs-wasi:
       specifier: 3.7.1
       version: 3.7.1
+    smol-toml:
+      specifier: 1.9.1
+      version: 1.9.1
     string-width:
       specifier: 9.0.0
       version: 9.0.0
@@ -122,6 +128,9 @@ importers:
       '@ai-sdk/openai-compatible':
         specifier: 3.0.103
         version: 3.0.103(zod@4.6.7)
+      '@anthropic-ai/sandbox-runtime':
+        specifier: 0.0.84
+        version: 0.0.84
       '@grpc/grpc-js':
         specifier: 1.14.7
         version: 1.14.7
@@ -179,6 +188,9 @@ importers:
       quickjs-wasi:
         specifier: 3.7.1
         version: 3.7.1
+      smol-toml:
+        specifier: 1.9.1
+        version: 1.9.1
       string-width:
         specifier: 9.0.0
         version: 9.0.0
@@ -282,6 +294,9 @@ importers:
       '@skapi/host':
         specifier: workspace:*
         version: link:../host
+      '@skapi/jail':
+        specifier: workspace:*
+        version: link:../jail
       '@skapi/mcp':
         specifier: workspace:*
         version: link:../mcp
@@ -351,6 +366,9 @@ importers:
       '@skapi/host':
         specifier: workspace:*
         version: link:../host
+      '@skapi/jail':
+        specifier: workspace:*
+        version: link:../jail
       '@skapi/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -402,6 +420,9 @@ importers:
       '@skapi/host':
         specifier: workspace:*
         version: link:../host
+      '@skapi/jail':
+        specifier: workspace:*
+        version: link:../jail
       '@skapi/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -487,6 +508,22 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/jail:
+    dependencies:
+      '@anthropic-ai/sandbox-runtime':
+        specifier: 'catalog:'
+        version: 0.0.84
+      '@skapi/host':
+        specifier: workspace:*
+        version: link:../host
+      '@skapi/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+    devDependencies:
+      '@skapi/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/mcp:
     dependencies:
@@ -583,6 +620,9 @@ importers:
       '@skapi/host':
         specifier: workspace:*
         version: link:../host
+      '@skapi/jail':
+        specifier: workspace:*
+        version: link:../jail
       '@skapi/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -604,6 +644,9 @@ importers:
       quickjs-wasi:
         specifier: 'catalog:'
         version: 3.7.1
+      smol-toml:
+        specifier: 'catalog:'
+        version: 1.9.1
       undici:
         specifier: 'catalog:'
         version: 8.14.1
@@ -703,6 +746,16 @@ packages:
   '@alcalzone/ansi-tokenize@0.2.5':
     resolution: {integrity: sha512-3NX/MpTdroi0aKz134A6RC2Gb2iXVECN4QaAXnvCIxxIm3C3AVB1mkUe8NaaiyvOpDfsrqWhYtj+Q6a62RrTsw==}
     engines: {node: '>=18'}
+
+  '@anthropic-ai/sandbox-runtime@0.0.84':
+    resolution: {integrity: sha512-uwaZWMpoaZ8mqIsbCRwtsTMFi1eXcuKSZryjijvej63jb8y934KE3B9VMIAUZkpQOV2YECVjeJWNJccd5yz0Og==}
+    engines: {node: '>=22.12.0'}
+    hasBin: true
+    peerDependencies:
+      '@microsoft/mxc-sdk': ^1.0.1
+    peerDependenciesMeta:
+      '@microsoft/mxc-sdk':
+        optional: true
 
   '@emnapi/core@1.11.2':
     resolution: {integrity: sha512-TC8MkTuZUtcTSiFeuC0ksCh9QIJ5+F21MvZ4Wn4ORfYaFJ/0dsiudv5tVkejgwZlwQ39jL9WWDe2lz8x0WglOA==}
@@ -1599,6 +1652,9 @@ packages:
   '@pinojs/redact@0.4.0':
     resolution: {integrity: sha512-k2ENnmBugE/rzQfEcdWHcCY+/FM3VLzH9cYEsbdsoqrvzAKRhUZeRNhAZvB8OitQJ1TBed3yqWtdjzS6wJKBwg==}
 
+  '@pondwader/socks5-server@1.0.10':
+    resolution: {integrity: sha512-bQY06wzzR8D2+vVCUoBsr5QS2U6UgPUQRmErNwtsuI6vLcyRKkafjkr3KxbtGFf9aBBIV2mcvlsKD1UYaIV+sg==}
+
   '@protobufjs/aspromise@1.1.2':
     resolution: {integrity: sha512-j+gKExEuLmKwvz3OgROXtrJ2UG2x8Ch2YZUxahh+s1F2HZ+wAceUNLkvy6zKCPVRkU++ZWQrdxsUeQXmcg4uoQ==}
 
@@ -2207,6 +2263,10 @@ packages:
   color-name@1.1.4:
     resolution: {integrity: sha512-dOy+3AuW3a2wNbZHIuMZpTcgjGuLU/uBL/ubcZF9OXbDo8ff4O8yVp5Bf0efS8uEoYo5q4Fx7dY9OgQGXgAsQA==}
 
+  commander@12.1.0:
+    resolution: {integrity: sha512-Vw8qHK3bZM9y/P10u3Vib8o/DdkvA2OtPtZvD871QKjy74Wj1WSKFILMPRPSdUSx5RFK1arlJzEtA4PkFgnbuA==}
+    engines: {node: '>=18'}
+
   commander@15.1.0:
     resolution: {integrity: sha512-cgnQ88TRrWcC7pVq46RzJVRMktu3W2RcbnoidnfBsl1bmDCBwJS/udcIZpKoCrbAYYaCqsz1yZCVIgbIaU3ddQ==}
     engines: {node: '>=22.12.0'}
@@ -2781,6 +2841,10 @@ packages:
   node-addon-api@8.9.2:
     resolution: {integrity: sha512-VijLXbi3UACN69I0JVXJsX4tjACjNoQDgv2gTF6sx2wWEi8tkSg2eX8p5gSIFi8z2+DL3oHmY6OyKce38SDolg==}
     engines: {node: ^18 || ^20 || >= 21}
+
+  node-forge@1.4.5:
+    resolution: {integrity: sha512-z5BfO63F15VDXH2JaidFCClCyILPNIKoy1IewBTLXecAmQGNsSGbepQR+jOpam3QXvs94vj1VP6j6i4QtOojmA==}
+    engines: {node: '>= 6.13.0'}
 
   object-assign@4.1.1:
     resolution: {integrity: sha512-rJgTQnkUnH1sFw8yT6VSU3zD3sWmu6sZhIseY8VX+GRu3P6F7Fu+JNDoXfklElbLJSnc3FUQHVe4cU5hj+BcUg==}
@@ -3512,6 +3576,9 @@ packages:
     peerDependencies:
       zod: ^3.25.28 || ^4
 
+  zod@3.25.76:
+    resolution: {integrity: sha512-gzUt/qt81nXsFGKIFcC3YnfEAx5NkunCfnDlvuBSSFS02bcXu4Lmea0AFIUwbLWxWPx3d9p8S5QoaujKcNQxcQ==}
+
   zod@4.6.7:
     resolution: {integrity: sha512-g8W2D2kU6a8untc053fX1uVBKzM7yqAxW/3zwk83+6RyF2+SKOuV+c0wBDhUwzV1PaGapmZH+rmcUzPf+3CGwg==}
 
@@ -3560,6 +3627,13 @@ snapshots:
     dependencies:
       ansi-styles: 6.2.3
       is-fullwidth-code-point: 5.1.0
+
+  '@anthropic-ai/sandbox-runtime@0.0.84':
+    dependencies:
+      '@pondwader/socks5-server': 1.0.10
+      commander: 12.1.0
+      node-forge: 1.4.5
+      zod: 3.25.76
 
   '@emnapi/core@1.11.2':
     dependencies:
@@ -4165,6 +4239,8 @@ snapshots:
 
   '@pinojs/redact@0.4.0': {}
 
+  '@pondwader/socks5-server@1.0.10': {}
+
   '@protobufjs/aspromise@1.1.2': {}
 
   '@protobufjs/base64@1.1.2': {}
@@ -4562,6 +4638,8 @@ snapshots:
       color-name: 1.1.4
 
   color-name@1.1.4: {}
+
+  commander@12.1.0: {}
 
   commander@15.1.0: {}
 
@@ -5119,6 +5197,8 @@ snapshots:
       content-type: 2.1.0
 
   node-addon-api@8.9.2: {}
+
+  node-forge@1.4.5: {}
 
   object-assign@4.1.1: {}
 
@@ -5864,5 +5944,7 @@ snapshots:
   zod-to-json-schema@3.25.2(zod@4.6.7):
     dependencies:
       zod: 4.6.7
+
+  zod@3.25.76: {}
 
   zod@4.6.7: {}

@@ -32,6 +32,7 @@ catalog:
   preact: 11.3.0
   protobufjs: 8.8.1
   quickjs-wasi: 3.7.1
+  smol-toml: 1.9.1
   string-width: 9.0.0
   undici: 8.14.1
   unhomoglyph: 1.0.6

@@ -17,6 +17,8 @@ export interface Interpreter {
 export interface Python extends Interpreter {
   /** Such as `cpython-311`. Packages that were built for one do not load in another. */
   tag: string;
+  /** The top-level names that it can import by itself. */
+  modules: string[];
 }
 
 export interface Node extends Interpreter {
@@ -26,8 +28,20 @@ export interface Node extends Interpreter {
 
 const DESCRIBE_PYTHON = `
 import json, os, sys
-program = getattr(sys, "_base_executable", sys.executable)
-print(json.dumps([program, sys.base_prefix, os.path.dirname(os.__file__), sys.implementation.cache_tag]))`;
+installed = [name.split(".")[0] for path in sys.path if os.path.isdir(path) for name in os.listdir(path)]
+print(json.dumps({
+    "program": os.path.realpath(getattr(sys, "_base_executable", sys.executable)),
+    "prefix": os.path.realpath(sys.base_prefix),
+    "library": os.path.realpath(os.path.dirname(os.__file__)),
+    "tag": sys.implementation.cache_tag,
+    "isVenv": sys.prefix != sys.base_prefix,
+    "modules": [*sys.builtin_module_names, *getattr(sys, "stdlib_module_names", []), *installed],
+}))`;
+
+type Description = Record<"program" | "prefix" | "library" | "tag", string> & {
+  isVenv: boolean;
+  modules: string[];
+};
 
 /** A prefix such as `~` or `~/.local` holds the owner's own things too, so it is not shown. */
 function installationAt(prefix: string, essentials: string[]): string[] {
@@ -43,10 +57,22 @@ export async function describePython(program: string): Promise<Python | undefine
     // From the home folder, so that no project's .python-version has a say.
     const options = { cwd: existsSync(homedir()) ? homedir() : "/", timeout: MINUTE };
     const { stdout } = await promisify(execFile)(program, ["-I", "-c", DESCRIBE_PYTHON], options);
-    const [path, prefix, library, tag] = JSON.parse(stdout) as [string, string, string, string];
-    const executable = realpathSync(path);
-    const installation = installationAt(realpathSync(prefix), [executable, realpathSync(library)]);
-    return { executable, installation, tag };
+    const {
+      program: executable,
+      prefix,
+      library,
+      tag,
+      isVenv,
+      modules,
+    } = JSON.parse(stdout) as Description;
+    // A venv belongs to some project of the owner's, so the jail gets the Python behind it.
+    if (isVenv && executable !== program) return await describePython(executable);
+    return {
+      executable,
+      installation: installationAt(prefix, [executable, library]),
+      tag,
+      modules,
+    };
   } catch {
     return undefined;
   }

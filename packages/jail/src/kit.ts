@@ -1,6 +1,7 @@
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Result } from "@skapi/protocol/result";
+import { findPrograms } from "./find-program.ts";
 import { NODE_STARTUP, PYTHON_STARTUP } from "./import-rules.ts";
 import { findNode, findPython, type Python } from "./interpreters.ts";
 import { type Cell, isWithin, type Jail, type Mount } from "./jail.ts";
@@ -16,6 +17,7 @@ export interface Kit {
   /** The folders of this machine that come on `PATH` after those two. */
   path: string[];
   nodePackages: string[];
+  pythonModules: ReadonlySet<string>;
 }
 
 export interface Imports {
@@ -60,8 +62,23 @@ export async function assembleKit(
     packages: built && { source: built.folder, at: "/kit/packages" },
     path: [...new Set([...beside.filter((bin) => all.includes(bin)), ...HOMEBREW, ...SYSTEM_PATH])],
     nodePackages: node.globalPackages,
+    pythonModules: new Set([
+      ...(python?.modules ?? []),
+      ...(built ? readdirSync(built.folder).map((name) => name.replace(/\..*/, "")) : []),
+    ]),
   };
   return { ok: true, value: kit };
+}
+
+export function hasProgram(kit: Kit, name: string): boolean {
+  const own = [kit.startup, kit.packages].flatMap((mount) =>
+    mount ? [`${mount.source}/bin`] : [],
+  );
+  return findPrograms(name, [...own, ...kit.path]).length > 0;
+}
+
+export function hasNodePackage(kit: Kit, name: string): boolean {
+  return kit.nodePackages.some((folder) => existsSync(join(folder, name)));
 }
 
 /** The kit's share of a cell. None of the owner's variables is in it. */

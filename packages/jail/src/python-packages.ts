@@ -38,7 +38,10 @@ export async function builtPackages(
 ): Promise<PythonPackages | undefined> {
   const folder = packagesFolder(store, requirements);
   if (!existsSync(join(folder, BUILT_FOR))) return undefined;
-  const builtFor = JSON.parse(readFileSync(join(folder, BUILT_FOR), "utf8")) as Python;
+  const builtFor = JSON.parse(readFileSync(join(folder, BUILT_FOR), "utf8")) as Pick<
+    Python,
+    "executable" | "tag"
+  >;
   const python = await describePython(builtFor.executable);
   return python?.tag === builtFor.tag ? { python, folder } : undefined;
 }
@@ -63,6 +66,7 @@ export async function buildPackages(
   if (python === undefined) {
     throw new SkapiError("CHECK_FAILED", `There is no python3 on PATH. Run: ${INSTALL_PYTHON}`);
   }
+  const { executable, tag } = python;
   const folder = packagesFolder(store, requirements);
   rmSync(folder, { recursive: true, force: true });
   await makeOnce(folder, async (draft) => {
@@ -70,13 +74,13 @@ export async function buildPackages(
       ["pip", "install", "--quiet", "--only-binary", ":all:", "--no-python-downloads"],
       // A jail cannot write here, so Python would otherwise compile them on every run.
       ["--compile-bytecode", "--link-mode", "copy"],
-      ["--python", python.executable, "--target", draft, "--", ...requirements],
+      ["--python", executable, "--target", draft, "--", ...requirements],
     ].flat();
     await promisify(execFile)(uv, args, { cwd: draft, signal }).catch((error: unknown) => {
       signal?.throwIfAborted();
       const cause = (error as { stderr?: string }).stderr?.trim() || messageOf(error);
       throw new SkapiError("CHECK_FAILED", `uv could not install the packages:\n${cause}`);
     });
-    writeFileSync(join(draft, BUILT_FOR), JSON.stringify(python));
+    writeFileSync(join(draft, BUILT_FOR), JSON.stringify({ executable, tag }));
   });
 }

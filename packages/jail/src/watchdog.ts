@@ -1,6 +1,6 @@
 import { statfsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
-import { MIB } from "@skapi/protocol/units";
+import { MIB, SECOND } from "@skapi/protocol/units";
 import type { Inmate, JailLimits } from "./jail.ts";
 import { measure } from "./tidy.ts";
 
@@ -14,6 +14,7 @@ const DISK_RESERVE_BYTES = 100 * MIB;
 
 async function keepLooking(
   look: () => Promise<Limit | undefined>,
+  longestRestMs: number,
   signal: AbortSignal,
 ): Promise<Limit> {
   for (let restMs = LOOK_EVERY_MS; ;) {
@@ -21,7 +22,8 @@ async function keepLooking(
     const started = performance.now();
     const passed = await look();
     if (passed !== undefined) return passed;
-    restMs = Math.max(LOOK_EVERY_MS, REST_FACTOR * (performance.now() - started));
+    const tookMs = performance.now() - started;
+    restMs = Math.min(longestRestMs, Math.max(LOOK_EVERY_MS, REST_FACTOR * tookMs));
   }
 }
 
@@ -48,7 +50,7 @@ export function watch(
   };
   return Promise.race([
     setTimeout(limits.timeMs, "time" as const, { signal }),
-    keepLooking(lookAtProcesses, signal),
-    keepLooking(lookAtFiles, signal),
+    keepLooking(lookAtProcesses, 4 * LOOK_EVERY_MS, signal),
+    keepLooking(lookAtFiles, 2 * SECOND, signal),
   ]);
 }
