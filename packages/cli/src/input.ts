@@ -4,6 +4,7 @@ import { decodeText, errnoOf } from "@skapi/host/files";
 import type { Home } from "@skapi/host/home/home";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
+import { refuseInexact } from "@skapi/protocol/json-text";
 import { formatSize, MIB } from "@skapi/protocol/units";
 import { excessOf } from "@skapi/protocol/wire/payload";
 import { note } from "./terminal.ts";
@@ -53,15 +54,6 @@ export async function readSource(home: Home, source: string): Promise<string> {
   return decodeText(Buffer.concat(chunks), name);
 }
 
-/** A long id would silently become another, and 1e999 would become null. */
-function refuseInexact(_: string, value: unknown, context?: { source?: string }): void {
-  if (typeof value !== "number") return;
-  const written = context?.source ?? "";
-  if (/^-?\d+$/.test(written) ? Number.isSafeInteger(value) : Number.isFinite(value)) return;
-  const number = written.slice(0, 40);
-  throw new SkapiError("USAGE", `${number} is too large a number to send exactly. Quote it.`);
-}
-
 function parseObject(text: string, source: string): JsonObject {
   const excess = excessOf(text, { payload: Infinity, depth: MAX_DEPTH });
   if (excess !== undefined) throw new SkapiError("TOO_LARGE", `${source} is ${excess}.`);
@@ -75,7 +67,7 @@ function parseObject(text: string, source: string): JsonObject {
   if (!isJsonObject(value)) {
     throw new SkapiError("USAGE", `${source} must be a JSON object, such as {"request": "hello"}.`);
   }
-  if (/\d{16}|e\+?\d{3}/i.test(text)) JSON.parse(text, refuseInexact);
+  refuseInexact(text);
   return value;
 }
 

@@ -2,6 +2,7 @@ import type { Home } from "@skapi/host/home/home";
 import { daemonDown, post, postJson } from "@skapi/host/loopback/client";
 import type { BatchAnswer } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
+import { formatExactly } from "@skapi/protocol/json-text";
 import { KIB } from "@skapi/protocol/units";
 
 const BATCH_LENGTH = 256 * KIB;
@@ -67,7 +68,7 @@ export function callBatches(
   }
 
   return async (request, signal) => {
-    const call = { ...Promise.withResolvers<unknown>(), body: JSON.stringify(request) };
+    const call = { ...Promise.withResolvers<unknown>(), body: formatExactly(request) };
     if (
       open === undefined ||
       open.signal !== signal ||

@@ -99,10 +99,12 @@ test.for([
   expect(tools[1].outputSchema.required).toEqual(["result"]);
 
   const result = await session.callTool({ name: "acme__shout", arguments: { request: "hi" } });
-  expect(result.structuredContent).toEqual({ result: "HI" });
+  expect(result.structuredContent).toEqual({ result: "HI", _skapi: result.content[1].text });
   expect(JSON.parse(textOf(result))).toEqual({ result: "HI" });
   expect(result.content[1].text).toContain("third-party");
-  expect((await session.callTool({ name: tools[0].name })).structuredContent).toEqual({ id: "_" });
+  expect((await session.callTool({ name: tools[0].name })).structuredContent).toMatchObject({
+    id: "_",
+  });
 });
 
 test("the inspector's command line lists and calls one", async () => {
@@ -118,7 +120,7 @@ test("the inspector's command line lists and calls one", async () => {
     inspect("--method", "tools/call", "--tool-name", "acme__shout", "--tool-arg", "request=hi"),
   ]);
   expect(listed.json?.tools[1].name, listed.stderr).toBe("acme__shout");
-  expect(called.json?.structuredContent, called.stderr).toEqual({ result: "HI" });
+  expect(called.json?.structuredContent, called.stderr).toMatchObject({ result: "HI" });
 });
 
 test("a wrong input or name is a tool error, and costs no trust", async () => {
@@ -203,9 +205,9 @@ test("a long call gives a job, which a repeat joins and skapi_wait collects", as
 
   (await runOf("long")).finish();
   // Another run of the server can collect it too.
-  expect((await collect(client)).structuredContent).toEqual({ result: "LONG" });
+  expect((await collect(client)).structuredContent).toMatchObject({ result: "LONG" });
   const joined = async () => (await ask({ request: "long", note: "n" })).structuredContent;
-  await expect.poll(joined).toEqual({ result: "LONG" });
+  await expect.poll(joined).toMatchObject({ result: "LONG" });
   expect(count()).toBe(1);
 
   expect(jobOf(await ask({ request: "long", note: "n" }))).not.toEqual(job);
@@ -219,7 +221,7 @@ test("a call outlives a crash of the caller's core, and ends with its client", a
   const { finish } = await runOf("crash");
   await caller.kill("core");
   finish();
-  expect((await called).structuredContent).toEqual({ result: "CRASH" });
+  expect((await called).structuredContent).toMatchObject({ result: "CRASH" });
 
   ask("leave").catch(() => {});
   const { ctx } = await runOf("leave");
@@ -236,7 +238,7 @@ describe("--files", () => {
     expect(Object.keys(inputSchema.properties)).toEqual(["request", "request_file"]);
     const path = net.file("work/a change.diff", "\uFEFF+é\r\n");
     for (const request_file of ["work/a change.diff", path]) {
-      expect((await send({ request_file })).structuredContent).toEqual({ result: "+É\r\n" });
+      expect((await send({ request_file })).structuredContent).toMatchObject({ result: "+É\r\n" });
     }
     expect(textOf(await send({ request: "a", request_file: path }))).toMatch(/^USAGE/);
   });

@@ -2,6 +2,7 @@ import { realpath, stat } from "node:fs/promises";
 import { relative, resolve, sep } from "node:path";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
+import { MAX_NAME_LENGTH } from "./names.ts";
 import type { ObjectSchema } from "./schemas.ts";
 
 /** The folder of `--files`. */
@@ -18,6 +19,7 @@ const SUFFIX = "_file";
 /** The text inputs that can be given as `<key>_file`. */
 export function fileKeys({ properties }: ObjectSchema): string[] {
   return Object.entries(properties)
+    .filter(([key]) => (key + SUFFIX).length <= MAX_NAME_LENGTH)
     .filter(([key]) => !Object.hasOwn(properties, key + SUFFIX))
     .filter(([, schema]) => [schema["type"]].flat().includes("string") && !("enum" in schema))
     .map(([key]) => key);

@@ -11,6 +11,8 @@ export interface Offer {
   peer: PeerName;
   skill: string;
   fileKeys: string[];
+  /** The skill's own name for each input that the tool calls otherwise. */
+  renamed: Map<string, string>;
   tool: Tool;
 }
 
@@ -33,20 +35,37 @@ function legible(schema: JsonObject): JsonObject {
   ) as JsonObject;
 }
 
-export function offerOf(peer: PeerName, view: SkillView, filesDir: string | undefined): Offer {
-  const input = inputSchemaOf(legible(view.inputSchema));
+export interface OfferStyle {
+  filesDir?: string | undefined;
+  nameLength?: number | undefined;
+}
+
+export function offerOf(
+  peer: PeerName,
+  view: SkillView,
+  { filesDir, nameLength }: OfferStyle = {},
+): Offer {
+  const { schema: input, renamed } = inputSchemaOf(legible(view.inputSchema));
   const outputSchema = outputSchemaOf(legible(view.outputSchema));
   const keys = filesDir === undefined ? [] : fileKeys(input);
   return {
     peer,
     skill: view.name,
     fileKeys: keys,
+    renamed,
     tool: {
-      name: toolName(peer, view.name),
+      name: toolName(peer, view.name, nameLength),
       description: describe(peer, view),
       inputSchema: filesDir && keys.length > 0 ? withFileKeys(input, keys, filesDir) : input,
       ...(outputSchema && { outputSchema }),
       annotations: { openWorldHint: true },
     },
   };
+}
+
+/** A tool's arguments under the names that the skill gives them. */
+export function skillInput({ renamed }: Offer, given: JsonObject): JsonObject {
+  return Object.fromEntries(
+    Object.entries(given).map(([key, value]) => [renamed.get(key) ?? key, value]),
+  );
 }

@@ -1,12 +1,15 @@
 import { setMaxListeners } from "node:events";
-import { Server, type ServerContext } from "@modelcontextprotocol/server";
+import { type CallToolResult, Server, type ServerContext } from "@modelcontextprotocol/server";
 import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import type { Control } from "@skapi/protocol/control-api";
 import { errorInfo, messageOf, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import { MIB, MINUTE } from "@skapi/protocol/units";
 import manifest from "../../../package.json" with { type: "json" };
-import { Calls, type Waited, type Waiter } from "./calls.ts";
+import { Calls, type Waiter } from "./calls.ts";
+import { ExactInput } from "./exact-input.ts";
+import { nameLengthFor } from "./names.ts";
+import { skillInput } from "./offer.ts";
 import { readFiles, type SharedFolder } from "./files.ts";
 import { failureOf, resultOf, WAIT_TOOL } from "./results.ts";
 import { Toolbox } from "./toolbox.ts";
@@ -20,10 +23,12 @@ export interface McpOptions {
   waitMs: number;
   /** A call's deadline, if not the home's default. */
   timeoutMs: number | undefined;
+  /** The longest name of a tool, if not what the client is known to take. */
+  nameLength: number | undefined;
   log(line: string): void;
 }
 
-/** A longer message ends the session, so this is well past any home's limit on an input. */
+/** A longer message ends the connection, so this is well past any home's limit on an input. */
 const MAX_MESSAGE_BYTES = 256 * MIB;
 
 const INSTRUCTIONS =
@@ -49,7 +54,7 @@ function waiterOf({ mcpReq }: ServerContext, waitMs: number): Waiter {
 }
 
 /** The low-level server: the tools come and go, and the core, not the SDK, checks their input. */
-function createServer(options: McpOptions): Server {
+function createServer(options: McpOptions, exact: ExactInput): Server {
   const { control, files, timeoutMs } = options;
   const server = new Server(
     { name: manifest.name, version: manifest.version },
@@ -60,7 +65,10 @@ function createServer(options: McpOptions): Server {
   const calls = new Calls(control);
   const toolbox = new Toolbox({
     control,
-    filesDir: files?.dir,
+    style: () => ({
+      filesDir: files?.dir,
+      nameLength: options.nameLength ?? nameLengthFor(server.getClientVersion()?.name),
+    }),
     closed: closed.signal,
     onChange: () => void server.sendToolListChanged().catch(() => {}),
     log: (line) => options.log(line),
@@ -71,19 +79,21 @@ function createServer(options: McpOptions): Server {
     closed.abort();
   };
 
-  async function run(name: string, given: JsonObject, waiter: Waiter): Promise<Waited> {
+  async function run(name: string, given: JsonObject, waiter: Waiter): Promise<CallToolResult> {
     await options.wake();
     if (name === WAIT_TOOL.name) {
-      if (typeof given["job"] === "string") return calls.collect(given["job"], waiter);
+      if (typeof given["job"] === "string")
+        return resultOf(await calls.collect(given["job"], waiter), false);
       throw new SkapiError("USAGE", `${name} takes {"job": "…"}, as an earlier call named it.`);
     }
     const offer = await toolbox.find(name);
     if (offer === undefined) {
       throw new SkapiError("UNKNOWN_SKILL", "No peer offers this tool now. List the tools again.");
     }
-    const input = files ? await readFiles(files, offer.fileKeys, given) : given;
+    const input = skillInput(offer, files ? await readFiles(files, offer.fileKeys, given) : given);
     waiter.cancelled.throwIfAborted();
-    return calls.call({ peer: offer.peer.id, skill: offer.skill, input, timeoutMs }, waiter);
+    const request = { peer: offer.peer.id, skill: offer.skill, input, timeoutMs };
+    return resultOf(await calls.call(request, waiter), offer.tool.outputSchema !== undefined);
   }
 
   server.setRequestHandler("tools/list", async () => {
@@ -93,7 +103,9 @@ function createServer(options: McpOptions): Server {
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     const waiter = waiterOf(context, options.waitMs);
     try {
-      return resultOf(await run(params.name, (params.arguments ?? {}) as JsonObject, waiter));
+      const fault = exact.takeFault(context.mcpReq.id);
+      if (fault !== undefined) throw new SkapiError("INVALID_INPUT", `${fault} Nothing was sent.`);
+      return await run(params.name, (params.arguments ?? {}) as JsonObject, waiter);
     } catch (error) {
       const info = errorInfo(error);
       if (info.code === "UNKNOWN_SKILL") void toolbox.recheck();
@@ -106,8 +118,11 @@ function createServer(options: McpOptions): Server {
 /** Serves on standard input and output until the input ends, or `close`. */
 export function serveMcp(options: McpOptions): { close(): Promise<void> } {
   const limit = { maxBufferSize: MAX_MESSAGE_BYTES };
-  return serveStdio(() => createServer(options), {
-    transport: new StdioServerTransport(process.stdin, process.stdout, limit),
+  const exact = new ExactInput(process.stdin, MAX_MESSAGE_BYTES);
+  const served = serveStdio(() => createServer(options, exact), {
+    transport: new StdioServerTransport(exact.stream, process.stdout, limit),
     onerror: (error) => options.log(error.message),
   });
+  // An input that is still being read would keep the process alive.
+  return { close: () => served.close().finally(() => process.stdin.destroy()) };
 }

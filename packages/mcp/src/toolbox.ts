@@ -6,7 +6,7 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import { messageOf } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 import { byName } from "@skapi/protocol/view";
-import { type Offer, offerOf } from "./offer.ts";
+import { type Offer, offerOf, type OfferStyle } from "./offer.ts";
 
 /** A slower peer is listed from its cached card, and its answer comes as a change of the list. */
 const PATIENCE_MS = 3 * SECOND;
@@ -14,7 +14,8 @@ const ANSWER_TIMEOUT_MS = 15 * SECOND;
 
 export interface ToolboxOptions {
   control: Control;
-  filesDir: string | undefined;
+  /** Asked anew, as the client is not known at first. */
+  style(this: void): OfferStyle;
   closed: AbortSignal;
   /** The tools are no longer those that were last listed. */
   onChange(): void;
@@ -107,12 +108,12 @@ export class Toolbox {
   }
 
   async #readCard({ id }: PeerName): Promise<void> {
-    const { control, closed, filesDir } = this.#options;
+    const { control, closed, style } = this.#options;
     const { peer, skills, changes } = await control("discover", { peer: id, cached: true }, closed);
     const source = JSON.stringify([peer, skills, changes]);
     if (this.#cards.get(id)?.source === source) return;
     const offers = skills.map((view) => {
-      const offer = offerOf(peer, view, filesDir);
+      const offer = offerOf(peer, view, style());
       // Outputs follow the new schema, and a client would hold them to the accepted one.
       if (hasNewSchema(changes, view.name)) delete offer.tool.outputSchema;
       return offer;

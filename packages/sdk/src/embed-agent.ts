@@ -1,6 +1,7 @@
 import { homeAt } from "@skapi/host/home/home";
 import type { Control } from "@skapi/protocol/control-api";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { formatExactly } from "@skapi/protocol/json-text";
 import type { Skill as ServedSkill } from "@skapi/skills/skill";
 import type { Agent } from "./agent.ts";
 import { Attachment } from "./attachment.ts";
@@ -37,7 +38,7 @@ async function buildSkills(skills: readonly Skill[]): Promise<ServedSkill[]> {
 
 /** As over HTTP: a `Date` is text, `undefined` is absent, and no object is shared with the core. */
 function byValue(control: Control): Control {
-  const copy = <Value>(value: Value): Value => JSON.parse(JSON.stringify(value)) as Value;
+  const copy = <Value>(value: Value): Value => JSON.parse(formatExactly(value)) as Value;
   return async (name, input, signal) => copy(await control(name, copy(input), signal));
 }
 

@@ -1,5 +1,6 @@
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { Payload } from "@skapi/protocol/json-shape";
+import { inexactMessage, isExact } from "@skapi/protocol/json-text";
 import { parseTier } from "@skapi/protocol/tier";
 import { DAY, KIB, parseDuration, parseSize } from "@skapi/protocol/units";
 import {
@@ -9,6 +10,7 @@ import {
   isScalar,
   LineCounter,
   parseDocument,
+  visit,
   type YAMLError,
 } from "yaml";
 import { z } from "zod";
@@ -160,6 +162,12 @@ export function parseWorkflow(text: string, source: string): Workflow {
 
   const [broken] = document.errors;
   if (broken) throw fail([{ offset: broken.pos[0], cause: explain(broken, text) }]);
+  visit(document, {
+    Scalar(_, { value, source: written = "", range }) {
+      if (typeof value !== "number" || (Number.isFinite(value) && isExact(written))) return;
+      throw fail([{ offset: range?.[0] ?? 0, cause: inexactMessage(written) }]);
+    },
+  });
   let plain: unknown;
   try {
     // Through JSON, which refuses an alias that holds itself.

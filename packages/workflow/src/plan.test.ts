@@ -47,6 +47,7 @@ const input = (...lines) => step("input:", ...lines.map((line) => `  ${line}`));
 
 test.for([
   ["", "line 1: expected a workflow"],
+  ["inputs:\n  id: 9007199254740993", "line 2: 9007199254740993 is too large"],
   ["steps: {}", "line 1: steps: expected 1 to 100 steps"],
   [
     "steps:\n  a:\n    skill: scan\n    input: { text: x }",

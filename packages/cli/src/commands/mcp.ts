@@ -5,12 +5,12 @@ import type { Home } from "@skapi/host/home/home";
 import type { SharedFolder } from "@skapi/mcp/files";
 import { SkapiError } from "@skapi/protocol/errors";
 import { DAY, SECOND } from "@skapi/protocol/units";
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { readSource } from "../input.ts";
 import { interruption } from "../interrupt.ts";
 import { note } from "../terminal.ts";
-import { asDuration } from "../values.ts";
+import { asCount, asDuration } from "../values.ts";
 
 /** Many clients give up on a request after 60 s. */
 const WAIT_MS = 50 * SECOND;
@@ -24,6 +24,12 @@ function sharedFolder(home: Home, given: string): SharedFolder {
   return { dir: realpathSync(dir), home: home.dir, read: (path) => readSource(home, path) };
 }
 
+function asNameLength(text: string): number {
+  const length = asCount(text);
+  if (length >= 24 && length <= 64) return length;
+  throw new InvalidArgumentError("Give a number from 24 to 64.");
+}
+
 export function mcpCommand(cli: Cli): Command {
   return command(
     "mcp",
@@ -34,18 +40,26 @@ export function mcpCommand(cli: Cli): Command {
     .option("--files <dir>", "let a text input be given as a file in this folder")
     .option("--wait <duration>", "answer with a job after this long (default: 50s)", asDuration)
     .option("--timeout <duration>", "each call's deadline (default: 5m)", asDuration)
-    .action(async (flags: { files?: string; wait?: number; timeout?: number }) => {
-      const files = flags.files === undefined ? undefined : sharedFolder(cli.home, flags.files);
-      if (process.stdin.isTTY) note("This is for an MCP client to start. See: skapi mcp --help");
-      const { serveMcp } = await import("@skapi/mcp/server");
-      const server = serveMcp({
-        control: daemonControl(cli.home),
-        wake: () => cli.control(),
-        files,
-        waitMs: Math.min(flags.wait ?? WAIT_MS, DAY),
-        timeoutMs: flags.timeout,
-        log: note,
-      });
-      interruption().addEventListener("abort", () => void server.close());
-    });
+    .option(
+      "--name-length <n>",
+      "the longest name of a tool (default: 64, or 54 for Cursor)",
+      asNameLength,
+    )
+    .action(
+      async (flags: { files?: string; wait?: number; timeout?: number; nameLength?: number }) => {
+        const files = flags.files === undefined ? undefined : sharedFolder(cli.home, flags.files);
+        if (process.stdin.isTTY) note("This is for an MCP client to start. See: skapi mcp --help");
+        const { serveMcp } = await import("@skapi/mcp/server");
+        const server = serveMcp({
+          control: daemonControl(cli.home),
+          wake: () => cli.control(),
+          files,
+          waitMs: Math.min(flags.wait ?? WAIT_MS, DAY),
+          timeoutMs: flags.timeout,
+          nameLength: flags.nameLength,
+          log: note,
+        });
+        interruption().addEventListener("abort", () => void server.close());
+      },
+    );
 }

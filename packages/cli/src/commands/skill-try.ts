@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { errorInfo, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
+import { droppedKeys } from "@skapi/protocol/schema/dropped";
 import { applyFields } from "@skapi/protocol/schema/fields";
 import { DAY } from "@skapi/protocol/units";
 import { modelProblem } from "@skapi/skills/model-config";
@@ -30,8 +31,7 @@ function checkedInput(skill: Skill, { input, fields }: GivenInput): JsonObject {
   const filled = applyFields(skill.view.inputSchema, input, fields);
   const checked = filled.ok ? skill.input.check(filled.value) : filled;
   if (checked.ok) {
-    const given = [...Object.keys(input), ...fields.map(([key]) => key)];
-    note(...ignoredLines(given.filter((key) => !Object.hasOwn(checked.value, key))));
+    if (filled.ok) note(...ignoredLines(droppedKeys(filled.value, checked.value)));
     return checked.value;
   }
   const takes = sampleArguments(skill.view).join(" ");

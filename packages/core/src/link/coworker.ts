@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { PEER_ERRORS } from "@skapi/protocol/errors";
-import { isJsonObject, type Json, type JsonObject, parseJson } from "@skapi/protocol/json";
+import { isJsonObject, type Json, type JsonObject } from "@skapi/protocol/json";
+import { parseKeepingDigits } from "@skapi/protocol/json-text";
 import { atLeast, rank, type Tier, TIERS } from "@skapi/protocol/tier";
 import { DAY, SECOND } from "@skapi/protocol/units";
 import type { SkillView } from "@skapi/protocol/view";
@@ -50,7 +51,7 @@ const Message = z.object({
 /** The request, in skapi's terms. From there on every rule applies to it unchanged. */
 export function fromCoworker(sender: string, text: string): Request | undefined {
   if (text.startsWith('{"skapi"') || !text.includes('"coworker"')) return undefined;
-  const message = Message.safeParse(parseJson(text)).data;
+  const message = Message.safeParse(parseKeepingDigits(text)).data;
   const sentAt = Date.parse(message?.timestamp ?? "");
   if (message === undefined || Number.isNaN(sentAt)) return undefined;
 

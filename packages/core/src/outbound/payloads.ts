@@ -6,10 +6,11 @@ import { peerError, SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import { compileSchema, type Schema } from "@skapi/protocol/schema/compile";
+import { droppedKeys } from "@skapi/protocol/schema/dropped";
 import { applyFields } from "@skapi/protocol/schema/fields";
+import { shellWord } from "@skapi/protocol/shell";
 import type { SkillView } from "@skapi/protocol/view";
 import { formatPayload, parsePayload } from "@skapi/protocol/wire/payload";
-import { shellWord } from "@skapi/protocol/shell";
 import type { CachedCard } from "./cards.ts";
 import { badReply } from "./exchanges.ts";
 
@@ -28,7 +29,7 @@ export type Contract = Pick<SkillView, "hash" | "inputSchema" | "outputSchema">;
 export interface Built {
   input: JsonObject;
   body: string;
-  /** Top-level keys that the filter dropped: most likely a typing error. */
+  /** Keys that the filter dropped: most likely a typing error. */
   ignored: string[];
 }
 
@@ -104,9 +105,7 @@ export function build(given: GivenInput, target: Target, limits: Limits): Built 
   const checked = typed.ok && strict && schema ? check(schema, typed.value) : typed;
   if (!checked.ok) throw invalidInput(given, target, checked.error);
   return {
-    ignored: Object.keys(typed.ok ? typed.value : {}).filter(
-      (key) => !Object.hasOwn(checked.value, key),
-    ),
+    ignored: typed.ok ? droppedKeys(typed.value, checked.value) : [],
     input: checked.value,
     body: checked.value === input ? given.inputText : inputText(checked.value, limits),
   };

@@ -1,9 +1,10 @@
 import type { IncomingMessage } from "node:http";
 import { type ErrorInfo, SkapiError } from "@skapi/protocol/errors";
 import { parseJson } from "@skapi/protocol/json";
+import { formatExactly } from "@skapi/protocol/json-text";
 import type { Requester, Routes } from "@skapi/protocol/route";
-import { readEndpoint, readOutage, type Service } from "./endpoint.ts";
 import type { Home } from "../home/home.ts";
+import { readEndpoint, readOutage, type Service } from "./endpoint.ts";
 
 // `node:http`, not `fetch`: it loads and answers several times faster, and never takes a proxy.
 // Not by `import`, which reads every export and so loads all of `fetch` for its WebSocket.
@@ -78,5 +79,5 @@ export function loopbackClient<Table extends Routes>(
   service: Service,
 ): Requester<Table> {
   return async (name, input, signal) =>
-    postJson(home, service, { name, body: JSON.stringify(input), signal }) as never;
+    postJson(home, service, { name, body: formatExactly(input), signal }) as never;
 }

@@ -4,8 +4,8 @@ import { route } from "@skapi/protocol/route";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { tempHome } from "../../test/temp-home.ts";
-import { writeEndpoint } from "./endpoint.ts";
 import { loopbackClient } from "./client.ts";
+import { writeEndpoint } from "./endpoint.ts";
 import { loopbackServer } from "./server.ts";
 
 const Said = z.strictObject({ say: z.string() });
@@ -34,6 +34,8 @@ test.for([
   ["another Host", { headers: { host: "rebound.example" } }, 401, "UNAUTHORIZED"],
   ["another port in Host", { headers: { host: "127.0.0.1:1" } }, 401, "UNAUTHORIZED"],
   ["malformed JSON", { body: "{" }, 400, "USAGE"],
+  ["a number that would change", { body: '{"say":"hi","id":9007199254740993}' }, 400, "USAGE"],
+  ["bytes that are not UTF-8", { body: Buffer.from('{"say":"é"}', "latin1") }, 400, "USAGE"],
   ["a wrong type", { body: '{"say":1}' }, 400, "USAGE"],
   ["a body past the limit", { body: JSON.stringify({ say: "x".repeat(1000) }) }, 413, "TOO_LARGE"],
   ["an inherited route name", { path: "constructor" }, 404, "NOT_FOUND"],

@@ -1,12 +1,14 @@
+import { isUtf8 } from "node:buffer";
 import { hash, randomBytes, timingSafeEqual } from "node:crypto";
 import { type ErrorCode, errorInfo, SkapiError } from "@skapi/protocol/errors";
 import { parseJson } from "@skapi/protocol/json";
+import { refuseInexact } from "@skapi/protocol/json-text";
 import type { Handlers, Routes } from "@skapi/protocol/route";
 import { formatSize } from "@skapi/protocol/units";
 import Fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
 import { z } from "zod";
-import type { Endpoint } from "./endpoint.ts";
 import { errnoOf } from "../files.ts";
+import type { Endpoint } from "./endpoint.ts";
 
 export interface LoopbackServer {
   /** For routes beside the table. They get the same `Host` and token checks. */
@@ -69,9 +71,12 @@ export function loopbackServer<Table extends Routes>(
 
   // Whatever its declared type, so that `curl -d` works as typed.
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser("*", { parseAs: "string" }, async (_: FastifyRequest, text: string) => {
+  app.addContentTypeParser("*", { parseAs: "buffer" }, async (_: FastifyRequest, bytes: Buffer) => {
+    if (!isUtf8(bytes)) throw new SkapiError("USAGE", "The request's body is not UTF-8.");
+    const text = bytes.toString();
     const body = text === "" ? {} : parseJson(text);
     if (body === undefined) throw new SkapiError("USAGE", "The request's body is not JSON.");
+    refuseInexact(text);
     return body;
   });
 

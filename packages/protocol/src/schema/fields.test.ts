@@ -42,7 +42,7 @@ test.for([
   [["count=1.5"], "count must be a whole number"],
   [["count="], "count must be a whole number"],
   [["count=9007199254740993"], "too large"],
-  [["ratio=1e999"], "ratio must be a number"],
+  [["ratio=1e999"], "too large"],
   [["on=maybe"], "on must be true or false"],
   [["tags=[a,b]"], "tags=a tags=b"],
   [["text=a", "text=b"], "given 2 times"],

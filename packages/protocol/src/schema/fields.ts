@@ -1,5 +1,6 @@
 import { messageOf } from "../errors.ts";
 import { isJsonObject, parseJson, type Json, type JsonObject } from "../json.ts";
+import { inexactNumber, isExact } from "../json-text.ts";
 import type { Result } from "../result.ts";
 import { SECOND } from "../units.ts";
 import { declaring } from "./filter.ts";
@@ -43,17 +44,24 @@ function typesOf(nodes: Node[]): Set<Json> {
   );
 }
 
+function readJson(key: string, text: string): Json | undefined {
+  const value = parseJson(text);
+  const inexact = value === undefined ? undefined : inexactNumber(text);
+  if (inexact === undefined) return value;
+  throw new Error(`${key} has the number ${inexact}, which cannot be sent exactly`);
+}
+
 /** Text wins where the schema allows it, so that `zip=01234` stays as it was typed. */
 function readValue(key: string, text: string, types: Set<Json>): Json {
   if (types.size === 0 || types.has("string")) return text;
   const bare = text.trim();
   const value = DECIMAL.test(bare)
     ? Number(bare)
-    : (BOOLEANS.get(bare.toLowerCase()) ?? parseJson(bare));
-  if (typeof value === "number" && /^[+-]?\d+$/.test(bare) && !Number.isSafeInteger(value)) {
-    throw new Error(`${key} is too large a number to send exactly`);
+    : (BOOLEANS.get(bare.toLowerCase()) ?? readJson(key, bare));
+  if (typeof value === "number" && !isExact(bare)) {
+    throw new Error(`${key} is too large or too small a number to send exactly`);
   }
-  if (value !== undefined && value !== Infinity && value !== -Infinity) {
+  if (value !== undefined) {
     if (types.has(typeOf(value)) || (types.has("integer") && Number.isInteger(value))) return value;
   }
   const expected = [...EXPECTED].filter(([type]) => types.has(type)).map(([, words]) => words);
@@ -65,7 +73,7 @@ function readField(key: string, texts: string[], nodes: Node[]): Json {
   const [text = ""] = texts;
   if (texts.length === 1) {
     if (!types.has("array") || types.has("string")) return readValue(key, text, types);
-    const whole = parseJson(text.trim());
+    const whole = readJson(key, text.trim());
     if (whole !== undefined && types.has(typeOf(whole))) return whole;
     // More likely a list that lost its quotes in the shell than one item in brackets.
     if (/^\[.*\]$/s.test(text.trim())) {

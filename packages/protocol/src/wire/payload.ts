@@ -1,4 +1,5 @@
 import { isJsonObject, type JsonObject, parseJson } from "../json.ts";
+import { endOfString, inexactNumber, QUOTE } from "../json-text.ts";
 import type { Result } from "../result.ts";
 import { formatSize } from "../units.ts";
 
@@ -9,18 +10,6 @@ export interface PayloadLimits {
 
 /** `{}` is two bytes of text and some sixty of heap, so size alone does not bound memory. */
 export const MAX_CONTAINERS = 1_000_000;
-
-const [QUOTE, BACKSLASH] = [0x22, 0x5c];
-
-function endOfString(text: string, opening: number): number {
-  for (let quote = text.indexOf('"', opening + 1); quote !== -1;) {
-    let backslashes = 0;
-    while (text.charCodeAt(quote - backslashes - 1) === BACKSLASH) backslashes++;
-    if (backslashes % 2 === 0) return quote;
-    quote = text.indexOf('"', quote + 1);
-  }
-  return text.length;
-}
 
 /** Which limit a JSON text is past, found without building its value. */
 export function excessOf(text: string, limits: PayloadLimits): string | undefined {
@@ -53,9 +42,12 @@ export function parsePayload(
   const excess = excessOf(text, limits);
   if (excess !== undefined) return { ok: false, error: { code: "TOO_LARGE", reason: excess } };
   const value = parseJson(text);
-  return isJsonObject(value)
-    ? { ok: true, value }
-    : { ok: false, error: { code: "INVALID_INPUT", reason: "not a JSON object" } };
+  const inexact = inexactNumber(text);
+  if (isJsonObject(value) && inexact === undefined) return { ok: true, value };
+  const reason = isJsonObject(value)
+    ? `not exact as JSON, because of the number ${inexact}`
+    : "not a JSON object";
+  return { ok: false, error: { code: "INVALID_INPUT", reason } };
 }
 
 /** The payload's text, or which limit it is past. */

@@ -1,10 +1,9 @@
-import { createInterface } from "node:readline";
-import type { Readable } from "node:stream";
-import { Client, type Tool } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { Client } from "@modelcontextprotocol/client";
 import type { McpServer } from "@skapi/host/home/config-schema";
 import { messageOf } from "@skapi/protocol/errors";
 import manifest from "../../../../package.json" with { type: "json" };
+import { type Tool, ToolPage } from "./shapes.ts";
+import { ServerProcess } from "./transport.ts";
 
 export interface ConnectionOptions {
   /** The longest message that the server may write. */
@@ -22,33 +21,43 @@ export interface Connection {
   ended: Promise<void>;
 }
 
+/** A server that never runs out of pages must not keep its tools from being served. */
+const MAX_PAGES = 100;
+
+async function listTools(client: Client): Promise<Tool[]> {
+  const found: Tool[] = [];
+  let params: { cursor?: string } = {};
+  for (let page = 0; page < MAX_PAGES; page++) {
+    const { tools, nextCursor } = await client.request({ method: "tools/list", params }, ToolPage);
+    found.push(...tools.filter((tool) => tool !== undefined));
+    if (!nextCursor) break;
+    params = { cursor: nextCursor };
+  }
+  return found;
+}
+
 export function openConnection(
-  { command, args, env, cwd }: McpServer & { cwd: string },
+  server: McpServer & { cwd: string },
   options: ConnectionOptions,
 ): Connection {
-  const transport = new StdioClientTransport({
-    command,
-    args,
-    env,
-    cwd,
-    stderr: "pipe",
-    maxBufferSize: options.maxBytes,
-  });
-  createInterface({ input: transport.stderr as Readable }).on("line", (line) => options.log(line));
-
-  const onChanged = (error: Error | null, tools: Tool[] | null): void =>
-    tools ? options.onTools(tools) : options.log(`could not list its tools: ${messageOf(error)}`);
-  const client = new Client(
-    { name: manifest.name, version: manifest.version },
-    { listChanged: { tools: { onChanged } } },
-  );
+  const client = new Client({ name: manifest.name, version: manifest.version });
   const ended = Promise.withResolvers<void>();
   client.onclose = ended.resolve;
   client.onerror = (error) => options.log(error.message);
 
+  let latest = 0;
+  async function refresh(): Promise<void> {
+    const turn = ++latest;
+    const tools = await listTools(client);
+    if (turn === latest) options.onTools(tools);
+  }
+  client.setNotificationHandler("notifications/tools/list_changed", () =>
+    refresh().catch((error) => options.log(`could not list its tools: ${messageOf(error)}`)),
+  );
+
   async function start(): Promise<void> {
-    await client.connect(transport);
-    options.onTools((await client.listTools()).tools);
+    await client.connect(new ServerProcess(server, options.maxBytes, (line) => options.log(line)));
+    await refresh();
   }
   return { client, ready: start(), ended: ended.promise };
 }

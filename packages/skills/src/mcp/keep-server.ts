@@ -1,10 +1,11 @@
-import type { Client, Tool } from "@modelcontextprotocol/client";
-import { backoff } from "@skapi/host/processes/backoff";
+import type { Client } from "@modelcontextprotocol/client";
 import type { McpServer } from "@skapi/host/home/config-schema";
+import { backoff } from "@skapi/host/processes/backoff";
 import { messageOf } from "@skapi/protocol/errors";
 import { DAY } from "@skapi/protocol/units";
 import type { Skill } from "../skill.ts";
 import { openConnection } from "./connection.ts";
+import { type Tool, ToolResult } from "./shapes.ts";
 import { type CallTool, toolSkill } from "./tool-skill.ts";
 
 export interface LoadedTools {
@@ -44,6 +45,7 @@ export function keepServer(server: McpServer & { cwd: string }, options: KeepOpt
     // Not `callTool`: the core checks the output itself, after it has dropped undeclared keys.
     return running.request(
       { method: "tools/call", params: { name, arguments: input } },
+      ToolResult,
       {
         signal: ctx.signal,
         timeout: DAY,
@@ -63,7 +65,7 @@ export function keepServer(server: McpServer & { cwd: string }, options: KeepOpt
       const tool = tools.find((offered) => offered.name === toolName);
       try {
         if (tool === undefined) loaded.faults.push({ name, problem: absence });
-        else loaded.skills.push(toolSkill(tool, settings, call));
+        else loaded.skills.push(toolSkill(tool, settings, call, (line) => options.log(line)));
       } catch (error) {
         loaded.faults.push({ name, problem: `${subject}: ${messageOf(error)}` });
       }

@@ -1,0 +1,44 @@
+import { compileSchema } from "@skapi/protocol/schema/compile";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { inputSchemaOf } from "./schemas.ts";
+
+const TEXT = { type: "string" };
+
+test("every property gets a name that model APIs accept, and one that they accept stays", () => {
+  const unit = fc.constantFrom("a", "_", " ", ".", "ö", "o", "ß", "ss", "审", "a".repeat(40));
+  fc.assert(
+    fc.property(fc.uniqueArray(fc.string({ unit, maxLength: 3 }), { minLength: 20 }), (keys) => {
+      const properties = Object.fromEntries(keys.map((key) => [key, TEXT]));
+      const { schema, renamed } = inputSchemaOf({ type: "object", properties, required: keys });
+      const names = Object.keys(schema.properties);
+      for (const name of names) expect(name).toMatch(/^[a-zA-Z0-9_.-]{1,64}$/);
+      expect(names.map((name) => renamed.get(name) ?? name)).toEqual(keys);
+      expect([...renamed.values()].filter((key) => /^[\w.]{1,64}$/.test(key))).toEqual([]);
+      expect(schema.required).toEqual(names);
+    }),
+    { seed: 4, numRuns: 50 },
+  );
+});
+
+test.for([
+  ["a branch", { anyOf: [{ properties: { n: { type: "integer" } } }] }, "#/anyOf/0/properties/n"],
+  ["an anchor", { oneOf: [{ properties: { n: { $anchor: "n", type: "integer" } } }] }, "#n"],
+  ["a renamed property", { properties: { "a b": { type: "integer" } } }, "#/properties/a%20b"],
+  [
+    "a definition that points into a branch",
+    { allOf: [{ properties: { n: { type: "integer" } } }], $defs: { d: { $ref: "#/allOf/0/properties/n" } } },
+    "#/$defs/d",
+  ],
+])("a reference to %s still leads there", ([, rest, $ref]) => {
+  const given = { type: "object", ...rest, properties: { ...rest.properties, other: { $ref } } };
+  const { value: shown, error } = compileSchema(inputSchemaOf(given).schema);
+  expect(error).toBeUndefined();
+  expect([shown.check({ other: 1 }).ok, shown.check({ other: "1" }).ok]).toEqual([true, false]);
+});
+
+test("the properties of branches that are references are offered", () => {
+  const $defs = { a: { properties: { isbn: TEXT } }, b: { properties: { title: TEXT } } };
+  const { schema } = inputSchemaOf({ $defs, anyOf: [{ $ref: "#/$defs/a" }, { $ref: "#/$defs/b" }] });
+  expect(schema).toEqual({ type: "object", properties: { isbn: TEXT, title: TEXT } });
+});
