@@ -387,6 +387,9 @@ importers:
       fastify:
         specifier: 'catalog:'
         version: 5.12.10
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
       zod:
         specifier: 'catalog:'
         version: 4.6.7

@@ -1,15 +1,17 @@
 import { waitForJob } from "@skapi/client/jobs";
 import { formatDuration } from "@skapi/client/words/format";
 import type { Control } from "@skapi/protocol/control-api";
-import type { Job } from "@skapi/protocol/control/calls";
+import type { Job, Outcome } from "@skapi/protocol/control/calls";
 import { errorInfo, SkapiError } from "@skapi/protocol/errors";
-import type { JsonObject } from "@skapi/protocol/json";
 import { SECOND } from "@skapi/protocol/units";
 import { note, showLive } from "./terminal.ts";
+import { transferBar } from "./views/files.ts";
 
-function stateOf({ state, peer, delayedBy }: Job): string {
+function stateOf({ state, peer, delayedBy, transfer }: Job): string {
   if (state === "cancelling") return `Cancelling; ${peer.name} has not confirmed`;
   if (state === "checking") return `Fetching ${peer.name}'s card; it may be offline`;
+  if (transfer?.direction === "sending") return "Sending files";
+  if (transfer?.direction === "receiving") return "Receiving changes";
   if (state !== "sending") return `${peer.name} has accepted the call, and is running it`;
   if (delayedBy === "RATE_LIMITED") return `Held back by ${peer.name}'s rate limit; retrying`;
   if (delayedBy === "BUSY") return `${peer.name} is busy; retrying`;
@@ -17,6 +19,7 @@ function stateOf({ state, peer, delayedBy }: Job): string {
 }
 
 function liveLine(job: Job): string {
+  if (job.transfer) return `${stateOf(job)} ${transferBar(job.transfer)}`;
   const seconds = Math.round((Date.now() - Date.parse(job.acceptedAt ?? job.createdAt)) / SECOND);
   const elapsed = formatDuration(Math.max(seconds, 1) * SECOND);
   const progress = job.progress === null ? "" : `, ${Math.round(job.progress * 100)}%`;
@@ -28,7 +31,7 @@ export async function followJob(
   control: Control,
   started: Job,
   signal: AbortSignal,
-): Promise<JsonObject> {
+): Promise<Outcome> {
   let job = started;
   let noted = { state: "", at: 0 };
   const timer = setInterval(() => {
@@ -38,8 +41,12 @@ export async function followJob(
     noted = { state: stateOf(job), at: Date.now() };
     note(liveLine(job));
   }, SECOND);
+  function onChange(changed: Job): void {
+    job = changed;
+    if (job.transfer) showLive(liveLine(job));
+  }
   try {
-    return await waitForJob(control, started, { signal, onChange: (changed) => (job = changed) });
+    return await waitForJob(control, started, { signal, onChange });
   } catch (error) {
     const { code, message } = errorInfo(error);
     if (code !== "DAEMON_DOWN") throw error;

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Control } from "@skapi/protocol/control-api";
-import type { CallRequest, Job } from "@skapi/protocol/control/calls";
+import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
-import type { JsonObject } from "@skapi/protocol/json";
 import { SECOND } from "@skapi/protocol/units";
 
 /** Longer than a supervisor takes to bring a core back. */
@@ -43,12 +42,12 @@ export function startJob(
   return throughRestart(() => control("jobs/start", keyed, signal), signal);
 }
 
-/** Resolves with the job's output or rejects with its error, even if the core restarts meanwhile. */
+/** Resolves with the job's outcome or rejects with its error, even if the core restarts meanwhile. */
 export async function waitForJob(
   control: Control,
   started: Job,
   { signal, onChange }: Watching = {},
-): Promise<JsonObject> {
+): Promise<Outcome> {
   const { job } = started;
   let latest = started;
   onChange?.(latest);
@@ -57,6 +56,5 @@ export async function waitForJob(
     latest = await throughRestart(() => control("jobs/watch", { job, revision }, signal), signal);
     onChange?.(latest);
   }
-  const { output } = await throughRestart(() => control("jobs/wait", { job }, signal), signal);
-  return output;
+  return throughRestart(() => control("jobs/wait", { job }, signal), signal);
 }

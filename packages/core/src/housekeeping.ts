@@ -1,6 +1,7 @@
 import type { Config } from "@skapi/host/home/config-schema";
 import { HOUR, MINUTE, SECOND } from "@skapi/protocol/units";
 import type { Reassembler } from "@skapi/protocol/wire/parts";
+import type { Workspaces } from "./files/workspaces.ts";
 import type { RateLimits } from "./inbound/rate-limits.ts";
 import { pruneRequests } from "./inbound/requests.ts";
 import { pruneJobs } from "./outbound/job-store.ts";
@@ -15,6 +16,7 @@ interface HouseParts extends ExpiryParts {
   audit: Pick<Audit, "prune">;
   peers: ExpiryParts["peers"] & Pick<Peers, "pruneMembers">;
   limits: Pick<RateLimits, "dropFull">;
+  workspaces: Pick<Workspaces, "prune">;
 }
 
 function prune(parts: HouseParts, bodies: Reassembler): void {
@@ -22,6 +24,7 @@ function prune(parts: HouseParts, bodies: Reassembler): void {
   const { retention } = parts.config;
   pruneRequests(parts.store, parts.config, now);
   pruneJobs(parts.store, now - retention.payloads);
+  parts.workspaces.prune(now);
   parts.audit.prune(retention, now);
   parts.peers.pruneMembers(now);
   parts.limits.dropFull(now);

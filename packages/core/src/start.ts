@@ -13,14 +13,17 @@ import { openCatalog } from "./catalog/open.ts";
 import { ownerConsole } from "./console/console.ts";
 import { mountCallBatch } from "./control/call-batch.ts";
 import { controlHandlers } from "./control/handlers.ts";
+import { Workspaces } from "./files/workspaces.ts";
 import { keepHouse } from "./housekeeping.ts";
 import { CallQueue } from "./inbound/call-queue.ts";
 import { recoverCalls } from "./inbound/inbound.ts";
 import { RateLimits } from "./inbound/rate-limits.ts";
+import { storedChanges } from "./inbound/requests.ts";
 import { BridgeLink } from "./link/bridge-link.ts";
 import { routeMessage } from "./link/router.ts";
 import { Cards } from "./outbound/cards.ts";
 import { Exchanges } from "./outbound/exchanges.ts";
+import { findJob } from "./outbound/job-store.ts";
 import { Jobs } from "./outbound/jobs.ts";
 import { Audit } from "./records/audit.ts";
 import { Ledgers } from "./records/ledgers.ts";
@@ -61,6 +64,13 @@ async function assemble(home: Home, options: CoreOptions) {
   const invites = new Invites(store, peers);
   const exchanges = new Exchanges(link);
   const cards = new Cards(store, exchanges, config.limits);
+  const workspaces = new Workspaces({
+    home: home.dir,
+    config,
+    link,
+    storedChanges: (sender, request) => storedChanges(store, sender, request),
+    hasJob: (job) => findJob(store, "id", job) !== undefined,
+  });
   return {
     agent: { ...settings, id, address },
     config,
@@ -72,12 +82,13 @@ async function assemble(home: Home, options: CoreOptions) {
     ...openCatalog(home, { config, store, audit, peers, invites }),
     exchanges,
     cards,
+    workspaces,
     usage: new Usage(store, config),
     okrs: new Okrs(store, peers),
     ledgers: new Ledgers(store),
     limits: new RateLimits(config.limits),
     queue: new CallQueue(config.limits),
-    jobs: new Jobs({ store, config, audit, peers, cards, exchanges }),
+    jobs: new Jobs({ store, config, audit, peers, cards, exchanges, workspaces }),
   };
 }
 
@@ -117,7 +128,10 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
   core.jobs.resume();
   core.link.listen({
     onMessage: (message) => routeMessage(core, parts, message),
-    onReconnect: () => core.exchanges.resendAll(),
+    onReconnect() {
+      core.exchanges.resendAll();
+      core.workspaces.transfers.resendAll();
+    },
   });
 
   const page = ownerConsole(home);
@@ -145,6 +159,7 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
         server.app.close(),
         core.sources.close(),
         mcpServers.close(),
+        core.workspaces.close(),
         core.link.close(),
       ]);
       core.queue.close();

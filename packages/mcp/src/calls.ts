@@ -80,7 +80,7 @@ export class Calls {
     call.waiters++;
     try {
       job = await call.started;
-      const output = await waitForJob(this.#control, job, {
+      const { output } = await waitForJob(this.#control, job, {
         signal: AbortSignal.any([cancelled, impatient]),
         onChange(latest) {
           job = latest;

@@ -3,11 +3,13 @@ import { CONSOLE_ROUTES } from "./control/console.ts";
 import { RECORD_ROUTES } from "./control/records.ts";
 import { SKILL_ROUTES } from "./control/skills.ts";
 import { INVITE_ROUTES, OKR_ROUTES, TRUST_ROUTES } from "./control/trust.ts";
+import { WORKSPACE_ROUTES } from "./control/workspaces.ts";
 import type { Requester } from "./route.ts";
 
 export const CONTROL_ROUTES = {
   ...RECORD_ROUTES,
   ...CALL_ROUTES,
+  ...WORKSPACE_ROUTES,
   ...SKILL_ROUTES,
   ...TRUST_ROUTES,
   ...OKR_ROUTES,

@@ -16,6 +16,8 @@ export const PEER_ERRORS = {
   CANCELLED: "The call was cancelled.",
   DEADLINE_EXCEEDED: "The call was not finished by its deadline. Allow more with --timeout.",
   OUTCOME_UNKNOWN: "No outcome came, so the call may or may not have run. Try: skapi ping <peer>",
+  NO_ROOM: "The peer has no room for the files: its disk is full, or they are past its quota.",
+  TRANSFER_FAILED: "The files did not arrive whole, so the skill did not run. Call again.",
   RATE_LIMITED: "The peer limits how often you may ask. Try again in a minute.",
   BUSY: "The peer has too many calls waiting. Try again later.",
 } as const;

@@ -31,7 +31,7 @@ export function wait(attachment: Attachment, job: Job, options: WaitOptions): Pr
     if (progress !== null && progress !== told) options.onProgress?.((told = progress));
   }
   return attachment.run(
-    (control, signal) => waitForJob(control, job, { signal, onChange }),
+    async (control, signal) => (await waitForJob(control, job, { signal, onChange })).output,
     options.signal,
   );
 }

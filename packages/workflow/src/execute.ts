@@ -100,7 +100,7 @@ async function runStep(
       idempotencyKey: `${runId}:${name}`,
     };
     const job = await startJob(control, request, signal);
-    const output = await waitForJob(control, job, {
+    const { output } = await waitForJob(control, job, {
       signal,
       onChange: (now) => observer.onJob?.(step, now),
     });

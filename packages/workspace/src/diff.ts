@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import type { FileDiff } from "@skapi/protocol/control/workspaces";
 import { formatSize, MIB } from "@skapi/protocol/units";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import type { Blobs } from "./blobs.ts";
-import { describeChange, type FileChange } from "./changes.ts";
-import type { Entry } from "./manifest.ts";
+import { changesFrom, describeChange, type FileChange } from "./changes.ts";
+import { differenceOf, type Entry, type Manifest } from "./manifest.ts";
 import { pace } from "./pace.ts";
 
 const MAX_SHOWN_FILE_BYTES = 2 * MIB;
@@ -65,4 +66,14 @@ export async function diffChanges(changes: FileChange[], blobs: Blobs): Promise<
     await pace();
   }
   return diffs;
+}
+
+export async function writeDiff(
+  file: string,
+  from: Manifest,
+  to: Manifest,
+  blobs: Blobs,
+): Promise<void> {
+  const diffs = await diffChanges(changesFrom(from, differenceOf(from, to)), blobs);
+  await writeFile(file, diffs.map(({ patch }) => patch).join(""), { mode: 0o600 });
 }

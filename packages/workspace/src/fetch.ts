@@ -112,13 +112,15 @@ async function fetchContents(
       const wanted = firstBlocks(queue.slice(0, MAX_WANTED_BLOCKS), rawBytes);
       queue.splice(0, wanted.length);
       const blocks = wanted.map(({ number }) => number);
+      // Counted as it is asked for, so that the last want tells the sender that all is done.
+      done += bytesIn(wanted);
       const piece = await source.pull({ list, of, blocks, done, total });
+      done -= bytesIn(wanted.slice(piece.blocks));
       queue.unshift(...wanted.splice(piece.blocks));
       // As much as should just fit in a piece, going by this one.
       const ratio = Math.max(1, bytesIn(wanted) / piece.data.length);
       rawBytes = Math.min(PIECE_RAW_BYTES, 0.97 * ratio * PIECE_BYTES);
       await unpack(blobs, wanted, piece.data);
-      done += bytesIn(wanted);
       if (of === "files") source.onProgress?.(done, total);
     }
   }

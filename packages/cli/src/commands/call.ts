@@ -1,18 +1,28 @@
 import { existsSync } from "node:fs";
 import { startJob } from "@skapi/client/jobs";
 import type { Control } from "@skapi/protocol/control-api";
-import type { CallRequest } from "@skapi/protocol/control/calls";
+import type { CallRequest, Job } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { followJob } from "../follow-job.ts";
 import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
-import { note } from "../terminal.ts";
+import { printOutcome, type TakeFlags, withTakeOptions } from "../take-changes.ts";
+import { note, whileWaiting } from "../terminal.ts";
 import { asDuration } from "../values.ts";
-import { ignoredLines, outputLines } from "../views/value.ts";
+import { leftOutLines, previewLines } from "../views/files.ts";
+import { ignoredLines } from "../views/value.ts";
+import {
+  previewOf,
+  type SendFlags,
+  sendsFiles,
+  withSendOptions,
+  workspaceOf,
+} from "../workspace-flags.ts";
 
-interface Flags {
+interface Flags extends SendFlags, TakeFlags {
+  dryRun?: true;
   input?: string;
   skillVersion?: string;
   timeout?: number;
@@ -22,27 +32,48 @@ interface Flags {
 
 type Call = Omit<CallRequest, "peer">;
 
-async function callAndWait(cli: Cli, control: Control, request: CallRequest): Promise<void> {
+async function start(
+  control: Control,
+  request: Parameters<typeof startJob>[1],
+  flags: Flags,
+): Promise<Job> {
+  const starting = startJob(control, request);
+  const started = await (sendsFiles(flags)
+    ? whileWaiting("Reading the files", starting)
+    : starting);
+  note(...ignoredLines(started.ignored), ...leftOutLines(started.leftOut));
+  return started;
+}
+
+async function callAndWait(
+  cli: Cli,
+  control: Control,
+  request: CallRequest,
+  flags: Flags & { guest?: boolean },
+): Promise<void> {
   const signal = interruption();
   signal.throwIfAborted();
   // Not abandoned on a signal: without its id, the job could not be cancelled.
-  const started = await startJob(control, request);
-  const { job, ignored } = started;
-  note(...ignoredLines(ignored));
-  const output = await followJob(control, started, signal).catch(async (error: unknown) => {
+  const started = await start(control, request, flags);
+  const { job, leftOut } = started;
+  const outcome = await followJob(control, started, signal).catch(async (error: unknown) => {
     if (!signal.aborted) throw error;
     note("Cancelling the call.");
     const { state, peer } = await control("jobs/cancel", { job });
-    if (state === "done" || state === "failed") return (await control("jobs/wait", { job })).output;
+    if (state === "done" || state === "failed") return control("jobs/wait", { job });
     const message = `The call is cancelled, but ${peer.name} has not confirmed, so it may still run.`;
     throw new SkapiError("CANCELLED", message);
   });
-  cli.print({ job, output }, () => outputLines(output));
+  await printOutcome(cli, control, { ...outcome, ...(leftOut && { leftOut }) }, flags);
 }
 
-async function callLater(cli: Cli, control: Control, request: CallRequest): Promise<void> {
-  const started = await startJob(control, { ...request, async: true });
-  note(...ignoredLines(started.ignored));
+async function callLater(
+  cli: Cli,
+  control: Control,
+  request: CallRequest,
+  flags: Flags,
+): Promise<void> {
+  const started = await start(control, { ...request, async: true }, flags);
   cli.print(started, () => [started.job]);
   if (!cli.json) note(`Started. Get its output with: skapi jobs wait ${started.job}`);
 }
@@ -59,16 +90,26 @@ async function readCall(cli: Cli, words: string[], flags: Flags): Promise<Call> 
     version,
     timeoutMs,
     unchecked,
+    workspace: workspaceOf(flags),
     ...(await readInput(cli.home, pairs, flags.input)),
   };
 }
 
 async function call(cli: Cli, first: string, rest: string[], flags: Flags): Promise<void> {
+  if (flags.dryRun) {
+    const preview = await previewOf(cli.home, workspaceOf(flags));
+    return cli.print(preview, () => previewLines(preview));
+  }
+  if (flags.async && (flags.apply || flags.out !== undefined))
+    throw new SkapiError(
+      "USAGE",
+      "--async does not wait for the changes. Take them later with: skapi jobs apply <job>",
+    );
   const invite = process.env["SKAPI_INVITE"];
   const namesPeer = rest[0]?.includes("=") === false && existsSync(cli.home.agent);
   if (!invite || namesPeer) {
     const request = { peer: first, ...(await readCall(cli, rest, flags)) };
-    return (flags.async ? callLater : callAndWait)(cli, await cli.control(first), request);
+    return (flags.async ? callLater : callAndWait)(cli, await cli.control(first), request, flags);
   }
   if (flags.async) {
     const reason = "With SKAPI_INVITE nothing is left to collect a job, so --async cannot work.";
@@ -77,18 +118,19 @@ async function call(cli: Cli, first: string, rest: string[], flags: Flags): Prom
   const request = await readCall(cli, [first, ...rest], flags);
   const { asInvitedGuest } = await import("../throwaway.ts");
   await asInvitedGuest(invite, flags.timeout, (control, peer) =>
-    callAndWait(cli, control, { peer, ...request }),
+    callAndWait(cli, control, { peer, ...request }, { ...flags, guest: true }),
   );
 }
 
 export function callCommand(cli: Cli): Command {
-  return command(
+  const made = command(
     "call",
     "Call a peer's skill and print its output. Ctrl-C cancels the call.\n\n" +
       "With an invite in SKAPI_INVITE, leave out <peer>: the call is made from a throwaway " +
       "identity, and nothing stays running.",
     'skapi call acme summarize request="the Q3 report"',
     "git diff | skapi call acme code-review diff=@-",
+    'skapi call acme react-best-practices request="Fix the slow list" --dir .',
     "skapi call acme code-review --input @request.json --async",
     "SKAPI_INVITE=skapi1.… skapi call code-review diff=@change.diff",
   )
@@ -99,6 +141,8 @@ export function callCommand(cli: Cli): Command {
     .option("--skill-version <version>", "refuse any other version of the skill")
     .option("--timeout <duration>", "the deadline (default: 5m, or 24h with --async)", asDuration)
     .option("--async", "print a job's id, and do not wait")
-    .option("--unchecked", "send without checking the peer's card; a mistake then costs trust")
+    .option("--unchecked", "send without checking the peer's card; a mistake then costs trust");
+  return withTakeOptions(withSendOptions(made))
+    .option("--dry-run", "list the files that would be sent, and send nothing")
     .action((first: string, rest: string[], flags: Flags) => call(cli, first, rest, flags));
 }

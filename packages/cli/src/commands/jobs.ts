@@ -6,11 +6,12 @@ import { type Cli, command } from "../cli.ts";
 import { followJob } from "../follow-job.ts";
 import { interruption } from "../interrupt.ts";
 import { table } from "../table.ts";
-import { outputLines } from "../views/value.ts";
+import { printOutcome } from "../take-changes.ts";
+import { applyCommand, diffCommand } from "./jobs-changes.ts";
 
-function stateText({ state, error, progress, delayedBy }: Job): string {
+function stateText({ state, error, progress, delayedBy, transfer }: Job): string {
   const share = state === "accepted" && progress !== null && `${Math.round(progress * 100)}%`;
-  const detail = error?.code ?? delayedBy ?? share;
+  const detail = error?.code ?? delayedBy ?? (transfer && `${transfer.direction} files`) ?? share;
   return detail ? `${state} (${detail})` : state;
 }
 
@@ -34,12 +35,12 @@ async function wait(cli: Cli, job: string): Promise<void> {
   const control = await cli.control();
   const started = await control("jobs/watch", { job });
   const signal = interruption();
-  const output = await followJob(control, started, signal).catch((error: unknown) => {
+  const outcome = await followJob(control, started, signal).catch((error: unknown) => {
     if (!signal.aborted) throw error;
     const message = `Stopped waiting. The job goes on; end it with: skapi jobs cancel ${job}`;
     throw new SkapiError("CANCELLED", message);
   });
-  cli.print({ job: started.job, output }, () => outputLines(output));
+  await printOutcome(cli, control, outcome, {});
 }
 
 function cancelText({ job, state, peer, error }: Job): string {
@@ -80,5 +81,7 @@ export function jobsCommand(cli: Cli): Command {
         "Cancel a call, and stop its handler.",
         "skapi jobs cancel <job>",
       ).action((job: string) => cancel(cli, job)),
-    );
+    )
+    .addCommand(diffCommand(cli))
+    .addCommand(applyCommand(cli));
 }

@@ -37,7 +37,7 @@ export function logsCommand(cli: Cli): Command {
     "logs",
     "Read the audit log: why a call was refused or failed, and each effect that it had.",
     "skapi logs --follow --peer acme",
-    "skapi logs --sent    # which fields left this machine, and for whom",
+    "skapi logs --sent    # which fields and files left this machine, and for whom",
   )
     .option("-f, --follow", "go on printing entries as they come")
     .option("--sent", "only the calls that this agent made")

@@ -124,20 +124,21 @@ export function callHandlers(parts: CallParts): Handlers<typeof CALL_ROUTES> {
 
     async call(request) {
       const peer = await findOwner(parts, request.peer);
-      const job = jobs.start(peer.id, request, config.limits.call_deadline);
-      return jobs.output(job).then((output) => ({ job, output }));
+      const { id, ...named } = await jobs.start(peer.id, request, config.limits.call_deadline);
+      return jobs.outcome(id).then((outcome) => ({ ...outcome, ...named }));
     },
 
     async "jobs/start"(request) {
       const peer = await findOwner(parts, request.peer);
       const { async_deadline: long, call_deadline: short } = config.limits;
-      const job = await jobs.checked(jobs.start(peer.id, request, request.async ? long : short));
+      const { id, ...named } = await jobs.start(peer.id, request, request.async ? long : short);
+      const job = await jobs.checked(id);
       if (request.async) await parts.store.synced();
-      return job;
+      return { ...job, ...named };
     },
 
     "jobs/watch": ({ job, revision }) => jobs.watch(job, revision),
-    "jobs/wait": async ({ job }) => ({ job, output: await jobs.output(job) }),
+    "jobs/wait": ({ job }) => jobs.outcome(job),
     "jobs/cancel": ({ job }) => jobs.cancel(job),
     "jobs/list": () => ({ jobs: jobs.list() }),
   };

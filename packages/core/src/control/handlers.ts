@@ -8,8 +8,14 @@ import { okrHandlers } from "./okrs.ts";
 import { recordHandlers, type RecordParts } from "./records.ts";
 import { skillHandlers, type SkillParts } from "./skills.ts";
 import { trustHandlers, type TrustParts } from "./trust.ts";
+import { workspaceHandlers, type WorkspaceParts } from "./workspaces.ts";
 
-type ControlParts = RecordParts & CallParts & SkillParts & TrustParts & InviteParts;
+type ControlParts = RecordParts &
+  CallParts &
+  SkillParts &
+  TrustParts &
+  InviteParts &
+  WorkspaceParts;
 
 /** Each sees the terms that have ended, and answers only once what it did or saw is `stored`. */
 function settled<Table extends Routes>(
@@ -38,6 +44,7 @@ export function controlHandlers(
     ...links,
     ...settled(parts, recordHandlers(parts), committed),
     ...settled(parts, callHandlers(parts), committed),
+    ...settled(parts, workspaceHandlers(parts), committed),
     ...settled(parts, skillHandlers(parts), synced),
     ...settled(parts, trustHandlers(parts), synced),
     ...settled(parts, okrHandlers(parts), synced),

@@ -1,13 +1,16 @@
 import type { Limits } from "@skapi/host/home/config-schema";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
+import { isPastLimits } from "@skapi/protocol/wire/files";
 import { parsePayload } from "@skapi/protocol/wire/payload";
 import type { Skill } from "@skapi/skills/skill";
 import type { Catalog } from "../catalog/catalog.ts";
+import { costOf } from "../files/stores.ts";
 import type { Usage } from "../records/usage.ts";
 import type { Store } from "../store/store.ts";
 import { access } from "../trust/access.ts";
 import type { Peer } from "../trust/peers.ts";
+import { takesWorkspace } from "./facts.ts";
 import type { Refusal } from "./replies.ts";
 import type { Request } from "./requests.ts";
 import { markShown, wasShown } from "./shown.ts";
@@ -49,6 +52,14 @@ export function admit(
   if (hash !== undefined && hash !== skill.view.hash) {
     return no({ code: "STALE_CARD", reason: "built for an older card" });
   }
+
+  const { sent, base } = header.workspace ?? {};
+  if (sent !== undefined && !takesWorkspace(skill, peer))
+    return no({ code: "STALE_CARD", reason: "it offered files, which the skill does not take" });
+  if ([sent, base].some((listed) => listed !== undefined && isPastLimits(listed)))
+    return no({ code: "TOO_LARGE", reason: "a workspace past the limits", failure: true });
+  if (costOf(sent) + costOf(base) > parts.config.limits.workspace_cache)
+    return no({ code: "NO_ROOM", reason: "a workspace larger than limits.workspace_cache" });
 
   const parsed = parsePayload(body, parts.config.limits);
   if (!parsed.ok) return no({ ...parsed.error, failure: true });

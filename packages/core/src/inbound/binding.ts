@@ -2,6 +2,7 @@ import type { Config } from "@skapi/host/home/config-schema";
 import { Binding, type Observer } from "@skapi/skills/binding";
 import type { Skill } from "@skapi/skills/skill";
 import type { Catalog } from "../catalog/catalog.ts";
+import type { Hosted } from "../files/hosting.ts";
 import type { Audit } from "../records/audit.ts";
 import type { Usage } from "../records/usage.ts";
 import type { Okrs } from "../trust/okrs.ts";
@@ -49,11 +50,18 @@ function observerOf(parts: BindParts, call: ActiveCall, peer: Peer, name: string
 }
 
 /** Fixes who calls what, in which OKR, among which other skills. No later change reaches it. */
-export function bind(parts: BindParts, call: ActiveCall, peer: Peer, skill: Skill): Binding {
+export function bind(
+  parts: BindParts,
+  call: ActiveCall,
+  peer: Peer,
+  skill: Skill,
+  workspace: Hosted["folders"] | undefined,
+): Binding {
   return new Binding(skill, parts.catalog.surroundings, {
     config: parts.config,
     signal: call.stop.signal,
     taskDir: parts.okrs.byId(peer.standing.okr)?.dir ?? undefined,
+    workspace,
     origins: call.head.header.origins,
     observer: observerOf(parts, call, peer, skill.view.name),
   });

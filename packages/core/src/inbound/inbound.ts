@@ -6,6 +6,7 @@ import { gate } from "../trust/access.ts";
 import { type ExpiryParts, settle } from "../trust/expiry.ts";
 import { type Peer, STRANGERS } from "../trust/peers.ts";
 import { admit, type AdmitParts } from "./admit.ts";
+import { receiveFiles } from "./call-files.ts";
 import type { ActiveCall, CallQueue, StopReason } from "./call-queue.ts";
 import { answerMessage, inviteIn, type MessageParts } from "./messages.ts";
 import {
@@ -79,10 +80,12 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
 
   const admitted = admit(parts, request, peer);
   if (!admitted.ok) return no(admitted.error);
-  if (parts.queue.isFull(peer.id, bytes)) return postpone(parts, request, peer, "BUSY", SECOND);
+  const hasFiles = header.workspace?.sent !== undefined;
+  if (parts.queue.isFull(peer.id, bytes) || (hasFiles && parts.workspaces.hosting.isFull(peer.id)))
+    return postpone(parts, request, peer, "BUSY", SECOND);
 
   const call = parts.queue.add(headOf(request), peer.id);
-  if (parts.queue.tryStart(call))
+  if (!hasFiles && parts.queue.tryStart(call))
     return attend(parts, call, runCall(parts, call, peer, admitted.value));
   markQueued(parts.store, request, peer.id);
   attend(parts, call, runInTurn(parts, call));
@@ -90,8 +93,12 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
 
 /** While a call waited, its peer may have lost access or its skill may have changed. */
 async function runInTurn(parts: InboundParts, call: ActiveCall): Promise<void> {
-  await parts.queue.turn(call);
   const { head, stop } = call;
+  // Before it takes a place, so that a slow or absent sender keeps no other call from running.
+  const files = await receiveFiles(parts, call);
+  if (!files.ok) return refuse(parts, head, parts.peers.ofSender(head.sender), files.error);
+  using hosted = files.value;
+  if (!stop.signal.aborted) await parts.queue.turn(call);
   settle(parts, Date.now());
   const peer = parts.peers.ofSender(head.sender);
   if (Date.now() >= head.deadline) stop.abort("DEADLINE_EXCEEDED");
@@ -101,7 +108,7 @@ async function runInTurn(parts: InboundParts, call: ActiveCall): Promise<void> {
   }
   const admitted = admit(parts, { ...head, body: queuedInput(parts.store, head) }, peer);
   if (!admitted.ok) return refuse(parts, head, peer, { ...admitted.error, failure: false });
-  return runCall(parts, call, peer, admitted.value);
+  await runCall(parts, call, peer, admitted.value, hosted);
 }
 
 /** Whatever goes wrong in `work`, the caller gets an outcome and the call's place is freed. */

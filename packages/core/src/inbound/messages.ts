@@ -12,13 +12,14 @@ import type { Invite, Invites } from "../trust/invites.ts";
 import type { Okrs } from "../trust/okrs.ts";
 import { type Peer, STRANGERS } from "../trust/peers.ts";
 import { tierOf } from "../trust/standing.ts";
+import { factsFor } from "./facts.ts";
 import { conclude, loggedSender, refuse, reply, type ReplyParts } from "./replies.ts";
 import type { Request } from "./requests.ts";
 import { fixedResult } from "./sendable.ts";
 import { markShown } from "./shown.ts";
 
 export interface MessageParts extends ReplyParts {
-  catalog: Pick<Catalog, "cardFor">;
+  catalog: Pick<Catalog, "cardFor" | "find">;
   invites: Pick<Invites, "bySecret" | "admits" | "redeem">;
   okrs: Pick<Okrs, "leave" | "propose">;
 }
@@ -58,7 +59,10 @@ const discover: Answerer = (parts, request, peer) => {
   const unchanged = asked.cardHash === card.cardHash;
   const reason = unchanged ? "unchanged" : `skills shown: ${card.skills.length}`;
   parts.audit.record({ event: "discover", peer: peer.id, reason });
-  reply(parts, request, fixedResult(unchanged ? { cardHash: card.cardHash } : card));
+  const { factsHash } = asked;
+  const facts = factsHash === undefined ? {} : factsFor(parts.catalog, peer, card, factsHash);
+  const shown = unchanged ? { cardHash: card.cardHash } : card;
+  reply(parts, request, fixedResult({ ...shown, ...facts }));
 };
 
 function redeemInvite(

@@ -1,7 +1,8 @@
 import type { Config } from "@skapi/host/home/config-schema";
 import type { PeerErrorCode } from "@skapi/protocol/errors";
 import { DAY, HOUR } from "@skapi/protocol/units";
-import type { Header } from "@skapi/protocol/wire/envelope";
+import type { Extras, Header } from "@skapi/protocol/wire/envelope";
+import type { Listed } from "@skapi/protocol/wire/files";
 import type { CoworkerAsk } from "../link/coworker-ask.ts";
 import type { Store } from "../store/store.ts";
 import { STRANGERS } from "../trust/peers.ts";
@@ -41,11 +42,13 @@ function save(
   state: State,
   code: string | null,
   body: string | null,
+  extras?: Extras,
 ): void {
   store.run(
-    `INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+    `INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
        peer = excluded.peer, state = excluded.state, request = excluded.request,
-       changed_at = excluded.changed_at, code = excluded.code, body = excluded.body`,
+       changed_at = excluded.changed_at, code = excluded.code, body = excluded.body,
+       extras = excluded.extras`,
     head.sender,
     head.header.id,
     peer,
@@ -55,6 +58,7 @@ function save(
     state === "done" ? null : JSON.stringify(headOf(head)),
     code,
     body,
+    extras ? JSON.stringify(extras) : null,
   );
 }
 
@@ -68,7 +72,7 @@ export function markStarted(store: Store, head: RequestHead, peer: string): void
 
 export function markDone(store: Store, head: RequestHead, peer: string, outcome: Sendable): void {
   if (outcome.type === "error") save(store, head, peer, "done", outcome.code, null);
-  else save(store, head, peer, "done", null, outcome.body);
+  else save(store, head, peer, "done", null, outcome.body, outcome.extras);
 }
 
 export function isKnown(store: Store, { sender, header }: RequestHead): boolean {
@@ -80,9 +84,9 @@ export function isKnown(store: Store, { sender, header }: RequestHead): boolean 
 function read(
   store: Store,
   { sender, header }: RequestHead,
-): { code: PeerErrorCode | null; body: string | null } {
-  const sql = "SELECT code, body FROM requests WHERE sender = ? AND id = ?";
-  return store.get(sql, sender, header.id) ?? { code: null, body: null };
+): { code: PeerErrorCode | null; body: string | null; extras: string | null } {
+  const sql = "SELECT code, body, extras FROM requests WHERE sender = ? AND id = ?";
+  return store.get(sql, sender, header.id) ?? { code: null, body: null, extras: null };
 }
 
 export function queuedInput(store: Store, head: RequestHead): string {
@@ -96,10 +100,29 @@ export function storedBytes(store: Store, { sender, header }: RequestHead): numb
 }
 
 export function storedOutcome(store: Store, head: RequestHead): Sendable {
-  const { code, body } = read(store, head);
+  const { code, body, extras } = read(store, head);
   return body === null
     ? { type: "error", code: code ?? "OUTCOME_UNKNOWN" }
-    : { type: "result", body: body as SendableBody<"store"> };
+    : { type: "result", body: body as SendableBody<"store">, extras: parseExtras(extras) };
+}
+
+function parseExtras(stored: string | null | undefined): Extras | undefined {
+  return stored ? (JSON.parse(stored) as Extras) : undefined;
+}
+
+/** The changes of a result that is still kept, with the peer that it was for. */
+export function storedChanges(
+  store: Store,
+  sender: string,
+  id: string,
+): { peer: string; changes: Listed } | undefined {
+  const row = store.get<{ peer: string; extras: string | null }>(
+    "SELECT peer, extras FROM requests WHERE sender = ? AND id = ? AND body IS NOT NULL",
+    sender,
+    id,
+  );
+  const changes = parseExtras(row?.extras)?.changes;
+  return row && changes && { peer: row.peer, changes };
 }
 
 export function unfinished(store: Store): { head: RequestHead; peer: string; state: State }[] {

@@ -1,17 +1,21 @@
 import { roundNumbers } from "@skapi/guard/round";
+import { messageOf } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import { runSkill } from "@skapi/skills/run";
 import type { Skill } from "@skapi/skills/skill";
+import type { Hosted } from "../files/hosting.ts";
 import type { Peer } from "../trust/peers.ts";
 import type { Admitted } from "./admit.ts";
 import { bind, type BindParts } from "./binding.ts";
+import { type FilesParts, guestOf, isDiskFull } from "./call-files.ts";
 import type { ActiveCall, StopReason } from "./call-queue.ts";
 import { clearOutput, type ContainmentParts, quarantineSkill } from "./containment.ts";
+import { takesWorkspace } from "./facts.ts";
 import { conclude, loggedSender, type ReplyParts } from "./replies.ts";
 import { markStarted } from "./requests.ts";
 import type { Sendable } from "./sendable.ts";
 
-export type RunParts = BindParts & ContainmentParts & ReplyParts;
+export type RunParts = BindParts & ContainmentParts & FilesParts & ReplyParts;
 
 interface Ending {
   outcome: Sendable;
@@ -25,12 +29,16 @@ export async function runCall(
   call: ActiveCall,
   peer: Peer,
   admitted: Admitted,
+  received?: Hosted,
 ): Promise<void> {
   const { head, trace } = call;
   const { name } = admitted.skill.view;
   const began = performance.now();
 
-  const binding = bind(parts, call, peer, admitted.skill);
+  const takesChanges = head.header.workspace !== undefined && takesWorkspace(admitted.skill, peer);
+  using empty = takesChanges && !received ? parts.workspaces.hosting.empty(guestOf(call)) : null;
+  const hosted = received ?? empty ?? undefined;
+  const binding = bind(parts, call, peer, admitted.skill, hosted?.folders);
   parts.peers.narrow(peer, { by: "call", skill: name }, "its calls are used up");
   parts.usage.add(peer.id, name, { calls: 1 });
   markStarted(parts.store, head, peer.id);
@@ -40,7 +48,9 @@ export async function runCall(
   const result = await runSkill(binding, admitted.input);
   let ending: Ending;
   if (result.status === "done") {
-    ending = await outputEnding(parts, peer, admitted, result.output, result.ran);
+    ending = await outputEnding(parts, peer, admitted, result.output, result.ran, hosted).catch(
+      failedChanges,
+    );
   } else if (result.status === "aborted") {
     ending = { outcome: { type: "error", code: call.stop.signal.reason as StopReason } };
   } else {
@@ -72,16 +82,24 @@ async function outputEnding(
   { skill, input }: Admitted,
   raw: JsonObject,
   ran: readonly Skill[],
+  hosted: Hosted | undefined,
 ): Promise<Ending> {
   const decimals = skill.configured.round;
   const output = skill.output.check(decimals === undefined ? raw : roundNumbers(raw, decimals));
   if (!output.ok) return failed(`the output misses its schema: ${output.error}`);
 
+  const found = await hosted?.findChanges();
   const began = performance.now();
   const body = await clearOutput(parts, peer, { called: skill, ran, input, output: output.value });
   const guardMs = Number((performance.now() - began).toFixed(2));
   if (!body.ok) return { ...failed(body.error), guardMs };
-  return { outcome: { type: "result", body: body.value }, guardMs };
+  const changes = await found?.publish();
+  return { outcome: { type: "result", body: body.value, extras: changes && { changes } }, guardMs };
+}
+
+function failedChanges(error: unknown): Ending {
+  const code = isDiskFull(error) ? "NO_ROOM" : "SKILL_FAILED";
+  return { outcome: { type: "error", code }, reason: messageOf(error) };
 }
 
 function failed(reason: string): Ending {

@@ -1,6 +1,7 @@
 import type { Tier } from "@skapi/protocol/tier";
-import type { Outcome } from "@skapi/protocol/wire/envelope";
+import type { Extras, Outcome } from "@skapi/protocol/wire/envelope";
 import type { Card } from "../catalog/catalog.ts";
+import type { CardFacts } from "./facts.ts";
 
 declare const checked: unique symbol;
 
@@ -10,13 +11,16 @@ export type SendableBody<By extends string> = string & { readonly [checked]: By 
 /** Only `Containment` makes a `guard` body, and only `storedOutcome` a `store` one, from the others. */
 export type Sendable =
   | Exclude<Outcome, { type: "result" }>
-  | { type: "result"; body: SendableBody<"guard" | "store" | "shape"> };
+  | {
+      type: "result";
+      body: SendableBody<"guard" | "store" | "shape">;
+      extras?: Extras | undefined;
+    };
 
 /** The answers that no skill has a part in. */
 type FixedBody =
   | Record<string, never>
-  | Card
-  | Pick<Card, "cardHash">
+  | ((Card | Pick<Card, "cardHash">) & Partial<CardFacts>)
   | { tier: Tier; pending?: boolean };
 
 export function fixedResult(body: FixedBody): Sendable {

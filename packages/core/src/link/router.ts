@@ -1,11 +1,15 @@
 import type { Incoming } from "@skapi/protocol/bridge-api";
 import { type Envelope, isReplyType, parseFrame } from "@skapi/protocol/wire/envelope";
 import type { Reassembler } from "@skapi/protocol/wire/parts";
+import type { Transfers } from "../files/transfers.ts";
 import { type InboundParts, receiveRequest } from "../inbound/inbound.ts";
 import type { Exchanges } from "../outbound/exchanges.ts";
 import { fromCoworker } from "./coworker.ts";
 
-type RouterParts = InboundParts & { exchanges: Pick<Exchanges, "find"> };
+type RouterParts = InboundParts & {
+  exchanges: Pick<Exchanges, "find">;
+  workspaces: { transfers: Pick<Transfers, "receive"> };
+};
 
 /** The whole body, once there is one. One past `limit` is never collected: it arrives empty. */
 function assemble(
@@ -35,7 +39,9 @@ export function routeMessage(
     const { standing } = parts.peers.ofSender(from);
     if (standing.blocked) return;
 
-    if (isReplyType(header.type)) {
+    if (header.deadline === undefined && (header.type === "want" || header.type === "piece")) {
+      parts.workspaces.transfers.receive(from, envelope);
+    } else if (isReplyType(header.type)) {
       const exchange = parts.exchanges.find(from, header.id);
       if (exchange === undefined) continue;
       const whole = assemble(bodies, from, envelope, parts.config.limits.payload);

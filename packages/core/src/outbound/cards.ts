@@ -4,6 +4,7 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { SkillView } from "@skapi/protocol/view";
 import { CardResult } from "@skapi/protocol/wire/bodies";
+import type { SkillFacts } from "@skapi/protocol/wire/facts";
 import { parsePayload } from "@skapi/protocol/wire/payload";
 import type { Store } from "../store/store.ts";
 import { badReply, type Exchanges } from "./exchanges.ts";
@@ -24,11 +25,14 @@ export interface CachedCard {
   views: SkillView[];
   refused: Discovery["refused"];
   pins: (Pin | NotePin)[];
+  /** An owner of release 1 sends neither. */
+  facts?: SkillFacts[] | undefined;
+  factsHash?: string | undefined;
 }
 
 const NO_CARD: CachedCard = { hash: "", views: [], refused: [], pins: [] };
 
-type Presented = Pick<Discovery, "cardHash" | "skills" | "changes" | "refused">;
+type Presented = Pick<Discovery, "cardHash" | "skills" | "changes" | "refused" | "facts">;
 const presented = new WeakMap<CachedCard, Presented>();
 
 /** A skill that is seen for the first time is pinned as it is. */
@@ -71,9 +75,22 @@ export function present(card: CachedCard): Presented {
       pinned.map(({ view }) => view),
       pinned.flatMap((one) => one.changes),
     ];
-    presented.set(card, (shown = { cardHash: card.hash, skills, changes, refused: card.refused }));
+    presented.set(
+      card,
+      (shown = {
+        cardHash: card.hash,
+        skills,
+        changes,
+        refused: card.refused,
+        facts: card.facts ?? [],
+      }),
+    );
   }
   return shown;
+}
+
+export function factsIn(card: CachedCard | undefined, skill: string): SkillFacts {
+  return card?.facts?.find((facts) => facts.skill === skill) ?? { skill };
 }
 
 export class Cards {
@@ -106,7 +123,7 @@ export class Cards {
     timeoutMs: number,
   ): Promise<{ card: CachedCard; unchanged: boolean; throttled: boolean }> {
     const known = this.cached(peer.id);
-    const body = { cardHash: known?.hash || undefined };
+    const body = { cardHash: known?.hash || undefined, factsHash: known?.factsHash ?? "" };
     const answer = await this.#exchanges
       .ask(peer, { type: "discover", body, timeoutMs })
       .catch((error: unknown) => {
@@ -118,8 +135,12 @@ export class Cards {
 
     const parsed = parsePayload(answer.body, { payload: this.#limits.payload, depth: CARD_DEPTH });
     const result = parsed.ok ? CardResult.safeParse(parsed.value).data : undefined;
+    const { factsHash, facts = factsHash === known?.factsHash ? known?.facts : [] } = result ?? {};
     if (known !== undefined && result?.cardHash === known.hash) {
-      return { card: this.cached(peer.id) ?? known, unchanged: true, throttled };
+      const latest = this.cached(peer.id) ?? known;
+      const same = latest.factsHash === factsHash;
+      const card = same ? latest : this.#save(peer.id, { ...latest, facts, factsHash });
+      return { card, unchanged: true, throttled };
     }
     if (result?.skills === undefined)
       throw badReply(peer, "a card that is unreadable or too large");
@@ -127,7 +148,10 @@ export class Cards {
     const { views, refused } = await vetCard(result.skills);
     const { pins } = this.cached(peer.id) ?? NO_CARD;
     return {
-      card: this.#save(peer.id, fullyPinned({ hash: result.cardHash, views, refused, pins })),
+      card: this.#save(
+        peer.id,
+        fullyPinned({ hash: result.cardHash, views, refused, pins, facts, factsHash }),
+      ),
       unchanged: false,
       throttled,
     };

@@ -82,7 +82,7 @@ export class Exchange {
   }
 
   receive(header: Header, { body, bytes }: { body: string; bytes: number }): void {
-    if (header.type === "result") return this.#end({ type: "result", body, bytes });
+    if (header.type === "result") return this.#end({ type: "result", body, bytes, extras: header });
     if (header.type === "accepted") return this.#noteAccepted(header.progress);
     if (header.type === "missing") return this.#noteMissing();
     const code = knownCode(header.code);

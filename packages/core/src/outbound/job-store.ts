@@ -1,5 +1,6 @@
 import type { Job } from "@skapi/protocol/control/calls";
 import type { ErrorInfo } from "@skapi/protocol/errors";
+import type { FilesPlan } from "../files/parcel.ts";
 import type { Store } from "../store/store.ts";
 import type { Contract } from "./payloads.ts";
 
@@ -10,6 +11,7 @@ export interface Plan {
   version?: string | undefined;
   unchecked?: boolean | undefined;
   origins?: Record<string, string> | undefined;
+  files?: FilesPlan | undefined;
   /** Both are set when the request is built. With no contract it goes as given. */
   requestId?: string;
   contract?: Contract | undefined;

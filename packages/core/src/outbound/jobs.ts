@@ -1,11 +1,13 @@
 import { hash, randomUUID } from "node:crypto";
-import type { CallRequest, Job } from "@skapi/protocol/control/calls";
+import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
+import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import { DAY, SECOND } from "@skapi/protocol/units";
 import { VIEW_LIMITS } from "@skapi/protocol/view";
 import { MAX_ORIGINS, Origins } from "@skapi/protocol/wire/envelope";
 import { atMost } from "../alarm.ts";
+import type { Parcel } from "../files/parcel.ts";
 import { iso } from "../iso.ts";
 import { formatGiven, givenInput } from "./payloads.ts";
 import {
@@ -42,28 +44,45 @@ export class Jobs {
 
   constructor(parts: JobParts) {
     this.#parts = parts;
+    parts.workspaces.transfers.serve((sender, id, want) =>
+      this.#running
+        .values()
+        .find((job) => job.isOffering(sender, id))
+        ?.offerFor(want),
+    );
   }
 
   resume(): void {
-    for (const record of unfinishedJobs(this.#parts.store)) this.#track(record).resume();
+    const { store, workspaces } = this.#parts;
+    for (const record of unfinishedJobs(store)) {
+      const { files } = record.plan;
+      this.#track(record, files && workspaces.packer.reopen(record.peer, files)).resume();
+    }
   }
 
   /** The job's id. An idempotency key that is in use gives the job that has it. */
-  start(peer: string, request: CallRequest, defaultTimeoutMs: number): string {
+  async start(
+    peer: string,
+    request: CallRequest,
+    defaultTimeoutMs: number,
+  ): Promise<{ id: string } & Pick<Job, "leftOut">> {
     const { store, config } = this.#parts;
-    const { skill, version, unchecked, origins, idempotencyKey: key = null } = request;
+    const { skill, version, unchecked, origins, workspace, idempotencyKey: key = null } = request;
     checkHeader(request);
     const given = givenInput(request.input ?? {}, request.fields ?? [], config.limits);
     const stored = formatGiven(given);
-    const digest = key && hash("sha256", JSON.stringify([peer, skill, version]) + stored);
+    const call = [peer, skill, version, ...(workspace ? [workspace] : [])];
+    const digest = key && hash("sha256", JSON.stringify(call) + stored);
 
-    const earlier = key === null ? undefined : findJob(store, "key", key);
-    if (earlier?.digest === digest) return earlier.id;
-    if (earlier !== undefined) {
-      throw new SkapiError(
-        "CONFLICT",
-        `That idempotency key belongs to another call: job ${earlier.id}.`,
-      );
+    let earlier = this.#withKey(key, digest);
+    if (earlier !== undefined) return { id: earlier };
+    const parcel = workspace && (await this.#pack(peer, workspace));
+    if (parcel !== undefined) {
+      // The same key may have come again while the files were read.
+      using unused = new DisposableStack();
+      unused.defer(() => parcel.close());
+      if ((earlier = this.#withKey(key, digest)) !== undefined) return { id: earlier };
+      unused.move();
     }
 
     const now = Date.now();
@@ -75,15 +94,16 @@ export class Jobs {
       peer,
       skill,
       state: "checking",
-      plan: { version, unchecked, origins },
+      plan: { version, unchecked, origins, files: parcel?.plan },
       created_at: now,
       deadline: now + (request.timeoutMs ?? defaultTimeoutMs),
       accepted_at: null,
       finished_at: null,
       error: null,
     };
-    this.#track(insertJob(store, job, stored)).begin(given);
-    return job.id;
+    this.#track(insertJob(store, job, stored), parcel).begin(given);
+    const leftOut = parcel?.packed?.leftOut;
+    return { id: job.id, ...(leftOut && { leftOut }) };
   }
 
   /** Waits a moment for the check against the card, and rejects if that refused the call. */
@@ -95,12 +115,27 @@ export class Jobs {
     return this.describe(id);
   }
 
-  async output(id: string): Promise<JsonObject> {
-    const ending = await this.#running.get(id)?.ended;
-    if (ending?.ok) return ending.value;
-    const record = this.#find(id);
+  async outcome(id: string): Promise<Outcome> {
+    const job = this.#running.get(id);
+    const ending = await job?.ended;
+    const record = job?.record ?? this.#find(id);
     if (record.error) throw new SkapiError(record.error.code, record.error.message);
-    return JSON.parse(readPayload(this.#parts.store, record)) as JsonObject;
+    const output = ending?.ok
+      ? ending.value
+      : (JSON.parse(readPayload(this.#parts.store, record)) as JsonObject);
+    const mayHaveChanges = job === undefined || record.plan.files !== undefined;
+    const changes = mayHaveChanges ? this.#parts.workspaces.changes.list(record) : undefined;
+    return { job: id, output, ...(changes && { changes }) };
+  }
+
+  /** A job that has its result. */
+  succeeded(id: string): JobRecord {
+    const record = this.#find(id);
+    if (record.state === "done") return record;
+    const message = record.error
+      ? `Job ${id} failed, so it has no changes: ${record.error.message}`
+      : `Job ${id} has not finished. Wait for it with: skapi jobs wait ${id}`;
+    throw new SkapiError("CONFLICT", message);
   }
 
   async watch(id: string, revision: number | undefined): Promise<Job> {
@@ -140,6 +175,7 @@ export class Jobs {
       progress: job?.progress ?? null,
       delayedBy: job?.delayedBy ?? null,
       ignored: job?.ignored ?? [],
+      ...(job?.transfer && { transfer: job.transfer }),
       createdAt: iso(record.created_at),
       acceptedAt: iso(record.accepted_at),
       finishedAt: iso(record.finished_at),
@@ -152,8 +188,23 @@ export class Jobs {
     for (const job of this.#running.values()) job.close();
   }
 
-  #track(record: JobRecord): RunningJob {
-    const job = new RunningJob(this.#parts, record);
+  #withKey(key: string | null, digest: string | null): string | undefined {
+    const earlier = key === null ? undefined : findJob(this.#parts.store, "key", key);
+    if (earlier === undefined || earlier.digest === digest) return earlier?.id;
+    const message = `That idempotency key belongs to another call: job ${earlier.id}.`;
+    throw new SkapiError("CONFLICT", message);
+  }
+
+  #pack(peer: string, workspace: WorkspaceRequest): Promise<Parcel> {
+    const { job, ...files } = workspace;
+    if (job !== undefined && Object.values(files).some((given) => given !== undefined))
+      throw new SkapiError("USAGE", "A workspace is either a job's, or a folder and files.");
+    const earlier = job === undefined ? undefined : this.succeeded(job);
+    return this.#parts.workspaces.packer.pack(peer, workspace, earlier);
+  }
+
+  #track(record: JobRecord, parcel: Parcel | undefined): RunningJob {
+    const job = new RunningJob(this.#parts, record, parcel);
     this.#running.set(record.id, job);
     void job.ended
       .then(() => this.#parts.store.committed())

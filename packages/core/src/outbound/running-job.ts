@@ -4,12 +4,17 @@ import { errorInfo, peerError, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import { PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
+import type { Listed, Want } from "@skapi/protocol/wire/files";
+import type { Offer } from "@skapi/workspace/offer";
 import { alarm } from "../alarm.ts";
 import { shellWord } from "@skapi/protocol/shell";
+import type { Parcel } from "../files/parcel.ts";
+import type { Workspaces } from "../files/workspaces.ts";
 import type { Audit } from "../records/audit.ts";
 import type { Store } from "../store/store.ts";
 import type { Peer, Peers } from "../trust/peers.ts";
-import { type CachedCard, type Cards, present } from "./cards.ts";
+import { type CachedCard, type Cards, factsIn, present } from "./cards.ts";
+import { collectChanges } from "./collect-changes.ts";
 import {
   build,
   type Built,
@@ -32,6 +37,7 @@ export interface JobParts {
   peers: Pick<Peers, "get">;
   cards: Pick<Cards, "cached" | "refreshOnce" | "dropSkill">;
   exchanges: Pick<Exchanges, "open">;
+  workspaces: Pick<Workspaces, "packer" | "transfers" | "changes" | "stores">;
 }
 
 /** One call to a peer, from the check against its card to its one outcome. */
@@ -42,14 +48,20 @@ export class RunningJob {
   progress: Job["progress"] = null;
   delayedBy: Job["delayedBy"] = null;
   ignored: string[] = [];
+  transfer: Job["transfer"];
   readonly #parts: JobParts;
+  readonly #parcel: Parcel | undefined;
+  /** Set while the result's changes are fetched. */
+  #collecting: AbortController | undefined;
   readonly #peer: Peer;
   readonly #ending = Promise.withResolvers<Result<JsonObject, SkapiError>>();
   #change: PromiseWithResolvers<void> | undefined;
   #exchange: Exchange | undefined;
   #stopAlarm: (() => void) | undefined;
 
-  constructor(parts: JobParts, record: JobRecord) {
+  constructor(parts: JobParts, record: JobRecord, parcel: Parcel | undefined) {
+    this.#parcel = parcel;
+    if (parcel !== undefined) parcel.onTransfer = (transfer) => this.#noteTransfer(transfer);
     this.#parts = parts;
     this.record = record;
     this.#peer = parts.peers.get(record.peer);
@@ -67,7 +79,7 @@ export class RunningJob {
   begin(given: GivenInput): void {
     const { skill, plan } = this.record;
     const card = this.#parts.cards.cached(this.#peer.id);
-    if (plan.unchecked) {
+    if (plan.unchecked && !this.#parcel?.hasFiles) {
       const schema = card?.views.find(({ name }) => name === skill)?.inputSchema;
       return this.#attempt(() => this.#sendAsGiven(given, schema));
     }
@@ -86,13 +98,27 @@ export class RunningJob {
     this.#attempt(() => this.#open(this.#rebuildBody(), state));
   }
 
+  isOffering(peer: string, requestId: string): boolean {
+    const { plan } = this.record;
+    return this.#exchange !== undefined && this.#peer.id === peer && plan.requestId === requestId;
+  }
+
+  /** For the owner's `want`, which also says how far it has got. */
+  offerFor({ of, done, total }: Want): Promise<Offer> | undefined {
+    if (!this.#parcel?.hasFiles) return undefined;
+    if (of === "files") this.#noteTransfer({ direction: "sending", done, total });
+    return this.#parcel.offer;
+  }
+
   cancel(): void {
+    if (this.#collecting !== undefined) return this.#collecting.abort(peerError("CANCELLED", ""));
     if (this.#exchange === undefined) return this.#fail(peerError("CANCELLED", ""));
     this.#update({ state: "cancelling" });
     this.#exchange.cancel();
   }
 
   close(): void {
+    this.#collecting?.abort();
     this.#stopAlarm?.();
   }
 
@@ -118,6 +144,7 @@ export class RunningJob {
 
   #sendChecked(given: GivenInput, card: CachedCard): void {
     const view = viewFor(card, this.#peer, this.record.skill, this.record.plan.version);
+    if (factsIn(card, view.name).workspace !== true) this.#refuseFiles();
     const contract = {
       hash: view.hash,
       inputSchema: view.inputSchema,
@@ -136,6 +163,7 @@ export class RunningJob {
   }
 
   #sendAsGiven(given: GivenInput, schema: JsonObject | undefined): void {
+    this.#refuseFiles();
     const built = this.#build(given, schema, false);
     // The fields have their types now, and a restart would not know the schema that gave them.
     if (given.fields.length > 0)
@@ -143,14 +171,24 @@ export class RunningJob {
     this.#send(built, undefined);
   }
 
+  /** An owner of release 1 would run the skill without the files, and not say so. */
+  #refuseFiles(): void {
+    if (!this.#parcel?.hasFiles) return;
+    const message = `${this.#peer.name} does not say that ${this.record.skill} takes files from you, so nothing was sent. Ask its owner, or put a text file in the input: key=@file`;
+    throw new SkapiError("UNSUPPORTED", message);
+  }
+
   #send({ input, body, ignored }: Built, contract: Contract | undefined): void {
     const { key, digest, plan, peer, skill } = this.record;
-    const call = `${digest} ${plan.rebuilt ? contract?.hash : ""}`;
+    const { sent, base } = plan.files?.offer ?? {};
+    const files = sent ? ` ${sent.list.digest} ${base?.list.digest}` : "";
+    const call = `${digest} ${plan.rebuilt ? contract?.hash : ""}${files}`;
     const requestId = key === null ? newRequestId() : requestIdFor(key, call);
     this.ignored = ignored;
     this.#stopAlarm?.();
     this.#update({ state: "sending", plan: { ...plan, requestId, contract } });
-    this.#parts.audit.record({ event: "sent", peer, skill, fields: describeFields(input) });
+    const [fields, workspace] = [describeFields(input), this.#parcel?.packed?.logged];
+    this.#parts.audit.record({ event: "sent", peer, skill, fields, workspace });
     this.#open(body, undefined);
   }
 
@@ -169,6 +207,7 @@ export class RunningJob {
           hash: contract?.hash,
           version,
           origins,
+          workspace: plan.files?.offer,
         },
         body,
         rebuildBody: () => this.#rebuildBody(),
@@ -186,6 +225,11 @@ export class RunningJob {
     if (update.type === "accepted") this.progress = update.progress ?? this.progress;
     if (update.type === "postponed" || acceptedAt !== null) return this.#announce();
     this.#update({ state: state === "sending" ? "accepted" : state, accepted_at: Date.now() });
+  }
+
+  #noteTransfer(transfer: NonNullable<Job["transfer"]>): void {
+    this.transfer = transfer.done < transfer.total ? transfer : undefined;
+    this.#announce();
   }
 
   #receive(answer: Answer): void {
@@ -206,7 +250,10 @@ export class RunningJob {
         this.#peer,
         this.#parts.config.limits,
       );
-      return this.#finish({ ok: true, value: output }, text);
+      const finish = (): void => this.#finish({ ok: true, value: output }, text);
+      const changes = answer.extras?.changes;
+      const parcel = changes !== undefined || this.#parcel?.hasFiles ? this.#parcel : undefined;
+      return parcel ? this.#collect(parcel, changes, finish) : finish();
     }
     if (answer.code === "STALE_CARD" && state !== "cancelling" && !plan.rebuilt) {
       this.#update({ state: "checking", accepted_at: null, plan: { ...plan, rebuilt: true } });
@@ -214,6 +261,22 @@ export class RunningJob {
     }
     if (answer.code === "UNKNOWN_SKILL") this.#parts.cards.dropSkill(this.#peer.id, skill);
     throw peerError(answer.code, name);
+  }
+
+  /** A restart meanwhile asks for the result again, and fetches what is still missing. */
+  #collect(parcel: Parcel, changes: Listed | undefined, finish: () => void): void {
+    const stop = (this.#collecting = new AbortController());
+    const { workspaces } = this.#parts;
+    this.transfer = undefined;
+    this.#note({ type: "accepted", progress: undefined });
+    collectChanges({ workspaces, record: this.record, peer: this.#peer, parcel, stop }, changes)
+      .then(finish)
+      .catch((error: unknown) => {
+        // The core is stopping, and its next start goes on with the job.
+        if (stop.signal.aborted && !(stop.signal.reason instanceof SkapiError)) return;
+        const { code, message } = errorInfo(error);
+        this.#fail(new SkapiError(code, message));
+      });
   }
 
   #given(): GivenInput {
@@ -245,6 +308,8 @@ export class RunningJob {
 
   #finish(ending: Result<JsonObject, SkapiError>, output: string | undefined): void {
     this.#stopAlarm?.();
+    this.#parcel?.close();
+    this.transfer = undefined;
     writePayload(this.#parts.store, this.record.seq, output);
     const error = ending.ok ? null : errorInfo(ending.error);
     this.#update({ state: ending.ok ? "done" : "failed", finished_at: Date.now(), error });

@@ -8,7 +8,7 @@ const MAX_REASON_LENGTH = 4000;
 /** Strangers' entries have their own, smaller cap, so that they cannot push the others out. */
 const STRANGERS_SHARE = 0.1;
 
-type Detail = Pick<LogEntry, "outcome" | "ms" | "guardMs" | "trace" | "fields">;
+type Detail = Pick<LogEntry, "outcome" | "ms" | "guardMs" | "trace" | "fields" | "workspace">;
 
 export interface AuditEntry extends Detail {
   event: string;

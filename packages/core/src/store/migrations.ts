@@ -81,4 +81,8 @@ export const MIGRATIONS = [
   ) STRICT;
   `,
   "ALTER TABLE skill_settings ADD COLUMN permissions TEXT;",
+  `
+  -- What a result's header carries beside its body, as JSON.
+  ALTER TABLE requests ADD COLUMN extras TEXT;
+  `,
 ] as const;

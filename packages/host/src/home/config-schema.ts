@@ -65,6 +65,8 @@ const Limits = z.strictObject({
   queued: Count.default(8192),
   call_deadline: Deadline.default(5 * MINUTE),
   async_deadline: Deadline.default(DAY),
+  workspace_cache: Size.default(1024 * MIB),
+  workspace_caches: Size.default(8192 * MIB),
   skill_file: Size.default(2 * MIB),
   sandbox_memory: Size.default(256 * MIB),
   sandbox_cpu: Duration.default(10 * SECOND),

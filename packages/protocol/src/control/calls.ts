@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { Payload } from "../json-shape.ts";
 import { route } from "../route.ts";
+import { SkillFacts } from "../wire/facts.ts";
 import { Failure, Millis, Nothing, PeerName, PeerRef, Tier, Time, View } from "./shapes.ts";
+import { Change, LeftOut, Transfer, WorkspaceRequest } from "./workspaces.ts";
 
 export const CardChange = z.object({
   skill: z.string(),
@@ -21,6 +23,7 @@ export const Discovery = z.object({
   cardHash: z.string(),
   skills: z.array(View).describe("With the texts that were accepted, not those in `changes`."),
   changes: z.array(CardChange).describe("Changed texts that wait for `accept`."),
+  facts: z.array(SkillFacts).describe("What holds for your calls, for each skill that has any."),
   refused: z.array(z.object({ skill: z.string(), reason: z.string() })),
   unchanged: z.boolean().describe("The cached card was still right."),
   throttled: z.boolean().describe("The peer's rate limit delayed the answer."),
@@ -43,6 +46,7 @@ export const CallRequest = z.strictObject({
     .record(z.string(), z.string())
     .optional()
     .describe("JSON pointer into the input, to the id of the peer whose output the value is."),
+  workspace: WorkspaceRequest.optional(),
 });
 export type CallRequest = z.infer<typeof CallRequest>;
 
@@ -55,6 +59,8 @@ export const Job = z.object({
   progress: z.number().nullable(),
   delayedBy: z.enum(["RATE_LIMITED", "BUSY"]).nullable(),
   ignored: z.array(z.string()).describe("Input keys that the skill does not have, so not sent."),
+  transfer: Transfer.optional().describe("Set while its files are on their way."),
+  leftOut: z.array(LeftOut).optional().describe("From `jobs/start`: files that are not sent."),
   createdAt: Time,
   acceptedAt: Time.nullable(),
   finishedAt: Time.nullable(),
@@ -63,7 +69,13 @@ export const Job = z.object({
 });
 export type Job = z.infer<typeof Job>;
 
-const Outcome = z.object({ job: z.string(), output: Payload });
+export const Outcome = z.object({
+  job: z.string(),
+  output: Payload,
+  changes: z.array(Change).optional().describe("Set if the call sent files, or got some."),
+  leftOut: z.array(LeftOut).optional().describe("From `call`: files that were not sent."),
+});
+export type Outcome = z.infer<typeof Outcome>;
 
 /** For `POST /v1/call-batch`, which is beside the table because it answers with a stream of lines. */
 export const BatchRequest = z.strictObject({

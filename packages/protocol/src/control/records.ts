@@ -33,6 +33,8 @@ export const Status = z.object({
 });
 export type Status = z.infer<typeof Status>;
 
+const SentFiles = z.array(z.object({ path: z.string(), bytes: z.int(), sha256: z.string() }));
+
 export const LogEntry = z.object({
   time: Time,
   event: z.string(),
@@ -47,6 +49,14 @@ export const LogEntry = z.object({
     .array(z.object({ name: z.string(), bytes: z.int(), sha256: z.string() }))
     .optional()
     .describe("What a `sent` call held."),
+  workspace: z
+    .object({
+      files: SentFiles,
+      unchanged: z.int().describe("Files that are not listed, since the call before had them."),
+      base: SentFiles.optional().describe("The commit's files, where they differ."),
+    })
+    .optional()
+    .describe("The files that a `sent` call offered."),
 });
 export type LogEntry = z.infer<typeof LogEntry>;
 

@@ -4,6 +4,7 @@ import { Payload } from "../json-shape.ts";
 import { TIERS } from "../tier.ts";
 import { KIB } from "../units.ts";
 import { VIEW_LIMITS } from "../view.ts";
+import { SkillFacts } from "./facts.ts";
 
 const MAX_SMALL_BODY = 64 * KIB;
 const MAX_CARD_SKILLS = 10_000;
@@ -11,7 +12,11 @@ const LAST_DATE = 253_402_300_799_000;
 
 const Tier = z.enum(TIERS);
 
-export const DiscoverRequest = z.object({ cardHash: z.string().max(64).optional() });
+export const DiscoverRequest = z.object({
+  cardHash: z.string().max(64).optional(),
+  /** Only a caller that sends one, even an empty one, is told the facts. */
+  factsHash: z.string().max(64).optional(),
+});
 
 export const TrustRequest = z.object({
   /** An invite's secret. */
@@ -37,6 +42,8 @@ export const TierResult = z.object({ tier: Tier, pending: z.boolean().default(fa
 export const CardResult = z.object({
   cardHash: z.string().regex(/^[0-9a-f]{32}$/),
   skills: z.array(Payload).max(MAX_CARD_SKILLS).optional(),
+  factsHash: z.string().max(64).optional(),
+  facts: z.array(SkillFacts).max(MAX_CARD_SKILLS).optional(),
 });
 
 export const WireView = z.object({

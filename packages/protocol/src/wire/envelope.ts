@@ -3,6 +3,7 @@ import { PEER_ERRORS, type PeerErrorCode } from "../errors.ts";
 import { parseJson } from "../json.ts";
 import { InboxId } from "../transport.ts";
 import { KIB } from "../units.ts";
+import { Listed, WorkspaceOffer } from "./files.ts";
 
 export const PROTOCOL_VERSION = 1;
 export const MAX_HEADER_LENGTH = 16 * KIB;
@@ -23,6 +24,10 @@ export const Origins = z
   .record(z.string().max(128), z.string().max(64))
   .refine((origins) => Object.keys(origins).length <= MAX_ORIGINS, `at most ${MAX_ORIGINS}`);
 
+/** What a result carries in its header, beside the output. It is stored with the result. */
+export const Extras = z.object({ changes: Listed.optional() });
+export type Extras = z.infer<typeof Extras>;
+
 /** Unknown fields are dropped here, so nothing later can act on a `from` or a `tier`. */
 const Header = z.object({
   skapi: z.int(),
@@ -36,12 +41,14 @@ const Header = z.object({
   hash: z.string().max(64).optional(),
   version: z.string().max(256).optional(),
   origins: Origins.optional(),
+  workspace: WorkspaceOffer.optional(),
   /** Asks after a request that was sent before, without sending its body again. */
   followUp: z.boolean().optional(),
 
   code: z.string().max(64).optional(),
   retryAfterMs: z.int().min(0).optional(),
   progress: z.number().min(0).max(1).optional(),
+  ...Extras.shape,
 });
 export type Header = z.infer<typeof Header>;
 
@@ -60,7 +67,9 @@ export type RequestType =
   | "okr_done"
   | "collab_request";
 
-export type Outcome = { type: "result"; body: string } | { type: "error"; code: PeerErrorCode };
+export type Outcome =
+  | { type: "result"; body: string; extras?: Extras | undefined }
+  | { type: "error"; code: PeerErrorCode };
 
 export type Reply =
   | Outcome
@@ -79,6 +88,7 @@ export function knownCode(code: string | undefined): PeerErrorCode {
 
 export function replyEnvelope(id: string, reply: Reply): Envelope {
   const header: Header = { skapi: PROTOCOL_VERSION, type: reply.type, id };
+  if (reply.type === "result" && reply.extras) Object.assign(header, Extras.parse(reply.extras));
   if (reply.type === "error") header.code = reply.code;
   if ("retryAfterMs" in reply) header.retryAfterMs = reply.retryAfterMs;
   if (reply.type === "accepted") header.progress = reply.progress;

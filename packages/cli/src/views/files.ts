@@ -1,0 +1,83 @@
+import { count } from "@skapi/client/words/format";
+import type {
+  Change,
+  FileDiff,
+  LeftOut,
+  Preview,
+  Transfer,
+} from "@skapi/protocol/control/workspaces";
+import { formatSize } from "@skapi/protocol/units";
+import { type Line, oneLine, styled } from "../terminal.ts";
+
+const BAR_WIDTH = 24;
+const MOST_LISTED = 20;
+const CHANGE_STYLES = { added: "green", modified: "yellow", deleted: "red" } as const;
+
+function firstOf(lines: Line[], most: number, rest: string): Line[] {
+  const more = lines.length - most;
+  return more > 1 ? [...lines.slice(0, most), `  and ${more} more${rest}`] : lines;
+}
+
+export function leftOutLines(leftOut: readonly LeftOut[] = [], most = MOST_LISTED): Line[] {
+  const lines = leftOut.map(({ path, reason }) => `  ${oneLine(path)}: ${oneLine(reason)}`);
+  const all = firstOf(lines, most, ", which --dry-run lists");
+  return lines.length === 0 ? [] : [styled("yellow", "Left out:"), ...all];
+}
+
+function totalOf(files: Preview["files"]): string {
+  const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
+  return `${count(files.length, "file")}, ${formatSize(bytes)}`;
+}
+
+export function previewLines({ files, base, leftOut }: Preview): Line[] {
+  const listed = (list: Preview["files"]): Line[] =>
+    list.map(({ path, bytes }) => `${formatSize(bytes).padStart(10)}  ${path}`);
+  const today = new Set(files.map(({ path }) => path));
+  const gone = base?.filter(({ path }) => !today.has(path)) ?? [];
+  return [
+    ...listed(files),
+    ...(gone.length > 0 ? [styled("bold", "Only in the commit:"), ...listed(gone)] : []),
+    ...leftOutLines(leftOut, Infinity),
+    `It would send ${totalOf(files)}${base ? `, and of the commit ${totalOf(base)}` : ""}. Nothing was sent.`,
+  ];
+}
+
+export function transferBar({ done, total }: Transfer): string {
+  const filled = Math.floor((BAR_WIDTH * done) / total);
+  const bar = "#".repeat(filled).padEnd(BAR_WIDTH, "-");
+  return `[${bar}] ${formatSize(done)} of ${formatSize(total)}`;
+}
+
+export function changeLines(changes: readonly Change[]): Line[] {
+  const lines = changes.map(({ change, path }) =>
+    styled(CHANGE_STYLES[change], `  ${change.padEnd(8)}  ${path}`),
+  );
+  return firstOf(lines, MOST_LISTED, "");
+}
+
+/** All of them, however many: the owner could otherwise bury one. */
+export function cautionLines(changes: readonly Change[]): Line[] {
+  const lines = changes.flatMap(({ path, caution }) => (caution ? `  ${path}: ${caution}` : []));
+  const heading = styled(
+    "yellow",
+    "These can take effect without your running them, so read them first:",
+  );
+  return lines.length === 0 ? [] : [heading, ...lines];
+}
+
+export function diffLines(diffs: readonly FileDiff[]): Line[] {
+  return diffs.flatMap(({ patch }) => {
+    let inHunks = false;
+    return patch
+      .replaceAll("\r\n", "\n")
+      .slice(0, -1)
+      .split("\n")
+      .map((line) => {
+        inHunks ||= line.startsWith("@@");
+        if (!inHunks) return styled("bold", line);
+        if (line.startsWith("@@")) return styled("dim", line);
+        if (line.startsWith("+")) return styled("green", line);
+        return line.startsWith("-") ? styled("red", line) : line;
+      });
+  });
+}

@@ -1,0 +1,45 @@
+import { existsSync, realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Home } from "@skapi/host/home/home";
+import type { Preview, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
+import { SkapiError } from "@skapi/protocol/errors";
+import type { Command } from "commander";
+import { asRepeated } from "./values.ts";
+
+export interface SendFlags {
+  dir?: string;
+  file?: string[];
+  base?: string;
+}
+
+export function withSendOptions(command: Command): Command {
+  return command
+    .option("--dir <dir>", "send this folder: what git tracks or would, less .skapiignore")
+    .option("--file <path>", "send a file of any kind; may be repeated", asRepeated)
+    .option("--base <commit>", "send that commit's version of --dir too");
+}
+
+export function sendsFiles({ dir, file }: SendFlags): boolean {
+  return dir !== undefined || file !== undefined;
+}
+
+/** Even with no files there is one, so that a skill can make a file. */
+export function workspaceOf({ dir, file, base }: SendFlags): WorkspaceRequest {
+  // An unset variable in a script must not send the current folder.
+  if ([dir, base, ...(file ?? [])].includes(""))
+    throw new SkapiError("USAGE", "A folder, a file or a commit was given as an empty word.");
+  const files = file?.map((path) => resolve(path));
+  return dir === undefined
+    ? { root: process.cwd(), files, base }
+    : { dir: resolve(dir), files, base };
+}
+
+export function realHome({ dir }: Home): string {
+  return existsSync(dir) ? realpathSync(dir) : dir;
+}
+
+/** It needs no daemon. */
+export async function previewOf(home: Home, request: WorkspaceRequest): Promise<Preview> {
+  const { preview } = await import("@skapi/workspace/snapshot");
+  return preview(request, realHome(home));
+}

@@ -1,0 +1,240 @@
+// The owner's side: a caller's files come in, become a folder, and their changes go back.
+
+import { mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Config } from "@skapi/host/home/config-schema";
+import { MINUTE } from "@skapi/protocol/units";
+import type { Listed, WorkspaceOffer } from "@skapi/protocol/wire/files";
+import type { Workspace } from "@skapi/skills/binding";
+import { type Blobs, FILE_COST } from "@skapi/workspace/blobs";
+import { readChunks } from "@skapi/workspace/content";
+import { writeDiff } from "@skapi/workspace/diff";
+import { fetchFiles, fetchList, type Source } from "@skapi/workspace/fetch";
+import { changesOf } from "@skapi/workspace/folder";
+import {
+  BadFiles,
+  checkPaths,
+  type Difference,
+  entriesOf,
+  type Manifest,
+  NO_FILES,
+  totalsOf,
+} from "@skapi/workspace/manifest";
+import { Offer } from "@skapi/workspace/offer";
+import { Room } from "./room.ts";
+import { costOf, type Stores } from "./stores.ts";
+import type { Transfers } from "./transfers.ts";
+import { type Tree, WorkFolder, WorkFolders } from "./work-folders.ts";
+
+/** Of one peer, waiting or running. */
+const MAX_CALLS_WITH_FILES = 64;
+const OFFER_IDLE_MS = MINUTE;
+const NO_TREE: Tree = { digest: "", files: NO_FILES, bytes: 0 };
+
+export interface HostingParts {
+  config: Pick<Config, "limits" | "retention">;
+  stores: Stores;
+  transfers: Transfers;
+  /** The changes that a stored result names, with the peer that it was for. */
+  storedChanges(sender: string, id: string): { peer: string; changes: Listed } | undefined;
+}
+
+/** An admitted call. */
+export interface Guest {
+  peer: string;
+  sender: string;
+  id: string;
+  skill: string;
+  offer: WorkspaceOffer;
+  signal: AbortSignal;
+}
+
+export interface FoundChanges {
+  /** The added and modified files, for the guard. */
+  files: { path: string; file: string; before: string | undefined }[];
+  /** Puts them where the caller can fetch them. Only for changes that the guard has cleared. */
+  publish(): Promise<Listed | undefined>;
+}
+
+/** One call's workspace, laid out. */
+export interface Hosted extends Disposable {
+  folders: Workspace;
+  findChanges(): Promise<FoundChanges>;
+}
+
+function isManifest(list: Difference): list is Manifest {
+  return list.values().every((entry) => entry !== null);
+}
+
+export class Hosting {
+  readonly #parts: HostingParts;
+  readonly #folders: WorkFolders;
+  readonly #room: Room;
+  readonly #offers = new Map<
+    string,
+    { blobs: Promise<Blobs>; offer: Promise<Offer>; usedAt: number }
+  >();
+
+  constructor(parts: HostingParts) {
+    this.#parts = parts;
+    this.#folders = new WorkFolders(parts.stores.dir);
+    this.#room = new Room(parts.config.limits.workspace_cache);
+    parts.transfers.serve((sender, id) => this.#offerOf(sender, id));
+  }
+
+  isFull(peer: string): boolean {
+    return this.#room.callsOf(peer) >= MAX_CALLS_WITH_FILES;
+  }
+
+  /** Fetches what the sender's cache lacks, and lays it out. */
+  async receive(guest: Guest): Promise<Hosted> {
+    const { peer, sender, id, skill, offer, signal } = guest;
+    const { stores, transfers } = this.#parts;
+    const parent = stores.folderOf(peer);
+    using held = new DisposableStack();
+    const claim = this.#room.claim(peer, costOf(offer.sent) + costOf(offer.base), signal);
+    held.defer(() => claim.release());
+    await claim.granted;
+    signal.throwIfAborted();
+    const blobs = held.use(await stores.receivedFrom(peer, sender));
+    const source = transfers.from(sender, id, signal);
+
+    const lay = async (
+      listed: Listed | undefined,
+      role: string,
+      other?: Tree,
+    ): Promise<WorkFolder> => {
+      const key = `${sender} ${role} ${skill}`;
+      const folder = this.#folders.take(parent, key);
+      let reusable = false;
+      held.defer(() =>
+        reusable && !signal.aborted
+          ? this.#folders.keep(parent, key, folder)
+          : this.#folders.discard(folder),
+      );
+      const known = [folder.tree, other ?? NO_TREE];
+      await folder.bringTo(
+        listed ? await this.#fetch(peer, blobs, source, listed, known) : NO_TREE,
+        blobs,
+      );
+      reusable = true;
+      return folder;
+    };
+    const work = await lay(offer.sent, "sent");
+    const base = offer.base && (await lay(offer.base, "base", work.tree));
+    const folders: Hosted["folders"] = { dir: work.dir };
+    if (base !== undefined) {
+      const baseDiff = `${base.dir}.diff`;
+      held.defer(() => rmSync(baseDiff, { force: true }));
+      await writeDiff(baseDiff, base.tree.files, work.tree.files, blobs);
+      Object.assign(folders, { base: base.dir, baseDiff });
+    }
+    const owned = held.move();
+    return {
+      folders,
+      findChanges: () => this.#findChanges(guest, work, blobs),
+      [Symbol.dispose]: () => owned.dispose(),
+    };
+  }
+
+  /** For a call that sends no files, and whose caller can take some. */
+  empty(guest: Guest): Hosted {
+    const work = new WorkFolder(this.#parts.stores.folderOf(guest.peer));
+    mkdirSync(work.dir, { recursive: true, mode: 0o700 });
+    return {
+      folders: { dir: work.dir },
+      findChanges: () => this.#findChanges(guest, work, undefined),
+      [Symbol.dispose]: () => this.#folders.discard(work),
+    };
+  }
+
+  prune(now: number): void {
+    this.#folders.prune(now, this.#parts.config.retention.payloads);
+    for (const [key, { usedAt }] of this.#offers)
+      if (now - usedAt > OFFER_IDLE_MS) this.#withdraw(key);
+  }
+
+  /** The peer's folder is about to be removed. */
+  forget(peer: string): void {
+    this.#folders.forget(this.#parts.stores.folderOf(peer));
+    for (const key of this.#offers.keys()) this.#withdraw(key);
+  }
+
+  async #fetch(
+    peer: string,
+    blobs: Blobs,
+    source: Source,
+    listed: Listed,
+    known: Tree[],
+  ): Promise<Tree> {
+    const { stores } = this.#parts;
+    const files = await fetchList(
+      blobs,
+      source,
+      listed,
+      new Map(known.map((tree) => [tree.digest, tree.files])),
+    );
+    if (!isManifest(files)) throw new BadFiles("a list of files that deletes one");
+    const checked = known.some((tree) => files.keys().every((path) => tree.files.has(path)));
+    if (!checked) await checkPaths(files);
+
+    const lacking = entriesOf(files).filter((entry) => !blobs.has(entry));
+    await stores.makeRoom(
+      peer,
+      lacking.reduce((sum, { size }) => sum + size + FILE_COST, 0),
+    );
+    if (lacking.length > 0) await fetchFiles(blobs, source, listed, files);
+    return { digest: listed.list.digest, files, bytes: listed.bytes };
+  }
+
+  async #findChanges(
+    guest: Guest,
+    work: WorkFolder,
+    cached: Blobs | undefined,
+  ): Promise<FoundChanges> {
+    const sent = work.tree.files;
+    const changes = await changesOf(await work.survey(), sent);
+    const written = [...changes].flatMap(([path, entry]) => (entry ? { path, entry } : []));
+    const files = written.map(({ path }) => {
+      const before = sent.get(path);
+      return { path, file: join(work.dir, path), before: before && cached?.pathOf(before.digest) };
+    });
+
+    const publish = async (): Promise<Listed | undefined> => {
+      if (changes.size === 0 && cached === undefined) return undefined;
+      using blobs = await this.#parts.stores.receivedFrom(guest.peer, guest.sender);
+      const totals = totalsOf(changes);
+      await this.#parts.stores.makeRoom(guest.peer, totals.bytes + FILE_COST * totals.files);
+      for (const { path, entry } of written) {
+        if (blobs.has(entry)) continue;
+        const { digest } = await blobs.add(readChunks(join(work.dir, path)));
+        if (digest !== entry.digest) throw new Error(`${path} changed after the skill had ended`);
+      }
+      return { list: await blobs.addList(changes), ...totals };
+    };
+    return { files, publish };
+  }
+
+  /** Changes are the newest files of a cache, and so the last to be dropped from it. */
+  #offerOf(sender: string, id: string): Promise<Offer> | undefined {
+    const stored = this.#parts.storedChanges(sender, id);
+    if (stored === undefined) return undefined;
+    const key = `${sender} ${id}`;
+    let open = this.#offers.get(key);
+    if (open === undefined) {
+      const blobs = this.#parts.stores.receivedFrom(stored.peer, sender);
+      open = { blobs, offer: blobs.then((held) => new Offer(held, [stored.changes])), usedAt: 0 };
+      this.#offers.set(key, open);
+    }
+    open.usedAt = Date.now();
+    return open.offer;
+  }
+
+  #withdraw(key: string): void {
+    void this.#offers.get(key)?.blobs.then(
+      (blobs) => blobs.close(),
+      () => {},
+    );
+    this.#offers.delete(key);
+  }
+}

@@ -1,0 +1,48 @@
+interface Claim {
+  bytes: number;
+  grant(): void;
+  granted: boolean;
+}
+
+/** Lets a peer's calls hold files up to its quota. One that does not fit waits for others to end. */
+export class Room {
+  readonly #quota: number;
+  readonly #claims = new Map<string, Set<Claim>>();
+
+  constructor(quota: number) {
+    this.#quota = quota;
+  }
+
+  callsOf(peer: string): number {
+    return this.#claims.get(peer)?.size ?? 0;
+  }
+
+  /** `granted` resolves when there is room, or `signal` aborts. */
+  claim(
+    peer: string,
+    bytes: number,
+    signal: AbortSignal,
+  ): { granted: Promise<void>; release(): void } {
+    const { promise: granted, resolve } = Promise.withResolvers<void>();
+    const claim = { bytes, grant: resolve, granted: false };
+    const claims = this.#claims.get(peer) ?? new Set();
+    this.#claims.set(peer, claims.add(claim));
+    signal.addEventListener("abort", () => resolve(), { once: true });
+    this.#grant(claims);
+    const release = (): void => {
+      if (claims.delete(claim) && claims.size === 0) this.#claims.delete(peer);
+      this.#grant(claims);
+    };
+    return { granted, release };
+  }
+
+  #grant(claims: Set<Claim>): void {
+    let held = claims.values().reduce((sum, one) => sum + (one.granted ? one.bytes : 0), 0);
+    for (const claim of claims) {
+      if (claim.granted || held + claim.bytes > this.#quota) continue;
+      held += claim.bytes;
+      claim.granted = true;
+      claim.grant();
+    }
+  }
+}

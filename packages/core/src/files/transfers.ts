@@ -1,0 +1,160 @@
+// `want` and `piece` on the wire. Either side of a call may send both, under the call's id.
+
+import { hash } from "node:crypto";
+import { SkapiError } from "@skapi/protocol/errors";
+import { parseJson } from "@skapi/protocol/json";
+import { MINUTE, SECOND } from "@skapi/protocol/units";
+import { parseBody } from "@skapi/protocol/wire/bodies";
+import { type Envelope, formatLine, PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
+import { Piece, Want } from "@skapi/protocol/wire/files";
+import { type Source, WINDOW } from "@skapi/workspace/fetch";
+import type { Offer } from "@skapi/workspace/offer";
+import pLimit, { type LimitFunction } from "p-limit";
+import { atMost } from "../alarm.ts";
+import type { BridgeLink } from "../link/bridge-link.ts";
+
+const LEAST_PATIENCE_MS = 3 * SECOND;
+const MOST_PATIENCE_MS = MINUTE;
+/** More than an honest peer has under way. The rest are dropped, like any that the network loses. */
+const MAX_ANSWERING = 4 * WINDOW;
+
+/** What a sender may ask for under an id, if anything. It sees each want that it is given for. */
+export type OfferFinder = (sender: string, id: string, want: Want) => Promise<Offer> | undefined;
+
+export class FilesLost extends SkapiError {
+  constructor() {
+    super("TRANSFER_FAILED", "its sender no longer has the files");
+  }
+}
+
+interface Asking {
+  id: string;
+  want: Want;
+  resolve(piece: Piece): void;
+}
+
+interface Lane {
+  window: LimitFunction;
+  asking: Set<Asking>;
+  roundTripMs: number;
+}
+
+function answers({ want }: Asking, piece: Piece): boolean {
+  return (
+    piece.list === want.list &&
+    piece.of === want.of &&
+    piece.blocks.every((block, index) => block === want.blocks[index])
+  );
+}
+
+export class Transfers {
+  readonly #link: Pick<BridgeLink, "send">;
+  readonly #finders: OfferFinder[] = [];
+  readonly #lanes = new Map<string, Lane>();
+  readonly #answering = new Map<string, Set<string>>();
+  readonly #closed = new AbortController();
+
+  constructor(link: Pick<BridgeLink, "send">) {
+    this.#link = link;
+  }
+
+  serve(finder: OfferFinder): void {
+    this.#finders.push(finder);
+  }
+
+  receive(sender: string, { header: { type, id }, body }: Envelope): void {
+    if (type === "want") return void this.#answer(sender, id, body).catch(console.error);
+    const waiting = [...(this.#lanes.get(sender)?.asking ?? [])].filter((one) => one.id === id);
+    const piece = waiting.length > 0 ? Piece.safeParse(parseJson(body)).data : undefined;
+    if (piece !== undefined) waiting.find((one) => answers(one, piece))?.resolve(piece);
+  }
+
+  /** Asks `peer` until it answers, or `signal` aborts. Once the core stops, it never settles. */
+  from(peer: string, id: string, signal: AbortSignal): Source {
+    return { pull: (want) => this.#pull(peer, id, want, signal) };
+  }
+
+  /** The bridge is back, and what its lanes held may be lost. */
+  resendAll(): void {
+    for (const [peer, { asking }] of this.#lanes)
+      for (const { id, want } of asking) this.#send(peer, id, "want", want, true);
+  }
+
+  close(): void {
+    this.#closed.abort();
+  }
+
+  async #pull(
+    peer: string,
+    id: string,
+    want: Want,
+    signal: AbortSignal,
+  ): ReturnType<Source["pull"]> {
+    signal.throwIfAborted();
+    const lane = this.#lanes.get(peer) ?? {
+      window: pLimit(WINDOW),
+      asking: new Set(),
+      roundTripMs: 0,
+    };
+    this.#lanes.set(peer, lane);
+    const over = Promise.withResolvers<void>();
+    let piece: Piece | undefined;
+    const asking = { id, want, resolve: (came: Piece) => ((piece = came), over.resolve()) };
+    const stopped = AbortSignal.any([signal, this.#closed.signal]);
+    const stop = (): void => over.resolve();
+    stopped.addEventListener("abort", stop);
+    lane.asking.add(asking);
+
+    // Only the first try holds a place in the window, so that a stalled call holds up no other.
+    let patience = Math.max(LEAST_PATIENCE_MS, 4 * lane.roundTripMs);
+    await lane.window(async () => {
+      if (stopped.aborted) return;
+      const began = performance.now();
+      this.#send(peer, id, "want", want, false);
+      await atMost(patience, over.promise);
+      lane.roundTripMs = Math.min(performance.now() - began, MOST_PATIENCE_MS / 4);
+    });
+    while (piece === undefined && !stopped.aborted) {
+      this.#send(peer, id, "want", want, true);
+      await atMost((patience = Math.min(1.5 * patience, MOST_PATIENCE_MS)), over.promise);
+    }
+    stopped.removeEventListener("abort", stop);
+    lane.asking.delete(asking);
+    if (lane.asking.size === 0) this.#lanes.delete(peer);
+
+    if (this.#closed.signal.aborted) await new Promise<never>(() => {});
+    signal.throwIfAborted();
+    if (piece?.data === undefined) throw new FilesLost();
+    return { blocks: piece.blocks.length, data: Buffer.from(piece.data, "base64") };
+  }
+
+  async #answer(sender: string, id: string, body: string): Promise<void> {
+    const answering = this.#answering.get(sender) ?? new Set();
+    const key = id + body;
+    if (answering.size >= MAX_ANSWERING || answering.has(key)) return;
+    const want = parseBody(Want, body);
+    const offer =
+      want &&
+      this.#finders
+        .values()
+        .map((find) => find(sender, id, want))
+        .find(Boolean);
+    if (want === undefined || offer === undefined) return;
+    this.#answering.set(sender, answering.add(key));
+    try {
+      const piece = await (await offer).answer(want);
+      if (piece !== undefined) this.#send(sender, id, "piece", piece, false);
+    } finally {
+      answering.delete(key);
+      if (answering.size === 0) this.#answering.delete(sender);
+    }
+  }
+
+  #send(to: string, id: string, type: "want" | "piece", body: Want | Piece, resend: boolean): void {
+    if (this.#closed.signal.aborted) return;
+    const header = { skapi: PROTOCOL_VERSION, type, id };
+    const text = formatLine({ header, body: JSON.stringify(body) });
+    const key = `${id} ${type} ${hash("sha256", [body.list, body.of, body.blocks].join())}`;
+    this.#link.send({ to, text, key, expiresAt: Date.now() + MOST_PATIENCE_MS, resend });
+  }
+}

@@ -1,0 +1,97 @@
+import { randomUUID } from "node:crypto";
+import { globSync } from "node:fs";
+import { join } from "node:path";
+import { MINUTE } from "@skapi/protocol/units";
+import { WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
+import type { Blobs } from "@skapi/workspace/blobs";
+import type { Stamps } from "@skapi/workspace/content";
+import { layOut, removeFolder, survey, type Survey } from "@skapi/workspace/folder";
+import { type Manifest, NO_FILES } from "@skapi/workspace/manifest";
+
+const IDLE_MS = 10 * MINUTE;
+/** What the idle folders may hold together. Their lists are in memory, and their files on disk. */
+const MOST_IDLE = { folders: 16, files: WORKSPACE_LIMITS.files, bytes: 2 * WORKSPACE_LIMITS.bytes };
+const EMPTY: Survey = { files: NO_FILES, strays: [] };
+
+/** A manifest with the digest of its list. */
+export interface Tree {
+  digest: string;
+  files: Manifest;
+  bytes: number;
+}
+
+/** A folder that one call works in. */
+export class WorkFolder {
+  readonly dir: string;
+  /** What it was last brought to. */
+  tree: Tree = { digest: "", files: NO_FILES, bytes: 0 };
+  readonly #stamps: Stamps = new Map();
+  /** Undefined while a skill may have written there. */
+  #holds: Survey | undefined = EMPTY;
+
+  constructor(parent: string) {
+    this.dir = join(parent, `run-${randomUUID()}`);
+  }
+
+  async bringTo(tree: Tree, blobs: Blobs): Promise<void> {
+    const from = this.#holds ?? (await this.survey().catch(() => undefined));
+    this.#holds = undefined;
+    if (from === undefined) await removeFolder(this.dir);
+    await layOut(this.dir, from ?? EMPTY, tree.files, blobs, this.#stamps);
+    this.tree = tree;
+  }
+
+  async survey(): Promise<Survey> {
+    return (this.#holds = await survey(this.dir, this.tree.files, this.#stamps));
+  }
+}
+
+/** Keeps a call's folder a while, so that the sender's next call to that skill lays out less. */
+export class WorkFolders {
+  readonly #idle = new Map<string, { folder: WorkFolder; since: number }>();
+
+  /** What a crash left behind is removed. */
+  constructor(workspaces: string) {
+    for (const stale of globSync(["*/run-*", ".purged-*"], { cwd: workspaces }))
+      void removeFolder(join(workspaces, stale)).catch(console.error);
+  }
+
+  take(parent: string, key: string): WorkFolder {
+    const idle = this.#idle.get(`${parent} ${key}`);
+    this.#idle.delete(`${parent} ${key}`);
+    return idle?.folder ?? new WorkFolder(parent);
+  }
+
+  keep(parent: string, key: string, folder: WorkFolder): void {
+    this.#drop(`${parent} ${key}`);
+    this.#idle.set(`${parent} ${key}`, { folder, since: Date.now() });
+    for (const oldest of this.#idle.keys()) {
+      const trees = [...this.#idle.values()].map((idle) => idle.folder.tree);
+      const fits =
+        trees.length <= MOST_IDLE.folders &&
+        trees.reduce((sum, { files }) => sum + files.size, 0) <= MOST_IDLE.files &&
+        trees.reduce((sum, { bytes }) => sum + bytes, 0) <= MOST_IDLE.bytes;
+      if (fits) return;
+      this.#drop(oldest);
+    }
+  }
+
+  discard({ dir }: WorkFolder): void {
+    void removeFolder(dir).catch(console.error);
+  }
+
+  prune(now: number, retentionMs: number): void {
+    for (const [key, { since }] of this.#idle)
+      if (now - since >= Math.min(IDLE_MS, retentionMs)) this.#drop(key);
+  }
+
+  forget(parent: string): void {
+    for (const key of this.#idle.keys()) if (key.startsWith(`${parent} `)) this.#idle.delete(key);
+  }
+
+  #drop(key: string): void {
+    const idle = this.#idle.get(key);
+    this.#idle.delete(key);
+    if (idle !== undefined) this.discard(idle.folder);
+  }
+}

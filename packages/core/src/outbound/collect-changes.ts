@@ -1,0 +1,68 @@
+import { storageError } from "@skapi/host/home/database";
+import type { PeerName } from "@skapi/protocol/control/shapes";
+import { SkapiError } from "@skapi/protocol/errors";
+import { SECOND } from "@skapi/protocol/units";
+import type { Listed } from "@skapi/protocol/wire/files";
+import type { Source } from "@skapi/workspace/fetch";
+import { BadFiles } from "@skapi/workspace/manifest";
+import { alarm } from "../alarm.ts";
+import type { Parcel } from "../files/parcel.ts";
+import { FilesLost } from "../files/transfers.ts";
+import type { Workspaces } from "../files/workspaces.ts";
+import { MEMORY_MS } from "../inbound/requests.ts";
+import { badReply } from "./exchanges.ts";
+import type { JobRecord } from "./job-store.ts";
+
+/** Past its deadline, a job goes on fetching for as long as pieces keep coming. */
+const SILENCE_MS = 30 * SECOND;
+
+export interface Collecting {
+  workspaces: Pick<Workspaces, "transfers" | "changes" | "stores">;
+  record: JobRecord;
+  peer: PeerName;
+  parcel: Parcel;
+  /** Aborts with the job's error. */
+  stop: AbortController;
+}
+
+/** Fetches the changes that a result names, and keeps them with its job. */
+export async function collectChanges(
+  collecting: Collecting,
+  listed: Listed | undefined,
+): Promise<void> {
+  const { workspaces, record, peer, parcel, stop } = collecting;
+  if (listed === undefined)
+    throw badReply(
+      peer,
+      "an answer that was made without the files. It may run an older skapi now",
+    );
+  const lost = (what: string): SkapiError =>
+    new SkapiError("TRANSFER_FAILED", `The skill ran, but ${what}. Nothing was changed here.`);
+  const watch = (): (() => void) =>
+    alarm(
+      Math.min(Math.max(record.deadline, Date.now() + SILENCE_MS), record.deadline + MEMORY_MS),
+      () => stop.abort(lost(`${peer.name} did not send its changes in time`)),
+    );
+  let stopWatching = watch();
+  const wire = workspaces.transfers.from(peer.id, record.plan.requestId ?? "", stop.signal);
+  const source: Source = {
+    async pull(want) {
+      const piece = await wire.pull(want);
+      stopWatching();
+      stopWatching = watch();
+      return piece;
+    },
+    onProgress: (done, total) => parcel.onTransfer({ direction: "receiving", done, total }),
+  };
+  stop.signal.addEventListener("abort", () => stopWatching());
+  try {
+    await workspaces.changes.keep(record, await parcel.collect(listed, source), await parcel.blobs);
+    stop.signal.throwIfAborted();
+  } catch (error) {
+    if (error instanceof BadFiles) throw badReply(peer, error.message);
+    if (error instanceof FilesLost) throw lost("its changes are no longer kept");
+    throw storageError(workspaces.stores.dir, error);
+  } finally {
+    stopWatching();
+  }
+}
