@@ -4,6 +4,9 @@ packages:
 # One version of each library. The published package repeats the runtime ones in its own manifest.
 catalog:
   "@ai-sdk/anthropic": 4.0.119
+  "@ai-sdk/cerebras": 3.0.81
+  "@ai-sdk/groq": 4.0.89
+  "@ai-sdk/openai": 4.0.133
   "@ai-sdk/openai-compatible": 3.0.103
   "@anthropic-ai/sandbox-runtime": 0.0.84
   "@grpc/grpc-js": 1.14.7
