@@ -24,6 +24,9 @@ catalogs:
     '@anthropic-ai/sandbox-runtime':
       specifier: 0.0.84
       version: 0.0.84
+    '@exodus/bytes':
+      specifier: 1.16.0
+      version: 1.16.0
     '@grpc/grpc-js':
       specifier: 1.14.7
       version: 1.14.7
@@ -149,6 +152,9 @@ importers:
       '@anthropic-ai/sandbox-runtime':
         specifier: 0.0.84
         version: 0.0.84
+      '@exodus/bytes':
+        specifier: 1.16.0
+        version: 1.16.0(@noble/hashes@2.4.0)
       '@grpc/grpc-js':
         specifier: 1.14.7
         version: 1.14.7
@@ -514,6 +520,9 @@ importers:
 
   packages/host:
     dependencies:
+      '@exodus/bytes':
+        specifier: 'catalog:'
+        version: 1.16.0(@noble/hashes@2.4.0)
       '@skapi/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -995,6 +1004,15 @@ packages:
     engines: {node: '>=18'}
     cpu: [x64]
     os: [win32]
+
+  '@exodus/bytes@1.16.0':
+    resolution: {integrity: sha512-IcpW84uEn3N7ETtNZMlxKhfl6Pec8rUNGOTBtWbK1FKhJxIFAptZyVrvVRVBimAJxJCgc3PxepxkdWWG4DVzfA==}
+    engines: {node: ^20.19.0 || ^22.12.0 || >=24.0.0}
+    peerDependencies:
+      '@noble/hashes': ^1.8.0 || ^2.0.0
+    peerDependenciesMeta:
+      '@noble/hashes':
+        optional: true
 
   '@fastify/ajv-compiler@4.0.9':
     resolution: {integrity: sha512-r7l+tGli5qCwRda9RUxpm97PweKFAQQtSNjqSPaArN6Jhz0iEm1K1Gd+e07WeccEqZtR3UpYS3sQ4kA4U0UBrQ==}
@@ -3856,6 +3874,10 @@ snapshots:
 
   '@esbuild/win32-x64@0.28.2':
     optional: true
+
+  '@exodus/bytes@1.16.0(@noble/hashes@2.4.0)':
+    optionalDependencies:
+      '@noble/hashes': 2.4.0
 
   '@fastify/ajv-compiler@4.0.9':
     dependencies:

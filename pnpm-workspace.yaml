@@ -9,6 +9,7 @@ catalog:
   "@ai-sdk/openai": 4.0.133
   "@ai-sdk/openai-compatible": 3.0.103
   "@anthropic-ai/sandbox-runtime": 0.0.84
+  "@exodus/bytes": 1.16.0
   "@grpc/grpc-js": 1.14.7
   "@modelcontextprotocol/client": 2.6.0
   "@modelcontextprotocol/server": 2.6.0
