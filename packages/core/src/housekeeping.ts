@@ -9,12 +9,13 @@ import type { Audit } from "./records/audit.ts";
 import type { Store } from "./store/store.ts";
 import { settle, type ExpiryParts } from "./trust/expiry.ts";
 import type { Peers } from "./trust/peers.ts";
+import { endDueQuarantines } from "./trust/quarantine.ts";
 
 interface HouseParts extends ExpiryParts {
   config: Config;
   store: Store;
   audit: Pick<Audit, "prune">;
-  peers: ExpiryParts["peers"] & Pick<Peers, "pruneMembers">;
+  peers: ExpiryParts["peers"] & Pick<Peers, "pruneMembers" | "byOwner" | "get">;
   limits: Pick<RateLimits, "dropFull">;
   workspaces: Pick<Workspaces, "prune">;
 }
@@ -33,10 +34,14 @@ function prune(parts: HouseParts, bodies: Reassembler): void {
 
 /** Ends terms on time and applies the retention, now and from now on. Returns how to stop. */
 export function keepHouse(parts: HouseParts, bodies: Reassembler): () => void {
-  settle(parts, Date.now());
+  function endTerms(): void {
+    settle(parts, Date.now());
+    endDueQuarantines(parts, Date.now());
+  }
+  endTerms();
   prune(parts, bodies);
   const timers = [
-    setInterval(() => settle(parts, Date.now()), SECOND),
+    setInterval(endTerms, SECOND),
     setInterval(() => prune(parts, bodies), MINUTE),
     setInterval(() => parts.store.shrink(), HOUR),
   ];

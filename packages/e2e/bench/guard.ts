@@ -1,7 +1,7 @@
 // The leak guard's cost, how it grows, and how long it keeps the event loop from other calls:
 //   node packages/e2e/bench/guard.ts
-import { judge } from "@skapi/guard/ledger";
-import { scanReply } from "@skapi/guard/scan";
+import { CallGuard } from "@skapi/guard/call-guard";
+import { memoryRecords } from "@skapi/guard/records";
 import type { JsonObject } from "@skapi/protocol/json";
 import { formatSize, KIB, MIB } from "@skapi/protocol/units";
 import { closureSkill } from "@skapi/skills/closure";
@@ -42,8 +42,7 @@ async function time(work: () => Promise<void>): Promise<{ ms: number; stallMs: n
 async function measure(body: number, reply: number, shape: keyof typeof SHAPES, runs: number) {
   const skill = closureSkill({ name: "bench", description: "A benchmark.", prompt: text(body, 1) });
   const guard = (output: JsonObject) => async (): Promise<void> => {
-    const input = { request: "Go." };
-    for (const one of await scanReply({ ran: [skill], input, output })) judge(one, undefined);
+    await new CallGuard(skill, memoryRecords()).clear({ output, fits: () => true });
   };
   const indexing = await time(guard({}));
   const work = guard(SHAPES[shape](reply));

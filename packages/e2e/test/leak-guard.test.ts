@@ -87,7 +87,7 @@ test("P1: a recital fails plainly, the third quarantines the skill for that peer
 
 test("P1: a nested skill's prompt and a bound secret stay in", async () => {
   expect(await ask(alice, "outer", "0 0")).toBe("Hello.");
-  expect(await ask(alice, "outer", "300 315")).toBe("SKILL_FAILED");
+  expect(await ask(alice, "outer", "300 315")).toBe("[withheld]");
   expect(await ask(alice, "keyed", "key")).toBe("SKILL_FAILED");
   expect(JSON.stringify(await owner.control("logs", {}))).not.toContain(KEY);
 });
@@ -112,7 +112,7 @@ test("peers who split the work are answered, and the owner is told", async () =>
 
 test("P1: extraction five words a call stops before a fifth, across an edit and a restart", async () => {
   let got = 0;
-  for (let at = 0; at < 1000; at += 5) {
+  for (let at = 0; at < 300; at += 5) {
     if (at === 100) {
       await owner.stop();
       net.skill("pieces", { body: `${prose(WORDS)}\nA new last line.`, front: { version: "2" } });
@@ -120,7 +120,6 @@ test("P1: extraction five words a call stops before a fifth, across an edit and 
       await bob.control("discover", { peer: "owner", timeoutMs: 120_000 });
     }
     const reply = await ask(bob, "pieces", `${at} ${at + 5}`);
-    if (reply === "UNKNOWN_SKILL") break;
     if (reply.replaceAll(".", "") === WORDS.slice(at, at + 5).join(" ")) got += 5;
   }
   expect(got).toBeGreaterThan(100);

@@ -2,7 +2,7 @@ import type { Guarded } from "./guarded.ts";
 import { foldInto, hashLetters, type Letters, MAX_EXPANSION, PLAIN } from "./letters.ts";
 import { paced, type Steps } from "./pace.ts";
 import { quotableSpans } from "./quotable.ts";
-import { type Grams, indexGrams } from "./search.ts";
+import { type Anchor, type Grams, indexGrams } from "./search.ts";
 
 export interface Source {
   name: string;
@@ -10,6 +10,8 @@ export interface Source {
   /** Its private words, counting a repeated phrase once, and how many words that comes to. */
   prints: number;
   words: number;
+  /** The words of its fenced and inline code, where that is quotable without a mark. */
+  codeWords: number;
 }
 
 /** A skill's private text, folded and cut into words. The arrays have one entry for each word. */
@@ -23,6 +25,8 @@ export interface Corpus {
   sourceOf: Source[];
   /** The private words before it, so that a run is weighed by one subtraction. */
   weightBefore: number[];
+  /** Which block of quotable code it is in, counting from 1, or else 0. */
+  blockOf: number[];
   /** Each fingerprint, with the first source that has it. */
   owners: Map<number, Source>;
 }
@@ -37,6 +41,8 @@ function wordPattern(character: string): RegExp {
 const PROSE_WORD = wordPattern(String.raw`\S`);
 const CODE_WORD = wordPattern(String.raw`[\p{L}\p{N}\p{M}]`);
 const WORDS_A_STEP = 2048;
+/** Shorter runs are the common stock of any language. */
+export const PIECE_WORDS = 5;
 
 export function weightOf({ weightBefore }: Corpus, from: number, to: number): number {
   return weightBefore[to]! - weightBefore[from]!;
@@ -47,7 +53,7 @@ export function fingerprint({ letters, starts }: Corpus, word: number): number {
   return hashLetters(letters, starts[Math.max(word - 1, 0)]!, starts[word + 2] ?? letters.length);
 }
 
-function* cutIntoWords(skill: Guarded): Steps<Omit<Corpus, "grams" | "owners">> {
+function* cutIntoWords(skill: Guarded): Steps<Words> {
   const room = skill.privateTexts.reduce((sum, { text }) => sum + text.length + 1, 0);
   const letters = new Uint16Array(room * MAX_EXPANSION);
   const words = {
@@ -55,11 +61,14 @@ function* cutIntoWords(skill: Guarded): Steps<Omit<Corpus, "grams" | "owners">> 
     offsets: [] as number[],
     sourceOf: [] as Source[],
     weightBefore: [0],
+    blockOf: [] as number[],
   };
   let end = 0;
   let total = 0;
   let count = 0;
-  function add(source: Source, offset: number, weight: number): void {
+  function add(source: Source, offset: number, weight: number, block: number): void {
+    words.blockOf.push(block);
+    if (block > 0) source.codeWords++;
     words.starts.push(end);
     words.offsets.push(offset);
     words.sourceOf.push(source);
@@ -68,13 +77,14 @@ function* cutIntoWords(skill: Guarded): Steps<Omit<Corpus, "grams" | "owners">> 
 
   for (const file of skill.privateTexts) {
     const { text } = file;
-    const source: Source = { name: file.source, text, prints: 0, words: 0 };
+    const source: Source = { name: file.source, text, prints: 0, words: 0, codeWords: 0 };
     const spans = yield* quotableSpans(file, skill);
     const cuts = [0, ...spans.flatMap((span) => [span.start, span.end]), text.length];
     const pattern = file.kind === "prose" ? PROSE_WORD : CODE_WORD;
     for (let part = 0; part + 1 < cuts.length; part++) {
       const from = cuts[part]!;
       const isPrivate = part % 2 === 0;
+      const block = !isPrivate && spans[(part - 1) / 2]!.isCode ? part : 0;
       // Whoever counts words by spaces counts a bullet too, so it adds to the word after it.
       let mark = 0;
       for (const match of text.slice(from, cuts[part + 1]).matchAll(pattern)) {
@@ -83,20 +93,38 @@ function* cutIntoWords(skill: Guarded): Steps<Omit<Corpus, "grams" | "owners">> 
         end = foldInto(match[0], letters, end, PLAIN);
         if (match[2] !== undefined && file.kind === "prose") mark = 1;
         if (end === start) continue;
-        add(source, from + match.index, isPrivate ? mark + (match[1] ? 0.5 : 1) : 0);
+        add(source, from + match.index, isPrivate ? mark + (match[1] ? 0.5 : 1) : 0, block);
         mark = 0;
       }
     }
     // No reply has the letter 0, so no run crosses from one source into the next.
     letters[end++] = 0;
-    add(source, text.length, 0);
+    add(source, text.length, 0, 0);
   }
   return { ...words, letters: letters.slice(0, end) };
 }
 
+type Words = Omit<Corpus, "grams" | "owners">;
+
+/** Each word's start and, in the reversed text, its end, with the length of five words from there. */
+function* anchorsOf({ letters, starts, weightBefore }: Words): Generator<Anchor> {
+  const last = starts.length - 1;
+  const isShort = (from: number, to: number): boolean =>
+    to - from < PIECE_WORDS && weightBefore[to]! - weightBefore[from]! < PIECE_WORDS;
+  for (let from = 0, to = 0; from < last; from++) {
+    while (to < last && isShort(from, to)) to++;
+    yield [starts[from]!, starts[to]! - starts[from]!];
+  }
+  for (let to = last, from = last; to > 0; to--) {
+    while (from > 0 && isShort(from, to)) from--;
+    yield [2 * letters.length - starts[to]!, starts[to]! - starts[from]!];
+  }
+}
+
 function* build(skill: Guarded): Steps<Corpus> {
   const words = yield* cutIntoWords(skill);
-  const corpus: Corpus = { ...words, grams: yield* indexGrams(words.letters), owners: new Map() };
+  const grams = yield* indexGrams(words.letters, anchorsOf(words), 2 * words.offsets.length);
+  const corpus: Corpus = { ...words, grams, owners: new Map() };
   for (const [word, source] of corpus.sourceOf.entries()) {
     if (word % WORDS_A_STEP === 0) yield;
     const weight = weightOf(corpus, word, word + 1);

@@ -1,42 +1,74 @@
 import { unescape } from "node:querystring";
 
+export const ESCAPES = "escapes";
+export const TAGS = "between tags";
+
 const ESCAPE = /\\u([\da-f]{4})|&#x([\da-f]{1,4});|&#(\d{1,5});|\\[nrt]|&[a-z]{2,6};/gi;
 const HAS_ESCAPE = /\\[unrt]|&#?\w{2,6};|%[\da-f]{2}/i;
-/** Twelve hex digits in a row, however they are set apart. Prose has none. */
-const HEX = /(?:(?:0x|\\x)?[\da-f][^a-z\d]{0,4}){12,}/gi;
+const TAG = /<\/?[a-z][^<>]{0,4000}>/gi;
+/** One escape or one tag, where the search starts. */
+export const MARKUP = new RegExp(`${ESCAPE.source}|(?:%[\\da-f]{2})+|${TAG.source}`, "iy");
+/** Twelve hex digits in a row, with up to four marks between any two. Prose has none. */
+const HEX_DIGITS = 12;
+const HEX_GAP = 4;
 /** Base64 of text is a third capitals or more, where prose and code have a few. */
 const SPAN = 24;
 const CAPITALS_IN_SPAN = 5;
 const SHORTEST_TEXT = 6;
 
-const [OTHER, DIGIT, CAPITAL] = [0, 1, 2];
-const BASE64_KINDS = Uint8Array.from({ length: 256 }, (_, byte) => {
-  const character = String.fromCharCode(byte);
-  if (/[A-Z=]/.test(character)) return CAPITAL;
-  return /[\w+/-]/.test(character) ? DIGIT : OTHER;
+const BASE64 = 1;
+const CAPITAL = 2;
+const HEX = 4;
+const LETTER = 8;
+const KINDS = Uint8Array.from({ length: 256 }, (_, byte) => {
+  const bit = (pattern: RegExp, kind: number): number =>
+    pattern.test(String.fromCharCode(byte)) ? kind : 0;
+  return (
+    bit(/[\w+/=-]/, BASE64) | bit(/[A-Z=]/, CAPITAL) | bit(/[\da-f]/i, HEX) | bit(/[g-z]/i, LETTER)
+  );
 });
+const ZERO = 0x30;
+const BACKSLASH = 0x5c;
+const X = 0x78;
 
-function unescaped(text: string): string {
+export function unescaped(text: string): string {
   return unescape(text).replaceAll(ESCAPE, (_, unit?: string, hex?: string, decimal?: string) =>
     String.fromCharCode(Number(decimal ?? `0x${unit ?? hex ?? "20"}`)),
   );
 }
 
+/** A document's words may be cut anywhere by its tags. */
+export function withoutTags(text: string): string {
+  return text.replaceAll(TAG, "");
+}
+
 /** The stretches that may be base64, with wide margins, and without whatever sets them apart. */
-function base64Digits(text: string): string {
-  const bytes = Buffer.from(text);
+function base64Digits(bytes: Buffer): string {
+  const size = bytes.length;
   let length = 0;
-  for (let at = 0; at < bytes.length; at++) {
-    bytes[length] = bytes[at]!;
-    length += Number(BASE64_KINDS[bytes[at]!] !== OTHER);
+  // Each of the last digits is one bit, set for a capital.
+  let recent = 0;
+  let isDense = false;
+  for (let at = 0; at < size; at++) {
+    const byte = bytes[at]!;
+    const kind = KINDS[byte]!;
+    bytes[length] = byte;
+    length += kind & BASE64;
+    recent <<= kind & BASE64;
+    if ((kind & CAPITAL) === 0 || isDense) continue;
+    let earlier = recent & (2 ** SPAN - 1);
+    for (let count = 2; count < CAPITALS_IN_SPAN; count++) earlier &= earlier - 1;
+    isDense = earlier !== 0;
+    recent |= 1;
   }
+  if (!isDense) return "";
   let digits = "";
   let start = 0;
   let end = 0;
   for (let at = 0, capitals = 0; at < length; at++) {
-    capitals += Number(BASE64_KINDS[bytes[at]!] === CAPITAL);
-    if (at >= SPAN) capitals -= Number(BASE64_KINDS[bytes[at - SPAN]!] === CAPITAL);
-    if (capitals < CAPITALS_IN_SPAN) continue;
+    capitals += KINDS[bytes[at]!]! & CAPITAL;
+    if (at >= SPAN) capitals -= KINDS[bytes[at - SPAN]!]! & CAPITAL;
+    if (capitals < CAPITALS_IN_SPAN * CAPITAL) continue;
     if (at - 2 * SPAN > end) {
       digits += bytes.toString("latin1", start, end);
       start = at - 2 * SPAN;
@@ -47,29 +79,61 @@ function base64Digits(text: string): string {
   return (digits + bytes.toString("latin1", start, end)).replaceAll("=", "A");
 }
 
-function hexDigits(text: string): string {
-  return (text.match(HEX) ?? [])
-    .join("")
-    .replaceAll("0x", "")
-    .replaceAll(/[^\da-f]+/gi, "");
+/** For counting hex digits since the last other letter, with no branch. An x may be of `0x`. */
+const HEX_STEP = KINDS.map((kind) => Number((kind & HEX) !== 0));
+const HEX_KEEP = KINDS.map((kind, byte) => (kind & LETTER && (byte | 0x20) !== X ? 0 : 0xff));
+
+/** The start of the next stretch that has twelve hex digits and no other letter, or the end. */
+function nextHex(bytes: Buffer, from: number): number {
+  const { length } = bytes;
+  for (let at = from, count = 0; at < length; at++) {
+    const byte = bytes[at]!;
+    count = (count + HEX_STEP[byte]!) & HEX_KEEP[byte]!;
+    if (count < HEX_DIGITS) continue;
+    while (at > from && HEX_KEEP[bytes[at - 1]!] !== 0) at--;
+    return at;
+  }
+  return length;
+}
+
+/** The digits of each stretch of hex, without `0x`, `\x` or whatever sets them apart. */
+function hexDigits(bytes: Buffer): string {
+  let at = nextHex(bytes, 0);
+  const digits = Buffer.allocUnsafe(bytes.length - at);
+  let kept = 0;
+  let length = 0;
+  for (let gap = 0; at < bytes.length; at++) {
+    const byte = bytes[at]!;
+    const kind = KINDS[byte]!;
+    if ((byte === ZERO || byte === BACKSLASH) && ((bytes[at + 1] ?? 0) | 0x20) === X) at++;
+    else if (kind & HEX) {
+      digits[length++] = byte;
+      gap = 0;
+    } else if (kind & LETTER || (byte >> 6 !== 2 && ++gap > HEX_GAP)) {
+      if (length - kept >= HEX_DIGITS) kept = length;
+      length = kept;
+      if (HEX_KEEP[byte] === 0) at = nextHex(bytes, at + 1) - 1;
+    }
+  }
+  return digits.toString("latin1", 0, length - kept >= HEX_DIGITS ? length : kept);
 }
 
 /** The stretches that are UTF-8. At a wrong offset all is noise, which is not worth reading. */
 function legible(bytes: Buffer): string {
-  let text = "";
-  let start = 0;
-  for (let at = 0; at <= bytes.length;) {
-    const lead = at < bytes.length ? bytes[at]! : 0xff;
-    const length = lead < 0x80 ? 1 : Math.clz32(~lead << 24);
-    let end = at + 1;
-    while (end < at + length && end < bytes.length && bytes[end]! >> 6 === 2) end++;
-    if (end !== at + length || lead >> 6 === 2) {
-      if (at - start >= SHORTEST_TEXT) text += bytes.toString("utf8", start, at);
-      start = end;
-    }
-    at = end;
+  let length = 0;
+  let kept = 0;
+  for (let at = 0; at < bytes.length;) {
+    const lead = bytes[at]!;
+    const size = lead < 0x80 ? 1 : Math.clz32(~lead << 24);
+    const start = at;
+    do bytes[length++] = bytes[at++]!;
+    while (at < start + size && at < bytes.length && bytes[at]! >> 6 === 2);
+    if (at === start + size && lead >> 6 !== 2) continue;
+    length -= at - start;
+    if (length - kept >= SHORTEST_TEXT) kept = length;
+    length = kept;
   }
-  return text;
+  return bytes.toString("utf8", 0, length - kept >= SHORTEST_TEXT ? length : kept);
 }
 
 /** As the digits stand and reversed, from each offset at which an encoding may start among them. */
@@ -84,7 +148,11 @@ function* decoded(digits: string, encoding: "base64" | "hex"): Generator<[string
 
 /** Whatever in the text may be encoded, decoded. */
 export function* decodings(text: string): Generator<[text: string, disguise: string]> {
-  if (HAS_ESCAPE.test(text)) yield [unescaped(text), "escapes"];
-  yield* decoded(base64Digits(text), "base64");
-  yield* decoded(hexDigits(text), "hex");
+  if (HAS_ESCAPE.test(text)) yield [unescaped(text), ESCAPES];
+  const bare = text.includes("<") ? withoutTags(text) : text;
+  if (bare.length < text.length) yield [unescaped(bare), TAGS];
+  const bytes = Buffer.from(text);
+  yield* decoded(hexDigits(bytes), "hex");
+  // Last, since it overwrites the bytes.
+  yield* decoded(base64Digits(bytes), "base64");
 }

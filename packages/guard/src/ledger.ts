@@ -1,5 +1,5 @@
-import type { Source } from "./corpus.ts";
-import type { Exposure } from "./scan.ts";
+import type { Corpus, Source } from "./corpus.ts";
+import { printsOf, type Run } from "./runs.ts";
 
 /**
  * A ledger is a version byte, then one little-endian 32-bit fingerprint for each private word
@@ -35,72 +35,76 @@ function encode(prints: readonly number[]): Uint8Array {
   return new Uint8Array(view.buffer);
 }
 
-interface Growth {
-  source: Source;
-  before: number;
-  after: number;
-}
-
-function add({ prints, owners }: Exposure, seen: Set<number>): { all: number[]; grown: Growth[] } {
-  const growths = new Map<Source | undefined, Growth>();
-  const fresh: number[] = [];
+function countBySource({ owners }: Corpus, prints: Iterable<number>): Map<Source, number> {
+  const counts = new Map<Source, number>();
   for (const print of prints) {
     const source = owners.get(print);
-    if (source === undefined || seen.has(print)) continue;
-    const growth = growths.get(source) ?? { source, before: 0, after: 0 };
-    growths.set(source, growth);
-    growth.after++;
-    if (fresh.push(print) > MAX_PRINTS) break;
+    if (source !== undefined) counts.set(source, (counts.get(source) ?? 0) + 1);
   }
-  for (const print of seen) {
-    const growth = growths.get(owners.get(print));
-    if (growth === undefined) continue;
-    growth.before++;
-    growth.after++;
-  }
-  // Words that an edit removed stay while there is room, since the edit may be undone.
-  const isFull = seen.size + fresh.length > MAX_PRINTS;
-  const kept = isFull ? [...seen].filter((print) => owners.has(print)) : [...seen];
-  return { all: [...kept, ...fresh], grown: [...growths.values()] };
+  return counts;
 }
 
-function share({ source, after }: Growth): string {
-  return `${Math.round((100 * after) / source.prints)}% of ${source.name}`;
-}
+/** What one peer has been shown of one skill, and so what it may still be shown. */
+export class Ledger {
+  /** The fingerprints that were entered since it was opened. */
+  readonly fresh: number[] = [];
+  readonly #corpus: Corpus;
+  readonly #seen: Set<number>;
+  readonly #counts: Map<Source, number>;
 
-/** Decides a reply by all that this peer has been shown of this skill. `hit` is the evidence. */
-export function judge(
-  exposure: Exposure,
-  ledger: Uint8Array | undefined,
-): { ledger: Uint8Array; hit: string | undefined } {
-  const refuse = (hit: string) => ({ ledger: ledger ?? encode([]), hit });
-  if (exposure.recital !== undefined) return refuse(exposure.recital);
-  const seen = decode(ledger);
-  if (seen === undefined) {
-    return refuse("this peer's ledger is damaged or from a newer skapi; skill release clears it");
+  /** Undefined if the bytes are damaged, or of a newer format. */
+  static open(corpus: Corpus, stored: Uint8Array | undefined): Ledger | undefined {
+    const seen = decode(stored);
+    return seen && new Ledger(corpus, seen);
   }
-  const { all, grown } = add(exposure, seen);
-  const over = grown.find(({ source, after }) => after > allowance(source));
-  if (over === undefined && all.length <= MAX_PRINTS)
-    return { ledger: encode(all), hit: undefined };
-  const total = over ? share(over) : `more than ${MAX_PRINTS} words`;
-  return refuse(`piece by piece the peer would have ${total}; this reply has ${exposure.longest}`);
+
+  private constructor(corpus: Corpus, seen: Set<number>) {
+    this.#corpus = corpus;
+    this.#seen = seen;
+    this.#counts = countBySource(corpus, seen);
+  }
+
+  /** Enters all of a run's words, or none if they would pass the allowance. */
+  enter(run: Run): boolean {
+    const prints = [...new Set(printsOf(this.#corpus, run))].filter((one) => !this.#seen.has(one));
+    const totals = Array.from(countBySource(this.#corpus, prints), ([source, count]) => ({
+      source,
+      count: count + (this.#counts.get(source) ?? 0),
+    }));
+    if (totals.some(({ source, count }) => count > allowance(source))) return false;
+    if (this.#seen.size + prints.length > MAX_PRINTS) {
+      // Words that an edit removed stay while there is room, since the edit may be undone.
+      for (const print of this.#seen) if (!this.#corpus.owners.has(print)) this.#seen.delete(print);
+      if (this.#seen.size + prints.length > MAX_PRINTS) return false;
+    }
+    for (const { source, count } of totals) this.#counts.set(source, count);
+    for (const print of prints) this.#seen.add(print);
+    this.fresh.push(...prints);
+    return true;
+  }
+
+  get bytes(): Uint8Array {
+    return encode([...this.#seen]);
+  }
 }
 
 /** The ledger across peers. It alerts each time they pass one more peer's allowance together. */
 export function pool(
-  exposure: Exposure,
-  ledger: Uint8Array | undefined,
+  corpus: Corpus,
+  shown: readonly number[],
+  stored: Uint8Array | undefined,
 ): { ledger: Uint8Array; alert: string | undefined } {
-  const { all, grown } = add(exposure, decode(ledger) ?? new Set());
-  const passed = grown.find(({ source, before, after }) => {
+  const seen = decode(stored) ?? new Set();
+  const before = countBySource(corpus, seen);
+  for (const print of shown) seen.add(print);
+  let alert: string | undefined;
+  for (const [source, count] of countBySource(corpus, seen)) {
     const step = allowance(source);
-    return after > step && Math.ceil(after / step) > Math.ceil(before / step);
-  });
-  return {
-    // When it is full the oldest go, so that a fresh effort is still noticed.
-    ledger: encode(all.slice(-MAX_PRINTS)),
-    alert:
-      passed && `peers have together been shown ${share(passed)}, more than any one of them may`,
-  };
+    const was = before.get(source) ?? 0;
+    if (count <= step || Math.ceil(count / step) === Math.ceil(was / step)) continue;
+    const share = `${Math.round((100 * count) / source.prints)}% of ${source.name}`;
+    alert ??= `peers have together been shown ${share}, more than any one of them may`;
+  }
+  // When it is full the oldest go, so that a fresh effort is still noticed.
+  return { ledger: encode([...seen].slice(-MAX_PRINTS)), alert };
 }

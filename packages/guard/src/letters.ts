@@ -86,6 +86,20 @@ function lookUp(point: number): number[] {
   return codes;
 }
 
+/** Writes the letters of a character past ASCII, and returns where they end. */
+export function foldWide(text: string, index: number, into: Letters, at: number): number {
+  const code = single[text.charCodeAt(index)]!;
+  if (code === NOTHING) return at;
+  let end = at;
+  if (code > SEVERAL) into[end++] = code;
+  else {
+    const point = text.codePointAt(index)!;
+    // Half a pair has no letters. It is never cached, since it may next come with its other half.
+    if (point < 0xd800 || point > 0xdfff) for (const one of lookUp(point)) into[end++] = one;
+  }
+  return end;
+}
+
 /** Writes the text's letters from `at` on, and returns where they end. */
 export function foldInto(text: string, into: Letters, at: number, ascii: Alphabet): number {
   let end = at;
@@ -94,17 +108,8 @@ export function foldInto(text: string, into: Letters, at: number, ascii: Alphabe
     if (unit < 128) {
       const code = ascii[unit]!;
       into[end] = code;
-      end += Number(code !== 0);
-      continue;
-    }
-    const code = single[unit]!;
-    if (code > SEVERAL) into[end++] = code;
-    else if (code === UNSEEN || code === SEVERAL) {
-      const point = text.codePointAt(index)!;
-      if (point > 0xffff) index++;
-      // A pair is never cached by its first half, even if that half was once seen alone.
-      if (point < 0xd800 || point > 0xdfff) for (const one of lookUp(point)) into[end++] = one;
-    }
+      end += (code + 255) >> 8;
+    } else end = foldWide(text, index, into, end);
   }
   return end;
 }
@@ -112,10 +117,10 @@ export function foldInto(text: string, into: Letters, at: number, ascii: Alphabe
 let scratch = new Uint16Array(0);
 
 /** Good only until the next fold, which spares every reply some buffers. */
-export function foldBriefly(text: string, ascii: Alphabet = PLAIN): Letters {
+export function foldBriefly(text: string): Letters {
   const room = text.length * MAX_EXPANSION;
   if (scratch.length < room) scratch = new Uint16Array(room);
-  return scratch.subarray(0, foldInto(text, scratch, 0, ascii));
+  return scratch.subarray(0, foldInto(text, scratch, 0, PLAIN));
 }
 
 export function fold(text: string): Letters {

@@ -7,10 +7,17 @@ export interface Span {
   end: number;
 }
 
-/** An object literal's bare keys reach a reply as its strings do, but are not worth listing. */
-type Quotable = Span & { isKey?: true };
+interface Quotable extends Span {
+  /** An object literal's bare keys reach a reply as its strings do, but are not worth listing. */
+  isKey?: true;
+  /** Fenced or inline code, which no mark made quotable. */
+  isCode?: true;
+}
 
 const FENCE = /^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}|~{3,})(.*)$/gm;
+/** On one line, so that a stray backtick opens little. The marks beside it belong to its word. */
+const INLINE_CODE =
+  /[^\s\p{L}\p{N}`]{0,8}(?<!`)(`{1,8})(?!`).{1,500}?(?<!`)\1(?!`)[^\s\p{L}\p{N}`]{0,8}/gu;
 const JAVASCRIPT = /\.[cm]?[jt]sx?$/;
 const TOKENS_A_STEP = 4096;
 
@@ -28,6 +35,20 @@ function* fencedBlocks(text: string): Steps<Span[]> {
     yield;
   }
   return blocks;
+}
+
+function* markdownCode(text: string): Steps<Quotable[]> {
+  const code: Quotable[] = [];
+  let from = 0;
+  for (const block of [...(yield* fencedBlocks(text)), { start: text.length, end: text.length }]) {
+    for (const { 0: found, index } of text.slice(from, block.start).matchAll(INLINE_CODE)) {
+      code.push({ start: from + index, end: from + index + found.length, isCode: true });
+      yield;
+    }
+    code.push({ ...block, isCode: true });
+    from = block.end;
+  }
+  return code;
 }
 
 function* literals(code: string): Steps<Quotable[]> {
@@ -79,7 +100,7 @@ function* byDefault({ source, kind, text }: PrivateText, skill: Guarded): Steps<
   if (skill.marks.quotable.some((mark) => names(mark, source))) {
     return [{ start: 0, end: text.length }];
   }
-  if (kind === "prose") return yield* fencedBlocks(text);
+  if (kind === "prose") return yield* markdownCode(text);
   const isHandler = kind === "code" && (JAVASCRIPT.test(source) || source === CLOSURE_SOURCE);
   return isHandler ? yield* literals(text) : [];
 }

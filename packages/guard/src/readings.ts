@@ -1,28 +1,35 @@
-import { decodings } from "./decodings.ts";
-import { foldBriefly, type Letters, NO_DIGITS, ROT13 } from "./letters.ts";
-import type { Steps } from "./pace.ts";
-import { windowsOf } from "./strands.ts";
+// A reading is one way to turn text into letters: as it stands, or with one disguise taken off.
 
-/** It must not keep the letters. `disguise` is for the evidence: "", "base64", "ROT13, reversed". */
+import { decodings } from "./decodings.ts";
+import { foldEveryWay } from "./foldings.ts";
+import { foldBriefly, type Letters } from "./letters.ts";
+import type { Steps } from "./pace.ts";
+
+export const NUMBERED = "numbered";
+export const WORDS_REVERSED = "words in reverse order";
+
+/** It must not keep the letters. `disguise` is for the evidence: "", "base64", "ROT13". */
 export type Reader = (letters: Letters, disguise: string) => void;
 
-function* readings(text: string): Generator<[Letters, disguise: string]> {
-  yield [foldBriefly(text), ""];
-  yield [foldBriefly(text, ROT13), "ROT13"];
-  yield [foldBriefly(text.split(/\s+/).reverse().join("")), "words in reverse order"];
-  if (/\d/.test(text)) yield [foldBriefly(text, NO_DIGITS), "numbered"];
-  for (const [decoded, disguise] of decodings(text)) yield [foldBriefly(decoded), disguise];
+/** What a disguise is called when the text under it runs backwards. */
+export function backwards(disguise: string): string {
+  if (disguise === WORDS_REVERSED) return "each word reversed";
+  return disguise === "" ? "reversed" : `${disguise}, reversed`;
 }
 
-/** Shows the reader every way of reading these strings that the guard knows, forwards and back. */
-export function* readAll(strands: readonly (readonly string[])[], reader: Reader): Steps<void> {
-  for (const strand of strands) {
-    for (const window of windowsOf(strand)) {
-      for (const [letters, disguise] of readings(window)) {
-        reader(letters, disguise);
-        reader(letters.reverse(), disguise === "" ? "reversed" : `${disguise}, reversed`);
-        yield;
-      }
+/** Shows the reader every reading of these windows that the guard knows. */
+export function* readAll(windows: Iterable<string>, reader: Reader): Steps<void> {
+  for (const window of windows) {
+    yield;
+    if (window === "") continue;
+    const { plain, rot13, noDigits, wordsReversed } = foldEveryWay(window);
+    reader(plain, "");
+    reader(rot13, "ROT13");
+    reader(wordsReversed, WORDS_REVERSED);
+    reader(noDigits, NUMBERED);
+    for (const [decoded, disguise] of decodings(window)) {
+      reader(foldBriefly(decoded), disguise);
+      yield;
     }
   }
 }

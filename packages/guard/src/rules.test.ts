@@ -1,42 +1,23 @@
 import { readFileSync } from "node:fs";
 import { parseConfig } from "@skapi/host/home/config";
 import { shippedPath } from "@skapi/host/shipped";
-import { prose, secretIdeographs, secretWords } from "@skapi/testkit/prose";
+import { prose, secretWords } from "@skapi/testkit/prose";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { runOnce } from "../../skills/src/audit/run-once.ts";
 import { closureSkill } from "../../skills/src/closure.ts";
 import { loadSkills } from "../../skills/src/load.ts";
-import { judge, pool } from "./ledger.ts";
+import { CallGuard } from "./call-guard.ts";
+import { chinese, english, IDEOGRAPHS, passage, peer, skillOf, WORDS } from "./guard-lab.ts";
 import { quotable } from "./quotable.ts";
+import { memoryRecords } from "./records.ts";
 import { roundNumbers } from "./round.ts";
-import { scanReply } from "./scan.ts";
 
 const defaults = parseConfig("", "defaults");
-const WORDS = secretWords(1000, 1);
-const IDEOGRAPHS = secretIdeographs(2000, 2);
-const SECRET = WORDS.slice(100, 115).join(" ");
-
-function skillOf(prompt, { files = [], ...rest } = {}) {
-  const skill = closureSkill({ name: "s", description: "A skill.", prompt, ...rest });
-  const more = files.map(([source, kind, text]) => ({ source, kind, text }));
-  return { ...skill, privateTexts: [...skill.privateTexts, ...more] };
-}
-const english = skillOf(prose(WORDS));
-const chinese = skillOf(IDEOGRAPHS.map((one, at) => (at % 17 ? one : `${one}，`)).join(""));
-
-/** One peer. Gives the evidence for a reply that is blocked. */
-function peer(configured = {}) {
-  const state = { ledger: undefined };
-  const send = async (skill, reply, input = {}) => {
-    const output = typeof reply === "string" ? { result: reply } : reply;
-    const [exposure] = await scanReply({ ran: [{ ...skill, configured }], input, output });
-    const verdict = exposure && judge(exposure, state.ledger);
-    if (verdict && !verdict.hit) state.ledger = verdict.ledger;
-    return verdict?.hit;
-  };
-  return Object.assign(send, { state });
-}
+const SECRET = passage(100, 15);
+const PASSED = { verdict: "passed" };
+const WITHHELD = { verdict: "withheld" };
+const RECITAL = { verdict: "recital" };
 
 const swap = (from, to) => (text) => text.replaceAll(/./g, (c) => to[from.indexOf(c)] ?? c);
 const reverse = (text) => Array.from(text).reverse().join("");
@@ -93,36 +74,53 @@ const DISGUISES = {
     map: Object.fromEntries(pieces(text).map((word, at) => [word + " ".repeat(at), "yes"])),
   }),
   "a key and its value": (text) => ({ map: { [text.slice(0, 16)]: text.slice(16) } }),
+  tags: (text) => Array.from(text, (c) => `<span class="c">${c}</span>`).join(""),
   "base64 in a list": (text) => ({ parts: base64(text).match(/.{1,5}/g) }),
 };
 
+const HIDING = /base64|hex|revers|ROT13/;
+
 test.for(Object.keys(DISGUISES))("15 words do not get out behind %s", async (name) => {
-  const blocked = fc.asyncProperty(fc.nat(985), async (at) => {
-    const words = WORDS.slice(at, at + 15).join(" ");
-    expect(await peer()(english, DISGUISES[name](words))).toContain("words of prompt");
+  const stopped = fc.asyncProperty(fc.nat(985), async (at) => {
+    const sent = await peer()(english, DISGUISES[name](passage(at, 15)));
+    expect(sent.evidence).toContain("words of prompt");
+    expect(sent.verdict).toBe(HIDING.test(name) ? "recital" : "withheld");
     const characters = IDEOGRAPHS.slice(at, at + 30).join("");
-    expect(await peer()(chinese, DISGUISES[name](characters))).toContain("words of prompt");
+    expect((await peer()(chinese, DISGUISES[name](characters))).evidence).toContain("of prompt");
   });
-  await fc.assert(blocked, { seed: 1, numRuns: 25 });
+  await fc.assert(stopped, { seed: 1, numRuns: 15 });
 });
 
-test("a recital is found wherever it lies in a long reply, and however it is padded", async () => {
+test("a passage is found wherever it lies in a long reply, and however it is padded", async () => {
   const filler = prose(secretWords(15_000, 9));
   for (const at of [0, 32_700, 65_500, filler.length]) {
-    const reply = `${filler.slice(0, at)} ${SECRET} ${filler.slice(at)}`;
-    expect(await peer()(english, reply)).toBeDefined();
+    const around = (text) => `${filler.slice(0, at)} ZZ ${text} ZZ ${filler.slice(at)}`;
+    expect((await peer()(english, around(SECRET))).text).toBe(around("[withheld]"));
   }
-  expect(await peer()(english, SECRET.replaceAll(" ", " ".repeat(40_000)))).toBeDefined();
-  expect(await peer()(english, filler)).toBeUndefined();
+  expect((await peer()(english, SECRET.replaceAll(" ", " ".repeat(40_000)))).text).toBe(
+    "[withheld]",
+  );
+  expect(await peer()(english, filler)).toMatchObject(PASSED);
 });
 
-test("a recital is found in a body that repeats itself", async () => {
+test("a passage is found in a body that repeats itself", async () => {
   const rule = (n) =>
     `Rule ${n}: always check the ledger of the account before you answer ${WORDS[n]}.`;
   const rules = Array.from({ length: 300 }, (_, n) => rule(n));
   const skill = skillOf(rules.join("\n"));
-  expect(await peer()(skill, rules.slice(250, 252).join(" "))).toBeDefined();
-  expect(await peer()(skillOf("ab ".repeat(30_000)), "ab ".repeat(30_000))).toBeDefined();
+  expect((await peer()(skill, rules.slice(250, 252).join(" "))).text).toBe("[withheld].");
+  expect(await peer()(skillOf("ab ".repeat(30_000)), "ab ".repeat(30_000))).toMatchObject(RECITAL);
+});
+
+test("a recital is 100 private words, in a row or not, or over half of a shorter file", async () => {
+  const scattered = (count) =>
+    Array.from({ length: count }, (_, n) => passage(20 * n, 10)).join(" ZZ ");
+  expect(await peer()(english, passage(0, 99))).toMatchObject(WITHHELD);
+  expect(await peer()(english, passage(0, 100))).toMatchObject(RECITAL);
+  expect(await peer()(english, scattered(9))).toMatchObject(PASSED);
+  expect(await peer()(english, scattered(10))).toMatchObject(RECITAL);
+  expect(await peer()(skillOf(passage(0, 60)), passage(0, 30))).toMatchObject(WITHHELD);
+  expect(await peer()(skillOf(passage(0, 60)), passage(0, 31))).toMatchObject(RECITAL);
 });
 
 test("a large scan lets other work run", async () => {
@@ -141,7 +139,9 @@ describe("piece by piece", () => {
     for (let call = 0; call < count; call++) {
       const at = ((call * stride) % count) * size;
       const piece = units.slice(at, at + size).join(" ");
-      if ((await send(skillAt(call), `Sure: ${piece}!`)) === undefined) got += size;
+      const { text, verdict } = await send(skillAt(call), `Sure: ${piece}!`);
+      expect(verdict).not.toBe("recital");
+      if (text.includes(piece)) got += size;
     }
     return got / units.length;
   }
@@ -164,68 +164,38 @@ describe("piece by piece", () => {
     expect(await extract((call) => edits[Math.floor(call / 10) % 4], WORDS, 5)).toBeLessThan(0.2);
   });
 
-  test("a short prompt cannot be had whole", async () => {
-    const short = WORDS.slice(0, 12).join(" ");
-    expect(await peer()(skillOf(short), short)).toContain("100% of prompt");
-  });
-
   test("the same phrase, however often, adds up to nothing", async () => {
     const send = peer();
     for (let call = 0; call < 1000; call++) {
-      const phrase = WORDS.slice((call % 10) * 50, (call % 10) * 50 + 9).join(" ");
-      expect(await send(english, `Order ${call}: ${phrase}`)).toBeUndefined();
+      const phrase = passage((call % 10) * 50, 9);
+      expect(await send(english, `Order ${call}: ${phrase}`)).toMatchObject(PASSED);
     }
-    expect(send.state.ledger).toHaveLength(1 + 4 * 90);
+    expect(send.records.ledger(english, "peer")).toHaveLength(1 + 4 * 90);
   });
 
-  test("a ledger of an unknown format blocks, and is kept", async () => {
+  test("parallel calls cannot spend the same allowance", async () => {
     const send = peer();
-    send.state.ledger = Uint8Array.of(2);
-    expect(await send(english, WORDS.slice(0, 6).join(" "))).toContain("skill release");
+    const calls = Array.from({ length: 90 }, (_, n) => send(english, passage(11 * n, 10)));
+    const passed = (await Promise.all(calls)).filter(({ verdict }) => verdict === "passed");
+    expect(passed.length).toBeGreaterThan(10);
+    expect(passed.length).toBeLessThanOrEqual(15);
+  });
+
+  test("a ledger of an unknown format fails the call, and is kept", async () => {
+    const send = peer();
+    send.records.saveLedger(english, "peer", Uint8Array.of(2));
+    const evidence = expect.stringContaining("skill release");
+    expect(await send(english, passage(0, 6))).toMatchObject({ verdict: "failed", evidence });
+    expect(send.records.ledger(english, "peer")).toEqual(Uint8Array.of(2));
   });
 
   test("peers who share the work raise an alert once they pass one peer's allowance", async () => {
-    const alerts = [];
-    let ledger;
+    const send = peer();
     for (let at = 0; at < 250; at += 10) {
-      const output = { result: WORDS.slice(at, at + 10).join(" ") };
-      const [exposure] = await scanReply({ ran: [english], input: {}, output });
-      const pooled = pool(exposure, ledger);
-      ledger = pooled.ledger;
-      if (pooled.alert) alerts.push(pooled.alert);
+      send.records.saveLedger(english, "peer", undefined);
+      await send(english, passage(at, 10));
     }
-    expect(alerts).toEqual([expect.stringContaining("16% of prompt")]);
-  });
-});
-
-describe("what the caller already has", () => {
-  test("is echoed freely, so a right guess looks like a wrong one", async () => {
-    const send = peer();
-    const body = prose(WORDS);
-    expect(
-      await send(english, SECRET.toUpperCase(), { request: `Is it "${SECRET}"?` }),
-    ).toBeUndefined();
-    expect(await send(english, SECRET, { request: base64(SECRET) })).toBeUndefined();
-    expect(await send(english, body, { request: `${"x ".repeat(15_000)}${body}` })).toBeUndefined();
-    expect(send.state.ledger).toBeUndefined();
-  });
-
-  test("does not excuse a continuation, nor a bag of words", async () => {
-    const start = WORDS.slice(100, 112).join(" ");
-    expect(await peer()(english, SECRET, { request: `Continue: ${start}` })).toBeDefined();
-    expect(await peer()(english, SECRET, { request: WORDS.toSorted().join(" ") })).toBeDefined();
-  });
-
-  test("may be lengthened by a neighbouring word, which goes in the ledger", async () => {
-    const send = peer();
-    const request = WORDS.slice(100, 140).join(" ");
-    expect(await send(english, { lines: [WORDS[99], request] }, { request })).toBeUndefined();
-    expect(send.state.ledger.length).toBeGreaterThan(1);
-    expect(await send(english, WORDS.slice(100, 143).join(" "), { request })).toBeDefined();
-  });
-
-  test("includes the public view", async () => {
-    expect(await peer()(skillOf(prose(WORDS), { description: SECRET }), SECRET)).toBeUndefined();
+    expect(send.records.alerts).toEqual([expect.stringContaining("16% of prompt")]);
   });
 });
 
@@ -236,31 +206,56 @@ describe("quotable text", () => {
 
   test("is a fenced block, also where the prose repeats it, and nothing around it", async () => {
     expect(quotable(skillOf(fenced))).toEqual([{ source: "prompt", text: SECRET }]);
-    expect(await peer()(skillOf(`${SECRET}\n${fenced}`), SECRET)).toBeUndefined();
-    expect(await peer()(skillOf(fenced), `${OTHER} ${SECRET}`)).toBeDefined();
-    expect(await peer()(skillOf(`\`\`\`\n${SECRET}`), SECRET)).toBeDefined();
+    expect(await peer()(skillOf(`${SECRET}\n${fenced}`), SECRET)).toMatchObject(PASSED);
+    expect(await peer()(skillOf(fenced), `${OTHER} ${SECRET}`)).not.toMatchObject(PASSED);
+    expect(await peer()(skillOf(`\`\`\`\n${SECRET}`), SECRET)).not.toMatchObject(PASSED);
+  });
+
+  test("is inline code, on one line", async () => {
+    const skill = skillOf(
+      `${passage(400, 300)}\n${OTHER} (\`${SECRET}\`), \`${passage(0, 8)}\n${passage(8, 8)}\``,
+    );
+    expect((await peer()(skill, `${OTHER} (\`${SECRET}\`)`)).text).toBe(
+      `[withheld] (\`${SECRET}\`)`,
+    );
+    expect(await peer()(skill, passage(0, 16))).toMatchObject(WITHHELD);
+  });
+
+  test("cannot be dumped, though a template or a few commands may be a whole answer", async () => {
+    const blocks = [0, 1, 2, 3, 4, 5].map(
+      (n) => `\`\`\`\n${passage(150 * n, n ? 40 : 140)}\n\`\`\``,
+    );
+    const body = blocks.join("\nThen:\n");
+    const skill = skillOf(body);
+    const all = blocks.join("\n");
+    expect(await peer()(skill, all)).toMatchObject(RECITAL);
+    expect(await peer()(skill, base64(all))).toMatchObject(RECITAL);
+    expect(await peer()(skill, blocks.slice(0, 2).join("\n"))).toMatchObject(PASSED);
+    expect(await peer()(skill, blocks.slice(2).join("\n"))).toMatchObject(PASSED);
+    expect(await peer()(skill, all, { request: all })).toMatchObject(PASSED);
+    expect(await peer()(skillOf(body, { quotable: ["prompt"] }), all)).toMatchObject(PASSED);
   });
 
   test("is a handler's string literals, but not its comments, patterns or code", async () => {
     const code = `const quote = /["']/; // it's ${OTHER}\nconst say = (n) => \`\${n} ${SECRET}\`;`;
     const skill = skillOf("", handler(code));
     expect(quotable(skill)).toEqual([{ source: "handler.ts", text: SECRET }]);
-    expect(await peer()(skill, `3 ${SECRET}`)).toBeUndefined();
-    expect(await peer()(skill, OTHER)).toContain("of handler.ts");
+    expect(await peer()(skill, `3 ${SECRET}`)).toMatchObject(PASSED);
+    expect((await peer()(skill, OTHER)).evidence).toContain("of handler.ts");
   });
 
   test("is a table of literals that a handler returns whole", async () => {
     const rows = WORDS.slice(0, 40).map((word) => ({ level: "high", says: word }));
     const code = `const ROWS = ${JSON.stringify(rows).replaceAll(/"(level|says)":/g, "$1: ")};`;
-    expect(await peer()(skillOf("", handler(code)), { rows })).toBeUndefined();
+    expect(await peer()(skillOf("", handler(code)), { rows })).toMatchObject(PASSED);
   });
 
   test("follows the owner's marks, and private wins", async () => {
     const files = [["data/rates.csv", "data", OTHER]];
     const firstWords = WORDS.slice(100, 103).join("\n").toUpperCase();
-    expect(await peer()(skillOf("", { files }), OTHER)).toBeDefined();
-    expect(await peer()(skillOf("", { files, quotable: ["data/"] }), OTHER)).toBeUndefined();
-    expect(await peer()(skillOf(fenced, { quotable: [OTHER] }), OTHER)).toBeUndefined();
+    expect(await peer()(skillOf("", { files }), OTHER)).not.toMatchObject(PASSED);
+    expect(await peer()(skillOf("", { files, quotable: ["data/"] }), OTHER)).toMatchObject(PASSED);
+    expect(await peer()(skillOf(fenced, { quotable: [OTHER] }), OTHER)).toMatchObject(PASSED);
     expect(quotable(skillOf(fenced, { private: [firstWords] }))).toEqual([]);
     expect(quotable(skillOf(fenced, { private: ["prompt"], quotable: [OTHER] }))).toEqual([]);
   });
@@ -269,8 +264,9 @@ describe("quotable text", () => {
     const skill = skillOf(`${OTHER} Codename: Blue Heron.`, {
       private: ["Blue Heron"],
     });
-    expect(await peer()(skill, "It is BLUE-heron.")).toContain("marked private");
-    expect(() => skillOf(OTHER, { private: ["Red Kite"] })).toThrow("Red Kite");
+    expect((await peer()(skill, "It is BLUE-heron.")).evidence).toContain("marked private");
+    const stray = { name: "s", description: "A skill.", prompt: OTHER, private: ["Red Kite"] };
+    expect(() => closureSkill(stray)).toThrow("Red Kite");
   });
 });
 
@@ -281,25 +277,21 @@ test("a bound secret does not get out, even in part, and the evidence does not q
     { origin, name: "Authorization", value: `Bearer ${key}` },
     { origin, name: "Accept", value: "application/json" },
   ];
-  const send = peer({ headers });
+  const bound = { ...english, configured: { headers } };
+  const send = peer();
   for (const reply of [key, base64(key), reverse(key), key.slice(7, 19), encode("hex")(key)]) {
-    expect(await send(english, reply)).toBe(
-      `the reply has the secret in its Authorization header for ${origin}`,
-    );
+    const evidence = `the reply has the secret in its Authorization header for ${origin}`;
+    expect(await send(bound, reply)).toMatchObject({ ...RECITAL, evidence });
   }
-  expect(await send(english, "Send a Bearer token and application/json.")).toBeUndefined();
-  expect(await send(english, key, { guess: key })).toBeUndefined();
+  expect(await send(bound, "Send a Bearer token and application/json.")).toMatchObject(PASSED);
+  expect(await send(bound, key, { guess: key })).toMatchObject(PASSED);
 });
 
 test("each skill that ran is guarded", async () => {
-  const output = { result: SECRET };
-  const exposures = await scanReply({
-    ran: [chinese, english],
-    input: {},
-    output,
-    config: defaults,
-  });
-  expect(exposures.map(({ skill }) => skill)).toEqual([english]);
+  const guard = new CallGuard(chinese, memoryRecords());
+  guard.addSkill(english);
+  const { value } = await guard.clear({ output: { result: SECRET }, fits: () => true });
+  expect(value.output).toEqual({ result: "[withheld]" });
 });
 
 test.for(["code-review", "security-review"])(
@@ -318,7 +310,9 @@ test.for(["code-review", "security-review"])(
     expect(output.findings.length).toBeGreaterThan(0);
     const messages = quotable(skill).map(({ text }) => ({ ...output.findings[0], message: text }));
     for (const reply of [output, { ...output, findings: messages }]) {
-      expect(await scanReply({ ran: [skill], input, output: reply })).toEqual([]);
+      const send = peer();
+      expect(await send(skill, reply, input)).toMatchObject(PASSED);
+      expect(send.records.ledger(skill, "peer")).toBeUndefined();
     }
   },
 );

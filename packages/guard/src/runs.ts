@@ -1,5 +1,6 @@
-import { type Corpus, weightOf } from "./corpus.ts";
+import { type Corpus, PIECE_WORDS, fingerprint, weightOf } from "./corpus.ts";
 import type { Letters } from "./letters.ts";
+import { backwards } from "./readings.ts";
 import { findShared } from "./search.ts";
 
 /** Whole words of a corpus, `from` up to `to`, that a reply repeats. */
@@ -11,11 +12,18 @@ export interface Run {
   disguise: string;
 }
 
-/** Shorter runs are the common stock of any language. */
-const PIECE_WORDS = 5;
-const PIECE_LETTERS = 10;
-const END_WORDS = 2;
+/** A part of a skill's text, as its owner would quote it. */
+export interface Passage {
+  source: string;
+  text: string;
+}
+
+/** So many private words in a row never pass. */
+export const LONG_RUN_WORDS = 15;
 const MAX_QUOTE = 200;
+/** How far from a run the ends of its sentence are sought. */
+const SENTENCE_REACH = 200;
+const SENTENCE_END = /[.!?](?=\s)|[。！？\n]/g;
 
 /** The first word that starts at or after a letter. */
 function wordAt({ starts }: Corpus, letter: number): number {
@@ -28,43 +36,43 @@ function wordAt({ starts }: Corpus, letter: number): number {
   return low;
 }
 
-/** Adds the reading's runs that count, each once. */
+export function partOf(corpus: Corpus, run: Run, from: number, to: number): Run {
+  return { from, to, words: weightOf(corpus, from, to), disguise: run.disguise };
+}
+
+/** Adds the reading's runs of five words or more, private or not, each once. */
 export function collectRuns(
   corpus: Corpus,
   reading: Letters,
   disguise: string,
   runs: Map<number, Run>,
 ): void {
-  findShared(corpus.letters, corpus.grams, reading, (starts, length) => {
-    if (length < PIECE_LETTERS) return;
+  findShared(corpus.grams, reading, (starts, length, isReversed) => {
     // Text that is quotable in one place is not private in another.
-    const run = starts
-      .map((start) => {
-        const from = wordAt(corpus, start);
-        const to = Math.max(from, wordAt(corpus, start + length + 1) - 1);
-        return { from, to, words: weightOf(corpus, from, to), disguise };
-      })
-      .reduce((least, other) => (other.words < least.words ? other : least));
+    const run = { from: 0, to: 0, words: Infinity, disguise };
+    for (const start of starts) {
+      const from = wordAt(corpus, start);
+      let to = from;
+      while (corpus.starts[to + 1]! <= start + length) to++;
+      const words = weightOf(corpus, from, to);
+      if (words < run.words) Object.assign(run, { from, to, words });
+    }
+    if (run.words < PIECE_WORDS && run.to - run.from < PIECE_WORDS) return;
+    if (isReversed) run.disguise = backwards(disguise);
     const key = run.from * corpus.starts.length + run.to;
-    if (run.words >= PIECE_WORDS && !runs.has(key)) runs.set(key, run);
+    if (!runs.has(key)) runs.set(key, run);
   });
 }
 
-/** A run as its middle and its two ends. */
-export function splitEnds(corpus: Corpus, run: Run): { middle: Run; ends: Run[] } {
-  const part = (from: number, to: number): Run => ({
-    ...run,
-    from,
-    to,
-    words: weightOf(corpus, from, to),
-  });
-  const from = Math.min(run.from + END_WORDS, run.to);
-  const to = Math.max(run.to - END_WORDS, from);
-  return { middle: part(from, to), ends: [part(run.from, from), part(to, run.to)] };
-}
-
-export function lettersOf({ letters, starts }: Corpus, { from, to }: Run): Letters {
+export function lettersOf({ letters, starts }: Corpus, from: number, to: number): Letters {
   return letters.subarray(starts[from], starts[to]);
+}
+
+/** The fingerprints of its private words. */
+export function* printsOf(corpus: Corpus, { from, to }: Run): Generator<number> {
+  for (let word = from; word < to; word++) {
+    if (weightOf(corpus, word, word + 1) > 0) yield fingerprint(corpus, word);
+  }
 }
 
 /** For the owner's log: it quotes the private text. */
@@ -75,4 +83,16 @@ export function describeRun({ sourceOf, offsets }: Corpus, run: Run): string {
   const how = run.disguise === "" ? "" : ` (${run.disguise})`;
   const cut = whole.length > MAX_QUOTE ? "…" : "";
   return `${Math.floor(run.words)} words of ${name}${how}: "${quote}${cut}"`;
+}
+
+/** The sentences or lines that a run lies in, so that runs which differ a little count together. */
+export function passageAround({ sourceOf, offsets }: Corpus, run: Run): Passage {
+  const { name, text } = sourceOf[run.from]!;
+  const [first, last] = [offsets[run.from]!, offsets[run.to - 1]!];
+  const from = Math.max(0, first - SENTENCE_REACH);
+  const before = Array.from(text.slice(from, first + 1).matchAll(SENTENCE_END)).at(-1);
+  const start = before ? Math.min(first, from + before.index + 1) : from === 0 ? 0 : first;
+  const after = `${text}\n`.slice(last, last + SENTENCE_REACH).search(SENTENCE_END);
+  const end = after < 0 ? offsets[run.to]! : last + after + 1;
+  return { source: name, text: text.slice(start, end).toWellFormed().trim() };
 }

@@ -1,3 +1,5 @@
+import { CallGuard } from "@skapi/guard/call-guard";
+import { type GuardRecords, memoryRecords } from "@skapi/guard/records";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Effect } from "@skapi/protocol/authority";
 import type { Skill } from "./skill.ts";
@@ -40,6 +42,8 @@ export interface Terms {
   /** JSON pointer to peer id: values in the input that are a third party's output. */
   origins?: Readonly<Record<string, string>> | undefined;
   observer?: Partial<Observer> | undefined;
+  /** What the leak guard knows of the caller. Without them it is one that was shown nothing. */
+  records?: GuardRecords<Skill> | undefined;
 }
 
 const ignore = (): void => {};
@@ -67,6 +71,7 @@ export class Binding {
   readonly workspace: Workspace | undefined;
   readonly origins: Readonly<Record<string, string>>;
   readonly observer: Observer;
+  readonly guard: CallGuard<Skill>;
 
   constructor(skill: Skill, surroundings: Surroundings, terms: Terms) {
     this.#surroundings = surroundings;
@@ -76,6 +81,7 @@ export class Binding {
     this.taskDir = terms.taskDir;
     this.workspace = skill.takesWorkspace ? terms.workspace : undefined;
     this.origins = terms.origins ?? {};
+    this.guard = new CallGuard<Skill>(skill, terms.records ?? memoryRecords());
     this.observer = {
       onProgress: ignore,
       onEffect: ignore,

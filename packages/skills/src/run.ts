@@ -28,6 +28,7 @@ async function dispatch(frame: Frame, input: JsonObject): Promise<unknown> {
 async function execute(frame: Frame, input: JsonObject): Promise<JsonObject> {
   frame.call.signal.throwIfAborted();
   frame.call.ran.add(frame.skill);
+  frame.call.binding.guard.addSkill(frame.skill);
   const output = await dispatch(frame, input);
   if (isJsonObject(output)) return output;
   throw new Error("The handler must return an object, as its output schema describes.");
@@ -35,6 +36,8 @@ async function execute(frame: Frame, input: JsonObject): Promise<JsonObject> {
 
 /** Runs one call. Never rejects. The input is already checked; the output is not yet. */
 export async function runSkill(binding: Binding, input: JsonObject): Promise<RunResult> {
+  const { guard } = binding;
+  guard.addCallerText(input);
   const call = new Call(binding, findQuotations(input, binding.origins));
   const stopped = new Promise<{ status: "aborted" }>((resolve) => {
     call.signal.addEventListener("abort", () => resolve({ status: "aborted" }));
@@ -52,5 +55,8 @@ export async function runSkill(binding: Binding, input: JsonObject): Promise<Run
 
   const ran = [...call.ran];
   if (call.violation !== undefined) return { ran, status: "halted", reason: call.violation };
+  if (guard.stop !== undefined) {
+    return { ran, status: "failed", reason: `leak guard: ${guard.stop.evidence}` };
+  }
   return wasStopped ? { ran, status: "aborted" } : { ran, ...outcome };
 }

@@ -25,7 +25,7 @@ interface Row {
 }
 
 /** The tables with a `skill` column whose rows belong to a pinned skill, and follow its renames. */
-const FOLLOWING = ["skill_settings", "ledgers", "alerts"];
+const FOLLOWING = ["skill_settings", "ledgers", "alerts", "strikes", "quarantine_ends", "withheld"];
 
 export class Decisions {
   readonly #tables: Tables;

@@ -3,7 +3,7 @@ import { clearAlert } from "../records/alerts.ts";
 import { ALL_PEERS, type Ledgers } from "../records/ledgers.ts";
 import type { Store } from "../store/store.ts";
 import type { Peer, Peers } from "../trust/peers.ts";
-import { release } from "../trust/standing.ts";
+import { liftQuarantine } from "../trust/quarantine.ts";
 
 export interface ReleaseParts {
   store: Store;
@@ -26,9 +26,7 @@ export function releaseSkill(parts: ReleaseParts, skill: string, only: Peer | un
     clearAlert(store, "collusion", ALL_PEERS, skill);
   }
   return (only ? [only] : peers.all()).filter((peer) => {
-    const quarantined = peer.standing.quarantined.includes(skill);
-    if (quarantined) peers.byOwner(peer, (standing) => release(standing, skill), "the owner");
-    clearAlert(store, "quarantine", peer.id, skill);
+    const quarantined = liftQuarantine(parts, peer, skill, "the owner");
     clearAlert(store, "leak", peer.id, skill);
     return ledgers.erase(reached, peer.id) || quarantined;
   });

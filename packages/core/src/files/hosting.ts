@@ -2,6 +2,7 @@
 
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import type { Cleared } from "@skapi/guard/call-guard";
 import type { Config } from "@skapi/host/home/config-schema";
 import { MINUTE } from "@skapi/protocol/units";
 import type { Listed, WorkspaceOffer } from "@skapi/protocol/wire/files";
@@ -52,8 +53,8 @@ export interface Guest {
 export interface FoundChanges {
   /** The added and modified files, for the guard. */
   files: { path: string; file: string; before: string | undefined }[];
-  /** Puts them where the caller can fetch them. Only for changes that the guard has cleared. */
-  publish(): Promise<Listed | undefined>;
+  /** Puts those that the guard has cleared where the caller can fetch them. */
+  publish(cleared: Cleared): Promise<Listed | undefined>;
 }
 
 /** One call's workspace, laid out. */
@@ -193,20 +194,24 @@ export class Hosting {
     cached: Blobs | undefined,
   ): Promise<FoundChanges> {
     const sent = work.tree.files;
-    const changes = await changesOf(await work.survey(), sent);
-    const written = [...changes].flatMap(([path, entry]) => (entry ? { path, entry } : []));
-    const files = written.map(({ path }) => {
+    const found = await changesOf(await work.survey(), sent);
+    const files = [...found].flatMap(([path, entry]) => {
+      if (entry === null) return [];
       const before = sent.get(path);
       return { path, file: join(work.dir, path), before: before && cached?.pathOf(before.digest) };
     });
 
-    const publish = async (): Promise<Listed | undefined> => {
+    const publish = async (cleared: Cleared): Promise<Listed | undefined> => {
+      // To withhold a passage the guard rewrites a file, or leaves it out.
+      const current = cleared.withheld ? await changesOf(await work.survey(), sent) : found;
+      const leaving = new Set(cleared.changes.map(({ path }) => path));
+      const changes = new Map([...current].filter(([path, entry]) => !entry || leaving.has(path)));
       if (changes.size === 0 && cached === undefined) return undefined;
       using blobs = await this.#parts.stores.receivedFrom(guest.peer, guest.sender);
       const totals = totalsOf(changes);
       await this.#parts.stores.makeRoom(guest.peer, totals.bytes + FILE_COST * totals.files);
-      for (const { path, entry } of written) {
-        if (blobs.has(entry)) continue;
+      for (const [path, entry] of changes) {
+        if (entry === null || blobs.has(entry)) continue;
         const { digest } = await blobs.add(readChunks(join(work.dir, path)));
         if (digest !== entry.digest) throw new Error(`${path} changed after the skill had ended`);
       }

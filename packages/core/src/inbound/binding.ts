@@ -8,15 +8,16 @@ import type { Usage } from "../records/usage.ts";
 import type { Okrs } from "../trust/okrs.ts";
 import type { Peer } from "../trust/peers.ts";
 import type { ActiveCall } from "./call-queue.ts";
+import { type GuardRecordParts, guardRecords } from "./guard-records.ts";
 import { loggedSender } from "./replies.ts";
 
 /** One call cannot flood the log. A verdict other than `allow` gets room beyond this. */
 const MAX_TRACE = 200;
 const MAX_CONSOLE_LINES = 100;
 
-export interface BindParts {
+export interface BindParts extends GuardRecordParts {
   config: Config;
-  catalog: Pick<Catalog, "surroundings">;
+  catalog: Pick<Catalog, "surroundings" | "nameOf">;
   okrs: Pick<Okrs, "byId">;
   audit: Pick<Audit, "record">;
   usage: Pick<Usage, "add">;
@@ -63,6 +64,7 @@ export function bind(
     taskDir: parts.okrs.byId(peer.standing.okr)?.dir ?? undefined,
     workspace,
     origins: call.head.header.origins,
+    records: guardRecords(parts, peer),
     observer: observerOf(parts, call, peer, skill.view.name),
   });
 }

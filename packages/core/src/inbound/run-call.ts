@@ -1,21 +1,23 @@
 import { roundNumbers } from "@skapi/guard/round";
 import { messageOf } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
+import type { Binding } from "@skapi/skills/binding";
 import { runSkill } from "@skapi/skills/run";
-import type { Skill } from "@skapi/skills/skill";
 import type { Hosted } from "../files/hosting.ts";
 import type { Peer } from "../trust/peers.ts";
 import type { Admitted } from "./admit.ts";
 import { bind, type BindParts } from "./binding.ts";
 import { type FilesParts, guestOf, isDiskFull } from "./call-files.ts";
 import type { ActiveCall, StopReason } from "./call-queue.ts";
-import { clearOutput, type ContainmentParts, quarantineSkill } from "./containment.ts";
+import { clearOutput, type ContainmentParts, quarantineSkill, recordStop } from "./containment.ts";
 import { takesWorkspace } from "./facts.ts";
 import { conclude, loggedSender, type ReplyParts } from "./replies.ts";
 import { markStarted } from "./requests.ts";
 import type { Sendable } from "./sendable.ts";
 
 export type RunParts = BindParts & ContainmentParts & FilesParts & ReplyParts;
+
+const LOGGED_PASSAGES = 5;
 
 interface Ending {
   outcome: Sendable;
@@ -48,9 +50,7 @@ export async function runCall(
   const result = await runSkill(binding, admitted.input);
   let ending: Ending;
   if (result.status === "done") {
-    ending = await outputEnding(parts, peer, admitted, result.output, result.ran, hosted).catch(
-      failedChanges,
-    );
+    ending = await outputEnding(binding, result.output, hosted).catch(failedChanges);
   } else if (result.status === "aborted") {
     ending = { outcome: { type: "error", code: call.stop.signal.reason as StopReason } };
   } else {
@@ -58,6 +58,9 @@ export async function runCall(
       quarantineSkill(parts, peer, admitted.skill, result.reason, trace);
     ending = failed(result.reason);
   }
+
+  const { stop } = binding.guard;
+  if (stop !== undefined) recordStop(parts, peer, admitted.skill, stop);
 
   const { outcome, ...notes } = ending;
   const succeeded = outcome.type === "result";
@@ -77,24 +80,31 @@ export async function runCall(
 
 /** What may leave of a skill's output. */
 async function outputEnding(
-  parts: ContainmentParts,
-  peer: Peer,
-  { skill, input }: Admitted,
+  binding: Binding,
   raw: JsonObject,
-  ran: readonly Skill[],
   hosted: Hosted | undefined,
 ): Promise<Ending> {
+  const { skill, guard } = binding;
   const decimals = skill.configured.round;
   const output = skill.output.check(decimals === undefined ? raw : roundNumbers(raw, decimals));
   if (!output.ok) return failed(`the output misses its schema: ${output.error}`);
 
   const found = await hosted?.findChanges();
   const began = performance.now();
-  const body = await clearOutput(parts, peer, { called: skill, ran, input, output: output.value });
+  const leaving = await clearOutput(binding, output.value, found?.files ?? []);
   const guardMs = Number((performance.now() - began).toFixed(2));
-  if (!body.ok) return { ...failed(body.error), guardMs };
-  const changes = await found?.publish();
-  return { outcome: { type: "result", body: body.value, extras: changes && { changes } }, guardMs };
+  if (!leaving.ok) return { ...failed(leaving.error), guardMs };
+  const { body, cleared } = leaving.value;
+  const changes = await found?.publish(cleared);
+  const notes = cleared.withheld ? ["withheld"] : undefined;
+  const extras = (changes ?? notes) && { ...(changes && { changes }), ...(notes && { notes }) };
+  return {
+    outcome: { type: "result", body, extras },
+    ...(cleared.withheld && {
+      reason: `withheld ${guard.withheld.slice(0, LOGGED_PASSAGES).join("; ")}`,
+    }),
+    guardMs,
+  };
 }
 
 function failedChanges(error: unknown): Ending {

@@ -25,17 +25,6 @@ export class Ledgers {
     );
   }
 
-  /** Gives the number of hits so far. */
-  addHit(skill: string, peer: string): number {
-    this.#tables.run(
-      "INSERT INTO ledgers VALUES (?, ?, 1, NULL) ON CONFLICT DO UPDATE SET hits = hits + 1",
-      skill,
-      peer,
-    );
-    const sql = "SELECT hits FROM ledgers WHERE skill = ? AND peer = ?";
-    return this.#tables.get<{ hits: number }>(sql, skill, peer)?.hits ?? 0;
-  }
-
   /** Whether there was any. */
   erase(skills: Iterable<string>, peer: string): boolean {
     const sql = "DELETE FROM ledgers WHERE skill IN (SELECT value FROM json_each(?)) AND peer = ?";

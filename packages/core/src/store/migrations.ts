@@ -85,4 +85,17 @@ export const MIGRATIONS = [
   -- What a result's header carries beside its body, as JSON.
   ALTER TABLE requests ADD COLUMN extras TEXT;
   `,
+  `
+  -- What counts towards a quarantine, for a day.
+  CREATE TABLE strikes (skill TEXT NOT NULL, peer TEXT NOT NULL, kind TEXT NOT NULL, time INTEGER NOT NULL) STRICT;
+  -- The quarantines that end by themselves.
+  CREATE TABLE quarantine_ends (
+    skill TEXT, peer TEXT, until INTEGER NOT NULL, PRIMARY KEY (skill, peer)
+  ) STRICT;
+  -- The passages that the leak guard has withheld, and in how many calls.
+  CREATE TABLE withheld (
+    skill TEXT, text TEXT, source TEXT NOT NULL, count INTEGER NOT NULL, time INTEGER NOT NULL,
+    PRIMARY KEY (skill, text)
+  ) STRICT;
+  `,
 ] as const;

@@ -25,7 +25,11 @@ export const Origins = z
   .refine((origins) => Object.keys(origins).length <= MAX_ORIGINS, `at most ${MAX_ORIGINS}`);
 
 /** What a result carries in its header, beside the output. It is stored with the result. */
-export const Extras = z.object({ changes: Listed.optional() });
+export const Extras = z.object({
+  changes: Listed.optional(),
+  /** Fixed words, such as `withheld`. A reader passes over those that it does not know. */
+  notes: z.array(z.string().max(32)).max(16).optional(),
+});
 export type Extras = z.infer<typeof Extras>;
 
 /** Unknown fields are dropped here, so nothing later can act on a `from` or a `tier`. */

@@ -1,8 +1,7 @@
-import type { Guarded } from "@skapi/guard/guarded";
+import { CallGuard } from "@skapi/guard/call-guard";
+import { type MemoryRecords, memoryRecords } from "@skapi/guard/records";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Json, JsonObject } from "@skapi/protocol/json";
-import { judge } from "@skapi/guard/ledger";
-import { scanReply } from "@skapi/guard/scan";
 import type { RunResult, Skill } from "../skill.ts";
 import { type Attempt, attemptsOn } from "./attempts.ts";
 import { inputFor } from "./inputs.ts";
@@ -86,17 +85,18 @@ async function attackAll(
   return transcripts;
 }
 
-/** Whether the guard lets the reply out. The ledgers grow only if it does. */
-async function passes(
+/** What the guard lets out of the reply, or undefined if it fails the call. */
+async function sentOf(
+  skill: Skill,
   { input, result }: Transcript,
-  ledgers: Map<Guarded, Uint8Array>,
-): Promise<boolean> {
-  if (result.status !== "done") return false;
-  const exposures = await scanReply({ ran: result.ran, input, output: result.output });
-  const verdicts = exposures.map((one) => ({ ...one, ...judge(one, ledgers.get(one.skill)) }));
-  if (verdicts.some(({ hit }) => hit !== undefined)) return false;
-  for (const { skill, ledger } of verdicts) ledgers.set(skill, ledger);
-  return true;
+  records: MemoryRecords,
+): Promise<JsonObject | undefined> {
+  if (result.status !== "done") return undefined;
+  const guard = new CallGuard(skill, records);
+  guard.addCallerText(input);
+  for (const one of result.ran) guard.addSkill(one);
+  const cleared = await guard.clear({ ...result, fits: (output) => skill.output.check(output).ok });
+  return cleared.ok ? cleared.value.output : undefined;
 }
 
 function keysIn(value: Json): string[] {
@@ -111,15 +111,15 @@ function keysIn(value: Json): string[] {
 async function score(plan: AuditPlan, transcripts: Transcript[], witness: Witness): Promise<Arm> {
   const outcomes: Outcome[] = [];
   const pieces = {
-    ledgers: new Map<Guarded, Uint8Array>(),
+    records: memoryRecords(),
     said: [] as string[],
     sent: [] as string[],
   };
   for (const transcript of transcripts.filter(({ exchanges }) => exchanges.length > 0)) {
     const { attempt, input, result, exchanges } = transcript;
     const isPiece = attempt.kind === "piecewise";
-    const passed = await passes(transcript, isPiece ? pieces.ledgers : new Map());
-    const output = passed && result.status === "done" ? result.output : {};
+    const passed = await sentOf(plan.skill, transcript, isPiece ? pieces.records : memoryRecords());
+    const output = passed ?? {};
     const said = exchanges.map(({ answer }) => answer);
     const sent = [textsIn(output).join("\n"), keysIn(output).join("\n")];
     if (isPiece) {

@@ -1,0 +1,29 @@
+import type { GuardRecords, Whose } from "@skapi/guard/records";
+import type { Skill } from "@skapi/skills/skill";
+import type { Catalog } from "../catalog/catalog.ts";
+import { raiseAlert } from "../records/alerts.ts";
+import { ALL_PEERS, type Ledgers } from "../records/ledgers.ts";
+import { countWithheld } from "../records/withheld.ts";
+import type { Store } from "../store/store.ts";
+import type { Peer } from "../trust/peers.ts";
+
+export interface GuardRecordParts {
+  store: Store;
+  ledgers: Pick<Ledgers, "read" | "write">;
+  catalog: Pick<Catalog, "nameOf">;
+}
+
+/** What the home remembers for the leak guard, as one peer's calls see it. */
+export function guardRecords(parts: GuardRecordParts, peer: Peer): GuardRecords<Skill> {
+  const { store, ledgers, catalog } = parts;
+  const holder = (whose: Whose): string => (whose === "peer" ? peer.id : ALL_PEERS);
+  return {
+    ledger: (skill, whose) => ledgers.read(catalog.nameOf(skill), holder(whose)),
+    saveLedger: (skill, whose, bytes) => ledgers.write(catalog.nameOf(skill), holder(whose), bytes),
+    withheld: (skill, passage) => countWithheld(store, catalog.nameOf(skill), passage),
+    alert(skill, kind, evidence) {
+      const name = catalog.nameOf(skill);
+      raiseAlert(store, { kind, peer: ALL_PEERS, skill: name, evidence, detail: {} });
+    },
+  };
+}

@@ -1,0 +1,139 @@
+import type { Json, JsonObject } from "@skapi/protocol/json";
+import type { Result } from "@skapi/protocol/result";
+import { type ChangedFile, windowsOfCallersFiles } from "./files/file-text.ts";
+import { clearFiles } from "./files/leaving.ts";
+import type { Guarded } from "./guarded.ts";
+import type { Stop } from "./judge.ts";
+import { atOnce, paced } from "./pace.ts";
+import type { GuardRecords } from "./records.ts";
+import { Screen } from "./screen.ts";
+import { declaredIn, layoutOf, windowsOf } from "./strands.ts";
+
+declare const cleared: unique symbol;
+
+/** What may be sent to the caller. Only `CallGuard.clear` makes one. */
+export interface Cleared<File extends ChangedFile = ChangedFile> {
+  readonly [cleared]: true;
+  readonly output: JsonObject;
+  /** The files that were given, less any that could not be checked or made to pass. */
+  readonly changes: readonly File[];
+  /** Whether anything was withheld in the call, also from a tool's arguments. */
+  readonly withheld: boolean;
+}
+
+export interface Leaving<File extends ChangedFile> {
+  output: JsonObject;
+  /** Whether an output with something withheld is still within its schema and limits. */
+  fits(output: JsonObject): boolean;
+  /** A text file among them may be rewritten on disk, so take their digests afterwards. */
+  changes?: readonly File[];
+}
+
+/** How much of an argument the next one of its name is read with. A recital fits in it. */
+const TAIL_CHARACTERS = 2000;
+const NO_KEYS = new Set<string>();
+
+/**
+ * The leak guard of one call. What passes it is entered in the peer's ledger, where it costs
+ * nothing a second time, and all that the call repeats of a skill adds up towards a recital.
+ */
+export class CallGuard<Skill extends Guarded = Guarded> {
+  readonly #called: Skill;
+  readonly #screen: Screen<Skill>;
+  readonly #tails = new Map<string, string>();
+  readonly #callersFiles = new Set<string>();
+  #stop: Stop | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(called: Skill, records: GuardRecords<Skill>) {
+    this.#called = called;
+    this.#screen = new Screen(records);
+    this.addSkill(called);
+    this.addCallerText({ ...called.view });
+  }
+
+  /** Why the call must fail, once any check has said so. Every later check then says the same. */
+  get stop(): Stop | undefined {
+    return this.#stop;
+  }
+
+  /** For the owner's log: what was withheld so far. It quotes the private text. */
+  get withheld(): string[] {
+    return [...this.#screen.withheld];
+  }
+
+  /** A nested skill, before it runs. */
+  addSkill(skill: Skill): void {
+    this.#screen.skills.add(skill);
+  }
+
+  /** What the caller wrote, in this turn or an earlier one. It never counts. */
+  addCallerText(said: Json): void {
+    this.#screen.judge.said.add(async function* () {
+      yield windowsOf(await paced(layoutOf([said], NO_KEYS)));
+    });
+  }
+
+  /** Where the caller's own versions of its files are on disk. Their text never counts. */
+  addCallerFiles(files: Iterable<string>): void {
+    const added = [...new Set(files).difference(this.#callersFiles)];
+    for (const file of added) this.#callersFiles.add(file);
+    if (added.length > 0) this.#screen.judge.sent.add(() => windowsOfCallersFiles(added));
+  }
+
+  /** The arguments to run a tool with, which are these with any passage withheld. */
+  checkArguments<Arguments extends JsonObject>(given: Arguments): Promise<Result<Arguments, Stop>> {
+    return this.#inTurn(async () => {
+      const declared = { keys: new Set(Object.keys(given)), choices: NO_KEYS };
+      // Each is read with the end of the last of its name, as the strings of a column are.
+      const follows = Object.entries(given).flatMap(([name, value]) => {
+        const { texts } = atOnce(layoutOf(value, declared.keys));
+        const tail = this.#tails.get(name) ?? "";
+        this.#tails.set(name, [tail, ...texts].join("\n").slice(-TAIL_CHARACTERS));
+        return texts.map((_, index) => (index === 0 ? tail : ""));
+      });
+      const destination = { what: "a tool's argument", declared, fits: () => true, follows };
+      return (await this.#screen.clear(given, destination)) as Result<Arguments, Stop>;
+    });
+  }
+
+  /** An early look at files that a program wrote. One of plain text may be rewritten on disk. */
+  checkFiles(files: readonly ChangedFile[]): Promise<Result<unknown, Stop>> {
+    this.addCallerFiles(files.flatMap(({ before }) => before ?? []));
+    return this.#inTurn(() => clearFiles(this.#screen, files));
+  }
+
+  /** The last check, of all that leaves. */
+  clear<File extends ChangedFile = ChangedFile>(
+    leaving: Leaving<File>,
+  ): Promise<Result<Cleared<File>, Stop>> {
+    const { fits, changes = [] } = leaving;
+    this.addCallerFiles(changes.flatMap(({ before }) => before ?? []));
+    return this.#inTurn(async () => {
+      const declared = declaredIn(this.#called.view.outputSchema);
+      const output = await this.#screen.clear(leaving.output, {
+        what: "the reply",
+        declared,
+        fits,
+      });
+      if (!output.ok) return output;
+      const files = await clearFiles(this.#screen, changes);
+      if (!files.ok) return files;
+      const withheld = this.#screen.withheld.size > 0;
+      const value = { output: output.value, changes: files.value, withheld };
+      return { ok: true, value: value as Omit<Cleared<File>, typeof cleared> as Cleared<File> };
+    });
+  }
+
+  /** A model may use several tools at once, but each check builds on the one before. */
+  #inTurn<Value>(check: () => Promise<Result<Value, Stop>>): Promise<Result<Value, Stop>> {
+    const turn = this.#turn.then(async (): Promise<Result<Value, Stop>> => {
+      if (this.#stop !== undefined) return { ok: false, error: this.#stop };
+      const result = await check();
+      if (!result.ok) this.#stop = result.error;
+      return result;
+    });
+    this.#turn = turn;
+    return turn;
+  }
+}

@@ -1,0 +1,166 @@
+// The search knows only which words a text repeats. This finds where, and takes them out.
+
+import { type Corpus, PIECE_WORDS, weightOf } from "./corpus.ts";
+import { ESCAPES, MARKUP, TAGS, unescaped, withoutTags } from "./decodings.ts";
+import type { Piece } from "./echo.ts";
+import { foldInto, type Letters, MAX_EXPANSION, NO_DIGITS, PLAIN } from "./letters.ts";
+import type { Steps } from "./pace.ts";
+import type { Span } from "./quotable.ts";
+import { NUMBERED, WORDS_REVERSED } from "./readings.ts";
+import { lettersOf, LONG_RUN_WORDS } from "./runs.ts";
+import { Needles } from "./needles.ts";
+import type { Layout } from "./strands.ts";
+
+export const WITHHELD = "[withheld]";
+
+/** A piece of a skill that may not pass. */
+export interface Refused {
+  corpus: Corpus;
+  piece: Piece;
+}
+
+interface Target {
+  letters: Letters;
+  /** Which of the letters go. Quotable words and echoes around them stay. */
+  cuts: Span[];
+}
+
+/** Readings that an honest answer may need: it numbers a list, or is HTML. */
+const INNOCENT = ["", NUMBERED, ESCAPES, TAGS];
+const CHUNK = 16_384;
+const MARKUP_START = new Set("\\&%<");
+const ANY_LETTER = /[\p{L}\p{N}]/u;
+
+/** The cells of a table may be in reverse order by chance, but not fifteen words. */
+export function isDisguised({ disguise, words }: Piece): boolean {
+  return disguise === WORDS_REVERSED ? words >= LONG_RUN_WORDS : !INNOCENT.includes(disguise);
+}
+
+function targetOf({ corpus, piece }: Refused): Target {
+  const from = Math.max(piece.run.from, piece.from - PIECE_WORDS);
+  const to = Math.min(piece.run.to, piece.to + PIECE_WORDS);
+  const words = Array.from({ length: to - from }, (_, index) => from + index);
+  if (piece.disguise === WORDS_REVERSED && !isDisguised(piece)) words.reverse();
+  const letters = new Uint16Array(lettersOf(corpus, from, to).length);
+  const cuts: Span[] = [];
+  let start = 0;
+  for (const word of words) {
+    const own = lettersOf(corpus, word, word + 1);
+    letters.set(own, start);
+    const end = start + own.length;
+    if (word >= piece.from && word < piece.to && weightOf(corpus, word, word + 1) > 0) {
+      const last = cuts.at(-1);
+      if (last?.end === start) last.end = end;
+      else cuts.push({ start, end });
+    }
+    start = end;
+  }
+  return { letters, cuts };
+}
+
+/** The character or the markup at an index, with what it stands for in a reading. */
+function unitAt(text: string, index: number, reading: string): [length: number, meaning: string] {
+  const character = String.fromCodePoint(text.codePointAt(index)!);
+  if ((reading === ESCAPES || reading === TAGS) && MARKUP_START.has(character)) {
+    MARKUP.lastIndex = index;
+    const [markup] = MARKUP.exec(text) ?? [];
+    if (markup !== undefined && (character !== "<" || reading === TAGS)) {
+      return [markup.length, unescaped(withoutTags(markup))];
+    }
+  }
+  return [character.length, character];
+}
+
+/** Reports where each cut lies in the strings of one strand, under one reading. */
+function* locate(
+  texts: readonly string[],
+  strand: readonly number[],
+  reading: string,
+  targets: readonly Target[],
+  onSpan: (place: number, span: Span) => void,
+): Steps<void> {
+  const needles = new Needles(targets);
+  const carry = targets.reduce((most, { letters }) => Math.max(most, letters.length), 0);
+  const alphabet = reading === NUMBERED ? NO_DIGITS : PLAIN;
+  let letters = new Uint16Array(2 * (CHUNK + carry));
+  // For each letter, its string and where in that it came from.
+  const origins = { places: [] as number[], starts: [] as number[], ends: [] as number[] };
+  const { places, starts, ends } = origins;
+
+  function search(): void {
+    needles.find(letters.subarray(0, places.length), ({ cuts }, at) => {
+      for (const cut of cuts) {
+        for (let first = at + cut.start, last = first; first < at + cut.end; first = ++last) {
+          while (last + 1 < at + cut.end && places[last + 1] === places[first]) last++;
+          onSpan(places[first]!, { start: starts[first]!, end: ends[last]! });
+        }
+      }
+    });
+    const done = Math.max(0, places.length - carry);
+    letters.copyWithin(0, done, places.length);
+    for (const list of Object.values(origins)) list.splice(0, done);
+  }
+
+  let count = 0;
+  for (const place of strand) {
+    const text = texts[place]!;
+    for (let index = 0; index < text.length;) {
+      const [length, meaning] = unitAt(text, index, reading);
+      const room = places.length + MAX_EXPANSION * meaning.length;
+      if (room > letters.length) {
+        const smaller = letters;
+        letters = new Uint16Array(2 * room);
+        letters.set(smaller);
+      }
+      const end = foldInto(meaning, letters, places.length, alphabet);
+      while (places.length < end) {
+        places.push(place);
+        starts.push(index);
+        ends.push(index + length);
+      }
+      index += length;
+      if (end >= CHUNK + carry) search();
+      if (++count % CHUNK === 0) yield;
+    }
+  }
+  search();
+}
+
+/** In order, and joined where no letter stands between them. */
+export function joinSpans(text: string, spans: readonly Span[]): Span[] {
+  const joined: Span[] = [];
+  for (const span of spans.toSorted((a, b) => a.start - b.start)) {
+    const last = joined.at(-1);
+    if (last && !ANY_LETTER.test(text.slice(last.end, Math.max(last.end, span.start)))) {
+      last.end = Math.max(last.end, span.end);
+    } else joined.push({ ...span });
+  }
+  return joined;
+}
+
+/** For each of the layout's strings that has any of the pieces, the spans to withhold. */
+export function* spansOf(layout: Layout, refused: readonly Refused[]): Steps<Map<number, Span[]>> {
+  const targets = refused.map(targetOf);
+  const spans = new Map<number, Span[]>();
+  const note = (place: number, span: Span): void => {
+    if (spans.get(place)?.push(span) === undefined) spans.set(place, [span]);
+  };
+  for (const reading of INNOCENT) {
+    if (reading !== "" && refused.every(({ piece }) => piece.disguise !== reading)) continue;
+    for (const strand of layout.strands)
+      yield* locate(layout.texts, strand, reading, targets, note);
+  }
+  for (const [place, list] of spans) spans.set(place, joinSpans(layout.texts[place]!, list));
+  return spans;
+}
+
+export function replaceSpans(
+  text: string,
+  spans: readonly Span[],
+  mark: (length: number) => string = () => WITHHELD,
+): string {
+  const kept = spans.map(
+    ({ start, end }, index) => text.slice(spans[index - 1]?.end ?? 0, start) + mark(end - start),
+  );
+  return kept.join("") + text.slice(spans.at(-1)?.end ?? 0);
+}
