@@ -152,9 +152,6 @@ importers:
       '@anthropic-ai/sandbox-runtime':
         specifier: 0.0.84
         version: 0.0.84
-      '@exodus/bytes':
-        specifier: 1.16.0
-        version: 1.16.0(@noble/hashes@2.4.0)
       '@grpc/grpc-js':
         specifier: 1.14.7
         version: 1.14.7
@@ -231,6 +228,9 @@ importers:
         specifier: 4.6.7
         version: 4.6.7
     devDependencies:
+      '@exodus/bytes':
+        specifier: 1.16.0
+        version: 1.16.0(@noble/hashes@2.4.0)
       '@types/better-sqlite3':
         specifier: 9.6.0
         version: 9.6.0

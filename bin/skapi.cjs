@@ -2,6 +2,14 @@
 // The installed command, and what bin/skapi runs. An old Node must be able to parse all of it.
 "use strict";
 
+if (process.platform === "win32") {
+  console.error(
+    "skapi does not run on Windows itself. Install WSL2 with: wsl --install\n" +
+      "Then install Node and skapi inside it.",
+  );
+  process.exit(1);
+}
+
 const [major, minor] = process.versions.node.split(".").map(Number);
 if (major < 24 || (major === 24 && minor < 11)) {
   console.error(`skapi needs Node 24.11 or later, and this is ${process.version}. Upgrade Node.`);

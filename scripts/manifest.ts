@@ -22,7 +22,15 @@ const BINDINGS = "@xmtp/node-bindings";
  * bindings, of 214 MB, that a library cannot override. Preact is in the console's page. The rest
  * are hundreds of files that each start would load.
  */
-export const BUNDLED_LIBRARIES = [SDK, "preact", "ajv", "fastify", "micro-eth-signer", "yaml"];
+export const BUNDLED_LIBRARIES = [
+  SDK,
+  "preact",
+  "@exodus/bytes",
+  "ajv",
+  "fastify",
+  "micro-eth-signer",
+  "yaml",
+];
 
 function read(path: string): string {
   return readFileSync(join(ROOT, path), "utf8");

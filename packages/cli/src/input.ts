@@ -7,7 +7,7 @@ import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
 import { refuseInexact } from "@skapi/protocol/json-text";
 import { formatSize, MIB } from "@skapi/protocol/units";
 import { excessOf } from "@skapi/protocol/wire/payload";
-import { note } from "./terminal.ts";
+import { note, styled } from "./terminal.ts";
 
 /** What a command line gives a skill. The schema decides what type each of `fields` has. */
 export interface GivenInput {
@@ -26,6 +26,10 @@ const READ_FAULTS: Record<string, string> = {
   EISDIR: "it is a folder, not a file",
   EACCES: "you have no permission to read it",
 };
+
+export function warnOfFile(warning: string): void {
+  note(styled("yellow", `warning: ${warning}`));
+}
 
 /** A file, a pipe, or with `-` standard input. Stops reading at the home's limit on payloads. */
 export async function readSource(home: Home, source: string): Promise<string> {
@@ -51,7 +55,10 @@ export async function readSource(home: Home, source: string): Promise<string> {
     const cause = READ_FAULTS[errnoOf(error) ?? ""] ?? messageOf(error);
     throw new SkapiError("BAD_FILE", `Cannot read ${name}: ${cause}.`);
   }
-  return decodeText(Buffer.concat(chunks), name);
+  return decodeText(Buffer.concat(chunks), name, {
+    warn: warnOfFile,
+    ifBinary: "To send it as it is, use: skapi call <peer> <skill> --file <path>",
+  });
 }
 
 function parseObject(text: string, source: string): JsonObject {

@@ -51,7 +51,7 @@ export class LocalSkills {
   /** The skill that the home serves under a name, and whether it is approved. */
   named(name: string): { place: string; served: Skill | undefined } | undefined {
     const { skill, path, state } = this.#catalog.find(name) ?? {};
-    const place = skill?.folder ?? path;
+    const place = skill?.folder === undefined ? path : skill.place;
     return place === undefined
       ? undefined
       : { place, served: state === "served" ? skill : undefined };

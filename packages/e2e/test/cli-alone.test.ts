@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { chmodSync, existsSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { readClaimant } from "@skapi/host/processes/claim";
@@ -8,9 +9,28 @@ import { Net } from "../src/net.ts";
 const net = new Net();
 afterAll(() => net.close());
 
+test("on Windows itself, the command says to use WSL2", () => {
+  const pretend = `data:text/javascript,Object.defineProperty(process,"platform",{value:"win32"})`;
+  const command = join(import.meta.dirname, "../../../bin/skapi.cjs");
+  const finished = spawnSync(process.execPath, ["--import", pretend, command, "--version"]);
+  expect([finished.status, String(finished.stderr)]).toEqual([1, expect.stringContaining("WSL2")]);
+});
+
+test("a file from PowerShell, or with a Latin-1 byte, is read as text", async () => {
+  const handler = "export default async (input) => ({ result: input.a + input.b });";
+  const echo = net.skill("join", { handler, skapi: { input: { a: "str", b: "str" } } });
+  const a = net.file("utf16.txt", Buffer.from("\uFEFFgröße ", "utf16le"));
+  const b = net.file("latin1.txt", Buffer.from("café", "latin1"));
+  const args = ["skill", "try", echo, `a=@${a}`, `b=@${b}`, "--json"];
+  const { json, stderr } = await net.home("reader").cli(args);
+  expect(json.output).toEqual({ result: "größe caf\uFFFD" });
+  expect(stderr).toMatch(/warning: .*latin1\.txt .* line 1\./);
+  expect(stderr).not.toContain("utf16.txt");
+});
+
 describe("bad input gets a clear error, and starts nothing", () => {
   const fresh = net.home("fresh");
-  const utf16 = net.file("utf16.txt", Buffer.from("\uFEFFhello", "utf16le"));
+  const image = net.file("a.png", Buffer.from("89504e470d0a1a0a0000000d", "hex"));
   const huge = net.file("huge.txt", "");
   truncateSync(huge, 2 ** 32);
   const call = ["call", "acme", "echo"];
@@ -28,7 +48,7 @@ describe("bad input gets a clear error, and starts nothing", () => {
     [[...call, "--input", "-", "text=@-"], 2, "USAGE", "only one value"],
     [[...call, "--input", "[".repeat(50_000)], 1, "TOO_LARGE", "levels deep"],
     [[...call, "text=@/no/such/file"], 1, "BAD_FILE", "there is no such file"],
-    [[...call, `text=@${utf16}`], 1, "BAD_FILE", "is not UTF-8"],
+    [[...call, `text=@${image}`], 1, "BAD_FILE", "--file"],
     [[...call, `text=@${huge}`], 1, "TOO_LARGE", "16 MiB"],
     [["connect", "skapi1.cut"], 1, "BAD_INVITE", "cut off"],
     [["serve", "/no/such/skill", "--detach"], 1, "BAD_SKILL", "skapi skill new"],

@@ -1,4 +1,6 @@
+import { isUtf8 } from "node:buffer";
 import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { formatSize } from "@skapi/protocol/units";
 
@@ -8,23 +10,47 @@ export function errnoOf(error: unknown): string | undefined {
   return typeof code === "string" ? code : undefined;
 }
 
-/** UTF-8, less its byte order mark. `source` names the bytes in the error. */
-export function decodeText(bytes: Uint8Array, source: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw new SkapiError("BAD_FILE", `${source} is not UTF-8 text. Save it as UTF-8.`);
-  }
+/** For a reader that has someone to tell, and so can go on with text that is not quite whole. */
+export interface Leniency {
+  warn(warning: string): void;
+  /** What to do with a file that is no text at all. */
+  ifBinary?: string;
 }
 
-export function readTextFile(path: string, maxBytes: number): string {
+function lineAt(text: string, offset: number): number {
+  let line = 1;
+  for (let at = text.indexOf("\n"); at >= 0 && at < offset; at = text.indexOf("\n", at + 1)) line++;
+  return line;
+}
+
+/**
+ * UTF-8, or UTF-16 after a byte order mark. Any other byte is refused or, with `leniency`, replaced.
+ * `source` names the bytes in messages.
+ */
+export function decodeText(bytes: Uint8Array, source: string, leniency?: Leniency): string {
+  const text = legacyHookDecode(bytes);
+  const replacedAt = isUtf8(bytes) ? -1 : text.indexOf("\uFFFD");
+  if (text.includes("\0")) {
+    const cause = "is a binary file, or UTF-16 with no byte order mark";
+    const advice = leniency?.ifBinary ?? "Save it as UTF-8 text.";
+    if (!isUtf8(bytes)) throw new SkapiError("BAD_FILE", `${source} ${cause}. ${advice}`);
+    leniency?.warn(`${source} has NUL characters, so it probably ${cause}. ${advice}`);
+  }
+  if (replacedAt < 0) return text;
+  const fault = `${source} has bytes that are not UTF-8, first on line ${lineAt(text, replacedAt)}.`;
+  if (leniency === undefined) throw new SkapiError("BAD_FILE", `${fault} Save it as UTF-8.`);
+  leniency.warn(`${fault} Each is read as \uFFFD. To keep them, save it as UTF-8.`);
+  return text;
+}
+
+export function readTextFile(path: string, maxBytes: number, leniency?: Leniency): string {
   try {
     const stats = statSync(path);
     if (stats.isDirectory()) throw new SkapiError("BAD_FILE", `${path} is a folder, not a file.`);
     if (stats.size > maxBytes) {
       throw new SkapiError("TOO_LARGE", `${path} is over the limit of ${formatSize(maxBytes)}.`);
     }
-    return decodeText(readFileSync(path), path);
+    return decodeText(readFileSync(path), path, leniency);
   } catch (error) {
     if (error instanceof SkapiError) throw error;
     const cause = errnoOf(error) === "ENOENT" ? "there is no such file" : messageOf(error);

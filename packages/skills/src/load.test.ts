@@ -50,6 +50,8 @@ describe("front matter", () => {
   test.for([
     ["a byte order mark", `\uFEFF${clean}`],
     ["two of them", `\uFEFF\uFEFF${clean}`],
+    ["UTF-16", Buffer.from(`\uFEFF${clean}`, "utf16le")],
+    ["a Latin-1 byte", Buffer.from(clean.replace("name", "author: René\nname"), "latin1")],
     ["CRLF", clean.replaceAll("\n", "\r\n")],
     ["CR", clean.replaceAll("\n", "\r")],
     ["comments and blank lines first", `\n<!-- a\n--- b -->\n <!-- c -->\n\n${clean}`],
@@ -139,7 +141,6 @@ describe("front matter", () => {
     [matter("description: One.\ndescription: Two."), /lines 2 and 3/],
     [matter(`description: ${"x".repeat(8193)}`), /over the limit of 8192/],
     [matter('name: "a\\eb"\ndescription: Helps.'), /printable/],
-    [Buffer.from(`\uFEFF${PLAIN}`, "utf16le"), /not UTF-8/],
     [Buffer.from(PLAIN, "utf16le"), /not UTF-8/],
     [PLAIN.padEnd(2 ** 21 + 1), /over the limit of 2 MiB/],
   ])("is refused with the cause (%#)", async ([text, problem]) => {
@@ -202,7 +203,83 @@ describe("the skapi block", () => {
   });
 });
 
+test.for([
+  "\xA0skapi: { hidden: true }",
+  "skapi\xA0: { hidden: true }",
+  "skapi:\n\xA0 hidden: true",
+])("a replaced byte never hides the skapi block: %j", async (block) => {
+  const loaded = await load(Buffer.from(matter(`description: Helps.\n${block}`), "latin1"));
+  expect(loaded.problem).toMatch(/skapi/);
+});
+
+describe("a skill that is installed as one link for each file", () => {
+  const original = write({
+    "SKILL.md": PLAIN,
+    "references/a.md": "A.",
+    "b/c.md": "C.",
+    "diary.md": "Mine.",
+  });
+  function install(files = {}) {
+    const place = join(write({ "tea/references/.keep": "", ...files }), "tea");
+    for (const name of ["SKILL.md", "references/a.md", "b"])
+      symlinkSync(join(original, name), join(place, name));
+    return place;
+  }
+
+  test("has the files that are linked, and no others", async () => {
+    const place = install();
+    expect((await loadSkills(place, options)).skills).toMatchObject([
+      { view: { name: "tea" }, place, references: ["b/c.md", "references/a.md"], warnings: [] },
+    ]);
+  });
+
+  test("lends none of them to a handler that it brings itself", async () => {
+    const place = install({ "tea/handler.js": "export default () => ({})" });
+    expect((await loadSkills(place, options)).skills).toMatchObject([
+      {
+        folder: place,
+        references: [],
+        warnings: [expect.stringMatching(/not followed.*b, references\/a\.md/)],
+      },
+    ]);
+  });
+});
+
+test.for(["", "cache", "cache/market/brew"])(
+  "Claude Code's plugins/%s serves what is installed, and no old version or marketplace",
+  async (below) => {
+    const root = write({
+      "cache/market/brew/1.0.0/skills/old/SKILL.md": PLAIN,
+      "cache/market/brew/1.1.0/skills/tea/SKILL.md": PLAIN,
+      "marketplaces/market/skills/unwanted/SKILL.md": PLAIN,
+    });
+    const installPath = join(root, "cache/market/brew/1.1.0");
+    const plugins = { "brew@market": [{ scope: "user", installPath }] };
+    write({ "installed_plugins.json": JSON.stringify({ version: 2, plugins }) }, root);
+    expect(names(await loadSkills(join(root, below), options))).toEqual(["tea"]);
+  },
+);
+
+test.for(["", "tea.skill"])(
+  "a packed skill at ./%s gets the command that unpacks it",
+  async (name) => {
+    const root = write({ "tea.skill": Buffer.from("504b0304ff00", "hex") });
+    const { faults } = await loadSkills(join(root, name), options);
+    expect(faults[0].problem).toContain(`unzip ${root}/tea.skill -d ${root}/tea`);
+  },
+);
+
 describe("a skill's folder", () => {
+  test("has references in UTF-16, and with a stray byte", async () => {
+    const skill = await load(PLAIN, {
+      "tea/a.md": Buffer.from("\uFEFFGröße", "utf16le"),
+      "tea/b.csv": Buffer.from("café", "latin1"),
+    });
+    expect(skill.privateTexts.slice(1).map(({ text }) => text)).toEqual(["Größe", "caf\uFFFD"]);
+    expect(skill.references).toEqual(["a.md", "b.csv"]);
+    expect(skill.warnings).toEqual([expect.stringMatching(/^b\.csv .* line 1\./)]);
+  });
+
   test("gives its private texts and references, less dotfiles and packages", async () => {
     const skill = await load(PLAIN, {
       "tea/handler.js": 'import "./rules.json"; import "dep"; export default () => ({})',
@@ -240,12 +317,12 @@ describe("a skill's folder", () => {
       "Run `scripts/brew.py`. See [a](a.md), [b](docs/b.md) and references/c.md, or [d](https://example.com/d.md).";
     const text = matter("description: Helps.\nallowed-tools: Bash(git add:*), Grep", body);
     expect(
-      (await load(text, { "tea/a.md": "A.", "tea/e.md": Buffer.from([0xe9]) })).warnings,
+      (await load(text, { "tea/a.md": "A.", "tea/e.md": Buffer.from([0xe9, 0]) })).warnings,
     ).toEqual([
       "Its scripts are not run: scripts/brew.py.",
       "It asks for tools that it will not have: Bash, Grep.",
       "It refers to files that are missing: references/c.md, docs/b.md.",
-      expect.stringMatching(/not UTF-8.*e\.md/),
+      expect.stringMatching(/binary.*e\.md/),
     ]);
   });
 

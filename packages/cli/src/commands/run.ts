@@ -12,7 +12,7 @@ import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { type Command, Option } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { readInput } from "../input.ts";
+import { readInput, warnOfFile } from "../input.ts";
 import { interruption } from "../interrupt.ts";
 import { type Line, note, say, sayJson, showLive, styled, whileWaiting } from "../terminal.ts";
 import { reportMarkdown } from "../views/run-markdown.ts";
@@ -104,7 +104,7 @@ async function start(
   pairs: string[],
   { dryRun, format }: Flags,
 ): Promise<void> {
-  const workflow = parseWorkflow(readTextFile(path, MIB), path);
+  const workflow = parseWorkflow(readTextFile(path, MIB, { warn: warnOfFile }), path);
   const { fields: inputs } = await readInput(cli.home, pairs);
   // A forgotten input should not cost the start of a daemon.
   resolveInputs(workflow, inputs);

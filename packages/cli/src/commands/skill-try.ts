@@ -92,7 +92,8 @@ export async function trySkill(
   const named = existsSync(target) ? undefined : local.named(target);
   const served = unsandboxed ? undefined : named?.served;
   const skill = served ?? (await local.one(named?.place ?? target, unsandboxed));
-  note(...local.unusedSettings(skill));
+  const warnings = [...skill.warnings, ...local.unusedSettings(skill)];
+  note(...warnings.map((warning) => styled("yellow", `warning: ${warning}`)));
   const input = checkedInput(skill, await readInput(home, pairs, flags.input));
   const noModel = skill.runner.type === "prompt" ? modelProblem(config) : undefined;
   if (noModel !== undefined) throw new SkapiError("NO_MODEL", noModel);

@@ -27,9 +27,10 @@ export interface Offered {
 type LogChange = (skill: string, reason: string) => void;
 
 /** A skill that does not load has no snapshot to name its folder. */
-function closedPath({ skill, path }: Entry): string | undefined {
-  if (skill !== undefined || path === undefined) return skill?.folder ?? path;
-  return SKILL_FILE.test(basename(path)) ? dirname(path) : path;
+function closedPaths({ skill, path }: Entry): string[] {
+  if (skill?.folder !== undefined) return [...new Set([skill.folder, skill.place ?? skill.folder])];
+  if (path === undefined) return [];
+  return [skill === undefined && SKILL_FILE.test(basename(path)) ? dirname(path) : path];
 }
 
 /** A skill that two served paths reach counts once, and stays in the sandbox if either says so. */
@@ -159,7 +160,7 @@ export class Catalog {
             skill && state === "served" ? [[name, skill]] : [],
           ),
       ),
-      reserved: [this.#home, ...this.#everything.flatMap((entry) => closedPath(entry) ?? [])],
+      reserved: [this.#home, ...this.#everything.flatMap(closedPaths)],
       roots: offered.roots,
     };
     this.#logChanges(before);

@@ -71,8 +71,10 @@ test.for([
   expect(() => load(text)).toThrow(message);
 });
 
-test("UTF-16 is refused with the fix", () => {
-  expect(() => load(Buffer.from("\uFEFFlimits:\n", "utf16le"))).toThrow(/Save it as UTF-8/);
+test("UTF-16 is read, and a byte that would change a value is refused", () => {
+  const text = "model:\n  name: café\n";
+  expect(load(Buffer.from(`\uFEFF${text}`, "utf16le")).model.name).toBe("café");
+  expect(() => load(Buffer.from(text, "latin1"))).toThrow(/line 2\. Save it as UTF-8/);
 });
 
 test("any damage to a file gives settings or BAD_CONFIG", () => {

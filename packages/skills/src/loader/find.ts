@@ -2,12 +2,17 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import { errnoOf } from "@skapi/host/files";
 import { messageOf } from "@skapi/protocol/errors";
+import { shellWord } from "@skapi/protocol/shell";
 import type { SkillFault } from "../skill.ts";
+import { type Mirror, mirrorOf } from "./mirror.ts";
+import { installedPlugins } from "./plugins.ts";
 
 /** Where one skill is, as real paths. */
 export interface Location {
   file: string;
   folder: string | undefined;
+  /** The links through which `folder` was reached, when it is installed as one for each file. */
+  mirror?: Mirror | undefined;
   /** For front matter that gives none. */
   name: string;
 }
@@ -17,16 +22,19 @@ export interface Search {
   faults: SkillFault[];
   /** The folders in which another skill could appear. */
   searched: Set<string>;
+  /** Skills that are still packed. They matter only if there is no other. */
+  archives: string[];
 }
 
 export const SKILL_FILE = /^skill\.md$/i;
 /** Enough for a repository's `plugins/<plugin>/skills/<skill>`. */
 const MAX_DEPTH = 4;
 const MAX_FOLDERS = 20_000;
+const ARCHIVE = /\.(skill|zip)$/i;
 
 /** Never the SKILL.md alone: any folder can link to one, and bring a handler of its own. */
-export function placeOf({ file, folder }: Location): string {
-  return folder ?? (SKILL_FILE.test(basename(file)) ? dirname(file) : file);
+export function placeOf({ file, folder, mirror }: Location): string {
+  return mirror?.place ?? folder ?? (SKILL_FILE.test(basename(file)) ? dirname(file) : file);
 }
 
 function faultAt(path: string, problem: string): SkillFault {
@@ -39,6 +47,12 @@ function unreadable(path: string, error: unknown): SkillFault {
   return faultAt(path, `Cannot read ${path}: ${cause}.`);
 }
 
+function packed(path: string): SkillFault {
+  const folder = shellWord(path.replace(ARCHIVE, ""));
+  const unpack = `unzip ${shellWord(path)} -d ${folder}`;
+  return faultAt(path, `${path} is a zip archive. Unpack it, and name the folder: ${unpack}`);
+}
+
 function searchFolder(path: string, depth: number, search: Search, seen: Set<string>): void {
   const folder = realpathSync.native(path);
   if (seen.has(folder) || seen.size > MAX_FOLDERS || !statSync(folder).isDirectory()) return;
@@ -49,11 +63,17 @@ function searchFolder(path: string, depth: number, search: Search, seen: Set<str
   const file = names.find((name) => SKILL_FILE.test(name));
   if (file !== undefined) {
     const real = realpathSync.native(join(folder, file));
-    search.locations.push({ file: real, folder, name: basename(path) });
+    const mirror = mirrorOf(folder, dirname(real));
+    for (const links of mirror?.folders ?? []) search.searched.add(links);
+    const name = basename(path);
+    search.locations.push({ file: real, folder: mirror ? dirname(real) : folder, mirror, name });
     return;
   }
   const misnamed = names.find((name) => /^skills?\.(md\.(txt|md)|markdown|txt)$/i.test(name));
   if (misnamed) search.faults.push(faultAt(folder, `Rename ${misnamed} to SKILL.md.`));
+  search.archives.push(
+    ...names.filter((name) => name.endsWith(".skill")).map((name) => join(folder, name)),
+  );
   if (depth === MAX_DEPTH) return;
 
   const others = entries.filter((entry) => !entry.isFile()).map((entry) => entry.name);
@@ -74,12 +94,27 @@ function fileLocation(path: string): Location {
   return { file: realpathSync.native(path), folder: undefined, name };
 }
 
+function searchFromTop(path: string, search: Search, seen: Set<string>): void {
+  const plugins = installedPlugins(realpathSync.native(path));
+  if (plugins) search.searched.add(plugins.root);
+  for (const folder of plugins?.folders ?? [path]) searchFolder(folder, 0, search, seen);
+}
+
+function nothingAt(path: string, { archives }: Search): SkillFault[] {
+  if (archives.length > 0) return archives.map(packed);
+  const usual = [".claude/skills", ".agents/skills", ".claude/plugins", "plugins/cache"];
+  const other = usual.map((folder) => join(path, folder)).find((folder) => existsSync(folder));
+  const next = other ? `Try ${other}` : "Make one with: skapi skill new <name>";
+  return [faultAt(path, `There is no SKILL.md in ${path} or its folders. ${next}`)];
+}
+
 /** The skills at an absolute path: a file, a skill's folder, or a folder of skills. */
 export function findSkills(path: string): Search {
-  const search: Search = { locations: [], faults: [], searched: new Set() };
+  const search: Search = { locations: [], faults: [], searched: new Set(), archives: [] };
   const seen = new Set<string>();
   try {
-    if (statSync(path).isDirectory()) searchFolder(path, 0, search, seen);
+    if (statSync(path).isDirectory()) searchFromTop(path, search, seen);
+    else if (ARCHIVE.test(path)) search.faults.push(packed(path));
     else search.locations.push(fileLocation(path));
   } catch (error) {
     search.faults.push(unreadable(path, error));
@@ -87,9 +122,7 @@ export function findSkills(path: string): Search {
   if (seen.size > MAX_FOLDERS) {
     search.faults.push(faultAt(path, `It has over ${MAX_FOLDERS} folders. Name a smaller one.`));
   } else if (search.locations.length + search.faults.length === 0) {
-    const dotted = join(path, ".claude", "skills");
-    const next = existsSync(dotted) ? `Try ${dotted}` : "Make one with: skapi skill new <name>";
-    search.faults.push(faultAt(path, `There is no SKILL.md in ${path} or its folders. ${next}`));
+    search.faults.push(...nothingAt(path, search));
   }
   return search;
 }

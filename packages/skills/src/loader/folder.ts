@@ -12,10 +12,14 @@ import { homeAt } from "@skapi/host/home/home";
 import { formatSize, MIB } from "@skapi/protocol/units";
 import { type Location, SKILL_FILE } from "./find.ts";
 import { badSkill } from "./front-matter.ts";
+import { linkedBy } from "./mirror.ts";
 
 export const HANDLER_FILES = ["ts", "js", "mts", "mjs", "cts", "cjs"].map(
   (end) => `handler.${end}`,
 );
+
+/** Files that are text, whatever they were saved as. */
+export const DOCUMENT = /\.(?:mdx?|markdown|txt|rst|csv|tsv)$/i;
 
 const MAX_FILES = 20_000;
 const MAX_BYTES = 256 * MIB;
@@ -56,7 +60,12 @@ function isHome(dir: string): boolean {
   return existsSync(home.run) && existsSync(home.bridge);
 }
 
-function walk(root: string, prefix: string, entries: Map<string, Stats>, watched: string[]): void {
+function walk(
+  listing: Omit<Listing, "signature">,
+  prefix: string,
+  belongs: (name: string) => boolean,
+): void {
+  const { root, entries, watched } = listing;
   if (isHome(join(root, prefix))) {
     if (prefix === "")
       throw badSkill("Its folder is an agent's home. Give it a folder of its own.");
@@ -65,10 +74,11 @@ function walk(root: string, prefix: string, entries: Map<string, Stats>, watched
   if (!isPackaged(prefix) || prefix === "node_modules/") watched.push(join(root, prefix, "."));
   for (const child of readdirSync(join(root, prefix)).sort()) {
     const name = prefix + child;
-    const stats = isDotted(name)
-      ? undefined
-      : lstatSync(join(root, name), { throwIfNoEntry: false });
-    if (stats?.isDirectory()) walk(root, `${name}/`, entries, watched);
+    const stats =
+      isDotted(name) || !belongs(name)
+        ? undefined
+        : lstatSync(join(root, name), { throwIfNoEntry: false });
+    if (stats?.isDirectory()) walk(listing, `${name}/`, belongs);
     else if (stats?.isFile() || stats?.isSymbolicLink()) entries.set(name, stats);
     if (entries.size > MAX_FILES) {
       throw badSkill(`Its folder has over ${MAX_FILES} files. Give the skill a folder of its own.`);
@@ -76,11 +86,12 @@ function walk(root: string, prefix: string, entries: Map<string, Stats>, watched
   }
 }
 
-export function listFiles({ file, folder }: Location): Listing {
+export function listFiles({ file, folder, mirror }: Location): Listing {
   const root = folder ?? dirname(file);
   const entries = new Map<string, Stats>();
   const watched = [dirname(file)];
-  if (folder !== undefined) walk(folder, "", entries, watched);
+  if (folder !== undefined)
+    walk({ root, entries, watched }, "", mirror ? linkedBy(mirror) : () => true);
   else {
     const handlers = SKILL_FILE.test(basename(file)) ? HANDLER_FILES : [];
     const names = [basename(file), ...handlers].filter((name) => existsSync(join(root, name)));
@@ -106,7 +117,8 @@ export function takeSnapshot({ root, entries }: Listing): Snapshot {
     }
     const content = readFileSync(join(root, name));
     snapshot.files.set(name, digestOf(content));
-    if (isPackaged(name) || content.length > room || content.includes(0)) continue;
+    const isBinary = content.includes(0) && !DOCUMENT.test(name);
+    if (isPackaged(name) || content.length > room || isBinary) continue;
     snapshot.contents.set(name, content);
     room -= content.length;
   }

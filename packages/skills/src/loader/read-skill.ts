@@ -7,7 +7,7 @@ import { buildView, canonicalHash } from "@skapi/protocol/view";
 import type { Skill } from "../skill.ts";
 import { bundleHandler } from "./bundle.ts";
 import { type Location, placeOf, SKILL_FILE } from "./find.ts";
-import { HANDLER_FILES, type Listing, type Snapshot, takeSnapshot } from "./folder.ts";
+import { DOCUMENT, HANDLER_FILES, type Listing, type Snapshot, takeSnapshot } from "./folder.ts";
 import { badSkill, splitDocument, type SkillDocument } from "./front-matter.ts";
 import { checkMarks } from "./marks.ts";
 import { type PublicFields, readPublicFields } from "./public-fields.ts";
@@ -35,9 +35,10 @@ const BOILERPLATE =
 
 export function readHeading(location: Location, config: Config): Heading {
   if (!statSync(location.file).isFile()) throw badSkill(`${location.file} is not a file.`);
-  const source = readTextFile(location.file, config.limits.skill_file);
-  const document = splitDocument(source);
   const warnings: string[] = [];
+  const warn = (warning: string): void => void warnings.push(warning);
+  const source = readTextFile(location.file, config.limits.skill_file, { warn });
+  const document = splitDocument(source);
   const fields = readPublicFields(document.entries, location.name, warnings);
   return { source, document, fields, warnings };
 }
@@ -48,16 +49,24 @@ function findHandler(snapshot: Snapshot): string | undefined {
   return handler;
 }
 
-function ownTexts(snapshot: Snapshot): PrivateText[] {
+/** A document is text even with a stray byte. Any other file is text only if it is valid UTF-8. */
+function textOf(source: string, bytes: Uint8Array, warnings: string[]): string | undefined {
+  if (!DOCUMENT.test(source) && !isUtf8(bytes)) return undefined;
+  try {
+    return decodeText(bytes, source, { warn: (warning) => void warnings.push(warning) });
+  } catch {
+    // It is binary after all, and is listed with the other files that a model cannot read.
+    return undefined;
+  }
+}
+
+function ownTexts(snapshot: Snapshot, warnings: string[]): PrivateText[] {
   return [...snapshot.contents]
-    .filter(([name, bytes]) => !SKILL_FILE.test(name) && !BOILERPLATE.test(name) && isUtf8(bytes))
-    .map(([source, bytes]) => {
+    .filter(([name]) => !SKILL_FILE.test(name) && !BOILERPLATE.test(name))
+    .flatMap(([source, bytes]) => {
+      const text = textOf(source, bytes, warnings);
       const prose = /\.(?:mdx?|markdown|txt|rst)$/i.test(source) ? "prose" : "data";
-      return {
-        source,
-        kind: SCRIPT.test(source) ? "code" : prose,
-        text: decodeText(bytes, source),
-      };
+      return text === undefined ? [] : { source, kind: SCRIPT.test(source) ? "code" : prose, text };
     });
 }
 
@@ -77,7 +86,7 @@ export async function buildSkill(
       ? undefined
       : await bundleHandler(listing.root, handler, snapshot, sandboxed);
 
-  const texts = ownTexts(snapshot).filter(
+  const texts = ownTexts(snapshot, location.folder ? warnings : []).filter(
     ({ source: name }) => location.folder || name === handler,
   );
   const { tolerate, ...declared } = settings.authority;

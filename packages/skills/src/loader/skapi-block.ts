@@ -31,7 +31,10 @@ function hasSettings(entry: Entry): boolean {
 /** Ignoring any of these would serve the skill more widely than its author meant. */
 function refuseStraySettings({ entries, body }: SkillDocument, block: Entry | undefined): void {
   for (const entry of entries.filter((other) => other !== block)) {
-    const lines = entry.lines.filter((line) => !line.trimStart().startsWith("#"));
+    // A byte that was replaced is often Latin-1's no-break space.
+    const lines = entry.lines
+      .map((line) => line.replaceAll("\uFFFD", " "))
+      .filter((line) => !line.trimStart().startsWith("#"));
     const isStray =
       lines.some((line) => MISPLACED.test(line)) ||
       (!/^\s*(?:[#{]|$)/.test(entry.head) &&

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Authority } from "@skapi/protocol/authority";
 import type { Skill } from "../skill.ts";
+import { SKILL_FILE } from "./find.ts";
 import { isPackaged } from "./folder.ts";
 import { type Entry, withoutFences } from "./front-matter.ts";
 
@@ -64,7 +65,12 @@ export function servingWarnings(skill: Skill, entries: Entry[]): string[] {
   );
   const missing = mentioned.filter((name) => !SCRIPT.test(name) && !skill.files.has(name));
   const texts = new Set(skill.privateTexts.map(({ source }) => source));
-  const unreadable = own.filter((name) => skill.folder && REFERENCE.test(name) && !texts.has(name));
+  const links = own.filter(
+    (name) => skill.folder && !SKILL_FILE.test(name) && skill.files.get(name)?.startsWith("link:"),
+  );
+  const unreadable = own.filter(
+    (name) => skill.folder && REFERENCE.test(name) && !texts.has(name) && !links.includes(name),
+  );
   const noFolder = skill.folder === undefined ? " (a skill given as a file has no folder)" : "";
   const notes: [boolean, string][] = [
     [/(?:^|\s)!`[^`\n]+`/.test(skill.body), "Its !`command` lines are text, and are not run."],
@@ -78,7 +84,8 @@ export function servingWarnings(skill: Skill, entries: Entry[]): string[] {
     ...listed("Its scripts are not run", scripts),
     ...listed("It asks for tools that it will not have", lackedTools(skill, entries)),
     ...listed(`It refers to files that are missing${noFolder}`, missing),
-    ...listed("A model cannot read links, or files that are not UTF-8 or too large", unreadable),
+    ...listed("These links are not followed. Put copies in their place", links),
+    ...listed("A model cannot read files that are binary or too large", unreadable),
     ...notes.filter(([applies]) => applies).map(([, note]) => note),
   ];
 }
