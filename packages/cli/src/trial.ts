@@ -5,7 +5,7 @@ import type { Config } from "@skapi/host/home/config-schema";
 import type { Effect, Scope } from "@skapi/protocol/authority";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
-import { Binding, type Observer, type Surroundings } from "@skapi/skills/binding";
+import { Binding, type Observer, type Surroundings, type Workspace } from "@skapi/skills/binding";
 import { runSkill } from "@skapi/skills/run";
 import type { RunResult, Skill } from "@skapi/skills/skill";
 import { coveringScope } from "./declaration.ts";
@@ -16,6 +16,7 @@ export interface TrialPlan {
   skill: Skill;
   surroundings: Surroundings;
   taskDir: string | undefined;
+  workspace: Workspace | undefined;
   signal: AbortSignal;
 }
 
@@ -39,8 +40,8 @@ function taskFolder(given: string | undefined): string {
 
 /** Runs a skill in this process, in the sandbox and under the broker as a peer's call would. */
 export async function runTrial(plan: TrialPlan, input: JsonObject): Promise<Trial> {
-  const { config, skill, surroundings, signal } = plan;
-  const taskDir = taskFolder(plan.taskDir);
+  const { config, skill, surroundings, workspace, signal } = plan;
+  const taskDir = workspace?.dir ?? taskFolder(plan.taskDir);
   const trace: Effect[] = [];
   const tokens = { input: 0, output: 0 };
   const observer: Observer = {
@@ -55,7 +56,13 @@ export async function runTrial(plan: TrialPlan, input: JsonObject): Promise<Tria
       note(styled("dim", text));
     },
   };
-  const binding = new Binding(skill, surroundings, { config, signal, taskDir, observer });
+  const binding = new Binding(skill, surroundings, {
+    config,
+    signal,
+    taskDir,
+    workspace,
+    observer,
+  });
   const result = await runSkill(binding, input);
   showLive("");
   const authority = coveringScope(trace, {

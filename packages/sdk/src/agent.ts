@@ -1,5 +1,6 @@
 import type { Control, CONTROL_ROUTES } from "@skapi/protocol/control-api";
-import type { Job } from "@skapi/protocol/control/calls";
+import type { Job, Outcome as AnyOutcome } from "@skapi/protocol/control/calls";
+import type { Change, FileDiff, Preview } from "@skapi/protocol/control/workspaces";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { z } from "zod";
 
@@ -11,7 +12,23 @@ type Options<Name extends keyof Routes> = Omit<
   "peer" | "skill" | "invite"
 >;
 
+/** The files that a skill works on. With none named, it can still return new ones. */
+export interface Workspace {
+  /** A folder: what git tracks or would track, less `.skapiignore` and likely secrets. */
+  dir?: string | undefined;
+  /** Files of any kind. */
+  files?: readonly string[] | undefined;
+  /** A git commit, whose version of `dir` is sent too. */
+  base?: string | undefined;
+  /** In place of all these: an earlier job's files, with its changes made. */
+  job?: string | undefined;
+}
+
+/** All that a call gave: its output, its job, and any changes to files. */
+export type Outcome<Output = JsonObject> = Omit<AnyOutcome, "output"> & { output: Output };
+
 export interface JobOptions {
+  workspace?: Workspace | undefined;
   /** The call's deadline, from now. */
   timeoutMs?: number | undefined;
   /** Fails with `VERSION_MISMATCH` unless the skill has exactly this version. */
@@ -40,6 +57,12 @@ export interface Jobs {
   get(job: string): Promise<Job>;
   /** Resolves with the job's output, or rejects with its error. */
   wait<Output = JsonObject>(job: string, options?: WaitOptions): Promise<Output>;
+  /** Like `wait`, but resolves with the whole outcome. */
+  outcome<Output = JsonObject>(job: string, options?: WaitOptions): Promise<Outcome<Output>>;
+  /** A finished job's changes, each with its patch. */
+  diff(job: string): Promise<FileDiff[]>;
+  /** Makes them all or, with `CONFLICT`, none. With `out`, writes the new versions there instead. */
+  apply(job: string, options?: { out?: string | undefined }): Promise<Change[]>;
   cancel(job: string): Promise<Job>;
   list(): Promise<Job[]>;
 }
@@ -85,6 +108,15 @@ export interface Agent extends AsyncDisposable {
     input?: object,
     options?: CallOptions,
   ): Promise<Output>;
+  /** Like `call`, but resolves with the whole outcome, and the skill can always return files. */
+  ask<Output = JsonObject>(
+    peer: string,
+    skill: string,
+    input?: object,
+    options?: CallOptions,
+  ): Promise<Outcome<Output>>;
+  /** Lists what a call would send, and what it would leave out. Sends nothing. */
+  preview(workspace: Workspace): Promise<Preview>;
   readonly jobs: Jobs;
   readonly trust: Trust;
   /** Any route of the control API, by its name. */

@@ -1,21 +1,48 @@
 import { randomUUID } from "node:crypto";
+import { resolve } from "node:path";
 import { startJob, throughRestart, waitForJob } from "@skapi/client/jobs";
-import type { CallRequest, Job } from "@skapi/protocol/control/calls";
+import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
+import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
+import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
-import type { CallOptions, JobOptions, WaitOptions } from "./agent.ts";
+import type { CallOptions, JobOptions, WaitOptions, Workspace } from "./agent.ts";
 import type { Attachment } from "./attachment.ts";
 
 /** Keys that share a start land side by side in the core's index. */
 const KEY_PREFIX = randomUUID();
 let keysMade = 0;
 
+/** The daemon has another working folder. An empty path is most likely an unset variable. */
+export function fullPath(path: string): string {
+  if (typeof path === "string" && path !== "") return resolve(path);
+  throw new SkapiError(
+    "USAGE",
+    `Expected the path of a file or folder, and got ${JSON.stringify(path)}.`,
+  );
+}
+
+export function workspaceOf({ dir, files, ...rest }: Workspace): WorkspaceRequest {
+  const named = { ...rest, files: files && [files].flat().map(fullPath) };
+  if (dir !== undefined) return { ...named, dir: fullPath(dir) };
+  return rest.job === undefined ? { ...named, root: process.cwd() } : named;
+}
+
 export function requestOf(
   peer: string,
   skill: string,
   input: object | undefined,
-  { timeoutMs, version, idempotencyKey, unchecked }: JobOptions,
+  { timeoutMs, version, idempotencyKey, unchecked, workspace }: JobOptions,
 ): CallRequest {
-  return { peer, skill, input: input as JsonObject, timeoutMs, version, idempotencyKey, unchecked };
+  return {
+    peer,
+    skill,
+    input: input as JsonObject,
+    timeoutMs,
+    version,
+    idempotencyKey,
+    unchecked,
+    workspace: workspace && workspaceOf(workspace),
+  };
 }
 
 export function start(
@@ -25,38 +52,38 @@ export function start(
   return attachment.run((control, signal) => startJob(control, request, signal));
 }
 
-export function wait(attachment: Attachment, job: Job, options: WaitOptions): Promise<JsonObject> {
+export function wait(attachment: Attachment, job: Job, options: WaitOptions): Promise<Outcome> {
   let told: number | null = null;
   function onChange({ progress }: Job): void {
     if (progress !== null && progress !== told) options.onProgress?.((told = progress));
   }
   return attachment.run(
-    async (control, signal) => (await waitForJob(control, job, { signal, onChange })).output,
+    (control, signal) => waitForJob(control, job, { signal, onChange }),
     options.signal,
   );
 }
 
 /** One request to the core. The key makes it safe to repeat if the core restarts meanwhile. */
-async function callDirectly(attachment: Attachment, request: CallRequest): Promise<JsonObject> {
-  if (!attachment.restarts) return (await attachment.request("call", request)).output;
+function callDirectly(attachment: Attachment, request: CallRequest): Promise<Outcome> {
+  if (!attachment.restarts) return attachment.request("call", request);
   const idempotencyKey = request.idempotencyKey ?? `${KEY_PREFIX} ${keysMade++}`;
-  const { output } = await attachment.run((control, signal) =>
+  return attachment.run((control, signal) =>
     throughRestart(() => control("call", { ...request, idempotencyKey }, signal), signal),
   );
-  return output;
 }
 
 export async function call(
   attachment: Attachment,
   request: CallRequest,
   options: CallOptions,
-): Promise<JsonObject> {
+): Promise<Outcome> {
   const { signal, onProgress } = options;
   if (signal === undefined && onProgress === undefined) return callDirectly(attachment, request);
   signal?.throwIfAborted();
   const job = await start(attachment, request);
   try {
-    return await wait(attachment, job, options);
+    const { leftOut } = job;
+    return { ...(await wait(attachment, job, options)), ...(leftOut && { leftOut }) };
   } catch (error) {
     // The caller wants to hear of its own abort, not that the core was too far gone to be told.
     if (signal?.aborted) await attachment.request("jobs/cancel", { job: job.job }).catch(() => {});

@@ -11,6 +11,6 @@ export type { Json, JsonObject } from "@skapi/protocol/json";
 export type { Tier } from "@skapi/protocol/tier";
 export type { SkillView } from "@skapi/protocol/view";
 export type { SkillContext } from "@skapi/skills/context";
-export type { Agent, CallOptions } from "./agent.ts";
+export type { Agent, CallOptions, Outcome } from "./agent.ts";
 export type { Skill, SkillDefinition } from "./define-skill.ts";
 export type { EmbedOptions } from "./embed-agent.ts";

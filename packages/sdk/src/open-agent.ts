@@ -1,10 +1,13 @@
-import type { Agent } from "./agent.ts";
+import type { Outcome } from "@skapi/protocol/control/calls";
+import type { Agent, WaitOptions } from "./agent.ts";
 import type { Attachment } from "./attachment.ts";
-import { call, requestOf, start, wait } from "./calls.ts";
+import { call, fullPath, requestOf, start, wait, workspaceOf } from "./calls.ts";
 
 export async function openAgent(attachment: Attachment): Promise<Agent> {
   const { request } = attachment;
   const { id, name } = await request("status", {});
+  const outcomeOf = async (job: string, options: WaitOptions = {}): Promise<Outcome> =>
+    wait(attachment, await request("jobs/watch", { job }), options);
   return {
     id,
     name,
@@ -13,14 +16,21 @@ export async function openAgent(attachment: Attachment): Promise<Agent> {
     connect: (invite, options) => request("connect", { ...options, invite }),
     peers: async () => (await request("peers/list", {})).peers,
     discover: (peer, options) => request("discover", { ...options, peer }),
-    call: (peer, skill, input, options = {}) =>
-      call(attachment, requestOf(peer, skill, input, options), options) as Promise<never>,
+    call: async (peer, skill, input, options = {}) =>
+      (await call(attachment, requestOf(peer, skill, input, options), options)).output as never,
+    ask: async (peer, skill, input, { workspace = {}, ...options } = {}) =>
+      call(attachment, requestOf(peer, skill, input, { ...options, workspace }), options) as never,
+    preview: async (workspace) => request("workspace/preview", workspaceOf(workspace)),
     jobs: {
-      start: (peer, skill, input, options = {}) =>
+      start: async (peer, skill, input, options = {}) =>
         start(attachment, { ...requestOf(peer, skill, input, options), async: true }),
       get: (job) => request("jobs/watch", { job }),
-      wait: async (job, options = {}) =>
-        wait(attachment, await request("jobs/watch", { job }), options) as Promise<never>,
+      wait: async (job, options) => (await outcomeOf(job, options)).output as never,
+      outcome: (job, options) => outcomeOf(job, options) as never,
+      diff: async (job) => (await request("jobs/diff", { job })).changes,
+      apply: async (job, { out } = {}) =>
+        (await request("jobs/apply", { job, out: out === undefined ? out : fullPath(out) }))
+          .changes,
       cancel: (job) => request("jobs/cancel", { job }),
       list: async () => (await request("jobs/list", {})).jobs,
     },

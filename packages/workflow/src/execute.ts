@@ -1,6 +1,7 @@
 import type { Control } from "@skapi/protocol/control-api";
 import type { Job } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
+import type { Change, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { type ErrorInfo, errorInfo, SkapiError } from "@skapi/protocol/errors";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import { formatSize } from "@skapi/protocol/units";
@@ -19,6 +20,9 @@ export interface StepReport {
   ms: number;
   /** What the step was sent of earlier outputs. */
   forwarded: { pointer: string; from: string; removed: number; cut: boolean }[];
+  /** For a step with a workspace. The changes include those of the steps that it took files from. */
+  job?: string;
+  changes?: Change[];
   error?: ErrorInfo;
 }
 
@@ -29,6 +33,9 @@ export interface RunReport {
   reason: string | null;
   steps: StepReport[];
   outputs: JsonObject;
+  /** For a workflow that works on files: what to apply, and the job that keeps it. */
+  job?: string;
+  changes?: Change[];
   okr: FinishedOkr | null;
   warnings: string[];
 }
@@ -45,6 +52,8 @@ export interface Observer {
 interface Outcome {
   report: StepReport;
   output?: JsonObject;
+  /** What a later step asks for, to go on with this one's files. */
+  handsOn?: WorkspaceRequest;
 }
 
 /** Trouble on this machine says nothing about the call, so it interrupts the run instead. */
@@ -65,9 +74,20 @@ function lookUp(
     : { value, peer: source.report.peer };
 }
 
+function workspaceOf(
+  { plan }: Run,
+  { files }: Step,
+  earlier: Outcome[],
+): WorkspaceRequest | undefined {
+  if (files === undefined) return undefined;
+  if (files === "given") return plan.files;
+  if (files === "empty") return { root: plan.files?.dir ?? plan.files?.root };
+  return earlier.find(({ report }) => report.name === files.step)?.handsOn;
+}
+
 async function runStep(
   control: Control,
-  runId: string,
+  run: Run,
   step: Step,
   earlier: Outcome[],
   observer: Observer,
@@ -90,6 +110,7 @@ async function runStep(
   const start = performance.now();
   const took = (): number => Math.round(performance.now() - start);
   try {
+    const workspace = workspaceOf(run, step, earlier);
     const request = {
       peer: peer.id,
       skill,
@@ -97,14 +118,18 @@ async function runStep(
       timeoutMs,
       input,
       origins,
-      idempotencyKey: `${runId}:${name}`,
+      workspace,
+      idempotencyKey: `${run.id}:${name}`,
     };
     const job = await startJob(control, request, signal);
-    const { output } = await waitForJob(control, job, {
+    const { output, changes } = await waitForJob(control, job, {
       signal,
       onChange: (now) => observer.onJob?.(step, now),
     });
-    return { report: { ...report, state: "done", ms: took() }, output };
+    const done: StepReport = { ...report, state: "done", ms: took() };
+    if (workspace === undefined) return { report: done, output };
+    const handsOn = changes === undefined ? workspace : { job: job.job };
+    return { report: { ...done, job: job.job, changes: changes ?? [] }, output, handsOn };
   } catch (error) {
     if (!isOutcome(error)) throw error;
     return { report: { ...report, state: "failed", ms: took(), error: errorInfo(error) } };
@@ -118,7 +143,7 @@ function runSteps(control: Control, run: Run, observer: Observer): Promise<Outco
     const needed = Promise.all(step.needs.flatMap((name) => started.get(name) ?? []));
     const outcome = needed.then(async (earlier) => {
       const ended = await run.once(`step-${index}`, () =>
-        runStep(control, run.id, step, earlier, observer),
+        runStep(control, run, step, earlier, observer),
       );
       observer.onStep?.(ended.report);
       return ended;
@@ -174,12 +199,15 @@ export async function executeRun(
   if (opened) await observer.onOkr?.(opened);
   const outcomes = await runSteps(control, run, observer);
   const reason = reasonToFail(outcomes, plan.failIf);
+  const { job, changes } =
+    outcomes.find(({ report }) => report.name === plan.changesFrom)?.report ?? {};
   return {
     run: run.id,
     ok: reason === null,
     reason,
     steps: outcomes.map(({ report }) => report),
     outputs: fill(plan.outputs, (from) => lookUp(outcomes, from)?.value) as JsonObject,
+    ...(job && changes && { job, changes }),
     okr: opened ? await run.once("okr-finished", () => finishOkr(control, opened)) : null,
     warnings: [
       ...plan.warnings,

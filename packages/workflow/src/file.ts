@@ -63,6 +63,7 @@ const StepEntry = z.strictObject({
   skill: Fixed,
   version: z.string('expected a version in quotes, such as "1.0"').optional(),
   input: Payload.nullish(),
+  workspace: z.string("expected ${{ files }}, ${{ steps.NAME.files }} or empty").optional(),
   needs: z.union([z.string().transform((name) => [name]), z.array(z.string())]).default([]),
   timeout: amount(parseDuration, 1, DAY, "a duration such as 30s or 5m, up to 24h").optional(),
   forward_limit: amount(parseSize, KIB, Infinity, "a size such as 2 MiB, at least 1 KiB").default(
@@ -97,6 +98,7 @@ const Definition = z.strictObject(
       `expected 1 to ${MOST_STEPS} steps`,
     ),
     outputs: Payload.optional(),
+    changes: z.string("expected a reference such as ${{ steps.fix.files }}").optional(),
     fail_if: z.string("expected a reference such as ${{ steps.scan.findings }}").optional(),
   },
   {

@@ -1,6 +1,7 @@
 import type { Control } from "@skapi/protocol/control-api";
 import { type Discovery, hasNewSchema } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
+import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import type { Result } from "@skapi/protocol/result";
 import { compileSchema } from "@skapi/protocol/schema/compile";
@@ -10,6 +11,7 @@ import { MAX_ORIGINS, Origins } from "@skapi/protocol/wire/envelope";
 import type { Problem, StepEntry, Workflow } from "./file.ts";
 import { readTemplate, type Scope } from "./read-template.ts";
 import { ANYTHING, shapeOf } from "./shape.ts";
+import { checkGivenFiles, readLastStep, readStepFiles, type StepFiles } from "./step-files.ts";
 import { fill, leavesOf, type Reference, referencesOf, type Template } from "./template.ts";
 
 export interface Step {
@@ -21,6 +23,7 @@ export interface Step {
   forwardLimit: number;
   needs: string[];
   input: Template;
+  files?: StepFiles | undefined;
 }
 
 /** All that a run will do. It is fixed before the first call, so no output can change it. */
@@ -30,6 +33,10 @@ export interface Plan {
   okr: Workflow["okr"];
   outputs: Template;
   failIf: Reference | undefined;
+  /** What `--dir` and `--file` named. */
+  files?: WorkspaceRequest | undefined;
+  /** The step whose changes are the run's. */
+  changesFrom?: string | undefined;
   warnings: string[];
 }
 
@@ -37,6 +44,7 @@ export interface Given {
   inputs: readonly (readonly [string, string])[];
   /** The peer of a step that names none. */
   defaultPeer?: string | undefined;
+  files?: WorkspaceRequest | undefined;
   signal?: AbortSignal | undefined;
 }
 
@@ -137,6 +145,7 @@ function ordered(steps: Step[], report: Scope["report"]): Step[] {
 /** Checks the whole workflow against its peers' cards. It calls no skill. */
 export async function planRun(control: Control, workflow: Workflow, given: Given): Promise<Plan> {
   const inputs = resolveInputs(workflow, given.inputs);
+  checkGivenFiles(workflow, given.files);
   const problems: Problem[] = [];
   const report: Scope["report"] = (at, cause) => void problems.push({ at, cause });
   const cards = new Map<string | undefined, Promise<Result<Discovery>>>();
@@ -177,10 +186,23 @@ export async function planRun(control: Control, workflow: Workflow, given: Given
     for (const need of entry.needs.filter((other) => !outputs.has(other))) {
       report(["steps", name, "needs"], `there is no step "${need}"`);
     }
+    const files = readStepFiles(name, workflow, report);
     if (card === undefined) return [];
-    const needs = [...new Set([...entry.needs, ...referencesOf(input).map(({ step }) => step)])];
+    if (
+      files &&
+      view &&
+      !card.facts.some(({ skill, workspace }) => skill === view.name && workspace)
+    )
+      report(
+        ["steps", name, "workspace"],
+        `${card.peer.name} does not say that ${view.name} takes files from you`,
+      );
+    const sources = [...referencesOf(input), ...(typeof files === "object" ? [files] : [])];
+    const needs = [...new Set([...entry.needs, ...sources.map(({ step }) => step)])];
     const { skill, version, timeout: timeoutMs, forward_limit: forwardLimit } = entry;
-    return [{ name, peer: card.peer, skill, version, timeoutMs, forwardLimit, needs, input }];
+    return [
+      { name, peer: card.peer, skill, version, timeoutMs, forwardLimit, needs, input, files },
+    ];
   });
 
   const gate =
@@ -204,6 +226,8 @@ export async function planRun(control: Control, workflow: Workflow, given: Given
     okr: workflow.okr,
     outputs: readTemplate(workflow.outputs ?? everyOutput, ["outputs"], ANYTHING, scope),
     failIf: gate && "from" in gate ? gate.from : undefined,
+    files: given.files,
+    changesFrom: readLastStep(workflow, steps, report),
     warnings: [...new Set(changed)],
   };
   if (problems.length > 0) throw workflow.refuse(problems);

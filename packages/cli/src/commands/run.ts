@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { formatDuration, formatTime } from "@skapi/client/words/format";
 import { executeRun, type RunReport } from "@skapi/workflow/execute";
 import { parseWorkflow } from "@skapi/workflow/file";
-import { planRun, resolveInputs } from "@skapi/workflow/plan";
+import { type Plan, planRun, resolveInputs } from "@skapi/workflow/plan";
+import { checkGivenFiles } from "@skapi/workflow/step-files";
 import { createRun, loadRun, type Run } from "@skapi/workflow/store";
 import { readTextFile } from "@skapi/host/files";
 import type { Home } from "@skapi/host/home/home";
@@ -14,7 +15,15 @@ import { type Command, Option } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { readInput, warnOfFile } from "../input.ts";
 import { interruption } from "../interrupt.ts";
+import {
+  NOT_KEPT,
+  pendingLines,
+  takeChanges,
+  type TakeFlags,
+  withTakeOptions,
+} from "../take-changes.ts";
 import { type Line, note, say, sayJson, showLive, styled, whileWaiting } from "../terminal.ts";
+import { leftOutLines, previewLines as fileLines, transferBar } from "../views/files.ts";
 import { reportMarkdown } from "../views/run-markdown.ts";
 import {
   okrResult,
@@ -24,8 +33,15 @@ import {
   stepResult,
   verdictOf,
 } from "../views/run.ts";
+import {
+  previewOf as previewFiles,
+  type SendFlags,
+  sendsFiles,
+  withSendOptions,
+  workspaceOf,
+} from "../workspace-flags.ts";
 
-interface Flags {
+interface Flags extends SendFlags, TakeFlags {
   dryRun?: true;
   resume?: string;
   format: "text" | "markdown" | "json";
@@ -37,7 +53,11 @@ function warn(warnings: string[]): void {
   note(...warnings.map((warning) => styled("yellow", `warning: ${warning}`)));
 }
 
-function liveText([name, { state, progress, delayedBy, createdAt }]: [string, Job]): string {
+function liveText([name, { state, progress, delayedBy, createdAt, transfer }]: [
+  string,
+  Job,
+]): string {
+  if (transfer) return `${name}: ${transfer.direction} ${transferBar(transfer)}`;
   const waiting = delayedBy === null ? "sent" : "held back by the peer";
   const doing = progress === null ? "running" : `${Math.round(progress * 100)}%`;
   const seconds = Math.max(1, Math.round((Date.now() - Date.parse(createdAt)) / SECOND));
@@ -62,6 +82,7 @@ async function follow(control: Control, run: Run, resumable: boolean): Promise<R
         tell(`OKR ${name} ends with the run${deadline ? `, or at ${formatTime(deadline)}` : ""}.`),
       onJob({ name, skill, peer }, job) {
         if (!live.has(name)) tell(`${name}: calling ${skill} at ${peer.name}`);
+        leftOutLines(job.leftOut).forEach(tell);
         live.set(name, job);
       },
       onStep(step) {
@@ -98,24 +119,52 @@ function printReport(report: RunReport, format: Flags["format"]): void {
   if (!report.ok) process.exitCode = 1;
 }
 
-async function start(
-  cli: Cli,
-  path: string,
-  pairs: string[],
-  { dryRun, format }: Flags,
-): Promise<void> {
+function checkTaking({ changesFrom }: Plan, { apply, out }: Flags): void {
+  if (changesFrom !== undefined || (!apply && out === undefined)) return;
+  const advice =
+    "Give a step a workspace. If several have one, add: changes: ${{ steps.NAME.files }}";
+  throw new SkapiError("USAGE", `The workflow does not say whose changes to take. ${advice}`);
+}
+
+/** Runs it and deals with its changes. Those of a run that failed are never applied. */
+async function finish(control: Control, run: Run, flags: Flags, kept: boolean): Promise<void> {
+  const report = await follow(control, run, kept);
+  const { job, changes = [] } = report;
+  let taken = false;
+  try {
+    if (job !== undefined && (report.ok || !flags.apply))
+      taken = await takeChanges(control, { job, changes }, flags);
+  } catch (error) {
+    Object.assign(report, { ok: false, reason: `its changes were refused. ${messageOf(error)}` });
+  }
+  printReport(report, flags.format);
+  if (job !== undefined && !taken && changes.length > 0)
+    note(...(kept ? pendingLines(job, changes) : [NOT_KEPT]));
+}
+
+async function start(cli: Cli, path: string, pairs: string[], flags: Flags): Promise<void> {
+  const { dryRun, format } = flags;
   const workflow = parseWorkflow(readTextFile(path, MIB, { warn: warnOfFile }), path);
   const { fields: inputs } = await readInput(cli.home, pairs);
   // A forgotten input should not cost the start of a daemon.
   resolveInputs(workflow, inputs);
+  const files = workspaceOf(flags);
+  checkGivenFiles(workflow, files);
 
   async function proceed(control: Control, home: Home, defaultPeer?: string): Promise<void> {
-    const planning = planRun(control, workflow, { inputs, defaultPeer, signal: interruption() });
+    const planning = planRun(control, workflow, {
+      inputs,
+      files,
+      defaultPeer,
+      signal: interruption(),
+    });
     const plan = await whileWaiting("Waiting for the peers' cards", planning);
-    if (!dryRun)
-      return printReport(await follow(control, createRun(home, plan), home === cli.home), format);
-    if (format === "json") sayJson(previewOf(plan));
-    else say(previewLines(previewOf(plan)));
+    checkTaking(plan, flags);
+    if (!dryRun) return finish(control, createRun(home, plan), flags, home === cli.home);
+    const workspace = sendsFiles(flags) ? await previewFiles(cli.home, files) : undefined;
+    if (format === "json") sayJson({ ...previewOf(plan), workspace });
+    else
+      say([...(workspace ? [...fileLines(workspace), ""] : []), ...previewLines(previewOf(plan))]);
     warn(plan.warnings);
   }
 
@@ -139,19 +188,21 @@ async function run(
     throw new SkapiError("USAGE", "Name the workflow: skapi run <workflow.yaml> [key=value ...]");
   }
   const stored = loadRun(cli.home, flags.resume);
-  if (path !== undefined)
+  if (path !== undefined || sendsFiles(flags))
     warn(["A resumed run keeps the workflow and the inputs that it began with."]);
-  printReport(await follow(await cli.control(), stored, true), flags.format);
+  checkTaking(stored.plan, flags);
+  await finish(await cli.control(), stored, flags, true);
 }
 
 export function runCommand(cli: Cli): Command {
-  return command(
+  const made = command(
     "run [workflow] [inputs...]",
     "Check a workflow against its peers' cards, and run it. Exits 1 if a step fails or fail_if is set.\n\n" +
       "With an invite in SKAPI_INVITE, steps that name no peer call the inviter, from a throwaway identity.",
     "git diff | skapi run review.yaml diff=@-",
     "skapi run review.yaml diff=@change.diff --dry-run",
     "skapi run review.yaml diff=@change.diff --format markdown > comment.md",
+    "skapi run fix.yaml --dir . --apply",
     "skapi run --resume 3f9a1c07be52",
   )
     .usage("[options] <workflow.yaml> [key=value|key=@file|key=@- ...]")
@@ -165,8 +216,8 @@ export function runCommand(cli: Cli): Command {
       new Option("--format <format>", "how to print the result")
         .choices(["text", "markdown", "json"])
         .default("text"),
-    )
-    .action((path: string | undefined, pairs: string[], flags: Flags) =>
-      run(cli, path, pairs, flags),
     );
+  return withTakeOptions(withSendOptions(made)).action(
+    (path: string | undefined, pairs: string[], flags: Flags) => run(cli, path, pairs, flags),
+  );
 }

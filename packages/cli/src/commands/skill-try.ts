@@ -12,15 +12,23 @@ import { declarationLines } from "../declaration.ts";
 import { type GivenInput, readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
 import { LocalSkills } from "../local-skills.ts";
+import { takenLines } from "../take-changes.ts";
 import { type Line, note, sayJson, styled } from "../terminal.ts";
+import { layOutTrial, type TrialFiles } from "../trial-files.ts";
 import { runTrial, type Trial } from "../trial.ts";
 import { authorityLines, effectLine } from "../views/authority.ts";
 import { sampleArguments } from "../views/card.ts";
+import { diffLines, leftOutLines } from "../views/files.ts";
 import { ignoredLines, outputLines } from "../views/value.ts";
+import { sendsFiles, workspaceOf } from "../workspace-flags.ts";
 
 export interface TryFlags {
   input?: string;
   dir?: string;
+  workspace?: string;
+  file?: string[];
+  base?: string;
+  out?: string;
   with?: string[];
   timeout?: number;
   unsandboxed?: true;
@@ -79,6 +87,36 @@ function outputOf(skill: Skill, result: RunResult): JsonObject | SkapiError {
   return new SkapiError("SKILL_FAILED", `Its output does not match its schema: ${output.error}`);
 }
 
+/** As for a peer's call, a skill that takes files gets a workspace even when none are named. */
+async function filesFor(cli: Cli, skill: Skill, flags: TryFlags): Promise<TrialFiles | undefined> {
+  const { workspace: dir, file, base } = flags;
+  const sending = {
+    ...(dir !== undefined && { dir }),
+    ...(file && { file }),
+    ...(base && { base }),
+  };
+  const { name } = skill.view;
+  if (!skill.takesWorkspace && (sendsFiles(sending) || (base ?? flags.out) !== undefined)) {
+    const fix = skill.suits.workspace
+      ? `Allow it with: skapi skill allow ${name} workspace`
+      : "Its handler has to ask for them, with workspace: true in the skapi: block.";
+    throw new SkapiError("USAGE", `${name} does not take files. ${fix}`);
+  }
+  if (!skill.takesWorkspace) return undefined;
+  if (flags.dir !== undefined) {
+    note("--dir only sets $task. To give it a folder as a caller would, use --workspace.");
+    return undefined;
+  }
+  if (base !== undefined && dir === undefined)
+    throw new SkapiError(
+      "USAGE",
+      "--base gives a commit's version of a folder, so it needs --workspace.",
+    );
+  const files = await layOutTrial(cli.home, workspaceOf(sending));
+  note(...leftOutLines(files.leftOut, Infinity));
+  return files;
+}
+
 export async function trySkill(
   cli: Cli,
   target: string,
@@ -100,15 +138,24 @@ export async function trySkill(
   if (skill.needsApproval && named?.served === undefined) await announceAuthority(skill, flags);
 
   const surroundings = await local.surroundings(skill, flags.with);
+  await using files = await filesFor(cli, skill, flags);
   const deadline = AbortSignal.timeout(Math.min(flags.timeout ?? config.limits.call_deadline, DAY));
   const signal = AbortSignal.any([interruption(), deadline]);
-  const trial = await runTrial({ config, skill, surroundings, taskDir: flags.dir, signal }, input);
+  const trial = await runTrial(
+    { config, skill, surroundings, taskDir: flags.dir, workspace: files?.workspace, signal },
+    input,
+  );
 
   const { result, ...evidence } = trial;
   const output = outputOf(skill, result);
   if (!cli.json) note(...traceLines(trial));
-  if (!(output instanceof SkapiError))
-    return cli.print({ output, ...evidence }, () => outputLines(output));
+  if (!(output instanceof SkapiError)) {
+    const changes = await files?.changes(flags.out);
+    const shown = flags.out === undefined ? diffLines(changes ?? []) : [];
+    cli.print({ output, changes, ...evidence }, () => [...outputLines(output), ...shown]);
+    if (flags.out !== undefined) note(...takenLines(changes ?? [], flags.out));
+    return;
+  }
   if (!cli.json) throw output;
   sayJson({ error: errorInfo(output), ...evidence });
   process.exitCode ||= 1;

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { asDuration, asRepeated } from "../values.ts";
 import { auditCommand } from "./skill-audit.ts";
@@ -27,9 +27,19 @@ function tryCommand(cli: Cli): Command {
     "try <path|skill> [key=value...]",
     "Run a skill here, with no peer. It prints the trace, and the authority that would cover it.",
     "git diff | skapi skill try ./code-review diff=@-",
+    'skapi skill try ./tidy request="Fix the slow list" --workspace .',
   )
     .option("--input <json|@file|->", "the input as a JSON object; key=value adds to it")
-    .option("--dir <dir>", "the folder to give it as $task (default: a new empty one)")
+    .addOption(
+      new Option(
+        "--dir <dir>",
+        "the folder to give it as $task (default: a new empty one)",
+      ).conflicts(["workspace", "file", "base", "out"]),
+    )
+    .option("--workspace <dir>", "give it a copy of this folder, as call --dir would")
+    .option("--file <path>", "give it a copy of a file of any kind; may be repeated", asRepeated)
+    .option("--base <commit>", "give it that commit's version of --workspace too")
+    .option("--out <dir>", "write the files that it adds or modifies to this folder")
     .option(
       "--with <path>",
       "a skill that it calls and that is not served; may be repeated",

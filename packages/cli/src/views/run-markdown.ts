@@ -64,5 +64,6 @@ export function reportMarkdown(report: RunReport): string {
     ...(report.okr ? [inline(okrResult(report.okr))] : []),
     ...report.warnings.map((warning) => `> **Warning:** ${inline(warning)}`),
     ...blocksOf(report.outputs, 3),
+    ...(report.changes?.length ? ["### Changes", listOf(report.changes as Json[])] : []),
   ].join("\n\n");
 }

@@ -1,4 +1,4 @@
-import { formatDuration } from "@skapi/client/words/format";
+import { count, formatDuration } from "@skapi/client/words/format";
 import type { RunReport, StepReport } from "@skapi/workflow/execute";
 import type { FinishedOkr } from "@skapi/workflow/okr";
 import type { Plan } from "@skapi/workflow/plan";
@@ -21,7 +21,15 @@ interface PlannedField {
 
 /** What `--dry-run` shows. It holds no value, so it is safe in a public log. */
 export interface Preview {
-  steps: { name: string; peer: PeerName; skill: string; needs: string[]; fields: PlannedField[] }[];
+  steps: {
+    name: string;
+    peer: PeerName;
+    skill: string;
+    needs: string[];
+    fields: PlannedField[];
+    /** Where its files come from: `files`, `empty` or `steps.NAME.files`. */
+    workspace?: string;
+  }[];
   okr: { name: string; deadlineMs: number; tier: string | null } | null;
   warnings: string[];
 }
@@ -29,7 +37,7 @@ export interface Preview {
 export function previewOf({ steps, okr, warnings }: Plan): Preview {
   const peerOf = new Map(steps.map(({ name, peer }) => [name, peer.name]));
   return {
-    steps: steps.map(({ name, peer, skill, needs, input, forwardLimit }) => {
+    steps: steps.map(({ name, peer, skill, needs, input, forwardLimit, files }) => {
       const fields = leavesOf(input).map(([pointer, leaf]): PlannedField => {
         if ("from" in leaf) {
           const origin = peerOf.get(leaf.from.step) ?? null;
@@ -43,7 +51,13 @@ export function previewOf({ steps, okr, warnings }: Plan): Preview {
           bytes: Buffer.byteLength(JSON.stringify(leaf.value)),
         };
       });
-      return { name, peer, skill, needs, fields };
+      const workspace =
+        typeof files === "object"
+          ? `steps.${files.step}.files`
+          : files === "given"
+            ? "files"
+            : files;
+      return { name, peer, skill, needs, fields, ...(workspace && { workspace }) };
     }),
     okr: okr ? { name: okr.name, deadlineMs: okr.deadline, tier: okr.tier ?? null } : null,
     warnings,
@@ -55,7 +69,7 @@ export function previewLines({ steps, okr }: Preview): Line[] {
     ? `, which raises these peers to ${okr.tier} here while it is open`
     : "";
   return [
-    ...steps.flatMap(({ name, peer, skill, needs, fields }) => [
+    ...steps.flatMap(({ name, peer, skill, needs, fields, workspace }) => [
       styled(
         "bold",
         `${name}: ${skill} at ${peer.name}${needs.length > 0 ? `, after ${needs.join(", ")}` : ""}`,
@@ -68,6 +82,7 @@ export function previewLines({ steps, okr }: Preview): Line[] {
               origin ? `${from.join()} (${origin}'s output)` : from.join(", ") || "the workflow",
             SIZE: ({ origin, bytes }) => `${origin ? "at most " : ""}${formatSize(bytes)}`,
           })),
+      ...(workspace ? [`Its workspace: ${workspace}`] : []),
       "",
     ]),
     ...(okr
@@ -79,9 +94,10 @@ export function previewLines({ steps, okr }: Preview): Line[] {
   ];
 }
 
-export function stepResult({ state, ms, error }: StepReport): string {
+export function stepResult({ state, ms, error, changes }: StepReport): string {
   if (state === "skipped") return "skipped, since a step that it needs did not succeed";
-  return error ? `failed: ${oneLine(error.message)}` : `done in ${formatDuration(ms)}`;
+  if (error) return `failed: ${oneLine(error.message)}`;
+  return `done in ${formatDuration(ms)}${changes ? `, with ${count(changes.length, "file")} changed` : ""}`;
 }
 
 export function okrResult({ name, peers }: FinishedOkr): string {

@@ -1,7 +1,9 @@
 import type { WORKSPACE_ROUTES } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
+import { isWithin } from "@skapi/workspace/place";
 import { preview } from "@skapi/workspace/snapshot";
+import type { JobKey } from "../files/job-changes.ts";
 import type { Workspaces } from "../files/workspaces.ts";
 import type { Jobs } from "../outbound/jobs.ts";
 
@@ -15,16 +17,24 @@ export function workspaceHandlers({
   jobs,
 }: WorkspaceParts): Handlers<typeof WORKSPACE_ROUTES> {
   const { stores, changes } = workspaces;
+  function inBounds(id: string, within: string[] | undefined): JobKey {
+    const job = jobs.succeeded(id);
+    const { root = [], outside = [] } = (within && changes.read(job)?.place) ?? {};
+    const isInBounds = (named: string): boolean =>
+      within?.some((dir) => isWithin(dir, named)) ?? true;
+    if ([root, outside].flat().every(isInBounds)) return job;
+    throw new SkapiError("BAD_FILE", `Job ${id} worked on files in another folder.`);
+  }
   return {
     "workspace/preview"(request) {
       if (request.job === undefined) return preview(request, stores.home);
       throw new SkapiError("USAGE", "Only a folder or files can be previewed, and not a job.");
     },
-    "jobs/diff": async ({ job, path }) => ({
-      changes: await changes.diff(jobs.succeeded(job), path),
+    "jobs/diff": async ({ job, within, path }) => ({
+      changes: await changes.diff(inBounds(job, within), path),
     }),
-    "jobs/apply": async ({ job, out }) => ({
-      changes: await changes.apply(jobs.succeeded(job), out),
+    "jobs/apply": async ({ job, within, out }) => ({
+      changes: await changes.apply(inBounds(job, within), out),
     }),
   };
 }

@@ -49,6 +49,14 @@ export const Preview = z.object({
 });
 export type Preview = z.infer<typeof Preview>;
 
+const JobInBounds = z.strictObject({
+  job: z.string(),
+  within: z
+    .array(FullPath)
+    .optional()
+    .describe("Refuse if the call named a file or a folder that is in none of these real paths."),
+});
+
 export const WORKSPACE_ROUTES = {
   "workspace/preview": route(
     "List what a call would send, and what it would leave out. Sends nothing.",
@@ -57,13 +65,12 @@ export const WORKSPACE_ROUTES = {
   ),
   "jobs/diff": route(
     "Show a finished job's changes.",
-    z.strictObject({ job: z.string(), path: z.string().optional().describe("Only this file.") }),
+    JobInBounds.extend({ path: z.string().optional().describe("Only this file.") }),
     z.object({ changes: z.array(FileDiff) }),
   ),
   "jobs/apply": route(
     "Make a finished job's changes to the files that were sent, all or none. Refuses with CONFLICT.",
-    z.strictObject({
-      job: z.string(),
+    JobInBounds.extend({
       out: FullPath.optional().describe("Write the added and modified files here instead."),
     }),
     z.object({ changes: z.array(Change) }),
