@@ -8,6 +8,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { Reassembler } from "@skapi/protocol/wire/parts";
 import type { Skill } from "@skapi/skills/skill";
+import { Receipts } from "./billing/receipts.ts";
 import { serveMcpServers } from "./catalog/mcp-servers.ts";
 import { openCatalog } from "./catalog/open.ts";
 import { ownerConsole } from "./console/console.ts";
@@ -63,6 +64,7 @@ async function assemble(home: Home, options: CoreOptions) {
   const peers = new Peers(store, audit, config.peers.keys());
   const invites = new Invites(store, peers);
   const exchanges = new Exchanges(link);
+  const receipts = new Receipts({ store, exchanges, peers });
   const cards = new Cards(store, exchanges, config.limits);
   const workspaces = new Workspaces({
     home: home.dir,
@@ -81,6 +83,7 @@ async function assemble(home: Home, options: CoreOptions) {
     invites,
     ...openCatalog(home, { config, store, audit, peers, invites }),
     exchanges,
+    receipts,
     cards,
     workspaces,
     usage: new Usage(store, config),
@@ -88,7 +91,7 @@ async function assemble(home: Home, options: CoreOptions) {
     ledgers: new Ledgers(store),
     limits: new RateLimits(config.limits),
     queue: new CallQueue(config.limits),
-    jobs: new Jobs({ store, config, audit, peers, cards, exchanges, workspaces }),
+    jobs: new Jobs({ store, config, audit, peers, cards, exchanges, receipts, workspaces }),
   };
 }
 
@@ -126,6 +129,7 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
   const stopKeepingHouse = keepHouse(core, parts);
   recoverCalls(core);
   core.jobs.resume();
+  core.receipts.sendSoon();
   core.link.listen({
     onMessage: (message) => routeMessage(core, parts, message),
     onReconnect() {
@@ -150,7 +154,7 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
   return {
     control: directControl(handlers, stopped.signal),
     async stop() {
-      await core.queue.drain(DRAIN_MS);
+      await Promise.all([core.queue.drain(DRAIN_MS), core.receipts.close()]);
       stopped.abort(new SkapiError("DAEMON_DOWN", "The agent has stopped."));
       stopKeepingHouse();
       core.exchanges.close();

@@ -1,3 +1,4 @@
+import { BILLING_ROUTES } from "./control/billing.ts";
 import { CALL_ROUTES } from "./control/calls.ts";
 import { CONSOLE_ROUTES } from "./control/console.ts";
 import { RECORD_ROUTES } from "./control/records.ts";
@@ -14,6 +15,7 @@ export const CONTROL_ROUTES = {
   ...TRUST_ROUTES,
   ...OKR_ROUTES,
   ...INVITE_ROUTES,
+  ...BILLING_ROUTES,
   ...CONSOLE_ROUTES,
 };
 

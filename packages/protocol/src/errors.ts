@@ -11,6 +11,8 @@ export const PEER_ERRORS = {
   TOO_LARGE:
     "The input is larger or more deeply nested than the peer accepts. With no access it takes very little, so check yours with: skapi discover <peer>",
   BUDGET_EXHAUSTED: "The owner's daily budget for this is spent. It renews at midnight UTC.",
+  PRICE_NOT_ACCEPTED:
+    "The skill has a price that you have not accepted, so nothing ran. See it with: skapi discover <peer>",
   INVALID_INVITE: "The invite is used, expired or revoked. Ask its owner for a new one.",
   INTERRUPTED: "The owner stopped while the call ran. It will not run again unless you call anew.",
   CANCELLED: "The call was cancelled.",

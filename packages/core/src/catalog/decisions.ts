@@ -25,7 +25,15 @@ interface Row {
 }
 
 /** The tables with a `skill` column whose rows belong to a pinned skill, and follow its renames. */
-const FOLLOWING = ["skill_settings", "ledgers", "alerts", "strikes", "quarantine_ends", "withheld"];
+const FOLLOWING = [
+  "skill_settings",
+  "ledgers",
+  "alerts",
+  "strikes",
+  "quarantine_ends",
+  "withheld",
+  "prices",
+];
 
 export class Decisions {
   readonly #tables: Tables;

@@ -1,12 +1,11 @@
 import type { Config } from "@skapi/host/home/config-schema";
-import type { CALL_ROUTES } from "@skapi/protocol/control/calls";
+import type { CALL_ROUTES, Discovery } from "@skapi/protocol/control/calls";
 import { errorInfo } from "@skapi/protocol/errors";
 import { looksLikeInvite } from "@skapi/protocol/invite";
 import type { Handlers } from "@skapi/protocol/route";
 import type { Tier } from "@skapi/protocol/tier";
 import { SECOND } from "@skapi/protocol/units";
 import { parseBody, TierResult } from "@skapi/protocol/wire/bodies";
-import type { SkillView } from "@skapi/protocol/view";
 import { present, type Cards } from "../outbound/cards.ts";
 import { badReply, type Question, type Exchanges } from "../outbound/exchanges.ts";
 import type { Jobs } from "../outbound/jobs.ts";
@@ -46,7 +45,7 @@ async function redeem(
   text: string,
   name: string | undefined,
   timeoutMs: number,
-): Promise<{ peer: Peer; tier: Tier; skills: SkillView[] }> {
+): Promise<{ peer: Peer; tier: Tier } & Pick<Discovery, "skills" | "prices">> {
   const invite = readInvite(parts, text);
   const owner = checkReachable(await findIdentity(parts, invite.owner));
   if (name !== undefined) parts.peers.checkFree(name, owner.id);
@@ -72,7 +71,8 @@ async function redeem(
       if (errorInfo(error).code === "FORBIDDEN") return undefined;
       throw error;
     }));
-  return { peer, tier, skills: fetched ? present(fetched.card).skills : [] };
+  const { skills = [], prices = [] } = fetched ? present(fetched.card) : {};
+  return { peer, tier, skills, prices };
 }
 
 export async function findRecipient(parts: Directory, ref: string): Promise<Peer> {

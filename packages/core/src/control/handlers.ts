@@ -2,6 +2,7 @@ import type { CONTROL_ROUTES } from "@skapi/protocol/control-api";
 import type { CONSOLE_ROUTES } from "@skapi/protocol/control/console";
 import type { Handlers, Routes } from "@skapi/protocol/route";
 import { settle, type ExpiryParts } from "../trust/expiry.ts";
+import { billingHandlers, type BillingParts } from "./billing.ts";
 import { callHandlers, type CallParts } from "./calls.ts";
 import { inviteHandlers, type InviteParts } from "./invites.ts";
 import { okrHandlers } from "./okrs.ts";
@@ -15,6 +16,7 @@ type ControlParts = RecordParts &
   SkillParts &
   TrustParts &
   InviteParts &
+  BillingParts &
   WorkspaceParts;
 
 /** Each sees the terms that have ended, and answers only once what it did or saw is `stored`. */
@@ -49,5 +51,6 @@ export function controlHandlers(
     ...settled(parts, trustHandlers(parts), synced),
     ...settled(parts, okrHandlers(parts), synced),
     ...settled(parts, inviteHandlers(parts), synced),
+    ...settled(parts, billingHandlers(parts), synced),
   };
 }

@@ -47,6 +47,11 @@ export function inviteHandlers(parts: InviteParts): Handlers<typeof INVITE_ROUTE
   return {
     "invites/create"(plan) {
       if (plan.name !== undefined) checkName(plan.name);
+      if (plan.calls !== undefined && plan.skills === undefined)
+        throw new SkapiError(
+          "USAGE",
+          "Calls are counted for each skill, so name the skills that the invite opens.",
+        );
       for (const skill of plan.skills ?? []) findSkill(parts, skill);
       const { invite, secret } = invites.create(plan, Date.now());
       const { network, id: owner, name } = agent;

@@ -1,14 +1,17 @@
-import type { RECORD_ROUTES, Waiting } from "@skapi/protocol/control/records";
+import type { QueuedCall, RECORD_ROUTES, Waiting } from "@skapi/protocol/control/records";
 import type { Handlers } from "@skapi/protocol/route";
 import { iso } from "../iso.ts";
 import { type Alert, listAlerts } from "../records/alerts.ts";
 import { shellWord } from "@skapi/protocol/shell";
-import type { CallQueue } from "../inbound/call-queue.ts";
+import type { ActiveCall, CallQueue } from "../inbound/call-queue.ts";
+import type { Cards } from "../outbound/cards.ts";
+import { ownAccess } from "../outbound/terms.ts";
 import type { Audit } from "../records/audit.ts";
 import type { Usage } from "../records/usage.ts";
 import { tidyName } from "../trust/names.ts";
 import type { Okrs } from "../trust/okrs.ts";
 import { referenceTo, whyItWaits } from "./approvals.ts";
+import { checkDays } from "./billing.ts";
 import { peersOf } from "./okrs.ts";
 import { findPeerToChange, nameOf, type Directory } from "./resolve.ts";
 import { skillStatus, type StatusParts } from "./skills.ts";
@@ -19,6 +22,7 @@ export type RecordParts = Directory &
     audit: Pick<Audit, "read" | "nextEntry">;
     usage: Pick<Usage, "report">;
     okrs: Okrs;
+    cards: Pick<Cards, "cached">;
     queue: Pick<CallQueue, "active">;
   };
 
@@ -99,6 +103,7 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
         problem: "The bridge is restarting. See why in daemon.log.",
       }));
       const { id, address, name, network } = parts.agent;
+      const listed = peers.all().filter((peer) => peer.listed);
       return {
         id,
         address,
@@ -109,7 +114,10 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
         pids: { core: process.pid, bridge: bridge.pid },
         model: parts.config.model?.name ?? null,
         skills: parts.catalog.everything().map((entry) => skillStatus(parts, entry)),
-        peers: peers.all().filter(({ listed }) => listed).length,
+        peers: listed.length,
+        access: listed.flatMap((peer) =>
+          ownAccess(parts.cards.cached(peer.id)).map((one) => ({ peer: nameOf(peer), ...one })),
+        ),
         waiting: waitingFor(parts),
       };
     },
@@ -131,25 +139,36 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
       return { entries, cursor: page.cursor };
     },
 
-    usage: ({ by = ["peer", "skill"], since = "" }) => ({
-      usage: parts.usage
-        .report(by, since)
-        .map((row) => (row.peer ? { ...row, peer: peers.get(row.peer).name } : row)),
-    }),
+    async usage({ by = ["peer", "skill"], peer: ref, ...days }) {
+      checkDays(days);
+      const peer = ref === undefined ? undefined : (await findPeerToChange(parts, ref)).id;
+      return {
+        usage: parts.usage
+          .report(by, { ...days, peer })
+          .map((row) =>
+            row.peer ? { ...row, peer: peers.get(row.peer).name, peerId: row.peer } : row,
+          ),
+      };
+    },
 
-    "calls/live": () => ({
-      calls: parts.queue.active().flatMap(({ head, peer, startedAt, progress = null, trace }) =>
-        startedAt === undefined
-          ? []
-          : {
-              id: head.header.id,
-              peer: nameOf(peers.get(peer)),
-              skill: head.header.skill ?? "",
-              startedAt: iso(startedAt),
-              progress,
-              trace: [...trace],
-            },
-      ),
-    }),
+    "calls/live"() {
+      const calls = parts.queue.active();
+      const about = ({ head: { header }, peer }: ActiveCall): Omit<QueuedCall, "deadline"> => ({
+        id: header.id,
+        peer: nameOf(peers.get(peer)),
+        skill: header.skill ?? "",
+      });
+      return {
+        calls: calls.flatMap((call) => {
+          const { startedAt, progress = null, trace } = call;
+          return startedAt === undefined
+            ? []
+            : { ...about(call), startedAt: iso(startedAt), progress, trace: [...trace] };
+        }),
+        queued: calls.flatMap((call) =>
+          call.startedAt === undefined ? { ...about(call), deadline: iso(call.head.deadline) } : [],
+        ),
+      };
+    },
   };
 }

@@ -39,7 +39,7 @@ import { checkSeen, peerRevision } from "./revisions.ts";
 
 export interface TrustParts extends OkrParts {
   invites: Pick<Invites, "revokeFor" | "stillOpenTo" | "describe">;
-  cards: Pick<Cards, "has" | "forget">;
+  cards: Pick<Cards, "has" | "cached" | "forget">;
   catalog: Pick<Catalog, "entries" | "find" | "cardFor">;
   queue: Pick<CallQueue, "active">;
 }

@@ -1,14 +1,17 @@
 import type { Limits } from "@skapi/host/home/config-schema";
 import type { JsonObject } from "@skapi/protocol/json";
+import { covers, formatMoney, type Money } from "@skapi/protocol/money";
 import type { Result } from "@skapi/protocol/result";
 import { isPastLimits } from "@skapi/protocol/wire/files";
 import { parsePayload } from "@skapi/protocol/wire/payload";
 import type { Skill } from "@skapi/skills/skill";
+import { priceFor } from "../billing/prices.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { costOf } from "../files/stores.ts";
 import type { Usage } from "../records/usage.ts";
 import type { Store } from "../store/store.ts";
 import { access } from "../trust/access.ts";
+import { callsLeft } from "../trust/outlook.ts";
 import type { Peer } from "../trust/peers.ts";
 import { takesWorkspace } from "./facts.ts";
 import type { Refusal } from "./replies.ts";
@@ -25,6 +28,18 @@ export interface AdmitParts {
 export interface Admitted {
   skill: Skill;
   input: JsonObject;
+  /** Never more than the caller offered. */
+  price: Money | undefined;
+  /** Whether a grant limits the number of its calls. */
+  counted: boolean;
+}
+
+function whyNotAccepted({ job, price: offered }: Request["header"], price: Money): string {
+  const costs = `it costs ${formatMoney(price)}`;
+  if (offered !== undefined) return `${costs}, and the caller offered ${formatMoney(offered)}`;
+  return job === undefined
+    ? `${costs}, and the caller needs a newer skapi to accept a price`
+    : `${costs}, which the caller has not accepted`;
 }
 
 /** Access first: every later answer would tell the peer that the skill exists. */
@@ -53,6 +68,10 @@ export function admit(
     return no({ code: "STALE_CARD", reason: "built for an older card" });
   }
 
+  const price = priceFor(parts.store, name, peer.id);
+  if (price !== undefined && !covers(header.price, price))
+    return no({ code: "PRICE_NOT_ACCEPTED", reason: whyNotAccepted(header, price) });
+
   const { sent, base } = header.workspace ?? {};
   if (sent !== undefined && !takesWorkspace(skill, peer))
     return no({ code: "STALE_CARD", reason: "it offered files, which the skill does not take" });
@@ -68,5 +87,6 @@ export function admit(
 
   const spent = parts.usage.spentBudget(peer, name, skill.configured.budget);
   if (spent !== undefined) return no({ code: "BUDGET_EXHAUSTED", reason: spent });
-  return { ok: true, value: { skill, input: input.value } };
+  const counted = callsLeft(peer.standing, entry) !== null;
+  return { ok: true, value: { skill, input: input.value, price, counted } };
 }

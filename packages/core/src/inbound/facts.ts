@@ -1,9 +1,20 @@
 import { canonicalHash } from "@skapi/protocol/view";
 import type { SkillFacts } from "@skapi/protocol/wire/facts";
 import type { Skill } from "@skapi/skills/skill";
+import { priceFor } from "../billing/prices.ts";
 import type { Card, Catalog } from "../catalog/catalog.ts";
-import { workingTier } from "../trust/access.ts";
+import { iso } from "../iso.ts";
+import type { Tables } from "../store/store.ts";
+import { type Offering, workingTier } from "../trust/access.ts";
+import type { Okrs } from "../trust/okrs.ts";
+import { callsLeft, closesAt, futureOf } from "../trust/outlook.ts";
 import type { Peer } from "../trust/peers.ts";
+
+export interface FactParts {
+  store: Tables;
+  catalog: Pick<Catalog, "find">;
+  okrs: Pick<Okrs, "byId">;
+}
 
 export interface CardFacts {
   factsHash: string;
@@ -19,16 +30,20 @@ function factsOf(skill: Skill, peer: Peer): SkillFacts {
   return { skill: skill.view.name, ...(takesWorkspace(skill, peer) && { workspace: true }) };
 }
 
+function termsOf(parts: FactParts, skill: Offering, { id, standing }: Peer): Partial<SkillFacts> {
+  const price = priceFor(parts.store, skill.name, id);
+  const until = iso(closesAt(futureOf(parts.okrs, standing), skill));
+  const calls = callsLeft(standing, skill);
+  return { ...(price && { price }), ...(until && { until }), ...(calls && { callsLeft: calls }) };
+}
+
 /** Only for the skills of the peer's card, so that it says nothing of any other. */
-export function factsFor(
-  catalog: Pick<Catalog, "find">,
-  peer: Peer,
-  card: Card,
-  knownHash: string,
-): CardFacts {
+export function factsFor(parts: FactParts, peer: Peer, card: Card, knownHash: string): CardFacts {
   const facts = card.skills
-    .flatMap(({ name }) => catalog.find(name)?.skill ?? [])
-    .map((skill) => factsOf(skill, peer))
+    .flatMap(({ name }) => parts.catalog.find(name) ?? [])
+    .flatMap((entry) =>
+      entry.skill ? { ...factsOf(entry.skill, peer), ...termsOf(parts, entry, peer) } : [],
+    )
     .filter((one) => Object.keys(one).length > 1);
   const factsHash = canonicalHash(facts);
   return factsHash === knownHash ? { factsHash } : { factsHash, facts };

@@ -9,6 +9,7 @@ import { admit, type AdmitParts } from "./admit.ts";
 import { receiveFiles } from "./call-files.ts";
 import type { ActiveCall, CallQueue, StopReason } from "./call-queue.ts";
 import { answerMessage, inviteIn, type MessageParts } from "./messages.ts";
+import { answerReceipt } from "./receipt.ts";
 import {
   answerRepeat,
   conclude,
@@ -48,6 +49,7 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
   const peer = parts.peers.ofSender(sender);
   if (peer.standing.blocked || deadline + MEMORY_MS < now) return;
 
+  if (header.type === "receipt") return answerReceipt(parts, request, peer);
   if (isKnown(parts.store, request)) {
     const call = header.type === "cancel" ? parts.queue.find(request) : undefined;
     return call ? call.stop.abort("CANCELLED") : answerRepeat(parts, request, peer);

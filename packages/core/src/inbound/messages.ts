@@ -21,7 +21,7 @@ import { markShown } from "./shown.ts";
 export interface MessageParts extends ReplyParts {
   catalog: Pick<Catalog, "cardFor" | "find">;
   invites: Pick<Invites, "bySecret" | "admits" | "redeem">;
-  okrs: Pick<Okrs, "leave" | "propose">;
+  okrs: Pick<Okrs, "leave" | "propose" | "byId">;
 }
 
 type Answerer = (parts: MessageParts, request: Request, peer: Peer) => void;
@@ -60,7 +60,7 @@ const discover: Answerer = (parts, request, peer) => {
   const reason = unchanged ? "unchanged" : `skills shown: ${card.skills.length}`;
   parts.audit.record({ event: "discover", peer: peer.id, reason });
   const { factsHash } = asked;
-  const facts = factsHash === undefined ? {} : factsFor(parts.catalog, peer, card, factsHash);
+  const facts = factsHash === undefined ? {} : factsFor(parts, peer, card, factsHash);
   const shown = unchanged ? { cardHash: card.cardHash } : card;
   reply(parts, request, fixedResult({ ...shown, ...facts }));
 };

@@ -10,12 +10,13 @@ import { bind, type BindParts } from "./binding.ts";
 import { type FilesParts, guestOf, isDiskFull } from "./call-files.ts";
 import type { ActiveCall, StopReason } from "./call-queue.ts";
 import { clearOutput, type ContainmentParts, quarantineSkill, recordStop } from "./containment.ts";
+import { deliver, type DeliverParts } from "./deliver.ts";
 import { takesWorkspace } from "./facts.ts";
-import { conclude, loggedSender, type ReplyParts } from "./replies.ts";
+import { conclude, loggedSender } from "./replies.ts";
 import { markStarted } from "./requests.ts";
 import type { Sendable } from "./sendable.ts";
 
-export type RunParts = BindParts & ContainmentParts & FilesParts & ReplyParts;
+export type RunParts = BindParts & ContainmentParts & FilesParts & DeliverParts;
 
 const LOGGED_PASSAGES = 5;
 
@@ -75,7 +76,8 @@ export async function runCall(
     ...(trace.length > 0 && { trace }),
     ...notes,
   });
-  conclude(parts, head, peer.id, outcome);
+  if (succeeded) await deliver(parts, head, peer, admitted, outcome);
+  else conclude(parts, head, peer.id, outcome);
 }
 
 /** What may leave of a skill's output. */

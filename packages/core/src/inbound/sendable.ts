@@ -1,4 +1,5 @@
 import type { Tier } from "@skapi/protocol/tier";
+import type { ReceiptResult } from "@skapi/protocol/wire/charges";
 import type { Extras, Outcome } from "@skapi/protocol/wire/envelope";
 import type { Card } from "../catalog/catalog.ts";
 import type { CardFacts } from "./facts.ts";
@@ -21,6 +22,7 @@ export type Sendable =
 type FixedBody =
   | Record<string, never>
   | ((Card | Pick<Card, "cardHash">) & Partial<CardFacts>)
+  | ReceiptResult
   | { tier: Tier; pending?: boolean };
 
 export function fixedResult(body: FixedBody): Sendable {

@@ -4,12 +4,20 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { SkillView } from "@skapi/protocol/view";
 import { CardResult } from "@skapi/protocol/wire/bodies";
-import type { SkillFacts } from "@skapi/protocol/wire/facts";
 import { parsePayload } from "@skapi/protocol/wire/payload";
 import type { Store } from "../store/store.ts";
 import { badReply, type Exchanges } from "./exchanges.ts";
 import { fromNotePin, type NotePin } from "./note-pins.ts";
 import { applyPin, type Pin, pinOf } from "./pins.ts";
+import {
+  accessEnded,
+  acceptPrices,
+  carriedOver,
+  factsIn,
+  ownAccess,
+  shownPrices,
+  type Terms,
+} from "./terms.ts";
 import { vetCard } from "./vet-card.ts";
 
 /** Pins outlive their skills, so that one cannot go and come back with other words. */
@@ -19,20 +27,18 @@ const CROWDED_OUT = `the peer has shown over ${MAX_PINS} names. Remove it and co
 const CARD_DEPTH = 256;
 
 /** A peer's card as it was last fetched. Stored as JSON. */
-export interface CachedCard {
+export interface CachedCard extends Terms {
   /** "" when it is known to be out of date. */
   hash: string;
   views: SkillView[];
   refused: Discovery["refused"];
   pins: (Pin | NotePin)[];
-  /** An owner of release 1 sends neither. */
-  facts?: SkillFacts[] | undefined;
   factsHash?: string | undefined;
 }
 
 const NO_CARD: CachedCard = { hash: "", views: [], refused: [], pins: [] };
 
-type Presented = Pick<Discovery, "cardHash" | "skills" | "changes" | "refused" | "facts">;
+type Presented = Omit<Discovery, "peer" | "unchanged" | "throttled">;
 const presented = new WeakMap<CachedCard, Presented>();
 
 /** A skill that is seen for the first time is pinned as it is. */
@@ -83,14 +89,12 @@ export function present(card: CachedCard): Presented {
         changes,
         refused: card.refused,
         facts: card.facts ?? [],
+        prices: shownPrices(card),
+        access: ownAccess(card),
       }),
     );
   }
   return shown;
-}
-
-export function factsIn(card: CachedCard | undefined, skill: string): SkillFacts {
-  return card?.facts?.find((facts) => facts.skill === skill) ?? { skill };
 }
 
 export class Cards {
@@ -128,8 +132,8 @@ export class Cards {
       .ask(peer, { type: "discover", body, timeoutMs })
       .catch((error: unknown) => {
         const forbidden = error instanceof SkapiError && error.code === "FORBIDDEN";
-        if (forbidden && known !== undefined) this.#save(peer.id, { ...NO_CARD, pins: known.pins });
-        throw error;
+        if (!forbidden || known === undefined) throw error;
+        throw accessEnded(this.#save(peer.id, { ...NO_CARD, pins: known.pins }), peer);
       });
     const { throttled } = answer;
 
@@ -172,7 +176,7 @@ export class Cards {
     const card = this.cached(peer) ?? NO_CARD;
     const pins = pinsOf(card);
     for (const view of card.views) pins.set(view.name, pinOf(view));
-    return this.#save(peer, { ...card, pins: [...pins.values()] });
+    return this.#save(peer, { ...card, pins: [...pins.values()], accepted: acceptPrices(card) });
   }
 
   /** The owner refused this skill, so the next call to it asks for the card first. */
@@ -182,12 +186,23 @@ export class Cards {
     this.#save(peer, { ...card, hash: "", views: card.views.filter(({ name }) => name !== skill) });
   }
 
+  /** A call has run. With no word from its owner, that is one fewer than were left. */
+  countCall(peer: string, skill: string, said: number | undefined): void {
+    const card = this.cached(peer);
+    const known = factsIn(card, skill);
+    if (card === undefined || (said ?? known.callsLeft) === undefined) return;
+    const callsLeft = said ?? Math.max(0, (known.callsLeft ?? 0) - 1);
+    const others = card.facts?.filter((facts) => facts !== known) ?? [];
+    this.#save(peer, { ...card, facts: [...others, { ...known, callsLeft }], factsHash: "" });
+  }
+
   forget(peer: string): void {
     this.#cache.delete(peer);
     this.#store.run("DELETE FROM cards WHERE peer = ?", peer);
   }
 
-  #save(peer: string, card: CachedCard): CachedCard {
+  #save(peer: string, fresh: CachedCard): CachedCard {
+    const card = { ...fresh, ...carriedOver(this.cached(peer), fresh) };
     this.#cache.set(peer, card);
     this.#store.run("REPLACE INTO cards VALUES (?, ?)", peer, JSON.stringify(card));
     return card;

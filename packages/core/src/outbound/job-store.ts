@@ -1,5 +1,6 @@
 import type { Job } from "@skapi/protocol/control/calls";
 import type { ErrorInfo } from "@skapi/protocol/errors";
+import type { Ceiling, Money } from "@skapi/protocol/money";
 import type { FilesPlan } from "../files/parcel.ts";
 import type { Store } from "../store/store.ts";
 import type { Contract } from "./payloads.ts";
@@ -15,7 +16,10 @@ export interface Plan {
   /** Both are set when the request is built. With no contract it goes as given. */
   requestId?: string;
   contract?: Contract | undefined;
-  /** It was built once more after `STALE_CARD`. */
+  maxPrice?: Ceiling | undefined;
+  /** What the request offers for its result. */
+  price?: Money | undefined;
+  /** It was built once more, after the owner had said that the card was out of date. */
   rebuilt?: boolean;
 }
 

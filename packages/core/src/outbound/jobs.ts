@@ -7,6 +7,7 @@ import { DAY, SECOND } from "@skapi/protocol/units";
 import { VIEW_LIMITS } from "@skapi/protocol/view";
 import { MAX_ORIGINS, Origins } from "@skapi/protocol/wire/envelope";
 import { atMost } from "../alarm.ts";
+import { paidFor } from "../billing/spending.ts";
 import type { Parcel } from "../files/parcel.ts";
 import { iso } from "../iso.ts";
 import { formatGiven, givenInput } from "./payloads.ts";
@@ -94,7 +95,7 @@ export class Jobs {
       peer,
       skill,
       state: "checking",
-      plan: { version, unchecked, origins, files: parcel?.plan },
+      plan: { version, unchecked, origins, maxPrice: request.maxPrice, files: parcel?.plan },
       created_at: now,
       deadline: now + (request.timeoutMs ?? defaultTimeoutMs),
       accepted_at: null,
@@ -125,7 +126,8 @@ export class Jobs {
       : (JSON.parse(readPayload(this.#parts.store, record)) as JsonObject);
     const mayHaveChanges = job === undefined || record.plan.files !== undefined;
     const changes = mayHaveChanges ? this.#parts.workspaces.changes.list(record) : undefined;
-    return { job: id, output, ...(changes && { changes }) };
+    const charged = job && !record.plan.price ? undefined : paidFor(this.#parts.store, record);
+    return { job: id, output, ...(charged && { charged }), ...(changes && { changes }) };
   }
 
   /** A job that has its result. */

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import type { Limits } from "@skapi/host/home/config-schema";
 import type { LogEntry } from "@skapi/protocol/control/records";
 import type { PeerName } from "@skapi/protocol/control/shapes";
-import { peerError, SkapiError } from "@skapi/protocol/errors";
+import { SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import { compileSchema, type Schema } from "@skapi/protocol/schema/compile";
@@ -13,6 +13,7 @@ import type { SkillView } from "@skapi/protocol/view";
 import { formatPayload, parsePayload } from "@skapi/protocol/wire/payload";
 import type { CachedCard } from "./cards.ts";
 import { badReply } from "./exchanges.ts";
+import { unknownSkill } from "./terms.ts";
 
 const MAX_LOGGED_FIELDS = 64;
 
@@ -123,7 +124,7 @@ export function viewFor(
     const refused = card.refused.find((entry) => entry.skill === skill);
     throw refused
       ? badReply(peer, `a skill that is unsafe to use: ${refused.reason}`)
-      : peerError("UNKNOWN_SKILL", shellWord(peer.name));
+      : unknownSkill(card, peer, skill);
   }
   if (version === undefined || version === view.version) return view;
   throw new SkapiError(

@@ -2,6 +2,7 @@ import type { Config } from "@skapi/host/home/config-schema";
 import { type Job, hasNewSchema } from "@skapi/protocol/control/calls";
 import { errorInfo, peerError, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
+import { formatMoney } from "@skapi/protocol/money";
 import type { Result } from "@skapi/protocol/result";
 import { PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
 import type { Listed, Want } from "@skapi/protocol/wire/files";
@@ -13,7 +14,7 @@ import type { Workspaces } from "../files/workspaces.ts";
 import type { Audit } from "../records/audit.ts";
 import type { Store } from "../store/store.ts";
 import type { Peer, Peers } from "../trust/peers.ts";
-import { type CachedCard, type Cards, factsIn, present } from "./cards.ts";
+import { type CachedCard, type Cards, present } from "./cards.ts";
 import { collectChanges } from "./collect-changes.ts";
 import {
   build,
@@ -28,14 +29,16 @@ import {
 } from "./payloads.ts";
 import type { Answer, Ask, Exchange, Update } from "./exchange.ts";
 import { newRequestId, requestIdFor, type Exchanges } from "./exchanges.ts";
+import { type BillParts, closeBill, openBill } from "./job-bill.ts";
 import { freeKey, type JobRecord, readPayload, updateJob, writePayload } from "./job-store.ts";
+import { factsIn, unknownSkill } from "./terms.ts";
 
-export interface JobParts {
+export interface JobParts extends BillParts {
   store: Store;
   config: Pick<Config, "limits">;
   audit: Pick<Audit, "record">;
   peers: Pick<Peers, "get">;
-  cards: Pick<Cards, "cached" | "refreshOnce" | "dropSkill">;
+  cards: Pick<Cards, "cached" | "refreshOnce" | "dropSkill" | "countCall">;
   exchanges: Pick<Exchanges, "open">;
   workspaces: Pick<Workspaces, "packer" | "transfers" | "changes" | "stores">;
 }
@@ -57,6 +60,7 @@ export class RunningJob {
   readonly #ending = Promise.withResolvers<Result<JsonObject, SkapiError>>();
   #change: PromiseWithResolvers<void> | undefined;
   #exchange: Exchange | undefined;
+  #answer: Answer;
   #stopAlarm: (() => void) | undefined;
 
   constructor(parts: JobParts, record: JobRecord, parcel: Parcel | undefined) {
@@ -182,11 +186,13 @@ export class RunningJob {
     const { key, digest, plan, peer, skill } = this.record;
     const { sent, base } = plan.files?.offer ?? {};
     const files = sent ? ` ${sent.list.digest} ${base?.list.digest}` : "";
-    const call = `${digest} ${plan.rebuilt ? contract?.hash : ""}${files}`;
+    const price = openBill(this.#parts, this.record, this.#peer, this.#parts.cards.cached(peer));
+    const terms = `${contract?.hash}${price ? formatMoney(price) : ""}`;
+    const call = `${digest} ${plan.rebuilt ? terms : ""}${files}`;
     const requestId = key === null ? newRequestId() : requestIdFor(key, call);
     this.ignored = ignored;
     this.#stopAlarm?.();
-    this.#update({ state: "sending", plan: { ...plan, requestId, contract } });
+    this.#update({ state: "sending", plan: { ...plan, requestId, contract, price } });
     const [fields, workspace] = [describeFields(input), this.#parcel?.packed?.logged];
     this.#parts.audit.record({ event: "sent", peer, skill, fields, workspace });
     this.#open(body, undefined);
@@ -207,6 +213,8 @@ export class RunningJob {
           hash: contract?.hash,
           version,
           origins,
+          job: this.record.id,
+          price: plan.price,
           workspace: plan.files?.offer,
         },
         body,
@@ -235,7 +243,9 @@ export class RunningJob {
   #receive(answer: Answer): void {
     const { state, plan, skill } = this.record;
     const name = shellWord(this.#peer.name);
+    const { cards } = this.#parts;
     this.#exchange = undefined;
+    this.#answer = answer;
     if (answer === undefined) {
       const { code, message } = peerError("OUTCOME_UNKNOWN", name);
       throw new SkapiError(
@@ -244,6 +254,8 @@ export class RunningJob {
       );
     }
     if (answer.type === "result") {
+      const { callsLeft } = answer.extras ?? {};
+      if (callsLeft !== undefined) cards.countCall(this.#peer.id, skill, callsLeft);
       const { output, text } = readOutput(
         answer,
         plan.contract,
@@ -255,12 +267,18 @@ export class RunningJob {
       const parcel = changes !== undefined || this.#parcel?.hasFiles ? this.#parcel : undefined;
       return parcel ? this.#collect(parcel, changes, finish) : finish();
     }
-    if (answer.code === "STALE_CARD" && state !== "cancelling" && !plan.rebuilt) {
-      this.#update({ state: "checking", accepted_at: null, plan: { ...plan, rebuilt: true } });
+    const isStale = answer.code === "STALE_CARD" || answer.code === "PRICE_NOT_ACCEPTED";
+    if (isStale && state !== "cancelling" && !plan.rebuilt) {
+      closeBill(this.#parts, this.record, answer, false);
+      this.#answer = undefined;
+      const again = { ...plan, price: undefined, rebuilt: true };
+      this.#update({ state: "checking", accepted_at: null, plan: again });
       return void this.#refreshAndSend();
     }
-    if (answer.code === "UNKNOWN_SKILL") this.#parts.cards.dropSkill(this.#peer.id, skill);
-    throw peerError(answer.code, name);
+    if (answer.code === "SKILL_FAILED") cards.countCall(this.#peer.id, skill, undefined);
+    if (answer.code !== "UNKNOWN_SKILL") throw peerError(answer.code, name);
+    cards.dropSkill(this.#peer.id, skill);
+    throw unknownSkill(cards.cached(this.#peer.id), this.#peer, skill);
   }
 
   /** A restart meanwhile asks for the result again, and fetches what is still missing. */
@@ -311,6 +329,7 @@ export class RunningJob {
     this.#parcel?.close();
     this.transfer = undefined;
     writePayload(this.#parts.store, this.record.seq, output);
+    closeBill(this.#parts, this.record, this.#answer, ending.ok);
     const error = ending.ok ? null : errorInfo(ending.error);
     this.#update({ state: ending.ok ? "done" : "failed", finished_at: Date.now(), error });
     this.#ending.resolve(ending);

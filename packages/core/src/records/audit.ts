@@ -73,9 +73,11 @@ export class Audit {
     const more = after !== undefined && rows.length === limit;
     const newest = more ? rows.at(-1) : this.#store.get<Row>("SELECT max(id) AS id FROM audit");
     const entries = rows.map((row) => ({
+      id: row.id,
       time: new Date(row.time).toISOString(),
       event: row.event,
       peer: row.peer,
+      peerId: row.peer,
       skill: row.skill,
       reason: row.reason,
       ...(JSON.parse(row.detail) as Detail),

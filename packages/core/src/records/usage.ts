@@ -6,6 +6,7 @@ import type { Peer } from "../trust/peers.ts";
 
 type Counts = Partial<Pick<UsageRow, "calls" | "succeeded" | "failed" | "tokensIn" | "tokensOut">>;
 type Column = "day" | "peer" | "skill";
+type Span = Partial<Record<"since" | "until" | "peer", string | undefined>>;
 
 function today(): string {
   return new Date().toISOString().slice(0, 10);
@@ -53,14 +54,17 @@ export class Usage {
   }
 
   /** A row's `peer` is still an id. */
-  report(by: Column[], since: string): UsageRow[] {
+  report(by: Column[], { since = "", until = "9999", peer }: Span): UsageRow[] {
     const columns = [...new Set(by)].map((column) => `${column}, `).join("");
     return this.#store.all(
       `SELECT ${columns} iif(sum(tokens_in + tokens_out) > 0, model, NULL) AS model,
          sum(calls) AS calls, sum(succeeded) AS succeeded, sum(failed) AS failed,
          sum(tokens_in) AS tokensIn, sum(tokens_out) AS tokensOut
-       FROM usage WHERE day >= ? GROUP BY ${columns} usage.model ORDER BY ${columns} usage.model`,
+       FROM usage WHERE day >= ? AND day <= ? AND peer = coalesce(?, peer)
+       GROUP BY ${columns} usage.model ORDER BY ${columns} usage.model`,
       since,
+      until,
+      peer ?? null,
     );
   }
 

@@ -98,4 +98,22 @@ export const MIGRATIONS = [
     PRIMARY KEY (skill, text)
   ) STRICT;
   `,
+  `
+  -- A skill's price for all has the peer ''.
+  CREATE TABLE prices (
+    skill TEXT, peer TEXT, amount TEXT NOT NULL, currency TEXT NOT NULL, PRIMARY KEY (skill, peer)
+  ) STRICT, WITHOUT ROWID;
+  CREATE TABLE caps (peer TEXT PRIMARY KEY, amount TEXT NOT NULL, currency TEXT NOT NULL) STRICT;
+  -- Never pruned. A side is 'earned', which has a sender, or 'spent', which has the last two columns.
+  CREATE TABLE charges (
+    side TEXT NOT NULL, peer TEXT NOT NULL, sender TEXT, job TEXT NOT NULL, skill TEXT NOT NULL,
+    time INTEGER NOT NULL, amount TEXT NOT NULL, currency TEXT NOT NULL, status TEXT NOT NULL,
+    sent_at INTEGER, owes_receipt INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+  CREATE INDEX charges_by_peer ON charges (side, peer, time);
+  CREATE INDEX earned_by_job ON charges (sender, job, side) WHERE side = 'earned';
+  CREATE UNIQUE INDEX spent_by_job ON charges (peer, job) WHERE side = 'spent';
+  CREATE INDEX owed_receipts ON charges (time) WHERE owes_receipt;
+  ALTER TABLE invites ADD COLUMN calls INTEGER;
+  `,
 ] as const;

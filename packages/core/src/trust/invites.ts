@@ -15,6 +15,7 @@ export interface Invite {
   /** JSON. */
   skills: string | null;
   access_ms: number | null;
+  calls: number | null;
   team: number;
   uses: number | null;
   used: number;
@@ -27,6 +28,7 @@ export interface InvitePlan {
   name?: string | undefined;
   skills?: string[] | undefined;
   accessMs?: number | undefined;
+  calls?: number | undefined;
   team?: boolean | undefined;
   uses?: number | undefined;
   expiresMs?: number | undefined;
@@ -71,6 +73,7 @@ export class Invites {
       name: invite.name,
       skills: skillsOf(invite),
       accessMs: invite.access_ms,
+      calls: invite.calls,
       team: invite.team === 1,
       uses: invite.uses,
       used: invite.used,
@@ -101,7 +104,7 @@ export class Invites {
     const lastsWithAccess = plan.team === true && plan.expiresMs === undefined;
     const life = Math.max(DEFAULT_LIFE_MS, lastsWithAccess ? (plan.accessMs ?? 0) : 0);
     this.#store.run(
-      "INSERT INTO invites VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, 0)",
+      "INSERT INTO invites VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, 0, ?)",
       randomBytes(6).toString("hex"),
       hash("sha256", secret),
       plan.name ?? null,
@@ -112,6 +115,7 @@ export class Invites {
       now,
       now + (plan.expiresMs ?? life),
       Number(lastsWithAccess),
+      plan.calls ?? null,
     );
     return { invite: this.bySecret(secret) as Invite, secret };
   }
@@ -158,8 +162,8 @@ export class Invites {
         until ?? 0,
         invite.id,
       );
-      const cause = `invite ${invite.id}`;
-      this.#peers.byOwner(peer, (standing) => redeem(standing, { skills, until }), cause);
+      const offer = { skills, until, calls: invite.calls };
+      this.#peers.byOwner(peer, (standing) => redeem(standing, offer), `invite ${invite.id}`);
     }
     return peer;
   }

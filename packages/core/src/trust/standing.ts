@@ -153,6 +153,8 @@ export function renameSkill(standing: Standing, from: string, to: string): Stand
 export interface Offer {
   skills: string[] | null;
   until: number | null;
+  /** For each of the skills. */
+  calls?: number | null;
 }
 
 export function mayRedeem({ blocked, demotedAt }: Standing, madeAt: number): boolean {
@@ -174,10 +176,10 @@ function contains(wider: Grant, other: Grant): boolean {
 }
 
 /** Only ever adds: it shortens no grant and lifts no denial. */
-export function redeem(standing: Standing, { skills, until }: Offer): Standing {
+export function redeem(standing: Standing, { skills, until, calls = null }: Offer): Standing {
   if (skills === null) return raised(standing, "KNOWN", until, standing.terms);
   return skills.reduce((next, skill) => {
-    const offered = { skill, until, callsLeft: null, okr: null };
+    const offered = { skill, until, callsLeft: calls, okr: null };
     if (next.grants.some((held) => contains(held, offered))) return next;
     const grants = next.grants.filter((held) => !contains(offered, held));
     return withGrant({ ...next, grants }, offered);

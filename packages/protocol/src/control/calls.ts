@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { Payload } from "../json-shape.ts";
 import { route } from "../route.ts";
+import { Price } from "../wire/charges.ts";
 import { SkillFacts } from "../wire/facts.ts";
+import { OwnAccess } from "./own-access.ts";
 import { Failure, Millis, Nothing, PeerName, PeerRef, Tier, Time, View } from "./shapes.ts";
 import { Change, LeftOut, Transfer, WorkspaceRequest } from "./workspaces.ts";
 
@@ -18,12 +20,17 @@ export function hasNewSchema(changes: CardChange[], skill: string): boolean {
   return changes.some((change) => change.skill === skill && change.field === "schema");
 }
 
+export const SkillPrice = Price.extend({ skill: z.string(), accepted: z.boolean() });
+export type SkillPrice = z.infer<typeof SkillPrice>;
+
 export const Discovery = z.object({
   peer: PeerName,
   cardHash: z.string(),
   skills: z.array(View).describe("With the texts that were accepted, not those in `changes`."),
   changes: z.array(CardChange).describe("Changed texts that wait for `accept`."),
   facts: z.array(SkillFacts).describe("What holds for your calls, for each skill that has any."),
+  prices: z.array(SkillPrice).describe("For each skill that is not free."),
+  access: z.array(OwnAccess).describe("For each skill that is open to you, or was."),
   refused: z.array(z.object({ skill: z.string(), reason: z.string() })),
   unchanged: z.boolean().describe("The cached card was still right."),
   throttled: z.boolean().describe("The peer's rate limit delayed the answer."),
@@ -41,6 +48,9 @@ export const CallRequest = z.strictObject({
   version: z.string().optional(),
   timeoutMs: Millis.optional(),
   unchecked: z.boolean().optional(),
+  maxPrice: Price.partial({ currency: true })
+    .optional()
+    .describe("Accepts a price up to this, for this call alone, and no higher one."),
   idempotencyKey: z.string().min(1).max(256).optional(),
   origins: z
     .record(z.string(), z.string())
@@ -72,6 +82,7 @@ export type Job = z.infer<typeof Job>;
 export const Outcome = z.object({
   job: z.string(),
   output: Payload,
+  charged: Price.optional(),
   changes: z.array(Change).optional().describe("Set if the call sent files, or got some."),
   leftOut: z.array(LeftOut).optional().describe("From `call`: files that were not sent."),
 });
@@ -102,13 +113,14 @@ export const CALL_ROUTES = {
       peer: PeerName,
       tier: Tier.describe("Your tier there."),
       skills: z.array(View),
+      prices: z.array(SkillPrice),
     }),
   ),
   ping: route("Time a round trip to a peer.", Asking, z.object({ peer: PeerName, ms: z.number() })),
   discover: route(
     "Fetch a peer's card, or confirm the cached one by its hash.",
     Asking.extend({
-      accept: z.boolean().optional(),
+      accept: z.boolean().optional().describe("Accept its changed texts and its prices."),
       cached: z.boolean().optional().describe("Do not ask the peer if a card is cached."),
     }),
     Discovery,

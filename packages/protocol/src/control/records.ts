@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { BRIDGE_ROUTES } from "../bridge-api.ts";
 import { route } from "../route.ts";
+import { OwnAccess } from "./own-access.ts";
 import { Effect, Nothing, PeerName, PeerRef, Tier, Time } from "./shapes.ts";
 import { SkillStatus } from "./skills.ts";
 
@@ -29,6 +30,9 @@ export const Status = z.object({
   model: z.string().nullable(),
   skills: z.array(SkillStatus),
   peers: z.int(),
+  access: z
+    .array(OwnAccess.extend({ peer: PeerName }))
+    .describe("Yours, at the peers that you call."),
   waiting: z.array(Waiting),
 });
 export type Status = z.infer<typeof Status>;
@@ -36,9 +40,11 @@ export type Status = z.infer<typeof Status>;
 const SentFiles = z.array(z.object({ path: z.string(), bytes: z.int(), sha256: z.string() }));
 
 export const LogEntry = z.object({
+  id: z.int(),
   time: Time,
   event: z.string(),
   peer: z.string().nullable(),
+  peerId: z.string().nullable(),
   skill: z.string().nullable(),
   reason: z.string().nullable(),
   outcome: z.string().optional().describe("`OK`, or the error code that the caller got."),
@@ -63,6 +69,7 @@ export type LogEntry = z.infer<typeof LogEntry>;
 export const UsageRow = z.object({
   day: z.string().optional(),
   peer: z.string().optional(),
+  peerId: z.string().optional().describe("Two peers may have had one name."),
   skill: z.string().optional(),
   model: z.string().nullable(),
   calls: z.int(),
@@ -82,6 +89,11 @@ export const LiveCall = z.object({
   trace: z.array(Effect),
 });
 export type LiveCall = z.infer<typeof LiveCall>;
+
+export const QueuedCall = LiveCall.pick({ id: true, peer: true, skill: true }).extend({
+  deadline: Time,
+});
+export type QueuedCall = z.infer<typeof QueuedCall>;
 
 export const RECORD_ROUTES = {
   status: route("Who this agent is, and what waits for its owner.", Nothing, Status),
@@ -103,12 +115,14 @@ export const RECORD_ROUTES = {
     z.strictObject({
       by: z.array(z.enum(["day", "peer", "skill"])).optional(),
       since: z.iso.date().optional().describe("A day, in UTC."),
+      until: z.iso.date().optional().describe("The last day that is included."),
+      peer: PeerRef.optional(),
     }),
     z.object({ usage: z.array(UsageRow) }),
   ),
   "calls/live": route(
-    "List the calls that are running here.",
+    "List the calls that are running here, and those that wait for a place or for their files.",
     Nothing,
-    z.object({ calls: z.array(LiveCall) }),
+    z.object({ calls: z.array(LiveCall), queued: z.array(QueuedCall) }),
   ),
 };

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { route } from "../route.ts";
+import { OwnAccess } from "./own-access.ts";
 import { Millis, Nothing, PeerName, PeerRef, Tier, Time, View } from "./shapes.ts";
 
 export const PeerSummary = PeerName.extend({
@@ -11,6 +12,7 @@ export const PeerSummary = PeerName.extend({
   blocked: z.boolean(),
   members: z.int().nullable().describe("How many identities a team has; null for others."),
   connected: z.boolean().describe("Whether this home holds the peer's card, to call it."),
+  ownAccess: z.array(OwnAccess).describe("This home's access to the peer's skills."),
   lastSeen: Time.nullable(),
 });
 export type PeerSummary = z.infer<typeof PeerSummary>;
@@ -85,6 +87,7 @@ export const InviteInfo = z.object({
   name: z.string().nullable(),
   skills: z.array(z.string()).nullable(),
   accessMs: z.int().nullable().describe("How long the access lasts; null for no end."),
+  calls: z.int().nullable().describe("How many calls it gives to each skill; null for no limit."),
   team: z.boolean(),
   uses: z.int().nullable().describe("Null for no limit."),
   used: z.int(),
@@ -222,6 +225,7 @@ export const INVITE_ROUTES = {
       name: z.string().optional().describe("What to call the peer who redeems it."),
       skills: z.array(z.string()).min(1).optional(),
       accessMs: Millis.optional(),
+      calls: z.int().positive().optional().describe("For each of `skills`."),
       team: z.boolean().optional(),
       uses: z.int().positive().optional(),
       expiresMs: Millis.optional(),

@@ -3,6 +3,7 @@ import { PEER_ERRORS, type PeerErrorCode } from "../errors.ts";
 import { parseJson } from "../json.ts";
 import { InboxId } from "../transport.ts";
 import { KIB } from "../units.ts";
+import { Charge, JobId, Price } from "./charges.ts";
 import { Listed, WorkspaceOffer } from "./files.ts";
 
 export const PROTOCOL_VERSION = 1;
@@ -27,6 +28,9 @@ export const Origins = z
 /** What a result carries in its header, beside the output. It is stored with the result. */
 export const Extras = z.object({
   changes: Listed.optional(),
+  charge: Charge.optional(),
+  /** Set when a grant counts the calls to the skill. */
+  callsLeft: z.int().min(0).optional(),
   /** Fixed words, such as `withheld`. A reader passes over those that it does not know. */
   notes: z.array(z.string().max(32)).max(16).optional(),
 });
@@ -45,6 +49,10 @@ const Header = z.object({
   hash: z.string().max(64).optional(),
   version: z.string().max(256).optional(),
   origins: Origins.optional(),
+  /** The caller's own id for a call, by which both sides' records know it. */
+  job: JobId.optional(),
+  /** The most that the caller pays for the result. */
+  price: Price.optional(),
   workspace: WorkspaceOffer.optional(),
   /** Asks after a request that was sent before, without sending its body again. */
   followUp: z.boolean().optional(),

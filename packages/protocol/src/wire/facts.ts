@@ -1,8 +1,12 @@
 import { z } from "zod";
+import { Price } from "./charges.ts";
 
 /** What holds for one peer's calls to a skill. It travels beside the card, and is in neither hash. */
 export const SkillFacts = z.object({
   skill: z.string(),
   workspace: z.boolean().optional().describe("It takes the caller's files."),
+  price: Price.optional().describe("For each result."),
+  until: z.iso.datetime().max(32).optional().describe("When the caller's access to it ends."),
+  callsLeft: z.int().min(0).optional(),
 });
 export type SkillFacts = z.infer<typeof SkillFacts>;

@@ -1,0 +1,32 @@
+import { isFree, type Money } from "@skapi/protocol/money";
+import type { Tables } from "../store/store.ts";
+
+/** Stands for the peer in a skill's price for all. */
+export const EVERYONE = "";
+
+/** What a call costs this peer. Undefined when it is free. */
+export function priceFor(tables: Tables, skill: string, peer: string): Money | undefined {
+  const price = tables.get<Money>(
+    "SELECT amount, currency FROM prices WHERE skill = ? AND peer IN (?, ?) ORDER BY peer DESC",
+    skill,
+    peer,
+    EVERYONE,
+  );
+  return price && !isFree(price) ? price : undefined;
+}
+
+export function listPrices(tables: Tables): (Money & { skill: string; peer: string })[] {
+  return tables.all("SELECT * FROM prices ORDER BY skill, peer");
+}
+
+export function setPrice(tables: Tables, skill: string, peer: string, price: Money | null): void {
+  if (price === null) tables.run("DELETE FROM prices WHERE skill = ? AND peer = ?", skill, peer);
+  else
+    tables.run(
+      "REPLACE INTO prices VALUES (?, ?, ?, ?)",
+      skill,
+      peer,
+      price.amount,
+      price.currency,
+    );
+}

@@ -1,0 +1,84 @@
+import type { StatementLine, StatementTotal } from "@skapi/protocol/control/billing";
+import { millionths, moneyOf } from "@skapi/protocol/money";
+import { iso } from "../iso.ts";
+import type { Tables } from "../store/store.ts";
+
+type Side = StatementLine["side"];
+
+export interface Selection {
+  /** An id, or null for all peers. */
+  peer: string | null;
+  since: number;
+  before: number;
+}
+
+/** In UTC, as budgets and usage are. */
+export function monthStart(time: number, monthsLater = 0): number {
+  const date = new Date(time);
+  return Date.UTC(date.getUTCFullYear(), date.getUTCMonth() + monthsLater);
+}
+
+function select<Row>(
+  tables: Tables,
+  side: Side,
+  chosen: Selection,
+  columns: string,
+  rest: string,
+): Row[] {
+  const { peer, since, before } = chosen;
+  return tables.all(
+    `SELECT peer AS peerId, ${columns} FROM charges WHERE side = ? AND time >= ? AND time < ?
+       AND status != 'reserved' ${peer === null ? "" : "AND peer = ?"} ${rest}`,
+    side,
+    since,
+    before,
+    ...(peer === null ? [] : [peer]),
+  );
+}
+
+export function linesOf(
+  tables: Tables,
+  side: Side,
+  chosen: Selection,
+): Omit<StatementLine, "peer">[] {
+  type Row = Omit<StatementLine, "peer" | "time"> & { time: number };
+  const columns = "side, job, time, skill, amount, currency, status";
+  return select<Row>(tables, side, chosen, columns, "ORDER BY time, job").map((row) => ({
+    ...row,
+    time: iso(row.time),
+  }));
+}
+
+/** One for each peer and currency. */
+export function totalsOf(
+  tables: Tables,
+  side: Side,
+  chosen: Selection,
+): Omit<StatementTotal, "peer">[] {
+  type Row = Pick<StatementLine, "peerId" | "amount" | "currency" | "status"> & { times: number };
+  const columns = "currency, amount, status";
+  const rows = select<Row>(
+    tables,
+    side,
+    chosen,
+    `${columns}, count(*) AS times`,
+    `GROUP BY peer, ${columns}`,
+  );
+  const groups = Map.groupBy(rows, ({ peerId, currency }) => `${peerId} ${currency}`);
+  return [...groups.values()].map((group) => {
+    const [{ peerId, currency }] = group as [Row];
+    const count = (wanted: Row["status"]): number =>
+      group.reduce((sum, { status, times }) => sum + (status === wanted ? times : 0), 0);
+    const units = group
+      .filter(({ status }) => status !== "not_received")
+      .reduce((sum, { amount, times }) => sum + millionths(amount) * BigInt(times), 0n);
+    return {
+      peerId,
+      currency,
+      calls: count("charged") + count("unconfirmed"),
+      total: moneyOf(units, currency).amount,
+      unconfirmed: count("unconfirmed"),
+      notReceived: count("not_received"),
+    };
+  });
+}

@@ -1,0 +1,33 @@
+import { earn } from "../billing/earnings.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import { callsLeft } from "../trust/outlook.ts";
+import type { Peer } from "../trust/peers.ts";
+import type { Admitted } from "./admit.ts";
+import { conclude, loggedSender, reply, type ReplyParts } from "./replies.ts";
+import { markDone, type RequestHead } from "./requests.ts";
+import type { Sendable } from "./sendable.ts";
+
+export type DeliverParts = ReplyParts & { catalog: Pick<Catalog, "find"> };
+
+type Result = Extract<Sendable, { type: "result" }>;
+
+/** P10: the one place where a charge is made, and only a result comes here. */
+export async function deliver(
+  parts: DeliverParts,
+  head: RequestHead,
+  peer: Peer,
+  { skill, price, counted }: Admitted,
+  result: Result,
+): Promise<void> {
+  const entry = parts.catalog.find(skill.view.name);
+  const left = entry && counted ? callsLeft(peer.standing, entry) : null;
+  const told =
+    left === null ? result : { ...result, extras: { ...result.extras, callsLeft: left } };
+  if (price === undefined) return conclude(parts, head, peer.id, told);
+  const sale = { ...head, peer: loggedSender(head, peer).peer, skill: skill.view.name };
+  const charged = { ...told, extras: { ...told.extras, charge: earn(parts.store, sale, price) } };
+  markDone(parts.store, head, peer.id, charged);
+  // Otherwise a power cut here could leave the caller with a charge that the owner has lost.
+  await parts.store.synced();
+  reply(parts, head, charged);
+}

@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { route } from "../route.ts";
+import { Price } from "../wire/charges.ts";
+import { Nothing, PeerName, PeerRef, Time } from "./shapes.ts";
+
+export const SetPrice = Price.extend({
+  skill: z.string(),
+  peer: PeerName.nullable().describe("Null for every peer that has no price of its own."),
+});
+export type SetPrice = z.infer<typeof SetPrice>;
+
+export const Cap = Price.extend({
+  used: z.string().describe("By this month's calls, in UTC, with those that are under way."),
+});
+export type Cap = z.infer<typeof Cap>;
+
+const Party = { peer: z.string(), peerId: z.string() };
+
+export const StatementLine = Price.extend({
+  side: z.enum(["earned", "spent"]),
+  ...Party,
+  job: z.string(),
+  time: Time,
+  skill: z.string(),
+  status: z
+    .enum(["charged", "unconfirmed", "not_received"])
+    .describe("`unconfirmed` has no receipt yet. `not_received` is in no total."),
+});
+export type StatementLine = z.infer<typeof StatementLine>;
+
+export const StatementTotal = z.object({
+  ...Party,
+  currency: z.string(),
+  calls: z.int(),
+  total: z.string(),
+  unconfirmed: z.int().describe("How many of `calls` have no receipt yet."),
+  notReceived: z.int().describe("Calls whose outcome the caller never learnt, beside `calls`."),
+});
+export type StatementTotal = z.infer<typeof StatementTotal>;
+
+export const Statement = z.object({
+  agent: PeerName,
+  since: z.string().nullable(),
+  until: z.string().nullable(),
+  earned: z.array(StatementTotal),
+  spent: z.array(StatementTotal),
+  lines: z.array(StatementLine).optional(),
+});
+export type Statement = z.infer<typeof Statement>;
+
+const PriceList = z.object({ prices: z.array(SetPrice) });
+
+export const BILLING_ROUTES = {
+  "prices/list": route("List the prices of this home's skills.", Nothing, PriceList),
+  "prices/set": route(
+    "Set what a call to a skill costs, for all peers or for one. Gives that skill's prices.",
+    z.strictObject({
+      skill: z.string(),
+      peer: PeerRef.optional(),
+      price: Price.nullable().describe("Null takes the price away."),
+      seen: Price.nullable()
+        .optional()
+        .describe("The price that was shown. If it has changed, the answer is `CONFLICT`."),
+    }),
+    PriceList,
+  ),
+  "peers/cap": route(
+    "Limit what this home spends with a peer in a month.",
+    z.strictObject({
+      peer: PeerRef,
+      cap: Price.nullable().optional().describe("Null lifts it. Leave it out to only look."),
+    }),
+    z.object({ peer: PeerName, cap: Cap.nullable() }),
+  ),
+  statement: route(
+    "Add up what was earned and spent. With neither day, it is for this month in UTC.",
+    z.strictObject({
+      peer: PeerRef.optional(),
+      since: z.iso.date().optional(),
+      until: z.iso.date().optional().describe("The last day that is included."),
+      lines: z.boolean().optional().describe("Also list each charge."),
+    }),
+    Statement,
+  ),
+};

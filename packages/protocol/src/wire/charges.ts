@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { AMOUNT, CURRENCY } from "../money.ts";
+
+/** So many fit in the small request that a caller whose access has ended may still send. */
+export const MAX_RECEIPT_JOBS = 200;
+
+export const Price = z.object({
+  amount: z.string().regex(AMOUNT, "expected a decimal such as 2.50, with at most 6 places"),
+  currency: z.string().regex(CURRENCY, "expected a code such as USD"),
+});
+
+export const JobId = z.string().regex(/^\w[\w-]{0,63}$/);
+
+/** What an owner entered for a result. The caller enters the same, so that their lines match. */
+export const Charge = Price.extend({ job: JobId, time: z.int() });
+export type Charge = z.infer<typeof Charge>;
+
+/** A caller says which of its priced calls gave it a result, and which ended without one. */
+export const Receipt = z.object({
+  received: z.array(JobId).max(MAX_RECEIPT_JOBS),
+  missed: z.array(JobId).max(MAX_RECEIPT_JOBS),
+});
+export type Receipt = z.infer<typeof Receipt>;
+
+/** The missed calls for which the owner had made a result. */
+export const ReceiptResult = z.object({ charges: z.array(Charge).max(MAX_RECEIPT_JOBS) });
+export type ReceiptResult = z.infer<typeof ReceiptResult>;
