@@ -40,6 +40,9 @@ limits:
   # The deadline of a call with no --timeout, and of one with --async. At most 24h.
   call_deadline: 5m
   async_deadline: 24h
+  # The files that are kept for one peer, each way, and for all peers together.
+  workspace_cache: 1 GiB
+  workspace_caches: 8 GiB
   # One SKILL.md.
   skill_file: 2 MiB
   # For each call of a sandboxed handler. Waiting for a model or a file is not CPU time.

@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import { startJob, throughRestart, waitForJob } from "@skapi/client/jobs";
 import type { Control } from "@skapi/protocol/control-api";
-import type { CallRequest, Job } from "@skapi/protocol/control/calls";
+import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
 import { errorInfo } from "@skapi/protocol/errors";
-import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
+import { isJsonObject } from "@skapi/protocol/json";
 import { HOUR } from "@skapi/protocol/units";
 
 /** One MCP request that waits for a call. */
@@ -15,10 +15,10 @@ export interface Waiter {
   onProgress(fraction: number): void;
 }
 
-/** With no output, the job is still running. */
+/** With no outcome, the job is still running. */
 export interface Waited {
   job: Job;
-  output?: JsonObject;
+  outcome?: Outcome;
 }
 
 interface SharedCall {
@@ -80,7 +80,8 @@ export class Calls {
     call.waiters++;
     try {
       job = await call.started;
-      const { output } = await waitForJob(this.#control, job, {
+      const { leftOut } = job;
+      const outcome = await waitForJob(this.#control, job, {
         signal: AbortSignal.any([cancelled, impatient]),
         onChange(latest) {
           job = latest;
@@ -88,7 +89,7 @@ export class Calls {
         },
       });
       this.#forget(call);
-      return { job, output };
+      return { job, outcome: { ...outcome, leftOut } };
     } catch (error) {
       if (job === undefined) {
         this.#forget(call);

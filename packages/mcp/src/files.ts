@@ -39,20 +39,24 @@ export function withFileKeys(schema: ObjectSchema, keys: string[], dir: string):
   };
 }
 
-/** A peer's text may talk a model into naming a secret, so the real path decides. */
-async function readShared(folder: SharedFolder, given: string): Promise<string> {
+/** The real path of what a model named. A peer's text may talk it into naming a secret. */
+export async function sharedPath(
+  folder: SharedFolder,
+  given: string,
+  kind: "file" | "file or folder",
+): Promise<string> {
   const path = await realpath(resolve(folder.dir, given)).catch(() => undefined);
   const steps = (from: string): string[] => relative(from, path ?? "").split(sep);
   const shared =
     path !== undefined &&
     !steps(folder.dir).some((step) => step.startsWith(".")) &&
     steps(await realpath(folder.home))[0] === ".." &&
-    (await stat(path)).isFile();
-  if (shared) return folder.read(path);
+    (kind !== "file" || (await stat(path)).isFile());
+  if (shared) return path;
   throw new SkapiError(
     "BAD_FILE",
-    `${JSON.stringify(given)} is not a file in ${folder.dir}. Dotfiles, skapi's home and links ` +
-      "that lead out are never read. Nothing was sent.",
+    `${JSON.stringify(given)} is not a ${kind} in ${folder.dir}. Dotfiles, skapi's home and links ` +
+      "that lead out cannot be named. Nothing was sent.",
   );
 }
 
@@ -71,7 +75,7 @@ export async function readFiles(
     if (typeof path !== "string" || input.get(key)) {
       throw new SkapiError("USAGE", `Give either ${key}, or a path as ${key}${SUFFIX}.`);
     }
-    input.set(key, await readShared(folder, path));
+    input.set(key, await folder.read(await sharedPath(folder, path, "file")));
   }
   return Object.fromEntries(input);
 }

@@ -1,16 +1,24 @@
 import type { Tool } from "@modelcontextprotocol/server";
 import type { PeerName } from "@skapi/protocol/control/shapes";
-import type { JsonObject } from "@skapi/protocol/json";
+import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { SkillView } from "@skapi/protocol/view";
+import type { SkillFacts } from "@skapi/protocol/wire/facts";
 import { fileKeys, withFileKeys } from "./files.ts";
 import { toolName } from "./names.ts";
 import { inputSchemaOf, outputSchemaOf } from "./schemas.ts";
+import { workspaceProperties } from "./workspace.ts";
+
+/** The arguments that are for skapi, and not for the skill. */
+type OwnArgument = "files" | "base";
 
 /** A peer's skill, and the tool that stands for it. */
 export interface Offer {
   peer: PeerName;
   skill: string;
+  facts: Partial<SkillFacts>;
   fileKeys: string[];
+  /** By the name that the tool gives each. */
+  own: Map<string, OwnArgument>;
   /** The skill's own name for each input that the tool calls otherwise. */
   renamed: Map<string, string>;
   tool: Tool;
@@ -44,19 +52,31 @@ export function offerOf(
   peer: PeerName,
   view: SkillView,
   { filesDir, nameLength }: OfferStyle = {},
+  facts: Partial<SkillFacts> = {},
 ): Offer {
-  const { schema: input, renamed } = inputSchemaOf(legible(view.inputSchema));
+  const { schema: plain, renamed } = inputSchemaOf(legible(view.inputSchema));
   const outputSchema = outputSchemaOf(legible(view.outputSchema));
-  const keys = filesDir === undefined ? [] : fileKeys(input);
+  const keys = filesDir === undefined ? [] : fileKeys(plain);
+  const input = filesDir && keys.length > 0 ? withFileKeys(plain, keys, filesDir) : plain;
+  const own = new Map<string, OwnArgument>();
+  const added = { ...(filesDir && facts.workspace && workspaceProperties(filesDir)) };
+  for (const [argument, schema] of Object.entries(added)) {
+    let name = `skapi_${argument}`;
+    while (Object.hasOwn(input.properties, name)) name += "_";
+    own.set(name, argument as OwnArgument);
+    input.properties[name] = schema;
+  }
   return {
     peer,
     skill: view.name,
+    facts,
     fileKeys: keys,
+    own,
     renamed,
     tool: {
       name: toolName(peer, view.name, nameLength),
       description: describe(peer, view),
-      inputSchema: filesDir && keys.length > 0 ? withFileKeys(input, keys, filesDir) : input,
+      inputSchema: input,
       ...(outputSchema && { outputSchema }),
       annotations: { openWorldHint: true },
     },
@@ -64,8 +84,14 @@ export function offerOf(
 }
 
 /** A tool's arguments under the names that the skill gives them. */
-export function skillInput({ renamed }: Offer, given: JsonObject): JsonObject {
-  return Object.fromEntries(
-    Object.entries(given).map(([key, value]) => [renamed.get(key) ?? key, value]),
-  );
+export function skillInput({ renamed, own }: Offer, given: JsonObject): JsonObject {
+  const entries = Object.entries(given).filter(([key]) => !own.has(key));
+  return Object.fromEntries(entries.map(([key, value]) => [renamed.get(key) ?? key, value]));
+}
+
+export function ownArguments(
+  { own }: Offer,
+  given: JsonObject,
+): Partial<Record<OwnArgument, Json>> {
+  return Object.fromEntries([...own].map(([name, argument]) => [argument, given[name]]));
 }

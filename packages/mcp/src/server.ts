@@ -7,12 +7,14 @@ import type { JsonObject } from "@skapi/protocol/json";
 import { MIB, MINUTE } from "@skapi/protocol/units";
 import manifest from "../../../package.json" with { type: "json" };
 import { Calls, type Waiter } from "./calls.ts";
+import { APPLY_TOOL, applyJob, DIFF_TOOL, showDiff } from "./changes.ts";
 import { ExactInput } from "./exact-input.ts";
 import { nameLengthFor } from "./names.ts";
-import { skillInput } from "./offer.ts";
+import { ownArguments, skillInput } from "./offer.ts";
 import { readFiles, type SharedFolder } from "./files.ts";
-import { failureOf, resultOf, WAIT_TOOL } from "./results.ts";
+import { failureOf, resultOf, texts, WAIT_TOOL } from "./results.ts";
 import { Toolbox } from "./toolbox.ts";
+import { workspaceOf } from "./workspace.ts";
 
 export interface McpOptions {
   control: Control;
@@ -53,6 +55,11 @@ function waiterOf({ mcpReq }: ServerContext, waitMs: number): Waiter {
   };
 }
 
+function jobIn(tool: string, { job }: JsonObject): string {
+  if (typeof job === "string") return job;
+  throw new SkapiError("USAGE", `${tool} takes {"job": "…"}, as an earlier call named it.`);
+}
+
 /** The low-level server: the tools come and go, and the core, not the SDK, checks their input. */
 function createServer(options: McpOptions, exact: ExactInput): Server {
   const { control, files, timeoutMs } = options;
@@ -81,24 +88,43 @@ function createServer(options: McpOptions, exact: ExactInput): Server {
 
   async function run(name: string, given: JsonObject, waiter: Waiter): Promise<CallToolResult> {
     await options.wake();
+    const canApply = files !== undefined;
     if (name === WAIT_TOOL.name) {
-      if (typeof given["job"] === "string")
-        return resultOf(await calls.collect(given["job"], waiter), false);
-      throw new SkapiError("USAGE", `${name} takes {"job": "…"}, as an earlier call named it.`);
+      const waited = await calls.collect(jobIn(name, given), waiter);
+      return resultOf(waited, { hasOutputSchema: false, canApply });
     }
+    if (name === DIFF_TOOL.name) {
+      const path = (typeof given["path"] === "string" && given["path"]) || undefined;
+      const offset = Math.max(0, Number(given["offset"]) || 0);
+      const shown = await showDiff(control, files, { job: jobIn(name, given), path, offset });
+      return { content: texts(...shown) };
+    }
+    if (name === APPLY_TOOL.name && canApply)
+      return { content: texts(await applyJob(control, files, jobIn(name, given))) };
+
     const offer = await toolbox.find(name);
     if (offer === undefined) {
       throw new SkapiError("UNKNOWN_SKILL", "No peer offers this tool now. List the tools again.");
     }
     const input = skillInput(offer, files ? await readFiles(files, offer.fileKeys, given) : given);
+    const own = ownArguments(offer, given);
+    const workspace = offer.facts.workspace
+      ? await workspaceOf(files, own.files, own.base)
+      : undefined;
     waiter.cancelled.throwIfAborted();
-    const request = { peer: offer.peer.id, skill: offer.skill, input, timeoutMs };
-    return resultOf(await calls.call(request, waiter), offer.tool.outputSchema !== undefined);
+    const request = { peer: offer.peer.id, skill: offer.skill, input, timeoutMs, workspace };
+    const hasOutputSchema = offer.tool.outputSchema !== undefined;
+    return resultOf(await calls.call(request, waiter), { hasOutputSchema, canApply });
   }
 
   server.setRequestHandler("tools/list", async () => {
     await options.wake().catch((error: unknown) => options.log(messageOf(error)));
-    return { tools: [...(await toolbox.list()), WAIT_TOOL] };
+    const offers = await toolbox.list();
+    const forChanges = files === undefined ? [DIFF_TOOL] : [DIFF_TOOL, APPLY_TOOL];
+    const mayChange = offers.some(({ facts }) => facts.workspace);
+    return {
+      tools: [...offers.map(({ tool }) => tool), ...(mayChange ? forChanges : []), WAIT_TOOL],
+    };
   });
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     const waiter = waiterOf(context, options.waitMs);

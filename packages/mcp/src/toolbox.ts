@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Tool } from "@modelcontextprotocol/server";
 import type { Control } from "@skapi/protocol/control-api";
 import { hasNewSchema } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
@@ -35,15 +34,13 @@ export class Toolbox {
     this.#options = options;
   }
 
-  async list(): Promise<Tool[]> {
+  async list(): Promise<Offer[]> {
     this.#listing++;
     await this.recheck();
     this.#listing--;
     this.#listed = true;
     this.#changed = false;
-    return this.#offers()
-      .map(({ tool }) => tool)
-      .toSorted(byName);
+    return this.#offers().toSorted((a, b) => byName(a.tool, b.tool));
   }
 
   /** Goes by the peers of this moment: nothing is sent to one that was just removed. */
@@ -109,11 +106,16 @@ export class Toolbox {
 
   async #readCard({ id }: PeerName): Promise<void> {
     const { control, closed, style } = this.#options;
-    const { peer, skills, changes } = await control("discover", { peer: id, cached: true }, closed);
-    const source = JSON.stringify([peer, skills, changes]);
+    const { peer, skills, changes, facts } = await control(
+      "discover",
+      { peer: id, cached: true },
+      closed,
+    );
+    const accepted = new Map(facts.map(({ skill, workspace }) => [skill, { workspace }]));
+    const source = JSON.stringify([peer, skills, changes, [...accepted]]);
     if (this.#cards.get(id)?.source === source) return;
     const offers = skills.map((view) => {
-      const offer = offerOf(peer, view, style());
+      const offer = offerOf(peer, view, style(), accepted.get(view.name));
       // Outputs follow the new schema, and a client would hold them to the accepted one.
       if (hasNewSchema(changes, view.name)) delete offer.tool.outputSchema;
       return offer;

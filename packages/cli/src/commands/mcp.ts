@@ -37,7 +37,7 @@ export function mcpCommand(cli: Cli): Command {
     "claude mcp add skapi -- skapi mcp",
     "claude mcp add skapi -- skapi mcp --files .",
   )
-    .option("--files <dir>", "let a text input be given as a file in this folder")
+    .option("--files <dir>", "let the model send files from this folder, and apply changes to them")
     .option("--wait <duration>", "answer with a job after this long (default: 50s)", asDuration)
     .option("--timeout <duration>", "each call's deadline (default: 5m)", asDuration)
     .option(
