@@ -36,6 +36,9 @@ catalogs:
     '@modelcontextprotocol/server':
       specifier: 2.6.0
       version: 2.6.0
+    '@types/picomatch':
+      specifier: 4.0.3
+      version: 4.0.3
     '@types/yauzl':
       specifier: 3.4.0
       version: 3.4.0
@@ -93,6 +96,9 @@ catalogs:
     p-limit:
       specifier: 7.3.3
       version: 7.3.3
+    picomatch:
+      specifier: 4.0.7
+      version: 4.0.7
     playwright-core:
       specifier: 1.66.1
       version: 1.66.1
@@ -203,6 +209,9 @@ importers:
       p-limit:
         specifier: 7.3.3
         version: 7.3.3
+      picomatch:
+        specifier: 4.0.7
+        version: 4.0.7
       protobufjs:
         specifier: 8.8.1
         version: 8.8.1
@@ -680,6 +689,9 @@ importers:
       p-limit:
         specifier: 'catalog:'
         version: 7.3.3
+      picomatch:
+        specifier: 'catalog:'
+        version: 4.0.7
       quickjs-wasi:
         specifier: 'catalog:'
         version: 3.7.1
@@ -699,6 +711,9 @@ importers:
       '@skapi/testkit':
         specifier: workspace:*
         version: link:../testkit
+      '@types/picomatch':
+        specifier: 'catalog:'
+        version: 4.0.3
 
   packages/testkit:
     dependencies:
@@ -2005,6 +2020,9 @@ packages:
 
   '@types/node@24.19.3':
     resolution: {integrity: sha512-oGTg5CEII0QAZVprxcT2xjcfKtZWOVSCk8nM5r3GwR1urRibeo2pj4pbYox9A326cJe6AzaV9DiC1uxiRSno2A==}
+
+  '@types/picomatch@4.0.3':
+    resolution: {integrity: sha512-iG0T6+nYJ9FAPmx9SsUlnwcq1ZVRuCXcVEvWnntoPlrOpwtSTKNDC9uVAxTsC3PUvJ+99n4RpAcNgBbHX3JSnQ==}
 
   '@types/yauzl@3.4.0':
     resolution: {integrity: sha512-NRPn5w6h8dhcnmx3YIRQcqMywY/+nND/uOkJessedcrowO3C0AssHp3tMJpxKAwOhFOo0OV1y9VtsC5hbKKBAw==}
@@ -4542,6 +4560,8 @@ snapshots:
   '@types/node@24.19.3':
     dependencies:
       undici-types: 7.24.6
+
+  '@types/picomatch@4.0.3': {}
 
   '@types/yauzl@3.4.0':
     dependencies:

@@ -13,6 +13,7 @@ catalog:
   "@grpc/grpc-js": 1.14.7
   "@modelcontextprotocol/client": 2.6.0
   "@modelcontextprotocol/server": 2.6.0
+  "@types/picomatch": 4.0.3
   "@types/yauzl": 3.4.0
   "@xmtp/node-sdk": 6.1.0-nightly.20260726.b649d1a
   ai: 7.1.5
@@ -32,6 +33,7 @@ catalog:
   micro-eth-signer: 0.20.1
   open: 11.0.4
   p-limit: 7.3.3
+  picomatch: 4.0.7
   playwright-core: 1.66.1
   preact: 11.3.0
   protobufjs: 8.8.1

@@ -42,6 +42,7 @@ const ModelConfig = z.strictObject({
   key: z.string().optional(),
   key_env: z.string().optional(),
   max_output_tokens: Count.optional(),
+  context_tokens: whole(1024).optional(),
 });
 export type ModelConfig = z.infer<typeof ModelConfig>;
 
@@ -65,6 +66,11 @@ const Limits = z.strictObject({
   queued: Count.default(8192),
   call_deadline: Deadline.default(5 * MINUTE),
   async_deadline: Deadline.default(DAY),
+  steps: Count.default(100),
+  call_tokens: Allowance.default(2_000_000),
+  session_idle: Duration.default(DAY),
+  session_turns: Count.default(50),
+  sessions_per_peer: Count.default(2000),
   workspace_cache: Size.default(1024 * MIB),
   workspace_caches: Size.default(8192 * MIB),
   skill_file: Size.default(2 * MIB),
