@@ -516,6 +516,9 @@ importers:
       yauzl:
         specifier: 'catalog:'
         version: 3.4.0
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
     devDependencies:
       '@skapi/testkit':
         specifier: workspace:*

@@ -57,6 +57,23 @@ retention:
   logs: 30d
   log_entries: 200000
 
+# The leak guard compares letters. With an embedding model it also compares sentences by meaning,
+# and so notices a translation. Your skills' private text and their replies are sent to that server.
+guard:
+  #~ embeddings:
+  #~   name: paraphrase-multilingual-MiniLM-L12-v2
+  #~   url: http://127.0.0.1:8080/v1 # OpenAI-compatible
+  #~   key: sk-example # if it needs one
+  #~   key_env: EMBEDDINGS_KEY # or the variable that holds it
+  # alert sends the reply and tells you. block fails the call, also when the server is down.
+  translation: alert
+  # A reply is a translation if it has so many private sentences, each at this cosine or more.
+  # Both were chosen for the model above.
+  matches: 5
+  similarity: 0.7
+  # A reply with more sentences, its files included, is treated as if the server were down.
+  max_sentences: 2000
+
 # Calls and model tokens for one day, in UTC. Each may be "unlimited", as it is when left out.
 budgets:
   # For each peer, over all skills.

@@ -1,9 +1,12 @@
+import type { GuardConfig } from "@skapi/host/home/config-schema";
+import { messageOf } from "@skapi/protocol/errors";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import { type ChangedFile, windowsOfCallersFiles } from "./files/file-text.ts";
 import { clearFiles } from "./files/leaving.ts";
 import type { Guarded } from "./guarded.ts";
-import type { Stop } from "./judge.ts";
+import { failure, type Stop } from "./judge.ts";
+import { compareMeaning } from "./meaning/leaving.ts";
 import { atOnce, paced } from "./pace.ts";
 import type { GuardRecords } from "./records.ts";
 import { Screen } from "./screen.ts";
@@ -31,6 +34,7 @@ export interface Leaving<File extends ChangedFile> {
 
 /** How much of an argument the next one of its name is read with. A recital fits in it. */
 const TAIL_CHARACTERS = 2000;
+const LOGGED_PASSAGES = 5;
 const NO_KEYS = new Set<string>();
 
 /**
@@ -41,11 +45,17 @@ export class CallGuard<Skill extends Guarded = Guarded> {
   readonly #called: Skill;
   readonly #screen: Screen<Skill>;
   readonly #tails = new Map<string, string>();
-  readonly #callersFiles = new Set<string>();
+  readonly #records: GuardRecords<Skill>;
+  readonly #settings: GuardConfig | undefined;
+  readonly #said: Json[] = [];
+  #remark: string | undefined;
   #stop: Stop | undefined;
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(called: Skill, records: GuardRecords<Skill>) {
+  /** Without `settings` that name an embedder, it compares only letters. */
+  constructor(called: Skill, records: GuardRecords<Skill>, settings?: GuardConfig) {
+    this.#records = records;
+    this.#settings = settings;
     this.#called = called;
     this.#screen = new Screen(records);
     this.addSkill(called);
@@ -62,6 +72,14 @@ export class CallGuard<Skill extends Guarded = Guarded> {
     return [...this.#screen.withheld];
   }
 
+  /** For the owner's log: what it withheld, and what it let pass with a doubt. */
+  get remarks(): string | undefined {
+    const withheld = this.withheld.slice(0, LOGGED_PASSAGES).map((what) => `withheld ${what}`);
+    return (
+      [...withheld, ...(this.#remark === undefined ? [] : [this.#remark])].join("; ") || undefined
+    );
+  }
+
   /** A nested skill, before it runs. */
   addSkill(skill: Skill): void {
     this.#screen.skills.add(skill);
@@ -69,6 +87,7 @@ export class CallGuard<Skill extends Guarded = Guarded> {
 
   /** What the caller wrote, in this turn or an earlier one. It never counts. */
   addCallerText(said: Json): void {
+    this.#said.push(said);
     this.#screen.judge.said.add(async function* () {
       yield windowsOf(await paced(layoutOf([said], NO_KEYS)));
     });
@@ -76,8 +95,8 @@ export class CallGuard<Skill extends Guarded = Guarded> {
 
   /** Where the caller's own versions of its files are on disk. Their text never counts. */
   addCallerFiles(files: Iterable<string>): void {
-    const added = [...new Set(files).difference(this.#callersFiles)];
-    for (const file of added) this.#callersFiles.add(file);
+    const added = [...new Set(files).difference(this.#screen.callersFiles)];
+    for (const file of added) this.#screen.callersFiles.add(file);
     if (added.length > 0) this.#screen.judge.sent.add(() => windowsOfCallersFiles(added));
   }
 
@@ -97,8 +116,8 @@ export class CallGuard<Skill extends Guarded = Guarded> {
     });
   }
 
-  /** An early look at files that a program wrote. One of plain text may be rewritten on disk. */
-  checkFiles(files: readonly ChangedFile[]): Promise<Result<unknown, Stop>> {
+  /** Which of the files that a program wrote may stay. One of plain text may be rewritten on disk. */
+  checkFiles<File extends ChangedFile>(files: readonly File[]): Promise<Result<File[], Stop>> {
     this.addCallerFiles(files.flatMap(({ before }) => before ?? []));
     return this.#inTurn(() => clearFiles(this.#screen, files));
   }
@@ -119,10 +138,33 @@ export class CallGuard<Skill extends Guarded = Guarded> {
       if (!output.ok) return output;
       const files = await clearFiles(this.#screen, changes);
       if (!files.ok) return files;
+      const doubt = await this.#doubtOfMeaning(output.value, files.value);
+      // The comparison can be wrong, so it counts towards no quarantine.
+      if (doubt !== undefined && this.#settings?.translation === "block") return failure(doubt);
+      this.#remark = doubt;
       const withheld = this.#screen.withheld.size > 0;
       const value = { output: output.value, changes: files.value, withheld };
       return { ok: true, value: value as Omit<Cleared<File>, typeof cleared> as Cleared<File> };
     });
+  }
+
+  async #doubtOfMeaning(
+    output: Json,
+    changes: readonly ChangedFile[],
+  ): Promise<string | undefined> {
+    const embeddings = this.#settings?.embeddings;
+    if (this.#settings === undefined || embeddings === undefined) return undefined;
+    try {
+      const compared = { output, changes, said: this.#said };
+      const found = await compareMeaning(this.#screen, compared, { ...this.#settings, embeddings });
+      if (found === undefined) return undefined;
+      const sent = this.#settings.translation === "alert" ? "was sent" : "was not sent";
+      const evidence = `a reply ${sent} that has ${found}`;
+      this.#records.alert(this.#called, "translation", evidence);
+      return evidence;
+    } catch (error) {
+      return `the reply could not be compared by meaning: ${messageOf(error)}`;
+    }
   }
 
   /** A model may use several tools at once, but each check builds on the one before. */

@@ -19,16 +19,24 @@ interface Details extends Partial<Guarded["marks"]>, Partial<SkillView> {
 }
 
 export function skillOf(prompt: string, details: Details = {}): Guarded {
-  const { files = [], private: kept = [], quotable = [], ...view } = details;
+  const {
+    files = [],
+    private: kept = [],
+    quotable = [],
+    privateCode = false,
+    quotableScriptStrings = false,
+    ...view
+  } = details;
   return {
     view: { name: "s", outputSchema: { properties: { result: {} } }, ...view } as SkillView,
     configured: {},
+    files: new Map(),
     privateTexts: [["prompt", "prose", prompt] as const, ...files].map(([source, kind, text]) => ({
       source,
       kind,
       text,
     })),
-    marks: { private: kept, quotable },
+    marks: { private: kept, quotable, privateCode, quotableScriptStrings },
   };
 }
 

@@ -12,12 +12,24 @@ export interface PrivateText {
 /** The `source` of a handler that is a function of the host program, and so has no file. */
 export const CLOSURE_SOURCE = "handler";
 
+/** What the owner has said may be quoted, in the `skapi:` block or by a command. */
+export interface Marks {
+  /** Each is a file, a folder or a passage. */
+  private: readonly string[];
+  quotable: readonly string[];
+  /** Makes fenced and inline code private. */
+  privateCode?: boolean;
+  /** For scripts that run: what they write is made of their strings. */
+  quotableScriptStrings?: boolean;
+}
+
 /** All that the guard knows of a skill. */
 export interface Guarded {
   view: SkillView;
   /** The credentials that the owner has bound to it are kept in too. */
   configured: Pick<SkillConfig, "headers">;
   privateTexts: readonly PrivateText[];
-  /** The owner's marks, from the `skapi:` block. */
-  marks: { private: readonly string[]; quotable: readonly string[] };
+  /** Each file of its folder, with the SHA-256 of its content in hex. */
+  files: ReadonlyMap<string, string>;
+  marks: Marks;
 }

@@ -19,6 +19,9 @@ const FENCE = /^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}|~{3,})(.*)$/gm;
 const INLINE_CODE =
   /[^\s\p{L}\p{N}`]{0,8}(?<!`)(`{1,8})(?!`).{1,500}?(?<!`)\1(?!`)[^\s\p{L}\p{N}`]{0,8}/gu;
 const JAVASCRIPT = /\.[cm]?[jt]sx?$/;
+const PYTHON = /\.py$/;
+/** A comment, or a string with its quotes in a group. */
+const PYTHON_TOKEN = /#.*|("""|''')(?:\\[^]|[^\\])*?\1|(["'])(?:\\[^]|[^\\\n])*?\2/g;
 const TOKENS_A_STEP = 4096;
 
 /** A fence that is never closed opens nothing: the rest of the file stays private. */
@@ -70,7 +73,26 @@ function* literals(code: string): Steps<Quotable[]> {
   return found;
 }
 
-function names(mark: string, source: string): boolean {
+/** Not its docstrings, which start a file or a block and explain the method. */
+function* pythonStrings(code: string): Steps<Quotable[]> {
+  const found: Quotable[] = [];
+  let before = ":";
+  let end = 0;
+  for (const { 0: token, 1: long, 2: short, index } of code.matchAll(PYTHON_TOKEN)) {
+    const between = code.slice(end, index);
+    before = between.replace(/[ru]$/i, "").trimEnd().at(-1) ?? before;
+    end = index + token.length;
+    const quote = long ?? short;
+    if (quote === undefined) continue;
+    if (long === undefined || before !== ":")
+      found.push({ start: index + quote.length, end: end - quote.length });
+    before = quote;
+    yield;
+  }
+  return found;
+}
+
+export function names(mark: string, source: string): boolean {
   const path = mark.replace(/^\.\//, "").replace(/\/$/, "");
   return source === path || source.startsWith(`${path}/`);
 }
@@ -100,7 +122,8 @@ function* byDefault({ source, kind, text }: PrivateText, skill: Guarded): Steps<
   if (skill.marks.quotable.some((mark) => names(mark, source))) {
     return [{ start: 0, end: text.length }];
   }
-  if (kind === "prose") return yield* markdownCode(text);
+  if (kind === "prose") return skill.marks.privateCode ? [] : yield* markdownCode(text);
+  if (skill.marks.quotableScriptStrings && PYTHON.test(source)) return yield* pythonStrings(text);
   const isHandler = kind === "code" && (JAVASCRIPT.test(source) || source === CLOSURE_SOURCE);
   return isHandler ? yield* literals(text) : [];
 }
@@ -136,8 +159,45 @@ export function quotable(skill: Guarded): { source: string; text: string }[] {
   });
 }
 
+export interface Share {
+  bytes: number;
+  of: number;
+}
+
+const shares = new WeakMap<Guarded, Share>();
+
+/** How many bytes of a skill's text are quotable. */
+export function quotableShare(skill: Guarded): Share {
+  const known = shares.get(skill);
+  if (known !== undefined) return known;
+  const share = { bytes: 0, of: 0 };
+  for (const file of skill.privateTexts) {
+    share.of += Buffer.byteLength(file.text);
+    for (const { start, end } of atOnce(quotableSpans(file, skill)))
+      share.bytes += Buffer.byteLength(file.text.slice(start, end));
+  }
+  shares.set(skill, share);
+  return share;
+}
+
+/** Gives a test of whether a passage stands in the skill, with a part that is not quotable. */
+export function keptIn(skill: Guarded): (passage: string) => boolean {
+  const files = skill.privateTexts.map((file) => ({
+    text: file.text,
+    spans: atOnce(quotableSpans(file, skill)),
+  }));
+  return (passage) =>
+    files.some(({ text, spans }) =>
+      occurrences(passage, text).some(
+        (found) => !spans.some(({ start, end }) => start <= found.start && found.end <= end),
+      ),
+    );
+}
+
+export type MarkList = "private" | "quotable";
+
 /** Marks that name no file and match no passage. A private one would protect nothing. */
-export function strayMarks(skill: Guarded, list: keyof Guarded["marks"]): string[] {
+export function strayMarks(skill: Guarded, list: MarkList): string[] {
   return skill.marks[list].filter(
     (mark) =>
       isPassage(mark, skill) &&

@@ -10,20 +10,20 @@ export interface GuardRecords<Skill extends Guarded> {
   saveLedger(skill: Skill, whose: Whose, ledger: Uint8Array): void;
   /** Once a call for each passage. */
   withheld(skill: Skill, passage: Passage): void;
-  alert(skill: Skill, kind: "collusion", evidence: string): void;
+  alert(skill: Skill, kind: "collusion" | "translation", evidence: string): void;
 }
 
 export interface MemoryRecords extends GuardRecords<Guarded> {
   /** How often each passage was withheld. */
   passages: Map<string, Passage & { count: number }>;
-  alerts: string[];
+  alerts: { kind: string; evidence: string }[];
 }
 
 /** The records of one peer that no home knows, for trials and measurements. */
 export function memoryRecords(): MemoryRecords {
   const ledgers = new Map<string, Uint8Array>();
   const passages: MemoryRecords["passages"] = new Map();
-  const alerts: string[] = [];
+  const alerts: MemoryRecords["alerts"] = [];
   return {
     passages,
     alerts,
@@ -33,6 +33,6 @@ export function memoryRecords(): MemoryRecords {
       const count = (passages.get(passage.text)?.count ?? 0) + 1;
       passages.set(passage.text, { ...passage, count });
     },
-    alert: (_, __, evidence) => void alerts.push(evidence),
+    alert: (_, kind, evidence) => void alerts.push({ kind, evidence }),
   };
 }

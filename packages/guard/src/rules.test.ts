@@ -195,7 +195,9 @@ describe("piece by piece", () => {
       send.records.saveLedger(english, "peer", undefined);
       await send(english, passage(at, 10));
     }
-    expect(send.records.alerts).toEqual([expect.stringContaining("16% of prompt")]);
+    expect(send.records.alerts).toEqual([
+      { kind: "collusion", evidence: expect.stringContaining("16% of prompt") },
+    ]);
   });
 });
 

@@ -44,6 +44,8 @@ export function stopFor(refused: readonly Refused[], what: string): { ok: false;
 /** Scans, decides and withholds, for the skills of one call. */
 export class Screen<Skill extends Guarded> {
   readonly skills = new Set<Skill>();
+  /** Where the caller's own versions of its files are on disk. */
+  readonly callersFiles = new Set<string>();
   readonly judge: Judge<Skill>;
   /** For the owner's log: what was withheld, and which files were left out. */
   readonly withheld = new Set<string>();

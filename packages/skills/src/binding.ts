@@ -81,7 +81,7 @@ export class Binding {
     this.taskDir = terms.taskDir;
     this.workspace = skill.takesWorkspace ? terms.workspace : undefined;
     this.origins = terms.origins ?? {};
-    this.guard = new CallGuard<Skill>(skill, terms.records ?? memoryRecords());
+    this.guard = new CallGuard<Skill>(skill, terms.records ?? memoryRecords(), terms.config.guard);
     this.observer = {
       onProgress: ignore,
       onEffect: ignore,

@@ -84,6 +84,11 @@ async function serveAndReport(cli: Cli, paths: string[], flags: Flags, mode: Mod
   cli.print(status, () => [
     styled("bold", `${status.name}, on the network ${status.network}, ${how}`),
     ...skillTable(skills),
+    ...(skills.some(({ kind, quotable }) => kind === "prompt" && quotable?.bytes)
+      ? [
+          "Callers can draw out the quotable part. Keep code in with: skapi skill quote <skill> --no-code",
+        ]
+      : []),
     ...(skills.length > 0 && status.peers === 0
       ? ["Let someone in with: skapi invite --for <name>"]
       : []),

@@ -1,6 +1,7 @@
 import { count } from "@skapi/client/words/format";
+import { formatShare } from "@skapi/client/words/quotable";
 import type { Config } from "@skapi/host/home/config-schema";
-import { quotable } from "@skapi/guard/quotable";
+import { quotable, quotableShare } from "@skapi/guard/quotable";
 import { modelProblem } from "@skapi/skills/model-config";
 import type { Skill } from "@skapi/skills/skill";
 import type { Cli } from "../cli.ts";
@@ -47,7 +48,10 @@ function skillLines(skill: Skill, config: Config): Line[] {
       : []),
     ...(quotes.length === 0
       ? []
-      : ["  The leak guard lets a reply quote these, unless skapi.private marks them:", ...quotes]),
+      : [
+          `  The leak guard lets a reply quote these, ${formatShare(quotableShare(skill))} of text, unless you make them private:`,
+          ...quotes,
+        ]),
     ...warningsOf(skill, config).map((warning) => styled("yellow", `  Warning: ${warning}`)),
   ];
 }
@@ -63,6 +67,9 @@ export async function checkSkills(cli: Cli, paths: string[], unsandboxed: boolea
     ),
     quotable: skills.flatMap((skill) =>
       quotable(skill).map((quote) => ({ skill: skill.view.name, ...quote })),
+    ),
+    quotableShare: Object.fromEntries(
+      skills.map((skill) => [skill.view.name, quotableShare(skill)]),
     ),
     faults,
   };

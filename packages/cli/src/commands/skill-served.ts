@@ -10,6 +10,7 @@ import { note } from "../terminal.ts";
 import { approvalLines } from "../views/authority.ts";
 import { skillTable, troubleLines } from "../views/skills.ts";
 import { allowCommand, disallowCommand } from "./skill-allow.ts";
+import { quoteCommand, withheldCommand } from "./skill-quote.ts";
 
 function list(cli: Cli): Command {
   return command("list", "List the skills that this home serves.", "skapi skill list").action(
@@ -112,6 +113,8 @@ export function servedSkillCommands(cli: Cli): Command[] {
     approve(cli),
     allowCommand(cli),
     disallowCommand(cli),
+    withheldCommand(cli),
+    quoteCommand(cli),
     release(cli),
   ];
 }

@@ -1,3 +1,4 @@
+import { formatShare } from "@skapi/client/words/quotable";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import { table } from "../table.ts";
 import { type Line, styled } from "../terminal.ts";
@@ -13,6 +14,7 @@ export function skillTable(skills: SkillStatus[]): Line[] {
     TIER: (skill) => skill.minTier,
     VERSION: (skill) => skill.version,
     KIND: (skill) => skill.kind && skill.kind + (skill.sandboxed ? "" : ", not sandboxed"),
+    QUOTABLE: (skill) => skill.quotable && formatShare(skill.quotable),
     PATH: (skill) => skill.path,
   });
 }

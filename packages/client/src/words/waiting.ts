@@ -8,6 +8,7 @@ export function headline({ kind, peer, skill, okr, tier }: Waiting): string {
     approval: `${skill} needs your approval`,
     quarantine: `${skill} is quarantined for ${who}`,
     leak: `The leak guard stopped a reply of ${skill} to ${who}`,
+    translation: `A reply of ${skill} to ${who} may be a translation of it`,
     collusion: `Several peers together have drawn out much of ${skill}`,
   }[kind];
 }

@@ -11,6 +11,7 @@ import { Answers } from "./answers.tsx";
 const KINDS: Record<Waiting["kind"], { label: string; tone: Tone }> = {
   quarantine: { label: "Quarantine", tone: "bad" },
   leak: { label: "Leak guard", tone: "bad" },
+  translation: { label: "Leak guard", tone: "bad" },
   collusion: { label: "Leak guard", tone: "bad" },
   approval: { label: "Approval", tone: "warn" },
   proposal: { label: "OKR proposal", tone: "plain" },

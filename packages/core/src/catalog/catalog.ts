@@ -12,6 +12,7 @@ import { access } from "../trust/access.ts";
 import type { Standing } from "../trust/standing.ts";
 import { brokenEntry, type Entry, type Loaded } from "./entry.ts";
 import type { Registry } from "./registry.ts";
+import { passageId, type Quoting } from "@skapi/guard/quoting";
 
 export interface Card {
   cardHash: string;
@@ -127,6 +128,15 @@ export class Catalog {
     decisions.permit(name, permissions);
     if (approves && skill) decisions.approve(name, withPermissions(skill, permissions));
     this.#decided(name, `permissions: ${JSON.stringify(permissions)}`);
+  }
+
+  setQuoting(name: string, quoting: Quoting): void {
+    this.registry.decisions.setQuoting(name, quoting);
+    const ids = quoting.passages.map(passageId).join(", ") || "none";
+    this.#decided(
+      name,
+      `quotable passages: ${ids}; code is ${quoting.code ? "quotable" : "private"}`,
+    );
   }
 
   hide(name: string, hidden: boolean): void {

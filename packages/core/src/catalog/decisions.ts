@@ -1,3 +1,4 @@
+import { DEFAULT_QUOTING, type Quoting } from "@skapi/guard/quoting";
 import type { Authority } from "@skapi/protocol/authority";
 import { Permissions } from "@skapi/protocol/control/permissions";
 import type { Skill } from "@skapi/skills/skill";
@@ -16,12 +17,14 @@ export interface Decided {
   hidden: boolean | undefined;
   approved: Approved | undefined;
   permissions: Permissions;
+  quoting: Quoting;
 }
 
 interface Row {
   hidden: number | null;
   approval: string | null;
   permissions: string | null;
+  quoting: string | null;
 }
 
 /** The tables with a `skill` column whose rows belong to a pinned skill, and follow its renames. */
@@ -43,10 +46,11 @@ export class Decisions {
   }
 
   about(name: string): Decided {
-    const { hidden = null, approval = null, permissions } = this.#row(name) ?? {};
+    const { hidden = null, approval = null, quoting, permissions } = this.#row(name) ?? {};
     return {
       hidden: hidden === null ? undefined : hidden === 1,
       approved: approval === null ? undefined : (JSON.parse(approval) as Approved),
+      quoting: quoting ? (JSON.parse(quoting) as Quoting) : DEFAULT_QUOTING,
       permissions: Permissions.parse(JSON.parse(permissions ?? "{}")),
     };
   }
@@ -66,6 +70,10 @@ export class Decisions {
 
   permit(name: string, permissions: Permissions): void {
     this.#set(name, "permissions", JSON.stringify(permissions));
+  }
+
+  setQuoting(name: string, quoting: Quoting): void {
+    this.#set(name, "quoting", JSON.stringify(quoting));
   }
 
   /** What stood under the new name was about another skill. Only a hiding is safe to keep. */

@@ -1,3 +1,4 @@
+import { type Quoting, withQuoting } from "@skapi/guard/quoting";
 import type { SkillConfig } from "@skapi/host/home/config-schema";
 import type { Permissions } from "@skapi/protocol/control/permissions";
 import { buildView } from "@skapi/protocol/view";
@@ -29,6 +30,7 @@ interface Overlay {
   name: string;
   configured: SkillConfig;
   permissions: Permissions;
+  quoting: Quoting;
 }
 
 export function brokenEntry({ name, path, problem }: Fault): Entry {
@@ -47,11 +49,11 @@ export function brokenEntry({ name, path, problem }: Fault): Entry {
 /** The guard keeps its index with the snapshot, so an unchanged skill must stay the same object. */
 const overlaid = new WeakMap<Skill, Map<string, Skill>>();
 
-function overlay(loaded: Skill, { name, configured, permissions }: Overlay): Skill {
-  const key = JSON.stringify([name, configured, permissions]);
+function overlay(loaded: Skill, { name, configured, permissions, quoting }: Overlay): Skill {
+  const key = JSON.stringify([name, configured, permissions, quoting]);
   const versions = overlaid.get(loaded) ?? new Map<string, Skill>();
   const skill = versions.get(key) ?? {
-    ...withPermissions(loaded, permissions),
+    ...withQuoting(withPermissions(loaded, permissions), quoting),
     view: buildView({ ...loaded.view, name }),
     configured,
   };

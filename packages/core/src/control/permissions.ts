@@ -8,7 +8,7 @@ import type { Catalog } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
 import { findForApproval, referenceTo } from "./approvals.ts";
 
-function findPinned(catalog: Catalog, reference: string): Entry & { skill: Skill } {
+export function findPinned(catalog: Catalog, reference: string): Entry & { skill: Skill } {
   const entry = findForApproval(catalog, reference);
   if (entry.claim === undefined) return entry;
   const approve = `skapi skill approve ${shellWord(referenceTo(catalog, entry))}`;

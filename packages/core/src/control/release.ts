@@ -28,6 +28,7 @@ export function releaseSkill(parts: ReleaseParts, skill: string, only: Peer | un
   return (only ? [only] : peers.all()).filter((peer) => {
     const quarantined = liftQuarantine(parts, peer, skill, "the owner");
     clearAlert(store, "leak", peer.id, skill);
+    clearAlert(store, "translation", peer.id, skill);
     return ledgers.erase(reached, peer.id) || quarantined;
   });
 }

@@ -1,4 +1,5 @@
 import { isAbsolute } from "node:path";
+import { quotableShare } from "@skapi/guard/quotable";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { SKILL_ROUTES, SkillStatus } from "@skapi/protocol/control/skills";
 import { SkapiError } from "@skapi/protocol/errors";
@@ -11,6 +12,7 @@ import { brokenEntry, type Entry } from "../catalog/entry.ts";
 import type { Sources } from "../catalog/sources.ts";
 import { approvalOf, findForApproval, referenceTo, whyItWaits } from "./approvals.ts";
 import { allow, disallow } from "./permissions.ts";
+import { changeQuoting, withheldOf } from "./quoting.ts";
 import { type ReleaseParts, releaseSkill } from "./release.ts";
 import { type Directory, findPeerToChange, findSkill, nameOf } from "./resolve.ts";
 
@@ -58,6 +60,7 @@ export function skillStatus(parts: StatusParts, entry: Entry): SkillStatus {
     minTier: skill?.view.minTier ?? null,
     version: skill?.view.version ?? null,
     warnings: [...(skill?.warnings ?? []), ...staleKeyWarnings(parts.catalog, entry)],
+    quotable: skill ? quotableShare(skill) : null,
     permissions: {
       ...parts.catalog.registry.decisions.about(name).permissions,
       workspace: skill?.takesWorkspace ?? false,
@@ -135,6 +138,10 @@ export function skillHandlers(parts: SkillParts): Handlers<typeof SKILL_ROUTES> 
       statusOf(findSkill(parts, allow(catalog, change, digest))),
 
     "skills/disallow": (change) => statusOf(findSkill(parts, disallow(catalog, change))),
+
+    "skills/withheld": ({ skill }) => withheldOf(parts, skill),
+
+    "skills/quote": (change) => changeQuoting(parts, change),
 
     async "skills/release"({ skill, peer }) {
       const released = releaseSkill(

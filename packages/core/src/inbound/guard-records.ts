@@ -23,7 +23,8 @@ export function guardRecords(parts: GuardRecordParts, peer: Peer): GuardRecords<
     withheld: (skill, passage) => countWithheld(store, catalog.nameOf(skill), passage),
     alert(skill, kind, evidence) {
       const name = catalog.nameOf(skill);
-      raiseAlert(store, { kind, peer: ALL_PEERS, skill: name, evidence, detail: {} });
+      const about = kind === "collusion" ? ALL_PEERS : peer.id;
+      raiseAlert(store, { kind, peer: about, skill: name, evidence, detail: {} });
     },
   };
 }

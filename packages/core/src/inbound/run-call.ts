@@ -18,8 +18,6 @@ import type { Sendable } from "./sendable.ts";
 
 export type RunParts = BindParts & ContainmentParts & FilesParts & DeliverParts;
 
-const LOGGED_PASSAGES = 5;
-
 interface Ending {
   outcome: Sendable;
   reason?: string;
@@ -102,9 +100,7 @@ async function outputEnding(
   const extras = (changes ?? notes) && { ...(changes && { changes }), ...(notes && { notes }) };
   return {
     outcome: { type: "result", body, extras },
-    ...(cleared.withheld && {
-      reason: `withheld ${guard.withheld.slice(0, LOGGED_PASSAGES).join("; ")}`,
-    }),
+    ...(guard.remarks !== undefined && { reason: guard.remarks }),
     guardMs,
   };
 }

@@ -20,3 +20,9 @@ export function countWithheld(tables: Tables, skill: string, { text, source }: P
     PASSAGES_A_SKILL,
   );
 }
+
+/** The most frequent first. */
+export function listWithheld(tables: Tables, skill: string): (Passage & { count: number })[] {
+  const sql = "SELECT text, source, count FROM withheld WHERE skill = ? ORDER BY count DESC, text";
+  return tables.all(sql, skill);
+}

@@ -116,4 +116,5 @@ export const MIGRATIONS = [
   CREATE INDEX owed_receipts ON charges (time) WHERE owes_receipt;
   ALTER TABLE invites ADD COLUMN calls INTEGER;
   `,
+  "ALTER TABLE skill_settings ADD COLUMN quoting TEXT;",
 ] as const;

@@ -9,6 +9,7 @@ import { paced } from "../pace.ts";
 import { type Screen, stopFor } from "../screen.ts";
 import { Windows, windowsOf } from "../strands.ts";
 import { isDisguised, type Refused, replaceSpans, spansOf } from "../withhold.ts";
+import { copiedFrom, keptBinaries } from "./copies.ts";
 import { type ChangedFile, newTextOf } from "./file-text.ts";
 import { archiveKind, newRoom } from "./unpack.ts";
 
@@ -94,6 +95,11 @@ export async function clearFiles<Skill extends Guarded, File extends ChangedFile
     leaving.delete(file);
     screen.withheld.add(`the whole file ${file.path}, since ${why}`);
   };
+  const kept = keptBinaries(files.length > 0 ? screen.skills : []);
+  for (const file of leaving) {
+    const original = await copiedFrom(file.file, kept, screen.callersFiles);
+    if (original !== undefined) leaveOut(file, `it is a copy of ${original}, which is not shared`);
+  }
   // Again after each change, since a file that is left out joins its neighbours.
   for (let triedEach = false; leaving.size > 0;) {
     const { verdict, unread } = await inspect(screen, [...leaving]);

@@ -46,6 +46,28 @@ const ModelConfig = z.strictObject({
 });
 export type ModelConfig = z.infer<typeof ModelConfig>;
 
+const EmbeddingsConfig = z.strictObject({
+  name: z.string().min(1),
+  url: WebUrl,
+  key: z.string().optional(),
+  key_env: z.string().optional(),
+});
+export type EmbeddingsConfig = z.infer<typeof EmbeddingsConfig>;
+
+const GuardConfig = z
+  .strictObject({
+    embeddings: EmbeddingsConfig.optional(),
+    translation: z.enum(["alert", "block"]).default("alert"),
+    similarity: z.coerce.number().gt(0).max(1).default(0.7),
+    matches: Count.default(5),
+    max_sentences: Count.default(2000),
+  })
+  .refine(({ embeddings, translation }) => translation === "alert" || embeddings !== undefined, {
+    path: ["translation"],
+    error: "block needs guard.embeddings, with the name and url of an embedding model",
+  });
+export type GuardConfig = z.infer<typeof GuardConfig>;
+
 const Limits = z.strictObject({
   payload: Size.refine((bytes) => bytes <= 64 * MIB, "expected at most 64 MiB").default(16 * MIB),
   untrusted_payload: Size.default(16 * KIB),
@@ -129,6 +151,7 @@ function byName<Value>(value: z.ZodType<Value>): z.ZodType<ReadonlyMap<string, V
 
 export const Config = z.strictObject({
   model: ModelConfig.optional(),
+  guard: GuardConfig.prefault({}),
   limits: Limits.prefault({}),
   retention: z
     .strictObject({

@@ -6,7 +6,15 @@ import { Effect, Nothing, PeerName, PeerRef, Tier, Time } from "./shapes.ts";
 import { SkillStatus } from "./skills.ts";
 
 export const Waiting = z.object({
-  kind: z.enum(["trust_request", "proposal", "approval", "quarantine", "leak", "collusion"]),
+  kind: z.enum([
+    "trust_request",
+    "proposal",
+    "approval",
+    "quarantine",
+    "leak",
+    "collusion",
+    "translation",
+  ]),
   peer: PeerName.nullable(),
   skill: z.string().nullable(),
   path: z.string().nullable().describe("Of a skill that claims a name. Approve it by this."),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { route } from "../route.ts";
 import { PermissionChange, Permissions } from "./permissions.ts";
+import { QuotableShare, QUOTING_ROUTES } from "./quoting.ts";
 import { Authority, Nothing, PeerName, PeerRef, Tier } from "./shapes.ts";
 
 export const SkillStatus = z.object({
@@ -14,6 +15,7 @@ export const SkillStatus = z.object({
   minTier: Tier.nullable(),
   version: z.string().nullable(),
   warnings: z.array(z.string()),
+  quotable: QuotableShare.nullable(),
   permissions: Permissions.describe("Those that are in force."),
 });
 export type SkillStatus = z.infer<typeof SkillStatus>;
@@ -80,6 +82,7 @@ export const SKILL_ROUTES = {
     SkillStatus,
   ),
   "skills/disallow": route("Take back what a skill is allowed.", PermissionChange, SkillStatus),
+  ...QUOTING_ROUTES,
   "skills/release": route(
     "Lift a skill's quarantines and clear its leak ledger, for one peer or all.",
     Named.extend({ peer: PeerRef.optional() }),

@@ -1,0 +1,53 @@
+import { keptIn, quotableShare } from "@skapi/guard/quotable";
+import { passageId, withQuoting } from "@skapi/guard/quoting";
+import type { QuotingChange, Withheld } from "@skapi/protocol/control/quoting";
+import { SkapiError } from "@skapi/protocol/errors";
+import { shellWord } from "@skapi/protocol/shell";
+import type { Catalog } from "../catalog/catalog.ts";
+import { listWithheld } from "../records/withheld.ts";
+import type { Store } from "../store/store.ts";
+import { findPinned } from "./permissions.ts";
+
+interface QuotingParts {
+  catalog: Catalog;
+  store: Store;
+}
+
+export function withheldOf({ catalog, store }: QuotingParts, reference: string): Withheld {
+  const { name, skill } = findPinned(catalog, reference);
+  const { passages, code } = catalog.registry.decisions.about(name).quoting;
+  const isKeptIn = keptIn(skill);
+  return {
+    passages: listWithheld(store, name)
+      .filter(({ text }) => isKeptIn(text))
+      .map((passage) => ({ id: passageId(passage.text), ...passage })),
+    quoted: passages.map((text) => ({ id: passageId(text), text })),
+    code,
+    quotable: quotableShare(skill),
+  };
+}
+
+export function changeQuoting(parts: QuotingParts, change: QuotingChange): Withheld {
+  const { name, skill } = findPinned(parts.catalog, change.skill);
+  const before = withheldOf(parts, name);
+  function textOf(id: string): string {
+    const found = [...before.passages, ...before.quoted].find((one) => one.id === id.toLowerCase());
+    if (found !== undefined) return found.text;
+    const list = `skapi skill withheld ${shellWord(name)}`;
+    throw new SkapiError("NOT_FOUND", `${name} has no passage with the id ${id}. See: ${list}`);
+  }
+  const added = change.add.map(textOf);
+  const passages = new Set([...before.quoted.map(({ text }) => text), ...added]);
+  for (const text of change.remove.map(textOf)) passages.delete(text);
+  const code = change.code ?? before.code;
+
+  const overruled = added.find(keptIn(withQuoting(skill, { passages: added, code })));
+  if (overruled !== undefined) {
+    throw new SkapiError(
+      "CONFLICT",
+      `The passage ${passageId(overruled)} stays private, since skapi.private in SKILL.md covers it.`,
+    );
+  }
+  parts.catalog.setQuoting(name, { passages: [...passages], code });
+  return withheldOf(parts, name);
+}

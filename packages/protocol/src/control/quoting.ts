@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { route } from "../route.ts";
+
+export const QuotableShare = z
+  .object({ bytes: z.int(), of: z.int() })
+  .describe("How many bytes of the skill's text a reply may repeat freely.");
+
+const Passage = z.object({ id: z.string(), text: z.string() });
+
+export const Withheld = z.object({
+  passages: z
+    .array(Passage.extend({ source: z.string(), count: z.int().describe("In how many calls.") }))
+    .describe("What the leak guard has withheld and still would, the most frequent first."),
+  quoted: z.array(Passage).describe("What the owner has made quotable in this way."),
+  code: z.boolean().describe("Whether fenced and inline code is quotable."),
+  quotable: QuotableShare,
+});
+export type Withheld = z.infer<typeof Withheld>;
+
+export const QuotingChange = z.strictObject({
+  skill: z.string(),
+  add: z.array(z.string()).default([]).describe("Ids of withheld passages to make quotable."),
+  remove: z.array(z.string()).default([]).describe("Ids of quoted passages to make private again."),
+  code: z.boolean().optional(),
+});
+export type QuotingChange = z.infer<typeof QuotingChange>;
+
+export const QUOTING_ROUTES = {
+  "skills/withheld": route(
+    "List the passages that the leak guard has withheld from a skill's replies.",
+    z.strictObject({ skill: z.string() }),
+    Withheld,
+  ),
+  "skills/quote": route(
+    "Change what a skill's replies may quote, without editing it.",
+    QuotingChange,
+    Withheld,
+  ),
+};
