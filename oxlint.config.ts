@@ -5,7 +5,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   protocol: [],
   host: ["protocol"],
   bridge: ["protocol", "host"],
-  relay: ["host"],
+  relay: ["protocol", "host"],
   guard: ["protocol", "host"],
   workspace: ["protocol", "host"],
   jail: ["protocol", "host"],

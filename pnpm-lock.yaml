@@ -39,6 +39,9 @@ catalogs:
     '@types/picomatch':
       specifier: 4.0.3
       version: 4.0.3
+    '@types/ws':
+      specifier: 8.18.2
+      version: 8.18.2
     '@types/yauzl':
       specifier: 3.4.0
       version: 3.4.0
@@ -123,6 +126,9 @@ catalogs:
     unhomoglyph:
       specifier: 1.0.6
       version: 1.0.6
+    ws:
+      specifier: 8.23.4
+      version: 8.23.4
     yaml:
       specifier: 2.9.1
       version: 2.9.1
@@ -230,6 +236,9 @@ importers:
       unhomoglyph:
         specifier: 1.0.6
         version: 1.0.6
+      ws:
+        specifier: 8.23.4
+        version: 8.23.4
       yauzl:
         specifier: 3.4.0
         version: 3.4.0
@@ -309,9 +318,16 @@ importers:
       micro-eth-signer:
         specifier: 'catalog:'
         version: 0.20.1
+      ws:
+        specifier: 'catalog:'
+        version: 8.23.4
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@types/ws':
+        specifier: 'catalog:'
+        version: 8.18.2
 
   packages/cli:
     dependencies:
@@ -492,6 +508,9 @@ importers:
       playwright-core:
         specifier: 'catalog:'
         version: 1.66.1
+      ws:
+        specifier: 'catalog:'
+        version: 8.23.4
       yaml:
         specifier: 'catalog:'
         version: 2.9.1
@@ -599,12 +618,25 @@ importers:
       '@skapi/host':
         specifier: workspace:*
         version: link:../host
+      '@skapi/protocol':
+        specifier: workspace:*
+        version: link:../protocol
       better-sqlite3:
         specifier: 'catalog:'
         version: 13.2.0
+      micro-eth-signer:
+        specifier: 'catalog:'
+        version: 0.20.1
       protobufjs:
         specifier: 'catalog:'
         version: 8.8.1
+      ws:
+        specifier: 'catalog:'
+        version: 8.23.4
+    devDependencies:
+      '@types/ws':
+        specifier: 'catalog:'
+        version: 8.18.2
 
   packages/sdk:
     dependencies:
@@ -2026,6 +2058,9 @@ packages:
 
   '@types/picomatch@4.0.3':
     resolution: {integrity: sha512-iG0T6+nYJ9FAPmx9SsUlnwcq1ZVRuCXcVEvWnntoPlrOpwtSTKNDC9uVAxTsC3PUvJ+99n4RpAcNgBbHX3JSnQ==}
+
+  '@types/ws@8.18.2':
+    resolution: {integrity: sha512-67MQl+fpWKVTT1NYdnmo3U4sc/xPo/zQBncVnI74qmQa0z/b+1g6iYqNmGCPbxO+zz2aklb08a0oHfegiVd0/w==}
 
   '@types/yauzl@3.4.0':
     resolution: {integrity: sha512-NRPn5w6h8dhcnmx3YIRQcqMywY/+nND/uOkJessedcrowO3C0AssHp3tMJpxKAwOhFOo0OV1y9VtsC5hbKKBAw==}
@@ -4565,6 +4600,10 @@ snapshots:
       undici-types: 7.24.6
 
   '@types/picomatch@4.0.3': {}
+
+  '@types/ws@8.18.2':
+    dependencies:
+      '@types/node': 24.19.3
 
   '@types/yauzl@3.4.0':
     dependencies:

@@ -14,6 +14,7 @@ catalog:
   "@modelcontextprotocol/client": 2.6.0
   "@modelcontextprotocol/server": 2.6.0
   "@types/picomatch": 4.0.3
+  "@types/ws": 8.18.2
   "@types/yauzl": 3.4.0
   "@xmtp/node-sdk": 6.1.0-nightly.20260726.b649d1a
   ai: 7.1.5
@@ -42,6 +43,7 @@ catalog:
   string-width: 9.0.0
   undici: 8.14.1
   unhomoglyph: 1.0.6
+  ws: 8.23.4
   yaml: 2.9.1
   yauzl: 3.4.0
   zod: 4.6.7
