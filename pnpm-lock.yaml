@@ -69,6 +69,9 @@ catalogs:
     diff:
       specifier: 10.0.1
       version: 10.0.1
+    entities:
+      specifier: 9.0.0
+      version: 9.0.0
     esbuild:
       specifier: 0.28.2
       version: 0.28.2
@@ -194,6 +197,9 @@ importers:
       diff:
         specifier: 10.0.1
         version: 10.0.1
+      entities:
+        specifier: 9.0.0
+        version: 9.0.0
       esbuild:
         specifier: 0.28.2
         version: 0.28.2
@@ -388,6 +394,9 @@ importers:
       csv-stringify:
         specifier: 'catalog:'
         version: 6.9.0
+      entities:
+        specifier: 'catalog:'
+        version: 9.0.0
 
   packages/console:
     dependencies:
@@ -2529,6 +2538,10 @@ packages:
   encodeurl@2.0.3:
     resolution: {integrity: sha512-mIteYONiEfc4xWf2F1WXovh1c8npzS00vNeiUPdwFF+QlVJni+gNvpQltLMQhob8rew/bWWc/bGTuUr0EUGt0w==}
     engines: {node: '>= 0.8'}
+
+  entities@9.0.0:
+    resolution: {integrity: sha512-oJFNDJg3kTPwAD1cNn2+WmUq4wFoo09npc3Ydf1D7ED4smRiWrsKnaLxykrTWgyGEcusc87P5dxlAleol9kpkg==}
+    engines: {node: '>=20.19.0'}
 
   environment@1.1.0:
     resolution: {integrity: sha512-xUtoPkMggbz0MPyPiIWr1Kp4aeWJjDZ6SMvURhimjdZgsRuDplF5/s9hcgGhyXMhs+6vpnuoiZ2kFiu3FMnS8Q==}
@@ -4926,6 +4939,8 @@ snapshots:
   empathic@2.1.0: {}
 
   encodeurl@2.0.3: {}
+
+  entities@9.0.0: {}
 
   environment@1.1.0: {}
 

@@ -24,6 +24,7 @@ catalog:
   commander: 15.1.0
   csv-stringify: 6.9.0
   diff: 10.0.1
+  entities: 9.0.0
   esbuild: 0.28.2
   eventsource: 5.1.7
   fastify: 5.12.10

@@ -1,0 +1,61 @@
+import type { Statement, StatementLine, StatementTotal } from "@skapi/protocol/control/billing";
+import { count } from "./format.ts";
+import { type Columns, csv } from "./csv.ts";
+
+export const STATUS_WORDS: Record<StatementLine["status"], string> = {
+  charged: "",
+  unconfirmed: "unconfirmed",
+  not_received: "not received",
+};
+
+const MONTH = new Intl.DateTimeFormat("en", { month: "long", year: "numeric", timeZone: "UTC" });
+
+/** The first and last day of a month such as `2027-01`. */
+export function daysOfMonth(month: string): { since: string; until: string } {
+  const [year = 0, number = 0] = month.split("-").map(Number);
+  return { since: `${month}-01`, until: new Date(Date.UTC(year, number, 0)).toJSON().slice(0, 10) };
+}
+
+export function periodText({ since, until }: Pick<Statement, "since" | "until">): string {
+  if (since === null) return `up to ${until}`;
+  if (until === null) return `since ${since}`;
+  const month = daysOfMonth(since.slice(0, 7));
+  const isMonth = month.since === since && month.until === until;
+  return isMonth ? MONTH.format(new Date(since)) : `${since} to ${until}`;
+}
+
+/** In UTC, so that it reads the same on both sides. */
+export function lineTime({ time }: StatementLine): string {
+  return time.slice(0, 19).replace("T", " ");
+}
+
+/** What the marks on a statement mean, for those that it has. */
+export function markNotes(totals: readonly StatementTotal[]): string[] {
+  const sum = (key: "unconfirmed" | "notReceived"): number =>
+    totals.reduce((all, total) => all + total[key], 0);
+  const [unconfirmed, missed] = [sum("unconfirmed"), sum("notReceived")];
+  return [
+    unconfirmed > 0 &&
+      `Unconfirmed (${count(unconfirmed, "call")}, in the total): a result was sent, and the caller has not yet said that it arrived.`,
+    missed > 0 &&
+      `Not received (${count(missed, "call")}, not in the total): the call ended without a result on the caller's side.`,
+  ].filter((note) => note !== false);
+}
+
+/** `charged` is empty for what is in no total, so that the column adds up. */
+const CSV_COLUMNS: Columns<StatementLine> = {
+  side: (line) => line.side,
+  peer: (line) => line.peer,
+  peer_id: (line) => line.peerId,
+  job: (line) => line.job,
+  time: (line) => line.time,
+  skill: (line) => line.skill,
+  currency: (line) => line.currency,
+  price: (line) => line.amount,
+  charged: (line) => (line.status === "not_received" ? null : line.amount),
+  status: (line) => line.status,
+};
+
+export function statementCsv({ lines = [] }: Statement): string {
+  return csv(lines, CSV_COLUMNS);
+}
