@@ -26,6 +26,8 @@ export interface BareClient {
   call(text: string, how: "alone" | "coalesced"): Promise<unknown>;
   /** As a call does it: all the parts go there, and only then do all come back. */
   callInParts(text: string): Promise<unknown>;
+  /** One way. It resolves when the other side has read it all. */
+  sendInParts(text: string): Promise<unknown>;
 }
 
 export function bareClient(peer: RawPeer, server: string): BareClient {
@@ -48,6 +50,11 @@ export function bareClient(peer: RawPeer, server: string): BareClient {
     });
   return {
     call: (text, how) => ask(how === "coalesced" ? "+" : "=", text),
+    sendInParts(text) {
+      for (let at = 0; at < text.length; at += MESSAGE_LENGTH)
+        send(`> ${text.slice(at, at + MESSAGE_LENGTH)}`);
+      return ask("=", "");
+    },
     callInParts(text) {
       const count = Math.ceil(text.length / MESSAGE_LENGTH);
       const parts = Array.from({ length: count }, (_, at) =>
@@ -64,6 +71,7 @@ export function serveBareEcho(peer: RawPeer): void {
   peer.on("message", ({ from, text }) => {
     peer.messages.length = 0;
     send ??= lane(peer, from);
+    if (text.startsWith(">")) return;
     held.push(...text.split("\n"));
     if (!text.startsWith("…")) held.splice(0).forEach(send);
   });

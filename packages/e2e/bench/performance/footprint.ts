@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { shippedPath } from "@skapi/host/shipped";
@@ -10,6 +10,7 @@ import { Net } from "../../src/net.ts";
 import { run } from "../../src/processes.ts";
 import { WirePeers } from "../../src/wire-peer.ts";
 import { interleave, startBare, startPair, times } from "./contenders.ts";
+import { memory, watchGrowth } from "./memory.ts";
 import { figure, type Findings, versus } from "./report.ts";
 
 const PAYLOAD = 16 * MIB;
@@ -18,14 +19,6 @@ const IDLE_SECONDS = 30;
 
 function pidsOf(agent: Agent): Promise<number[]> {
   return Promise.all([agent.pid("core"), agent.pid("bridge")]);
-}
-
-/** Resident bytes now, or at their peak. Linux only. */
-function memory(pid: number, field: "VmRSS" | "VmHWM" = "VmRSS"): number {
-  return (
-    1024 *
-    Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1])
-  );
 }
 
 /** In hundredths of a second. */
@@ -67,11 +60,9 @@ export async function large(): Promise<Findings> {
 
   await pair.call();
   const pids = [...(await pidsOf(pair.owner)), ...(await pidsOf(pair.caller))];
-  const idle = pids.map((pid) => memory(pid));
-  // Resets the peak.
-  for (const pid of pids) writeFileSync(`/proc/${pid}/clear_refs`, "5");
+  const growth = watchGrowth(pids);
   await pair.call(text);
-  const peaks = pids.map((pid, at) => (memory(pid, "VmHWM") - (idle[at] ?? 0)) / PAYLOAD);
+  const peaks = growth().map((bytes) => bytes / PAYLOAD);
 
   const ms = await interleave(3, {
     skapi: times(1, () => pair.call(text)),

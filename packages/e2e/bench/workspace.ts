@@ -1,0 +1,160 @@
+// Usage: node packages/e2e/bench/workspace.ts [transfer|limit|traffic ...]
+// Sends real source files, cut from this checkout's dependencies, to a skill that does nothing.
+
+import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { appendFileSync, globSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { zstdCompressSync } from "node:zlib";
+import { bridgePaths } from "@skapi/bridge/paths";
+import { databaseBytes } from "@skapi/bridge/xmtp/database";
+import { shippedPath } from "@skapi/host/shipped";
+import { KIB, MIB, SECOND } from "@skapi/protocol/units";
+import { WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
+import { timed } from "@skapi/showcase/bench/statistics";
+import { LIFTED_LIMITS } from "../src/agent.ts";
+import { Net } from "../src/net.ts";
+import { git } from "../src/sample-repo.ts";
+import { type Pair, startBare, startPair } from "./performance/contenders.ts";
+import { watchGrowth } from "./performance/memory.ts";
+import { figure, type Row, tableLine, versus } from "./performance/report.ts";
+
+const FILES_IN_A_FOLDER = 25;
+const PROCESSES = ["owner's core", "its bridge", "caller's core", "its bridge", "relay"];
+
+function* sourceFiles(): Generator<Buffer> {
+  const dir = shippedPath("node_modules/.pnpm");
+  for (const name of readdirSync(dir).sort()) {
+    const found = globSync("node_modules/**/*.{js,mjs,cjs,ts,md}", {
+      cwd: join(dir, name),
+      withFileTypes: true,
+    });
+    for (const file of found)
+      if (file.isFile()) yield readFileSync(join(file.parentPath, file.name));
+  }
+}
+
+/** Each file starts with its number, so that no two are alike. Returns all their bytes. */
+function writeSources(net: Net, files: number, bytes: number): Buffer {
+  const all = Buffer.alloc(bytes);
+  let filled = 0;
+  while (filled < bytes)
+    for (const source of sourceFiles()) if ((filled += source.copy(all, filled)) === bytes) break;
+  const size = Math.floor(bytes / files);
+  for (let at = 0; at < files; at++) {
+    all.write(`// ${at}\n`, at * size);
+    const path = `tree/src/module-${Math.floor(at / FILES_IN_A_FOLDER)}/file-${at}.ts`;
+    net.file(path, all.subarray(at * size, (at + 1) * size));
+  }
+  git(join(net.dir, "tree"), "init");
+  return all;
+}
+
+async function startWorking(net: Net): Promise<Pair & { work(): Promise<unknown> }> {
+  const pair = await startPair(net, "files");
+  const handler = 'export default async () => ({ result: "done" });';
+  await pair.owner.serve([net.skill("work", { skapi: { workspace: true }, handler })]);
+  const send = (dir: string): Promise<unknown> =>
+    pair.library.call(pair.owner.name, "work", { request: "" }, { workspace: { dir } });
+  await Promise.all([pair.call(), send(join(net.file("small/file", "small"), ".."))]);
+  return { ...pair, work: () => send(join(net.dir, "tree")) };
+}
+
+async function watchProcesses(net: Net, { owner, caller }: Pair): Promise<(what: string) => Row> {
+  const pids = [owner, caller].flatMap((agent) => [agent.pid("core"), agent.pid("bridge")]);
+  const growth = watchGrowth(await Promise.all([...pids, net.relayPid()]));
+  return (what) => {
+    const grown = growth().map((bytes) => Math.round(bytes / MIB));
+    const measured = `${PROCESSES.map((name, at) => `${name} ${grown[at]}`).join(", ")} MiB`;
+    return { what, measured, target: ["each at most 150 MiB", Math.max(...grown) <= 150] };
+  };
+}
+
+async function transfer(): Promise<Row[]> {
+  await using stack = new AsyncDisposableStack();
+  const net = stack.use(new Net());
+  const compressed = zstdCompressSync(writeSources(net, 10_000, 100 * MIB)).toString("base64");
+  const [pair, bare] = await Promise.all([startWorking(net), startBare(stack, net)]);
+  await bare.call("", "alone");
+
+  const grown = await watchProcesses(net, pair);
+  const small: number[] = [];
+  const sent = new AbortController();
+  const beside = (async () => {
+    for (; !sent.signal.aborted; await sleep(SECOND / 4))
+      small.push(await timed(() => pair.call()));
+  })();
+  const first = await timed(() => pair.work());
+  sent.abort();
+  await beside;
+  const memory = grown("Peak growth of each process meanwhile");
+
+  appendFileSync(join(net.dir, "tree/src/module-7/file-180.ts"), "// changed\n");
+  const tap = await pair.owner.tap();
+  const second = await timed(() => pair.work());
+  const bytes = tap.messages.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
+  const floor = await timed(() => bare.sendInParts(compressed));
+  const slowest = Math.max(...small);
+  return [
+    {
+      what: `First call: 10,000 files, 100 MiB, ${figure((0.75 * compressed.length) / MIB)} MiB compressed`,
+      measured: versus(first, floor, "ms", "bare"),
+      target: ["at most 2 ×", first <= 2 * floor],
+    },
+    {
+      what: "Second call, with one file changed",
+      measured: `${figure(bytes / KIB)} KiB sent, in ${versus(second, first, "ms", "the first")}`,
+      target: ["under 50 KiB, at most 0.1 ×", bytes < 50 * KIB && second <= first / 10],
+    },
+    {
+      what: "Small calls beside the first",
+      measured: `the slowest of ${small.length} took ${figure(slowest)} ms`,
+      target: ["at most 1 s", slowest <= SECOND],
+    },
+    memory,
+  ];
+}
+
+async function limit(): Promise<Row[]> {
+  await using net = new Net();
+  writeSources(net, WORKSPACE_LIMITS.files, WORKSPACE_LIMITS.bytes);
+  const pair = await startWorking(net);
+  const grown = await watchProcesses(net, pair);
+  const ms = await timed(() => pair.work());
+  return [grown(`Peak growth at the limit: 50,000 files and 256 MiB, in ${figure(ms / SECOND)} s`)];
+}
+
+/** Random bytes, which neither compress nor repeat. */
+async function traffic(): Promise<Row[]> {
+  const [quota, each, total] = [128 * MIB, 32 * MIB, 2048 * MIB];
+  await using net = new Net({ config: { limits: { ...LIFTED_LIMITS, workspace_cache: quota } } });
+  const pair = await startWorking(net);
+  const homes = [pair.owner.home, pair.caller.home];
+  const peaks = { cache: 0, database: 0 };
+  for (let sent = 0; sent < total; sent += each) {
+    for (let at = 0; at < each / MIB; at++) net.file(`tree/${at}.bin`, randomBytes(MIB));
+    await pair.work();
+    for (const home of homes) {
+      const used = execFileSync("du", ["-sk", join(home.dir, "workspaces")], { encoding: "utf8" });
+      peaks.cache = Math.max(peaks.cache, (KIB * Number.parseInt(used)) / MIB);
+      peaks.database = Math.max(peaks.database, databaseBytes(bridgePaths(home).xmtp) / MIB);
+    }
+  }
+  const [cache, database] = [figure(peaks.cache), figure(peaks.database)];
+  return [
+    {
+      what: "Peak disk use of either side over 2 GiB of new files, with a quota of 128 MiB",
+      measured: `\`workspaces/\` ${cache} MiB, \`xmtp.db\` ${database} MiB`,
+      target: ["each under 300 MiB", Math.max(peaks.cache, peaks.database) < 300],
+    },
+  ];
+}
+
+const SCENARIOS = new Map(Object.entries({ transfer, limit, traffic }));
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : SCENARIOS.keys()) {
+  const scenario = SCENARIOS.get(name);
+  if (scenario === undefined)
+    throw new Error(`The scenarios are: ${[...SCENARIOS.keys()].join(", ")}.`);
+  console.log((await scenario()).map(tableLine).join("\n"));
+}
