@@ -200,3 +200,22 @@ describe("P5: serving, skill try and skill audit confine alike", () => {
     expect(await changedBy(served)).toEqual(OPEN);
   });
 });
+
+test("an owner who edits a skill that has been called is told, until its version changes", async () => {
+  const write = (version, body) => net.skill("notes", { front: { version }, body });
+  const status = async () =>
+    (await owner.control("skills/list", {})).skills.find(({ name }) => name === "notes");
+  write("1.0.0", "A draft.");
+  await expect.poll(status).toMatchObject({ state: "served" });
+  // Nobody has seen the draft, so this edit is free.
+  write("1.0.0", "Be brief, $ARGUMENTS.");
+  await expect.poll(status).toMatchObject({ edited: false, warnings: [expect.any(String)] });
+  expect(await call("notes")).toBe("OK");
+
+  const path = write("1.0.0", "Be thorough.");
+  await expect.poll(status).toMatchObject({ edited: true });
+  for (const args of [["skill", "list"], ["skill", "check", path], ["logs"]])
+    expect((await owner.cli(args)).stdout).toContain("edited after version 1.0.0");
+  write("1.1.0", "Be thorough.");
+  await expect.poll(status).toMatchObject({ version: "1.1.0", edited: false, warnings: [] });
+});

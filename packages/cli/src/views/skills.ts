@@ -19,8 +19,18 @@ export function skillTable(skills: SkillStatus[]): Line[] {
   });
 }
 
-/** Each problem once: a missing model is that of every prompt skill. */
 export function troubleLines(skills: SkillStatus[]): Line[] {
+  const edits = skills
+    .filter(({ edited }) => edited)
+    .map(
+      ({ name, version }) =>
+        `${name}: It was edited after version ${version} had been called. Change its version.`,
+    );
+  return [...problemLines(skills), ...edits.map((edit) => styled("yellow", edit))];
+}
+
+/** Each problem once: a missing model is that of every prompt skill. */
+function problemLines(skills: SkillStatus[]): Line[] {
   return [...Map.groupBy(skills, (skill) => skill.problem)].flatMap(([problem, group]) => {
     if (problem === null) return [];
     const named = group.slice(0, MOST_NAMED).map(({ name }) => name);

@@ -190,7 +190,9 @@ export class Catalog {
         unapproved: "changed: it waits for approval",
         broken: `stopped: ${now?.problem}`,
       };
-      this.#log(name, now ? reasons[now.state] : "no longer served");
+      const reason = now ? reasons[now.state] : "no longer served";
+      const edit = this.registry.versions.editWarning(now?.skill);
+      this.#log(name, edit ? `${reason}. ${edit}` : reason);
     }
   }
 }

@@ -7,7 +7,14 @@ import { Catalog } from "./catalog.ts";
 import { Registry } from "./registry.ts";
 import { Sources } from "./sources.ts";
 
-const CATALOG_TABLES = ["meta", "served", "excluded", "skill_settings", "name_pins"];
+const CATALOG_TABLES = [
+  "meta",
+  "served",
+  "excluded",
+  "skill_settings",
+  "name_pins",
+  "called_versions",
+];
 
 /**
  * The catalog that the home's daemon has, or would have if it started now, for running a skill

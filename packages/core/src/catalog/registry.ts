@@ -8,6 +8,7 @@ import { Decisions } from "./decisions.ts";
 import { type Entry, entryOf } from "./entry.ts";
 import { likenessOf } from "./likeness.ts";
 import { type NamePin, NamePins } from "./name-pins.ts";
+import { CalledVersions } from "./versions.ts";
 
 /** The peers' and invites' side of what hangs on a skill's name. */
 export interface NamedAccess {
@@ -21,12 +22,14 @@ const UNCLAIMED: Claim = { continues: undefined, rival: undefined };
 export class Registry {
   readonly decisions: Decisions;
   readonly pins: NamePins;
+  readonly versions: CalledVersions;
   readonly #tables: Tables;
   readonly #access: NamedAccess;
 
   constructor(tables: Tables, configured: Config["skills"], access: NamedAccess) {
     this.decisions = new Decisions(tables);
     this.pins = new NamePins(tables, configured);
+    this.versions = new CalledVersions(tables);
     this.#tables = tables;
     this.#access = access;
   }
@@ -67,7 +70,9 @@ export class Registry {
 
   asPinned(skill: Skill): Skill {
     const pin = this.pins.at(skill.place);
-    return (pin && this.#entry(skill, pin).skill) ?? skill;
+    const pinned = pin && this.#entry(skill, pin).skill;
+    const edit = this.versions.editWarning(pinned);
+    return pinned && edit ? { ...pinned, warnings: [...pinned.warnings, edit] } : (pinned ?? skill);
   }
 
   /** The owner's approval of a claim. All that belongs to the skill that it continues follows it. */

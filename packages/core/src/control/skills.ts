@@ -49,6 +49,7 @@ function staleKeyWarnings(catalog: Catalog, { name, claim }: Entry): string[] {
 
 export function skillStatus(parts: StatusParts, entry: Entry): SkillStatus {
   const { name, state, skill, path } = entry;
+  const edit = parts.catalog.registry.versions.editWarning(skill);
   return {
     name,
     path: path ?? null,
@@ -59,7 +60,12 @@ export function skillStatus(parts: StatusParts, entry: Entry): SkillStatus {
     hidden: skill !== undefined && entry.hidden,
     minTier: skill?.view.minTier ?? null,
     version: skill?.view.version ?? null,
-    warnings: [...(skill?.warnings ?? []), ...staleKeyWarnings(parts.catalog, entry)],
+    edited: edit !== undefined,
+    warnings: [
+      ...(skill?.warnings ?? []),
+      ...(edit ? [edit] : []),
+      ...staleKeyWarnings(parts.catalog, entry),
+    ],
     quotable: skill ? quotableShare(skill) : null,
     permissions: {
       ...parts.catalog.registry.decisions.about(name).permissions,

@@ -3,6 +3,7 @@ import { messageOf } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Binding } from "@skapi/skills/binding";
 import { runSkill } from "@skapi/skills/run";
+import type { Catalog } from "../catalog/catalog.ts";
 import type { Hosted } from "../files/hosting.ts";
 import type { Peer } from "../trust/peers.ts";
 import type { Admitted } from "./admit.ts";
@@ -16,7 +17,10 @@ import { conclude, loggedSender } from "./replies.ts";
 import { markStarted } from "./requests.ts";
 import type { Sendable } from "./sendable.ts";
 
-export type RunParts = BindParts & ContainmentParts & FilesParts & DeliverParts;
+export type RunParts = BindParts &
+  ContainmentParts &
+  FilesParts &
+  DeliverParts & { catalog: Pick<Catalog, "registry"> };
 
 interface Ending {
   outcome: Sendable;
@@ -42,6 +46,7 @@ export async function runCall(
   const binding = bind(parts, call, peer, admitted.skill, hosted?.folders);
   parts.peers.narrow(peer, { by: "call", skill: name }, "its calls are used up");
   parts.usage.add(peer.id, name, { calls: 1 });
+  parts.catalog.registry.versions.note(admitted.skill);
   markStarted(parts.store, head, peer.id);
   // P6: after a power cut, too, a call that has started must be known to have.
   await parts.store.synced();

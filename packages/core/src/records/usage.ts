@@ -4,7 +4,9 @@ import type { Store } from "../store/store.ts";
 import { nameKey } from "../trust/names.ts";
 import type { Peer } from "../trust/peers.ts";
 
-type Counts = Partial<Pick<UsageRow, "calls" | "succeeded" | "failed" | "tokensIn" | "tokensOut">>;
+type Counts = Partial<
+  Pick<UsageRow, "calls" | "succeeded" | "failed" | "tokensIn" | "tokensOut" | "tokensCached">
+>;
 type Column = "day" | "peer" | "skill";
 type Span = Partial<Record<"since" | "until" | "peer", string | undefined>>;
 
@@ -23,12 +25,20 @@ export class Usage {
   }
 
   add(peer: string, skill: string, counts: Counts): void {
-    const { calls = 0, succeeded = 0, failed = 0, tokensIn = 0, tokensOut = 0 } = counts;
+    const {
+      calls = 0,
+      succeeded = 0,
+      failed = 0,
+      tokensIn = 0,
+      tokensOut = 0,
+      tokensCached = 0,
+    } = counts;
     this.#store.run(
-      `INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+      `INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
          calls = calls + excluded.calls, succeeded = succeeded + excluded.succeeded,
          failed = failed + excluded.failed, tokens_in = tokens_in + excluded.tokens_in,
-         tokens_out = tokens_out + excluded.tokens_out`,
+         tokens_out = tokens_out + excluded.tokens_out,
+         tokens_cached = tokens_cached + excluded.tokens_cached`,
       today(),
       peer,
       skill,
@@ -38,6 +48,7 @@ export class Usage {
       failed,
       tokensIn,
       tokensOut,
+      tokensCached,
     );
   }
 
@@ -59,7 +70,8 @@ export class Usage {
     return this.#store.all(
       `SELECT ${columns} iif(sum(tokens_in + tokens_out) > 0, model, NULL) AS model,
          sum(calls) AS calls, sum(succeeded) AS succeeded, sum(failed) AS failed,
-         sum(tokens_in) AS tokensIn, sum(tokens_out) AS tokensOut
+         sum(tokens_in) AS tokensIn, sum(tokens_out) AS tokensOut,
+         sum(tokens_cached) AS tokensCached
        FROM usage WHERE day >= ? AND day <= ? AND peer = coalesce(?, peer)
        GROUP BY ${columns} usage.model ORDER BY ${columns} usage.model`,
       since,

@@ -117,4 +117,11 @@ export const MIGRATIONS = [
   ALTER TABLE invites ADD COLUMN calls INTEGER;
   `,
   "ALTER TABLE skill_settings ADD COLUMN quoting TEXT;",
+  `
+  CREATE TABLE called_versions (
+    skill TEXT, version TEXT, content TEXT NOT NULL, PRIMARY KEY (skill, version)
+  ) STRICT, WITHOUT ROWID;
+  -- The part of tokens_in that the provider had cached.
+  ALTER TABLE usage ADD COLUMN tokens_cached INTEGER NOT NULL DEFAULT 0;
+  `,
 ] as const;

@@ -85,6 +85,7 @@ export const UsageRow = z.object({
   failed: z.int(),
   tokensIn: z.int(),
   tokensOut: z.int(),
+  tokensCached: z.int().describe("The part of `tokensIn` that the provider had cached."),
 });
 export type UsageRow = z.infer<typeof UsageRow>;
 

@@ -14,6 +14,7 @@ export const SkillStatus = z.object({
   hidden: z.boolean(),
   minTier: Tier.nullable(),
   version: z.string().nullable(),
+  edited: z.boolean().describe("Whether it has changed since this version was first called."),
   warnings: z.array(z.string()),
   quotable: QuotableShare.nullable(),
   permissions: Permissions.describe("Those that are in force."),
