@@ -511,6 +511,9 @@ importers:
       better-sqlite3:
         specifier: 'catalog:'
         version: 13.2.0
+      es-toolkit:
+        specifier: 1.54.0
+        version: 1.54.0
       eventsource:
         specifier: 'catalog:'
         version: 5.1.7
