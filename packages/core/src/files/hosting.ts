@@ -60,6 +60,8 @@ export interface FoundChanges {
 /** One call's workspace, laid out. */
 export interface Hosted extends Disposable {
   folders: Workspace;
+  /** The untouched copies of all that the caller sent. */
+  sentFiles: string[];
   findChanges(): Promise<FoundChanges>;
 }
 
@@ -133,6 +135,7 @@ export class Hosting {
     const owned = held.move();
     return {
       folders,
+      sentFiles: [...work.tree.files.values(), ...(base?.tree.files.values() ?? [])].map(({ digest }) => blobs.pathOf(digest)),
       findChanges: () => this.#findChanges(guest, work, blobs),
       [Symbol.dispose]: () => owned.dispose(),
     };
@@ -144,6 +147,7 @@ export class Hosting {
     mkdirSync(work.dir, { recursive: true, mode: 0o700 });
     return {
       folders: { dir: work.dir },
+      sentFiles: [],
       findChanges: () => this.#findChanges(guest, work, undefined),
       [Symbol.dispose]: () => this.#folders.discard(work),
     };

@@ -142,6 +142,7 @@ export class Packer {
       for (const old of [...this.#remembered.keys()].slice(0, -REMEMBERED_FOLDERS))
         this.#remembered.delete(old);
     }
+    await this.#stores.trimSent(peer);
     const lists = new Map([[now.digest, sent]]);
     if (origin !== undefined) lists.set(origin.digest, origin.files);
     const packed = { lists, leftOut, logged: logged(sent, base, origin ? undefined : last) };

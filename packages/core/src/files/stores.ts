@@ -70,12 +70,13 @@ export class Stores {
   }
 
   /** Drops what was used longest ago, so that `bytes` more from a peer stay within the quotas. */
-  async makeRoom(peer: string, bytes: number): Promise<void> {
-    const { workspace_cache: quota, workspace_caches: total } = this.#config.limits;
-    const all = [...this.#shelves.values()];
-    const own = all.filter(({ group }) => group === this.folderOf(peer));
-    await this.#fit(own, quota - bytes);
-    await this.#fit(all, total - bytes);
+  makeRoom(peer: string, bytes: number): Promise<void> {
+    return this.#makeRoomIn(this.folderOf(peer), bytes);
+  }
+
+  /** Likewise, once more has been copied for sending to a peer. */
+  trimSent(peer: string): Promise<void> {
+    return this.#makeRoomIn(join(this.folderOf(peer), SENT), 0);
   }
 
   /** Applies the retention and the quotas, and closes idle stores. */
@@ -101,6 +102,14 @@ export class Stores {
     const doomed = join(this.dir, `.purged-${randomUUID()}`);
     renameSync(folder, doomed);
     await removeFolder(doomed);
+  }
+
+  async #makeRoomIn(group: string, bytes: number): Promise<void> {
+    const { workspace_cache: quota, workspace_caches: total } = this.#config.limits;
+    const all = [...this.#shelves.values()];
+    const own = all.filter((shelf) => shelf.group === group);
+    await this.#fit(own, quota - bytes);
+    await this.#fit(all, total - bytes);
   }
 
   #shelf(dir: string): Shelf {

@@ -44,6 +44,7 @@ export async function runCall(
   using empty = takesChanges && !received ? parts.workspaces.hosting.empty(guestOf(call)) : null;
   const hosted = received ?? empty ?? undefined;
   const binding = bind(parts, call, peer, admitted.skill, hosted?.folders);
+  binding.guard.addCallerFiles(hosted?.sentFiles ?? []);
   parts.peers.narrow(peer, { by: "call", skill: name }, "its calls are used up");
   parts.usage.add(peer.id, name, { calls: 1 });
   parts.catalog.registry.versions.note(admitted.skill);

@@ -15,7 +15,7 @@ function damaged(path: string): string {
 export function storageError(path: string, error: unknown): unknown {
   const code = errnoOf(error) ?? "";
   const say = (text: string): SkapiError => new SkapiError("STORAGE", text, { cause: error });
-  if (/^(SQLITE_FULL|ENOSPC|EDQUOT)/.test(code)) {
+  if (/^(SQLITE_FULL|ENOSPC|EDQUOT|EFBIG)/.test(code)) {
     return say(`The disk that holds ${path} is full. Free some space; what was stored is kept.`);
   }
   if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return say(damaged(path));
