@@ -128,7 +128,9 @@ async function limit(): Promise<Row[]> {
 /** Random bytes, which neither compress nor repeat. */
 async function traffic(): Promise<Row[]> {
   const [each, total] = [32 * MIB, 2048 * MIB];
-  await using net = new Net({ config: { limits: { ...LIFTED_LIMITS, workspace_cache: "128 MiB" } } });
+  await using net = new Net({
+    config: { limits: { ...LIFTED_LIMITS, workspace_cache: "128 MiB" } },
+  });
   const pair = await startWorking(net);
   const homes = [pair.owner.home, pair.caller.home];
   const peaks = { cache: 0, database: 0 };

@@ -135,7 +135,9 @@ export class Hosting {
     const owned = held.move();
     return {
       folders,
-      sentFiles: [...work.tree.files.values(), ...(base?.tree.files.values() ?? [])].map(({ digest }) => blobs.pathOf(digest)),
+      sentFiles: [...work.tree.files.values(), ...(base?.tree.files.values() ?? [])].map(
+        ({ digest }) => blobs.pathOf(digest),
+      ),
       findChanges: () => this.#findChanges(guest, work, blobs),
       [Symbol.dispose]: () => owned.dispose(),
     };
