@@ -217,6 +217,38 @@ test("an owner that only ever postpones cannot keep a job past its deadline", as
   expect(await ending(job)).toBe("OUTCOME_UNKNOWN");
 });
 
+test("a call that is limited until its deadline says so, never runs, and frees its key", async () => {
+  const limits = { requests_per_minute: { known: 3 } };
+  const strict = await net.agent("strict", { config: { limits } });
+  await strict.serve([net.skill("tick", { handler: 'export default () => ({ result: "" });' })]);
+  await connect(caller, strict);
+  const call = (idempotencyKey, request) =>
+    caller
+      .control("call", {
+        peer: "strict",
+        skill: "tick",
+        input: { request },
+        idempotencyKey,
+        timeoutMs: 3000,
+      })
+      .then(
+        () => "OK",
+        ({ code }) => code,
+      );
+  const ran = async () => (await strict.control("usage", { by: [] })).usage[0].calls;
+
+  const requests = Array.from({ length: 30 }, (_, at) => "x".repeat(at % 10 === 9 ? 100_000 : 1));
+  const codes = await Promise.all(requests.map((request, at) => call(`key-${at}`, request)));
+  const { OK, RATE_LIMITED, ...others } = Object.groupBy(codes, (code) => code);
+  expect([OK.length, others]).toEqual([await ran(), {}]);
+
+  await strict.control("trust/promote", { peer: "caller", to: "INTERNAL" });
+  const limited = codes.indexOf("RATE_LIMITED");
+  expect(await call(`key-${limited}`, requests[limited])).toBe("OK");
+  expect(await ran()).toBe(30 - RATE_LIMITED.length + 1);
+  await strict.stop();
+});
+
 test("SIGTERM lets a running call end, and an owner that was away answers on its return", async () => {
   const running = await start("hold-drain");
   await waitFor(() => runsOf("hold-drain"));

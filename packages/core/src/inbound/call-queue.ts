@@ -2,6 +2,7 @@ import type { Limits } from "@skapi/host/home/config-schema";
 import type { Effect } from "@skapi/protocol/authority";
 import { alarm, atMost } from "../alarm.ts";
 import type { RequestHead } from "./requests.ts";
+import { LARGE_BODY_LENGTH } from "../link/large-bodies.ts";
 
 /** In units of the payload limit: how much input one peer's running and waiting calls may hold. */
 const RUNNING_PAYLOADS = 4;
@@ -58,7 +59,7 @@ export class CallQueue {
     const share = this.#shares.get(peer);
     // However long the others' queues are, a peer with nothing here gets in.
     if (share === undefined) return false;
-    if (share.waiting.size === 0 && this.#fits(share, bytes)) return false;
+    if (this.#mayStartNow(share, bytes)) return false;
     return (
       this.#calls.size - this.#running >= queued ||
       share.waiting.size >= perPeer ||
@@ -85,7 +86,7 @@ export class CallQueue {
   /** Takes a place if there is one, and no earlier call of this peer waits for it. */
   tryStart(call: ActiveCall): boolean {
     const share = this.#shareOf(call);
-    if (share.waiting.size > 0 || !this.#fits(share, call.head.bytes)) return false;
+    if (!this.#mayStartNow(share, call.head.bytes)) return false;
     this.#start(share, call);
     return true;
   }
@@ -141,14 +142,28 @@ export class CallQueue {
     return share;
   }
 
-  #fits(share: Share, bytes: number): boolean {
-    const { running, running_per_peer: perPeer, payload } = this.#limits;
+  #hasPlace(share: Share): boolean {
+    const { running, running_per_peer: perPeer } = this.#limits;
+    return this.#drained === undefined && this.#running < running && share.running < perPeer;
+  }
+
+  #hasMemory(share: Share, bytes: number): boolean {
     return (
-      this.#drained === undefined &&
-      this.#running < running &&
-      share.running < perPeer &&
-      (share.running === 0 || share.runningBytes + bytes <= RUNNING_PAYLOADS * payload)
+      share.running === 0 || share.runningBytes + bytes <= RUNNING_PAYLOADS * this.#limits.payload
     );
+  }
+
+  /** Calls that wait beside a free place wait for memory, and a small one goes past them. */
+  #mayStartNow(share: Share, bytes: number): boolean {
+    const isNext = share.waiting.size === 0 && this.#hasMemory(share, bytes);
+    return this.#hasPlace(share) && (isNext || bytes <= LARGE_BODY_LENGTH);
+  }
+
+  #nextOf(share: Share): ActiveCall | undefined {
+    const [first] = share.waiting.keys();
+    if (first === undefined || !this.#hasPlace(share)) return undefined;
+    if (this.#hasMemory(share, first.head.bytes)) return first;
+    return share.waiting.keys().find(({ head }) => head.bytes <= LARGE_BODY_LENGTH);
   }
 
   #start(share: Share, call: ActiveCall): void {
@@ -167,8 +182,8 @@ export class CallQueue {
     while (this.#calls.size > this.#running) {
       let next: [Share, ActiveCall] | undefined;
       for (const share of this.#shares.values()) {
-        const [call] = share.waiting.keys();
-        if (call === undefined || !this.#fits(share, call.head.bytes)) continue;
+        const call = this.#nextOf(share);
+        if (call === undefined) continue;
         if (next === undefined || share.running < next[0].running) next = [share, call];
       }
       if (next === undefined) return;

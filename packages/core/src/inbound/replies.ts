@@ -5,7 +5,7 @@ import { MINUTE, SECOND } from "@skapi/protocol/units";
 import { type Reply, replyEnvelope } from "@skapi/protocol/wire/envelope";
 import type { BridgeLink } from "../link/bridge-link.ts";
 import { toCoworker } from "../link/coworker.ts";
-import { sendEnvelope } from "../link/send.ts";
+import { sendEnvelope, waitingKey } from "../link/send.ts";
 import type { Audit } from "../records/audit.ts";
 import { countTally } from "../records/tallies.ts";
 import type { Store } from "../store/store.ts";
@@ -13,7 +13,14 @@ import { type Peer, type PeerGate, STRANGERS } from "../trust/peers.ts";
 import { tierOf } from "../trust/standing.ts";
 import type { ActiveCall, CallQueue } from "./call-queue.ts";
 import type { RateLimits } from "./rate-limits.ts";
-import { markDone, MEMORY_MS, type RequestHead, storedBytes, storedOutcome } from "./requests.ts";
+import {
+  headOf,
+  markDone,
+  MEMORY_MS,
+  type RequestHead,
+  storedBytes,
+  storedOutcome,
+} from "./requests.ts";
 import type { Sendable } from "./sendable.ts";
 
 /** Far longer, and more varied, than any difference in the work behind two refusals. */
@@ -44,6 +51,14 @@ export interface Refusal {
   failure?: boolean;
 }
 
+/** Empty if the result has been purged while it waited to leave. */
+function storedBody(store: Store, head: RequestHead): () => string {
+  return () => {
+    const outcome = storedOutcome(store, head);
+    return outcome.type === "result" ? outcome.body : "";
+  };
+}
+
 export function reply(
   parts: ReplyParts,
   head: RequestHead,
@@ -54,7 +69,9 @@ export function reply(
   const stranger = parts.peers.ofSender(to).id === STRANGERS;
   const expiresAt = stranger ? Date.now() + STRANGERS_REPLY_MS : head.deadline + MEMORY_MS;
   if (coworker === undefined) {
-    return sendEnvelope(parts.link, to, replyEnvelope(header.id, answer), { expiresAt, resend });
+    const rebuild = header.type === "discover" ? undefined : storedBody(parts.store, headOf(head));
+    const envelope = replyEnvelope(header.id, answer);
+    return sendEnvelope(parts.link, to, envelope, { expiresAt, resend, rebuild });
   }
   const text = toCoworker(coworker, answer, parts.agent);
   if (text === undefined) return;
@@ -121,6 +138,9 @@ export function answerRepeat(parts: ReplyParts, head: RequestHead, peer: Peer): 
   if (!parts.limits.mayAnswerFreely(peer, now)) return;
   const call = parts.queue.find(head);
   if (call !== undefined) return acknowledge(parts, call);
+
+  if (parts.link.large.has(head.sender, waitingKey({ id: head.header.id, type: "result" })))
+    return reply(parts, head, { type: "accepted" });
 
   const bytes = storedBytes(parts.store, head);
   const key = `repeat ${head.sender} ${head.header.id}`;

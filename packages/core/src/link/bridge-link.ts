@@ -13,11 +13,14 @@ import { MIB, SECOND } from "@skapi/protocol/units";
 import { EventSource } from "eventsource";
 import { atMost } from "../alarm.ts";
 import type { Store } from "../store/store.ts";
+import { LargeBodies } from "./large-bodies.ts";
 
 const RECONNECT_MS = 200;
 const ACK_DELAY_MS = 2 * SECOND;
 const LAST_SENDS_MS = 2 * SECOND;
 const BATCH_LENGTH = MIB;
+/** Lines that have not left by then are offered again, since another network may be up. */
+const CARRY_MS = 20 * SECOND;
 
 export interface LinkListener {
   onMessage(message: Incoming): void;
@@ -28,6 +31,9 @@ export interface LinkListener {
 /** The core's side of the bridge: a stream in that resumes where it stopped, and batches out. */
 export class BridgeLink {
   readonly request: Requester<typeof BRIDGE_ROUTES>;
+  readonly large: LargeBodies;
+  /** The node's clock less this machine's. A deadline on the wire is by the node's. */
+  clockOffsetMs = 0;
   readonly #home: Home;
   readonly #store: Store;
   #cursor: string;
@@ -41,6 +47,10 @@ export class BridgeLink {
     this.#home = home;
     this.#store = store;
     this.request = loopbackClient(home, "bridge");
+    this.large = new LargeBodies(async (messages) => {
+      await store.committed();
+      await this.request("send", { messages }, AbortSignal.timeout(CARRY_MS));
+    });
     this.#cursor =
       store.get<{ value: string }>("SELECT value FROM meta WHERE key = 'cursor'")?.value ?? "";
   }
@@ -59,6 +69,9 @@ export class BridgeLink {
     this.#source = new EventSource(url, { fetch: eventFetch(endpoint) });
     this.#source.addEventListener("error", retry);
     if (again) this.#source.addEventListener("open", () => listener.onReconnect());
+    this.#source.addEventListener("clock", (event) => {
+      this.clockOffsetMs = Number(event.data);
+    });
     this.#source.addEventListener("message", (event) => {
       // In the transaction of whatever the message causes: both are stored, or neither.
       this.#cursor = event.lastEventId;
@@ -84,7 +97,8 @@ export class BridgeLink {
     clearTimeout(this.#reconnectTimer);
     clearTimeout(this.#ackTimer);
     // After a storage failure nothing is committed, and so nothing is sent.
-    if (this.#sending) await atMost(LAST_SENDS_MS, this.#sending);
+    await atMost(LAST_SENDS_MS, Promise.all([this.#sending, this.large.drained()]));
+    this.large.close();
   }
 
   async #drain(): Promise<void> {

@@ -50,7 +50,8 @@ export function routeMessage(
     } else if (header.deadline !== undefined) {
       const whole = assemble(bodies, from, envelope, parts.limits.largestRequest(standing));
       if (whole === undefined) continue;
-      receiveRequest(parts, { sender: from, header, deadline: header.deadline, ...whole });
+      const deadline = header.deadline - parts.link.clockOffsetMs;
+      receiveRequest(parts, { sender: from, header, deadline, ...whole });
     }
   }
 }

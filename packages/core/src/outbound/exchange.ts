@@ -1,15 +1,16 @@
-import { KIB, MIB, MINUTE, SECOND } from "@skapi/protocol/units";
+import { MIB, MINUTE, SECOND } from "@skapi/protocol/units";
 import { type Header, knownCode, type Outcome } from "@skapi/protocol/wire/envelope";
 import { alarm } from "../alarm.ts";
 import type { BridgeLink } from "../link/bridge-link.ts";
-import { sendEnvelope } from "../link/send.ts";
+import { LARGE_BODY_LENGTH } from "../link/large-bodies.ts";
+import { sendEnvelope, waitingKey } from "../link/send.ts";
 
-/** A larger body is sent again only when the owner says that it is missing. */
-const RESEND_WHOLE_LENGTH = 64 * KIB;
 const TRANSIT_MS_PER_MIB = SECOND / 2;
 const LONGEST_POSTPONEMENT_MS = 30 * SECOND;
 /** The owner stops a call at the same deadline, and says so a moment later. */
 const OWNER_GRACE_MS = 2 * SECOND;
+/** To learn whether a postponed call was ever taken. An owner that postpones is a busy one. */
+const CLOSING_GRACE_MS = 5 * SECOND;
 /** After a sleep or a restart the answer may already be waiting on the network. */
 const CATCH_UP_GRACE_MS = 15 * SECOND;
 
@@ -45,7 +46,9 @@ type State =
   /** As `missed`, and another follow-up is out. */
   | "following again"
   | "cancelling"
-  | "cancelling accepted";
+  | "cancelling accepted"
+  /** Postponed until its deadline, and a follow-up asks whether any copy of it was taken. */
+  | "closing";
 
 const AFTER_FOLLOW_UP: Partial<Record<State, State>> = {
   sending: "inquiring",
@@ -67,6 +70,9 @@ export class Exchange {
   readonly #began = Date.now();
   #state: State;
   #postponements = 0;
+  #postponedAs: "RATE_LIMITED" | "BUSY" | undefined;
+  /** Follow-ups from before the deadline that a `missing` may still answer. */
+  #inquiries = 0;
   #graceUntil: number | undefined;
   #stopAlarm: () => void = () => {};
 
@@ -74,7 +80,7 @@ export class Exchange {
     this.#link = link;
     this.#ask = ask;
     this.#length = body.length;
-    this.#body = (this.#length > RESEND_WHOLE_LENGTH && ask.rebuildBody) || constant(body);
+    this.#body = (this.#length > LARGE_BODY_LENGTH && ask.rebuildBody) || constant(body);
     this.#onEnd = onEnd;
     this.#state = ask.resumed ?? "sending";
     if (ask.resumed === undefined) this.#sendWhole(body);
@@ -98,14 +104,19 @@ export class Exchange {
 
   /** A cancel has its call's id, and is answered with that call's outcome. */
   cancel(): void {
+    this.#withdraw();
     this.#state = this.#accepted ? "cancelling accepted" : "cancelling";
     this.#send({ ...this.#bareHeader(), type: "cancel" }, "", false);
   }
 
   resend(): void {
     if (this.#cancelling) return this.#send({ ...this.#bareHeader(), type: "cancel" }, "", true);
-    if (!this.#accepted && this.#length <= RESEND_WHOLE_LENGTH) {
-      return this.#send(this.#ask.header, this.#body(), true);
+    if (this.#isLeaving) return this.#wait(Infinity);
+    if (this.#state !== "closing" && !this.#accepted) {
+      // A large body is sent again only when the owner says that it is missing.
+      if (this.#length <= LARGE_BODY_LENGTH)
+        return this.#send(this.#ask.header, this.#body(), true);
+      this.#inquiries += 1;
     }
     this.#state = AFTER_FOLLOW_UP[this.#state] ?? this.#state;
     this.#send({ ...this.#bareHeader(), followUp: true }, "", true);
@@ -113,10 +124,20 @@ export class Exchange {
 
   close(): void {
     this.#stopAlarm();
+    this.#withdraw();
   }
 
   get #accepted(): boolean {
-    return this.#state !== "sending" && this.#state !== "inquiring" && this.#state !== "cancelling";
+    return !["sending", "inquiring", "cancelling", "closing"].includes(this.#state);
+  }
+
+  /** Its body is large, and waits behind others or is on its way to the node. */
+  get #isLeaving(): boolean {
+    return this.#link.large.has(this.#ask.to, waitingKey(this.#ask.header));
+  }
+
+  #withdraw(): void {
+    this.#link.large.withdraw(this.#ask.to, waitingKey(this.#ask.header));
   }
 
   get #cancelling(): boolean {
@@ -135,8 +156,16 @@ export class Exchange {
 
   #send(header: Header, body: string, resend: boolean): void {
     const expiresAt = Math.max(this.#ask.header.deadline, Date.now() + CATCH_UP_GRACE_MS);
-    sendEnvelope(this.#link, this.#ask.to, { header, body }, { expiresAt, resend });
-    this.#wait(this.#patience() + (TRANSIT_MS_PER_MIB * body.length) / MIB);
+    const rebuild = this.#body;
+    const transitMs = (TRANSIT_MS_PER_MIB * body.length) / MIB;
+    const onLeft = (): void => this.#wait(this.#patience() + transitMs);
+    sendEnvelope(
+      this.#link,
+      this.#ask.to,
+      { header, body },
+      { expiresAt, resend, rebuild, onLeft },
+    );
+    this.#wait(this.#isLeaving ? Infinity : this.#patience());
   }
 
   /** Grows with the time already waited, so a day's wait costs some hundreds of messages. */
@@ -159,8 +188,14 @@ export class Exchange {
   #timeUp(): void {
     const now = Date.now();
     const wasAway = now - this.#ask.giveUpAt > SECOND;
-    if (this.#graceUntil !== undefined || !(wasAway || this.#accepted)) return this.#end(undefined);
-    this.#graceUntil = now + (wasAway ? CATCH_UP_GRACE_MS : OWNER_GRACE_MS);
+    const isCall = this.#ask.header.type === "call";
+    const closes = isCall && this.#postponedAs !== undefined && !this.#accepted;
+    if (this.#graceUntil !== undefined || !(wasAway || closes || this.#accepted))
+      return this.#end(undefined);
+    const grace = closes ? CLOSING_GRACE_MS : OWNER_GRACE_MS;
+    this.#graceUntil = now + (wasAway ? CATCH_UP_GRACE_MS : grace);
+    this.#withdraw();
+    if (closes) this.#state = "closing";
     this.resend();
   }
 
@@ -171,6 +206,14 @@ export class Exchange {
   }
 
   #noteMissing(): void {
+    const mayBeOld = this.#inquiries > 0;
+    if (mayBeOld) this.#inquiries -= 1;
+    if (this.#state === "closing" && this.#postponedAs !== undefined) {
+      // The owner takes no call after its deadline, so one that it lacks now will never run.
+      return mayBeOld
+        ? this.resend()
+        : this.#end({ type: "error", code: this.#postponedAs, bytes: 0 });
+    }
     if (this.#state === "inquiring") this.#sendWhole(this.#body());
     // Once may be a late answer from before it accepted. Twice, the owner has lost its record, and
     // the call might run again if it were sent again.
@@ -180,7 +223,8 @@ export class Exchange {
   }
 
   #postpone(code: "RATE_LIMITED" | "BUSY", retryAfterMs = SECOND): void {
-    if (this.#accepted) return;
+    if (this.#accepted || this.#state === "closing") return;
+    this.#postponedAs = code;
     // Spread out, or all that were refused together would come back together.
     const spread = 1 + Math.random() * (2 ** Math.min(this.#postponements++, 10) - 1);
     const ms = between(50, retryAfterMs * spread, LONGEST_POSTPONEMENT_MS);

@@ -320,7 +320,9 @@ export class RunningJob {
 
   #fail(error: SkapiError): void {
     // Nothing ran, so the same key may be used for a corrected or later try.
-    if (this.record.state === "checking") freeKey(this.#parts.store, this.record);
+    const neverRan =
+      this.record.state === "checking" || ["RATE_LIMITED", "BUSY"].includes(error.code);
+    if (neverRan) freeKey(this.#parts.store, this.record);
     this.#finish({ ok: false, error }, undefined);
   }
 

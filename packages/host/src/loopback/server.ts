@@ -9,6 +9,7 @@ import Fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
 import { z } from "zod";
 import { errnoOf } from "../files.ts";
 import type { Endpoint } from "./endpoint.ts";
+import { readLargeInTurn } from "./turnstile.ts";
 
 export interface LoopbackServer {
   /** For routes beside the table. They get the same `Host` and token checks. */
@@ -69,6 +70,7 @@ export function loopbackServer<Table extends Routes>(
     }
   });
 
+  readLargeInTurn(app);
   // Whatever its declared type, so that `curl -d` works as typed.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "buffer" }, async (_: FastifyRequest, bytes: Buffer) => {
@@ -97,7 +99,10 @@ export function loopbackServer<Table extends Routes>(
     reply.raw.once("close", () => {
       if (!reply.raw.writableEnded) gone.abort();
     });
-    return dispatch(routes, handlers, request.params["*"], request.body, gone.signal);
+    const { body } = request;
+    // A call's request stays open until its outcome, and must not keep its input in memory.
+    request.body = undefined;
+    return dispatch(routes, handlers, request.params["*"], body, gone.signal);
   });
 
   return {

@@ -1,0 +1,105 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { MAX_MESSAGE_BYTES, type Outgoing } from "@skapi/protocol/bridge-api";
+import { KIB, SECOND } from "@skapi/protocol/units";
+
+/** A longer body waits its turn on disk, and a shorter one goes past those that wait. */
+export const LARGE_BODY_LENGTH = 64 * KIB;
+const RETRY_MS = SECOND / 4;
+
+export interface LargeBody {
+  expiresAt: number;
+  /** Reads it from the store when its turn has come. */
+  lines(): Outgoing[];
+  /** The node has all of it, or it could not be sent in time. */
+  onLeft?: (() => void) | undefined;
+}
+
+interface Waiting extends LargeBody {
+  /** Set once it has been read. */
+  unsent?: Outgoing[];
+}
+
+/** Resolves when the node has the lines, and rejects if that is in doubt. */
+type Carry = (lines: Outgoing[]) => Promise<unknown>;
+
+/**
+ * Hands the bridge one message's worth of large bodies at a time for each peer. So only the body
+ * that is leaving is in memory, and a small message never waits behind more than one part.
+ */
+export class LargeBodies {
+  readonly #carry: Carry;
+  /** By peer, then by request, oldest first. */
+  readonly #queues = new Map<string, Map<string, Waiting>>();
+  readonly #draining = new Set<Promise<void>>();
+
+  constructor(carry: Carry) {
+    this.#carry = carry;
+  }
+
+  has(to: string, key: string): boolean {
+    return this.#queues.get(to)?.has(key) ?? false;
+  }
+
+  /** `ready` spares a body that can leave at once the reading. A key that waits is not added again. */
+  add(to: string, key: string, body: LargeBody, ready: () => Outgoing[]): void {
+    const queue = this.#queues.get(to);
+    if (queue !== undefined) return void (queue.has(key) || queue.set(key, body));
+    const fresh = new Map([[key, { ...body, unsent: ready() }]]);
+    this.#queues.set(to, fresh);
+    const draining = this.#drain(to, fresh).finally(() => this.#draining.delete(draining));
+    this.#draining.add(draining);
+  }
+
+  withdraw(to: string, key: string): void {
+    this.#queues.get(to)?.delete(key);
+  }
+
+  async drained(): Promise<void> {
+    await Promise.all(this.#draining);
+  }
+
+  close(): void {
+    for (const queue of this.#queues.values()) queue.clear();
+  }
+
+  async #drain(to: string, queue: Map<string, Waiting>): Promise<void> {
+    while (queue.size > 0) {
+      const batch = nextBatch(queue);
+      try {
+        if (batch.length > 0) await this.#carry(batch.map(([, line]) => line));
+        for (const [body] of batch) body.unsent?.shift();
+      } catch {
+        await sleep(RETRY_MS, undefined, { ref: false });
+      }
+      for (const [key, body] of queue) {
+        if (body.unsent?.length !== 0 && Date.now() < body.expiresAt) continue;
+        queue.delete(key);
+        body.onLeft?.();
+      }
+    }
+    this.#queues.delete(to);
+  }
+}
+
+function linesOf(body: LargeBody): Outgoing[] {
+  try {
+    return body.lines();
+  } catch (error) {
+    // It must not hold up the others. Its request ends as any that is lost does.
+    console.error(error);
+    return [];
+  }
+}
+
+function nextBatch(queue: Map<string, Waiting>): [Waiting, Outgoing][] {
+  const batch: [Waiting, Outgoing][] = [];
+  let room = MAX_MESSAGE_BYTES;
+  for (const body of queue.values()) {
+    for (const line of (body.unsent ??= linesOf(body))) {
+      room -= Buffer.byteLength(line.text) + 1;
+      if (room < 0 && batch.length > 0) return batch;
+      batch.push([body, line]);
+    }
+  }
+  return batch;
+}

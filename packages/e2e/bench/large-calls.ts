@@ -1,0 +1,67 @@
+// Usage: node packages/e2e/bench/large-calls.ts [calls] [MiB each]
+// Starts many large echoes at once, and times one-byte calls from the same peer until they end.
+
+import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { KIB, MIB, MINUTE, SECOND } from "@skapi/protocol/units";
+import { connect, Net } from "../src/net.ts";
+
+const CALLS = Number(process.argv[2] ?? 64);
+const SIZE = Number(process.argv[3] ?? 8) * MIB;
+const TARGETS = { peakMiB: 500, smallCallMs: 2 * SECOND };
+
+/** The most that a process has ever had resident, as Linux keeps it. */
+function peakMiB(pid: number): number {
+  const [, kib] = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8")) ?? [];
+  return Math.round(Number(kib) / KIB);
+}
+
+await using net = new Net();
+const [owner, caller] = await Promise.all([net.agent("owner"), net.agent("caller")]);
+const handler = "export default async ({ request }) => ({ result: request });";
+await owner.serve([net.skill("echo", { handler })]);
+await connect(caller, owner);
+
+async function echo(request: string): Promise<number> {
+  const began = performance.now();
+  const call = { peer: "owner", skill: "echo", input: { request }, timeoutMs: 30 * MINUTE };
+  const { output } = await caller.control("call", call);
+  if (output["result"] !== request) throw new Error("An answer differs from its request.");
+  return Math.round(performance.now() - began);
+}
+
+const services = [owner, caller].flatMap((agent) =>
+  (["core", "bridge"] as const).map(
+    async (service) => [`${agent.name} ${service}`, await agent.pid(service)] as const,
+  ),
+);
+const pids = [...(await Promise.all(services)), ["relay", await net.relayPid()] as const];
+await echo("x");
+const aloneMs = await echo("x");
+
+const text = randomBytes(SIZE / 2).toString("hex");
+const began = performance.now();
+const load = { isOver: false };
+const large = Promise.all(Array.from({ length: CALLS }, () => echo(text))).finally(
+  () => (load.isOver = true),
+);
+const small: number[] = [];
+while (!load.isOver) {
+  small.push(await echo("x"));
+  await sleep(SECOND / 4);
+}
+await large;
+
+const peaks = Object.fromEntries(pids.map(([name, pid]) => [name, peakMiB(pid)]));
+const sorted = small.toSorted((a, b) => a - b);
+const [median, p95, slowest = 0] = [0.5, 0.95, 1].map(
+  (share) => sorted[Math.floor(share * (sorted.length - 1))],
+);
+console.log({
+  seconds: Math.round((performance.now() - began) / SECOND),
+  smallCallMs: { alone: aloneMs, count: small.length, first: small[0], median, p95, slowest },
+  peakMiB: peaks,
+});
+if (slowest > TARGETS.smallCallMs || Math.max(...Object.values(peaks)) > TARGETS.peakMiB)
+  process.exitCode = 1;
