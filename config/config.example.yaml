@@ -13,6 +13,7 @@
 #~   key: your-key # or leave it out, and name the variable that holds it:
 #~   key_env: MY_MODEL_KEY
 #~   max_output_tokens: 4096 # for each answer
+#~   context_tokens: 32000 # what the model can read at once; 128000 is assumed
 
 limits:
   # One input or output, as JSON. At most 64 MiB.
@@ -40,6 +41,14 @@ limits:
   # The deadline of a call with no --timeout, and of one with --async. At most 24h.
   call_deadline: 5m
   async_deadline: 24h
+  # Answers of the model in one call, and tokens, or "unlimited". At either, it must answer at once.
+  steps: 100
+  call_tokens: 2000000
+  # A session ends when it has been idle for this long, or has had this many turns.
+  session_idle: 24h
+  session_turns: 50
+  # Past this number, a peer's oldest sessions end.
+  sessions_per_peer: 2000
   # The files that are kept for one peer, each way, and for all peers together.
   workspace_cache: 1 GiB
   workspace_caches: 8 GiB

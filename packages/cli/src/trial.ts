@@ -44,9 +44,11 @@ export async function runTrial(plan: TrialPlan, input: JsonObject): Promise<Tria
   const taskDir = workspace?.dir ?? taskFolder(plan.taskDir);
   const trace: Effect[] = [];
   const tokens = { input: 0, output: 0 };
+  let steps = 0;
   const observer: Observer = {
     onEffect: (effect) => trace.push(effect),
     onProgress: (fraction) => showLive(`${Math.round(fraction * 100)}%`),
+    onStep: () => showLive(`step ${++steps}`),
     onTokens(used) {
       tokens.input += used.input;
       tokens.output += used.output;

@@ -9,7 +9,7 @@ export const PEER_ERRORS = {
   STALE_CARD: "The skill has changed. Refresh its card with: skapi discover <peer>",
   SKILL_FAILED: "The skill failed. Only its owner can see why, in: skapi logs",
   TOO_LARGE:
-    "The input is larger or more deeply nested than the peer accepts. With no access it takes very little, so check yours with: skapi discover <peer>",
+    "The input is larger or more deeply nested than the peer, or its model, accepts. Send less, or send a long text with --file, which the model reads in parts. With no access a peer takes very little, so check yours with: skapi discover <peer>",
   BUDGET_EXHAUSTED: "The owner's daily budget for this is spent. It renews at midnight UTC.",
   PRICE_NOT_ACCEPTED:
     "The skill has a price that you have not accepted, so nothing ran. See it with: skapi discover <peer>",
@@ -20,6 +20,7 @@ export const PEER_ERRORS = {
   OUTCOME_UNKNOWN: "No outcome came, so the call may or may not have run. Try: skapi ping <peer>",
   NO_ROOM: "The peer has no room for the files: its disk is full, or they are past its quota.",
   TRANSFER_FAILED: "The files did not arrive whole, so the skill did not run. Call again.",
+  NO_SESSION: "There is no such session, or it has ended. Call again without it, to start anew.",
   RATE_LIMITED: "The peer limits how often you may ask. Try again in a minute.",
   BUSY: "The peer has too many calls waiting. Try again later.",
 } as const;

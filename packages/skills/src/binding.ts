@@ -2,6 +2,8 @@ import { CallGuard } from "@skapi/guard/call-guard";
 import { type GuardRecords, memoryRecords } from "@skapi/guard/records";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Effect } from "@skapi/protocol/authority";
+import type { Json } from "@skapi/protocol/json";
+import type { PastTurn } from "./model/conversation.ts";
 import type { Skill } from "./skill.ts";
 
 /** What a home serves, and the paths that it closes to every skill. */
@@ -14,12 +16,20 @@ export interface Surroundings {
   roots: readonly string[];
 }
 
+export interface Tokens {
+  model: string;
+  input: number;
+  output: number;
+}
+
 /** The ways in which a running call reports back. */
 export interface Observer {
   onProgress(fraction: number): void;
   onEffect(effect: Effect): void;
   /** After each model request, even one of a call that goes on to fail. */
-  onTokens(tokens: { model: string; input: number; output: number }): void;
+  onTokens(tokens: Tokens): void;
+  /** After each answer of a model. */
+  onStep(): void;
   /** A handler's `console`. */
   onLog(text: string): void;
 }
@@ -33,12 +43,25 @@ export interface Workspace {
   baseDiff?: string | undefined;
 }
 
+/** What a turn has from its session. */
+export interface SessionTerms {
+  past: readonly PastTurn[];
+  /** What has happened to the files since the last turn, for the model. */
+  news: string | undefined;
+  state: Json | undefined;
+  /** False in the last turn, when no answer could follow. */
+  mayAsk: boolean;
+  /** A model's question will not do in place of a structured output. */
+  keepSchema: boolean;
+}
+
 export interface Terms {
   config: Config;
   signal: AbortSignal;
-  /** The OKR's directory. Without one, `$task` is a new empty folder, deleted afterwards. */
+  /** The OKR's directory. */
   taskDir?: string | undefined;
   workspace?: Workspace | undefined;
+  session?: SessionTerms | undefined;
   /** JSON pointer to peer id: values in the input that are a third party's output. */
   origins?: Readonly<Record<string, string>> | undefined;
   observer?: Partial<Observer> | undefined;
@@ -67,8 +90,10 @@ export class Binding {
   readonly skill: Skill;
   readonly config: Config;
   readonly signal: AbortSignal;
+  /** What `$task` means. Without one it is a new empty folder, deleted afterwards. */
   readonly taskDir: string | undefined;
   readonly workspace: Workspace | undefined;
+  readonly session: SessionTerms | undefined;
   readonly origins: Readonly<Record<string, string>>;
   readonly observer: Observer;
   readonly guard: CallGuard<Skill>;
@@ -78,14 +103,20 @@ export class Binding {
     this.skill = skill;
     this.config = terms.config;
     this.signal = terms.signal;
-    this.taskDir = terms.taskDir;
     this.workspace = skill.takesWorkspace ? terms.workspace : undefined;
+    this.session = skill.takesSessions ? terms.session : undefined;
+    // A model has other tools for the workspace, so its `$task` stays the OKR's folder.
+    this.taskDir =
+      skill.runner.type === "prompt"
+        ? (terms.taskDir ?? this.workspace?.dir)
+        : (this.workspace?.dir ?? terms.taskDir);
     this.origins = terms.origins ?? {};
     this.guard = new CallGuard<Skill>(skill, terms.records ?? memoryRecords(), terms.config.guard);
     this.observer = {
       onProgress: ignore,
       onEffect: ignore,
       onTokens: ignore,
+      onStep: ignore,
       onLog: ignore,
       ...terms.observer,
     };

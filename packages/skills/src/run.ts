@@ -1,13 +1,13 @@
-import { messageOf } from "@skapi/protocol/errors";
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
 import type { Binding } from "./binding.ts";
-import { Call, type Frame } from "./broker/call.ts";
+import { Call, type Frame, MODEL_TOO_SMALL } from "./broker/call.ts";
 import { authorizeImports } from "./broker/files.ts";
 import { runInProcess } from "./in-process.ts";
 import { runPrompt } from "./model/prompt-skill.ts";
 import { findQuotations } from "./model/third-party.ts";
 import { runSandboxed } from "./sandbox/run-sandboxed.ts";
-import type { RunResult } from "./skill.ts";
+import type { Failure, RunResult } from "./skill.ts";
 
 async function dispatch(frame: Frame, input: JsonObject): Promise<unknown> {
   const { runner } = frame.skill;
@@ -34,29 +34,41 @@ async function execute(frame: Frame, input: JsonObject): Promise<JsonObject> {
   throw new Error("The handler must return an object, as its output schema describes.");
 }
 
+function failureOf(error: unknown): Failure {
+  const reason = messageOf(error);
+  const isTooLarge =
+    (error instanceof SkapiError && error.code === "TOO_LARGE") || reason.includes(MODEL_TOO_SMALL);
+  return { reason, ...(isTooLarge && { code: "TOO_LARGE" }) };
+}
+
 /** Runs one call. Never rejects. The input is already checked; the output is not yet. */
 export async function runSkill(binding: Binding, input: JsonObject): Promise<RunResult> {
-  const { guard } = binding;
+  const { guard, skill, session } = binding;
   guard.addCallerText(input);
+  for (const { user } of session?.past ?? []) guard.addCallerText({ user });
   const call = new Call(binding, findQuotations(input, binding.origins));
-  const stopped = new Promise<{ status: "aborted" }>((resolve) => {
-    call.signal.addEventListener("abort", () => resolve({ status: "aborted" }));
+  const stopped = new Promise<undefined>((resolve) => {
+    call.signal.addEventListener("abort", () => resolve(undefined));
   });
-  const finished = execute({ call, skill: binding.skill, callers: [], execute }, input)
+  const finished = execute({ call, skill, callers: [], actor: "code", execute }, input)
     .then(
-      (output) => ({ status: "done" as const, output }),
-      (error: unknown) => ({ status: "failed" as const, reason: messageOf(error) }),
+      (output) => ({ output }),
+      (error: unknown) => ({ failure: failureOf(error) }),
     )
     // A violation counts even if the handler did not wait for it.
     .finally(() => call.decided());
-  const outcome = await Promise.race([finished, stopped]);
-  const wasStopped = call.signal.aborted;
+  const own = await Promise.race([finished, stopped]);
+  const end = call.signal.aborted ? call.earlyEnd : own;
   await call.end();
 
   const ran = [...call.ran];
-  if (call.violation !== undefined) return { ran, status: "halted", reason: call.violation };
+  if (call.violation !== undefined) return { ran, status: "halted", ...call.violation };
   if (guard.stop !== undefined) {
     return { ran, status: "failed", reason: `leak guard: ${guard.stop.evidence}` };
   }
-  return wasStopped ? { ran, status: "aborted" } : { ran, ...outcome };
+  if (end === undefined) return { ran, status: "aborted" };
+  if ("failure" in end) return { ran, status: "failed", ...end.failure };
+  const isQuestion = "question" in end;
+  const output = isQuestion ? end.question : end.output;
+  return { ran, status: "done", output, isQuestion, isCutOff: call.isCutOff, state: call.state };
 }

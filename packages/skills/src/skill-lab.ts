@@ -12,6 +12,7 @@ export type Observed = RunResult & {
   trace: Effect[];
   logs: string[];
   progress: number[];
+  steps: number;
   tokens: { input: number; output: number };
 };
 
@@ -34,12 +35,14 @@ export async function observe(
     trace: [],
     logs: [],
     progress: [],
+    steps: 0,
     tokens: { input: 0, output: 0 },
   };
   const observer: Observer = {
     onEffect: (effect) => seen.trace.push(effect),
     onLog: (line) => seen.logs.push(line),
     onProgress: (fraction) => seen.progress.push(fraction),
+    onStep: () => void seen.steps++,
     onTokens(used) {
       seen.tokens.input += used.input;
       seen.tokens.output += used.output;

@@ -1,7 +1,7 @@
 import type { Guarded } from "@skapi/guard/guarded";
 import type { SkillConfig } from "@skapi/host/home/config-schema";
 import type { Authority } from "@skapi/protocol/authority";
-import type { JsonObject } from "@skapi/protocol/json";
+import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Schema } from "@skapi/protocol/schema/compile";
 import type { SkillView } from "@skapi/protocol/view";
 import type { Handler } from "./context.ts";
@@ -64,10 +64,30 @@ export interface SkillFault {
   problem: string;
 }
 
-/** `reason` is for the owner's log alone: it may quote the prompt. */
+/** A caller can lead a model to a violation by accident. Code does only what its author wrote. */
+export type Actor = "code" | "model";
+
+export interface Failure {
+  /** For the owner's log alone: it may quote the prompt. */
+  reason: string;
+  /** Set where the caller can act on more than "it failed". */
+  code?: "TOO_LARGE" | "NO_ROOM";
+}
+
+export interface Finished {
+  /** With `isQuestion`, a `Question` in place of what the output schema describes. */
+  output: JsonObject;
+  isQuestion: boolean;
+  /** A model's answer ended at a limit, and not where the model meant it to. */
+  isCutOff: boolean;
+  /** What its handler keeps for the session's next turn. */
+  state: Json | undefined;
+}
+
 export type RunResult = { ran: readonly Skill[] } & (
-  | { status: "done"; output: JsonObject }
-  | { status: "failed" | "halted"; reason: string }
+  | ({ status: "done" } & Finished)
+  | ({ status: "failed" } & Failure)
+  | { status: "halted"; reason: string; by: Actor }
   | { status: "aborted" }
 );
 

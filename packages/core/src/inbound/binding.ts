@@ -38,6 +38,7 @@ function observerOf(parts: BindParts, call: ActiveCall, peer: Peer, name: string
     onTokens({ input, output }) {
       parts.usage.add(peer.id, name, { tokensIn: input, tokensOut: output });
     },
+    onStep() {},
     onLog(reason) {
       if (++consoleLines > MAX_CONSOLE_LINES) return;
       parts.audit.record({

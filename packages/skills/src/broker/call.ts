@@ -5,11 +5,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Effect, Scope } from "@skapi/protocol/authority";
-import type { JsonObject } from "@skapi/protocol/json";
+import type { Json, JsonObject } from "@skapi/protocol/json";
+import type { Question } from "@skapi/protocol/wire/sessions";
 import pLimit from "p-limit";
-import type { Binding } from "../binding.ts";
+import type { Binding, Tokens } from "../binding.ts";
 import type { Quotation } from "../model/third-party.ts";
-import type { Skill } from "../skill.ts";
+import type { Actor, Failure, Skill } from "../skill.ts";
 import { realPath } from "./scope.ts";
 
 export type Verdict = Pick<Effect, "verdict" | "reason">;
@@ -21,9 +22,14 @@ export interface Frame {
   skill: Skill;
   /** The skills that led to this one, outermost first. */
   callers: readonly Skill[];
+  /** Who asks for the effects. */
+  actor: Actor;
   /** Runs a nested skill. */
   execute(frame: Frame, input: JsonObject): Promise<JsonObject>;
 }
+
+/** A handler that lets an error with these words end it has its caller told `TOO_LARGE`. */
+export const MODEL_TOO_SMALL = "The request is too large for the model.";
 
 const MAX_EFFECTS = 10_000;
 /** Each may hold a descriptor and a whole payload. */
@@ -57,7 +63,17 @@ export class Call {
   readonly ran = new Set<Skill>();
   /** Aborts when the call is halted, aborted or over. */
   readonly signal: AbortSignal;
-  violation: string | undefined;
+  violation: { reason: string; by: Actor } | undefined;
+  /** What ended the call before its skill did, if it was not a violation or the caller. */
+  earlyEnd: { failure: Failure } | { question: Question } | undefined;
+  isCutOff = false;
+  /** What a handler keeps for the session's next turn. */
+  state: Json | undefined;
+  tokens = 0;
+  /** Whether a model has been asked for its last answer because the tokens are spent. */
+  hadLastStep = false;
+  /** Bytes that its writes have added to the workspace. */
+  workspaceGrowth = 0;
   /** Spent by its sandboxed handlers, nested ones included. */
   cpuMs = 0;
 
@@ -65,6 +81,7 @@ export class Call {
   readonly #deciding = new Set<Promise<unknown>>();
   readonly #writing = new Set<Promise<unknown>>();
   readonly #slots = pLimit(TRANSFERS_AT_ONCE);
+  readonly #order = pLimit(1);
   readonly #onAbort = (): void => this.#stop.abort(new Error("The call was aborted."));
   #taskDir: string | undefined;
   #effects = 0;
@@ -73,6 +90,7 @@ export class Call {
   constructor(binding: Binding, quotations: readonly Quotation[]) {
     this.quotations = quotations;
     this.binding = binding;
+    this.state = binding.session?.state;
     this.signal = this.#stop.signal;
     setMaxListeners(0, this.signal);
     if (binding.signal.aborted) this.#onAbort();
@@ -130,6 +148,41 @@ export class Call {
     return this.transfer(() => this.#track(this.#writing, move()));
   }
 
+  /** For all work in the workspace: one thing at a time, and none left running when the call ends. */
+  inOrder<Value>(work: () => Promise<Value>): Promise<Value> {
+    return this.#order(() => {
+      this.signal.throwIfAborted();
+      return this.#track(this.#writing, work());
+    });
+  }
+
+  /** The arguments to run a model's tool with, once the leak guard has withheld what it must. */
+  async clearArguments<Arguments extends JsonObject>(given: Arguments): Promise<Arguments> {
+    const cleared = await this.binding.guard.checkArguments(given);
+    if (cleared.ok) return cleared.value;
+    return this.fail({ reason: `leak guard: ${cleared.error.evidence}` });
+  }
+
+  /** Ends the call, whatever its model or handler would make of an error. */
+  fail(failure: Failure): never {
+    return this.#endEarly({ failure });
+  }
+
+  /** Ends a session's turn with a question for the caller. */
+  ask(question: Question): never {
+    return this.#endEarly({ question });
+  }
+
+  spend(tokens: Tokens): void {
+    this.tokens += tokens.input + tokens.output;
+    this.binding.observer.onTokens(tokens);
+  }
+
+  cutOff(why: string): void {
+    this.isCutOff = true;
+    this.log(why);
+  }
+
   progress(fraction: unknown): void {
     if (this.signal.aborted || typeof fraction !== "number" || Number.isNaN(fraction)) return;
     this.binding.observer.onProgress(Math.min(1, Math.max(0, fraction)));
@@ -152,6 +205,12 @@ export class Call {
     });
   }
 
+  #endEarly(end: NonNullable<Call["earlyEnd"]>): never {
+    if (!this.signal.aborted) this.earlyEnd = end;
+    this.#stop.abort(new Error("The call is over."));
+    throw this.signal.reason;
+  }
+
   async #track<Value>(set: Set<Promise<unknown>>, work: Promise<Value>): Promise<Value> {
     set.add(work);
     try {
@@ -161,13 +220,16 @@ export class Call {
     }
   }
 
-  #record({ skill, callers }: Frame, { operation, verdict, reason, ...decision }: Decision): void {
+  #record(
+    { skill, callers, actor }: Frame,
+    { operation, verdict, reason, ...decision }: Decision,
+  ): void {
     if (this.signal.aborted) return;
     const { name } = skill.view;
     const target = decision.target.slice(0, MAX_TARGET_LENGTH);
     if (verdict === "halt") {
-      this.violation = `${name}: ${operation} ${target}: ${reason}`;
-      this.#stop.abort(new Error(`The call was halted. ${this.violation}`));
+      this.violation = { reason: `${name}: ${operation} ${target}: ${reason}`, by: actor };
+      this.#stop.abort(new Error(`The call was halted. ${this.violation.reason}`));
     }
     const effect = { operation, target, skill: name, depth: callers.length, verdict };
     this.binding.observer.onEffect(reason === undefined ? effect : { ...effect, reason });

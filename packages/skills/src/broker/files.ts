@@ -1,20 +1,18 @@
-import { constants } from "node:fs";
-import { type FileHandle, mkdir, open } from "node:fs/promises";
+import { readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { decodeText } from "@skapi/host/files";
-import { formatSize } from "@skapi/protocol/units";
 import { SKILL_FILE } from "../loader/find.ts";
 import { HANDLER_FILES, isDotted, readFromSnapshot } from "../loader/folder.ts";
 import { type Decision, declaredVerdict, type Frame, type Verdict } from "./call.ts";
+import { checkSize, readPlainFile, replaceContent, workspaceOf, writeInWorkspace } from "./disk.ts";
 import { isWithin, realPath } from "./scope.ts";
 
 type Access = "read" | "write";
 
 const TASK = /^\$task(?=\/|$)/;
 const MAX_PATH_LENGTH = 4096;
-/** The path is already resolved, so a link now is a swap; and a pipe must not hang the call. */
-const SAFELY = constants.O_NOFOLLOW | constants.O_NONBLOCK;
+const MAX_LISTED_FILES = 100_000;
 
 function noSuchFile(path: string): Error {
   return Object.assign(new Error(`There is no file ${path}.`), { code: "ENOENT" });
@@ -41,12 +39,23 @@ function ownName({ skill }: Frame, target: string): string | undefined {
 }
 
 /** A skill's folder may lie inside a reserved one, and another reserved one inside it. */
-export function isReserved(frame: Frame, target: string): boolean {
+function isReserved(frame: Frame, target: string): boolean {
   const { folder, path } = frame.skill;
   const own = ownName(frame, target) === undefined ? undefined : folder;
   return frame.call.binding.reserved.some(
     (root) => isWithin(root, target) && !(own && (isWithin(root, own) || root === path)),
   );
+}
+
+/** The references that a model may ask for. Any other name is its mistake, not a violation. */
+export function listedReferences(frame: Frame): string[] {
+  const { references, folder = "" } = frame.skill;
+  return references.filter((name) => !isReserved(frame, join(folder, name)));
+}
+
+function isInWorkspace({ call }: Frame, target: string): boolean {
+  const { workspace } = call.binding;
+  return workspace !== undefined && isWithin(workspace.dir, target);
 }
 
 /** What a skill has outside any folder: a linked SKILL.md, or a handler beside a served file. */
@@ -65,7 +74,18 @@ function wouldBeServed({ call }: Frame, target: string): boolean {
   return roots.some((root) => (isSkillFile ? isWithin(root, target) : root === target));
 }
 
+function withinDeclared(frame: Frame, access: Access, target: string): Verdict {
+  return declaredVerdict(frame, access, (declared) => {
+    // Others may write in `$task`, so a link there does not move the declared folder.
+    const root = TASK.test(declared) ? absolutePath(frame, declared) : realPath(resolve(declared));
+    return isWithin(root, target);
+  });
+}
+
 function fileVerdict(frame: Frame, access: Access, target: string): Verdict {
+  // The one part of skapi's home that is open, and only to the call that it was laid out for.
+  if (isInWorkspace(frame, target))
+    return workspaceOf(frame) ? { verdict: "allow" } : withinDeclared(frame, access, target);
   const halt = (reason: string): Verdict => ({ verdict: "halt", reason });
   const name = ownName(frame, target);
   const { path, folder, files } = frame.skill;
@@ -82,11 +102,7 @@ function fileVerdict(frame: Frame, access: Access, target: string): Verdict {
   if (name !== undefined) {
     return isDotted(name) ? halt("a skill never reads its own dotfiles") : { verdict: "allow" };
   }
-  return declaredVerdict(frame, access, (declared) => {
-    // Others may write in `$task`, so a link there does not move the declared folder.
-    const root = TASK.test(declared) ? absolutePath(frame, declared) : realPath(resolve(declared));
-    return isWithin(root, target);
-  });
+  return withinDeclared(frame, access, target);
 }
 
 async function authorizedPath(frame: Frame, access: Access, path: string): Promise<string> {
@@ -97,34 +113,60 @@ async function authorizedPath(frame: Frame, access: Access, path: string): Promi
   return target;
 }
 
-async function plainFileSize(file: FileHandle, path: string): Promise<number> {
-  const stats = await file.stat();
-  if (!stats.isFile()) throw new Error(`${path} is not a plain file.`);
-  return stats.size;
-}
-
-function checkSize({ call }: Frame, bytes: number, what: string): void {
-  const { payload } = call.binding.config.limits;
-  if (bytes > payload) throw new Error(`${what} is over the limit of ${formatSize(payload)}.`);
+/** A program may change the workspace's links, so there the path is resolved again, in turn. */
+function steadily<Value>(frame: Frame, target: string, use: () => Promise<Value>): Promise<Value> {
+  if (!isInWorkspace(frame, target)) return use();
+  return frame.call.inOrder(async () => {
+    if (realPath(target) !== target) throw new Error("The file has been replaced by a link.");
+    return use();
+  });
 }
 
 /** Of the skill's own files a model gets only the references, never the handler's source. */
-export async function readFile(frame: Frame, path: string, by: "code" | "model"): Promise<string> {
-  const { skill, call } = frame;
+export async function readBytes(frame: Frame, path: string): Promise<Uint8Array> {
+  const { skill, call, actor } = frame;
   const target = await authorizedPath(frame, "read", path);
-  const name = ownName(frame, target);
-  return call.transfer(async () => {
-    if (skill.folder === undefined || name === undefined) {
-      await using file = await open(target, constants.O_RDONLY | SAFELY);
-      checkSize(frame, await plainFileSize(file, path), path);
-      return decodeText(await file.readFile({ signal: call.signal }), path);
+  const name = isInWorkspace(frame, target) ? undefined : ownName(frame, target);
+  if (skill.folder === undefined || name === undefined)
+    return steadily(frame, target, () => call.transfer(() => readPlainFile(frame, target, path)));
+
+  const isListed = actor === "model" ? skill.references.includes(name) : skill.files.has(name);
+  if (!isListed) throw noSuchFile(path);
+  const { folder } = skill;
+  const content = await call.transfer(async () => readFromSnapshot(folder, skill, name));
+  checkSize(frame, content.length, path);
+  return content;
+}
+
+export async function readFile(frame: Frame, path: string): Promise<string> {
+  return decodeText(await readBytes(frame, path), path);
+}
+
+/** The plain files under a folder, relative to it, less those that the skill could not read. */
+export async function listFiles(frame: Frame, path: string): Promise<string[]> {
+  const target = await authorizedPath(frame, "read", path);
+  const own = isInWorkspace(frame, target) ? undefined : ownName(frame, target);
+  if (own !== undefined) {
+    const prefix = own === "" ? "" : `${own}/`;
+    const names = [...frame.skill.files.keys()].filter((name) => name.startsWith(prefix));
+    const open = names.filter((name) => !isReserved(frame, absolutePath(frame, name)));
+    return open.map((name) => name.slice(prefix.length)).sort();
+  }
+
+  const names: string[] = [];
+  async function visit(folder: string): Promise<void> {
+    frame.call.signal.throwIfAborted();
+    for (const entry of await readdir(folder, { withFileTypes: true })) {
+      const full = join(folder, entry.name);
+      if (!isInWorkspace(frame, full) && fileVerdict(frame, "read", full).verdict === "halt")
+        continue;
+      if (entry.isDirectory()) await visit(full);
+      else if (entry.isFile() && names.push(relative(target, full)) > MAX_LISTED_FILES)
+        throw new Error(`${path} has more than ${MAX_LISTED_FILES} files.`);
     }
-    const isListed = by === "model" ? skill.references.includes(name) : skill.files.has(name);
-    if (!isListed) throw noSuchFile(path);
-    const content = readFromSnapshot(skill.folder, skill, name);
-    checkSize(frame, content.length, path);
-    return decodeText(content, path);
-  });
+  }
+  await steadily(frame, target, () => visit(target));
+  return names.sort();
 }
 
 /** An import is a read too, and another served skill's folder may lie inside this one's. */
@@ -137,16 +179,22 @@ export async function authorizeImports(frame: Frame, sources: readonly string[])
   if (taken !== undefined) await authorizedPath(frame, "read", taken);
 }
 
-async function replaceContent(target: string, text: string): Promise<void> {
-  await mkdir(dirname(target), { recursive: true });
-  await using file = await open(target, constants.O_WRONLY | constants.O_CREAT | SAFELY);
-  await plainFileSize(file, target);
-  await file.truncate();
-  await file.writeFile(text);
-}
-
-export async function writeFile(frame: Frame, path: string, text: string): Promise<void> {
+export async function writeFile(
+  frame: Frame,
+  path: string,
+  content: string | Uint8Array,
+): Promise<void> {
+  const { call, actor } = frame;
+  const { workspace } = call.binding;
   const target = await authorizedPath(frame, "write", path);
-  checkSize(frame, Buffer.byteLength(text), `The text for ${path}`);
-  await frame.call.write(() => replaceContent(target, text));
+  checkSize(frame, Buffer.byteLength(content), `The text for ${path}`);
+  if (workspace === undefined || !isInWorkspace(frame, target))
+    return call.write(() => replaceContent(target, Buffer.from(content)));
+
+  // P9. The name is looked at when the file leaves, as is all that a handler writes.
+  const isModels = actor === "model" && typeof content === "string";
+  const passed = isModels ? (await call.clearArguments({ content })).content : content;
+  await steadily(frame, target, () =>
+    writeInWorkspace(frame, workspace, target, Buffer.from(passed)),
+  );
 }

@@ -24,7 +24,12 @@ export async function callSkill(frame: Frame, name: string, given: unknown): Pro
   const input = skill.input.check(given);
   if (!input.ok) throw new Error(`The input for ${name} is invalid: ${input.error}`);
 
-  const nested = { ...frame, skill, callers: [...frame.callers, frame.skill] };
+  const nested: Frame = {
+    ...frame,
+    skill,
+    actor: "code",
+    callers: [...frame.callers, frame.skill],
+  };
   const result = await frame.execute(nested, input.value).catch((error: unknown) => {
     // The error may quote the nested skill's prompt, which is not the calling skill's to see.
     if (!call.signal.aborted) call.log(`${name} failed: ${String(error)}`);

@@ -2,15 +2,21 @@ import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { z } from "zod";
 import type { Operation } from "../context.ts";
 import { converse } from "../model/converse.ts";
+import { Asked, questionIn } from "../model/question.ts";
 import { quoteInText } from "../model/third-party.ts";
 import { offeredTools } from "../model/tools.ts";
-import type { Frame } from "./call.ts";
+import { type Frame, MODEL_TOO_SMALL } from "./call.ts";
 import { FetchRequest, fetchUrl } from "./fetch.ts";
-import { readFile, writeFile } from "./files.ts";
+import { listFiles, readBytes, readFile, writeFile } from "./files.ts";
 import { callSkill } from "./nested.ts";
+import { askCaller, loadState, saveState } from "./session.ts";
 
 const Text = z.string();
-const Question = z.object({ user: z.unknown(), tools: z.unknown(), system: z.unknown() }).partial();
+const Content = z.union(
+  [Text, z.object({ base64: z.base64() }).transform(({ base64 }) => Buffer.from(base64, "base64"))],
+  { error: "expected text or bytes" },
+);
+const Prompt = z.object({ user: z.unknown(), tools: z.unknown(), system: z.unknown() }).partial();
 
 function argument<Value>(shape: z.ZodType<Value>, given: unknown, usage: string): Value {
   const parsed = shape.safeParse(given);
@@ -19,8 +25,8 @@ function argument<Value>(shape: z.ZodType<Value>, given: unknown, usage: string)
   throw new TypeError([`ctx.${usage}`, ...(issue?.path ?? []), issue?.message].join(": "));
 }
 
-async function askModel(frame: Frame, question: z.infer<typeof Question>): Promise<string> {
-  const { user, tools, system } = question;
+async function askModel(frame: Frame, prompt: z.infer<typeof Prompt>): Promise<string> {
+  const { user, tools, system } = prompt;
   const offered = offeredTools(frame);
   const asked: unknown[] = [tools ?? []].flat();
   const undeclared = asked.findIndex((name) => typeof name !== "string" || !offered.has(name));
@@ -39,9 +45,11 @@ async function askModel(frame: Frame, question: z.infer<typeof Question>): Promi
   const content = quoteInText(text, frame.call.quotations);
   const lent = new Map([...offered].filter(([name]) => asked.includes(name)));
   return converse(frame, [{ role: "user", content }], lent).catch((error: unknown) => {
-    if (error instanceof SkapiError || frame.call.signal.aborted) throw error;
+    const code = error instanceof SkapiError ? error.code : undefined;
+    if (code === "NO_MODEL" || frame.call.signal.aborted) throw error;
     // A provider's error may quote the prompt, and handlers pass errors on in their output.
     frame.call.log(messageOf(error));
+    if (code === "TOO_LARGE") throw new SkapiError(code, MODEL_TOO_SMALL);
     throw new Error("The model request failed. The owner's log says why.");
   });
 }
@@ -55,12 +63,18 @@ export async function perform(
   const [first, second] = args;
   switch (operation) {
     case "llm":
-      return askModel(frame, argument(Question, first, "llm({ user, tools })"));
+      return askModel(frame, argument(Prompt, first, "llm({ user, tools })"));
     case "readFile":
-      return readFile(frame, argument(Text, first, "readFile(path)"), "code");
+      return readFile(frame, argument(Text, first, "readFile(path)"));
+    case "readBytes": {
+      const bytes = await readBytes(frame, argument(Text, first, "readBytes(path)"));
+      return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("base64");
+    }
+    case "listFiles":
+      return listFiles(frame, argument(Text, first, "listFiles(folder)"));
     case "writeFile": {
       const usage = "writeFile(path, text)";
-      return writeFile(frame, argument(Text, first, usage), argument(Text, second, usage));
+      return writeFile(frame, argument(Text, first, usage), argument(Content, second, usage));
     }
     case "fetch": {
       const usage = "fetch(url, init)";
@@ -68,5 +82,11 @@ export async function perform(
     }
     case "call":
       return callSkill(frame, argument(Text, first, "call(skill, input)"), second ?? {});
+    case "loadState":
+      return loadState(frame);
+    case "saveState":
+      return saveState(frame, argument(z.json(), first, "saveState(state)"));
+    case "ask":
+      return askCaller(frame, questionIn(argument(Asked, first, "ask(question, options)")));
   }
 }

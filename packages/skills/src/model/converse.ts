@@ -1,85 +1,123 @@
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
-import type { FinishReason, ModelMessage } from "ai";
+import type { FinishReason } from "ai";
 import type { Frame } from "../broker/call.ts";
 import { modelEndpoint } from "../model-config.ts";
-import { connect } from "./connect.ts";
-import { defuseMarkers } from "./markers.ts";
-import type { ModelTool } from "./tools.ts";
+import { introduce } from "../workspace/introduction.ts";
+import { ask, type ModelAnswer, ModelRefusal, type ToolCall } from "./ask.ts";
+import { type Answered, Conversation, type Message, type PastTurn } from "./conversation.ts";
+import { ASK, questionIn } from "./question.ts";
+import type { ModelTool } from "./tool.ts";
 
-export interface Turn {
-  role: "user" | "assistant";
-  content: string;
-}
+type Tools = ReadonlyMap<string, ModelTool>;
 
-const MAX_REQUESTS = 16;
-/** Some local servers leave a model's reasoning, which often quotes its prompt, in the answer. */
-const REASONING = /^\s*<think>[^]*?(?:<\/think>\s*|$)/;
-/** Some chat templates put the opening tag in the prompt, so that only this one comes back. */
-const END_OF_REASONING = "\n</think>\n";
+const NO_TOOLS: Tools = new Map();
+/** Bytes, for a tool's name and schema. */
+const TOOL_OVERHEAD = 300;
+const LAST_STEP =
+  "This is your last step, and you have no more tools. Answer now with what you have, and say what is unfinished.";
 const WHY_EMPTY: Partial<Record<FinishReason, string>> = {
   length: "it reached its token limit before any answer. Raise model.max_output_tokens",
   "content-filter": "it declined to answer",
 };
 
-function answerOf({ text, finishReason }: { text: string; finishReason: FinishReason }): string {
-  const end = text.indexOf(END_OF_REASONING);
-  const isUnopened = end >= 0 && !text.slice(0, end).includes("<think>");
-  const answer = (isUnopened ? `<think>${text}` : text).replace(REASONING, "");
-  if (answer.trim() === "" && finishReason in WHY_EMPTY) throw new Error(WHY_EMPTY[finishReason]);
-  return answer;
+async function runTool(tools: Tools, { toolCallId, toolName, input }: ToolCall): Promise<Answered> {
+  try {
+    const found = tools.get(toolName);
+    if (!found)
+      throw new Error(`There is no such tool. There are: ${[...tools.keys()].join(", ")}`);
+    return { toolCallId, toolName, isError: false, ...(await found.run(input)) };
+  } catch (error) {
+    return { toolCallId, toolName, isError: true, text: messageOf(error) };
+  }
 }
 
-/** Asks the owner's model, and runs its tool calls, until it answers in text. */
+function finalText({ call }: Frame, name: string, answer: ModelAnswer): string {
+  const { text, finishReason, toolCalls } = answer;
+  const whyEmpty =
+    toolCalls.length > 0
+      ? "it gave no answer within limits.steps and limits.call_tokens"
+      : WHY_EMPTY[finishReason];
+  if (text.trim() === "" && whyEmpty) throw new Error(`The model ${name} failed: ${whyEmpty}`);
+  if (finishReason === "length") call.cutOff("The model's answer was cut off at its token limit.");
+  return text;
+}
+
+/** The tools to try again with, once the conversation has been made to suit the model. */
+function afterRefusal(
+  { call }: Frame,
+  conversation: Conversation,
+  tools: Tools,
+  refusal: ModelRefusal,
+): Tools {
+  if (refusal.kind === "too long") {
+    if (conversation.halve()) return tools;
+    throw conversation.isMostlyInput ? new SkapiError("TOO_LARGE", refusal.message) : refusal;
+  }
+  if (conversation.dropImages()) {
+    call.log(`Trying again without images. ${refusal.message}`);
+    return tools;
+  }
+  // Many small models take no tools.
+  const areSpare = tools.size > 0 && tools.values().every(({ isSpare }) => isSpare);
+  if (refusal.kind !== "tools" || conversation.hasSteps || !areSpare) throw refusal;
+  call.log(`The model takes no tools, so it goes on without ${[...tools.keys()].join(", ")}.`);
+  return NO_TOOLS;
+}
+
+/** Asks the owner's model, and runs its tool calls, until it answers in text or asks the caller. */
 export async function converse(
   frame: Frame,
-  opening: Turn[],
-  offered: ReadonlyMap<string, ModelTool>,
+  opening: Message[],
+  offered: Tools,
+  past: readonly PastTurn[] = [],
 ): Promise<string> {
   const { call, skill } = frame;
-  const { config } = call.binding;
+  const { config, observer } = call.binding;
   const endpoint = modelEndpoint(config);
   if (!endpoint.ok) throw new SkapiError("NO_MODEL", endpoint.error);
-  const { name, key } = endpoint.value;
-  const maxOutputTokens = config.model?.max_output_tokens;
-  const messages: ModelMessage[] = opening.map(({ role, content }) => ({
-    role,
-    content: defuseMarkers(content),
-  }));
-  let tools = Object.fromEntries(offered);
+  const { name } = endpoint.value;
+  const { steps, call_tokens: maxTokens } = config.limits;
+  if (call.tokens >= maxTokens && call.hadLastStep)
+    throw new Error(`The call has used its ${maxTokens} tokens. Raise limits.call_tokens.`);
 
-  for (let left = MAX_REQUESTS; left > 0; left -= 1) {
+  const setting = offered.size > 0 ? introduce(frame)?.setting : undefined;
+  const instructions = [skill.body, setting].filter(Boolean).join("\n\n");
+  const fixedSize = offered
+    .values()
+    .reduce((size, tool) => size + tool.description.length + TOOL_OVERHEAD, 0);
+  const conversation = new Conversation(
+    config,
+    fixedSize + Buffer.byteLength(instructions),
+    past,
+    opening,
+  );
+
+  let tools = offered;
+  for (let step = 1; ;) {
     await call.authorize(frame, () => ({ operation: "llm", target: name, verdict: "allow" }));
-    const [ai, model] = await Promise.all([import("ai"), connect(endpoint.value, call)]);
+    const isLast = step >= steps || call.tokens >= maxTokens;
+    const messages = conversation.messages();
+    const isForced = isLast && conversation.hasSteps;
+    if (isForced) messages.push({ role: "user", content: LAST_STEP });
+    let answer: ModelAnswer;
     try {
-      const step = await ai.generateText({
-        model,
-        ...(skill.body !== "" && { instructions: skill.body }),
-        ...(maxOutputTokens !== undefined && { maxOutputTokens }),
-        messages,
-        tools,
-        abortSignal: call.signal,
-        telemetry: { isEnabled: false },
-        onWarning: () => {},
-        // Before the tools run, since one of them may halt the call.
-        onLanguageModelCallEnd: ({ usage: { inputTokens = 0, outputTokens = 0 } }) =>
-          call.binding.observer.onTokens({ model: name, input: inputTokens, output: outputTokens }),
-      });
-      if (step.finishReason === "length")
-        call.log("The model's answer was cut off at its token limit.");
-      if (step.toolCalls.length === 0) return answerOf(step);
-      messages.push(...step.responseMessages);
+      const request = { instructions, messages, tools: isLast ? NO_TOOLS : tools };
+      answer = await ask(call, endpoint.value, request);
     } catch (error) {
-      call.signal.throwIfAborted();
-      const cause = key ? messageOf(error).replaceAll(key, "[redacted]") : messageOf(error);
-      // Many small models take no tools. A skill can do without its references, but not the rest.
-      const refusesTools = /tool/i.test(cause) && messages.length === opening.length;
-      if (!refusesTools || Object.keys(tools).join() !== "readReference") {
-        // A new error, since the provider's carries the whole request.
-        throw new Error(`The model ${name} failed: ${cause}`);
-      }
-      call.log(`The model ${name} takes no tools, so it cannot read the skill's references.`);
-      tools = {};
+      if (!(error instanceof ModelRefusal)) throw error;
+      tools = afterRefusal(frame, conversation, tools, error);
+      continue;
     }
+    observer.onStep();
+    call.hadLastStep ||= isLast && call.tokens >= maxTokens;
+    if (isForced) call.cutOff("The call reached limits.steps or limits.call_tokens.");
+    if (isLast || answer.toolCalls.length === 0) return finalText(frame, name, answer);
+
+    const results = await Promise.all(answer.toolCalls.map((one) => runTool(tools, one)));
+    call.signal.throwIfAborted();
+    const asked = answer.toolCalls.find((one, at) => one.toolName === ASK && !results[at]?.isError);
+    if (asked !== undefined) call.ask(questionIn(asked.input, answer.text));
+    conversation.add(answer.said, results);
+    step++;
   }
-  throw new Error(`The model ${name} gave no answer in ${MAX_REQUESTS} requests.`);
 }

@@ -1,26 +1,37 @@
-import { isJsonObject, type JsonObject, parseJson } from "@skapi/protocol/json";
+import { type JsonObject, parseJson } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import type { Schema } from "@skapi/protocol/schema/compile";
-
+import { isOneText, wordsIn } from "@skapi/protocol/wire/sessions";
+import type { Binding } from "../binding.ts";
 import type { Frame } from "../broker/call.ts";
-import { converse, type Turn } from "./converse.ts";
-import { quoteInInput, quoteInText } from "./third-party.ts";
-import { listedReferences, offeredTools } from "./tools.ts";
+import { listedReferences } from "../broker/files.ts";
+import type { Skill } from "../skill.ts";
+import { introduce } from "../workspace/introduction.ts";
+import type { Message } from "./conversation.ts";
+import { converse } from "./converse.ts";
+import { ASK, QUESTION_TOOL } from "./question.ts";
+import { findQuotations, quoteInInput, quoteInText } from "./third-party.ts";
+import { offeredTools } from "./tools.ts";
 
-/** Whether the schema is one text under `key`, as the default ones are. */
-function isOneText({ json: { properties } }: Schema, key: string): boolean {
-  if (!isJsonObject(properties) || Object.keys(properties).join() !== key) return false;
-  const field = properties[key];
-  return isJsonObject(field) && field["type"] === "string" && !("enum" in field);
+function inputText(skill: Skill, input: JsonObject, isLaterTurn: boolean): string {
+  const words = isLaterTurn || isOneText(skill.input.json, "request") ? wordsIn(input) : undefined;
+  return words?.trim() ? words : JSON.stringify(input);
 }
 
-function userTurn({ skill, call, callers }: Frame, input: JsonObject): string {
-  if (callers.length === 0 && call.quotations.length > 0)
-    return quoteInInput(input, call.quotations);
-  const { request, ...others } = input;
-  const isPlain = typeof request === "string" && request.trim() && Object.keys(others).length === 0;
-  const text = isPlain && isOneText(skill.input, "request") ? request : JSON.stringify(input);
-  return quoteInText(text, call.quotations);
+/** The caller's input as the model reads it, in this turn and in a session's later ones. */
+export function callersText({ skill, origins, session }: Binding, input: JsonObject): string {
+  const quotations = findQuotations(input, origins);
+  if (quotations.length > 0) return quoteInInput(input, quotations);
+  return inputText(skill, input, (session?.past.length ?? 0) > 0);
+}
+
+function userTurn(frame: Frame, input: JsonObject): string {
+  const { skill, call, callers } = frame;
+  const parts =
+    callers.length === 0
+      ? [callersText(call.binding, input), call.binding.session?.news]
+      : [quoteInText(inputText(skill, input, false), call.quotations)];
+  return [...parts, introduce(frame)?.listing].filter(Boolean).join("\n\n");
 }
 
 /** Models like to put their JSON in a fence, or between sentences. */
@@ -34,17 +45,22 @@ function readOutput(answer: string, schema: Schema): Result<JsonObject> {
 /** A skill with no handler: the body is the system prompt, and the input the user turn. */
 export async function runPrompt(frame: Frame, input: JsonObject): Promise<JsonObject> {
   const { output } = frame.skill;
+  const session = frame.callers.length === 0 ? frame.call.binding.session : undefined;
+  const answersInWords = isOneText(output.json, "result");
   const tools = offeredTools(frame);
   if (listedReferences(frame).length === 0) tools.delete("readReference");
+  if (session?.mayAsk && (answersInWords || !session.keepSchema)) tools.set(ASK, QUESTION_TOOL);
   const user = userTurn(frame, input);
-  if (isOneText(output, "result")) {
-    return { result: await converse(frame, [{ role: "user", content: user }], tools) };
+  if (answersInWords) {
+    return {
+      result: await converse(frame, [{ role: "user", content: user }], tools, session?.past),
+    };
   }
 
   // Asked for in words, because servers differ in which response formats they accept.
   const format = `Reply with only a JSON object that fits this schema:\n${JSON.stringify(output.json)}`;
-  const messages: Turn[] = [{ role: "user", content: `${user}\n\n${format}` }];
-  const answer = await converse(frame, messages, tools);
+  const messages: Message[] = [{ role: "user", content: `${user}\n\n${format}` }];
+  const answer = await converse(frame, messages, tools, session?.past);
   const first = readOutput(answer, output);
   if (first.ok) return first.value;
 
@@ -53,7 +69,7 @@ export async function runPrompt(frame: Frame, input: JsonObject): Promise<JsonOb
     { role: "user", content: `That reply cannot be used: ${first.error}. ${format}` },
   );
   // With no tools, so that putting the answer right repeats no effect.
-  const second = readOutput(await converse(frame, messages, new Map()), output);
+  const second = readOutput(await converse(frame, messages, new Map(), session?.past), output);
   if (second.ok) return second.value;
   throw new Error(`The model's answer does not fit the output schema: ${second.error}`);
 }

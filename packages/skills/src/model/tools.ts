@@ -1,41 +1,17 @@
-import { join, posix } from "node:path";
+import { posix } from "node:path";
 import type { Scope } from "@skapi/protocol/authority";
 import { z } from "zod";
 import type { Frame } from "../broker/call.ts";
+import { workspaceOf } from "../broker/disk.ts";
 import { FetchRequest, fetchUrl } from "../broker/fetch.ts";
-import { isRelative, isReserved, readFile, writeFile } from "../broker/files.ts";
+import { isRelative, listedReferences, readFile, writeFile } from "../broker/files.ts";
 import { callSkill } from "../broker/nested.ts";
-import { defuseMarkers } from "./markers.ts";
-
-export interface ModelTool {
-  description: string;
-  inputSchema: z.ZodType;
-  execute(input: unknown): Promise<string>;
-}
+import { introduce } from "../workspace/introduction.ts";
+import { readTools } from "../workspace/read-tools.ts";
+import { writeTools } from "../workspace/write-tools.ts";
+import { type ModelTool, spare, tool } from "./tool.ts";
 
 const MAX_LISTED_REFERENCES = 500;
-
-function tool<Shape extends z.ZodRawShape>(
-  description: string,
-  shape: Shape,
-  execute: (input: z.infer<z.ZodObject<Shape>>) => Promise<unknown>,
-): ModelTool {
-  const inputSchema = z.object(shape);
-  return {
-    description,
-    inputSchema,
-    async execute(input) {
-      const result = await execute(inputSchema.parse(input));
-      return defuseMarkers(typeof result === "string" ? result : JSON.stringify(result));
-    },
-  };
-}
-
-/** The references that a model may ask for. Any other name is its mistake, not a violation. */
-export function listedReferences(frame: Frame): string[] {
-  const { references, folder = "" } = frame.skill;
-  return references.filter((name) => !isReserved(frame, join(folder, name)));
-}
 
 function referenceTool(frame: Frame): ModelTool {
   const names = listedReferences(frame);
@@ -46,7 +22,7 @@ function referenceTool(frame: Frame): ModelTool {
     async ({ name }) => {
       const clean = posix.normalize(name);
       if (!names.includes(clean)) throw new Error(`There is no such file. There are: ${listed}`);
-      return readFile(frame, `./${clean}`, "model");
+      return readFile(frame, `./${clean}`);
     },
   );
 }
@@ -56,9 +32,18 @@ function describeSkill({ call }: Frame, name: string): string {
   return view ? `${name}: ${view.description} Input: ${JSON.stringify(view.inputSchema)}` : name;
 }
 
-/** The operations that the skill and all that led to it have declared, as tools, by name. */
-export function offeredTools(frame: Frame): Map<string, ModelTool> {
-  const tools = new Map([["readReference", referenceTool(frame)]]);
+/** With no files in it, the workspace is only a way to return some. */
+function workspaceTools(frame: Frame): [string, ModelTool][] {
+  const workspace = workspaceOf(frame);
+  if (workspace === undefined) return [];
+  const tools = Object.entries({ ...readTools(frame, workspace), ...writeTools(frame, workspace) });
+  return introduce(frame) ? tools : tools.map(([name, one]) => [name, spare(one)]);
+}
+
+/** The workspace's tools, and what the skill and all that led to it have declared, by name. */
+export function offeredTools(skills: Frame): Map<string, ModelTool> {
+  const frame: Frame = { ...skills, actor: "model" };
+  const tools = new Map([["readReference", spare(referenceTool(frame))], ...workspaceTools(frame)]);
   const offer = (name: string, kind: keyof Scope, make: (scope: string[]) => ModelTool): void => {
     const [own = [], ...outer] = [frame.skill, ...frame.callers].map(({ authority }) => [
       ...authority[kind],
@@ -69,7 +54,7 @@ export function offeredTools(frame: Frame): Map<string, ModelTool> {
 
   offer("readFile", "read", (scope) =>
     tool(`Read a text file, only under: ${scope.join(", ")}`, { path: z.string() }, ({ path }) =>
-      readFile(frame, path, "model"),
+      readFile(frame, path),
     ),
   );
   offer("writeFile", "write", (scope) =>
@@ -96,7 +81,7 @@ export function offeredTools(frame: Frame): Map<string, ModelTool> {
       async ({ url, headers = {}, ...init }) => {
         const request = FetchRequest.parse({ ...init, headers: Object.entries(headers) });
         const { status, body, encoding } = await fetchUrl(frame, url, request);
-        return { status, body: encoding === "utf8" ? body : "(not text)" };
+        return JSON.stringify({ status, body: encoding === "utf8" ? body : "(not text)" });
       },
     ),
   );
@@ -106,7 +91,7 @@ export function offeredTools(frame: Frame): Map<string, ModelTool> {
       { skill: z.string(), input: z.record(z.string(), z.unknown()) },
       async ({ skill, input }) => {
         if (!scope.includes(skill)) throw new Error(`There are only: ${scope.join(", ")}`);
-        return callSkill(frame, skill, input);
+        return JSON.stringify(await callSkill(frame, skill, input));
       },
     ),
   );

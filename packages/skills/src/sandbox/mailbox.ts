@@ -5,12 +5,9 @@ import { z } from "zod";
 import type { Frame } from "../broker/call.ts";
 import { perform } from "../broker/operations.ts";
 import type { Answer } from "./messages.ts";
+import { OPERATIONS } from "../context.ts";
 
-const Request = z.tuple([
-  z.int(),
-  z.enum(["llm", "readFile", "writeFile", "fetch", "call"]),
-  z.array(z.unknown()),
-]);
+const Request = z.tuple([z.int(), z.enum(OPERATIONS), z.array(z.unknown())]);
 
 /** A sandboxed handler's effects, from its request until it has the answer. */
 export class Mailbox {

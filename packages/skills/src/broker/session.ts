@@ -1,0 +1,27 @@
+// What a handler has of its session. A nested skill has none.
+
+import { SkapiError } from "@skapi/protocol/errors";
+import type { Json } from "@skapi/protocol/json";
+import { formatSize, KIB } from "@skapi/protocol/units";
+import type { Question } from "@skapi/protocol/wire/sessions";
+import type { Frame } from "./call.ts";
+
+const MAX_STATE_BYTES = 64 * KIB;
+
+export function loadState({ call, callers }: Frame): Json | undefined {
+  return callers.length === 0 ? structuredClone(call.state) : undefined;
+}
+
+export function saveState({ call, callers }: Frame, state: Json): void {
+  if (Buffer.byteLength(JSON.stringify(state)) > MAX_STATE_BYTES)
+    throw new Error(`ctx.saveState: a state is at most ${formatSize(MAX_STATE_BYTES)}.`);
+  if (callers.length === 0) call.state = state;
+}
+
+export function askCaller({ call, callers }: Frame, question: Question): never {
+  if (callers.length === 0 && call.binding.session?.mayAsk) return call.ask(question);
+  throw new SkapiError(
+    "NO_SESSION",
+    "ctx.ask: no answer can follow, since this call has no session or is its last turn.",
+  );
+}

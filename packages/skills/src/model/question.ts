@@ -1,0 +1,37 @@
+import { MAX_OPTIONS, type Question } from "@skapi/protocol/wire/sessions";
+import { z } from "zod";
+import { type ModelTool, spare, tool } from "./tool.ts";
+
+export const ASK = "AskUserQuestion";
+
+/** Skills that were written for Claude Code tell the model to give each option a label. */
+const Option = z.preprocess(
+  (given) => (typeof given === "object" && given ? Object.values(given).join(": ") : given),
+  z.string().min(1),
+);
+
+export const Asked = z.object({
+  question: z.string().min(1),
+  options: z.array(Option).max(MAX_OPTIONS).optional(),
+});
+
+/** It does nothing itself, so that the other tools of its step are run before the turn ends. */
+export const QUESTION_TOOL: ModelTool = spare(
+  tool(
+    "Ask the caller one thing that you cannot go on without. It ends your turn, and the answer starts the next. Your files are kept.",
+    Asked.shape,
+    async () => "Asked.",
+  ),
+);
+
+/** `lead` is what the model wrote beside its question, and so meant for the caller. */
+export function questionIn(input: unknown, lead = ""): Question {
+  const { question, options } = Asked.extend({ options: Asked.shape.options.nullable() }).parse(
+    input,
+  );
+  const isRepeated = lead.includes(question);
+  return {
+    question: (isRepeated ? lead : `${lead.trim()}\n\n${question}`).trim(),
+    ...(options?.length && { options }),
+  };
+}

@@ -1,0 +1,68 @@
+import { z } from "zod";
+import type { Workspace } from "../binding.ts";
+import type { Frame } from "../broker/call.ts";
+import { writeInWorkspace } from "../broker/disk.ts";
+import { type ModelTool, tool } from "../model/tool.ts";
+import { onDisk, type Place, placeOf } from "./places.ts";
+import { access, bytesAt, statOf } from "./read-tools.ts";
+import { edited, textOf } from "./text.ts";
+
+const WITHHELD = " Some of it repeated the skill's private text, and now reads [withheld].";
+
+function writable(path: string): Place {
+  const place = placeOf(path);
+  if (place.mount === "workspace") return place;
+  throw new Error(`${place.shown} cannot be changed. Only the workspace can.`);
+}
+
+export function writeTools(frame: Frame, workspace: Workspace): Record<string, ModelTool> {
+  const { call } = frame;
+
+  /** The name of a file that is already there gives nothing away, and must stay as it is. */
+  async function cleared(place: Place, content: string): Promise<[Place, string]> {
+    if (statOf(onDisk(workspace, place)) !== undefined)
+      return [place, (await call.clearArguments({ content })).content];
+    const passed = await call.clearArguments({ file_path: place.name, content });
+    return [writable(passed.file_path), passed.content];
+  }
+
+  const save = (place: Place, bytes: Buffer): Promise<void> =>
+    writeInWorkspace(frame, workspace, onDisk(workspace, place), bytes);
+
+  return {
+    Write: tool(
+      "Make or replace a file in the workspace. The caller gets it with your answer.",
+      { file_path: z.string(), content: z.string() },
+      async ({ file_path: path, content }) => {
+        const asked = writable(path);
+        return access(frame, "write", asked, async () => {
+          const [place, passed] = await cleared(asked, content);
+          await save(place, Buffer.from(passed));
+          return `Wrote ${place.shown}.${passed === content ? "" : WITHHELD}`;
+        });
+      },
+    ),
+    Edit: tool(
+      "Replace an exact text in a file. It must be there just once, unless replace_all is set.",
+      {
+        file_path: z.string(),
+        old_string: z.string().min(1),
+        new_string: z.string(),
+        replace_all: z.boolean().optional(),
+      },
+      async ({ file_path: path, old_string: from, new_string: wanted, replace_all: all }) => {
+        const place = writable(path);
+        return access(frame, "write", place, async () => {
+          const file = textOf(await bytesAt(frame, workspace, place));
+          if (file === undefined) throw new Error(`${place.shown} is a binary file.`);
+          const [, to] = await cleared(place, wanted);
+          const replacement = { from, to, everywhere: all === true };
+          const { bytes, count } = edited(file, replacement, call.binding.config.limits.payload);
+          await save(place, bytes);
+          const times = count === 1 ? "" : ` in ${count} places`;
+          return `Edited ${place.shown}${times}.${to === wanted ? "" : WITHHELD}`;
+        });
+      },
+    ),
+  };
+}
