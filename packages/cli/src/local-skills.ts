@@ -8,6 +8,8 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { alongside, type Surroundings } from "@skapi/skills/binding";
 import { type Loaded, loadSkills } from "@skapi/skills/load";
 import type { Skill, SkillFault } from "@skapi/skills/skill";
+import type { Readiness } from "@skapi/protocol/control/permissions";
+import { readinessOf } from "@skapi/skills/needs/readiness";
 
 export function faultText({ path, problem }: SkillFault): string {
   return problem.includes(path) ? problem : `${path}: ${problem}`;
@@ -61,6 +63,14 @@ export class LocalSkills {
   async surroundings(skill: Skill, others: string[] = []): Promise<Surroundings> {
     const { skills } = others.length > 0 ? await this.load(others, false) : { skills: [] };
     return alongside(this.#catalog.surroundings, [...skills, skill]);
+  }
+
+  readiness(skill: Skill): Promise<Readiness> {
+    return readinessOf(skill, this.#catalog.jailStore);
+  }
+
+  isServed({ place }: Skill): boolean {
+    return this.#pinnedAt(place) !== undefined;
   }
 
   /** Says so when `config.yaml` has settings for a skill's name that are not this skill's. */

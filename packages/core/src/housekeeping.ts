@@ -1,5 +1,5 @@
 import type { Config } from "@skapi/host/home/config-schema";
-import { HOUR, MINUTE, SECOND } from "@skapi/protocol/units";
+import { DAY, HOUR, MINUTE, SECOND } from "@skapi/protocol/units";
 import type { Reassembler } from "@skapi/protocol/wire/parts";
 import type { Workspaces } from "./files/workspaces.ts";
 import type { RateLimits } from "./inbound/rate-limits.ts";
@@ -10,6 +10,7 @@ import type { Store } from "./store/store.ts";
 import { settle, type ExpiryParts } from "./trust/expiry.ts";
 import type { Peers } from "./trust/peers.ts";
 import { endDueQuarantines } from "./trust/quarantine.ts";
+import type { Catalog } from "./catalog/catalog.ts";
 
 interface HouseParts extends ExpiryParts {
   config: Config;
@@ -17,8 +18,11 @@ interface HouseParts extends ExpiryParts {
   audit: Pick<Audit, "prune">;
   peers: ExpiryParts["peers"] & Pick<Peers, "pruneMembers" | "byOwner" | "get">;
   limits: Pick<RateLimits, "dropFull">;
+  catalog: Pick<Catalog, "pruneJailStore">;
   workspaces: Pick<Workspaces, "prune">;
 }
+
+const UNUSED_PACKAGES_KEPT = 14 * DAY;
 
 function prune(parts: HouseParts, bodies: Reassembler): void {
   const now = Date.now();
@@ -26,6 +30,7 @@ function prune(parts: HouseParts, bodies: Reassembler): void {
   pruneRequests(parts.store, parts.config, now);
   pruneJobs(parts.store, now - retention.payloads);
   parts.workspaces.prune(now);
+  parts.catalog.pruneJailStore(now - UNUSED_PACKAGES_KEPT);
   parts.audit.prune(retention, now);
   parts.peers.pruneMembers(now);
   parts.limits.dropFull(now);

@@ -56,7 +56,7 @@ test("every example loads sandboxed, with no warning and no need of approval", (
       warnings,
     ]),
   ).toEqual(
-    ["advisories", "code-review", "house-style", "security-review"].map((name) => [
+    ["advisories", "code-review", "house-style", "security-review", "trim-silence"].map((name) => [
       name,
       true,
       false,

@@ -17,8 +17,9 @@ export interface Interpreter {
 export interface Python extends Interpreter {
   /** Such as `cpython-311`. Packages that were built for one do not load in another. */
   tag: string;
-  /** The top-level names that it can import by itself. */
-  modules: string[];
+  standardModules: string[];
+  /** Where it finds all others, with no help. */
+  moduleFolders: string[];
 }
 
 export interface Node extends Interpreter {
@@ -28,20 +29,18 @@ export interface Node extends Interpreter {
 
 const DESCRIBE_PYTHON = `
 import json, os, sys
-installed = [name.split(".")[0] for path in sys.path if os.path.isdir(path) for name in os.listdir(path)]
 print(json.dumps({
     "program": os.path.realpath(getattr(sys, "_base_executable", sys.executable)),
     "prefix": os.path.realpath(sys.base_prefix),
     "library": os.path.realpath(os.path.dirname(os.__file__)),
     "tag": sys.implementation.cache_tag,
     "isVenv": sys.prefix != sys.base_prefix,
-    "modules": [*sys.builtin_module_names, *getattr(sys, "stdlib_module_names", []), *installed],
+    "standardModules": [*sys.builtin_module_names, *getattr(sys, "stdlib_module_names", [])],
+    "moduleFolders": [path for path in sys.path if os.path.isdir(path)],
 }))`;
 
-type Description = Record<"program" | "prefix" | "library" | "tag", string> & {
-  isVenv: boolean;
-  modules: string[];
-};
+type Description = Omit<Python, keyof Interpreter> &
+  Record<"program" | "prefix" | "library", string> & { isVenv: boolean };
 
 /** A prefix such as `~` or `~/.local` holds the owner's own things too, so it is not shown. */
 function installationAt(prefix: string, essentials: string[]): string[] {
@@ -61,18 +60,12 @@ export async function describePython(program: string): Promise<Python | undefine
       program: executable,
       prefix,
       library,
-      tag,
       isVenv,
-      modules,
+      ...rest
     } = JSON.parse(stdout) as Description;
     // A venv belongs to some project of the owner's, so the jail gets the Python behind it.
     if (isVenv && executable !== program) return await describePython(executable);
-    return {
-      executable,
-      installation: installationAt(prefix, [executable, library]),
-      tag,
-      modules,
-    };
+    return { ...rest, executable, installation: installationAt(prefix, [executable, library]) };
   } catch {
     return undefined;
   }

@@ -33,10 +33,9 @@ describe.skipIf(!opened.ok && !process.env["SKAPI_TEST_JAIL"])("in the jail", ()
     const source = join(folder.dir, `workspace-${++made}`);
     mkdirSync(source);
     const kit = await assembleKit(join(folder.dir, "store"), []);
-    if (!kit.ok) throw new Error(kit.error);
     const workspace = { source, at: "/workspace" };
     const cell = {
-      ...equip(jail, kit.value, { from: [], never: jail.pathOf(workspace) }),
+      ...(await equip(jail, kit, { from: [], never: jail.pathOf(workspace) })),
       argv: ["bash", "-c", command],
       workspace,
       concealed: [],

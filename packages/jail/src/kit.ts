@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Result } from "@skapi/protocol/result";
 import { findPrograms } from "./find-program.ts";
 import { NODE_STARTUP, PYTHON_STARTUP } from "./import-rules.ts";
 import { findNode, findPython, type Python } from "./interpreters.ts";
@@ -11,13 +10,16 @@ import { makeOnce, storedAt } from "./store.ts";
 /** The interpreters and packages that a skill's programs get. */
 export interface Kit {
   installations: string[];
-  /** Holds `bin/`, with each interpreter under its usual names, and their start-up files. */
+  /** The real program behind each of the interpreters' usual names. */
+  interpreters: Record<string, string>;
+  /** Holds `bin/`, with those names, and the interpreters' start-up files. */
   startup: Mount;
+  /** Undefined if there are no requirements, or they are not built. */
   packages: Mount | undefined;
   /** The folders of this machine that come on `PATH` after those two. */
   path: string[];
   nodePackages: string[];
-  pythonModules: ReadonlySet<string>;
+  python: Python | undefined;
 }
 
 export interface Imports {
@@ -30,63 +32,73 @@ export interface Imports {
 const SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin"];
 const HOMEBREW = process.platform === "darwin" ? ["/opt/homebrew/bin"] : [];
 
-let usualPython: Python | undefined;
+let usualPython: Promise<Python | undefined> | undefined;
 
-/** Fails only if there are `requirements`, and they are not built. */
-export async function assembleKit(
-  store: string,
-  requirements: readonly string[],
-): Promise<Result<Kit>> {
+/** Asking takes a while, so the answer is kept for as long as it holds. */
+async function findUsualPython(): Promise<Python | undefined> {
+  const asked = (usualPython ??= findPython());
+  const python = await asked;
+  if (python !== undefined && existsSync(python.executable)) return python;
+  if (usualPython === asked) usualPython = findPython();
+  return usualPython;
+}
+
+/** Finds what is there. It builds and writes nothing. */
+export async function assembleKit(store: string, requirements: readonly string[]): Promise<Kit> {
   const built = requirements.length > 0 ? await builtPackages(store, requirements) : undefined;
-  if (requirements.length > 0 && built === undefined) {
-    return { ok: false, error: "Its Python packages are not built for this machine's Python." };
-  }
-  const python = built?.python ?? (usualPython ??= await findPython());
+  const python = built?.python ?? (await findUsualPython());
   const node = findNode();
-  const names = { node: node.executable, python: python?.executable, python3: python?.executable };
-  const source = storedAt(store, "startup", [names, PYTHON_STARTUP, NODE_STARTUP]);
-  await makeOnce(source, (draft) => {
-    mkdirSync(join(draft, "bin"));
-    for (const [name, executable] of Object.entries(names)) {
-      if (executable !== undefined) symlinkSync(executable, join(draft, "bin", name));
-    }
-    writeFileSync(join(draft, "sitecustomize.py"), PYTHON_STARTUP);
-    writeFileSync(join(draft, "imports.cjs"), NODE_STARTUP);
-  });
-
+  const interpreters = {
+    node: node.executable,
+    ...(python && { python: python.executable, python3: python.executable }),
+  };
+  const source = storedAt(store, "startup", [interpreters, PYTHON_STARTUP, NODE_STARTUP]);
   const all = [...new Set([...(python?.installation ?? []), ...node.installation])];
   const beside = [python, node].flatMap((one) => (one ? [dirname(one.executable)] : []));
-  const kit = {
+  return {
+    interpreters,
     installations: all.filter((path) => !all.some((other) => isWithin(dirname(path), other))),
     startup: { source, at: "/kit/startup" },
     packages: built && { source: built.folder, at: "/kit/packages" },
     path: [...new Set([...beside.filter((bin) => all.includes(bin)), ...HOMEBREW, ...SYSTEM_PATH])],
     nodePackages: node.globalPackages,
-    pythonModules: new Set([
-      ...(python?.modules ?? []),
-      ...(built ? readdirSync(built.folder).map((name) => name.replace(/\..*/, "")) : []),
-    ]),
+    python,
   };
-  return { ok: true, value: kit };
 }
 
-export function hasProgram(kit: Kit, name: string): boolean {
-  const own = [kit.startup, kit.packages].flatMap((mount) =>
-    mount ? [`${mount.source}/bin`] : [],
-  );
-  return findPrograms(name, [...own, ...kit.path]).length > 0;
+export function hasProgram({ interpreters, packages, path }: Kit, name: string): boolean {
+  const folders = packages ? [`${packages.source}/bin`, ...path] : path;
+  return Object.hasOwn(interpreters, name) || findPrograms(name, folders).length > 0;
+}
+
+export function hasPythonModule({ python, packages }: Kit, name: string): boolean {
+  // With no Python there is no telling, and that is the lack to report.
+  if (python === undefined || python.standardModules.includes(name)) return true;
+  return [...python.moduleFolders, ...(packages ? [packages.source] : [])]
+    .filter((folder) => existsSync(folder))
+    .some((folder) => readdirSync(folder).some((entry) => entry.split(".", 1)[0] === name));
 }
 
 export function hasNodePackage(kit: Kit, name: string): boolean {
   return kit.nodePackages.some((folder) => existsSync(join(folder, name)));
 }
 
+function writeStartup({ interpreters }: Kit, folder: string): void {
+  mkdirSync(join(folder, "bin"));
+  for (const [name, executable] of Object.entries(interpreters)) {
+    symlinkSync(executable, join(folder, "bin", name));
+  }
+  writeFileSync(join(folder, "sitecustomize.py"), PYTHON_STARTUP);
+  writeFileSync(join(folder, "imports.cjs"), NODE_STARTUP);
+}
+
 /** The kit's share of a cell. None of the owner's variables is in it. */
-export function equip(
+export async function equip(
   jail: Jail,
   kit: Kit,
   imports: Imports,
-): Pick<Cell, "env" | "installations" | "readable"> {
+): Promise<Pick<Cell, "env" | "installations" | "readable">> {
+  await makeOnce(kit.startup.source, (draft) => writeStartup(kit, draft));
   const startup = jail.pathOf(kit.startup);
   const packages = kit.packages ? [jail.pathOf(kit.packages)] : [];
   return {

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
@@ -27,6 +27,22 @@ export function isRequirement(text: string): boolean {
   return text.length <= 256 && REQUIREMENT.test(text) && !ARCHIVE.test(text);
 }
 
+/** A requirement's package, spelt as the index compares names. */
+export function packageName(requirement: string): string {
+  return (/^[\w.-]*/.exec(requirement)?.[0] ?? "").toLowerCase().replaceAll(/[_.-]+/g, "-");
+}
+
+const described = new Map<string, Promise<Python | undefined>>();
+
+/** Asks each version of an interpreter once. */
+async function pythonAt(executable: string): Promise<Python | undefined> {
+  const key = `${executable} ${statSync(executable, { throwIfNoEntry: false })?.ctimeMs}`;
+  if (!described.has(key)) described.set(key, describePython(executable));
+  const python = await described.get(key);
+  if (python === undefined) described.delete(key);
+  return python;
+}
+
 export function packagesFolder(store: string, requirements: readonly string[]): string {
   return storedAt(store, "python", [...new Set(requirements)].toSorted());
 }
@@ -42,7 +58,7 @@ export async function builtPackages(
     Python,
     "executable" | "tag"
   >;
-  const python = await describePython(builtFor.executable);
+  const python = await pythonAt(builtFor.executable);
   return python?.tag === builtFor.tag ? { python, folder } : undefined;
 }
 

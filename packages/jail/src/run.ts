@@ -1,10 +1,11 @@
 import { once } from "node:events";
+import { mkdirSync } from "node:fs";
 import { constants } from "node:os";
 import type { Readable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import { SECOND } from "@skapi/protocol/units";
 import type { Cell, Jail, JailLimits } from "./jail.ts";
-import { tidy } from "./tidy.ts";
+import { removeTree, tidy } from "./tidy.ts";
 import { type Limit, watch } from "./watchdog.ts";
 
 export interface Outcome {
@@ -12,7 +13,7 @@ export interface Outcome {
   exitCode: number;
   stdout: string;
   stderr: string;
-  /** The limit at which it was stopped. After `disk`, the workspace is fit only to be deleted. */
+  /** The limit at which it was stopped. After `disk`, the workspace has been emptied. */
   stoppedBy: Limit | undefined;
   /** The workspace's files that it made or changed. */
   written: string[];
@@ -23,18 +24,26 @@ export interface Outcome {
 export interface RunOptions {
   limits: JailLimits;
   signal: AbortSignal;
+  /** From `markTime`. Without it, `written` may also have files from just before the start. */
+  sinceMs?: number | undefined;
 }
 
 /** File times come from a clock that lags by up to one tick of the kernel. */
-const CLOCK_LAG_MS = 20;
+const CLOCK_LAG_MS = 12;
 /** A jail that is ending can no longer be looked at, and its exit follows shortly. */
 const EXIT_PATIENCE_MS = 2 * SECOND;
 
+/** A time after that of every file so far, and before that of any file from here on. */
+export async function markTime(): Promise<number> {
+  const mark = Date.now() + 1;
+  await setTimeout(CLOCK_LAG_MS + 1);
+  return mark;
+}
+
 /** Runs a program to its end or to a limit. When this settles, none of its processes is left. */
 export async function runJailed(jail: Jail, cell: Cell, options: RunOptions): Promise<Outcome> {
-  const { limits, signal } = options;
+  const { limits, signal, sinceMs = Date.now() - CLOCK_LAG_MS } = options;
   signal.throwIfAborted();
-  const sinceMs = Date.now() - CLOCK_LAG_MS;
   const workspace = cell.workspace.source;
   const inmate = jail.start(cell, limits);
   const { child } = inmate;
@@ -79,6 +88,10 @@ export async function runJailed(jail: Jail, cell: Cell, options: RunOptions): Pr
     await closed;
   }
   const { isOverfull, ...files } = await tidy(workspace, limits.diskBytes, sinceMs);
+  if (isOverfull || stoppedBy === "disk") {
+    await removeTree(workspace);
+    mkdirSync(workspace, { mode: 0o700 });
+  }
   signal.throwIfAborted();
   const errors = Buffer.concat(stderr).toString();
   if (!hasStarted) throw new Error(`The jail did not start: ${errors.trim()}`);

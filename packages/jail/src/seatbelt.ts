@@ -7,7 +7,7 @@ import { promisify } from "node:util";
 import { wrapCommandWithSandboxMacOS } from "@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js";
 import { shellWord } from "@skapi/protocol/shell";
 import { KIB, SECOND } from "@skapi/protocol/units";
-import { type Cell, gate, type Jail, type JailLimits, type Usage } from "./jail.ts";
+import { type Cell, gate, isWithin, type Jail, type JailLimits, type Usage } from "./jail.ts";
 import { removeTree } from "./tidy.ts";
 
 const SYSTEM = [
@@ -27,6 +27,10 @@ const END_WITH_PARENT = "{ (read -r _ <&3; kill -9 0) >&- 2>&- & }";
 /** The shell command that runs the cell's program under macOS's own sandbox, Seatbelt. */
 export function seatbeltCommand(cell: Cell, limits: JailLimits, scratch: string): string {
   const writable = [cell.workspace.source, scratch];
+  // The rest is denied already, and denying the home again would close the workspace inside it.
+  const concealed = cell.concealed.filter((path) =>
+    [...SYSTEM, ...cell.installations].some((folder) => isWithin(path, folder)),
+  );
   const env = Object.entries({ ...cell.env, HOME: scratch, TMPDIR: scratch });
   const argv = ["/usr/bin/env", "-i", ...env.map((pair) => pair.join("=")), ...cell.argv];
   return wrapCommandWithSandboxMacOS({
@@ -36,7 +40,7 @@ export function seatbeltCommand(cell: Cell, limits: JailLimits, scratch: string)
     needsNetworkRestriction: true,
     readConfig: {
       denyOnly: ["/"],
-      literalDenyOnly: [...cell.concealed, ...OWNERS_IN_SYSTEM],
+      literalDenyOnly: [...concealed, ...OWNERS_IN_SYSTEM],
       literalAllowWithinDeny: [
         ...SYSTEM,
         ...cell.installations,

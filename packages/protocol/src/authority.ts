@@ -13,8 +13,8 @@ export interface Authority extends Scope {
 
 /** One line of a call's trace. */
 export interface Effect {
-  operation: "read" | "write" | "fetch" | "llm" | "call" | "tool";
-  /** The resolved argument: a real path, a normalised URL, a model's, skill's or tool's name. */
+  operation: "read" | "write" | "fetch" | "llm" | "call" | "tool" | "run";
+  /** The resolved argument: a real path, a normalised URL, a model's, skill's or tool's name, or a command. */
   target: string;
   /** The skill that asked, and how deeply it is nested: 0 for the one that the peer called. */
   skill: string;

@@ -14,6 +14,8 @@ export interface Surroundings {
   reserved: readonly string[];
   /** The served paths, as real paths. A SKILL.md written there would be served. */
   roots: readonly string[];
+  /** The folder in the home for what programs run with. Without one, no program runs. */
+  jailStore?: string | undefined;
 }
 
 export interface Tokens {
@@ -73,11 +75,11 @@ const ignore = (): void => {};
 
 /** As if these were served too: they can be called, and their files are closed to the others. */
 export function alongside(surroundings: Surroundings, skills: readonly Skill[]): Surroundings {
-  const { served, reserved, roots } = surroundings;
+  const { served, reserved } = surroundings;
   return {
+    ...surroundings,
     served: new Map([...served, ...skills.map((skill) => [skill.view.name, skill] as const)]),
     reserved: [...reserved, ...skills.flatMap((skill) => skill.folder ?? skill.path ?? [])],
-    roots,
   };
 }
 
@@ -128,6 +130,13 @@ export class Binding {
 
   get reserved(): Surroundings["reserved"] {
     return this.#surroundings.reserved;
+  }
+
+  get jailStore(): string {
+    const { jailStore } = this.#surroundings;
+    if (jailStore === undefined)
+      throw new Error("Programs run only for a skill that a home serves.");
+    return jailStore;
   }
 
   get roots(): Surroundings["roots"] {

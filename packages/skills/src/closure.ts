@@ -5,6 +5,8 @@ import { checkMarks } from "./loader/marks.ts";
 import { checkPublicFields } from "./loader/public-fields.ts";
 import { readSettings, suitsOf } from "./loader/settings.ts";
 import type { Skill } from "./skill.ts";
+import { NO_EXPECTATIONS } from "./needs/needs.ts";
+import { NOTHING_PERMITTED } from "./permissions.ts";
 
 export interface ClosureDefinition {
   name: string;
@@ -47,6 +49,9 @@ export function closureSkill(definition: ClosureDefinition): Skill {
     ...suitsOf(wants, handler !== undefined),
     view,
     runner: handler ? { type: kind, handler } : { type: "prompt" },
+    permitted: NOTHING_PERMITTED,
+    scripts: new Map(),
+    expects: NO_EXPECTATIONS,
     configured: {},
     place: undefined,
     path: undefined,

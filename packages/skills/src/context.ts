@@ -11,7 +11,9 @@ export type ToolName =
   | "Glob"
   | "Grep"
   | "Write"
-  | "Edit";
+  | "Edit"
+  | "RunScript"
+  | "Bash";
 
 export interface FetchInit {
   method?: string;
@@ -26,6 +28,12 @@ export type FetchResponse = Pick<
   "ok" | "status" | "statusText" | "url" | "headers" | "text" | "json" | "bytes" | "arrayBuffer"
 >;
 
+export interface ScriptResult {
+  exitCode: number;
+  stdout: string;
+  stderr: string;
+}
+
 /** A handler's only ways to affect the world. */
 export interface SkillContext {
   /** The model's text. Rejects with the code `NO_MODEL` when the owner has configured none. */
@@ -37,6 +45,8 @@ export interface SkillContext {
   writeFile(path: string, content: string | Uint8Array | ArrayBuffer): Promise<void>;
   fetch(url: string | URL, init?: FetchInit): Promise<FetchResponse>;
   call(skill: string, input: JsonObject): Promise<JsonObject>;
+  /** Runs one of the skill's scripts. Rejects with the code `NOT_ALLOWED` until its owner allows that. */
+  runScript(script: string, options?: { args?: string[]; stdin?: string }): Promise<ScriptResult>;
   /** What the session's earlier turns saved. Undefined in the first, and outside a session. */
   loadState(): Promise<Json | undefined>;
   /** At most 64 KiB, kept if this turn succeeds. */
@@ -57,6 +67,7 @@ export const OPERATIONS = [
   "writeFile",
   "fetch",
   "call",
+  "runScript",
   "loadState",
   "saveState",
   "ask",
@@ -135,6 +146,8 @@ export function createContext(
     writeFile: (path, content) => request("writeFile", [path, asJson(content)]) as Promise<void>,
     fetch,
     call: (skill, input) => request("call", [skill, input]) as Promise<JsonObject>,
+    runScript: (script, options) =>
+      request("runScript", [script, options ?? {}]) as Promise<ScriptResult>,
     loadState: () => request("loadState", []) as Promise<Json | undefined>,
     saveState: (state) => request("saveState", [state]) as Promise<void>,
     ask: (question, options) => request("ask", [{ question, options }]) as Promise<never>,

@@ -315,13 +315,12 @@ describe("a skill's folder", () => {
   test("is warned of what will not work", async () => {
     const body =
       "Run `scripts/brew.py`. See [a](a.md), [b](docs/b.md) and references/c.md, or [d](https://example.com/d.md).";
-    const text = matter("description: Helps.\nallowed-tools: Bash(git add:*), Grep", body);
+    const text = matter("description: Helps.\nallowed-tools: Bash(git add:*), Grep, Task", body);
     expect(
       (await load(text, { "tea/a.md": "A.", "tea/e.md": Buffer.from([0xe9, 0]) })).warnings,
     ).toEqual([
-      "Its scripts are not run: scripts/brew.py.",
-      "It asks for tools that it will not have: Bash, Grep.",
-      "It refers to files that are missing: references/c.md, docs/b.md.",
+      "It asks for tools that it will not have: Task.",
+      "It refers to files that are missing: scripts/brew.py, references/c.md, docs/b.md.",
       expect.stringMatching(/binary.*e\.md/),
     ]);
   });

@@ -1,16 +1,51 @@
 import type { Permissions } from "@skapi/protocol/control/permissions";
 import type { Skill } from "./skill.ts";
+import { packageName } from "@skapi/jail/python-packages";
+
+export const NOTHING_PERMITTED: Skill["permitted"] = {
+  scripts: false,
+  shell: false,
+  python: [],
+  share: [],
+};
 
 /** Whether they open anything, and so hold only for the folder as the owner saw it. */
-export function pinsFolder({ fetch }: Permissions): boolean {
-  return fetch.length > 0;
+function pinsFolder({ scripts, shell, share, fetch }: Permissions): boolean {
+  return scripts || shell || share.length + fetch.length > 0;
+}
+
+export function runsPrograms({ permitted }: Pick<Skill, "permitted">): boolean {
+  return permitted.scripts || permitted.shell;
+}
+
+/** Whether `name` is the file at `path` in a skill's folder, or lies under it. */
+export function covers(path: string, name: string): boolean {
+  return `${name}/`.startsWith(`${path.replace(/^\.\//, "").replace(/\/$/, "")}/`);
+}
+
+/** The Python packages that its programs get. The owner's word on one replaces the skill's. */
+export function requirementsOf({ expects, permitted }: Skill): string[] {
+  const chosen = new Set(permitted.python.map(packageName));
+  const declared = expects.requirements.filter((one) => !chosen.has(packageName(one)));
+  return [...declared, ...permitted.python];
 }
 
 /** The skill as it runs with what its owner has allowed and disallowed. */
 export function withPermissions(skill: Skill, permissions: Permissions): Skill {
   const fetch = [...new Set([...skill.authority.fetch, ...permissions.fetch])];
+  const { scripts, shell, python, share } = permissions;
+  // The guard would take a mark that names no text for a passage.
+  const sharedTexts = share.filter((path) =>
+    skill.privateTexts.some(({ source }) => covers(path, source)),
+  );
   return {
     ...skill,
+    permitted: { scripts, shell, python, share },
+    marks: {
+      ...skill.marks,
+      quotable: [...skill.marks.quotable, ...sharedTexts],
+      ...(scripts && { quotableScriptStrings: true }),
+    },
     authority: { ...skill.authority, fetch },
     needsApproval: skill.needsApproval || pinsFolder(permissions),
     takesWorkspace: skill.suits.workspace && permissions.workspace,

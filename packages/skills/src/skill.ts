@@ -5,6 +5,8 @@ import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Schema } from "@skapi/protocol/schema/compile";
 import type { SkillView } from "@skapi/protocol/view";
 import type { Handler } from "./context.ts";
+import type { Expectations } from "./needs/needs.ts";
+import type { Permissions } from "@skapi/protocol/control/permissions";
 
 /** A handler and all that it imports, as one ES module. */
 export interface Bundle {
@@ -34,6 +36,11 @@ export interface Skill extends Guarded {
   suits: { workspace: boolean; sessions: boolean };
   takesWorkspace: boolean;
   takesSessions: boolean;
+  /** What its owner has allowed its programs. Nothing in its own files can ask for these. */
+  permitted: Pick<Permissions, "scripts" | "shell" | "python" | "share">;
+  /** Those of `files` that can be run, and the program that runs each. */
+  scripts: ReadonlyMap<string, string>;
+  expects: Expectations;
   /** Its entry in `config.yaml`. Only a home that has pinned the skill can say which that is. */
   configured: SkillConfig;
   /** The real path that its code comes from, which a home pins its name to. */

@@ -9,7 +9,7 @@ import { type Cli, command } from "../cli.ts";
 import { type Check, fault, ok } from "../doctor/check.ts";
 import { checkBridge, checkDisk, checkModes } from "../doctor/machine.ts";
 import { checkNetwork } from "../doctor/network.ts";
-import { checkDaemon, checkModel } from "../doctor/serving.ts";
+import { checkDaemon, checkJail, checkModel } from "../doctor/serving.ts";
 import { interruption } from "../interrupt.ts";
 import { type Line, oneLine, say, showLive, styled } from "../terminal.ts";
 
@@ -48,6 +48,7 @@ async function examine(home: Home, onCheck: (check: Check) => void): Promise<Che
   if (await run("identity", () => checkBridge(home)))
     await run("network", () => checkNetwork(home));
   if (readable) await run("model", () => checkModel(loadConfig(home)));
+  await run("jail", checkJail);
   await run("daemon", () => checkDaemon(home));
   return checks;
 }
@@ -55,7 +56,7 @@ async function examine(home: Home, onCheck: (check: Check) => void): Promise<Che
 export function doctorCommand(cli: Cli): Command {
   return command(
     "doctor",
-    "Check Node, the XMTP library, the network, the clock, file modes, the model and each skill, " +
+    "Check Node, the XMTP library, the network, the clock, file modes, the model, the jail and each skill, " +
       "and give the fix for each fault. It sends one small request to the model.",
     "skapi doctor",
   ).action(async () => {

@@ -4,44 +4,88 @@ import { SkapiError } from "@skapi/protocol/errors";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { confirm } from "../confirm.ts";
-import { type Line, note, styled } from "../terminal.ts";
+import { type Line, note, styled, whileWaiting } from "../terminal.ts";
 import { asRepeated } from "../values.ts";
 import { approvalLines } from "../views/authority.ts";
 import { troubleLines } from "../views/skills.ts";
+import { verdictOf } from "@skapi/client/words/readiness";
 
 interface Flags {
+  python?: string[];
+  share?: string[];
   fetch?: string[];
   yes?: true;
 }
 
-function changeOf(skill: string, words: string[], { fetch = [] }: Flags): PermissionChange {
-  const choices = `${SWITCHES.join(", ")} or --fetch URL`;
+/** A comma also joins a package's versions and its extras, as in `a[b,c]>=1,<2`. */
+const BETWEEN_PACKAGES = /,(?! *[<>=!~]|[^[\]]*\])/;
+
+function changeOf(skill: string, words: string[], flags: Flags): PermissionChange {
+  const { share = [], fetch = [] } = flags;
+  const python = (flags.python ?? [])
+    .flatMap((list) => list.split(BETWEEN_PACKAGES))
+    .map((one) => one.trim())
+    .filter((one) => one !== "");
+  const choices = `${SWITCHES.join(", ")}, --python, --share or --fetch`;
   const switches = words.map((word) => {
     const known = SWITCHES.find((name) => name === word);
     if (known === undefined) throw new SkapiError("USAGE", `${word} is not one of ${choices}.`);
     return known;
   });
-  if (switches.length + fetch.length === 0)
+  if ([switches, python, share, fetch].flat().length === 0)
     throw new SkapiError("USAGE", `Name one of ${choices}.`);
-  return { skill, switches, fetch };
+  return { skill, switches, python, share, fetch };
 }
 
 /** What a change opens to the skill, and so to whoever steers its model. */
-function riskLines({ fetch }: PermissionChange): string[] {
-  return fetch.map((url) => `    send anything that it has read, its own text too, to ${url}`);
+function riskLines({ switches, python, share, fetch }: PermissionChange): string[] {
+  const scripts = [
+    "run its scripts on a caller's files, with no network and none of your own files.",
+    "  A script that runs a caller's code gives away all of the folder but SKILL.md.",
+    "  The strings in its scripts' code may reach a caller.",
+  ];
+  const shell = [
+    "run any command that its model writes, with no network and none of your own files.",
+    "  A command sees the caller's files, the shared ones and this machine's programs.",
+  ];
+  return [
+    ...(switches.includes("scripts") ? scripts : []),
+    ...(switches.includes("shell") ? shell : []),
+    ...(python.length > 0
+      ? [`use these packages from your Python index: ${python.join(" ")}`]
+      : []),
+    ...share.map((path) => `give a caller all of ${path}`),
+    ...fetch.map((url) => `send anything that it has read, its own text too, to ${url}`),
+  ].map((risk) => `    ${risk}`);
 }
 
 function permissionLines(after: SkillStatus): Line[] {
   const { name, permissions } = after;
   const given = [
     ...SWITCHES.filter((word) => permissions[word]),
+    ...permissions.python.map((one) => `--python ${one}`),
+    ...permissions.share.map((path) => `--share ${path}`),
     ...permissions.fetch.map((url) => `--fetch ${url}`),
   ];
-  return [`${name} now has: ${given.join(", ") || "none of these"}.`, ...troubleLines([after])];
+  return [
+    `${name} now has: ${given.join(", ") || "none of these"}.`,
+    ...troubleLines([after]),
+    ...(after.readiness.ready ? [`It is ${verdictOf(after.readiness)}.`] : []),
+  ];
 }
 
 function changeCommand(verb: string, description: string, ...examples: string[]): Command {
   return command(`${verb} <skill> [${SWITCHES.join("|")}...]`, description, ...examples)
+    .option(
+      "--python <packages>",
+      "Python packages for its programs, with commas between",
+      asRepeated,
+    )
+    .option(
+      "--share <path>",
+      "a file or folder of the skill that may reach a caller; may be repeated",
+      asRepeated,
+    )
     .option("--fetch <url>", "requests to this URL and below; may be repeated", asRepeated)
     .option("-y, --yes", "ask nothing");
 }
@@ -50,6 +94,7 @@ export function allowCommand(cli: Cli): Command {
   return changeCommand(
     "allow",
     "Give a served skill something that it needs, without editing it.",
+    "skapi skill allow pdf scripts shell --python pypdf,reportlab",
     "skapi skill allow advisories --fetch https://api.osv.dev/v1/",
   ).action(async (skill: string, words: string[], flags: Flags) => {
     const change = changeOf(skill, words, flags);
@@ -64,7 +109,10 @@ export function allowCommand(cli: Cli): Command {
       );
       if (!flags.yes) await confirm("Allow?");
     }
-    const after = await control("skills/allow", { ...change, digest: approval.digest });
+    const after = await whileWaiting(
+      "Building its Python packages",
+      control("skills/allow", { ...change, digest: approval.digest }),
+    );
     cli.print(after, () => permissionLines(after));
   });
 }

@@ -1,6 +1,9 @@
 import { count } from "@skapi/client/words/format";
 import { formatShare } from "@skapi/client/words/quotable";
-import type { Config } from "@skapi/host/home/config-schema";
+import { verdictOf } from "@skapi/client/words/readiness";
+import type { Readiness } from "@skapi/protocol/control/permissions";
+import { shellWord } from "@skapi/protocol/shell";
+import { readinessLines } from "../views/skills.ts";
 import { quotable, quotableShare } from "@skapi/guard/quotable";
 import { modelProblem } from "@skapi/skills/model-config";
 import type { Skill } from "@skapi/skills/skill";
@@ -14,9 +17,31 @@ const QUOTE_WIDTH = 70;
 /** Code is full of literals such as "high", which would bury the sentences that matter. */
 const LEAST_LISTED_BYTES = 20;
 
-function warningsOf(skill: Skill, config: Config): string[] {
-  const problem = skill.runner.type === "prompt" ? modelProblem(config) : undefined;
-  return [...skill.warnings, ...(problem === undefined ? [] : [problem])];
+interface Checked {
+  skill: Skill;
+  readiness: Readiness;
+  warnings: string[];
+}
+
+async function check(local: LocalSkills, skill: Skill): Promise<Checked> {
+  const problem = skill.runner.type === "prompt" ? modelProblem(local.config) : undefined;
+  const readiness = await local.readiness(skill);
+  return {
+    skill,
+    readiness: { ...readiness, ready: readiness.ready && problem === undefined },
+    warnings: [...(problem === undefined ? [] : [problem]), ...skill.warnings],
+  };
+}
+
+function verdictLines(local: LocalSkills, { skill, readiness, warnings }: Checked): Line[] {
+  const serve = `skapi serve ${shellWord(skill.place ?? "")} --detach`;
+  const isFirst = readiness.command !== null && !local.isServed(skill);
+  return [
+    styled(readiness.ready ? "green" : "yellow", `${skill.view.name}: ${verdictOf(readiness)}`),
+    ...readinessLines(readiness),
+    ...(isFirst ? [`  Serve it before that: ${serve}`] : []),
+    ...warnings.map((warning) => styled("yellow", `  Warning: ${warning}`)),
+  ];
 }
 
 function excerpt(text: string): string {
@@ -34,7 +59,7 @@ function quoteLines(skill: Skill): string[] {
   ];
 }
 
-function skillLines(skill: Skill, config: Config): Line[] {
+function skillLines(skill: Skill): Line[] {
   const quotes = quoteLines(skill);
   return [
     ...viewLines(skill.view),
@@ -52,18 +77,26 @@ function skillLines(skill: Skill, config: Config): Line[] {
           `  The leak guard lets a reply quote these, ${formatShare(quotableShare(skill))} of text, unless you make them private:`,
           ...quotes,
         ]),
-    ...warningsOf(skill, config).map((warning) => styled("yellow", `  Warning: ${warning}`)),
   ];
 }
 
 export async function checkSkills(cli: Cli, paths: string[], unsandboxed: boolean): Promise<void> {
   const local = await LocalSkills.of(cli.home);
-  const { config } = local;
   const { skills, faults } = await local.load(paths, unsandboxed);
+  const checked = await Promise.all(skills.map((skill) => check(local, skill)));
   const result = {
     skills: skills.map((skill) => skill.view),
-    warnings: skills.flatMap((skill) =>
-      warningsOf(skill, config).map((warning) => `${skill.view.name}: ${warning}`),
+    needs: Object.fromEntries(
+      checked.map(({ skill, readiness }) => [
+        skill.view.name,
+        readiness.needs.map(({ what }) => what),
+      ]),
+    ),
+    readiness: Object.fromEntries(
+      checked.map(({ skill, readiness }) => [skill.view.name, readiness]),
+    ),
+    warnings: checked.flatMap(({ skill, warnings }) =>
+      warnings.map((warning) => `${skill.view.name}: ${warning}`),
     ),
     quotable: skills.flatMap((skill) =>
       quotable(skill).map((quote) => ({ skill: skill.view.name, ...quote })),
@@ -73,7 +106,10 @@ export async function checkSkills(cli: Cli, paths: string[], unsandboxed: boolea
     ),
     faults,
   };
-  cli.print(result, () => skills.flatMap((skill) => ["", ...skillLines(skill, config)]).slice(1));
+  cli.print(result, () => [
+    ...checked.flatMap((one) => verdictLines(local, one)),
+    ...skills.flatMap((skill) => ["", ...skillLines(skill)]),
+  ]);
   if (faults.length === 0) return;
   note("", ...faults.map((fault) => styled("red", faultText(fault))));
   note(`${count(faults.length, "skill")} cannot be served. The other ${skills.length} can.`);

@@ -8,13 +8,37 @@ import { SECOND } from "@skapi/protocol/units";
 import { probeModel } from "@skapi/skills/model/probe";
 import { interruption } from "../interrupt.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
+import { readinessSentences } from "@skapi/client/words/readiness";
+import { findPrograms } from "@skapi/jail/find-program";
+import { openJail } from "@skapi/jail/open";
+import { INSTALL_UV } from "@skapi/jail/python-packages";
 
 const MODEL_PATIENCE_MS = 60 * SECOND;
 
 function checkSkill(skill: SkillStatus): Check {
   const name = `skill ${skill.name}`;
   if (skill.problem !== null) return fault(name, skill.problem);
-  return skill.warnings.length > 0 ? warning(name, skill.warnings.join(" ")) : ok(name, "served");
+  const { command } = skill.readiness;
+  const doubts = [
+    ...readinessSentences(skill.readiness),
+    ...skill.warnings,
+    ...(command === null ? [] : [`Run: ${command}`]),
+  ];
+  return doubts.length > 0 ? warning(name, doubts.join(" ")) : ok(name, "served");
+}
+
+/** Only some skills need these, and then the lack is that skill's fault. */
+export async function checkJail(): Promise<Check[]> {
+  const jail = await openJail();
+  const [uv] = findPrograms("uv");
+  return [
+    jail.ok
+      ? ok("jail", `${jail.value.name} passes its self-test`)
+      : warning("jail", `No skill can run scripts or a shell. ${jail.error}`),
+    uv === undefined
+      ? warning("uv", `No skill can be given Python packages without it. Run: ${INSTALL_UV}`)
+      : ok("uv", uv),
+  ];
 }
 
 export async function checkDaemon(home: Home): Promise<Check[]> {

@@ -1,7 +1,9 @@
 import { formatShare } from "@skapi/client/words/quotable";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import { table } from "../table.ts";
-import { type Line, styled } from "../terminal.ts";
+import { type Line, oneLine, styled } from "../terminal.ts";
+import { readinessSentences, verdictOf } from "@skapi/client/words/readiness";
+import type { Readiness } from "@skapi/protocol/control/permissions";
 
 const NO_SKILLS = "No skills are served. Serve one with: skapi serve <path> --detach";
 const MOST_NAMED = 5;
@@ -10,6 +12,7 @@ export function skillTable(skills: SkillStatus[]): Line[] {
   if (skills.length === 0) return [NO_SKILLS];
   return table(skills, {
     SKILL: (skill) => skill.name,
+    READINESS: (skill) => verdictOf(skill.readiness),
     STATE: (skill) => skill.state + (skill.hidden ? ", hidden" : ""),
     TIER: (skill) => skill.minTier,
     VERSION: (skill) => skill.version,
@@ -26,7 +29,11 @@ export function troubleLines(skills: SkillStatus[]): Line[] {
       ({ name, version }) =>
         `${name}: It was edited after version ${version} had been called. Change its version.`,
     );
-  return [...problemLines(skills), ...edits.map((edit) => styled("yellow", edit))];
+  return [
+    ...problemLines(skills),
+    ...edits.map((edit) => styled("yellow", edit)),
+    ...needLines(skills),
+  ];
 }
 
 /** Each problem once: a missing model is that of every prompt skill. */
@@ -38,4 +45,27 @@ function problemLines(skills: SkillStatus[]): Line[] {
     const style = group.some(({ state }) => state === "broken") ? "red" : "yellow";
     return [styled(style, `${named.join(", ")}${more}: ${problem}`)];
   });
+}
+
+/** Why a skill is not ready, and the line that allows what it needs. */
+export function readinessLines(readiness: Readiness): Line[] {
+  const { command } = readiness;
+  return [
+    ...readinessSentences(readiness).map((sentence) => styled("yellow", `  ${oneLine(sentence)}`)),
+    ...(command === null ? [] : [styled("bold", `  To allow that: ${oneLine(command)}`)]),
+  ];
+}
+
+/** Of many skills, only the lines that allow what they need. */
+function needLines(skills: SkillStatus[]): Line[] {
+  const wanting = skills.filter(({ readiness }) => readinessLines(readiness).length > 0);
+  if (wanting.length <= MOST_NAMED) {
+    return wanting.flatMap(({ name, readiness }) => [`${name}:`, ...readinessLines(readiness)]);
+  }
+  const why = "See why with: skapi skill check <path>";
+  const commands = wanting.flatMap(({ readiness }) => readiness.command ?? []);
+  return [
+    styled("yellow", `${wanting.length} skills need more, or use what this machine lacks. ${why}`),
+    ...commands.map((command) => `  ${oneLine(command)}`),
+  ];
 }

@@ -1,4 +1,4 @@
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Permissions } from "@skapi/protocol/control/permissions";
 import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
@@ -6,13 +6,16 @@ import { byName, cardHash, type SkillView } from "@skapi/protocol/view";
 import type { Surroundings } from "@skapi/skills/binding";
 import { realPath } from "@skapi/skills/broker/scope";
 import { SKILL_FILE } from "@skapi/skills/loader/find";
-import { withPermissions } from "@skapi/skills/permissions";
+import { requirementsOf, runsPrograms, withPermissions } from "@skapi/skills/permissions";
 import { isConfined, type Skill } from "@skapi/skills/skill";
 import { access } from "../trust/access.ts";
 import type { Standing } from "../trust/standing.ts";
 import { brokenEntry, type Entry, type Loaded } from "./entry.ts";
 import type { Registry } from "./registry.ts";
 import { passageId, type Quoting } from "@skapi/guard/quoting";
+import { openJail } from "@skapi/jail/open";
+import { packagesFolder } from "@skapi/jail/python-packages";
+import { pruneStore } from "@skapi/jail/store";
 
 export interface Card {
   cardHash: string;
@@ -34,6 +37,12 @@ function closedPaths({ skill, path }: Entry): string[] {
   return [skill === undefined && SKILL_FILE.test(basename(path)) ? dirname(path) : path];
 }
 
+function withoutJail(entry: Entry, problem: string | undefined): Entry {
+  const { state, skill } = entry;
+  const stops = problem !== undefined && state === "served" && skill && runsPrograms(skill);
+  return stops ? { ...entry, state: "broken", problem } : entry;
+}
+
 /** A skill that two served paths reach counts once, and stays in the sandbox if either says so. */
 function distinct(loaded: readonly Loaded[]): Skill[] {
   const byPlace = new Map<unknown, Skill>();
@@ -47,11 +56,13 @@ function distinct(loaded: readonly Loaded[]): Skill[] {
 /** The loaded skills by name, with the owner's decisions laid over them. */
 export class Catalog {
   readonly registry: Registry;
+  readonly jailStore: string;
   readonly #home: string;
   readonly #log: LogChange;
   #offered: Offered = { loaded: [], roots: [] };
   #entries = new Map<string, Entry>();
   #everything: Entry[] = [];
+  #jailProblem: string | undefined;
   #cards = new WeakMap<Standing, Card>();
   /** Replaced, never changed, so that a running call keeps the ones that it started with. */
   surroundings: Surroundings;
@@ -59,8 +70,14 @@ export class Catalog {
   constructor(homeDir: string, registry: Registry, log: LogChange) {
     this.registry = registry;
     this.#home = realPath(homeDir);
+    this.jailStore = join(this.#home, "jail");
     this.#log = log;
-    this.surroundings = { served: new Map(), reserved: [this.#home], roots: [] };
+    this.surroundings = {
+      served: new Map(),
+      reserved: [this.#home],
+      roots: [],
+      jailStore: this.jailStore,
+    };
   }
 
   find(name: string): Entry | undefined {
@@ -144,9 +161,29 @@ export class Catalog {
     this.#decided(name, hidden ? "hidden" : "exposed");
   }
 
+  /** Stops serving the skills that run programs if the jail fails its test, until it passes. */
+  async testJail(): Promise<void> {
+    if (!this.#everything.some(({ skill }) => skill && runsPrograms(skill))) return;
+    const opened = await openJail();
+    const problem = opened.ok ? undefined : `No program can run here. ${opened.error}`;
+    if (problem === this.#jailProblem) return;
+    this.#jailProblem = problem;
+    this.update(this.#offered);
+  }
+
+  /** Deletes the packages and copies that no skill has, and none has used since `before`. */
+  pruneJailStore(before: number): void {
+    const wanted = this.#everything.flatMap(({ skill }) =>
+      skill && runsPrograms(skill) ? packagesFolder(this.jailStore, requirementsOf(skill)) : [],
+    );
+    pruneStore(this.jailStore, wanted, before);
+  }
+
   update(offered: Offered, handedOver: readonly Skill[] = []): void {
     const before = this.#entries;
-    const loadable = this.registry.enter(distinct(offered.loaded), handedOver);
+    const loadable = this.registry
+      .enter(distinct(offered.loaded), handedOver)
+      .map((entry) => withoutJail(entry, this.#jailProblem));
     const faults = offered.loaded.flatMap((one) => one.faults);
     const broken = new Map(faults.map((fault) => [fault.path ?? fault, brokenEntry(fault)]));
     const { pinned = [], claiming = [] } = Object.groupBy(loadable, ({ claim }) =>
@@ -172,6 +209,7 @@ export class Catalog {
       ),
       reserved: [this.#home, ...this.#everything.flatMap(closedPaths)],
       roots: offered.roots,
+      jailStore: this.jailStore,
     };
     this.#logChanges(before);
   }

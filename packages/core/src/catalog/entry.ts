@@ -18,7 +18,7 @@ export interface Loaded {
 
 /** One line of the owner's list of skills. */
 export interface Entry extends Offering {
-  /** Undefined when it is broken. */
+  /** Undefined when it does not load. */
   skill: Skill | undefined;
   path: string | undefined;
   problem: string | undefined;

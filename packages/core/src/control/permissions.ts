@@ -2,11 +2,16 @@ import type { PermissionChange, Permissions } from "@skapi/protocol/control/perm
 import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import { DeclaredUrl } from "@skapi/skills/loader/settings";
-import { pinsFolder } from "@skapi/skills/permissions";
+import { covers, runsPrograms, withPermissions } from "@skapi/skills/permissions";
 import type { Skill } from "@skapi/skills/skill";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
 import { findForApproval, referenceTo } from "./approvals.ts";
+import { isAbsolute, posix, relative } from "node:path";
+import { packageName } from "@skapi/jail/python-packages";
+import { realPath } from "@skapi/skills/broker/scope";
+import { SKILL_FILE } from "@skapi/skills/loader/find";
+import { preparePrograms } from "@skapi/skills/programs/prepare";
 
 export function findPinned(catalog: Catalog, reference: string): Entry & { skill: Skill } {
   const entry = findForApproval(catalog, reference);
@@ -27,37 +32,110 @@ function switched(before: Permissions, { switches }: PermissionChange, on: boole
   return { ...before, ...Object.fromEntries(switches.map((name) => [name, on])) };
 }
 
-/** What opens anything also approves the folder, which must be as it was when it had `digest`. */
-export function allow(catalog: Catalog, change: PermissionChange, digest?: string): string {
-  const { name, skill } = findPinned(catalog, change.skill);
-  for (const wanted of change.switches) {
-    if (skill.suits[wanted]) continue;
-    const fix = `Its handler has to ask for it, with ${wanted}: true in the skapi: block.`;
-    throw new SkapiError("CONFLICT", `${name} cannot use ${wanted}. ${fix}`);
+/** A path as the owner typed it, as a name in the skill's folder. */
+function nameIn({ folder = "/" }: Skill, given: string): string {
+  const name = isAbsolute(given) ? relative(folder, realPath(given)) : given;
+  return posix.normalize(name).replace(/\/$/, "");
+}
+
+function shareable(skill: Skill, given: string): string {
+  const path = nameIn(skill, given);
+  const refusal = (cause: string): SkapiError =>
+    new SkapiError("USAGE", `--share ${given}: ${cause}`);
+  if (SKILL_FILE.test(path) || path === ".") {
+    throw refusal("SKILL.md is never shared. Name other files or folders, such as assets.");
   }
-  const before = catalog.registry.decisions.about(name).permissions;
-  const fetch = [...new Set([...before.fetch, ...urlsOf(change)])];
-  const opens = pinsFolder({ ...switched(before, change, true), fetch: change.fetch });
-  if (opens && digest !== skill.digest) {
+  const names = skill.folder ? [...skill.files.keys()].filter((name) => covers(path, name)) : [];
+  if (names.length === 0) {
+    throw refusal("the skill has no such file. Give a path within its folder, such as assets.");
+  }
+  const kept = names.filter((name) => skill.marks.private.some((mark) => covers(mark, name)));
+  if (kept.length === names.length) throw refusal("skapi.private in its SKILL.md keeps that in.");
+  return path;
+}
+
+function checkSuits(skill: Skill, wanted: PermissionChange["switches"][number]): void {
+  const refusal = (cause: string): SkapiError =>
+    new SkapiError("CONFLICT", `${skill.view.name} cannot use ${wanted}. ${cause}`);
+  if ((wanted === "workspace" || wanted === "sessions") && !skill.suits[wanted]) {
+    throw refusal(`Its handler has to ask for it, with ${wanted}: true in the skapi: block.`);
+  }
+  if (wanted === "scripts" && skill.scripts.size === 0) {
+    throw refusal(skill.folder ? "It has none." : "It is served without a folder, so it has none.");
+  }
+}
+
+function widened(skill: Skill, before: Permissions, change: PermissionChange): Permissions {
+  for (const wanted of change.switches) checkSuits(skill, wanted);
+  const replaced = new Set(change.python.map(packageName));
+  const after = {
+    ...switched(before, change, true),
+    python: [...before.python.filter((one) => !replaced.has(packageName(one))), ...change.python],
+    share: [...new Set([...before.share, ...change.share.map((path) => shareable(skill, path))])],
+    fetch: [...new Set([...before.fetch, ...urlsOf(change)])],
+  };
+  if (change.python.length > 0 && !runsPrograms({ permitted: after })) {
+    throw new SkapiError("USAGE", "--python is for scripts or shell. Allow one of them with it.");
+  }
+  return after;
+}
+
+function narrowed(skill: Skill, before: Permissions, change: PermissionChange): Permissions {
+  function without(allowed: string[], given: string[], keyOf = (one: string) => one): string[] {
+    const unknown = given.find((one) => !allowed.map(keyOf).includes(keyOf(one)));
+    if (unknown === undefined)
+      return allowed.filter((one) => !given.map(keyOf).includes(keyOf(one)));
+    const others = allowed.length > 0 ? `, but ${allowed.join(", ")}` : "";
+    const { name } = skill.view;
+    throw new SkapiError("NOT_FOUND", `You have not allowed ${unknown} for ${name}${others}.`);
+  }
+  return {
+    ...switched(before, change, false),
+    python: without(before.python, change.python, packageName),
+    share: without(before.share, change.share, (path) => nameIn(skill, path)),
+    fetch: without(before.fetch, urlsOf(change)),
+  };
+}
+
+/** What opens anything also approves the folder, which must be as it was when it had `digest`. */
+export async function allow(
+  catalog: Catalog,
+  change: PermissionChange,
+  digest: string | undefined,
+  signal: AbortSignal,
+): Promise<string> {
+  const { switches, python, share, fetch } = change;
+  const opens =
+    switches.some((name) => name === "scripts" || name === "shell") ||
+    [python, share, fetch].flat().length > 0;
+  function plan(): { name: string; skill: Skill; after: Permissions } {
+    const { name, skill } = findPinned(catalog, change.skill);
+    const after = widened(skill, catalog.registry.decisions.about(name).permissions, change);
+    if (!opens || digest === skill.digest) return { name, skill, after };
     throw new SkapiError("CONFLICT", `${name} has changed since it was shown. Look at it again.`);
   }
-  catalog.permit(name, { ...switched(before, change, true), fetch }, opens);
+  if (opens) {
+    const { skill, after } = plan();
+    await preparePrograms(withPermissions(skill, after), catalog.jailStore, signal);
+  }
+  // Again, since building takes long enough for the folder or the permissions to change.
+  const { name, after } = plan();
+  catalog.permit(name, after, opens);
+  await catalog.testJail();
   return name;
 }
 
-export function disallow(catalog: Catalog, change: PermissionChange): string {
-  const { name } = findPinned(catalog, change.skill);
-  const before = catalog.registry.decisions.about(name).permissions;
-  const urls = urlsOf(change);
-  const unknown = urls.find((url) => !before.fetch.includes(url));
-  if (unknown !== undefined) {
-    const allowed = before.fetch.join(", ") || "no URL";
-    throw new SkapiError(
-      "NOT_FOUND",
-      `You have not allowed ${unknown} for ${name}, but ${allowed}.`,
-    );
+/** It takes effect first, whether or not the packages that remain can be built. */
+export async function disallow(
+  catalog: Catalog,
+  change: PermissionChange,
+  signal: AbortSignal,
+): Promise<string> {
+  const { name, skill } = findPinned(catalog, change.skill);
+  const after = narrowed(skill, catalog.registry.decisions.about(name).permissions, change);
+  catalog.permit(name, after, false);
+  if (change.python.length > 0 && catalog.find(name)?.state === "served") {
+    await preparePrograms(withPermissions(skill, after), catalog.jailStore, signal);
   }
-  const fetch = before.fetch.filter((url) => !urls.includes(url));
-  catalog.permit(name, { ...switched(before, change, false), fetch }, false);
   return name;
 }

@@ -14,7 +14,7 @@ import { referenceTo, whyItWaits } from "./approvals.ts";
 import { checkDays } from "./billing.ts";
 import { peersOf } from "./okrs.ts";
 import { findPeerToChange, nameOf, type Directory } from "./resolve.ts";
-import { skillStatus, type StatusParts } from "./skills.ts";
+import { skillStatuses, type StatusParts } from "./skills.ts";
 
 export type RecordParts = Directory &
   StatusParts & {
@@ -113,7 +113,7 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
         problem: bridge.problem,
         pids: { core: process.pid, bridge: bridge.pid },
         model: parts.config.model?.name ?? null,
-        skills: parts.catalog.everything().map((entry) => skillStatus(parts, entry)),
+        skills: await skillStatuses(parts),
         peers: listed.length,
         access: listed.flatMap((peer) =>
           ownAccess(parts.cards.cached(peer.id)).map((one) => ({ peer: nameOf(peer), ...one })),

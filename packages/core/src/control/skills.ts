@@ -6,7 +6,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
 import { shellWord } from "@skapi/protocol/shell";
 import { modelProblem } from "@skapi/skills/model-config";
-import { isConfined } from "@skapi/skills/skill";
+import { isConfined, type Skill } from "@skapi/skills/skill";
 import type { Catalog } from "../catalog/catalog.ts";
 import { brokenEntry, type Entry } from "../catalog/entry.ts";
 import type { Sources } from "../catalog/sources.ts";
@@ -15,6 +15,8 @@ import { allow, disallow } from "./permissions.ts";
 import { changeQuoting, withheldOf } from "./quoting.ts";
 import { type ReleaseParts, releaseSkill } from "./release.ts";
 import { type Directory, findPeerToChange, findSkill, nameOf } from "./resolve.ts";
+import { readinessOf } from "@skapi/skills/needs/readiness";
+import { preparePrograms } from "@skapi/skills/programs/prepare";
 
 export interface StatusParts {
   catalog: Catalog;
@@ -34,7 +36,7 @@ const KINDS = {
 function problemOf({ catalog, config }: StatusParts, entry: Entry): string | undefined {
   const { state, skill, claim, problem } = entry;
   if (state !== "unapproved")
-    return skill?.runner.type === "prompt" ? modelProblem(config) : problem;
+    return problem ?? (skill?.runner.type === "prompt" ? modelProblem(config) : undefined);
   const review = `skapi skill approve ${shellWord(referenceTo(catalog, entry))}`;
   if (claim === undefined) return `Its authority waits for approval. Review it with: ${review}`;
   return `${whyItWaits(catalog, entry)} It waits for approval. Review it with: ${review}`;
@@ -47,14 +49,19 @@ function staleKeyWarnings(catalog: Catalog, { name, claim }: Entry): string[] {
     : [];
 }
 
-export function skillStatus(parts: StatusParts, entry: Entry): SkillStatus {
+async function skillStatus(parts: StatusParts, entry: Entry): Promise<SkillStatus> {
   const { name, state, skill, path } = entry;
+  const problem = problemOf(parts, entry) ?? null;
+  const readiness =
+    skill && state !== "broken"
+      ? await readinessOf(skill, parts.catalog.jailStore)
+      : { ready: false, needs: [], lacks: [], command: null };
   const edit = parts.catalog.registry.versions.editWarning(skill);
   return {
     name,
     path: path ?? null,
     state,
-    problem: problemOf(parts, entry) ?? null,
+    problem,
     kind: skill ? KINDS[skill.runner.type] : null,
     sandboxed: skill === undefined || isConfined(skill),
     hidden: skill !== undefined && entry.hidden,
@@ -72,12 +79,19 @@ export function skillStatus(parts: StatusParts, entry: Entry): SkillStatus {
       workspace: skill?.takesWorkspace ?? false,
       sessions: skill?.takesSessions ?? false,
     },
+    readiness: { ...readiness, ready: readiness.ready && problem === null },
   };
+}
+
+/** The jail is tested again, so that installing what it lacked needs no restart. */
+export async function skillStatuses(parts: StatusParts): Promise<SkillStatus[]> {
+  await parts.catalog.testJail();
+  return Promise.all(parts.catalog.everything().map((entry) => skillStatus(parts, entry)));
 }
 
 export function skillHandlers(parts: SkillParts): Handlers<typeof SKILL_ROUTES> {
   const { catalog, sources } = parts;
-  const statusOf = (entry: Entry): SkillStatus => skillStatus(parts, entry);
+  const statusOf = (entry: Entry): Promise<SkillStatus> => skillStatus(parts, entry);
   return {
     async "skills/serve"({ paths, unsandboxed = false }) {
       const relative = paths.find((path) => !isAbsolute(path));
@@ -86,16 +100,17 @@ export function skillHandlers(parts: SkillParts): Handlers<typeof SKILL_ROUTES> 
       const entries: Entry[] = [];
       for (const path of paths) {
         const { skills, faults } = await sources.serve(path, unsandboxed);
+        await catalog.testJail();
         const files = new Set(skills.map((skill) => skill.path));
         entries.push(
           ...catalog.everything().filter((entry) => files.has(entry.path)),
           ...faults.map(brokenEntry),
         );
       }
-      return { skills: entries.map(statusOf) };
+      return { skills: await Promise.all(entries.map(statusOf)) };
     },
 
-    "skills/list": () => ({ skills: catalog.everything().map(statusOf) }),
+    "skills/list": async () => ({ skills: await skillStatuses(parts) }),
 
     async "skills/remove"({ skill }) {
       const folder = isAbsolute(skill) && catalog.find(skill) === undefined ? skill : undefined;
@@ -127,23 +142,27 @@ export function skillHandlers(parts: SkillParts): Handlers<typeof SKILL_ROUTES> 
 
     "skills/approval": ({ skill }) => approvalOf(catalog, findForApproval(catalog, skill)),
 
-    async "skills/approve"({ skill: name, digest }) {
-      const entry = findForApproval(catalog, name);
-      if (approvalOf(catalog, entry).digest !== digest) {
+    async "skills/approve"({ skill: name, digest }, signal) {
+      const asShown = (): Entry & { skill: Skill } => {
+        const entry = findForApproval(catalog, name);
+        if (approvalOf(catalog, entry).digest === digest) return entry;
         throw new SkapiError(
           "CONFLICT",
           `${name} has changed since it was shown. Look again with: skapi skill approve ${shellWord(name)}`,
         );
-      }
+      };
+      await preparePrograms(asShown().skill, catalog.jailStore, signal);
+      const entry = asShown();
       catalog.approve(entry, entry.skill);
       if (entry.claim) await sources.reload();
       return statusOf(findSkill(parts, entry.name));
     },
 
-    "skills/allow": ({ digest, ...change }) =>
-      statusOf(findSkill(parts, allow(catalog, change, digest))),
+    "skills/allow": async ({ digest, ...change }, signal) =>
+      statusOf(findSkill(parts, await allow(catalog, change, digest, signal))),
 
-    "skills/disallow": (change) => statusOf(findSkill(parts, disallow(catalog, change))),
+    "skills/disallow": async (change, signal) =>
+      statusOf(findSkill(parts, await disallow(catalog, change, signal))),
 
     "skills/withheld": ({ skill }) => withheldOf(parts, skill),
 

@@ -98,6 +98,14 @@ const Limits = z.strictObject({
   skill_file: Size.default(2 * MIB),
   sandbox_memory: Size.default(256 * MIB),
   sandbox_cpu: Duration.default(10 * SECOND),
+  commands: Count.default(8),
+  command_time: Deadline.default(2 * MINUTE),
+  command_memory: Size.refine((bytes) => bytes >= MIB, "expected at least 1 MiB").default(
+    1024 * MIB,
+  ),
+  command_processes: Count.default(256),
+  command_output: Size.default(4 * MIB),
+  command_disk: Size.default(1024 * MIB),
 });
 export type Limits = z.infer<typeof Limits>;
 

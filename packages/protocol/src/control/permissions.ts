@@ -4,17 +4,39 @@ import { z } from "zod";
 export const Permissions = z.object({
   workspace: z.boolean().default(true),
   sessions: z.boolean().default(true),
+  scripts: z.boolean().default(false),
+  shell: z.boolean().default(false),
+  python: z.array(z.string()).default([]),
+  share: z.array(z.string()).default([]),
   fetch: z.array(z.string()).default([]),
 });
 export type Permissions = z.infer<typeof Permissions>;
 
 /** The permissions that are given by name. */
-export const SWITCHES = ["workspace", "sessions"] as const;
+export const SWITCHES = ["workspace", "sessions", "scripts", "shell"] as const;
 
 /** Those to allow, or to disallow. */
 export const PermissionChange = z.strictObject({
   skill: z.string(),
   switches: z.array(z.enum(SWITCHES)).default([]),
+  python: z.array(z.string()).default([]).describe("Packages, such as `pypdf` or `pypdf>=5`."),
+  share: z.array(z.string()).default([]).describe("Files and folders within the skill's folder."),
   fetch: z.array(z.string()).default([]).describe("URL prefixes, as in `skapi.authority.fetch`."),
 });
 export type PermissionChange = z.infer<typeof PermissionChange>;
+
+/** Something that a skill seems to need, judged from its text. */
+export const Need = z.object({
+  what: z.enum(["scripts", "shell", "fetch", "share"]),
+  why: z.string(),
+  values: z.array(z.string()).describe("The URLs to fetch, or the paths to share."),
+});
+export type Need = z.infer<typeof Need>;
+
+export const Readiness = z.object({
+  ready: z.boolean().describe("Whether it has all that it seems to need, and can run here."),
+  needs: z.array(Need).describe("Those that it has not been allowed."),
+  lacks: z.array(z.string()).describe("What this machine lacks for it, each with the fix."),
+  command: z.string().nullable().describe("The command that allows what it needs."),
+});
+export type Readiness = z.infer<typeof Readiness>;

@@ -43,7 +43,7 @@ const Scope = z.object({ read: Names, write: Names, fetch: Names, skills: Names 
 export const Authority: z.ZodType<AuthorityType> = Scope.extend({ tolerate: Scope });
 
 export const Effect: z.ZodType<EffectType> = z.object({
-  operation: z.enum(["read", "write", "fetch", "llm", "call", "tool"]),
+  operation: z.enum(["read", "write", "fetch", "llm", "call", "tool", "run"]),
   target: z.string(),
   skill: z.string(),
   depth: z.int(),

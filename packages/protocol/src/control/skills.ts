@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { route } from "../route.ts";
-import { PermissionChange, Permissions } from "./permissions.ts";
+import { PermissionChange, Permissions, Readiness } from "./permissions.ts";
 import { QuotableShare, QUOTING_ROUTES } from "./quoting.ts";
 import { Authority, Nothing, PeerName, PeerRef, Tier } from "./shapes.ts";
 
@@ -18,6 +18,7 @@ export const SkillStatus = z.object({
   warnings: z.array(z.string()),
   quotable: QuotableShare.nullable(),
   permissions: Permissions.describe("Those that are in force."),
+  readiness: Readiness,
 });
 export type SkillStatus = z.infer<typeof SkillStatus>;
 

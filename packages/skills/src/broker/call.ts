@@ -84,6 +84,7 @@ export class Call {
   readonly #order = pLimit(1);
   readonly #onAbort = (): void => this.#stop.abort(new Error("The call was aborted."));
   #taskDir: string | undefined;
+  #scratchDir: string | undefined;
   #effects = 0;
   #logLines = 0;
 
@@ -100,10 +101,12 @@ export class Call {
   /** Made on first use, since most calls touch no file. */
   get taskDir(): string {
     const { taskDir } = this.binding;
-    return (this.#taskDir ??=
-      taskDir === undefined
-        ? realpathSync.native(mkdtempSync(join(tmpdir(), "skapi-task-")))
-        : realPath(taskDir));
+    return (this.#taskDir ??= taskDir === undefined ? this.scratchDir : realPath(taskDir));
+  }
+
+  /** An empty folder of its own, deleted afterwards. Programs work here if it has no workspace. */
+  get scratchDir(): string {
+    return (this.#scratchDir ??= realpathSync.native(mkdtempSync(join(tmpdir(), "skapi-task-"))));
   }
 
   /**
@@ -199,8 +202,8 @@ export class Call {
     this.binding.signal.removeEventListener("abort", this.#onAbort);
     this.#stop.abort("The call is over.");
     await Promise.allSettled(this.#writing);
-    if (this.binding.taskDir !== undefined || this.#taskDir === undefined) return;
-    await rm(this.#taskDir, { recursive: true, force: true }).catch((error: unknown) => {
+    if (this.#scratchDir === undefined) return;
+    await rm(this.#scratchDir, { recursive: true, force: true }).catch((error: unknown) => {
       this.log(`Cannot delete $task: ${String(error)}`);
     });
   }

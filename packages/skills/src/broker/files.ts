@@ -39,7 +39,7 @@ function ownName({ skill }: Frame, target: string): string | undefined {
 }
 
 /** A skill's folder may lie inside a reserved one, and another reserved one inside it. */
-function isReserved(frame: Frame, target: string): boolean {
+export function isReserved(frame: Frame, target: string): boolean {
   const { folder, path } = frame.skill;
   const own = ownName(frame, target) === undefined ? undefined : folder;
   return frame.call.binding.reserved.some(

@@ -1,6 +1,6 @@
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { z } from "zod";
-import type { Operation } from "../context.ts";
+import type { Operation, ScriptResult } from "../context.ts";
 import { converse } from "../model/converse.ts";
 import { Asked, questionIn } from "../model/question.ts";
 import { quoteInText } from "../model/third-party.ts";
@@ -10,6 +10,8 @@ import { FetchRequest, fetchUrl } from "./fetch.ts";
 import { listFiles, readBytes, readFile, writeFile } from "./files.ts";
 import { callSkill } from "./nested.ts";
 import { askCaller, loadState, saveState } from "./session.ts";
+import { describeLimit } from "../programs/jailed.ts";
+import { runScript, type ScriptRequest } from "../programs/run.ts";
 
 const Text = z.string();
 const Content = z.union(
@@ -17,6 +19,8 @@ const Content = z.union(
   { error: "expected text or bytes" },
 );
 const Prompt = z.object({ user: z.unknown(), tools: z.unknown(), system: z.unknown() }).partial();
+
+const ScriptOptions = z.strictObject({ args: z.array(Text).default([]), stdin: Text.optional() });
 
 function argument<Value>(shape: z.ZodType<Value>, given: unknown, usage: string): Value {
   const parsed = shape.safeParse(given);
@@ -29,7 +33,11 @@ async function askModel(frame: Frame, prompt: z.infer<typeof Prompt>): Promise<s
   const { user, tools, system } = prompt;
   const offered = offeredTools(frame);
   const asked: unknown[] = [tools ?? []].flat();
-  const undeclared = asked.findIndex((name) => typeof name !== "string" || !offered.has(name));
+  // These two are the owner's to allow, so asking for one that is not there is no violation.
+  const undeclared = asked.findIndex(
+    (name) =>
+      typeof name !== "string" || !(offered.has(name) || name === "RunScript" || name === "Bash"),
+  );
   if (undeclared >= 0) {
     const tool = asked[undeclared];
     await frame.call.authorize(frame, () => ({
@@ -52,6 +60,17 @@ async function askModel(frame: Frame, prompt: z.infer<typeof Prompt>): Promise<s
     if (code === "TOO_LARGE") throw new SkapiError(code, MODEL_TOO_SMALL);
     throw new Error("The model request failed. The owner's log says why.");
   });
+}
+
+/** Half of a script's work is no result, so a limit is an error. */
+async function runHandlersScript(frame: Frame, request: ScriptRequest): Promise<ScriptResult> {
+  const { call } = frame;
+  const { exitCode, stdout, stderr, stoppedBy } = await call.inOrder(() =>
+    runScript(frame, request),
+  );
+  if (stoppedBy === undefined) return { exitCode, stdout, stderr };
+  const limit = describeLimit(stoppedBy, call.binding.config.limits);
+  throw new Error(`${request.script} was stopped at the limit of ${limit}.`);
 }
 
 /** Carries out what a handler asks of `ctx`. The arguments are JSON, and not to be trusted. */
@@ -82,6 +101,11 @@ export async function perform(
     }
     case "call":
       return callSkill(frame, argument(Text, first, "call(skill, input)"), second ?? {});
+    case "runScript": {
+      const usage = "runScript(script, { args, stdin })";
+      const script = argument(Text, first, usage);
+      return runHandlersScript(frame, { script, ...argument(ScriptOptions, second, usage) });
+    }
     case "loadState":
       return loadState(frame);
     case "saveState":

@@ -7,13 +7,24 @@ import { buildView, canonicalHash } from "@skapi/protocol/view";
 import type { Skill } from "../skill.ts";
 import { bundleHandler } from "./bundle.ts";
 import { type Location, placeOf, SKILL_FILE } from "./find.ts";
-import { DOCUMENT, HANDLER_FILES, type Listing, type Snapshot, takeSnapshot } from "./folder.ts";
+import {
+  DOCUMENT,
+  HANDLER_FILES,
+  isPackaged,
+  type Listing,
+  type Snapshot,
+  takeSnapshot,
+} from "./folder.ts";
 import { badSkill, splitDocument, type SkillDocument } from "./front-matter.ts";
 import { checkMarks } from "./marks.ts";
 import { type PublicFields, readPublicFields } from "./public-fields.ts";
 import { suitsOf } from "./settings.ts";
 import { readSkapiBlock } from "./skapi-block.ts";
 import { SCRIPT, servingWarnings } from "./warnings.ts";
+import { expectationsOf } from "../needs/needs.ts";
+import { NOTHING_PERMITTED } from "../permissions.ts";
+import { scriptsAmong } from "../programs/scripts.ts";
+import { readAgentKeys } from "./agent-keys.ts";
 
 export interface LoadOptions {
   config: Config;
@@ -91,12 +102,28 @@ export async function buildSkill(
   );
   const { tolerate, ...declared } = settings.authority;
   const schemas = { inputSchema: settings.input.json, outputSchema: settings.output.json };
+  const privateTexts: PrivateText[] = [
+    { source: "SKILL.md", kind: "prose", text: document.body },
+    ...texts,
+  ];
+  const scripts = scriptsAmong(texts, bundle?.sources ?? []);
+  const keys = readAgentKeys(document.entries);
   const skill: Skill = {
     ...settings,
     ...snapshot,
     ...suitsOf(wants, bundle !== undefined),
     view: buildView({ ...fields, ...schemas, minTier }),
     runner: bundle ? { type: sandboxed ? "sandboxed" : "unsandboxed", bundle } : { type: "prompt" },
+    permitted: NOTHING_PERMITTED,
+    scripts,
+    expects: expectationsOf({
+      ...keys,
+      description: fields.description,
+      files: [...snapshot.files.keys()].filter((name) => !isPackaged(name)),
+      texts: privateTexts,
+      scripts: [...scripts.keys()],
+      handler: bundle?.code,
+    }),
     configured: {},
     place,
     path: location.file,
@@ -105,7 +132,7 @@ export async function buildSkill(
     // The SKILL.md counts apart from `files`, since it may be a link.
     digest: canonicalHash([settings.authority, source, [...snapshot.files]]),
     warnings,
-    privateTexts: [{ source: "SKILL.md", kind: "prose", text: document.body }, ...texts],
+    privateTexts,
     body: document.body,
     references: texts
       .filter((text) => !(bundle && text.kind === "code"))
@@ -114,6 +141,6 @@ export async function buildSkill(
   };
   return {
     ...skill,
-    warnings: [...warnings, ...checkMarks(skill), ...servingWarnings(skill, document.entries)],
+    warnings: [...warnings, ...checkMarks(skill), ...servingWarnings(skill, keys)],
   };
 }

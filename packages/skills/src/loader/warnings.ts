@@ -1,25 +1,23 @@
 import { posix } from "node:path";
-import type { Authority } from "@skapi/protocol/authority";
+import { shellWord } from "@skapi/protocol/shell";
+import { withoutFolder } from "../needs/placeholders.ts";
+import { covers } from "../permissions.ts";
 import type { Skill } from "../skill.ts";
 import { SKILL_FILE } from "./find.ts";
 import { isPackaged } from "./folder.ts";
-import { type Entry, withoutFences } from "./front-matter.ts";
+import type { AgentKeys } from "./agent-keys.ts";
+import { withoutFences } from "./front-matter.ts";
 
 export const SCRIPT = /\.(?:py|sh|bash|zsh|ps1|bat|cmd|rb|pl|r|[cm]?[jt]s)$/i;
 
 const REFERENCE = /^(?!skill\.md$|licen[cs]e).*\.(?:md|txt|csv)$/i;
 const WORD = /[^\s`"'()<>[\]*,;|]+/g;
 const LINK = /\]\(<?([^\s)>#?]{1,300})/g;
-const OWN_FOLDER = /^(?:\.\/|\$\{?(?:CLAUDE_)?(?:SKILL_DIR|PLUGIN_ROOT)\}?\/|\{baseDir\}\/)/;
+const MOST_CHECKED = 100;
 const USUAL_FOLDER = /^(?:references?|assets|examples|templates|resources)\/.*\.\w+$/;
 
-/** The tools of other agents that have a counterpart here, and the authority that brings it. */
-const COUNTERPARTS = new Map<string, Exclude<keyof Authority, "tolerate">>([
-  ["Read", "read"],
-  ["Write", "write"],
-  ["WebFetch", "fetch"],
-  ["Skill", "skills"],
-]);
+/** The tools of other agents that a model has here too, or that `needs` speaks of. */
+const KNOWN_TOOLS = /^(?:Read|Glob|Grep|Write|Edit|AskUserQuestion|Bash|WebFetch)$/;
 
 function listed(warning: string, names: string[]): string[] {
   const unique = [...new Set(names)];
@@ -27,14 +25,33 @@ function listed(warning: string, names: string[]): string[] {
   return unique.length === 0 ? [] : [`${warning}: ${unique.slice(0, 8).join(", ")}${more}.`];
 }
 
-function lackedTools(skill: Skill, entries: Entry[]): string[] {
-  const entry = entries.find(({ key }) => /^(allowed[-_]?)?tools$/i.test(key));
-  const text = [entry?.head, ...(entry?.lines.slice(1) ?? [])].join("\n");
-  const names = text.replaceAll(/\([^()]*\)|#.*/g, "").match(/[A-Za-z][\w:.*/-]*/g) ?? [];
-  return names.filter((name) => {
-    const counterpart = COUNTERPARTS.get(name);
-    return counterpart === undefined || skill.authority[counterpart].length === 0;
-  });
+function lackedTools({ authority }: Skill, { tools }: AgentKeys): string[] {
+  return tools.filter((name) =>
+    name === "Skill" ? authority.skills.length === 0 : !KNOWN_TOOLS.test(name),
+  );
+}
+
+function ownName(path: string): string {
+  return withoutFolder(path).replace(/^\.\//, "");
+}
+
+function placeholderWarnings({ expects: { placeholders }, files }: Skill): string[] {
+  const names = [...files.keys()];
+  const outside = placeholders.plugin
+    .slice(0, MOST_CHECKED)
+    .filter((path) => !names.some((name) => covers(ownName(path), name)));
+  return [
+    ...listed("It has only its own folder, and not its plugin's", outside),
+    ...listed(
+      "These are not replaced, so its model must take them from the request",
+      placeholders.arguments,
+    ),
+    ...(placeholders.commands.length > 0
+      ? [
+          "Its !`command` lines are not run beforehand. With a shell, its model is told to run them.",
+        ]
+      : []),
+  ];
 }
 
 /** The paths in the body that seem to mean the skill's own files. */
@@ -42,7 +59,7 @@ function mentionedFiles(body: string): string[] {
   const words = (body.match(WORD) ?? [])
     .filter((word) => word.length < 300 && word.includes("/"))
     .map((word) => word.replace(/[.:!?]+$/, ""))
-    .map((word) => ({ word, name: word.replace(OWN_FOLDER, "") }))
+    .map((word) => ({ word, name: ownName(word) }))
     .filter(({ word, name }) =>
       SCRIPT.test(name)
         ? name.includes("scripts/") || (name !== word && !word.startsWith("./"))
@@ -50,20 +67,16 @@ function mentionedFiles(body: string): string[] {
     )
     .map(({ name }) => name);
   const links = Array.from(withoutFences(body).matchAll(LINK), ([, target = ""]) => target)
-    .map((target) => target.replace(OWN_FOLDER, "").replaceAll("%20", " "))
+    .map((target) => ownName(target).replaceAll("%20", " "))
     .filter((target) => !/^(?:[a-z][\w+.-]*:|[/~$])/i.test(target) && /\.\w+$/.test(target));
   return [...words, ...links].map((name) => posix.normalize(name));
 }
 
 /** What a skill that was written for a coding agent expects, and does not get when it is served. */
-export function servingWarnings(skill: Skill, entries: Entry[]): string[] {
-  const sources = "bundle" in skill.runner ? skill.runner.bundle.sources : [];
+export function servingWarnings(skill: Skill, keys: AgentKeys): string[] {
   const own = [...skill.files.keys()].filter((name) => !isPackaged(name));
   const mentioned = mentionedFiles(skill.body);
-  const scripts = [...own, ...mentioned].filter(
-    (name) => SCRIPT.test(name) && !sources.includes(name) && !/\.(d|test)\.ts$/.test(name),
-  );
-  const missing = mentioned.filter((name) => !SCRIPT.test(name) && !skill.files.has(name));
+  const missing = mentioned.filter((name) => !skill.files.has(name));
   const texts = new Set(skill.privateTexts.map(({ source }) => source));
   const links = own.filter(
     (name) => skill.folder && !SKILL_FILE.test(name) && skill.files.get(name)?.startsWith("link:"),
@@ -73,19 +86,23 @@ export function servingWarnings(skill: Skill, entries: Entry[]): string[] {
   );
   const noFolder = skill.folder === undefined ? " (a skill given as a file has no folder)" : "";
   const notes: [boolean, string][] = [
-    [/(?:^|\s)!`[^`\n]+`/.test(skill.body), "Its !`command` lines are text, and are not run."],
-    [skill.body.includes("$ARGUMENTS"), "$ARGUMENTS is not replaced: the input is the user turn."],
+    [
+      keys.isForPeopleOnly && !skill.hidden,
+      "Its author set disable-model-invocation, so that no model starts it unasked. Served, it is " +
+        `open to your peers' agents. To keep it to peers with a grant: skapi skill hide ${shellWord(skill.view.name)}`,
+    ],
     [
       skill.body === "" && skill.runner.type === "prompt",
       "Its body is empty, so it has no prompt.",
     ],
   ];
   return [
-    ...listed("Its scripts are not run", scripts),
-    ...listed("It asks for tools that it will not have", lackedTools(skill, entries)),
+    ...listed("It asks for tools that it will not have", lackedTools(skill, keys)),
     ...listed(`It refers to files that are missing${noFolder}`, missing),
     ...listed("These links are not followed. Put copies in their place", links),
     ...listed("A model cannot read files that are binary or too large", unreadable),
+    ...listed("These Python requirements are ignored", skill.expects.ignored),
+    ...placeholderWarnings(skill),
     ...notes.filter(([applies]) => applies).map(([, note]) => note),
   ];
 }

@@ -7,6 +7,7 @@ import { ask, type ModelAnswer, ModelRefusal, type ToolCall } from "./ask.ts";
 import { type Answered, Conversation, type Message, type PastTurn } from "./conversation.ts";
 import { ASK, questionIn } from "./question.ts";
 import type { ModelTool } from "./tool.ts";
+import { placeholderNotes } from "../needs/placeholders.ts";
 
 type Tools = ReadonlyMap<string, ModelTool>;
 
@@ -81,7 +82,8 @@ export async function converse(
     throw new Error(`The call has used its ${maxTokens} tokens. Raise limits.call_tokens.`);
 
   const setting = offered.size > 0 ? introduce(frame)?.setting : undefined;
-  const instructions = [skill.body, setting].filter(Boolean).join("\n\n");
+  const notes = placeholderNotes(skill.expects.placeholders, offered);
+  const instructions = [skill.body, setting, notes.join(" ")].filter(Boolean).join("\n\n");
   const fixedSize = offered
     .values()
     .reduce((size, tool) => size + tool.description.length + TOOL_OVERHEAD, 0);

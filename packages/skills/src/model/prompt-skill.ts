@@ -12,6 +12,7 @@ import { converse } from "./converse.ts";
 import { ASK, QUESTION_TOOL } from "./question.ts";
 import { findQuotations, quoteInInput, quoteInText } from "./third-party.ts";
 import { offeredTools } from "./tools.ts";
+import { unmetNeeds } from "../needs/readiness.ts";
 
 function inputText(skill: Skill, input: JsonObject, isLaterTurn: boolean): string {
   const words = isLaterTurn || isOneText(skill.input.json, "request") ? wordsIn(input) : undefined;
@@ -50,6 +51,12 @@ export async function runPrompt(frame: Frame, input: JsonObject): Promise<JsonOb
   const tools = offeredTools(frame);
   if (listedReferences(frame).length === 0) tools.delete("readReference");
   if (session?.mayAsk && (answersInWords || !session.keepSchema)) tools.set(ASK, QUESTION_TOOL);
+  const lacked = unmetNeeds(frame.skill).map(({ what }) => what);
+  if (lacked.length > 0) {
+    frame.call.log(
+      `It runs without ${lacked.join(", ")}, which it seems to need. See: skapi skill list`,
+    );
+  }
   const user = userTurn(frame, input);
   if (answersInWords) {
     return {

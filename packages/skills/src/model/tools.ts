@@ -10,6 +10,7 @@ import { introduce } from "../workspace/introduction.ts";
 import { readTools } from "../workspace/read-tools.ts";
 import { writeTools } from "../workspace/write-tools.ts";
 import { type ModelTool, spare, tool } from "./tool.ts";
+import { programTools } from "../programs/tools.ts";
 
 const MAX_LISTED_REFERENCES = 500;
 
@@ -43,7 +44,11 @@ function workspaceTools(frame: Frame): [string, ModelTool][] {
 /** The workspace's tools, and what the skill and all that led to it have declared, by name. */
 export function offeredTools(skills: Frame): Map<string, ModelTool> {
   const frame: Frame = { ...skills, actor: "model" };
-  const tools = new Map([["readReference", spare(referenceTool(frame))], ...workspaceTools(frame)]);
+  const tools = new Map([
+    ["readReference", spare(referenceTool(frame))],
+    ...workspaceTools(frame),
+    ...programTools(frame),
+  ]);
   const offer = (name: string, kind: keyof Scope, make: (scope: string[]) => ModelTool): void => {
     const [own = [], ...outer] = [frame.skill, ...frame.callers].map(({ authority }) => [
       ...authority[kind],

@@ -1,0 +1,13 @@
+import type { Readiness } from "@skapi/protocol/control/permissions";
+
+/** Whether a skill will work, in a few words. */
+export function verdictOf({ ready, needs, lacks }: Readiness): string {
+  if (needs.length > 0) return `needs ${needs.map(({ what }) => what).join(", ")}`;
+  if (!ready) return "not ready";
+  return lacks.length > 0 ? "partly ready" : "ready";
+}
+
+/** The reasons for the verdict. */
+export function readinessSentences({ needs, lacks }: Readiness): string[] {
+  return [...needs.map(({ what, why }) => `It needs ${what}: ${why}.`), ...lacks];
+}

@@ -1,0 +1,104 @@
+import { assembleKit, hasNodePackage, hasProgram, hasPythonModule } from "@skapi/jail/kit";
+import { findPrograms } from "@skapi/jail/find-program";
+import { openJail } from "@skapi/jail/open";
+import { INSTALL_UV, packageName } from "@skapi/jail/python-packages";
+import type { Need, Readiness } from "@skapi/protocol/control/permissions";
+import { shellWord } from "@skapi/protocol/shell";
+import { covers, requirementsOf, runsPrograms } from "../permissions.ts";
+import type { Skill } from "../skill.ts";
+import { some } from "./needs.ts";
+
+/** What this machine lacks for a skill's programs. */
+interface Shortfall {
+  /** No program can run until these are mended. */
+  obstacles: string[];
+  lacks: string[];
+  /** The Python packages to allow. */
+  python: string[];
+  isUnbuilt: boolean;
+}
+
+const NOTHING_LACKS: Shortfall = { obstacles: [], lacks: [], python: [], isUnbuilt: false };
+const MOST_NAMED = 12;
+
+function unmet({ permitted, authority }: Skill, need: Need): Need[] {
+  if (need.what === "scripts" || need.what === "shell") return permitted[need.what] ? [] : [need];
+  const urls = [...authority.fetch, ...authority.tolerate.fetch];
+  const isMet = (value: string): boolean =>
+    need.what === "share"
+      ? permitted.share.some((path) => covers(path, value))
+      : urls.some((url) => URL.parse(url)?.origin === value);
+  const values = need.values.filter((value) => !isMet(value));
+  const isUnmet = need.values.length > 0 ? values.length > 0 : urls.length === 0;
+  return isUnmet ? [{ ...need, values }] : [];
+}
+
+function lacking(kind: string, names: string[], fix: string): string[] {
+  if (names.length === 0) return [];
+  return [`It may use ${kind} that this machine lacks: ${some(names, MOST_NAMED)}. ${fix}`];
+}
+
+async function shortfallOf(skill: Skill, store: string): Promise<Shortfall> {
+  const { expects } = skill;
+  const requirements = requirementsOf(skill);
+  const [jail, kit] = await Promise.all([openJail(), assembleKit(store, requirements)]);
+  const named = new Set(requirements.map(packageName));
+  const python = [...expects.pythonModules]
+    .filter(([module, name]) => !hasPythonModule(kit, module) && !named.has(packageName(name)))
+    .map(([, name]) => name);
+  const coming = new Set([...named, ...python.map(packageName)]);
+  const programs = expects.programs.filter((name) => !hasProgram(kit, name) && !coming.has(name));
+  const nodePackages = expects.nodePackages.filter((name) => !hasNodePackage(kit, name));
+  const isUnbuilt = requirements.length > 0 && kit.packages === undefined;
+  const lacksUv = (isUnbuilt || python.length > 0) && findPrograms("uv").length === 0;
+  return {
+    obstacles: [
+      ...(jail.ok ? [] : [`No program can run here. ${jail.error}`]),
+      ...(isUnbuilt && runsPrograms(skill)
+        ? ["Its Python packages are not built for this machine's Python."]
+        : []),
+    ],
+    lacks: [
+      ...lacking("programs", programs, "Install them under /usr or /usr/local."),
+      ...lacking("Node packages", nodePackages, "Install them with npm install -g."),
+      ...lacking("Python packages", python, "--python adds them."),
+      ...(lacksUv ? [`Python packages are built by uv. Run: ${INSTALL_UV}`] : []),
+    ],
+    python,
+    isUnbuilt,
+  };
+}
+
+function allowLine(skill: Skill, needs: Need[], { python, isUnbuilt }: Shortfall): string | null {
+  // Allowing either of these again builds the packages.
+  const switches = (["scripts", "shell"] as const).filter(
+    (what) => needs.some((need) => need.what === what) || (isUnbuilt && skill.permitted[what]),
+  );
+  const words = [
+    ...switches,
+    ...(python.length > 0 ? ["--python", python.map(shellWord).join(",")] : []),
+    ...needs.flatMap(({ what, values }) => values.flatMap((one) => [`--${what}`, shellWord(one)])),
+  ];
+  return words.length === 0
+    ? null
+    : ["skapi skill allow", shellWord(skill.view.name), ...words].join(" ");
+}
+
+/** What the skill seems to need, and has not been allowed. */
+export function unmetNeeds(skill: Skill): Need[] {
+  return skill.expects.needs.flatMap((need) => unmet(skill, need));
+}
+
+/** Whether a skill will work on this machine with what it is allowed. It changes nothing. */
+export async function readinessOf(skill: Skill, store: string): Promise<Readiness> {
+  const needs = unmetNeeds(skill);
+  const wouldRun =
+    runsPrograms(skill) || needs.some(({ what }) => what === "scripts" || what === "shell");
+  const shortfall = wouldRun ? await shortfallOf(skill, store) : NOTHING_LACKS;
+  return {
+    ready: needs.length + shortfall.obstacles.length === 0,
+    needs,
+    lacks: [...shortfall.obstacles, ...shortfall.lacks],
+    command: allowLine(skill, needs, shortfall),
+  };
+}
