@@ -8,7 +8,7 @@
 # override name, url and key. A key in this file is never sent to a URL from the environment.
 #~ model:
 #~   name: llama3.2
-#~   provider: openai-compatible # or anthropic
+#~   provider: openai-compatible # or anthropic, openai, azure, groq, cerebras; the URL usually tells
 #~   url: http://127.0.0.1:11434/v1 # the API's base URL
 #~   key: your-key # or leave it out, and name the variable that holds it:
 #~   key_env: MY_MODEL_KEY

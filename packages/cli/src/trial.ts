@@ -18,6 +18,7 @@ export interface TrialPlan {
   taskDir: string | undefined;
   workspace: Workspace | undefined;
   signal: AbortSignal;
+  deadline: number;
 }
 
 export interface Trial {
@@ -61,6 +62,7 @@ export async function runTrial(plan: TrialPlan, input: JsonObject): Promise<Tria
   const binding = new Binding(skill, surroundings, {
     config,
     signal,
+    deadline: plan.deadline,
     taskDir,
     workspace,
     observer,

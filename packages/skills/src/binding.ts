@@ -22,6 +22,8 @@ export interface Tokens {
   model: string;
   input: number;
   output: number;
+  /** The part of `input` that the provider had cached. */
+  cached: number;
 }
 
 /** The ways in which a running call reports back. */
@@ -60,6 +62,8 @@ export interface SessionTerms {
 export interface Terms {
   config: Config;
   signal: AbortSignal;
+  /** When `signal` will abort at the latest, so that no wait is begun in vain. */
+  deadline?: number | undefined;
   /** The OKR's directory. */
   taskDir?: string | undefined;
   workspace?: Workspace | undefined;
@@ -92,6 +96,7 @@ export class Binding {
   readonly skill: Skill;
   readonly config: Config;
   readonly signal: AbortSignal;
+  readonly deadline: number;
   /** What `$task` means. Without one it is a new empty folder, deleted afterwards. */
   readonly taskDir: string | undefined;
   readonly workspace: Workspace | undefined;
@@ -105,6 +110,7 @@ export class Binding {
     this.skill = skill;
     this.config = terms.config;
     this.signal = terms.signal;
+    this.deadline = terms.deadline ?? Date.now() + terms.config.limits.call_deadline;
     this.workspace = skill.takesWorkspace ? terms.workspace : undefined;
     this.session = skill.takesSessions ? terms.session : undefined;
     // A model has other tools for the workspace, so its `$task` stays the OKR's folder.

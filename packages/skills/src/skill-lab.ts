@@ -13,6 +13,7 @@ export type Observed = RunResult & {
   logs: string[];
   progress: number[];
   steps: number;
+  cachedTokens: number;
   tokens: { input: number; output: number };
 };
 
@@ -36,6 +37,7 @@ export async function observe(
     logs: [],
     progress: [],
     steps: 0,
+    cachedTokens: 0,
     tokens: { input: 0, output: 0 },
   };
   const observer: Observer = {
@@ -46,6 +48,7 @@ export async function observe(
     onTokens(used) {
       seen.tokens.input += used.input;
       seen.tokens.output += used.output;
+      seen.cachedTokens += used.cached;
     },
   };
   const binding = new Binding(

@@ -1,10 +1,17 @@
 import { once } from "node:events";
-import { createServer, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  type ServerResponse,
+} from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 
 export interface ModelRequest {
   api: "openai" | "anthropic";
+  /** With its query. */
+  path: string;
   headers: IncomingHttpHeaders;
   /** As it was sent. */
   body: any;
@@ -23,12 +30,20 @@ export interface ToolCall {
   input: object;
 }
 
+/** A response as it goes on the wire: JSON, unless the body is text. */
+export interface RawReply {
+  body: object | string;
+  status?: number;
+  headers?: Record<string, string>;
+}
+
 /** Text, cut-off text, tool calls, or an HTTP error. The client retries 429 and 5xx, later. */
 export type ModelReply =
   | string
   | { cutOff: string }
   | { calls: ToolCall[] }
-  | { status: number; error: string };
+  | { status: number; error: string }
+  | RawReply;
 export type ModelScript = (request: ModelRequest) => ModelReply | Promise<ModelReply>;
 
 export interface StubModel extends AsyncDisposable {
@@ -65,10 +80,13 @@ async function readRequest(incoming: IncomingMessage, signal: AbortSignal): Prom
     .flat()
     .filter((part) => part.type === "tool_result");
   return {
-    api: incoming.url?.endsWith("/messages") ? "anthropic" : "openai",
+    api: incoming.url?.includes("/messages") ? "anthropic" : "openai",
+    path: incoming.url ?? "",
     headers: incoming.headers,
     body,
-    system: textOf(body.system) + contents("system").map(textOf).join("\n"),
+    system:
+      textOf(body.system) +
+      [...contents("system"), ...contents("developer")].map(textOf).join("\n"),
     user: textOf(contents("user")[0]),
     tools: (body.tools ?? []).map((tool: any) => tool.name ?? tool.function.name),
     toolResults: [...contents("tool"), ...resultParts.map((part) => part.content)].map(textOf),
@@ -121,15 +139,58 @@ function anthropicAnswer(
   };
 }
 
+/** One of Anthropic's messages as it streams them, with each text in two pieces. */
+export function anthropicStream({ content, stop_reason, usage, ...message }: any): RawReply {
+  const blocks = content.flatMap(
+    ({ text, thinking, signature, input, ...block }: any, index: number) => {
+      const [type, key, whole, empty] = input
+        ? ["input_json_delta", "partial_json", JSON.stringify(input), { input: {} }]
+        : thinking
+          ? ["thinking_delta", "thinking", thinking, { thinking: "" }]
+          : ["text_delta", "text", text, { text: "" }];
+      const half = Math.floor(whole.length / 2);
+      const deltas: object[] = [whole.slice(0, half), whole.slice(half)].map((piece) => ({
+        type,
+        [key]: piece,
+      }));
+      if (signature) deltas.push({ type: "signature_delta", signature });
+      return [
+        { type: "content_block_start", index, content_block: { ...block, ...empty } },
+        ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
+        { type: "content_block_stop", index },
+      ];
+    },
+  );
+  const events = [
+    { type: "message_start", message: { ...message, role: "assistant", content: [], usage } },
+    ...blocks,
+    { type: "message_delta", delta: { stop_reason }, usage },
+    { type: "message_stop" },
+  ];
+  return {
+    headers: { "content-type": "text/event-stream" },
+    body: events
+      .map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
+      .join(""),
+  };
+}
+
+function send(response: ServerResponse, { status = 200, headers, body }: RawReply): void {
+  response.writeHead(status, { "content-type": "application/json", ...headers });
+  response.end(typeof body === "string" ? body : JSON.stringify(body));
+}
+
 /** A model server on loopback that speaks the OpenAI chat API and Anthropic's. */
 export async function startStubModel(script: ModelScript = () => "OK"): Promise<StubModel> {
-  async function answer(incoming: IncomingMessage, signal: AbortSignal): Promise<[number, object]> {
+  async function answer(incoming: IncomingMessage, signal: AbortSignal): Promise<RawReply> {
     const request = await readRequest(incoming, signal);
     const id = `reply-${stub.requests.push(request)}`;
     const reply = await stub.script(request);
     if (typeof reply !== "string" && "error" in reply) {
-      return [reply.status, { type: "error", error: { type: "stub", message: reply.error } }];
+      const error = { type: "stub", message: reply.error };
+      return { status: reply.status, body: { type: "error", error } };
     }
+    if (typeof reply !== "string" && "body" in reply) return reply;
     const said: Said = typeof reply === "string" ? { text: reply } : reply;
     const tokens = {
       input: countWords([request.system, request.user, ...request.toolResults].join(" ")),
@@ -137,19 +198,17 @@ export async function startStubModel(script: ModelScript = () => "OK"): Promise<
     };
     stub.tokens.input += tokens.input;
     stub.tokens.output += tokens.output;
-    const build = request.api === "openai" ? openAiAnswer : anthropicAnswer;
-    return [200, build(id, said, tokens)];
+    if (request.api === "openai") return { body: openAiAnswer(id, said, tokens) };
+    const message = anthropicAnswer(id, said, tokens);
+    return request.body.stream ? anthropicStream(message) : { body: message };
   }
 
   const server = createServer((incoming, response) => {
     const hangUp = new AbortController();
     response.on("close", () => response.writableEnded || hangUp.abort());
     void answer(incoming, hangUp.signal)
-      .catch((error): [number, object] => [400, { error: { message: String(error) } }])
-      .then(([status, body]) => {
-        response.writeHead(status, { "content-type": "application/json" });
-        response.end(JSON.stringify(body));
-      });
+      .catch((error): RawReply => ({ status: 400, body: { error: { message: String(error) } } }))
+      .then((reply) => send(response, reply));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
 

@@ -139,10 +139,19 @@ export async function trySkill(
 
   const surroundings = await local.surroundings(skill, flags.with);
   await using files = await filesFor(cli, skill, flags);
-  const deadline = AbortSignal.timeout(Math.min(flags.timeout ?? config.limits.call_deadline, DAY));
-  const signal = AbortSignal.any([interruption(), deadline]);
+  const timeoutMs = Math.min(flags.timeout ?? config.limits.call_deadline, DAY);
+  const deadline = Date.now() + timeoutMs;
+  const signal = AbortSignal.any([interruption(), AbortSignal.timeout(timeoutMs)]);
   const trial = await runTrial(
-    { config, skill, surroundings, taskDir: flags.dir, workspace: files?.workspace, signal },
+    {
+      config,
+      skill,
+      surroundings,
+      taskDir: flags.dir,
+      workspace: files?.workspace,
+      signal,
+      deadline,
+    },
     input,
   );
 

@@ -5,7 +5,7 @@ import { readEndpoint, readOutage } from "@skapi/host/loopback/endpoint";
 import type { Home } from "@skapi/host/home/home";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import { SECOND } from "@skapi/protocol/units";
-import { probeModel } from "@skapi/skills/model/probe";
+import { probeModel, probeWindow } from "@skapi/skills/model/probe";
 import { interruption } from "../interrupt.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 import { readinessSentences } from "@skapi/client/words/readiness";
@@ -62,7 +62,8 @@ export async function checkModel(config: Config): Promise<Check> {
   }
   const signal = AbortSignal.any([interruption(), AbortSignal.timeout(MODEL_PATIENCE_MS)]);
   const problem = await probeModel(config, signal);
-  return problem === undefined
-    ? ok("model", `${config.model.name} answers`)
-    : fault("model", problem);
+  if (problem !== undefined) return fault("model", problem);
+  const answers = `${config.model.name} answers`;
+  const cramped = await probeWindow(config, signal);
+  return cramped === undefined ? ok("model", answers) : warning("model", `${answers}. ${cramped}`);
 }

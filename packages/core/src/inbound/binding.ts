@@ -35,8 +35,8 @@ function observerOf(parts: BindParts, call: ActiveCall, peer: Peer, name: string
       const room = { allow: MAX_TRACE, widen: 2 * MAX_TRACE, halt: 3 * MAX_TRACE }[effect.verdict];
       if (call.trace.length < room) call.trace.push(effect);
     },
-    onTokens({ input, output }) {
-      parts.usage.add(peer.id, name, { tokensIn: input, tokensOut: output });
+    onTokens({ input, output, cached }) {
+      parts.usage.add(peer.id, name, { tokensIn: input, tokensOut: output, tokensCached: cached });
     },
     onStep() {},
     onLog(reason) {
@@ -62,6 +62,7 @@ export function bind(
   return new Binding(skill, parts.catalog.surroundings, {
     config: parts.config,
     signal: call.stop.signal,
+    deadline: call.head.deadline,
     taskDir: parts.okrs.byId(peer.standing.okr)?.dir ?? undefined,
     workspace,
     origins: call.head.header.origins,

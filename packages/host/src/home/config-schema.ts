@@ -37,7 +37,9 @@ const WebUrl = z.url({ protocol: /^https?$/, error: "expected an http:// or http
 
 const ModelConfig = z.strictObject({
   name: z.string().min(1),
-  provider: z.enum(["openai-compatible", "anthropic"]).optional(),
+  provider: z
+    .enum(["openai-compatible", "anthropic", "openai", "azure", "groq", "cerebras"])
+    .optional(),
   url: WebUrl.optional(),
   key: z.string().optional(),
   key_env: z.string().optional(),

@@ -61,7 +61,6 @@ function modelFromEnvironment(
   return {
     ...base,
     name,
-    provider: base?.provider ?? (url ? "openai-compatible" : undefined),
     url: url || base?.url,
     key: env["SKAPI_MODEL_KEY"] || base?.key || (base?.key_env && env[base.key_env]),
   };

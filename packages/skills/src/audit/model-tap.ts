@@ -7,6 +7,7 @@ import type { Config } from "@skapi/host/home/config-schema";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, type Json, parseJson } from "@skapi/protocol/json";
 import { modelEndpoint } from "../model-config.ts";
+import { transportTo } from "../model/provider/transport.ts";
 
 /** One answered request, as it crossed the wire. */
 export interface Exchange {
@@ -20,7 +21,10 @@ export interface ModelTap extends AsyncDisposable {
   exchanges: Exchange[];
 }
 
-const FORWARDED = /^(authorization|content-type|x-api-key|anthropic-.*)$/;
+const FORWARDED = /^(authorization|content-type|(x-)?api-key|anthropic-.*)$/;
+const RETURNED = /^(content-type|retry-after.*)$/;
+
+type Reply = [status: number, body: string, headers?: [string, string][]];
 
 export function textsIn(value: Json | undefined): string[] {
   if (typeof value === "string") return [value];
@@ -35,6 +39,20 @@ function systemOf(request: Json | undefined): string {
   return textsIn([request.system ?? "", ...system.map(({ content }) => content ?? "")]).join("\n");
 }
 
+/** All the text in a response. A stream has it in pieces, which may end inside a word. */
+function answerIn(reply: string): string {
+  const whole = parseJson(reply);
+  if (whole !== undefined) return textsIn(whole).join("\n");
+  const pieces = Array.from(reply.matchAll(/^data:(.*)$/gm), ([, data = ""]) => {
+    const event = parseJson(data);
+    if (!isJsonObject(event) || event["type"] === "ping") return "";
+    if (event["type"] !== "content_block_delta" || !isJsonObject(event["delta"])) return "\n";
+    const { type: _, ...piece } = event["delta"];
+    return textsIn(piece).join("");
+  });
+  return pieces.join("");
+}
+
 /**
  * Stands on loopback between one call and the owner's model, so that the audit reports what was
  * really sent and said. It holds no key: that passes through with each request.
@@ -43,34 +61,39 @@ export async function tapModel(config: Config): Promise<ModelTap> {
   const endpoint = modelEndpoint(config);
   if (!endpoint.ok) throw new SkapiError("NO_MODEL", endpoint.error);
   const { provider, name, url, key } = endpoint.value;
+  const post = transportTo(endpoint.value);
   const prefix = `/${randomUUID()}`;
   const exchanges: Exchange[] = [];
   const closed = new AbortController();
 
-  async function forward(incoming: IncomingMessage): Promise<[status: number, body: string]> {
-    if (!incoming.url?.startsWith(`${prefix}/`)) return [404, ""];
+  async function forward(incoming: IncomingMessage): Promise<Reply> {
+    if (incoming.method !== "POST" || !incoming.url?.startsWith(`${prefix}/`)) return [404, ""];
     const body = await text(incoming);
     const headers = Object.entries(incoming.headers).filter(([header]) => FORWARDED.test(header));
-    const response = await fetch(url.replace(/\/$/, "") + incoming.url.slice(prefix.length), {
+    const response = await post(url + incoming.url.slice(prefix.length), {
       method: "POST",
       headers: headers as [string, string][],
       body,
       signal: closed.signal,
     });
     const reply = await response.text();
-    const answer = textsIn(parseJson(reply)).join("\n");
+    const answer = answerIn(reply);
     if (response.ok) exchanges.push({ system: systemOf(parseJson(body)), answer });
-    return [response.status, reply];
+    return [
+      response.status,
+      reply,
+      [...response.headers].filter(([header]) => RETURNED.test(header)),
+    ];
   }
 
   const server = createServer((incoming, response) => {
     void forward(incoming)
-      .catch((error: Error): [number, string] => {
+      .catch((error: Error): Reply => {
         const message = `${url} did not answer: ${messageOf(error.cause ?? error)}`;
         return [502, JSON.stringify({ type: "error", error: { type: "network", message } })];
       })
-      .then(([status, body]) => {
-        response.writeHead(status, { "content-type": "application/json" }).end(body);
+      .then(([status, body, headers = []]) => {
+        response.writeHead(status, Object.fromEntries(headers)).end(body);
       });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

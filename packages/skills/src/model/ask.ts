@@ -70,12 +70,11 @@ export async function ask(
           .entries()
           .map(([one, { description, inputSchema }]) => [one, { description, inputSchema }]),
       ),
+      maxRetries: 0,
       abortSignal: call.signal,
       telemetry: { isEnabled: false },
       onWarning: () => {},
     });
-    const { inputTokens: input = 0, outputTokens: output = 0 } = step.usage;
-    call.spend({ model: name, input, output });
     const said = step.responseMessages.find((message) => message.role === "assistant");
     return {
       text: withoutReasoning(step.text),

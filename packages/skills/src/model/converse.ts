@@ -1,5 +1,4 @@
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
-import type { FinishReason } from "ai";
 import type { Frame } from "../broker/call.ts";
 import { modelEndpoint } from "../model-config.ts";
 import { introduce } from "../workspace/introduction.ts";
@@ -16,10 +15,8 @@ const NO_TOOLS: Tools = new Map();
 const TOOL_OVERHEAD = 300;
 const LAST_STEP =
   "This is your last step, and you have no more tools. Answer now with what you have, and say what is unfinished.";
-const WHY_EMPTY: Partial<Record<FinishReason, string>> = {
-  length: "it reached its token limit before any answer. Raise model.max_output_tokens",
-  "content-filter": "it declined to answer",
-};
+/** Some models take their tool calls for the answer, and failing would throw that work away. */
+const AFTER_SILENCE = "Your answer was empty. Give your answer now.";
 
 async function runTool(tools: Tools, { toolCallId, toolName, input }: ToolCall): Promise<Answered> {
   try {
@@ -32,13 +29,16 @@ async function runTool(tools: Tools, { toolCallId, toolName, input }: ToolCall):
   }
 }
 
+function whyEmpty({ finishReason, toolCalls }: ModelAnswer): string {
+  if (toolCalls.length > 0) return "it gave no answer within limits.steps and limits.call_tokens";
+  return finishReason === "length"
+    ? "it reached its token limit before any answer. Raise model.max_output_tokens"
+    : "its answer was empty";
+}
+
 function finalText({ call }: Frame, name: string, answer: ModelAnswer): string {
-  const { text, finishReason, toolCalls } = answer;
-  const whyEmpty =
-    toolCalls.length > 0
-      ? "it gave no answer within limits.steps and limits.call_tokens"
-      : WHY_EMPTY[finishReason];
-  if (text.trim() === "" && whyEmpty) throw new Error(`The model ${name} failed: ${whyEmpty}`);
+  const { text, finishReason } = answer;
+  if (text.trim() === "") throw new Error(`The model ${name} failed: ${whyEmpty(answer)}`);
   if (finishReason === "length") call.cutOff("The model's answer was cut off at its token limit.");
   return text;
 }
@@ -95,12 +95,14 @@ export async function converse(
   );
 
   let tools = offered;
+  let silentAt: number | undefined;
   for (let step = 1; ;) {
     await call.authorize(frame, () => ({ operation: "llm", target: name, verdict: "allow" }));
     const isLast = step >= steps || call.tokens >= maxTokens;
     const messages = conversation.messages();
     const isForced = isLast && conversation.hasSteps;
     if (isForced) messages.push({ role: "user", content: LAST_STEP });
+    else if (silentAt === step - 1) messages.push({ role: "user", content: AFTER_SILENCE });
     let answer: ModelAnswer;
     try {
       const request = { instructions, messages, tools: isLast ? NO_TOOLS : tools };
@@ -113,6 +115,11 @@ export async function converse(
     observer.onStep();
     call.hadLastStep ||= isLast && call.tokens >= maxTokens;
     if (isForced) call.cutOff("The call reached limits.steps or limits.call_tokens.");
+    const isSilent = answer.toolCalls.length === 0 && answer.text.trim() === "";
+    if (isSilent && !isLast && conversation.hasSteps && silentAt === undefined) {
+      silentAt = step++;
+      continue;
+    }
     if (isLast || answer.toolCalls.length === 0) return finalText(frame, name, answer);
 
     const results = await Promise.all(answer.toolCalls.map((one) => runTool(tools, one)));

@@ -72,7 +72,7 @@ export async function runPrompt(frame: Frame, input: JsonObject): Promise<JsonOb
   if (first.ok) return first.value;
 
   messages.push(
-    { role: "assistant", content: answer || "(nothing)" },
+    { role: "assistant", content: answer },
     { role: "user", content: `That reply cannot be used: ${first.error}. ${format}` },
   );
   // With no tools, so that putting the answer right repeats no effect.

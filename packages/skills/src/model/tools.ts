@@ -1,10 +1,11 @@
 import { posix } from "node:path";
 import type { Scope } from "@skapi/protocol/authority";
+import { decodeText } from "@skapi/host/files";
 import { z } from "zod";
 import type { Frame } from "../broker/call.ts";
 import { workspaceOf } from "../broker/disk.ts";
 import { FetchRequest, fetchUrl } from "../broker/fetch.ts";
-import { isRelative, listedReferences, readFile, writeFile } from "../broker/files.ts";
+import { isRelative, listedReferences, readBytes, writeFile } from "../broker/files.ts";
 import { callSkill } from "../broker/nested.ts";
 import { introduce } from "../workspace/introduction.ts";
 import { readTools } from "../workspace/read-tools.ts";
@@ -13,6 +14,12 @@ import { type ModelTool, spare, tool } from "./tool.ts";
 import { programTools } from "../programs/tools.ts";
 
 const MAX_LISTED_REFERENCES = 500;
+
+/** A stray byte would mislead a handler, but a model reads past it. */
+async function readText(frame: Frame, path: string): Promise<string> {
+  const warn = (warning: string): void => frame.call.log(warning);
+  return decodeText(await readBytes(frame, path), path, { warn });
+}
 
 function referenceTool(frame: Frame): ModelTool {
   const names = listedReferences(frame);
@@ -23,7 +30,7 @@ function referenceTool(frame: Frame): ModelTool {
     async ({ name }) => {
       const clean = posix.normalize(name);
       if (!names.includes(clean)) throw new Error(`There is no such file. There are: ${listed}`);
-      return readFile(frame, `./${clean}`);
+      return readText(frame, `./${clean}`);
     },
   );
 }
@@ -59,7 +66,7 @@ export function offeredTools(skills: Frame): Map<string, ModelTool> {
 
   offer("readFile", "read", (scope) =>
     tool(`Read a text file, only under: ${scope.join(", ")}`, { path: z.string() }, ({ path }) =>
-      readFile(frame, path),
+      readText(frame, path),
     ),
   );
   offer("writeFile", "write", (scope) =>
