@@ -50,7 +50,7 @@ const READ = {
 async function listen(handler) {
   const server = createServer(handler);
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}`;
 }
 

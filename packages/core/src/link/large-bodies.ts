@@ -43,7 +43,10 @@ export class LargeBodies {
   /** `ready` spares a body that can leave at once the reading. A key that waits is not added again. */
   add(to: string, key: string, body: LargeBody, ready: () => Outgoing[]): void {
     const queue = this.#queues.get(to);
-    if (queue !== undefined) return void (queue.has(key) || queue.set(key, body));
+    if (queue !== undefined) {
+      if (!queue.has(key)) queue.set(key, body);
+      return;
+    }
     const fresh = new Map([[key, { ...body, unsent: ready() }]]);
     this.#queues.set(to, fresh);
     const draining = this.#drain(to, fresh).finally(() => this.#draining.delete(draining));

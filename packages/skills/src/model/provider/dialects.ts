@@ -21,7 +21,9 @@ const CONCESSIONS: Concession[] = [
     complaint: /reasoning_content/,
     apply: (request) => ({
       ...request,
-      messages: objectsIn(request["messages"]).map(({ reasoning_content: _, ...rest }) => rest),
+      messages: objectsIn(request["messages"]).map((turn) =>
+        Object.fromEntries(Object.entries(turn).filter(([key]) => key !== "reasoning_content")),
+      ),
     }),
   },
 ];
