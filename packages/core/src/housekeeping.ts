@@ -11,8 +11,11 @@ import { settle, type ExpiryParts } from "./trust/expiry.ts";
 import type { Peers } from "./trust/peers.ts";
 import { endDueQuarantines } from "./trust/quarantine.ts";
 import type { Catalog } from "./catalog/catalog.ts";
+import type { OwnSessions } from "./sessions/own.ts";
+import type { SessionParts } from "./sessions/turn.ts";
 
-interface HouseParts extends ExpiryParts {
+interface HouseParts extends ExpiryParts, SessionParts {
+  ownSessions: Pick<OwnSessions, "prune">;
   config: Config;
   store: Store;
   audit: Pick<Audit, "prune">;
@@ -29,6 +32,8 @@ function prune(parts: HouseParts, bodies: Reassembler): void {
   const { retention } = parts.config;
   pruneRequests(parts.store, parts.config, now);
   pruneJobs(parts.store, now - retention.payloads);
+  parts.sessions.prune(now, parts.turns.inUse());
+  parts.ownSessions.prune(now - retention.payloads);
   parts.workspaces.prune(now);
   parts.catalog.pruneJailStore(now - UNUSED_PACKAGES_KEPT);
   parts.audit.prune(retention, now);

@@ -33,6 +33,9 @@ import { Store } from "./store/store.ts";
 import { Invites } from "./trust/invites.ts";
 import { Okrs } from "./trust/okrs.ts";
 import { Peers } from "./trust/peers.ts";
+import { HostedSessions } from "./sessions/hosted.ts";
+import { OwnSessions } from "./sessions/own.ts";
+import { TurnOrder } from "./sessions/turn-order.ts";
 
 const DRAIN_MS = 10 * SECOND;
 /** In units of the payload limit: the memory for bodies whose parts are still arriving. */
@@ -73,6 +76,8 @@ async function assemble(home: Home, options: CoreOptions) {
     storedChanges: (sender, request) => storedChanges(store, sender, request),
     hasJob: (job) => findJob(store, "id", job) !== undefined,
   });
+  const skills = openCatalog(home, { config, store, audit, peers, invites });
+  const ownSessions = new OwnSessions(store);
   return {
     agent: { ...settings, id, address },
     config,
@@ -81,7 +86,10 @@ async function assemble(home: Home, options: CoreOptions) {
     audit,
     peers,
     invites,
-    ...openCatalog(home, { config, store, audit, peers, invites }),
+    ...skills,
+    sessions: new HostedSessions({ config, store, peers, catalog: skills.catalog }),
+    turns: new TurnOrder(),
+    ownSessions,
     exchanges,
     receipts,
     cards,
@@ -91,7 +99,17 @@ async function assemble(home: Home, options: CoreOptions) {
     ledgers: new Ledgers(store),
     limits: new RateLimits(config.limits),
     queue: new CallQueue(config.limits),
-    jobs: new Jobs({ store, config, audit, peers, cards, exchanges, receipts, workspaces }),
+    jobs: new Jobs({
+      store,
+      ownSessions,
+      config,
+      audit,
+      peers,
+      cards,
+      exchanges,
+      receipts,
+      workspaces,
+    }),
   };
 }
 

@@ -6,11 +6,13 @@ import { SKILL_ROUTES } from "./control/skills.ts";
 import { INVITE_ROUTES, OKR_ROUTES, TRUST_ROUTES } from "./control/trust.ts";
 import { WORKSPACE_ROUTES } from "./control/workspaces.ts";
 import type { Requester } from "./route.ts";
+import { SESSION_ROUTES } from "./control/sessions.ts";
 
 export const CONTROL_ROUTES = {
   ...RECORD_ROUTES,
   ...CALL_ROUTES,
   ...WORKSPACE_ROUTES,
+  ...SESSION_ROUTES,
   ...SKILL_ROUTES,
   ...TRUST_ROUTES,
   ...OKR_ROUTES,

@@ -76,6 +76,19 @@ export function peerError(code: PeerErrorCode, peerName: string): SkapiError {
   );
 }
 
+/** For what only the owner can look into, it gives the id that the owner's log knows the call by. */
+export function callError(code: PeerErrorCode, peerName: string, job: string): SkapiError {
+  const { message } = peerError(code, peerName);
+  if (code === "SKILL_FAILED") return new SkapiError(code, `${message} ${job}`);
+  const isOwners = ["INTERRUPTED", "DEADLINE_EXCEEDED", "NO_ROOM", "TRANSFER_FAILED"].includes(
+    code,
+  );
+  return new SkapiError(
+    code,
+    isOwners ? `${message} Its owner can see: skapi logs ${job}` : message,
+  );
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -11,6 +11,7 @@ interface Flags {
   sent?: true;
   peer?: string;
   skill?: string;
+  job?: string;
   limit: number;
 }
 
@@ -37,12 +38,17 @@ export function logsCommand(cli: Cli): Command {
     "logs",
     "Read the audit log: why a call was refused or failed, and each effect that it had.",
     "skapi logs --follow --peer acme",
+    "skapi logs mjx3k2a1f09c6e41b7    # why the call with that id failed",
     "skapi logs --sent    # which fields and files left this machine, and for whom",
   )
+    .argument("[job]", "only the call that its caller knows by this id")
+    .option("--job <job>", "the same")
     .option("-f, --follow", "go on printing entries as they come")
     .option("--sent", "only the calls that this agent made")
     .option("--peer <peer>", "only this peer")
     .option("--skill <skill>", "only this skill")
     .option("-n, --limit <n>", "how many of the latest entries", asCount, 1000)
-    .action((flags: Flags) => logs(cli, flags));
+    .action((job: string | undefined, flags: Flags) =>
+      logs(cli, { ...flags, ...(job && { job }) }),
+    );
 }

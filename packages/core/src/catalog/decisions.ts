@@ -36,6 +36,7 @@ const FOLLOWING = [
   "quarantine_ends",
   "withheld",
   "prices",
+  "sessions",
   "called_versions",
 ];
 

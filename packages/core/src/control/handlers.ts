@@ -10,6 +10,7 @@ import { recordHandlers, type RecordParts } from "./records.ts";
 import { skillHandlers, type SkillParts } from "./skills.ts";
 import { trustHandlers, type TrustParts } from "./trust.ts";
 import { workspaceHandlers, type WorkspaceParts } from "./workspaces.ts";
+import { sessionHandlers, type SessionRouteParts } from "./sessions.ts";
 
 type ControlParts = RecordParts &
   CallParts &
@@ -17,6 +18,7 @@ type ControlParts = RecordParts &
   TrustParts &
   InviteParts &
   BillingParts &
+  SessionRouteParts &
   WorkspaceParts;
 
 /** Each sees the terms that have ended, and answers only once what it did or saw is `stored`. */
@@ -41,12 +43,16 @@ export function controlHandlers(
 ): Handlers<typeof CONTROL_ROUTES> {
   const committed = (): Promise<void> => parts.store.committed();
   // A change of access that the owner saw confirmed must outlive a power cut too.
-  const synced = (): Promise<void> => parts.store.synced();
+  const synced = (): Promise<void> => {
+    parts.sessions.endLapsed();
+    return parts.store.synced();
+  };
   return {
     ...links,
     ...settled(parts, recordHandlers(parts), committed),
     ...settled(parts, callHandlers(parts), committed),
     ...settled(parts, workspaceHandlers(parts), committed),
+    ...settled(parts, sessionHandlers(parts), synced),
     ...settled(parts, skillHandlers(parts), synced),
     ...settled(parts, trustHandlers(parts), synced),
     ...settled(parts, okrHandlers(parts), synced),

@@ -124,9 +124,9 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
 
     "network/check": (_, signal) => parts.link.request("check", {}, signal),
 
-    async logs({ after, limit = DEFAULT_LOG_ENTRIES, sent, peer: ref, skill, wait }, signal) {
+    async logs({ after, limit = DEFAULT_LOG_ENTRIES, sent, peer: ref, skill, job, wait }, signal) {
       const peer = ref === undefined ? undefined : (await findPeerToChange(parts, ref)).id;
-      const query = { limit, event: sent ? "sent" : undefined, peer, skill };
+      const query = { job, limit, event: sent ? "sent" : undefined, peer, skill };
       let page = audit.read({ ...query, after });
       while (wait && page.entries.length === 0) {
         await audit.nextEntry(signal);
@@ -160,10 +160,10 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
       });
       return {
         calls: calls.flatMap((call) => {
-          const { startedAt, progress = null, trace } = call;
+          const { startedAt, progress = null, steps = 0, trace } = call;
           return startedAt === undefined
             ? []
-            : { ...about(call), startedAt: iso(startedAt), progress, trace: [...trace] };
+            : { ...about(call), startedAt: iso(startedAt), progress, steps, trace: [...trace] };
         }),
         queued: calls.flatMap((call) =>
           call.startedAt === undefined ? { ...about(call), deadline: iso(call.head.deadline) } : [],

@@ -36,8 +36,14 @@ import {
   nameOf,
 } from "./resolve.ts";
 import { checkSeen, peerRevision } from "./revisions.ts";
+import type { HostedSessions } from "../sessions/hosted.ts";
+import type { OwnSessions } from "../sessions/own.ts";
+import type { Workspaces } from "../files/workspaces.ts";
 
 export interface TrustParts extends OkrParts {
+  sessions: Pick<HostedSessions, "purge">;
+  ownSessions: Pick<OwnSessions, "purge">;
+  workspaces: Pick<Workspaces, "purge">;
   invites: Pick<Invites, "revokeFor" | "stillOpenTo" | "describe">;
   cards: Pick<Cards, "has" | "cached" | "forget">;
   catalog: Pick<Catalog, "entries" | "find" | "cardFor">;
@@ -103,6 +109,9 @@ export function trustHandlers(parts: TrustParts): Handlers<typeof TRUST_ROUTES> 
           if (call.peer === peer.id) call.stop.abort("CANCELLED");
         purgeResults(store, peer.id);
         purgeJobs(store, peer.id);
+        parts.sessions.purge(peer.id);
+        parts.ownSessions.purge(peer.id);
+        await parts.workspaces.purge(peer.id);
         store.shrink();
       }
       return { peer: nameOf(peer), invites };

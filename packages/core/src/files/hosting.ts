@@ -8,6 +8,7 @@ import { MINUTE } from "@skapi/protocol/units";
 import type { Listed, WorkspaceOffer } from "@skapi/protocol/wire/files";
 import type { Workspace } from "@skapi/skills/binding";
 import { type Blobs, FILE_COST } from "@skapi/workspace/blobs";
+import { type CarriedOver, carryOver } from "@skapi/workspace/carry-over";
 import { readChunks } from "@skapi/workspace/content";
 import { writeDiff } from "@skapi/workspace/diff";
 import { fetchFiles, fetchList, type Source } from "@skapi/workspace/fetch";
@@ -50,6 +51,16 @@ export interface Guest {
   signal: AbortSignal;
 }
 
+/** The digests of two lists in the sender's cache: what its last turn sent, and the changes to that. */
+export interface SessionFiles {
+  sent: string | undefined;
+  changes: string | undefined;
+}
+
+export class SessionFilesLost extends Error {
+  override readonly message = "its changes so far were dropped from the cache, to make room";
+}
+
 export interface FoundChanges {
   /** The added and modified files, for the guard. */
   files: { path: string; file: string; before: string | undefined }[];
@@ -60,6 +71,8 @@ export interface FoundChanges {
 /** One call's workspace, laid out. */
 export interface Hosted extends Disposable {
   folders: Workspace;
+  /** In a later turn of a session. */
+  carried?: CarriedOver | undefined;
   /** The untouched copies of all that the caller sent. */
   sentFiles: string[];
   findChanges(): Promise<FoundChanges>;
@@ -67,6 +80,20 @@ export interface Hosted extends Disposable {
 
 function isManifest(list: Difference): list is Manifest {
   return list.values().every((entry) => entry !== null);
+}
+
+/** Takes hold of a session's files, before new ones can push them out of the cache. */
+async function recall(
+  blobs: Blobs,
+  earlier: SessionFiles,
+): Promise<((now: Manifest) => CarriedOver) | undefined> {
+  const read = async (digest: string | undefined): Promise<Difference | undefined> =>
+    digest === undefined ? NO_FILES : blobs.readList(digest);
+  const [before, changes] = [await read(earlier.sent), await read(earlier.changes)];
+  if (before && isManifest(before) && changes && entriesOf(changes).every((one) => blobs.has(one)))
+    return (now) => carryOver(before, changes, now);
+  if (earlier.changes === undefined) return undefined;
+  throw new SessionFilesLost();
 }
 
 export class Hosting {
@@ -90,7 +117,7 @@ export class Hosting {
   }
 
   /** Fetches what the sender's cache lacks, and lays it out. */
-  async receive(guest: Guest): Promise<Hosted> {
+  async receive(guest: Guest, earlier?: SessionFiles): Promise<Hosted> {
     const { peer, sender, id, skill, offer, signal } = guest;
     const { stores, transfers } = this.#parts;
     const parent = stores.folderOf(peer);
@@ -101,6 +128,8 @@ export class Hosting {
     signal.throwIfAborted();
     const blobs = held.use(await stores.receivedFrom(peer, sender));
     const source = transfers.from(sender, id, signal);
+    const carry = earlier && (await recall(blobs, earlier));
+    let carried: CarriedOver | undefined;
 
     const lay = async (
       listed: Listed | undefined,
@@ -116,10 +145,9 @@ export class Hosting {
           : this.#folders.discard(folder),
       );
       const known = [folder.tree, other ?? NO_TREE];
-      await folder.bringTo(
-        listed ? await this.#fetch(peer, blobs, source, listed, known) : NO_TREE,
-        blobs,
-      );
+      const tree = listed ? await this.#fetch(peer, blobs, source, listed, known) : NO_TREE;
+      const files = role === "sent" ? (carried = carry?.(tree.files))?.files : undefined;
+      await folder.bringTo(tree, blobs, files);
       reusable = true;
       return folder;
     };
@@ -135,6 +163,7 @@ export class Hosting {
     const owned = held.move();
     return {
       folders,
+      carried,
       sentFiles: [...work.tree.files.values(), ...(base?.tree.files.values() ?? [])].map(
         ({ digest }) => blobs.pathOf(digest),
       ),

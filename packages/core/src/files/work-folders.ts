@@ -33,11 +33,12 @@ export class WorkFolder {
     this.dir = join(parent, `run-${randomUUID()}`);
   }
 
-  async bringTo(tree: Tree, blobs: Blobs): Promise<void> {
+  /** `files` are the tree's, or those with a session's changes made. */
+  async bringTo(tree: Tree, blobs: Blobs, files: Manifest = tree.files): Promise<void> {
     const from = this.#holds ?? (await this.survey().catch(() => undefined));
     this.#holds = undefined;
     if (from === undefined) await removeFolder(this.dir);
-    await layOut(this.dir, from ?? EMPTY, tree.files, blobs, this.#stamps);
+    await layOut(this.dir, from ?? EMPTY, files, blobs, this.#stamps);
     this.tree = tree;
   }
 

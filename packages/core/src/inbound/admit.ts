@@ -1,9 +1,10 @@
 import type { Limits } from "@skapi/host/home/config-schema";
-import type { JsonObject } from "@skapi/protocol/json";
+import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
 import { covers, formatMoney, type Money } from "@skapi/protocol/money";
 import type { Result } from "@skapi/protocol/result";
 import { isPastLimits } from "@skapi/protocol/wire/files";
 import { parsePayload } from "@skapi/protocol/wire/payload";
+import { wordsIn } from "@skapi/protocol/wire/sessions";
 import type { Skill } from "@skapi/skills/skill";
 import { priceFor } from "../billing/prices.ts";
 import type { Catalog } from "../catalog/catalog.ts";
@@ -17,17 +18,21 @@ import { takesWorkspace } from "./facts.ts";
 import type { Refusal } from "./replies.ts";
 import type { Request } from "./requests.ts";
 import { markShown, wasShown } from "./shown.ts";
+import type { HostedSession, HostedSessions } from "../sessions/hosted.ts";
 
 export interface AdmitParts {
   config: { limits: Limits };
   store: Store;
   catalog: Pick<Catalog, "find">;
   usage: Pick<Usage, "spentBudget">;
+  sessions: Pick<HostedSessions, "find">;
 }
 
 export interface Admitted {
   skill: Skill;
   input: JsonObject;
+  /** The one that it is a later turn of. */
+  session: HostedSession | undefined;
   /** Never more than the caller offered. */
   price: Money | undefined;
   /** Whether a grant limits the number of its calls. */
@@ -45,7 +50,7 @@ function whyNotAccepted({ job, price: offered }: Request["header"], price: Money
 /** Access first: every later answer would tell the peer that the skill exists. */
 export function admit(
   parts: AdmitParts,
-  { header, body }: Request,
+  { sender, header, body }: Request,
   peer: Peer,
 ): Result<Admitted, Refusal> {
   const no = (error: Refusal): Result<Admitted, Refusal> => ({ ok: false, error });
@@ -68,6 +73,13 @@ export function admit(
     return no({ code: "STALE_CARD", reason: "built for an older card" });
   }
 
+  const id = header.session?.id;
+  const holder = { sender, peer: peer.id, skill: name };
+  const session =
+    id !== undefined && skill.takesSessions ? parts.sessions.find(holder, id) : undefined;
+  if (id !== undefined && session === undefined)
+    return no({ code: "NO_SESSION", reason: "a session that is unknown, ended or another's" });
+
   const price = priceFor(parts.store, name, peer.id);
   if (price !== undefined && !covers(header.price, price))
     return no({ code: "PRICE_NOT_ACCEPTED", reason: whyNotAccepted(header, price) });
@@ -82,11 +94,13 @@ export function admit(
 
   const parsed = parsePayload(body, parts.config.limits);
   if (!parsed.ok) return no({ ...parsed.error, failure: true });
-  const input = skill.input.check(parsed.value);
+  const checked = skill.input.check(parsed.value);
+  const isWords = session && isJsonObject(parsed.value) && wordsIn(parsed.value) !== undefined;
+  const input = !checked.ok && isWords ? parsed : checked;
   if (!input.ok) return no({ code: "INVALID_INPUT", reason: input.error, failure: true });
 
   const spent = parts.usage.spentBudget(peer, name, skill.configured.budget);
   if (spent !== undefined) return no({ code: "BUDGET_EXHAUSTED", reason: spent });
   const counted = callsLeft(peer.standing, entry) !== null;
-  return { ok: true, value: { skill, input: input.value, price, counted } };
+  return { ok: true, value: { skill, input: input.value, session, price, counted } };
 }

@@ -1,8 +1,7 @@
 import type { Config } from "@skapi/host/home/config-schema";
-import { Binding, type Observer } from "@skapi/skills/binding";
+import { Binding, type Observer, type Terms } from "@skapi/skills/binding";
 import type { Skill } from "@skapi/skills/skill";
 import type { Catalog } from "../catalog/catalog.ts";
-import type { Hosted } from "../files/hosting.ts";
 import type { Audit } from "../records/audit.ts";
 import type { Usage } from "../records/usage.ts";
 import type { Okrs } from "../trust/okrs.ts";
@@ -38,7 +37,7 @@ function observerOf(parts: BindParts, call: ActiveCall, peer: Peer, name: string
     onTokens({ input, output, cached }) {
       parts.usage.add(peer.id, name, { tokensIn: input, tokensOut: output, tokensCached: cached });
     },
-    onStep() {},
+    onStep: () => void (call.steps = (call.steps ?? 0) + 1),
     onLog(reason) {
       if (++consoleLines > MAX_CONSOLE_LINES) return;
       parts.audit.record({
@@ -57,14 +56,14 @@ export function bind(
   call: ActiveCall,
   peer: Peer,
   skill: Skill,
-  workspace: Hosted["folders"] | undefined,
+  given: Pick<Terms, "workspace" | "session">,
 ): Binding {
   return new Binding(skill, parts.catalog.surroundings, {
     config: parts.config,
     signal: call.stop.signal,
     deadline: call.head.deadline,
     taskDir: parts.okrs.byId(peer.standing.okr)?.dir ?? undefined,
-    workspace,
+    ...given,
     origins: call.head.header.origins,
     records: guardRecords(parts, peer),
     observer: observerOf(parts, call, peer, skill.view.name),

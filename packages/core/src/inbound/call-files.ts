@@ -1,12 +1,14 @@
 import { errnoOf } from "@skapi/host/files";
 import { messageOf } from "@skapi/protocol/errors";
 import type { Result } from "@skapi/protocol/result";
-import type { Guest, Hosted, Hosting } from "../files/hosting.ts";
+import { type Guest, type Hosted, type Hosting, SessionFilesLost } from "../files/hosting.ts";
+import type { HostedSessions } from "../sessions/hosted.ts";
 import type { ActiveCall, StopReason } from "./call-queue.ts";
 import type { Refusal } from "./replies.ts";
 
 export interface FilesParts {
   workspaces: { hosting: Pick<Hosting, "isFull" | "receive" | "empty"> };
+  sessions: Pick<HostedSessions, "find" | "legacy" | "end">;
 }
 
 export function guestOf({ head: { sender, header }, peer, stop }: ActiveCall): Guest {
@@ -18,15 +20,23 @@ export function isDiskFull(error: unknown): boolean {
   return ["ENOSPC", "EDQUOT", "EFBIG"].includes(errnoOf(error) ?? "");
 }
 
-/** The files that an admitted call offers, laid out. Undefined if it offers none. */
+/** The files that an admitted call offers and its session holds, laid out. Undefined for none. */
 export async function receiveFiles(
-  { workspaces }: FilesParts,
+  { workspaces, sessions }: FilesParts,
   call: ActiveCall,
 ): Promise<Result<Hosted | undefined, Refusal>> {
-  if (call.head.header.workspace?.sent === undefined) return { ok: true, value: undefined };
+  const { workspace, session: asked } = call.head.header;
+  const guest = guestOf(call);
+  const session = asked?.id === undefined ? undefined : sessions.find(guest, asked.id);
+  const earlier = workspace && session && sessions.legacy(session).files;
+  if ((workspace?.sent ?? earlier?.changes) === undefined) return { ok: true, value: undefined };
   try {
-    return { ok: true, value: await workspaces.hosting.receive(guestOf(call)) };
+    return { ok: true, value: await workspaces.hosting.receive(guest, earlier) };
   } catch (error) {
+    if (session && error instanceof SessionFilesLost) {
+      sessions.end(session.id);
+      return { ok: false, error: { code: "NO_SESSION", reason: error.message } };
+    }
     const { aborted, reason } = call.stop.signal as { aborted: boolean; reason: StopReason };
     const refusal: Refusal = aborted
       ? { code: reason, reason: "it ended before all its files had come" }

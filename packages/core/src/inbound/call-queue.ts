@@ -20,6 +20,7 @@ export interface ActiveCall {
   readonly trace: Effect[];
   startedAt: number | undefined;
   progress: number | undefined;
+  steps: number | undefined;
 }
 
 /** One peer's calls. */
@@ -78,6 +79,7 @@ export class CallQueue {
       trace: [],
       startedAt: undefined,
       progress: undefined,
+      steps: undefined,
     };
     this.#calls.set(keyOf(head), call);
     return call;

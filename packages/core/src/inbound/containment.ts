@@ -6,8 +6,9 @@ import type { JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import { DAY } from "@skapi/protocol/units";
 import { formatPayload } from "@skapi/protocol/wire/payload";
+import { Question } from "@skapi/protocol/wire/sessions";
 import type { Binding } from "@skapi/skills/binding";
-import type { Skill } from "@skapi/skills/skill";
+import type { Actor, Finished, Skill } from "@skapi/skills/skill";
 import type { Catalog } from "../catalog/catalog.ts";
 import { raiseAlert } from "../records/alerts.ts";
 import type { Store } from "../store/store.ts";
@@ -21,14 +22,19 @@ export interface ContainmentParts {
   catalog: Pick<Catalog, "nameOf">;
 }
 
-export function quarantineSkill(
+/** A caller can lead a model outside its authority by accident, so that is forgiven twice a day. */
+export function recordViolation(
   parts: ContainmentParts,
   peer: Peer,
   called: Skill,
-  evidence: string,
+  { reason: evidence, by }: { reason: string; by: Actor },
   trace: Effect[],
 ): void {
-  quarantine(parts, peer, parts.catalog.nameOf(called), { evidence, trace });
+  const skill = parts.catalog.nameOf(called);
+  const isForgiven =
+    by === "model" &&
+    addStrike(parts.store, peer, skill, "authority", Date.now()) < STRIKES_TO_QUARANTINE;
+  if (!isForgiven) quarantine(parts, peer, skill, { evidence, trace });
 }
 
 /** A recital counts against the skill that was called, since that is the one a quarantine closes. */
@@ -50,14 +56,15 @@ export function recordStop(parts: ContainmentParts, peer: Peer, called: Skill, s
 /** The one way for a skill's output to become sendable. What it gives away enters the ledgers. */
 export async function clearOutput(
   { skill, guard, config }: Binding,
-  output: JsonObject,
+  { output, isQuestion }: Pick<Finished, "output" | "isQuestion">,
   changes: readonly ChangedFile[],
 ): Promise<Result<{ body: SendableBody<"guard">; cleared: Cleared }>> {
   const whole = formatPayload(output, config.limits);
   if (!whole.ok) return { ok: false, error: `the output is ${whole.error}` };
 
   const fits = (less: JsonObject): boolean =>
-    skill.output.check(less).ok && formatPayload(less, config.limits).ok;
+    (isQuestion ? Question.safeParse(less).success : skill.output.check(less).ok) &&
+    formatPayload(less, config.limits).ok;
   const cleared = await guard.clear({ output, fits, changes });
   if (!cleared.ok) return { ok: false, error: `leak guard: ${cleared.error.evidence}` };
   const body =

@@ -27,7 +27,11 @@ export function takesWorkspace(skill: Skill, { standing }: Peer): boolean {
 }
 
 function factsOf(skill: Skill, peer: Peer): SkillFacts {
-  return { skill: skill.view.name, ...(takesWorkspace(skill, peer) && { workspace: true }) };
+  return {
+    skill: skill.view.name,
+    ...(takesWorkspace(skill, peer) && { workspace: true }),
+    ...(skill.takesSessions && { sessions: true }),
+  };
 }
 
 function termsOf(parts: FactParts, skill: Offering, { id, standing }: Peer): Partial<SkillFacts> {

@@ -83,11 +83,15 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
   const admitted = admit(parts, request, peer);
   if (!admitted.ok) return no(admitted.error);
   const hasFiles = header.workspace?.sent !== undefined;
-  if (parts.queue.isFull(peer.id, bytes) || (hasFiles && parts.workspaces.hosting.isFull(peer.id)))
-    return postpone(parts, request, peer, "BUSY", SECOND);
+  const isLaterTurn = admitted.value.session !== undefined;
+  const isFull =
+    parts.queue.isFull(peer.id, bytes) ||
+    (hasFiles && parts.workspaces.hosting.isFull(peer.id)) ||
+    (isLaterTurn && parts.turns.isFull(peer.id));
+  if (isFull) return postpone(parts, request, peer, "BUSY", SECOND);
 
   const call = parts.queue.add(headOf(request), peer.id);
-  if (!hasFiles && parts.queue.tryStart(call))
+  if (!hasFiles && !isLaterTurn && parts.queue.tryStart(call))
     return attend(parts, call, runCall(parts, call, peer, admitted.value));
   markQueued(parts.store, request, peer.id);
   attend(parts, call, runInTurn(parts, call));
@@ -96,6 +100,8 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
 /** While a call waited, its peer may have lost access or its skill may have changed. */
 async function runInTurn(parts: InboundParts, call: ActiveCall): Promise<void> {
   const { head, stop } = call;
+  const { id: session } = head.header.session ?? {};
+  using _ = session === undefined ? null : await parts.turns.enter(session, call);
   // Before it takes a place, so that a slow or absent sender keeps no other call from running.
   const files = await receiveFiles(parts, call);
   if (!files.ok) return refuse(parts, head, parts.peers.ofSender(head.sender), files.error);

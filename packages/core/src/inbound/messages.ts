@@ -6,6 +6,7 @@ import {
   TrustRequest,
 } from "@skapi/protocol/wire/bodies";
 import type { RequestType } from "@skapi/protocol/wire/envelope";
+import { EndSession } from "@skapi/protocol/wire/sessions";
 import type { Card, Catalog } from "../catalog/catalog.ts";
 import { clearAlert, raiseAlert } from "../records/alerts.ts";
 import type { Invite, Invites } from "../trust/invites.ts";
@@ -17,8 +18,9 @@ import { conclude, loggedSender, refuse, reply, type ReplyParts } from "./replie
 import type { Request } from "./requests.ts";
 import { fixedResult } from "./sendable.ts";
 import { markShown } from "./shown.ts";
+import { endSession, type SessionParts } from "../sessions/turn.ts";
 
-export interface MessageParts extends ReplyParts {
+export interface MessageParts extends SessionParts, ReplyParts {
   catalog: Pick<Catalog, "cardFor" | "find">;
   invites: Pick<Invites, "bySecret" | "admits" | "redeem">;
   okrs: Pick<Okrs, "leave" | "propose" | "byId">;
@@ -129,6 +131,14 @@ const collabRequest: Answerer = (parts, request, peer) => {
   conclude(parts, request, peer.id, fixedResult({}));
 };
 
+/** The answer is the same whether or not the sender has such a session. */
+const endOwnSession: Answerer = (parts, request, peer) => {
+  const asked = parseBody(EndSession, request.body);
+  if (asked === undefined) return unreadable(parts, request, peer);
+  if (parts.sessions.byId(asked.id)?.sender === request.sender) endSession(parts, asked.id);
+  reply(parts, request, fixedResult({}));
+};
+
 const ANSWERERS: Record<Exclude<RequestType, "call">, Answerer> = {
   ping: (parts, request) => reply(parts, request, fixedResult({})),
   // It came before its call. The call has the same id, and so will find this outcome.
@@ -136,6 +146,7 @@ const ANSWERERS: Record<Exclude<RequestType, "call">, Answerer> = {
     conclude(parts, request, peer.id, { type: "error", code: "CANCELLED" }),
   discover,
   trust_request: trustRequest,
+  end_session: endOwnSession,
   okr_done: okrDone,
   collab_request: collabRequest,
 };

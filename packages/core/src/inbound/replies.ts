@@ -155,21 +155,30 @@ export function answerRepeat(parts: ReplyParts, head: RequestHead, peer: Peer): 
   else reply(parts, head, outcome, true);
 }
 
-function acknowledge(parts: ReplyParts, { head, progress }: ActiveCall): void {
-  reply(parts, head, { type: "accepted", progress });
+function acknowledge(parts: ReplyParts, { head, progress, steps }: ActiveCall): void {
+  reply(parts, head, { type: "accepted", progress, steps });
 }
 
 /** Tells the caller that a slow call was accepted, and then of its progress. Returns how to stop. */
 export function keepCallerInformed(parts: ReplyParts, call: ActiveCall): () => void {
-  let told: number | undefined = Number.NaN;
+  let told = "";
   const timer = setInterval(() => {
-    if (call.progress !== told) acknowledge(parts, call);
-    told = call.progress;
+    const news = `${call.progress} ${call.steps}`;
+    if (news !== told) acknowledge(parts, call);
+    told = news;
   }, ACKNOWLEDGE_AFTER_MS).unref();
   return () => clearInterval(timer);
 }
 
-export function loggedSender(head: RequestHead, peer: Peer): { peer: string; stranger: boolean } {
+export function loggedSender(
+  head: RequestHead,
+  peer: Peer,
+): { peer: string; stranger: boolean; job?: string } {
+  const { job } = head.header;
   const untrusted = tierOf(peer.standing) === "UNTRUSTED" && peer.standing.grants.length === 0;
-  return { peer: peer.id === STRANGERS ? head.sender : peer.id, stranger: untrusted };
+  return {
+    peer: peer.id === STRANGERS ? head.sender : peer.id,
+    stranger: untrusted,
+    ...(job && { job }),
+  };
 }

@@ -15,7 +15,7 @@ const CLOSING_GRACE_MS = 5 * SECOND;
 const CATCH_UP_GRACE_MS = 15 * SECOND;
 
 export type Update =
-  | { type: "accepted"; progress: number | undefined }
+  | ({ type: "accepted" } & Pick<Header, "progress" | "steps">)
   | { type: "postponed"; code: "RATE_LIMITED" | "BUSY" };
 
 export interface Ask {
@@ -89,7 +89,7 @@ export class Exchange {
 
   receive(header: Header, { body, bytes }: { body: string; bytes: number }): void {
     if (header.type === "result") return this.#end({ type: "result", body, bytes, extras: header });
-    if (header.type === "accepted") return this.#noteAccepted(header.progress);
+    if (header.type === "accepted") return this.#noteAccepted(header);
     if (header.type === "missing") return this.#noteMissing();
     const code = knownCode(header.code);
     if (code === "RATE_LIMITED" || code === "BUSY")
@@ -199,10 +199,10 @@ export class Exchange {
     this.resend();
   }
 
-  #noteAccepted(progress: number | undefined): void {
+  #noteAccepted({ progress, steps }: Header): void {
     this.#state = this.#cancelling ? "cancelling accepted" : "accepted";
     this.#wait(this.#patience());
-    this.#ask.onUpdate?.({ type: "accepted", progress });
+    this.#ask.onUpdate?.({ type: "accepted", progress, steps });
   }
 
   #noteMissing(): void {

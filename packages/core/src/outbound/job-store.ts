@@ -1,7 +1,8 @@
-import type { Job } from "@skapi/protocol/control/calls";
+import type { Job, Remarks } from "@skapi/protocol/control/calls";
 import type { ErrorInfo } from "@skapi/protocol/errors";
 import type { Ceiling, Money } from "@skapi/protocol/money";
 import type { FilesPlan } from "../files/parcel.ts";
+import type { SessionPlan } from "../sessions/own.ts";
 import type { Store } from "../store/store.ts";
 import type { Contract } from "./payloads.ts";
 
@@ -13,6 +14,7 @@ export interface Plan {
   unchecked?: boolean | undefined;
   origins?: Record<string, string> | undefined;
   files?: FilesPlan | undefined;
+  session?: SessionPlan | undefined;
   /** Both are set when the request is built. With no contract it goes as given. */
   requestId?: string;
   contract?: Contract | undefined;
@@ -38,14 +40,17 @@ export interface JobRecord {
   accepted_at: number | null;
   finished_at: number | null;
   error: ErrorInfo | null;
+  remarks: Remarks | null;
 }
 
 function select(store: Store, where: string, ...values: (string | number)[]): JobRecord[] {
-  type Row = Omit<JobRecord, "plan" | "error"> & { plan: string | null; error: string | null };
+  type AsJson = "plan" | "error" | "remarks";
+  type Row = Omit<JobRecord, AsJson> & Record<AsJson, string | null>;
   return store.all<Row>(`SELECT * FROM jobs WHERE ${where}`, ...values).map((row) => ({
     ...row,
     plan: JSON.parse(row.plan ?? "{}") as Plan,
     error: JSON.parse(row.error ?? "null") as ErrorInfo | null,
+    remarks: JSON.parse(row.remarks ?? "null") as Remarks | null,
   }));
 }
 
@@ -84,12 +89,13 @@ export function insertJob(store: Store, job: Omit<JobRecord, "seq">, given: stri
 
 export function updateJob(store: Store, job: JobRecord): void {
   store.run(
-    "UPDATE jobs SET state = ?, plan = ?, accepted_at = ?, finished_at = ?, error = ? WHERE seq = ?",
+    "UPDATE jobs SET state = ?, plan = ?, accepted_at = ?, finished_at = ?, error = ?, remarks = ? WHERE seq = ?",
     job.state,
     job.finished_at === null ? JSON.stringify(job.plan) : null,
     job.accepted_at,
     job.finished_at,
     job.error && JSON.stringify(job.error),
+    job.remarks && JSON.stringify(job.remarks),
     job.seq,
   );
 }

@@ -68,15 +68,19 @@ export class Jobs {
     defaultTimeoutMs: number,
   ): Promise<{ id: string } & Pick<Job, "leftOut">> {
     const { store, config } = this.#parts;
-    const { skill, version, unchecked, origins, workspace, idempotencyKey: key = null } = request;
+    const { skill, version, unchecked, origins, idempotencyKey: key = null } = request;
     checkHeader(request);
     const given = givenInput(request.input ?? {}, request.fields ?? [], config.limits);
     const stored = formatGiven(given);
-    const call = [peer, skill, version, ...(workspace ? [workspace] : [])];
+    // Asking for a session leaves a call the same call, as it was for release 1.
+    const later = typeof request.session === "string" ? request.session : undefined;
+    const call = [peer, skill, version, ...[request.workspace, later].filter(Boolean)];
     const digest = key && hash("sha256", JSON.stringify(call) + stored);
 
     let earlier = this.#withKey(key, digest);
     if (earlier !== undefined) return { id: earlier };
+    const session = this.#parts.ownSessions.plan(peer, request);
+    const { workspace } = session ?? request;
     const parcel = workspace && (await this.#pack(peer, workspace));
     if (parcel !== undefined) {
       // The same key may have come again while the files were read.
@@ -95,12 +99,20 @@ export class Jobs {
       peer,
       skill,
       state: "checking",
-      plan: { version, unchecked, origins, maxPrice: request.maxPrice, files: parcel?.plan },
+      plan: {
+        version,
+        unchecked,
+        origins,
+        maxPrice: request.maxPrice,
+        files: parcel?.plan,
+        session,
+      },
       created_at: now,
       deadline: now + (request.timeoutMs ?? defaultTimeoutMs),
       accepted_at: null,
       finished_at: null,
       error: null,
+      remarks: null,
     };
     this.#track(insertJob(store, job, stored), parcel).begin(given);
     const leftOut = parcel?.packed?.leftOut;
@@ -127,7 +139,13 @@ export class Jobs {
     const mayHaveChanges = job === undefined || record.plan.files !== undefined;
     const changes = mayHaveChanges ? this.#parts.workspaces.changes.list(record) : undefined;
     const charged = job && !record.plan.price ? undefined : paidFor(this.#parts.store, record);
-    return { job: id, output, ...(charged && { charged }), ...(changes && { changes }) };
+    return {
+      job: id,
+      output,
+      ...record.remarks,
+      ...(charged && { charged }),
+      ...(changes && { changes }),
+    };
   }
 
   /** A job that has its result. */
@@ -175,6 +193,7 @@ export class Jobs {
       state: record.state,
       revision: job?.revision ?? 0,
       progress: job?.progress ?? null,
+      ...(job?.steps && { steps: job.steps }),
       delayedBy: job?.delayedBy ?? null,
       ignored: job?.ignored ?? [],
       ...(job?.transfer && { transfer: job.transfer }),

@@ -11,6 +11,7 @@ import { applyFields } from "@skapi/protocol/schema/fields";
 import { shellWord } from "@skapi/protocol/shell";
 import type { SkillView } from "@skapi/protocol/view";
 import { formatPayload, parsePayload } from "@skapi/protocol/wire/payload";
+import { wordsIn } from "@skapi/protocol/wire/sessions";
 import type { CachedCard } from "./cards.ts";
 import { badReply } from "./exchanges.ts";
 import { unknownSkill } from "./terms.ts";
@@ -75,6 +76,8 @@ interface Target {
   schema: JsonObject | undefined;
   /** Filter and validate by the schema. Otherwise it only gives the fields their types. */
   strict: boolean;
+  /** A later turn of a session may be words alone, whatever the schema. */
+  isLaterTurn: boolean;
 }
 
 function invalidInput(given: GivenInput, { peer, schema }: Target, cause: string): SkapiError {
@@ -104,7 +107,12 @@ export function build(given: GivenInput, target: Target, limits: Limits): Built 
   const typed: Result<JsonObject> =
     fields.length > 0 ? applyFields(schema, input, fields) : { ok: true, value: input };
   const checked = typed.ok && strict && schema ? check(schema, typed.value) : typed;
-  if (!checked.ok) throw invalidInput(given, target, checked.error);
+  if (!checked.ok) {
+    const plain = { ...input, ...Object.fromEntries(fields) };
+    if (!target.isLaterTurn || fields.length > 1 || wordsIn(plain) === undefined)
+      throw invalidInput(given, target, checked.error);
+    return { ignored: [], input: plain, body: inputText(plain, limits) };
+  }
   return {
     ignored: typed.ok ? droppedKeys(typed.value, checked.value) : [],
     input: checked.value,

@@ -1,6 +1,6 @@
 import type { Config } from "@skapi/host/home/config-schema";
 import { type Job, hasNewSchema } from "@skapi/protocol/control/calls";
-import { errorInfo, peerError, SkapiError } from "@skapi/protocol/errors";
+import { callError, errorInfo, peerError, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import { formatMoney } from "@skapi/protocol/money";
 import type { Result } from "@skapi/protocol/result";
@@ -12,6 +12,7 @@ import { shellWord } from "@skapi/protocol/shell";
 import type { Parcel } from "../files/parcel.ts";
 import type { Workspaces } from "../files/workspaces.ts";
 import type { Audit } from "../records/audit.ts";
+import type { OwnSessions } from "../sessions/own.ts";
 import type { Store } from "../store/store.ts";
 import type { Peer, Peers } from "../trust/peers.ts";
 import { type CachedCard, type Cards, present } from "./cards.ts";
@@ -24,7 +25,6 @@ import {
   type GivenInput,
   missesNewSchema,
   parseGiven,
-  readOutput,
   viewFor,
 } from "./payloads.ts";
 import type { Answer, Ask, Exchange, Update } from "./exchange.ts";
@@ -32,6 +32,7 @@ import { newRequestId, requestIdFor, type Exchanges } from "./exchanges.ts";
 import { type BillParts, closeBill, openBill } from "./job-bill.ts";
 import { freeKey, type JobRecord, readPayload, updateJob, writePayload } from "./job-store.ts";
 import { factsIn, unknownSkill } from "./terms.ts";
+import { readResult } from "./result.ts";
 
 export interface JobParts extends BillParts {
   store: Store;
@@ -40,6 +41,7 @@ export interface JobParts extends BillParts {
   peers: Pick<Peers, "get">;
   cards: Pick<Cards, "cached" | "refreshOnce" | "dropSkill" | "countCall">;
   exchanges: Pick<Exchanges, "open">;
+  ownSessions: Pick<OwnSessions, "plan" | "record" | "markEnded">;
   workspaces: Pick<Workspaces, "packer" | "transfers" | "changes" | "stores">;
 }
 
@@ -49,6 +51,7 @@ export class RunningJob {
   /** Starts at the time, so that a watcher from before a restart sees a change. */
   revision = Date.now();
   progress: Job["progress"] = null;
+  steps: Job["steps"];
   delayedBy: Job["delayedBy"] = null;
   ignored: string[] = [];
   transfer: Job["transfer"];
@@ -75,6 +78,10 @@ export class RunningJob {
     return this.#ending.promise;
   }
 
+  get #isLaterTurn(): boolean {
+    return this.record.plan.session?.request.id !== undefined;
+  }
+
   changed(): Promise<void> {
     return (this.#change ??= Promise.withResolvers()).promise;
   }
@@ -83,7 +90,7 @@ export class RunningJob {
   begin(given: GivenInput): void {
     const { skill, plan } = this.record;
     const card = this.#parts.cards.cached(this.#peer.id);
-    if (plan.unchecked && !this.#parcel?.hasFiles) {
+    if (plan.unchecked && !this.#parcel?.hasFiles && !this.#isLaterTurn) {
       const schema = card?.views.find(({ name }) => name === skill)?.inputSchema;
       return this.#attempt(() => this.#sendAsGiven(given, schema));
     }
@@ -148,7 +155,10 @@ export class RunningJob {
 
   #sendChecked(given: GivenInput, card: CachedCard): void {
     const view = viewFor(card, this.#peer, this.record.skill, this.record.plan.version);
-    if (factsIn(card, view.name).workspace !== true) this.#refuseFiles();
+    const facts = factsIn(card, view.name);
+    if (facts.workspace !== true) this.#refuseFiles();
+    // An owner of release 1 would answer as if the earlier turns had never been.
+    if (this.#isLaterTurn && facts.sessions !== true) throw peerError("NO_SESSION", "");
     const contract = {
       hash: view.hash,
       inputSchema: view.inputSchema,
@@ -194,7 +204,14 @@ export class RunningJob {
     this.#stopAlarm?.();
     this.#update({ state: "sending", plan: { ...plan, requestId, contract, price } });
     const [fields, workspace] = [describeFields(input), this.#parcel?.packed?.logged];
-    this.#parts.audit.record({ event: "sent", peer, skill, fields, workspace });
+    this.#parts.audit.record({
+      event: "sent",
+      peer,
+      skill,
+      job: this.record.id,
+      fields,
+      workspace,
+    });
     this.#open(body, undefined);
   }
 
@@ -216,6 +233,7 @@ export class RunningJob {
           job: this.record.id,
           price: plan.price,
           workspace: plan.files?.offer,
+          session: plan.session?.request,
         },
         body,
         rebuildBody: () => this.#rebuildBody(),
@@ -230,7 +248,10 @@ export class RunningJob {
   #note(update: Update): void {
     const { state, accepted_at: acceptedAt } = this.record;
     this.delayedBy = update.type === "postponed" ? update.code : null;
-    if (update.type === "accepted") this.progress = update.progress ?? this.progress;
+    if (update.type === "accepted") {
+      this.progress = update.progress ?? this.progress;
+      this.steps = update.steps ?? this.steps;
+    }
     if (update.type === "postponed" || acceptedAt !== null) return this.#announce();
     this.#update({ state: state === "sending" ? "accepted" : state, accepted_at: Date.now() });
   }
@@ -243,7 +264,7 @@ export class RunningJob {
   #receive(answer: Answer): void {
     const { state, plan, skill } = this.record;
     const name = shellWord(this.#peer.name);
-    const { cards } = this.#parts;
+    const { cards, config, ownSessions } = this.#parts;
     this.#exchange = undefined;
     this.#answer = answer;
     if (answer === undefined) {
@@ -256,13 +277,13 @@ export class RunningJob {
     if (answer.type === "result") {
       const { callsLeft } = answer.extras ?? {};
       if (callsLeft !== undefined) cards.countCall(this.#peer.id, skill, callsLeft);
-      const { output, text } = readOutput(
-        answer,
-        plan.contract,
-        this.#peer,
-        this.#parts.config.limits,
-      );
-      const finish = (): void => this.#finish({ ok: true, value: output }, text);
+      const { output, text, remarks } = readResult(answer, plan, this.#peer, config.limits);
+      const finish = (): void => {
+        const session =
+          plan.session && ownSessions.record(this.record, plan.session, answer.extras?.next);
+        this.record.remarks = { ...(session && { session }), ...remarks };
+        this.#finish({ ok: true, value: output }, text);
+      };
       const changes = answer.extras?.changes;
       const parcel = changes !== undefined || this.#parcel?.hasFiles ? this.#parcel : undefined;
       return parcel ? this.#collect(parcel, changes, finish) : finish();
@@ -276,7 +297,9 @@ export class RunningJob {
       return void this.#refreshAndSend();
     }
     if (answer.code === "SKILL_FAILED") cards.countCall(this.#peer.id, skill, undefined);
-    if (answer.code !== "UNKNOWN_SKILL") throw peerError(answer.code, name);
+    const { id: session } = plan.session?.request ?? {};
+    if (answer.code === "NO_SESSION" && session) ownSessions.markEnded(this.#peer.id, session);
+    if (answer.code !== "UNKNOWN_SKILL") throw callError(answer.code, name, this.record.id);
     cards.dropSkill(this.#peer.id, skill);
     throw unknownSkill(cards.cached(this.#peer.id), this.#peer, skill);
   }
@@ -286,7 +309,7 @@ export class RunningJob {
     const stop = (this.#collecting = new AbortController());
     const { workspaces } = this.#parts;
     this.transfer = undefined;
-    this.#note({ type: "accepted", progress: undefined });
+    this.#note({ type: "accepted" });
     collectChanges({ workspaces, record: this.record, peer: this.#peer, parcel, stop }, changes)
       .then(finish)
       .catch((error: unknown) => {
@@ -306,7 +329,11 @@ export class RunningJob {
   }
 
   #build(given: GivenInput, schema: JsonObject | undefined, strict: boolean): Built {
-    return build(given, { peer: this.#peer, schema, strict }, this.#parts.config.limits);
+    return build(
+      given,
+      { peer: this.#peer, schema, strict, isLaterTurn: this.#isLaterTurn },
+      this.#parts.config.limits,
+    );
   }
 
   #attempt(step: () => void): void {

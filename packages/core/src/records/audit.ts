@@ -8,7 +8,10 @@ const MAX_REASON_LENGTH = 4000;
 /** Strangers' entries have their own, smaller cap, so that they cannot push the others out. */
 const STRANGERS_SHARE = 0.1;
 
-type Detail = Pick<LogEntry, "outcome" | "ms" | "guardMs" | "trace" | "fields" | "workspace">;
+type Detail = Pick<
+  LogEntry,
+  "job" | "outcome" | "ms" | "guardMs" | "trace" | "fields" | "workspace"
+>;
 
 export interface AuditEntry extends Detail {
   event: string;
@@ -25,6 +28,7 @@ export interface AuditQuery {
   event: string | undefined;
   peer: string | undefined;
   skill: string | undefined;
+  job: string | undefined;
 }
 
 type Row = Pick<LogEntry, "event" | "peer" | "skill" | "reason"> & {
@@ -61,12 +65,16 @@ export class Audit {
   }
 
   /** An entry's `peer` is still an id. */
-  read({ after, limit, event, peer, skill }: AuditQuery): { entries: LogEntry[]; cursor: number } {
+  read({ after, limit, event, peer, skill, job }: AuditQuery): {
+    entries: LogEntry[];
+    cursor: number;
+  } {
     const rows = this.#store.all<Row>(
       `SELECT * FROM audit WHERE id > ? AND (? IS NULL OR event = ?) AND (? IS NULL OR peer = ?)
-         AND (? IS NULL OR skill = ?) ORDER BY id ${after === undefined ? "DESC" : "ASC"} LIMIT ?`,
+         AND (? IS NULL OR skill = ?) AND (? IS NULL OR detail ->> 'job' = ?)
+         ORDER BY id ${after === undefined ? "DESC" : "ASC"} LIMIT ?`,
       after ?? 0,
-      ...[event, peer, skill].flatMap((filter) => [filter ?? null, filter ?? null]),
+      ...[event, peer, skill, job].flatMap((filter) => [filter ?? null, filter ?? null]),
       limit,
     );
     if (after === undefined) rows.reverse();

@@ -124,4 +124,27 @@ export const MIGRATIONS = [
   -- The part of tokens_in that the provider had cached.
   ALTER TABLE usage ADD COLUMN tokens_cached INTEGER NOT NULL DEFAULT 0;
   `,
+  `
+  -- Those that peers have with this home's skills.
+  CREATE TABLE sessions (
+    id TEXT PRIMARY KEY, sender TEXT NOT NULL, peer TEXT NOT NULL, skill TEXT NOT NULL,
+    started_at INTEGER NOT NULL, used_at INTEGER NOT NULL, turns INTEGER NOT NULL,
+    bytes INTEGER NOT NULL, legacy TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX sessions_by_holder ON sessions (peer, sender, skill);
+  CREATE TABLE session_turns (
+    session TEXT, turn INTEGER, time INTEGER NOT NULL, user TEXT NOT NULL, assistant TEXT NOT NULL,
+    PRIMARY KEY (session, turn)
+  ) STRICT;
+  CREATE TRIGGER session_ended AFTER DELETE ON sessions BEGIN
+    DELETE FROM session_turns WHERE session = old.id;
+  END;
+  -- Those that this home has with its peers' skills.
+  CREATE TABLE own_sessions (
+    id TEXT, peer TEXT, skill TEXT NOT NULL, started_at INTEGER NOT NULL, used_at INTEGER NOT NULL,
+    ends_at INTEGER NOT NULL, turns INTEGER NOT NULL, last_job TEXT NOT NULL, workspace TEXT,
+    PRIMARY KEY (id, peer)
+  ) STRICT;
+  ALTER TABLE jobs ADD COLUMN remarks TEXT;
+  `,
 ] as const;

@@ -30,6 +30,7 @@ const LEAST_TIER: Record<RequestType, Tier> = {
   trust_request: "UNTRUSTED",
   call: "UNTRUSTED",
   cancel: "UNTRUSTED",
+  end_session: "UNTRUSTED",
   discover: "KNOWN",
   okr_done: "KNOWN",
   collab_request: "INTERNAL",

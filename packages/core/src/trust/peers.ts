@@ -56,6 +56,7 @@ export class Peers {
   readonly #configured: string[];
   readonly #byId = new Map<string, Peer>();
   #teamOfInbox = new Map<string, string>();
+  readonly #listeners: ((peer: Peer) => void)[] = [];
   readonly strangers: Peer;
   /** No term or grant ends before this. */
   #earliestExpiry = 0;
@@ -136,6 +137,11 @@ export class Peers {
     this.#change(peer, narrowed(peer.standing, event, time), cause, time);
   }
 
+  /** After each change of a peer's standing. */
+  onChange(listener: (peer: Peer) => void): void {
+    this.#listeners.push(listener);
+  }
+
   /** For a rename that the owner has approved. */
   renameSkill(from: string, to: string): void {
     for (const peer of this.all())
@@ -170,6 +176,7 @@ export class Peers {
       );
       this.#audit.record({ event: "trust", peer: peer.id, skill, reason: `${change}: ${cause}` });
     }
+    if (changes.length > 0) for (const listener of this.#listeners) listener(peer);
   }
 
   /** Kept to the minute, so that it costs a call no write. */

@@ -57,6 +57,16 @@ export const CallRequest = z.strictObject({
     .optional()
     .describe("JSON pointer into the input, to the id of the peer whose output the value is."),
   workspace: WorkspaceRequest.optional(),
+  session: z
+    .union([z.boolean(), z.string().min(1).max(64)])
+    .optional()
+    .describe(
+      "`true` opens one, if the skill takes them. An id, or `last`, goes on with one, and sends its files again as they are now.",
+    ),
+  keepSchema: z
+    .boolean()
+    .optional()
+    .describe("In a session: a model may not ask a question in place of a structured output."),
 });
 export type CallRequest = z.infer<typeof CallRequest>;
 
@@ -67,6 +77,7 @@ export const Job = z.object({
   state: z.enum(["checking", "sending", "accepted", "cancelling", "done", "failed"]),
   revision: z.int().describe("Changes whenever the job does."),
   progress: z.number().nullable(),
+  steps: z.int().optional().describe("How many steps the skill's model has taken."),
   delayedBy: z.enum(["RATE_LIMITED", "BUSY"]).nullable(),
   ignored: z.array(z.string()).describe("Input keys that the skill does not have, so not sent."),
   transfer: Transfer.optional().describe("Set while its files are on their way."),
@@ -79,9 +90,22 @@ export const Job = z.object({
 });
 export type Job = z.infer<typeof Job>;
 
+/** What a result says beside its output and its changes. */
+export const Remarks = z.object({
+  session: z.string().optional().describe("Set while the call can be followed up."),
+  question: z
+    .string()
+    .optional()
+    .describe("The skill asks this. The output is then the same in words, or else empty."),
+  options: z.array(z.string()).optional().describe("Answers that the question suggests."),
+  notes: z.array(z.enum(["withheld", "cut_off"])).optional(),
+});
+export type Remarks = z.infer<typeof Remarks>;
+
 export const Outcome = z.object({
   job: z.string(),
   output: Payload,
+  ...Remarks.shape,
   charged: Price.optional(),
   changes: z.array(Change).optional().describe("Set if the call sent files, or got some."),
   leftOut: z.array(LeftOut).optional().describe("From `call`: files that were not sent."),

@@ -16,6 +16,8 @@ export const LOGIN_ROUTES = [
   "logs",
   "usage",
   "calls/live",
+  "sessions/list",
+  "sessions/end",
   "statement",
   "prices/list",
   "prices/set",

@@ -55,6 +55,7 @@ export const LogEntry = z.object({
   peerId: z.string().nullable(),
   skill: z.string().nullable(),
   reason: z.string().nullable(),
+  job: z.string().optional().describe("The caller's id for the call."),
   outcome: z.string().optional().describe("`OK`, or the error code that the caller got."),
   ms: z.number().optional(),
   guardMs: z.number().optional(),
@@ -95,6 +96,7 @@ export const LiveCall = z.object({
   skill: z.string(),
   startedAt: Time,
   progress: z.number().nullable(),
+  steps: z.int(),
   trace: z.array(Effect),
 });
 export type LiveCall = z.infer<typeof LiveCall>;
@@ -115,6 +117,7 @@ export const RECORD_ROUTES = {
       sent: z.boolean().optional().describe("Only the calls that this home sent."),
       peer: PeerRef.optional(),
       skill: z.string().optional(),
+      job: z.string().optional(),
       wait: z.boolean().optional().describe("With no entry yet, wait for one."),
     }),
     z.object({ entries: z.array(LogEntry), cursor: z.int() }),

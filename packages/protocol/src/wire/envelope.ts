@@ -5,6 +5,7 @@ import { InboxId } from "../transport.ts";
 import { KIB } from "../units.ts";
 import { Charge, JobId, Price } from "./charges.ts";
 import { Listed, WorkspaceOffer } from "./files.ts";
+import { SessionReport, SessionRequest } from "./sessions.ts";
 
 export const PROTOCOL_VERSION = 1;
 export const MAX_HEADER_LENGTH = 16 * KIB;
@@ -28,6 +29,9 @@ export const Origins = z
 /** What a result carries in its header, beside the output. It is stored with the result. */
 export const Extras = z.object({
   changes: Listed.optional(),
+  next: SessionReport.optional(),
+  /** The body is a `Question`, and not an output. */
+  question: z.boolean().optional(),
   charge: Charge.optional(),
   /** Set when a grant counts the calls to the skill. */
   callsLeft: z.int().min(0).optional(),
@@ -54,12 +58,14 @@ const Header = z.object({
   /** The most that the caller pays for the result. */
   price: Price.optional(),
   workspace: WorkspaceOffer.optional(),
+  session: SessionRequest.optional(),
   /** Asks after a request that was sent before, without sending its body again. */
   followUp: z.boolean().optional(),
 
   code: z.string().max(64).optional(),
   retryAfterMs: z.int().min(0).optional(),
   progress: z.number().min(0).max(1).optional(),
+  steps: z.int().min(0).optional(),
   ...Extras.shape,
 });
 export type Header = z.infer<typeof Header>;
@@ -76,6 +82,7 @@ export type RequestType =
   | "call"
   | "cancel"
   | "discover"
+  | "end_session"
   | "okr_done"
   | "collab_request";
 
@@ -86,7 +93,7 @@ export type Outcome =
 export type Reply =
   | Outcome
   | { type: "error"; code: "RATE_LIMITED" | "BUSY"; retryAfterMs: number }
-  | { type: "accepted"; progress?: number | undefined }
+  | { type: "accepted"; progress?: number | undefined; steps?: number | undefined }
   | { type: "missing" };
 
 export function isReplyType(type: string): boolean {
@@ -103,7 +110,8 @@ export function replyEnvelope(id: string, reply: Reply): Envelope {
   if (reply.type === "result" && reply.extras) Object.assign(header, Extras.parse(reply.extras));
   if (reply.type === "error") header.code = reply.code;
   if ("retryAfterMs" in reply) header.retryAfterMs = reply.retryAfterMs;
-  if (reply.type === "accepted") header.progress = reply.progress;
+  if (reply.type === "accepted")
+    Object.assign(header, { progress: reply.progress, steps: reply.steps });
   return { header, body: reply.type === "result" ? reply.body : "" };
 }
 

@@ -5,6 +5,7 @@ import { Price } from "./charges.ts";
 export const SkillFacts = z.object({
   skill: z.string(),
   workspace: z.boolean().optional().describe("It takes the caller's files."),
+  sessions: z.boolean().optional().describe("A call to it can be followed up."),
   price: Price.optional().describe("For each result."),
   until: z.iso.datetime().max(32).optional().describe("When the caller's access to it ends."),
   callsLeft: z.int().min(0).optional(),

@@ -3,18 +3,19 @@ import { isJsonObject, type JsonObject } from "../json.ts";
 
 export const MAX_OPTIONS = 26;
 
-export const SessionId = z.string().regex(/^[\w-]{8,64}$/);
+/** Safe to print in a command. */
+export const SessionId = z.string().regex(/^[a-z0-9]{16,64}$/);
 
 /** In a call's header. */
 export const SessionRequest = z.object({
   /** Without it, the call asks to open a session. */
-  id: SessionId.optional(),
+  id: z.string().max(64).optional(),
   /** The caller cannot take a model's question in place of an output with other fields. */
   keepSchema: z.boolean().optional(),
-  /** The call is no turn: it ends the session. */
-  end: z.boolean().optional(),
 });
 export type SessionRequest = z.infer<typeof SessionRequest>;
+
+export const EndSession = z.object({ id: z.string().max(64) });
 
 /** In a result's header, while the session can go on. */
 export const SessionReport = z.object({

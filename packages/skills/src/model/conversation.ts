@@ -56,7 +56,7 @@ export function resultLength(config: Config): number {
 }
 
 /** Keeps the end too, since that is where a program says what went wrong. */
-function cut(text: string, length: number): string {
+export function cut(text: string, length: number): string {
   if (text.length <= length) return text;
   const kept = length - CUT.length;
   const [head, tail] = [Math.ceil(kept * 0.7), Math.floor(kept * 0.3)];
