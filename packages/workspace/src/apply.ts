@@ -146,6 +146,20 @@ function inherit(path: string, { mode, uid, gid }: Stats, executable: boolean): 
   chmodSync(path, (same ? mode : changed) & 0o777);
 }
 
+/** What a new folder gets, going by the one around it: a daemon's own umask hides all from others. */
+function modeWithin(folder: string): number {
+  const mode = look(folder)?.mode;
+  if (mode === undefined) return modeWithin(dirname(folder));
+  return mode & (mode & 0o002 ? 0o755 : 0o775);
+}
+
+function makeFolder(path: string): void {
+  if (existsSync(path)) return;
+  makeFolder(dirname(path));
+  mkdirSync(path);
+  chmodSync(path, modeWithin(dirname(path)) | 0o700);
+}
+
 async function stage(plan: Planned[], staging: string, blobs: Blobs): Promise<Step[]> {
   const steps: Step[] = [];
   for (const [index, { root, target, after, found }] of plan.entries()) {
@@ -156,8 +170,11 @@ async function stage(plan: Planned[], staging: string, blobs: Blobs): Promise<St
       ...(found && { backup }),
     });
     if (after === undefined) continue;
-    await blobs.copyOut(after, { path, mode: after.executable ? 0o777 : 0o666 });
-    if (found === undefined) continue;
+    await blobs.copyOut(after, { path, mode: 0o600 });
+    if (found === undefined) {
+      chmodSync(path, modeWithin(root) & (after.executable ? 0o777 : 0o666));
+      continue;
+    }
     inherit(path, found, after.executable);
     await pour(readChunks(target, found), { path: backup, mode: 0o600 });
     inherit(backup, found, isExecutable(found));
@@ -193,12 +210,12 @@ async function commit(plan: Planned[], { steps, newFolders }: Journal): Promise<
     for (const folder of foldersOf(one.path)) if (!removeIfEmpty(join(one.root, folder))) break;
     await pace();
   }
-  for (const folder of newFolders) mkdirSync(folder, { recursive: true });
+  for (const folder of newFolders) makeFolder(folder);
   for (const [index, one] of plan.entries()) {
     if (one.after === undefined) continue;
     checkUnchanged(one);
     // A deletion may have taken the folder with it.
-    if (one.found === undefined) mkdirSync(dirname(one.target), { recursive: true });
+    if (one.found === undefined) makeFolder(dirname(one.target));
     renameSync(steps[index]?.staged?.path ?? "", one.target);
     await pace();
   }
@@ -247,7 +264,7 @@ export async function writeChanges(
 ): Promise<void> {
   const place = { root: out, outside: [] };
   try {
-    mkdirSync(out, { recursive: true });
+    makeFolder(out);
     place.root = realpathSync(out);
   } catch (error) {
     throw explain(error, place);

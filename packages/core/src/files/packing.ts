@@ -124,7 +124,7 @@ export class Packer {
     blobs: Blobs,
   ): Promise<Parcel> {
     const { dir, root, files } = request;
-    const key = `last-${hash("sha256", JSON.stringify([peer, dir ?? root ?? files]))}`;
+    const key = `last-${hash("sha256", JSON.stringify([peer, dir ?? [root, files]]))}`;
     const remembered = this.#remembered.get(key);
     const source: Source = earlier
       ? await this.#carryOn(earlier, blobs)
