@@ -12,13 +12,23 @@ const text = (words) => ({ type: "text", text: words });
 
 /** Each tool's `result` is its answer, in which "ID" stands for a number and "~" for a bad byte. */
 const TOOLS = {
-  echo: { inputSchema: object({ filter: object({}), "file path": {}, größe: {}, row: object({ id: {} }) }) },
+  echo: {
+    inputSchema: object({
+      filter: object({}),
+      "file path": {},
+      größe: {},
+      row: object({ id: {} }),
+    }),
+  },
   [LONG_NAME]: {},
   union: { inputSchema: { anyOf: [object({ isbn: { maximum: "ID" } })] }, description: null },
   odd: { inputSchema: "none" },
   both: {
     outputSchema: { ...object({ width: {} }), additionalProperties: false },
-    result: { content: [text('{"width": 1}'), text("Torn."), PIXEL], structuredContent: { width: 1 } },
+    result: {
+      content: [text('{"width": 1}'), text("Torn."), PIXEL],
+      structuredContent: { width: 1 },
+    },
   },
   undeclared: { result: { content: [text("One loan.")], structuredContent: { id: "ID" } } },
   inexact: { outputSchema: object({ id: {} }), result: { structuredContent: { id: "ID" } } },
@@ -48,11 +58,22 @@ async function openClient(name) {
   let last = 0;
   async function request(method, params, encoding = "utf8") {
     const id = ++last;
-    mcp.child.stdin.write(`{"jsonrpc":"2.0","id":${id},"method":"${method}","params":${params}}\n`, encoding);
-    const answers = () => mcp.stdout.trim().split("\n").map((line) => JSON.parse(line));
+    mcp.child.stdin.write(
+      `{"jsonrpc":"2.0","id":${id},"method":"${method}","params":${params}}\n`,
+      encoding,
+    );
+    const answers = () =>
+      mcp.stdout
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line));
     return (await waitFor(() => answers().find((answer) => answer.id === id))).result;
   }
-  const hello = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name, version: "1" } };
+  const hello = {
+    protocolVersion: "2025-06-18",
+    capabilities: {},
+    clientInfo: { name, version: "1" },
+  };
   await request("initialize", JSON.stringify(hello));
   return request;
 }
@@ -64,7 +85,9 @@ beforeAll(async () => {
     net.agent("owner", { config: { mcp_servers: { server } } }),
     net.agent("caller"),
   ]);
-  await waitFor(async () => (await owner.control("skills/list", {})).skills.some(({ state }) => state === "served"));
+  await waitFor(async () =>
+    (await owner.control("skills/list", {})).skills.some(({ state }) => state === "served"),
+  );
   await connect(caller, owner);
   ask = await openClient("test");
 });
@@ -101,8 +124,16 @@ test("a client's arguments arrive under their real names, and it is told of any 
   expect(Object.keys(properties).toSorted()).toEqual(["file_path", "filter", "grosse", "row"]);
 
   const given = { filter: { shelf: 4 }, file_path: "a", grosse: 2, row: { id: 1, stray: 2 } };
-  const { structuredContent } = await ask("tools/call", JSON.stringify({ name: "owner__echo", arguments: given }));
-  expect(JSON.parse(structuredContent.result)).toEqual({ filter: { shelf: 4 }, "file path": "a", größe: 2, row: { id: 1 } });
+  const { structuredContent } = await ask(
+    "tools/call",
+    JSON.stringify({ name: "owner__echo", arguments: given }),
+  );
+  expect(JSON.parse(structuredContent.result)).toEqual({
+    filter: { shelf: 4 },
+    "file path": "a",
+    größe: 2,
+    row: { id: 1 },
+  });
   expect(structuredContent._skapi).toMatch(/third-party.*not sent: row\.stray$/);
 });
 

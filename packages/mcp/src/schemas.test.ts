@@ -27,7 +27,10 @@ test.for([
   ["a renamed property", { properties: { "a b": { type: "integer" } } }, "#/properties/a%20b"],
   [
     "a definition that points into a branch",
-    { allOf: [{ properties: { n: { type: "integer" } } }], $defs: { d: { $ref: "#/allOf/0/properties/n" } } },
+    {
+      allOf: [{ properties: { n: { type: "integer" } } }],
+      $defs: { d: { $ref: "#/allOf/0/properties/n" } },
+    },
     "#/$defs/d",
   ],
 ])("a reference to %s still leads there", ([, rest, $ref]) => {
@@ -39,6 +42,9 @@ test.for([
 
 test("the properties of branches that are references are offered", () => {
   const $defs = { a: { properties: { isbn: TEXT } }, b: { properties: { title: TEXT } } };
-  const { schema } = inputSchemaOf({ $defs, anyOf: [{ $ref: "#/$defs/a" }, { $ref: "#/$defs/b" }] });
+  const { schema } = inputSchemaOf({
+    $defs,
+    anyOf: [{ $ref: "#/$defs/a" }, { $ref: "#/$defs/b" }],
+  });
   expect(schema).toEqual({ type: "object", properties: { isbn: TEXT, title: TEXT } });
 });

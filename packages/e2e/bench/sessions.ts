@@ -1,0 +1,43 @@
+// What idle sessions cost an owner's core, beside the same calls with no session.
+
+import { MIB } from "@skapi/protocol/units";
+import { startStubModel } from "@skapi/testkit/stub-model";
+import { connect, Net } from "../src/net.ts";
+import { memory } from "./performance/memory.ts";
+
+const SESSIONS = 1000;
+const AT_ONCE = 8;
+const TEXT = "A few words of a request or an answer. ".repeat(100);
+
+await using model = await startStubModel(() => {
+  model.requests.length = 0;
+  return TEXT;
+});
+await using net = new Net();
+const [owner, caller] = await Promise.all([
+  net.agent("owner", { env: model.env }),
+  net.agent("caller"),
+]);
+await owner.serve([net.skill("chat", { body: "Help." })]);
+await connect(caller, owner);
+const core = await owner.pid("core");
+
+async function mebibytesAfter(session: boolean): Promise<number> {
+  const call = { peer: "owner", skill: "chat", input: { request: TEXT }, session };
+  for (let made = 0; made < SESSIONS; made += AT_ONCE)
+    await Promise.all(Array.from({ length: AT_ONCE }, () => caller.control("call", call)));
+  return memory(core) / MIB;
+}
+
+// The heap takes a few thousand calls to reach its working size.
+for (let round = 0; round < 3; round++) await mebibytesAfter(false);
+const [warm, plain, idle] = [
+  memory(core) / MIB,
+  await mebibytesAfter(false),
+  await mebibytesAfter(true),
+];
+const { sessions } = await owner.control("sessions/list", {});
+console.log(`${SESSIONS} calls with no session: ${(plain - warm).toFixed(1)} MiB more`);
+console.log(
+  `${sessions.length} idle sessions: ${(idle - plain).toFixed(1)} MiB more (target: under 20)`,
+);
