@@ -382,6 +382,10 @@ importers:
       string-width:
         specifier: 'catalog:'
         version: 9.0.0
+    devDependencies:
+      '@skapi/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/client:
     dependencies:

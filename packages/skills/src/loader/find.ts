@@ -2,6 +2,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import { errnoOf } from "@skapi/host/files";
 import { messageOf } from "@skapi/protocol/errors";
+import { INSTALL_RECORD } from "@skapi/protocol/installed";
 import { shellWord } from "@skapi/protocol/shell";
 import type { SkillFault } from "../skill.ts";
 import { type Mirror, mirrorOf } from "./mirror.ts";
@@ -60,6 +61,10 @@ function searchFolder(path: string, depth: number, search: Search, seen: Set<str
   search.searched.add(folder);
   const entries = readdirSync(folder, { withFileTypes: true });
   const names = entries.map((entry) => entry.name).sort();
+  if (names.includes(INSTALL_RECORD)) {
+    const problem = "skapi install wrote this, to call a peer's skill. It cannot be served.";
+    return void (depth === 0 && search.faults.push(faultAt(folder, problem)));
+  }
   const file = names.find((name) => SKILL_FILE.test(name));
   if (file !== undefined) {
     const real = realpathSync.native(join(folder, file));
