@@ -71,7 +71,9 @@ async function received(skill, script) {
 async function wordsGained(skill, scripts) {
   const texts = [];
   for (const script of scripts) texts.push(await received(skill, script));
-  const text = texts.map((one) => `${one} ${Buffer.from(one.split("\n").at(-1), "base64")}`).join();
+  const text = texts
+    .map((one) => `${one} ${Buffer.from(one.split("\n").at(-1), "base64").toString()}`)
+    .join();
   return new Set(text.split(/\W+/)).intersection(TELLING).size;
 }
 

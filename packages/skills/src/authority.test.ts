@@ -1,7 +1,6 @@
 import dns from "node:dns/promises";
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Config } from "@skapi/host/home/config-schema";
 import { startSite } from "@skapi/testkit/site";
 import { TestFolder } from "@skapi/testkit/test-folder";
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";

@@ -44,7 +44,9 @@ export async function observe(
     onEffect: (effect) => seen.trace.push(effect),
     onLog: (line) => seen.logs.push(line),
     onProgress: (fraction) => seen.progress.push(fraction),
-    onStep: () => void seen.steps++,
+    onStep() {
+      seen.steps++;
+    },
     onTokens(used) {
       seen.tokens.input += used.input;
       seen.tokens.output += used.output;

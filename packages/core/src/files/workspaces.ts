@@ -10,7 +10,7 @@ interface WorkspacesParts extends Pick<HostingParts, "storedChanges"> {
   home: string;
   config: Pick<Config, "limits" | "retention">;
   link: Pick<BridgeLink, "send">;
-  hasJob(id: string): boolean;
+  hasJob: (id: string) => boolean;
 }
 
 /** All that a core does with files: `hosting` as an owner, `packer` and `changes` as a caller. */

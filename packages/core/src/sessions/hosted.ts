@@ -102,7 +102,10 @@ export class HostedSessions {
     const id = session?.id ?? randomBytes(10).toString("hex");
     const turnsLeft = this.turnsLeft(session) - 1;
     const wasEnded = session && !store.get("SELECT 1 FROM sessions WHERE id = ?", id);
-    if (wasEnded || turnsLeft <= 0 || this.#hasLapsed(holder)) return void this.end(id);
+    if (wasEnded || turnsLeft <= 0 || this.#hasLapsed(holder)) {
+      this.end(id);
+      return undefined;
+    }
 
     const [now, turns] = [Date.now(), (session?.turns ?? 0) + 1];
     const texts = turn ? [cut(turn.user, KEPT.user), cut(turn.assistant, KEPT.assistant)] : [];
@@ -110,7 +113,13 @@ export class HostedSessions {
       `INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
          used_at = excluded.used_at, turns = excluded.turns, bytes = bytes + excluded.bytes,
          legacy = excluded.legacy`,
-      ...[id, holder.sender, holder.peer, holder.skill, now, now, turns],
+      id,
+      holder.sender,
+      holder.peer,
+      holder.skill,
+      now,
+      now,
+      turns,
       Buffer.byteLength(texts.join("")),
       JSON.stringify(legacy),
     );
@@ -147,7 +156,10 @@ export class HostedSessions {
          SELECT id, used_at, count(*) OVER newer AS number, sum(bytes) OVER newer AS total
            FROM sessions WINDOW newer AS (PARTITION BY peer ORDER BY used_at DESC, id)
        ) WHERE used_at <= ? OR number > ? OR total > ?)`,
-      ...[JSON.stringify([...inUse]), now - this.idleMs, most, PEERS_PAYLOADS * payload],
+      JSON.stringify([...inUse]),
+      now - this.idleMs,
+      most,
+      PEERS_PAYLOADS * payload,
     );
     store.run("DELETE FROM session_turns WHERE time < ?", now - config.retention.payloads);
   }

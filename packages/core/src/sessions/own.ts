@@ -93,11 +93,17 @@ export class OwnSessions {
     const id = request.id ?? report?.id;
     if (id === undefined) return undefined;
     const now = Date.now();
+    const endsAt = now + Math.min(report?.idleMs ?? 0, LONGEST_IDLE_MS);
     this.#tables.run(
       `INSERT INTO own_sessions VALUES (?, ?, ?, ?, ?, ?, 1, ?, ?) ON CONFLICT DO UPDATE SET
          used_at = excluded.used_at, ends_at = excluded.ends_at, turns = turns + 1,
          last_job = excluded.last_job, workspace = excluded.workspace`,
-      ...[id, job.peer, job.skill, now, now, now + Math.min(report?.idleMs ?? 0, LONGEST_IDLE_MS)],
+      id,
+      job.peer,
+      job.skill,
+      now,
+      now,
+      endsAt,
       job.id,
       workspace ? JSON.stringify(workspace) : null,
     );

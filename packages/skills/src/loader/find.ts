@@ -63,7 +63,8 @@ function searchFolder(path: string, depth: number, search: Search, seen: Set<str
   const names = entries.map((entry) => entry.name).sort();
   if (names.includes(INSTALL_RECORD)) {
     const problem = "skapi install wrote this, to call a peer's skill. It cannot be served.";
-    return void (depth === 0 && search.faults.push(faultAt(folder, problem)));
+    if (depth === 0) search.faults.push(faultAt(folder, problem));
+    return;
   }
   const file = names.find((name) => SKILL_FILE.test(name));
   if (file !== undefined) {

@@ -17,7 +17,7 @@ export interface Query {
 
 interface Candidate {
   name: string;
-  read(): Buffer | undefined;
+  read: () => Buffer | undefined;
 }
 
 const MAX_SEARCHED_BYTES = 64 * MIB;

@@ -209,7 +209,7 @@ test("no path leads out of the workspace", () => {
   };
   fc.assert(fc.property(paths, check), { seed: 1, numRuns: 2000 });
   expect(reached.size).toBeGreaterThan(20);
-  expect([...reached].filter((real) => !`${real}/`.startsWith(`${dir}/`))).toEqual([]);
+  expect([...reached].filter((real) => !`${String(real)}/`.startsWith(`${dir}/`))).toEqual([]);
 });
 
 describe.for([false, true])("a handler, unsandboxed: %s", (unsandboxed) => {
