@@ -25,7 +25,7 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
     },
     {
       name: "skill",
-      summary: "write, check, try, hide and approve skills",
+      summary: "write, check, try, hide, price and approve skills",
       load: async () => (await import("./commands/skill.ts")).skillCommand,
     },
     {
@@ -47,6 +47,11 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       name: "usage",
       summary: "count calls and model tokens",
       load: async () => (await import("./commands/usage.ts")).usageCommand,
+    },
+    {
+      name: "statement",
+      summary: "show what was earned and spent, and make a client's bill",
+      load: async () => (await import("./commands/statement.ts")).statementCommand,
     },
   ],
   "Call a peer's skills:": [

@@ -10,6 +10,7 @@ import { confirm } from "./confirm.ts";
 import { type Line, note, say, sayJson, styled } from "./terminal.ts";
 import { cautionLines, changeLines, diffLines } from "./views/files.ts";
 import { outputLines } from "./views/value.ts";
+import { formatMoney } from "@skapi/protocol/money";
 
 export interface TakeFlags {
   out?: string;
@@ -93,6 +94,7 @@ export async function printOutcome(
 ): Promise<void> {
   const { job, output, changes = [] } = outcome;
   if (!cli.json) say(outputLines(output));
+  if (!cli.json && outcome.charged) note(`Charged ${formatMoney(outcome.charged)}, as job ${job}.`);
   let failure: unknown;
   const taken = await takeChanges(control, { job, changes }, flags).catch((error: unknown) => {
     failure = error;

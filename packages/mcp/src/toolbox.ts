@@ -106,16 +106,17 @@ export class Toolbox {
 
   async #readCard({ id }: PeerName): Promise<void> {
     const { control, closed, style } = this.#options;
-    const { peer, skills, changes, facts } = await control(
+    const { peer, skills, changes, facts, prices } = await control(
       "discover",
       { peer: id, cached: true },
       closed,
     );
     const accepted = new Map(facts.map(({ skill, workspace }) => [skill, { workspace }]));
-    const source = JSON.stringify([peer, skills, changes, [...accepted]]);
+    const source = JSON.stringify([peer, skills, changes, prices, [...accepted]]);
     if (this.#cards.get(id)?.source === source) return;
     const offers = skills.map((view) => {
-      const offer = offerOf(peer, view, style(), accepted.get(view.name));
+      const price = prices.find(({ skill }) => skill === view.name);
+      const offer = offerOf(peer, view, style(), accepted.get(view.name), price);
       // Outputs follow the new schema, and a client would hold them to the accepted one.
       if (hasNewSchema(changes, view.name)) delete offer.tool.outputSchema;
       return offer;

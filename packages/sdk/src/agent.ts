@@ -37,6 +37,8 @@ export interface JobOptions {
   idempotencyKey?: string | undefined;
   /** Sends the name and the input without checking them against the peer's card. */
   unchecked?: boolean | undefined;
+  /** Accepts a price up to this for the one call, and no higher one. The amount is decimal text. */
+  maxPrice?: { amount: string; currency?: string | undefined } | undefined;
 }
 
 export interface WaitOptions {

@@ -31,7 +31,7 @@ export function requestOf(
   peer: string,
   skill: string,
   input: object | undefined,
-  { timeoutMs, version, idempotencyKey, unchecked, workspace }: JobOptions,
+  { timeoutMs, version, idempotencyKey, unchecked, maxPrice, workspace }: JobOptions,
 ): CallRequest {
   return {
     peer,
@@ -41,6 +41,7 @@ export function requestOf(
     version,
     idempotencyKey,
     unchecked,
+    maxPrice,
     workspace: workspace && workspaceOf(workspace),
   };
 }

@@ -118,6 +118,7 @@ async function runStep(
       timeoutMs,
       input,
       origins,
+      maxPrice: { amount: step.price?.amount ?? "0", currency: step.price?.currency },
       workspace,
       idempotencyKey: `${run.id}:${name}`,
     };

@@ -1,5 +1,5 @@
 import type { Control } from "@skapi/protocol/control-api";
-import { type Discovery, hasNewSchema } from "@skapi/protocol/control/calls";
+import { type Discovery, hasNewSchema, type SkillPrice } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
@@ -21,6 +21,7 @@ export interface Step {
   version: string | undefined;
   timeoutMs: number | undefined;
   forwardLimit: number;
+  price?: SkillPrice | undefined;
   needs: string[];
   input: Template;
   files?: StepFiles | undefined;
@@ -200,8 +201,20 @@ export async function planRun(control: Control, workflow: Workflow, given: Given
     const sources = [...referencesOf(input), ...(typeof files === "object" ? [files] : [])];
     const needs = [...new Set([...entry.needs, ...sources.map(({ step }) => step)])];
     const { skill, version, timeout: timeoutMs, forward_limit: forwardLimit } = entry;
+    const price = card.prices.find((one) => one.skill === skill);
     return [
-      { name, peer: card.peer, skill, version, timeoutMs, forwardLimit, needs, input, files },
+      {
+        name,
+        peer: card.peer,
+        skill,
+        price,
+        version,
+        timeoutMs,
+        forwardLimit,
+        needs,
+        input,
+        files,
+      },
     ];
   });
 

@@ -3,11 +3,13 @@ import { startJob } from "@skapi/client/jobs";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest, Job } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
-import type { Command } from "commander";
+import type { Ceiling } from "@skapi/protocol/money";
+import { type Command, Option } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { followJob } from "../follow-job.ts";
 import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
+import { asAmount } from "../money-values.ts";
 import { printOutcome, type TakeFlags, withTakeOptions } from "../take-changes.ts";
 import { note, whileWaiting } from "../terminal.ts";
 import { asDuration } from "../values.ts";
@@ -28,6 +30,7 @@ interface Flags extends SendFlags, TakeFlags {
   timeout?: number;
   async?: true;
   unchecked?: true;
+  maxPrice?: Ceiling;
 }
 
 type Call = Omit<CallRequest, "peer">;
@@ -90,6 +93,7 @@ async function readCall(cli: Cli, words: string[], flags: Flags): Promise<Call> 
     version,
     timeoutMs,
     unchecked,
+    maxPrice: flags.maxPrice,
     workspace: workspaceOf(flags),
     ...(await readInput(cli.home, pairs, flags.input)),
   };
@@ -140,6 +144,13 @@ export function callCommand(cli: Cli): Command {
     .option("--input <json|@file|->", "the input as a JSON object; key=value adds to it")
     .option("--skill-version <version>", "refuse any other version of the skill")
     .option("--timeout <duration>", "the deadline (default: 5m, or 24h with --async)", asDuration)
+    .option("--max-price <amount>", "accept a price up to this, for this call alone", asAmount)
+    .addOption(
+      new Option(
+        "--accepted-price",
+        "pay only a price accepted before; for a command that a model completes",
+      ).conflicts("maxPrice"),
+    )
     .option("--async", "print a job's id, and do not wait")
     .option("--unchecked", "send without checking the peer's card; a mistake then costs trust");
   return withTakeOptions(withSendOptions(made))

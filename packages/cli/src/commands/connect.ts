@@ -27,7 +27,7 @@ export function connectCommand(cli: Cli): Command {
         "Waiting for the inviter, whose skapi must be running",
         control("connect", { invite, name: flags.as, timeoutMs: flags.timeout }),
       );
-      const { peer, skills } = joined;
+      const { peer, skills, prices } = joined;
       const discover = `skapi discover ${shellWord(peer.name)}`;
       cli.print(joined, () =>
         skills.length === 0
@@ -38,6 +38,11 @@ export function connectCommand(cli: Cli): Command {
           : [
               `Connected to ${peer.name}, which opens ${count(skills.length, "skill")} to you:`,
               ...skills.slice(0, SAMPLES_SHOWN).map((view) => `  ${sampleCall(peer.name, view)}`),
+              ...(prices.length > 0
+                ? [
+                    `Calls to ${count(prices.length, "skill")} cost money. See and accept the prices with: ${discover}`,
+                  ]
+                : []),
               `A value can come from a file, as key=@file. Read what each does with: ${discover}`,
             ],
       );

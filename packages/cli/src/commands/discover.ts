@@ -1,3 +1,5 @@
+import { ownAccessText } from "@skapi/client/words/own-access";
+import { priceText } from "@skapi/client/words/prices";
 import type { CardChange, Discovery } from "@skapi/protocol/control/calls";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
@@ -39,17 +41,34 @@ function changeLines({ skill, field, before, after }: CardChange): Line[] {
   ];
 }
 
-function discoveryLines({ peer, skills, changes, refused }: Discovery): Line[] {
+function termLines({ prices, access }: Discovery, skill: string): Line[] {
+  const price = prices.find((one) => one.skill === skill);
+  const ending = access.filter((one) => one.skill === skill).map(ownAccessText);
+  const cost = `  Price:   ${priceText(price)}`;
+  return [
+    ...(price
+      ? [price.accepted ? `${cost}, accepted` : styled("yellow", `${cost}, not accepted yet`)]
+      : []),
+    ...ending.filter(Boolean).map((text) => `  Access:  ${text}`),
+  ];
+}
+
+function discoveryLines(discovery: Discovery): Line[] {
+  const { peer, skills, changes, refused, prices, access } = discovery;
   const name = shellWord(peer.name);
   const lines = [
     ...skills.flatMap((view) => [
       ...viewLines(view),
+      ...termLines(discovery, view.name),
       `  Call:    ${sampleCall(peer.name, view)}`,
       "",
     ]),
     ...refused.map(({ skill, reason }) =>
       styled("yellow", oneLine(`Left out ${skill}: ${reason}`)),
     ),
+    ...access
+      .filter(({ goneAt }) => goneAt !== null)
+      .map((gone) => styled("yellow", oneLine(`${gone.skill} is gone: ${ownAccessText(gone)}.`))),
     ...changes.flatMap(changeLines),
   ];
   if (lines.at(-1) === "" && changes.length === 0) lines.pop();
@@ -61,6 +80,8 @@ function discoveryLines({ peer, skills, changes, refused }: Discovery): Line[] {
   if (changes.length > 0) {
     lines.push(`No model here sees the new text until you run: skapi discover ${name} --accept`);
   }
+  if (prices.some(({ accepted }) => !accepted))
+    lines.push(`A call is refused until you accept its price: skapi discover ${name} --accept`);
   return lines;
 }
 
@@ -71,7 +92,7 @@ export function discoverCommand(cli: Cli): Command {
     "skapi discover acme",
     "skapi discover acme --json    # with the full schemas",
   )
-    .option("--accept", "accept the peer's changed descriptions and schemas")
+    .option("--accept", "accept the peer's prices, and its changed descriptions and schemas")
     .option("--timeout <duration>", "how long to wait for the answer", asDuration)
     .action(async (peer: string, flags: { accept?: true; timeout?: number }) => {
       const control = await cli.control(peer);

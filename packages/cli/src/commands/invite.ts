@@ -15,6 +15,7 @@ interface Flags {
   for?: string;
   skills?: string[];
   access?: number;
+  calls?: number;
   team?: true;
   uses?: number;
   expires?: number;
@@ -28,12 +29,16 @@ const LOCAL_ADVICE = [
   "                             ssh -L 5556:127.0.0.1:5556 <this machine>; or give --host on a VPN.",
 ];
 
-function accessNotes({ skills, accessMs }: NewInvite, served: SkillStatus[]): Line[] {
+function accessNotes({ skills, accessMs, calls }: NewInvite, served: SkillStatus[]): Line[] {
   const term = accessMs === null ? "" : ` for ${formatDuration(accessMs)}`;
   const lasting = (what: string): Line[] =>
     accessMs === null ? [`${what} does not expire. Add --access 14d for access that ends.`] : [];
   if (skills !== null) {
-    return [`It opens ${skills.join(", ")}${term}, and nothing else.`, ...lasting("That grant")];
+    const counted = calls === null ? "" : `, with ${count(calls, "call")} each`;
+    return [
+      `It opens ${skills.join(", ")}${term}${counted}, and nothing else.`,
+      ...(calls === null ? lasting("That grant") : []),
+    ];
   }
   const open = served.filter(
     ({ state, hidden, minTier }) =>
@@ -69,6 +74,7 @@ function inviteTable(invites: InviteInfo[]): Line[] {
     STATE: (invite) => invite.state,
     GIVES: (invite) => invite.skills?.join(",") ?? "KNOWN",
     ACCESS: (invite) => (invite.accessMs === null ? "no end" : formatDuration(invite.accessMs)),
+    CALLS: (invite) => invite.calls,
     USED: (invite) => `${invite.used}${invite.uses === null ? "" : ` of ${invite.uses}`}`,
     BY: (invite) => invite.usedBy.map(({ name }) => name).join(","),
     EXPIRES: (invite) => (invite.state === "open" ? fromNow(invite.expiresAt) : null),
@@ -95,6 +101,7 @@ export function inviteCommand(cli: Cli): Command {
     .option("--for <name>", "what to call whoever uses it")
     .option("--skills <a,b>", "grant these skills, and no tier", asList)
     .option("--access <duration>", "how long the access lasts (default: no end)", asDuration)
+    .option("--calls <n>", "how many calls it gives to each of --skills", asCount)
     .option("--team", "reusable, and all who use it count as one peer")
     .option("--uses <n>", "how often it can be used (default: 1, or no limit for a team)", asCount)
     .option("--expires <duration>", "how long it can be used (default: 7d)", asDuration)

@@ -5,12 +5,17 @@ import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { styled } from "../terminal.ts";
 import { peerTable } from "../views/access.ts";
+import { ownAccessLines } from "../views/own-access.ts";
+import { capCommand } from "./peers-cap.ts";
 
 /** Also `trust list`. */
 export function listPeers(cli: Cli, example: string): Command {
   return command("list", "List peers, with their tiers and grants.", example).action(async () => {
     const { peers } = await cli.request("peers/list", {});
-    cli.print({ peers }, () => peerTable(peers));
+    cli.print({ peers }, () => [
+      ...peerTable(peers),
+      ...ownAccessLines(peers.flatMap((peer) => peer.ownAccess.map((one) => ({ ...one, peer })))),
+    ]);
   });
 }
 
@@ -75,6 +80,7 @@ export function peersCommand(cli: Cli): Command {
   return command("peers", "Look after the agents that this one knows.", "skapi peers")
     .addCommand(listPeers(cli, "skapi peers list --json"), { isDefault: true })
     .addCommand(rename(cli))
+    .addCommand(capCommand(cli))
     .addCommand(remove(cli))
     .addCommand(blocking(cli, "block", "Drop a peer's messages, unanswered."))
     .addCommand(blocking(cli, "unblock", "Read a blocked peer's messages again."));

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { formatDuration, formatTime } from "@skapi/client/words/format";
+import { costFault } from "@skapi/workflow/cost";
 import { executeRun, type RunReport } from "@skapi/workflow/execute";
 import { parseWorkflow } from "@skapi/workflow/file";
 import { type Plan, planRun, resolveInputs } from "@skapi/workflow/plan";
@@ -10,11 +11,13 @@ import type { Home } from "@skapi/host/home/home";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Job } from "@skapi/protocol/control/calls";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import type { Ceiling } from "@skapi/protocol/money";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { type Command, Option } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { readInput, warnOfFile } from "../input.ts";
 import { interruption } from "../interrupt.ts";
+import { asAmount } from "../money-values.ts";
 import {
   NOT_KEPT,
   pendingLines,
@@ -44,6 +47,7 @@ import {
 interface Flags extends SendFlags, TakeFlags {
   dryRun?: true;
   resume?: string;
+  maxPrice?: Ceiling;
   format: "text" | "markdown" | "json";
 }
 
@@ -160,12 +164,14 @@ async function start(cli: Cli, path: string, pairs: string[], flags: Flags): Pro
     });
     const plan = await whileWaiting("Waiting for the peers' cards", planning);
     checkTaking(plan, flags);
+    const tooDear = costFault(plan.steps, flags.maxPrice);
+    if (tooDear && !dryRun) throw tooDear;
     if (!dryRun) return finish(control, createRun(home, plan), flags, home === cli.home);
     const workspace = sendsFiles(flags) ? await previewFiles(cli.home, files) : undefined;
     if (format === "json") sayJson({ ...previewOf(plan), workspace });
     else
       say([...(workspace ? [...fileLines(workspace), ""] : []), ...previewLines(previewOf(plan))]);
-    warn(plan.warnings);
+    warn([...plan.warnings, ...(tooDear ? [tooDear.message] : [])]);
   }
 
   const invite = process.env["SKAPI_INVITE"];
@@ -207,9 +213,15 @@ export function runCommand(cli: Cli): Command {
   )
     .usage("[options] <workflow.yaml> [key=value|key=@file|key=@- ...]")
     .addOption(
-      new Option("--dry-run", "show which fields would go to whom, and call nothing").conflicts(
-        "resume",
-      ),
+      new Option(
+        "--dry-run",
+        "show which fields would go to whom at what cost, and call nothing",
+      ).conflicts("resume"),
+    )
+    .addOption(
+      new Option("--max-price <amount>", "accept the prices, if the whole run costs at most this")
+        .argParser(asAmount)
+        .conflicts("resume"),
     )
     .option("--resume <id>", "continue an interrupted run; no step runs twice")
     .addOption(

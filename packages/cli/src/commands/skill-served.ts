@@ -11,6 +11,7 @@ import { approvalLines } from "../views/authority.ts";
 import { skillTable, troubleLines } from "../views/skills.ts";
 import { allowCommand, disallowCommand } from "./skill-allow.ts";
 import { quoteCommand, withheldCommand } from "./skill-quote.ts";
+import { priceCommand } from "./skill-price.ts";
 
 function list(cli: Cli): Command {
   return command("list", "List the skills that this home serves.", "skapi skill list").action(
@@ -115,6 +116,7 @@ export function servedSkillCommands(cli: Cli): Command[] {
     disallowCommand(cli),
     withheldCommand(cli),
     quoteCommand(cli),
+    priceCommand(cli),
     release(cli),
   ];
 }

@@ -7,6 +7,7 @@ import { type Cli, command } from "../cli.ts";
 import { staleConfigLines } from "../stale-config.ts";
 import { type Line, note, oneLine, styled } from "../terminal.ts";
 import { effectLine } from "../views/authority.ts";
+import { ownAccessLines } from "../views/own-access.ts";
 import { skillTable, troubleLines } from "../views/skills.ts";
 
 function waitingLines(item: Waiting): Line[] {
@@ -37,6 +38,7 @@ function statusLines(status: Status, dir: string): Line[] {
     "",
     ...skillTable(skills),
     ...(troubles.length === 0 ? [] : ["", ...troubles]),
+    ...ownAccessLines(status.access),
     "",
     waiting.length === 0 ? "Nothing waits for you." : styled("bold", "Waiting for you:"),
     ...waiting.flatMap(waitingLines),

@@ -19,7 +19,7 @@ function asGroups(text: string): Group[] {
 
 function usageTable(usage: UsageRow[], by: Group[]): Line[] {
   if (usage.length === 0) return ["No calls have run here in that time."];
-  const columns = Object.entries(usageColumns(by)).map(
+  const columns = Object.entries(usageColumns(usage, by)).map(
     ([name, cell]) => [name.toUpperCase().replace("_", " "), cell] as const,
   );
   const sum = (key: "calls" | "tokensIn" | "tokensOut"): number =>
@@ -35,16 +35,17 @@ export function usageCommand(cli: Cli): Command {
   return command(
     "usage",
     "Count the calls that ran here, and their model tokens. It is never pruned.",
-    "skapi usage --by peer --since 2027-01-01 --csv > january.csv",
+    "skapi usage --by peer --since 2027-01-01 --until 2027-01-31 --csv > january.csv",
   )
     .option("--by <columns>", "any of day, peer and skill (default: peer,skill)", asGroups)
     .option("--since <day>", "from this day in UTC, or a duration back such as 30d", asDay)
+    .option("--until <day>", "up to and with this day", asDay)
     .option("--csv", "print CSV")
-    .action(async (flags: { by?: Group[]; since?: string; csv?: true }) => {
-      const { by = ["peer", "skill"], since } = flags;
-      const { usage } = await cli.request("usage", { by, since });
+    .action(async (flags: { by?: Group[]; since?: string; until?: string; csv?: true }) => {
+      const { by = ["peer", "skill"], since, until } = flags;
+      const { usage } = await cli.request("usage", { by, since, until });
       cli.print({ usage }, () =>
-        flags.csv ? [csv(usage, usageColumns(by))] : usageTable(usage, by),
+        flags.csv ? [csv(usage, usageColumns(usage, by))] : usageTable(usage, by),
       );
     });
 }

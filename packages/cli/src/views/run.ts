@@ -1,9 +1,11 @@
 import { count, formatDuration } from "@skapi/client/words/format";
+import { costOf, costText } from "@skapi/workflow/cost";
 import type { RunReport, StepReport } from "@skapi/workflow/execute";
 import type { FinishedOkr } from "@skapi/workflow/okr";
 import type { Plan } from "@skapi/workflow/plan";
 import { describeReference, leavesOf } from "@skapi/workflow/template";
 import type { PeerName } from "@skapi/protocol/control/shapes";
+import { formatMoney, type Money } from "@skapi/protocol/money";
 import { formatSize } from "@skapi/protocol/units";
 import { table } from "../table.ts";
 import { type Line, oneLine, styled } from "../terminal.ts";
@@ -29,7 +31,10 @@ export interface Preview {
     fields: PlannedField[];
     /** Where its files come from: `files`, `empty` or `steps.NAME.files`. */
     workspace?: string;
+    price?: Money;
   }[];
+  /** If every step gives a result, in each currency. */
+  total: Money[];
   okr: { name: string; deadlineMs: number; tier: string | null } | null;
   warnings: string[];
 }
@@ -37,7 +42,7 @@ export interface Preview {
 export function previewOf({ steps, okr, warnings }: Plan): Preview {
   const peerOf = new Map(steps.map(({ name, peer }) => [name, peer.name]));
   return {
-    steps: steps.map(({ name, peer, skill, needs, input, forwardLimit, files }) => {
+    steps: steps.map(({ name, peer, skill, needs, input, forwardLimit, files, price }) => {
       const fields = leavesOf(input).map(([pointer, leaf]): PlannedField => {
         if ("from" in leaf) {
           const origin = peerOf.get(leaf.from.step) ?? null;
@@ -57,19 +62,28 @@ export function previewOf({ steps, okr, warnings }: Plan): Preview {
           : files === "given"
             ? "files"
             : files;
-      return { name, peer, skill, needs, fields, ...(workspace && { workspace }) };
+      return {
+        name,
+        peer,
+        skill,
+        needs,
+        fields,
+        ...(workspace && { workspace }),
+        ...(price && { price }),
+      };
     }),
+    total: costOf(steps),
     okr: okr ? { name: okr.name, deadlineMs: okr.deadline, tier: okr.tier ?? null } : null,
     warnings,
   };
 }
 
-export function previewLines({ steps, okr }: Preview): Line[] {
+export function previewLines({ steps, okr, total }: Preview): Line[] {
   const raising = okr?.tier
     ? `, which raises these peers to ${okr.tier} here while it is open`
     : "";
   return [
-    ...steps.flatMap(({ name, peer, skill, needs, fields, workspace }) => [
+    ...steps.flatMap(({ name, peer, skill, needs, fields, workspace, price }) => [
       styled(
         "bold",
         `${name}: ${skill} at ${peer.name}${needs.length > 0 ? `, after ${needs.join(", ")}` : ""}`,
@@ -83,12 +97,16 @@ export function previewLines({ steps, okr }: Preview): Line[] {
             SIZE: ({ origin, bytes }) => `${origin ? "at most " : ""}${formatSize(bytes)}`,
           })),
       ...(workspace ? [`Its workspace: ${workspace}`] : []),
+      ...(price ? [`It costs ${formatMoney(price)}.`] : []),
       "",
     ]),
     ...(okr
       ? [
           `It would open the OKR ${okr.name} for at most ${formatDuration(okr.deadlineMs)}${raising}.`,
         ]
+      : []),
+    ...(total.length > 0
+      ? [`The run costs ${costText(total)} in all, if every step gives a result.`]
       : []),
     "The workflow fits the peers' cards. No skill was called.",
   ];

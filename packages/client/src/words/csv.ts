@@ -1,5 +1,6 @@
 import type { UsageRow } from "@skapi/protocol/control/records";
 import { stringify } from "csv-stringify/sync";
+import { peerLabels } from "./names.ts";
 
 type Cell = string | number | null | undefined;
 
@@ -12,9 +13,17 @@ export function csv<Row>(rows: readonly Row[], columns: Columns<Row>): string {
   return stringify([Object.keys(columns), ...records], { escape_formulas: true, eof: false });
 }
 
-export function usageColumns(by: readonly ("day" | "peer" | "skill")[]): Columns<UsageRow> {
+export function usageColumns(
+  rows: readonly UsageRow[],
+  by: readonly ("day" | "peer" | "skill")[],
+): Columns<UsageRow> {
+  const cells = {
+    day: (row: UsageRow) => row.day,
+    peer: peerLabels(rows),
+    skill: (row: UsageRow) => row.skill,
+  };
   return {
-    ...Object.fromEntries(by.map((group) => [group, (row: UsageRow) => row[group]])),
+    ...Object.fromEntries(by.map((group) => [group, cells[group]])),
     model: (row) => row.model,
     calls: (row) => row.calls,
     succeeded: (row) => row.succeeded,

@@ -4,11 +4,12 @@ import { count, formatDuration } from "./format.ts";
 
 export type NewInvite = InviteInfo & { invite: string; owner: string; network: string };
 
-function terms({ team, uses, expiresAt, accessMs }: NewInvite): string {
+function terms({ team, uses, expiresAt, accessMs, calls }: NewInvite): string {
   const times = uses === 1 ? "once" : `${uses === null ? "any number of" : uses} times`;
   const lasts = accessMs === null ? "" : ` Access lasts ${formatDuration(accessMs)}.`;
+  const gives = calls === null ? "" : ` It gives ${count(calls, "call")} to each skill.`;
   const expiry = `${expiresAt.slice(0, 16).replace("T", " ")} UTC`;
-  return `Keep the invite ${team ? "within your team" : "private"}. It works ${times}, until ${expiry}.${lasts}`;
+  return `Keep the invite ${team ? "within your team" : "private"}. It works ${times}, until ${expiry}.${lasts}${gives}`;
 }
 
 /** For a chat, and for a reader who has heard of neither skapi nor XMTP. */

@@ -23,7 +23,8 @@ async function usageOn(days: string[], by: Group[], signal?: AbortSignal): Promi
 
 async function download(days: string[]): Promise<undefined> {
   const by: Group[] = ["day", "peer", "skill"];
-  const text = `${csv(await usageOn(days, by), usageColumns(by))}\n`;
+  const rows = await usageOn(days, by);
+  const text = `${csv(rows, usageColumns(rows, by))}\n`;
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
   link.download = `skapi-usage-${days[0]}-to-${days.at(-1)}.csv`;

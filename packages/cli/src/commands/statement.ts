@@ -1,0 +1,93 @@
+import { peerLabels } from "@skapi/client/words/names";
+import {
+  daysOfMonth,
+  lineTime,
+  markNotes,
+  periodText,
+  STATUS_WORDS,
+  statementCsv,
+} from "@skapi/client/words/statement";
+import { statementPage } from "@skapi/client/words/statement-page";
+import type { Statement, StatementLine } from "@skapi/protocol/control/billing";
+import { SkapiError } from "@skapi/protocol/errors";
+import { formatMoney } from "@skapi/protocol/money";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { table } from "../table.ts";
+import { type Line, styled } from "../terminal.ts";
+import { asDay } from "../values.ts";
+
+interface Flags {
+  month?: string;
+  since?: string;
+  until?: string;
+  csv?: true;
+  html?: true;
+}
+
+const HEADINGS = { earned: "Earned", spent: "Spent" };
+
+function asMonth(text: string): string {
+  if (/^[1-9]\d{3}-(0[1-9]|1[0-2])$/.test(text)) return text;
+  throw new InvalidArgumentError("Give a month such as 2027-01.");
+}
+
+function sideLines(statement: Statement, side: StatementLine["side"]): Line[] {
+  const totals = statement[side];
+  if (totals.length === 0) return [];
+  const lines = statement.lines?.filter((line) => line.side === side);
+  const charges =
+    lines &&
+    table(lines, {
+      "TIME (UTC)": lineTime,
+      JOB: (line) => line.job,
+      SKILL: (line) => line.skill,
+      AMOUNT: formatMoney,
+      NOTE: (line) => STATUS_WORDS[line.status],
+    });
+  return [
+    styled("bold", `${HEADINGS[side]}, ${periodText(statement)}`),
+    ...(charges ? [...charges, ""] : []),
+    ...table(totals, {
+      PEER: peerLabels(totals),
+      CALLS: (total) => total.calls,
+      TOTAL: ({ total, currency }) => `${total} ${currency}`,
+    }),
+    ...markNotes(totals).map((mark) => styled("yellow", mark)),
+    "",
+  ];
+}
+
+function statementLines(statement: Statement, { csv, html }: Flags): Line[] {
+  if (csv) return [statementCsv(statement)];
+  if (html) return [statementPage(statement)];
+  const lines = [...sideLines(statement, "earned"), ...sideLines(statement, "spent")].slice(0, -1);
+  return lines.length > 0 ? lines : [`Nothing was charged (${periodText(statement)}).`];
+}
+
+export function statementCommand(cli: Cli): Command {
+  return command(
+    "statement [peer]",
+    "Show what you earned and spent this month (UTC). With a peer, it lists each charge by its " +
+      "job id, as that peer's own statement does.",
+    "skapi statement",
+    "skapi statement acme --month 2027-01 --html > acme-january.html",
+  )
+    .addOption(
+      new Option("--month <month>", "such as 2027-01")
+        .argParser(asMonth)
+        .conflicts(["since", "until"]),
+    )
+    .option("--since <day>", "from this day in UTC, or a duration back such as 30d", asDay)
+    .option("--until <day>", "up to and with this day", asDay)
+    .option("--csv", "print each charge as CSV")
+    .addOption(new Option("--html", "print one peer's as a page to print or send").conflicts("csv"))
+    .action(async (peer: string | undefined, flags: Flags) => {
+      if (flags.html && peer === undefined)
+        throw new SkapiError("USAGE", "A page is for one peer: skapi statement <peer> --html");
+      const { since, until } = flags.month ? daysOfMonth(flags.month) : flags;
+      const lines = peer !== undefined || flags.csv === true;
+      const statement = await cli.request("statement", { peer, since, until, lines });
+      cli.print(statement, () => statementLines(statement, flags));
+    });
+}

@@ -1,0 +1,42 @@
+import type { SkillPrice } from "@skapi/protocol/control/calls";
+import { SkapiError } from "@skapi/protocol/errors";
+import { type Ceiling, covers, formatMoney, type Money, sumMoney } from "@skapi/protocol/money";
+import { shellWord } from "@skapi/protocol/shell";
+
+interface Priced {
+  peer: { name: string };
+  /** As it was when the run was planned. The step never pays more. */
+  price?: SkillPrice | undefined;
+}
+
+/** The most that a run can cost, in each currency. */
+export function costOf(steps: readonly Priced[]): Money[] {
+  return sumMoney(steps.flatMap(({ price }) => price ?? []));
+}
+
+export function costText(cost: readonly Money[]): string {
+  return cost.map(formatMoney).join(" and ");
+}
+
+/** Why the run may not start, if so. `maxPrice` is for the whole run, and accepts its prices. */
+export function costFault(
+  steps: readonly Priced[],
+  maxPrice: Ceiling | undefined,
+): SkapiError | undefined {
+  const cost = costOf(steps);
+  const refusal = (cause: string): SkapiError =>
+    new SkapiError("PRICE_NOT_ACCEPTED", `The run costs ${costText(cost)}, ${cause}`);
+  if (maxPrice !== undefined) {
+    const most = { ...maxPrice, currency: maxPrice.currency ?? cost[0]?.currency ?? "" };
+    return cost.every((sum) => covers(most, sum))
+      ? undefined
+      : refusal(`and may cost at most ${formatMoney(most)}.`);
+  }
+  const waiting = steps.find(({ price }) => price?.accepted === false);
+  return (
+    waiting &&
+    refusal(
+      `and you have not accepted the price of ${waiting.price?.skill}. Give --max-price for this run, or accept it with: skapi discover ${shellWord(waiting.peer.name)} --accept`,
+    )
+  );
+}
