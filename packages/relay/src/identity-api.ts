@@ -1,5 +1,6 @@
 import type { Store } from "./store.ts";
-import { decode, encode, type Filter, type List, Refusal, type UnaryCalls } from "./wire.ts";
+import { decode, encode, type Filter, type List, Refusal, replyBudget } from "./wire.ts";
+import type { UnaryCalls } from "./wire.ts";
 
 export const IDENTITY_API = "/xmtp.identity.api.v1.IdentityApi";
 
@@ -8,7 +9,7 @@ const MAX_UPDATES_PER_INBOX = 256;
 
 type Member = { address: string } | null;
 
-interface IdentityUpdate {
+export interface IdentityUpdate {
   inbox: string;
   actions: { create: Member; add: { member: Member } | null; revoke: { member: Member } | null }[];
 }
@@ -42,9 +43,10 @@ export function identityCalls(store: Store): UnaryCalls {
     },
 
     GetIdentityUpdates(request) {
+      const counted = replyBudget();
       const items = (decode("Filters", request) as List<Filter>).items.map(({ topic, cursor }) => ({
         topic,
-        items: Array.from(store.after("identity", topic, cursor), (entry) => entry.encoded),
+        items: Array.from(store.after("identity", topic, cursor), (entry) => counted(entry.encoded)),
       }));
       return encode("IdentityLogs", { items });
     },

@@ -1,7 +1,7 @@
-import { readGroupMessage, readInstallationKey } from "./mls-framing.ts";
+import { readGroupMessage, readKeyPackage } from "./mls-framing.ts";
 import type { Log, Store } from "./store.ts";
 import { decode, encode, type List, type Paging, type Query, Refusal } from "./wire.ts";
-import type { UnaryCalls } from "./wire.ts";
+import { replyBudget, type UnaryCalls } from "./wire.ts";
 
 export const MLS_API = "/xmtp.mls.api.v1.MlsApi";
 
@@ -14,7 +14,7 @@ const MAX_PAGE_BYTES = 22 * 1024 * 1024;
 const ASCENDING = 1;
 const DESCENDING = 2;
 
-interface Addressed {
+export interface Addressed {
   topic: Buffer;
   data: Buffer;
 }
@@ -104,16 +104,24 @@ export function mlsCalls(store: Store): UnaryCalls {
 
     BatchQueryCommitLog(request) {
       const { items } = decode("Queries", request) as List<Query>;
-      return encode("CommitPages", {
-        items: items.map((one) => ({ topic: one.topic, ...page(store, "commit", one) })),
+      const counted = replyBudget();
+      const pages = items.map((one) => {
+        const { items, paging } = page(store, "commit", one);
+        return { topic: one.topic, items: items.map(counted), paging };
       });
+      return encode("CommitPages", { items: pages });
     },
 
     GetNewestGroupMessage(request) {
       const asked = decode("NewestQuery", request) as { topics: Buffer[]; withContent: boolean };
-      return encode("BlobList", {
-        items: asked.topics.map((topic) => ({ data: newest(store, topic, asked.withContent) })),
+      const counted = replyBudget();
+      const found = new Map<string, Buffer | undefined>();
+      const items = asked.topics.map((topic) => {
+        const name = topic.toString("hex");
+        if (!found.has(name)) found.set(name, newest(store, topic, asked.withContent));
+        return { data: counted(found.get(name)) };
       });
+      return encode("BlobList", { items });
     },
 
     UploadKeyPackage(request) {
@@ -121,13 +129,15 @@ export function mlsCalls(store: Store): UnaryCalls {
       if (upload.keyPackage === null) throw new Refusal("there is no key package");
       const { data } = upload.keyPackage;
       checkSize(data);
-      store.putKeyPackage(readInstallationKey(data), data);
+      store.putKeyPackage(readKeyPackage(data).installation, data);
       return encode("Empty", {});
     },
 
     FetchKeyPackages(request) {
       const { items } = decode("Blobs", request) as List<Buffer>;
-      return encode("BlobList", { items: items.map((key) => ({ data: store.keyPackage(key) })) });
+      const counted = replyBudget();
+      const packages = items.map((key) => ({ data: counted(store.keyPackage(key)) }));
+      return encode("BlobList", { items: packages });
     },
   };
 }

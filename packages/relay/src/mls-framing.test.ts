@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readGroupMessage, readInstallationKey } from "./mls-framing.ts";
+import { readGroupMessage, readKeyPackage, signedInboxOf } from "./mls-framing.ts";
 import { Refusal } from "./wire.ts";
 
 const hex = (text) => Buffer.from(text.replaceAll(" ", ""), "hex");
@@ -10,12 +10,12 @@ test("a vector's length may take one, two or four bytes", () => {
     const message = hex(`00010002 ${length} abcd 0000000000000007 03`);
     expect(readGroupMessage(message)).toEqual({ groupId: hex("abcd"), isCommit: true });
   }
-  expect(readInstallationKey(hex("00010003 01aa 4001bb 02cccc 00"))).toEqual(hex("cccc"));
+  expect(readKeyPackage(hex("00010003 01aa 4001bb 02cccc 00")).installation).toEqual(hex("cccc"));
 });
 
 test("arbitrary bytes are read or refused, and never crash the reader", () => {
   const property = fc.property(fc.uint8Array({ maxLength: 40, max: 255 }), (bytes) => {
-    for (const read of [readGroupMessage, readInstallationKey]) {
+    for (const read of [readGroupMessage, readKeyPackage, signedInboxOf]) {
       try {
         read(Buffer.from(bytes));
       } catch (error) {

@@ -1,16 +1,17 @@
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { type AddressInfo, createServer, isIPv6, type Socket } from "node:net";
-import { join } from "node:path";
 import { ServerCredentials } from "@grpc/grpc-js";
+import { DEFAULT_RETENTION } from "@skapi/host/processes/relay-folder";
+import { EmbeddedNode } from "./embedded-node.ts";
 import { grpcServer } from "./grpc-server.ts";
-import { Store } from "./store.ts";
 
 export interface RelayOptions {
   host: string;
   /** 0 takes any free port. */
   port: number;
   dataDir: string;
+  retentionMs?: number | undefined;
   /** Told the number of open TCP connections whenever it changes, whether or not they speak gRPC. */
   onConnections?: (count: number) => void;
 }
@@ -21,17 +22,12 @@ export interface Relay {
   stop(): Promise<void>;
 }
 
-const HOUR = 3_600_000;
-/** What XMTP says to expect of its hosted networks. */
-const RETENTION = 30 * 24 * HOUR;
-
 /** Rejects with the system's own error, such as `EADDRINUSE`, when it cannot listen. */
 export async function startRelay(options: RelayOptions): Promise<Relay> {
   const { host, dataDir, onConnections } = options;
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-  const path = join(dataDir, "relay.db");
-  const store = new Store(path);
-  const grpc = grpcServer(store, path);
+  const node = new EmbeddedNode(dataDir, options.retentionMs ?? DEFAULT_RETENTION);
+  const grpc = grpcServer(node);
   const injector = grpc.createConnectionInjector(ServerCredentials.createInsecure());
 
   const sockets = new Set<Socket>();
@@ -45,22 +41,12 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
     onConnections?.(sockets.size);
   });
 
-  function expire(): void {
-    try {
-      store.forgetMessagesBefore(Date.now() - RETENTION);
-    } catch (error) {
-      console.error("relay: cannot delete old messages:", error);
-    }
-  }
-  const expiry = setInterval(expire, HOUR);
-
   async function stop(): Promise<void> {
-    clearInterval(expiry);
     const closed = new Promise((resolve) => listener.close(resolve));
     grpc.forceShutdown();
     for (const socket of sockets) socket.destroy();
     await closed;
-    store.close();
+    node.close();
   }
 
   try {
@@ -69,7 +55,6 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
     await stop();
     throw error;
   }
-  expire();
   const { port } = listener.address() as AddressInfo;
   return { url: `http://${isIPv6(host) ? `[${host}]` : host}:${port}`, port, stop };
 }

@@ -119,6 +119,8 @@ export class Store {
       "DELETE FROM entries WHERE log IN ('group', 'welcome', 'commit') AND created_at < ?";
     this.#sql(sql).run([time]);
     this.#db.pragma("incremental_vacuum");
+    // The file shrinks only once the log has been written back.
+    this.#db.pragma("wal_checkpoint(TRUNCATE)");
   }
 
   keyPackage(installation: Buffer): Buffer | undefined {

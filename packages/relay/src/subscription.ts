@@ -1,4 +1,4 @@
-import { Metadata, type ServerWritableStream } from "@grpc/grpc-js";
+import type { Subscriber } from "./node.ts";
 import type { Log, Store } from "./store.ts";
 import { decode, type Filter, type List } from "./wire.ts";
 
@@ -9,18 +9,20 @@ import { decode, type Filter, type List } from "./wire.ts";
 export function subscribe(
   store: Store,
   log: Log,
-  call: ServerWritableStream<Buffer, Buffer>,
+  request: Buffer,
+  { messages, onOpen }: Subscriber,
 ): void {
-  const filters = (decode("Filters", call.request) as List<Filter>).items;
+  const { items } = decode("Filters", request) as List<Filter>;
+  const filters = [...new Map(items.map((one) => [one.topic.toString("hex"), one])).values()];
   const behind = new Set(filters);
 
   function pump(): void {
     for (const filter of behind) {
-      if (call.writableNeedDrain || call.destroyed) return;
+      if (messages.writableNeedDrain || messages.destroyed) return;
       behind.delete(filter);
       for (const { id, encoded } of store.after(log, filter.topic, filter.cursor)) {
         filter.cursor = id;
-        if (call.write(encoded)) continue;
+        if (messages.write(encoded)) continue;
         // To the back of the line, so that one busy topic does not hold up the others.
         behind.add(filter);
         return;
@@ -34,8 +36,7 @@ export function subscribe(
       pump();
     }),
   );
-  call.on("drain", pump).once("close", () => watches.forEach((end) => end()));
-  // The client does not take its stream as open until it has the headers.
-  call.sendMetadata(new Metadata());
+  messages.on("drain", pump).once("close", () => watches.forEach((end) => end()));
+  onOpen();
   pump();
 }

@@ -39,6 +39,8 @@ const { root } = protobuf.parse(`
 
   message KeyPackageUpload { Blob keyPackage = 1; }
 
+  message Credential { string inbox = 1; }
+
   message CommitInput { bytes topic = 1; bytes data = 2; bytes signature = 3; }
   message CommitInputs { repeated CommitInput items = 1; }
   message Commit { uint64 id = 1; bytes data = 2; bytes signature = 3; }
@@ -80,9 +82,40 @@ export interface List<Item> {
   items: Item[];
 }
 
+/** A client has a field for each of its conversations at most. */
+const MAX_FIELDS = 50_000;
+/** A client refuses a reply over 25 MiB. */
+const MAX_REPLY_BYTES = 24 * 1024 * 1024;
+
+/** Two bytes make a field, and decoding it takes a hundred times as much memory. */
+export function countFields(bytes: Uint8Array): number {
+  const reader = protobuf.Reader.create(bytes);
+  let fields = 0;
+  try {
+    for (; reader.pos < reader.len && fields <= MAX_FIELDS; fields += 1) {
+      reader.skipType(reader.uint32() & 7);
+    }
+  } catch {
+    throw new Refusal("malformed request");
+  }
+  if (fields > MAX_FIELDS) throw new Refusal("the request has too many items");
+  return fields;
+}
+
+/** Counts what goes into one reply, since a short request can name a large item many times. */
+export function replyBudget(): <Item extends Buffer | undefined>(item: Item) => Item {
+  let left = MAX_REPLY_BYTES;
+  return (item) => {
+    left -= item?.length ?? 0;
+    if (left < 0) throw new Refusal("the reply would be too large");
+    return item;
+  };
+}
+
 /** An absent scalar reads as its zero, and an absent message as null. */
 export function decode(type: string, bytes: Uint8Array): unknown {
   const codec = root.lookupType(type);
+  countFields(bytes);
   try {
     return codec.toObject(codec.decode(bytes), { longs: Number, defaults: true });
   } catch {
@@ -95,7 +128,34 @@ export function encode(type: string, value: object): Buffer {
   return codec.encode(codec.fromObject(value)).finish() as Buffer;
 }
 
-/** A fault in the request, which the client is told and must not retry. */
-export class Refusal extends Error {}
+/** Calls take and give bytes, so that a stored message is encoded only once. */
+export function asIs(bytes: Buffer): Buffer {
+  return bytes;
+}
+
+export const GRPC = {
+  INVALID_ARGUMENT: 3,
+  PERMISSION_DENIED: 7,
+  RESOURCE_EXHAUSTED: 8,
+  UNIMPLEMENTED: 12,
+  UNAVAILABLE: 14,
+} as const;
+
+/** How a call ended, as its client is told. */
+export class CallFailure extends Error {
+  readonly code: number;
+
+  constructor(code: number, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** A fault in the request, which the client must not retry. */
+export class Refusal extends CallFailure {
+  constructor(message: string) {
+    super(GRPC.INVALID_ARGUMENT, message);
+  }
+}
 
 export type UnaryCalls = Record<string, (request: Buffer) => Buffer>;
