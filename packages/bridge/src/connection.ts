@@ -1,3 +1,5 @@
+import type { NetworkFault } from "./faults.ts";
+
 /** All that the running bridge asks of XMTP. Only the files under `xmtp/` know the SDK. */
 export interface Connection {
   /**
@@ -40,6 +42,18 @@ export interface Listener {
   onMessage: (message: Message) => void;
   /** The live stream is over, and will not come back by itself. */
   onEnd: (cause: unknown) => void;
+  /** A public relay has refused a request, and says why. The connection stays open. */
+  onRefused: (fault: NetworkFault) => void;
 }
 
 export type OpenConnection = (listener: Listener) => Promise<Connection>;
+
+/** How the SDK reaches a node. */
+export interface Passage {
+  url: string;
+  /** What each of its calls must give as its app's version. */
+  pass?: string;
+  /** Aborts, with the cause, once it can carry no more. */
+  broken: AbortSignal;
+  close(): void;
+}

@@ -1,15 +1,55 @@
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
-import { isQuotaSpent } from "./quota.ts";
+import { isHosted, type NetworkFaultKind } from "@skapi/protocol/network";
 
 const REINSTALL = "Register a fresh installation with: skapi identity reinstall";
 
-/** `network` is as the user gave it: `local`, `dev`, `production` or a URL. */
-export function networkDown(network: string, cause: unknown): SkapiError {
-  return new SkapiError(
-    "NETWORK_DOWN",
+/** A network cannot be used, for a reason that lies outside this home. */
+export class NetworkFault extends SkapiError {
+  readonly kind: NetworkFaultKind;
+
+  constructor(kind: NetworkFaultKind, message: string, cause?: unknown) {
+    super("NETWORK_DOWN", message, { cause });
+    this.kind = kind;
+  }
+}
+
+export function kindOf(fault: unknown): NetworkFaultKind {
+  if (fault instanceof NetworkFault) return fault.kind;
+  return fault instanceof SkapiError && fault.code === "IDENTITY" ? "identity" : "storage";
+}
+
+export function networkDown(network: string, cause: unknown): NetworkFault {
+  return new NetworkFault(
+    "down",
     `Cannot reach the XMTP network (${network}): ${messageOf(cause)}. ` +
       "Check this machine's connection and that the node is up, then try again.",
-    { cause },
+    cause,
+  );
+}
+
+export function networkClosed(network: string, cause: unknown): NetworkFault {
+  return new NetworkFault(
+    "closed",
+    `The XMTP network ${network} has closed${isHosted(network) ? "" : " to this version of XMTP"}: ` +
+      "it takes no more messages. Your identity, peers and records are safe. Join a relay with " +
+      `skapi network add <link>, send your peers new invites, then: skapi network remove ${network}`,
+    cause,
+  );
+}
+
+export function quotaSpent(network: string, cause: unknown): NetworkFault {
+  return new NetworkFault(
+    "quota",
+    `The XMTP network (${network}) is refusing this machine's requests, as it does once its ` +
+      "quota is spent. That returns after a minute of silence: try again in two minutes.",
+    cause,
+  );
+}
+
+export function notInstalled(network: string): SkapiError {
+  return new SkapiError(
+    "IDENTITY",
+    `This home is not registered on ${network}. Register it with: skapi network add ${network}`,
   );
 }
 
@@ -31,33 +71,4 @@ export function noAgent(homeDir: string): SkapiError {
     "NOT_FOUND",
     `There is no agent in ${homeDir}. Start one with: skapi serve`,
   );
-}
-
-/** The SDK's errors are only text. What is not about this machine is put down to the network. */
-export function explainSdkError(network: string, error: unknown): SkapiError {
-  if (error instanceof SkapiError) return error;
-  const text = messageOf(error);
-  if (/disk is full|disk I\/O error|No space left|readonly database/i.test(text)) {
-    return new SkapiError(
-      "STORAGE",
-      "Cannot write the XMTP database. Check for a full disk; what was stored is kept.",
-      { cause: error },
-    );
-  }
-  if (/image is malformed|not a database/i.test(text)) return lostDatabase("xmtp.db", "is damaged");
-  if (text.includes("inbox log is full")) {
-    return new SkapiError(
-      "IDENTITY",
-      "This inbox has used all of the 256 changes that XMTP allows it. Start anew in another home.",
-    );
-  }
-  if (isQuotaSpent(error)) {
-    return new SkapiError(
-      "NETWORK_DOWN",
-      `The XMTP network (${network}) is refusing this machine's requests, as it does once its ` +
-        "quota is spent. That returns after a minute of silence: try again in two minutes.",
-      { cause: error },
-    );
-  }
-  return networkDown(network, error);
 }

@@ -1,26 +1,66 @@
 import { setImmediate } from "node:timers/promises";
 import type { BRIDGE_ROUTES } from "@skapi/protocol/bridge-api";
-import { messageOf } from "@skapi/protocol/errors";
+import { guestRoot, guestSecret } from "@skapi/protocol/door";
+import { isOwnerKey, parseKey, readLink } from "@skapi/protocol/network";
 import type { Handlers } from "@skapi/protocol/route";
-import type { InstalledIdentity } from "./identity-file.ts";
+import { chooseNetwork, inviteRank, reachOf } from "./choice.ts";
+import type { Account } from "./identity-file.ts";
 import type { Inbox } from "./inbox.ts";
-import type { Lanes } from "./lanes.ts";
-import type { Link } from "./link.ts";
+import type { Network } from "./network.ts";
+import type { Networks } from "./networks.ts";
+import { Router } from "./router.ts";
+
+/** A network that has shut this home out is the last choice. */
+function bestForInvites(all: Network[]): Network[] {
+  const rank = (one: Network): number =>
+    inviteRank(one) + (one.state.fault === "key" || one.state.fault === "closed" ? 100 : 0);
+  return all.toSorted((a, b) => rank(a) - rank(b));
+}
 
 export function bridgeHandlers(
-  { id, address, installation }: InstalledIdentity,
-  { inbox, lanes, link }: { inbox: Inbox; lanes: Lanes; link: Link },
+  account: Account,
+  inbox: Inbox,
+  networks: Networks,
 ): Handlers<typeof BRIDGE_ROUTES> {
+  const router = new Router(networks, inbox);
   return {
     identity() {
-      const fault = inbox.fault ?? link.fault;
-      const problem = fault === undefined ? null : messageOf(fault);
-      return { id, address, installation, pid: process.pid, connected: link.isConnected, problem };
+      const states = networks.all.map(({ state }) => state);
+      return {
+        id: account.id,
+        address: account.address,
+        installation: networks.all.find((one) => one.installation)?.installation ?? "",
+        pid: process.pid,
+        connected: states.some(({ connected }) => connected),
+        problem: states.find(({ problem }) => problem !== null)?.problem ?? null,
+        networks: states,
+      };
+    },
+
+    async join({ link: text, inviter }) {
+      const link = readLink(text);
+      const isNew = await networks.join(link, inviter !== undefined);
+      if (inviter !== undefined) inbox.noteRoute(inviter, link.network);
+      return { network: link.network, isNew };
+    },
+
+    leave: async ({ network }) => ({ network: await networks.leave(network) }),
+
+    "guests/admit"({ guest, network: name }) {
+      const chosen = chooseNetwork(bestForInvites(networks.all), name);
+      const own = parseKey(chosen.keys.find(isOwnerKey) ?? "");
+      const key = own && `${own.owner}.${guest}.${guestSecret(guestRoot(own.secret), guest)}`;
+      return { network: chosen.network, key, reach: reachOf(chosen) };
+    },
+
+    async "guests/revoke"({ network, guests }) {
+      const { revokeGuests } = await import("./door/socket.ts");
+      await revokeGuests(chooseNetwork(networks.all, network), account, guests);
+      return {};
     },
 
     async send({ messages }) {
-      lanes.queue(messages);
-      if (messages.some((message) => message.resend)) link.checkSoon();
+      router.send(messages);
       // The lane hands its message to the SDK first: this answer can wait, and the peer cannot.
       await setImmediate();
       return {};
@@ -31,11 +71,11 @@ export function bridgeHandlers(
       return {};
     },
 
-    lookup: async ({ peer }) => ({ id: await link.ask((connection) => connection.lookup(peer)) }),
+    lookup: async ({ peer }) => ({ id: await router.find(peer) }),
 
-    check() {
+    check({ network }) {
       if (inbox.fault !== undefined) throw inbox.fault;
-      return link.ask(async (connection) => {
+      return chooseNetwork(networks.all, network).link.ask(async (connection) => {
         const standing = await connection.standing();
         if (!standing.registered) return { ...standing, roundTripMs: null, clockOffsetMs: null };
         // The first echo may have to make its conversation, which would spoil the timing.

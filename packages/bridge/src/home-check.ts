@@ -1,9 +1,20 @@
 import { existsSync } from "node:fs";
+import { readNetworks } from "@skapi/host/home/agent-file";
 import type { Home } from "@skapi/host/home/home";
 import { SkapiError } from "@skapi/protocol/errors";
-import { type Identity, readIdentity } from "./identity-file.ts";
-import { bridgePaths } from "./paths.ts";
+import { type Identity, installationOn, readIdentity } from "./identity-file.ts";
+import { bridgePaths, xmtpDatabase } from "./paths.ts";
 import { checkDatabase } from "./xmtp/database.ts";
+
+/** Only while this process has no client open on that network. */
+export function databaseFault(home: Home, { id }: Identity, network: string): unknown {
+  try {
+    checkDatabase(xmtpDatabase(home, network), id);
+    return undefined;
+  } catch (error) {
+    return error;
+  }
+}
 
 /**
  * The home's identity, or undefined in a new home. Throws wherever going on would mean a new key
@@ -27,6 +38,10 @@ export function usableIdentity(home: Home): Identity | undefined {
         "To run it here again, and end it elsewhere: skapi identity reinstall",
     );
   }
-  if (identity.installation !== undefined) checkDatabase(paths.xmtp, identity.id);
+  // A database that is lost keeps the home off that network only.
+  const faults = readNetworks(home)
+    .filter(({ network }) => installationOn(home, identity, network) !== undefined)
+    .map(({ network }) => databaseFault(home, identity, network));
+  if (faults.length > 0 && !faults.includes(undefined)) throw faults[0];
   return identity;
 }

@@ -1,11 +1,13 @@
-import { type AgentSettings, readAgent } from "@skapi/host/home/agent-file";
+import { readAgent, readNetworks } from "@skapi/host/home/agent-file";
 import type { Home } from "@skapi/host/home/home";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { IdentityRequest, IdentityResult, Installation } from "@skapi/protocol/identity";
+import type { JoinedNetwork } from "@skapi/protocol/network";
+import { chooseNetwork } from "./choice.ts";
 import { noAgent } from "./faults.ts";
 import { usableIdentity } from "./home-check.ts";
-import { type Identity, readIdentity, writeIdentity } from "./identity-file.ts";
-import { install } from "./install.ts";
+import { type Identity, installationOn, readIdentity, writeIdentity } from "./identity-file.ts";
+import { installOnEach } from "./install.ts";
 import { exportAgent, importAgent } from "./move.ts";
 import { listInstallations, revokeInstallations } from "./xmtp/installations.ts";
 import { newAccount } from "./xmtp/wallet.ts";
@@ -15,11 +17,13 @@ const MAX_INSTALLATIONS = 10;
 const LIST = "List them with: skapi identity installations";
 
 async function installationsOf(
-  { network }: AgentSettings,
+  home: Home,
+  joined: JoinedNetwork,
   identity: Identity,
 ): Promise<Installation[]> {
-  const found = await listInstallations(network, identity);
-  return found.map((one) => ({ ...one, current: one.id === identity.installation }));
+  const own = installationOn(home, identity, joined.network);
+  const found = await listInstallations(joined, identity);
+  return found.map((one) => ({ ...one, current: one.id === own }));
 }
 
 function pick(installations: Installation[], start: string): string {
@@ -39,7 +43,8 @@ function pick(installations: Installation[], start: string): string {
 }
 
 async function revoke(
-  agent: AgentSettings,
+  home: Home,
+  joined: JoinedNetwork,
   identity: Identity,
   named: string[] | undefined,
 ): Promise<string[]> {
@@ -49,11 +54,11 @@ async function revoke(
       "This agent was exported. Revoke from the home that it runs in now.",
     );
   }
-  const installations = await installationsOf(agent, identity);
+  const installations = await installationsOf(home, joined, identity);
   const ids = named
     ? [...new Set(named.map((start) => pick(installations, start)))]
     : installations.filter(({ current }) => !current).map(({ id }) => id);
-  await revokeInstallations(agent.network, identity, ids);
+  await revokeInstallations(joined, identity, ids);
   return ids;
 }
 
@@ -75,20 +80,21 @@ export async function identityAction(
   if (identity === undefined) throw noAgent(home.dir);
   const { id } = identity;
 
+  if (request.action === "export") return exportAgent(home, agent, identity, request.file);
+
+  const all = readNetworks(home);
+  const joined = chooseNetwork(all, request.network);
   switch (request.action) {
-    case "export":
-      return exportAgent(home, agent, identity, request.file);
     case "installations":
       return {
         id,
-        installations: await installationsOf(agent, identity),
+        network: joined.network,
+        installations: await installationsOf(home, joined, identity),
         limit: MAX_INSTALLATIONS,
       };
     case "revoke":
-      return { id, revoked: await revoke(agent, identity, request.installations) };
-    case "reinstall": {
-      const done = await install(home, agent.network, identity);
-      return { id, installation: done.identity.installation, revoked: done.revoked };
-    }
+      return { id, revoked: await revoke(home, joined, identity, request.installations) };
+    case "reinstall":
+      return installOnEach(home, request.network === undefined ? all : [joined], identity);
   }
 }

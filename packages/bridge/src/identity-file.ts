@@ -7,12 +7,12 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, parseJson } from "@skapi/protocol/json";
 import { KIB } from "@skapi/protocol/units";
 import { z } from "zod";
-import { bridgePaths } from "./paths.ts";
+import { bridgePaths, isFirstNetwork } from "./paths.ts";
 
 const FORMAT = 1;
 
 export const Account = z.object({
-  /** The wallet's private key. It signs nothing but changes to the inbox's installations. */
+  /** The wallet's private key. It signs changes to the inbox's installations, and in to relays. */
   key: z.string().regex(/^0x[0-9a-f]{64}$/),
   address: z.string().regex(/^0x[0-9a-f]{40}$/),
   id: InboxId,
@@ -20,13 +20,15 @@ export const Account = z.object({
 export type Account = z.infer<typeof Account>;
 
 const Identity = Account.extend({
-  /** Absent until the network has accepted one. */
+  /** On the home's first network. Absent until that has accepted one. */
   installation: z.string().optional(),
+  /** On the networks that it joined later, by their names. */
+  installations: z.record(z.string(), z.string()).optional(),
   /** The file that this agent was exported to. While it is set, the home does not start. */
   exportedTo: z.string().optional(),
 });
 export type Identity = z.infer<typeof Identity>;
-export type InstalledIdentity = Identity & { installation: string };
+export type InstalledIdentity = Account & { installation: string };
 
 /** Undefined when there is no such file. */
 export function readIdentity(home: Home): Identity | undefined {
@@ -52,4 +54,24 @@ export function writeIdentity(home: Home, identity: Identity): void {
   } catch (error) {
     throw storageError(path, error);
   }
+}
+
+export function installationOn(home: Home, identity: Identity, network: string): string | undefined {
+  return isFirstNetwork(home, network) ? identity.installation : identity.installations?.[network];
+}
+
+export function hasInstallation({ installation, installations = {} }: Identity): boolean {
+  return installation !== undefined || Object.keys(installations).length > 0;
+}
+
+export function withInstallation(
+  home: Home,
+  identity: Identity,
+  network: string,
+  installation: string | undefined,
+): Identity {
+  if (isFirstNetwork(home, network)) return { ...identity, installation };
+  const { [network]: _, ...others } = identity.installations ?? {};
+  const installations = installation === undefined ? others : { ...others, [network]: installation };
+  return { ...identity, installations };
 }

@@ -18,6 +18,18 @@ const MIGRATIONS = [
    CREATE TABLE known (id TEXT PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID;
    CREATE TABLE progress (acknowledged INTEGER NOT NULL, scanned_at INTEGER NOT NULL);
    INSERT INTO progress VALUES (0, 0);`,
+  // A `source` is the name of one network's XMTP database.
+  `CREATE TABLE scans (source TEXT PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID;
+   INSERT INTO scans SELECT 'xmtp.db', scanned_at FROM progress;
+   ALTER TABLE progress DROP COLUMN scanned_at;
+   ALTER TABLE known ADD COLUMN source TEXT NOT NULL DEFAULT 'xmtp.db';
+   CREATE TABLE routes (
+     peer TEXT NOT NULL,
+     network TEXT NOT NULL,
+     turn INTEGER NOT NULL,
+     PRIMARY KEY (peer, network)
+   ) WITHOUT ROWID;
+   CREATE INDEX routes_by_turn ON routes (turn);`,
 ];
 
 export interface InboxLimits {
@@ -30,6 +42,9 @@ const LIMITS: InboxLimits = { senderBytes: 256 * MIB, totalBytes: 1024 * MIB };
 const ROW_BYTES = 256;
 /** The SDK's time for storing a message runs up to a minute ahead, so a scan meets it again. */
 const KNOWN_FOR = 3 * MINUTE;
+
+/** Strangers add to them too. A peer whose route has gone is looked for again. */
+const MAX_ROUTES = 100_000;
 
 export interface Stored extends Incoming {
   position: number;
@@ -107,7 +122,7 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
   }
 
   /** Ignores a repeat. Past a limit it drops the message, which its sender then sends anew. */
-  add({ id, from, text }: Message): void {
+  add({ id, from, text }: Message, source: string): void {
     const now = Date.now();
     const bytes = Buffer.byteLength(text) + ROW_BYTES;
     const fits =
@@ -116,7 +131,8 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
     // Follows the clock, so that a cursor from a lost inbox lies before all that a new one holds.
     const position = Math.max(this.#newest + 1, now * 1000);
     const stored = this.#write(() => {
-      const isNew = this.#sql("INSERT OR IGNORE INTO known VALUES (?, ?)").run(id, now).changes > 0;
+      const note = this.#sql("INSERT OR IGNORE INTO known VALUES (?, ?, ?)");
+      const isNew = note.run(id, now, source).changes > 0;
       if (!isNew || !fits) return false;
       this.#sql("INSERT INTO messages VALUES (?, ?, ?, ?)").run(position, from, bytes, text);
       return true;
@@ -149,23 +165,47 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
     for (const [sender, bytes] of freed) this.#charge(sender, -bytes);
   }
 
-  /** Whatever the SDK had stored by this time has been offered to `add`. */
-  get scannedAt(): number {
-    return this.#sql("SELECT scanned_at FROM progress").pluck().get() as number;
+  /** Whatever the SDK had stored in `source` by this time has been offered to `add`. */
+  scannedAt(source: string): number {
+    const sql = this.#sql("SELECT at FROM scans WHERE source = ?");
+    return (sql.pluck().get(source) as number | undefined) ?? 0;
   }
 
-  markScanned(time: number): void {
+  markScanned(time: number, source: string): void {
     this.#write(() => {
-      this.#sql("UPDATE progress SET scanned_at = ?").run(time);
-      this.#sql("DELETE FROM known WHERE at < ?").run(time - KNOWN_FOR);
+      this.#sql("REPLACE INTO scans VALUES (?, ?)").run(source, time);
+      this.#sql("DELETE FROM known WHERE at < ? AND source = ?").run(time - KNOWN_FOR, source);
       if (this.#held === 0) this.#db.pragma("incremental_vacuum");
+    });
+  }
+
+  /** The networks that a peer is known on, the one that it last used first. */
+  routesTo(peer: string): string[] {
+    const sql = this.#sql("SELECT network FROM routes WHERE peer = ? ORDER BY turn DESC");
+    return sql.pluck().all(peer) as string[];
+  }
+
+  noteRoute(peer: string, network: string): void {
+    if (this.routesTo(peer)[0] === network) return;
+    this.#write(() => {
+      const turn = this.#sql("SELECT ifnull(max(turn), 0) + 1 FROM routes").pluck().get() as number;
+      this.#sql("REPLACE INTO routes VALUES (?, ?, ?)").run(peer, network, turn);
+      this.#sql("DELETE FROM routes WHERE turn < ?").run(turn - MAX_ROUTES);
+    });
+  }
+
+  forgetNetwork(network: string, source: string): void {
+    this.#write(() => {
+      this.#sql("DELETE FROM routes WHERE network = ?").run(network);
+      this.#sql("DELETE FROM known WHERE source = ?").run(source);
+      this.#sql("DELETE FROM scans WHERE source = ?").run(source);
     });
   }
 
   /** Makes a write, to bring `fault` up to date. */
   tryWriting(): void {
     try {
-      this.#write(() => this.#sql("REPLACE INTO known VALUES ('', ?)").run(Date.now()));
+      this.#write(() => this.#sql("REPLACE INTO known VALUES ('', ?, '')").run(Date.now()));
     } catch (error) {
       warn("cannot write", messageOf(error));
     }

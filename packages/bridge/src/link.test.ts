@@ -4,9 +4,12 @@ import { join } from "node:path";
 import { afterAll, expect, test, vi } from "vitest";
 import { Inbox } from "./inbox.ts";
 import { Link } from "./link.ts";
+import { Intake } from "./intake.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "skapi-link-"));
 afterAll(() => rmSync(dir, { recursive: true }));
+
+const intake = (file) => new Intake(new Inbox(join(dir, file)), "local", "xmtp.db");
 
 test("a busy connection is closed and renewed before the SDK's own throttle would stall it", async () => {
   const connections = [];
@@ -22,7 +25,7 @@ test("a busy connection is closed and renewed before the SDK's own throttle woul
       close: async () => (record.closed = true),
     };
   }
-  const link = new Link("local", open, new Inbox(join(dir, "inbox.db")));
+  const link = new Link("local", open, intake("inbox.db"));
   for (let sent = 0; sent < 5000; sent += 1) {
     await link.ready();
     expect([await link.send("peer", "text"), link.fault]).toEqual([true, undefined]);
@@ -35,7 +38,7 @@ test("a busy connection is closed and renewed before the SDK's own throttle woul
 test("a node that says its quota is spent is left alone, and any other is tried again", async () => {
   const spent = vi.fn().mockRejectedValue(new Error("1 exceeds rate limit R192.0.2.1DEF"));
   const down = vi.fn().mockRejectedValue(new Error("unavailable"));
-  const inbox = new Inbox(join(dir, "quota.db"));
+  const inbox = intake("quota.db");
   const links = [spent, down].map((open) => new Link("dev", open, inbox));
   await vi.waitUntil(() => down.mock.calls.length >= 3, { timeout: 30_000 });
   expect(spent).toHaveBeenCalledOnce();

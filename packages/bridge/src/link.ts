@@ -1,16 +1,18 @@
 import { once, setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, type SkapiError } from "@skapi/protocol/errors";
+import { isPublicRelay, type NetworkFaultKind } from "@skapi/protocol/network";
 import { MINUTE, SECOND } from "@skapi/protocol/units";
 import { Timeout, within } from "./deadline.ts";
-import { explainSdkError, networkDown, notRegistered } from "./faults.ts";
-import type { Inbox } from "./inbox.ts";
+import { kindOf, type NetworkFault, networkDown, notRegistered, quotaSpent } from "./faults.ts";
+import type { Intake } from "./intake.ts";
 import type { Carrier } from "./lanes.ts";
 import { warn } from "./log.ts";
 import { Pacer } from "./pacer.ts";
-import { isQuotaSpent, QUOTA_REST, WriteQuota } from "./quota.ts";
+import { QUOTA_REST, WriteQuota } from "./quota.ts";
 import { Receiver } from "./receiver.ts";
 import type { OpenConnection, Connection } from "./connection.ts";
+import { explainSdkError } from "./xmtp/errors.ts";
 
 /** A little over the 13 s for which the SDK retries a refused call by itself. */
 const CALL_TIMEOUT = 15 * SECOND;
@@ -23,6 +25,16 @@ const FIRST_PAUSE = 50;
 const LONGEST_PAUSE = SECOND;
 /** One SDK client stalls after 5,000 requests in a minute, on any node, and a send makes two. */
 const SENDS_PER_MINUTE = 2000;
+/** Trying again at once would not help with these. */
+const RESTS: Partial<Record<NetworkFaultKind, number>> = {
+  key: 30 * SECOND,
+  certificate: 5 * SECOND,
+  proxy: 2 * SECOND,
+  closed: 10 * MINUTE,
+};
+const RELAY_QUOTA_REST = 5 * SECOND;
+/** A relay says it anew at each refusal. */
+const REFUSAL_SHOWN_FOR = MINUTE;
 const RENEWAL = new Error("the connection is being renewed");
 
 interface Live {
@@ -35,23 +47,26 @@ interface Live {
 
 /** Keeps one connection open. At any sign of trouble it takes a new one, which is cheap and sure. */
 export class Link implements Carrier {
-  /** Why there is no connection, or why the one there is can carry nothing. */
-  fault: SkapiError | undefined;
   /** Resolves once the first attempt to connect has ended, either way. */
   readonly tried: Promise<void>;
   readonly #network: string;
+  /** A node limits an address as a whole. A public relay limits each key, and says when it does. */
+  readonly #isRelay: boolean;
   readonly #open: OpenConnection;
-  readonly #inbox: Inbox;
+  readonly #inbox: Intake;
   readonly #stopped = new AbortController();
   readonly #pacer = new Pacer();
   readonly #running: Promise<void>;
   /** Doubles while connections end in timeouts, so that a slow line gets a large backlog through. */
   #timeout = CALL_TIMEOUT;
+  #fault: SkapiError | undefined;
+  #refusal: { fault: NetworkFault; at: number } | undefined;
   #live: Live | undefined;
   #opened = Promise.withResolvers<void>();
 
-  constructor(network: string, open: OpenConnection, inbox: Inbox) {
+  constructor(network: string, open: OpenConnection, inbox: Intake) {
     this.#network = network;
+    this.#isRelay = isPublicRelay(network);
     this.#open = open;
     this.#inbox = inbox;
     const tried = Promise.withResolvers<void>();
@@ -61,6 +76,18 @@ export class Link implements Carrier {
 
   get isConnected(): boolean {
     return this.#live !== undefined;
+  }
+
+  /** Why there is no connection, or why the one there is can carry nothing. */
+  get fault(): SkapiError | undefined {
+    const { fault, at = -Infinity } = this.#refusal ?? {};
+    return this.#fault ?? (performance.now() - at < REFUSAL_SHOWN_FOR ? fault : undefined);
+  }
+
+  #restAfter(fault: SkapiError): number | undefined {
+    const kind = kindOf(fault);
+    if (kind !== "quota") return RESTS[kind];
+    return this.#isRelay ? RELAY_QUOTA_REST : QUOTA_REST;
   }
 
   async #run(onFailure: () => void): Promise<void> {
@@ -73,12 +100,12 @@ export class Link implements Carrier {
       if (signal.aborted || cause === RENEWAL) continue;
       // On a full disk the SDK may only hang, which must not be blamed on the network.
       this.#inbox.tryWriting();
-      this.fault = explainSdkError(this.#network, cause);
-      warn("reconnecting", messageOf(cause));
+      this.#fault = explainSdkError(this.#network, cause);
+      warn(`reconnecting to ${this.#network}`, messageOf(cause));
       onFailure();
       const lasted = Date.now() - openedAt > LONGEST_PAUSE;
       pause = lasted ? FIRST_PAUSE : Math.min(2 * pause || FIRST_PAUSE, LONGEST_PAUSE);
-      await sleep(isQuotaSpent(cause) ? QUOTA_REST : pause, undefined, { signal }).catch(
+      await sleep(this.#restAfter(this.#fault) ?? pause, undefined, { signal }).catch(
         () => undefined,
       );
     }
@@ -95,6 +122,10 @@ export class Link implements Carrier {
     const opening = this.#open({
       onMessage: (message) => ended.signal.aborted || receiver.onStreamed(message),
       onEnd: (cause) => ended.abort(cause),
+      onRefused: (fault) => {
+        this.#refusal = { fault, at: performance.now() };
+        warn(`refused by ${this.#network}`, fault.message);
+      },
     });
     const closed = once(ended.signal, "abort").then(async () => (await opening).close());
     try {
@@ -102,7 +133,7 @@ export class Link implements Carrier {
       ended.signal.throwIfAborted();
       const sends = { since: Date.now(), count: 0 };
       this.#live = { connection, receiver, ended, sends, quota: new WriteQuota() };
-      this.fault = undefined;
+      this.#fault = undefined;
       this.#opened.resolve();
       ended.signal.addEventListener("abort", () => {
         this.#live = undefined;
@@ -124,8 +155,8 @@ export class Link implements Carrier {
   async #checkStanding(connection: Connection, ended: AbortSignal): Promise<void> {
     const standing = await connection.standing().catch(() => undefined);
     if (standing?.registered !== false || ended.aborted) return;
-    this.fault = notRegistered();
-    warn("not registered", this.fault.message);
+    this.#fault = notRegistered();
+    warn("not registered", this.#fault.message);
   }
 
   async ready(): Promise<void> {
@@ -147,19 +178,20 @@ export class Link implements Carrier {
     if (live === undefined) return false;
     const timeout = this.#timeout + text.length / SLOWEST_BYTES_PER_MS;
     try {
-      this.#pacer.onRefused(await this.#call(live, timeout, live.connection.send(peer, text)));
+      const refused = await this.#call(live, timeout, live.connection.send(peer, text));
+      if (!this.#isRelay) this.#pacer.onRefused(refused);
     } catch (error) {
-      const spent = live.quota.onFailed(error);
-      if (spent !== undefined) live.ended.abort(spent);
+      const spent = this.#isRelay ? undefined : live.quota.onFailed(error);
+      const fault = spent ? quotaSpent(this.#network, spent) : explainSdkError(this.#network, error);
+      if (spent !== undefined || kindOf(fault) === "closed") live.ended.abort(fault);
       if (live.ended.signal.aborted) return false;
-      const fault = explainSdkError(this.#network, error);
       if (fault.code === "NETWORK_DOWN") throw error;
-      throw (this.fault = fault);
+      throw (this.#fault = fault);
     } finally {
       live.receiver.onSent(text);
     }
     live.quota.onSent();
-    if (this.fault?.code === "STORAGE") this.fault = undefined;
+    if (this.#fault?.code === "STORAGE") this.#fault = undefined;
     if (Date.now() - live.sends.since > MINUTE) live.sends = { since: Date.now(), count: 0 };
     if (++live.sends.count > SENDS_PER_MINUTE) live.ended.abort(RENEWAL);
     return true;
@@ -172,13 +204,14 @@ export class Link implements Carrier {
 
   /** For a question that someone waits on. Rejects with `NETWORK_DOWN`, or a local fault. */
   async ask<Value>(question: (connection: Connection) => Promise<Value>): Promise<Value> {
-    await within(CONNECT_WAIT, this.#opened.promise).catch(() => undefined);
+    const isResting = this.#fault !== undefined && kindOf(this.#fault) in RESTS;
+    if (!isResting) await within(CONNECT_WAIT, this.#opened.promise).catch(() => undefined);
     const live = this.#live;
-    if (live === undefined) throw this.fault ?? networkDown(this.#network, "it is silent");
+    if (live === undefined) throw this.#fault ?? networkDown(this.#network, "it is silent");
     try {
       return await this.#call(live, CALL_TIMEOUT, question(live.connection));
     } catch (error) {
-      throw explainSdkError(this.#network, error);
+      throw this.fault ?? explainSdkError(this.#network, error);
     }
   }
 

@@ -1,13 +1,14 @@
 import { existsSync, renameSync, rmSync, statSync } from "node:fs";
-import { type AgentSettings, readAgent, writeAgent } from "@skapi/host/home/agent-file";
+import { type AgentSettings, readAgent, readNetworks, writeAgent } from "@skapi/host/home/agent-file";
 import { readTextFile, writePrivateFile } from "@skapi/host/files";
 import { createHome, type Home } from "@skapi/host/home/home";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { IdentityResults } from "@skapi/protocol/identity";
+import { joinedBy } from "@skapi/protocol/network";
 import { MIB } from "@skapi/protocol/units";
 import { extractCoreDatabase, readManifest, writeExport } from "./export-file.ts";
-import { Account, type Identity, readIdentity, writeIdentity } from "./identity-file.ts";
-import { install } from "./install.ts";
+import { Account, hasInstallation, type Identity, readIdentity, writeIdentity } from "./identity-file.ts";
+import { installOnEach } from "./install.ts";
 import { bridgePaths, removeDatabase } from "./paths.ts";
 import { listInstallations } from "./xmtp/installations.ts";
 
@@ -22,7 +23,7 @@ export async function exportAgent(
   identity: Identity,
   file: string,
 ): Promise<IdentityResults["export"]> {
-  const manifest = { account: Account.parse(identity), agent, config: readConfig(home) };
+  const manifest = { account: Account.parse(identity), agent, networks: readNetworks(home), config: readConfig(home) };
   await writeExport(file, manifest, home.coreDatabase);
   try {
     writeIdentity(home, { ...identity, exportedTo: file });
@@ -37,7 +38,7 @@ export async function exportAgent(
 function checkVacant(home: Home, id: string): void {
   const identity = readIdentity(home);
   if (identity?.id === id && identity.exportedTo !== undefined) return;
-  if (identity?.installation === undefined && !existsSync(home.coreDatabase)) return;
+  if (!(identity && hasInstallation(identity)) && !existsSync(home.coreDatabase)) return;
   throw new SkapiError(
     "CONFLICT",
     `${home.dir} already holds an agent (${readAgent(home)?.name ?? "unnamed"}). ` +
@@ -55,22 +56,25 @@ function placeConfig(home: Home, config: string | null): string | null {
 }
 
 export async function importAgent(home: Home, file: string): Promise<IdentityResults["import"]> {
-  const { account, agent, config } = readManifest(file);
+  const { account, agent, config, networks = [joinedBy(agent)] } = readManifest(file);
   checkVacant(home, account.id);
-  // With the network down, the home stays as it was.
-  await listInstallations(agent.network, account);
+  // With every network down, the home stays as it was.
+  await Promise.any(networks.map((one) => listInstallations(one, account))).catch(
+    ({ errors }: AggregateError) => Promise.reject(errors[0]),
+  );
 
   createHome(home);
   const draft = `${home.coreDatabase}.import`;
   extractCoreDatabase(file, draft);
-  // Until `install` ends, the home does not start, and the import can be repeated.
+  // Until a network has taken it, the home does not start, and the import can be repeated.
   writeIdentity(home, { ...account, exportedTo: file });
-  writeAgent(home, agent);
+  writeAgent(home, agent, networks);
   const configAside = placeConfig(home, config);
   removeDatabase(bridgePaths(home).inbox);
   removeDatabase(home.coreDatabase);
   renameSync(draft, home.coreDatabase);
 
-  const { identity, revoked } = await install(home, agent.network, account);
-  return { id: account.id, installation: identity.installation, revoked, ...agent, configAside };
+  const installed = await installOnEach(home, networks, account);
+  const network = networks.map((one) => one.network).join(", ");
+  return { ...installed, name: agent.name, network, configAside };
 }

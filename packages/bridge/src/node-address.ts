@@ -1,8 +1,11 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { localRelayUrl } from "@skapi/host/processes/local-relay";
+import { isPublicRelay, type JoinedNetwork } from "@skapi/protocol/network";
 import { SECOND } from "@skapi/protocol/units";
-import { networkDown } from "./faults.ts";
+import { type NetworkFault, networkDown } from "./faults.ts";
+import type { Account } from "./identity-file.ts";
+import type { Passage } from "./connection.ts";
 
 const CONNECT_TIMEOUT = 10 * SECOND;
 
@@ -10,7 +13,7 @@ const CONNECT_TIMEOUT = 10 * SECOND;
  * The node's URL, once it accepts a connection. The SDK would take 13 s to say that it does not,
  * and would be slow to notice its return.
  */
-export async function reachNode(network: string, hosted: Record<string, string>): Promise<string> {
+async function reachNode(network: string, hosted: Record<string, string>): Promise<string> {
   const url = network === "local" ? localRelayUrl() : (hosted[network] ?? network);
   const { hostname, port, protocol } = new URL(url);
   const socket = connect({
@@ -29,4 +32,18 @@ export async function reachNode(network: string, hosted: Record<string, string>)
   } finally {
     socket.destroy();
   }
+}
+
+export async function openPassage(
+  joined: JoinedNetwork,
+  account: Account,
+  hosted: Record<string, string>,
+  onRefused: (fault: NetworkFault) => void,
+): Promise<Passage> {
+  if (isPublicRelay(joined.network)) {
+    // Only now, so that other homes do not load a WebSocket library.
+    return (await import("./door/tunnel.ts")).openTunnel(joined, account, onRefused);
+  }
+  const url = await reachNode(joined.network, hosted);
+  return { url, broken: new AbortController().signal, close() {} };
 }

@@ -1,11 +1,13 @@
+import { hash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { readAgent } from "@skapi/host/home/agent-file";
 import type { Home } from "@skapi/host/home/home";
 
 export interface BridgePaths {
   /** The wallet key, which owns the inbox. */
   identity: string;
-  /** The SDK's own database: this installation's keys and its conversations. */
+  /** The SDK's own database: this installation's keys and its conversations on the first network. */
   xmtp: string;
   inbox: string;
 }
@@ -16,6 +18,16 @@ export function bridgePaths(home: Home): BridgePaths {
     xmtp: join(home.bridge, "xmtp.db"),
     inbox: join(home.bridge, "inbox.db"),
   };
+}
+
+export function isFirstNetwork(home: Home, network: string): boolean {
+  return readAgent(home)?.network === network;
+}
+
+/** Networks do not interconnect, so each has an installation and a database of its own. */
+export function xmtpDatabase(home: Home, network: string): string {
+  if (isFirstNetwork(home, network)) return bridgePaths(home).xmtp;
+  return join(home.bridge, `xmtp-${hash("sha256", network).slice(0, 16)}.db`);
 }
 
 /** A SQLite database in WAL mode is up to three files. */

@@ -1,9 +1,10 @@
+import { readNetworks } from "@skapi/host/home/agent-file";
 import type { Home } from "@skapi/host/home/home";
 import { messageOf } from "@skapi/protocol/errors";
 import type { IdentityResults } from "@skapi/protocol/identity";
 import { usableIdentity } from "./home-check.ts";
 import { readIdentity } from "./identity-file.ts";
-import { bridgePaths } from "./paths.ts";
+import { xmtpDatabase } from "./paths.ts";
 import { databaseBytes } from "./xmtp/database.ts";
 
 async function bindingProblem(): Promise<string | null> {
@@ -29,6 +30,6 @@ export async function probe(home: Home): Promise<IdentityResults["probe"]> {
   } catch (error) {
     identityProblem = messageOf(error);
   }
-  const bytes = databaseBytes(bridgePaths(home).xmtp);
+  const bytes = readNetworks(home).reduce((sum, { network }) => sum + databaseBytes(xmtpDatabase(home, network)), 0);
   return { bindingProblem: await bindingProblem(), identityProblem, id, databaseBytes: bytes };
 }

@@ -1,4 +1,3 @@
-import { messageOf } from "@skapi/protocol/errors";
 import { MINUTE, SECOND } from "@skapi/protocol/units";
 
 // XMTP's open-source node refills an address's quota only after a whole minute without a request,
@@ -13,10 +12,6 @@ const LONGEST_REFUSAL = MINUTE;
 export class WriteRefused extends Error {}
 
 const WRITES_SPENT = new Error("it has refused every write for a minute");
-
-export function isQuotaSpent(cause: unknown): boolean {
-  return cause === WRITES_SPENT || messageOf(cause).includes("exceeds rate limit");
-}
 
 /** Watches the sends of one connection. */
 export class WriteQuota {

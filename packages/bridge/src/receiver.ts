@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@skapi/protocol/errors";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { within } from "./deadline.ts";
-import type { Inbox } from "./inbox.ts";
+import type { Intake } from "./intake.ts";
 import { warn } from "./log.ts";
 import type { Message, Connection } from "./connection.ts";
 
@@ -19,7 +19,7 @@ const SYNC_AFTER_BYTES = 12 * MIB;
  * it left out, and so tells a deaf stream from a quiet one.
  */
 export class Receiver {
-  readonly #inbox: Inbox;
+  readonly #inbox: Intake;
   readonly #timeout: number;
   /** A message that a check found first, until the stream brings it too. */
   #awaited: string | undefined;
@@ -29,7 +29,7 @@ export class Receiver {
   #lastStreamedAt = 0;
   #wake = Promise.withResolvers<void>();
 
-  constructor(inbox: Inbox, timeout: number) {
+  constructor(inbox: Intake, timeout: number) {
     this.#timeout = timeout;
     this.#inbox = inbox;
   }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { route } from "./route.ts";
 import { InboxId, MAX_MESSAGE_BYTES } from "./transport.ts";
+import { NetworkState, Reach } from "./network.ts";
 
 // Both are part of this contract too.
 export { InboxId, MAX_MESSAGE_BYTES };
@@ -42,10 +43,36 @@ export const BRIDGE_ROUTES = {
       address: z.string(),
       installation: z.string(),
       pid: z.number(),
+      /** To any of its networks. */
       connected: z.boolean(),
       /** Why messages are not flowing, with the fix: no network, a full disk, a lost database. */
       problem: z.string().nullable(),
+      networks: z.array(NetworkState),
     }),
+  ),
+  join: route(
+    "Put the home on a network, give it a further key there, or register it there again.",
+    z.object({
+      link: z.string(),
+      /** Whose invite it came with. That peer is then looked for on this network first. */
+      inviter: InboxId.optional(),
+    }),
+    z.object({ network: z.string(), isNew: z.boolean() }),
+  ),
+  leave: route(
+    "Take the home off a network, and delete its keys and its database for it.",
+    z.object({ network: z.string() }),
+    z.object({ network: z.string() }),
+  ),
+  "guests/admit": route(
+    "Choose the network for an invite, and make its key. Needs no connection.",
+    z.object({ guest: z.string(), network: z.string().optional() }),
+    z.object({ network: z.string(), key: z.string().optional(), reach: Reach }),
+  ),
+  "guests/revoke": route(
+    "Have a relay refuse the keys of these invites from now on.",
+    z.object({ network: z.string(), guests: z.array(z.string()) }),
+    z.object({}),
   ),
   send: route(
     "Queue lines in their peers' lanes. Returns before they are sent.",
@@ -58,13 +85,13 @@ export const BRIDGE_ROUTES = {
     z.object({}),
   ),
   lookup: route(
-    "Find the inbox of a wallet address or inbox id. Null when the network has none.",
+    "Find the inbox of a wallet address or inbox id. Null when no network has one.",
     z.object({ peer: z.string() }),
     z.object({ id: InboxId.nullable() }),
   ),
   check: route(
     "Make a real round trip through the network. Fails with NETWORK_DOWN or STORAGE.",
-    z.object({}),
+    z.object({ network: z.string().optional().describe("The home's first, unless given.") }),
     z.object({
       /** False when the node lost or revoked this installation: `skapi identity reinstall`. */
       registered: z.boolean(),

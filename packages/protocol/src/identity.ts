@@ -5,10 +5,10 @@ export type IdentityRequest =
   /** Fills an unused home from such a file, as the inbox's only installation. Daemon stopped. */
   | { action: "import"; file: string }
   /** Replaces the XMTP database and every installation with a fresh one. Daemon stopped. */
-  | { action: "reinstall" }
-  | { action: "installations" }
+  | { action: "reinstall"; network?: string | undefined }
+  | { action: "installations"; network?: string | undefined }
   /** Revokes these installations (an id's unambiguous start will do), or all but this home's. */
-  | { action: "revoke"; installations?: string[] | undefined }
+  | { action: "revoke"; installations?: string[] | undefined; network?: string | undefined }
   /** Loads the native binding and looks at the files. Needs no network, and changes nothing. */
   | { action: "probe" };
 
@@ -23,8 +23,11 @@ export interface Installation {
 interface Installed {
   /** The inbox id. */
   id: string;
+  /** On the first network that took one. */
   installation: string;
   revoked: string[];
+  /** The networks that could not be reached, while another could. */
+  skipped: { network: string; problem: string }[];
 }
 
 export interface IdentityResults {
@@ -36,7 +39,7 @@ export interface IdentityResults {
     configAside: string | null;
   };
   reinstall: Installed;
-  installations: { id: string; installations: Installation[]; limit: number };
+  installations: { id: string; network: string; installations: Installation[]; limit: number };
   revoke: { id: string; revoked: string[] };
   probe: {
     /** Why the XMTP SDK's native binding does not load, with the fix. */
@@ -45,7 +48,7 @@ export interface IdentityResults {
     identityProblem: string | null;
     /** The inbox id. Null in a home that has never run. */
     id: string | null;
-    /** The size of the XMTP database. */
+    /** The size of the XMTP databases. */
     databaseBytes: number;
   };
 }

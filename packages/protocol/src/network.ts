@@ -89,6 +89,25 @@ export function readLink(given: string): NetworkLink {
   throw new SkapiError("USAGE", "The link's key is cut off or damaged. Copy all of it again.");
 }
 
+export function parseLink(given: string): NetworkLink | undefined {
+  try {
+    return readLink(given);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A network that a home is on. An owner's key comes first, and then the newest invite's. */
+export const JoinedNetwork = z.object({
+  network: z.string().refine(isNetwork),
+  keys: z.array(z.string().regex(KEY)),
+});
+export type JoinedNetwork = z.infer<typeof JoinedNetwork>;
+
+export function joinedBy({ network, key }: NetworkLink): JoinedNetwork {
+  return { network, keys: key === undefined ? [] : [key] };
+}
+
 export const HOSTED_WARNING =
   "XMTP is closing its hosted networks, reportedly in early 2027. Run a relay of your own " +
   "(skapi relay --url), and join it with: skapi network add <link>";

@@ -1,17 +1,33 @@
 import { ApiUrls, type Backend, type ClientOptions, createBackend } from "@xmtp/node-sdk";
-import { reachNode } from "../node-address.ts";
+import { INBOX_NONCE } from "@skapi/protocol/door";
+import { isHosted, type JoinedNetwork } from "@skapi/protocol/network";
+import type { Passage } from "../connection.ts";
+import type { NetworkFault } from "../faults.ts";
+import type { Account } from "../identity-file.ts";
+import { openPassage } from "../node-address.ts";
 
-/** Rejects with `NETWORK_DOWN` when nothing accepts a connection there. */
-export async function connectBackend(network: string): Promise<Backend> {
-  const apiUrl = await reachNode(network, ApiUrls);
-  const env = network === "dev" || network === "production" ? network : "local";
-  return createBackend({ env, apiUrl });
+/** Rejects with `NETWORK_DOWN` when nothing accepts a connection there. Close the passage after. */
+export async function connectBackend(
+  joined: JoinedNetwork,
+  account: Account,
+  onRefused: (fault: NetworkFault) => void,
+): Promise<{ backend: Backend; passage: Passage }> {
+  const passage = await openPassage(joined, account, ApiUrls, onRefused);
+  const env = isHosted(joined.network) ? (joined.network as "dev" | "production") : "local";
+  try {
+    const backend = await createBackend({ env, apiUrl: passage.url, ...(passage.pass && { appVersion: passage.pass }) });
+    return { backend, passage };
+  } catch (error) {
+    passage.close();
+    throw error;
+  }
 }
 
 export function clientOptions(backend: Backend, dbPath: string): ClientOptions & { codecs?: [] } {
   return {
     backend,
     dbPath,
+    nonce: INBOX_NONCE,
     // It would contact a public host, whatever the network.
     disableDeviceSync: true,
     // Each connection has a cache of its own. With only one, the main thread would wait for it.

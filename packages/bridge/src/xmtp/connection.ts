@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { InboxId } from "@skapi/protocol/bridge-api";
+import type { JoinedNetwork } from "@skapi/protocol/network";
 import {
   type Backend,
   Client,
@@ -9,7 +10,7 @@ import {
 } from "@xmtp/node-sdk";
 import { lostDatabase } from "../faults.ts";
 import type { InstalledIdentity } from "../identity-file.ts";
-import type { Listener, Message, Connection } from "../connection.ts";
+import type { Listener, Message, Connection, Passage } from "../connection.ts";
 import { clientOptions, connectBackend } from "./client.ts";
 import { Conversations } from "./conversations.ts";
 import { fetchInstallations } from "./installations.ts";
@@ -26,6 +27,7 @@ const PAGE = 16;
 class XmtpConnection implements Connection {
   readonly #client: Client;
   readonly #backend: Backend;
+  readonly #passage: Passage;
   readonly #identity: InstalledIdentity;
   readonly #conversations: Conversations;
   readonly #refusals: Refusals;
@@ -33,7 +35,8 @@ class XmtpConnection implements Connection {
   readonly #reached = new Set<string>();
   #stream: { end(): Promise<unknown> } | undefined;
 
-  constructor(client: Client, backend: Backend, identity: InstalledIdentity, pruner: Pruner) {
+  constructor(client: Client, backend: Backend, passage: Passage, { identity, pruner }: Installed) {
+    this.#passage = passage;
     this.#pruner = pruner;
     this.#client = client;
     this.#backend = backend;
@@ -151,23 +154,40 @@ class XmtpConnection implements Connection {
   }
 
   async close(): Promise<void> {
-    await this.#stream?.end();
-    await this.#client.close();
+    try {
+      await this.#stream?.end();
+      await this.#client.close();
+    } finally {
+      this.#passage.close();
+    }
   }
 }
 
+/** One installation of an agent, and where it is at home. */
+export interface Installed {
+  joined: JoinedNetwork;
+  identity: InstalledIdentity;
+  dbPath: string;
+  pruner: Pruner;
+}
+
 /** Never registers: the client is built without a signer. */
-export async function openConnection(
-  network: string,
-  identity: InstalledIdentity,
-  dbPath: string,
-  pruner: Pruner,
-  listener: Listener,
-): Promise<Connection> {
+export async function openConnection(installed: Installed, listener: Listener): Promise<Connection> {
+  const { joined, identity, dbPath } = installed;
   if (!existsSync(dbPath)) throw lostDatabase(dbPath, "is missing");
-  const backend = await connectBackend(network);
-  const client = await Client.build(identifierOf(identity.address), clientOptions(backend, dbPath));
-  const connection = new XmtpConnection(client, backend, identity, pruner);
+  const { backend, passage } = await connectBackend(joined, identity, listener.onRefused);
+  passage.broken.addEventListener("abort", () => {
+    listener.onEnd(passage.broken.reason);
+    passage.close();
+  });
+  const options = clientOptions(backend, dbPath);
+  const client = await Client.build(identifierOf(identity.address), options).catch(
+    (error: unknown) => {
+      passage.close();
+      throw error;
+    },
+  );
+  const connection = new XmtpConnection(client, backend, passage, installed);
   try {
     if (client.installationId !== identity.installation) {
       throw lostDatabase(dbPath, "belongs to another installation");

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { storageError } from "@skapi/host/home/database";
 import { errnoOf } from "@skapi/host/files";
-import { messageOf } from "@skapi/protocol/errors";
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import Sqlite from "better-sqlite3";
 import { lostDatabase } from "../faults.ts";
 import { sqliteFiles } from "../paths.ts";
@@ -18,16 +18,27 @@ function using<Value>(path: string, work: (db: Sqlite.Database) => Value): Value
   }
 }
 
+function otherSchema(path: string, error: unknown): SkapiError {
+  return new SkapiError(
+    "STORAGE",
+    `${path} is sound, but its tables are those of another version of the XMTP SDK ` +
+      `(${messageOf(error)}). It was left as it is. Run the skapi that last used this home, or a ` +
+      "newer one. To go on with this one instead: skapi identity reinstall",
+  );
+}
+
 /** Throws unless the file holds an installation of this inbox. */
 export function checkDatabase(path: string, inboxId: string): void {
   if (!existsSync(path)) throw lostDatabase(path, "is missing");
+  if (statSync(path).size === 0 && databaseBytes(path) === 0) throw lostDatabase(path, "is empty");
   let owner: unknown;
   try {
     owner = using(path, (db) => db.prepare("SELECT inbox_id FROM identity").pluck().get());
   } catch (error) {
     // A full disk or a wrong owner is no reason to spend an installation.
-    if (!/^SQLITE_(CORRUPT|NOTADB|ERROR)/.test(errnoOf(error) ?? ""))
-      throw storageError(path, error);
+    const code = errnoOf(error) ?? "";
+    if (code === "SQLITE_ERROR") throw otherSchema(path, error);
+    if (!/^SQLITE_(CORRUPT|NOTADB)/.test(code)) throw storageError(path, error);
     throw lostDatabase(path, `is damaged (${messageOf(error)})`);
   }
   if (owner !== inboxId) throw lostDatabase(path, "is not this agent's");

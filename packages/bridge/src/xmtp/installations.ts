@@ -1,12 +1,13 @@
 import { existsSync, renameSync, writeFileSync } from "node:fs";
+import type { JoinedNetwork } from "@skapi/protocol/network";
 import { SECOND } from "@skapi/protocol/units";
 import { type Backend, Client, getInboxIdForIdentifier } from "@xmtp/node-sdk";
 import { within } from "../deadline.ts";
-import { explainSdkError } from "../faults.ts";
 import type { Account } from "../identity-file.ts";
 import { removeDatabase } from "../paths.ts";
 import { clientOptions, connectBackend } from "./client.ts";
 import { identifierOf, signerOf } from "./wallet.ts";
+import { explainSdkError } from "./errors.ts";
 
 /** Longer than the SDK's own retries, so that its reason is the one reported. */
 const TIMEOUT = 25 * SECOND;
@@ -17,13 +18,19 @@ interface Registered {
 }
 
 async function online<Value>(
-  network: string,
+  joined: JoinedNetwork,
+  account: Account,
   work: (backend: Backend) => Promise<Value>,
 ): Promise<Value> {
+  // The SDK would retry a refusal for a long while, and then not say what it was.
+  const refused = new AbortController();
+  const { backend, passage } = await connectBackend(joined, account, (fault) => refused.abort(fault));
   try {
-    return await within(TIMEOUT, connectBackend(network).then(work));
+    return await within(TIMEOUT, work(backend), AbortSignal.any([passage.broken, refused.signal]));
   } catch (error) {
-    throw explainSdkError(network, error);
+    throw explainSdkError(joined.network, error);
+  } finally {
+    passage.close();
   }
 }
 
@@ -47,26 +54,26 @@ export async function fetchInstallations(
     .sort((a, b) => (a.createdAt ?? 0) - (b.createdAt ?? 0));
 }
 
-export function listInstallations(network: string, account: Account): Promise<Registered[]> {
-  return online(network, (backend) => fetchInstallations(backend, account));
+export function listInstallations(joined: JoinedNetwork, account: Account): Promise<Registered[]> {
+  return online(joined, account, (backend) => fetchInstallations(backend, account));
 }
 
 /** Needs only the wallet key, so it works with a full inbox and with no database. */
 export async function revokeInstallations(
-  network: string,
+  joined: JoinedNetwork,
   account: Account,
   ids: string[],
 ): Promise<void> {
   if (ids.length === 0) return;
   const keys = ids.map((id) => Buffer.from(id, "hex"));
-  await online(network, (backend) =>
+  await online(joined, account, (backend) =>
     Client.revokeInstallations(signerOf(account), account.id, keys, backend),
   );
 }
 
 /** Returns the new installation's id. The database at `dbPath` is replaced only on success. */
 export function registerInstallation(
-  network: string,
+  joined: JoinedNetwork,
   account: Account,
   dbPath: string,
 ): Promise<string> {
@@ -74,9 +81,10 @@ export function registerInstallation(
   removeDatabase(draft);
   // SQLite gives its other files the mode of this one.
   writeFileSync(draft, "", { mode: 0o600 });
-  return online(network, async (backend) => {
+  return online(joined, account, async (backend) => {
     const client = await Client.create(signerOf(account), clientOptions(backend, draft));
     await client.close();
+    if (client.inboxId !== account.id) throw new Error("it gives this wallet another inbox");
     removeDatabase(dbPath);
     if (existsSync(`${draft}-wal`)) renameSync(`${draft}-wal`, `${dbPath}-wal`);
     renameSync(draft, dbPath);

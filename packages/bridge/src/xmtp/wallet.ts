@@ -1,4 +1,5 @@
-import { generateInboxId, type Identifier, type Signer } from "@xmtp/node-sdk";
+import { inboxIdOf } from "@skapi/protocol/door";
+import type { Identifier, Signer } from "@xmtp/node-sdk";
 import { addr, eip191Signer } from "micro-eth-signer";
 import type { Account } from "../identity-file.ts";
 
@@ -11,7 +12,7 @@ export function identifierOf(address: string): Identifier {
 
 export function newAccount(): Account {
   const { privateKey: key, address } = addr.random();
-  return { key, address: address.toLowerCase(), id: generateInboxId(identifierOf(address)) };
+  return { key, address: address.toLowerCase(), id: inboxIdOf(address) };
 }
 
 export function signerOf({ key, address }: Account): Signer {

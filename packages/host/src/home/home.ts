@@ -8,8 +8,10 @@ export interface Home {
   dir: string;
   /** The owner's own file; skapi never writes it. */
   config: string;
-  /** The agent's name and network. */
+  /** The agent's name, its networks, and its keys to relays. */
   agent: string;
+  /** The link of the network that a failed first start asked for. */
+  wantedNetwork: string;
   coreDatabase: string;
   /** Exists while the home has skills to serve. Only `serve` starts such a home. */
   serving: string;
@@ -27,6 +29,7 @@ export function homeAt(dir: string | undefined): Home {
     dir: root,
     config: join(root, "config.yaml"),
     agent: join(root, "agent.json"),
+    wantedNetwork: join(root, "wanted-network"),
     coreDatabase: join(root, "core.db"),
     serving: join(root, "serving"),
     bridge: join(root, "bridge"),

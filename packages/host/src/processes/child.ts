@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { type ErrorInfo, SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
@@ -39,13 +40,19 @@ function nodeFlags(env: NodeJS.ProcessEnv): string[] {
   return /semi.space/.test(env["NODE_OPTIONS"] ?? "") ? [] : ["--max-semi-space-size=4"];
 }
 
+/** A child has another working directory. */
+export function certificatesOf(env: NodeJS.ProcessEnv): Record<string, string> {
+  const path = env["NODE_EXTRA_CA_CERTS"];
+  return path ? { NODE_EXTRA_CA_CERTS: resolve(path) } : {};
+}
+
 /** The child loads its modules at once, and then waits for `start`. */
 export function spawnChild(program: Program, { cwd, env, log }: ChildOptions): Child {
   const output = log ? "pipe" : "ignore";
   // Its own session keeps Ctrl-C from it, so that the parent chooses the order of stopping.
   const child = spawn(process.execPath, [...nodeFlags(env), programPath(program)], {
     cwd,
-    env: program === "bridge" ? { ...BRIDGE_ENV, ...env } : env,
+    env: { ...(program === "bridge" && BRIDGE_ENV), ...env, ...certificatesOf(env) },
     detached: true,
     stdio: ["ignore", output, output, "ipc"],
   });

@@ -1,13 +1,11 @@
-import { resolve } from "node:path";
 import type { IdentityRequest, IdentityResult } from "@skapi/protocol/identity";
-import { readAgent } from "../home/agent-file.ts";
+import { isOnNetwork } from "../home/agent-file.ts";
 import { spawnChild } from "./child.ts";
 import { claimHome } from "./claim.ts";
 import type { Home } from "../home/home.ts";
-import { createRelayDir, holdRelay, relayDir } from "./local-relay.ts";
+import { holdRelay } from "./local-relay.ts";
 import { type Lock, lockService } from "./lock.ts";
-import { echoToStderr, openLog } from "../home/log.ts";
-import { relayLogPath, type RelayOrder } from "./relay-folder.ts";
+import { openLog } from "../home/log.ts";
 import type { ServiceOrder } from "./service-main.ts";
 
 export interface BridgeOrder extends ServiceOrder {
@@ -15,26 +13,12 @@ export interface BridgeOrder extends ServiceOrder {
   identity?: IdentityRequest;
 }
 
-export interface RelayOptions {
-  port?: number | undefined;
-  host?: string | undefined;
-  data?: string | undefined;
-}
-
-export interface RunningRelay {
-  url: string;
-  dir: string;
-  stop(): Promise<void>;
-  /** Resolves after `stop`, and rejects with the cause if the relay dies. */
-  ended: Promise<void>;
-}
-
 /** These open the XMTP database or move the agent. The rest can run beside the daemon. */
 const EXCLUSIVE: IdentityRequest["action"][] = ["export", "import", "reinstall"];
 
 function mayUseRelay(home: Home, { action }: IdentityRequest): boolean {
   // An import learns its network from the file.
-  return action === "import" || (action !== "probe" && readAgent(home)?.network === "local");
+  return action === "import" || (action !== "probe" && isOnNetwork(home, "local"));
 }
 
 /** Runs the bridge alone. An exclusive action fails with `ALREADY_RUNNING` beside the daemon. */
@@ -54,23 +38,4 @@ export async function runIdentityCommand<Request extends IdentityRequest>(
     await bridge.stop();
     for (const lock of held.toReversed()) lock.release();
   }
-}
-
-/** `skapi relay`: a relay that runs until `stop`, or until this process ends. */
-export async function runRelay({ port, host, data }: RelayOptions = {}): Promise<RunningRelay> {
-  const dir = data === undefined ? relayDir() : resolve(data);
-  createRelayDir(dir);
-  const log = openLog(relayLogPath(dir), echoToStderr);
-  const relay = spawnChild("relay", { cwd: dir, env: process.env, log });
-  const url = await relay.start<string>({ dir, host, port, embedded: false } satisfies RelayOrder);
-  let stopped = false;
-  return {
-    url,
-    dir,
-    stop() {
-      stopped = true;
-      return relay.stop();
-    },
-    ended: relay.ended.then((cause) => (stopped ? undefined : Promise.reject(cause))),
-  };
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isJsonObject, parseJson } from "@skapi/protocol/json";
-import { KIB } from "@skapi/protocol/units";
+import { DAY, KIB, MIB } from "@skapi/protocol/units";
 import { readTextFile, writePrivateFile } from "../files.ts";
 
 export interface RelayAddress {
@@ -9,10 +9,34 @@ export interface RelayAddress {
   port: number;
 }
 
+/** What a public relay allows each guest's key. An owner's gets ten times as much. */
+export interface GuestLimits {
+  connections: number;
+  /** Requests a second. A large or slow one counts as several. */
+  rate: number;
+  /** Bytes that are within their retention. */
+  storage: number;
+}
+
+export const DEFAULT_LIMITS: GuestLimits = { connections: 64, rate: 500, storage: 1024 * MIB };
+export const DEFAULT_RETENTION = 30 * DAY;
+
+export interface DoorSettings {
+  /** Where clients reach it, which is the address of its proxy if it has one. */
+  url: string;
+  /** Paths of PEM files. */
+  tls?: { cert: string; key: string } | undefined;
+  upstream?: string | undefined;
+  limits?: Partial<GuestLimits> | undefined;
+}
+
 export interface RelayOrder {
   dir: string;
   host?: string | undefined;
   port?: number | undefined;
+  retentionMs?: number | undefined;
+  /** Makes it a public relay. */
+  door?: DoorSettings | undefined;
   /** Started by a `serve`: it outlives its parent, and ends when nobody is connected. */
   embedded: boolean;
 }

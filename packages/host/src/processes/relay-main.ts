@@ -15,13 +15,19 @@ import {
   relayUrl,
   writeRelayAddress,
 } from "./relay-folder.ts";
+import type { KeyOrder, KeyRequest, KeyResult } from "./relay-keys.ts";
 
-type StartRelay = (options: {
-  host: string;
-  port: number;
-  dataDir: string;
-  onConnections: (count: number) => void;
-}) => Promise<{ port: number; stop(): Promise<void> }>;
+export interface RelayProgram {
+  start(
+    options: Pick<RelayOrder, "door" | "retentionMs"> & {
+      host: string;
+      port: number;
+      dataDir: string;
+      onConnections: (count: number) => void;
+    },
+  ): Promise<{ port: number; stop(): Promise<void> }>;
+  keys(dir: string, request: KeyRequest): Promise<KeyResult>;
+}
 
 /** Long enough that `skapi stop && skapi serve` finds the same relay. */
 const LINGER_MS = 3 * SECOND;
@@ -64,10 +70,11 @@ function alreadyRunning(dir: string): SkapiError {
 }
 
 /** The whole of the relay's `main`. */
-export function runRelayProcess(startRelay: StartRelay): void {
-  runChild<RelayOrder>(
+export function runRelayProcess(program: RelayProgram): void {
+  runChild<RelayOrder | KeyOrder>(
     "relay",
     async (order, { stop, onStop }) => {
+      if ("keys" in order) return program.keys(order.dir, order.keys);
       // An embedded relay whose last holder has just gone makes way for one that the user runs.
       const waitMs = order.embedded ? undefined : LINGER_MS + SECOND;
       const lock = await acquireLock(relayLockPath(order.dir), waitMs);
@@ -79,21 +86,22 @@ export function runRelayProcess(startRelay: StartRelay): void {
         console.error = (...parts: unknown[]) => log("relay", format(...parts));
       }
 
-      let idle = order.embedded ? setTimeout(stop, FIRST_HOLDER_MS) : undefined;
+      const { dir: dataDir, embedded, door, retentionMs } = order;
+      let idle = embedded ? setTimeout(stop, FIRST_HOLDER_MS) : undefined;
       function onConnections(count: number): void {
         clearTimeout(idle);
-        if (order.embedded && count === 0) idle = setTimeout(stop, LINGER_MS);
+        if (embedded && count === 0) idle = setTimeout(stop, LINGER_MS);
       }
 
       const host = order.host ?? "127.0.0.1";
       const port = await choosePort(order, host);
       // Before it listens: a holder that gets through must never read an earlier address.
       if (port !== 0) writeRelayAddress(order.dir, { host, port });
-      const relay = await startRelay({ host, port, dataDir: order.dir, onConnections });
+      const relay = await program.start({ host, port, dataDir, onConnections, door, retentionMs });
       if (port === 0) writeRelayAddress(order.dir, { host, port: relay.port });
       onStop(() => relay.stop());
       return relayUrl({ host, port: relay.port });
     },
-    (order) => order.embedded,
+    (order) => "embedded" in order && order.embedded,
   );
 }

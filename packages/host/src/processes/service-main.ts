@@ -47,8 +47,8 @@ async function runByHand(service: Service): Promise<void> {
   }
   createHome(home);
   const log = openLog(home.log, echoToStderr);
-  const { agent, undo } = settleAgent(home, {});
-  const local = service === "bridge" && agent.network === "local";
+  const { usesLocal, undo } = settleAgent(home, {});
+  const local = service === "bridge" && usesLocal;
   const relay = local ? await holdRelay({ env: process.env, log }) : undefined;
   const child = spawnChild(service, { cwd: process.cwd(), env: process.env, log });
   let stopped = false;

@@ -2,6 +2,7 @@ export interface UnitPlan {
   /** The program and its arguments. */
   command: [string, ...string[]];
   env: Record<string, string>;
+  description?: string;
 }
 
 /** Longer than the core's drain and the bridge's stop together. */
@@ -13,12 +14,12 @@ function systemdWord(text: string): string {
   return JSON.stringify(text).replaceAll("%", "%%");
 }
 
-export function systemdUnit({ command: [program, ...args], env }: UnitPlan): string {
+export function systemdUnit({ command: [program, ...args], env, description = "skapi agent" }: UnitPlan): string {
   // Only arguments have their variables expanded.
   const words = [program, ...args.map((arg) => arg.split("$").join("$$"))].map(systemdWord);
   return [
     "[Unit]",
-    "Description=skapi agent",
+    `Description=${description}`,
     "# Keep trying: the network may come up long after the machine.",
     "StartLimitIntervalSec=0",
     "",

@@ -84,7 +84,7 @@ export async function supervise(home: Home, options: SuperviseOptions = {}): Pro
     if (options.signals ?? !embedded) for (const name of STOP_SIGNALS) process.on(name, onSignal);
 
     const onMoved = (): void => bridge?.restart();
-    const local = settled.agent.network === "local";
+    const local = settled.usesLocal;
     const relayUp = (relay = local ? holdRelay({ env, log, onMoved }) : Promise.resolve(undefined));
     const kept = (bridge = keep(home, "bridge", { env, log, after: () => relayUp }));
     if (!embedded) core = keep(home, "core", { env, log, after: () => kept.ready() });

@@ -6,6 +6,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { formatLink } from "@skapi/protocol/network";
 import { Keys } from "./keys.ts";
 import { Records } from "./records.ts";
+import { createRelayDir } from "@skapi/host/processes/local-relay";
 
 function neverRan(dataDir: string): SkapiError {
   return new SkapiError(
@@ -19,6 +20,7 @@ function neverRan(dataDir: string): SkapiError {
 export function keyCommand(dataDir: string, request: KeyRequest): KeyResult {
   const given = request.action === "add" ? request.url : undefined;
   if (given === undefined && !existsSync(join(dataDir, "door.db"))) throw neverRan(dataDir);
+  createRelayDir(dataDir);
   const records = new Records(dataDir);
   const keys = new Keys(records);
   try {

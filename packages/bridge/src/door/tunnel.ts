@@ -1,0 +1,88 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { type AddressInfo, createServer, type Socket } from "node:net";
+import type { JoinedNetwork } from "@skapi/protocol/network";
+import { MIB } from "@skapi/protocol/units";
+import type { WebSocket } from "ws";
+import type { NetworkFault } from "../faults.ts";
+import type { Account } from "../identity-file.ts";
+import type { Passage } from "../connection.ts";
+import { refusalFault, relayDown } from "./faults.ts";
+import { openSocket, openWithAnyKey, readNotice } from "./socket.ts";
+
+/** More than the SDK opens. Any program on this machine can reach the port. */
+const MAX_CONNECTIONS = 8;
+const MAX_UNSENT_BYTES = MIB;
+
+/** Copies bytes both ways, each side at the pace of the other. */
+function splice(local: Socket, remote: WebSocket, onText: (data: Buffer) => void): void {
+  remote.on("message", (data: Buffer, isBinary) => {
+    if (!isBinary) onText(data);
+    else if (!local.write(data)) remote.pause();
+  });
+  local.on("drain", () => remote.resume());
+  local.on("data", (chunk: Buffer) => {
+    remote.send(chunk, () => remote.bufferedAmount <= MAX_UNSENT_BYTES && local.resume());
+    if (remote.bufferedAmount > MAX_UNSENT_BYTES) local.pause();
+  });
+  remote.resume();
+}
+
+/**
+ * A port on loopback for the SDK, each of whose connections is carried through a WebSocket to a
+ * public relay. The first is opened at once, so that a refusal is known before the SDK would retry.
+ */
+export async function openTunnel(
+  joined: JoinedNetwork,
+  account: Account,
+  onRefused: (fault: NetworkFault) => void,
+): Promise<Passage> {
+  const { network } = joined;
+  const pass = randomBytes(16).toString("hex");
+  const { socket: first, key } = await openWithAnyKey(joined, account, pass);
+  const spare = [first];
+  const open = new Set<Socket>();
+  const broken = new AbortController();
+
+  function onText(data: Buffer): void {
+    const notice = readNotice(data);
+    if (notice === undefined || !("refusal" in notice)) return;
+    const fault = refusalFault(network, key, notice.refusal);
+    if (fault.kind === "quota") onRefused(fault);
+    else broken.abort(fault);
+  }
+
+  async function carry(local: Socket): Promise<void> {
+    open.add(local);
+    local.on("error", () => {}).once("close", () => open.delete(local));
+    const remote = spare.pop() ?? (await openSocket({ network, key, account, pass }));
+    if (local.destroyed) return remote.terminate();
+    local.once("close", () => remote.terminate());
+    const onClose = (): void => {
+      if (!local.destroyed) broken.abort(relayDown(network, "the connection was lost"));
+      local.destroy();
+    };
+    if (remote.readyState !== remote.OPEN) return onClose();
+    remote.once("close", onClose);
+    splice(local, remote, onText);
+  }
+
+  const listener = createServer({ noDelay: true }, (local) => {
+    carry(local).catch((error: unknown) => {
+      broken.abort(error);
+      local.destroy();
+    });
+  });
+  listener.maxConnections = MAX_CONNECTIONS;
+  await once(listener.listen(0, "127.0.0.1"), "listening");
+  return {
+    url: `http://127.0.0.1:${(listener.address() as AddressInfo).port}`,
+    pass,
+    broken: broken.signal,
+    close() {
+      listener.close();
+      for (const local of open) local.destroy();
+      spare.pop()?.terminate();
+    },
+  };
+}

@@ -1,0 +1,103 @@
+import { basename } from "node:path";
+import { storageError } from "@skapi/host/home/database";
+import type { Home } from "@skapi/host/home/home";
+import { holdRelay } from "@skapi/host/processes/local-relay";
+import { messageOf } from "@skapi/protocol/errors";
+import { HOSTED_WARNING, isHosted, isOwnerKey } from "@skapi/protocol/network";
+import type { JoinedNetwork, NetworkState } from "@skapi/protocol/network";
+import { SECOND } from "@skapi/protocol/units";
+import { kindOf, notInstalled } from "./faults.ts";
+import { databaseFault } from "./home-check.ts";
+import { type Identity, installationOn } from "./identity-file.ts";
+import type { Inbox } from "./inbox.ts";
+import { Intake } from "./intake.ts";
+import { Lanes } from "./lanes.ts";
+import { Link } from "./link.ts";
+import { warn } from "./log.ts";
+import { bridgePaths, isFirstNetwork, xmtpDatabase } from "./paths.ts";
+import { openConnection } from "./xmtp/connection.ts";
+import { omitLastMessages } from "./xmtp/database.ts";
+import { pruneDatabase } from "./xmtp/prune.ts";
+import { Pruner } from "./xmtp/pruner.ts";
+
+const FLUSH_WAIT = 2 * SECOND;
+
+/** Keeps the embedded relay up until `release`. */
+export function holdLocalRelay(): Promise<{ release(): void }> {
+  return holdRelay({ env: process.env, log: warn });
+}
+
+function shrink(dbPath: string, scannedAt: number): void {
+  try {
+    pruneDatabase(dbPath, Math.min(scannedAt, Date.now()));
+    omitLastMessages(dbPath);
+  } catch (error) {
+    warn("cannot shrink the XMTP database", messageOf(storageError(dbPath, error)));
+  }
+}
+
+/** The agent on one network. It shares nothing with another but the inbox, so it holds none up. */
+export class Network implements JoinedNetwork {
+  readonly network: string;
+  /** The next connection takes the first of these that works. */
+  keys: string[];
+  readonly installation: string | undefined;
+  readonly intake: Intake;
+  readonly link: Link;
+  readonly lanes: Lanes;
+  #relay: Promise<{ release(): void }> | undefined;
+
+  constructor(home: Home, identity: Identity, { network, keys }: JoinedNetwork, inbox: Inbox) {
+    this.network = network;
+    this.keys = keys;
+    const dbPath = xmtpDatabase(home, network);
+    const installation = (this.installation = installationOn(home, identity, network));
+    this.intake = new Intake(inbox, network, basename(dbPath));
+    const unusable = installation && databaseFault(home, identity, network);
+    if (installation && !unusable) shrink(dbPath, this.intake.scannedAt);
+
+    const pruner = new Pruner(dbPath, bridgePaths(home).inbox);
+    // The supervisor holds it for a home that began there.
+    const holdsRelay = network === "local" && !isFirstNetwork(home, network);
+    this.link = new Link(
+      network,
+      async (listener) => {
+        if (installation === undefined) throw notInstalled(network);
+        if (unusable) throw unusable;
+        if (holdsRelay) await this.#holdRelay();
+        const joined = { network, keys: this.keys };
+        const installed = { joined, identity: { ...identity, installation }, dbPath, pruner };
+        return openConnection(installed, listener);
+      },
+      this.intake,
+    );
+    this.lanes = new Lanes(this.link);
+  }
+
+  #holdRelay(): Promise<unknown> {
+    return (this.#relay ??= holdLocalRelay().catch((error: unknown) => {
+      this.#relay = undefined;
+      throw error;
+    }));
+  }
+
+  get state(): NetworkState {
+    const { network, keys, link, intake } = this;
+    const fault = intake.fault ?? link.fault;
+    const isClosing = isHosted(network) && (fault === undefined || kindOf(fault) !== "closed");
+    return {
+      network,
+      connected: link.isConnected,
+      fault: fault === undefined ? null : kindOf(fault),
+      problem: fault === undefined ? null : messageOf(fault),
+      warning: isClosing ? HOSTED_WARNING : null,
+      key: keys.length === 0 ? null : keys.some(isOwnerKey) ? "owner" : "guest",
+    };
+  }
+
+  async stop(): Promise<void> {
+    await this.lanes.stop(this.link.isConnected ? FLUSH_WAIT : 0);
+    await this.link.stop();
+    void this.#relay?.then((hold) => hold.release()).catch(() => {});
+  }
+}
