@@ -15,6 +15,10 @@
 #~   max_output_tokens: 4096 # for each answer
 #~   context_tokens: 32000 # what the model can read at once; 128000 is assumed
 
+# The line that an invite tells its holder to install skapi with.
+#~ invites:
+#~   install: npm install --global https://example.com/skapi.tgz
+
 limits:
   # One input or output, as JSON. At most 64 MiB.
   payload: 16 MiB

@@ -56,7 +56,11 @@ export function writeIdentity(home: Home, identity: Identity): void {
   }
 }
 
-export function installationOn(home: Home, identity: Identity, network: string): string | undefined {
+export function installationOn(
+  home: Home,
+  identity: Identity,
+  network: string,
+): string | undefined {
   return isFirstNetwork(home, network) ? identity.installation : identity.installations?.[network];
 }
 
@@ -72,6 +76,7 @@ export function withInstallation(
 ): Identity {
   if (isFirstNetwork(home, network)) return { ...identity, installation };
   const { [network]: _, ...others } = identity.installations ?? {};
-  const installations = installation === undefined ? others : { ...others, [network]: installation };
+  const installations =
+    installation === undefined ? others : { ...others, [network]: installation };
   return { ...identity, installations };
 }

@@ -182,7 +182,9 @@ export class Link implements Carrier {
       if (!this.#isRelay) this.#pacer.onRefused(refused);
     } catch (error) {
       const spent = this.#isRelay ? undefined : live.quota.onFailed(error);
-      const fault = spent ? quotaSpent(this.#network, spent) : explainSdkError(this.#network, error);
+      const fault = spent
+        ? quotaSpent(this.#network, spent)
+        : explainSdkError(this.#network, error);
       if (spent !== undefined || kindOf(fault) === "closed") live.ended.abort(fault);
       if (live.ended.signal.aborted) return false;
       if (fault.code === "NETWORK_DOWN") throw error;

@@ -1,5 +1,10 @@
 import { existsSync, renameSync, rmSync, statSync } from "node:fs";
-import { type AgentSettings, readAgent, readNetworks, writeAgent } from "@skapi/host/home/agent-file";
+import {
+  type AgentSettings,
+  readAgent,
+  readNetworks,
+  writeAgent,
+} from "@skapi/host/home/agent-file";
 import { readTextFile, writePrivateFile } from "@skapi/host/files";
 import { createHome, type Home } from "@skapi/host/home/home";
 import { SkapiError } from "@skapi/protocol/errors";
@@ -7,7 +12,13 @@ import type { IdentityResults } from "@skapi/protocol/identity";
 import { joinedBy } from "@skapi/protocol/network";
 import { MIB } from "@skapi/protocol/units";
 import { extractCoreDatabase, readManifest, writeExport } from "./export-file.ts";
-import { Account, hasInstallation, type Identity, readIdentity, writeIdentity } from "./identity-file.ts";
+import {
+  Account,
+  hasInstallation,
+  type Identity,
+  readIdentity,
+  writeIdentity,
+} from "./identity-file.ts";
 import { installOnEach } from "./install.ts";
 import { bridgePaths, removeDatabase } from "./paths.ts";
 import { listInstallations } from "./xmtp/installations.ts";
@@ -23,7 +34,12 @@ export async function exportAgent(
   identity: Identity,
   file: string,
 ): Promise<IdentityResults["export"]> {
-  const manifest = { account: Account.parse(identity), agent, networks: readNetworks(home), config: readConfig(home) };
+  const manifest = {
+    account: Account.parse(identity),
+    agent,
+    networks: readNetworks(home),
+    config: readConfig(home),
+  };
   await writeExport(file, manifest, home.coreDatabase);
   try {
     writeIdentity(home, { ...identity, exportedTo: file });

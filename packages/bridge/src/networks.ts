@@ -54,7 +54,11 @@ export class Networks {
     const agent = readAgent(this.#home);
     if (agent === undefined) throw noAgent(this.#home.dir);
     try {
-      writeAgent(this.#home, agent, networks.map(({ network, keys }) => ({ network, keys })));
+      writeAgent(
+        this.#home,
+        agent,
+        networks.map(({ network, keys }) => ({ network, keys })),
+      );
     } catch (error) {
       throw storageError(this.#home.agent, error);
     }
@@ -106,7 +110,8 @@ export class Networks {
       }
     }
     if (isWell && (isInvite || keys === old.keys)) {
-      if (keys !== old.keys) this.#store(this.all.map((one) => (one === old ? { network, keys } : one)));
+      if (keys !== old.keys)
+        this.#store(this.all.map((one) => (one === old ? { network, keys } : one)));
       old.keys = keys;
       return false;
     }

@@ -30,6 +30,9 @@ export async function probe(home: Home): Promise<IdentityResults["probe"]> {
   } catch (error) {
     identityProblem = messageOf(error);
   }
-  const bytes = readNetworks(home).reduce((sum, { network }) => sum + databaseBytes(xmtpDatabase(home, network)), 0);
+  const bytes = readNetworks(home).reduce(
+    (sum, { network }) => sum + databaseBytes(xmtpDatabase(home, network)),
+    0,
+  );
   return { bindingProblem: await bindingProblem(), identityProblem, id, databaseBytes: bytes };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isQuotaSpent, WriteQuota, WriteRefused } from "./quota.ts";
+import { WriteQuota, WriteRefused } from "./quota.ts";
 
 const refused = new WriteRefused();
 
@@ -14,5 +14,5 @@ test.for([
   const reasons = outcomes.map((outcome, at) =>
     outcome === "sent" ? quota.onSent() : quota.onFailed(outcome, at * secondsApart * 1000),
   );
-  expect(reasons.map(isQuotaSpent)).toEqual([false, false, isSpent]);
+  expect(reasons.map(Boolean)).toEqual([false, false, isSpent]);
 });

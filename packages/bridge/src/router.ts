@@ -15,7 +15,10 @@ export class Router {
   /** By peer. */
   readonly #waiting = new Map<string, Outgoing[]>();
 
-  constructor(networks: Pick<Networks, "all" | "get">, routes: Pick<Inbox, "routesTo" | "noteRoute">) {
+  constructor(
+    networks: Pick<Networks, "all" | "get">,
+    routes: Pick<Inbox, "routesTo" | "noteRoute">,
+  ) {
     this.#networks = networks;
     this.#routes = routes;
   }
@@ -63,7 +66,11 @@ export class Router {
     const likely = this.networksOf(peer);
     const connected = this.#networks.all.filter(({ link }) => link.isConnected);
     const down = [...likely, ...this.#networks.all].filter(({ link }) => !link.isConnected);
-    const inOrder = new Set([...likely.filter((one) => connected.includes(one)), ...connected, ...down]);
+    const inOrder = new Set([
+      ...likely.filter((one) => connected.includes(one)),
+      ...connected,
+      ...down,
+    ]);
     let failure: unknown;
     for (const { network, link } of inOrder) {
       try {

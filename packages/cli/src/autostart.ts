@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { daemonControl } from "@skapi/client/daemon";
-import { readAgent } from "@skapi/host/home/agent-file";
+import { isOnNetwork, readAgent } from "@skapi/host/home/agent-file";
 import { isClaimed } from "@skapi/host/processes/claim";
 import { startDaemon } from "@skapi/host/processes/daemon";
 import type { Home } from "@skapi/host/home/home";
 import type { AgentChoice } from "@skapi/host/home/settle";
 import { errorInfo } from "@skapi/protocol/errors";
 import { decodeInvite, looksLikeInvite } from "@skapi/protocol/invite";
+import { formatLink } from "@skapi/protocol/network";
 import { note, whileWaiting } from "./terminal.ts";
 
 /** False when a daemon was running already, or another command was quicker to start one. */
@@ -28,9 +29,17 @@ export async function autostart(home: Home, peer: string | undefined): Promise<v
     return;
   }
   const invite = peer !== undefined && looksLikeInvite(peer) ? decodeInvite(peer) : undefined;
-  const adopted = readAgent(home) === undefined ? invite?.network : undefined;
-  if (adopted !== undefined) note(`This home is new, so it joins the invite's network: ${adopted}`);
-  if (await ensureDaemon(home, { network: invite?.network })) {
+  const adopted = readAgent(home) === undefined ? invite : undefined;
+  if (adopted) note(`This home is new, so it joins the invite's network: ${adopted.network}`);
+  if (await ensureDaemon(home, { network: adopted && formatLink(adopted) })) {
     note(`Started skapi in the background, in ${home.dir}. Stop it with: skapi stop`);
   }
+}
+
+/** The core joins an invite's network by itself, which its user should know of. */
+export function announceJoin(home: Home, peer: string): void {
+  if (!looksLikeInvite(peer)) return;
+  const { network } = decodeInvite(peer);
+  if (isOnNetwork(home, network)) return;
+  note(`This home joins the invite's network, ${network}, with the same identity. See: skapi network list`);
 }

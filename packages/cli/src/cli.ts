@@ -27,6 +27,7 @@ export function createCli(flags: { home?: string; json?: boolean }): Cli {
     if (readEndpoint(home, "core") === undefined) {
       await (await import("./autostart.ts")).autostart(home, peer);
     }
+    if (peer?.includes("skapi1.")) (await import("./autostart.ts")).announceJoin(home, peer);
     return daemonControl(home);
   }
   return {

@@ -11,4 +11,8 @@ process.stdout.on("error", (error) => {
 // Nor does the work stop because nobody reads about its progress.
 process.stderr.on("error", () => {});
 
-await runProgram(process.argv.slice(2));
+const args = process.argv.slice(2);
+// A link or an invite holds a key, which the list of processes would show to every user.
+if (args.some((word) => /skapi1\.|wss?:\/\/[^/]*@/i.test(word))) process.title = "skapi";
+
+await runProgram(args);

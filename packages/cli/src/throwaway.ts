@@ -6,6 +6,7 @@ import { type Home, homeAt } from "@skapi/host/home/home";
 import { supervise, type SuperviseOptions } from "@skapi/host/processes/supervisor";
 import type { Control } from "@skapi/protocol/control-api";
 import { decodeInvite } from "@skapi/protocol/invite";
+import { formatLink } from "@skapi/protocol/network";
 import { interruption } from "./interrupt.ts";
 import { whileWaiting } from "./terminal.ts";
 
@@ -32,7 +33,7 @@ export function asInvitedGuest<Value>(
   timeoutMs: number | undefined,
   use: (control: Control, peer: string, home: Home) => Promise<Value>,
 ): Promise<Value> {
-  return inThrowawayHome({ network: decodeInvite(invite).network }, async (home) => {
+  return inThrowawayHome({ network: formatLink(decodeInvite(invite)) }, async (home) => {
     const control = daemonControl(home);
     const { peer } = await whileWaiting(
       "Waiting for the inviter, whose skapi must be running",

@@ -8,6 +8,7 @@ import { pruneJobs } from "./outbound/job-store.ts";
 import type { Audit } from "./records/audit.ts";
 import type { Store } from "./store/store.ts";
 import { settle, type ExpiryParts } from "./trust/expiry.ts";
+import type { GuestKeys } from "./trust/guest-keys.ts";
 import type { Peers } from "./trust/peers.ts";
 import { endDueQuarantines } from "./trust/quarantine.ts";
 import type { Catalog } from "./catalog/catalog.ts";
@@ -18,6 +19,7 @@ interface HouseParts extends ExpiryParts, SessionParts {
   ownSessions: Pick<OwnSessions, "prune">;
   config: Config;
   store: Store;
+  guestKeys: Pick<GuestKeys, "sweep">;
   audit: Pick<Audit, "prune">;
   peers: ExpiryParts["peers"] & Pick<Peers, "pruneMembers" | "byOwner" | "get">;
   limits: Pick<RateLimits, "dropFull">;
@@ -39,6 +41,7 @@ function prune(parts: HouseParts, bodies: Reassembler): void {
   parts.audit.prune(retention, now);
   parts.peers.pruneMembers(now);
   parts.limits.dropFull(now);
+  parts.guestKeys.sweep();
   bodies.dropIdle(now);
 }
 

@@ -30,6 +30,7 @@ import { Audit } from "./records/audit.ts";
 import { Ledgers } from "./records/ledgers.ts";
 import { Usage } from "./records/usage.ts";
 import { Store } from "./store/store.ts";
+import { GuestKeys } from "./trust/guest-keys.ts";
 import { Invites } from "./trust/invites.ts";
 import { Okrs } from "./trust/okrs.ts";
 import { Peers } from "./trust/peers.ts";
@@ -95,6 +96,7 @@ async function assemble(home: Home, options: CoreOptions) {
     cards,
     workspaces,
     usage: new Usage(store, config),
+    guestKeys: new GuestKeys({ store, link, invites, peers }),
     okrs: new Okrs(store, peers),
     ledgers: new Ledgers(store),
     limits: new RateLimits(config.limits),
@@ -176,6 +178,7 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
       await Promise.all([core.queue.drain(DRAIN_MS), core.receipts.close()]);
       stopped.abort(new SkapiError("DAEMON_DOWN", "The agent has stopped."));
       stopKeepingHouse();
+      core.guestKeys.close();
       core.exchanges.close();
       core.jobs.close();
       await Promise.all([

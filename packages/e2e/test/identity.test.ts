@@ -91,7 +91,7 @@ describe.concurrent("identity", () => {
         const { owner, say } = pair;
         const account = readIdentity(owner.home);
         const network = await net.relayUrl();
-        const another = () => registerInstallation(network, account, join(net.dir, "another.db"));
+        const another = () => registerInstallation({ network, keys: [] }, account, join(net.dir, "another.db"));
         const others = [];
         while (others.length < 9) others.push(await another());
         await expect(another()).rejects.toThrow(/10/);
@@ -207,9 +207,10 @@ describe.concurrent("identity", () => {
     const relay = await startRelay({ host: "127.0.0.1", port: 0, dataDir });
     try {
       const account = newAccount();
-      const id = await registerInstallation(relay.url, account, join(dataDir, "client.db"));
+      const joined = { network: relay.url, keys: [] };
+      const id = await registerInstallation(joined, account, join(dataDir, "client.db"));
       new Sqlite(join(dataDir, "relay.db")).exec("DELETE FROM addresses").close();
-      expect(await listInstallations(relay.url, account)).toMatchObject([{ id }]);
+      expect(await listInstallations(joined, account)).toMatchObject([{ id }]);
     } finally {
       await relay.stop();
     }

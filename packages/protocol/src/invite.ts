@@ -1,6 +1,6 @@
 import { SkapiError } from "./errors.ts";
 import { parseJson } from "./json.ts";
-import { formatLink, type NetworkLink, parseLink, unwrap } from "./network.ts";
+import { formatLink, isOwnerKey, type NetworkLink, parseLink, unwrap } from "./network.ts";
 
 export interface Invite extends NetworkLink {
   /** The owner's inbox id. */
@@ -35,7 +35,8 @@ export function decodeInvite(text: string): Invite {
   if (Array.isArray(fields) && fields.every((field) => typeof field === "string")) {
     const [network = "", owner = "", name = "", secret = ""] = fields;
     const link = parseLink(network);
-    if (link !== undefined && /^[0-9a-f]{64}$/.test(owner) && /^[\w-]{22,64}$/.test(secret)) {
+    // An owner's key would displace the one that its holder's own invites come from.
+    if (link !== undefined && !isOwnerKey(link.key ?? "") && /^[0-9a-f]{64}$/.test(owner) && /^[\w-]{22,64}$/.test(secret)) {
       return { ...link, owner, name, secret };
     }
   }

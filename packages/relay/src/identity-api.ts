@@ -46,7 +46,9 @@ export function identityCalls(store: Store): UnaryCalls {
       const counted = replyBudget();
       const items = (decode("Filters", request) as List<Filter>).items.map(({ topic, cursor }) => ({
         topic,
-        items: Array.from(store.after("identity", topic, cursor), (entry) => counted(entry.encoded)),
+        items: Array.from(store.after("identity", topic, cursor), (entry) =>
+          counted(entry.encoded),
+        ),
       }));
       return encode("IdentityLogs", { items });
     },

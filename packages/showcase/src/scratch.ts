@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { daemonControl } from "@skapi/client/daemon";
 import { type Home, homeAt } from "@skapi/host/home/home";
 import { startDaemon, stopDaemon } from "@skapi/host/processes/daemon";
-import { runRelay } from "@skapi/host/processes/programs";
+import { runRelay } from "@skapi/host/processes/run-relay";
 import { supervise } from "@skapi/host/processes/supervisor";
 import type { Control } from "@skapi/protocol/control-api";
 import { SkapiError } from "@skapi/protocol/errors";
@@ -48,7 +48,7 @@ export async function withScratch<Value>(
   const data = join(dir, "relay");
   const env = { ...process.env, SKAPI_RELAY_DIR: data };
   // Kept agents start an embedded relay, which ends by itself after the last of them.
-  const relay = keep ? undefined : runRelay({ data });
+  const relay = keep ? undefined : runRelay({ dir: data });
   const running = new Map<string, Promise<{ stop(): Promise<unknown> }>>();
 
   async function start(home: Home, name: string): Promise<{ stop(): Promise<unknown> }> {

@@ -21,7 +21,10 @@ function keyFault(network: string, key: string, what: string): NetworkFault {
 
 export function refusalFault(network: string, key: string, refusal: DoorRefusal): NetworkFault {
   const quota = (what: string, fix: string): NetworkFault =>
-    new NetworkFault("quota", `This key's quota of ${what} on the relay ${network} is spent. ${fix}`);
+    new NetworkFault(
+      "quota",
+      `This key's quota of ${what} on the relay ${network} is spent. ${fix}`,
+    );
   switch (refusal) {
     case "unknown-key":
       return keyFault(network, key, "does not know this key: it is wrong, or for another relay");
@@ -34,15 +37,24 @@ export function refusalFault(network: string, key: string, refusal: DoorRefusal)
           `${DOOR_HEADERS.wallet} header. Use the address that its links have.`,
       );
     case "not-websocket":
-      return new NetworkFault("proxy", `A proxy before ${network} refuses WebSocket. ${NO_WEBSOCKET}`);
+      return new NetworkFault(
+        "proxy",
+        `A proxy before ${network} refuses WebSocket. ${NO_WEBSOCKET}`,
+      );
     case "connections":
       return quota("connections", "Stop other agents that use it, or ask for --guest-connections.");
     case "rate":
       return quota("requests", "It returns within seconds. Its operator sets --guest-rate.");
     case "storage":
-      return quota("storage", "It returns as old messages expire. Its operator sets --guest-storage.");
+      return quota(
+        "storage",
+        "It returns as old messages expire. Its operator sets --guest-storage.",
+      );
     case "disk":
-      return new NetworkFault("quota", `The disk of the relay ${network} is full. Tell its operator.`);
+      return new NetworkFault(
+        "quota",
+        `The disk of the relay ${network} is full. Tell its operator.`,
+      );
   }
 }
 

@@ -5,7 +5,8 @@ import { NetworkFault } from "../faults.ts";
 function isInRange(host: string, entry: string): boolean {
   const [, base = "", bits] = /^(.+)\/(\d+)$/.exec(entry) ?? [];
   const family = isIP(host);
-  if (family === 0 || isIP(base) !== family || Number(bits) > (family === 4 ? 32 : 128)) return false;
+  if (family === 0 || isIP(base) !== family || Number(bits) > (family === 4 ? 32 : 128))
+    return false;
   const range = new BlockList();
   range.addSubnet(base, Number(bits), family === 4 ? "ipv4" : "ipv6");
   return range.check(host, family === 4 ? "ipv4" : "ipv6");
@@ -35,7 +36,10 @@ export function proxyFor(
   const url = URL.parse(given.includes("://") ? given : `http://${given}`);
   if (url === null || !/^https?:$/.test(url.protocol)) {
     // It may hold a password.
-    throw new NetworkFault("proxy", "HTTPS_PROXY is not an http:// or https:// URL. Correct it, and start skapi again.");
+    throw new NetworkFault(
+      "proxy",
+      "HTTPS_PROXY is not an http:// or https:// URL. Correct it, and start skapi again.",
+    );
   }
   return { host: url.host, agent: new Agent({ proxyEnv: { HTTPS_PROXY: url.href } }) };
 }

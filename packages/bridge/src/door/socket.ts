@@ -80,13 +80,9 @@ export function readNotice(data: Buffer): DoorNotice | undefined {
   return DoorNotice.safeParse(parseJson(data.toString())).data;
 }
 
-/** Resolves once the relay has stored it, and has ended those keys' connections. */
-export async function revokeGuests(
-  { network, keys }: JoinedNetwork,
-  account: Account,
-  guests: string[],
-): Promise<void> {
-  const { socket } = await openWithAnyKey({ network, keys: keys.filter(isOwnerKey) }, account, "");
+async function revokeAs(knock: Knock, guests: string[]): Promise<void> {
+  const { network } = knock;
+  const socket = await openSocket(knock);
   const confirmed = new Promise<void>((resolve, reject) => {
     socket.once("close", () => reject(relayDown(network, "it closed the connection")));
     socket.on("message", (data: Buffer, isBinary) => {
@@ -96,4 +92,14 @@ export async function revokeGuests(
   socket.send(JSON.stringify({ revoke: guests }));
   socket.resume();
   await within(TIMEOUT, confirmed).finally(() => socket.terminate());
+}
+
+/** Resolves once the relay has stored it, and has ended those keys' connections. */
+export async function revokeGuests({ network, keys }: JoinedNetwork, account: Account, guests: string[]): Promise<void> {
+  for (const key of keys.filter(isOwnerKey)) {
+    await revokeAs({ network, key, account, pass: "" }, guests).catch((error: unknown) => {
+      // The guests of a key that has ended have ended with it.
+      if (kindOf(error) !== "key") throw error;
+    });
+  }
 }

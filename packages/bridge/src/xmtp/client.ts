@@ -15,7 +15,11 @@ export async function connectBackend(
   const passage = await openPassage(joined, account, ApiUrls, onRefused);
   const env = isHosted(joined.network) ? (joined.network as "dev" | "production") : "local";
   try {
-    const backend = await createBackend({ env, apiUrl: passage.url, ...(passage.pass && { appVersion: passage.pass }) });
+    const backend = await createBackend({
+      env,
+      apiUrl: passage.url,
+      ...(passage.pass && { appVersion: passage.pass }),
+    });
     return { backend, passage };
   } catch (error) {
     passage.close();

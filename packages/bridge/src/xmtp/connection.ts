@@ -172,7 +172,10 @@ export interface Installed {
 }
 
 /** Never registers: the client is built without a signer. */
-export async function openConnection(installed: Installed, listener: Listener): Promise<Connection> {
+export async function openConnection(
+  installed: Installed,
+  listener: Listener,
+): Promise<Connection> {
   const { joined, identity, dbPath } = installed;
   if (!existsSync(dbPath)) throw lostDatabase(dbPath, "is missing");
   const { backend, passage } = await connectBackend(joined, identity, listener.onRefused);

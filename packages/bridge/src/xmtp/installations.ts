@@ -24,7 +24,9 @@ async function online<Value>(
 ): Promise<Value> {
   // The SDK would retry a refusal for a long while, and then not say what it was.
   const refused = new AbortController();
-  const { backend, passage } = await connectBackend(joined, account, (fault) => refused.abort(fault));
+  const { backend, passage } = await connectBackend(joined, account, (fault) =>
+    refused.abort(fault),
+  );
   try {
     return await within(TIMEOUT, work(backend), AbortSignal.any([passage.broken, refused.signal]));
   } catch (error) {

@@ -2,12 +2,25 @@ import { resolve } from "node:path";
 import { count, formatTime } from "@skapi/client/words/format";
 import { runIdentityCommand } from "@skapi/host/processes/programs";
 import { SkapiError } from "@skapi/protocol/errors";
+import type { IdentityResults } from "@skapi/protocol/identity";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { table } from "../table.ts";
 
+const ON_FIRST = ["--network <network>", "on this network (default: the home's first)"] as const;
 const START = "Start it with: skapi serve --detach";
+
+interface Flags {
+  network?: string;
+  others?: true;
+}
+
+function skippedLines({ skipped }: IdentityResults["reinstall"]): string[] {
+  return skipped.map(
+    ({ network, problem }) => `Not registered on ${network}. ${problem} Later, run: skapi network add ${network}`,
+  );
+}
 
 function exportAgent(cli: Cli): Command {
   return command(
@@ -36,6 +49,7 @@ function importAgent(cli: Cli): Command {
       ...(done.configAside === null
         ? []
         : [`This home keeps its config.yaml. The exported one is ${done.configAside}`]),
+      ...skippedLines(done),
       "Skill folders do not move with it: copy them, and serve them again.",
       `Delete ${file}, which holds its keys. ${START}`,
     ]);
@@ -47,8 +61,8 @@ function installations(cli: Cli): Command {
     "installations",
     "List the XMTP installations of this agent's inbox.",
     "skapi identity installations",
-  ).action(async () => {
-    const found = await runIdentityCommand(cli.home, { action: "installations" });
+  ).option(...ON_FIRST).action(async ({ network }: Flags) => {
+    const found = await runIdentityCommand(cli.home, { action: "installations", network });
     const used = found.installations.length;
     cli.print(found, () => [
       ...table(found.installations, {
@@ -56,7 +70,7 @@ function installations(cli: Cli): Command {
         CREATED: ({ createdAt }) => createdAt && formatTime(new Date(createdAt).toISOString()),
         HOME: ({ current }) => (current ? "this one" : "another, or lost"),
       }),
-      `${used} of ${found.limit} are in use.${used > 1 ? " Free the others with: skapi identity revoke --others" : ""}`,
+      `${used} of ${found.limit} are in use on ${found.network}.${used > 1 ? " Free the others with: skapi identity revoke --others" : ""}`,
     ]);
   });
 }
@@ -68,12 +82,12 @@ function revoke(cli: Cli): Command {
     "skapi identity revoke --others",
   )
     .option("--others", "all but this home's")
-    .action(async (ids: string[], { others }: { others?: true }) => {
+    .option(...ON_FIRST).action(async (ids: string[], { others, network }: Flags) => {
       if (ids.length > 0 === (others === true)) {
         const list = "List them with: skapi identity installations";
         throw new SkapiError("USAGE", `Name the installations, or give --others. ${list}`);
       }
-      const request = { action: "revoke", installations: others ? undefined : ids } as const;
+      const request = { action: "revoke", installations: others ? undefined : ids, network } as const;
       const done = await runIdentityCommand(cli.home, request);
       cli.print(done, () => [`Revoked ${count(done.revoked.length, "installation")}.`]);
     });
@@ -84,9 +98,10 @@ function reinstall(cli: Cli): Command {
     "reinstall",
     "Replace a lost, damaged or overgrown XMTP database. The id, peers and records stay.",
     "skapi stop && skapi identity reinstall",
-  ).action(async () => {
-    const done = await runIdentityCommand(cli.home, { action: "reinstall" });
+  ).option("--network <network>", "only on this network (default: on each)").action(async ({ network }: Flags) => {
+    const done = await runIdentityCommand(cli.home, { action: "reinstall", network });
     cli.print(done, () => [
+      ...skippedLines(done),
       `Registered a new installation, and revoked ${count(done.revoked.length, "old one")}. ${START}`,
     ]);
   });

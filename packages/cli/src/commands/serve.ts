@@ -58,6 +58,9 @@ function warnings(skills: SkillStatus[], status: Status, flags: Flags): Line[] {
   const renamed = flags.name !== undefined && flags.name.trim() !== status.name;
   const restart = "To apply it, run skapi stop, and then this command again.";
   return [
+    ...status.networks
+      .flatMap(({ problem, warning }) => [problem ?? [], warning ?? []].flat())
+      .map((text) => styled("yellow", text)),
     ...troubleLines(skills),
     ...(warned === 0
       ? []
@@ -76,13 +79,14 @@ async function serveAndReport(cli: Cli, paths: string[], flags: Flags, mode: Mod
   const given = paths.length > 0 ? await handOver(control, paths, flags) : undefined;
   const status = await control("status", {});
   const skills = given ?? status.skills;
+  const networks = status.networks.map(({ network }) => network).join(" and ");
   const how = {
     foreground: "is running. Ctrl-C stops it.",
     detached: "is running in the background. Stop it with: skapi stop",
     running: `was already running${given ? ", and has taken these skills" : ""}.`,
   }[mode];
   cli.print(status, () => [
-    styled("bold", `${status.name}, on the network ${status.network}, ${how}`),
+    styled("bold", `${status.name}, on the network ${networks || status.network}, ${how}`),
     ...skillTable(skills),
     ...(skills.some(({ kind, quotable }) => kind === "prompt" && quotable?.bytes)
       ? [
@@ -144,10 +148,10 @@ export function serveCommand(cli: Cli): Command {
     "Serve skills: a SKILL.md, its folder, or a folder of skills. The home remembers the paths, " +
       "and a daemon that is already running takes them.",
     "skapi serve ./code-review --detach",
-    "skapi serve ~/.claude/skills --name acme --network production",
+    "skapi serve ~/.claude/skills --name acme",
   )
     .option("--name <name>", "what this agent suggests that peers call it")
-    .option("--network <network>", "for a new home: local (default), dev, production or a URL")
+    .option("--network <network>", "for a new home: local (default), a relay's link, or a node's URL")
     .option("--detach", "run in the background, and return once it is ready")
     .option("--unsandboxed", "run these skills' handlers with all your rights")
     .action((paths: string[], flags: Flags) => serve(cli, paths, flags));

@@ -1,6 +1,7 @@
 import { installService } from "@skapi/host/processes/service";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
+import { serviceLines } from "../views/service.ts";
 
 export function serviceCommand(cli: Cli): Command {
   const example = "skapi service install";
@@ -11,11 +12,7 @@ export function serviceCommand(cli: Cli): Command {
       example,
     ).action(() => {
       const unit = installService(cli.home);
-      cli.print(unit, () => [
-        `Wrote ${unit.path}. Turn it on with:`,
-        ...unit.enable.map((line) => `  ${line}`),
-        ...unit.notes,
-      ]);
+      cli.print(unit, () => serviceLines(unit));
     }),
   );
 }

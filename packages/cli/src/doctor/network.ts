@@ -1,19 +1,17 @@
 import { formatDuration } from "@skapi/client/words/format";
 import { readAgent } from "@skapi/host/home/agent-file";
-import { readEndpoint } from "@skapi/host/loopback/endpoint";
 import type { Home } from "@skapi/host/home/home";
-import { loopbackClient } from "@skapi/host/loopback/client";
-import { supervise } from "@skapi/host/processes/supervisor";
-import type { BRIDGE_ROUTES } from "@skapi/protocol/bridge-api";
+import { firstLink } from "@skapi/host/home/settle";
+import { messageOf } from "@skapi/protocol/errors";
 import { MINUTE } from "@skapi/protocol/units";
 import { interruption } from "../interrupt.ts";
 import { inThrowawayHome } from "../throwaway.ts";
+import { type Bridge, BRIDGE_ALONE, withBridge } from "../with-bridge.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 
 /** Deadlines are absolute, so a clock that is off shortens or voids them. */
 const MAX_CLOCK_OFFSET_MS = MINUTE;
 const MANY_INSTALLATIONS = 8;
-const BRIDGE_ALONE = { services: ["bridge"] } as const;
 
 function checkClock(offsetMs: number): Check {
   const offset = formatDuration(Math.abs(offsetMs));
@@ -23,24 +21,22 @@ function checkClock(offsetMs: number): Check {
   return fault("clock", `It is ${offset} ${side} the node's. Turn on time synchronisation (NTP).`);
 }
 
-async function roundTrip(home: Home): Promise<Check[]> {
-  const network = readAgent(home)?.network;
-  const bridge = loopbackClient<typeof BRIDGE_ROUTES>(home, "bridge");
+async function roundTrip(home: Home, bridge: Bridge, network: string): Promise<Check[]> {
   const { registered, roundTripMs, clockOffsetMs, installations } = await bridge(
     "check",
-    {},
+    { network },
     interruption(),
   );
   if (!registered) {
     const cause = `The node (${network}) does not know this installation: it has lost its data, or the installation was revoked.`;
-    const fix = "skapi stop && skapi identity reinstall && skapi serve --detach";
+    const fix = `skapi stop && skapi identity reinstall --network ${network} && skapi serve --detach`;
     return [fault("network", `${cause} If it lost its data, your peers need this too: ${fix}`)];
   }
   if (roundTripMs === null) {
     const fix = `Check the connection, and that its node is running. The log is ${home.log}`;
     return [fault("network", `A message sent through ${network} did not come back. ${fix}`)];
   }
-  const crowded = `${installations} are in use, of 10. Free some with: skapi identity revoke --others`;
+  const crowded = `${installations} are in use, of 10. Free some with: skapi identity revoke --others --network ${network}`;
   return [
     ok("network", `${network}, with a round trip of ${formatDuration(roundTripMs)}`),
     ...(clockOffsetMs === null ? [] : [checkClock(clockOffsetMs)]),
@@ -48,14 +44,24 @@ async function roundTrip(home: Home): Promise<Check[]> {
   ];
 }
 
-/** A stopped home runs only its bridge, which serves nothing. A new one is left without a network. */
-export async function checkNetwork(home: Home): Promise<Check[]> {
-  if (readEndpoint(home, "bridge") !== undefined) return roundTrip(home);
-  if (readAgent(home) === undefined) return inThrowawayHome(BRIDGE_ALONE, roundTrip);
-  const supervisor = await supervise(home, BRIDGE_ALONE);
-  try {
-    return await roundTrip(home);
-  } finally {
-    await supervisor.stop();
-  }
+function checkEach(home: Home): Promise<Check[]> {
+  return withBridge(home, async (bridge) => {
+    const { networks } = await bridge("identity", {});
+    const found = networks.map(async (state) => [
+      ...(await roundTrip(home, bridge, state.network).catch((error: unknown) => [
+        fault("network", messageOf(error)),
+      ])),
+      ...(state.warning === null ? [] : [warning("network", state.warning)]),
+    ]);
+    const checks = (await Promise.all(found)).flat();
+    const clocks = checks.filter(({ name }) => name === "clock");
+    const clock = clocks.find(({ state }) => state === "fault") ?? clocks[0];
+    return checks.filter((check) => check.name !== "clock" || check === clock);
+  });
+}
+
+/** A new home is left without a network. */
+export function checkNetwork(home: Home): Promise<Check[]> {
+  if (readAgent(home) !== undefined) return checkEach(home);
+  return inThrowawayHome({ ...BRIDGE_ALONE, network: firstLink(home) }, checkEach);
 }

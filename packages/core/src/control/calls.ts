@@ -1,7 +1,7 @@
 import type { Config } from "@skapi/host/home/config-schema";
 import type { CALL_ROUTES, Discovery } from "@skapi/protocol/control/calls";
 import { errorInfo } from "@skapi/protocol/errors";
-import { looksLikeInvite } from "@skapi/protocol/invite";
+import { decodeInvite, looksLikeInvite } from "@skapi/protocol/invite";
 import type { Handlers } from "@skapi/protocol/route";
 import type { Tier } from "@skapi/protocol/tier";
 import { SECOND } from "@skapi/protocol/units";
@@ -14,9 +14,9 @@ import type { Peer } from "../trust/peers.ts";
 import {
   checkReachable,
   findIdentity,
+  followInvite,
   lookUp,
   nameOf,
-  readInvite,
   type Directory,
 } from "./resolve.ts";
 
@@ -46,9 +46,10 @@ async function redeem(
   name: string | undefined,
   timeoutMs: number,
 ): Promise<{ peer: Peer; tier: Tier } & Pick<Discovery, "skills" | "prices">> {
-  const invite = readInvite(parts, text);
+  const invite = decodeInvite(text);
   const owner = checkReachable(await findIdentity(parts, invite.owner));
   if (name !== undefined) parts.peers.checkFree(name, owner.id);
+  await followInvite(parts, text);
   if (!owner.listed) await lookUp(parts, owner.id);
 
   const wanted = name ?? (owner.listed ? owner.name : suggestedName(invite.name, owner.id));
@@ -107,6 +108,7 @@ export function callHandlers(parts: CallParts): Handlers<typeof CALL_ROUTES> {
 
     async ping({ peer: ref, timeoutMs = ANSWER_TIMEOUT_MS }) {
       const peer = await findRecipient(parts, ref);
+      if (looksLikeInvite(ref)) await followInvite(parts, ref);
       const began = performance.now();
       await parts.exchanges.ask(peer, { type: "ping", body: {}, timeoutMs });
       return { peer: nameOf(peer), ms: Number((performance.now() - began).toFixed(1)) };

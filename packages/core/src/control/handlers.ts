@@ -2,6 +2,7 @@ import type { CONTROL_ROUTES } from "@skapi/protocol/control-api";
 import type { CONSOLE_ROUTES } from "@skapi/protocol/control/console";
 import type { Handlers, Routes } from "@skapi/protocol/route";
 import { settle, type ExpiryParts } from "../trust/expiry.ts";
+import type { GuestKeys } from "../trust/guest-keys.ts";
 import { billingHandlers, type BillingParts } from "./billing.ts";
 import { callHandlers, type CallParts } from "./calls.ts";
 import { inviteHandlers, type InviteParts } from "./invites.ts";
@@ -18,7 +19,7 @@ type ControlParts = RecordParts &
   TrustParts &
   InviteParts &
   BillingParts &
-  SessionRouteParts &
+  SessionRouteParts & { guestKeys: Pick<GuestKeys, "sweep"> } &
   WorkspaceParts;
 
 /** Each sees the terms that have ended, and answers only once what it did or saw is `stored`. */
@@ -45,6 +46,7 @@ export function controlHandlers(
   // A change of access that the owner saw confirmed must outlive a power cut too.
   const synced = (): Promise<void> => {
     parts.sessions.endLapsed();
+    parts.guestKeys.sweep();
     return parts.store.synced();
   };
   return {

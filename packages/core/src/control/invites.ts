@@ -1,11 +1,14 @@
+import type { Config } from "@skapi/host/home/config-schema";
 import type { INVITE_ROUTES } from "@skapi/protocol/control/trust";
 import { SkapiError } from "@skapi/protocol/errors";
 import { decodeInvite, encodeInvite, looksLikeInvite } from "@skapi/protocol/invite";
+import { HOSTED_WARNING, isHosted, type Reach } from "@skapi/protocol/network";
 import type { Handlers } from "@skapi/protocol/route";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Audit } from "../records/audit.ts";
 import { access } from "../trust/access.ts";
-import { type Invite, type Invites } from "../trust/invites.ts";
+import type { GuestKeys } from "../trust/guest-keys.ts";
+import { type Invite, type Invites, newInviteId } from "../trust/invites.ts";
 import { checkName, nameKey, tidyName } from "../trust/names.ts";
 import type { Peers } from "../trust/peers.ts";
 import { redeem, STRANGER } from "../trust/standing.ts";
@@ -13,7 +16,10 @@ import { findSkill, type Directory } from "./resolve.ts";
 
 export interface InviteParts {
   agent: Directory["agent"];
+  config: Pick<Config, "invites">;
+  link: Directory["link"];
   invites: Invites;
+  guestKeys: Pick<GuestKeys, "add" | "revokeEnded">;
   peers: Pick<Peers, "named" | "strangers">;
   catalog: Pick<Catalog, "find" | "entries">;
   audit: Pick<Audit, "record">;
@@ -42,10 +48,19 @@ function closedSkills({ catalog }: InviteParts, skills: string[] | undefined): s
   });
 }
 
+function reachWarnings(network: string, reach: Reach): string[] {
+  if (reach === "machine") return [`It is for the network ${network}, so only this machine can use the invite.`];
+  if (reach === "anyone") return isHosted(network) ? [HOSTED_WARNING] : [];
+  return [
+    `This home is a guest on ${network}, so the invite has no key, and works only for those who ` +
+      "are on that relay already. Ask its operator for a link, then: skapi network add <link>",
+  ];
+}
+
 export function inviteHandlers(parts: InviteParts): Handlers<typeof INVITE_ROUTES> {
   const { invites, agent } = parts;
   return {
-    "invites/create"(plan) {
+    async "invites/create"(plan) {
       if (plan.name !== undefined) checkName(plan.name);
       if (plan.calls !== undefined && plan.skills === undefined)
         throw new SkapiError(
@@ -53,10 +68,14 @@ export function inviteHandlers(parts: InviteParts): Handlers<typeof INVITE_ROUTE
           "Calls are counted for each skill, so name the skills that the invite opens.",
         );
       for (const skill of plan.skills ?? []) findSkill(parts, skill);
-      const { invite, secret } = invites.create(plan, Date.now());
-      const { network, id: owner, name } = agent;
+      const guest = newInviteId();
+      const choice = { guest, network: plan.network };
+      const { network, key, reach } = await parts.link.request("guests/admit", choice);
+      const { invite, secret } = invites.create(plan, Date.now(), guest);
+      if (key !== undefined) parts.guestKeys.add(guest, network);
+      const { id: owner, name } = agent;
       parts.audit.record({ event: "invite", reason: `made ${invite.id}` });
-      const code = encodeInvite({ network, owner, name: tidyName(name), secret });
+      const code = encodeInvite({ network, key, owner, name: tidyName(name), secret });
       const nameTaken = plan.name !== undefined && parts.peers.named(plan.name) !== undefined;
       const warnings = [
         ...closedSkills(parts, plan.skills),
@@ -64,14 +83,15 @@ export function inviteHandlers(parts: InviteParts): Handlers<typeof INVITE_ROUTE
           `You have a peer called ${plan.name}. If another identity redeems this, its name gets a number.`,
         parts.peers.strangers.standing.blocked &&
           "All strangers are blocked, so no new peer can redeem it. Undo that with: skapi peers unblock strangers",
-        network === "local" &&
-          "This agent is on the local network, so only this machine can use the invite.",
+        ...reachWarnings(network, reach),
       ].filter((warning) => warning !== false);
       return {
         ...invites.describe(invite),
         invite: code,
         owner: name,
         network,
+        reach,
+        install: parts.config.invites.install ?? null,
         nameTaken,
         warnings,
       };
@@ -79,7 +99,7 @@ export function inviteHandlers(parts: InviteParts): Handlers<typeof INVITE_ROUTE
 
     "invites/list": () => ({ invites: invites.all().map((invite) => invites.describe(invite)) }),
 
-    "invites/revoke"({ invite: ref }) {
+    async "invites/revoke"({ invite: ref }) {
       const found = matching(parts, ref);
       if (found.length === 0)
         throw new SkapiError("NOT_FOUND", "No invite matches that. See: skapi invite list");
@@ -87,7 +107,8 @@ export function inviteHandlers(parts: InviteParts): Handlers<typeof INVITE_ROUTE
         invites.revoke(id);
         parts.audit.record({ event: "invite", reason: `revoked ${id}` });
       }
-      return { invites: found.map((invite) => invites.describe({ ...invite, revoked: 1 })) };
+      const described = found.map((invite) => invites.describe({ ...invite, revoked: 1 }));
+      return { invites: described, warnings: await parts.guestKeys.revokeEnded() };
     },
   };
 }

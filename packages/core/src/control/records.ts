@@ -18,7 +18,7 @@ import { skillStatuses, type StatusParts } from "./skills.ts";
 
 export type RecordParts = Directory &
   StatusParts & {
-    agent: { address: string };
+    agent: { address: string; network: string };
     audit: Pick<Audit, "read" | "nextEntry">;
     usage: Pick<Usage, "report">;
     okrs: Okrs;
@@ -101,14 +101,16 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
         pid: 0,
         connected: false,
         problem: "The bridge is restarting. See why in daemon.log.",
+        networks: [],
       }));
-      const { id, address, name, network } = parts.agent;
+      const { id, address, name } = parts.agent;
       const listed = peers.all().filter((peer) => peer.listed);
       return {
         id,
         address,
         name,
-        network,
+        network: bridge.networks[0]?.network ?? parts.agent.network,
+        networks: bridge.networks,
         connected: bridge.connected,
         problem: bridge.problem,
         pids: { core: process.pid, bridge: bridge.pid },
@@ -122,7 +124,7 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
       };
     },
 
-    "network/check": (_, signal) => parts.link.request("check", {}, signal),
+    "network/check": (input, signal) => parts.link.request("check", input, signal),
 
     async logs({ after, limit = DEFAULT_LOG_ENTRIES, sent, peer: ref, skill, job, wait }, signal) {
       const peer = ref === undefined ? undefined : (await findPeerToChange(parts, ref)).id;

@@ -1,6 +1,7 @@
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { SkapiError } from "@skapi/protocol/errors";
 import { decodeInvite, type Invite, looksLikeInvite } from "@skapi/protocol/invite";
+import { formatLink } from "@skapi/protocol/network";
 import { isInboxId } from "@skapi/protocol/wire/envelope";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
@@ -12,7 +13,7 @@ import { type Peer, STRANGERS, TEAM_PREFIX, type Peers } from "../trust/peers.ts
 
 /** What it takes to find the peer that a command names. */
 export interface Directory {
-  agent: { id: string; name: string; network: string };
+  agent: { id: string; name: string };
   link: Pick<BridgeLink, "request">;
   peers: Peers;
   store: Store;
@@ -22,35 +23,31 @@ export function nameOf({ id, name }: Peer): PeerName {
   return { id, name };
 }
 
-export function readInvite(parts: Directory, text: string): Invite {
+/** Puts the home on the invite's network, if it is not, and gives it the invite's key there. */
+export async function followInvite(parts: Directory, text: string): Promise<Invite> {
   const invite = decodeInvite(text);
-  const { network } = parts.agent;
-  if (invite.network === network) return invite;
-  throw new SkapiError(
-    "NETWORK_MISMATCH",
-    `The invite is for the network ${invite.network}, and this home is on ${network}. ` +
-      "Use a new home for it, with: --home <folder>",
-  );
+  await parts.link.request("join", { link: formatLink(invite), inviter: invite.owner });
+  return invite;
 }
 
-/** The inbox that the network has for an id or an address. */
+/** The inbox that one of the home's networks has for an id or an address. */
 export async function lookUp(parts: Directory, peer: string): Promise<string> {
   const { id } = await parts.link.request("lookup", { peer });
   if (id !== null) return id;
-  const hint =
-    parts.agent.network === "local"
-      ? " The local network reaches only this machine, and homes that share SKAPI_RELAY_DIR."
-      : "";
+  const names = (await parts.link.request("identity", {})).networks.map(({ network }) => network);
+  const hint = names.includes("local")
+    ? " The local network reaches only this machine, and homes that share SKAPI_RELAY_DIR."
+    : "";
   throw new SkapiError(
     "NO_SUCH_PEER",
-    `Nobody on the network ${parts.agent.network} has the identity ${peer}.${hint}`,
+    `Nobody on the network ${names.join(" or ")} has the identity ${peer}.${hint}`,
   );
 }
 
 async function idOf(parts: Directory, ref: string): Promise<string> {
   if (isInboxId(ref.toLowerCase())) return ref.toLowerCase();
   if (isAddress(ref)) return lookUp(parts, ref.toLowerCase());
-  if (looksLikeInvite(ref)) return readInvite(parts, ref).owner;
+  if (looksLikeInvite(ref)) return decodeInvite(ref).owner;
   // A removed peer still answers to its name, so that its record can be read.
   const removed = parts.peers.all().findLast(({ id, name }) => name === ref || id === ref);
   if (removed !== undefined) return removed.id;

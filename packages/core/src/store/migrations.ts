@@ -147,4 +147,8 @@ export const MIGRATIONS = [
   ) STRICT;
   ALTER TABLE jobs ADD COLUMN remarks TEXT;
   `,
+  `
+  -- The invites that carry a key to a public relay, until the relay has revoked it.
+  CREATE TABLE guest_keys (invite TEXT PRIMARY KEY, network TEXT NOT NULL) STRICT, WITHOUT ROWID;
+  `,
 ] as const;

@@ -34,6 +34,10 @@ export interface InvitePlan {
   expiresMs?: number | undefined;
 }
 
+export function newInviteId(): string {
+  return randomBytes(6).toString("hex");
+}
+
 function stateOf(invite: Invite, now: number): InviteInfo["state"] {
   if (invite.revoked) return "revoked";
   if (invite.uses !== null && invite.used >= invite.uses) return "used";
@@ -98,14 +102,14 @@ export class Invites {
     return this.#store.get("SELECT * FROM invites WHERE digest = ?", hash("sha256", secret));
   }
 
-  create(plan: InvitePlan, now: number): { invite: Invite; secret: string } {
+  create(plan: InvitePlan, now: number, id: string = newInviteId()): { invite: Invite; secret: string } {
     const secret = randomBytes(16).toString("base64url");
     // A team's CI redeems on every run, so its invite has to last as long as its access.
     const lastsWithAccess = plan.team === true && plan.expiresMs === undefined;
     const life = Math.max(DEFAULT_LIFE_MS, lastsWithAccess ? (plan.accessMs ?? 0) : 0);
     this.#store.run(
       "INSERT INTO invites VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, 0, ?)",
-      randomBytes(6).toString("hex"),
+      id,
       hash("sha256", secret),
       plan.name ?? null,
       plan.skills ? JSON.stringify([...new Set(plan.skills)]) : null,

@@ -83,6 +83,7 @@ export function settleAgent(
     }
   }
   // The bridge holds the embedded relay itself if the home has joined it later.
-  const usesLocal = agent.network === "local" && networks.some(({ network }) => network === "local");
+  const usesLocal =
+    agent.network === "local" && networks.some(({ network }) => network === "local");
   return { usesLocal, undo };
 }

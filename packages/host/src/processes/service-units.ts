@@ -14,7 +14,11 @@ function systemdWord(text: string): string {
   return JSON.stringify(text).replaceAll("%", "%%");
 }
 
-export function systemdUnit({ command: [program, ...args], env, description = "skapi agent" }: UnitPlan): string {
+export function systemdUnit({
+  command: [program, ...args],
+  env,
+  description = "skapi agent",
+}: UnitPlan): string {
   // Only arguments have their variables expanded.
   const words = [program, ...args.map((arg) => arg.split("$").join("$$"))].map(systemdWord);
   return [

@@ -34,7 +34,12 @@ function userDir(env: NodeJS.ProcessEnv): string {
   return env["HOME"] || homedir();
 }
 
-function unitFor(name: string, plan: UnitPlan, env: NodeJS.ProcessEnv, platform: NodeJS.Platform): Unit {
+function unitFor(
+  name: string,
+  plan: UnitPlan,
+  env: NodeJS.ProcessEnv,
+  platform: NodeJS.Platform,
+): Unit {
   const user = userDir(env);
   if (platform === "darwin") {
     const file = `Library/LaunchAgents/${name}.plist`;
@@ -59,7 +64,8 @@ function unitFor(name: string, plan: UnitPlan, env: NodeJS.ProcessEnv, platform:
 function notesFor(home: Home, env: NodeJS.ProcessEnv): string[] {
   return [
     isClaimed(home) && "First stop the daemon that is running now, with: skapi stop",
-    readAgent(home) === undefined && firstLink(home) === "local" &&
+    readAgent(home) === undefined &&
+      firstLink(home) === "local" &&
       "This home is new, and would join the local network. For another, first run: " +
         "skapi serve --network <network>",
     Object.keys(env).some((key) => key.startsWith("SKAPI_MODEL")) &&

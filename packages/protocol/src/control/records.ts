@@ -4,6 +4,7 @@ import { route } from "../route.ts";
 import { OwnAccess } from "./own-access.ts";
 import { Effect, Nothing, PeerName, PeerRef, Tier, Time } from "./shapes.ts";
 import { SkillStatus } from "./skills.ts";
+import { NetworkState } from "../network.ts";
 
 export const Waiting = z.object({
   kind: z.enum([
@@ -31,8 +32,9 @@ export const Status = z.object({
   id: z.string(),
   address: z.string(),
   name: z.string(),
-  network: z.string(),
-  connected: z.boolean(),
+  network: z.string().describe("The first of `networks`."),
+  networks: z.array(NetworkState),
+  connected: z.boolean().describe("To any network."),
   problem: z.string().nullable().describe("Why messages cannot be carried, with the fix."),
   pids: z.object({ core: z.int(), bridge: z.int() }),
   model: z.string().nullable(),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { route } from "../route.ts";
 import { OwnAccess } from "./own-access.ts";
 import { Millis, Nothing, PeerName, PeerRef, Tier, Time, View } from "./shapes.ts";
+import { Reach } from "../network.ts";
 
 export const PeerSummary = PeerName.extend({
   tier: Tier.describe("How far this home trusts the peer."),
@@ -229,11 +230,14 @@ export const INVITE_ROUTES = {
       team: z.boolean().optional(),
       uses: z.int().positive().optional(),
       expiresMs: Millis.optional(),
+      network: z.string().optional().describe("By default, the one that others can best reach."),
     }),
     InviteInfo.extend({
       invite: z.string(),
       owner: z.string(),
       network: z.string(),
+      reach: Reach.describe("Who can use it: anyone, this machine, or those already on its relay."),
+      install: z.string().nullable().describe("The `invites.install` setting."),
       nameTaken: z
         .boolean()
         .describe("A peer has the name. Any other redeemer gets it with a number."),
@@ -244,6 +248,6 @@ export const INVITE_ROUTES = {
   "invites/revoke": route(
     "Revoke an invite. A team's members lose their access with it.",
     z.strictObject({ invite: z.string().describe("Its id, whom it is for, or the invite.") }),
-    z.object({ invites: z.array(InviteInfo) }),
+    z.object({ invites: z.array(InviteInfo), warnings: z.array(z.string()) }),
   ),
 };

@@ -90,7 +90,12 @@ export class Keys {
     this.#records.durably(() => {
       for (const id of guests) {
         if (hasRoom) {
-          this.#records.run("INSERT OR IGNORE INTO guests VALUES (?, ?, ?, 0)", owner, id, Date.now());
+          this.#records.run(
+            "INSERT OR IGNORE INTO guests VALUES (?, ?, ?, 0)",
+            owner,
+            id,
+            Date.now(),
+          );
         }
         this.#records.run("UPDATE guests SET revoked = 1 WHERE owner = ? AND id = ?", owner, id);
       }
@@ -143,7 +148,9 @@ export class Keys {
         describe(owner.name, owner, { owner: owner.id, guest: undefined }),
         ...this.#records
           .all<KeyRow>("SELECT * FROM guests WHERE owner = ? ORDER BY created_at", owner.id)
-          .map((row) => describe(`${owner.name}/${row.id}`, row, { owner: owner.id, guest: row.id })),
+          .map((row) =>
+            describe(`${owner.name}/${row.id}`, row, { owner: owner.id, guest: row.id }),
+          ),
       ]);
   }
 }

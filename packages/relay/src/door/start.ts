@@ -57,7 +57,9 @@ function plainRequests(door: Door): RequestListener {
     if (performance.now() - health.askedAt > HEALTH_KEPT) {
       health = { isHealthy: door.isHealthy().catch(() => false), askedAt: performance.now() };
     }
-    void health.isHealthy.then((ok) => response.writeHead(ok ? 200 : 503).end(ok ? "ok\n" : "failing\n"));
+    void health.isHealthy.then((ok) =>
+      response.writeHead(ok ? 200 : 503).end(ok ? "ok\n" : "failing\n"),
+    );
   };
 }
 
