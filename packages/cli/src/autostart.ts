@@ -41,5 +41,7 @@ export function announceJoin(home: Home, peer: string): void {
   if (!looksLikeInvite(peer)) return;
   const { network } = decodeInvite(peer);
   if (isOnNetwork(home, network)) return;
-  note(`This home joins the invite's network, ${network}, with the same identity. See: skapi network list`);
+  note(
+    `This home joins the invite's network, ${network}, with the same identity. See: skapi network list`,
+  );
 }

@@ -16,7 +16,9 @@ export async function withBridge<Value>(
   firstNetwork?: string,
 ): Promise<Value> {
   const isRunning = readEndpoint(home, "bridge") !== undefined;
-  const supervisor = isRunning ? undefined : await supervise(home, { ...BRIDGE_ALONE, network: firstNetwork });
+  const supervisor = isRunning
+    ? undefined
+    : await supervise(home, { ...BRIDGE_ALONE, network: firstNetwork });
   try {
     return await use(loopbackClient<typeof BRIDGE_ROUTES>(home, "bridge"));
   } finally {

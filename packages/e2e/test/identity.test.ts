@@ -91,7 +91,8 @@ describe.concurrent("identity", () => {
         const { owner, say } = pair;
         const account = readIdentity(owner.home);
         const network = await net.relayUrl();
-        const another = () => registerInstallation({ network, keys: [] }, account, join(net.dir, "another.db"));
+        const another = () =>
+          registerInstallation({ network, keys: [] }, account, join(net.dir, "another.db"));
         const others = [];
         while (others.length < 9) others.push(await another());
         await expect(another()).rejects.toThrow(/10/);

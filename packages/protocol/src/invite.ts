@@ -36,7 +36,12 @@ export function decodeInvite(text: string): Invite {
     const [network = "", owner = "", name = "", secret = ""] = fields;
     const link = parseLink(network);
     // An owner's key would displace the one that its holder's own invites come from.
-    if (link !== undefined && !isOwnerKey(link.key ?? "") && /^[0-9a-f]{64}$/.test(owner) && /^[\w-]{22,64}$/.test(secret)) {
+    if (
+      link !== undefined &&
+      !isOwnerKey(link.key ?? "") &&
+      /^[0-9a-f]{64}$/.test(owner) &&
+      /^[\w-]{22,64}$/.test(secret)
+    ) {
       return { ...link, owner, name, secret };
     }
   }

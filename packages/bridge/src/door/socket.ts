@@ -95,7 +95,11 @@ async function revokeAs(knock: Knock, guests: string[]): Promise<void> {
 }
 
 /** Resolves once the relay has stored it, and has ended those keys' connections. */
-export async function revokeGuests({ network, keys }: JoinedNetwork, account: Account, guests: string[]): Promise<void> {
+export async function revokeGuests(
+  { network, keys }: JoinedNetwork,
+  account: Account,
+  guests: string[],
+): Promise<void> {
   for (const key of keys.filter(isOwnerKey)) {
     await revokeAs({ network, key, account, pass: "" }, guests).catch((error: unknown) => {
       // The guests of a key that has ended have ended with it.

@@ -18,7 +18,8 @@ interface Flags {
 
 function skippedLines({ skipped }: IdentityResults["reinstall"]): string[] {
   return skipped.map(
-    ({ network, problem }) => `Not registered on ${network}. ${problem} Later, run: skapi network add ${network}`,
+    ({ network, problem }) =>
+      `Not registered on ${network}. ${problem} Later, run: skapi network add ${network}`,
   );
 }
 
@@ -61,18 +62,20 @@ function installations(cli: Cli): Command {
     "installations",
     "List the XMTP installations of this agent's inbox.",
     "skapi identity installations",
-  ).option(...ON_FIRST).action(async ({ network }: Flags) => {
-    const found = await runIdentityCommand(cli.home, { action: "installations", network });
-    const used = found.installations.length;
-    cli.print(found, () => [
-      ...table(found.installations, {
-        INSTALLATION: ({ id }) => id,
-        CREATED: ({ createdAt }) => createdAt && formatTime(new Date(createdAt).toISOString()),
-        HOME: ({ current }) => (current ? "this one" : "another, or lost"),
-      }),
-      `${used} of ${found.limit} are in use on ${found.network}.${used > 1 ? " Free the others with: skapi identity revoke --others" : ""}`,
-    ]);
-  });
+  )
+    .option(...ON_FIRST)
+    .action(async ({ network }: Flags) => {
+      const found = await runIdentityCommand(cli.home, { action: "installations", network });
+      const used = found.installations.length;
+      cli.print(found, () => [
+        ...table(found.installations, {
+          INSTALLATION: ({ id }) => id,
+          CREATED: ({ createdAt }) => createdAt && formatTime(new Date(createdAt).toISOString()),
+          HOME: ({ current }) => (current ? "this one" : "another, or lost"),
+        }),
+        `${used} of ${found.limit} are in use on ${found.network}.${used > 1 ? " Free the others with: skapi identity revoke --others" : ""}`,
+      ]);
+    });
 }
 
 function revoke(cli: Cli): Command {
@@ -82,12 +85,17 @@ function revoke(cli: Cli): Command {
     "skapi identity revoke --others",
   )
     .option("--others", "all but this home's")
-    .option(...ON_FIRST).action(async (ids: string[], { others, network }: Flags) => {
+    .option(...ON_FIRST)
+    .action(async (ids: string[], { others, network }: Flags) => {
       if (ids.length > 0 === (others === true)) {
         const list = "List them with: skapi identity installations";
         throw new SkapiError("USAGE", `Name the installations, or give --others. ${list}`);
       }
-      const request = { action: "revoke", installations: others ? undefined : ids, network } as const;
+      const request = {
+        action: "revoke",
+        installations: others ? undefined : ids,
+        network,
+      } as const;
       const done = await runIdentityCommand(cli.home, request);
       cli.print(done, () => [`Revoked ${count(done.revoked.length, "installation")}.`]);
     });
@@ -98,13 +106,15 @@ function reinstall(cli: Cli): Command {
     "reinstall",
     "Replace a lost, damaged or overgrown XMTP database. The id, peers and records stay.",
     "skapi stop && skapi identity reinstall",
-  ).option("--network <network>", "only on this network (default: on each)").action(async ({ network }: Flags) => {
-    const done = await runIdentityCommand(cli.home, { action: "reinstall", network });
-    cli.print(done, () => [
-      ...skippedLines(done),
-      `Registered a new installation, and revoked ${count(done.revoked.length, "old one")}. ${START}`,
-    ]);
-  });
+  )
+    .option("--network <network>", "only on this network (default: on each)")
+    .action(async ({ network }: Flags) => {
+      const done = await runIdentityCommand(cli.home, { action: "reinstall", network });
+      cli.print(done, () => [
+        ...skippedLines(done),
+        `Registered a new installation, and revoked ${count(done.revoked.length, "old one")}. ${START}`,
+      ]);
+    });
 }
 
 export function identityCommand(cli: Cli): Command {

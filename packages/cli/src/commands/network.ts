@@ -13,7 +13,10 @@ async function add(cli: Cli, pieces: string[]): Promise<void> {
   // A chat may have broken it into several words.
   const given = pieces.join("") === "-" ? await text(process.stdin) : pieces.join("");
   if (looksLikeInvite(given)) {
-    throw new SkapiError("USAGE", "That is an invite. This joins its network too: skapi connect <invite>");
+    throw new SkapiError(
+      "USAGE",
+      "That is an invite. This joins its network too: skapi connect <invite>",
+    );
   }
   const link = readLink(given);
   const whole = formatLink(link);
@@ -64,7 +67,11 @@ async function remove(cli: Cli, name: string): Promise<void> {
 
 export function networkCommand(cli: Cli): Command {
   const example = "skapi network add wss://<key>@relay.example.com";
-  return command("network", "Join and leave networks. A home has one identity on all of them.", example)
+  return command(
+    "network",
+    "Join and leave networks. A home has one identity on all of them.",
+    example,
+  )
     .addCommand(
       command(
         "add <link...>",

@@ -43,7 +43,10 @@ function asRetention(text: string): number {
 function asRelayUrl(text: string): string {
   const { network, key } = readLink(text.trim().replace(/^http/i, "ws"));
   if (isPublicRelay(network) && key === undefined) return network;
-  throw new SkapiError("USAGE", "--url is the address that clients reach, with no key, such as wss://relay.example.com");
+  throw new SkapiError(
+    "USAGE",
+    "--url is the address that clients reach, with no key, such as wss://relay.example.com",
+  );
 }
 
 function asNodeUrl(text: string): string {
@@ -54,27 +57,61 @@ function asNodeUrl(text: string): string {
 
 export function withRelayOptions(command: Command): Command {
   return command
-    .option("--url <url>", "be a public relay, which clients reach at this wss:// address", asRelayUrl)
-    .option("--port <port>", "the port (default: 8080 behind a proxy; without --url, its last)", asPort)
+    .option(
+      "--url <url>",
+      "be a public relay, which clients reach at this wss:// address",
+      asRelayUrl,
+    )
+    .option(
+      "--port <port>",
+      "the port (default: 8080 behind a proxy; without --url, its last)",
+      asPort,
+    )
     .option("--host <address>", "the address to listen on (default: 127.0.0.1, or all with TLS)")
-    .option("--data <dir>", "its folder (default: SKAPI_RELAY_DIR or ~/.skapi-relay; with --url, public/ there)")
+    .option(
+      "--data <dir>",
+      "its folder (default: SKAPI_RELAY_DIR or ~/.skapi-relay; with --url, public/ there)",
+    )
     .option("--retention <duration>", "how long it keeps messages (default: 30d)", asRetention)
-    .option("--tls-cert <file>", "serve TLS itself, with this certificate chain", (path) => resolve(path))
+    .option("--tls-cert <file>", "serve TLS itself, with this certificate chain", (path) =>
+      resolve(path),
+    )
     .option("--tls-key <file>", "the certificate's private key", (path) => resolve(path))
     .option("--upstream <url>", "keep messages in this XMTP node instead", asNodeUrl)
     .option("--guest-connections <n>", "for each guest's key (default: 64)", asCount)
     .option("--guest-rate <n>", "its requests a second (default: 500)", asCount)
-    .option("--guest-storage <size>", "its stored bytes (default: 1GiB); an owner gets ten times each", asSize);
+    .option(
+      "--guest-storage <size>",
+      "its stored bytes (default: 1GiB); an owner gets ten times each",
+      asSize,
+    );
 }
 
 export function orderOf(flags: RelayFlags): Omit<RelayOrder, "embedded"> {
-  const { url, port, host, data, retention: retentionMs, tlsCert: cert, tlsKey: key, upstream } = flags;
-  const given = { connections: flags.guestConnections, rate: flags.guestRate, storage: flags.guestStorage };
+  const {
+    url,
+    port,
+    host,
+    data,
+    retention: retentionMs,
+    tlsCert: cert,
+    tlsKey: key,
+    upstream,
+  } = flags;
+  const given = {
+    connections: flags.guestConnections,
+    rate: flags.guestRate,
+    storage: flags.guestStorage,
+  };
   const limits = Object.fromEntries(Object.entries(given).filter(([, value]) => value));
   const dir = dataDirOf(data, url !== undefined);
   if (url === undefined) {
-    if (!(cert || key || upstream || Object.keys(limits).length > 0)) return { dir, port, host, retentionMs };
-    throw new SkapiError("USAGE", "TLS, --upstream and guests' limits are for a public relay. Give its --url.");
+    if (!(cert || key || upstream || Object.keys(limits).length > 0))
+      return { dir, port, host, retentionMs };
+    throw new SkapiError(
+      "USAGE",
+      "TLS, --upstream and guests' limits are for a public relay. Give its --url.",
+    );
   }
   if ((cert === undefined) !== (key === undefined)) {
     throw new SkapiError("USAGE", "Give --tls-cert and --tls-key together.");

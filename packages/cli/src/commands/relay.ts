@@ -60,17 +60,25 @@ function keyCommand(cli: Cli, flags: () => RelayFlags): Command {
     const result = await runKeyCommand(dataDirOf(flags().data, true), request);
     if ("keys" in result) return cli.print(result, () => keyTable(result.keys));
     cli.print(result, () => [result.network]);
-    note("This link holds the key, and is not shown again. Its owner runs: skapi network add <link>");
+    note(
+      "This link holds the key, and is not shown again. Its owner runs: skapi network add <link>",
+    );
   }
   const example = "skapi relay key add me --data ./relay";
-  return command("key", "Manage a public relay's keys, whether or not it runs. Give the same --data.", example)
+  return command(
+    "key",
+    "Manage a public relay's keys, whether or not it runs. Give the same --data.",
+    example,
+  )
     .addCommand(
       command("add <name>", "Make an owner's key, and print it as a link.", example).action(
         (name: string) => ask({ action: "add", name, url: flags().url }),
       ),
     )
     .addCommand(
-      command("list", "List owners and their guests.", "skapi relay key list").action(() => ask({ action: "list" })),
+      command("list", "List owners and their guests.", "skapi relay key list").action(() =>
+        ask({ action: "list" }),
+      ),
       { isDefault: true },
     )
     .addCommand(
@@ -85,7 +93,11 @@ function keyCommand(cli: Cli, flags: () => RelayFlags): Command {
 function serviceCommand(cli: Cli, flags: () => RelayFlags): Command {
   const example = "skapi relay service install --url wss://relay.example.com";
   return command("service", "Keep a relay running across reboots.", example).addCommand(
-    command("install", "Write a systemd or launchd user unit that runs a relay with these options.", example).action(() => {
+    command(
+      "install",
+      "Write a systemd or launchd user unit that runs a relay with these options.",
+      example,
+    ).action(() => {
       const unit = installRelayService(orderOf(flags()).dir, optionWords(flags()));
       cli.print(unit, () => serviceLines(unit));
     }),

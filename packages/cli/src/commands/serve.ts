@@ -151,7 +151,10 @@ export function serveCommand(cli: Cli): Command {
     "skapi serve ~/.claude/skills --name acme",
   )
     .option("--name <name>", "what this agent suggests that peers call it")
-    .option("--network <network>", "for a new home: local (default), a relay's link, or a node's URL")
+    .option(
+      "--network <network>",
+      "for a new home: local (default), a relay's link, or a node's URL",
+    )
     .option("--detach", "run in the background, and return once it is ready")
     .option("--unsandboxed", "run these skills' handlers with all your rights")
     .action((paths: string[], flags: Flags) => serve(cli, paths, flags));

@@ -19,8 +19,7 @@ type ControlParts = RecordParts &
   TrustParts &
   InviteParts &
   BillingParts &
-  SessionRouteParts & { guestKeys: Pick<GuestKeys, "sweep"> } &
-  WorkspaceParts;
+  SessionRouteParts & { guestKeys: Pick<GuestKeys, "sweep"> } & WorkspaceParts;
 
 /** Each sees the terms that have ended, and answers only once what it did or saw is `stored`. */
 function settled<Table extends Routes>(

@@ -44,7 +44,8 @@ export class GuestKeys {
     } catch (error) {
       const { code, message } = errorInfo(error);
       // The home has left that relay, and with it the key that could revoke these.
-      if (code !== "NOT_FOUND") return [`Its key will be revoked once the relay answers. ${message}`];
+      if (code !== "NOT_FOUND")
+        return [`Its key will be revoked once the relay answers. ${message}`];
     }
     if (this.#isStopped) return [];
     for (const guest of guests) store.run("DELETE FROM guest_keys WHERE invite = ?", guest);
@@ -55,7 +56,10 @@ export class GuestKeys {
   async revokeEnded(): Promise<string[]> {
     const byNetwork = Map.groupBy(this.#ended(), ({ network }) => network);
     const told = [...byNetwork].map(([network, ended]) =>
-      this.#revoke(network, ended.slice(0, MAX_REVOCATIONS).map(({ id }) => id)),
+      this.#revoke(
+        network,
+        ended.slice(0, MAX_REVOCATIONS).map(({ id }) => id),
+      ),
     );
     return (await Promise.all(told)).flat();
   }

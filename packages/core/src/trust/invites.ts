@@ -102,7 +102,11 @@ export class Invites {
     return this.#store.get("SELECT * FROM invites WHERE digest = ?", hash("sha256", secret));
   }
 
-  create(plan: InvitePlan, now: number, id: string = newInviteId()): { invite: Invite; secret: string } {
+  create(
+    plan: InvitePlan,
+    now: number,
+    id: string = newInviteId(),
+  ): { invite: Invite; secret: string } {
     const secret = randomBytes(16).toString("base64url");
     // A team's CI redeems on every run, so its invite has to last as long as its access.
     const lastsWithAccess = plan.team === true && plan.expiresMs === undefined;

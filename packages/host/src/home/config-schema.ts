@@ -174,7 +174,13 @@ export const Config = z.strictObject({
     .strictObject({ per_peer: Budget.prefault({}), per_skill: Budget.prefault({}) })
     .prefault({}),
   invites: z
-    .strictObject({ install: z.string().trim().regex(/^\P{Cc}{1,500}$/u, "expected one line of text").optional() })
+    .strictObject({
+      install: z
+        .string()
+        .trim()
+        .regex(/^\P{Cc}{1,500}$/u, "expected one line of text")
+        .optional(),
+    })
     .prefault({}),
   peers: byName(z.strictObject({ budget: Budget.optional() })),
   skills: byName(SkillConfig),
