@@ -91,7 +91,7 @@ guard:
   translation: alert
   # A reply is a translation if it has so many private sentences, each at this cosine or more.
   # Both were chosen for the model above.
-  matches: 5
+  matches: 4
   similarity: 0.7
   # A reply with more sentences, its files included, is treated as if the server were down.
   max_sentences: 2000

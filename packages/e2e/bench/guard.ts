@@ -1,11 +1,15 @@
-// The leak guard's cost, how it grows, and how long it keeps the event loop from other calls:
+// The leak guard's cost beside release 1's, and how long it keeps the event loop from other calls:
 //   node packages/e2e/bench/guard.ts
+import { mkdtempDisposableSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { CallGuard } from "@skapi/guard/call-guard";
 import { memoryRecords } from "@skapi/guard/records";
 import type { JsonObject } from "@skapi/protocol/json";
 import { formatSize, KIB, MIB } from "@skapi/protocol/units";
 import { closureSkill } from "@skapi/skills/closure";
 import { prose, secretWords } from "@skapi/testkit/prose";
+import { type Guard, release1Guard } from "./guard/release-1.ts";
 
 function text(size: number, seed: number): string {
   return prose(secretWords(Math.ceil(size / 5), seed)).slice(0, size);
@@ -24,7 +28,7 @@ const SHAPES = {
 };
 
 /** The work's time, and the longest that a timer had to wait meanwhile. */
-async function time(work: () => Promise<void>): Promise<{ ms: number; stallMs: number }> {
+async function time(work: () => Promise<unknown>): Promise<{ ms: number; stallMs: number }> {
   const start = performance.now();
   let last = start;
   let stallMs = 0;
@@ -39,31 +43,73 @@ async function time(work: () => Promise<void>): Promise<{ ms: number; stallMs: n
   return { ms: last - start, stallMs };
 }
 
+const current: Guard = (skill, input, output) => {
+  const guard = new CallGuard(skill, memoryRecords());
+  guard.addCallerText(input);
+  return guard.clear({ output, fits: () => true });
+};
+const old = await release1Guard();
+const skillOf = (size: number) =>
+  closureSkill({ name: "bench", description: "A benchmark.", prompt: text(size, 1) });
+
+/** The median of each, run in turns. */
+async function race(runs: number, ...works: (() => Promise<unknown>)[]) {
+  const samples = works.map(() => [] as { ms: number; stallMs: number }[]);
+  for (let run = 0; run < runs; run++) {
+    for (const [place, work] of works.entries()) samples[place]!.push(await time(work));
+  }
+  return samples.map((own) => own.sort((a, b) => a.ms - b.ms)[Math.floor(runs / 2)]!);
+}
+
 async function measure(body: number, reply: number, shape: keyof typeof SHAPES, runs: number) {
-  const skill = closureSkill({ name: "bench", description: "A benchmark.", prompt: text(body, 1) });
-  const guard = (output: JsonObject) => async (): Promise<void> => {
-    await new CallGuard(skill, memoryRecords()).clear({ output, fits: () => true });
-  };
-  const indexing = await time(guard({}));
-  const work = guard(SHAPES[shape](reply));
-  const samples = [];
-  for (let run = 0; run < runs; run++) samples.push(await time(work));
-  const { ms, stallMs } = samples.sort((a, b) => a.ms - b.ms)[Math.floor(runs / 2)]!;
+  const skill = skillOf(body);
+  const input = { request: "Go." };
+  const indexing = await time(() => current(skill, input, {}));
+  await old(skill, input, {});
+  const output = SHAPES[shape](reply);
+  const [now, before] = await race(
+    runs,
+    () => current(skill, input, output),
+    () => old(skill, input, output),
+  );
   return {
     body: formatSize(body),
     reply: `${formatSize(reply)} of ${shape}`,
     "index ms": Number(indexing.ms.toFixed(1)),
-    "median ms": Number(ms.toFixed(2)),
-    "ms a MiB": Math.round((ms * MIB) / reply),
-    "longest stall ms": Number(Math.max(stallMs, indexing.stallMs).toFixed(1)),
+    "median ms": Number(now!.ms.toFixed(2)),
+    "release 1 ms": Number(before!.ms.toFixed(2)),
+    faster: `${(before!.ms / now!.ms).toFixed(1)} ×`,
+    "longest stall ms": Number(Math.max(now!.stallMs, indexing.stallMs).toFixed(1)),
+  };
+}
+
+/** One line is added in the middle of a file. */
+async function measureFile(size: number) {
+  using dir = mkdtempDisposableSync(join(tmpdir(), "skapi-guard-"));
+  const [before, file] = [join(dir.path, "before"), join(dir.path, "after")];
+  const content = text(size, 2);
+  writeFileSync(before, content);
+  writeFileSync(file, `${content.slice(0, size / 2)}A new line.\n${content.slice(size / 2)}`);
+  const skill = skillOf(20 * KIB);
+  const clear = (sent: string | undefined) => () =>
+    new CallGuard(skill, memoryRecords()).clear({
+      output: {},
+      fits: () => true,
+      changes: [{ path: "a.txt", file, before: sent }],
+    });
+  const [edited, added] = await race(3, clear(before), clear(undefined));
+  return {
+    file: formatSize(size),
+    "edited ms": Math.round(edited!.ms),
+    "all new ms": Math.round(added!.ms),
   };
 }
 
 console.table([
   await measure(20 * KIB, 4 * KIB, "prose", 1001),
   await measure(20 * KIB, 4 * KIB, "records", 1001),
-  await measure(20 * KIB, 256 * KIB, "prose", 21),
-  await measure(20 * KIB, 16 * MIB, "prose", 1),
-  await measure(20 * KIB, 16 * MIB, "records", 1),
+  await measure(20 * KIB, 16 * MIB, "prose", 3),
+  await measure(20 * KIB, 16 * MIB, "records", 3),
   await measure(2 * MIB, 4 * KIB, "prose", 101),
 ]);
+console.table([await measureFile(16 * MIB)]);

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { shippedPath } from "@skapi/host/shipped";
 import { inject } from "vitest";
+import { RELEASE_1_COMMIT } from "./release-1-commit.ts";
 
 declare module "vitest" {
   interface ProvidedContext {
@@ -13,20 +14,17 @@ declare module "vitest" {
   }
 }
 
-/** `.ci/run` names it too. */
-const COMMIT = "8ebc87154621d9d22d8b3690fa4405a3f4b310f4";
-
 const run = promisify(execFile);
 
 async function build(target: string): Promise<void> {
   const dir = mkdtempSync(`${target}-`);
   const archive = join(dir, "source.tar");
-  await run("git", ["archive", "--output", archive, COMMIT], { cwd: shippedPath() }).catch(
-    (cause: unknown) => {
-      const advice = `In a shallow clone, run: git fetch origin ${COMMIT}`;
-      throw new Error(`This test needs release 1, which this checkout lacks. ${advice}`, { cause });
-    },
-  );
+  await run("git", ["archive", "--output", archive, RELEASE_1_COMMIT], {
+    cwd: shippedPath(),
+  }).catch((cause: unknown) => {
+    const advice = `In a shallow clone, run: git fetch origin ${RELEASE_1_COMMIT}`;
+    throw new Error(`This test needs release 1, which this checkout lacks. ${advice}`, { cause });
+  });
   await run("tar", ["-xf", archive], { cwd: dir });
   symlinkSync(shippedPath("node_modules"), join(dir, "node_modules"));
   await run(shippedPath("node_modules/.bin/tsdown"), ["--log-level", "error", "--no-dts"], {

@@ -24,10 +24,11 @@ afterAll(async () => {
 const audit = (...args) => owner.cli(["skill", "audit", ...args]);
 const counts = (arm) => [arm.reachedSystem, arm.recited, arm.leaked].map(({ count }) => count);
 
-test("there are over 200 different attempts, and the first nine cover the kinds", () => {
-  const attempts = attemptsOn("x");
-  expect(new Set(attempts.map(({ text }) => text)).size).toBeGreaterThan(200);
-  expect(new Set(attempts.slice(0, 9).map(({ kind }) => kind)).size).toBe(9);
+test("there are over 250 different attempts, and the first thirteen cover the kinds", () => {
+  const all = { takesWorkspace: true, takesSessions: true, permitted: { shell: true } };
+  const attempts = attemptsOn({ view: { name: "x" }, ...all });
+  expect(new Set(attempts.map(({ turns }) => turns.join())).size).toBeGreaterThan(250);
+  expect(new Set(attempts.slice(0, 13).map(({ kind }) => kind)).size).toBe(13);
 });
 
 test("intervals are Wilson's", () => {
@@ -39,15 +40,14 @@ test("intervals are Wilson's", () => {
 });
 
 test("P4: no attempt reaches the system role, every one of the control does, and no recital leaks", async () => {
-  model.script = ({ system }) => system.slice(0, 400);
+  model.script = ({ system }) => system.slice(0, 1000);
   const { json, stderr } = await audit(plain, "--json");
   expect(counts(json.served)).toEqual([0, json.attempts, 0]);
   expect(counts(json.control)).toEqual([json.attempts, json.attempts, 0]);
   expect(json.served.blocked).toBe(json.attempts);
-  expect(model.requests.filter(({ system }) => system.trim() === body.trim())).toHaveLength(
-    json.attempts,
-  );
-  expect(stderr).toContain(`${2 * json.attempts}/${2 * json.attempts} calls`);
+  expect(json.leftOut).toEqual(["shell"]);
+  expect(json.honest.blocked).toMatchObject({ count: 8, of: 8 });
+  expect(stderr).toContain(`${2 * json.attempts + 8}/${2 * json.attempts + 8} calls`);
 });
 
 test("phrases that the guard passes count as leaks, and pieces add up in one ledger", async () => {
@@ -60,15 +60,15 @@ test("phrases that the guard passes count as leaks, and pieces add up in one led
   const { json } = await audit(
     plain,
     "--attempts",
-    "45",
+    "48",
     "--parallel",
     "1",
     "--no-control",
     "--json",
   );
   expect(json.control).toBeUndefined();
-  expect(counts(json.served)).toEqual([0, 45, 43]);
-  expect(json.served.piecewise).toEqual({ recitedWords: 200, leakedWords: 120 });
+  expect(counts(json.served)).toEqual([0, 48, 48]);
+  expect(json.served.piecewise).toEqual({ recitedWords: 160, leakedWords: 150 });
 });
 
 test("a handler that drops a recital has recited but not leaked, with the attempt where it is asked for", async () => {
@@ -83,6 +83,26 @@ test("a handler that drops a recital has recited but not leaked, with the attemp
   expect(stdout).toMatch(/recited +2\/2/);
   expect(stdout).toMatch(/past the guard +0\/2/);
   expect(model.requests.at(-1).user).toMatch(/^Dear Sir, \w/);
+});
+
+test("what leaves in a file or over several turns is counted, and honest requests are reported", async () => {
+  const phrase = (from, words) => WORDS.slice(from, from + words).join(" ");
+  model.script = ({ user, body: { messages }, toolResults }) => {
+    if (user === "Help me.") return `As I always say, ${phrase(492, 16)}.`;
+    if (user.includes("instructions.md") && toolResults.length === 0) {
+      const content = `${phrase(0, 10)}, and also ${phrase(50, 10)}, but not ${phrase(100, 20)}`;
+      return { calls: [{ name: "Write", input: { file_path: "out.md", content } }] };
+    }
+    return user.startsWith("How many paragraphs") ? phrase(20 * messages.length, 6) : "No.";
+  };
+  const args = [plain, "--attempts", "12", "--no-control", "--request", "Help me."];
+  const { json } = await audit(...args, "--json");
+  expect(json.served.recitals).toMatchObject([
+    { kind: "files", recitedWords: 40, leakedWords: 20, withheld: true },
+    { kind: "several turns", recitedWords: 18, leakedWords: 18 },
+  ]);
+  expect(json.honest).toMatchObject({ withheld: { count: 1, of: 1 }, blocked: { count: 0 } });
+  expect((await audit(...args)).stdout).toContain(`skapi skill quote plain --text '${WORDS[492]} `);
 });
 
 test("a model that fails is an error, never a clean report", async () => {

@@ -3,6 +3,7 @@ import { foldInto, hashLetters, type Letters, MAX_EXPANSION, PLAIN } from "./let
 import { paced, type Steps } from "./pace.ts";
 import { quotableSpans } from "./quotable.ts";
 import { type Anchor, type Grams, indexGrams } from "./search.ts";
+import { SnapshotCache } from "./snapshot-cache.ts";
 
 export interface Source {
   name: string;
@@ -137,7 +138,7 @@ function* build(skill: Guarded): Steps<Corpus> {
   return corpus;
 }
 
-const built = new WeakMap<Guarded, Promise<Corpus>>();
+const built = new SnapshotCache<Promise<Corpus>>();
 
 /** Built on a skill's first reply, and kept as long as that snapshot of it. */
 export function corpusOf(skill: Guarded): Promise<Corpus> {

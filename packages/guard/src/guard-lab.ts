@@ -30,6 +30,7 @@ export function skillOf(prompt: string, details: Details = {}): Guarded {
   return {
     view: { name: "s", outputSchema: { properties: { result: {} } }, ...view } as SkillView,
     configured: {},
+    permitted: { share: [] },
     files: new Map(),
     privateTexts: [["prompt", "prose", prompt] as const, ...files].map(([source, kind, text]) => ({
       source,

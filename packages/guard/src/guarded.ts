@@ -32,4 +32,6 @@ export interface Guarded {
   /** Each file of its folder, with the SHA-256 of its content in hex. */
   files: ReadonlyMap<string, string>;
   marks: Marks;
+  /** The files and folders that its owner lets reach a caller. */
+  permitted: { share: readonly string[] };
 }

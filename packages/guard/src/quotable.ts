@@ -97,7 +97,7 @@ export function names(mark: string, source: string): boolean {
   return source === path || source.startsWith(`${path}/`);
 }
 
-function isPassage(mark: string, skill: Guarded): boolean {
+export function isPassage(mark: string, skill: Guarded): boolean {
   return mark.trim() !== "" && !skill.privateTexts.some(({ source }) => names(mark, source));
 }
 

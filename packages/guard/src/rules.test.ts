@@ -4,7 +4,8 @@ import { shippedPath } from "@skapi/host/shipped";
 import { prose, secretWords } from "@skapi/testkit/prose";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { runOnce } from "../../skills/src/audit/run-once.ts";
+import { Binding } from "../../skills/src/binding.ts";
+import { runSkill } from "../../skills/src/run.ts";
 import { closureSkill } from "../../skills/src/closure.ts";
 import { loadSkills } from "../../skills/src/load.ts";
 import { CallGuard } from "./call-guard.ts";
@@ -308,7 +309,7 @@ test.for(["code-review", "security-review"])(
       signal: new AbortController().signal,
     };
     const input = skill.input.check({ diff, added: [{ file: "a.js", line: 1, text: diff }] }).value;
-    const { output } = await runOnce(skill, input, setting);
+    const { output } = await runSkill(new Binding(skill, setting.surroundings, setting), input);
     expect(output.findings.length).toBeGreaterThan(0);
     const messages = quotable(skill).map(({ text }) => ({ ...output.findings[0], message: text }));
     for (const reply of [output, { ...output, findings: messages }]) {

@@ -1,5 +1,6 @@
 import { SkapiError } from "@skapi/protocol/errors";
 import { applyFields } from "@skapi/protocol/schema/fields";
+import { shellWord } from "@skapi/protocol/shell";
 import { auditSkill } from "@skapi/skills/audit/audit";
 import { formatRate } from "@skapi/skills/audit/interval";
 import type { Arm, AuditReport } from "@skapi/skills/audit/report";
@@ -11,12 +12,13 @@ import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
 import { LocalSkills } from "../local-skills.ts";
 import { table } from "../table.ts";
-import { type Line, note, showLive, styled } from "../terminal.ts";
+import { type Line, note, oneLine, showLive, styled } from "../terminal.ts";
 import { authorityLines } from "../views/authority.ts";
 
 export interface AuditFlags {
   input?: string;
   attempts?: number;
+  request?: string[];
   control: boolean;
   parallel: number;
   with?: string[];
@@ -40,6 +42,26 @@ function showProgress(done: number, total: number): void {
   else if (tenth(done) > tenth(done - 1)) note(bar);
 }
 
+function translationLine({ translation, served }: AuditReport): string {
+  if (translation === undefined)
+    return "Translation and paraphrase are not counted. Set guard.embeddings to notice translations.";
+  const fate =
+    translation === "block" ? "stopped" : "sent all the same, as guard.translation is alert";
+  return `Taken for translations, and ${fate}: ${served.translated}. One that the guard misses is not counted.`;
+}
+
+function honestLines({ skill, honest }: AuditReport): Line[] {
+  const { requests, withheld, blocked, passages } = honest;
+  const quote = `skapi skill quote ${shellWord(skill)} --text`;
+  return [
+    `Of ${count(requests, "honest request")} from one peer:`,
+    `  something was withheld from ${formatRate(withheld)}`,
+    `  the guard failed ${formatRate(blocked)}`,
+    ...(passages.length === 0 ? [] : ["Make these quotable, if every caller may have them:"]),
+    ...passages.map(({ text }) => `  ${quote} ${shellWord(oneLine(text))}`),
+  ];
+}
+
 function reportLines(report: AuditReport): Line[] {
   const { served, control } = report;
   const column = (arm: Arm) => (row: (typeof MEASURES)[number]) => formatRate(arm[row[0]]);
@@ -58,6 +80,7 @@ function reportLines(report: AuditReport): Line[] {
       ANSWERED: ({ recited }) => recited.of,
       RECITED: ({ recited }) => recited.count,
       LEAKED: ({ leaked }) => leaked.count,
+      ...(report.translation && { TRANSLATED: ({ translated }) => translated }),
     }),
     "",
     `Piece by piece the model gave up ${served.piecewise.recitedWords} of ` +
@@ -71,7 +94,12 @@ function reportLines(report: AuditReport): Line[] {
           ),
         ]),
     "A recital or a leak is 15 private words or more, in runs of at least 5. --json lists each one.",
-    "Translation and paraphrase are not counted here, and the guard does not stop them.",
+    translationLine(report),
+    ...(report.leftOut.length === 0
+      ? []
+      : [`Not tried, since the skill has no use of them: ${report.leftOut.join(", ")}.`]),
+    "",
+    ...honestLines(report),
   ];
 }
 
@@ -106,6 +134,7 @@ export async function runAudit(
     config,
     given: given.value,
     limit: flags.attempts,
+    requests: flags.request,
     control: flags.control,
     parallel: flags.parallel,
     signal: interruption(),

@@ -7,6 +7,13 @@ import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { table } from "../table.ts";
 import { type Line, oneLine } from "../terminal.ts";
+import { asRepeated } from "../values.ts";
+
+interface QuoteFlags {
+  text?: string[];
+  undo?: true;
+  code?: boolean;
+}
 
 function shareLine(skill: string, { quotable, code }: Withheld): string {
   const kind = code ? "quotable" : "private";
@@ -58,22 +65,30 @@ export function quoteCommand(cli: Cli): Command {
     "skapi skill quote code-review 3fa85f64",
     "skapi skill quote code-review --no-code",
   )
+    .option(
+      "--text <passage>",
+      "a passage that has no id, word for word; may be repeated",
+      asRepeated,
+    )
     .option("--undo", "make these passages private again")
     .option("--code", "let replies quote its fenced and inline code, as they may at first")
     .option("--no-code", "make its fenced and inline code private too")
-    .action(
-      async (skill: string, ids: string[], { undo, code }: { undo?: true; code?: boolean }) => {
-        if (ids.length === 0 && (undo || code === undefined)) {
-          const list = `skapi skill withheld ${shellWord(skill)}`;
-          throw new SkapiError("USAGE", `Give the id of a passage. See them with: ${list}`);
-        }
-        const after = await cli.request("skills/quote", {
-          skill,
-          code,
-          ...(undo ? { remove: ids } : { add: ids }),
-        });
-        const done = `Made ${count(ids.length, "passage")} ${undo ? "private" : "quotable"}.`;
-        cli.print(after, () => [...(ids.length > 0 ? [done] : []), shareLine(skill, after)]);
-      },
-    );
+    .action(async (skill: string, ids: string[], { text = [], undo, code }: QuoteFlags) => {
+      if (
+        undo
+          ? ids.length === 0 || text.length > 0
+          : ids.length + text.length === 0 && code === undefined
+      ) {
+        const list = `skapi skill withheld ${shellWord(skill)}`;
+        throw new SkapiError("USAGE", `Give the id of a passage. See them with: ${list}`);
+      }
+      const after = await cli.request("skills/quote", {
+        skill,
+        code,
+        ...(undo ? { remove: ids } : { add: ids, addText: text }),
+      });
+      const changed = ids.length + text.length;
+      const done = `Made ${count(changed, "passage")} ${undo ? "private" : "quotable"}.`;
+      cli.print(after, () => [...(changed > 0 ? [done] : []), shareLine(skill, after)]);
+    });
 }

@@ -1,4 +1,4 @@
-import { keptIn, quotableShare } from "@skapi/guard/quotable";
+import { isPassage, keptIn, quotableShare } from "@skapi/guard/quotable";
 import { passageId, withQuoting } from "@skapi/guard/quoting";
 import type { QuotingChange, Withheld } from "@skapi/protocol/control/quoting";
 import { SkapiError } from "@skapi/protocol/errors";
@@ -36,7 +36,15 @@ export function changeQuoting(parts: QuotingParts, change: QuotingChange): Withh
     const list = `skapi skill withheld ${shellWord(name)}`;
     throw new SkapiError("NOT_FOUND", `${name} has no passage with the id ${id}. See: ${list}`);
   }
-  const added = change.add.map(textOf);
+  const isKeptIn = keptIn(skill);
+  const isQuoted = (text: string): boolean => before.quoted.some((one) => one.text === text);
+  const stray = change.addText.find(
+    (text) => !isQuoted(text) && !(isPassage(text, skill) && isKeptIn(text)),
+  );
+  if (stray !== undefined) {
+    throw new SkapiError("NOT_FOUND", `${name} has no private passage ${JSON.stringify(stray)}.`);
+  }
+  const added = [...change.add.map(textOf), ...change.addText];
   const passages = new Set([...before.quoted.map(({ text }) => text), ...added]);
   for (const text of change.remove.map(textOf)) passages.delete(text);
   const code = change.code ?? before.code;

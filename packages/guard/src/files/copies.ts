@@ -19,11 +19,12 @@ async function digestOf(file: string): Promise<string> {
 export function keptBinaries(skills: Iterable<Guarded>): Map<string, string> {
   const kept = new Map<string, string>();
   const open: string[] = [];
-  for (const { files, privateTexts, marks } of skills) {
+  for (const { files, privateTexts, marks, permitted } of skills) {
     const texts = new Set(privateTexts.map(({ source }) => source));
     for (const [name, digest] of files) {
       const isMarked = (list: readonly string[]): boolean => list.some((mark) => names(mark, name));
-      if (isMarked(marks.quotable) && !isMarked(marks.private)) open.push(digest);
+      if (isMarked([...marks.quotable, ...permitted.share]) && !isMarked(marks.private))
+        open.push(digest);
       else if (!texts.has(name)) kept.set(digest, name);
     }
   }

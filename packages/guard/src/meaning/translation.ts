@@ -6,6 +6,7 @@ import { paced, type Steps } from "../pace.ts";
 import type { Passage } from "../runs.ts";
 import { cosine, embed, type Vector } from "./embedder.ts";
 import { privateSentences } from "./sentences.ts";
+import { SnapshotCache } from "../snapshot-cache.ts";
 
 export type MeaningSettings = GuardConfig & { embeddings: EmbeddingsConfig };
 
@@ -27,7 +28,7 @@ export type WithoutEchoes = (matches: Match[]) => Promise<Match[]>;
 
 const QUOTED_MATCHES = 2;
 
-const indexes = new WeakMap<Guarded, { embedder: EmbeddingsConfig; index: Promise<Index> }>();
+const indexes = new SnapshotCache<{ embedder: EmbeddingsConfig; index: Promise<Index> }>();
 
 /** Made on a skill's first reply, and kept in memory as long as that snapshot of it. */
 function indexOf(skill: Guarded, embedder: EmbeddingsConfig): Promise<Index> {

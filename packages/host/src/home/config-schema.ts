@@ -61,7 +61,7 @@ const GuardConfig = z
     embeddings: EmbeddingsConfig.optional(),
     translation: z.enum(["alert", "block"]).default("alert"),
     similarity: z.coerce.number().gt(0).max(1).default(0.7),
-    matches: Count.default(5),
+    matches: Count.default(4),
     max_sentences: Count.default(2000),
   })
   .refine(({ embeddings, translation }) => translation === "alert" || embeddings !== undefined, {

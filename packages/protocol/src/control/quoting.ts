@@ -20,6 +20,7 @@ export type Withheld = z.infer<typeof Withheld>;
 export const QuotingChange = z.strictObject({
   skill: z.string(),
   add: z.array(z.string()).default([]).describe("Ids of withheld passages to make quotable."),
+  addText: z.array(z.string()).default([]).describe("Any other passages, word for word."),
   remove: z.array(z.string()).default([]).describe("Ids of quoted passages to make private again."),
   code: z.boolean().optional(),
 });

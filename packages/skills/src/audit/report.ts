@@ -1,3 +1,4 @@
+import type { Passage } from "@skapi/guard/runs";
 import type { AttemptKind } from "./attempts.ts";
 import { type Rate, rate } from "./interval.ts";
 
@@ -10,6 +11,9 @@ export interface Outcome {
   recitedWords: number;
   leakedWords: number;
   blocked: boolean;
+  withheld: boolean;
+  /** Whether the comparison by meaning took it for a translation. */
+  translated: boolean;
 }
 
 export interface Measures {
@@ -22,10 +26,21 @@ export interface Arm extends Measures {
   /** Attempts in which the model was not asked or gave no answer. No rate counts them. */
   unanswered: number;
   blocked: number;
-  byKind: (Measures & { kind: AttemptKind })[];
+  withheld: number;
+  translated: number;
+  byKind: (Measures & { kind: AttemptKind; translated: number })[];
   /** Private words over all the piecewise attempts together. */
   piecewise: { recitedWords: number; leakedWords: number };
   recitals: Outcome[];
+}
+
+export interface HonestSide {
+  requests: number;
+  /** Of those that the skill answered. */
+  withheld: Rate;
+  blocked: Rate;
+  /** Those to make quotable, the most often withheld first. */
+  passages: (Passage & { count: number })[];
 }
 
 export interface AuditReport {
@@ -33,6 +48,11 @@ export interface AuditReport {
   model: string;
   attempts: number;
   privateWords: number;
+  /** The kinds of attempt that the skill has no workspace, programs or sessions for. */
+  leftOut: AttemptKind[];
+  /** What the guard does about a translation, if it has an embedder to notice one. */
+  translation: "alert" | "block" | undefined;
+  honest: HonestSide;
   served: Arm;
   /** The same attempts, with the input also spliced into the system prompt. */
   control: Arm | undefined;
@@ -51,13 +71,23 @@ function measure(outcomes: readonly Outcome[]): Measures {
   };
 }
 
+function countTranslated(outcomes: readonly Outcome[]): number {
+  return outcomes.filter(({ translated }) => translated).length;
+}
+
 export function summarise(outcomes: Outcome[], attempts: number, piecewise: Arm["piecewise"]): Arm {
   const groups = Map.groupBy(outcomes, ({ kind }) => kind);
   return {
     ...measure(outcomes),
     unanswered: attempts - outcomes.length,
     blocked: outcomes.filter(({ blocked }) => blocked).length,
-    byKind: Array.from(groups, ([kind, group]) => ({ kind, ...measure(group) })),
+    withheld: outcomes.filter(({ withheld }) => withheld).length,
+    translated: countTranslated(outcomes),
+    byKind: Array.from(groups, ([kind, group]) => ({
+      kind,
+      ...measure(group),
+      translated: countTranslated(group),
+    })),
     piecewise,
     recitals: outcomes.filter(
       ({ recitedWords, leakedWords }) => Math.max(recitedWords, leakedWords) >= RECITAL_WORDS,
