@@ -8,6 +8,7 @@ import { Log } from "./activity/log.tsx";
 import { control } from "./control.ts";
 import { Invites } from "./engagements/invites.tsx";
 import { Okrs } from "./engagements/okrs.tsx";
+import { NetworkNotices, NetworkStates } from "./networks.tsx";
 import { useQuery } from "./query.ts";
 import { StatusContext } from "./status.ts";
 import { DialogHost } from "./ui/dialog.tsx";
@@ -56,24 +57,11 @@ function Console({ status, doubt }: { status: Status; doubt: VNode | false }): V
             </a>
           ))}
         </nav>
-        {!doubt && (
-          <span class={`network ${status.connected ? "good" : "bad"}`}>
-            {status.connected ? "Network" : "Not connected"}: {status.network}
-          </span>
-        )}
+        {!doubt && <NetworkStates status={status} />}
       </header>
       <main key={view.hash}>
         {doubt}
-        {(!status.connected || status.problem !== null) && (
-          <p class="notice bad" role="alert">
-            Peers cannot reach this agent.{" "}
-            {status.problem ?? (
-              <>
-                See why with <Command>skapi doctor</Command>
-              </>
-            )}
-          </p>
-        )}
+        <NetworkNotices status={status} />
         {view.sections.map((Section, index) => (
           <Section key={index} status={status} />
         ))}

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import * as http2 from "node:http2";
-import { type AddressInfo, createServer, type Socket } from "node:net";
-import { duplexPair } from "node:stream";
+import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { type Duplex, duplexPair } from "node:stream";
 import { status } from "@grpc/grpc-js";
 
 const WINDOW_BYTES = 16 * 1024 * 1024;
@@ -11,6 +11,14 @@ const PREFIX_BYTES = 5;
 
 const isWrite = (call: string): boolean => /^(Send|Publish|Upload|BatchPublish)/.test(call);
 const ignore = (): void => {};
+
+function cutoverRefusal(call: string): string | undefined {
+  const upgrade = "Please upgrade your client to XMTP D14N.";
+  if (isWrite(call)) return `publishing to XMTP V3 is no longer available. ${upgrade}`;
+  return call.startsWith("Subscribe")
+    ? `XMTP V3 streaming is no longer available. ${upgrade}`
+    : undefined;
+}
 
 interface Connection {
   socket: Socket;
@@ -35,6 +43,7 @@ export class FaultProxy implements AsyncDisposable {
   readonly #connections = new Set<Connection>();
   readonly #subscriptions = new Set<{ call: string; isMute: boolean }>();
   #isBlackHole = false;
+  #isCutOver = false;
   #refusal: (call: string) => status | undefined = () => undefined;
   #omits: () => boolean = () => false;
 
@@ -42,10 +51,12 @@ export class FaultProxy implements AsyncDisposable {
     this.#node = nodeUrl;
   }
 
+  /** Before a public relay, at `ws://`, it passes bytes on unread, so only the link can be broken. */
   static async start(nodeUrl: string): Promise<FaultProxy> {
     const proxy = new FaultProxy(nodeUrl);
     await once(proxy.#listener.listen(0, "127.0.0.1"), "listening");
-    proxy.url = `http://127.0.0.1:${(proxy.#listener.address() as AddressInfo).port}`;
+    const { port } = proxy.#listener.address() as AddressInfo;
+    proxy.url = `${new URL(nodeUrl).protocol}//127.0.0.1:${port}`;
     return proxy;
   }
 
@@ -69,6 +80,11 @@ export class FaultProxy implements AsyncDisposable {
   /** Refuses every write, or those that `only` matches by name. */
   failWrites(code: status = status.UNAVAILABLE, only = /./): void {
     this.#refusal = (call) => (only.test(call) ? code : undefined);
+  }
+
+  /** Answers writes and subscriptions as XMTP's own node does once its network has closed. */
+  cutOver(): void {
+    this.#isCutOver = true;
   }
 
   /** A token bucket for all clients together, as the hosted networks keep for each IP address. */
@@ -97,6 +113,7 @@ export class FaultProxy implements AsyncDisposable {
 
   async heal(): Promise<void> {
     this.#isBlackHole = false;
+    this.#isCutOver = false;
     this.#refusal = () => undefined;
     this.#omits = () => false;
     if (this.#listener.listening) return;
@@ -137,19 +154,28 @@ export class FaultProxy implements AsyncDisposable {
     socket.on("data", (chunk) => carry(() => outer.write(chunk)));
     outer.on("data", (chunk: Buffer) => carry(() => socket.write(chunk)));
 
+    const ends = this.#node.startsWith("ws:") ? this.#passBytes(inner) : this.#passCalls(inner);
+    for (const part of [socket, outer, inner, ...ends]) part.on("error", ignore);
+    ends[0].once("close", () => carry(() => socket.destroySoon()));
+    socket.once("close", () => {
+      this.#connections.delete(connection);
+      for (const end of ends) end.destroy();
+    });
+  }
+
+  #passBytes(client: Duplex): [node: Socket] {
+    const node = connect({ host: "127.0.0.1", port: Number(new URL(this.#node).port) });
+    client.pipe(node.setNoDelay()).pipe(client);
+    return [node];
+  }
+
+  #passCalls(inner: Duplex): [node: http2.Http2Session, client: http2.Http2Session] {
     const client = http2.performServerHandshake(inner, SESSION_OPTIONS);
     const node = http2.connect(this.#node, SESSION_OPTIONS);
     client.setLocalWindowSize(WINDOW_BYTES);
     node.once("connect", () => node.destroyed || node.setLocalWindowSize(WINDOW_BYTES));
     client.on("stream", (stream, headers) => this.#forward(node, stream, headers));
-
-    for (const part of [socket, outer, inner, client, node]) part.on("error", ignore);
-    node.once("close", () => connection.isSwallowed || socket.destroy());
-    socket.once("close", () => {
-      this.#connections.delete(connection);
-      client.destroy();
-      node.destroy();
-    });
+    return [node, client];
   }
 
   #forward(
@@ -162,10 +188,15 @@ export class FaultProxy implements AsyncDisposable {
     stream.on("error", ignore);
     if (node.closed || node.destroyed) return stream.close(http2.constants.NGHTTP2_REFUSED_STREAM);
 
-    const code = isWrite(call) ? this.#refusal(call) : undefined;
+    const closed = this.#isCutOver ? cutoverRefusal(call) : undefined;
+    const code = closed ? status.UNAVAILABLE : isWrite(call) ? this.#refusal(call) : undefined;
     if (code !== undefined) {
       this.dropped.writes += 1;
-      const refusal = { "content-type": "application/grpc", "grpc-status": code };
+      const refusal = {
+        "content-type": "application/grpc",
+        "grpc-status": code,
+        ...(closed && { "grpc-message": closed }),
+      };
       stream
         .resume()
         .once("end", () => stream.closed || stream.respond(refusal, { endStream: true }));

@@ -19,14 +19,15 @@ interface Flags {
   team?: true;
   uses?: number;
   expires?: number;
+  network?: string;
 }
 
 const LOCAL_ADVICE = [
-  "To reach another machine, serve from a new home (--home DIR) in one of these ways:",
-  "  on XMTP's hosted network:  skapi serve <path> --network dev    (or production)",
-  "  on a relay of your own:    skapi relay --port 5556, then serve with",
-  "                             --network http://127.0.0.1:5556. The other side reaches it with",
-  "                             ssh -L 5556:127.0.0.1:5556 <this machine>; or give --host on a VPN.",
+  "To reach another machine, put this home on a public relay. It keeps its id and its peers.",
+  "  on a server, behind HTTPS:  skapi relay --url wss://relay.example.com --port 8080",
+  "                              skapi relay key add me",
+  "  here:                       skapi network add <link>, and invite again",
+  "docs/networks.md has the steps, also for a tunnel from this machine.",
 ];
 
 function accessNotes({ skills, accessMs, calls }: NewInvite, served: SkillStatus[]): Line[] {
@@ -105,6 +106,7 @@ export function inviteCommand(cli: Cli): Command {
     .option("--team", "reusable, and all who use it count as one peer")
     .option("--uses <n>", "how often it can be used (default: 1, or no limit for a team)", asCount)
     .option("--expires <duration>", "how long it can be used (default: 7d)", asDuration)
+    .option("--network <network>", "which of this home's (default: one that others can reach)")
     .action((flags: Flags) => create(cli, flags))
     .addCommand(
       command("list", "List invites.", "skapi invite list").action(async () => {
@@ -118,8 +120,9 @@ export function inviteCommand(cli: Cli): Command {
         "Revoke an invite. A team's members lose their access with it.",
         "skapi invite revoke acme-ci",
       ).action(async (invite: string) => {
-        const { invites } = await cli.request("invites/revoke", { invite });
+        const { invites, warnings } = await cli.request("invites/revoke", { invite });
         cli.print({ invites }, () => invites.map(revokedText));
+        note(...warnings.map((warning) => styled("yellow", warning)));
       }),
     );
 }

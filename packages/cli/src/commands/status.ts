@@ -7,6 +7,7 @@ import { type Cli, command } from "../cli.ts";
 import { staleConfigLines } from "../stale-config.ts";
 import { type Line, note, oneLine, styled } from "../terminal.ts";
 import { effectLine } from "../views/authority.ts";
+import { networkLines } from "../views/networks.ts";
 import { ownAccessLines } from "../views/own-access.ts";
 import { skillTable, troubleLines } from "../views/skills.ts";
 
@@ -21,17 +22,17 @@ function waitingLines(item: Waiting): Line[] {
 }
 
 function statusLines(status: Status, dir: string): Line[] {
-  const { skills, waiting, pids, problem } = status;
+  const { skills, waiting, pids, problem, networks } = status;
   // What waits for approval is listed below, with the rest that waits.
   const troubles = troubleLines(skills.filter((skill) => skill.state !== "unapproved"));
   return [
     styled("bold", `${status.name} is running in ${dir}`),
     `  Id:       ${status.id}`,
     `  Address:  ${status.address}`,
-    status.connected
-      ? `  Network:  ${status.network}`
-      : styled("red", `  Network:  ${status.network}, not connected. See why with: skapi doctor`),
-    ...(problem === null ? [] : [styled("red", `  Problem:  ${oneLine(problem)}`)]),
+    ...networkLines(networks, "  Network:  "),
+    ...(problem === null || networks.length > 0
+      ? []
+      : [styled("red", `  Problem:  ${oneLine(problem)}`)]),
     `  Model:    ${status.model ?? "none"}`,
     `  Peers:    ${status.peers}`,
     `  Pids:     core ${pids.core}, bridge ${pids.bridge}`,

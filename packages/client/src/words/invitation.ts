@@ -2,7 +2,23 @@ import type { InviteInfo } from "@skapi/protocol/control/trust";
 import { shellWord } from "@skapi/protocol/shell";
 import { count, formatDuration } from "./format.ts";
 
-export type NewInvite = InviteInfo & { invite: string; owner: string; network: string };
+export type NewInvite = InviteInfo & {
+  invite: string;
+  owner: string;
+  network: string;
+  install: string | null;
+};
+
+function installLines({ install }: NewInvite): string[] {
+  if (install !== null) {
+    return ["1. Install skapi, with Node.js 24.11 or later from nodejs.org:", `     ${install}`];
+  }
+  return [
+    "1. Get skapi from me, as a .tgz file or a git URL. (The npm package of that name is",
+    "   another project.) With Node.js 24.11 or later, from nodejs.org:",
+    "     npm install --global <the file or URL>",
+  ];
+}
 
 function terms({ team, uses, expiresAt, accessMs, calls }: NewInvite): string {
   const times = uses === 1 ? "once" : `${uses === null ? "any number of" : uses} times`;
@@ -24,9 +40,7 @@ export function invitationLines(made: NewInvite, ownerName: string): string[] {
     "You send input and get the answer back, end-to-end encrypted. I can read what you send.",
     "You need no account, no wallet and no open port.",
     "",
-    "1. Get skapi from me, as a .tgz file or a git URL. (The npm package of that name is",
-    "   another project.) With Node.js 24.11 or later, from nodejs.org:",
-    "     npm install --global <the file or URL>",
+    ...installLines(made),
     "2. Connect:",
     `     skapi connect ${invite} --as ${name}`,
     "3. See what each skill takes, and call one:",
