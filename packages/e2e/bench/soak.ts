@@ -19,5 +19,6 @@ const broken =
   report.changedOutcomes +
   report.ranTwice +
   report.answeredWithoutRunning +
-  report.tierChanges.lost;
+  report.tierChanges.lost +
+  Object.values(report.charges.faults).reduce((sum, count) => sum + count);
 if (broken > 0 || OK + INTERRUPTED !== CALLS) process.exitCode = 1;

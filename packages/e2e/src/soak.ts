@@ -6,6 +6,7 @@ import fc from "fast-check";
 import type { Agent } from "./agent.ts";
 import { FaultProxy } from "./fault-proxy.ts";
 import { connect, Net } from "./net.ts";
+import { agreeOnPrice, type ChargeReport, checkCharges } from "./soak-charges.ts";
 import { waitFor } from "./wait.ts";
 
 export interface SoakPlan {
@@ -27,11 +28,13 @@ export interface SoakReport {
   ranTwice: number;
   answeredWithoutRunning: number;
   tierChanges: { confirmed: number; lost: number };
+  charges: ChargeReport;
 }
 
 const IN_FLIGHT = 16;
 const LINK_FAULT_MS = 1000;
 const PATIENCE_MS = 20 * 60_000;
+const SHORT_DEADLINE_MS = 5000;
 
 /** Notes each run before anything else, and takes long enough for a kill to land within it. */
 function handlerSource(journal: string): string {
@@ -44,16 +47,32 @@ export default async ({ request }) => {
 }
 
 /** Asks again, with the same key, for as long as the caller's own core is down. */
-function outcomeOf(caller: Agent, number: number): Promise<string> {
+function outcomeOf(caller: Agent, number: number, results: Set<string>): Promise<string> {
   const request = String(number);
   const call = { peer: "owner", skill: "work", input: { request }, idempotencyKey: request };
   return waitFor(async () => {
     const outcome = await caller.control("call", { ...call, timeoutMs: PATIENCE_MS }).then(
-      ({ output }) => (output["result"] === request ? "OK" : "WRONG_ANSWER"),
+      ({ job, output }) => {
+        results.add(job);
+        return output["result"] === request ? "OK" : "WRONG_ANSWER";
+      },
       (error: unknown) => errorInfo(error).code,
     );
     return outcome !== "DAEMON_DOWN" && outcome;
   }, PATIENCE_MS);
+}
+
+/** Makes a call that runs, and cuts the link from then until past its deadline. Gives its job. */
+async function loseOutcome(caller: Agent, proxy: FaultProxy, journal: string): Promise<string> {
+  // A multiple of 50, which takes long, and no other call's number.
+  const request = "-50";
+  const call = { peer: "owner", skill: "work", input: { request }, timeoutMs: SHORT_DEADLINE_MS };
+  const { job } = await caller.control("jobs/start", call);
+  await waitFor(() => readFileSync(journal, "utf8").includes(request));
+  proxy.refuse();
+  await caller.control("jobs/wait", { job }).catch(() => {});
+  await proxy.heal();
+  return job;
 }
 
 function tally(names: string[]): Record<string, number> {
@@ -104,10 +123,12 @@ export async function soak(plan: SoakPlan): Promise<SoakReport> {
     unsandboxed: true,
   });
   await connect(caller, owner);
+  await agreeOnPrice(owner, caller, "work");
 
   const faults = faultsFor(plan, net, proxy, [owner, caller]);
   const callsPerFault = Math.floor(plan.calls / (faults.length + 1));
   const outcomes = new Map<number, string>();
+  const results = new Set<string>();
   const promoted: string[] = [];
   let [started, caused] = [0, 0];
 
@@ -119,7 +140,7 @@ export async function soak(plan: SoakPlan): Promise<SoakReport> {
         () => number < (caused + 1) * callsPerFault + IN_FLIGHT || caused === faults.length,
         PATIENCE_MS,
       );
-      outcomes.set(number, await outcomeOf(caller, number));
+      outcomes.set(number, await outcomeOf(caller, number, results));
     }
   }
 
@@ -142,8 +163,9 @@ export async function soak(plan: SoakPlan): Promise<SoakReport> {
 
   let changedOutcomes = 0;
   for (const [number, outcome] of outcomes) {
-    if ((await outcomeOf(caller, number)) !== outcome) changedOutcomes++;
+    if ((await outcomeOf(caller, number, results)) !== outcome) changedOutcomes++;
   }
+  const unlearnt = [await loseOutcome(caller, proxy, journal)];
   const runs = readFileSync(journal, "utf8").split("\n").filter(Boolean);
   const ran = new Set(runs.map(Number));
   const { peers } = await owner.control("peers/list", {});
@@ -157,5 +179,6 @@ export async function soak(plan: SoakPlan): Promise<SoakReport> {
       ([number, outcome]) => outcome === "OK" && !ran.has(number),
     ).length,
     tierChanges: { confirmed: promoted.length, lost: promoted.length - kept.length },
+    charges: await checkCharges(owner, caller, { results: [...results], unlearnt }),
   };
 }

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { soak } from "../src/soak.ts";
 
-test("P6: with every process killed and the link broken, each call runs at most once and has one outcome", async () => {
+test("P6, P10: with every process killed and the link broken, each call runs at most once, has one outcome, and is charged only for a result", async () => {
   const calls = 540;
-  const { outcomes, tierChanges, ...report } = await soak({
+  const { outcomes, tierChanges, charges, ...report } = await soak({
     seed: 6,
     calls,
     killRounds: 1,
@@ -17,4 +17,14 @@ test("P6: with every process killed and the link broken, each call runs at most 
   expect(INTERRUPTED).toBeLessThanOrEqual(16);
   expect(tierChanges.confirmed).toBeGreaterThan(0);
   expect(tierChanges.lost).toBe(0);
+  expect(charges).toEqual({
+    total: ((OK * 7) / 100).toFixed(2),
+    faults: {
+      resultsNotChargedOnce: 0,
+      chargedWithoutResult: 0,
+      linesOnOneSide: 0,
+      wrongTotals: 0,
+      unlearntNotMarked: 0,
+    },
+  });
 });
