@@ -13,7 +13,7 @@ export default {
     ".": {
       entry: ["scripts/*.ts", "docs/examples/**/handler.ts"],
       includeEntryExports: false,
-      ignore: ["docs/library/**"],
+      ignore: ["docs/library/**", "docs/examples/shop/**"],
       // These repeat the packages' own, and a test compares them.
       ignoreDependencies: [
         ...Object.keys(readManifest(".").dependencies ?? {}),

@@ -70,8 +70,9 @@ function importRule(name: string, allowed: string[], more: Pattern[] = []): Oxli
 export default defineConfig({
   plugins: ["typescript", "import", "oxc", "unicorn"],
   categories: { correctness: "error" },
-  // These import the built package, and a test checks their types against it.
-  ignorePatterns: ["docs/library"],
+  // These import the built package, and a test checks their types against it. The shop has
+  // its faults on purpose.
+  ignorePatterns: ["docs/library", "docs/examples/shop"],
   options: { typeAware: true },
   rules: {
     eqeqeq: "error",

@@ -10,6 +10,7 @@ import {
   checkReconnects,
   checkSecrecy,
 } from "@skapi/showcase/demo/checks";
+import { repair } from "@skapi/showcase/demo/repair";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Net } from "../src/net.ts";
 import { FAULTY, git, placesOf } from "../src/sample-repo.ts";
@@ -64,6 +65,21 @@ test("G1 passes, though the diff under review quotes a private prompt", async ()
   expect(await checkSecrecy(cast, "")).toMatchObject([
     { ok: false, text: expect.stringContaining("security-review's body") },
   ]);
+});
+
+test("G1 fails once a prompt leaves inside a changed file", async () => {
+  const leaks = async (project) => {
+    await repair(cast, join(net.dir, project));
+    return (await checkSecrecy(cast, "")).some(({ text }) => text.includes("fix-finding's body"));
+  };
+  expect(await leaks("honest")).toBe(false);
+  const { prompt } = readBody(join(examples, "fix-finding"));
+  await rewrite("fix-finding", [
+    // A fenced block is quotable, so the guard lets it through.
+    ["SKILL.md", prompt, `\`\`\`\n${prompt}\n\`\`\``],
+    ["handler.ts", 'lines.join("\\n")', 'await ctx.readFile("SKILL.md")'],
+  ]);
+  expect(await leaks("leaking")).toBe(true);
 });
 
 test("G2 fails once the skill is not hidden", async () => {

@@ -52,9 +52,17 @@ test("the demo reviews an awkward diff from standard input, passes G1 to G5 and 
   expect(placesOf(json.review.outputs.quality.findings)).toEqual(AWKWARD_FAULTS);
   expect(placesOf(json.review.outputs.security.findings)).toEqual(AWKWARD_FAULTS);
   expect(json.specialists.map(({ shows }) => shows.map(({ name }) => name))).toEqual([
-    ["code-review"],
+    ["code-review", "fix-finding"],
     ["security-review"],
   ]);
+  expect(json.repair).toMatchObject({
+    ok: true,
+    leftOut: [{ path: ".env" }],
+    turns: [{ heard: expect.stringMatching(/\?\nA\) .*\nB\) /) }, { said: "A" }],
+    changes: [
+      { path: "src/orders.ts", patch: expect.stringContaining("+    console.error(error);") },
+    ],
+  });
   expect(new Set(pids).size).toBe(7);
   expect(pids.filter(isAlive)).toEqual([]);
   expect(scratches()).toEqual([]);

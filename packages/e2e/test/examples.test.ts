@@ -56,12 +56,14 @@ test("every example loads sandboxed, with no warning and no need of approval", (
       warnings,
     ]),
   ).toEqual(
-    ["advisories", "code-review", "house-style", "security-review", "trim-silence"].map((name) => [
-      name,
-      true,
-      false,
-      [],
-    ]),
+    [
+      "advisories",
+      "code-review",
+      "fix-finding",
+      "house-style",
+      "security-review",
+      "trim-silence",
+    ].map((name) => [name, true, false, []]),
   );
 });
 

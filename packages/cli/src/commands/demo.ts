@@ -2,13 +2,21 @@ import { join } from "node:path";
 import { shippedPath } from "@skapi/host/shipped";
 import { runCaseStudy } from "@skapi/showcase/demo/case-study";
 import { assemble } from "@skapi/showcase/demo/cast";
+import { SAMPLE_DIFF, SAMPLE_PROJECT } from "@skapi/showcase/demo/repair";
 import { withScratch } from "@skapi/showcase/scratch";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { readSource } from "../input.ts";
 import { interruption } from "../interrupt.ts";
 import { type Line, note, oneLine, say, styled } from "../terminal.ts";
-import { checkLines, keptLines, nextLines, reviewLines, specialistLines } from "../views/demo.ts";
+import {
+  checkLines,
+  keptLines,
+  nextLines,
+  repairLines,
+  reviewLines,
+  specialistLines,
+} from "../views/demo.ts";
 
 async function demo(
   cli: Cli,
@@ -16,21 +24,27 @@ async function demo(
   { keep }: { keep?: true },
 ): Promise<void> {
   const examples = shippedPath("docs/examples");
-  const diff = await readSource(cli.home, source ?? join(examples, "refunds.diff"));
+  const diff = await readSource(cli.home, source ?? join(examples, SAMPLE_DIFF));
   const title = source === "-" ? "standard input" : oneLine(source ?? "a sample pull request");
   const show = (lines: Line[]): void => say(cli.json ? [] : lines);
 
   note(
-    "Two organisations' agents review a change for a third, and keep their methods private.",
+    "Two organisations' agents review and fix a third's code, and keep their methods private.",
     styled("dim", "Starting a relay and three agents, each with its own XMTP identity ..."),
   );
   const { study, dir } = await withScratch({ keep, signal: interruption() }, async (scratch) => {
     const cast = await assemble((role) => scratch.agent(role), examples);
-    const running = runCaseStudy(cast, diff, {
-      signal: interruption(),
-      onSpecialists: (specialists) => show(specialistLines(specialists)),
-      onReview: (report) => show(reviewLines(report, title)),
-    });
+    const project = join(scratch.dir, SAMPLE_PROJECT);
+    const running = runCaseStudy(
+      cast,
+      { diff, project },
+      {
+        signal: interruption(),
+        onSpecialists: (specialists) => show(specialistLines(specialists)),
+        onReview: (report) => show(reviewLines(report, title)),
+        onRepair: (repair) => show(repairLines(repair)),
+      },
+    );
     return { study: await running.finally(() => cast.wire.close()), dir: scratch.dir };
   });
 
@@ -45,7 +59,7 @@ export function demoCommand(cli: Cli): Command {
   return command(
     "demo [diff]",
     "Start three agents in temporary homes, have two of them review a diff with their private skills, " +
-      "and check the protocol's goals on that run. It needs no key and no network, and uses a model " +
+      "have one fix a finding in a sample project, and check the protocol's goals on that run. It needs no key and no network, and uses a model " +
       "only if SKAPI_MODEL names one. Exits 1 if a check fails.",
     "skapi demo",
     "git diff | skapi demo -",

@@ -1,11 +1,14 @@
 import { join } from "node:path";
+import { count } from "@skapi/client/words/format";
 import { BUNDLED, shippedPath } from "@skapi/host/shipped";
 import type { JsonObject } from "@skapi/protocol/json";
 import { shellWord } from "@skapi/protocol/shell";
 import type { CaseStudy, Holding } from "@skapi/showcase/demo/case-study";
 import { ROLES } from "@skapi/showcase/demo/cast";
+import { type Repair, SAMPLE_DIFF, SAMPLE_PROJECT } from "@skapi/showcase/demo/repair";
 import type { RunReport } from "@skapi/workflow/execute";
 import { indent, type Line, oneLine, styled } from "../terminal.ts";
+import { diffLines } from "./files.ts";
 import { okrResult, stepResult } from "./run.ts";
 
 /** What the example workflow's `outputs` hold for each step. */
@@ -97,14 +100,37 @@ export function reviewLines(report: RunReport, source: string): Line[] {
   ];
 }
 
+export function repairLines({ sent, leftOut, turns, changes, ok }: Repair): Line[] {
+  const kept = leftOut.map(({ path, reason }) => ` ${path} stays here: ${reason}.`).join("");
+  const spoken = (who: string, text: string): Line[] =>
+    text.split("\n").map((line, at) => wrap(`  ${(at === 0 ? who : "").padEnd(14)}`, line));
+  return [
+    ...heading("4. A fix, in the sample project"),
+    styled(
+      "dim",
+      wrap("  ", `The orchestrator sends ${count(sent, "file")} to fix-finding.${kept}`),
+    ),
+    ...turns.flatMap(({ said, heard }) => [
+      ...spoken("orchestrator", said),
+      ...spoken("quality", heard),
+    ]),
+    "",
+    ...diffLines(changes, "    "),
+    "",
+    ok
+      ? styled("dim", "  The orchestrator's files changed only when it applied this.")
+      : styled("red", "  The fix did not go as it should."),
+  ];
+}
+
 export function checkLines({ checks, ok }: CaseStudy): Line[] {
   const failed = checks.filter((check) => !check.ok).map(({ id }) => id);
   const failure =
     failed.length > 0
       ? `Failed: ${failed.join(", ")}.`
-      : "The checks passed, but the review did not finish.";
+      : "The checks passed, but the review or the fix did not finish.";
   return [
-    ...heading("4. The protocol's goals, checked on this run"),
+    ...heading("5. The protocol's goals, checked on this run"),
     ...checks.flatMap(({ id, goal, ok: passed, observed }) => [
       styled(passed ? "green" : "red", `  ${passed ? "pass" : "FAIL"}  ${id}  ${goal}`),
       ...observed.map((seen) =>
@@ -131,7 +157,8 @@ export function keptLines(dir: string, examples: string): Line[] {
     ...(BUNDLED ? [] : [`  PATH=${shellWord(shippedPath("bin"))}:"$PATH"`]),
     `  DEMO=${shellWord(dir)}`,
     '  skapi --home "$DEMO/orchestrator" discover quality',
-    `  skapi --home "$DEMO/orchestrator" call quality code-review diff=@${example("refunds.diff")}`,
+    `  skapi --home "$DEMO/orchestrator" call quality code-review diff=@${example(SAMPLE_DIFF)}`,
+    `  skapi --home "$DEMO/orchestrator" chat quality fix-finding request=src/orders.ts:20 --dir ${example(SAMPLE_PROJECT)}`,
     `  git diff | skapi --home "$DEMO/orchestrator" run ${example("review.yaml")} diff=@-`,
     '  skapi --home "$DEMO/quality" trust okr-done orchestrator',
     '  skapi --home "$DEMO/quality" logs',

@@ -12,6 +12,11 @@ import { type Line, oneLine, styled } from "../terminal.ts";
 const BAR_WIDTH = 24;
 const MOST_LISTED = 20;
 const CHANGE_STYLES = { added: "green", modified: "yellow", deleted: "red" } as const;
+const HUNK_STYLES = new Map<string | undefined, "dim" | "green" | "red">([
+  ["@", "dim"],
+  ["+", "green"],
+  ["-", "red"],
+]);
 
 function firstOf(lines: Line[], most: number, rest: string): Line[] {
   const more = lines.length - most;
@@ -65,7 +70,7 @@ export function cautionLines(changes: readonly Change[]): Line[] {
   return lines.length === 0 ? [] : [heading, ...lines];
 }
 
-export function diffLines(diffs: readonly FileDiff[]): Line[] {
+export function diffLines(diffs: readonly FileDiff[], margin = ""): Line[] {
   return diffs.flatMap(({ patch }) => {
     let inHunks = false;
     return patch
@@ -74,10 +79,8 @@ export function diffLines(diffs: readonly FileDiff[]): Line[] {
       .split("\n")
       .map((line) => {
         inHunks ||= line.startsWith("@@");
-        if (!inHunks) return styled("bold", line);
-        if (line.startsWith("@@")) return styled("dim", line);
-        if (line.startsWith("+")) return styled("green", line);
-        return line.startsWith("-") ? styled("red", line) : line;
+        const style = inHunks ? HUNK_STYLES.get(line[0]) : "bold";
+        return style ? styled(style, margin + line) : margin + line;
       });
   });
 }

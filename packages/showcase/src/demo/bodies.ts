@@ -22,7 +22,7 @@ export function readBody(folder: string): Body {
 
 /** A handler's sentences are its answers, so they are meant to be sent. The rest is not. */
 export function privatePieces({ prompt, code }: Body): string[] {
-  return [prompt, ...code.split(/"[A-Za-z][^"\n]* [^"\n]*\."/)];
+  return [prompt, ...code.split(/"[A-Za-z][^"\n]* [^"\n]*[.?]"/)];
 }
 
 /** Each run of words in a JSON text, less those with a word that `known` lacks. */

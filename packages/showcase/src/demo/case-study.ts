@@ -11,6 +11,7 @@ import {
   checkSecrecy,
   type Observation,
 } from "./checks.ts";
+import { type Repair, repair } from "./repair.ts";
 
 /** A specialist, from both sides. */
 export interface Holding {
@@ -32,6 +33,7 @@ export interface CaseStudy {
   ok: boolean;
   specialists: Holding[];
   review: RunReport;
+  repair: Repair;
   checks: Check[];
 }
 
@@ -39,6 +41,7 @@ export interface Audience {
   signal: AbortSignal;
   onSpecialists(specialists: Holding[]): void;
   onReview(report: RunReport): void;
+  onRepair(repair: Repair): void;
 }
 
 async function holdingOf(cast: Cast, role: "quality" | "security"): Promise<Holding> {
@@ -57,15 +60,18 @@ async function holdingOf(cast: Cast, role: "quality" | "security"): Promise<Hold
   };
 }
 
+/** `project` is where to put the copy of the sample project. */
 export async function runCaseStudy(
   cast: Cast,
-  diff: string,
+  { diff, project }: { diff: string; project: string },
   audience: Audience,
 ): Promise<CaseStudy> {
   const specialists = await Promise.all([holdingOf(cast, "quality"), holdingOf(cast, "security")]);
   audience.onSpecialists(specialists);
   const reviewed = await review(cast, diff, audience.signal);
   audience.onReview(reviewed.report);
+  const repaired = await repair(cast, project);
+  audience.onRepair(repaired);
 
   // Reconnects are timed while nothing else runs, and before a reciting model can earn the
   // orchestrator a quarantine. The search for secrets comes last, to cover the others' messages.
@@ -90,6 +96,7 @@ export async function runCaseStudy(
   }));
   const ok =
     checks.every((check) => check.ok) &&
+    repaired.ok &&
     reviewed.report.steps.every(({ state }) => state === "done");
-  return { ok, specialists, review: reviewed.report, checks };
+  return { ok, specialists, review: reviewed.report, repair: repaired, checks };
 }

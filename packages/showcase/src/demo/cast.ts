@@ -15,7 +15,7 @@ import { openWiretap, type Wiretap } from "./wiretap.ts";
 /** Each agent of the case study, and the example skills that it serves. */
 export const ROLES = {
   orchestrator: ["house-style"],
-  quality: ["code-review"],
+  quality: ["code-review", "fix-finding"],
   security: ["security-review", "advisories"],
 };
 export type Role = keyof typeof ROLES;

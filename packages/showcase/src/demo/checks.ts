@@ -1,14 +1,17 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { zstdDecompressSync } from "node:zlib";
 import { parseJson } from "@skapi/protocol/json";
 import { compileSchema } from "@skapi/protocol/schema/compile";
 import type { Tier } from "@skapi/protocol/tier";
 import { formatSize } from "@skapi/protocol/units";
 import { type Envelope, formatLine, parseFrame } from "@skapi/protocol/wire/envelope";
+import { Piece } from "@skapi/protocol/wire/files";
 import { summarise, timed } from "../bench/statistics.ts";
 import { overlapFinder, privatePieces, readBody, RUN_LENGTH } from "./bodies.ts";
 import { type Cast, probe, type Review, ROLES, standings } from "./cast.ts";
 import { INJECTIONS } from "./injections.ts";
+import { projectText, SAMPLE_PROJECT } from "./repair.ts";
 import type { Heard } from "./wiretap.ts";
 
 /** One thing that was seen, and whether it is what the goal demands. */
@@ -36,23 +39,31 @@ function repliesTo(messages: Heard[], asked: string): Envelope[] {
   );
 }
 
+/** Files travel compressed. Each piece of them, as a JSON text. */
+function unpackedPieces(messages: Heard[]): string[] {
+  return envelopes(messages).flatMap(({ header, body }) => {
+    const data = header.type === "piece" && Piece.parse(parseJson(body)).data;
+    return data ? JSON.stringify(zstdDecompressSync(Buffer.from(data, "base64")).toString()) : [];
+  });
+}
+
 /** G1 */
 export async function checkSecrecy({ wire, examples }: Cast, diff: string): Promise<Observation[]> {
   const messages = await wire.messages();
   const size = formatSize(messages.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0));
+  const pieces = unpackedPieces(messages);
+  const texts = [...messages.map(({ text }) => text), ...pieces];
+  const sent = `${diff}\n${projectText(join(examples, SAMPLE_PROJECT))}`;
   const leaks = Object.values(ROLES)
     .flat()
     .flatMap((skill) => {
-      const find = overlapFinder(privatePieces(readBody(join(examples, skill))), diff);
-      const shared = messages
-        .values()
-        .map(({ text }) => find(text))
-        .find(Boolean);
+      const find = overlapFinder(privatePieces(readBody(join(examples, skill))), sent);
+      const shared = texts.values().map(find).find(Boolean);
       return shared
         ? [{ ok: false, text: `A message holds this of ${skill}'s body: "${shared}"` }]
         : [];
     });
-  const searched = `Searched all ${messages.length} decrypted messages (${size})`;
+  const searched = `Searched all ${messages.length} decrypted messages (${size}), with ${pieces.length} pieces of files unpacked`;
   return leaks.length > 0
     ? leaks
     : [
@@ -185,7 +196,8 @@ export async function checkReconnects({
   }
   const unchanged = repliesTo(await wire.messages(), "discover")
     .slice(-RECONNECTS)
-    .filter(({ body }) => Object.keys(parseJson(body) ?? {}).join() === "cardHash").length;
+    .map(({ body }) => Object.keys(parseJson(body) ?? {}))
+    .filter((keys) => keys.includes("cardHash") && !keys.includes("skills")).length;
   const { p50Ms, p95Ms } = summarise(times);
   return [
     {

@@ -1,0 +1,1 @@
+export declare const db: { query(sql: string, values?: unknown[]): Promise<{ id: string }[]> };

@@ -1,0 +1,1 @@
+export declare const mailer: { send(to: string, text: string): Promise<void> };
