@@ -13,7 +13,7 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
   "Start here:": [
     {
       name: "demo",
-      summary: "watch three agents review a diff, on this machine",
+      summary: "watch three agents review a diff and fix it, on this machine",
       load: async () => (await import("./commands/demo.ts")).demoCommand,
     },
   ],
@@ -71,6 +71,16 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       load: async () => (await import("./commands/call.ts")).callCommand,
     },
     {
+      name: "chat",
+      summary: "talk with a skill, and review its changes",
+      load: async () => (await import("./commands/chat.ts")).chatCommand,
+    },
+    {
+      name: "sessions",
+      summary: "list and end conversations",
+      load: async () => (await import("./commands/sessions.ts")).sessionsCommand,
+    },
+    {
       name: "jobs",
       summary: "list, wait for and cancel calls",
       load: async () => (await import("./commands/jobs.ts")).jobsCommand,
@@ -79,6 +89,11 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       name: "run",
       summary: "run a workflow of calls",
       load: async () => (await import("./commands/run.ts")).runCommand,
+    },
+    {
+      name: "install",
+      summary: "make them local skills of Claude Code or Codex",
+      load: async () => (await import("./commands/install.ts")).installCommand,
     },
     {
       name: "mcp",

@@ -1,5 +1,5 @@
 import { waitForJob } from "@skapi/client/jobs";
-import { formatDuration } from "@skapi/client/words/format";
+import { progressText } from "@skapi/client/words/remarks";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Job, Outcome } from "@skapi/protocol/control/calls";
 import { errorInfo, SkapiError } from "@skapi/protocol/errors";
@@ -20,10 +20,7 @@ function stateOf({ state, peer, delayedBy, transfer }: Job): string {
 
 function liveLine(job: Job): string {
   if (job.transfer) return `${stateOf(job)} ${transferBar(job.transfer)}`;
-  const seconds = Math.round((Date.now() - Date.parse(job.acceptedAt ?? job.createdAt)) / SECOND);
-  const elapsed = formatDuration(Math.max(seconds, 1) * SECOND);
-  const progress = job.progress === null ? "" : `, ${Math.round(job.progress * 100)}%`;
-  return `${stateOf(job)} (${elapsed}${progress})`;
+  return `${stateOf(job)} (${progressText(job)})`;
 }
 
 /** Waits for a job's output. After the first second it shows the job's state on stderr. */

@@ -1,16 +1,15 @@
 import { resolve } from "node:path";
 import { count } from "@skapi/client/words/format";
 import type { Control } from "@skapi/protocol/control-api";
-import type { Outcome } from "@skapi/protocol/control/calls";
+import type { Job, Outcome } from "@skapi/protocol/control/calls";
 import type { Change } from "@skapi/protocol/control/workspaces";
 import { errorInfo, SkapiError } from "@skapi/protocol/errors";
 import { type Command, Option } from "commander";
 import type { Cli } from "./cli.ts";
 import { confirm } from "./confirm.ts";
 import { type Line, note, say, sayJson, styled } from "./terminal.ts";
+import { answerLines, followUpLines, noteLines } from "./views/answer.ts";
 import { cautionLines, changeLines, diffLines } from "./views/files.ts";
-import { outputLines } from "./views/value.ts";
-import { formatMoney } from "@skapi/protocol/money";
 
 export interface TakeFlags {
   out?: string;
@@ -89,12 +88,13 @@ export const NOT_KEPT = "These changes are not kept. To have them, call with --a
 export async function printOutcome(
   cli: Cli,
   control: Control,
+  started: Job,
   outcome: Outcome,
   flags: TakeFlags & { guest?: boolean },
 ): Promise<void> {
-  const { job, output, changes = [] } = outcome;
-  if (!cli.json) say(outputLines(output));
-  if (!cli.json && outcome.charged) note(`Charged ${formatMoney(outcome.charged)}, as job ${job}.`);
+  const { job, changes = [] } = outcome;
+  if (!cli.json) say(answerLines(outcome));
+  if (!cli.json) note(...noteLines(outcome));
   let failure: unknown;
   const taken = await takeChanges(control, { job, changes }, flags).catch((error: unknown) => {
     failure = error;
@@ -115,6 +115,7 @@ export async function printOutcome(
       ),
     );
   }
+  if (!cli.json) note(...followUpLines(started, outcome));
   if (cli.json) sayJson(failure ? { error: errorInfo(failure), ...printed } : printed);
   if (failure && !cli.json) throw failure;
   if (failure) process.exitCode ||= 1;

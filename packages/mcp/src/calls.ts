@@ -12,7 +12,7 @@ export interface Waiter {
   cancelled: AbortSignal;
   /** The client would soon give up. */
   impatient: AbortSignal;
-  onProgress(fraction: number): void;
+  onChange(job: Job): void;
 }
 
 /** With no outcome, the job is still running. */
@@ -85,7 +85,7 @@ export class Calls {
         signal: AbortSignal.any([cancelled, impatient]),
         onChange(latest) {
           job = latest;
-          if (latest.progress !== null) waiter.onProgress(latest.progress);
+          waiter.onChange(latest);
         },
       });
       this.#forget(call);

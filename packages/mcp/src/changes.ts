@@ -62,7 +62,7 @@ export function leftOutNote(leftOut: LeftOut[]): string {
 }
 
 /** A job that the command line ran on another folder is none of this client's business. */
-function boundsOf(folder: SharedFolder | undefined): string[] {
+export function boundsOf(folder: SharedFolder | undefined): string[] {
   return folder === undefined ? [] : [folder.dir];
 }
 

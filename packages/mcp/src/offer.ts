@@ -8,10 +8,11 @@ import type { SkillFacts } from "@skapi/protocol/wire/facts";
 import { fileKeys, withFileKeys } from "./files.ts";
 import { toolName } from "./names.ts";
 import { inputSchemaOf, outputSchemaOf } from "./schemas.ts";
+import { SESSION_PROPERTY } from "./sessions.ts";
 import { workspaceProperties } from "./workspace.ts";
 
 /** The arguments that are for skapi, and not for the skill. */
-type OwnArgument = "files" | "base";
+type OwnArgument = "files" | "base" | "session";
 
 /** A peer's skill, and the tool that stands for it. */
 export interface Offer {
@@ -67,7 +68,10 @@ export function offerOf(
   const keys = filesDir === undefined ? [] : fileKeys(plain);
   const input = filesDir && keys.length > 0 ? withFileKeys(plain, keys, filesDir) : plain;
   const own = new Map<string, OwnArgument>();
-  const added = { ...(filesDir && facts.workspace && workspaceProperties(filesDir)) };
+  const added = {
+    ...(filesDir && facts.workspace && workspaceProperties(filesDir)),
+    ...(facts.sessions && { session: SESSION_PROPERTY }),
+  };
   for (const [argument, schema] of Object.entries(added)) {
     let name = `skapi_${argument}`;
     while (Object.hasOwn(input.properties, name)) name += "_";

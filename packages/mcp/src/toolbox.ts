@@ -111,7 +111,9 @@ export class Toolbox {
       { peer: id, cached: true },
       closed,
     );
-    const accepted = new Map(facts.map(({ skill, workspace }) => [skill, { workspace }]));
+    const accepted = new Map(
+      facts.map(({ skill, workspace, sessions }) => [skill, { workspace, sessions }]),
+    );
     const source = JSON.stringify([peer, skills, changes, prices, [...accepted]]);
     if (this.#cards.get(id)?.source === source) return;
     const offers = skills.map((view) => {

@@ -1,5 +1,6 @@
 import type { Control, CONTROL_ROUTES } from "@skapi/protocol/control-api";
 import type { Job, Outcome as AnyOutcome } from "@skapi/protocol/control/calls";
+import type { Session } from "@skapi/protocol/control/sessions";
 import type { Change, FileDiff, Preview } from "@skapi/protocol/control/workspaces";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { z } from "zod";
@@ -24,11 +25,13 @@ export interface Workspace {
   job?: string | undefined;
 }
 
-/** All that a call gave: its output, its job, and any changes to files. */
+/** All that a call gave: its output, its job, and any session, question and changes to files. */
 export type Outcome<Output = JsonObject> = Omit<AnyOutcome, "output"> & { output: Output };
 
 export interface JobOptions {
   workspace?: Workspace | undefined;
+  /** `true` opens a session. An outcome's `session` follows it up, and sends its files as they are now. */
+  session?: boolean | string | undefined;
   /** The call's deadline, from now. */
   timeoutMs?: number | undefined;
   /** Fails with `VERSION_MISMATCH` unless the skill has exactly this version. */
@@ -46,6 +49,8 @@ export interface WaitOptions {
   signal?: AbortSignal | undefined;
   /** Gets each new fraction, from 0 to 1, that the skill reports. */
   onProgress?: ((fraction: number) => void) | undefined;
+  /** Gets each new count of the steps that the skill's model has taken. */
+  onStep?: ((steps: number) => void) | undefined;
 }
 
 export interface CallOptions extends JobOptions, WaitOptions {
@@ -67,6 +72,13 @@ export interface Jobs {
   apply(job: string, options?: { out?: string | undefined }): Promise<Change[]>;
   cancel(job: string): Promise<Job>;
   list(): Promise<Job[]>;
+}
+
+/** The conversations that can go on: this agent's with peers' skills, and theirs with its own. */
+export interface Sessions {
+  list(): Promise<Session[]>;
+  /** Its owner deletes its history. A turn under way is cancelled. */
+  end(session: string): Promise<Session>;
 }
 
 /** What peers may call here. */
@@ -120,6 +132,7 @@ export interface Agent extends AsyncDisposable {
   /** Lists what a call would send, and what it would leave out. Sends nothing. */
   preview(workspace: Workspace): Promise<Preview>;
   readonly jobs: Jobs;
+  readonly sessions: Sessions;
   readonly trust: Trust;
   /** Any route of the control API, by its name. */
   readonly control: Control;

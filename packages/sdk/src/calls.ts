@@ -31,7 +31,7 @@ export function requestOf(
   peer: string,
   skill: string,
   input: object | undefined,
-  { timeoutMs, version, idempotencyKey, unchecked, maxPrice, workspace }: JobOptions,
+  { timeoutMs, version, idempotencyKey, unchecked, maxPrice, workspace, session }: JobOptions,
 ): CallRequest {
   return {
     peer,
@@ -42,6 +42,7 @@ export function requestOf(
     idempotencyKey,
     unchecked,
     maxPrice,
+    session,
     workspace: workspace && workspaceOf(workspace),
   };
 }
@@ -55,7 +56,9 @@ export function start(
 
 export function wait(attachment: Attachment, job: Job, options: WaitOptions): Promise<Outcome> {
   let told: number | null = null;
-  function onChange({ progress }: Job): void {
+  let counted = 0;
+  function onChange({ progress, steps = 0 }: Job): void {
+    if (steps > counted) options.onStep?.((counted = steps));
     if (progress !== null && progress !== told) options.onProgress?.((told = progress));
   }
   return attachment.run(
@@ -78,8 +81,8 @@ export async function call(
   request: CallRequest,
   options: CallOptions,
 ): Promise<Outcome> {
-  const { signal, onProgress } = options;
-  if (signal === undefined && onProgress === undefined) return callDirectly(attachment, request);
+  const { signal, onProgress, onStep } = options;
+  if ((signal ?? onProgress ?? onStep) === undefined) return callDirectly(attachment, request);
   signal?.throwIfAborted();
   const job = await start(attachment, request);
   try {

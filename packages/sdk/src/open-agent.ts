@@ -34,6 +34,10 @@ export async function openAgent(attachment: Attachment): Promise<Agent> {
       cancel: (job) => request("jobs/cancel", { job }),
       list: async () => (await request("jobs/list", {})).jobs,
     },
+    sessions: {
+      list: async () => (await request("sessions/list", {})).sessions,
+      end: (session) => request("sessions/end", { session }),
+    },
     trust: {
       show: (peer) => request("trust/show", { peer }),
       promote: (peer, options) => request("trust/promote", { ...options, peer }),

@@ -1,29 +1,22 @@
 import { existsSync } from "node:fs";
-import { startJob } from "@skapi/client/jobs";
 import type { Control } from "@skapi/protocol/control-api";
-import type { CallRequest, Job } from "@skapi/protocol/control/calls";
+import type { CallRequest } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Ceiling } from "@skapi/protocol/money";
 import { type Command, Option } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { followJob } from "../follow-job.ts";
 import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
+import { finishCall, startCall } from "../make-call.ts";
 import { asAmount } from "../money-values.ts";
+import { type SessionFlags, sessionOf, withSessionOptions } from "../session-flags.ts";
 import { printOutcome, type TakeFlags, withTakeOptions } from "../take-changes.ts";
-import { note, whileWaiting } from "../terminal.ts";
+import { note } from "../terminal.ts";
 import { asDuration } from "../values.ts";
-import { leftOutLines, previewLines } from "../views/files.ts";
-import { ignoredLines } from "../views/value.ts";
-import {
-  previewOf,
-  type SendFlags,
-  sendsFiles,
-  withSendOptions,
-  workspaceOf,
-} from "../workspace-flags.ts";
+import { previewLines } from "../views/files.ts";
+import { previewOf, type SendFlags, withSendOptions, workspaceOf } from "../workspace-flags.ts";
 
-interface Flags extends SendFlags, TakeFlags {
+interface Flags extends SendFlags, TakeFlags, SessionFlags {
   dryRun?: true;
   input?: string;
   skillVersion?: string;
@@ -35,19 +28,6 @@ interface Flags extends SendFlags, TakeFlags {
 
 type Call = Omit<CallRequest, "peer">;
 
-async function start(
-  control: Control,
-  request: Parameters<typeof startJob>[1],
-  flags: Flags,
-): Promise<Job> {
-  const starting = startJob(control, request);
-  const started = await (sendsFiles(flags)
-    ? whileWaiting("Reading the files", starting)
-    : starting);
-  note(...ignoredLines(started.ignored), ...leftOutLines(started.leftOut));
-  return started;
-}
-
 async function callAndWait(
   cli: Cli,
   control: Control,
@@ -57,26 +37,12 @@ async function callAndWait(
   const signal = interruption();
   signal.throwIfAborted();
   // Not abandoned on a signal: without its id, the job could not be cancelled.
-  const started = await start(control, request, flags);
-  const { job, leftOut } = started;
-  const outcome = await followJob(control, started, signal).catch(async (error: unknown) => {
-    if (!signal.aborted) throw error;
-    note("Cancelling the call.");
-    const { state, peer } = await control("jobs/cancel", { job });
-    if (state === "done" || state === "failed") return control("jobs/wait", { job });
-    const message = `The call is cancelled, but ${peer.name} has not confirmed, so it may still run.`;
-    throw new SkapiError("CANCELLED", message);
-  });
-  await printOutcome(cli, control, { ...outcome, ...(leftOut && { leftOut }) }, flags);
+  const started = await startCall(control, request);
+  await printOutcome(cli, control, started, await finishCall(control, started, signal), flags);
 }
 
-async function callLater(
-  cli: Cli,
-  control: Control,
-  request: CallRequest,
-  flags: Flags,
-): Promise<void> {
-  const started = await start(control, { ...request, async: true }, flags);
+async function callLater(cli: Cli, control: Control, request: CallRequest): Promise<void> {
+  const started = await startCall(control, { ...request, async: true });
   cli.print(started, () => [started.job]);
   if (!cli.json) note(`Started. Get its output with: skapi jobs wait ${started.job}`);
 }
@@ -112,13 +78,18 @@ async function call(cli: Cli, first: string, rest: string[], flags: Flags): Prom
   const invite = process.env["SKAPI_INVITE"];
   const namesPeer = rest[0]?.includes("=") === false && existsSync(cli.home.agent);
   if (!invite || namesPeer) {
-    const request = { peer: first, ...(await readCall(cli, rest, flags)) };
+    const request = { peer: first, ...(await readCall(cli, rest, flags)), ...sessionOf(flags) };
     return (flags.async ? callLater : callAndWait)(cli, await cli.control(first), request, flags);
   }
   if (flags.async) {
     const reason = "With SKAPI_INVITE nothing is left to collect a job, so --async cannot work.";
     throw new SkapiError("USAGE", `${reason} Allow the time with --timeout.`);
   }
+  if ((flags.continue ?? flags.session) !== undefined)
+    throw new SkapiError(
+      "USAGE",
+      "With SKAPI_INVITE each call has a new identity, so it has no session. For a conversation, run: skapi connect <invite>",
+    );
   const request = await readCall(cli, [first, ...rest], flags);
   const { asInvitedGuest } = await import("../throwaway.ts");
   await asInvitedGuest(invite, flags.timeout, (control, peer) =>
@@ -135,6 +106,7 @@ export function callCommand(cli: Cli): Command {
     'skapi call acme summarize request="the Q3 report"',
     "git diff | skapi call acme code-review diff=@-",
     'skapi call acme react-best-practices request="Fix the slow list" --dir .',
+    'skapi call acme react-best-practices request="Now the table" --continue',
     "skapi call acme code-review --input @request.json --async",
     "SKAPI_INVITE=skapi1.… skapi call code-review diff=@change.diff",
   )
@@ -153,7 +125,7 @@ export function callCommand(cli: Cli): Command {
     )
     .option("--async", "print a job's id, and do not wait")
     .option("--unchecked", "send without checking the peer's card; a mistake then costs trust");
-  return withTakeOptions(withSendOptions(made))
+  return withSessionOptions(withTakeOptions(withSendOptions(made)))
     .option("--dry-run", "list the files that would be sent, and send nothing")
     .action((first: string, rest: string[], flags: Flags) => call(cli, first, rest, flags));
 }

@@ -40,7 +40,7 @@ async function wait(cli: Cli, job: string): Promise<void> {
     const message = `Stopped waiting. The job goes on; end it with: skapi jobs cancel ${job}`;
     throw new SkapiError("CANCELLED", message);
   });
-  await printOutcome(cli, control, outcome, {});
+  await printOutcome(cli, control, started, outcome, {});
 }
 
 function cancelText({ job, state, peer, error }: Job): string {

@@ -62,7 +62,7 @@ test("a skill's name is a plain folder's and a plain word's, or the skill is lef
     if (skill === undefined) return;
     expect(skill.name).toMatch(/^(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*$/);
     expect(skill.files["SKILL.md"]).toMatch(
-      /\nskapi call acme ([\w-]+|'[\p{L} :-]+') --json --input/u,
+      /\nskapi call acme ([\w-]+|'[\p{L} :-]+') --accepted-price --json --session new --input/u,
     );
   });
   fc.assert(property, { seed: 1, numRuns: 300 });

@@ -59,7 +59,7 @@ function bodyOf(card: Discovery, view: SkillView, skapi: string): string {
   const { workspace, sessions } = card.facts.find(({ skill }) => skill === view.name) ?? {};
   const price = card.prices.find(({ skill }) => skill === view.name);
   const peer = shellWord(PLAIN_NAME.test(card.peer.name) ? card.peer.name : card.peer.id);
-  const call = `${skapi} call ${peer} ${shellWord(view.name)} --json`;
+  const call = `${skapi} call ${peer} ${shellWord(view.name)} --accepted-price --json`;
   const withInput = (flags: string, input: string): string =>
     ["```sh", `${call}${flags} --input - <<'JSON'`, input, "JSON", "```"].join("\n");
   const sections = [
@@ -67,7 +67,7 @@ function bodyOf(card: Discovery, view: SkillView, skapi: string): string {
     price && priceSentence(price),
     "## Call it",
     `Read \`${SCHEMA_FILE}\` in this folder, and write the user's task as JSON of that shape. The skill knows nothing of this conversation, so include what it needs. A call can take 5 minutes: allow the command that long.`,
-    withInput("", "{ ... }"),
+    withInput(sessions ? " --session new" : "", "{ ... }"),
     "It prints one JSON object. The answer is in `output`. On an `error`, show the user its message, and do not change prices, trust or peers to get past it. If there are `notes`, tell the user: `withheld` means that a passage was kept back, and `cut_off` that the answer is not complete.",
     ...(workspace
       ? [

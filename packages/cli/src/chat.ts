@@ -1,0 +1,130 @@
+// One conversation at a terminal: each message is a turn of a session.
+
+import { count } from "@skapi/client/words/format";
+import type { CallRequest, Outcome } from "@skapi/protocol/control/calls";
+import type { Change } from "@skapi/protocol/control/workspaces";
+import { errorInfo } from "@skapi/protocol/errors";
+import type { Cli } from "./cli.ts";
+import { interruption } from "./interrupt.ts";
+import { finishCall, startCall } from "./make-call.ts";
+import type { Prompt } from "./prompt.ts";
+import { takenLines } from "./take-changes.ts";
+import { note, sayJson, styled } from "./terminal.ts";
+import { answerLines, noteLines } from "./views/answer.ts";
+import { cautionLines, changeLines, diffLines } from "./views/files.ts";
+
+export const CHAT_HELP =
+  "/diff shows the changes so far, /apply makes them, and /end ends the session. Ctrl-D leaves it open.";
+
+export type Message = Pick<CallRequest, "input" | "fields">;
+
+export interface ChatPlan {
+  call: CallRequest;
+  /** The input that a first message fills, if the skill can start from words alone. */
+  firstField: string | undefined;
+}
+
+export class Chat {
+  session: string | undefined;
+  /** The last turn, while its changes are not applied. They are all those so far. */
+  pending: { job: string; changes: Change[] } | undefined;
+  readonly #cli: Cli;
+  readonly #plan: ChatPlan;
+  readonly #prompt: Prompt;
+  readonly #leftOut = new Set<string>();
+
+  constructor(cli: Cli, plan: ChatPlan, prompt: Prompt) {
+    this.#cli = cli;
+    this.#plan = plan;
+    this.#prompt = prompt;
+  }
+
+  /** A turn that fails does not end the conversation, but a script is told by the exit code. */
+  async run(first: Message | undefined): Promise<void> {
+    if (first !== undefined) await this.#send(first).catch((error: unknown) => this.#report(error));
+    while (this.#canGoOn) {
+      const text = (await this.#prompt.next("> "))?.trim();
+      if (text === undefined) return;
+      if (text === "/end") return this.#end();
+      await this.#take(text).catch((error: unknown) => this.#report(error));
+    }
+  }
+
+  get #canGoOn(): boolean {
+    return !interruption().aborted && (this.session ?? this.#plan.firstField) !== undefined;
+  }
+
+  remember({ job, changes, session }: Outcome): void {
+    this.session = session;
+    this.pending = changes?.length ? { job, changes } : undefined;
+  }
+
+  async #take(text: string): Promise<void> {
+    if (text === "/diff") return this.#diff();
+    if (text === "/apply") return this.#apply();
+    if (/^\/[a-z]*$/.test(text)) return note(CHAT_HELP);
+    const field = this.session === undefined ? this.#plan.firstField : "request";
+    if (text !== "" && field !== undefined) await this.#send({ input: { [field]: text } });
+  }
+
+  async #send(message: Message): Promise<void> {
+    const stop = new AbortController();
+    this.#prompt.onInterrupt = () => stop.abort();
+    try {
+      const control = await this.#cli.control();
+      const request = { ...this.#plan.call, ...message, session: this.session ?? true };
+      const started = await startCall(control, request, this.#leftOut);
+      const outcome = await finishCall(
+        control,
+        started,
+        AbortSignal.any([stop.signal, interruption()]),
+      );
+      this.remember(outcome);
+      this.#cli.print(outcome, () => answerLines(outcome));
+      note(...noteLines(outcome));
+    } finally {
+      this.#prompt.onInterrupt = undefined;
+    }
+    const { changes = [] } = this.pending ?? {};
+    if (changes.length > 0)
+      note(
+        styled("bold", `${count(changes.length, "change")} so far, to /diff or /apply:`),
+        ...changeLines(changes),
+      );
+    if (this.session === undefined)
+      note("The session has ended, so the skill will not remember this.");
+  }
+
+  #report(error: unknown): void {
+    const info = errorInfo(error);
+    if (info.code === "NO_SESSION") this.session = undefined;
+    if (!this.#canGoOn) throw error;
+    if (this.#cli.json) sayJson({ error: info });
+    else note(styled("red", `error: ${info.message}`));
+    if (!process.stdin.isTTY) process.exitCode ||= 1;
+  }
+
+  async #diff(): Promise<void> {
+    if (this.pending === undefined) return note("There are no changes to show.");
+    const { changes } = await this.#cli.request("jobs/diff", { job: this.pending.job });
+    this.#cli.print({ changes }, () => diffLines(changes));
+  }
+
+  async #apply(): Promise<void> {
+    if (this.pending === undefined) return note("There are no changes to apply.");
+    const cautions = cautionLines(this.pending.changes);
+    note(...cautions);
+    const answer =
+      cautions.length > 0 ? await this.#prompt.next("Make these changes? [y/N] ") : "y";
+    if (!/^y(es)?$/i.test(answer?.trim() ?? "")) return note("Nothing was changed.");
+    const { changes } = await this.#cli.request("jobs/apply", { job: this.pending.job });
+    this.pending = undefined;
+    this.#cli.print({ changes }, () => takenLines(changes, undefined));
+  }
+
+  async #end(): Promise<void> {
+    if (this.session !== undefined)
+      await this.#cli.request("sessions/end", { session: this.session });
+    this.session = undefined;
+  }
+}

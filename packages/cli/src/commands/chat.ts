@@ -1,0 +1,122 @@
+import type { Control } from "@skapi/protocol/control-api";
+import type { Discovery } from "@skapi/protocol/control/calls";
+import type { Session } from "@skapi/protocol/control/sessions";
+import { SkapiError } from "@skapi/protocol/errors";
+import { isJsonObject } from "@skapi/protocol/json";
+import { shellWord } from "@skapi/protocol/shell";
+import type { SkillView } from "@skapi/protocol/view";
+import type { Command } from "commander";
+import { Chat, CHAT_HELP } from "../chat.ts";
+import { type Cli, command } from "../cli.ts";
+import { readInput } from "../input.ts";
+import { interruption } from "../interrupt.ts";
+import { Prompt } from "../prompt.ts";
+import { followsUp, type SessionFlags, withSessionOptions } from "../session-flags.ts";
+import { pendingLines } from "../take-changes.ts";
+import { note, oneLine, styled, whileWaiting } from "../terminal.ts";
+import { asDuration } from "../values.ts";
+import { answerLines } from "../views/answer.ts";
+import { sampleArguments } from "../views/card.ts";
+import { type SendFlags, withSendOptions, workspaceOf } from "../workspace-flags.ts";
+
+interface Flags extends SendFlags, SessionFlags {
+  timeout?: number;
+}
+
+function viewOf({ peer, skills, facts }: Discovery, skill: string): SkillView {
+  const view = skills.find(({ name }) => name === skill);
+  const name = shellWord(peer.name);
+  if (view === undefined)
+    throw new SkapiError(
+      "UNKNOWN_SKILL",
+      `Unknown skill. See what is open to you with: skapi discover ${name}`,
+    );
+  if (facts.some((one) => one.skill === skill && one.sessions)) return view;
+  const instead = `skapi call ${name} ${shellWord(skill)}`;
+  throw new SkapiError(
+    "UNSUPPORTED",
+    `${skill} takes no follow-ups from you. Call it once with: ${instead}`,
+  );
+}
+
+/** The one text that a skill needs, if it needs nothing else. */
+function firstFieldOf({ inputSchema: { properties, required } }: SkillView): string | undefined {
+  const fields = isJsonObject(properties) ? properties : {};
+  const [only, second] =
+    Array.isArray(required) && required.length > 0 ? required : Object.keys(fields);
+  const field = typeof only === "string" && second === undefined ? fields[only] : undefined;
+  return isJsonObject(field) && field["type"] === "string" ? (only as string) : undefined;
+}
+
+async function earlierSession(
+  control: Control,
+  { peer }: Discovery,
+  skill: string,
+  flags: Flags,
+): Promise<Session> {
+  const { sessions } = await control("sessions/list", {});
+  const found = sessions
+    .filter((one) => one.role === "caller" && one.peer.id === peer.id && one.skill === skill)
+    .find(({ session }) => flags.continue ?? session === flags.session);
+  if (found !== undefined) return found;
+  throw new SkapiError(
+    "NO_SESSION",
+    `You have no such session with ${skill} there. See: skapi sessions list`,
+  );
+}
+
+async function chat(
+  cli: Cli,
+  peer: string,
+  skill: string,
+  pairs: string[],
+  flags: Flags,
+): Promise<void> {
+  const workspace = workspaceOf(flags);
+  const first = pairs.length > 0 ? await readInput(cli.home, pairs) : undefined;
+  const control = await cli.control(peer);
+  const card = await whileWaiting("No answer yet", control("discover", { peer }));
+  const view = viewOf(card, skill);
+  const earlier = followsUp(flags) ? await earlierSession(control, card, skill, flags) : undefined;
+  const firstField = firstFieldOf(view);
+  const again = oneLine(`skapi chat ${shellWord(card.peer.name)} ${shellWord(skill)}`);
+  if ((first ?? earlier ?? firstField) === undefined)
+    throw new SkapiError(
+      "USAGE",
+      `Give it its input to start from: ${again} ${sampleArguments(view).join(" ")}`,
+    );
+
+  using prompt = new Prompt();
+  interruption().addEventListener("abort", () => prompt[Symbol.dispose]());
+  const call = { peer: card.peer.id, skill, workspace, timeoutMs: flags.timeout };
+  const talk = new Chat(cli, { call, firstField }, prompt);
+  note(styled("dim", CHAT_HELP));
+  if (earlier?.lastJob !== undefined) {
+    const last = await control("jobs/wait", { job: earlier.lastJob });
+    talk.remember(last);
+    note(styled("dim", "It last said:"), ...answerLines(last));
+  }
+  await talk.run(first);
+  const { pending, session } = talk;
+  note(
+    // Those of an earlier chat may have been applied since.
+    ...(pending && pending.job !== earlier?.lastJob
+      ? pendingLines(pending.job, pending.changes)
+      : []),
+    ...(session ? [`Go on with: ${again} --session ${session}`] : []),
+  );
+}
+
+export function chatCommand(cli: Cli): Command {
+  const made = command(
+    "chat <peer> <skill> [key=value...]",
+    `Talk with a peer's skill. Each message also sends your edits to its files. ${CHAT_HELP}`,
+    "skapi chat acme react-best-practices --dir .",
+    "skapi chat acme code-review diff=@change.diff    # for a skill that starts from an input",
+  );
+  return withSessionOptions(withSendOptions(made))
+    .option("--timeout <duration>", "each turn's deadline (default: 5m)", asDuration)
+    .action((peer: string, skill: string, pairs: string[], flags: Flags) =>
+      chat(cli, peer, skill, pairs, flags),
+    );
+}

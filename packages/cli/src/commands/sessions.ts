@@ -1,0 +1,46 @@
+import { fromNow } from "@skapi/client/words/format";
+import type { Command } from "commander";
+import { type Cli, command } from "../cli.ts";
+import { table } from "../table.ts";
+
+async function list(cli: Cli): Promise<void> {
+  const { sessions } = await cli.request("sessions/list", {});
+  cli.print({ sessions }, () =>
+    sessions.length === 0
+      ? ["No sessions. Start one with: skapi chat <peer> <skill>"]
+      : table(sessions, {
+          SESSION: ({ session }) => session,
+          PEER: ({ peer }) => peer.name,
+          SKILL: ({ skill, role }) => `${skill} (${role === "owner" ? "yours" : "theirs"})`,
+          TURNS: ({ turns }) => `${turns}`,
+          USED: ({ usedAt }) => fromNow(usedAt),
+          ENDS: ({ endsAt }) => fromNow(endsAt),
+        }),
+  );
+}
+
+async function end(cli: Cli, session: string): Promise<void> {
+  const ended = await cli.request("sessions/end", { session });
+  cli.print(ended, () => [`Ended the session of ${ended.skill} with ${ended.peer.name}.`]);
+}
+
+export function sessionsCommand(cli: Cli): Command {
+  return command(
+    "sessions",
+    "Look after the conversations that can go on: yours with peers' skills, and theirs with yours.",
+    "skapi sessions",
+  )
+    .addCommand(
+      command("list", "List them, the latest first.", "skapi sessions list").action(() =>
+        list(cli),
+      ),
+      { isDefault: true },
+    )
+    .addCommand(
+      command(
+        "end <session>",
+        "End one, and have its history deleted.",
+        "skapi sessions end <session>",
+      ).action((session: string) => end(cli, session)),
+    );
+}

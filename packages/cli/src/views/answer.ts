@@ -1,0 +1,32 @@
+import { noteSentences } from "@skapi/client/words/remarks";
+import type { Job, Outcome } from "@skapi/protocol/control/calls";
+import { formatMoney } from "@skapi/protocol/money";
+import { shellWord } from "@skapi/protocol/shell";
+import { questionText } from "@skapi/protocol/wire/sessions";
+import { type Line, oneLine, styled } from "../terminal.ts";
+import { outputLines } from "./value.ts";
+
+export function answerLines({ output, question, options }: Outcome): Line[] {
+  return question === undefined ? outputLines(output) : [questionText({ question, options })];
+}
+
+export function noteLines(outcome: Outcome): Line[] {
+  const { charged, job } = outcome;
+  return [
+    ...noteSentences(outcome).map((sentence) => styled("yellow", sentence)),
+    ...(charged ? [`Charged ${formatMoney(charged)}, as job ${job}.`] : []),
+  ];
+}
+
+/** A script's log is spared the hint, unless an answer is needed. */
+export function followUpLines({ peer, skill }: Job, { session, question }: Outcome): Line[] {
+  if (session === undefined) return [];
+  const flag = `--session ${session}`;
+  const words = [shellWord(peer.name), shellWord(skill), 'request="…"'];
+  // A peer's name for a skill must not become an option when the line is pasted.
+  const line = oneLine(
+    (skill.startsWith("-") ? [flag, "--", ...words] : [...words, flag]).join(" "),
+  );
+  if (question !== undefined) return [`Answer with: skapi call ${line}`];
+  return process.stderr.isTTY ? [styled("dim", "To follow up, call again with --continue.")] : [];
+}

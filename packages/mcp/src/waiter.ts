@@ -1,0 +1,42 @@
+import type { ServerContext } from "@modelcontextprotocol/server";
+import { progressText } from "@skapi/client/words/remarks";
+import type { Job } from "@skapi/protocol/control/calls";
+import { formatSize, SECOND } from "@skapi/protocol/units";
+import type { Waiter } from "./calls.ts";
+
+const SIGN_OF_LIFE_MS = 5 * SECOND;
+/** MCP wants each notification to show more progress than the last, and a step has no fraction. */
+const NUDGE = 1e-6;
+
+function messageOf(job: Job): string {
+  const { transfer, acceptedAt } = job;
+  if (transfer === undefined)
+    return `${acceptedAt ? "Running" : "Waiting for the peer"} (${progressText(job)})`;
+  const doing = transfer.direction === "sending" ? "Sending files" : "Receiving changes";
+  return `${doing} (${formatSize(transfer.done)} of ${formatSize(transfer.total)})`;
+}
+
+/** One request's wait, with progress for a client that has asked for it. */
+export function waiterOf({ mcpReq }: ServerContext, waitMs: number): Waiter & Disposable {
+  const progressToken = mcpReq._meta?.progressToken;
+  let latest: Job | undefined;
+  let told = -NUDGE;
+  function tell(job: Job): void {
+    if (progressToken === undefined) return;
+    told = Math.max(job.progress ?? 0, told + NUDGE);
+    const total = job.progress !== null && { total: Math.max(1, told) };
+    const params = { progressToken, progress: told, ...total, message: messageOf(job) };
+    mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
+  }
+  const timer = setInterval(() => latest && tell(latest), SIGN_OF_LIFE_MS);
+  return {
+    cancelled: mcpReq.signal,
+    impatient: AbortSignal.timeout(waitMs),
+    onChange(job) {
+      const isNews = job.progress !== (latest?.progress ?? null) || job.steps !== latest?.steps;
+      if (job.finishedAt === null && (isNews || job.transfer)) tell(job);
+      latest = job;
+    },
+    [Symbol.dispose]: () => clearInterval(timer),
+  };
+}
