@@ -5,10 +5,13 @@ import { useEffect, useState } from "preact/hooks";
 import { Access } from "./access/access.tsx";
 import { Live } from "./activity/live.tsx";
 import { Log } from "./activity/log.tsx";
+import { Sessions } from "./activity/sessions.tsx";
 import { control } from "./control.ts";
 import { Invites } from "./engagements/invites.tsx";
 import { Okrs } from "./engagements/okrs.tsx";
 import { NetworkNotices, NetworkStates } from "./networks.tsx";
+import { Earnings } from "./money/earnings.tsx";
+import { Prices } from "./money/prices.tsx";
 import { useQuery } from "./query.ts";
 import { StatusContext } from "./status.ts";
 import { DialogHost } from "./ui/dialog.tsx";
@@ -19,8 +22,9 @@ import { WaitingList } from "./waiting/waiting.tsx";
 const VIEWS = [
   { hash: "#overview", title: "Overview", sections: [WaitingList, Access] },
   { hash: "#engagements", title: "OKRs and invites", sections: [Okrs, Invites] },
-  { hash: "#activity", title: "Activity", sections: [Live, Log] },
+  { hash: "#activity", title: "Activity", sections: [Live, Sessions, Log] },
   { hash: "#usage", title: "Usage", sections: [Usage] },
+  { hash: "#money", title: "Money", sections: [Earnings, Prices] },
 ] as const;
 
 /** One failed request may be a blip. After this many the page shows nothing that could be stale. */

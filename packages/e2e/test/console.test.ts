@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { launchBrowser } from "../src/browser.ts";
+import { openConsole } from "../src/console-page.ts";
 import { findBrowser } from "../src/find-browser.ts";
 import { connect, Net } from "../src/net.ts";
 
@@ -15,26 +16,13 @@ const executable = findBrowser();
 
 // These tell one story, in order, on one page.
 describe.skipIf(executable === undefined)("the console in a browser", () => {
-  let net, model, browser, page, owner, caller, link;
-  const mishaps = [];
+  let net, model, browser, owner, caller;
+  let page, link, mishaps, dialog, button, card, says, visit, glance, press;
 
-  const button = (name, within = page) => within.getByRole("button", { name });
-  const dialog = () => page.getByRole("dialog");
-  const card = (text) => page.getByRole("listitem").filter({ hasText: text });
   const cell = (skill) => button(new RegExp(`^${skill} for `));
-  const says = (text, within = page) => within.getByText(text).first().waitFor();
-  const visit = (name) => page.getByRole("link", { name }).first().click();
   const peerButton = () => page.getByRole("rowheader").getByRole("button");
   const call = (skill, request) =>
     caller.control("call", { peer: "owner", skill, input: { request }, timeoutMs: 120_000 });
-
-  // As when the owner comes back to the tab. It saves waiting for the next poll.
-  const glance = () => page.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
-
-  async function press(name) {
-    await button(name, dialog()).click();
-    await dialog().waitFor({ state: "hidden" });
-  }
 
   async function cellSays(skill, text) {
     await expect.poll(() => cell(skill).getAttribute("aria-label")).toMatch(text);
@@ -48,15 +36,10 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
       net.agent("owner"),
       net.agent(MARKUP),
     ]);
-    const context = await browser.newContext();
-    context.setDefaultTimeout(90_000);
-    page = await context.newPage();
-    link = (await owner.control("console/link", {})).url;
-    const { origin } = new URL(link);
-    page.on("pageerror", (error) => mishaps.push(error));
-    page.on("request", (made) => made.url().includes(origin) || mishaps.push(made.url()));
-    page.on("console", (line) => /policy|trusted/i.test(line.text()) && mishaps.push(line.text()));
-    await page.goto(link);
+    ({ page, link, mishaps, dialog, button, card, says, visit, glance, press } = await openConsole(
+      browser,
+      owner,
+    ));
   });
   afterEach(() => expect(mishaps.splice(0)).toEqual([]));
   afterAll(() => Promise.all([browser?.close(), net?.close(), model?.stop()]));
@@ -104,17 +87,16 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
     await visit("Overview");
     await glance();
     await button("Review…", card("reader needs your approval")).click();
-    await says("$task", dialog());
+    await says("$task", dialog);
 
     const digest = async () => (await owner.control("skills/approval", { skill: "reader" })).digest;
     const shown = await digest();
     reader("two");
     await expect.poll(digest).not.toBe(shown);
-    await button("Approve", dialog()).click();
-    await says("has changed since it was shown", dialog());
+    await button("Approve", dialog).click();
+    await says("has changed since it was shown", dialog);
 
-    await press("Close");
-    await button("Review…").click();
+    await button("Review what it is now").click();
     await press("Approve");
     await says("Nothing waits for you");
   });
@@ -122,10 +104,10 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
   test("a stranger named in markup stays text, and is promoted for a term", async () => {
     await caller.control("trust/request", { peer: owner.id, reason: MARKUP, timeoutMs: 120_000 });
     await button("Review…", card(`Calls itself "${MARKUP}". ${MARKUP}`)).click();
-    await dialog().getByLabel("Lasts").fill("2");
-    await button("Promote", dialog()).click();
-    await says('"2" is not a duration', dialog());
-    await dialog().getByLabel("Lasts").fill("2h");
+    await dialog.getByLabel("Lasts").fill("2");
+    await button("Promote", dialog).click();
+    await says('"2" is not a duration', dialog);
+    await dialog.getByLabel("Lasts").fill("2h");
     await press("Promote");
 
     await cellSays("advice", /Open by tier, ends in [12]h/);
@@ -138,16 +120,16 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
   test("the keyboard alone grants a skill, and View as this peer shows the real card", async () => {
     await button("Invite…").focus();
     for (const key of ["Tab", "ArrowDown", "ArrowRight", "Enter"]) await page.keyboard.press(key);
-    await button("Grant", dialog()).waitFor();
-    for (const key of ["Tab", "Tab", "Tab", "5", "Enter"]) await page.keyboard.press(key);
+    await button("Grant", dialog).waitFor();
+    for (const key of ["Tab", "Tab", "Tab", "Tab", "5", "Enter"]) await page.keyboard.press(key);
     await cellSays("audit", /Open by grant, 5 calls/);
     expect(await page.locator(":focus").getAttribute("aria-label")).toMatch(/^audit for/);
 
     await peerButton().click();
     await button("View as this peer").click();
     const { skills, cardHash } = await caller.control("discover", { peer: "owner" });
-    await says(cardHash, dialog());
-    const shown = await dialog().locator("pre").allTextContents();
+    await says(cardHash, dialog);
+    const shown = await dialog.locator("pre").allTextContents();
     expect(shown.map((text) => JSON.parse(text))).toEqual(skills);
     expect(await page.locator("img").count()).toBe(1);
     await page.keyboard.press("Escape");
@@ -176,7 +158,7 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
     await caller.control("okr/propose", { peer: "owner", name: "q3", keyResults: [MARKUP] });
     await glance();
     await button("Review…", card("proposes the OKR q3")).click();
-    await says(MARKUP, dialog());
+    await says(MARKUP, dialog);
     await press("Accept");
     await cellSays("audit", /Open by tier/);
 
@@ -194,11 +176,11 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
 
   test("an invite made in the page works", async () => {
     await button("Invite…").click();
-    await dialog().getByLabel("advice").check();
-    await dialog().getByLabel("reader").check();
-    await dialog().getByLabel("Access lasts").fill("14d");
+    await dialog.getByLabel("advice").check();
+    await dialog.getByLabel("reader").check();
+    await dialog.getByLabel("Access lasts").fill("14d");
     await button("Make invite").click();
-    const [invite] = (await dialog().getByLabel("Invitation").inputValue()).match(/skapi1\.\S+/);
+    const [invite] = (await dialog.getByLabel("Invitation").inputValue()).match(/skapi1\.\S+/);
     await press("Close");
     await caller.control("connect", { invite, name: "owner", timeoutMs: 120_000 });
     await glance();
@@ -215,7 +197,7 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
     await outcome;
     await glance();
     await button("2 effects", page.getByRole("row").filter({ hasText: "OK" })).click();
-    expect(await dialog().getByRole("listitem").count()).toBe(2);
+    expect(await dialog.getByRole("listitem").count()).toBe(2);
     await press("Close");
   });
 
@@ -253,10 +235,10 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
 
   test("no view scrolls sideways in a narrow window", async () => {
     await page.setViewportSize({ width: 340, height: 700 });
-    for (const view of ["Overview", "OKRs and invites", "Activity", "Usage"]) {
+    for (const view of ["Overview", "OKRs and invites", "Activity", "Usage", "Money"]) {
       await visit(view);
       await page.locator("[aria-current]", { hasText: view }).waitFor();
-      await page.locator("table").waitFor();
+      await page.locator("table").first().waitFor();
       expect(await page.evaluate("document.documentElement.scrollWidth"), view).toBe(340);
     }
   });

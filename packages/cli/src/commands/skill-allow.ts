@@ -8,7 +8,7 @@ import { type Line, note, styled, whileWaiting } from "../terminal.ts";
 import { asRepeated } from "../values.ts";
 import { approvalLines } from "../views/authority.ts";
 import { troubleLines } from "../views/skills.ts";
-import { verdictOf } from "@skapi/client/words/readiness";
+import { allowedWords, verdictOf } from "@skapi/client/words/readiness";
 
 interface Flags {
   python?: string[];
@@ -61,12 +61,7 @@ function riskLines({ switches, python, share, fetch }: PermissionChange): string
 
 function permissionLines(after: SkillStatus): Line[] {
   const { name, permissions } = after;
-  const given = [
-    ...SWITCHES.filter((word) => permissions[word]),
-    ...permissions.python.map((one) => `--python ${one}`),
-    ...permissions.share.map((path) => `--share ${path}`),
-    ...permissions.fetch.map((url) => `--fetch ${url}`),
-  ];
+  const given = allowedWords(permissions);
   return [
     `${name} now has: ${given.join(", ") || "none of these"}.`,
     ...troubleLines([after]),

@@ -1,4 +1,4 @@
-import type { Readiness } from "@skapi/protocol/control/permissions";
+import type { Permissions, Readiness } from "@skapi/protocol/control/permissions";
 
 /** Whether a skill will work, in a few words. */
 export function verdictOf({ ready, needs, lacks }: Readiness): string {
@@ -10,4 +10,14 @@ export function verdictOf({ ready, needs, lacks }: Readiness): string {
 /** The reasons for the verdict. */
 export function readinessSentences({ needs, lacks }: Readiness): string[] {
   return [...needs.map(({ what, why }) => `It needs ${what}: ${why}.`), ...lacks];
+}
+
+/** What a skill is allowed, in the words of `skapi skill allow`. */
+export function allowedWords({ python, share, fetch, ...switches }: Permissions): string[] {
+  return [
+    ...Object.entries(switches).flatMap(([word, isOn]) => (isOn ? [word] : [])),
+    ...python.map((one) => `--python ${one}`),
+    ...share.map((path) => `--share ${path}`),
+    ...fetch.map((url) => `--fetch ${url}`),
+  ];
 }

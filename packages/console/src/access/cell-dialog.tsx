@@ -1,7 +1,9 @@
 import { ending, grantTexts, openSkills, why } from "@skapi/client/words/access";
+import { priceText } from "@skapi/client/words/prices";
 import type { PeerDetail, SkillAccess } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
+import { findPrice, PriceButton } from "../money/price-form.tsx";
 import { useQuery } from "../query.ts";
 import { Action } from "../ui/action.tsx";
 import { Badge, Facts, Loaded, Problem, Text } from "../ui/parts.tsx";
@@ -41,6 +43,24 @@ function Changes({ peer, access }: { peer: PeerDetail; access: SkillAccess }): V
   );
 }
 
+function Price({ skill, peer }: { skill: string; peer: PeerDetail }): VNode {
+  const query = useQuery((signal) => control("prices/list", {}, signal));
+  return (
+    <div class="row spread">
+      <Loaded query={query}>
+        {({ prices }) => {
+          const price =
+            findPrice(prices, { skill, peer }) ?? findPrice(prices, { skill, peer: null });
+          return <Facts of={{ Price: priceText(price) }} />;
+        }}
+      </Loaded>
+      <PriceButton skill={skill} peer={peer}>
+        Its own price…
+      </PriceButton>
+    </div>
+  );
+}
+
 export function CellDialog({ id, skill }: { id: string; skill: string }): VNode {
   const query = useQuery((signal) => control("trust/show", { peer: id }, signal));
   return (
@@ -60,6 +80,7 @@ export function CellDialog({ id, skill }: { id: string; skill: string }): VNode 
                 "Peer's tier": peer.tier,
               }}
             />
+            <Price skill={skill} peer={peer} />
             <Changes peer={peer} access={access} />
           </>
         );

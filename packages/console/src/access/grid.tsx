@@ -1,23 +1,25 @@
 import { hasLapsed } from "@skapi/client/words/access";
 import { count, fromNow } from "@skapi/client/words/format";
+import { verdictOf } from "@skapi/client/words/readiness";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import type { PeerDetail, SkillAccess } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { SkillDialog } from "../skills/skill-dialog.tsx";
 import { useDialogs } from "../ui/dialog.tsx";
 import { Text } from "../ui/parts.tsx";
 import { CellDialog } from "./cell-dialog.tsx";
 import { PeerDialog } from "./peer-dialog.tsx";
 import { useRovingFocus } from "./roving-focus.ts";
-import { SkillDialog } from "./skill-dialog.tsx";
 
 function joined(...parts: (string | false | null)[]): string {
   return parts.filter(Boolean).join(" · ");
 }
 
-function skillNote({ state, hidden, minTier, problem }: SkillStatus): string {
+function skillNote({ state, hidden, minTier, problem, readiness }: SkillStatus): string {
   if (state !== "served") return state;
-  return joined(hidden ? "hidden" : `from ${minTier}`, problem !== null && "cannot run");
+  const trouble = problem === null ? !readiness.ready && verdictOf(readiness) : "cannot run";
+  return joined(hidden ? "hidden" : `from ${minTier}`, trouble);
 }
 
 function peerNote({ blocked, tier, until, okr, members, failures }: PeerDetail): string {

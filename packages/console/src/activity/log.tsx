@@ -5,7 +5,9 @@ import { useMemo, useState } from "preact/hooks";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { DialogButton } from "../ui/dialog.tsx";
-import { Badge, Command, Empty, Loaded, Section, Text } from "../ui/parts.tsx";
+import { Filter } from "../ui/filter.tsx";
+import { Badge, Command, Empty, Facts, Loaded, Section, Text } from "../ui/parts.tsx";
+import { useHeld } from "../ui/steady.ts";
 import { Table } from "../ui/table.tsx";
 import { Trace } from "../ui/trace.tsx";
 
@@ -25,12 +27,31 @@ function logReader(peer: string, skill: string): (signal: AbortSignal) => Promis
   };
 }
 
-function Detail({ entry: { skill, reason, trace = [] } }: { entry: LogEntry }): VNode {
+function CallRecord({ entry }: { entry: LogEntry }): VNode {
+  const { peer, time, outcome, job, reason, trace = [] } = entry;
+  return (
+    <>
+      <Facts
+        of={{
+          Peer: <Text of={peer} />,
+          Time: formatTime(time),
+          Outcome: outcome,
+          Reason: reason && <Text of={reason} />,
+          Job: job && <code>{job}</code>,
+        }}
+      />
+      <Trace effects={trace} />
+    </>
+  );
+}
+
+function Detail({ entry }: { entry: LogEntry }): VNode {
+  const { skill, reason, trace = [] } = entry;
   return (
     <div class="detail">
       <Text of={reason} />
       {trace.length > 0 && (
-        <DialogButton title={`Trace of ${skill}`} body={<Trace effects={trace} />}>
+        <DialogButton title={`Trace of ${skill}`} body={<CallRecord entry={entry} />}>
           {count(trace.length, "effect")}
         </DialogButton>
       )}
@@ -38,16 +59,40 @@ function Detail({ entry: { skill, reason, trace = [] } }: { entry: LogEntry }): 
   );
 }
 
-function Filter(props: { what: string; options: string[][]; set: (value: string) => void }): VNode {
+/** The rows stand still while the pointer is on them, or a new call would move them under it. */
+function Entries({ entries }: { entries: LogEntry[] }): VNode {
+  const [pointedAt, setPointedAt] = useState(false);
+  const rows = useHeld(entries, pointedAt);
   return (
-    <select aria-label={props.what} onChange={(event) => props.set(event.currentTarget.value)}>
-      <option value="">All {props.what.toLowerCase()}s</option>
-      {props.options.map(([value, label = value]) => (
-        <option key={value} value={value}>
-          {label}
-        </option>
-      ))}
-    </select>
+    <div
+      class="stack"
+      onPointerEnter={() => setPointedAt(true)}
+      onPointerLeave={() => setPointedAt(false)}
+    >
+      <Table
+        label="Log"
+        rows={rows}
+        keyOf={({ id }) => id}
+        columns={{
+          Time: ({ time }) => <time>{formatTime(time)}</time>,
+          Event: ({ event }) => event,
+          Peer: ({ peer }) => <Text of={peer?.replace(/^(\w{12})\w{52}$/, "$1…") ?? ""} />,
+          Skill: ({ skill }) => <Text of={skill} />,
+          Outcome: ({ outcome }) =>
+            outcome && <Badge tone={outcome === "OK" ? "good" : "bad"}>{outcome}</Badge>,
+          Took: ({ ms }) => ms !== undefined && formatDuration(ms),
+          Detail: (entry) => <Detail entry={entry} />,
+        }}
+      />
+      {rows.length === LATEST && (
+        <p class="muted">
+          These are the latest {LATEST}. For more, use <Command>skapi logs</Command>
+        </p>
+      )}
+      {rows[0]?.id !== entries[0]?.id && (
+        <p class="notice plain held">New entries show when the pointer leaves the table.</p>
+      )}
+    </div>
   );
 }
 
@@ -55,49 +100,35 @@ export function Log({ status }: { status: Status }): VNode {
   const [peer, setPeer] = useState("");
   const [skill, setSkill] = useState("");
   const read = useMemo(() => logReader(peer, skill), [peer, skill]);
-  const query = useQuery(read, `${peer}/${skill}`);
+  const query = useQuery(
+    async (signal) => ({ entries: await read(signal), filter: peer + skill }),
+    `${peer}/${skill}`,
+  );
   const peers = useQuery((signal) => control("peers/list", {}, signal)).data?.peers ?? [];
   const tools = (
     <>
       <Filter what="Peer" options={peers.map(({ id, name }) => [id, name])} set={setPeer} />
-      <Filter what="Skill" options={status.skills.map(({ name }) => [name])} set={setSkill} />
+      <Filter
+        what="Skill"
+        options={[...new Set(status.skills.map(({ name }) => name))].map((name) => [name, name])}
+        set={setSkill}
+      />
     </>
   );
   return (
     <Section title="What happened" tools={tools}>
       <Loaded query={query}>
-        {(entries) =>
-          entries.length === 0 ? (
+        {({ entries, filter }) => {
+          if (entries.length > 0) return <Entries key={filter} entries={entries} />;
+          return filter !== "" ? (
+            <Empty title="Nothing matches this filter">Choose another peer or skill.</Empty>
+          ) : (
             <Empty title="Nothing has happened yet">
               Each call, refusal and change of access is recorded here, with the reason that the
               peer never gets.
             </Empty>
-          ) : (
-            <>
-              <Table
-                label="Log"
-                rows={entries}
-                columns={{
-                  Time: ({ time }) => <time>{formatTime(time)}</time>,
-                  Event: ({ event }) => event,
-                  Peer: (entry) => (
-                    <Text of={entry.peer?.replace(/^(\w{12})\w{52}$/, "$1…") ?? ""} />
-                  ),
-                  Skill: (entry) => <Text of={entry.skill} />,
-                  Outcome: ({ outcome }) =>
-                    outcome && <Badge tone={outcome === "OK" ? "good" : "bad"}>{outcome}</Badge>,
-                  Took: ({ ms }) => ms !== undefined && formatDuration(ms),
-                  Detail: (entry) => <Detail entry={entry} />,
-                }}
-              />
-              {entries.length === LATEST && (
-                <p class="muted">
-                  These are the latest {LATEST}. For more, use <Command>skapi logs</Command>
-                </p>
-              )}
-            </>
-          )
-        }
+          );
+        }}
       </Loaded>
     </Section>
   );

@@ -43,6 +43,7 @@ function InviteForm(): VNode {
       name: textIn(form, "name"),
       skills: chosen.length > 0 ? chosen : undefined,
       accessMs: durationIn(form, "access"),
+      calls: countIn(form, "calls"),
       expiresMs: durationIn(form, "expires"),
       uses: countIn(form, "uses"),
       team: form.has("team"),
@@ -72,6 +73,7 @@ function InviteForm(): VNode {
         </div>
       </fieldset>
       <div class="fields">
+        <TextField label="Calls to each ticked skill" name="calls" blank="No limit" />
         <TextField
           label="Can be redeemed for"
           name="expires"

@@ -1,4 +1,4 @@
-import { formatDuration, formatTime } from "@skapi/client/words/format";
+import { count, formatDuration, formatTime } from "@skapi/client/words/format";
 import type { InviteInfo } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
@@ -8,6 +8,11 @@ import { DialogButton } from "../ui/dialog.tsx";
 import { Badge, Empty, Loaded, Section, Text, When } from "../ui/parts.tsx";
 import { Table } from "../ui/table.tsx";
 import { InviteButton } from "./invite-form.tsx";
+
+function gives({ skills, calls }: InviteInfo): string {
+  if (skills === null) return "the tier KNOWN";
+  return skills.join(", ") + (calls === null ? "" : ` (${count(calls, "call")} each)`);
+}
 
 function Revoke({ invite: { id, name, team, state } }: { invite: InviteInfo }): VNode | null {
   // A team's members keep their access after the invite has expired, until it is revoked.
@@ -52,7 +57,7 @@ export function Invites(): VNode {
                 State: ({ state }) => (
                   <Badge tone={state === "open" ? "good" : "plain"}>{state}</Badge>
                 ),
-                Gives: ({ skills }) => <Text of={skills?.join(", ") ?? "the tier KNOWN"} />,
+                Gives: (invite) => <Text of={gives(invite)} />,
                 "Access lasts": ({ accessMs }) => (accessMs ? formatDuration(accessMs) : "no end"),
                 Used: ({ used, uses }) => (uses === null ? `${used}` : `${used} of ${uses}`),
                 By: ({ usedBy }) => <Text of={usedBy.map(({ name }) => name).join(", ")} />,

@@ -46,7 +46,9 @@ export function DialogHost({ children, notice }: Parent & { notice: ComponentChi
   // What was dealt with leaves the page at a later poll, and would take the focus with it.
   useEffect(() => {
     const observer = new MutationObserver(() => {
-      if (document.activeElement === document.body) place.current?.focus({ preventScroll: true });
+      if (document.activeElement !== document.body) return;
+      const heading = element.current?.open ? element.current.querySelector("h2") : place.current;
+      heading?.focus({ preventScroll: true });
     });
     observer.observe(document.body, { childList: true, subtree: true });
     return () => observer.disconnect();

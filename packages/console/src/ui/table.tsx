@@ -12,6 +12,11 @@ export function useMore<Row>(rows: readonly Row[], first: number): [Row[], VNode
   return [rows.slice(0, limit), more];
 }
 
+/** A row's button stays in sight when the table scrolls sideways. */
+function classOf(heading: string): string | undefined {
+  return heading === "Action" ? "pinned" : undefined;
+}
+
 export function Table<Row>(props: {
   label: string;
   rows: readonly Row[];
@@ -30,7 +35,9 @@ export function Table<Row>(props: {
           <thead>
             <tr>
               {columns.map(([heading]) => (
-                <th key={heading}>{heading}</th>
+                <th key={heading} class={classOf(heading)}>
+                  {heading}
+                </th>
               ))}
             </tr>
           </thead>
@@ -38,7 +45,9 @@ export function Table<Row>(props: {
             {rows.map((row, index) => (
               <tr key={props.keyOf?.(row) ?? index}>
                 {columns.map(([heading, cell]) => (
-                  <td key={heading}>{cell(row)}</td>
+                  <td key={heading} class={classOf(heading)}>
+                    {cell(row)}
+                  </td>
                 ))}
               </tr>
             ))}

@@ -20,7 +20,12 @@ test("an axis holds its peak, wastes under half, and has a whole middle", () => 
 
 test("peers that do not fit in a chart are counted together, and none is lost", () => {
   const counts = { model: null, succeeded: 0, failed: 0, tokensIn: 0, tokensOut: 0 };
-  const rows = [1, 5, 2, 9].map((calls) => ({ ...counts, peer: `p${calls}`, calls }));
+  const rows = [1, 5, 2, 9].map((calls) => ({
+    ...counts,
+    peer: `p${calls}`,
+    peerId: `${calls}`,
+    calls,
+  }));
   const series = capped(byPeer(rows), 3);
   expect(series.map((one) => [one.name, sum(one.rows, (row) => row.calls)])).toEqual([
     ["p9", 9],

@@ -1,3 +1,4 @@
+import { peerLabels } from "@skapi/client/words/names";
 import type { UsageRow } from "@skapi/protocol/control/records";
 import { DAY } from "@skapi/protocol/units";
 
@@ -40,9 +41,17 @@ export interface Series {
 /** Each peer's rows, the busiest first. */
 export function byPeer(rows: UsageRow[]): Series[] {
   const calls = (series: Series): number => sum(series.rows, (row) => row.calls);
-  return [...Map.groupBy(rows, (row) => row.peer ?? "")]
-    .map(([name, own]) => ({ name, rows: own }))
+  const label = peerLabels(rows);
+  return [...Map.groupBy(rows, (row) => row.peerId).values()]
+    .map((own) => ({ name: label(own[0] ?? {}), rows: own }))
     .toSorted((a, b) => calls(b) - calls(a));
+}
+
+/** The rows of each day that has any, the latest first. */
+export function byDay(rows: UsageRow[]): Series[] {
+  return [...Map.groupBy(rows, (row) => row.day ?? "")]
+    .map(([name, own]) => ({ name, rows: own }))
+    .toSorted((a, b) => b.name.localeCompare(a.name));
 }
 
 /** At most `most` series: the last stands for all that did not fit. */

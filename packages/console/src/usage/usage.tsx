@@ -1,4 +1,5 @@
 import { csv, usageColumns } from "@skapi/client/words/csv";
+import { peerLabels } from "@skapi/client/words/names";
 import type { UsageRow } from "@skapi/protocol/control/records";
 import { SECOND } from "@skapi/protocol/units";
 import type { VNode } from "preact";
@@ -6,10 +7,12 @@ import { useState } from "preact/hooks";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { Action } from "../ui/action.tsx";
+import { download } from "../ui/download.ts";
+import { Filter } from "../ui/filter.tsx";
 import { Empty, Loaded, Section, Text } from "../ui/parts.tsx";
 import { Table } from "../ui/table.tsx";
 import { Chart } from "./chart.tsx";
-import { byPeer, capped, type Measure, periods, type Series, sum } from "./tally.ts";
+import { byDay, byPeer, capped, type Measure, periods, type Series, sum } from "./tally.ts";
 
 /** As many as there are colours in the style sheet. */
 const MOST_SERIES = 6;
@@ -17,26 +20,45 @@ const MOST_SERIES = 6;
 type Group = "day" | "peer" | "skill";
 
 async function usageOn(days: string[], by: Group[], signal?: AbortSignal): Promise<UsageRow[]> {
-  const { usage } = await control("usage", { by, since: days[0] }, signal);
-  return usage.filter(({ day = "" }) => days.includes(day));
+  return (await control("usage", { by, since: days[0], until: days.at(-1) }, signal)).usage;
 }
 
-async function download(days: string[]): Promise<undefined> {
+/** `peer` is an id, or empty for all. */
+function ofPeer(rows: UsageRow[], peer: string): UsageRow[] {
+  return rows.filter(({ peerId }) => peer === "" || peerId === peer);
+}
+
+async function exportCsv(days: string[], peer: string): Promise<undefined> {
   const by: Group[] = ["day", "peer", "skill"];
   const rows = await usageOn(days, by);
-  const text = `${csv(rows, usageColumns(rows, by))}\n`;
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
-  link.download = `skapi-usage-${days[0]}-to-${days.at(-1)}.csv`;
-  link.click();
-  URL.revokeObjectURL(link.href);
+  const text = csv(ofPeer(rows, peer), usageColumns(rows, by));
+  download(`skapi-usage-${days[0]}-to-${days.at(-1)}.csv`, "text/csv", text);
 }
 
 function figure(measure: Measure): (series: Series) => string {
   return ({ rows }) => sum(rows, measure).toLocaleString("en");
 }
 
-function Report({ days, peers }: { days: string[]; peers: Series[] }): VNode {
+function Figures({ by, series }: { by: "Peer" | "Day"; series: Series[] }): VNode {
+  return (
+    <Table
+      label={`Usage by ${by.toLowerCase()}`}
+      figures
+      rows={series}
+      columns={{
+        [by]: ({ name }: Series) => <Text of={name} />,
+        Calls: figure((row) => row.calls),
+        Succeeded: figure((row) => row.succeeded),
+        Failed: figure((row) => row.failed),
+        "Tokens in": figure((row) => row.tokensIn),
+        "Tokens out": figure((row) => row.tokensOut),
+      }}
+    />
+  );
+}
+
+function Report({ days, rows }: { days: string[]; rows: UsageRow[] }): VNode {
+  const peers = byPeer(rows);
   const chart = { days, series: capped(peers, MOST_SERIES) };
   return (
     <>
@@ -51,21 +73,11 @@ function Report({ days, peers }: { days: string[]; peers: Series[] }): VNode {
           </li>
         ))}
       </ul>
-      <Table
-        label="Usage by peer"
-        figures
-        rows={peers}
-        columns={{
-          Peer: ({ name }) => <Text of={name} />,
-          Calls: figure((row) => row.calls),
-          Succeeded: figure((row) => row.succeeded),
-          Failed: figure((row) => row.failed),
-          "Tokens in": figure((row) => row.tokensIn),
-          "Tokens out": figure((row) => row.tokensOut),
-        }}
-      />
+      <Figures by="Peer" series={peers} />
+      <Figures by="Day" series={byDay(rows)} />
       <p class="muted">
-        Days are in UTC. The export has a row for each day, peer, skill and model.
+        Days are in UTC. A call counts from its start. The export has a row for each day, peer,
+        skill and model.
       </p>
     </>
   );
@@ -73,15 +85,23 @@ function Report({ days, peers }: { days: string[]; peers: Series[] }): VNode {
 
 export function Usage(): VNode {
   const [period, setPeriod] = useState("Last 30 days");
+  const [peer, setPeer] = useState("");
   const choices = periods(new Date());
   const days = choices[period] ?? [];
   const query = useQuery(
-    async (signal) => ({ days, peers: byPeer(await usageOn(days, ["day", "peer"], signal)) }),
+    async (signal) => ({ days, rows: await usageOn(days, ["day", "peer"], signal) }),
     days.join(),
     10 * SECOND,
   );
+  const all = query.data?.rows ?? [];
+  const label = peerLabels(all);
+  // A peer stays on offer in a period without its calls, or the filter would hold unseen.
+  const [names] = useState(new Map<string, string>());
+  for (const row of all) names.set(row.peerId ?? "", label(row));
+  const rows = ofPeer(all, peer);
   const tools = (
     <>
+      <Filter what="Peer" options={[...names]} set={setPeer} />
       <select
         aria-label="Period"
         value={period}
@@ -91,19 +111,19 @@ export function Usage(): VNode {
           <option key={name}>{name}</option>
         ))}
       </select>
-      <Action label="Export CSV" run={() => download(days)} />
+      <Action label="Export CSV" run={() => exportCsv(days, peer)} />
     </>
   );
   return (
     <Section title="Usage" tools={tools}>
       <Loaded query={query}>
         {(report) =>
-          report.peers.length === 0 ? (
-            <Empty title="No calls in this period">
+          rows.length === 0 ? (
+            <Empty title={`No calls ${peer === "" ? "" : "from this peer "}in this period`}>
               Choose another period, or invite a peer from the <a href="#overview">overview</a>.
             </Empty>
           ) : (
-            <Report {...report} />
+            <Report days={report.days} rows={rows} />
           )
         }
       </Loaded>

@@ -5,10 +5,11 @@ import type { VNode } from "preact";
 import { Block, Promote, Release } from "../access/changes.tsx";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
+import { WithheldButton } from "../skills/withheld.tsx";
 import { Action } from "../ui/action.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
 import { Facts, Loaded, Text } from "../ui/parts.tsx";
-import { ApprovalReview } from "./approval.tsx";
+import { ApprovalButton } from "./approval.tsx";
 import { Evidence } from "./evidence.tsx";
 import { Proposal } from "./proposal.tsx";
 
@@ -63,14 +64,19 @@ export function Answers({ item }: { item: Waiting }): VNode {
   if (kind === "proposal") return <Proposal name={item.okr ?? ""} time={item.time ?? ""} />;
   if (kind === "approval") {
     return (
-      <DialogButton primary title={`Approve ${skill}`} body={<ApprovalReview skill={skill} />}>
+      <ApprovalButton skill={skill} path={item.path}>
         Review…
-      </DialogButton>
+      </ApprovalButton>
     );
   }
   const review = (
     <>
       <Evidence kind={kind} skill={skill} peer={peer} />
+      {kind === "leak" && (
+        <div>
+          <WithheldButton skill={skill} />
+        </div>
+      )}
       <Release skill={skill} peer={peer} />
       {peer && <Block peer={peer} blocked={false} />}
     </>

@@ -1,4 +1,4 @@
-import { permissionsOf } from "@skapi/client/words/authority";
+import { claimSentences, permissionsOf } from "@skapi/client/words/authority";
 import type { Approval } from "@skapi/protocol/control/skills";
 import { errorInfo } from "@skapi/protocol/errors";
 import type { VNode } from "preact";
@@ -6,24 +6,30 @@ import { useEffect, useState } from "preact/hooks";
 import { control } from "../control.ts";
 import type { Query } from "../query.ts";
 import { Action } from "../ui/action.tsx";
-import { Badge, Facts, Loaded, Text } from "../ui/parts.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
+import { Badge, Facts, Loaded, type Parent, Text, Warning } from "../ui/parts.tsx";
 
 function Permissions({ authority, previous }: Approval): VNode {
   const now = permissionsOf(authority);
   const before = previous === null ? [] : permissionsOf(previous);
+  if (now.length + before.length === 0)
+    return <p>It asks for nothing beyond its own folder and your model.</p>;
   return (
-    <ul class="trace" aria-label="Authority">
-      {[...new Set([...now, ...before])].map((text) => (
-        <li key={text}>
-          <Badge tone={before.includes(text) ? "plain" : "warn"}>
-            {before.includes(text) ? (now.includes(text) ? "kept" : "gone") : "new"}
-          </Badge>
-          <code class="prose">
-            <Text of={text} />
-          </code>
-        </li>
-      ))}
-    </ul>
+    <>
+      <p>Beyond its own folder and your model, this skill could:</p>
+      <ul class="trace" aria-label="Authority">
+        {[...new Set([...now, ...before])].map((text) => (
+          <li key={text}>
+            <Badge tone={before.includes(text) ? "plain" : "warn"}>
+              {before.includes(text) ? (now.includes(text) ? "kept" : "gone") : "new"}
+            </Badge>
+            <code class="prose">
+              <Text of={text} />
+            </code>
+          </li>
+        ))}
+      </ul>
+    </>
   );
 }
 
@@ -31,7 +37,7 @@ function listed(names: string[]): VNode | false {
   return names.length > 0 && <Text of={names.join(", ")} />;
 }
 
-export function ApprovalReview({ skill }: { skill: string }): VNode {
+function ApprovalReview({ reference: skill }: { reference: string }): VNode {
   const [query, setQuery] = useState<Query<Approval>>({});
   const [round, setRound] = useState(0);
   const [refused, setRefused] = useState(false);
@@ -53,7 +59,11 @@ export function ApprovalReview({ skill }: { skill: string }): VNode {
     <Loaded query={query}>
       {(approval) => (
         <>
-          <p>Beyond its own folder and your model, this skill could:</p>
+          {claimSentences(approval.skill, approval.claim).map((sentence) => (
+            <Warning key={sentence}>
+              <Text of={sentence} />
+            </Warning>
+          ))}
           <Permissions {...approval} />
           <Facts
             of={{
@@ -73,11 +83,11 @@ export function ApprovalReview({ skill }: { skill: string }): VNode {
                   if (errorInfo(error).code !== "CONFLICT") throw error;
                   setRefused(true);
                   throw new Error(
-                    `${skill} has changed since it was shown, so nothing was approved.`,
+                    `${approval.skill} has changed since it was shown, so nothing was approved.`,
                   );
                 },
               );
-              return `Approved ${skill}.`;
+              return `Approved ${approval.skill}.`;
             }}
           />
           {refused && (
@@ -90,5 +100,15 @@ export function ApprovalReview({ skill }: { skill: string }): VNode {
         </>
       )}
     </Loaded>
+  );
+}
+
+/** Two folders may claim one name, so the path says which of them is meant. */
+export function ApprovalButton(props: Parent & { skill: string; path: string | null }): VNode {
+  const review = <ApprovalReview reference={props.path ?? props.skill} />;
+  return (
+    <DialogButton primary title={`Approve ${props.skill}`} body={review}>
+      {props.children}
+    </DialogButton>
   );
 }

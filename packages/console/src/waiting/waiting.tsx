@@ -55,12 +55,14 @@ export function WaitingList({ status }: { status: Status }): VNode {
     status.waiting.filter((item) => item.kind === kind),
   );
   const [items, more] = useMore(sorted, 6);
-  const troubled = status.skills.filter(({ state, problem }) => problem && state !== "unapproved");
+  const troubled = status.skills.filter(
+    ({ state, readiness }) => !readiness.ready && state !== "unapproved",
+  );
   return (
     <Section title="Waiting for you">
       {troubled.length > 0 && (
         <p class="notice warn">
-          Cannot run: <Text of={troubled.map(({ name }) => name).join(", ")} />. Choose a skill's
+          Not ready: <Text of={troubled.map(({ name }) => name).join(", ")} />. Choose a skill's
           name in the grid to see why.
         </p>
       )}
@@ -74,7 +76,7 @@ export function WaitingList({ status }: { status: Status }): VNode {
         <ul class="cards">
           {items.map((item, place) => (
             <Item
-              key={[item.kind, item.peer?.id, item.skill, item.okr].join("/")}
+              key={[item.kind, item.peer?.id, item.skill, item.path, item.okr].join("/")}
               item={item}
               place={place}
             />

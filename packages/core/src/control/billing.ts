@@ -44,6 +44,10 @@ function textOf(price: Money | null | undefined): string {
   return price ? formatMoney(tidyMoney(price)) : "none";
 }
 
+function byPeer(a: { peer: string }, b: { peer: string }): number {
+  return a.peer.localeCompare(b.peer);
+}
+
 export function billingHandlers(parts: BillingParts): Handlers<typeof BILLING_ROUTES> {
   const { store, peers, audit } = parts;
   const prices = (): SetPrice[] =>
@@ -89,8 +93,8 @@ export function billingHandlers(parts: BillingParts): Handlers<typeof BILLING_RO
         agent: { id: parts.agent.id, name: parts.agent.name },
         since,
         until,
-        earned: named(totalsOf(store, "earned", chosen)),
-        spent: named(totalsOf(store, "spent", chosen)),
+        earned: named(totalsOf(store, "earned", chosen)).sort(byPeer),
+        spent: named(totalsOf(store, "spent", chosen)).sort(byPeer),
         ...(lines && {
           lines: named([...linesOf(store, "earned", chosen), ...linesOf(store, "spent", chosen)]),
         }),

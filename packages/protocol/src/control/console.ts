@@ -25,6 +25,8 @@ export const LOGIN_ROUTES = [
   "skills/approval",
   "skills/approve",
   "skills/release",
+  "skills/withheld",
+  "skills/quote",
   "peers/list",
   "peers/block",
   "trust/show",

@@ -1,0 +1,99 @@
+import { peerLabels } from "@skapi/client/words/names";
+import { daysOfMonth, periodText } from "@skapi/client/words/statement";
+import type { Statement, StatementTotal } from "@skapi/protocol/control/billing";
+import { formatMoney, sumMoney } from "@skapi/protocol/money";
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { control } from "../control.ts";
+import { useQuery } from "../query.ts";
+import { DialogButton } from "../ui/dialog.tsx";
+import { Empty, Loaded, Section, Text } from "../ui/parts.tsx";
+import { Table } from "../ui/table.tsx";
+import { Marks, PeerStatement, SIDES } from "./statement.tsx";
+
+const MONTHS_OFFERED = 24;
+
+type Days = ReturnType<typeof daysOfMonth>;
+
+/** As `2027-01`, in UTC, the latest first. */
+function recentMonths(now: Date): string[] {
+  return Array.from({ length: MONTHS_OFFERED }, (_, back) =>
+    new Date(Date.UTC(now.getUTCFullYear(), now.getUTCMonth() - back)).toJSON().slice(0, 7),
+  );
+}
+
+function Totals(props: { title: string; totals: StatementTotal[]; days: Days }): VNode {
+  const { title, totals, days } = props;
+  const label = peerLabels(totals);
+  const sums = sumMoney(totals.map(({ total, currency }) => ({ amount: total, currency })));
+  return (
+    <>
+      <h3>{`${title} ${sums.map(formatMoney).join(" and ")}`}</h3>
+      <Table
+        label={title}
+        figures
+        rows={totals}
+        keyOf={({ peerId, currency }) => `${peerId}/${currency}`}
+        columns={{
+          Peer: (total) => <Text of={label(total)} />,
+          Calls: ({ calls }) => calls.toLocaleString("en"),
+          Total: ({ total, currency }) => `${total} ${currency}`,
+          Action: (total) => (
+            <DialogButton
+              title={`Statement for ${label(total)}, ${periodText(days)}`}
+              body={<PeerStatement peer={total.peerId} {...days} />}
+            >
+              Statement…
+            </DialogButton>
+          ),
+        }}
+      />
+      <Marks totals={totals} />
+    </>
+  );
+}
+
+function Month({ statement, days }: { statement: Statement; days: Days }): VNode {
+  const sides = SIDES.filter(({ side }) => statement[side].length > 0);
+  if (sides.length === 0) {
+    return (
+      <Empty title={`Nothing was charged in ${periodText(days)}`}>
+        A call to a skill with a price is charged when it gives a result. skapi moves no money.
+      </Empty>
+    );
+  }
+  return (
+    <>
+      {sides.map(({ side, title }) => (
+        <Totals key={side} title={title} totals={statement[side]} days={days} />
+      ))}
+    </>
+  );
+}
+
+export function Earnings(): VNode {
+  const months = recentMonths(new Date());
+  const [month, setMonth] = useState(months[0] ?? "");
+  const query = useQuery(async (signal) => {
+    const days = daysOfMonth(month);
+    return { days, statement: await control("statement", days, signal) };
+  }, month);
+  const tools = (
+    <select
+      aria-label="Month"
+      value={month}
+      onChange={(event) => setMonth(event.currentTarget.value)}
+    >
+      {months.map((one) => (
+        <option key={one} value={one}>
+          {periodText(daysOfMonth(one))}
+        </option>
+      ))}
+    </select>
+  );
+  return (
+    <Section title="Earnings" tools={tools}>
+      <Loaded query={query}>{(loaded) => <Month {...loaded} />}</Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,81 @@
+import { count } from "@skapi/client/words/format";
+import { lineTime, markNotes, STATUS_WORDS, statementCsv } from "@skapi/client/words/statement";
+import { statementPage } from "@skapi/client/words/statement-page";
+import type { Statement, StatementTotal } from "@skapi/protocol/control/billing";
+import { formatMoney } from "@skapi/protocol/money";
+import { SECOND } from "@skapi/protocol/units";
+import type { VNode } from "preact";
+import { control } from "../control.ts";
+import { useQuery } from "../query.ts";
+import { Action } from "../ui/action.tsx";
+import { download } from "../ui/download.ts";
+import { Badge, Loaded, Text, Warning } from "../ui/parts.tsx";
+import { Table } from "../ui/table.tsx";
+
+export const SIDES = [
+  { side: "earned", title: "Earned" },
+  { side: "spent", title: "Spent" },
+] as const;
+
+export function Marks({ totals }: { totals: StatementTotal[] }): VNode {
+  return (
+    <>
+      {markNotes(totals).map((note) => (
+        <Warning key={note}>{note}</Warning>
+      ))}
+    </>
+  );
+}
+
+function Charges({ statement }: { statement: Statement }): VNode {
+  const file = `skapi-statement-${(statement.earned[0] ?? statement.spent[0])?.peer}-${statement.since?.slice(0, 7)}`;
+  return (
+    <>
+      <div class="row">
+        <Action
+          look="primary"
+          label="Save as a page"
+          run={async () => void download(`${file}.html`, "text/html", statementPage(statement))}
+        />
+        <Action
+          label="Save as CSV"
+          run={async () => void download(`${file}.csv`, "text/csv", statementCsv(statement))}
+        />
+      </div>
+      {SIDES.filter(({ side }) => statement[side].length > 0).map(({ side, title }) => (
+        <div key={side} class="stack">
+          {statement[side].map(({ total, currency, calls }) => (
+            <h3 key={currency}>{`${title} ${total} ${currency} for ${count(calls, "call")}`}</h3>
+          ))}
+          <Marks totals={statement[side]} />
+          <Table
+            label={`${title}, by call`}
+            rows={statement.lines?.filter((line) => line.side === side) ?? []}
+            columns={{
+              "Time (UTC)": lineTime,
+              Skill: ({ skill }) => <Text of={skill} />,
+              Amount: (line) => (
+                <>
+                  {formatMoney(line)}{" "}
+                  {line.status !== "charged" && (
+                    <Badge tone="warn">{STATUS_WORDS[line.status]}</Badge>
+                  )}
+                </>
+              ),
+              Job: ({ job }) => <code>{job}</code>,
+            }}
+          />
+        </div>
+      ))}
+    </>
+  );
+}
+
+export function PeerStatement(asked: { peer: string; since: string; until: string }): VNode {
+  const query = useQuery(
+    (signal) => control("statement", { ...asked, lines: true }, signal),
+    "",
+    10 * SECOND,
+  );
+  return <Loaded query={query}>{(statement) => <Charges statement={statement} />}</Loaded>;
+}
