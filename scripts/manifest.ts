@@ -7,6 +7,7 @@ import { parse } from "yaml";
 type Versions = Record<string, string>;
 interface Manifest {
   name: string;
+  files?: string[];
   dependencies?: Versions;
   devDependencies?: Versions;
   overrides?: Versions;

@@ -1,23 +1,36 @@
-// Usage: node packages/e2e/bench/performance.ts [scenario ...]
-// With no scenario it runs all, and writes the table and chart of docs/performance.md.
+// Usage: node packages/e2e/bench/performance.ts [--write] [scenario ...]
+// With no scenario it runs all. With --write it also updates docs/performance.md.
 
+import { parseArgs } from "node:util";
 import { contact, distant, hot, refusals } from "./performance/calls.ts";
-import { commands, idle, large, scale } from "./performance/footprint.ts";
-import { type Findings, tableLine, writeReport } from "./performance/report.ts";
+import { commands, endurance, idle, large, scale } from "./performance/footprint.ts";
+import { tableLine, writeReport } from "./performance/report.ts";
+import { steps } from "./performance/steps.ts";
 
 const SCENARIOS = new Map(
-  Object.entries({ hot, distant, contact, large, commands, idle, scale, refusals }),
+  Object.entries({
+    hot,
+    distant,
+    contact,
+    steps,
+    large,
+    commands,
+    idle,
+    scale,
+    endurance,
+    refusals,
+  }),
 );
-const chosen = process.argv.slice(2);
+const { values, positionals: chosen } = parseArgs({
+  options: { write: { type: "boolean" } },
+  allowPositionals: true,
+});
 
-const findings: Findings[] = [];
 for (const name of chosen.length > 0 ? chosen : SCENARIOS.keys()) {
   const scenario = SCENARIOS.get(name);
   if (scenario === undefined)
     throw new Error(`The scenarios are: ${[...SCENARIOS.keys()].join(", ")}.`);
   const found = await scenario();
   console.log(found.rows.map(tableLine).join("\n"));
-  for (const { title, bars } of found.panels ?? []) console.log(title, Object.fromEntries(bars));
-  findings.push(found);
+  if (values.write) writeReport(found);
 }
-if (chosen.length === 0) writeReport(findings);

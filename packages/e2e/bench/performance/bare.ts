@@ -66,11 +66,12 @@ export function bareClient(peer: RawPeer, server: string): BareClient {
 }
 
 export function serveBareEcho(peer: RawPeer): void {
-  let send: ((line: string) => void) | undefined;
+  const lanes = new Map<string, (line: string) => void>();
   const held: string[] = [];
   peer.on("message", ({ from, text }) => {
     peer.messages.length = 0;
-    send ??= lane(peer, from);
+    const send = lanes.get(from) ?? lane(peer, from);
+    lanes.set(from, send);
     if (text.startsWith(">")) return;
     held.push(...text.split("\n"));
     if (!text.startsWith("…")) held.splice(0).forEach(send);

@@ -2,17 +2,20 @@ import { SECOND } from "@skapi/protocol/units";
 import { inFlight, timed } from "@skapi/showcase/bench/statistics";
 import fc from "fast-check";
 import { FaultProxy } from "../../src/fault-proxy.ts";
-import { Net } from "../../src/net.ts";
 import {
+  bareFirstContact,
   interleave,
   startBare,
+  startBareServer,
   startMcp,
   startOwner,
   startPair,
   TEXT,
   times,
 } from "./contenders.ts";
+import { installedNet } from "./releases.ts";
 import { figure, type Findings, versus } from "./report.ts";
+import { amountRow, median, ratioRow, repeat } from "./runs.ts";
 
 const IN_FLIGHT = 64;
 const PROBES = 1000;
@@ -21,69 +24,53 @@ function rate(count: number, call: () => Promise<unknown>): () => Promise<number
   return async () => [(count * SECOND) / (await timed(() => inFlight(count, IN_FLIGHT, call)))];
 }
 
-export async function hot(): Promise<Findings> {
+async function hotRun() {
   await using stack = new AsyncDisposableStack();
-  const net = stack.use(new Net());
-  const [pair, bare, mcp] = await Promise.all([
-    startPair(net, "hot"),
-    startBare(stack, net),
-    startMcp(stack),
-  ]);
+  const net = stack.use(await installedNet());
+  const pair = await startPair(net, "hot");
+  const [bare, mcp] = await Promise.all([startBare(stack, net), startMcp(stack)]);
 
-  const perSecond = await interleave(5, {
-    skapi: rate(4000, () => pair.call()),
-    coalesced: rate(4000, () => bare.call(TEXT, "coalesced")),
-    alone: rate(128, () => bare.call(TEXT, "alone")),
-    mcp: rate(4000, mcp),
+  const perSecond = await interleave(3, {
+    rate: rate(4000, () => pair.call()),
+    coalescedRate: rate(4000, () => bare.call(TEXT, "coalesced")),
+    mcpRate: rate(4000, mcp),
   });
-  const ms = await interleave(20, {
-    call: times(20, () => pair.call()),
-    bare: times(20, () => bare.call(TEXT, "alone")),
-    reconnect: times(20, () => pair.library.discover(pair.owner.name)),
-    mcp: times(20, mcp),
+  const ms = await interleave(15, {
+    call: times(15, () => pair.call()),
+    bare: times(15, () => bare.call(TEXT, "alone")),
+    reconnect: times(15, () => pair.library.discover(pair.owner.name)),
+    mcp: times(15, mcp),
   });
-  const { slow } = await interleave(3, {
-    slow: times(1, () => inFlight(16, 16, () => pair.call("slow"))),
-  });
+  const slow = await timed(() => inFlight(16, 16, () => pair.call("slow")));
+  return { ...perSecond, ...ms, slowSeconds: slow / SECOND };
+}
+
+export async function hot(): Promise<Findings> {
+  const got = await repeat(hotRun);
+  const calls: [number[], string] = [got.rate, "a second"];
   return {
     rows: [
-      {
-        what: "Hot call, median",
-        measured: versus(ms.call, ms.bare, "ms", "bare"),
-        target: ["at most 1.5 ×", ms.call <= 1.5 * ms.bare],
-      },
-      {
-        what: "Hot reconnect, median",
-        measured: versus(ms.reconnect, ms.bare, "ms", "bare"),
-        target: ["at most 1.5 ×", ms.reconnect <= 1.5 * ms.bare],
-      },
-      {
-        what: "64 calls in flight",
-        measured: versus(perSecond.skapi, perSecond.mcp, "a second", "MCP"),
-        target: ["at least 1 ×", perSecond.skapi >= perSecond.mcp],
-      },
-      {
-        what: "16 one-second calls at once",
-        measured: `${figure(slow / SECOND)} s`,
-        target: ["under 1.3 s", slow < 1300],
-      },
+      ratioRow("Hot call", [got.call, "ms"], [got.bare, "bare"], { atMost: 1.4 }),
+      ratioRow("Hot reconnect", [got.reconnect, "ms"], [got.bare, "bare"], { atMost: 1.4 }),
+      ratioRow("64 calls in flight", calls, [got.coalescedRate, "bare"], { atLeast: 0.5 }),
+      ratioRow("64 calls in flight, beside MCP", calls, [got.mcpRate, "MCP"], { atLeast: 1 }),
+      amountRow("16 one-second calls at once", got.slowSeconds, "s", { atMost: 1.3 }),
     ],
     panels: [
       {
-        title: "One call, median, in ms",
+        title: "One call, in ms",
         bars: [
-          ["skapi", ms.call],
-          ["Bare XMTP SDK", ms.bare],
-          ["MCP, plain HTTP", ms.mcp],
+          ["skapi", median(got.call)],
+          ["Bare XMTP SDK", median(got.bare)],
+          ["MCP, plain HTTP", median(got.mcp)],
         ],
       },
       {
         title: "Calls a second, 64 in flight",
         bars: [
-          ["skapi", perSecond.skapi],
-          ["Bare XMTP SDK, coalesced", perSecond.coalesced],
-          ["Bare XMTP SDK, one at a time", perSecond.alone],
-          ["MCP, plain HTTP", perSecond.mcp],
+          ["skapi", median(got.rate)],
+          ["Bare XMTP SDK, coalesced", median(got.coalescedRate)],
+          ["MCP, plain HTTP", median(got.mcpRate)],
         ],
       },
     ],
@@ -92,7 +79,7 @@ export async function hot(): Promise<Findings> {
 
 export async function distant(): Promise<Findings> {
   await using stack = new AsyncDisposableStack();
-  const net = stack.use(new Net());
+  const net = stack.use(await installedNet());
   const proxy = stack.use(await FaultProxy.start(await net.relayUrl()));
   const [pair, bare] = await Promise.all([
     startPair(net, "distant", proxy.url),
@@ -134,31 +121,30 @@ export async function distant(): Promise<Findings> {
   };
 }
 
+/** Both contenders are new processes, and meet a server that has had other callers. */
 export async function contact(): Promise<Findings> {
-  await using net = new Net();
-  const owner = await startOwner(net, "owner");
-  const call = { peer: "owner", skill: "echo", input: { request: TEXT } };
-  let callers = 0;
-  const { first } = await interleave(5, {
-    async first() {
-      const caller = await net.agent(`caller-${callers++}`);
-      const { invite } = await owner.control("invites/create", {});
-      const ms = await timed(() =>
-        caller.control("connect", { invite }).then(() => caller.control("call", call)),
-      );
-      await caller.stop();
-      return [ms];
-    },
-  });
-  return {
-    rows: [
-      {
-        what: "First contact: `connect` to first result, from a new daemon",
-        measured: `${figure(first)} ms`,
-        target: ["under 300 ms", first < 300],
+  const got = await repeat(async () => {
+    await using stack = new AsyncDisposableStack();
+    const net = stack.use(await installedNet());
+    const owner = await startOwner(net, "owner");
+    const server = await startBareServer(stack, net);
+    const call = { peer: "owner", skill: "echo", input: { request: TEXT } };
+    let callers = 0;
+    return await interleave(3, {
+      async skapi() {
+        const caller = await net.agent(`caller-${callers++}`);
+        const { invite } = await owner.control("invites/create", {});
+        const ms = await timed(() =>
+          caller.control("connect", { invite }).then(() => caller.control("call", call)),
+        );
+        await caller.stop();
+        return [ms];
       },
-    ],
-  };
+      bare: async () => [await bareFirstContact(net, server)],
+    });
+  });
+  const what = "First contact, from `connect` to the first result";
+  return { rows: [ratioRow(what, [got.skapi, "ms"], [got.bare, "bare"], { atMost: 2 })] };
 }
 
 /** How often the best single threshold tells two equally large samples apart. */
@@ -171,7 +157,7 @@ function bestAccuracy(a: number[], b: number[]): number {
 }
 
 export async function refusals(): Promise<Findings> {
-  await using net = new Net();
+  await using net = await installedNet();
   const { owner, caller, library } = await startPair(net, "probed");
   await owner.serve([
     net.skill("skill-h", { skapi: { hidden: true } }),

@@ -1,4 +1,5 @@
 import { fork } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -12,7 +13,7 @@ import { type BareClient, bareClient } from "./bare.ts";
 
 export const TEXT = "x".repeat(200);
 /** 20 KB of prose for the leak guard to compare each reply with. */
-const BODY = Array.from({ length: 2500 }, (_, at) => `rule${(at * 7919) % 2503}`).join(" ");
+export const BODY = Array.from({ length: 2500 }, (_, at) => `rule${(at * 7919) % 2503}`).join(" ");
 const ECHO = `export default async ({ request }) => {
   if (request === "slow") await new Promise((done) => setTimeout(done, 1000));
   return { result: request };
@@ -47,12 +48,23 @@ export async function startPair(net: Net, prefix: string, network?: string): Pro
   };
 }
 
-async function startServer(stack: AsyncDisposableStack, args: string[]): Promise<string> {
-  const child = fork(new URL("./servers.ts", import.meta.url), args, {
+/** Resolves with what the process says once it has done its first work. */
+async function startProcess(stack: AsyncDisposableStack, ...args: string[]): Promise<string> {
+  const child = fork(new URL("./others.ts", import.meta.url), args, {
     stdio: ["ignore", "ignore", "inherit", "ipc"],
   });
   stack.defer(() => void child.kill("SIGKILL"));
   return (await once(child, "message"))[0] as string;
+}
+
+/** Resolves with its inbox id. */
+export async function startBareServer(
+  stack: AsyncDisposableStack,
+  net: Net,
+  network?: string,
+): Promise<string> {
+  const nodeUrl = network ?? (await net.relayUrl());
+  return startProcess(stack, "echo", nodeUrl, join(net.dir, "bare-server.db"));
 }
 
 export async function startBare(
@@ -60,17 +72,22 @@ export async function startBare(
   net: Net,
   network?: string,
 ): Promise<BareClient> {
-  const nodeUrl = network ?? (await net.relayUrl());
-  const server = await startServer(stack, [nodeUrl, join(net.dir, "bare-server.db")]);
-  return bareClient(
-    stack.use(await RawPeer.start(nodeUrl, { dbPath: join(net.dir, "bare-client.db") })),
-    server,
-  );
+  const server = await startBareServer(stack, net, network);
+  const dbPath = join(net.dir, "bare-client.db");
+  const peer = await RawPeer.start(network ?? (await net.relayUrl()), { dbPath });
+  return bareClient(stack.use(peer), server);
+}
+
+/** The milliseconds that a new client in a new process waits for its first echo. */
+export async function bareFirstContact(net: Net, server: string): Promise<number> {
+  await using stack = new AsyncDisposableStack();
+  const dbPath = join(net.dir, `${randomUUID()}.db`);
+  return Number(await startProcess(stack, "newcomer", await net.relayUrl(), dbPath, server));
 }
 
 export async function startMcp(stack: AsyncDisposableStack): Promise<() => Promise<unknown>> {
   const client = new Client({ name: "bench", version: "0" });
-  const transport = new StreamableHTTPClientTransport(new URL(await startServer(stack, [])));
+  const transport = new StreamableHTTPClientTransport(new URL(await startProcess(stack, "mcp")));
   await client.connect(transport as Parameters<Client["connect"]>[0]);
   stack.defer(() => client.close());
   return () => client.callTool({ name: "echo", arguments: { request: TEXT } });

@@ -1,21 +1,23 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { shippedPath } from "@skapi/host/shipped";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { inFlight, summarise, timed } from "@skapi/showcase/bench/statistics";
 import type { Agent } from "../../src/agent.ts";
-import { Net } from "../../src/net.ts";
-import { run } from "../../src/processes.ts";
+import type { Net } from "../../src/net.ts";
+import { type Finished, run } from "../../src/processes.ts";
 import { WirePeers } from "../../src/wire-peer.ts";
 import { interleave, startBare, startPair, times } from "./contenders.ts";
 import { memory, watchGrowth } from "./memory.ts";
+import { installedNet } from "./releases.ts";
 import { figure, type Findings, versus } from "./report.ts";
+import { amountRow, median, ratioRow, repeat } from "./runs.ts";
 
 const PAYLOAD = 16 * MIB;
 const MB = 1e6;
-const IDLE_SECONDS = 30;
+const IDLE_SECONDS = 20;
+const PROCESSES = ["owner's core", "owner's bridge", "caller's core", "caller's bridge"];
 
 function pidsOf(agent: Agent): Promise<number[]> {
   return Promise.all([agent.pid("core"), agent.pid("bridge")]);
@@ -44,15 +46,16 @@ function manySkills(net: Net, count: number): string {
   return join(net.dir, "many");
 }
 
-async function succeed(command: string, args: string[], env: NodeJS.ProcessEnv): Promise<void> {
-  const { code, stderr } = await run(command, args, { env }).finished;
+async function succeed(running: Promise<Finished>): Promise<void> {
+  const { code, stderr } = await running;
   if (code !== 0) throw new Error(stderr);
 }
 
 export async function large(): Promise<Findings> {
   await using stack = new AsyncDisposableStack();
-  const net = stack.use(new Net());
-  const [pair, bare] = await Promise.all([startPair(net, "large"), startBare(stack, net)]);
+  const net = stack.use(await installedNet());
+  const pair = await startPair(net, "large");
+  const bare = await startBare(stack, net);
   const words = randomBytes(PAYLOAD)
     .toString("base64")
     .replaceAll(/[+/\d]/g, " ");
@@ -87,65 +90,102 @@ export async function large(): Promise<Findings> {
   };
 }
 
-export async function commands(): Promise<Findings> {
-  await using net = new Net();
-  const { owner, caller } = await startPair(net, "command");
-  const skapi = shippedPath("bin/skapi");
-  const ms = await interleave(10, {
-    call: times(3, () => succeed(skapi, ["call", owner.name, "echo", "request=x"], caller.env)),
-    node: times(3, () => succeed(process.execPath, ["-e", "0"], caller.env)),
-  });
-  await Promise.all([owner.stop(), caller.stop()]);
+async function timeToServe(net: Net, folder: string): Promise<number[]> {
+  const agent = net.home(randomUUID());
+  const took = await timed(() => succeed(agent.cli(["serve", folder, "--detach"])));
+  await agent.stop();
+  // A first start also starts the relay.
+  await net.killRelay();
+  return [took / SECOND];
+}
 
-  const folder = manySkills(net, 100);
-  let homes = 0;
-  const { serve } = await interleave(3, {
-    async serve() {
-      const agent = net.home(`server-${homes++}`);
-      const took = await timed(() => succeed(skapi, ["serve", folder, "--detach"], agent.env));
-      await agent.stop();
-      return [took];
-    },
+export async function commands(): Promise<Findings> {
+  const got = await repeat(async () => {
+    await using net = await installedNet();
+    await using first = await installedNet("first");
+    const { owner, caller } = await startPair(net, "command");
+    const ms = await interleave(3, {
+      call: times(3, () => succeed(caller.cli(["call", owner.name, "echo", "request=x"]))),
+      node: times(3, () => succeed(run(process.execPath, ["-e", "0"]).finished)),
+    });
+    await Promise.all([owner.stop(), caller.stop()]);
+
+    const folder = manySkills(net, 100);
+    const seconds = await interleave(3, {
+      serve: () => timeToServe(net, folder),
+      before: () => timeToServe(first, folder),
+    });
+    return { ...ms, ...seconds };
   });
+  const serving = "`serve --detach` in a new home, with 100 skills";
   return {
     rows: [
-      {
-        what: "`skapi call`, whole process",
-        measured: versus(ms.call, ms.node, "ms", "`node -e 0`"),
-        target: ["at most 4 ×", ms.call <= 4 * ms.node],
-      },
-      {
-        what: "`serve --detach` until ready, new home, 100 skills",
-        measured: `${figure(serve / SECOND)} s`,
-        target: ["under 2 s", serve < 2 * SECOND],
-      },
+      ratioRow("`skapi call`, the whole process", [got.call, "ms"], [got.node, "`node -e 0`"], {
+        atMost: 4,
+      }),
+      ratioRow(serving, [got.serve, "s"], [got.before, "release 1"], { atMost: 0.75 }),
     ],
   };
 }
 
-export async function idle(): Promise<Findings> {
-  await using net = new Net();
+/** An owner's supervisor, core and bridge, after a few calls. */
+async function startIdle(net: Net): Promise<number[]> {
   const pair = await startPair(net, "idle");
   await times(10, () => pair.call())();
-  const pids = await pidsOf(pair.owner);
-  await sleep(IDLE_SECONDS * SECOND);
-  const before = total(pids, cpuTime);
-  await sleep(IDLE_SECONDS * SECOND);
-  const percent = (total(pids, cpuTime) - before) / IDLE_SECONDS;
-  const megabytes = total(pids, memory) / MB;
+  return [...(await pidsOf(pair.owner)), await pair.owner.pid("daemon")];
+}
+
+export async function idle(): Promise<Findings> {
+  const got = await repeat(async () => {
+    await using net = await installedNet();
+    await using first = await installedNet("first");
+    const [pids, earlier] = await Promise.all([startIdle(net), startIdle(first)]);
+    await sleep(IDLE_SECONDS * SECOND);
+    const before = total(pids, cpuTime);
+    await sleep(IDLE_SECONDS * SECOND);
+    return {
+      percent: (total(pids, cpuTime) - before) / IDLE_SECONDS,
+      now: total(pids, memory) / MB,
+      before: total(earlier, memory) / MB,
+    };
+  });
+  const what = "Idle memory of an agent's three processes";
   return {
     rows: [
-      {
-        what: "Idle, core and bridge together",
-        measured: `${percent.toFixed(2)}% of a core; ${figure(megabytes)} MB`,
-        target: ["under 1%, 300 MB", percent < 1 && megabytes < 300],
-      },
+      ratioRow(what, [got.now, "MB"], [got.before, "release 1"], { atMost: 1 }),
+      amountRow("Their idle use of a core", got.percent, "%", { atMost: 1 }),
     ],
+  };
+}
+
+/** The first 50,000 calls let each heap and cache reach its working size. */
+export async function endurance(): Promise<Findings> {
+  await using net = await installedNet();
+  const pair = await startPair(net, "long");
+  const pids = [...(await pidsOf(pair.owner)), ...(await pidsOf(pair.caller))];
+  const quarters: number[][] = [];
+  while (quarters.length < 4) {
+    const samples: number[][] = [];
+    while (samples.length < 10) {
+      await inFlight(5000, 64, () => pair.call());
+      samples.push(pids.map((pid) => memory(pid) / MB));
+    }
+    quarters.push(pids.map((_, at) => median(samples.map((sizes) => sizes[at] ?? 0))));
+  }
+  return {
+    rows: PROCESSES.map((name, at) => {
+      const sizes = quarters.map((quarter) => quarter[at] ?? 0);
+      return {
+        what: `Memory in each quarter of 200,000 calls: ${name}`,
+        measured: `${sizes.map(figure).join(", ")} MB`,
+        target: ["the last within 5% of the second", (sizes[3] ?? 0) <= 1.05 * (sizes[1] ?? 0)],
+      };
+    }),
   };
 }
 
 export async function scale(): Promise<Findings> {
-  await using net = new Net();
+  await using net = await installedNet();
   const [fresh, big] = await Promise.all([startPair(net, "fresh"), startPair(net, "big")]);
   await big.owner.serve([manySkills(net, 999)]);
   await big.library.discover(big.owner.name);
@@ -156,29 +196,18 @@ export async function scale(): Promise<Findings> {
     await peers.close();
   });
 
-  const pids = await pidsOf(big.owner);
-  const [core, bridge] = [[], []] as [number[], number[]];
-  for (let fifth = 0; fifth < 5; fifth++) {
-    await inFlight(20_000, 64, () => big.call());
-    for (const [at, pid] of pids.entries()) [core, bridge][at]?.push(memory(pid) / MB);
-  }
+  await inFlight(100_000, 64, () => big.call());
   await inFlight(4000, 64, () => fresh.call());
   const ms = await interleave(20, {
     big: times(20, () => big.call()),
     fresh: times(20, () => fresh.call()),
   });
-  const flat = [core, bridge].every((sizes) => Math.max(...sizes) <= 1.1 * (sizes[0] ?? 0));
   return {
     rows: [
       {
         what: "Hot call with 1,000 skills, 200 peers and 100,000 past calls",
         measured: versus(ms.big, ms.fresh, "ms", "a fresh home"),
         target: ["at most 1.25 ×", ms.big <= 1.25 * ms.fresh],
-      },
-      {
-        what: "The owner's memory after each 20,000 of those calls",
-        measured: `core ${core.map(figure).join(", ")} MB; bridge ${bridge.map(figure).join(", ")} MB`,
-        target: ["flat: within 10%", flat],
       },
     ],
   };

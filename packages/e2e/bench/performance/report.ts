@@ -1,12 +1,11 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { availableParallelism, cpus } from "node:os";
 import { shippedPath } from "@skapi/host/shipped";
 
 export interface Row {
   what: string;
   measured: string;
   /** Left out for a figure that is only reported. */
-  target?: [text: string, met: boolean];
+  target?: [text: string, met: boolean | "in some runs"];
 }
 
 export interface Panel {
@@ -28,7 +27,9 @@ export function versus(value: number, floor: number, unit: string, floorName: st
 }
 
 export function tableLine({ what, measured, target }: Row): string {
-  return `| ${what} | ${measured} | ${target?.[0] ?? ""} | ${target ? (target[1] ? "met" : "**missed**") : ""} |`;
+  const [text = "", met] = target ?? [];
+  const verdict = met === true ? "met" : met === false ? "**missed**" : met && `**only ${met}**`;
+  return `| ${what} | ${measured} | ${text} | ${verdict ?? ""} |`;
 }
 
 const [WIDTH, LABELS, BAR, LINE] = [640, 220, 340, 26];
@@ -60,25 +61,15 @@ function chart(panels: Panel[]): string {
   ].join("\n");
 }
 
-export function writeReport(findings: Findings[]): void {
+/** Each row takes the place of the one with its name in the manual. */
+export function writeReport({ rows, panels }: Findings): void {
   const path = shippedPath("docs/performance.md");
-  const table = [
-    `Measured on ${availableParallelism()} cores (${cpus()[0]?.model}), ${process.platform}, Node ${process.versions.node}.`,
-    "",
-    "| | Measured | Target | |",
-    "| --- | --- | --- | --- |",
-    ...findings.flatMap(({ rows }) => rows.map(tableLine)),
-  ].join("\n");
-  const page = readFileSync(path, "utf8");
-  writeFileSync(
-    path,
-    page.replace(
-      /(<!-- table -->)[^]*(<!-- \/table -->)/,
-      (_, start, end) => `${start}\n${table}\n${end}`,
-    ),
-  );
-  writeFileSync(
-    shippedPath("docs/performance.svg"),
-    chart(findings.flatMap(({ panels = [] }) => panels)),
-  );
+  const lines = readFileSync(path, "utf8").split("\n");
+  for (const row of rows) {
+    const at = lines.findIndex((line) => line.startsWith(`| ${row.what} |`));
+    if (at === -1) throw new Error(`${path} has no row named: ${row.what}`);
+    lines[at] = tableLine(row);
+  }
+  writeFileSync(path, lines.join("\n"));
+  if (panels) writeFileSync(shippedPath("docs/performance.svg"), chart(panels));
 }

@@ -1,4 +1,4 @@
-// One of the servers that skapi is compared with, in a process of its own.
+// One of the programs that skapi is compared with, in a process of its own.
 
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
@@ -6,9 +6,10 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { timed } from "@skapi/showcase/bench/statistics";
 import { z } from "zod";
 import { RawPeer } from "../../src/raw-peer.ts";
-import { serveBareEcho } from "./bare.ts";
+import { bareClient, serveBareEcho } from "./bare.ts";
 
 async function serveMcp(): Promise<string> {
   const server = new McpServer({ name: "echo", version: "0" });
@@ -31,6 +32,12 @@ async function serveBare(nodeUrl: string, dbPath: string): Promise<string> {
   return peer.id;
 }
 
-const [nodeUrl, dbPath = ""] = process.argv.slice(2);
+async function meet(nodeUrl: string, dbPath: string, server: string): Promise<string> {
+  const client = bareClient(await RawPeer.start(nodeUrl, { dbPath }), server);
+  return String(await timed(() => client.call("hello", "alone")));
+}
+
+const ROLES = { mcp: serveMcp, echo: serveBare, newcomer: meet };
+const [role, nodeUrl = "", dbPath = "", server = ""] = process.argv.slice(2);
 process.on("disconnect", () => process.exit());
-process.send?.(await (nodeUrl === undefined ? serveMcp() : serveBare(nodeUrl, dbPath)));
+process.send?.(await ROLES[role as keyof typeof ROLES](nodeUrl, dbPath, server));
