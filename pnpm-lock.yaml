@@ -36,6 +36,9 @@ catalogs:
     '@modelcontextprotocol/server':
       specifier: 2.6.0
       version: 2.6.0
+    '@noble/curves':
+      specifier: 2.4.0
+      version: 2.4.0
     '@types/picomatch':
       specifier: 4.0.3
       version: 4.0.3
@@ -167,9 +170,6 @@ importers:
       '@anthropic-ai/sandbox-runtime':
         specifier: 0.0.84
         version: 0.0.84
-      '@grpc/grpc-js':
-        specifier: 1.14.7
-        version: 1.14.7
       '@modelcontextprotocol/client':
         specifier: 2.6.0
         version: 2.6.0
@@ -185,18 +185,12 @@ importers:
       better-sqlite3:
         specifier: 13.2.0
         version: 13.2.0
-      canonicalize:
-        specifier: 5.1.0
-        version: 5.1.0
       commander:
         specifier: 15.1.0
         version: 15.1.0
       csv-stringify:
         specifier: 6.9.0
         version: 6.9.0
-      diff:
-        specifier: 10.0.1
-        version: 10.0.1
       entities:
         specifier: 9.0.0
         version: 9.0.0
@@ -206,48 +200,24 @@ importers:
       eventsource:
         specifier: 5.1.7
         version: 5.1.7
-      ignore:
-        specifier: 7.0.18
-        version: 7.0.18
-      ipaddr.js:
-        specifier: 2.5.0
-        version: 2.5.0
-      js-tokens:
-        specifier: 10.0.3
-        version: 10.0.3
       open:
         specifier: 11.0.4
         version: 11.0.4
-      p-limit:
-        specifier: 7.3.3
-        version: 7.3.3
       picomatch:
         specifier: 4.0.7
         version: 4.0.7
-      protobufjs:
-        specifier: 8.8.1
-        version: 8.8.1
       quickjs-wasi:
         specifier: 3.7.1
         version: 3.7.1
-      smol-toml:
-        specifier: 1.9.1
-        version: 1.9.1
       string-width:
         specifier: 9.0.0
         version: 9.0.0
       undici:
         specifier: 8.14.1
         version: 8.14.1
-      unhomoglyph:
-        specifier: 1.0.6
-        version: 1.0.6
       ws:
         specifier: 8.23.4
         version: 8.23.4
-      yauzl:
-        specifier: 3.4.0
-        version: 3.4.0
       zod:
         specifier: 4.6.7
         version: 4.6.7
@@ -255,6 +225,12 @@ importers:
       '@exodus/bytes':
         specifier: 1.16.0
         version: 1.16.0(@noble/hashes@2.4.0)
+      '@grpc/grpc-js':
+        specifier: 1.14.7
+        version: 1.14.7
+      '@noble/curves':
+        specifier: 2.4.0
+        version: 2.4.0
       '@types/better-sqlite3':
         specifier: 9.6.0
         version: 9.6.0
@@ -267,12 +243,27 @@ importers:
       ajv:
         specifier: 8.20.0
         version: 8.20.0
+      canonicalize:
+        specifier: 5.1.0
+        version: 5.1.0
+      diff:
+        specifier: 10.0.1
+        version: 10.0.1
       fast-check:
         specifier: 4.11.0
         version: 4.11.0
       fastify:
         specifier: 5.12.10
         version: 5.12.10
+      ignore:
+        specifier: 7.0.18
+        version: 7.0.18
+      ipaddr.js:
+        specifier: 2.5.0
+        version: 2.5.0
+      js-tokens:
+        specifier: 10.0.3
+        version: 10.0.3
       knip:
         specifier: 6.49.0
         version: 6.49.0
@@ -288,24 +279,42 @@ importers:
       oxlint-tsgolint:
         specifier: 7.1.2000
         version: 7.1.2000
+      p-limit:
+        specifier: 7.3.3
+        version: 7.3.3
       preact:
         specifier: 11.3.0
         version: 11.3.0
+      protobufjs:
+        specifier: 8.8.1
+        version: 8.8.1
+      smol-toml:
+        specifier: 1.9.1
+        version: 1.9.1
       tsdown:
         specifier: 0.23.7
         version: 0.23.7(oxc-resolver@11.24.2)(typescript@7.1.2)
       typescript:
         specifier: 7.1.2
         version: 7.1.2
+      unhomoglyph:
+        specifier: 1.0.6
+        version: 1.0.6
       vitest:
         specifier: 5.1.2
         version: 5.1.2(@opentelemetry/api@1.9.1)(@types/node@24.19.3)(vite@8.4.6(@types/node@24.19.3)(esbuild@0.28.2)(jiti@2.7.0)(yaml@2.9.1))
       yaml:
         specifier: 2.9.1
         version: 2.9.1
+      yauzl:
+        specifier: 3.4.0
+        version: 3.4.0
 
   packages/bridge:
     dependencies:
+      '@noble/curves':
+        specifier: 'catalog:'
+        version: 2.4.0
       '@skapi/host':
         specifier: workspace:*
         version: link:../host

@@ -13,6 +13,7 @@ catalog:
   "@grpc/grpc-js": 1.14.7
   "@modelcontextprotocol/client": 2.6.0
   "@modelcontextprotocol/server": 2.6.0
+  "@noble/curves": 2.4.0
   "@types/picomatch": 4.0.3
   "@types/ws": 8.18.2
   "@types/yauzl": 3.4.0

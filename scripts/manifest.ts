@@ -21,16 +21,28 @@ const BINDINGS = "@xmtp/node-bindings";
 /**
  * Needed only to build. As a dependency, XMTP's SDK would bring a second, older copy of its native
  * bindings, of 214 MB, that a library cannot override. Preact is in the console's page. The rest
- * are hundreds of files that each start would load.
+ * are hundreds of files that each start would find and load one by one.
  */
 export const BUNDLED_LIBRARIES = [
   SDK,
   "preact",
   "@exodus/bytes",
+  "@grpc/grpc-js",
+  "@noble/curves",
   "ajv",
+  "canonicalize",
+  "diff",
   "fastify",
+  "ignore",
+  "ipaddr.js",
+  "js-tokens",
   "micro-eth-signer",
+  "p-limit",
+  "protobufjs",
+  "smol-toml",
+  "unhomoglyph",
   "yaml",
+  "yauzl",
 ];
 
 function read(path: string): string {

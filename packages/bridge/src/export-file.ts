@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { storageError } from "@skapi/host/home/database";
 import { errnoOf } from "@skapi/host/files";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
-import { isNetwork, JoinedNetwork } from "@skapi/protocol/network";
+import { isNetwork, parseKey } from "@skapi/protocol/network";
 import { parseJson } from "@skapi/protocol/json";
 import { MIB } from "@skapi/protocol/units";
 import Sqlite from "better-sqlite3";
@@ -20,7 +20,15 @@ const APPLICATION_ID = 0x73_6b_61_70;
 const Manifest = z.object({
   account: Account,
   agent: z.object({ name: z.string(), network: z.string().refine(isNetwork) }),
-  networks: z.array(JoinedNetwork).min(1).optional(),
+  networks: z
+    .array(
+      z.object({
+        network: z.string().refine(isNetwork),
+        keys: z.array(z.string().refine(parseKey)),
+      }),
+    )
+    .min(1)
+    .optional(),
   config: z.string().nullable(),
 });
 export type Manifest = z.infer<typeof Manifest>;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { route } from "./route.ts";
 import { InboxId, MAX_MESSAGE_BYTES } from "./transport.ts";
-import { NetworkState, Reach } from "./network.ts";
+import { NetworkState, Reach } from "./network-state.ts";
 
 // Both are part of this contract too.
 export { InboxId, MAX_MESSAGE_BYTES };

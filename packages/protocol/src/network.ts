@@ -1,4 +1,5 @@
-import { z } from "zod";
+// The supervisor and the command line load this at each start, so it imports no schema library.
+
 import { SkapiError } from "./errors.ts";
 
 /** A network, and for a public relay the key that opens it. */
@@ -98,11 +99,10 @@ export function parseLink(given: string): NetworkLink | undefined {
 }
 
 /** A network that a home is on. An owner's key comes first, and then the newest invite's. */
-export const JoinedNetwork = z.object({
-  network: z.string().refine(isNetwork),
-  keys: z.array(z.string().regex(KEY)),
-});
-export type JoinedNetwork = z.infer<typeof JoinedNetwork>;
+export interface JoinedNetwork {
+  network: string;
+  keys: string[];
+}
 
 export function joinedBy({ network, key }: NetworkLink): JoinedNetwork {
   return { network, keys: key === undefined ? [] : [key] };
@@ -123,20 +123,3 @@ export const NETWORK_FAULTS = [
   "storage",
 ] as const;
 export type NetworkFaultKind = (typeof NETWORK_FAULTS)[number];
-
-export const NetworkState = z.object({
-  network: z.string(),
-  connected: z.boolean(),
-  fault: z.enum(NETWORK_FAULTS).nullable().describe("The kind of `problem`."),
-  problem: z.string().nullable().describe("Why messages are not flowing, with the fix."),
-  warning: z.string().nullable(),
-  key: z
-    .enum(["owner", "guest"])
-    .nullable()
-    .describe("What this home holds for a public relay. Only an owner's key lets others in."),
-});
-export type NetworkState = z.infer<typeof NetworkState>;
-
-/** Who can use an invite for a network: anyone, this machine, or those already on its relay. */
-export const Reach = z.enum(["anyone", "machine", "members"]);
-export type Reach = z.infer<typeof Reach>;

@@ -1,3 +1,4 @@
+import { watchParent } from "@skapi/host/processes/parent-watch";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Frame } from "./broker/call.ts";
 import { perform } from "./broker/operations.ts";
@@ -47,6 +48,7 @@ export async function runInProcess(
   input: JsonObject,
 ): Promise<unknown> {
   if (typeof code === "function") return runHandler(frame, code, input, frame.call.signal);
+  watchParent();
   const describe = (error: unknown): string =>
     withOrigin(code, String(error), (error instanceof Error && error.stack) || "");
   const run = async (): Promise<unknown> => {

@@ -1,3 +1,4 @@
+import { secp256k1 } from "@noble/curves/secp256k1.js";
 import { inboxIdOf } from "@skapi/protocol/door";
 import type { Identifier, Signer } from "@xmtp/node-sdk";
 import { addr, eip191Signer } from "micro-eth-signer";
@@ -5,6 +6,9 @@ import type { Account } from "../identity-file.ts";
 
 /** The SDK declares its enums `const`, so code that is only stripped cannot import them. */
 const ETHEREUM = 0;
+
+// The default table takes longer to build than a bridge ever spends on signing.
+secp256k1.Point.BASE.precompute(1);
 
 export function identifierOf(address: string): Identifier {
   return { identifier: address.toLowerCase(), identifierKind: ETHEREUM };

@@ -1,4 +1,4 @@
-import type { NetworkState } from "@skapi/protocol/network";
+import type { NetworkState } from "@skapi/protocol/network-state";
 import { type Line, oneLine, styled } from "../terminal.ts";
 
 /** For `status` and `network list`. `label` starts each network's first line. */

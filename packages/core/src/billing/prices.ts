@@ -6,12 +6,9 @@ export const EVERYONE = "";
 
 /** What a call costs this peer. Undefined when it is free. */
 export function priceFor(tables: Tables, skill: string, peer: string): Money | undefined {
-  const price = tables.get<Money>(
-    "SELECT amount, currency FROM prices WHERE skill = ? AND peer IN (?, ?) ORDER BY peer DESC",
-    skill,
-    peer,
-    EVERYONE,
-  );
+  // Two look-ups, since one with `IN` builds a temporary table at each call.
+  const sql = "SELECT amount, currency FROM prices WHERE skill = ? AND peer = ?";
+  const price = tables.get<Money>(sql, skill, peer) ?? tables.get<Money>(sql, skill, EVERYONE);
   return price && !isFree(price) ? price : undefined;
 }
 

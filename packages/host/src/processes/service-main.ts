@@ -1,12 +1,12 @@
 import { parseArgs } from "node:util";
-import { Worker } from "node:worker_threads";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { spawnChild } from "./child.ts";
-import { type ChildContext, ORPHAN_GRACE_MS, runChild } from "./child-main.ts";
+import { type ChildContext, runChild } from "./child-main.ts";
 import { forgetEndpoint, readEndpoint, type Service } from "../loopback/endpoint.ts";
 import { createHome, type Home, homeAt } from "../home/home.ts";
 import { settleAgent } from "../home/settle.ts";
 import { holdRelay } from "./local-relay.ts";
+import { noteParent } from "./parent-watch.ts";
 import { lockService } from "./lock.ts";
 import { echoToStderr, openLog } from "../home/log.ts";
 
@@ -14,17 +14,6 @@ export interface ServiceOrder {
   home: string;
   /** The work can be done beside a running service, and needs no lock. */
   shared?: boolean;
-}
-
-/** The core's main thread may be stuck in a handler's loop when its parent dies. */
-function watchParent(): void {
-  const watch = `
-    const { workerData: { parent, graceMs } } = require("node:worker_threads");
-    setInterval(() => {
-      if (process.ppid !== parent) setTimeout(() => process.kill(process.pid, "SIGKILL"), graceMs);
-    }, 1000);`;
-  const workerData = { parent: process.ppid, graceMs: ORPHAN_GRACE_MS };
-  new Worker(watch, { eval: true, workerData }).unref();
 }
 
 /** `skapi-core` or `skapi-bridge` typed by hand: one child, its output filtered, never restarted. */
@@ -83,7 +72,7 @@ export function runService<Order extends ServiceOrder>(
     });
     return;
   }
-  if (service === "core") watchParent();
+  noteParent();
   runChild<Order>(service, async (order, context) => {
     const home = homeAt(order.home);
     if (order.shared) return start(home, order, context);

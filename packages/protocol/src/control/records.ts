@@ -4,7 +4,7 @@ import { route } from "../route.ts";
 import { OwnAccess } from "./own-access.ts";
 import { Effect, Nothing, PeerName, PeerRef, Tier, Time } from "./shapes.ts";
 import { SkillStatus } from "./skills.ts";
-import { NetworkState } from "../network.ts";
+import { NetworkState } from "../network-state.ts";
 
 export const Waiting = z.object({
   kind: z.enum([

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { route } from "../route.ts";
 import { OwnAccess } from "./own-access.ts";
 import { Millis, Nothing, PeerName, PeerRef, Tier, Time, View } from "./shapes.ts";
-import { Reach } from "../network.ts";
+import { Reach } from "../network-state.ts";
 
 export const PeerSummary = PeerName.extend({
   tier: Tier.describe("How far this home trusts the peer."),

@@ -7,7 +7,7 @@ import { setImmediate } from "node:timers/promises";
 import type { Effect, Scope } from "@skapi/protocol/authority";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Question } from "@skapi/protocol/wire/sessions";
-import pLimit from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Binding, Tokens } from "../binding.ts";
 import type { Quotation } from "../model/third-party.ts";
 import type { Actor, Failure, Skill } from "../skill.ts";
@@ -80,9 +80,9 @@ export class Call {
   readonly #stop = new AbortController();
   readonly #deciding = new Set<Promise<unknown>>();
   readonly #writing = new Set<Promise<unknown>>();
-  readonly #slots = pLimit(TRANSFERS_AT_ONCE);
-  readonly #order = pLimit(1);
   readonly #onAbort = (): void => this.#stop.abort(new Error("The call was aborted."));
+  #slots: LimitFunction | undefined;
+  #order: LimitFunction | undefined;
   #taskDir: string | undefined;
   #scratchDir: string | undefined;
   #effects = 0;
@@ -139,7 +139,7 @@ export class Call {
 
   /** Moves data in or out, once there is room and if the call still goes on. */
   transfer<Value>(move: () => Promise<Value>): Promise<Value> {
-    return this.#slots(async () => {
+    return (this.#slots ??= pLimit(TRANSFERS_AT_ONCE))(async () => {
       await setImmediate();
       this.signal.throwIfAborted();
       return move();
@@ -153,7 +153,7 @@ export class Call {
 
   /** For all work in the workspace: one thing at a time, and none left running when the call ends. */
   inOrder<Value>(work: () => Promise<Value>): Promise<Value> {
-    return this.#order(() => {
+    return (this.#order ??= pLimit(1))(() => {
       this.signal.throwIfAborted();
       return this.#track(this.#writing, work());
     });

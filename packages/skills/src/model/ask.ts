@@ -1,7 +1,7 @@
 // One request to the owner's model.
 
 import { messageOf } from "@skapi/protocol/errors";
-import type { AssistantModelMessage, FinishReason, ModelMessage } from "ai";
+import type { AssistantModelMessage, FinishReason, ModelMessage, Schema } from "ai";
 import type { Call } from "../broker/call.ts";
 import type { ModelEndpoint } from "../model-config.ts";
 import { connect } from "./connect.ts";
@@ -45,6 +45,9 @@ const REASONING = /^\s*<think>[^]*?(?:<\/think>\s*|$)/;
 /** Some chat templates put the opening tag in the prompt, so that only this one comes back. */
 const END_OF_REASONING = "\n</think>\n";
 
+/** So that a tool's schema is written out once in a call, and not at each step. */
+const schemas = new WeakMap<ModelTool, Schema>();
+
 function withoutReasoning(text: string): string {
   const end = text.indexOf(END_OF_REASONING);
   const isUnopened = end >= 0 && !text.slice(0, end).includes("<think>");
@@ -66,9 +69,11 @@ export async function ask(
       ...(maxOutputTokens !== undefined && { maxOutputTokens }),
       messages,
       tools: Object.fromEntries(
-        tools
-          .entries()
-          .map(([one, { description, inputSchema }]) => [one, { description, inputSchema }]),
+        tools.entries().map(([one, tool]) => {
+          const inputSchema = schemas.get(tool) ?? ai.zodSchema(tool.inputSchema);
+          schemas.set(tool, inputSchema);
+          return [one, { description: tool.description, inputSchema }];
+        }),
       ),
       maxRetries: 0,
       abortSignal: call.signal,

@@ -5,13 +5,23 @@ import { whyNoAnswer } from "./provider/false-answers.ts";
 import { providerModel } from "./provider/models.ts";
 import { withRetries } from "./provider/retry.ts";
 import { whyTruncated } from "./provider/truncation.ts";
+import type { Model } from "./provider/types.ts";
+
+/** A provider's package builds its parsers anew for each model, which takes longer than a step. */
+let last: { key: string; model: Promise<Model> } | undefined;
+
+function modelAt(endpoint: ModelEndpoint): Promise<Model> {
+  const key = JSON.stringify(endpoint);
+  if (last?.key !== key) last = { key, model: providerModel(endpoint) };
+  return last.model;
+}
 
 /**
  * The owner's model, which either answers the whole of a request or rejects with the cause. A
  * request takes one of the call's transfer slots, and gives it back before any tool runs.
  */
 export async function connect(endpoint: ModelEndpoint, call: Call): Promise<LanguageModel> {
-  const [ai, model] = await Promise.all([import("ai"), providerModel(endpoint)]);
+  const [ai, model] = await Promise.all([import("ai"), modelAt(endpoint)]);
   return ai.wrapLanguageModel({
     model,
     middleware: {
