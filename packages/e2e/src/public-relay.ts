@@ -64,6 +64,11 @@ export class PublicRelay {
     return readRelayAddress(this.dir)?.pid ?? Number.NaN;
   }
 
+  /** The command's process, and the relay's own. */
+  get pids(): number[] {
+    return [this.#running?.child.pid ?? Number.NaN, this.pid];
+  }
+
   /** What it has printed since its last start. */
   get output(): string {
     return `${this.#running?.stdout}${this.#running?.stderr}`;
