@@ -153,8 +153,13 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       load: async () => (await import("./commands/identity.ts")).identityCommand,
     },
     {
+      name: "network",
+      summary: "join a relay, to reach other machines",
+      load: async () => (await import("./commands/network.ts")).networkCommand,
+    },
+    {
       name: "relay",
-      summary: "run an XMTP node for your own machines",
+      summary: "run a relay, and give out its keys",
       load: async () => (await import("./commands/relay.ts")).relayCommand,
     },
   ],

@@ -62,7 +62,9 @@ async function hot(): Promise<void> {
 async function furtherNetworks(): Promise<void> {
   await using net = new Net();
   const { owner, caller } = await pairOn(net, "local");
-  const pids = await Promise.all((["daemon", "core", "bridge"] as const).map((one) => owner.pid(one)));
+  const pids = await Promise.all(
+    (["daemon", "core", "bridge"] as const).map((one) => owner.pid(one)),
+  );
   async function mebibytesAfter(from: Agent, calls: number): Promise<number> {
     for (let made = 0; made < calls; made++) await from.control("call", CALL);
     return pids.reduce((sum, pid) => sum + memory(pid), 0) / MIB;
@@ -95,7 +97,8 @@ async function connections(): Promise<void> {
     const reads = clients.flatMap((client) =>
       ["Group", "Welcome"].map((log) => client.call(`Query${log}Messages`, encode("Query", {}))),
     );
-    if ((await Promise.all(reads)).some(({ status }) => status !== 0)) throw new Error("A read failed.");
+    if ((await Promise.all(reads)).some(({ status }) => status !== 0))
+      throw new Error("A read failed.");
     await sleep(5 * SECOND);
   }
   const peak = relay.pids.reduce((sum, pid) => sum + memory(pid, "VmHWM"), 0) / MIB;
@@ -120,7 +123,8 @@ async function idle(): Promise<void> {
 const CASES = { hot, memory: furtherNetworks, connections, idle };
 const chosen = process.argv.slice(2);
 const unknown = chosen.find((name) => !(name in CASES));
-if (unknown !== undefined) throw new Error(`${unknown} is none of: ${Object.keys(CASES).join(", ")}`);
+if (unknown !== undefined)
+  throw new Error(`${unknown} is none of: ${Object.keys(CASES).join(", ")}`);
 for (const [name, measure] of Object.entries(CASES)) {
   if (chosen.length === 0 || chosen.includes(name)) await measure();
 }

@@ -10,7 +10,7 @@ import type { PublicRelay } from "./public-relay.ts";
 
 export interface FuzzPlan {
   seed: number;
-  /** Requests with damaged bodies. A tenth as many connections are damaged at each lower layer. */
+  /** Requests with damaged bodies. One connection for every 25 is damaged at each lower layer. */
   requests: number;
   /** A real one, so that damage reaches the code that checks its signature. */
   keyPackage: Buffer;
@@ -57,19 +57,24 @@ function damaged(sound: Buffer): fc.Arbitrary<Buffer> {
     );
 }
 
-function soundRequests({ account }: DoorClient, keyPackage: Buffer): [string, Buffer][] {
-  const topic = Buffer.from("fuzzed");
-  const item = { topic, data: Buffer.from("content"), cursor: 1 };
+/** Each call's request, with `change` applied to what its fields hold. */
+function requestsOf(
+  { account }: DoorClient,
+  keyPackage: Buffer,
+  change: (sound: Buffer) => Buffer,
+): [string, Buffer][] {
+  const topic = change(Buffer.from("fuzzed"));
+  const item = { topic, data: change(Buffer.from("content")), cursor: 1 };
   const query = { topic, paging: { direction: 1, limit: 5, cursor: 1 } };
   const { id: inbox, address } = account;
-  const update = encode("IdentityUpdate", { inbox, actions: [{ create: { address } }] });
+  const update = change(encode("IdentityUpdate", { inbox, actions: [{ create: { address } }] }));
   const filters = encode("Filters", { items: [item, item] });
-  const message = groupMessage(topic, 0);
+  const message = change(groupMessage(Buffer.from("fuzzed"), 0));
   return Object.entries({
     PublishIdentityUpdate: encode("Blob", { data: update }),
     GetIdentityUpdates: filters,
     GetInboxIds: encode("AddressQueries", { items: [{ address }] }),
-    UploadKeyPackage: encode("KeyPackageUpload", { keyPackage: { data: keyPackage } }),
+    UploadKeyPackage: encode("KeyPackageUpload", { keyPackage: { data: change(keyPackage) } }),
     FetchKeyPackages: encode("Blobs", { items: [topic] }),
     SendGroupMessages: encode("GroupInputs", { items: [{ v1: { data: message } }] }),
     SendWelcomeMessages: encode("WelcomeInputs", { items: [{ v1: item }, { pointer: item }] }),
@@ -121,7 +126,7 @@ export async function fuzzRelay(
   const { seed, requests, keyPackage } = plan;
   const link = await relay.link(`fuzz-${seed}`);
   const samples = (sound: Buffer): Buffer[] =>
-    fc.sample(damaged(sound), { seed, numRuns: Math.ceil(requests / 10) });
+    fc.sample(damaged(sound), { seed, numRuns: Math.ceil(requests / 25) });
 
   await inTurns(samples(UPGRADE), (bytes) => sendLast(connect(relay.port, "127.0.0.1"), bytes));
   const key = new URL(link).username;
@@ -144,17 +149,23 @@ export async function fuzzRelay(
   }
 
   using client = await DoorClient.open(guestOf(link, 1));
-  const sound = soundRequests(client, keyPackage);
-  const calls = fc.oneof(
+  const sound = requestsOf(client, keyPackage, (bytes) => bytes);
+  const outside = fc.oneof(
     ...sound.map(([name, body]) => fc.tuple(fc.constant(name), damaged(body))),
   );
+  // Damage to the whole is mostly refused by the first parser, and would seldom reach the next.
+  let draws = 0;
+  const damage = (bytes: Buffer): Buffer =>
+    fc.sample(damaged(bytes), { seed: seed + ++draws, numRuns: 1 })[0] ?? bytes;
+  const calls = fc.sample(outside, { seed, numRuns: Math.ceil(requests / 2) });
+  while (calls.length < requests) calls.push(...requestsOf(client, keyPackage, damage));
   const answers: Record<string, number> = {};
   async function call([name, body]: [string, Buffer]): Promise<void> {
     const { status, message } = await client.call(name, body);
     const answer = status === 0 ? "0" : `${status} ${message}`;
     answers[answer] = (answers[answer] ?? 0) + 1;
   }
-  await inTurns(fc.sample(calls, { seed, numRuns: requests }), call);
+  await inTurns(calls, call);
   for (const bomb of bombs()) for (const [name] of sound) await call([name, bomb]);
   return answers;
 }

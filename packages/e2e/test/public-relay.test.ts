@@ -279,8 +279,10 @@ test("damaged input to each parser, under a memory cap, neither crashes nor hang
   });
   const { pid } = capped;
   // The heap's cap does not count buffers.
-  if (process.platform === "linux")
-    execFileSync("prlimit", [`--pid=${pid}`, `--data=${512 * MIB}`]);
+  if (process.platform === "linux") {
+    const [, mapped] = /VmData:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"));
+    execFileSync("prlimit", [`--pid=${pid}`, `--data=${mapped * KIB + 192 * MIB}`]);
+  }
   const started = capped.output;
   const [seed, requests] = (process.env.FUZZ ?? "18,1000").split(",").map(Number);
   const answers = await fuzzRelay(capped, { seed, requests, keyPackage });

@@ -13,6 +13,7 @@ import type { InstalledIdentity } from "../identity-file.ts";
 import type { Listener, Message, Connection, Passage } from "../connection.ts";
 import { clientOptions, connectBackend } from "./client.ts";
 import { Conversations } from "./conversations.ts";
+import { isCutover } from "./errors.ts";
 import { fetchInstallations } from "./installations.ts";
 import type { Pruner } from "./pruner.ts";
 import { Refusals } from "./refusals.ts";
@@ -50,6 +51,8 @@ class XmtpConnection implements Connection {
     const stream = await this.#client.conversations.streamAllMessages({
       disableSync: true,
       retryOnFail: false,
+      // The stream itself ends without a cause.
+      onError: (error) => isCutover(error) && listener.onEnd(error),
     });
     this.#stream = stream;
     const deliver = async (): Promise<string> => {

@@ -1,8 +1,10 @@
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { lostDatabase, networkClosed, networkDown, quotaSpent } from "../faults.ts";
 
-/** What xmtp-node-go answers to writes and to streams after its cutover. */
-const CUTOVER = /XMTP V3 (streaming )?is no longer available/;
+/** Whether it is what xmtp-node-go answers to writes and to streams after its cutover. */
+export function isCutover(error: unknown): boolean {
+  return /XMTP V3 (streaming )?is no longer available/.test(messageOf(error));
+}
 
 /** The SDK's errors are only text. What is not about this machine is put down to the network. */
 export function explainSdkError(network: string, error: unknown): SkapiError {
@@ -24,7 +26,7 @@ export function explainSdkError(network: string, error: unknown): SkapiError {
       "This inbox has used all of the 256 changes that XMTP allows it. Start anew in another home.",
     );
   }
-  if (CUTOVER.test(text)) return networkClosed(network, error);
+  if (isCutover(error)) return networkClosed(network, error);
   if (text.includes("exceeds rate limit")) return quotaSpent(network, error);
   return networkDown(network, error);
 }

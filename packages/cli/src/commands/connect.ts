@@ -12,7 +12,7 @@ const SAMPLES_SHOWN = 5;
 export function connectCommand(cli: Cli): Command {
   return command(
     "connect <invite...>",
-    "Redeem an invite. A new home joins the invite's network. The inviter gets no trust from you.",
+    "Redeem an invite. This home joins the invite's network. The inviter gets no trust from you.",
     "skapi connect skapi1.… --as acme",
   )
     .usage("[options] <invite>")
