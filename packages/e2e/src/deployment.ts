@@ -13,9 +13,9 @@ export const RELAY_URL = `wss://${HOST}`;
 export const COMPANY_PROXY = "http://staff:letmein@10.77.4.1:3128";
 const TINYPROXY = "Port 3128\nConnectPort 443\nTimeout 60\nBasicAuth staff letmein\n";
 const ECHO = "export default ({ request }) => ({ result: request });";
-const SHOUT = `export default async ({ request }, ctx) => {
+const REVERSE = `export default async ({ request }, ctx) => {
   const path = "$task/" + request;
-  await ctx.writeFile(path, Buffer.from(await ctx.readBytes(path)).toString().toUpperCase());
+  await ctx.writeFile(path, (await ctx.readBytes(path)).reverse());
   return { result: "Done." };
 };`;
 
@@ -113,7 +113,7 @@ export class Deployment implements AsyncDisposable {
 
     const owner = this.home("acme", "owner");
     const skills = dirname(net.skill("echo", { handler: ECHO }));
-    net.skill("shout", { skapi: { workspace: true }, handler: SHOUT });
+    net.skill("reverse", { skapi: { workspace: true }, handler: REVERSE });
     const [relay] = await Promise.all([
       PublicRelay.start(net, { url: RELAY_URL, port: 8080, launcher: server.launcher }),
       succeed(owner, ["serve", skills, "--detach", "--name", "acme"]),
@@ -142,9 +142,9 @@ export class Deployment implements AsyncDisposable {
     const work = async (caller: Agent): Promise<void> => {
       await echo(caller, "acme");
       const file = this.net.file(`${caller.name}-${round}/note.txt`, round);
-      const call = ["call", "acme", "shout", "request=note.txt", "--dir", ".", "--apply"];
+      const call = ["call", "acme", "reverse", "request=note.txt", "--dir", ".", "--apply"];
       await succeed(caller, call, { cwd: dirname(file) });
-      assert.equal(readFileSync(file, "utf8"), round.toUpperCase());
+      assert.equal(readFileSync(file, "utf8"), Buffer.from(round).reverse().toString());
     };
     const job = this.home(`ci-${round}`, "office", { SKAPI_INVITE: this.#teamInvite });
     await Promise.all([...this.agents.slice(1).map(work), echo(job)]);
