@@ -35,11 +35,11 @@ function Charges({ statement }: { statement: Statement }): VNode {
         <Action
           look="primary"
           label="Save as a page"
-          run={async () => void download(`${file}.html`, "text/html", statementPage(statement))}
+          run={() => download(`${file}.html`, "text/html", statementPage(statement))}
         />
         <Action
           label="Save as CSV"
-          run={async () => void download(`${file}.csv`, "text/csv", statementCsv(statement))}
+          run={() => download(`${file}.csv`, "text/csv", statementCsv(statement))}
         />
       </div>
       {SIDES.filter(({ side }) => statement[side].length > 0).map(({ side, title }) => (

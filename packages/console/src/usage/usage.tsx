@@ -32,7 +32,7 @@ async function exportCsv(days: string[], peer: string): Promise<undefined> {
   const by: Group[] = ["day", "peer", "skill"];
   const rows = await usageOn(days, by);
   const text = csv(ofPeer(rows, peer), usageColumns(rows, by));
-  download(`skapi-usage-${days[0]}-to-${days.at(-1)}.csv`, "text/csv", text);
+  return download(`skapi-usage-${days[0]}-to-${days.at(-1)}.csv`, "text/csv", text);
 }
 
 function figure(measure: Measure): (series: Series) => string {
