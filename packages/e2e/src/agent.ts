@@ -68,8 +68,7 @@ export class Agent {
       await startDaemon(this.home, { name, env, network: this.#network, attached: true });
     } else {
       const network = this.#network === undefined ? [] : ["--network", this.#network];
-      const { code, stderr } = await this.cli(["serve", "--detach", "--name", name, ...network]);
-      if (code !== 0) throw new Error(stderr);
+      await this.succeed(["serve", "--detach", "--name", name, ...network]);
     }
     this.id = (await this.control("status", {})).id;
     return this;
@@ -112,6 +111,13 @@ export class Agent {
   /** Runs `skapi` in this home to its end. Pass `--json` to get `json`. */
   cli(args: string[], options?: RunOptions): Promise<Finished> {
     return this.spawn(args, options).finished;
+  }
+
+  /** As `cli`, for a command that has to work. */
+  async succeed(args: string[], options?: RunOptions): Promise<Finished> {
+    const finished = await this.cli(args, options);
+    if (finished.code !== 0) throw new Error(`skapi ${args[0]} failed: ${finished.stderr}`);
+    return finished;
   }
 
   async tap(): Promise<Tap> {

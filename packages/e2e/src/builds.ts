@@ -14,9 +14,7 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { shippedPath } from "@skapi/host/shipped";
 import { readManifest } from "../../../scripts/manifest.ts";
-
-/** `.ci/run` names it too. */
-export const RELEASE_1_COMMIT = "8ebc87154621d9d22d8b3690fa4405a3f4b310f4";
+import { RELEASE_1_COMMIT } from "./release-1-commit.ts";
 
 const run = promisify(execFile);
 

@@ -1,20 +1,31 @@
+import { spawnSync } from "node:child_process";
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
-import { errorInfo } from "@skapi/protocol/errors";
+import { join } from "node:path";
+import { KIB } from "@skapi/protocol/units";
 import fc from "fast-check";
 import type { Agent } from "./agent.ts";
-import { FaultProxy } from "./fault-proxy.ts";
-import { connect, Net } from "./net.ts";
+import type { Net } from "./net.ts";
+import { loseOutcome, outcomeOf, PATIENCE_MS, workSource } from "./soak-calls.ts";
 import { agreeOnPrice, type ChargeReport, checkCharges } from "./soak-charges.ts";
+import {
+  type Fault,
+  linkFaults,
+  type NetworkKind,
+  type SoakNetwork,
+  startNetwork,
+} from "./soak-networks.ts";
+import { serveLogKeeper, Talker } from "./soak-sessions.ts";
 import { waitFor } from "./wait.ts";
 
 export interface SoakPlan {
   seed: number;
   calls: number;
-  /** Each round kills each of the five processes once. */
+  /** Both agents are on all of them. */
+  networks: NetworkKind[];
+  /** Each round kills each core, bridge and relay once. */
   killRounds: number;
-  /** Each round resets, black-holes and refuses the link once. */
+  /** Each round resets, black-holes and refuses each link once. */
   linkRounds: number;
   /** Whether connections that a black hole caught stay dead, to be found out by a timeout. */
   lingeringHoles: boolean;
@@ -29,68 +40,49 @@ export interface SoakReport {
   answeredWithoutRunning: number;
   tierChanges: { confirmed: number; lost: number };
   charges: ChargeReport;
+  turns: {
+    ranScripts: boolean;
+    outcomes: Record<string, number>;
+    damagedFolders: number;
+    wrongHistories: number;
+  };
+  /** The most that either home had, as each fault struck. */
+  peakMebibytes: Record<"bridge" | "workspaces", number>;
 }
 
 const IN_FLIGHT = 16;
-const LINK_FAULT_MS = 1000;
-const PATIENCE_MS = 20 * 60_000;
-const SHORT_DEADLINE_MS = 5000;
-
-/** Notes each run before anything else, and takes long enough for a kill to land within it. */
-function handlerSource(journal: string): string {
-  return `import { appendFileSync } from "node:fs";
-export default async ({ request }) => {
-  appendFileSync(${JSON.stringify(journal)}, request + "\\n");
-  await new Promise((done) => setTimeout(done, request % 50 === 0 ? 700 : request % 40));
-  return { result: request };
-};`;
-}
-
-/** Asks again, with the same key, for as long as the caller's own core is down. */
-function outcomeOf(caller: Agent, number: number, results: Set<string>): Promise<string> {
-  const request = String(number);
-  const call = { peer: "owner", skill: "work", input: { request }, idempotencyKey: request };
-  return waitFor(async () => {
-    const outcome = await caller.control("call", { ...call, timeoutMs: PATIENCE_MS }).then(
-      ({ job, output }) => {
-        results.add(job);
-        return output["result"] === request ? "OK" : "WRONG_ANSWER";
-      },
-      (error: unknown) => errorInfo(error).code,
-    );
-    return outcome !== "DAEMON_DOWN" && outcome;
-  }, PATIENCE_MS);
-}
-
-/** Makes a call that runs, and cuts the link from then until past its deadline. Gives its job. */
-async function loseOutcome(caller: Agent, proxy: FaultProxy, journal: string): Promise<string> {
-  // A multiple of 50, which takes long, and no other call's number.
-  const request = "-50";
-  const call = { peer: "owner", skill: "work", input: { request }, timeoutMs: SHORT_DEADLINE_MS };
-  const { job } = await caller.control("jobs/start", call);
-  await waitFor(() => readFileSync(journal, "utf8").includes(request));
-  proxy.refuse();
-  await caller.control("jobs/wait", { job }).catch(() => {});
-  await proxy.heal();
-  return job;
-}
+const TALKERS = 2;
+const CALLS_FOR_A_TURN = 40;
 
 function tally(names: string[]): Record<string, number> {
   const groups = Map.groupBy(names.toSorted(), (name) => name);
   return Object.fromEntries(groups.entries().map(([name, all]) => [name, all.length]));
 }
 
-type Fault = [name: string, cause: () => Promise<unknown>];
+function mebibytesIn(dir: string): number {
+  // Files come and go as it counts, of which it complains.
+  const { stdout } = spawnSync("du", ["-sk", dir], { encoding: "utf8" });
+  return Math.round(Number.parseInt(stdout || "0") / KIB);
+}
 
-function faultsFor(plan: SoakPlan, net: Net, proxy: FaultProxy, agents: Agent[]): Fault[] {
-  const outage = async (begin: () => void): Promise<void> => {
-    begin();
-    await sleep(LINK_FAULT_MS);
-    await proxy.heal();
-    if (!plan.lingeringHoles) proxy.reset();
-  };
+async function joinAll(net: Net, networks: SoakNetwork[]): Promise<[Agent, Agent]> {
+  const owner = await net.agent("owner", { network: networks[0]?.link });
+  const caller = net.home("caller");
+  for (const { link, proxy } of networks) {
+    await owner.succeed(["network", "add", link]);
+    const { invite } = await owner.control("invites/create", {
+      name: "caller",
+      network: proxy.url,
+    });
+    await caller.succeed(["connect", invite, "--as", "owner"]);
+  }
+  caller.id = (await caller.control("status", {})).id;
+  return [owner, caller];
+}
+
+function faultsFor(plan: SoakPlan, networks: SoakNetwork[], agents: Agent[]): Fault[] {
   const kills: Fault[] = [
-    ["kill relay", () => net.killRelay()],
+    ...networks.map((one): Fault => [`kill ${one.kind}`, () => one.kill()]),
     ...agents.flatMap((agent) =>
       (["core", "bridge"] as const).map((which): Fault => [
         `kill ${agent.name} ${which}`,
@@ -98,11 +90,7 @@ function faultsFor(plan: SoakPlan, net: Net, proxy: FaultProxy, agents: Agent[])
       ]),
     ),
   ];
-  const cuts: Fault[] = [
-    ["reset", async () => proxy.reset()],
-    ["black hole", () => outage(() => proxy.blackHole())],
-    ["refuse", () => outage(() => proxy.refuse())],
-  ];
+  const cuts = linkFaults(networks, plan.lingeringHoles);
   const all = [
     ...Array<Fault[]>(plan.killRounds).fill(kills),
     ...Array<Fault[]>(plan.linkRounds).fill(cuts),
@@ -112,20 +100,19 @@ function faultsFor(plan: SoakPlan, net: Net, proxy: FaultProxy, agents: Agent[])
 }
 
 /** Calls through real processes while they are killed and their link is broken. */
-export async function soak(plan: SoakPlan): Promise<SoakReport> {
-  await using net = new Net();
-  await using proxy = await FaultProxy.start(await net.relayUrl());
-  const [owner, caller] = (await Promise.all(
-    ["owner", "caller"].map((name) => net.agent(name, { network: proxy.url })),
-  )) as [Agent, Agent];
+export async function soak(net: Net, plan: SoakPlan): Promise<SoakReport> {
+  await using stack = new AsyncDisposableStack();
+  const networks: SoakNetwork[] = [];
+  for (const kind of plan.networks) networks.push(stack.use(await startNetwork(net, kind)));
+  const [owner, caller] = await joinAll(net, networks);
   const journal = net.file("journal", "");
-  await owner.serve([net.skill("work", { handler: handlerSource(journal) })], {
-    unsandboxed: true,
-  });
-  await connect(caller, owner);
+  await owner.serve([net.skill("work", { handler: workSource(journal) })], { unsandboxed: true });
+  const ranScripts = await serveLogKeeper(net, owner);
   await agreeOnPrice(owner, caller, "work");
 
-  const faults = faultsFor(plan, net, proxy, [owner, caller]);
+  const faults = faultsFor(plan, networks, [owner, caller]);
+  const talkers = Array.from({ length: TALKERS }, (_, at) => new Talker(net, caller, `talk-${at}`));
+  const peakMebibytes = { bridge: 0, workspaces: 0 };
   const callsPerFault = Math.floor(plan.calls / (faults.length + 1));
   const outcomes = new Map<number, string>();
   const results = new Set<string>();
@@ -144,6 +131,21 @@ export async function soak(plan: SoakPlan): Promise<SoakReport> {
     }
   }
 
+  async function talk(talker: Talker): Promise<void> {
+    while (outcomes.size < plan.calls) {
+      await talker.takeTurn();
+      const due = Math.min(plan.calls, talker.outcomes.length * CALLS_FOR_A_TURN * TALKERS);
+      await waitFor(() => outcomes.size >= due, PATIENCE_MS);
+    }
+  }
+
+  function measureDisk(): void {
+    for (const part of ["bridge", "workspaces"] as const) {
+      const sizes = [owner, caller].map(({ home }) => mebibytesIn(join(home.dir, part)));
+      peakMebibytes[part] = Math.max(peakMebibytes[part], ...sizes);
+    }
+  }
+
   async function causeFaults(): Promise<void> {
     for (const [name, cause] of faults) {
       const due = (caused + 1) * callsPerFault;
@@ -152,20 +154,22 @@ export async function soak(plan: SoakPlan): Promise<SoakReport> {
       const changing =
         name.includes("owner") && (await owner.cli(["trust", "promote", peer, "--to", "internal"]));
       if (changing && changing.code === 0) promoted.push(peer);
+      measureDisk();
       caused++;
       await waitFor(() => outcomes.size >= due + IN_FLIGHT, PATIENCE_MS);
       await cause();
     }
   }
 
-  await Promise.all([causeFaults(), ...Array.from({ length: IN_FLIGHT }, callInTurn)]);
+  const callers = Array.from({ length: IN_FLIGHT }, callInTurn);
+  await Promise.all([causeFaults(), ...callers, ...talkers.map(talk)]);
   await Promise.all([owner.ready(), caller.ready()]);
 
   let changedOutcomes = 0;
   for (const [number, outcome] of outcomes) {
     if ((await outcomeOf(caller, number, results)) !== outcome) changedOutcomes++;
   }
-  const unlearnt = [await loseOutcome(caller, proxy, journal)];
+  const unlearnt = [await loseOutcome(caller, networks, journal)];
   const runs = readFileSync(journal, "utf8").split("\n").filter(Boolean);
   const ran = new Set(runs.map(Number));
   const { peers } = await owner.control("peers/list", {});
@@ -180,5 +184,12 @@ export async function soak(plan: SoakPlan): Promise<SoakReport> {
     ).length,
     tierChanges: { confirmed: promoted.length, lost: promoted.length - kept.length },
     charges: await checkCharges(owner, caller, { results: [...results], unlearnt }),
+    turns: {
+      ranScripts,
+      outcomes: tally(talkers.flatMap((one) => one.outcomes)),
+      damagedFolders: talkers.filter((one) => one.damaged > 0).length,
+      wrongHistories: talkers.reduce((sum, one) => sum + one.wrongHistories, 0),
+    },
+    peakMebibytes,
   };
 }

@@ -44,7 +44,7 @@ describe("bad input gets a clear error, and starts nothing", () => {
     [["call", "echo", "text=a"], 2, "USAGE", "Name the peer and the skill"],
     [[...call, "two words"], 2, "USAGE", "names no key"],
     [[...call, "--input", "{text: 1}"], 2, "USAGE", "is not JSON"],
-    [[...call, "--input", '{"id": 12345678901234567890}'], 2, "USAGE", "too large a number"],
+    [[...call, "--input", '{"id": 12345678901234567890}'], 2, "USAGE", "to send exactly"],
     [[...call, "--input", "-", "text=@-"], 2, "USAGE", "only one value"],
     [[...call, "--input", "[".repeat(50_000)], 1, "TOO_LARGE", "levels deep"],
     [[...call, "text=@/no/such/file"], 1, "BAD_FILE", "there is no such file"],

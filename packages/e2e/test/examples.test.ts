@@ -6,6 +6,7 @@ import { shippedPath } from "@skapi/host/shipped";
 import { MIB } from "@skapi/protocol/units";
 import { loadSkills } from "@skapi/skills/load";
 import { observe } from "@skapi/skills/skill-lab";
+import { isConfined } from "@skapi/skills/skill";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import {
   AWKWARD_FAULTS,
@@ -49,11 +50,11 @@ function adding(file, text) {
 test("every example loads sandboxed, with no warning and no need of approval", () => {
   expect(loaded.faults).toEqual([]);
   expect(
-    loaded.skills.map(({ view, sandboxed, needsApproval, warnings }) => [
-      view.name,
-      sandboxed,
-      needsApproval,
-      warnings,
+    loaded.skills.map((skill) => [
+      skill.view.name,
+      isConfined(skill),
+      skill.needsApproval,
+      skill.warnings,
     ]),
   ).toEqual(
     [

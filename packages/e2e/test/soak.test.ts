@@ -1,11 +1,14 @@
 import { expect, test } from "vitest";
+import { Net } from "../src/net.ts";
 import { soak } from "../src/soak.ts";
 
-test("P6, P10: with every process killed and the link broken, each call runs at most once, has one outcome, and is charged only for a result", async () => {
-  const calls = 540;
-  const { outcomes, tierChanges, charges, ...report } = await soak({
+test("P6, P10: with every process killed and both links broken, each call runs at most once, has one outcome, and is charged only for a result", async () => {
+  await using net = new Net();
+  const calls = 840;
+  const { outcomes, tierChanges, charges, turns, ...report } = await soak(net, {
     seed: 6,
     calls,
+    networks: ["node", "door"],
     killRounds: 1,
     linkRounds: 1,
     lingeringHoles: false,
@@ -15,6 +18,9 @@ test("P6, P10: with every process killed and the link broken, each call runs at 
   expect({ outcomes, sum: OK + INTERRUPTED }).toMatchObject({ sum: calls });
   // Only the calls that were running when the owner's core died.
   expect(INTERRUPTED).toBeLessThanOrEqual(16);
+  expect(turns).toMatchObject({ damagedFolders: 0, wrongHistories: 0 });
+  expect(turns.outcomes.OK).toBeGreaterThan(8);
+  expect(["OK", "INTERRUPTED"]).toEqual(expect.arrayContaining(Object.keys(turns.outcomes)));
   expect(tierChanges.confirmed).toBeGreaterThan(0);
   expect(tierChanges.lost).toBe(0);
   expect(charges).toEqual({

@@ -27,12 +27,20 @@ export interface ActiveCall {
 interface Share {
   running: number;
   runningBytes: number;
+  /** Accepted and not running, also those that still wait for their files or their session. */
+  queued: number;
+  queuedBytes: number;
+  /** Those of them that wait only for a place. */
   waiting: Map<ActiveCall, () => void>;
-  waitingBytes: number;
 }
 
 function keyOf({ sender, header }: RequestHead): string {
   return `${sender} ${header.id}`;
+}
+
+function countQueued(share: Share, { head }: ActiveCall, change: 1 | -1): void {
+  share.queued += change;
+  share.queuedBytes += change * head.bytes;
 }
 
 /** Decides which calls run now. A free place goes to the waiting peer that has fewest running. */
@@ -63,8 +71,8 @@ export class CallQueue {
     if (this.#mayStartNow(share, bytes)) return false;
     return (
       this.#calls.size - this.#running >= queued ||
-      share.waiting.size >= perPeer ||
-      share.waitingBytes + bytes > QUEUED_PAYLOADS * payload
+      share.queued >= perPeer ||
+      share.queuedBytes + bytes > QUEUED_PAYLOADS * payload
     );
   }
 
@@ -82,6 +90,7 @@ export class CallQueue {
       steps: undefined,
     };
     this.#calls.set(keyOf(head), call);
+    countQueued(this.#shareOf(call), call, 1);
     return call;
   }
 
@@ -98,7 +107,6 @@ export class CallQueue {
     const share = this.#shareOf(call);
     return new Promise((resolve) => {
       share.waiting.set(call, resolve);
-      share.waitingBytes += call.head.bytes;
       call.stop.signal.addEventListener("abort", () => this.#wake(share, call), { once: true });
       this.#fill();
     });
@@ -112,8 +120,10 @@ export class CallQueue {
       this.#running--;
       share.running--;
       share.runningBytes -= call.head.bytes;
+    } else {
+      countQueued(share, call, -1);
     }
-    if (share.running === 0 && share.waiting.size === 0) this.#shares.delete(call.peer);
+    if (share.running === 0 && share.queued === 0) this.#shares.delete(call.peer);
     if (this.#running === 0) this.#drained?.resolve();
     this.#fill();
   }
@@ -137,8 +147,9 @@ export class CallQueue {
     const share = this.#shares.get(peer) ?? {
       running: 0,
       runningBytes: 0,
+      queued: 0,
+      queuedBytes: 0,
       waiting: new Map(),
-      waitingBytes: 0,
     };
     this.#shares.set(peer, share);
     return share;
@@ -169,6 +180,7 @@ export class CallQueue {
   }
 
   #start(share: Share, call: ActiveCall): void {
+    countQueued(share, call, -1);
     this.#running++;
     share.running++;
     share.runningBytes += call.head.bytes;
@@ -177,7 +189,7 @@ export class CallQueue {
 
   #wake(share: Share, call: ActiveCall): void {
     share.waiting.get(call)?.();
-    if (share.waiting.delete(call)) share.waitingBytes -= call.head.bytes;
+    share.waiting.delete(call);
   }
 
   #fill(): void {

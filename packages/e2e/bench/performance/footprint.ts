@@ -6,7 +6,7 @@ import { MIB, SECOND } from "@skapi/protocol/units";
 import { inFlight, summarise, timed } from "@skapi/showcase/bench/statistics";
 import type { Agent } from "../../src/agent.ts";
 import type { Net } from "../../src/net.ts";
-import { type Finished, run } from "../../src/processes.ts";
+import { run } from "../../src/processes.ts";
 import { WirePeers } from "../../src/wire-peer.ts";
 import { interleave, startBare, startPair, times } from "./contenders.ts";
 import { memory, watchGrowth } from "./memory.ts";
@@ -44,11 +44,6 @@ function manySkills(net: Net, count: number): string {
     );
   }
   return join(net.dir, "many");
-}
-
-async function succeed(running: Promise<Finished>): Promise<void> {
-  const { code, stderr } = await running;
-  if (code !== 0) throw new Error(stderr);
 }
 
 export async function large(): Promise<Findings> {
@@ -92,7 +87,7 @@ export async function large(): Promise<Findings> {
 
 async function timeToServe(net: Net, folder: string): Promise<number[]> {
   const agent = net.home(randomUUID());
-  const took = await timed(() => succeed(agent.cli(["serve", folder, "--detach"])));
+  const took = await timed(() => agent.succeed(["serve", folder, "--detach"]));
   await agent.stop();
   // A first start also starts the relay.
   await net.killRelay();
@@ -105,8 +100,8 @@ export async function commands(): Promise<Findings> {
     await using first = await installedNet("first");
     const { owner, caller } = await startPair(net, "command");
     const ms = await interleave(3, {
-      call: times(3, () => succeed(caller.cli(["call", owner.name, "echo", "request=x"]))),
-      node: times(3, () => succeed(run(process.execPath, ["-e", "0"]).finished)),
+      call: times(3, () => caller.succeed(["call", owner.name, "echo", "request=x"])),
+      node: times(3, () => run(process.execPath, ["-e", "0"]).finished),
     });
     await Promise.all([owner.stop(), caller.stop()]);
 
