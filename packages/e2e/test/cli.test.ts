@@ -30,7 +30,7 @@ test("an owner serves a skill, and a stranger is invited, calls it, and loses it
   const skill = shippedPath("docs/examples/code-review");
   const diff = readFileSync(shippedPath("docs/examples/refunds.diff"));
   const served = await owner.succeed(["serve", skill, "--name", "reviews", "--detach"]);
-  expect(served.stdout).toMatch(/code-review +served +INTERNAL/);
+  expect(served.stdout).toMatch(/code-review +ready +served +INTERNAL/);
 
   const invited = await owner.succeed(["invite", "--for", "client"]);
   expect(invited.stderr).toContain("KNOWN does not expire");
