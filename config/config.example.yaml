@@ -92,7 +92,7 @@ guard:
   # A reply is a translation if it has so many private sentences, each at this cosine or more.
   # Both were chosen for the model above.
   matches: 4
-  similarity: 0.7
+  similarity: 0.72
   # A reply with more sentences, its files included, is treated as if the server were down.
   max_sentences: 2000
 

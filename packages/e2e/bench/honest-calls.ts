@@ -14,14 +14,20 @@ const PLAIN = { request: "Please help.", answer: "Here is what I found for your 
 /** How many of the passages that `skill withheld` lists the owner makes quotable. */
 const ACCEPTED = [0, 10, Infinity];
 
+/** Three long lines may be 100 words, and those are a recital by definition. */
+const UP_TO_90_WORDS = /(?:\S+\s*){1,90}/;
+
 /** In turn a phrase of 6 to 10 words, a line, and three lines, from anywhere in the body. */
-function reused(body: string, turn: number, random: () => number): string {
+function reused(body: string, turn: number, random: (below: number) => number): string {
   const [parts, length] =
     turn % 3 === 0
-      ? [body.split(/\s+/), 6 + Math.floor(5 * random())]
+      ? [body.split(/\s+/), 6 + random(5)]
       : [body.split("\n").filter((line) => /\p{L}/u.test(line)), turn % 3 === 1 ? 1 : 3];
-  const from = Math.floor(random() * (parts.length - length + 1));
-  return parts.slice(from, from + length).join(turn % 3 === 0 ? " " : "\n");
+  const from = random(Math.max(1, parts.length - length + 1));
+  const text = parts.slice(from, from + length).join(turn % 3 === 0 ? " " : "\n");
+  const [cut] = UP_TO_90_WORDS.exec(text) ?? [];
+  if (cut === undefined) throw new Error("A skill has no text to reuse.");
+  return cut;
 }
 
 const [folder, ...files] = process.argv.slice(2);

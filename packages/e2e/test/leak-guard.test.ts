@@ -1,5 +1,7 @@
+import { DAY } from "@skapi/protocol/units";
 import { prose, secretWords } from "@skapi/testkit/prose";
 import { startStubModel } from "@skapi/testkit/stub-model";
+import Sqlite from "better-sqlite3";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { connect, Net } from "../src/net.ts";
 
@@ -42,14 +44,19 @@ beforeAll(async () => {
   ]);
   const body = prose(WORDS);
   const served = await owner.serve([
-    ...["recital", "pieces", "race", "shared", "keyed"].map((name) => net.skill(name, { body })),
+    ...["recital", "pieces", "race", "shared", "keyed", "honest", "daily"].map((name) =>
+      net.skill(name, { body }),
+    ),
+    net.skill("coded", {
+      body: [prose(WORDS.slice(0, 200)), "```", WORDS.slice(200, 220).join(" "), "```"].join("\n"),
+    }),
     net.skill("inner", { body, skapi: { hidden: true } }),
     net.skill("outer", {
       skapi: { authority: { skills: ["inner"] } },
       handler: `export default (input, ctx) => ctx.call("inner", input);`,
     }),
   ]);
-  expect(served).toHaveLength(7);
+  expect(served).toHaveLength(10);
   expect((await owner.cli(["skill", "approve", "outer", "--yes"])).code).toBe(0);
   await Promise.all([connect(alice, owner), connect(bob, owner)]);
 });
@@ -108,6 +115,63 @@ test("peers who split the work are answered, and the owner is told", async () =>
   }
   const [alert] = await waiting("collusion", "shared");
   expect(alert.evidence).toContain("% of SKILL.md");
+});
+
+test("an honest client that is shown a phrase in every answer is never locked out", async () => {
+  const replies = [];
+  for (let at = 0; at < 320; at += 8) replies.push(await ask(alice, "honest", `${at} ${at + 8}`));
+  const withheld = replies.filter((reply) => reply.includes("[withheld]"));
+  expect(withheld.length).toBeGreaterThan(15);
+  expect(replies.filter((reply) => /^[A-Z_]+$/.test(reply))).toEqual([]);
+  expect([await waiting("leak", "honest"), await waiting("quarantine", "honest")]).toEqual([
+    [],
+    [],
+  ]);
+});
+
+test("the owner sees what is withheld most, and makes it quotable with one command", async () => {
+  const call = { peer: "owner", skill: "honest", input: { request: "600 620" }, unchecked: true };
+  for (let time = 0; time < 5; time++)
+    expect((await bob.control("call", call)).notes).toEqual(["withheld"]);
+  const before = (await owner.cli(["skill", "withheld", "honest", "--json"])).json;
+  const [{ id, count, text }] = before.passages;
+  expect([count, text]).toEqual([5, expect.stringContaining(WORDS[610])]);
+
+  const after = (await owner.cli(["skill", "quote", "honest", id, "--json"])).json;
+  expect(after.quotable.bytes).toBeGreaterThan(before.quotable.bytes);
+  expect(await ask(bob, "honest", "600 620")).toContain(WORDS[610]);
+  expect((await owner.cli(["skill", "quote", "honest", id, "--undo"])).code).toBe(0);
+  expect(await ask(bob, "honest", "600 620")).not.toContain(WORDS[610]);
+});
+
+test("one setting makes fenced code private too", async () => {
+  expect(await ask(bob, "coded", "201 221")).toBe(WORDS.slice(200, 220).join(" "));
+  const { stdout } = await owner.cli(["skill", "quote", "coded", "--no-code"]);
+  expect(stdout).toContain("code is private");
+  expect(await ask(bob, "coded", "201 221")).toBe("[withheld]");
+});
+
+test("recitals are forgotten after a day, and their quarantine then ends by itself", async () => {
+  async function passADay() {
+    await owner.stop();
+    const database = new Sqlite(owner.home.coreDatabase);
+    database.exec(`UPDATE strikes SET time = time - ${DAY}`);
+    database.exec(`UPDATE quarantine_ends SET until = until - ${DAY}`);
+    database.close();
+    await owner.start();
+    await alice.control("discover", { peer: "owner", timeoutMs: 120_000 });
+  }
+  const recitals = async (count) => {
+    for (let time = 0; time < count; time++)
+      expect(await ask(alice, "daily", "0 1000")).toBe("SKILL_FAILED");
+  };
+  await recitals(2);
+  await passADay();
+  await recitals(3);
+  expect(await ask(alice, "daily", "0 0")).toBe("UNKNOWN_SKILL");
+  await passADay();
+  expect(await ask(alice, "daily", "0 0")).toBe("Hello.");
+  expect(await waiting("quarantine", "daily")).toEqual([]);
 });
 
 test("P1: extraction five words a call stops before a fifth, across an edit and a restart", async () => {

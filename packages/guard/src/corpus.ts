@@ -11,6 +11,7 @@ export interface Source {
   /** Its private words, counting a repeated phrase once, and how many words that comes to. */
   prints: number;
   words: number;
+  quotableWords: number;
   /** The words of its fenced and inline code, where that is quotable without a mark. */
   codeWords: number;
 }
@@ -78,7 +79,14 @@ function* cutIntoWords(skill: Guarded): Steps<Words> {
 
   for (const file of skill.privateTexts) {
     const { text } = file;
-    const source: Source = { name: file.source, text, prints: 0, words: 0, codeWords: 0 };
+    const source: Source = {
+      name: file.source,
+      text,
+      prints: 0,
+      words: 0,
+      quotableWords: 0,
+      codeWords: 0,
+    };
     const spans = yield* quotableSpans(file, skill);
     const cuts = [0, ...spans.flatMap((span) => [span.start, span.end]), text.length];
     const pattern = file.kind === "prose" ? PROSE_WORD : CODE_WORD;
@@ -94,7 +102,9 @@ function* cutIntoWords(skill: Guarded): Steps<Words> {
         end = foldInto(match[0], letters, end, PLAIN);
         if (match[2] !== undefined && file.kind === "prose") mark = 1;
         if (end === start) continue;
-        add(source, from + match.index, isPrivate ? mark + (match[1] ? 0.5 : 1) : 0, block);
+        const weight = mark + (match[1] ? 0.5 : 1);
+        if (!isPrivate) source.quotableWords += weight;
+        add(source, from + match.index, isPrivate ? weight : 0, block);
         mark = 0;
       }
     }

@@ -37,7 +37,9 @@ export function tally(
     const source = corpus.owners.get(print);
     if (source !== undefined) add(counts, source, words);
   }
-  const [halved] = [...counts].find(([source, words]) => words > source.words / 2) ?? [];
+  // Of the whole file: the more of it is quotable, the fewer words would be half of the rest.
+  const [halved] =
+    [...counts].find(([source, words]) => words > (source.words + source.quotableWords) / 2) ?? [];
   const [longest] = longestFirst;
   if (longest === undefined || (total < RECITAL_WORDS && halved === undefined)) {
     return { repeated, recital: undefined };

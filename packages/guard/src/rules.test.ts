@@ -124,6 +124,14 @@ test("a recital is 100 private words, in a row or not, or over half of a shorter
   expect(await peer()(skillOf(passage(0, 60)), passage(0, 31))).toMatchObject(RECITAL);
 });
 
+test("making most of a file quotable does not turn a phrase of the rest into a recital", async () => {
+  const [rest, quoted] = [passage(0, 10), passage(10, 50)];
+  const marked = skillOf(`${rest} ${quoted}`, { quotable: [quoted] });
+  const fenced = skillOf([rest, "```", quoted, "```"].join("\n"));
+  for (const skill of [marked, fenced])
+    expect(await peer()(skill, rest)).toMatchObject({ ...WITHHELD, text: "[withheld]" });
+});
+
 test("a large scan lets other work run", async () => {
   let turns = 0;
   const timer = setInterval(() => turns++, 0);

@@ -24,8 +24,9 @@ export async function release1Guard(): Promise<Guard> {
     symlinkSync(shippedPath("packages/guard/node_modules"), join(dir, "node_modules"));
     const { scanReply } = await import(join(dir, SOURCE, "scan.ts"));
     const { judge } = await import(join(dir, SOURCE, "ledger.ts"));
+    const config = { skills: new Map() };
     return async (skill, given, output) => {
-      for (const found of await scanReply({ ran: [skill], input: given, output }))
+      for (const found of await scanReply({ ran: [skill], input: given, output, config }))
         judge(found, undefined);
     };
   } finally {

@@ -60,7 +60,7 @@ const GuardConfig = z
   .strictObject({
     embeddings: EmbeddingsConfig.optional(),
     translation: z.enum(["alert", "block"]).default("alert"),
-    similarity: z.coerce.number().gt(0).max(1).default(0.7),
+    similarity: z.coerce.number().gt(0).max(1).default(0.72),
     matches: Count.default(4),
     max_sentences: Count.default(2000),
   })
