@@ -43,7 +43,7 @@ export class FaultProxy implements AsyncDisposable {
   readonly #connections = new Set<Connection>();
   readonly #subscriptions = new Set<{ call: string; isMute: boolean }>();
   #isBlackHole = false;
-  #isCutOver = false;
+  #closedTo: RegExp | undefined;
   #refusal: (call: string) => status | undefined = () => undefined;
   #omits: () => boolean = () => false;
 
@@ -82,9 +82,9 @@ export class FaultProxy implements AsyncDisposable {
     this.#refusal = (call) => (only.test(call) ? code : undefined);
   }
 
-  /** Answers writes and subscriptions as XMTP's own node does once its network has closed. */
-  cutOver(): void {
-    this.#isCutOver = true;
+  /** Answers writes and subscriptions, or those that `only` matches, as a node that has closed does. */
+  cutOver(only = /./): void {
+    this.#closedTo = only;
   }
 
   /** A token bucket for all clients together, as the hosted networks keep for each IP address. */
@@ -113,7 +113,7 @@ export class FaultProxy implements AsyncDisposable {
 
   async heal(): Promise<void> {
     this.#isBlackHole = false;
-    this.#isCutOver = false;
+    this.#closedTo = undefined;
     this.#refusal = () => undefined;
     this.#omits = () => false;
     if (this.#listener.listening) return;
@@ -188,7 +188,7 @@ export class FaultProxy implements AsyncDisposable {
     stream.on("error", ignore);
     if (node.closed || node.destroyed) return stream.close(http2.constants.NGHTTP2_REFUSED_STREAM);
 
-    const closed = this.#isCutOver ? cutoverRefusal(call) : undefined;
+    const closed = this.#closedTo?.test(call) ? cutoverRefusal(call) : undefined;
     const code = closed ? status.UNAVAILABLE : isWrite(call) ? this.#refusal(call) : undefined;
     if (code !== undefined) {
       this.dropped.writes += 1;

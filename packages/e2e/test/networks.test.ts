@@ -8,10 +8,11 @@ import { loopbackClient } from "@skapi/host/loopback/client";
 import { launcherPath } from "@skapi/host/shipped";
 import { decodeInvite } from "@skapi/protocol/invite";
 import Sqlite from "better-sqlite3";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { FaultProxy } from "../src/fault-proxy.ts";
 import { connect, Net } from "../src/net.ts";
 import { freePort, PublicRelay } from "../src/public-relay.ts";
+import { RawPeer } from "../src/raw-peer.ts";
 
 const INSTALL = "npm install --global https://example.com/skapi.tgz";
 const net = new Net();
@@ -162,18 +163,33 @@ test("after a first start that failed, the next command does not settle the home
   expect(existsSync(agent.home.agent)).toBe(false);
 });
 
-test("a node that has closed is named as such, and left alone", async () => {
-  await using node = await FaultProxy.start(await net.relayUrl());
-  const agent = await net.agent("late", { network: node.url });
-  node.cutOver();
-  node.reset();
-  await expect
-    .poll(async () => (await statesOf(agent))[0])
-    .toMatchObject({ fault: "closed", problem: expect.stringContaining("skapi network add") });
-  const requests = node.calls.length;
-  expect((await agent.cli(["doctor"])).stdout).toContain("has closed");
-  expect(node.calls.length).toBe(requests);
-  await agent.stop();
+describe.concurrent("a node that has closed is named as such", () => {
+  const CLOSED = { fault: "closed", problem: expect.stringContaining("skapi network add") };
+
+  test("when it refuses streams, and it is then left alone", async ({ expect }) => {
+    await using node = await FaultProxy.start(await net.relayUrl());
+    const agent = await net.agent("late", { network: node.url });
+    node.cutOver();
+    node.reset();
+    await expect.poll(async () => (await statesOf(agent))[0]).toMatchObject(CLOSED);
+    const streams = () => node.calls.filter((call) => call.startsWith("Subscribe")).length;
+    const before = streams();
+    expect((await agent.cli(["doctor"])).stdout).toContain("has closed");
+    const joining = await net.home("later").cli(["network", "add", node.url]);
+    expect(joining.stderr).toContain("has closed");
+    expect(streams()).toBe(before);
+    await agent.stop();
+  });
+
+  test("when it refuses only writes", async ({ expect }) => {
+    await using node = await FaultProxy.start(await net.relayUrl());
+    const agent = await net.agent("mute", { network: node.url });
+    await using peer = await RawPeer.start(await net.relayUrl(), { listen: false });
+    node.cutOver(/^Send/);
+    void agent.control("discover", { peer: peer.id }).catch(() => {});
+    await expect.poll(async () => (await statesOf(agent))[0]).toMatchObject(CLOSED);
+    await agent.stop();
+  });
 });
 
 test("a database of another SDK version is not called damaged, and stops only its own network", async () => {

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { InboxId } from "@skapi/protocol/bridge-api";
 import type { JoinedNetwork } from "@skapi/protocol/network";
+import { SECOND } from "@skapi/protocol/units";
 import {
   type Backend,
   Client,
@@ -11,9 +12,10 @@ import {
 import { lostDatabase } from "../faults.ts";
 import type { InstalledIdentity } from "../identity-file.ts";
 import type { Listener, Message, Connection, Passage } from "../connection.ts";
+import { WriteRefused } from "../quota.ts";
 import { clientOptions, connectBackend } from "./client.ts";
 import { Conversations } from "./conversations.ts";
-import { isCutover } from "./errors.ts";
+import { cutoverRefusal } from "./cutover.ts";
 import { fetchInstallations } from "./installations.ts";
 import type { Pruner } from "./pruner.ts";
 import { Refusals } from "./refusals.ts";
@@ -24,6 +26,8 @@ const NEWEST_FIRST = 1;
 /** A message can hold a megabyte, so they are read a few at a time. */
 const GLANCE = 4;
 const PAGE = 16;
+/** A stream that the node refuses opens like any other, and then ends. */
+const REFUSED_WITHIN = 3 * SECOND;
 
 class XmtpConnection implements Connection {
   readonly #client: Client;
@@ -51,16 +55,17 @@ class XmtpConnection implements Connection {
     const stream = await this.#client.conversations.streamAllMessages({
       disableSync: true,
       retryOnFail: false,
-      // The stream itself ends without a cause.
-      onError: (error) => isCutover(error) && listener.onEnd(error),
     });
     this.#stream = stream;
-    const deliver = async (): Promise<string> => {
+    const openedAt = performance.now();
+    const deliver = async (): Promise<unknown> => {
       for await (const decoded of stream) {
         const message = await this.#admit(decoded);
         if (message !== undefined) listener.onMessage(message);
       }
-      return "the stream ended";
+      const wasRefused =
+        this.#stream !== undefined && performance.now() - openedAt < REFUSED_WITHIN;
+      return (wasRefused && (await cutoverRefusal(this.#passage))) || "the stream ended";
     };
     deliver().then(listener.onEnd, listener.onEnd);
   }
@@ -82,7 +87,9 @@ class XmtpConnection implements Connection {
       for (const copy of [text, text]) this.#pruner.onStored(copy);
       await conversation.sendText(text);
     };
-    const sending = this.#refusals.blaming(write);
+    const sending = this.#refusals.blaming(write).catch(async (error: unknown) => {
+      throw (error instanceof WriteRefused && (await cutoverRefusal(this.#passage))) || error;
+    });
     await (this.#reached.has(peer) ? sending : this.#refusals.excusing(sending));
     this.#reached.add(peer);
     return this.#refusals.take();
@@ -158,7 +165,9 @@ class XmtpConnection implements Connection {
 
   async close(): Promise<void> {
     try {
-      await this.#stream?.end();
+      const stream = this.#stream;
+      this.#stream = undefined;
+      await stream?.end();
       await this.#client.close();
     } finally {
       this.#passage.close();
