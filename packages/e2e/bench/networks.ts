@@ -62,15 +62,14 @@ async function hot(): Promise<void> {
 async function furtherNetworks(): Promise<void> {
   await using net = new Net();
   const { owner, caller } = await pairOn(net, "local");
-  const pids = await Promise.all(
-    (["daemon", "core", "bridge"] as const).map((one) => owner.pid(one)),
-  );
+  // Networks live only here. In a sum, the core's heap could shrink and hide their cost.
+  const bridge = await owner.pid("bridge");
   async function mebibytesAfter(from: Agent, calls: number): Promise<number> {
     for (let made = 0; made < calls; made++) await from.control("call", CALL);
-    return pids.reduce((sum, pid) => sum + memory(pid), 0) / MIB;
+    return memory(bridge) / MIB;
   }
   let before = await mebibytesAfter(caller, 2 * WARM_CALLS);
-  console.log(`An agent on one network: ${before.toFixed(0)} MiB`);
+  console.log(`A bridge on one network: ${before.toFixed(0)} MiB`);
   for (const name of ["second", "third"]) {
     const relay = await PublicRelay.start(net, { name });
     await owner.cli(["network", "add", await relay.link("me")]);
