@@ -34,7 +34,7 @@ test("an owner serves a skill, and a stranger is invited, calls it, and loses it
 
   const invited = await owner.succeed(["invite", "--for", "client"]);
   expect(invited.stderr).toContain("KNOWN does not expire");
-  expect(invited.stderr).toMatch(/only this machine[^]*--network dev[^]*ssh -L/);
+  expect(invited.stderr).toMatch(/only this machine[^]*skapi relay --url[^]*skapi network add/);
   expect(invited.stdout).not.toMatch(/npm (i|install) .*skapi|npx/);
   const [, invite] = /skapi connect (\S+) --as reviews/.exec(invited.stdout);
 
@@ -90,7 +90,7 @@ describe("between those two", () => {
     expect(sent.json).toMatchObject({ peer: "acme", skill: "echo", fields: [{ name: "text" }] });
   });
 
-  test("a call loads no library but commander", async () => {
+  test("a call loads no library but commander and the decoder of text", async () => {
     const hook = net.file(
       "list-modules.cjs",
       `require("node:module").registerHooks({
@@ -110,7 +110,7 @@ describe("between those two", () => {
     const { code, stderr } = await run(process.execPath, args, { env: caller.env }).finished;
     expect(code, stderr).toBe(0);
     const libraries = stderr.matchAll(/.*node_modules\/([^/]+)/g).map(([, name]) => name);
-    expect(new Set(libraries)).toEqual(new Set(["commander"]));
+    expect(new Set(libraries)).toEqual(new Set(["commander", "@exodus"]));
   });
 
   test("a typo is refused here, and costs no trust", async () => {
