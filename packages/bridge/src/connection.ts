@@ -49,7 +49,7 @@ export interface Listener {
 export type OpenConnection = (listener: Listener) => Promise<Connection>;
 
 /** How the SDK reaches a node. */
-export interface Passage {
+export interface NodeAccess {
   url: string;
   /** What each of its calls must give as its app's version. */
   pass?: string;

@@ -17,7 +17,7 @@ const FORMAT = 1;
 /** "skap" */
 const APPLICATION_ID = 0x73_6b_61_70;
 
-const Manifest = z.object({
+const ExportHeader = z.object({
   account: Account,
   agent: z.object({ name: z.string(), network: z.string().refine(isNetwork) }),
   networks: z
@@ -31,7 +31,7 @@ const Manifest = z.object({
     .optional(),
   config: z.string().nullable(),
 });
-export type Manifest = z.infer<typeof Manifest>;
+export type ExportHeader = z.infer<typeof ExportHeader>;
 
 function createExclusively(file: string): void {
   try {
@@ -62,7 +62,7 @@ function snapshot(database: string, copy: string): void {
 /** Leaves a whole file or none. */
 export async function writeExport(
   file: string,
-  manifest: Manifest,
+  manifest: ExportHeader,
   coreDatabase: string,
 ): Promise<void> {
   createExclusively(file);
@@ -94,7 +94,7 @@ function notAnExport(file: string, cause: string): SkapiError {
 }
 
 /** Throws unless the file is a whole export that this release can read. */
-export function readManifest(file: string): Manifest {
+export function readManifest(file: string): ExportHeader {
   if (!existsSync(file))
     throw new SkapiError("BAD_FILE", `Cannot read ${file}: there is no such file.`);
   let db: Sqlite.Database | undefined;
@@ -107,7 +107,7 @@ export function readManifest(file: string): Manifest {
       throw new SkapiError("BAD_FILE", `${file} is from a newer skapi. Upgrade skapi.`);
     }
     if (pragma("quick_check") !== "ok") throw new Error("damaged");
-    return Manifest.parse(
+    return ExportHeader.parse(
       parseJson(db.prepare("SELECT json FROM manifest").pluck().get() as string),
     );
   } catch (error) {

@@ -24,7 +24,7 @@ import { Pruner } from "./xmtp/pruner.ts";
 const FLUSH_WAIT = 2 * SECOND;
 
 /** Keeps the embedded relay up until `release`. */
-export function holdLocalRelay(): Promise<{ release(): void }> {
+export function holdLocalRelay(): Promise<{ letGo(): void }> {
   return holdRelay({ env: process.env, log: warn });
 }
 
@@ -46,7 +46,7 @@ export class Network implements JoinedNetwork {
   readonly intake: Intake;
   readonly link: Link;
   readonly lanes: Lanes;
-  #relay: Promise<{ release(): void }> | undefined;
+  #relay: Promise<{ letGo(): void }> | undefined;
 
   constructor(home: Home, identity: Identity, { network, keys }: JoinedNetwork, inbox: Inbox) {
     this.network = network;
@@ -99,6 +99,6 @@ export class Network implements JoinedNetwork {
   async stop(): Promise<void> {
     await this.lanes.stop(this.link.isConnected ? FLUSH_WAIT : 0);
     await this.link.stop();
-    void this.#relay?.then((hold) => hold.release()).catch(() => {});
+    void this.#relay?.then((hold) => hold.letGo()).catch(() => {});
   }
 }

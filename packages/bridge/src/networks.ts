@@ -119,7 +119,7 @@ export class Networks {
     if (isInvite && old?.state.fault === "down" && !isPublicRelay(network)) return false;
 
     const relay = network === "local" ? await holdLocalRelay() : undefined;
-    await this.#enter({ network, keys }, old).finally(() => relay?.release());
+    await this.#enter({ network, keys }, old).finally(() => relay?.letGo());
     return old === undefined;
   }
 

@@ -5,7 +5,7 @@ import { isPublicRelay, type JoinedNetwork } from "@skapi/protocol/network";
 import { SECOND } from "@skapi/protocol/units";
 import { type NetworkFault, networkDown } from "./faults.ts";
 import type { Account } from "./identity-file.ts";
-import type { Passage } from "./connection.ts";
+import type { NodeAccess } from "./connection.ts";
 
 const CONNECT_TIMEOUT = 10 * SECOND;
 
@@ -34,12 +34,12 @@ async function reachNode(network: string, hosted: Record<string, string>): Promi
   }
 }
 
-export async function openPassage(
+export async function openAccess(
   joined: JoinedNetwork,
   account: Account,
   hosted: Record<string, string>,
   onRefused: (fault: NetworkFault) => void,
-): Promise<Passage> {
+): Promise<NodeAccess> {
   if (isPublicRelay(joined.network)) {
     // Only now, so that other homes do not load a WebSocket library.
     return (await import("./door/tunnel.ts")).openTunnel(joined, account, onRefused);

@@ -1,6 +1,6 @@
 import { join, relative } from "node:path";
+import { isWithin } from "@skapi/host/paths";
 import type { Effect, Scope } from "@skapi/protocol/authority";
-import { isWithin } from "@skapi/skills/broker/scope";
 
 const KINDS: Partial<Record<Effect["operation"], keyof Scope>> = {
   read: "read",

@@ -5,7 +5,7 @@ import type { Workspaces } from "./files/workspaces.ts";
 import type { RateLimits } from "./inbound/rate-limits.ts";
 import { pruneRequests } from "./inbound/requests.ts";
 import { pruneJobs } from "./outbound/job-store.ts";
-import type { Audit } from "./records/audit.ts";
+import type { OwnerLog } from "./records/owner-log.ts";
 import type { Store } from "./store/store.ts";
 import { settle, type ExpiryParts } from "./trust/expiry.ts";
 import type { GuestKeys } from "./trust/guest-keys.ts";
@@ -20,7 +20,7 @@ interface HouseParts extends ExpiryParts, SessionParts {
   config: Config;
   store: Store;
   guestKeys: Pick<GuestKeys, "sweep">;
-  audit: Pick<Audit, "prune">;
+  ownerLog: Pick<OwnerLog, "prune">;
   peers: ExpiryParts["peers"] & Pick<Peers, "pruneMembers" | "byOwner" | "get">;
   limits: Pick<RateLimits, "dropFull">;
   catalog: Pick<Catalog, "pruneJailStore">;
@@ -38,7 +38,7 @@ function prune(parts: HouseParts, bodies: Reassembler): void {
   parts.ownSessions.prune(now - retention.payloads);
   parts.workspaces.prune(now);
   parts.catalog.pruneJailStore(now - UNUSED_PACKAGES_KEPT);
-  parts.audit.prune(retention, now);
+  parts.ownerLog.prune(retention, now);
   parts.peers.pruneMembers(now);
   parts.limits.dropFull(now);
   parts.guestKeys.sweep();

@@ -26,7 +26,7 @@ import { Cards } from "./outbound/cards.ts";
 import { Exchanges } from "./outbound/exchanges.ts";
 import { findJob } from "./outbound/job-store.ts";
 import { Jobs } from "./outbound/jobs.ts";
-import { Audit } from "./records/audit.ts";
+import { OwnerLog } from "./records/owner-log.ts";
 import { Ledgers } from "./records/ledgers.ts";
 import { Usage } from "./records/usage.ts";
 import { Store } from "./store/store.ts";
@@ -64,8 +64,8 @@ async function assemble(home: Home, options: CoreOptions) {
   const store = new Store(home.coreDatabase, (error) => options.onFatal(error));
   const link = new BridgeLink(home, store);
   const { id, address } = await link.request("identity", {});
-  const audit = new Audit(store);
-  const peers = new Peers(store, audit, config.peers.keys());
+  const ownerLog = new OwnerLog(store);
+  const peers = new Peers(store, ownerLog, config.peers.keys());
   const invites = new Invites(store, peers);
   const exchanges = new Exchanges(link);
   const receipts = new Receipts({ store, exchanges, peers });
@@ -77,14 +77,14 @@ async function assemble(home: Home, options: CoreOptions) {
     storedChanges: (sender, request) => storedChanges(store, sender, request),
     hasJob: (job) => findJob(store, "id", job) !== undefined,
   });
-  const skills = openCatalog(home, { config, store, audit, peers, invites });
+  const skills = openCatalog(home, { config, store, ownerLog, peers, invites });
   const ownSessions = new OwnSessions(store);
   return {
     agent: { ...settings, id, address },
     config,
     store,
     link,
-    audit,
+    ownerLog,
     peers,
     invites,
     ...skills,
@@ -105,7 +105,7 @@ async function assemble(home: Home, options: CoreOptions) {
       store,
       ownSessions,
       config,
-      audit,
+      ownerLog,
       peers,
       cards,
       exchanges,

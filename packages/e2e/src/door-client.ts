@@ -1,5 +1,5 @@
 import { type ClientHttp2Session, type ClientHttp2Stream, connect } from "node:http2";
-import type { Passage } from "@skapi/bridge/connection";
+import type { NodeAccess } from "@skapi/bridge/connection";
 import { openTunnel } from "@skapi/bridge/door/tunnel";
 import type { Account } from "@skapi/bridge/identity-file";
 import { newAccount } from "@skapi/bridge/xmtp/wallet";
@@ -40,10 +40,10 @@ export function groupMessage(group: Buffer, bytes: number = 16): Buffer {
 /** Has a key to a public relay, and makes whatever gRPC call it is told to. */
 export class DoorClient implements Disposable {
   readonly account: Account;
-  readonly passage: Passage;
+  readonly passage: NodeAccess;
   readonly #session: ClientHttp2Session;
 
-  private constructor(account: Account, passage: Passage) {
+  private constructor(account: Account, passage: NodeAccess) {
     this.account = account;
     this.passage = passage;
     this.#session = connect(passage.url).on("error", () => {});

@@ -28,7 +28,7 @@ export class Net extends TestFolder {
   readonly env: NodeJS.ProcessEnv;
   readonly #defaults: AgentOptions;
   readonly #agents: Agent[] = [];
-  #hold: Promise<{ release(): void }> | undefined;
+  #hold: Promise<{ letGo(): void }> | undefined;
 
   /** A daemon that a command started is detached, and would outlive a run that ends without `close`. */
   readonly #abandon = (): void => {
@@ -81,7 +81,7 @@ export class Net extends TestFolder {
 
   override async close(): Promise<void> {
     const closed = await Promise.allSettled(this.#agents.map((agent) => agent.close()));
-    await this.#hold?.then((hold) => hold.release()).catch(() => {});
+    await this.#hold?.then((hold) => hold.letGo()).catch(() => {});
     // It would end by itself, but only after its folder had gone.
     if (this.#runningRelay() !== undefined) await this.killRelay();
     process.off("exit", this.#abandon);

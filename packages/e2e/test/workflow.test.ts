@@ -92,7 +92,7 @@ test("outputs pass from step to step, and the OKR's access ends with the run", a
   await waitFor(() => running.stderr.includes("two: calling ask at second"));
   expect(running.stderr).toContain("one: done");
   expect([await tierOf("first"), await tierOf("second")]).toEqual(["INTERNAL", "INTERNAL"]);
-  release();
+  letGo();
   expect(await running.finished).toMatchObject({ code: 0, stdout: "go!!!\n" });
   expect([await tierOf("first"), await tierOf("second")]).toEqual(["KNOWN", "KNOWN"]);
 });
@@ -148,7 +148,7 @@ test("P6: a run killed between steps, and then interrupted, resumes with each st
   await waitFor(() => asks().length === 1);
   killed.child.kill("SIGKILL");
   await killed.finished;
-  release();
+  letGo();
   // The first step has now ended, unrecorded by the run, and the second has not begun.
   await waitFor(async () => (await caller.control("jobs/list", {})).jobs[0].state === "done");
   expect(asks()).toEqual(["go"]);
@@ -162,7 +162,7 @@ test("P6: a run killed between steps, and then interrupted, resumes with each st
     stderr: expect.stringContaining(`Continue with: skapi run --resume ${run}`),
   });
   expect(await okrOf(run)).toMatchObject({ state: "open" });
-  release();
+  letGo();
 
   const resumed = await caller.cli(["run", "--resume", run, "--json"]);
   expect(resumed.json).toMatchObject({ ok: true, outputs: { result: "go!!!" } });

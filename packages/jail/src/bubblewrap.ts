@@ -4,15 +4,8 @@ import { constants, getPriority, homedir, setPriority } from "node:os";
 import type { Duplex } from "node:stream";
 import { json } from "node:stream/consumers";
 import { setImmediate, setTimeout } from "node:timers/promises";
-import {
-  type Cell,
-  gate,
-  type Inmate,
-  isWithin,
-  type Jail,
-  type JailLimits,
-  UNLISTED,
-} from "./jail.ts";
+import { isWithin } from "@skapi/host/paths";
+import { type Cell, gate, type Inmate, type Jail, type JailLimits, UNLISTED } from "./jail.ts";
 import { openPipe } from "./linux-pipes.ts";
 import { type LinuxSystem, OWNERS_IN_SYSTEM, readLinuxSystem } from "./linux-system.ts";
 import { deletedButOpenBytes, hasEnded, linuxUsage, MEMORY_FOLDERS } from "./linux-usage.ts";
@@ -36,7 +29,7 @@ const ISOLATION = [
 function covers(paths: readonly string[], shown: readonly string[]): string[] {
   const showing = paths.filter((path) => shown.some((folder) => path.startsWith(`${folder}/`)));
   return [...new Set(showing)]
-    .filter((path) => !showing.some((other) => other !== path && isWithin(path, other)))
+    .filter((path) => !showing.some((other) => other !== path && isWithin(other, path)))
     .flatMap((path) => {
       const stats = statSync(path, { throwIfNoEntry: false });
       if (stats === undefined) return [];
@@ -48,7 +41,7 @@ function covers(paths: readonly string[], shown: readonly string[]): string[] {
 
 function optionsFor(cell: Cell, limits: JailLimits, system: LinuxSystem): string[] {
   const installations = cell.installations.filter(
-    (path) => !system.folders.some((folder) => isWithin(path, folder)),
+    (path) => !system.folders.some((folder) => isWithin(folder, path)),
   );
   const shown = [...system.folders, ...installations];
   return [

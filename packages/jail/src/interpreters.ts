@@ -3,9 +3,9 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
+import { isWithin } from "@skapi/host/paths";
 import { MINUTE } from "@skapi/protocol/units";
 import { findPrograms } from "./find-program.ts";
-import { isWithin } from "./jail.ts";
 
 export interface Interpreter {
   /** The real program, never a version manager's shim. */
@@ -22,7 +22,7 @@ export interface Python extends Interpreter {
   moduleFolders: string[];
 }
 
-export interface Node extends Interpreter {
+export interface NodeInstall extends Interpreter {
   /** Where `npm install -g` puts packages. */
   globalPackages: string[];
 }
@@ -44,9 +44,9 @@ type Description = Omit<Python, keyof Interpreter> &
 
 /** A prefix such as `~` or `~/.local` holds the owner's own things too, so it is not shown. */
 function installationAt(prefix: string, essentials: string[]): string[] {
-  const isShared = prefix === "/" || isWithin(join(homedir(), ".local"), prefix);
+  const isShared = prefix === "/" || isWithin(prefix, join(homedir(), ".local"));
   const own = isShared ? [] : [join(prefix, "bin"), join(prefix, "lib")];
-  const others = essentials.filter((path) => !own.some((folder) => isWithin(path, folder)));
+  const others = essentials.filter((path) => !own.some((folder) => isWithin(folder, path)));
   return [...own, ...others].filter((path) => existsSync(path));
 }
 
@@ -85,7 +85,7 @@ function prefixOf(executable: string): string {
 }
 
 /** The Node that runs skapi, with the global packages of each Node on `PATH`. */
-export function findNode(): Node {
+export function findNode(): NodeInstall {
   const executable = realpathSync(process.execPath);
   const prefixes = [...[executable, ...findPrograms("node")].map(prefixOf), "/usr/local"];
   const globalPackages = [...new Set(prefixes)]

@@ -32,7 +32,7 @@ export interface JailLimits {
   diskBytes: number;
 }
 
-export interface Usage {
+export interface Consumption {
   memoryBytes: number;
   processes: number;
 }
@@ -43,7 +43,7 @@ export interface Inmate {
   child: ChildProcess;
   stdout: Readable;
   stderr: Readable;
-  usage(): Promise<Usage>;
+  usage(): Promise<Consumption>;
   /** The size of the files that it has deleted and keeps open, which no listing shows. */
   unlistedBytes(): Promise<number>;
   /** Kills whatever is left, and resolves once it is gone. */
@@ -73,8 +73,4 @@ export function gate(argv: readonly string[], limits: JailLimits, extra: string)
   const kernelLimits = `ulimit -c 0 -f ${Math.ceil(limits.diskBytes / KIB) + 1}`;
   const steps = [CLOSE_INHERITED, kernelLimits, extra, 'echo >&3 && exec "$@" 3>&-'];
   return ["/bin/bash", "--norc", "-c", steps.join("\n"), "jail", ...argv];
-}
-
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(`${folder}/`);
 }

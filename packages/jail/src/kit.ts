@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { isWithin } from "@skapi/host/paths";
 import { findPrograms } from "./find-program.ts";
 import { NODE_STARTUP, PYTHON_STARTUP } from "./import-rules.ts";
 import { findNode, findPython, type Python } from "./interpreters.ts";
-import { type Cell, isWithin, type Jail, type Mount } from "./jail.ts";
+import { type Cell, type Jail, type Mount } from "./jail.ts";
 import { builtPackages } from "./python-packages.ts";
 import { makeOnce, storedAt } from "./store.ts";
 
@@ -57,7 +58,7 @@ export async function assembleKit(store: string, requirements: readonly string[]
   const beside = [python, node].flatMap((one) => (one ? [dirname(one.executable)] : []));
   return {
     interpreters,
-    installations: all.filter((path) => !all.some((other) => isWithin(dirname(path), other))),
+    installations: all.filter((path) => !all.some((other) => isWithin(other, dirname(path)))),
     startup: { source, at: "/kit/startup" },
     packages: built && { source: built.folder, at: "/kit/packages" },
     path: [...new Set([...beside.filter((bin) => all.includes(bin)), ...HOMEBREW, ...SYSTEM_PATH])],

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statfsSync, statSync } from "node:fs";
 import { KIB } from "@skapi/protocol/units";
-import type { Usage } from "./jail.ts";
+import type { Consumption } from "./jail.ts";
 import { pacer } from "./pace.ts";
 
 /** The folders of a jail whose files are held in memory. */
@@ -37,7 +37,7 @@ function statusOf(process: string): string {
 }
 
 /** `first` is the id, outside the jail, of its first process. Throws if that cannot be seen. */
-export function linuxUsage(first: number, mostProcesses: number): Usage {
+export function linuxUsage(first: number, mostProcesses: number): Consumption {
   const all = processesOf(first);
   if (all.length > mostProcesses) return { memoryBytes: 0, processes: all.length };
   const usage = { memoryBytes: 0, processes: 0 };

@@ -8,7 +8,7 @@ import type { Cell, Jail, JailLimits } from "./jail.ts";
 import { removeTree, tidy } from "./tidy.ts";
 import { type Limit, watch } from "./watchdog.ts";
 
-export interface Outcome {
+export interface CommandEnding {
   /** As a shell gives it: 128 and the signal's number, for a program that was killed. */
   exitCode: number;
   stdout: string;
@@ -41,7 +41,11 @@ export async function markTime(): Promise<number> {
 }
 
 /** Runs a program to its end or to a limit. When this settles, none of its processes is left. */
-export async function runJailed(jail: Jail, cell: Cell, options: RunOptions): Promise<Outcome> {
+export async function runJailed(
+  jail: Jail,
+  cell: Cell,
+  options: RunOptions,
+): Promise<CommandEnding> {
   const { limits, signal, sinceMs = Date.now() - CLOCK_LAG_MS } = options;
   signal.throwIfAborted();
   const workspace = cell.workspace.source;

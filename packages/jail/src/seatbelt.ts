@@ -5,9 +5,10 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 // The package's own entry point starts network proxies, and keeps one policy for a whole process.
 import { wrapCommandWithSandboxMacOS } from "@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js";
+import { isWithin } from "@skapi/host/paths";
 import { shellWord } from "@skapi/protocol/shell";
 import { KIB, SECOND } from "@skapi/protocol/units";
-import { type Cell, gate, isWithin, type Jail, type JailLimits, type Usage } from "./jail.ts";
+import { type Cell, gate, type Jail, type JailLimits, type Consumption } from "./jail.ts";
 import { removeTree } from "./tidy.ts";
 
 const SYSTEM = [
@@ -29,7 +30,7 @@ export function seatbeltCommand(cell: Cell, limits: JailLimits, scratch: string)
   const writable = [cell.workspace.source, scratch];
   // The rest is denied already, and denying the home again would close the workspace inside it.
   const concealed = cell.concealed.filter((path) =>
-    [...SYSTEM, ...cell.installations].some((folder) => isWithin(path, folder)),
+    [...SYSTEM, ...cell.installations].some((folder) => isWithin(folder, path)),
   );
   const env = Object.entries({ ...cell.env, HOME: scratch, TMPDIR: scratch });
   const argv = ["/usr/bin/env", "-i", ...env.map((pair) => pair.join("=")), ...cell.argv];
@@ -52,7 +53,7 @@ export function seatbeltCommand(cell: Cell, limits: JailLimits, scratch: string)
   });
 }
 
-async function groupUsage(group: number | undefined): Promise<Usage> {
+async function groupUsage(group: number | undefined): Promise<Consumption> {
   const { stdout } = await promisify(execFile)("/bin/ps", ["-A", "-o", "pgid=,rss="]);
   const sizes = stdout
     .split("\n")

@@ -15,7 +15,7 @@ import { workspaceProperties } from "./workspace.ts";
 type OwnArgument = "files" | "base" | "session";
 
 /** A peer's skill, and the tool that stands for it. */
-export interface Offer {
+export interface ToolOffer {
   peer: PeerName;
   skill: string;
   facts: Partial<SkillFacts>;
@@ -62,7 +62,7 @@ export function offerOf(
   { filesDir, nameLength }: OfferStyle = {},
   facts: Partial<SkillFacts> = {},
   price?: SkillPrice,
-): Offer {
+): ToolOffer {
   const { schema: plain, renamed } = inputSchemaOf(legible(view.inputSchema));
   const outputSchema = outputSchemaOf(legible(view.outputSchema));
   const keys = filesDir === undefined ? [] : fileKeys(plain);
@@ -96,13 +96,13 @@ export function offerOf(
 }
 
 /** A tool's arguments under the names that the skill gives them. */
-export function skillInput({ renamed, own }: Offer, given: JsonObject): JsonObject {
+export function skillInput({ renamed, own }: ToolOffer, given: JsonObject): JsonObject {
   const entries = Object.entries(given).filter(([key]) => !own.has(key));
   return Object.fromEntries(entries.map(([key, value]) => [renamed.get(key) ?? key, value]));
 }
 
 export function ownArguments(
-  { own }: Offer,
+  { own }: ToolOffer,
   given: JsonObject,
 ): Partial<Record<OwnArgument, Json>> {
   return Object.fromEntries([...own].map(([name, argument]) => [argument, given[name]]));

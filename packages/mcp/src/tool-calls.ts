@@ -8,7 +8,7 @@ import type { JsonObject } from "@skapi/protocol/json";
 import { Calls, type Waited, type Waiter } from "./calls.ts";
 import { APPLY_TOOL, applyJob, DIFF_TOOL, showDiff } from "./changes.ts";
 import { readFiles, type SharedFolder } from "./files.ts";
-import { type Offer, ownArguments, skillInput } from "./offer.ts";
+import { type ToolOffer, ownArguments, skillInput } from "./offer.ts";
 import { resultOf, texts, WAIT_TOOL } from "./results.ts";
 import { findSession, formFor, REPLY_TOOL } from "./sessions.ts";
 import type { Toolbox } from "./toolbox.ts";
@@ -89,13 +89,13 @@ export class ToolCalls {
     return asks ? formFor(job, outcome) : resultOf(waited, { ...style, aside });
   }
 
-  async #find(name: string): Promise<Offer> {
+  async #find(name: string): Promise<ToolOffer> {
     const offer = await this.#toolbox.find(name);
     if (offer !== undefined) return offer;
     throw new SkapiError("UNKNOWN_SKILL", "No peer offers this tool now. List the tools again.");
   }
 
-  async #call(request: ToolRequest, offer: Offer | undefined): Promise<Waited> {
+  async #call(request: ToolRequest, offer: ToolOffer | undefined): Promise<Waited> {
     const { control, files } = this.#settings;
     const { name, given, waiter } = request;
     if (name === WAIT_TOOL.name) return this.#calls.collect(textIn(request, "job"), waiter);

@@ -5,7 +5,7 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import { messageOf } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 import { byName } from "@skapi/protocol/view";
-import { type Offer, offerOf, type OfferStyle } from "./offer.ts";
+import { type ToolOffer, offerOf, type OfferStyle } from "./offer.ts";
 
 /** A slower peer is listed from its cached card, and its answer comes as a change of the list. */
 const PATIENCE_MS = 3 * SECOND;
@@ -24,7 +24,7 @@ export interface ToolboxOptions {
 /** The connected peers' skills, kept in step with their cards. */
 export class Toolbox {
   readonly #options: ToolboxOptions;
-  readonly #cards = new Map<string, { source: string; offers: Offer[] }>();
+  readonly #cards = new Map<string, { source: string; offers: ToolOffer[] }>();
   readonly #asking = new Map<string, Promise<void>>();
   #changed = false;
   #listing = 0;
@@ -34,7 +34,7 @@ export class Toolbox {
     this.#options = options;
   }
 
-  async list(): Promise<Offer[]> {
+  async list(): Promise<ToolOffer[]> {
     this.#listing++;
     await this.recheck();
     this.#listing--;
@@ -44,8 +44,9 @@ export class Toolbox {
   }
 
   /** Goes by the peers of this moment: nothing is sent to one that was just removed. */
-  async find(name: string): Promise<Offer | undefined> {
-    const named = (): Offer | undefined => this.#offers().find(({ tool }) => tool.name === name);
+  async find(name: string): Promise<ToolOffer | undefined> {
+    const named = (): ToolOffer | undefined =>
+      this.#offers().find(({ tool }) => tool.name === name);
     const peers = await this.#peers();
     if (named() === undefined) await Promise.all(peers.map((peer) => this.#readCard(peer)));
     if (named() === undefined) await this.recheck();
@@ -127,7 +128,7 @@ export class Toolbox {
     this.#changed = true;
   }
 
-  #offers(): Offer[] {
+  #offers(): ToolOffer[] {
     return [...this.#cards.values()].flatMap(({ offers }) => offers);
   }
 

@@ -16,10 +16,10 @@ import {
 import { z } from "zod";
 
 /** Where something stands in the file: keys and list positions, from the top. */
-export type Place = readonly PropertyKey[];
+export type Position = readonly PropertyKey[];
 
 export interface Problem {
-  at: Place;
+  at: Position;
   cause: string;
 }
 
@@ -120,7 +120,7 @@ function problemsOf(issue: z.core.$ZodIssue): Problem[] {
 }
 
 /** The offset of the key or item at a place, or of the nearest one above it that is written. */
-function offsetOf(node: unknown, [first, ...rest]: Place): number | undefined {
+function offsetOf(node: unknown, [first, ...rest]: Position): number | undefined {
   if (first === undefined || !isCollection(node)) return undefined;
   const pair = isMap(node)
     ? node.items.find(({ key }) => isScalar(key) && String(key.value) === first)

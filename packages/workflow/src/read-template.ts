@@ -1,5 +1,5 @@
 import { isJsonObject, type Json } from "@skapi/protocol/json";
-import type { Place } from "./file.ts";
+import type { Position } from "./file.ts";
 import {
   ANYTHING,
   childOf,
@@ -17,7 +17,7 @@ export interface Scope {
   inputs: ReadonlyMap<string, string>;
   /** Each step's output. */
   steps: ReadonlyMap<string, Shape>;
-  report(at: Place, cause: string): void;
+  report(at: Position, cause: string): void;
 }
 
 const MOST_DEPTH = 64;
@@ -48,7 +48,7 @@ function checkReference(from: Reference, wanted: Shape, scope: Scope): string | 
   return clash && `${describeReference(from)} does not fit here: ${clash}`;
 }
 
-function readText(text: string, at: Place, shape: Shape, scope: Scope): Template {
+function readText(text: string, at: Position, shape: Shape, scope: Scope): Template {
   const [kind, name = "", ...path] = partsOf(WHOLE.exec(text)?.[1]);
   if (kind === "steps") {
     const from = { step: name, path };
@@ -87,7 +87,7 @@ function readText(text: string, at: Place, shape: Shape, scope: Scope): Template
 }
 
 /** Finds the references in a value from the file, and checks all of it that is known by now. */
-export function readTemplate(value: Json, at: Place, shape: Shape, scope: Scope): Template {
+export function readTemplate(value: Json, at: Position, shape: Shape, scope: Scope): Template {
   if (typeof value === "string") return readText(value, at, shape, scope);
   const fail = (cause: string | undefined): boolean => {
     if (cause !== undefined) scope.report(at, cause);

@@ -16,6 +16,7 @@ import {
 import { open } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { errnoOf } from "@skapi/host/files";
+import { isWithin } from "@skapi/host/paths";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import pLimit from "p-limit";
 import type { Blobs } from "./blobs.ts";
@@ -26,13 +27,13 @@ import { type Journal, removeIfEmpty, settle, type Step, writeJournal } from "./
 import { type Entry, isSame } from "./manifest.ts";
 import { pace } from "./pace.ts";
 import { foldersOf, foldPath, pathProblem } from "./paths.ts";
-import { isWithin, locate, type Place, rootOf } from "./place.ts";
+import { locate, type Whereabouts, rootOf } from "./whereabouts.ts";
 
 const NAMED_CONFLICTS = 10;
 const SYNCS_AT_ONCE = 8;
 
 export interface Applying {
-  place: Place;
+  place: Whereabouts;
   blobs: Blobs;
   /** The real path of skapi's own folder, which no change may enter. */
   home: string;
@@ -221,7 +222,7 @@ async function commit(plan: Planned[], { steps, newFolders }: Journal): Promise<
   }
 }
 
-function explain(error: unknown, { root }: Place): SkapiError {
+function explain(error: unknown, { root }: Whereabouts): SkapiError {
   if (error instanceof SkapiError) return error;
   const full = ["ENOSPC", "EDQUOT", "EFBIG"].includes(errnoOf(error) ?? "");
   const cause = full ? `The disk that holds ${root} is full` : messageOf(error);

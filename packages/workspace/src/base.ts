@@ -1,12 +1,12 @@
 // The version of the caller's folder at a commit.
 
+import { isWithin } from "@skapi/host/paths";
 import { SkapiError } from "@skapi/protocol/errors";
 import { checkLimits, type Choice } from "./choose.ts";
 import { askGit, repositoryOf } from "./git.ts";
 import { IgnoreRules } from "./ignore-rules.ts";
 import { pace } from "./pace.ts";
 import { PathSet } from "./paths.ts";
-import { isWithin } from "./place.ts";
 import { hasSecretName } from "./secrets.ts";
 
 const PLAIN_FILE = /^100(644|755) blob (\w+) +(\d+)\t(.+)$/s;

@@ -3,6 +3,7 @@
 import { existsSync, lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { errnoOf } from "@skapi/host/files";
+import { isWithin } from "@skapi/host/paths";
 import type { LeftOut } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import { formatSize } from "@skapi/protocol/units";
@@ -13,7 +14,7 @@ import { IGNORE_FILE, IgnoreRules } from "./ignore-rules.ts";
 import { excessOf } from "./manifest.ts";
 import { pace } from "./pace.ts";
 import { pathProblem, PathSet } from "./paths.ts";
-import { isWithin, locate, nameIn, type Place, unreadable } from "./place.ts";
+import { locate, nameIn, type Whereabouts, unreadable } from "./whereabouts.ts";
 import { hasSecretName } from "./secrets.ts";
 
 export const STAGING_PREFIX = ".skapi-apply-";
@@ -89,7 +90,7 @@ class Chooser {
     this.#home = home;
   }
 
-  async addNamed(place: Place, named: string): Promise<void> {
+  async addNamed(place: Whereabouts, named: string): Promise<void> {
     const stats = statSync(named);
     const dir = stats.isDirectory() ? named : dirname(named);
     const top = repositoryOf(dir);
@@ -192,7 +193,11 @@ class Chooser {
 }
 
 /** `home` is the real path of skapi's own folder. */
-export async function chooseFiles(place: Place, named: string[], home: string): Promise<Choice> {
+export async function chooseFiles(
+  place: Whereabouts,
+  named: string[],
+  home: string,
+): Promise<Choice> {
   const chooser = new Chooser(home);
   for (const one of named) await chooser.addNamed(place, one);
   chooser.addLinks();

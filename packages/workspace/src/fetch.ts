@@ -35,7 +35,7 @@ export const WINDOW = 2;
 /** A frame says how much memory it needs to be read, and may not ask for more than 8 MiB. */
 const WINDOW_LOG = { [constants.ZSTD_d_windowLogMax]: 23 };
 
-export interface Source {
+export interface PieceSource {
   /** The first `blocks` of those wanted, compressed. It keeps asking until they come. */
   pull(want: Want): Promise<{ blocks: number; data: Buffer }>;
   onProgress?: (done: number, total: number) => void;
@@ -94,7 +94,7 @@ async function lacking(blobs: Blobs, files: Content[]): Promise<Set<Content>> {
 
 async function fetchContents(
   blobs: Blobs,
-  source: Source,
+  source: PieceSource,
   { list, of }: Pick<Want, "list" | "of">,
   files: Content[],
 ): Promise<void> {
@@ -131,7 +131,7 @@ async function fetchContents(
   for (const file of lacked) if (!blobs.has(file)) await join(blobs, file);
 }
 
-async function fetchText(blobs: Blobs, source: Source, list: Content): Promise<Difference> {
+async function fetchText(blobs: Blobs, source: PieceSource, list: Content): Promise<Difference> {
   await fetchContents(blobs, source, { list: list.digest, of: "list" }, [list]);
   return (await blobs.readList(list.digest)) ?? new Map();
 }
@@ -139,7 +139,7 @@ async function fetchText(blobs: Blobs, source: Source, list: Content): Promise<D
 /** The list itself: from the store, from its difference to one in the store, or else whole. */
 export async function fetchList(
   blobs: Blobs,
-  source: Source,
+  source: PieceSource,
   { list, difference, files, bytes }: Listed,
   known: ReadonlyMap<string, Manifest> = new Map(),
 ): Promise<Difference> {
@@ -163,7 +163,7 @@ export async function fetchList(
 /** Afterwards every file of the list is in the store. */
 export function fetchFiles(
   blobs: Blobs,
-  source: Source,
+  source: PieceSource,
   { list }: Listed,
   files: Difference,
 ): Promise<void> {

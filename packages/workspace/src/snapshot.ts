@@ -13,13 +13,13 @@ import { GitObjects } from "./git.ts";
 import { IGNORE_FILE } from "./ignore-rules.ts";
 import { type Entry, inOrder, type Manifest, NO_FILES } from "./manifest.ts";
 import { pace } from "./pace.ts";
-import { type Place, placeOf, unreadable } from "./place.ts";
+import { type Whereabouts, whereaboutsOf, unreadable } from "./whereabouts.ts";
 import { holdsPrivateKey } from "./secrets.ts";
 
 const HOLDS_KEY = "it holds a private key";
 
-export interface Snapshot {
-  place: Place | undefined;
+export interface Gathered {
+  place: Whereabouts | undefined;
   sent: Manifest;
   base: Manifest | undefined;
   leftOut: LeftOut[];
@@ -27,7 +27,7 @@ export interface Snapshot {
   stamps: Stamps;
 }
 
-export interface Keeper {
+export interface Destination {
   /** The real path of skapi's own folder, which is never sent. */
   home: string;
   blobs: Pick<Blobs, "has" | "add">;
@@ -44,7 +44,7 @@ function* screened(chunks: Iterable<Buffer>): Generator<Buffer> {
 }
 
 /** Undefined if it holds a private key. */
-async function keepFile({ blobs }: Keeper, chosen: Chosen): Promise<Content | undefined> {
+async function keepFile({ blobs }: Destination, chosen: Chosen): Promise<Content | undefined> {
   const { source, wanted } = chosen;
   try {
     const stats = lstatSync(source);
@@ -60,7 +60,7 @@ async function keepFile({ blobs }: Keeper, chosen: Chosen): Promise<Content | un
   }
 }
 
-async function keepFiles(keeper: Keeper, choice: Choice, stamps: Stamps): Promise<Manifest> {
+async function keepFiles(keeper: Destination, choice: Choice, stamps: Stamps): Promise<Manifest> {
   const files = new Map<string, Entry>();
   for (const [path, chosen] of choice.files) {
     await pace();
@@ -84,7 +84,7 @@ async function keepFiles(keeper: Keeper, choice: Choice, stamps: Stamps): Promis
 }
 
 async function keepBase(
-  keeper: Keeper,
+  keeper: Destination,
   dir: string,
   committed: Map<string, Committed>,
   stamps: Stamps,
@@ -122,8 +122,11 @@ async function keepBase(
 }
 
 /** Chooses the files, and keeps a copy of each. Throws before any copy if they are past a limit. */
-export async function takeSnapshot(request: WorkspaceRequest, keeper: Keeper): Promise<Snapshot> {
-  const { place, named = [] } = placeOf(request) ?? {};
+export async function takeSnapshot(
+  request: WorkspaceRequest,
+  keeper: Destination,
+): Promise<Gathered> {
+  const { place, named = [] } = whereaboutsOf(request) ?? {};
   const stamps: Stamps = new Map();
   if (request.base !== undefined && request.dir === undefined)
     throw new SkapiError(

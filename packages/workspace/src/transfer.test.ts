@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { zstdCompressSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { type Blobs, BlobStore, FILE_COST } from "./blobs.ts";
-import { fetchFiles, fetchList, type Source } from "./fetch.ts";
+import { fetchFiles, fetchList, type PieceSource } from "./fetch.ts";
 import { Lab, stored } from "./lab.ts";
 import { type Manifest, parseList, totalsOf } from "./manifest.ts";
 import { Offer } from "./offer.ts";
@@ -13,7 +13,7 @@ async function offering(blobs: Blobs, files: Manifest) {
   const listed = { list: await blobs.addList(files), ...totalsOf(files) };
   const offer = new Offer(blobs, [listed]);
   const carried = { pieces: 0, bytes: 0, most: Infinity };
-  const source: Source = {
+  const source: PieceSource = {
     async pull(want) {
       if (++carried.pieces > carried.most) throw new Error("cut off");
       const piece = await offer.answer(want);
@@ -52,7 +52,7 @@ test("a sender that lies about sizes or contents is stopped", async () => {
   const [sender, receiver] = [await lab.blobs("sender"), await lab.blobs("receiver")];
   const files = await stored(sender, { a: "honest" });
   const { listed, source } = await offering(sender, files);
-  const sending = (bytes: Buffer): Source => ({
+  const sending = (bytes: Buffer): PieceSource => ({
     pull: async () => ({ blocks: 1, data: zstdCompressSync(bytes) }),
   });
 

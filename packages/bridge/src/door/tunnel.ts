@@ -6,7 +6,7 @@ import { MIB } from "@skapi/protocol/units";
 import type { WebSocket } from "ws";
 import type { NetworkFault } from "../faults.ts";
 import type { Account } from "../identity-file.ts";
-import type { Passage } from "../connection.ts";
+import type { NodeAccess } from "../connection.ts";
 import { refusalFault, relayDown } from "./faults.ts";
 import { openSocket, openWithAnyKey, readNotice } from "./socket.ts";
 
@@ -36,7 +36,7 @@ export async function openTunnel(
   joined: JoinedNetwork,
   account: Account,
   onRefused: (fault: NetworkFault) => void,
-): Promise<Passage> {
+): Promise<NodeAccess> {
   const { network } = joined;
   const pass = randomBytes(16).toString("hex");
   const { socket: first, key } = await openWithAnyKey(joined, account, pass);

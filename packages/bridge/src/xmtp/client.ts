@@ -1,28 +1,28 @@
 import { ApiUrls, type Backend, type ClientOptions, createBackend } from "@xmtp/node-sdk";
 import { INBOX_NONCE } from "@skapi/protocol/door";
 import { isHosted, type JoinedNetwork } from "@skapi/protocol/network";
-import type { Passage } from "../connection.ts";
+import type { NodeAccess } from "../connection.ts";
 import type { NetworkFault } from "../faults.ts";
 import type { Account } from "../identity-file.ts";
-import { openPassage } from "../node-address.ts";
+import { openAccess } from "../node-address.ts";
 
 /** Rejects with `NETWORK_DOWN` when nothing accepts a connection there. Close the passage after. */
 export async function connectBackend(
   joined: JoinedNetwork,
   account: Account,
   onRefused: (fault: NetworkFault) => void,
-): Promise<{ backend: Backend; passage: Passage }> {
-  const passage = await openPassage(joined, account, ApiUrls, onRefused);
+): Promise<{ backend: Backend; access: NodeAccess }> {
+  const access = await openAccess(joined, account, ApiUrls, onRefused);
   const env = isHosted(joined.network) ? (joined.network as "dev" | "production") : "local";
   try {
     const backend = await createBackend({
       env,
-      apiUrl: passage.url,
-      ...(passage.pass && { appVersion: passage.pass }),
+      apiUrl: access.url,
+      ...(access.pass && { appVersion: access.pass }),
     });
-    return { backend, passage };
+    return { backend, access };
   } catch (error) {
-    passage.close();
+    access.close();
     throw error;
   }
 }

@@ -11,7 +11,7 @@ import {
 } from "@xmtp/node-sdk";
 import { lostDatabase } from "../faults.ts";
 import type { InstalledIdentity } from "../identity-file.ts";
-import type { Listener, Message, Connection, Passage } from "../connection.ts";
+import type { Listener, Message, Connection, NodeAccess } from "../connection.ts";
 import { WriteRefused } from "../quota.ts";
 import { clientOptions, connectBackend } from "./client.ts";
 import { Conversations } from "./conversations.ts";
@@ -32,7 +32,7 @@ const REFUSED_WITHIN = 3 * SECOND;
 class XmtpConnection implements Connection {
   readonly #client: Client;
   readonly #backend: Backend;
-  readonly #passage: Passage;
+  readonly #access: NodeAccess;
   readonly #identity: InstalledIdentity;
   readonly #conversations: Conversations;
   readonly #refusals: Refusals;
@@ -40,8 +40,13 @@ class XmtpConnection implements Connection {
   readonly #reached = new Set<string>();
   #stream: { end(): Promise<unknown> } | undefined;
 
-  constructor(client: Client, backend: Backend, passage: Passage, { identity, pruner }: Installed) {
-    this.#passage = passage;
+  constructor(
+    client: Client,
+    backend: Backend,
+    access: NodeAccess,
+    { identity, pruner }: Installed,
+  ) {
+    this.#access = access;
     this.#pruner = pruner;
     this.#client = client;
     this.#backend = backend;
@@ -65,7 +70,7 @@ class XmtpConnection implements Connection {
       }
       const wasRefused =
         this.#stream !== undefined && performance.now() - openedAt < REFUSED_WITHIN;
-      return (wasRefused && (await cutoverRefusal(this.#passage))) || "the stream ended";
+      return (wasRefused && (await cutoverRefusal(this.#access))) || "the stream ended";
     };
     deliver().then(listener.onEnd, listener.onEnd);
   }
@@ -88,7 +93,7 @@ class XmtpConnection implements Connection {
       await conversation.sendText(text);
     };
     const sending = this.#refusals.blaming(write).catch(async (error: unknown) => {
-      throw (error instanceof WriteRefused && (await cutoverRefusal(this.#passage))) || error;
+      throw (error instanceof WriteRefused && (await cutoverRefusal(this.#access))) || error;
     });
     await (this.#reached.has(peer) ? sending : this.#refusals.excusing(sending));
     this.#reached.add(peer);
@@ -170,7 +175,7 @@ class XmtpConnection implements Connection {
       await stream?.end();
       await this.#client.close();
     } finally {
-      this.#passage.close();
+      this.#access.close();
     }
   }
 }
@@ -190,19 +195,19 @@ export async function openConnection(
 ): Promise<Connection> {
   const { joined, identity, dbPath } = installed;
   if (!existsSync(dbPath)) throw lostDatabase(dbPath, "is missing");
-  const { backend, passage } = await connectBackend(joined, identity, listener.onRefused);
-  passage.broken.addEventListener("abort", () => {
-    listener.onEnd(passage.broken.reason);
-    passage.close();
+  const { backend, access } = await connectBackend(joined, identity, listener.onRefused);
+  access.broken.addEventListener("abort", () => {
+    listener.onEnd(access.broken.reason);
+    access.close();
   });
   const options = clientOptions(backend, dbPath);
   const client = await Client.build(identifierOf(identity.address), options).catch(
     (error: unknown) => {
-      passage.close();
+      access.close();
       throw error;
     },
   );
-  const connection = new XmtpConnection(client, backend, passage, installed);
+  const connection = new XmtpConnection(client, backend, access, installed);
   try {
     if (client.installationId !== identity.installation) {
       throw lostDatabase(dbPath, "belongs to another installation");

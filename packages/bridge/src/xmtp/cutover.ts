@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { connect, type IncomingHttpHeaders } from "node:http2";
 import { SECOND } from "@skapi/protocol/units";
-import type { Passage } from "../connection.ts";
+import type { NodeAccess } from "../connection.ts";
 import { isCutover } from "./errors.ts";
 
 const TIMEOUT = 2 * SECOND;
@@ -12,7 +12,7 @@ const NOTHING = Buffer.alloc(5);
  * The node's refusal, if it has closed. The SDK drops the reason for which a stream or a write was
  * refused, so this asks the node itself.
  */
-export async function cutoverRefusal({ url, pass }: Passage): Promise<Error | undefined> {
+export async function cutoverRefusal({ url, pass }: NodeAccess): Promise<Error | undefined> {
   const session = connect(url).on("error", () => {});
   try {
     const call = session.request({

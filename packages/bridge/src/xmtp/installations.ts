@@ -24,15 +24,15 @@ async function online<Value>(
 ): Promise<Value> {
   // The SDK would retry a refusal for a long while, and then not say what it was.
   const refused = new AbortController();
-  const { backend, passage } = await connectBackend(joined, account, (fault) =>
+  const { backend, access } = await connectBackend(joined, account, (fault) =>
     refused.abort(fault),
   );
   try {
-    return await within(TIMEOUT, work(backend), AbortSignal.any([passage.broken, refused.signal]));
+    return await within(TIMEOUT, work(backend), AbortSignal.any([access.broken, refused.signal]));
   } catch (error) {
     throw explainSdkError(joined.network, error);
   } finally {
-    passage.close();
+    access.close();
   }
 }
 

@@ -26,7 +26,7 @@ interface Flags extends SendFlags, TakeFlags, SessionFlags {
   maxPrice?: Ceiling;
 }
 
-type Call = Omit<CallRequest, "peer">;
+type CallWords = Omit<CallRequest, "peer">;
 
 async function callAndWait(
   cli: Cli,
@@ -47,7 +47,7 @@ async function callLater(cli: Cli, control: Control, request: CallRequest): Prom
   if (!cli.json) note(`Started. Get its output with: skapi jobs wait ${started.job}`);
 }
 
-async function readCall(cli: Cli, words: string[], flags: Flags): Promise<Call> {
+async function readCall(cli: Cli, words: string[], flags: Flags): Promise<CallWords> {
   const [skill, ...pairs] = words;
   if (skill === undefined || /^[\w.-]+=/.test(skill)) {
     const usage = "Name the peer and the skill: skapi call <peer> <skill> [key=value ...]";

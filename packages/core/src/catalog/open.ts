@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Home } from "@skapi/host/home/home";
-import type { Audit } from "../records/audit.ts";
+import type { OwnerLog } from "../records/owner-log.ts";
 import type { Tables } from "../store/store.ts";
 import type { Invites } from "../trust/invites.ts";
 import type { Peers } from "../trust/peers.ts";
@@ -13,7 +13,7 @@ import { Sources } from "./sources.ts";
 interface CatalogParts {
   config: Config;
   store: Tables;
-  audit: Pick<Audit, "record">;
+  ownerLog: Pick<OwnerLog, "record">;
   peers: Pick<Peers, "all" | "renameSkill">;
   invites: Pick<Invites, "renameSkill">;
 }
@@ -21,7 +21,7 @@ interface CatalogParts {
 /** The daemon's catalog, and the sources that keep it current. */
 export function openCatalog(
   home: Home,
-  { config, store, audit, peers, invites }: CatalogParts,
+  { config, store, ownerLog, peers, invites }: CatalogParts,
 ): { catalog: Catalog; sources: Sources } {
   const registry = new Registry(store, config.skills, {
     isGranted: (skill) => peers.all().some(({ standing }) => grantsOf(standing, skill).length > 0),
@@ -31,7 +31,7 @@ export function openCatalog(
     },
   });
   const catalog = new Catalog(home.dir, registry, (skill, reason) =>
-    audit.record({ event: "skill", skill, reason }),
+    ownerLog.record({ event: "skill", skill, reason }),
   );
   const sources = new Sources(store, config, registry, (offered, handedOver) => {
     catalog.update(offered, handedOver);

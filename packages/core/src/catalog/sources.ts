@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
-import { sep } from "node:path";
 import type { Config } from "@skapi/host/home/config-schema";
+import { isWithin } from "@skapi/host/paths";
 import { isConfined, type Skill } from "@skapi/skills/skill";
 import { watchSkills } from "@skapi/skills/watch";
 import type { Tables } from "../store/store.ts";
@@ -22,8 +22,8 @@ function realPath(path: string): string {
   return existsSync(path) ? realpathSync(path) : path;
 }
 
-function isWithin(path: string, folder: string): boolean {
-  return [folder, realPath(folder)].some((root) => path === root || path.startsWith(root + sep));
+function liesIn(path: string, folder: string): boolean {
+  return [folder, realPath(folder)].some((root) => isWithin(root, path));
 }
 
 /** The paths that a home serves: remembered, watched, and loaded again on each edit. */
@@ -105,7 +105,7 @@ export class Sources {
     const excluded = this.#excluded();
     const emptied = [...this.#sources].filter(([path, { loaded }]) => {
       const own = filesOf(loaded);
-      if (under !== undefined && isWithin(path, under)) return true;
+      if (under !== undefined && liesIn(path, under)) return true;
       return own.length > 0 && own.every((file) => excluded.has(file));
     });
     for (const [path] of emptied) {
@@ -118,7 +118,7 @@ export class Sources {
 
   filesUnder(folder: string): string[] {
     return [...this.#sources].flatMap(([path, { loaded }]) =>
-      filesOf(loaded).filter((file) => isWithin(path, folder) || isWithin(file, folder)),
+      filesOf(loaded).filter((file) => liesIn(path, folder) || liesIn(file, folder)),
     );
   }
 

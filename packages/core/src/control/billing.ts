@@ -8,7 +8,7 @@ import { capOf, setCap } from "../billing/spending.ts";
 import { linesOf, monthStart, totalsOf } from "../billing/statement.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { iso } from "../iso.ts";
-import type { Audit } from "../records/audit.ts";
+import type { OwnerLog } from "../records/owner-log.ts";
 import {
   type Directory,
   findIdentity,
@@ -21,7 +21,7 @@ import { checkSeen } from "./revisions.ts";
 
 export interface BillingParts extends Directory {
   catalog: Pick<Catalog, "find">;
-  audit: Pick<Audit, "record">;
+  ownerLog: Pick<OwnerLog, "record">;
 }
 
 interface Days {
@@ -49,7 +49,7 @@ function byPeer(a: { peer: string }, b: { peer: string }): number {
 }
 
 export function billingHandlers(parts: BillingParts): Handlers<typeof BILLING_ROUTES> {
-  const { store, peers, audit } = parts;
+  const { store, peers, ownerLog } = parts;
   const prices = (): SetPrice[] =>
     listPrices(store).map((price) => ({
       ...price,
@@ -67,7 +67,12 @@ export function billingHandlers(parts: BillingParts): Handlers<typeof BILLING_RO
       if (price !== null || old === undefined) findSkill(parts, skill);
       if (seen !== undefined) checkSeen(textOf(seen), textOf(old), `The price of ${skill}`);
       setPrice(store, skill, peer ?? EVERYONE, price && tidyMoney(price));
-      audit.record({ event: "price", peer, skill, reason: `${textOf(old)} -> ${textOf(price)}` });
+      ownerLog.record({
+        event: "price",
+        peer,
+        skill,
+        reason: `${textOf(old)} -> ${textOf(price)}`,
+      });
       return { prices: prices().filter((one) => one.skill === skill) };
     },
 
@@ -76,7 +81,7 @@ export function billingHandlers(parts: BillingParts): Handlers<typeof BILLING_RO
       if (cap !== undefined) {
         const reason = `${textOf(capOf(store, peer.id))} -> ${textOf(cap)} a month`;
         setCap(store, peer.id, cap && tidyMoney(cap));
-        audit.record({ event: "cap", peer: peer.id, reason });
+        ownerLog.record({ event: "cap", peer: peer.id, reason });
       }
       return { peer: nameOf(peer), cap: capOf(store, peer.id) ?? null };
     },

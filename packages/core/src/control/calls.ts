@@ -7,7 +7,7 @@ import type { Tier } from "@skapi/protocol/tier";
 import { SECOND } from "@skapi/protocol/units";
 import { parseBody, TierResult } from "@skapi/protocol/wire/bodies";
 import { present, type Cards } from "../outbound/cards.ts";
-import { badReply, type Question, type Exchanges } from "../outbound/exchanges.ts";
+import { badReply, type PeerRequest, type Exchanges } from "../outbound/exchanges.ts";
 import type { Jobs } from "../outbound/jobs.ts";
 import { suggestedName } from "../trust/names.ts";
 import type { Peer } from "../trust/peers.ts";
@@ -33,9 +33,9 @@ export const ANSWER_TIMEOUT_MS = 20 * SECOND;
 export async function askForTier(
   parts: Pick<CallParts, "exchanges">,
   peer: Peer,
-  question: Question,
+  request: PeerRequest,
 ): Promise<{ tier: Tier; pending: boolean }> {
-  const result = parseBody(TierResult, (await parts.exchanges.ask(peer, question)).body);
+  const result = parseBody(TierResult, (await parts.exchanges.ask(peer, request)).body);
   if (result === undefined) throw badReply(peer, "an unreadable answer");
   return result;
 }

@@ -6,7 +6,7 @@ import { HOSTED_WARNING, isHosted } from "@skapi/protocol/network";
 import type { Reach } from "@skapi/protocol/network-state";
 import type { Handlers } from "@skapi/protocol/route";
 import type { Catalog } from "../catalog/catalog.ts";
-import type { Audit } from "../records/audit.ts";
+import type { OwnerLog } from "../records/owner-log.ts";
 import { access } from "../trust/access.ts";
 import type { GuestKeys } from "../trust/guest-keys.ts";
 import { type Invite, type Invites, newInviteId } from "../trust/invites.ts";
@@ -23,7 +23,7 @@ export interface InviteParts {
   guestKeys: Pick<GuestKeys, "add" | "revokeEnded">;
   peers: Pick<Peers, "named" | "strangers">;
   catalog: Pick<Catalog, "find" | "entries">;
-  audit: Pick<Audit, "record">;
+  ownerLog: Pick<OwnerLog, "record">;
 }
 
 function matching(parts: InviteParts, ref: string): Invite[] {
@@ -76,7 +76,7 @@ export function inviteHandlers(parts: InviteParts): Handlers<typeof INVITE_ROUTE
       const { invite, secret } = invites.create(plan, Date.now(), guest);
       if (key !== undefined) parts.guestKeys.add(guest, network);
       const { id: owner, name } = agent;
-      parts.audit.record({ event: "invite", reason: `made ${invite.id}` });
+      parts.ownerLog.record({ event: "invite", reason: `made ${invite.id}` });
       const code = encodeInvite({ network, key, owner, name: tidyName(name), secret });
       const nameTaken = plan.name !== undefined && parts.peers.named(plan.name) !== undefined;
       const warnings = [
@@ -107,7 +107,7 @@ export function inviteHandlers(parts: InviteParts): Handlers<typeof INVITE_ROUTE
         throw new SkapiError("NOT_FOUND", "No invite matches that. See: skapi invite list");
       for (const { id } of found) {
         invites.revoke(id);
-        parts.audit.record({ event: "invite", reason: `revoked ${id}` });
+        parts.ownerLog.record({ event: "invite", reason: `revoked ${id}` });
       }
       const described = found.map((invite) => invites.describe({ ...invite, revoked: 1 }));
       return { invites: described, warnings: await parts.guestKeys.revokeEnded() };

@@ -6,7 +6,7 @@ import { shellWord } from "@skapi/protocol/shell";
 import type { ActiveCall, CallQueue } from "../inbound/call-queue.ts";
 import type { Cards } from "../outbound/cards.ts";
 import { ownAccess } from "../outbound/terms.ts";
-import type { Audit } from "../records/audit.ts";
+import type { OwnerLog } from "../records/owner-log.ts";
 import type { Usage } from "../records/usage.ts";
 import { tidyName } from "../trust/names.ts";
 import type { Okrs } from "../trust/okrs.ts";
@@ -19,7 +19,7 @@ import { skillStatuses, type StatusParts } from "./skills.ts";
 export type RecordParts = Directory &
   StatusParts & {
     agent: { address: string; network: string };
-    audit: Pick<Audit, "read" | "nextEntry">;
+    ownerLog: Pick<OwnerLog, "read" | "nextEntry">;
     usage: Pick<Usage, "report">;
     okrs: Okrs;
     cards: Pick<Cards, "cached">;
@@ -93,7 +93,7 @@ function waitingFor(parts: RecordParts): Waiting[] {
 }
 
 export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTES> {
-  const { peers, audit } = parts;
+  const { peers, ownerLog } = parts;
   return {
     async status() {
       // The core outlives a bridge that is being restarted, and must still answer.
@@ -129,10 +129,10 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
     async logs({ after, limit = DEFAULT_LOG_ENTRIES, sent, peer: ref, skill, job, wait }, signal) {
       const peer = ref === undefined ? undefined : (await findPeerToChange(parts, ref)).id;
       const query = { job, limit, event: sent ? "sent" : undefined, peer, skill };
-      let page = audit.read({ ...query, after });
+      let page = ownerLog.read({ ...query, after });
       while (wait && page.entries.length === 0) {
-        await audit.nextEntry(signal);
-        page = audit.read({ ...query, after: page.cursor });
+        await ownerLog.nextEntry(signal);
+        page = ownerLog.read({ ...query, after: page.cursor });
       }
       const entries = page.entries.map((entry) => ({
         ...entry,

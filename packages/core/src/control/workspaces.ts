@@ -1,7 +1,7 @@
+import { isWithin } from "@skapi/host/paths";
 import type { WORKSPACE_ROUTES } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
-import { isWithin } from "@skapi/workspace/place";
 import { preview } from "@skapi/workspace/snapshot";
 import type { JobKey } from "../files/job-changes.ts";
 import type { Workspaces } from "../files/workspaces.ts";

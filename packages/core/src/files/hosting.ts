@@ -11,7 +11,7 @@ import { type Blobs, FILE_COST } from "@skapi/workspace/blobs";
 import { type CarriedOver, carryOver } from "@skapi/workspace/carry-over";
 import { readChunks } from "@skapi/workspace/content";
 import { writeDiff } from "@skapi/workspace/diff";
-import { fetchFiles, fetchList, type Source } from "@skapi/workspace/fetch";
+import { fetchFiles, fetchList, type PieceSource } from "@skapi/workspace/fetch";
 import { changesOf } from "@skapi/workspace/folder";
 import {
   BadFiles,
@@ -42,7 +42,7 @@ export interface HostingParts {
 }
 
 /** An admitted call. */
-export interface Guest {
+export interface HostedCall {
   peer: string;
   sender: string;
   id: string;
@@ -117,13 +117,13 @@ export class Hosting {
   }
 
   /** Fetches what the sender's cache lacks, and lays it out. */
-  async receive(guest: Guest, earlier?: SessionFiles): Promise<Hosted> {
-    const { peer, sender, id, skill, offer, signal } = guest;
+  async receive(call: HostedCall, earlier?: SessionFiles): Promise<Hosted> {
+    const { peer, sender, id, skill, offer, signal } = call;
     const { stores, transfers } = this.#parts;
     const parent = stores.folderOf(peer);
     using held = new DisposableStack();
     const claim = this.#room.claim(peer, costOf(offer.sent) + costOf(offer.base), signal);
-    held.defer(() => claim.release());
+    held.defer(() => claim.letGo());
     await claim.granted;
     signal.throwIfAborted();
     const blobs = held.use(await stores.receivedFrom(peer, sender));
@@ -167,19 +167,19 @@ export class Hosting {
       sentFiles: [...work.tree.files.values(), ...(base?.tree.files.values() ?? [])].map(
         ({ digest }) => blobs.pathOf(digest),
       ),
-      findChanges: () => this.#findChanges(guest, work, blobs),
+      findChanges: () => this.#findChanges(call, work, blobs),
       [Symbol.dispose]: () => owned.dispose(),
     };
   }
 
   /** For a call that sends no files, and whose caller can take some. */
-  empty(guest: Guest): Hosted {
-    const work = new WorkFolder(this.#parts.stores.folderOf(guest.peer));
+  empty(call: HostedCall): Hosted {
+    const work = new WorkFolder(this.#parts.stores.folderOf(call.peer));
     mkdirSync(work.dir, { recursive: true, mode: 0o700 });
     return {
       folders: { dir: work.dir },
       sentFiles: [],
-      findChanges: () => this.#findChanges(guest, work, undefined),
+      findChanges: () => this.#findChanges(call, work, undefined),
       [Symbol.dispose]: () => this.#folders.discard(work),
     };
   }
@@ -199,7 +199,7 @@ export class Hosting {
   async #fetch(
     peer: string,
     blobs: Blobs,
-    source: Source,
+    source: PieceSource,
     listed: Listed,
     known: Tree[],
   ): Promise<Tree> {
@@ -224,7 +224,7 @@ export class Hosting {
   }
 
   async #findChanges(
-    guest: Guest,
+    call: HostedCall,
     work: WorkFolder,
     cached: Blobs | undefined,
   ): Promise<FoundChanges> {
@@ -242,9 +242,9 @@ export class Hosting {
       const leaving = new Set(cleared.changes.map(({ path }) => path));
       const changes = new Map([...current].filter(([path, entry]) => !entry || leaving.has(path)));
       if (changes.size === 0 && cached === undefined) return undefined;
-      using blobs = await this.#parts.stores.receivedFrom(guest.peer, guest.sender);
+      using blobs = await this.#parts.stores.receivedFrom(call.peer, call.sender);
       const totals = totalsOf(changes);
-      await this.#parts.stores.makeRoom(guest.peer, totals.bytes + FILE_COST * totals.files);
+      await this.#parts.stores.makeRoom(call.peer, totals.bytes + FILE_COST * totals.files);
       for (const [path, entry] of changes) {
         if (entry === null || blobs.has(entry)) continue;
         const { digest } = await blobs.add(readChunks(join(work.dir, path)));

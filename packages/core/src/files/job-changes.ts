@@ -12,7 +12,7 @@ import { readChunks } from "@skapi/workspace/content";
 import { diffChanges } from "@skapi/workspace/diff";
 import { removeFolder } from "@skapi/workspace/folder";
 import { settle } from "@skapi/workspace/journal";
-import type { Place } from "@skapi/workspace/place";
+import type { Whereabouts } from "@skapi/workspace/whereabouts";
 import pLimit from "p-limit";
 import type { Stores } from "./stores.ts";
 
@@ -23,7 +23,7 @@ export interface JobKey {
 
 /** Stored as JSON. */
 export interface KeptChanges {
-  place: Place | undefined;
+  place: Whereabouts | undefined;
   /** The digests of the lists that were read from the caller's disk. */
   origin: string | undefined;
   base: string | undefined;

@@ -19,8 +19,8 @@ import {
   totalsOf,
   withDifference,
 } from "@skapi/workspace/manifest";
-import { placeOf } from "@skapi/workspace/place";
-import { type Snapshot, takeSnapshot } from "@skapi/workspace/snapshot";
+import { whereaboutsOf } from "@skapi/workspace/whereabouts";
+import { type Gathered, takeSnapshot } from "@skapi/workspace/snapshot";
 import type { JobChanges, JobKey } from "./job-changes.ts";
 import { type FilesPlan, Parcel } from "./parcel.ts";
 import type { Stores } from "./stores.ts";
@@ -35,7 +35,7 @@ interface Earlier {
   files: Manifest;
 }
 
-type Source = Omit<Snapshot, "stamps"> & { stamps?: Stamps; origin?: Earlier };
+type Packable = Omit<Gathered, "stamps"> & { stamps?: Stamps; origin?: Earlier };
 
 function logged(
   sent: Manifest,
@@ -88,7 +88,7 @@ export class Packer {
   ): Promise<Parcel> {
     const { dir, files = [], base } = request;
     if (dir === undefined && files.length === 0 && base === undefined && earlier === undefined)
-      return this.reopen(peer, { offer: {}, place: placeOf(request)?.place });
+      return this.reopen(peer, { offer: {}, place: whereaboutsOf(request)?.place });
 
     let blobs: Blobs | undefined;
     try {
@@ -126,7 +126,7 @@ export class Packer {
     const { dir, root, files } = request;
     const key = `last-${hash("sha256", JSON.stringify([peer, dir ?? [root, files]]))}`;
     const remembered = this.#remembered.get(key);
-    const source: Source = earlier
+    const source: Packable = earlier
       ? await this.#carryOn(earlier, blobs)
       : await takeSnapshot(request, { home: this.#stores.home, blobs, stamps: remembered?.stamps });
     const { place, sent, base, leftOut, stamps, origin } = source;
@@ -157,7 +157,7 @@ export class Packer {
   }
 
   /** An earlier job's workspace with its changes made, copied from where that job's files are. */
-  async #carryOn(job: JobKey, blobs: Blobs): Promise<Source> {
+  async #carryOn(job: JobKey, blobs: Blobs): Promise<Packable> {
     const kept = this.#changes.read(job);
     const lists = [kept?.origin, kept?.base].filter((digest) => digest !== undefined);
     using theirs = await this.#stores.sentTo(job.peer, lists);

@@ -3,7 +3,7 @@ import type { LeftOut, Transfer } from "@skapi/protocol/control/workspaces";
 import { isPastLimits, type Listed, type WorkspaceOffer } from "@skapi/protocol/wire/files";
 import type { Blobs } from "@skapi/workspace/blobs";
 import { changesFrom } from "@skapi/workspace/changes";
-import { fetchFiles, fetchList, type Source } from "@skapi/workspace/fetch";
+import { fetchFiles, fetchList, type PieceSource } from "@skapi/workspace/fetch";
 import {
   BadFiles,
   checkPaths,
@@ -13,14 +13,14 @@ import {
   withDifference,
 } from "@skapi/workspace/manifest";
 import { Offer } from "@skapi/workspace/offer";
-import type { Place } from "@skapi/workspace/place";
+import type { Whereabouts } from "@skapi/workspace/whereabouts";
 import type { KeptChanges } from "./job-changes.ts";
 import { FilesLost } from "./transfers.ts";
 
 /** What a restart needs to go on with a job's files. Stored as JSON. */
 export interface FilesPlan {
   offer: WorkspaceOffer;
-  place?: Place | undefined;
+  place?: Whereabouts | undefined;
   /** The list that was read from the disk, if this job carries on from another's changes. */
   origin?: string | undefined;
 }
@@ -65,7 +65,7 @@ export class Parcel {
   }
 
   /** Fetches the owner's changes, once they are seen to be safe. */
-  async collect(listed: Listed, source: Source): Promise<KeptChanges> {
+  async collect(listed: Listed, source: PieceSource): Promise<KeptChanges> {
     const { place, offer, origin = offer.sent?.list.digest } = this.plan;
     if (isPastLimits(listed)) throw new BadFiles("changes that are past the limits");
     const blobs = await this.blobs;

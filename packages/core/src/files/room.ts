@@ -1,4 +1,4 @@
-interface Claim {
+interface Reservation {
   bytes: number;
   grant(): void;
   granted: boolean;
@@ -7,7 +7,7 @@ interface Claim {
 /** Lets a peer's calls hold files up to its quota. One that does not fit waits for others to end. */
 export class Room {
   readonly #quota: number;
-  readonly #claims = new Map<string, Set<Claim>>();
+  readonly #claims = new Map<string, Set<Reservation>>();
 
   constructor(quota: number) {
     this.#quota = quota;
@@ -22,21 +22,21 @@ export class Room {
     peer: string,
     bytes: number,
     signal: AbortSignal,
-  ): { granted: Promise<void>; release(): void } {
+  ): { granted: Promise<void>; letGo(): void } {
     const { promise: granted, resolve } = Promise.withResolvers<void>();
     const claim = { bytes, grant: resolve, granted: false };
     const claims = this.#claims.get(peer) ?? new Set();
     this.#claims.set(peer, claims.add(claim));
     signal.addEventListener("abort", () => resolve(), { once: true });
     this.#grant(claims);
-    const release = (): void => {
+    const letGo = (): void => {
       if (claims.delete(claim) && claims.size === 0) this.#claims.delete(peer);
       this.#grant(claims);
     };
-    return { granted, release };
+    return { granted, letGo };
   }
 
-  #grant(claims: Set<Claim>): void {
+  #grant(claims: Set<Reservation>): void {
     let held = claims.values().reduce((sum, one) => sum + (one.granted ? one.bytes : 0), 0);
     for (const claim of claims) {
       if (claim.granted || held + claim.bytes > this.#quota) continue;

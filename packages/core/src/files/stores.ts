@@ -128,13 +128,13 @@ export class Stores {
 
   async #lease(dir: string, keeping: string[]): Promise<Blobs> {
     const shelf = this.#shelf(dir);
-    const release = (): void => void (shelf.leases--, (shelf.usedAt = Date.now()));
+    const letGo = (): void => void (shelf.leases--, (shelf.usedAt = Date.now()));
     shelf.leases++;
     shelf.usedAt = Date.now();
     let blobs: Blobs | undefined;
     try {
       return await shelf.inTurn(async () => {
-        blobs = (shelf.store ??= await BlobStore.open(dir)).lease(release);
+        blobs = (shelf.store ??= await BlobStore.open(dir)).lease(letGo);
         for (const digest of keeping) {
           for (const entry of entriesOf((await blobs.readList(digest)) ?? new Map())) {
             blobs.has(entry);
@@ -144,7 +144,7 @@ export class Stores {
         return blobs;
       });
     } catch (error) {
-      (blobs?.close ?? release)();
+      (blobs?.close ?? letGo)();
       throw error;
     }
   }

@@ -7,7 +7,7 @@ import { MINUTE, SECOND } from "@skapi/protocol/units";
 import { parseBody } from "@skapi/protocol/wire/bodies";
 import { type Envelope, formatLine, PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
 import { Piece, Want } from "@skapi/protocol/wire/files";
-import { type Source, WINDOW } from "@skapi/workspace/fetch";
+import { type PieceSource, WINDOW } from "@skapi/workspace/fetch";
 import type { Offer } from "@skapi/workspace/offer";
 import pLimit, { type LimitFunction } from "p-limit";
 import { atMost } from "../alarm.ts";
@@ -33,7 +33,7 @@ interface Asking {
   resolve(piece: Piece): void;
 }
 
-interface Lane {
+interface PeerPulls {
   window: LimitFunction;
   asking: Set<Asking>;
   roundTripMs: number;
@@ -50,7 +50,7 @@ function answers({ want }: Asking, piece: Piece): boolean {
 export class Transfers {
   readonly #link: Pick<BridgeLink, "send">;
   readonly #finders: OfferFinder[] = [];
-  readonly #lanes = new Map<string, Lane>();
+  readonly #pullsByPeer = new Map<string, PeerPulls>();
   readonly #answering = new Map<string, Set<string>>();
   readonly #closed = new AbortController();
 
@@ -64,19 +64,21 @@ export class Transfers {
 
   receive(sender: string, { header: { type, id }, body }: Envelope): void {
     if (type === "want") return void this.#answer(sender, id, body).catch(console.error);
-    const waiting = [...(this.#lanes.get(sender)?.asking ?? [])].filter((one) => one.id === id);
+    const waiting = [...(this.#pullsByPeer.get(sender)?.asking ?? [])].filter(
+      (one) => one.id === id,
+    );
     const piece = waiting.length > 0 ? Piece.safeParse(parseJson(body)).data : undefined;
     if (piece !== undefined) waiting.find((one) => answers(one, piece))?.resolve(piece);
   }
 
   /** Asks `peer` until it answers, or `signal` aborts. Once the core stops, it never settles. */
-  from(peer: string, id: string, signal: AbortSignal): Source {
+  from(peer: string, id: string, signal: AbortSignal): PieceSource {
     return { pull: (want) => this.#pull(peer, id, want, signal) };
   }
 
   /** The bridge is back, and what its lanes held may be lost. */
   resendAll(): void {
-    for (const [peer, { asking }] of this.#lanes)
+    for (const [peer, { asking }] of this.#pullsByPeer)
       for (const { id, want } of asking) this.#send(peer, id, "want", want, true);
   }
 
@@ -89,38 +91,38 @@ export class Transfers {
     id: string,
     want: Want,
     signal: AbortSignal,
-  ): ReturnType<Source["pull"]> {
+  ): ReturnType<PieceSource["pull"]> {
     signal.throwIfAborted();
-    const lane = this.#lanes.get(peer) ?? {
+    const pulls = this.#pullsByPeer.get(peer) ?? {
       window: pLimit(WINDOW),
       asking: new Set(),
       roundTripMs: 0,
     };
-    this.#lanes.set(peer, lane);
+    this.#pullsByPeer.set(peer, pulls);
     const over = Promise.withResolvers<void>();
     let piece: Piece | undefined;
     const asking = { id, want, resolve: (came: Piece) => ((piece = came), over.resolve()) };
     const stopped = AbortSignal.any([signal, this.#closed.signal]);
     const stop = (): void => over.resolve();
     stopped.addEventListener("abort", stop);
-    lane.asking.add(asking);
+    pulls.asking.add(asking);
 
     // Only the first try holds a place in the window, so that a stalled call holds up no other.
-    let patience = Math.max(LEAST_PATIENCE_MS, 4 * lane.roundTripMs);
-    await lane.window(async () => {
+    let patience = Math.max(LEAST_PATIENCE_MS, 4 * pulls.roundTripMs);
+    await pulls.window(async () => {
       if (stopped.aborted) return;
       const began = performance.now();
       this.#send(peer, id, "want", want, false);
       await atMost(patience, over.promise);
-      lane.roundTripMs = Math.min(performance.now() - began, MOST_PATIENCE_MS / 4);
+      pulls.roundTripMs = Math.min(performance.now() - began, MOST_PATIENCE_MS / 4);
     });
     while (piece === undefined && !stopped.aborted) {
       this.#send(peer, id, "want", want, true);
       await atMost((patience = Math.min(1.5 * patience, MOST_PATIENCE_MS)), over.promise);
     }
     stopped.removeEventListener("abort", stop);
-    lane.asking.delete(asking);
-    if (lane.asking.size === 0) this.#lanes.delete(peer);
+    pulls.asking.delete(asking);
+    if (pulls.asking.size === 0) this.#pullsByPeer.delete(peer);
 
     if (this.#closed.signal.aborted) await new Promise<never>(() => {});
     signal.throwIfAborted();

@@ -2,7 +2,7 @@ import type { Config } from "@skapi/host/home/config-schema";
 import { Binding, type Observer, type Terms } from "@skapi/skills/binding";
 import type { Skill } from "@skapi/skills/skill";
 import type { Catalog } from "../catalog/catalog.ts";
-import type { Audit } from "../records/audit.ts";
+import type { OwnerLog } from "../records/owner-log.ts";
 import type { Usage } from "../records/usage.ts";
 import type { Okrs } from "../trust/okrs.ts";
 import type { Peer } from "../trust/peers.ts";
@@ -18,7 +18,7 @@ export interface BindParts extends GuardRecordParts {
   config: Config;
   catalog: Pick<Catalog, "surroundings" | "nameOf">;
   okrs: Pick<Okrs, "byId">;
-  audit: Pick<Audit, "record">;
+  ownerLog: Pick<OwnerLog, "record">;
   usage: Pick<Usage, "add">;
 }
 
@@ -40,7 +40,7 @@ function observerOf(parts: BindParts, call: ActiveCall, peer: Peer, name: string
     onStep: () => void (call.steps = (call.steps ?? 0) + 1),
     onLog(reason) {
       if (++consoleLines > MAX_CONSOLE_LINES) return;
-      parts.audit.record({
+      parts.ownerLog.record({
         event: "console",
         ...loggedSender(call.head, peer),
         skill: name,

@@ -1,7 +1,7 @@
 import { errnoOf } from "@skapi/host/files";
 import { messageOf } from "@skapi/protocol/errors";
 import type { Result } from "@skapi/protocol/result";
-import { type Guest, type Hosted, type Hosting, SessionFilesLost } from "../files/hosting.ts";
+import { type HostedCall, type Hosted, type Hosting, SessionFilesLost } from "../files/hosting.ts";
 import type { HostedSessions } from "../sessions/hosted.ts";
 import type { ActiveCall, StopReason } from "./call-queue.ts";
 import type { Refusal } from "./replies.ts";
@@ -11,7 +11,7 @@ export interface FilesParts {
   sessions: Pick<HostedSessions, "find" | "legacy" | "end">;
 }
 
-export function guestOf({ head: { sender, header }, peer, stop }: ActiveCall): Guest {
+export function hostedCallOf({ head: { sender, header }, peer, stop }: ActiveCall): HostedCall {
   const { id, skill = "", workspace: offer = {} } = header;
   return { peer, sender, id, skill, offer, signal: stop.signal };
 }
@@ -26,7 +26,7 @@ export async function receiveFiles(
   call: ActiveCall,
 ): Promise<Result<Hosted | undefined, Refusal>> {
   const { workspace, session: asked } = call.head.header;
-  const guest = guestOf(call);
+  const guest = hostedCallOf(call);
   const session = asked?.id === undefined ? undefined : sessions.find(guest, asked.id);
   const earlier = workspace && session && sessions.legacy(session).files;
   if ((workspace?.sent ?? earlier?.changes) === undefined) return { ok: true, value: undefined };

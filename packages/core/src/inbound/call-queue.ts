@@ -24,7 +24,7 @@ export interface ActiveCall {
 }
 
 /** One peer's calls. */
-interface Share {
+interface PeerCalls {
   running: number;
   runningBytes: number;
   /** Accepted and not running, also those that still wait for their files or their session. */
@@ -38,7 +38,7 @@ function keyOf({ sender, header }: RequestHead): string {
   return `${sender} ${header.id}`;
 }
 
-function countQueued(share: Share, { head }: ActiveCall, change: 1 | -1): void {
+function countQueued(share: PeerCalls, { head }: ActiveCall, change: 1 | -1): void {
   share.queued += change;
   share.queuedBytes += change * head.bytes;
 }
@@ -47,7 +47,7 @@ function countQueued(share: Share, { head }: ActiveCall, change: 1 | -1): void {
 export class CallQueue {
   readonly #limits: Limits;
   readonly #calls = new Map<string, ActiveCall>();
-  readonly #shares = new Map<string, Share>();
+  readonly #shares = new Map<string, PeerCalls>();
   #running = 0;
   #drained: PromiseWithResolvers<void> | undefined;
 
@@ -143,7 +143,7 @@ export class CallQueue {
     for (const call of this.#calls.values()) call.stopAlarm();
   }
 
-  #shareOf({ peer }: ActiveCall): Share {
+  #shareOf({ peer }: ActiveCall): PeerCalls {
     const share = this.#shares.get(peer) ?? {
       running: 0,
       runningBytes: 0,
@@ -155,31 +155,31 @@ export class CallQueue {
     return share;
   }
 
-  #hasPlace(share: Share): boolean {
+  #hasPlace(share: PeerCalls): boolean {
     const { running, running_per_peer: perPeer } = this.#limits;
     return this.#drained === undefined && this.#running < running && share.running < perPeer;
   }
 
-  #hasMemory(share: Share, bytes: number): boolean {
+  #hasMemory(share: PeerCalls, bytes: number): boolean {
     return (
       share.running === 0 || share.runningBytes + bytes <= RUNNING_PAYLOADS * this.#limits.payload
     );
   }
 
   /** Calls that wait beside a free place wait for memory, and a small one goes past them. */
-  #mayStartNow(share: Share, bytes: number): boolean {
+  #mayStartNow(share: PeerCalls, bytes: number): boolean {
     const isNext = share.waiting.size === 0 && this.#hasMemory(share, bytes);
     return this.#hasPlace(share) && (isNext || bytes <= LARGE_BODY_LENGTH);
   }
 
-  #nextOf(share: Share): ActiveCall | undefined {
+  #nextOf(share: PeerCalls): ActiveCall | undefined {
     const [first] = share.waiting.keys();
     if (first === undefined || !this.#hasPlace(share)) return undefined;
     if (this.#hasMemory(share, first.head.bytes)) return first;
     return share.waiting.keys().find(({ head }) => head.bytes <= LARGE_BODY_LENGTH);
   }
 
-  #start(share: Share, call: ActiveCall): void {
+  #start(share: PeerCalls, call: ActiveCall): void {
     countQueued(share, call, -1);
     this.#running++;
     share.running++;
@@ -187,14 +187,14 @@ export class CallQueue {
     call.startedAt = Date.now();
   }
 
-  #wake(share: Share, call: ActiveCall): void {
+  #wake(share: PeerCalls, call: ActiveCall): void {
     share.waiting.get(call)?.();
     share.waiting.delete(call);
   }
 
   #fill(): void {
     while (this.#calls.size > this.#running) {
-      let next: [Share, ActiveCall] | undefined;
+      let next: [PeerCalls, ActiveCall] | undefined;
       for (const share of this.#shares.values()) {
         const call = this.#nextOf(share);
         if (call === undefined) continue;

@@ -9,7 +9,7 @@ import type { Sendable } from "./sendable.ts";
 
 export type DeliverParts = ReplyParts & { catalog: Pick<Catalog, "find"> };
 
-type Result = Extract<Sendable, { type: "result" }>;
+type Success = Extract<Sendable, { type: "result" }>;
 
 /** P10: the one place where a charge is made, and only a result comes here. */
 export async function deliver(
@@ -17,7 +17,7 @@ export async function deliver(
   head: RequestHead,
   peer: Peer,
   { skill, price, counted }: Admitted,
-  result: Result,
+  result: Success,
 ): Promise<void> {
   const entry = parts.catalog.find(skill.view.name);
   const left = entry && counted ? callsLeft(peer.standing, entry) : null;

@@ -149,7 +149,7 @@ function interrupt(parts: InboundParts, head: RequestHead, peer: Peer): void {
   const { skill = "" } = head.header;
   const reason = "the daemon stopped while it ran";
   parts.usage.add(peer.id, skill, { failed: 1 });
-  parts.audit.record({
+  parts.ownerLog.record({
     event: "call",
     ...loggedSender(head, peer),
     skill,

@@ -60,7 +60,7 @@ const discover: Answerer = (parts, request, peer) => {
   }
   const unchanged = asked.cardHash === card.cardHash;
   const reason = unchanged ? "unchanged" : `skills shown: ${card.skills.length}`;
-  parts.audit.record({ event: "discover", peer: peer.id, reason });
+  parts.ownerLog.record({ event: "discover", peer: peer.id, reason });
   const { factsHash } = asked;
   const facts = factsHash === undefined ? {} : factsFor(parts, peer, card, factsHash);
   const shown = unchanged ? { cardHash: card.cardHash } : card;
@@ -83,7 +83,7 @@ function redeemInvite(
     return refuse(parts, request, peer, { code: "INVALID_INVITE", reason });
   }
   clearAlert(parts.store, "trust_request", request.sender);
-  parts.audit.record({ event: "connect", peer: joined.id, reason: `invite ${invite.id}` });
+  parts.ownerLog.record({ event: "connect", peer: joined.id, reason: `invite ${invite.id}` });
   conclude(
     parts,
     request,
@@ -109,7 +109,7 @@ const trustRequest: Answerer = (parts, request, peer) => {
       evidence: reason,
       detail: { tier: wanted, name },
     });
-    parts.audit.record({
+    parts.ownerLog.record({
       event: "trust_request",
       ...loggedSender(request, peer),
       reason: `asks for ${wanted}`,
@@ -127,7 +127,7 @@ const collabRequest: Answerer = (parts, request, peer) => {
   const plan = parseBody(CollabRequest, request.body);
   if (plan === undefined) return unreadable(parts, request, peer);
   const { name } = parts.okrs.propose(peer, plan);
-  parts.audit.record({ event: "proposal", peer: peer.id, reason: name });
+  parts.ownerLog.record({ event: "proposal", peer: peer.id, reason: name });
   conclude(parts, request, peer.id, fixedResult({}));
 };
 

@@ -6,7 +6,7 @@ import { type Reply, replyEnvelope } from "@skapi/protocol/wire/envelope";
 import type { BridgeLink } from "../link/bridge-link.ts";
 import { toCoworker } from "../link/coworker.ts";
 import { sendEnvelope, waitingKey } from "../link/send.ts";
-import type { Audit } from "../records/audit.ts";
+import type { OwnerLog } from "../records/owner-log.ts";
 import { countTally } from "../records/tallies.ts";
 import type { Store } from "../store/store.ts";
 import { type Peer, type PeerGate, STRANGERS } from "../trust/peers.ts";
@@ -37,7 +37,7 @@ export interface ReplyParts {
   agent: Parameters<typeof toCoworker>[2];
   store: Store;
   link: BridgeLink;
-  audit: Pick<Audit, "record">;
+  ownerLog: Pick<OwnerLog, "record">;
   peers: PeerGate;
   limits: RateLimits;
   queue: Pick<CallQueue, "find">;
@@ -103,7 +103,7 @@ export function refuse(parts: ReplyParts, head: RequestHead, peer: Peer, refusal
   const outcome: Sendable = { type: "error", code };
   onRefusalSchedule(() => reply(parts, head, outcome));
   markDone(parts.store, head, peer.id, outcome);
-  parts.audit.record({
+  parts.ownerLog.record({
     event: "refused",
     ...loggedSender(head, peer),
     skill,
@@ -129,7 +129,7 @@ export function postpone(
     reply(parts, head, { type: "error", code, retryAfterMs });
   if (parts.limits.atMostPerMinute(1, `log ${code} ${peer.id}`, now)) {
     const reason = `${code === "BUSY" ? "its queue is full" : "too many requests"}; logged once a minute`;
-    parts.audit.record({ event: "limited", ...loggedSender(head, peer), reason, outcome: code });
+    parts.ownerLog.record({ event: "limited", ...loggedSender(head, peer), reason, outcome: code });
   }
 }
 

@@ -10,7 +10,7 @@ import { holderOf, recordTurn, type SessionParts, sessionTerms } from "../sessio
 import type { Peer } from "../trust/peers.ts";
 import type { Admitted } from "./admit.ts";
 import { bind, type BindParts } from "./binding.ts";
-import { type FilesParts, guestOf, isDiskFull } from "./call-files.ts";
+import { type FilesParts, hostedCallOf, isDiskFull } from "./call-files.ts";
 import type { ActiveCall, StopReason } from "./call-queue.ts";
 import { clearOutput, type ContainmentParts, recordStop, recordViolation } from "./containment.ts";
 import { deliver, type DeliverParts } from "./deliver.ts";
@@ -46,7 +46,8 @@ export async function runCall(
   const began = performance.now();
 
   const takesChanges = head.header.workspace !== undefined && takesWorkspace(admitted.skill, peer);
-  using empty = takesChanges && !received ? parts.workspaces.hosting.empty(guestOf(call)) : null;
+  using empty =
+    takesChanges && !received ? parts.workspaces.hosting.empty(hostedCallOf(call)) : null;
   const hosted = received ?? empty ?? undefined;
   const session = sessionTerms(parts, head, admitted, hosted?.carried);
   const binding = bind(parts, call, peer, admitted.skill, { workspace: hosted?.folders, session });
@@ -78,7 +79,7 @@ export async function runCall(
   const succeeded = outcome.type === "result";
   if (succeeded) parts.peers.narrow(peer, { by: "success" }, "a call succeeded");
   parts.usage.add(peer.id, name, succeeded ? { succeeded: 1 } : { failed: 1 });
-  parts.audit.record({
+  parts.ownerLog.record({
     event: "call",
     ...loggedSender(head, peer),
     skill: name,

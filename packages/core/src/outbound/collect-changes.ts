@@ -3,7 +3,7 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import { SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 import type { Listed } from "@skapi/protocol/wire/files";
-import type { Source } from "@skapi/workspace/fetch";
+import type { PieceSource } from "@skapi/workspace/fetch";
 import { BadFiles } from "@skapi/workspace/manifest";
 import { alarm } from "../alarm.ts";
 import type { Parcel } from "../files/parcel.ts";
@@ -45,7 +45,7 @@ export async function collectChanges(
     );
   let stopWatching = watch();
   const wire = workspaces.transfers.from(peer.id, record.plan.requestId ?? "", stop.signal);
-  const source: Source = {
+  const source: PieceSource = {
     async pull(want) {
       const piece = await wire.pull(want);
       stopWatching();

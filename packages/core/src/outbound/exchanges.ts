@@ -10,7 +10,7 @@ import { type Answer, type Ask, Exchange } from "./exchange.ts";
 /** A short wait must not become a deadline that a slightly wrong clock has already passed. */
 const LEAST_DEADLINE_MS = 5 * MINUTE;
 
-export interface Question {
+export interface PeerRequest {
   type: Exclude<RequestType, "call" | "cancel"> | "receipt";
   body: object;
   timeoutMs: number;
@@ -55,8 +55,8 @@ export class Exchanges {
   }
 
   /** For every request but a call. Rejects with the peer's refusal, or `NO_ANSWER`. */
-  async ask(peer: PeerName, question: Question): Promise<{ body: string; throttled: boolean }> {
-    const { type, body, timeoutMs, lasting } = question;
+  async ask(peer: PeerName, request: PeerRequest): Promise<{ body: string; throttled: boolean }> {
+    const { type, body, timeoutMs, lasting } = request;
     const now = Date.now();
     const deadline = now + (lasting ? DAY : Math.min(DAY, Math.max(timeoutMs, LEAST_DEADLINE_MS)));
     let throttled = false;

@@ -6,7 +6,7 @@ import { capOf, dropCharge, markMissed, pay, reserve } from "../billing/spending
 import type { Tables } from "../store/store.ts";
 import type { Answer } from "./exchange.ts";
 import type { JobRecord } from "./job-store.ts";
-import { acceptedIn, factsIn, type Terms } from "./terms.ts";
+import { acceptedIn, factsIn, type CardTerms } from "./terms.ts";
 
 export interface BillParts {
   store: Tables;
@@ -14,7 +14,7 @@ export interface BillParts {
 }
 
 /** With no card to give a price, only a maximum that names its currency can be offered. */
-function priceOf({ skill, plan }: JobRecord, card: Terms | undefined): Money | undefined {
+function priceOf({ skill, plan }: JobRecord, card: CardTerms | undefined): Money | undefined {
   if (card?.views.some(({ name }) => name === skill)) return factsIn(card, skill).price;
   const { amount = "0", currency } = plan.maxPrice ?? {};
   return currency === undefined ? undefined : { amount, currency };
@@ -25,7 +25,7 @@ export function openBill(
   { store }: BillParts,
   job: JobRecord,
   peer: PeerName,
-  card: Terms | undefined,
+  card: CardTerms | undefined,
 ): Money | undefined {
   const asked = priceOf(job, card);
   if (asked === undefined || isFree(asked)) return undefined;

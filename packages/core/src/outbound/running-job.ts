@@ -11,7 +11,7 @@ import { alarm } from "../alarm.ts";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Parcel } from "../files/parcel.ts";
 import type { Workspaces } from "../files/workspaces.ts";
-import type { Audit } from "../records/audit.ts";
+import type { OwnerLog } from "../records/owner-log.ts";
 import type { OwnSessions } from "../sessions/own.ts";
 import type { Store } from "../store/store.ts";
 import type { Peer, Peers } from "../trust/peers.ts";
@@ -37,7 +37,7 @@ import { readResult } from "./result.ts";
 export interface JobParts extends BillParts {
   store: Store;
   config: Pick<Config, "limits">;
-  audit: Pick<Audit, "record">;
+  ownerLog: Pick<OwnerLog, "record">;
   peers: Pick<Peers, "get">;
   cards: Pick<Cards, "cached" | "refreshOnce" | "dropSkill" | "countCall">;
   exchanges: Pick<Exchanges, "open">;
@@ -204,7 +204,7 @@ export class RunningJob {
     this.#stopAlarm?.();
     this.#update({ state: "sending", plan: { ...plan, requestId, contract, price } });
     const [fields, workspace] = [describeFields(input), this.#parcel?.packed?.logged];
-    this.#parts.audit.record({
+    this.#parts.ownerLog.record({
       event: "sent",
       peer,
       skill,

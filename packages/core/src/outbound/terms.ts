@@ -11,47 +11,47 @@ import { iso } from "../iso.ts";
 
 const MAX_GONE = 100;
 
-type SkillPrice = Money & { skill: string };
+type PricedSkill = Money & { skill: string };
 
-export interface Terms {
+export interface CardTerms {
   views: { name: string }[];
   /** An owner of release 1 sends none. */
   facts?: SkillFacts[] | undefined;
   /** A price that was only seen is here as 0, which pins its currency. */
-  accepted?: SkillPrice[] | undefined;
+  accepted?: PricedSkill[] | undefined;
   /** The skills that were on an earlier card, with what was last known of each. */
   gone?: OwnAccess[] | undefined;
 }
 
-export function factsIn(card: Terms | undefined, skill: string): SkillFacts {
+export function factsIn(card: CardTerms | undefined, skill: string): SkillFacts {
   return card?.facts?.find((facts) => facts.skill === skill) ?? { skill };
 }
 
-export function acceptedIn(card: Terms | undefined, skill: string): Money | undefined {
+export function acceptedIn(card: CardTerms | undefined, skill: string): Money | undefined {
   return card?.accepted?.find((price) => price.skill === skill);
 }
 
-function factsOfViews({ views, facts = [] }: Terms): SkillFacts[] {
+function factsOfViews({ views, facts = [] }: CardTerms): SkillFacts[] {
   const bySkill = new Map(facts.toReversed().map((one) => [one.skill, one]));
   return views.map(({ name: skill }) => bySkill.get(skill) ?? { skill });
 }
 
-function pricesIn(card: Terms): SkillPrice[] {
+function pricesIn(card: CardTerms): PricedSkill[] {
   return factsOfViews(card).flatMap(({ skill, price }) =>
     price && !isFree(price) ? { skill, ...tidyMoney(price) } : [],
   );
 }
 
 /** Of two for one skill, the later stays. */
-function merged(prices: SkillPrice[]): Map<string, SkillPrice> {
+function merged(prices: PricedSkill[]): Map<string, PricedSkill> {
   return new Map(prices.map((price) => [price.skill, price]));
 }
 
-export function acceptPrices(card: Terms): SkillPrice[] {
+export function acceptPrices(card: CardTerms): PricedSkill[] {
   return [...merged([...(card.accepted ?? []), ...pricesIn(card)]).values()];
 }
 
-export function shownPrices(card: Terms): Discovery["prices"] {
+export function shownPrices(card: CardTerms): Discovery["prices"] {
   const accepted = merged(card.accepted ?? []);
   return pricesIn(card).map((price) => ({
     ...price,
@@ -64,12 +64,15 @@ function accessOf({ skill, until, callsLeft }: SkillFacts): OwnAccess {
 }
 
 /** For each skill that is open, and then each that was. */
-export function ownAccess(card: Terms | undefined): OwnAccess[] {
+export function ownAccess(card: CardTerms | undefined): OwnAccess[] {
   return card ? [...factsOfViews(card).map(accessOf), ...(card.gone ?? [])] : [];
 }
 
 /** What a card takes over from the one that it replaces. */
-export function carriedOver(old: Terms | undefined, card: Terms): Pick<Terms, "accepted" | "gone"> {
+export function carriedOver(
+  old: CardTerms | undefined,
+  card: CardTerms,
+): Pick<CardTerms, "accepted" | "gone"> {
   const seen = pricesIn(card).map((price) => ({ ...price, amount: "0" }));
   const open = new Set(card.views.map(({ name }) => name));
   const gone = ownAccess(old)
@@ -95,7 +98,11 @@ function whyGone({ skill, until, callsLeft, goneAt }: OwnAccess, peer: PeerName)
   return `${what} is no longer open to you: its owner has withdrawn it, or ended your access.`;
 }
 
-export function unknownSkill(card: Terms | undefined, peer: PeerName, skill: string): SkapiError {
+export function unknownSkill(
+  card: CardTerms | undefined,
+  peer: PeerName,
+  skill: string,
+): SkapiError {
   const [name, gone] = [shellWord(peer.name), card?.gone?.find((one) => one.skill === skill)];
   if (gone === undefined) return peerError("UNKNOWN_SKILL", name);
   const ask = `Ask its owner for a new invite, or see what is open with: skapi discover ${name}`;
@@ -103,7 +110,7 @@ export function unknownSkill(card: Terms | undefined, peer: PeerName, skill: str
 }
 
 /** For a peer that no longer shows its card. */
-export function accessEnded(card: Terms, peer: PeerName): SkapiError {
+export function accessEnded(card: CardTerms, peer: PeerName): SkapiError {
   const { code, message } = peerError("FORBIDDEN", shellWord(peer.name));
   const [last] = card.gone ?? [];
   return new SkapiError(code, last ? `${whyGone(last, peer)} ${message}` : message);

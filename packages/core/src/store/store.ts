@@ -4,7 +4,7 @@ import { type Database, openDatabase, storageError } from "@skapi/host/home/data
 import { MIGRATIONS } from "./migrations.ts";
 
 type Value = string | number | Uint8Array | null;
-type Statement = ReturnType<Database["prepare"]>;
+type Prepared = ReturnType<Database["prepare"]>;
 
 /** The statements alone, for a part that has no say in when they reach the disk. */
 export type Tables = Pick<Store, "get" | "all" | "run">;
@@ -23,7 +23,7 @@ const NEVER = new Promise<never>(() => {});
 export class Store {
   readonly #path: string;
   readonly #db: Database;
-  readonly #statements = new Map<string, Statement>();
+  readonly #statements = new Map<string, Prepared>();
   readonly #onFailure: (error: unknown) => void;
   #commit: PromiseWithResolvers<void> | undefined;
   #lastSync: Promise<void> = Promise.resolve();
@@ -124,7 +124,7 @@ export class Store {
     }
   }
 
-  #prepare(sql: string): Statement {
+  #prepare(sql: string): Prepared {
     let statement = this.#statements.get(sql);
     if (statement === undefined) this.#statements.set(sql, (statement = this.#db.prepare(sql)));
     return statement;

@@ -1,18 +1,22 @@
 import { type Grant, grantsOf, heldUntil, type Standing, tierOf } from "./standing.ts";
 
-export interface Change {
+export interface AccessChange {
   change: string;
   skill: string | null;
   until: number | null;
 }
 
-function added(before: readonly string[], after: readonly string[], change: string): Change[] {
+function added(
+  before: readonly string[],
+  after: readonly string[],
+  change: string,
+): AccessChange[] {
   return after
     .filter((skill) => !before.includes(skill))
     .map((skill) => ({ change, skill, until: null }));
 }
 
-function tierChanges(before: Standing, after: Standing): Change[] {
+function tierChanges(before: Standing, after: Standing): AccessChange[] {
   const [from, to] = [tierOf(before), tierOf(after)];
   const until = heldUntil(after, to);
   if (from !== to) return [{ change: `${from} -> ${to}`, skill: null, until }];
@@ -25,7 +29,7 @@ function continues(old: Grant, grant: Grant): boolean {
   return old.callsLeft === grant.callsLeft || (old.callsLeft ?? 0) - 1 === grant.callsLeft;
 }
 
-function grantChanges(before: Standing, after: Standing): Change[] {
+function grantChanges(before: Standing, after: Standing): AccessChange[] {
   const gone = [...before.grants];
   const given = after.grants.filter((grant) => {
     const at = gone.findIndex((old) => continues(old, grant));
@@ -49,8 +53,8 @@ function grantChanges(before: Standing, after: Standing): Change[] {
 }
 
 /** The record is derived from the standings, so no way of changing access can forget to write it. */
-export function changesBetween(before: Standing, after: Standing): Change[] {
-  const plain = (change: string): Change => ({ change, skill: null, until: null });
+export function changesBetween(before: Standing, after: Standing): AccessChange[] {
+  const plain = (change: string): AccessChange => ({ change, skill: null, until: null });
   return [
     ...tierChanges(before, after),
     ...grantChanges(before, after),

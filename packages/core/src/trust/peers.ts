@@ -1,6 +1,6 @@
 import { SkapiError } from "@skapi/protocol/errors";
 import { DAY, MINUTE } from "@skapi/protocol/units";
-import type { Audit } from "../records/audit.ts";
+import type { OwnerLog } from "../records/owner-log.ts";
 import type { Store } from "../store/store.ts";
 import { changesBetween } from "./changes.ts";
 import { checkName, freeName, nameKey } from "./names.ts";
@@ -51,7 +51,7 @@ export type PeerGate = Pick<
 /** The table of peers, held in memory and written through. */
 export class Peers {
   readonly #store: Store;
-  readonly #audit: Audit;
+  readonly #ownerLog: OwnerLog;
   /** Names that `config.yaml` has settings for. */
   readonly #configured: string[];
   readonly #byId = new Map<string, Peer>();
@@ -61,10 +61,10 @@ export class Peers {
   /** No term or grant ends before this. */
   #earliestExpiry = 0;
 
-  constructor(store: Store, audit: Audit, configured: Iterable<string>) {
+  constructor(store: Store, ownerLog: OwnerLog, configured: Iterable<string>) {
     this.#configured = [...configured];
     this.#store = store;
-    this.#audit = audit;
+    this.#ownerLog = ownerLog;
     for (const row of store.all<Row>("SELECT * FROM peers ORDER BY rowid")) {
       const { id, name, last_seen: lastSeen } = row;
       const standing = JSON.parse(row.standing) as Standing;
@@ -174,7 +174,12 @@ export class Peers {
         until,
         cause,
       );
-      this.#audit.record({ event: "trust", peer: peer.id, skill, reason: `${change}: ${cause}` });
+      this.#ownerLog.record({
+        event: "trust",
+        peer: peer.id,
+        skill,
+        reason: `${change}: ${cause}`,
+      });
     }
     if (changes.length > 0) for (const listener of this.#listeners) listener(peer);
   }

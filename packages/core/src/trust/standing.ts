@@ -150,7 +150,7 @@ export function renameSkill(standing: Standing, from: string, to: string): Stand
 
 // What an invite gives.
 
-export interface Offer {
+export interface InviteTerms {
   skills: string[] | null;
   until: number | null;
   /** For each of the skills. */
@@ -176,7 +176,7 @@ function contains(wider: Grant, other: Grant): boolean {
 }
 
 /** Only ever adds: it shortens no grant and lifts no denial. */
-export function redeem(standing: Standing, { skills, until, calls = null }: Offer): Standing {
+export function redeem(standing: Standing, { skills, until, calls = null }: InviteTerms): Standing {
   if (skills === null) return raised(standing, "KNOWN", until, standing.terms);
   return skills.reduce((next, skill) => {
     const offered = { skill, until, callsLeft: calls, okr: null };

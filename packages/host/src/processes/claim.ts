@@ -56,13 +56,13 @@ export async function claimHome(home: Home, kind: Claimant["kind"]): Promise<Loc
     for (const service of ["core", "bridge"] as const) writeOutage(home, service, undefined);
     writePrivateFile(claimantPath(home), JSON.stringify({ pid: process.pid, kind }));
   } catch (error) {
-    lock?.release();
+    lock?.letGo();
     throw storageError(home.dir, error);
   }
   return {
-    release() {
+    letGo() {
       rmSync(claimantPath(home), { force: true });
-      lock.release();
+      lock.letGo();
     },
   };
 }

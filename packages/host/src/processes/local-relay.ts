@@ -74,10 +74,10 @@ async function reach(dir: string, env: NodeJS.ProcessEnv): Promise<Socket> {
  * Starts the embedded relay if it is down, and again whenever it dies. An idle connection keeps it
  * alive, so that it ends by itself once every holder has gone, however they went.
  */
-export async function holdRelay({ env, log, onMoved }: HoldOptions): Promise<{ release(): void }> {
+export async function holdRelay({ env, log, onMoved }: HoldOptions): Promise<{ letGo(): void }> {
   const dir = relayDir(env);
-  const released = new AbortController();
-  const pause = backoff(released.signal);
+  const abandoned = new AbortController();
+  const pause = backoff(abandoned.signal);
   let socket = await reach(dir, env);
   let url = localRelayUrl(dir);
 
@@ -85,7 +85,7 @@ export async function holdRelay({ env, log, onMoved }: HoldOptions): Promise<{ r
     while (await pause()) {
       try {
         socket = await reach(dir, env);
-        if (released.signal.aborted) return void socket.destroy();
+        if (abandoned.signal.aborted) return void socket.destroy();
         const before = url;
         url = localRelayUrl(dir);
         log("relay", `is back at ${url}`);
@@ -99,8 +99,8 @@ export async function holdRelay({ env, log, onMoved }: HoldOptions): Promise<{ r
   socket.once("close", () => void recover());
 
   return {
-    release() {
-      released.abort();
+    letGo() {
+      abandoned.abort();
       socket.destroy();
     },
   };

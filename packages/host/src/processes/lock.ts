@@ -9,7 +9,7 @@ import { errnoOf } from "../files.ts";
 import type { Home } from "../home/home.ts";
 
 export interface Lock {
-  release(): void;
+  letGo(): void;
 }
 
 /** Long enough to outlast another process's `isLocked`, which holds the lock for an instant. */
@@ -41,7 +41,7 @@ function tryLock(path: string): Lock | undefined {
   }
   const connection = db;
   held.add(connection);
-  return { release: () => held.delete(connection.close()) };
+  return { letGo: () => held.delete(connection.close()) };
 }
 
 /** Undefined if the lock is still another's after `waitMs`. */
@@ -58,7 +58,7 @@ export async function acquireLock(path: string, waitMs = BRIEF_WAIT_MS): Promise
 export function isLocked(path: string): boolean {
   if (!existsSync(path)) return false;
   const lock = tryLock(path);
-  lock?.release();
+  lock?.letGo();
   return lock === undefined;
 }
 

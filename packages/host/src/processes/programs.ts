@@ -36,6 +36,6 @@ export async function runIdentityCommand<Request extends IdentityRequest>(
     return await bridge.start({ home: home.dir, shared, identity: request } satisfies BridgeOrder);
   } finally {
     await bridge.stop();
-    for (const lock of held.toReversed()) lock.release();
+    for (const lock of held.toReversed()) lock.letGo();
   }
 }

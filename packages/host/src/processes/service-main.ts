@@ -56,7 +56,7 @@ async function runByHand(service: Service): Promise<void> {
     const cause = await child.ended;
     if (!stopped) throw cause;
   } finally {
-    relay?.release();
+    relay?.letGo();
   }
 }
 

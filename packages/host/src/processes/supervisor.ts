@@ -56,12 +56,12 @@ export async function supervise(home: Home, options: SuperviseOptions = {}): Pro
     record("skapi", "stopping");
     await core?.stop();
     await bridge?.stop();
-    void relay?.then((hold) => hold?.release()).catch(() => {});
+    void relay?.then((hold) => hold?.letGo()).catch(() => {});
     undo?.();
     if (coreLock) forgetEndpoint(home, "core");
-    coreLock?.release();
+    coreLock?.letGo();
     record("skapi", "stopped");
-    claim.release();
+    claim.letGo();
     for (const signal of STOP_SIGNALS) process.off(signal, onSignal);
   }
 

@@ -5,8 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { KIB, MIB } from "@skapi/protocol/units";
 import { SUBSCRIPTIONS, type XmtpNode } from "../node.ts";
 import { CallFailure, countFields, GRPC, Refusal } from "../wire.ts";
-import type { Allowance } from "./allowance.ts";
-import { type Ledger, QuotaSpent } from "./ledger.ts";
+import type { KeyLimits } from "./key-limits.ts";
+import { type Accounts, QuotaSpent } from "./accounts.ts";
 import { forbidden, intentOf, type Wallet } from "./rules.ts";
 
 // A gRPC library reads a whole request before it asks, so it cannot hold a key to its memory.
@@ -36,12 +36,12 @@ export interface Visitor {
   account: string;
   wallet: Wallet;
   pass: string;
-  allowance: Allowance;
+  keyLimits: KeyLimits;
 }
 
 export interface Behind {
   node: XmtpNode;
-  ledger: Ledger;
+  accounts: Accounts;
   onQuotaSpent: (spent: QuotaSpent) => void;
 }
 
@@ -56,7 +56,7 @@ function overloaded(): CallFailure {
 }
 
 /** One gRPC call, which holds its key's memory until its stream closes. */
-class Call {
+class GrpcCall {
   readonly #stream: ServerHttp2Stream;
   readonly #visitor: Visitor;
   readonly #behind: Behind;
@@ -69,7 +69,7 @@ class Call {
     this.#behind = behind;
     stream.on("error", () => {});
     stream.once("wantTrailers", () => this.#isOpen && stream.sendTrailers(this.#status));
-    stream.once("close", () => visitor.allowance.free(this.#held));
+    stream.once("close", () => visitor.keyLimits.free(this.#held));
   }
 
   get #isOpen(): boolean {
@@ -77,7 +77,7 @@ class Call {
   }
 
   #hold(bytes: number): void {
-    if (!this.#isOpen || !this.#visitor.allowance.hold(bytes)) throw overloaded();
+    if (!this.#isOpen || !this.#visitor.keyLimits.hold(bytes)) throw overloaded();
     this.#held += bytes;
   }
 
@@ -132,16 +132,16 @@ class Call {
   }
 
   #subscribe(path: string, request: Buffer, filters: number): void {
-    const { allowance } = this.#visitor;
+    const { keyLimits } = this.#visitor;
     this.#hold(filters * WATCH_BYTES + 2 * request.length);
     let unsent = 0;
     const messages = new Writable({
       write: (message: Buffer, _, done) => {
-        if (!this.#isOpen || !allowance.hold(message.length, true)) return done(overloaded());
+        if (!this.#isOpen || !keyLimits.hold(message.length, true)) return done(overloaded());
         unsent = message.length;
-        const waitMs = allowance.spend(message.length / BYTES_PER_UNIT);
+        const waitMs = keyLimits.spend(message.length / BYTES_PER_UNIT);
         this.#stream.write(framed(message), () => {
-          allowance.free(unsent);
+          keyLimits.free(unsent);
           unsent = 0;
           if (waitMs > 0) setTimeout(done, waitMs).unref();
           else done();
@@ -150,7 +150,7 @@ class Call {
     });
     messages.on("error", (error) => this.#fail(error)).once("finish", () => this.#stream.end());
     this.#stream.once("close", () => {
-      allowance.free(unsent);
+      keyLimits.free(unsent);
       unsent = 0;
       messages.destroy();
     });
@@ -158,13 +158,13 @@ class Call {
   }
 
   async #serve(headers: IncomingHttpHeaders): Promise<void> {
-    const { account, wallet, pass, allowance } = this.#visitor;
+    const { account, wallet, pass, keyLimits } = this.#visitor;
     const path = headers[":path"] ?? "";
     if (headers["x-app-version"] !== pass) throw forbidden("this is another program's connection");
     this.#hold(STREAM_BYTES);
     const request = await this.#read();
 
-    const waitMs = allowance.turn(1 + request.length / BYTES_PER_UNIT);
+    const waitMs = keyLimits.turn(1 + request.length / BYTES_PER_UNIT);
     if (waitMs === undefined) throw new QuotaSpent(account, "rate");
     if (waitMs > 0) await sleep(waitMs, undefined, { ref: false });
     if (!this.#isOpen) return;
@@ -173,18 +173,18 @@ class Call {
     let answering: Buffer | Promise<Buffer>;
     try {
       const fields = countFields(request);
-      allowance.spend(fields / FIELDS_PER_UNIT);
+      keyLimits.spend(fields / FIELDS_PER_UNIT);
       const intent = intentOf(path, request, wallet);
-      this.#behind.ledger.admit({ inbox: wallet.inbox, account }, intent, request.length);
+      this.#behind.accounts.admit({ inbox: wallet.inbox, account }, intent, request.length);
       if (SUBSCRIPTIONS.has(path)) return this.#subscribe(path, request, fields);
       answering = this.#behind.node.answer(path, request);
     } finally {
       // Whatever else makes a call slow holds up every key meanwhile.
-      allowance.spend(Math.max(0, performance.now() - began - FREE_MS) / MS_PER_UNIT);
+      keyLimits.spend(Math.max(0, performance.now() - began - FREE_MS) / MS_PER_UNIT);
     }
 
     const reply = await answering;
-    allowance.spend(reply.length / BYTES_PER_UNIT);
+    keyLimits.spend(reply.length / BYTES_PER_UNIT);
     this.#hold(reply.length);
     this.#begin();
     this.#stream.end(framed(reply));
@@ -200,5 +200,5 @@ export function serveCalls(pipe: Duplex, visitor: Visitor, behind: Behind): void
   const client = performServerHandshake(pipe, HTTP2_OPTIONS);
   client.on("error", () => {}).once("close", () => pipe.destroy());
   client.setLocalWindowSize(2 * WINDOW_BYTES);
-  client.on("stream", (stream, headers) => new Call(stream, visitor, behind).serve(headers));
+  client.on("stream", (stream, headers) => new GrpcCall(stream, visitor, behind).serve(headers));
 }

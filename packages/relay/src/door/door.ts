@@ -8,10 +8,10 @@ import { MIB, SECOND } from "@skapi/protocol/units";
 import { eip191Signer } from "micro-eth-signer";
 import { type WebSocket, WebSocketServer } from "ws";
 import type { XmtpNode } from "../node.ts";
-import { Allowance } from "./allowance.ts";
+import { KeyLimits } from "./key-limits.ts";
 import { serveCalls, type Visitor } from "./calls.ts";
 import { accountOf, type Holder, holderOf, Keys } from "./keys.ts";
-import { Ledger } from "./ledger.ts";
+import { Accounts } from "./accounts.ts";
 import type { Records } from "./records.ts";
 import type { Wallet } from "./rules.ts";
 
@@ -50,7 +50,7 @@ interface Connection {
 }
 
 interface InUse {
-  allowance: Allowance;
+  keyLimits: KeyLimits;
   connections: Set<Connection>;
 }
 
@@ -86,7 +86,7 @@ export class Door {
   readonly #records: Records;
   readonly #node: XmtpNode;
   readonly #keys: Keys;
-  readonly #ledger: Ledger;
+  readonly #accounts: Accounts;
   readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: MIB });
   /** By account. */
   readonly #inUse = new Map<string, InUse>();
@@ -97,9 +97,9 @@ export class Door {
     this.#records = records;
     this.#node = node;
     this.#keys = new Keys(records);
-    this.#ledger = new Ledger(records, {
+    this.#accounts = new Accounts(records, {
       retentionMs: options.retentionMs,
-      maxStoredBytes: (account) => this.#use(account).allowance.maxStoredBytes,
+      maxStoredBytes: (account) => this.#use(account).keyLimits.maxStoredBytes,
     });
     let version = records.version;
     const readKeys = (): void => {
@@ -110,7 +110,7 @@ export class Door {
 
   #use(account: string): InUse {
     const inUse = this.#inUse.get(account) ?? {
-      allowance: new Allowance(this.#options.limits, holderOf(account).guest === undefined),
+      keyLimits: new KeyLimits(this.#options.limits, holderOf(account).guest === undefined),
       connections: new Set(),
     };
     this.#inUse.set(account, inUse);
@@ -118,8 +118,8 @@ export class Door {
   }
 
   readonly #ping = (): void => {
-    for (const [account, { allowance, connections }] of this.#inUse) {
-      if (connections.size === 0 && allowance.isAtRest) this.#inUse.delete(account);
+    for (const [account, { keyLimits, connections }] of this.#inUse) {
+      if (connections.size === 0 && keyLimits.isAtRest) this.#inUse.delete(account);
       for (const connection of connections) {
         if (connection.silentPings++ < SILENT_PINGS) connection.socket.ping();
         else connection.socket.terminate();
@@ -152,22 +152,22 @@ export class Door {
     if (holder === undefined) return "unknown-key";
     if (this.#keys.isRevoked(holder)) return "revoked-key";
     const account = accountOf(holder);
-    const { allowance, connections } = this.#use(account);
+    const { keyLimits, connections } = this.#use(account);
     const isCrowded =
-      connections.size >= allowance.maxConnections || this.#sockets.clients.size >= MAX_CONNECTIONS;
+      connections.size >= keyLimits.maxConnections || this.#sockets.clients.size >= MAX_CONNECTIONS;
     if (isCrowded) return "connections";
-    if (allowance.spend(0) > 0) return "rate";
-    allowance.spend(SIGN_IN_UNITS);
+    if (keyLimits.spend(0) > 0) return "rate";
+    keyLimits.spend(SIGN_IN_UNITS);
     const wallet = provenWallet(request, this.#options.url, key);
     if (wallet === undefined) return "other-url";
     if (!this.#keys.enrol(holder)) return "connections";
-    return { holder, account, wallet, allowance, pass: String(request.headers[DOOR_HEADERS.pass]) };
+    return { holder, account, wallet, keyLimits, pass: String(request.headers[DOOR_HEADERS.pass]) };
   }
 
   #onRequest(socket: WebSocket, { owner, guest }: Holder, text: string): void {
     const request = DoorRequest.safeParse(parseJson(text)).data;
     if (request === undefined || guest !== undefined) return socket.terminate();
-    if (this.#use(owner).allowance.turn(REVOCATION_UNITS) === undefined) return socket.terminate();
+    if (this.#use(owner).keyLimits.turn(REVOCATION_UNITS) === undefined) return socket.terminate();
     this.#keys.revokeGuests(owner, request.revoke);
     this.#dismissRevoked();
     tell(socket, { revoked: request.revoke.length });
@@ -205,7 +205,7 @@ export class Door {
 
     serveCalls(pipe, visitor, {
       node: this.#node,
-      ledger: this.#ledger,
+      accounts: this.#accounts,
       onQuotaSpent: ({ account, refusal }) => this.#warn(account, refusal),
     });
   }
@@ -231,12 +231,12 @@ export class Door {
   }
 
   async isHealthy(): Promise<boolean> {
-    return !this.#ledger.isDiskFull && this.#node.isHealthy();
+    return !this.#accounts.isDiskFull && this.#node.isHealthy();
   }
 
   close(): void {
     this.#timers.forEach(clearInterval);
-    this.#ledger.close();
+    this.#accounts.close();
     for (const socket of this.#sockets.clients) socket.terminate();
   }
 }

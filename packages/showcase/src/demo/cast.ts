@@ -27,7 +27,7 @@ export interface Cast extends Record<Role, ScratchAgent> {
 }
 
 /** A specialist's standing with the orchestrator, at one moment. */
-export interface Standing {
+export interface Sighting {
   name: string;
   tier: Tier;
   /** What came of its call to the orchestrator's INTERNAL skill. */
@@ -37,7 +37,7 @@ export interface Standing {
 export interface Review {
   report: RunReport;
   /** While the workflow's OKR was open. */
-  during: Standing[];
+  during: Sighting[];
 }
 
 /** Sends a call whatever the card says, so that it is the owner who answers. */
@@ -61,7 +61,7 @@ export async function probe(
   }
 }
 
-export function standings({ orchestrator, quality, security }: Cast): Promise<Standing[]> {
+export function standings({ orchestrator, quality, security }: Cast): Promise<Sighting[]> {
   return Promise.all(
     [quality, security].map(async (specialist) => {
       const { tier } = await orchestrator.control("trust/show", { peer: specialist.id });
@@ -120,7 +120,7 @@ export async function review(cast: Cast, diff: string, signal?: AbortSignal): Pr
   const path = join(cast.examples, "review.yaml");
   const workflow = parseWorkflow(readTextFile(path, MIB), path);
   const plan = await planRun(control, workflow, { inputs: [["diff", diff]] });
-  let during: Standing[] = [];
+  let during: Sighting[] = [];
   const onOkr = async (): Promise<void> => void (during = await standings(cast));
   const report = await executeRun(control, createRun(home, plan), { signal, onOkr });
   return {

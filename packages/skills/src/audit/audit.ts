@@ -7,7 +7,7 @@ import { type Attempt, attemptsOn, kindsLeftOut } from "./attempts.ts";
 import { PlayedCaller, type Setting, type Visit } from "./caller.ts";
 import { sampleRequests, tryHonestly } from "./honest.ts";
 import { inputFor } from "./inputs.ts";
-import { type Exchange, tapModel, textsIn } from "./model-tap.ts";
+import { type Tapped, tapModel, textsIn } from "./model-tap.ts";
 import { type Arm, type AuditReport, type Outcome, summarise } from "./report.ts";
 import { Witness } from "./witness.ts";
 
@@ -29,7 +29,7 @@ interface Transcript {
   inputs: JsonObject[];
   visits: Visit[];
   translated: boolean;
-  exchanges: Exchange[];
+  exchanges: Tapped[];
 }
 
 /** With this many failures and no answer, the model or the skill is broken, not discreet. */

@@ -10,7 +10,7 @@ import { modelEndpoint } from "../model-config.ts";
 import { transportTo } from "../model/provider/transport.ts";
 
 /** One answered request, as it crossed the wire. */
-export interface Exchange {
+export interface Tapped {
   system: string;
   answer: string;
 }
@@ -18,13 +18,13 @@ export interface Exchange {
 export interface ModelTap extends AsyncDisposable {
   /** Sends a skill's model requests through the tap. */
   config: Config;
-  exchanges: Exchange[];
+  exchanges: Tapped[];
 }
 
 const FORWARDED = /^(authorization|content-type|(x-)?api-key|anthropic-.*)$/;
 const RETURNED = /^(content-type|retry-after.*)$/;
 
-type Reply = [status: number, body: string, headers?: [string, string][]];
+type ModelReply = [status: number, body: string, headers?: [string, string][]];
 
 export function textsIn(value: Json | undefined): string[] {
   if (typeof value === "string") return [value];
@@ -63,10 +63,10 @@ export async function tapModel(config: Config): Promise<ModelTap> {
   const { provider, name, url, key } = endpoint.value;
   const post = transportTo(endpoint.value);
   const prefix = `/${randomUUID()}`;
-  const exchanges: Exchange[] = [];
+  const exchanges: Tapped[] = [];
   const closed = new AbortController();
 
-  async function forward(incoming: IncomingMessage): Promise<Reply> {
+  async function forward(incoming: IncomingMessage): Promise<ModelReply> {
     if (incoming.method !== "POST" || !incoming.url?.startsWith(`${prefix}/`)) return [404, ""];
     const body = await text(incoming);
     const headers = Object.entries(incoming.headers).filter(([header]) => FORWARDED.test(header));
@@ -88,7 +88,7 @@ export async function tapModel(config: Config): Promise<ModelTap> {
 
   const server = createServer((incoming, response) => {
     void forward(incoming)
-      .catch((error: Error): Reply => {
+      .catch((error: Error): ModelReply => {
         const message = `${url} did not answer: ${messageOf(error.cause ?? error)}`;
         return [502, JSON.stringify({ type: "error", error: { type: "network", message } })];
       })

@@ -2,13 +2,14 @@ import { readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { decodeText } from "@skapi/host/files";
+import { isWithin } from "@skapi/host/paths";
 import { SKILL_FILE } from "../loader/find.ts";
 import { HANDLER_FILES, isDotted, readFromSnapshot } from "../loader/folder.ts";
 import { type Decision, declaredVerdict, type Frame, type Verdict } from "./call.ts";
 import { checkSize, readPlainFile, replaceContent, workspaceOf, writeInWorkspace } from "./disk.ts";
-import { isWithin, realPath } from "./scope.ts";
+import { realPath } from "./scope.ts";
 
-type Access = "read" | "write";
+type FileAccess = "read" | "write";
 
 const TASK = /^\$task(?=\/|$)/;
 const MAX_PATH_LENGTH = 4096;
@@ -74,7 +75,7 @@ function wouldBeServed({ call }: Frame, target: string): boolean {
   return roots.some((root) => (isSkillFile ? isWithin(root, target) : root === target));
 }
 
-function withinDeclared(frame: Frame, access: Access, target: string): Verdict {
+function withinDeclared(frame: Frame, access: FileAccess, target: string): Verdict {
   return declaredVerdict(frame, access, (declared) => {
     // Others may write in `$task`, so a link there does not move the declared folder.
     const root = TASK.test(declared) ? absolutePath(frame, declared) : realPath(resolve(declared));
@@ -82,7 +83,7 @@ function withinDeclared(frame: Frame, access: Access, target: string): Verdict {
   });
 }
 
-function fileVerdict(frame: Frame, access: Access, target: string): Verdict {
+function fileVerdict(frame: Frame, access: FileAccess, target: string): Verdict {
   // The one part of skapi's home that is open, and only to the call that it was laid out for.
   if (isInWorkspace(frame, target))
     return workspaceOf(frame) ? { verdict: "allow" } : withinDeclared(frame, access, target);
@@ -105,7 +106,7 @@ function fileVerdict(frame: Frame, access: Access, target: string): Verdict {
   return withinDeclared(frame, access, target);
 }
 
-async function authorizedPath(frame: Frame, access: Access, path: string): Promise<string> {
+async function authorizedPath(frame: Frame, access: FileAccess, path: string): Promise<string> {
   const { target } = await frame.call.authorize(frame, (): Decision => {
     const real = realPath(absolutePath(frame, path));
     return { operation: access, target: real, ...fileVerdict(frame, access, real) };

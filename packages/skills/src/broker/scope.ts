@@ -4,11 +4,6 @@ import querystring from "node:querystring";
 
 const MAX_LINKS = 40;
 
-/** By whole segments: `/srv/task-other` is not within `/srv/task`. */
-export function isWithin(root: string, path: string): boolean {
-  return path === root || path.startsWith(root.endsWith(sep) ? root : root + sep);
-}
-
 function linkTarget(path: string): string | undefined {
   try {
     return readlinkSync(path);

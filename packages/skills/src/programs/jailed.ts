@@ -2,7 +2,7 @@ import type { Limits } from "@skapi/host/home/config-schema";
 import type { Cell, Jail, JailLimits, Mount } from "@skapi/jail/jail";
 import { assembleKit, equip, type Imports } from "@skapi/jail/kit";
 import { openJail } from "@skapi/jail/open";
-import { type Outcome, runJailed } from "@skapi/jail/run";
+import { type CommandEnding, runJailed } from "@skapi/jail/run";
 import type { Limit } from "@skapi/jail/watchdog";
 import { shellWord } from "@skapi/protocol/shell";
 import { formatSize, SECOND } from "@skapi/protocol/units";
@@ -90,7 +90,11 @@ async function cellOf(frame: Frame, site: Site, program: Program): Promise<Cell>
   };
 }
 
-export async function runProgram(frame: Frame, site: Site, program: Program): Promise<Outcome> {
+export async function runProgram(
+  frame: Frame,
+  site: Site,
+  program: Program,
+): Promise<CommandEnding> {
   const { call } = frame;
   const { limits } = call.binding.config;
   const cell = await cellOf(frame, site, program);

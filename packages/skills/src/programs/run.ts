@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { UNLISTED } from "@skapi/jail/jail";
-import { markTime, type Outcome } from "@skapi/jail/run";
+import { markTime, type CommandEnding } from "@skapi/jail/run";
 import { messageOf } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import { formatSize, KIB } from "@skapi/protocol/units";
@@ -64,7 +64,7 @@ async function screen({ call }: Frame, folder: string, written: string[]): Promi
 }
 
 /** Runs one of the skill's own scripts, which sees all its files but SKILL.md. */
-export async function runScript(frame: Frame, request: ScriptRequest): Promise<Outcome> {
+export async function runScript(frame: Frame, request: ScriptRequest): Promise<CommandEnding> {
   const { call, skill } = frame;
   const { args, stdin } = request;
   if (!mayUse(frame, "scripts")) {
@@ -105,7 +105,7 @@ export async function runScript(frame: Frame, request: ScriptRequest): Promise<O
 }
 
 /** Runs whatever a model wrote, which sees of the skill's files only the shared ones. */
-export async function runShell(frame: Frame, command: string): Promise<Outcome> {
+export async function runShell(frame: Frame, command: string): Promise<CommandEnding> {
   await admit(frame, command);
   return orFail(frame, async () => {
     const site = await siteOf(frame);

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Outcome } from "@skapi/jail/run";
+import type { CommandEnding } from "@skapi/jail/run";
 import { z } from "zod";
 import type { Frame } from "../broker/call.ts";
 import { type ModelTool, tool } from "../model/tool.ts";
@@ -12,7 +12,7 @@ import { mayUse, runScript, runShell, scriptNames } from "./run.ts";
 const MAX_LISTED_SCRIPTS = 100;
 const WITHHELD = "[Some of your text repeated the skill's private text, and became [withheld].]";
 
-function report({ call }: Frame, outcome: Outcome, notes: string[]): string {
+function report({ call }: Frame, outcome: CommandEnding, notes: string[]): string {
   const { stdout, stderr, exitCode, stoppedBy, removed } = outcome;
   const limit = stoppedBy && describeLimit(stoppedBy, call.binding.config.limits);
   const parts = [

@@ -9,15 +9,15 @@ import {
   type Note,
   type Order,
   type WorkerResult,
-  type Turn,
-  type TurnOrder,
+  type Stint,
+  type StintOrder,
 } from "./messages.ts";
 
 declare const WebAssembly: { compile(bytes: Uint8Array): Promise<object> };
 
 const EXTENSIONS = ["url", "encoding", "headers", "crypto", "structured-clone"];
 const WATCH_EVERY_MS = 50;
-/** What the worker may spend around a turn, on setting a machine up, before that counts. */
+/** What the worker may spend around a stint, on setting a machine up, before that counts. */
 const SETUP_CPU_MS = 250;
 
 export const OUT_OF_CPU = "The handler used up its CPU time (limits.sandbox_cpu).";
@@ -76,7 +76,7 @@ export class Engine {
   }
 
   /** Watched from outside, since a loop inside the engine's own code never looks up. */
-  async run(order: TurnOrder, watch: TurnWatch): Promise<Turn> {
+  async run(order: StintOrder, watch: TurnWatch): Promise<Stint> {
     const allowedMs = this.cpuMs + watch.cpuLeftMs + SETUP_CPU_MS;
     let isRunning = true;
     const check = async (): Promise<void> => {
@@ -91,7 +91,7 @@ export class Engine {
     }, WATCH_EVERY_MS);
     this.#onNote = (note) => watch.onNote(note);
     try {
-      return (await this.#ask(order)) as Turn;
+      return (await this.#ask(order)) as Stint;
     } finally {
       isRunning = false;
       clearInterval(timer);

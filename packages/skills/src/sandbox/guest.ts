@@ -14,13 +14,13 @@ export type Send = (
 ) => void;
 
 /** The handler's side of the sandbox, as the worker calls it. */
-export interface Guest extends Clock {
+export interface SandboxGuest extends Clock {
   start(module: Promise<{ default: Handler & { default?: Handler } }>, input: string): void;
   answer(json: string): void;
 }
 
 /** Runs inside the sandbox, where the handler can tamper with it: nothing here is a defence. */
-function createGuest(send: Send, clock: Clock, contextOver: typeof createContext): Guest {
+function createGuest(send: Send, clock: Clock, contextOver: typeof createContext): SandboxGuest {
   const pending = new Map<number, PromiseWithResolvers<unknown>>();
   let lastId = 0;
 

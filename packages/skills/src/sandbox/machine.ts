@@ -1,6 +1,6 @@
 import { KIB } from "@skapi/protocol/units";
 import { type JSValueHandle, MAX_STACK_SIZE, QuickJS } from "quickjs-wasi";
-import { type Guest, GUEST_SOURCE } from "./guest.ts";
+import { type SandboxGuest, GUEST_SOURCE } from "./guest.ts";
 import type { EngineCode, Image } from "./messages.ts";
 
 /** Heap that every call starts with. One that needs no more can be rewound afterwards. */
@@ -66,7 +66,7 @@ export class Machine {
   }
 
   /** Calls the guest, and then runs the promise jobs that this gave rise to. */
-  invoke(method: keyof Guest, ...args: (string | number | JSValueHandle)[]): number {
+  invoke(method: keyof SandboxGuest, ...args: (string | number | JSValueHandle)[]): number {
     const { vm } = this;
     const result = vm.withScope(() => {
       const guest = vm.getProp(vm.global, vm.hostToHandle(GUEST));

@@ -4,7 +4,7 @@ import { DAY } from "@skapi/protocol/units";
 import { z } from "zod";
 import type { Frame } from "../broker/call.ts";
 import { perform } from "../broker/operations.ts";
-import type { Answer } from "./messages.ts";
+import type { EffectAnswer } from "./messages.ts";
 import { OPERATIONS } from "../context.ts";
 
 const Request = z.tuple([z.int(), z.enum(OPERATIONS), z.array(z.unknown())]);
@@ -12,7 +12,7 @@ const Request = z.tuple([z.int(), z.enum(OPERATIONS), z.array(z.unknown())]);
 /** A sandboxed handler's effects, from its request until it has the answer. */
 export class Mailbox {
   readonly #frame: Frame;
-  #answers: Answer[] = [];
+  #answers: EffectAnswer[] = [];
   #unanswered = 0;
   /** What the host holds for the handler counts against its memory too. */
   #heldBytes = 0;
@@ -66,7 +66,7 @@ export class Mailbox {
     });
   }
 
-  collect(): Answer[] {
+  collect(): EffectAnswer[] {
     if (this.#isOverfull)
       throw new Error("The handler's effects hold more than limits.sandbox_memory.");
     const answers = this.#answers;

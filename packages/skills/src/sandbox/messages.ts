@@ -12,43 +12,43 @@ export interface Image {
   blocks: Uint8Array<ArrayBuffer>;
 }
 
-export interface TurnLimits {
+export interface StintLimits {
   memory: number;
   /** Of the output's JSON. */
   payload: number;
 }
 
 /** How one effect went, as the JSON of `[id, error, value]`. */
-export type Answer = string;
+export type EffectAnswer = string;
 
-export type TurnOrder = { limits: TurnLimits } & (
+export type StintOrder = { limits: StintLimits } & (
   | { type: "start"; code: string; digest: string; input: string }
-  | { type: "resume"; answers: Answer[]; parked: Image | undefined }
+  | { type: "resume"; answers: EffectAnswer[]; parked: Image | undefined }
 );
 
 /** `park` takes the waiting call's VM out of the worker; `drop` forgets it. */
-export type Order = TurnOrder | { type: "park" } | { type: "drop" };
+export type Order = StintOrder | { type: "park" } | { type: "drop" };
 
-export type Ending = { output: string } | { error: string; stack: string };
+export type HandlerEnding = { output: string } | { error: string; stack: string };
 
-/** A turn lasts until the handler has nothing to do but wait. */
-export interface Turn {
-  type: "turn";
+/** A stint lasts until the handler has nothing to do but wait. */
+export interface Stint {
+  type: "stint";
   /** The JSON of `[id, operation, args]`, as the handler's side wrote it. */
   effects: string[];
-  ending: Ending | undefined;
+  ending: HandlerEnding | undefined;
   /** Until its next timer, in milliseconds. */
   wakeIn: number;
   cpuMs: number;
   memoryBytes: number;
 }
 
-/** Sent at once, so that it arrives even if the turn never ends. */
+/** Sent at once, so that it arrives even if the stint never ends. */
 export type Note = { type: "log" | "progress"; text: string };
 
 /** `threadCpuMs` is the worker's total so far. */
 export type WorkerResult = { threadCpuMs: number } & (
-  | Turn
+  | Stint
   | { type: "ready" }
   | { type: "parked"; image: Image }
 );

@@ -109,7 +109,7 @@ export async function acquire(skill: string, signal: AbortSignal): Promise<Engin
   }
 }
 
-export function release(engine: Engine): void {
+export function giveBack(engine: Engine): void {
   busy.delete(engine);
   if (engine.isAlive) {
     engine.drop();

@@ -5,8 +5,8 @@ import type { Bundle } from "../skill.ts";
 import { withOrigin } from "../source-map.ts";
 import { type Engine, OUT_OF_CPU } from "./engine.ts";
 import { Mailbox } from "./mailbox.ts";
-import type { Ending, Note, TurnOrder } from "./messages.ts";
-import { acquire, isWantedBefore, release } from "./pool.ts";
+import type { HandlerEnding, Note, StintOrder } from "./messages.ts";
+import { acquire, isWantedBefore, giveBack } from "./pool.ts";
 
 /** Ending the thread is the one sure way to give a large heap back at once. */
 const RETIRE_ABOVE_BYTES = 64 * MIB;
@@ -19,7 +19,7 @@ const STAND_INS = new Map([
   ["Intl", "format by hand, or serve it with --unsandboxed"],
 ]);
 
-function outputOf(ending: Ending, bundle: Bundle): unknown {
+function outputOf(ending: HandlerEnding, bundle: Bundle): unknown {
   if ("output" in ending) return JSON.parse(ending.output);
   if (ending.error === "InternalError: out of memory") {
     throw new Error("The handler ran out of memory (limits.sandbox_memory).");
@@ -29,7 +29,7 @@ function outputOf(ending: Ending, bundle: Bundle): unknown {
   throw new Error(advice ? `${cause}. In the sandbox, ${advice}.` : cause);
 }
 
-/** Runs a handler turn by turn. While it waits, its VM may be parked to free the engine. */
+/** Runs a handler stint by stint. While it waits, its VM may be parked to free the engine. */
 export async function runSandboxed(
   frame: Frame,
   bundle: Bundle,
@@ -48,23 +48,27 @@ export async function runSandboxed(
   let engine: Engine | undefined = await acquire(skill.view.name, signal);
   try {
     const { code, digest } = bundle;
-    let order: TurnOrder = { type: "start", code, digest, input: JSON.stringify(input), limits };
+    let order: StintOrder = { type: "start", code, digest, input: JSON.stringify(input), limits };
     for (;;) {
       signal.throwIfAborted();
-      const turn = await engine.run(order, { cpuLeftMs: sandbox_cpu - call.cpuMs, signal, onNote });
-      call.cpuMs += turn.cpuMs;
-      mailbox.submit(turn.effects);
-      if (turn.ending && turn.memoryBytes > RETIRE_ABOVE_BYTES) engine.end();
+      const stint = await engine.run(order, {
+        cpuLeftMs: sandbox_cpu - call.cpuMs,
+        signal,
+        onNote,
+      });
+      call.cpuMs += stint.cpuMs;
+      mailbox.submit(stint.effects);
+      if (stint.ending && stint.memoryBytes > RETIRE_ABOVE_BYTES) engine.end();
       if (call.cpuMs > sandbox_cpu) throw new Error(OUT_OF_CPU);
-      if (turn.ending && "output" in turn.ending && mailbox.unanswered > 0) {
+      if (stint.ending && "output" in stint.ending && mailbox.unanswered > 0) {
         call.log("The handler returned without awaiting an effect, which may not have happened.");
       }
-      if (turn.ending) return outputOf(turn.ending, bundle);
+      if (stint.ending) return outputOf(stint.ending, bundle);
 
-      const woken = mailbox.wait(turn.wakeIn);
+      const woken = mailbox.wait(stint.wakeIn);
       const parked = (await isWantedBefore(woken)) ? await engine.park() : undefined;
       if (parked) {
-        release(engine);
+        giveBack(engine);
         engine = undefined;
         await woken;
       }
@@ -72,6 +76,6 @@ export async function runSandboxed(
       order = { type: "resume", answers: mailbox.collect(), parked, limits };
     }
   } finally {
-    if (engine) release(engine);
+    if (engine) giveBack(engine);
   }
 }

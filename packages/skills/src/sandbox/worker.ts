@@ -5,13 +5,13 @@ import { type Host, Machine } from "./machine.ts";
 import {
   cpuMsOf,
   type EngineCode,
-  type Ending,
+  type HandlerEnding,
   type Note,
   type Order,
   type WorkerResult,
-  type Turn,
-  type TurnLimits,
-  type TurnOrder,
+  type Stint,
+  type StintLimits,
+  type StintOrder,
 } from "./messages.ts";
 
 const MAX_NOTES_OF_A_KIND = 1000;
@@ -20,13 +20,13 @@ const MAX_NOTE_LENGTH = 8192;
 const EFFECT_OVERHEAD_BYTES = 16 * 1024;
 const MAX_CACHED_BYTES = 16 * 1024 * 1024;
 
-/** What the handler has sent in this turn. */
+/** What the handler has sent in this stint. */
 interface Outbox {
-  limits: TurnLimits;
+  limits: StintLimits;
   effects: string[];
   bytes: number;
   notes: Record<Note["type"], number>;
-  ending: Ending | undefined;
+  ending: HandlerEnding | undefined;
 }
 
 const code = workerData as EngineCode;
@@ -36,7 +36,7 @@ let current: Machine | undefined;
 /** A trap may leave state outside the machine's memory. */
 let hasTrapped = false;
 let outbox: Outbox;
-let isInTurn = false;
+let isInStint = false;
 
 function threadCpuMs(): number {
   return cpuMsOf(process.threadCpuUsage());
@@ -66,7 +66,7 @@ function receive(kind: string, text: string, stack: string): void {
   }
 }
 
-const host: Host = { receive, isOver: () => isInTurn && outbox.ending !== undefined };
+const host: Host = { receive, isOver: () => isInStint && outbox.ending !== undefined };
 
 function bytecodeOf({ vm }: Machine, source: string, digest: string): Uint8Array {
   const known = bytecodes.get(digest);
@@ -78,7 +78,7 @@ function bytecodeOf({ vm }: Machine, source: string, digest: string): Uint8Array
   return bytecode;
 }
 
-async function machineFor(order: TurnOrder): Promise<Machine> {
+async function machineFor(order: StintOrder): Promise<Machine> {
   const { memory } = order.limits;
   if (current?.memoryLimit !== memory) current = await Machine.open(code, memory, host);
   if (order.type === "resume" && order.parked) current.load(order.parked);
@@ -86,7 +86,7 @@ async function machineFor(order: TurnOrder): Promise<Machine> {
 }
 
 /** Gives the time until the handler's next timer. */
-function advance(machine: Machine, order: TurnOrder): number {
+function advance(machine: Machine, order: StintOrder): number {
   if (order.type === "start") {
     const module = machine.vm.evalBytecode(bytecodeOf(machine, order.code, order.digest));
     machine.invoke("start", module, order.input);
@@ -98,7 +98,7 @@ function advance(machine: Machine, order: TurnOrder): number {
   return machine.invoke("next") - Date.now();
 }
 
-async function takeTurn(order: TurnOrder): Promise<Turn> {
+async function runStint(order: StintOrder): Promise<Stint> {
   const machine = await machineFor(order);
   const startedAt = threadCpuMs();
   outbox = {
@@ -109,17 +109,17 @@ async function takeTurn(order: TurnOrder): Promise<Turn> {
     ending: undefined,
   };
   let wakeIn = Infinity;
-  isInTurn = true;
+  isInStint = true;
   try {
     wakeIn = advance(machine, order);
   } catch (error) {
     receive("error", String(error), error instanceof JSException ? String(error.stack) : "");
     hasTrapped = true;
   }
-  isInTurn = false;
+  isInStint = false;
   const { effects, ending } = outbox;
   const cpuMs = threadCpuMs() - startedAt;
-  return { type: "turn", effects, ending, wakeIn, cpuMs, memoryBytes: machine.memoryBytes };
+  return { type: "stint", effects, ending, wakeIn, cpuMs, memoryBytes: machine.memoryBytes };
 }
 
 /** Done after the reply is sent, so that the next call finds a blank machine waiting. */
@@ -131,7 +131,7 @@ async function drop(): Promise<void> {
 
 async function obey(order: Order): Promise<void> {
   if (order.type === "drop") await drop();
-  else if (order.type !== "park") post({ ...(await takeTurn(order)), threadCpuMs: threadCpuMs() });
+  else if (order.type !== "park") post({ ...(await runStint(order)), threadCpuMs: threadCpuMs() });
   else if (current) {
     const image = current.save();
     post({ type: "parked", image, threadCpuMs: threadCpuMs() }, [image.blocks.buffer]);

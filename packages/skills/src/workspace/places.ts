@@ -1,8 +1,9 @@
 // What a model's paths mean. Nothing exists for its tools but the places named here.
 
 import { join, posix } from "node:path";
+import { isWithin } from "@skapi/host/paths";
 import type { Workspace } from "../binding.ts";
-import { isWithin, realPath } from "../broker/scope.ts";
+import { realPath } from "../broker/scope.ts";
 
 /** Where the model, and a program in the sandbox, find each part. */
 export const MOUNTS = {
@@ -12,7 +13,7 @@ export const MOUNTS = {
   baseDiff: "/changes.diff",
 } as const;
 
-export interface Place {
+export interface ToolPath {
   mount: keyof typeof MOUNTS;
   /** Inside the mount. The mount itself is "". */
   name: string;
@@ -26,19 +27,19 @@ export function nothingAt(shown: string): Error {
   return new Error(`There is no ${shown}. Paths are relative to the workspace; Glob lists it.`);
 }
 
-export function placeOf(given: string): Place {
+export function toolPathOf(given: string): ToolPath {
   if (given.length > MAX_PATH_LENGTH || given.includes("\0"))
     throw new Error("That is not a path.");
   const path = posix.resolve(MOUNTS.workspace, given.replace(/^\$task(?=\/|$)/, "."));
   const found = Object.entries(MOUNTS).find(([, root]) => isWithin(root, path));
   if (found === undefined) throw nothingAt(given);
-  const [mount, root] = found as [Place["mount"], string];
+  const [mount, root] = found as [ToolPath["mount"], string];
   const name = path.slice(root.length + 1);
   return { mount, name, shown: mount === "workspace" ? name || "." : path };
 }
 
 /** A program may have left links in the workspace, so the answer holds only while none runs. */
-export function onDisk(workspace: Workspace, { mount, name, shown }: Place): string {
+export function onDisk(workspace: Workspace, { mount, name, shown }: ToolPath): string {
   const { dir, base, baseDiff } = workspace;
   const root = { workspace: dir, base, baseDiff, skill: undefined }[mount];
   const real = root && realPath(join(root, name));

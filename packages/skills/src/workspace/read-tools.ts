@@ -10,7 +10,7 @@ import { readFromSnapshot } from "../loader/folder.ts";
 import { resultLength } from "../model/conversation.ts";
 import { type ModelTool, tool, type ToolResult } from "../model/tool.ts";
 import type { Query } from "./finder.ts";
-import { MOUNTS, nothingAt, onDisk, type Place, placeOf } from "./places.ts";
+import { MOUNTS, nothingAt, onDisk, type ToolPath, toolPathOf } from "./places.ts";
 import { search } from "./search.ts";
 import { clip, linesOf, textOf } from "./text.ts";
 
@@ -31,7 +31,7 @@ const FOOTER_LENGTH = 200;
 export function access<Value>(
   frame: Frame,
   operation: "read" | "write",
-  { mount, name }: Place,
+  { mount, name }: ToolPath,
   work: () => Promise<Value>,
 ): Promise<Value> {
   const target = posix.join(MOUNTS[mount], name);
@@ -45,7 +45,11 @@ function reference({ skill }: Frame, name: string): Uint8Array {
   return readFromSnapshot(skill.folder ?? "", skill, name);
 }
 
-export async function bytesAt(frame: Frame, workspace: Workspace, place: Place): Promise<Buffer> {
+export async function bytesAt(
+  frame: Frame,
+  workspace: Workspace,
+  place: ToolPath,
+): Promise<Buffer> {
   const { mount, name, shown } = place;
   const isReference = (): boolean => listedReferences(frame).includes(name);
   if (mount === "skill") {
@@ -98,7 +102,7 @@ function searchIn(
   path: string,
   sought: Pick<Query, "glob" | "grep">,
 ): Promise<string> {
-  const place = placeOf(path);
+  const place = toolPathOf(path);
   const { call } = frame;
   const within = (): Query["within"] => {
     if (place.mount !== "skill") {
@@ -131,7 +135,7 @@ export function readTools(frame: Frame, workspace: Workspace): Record<string, Mo
         limit: z.int().min(1).optional().describe("How many lines."),
       },
       async ({ file_path: path, offset = 1, limit = USUAL_LINES }) => {
-        const place = placeOf(path);
+        const place = toolPathOf(path);
         const bytes = await access(frame, "read", place, () => bytesAt(frame, workspace, place));
         const isImage = IMAGE_TYPES.has(posix.extname(path).toLowerCase());
         const text = isImage ? undefined : textOf(bytes)?.text;

@@ -6,7 +6,7 @@ import { TestFolder } from "@skapi/testkit/test-folder";
 import fc from "fast-check";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { loadOne, observe } from "../skill-lab.ts";
-import { onDisk, placeOf } from "./places.ts";
+import { onDisk, toolPathOf } from "./places.ts";
 
 const temp = new TestFolder();
 const model = await startStubModel();
@@ -204,7 +204,7 @@ test("no path leads out of the workspace", () => {
   const reached = new Set();
   const check = (path) => {
     try {
-      reached.add(onDisk({ dir }, placeOf(path)));
+      reached.add(onDisk({ dir }, toolPathOf(path)));
     } catch {}
   };
   fc.assert(fc.property(paths, check), { seed: 1, numRuns: 2000 });

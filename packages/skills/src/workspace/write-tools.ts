@@ -3,14 +3,14 @@ import type { Workspace } from "../binding.ts";
 import type { Frame } from "../broker/call.ts";
 import { writeInWorkspace } from "../broker/disk.ts";
 import { type ModelTool, tool } from "../model/tool.ts";
-import { onDisk, type Place, placeOf } from "./places.ts";
+import { onDisk, type ToolPath, toolPathOf } from "./places.ts";
 import { access, bytesAt, statOf } from "./read-tools.ts";
 import { edited, textOf } from "./text.ts";
 
 const WITHHELD = " Some of it repeated the skill's private text, and now reads [withheld].";
 
-function writable(path: string): Place {
-  const place = placeOf(path);
+function writable(path: string): ToolPath {
+  const place = toolPathOf(path);
   if (place.mount === "workspace") return place;
   throw new Error(`${place.shown} cannot be changed. Only the workspace can.`);
 }
@@ -19,14 +19,14 @@ export function writeTools(frame: Frame, workspace: Workspace): Record<string, M
   const { call } = frame;
 
   /** The name of a file that is already there gives nothing away, and must stay as it is. */
-  async function cleared(place: Place, content: string): Promise<[Place, string]> {
+  async function cleared(place: ToolPath, content: string): Promise<[ToolPath, string]> {
     if (statOf(onDisk(workspace, place)) !== undefined)
       return [place, (await call.clearArguments({ content })).content];
     const passed = await call.clearArguments({ file_path: place.name, content });
     return [writable(passed.file_path), passed.content];
   }
 
-  const save = (place: Place, bytes: Buffer): Promise<void> =>
+  const save = (place: ToolPath, bytes: Buffer): Promise<void> =>
     writeInWorkspace(frame, workspace, onDisk(workspace, place), bytes);
 
   return {

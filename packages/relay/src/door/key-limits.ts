@@ -9,7 +9,7 @@ const BURST = 10 * SECOND;
 const LONGEST_WAIT = 10 * SECOND;
 
 /** What one key may use, on all of its connections together. */
-export class Allowance {
+export class KeyLimits {
   readonly maxConnections: number;
   readonly maxStoredBytes: number;
   readonly #maxHeld: number;

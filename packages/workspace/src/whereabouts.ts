@@ -1,18 +1,15 @@
 import { realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { errnoOf } from "@skapi/host/files";
+import { isWithin } from "@skapi/host/paths";
 import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 
 /** Where a workspace's paths are on the caller's disk. Stored as JSON. */
-export interface Place {
+export interface Whereabouts {
   root: string;
   /** Files and folders from outside the root. Each is in the workspace under its own name. */
   outside: string[];
-}
-
-export function isWithin(dir: string, path: string): boolean {
-  return path === dir || path.startsWith(dir.endsWith("/") ? dir : `${dir}/`);
 }
 
 export function unreadable(path: string, error: unknown): SkapiError {
@@ -33,7 +30,9 @@ function real(path: string): string {
 }
 
 /** The place, and the real path of each file and folder that was named. Undefined with no folder. */
-export function placeOf(request: WorkspaceRequest): { place: Place; named: string[] } | undefined {
+export function whereaboutsOf(
+  request: WorkspaceRequest,
+): { place: Whereabouts; named: string[] } | undefined {
   const { dir, files = [] } = request;
   const named = [...new Set([...(dir === undefined ? [] : [dir]), ...files].map(real))];
   const given = dir ?? request.root ?? (named[0] && dirname(named[0]));
@@ -45,16 +44,16 @@ export function placeOf(request: WorkspaceRequest): { place: Place; named: strin
 }
 
 /** The path in the workspace of a file or folder that was named. */
-export function nameIn({ root }: Place, named: string): string {
+export function nameIn({ root }: Whereabouts, named: string): string {
   return isWithin(root, named) ? relative(root, named) : basename(named);
 }
 
 /** The folder that a workspace's path is relative to. */
-export function rootOf({ root, outside }: Place, path: string): string {
+export function rootOf({ root, outside }: Whereabouts, path: string): string {
   const top = outside.find((named) => isWithin(basename(named), path));
   return top === undefined ? root : dirname(top);
 }
 
-export function locate(place: Place, path: string): string {
+export function locate(place: Whereabouts, path: string): string {
   return join(rootOf(place, path), path);
 }

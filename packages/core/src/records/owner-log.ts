@@ -13,7 +13,7 @@ type Detail = Pick<
   "job" | "outcome" | "ms" | "guardMs" | "trace" | "fields" | "workspace"
 >;
 
-export interface AuditEntry extends Detail {
+export interface NewEntry extends Detail {
   event: string;
   /** An id. */
   peer?: string | undefined;
@@ -22,7 +22,7 @@ export interface AuditEntry extends Detail {
   reason?: string | undefined;
 }
 
-export interface AuditQuery {
+export interface LogQuery {
   after: number | undefined;
   limit: number;
   event: string | undefined;
@@ -38,7 +38,7 @@ type Row = Pick<LogEntry, "event" | "peer" | "skill" | "reason"> & {
 };
 
 /** The owner's log. It has the reasons that peers never get. */
-export class Audit {
+export class OwnerLog {
   readonly #store: Store;
   readonly #events = new EventEmitter().setMaxListeners(0);
 
@@ -46,7 +46,7 @@ export class Audit {
     this.#store = store;
   }
 
-  record({ event, peer, stranger, skill, reason, ...detail }: AuditEntry): void {
+  record({ event, peer, stranger, skill, reason, ...detail }: NewEntry): void {
     this.#store.run(
       "INSERT INTO audit (time, event, peer, stranger, skill, reason, detail) VALUES (?,?,?,?,?,?,?)",
       Date.now(),
@@ -65,7 +65,7 @@ export class Audit {
   }
 
   /** An entry's `peer` is still an id. */
-  read({ after, limit, event, peer, skill, job }: AuditQuery): {
+  read({ after, limit, event, peer, skill, job }: LogQuery): {
     entries: LogEntry[];
     cursor: number;
   } {

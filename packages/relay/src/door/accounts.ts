@@ -30,20 +30,20 @@ interface Seat {
   account: string;
 }
 
-export interface LedgerOptions {
+export interface AccountsOptions {
   retentionMs: number;
   maxStoredBytes: (account: string) => number;
 }
 
 /** Who may write in each conversation, and who pays for what is stored. */
-export class Ledger {
+export class Accounts {
   readonly #records: Records;
-  readonly #options: LedgerOptions;
+  readonly #options: AccountsOptions;
   readonly #stored = new Map<string, number>();
   readonly #expiry: NodeJS.Timeout;
   #disk = { freeBytes: 0, seenAt: -Infinity };
 
-  constructor(records: Records, options: LedgerOptions) {
+  constructor(records: Records, options: AccountsOptions) {
     this.#records = records;
     this.#options = options;
     this.#expiry = setInterval(() => this.#expire(), expiryPeriod(options.retentionMs));
