@@ -4,16 +4,16 @@ import { isOnNetwork, readAgent } from "@skapi/host/home/agent-file";
 import { isClaimed } from "@skapi/host/processes/claim";
 import { startDaemon } from "@skapi/host/processes/daemon";
 import type { Home } from "@skapi/host/home/home";
-import type { AgentChoice } from "@skapi/host/home/settle";
+import type { StartOptions } from "@skapi/host/processes/supervisor";
 import { errorInfo } from "@skapi/protocol/errors";
 import { decodeInvite, looksLikeInvite } from "@skapi/protocol/invite";
 import { formatLink } from "@skapi/protocol/network";
 import { note, whileWaiting } from "./terminal.ts";
 
 /** False when a daemon was running already, or another command was quicker to start one. */
-export async function ensureDaemon(home: Home, choice: AgentChoice): Promise<boolean> {
+export async function ensureDaemon(home: Home, options: StartOptions): Promise<boolean> {
   try {
-    await whileWaiting("Starting skapi", startDaemon(home, choice));
+    await whileWaiting("Starting skapi", startDaemon(home, options));
     return true;
   } catch (error) {
     if (errorInfo(error).code === "ALREADY_RUNNING") return false;

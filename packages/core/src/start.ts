@@ -1,5 +1,6 @@
 import { readAgent } from "@skapi/host/home/agent-file";
 import { loadConfig } from "@skapi/host/home/config";
+import type { Config } from "@skapi/host/home/config-schema";
 import { writeEndpoint } from "@skapi/host/loopback/endpoint";
 import type { Home } from "@skapi/host/home/home";
 import { dispatch, loopbackServer } from "@skapi/host/loopback/server";
@@ -11,6 +12,7 @@ import type { Skill } from "@skapi/skills/skill";
 import { Receipts } from "./billing/receipts.ts";
 import { serveMcpServers } from "./catalog/mcp-servers.ts";
 import { openCatalog } from "./catalog/open.ts";
+import type { EarlyScans } from "./catalog/read-ahead.ts";
 import { ownerConsole } from "./console/console.ts";
 import { mountCallBatch } from "./control/call-batch.ts";
 import { controlHandlers } from "./control/handlers.ts";
@@ -47,6 +49,8 @@ export interface CoreOptions {
   onFatal(error: unknown): void;
   /** The host program's own skills. */
   skills?: Skill[];
+  /** What was read while the bridge started. */
+  early?: { config: Config; scans: EarlyScans } | undefined;
 }
 
 export interface RunningCore {
@@ -56,7 +60,7 @@ export interface RunningCore {
 
 /** No other file sees all the parts: each names the few that it takes. */
 async function assemble(home: Home, options: CoreOptions) {
-  const config = loadConfig(home);
+  const config = options.early?.config ?? loadConfig(home);
   const settings = readAgent(home);
   if (settings === undefined)
     throw new SkapiError("NOT_FOUND", `${home.dir} has no agent. Start one with: skapi serve`);
@@ -77,7 +81,11 @@ async function assemble(home: Home, options: CoreOptions) {
     storedChanges: (sender, request) => storedChanges(store, sender, request),
     hasJob: (job) => findJob(store, "id", job) !== undefined,
   });
-  const skills = openCatalog(home, { config, store, ownerLog, peers, invites });
+  const skills = openCatalog(
+    home,
+    { config, store, ownerLog, peers, invites },
+    options.early?.scans,
+  );
   const ownSessions = new OwnSessions(store);
   return {
     agent: { ...settings, id, address },

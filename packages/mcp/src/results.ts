@@ -2,7 +2,7 @@ import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
 import { noteSentences } from "@skapi/client/words/remarks";
 import type { Job, Outcome } from "@skapi/protocol/control/calls";
 import type { ErrorInfo } from "@skapi/protocol/errors";
-import { questionText } from "@skapi/protocol/wire/sessions";
+import { questionText } from "@skapi/protocol/question-text";
 import type { Waited } from "./calls.ts";
 import { changesNote, leftOutNote } from "./changes.ts";
 import { liftMedia } from "./media.ts";

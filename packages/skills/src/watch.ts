@@ -24,11 +24,15 @@ function anchorOf(path: string): [folder: string, only: string] {
   return existsSync(parent) ? [parent, basename(path)] : anchorOf(parent);
 }
 
-/** Calls `onLoad` once before it resolves, and again whenever the skills at `given` change. */
+/**
+ * Calls `onLoad` once before it resolves, and again whenever the skills at `given` change.
+ * What has not changed since an `earlier` scan, made with the same options, is not read again.
+ */
 export async function watchSkills(
   given: string,
   options: LoadOptions,
   onLoad: (loaded: Loaded) => void,
+  earlier?: Scan,
 ): Promise<{ close(): void }> {
   const path = resolve(given);
   let watchers = new Map<string, FSWatcher>();
@@ -78,7 +82,7 @@ export async function watchSkills(
   async function rescan(): Promise<void> {
     dueAt = Infinity;
     const previous = last;
-    last = await scanSkills(path, options, previous);
+    last = await scanSkills(path, options, previous ?? earlier);
     if (isClosed) return;
     rewatch(last.watched);
     if (!previous || !isSame(previous.loaded, last.loaded)) onLoad(last.loaded);

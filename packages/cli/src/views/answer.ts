@@ -2,7 +2,7 @@ import { noteSentences } from "@skapi/client/words/remarks";
 import type { Job, Outcome } from "@skapi/protocol/control/calls";
 import { formatMoney } from "@skapi/protocol/money";
 import { shellWord } from "@skapi/protocol/shell";
-import { questionText } from "@skapi/protocol/wire/sessions";
+import { questionText } from "@skapi/protocol/question-text";
 import { type Line, oneLine, styled } from "../terminal.ts";
 import { outputLines } from "./value.ts";
 

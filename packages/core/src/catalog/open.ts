@@ -7,8 +7,9 @@ import type { Invites } from "../trust/invites.ts";
 import type { Peers } from "../trust/peers.ts";
 import { grantsOf } from "../trust/standing.ts";
 import { Catalog } from "./catalog.ts";
+import type { EarlyScans } from "./read-ahead.ts";
 import { Registry } from "./registry.ts";
-import { Sources } from "./sources.ts";
+import { type OnChange, Sources } from "./sources.ts";
 
 interface CatalogParts {
   config: Config;
@@ -22,6 +23,7 @@ interface CatalogParts {
 export function openCatalog(
   home: Home,
   { config, store, ownerLog, peers, invites }: CatalogParts,
+  early?: EarlyScans,
 ): { catalog: Catalog; sources: Sources } {
   const registry = new Registry(store, config.skills, {
     isGranted: (skill) => peers.all().some(({ standing }) => grantsOf(standing, skill).length > 0),
@@ -33,12 +35,12 @@ export function openCatalog(
   const catalog = new Catalog(home.dir, registry, (skill, reason) =>
     ownerLog.record({ event: "skill", skill, reason }),
   );
-  const sources = new Sources(store, config, registry, (offered, handedOver) => {
+  const onChange: OnChange = (offered, handedOver) => {
     catalog.update(offered, handedOver);
     // The command line reads this to decide, without opening the database, whether it may start the daemon.
     if (offered.roots.length > 0 || config.mcp_servers.size > 0)
       writeFileSync(home.serving, "", { mode: 0o600 });
     else rmSync(home.serving, { force: true });
-  });
-  return { catalog, sources };
+  };
+  return { catalog, sources: new Sources(store, config, registry, onChange, early) };
 }

@@ -6,10 +6,11 @@ import { watchSkills } from "@skapi/skills/watch";
 import type { Tables } from "../store/store.ts";
 import type { Offered } from "./catalog.ts";
 import type { Loaded } from "./entry.ts";
+import type { EarlyScans } from "./read-ahead.ts";
 import type { Registry } from "./registry.ts";
 
 /** `handedOver` are the skills at a path that the owner has just named for the first time. */
-type OnChange = (offered: Offered, handedOver: readonly Skill[]) => void;
+export type OnChange = (offered: Offered, handedOver: readonly Skill[]) => void;
 
 interface Source {
   loaded: Loaded;
@@ -35,6 +36,7 @@ export class Sources {
   /** In the order that they were first served, which settles who is pinned to a new name. */
   readonly #sources = new Map<string, Source>();
   readonly #provided = new Map<string, Loaded>();
+  readonly #early: EarlyScans;
   #closed = false;
 
   constructor(
@@ -42,7 +44,9 @@ export class Sources {
     config: Config,
     registry: Pick<Registry, "wouldBeUnsandboxed">,
     onChange: OnChange,
+    early: EarlyScans = new Map(),
   ) {
+    this.#early = early;
     this.#store = store;
     this.#config = config;
     this.#registry = registry;
@@ -132,10 +136,14 @@ export class Sources {
       unsandboxed || this.#registry.wouldBeUnsandboxed(place, name);
     const loaded = { skills: [], faults: [] };
     const source: Source = { loaded, isUnsandboxed, close: () => watcher.close() };
-    const watcher = await watchSkills(path, { config: this.#config, isUnsandboxed }, (loaded) => {
+    const earlier = unsandboxed ? undefined : await this.#early.get(path);
+    this.#early.delete(path);
+    const onLoad = (loaded: Loaded): void => {
       source.loaded = loaded;
       if (this.#sources.get(path) === source) this.#publish();
-    });
+    };
+    const options = { config: this.#config, isUnsandboxed };
+    const watcher = await watchSkills(path, options, onLoad, earlier);
     return source;
   }
 

@@ -1,11 +1,7 @@
 // A call's part in its session: what it is given of earlier turns, and what it leaves for later ones.
 
-import {
-  isOneText,
-  Question,
-  questionText,
-  type SessionReport,
-} from "@skapi/protocol/wire/sessions";
+import { questionText } from "@skapi/protocol/question-text";
+import { isOneText, Question, type SessionReport } from "@skapi/protocol/wire/sessions";
 import type { Binding, SessionTerms } from "@skapi/skills/binding";
 import { callersText } from "@skapi/skills/model/prompt-skill";
 import type { Finished } from "@skapi/skills/skill";

@@ -14,6 +14,7 @@ export interface ChildOptions {
   env: NodeJS.ProcessEnv;
   /** Gets what the child prints. A child that is to outlive its parent has none. */
   log?: Log;
+  args?: string[];
 }
 
 export interface Child {
@@ -47,10 +48,10 @@ export function certificatesOf(env: NodeJS.ProcessEnv): Record<string, string> {
 }
 
 /** The child loads its modules at once, and then waits for `start`. */
-export function spawnChild(program: Program, { cwd, env, log }: ChildOptions): Child {
+export function spawnChild(program: Program, { cwd, env, log, args = [] }: ChildOptions): Child {
   const output = log ? "pipe" : "ignore";
   // Its own session keeps Ctrl-C from it, so that the parent chooses the order of stopping.
-  const child = spawn(process.execPath, [...nodeFlags(env), programPath(program)], {
+  const child = spawn(process.execPath, [...nodeFlags(env), programPath(program), ...args], {
     cwd,
     env: { ...(program === "bridge" && BRIDGE_ENV), ...env, ...certificatesOf(env) },
     detached: true,

@@ -5,9 +5,9 @@ import { supervise } from "./supervisor.ts";
 
 runChild<DaemonOrder>(
   "daemon",
-  async ({ home, name, network }, { onStop }) => {
+  async ({ home, ...start }, { onStop }) => {
     const stopped = new AbortController();
-    const starting = supervise(homeAt(home), { name, network, signal: stopped.signal });
+    const starting = supervise(homeAt(home), { ...start, signal: stopped.signal });
     onStop(async () => {
       stopped.abort();
       return (await starting).ended;

@@ -8,14 +8,15 @@ import { errnoOf } from "../files.ts";
 import type { Home } from "../home/home.ts";
 import { relayDir } from "./local-relay.ts";
 import { isLocked, lockPath } from "./lock.ts";
-import { type AgentChoice, chooseAgent } from "../home/settle.ts";
+import { chooseAgent } from "../home/settle.ts";
+import type { StartOptions } from "./supervisor.ts";
 
-export interface DaemonOrder extends AgentChoice {
+export interface DaemonOrder extends StartOptions {
   home: string;
   attached: boolean;
 }
 
-export interface DaemonOptions extends AgentChoice {
+export interface DaemonOptions extends StartOptions {
   env?: NodeJS.ProcessEnv;
   /** The daemon stops when this process ends, however that happens. */
   attached?: boolean;
@@ -40,20 +41,20 @@ async function waitUntil(condition: () => boolean): Promise<boolean> {
  */
 export async function startDaemon(
   home: Home,
-  { name, network, env = process.env, attached = false }: DaemonOptions = {},
+  { env = process.env, attached = false, ...start }: DaemonOptions = {},
 ): Promise<void> {
   const settled = (): boolean =>
     !isClaimed(home) || (readEndpoint(home, "core") ?? readOutage(home)) !== undefined;
   for (;;) {
     await waitUntil(settled);
-    chooseAgent(home, { name, network });
+    chooseAgent(home, start);
     if (isClaimed(home)) throw alreadyRunning(home);
     const child = spawnChild("daemon", {
       cwd: "/",
       env: { ...env, SKAPI_RELAY_DIR: relayDir(env) },
     });
     try {
-      await child.start({ home: home.dir, name, network, attached } satisfies DaemonOrder);
+      await child.start({ ...start, home: home.dir, attached } satisfies DaemonOrder);
       return child.unref();
     } catch (error) {
       const lostRace = error instanceof SkapiError && error.code === "ALREADY_RUNNING";

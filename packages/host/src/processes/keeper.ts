@@ -18,16 +18,19 @@ export interface KeeperOptions {
   log: Log;
   /** What must be up before each start. The child loads its modules meanwhile. */
   after: () => Promise<unknown>;
+  /** For the first start alone. */
+  firstArgs?: string[] | undefined;
 }
 
 /** Keeps one service running, from its first good start until `stop`. */
-export function keep(home: Home, service: Service, { env, log, after }: KeeperOptions): Keeper {
+export function keep(home: Home, service: Service, options: KeeperOptions): Keeper {
+  const { env, log, after, firstArgs } = options;
   const stopped = new AbortController();
   const pause = backoff(stopped.signal);
   let child: Child;
 
-  async function start(): Promise<void> {
-    child = spawnChild(service, { cwd: home.dir, env, log });
+  async function start(args: string[] = []): Promise<void> {
+    child = spawnChild(service, { cwd: home.dir, env, log, args });
     await Promise.race([after(), child.ended]);
     await child.start({ home: home.dir } satisfies ServiceOrder);
     writeOutage(home, service, undefined);
@@ -51,7 +54,7 @@ export function keep(home: Home, service: Service, { env, log, after }: KeeperOp
     }
   }
 
-  let ready = start();
+  let ready = start(firstArgs);
   return {
     ready: () => ready,
     restart: () => void child.stop(),

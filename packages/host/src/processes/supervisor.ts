@@ -9,7 +9,12 @@ import { type Lock, lockService } from "./lock.ts";
 import { echoToStderr, openLog } from "../home/log.ts";
 import { type AgentChoice, chooseAgent, settleAgent } from "../home/settle.ts";
 
-export interface SuperviseOptions extends AgentChoice {
+export interface StartOptions extends AgentChoice {
+  /** Paths that the core is about to be handed. It reads them while it waits for the bridge. */
+  expected?: string[] | undefined;
+}
+
+export interface SuperviseOptions extends StartOptions {
   /**
    * With `["bridge"]` the core is this process's own: the supervisor holds the core's lock for it,
    * prints nothing, and leaves signals alone.
@@ -87,7 +92,13 @@ export async function supervise(home: Home, options: SuperviseOptions = {}): Pro
     const local = settled.usesLocal;
     const relayUp = (relay = local ? holdRelay({ env, log, onMoved }) : Promise.resolve(undefined));
     const kept = (bridge = keep(home, "bridge", { env, log, after: () => relayUp }));
-    if (!embedded) core = keep(home, "core", { env, log, after: () => kept.ready() });
+    if (!embedded)
+      core = keep(home, "core", {
+        env,
+        log,
+        after: () => kept.ready(),
+        firstArgs: options.expected,
+      });
     await Promise.all([relayUp, bridge.ready(), core?.ready()]);
     undo = undefined;
   } catch (cause) {

@@ -33,11 +33,6 @@ export const Question = z.object({
 });
 export type Question = { question: string; options?: string[] };
 
-export function questionText({ question, options = [] }: z.infer<typeof Question>): string {
-  const lines = options.map((option, at) => `${String.fromCharCode(65 + at)}) ${option}`);
-  return [question, ...lines].join("\n");
-}
-
 /** A later turn may be plain words, whatever the skill's input schema. */
 export function wordsIn(input: JsonObject): string | undefined {
   const { request, ...others } = input;

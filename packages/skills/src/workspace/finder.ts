@@ -1,6 +1,14 @@
 // Glob and Grep themselves. A pattern can take for ever, so they run only in a worker.
 
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import {
+  closeSync,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  statSync,
+} from "node:fs";
 import { MIB } from "@skapi/protocol/units";
 import picomatch from "picomatch";
 import { clip, linesOf, textOf } from "./text.ts";
@@ -24,11 +32,23 @@ const MAX_SEARCHED_BYTES = 64 * MIB;
 const MAX_LINES = 500;
 const MAX_LINE_LENGTH = 300;
 
+/** Most files fit in it, which spares each a look at its size and a buffer of its own. */
+const scratch = Buffer.allocUnsafe(MIB);
+
+/** The bytes last only until the next read. */
+function readToSearch(path: string): Buffer | undefined {
+  const file = openSync(path, "r");
+  try {
+    const length = readSync(file, scratch, 0, scratch.length, 0);
+    if (length < scratch.length) return scratch.subarray(0, length);
+    return fstatSync(file).size > MAX_SEARCHED_BYTES ? undefined : readFileSync(file);
+  } finally {
+    closeSync(file);
+  }
+}
+
 function onDisk(name: string, path: string): Candidate {
-  return {
-    name,
-    read: () => (statSync(path).size > MAX_SEARCHED_BYTES ? undefined : readFileSync(path)),
-  };
+  return { name, read: () => readToSearch(path) };
 }
 
 /** In order of name. It follows no link. */
