@@ -27,10 +27,10 @@ const SHAPES = {
   }),
 };
 
-/** The work's time, and the longest that a timer had to wait meanwhile. */
+/** The work's processor time, which other programs disturb little, and a timer's longest wait. */
 async function time(work: () => Promise<unknown>): Promise<{ ms: number; stallMs: number }> {
-  const start = performance.now();
-  let last = start;
+  const start = process.cpuUsage();
+  let last = performance.now();
   let stallMs = 0;
   const tick = (): void => {
     stallMs = Math.max(stallMs, performance.now() - last);
@@ -40,7 +40,8 @@ async function time(work: () => Promise<unknown>): Promise<{ ms: number; stallMs
   await work();
   tick();
   clearInterval(timer);
-  return { ms: last - start, stallMs };
+  const { user, system } = process.cpuUsage(start);
+  return { ms: (user + system) / 1000, stallMs };
 }
 
 const current: Guard = (skill, input, output) => {

@@ -27,7 +27,7 @@ export interface Cleared<File extends ChangedFile = ChangedFile> {
 export interface Leaving<File extends ChangedFile> {
   output: JsonObject;
   /** Whether an output with something withheld is still within its schema and limits. */
-  fits(output: JsonObject): boolean;
+  fits: (output: JsonObject) => boolean;
   /** A text file among them may be rewritten on disk, so take their digests afterwards. */
   changes?: readonly File[];
 }

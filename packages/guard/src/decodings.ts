@@ -79,19 +79,22 @@ function base64Digits(bytes: Buffer): string {
   return (digits + bytes.toString("latin1", start, end)).replaceAll("=", "A");
 }
 
-/** For counting hex digits since the last other letter, with no branch. An x may be of `0x`. */
-const HEX_STEP = KINDS.map((kind) => Number((kind & HEX) !== 0));
-const HEX_KEEP = KINDS.map((kind, byte) => (kind & LETTER && (byte | 0x20) !== X ? 0 : 0xff));
+/** The letters that no stretch of hex has. An x may be of `0x`. */
+const ENDS_HEX = KINDS.map((kind, byte) => Number((kind & LETTER) !== 0 && (byte | 0x20) !== X));
 
 /** The start of the next stretch that has twelve hex digits and no other letter, or the end. */
 function nextHex(bytes: Buffer, from: number): number {
   const { length } = bytes;
-  for (let at = from, count = 0; at < length; at++) {
-    const byte = bytes[at]!;
-    count = (count + HEX_STEP[byte]!) & HEX_KEEP[byte]!;
-    if (count < HEX_DIGITS) continue;
-    while (at > from && HEX_KEEP[bytes[at - 1]!] !== 0) at--;
-    return at;
+  for (let start = from; start + HEX_DIGITS <= length;) {
+    // From the far end, so that prose is passed nearly twelve bytes at a time.
+    let at = start + HEX_DIGITS - 1;
+    while (at >= start && !ENDS_HEX[bytes[at]!]) at--;
+    if (at < start) {
+      let count = 0;
+      for (at = start; at < length && !ENDS_HEX[bytes[at]!]; at++)
+        if (KINDS[bytes[at]!]! & HEX && ++count === HEX_DIGITS) return start;
+    }
+    start = at + 1;
   }
   return length;
 }
@@ -112,7 +115,7 @@ function hexDigits(bytes: Buffer): string {
     } else if (kind & LETTER || (byte >> 6 !== 2 && ++gap > HEX_GAP)) {
       if (length - kept >= HEX_DIGITS) kept = length;
       length = kept;
-      if (HEX_KEEP[byte] === 0) at = nextHex(bytes, at + 1) - 1;
+      if (ENDS_HEX[byte]) at = nextHex(bytes, at + 1) - 1;
     }
   }
   return digits.toString("latin1", 0, length - kept >= HEX_DIGITS ? length : kept);

@@ -75,7 +75,7 @@ const DISGUISES = {
     map: Object.fromEntries(pieces(text).map((word, at) => [word + " ".repeat(at), "yes"])),
   }),
   "a key and its value": (text) => ({ map: { [text.slice(0, 16)]: text.slice(16) } }),
-  tags: (text) => Array.from(text, (c) => `<span class="c">${c}</span>`).join(""),
+  tags: (text: string) => Array.from(text, (c) => `<span class="c">${c}</span>`).join(""),
   "base64 in a list": (text) => ({ parts: base64(text).match(/.{1,5}/g) }),
 };
 

@@ -18,7 +18,7 @@ export interface Destination {
   /** Names the value in evidence. */
   what: string;
   declared: Declared;
-  fits(value: JsonObject): boolean;
+  fits: (value: JsonObject) => boolean;
   /** For each of the value's strings in turn, an earlier text that it may continue. */
   follows?: readonly string[];
 }

@@ -56,7 +56,7 @@ test("no sequence of calls gets 15 words in a row, or over 15% in pieces of five
     for (const { slices, glue, asList } of replies) {
       const parts = slices.map(([from, size]) => unique.slice(from, from + size).join(" "));
       const { text = "" } = await send(skill, { result: asList ? parts : parts.join(glue) });
-      const places = ([text].flat().join(" ").match(/\w+/g) ?? []).map((word) =>
+      const places = (([text].flat() as string[]).join(" ").match(/\w+/g) ?? []).map((word) =>
         unique.indexOf(word),
       );
       for (let start = 0, end = 1; start < places.length; start = end++) {
