@@ -97,7 +97,10 @@ export default defineConfig({
       files: ["packages/protocol/src/*.ts", "packages/protocol/src/{wire,schema}/**"],
       excludeFiles: ["**/{control,bridge}-api.ts"],
     },
-    { files: ["**/*.test.ts", "packages/*/test/**"], rules: { "no-restricted-imports": "off" } },
+    {
+      files: ["**/*.test.ts", "**/*-lab.ts", "packages/*/test/**"],
+      rules: { "no-restricted-imports": "off" },
+    },
     {
       files: ["**/*.test.ts", "packages/{e2e,testkit}/**"],
       rules: { "typescript/no-explicit-any": "off" },

@@ -50,7 +50,7 @@ export function peer(records = memoryRecords()) {
     called: Guarded,
     reply: string | JsonObject,
     input: JsonObject = {},
-    fits = (_: JsonObject) => true,
+    fits: (output: JsonObject) => boolean = () => true,
   ) {
     const guard = new CallGuard(called, records);
     guard.addCallerText(input);

@@ -87,7 +87,7 @@ export class Judge<Skill extends Guarded> {
   #weigh(
     findings: Findings<Skill>,
     what: string,
-  ): { verdict: Verdict<Skill>; enter(): Verdict<Skill> } {
+  ): { verdict: Verdict<Skill>; enter: () => Verdict<Skill> } {
     const stopped = (verdict: Verdict<Skill>) => ({ verdict, enter: () => verdict });
     if (findings.recital !== undefined) return stopped(recital(`${what} has ${findings.recital}`));
     const refused: (Refused & { skill: Skill })[] = [];

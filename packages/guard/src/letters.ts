@@ -69,7 +69,7 @@ function codesOf(point: number): number[] {
     .slice(0, MAX_EXPANSION);
 }
 
-const UNSEEN = 0;
+// 0 is a character that has not been seen yet.
 const NOTHING = 1;
 const SEVERAL = 2;
 const single = new Uint16Array(0x10000);
