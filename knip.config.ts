@@ -8,7 +8,7 @@ export default {
   // Only scripts/test names it.
   ignoreDependencies: ["oxfmt"],
   // From util-linux: tests use it to make writes fail.
-  ignoreBinaries: ["prlimit"],
+  ignoreBinaries: ["nsenter", "prlimit", "unshare"],
   workspaces: {
     ".": {
       entry: ["scripts/*.ts", "docs/examples/**/handler.ts"],

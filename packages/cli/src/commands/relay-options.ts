@@ -11,14 +11,14 @@ export interface RelayFlags {
   port?: number;
   host?: string;
   data?: string;
-  retention?: number;
+  retention?: string;
   url?: string;
   tlsCert?: string;
   tlsKey?: string;
   upstream?: string;
   guestConnections?: number;
   guestRate?: number;
-  guestStorage?: number;
+  guestStorage?: string;
 }
 
 const PROXIED_PORT = 8080;
@@ -28,14 +28,14 @@ function asPort(text: string): number {
   throw new InvalidArgumentError("Give a port from 1 to 65535, or 0 for any free one.");
 }
 
-function asSize(text: string): number {
-  const bytes = parseSize(text);
-  if (bytes) return bytes;
+// These two keep the text as it was typed, so that a service's unit can repeat it.
+function asSize(text: string): string {
+  if (parseSize(text)) return text;
   throw new InvalidArgumentError("Give a size such as 500MiB or 2GiB.");
 }
 
-function asRetention(text: string): number {
-  if (asDuration(text) >= SECOND) return asDuration(text);
+function asRetention(text: string): string {
+  if (asDuration(text) >= SECOND) return text;
   throw new InvalidArgumentError("Give a second or more, such as 7d.");
 }
 
@@ -88,20 +88,12 @@ export function withRelayOptions(command: Command): Command {
 }
 
 export function orderOf(flags: RelayFlags): Omit<RelayOrder, "embedded"> {
-  const {
-    url,
-    port,
-    host,
-    data,
-    retention: retentionMs,
-    tlsCert: cert,
-    tlsKey: key,
-    upstream,
-  } = flags;
+  const { url, port, host, data, retention, tlsCert: cert, tlsKey: key, upstream } = flags;
+  const retentionMs = retention === undefined ? undefined : asDuration(retention);
   const given = {
     connections: flags.guestConnections,
     rate: flags.guestRate,
-    storage: flags.guestStorage,
+    storage: parseSize(flags.guestStorage ?? ""),
   };
   const limits = Object.fromEntries(Object.entries(given).filter(([, value]) => value));
   const dir = dataDirOf(data, url !== undefined);
@@ -130,10 +122,10 @@ export function orderOf(flags: RelayFlags): Omit<RelayOrder, "embedded"> {
 }
 
 /** The options again as words, less `--data`, for a service's unit. */
-export function optionWords({ data: _, ...flags }: RelayFlags): string[] {
-  const units: Record<string, string> = { retention: "ms", guestStorage: "B" };
-  return Object.entries(flags).flatMap(([name, value]) => [
+export function optionWords(flags: RelayFlags): string[] {
+  const given = Object.entries(flags).filter(([name]) => name !== "data");
+  return given.flatMap(([name, value]) => [
     `--${name.replaceAll(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`,
-    `${value}${units[name] ?? ""}`,
+    `${value}`,
   ]);
 }

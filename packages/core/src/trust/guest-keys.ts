@@ -15,7 +15,7 @@ interface GuestKeyParts {
 /** An invite's key to a relay lasts while the invite is open, or one who used it is still a peer. */
 export class GuestKeys {
   readonly #parts: GuestKeyParts;
-  #sweep: Promise<string[]> | undefined;
+  #isSweeping = false;
   #isStopped = false;
 
   constructor(parts: GuestKeyParts) {
@@ -66,7 +66,9 @@ export class GuestKeys {
 
   /** The same, for nobody who waits. What fails is tried at the next sweep. */
   sweep(): void {
-    this.#sweep ??= this.revokeEnded().finally(() => (this.#sweep = undefined));
+    if (this.#isSweeping) return;
+    this.#isSweeping = true;
+    void this.revokeEnded().finally(() => (this.#isSweeping = false));
   }
 
   close(): void {

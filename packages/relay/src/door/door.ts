@@ -182,7 +182,7 @@ export class Door {
     socket.on("message", (data: Buffer, isBinary) => {
       connection.silentPings = 0;
       if (pipe.destroyed) return;
-      if (isBinary) return void (pipe.push(data) || socket.pause());
+      if (isBinary) return pipe.push(data) ? undefined : socket.pause();
       try {
         this.#onRequest(socket, visitor.holder, data.toString());
       } catch (error) {
