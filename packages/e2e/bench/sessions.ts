@@ -31,13 +31,13 @@ async function mebibytesAfter(session: boolean): Promise<number> {
 
 // The heap takes a few thousand calls to reach its working size.
 for (let round = 0; round < 3; round++) await mebibytesAfter(false);
-const [warm, plain, idle] = [
-  memory(core) / MIB,
-  await mebibytesAfter(false),
-  await mebibytesAfter(true),
-];
-const { sessions } = await owner.control("sessions/list", {});
-console.log(`${SESSIONS} calls with no session: ${(plain - warm).toFixed(1)} MiB more`);
-console.log(
-  `${sessions.length} idle sessions: ${(idle - plain).toFixed(1)} MiB more (target: under 20)`,
-);
+const warm = memory(core) / MIB;
+let before = await mebibytesAfter(false);
+console.log(`${SESSIONS} calls with no session: ${(before - warm).toFixed(1)} MiB more`);
+// A cost of each session shows in every round, and a step in the heap's size in only one.
+for (let round = 0; round < 2; round++) {
+  const now = await mebibytesAfter(true);
+  const { sessions } = await owner.control("sessions/list", {});
+  console.log(`${sessions.length} idle sessions: ${(now - before).toFixed(1)} MiB more`);
+  before = now;
+}

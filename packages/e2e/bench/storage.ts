@@ -32,7 +32,7 @@ const began = performance.now();
 let calls = 0;
 async function callInTurn(): Promise<void> {
   while (2 * calls < TRAFFIC_MIB) {
-    calls += 1;
+    const number = ++calls;
     const request = randomBytes(MIB / 2).toString("hex");
     const { output } = await caller.control("call", {
       peer: "owner",
@@ -41,6 +41,7 @@ async function callInTurn(): Promise<void> {
     });
     if (output["result"] !== request) throw new Error("An answer differs from its request.");
     measure();
+    if (number % 64 === 0) console.error(`After ${2 * number} MiB:`, Object.values(peaks));
   }
 }
 await Promise.all(Array.from({ length: IN_FLIGHT }, callInTurn));

@@ -16,6 +16,7 @@ import { timed } from "@skapi/showcase/bench/statistics";
 import { LIFTED_LIMITS } from "../src/agent.ts";
 import { Net } from "../src/net.ts";
 import { git } from "../src/sample-repo.ts";
+import { waitFor } from "../src/wait.ts";
 import { type Pair, startBare, startPair } from "./performance/contenders.ts";
 import { watchGrowth } from "./performance/memory.ts";
 import { figure, type Row, tableLine, versus } from "./performance/report.ts";
@@ -35,15 +36,16 @@ function* sourceFiles(): Generator<Buffer> {
   }
 }
 
-/** Each file starts with its number, so that no two are alike. Returns all their bytes. */
+/** Each file starts with a mark of its own, so that no two are alike. Returns all their bytes. */
 function writeSources(net: Net, files: number, bytes: number): Buffer {
   const all = Buffer.alloc(bytes);
   let filled = 0;
   while (filled < bytes)
     for (const source of sourceFiles()) if ((filled += source.copy(all, filled)) === bytes) break;
   const size = Math.floor(bytes / files);
+  const mark = randomBytes(4).toString("hex");
   for (let at = 0; at < files; at++) {
-    all.write(`// ${at}\n`, at * size);
+    all.write(`// ${mark} ${at}\n`, at * size);
     const path = `tree/src/module-${Math.floor(at / FILES_IN_A_FOLDER)}/file-${at}.ts`;
     net.file(path, all.subarray(at * size, (at + 1) * size));
   }
@@ -71,6 +73,15 @@ async function watchProcesses(net: Net, { owner, caller }: Pair): Promise<(what:
   };
 }
 
+/** The bare SDK has no such load, so these do not run beside the call that is compared with it. */
+async function smallCallsBeside(pair: Pair, work: Promise<unknown>): Promise<number[]> {
+  const times: number[] = [];
+  const over = work.then(() => true);
+  do times.push(await timed(() => pair.call()));
+  while (!(await Promise.race([over, sleep(SECOND / 4, false)])));
+  return times;
+}
+
 async function transfer(): Promise<Row[]> {
   await using stack = new AsyncDisposableStack();
   const net = stack.use(new Net());
@@ -79,22 +90,21 @@ async function transfer(): Promise<Row[]> {
   await bare.call("", "alone");
 
   const grown = await watchProcesses(net, pair);
-  const small: number[] = [];
-  const sent = new AbortController();
-  const beside = (async () => {
-    for (; !sent.signal.aborted; await sleep(SECOND / 4))
-      small.push(await timed(() => pair.call()));
-  })();
   const first = await timed(() => pair.work());
-  sent.abort();
-  await beside;
-  const memory = grown("Peak growth of each process meanwhile");
+  const memory = grown("Peak growth of each process in the first call");
 
   appendFileSync(join(net.dir, "tree/src/module-7/file-180.ts"), "// changed\n");
   const tap = await pair.owner.tap();
+  // A tap starts with what the inbox still holds of the first call.
+  await pair.caller.control("ping", { peer: pair.owner.id });
+  await waitFor(() => tap.messages.some(({ text }) => text.includes('"type":"ping"')));
+  tap.messages.length = 0;
   const second = await timed(() => pair.work());
   const bytes = tap.messages.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
   const floor = await timed(() => bare.sendInParts(compressed));
+  tap.close();
+  writeSources(net, 10_000, 100 * MIB);
+  const small = await smallCallsBeside(pair, pair.work());
   const slowest = Math.max(...small);
   return [
     {
@@ -108,7 +118,7 @@ async function transfer(): Promise<Row[]> {
       target: ["under 50 KiB, at most 0.1 ×", bytes < 50 * KIB && second <= first / 10],
     },
     {
-      what: "Small calls beside the first",
+      what: "Small calls beside another such transfer",
       measured: `the slowest of ${small.length} took ${figure(slowest)} ms`,
       target: ["at most 1 s", slowest <= SECOND],
     },
