@@ -515,9 +515,6 @@ importers:
       '@skapi/testkit':
         specifier: workspace:*
         version: link:../testkit
-      '@skapi/workspace':
-        specifier: workspace:*
-        version: link:../workspace
       '@xmtp/node-sdk':
         specifier: 'catalog:'
         version: 6.1.0-nightly.20260726.b649d1a
