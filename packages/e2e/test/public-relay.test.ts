@@ -14,7 +14,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { DoorClient, groupMessage, guestOf } from "../src/door-client.ts";
 import { FaultProxy } from "../src/fault-proxy.ts";
 import { connect, Net } from "../src/net.ts";
-import { PublicRelay } from "../src/public-relay.ts";
+import { freePort, PublicRelay } from "../src/public-relay.ts";
 import { fuzzRelay } from "../src/relay-fuzz.ts";
 
 const net = new Net();
@@ -295,13 +295,22 @@ test("damaged input to each parser, under a memory cap, neither crashes nor hang
   expect([capped.pid, await health(capped), capped.output]).toEqual([pid, 200, started]);
 });
 
-test("relay service install writes a unit with the same options", async () => {
-  const env = { HOME: join(net.dir, "operator"), XDG_CONFIG_HOME: "" };
-  const flags = ["--url", "wss://relay.example.com", "--port", "8080", "--guest-storage", "2GiB"];
-  const { json } = await net
-    .home("service", { env })
-    .cli(["relay", "service", "install", ...flags, "--json"]);
-  expect(readFileSync(json.path, "utf8")).toMatch(
-    /relay.*--data.*wss:\/\/relay\.example\.com.*8080.*--guest-storage/s,
-  );
+test("the unit that relay service install writes runs the relay", async () => {
+  const port = await freePort();
+  const flags = `--url wss://relay.example.com --port ${port} --retention 30d --guest-storage 2GiB`;
+  const unitHome = { HOME: join(net.dir, "operator"), XDG_CONFIG_HOME: "" };
+  const operator = net.home("service", { env: unitHome });
+  const { json } = await operator.cli([
+    "relay",
+    "service",
+    "install",
+    ...flags.split(" "),
+    "--json",
+  ]);
+  const unit = readFileSync(json.path, "utf8");
+  const words = unit.match(/(?<=ExecStart=.*)[^\s"]+|(?<=<string>)[^<]+/g);
+  const args = words.slice(words.indexOf("relay"), words.indexOf("2GiB") + 1);
+  expect(args.slice(3).join(" ")).toBe(flags);
+  operator.spawn(args);
+  await expect.poll(() => health({ port })).toBe(200);
 });
