@@ -1,6 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { messageOf } from "@skapi/protocol/errors";
 import { MIB } from "@skapi/protocol/units";
+import type { Clocks } from "./clock.ts";
 import type { Inbox, Stored } from "./inbox.ts";
 import { warn } from "./log.ts";
 
@@ -9,7 +10,12 @@ const MAX_UNREAD_BYTES = 2 * MIB;
 const RECONNECT_MS = 200;
 
 /** Writes the inbox to one subscriber as server-sent events, until it goes away. */
-export function streamEvents(inbox: Inbox, cursor: unknown, response: ServerResponse): void {
+export function streamEvents(
+  inbox: Inbox,
+  clocks: Clocks,
+  cursor: unknown,
+  response: ServerResponse,
+): void {
   let position = inbox.positionOf(cursor);
   let isLive = false;
 
@@ -17,6 +23,10 @@ export function streamEvents(inbox: Inbox, cursor: unknown, response: ServerResp
     position = id;
     response.write(`id: ${id}\ndata: ${JSON.stringify({ from, text })}\n\n`);
     isLive = response.writableLength < MAX_UNREAD_BYTES;
+  }
+
+  function onClock(offsetMs: number): void {
+    response.write(`event: clock\ndata: ${offsetMs}\n\n`);
   }
 
   function onMessage(stored: Stored): void {
@@ -39,7 +49,12 @@ export function streamEvents(inbox: Inbox, cursor: unknown, response: ServerResp
 
   response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" });
   response.write(`retry: ${RECONNECT_MS}\n\n`);
+  if (clocks.offsetMs !== undefined) onClock(clocks.offsetMs);
+  clocks.on("change", onClock);
   inbox.on("message", onMessage);
-  response.on("drain", catchUp).once("close", () => inbox.off("message", onMessage));
+  response.on("drain", catchUp).once("close", () => {
+    clocks.off("change", onClock);
+    inbox.off("message", onMessage);
+  });
   catchUp();
 }

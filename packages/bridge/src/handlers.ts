@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import type { BRIDGE_ROUTES } from "@skapi/protocol/bridge-api";
 import { guestRoot, guestSecret } from "@skapi/protocol/door";
@@ -63,6 +64,12 @@ export function bridgeHandlers(
       router.send(messages);
       // The lane hands its message to the SDK first: this answer can wait, and the peer cannot.
       await setImmediate();
+      return {};
+    },
+
+    async carry({ messages }, gone) {
+      // A line may wait for a day, and must not keep each request that offered it.
+      await Promise.race([router.carry(messages), once(gone, "abort")]);
       return {};
     },
 

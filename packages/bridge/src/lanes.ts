@@ -24,6 +24,8 @@ const LONGEST_PAUSE = 10 * SECOND;
 
 interface Line extends Outgoing {
   bytes: number;
+  /** Only if someone waits for it to leave. */
+  left?: PromiseWithResolvers<void>;
 }
 
 interface Lane {
@@ -69,6 +71,12 @@ export class Lanes {
     }
   }
 
+  /** For each of these lines that waits, a promise that the node has it, or that it has expired. */
+  leaving(messages: Outgoing[]): Promise<void>[] {
+    const held = messages.flatMap(({ to, key }) => this.#lanes.get(to)?.lines.get(key) ?? []);
+    return held.map((line) => (line.left ??= Promise.withResolvers()).promise);
+  }
+
   #hasRoom(lane: Lane, cost: number): boolean {
     const { laneBytes, totalBytes } = this.#limits;
     return lane.cost + cost <= laneBytes && this.#cost + cost <= totalBytes;
@@ -84,6 +92,7 @@ export class Lanes {
 
   #remove(lane: Lane, line: Line): void {
     lane.lines.delete(line.key);
+    line.left?.resolve();
     lane.cost -= line.bytes + LINE_COST;
     this.#cost -= line.bytes + LINE_COST;
   }

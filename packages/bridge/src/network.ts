@@ -7,6 +7,7 @@ import { HOSTED_WARNING, isHosted, isOwnerKey } from "@skapi/protocol/network";
 import type { JoinedNetwork } from "@skapi/protocol/network";
 import type { NetworkState } from "@skapi/protocol/network-state";
 import { SECOND } from "@skapi/protocol/units";
+import type { NodeClock } from "./clock.ts";
 import { kindOf, notInstalled } from "./faults.ts";
 import { databaseFault } from "./home-check.ts";
 import { type Identity, installationOn } from "./identity-file.ts";
@@ -18,7 +19,7 @@ import { warn } from "./log.ts";
 import { bridgePaths, isFirstNetwork, xmtpDatabase } from "./paths.ts";
 import { openConnection } from "./xmtp/connection.ts";
 import { omitLastMessages } from "./xmtp/database.ts";
-import { pruneDatabase } from "./xmtp/prune.ts";
+import { compactDatabase, pruneDatabase } from "./xmtp/prune.ts";
 import { Pruner } from "./xmtp/pruner.ts";
 
 const FLUSH_WAIT = 2 * SECOND;
@@ -28,9 +29,11 @@ export function holdLocalRelay(): Promise<{ letGo(): void }> {
   return holdRelay({ env: process.env, log: warn });
 }
 
-function shrink(dbPath: string, scannedAt: number): void {
+function shrink(dbPath: string, inboxPath: string, scannedAt: number): void {
   try {
-    pruneDatabase(dbPath, Math.min(scannedAt, Date.now()));
+    const now = Date.now();
+    pruneDatabase(dbPath, inboxPath, Math.min(scannedAt, now), now);
+    compactDatabase(dbPath);
     omitLastMessages(dbPath);
   } catch (error) {
     warn("cannot shrink the XMTP database", messageOf(storageError(dbPath, error)));
@@ -48,16 +51,22 @@ export class Network implements JoinedNetwork {
   readonly lanes: Lanes;
   #relay: Promise<{ letGo(): void }> | undefined;
 
-  constructor(home: Home, identity: Identity, { network, keys }: JoinedNetwork, inbox: Inbox) {
+  constructor(
+    home: Home,
+    identity: Identity,
+    { network, keys }: JoinedNetwork,
+    { inbox, clock }: { inbox: Inbox; clock: NodeClock },
+  ) {
     this.network = network;
     this.keys = keys;
     const dbPath = xmtpDatabase(home, network);
     const installation = (this.installation = installationOn(home, identity, network));
     this.intake = new Intake(inbox, network, basename(dbPath));
     const unusable = installation && databaseFault(home, identity, network);
-    if (installation && !unusable) shrink(dbPath, this.intake.scannedAt);
+    const inboxPath = bridgePaths(home).inbox;
+    if (installation && !unusable) shrink(dbPath, inboxPath, this.intake.scannedAt);
 
-    const pruner = new Pruner(dbPath, bridgePaths(home).inbox);
+    const pruner = new Pruner(dbPath, inboxPath);
     // The supervisor holds it for a home that began there.
     const holdsRelay = network === "local" && !isFirstNetwork(home, network);
     this.link = new Link(
@@ -67,7 +76,13 @@ export class Network implements JoinedNetwork {
         if (unusable) throw unusable;
         if (holdsRelay) await this.#holdRelay();
         const joined = { network, keys: this.keys };
-        const installed = { joined, identity: { ...identity, installation }, dbPath, pruner };
+        const installed = {
+          joined,
+          identity: { ...identity, installation },
+          dbPath,
+          pruner,
+          clock,
+        };
         return openConnection(installed, listener);
       },
       this.intake,

@@ -4,6 +4,7 @@ import type { Home } from "@skapi/host/home/home";
 import { SkapiError } from "@skapi/protocol/errors";
 import { isPublicRelay, type JoinedNetwork, type NetworkLink } from "@skapi/protocol/network";
 import { chooseNetwork, withKey } from "./choice.ts";
+import { Clocks } from "./clock.ts";
 import { kindOf, noAgent } from "./faults.ts";
 import { type Identity, readIdentity, withInstallation, writeIdentity } from "./identity-file.ts";
 import type { Inbox } from "./inbox.ts";
@@ -17,6 +18,7 @@ const MAX_NETWORKS = 32;
 
 /** All the networks that the home is on, and its joining and leaving them. */
 export class Networks {
+  readonly clocks: Clocks = new Clocks();
   readonly #home: Home;
   readonly #inbox: Inbox;
   readonly #byName = new Map<string, Network>();
@@ -45,7 +47,11 @@ export class Networks {
   }
 
   #start(joined: JoinedNetwork): Network {
-    const network = new Network(this.#home, this.#identity(), joined, this.#inbox);
+    const clock = this.clocks.of(joined.network);
+    const network = new Network(this.#home, this.#identity(), joined, {
+      inbox: this.#inbox,
+      clock,
+    });
     this.#byName.set(joined.network, network);
     return network;
   }

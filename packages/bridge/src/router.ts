@@ -8,6 +8,10 @@ import type { Networks } from "./networks.ts";
 /** Lines that wait to learn their peer's network. Past this they are dropped, and sent again. */
 const MAX_WAITING = 256;
 
+function bestOf(networks: Network[]): Network | undefined {
+  return networks.find(({ link }) => link.isConnected) ?? networks[0];
+}
+
 /** Chooses the network for each line. */
 export class Router {
   readonly #networks: Pick<Networks, "all" | "get">;
@@ -33,7 +37,7 @@ export class Router {
   send(messages: Outgoing[]): void {
     for (const [peer, lines] of Map.groupBy(messages, ({ to }) => to)) {
       const known = this.networksOf(peer);
-      const best = known.find(({ link }) => link.isConnected) ?? known[0];
+      const best = bestOf(known);
       if (best === undefined) this.#sendOnceFound(peer, lines);
       // The peer may have lost that network, so what went unanswered goes by each.
       const repeated = lines.filter(({ resend }) => resend);
@@ -42,6 +46,17 @@ export class Router {
         if (repeated.length > 0) network.link.checkSoon();
       }
     }
+  }
+
+  /** As `send`, but resolves once the lines have left. */
+  async carry(messages: Outgoing[]): Promise<unknown> {
+    const peers = [...new Set(messages.map(({ to }) => to))];
+    const unknown = peers.filter((peer) => this.networksOf(peer).length === 0);
+    await Promise.all(unknown.map((peer) => this.find(peer)));
+    this.send(messages);
+    // Returned, not awaited, so that the lines are not held here as well.
+    const networks = peers.flatMap((peer) => bestOf(this.networksOf(peer)) ?? []);
+    return Promise.all(networks.flatMap(({ lanes }) => lanes.leaving(messages)));
   }
 
   #sendOnceFound(peer: string, lines: Outgoing[]): void {

@@ -3,9 +3,10 @@ import { readAgent, readNetworks } from "@skapi/host/home/agent-file";
 import { storageError } from "@skapi/host/home/database";
 import { endpointPath, writeEndpoint } from "@skapi/host/loopback/endpoint";
 import { createHome, type Home } from "@skapi/host/home/home";
+import { keepReserve } from "@skapi/host/home/reserve";
 import { loopbackServer } from "@skapi/host/loopback/server";
 import { BRIDGE_ROUTES, EVENTS_PATH } from "@skapi/protocol/bridge-api";
-import { SkapiError } from "@skapi/protocol/errors";
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { within } from "./deadline.ts";
 import { streamEvents } from "./events.ts";
@@ -15,6 +16,7 @@ import { usableIdentity } from "./home-check.ts";
 import { hasInstallation, type Identity, writeIdentity } from "./identity-file.ts";
 import { Inbox } from "./inbox.ts";
 import { installOnEach } from "./install.ts";
+import { warn } from "./log.ts";
 import { Networks } from "./networks.ts";
 import { bridgePaths } from "./paths.ts";
 import { newAccount } from "./xmtp/wallet.ts";
@@ -59,7 +61,8 @@ export async function startBridge(home: Home): Promise<{ stop(): Promise<void> }
   const server = loopbackServer(BRIDGE_ROUTES, handlers, { bodyLimit: BODY_LIMIT });
   server.app.get<{ Querystring: { after?: unknown } }>(EVENTS_PATH, (request, reply) => {
     reply.hijack();
-    streamEvents(inbox, request.headers["last-event-id"] ?? request.query.after, reply.raw);
+    const cursor = request.headers["last-event-id"] ?? request.query.after;
+    streamEvents(inbox, networks.clocks, cursor, reply.raw);
   });
 
   async function stop(): Promise<void> {
@@ -80,6 +83,11 @@ export async function startBridge(home: Home): Promise<{ stop(): Promise<void> }
   } catch (error) {
     await stop();
     throw storageError(endpointPath(home, "bridge"), error);
+  }
+  try {
+    keepReserve(home.dir);
+  } catch (error) {
+    warn("cannot set disk space aside", messageOf(error));
   }
   return { stop };
 }

@@ -66,7 +66,7 @@ async function loneBridge(name) {
         .on("error", () => {})
         .on("line", (line) => {
           if (line.startsWith("id: ")) events.cursors.push(line.slice(4));
-          if (line.startsWith("data: ")) events.texts.push(JSON.parse(line.slice(6)).text);
+          if (line.startsWith("data: {")) events.texts.push(JSON.parse(line.slice(6)).text);
         });
       return events;
     },
@@ -258,6 +258,20 @@ describe.concurrent("a bridge alone", () => {
     await bridge.send(peer.id, ["after"]);
     await waitFor(() => peer.lines.includes("after"));
     expect(new Set(peer.lines)).toEqual(new Set(["before", "after"]));
+  });
+
+  test("carry answers only once the node has the lines", async () => {
+    await using bridge = await loneBridge("carry");
+    await using peer = await RawPeer.start(relayUrl);
+    await bridge.send(peer.id, ["before"]);
+    await waitFor(() => peer.messages.length > 0);
+    const messages = [{ to: peer.id, text: "held", key: "held", expiresAt: Date.now() + 600_000 }];
+    bridge.proxy.blackHole();
+    const early = bridge.api("carry", { messages }, AbortSignal.timeout(1000));
+    await expect(early).rejects.toMatchObject({ name: "TimeoutError" });
+    await bridge.proxy.heal();
+    await bridge.api("carry", { messages });
+    await waitFor(() => peer.lines.includes("held"));
   });
 
   test.runIf(process.platform === "linux")(

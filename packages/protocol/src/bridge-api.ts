@@ -25,6 +25,7 @@ export type Outgoing = z.infer<typeof Outgoing>;
  * `GET` here is a server-sent event stream with one event for each XMTP text message, in order of
  * arrival. An event's id is an opaque cursor: with `?after=<cursor>` the stream starts behind it,
  * and with none (or one from a lost inbox) at the oldest message not yet acknowledged.
+ * An event named `clock` gives the node's clock less this machine's, in milliseconds.
  */
 export const EVENTS_PATH = "/v1/events";
 
@@ -76,6 +77,11 @@ export const BRIDGE_ROUTES = {
   ),
   send: route(
     "Queue lines in their peers' lanes. Returns before they are sent.",
+    z.object({ messages: z.array(Outgoing) }),
+    z.object({}),
+  ),
+  carry: route(
+    "As send, but returns once the node has the lines, or they have been dropped.",
     z.object({ messages: z.array(Outgoing) }),
     z.object({}),
   ),

@@ -9,6 +9,7 @@ import {
   type DecodedMessage,
   isText,
 } from "@xmtp/node-sdk";
+import type { NodeClock } from "../clock.ts";
 import { lostDatabase } from "../faults.ts";
 import type { InstalledIdentity } from "../identity-file.ts";
 import type { Listener, Message, Connection, NodeAccess } from "../connection.ts";
@@ -37,6 +38,7 @@ class XmtpConnection implements Connection {
   readonly #conversations: Conversations;
   readonly #refusals: Refusals;
   readonly #pruner: Pruner;
+  readonly #clock: NodeClock;
   readonly #reached = new Set<string>();
   #stream: { end(): Promise<unknown> } | undefined;
 
@@ -44,9 +46,10 @@ class XmtpConnection implements Connection {
     client: Client,
     backend: Backend,
     access: NodeAccess,
-    { identity, pruner }: Installed,
+    { identity, pruner, clock }: Installed,
   ) {
     this.#access = access;
+    this.#clock = clock;
     this.#pruner = pruner;
     this.#client = client;
     this.#backend = backend;
@@ -81,7 +84,9 @@ class XmtpConnection implements Connection {
       return undefined;
     this.#pruner.onStored(content);
     const isPair = await this.#conversations.isBetweenUsAnd(from, conversationId);
-    return isPair ? { id, from, text: content } : undefined;
+    if (!isPair) return undefined;
+    await this.#clock.onReceived(decoded.sentAt.getTime(), () => this.echo());
+    return { id, from, text: content };
   }
 
   async send(peer: string, text: string): Promise<number> {
@@ -90,7 +95,10 @@ class XmtpConnection implements Connection {
       this.#refusals.onMessage();
       // As a message, and as the intent to send it.
       for (const copy of [text, text]) this.#pruner.onStored(copy);
-      await conversation.sendText(text);
+      const began = Date.now();
+      const id = await conversation.sendText(text);
+      const nodeTime = this.#clock.isDue ? this.#nodeTimeOf(id) : undefined;
+      if (nodeTime !== undefined) this.#clock.onSent(began, nodeTime);
     };
     const sending = this.#refusals.blaming(write).catch(async (error: unknown) => {
       throw (error instanceof WriteRefused && (await cutoverRefusal(this.#access))) || error;
@@ -163,9 +171,13 @@ class XmtpConnection implements Connection {
 
   async echo(): Promise<number> {
     const id = await this.#refusals.excusing(this.#conversations.ownGroup("echo").sendText("echo"));
-    const message = this.#client.conversations.getMessageById(id);
-    if (message === undefined) throw new Error("the node did not return the message");
-    return message.sentAt.getTime();
+    const nodeTime = this.#nodeTimeOf(id);
+    if (nodeTime === undefined) throw new Error("the node did not return the message");
+    return nodeTime;
+  }
+
+  #nodeTimeOf(messageId: string): number | undefined {
+    return this.#client.conversations.getMessageById(messageId)?.sentAt.getTime();
   }
 
   async close(): Promise<void> {
@@ -186,6 +198,7 @@ export interface Installed {
   identity: InstalledIdentity;
   dbPath: string;
   pruner: Pruner;
+  clock: NodeClock;
 }
 
 /** Never registers: the client is built without a signer. */

@@ -1,10 +1,10 @@
 import { messageOf } from "@skapi/protocol/errors";
-import { pruneBesideClient } from "./prune.ts";
+import { pruneDatabase } from "./prune.ts";
 
 const [path = "", inboxPath = "", scannedAt, deliveredBy] = process.argv.slice(2);
 process.title = "skapi-prune";
 try {
-  pruneBesideClient(path, inboxPath, Number(scannedAt), Number(deliveredBy));
+  pruneDatabase(path, inboxPath, Number(scannedAt), Number(deliveredBy));
 } catch (error) {
   console.error(messageOf(error));
   process.exitCode = 1;

@@ -24,14 +24,10 @@ function surelyScanned(scannedAt: number): bigint {
   return BigInt(scannedAt - MINUTE) * 1_000_000n;
 }
 
-/** Only while no client has the file open. It also gives the space back to the disk. */
-export function pruneDatabase(path: string, scannedAt: number): void {
+/** Only while no client has the file open. Gives what a pruning has freed back to the disk. */
+export function compactDatabase(path: string): void {
   const db = new Sqlite(path, { fileMustExist: true });
   try {
-    db.exec(`DELETE FROM group_intents WHERE id IN (${FINISHED_SENDS})`);
-    db.prepare(
-      `DELETE FROM group_messages WHERE id IN (${SETTLED_MESSAGES} AND inserted_at_ns < ?)`,
-    ).run(surelyScanned(scannedAt));
     const pages = (name: string): number => db.pragma(name, { simple: true }) as number;
     if (pages("freelist_count") > pages("page_count") / 4) db.exec("VACUUM");
   } finally {
@@ -40,10 +36,10 @@ export function pruneDatabase(path: string, scannedAt: number): void {
 }
 
 /**
- * From a process of its own. A minute of a transfer is too much to keep, so it also takes our own
- * messages, and those that the inbox had by `deliveredBy`.
+ * Beside an open client, only from a process of its own. A minute of a transfer is too much to
+ * keep, so it also takes our own messages, and those that the inbox had by `deliveredBy`.
  */
-export function pruneBesideClient(
+export function pruneDatabase(
   path: string,
   inboxPath: string,
   scannedAt: number,

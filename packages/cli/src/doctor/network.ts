@@ -9,7 +9,7 @@ import { inThrowawayHome } from "../throwaway.ts";
 import { type Bridge, BRIDGE_ALONE, withBridge } from "../with-bridge.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 
-/** Deadlines are absolute, so a clock that is off shortens or voids them. */
+/** Deadlines are corrected within a limit, but logs and the ends of grants are not. */
 const MAX_CLOCK_OFFSET_MS = MINUTE;
 const MANY_INSTALLATIONS = 8;
 

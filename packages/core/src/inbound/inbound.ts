@@ -1,7 +1,7 @@
 // An inbound call, from top to bottom in the order that it is handled.
 
-import { DAY, MINUTE, SECOND } from "@skapi/protocol/units";
-import { PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
+import { DAY, SECOND } from "@skapi/protocol/units";
+import { MOST_CLOCK_CORRECTION_MS, PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
 import { gate } from "../trust/access.ts";
 import { type ExpiryParts, settle } from "../trust/expiry.ts";
 import { type Peer, STRANGERS } from "../trust/peers.ts";
@@ -18,6 +18,7 @@ import {
   postpone,
   type Refusal,
   refuse,
+  refuseLate,
   reply,
 } from "./replies.ts";
 import {
@@ -32,8 +33,8 @@ import {
 } from "./requests.ts";
 import { runCall, type RunParts } from "./run-call.ts";
 
-/** A day, and a little for a caller whose clock is ahead. */
-const LONGEST_DEADLINE_MS = DAY + 5 * MINUTE;
+/** A day, and more for a caller that has yet to learn that its clock is ahead. */
+const LONGEST_DEADLINE_MS = DAY + MOST_CLOCK_CORRECTION_MS;
 
 export type InboundParts = AdmitParts &
   MessageParts &
@@ -70,8 +71,7 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
   }
   if (header.skapi !== PROTOCOL_VERSION)
     return no({ code: "UNSUPPORTED", reason: "protocol version" });
-  if (deadline <= now)
-    return no({ code: "DEADLINE_EXCEEDED", reason: "it came after its deadline" });
+  if (deadline <= now) return refuseLate(parts, request, peer);
   if (bytes > parts.limits.largestRequest(peer.standing)) {
     return no({ code: "TOO_LARGE", reason: `a request of ${bytes} bytes` });
   }

@@ -97,23 +97,30 @@ export function conclude(
   reply(parts, head, outcome);
 }
 
+function logRefusal(parts: ReplyParts, head: RequestHead, peer: Peer, refusal: Refusal): void {
+  const { code: outcome, reason } = refusal;
+  const { skill } = head.header;
+  parts.ownerLog.record({ event: "refused", ...loggedSender(head, peer), skill, reason, outcome });
+}
+
 export function refuse(parts: ReplyParts, head: RequestHead, peer: Peer, refusal: Refusal): void {
-  const { code, reason, failure = false } = refusal;
-  const { type, skill } = head.header;
+  const { code, failure = false } = refusal;
+  const { type } = head.header;
   const outcome: Sendable = { type: "error", code };
   onRefusalSchedule(() => reply(parts, head, outcome));
   markDone(parts.store, head, peer.id, outcome);
-  parts.ownerLog.record({
-    event: "refused",
-    ...loggedSender(head, peer),
-    skill,
-    reason,
-    outcome: code,
-  });
+  logRefusal(parts, head, peer, refusal);
   if (failure && peer.id !== STRANGERS) {
     countTally(parts.store, peer.id, "failures");
     parts.peers.narrow(peer, { by: "failure" }, `three failures, the last in a ${type}`);
   }
+}
+
+/** Not stored, since a caller that learns that its clock is behind sends the request again. */
+export function refuseLate(parts: ReplyParts, head: RequestHead, peer: Peer): void {
+  const code = "DEADLINE_EXCEEDED";
+  onRefusalSchedule(() => reply(parts, head, { type: "error", code, retryAfterMs: 0 }));
+  logRefusal(parts, head, peer, { code, reason: "it came after its deadline" });
 }
 
 /** Not an outcome: nothing is stored, and the caller asks again. */

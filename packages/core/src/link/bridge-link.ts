@@ -49,7 +49,7 @@ export class BridgeLink {
     this.request = loopbackClient(home, "bridge");
     this.large = new LargeBodies(async (messages) => {
       await store.committed();
-      await this.request("send", { messages }, AbortSignal.timeout(CARRY_MS));
+      await this.request("carry", { messages }, AbortSignal.timeout(CARRY_MS));
     });
     this.#cursor =
       store.get<{ value: string }>("SELECT value FROM meta WHERE key = 'cursor'")?.value ?? "";

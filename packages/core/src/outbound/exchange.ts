@@ -68,6 +68,7 @@ export class Exchange {
   readonly #length: number;
   readonly #onEnd: (answer: Answer) => void;
   readonly #began = Date.now();
+  readonly #firstClockOffsetMs: number;
   #state: State;
   #postponements = 0;
   #postponedAs: "RATE_LIMITED" | "BUSY" | undefined;
@@ -78,6 +79,7 @@ export class Exchange {
 
   constructor(link: BridgeLink, { body, ...ask }: Ask, onEnd: (answer: Answer) => void) {
     this.#link = link;
+    this.#firstClockOffsetMs = link.clockOffsetMs;
     this.#ask = ask;
     this.#length = body.length;
     this.#body = (this.#length > LARGE_BODY_LENGTH && ask.rebuildBody) || constant(body);
@@ -94,6 +96,8 @@ export class Exchange {
     const code = knownCode(header.code);
     if (code === "RATE_LIMITED" || code === "BUSY")
       return this.#postpone(code, header.retryAfterMs);
+    const cameLate = code === "DEADLINE_EXCEEDED" && header.retryAfterMs !== undefined;
+    if (cameLate && this.#link.clockOffsetMs !== this.#firstClockOffsetMs) return this.#redate();
     this.#end({ type: "error", code, bytes });
   }
 
@@ -220,6 +224,12 @@ export class Exchange {
     else if (this.#state === "following") this.#state = "missed";
     else if (this.#state === "following again")
       this.#end({ type: "error", code: "OUTCOME_UNKNOWN", bytes: 0 });
+  }
+
+  /** The refused copy may have left before the node's time was known, and a later one may run. */
+  #redate(): void {
+    if (this.#state === "sending" || this.#state === "inquiring")
+      this.#wait(SECOND, () => this.#sendWhole(this.#body()));
   }
 
   #postpone(code: "RATE_LIMITED" | "BUSY", retryAfterMs = SECOND): void {

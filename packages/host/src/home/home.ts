@@ -2,6 +2,7 @@ import { chmodSync, mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { SkapiError } from "@skapi/protocol/errors";
+import { drawOnReserve } from "./reserve.ts";
 
 /** Where one agent keeps everything. */
 export interface Home {
@@ -54,4 +55,5 @@ export function createHome(home: Home): void {
     mkdirSync(dir, { recursive: true });
     chmodSync(dir, 0o700);
   }
+  drawOnReserve(home.dir);
 }

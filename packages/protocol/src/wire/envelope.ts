@@ -2,12 +2,14 @@ import { z } from "zod";
 import { PEER_ERRORS, type PeerErrorCode } from "../errors.ts";
 import { parseJson } from "../json.ts";
 import { InboxId } from "../transport.ts";
-import { KIB } from "../units.ts";
+import { KIB, MINUTE } from "../units.ts";
 import { Charge, JobId, Price } from "./charges.ts";
 import { Listed, WorkspaceOffer } from "./files.ts";
 import { SessionReport, SessionRequest } from "./sessions.ts";
 
 export const PROTOCOL_VERSION = 1;
+/** Half of an owner's memory of a request, so that no node can make it forget one and take it again. */
+export const MOST_CLOCK_CORRECTION_MS: number = 30 * MINUTE;
 export const MAX_HEADER_LENGTH = 16 * KIB;
 export const MAX_ORIGINS = 64;
 const MAX_PARTS = 1024;
@@ -92,7 +94,7 @@ export type Outcome =
 
 export type Reply =
   | Outcome
-  | { type: "error"; code: "RATE_LIMITED" | "BUSY"; retryAfterMs: number }
+  | { type: "error"; code: "RATE_LIMITED" | "BUSY" | "DEADLINE_EXCEEDED"; retryAfterMs: number }
   | { type: "accepted"; progress?: number | undefined; steps?: number | undefined }
   | { type: "missing" };
 
