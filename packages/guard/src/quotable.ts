@@ -22,6 +22,9 @@ const JAVASCRIPT = /\.[cm]?[jt]sx?$/;
 const PYTHON = /\.py$/;
 /** A comment, or a string with its quotes in a group. */
 const PYTHON_TOKEN = /#.*|("""|''')(?:\\[^]|[^\\])*?\1|(["'])(?:\\[^]|[^\\\n])*?\2/g;
+/** Every document of a format repeats these, as does a skill's schema or template for it. */
+const XML_NAMESPACE =
+  /\b(?:xmlns(?::[\w.-]{1,40})?|(?:targetN|n)amespace)="(?:https?|urn):[^"\s]{1,200}"/g;
 const TOKENS_A_STEP = 4096;
 
 /** A fence that is never closed opens nothing: the rest of the file stays private. */
@@ -92,6 +95,13 @@ function* pythonStrings(code: string): Steps<Quotable[]> {
   return found;
 }
 
+function xmlNamespaces(text: string): Quotable[] {
+  return Array.from(text.matchAll(XML_NAMESPACE), ({ 0: found, index }) => ({
+    start: index,
+    end: index + found.length,
+  }));
+}
+
 export function names(mark: string, source: string): boolean {
   const path = mark.replace(/^\.\//, "").replace(/\/$/, "");
   return source === path || source.startsWith(`${path}/`);
@@ -125,7 +135,7 @@ function* byDefault({ source, kind, text }: PrivateText, skill: Guarded): Steps<
   if (kind === "prose") return skill.marks.privateCode ? [] : yield* markdownCode(text);
   if (skill.marks.quotableScriptStrings && PYTHON.test(source)) return yield* pythonStrings(text);
   const isHandler = kind === "code" && (JAVASCRIPT.test(source) || source === CLOSURE_SOURCE);
-  return isHandler ? yield* literals(text) : [];
+  return isHandler ? yield* literals(text) : xmlNamespaces(text);
 }
 
 /** In order and apart. */

@@ -336,3 +336,13 @@ test("numbers are rounded at every depth", () => {
     none: null,
   });
 });
+
+test("a document may declare the namespaces of a skill's schema, but not repeat the schema", async () => {
+  const namespaces = ["drawingml/2006/spreadsheetDrawing", "officeDocument/2006/relationships"]
+    .map((path, at) => `xmlns:n${at}="http://schemas.openxmlformats.org/${path}"`)
+    .join(" ");
+  const schema = `<schema ${namespaces}><note>${passage(0, 300)}</note></schema>`;
+  const skill = skillOf("Make a workbook.", { files: [["sheet.xsd", "data", schema]] });
+  expect(await peer()(skill, `<sheet ${namespaces}/>`)).toMatchObject(PASSED);
+  expect(await peer()(skill, `<sheet ${namespaces}>${SECRET}</sheet>`)).toMatchObject(WITHHELD);
+});
