@@ -4,7 +4,7 @@ import { readdirSync, statSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { pruneDatabase } from "@skapi/bridge/xmtp/prune";
+import { compactDatabase, pruneDatabase } from "@skapi/bridge/xmtp/prune";
 import { writeAgent } from "@skapi/host/home/agent-file";
 import { spawnChild } from "@skapi/host/processes/child";
 import { readEndpoint } from "@skapi/host/loopback/endpoint";
@@ -127,7 +127,13 @@ describe.concurrent("a bridge alone", () => {
     const size = () => statSync(join(bridge.home.bridge, "xmtp.db")).size;
     await bridge.kill();
     const before = size();
-    pruneDatabase(join(bridge.home.bridge, "xmtp.db"), Date.now() + 120_000);
+    pruneDatabase(
+      join(bridge.home.bridge, "xmtp.db"),
+      join(bridge.home.bridge, "inbox.db"),
+      Date.now() + 120_000,
+      Date.now(),
+    );
+    compactDatabase(join(bridge.home.bridge, "xmtp.db"));
     expect([before > 14_000_000, size() < 2_000_000]).toEqual([true, true]);
     await bridge.start();
     const after = await bridge.subscribe(quick.cursors.at(-1));
