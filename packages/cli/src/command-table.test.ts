@@ -2,10 +2,11 @@ import { readFileSync } from "node:fs";
 import { shippedPath } from "@skapi/host/shipped";
 import { LOCAL_ERROR_CODES, PEER_ERRORS } from "@skapi/protocol/errors";
 import { expect, test } from "vitest";
+import { COMMANDS_PATH, commandsPage } from "../../../scripts/commands.ts";
 import { createCli } from "./cli.ts";
 import { COMMANDS } from "./command-table.ts";
 
-const manual = readFileSync(shippedPath("docs/cli.md"), "utf8");
+const manual = readFileSync(shippedPath("docs/reference/cli.md"), "utf8");
 const cli = createCli({ home: "/nonexistent" });
 
 function withChildren(command, parent) {
@@ -21,18 +22,15 @@ test("each command has the name under which it is loaded", () => {
   expect(loaded.map((command) => command.name())).toEqual(entries.map(({ name }) => name));
 });
 
-test.for(commands)(
-  "$path has an example, and the manual has it with its options",
-  ({ path, command }) => {
-    let help = "";
-    command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
-    expect(help.split(/\nExamples?:\n/)[1]).toContain(path);
+test.for(commands)("$path has an example", ({ path, command }) => {
+  let help = "";
+  command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
+  expect(help.split(/\nExamples?:\n/)[1]).toContain(path);
+});
 
-    const usages = manual.match(new RegExp(`\`${path}\\b[^\`]*\``, "g")) ?? [];
-    expect(usages).not.toEqual([]);
-    for (const { long } of command.options) expect(usages.join()).toContain(long);
-  },
-);
+test("the manual lists today's commands (else run: node scripts/commands.ts)", async () => {
+  expect(readFileSync(COMMANDS_PATH, "utf8")).toBe(await commandsPage());
+});
 
 test("the manual explains every error code", () => {
   const table = manual.slice(manual.indexOf("## Error codes"));

@@ -124,7 +124,7 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
     },
     {
       name: "logs",
-      summary: "read the audit log",
+      summary: "read the log",
       load: async () => (await import("./commands/logs.ts")).logsCommand,
     },
     {

@@ -15,7 +15,7 @@ let caller;
 /** The code blocks of a page, by their language. */
 function blocks(page, language) {
   const fence = new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\`$`, "gm");
-  return [...readFileSync(shippedPath("docs", page), "utf8").matchAll(fence)].map(
+  return [...readFileSync(shippedPath("docs/reference", page), "utf8").matchAll(fence)].map(
     ([, code]) => code,
   );
 }

@@ -14,7 +14,7 @@ function remedyFor(problem: string): string {
     return " It needs bubblewrap 0.8 or later: conda install -c conda-forge bubblewrap";
   }
   if (!/namespace|uid map|RTM_NEWADDR|mount proc/i.test(problem)) return "";
-  return " This system keeps bubblewrap from making namespaces. On Ubuntu, give it an AppArmor profile, as docs/scripts.md shows.";
+  return " This system keeps bubblewrap from making namespaces. On Ubuntu, give it an AppArmor profile, as docs/reference/scripts.md shows.";
 }
 
 async function platformJail(): Promise<Jail> {

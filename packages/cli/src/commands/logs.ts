@@ -36,7 +36,7 @@ async function logs(cli: Cli, { follow, limit, ...filter }: Flags): Promise<void
 export function logsCommand(cli: Cli): Command {
   return command(
     "logs",
-    "Read the audit log: why a call was refused or failed, and each effect that it had.",
+    "Read the log: why a call was refused or failed, and each effect that it had.",
     "skapi logs --follow --peer acme",
     "skapi logs mjx3k2a1f09c6e41b7    # why the call with that id failed",
     "skapi logs --sent    # which fields and files left this machine, and for whom",

@@ -31,15 +31,17 @@ export function sessionsCommand(cli: Cli): Command {
     "skapi sessions",
   )
     .addCommand(
-      command("list", "List them, the latest first.", "skapi sessions list").action(() =>
-        list(cli),
-      ),
+      command(
+        "list",
+        "List sessions, as a caller and as an owner, the latest first.",
+        "skapi sessions list",
+      ).action(() => list(cli)),
       { isDefault: true },
     )
     .addCommand(
       command(
         "end <session>",
-        "End one, and have its history deleted.",
+        "End a session, and have its history deleted.",
         "skapi sessions end <session>",
       ).action((session: string) => end(cli, session)),
     );

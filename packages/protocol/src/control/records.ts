@@ -112,7 +112,7 @@ export const RECORD_ROUTES = {
   status: route("Who this agent is, and what waits for its owner.", Nothing, Status),
   "network/check": BRIDGE_ROUTES.check,
   logs: route(
-    "Read the audit log, oldest first: its latest entries, or those after a cursor.",
+    "Read the log, oldest first: its latest entries, or those after a cursor.",
     z.strictObject({
       after: z.int().optional(),
       limit: z.int().positive().max(100_000).optional(),
