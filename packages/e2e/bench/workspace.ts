@@ -14,11 +14,12 @@ import { KIB, MIB, SECOND } from "@skapi/protocol/units";
 import { WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
 import { timed } from "@skapi/showcase/bench/statistics";
 import { LIFTED_LIMITS } from "../src/agent.ts";
-import { Net } from "../src/net.ts";
+import type { Net } from "../src/net.ts";
 import { git } from "../src/sample-repo.ts";
 import { waitFor } from "../src/wait.ts";
 import { type Pair, startBare, startPair } from "./performance/contenders.ts";
 import { watchGrowth } from "./performance/memory.ts";
+import { installedNet } from "./performance/releases.ts";
 import { figure, type Row, tableLine, versus } from "./performance/report.ts";
 
 const FILES_IN_A_FOLDER = 25;
@@ -84,9 +85,10 @@ async function smallCallsBeside(pair: Pair, work: Promise<unknown>): Promise<num
 
 async function transfer(): Promise<Row[]> {
   await using stack = new AsyncDisposableStack();
-  const net = stack.use(new Net());
+  const net = stack.use(await installedNet());
   const compressed = zstdCompressSync(writeSources(net, 10_000, 100 * MIB)).toString("base64");
-  const [pair, bare] = await Promise.all([startWorking(net), startBare(stack, net)]);
+  const pair = await startWorking(net);
+  const bare = await startBare(stack, net);
   await bare.call("", "alone");
 
   const grown = await watchProcesses(net, pair);
@@ -127,7 +129,7 @@ async function transfer(): Promise<Row[]> {
 }
 
 async function limit(): Promise<Row[]> {
-  await using net = new Net();
+  await using net = await installedNet();
   writeSources(net, WORKSPACE_LIMITS.files, WORKSPACE_LIMITS.bytes);
   const pair = await startWorking(net);
   const grown = await watchProcesses(net, pair);
@@ -138,7 +140,7 @@ async function limit(): Promise<Row[]> {
 /** Random bytes, which neither compress nor repeat. */
 async function traffic(): Promise<Row[]> {
   const [each, total] = [32 * MIB, 2048 * MIB];
-  await using net = new Net({
+  await using net = await installedNet("this", {
     config: { limits: { ...LIFTED_LIMITS, workspace_cache: "128 MiB" } },
   });
   const pair = await startWorking(net);
