@@ -37,3 +37,14 @@ test("the manual explains every error code", () => {
   const codes = [...Object.keys(PEER_ERRORS), ...LOCAL_ERROR_CODES];
   expect(codes.filter((code) => !table.includes(`\`${code}\``))).toEqual([]);
 });
+
+test("no option takes an unset variable for the current folder", () => {
+  const options = commands.flatMap(({ path, command }) =>
+    command.options
+      .filter(({ flags }) => /<(dir|path|file|commit)>/.test(flags))
+      .map((option) => ({ name: `${path} ${option.long}`, option })),
+  );
+  expect(options.map(({ name }) => name)).toContain("skapi jobs apply --out");
+  for (const { name, option } of options)
+    expect(() => option.parseArg?.(""), name).toThrow("It is empty");
+});

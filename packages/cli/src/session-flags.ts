@@ -1,15 +1,10 @@
 import type { CallRequest } from "@skapi/protocol/control/calls";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
+import { asNonEmpty } from "./values.ts";
 
 export interface SessionFlags {
   continue?: true;
   session?: string;
-}
-
-/** An unset variable in a script must not pass for a session. */
-function asSession(text: string): string {
-  if (text === "") throw new InvalidArgumentError("Give a session's id, or new.");
-  return text;
 }
 
 export function withSessionOptions(command: Command): Command {
@@ -20,7 +15,7 @@ export function withSessionOptions(command: Command): Command {
     .option(
       "--session <id>",
       "follow up in that session; with new, open one in which any skill may ask",
-      asSession,
+      asNonEmpty,
     );
 }
 

@@ -8,6 +8,7 @@ import { type Command, Option } from "commander";
 import type { Cli } from "./cli.ts";
 import { confirm } from "./confirm.ts";
 import { type Line, note, say, sayJson, styled } from "./terminal.ts";
+import { asNonEmpty } from "./values.ts";
 import { answerLines, followUpLines, noteLines } from "./views/answer.ts";
 import { cautionLines, changeLines, diffLines } from "./views/files.ts";
 
@@ -17,13 +18,18 @@ export interface TakeFlags {
   yes?: true;
 }
 
+export const YES_OPTION = [
+  "-y, --yes",
+  "do not ask about changes to CI workflows, hooks and the like",
+] as const;
+
 export function withTakeOptions(command: Command): Command {
   return command
-    .option("--out <dir>", "write the files that it adds or modifies to this folder")
+    .option("--out <dir>", "write the files that it adds or modifies to this folder", asNonEmpty)
     .addOption(
       new Option("--apply", "make its changes to your files, all or none").conflicts("out"),
     )
-    .option("-y, --yes", "do not ask about changes to CI workflows, hooks and the like");
+    .option(...YES_OPTION);
 }
 
 /** Points out what runs by itself. With no terminal to ask on, only changes that were `shown` go on. */

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { parseTier, type Tier } from "@skapi/protocol/tier";
 import { DAY, parseDuration } from "@skapi/protocol/units";
 import { InvalidArgumentError } from "commander";
@@ -58,6 +59,16 @@ export function asDeadline(text: string): string {
   return new Date(time).toISOString();
 }
 
+/** An unset variable in a script must not pass for the current folder, or for no choice at all. */
+export function asNonEmpty(text: string): string {
+  if (text !== "") return text;
+  throw new InvalidArgumentError("It is empty. Is a variable not set?");
+}
+
+export function asFullPath(text: string): string {
+  return resolve(asNonEmpty(text));
+}
+
 export function asRepeated(text: string, earlier: string[] = []): string[] {
-  return [...earlier, text];
+  return [...earlier, asNonEmpty(text)];
 }

@@ -2,21 +2,24 @@ import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Home } from "@skapi/host/home/home";
 import type { Preview, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
-import { SkapiError } from "@skapi/protocol/errors";
 import type { Command } from "commander";
-import { asRepeated } from "./values.ts";
+import { asNonEmpty, asRepeated } from "./values.ts";
 
 export interface SendFlags {
-  dir?: string;
-  file?: string[];
-  base?: string;
+  dir?: string | undefined;
+  file?: string[] | undefined;
+  base?: string | undefined;
 }
 
 export function withSendOptions(command: Command): Command {
   return command
-    .option("--dir <dir>", "send this folder: what git tracks or would, less .skapiignore")
+    .option(
+      "--dir <dir>",
+      "send this folder: what git tracks or would, less .skapiignore",
+      asNonEmpty,
+    )
     .option("--file <path>", "send a file of any kind; may be repeated", asRepeated)
-    .option("--base <commit>", "send that commit's version of --dir too");
+    .option("--base <commit>", "send that commit's version of --dir too", asNonEmpty);
 }
 
 export function sendsFiles({ dir, file }: SendFlags): boolean {
@@ -25,9 +28,6 @@ export function sendsFiles({ dir, file }: SendFlags): boolean {
 
 /** Even with no files there is one, so that a skill can make a file. */
 export function workspaceOf({ dir, file, base }: SendFlags): WorkspaceRequest {
-  // An unset variable in a script must not send the current folder.
-  if ([dir, base, ...(file ?? [])].includes(""))
-    throw new SkapiError("USAGE", "A folder, a file or a commit was given as an empty word.");
   const files = file?.map((path) => resolve(path));
   return dir === undefined
     ? { root: process.cwd(), files, base }

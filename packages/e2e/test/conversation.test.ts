@@ -190,7 +190,7 @@ describe("the command line", () => {
     const refusals = [
       [["chat", "acme", "plain"], /takes no follow-ups/],
       [["call", "acme", "plain", "request=x", "--continue"], /session/],
-      [["call", "acme", "guide", "request=x", "--session", ""], /Give a session's id/],
+      [["call", "acme", "guide", "request=x", "--session", ""], /It is empty/],
       [["chat", "acme", "guide", "--session", "nope"], /no such session/],
     ];
     for (const [args, reason] of refusals) expect((await caller.cli(args)).stderr).toMatch(reason);

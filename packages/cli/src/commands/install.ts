@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { delimiter, join } from "node:path";
 import { count } from "@skapi/client/words/format";
 import { errnoOf } from "@skapi/host/files";
 import type { Home } from "@skapi/host/home/home";
@@ -13,6 +13,7 @@ import { type Cli, command } from "../cli.ts";
 import { type LocalSkill, localSkillFor } from "../install/local-skill.ts";
 import { install, type Installed } from "../install/skills-folder.ts";
 import { type Line, note, oneLine, styled, whileWaiting } from "../terminal.ts";
+import { asFullPath } from "../values.ts";
 
 interface Flags {
   to?: string;
@@ -90,9 +91,8 @@ function installedLines({ skills, removed }: Installed, peer: PeerName): Line[] 
 }
 
 async function run(cli: Cli, ref: string, { to, remove }: Flags): Promise<void> {
-  if (to === "") throw new SkapiError("USAGE", "--to was given an empty word.");
   const { peer, skills, skipped } = await (remove ? nothingOf : wantedOf)(cli, ref);
-  const each = (to === undefined ? usualFolders() : [resolve(to)]).map((dir) => {
+  const each = (to === undefined ? usualFolders() : [to]).map((dir) => {
     try {
       return install(dir, cli.home.dir, peer, skills);
     } catch (error) {
@@ -124,6 +124,7 @@ export function installCommand(cli: Cli): Command {
     .option(
       "--to <dir>",
       "the folder of skills (default: ~/.claude/skills, ~/.agents/skills or both)",
+      asFullPath,
     )
     .option("--remove", "remove them all")
     .action((peer: string, flags: Flags) => run(cli, peer, flags));

@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { agreeTo, type TakeFlags, takenLines } from "../take-changes.ts";
+import { agreeTo, type TakeFlags, takenLines, YES_OPTION } from "../take-changes.ts";
 import { note } from "../terminal.ts";
+import { asNonEmpty } from "../values.ts";
 import { cautionLines, diffLines } from "../views/files.ts";
 
 async function diff(cli: Cli, job: string, path: string | undefined): Promise<void> {
@@ -35,7 +36,7 @@ export function applyCommand(cli: Cli): Command {
     "skapi jobs apply <job>",
     "skapi jobs apply <job> --out ./result",
   )
-    .option("--out <dir>", "write the added and modified files to this folder instead")
-    .option("-y, --yes", "do not ask about changes to CI workflows, hooks and the like")
+    .option("--out <dir>", "write the added and modified files to this folder instead", asNonEmpty)
+    .option(...YES_OPTION)
     .action((job: string, flags: TakeFlags) => apply(cli, job, flags));
 }

@@ -3,7 +3,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { note } from "../terminal.ts";
-import { asCount } from "../values.ts";
+import { asCount, asNonEmpty } from "../values.ts";
 import { entryLines } from "../views/log.ts";
 
 interface Flags {
@@ -41,8 +41,8 @@ export function logsCommand(cli: Cli): Command {
     "skapi logs mjx3k2a1f09c6e41b7    # why the call with that id failed",
     "skapi logs --sent    # which fields and files left this machine, and for whom",
   )
-    .argument("[job]", "only the call that its caller knows by this id")
-    .option("--job <job>", "the same")
+    .argument("[job]", "only the call that its caller knows by this id", asNonEmpty)
+    .option("--job <job>", "the same", asNonEmpty)
     .option("-f, --follow", "go on printing entries as they come")
     .option("--sent", "only the calls that this agent made")
     .option("--peer <peer>", "only this peer")

@@ -10,7 +10,7 @@ import { type Cli, command } from "../cli.ts";
 import { readSource } from "../input.ts";
 import { interruption } from "../interrupt.ts";
 import { note } from "../terminal.ts";
-import { asCount, asDuration } from "../values.ts";
+import { asCount, asDuration, asNonEmpty } from "../values.ts";
 
 /** Many clients give up on a request after 60 s. */
 const WAIT_MS = 50 * SECOND;
@@ -37,7 +37,11 @@ export function mcpCommand(cli: Cli): Command {
     "claude mcp add skapi -- skapi mcp",
     "claude mcp add skapi -- skapi mcp --files .",
   )
-    .option("--files <dir>", "let the model send files from this folder, and apply changes to them")
+    .option(
+      "--files <dir>",
+      "let the model send files from this folder, and apply changes to them",
+      asNonEmpty,
+    )
     .option("--wait <duration>", "answer with a job after this long (default: 50s)", asDuration)
     .option("--timeout <duration>", "each call's deadline (default: 5m)", asDuration)
     .option(

@@ -1,11 +1,10 @@
-import { resolve } from "node:path";
 import { formatEnd } from "@skapi/client/words/format";
 import type { Okr } from "@skapi/protocol/control/trust";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { type Line, oneLine, styled, whileWaiting } from "../terminal.ts";
-import { asDeadline, asList, asRepeated } from "../values.ts";
+import { asDeadline, asFullPath, asList, asRepeated } from "../values.ts";
 
 interface Plan {
   objective?: string;
@@ -21,10 +20,6 @@ function withPlan(planned: Command): Command {
     .option("--objective <text>", "what it is for")
     .option("--key-result <text>", "how to tell that it is done; may be repeated", asRepeated)
     .option("--deadline <when>", DEADLINE_HELP, asDeadline);
-}
-
-function asPath(text: string): string {
-  return resolve(text);
 }
 
 function okrLines(okr: Okr): Line[] {
@@ -75,7 +70,7 @@ function open(cli: Cli): Command {
   const example = 'skapi okr open q3-audit --objective "Audit billing" --peers acme --deadline 14d';
   return withPlan(command("open <name>", "Open an OKR. It raises nobody's tier.", example))
     .option("--peers <a,b>", "who takes part", asList)
-    .option("--dir <dir>", DIR_HELP, asPath)
+    .option("--dir <dir>", DIR_HELP, asFullPath)
     .action(async (name: string, flags: Plan & { peers?: string[]; dir?: string }) => {
       const { keyResult: keyResults, ...plan } = flags;
       const okr = await cli.request("okr/open", { name, keyResults, ...plan });
@@ -86,7 +81,7 @@ function open(cli: Cli): Command {
 function accept(cli: Cli): Command {
   const example = "skapi okr accept q3-audit --deadline 14d";
   return command("accept <name>", "Open an OKR that a peer proposed.", example)
-    .option("--dir <dir>", DIR_HELP, asPath)
+    .option("--dir <dir>", DIR_HELP, asFullPath)
     .option("--deadline <when>", DEADLINE_HELP, asDeadline)
     .action(async (name: string, flags: { dir?: string; deadline?: string }) => {
       const okr = await cli.request("okr/accept", { name, ...flags });

@@ -1,11 +1,10 @@
-import { resolve } from "node:path";
 import type { RelayOrder } from "@skapi/host/processes/relay-folder";
 import { dataDirOf } from "@skapi/host/processes/run-relay";
 import { SkapiError } from "@skapi/protocol/errors";
 import { isLoopback, isPublicRelay, parseLink, readLink } from "@skapi/protocol/network";
 import { parseSize, SECOND } from "@skapi/protocol/units";
 import { type Command, InvalidArgumentError } from "commander";
-import { asCount, asDuration } from "../values.ts";
+import { asCount, asDuration, asFullPath, asNonEmpty } from "../values.ts";
 
 export interface RelayFlags {
   port?: number;
@@ -71,12 +70,11 @@ export function withRelayOptions(command: Command): Command {
     .option(
       "--data <dir>",
       "its folder (default: SKAPI_RELAY_DIR or ~/.skapi-relay; with --url, public/ there)",
+      asNonEmpty,
     )
     .option("--retention <duration>", "how long it keeps messages (default: 30d)", asRetention)
-    .option("--tls-cert <file>", "serve TLS itself, with this certificate chain", (path) =>
-      resolve(path),
-    )
-    .option("--tls-key <file>", "the certificate's private key", (path) => resolve(path))
+    .option("--tls-cert <file>", "serve TLS itself, with this certificate chain", asFullPath)
+    .option("--tls-key <file>", "the certificate's private key", asFullPath)
     .option("--upstream <url>", "keep messages in this XMTP node instead", asNodeUrl)
     .option("--guest-connections <n>", "for each guest's key (default: 64)", asCount)
     .option("--guest-rate <n>", "its requests a second (default: 500)", asCount)

@@ -90,11 +90,7 @@ function outputOf(skill: Skill, result: RunResult): JsonObject | SkapiError {
 /** As for a peer's call, a skill that takes files gets a workspace even when none are named. */
 async function filesFor(cli: Cli, skill: Skill, flags: TryFlags): Promise<TrialFiles | undefined> {
   const { workspace: dir, file, base } = flags;
-  const sending = {
-    ...(dir !== undefined && { dir }),
-    ...(file && { file }),
-    ...(base && { base }),
-  };
+  const sending = { dir, file, base };
   const { name } = skill.view;
   if (!skill.takesWorkspace && (sendsFiles(sending) || (base ?? flags.out) !== undefined)) {
     const fix = skill.suits.workspace

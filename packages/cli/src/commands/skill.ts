@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { asDuration, asRepeated } from "../values.ts";
+import { asDuration, asNonEmpty, asRepeated } from "../values.ts";
 import { auditCommand } from "./skill-audit.ts";
 import { newCommand } from "./skill-new.ts";
 import { servedSkillCommands } from "./skill-served.ts";
@@ -31,15 +31,14 @@ function tryCommand(cli: Cli): Command {
   )
     .option("--input <json|@file|->", "the input as a JSON object; key=value adds to it")
     .addOption(
-      new Option(
-        "--dir <dir>",
-        "the folder to give it as $task (default: a new empty one)",
-      ).conflicts(["workspace", "file", "base", "out"]),
+      new Option("--dir <dir>", "the folder to give it as $task (default: a new empty one)")
+        .argParser(asNonEmpty)
+        .conflicts(["workspace", "file", "base", "out"]),
     )
-    .option("--workspace <dir>", "give it a copy of this folder, as call --dir would")
+    .option("--workspace <dir>", "give it a copy of this folder, as call --dir would", asNonEmpty)
     .option("--file <path>", "give it a copy of a file of any kind; may be repeated", asRepeated)
-    .option("--base <commit>", "give it that commit's version of --workspace too")
-    .option("--out <dir>", "write the files that it adds or modifies to this folder")
+    .option("--base <commit>", "give it that commit's version of --workspace too", asNonEmpty)
+    .option("--out <dir>", "write the files that it adds or modifies to this folder", asNonEmpty)
     .option(
       "--with <path>",
       "a skill that it calls and that is not served; may be repeated",
