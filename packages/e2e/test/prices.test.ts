@@ -228,7 +228,8 @@ test("a caller sees when its access ends, how many calls are left, and why a ski
   ))
     expect(text).toMatch(/ends \d{4}-.*\(in 1[34]d.*, 1 call left/);
   expect(await call(acme, "trial")).toBe("OK");
-  expect((await cli(acme, "call owner trial request=hi")).text).toMatch(/used up/);
+  for (const verb of ["call", "chat"])
+    expect((await cli(acme, `${verb} owner trial request=hi`)).text).toMatch(/used up/);
 });
 
 test("removing a peer names the invites that would let it in again", async () => {

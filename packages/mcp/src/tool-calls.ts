@@ -65,7 +65,7 @@ export class ToolCalls {
 
     const offer = [WAIT_TOOL.name, REPLY_TOOL.name].includes(name)
       ? undefined
-      : await this.#find(name);
+      : await this.#toolbox.find(name);
     const style = {
       hasOutputSchema: offer?.tool.outputSchema !== undefined,
       canApply: files !== undefined,
@@ -87,12 +87,6 @@ export class ToolCalls {
     const asks =
       request.hasForms && outcome?.question !== undefined && outcome.session !== undefined;
     return asks ? formFor(job, outcome) : resultOf(waited, { ...style, aside });
-  }
-
-  async #find(name: string): Promise<ToolOffer> {
-    const offer = await this.#toolbox.find(name);
-    if (offer !== undefined) return offer;
-    throw new SkapiError("UNKNOWN_SKILL", "No peer offers this tool now. List the tools again.");
   }
 
   async #call(request: ToolRequest, offer: ToolOffer | undefined): Promise<Waited> {

@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { ownAccessText } from "@skapi/client/words/own-access";
 import type { Control } from "@skapi/protocol/control-api";
 import { hasNewSchema } from "@skapi/protocol/control/calls";
+import type { OwnAccess } from "@skapi/protocol/control/own-access";
 import type { PeerName } from "@skapi/protocol/control/shapes";
-import { messageOf } from "@skapi/protocol/errors";
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 import { byName } from "@skapi/protocol/view";
+import { toolName } from "./names.ts";
 import { type ToolOffer, offerOf, type OfferStyle } from "./offer.ts";
 
 /** A slower peer is listed from its cached card, and its answer comes as a change of the list. */
@@ -21,10 +24,18 @@ export interface ToolboxOptions {
   log(line: string): void;
 }
 
+interface ToolCard {
+  /** What the rest was made from. */
+  source: string;
+  offers: ToolOffer[];
+  /** By the name that its tool had: each skill that is no longer open. */
+  gone: Map<string, OwnAccess>;
+}
+
 /** The connected peers' skills, kept in step with their cards. */
 export class Toolbox {
   readonly #options: ToolboxOptions;
-  readonly #cards = new Map<string, { source: string; offers: ToolOffer[] }>();
+  readonly #cards = new Map<string, ToolCard>();
   readonly #asking = new Map<string, Promise<void>>();
   #changed = false;
   #listing = 0;
@@ -44,14 +55,20 @@ export class Toolbox {
   }
 
   /** Goes by the peers of this moment: nothing is sent to one that was just removed. */
-  async find(name: string): Promise<ToolOffer | undefined> {
+  async find(name: string): Promise<ToolOffer> {
     const named = (): ToolOffer | undefined =>
       this.#offers().find(({ tool }) => tool.name === name);
     const peers = await this.#peers();
     if (named() === undefined) await Promise.all(peers.map((peer) => this.#readCard(peer)));
     if (named() === undefined) await this.recheck();
     this.#announce();
-    return named();
+    const offer = named();
+    if (offer !== undefined) return offer;
+    const [gone] = [...this.#cards.values()].flatMap((card) => card.gone.get(name) ?? []);
+    const cause = gone
+      ? `This tool is gone: ${ownAccessText(gone)}.`
+      : "No peer offers this tool now.";
+    throw new SkapiError("UNKNOWN_SKILL", `${cause} List the tools again.`);
   }
 
   /** Never rejects: while the daemon is down, the tools stay as they were. */
@@ -107,7 +124,7 @@ export class Toolbox {
 
   async #readCard({ id }: PeerName): Promise<void> {
     const { control, closed, style } = this.#options;
-    const { peer, skills, changes, facts, prices } = await control(
+    const { peer, skills, changes, facts, prices, access } = await control(
       "discover",
       { peer: id, cached: true },
       closed,
@@ -124,7 +141,10 @@ export class Toolbox {
       if (hasNewSchema(changes, view.name)) delete offer.tool.outputSchema;
       return offer;
     });
-    this.#cards.set(id, { source, offers });
+    const gone = access
+      .filter(({ goneAt }) => goneAt !== null)
+      .map((one) => [toolName(peer, one.skill, style().nameLength), one] as const);
+    this.#cards.set(id, { source, offers, gone: new Map(gone) });
     this.#changed = true;
   }
 

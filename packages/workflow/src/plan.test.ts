@@ -26,7 +26,9 @@ const SKILL = {
 
 async function cards(_, { peer }) {
   if (peer !== "acme") throw new SkapiError("NO_SUCH_PEER", "No peer has that name.");
-  return { peer: { id: "1", name: "acme" }, skills: [SKILL], changes: [], refused: [] };
+  const access = [{ skill: "trial", until: null, callsLeft: 0, goneAt: "2027-01-01T00:00:00Z" }];
+  const terms = { facts: [], prices: [], access };
+  return { peer: { id: "1", name: "acme" }, skills: [SKILL], changes: [], refused: [], ...terms };
 }
 
 async function plan(text, inputs = {}) {
@@ -61,6 +63,7 @@ test.for([
     "steps:\n  a:\n    peer: acme\n    skill: scna",
     'line 4: steps.a.skill: acme opens no skill "scna" to you. It opens: scan',
   ],
+  ["steps:\n  a: { peer: acme, skill: trial }", "trial is gone: its calls are used up"],
   ["steps:\n  a:\n    peer: acne\n    skill: scan", "line 3: steps.a.peer: No peer"],
   ["steps:\n  a: { skill: x }\n  a: { skill: y }", "line 3: Map keys must be unique"],
   ["```yaml\nsteps:\n  a: { skill: x }\n```", "line 1: this is Markdown's fence"],

@@ -1,3 +1,4 @@
+import { goneSentence } from "@skapi/client/words/own-access";
 import type { Control } from "@skapi/protocol/control-api";
 import { type Discovery, hasNewSchema, type SkillPrice } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
@@ -100,6 +101,7 @@ function findSkill(
     const open = card.skills.map((skill) => skill.name).join(", ") || "none";
     const cause =
       refusal?.reason ??
+      goneSentence(card.access, entry.skill) ??
       `${card.peer.name} opens no skill "${entry.skill}" to you. It opens: ${open}`;
     report(["steps", name, "skill"], cause);
   } else if (entry.version !== undefined && entry.version !== view.version) {

@@ -1,8 +1,10 @@
+import { goneSentence } from "@skapi/client/words/own-access";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Discovery } from "@skapi/protocol/control/calls";
 import type { Session } from "@skapi/protocol/control/sessions";
 import { SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject } from "@skapi/protocol/json";
+import type { Ceiling } from "@skapi/protocol/money";
 import { shellWord } from "@skapi/protocol/shell";
 import type { SkillView } from "@skapi/protocol/view";
 import type { Command } from "commander";
@@ -10,6 +12,7 @@ import { Chat, CHAT_HELP } from "../chat.ts";
 import { type Cli, command } from "../cli.ts";
 import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
+import { asAmount } from "../money-values.ts";
 import { Prompt } from "../prompt.ts";
 import { followsUp, type SessionFlags, withSessionOptions } from "../session-flags.ts";
 import { pendingLines } from "../take-changes.ts";
@@ -21,15 +24,16 @@ import { type SendFlags, withSendOptions, workspaceOf } from "../workspace-flags
 
 interface Flags extends SendFlags, SessionFlags {
   timeout?: number;
+  maxPrice?: Ceiling;
 }
 
-function viewOf({ peer, skills, facts }: Discovery, skill: string): SkillView {
+function viewOf({ peer, skills, facts, access }: Discovery, skill: string): SkillView {
   const view = skills.find(({ name }) => name === skill);
   const name = shellWord(peer.name);
   if (view === undefined)
     throw new SkapiError(
       "UNKNOWN_SKILL",
-      `Unknown skill. See what is open to you with: skapi discover ${name}`,
+      `${goneSentence(access, skill) ?? "Unknown skill."} See what is open to you with: skapi discover ${name}`,
     );
   if (facts.some((one) => one.skill === skill && one.sessions)) return view;
   const instead = `skapi call ${name} ${shellWord(skill)}`;
@@ -88,7 +92,8 @@ async function chat(
 
   using prompt = new Prompt();
   interruption().addEventListener("abort", () => prompt[Symbol.dispose]());
-  const call = { peer: card.peer.id, skill, workspace, timeoutMs: flags.timeout };
+  const { timeout: timeoutMs, maxPrice } = flags;
+  const call = { peer: card.peer.id, skill, workspace, timeoutMs, maxPrice };
   const talk = new Chat(cli, { call, firstField }, prompt);
   note(styled("dim", CHAT_HELP));
   if (earlier?.lastJob !== undefined) {
@@ -116,6 +121,11 @@ export function chatCommand(cli: Cli): Command {
   );
   return withSessionOptions(withSendOptions(made))
     .option("--timeout <duration>", "each turn's deadline (default: 5m)", asDuration)
+    .option(
+      "--max-price <amount>",
+      "accept a price up to this, for each turn of this chat",
+      asAmount,
+    )
     .action((peer: string, skill: string, pairs: string[], flags: Flags) =>
       chat(cli, peer, skill, pairs, flags),
     );

@@ -1,4 +1,4 @@
-import { ownAccessText } from "@skapi/client/words/own-access";
+import { goneSentence, ownAccessText } from "@skapi/client/words/own-access";
 import { priceText } from "@skapi/client/words/prices";
 import type { CardChange, Discovery } from "@skapi/protocol/control/calls";
 import { shellWord } from "@skapi/protocol/shell";
@@ -67,8 +67,8 @@ function discoveryLines(discovery: Discovery): Line[] {
       styled("yellow", oneLine(`Left out ${skill}: ${reason}`)),
     ),
     ...access
-      .filter(({ goneAt }) => goneAt !== null)
-      .map((gone) => styled("yellow", oneLine(`${gone.skill} is gone: ${ownAccessText(gone)}.`))),
+      .flatMap(({ skill }) => goneSentence(access, skill) ?? [])
+      .map((sentence) => styled("yellow", oneLine(sentence))),
     ...changes.flatMap(changeLines),
   ];
   if (lines.at(-1) === "" && changes.length === 0) lines.pop();

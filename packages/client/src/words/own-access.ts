@@ -12,3 +12,9 @@ export function ownAccessText({ until, callsLeft, goneAt }: OwnAccess): string {
     .filter(Boolean)
     .join(", ");
 }
+
+/** Undefined unless this home had the skill, and has found it gone. */
+export function goneSentence(access: readonly OwnAccess[], skill: string): string | undefined {
+  const gone = access.find((one) => one.skill === skill && one.goneAt !== null);
+  return gone && `${skill} is gone: ${ownAccessText(gone)}.`;
+}
