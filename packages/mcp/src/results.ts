@@ -1,5 +1,5 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
-import { noteSentences } from "@skapi/client/words/remarks";
+import { chargeSentences, noteSentences } from "@skapi/client/words/remarks";
 import type { Job, Outcome } from "@skapi/protocol/control/calls";
 import type { ErrorInfo } from "@skapi/protocol/errors";
 import { questionText } from "@skapi/protocol/question-text";
@@ -55,6 +55,7 @@ function noteOn(
       `The skill has no such input, so this was not sent: ${ignored.join(", ")}`,
     aside,
     ...noteSentences(outcome),
+    ...chargeSentences(outcome),
     leftOut.length > 0 && leftOutNote(leftOut),
     changes.length > 0 && changesNote(job, changes, canApply),
     outcome.session !== undefined && sessionNote(outcome),

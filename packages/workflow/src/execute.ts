@@ -1,11 +1,13 @@
+import { startJob, waitForJob } from "@skapi/client/jobs";
+import { noteSentences } from "@skapi/client/words/remarks";
 import type { Control } from "@skapi/protocol/control-api";
-import type { Job } from "@skapi/protocol/control/calls";
+import type { Job, Remarks } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import type { Change, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { type ErrorInfo, errorInfo, SkapiError } from "@skapi/protocol/errors";
 import type { Json, JsonObject } from "@skapi/protocol/json";
+import type { Money } from "@skapi/protocol/money";
 import { formatSize } from "@skapi/protocol/units";
-import { startJob, waitForJob } from "@skapi/client/jobs";
 import { forward } from "./forward.ts";
 import { type FinishedOkr, finishOkr, type OpenedOkr, openOkr } from "./okr.ts";
 import type { Step } from "./plan.ts";
@@ -23,6 +25,8 @@ export interface StepReport {
   /** For a step with a workspace. The changes include those of the steps that it took files from. */
   job?: string;
   changes?: Change[];
+  notes?: Remarks["notes"];
+  charged?: Money;
   error?: ErrorInfo;
 }
 
@@ -49,7 +53,7 @@ export interface Observer {
   onStep?(step: StepReport): void;
 }
 
-interface Outcome {
+interface EndedStep {
   report: StepReport;
   output?: JsonObject;
   /** What a later step asks for, to go on with this one's files. */
@@ -64,7 +68,7 @@ function isOutcome(error: unknown): boolean {
 }
 
 function lookUp(
-  outcomes: readonly Outcome[],
+  outcomes: readonly EndedStep[],
   { step, path }: Reference,
 ): { value: Json; peer: PeerName } | undefined {
   const source = outcomes.find(({ report }) => report.name === step);
@@ -77,7 +81,7 @@ function lookUp(
 function workspaceOf(
   { plan }: Run,
   { files }: Step,
-  earlier: Outcome[],
+  earlier: EndedStep[],
 ): WorkspaceRequest | undefined {
   if (files === undefined) return undefined;
   if (files === "given") return plan.files;
@@ -89,9 +93,9 @@ async function runStep(
   control: Control,
   run: Run,
   step: Step,
-  earlier: Outcome[],
+  earlier: EndedStep[],
   observer: Observer,
-): Promise<Outcome> {
+): Promise<EndedStep> {
   const { name, peer, skill, version, timeoutMs } = step;
   const report: StepReport = { name, peer, skill, state: "skipped", ms: 0, forwarded: [] };
   if (earlier.some((outcome) => outcome.report.state !== "done")) return { report };
@@ -123,11 +127,17 @@ async function runStep(
       idempotencyKey: `${run.id}:${name}`,
     };
     const job = await startJob(control, request, signal);
-    const { output, changes } = await waitForJob(control, job, {
+    const { output, changes, notes, charged } = await waitForJob(control, job, {
       signal,
       onChange: (now) => observer.onJob?.(step, now),
     });
-    const done: StepReport = { ...report, state: "done", ms: took() };
+    const done: StepReport = {
+      ...report,
+      state: "done",
+      ms: took(),
+      ...(notes && { notes }),
+      ...(charged && { charged }),
+    };
     if (workspace === undefined) return { report: done, output };
     const handsOn = changes === undefined ? workspace : { job: job.job };
     return { report: { ...done, job: job.job, changes: changes ?? [] }, output, handsOn };
@@ -138,8 +148,8 @@ async function runStep(
 }
 
 /** Each step starts as soon as those that it needs have ended. */
-function runSteps(control: Control, run: Run, observer: Observer): Promise<Outcome[]> {
-  const started = new Map<string, Promise<Outcome>>();
+function runSteps(control: Control, run: Run, observer: Observer): Promise<EndedStep[]> {
+  const started = new Map<string, Promise<EndedStep>>();
   for (const [index, step] of run.plan.steps.entries()) {
     const needed = Promise.all(step.needs.flatMap((name) => started.get(name) ?? []));
     const outcome = needed.then(async (earlier) => {
@@ -161,7 +171,7 @@ function isSet(value: Json | undefined): boolean {
     : Boolean(value);
 }
 
-function reasonToFail(outcomes: Outcome[], failIf: Reference | undefined): string | null {
+function reasonToFail(outcomes: EndedStep[], failIf: Reference | undefined): string | null {
   const failed = outcomes
     .filter(({ report }) => report.state === "failed")
     .map(({ report }) => report.name);
@@ -172,7 +182,10 @@ function reasonToFail(outcomes: Outcome[], failIf: Reference | undefined): strin
     : null;
 }
 
-function forwardingWarnings({ name, forwardLimit }: Step, outcome: Outcome | undefined): string[] {
+function forwardingWarnings(
+  { name, forwardLimit }: Step,
+  outcome: EndedStep | undefined,
+): string[] {
   return (outcome?.report.forwarded ?? []).flatMap(({ from, removed, cut }) => [
     ...(removed > 0
       ? [
@@ -212,6 +225,9 @@ export async function executeRun(
     okr: opened ? await run.once("okr-finished", () => finishOkr(control, opened)) : null,
     warnings: [
       ...plan.warnings,
+      ...outcomes.flatMap(({ report }) =>
+        noteSentences(report).map((sentence) => `Step ${report.name}: ${sentence}`),
+      ),
       ...plan.steps.flatMap((step, index) => forwardingWarnings(step, outcomes[index])),
     ],
   };

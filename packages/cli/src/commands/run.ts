@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { formatDuration, formatTime } from "@skapi/client/words/format";
+import { formatTime } from "@skapi/client/words/format";
+import { progressText } from "@skapi/client/words/remarks";
 import { costFault } from "@skapi/workflow/cost";
 import { executeRun, type RunReport } from "@skapi/workflow/execute";
 import { parseWorkflow } from "@skapi/workflow/file";
@@ -57,15 +58,11 @@ function warn(warnings: string[]): void {
   note(...warnings.map((warning) => styled("yellow", `warning: ${warning}`)));
 }
 
-function liveText([name, { state, progress, delayedBy, createdAt, transfer }]: [
-  string,
-  Job,
-]): string {
+function liveText([name, job]: [string, Job]): string {
+  const { state, delayedBy, transfer } = job;
   if (transfer) return `${name}: ${transfer.direction} ${transferBar(transfer)}`;
   const waiting = delayedBy === null ? "sent" : "held back by the peer";
-  const doing = progress === null ? "running" : `${Math.round(progress * 100)}%`;
-  const seconds = Math.max(1, Math.round((Date.now() - Date.parse(createdAt)) / SECOND));
-  return `${name}: ${state === "accepted" ? doing : waiting}, ${formatDuration(seconds * SECOND)}`;
+  return `${name}: ${state === "accepted" ? "running" : waiting}, ${progressText(job)}`;
 }
 
 /** Each start and end is a line on stderr, and a terminal also shows what is running. */

@@ -1,6 +1,5 @@
-import { noteSentences } from "@skapi/client/words/remarks";
+import { chargeSentences, noteSentences } from "@skapi/client/words/remarks";
 import type { Job, Outcome } from "@skapi/protocol/control/calls";
-import { formatMoney } from "@skapi/protocol/money";
 import { shellWord } from "@skapi/protocol/shell";
 import { questionText } from "@skapi/protocol/question-text";
 import { type Line, oneLine, styled } from "../terminal.ts";
@@ -11,10 +10,9 @@ export function answerLines({ output, question, options }: Outcome): Line[] {
 }
 
 export function noteLines(outcome: Outcome): Line[] {
-  const { charged, job } = outcome;
   return [
     ...noteSentences(outcome).map((sentence) => styled("yellow", sentence)),
-    ...(charged ? [`Charged ${formatMoney(charged)}, as job ${job}.`] : []),
+    ...chargeSentences(outcome),
   ];
 }
 

@@ -112,10 +112,14 @@ export function previewLines({ steps, okr, total }: Preview): Line[] {
   ];
 }
 
-export function stepResult({ state, ms, error, changes }: StepReport): string {
+export function stepResult({ state, ms, error, changes, charged }: StepReport): string {
   if (state === "skipped") return "skipped, since a step that it needs did not succeed";
   if (error) return `failed: ${oneLine(error.message)}`;
-  return `done in ${formatDuration(ms)}${changes ? `, with ${count(changes.length, "file")} changed` : ""}`;
+  return [
+    `done in ${formatDuration(ms)}`,
+    ...(changes ? [`with ${count(changes.length, "file")} changed`] : []),
+    ...(charged ? [`for ${formatMoney(charged)}`] : []),
+  ].join(", ");
 }
 
 export function okrResult({ name, peers }: FinishedOkr): string {

@@ -1,4 +1,5 @@
-import type { Job, Remarks } from "@skapi/protocol/control/calls";
+import type { Job, Outcome, Remarks } from "@skapi/protocol/control/calls";
+import { formatMoney } from "@skapi/protocol/money";
 import { SECOND } from "@skapi/protocol/units";
 import { formatDuration } from "./format.ts";
 
@@ -11,7 +12,11 @@ export function noteSentences({ notes = [] }: Remarks): string[] {
   return notes.map((note) => NOTES[note]);
 }
 
-/** Such as `12 s, step 4` or `1 min, 50%`. */
+export function chargeSentences({ charged, job }: Outcome): string[] {
+  return charged ? [`Charged ${formatMoney(charged)}, as job ${job}.`] : [];
+}
+
+/** Such as `12s, step 4` or `1m, 50%`. */
 export function progressText({ acceptedAt, createdAt, steps, progress }: Job): string {
   const seconds = Math.round((Date.now() - Date.parse(acceptedAt ?? createdAt)) / SECOND);
   return [
