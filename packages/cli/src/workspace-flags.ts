@@ -39,7 +39,7 @@ export function realHome({ dir }: Home): string {
 }
 
 /** It needs no daemon. */
-export async function previewOf(home: Home, request: WorkspaceRequest): Promise<Preview> {
+export async function previewFiles(home: Home, request: WorkspaceRequest): Promise<Preview> {
   const { preview } = await import("@skapi/workspace/snapshot");
   return preview(request, realHome(home));
 }

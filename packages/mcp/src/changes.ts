@@ -1,7 +1,7 @@
 // What a model is told of a call's changes, and the tools with which it reads and applies them.
 
 import type { Tool } from "@modelcontextprotocol/server";
-import { count } from "@skapi/client/words/format";
+import { count, someOf } from "@skapi/client/words/format";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Change, LeftOut } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
@@ -37,13 +37,9 @@ export const APPLY_TOOL: Tool = {
   annotations: { destructiveHint: true, openWorldHint: false },
 };
 
-function someOf(items: string[]): string {
-  const more = items.length - MOST_NAMED;
-  return [...items.slice(0, MOST_NAMED), ...(more > 0 ? [`and ${more} more`] : [])].join(", ");
-}
-
 function listed(changes: Change[]): string {
-  return someOf(changes.map(({ change, path }) => `${change} ${JSON.stringify(path)}`));
+  const named = changes.map(({ change, path }) => `${change} ${JSON.stringify(path)}`);
+  return someOf(named, MOST_NAMED);
 }
 
 export function changesNote(job: string, changes: Change[], canApply: boolean): string {
@@ -58,7 +54,7 @@ export function changesNote(job: string, changes: Change[], canApply: boolean): 
 
 export function leftOutNote(leftOut: LeftOut[]): string {
   const named = leftOut.map(({ path, reason }) => `${JSON.stringify(path)} (${reason})`);
-  return `These were not sent: ${someOf(named)}.`;
+  return `These were not sent: ${someOf(named, MOST_NAMED)}.`;
 }
 
 /** A job that the command line ran on another folder is none of this client's business. */
@@ -97,7 +93,7 @@ export async function applyJob(
     );
     throw new SkapiError(
       "CONFLICT",
-      `Nothing was changed, since these can take effect by themselves: ${someOf(named)}. ` +
+      `Nothing was changed, since these can take effect by themselves: ${someOf(named, MOST_NAMED)}. ` +
         `Leave it to the user, who can read them and then run: skapi jobs apply ${job}`,
     );
   }

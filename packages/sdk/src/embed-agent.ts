@@ -13,7 +13,7 @@ export interface EmbedOptions {
   home: string;
   /** What peers see it called. A home remembers it. */
   name?: string | undefined;
-  /** `local` (the default), `dev`, `production` or a node's URL. A home remembers it. */
+  /** A new home's: `local` (the default), a relay's link, `dev`, `production` or a node's URL. */
   network?: string | undefined;
   skills?: readonly Skill[] | undefined;
   /** The folder of the `local` network (default: `SKAPI_RELAY_DIR`, or `~/.skapi-relay`). */

@@ -13,8 +13,8 @@ import { type SessionFlags, sessionOf, withSessionOptions } from "../session-fla
 import { printOutcome, type TakeFlags, withTakeOptions } from "../take-changes.ts";
 import { note } from "../terminal.ts";
 import { asDuration } from "../values.ts";
-import { previewLines } from "../views/files.ts";
-import { previewOf, type SendFlags, withSendOptions, workspaceOf } from "../workspace-flags.ts";
+import { filePreviewLines } from "../views/files.ts";
+import { previewFiles, type SendFlags, withSendOptions, workspaceOf } from "../workspace-flags.ts";
 
 interface Flags extends SendFlags, TakeFlags, SessionFlags {
   dryRun?: true;
@@ -67,8 +67,8 @@ async function readCall(cli: Cli, words: string[], flags: Flags): Promise<CallWo
 
 async function call(cli: Cli, first: string, rest: string[], flags: Flags): Promise<void> {
   if (flags.dryRun) {
-    const preview = await previewOf(cli.home, workspaceOf(flags));
-    return cli.print(preview, () => previewLines(preview));
+    const preview = await previewFiles(cli.home, workspaceOf(flags));
+    return cli.print(preview, () => filePreviewLines(preview));
   }
   if (flags.async && (flags.apply || flags.out !== undefined))
     throw new SkapiError(

@@ -105,7 +105,11 @@ export function inviteCommand(cli: Cli): Command {
     .option("--calls <n>", "how many calls it gives to each of --skills", asCount)
     .option("--team", "reusable, and all who use it count as one peer")
     .option("--uses <n>", "how often it can be used (default: 1, or no limit for a team)", asCount)
-    .option("--expires <duration>", "how long it can be used (default: 7d)", asDuration)
+    .option(
+      "--expires <duration>",
+      "how long it can be used (default: 7d, or a team's longer --access)",
+      asDuration,
+    )
     .option("--network <network>", "which of this home's (default: one that others can reach)")
     .action((flags: Flags) => create(cli, flags))
     .addCommand(

@@ -27,7 +27,7 @@ import {
   withTakeOptions,
 } from "../take-changes.ts";
 import { type Line, note, say, sayJson, showLive, styled, whileWaiting } from "../terminal.ts";
-import { leftOutLines, previewLines as fileLines, transferBar } from "../views/files.ts";
+import { leftOutLines, filePreviewLines, transferBar } from "../views/files.ts";
 import { reportMarkdown } from "../views/run-markdown.ts";
 import {
   okrResult,
@@ -38,7 +38,7 @@ import {
   verdictOf,
 } from "../views/run.ts";
 import {
-  previewOf as previewFiles,
+  previewFiles,
   type SendFlags,
   sendsFiles,
   withSendOptions,
@@ -167,7 +167,10 @@ async function start(cli: Cli, path: string, pairs: string[], flags: Flags): Pro
     const workspace = sendsFiles(flags) ? await previewFiles(cli.home, files) : undefined;
     if (format === "json") sayJson({ ...previewOf(plan), workspace });
     else
-      say([...(workspace ? [...fileLines(workspace), ""] : []), ...previewLines(previewOf(plan))]);
+      say([
+        ...(workspace ? [...filePreviewLines(workspace), ""] : []),
+        ...previewLines(previewOf(plan)),
+      ]);
     warn([...plan.warnings, ...(tooDear ? [tooDear.message] : [])]);
   }
 

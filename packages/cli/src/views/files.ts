@@ -34,7 +34,7 @@ function totalOf(files: Preview["files"]): string {
   return `${count(files.length, "file")}, ${formatSize(bytes)}`;
 }
 
-export function previewLines({ files, base, leftOut }: Preview): Line[] {
+export function filePreviewLines({ files, base, leftOut }: Preview): Line[] {
   const listed = (list: Preview["files"]): Line[] =>
     list.map(({ path, bytes }) => `${formatSize(bytes).padStart(10)}  ${path}`);
   const today = new Set(files.map(({ path }) => path));

@@ -1,3 +1,4 @@
+import { someOf } from "@skapi/client/words/format";
 import { ownAccessText } from "@skapi/client/words/own-access";
 import type { OwnAccess } from "@skapi/protocol/control/own-access";
 import { type Line, oneLine, styled } from "../terminal.ts";
@@ -13,9 +14,8 @@ export function ownAccessLines(access: (OwnAccess & { peer: { name: string } })[
     "",
     styled("bold", "Your access to peers' skills:"),
     ...[...groups].map(([text, group]) => {
-      const named = group.slice(0, MOST_NAMED).map(({ skill }) => skill);
-      const more = group.length > MOST_NAMED ? ` and ${group.length - MOST_NAMED} more` : "";
-      return `  ${oneLine(`${named.join(", ")}${more} ${text}`)}`;
+      const skills = group.map(({ skill }) => skill);
+      return `  ${oneLine(`${someOf(skills, MOST_NAMED)} ${text}`)}`;
     }),
   ];
 }

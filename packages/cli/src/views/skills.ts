@@ -1,3 +1,4 @@
+import { someOf } from "@skapi/client/words/format";
 import { formatShare } from "@skapi/client/words/quotable";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import { table } from "../table.ts";
@@ -40,10 +41,9 @@ export function troubleLines(skills: SkillStatus[]): Line[] {
 function problemLines(skills: SkillStatus[]): Line[] {
   return [...Map.groupBy(skills, (skill) => skill.problem)].flatMap(([problem, group]) => {
     if (problem === null) return [];
-    const named = group.slice(0, MOST_NAMED).map(({ name }) => name);
-    const more = group.length > MOST_NAMED ? ` and ${group.length - MOST_NAMED} more` : "";
+    const names = group.map(({ name }) => name);
     const style = group.some(({ state }) => state === "broken") ? "red" : "yellow";
-    return [styled(style, `${named.join(", ")}${more}: ${problem}`)];
+    return [styled(style, `${someOf(names, MOST_NAMED)}: ${problem}`)];
   });
 }
 
