@@ -2,6 +2,7 @@
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { launcherPath } from "@skapi/host/shipped";
+import { connectDaemon } from "@skapi/sdk/index";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { LIFTED_LIMITS } from "../src/agent.ts";
@@ -64,7 +65,7 @@ beforeAll(async () => {
     net.agent("acme"),
     net.agent("bob"),
   ]);
-  const names = ["review", "once", "rising", "queued", "flow", "tool", "capped"];
+  const names = ["review", "once", "rising", "queued", "flow", "tool", "capped", "library"];
   await owner.serve(names.map((name) => net.skill(name, { handler: HANDLER })));
   await Promise.all([connect(acme, owner), connect(bob, owner)]);
 });
@@ -179,6 +180,26 @@ test("a model is told the price, and has no way to accept it", async () => {
   const installed = await cli(acme, "call owner tool request=hi --accepted-price --max-price 9");
   expect(installed.text).toContain("cannot be used with");
   expect(model.requests).toEqual([]);
+});
+
+test("the library's maxPrice accepts a price for one call, and no higher one", async () => {
+  await setPrice("library", usd("1.5"));
+  await using agent = await connectDaemon({ home: acme.home.dir });
+  const ask = (options) => agent.ask("owner", "library", { request: "hi" }, options);
+  await agent.discover("owner");
+  expect(await codeOf(ask({ maxPrice: usd("1.49") }))).toBe("PRICE_NOT_ACCEPTED");
+  expect(await ask({ maxPrice: { amount: "2" } })).toMatchObject({ charged: usd("1.50") });
+  expect(await codeOf(ask())).toBe("PRICE_NOT_ACCEPTED");
+  expect(await charges(acme, "library")).toEqual(["1.50"]);
+});
+
+test("a chat's --max-price holds for its turns", async () => {
+  await owner.serve([net.skill("talk", { body: "Answer in a word." })]);
+  await setPrice("talk", usd("0.2"));
+  const chat = (most) => cli(acme, `chat owner talk request=hi --max-price ${most}`);
+  expect((await chat("0.19")).text).toContain("at most 0.19 USD");
+  expect((await chat("0.20")).text).toContain("Charged 0.20 USD");
+  expect(await charges(acme, "talk")).toEqual(["0.20"]);
 });
 
 test("a workflow's dry run gives its total, which is what the run costs", async () => {

@@ -71,6 +71,17 @@ test("a skill's name is a plain folder's and a plain word's, or the skill is lef
   expect(new Set(twins).size).toBe(3);
 });
 
+test("it gives a skill's own price, and says so while that is not accepted", () => {
+  const textOf = (...prices) => {
+    const view = { name: "fix", description: "", whenToUse: "", inputSchema: {} };
+    return localSkillFor({ peer, prices, facts: [] }, view, "skapi").files["SKILL.md"];
+  };
+  const price = { skill: "fix", amount: "2.50", currency: "USD", accepted: true };
+  expect(textOf(price)).toContain("costs the user 2.50 USD.\n");
+  expect(textOf({ ...price, accepted: false })).toMatch(/2\.50 USD\. Calls fail until the user/);
+  expect(textOf({ ...price, skill: "other" })).not.toContain("USD");
+});
+
 test("it updates and removes only what it wrote, and what it wrote is never served", async () => {
   await using folder = new TestFolder();
   const own = folder.skill("acme-mine", { body: "Mine." });
