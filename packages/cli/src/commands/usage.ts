@@ -22,12 +22,13 @@ function usageTable(usage: UsageRow[], by: Group[]): Line[] {
   const columns = Object.entries(usageColumns(usage, by)).map(
     ([name, cell]) => [name.toUpperCase().replace("_", " "), cell] as const,
   );
-  const sum = (key: "calls" | "tokensIn" | "tokensOut"): number =>
+  const sum = (key: "calls" | "tokensIn" | "tokensCached" | "tokensOut"): number =>
     usage.reduce((total, row) => total + row[key], 0);
+  const cached = sum("tokensCached") > 0 ? ` (${sum("tokensCached")} from a cache)` : "";
   return [
     ...table(usage, Object.fromEntries(columns)),
     "",
-    `Total: calls ${sum("calls")}, tokens in ${sum("tokensIn")}, tokens out ${sum("tokensOut")}`,
+    `Total: calls ${sum("calls")}, tokens in ${sum("tokensIn")}${cached}, tokens out ${sum("tokensOut")}`,
   ];
 }
 
