@@ -276,7 +276,7 @@ describe("MCP", () => {
       const [client, forms] = [make(), []];
       const replies = [{ action: "accept", content: { choice: "staff" } }, { action: "decline" }];
       client.setRequestHandler(method, ({ params }) => replies[forms.push(params) - 1]);
-      const use = await open(project("form-" + name), client, Transport);
+      const use = await open(project(`form-${name as string}`), client, Transport);
       const given = { request: "Write a guide.", skapi_files: ["."] };
 
       const { structuredContent } = await use("acme__guide", given);

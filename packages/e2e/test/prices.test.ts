@@ -139,7 +139,7 @@ test("a rise refuses the calls that are queued, and those that run keep their pr
   });
   await setPrice("queued", usd("100"));
   held.resolve("Fine.");
-  expect((await Promise.all(outcomes)).toSorted()).toEqual([
+  expect((await Promise.all(outcomes)).toSorted((a, b) => a.localeCompare(b))).toEqual([
     ...calls.map(() => "OK"),
     ...queued.map(() => "PRICE_NOT_ACCEPTED"),
   ]);

@@ -87,7 +87,7 @@ outputs:
 );
 
 test("outputs pass from step to step, and the OKR's access ends with the run", async () => {
-  const release = hold("go!");
+  const letGo = hold("go!");
   const running = caller.spawn(["run", CHAIN, "word=@-"], { stdin: "go" });
   await waitFor(() => running.stderr.includes("two: calling ask at second"));
   expect(running.stderr).toContain("one: done");
@@ -142,7 +142,7 @@ test("a failed step skips those that need it, finishes the OKR and exits 1", asy
 });
 
 test("P6: a run killed between steps, and then interrupted, resumes with each step run once", async () => {
-  let release = hold("go");
+  let letGo = hold("go");
   const killed = caller.spawn(["run", CHAIN, "word=go"]);
   const run = await runIdOf(killed);
   await waitFor(() => asks().length === 1);
@@ -153,7 +153,7 @@ test("P6: a run killed between steps, and then interrupted, resumes with each st
   await waitFor(async () => (await caller.control("jobs/list", {})).jobs[0].state === "done");
   expect(asks()).toEqual(["go"]);
 
-  release = hold("go!");
+  letGo = hold("go!");
   const interrupted = caller.spawn(["run", "--resume", run]);
   await waitFor(() => asks().length === 2);
   interrupted.child.kill("SIGINT");

@@ -222,7 +222,7 @@ describe("a workflow", () => {
         "does not say that plain takes files",
       ],
       [{ a: given, b: given }, ["--dir", ".", "--apply"], "whose changes to take"],
-    ];
+    ] as const;
     for (const [steps, flags, cause] of cases)
       expect((await run(dir, steps, ...flags)).stderr).toContain(cause);
     expect(model.requests).toEqual([]);
@@ -271,7 +271,7 @@ test("an MCP client names files in its folder, and reads and applies the changes
   expect(model.requests).toEqual([]);
 
   const { structuredContent, _meta } = await call(["."]);
-  const job = _meta["skapi/job"];
+  const job = _meta["skapi/job"] as string;
   expect(structuredContent._skapi).toContain(
     `modified "list.js". Read them with skapi_diff {"job":"${job}"}`,
   );

@@ -14,7 +14,7 @@ export interface Site {
   origin: string;
   port: number;
   requests: SiteRequest[];
-  stop(): void;
+  stop(this: void): void;
 }
 
 /** A web server on loopback. It redirects to a request's `to` parameter, or echoes the request. */
