@@ -21,7 +21,7 @@ import { LIFTED_LIMITS } from "../src/agent.ts";
 import { whyNoJail } from "../src/find-jail.ts";
 import { connect, Net } from "../src/net.ts";
 import { canBeOrdinaryUser, ORDINARY_ID, ordinaryAgent } from "../src/ordinary-user.ts";
-import { bash, direct, script } from "../src/played-model.ts";
+import { bash, direct, script } from "../src/play.ts";
 import { waitFor } from "../src/wait.ts";
 
 const PROBE = `import json, os, socket, sys

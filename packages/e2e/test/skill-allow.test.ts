@@ -8,7 +8,7 @@ import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { hasUv, whyNoJail } from "../src/find-jail.ts";
 import { connect, Net } from "../src/net.ts";
-import { bash, direct, script } from "../src/played-model.ts";
+import { bash, direct, script } from "../src/play.ts";
 import { waitFor } from "../src/wait.ts";
 
 /** Makes the wheel of a package with one module, so that uv needs no index. */
