@@ -7,8 +7,8 @@ export default {
   ignoreExportsUsedInFile: true,
   // Only scripts/test names it.
   ignoreDependencies: ["oxfmt"],
-  // From util-linux: tests use it to make writes fail.
-  ignoreBinaries: ["nsenter", "prlimit", "unshare"],
+  // From util-linux: tests use them to make writes fail, fill a disk and stand in for machines.
+  ignoreBinaries: ["mount", "nsenter", "prlimit", "umount", "unshare"],
   workspaces: {
     ".": {
       entry: ["scripts/*.ts", "docs/examples/**/handler.ts"],
