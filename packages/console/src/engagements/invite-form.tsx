@@ -5,7 +5,7 @@ import { control } from "../control.ts";
 import { useStatus } from "../status.ts";
 import { Action } from "../ui/action.tsx";
 import { DialogButton, useDialogs } from "../ui/dialog.tsx";
-import { countIn, DurationField, durationIn, TextField, textIn } from "../ui/fields.tsx";
+import { countIn, DurationField, durationIn, Field, TextField, textIn } from "../ui/fields.tsx";
 import { Text, Warning } from "../ui/parts.tsx";
 
 function Invitation({ made }: { made: NewInvite & { warnings: string[] } }): VNode {
@@ -33,6 +33,22 @@ function Invitation({ made }: { made: NewInvite & { warnings: string[] } }): VNo
   );
 }
 
+/** Offers a choice, if the home has one. */
+function NetworkField(): VNode | null {
+  const { networks } = useStatus();
+  if (networks.length < 2) return null;
+  return (
+    <Field label="Network">
+      <select name="network">
+        <option value="">One that others can reach</option>
+        {networks.map(({ network }) => (
+          <option key={network}>{network}</option>
+        ))}
+      </select>
+    </Field>
+  );
+}
+
 function InviteForm(): VNode {
   const { skills } = useStatus();
   const [team, setTeam] = useState(false);
@@ -47,6 +63,7 @@ function InviteForm(): VNode {
       expiresMs: durationIn(form, "expires"),
       uses: countIn(form, "uses"),
       team: form.has("team"),
+      network: textIn(form, "network"),
     });
     open("Send this invitation", <Invitation made={made} />);
   }
@@ -59,6 +76,7 @@ function InviteForm(): VNode {
           blank={team ? "team-…" : "Its own suggestion"}
         />
         <DurationField label="Access lasts" name="access" blank="No end" />
+        <NetworkField />
       </div>
       <fieldset>
         <legend>Grant only these skills. With none ticked, the peer becomes KNOWN.</legend>
