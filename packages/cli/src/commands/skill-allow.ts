@@ -1,3 +1,4 @@
+import { allowedWords, verdictOf } from "@skapi/client/words/readiness";
 import { type PermissionChange, SWITCHES } from "@skapi/protocol/control/permissions";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import { SkapiError } from "@skapi/protocol/errors";
@@ -8,7 +9,6 @@ import { type Line, note, styled, whileWaiting } from "../terminal.ts";
 import { asRepeated } from "../values.ts";
 import { approvalLines } from "../views/authority.ts";
 import { troubleLines } from "../views/skills.ts";
-import { allowedWords, verdictOf } from "@skapi/client/words/readiness";
 
 interface Flags {
   python?: string[];

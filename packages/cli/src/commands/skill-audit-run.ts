@@ -1,3 +1,4 @@
+import { count } from "@skapi/client/words/format";
 import { SkapiError } from "@skapi/protocol/errors";
 import { applyFields } from "@skapi/protocol/schema/fields";
 import { shellWord } from "@skapi/protocol/shell";
@@ -7,7 +8,6 @@ import type { Arm, AuditReport } from "@skapi/skills/audit/report";
 import { modelProblem } from "@skapi/skills/model-config";
 import type { Cli } from "../cli.ts";
 import { confirm } from "../confirm.ts";
-import { count } from "@skapi/client/words/format";
 import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
 import { LocalSkills } from "../local-skills.ts";

@@ -1,10 +1,9 @@
 import { count } from "@skapi/client/words/format";
 import { formatShare } from "@skapi/client/words/quotable";
 import { verdictOf } from "@skapi/client/words/readiness";
+import { quotable, quotableShare } from "@skapi/guard/quotable";
 import type { Readiness } from "@skapi/protocol/control/permissions";
 import { shellWord } from "@skapi/protocol/shell";
-import { readinessLines } from "../views/skills.ts";
-import { quotable, quotableShare } from "@skapi/guard/quotable";
 import { modelProblem } from "@skapi/skills/model-config";
 import type { Skill } from "@skapi/skills/skill";
 import type { Cli } from "../cli.ts";
@@ -12,6 +11,7 @@ import { faultText, LocalSkills } from "../local-skills.ts";
 import { type Line, note, oneLine, styled } from "../terminal.ts";
 import { authorityLines } from "../views/authority.ts";
 import { viewLines } from "../views/card.ts";
+import { readinessLines } from "../views/skills.ts";
 
 const QUOTE_WIDTH = 70;
 /** Code is full of literals such as "high", which would bury the sentences that matter. */

@@ -1,17 +1,17 @@
 import { existsSync } from "node:fs";
 import { daemonControl } from "@skapi/client/daemon";
+import { readinessSentences } from "@skapi/client/words/readiness";
 import type { Config } from "@skapi/host/home/config-schema";
-import { readEndpoint, readOutage } from "@skapi/host/loopback/endpoint";
 import type { Home } from "@skapi/host/home/home";
+import { readEndpoint, readOutage } from "@skapi/host/loopback/endpoint";
+import { findPrograms } from "@skapi/jail/find-program";
+import { openJail } from "@skapi/jail/open";
+import { INSTALL_UV } from "@skapi/jail/python-packages";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import { SECOND } from "@skapi/protocol/units";
 import { probeModel, probeWindow } from "@skapi/skills/model/probe";
 import { interruption } from "../interrupt.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
-import { readinessSentences } from "@skapi/client/words/readiness";
-import { findPrograms } from "@skapi/jail/find-program";
-import { openJail } from "@skapi/jail/open";
-import { INSTALL_UV } from "@skapi/jail/python-packages";
 
 const MODEL_PATIENCE_MS = 60 * SECOND;
 

@@ -1,10 +1,10 @@
 import { someOf } from "@skapi/client/words/format";
 import { formatShare } from "@skapi/client/words/quotable";
+import { readinessSentences, verdictOf } from "@skapi/client/words/readiness";
+import type { Readiness } from "@skapi/protocol/control/permissions";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import { table } from "../table.ts";
 import { type Line, oneLine, styled } from "../terminal.ts";
-import { readinessSentences, verdictOf } from "@skapi/client/words/readiness";
-import type { Readiness } from "@skapi/protocol/control/permissions";
 
 const NO_SKILLS = "No skills are served. Serve one with: skapi serve <path> --detach";
 const MOST_NAMED = 5;

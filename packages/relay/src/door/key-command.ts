@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { storageError } from "@skapi/host/home/database";
+import { createRelayDir } from "@skapi/host/processes/local-relay";
 import type { KeyRequest, KeyResult } from "@skapi/host/processes/relay-keys";
 import { SkapiError } from "@skapi/protocol/errors";
 import { formatLink } from "@skapi/protocol/network";
 import { Keys } from "./keys.ts";
 import { Records } from "./records.ts";
-import { createRelayDir } from "@skapi/host/processes/local-relay";
 
 function neverRan(dataDir: string): SkapiError {
   return new SkapiError(
