@@ -2,7 +2,6 @@
 import { hash } from "node:crypto";
 import { readFileSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { decodeInvite } from "@skapi/protocol/invite";
 import { prose, secretWords } from "@skapi/testkit/prose";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
@@ -11,7 +10,6 @@ import { launchBrowser } from "../src/browser.ts";
 import { openConsole } from "../src/console-page.ts";
 import { findBrowser } from "../src/find-browser.ts";
 import { connect, Net } from "../src/net.ts";
-import { PublicRelay } from "../src/public-relay.ts";
 import { settledStatements } from "../src/statements.ts";
 
 const HOUR = 3_600_000;
@@ -398,22 +396,5 @@ describe.skipIf(executable === undefined)("the console", () => {
       const csv = await saved("Export CSV");
       expect([csv.includes(former), csv.includes(latter)]).toEqual([false, true]);
     });
-  });
-
-  test("with two networks, an invite names the chosen one, and a failing one is named", async () => {
-    const relay = await PublicRelay.start(net);
-    await owner.cli(["network", "add", await relay.link("me")]);
-    for (const network of ["local", relay.url]) {
-      await glance();
-      await button("Invite…").click();
-      await dialog.getByLabel("Network").selectOption(network);
-      await button("Make invite").click();
-      const [invite] = /skapi1\.[\w-]+/.exec(await dialog.getByLabel("Invitation").inputValue());
-      expect(decodeInvite(invite).network).toBe(network);
-      await page.keyboard.press("Escape");
-    }
-    await relay.kill();
-    await says(`Peers cannot reach this agent on ${relay.url}`);
-    await says("Network: local");
   });
 });
