@@ -1,4 +1,5 @@
 // Describes the control API from its routes' own schemas. Run this file to write docs/openapi.json.
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
@@ -99,5 +100,6 @@ export function openApiDocument(): object {
 
 if (import.meta.main) {
   writeFileSync(OPENAPI_PATH, `${JSON.stringify(openApiDocument(), null, 2)}\n`);
-  console.log("Wrote docs/openapi.json. Now run: pnpm exec oxfmt docs/openapi.json");
+  execFileSync(join(import.meta.dirname, "../node_modules/.bin/oxfmt"), [OPENAPI_PATH]);
+  console.log("Wrote docs/openapi.json.");
 }
