@@ -47,7 +47,7 @@ export interface TrustParts extends OkrParts {
   invites: Pick<Invites, "revokeFor" | "stillOpenTo" | "describe">;
   cards: Pick<Cards, "has" | "cached" | "forget">;
   catalog: Pick<Catalog, "entries" | "find" | "cardFor">;
-  queue: Pick<CallQueue, "active">;
+  queue: Pick<CallQueue, "cancelAll">;
 }
 
 const BY_OWNER = "the owner";
@@ -105,8 +105,7 @@ export function trustHandlers(parts: TrustParts): Handlers<typeof TRUST_ROUTES> 
       parts.cards.forget(peer.id);
       clearAlert(store, "trust_request", peer.id);
       if (purge) {
-        for (const call of parts.queue.active())
-          if (call.peer === peer.id) call.stop.abort("CANCELLED");
+        await parts.queue.cancelAll(peer.id);
         purgeResults(store, peer.id);
         purgeJobs(store, peer.id);
         parts.sessions.purge(peer.id);

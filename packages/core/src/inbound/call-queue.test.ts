@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { parseConfig } from "@skapi/host/home/config";
 import { expect, onTestFinished, test } from "vitest";
 import { CallQueue } from "./call-queue.ts";
@@ -65,4 +66,21 @@ test("a drain starts nothing, and interrupts what outlasts it", async () => {
     false,
     [],
   ]);
+});
+
+test("cancelling a peer's calls stops no other's, and waits until the last has ended", async () => {
+  const { queue, submit } = queueWith({ running_per_peer: 1 });
+  const calls = [submit("gone"), submit("gone"), submit("other")];
+  let isOver = false;
+  const over = queue.cancelAll("gone").then(() => (isOver = true));
+  expect(calls.map(({ stop }) => stop.signal.reason)).toEqual([
+    "CANCELLED",
+    "CANCELLED",
+    undefined,
+  ]);
+  queue.remove(calls[1]);
+  await setImmediate();
+  expect(isOver).toBe(false);
+  queue.remove(calls[0]);
+  await over;
 });

@@ -48,6 +48,7 @@ export class CallQueue {
   readonly #limits: Limits;
   readonly #calls = new Map<string, ActiveCall>();
   readonly #shares = new Map<string, PeerCalls>();
+  readonly #removals = new WeakMap<ActiveCall, PromiseWithResolvers<void>>();
   #running = 0;
   #drained: PromiseWithResolvers<void> | undefined;
 
@@ -116,6 +117,7 @@ export class CallQueue {
     const share = this.#shareOf(call);
     call.stopAlarm();
     this.#calls.delete(keyOf(call.head));
+    this.#removals.get(call)?.resolve();
     if (call.startedAt !== undefined) {
       this.#running--;
       share.running--;
@@ -126,6 +128,19 @@ export class CallQueue {
     if (share.running === 0 && share.queued === 0) this.#shares.delete(call.peer);
     if (this.#running === 0) this.#drained?.resolve();
     this.#fill();
+  }
+
+  /** Resolves once they have ended. One whose skill has finished still stores its result. */
+  async cancelAll(peer: string): Promise<void> {
+    const calls = this.active().filter((call) => call.peer === peer);
+    await Promise.all(
+      calls.map((call) => {
+        const removal = this.#removals.get(call) ?? Promise.withResolvers();
+        this.#removals.set(call, removal);
+        call.stop.abort("CANCELLED");
+        return removal.promise;
+      }),
+    );
   }
 
   /** Starts no more, gives running calls `ms` to end, and interrupts the rest. Waiting ones stay stored. */
