@@ -144,6 +144,48 @@ describe("P5: a name is pinned to a path", () => {
     net.file("other/ship/handler.ts", WHO_AM_I("new"));
     await expect.poll(() => call("ship")).toBe("new:undefined");
   });
+
+  test("a price, permissions, a quoted passage and a session follow a rename", async () => {
+    const passage = "Greet each caller by name, and wish them a pleasant afternoon.";
+    net.file("skills/tutor/assets/form.txt", "Name:");
+    net.skill("tutor", { body: `${passage}\n\nThen keep to the subject that they have raised.` });
+    await expect.poll(() => rows("tutor")).toEqual(["skills/tutor served"]);
+    const price = { amount: "2", currency: "USD" };
+    const turn = (skill, session) =>
+      caller.control("call", {
+        peer: "owner",
+        skill,
+        session,
+        input: { request: "go" },
+        maxPrice: price,
+      });
+    await owner.control("prices/set", { skill: "tutor", price });
+    await owner.control("skills/quote", { skill: "tutor", addText: [passage] });
+    await owner.cli(["skill", "allow", "tutor", "--fetch", site.origin, "--yes"]);
+    await owner.cli(["skill", "allow", "tutor", "--share", "assets", "--yes"]);
+    const { session } = await turn("tutor", true);
+
+    rewrite("skills/tutor", "name: tutor", "name: coach");
+    await expect.poll(() => rows("coach")).toEqual(["skills/tutor unapproved"]);
+    const fetches = async () =>
+      (await owner.control("skills/list", {})).skills.find(({ name }) => name === "coach")
+        .permissions.fetch;
+    expect(await fetches()).toEqual([`${site.origin}/`]);
+    // The approval would drop each of these.
+    for (const [route, input] of [
+      ["prices/set", { skill: "coach", price }],
+      ["trust/grant", { peer: "caller", skill: "coach" }],
+      ["invites/create", { skills: ["coach"] }],
+    ])
+      await expect(owner.control(route, input)).rejects.toThrow("skapi skill approve coach");
+
+    expect((await approve("coach")).stdout).toContain("may reach a caller: assets.");
+    expect(await fetches()).toEqual([`${site.origin}/`]);
+    const { quoted } = await owner.control("skills/withheld", { skill: "coach" });
+    expect(quoted).toMatchObject([{ text: passage }]);
+    expect(await turn("coach", session)).toMatchObject({ session, charged: price });
+    expect(await turn("coach", "last")).toMatchObject({ session });
+  });
 });
 
 describe("P5: serving, skill try and skill audit confine alike", () => {

@@ -1,4 +1,4 @@
-import { claimSentences, permissionsOf } from "@skapi/client/words/authority";
+import { approvalSentences, permissionsOf } from "@skapi/client/words/authority";
 import type { Authority, Effect } from "@skapi/protocol/authority";
 import type { Approval } from "@skapi/protocol/control/skills";
 import { type Line, oneLine, styled } from "../terminal.ts";
@@ -13,13 +13,14 @@ export function authorityLines(authority: Authority, previous: Authority | null 
   ];
 }
 
-export function approvalLines({ skill, authority, previous, files, claim }: Approval): Line[] {
+export function approvalLines(approval: Approval): Line[] {
+  const { skill, authority, previous, files } = approval;
   const permissions = authorityLines(authority, previous);
   const changed = Object.entries(files).flatMap(([how, names]) =>
     names.map((name) => `    ${how.padEnd(8)}${oneLine(name)}`),
   );
   return [
-    ...claimSentences(skill, claim).map((sentence) => styled("yellow", sentence)),
+    ...approvalSentences(approval).map((sentence) => styled("yellow", sentence)),
     ...(permissions.length === 0
       ? []
       : [styled("bold", `For any peer who may call it, ${skill} can:`), ...permissions]),

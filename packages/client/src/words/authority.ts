@@ -14,7 +14,7 @@ export function permissionsOf(authority: Authority): string[] {
 }
 
 /** What approving a skill under a new name or path hands to it. */
-export function claimSentences(skill: string, claim: Approval["claim"]): string[] {
+function claimSentences(skill: string, claim: Approval["claim"]): string[] {
   if (claim === null) return [];
   const { path, continues, unsandboxed, headers } = claim;
   return [
@@ -25,5 +25,18 @@ export function claimSentences(skill: string, claim: Approval["claim"]): string[
         (continues.path === null || continues.path === path ? "." : ` at ${continues.path}.`),
     ...(unsandboxed ? ["Its handler runs outside the sandbox, with all your rights."] : []),
     ...headers.map((origin) => `Its requests to ${origin} carry your secret.`),
+  ];
+}
+
+/** What an approval hands over, beside the authority that the skill declares. */
+export function approvalSentences({ skill, claim, programs }: Approval): string[] {
+  const { scripts, shell, python, share } = programs;
+  const listed = (names: string[]): string => oneLine(names.join(", "));
+  return [
+    ...claimSentences(skill, claim),
+    ...(scripts ? ["Its scripts run, in the sandbox."] : []),
+    ...(shell ? ["Its model has a shell, in the sandbox."] : []),
+    ...(python.length > 0 ? [`These Python packages are built for it: ${listed(python)}.`] : []),
+    ...(share.length > 0 ? [`These of its files may reach a caller: ${listed(share)}.`] : []),
   ];
 }

@@ -1,4 +1,4 @@
-import { claimSentences, permissionsOf } from "@skapi/client/words/authority";
+import { approvalSentences, permissionsOf } from "@skapi/client/words/authority";
 import type { Approval } from "@skapi/protocol/control/skills";
 import { errorInfo } from "@skapi/protocol/errors";
 import type { VNode } from "preact";
@@ -59,7 +59,7 @@ function ApprovalReview({ reference: skill }: { reference: string }): VNode {
     <Loaded query={query}>
       {(approval) => (
         <>
-          {claimSentences(approval.skill, approval.claim).map((sentence) => (
+          {approvalSentences(approval).map((sentence) => (
             <Warning key={sentence}>
               <Text of={sentence} />
             </Warning>

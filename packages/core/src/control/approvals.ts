@@ -4,6 +4,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import { canonicalHash } from "@skapi/protocol/view";
 import { realPath } from "@skapi/skills/broker/scope";
+import { requirementsOf, runsPrograms } from "@skapi/skills/permissions";
 import { isConfined, type Skill } from "@skapi/skills/skill";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
@@ -69,6 +70,7 @@ export function approvalOf(catalog: Catalog, { name, state, claim, skill }: Load
     digest: claim ? canonicalHash([skill.digest, place, continues ?? null]) : skill.digest,
     authority,
     previous: approved?.authority ?? null,
+    programs: { ...skill.permitted, python: runsPrograms(skill) ? requirementsOf(skill) : [] },
     files: {
       added: paths.filter((path) => !before.has(path)),
       changed: paths.filter((path) => before.has(path) && before.get(path) !== files.get(path)),

@@ -10,11 +10,11 @@ import type { Catalog } from "../catalog/catalog.ts";
 import { iso } from "../iso.ts";
 import type { OwnerLog } from "../records/owner-log.ts";
 import {
+  checkOfferable,
   type Directory,
   findIdentity,
   findPeerInForce,
   findPeerToChange,
-  findSkill,
   nameOf,
 } from "./resolve.ts";
 import { checkSeen } from "./revisions.ts";
@@ -64,7 +64,7 @@ export function billingHandlers(parts: BillingParts): Handlers<typeof BILLING_RO
     async "prices/set"({ skill, peer: ref, price, seen }) {
       const peer = ref === undefined ? undefined : (await findPeerInForce(parts, ref)).id;
       const old = prices().find((one) => one.skill === skill && one.peer?.id === peer);
-      if (price !== null || old === undefined) findSkill(parts, skill);
+      if (price !== null || old === undefined) checkOfferable(parts, skill);
       if (seen !== undefined) checkSeen(textOf(seen), textOf(old), `The price of ${skill}`);
       setPrice(store, skill, peer ?? EVERYONE, price && tidyMoney(price));
       ownerLog.record({

@@ -13,7 +13,7 @@ import { type Invite, type Invites, newInviteId } from "../trust/invites.ts";
 import { checkName, nameKey, tidyName } from "../trust/names.ts";
 import type { Peers } from "../trust/peers.ts";
 import { redeem, STRANGER } from "../trust/standing.ts";
-import { findSkill, type Directory } from "./resolve.ts";
+import { checkOfferable, type Directory } from "./resolve.ts";
 
 export interface InviteParts {
   agent: Directory["agent"];
@@ -69,7 +69,7 @@ export function inviteHandlers(parts: InviteParts): Handlers<typeof INVITE_ROUTE
           "USAGE",
           "Calls are counted for each skill, so name the skills that the invite opens.",
         );
-      for (const skill of plan.skills ?? []) findSkill(parts, skill);
+      for (const skill of plan.skills ?? []) checkOfferable(parts, skill);
       const guest = newInviteId();
       const choice = { guest, network: plan.network };
       const { network, key, reach } = await parts.link.request("guests/admit", choice);

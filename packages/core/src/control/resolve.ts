@@ -2,6 +2,7 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import { SkapiError } from "@skapi/protocol/errors";
 import { decodeInvite, type Invite, looksLikeInvite } from "@skapi/protocol/invite";
 import { formatLink } from "@skapi/protocol/network";
+import { shellWord } from "@skapi/protocol/shell";
 import { isInboxId } from "@skapi/protocol/wire/envelope";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
@@ -116,5 +117,15 @@ export function findSkill({ catalog }: { catalog: Pick<Catalog, "find"> }, name:
   throw new SkapiError(
     "NOT_FOUND",
     `This home serves no skill called ${name}. See: skapi skill list`,
+  );
+}
+
+/** For a grant, an invite or a price. Approving a rename drops those that stood under the new name. */
+export function checkOfferable(parts: { catalog: Pick<Catalog, "find"> }, name: string): void {
+  const former = findSkill(parts, name).claim?.continues?.name ?? name;
+  if (former === name) return;
+  throw new SkapiError(
+    "CONFLICT",
+    `${name} was called ${former}, and its new name waits for approval. First run: skapi skill approve ${shellWord(name)}`,
   );
 }

@@ -75,7 +75,7 @@ async function skillStatus(parts: StatusParts, entry: Entry): Promise<SkillStatu
     ],
     quotable: skill ? quotableShare(skill) : null,
     permissions: {
-      ...parts.catalog.registry.decisions.about(name).permissions,
+      ...parts.catalog.registry.decisions.about(entry.claim?.continues?.name ?? name).permissions,
       workspace: skill?.takesWorkspace ?? false,
       sessions: skill?.takesSessions ?? false,
     },

@@ -28,6 +28,7 @@ import { ANSWER_TIMEOUT_MS, askForTier, findRecipient } from "./calls.ts";
 import { describePeer, summarisePeer } from "./describe-peer.ts";
 import { findOkr, type OkrParts } from "./okrs.ts";
 import {
+  checkOfferable,
   enlist,
   findPeerToChange,
   findPeerInForce,
@@ -205,7 +206,7 @@ export function trustHandlers(parts: TrustParts): Handlers<typeof TRUST_ROUTES> 
 
     async "trust/grant"({ peer: ref, skill, forMs, calls, okr, keep = [], seen }) {
       const peer = await findSeen(ref, seen);
-      findSkill(parts, skill);
+      checkOfferable(parts, skill);
       const within = okr === undefined ? undefined : findOkr(parts, okr, "open");
       const held = grantedInAll(peer.standing, skill);
       if (keep.length > 0 && held.calls === 0)

@@ -97,7 +97,7 @@ export class OwnSessions {
     this.#tables.run(
       `INSERT INTO own_sessions VALUES (?, ?, ?, ?, ?, ?, 1, ?, ?) ON CONFLICT DO UPDATE SET
          used_at = excluded.used_at, ends_at = excluded.ends_at, turns = turns + 1,
-         last_job = excluded.last_job, workspace = excluded.workspace`,
+         skill = excluded.skill, last_job = excluded.last_job, workspace = excluded.workspace`,
       id,
       job.peer,
       job.skill,

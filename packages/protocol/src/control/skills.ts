@@ -31,6 +31,9 @@ export const Approval = z.object({
   digest: z.string(),
   authority: Authority,
   previous: Authority.nullable().describe("What was approved last."),
+  programs: Permissions.pick({ scripts: true, shell: true, python: true, share: true }).describe(
+    "What its owner has allowed, which would then hold for these files. `python` has its own packages too.",
+  ),
   files: z.object({
     added: z.array(z.string()),
     changed: z.array(z.string()),
