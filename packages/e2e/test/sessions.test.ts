@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { prose, secretWords } from "@skapi/testkit/prose";
 import { startStubModel } from "@skapi/testkit/stub-model";
@@ -157,6 +157,23 @@ test("files that a skill made from nothing are there in the next turn", async ()
     output: { result: "made.txt" },
     changes: [{ path: "made.txt", change: "added" }],
   });
+});
+
+test("a file that a skill makes can be taken after each turn, also once its source is gone", async () => {
+  const source = net.file("drafts/notes.txt", "notes");
+  const [root, out] = [dirname(source), join(net.dir, "out")];
+  model.script = (request) => {
+    const input = { file_path: "report.txt", content: latest(request).split("\n")[0] };
+    return request.toolResults[0] ?? { calls: [{ name: "Write", input }] };
+  };
+  const first = await turn(alice, "chat", true, "Long.", { workspace: { root, files: [source] } });
+  for (const to of [undefined, out]) await alice.control("jobs/apply", { job: first.job, out: to });
+  rmSync(source);
+  const { job } = await turn(alice, "chat", first.session, "Short.");
+  for (const to of [undefined, out]) {
+    await alice.control("jobs/apply", { job, out: to });
+    expect(readFileSync(join(to ?? root, "report.txt"), "utf8")).toBe("Short.");
+  }
 });
 
 test("two turns sent at once run in turn, each once", async () => {

@@ -12,7 +12,7 @@ import { join } from "node:path";
 import { seeded } from "@skapi/testkit/prose";
 import { expect, test } from "vitest";
 import { applyChanges, writeChanges } from "./apply.ts";
-import { changesFrom, describeChange } from "./changes.ts";
+import { changesFrom, describeChange, following } from "./changes.ts";
 import { diffChanges } from "./diff.ts";
 import { changesOf, layOut, survey, type Survey } from "./folder.ts";
 import { settle } from "./journal.ts";
@@ -146,6 +146,31 @@ test("one file that has changed stops all, and --out replaces only what was sent
   await writeChanges(changes, root, applying);
   expect(treeOf(root)).toEqual({ a: "2", b: "2", c: "1", d: "2" });
   expect(lstatSync(join(root, "b")).mode & 0o777).toBe(0o640);
+});
+
+test("a turn's file replaces what an earlier turn gave, but no edit of the caller's", async () => {
+  using lab = new Lab();
+  const turn = (after) => change(lab, "w", {}, after);
+  const { root, applying, changes: first } = await turn({ a: "1", b: "1" });
+  const second = following(first, (await turn({ a: "2", b: "1" })).changes);
+  const third = following(second, (await turn({ a: "3", b: "1" })).changes);
+  const out = lab.folder("out");
+  for (const [dir, take] of [
+    [root, (changes) => applyChanges(changes, applying)],
+    [out, (changes) => writeChanges(changes, out, applying)],
+  ] as const) {
+    await take(first);
+    await take(third);
+    expect(treeOf(dir)).toEqual({ a: "3", b: "1" });
+    writeFileSync(join(dir, "a"), "mine");
+    await expect(take(third)).rejects.toThrow("a exists");
+  }
+
+  const edit = await change(lab, "sent", { a: "2" }, { a: "3" });
+  writeFileSync(join(edit.root, "a"), "1");
+  await expect(applyChanges(following(second, edit.changes), edit.applying)).rejects.toThrow(
+    "a has changed since it was sent",
+  );
 });
 
 test("a kill after any rename, or a failed one, leaves every file as it was", async () => {

@@ -61,6 +61,29 @@ async function entryAt(path: string, stats: Stats): Promise<Entry> {
   return { ...(await pour(readChunks(path, stats))), executable: isExecutable(stats) };
 }
 
+/** Undefined unless a plain file is there. */
+async function entryIn(place: Whereabouts, path: string): Promise<Entry | undefined> {
+  const target = locate(place, path);
+  const found = look(target);
+  return found?.isFile() ? entryAt(target, found) : undefined;
+}
+
+function isEarlier({ earlier = [] }: FileChange, now: Entry | undefined): boolean {
+  return earlier.some((version) => isSame(version, now));
+}
+
+/** A file that a session made is not sent back unless it is named, so each turn adds it anew. */
+async function overEarlier(changes: FileChange[], place: Whereabouts): Promise<FileChange[]> {
+  const left: FileChange[] = [];
+  for (const change of changes) {
+    const { path, before, after, earlier } = change;
+    const now = earlier && before === undefined ? await entryIn(place, path) : undefined;
+    if (!isEarlier(change, now)) left.push(change);
+    else if (!isSame(now, after)) left.push({ path, before: now, after });
+  }
+  return left;
+}
+
 /** Says what stands in the way of a change, on the disk as it is. */
 class Obstacles {
   readonly #deleted: Set<string>;
@@ -233,7 +256,7 @@ function explain(error: unknown, { root }: Whereabouts): SkapiError {
 export async function applyChanges(changes: FileChange[], applying: Applying): Promise<void> {
   await settle(applying.journal);
   try {
-    const plan = await planOf(changes, applying);
+    const plan = await planOf(await overEarlier(changes, applying.place), applying);
     const name = STAGING_PREFIX + randomBytes(4).toString("hex");
     const staging = [...new Set(plan.map(({ root }) => join(root, name)))];
     const idle: Journal = { staging, steps: [], newFolders: [] };
@@ -256,7 +279,7 @@ export async function applyChanges(changes: FileChange[], applying: Applying): P
 
 /**
  * Writes the added and modified files into a folder. The owner chose their names, so a file that
- * is there already is replaced only if it is the one that was sent.
+ * is there already is replaced only if it is the one that was sent, or an earlier turn's.
  */
 export async function writeChanges(
   changes: FileChange[],
@@ -271,12 +294,12 @@ export async function writeChanges(
     throw explain(error, place);
   }
   const writes: FileChange[] = [];
-  for (const { path, before, after } of changes) {
-    const target = locate(place, path);
-    const found = look(target);
-    const now = found?.isFile() ? await entryAt(target, found) : undefined;
+  for (const change of changes) {
+    const { path, before, after } = change;
+    const now = await entryIn(place, path);
     if (after === undefined || isSame(now, after)) continue;
-    writes.push({ path, after, before: isSame(now, before) ? before : undefined });
+    const mayGo = isSame(now, before) || isEarlier(change, now);
+    writes.push({ path, after, before: mayGo ? now : undefined });
   }
   await applyChanges(writes, { ...applying, place });
 }

@@ -1,5 +1,5 @@
 import type { Change } from "@skapi/protocol/control/workspaces";
-import type { Difference, Entry, Manifest } from "./manifest.ts";
+import { type Difference, type Entry, isSame, type Manifest } from "./manifest.ts";
 import { foldPath } from "./paths.ts";
 
 /** One path, as it was sent and as it came back. Stored as JSON. */
@@ -7,6 +7,8 @@ export interface FileChange {
   path: string;
   before: Entry | undefined;
   after: Entry | undefined;
+  /** The versions that the earlier turns of its session gave, which the caller may have taken. */
+  earlier?: Entry[];
 }
 
 /** What some program runs, or obeys, without being asked to. Matched against a folded path. */
@@ -55,6 +57,16 @@ export function changesFrom(sent: Manifest, difference: Difference): FileChange[
     before: sent.get(path),
     after: after ?? undefined,
   }));
+}
+
+/** A turn's changes, each with the versions that its path has had in the turns before. */
+export function following(lastTurn: FileChange[], changes: FileChange[]): FileChange[] {
+  const byPath = new Map(lastTurn.map((change) => [change.path, change]));
+  return changes.map((change) => {
+    const { after, earlier = [] } = byPath.get(change.path) ?? {};
+    if (after === undefined) return change;
+    return { ...change, earlier: [...earlier.filter((one) => !isSame(one, after)), after] };
+  });
 }
 
 export function describeChange({ path, before, after }: FileChange): Change {

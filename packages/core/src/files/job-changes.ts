@@ -7,7 +7,7 @@ import type { Change, FileDiff } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import { applyChanges, writeChanges } from "@skapi/workspace/apply";
 import { type Blobs, BlobStore } from "@skapi/workspace/blobs";
-import { describeChange, type FileChange } from "@skapi/workspace/changes";
+import { describeChange, type FileChange, following } from "@skapi/workspace/changes";
 import { readChunks } from "@skapi/workspace/content";
 import { diffChanges } from "@skapi/workspace/diff";
 import { removeFolder } from "@skapi/workspace/folder";
@@ -43,11 +43,19 @@ export class JobChanges {
     void this.#inTurn(() => settle(this.#journal)).catch(console.error);
   }
 
-  async keep(job: JobKey, kept: KeptChanges, from: Blobs): Promise<void> {
+  /** `lastJob` is the turn before it in its session. */
+  async keep(
+    job: JobKey,
+    kept: KeptChanges,
+    from: Blobs,
+    lastJob: string | undefined,
+  ): Promise<void> {
     using blobs = await this.blobsOf(job);
     for (const entry of kept.changes.flatMap(({ before, after }) => [before, after]))
       if (entry && !blobs.has(entry)) await blobs.add(readChunks(from.pathOf(entry.digest)));
-    writePrivateFile(this.#recordOf(job), JSON.stringify(kept));
+    const last = lastJob === undefined ? undefined : this.read({ id: lastJob, peer: job.peer });
+    const changes = following(last?.changes ?? [], kept.changes);
+    writePrivateFile(this.#recordOf(job), JSON.stringify({ ...kept, changes }));
   }
 
   read(job: JobKey): KeptChanges | undefined {

@@ -56,7 +56,8 @@ export async function collectChanges(
   };
   stop.signal.addEventListener("abort", () => stopWatching());
   try {
-    await workspaces.changes.keep(record, await parcel.collect(listed, source), await parcel.blobs);
+    const kept = await parcel.collect(listed, source);
+    await workspaces.changes.keep(record, kept, await parcel.blobs, record.plan.session?.lastJob);
     stop.signal.throwIfAborted();
   } catch (error) {
     if (error instanceof BadFiles) throw badReply(peer, error.message);

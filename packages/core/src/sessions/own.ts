@@ -1,5 +1,6 @@
 // The sessions that this home has with its peers' skills. Their owners hold all but these notes.
 
+import { existsSync } from "node:fs";
 import type { CallRequest } from "@skapi/protocol/control/calls";
 import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
@@ -27,6 +28,13 @@ export interface OwnSession {
 export interface SessionPlan {
   request: SessionRequest;
   workspace: WorkspaceRequest | undefined;
+  lastJob?: string | undefined;
+}
+
+/** A file that was named may have been deleted since, even by the skill's own changes. */
+function stillThere(workspace: WorkspaceRequest): WorkspaceRequest {
+  const { files } = workspace;
+  return files ? { ...workspace, files: files.filter((file) => existsSync(file)) } : workspace;
 }
 
 /** A later turn sends the same files as they are now, and any that it adds. */
@@ -76,11 +84,12 @@ export class OwnSessions {
       throw new SkapiError("NO_SESSION", message);
     }
     const earlier = known?.workspace
-      ? (JSON.parse(known.workspace) as WorkspaceRequest)
+      ? stillThere(JSON.parse(known.workspace) as WorkspaceRequest)
       : undefined;
     return {
       request: { id: known?.id ?? session, keepSchema },
       workspace: joined(earlier, workspace),
+      lastJob: known?.lastJob,
     };
   }
 
