@@ -176,6 +176,16 @@ test("a file that a skill makes can be taken after each turn, also once its sour
   }
 });
 
+test("the last call of a grant asks no question, since no answer could follow", async () => {
+  await owner.control("skills/hide", { skill: "other", hidden: true });
+  await owner.control("trust/grant", { peer: "alice", skill: "other", calls: 2 });
+  const { session } = await turn(alice, "other", true, "One.");
+  const last = await turn(alice, "other", session, "Two.");
+  await owner.control("skills/hide", { skill: "other", hidden: false });
+  expect([last.output.result, last.session]).toEqual(["re: Two.", undefined]);
+  expect(model.requests.map(({ tools }) => tools.length)).toEqual([1, 0]);
+});
+
 test("two turns sent at once run in turn, each once", async () => {
   const { session } = await turn(alice, "chat", true, "0");
   const held = Promise.withResolvers();

@@ -35,8 +35,8 @@ export interface Admitted {
   session: HostedSession | undefined;
   /** Never more than the caller offered. */
   price: Money | undefined;
-  /** Whether a grant limits the number of its calls. */
-  counted: boolean;
+  /** With this one, if a grant limits their number. */
+  callsLeft: number | null;
 }
 
 function whyNotAccepted({ job, price: offered }: Request["header"], price: Money): string {
@@ -101,6 +101,6 @@ export function admit(
 
   const spent = parts.usage.spentBudget(peer, name, skill.configured.budget);
   if (spent !== undefined) return no({ code: "BUDGET_EXHAUSTED", reason: spent });
-  const counted = callsLeft(peer.standing, entry) !== null;
-  return { ok: true, value: { skill, input: input.value, session, price, counted } };
+  const left = callsLeft(peer.standing, entry);
+  return { ok: true, value: { skill, input: input.value, session, price, callsLeft: left } };
 }

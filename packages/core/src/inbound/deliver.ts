@@ -16,11 +16,11 @@ export async function deliver(
   parts: DeliverParts,
   head: RequestHead,
   peer: Peer,
-  { skill, price, counted }: Admitted,
+  { skill, price, callsLeft: leftBefore }: Admitted,
   result: Success,
 ): Promise<void> {
   const entry = parts.catalog.find(skill.view.name);
-  const left = entry && counted ? callsLeft(peer.standing, entry) : null;
+  const left = entry && leftBefore !== null ? callsLeft(peer.standing, entry) : null;
   const told =
     left === null ? result : { ...result, extras: { ...result.extras, callsLeft: left } };
   if (price === undefined) return conclude(parts, head, peer.id, told);

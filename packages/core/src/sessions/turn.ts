@@ -47,7 +47,7 @@ function newsOf({ edited, pending, overwritten }: CarriedOver): string | undefin
 export function sessionTerms(
   { sessions }: SessionParts,
   { header }: RequestHead,
-  { session, skill }: Admitted,
+  { session, skill, callsLeft }: Admitted,
   carried: CarriedOver | undefined,
 ): SessionTerms | undefined {
   if (header.session === undefined || !skill.takesSessions) return undefined;
@@ -55,7 +55,7 @@ export function sessionTerms(
     past: session ? sessions.history(session) : [],
     news: carried && newsOf(carried),
     state: session && sessions.legacy(session).state,
-    mayAsk: sessions.turnsLeft(session) > 1,
+    mayAsk: Math.min(sessions.turnsLeft(session), callsLeft ?? Infinity) > 1,
     keepSchema: header.session.keepSchema === true,
   };
 }
