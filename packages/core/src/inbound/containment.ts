@@ -1,20 +1,12 @@
-import type { Cleared } from "@skapi/guard/call-guard";
-import type { ChangedFile } from "@skapi/guard/files/file-text";
 import type { Stop } from "@skapi/guard/judge";
 import type { Effect } from "@skapi/protocol/authority";
-import type { JsonObject } from "@skapi/protocol/json";
-import type { Result } from "@skapi/protocol/result";
 import { DAY } from "@skapi/protocol/units";
-import { formatPayload } from "@skapi/protocol/wire/payload";
-import { Question } from "@skapi/protocol/wire/sessions";
-import type { Binding } from "@skapi/skills/binding";
-import type { Actor, Finished, Skill } from "@skapi/skills/skill";
+import type { Actor, Skill } from "@skapi/skills/skill";
 import type { Catalog } from "../catalog/catalog.ts";
 import { raiseAlert } from "../records/alerts.ts";
 import type { Store } from "../store/store.ts";
 import type { Peer, PeerGate } from "../trust/peers.ts";
 import { addStrike, quarantine, STRIKES_TO_QUARANTINE } from "../trust/quarantine.ts";
-import type { SendableBody } from "./sendable.ts";
 
 export interface ContainmentParts {
   store: Store;
@@ -51,24 +43,4 @@ export function recordStop(parts: ContainmentParts, peer: Peer, called: Skill, s
     trace: [],
     until: now + DAY,
   });
-}
-
-/** The one way for a skill's output to become sendable. What it gives away enters the ledgers. */
-export async function clearOutput(
-  { skill, guard, config }: Binding,
-  { output, isQuestion }: Pick<Finished, "output" | "isQuestion">,
-  changes: readonly ChangedFile[],
-): Promise<Result<{ body: SendableBody<"guard">; cleared: Cleared }>> {
-  const whole = formatPayload(output, config.limits);
-  if (!whole.ok) return { ok: false, error: `the output is ${whole.error}` };
-
-  const fits = (less: JsonObject): boolean =>
-    (isQuestion ? Question.safeParse(less).success : skill.output.check(less).ok) &&
-    formatPayload(less, config.limits).ok;
-  const cleared = await guard.clear({ output, fits, changes });
-  if (!cleared.ok) return { ok: false, error: `leak guard: ${cleared.error.evidence}` };
-  const body =
-    cleared.value.output === output ? whole : formatPayload(cleared.value.output, config.limits);
-  if (!body.ok) return body;
-  return { ok: true, value: { body: body.value as SendableBody<"guard">, cleared: cleared.value } };
 }

@@ -1,37 +1,24 @@
-import { roundNumbers } from "@skapi/guard/round";
-import { messageOf, type PeerErrorCode } from "@skapi/protocol/errors";
-import type { Extras } from "@skapi/protocol/wire/envelope";
-import type { Binding } from "@skapi/skills/binding";
 import { runSkill } from "@skapi/skills/run";
-import type { Finished } from "@skapi/skills/skill";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Hosted } from "../files/hosting.ts";
-import { holderOf, recordTurn, type SessionParts, sessionTerms } from "../sessions/turn.ts";
+import { recordTurn, type SessionParts, sessionTerms } from "../sessions/turn.ts";
 import type { Peer } from "../trust/peers.ts";
 import type { Admitted } from "./admit.ts";
 import { bind, type BindParts } from "./binding.ts";
-import { type FilesParts, hostedCallOf, isDiskFull } from "./call-files.ts";
+import { type FilesParts, hostedCallOf } from "./call-files.ts";
 import type { ActiveCall, StopReason } from "./call-queue.ts";
-import { clearOutput, type ContainmentParts, recordStop, recordViolation } from "./containment.ts";
+import { type ContainmentParts, recordStop, recordViolation } from "./containment.ts";
 import { deliver, type DeliverParts } from "./deliver.ts";
+import { type Ending, failed, failedChanges, outputEnding } from "./ending.ts";
 import { takesWorkspace } from "./facts.ts";
 import { conclude, loggedSender } from "./replies.ts";
 import { markStarted } from "./requests.ts";
-import type { Sendable } from "./sendable.ts";
 
 export type RunParts = BindParts &
   ContainmentParts &
   FilesParts &
   SessionParts &
   DeliverParts & { catalog: Pick<Catalog, "registry"> };
-
-interface Ending {
-  outcome: Sendable;
-  reason?: string;
-  guardMs?: number;
-  /** Of a result: what the caller is sent, for its session to keep. */
-  finished?: Finished;
-}
 
 /** Runs an admitted call that has its place, and gives its caller the outcome. */
 export async function runCall(
@@ -93,56 +80,12 @@ export async function runCall(
   const { changes } = outcome.extras ?? {};
   const sent = head.header.workspace?.sent?.list.digest;
   const files = hosted && { sent, changes: changes?.list.size ? changes.list.digest : undefined };
-  const holder = { ...holderOf(head, peer.id), skill: parts.catalog.nameOf(admitted.skill) };
+  const holder = {
+    sender: head.sender,
+    peer: peer.id,
+    skill: parts.catalog.nameOf(admitted.skill),
+  };
   const next = recordTurn(parts, { holder, admitted, binding, finished, files });
   const told = next ? { ...outcome, extras: { ...outcome.extras, next } } : outcome;
   await deliver(parts, head, peer, admitted, told);
-}
-
-/** What may leave of a skill's output. */
-async function outputEnding(
-  binding: Binding,
-  finished: Finished,
-  hosted: Hosted | undefined,
-): Promise<Ending> {
-  const { skill, guard } = binding;
-  const { output: raw, isQuestion, isCutOff } = finished;
-  const decimals = skill.configured.round;
-  const output = isQuestion
-    ? { ok: true as const, value: raw }
-    : skill.output.check(decimals === undefined ? raw : roundNumbers(raw, decimals));
-  if (!output.ok) return failed(`the output misses its schema: ${output.error}`);
-
-  const found = await hosted?.findChanges();
-  const began = performance.now();
-  const leaving = await clearOutput(
-    binding,
-    { output: output.value, isQuestion },
-    found?.files ?? [],
-  );
-  const guardMs = Number((performance.now() - began).toFixed(2));
-  if (!leaving.ok) return { ...failed(leaving.error), guardMs };
-  const { body, cleared } = leaving.value;
-  const changes = await found?.publish(cleared);
-  const notes = [...(cleared.withheld ? ["withheld"] : []), ...(isCutOff ? ["cut_off"] : [])];
-  const extras: Extras = {
-    ...(changes && { changes }),
-    ...(notes.length > 0 && { notes }),
-    ...(isQuestion && { question: true }),
-  };
-  return {
-    outcome: { type: "result", body, extras: Object.keys(extras).length > 0 ? extras : undefined },
-    finished: { ...finished, output: cleared.output },
-    ...(guard.remarks !== undefined && { reason: guard.remarks }),
-    guardMs,
-  };
-}
-
-function failedChanges(error: unknown): Ending {
-  const code = isDiskFull(error) ? "NO_ROOM" : "SKILL_FAILED";
-  return { outcome: { type: "error", code }, reason: messageOf(error) };
-}
-
-function failed(reason: string, code: PeerErrorCode = "SKILL_FAILED"): Ending {
-  return { outcome: { type: "error", code }, reason };
 }

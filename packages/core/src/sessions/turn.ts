@@ -19,10 +19,6 @@ export interface SessionParts {
   turns: TurnOrder;
 }
 
-export function holderOf({ sender, header }: RequestHead, peer: string): Holder {
-  return { sender, peer, skill: header.skill ?? "" };
-}
-
 export function endSession({ sessions, turns }: SessionParts, id: string): void {
   sessions.end(id);
   turns.cancel(id);
