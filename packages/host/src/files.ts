@@ -10,6 +10,10 @@ export function errnoOf(error: unknown): string | undefined {
   return typeof code === "string" ? code : undefined;
 }
 
+export function isDiskFull(error: unknown): boolean {
+  return ["ENOSPC", "EDQUOT", "EFBIG"].includes(errnoOf(error) ?? "");
+}
+
 /** For a reader that has someone to tell, and so can go on with text that is not quite whole. */
 export interface Leniency {
   warn(warning: string): void;

@@ -1,6 +1,7 @@
+import { covers } from "@skapi/guard/covers";
+import { packageName } from "@skapi/jail/python-packages";
 import type { Permissions } from "@skapi/protocol/control/permissions";
 import type { Skill } from "./skill.ts";
-import { packageName } from "@skapi/jail/python-packages";
 
 export const NOTHING_PERMITTED: Skill["permitted"] = {
   scripts: false,
@@ -16,11 +17,6 @@ function pinsFolder({ scripts, shell, share, fetch }: Permissions): boolean {
 
 export function runsPrograms({ permitted }: Pick<Skill, "permitted">): boolean {
   return permitted.scripts || permitted.shell;
-}
-
-/** Whether `name` is the file at `path` in a skill's folder, or lies under it. */
-export function covers(path: string, name: string): boolean {
-  return `${name}/`.startsWith(`${path.replace(/^\.\//, "").replace(/\/$/, "")}/`);
 }
 
 /** The Python packages that its programs get. The owner's word on one replaces the skill's. */

@@ -15,7 +15,7 @@ import {
 } from "node:fs";
 import { open } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { errnoOf } from "@skapi/host/files";
+import { errnoOf, isDiskFull } from "@skapi/host/files";
 import { isWithin } from "@skapi/host/paths";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import pLimit from "p-limit";
@@ -247,8 +247,7 @@ async function commit(plan: Planned[], { steps, newFolders }: Journal): Promise<
 
 function explain(error: unknown, { root }: Whereabouts): SkapiError {
   if (error instanceof SkapiError) return error;
-  const full = ["ENOSPC", "EDQUOT", "EFBIG"].includes(errnoOf(error) ?? "");
-  const cause = full ? `The disk that holds ${root} is full` : messageOf(error);
+  const cause = isDiskFull(error) ? `The disk that holds ${root} is full` : messageOf(error);
   return new SkapiError("STORAGE", `${cause}. Nothing was changed.`, { cause: error });
 }
 

@@ -1,8 +1,9 @@
+import { covers } from "@skapi/guard/covers";
 import type { PermissionChange, Permissions } from "@skapi/protocol/control/permissions";
 import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import { DeclaredUrl } from "@skapi/skills/loader/settings";
-import { covers, runsPrograms, withPermissions } from "@skapi/skills/permissions";
+import { runsPrograms, withPermissions } from "@skapi/skills/permissions";
 import type { Skill } from "@skapi/skills/skill";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";

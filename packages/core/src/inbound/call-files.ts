@@ -1,4 +1,4 @@
-import { errnoOf } from "@skapi/host/files";
+import { isDiskFull } from "@skapi/host/files";
 import { messageOf } from "@skapi/protocol/errors";
 import type { Result } from "@skapi/protocol/result";
 import { type HostedCall, type Hosted, type Hosting, SessionFilesLost } from "../files/hosting.ts";
@@ -14,10 +14,6 @@ export interface FilesParts {
 export function hostedCallOf({ head: { sender, header }, peer, stop }: ActiveCall): HostedCall {
   const { id, skill = "", workspace: offer = {} } = header;
   return { peer, sender, id, skill, offer, signal: stop.signal };
-}
-
-export function isDiskFull(error: unknown): boolean {
-  return ["ENOSPC", "EDQUOT", "EFBIG"].includes(errnoOf(error) ?? "");
 }
 
 /** The files that an admitted call offers and its session holds, laid out. Undefined for none. */

@@ -3,6 +3,7 @@
 import type { Cleared } from "@skapi/guard/call-guard";
 import type { ChangedFile } from "@skapi/guard/files/file-text";
 import { roundNumbers } from "@skapi/guard/round";
+import { isDiskFull } from "@skapi/host/files";
 import { messageOf, type PeerErrorCode } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
@@ -12,7 +13,6 @@ import { Question } from "@skapi/protocol/wire/sessions";
 import type { Binding } from "@skapi/skills/binding";
 import type { Finished } from "@skapi/skills/skill";
 import type { Hosted } from "../files/hosting.ts";
-import { isDiskFull } from "./call-files.ts";
 import type { Sendable, SendableBody } from "./sendable.ts";
 
 export interface Ending {

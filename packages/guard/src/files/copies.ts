@@ -3,8 +3,8 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
+import { covers } from "../covers.ts";
 import type { Guarded } from "../guarded.ts";
-import { names } from "../quotable.ts";
 
 /** Smaller files are alike by chance. */
 const LEAST_BYTES = 64;
@@ -22,7 +22,8 @@ export function keptBinaries(skills: Iterable<Guarded>): Map<string, string> {
   for (const { files, privateTexts, marks, permitted } of skills) {
     const texts = new Set(privateTexts.map(({ source }) => source));
     for (const [name, digest] of files) {
-      const isMarked = (list: readonly string[]): boolean => list.some((mark) => names(mark, name));
+      const isMarked = (list: readonly string[]): boolean =>
+        list.some((mark) => covers(mark, name));
       if (isMarked([...marks.quotable, ...permitted.share]) && !isMarked(marks.private))
         open.push(digest);
       else if (!texts.has(name)) kept.set(digest, name);

@@ -3,7 +3,7 @@
 import { constants, lstatSync, readdirSync } from "node:fs";
 import { type FileHandle, mkdir, open } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import { errnoOf } from "@skapi/host/files";
+import { errnoOf, isDiskFull } from "@skapi/host/files";
 import { formatSize } from "@skapi/protocol/units";
 import { WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
 import { foldPath, pathProblem } from "@skapi/workspace/paths";
@@ -12,7 +12,6 @@ import type { Frame } from "./call.ts";
 
 /** The path is already resolved, so a link now is a swap; and a pipe must not hang the call. */
 const SAFELY = constants.O_NOFOLLOW | constants.O_NONBLOCK;
-const DISK_FULL = ["ENOSPC", "EDQUOT"];
 
 /** The call's workspace, if this skill and all that led to it take one. */
 export function workspaceOf({ call, skill, callers }: Frame): Workspace | undefined {
@@ -82,7 +81,7 @@ export async function writeInWorkspace(
     const errno = errnoOf(error);
     if (errno === undefined) throw error;
     // The file is now half written, and must not reach the caller as a change.
-    if (DISK_FULL.includes(errno)) call.fail({ code: "NO_ROOM", reason: "the disk is full" });
+    if (isDiskFull(error)) call.fail({ code: "NO_ROOM", reason: "the disk is full" });
     throw refuse(errno === "ENOTDIR" ? "a file stands where its folder would" : errno);
   }
 }

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
+import { covers } from "@skapi/guard/covers";
 import { shellWord } from "@skapi/protocol/shell";
+import { firstFew } from "../first-few.ts";
 import { withoutFolder } from "../needs/placeholders.ts";
-import { covers } from "../permissions.ts";
 import type { Skill } from "../skill.ts";
 import { SKILL_FILE } from "./find.ts";
 import { isPackaged } from "./folder.ts";
@@ -20,9 +21,7 @@ const USUAL_FOLDER = /^(?:references?|assets|examples|templates|resources)\/.*\.
 const KNOWN_TOOLS = /^(?:Read|Glob|Grep|Write|Edit|AskUserQuestion|Bash|WebFetch)$/;
 
 function listed(warning: string, names: string[]): string[] {
-  const unique = [...new Set(names)];
-  const more = unique.length > 8 ? ` and ${unique.length - 8} more` : "";
-  return unique.length === 0 ? [] : [`${warning}: ${unique.slice(0, 8).join(", ")}${more}.`];
+  return names.length === 0 ? [] : [`${warning}: ${firstFew([...new Set(names)], 8)}.`];
 }
 
 function lackedTools({ authority }: Skill, { tools }: AgentKeys): string[] {

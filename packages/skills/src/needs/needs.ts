@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { PrivateText } from "@skapi/guard/guarded";
 import { isRequirement } from "@skapi/jail/python-packages";
+import { firstFew } from "../first-few.ts";
 import { commandsIn, isInstallation, programOf, programsStartedBy } from "./commands.ts";
 import { type CodeBlock, codeIn, splitMarkdown } from "./markdown.ts";
 import {
@@ -61,11 +62,6 @@ function unique(names: string[]): string[] {
   return [...new Set(names)];
 }
 
-export function some(names: string[], most = 3): string {
-  const more = names.length > most ? ` and ${names.length - most} more` : "";
-  return names.slice(0, most).join(", ") + more;
-}
-
 function need(what: Need["what"], why: string | undefined, values: string[] = []): Need[] {
   return why === undefined ? [] : [{ what, why, values }];
 }
@@ -89,7 +85,7 @@ function namedScripts({ scripts, texts }: Written, prose: string): string[] {
 
 function shellReason(written: Written, body: string, commands: string[]): string | undefined {
   const programs = unique(commands.map(programOf));
-  if (programs.length > 0) return `its instructions run ${some(programs)}`;
+  if (programs.length > 0) return `its instructions run ${firstFew(programs)}`;
   const order = ORDER_TO_RUN.exec(body)?.[0];
   if (order !== undefined) return `its instructions say "${order}"`;
   const product = BINARY_PRODUCT.exec(written.description)?.[1];
@@ -110,7 +106,7 @@ function fetchNeed({ tools }: Written, body: string): Need[] {
       "fetch",
       isNamed ? "it uses WebFetch, so name each site with --fetch URL" : undefined,
     );
-  return need("fetch", `its instructions fetch from ${some(unique(origins))}`, unique(origins));
+  return need("fetch", `its instructions fetch from ${firstFew(unique(origins))}`, unique(origins));
 }
 
 function shareNeed({ files, texts }: Written, libraries: string[]): Need[] {
@@ -121,8 +117,10 @@ function shareNeed({ files, texts }: Written, libraries: string[]): Need[] {
     },
   );
   const reasons = [
-    ...(libraries.length > 0 ? [`the code that its model writes imports ${some(libraries)}`] : []),
-    ...(folders.length > 0 ? [`${some(folders)} seems meant for callers`] : []),
+    ...(libraries.length > 0
+      ? [`the code that its model writes imports ${firstFew(libraries)}`]
+      : []),
+    ...(folders.length > 0 ? [`${firstFew(folders)} seems meant for callers`] : []),
   ];
   return need("share", reasons.join(", and ") || undefined, unique([...libraries, ...folders]));
 }
@@ -191,7 +189,7 @@ export function expectationsOf(written: Written): Expectations {
     const named = namedScripts(written, allProse).filter(
       (name) => !libraries.some((library) => `${name}/`.startsWith(`${library}/`)),
     );
-    if (named.length > 0) scripts = `its instructions use ${some(named)}`;
+    if (named.length > 0) scripts = `its instructions use ${firstFew(named)}`;
     shell = shellReason(written, body, commands);
     const savesFile = codeIn(blocks, PYTHON).some((code) => QUOTED_BINARY.test(code));
     if (savesFile || libraries.length > 0) shell ??= "its model is to write Python and run it";

@@ -1,12 +1,13 @@
+import { covers } from "@skapi/guard/covers";
 import { assembleKit, hasNodePackage, hasProgram, hasPythonModule } from "@skapi/jail/kit";
 import { findPrograms } from "@skapi/jail/find-program";
 import { openJail } from "@skapi/jail/open";
 import { INSTALL_UV, packageName } from "@skapi/jail/python-packages";
 import type { Need, Readiness } from "@skapi/protocol/control/permissions";
 import { shellWord } from "@skapi/protocol/shell";
-import { covers, requirementsOf, runsPrograms } from "../permissions.ts";
+import { firstFew } from "../first-few.ts";
+import { requirementsOf, runsPrograms } from "../permissions.ts";
 import type { Skill } from "../skill.ts";
-import { some } from "./needs.ts";
 
 /** What this machine lacks for a skill's programs. */
 interface Shortfall {
@@ -35,7 +36,7 @@ function unmet({ permitted, authority }: Skill, need: Need): Need[] {
 
 function lacking(kind: string, names: string[], fix: string): string[] {
   if (names.length === 0) return [];
-  return [`It may use ${kind} that this machine lacks: ${some(names, MOST_NAMED)}. ${fix}`];
+  return [`It may use ${kind} that this machine lacks: ${firstFew(names, MOST_NAMED)}. ${fix}`];
 }
 
 async function shortfallOf(skill: Skill, store: string): Promise<Shortfall> {

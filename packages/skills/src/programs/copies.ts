@@ -1,12 +1,12 @@
 import { lstatSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { covers } from "@skapi/guard/covers";
 import { makeOnce, storedAt } from "@skapi/jail/store";
 import type { Frame } from "../broker/call.ts";
 import { isReserved } from "../broker/files.ts";
 import { SKILL_FILE } from "../loader/find.ts";
 import { digestOf, readFromSnapshot } from "../loader/folder.ts";
-import { covers } from "../permissions.ts";
 
 function isLink({ skill }: Frame, name: string): boolean {
   return skill.files.get(name)?.startsWith("link:") === true;

@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import type { CommandEnding } from "@skapi/jail/run";
 import { z } from "zod";
 import type { Frame } from "../broker/call.ts";
+import { firstFew } from "../first-few.ts";
 import { type ModelTool, tool } from "../model/tool.ts";
-import { some } from "../needs/needs.ts";
 import { requirementsOf } from "../permissions.ts";
 import { MOUNTS } from "../workspace/places.ts";
 import { describeLimit } from "./jailed.ts";
@@ -19,7 +19,7 @@ function report({ call }: Frame, outcome: CommandEnding, notes: string[]): strin
     stdout.trimEnd(),
     stderr.trim() && `[stderr]\n${stderr.trimEnd()}`,
     limit ? `[Stopped at the limit of ${limit}.]` : exitCode !== 0 && `[Exit code ${exitCode}.]`,
-    removed.length > 0 && `[Only plain files are kept, so these are gone: ${some(removed)}.]`,
+    removed.length > 0 && `[Only plain files are kept, so these are gone: ${firstFew(removed)}.]`,
     ...notes,
   ];
   return parts.filter(Boolean).join("\n") || "[No output.]";
@@ -30,7 +30,7 @@ function scriptTool(frame: Frame): ModelTool {
   return tool(
     "Run one of this skill's scripts in the workspace, with no shell and no network. Use it " +
       "wherever your instructions run a script, also with python, node, bash or uv run. " +
-      `The scripts: ${some(scriptNames(frame), MAX_LISTED_SCRIPTS)}`,
+      `The scripts: ${firstFew(scriptNames(frame), MAX_LISTED_SCRIPTS)}`,
     {
       script: z.string(),
       args: z.array(z.coerce.string()).optional(),
