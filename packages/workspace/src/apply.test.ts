@@ -15,7 +15,7 @@ import { applyChanges, writeChanges } from "./apply.ts";
 import { changesFrom, describeChange, following } from "./changes.ts";
 import { diffChanges } from "./diff.ts";
 import { changesOf, layOut, survey, type Survey } from "./folder.ts";
-import { settle } from "./journal.ts";
+import { rollBack } from "./journal.ts";
 import { type Files, Lab, stored, treeOf } from "./lab.ts";
 import { differenceOf, NO_FILES } from "./manifest.ts";
 import { PathSet } from "./paths.ts";
@@ -197,7 +197,7 @@ test("a kill after any rename, or a failed one, leaves every file as it was", as
   for (const at of [2, 4, 5]) {
     expect(run(`process.kill(process.pid, "SIGKILL")`, at).signal).toBe("SIGKILL");
     expect(readdirSync(root).some((name) => name.startsWith(".skapi-apply-"))).toBe(true);
-    await settle(applying.journal);
+    await rollBack(applying.journal);
     expect(treeOf(root)).toEqual(before);
   }
   const full = run(`throw Object.assign(new Error(), { code: "ENOSPC" })`, 5);

@@ -23,7 +23,7 @@ import type { Blobs } from "./blobs.ts";
 import type { FileChange } from "./changes.ts";
 import { STAGING_PREFIX } from "./choose.ts";
 import { isExecutable, pour, readChunks, stampOf } from "./content.ts";
-import { type Journal, removeIfEmpty, settle, type Step, writeJournal } from "./journal.ts";
+import { type Journal, removeIfEmpty, rollBack, type Step, writeJournal } from "./journal.ts";
 import { type Entry, isSame } from "./manifest.ts";
 import { pace } from "./pace.ts";
 import { foldersOf, foldPath, pathProblem } from "./paths.ts";
@@ -37,7 +37,7 @@ export interface Applying {
   blobs: Blobs;
   /** The real path of skapi's own folder, which no change may enter. */
   home: string;
-  /** The file to keep the journal in. After a crash, give it to `settle`. */
+  /** The file to keep the journal in. After a crash, give it to `rollBack`. */
   journal: string;
 }
 
@@ -253,7 +253,7 @@ function explain(error: unknown, { root }: Whereabouts): SkapiError {
 
 /** Refuses with `CONFLICT` if a file is not as it was sent. After any failure all is as it was. */
 export async function applyChanges(changes: FileChange[], applying: Applying): Promise<void> {
-  await settle(applying.journal);
+  await rollBack(applying.journal);
   try {
     const plan = await planOf(await overEarlier(changes, applying.place), applying);
     const name = STAGING_PREFIX + randomBytes(4).toString("hex");
@@ -272,7 +272,7 @@ export async function applyChanges(changes: FileChange[], applying: Applying): P
   } catch (error) {
     throw explain(error, applying.place);
   } finally {
-    await settle(applying.journal);
+    await rollBack(applying.journal);
   }
 }
 

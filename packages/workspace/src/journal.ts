@@ -52,7 +52,7 @@ async function holds(path: string, digest: string): Promise<boolean> {
 }
 
 /** Undoes the steps that were taken, and clears up. A file that was edited since is left alone. */
-export async function settle(file: string): Promise<void> {
+export async function rollBack(file: string): Promise<void> {
   if (!existsSync(file)) return;
   const { staging, steps, newFolders } = JSON.parse(readFileSync(file, "utf8")) as Journal;
   for (const { target, staged, backup } of steps) {

@@ -11,7 +11,7 @@ import { describeChange, type FileChange, following } from "@skapi/workspace/cha
 import { readChunks } from "@skapi/workspace/content";
 import { diffChanges } from "@skapi/workspace/diff";
 import { removeFolder } from "@skapi/workspace/folder";
-import { settle } from "@skapi/workspace/journal";
+import { rollBack } from "@skapi/workspace/journal";
 import type { Whereabouts } from "@skapi/workspace/whereabouts";
 import pLimit from "p-limit";
 import type { Stores } from "./stores.ts";
@@ -40,7 +40,7 @@ export class JobChanges {
   constructor(stores: Stores) {
     this.#stores = stores;
     this.#journal = join(stores.dir, "applying.json");
-    void this.#inTurn(() => settle(this.#journal)).catch(console.error);
+    void this.#inTurn(() => rollBack(this.#journal)).catch(console.error);
   }
 
   /** `lastJob` is the turn before it in its session. */

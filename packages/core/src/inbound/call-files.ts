@@ -8,7 +8,7 @@ import type { Refusal } from "./replies.ts";
 
 export interface FilesParts {
   workspaces: { hosting: Pick<Hosting, "isFull" | "receive" | "empty"> };
-  sessions: Pick<HostedSessions, "find" | "legacy" | "end">;
+  sessions: Pick<HostedSessions, "find" | "handover" | "end">;
 }
 
 export function hostedCallOf({ head: { sender, header }, peer, stop }: ActiveCall): HostedCall {
@@ -24,7 +24,7 @@ export async function receiveFiles(
   const { workspace, session: asked } = call.head.header;
   const guest = hostedCallOf(call);
   const session = asked?.id === undefined ? undefined : sessions.find(guest, asked.id);
-  const earlier = workspace && session && sessions.legacy(session).files;
+  const earlier = workspace && session && sessions.handover(session).files;
   if ((workspace?.sent ?? earlier?.changes) === undefined) return { ok: true, value: undefined };
   try {
     return { ok: true, value: await workspaces.hosting.receive(guest, earlier) };

@@ -39,7 +39,7 @@ export interface HostedSession extends Holder {
 }
 
 /** What a turn leaves for the next. */
-export interface Legacy {
+export interface Handover {
   state: Json | undefined;
   files: SessionFiles | undefined;
 }
@@ -86,9 +86,11 @@ export class HostedSessions {
     return this.#parts.store.all<PastTurn>(sql, id);
   }
 
-  legacy({ id }: HostedSession): Legacy {
+  handover({ id }: HostedSession): Handover {
     const sql = "SELECT legacy FROM sessions WHERE id = ?";
-    return JSON.parse(this.#parts.store.get<{ legacy: string }>(sql, id)?.legacy ?? "{}") as Legacy;
+    return JSON.parse(
+      this.#parts.store.get<{ legacy: string }>(sql, id)?.legacy ?? "{}",
+    ) as Handover;
   }
 
   /** After a turn that succeeded. Undefined if the session ends with it, or has ended meanwhile. */
@@ -96,7 +98,7 @@ export class HostedSessions {
     holder: Holder,
     session: HostedSession | undefined,
     turn: PastTurn | undefined,
-    legacy: Legacy,
+    handover: Handover,
   ): SessionReport | undefined {
     const { store } = this.#parts;
     const id = session?.id ?? randomBytes(10).toString("hex");
@@ -121,7 +123,7 @@ export class HostedSessions {
       now,
       turns,
       Buffer.byteLength(texts.join("")),
-      JSON.stringify(legacy),
+      JSON.stringify(handover),
     );
     if (turn)
       store.run("INSERT INTO session_turns VALUES (?, ?, ?, ?, ?)", id, turns, now, ...texts);

@@ -50,7 +50,7 @@ export function sessionTerms(
   return {
     past: session ? sessions.history(session) : [],
     news: carried && newsOf(carried),
-    state: session && sessions.legacy(session).state,
+    state: session && sessions.handover(session).state,
     mayAsk: Math.min(sessions.turnsLeft(session), callsLeft ?? Infinity) > 1,
     keepSchema: header.session.keepSchema === true,
   };
@@ -81,6 +81,6 @@ export function recordTurn({ sessions }: SessionParts, turn: Turn): SessionRepor
     skill.runner.type === "prompt"
       ? { user: callersText(binding, input), assistant: answerText(binding, finished) }
       : undefined;
-  const files = turn.files ?? (session && sessions.legacy(session).files);
+  const files = turn.files ?? (session && sessions.handover(session).files);
   return sessions.record(holder, session, said, { state: finished.state, files });
 }
