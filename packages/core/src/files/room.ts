@@ -27,6 +27,7 @@ export class Room {
     const claim = { bytes, grant: resolve, granted: false };
     const claims = this.#claims.get(peer) ?? new Set();
     this.#claims.set(peer, claims.add(claim));
+    if (signal.aborted) resolve();
     signal.addEventListener("abort", () => resolve(), { once: true });
     this.#grant(claims);
     const letGo = (): void => {
