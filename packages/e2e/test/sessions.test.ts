@@ -35,7 +35,9 @@ beforeAll(async () => {
   ]);
   await owner.serve([
     ...["chat", "other"].map((name) => net.skill(name, { body: "Help." })),
-    ...["secret", "secret-too"].map((name) => net.skill(name, { body: prose(WORDS) })),
+    ...["secret", "secret-too", "secret-files"].map((name) =>
+      net.skill(name, { body: prose(WORDS) }),
+    ),
     net.skill("score", { skapi: { input: { diff: "str" }, output: { score: "int" } } }),
     net.skill("plain", { handler: `export default () => ({ result: "plain" })` }),
     net.skill("counter", {
@@ -275,6 +277,18 @@ test("P1: asking for the prompt a little in each turn gets no more than separate
   expect(together).toBeLessThanOrEqual(apart);
   expect(apart).toBeLessThan(240);
   expect(said(model.requests.at(-1), "assistant").join()).toContain("[withheld]");
+});
+
+test("phrases in changes that earlier turns gave do not add up to a recital", async () => {
+  let [session, last] = [true, undefined];
+  for (let at = 0; at < 10; at++) {
+    const input = { file_path: `${at}.txt`, content: WORDS.slice(50 * at, 50 * at + 12).join(" ") };
+    model.script = ({ toolResults }) => toolResults[0] ?? { calls: [{ name: "Write", input }] };
+    last = await turn(alice, "secret-files", session, "More.", { workspace: {} });
+    expect([last.code, last.notes]).toEqual([undefined, undefined]);
+    session = last.session;
+  }
+  expect(last.changes).toHaveLength(10);
 });
 
 test("50 turns stay inside a small context, and the session then ends", async () => {

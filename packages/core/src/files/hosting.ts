@@ -73,8 +73,8 @@ export interface Hosted extends Disposable {
   folders: Workspace;
   /** In a later turn of a session. */
   carried?: CarriedOver | undefined;
-  /** The untouched copies of all that the caller sent. */
-  sentFiles: string[];
+  /** The untouched copies of all that the caller has: what it sent, and what earlier turns gave it. */
+  callersFiles: string[];
   findChanges(): Promise<FoundChanges>;
 }
 
@@ -164,8 +164,8 @@ export class Hosting {
     return {
       folders,
       carried,
-      sentFiles: [...work.tree.files.values(), ...(base?.tree.files.values() ?? [])].map(
-        ({ digest }) => blobs.pathOf(digest),
+      callersFiles: [work.tree.files, base?.tree.files, carried?.files].flatMap(
+        (files = NO_FILES) => Array.from(files.values(), ({ digest }) => blobs.pathOf(digest)),
       ),
       findChanges: () => this.#findChanges(call, work, blobs),
       [Symbol.dispose]: () => owned.dispose(),
@@ -178,7 +178,7 @@ export class Hosting {
     mkdirSync(work.dir, { recursive: true, mode: 0o700 });
     return {
       folders: { dir: work.dir },
-      sentFiles: [],
+      callersFiles: [],
       findChanges: () => this.#findChanges(call, work, undefined),
       [Symbol.dispose]: () => this.#folders.discard(work),
     };

@@ -38,7 +38,7 @@ export async function runCall(
   const hosted = received ?? empty ?? undefined;
   const session = sessionTerms(parts, head, admitted, hosted?.carried);
   const binding = bind(parts, call, peer, admitted.skill, { workspace: hosted?.folders, session });
-  binding.guard.addCallerFiles(hosted?.sentFiles ?? []);
+  binding.guard.addCallerFiles(hosted?.callersFiles ?? []);
   parts.peers.narrow(peer, { by: "call", skill: name }, "its calls are used up");
   parts.usage.add(peer.id, name, { calls: 1 });
   parts.catalog.registry.versions.note(admitted.skill);
