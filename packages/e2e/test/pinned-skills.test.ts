@@ -150,7 +150,7 @@ describe("P5: a name is pinned to a path", () => {
     net.file("skills/tutor/assets/form.txt", "Name:");
     net.skill("tutor", { body: `${passage}\n\nThen keep to the subject that they have raised.` });
     await expect.poll(() => rows("tutor")).toEqual(["skills/tutor served"]);
-    const price = { amount: "2", currency: "USD" };
+    const price = { amount: "2.00", currency: "USD" };
     const turn = (skill, session) =>
       caller.control("call", {
         peer: "owner",
