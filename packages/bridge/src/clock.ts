@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { messageOf } from "@skapi/protocol/errors";
 import { MINUTE, SECOND } from "@skapi/protocol/units";
-import { MOST_CLOCK_CORRECTION_MS } from "@skapi/protocol/wire/envelope";
+import { MOST_CLOCK_CORRECTION_MS } from "@skapi/protocol/wire/clocks";
 import { within } from "./deadline.ts";
 import { warn } from "./log.ts";
 

@@ -57,6 +57,7 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
   readonly #path: string;
   readonly #limits: InboxLimits;
   readonly #db: Database;
+  readonly #transact: (work: () => unknown) => unknown;
   readonly #statements = new Map<string, Statement>();
   readonly #heldBySender = new Map<string, number>();
   #held = 0;
@@ -69,6 +70,7 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
     this.#limits = limits;
     try {
       this.#db = openDatabase(path, MIGRATIONS);
+      this.#transact = this.#db.transaction((work: () => unknown) => work());
       // Messages are seldom read back, so the default 16 MB would only hold what has passed.
       this.#db.pragma("cache_size = -2048");
       this.#newest = this.#sql("SELECT acknowledged FROM progress").pluck().get() as number;
@@ -101,7 +103,7 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
 
   #write<Value>(work: () => Value): Value {
     try {
-      const value = this.#db.transaction(work)();
+      const value = this.#transact(work) as Value;
       this.fault = undefined;
       return value;
     } catch (error) {

@@ -109,7 +109,9 @@ class XmtpConnection implements Connection {
   }
 
   async sync(): Promise<boolean> {
-    return (await this.#client.conversations.syncAll()).numSynced > 0;
+    const { numSynced } = await this.#client.conversations.syncAll();
+    this.#conversations.forgetChoices();
+    return numSynced > 0;
   }
 
   async *unknownMessages(

@@ -15,6 +15,8 @@ export class Conversations {
   /** By conversation id, the other member of those that have exactly two. */
   readonly #partners = new Map<string, string>();
   readonly #heardIn = new Set<string>();
+  /** By peer. Looking one up again would take the SDK longer than all else that a send does here. */
+  readonly #chosen = new Map<string, Conversation>();
 
   constructor(client: Client) {
     this.#client = client;
@@ -42,6 +44,8 @@ export class Conversations {
     const partner = isDm ? conversation.peerInboxId : await this.#partnerIn(conversation);
     if (this.#heardIn.size >= MAX_REMEMBERED) this.#heardIn.clear();
     if (partner === peer) this.#heardIn.add(pair);
+    // A peer that has reinstalled writes in a new conversation, and is answered there.
+    this.#chosen.delete(peer);
     return partner === peer;
   }
 
@@ -60,8 +64,20 @@ export class Conversations {
     );
   }
 
-  /** A DM or a group of our own, so that nobody can add a third member after we have looked. */
   async toReach(peer: string): Promise<Conversation> {
+    const conversation = this.#chosen.get(peer) ?? (await this.#choose(peer));
+    if (this.#chosen.size >= MAX_REMEMBERED) this.#chosen.clear();
+    this.#chosen.set(peer, conversation);
+    return conversation;
+  }
+
+  /** The next send chooses anew. Call it whenever the SDK may have learnt of new conversations. */
+  forgetChoices(): void {
+    this.#chosen.clear();
+  }
+
+  /** A DM or a group of our own, so that nobody can add a third member after we have looked. */
+  async #choose(peer: string): Promise<Conversation> {
     const dm = this.#client.conversations.getDmByInboxId(peer);
     if (dm !== undefined && (await this.#partnerIn(dm)) === peer) return dm;
 

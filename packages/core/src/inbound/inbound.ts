@@ -1,7 +1,8 @@
 // An inbound call, from top to bottom in the order that it is handled.
 
 import { DAY, SECOND } from "@skapi/protocol/units";
-import { MOST_CLOCK_CORRECTION_MS, PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
+import { MOST_CLOCK_CORRECTION_MS } from "@skapi/protocol/wire/clocks";
+import { PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
 import { gate } from "../trust/access.ts";
 import { type ExpiryParts, settle } from "../trust/expiry.ts";
 import { type Peer, STRANGERS } from "../trust/peers.ts";

@@ -1,5 +1,6 @@
 import type { Budget, Config } from "@skapi/host/home/config-schema";
 import type { UsageRow } from "@skapi/protocol/control/records";
+import { DAY } from "@skapi/protocol/units";
 import type { Store } from "../store/store.ts";
 import { nameKey } from "../trust/names.ts";
 import type { Peer } from "../trust/peers.ts";
@@ -10,8 +11,14 @@ type Counts = Partial<
 type Column = "day" | "peer" | "skill";
 type Span = Partial<Record<"since" | "until" | "peer", string | undefined>>;
 
+let latest = { number: 0, text: "" };
+
+/** Each call asks several times, and writing a date out is slow. */
 function today(): string {
-  return new Date().toISOString().slice(0, 10);
+  const number = Math.floor(Date.now() / DAY);
+  if (number !== latest.number)
+    latest = { number, text: new Date(number * DAY).toISOString().slice(0, 10) };
+  return latest.text;
 }
 
 /** What ran and what it cost, by day. Never pruned: it is what the owner bills from. */

@@ -34,6 +34,10 @@ const STATUS: Partial<Record<ErrorCode, number>> = {
   STORAGE: 500,
 };
 
+function noSchemas(): never {
+  throw new Error("A route here is checked by its table, and not by a JSON Schema.");
+}
+
 /** Validates a route's input, then runs its handler. */
 export async function dispatch<Table extends Routes>(
   routes: Table,
@@ -56,7 +60,14 @@ export function loopbackServer<Table extends Routes>(
 ): LoopbackServer {
   const token = randomBytes(32).toString("base64url");
   const expected = hash("sha256", `Bearer ${token}`, "buffer");
-  const app = Fastify({ bodyLimit, forceCloseConnections: true });
+  const app = Fastify({
+    bodyLimit,
+    forceCloseConnections: true,
+    // No route has a JSON Schema, so Fastify need not load its two compilers for them.
+    schemaController: {
+      compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas },
+    },
+  });
 
   app.addHook("onRequest", async (request) => {
     const port = request.socket.localPort;

@@ -33,8 +33,12 @@ const STOP_TIMEOUT_MS = 15 * SECOND;
 /** A grandchild may hold the pipes open, so their end is awaited only this long. */
 const LAST_WORDS_MS = 500;
 
-/** With huge pages, the allocator of XMTP's native library holds some 50 MB more. */
-const BRIDGE_ENV = { MIMALLOC_ALLOW_THP: "0" };
+const THRIFTY_ENV = {
+  // With huge pages, the allocator of XMTP's native library holds some 50 MB more.
+  MIMALLOC_ALLOW_THP: "0",
+  // The C library would keep what each thread has freed in a pool of that thread's own.
+  MALLOC_ARENA_MAX: "1",
+};
 
 /** A small young generation frees the copies of a large payload sooner. The user's choice wins. */
 function nodeFlags(env: NodeJS.ProcessEnv): string[] {
@@ -53,7 +57,7 @@ export function spawnChild(program: Program, { cwd, env, log, args = [] }: Child
   // Its own session keeps Ctrl-C from it, so that the parent chooses the order of stopping.
   const child = spawn(process.execPath, [...nodeFlags(env), programPath(program), ...args], {
     cwd,
-    env: { ...(program === "bridge" && BRIDGE_ENV), ...env, ...certificatesOf(env) },
+    env: { ...THRIFTY_ENV, ...env, ...certificatesOf(env) },
     detached: true,
     stdio: ["ignore", output, output, "ipc"],
   });

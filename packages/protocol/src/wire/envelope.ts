@@ -8,8 +8,6 @@ import { Listed, WorkspaceOffer } from "./files.ts";
 import { SessionReport, SessionRequest } from "./sessions.ts";
 
 export const PROTOCOL_VERSION = 1;
-/** Half of an owner's memory of a request, so that no node can make it forget one and take it again. */
-export const MOST_CLOCK_CORRECTION_MS: number = 30 * MINUTE;
 export const MAX_HEADER_LENGTH = 16 * KIB;
 export const MAX_ORIGINS = 64;
 const MAX_PARTS = 1024;
