@@ -2,11 +2,12 @@ import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { shippedPath } from "@skapi/host/shipped";
 import { connectDaemon } from "@skapi/sdk/index";
+import { timed } from "@skapi/showcase/bench/statistics";
 import { startStubModel, type ToolCall } from "@skapi/testkit/stub-model";
 import { connect, type Net } from "../../src/net.ts";
 import { edit, read } from "../../src/play.ts";
 import { git } from "../../src/sample-repo.ts";
-import { BODY, interleave, times } from "./contenders.ts";
+import { BODY, interleave } from "./contenders.ts";
 import { installedNet } from "./releases.ts";
 import type { Findings } from "./report.ts";
 import { amountRow, repeat } from "./runs.ts";
@@ -56,11 +57,17 @@ export async function steps(): Promise<Findings> {
       return next ? { calls: [next] } : `${toolResults.length + 1} steps`;
     };
     const workspace = { dir: join(net.dir, "repo") };
-    const { call } = await interleave(5, {
-      call: times(2, async () => {
-        const output = await library.call("owner", "fix", { request: "Fix it" }, { workspace });
-        if (output.result !== `${STEPS} steps`) throw new Error(JSON.stringify(output));
-      }),
+    const { call } = await interleave(7, {
+      async call() {
+        const before = process.cpuUsage();
+        const ms = await timed(async () => {
+          const output = await library.call("owner", "fix", { request: "Fix it" }, { workspace });
+          if (output.result !== `${STEPS} steps`) throw new Error(JSON.stringify(output));
+        });
+        // This process is the model, which takes time to read each request.
+        const { user, system } = process.cpuUsage(before);
+        return [ms - (user + system) / 1000];
+      },
     });
     return { perStep: call / STEPS };
   });

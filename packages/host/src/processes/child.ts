@@ -40,9 +40,11 @@ const THRIFTY_ENV = {
   MALLOC_ARENA_MAX: "1",
 };
 
-/** A small young generation frees the copies of a large payload sooner. The user's choice wins. */
+/** A heap that is small and grows slowly frees the copies of a large payload sooner. The user's choice wins. */
 function nodeFlags(env: NodeJS.ProcessEnv): string[] {
-  return /semi.space/.test(env["NODE_OPTIONS"] ?? "") ? [] : ["--max-semi-space-size=4"];
+  return /semi.space/.test(env["NODE_OPTIONS"] ?? "")
+    ? []
+    : ["--max-semi-space-size=4", "--heap-growing-percent=30"];
 }
 
 /** A child has another working directory. */
