@@ -2,22 +2,17 @@
 // Starts many large echoes at once, and times one-byte calls from the same peer until they end.
 
 import { randomBytes } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { KIB, MIB, MINUTE, SECOND } from "@skapi/protocol/units";
-import { connect, Net } from "../src/net.ts";
+import { MIB, MINUTE, SECOND } from "@skapi/protocol/units";
+import { connect } from "../src/net.ts";
+import { memory } from "./performance/memory.ts";
+import { installedNet } from "./performance/releases.ts";
 
 const CALLS = Number(process.argv[2] ?? 64);
 const SIZE = Number(process.argv[3] ?? 8) * MIB;
 const TARGETS = { peakMiB: 500, smallCallMs: 2 * SECOND };
 
-/** The most that a process has ever had resident, as Linux keeps it. */
-function peakMiB(pid: number): number {
-  const [, kib] = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8")) ?? [];
-  return Math.round(Number(kib) / KIB);
-}
-
-await using net = new Net();
+await using net = await installedNet();
 const [owner, caller] = await Promise.all([net.agent("owner"), net.agent("caller")]);
 const handler = "export default async ({ request }) => ({ result: request });";
 await owner.serve([net.skill("echo", { handler })]);
@@ -53,7 +48,9 @@ while (!load.isOver) {
 }
 await large;
 
-const peaks = Object.fromEntries(pids.map(([name, pid]) => [name, peakMiB(pid)]));
+const peaks = Object.fromEntries(
+  pids.map(([name, pid]) => [name, Math.round(memory(pid, "VmHWM") / MIB)]),
+);
 const sorted = small.toSorted((a, b) => a - b);
 const [median, p95, slowest = 0] = [0.5, 0.95, 1].map(
   (share) => sorted[Math.floor(share * (sorted.length - 1))],

@@ -2,8 +2,9 @@
 
 import { MIB } from "@skapi/protocol/units";
 import { startStubModel } from "@skapi/testkit/stub-model";
-import { connect, Net } from "../src/net.ts";
+import { connect } from "../src/net.ts";
 import { memory } from "./performance/memory.ts";
+import { installedNet } from "./performance/releases.ts";
 
 const SESSIONS = 1000;
 const AT_ONCE = 8;
@@ -13,7 +14,7 @@ await using model = await startStubModel(() => {
   model.requests.length = 0;
   return TEXT;
 });
-await using net = new Net();
+await using net = await installedNet();
 const [owner, caller] = await Promise.all([
   net.agent("owner", { env: model.env }),
   net.agent("caller"),

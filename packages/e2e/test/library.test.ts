@@ -88,9 +88,11 @@ test("a zod schema is published, and applied in full at the owner", async () => 
 });
 
 test("P1: the leak guard knows a closure's own source", async () => {
-  await failsWith(caller.call("shop", "blurt", { request: "hi" }), "SKILL_FAILED");
-  const { entries } = await owner.control("logs", { skill: "blurt" });
-  expect(entries.at(-1).reason).toContain("leak guard");
+  const { output, notes } = await caller.ask("shop", "blurt", { request: "hi" });
+  // Its strings are quotable, and its code is not.
+  expect(output.result).toContain("unlisted winter discount");
+  expect(output.result).not.toMatch(/function blurt|const|String/);
+  expect(notes).toEqual(["withheld"]);
 });
 
 test("calls in parallel each get their own output", async () => {

@@ -171,9 +171,9 @@ export async function endurance(): Promise<Findings> {
     rows: PROCESSES.map((name, at) => {
       const sizes = quarters.map((quarter) => quarter[at] ?? 0);
       return {
-        what: `Memory in each quarter of 200,000 calls: ${name}`,
+        what: `The ${name}, in each quarter of 200,000 calls`,
         measured: `${sizes.map(figure).join(", ")} MB`,
-        target: ["the last within 5% of the second", (sizes[3] ?? 0) <= 1.05 * (sizes[1] ?? 0)],
+        target: ["last within 5% of second", (sizes[3] ?? 0) <= 1.05 * (sizes[1] ?? 0)],
       };
     }),
   };

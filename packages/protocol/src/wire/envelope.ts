@@ -2,7 +2,7 @@ import { z } from "zod";
 import { PEER_ERRORS, type PeerErrorCode } from "../errors.ts";
 import { parseJson } from "../json.ts";
 import { InboxId } from "../transport.ts";
-import { KIB, MINUTE } from "../units.ts";
+import { KIB } from "../units.ts";
 import { Charge, JobId, Price } from "./charges.ts";
 import { Listed, WorkspaceOffer } from "./files.ts";
 import { SessionReport, SessionRequest } from "./sessions.ts";
