@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { setImmediate } from "node:timers/promises";
 import type { BRIDGE_ROUTES } from "@skapi/protocol/bridge-api";
 import { guestRoot, guestSecret } from "@skapi/protocol/door";
 import { isOwnerKey, parseKey, readLink } from "@skapi/protocol/network";
@@ -9,7 +8,7 @@ import type { Account } from "./identity-file.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Network } from "./network.ts";
 import type { Networks } from "./networks.ts";
-import { Router } from "./router.ts";
+import type { Router } from "./router.ts";
 
 /** A network that has shut this home out is the last choice. */
 function bestForInvites(all: Network[]): Network[] {
@@ -22,8 +21,8 @@ export function bridgeHandlers(
   account: Account,
   inbox: Inbox,
   networks: Networks,
+  router: Router,
 ): Handlers<typeof BRIDGE_ROUTES> {
-  const router = new Router(networks, inbox);
   return {
     identity() {
       const states = networks.all.map(({ state }) => state);
@@ -60,10 +59,8 @@ export function bridgeHandlers(
       return {};
     },
 
-    async send({ messages }) {
+    send({ messages }) {
       router.send(messages);
-      // The lane hands its message to the SDK first: this answer can wait, and the peer cannot.
-      await setImmediate();
       return {};
     },
 

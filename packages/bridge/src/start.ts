@@ -18,7 +18,9 @@ import { Inbox } from "./inbox.ts";
 import { installOnEach } from "./install.ts";
 import { warn } from "./log.ts";
 import { Networks } from "./networks.ts";
+import { mountOutbox } from "./outbox.ts";
 import { bridgePaths } from "./paths.ts";
+import { Router } from "./router.ts";
 import { newAccount } from "./xmtp/wallet.ts";
 
 /** The largest payload that `config.yaml` allows, in parts, with room for JSON's escapes. */
@@ -57,8 +59,10 @@ export async function startBridge(home: Home): Promise<{ stop(): Promise<void> }
         });
 
   const networks = new Networks(home, inbox);
-  const handlers = bridgeHandlers(identity, inbox, networks);
+  const router = new Router(networks, inbox);
+  const handlers = bridgeHandlers(identity, inbox, networks, router);
   const server = loopbackServer(BRIDGE_ROUTES, handlers, { bodyLimit: BODY_LIMIT });
+  mountOutbox(server.app, (messages) => router.send(messages));
   server.app.get<{ Querystring: { after?: unknown } }>(EVENTS_PATH, (request, reply) => {
     reply.hijack();
     const cursor = request.headers["last-event-id"] ?? request.query.after;

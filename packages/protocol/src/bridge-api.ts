@@ -29,6 +29,13 @@ export type Outgoing = z.infer<typeof Outgoing>;
  */
 export const EVENTS_PATH = "/v1/events";
 
+/**
+ * `POST` here does what `send` does, for each line of a body that may never end. A line is a JSON
+ * list of `Outgoing`. It spares each message a request of its own.
+ */
+export const OUTBOX_PATH = "/v1/outbox";
+export const OUTBOX_TYPE = "application/x-ndjson";
+
 /** The JSON data of an event. `from` is the inbox id that MLS authenticated. */
 export interface Incoming {
   from: string;

@@ -5,7 +5,7 @@ import type { RequestHead } from "./requests.ts";
 import { LARGE_BODY_LENGTH } from "../link/large-bodies.ts";
 
 /** In units of the payload limit: how much input one peer's running and waiting calls may hold. */
-const RUNNING_PAYLOADS = 4;
+const RUNNING_PAYLOADS = 2;
 const QUEUED_PAYLOADS = 64;
 
 export type StopReason = "CANCELLED" | "DEADLINE_EXCEEDED" | "INTERRUPTED";

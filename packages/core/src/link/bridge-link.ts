@@ -14,6 +14,7 @@ import { EventSource } from "eventsource";
 import { atMost } from "../alarm.ts";
 import type { Store } from "../store/store.ts";
 import { LargeBodies } from "./large-bodies.ts";
+import { OutboxStream } from "./outbox-stream.ts";
 
 const RECONNECT_MS = 200;
 const ACK_DELAY_MS = 2 * SECOND;
@@ -36,6 +37,7 @@ export class BridgeLink {
   clockOffsetMs = 0;
   readonly #home: Home;
   readonly #store: Store;
+  readonly #stream: OutboxStream;
   #cursor: string;
   #source: EventSource | undefined;
   #reconnectTimer: NodeJS.Timeout | undefined;
@@ -46,6 +48,7 @@ export class BridgeLink {
   constructor(home: Home, store: Store) {
     this.#home = home;
     this.#store = store;
+    this.#stream = new OutboxStream(home);
     this.request = loopbackClient(home, "bridge");
     this.large = new LargeBodies(async (messages) => {
       await store.committed();
@@ -97,7 +100,9 @@ export class BridgeLink {
     clearTimeout(this.#reconnectTimer);
     clearTimeout(this.#ackTimer);
     // After a storage failure nothing is committed, and so nothing is sent.
-    await atMost(LAST_SENDS_MS, Promise.all([this.#sending, this.large.drained()]));
+    const sent = Promise.resolve(this.#sending).then(() => this.#stream.end());
+    await atMost(LAST_SENDS_MS, Promise.all([sent, this.large.drained()]));
+    this.#stream.destroy();
     this.large.close();
   }
 
@@ -114,7 +119,7 @@ export class BridgeLink {
       );
       // Lines can have joined the outbox, with writes of their own, since the wait began.
       await this.#store.committed();
-      await this.request("send", { messages }).catch(() => {});
+      await this.#stream.write(messages);
     } while (this.#outbox.length > 0);
     this.#sending = undefined;
   }

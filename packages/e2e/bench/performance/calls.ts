@@ -31,11 +31,11 @@ async function hotRun() {
   const [bare, mcp] = await Promise.all([startBare(stack, net), startMcp(stack)]);
 
   const perSecond = await interleave(3, {
-    rate: rate(4000, () => pair.call()),
-    coalescedRate: rate(4000, () => bare.call(TEXT, "coalesced")),
-    mcpRate: rate(4000, mcp),
+    rate: rate(2560, () => pair.call()),
+    coalescedRate: rate(2560, () => bare.call(TEXT, "coalesced")),
+    mcpRate: rate(2560, mcp),
   });
-  const ms = await interleave(15, {
+  const ms = await interleave(12, {
     call: times(15, () => pair.call()),
     bare: times(15, () => bare.call(TEXT, "alone")),
     reconnect: times(15, () => pair.library.discover(pair.owner.name)),

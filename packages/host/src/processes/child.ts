@@ -40,11 +40,12 @@ const THRIFTY_ENV = {
   MALLOC_ARENA_MAX: "1",
 };
 
-/** A heap that is small and grows slowly frees the copies of a large payload sooner. The user's choice wins. */
+/**
+ * A small young generation frees the copies of a large payload sooner. The user's choice wins.
+ * Most other flags of V8 would void the cache of Node's own code, and slow each start.
+ */
 function nodeFlags(env: NodeJS.ProcessEnv): string[] {
-  return /semi.space/.test(env["NODE_OPTIONS"] ?? "")
-    ? []
-    : ["--max-semi-space-size=4", "--heap-growing-percent=30"];
+  return /semi.space/.test(env["NODE_OPTIONS"] ?? "") ? [] : ["--max-semi-space-size=4"];
 }
 
 /** A child has another working directory. */
