@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { loadConfig } from "@skapi/host/home/config";
 import { homeAt } from "@skapi/host/home/home";
 import { runService } from "@skapi/host/processes/service-main";
@@ -16,8 +17,16 @@ function readEarly(paths: string[]): CoreOptions["early"] {
   }
 }
 
+/**
+ * V8 would let the copies of large payloads grow to four times the live heap before it frees them.
+ * The flag voids the caches of compiled code, so it is not set from the start.
+ */
+function growSlowly(): void {
+  setFlagsFromString("--heap-growing-percent=30");
+}
+
 runService("core", async (home, _, { fail, onStop }) => {
-  const core = await startCore(home, { onFatal: fail, early });
+  const core = await startCore(home, { onFatal: fail, onLargeMessage: growSlowly, early });
   onStop(() => core.stop());
 });
 const early = readEarly(process.argv.slice(2));

@@ -43,10 +43,13 @@ import { TurnOrder } from "./sessions/turn-order.ts";
 const DRAIN_MS = 10 * SECOND;
 /** In units of the payload limit: the memory for bodies whose parts are still arriving. */
 const REASSEMBLY_PAYLOADS = 8;
+const LARGE_MESSAGE_LENGTH = 0.75 * MIB;
 
 export interface CoreOptions {
   /** The core can no longer store anything, and must be ended. */
   onFatal(error: unknown): void;
+  /** A part of a large payload has come. */
+  onLargeMessage?(): void;
   /** The host program's own skills. */
   skills?: Skill[];
   /** What was read while the bridge started. */
@@ -160,7 +163,10 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
   core.jobs.resume();
   core.receipts.sendSoon();
   core.link.listen({
-    onMessage: (message) => routeMessage(core, parts, message),
+    onMessage(message) {
+      if (message.text.length > LARGE_MESSAGE_LENGTH) options.onLargeMessage?.();
+      routeMessage(core, parts, message);
+    },
     onReconnect() {
       core.exchanges.resendAll();
       core.workspaces.transfers.resendAll();

@@ -51,9 +51,9 @@ test("the queue is bounded for each peer, and a stopped call leaves it", () => {
 test("large inputs run a few at a time, and a small one goes past those that wait", () => {
   const { submit, running } = queueWith({ payload: 100_000 });
   for (let count = 0; count < 10; count++) submit("a", 100_000);
-  expect(running()).toHaveLength(4);
+  expect(running()).toHaveLength(2);
   const small = submit("a");
-  expect(running().slice(4)).toEqual([small]);
+  expect(running().slice(2)).toEqual([small]);
 });
 
 test("a drain starts nothing, and interrupts what outlasts it", async () => {
