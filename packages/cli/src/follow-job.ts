@@ -7,15 +7,19 @@ import { SECOND } from "@skapi/protocol/units";
 import { note, showLive } from "./terminal.ts";
 import { transferBar } from "./views/files.ts";
 
-function stateOf({ state, peer, delayedBy, transfer }: Job): string {
+/** A peer that is online may be silent for this long, as on a first call. */
+const USUAL_SILENCE_MS = 5 * SECOND;
+
+function stateOf({ state, peer, delayedBy, transfer, createdAt }: Job): string {
+  const doubt = Date.now() - Date.parse(createdAt) > USUAL_SILENCE_MS ? "; it may be offline" : "";
   if (state === "cancelling") return `Cancelling; ${peer.name} has not confirmed`;
-  if (state === "checking") return `Fetching ${peer.name}'s card; it may be offline`;
+  if (state === "checking") return `Fetching ${peer.name}'s card${doubt}`;
   if (transfer?.direction === "sending") return "Sending files";
   if (transfer?.direction === "receiving") return "Receiving changes";
   if (state !== "sending") return `${peer.name} has accepted the call, and is running it`;
   if (delayedBy === "RATE_LIMITED") return `Held back by ${peer.name}'s rate limit; retrying`;
   if (delayedBy === "BUSY") return `${peer.name} is busy; retrying`;
-  return `Sent; ${peer.name} has not accepted it yet, and may be offline`;
+  return `Sent, and ${peer.name} has not accepted it yet${doubt}`;
 }
 
 function liveLine(job: Job): string {

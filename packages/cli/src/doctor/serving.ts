@@ -58,7 +58,10 @@ export async function checkDaemon(home: Home): Promise<Check[]> {
 /** A skill that needs a model and has none is that skill's fault, so none is no fault here. */
 export async function checkModel(config: Config): Promise<Check> {
   if (config.model === undefined) {
-    return ok("model", "none is set here; only a skill that uses one needs it");
+    return ok(
+      "model",
+      "none is set in config.yaml or this shell; only a skill that uses one needs it",
+    );
   }
   const signal = AbortSignal.any([interruption(), AbortSignal.timeout(MODEL_PATIENCE_MS)]);
   const problem = await probeModel(config, signal);
