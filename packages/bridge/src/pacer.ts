@@ -14,7 +14,6 @@ const HALF_LIFE = 5 * SECOND;
 export class Pacer {
   #pressure = 0;
   #pressedAt = 0;
-  #lastTurnAt = 0;
   #queue: Promise<void> = Promise.resolve();
 
   #pressureNow(): number {
@@ -29,10 +28,9 @@ export class Pacer {
   /** Resolves, in the order of asking, when the next write may start. */
   turn(): Promise<void> {
     this.#queue = this.#queue.then(async () => {
+      // Even after a quiet spell, since another agent on this machine may have just written.
       const gap = this.#pressureNow() - STEP;
-      const wait = this.#lastTurnAt + gap - performance.now();
-      if (wait > 0) await sleep(wait, undefined, { ref: false });
-      this.#lastTurnAt = performance.now();
+      if (gap > 0) await sleep(gap, undefined, { ref: false });
     });
     return this.#queue;
   }
