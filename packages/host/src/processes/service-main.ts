@@ -73,6 +73,8 @@ export function runService<Order extends ServiceOrder>(
     return;
   }
   noteParent();
+  // A shared block outlives the small buffers cut from it, and then waits for a full collection.
+  Buffer.poolSize = 0;
   runChild<Order>(service, async (order, context) => {
     const home = homeAt(order.home);
     if (order.shared) return start(home, order, context);
