@@ -44,6 +44,9 @@ export default defineConfig({
   platform: "node",
   target: "node24",
   fixedExtension: false,
+  // V8 keeps each file's text, at two bytes a character if one is not Latin. Names and lines stay.
+  minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
+  outputOptions: { comments: { legal: true, jsdoc: false, annotation: false } },
   dts: { entry: "packages/sdk/src/index.ts", tsconfig: "packages/sdk/tsconfig.json" },
   banner: { dts: '/// <reference lib="esnext.disposable" />' },
   plugins: [workerFiles, declaredOnly, licences],

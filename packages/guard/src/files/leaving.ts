@@ -16,7 +16,13 @@ import { archiveKind, newRoom } from "./unpack.ts";
 const MAX_REWRITTEN = 16 * MIB;
 /** So much of a file is also read beside its name, as a value is beside its key. */
 const HEAD_CHARACTERS = 200;
-const byPath = new Intl.Collator("en", { numeric: true }).compare;
+
+let collator: Intl.Collator | undefined;
+
+/** The collator's tables are loaded only once there are files to sort. */
+function byPath(a: ChangedFile, b: ChangedFile): number {
+  return (collator ??= new Intl.Collator("en", { numeric: true })).compare(a.path, b.path);
+}
 
 /** Reads the files as one text, and their names as another. Those that cannot be read are named. */
 async function inspect<Skill extends Guarded, File extends ChangedFile>(
@@ -90,7 +96,7 @@ export async function clearFiles<Skill extends Guarded, File extends ChangedFile
   screen: Screen<Skill>,
   files: readonly File[],
 ): Promise<Result<File[], Stop>> {
-  const leaving = new Set(files.toSorted((a, b) => byPath(a.path, b.path)));
+  const leaving = new Set(files.toSorted(byPath));
   const leaveOut = (file: File, why: string): void => {
     leaving.delete(file);
     screen.withheld.add(`the whole file ${file.path}, since ${why}`);
