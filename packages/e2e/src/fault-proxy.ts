@@ -146,10 +146,13 @@ export class FaultProxy implements AsyncDisposable {
     const connection = { socket, isSwallowed: this.#isBlackHole };
     this.#connections.add(connection);
     const [outer, inner] = duplexPair();
+    // A queue, so that no bytes overtake others when the delay is lowered.
+    const delayed: (() => void)[] = [];
     const carry = (write: () => void): void => {
       if (connection.isSwallowed) return;
-      if (this.delayMs > 0) setTimeout(write, this.delayMs);
-      else write();
+      if (this.delayMs === 0 && delayed.length === 0) return write();
+      delayed.push(write);
+      setTimeout(() => delayed.shift()?.(), this.delayMs);
     };
     socket.on("data", (chunk) => carry(() => outer.write(chunk)));
     outer.on("data", (chunk: Buffer) => carry(() => socket.write(chunk)));

@@ -99,7 +99,10 @@ export async function distant(): Promise<Findings> {
 
   proxy.delayMs = 0;
   proxy.limitWrites(10);
-  const [limited = 0] = await rate(6000, () => pair.call())();
+  const { limited } = await repeat(async () => {
+    const [perSecond = 0] = await rate(2560, () => pair.call())();
+    return { limited: perSecond };
+  });
   return {
     rows: [
       {
@@ -112,11 +115,7 @@ export async function distant(): Promise<Findings> {
         measured: versus(ms.reconnect, ms.bare, "ms", "bare"),
         target: ["at most 1.1 ×", ms.reconnect <= 1.1 * ms.bare],
       },
-      {
-        what: "64 in flight, writes held to 10 a second",
-        measured: `${figure(limited)} a second; none of 6,000 failed`,
-        target: ["at least 200", limited >= 200],
-      },
+      amountRow("64 in flight, writes held to 10 a second", limited, "a second", { atLeast: 200 }),
     ],
   };
 }
