@@ -2,11 +2,14 @@
 // With no network named, both agents are on both.
 
 import { parseArgs } from "node:util";
+import { LIFTED_LIMITS } from "../src/agent.ts";
 import type { NetworkKind } from "../src/soak-networks.ts";
 import { soak } from "../src/soak.ts";
 import { installedNet } from "./performance/releases.ts";
 
-const MOST_MEBIBYTES = 300;
+const BRIDGE_MIB = 300;
+/** So small that a long run fills it, and files are dropped among the faults. */
+const CACHE_MIB = 32;
 
 const { values, positionals } = parseArgs({
   options: { calls: { type: "string", default: "5000" }, seed: { type: "string", default: "1" } },
@@ -15,7 +18,8 @@ const { values, positionals } = parseArgs({
 const [calls, seed] = [Number(values.calls), Number(values.seed)];
 const networks = (positionals.length > 0 ? positionals : ["node", "door"]) as NetworkKind[];
 const began = performance.now();
-await using net = await installedNet();
+const limits = { ...LIFTED_LIMITS, workspace_cache: `${CACHE_MIB} MiB` };
+await using net = await installedNet("this", { config: { limits } });
 const plan = { seed, calls, networks, killRounds: 10, linkRounds: 5, lingeringHoles: true };
 const report = await soak(net, plan);
 console.dir(
@@ -37,6 +41,7 @@ const endings = Object.keys({ ...outcomes, ...turns.outcomes });
 if (
   counts.some((count) => count > 0) ||
   endings.some((ending) => ending !== "OK" && ending !== "INTERRUPTED") ||
-  Math.max(...Object.values(report.peakMebibytes)) > MOST_MEBIBYTES
+  report.peakMebibytes.bridge > BRIDGE_MIB ||
+  report.peakMebibytes.caches > CACHE_MIB
 )
   process.exitCode = 1;

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { hash } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { globSync, readFileSync } from "node:fs";
 import { KIB } from "@skapi/protocol/units";
+import { sumBy } from "es-toolkit";
 import fc from "fast-check";
 import type { Agent } from "./agent.ts";
 import type { Net } from "./net.ts";
@@ -47,22 +47,28 @@ export interface SoakReport {
     wrongHistories: number;
   };
   /** The most that either home had, as each fault struck. */
-  peakMebibytes: Record<"bridge" | "workspaces", number>;
+  peakMebibytes: Record<keyof typeof FOLDERS, number>;
 }
 
 const IN_FLIGHT = 16;
 const TALKERS = 2;
 const CALLS_FOR_A_TURN = 40;
+const FOLDERS = {
+  bridge: "bridge",
+  caches: "workspaces/*/{sent,from-*}",
+  changes: "workspaces/*/jobs",
+};
 
 function tally(names: string[]): Record<string, number> {
   const groups = Map.groupBy(names.toSorted(), (name) => name);
   return Object.fromEntries(groups.entries().map(([name, all]) => [name, all.length]));
 }
 
-function mebibytesIn(dir: string): number {
+function mebibytesIn(cwd: string, pattern: string): number {
   // Files come and go as it counts, of which it complains.
-  const { stdout } = spawnSync("du", ["-sk", dir], { encoding: "utf8" });
-  return Math.round(Number.parseInt(stdout || "0") / KIB);
+  const sizeOf = (dir: string): number =>
+    Number.parseInt(spawnSync("du", ["-sk", dir], { cwd, encoding: "utf8" }).stdout || "0");
+  return Math.round(sumBy(globSync(pattern, { cwd }), sizeOf) / KIB);
 }
 
 async function joinAll(net: Net, networks: SoakNetwork[]): Promise<[Agent, Agent]> {
@@ -112,7 +118,7 @@ export async function soak(net: Net, plan: SoakPlan): Promise<SoakReport> {
 
   const faults = faultsFor(plan, networks, [owner, caller]);
   const talkers = Array.from({ length: TALKERS }, (_, at) => new Talker(net, caller, `talk-${at}`));
-  const peakMebibytes = { bridge: 0, workspaces: 0 };
+  const peakMebibytes = { bridge: 0, caches: 0, changes: 0 };
   const callsPerFault = Math.floor(plan.calls / (faults.length + 1));
   const outcomes = new Map<number, string>();
   const results = new Set<string>();
@@ -140,8 +146,8 @@ export async function soak(net: Net, plan: SoakPlan): Promise<SoakReport> {
   }
 
   function measureDisk(): void {
-    for (const part of ["bridge", "workspaces"] as const) {
-      const sizes = [owner, caller].map(({ home }) => mebibytesIn(join(home.dir, part)));
+    for (const part of ["bridge", "caches", "changes"] as const) {
+      const sizes = [owner, caller].map(({ home }) => mebibytesIn(home.dir, FOLDERS[part]));
       peakMebibytes[part] = Math.max(peakMebibytes[part], ...sizes);
     }
   }
