@@ -2,7 +2,8 @@
 // Starts many large echoes at once, and times one-byte calls from the same peer until they end.
 
 import { randomBytes } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
 import { MIB, MINUTE, SECOND } from "@skapi/protocol/units";
 import { connect } from "../src/net.ts";
 import { memory } from "./performance/memory.ts";
@@ -35,18 +36,20 @@ const pids = [...(await Promise.all(services)), ["relay", await net.relayPid()] 
 await echo("x");
 const aloneMs = await echo("x");
 
+// In its own thread, since writing the large requests blocks this one for over a second.
+const smallCalls = new Worker(new URL("performance/small-calls.ts", import.meta.url), {
+  workerData: caller.home.dir,
+});
+await once(smallCalls, "message");
+const small: number[] = [];
+smallCalls.on("message", (ms: number) => small.push(ms));
+
 const text = randomBytes(SIZE / 2).toString("hex");
 const began = performance.now();
-const load = { isOver: false };
-const large = Promise.all(Array.from({ length: CALLS }, () => echo(text))).finally(
-  () => (load.isOver = true),
-);
-const small: number[] = [];
-while (!load.isOver) {
-  small.push(await echo("x"));
-  await sleep(SECOND / 4);
-}
-await large;
+await Promise.all(Array.from({ length: CALLS }, () => echo(text)));
+// The call that is under way may be the slowest.
+await once(smallCalls, "message");
+await smallCalls.terminate();
 
 const peaks = Object.fromEntries(
   pids.map(([name, pid]) => [name, Math.round(memory(pid, "VmHWM") / MIB)]),
@@ -57,7 +60,7 @@ const [median, p95, slowest = 0] = [0.5, 0.95, 1].map(
 );
 console.log({
   seconds: Math.round((performance.now() - began) / SECOND),
-  smallCallMs: { alone: aloneMs, count: small.length, first: small[0], median, p95, slowest },
+  smallCallMs: { alone: aloneMs, count: small.length, median, p95, slowest },
   peakMiB: peaks,
 });
 if (slowest > TARGETS.smallCallMs || Math.max(...Object.values(peaks)) > TARGETS.peakMiB)

@@ -1,0 +1,16 @@
+// A worker that times one-byte calls from a home, and posts each time in milliseconds.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { parentPort, workerData } from "node:worker_threads";
+import { homeAt } from "@skapi/host/home/home";
+import { loopbackClient } from "@skapi/host/loopback/client";
+import type { CONTROL_ROUTES } from "@skapi/protocol/control-api";
+import { SECOND } from "@skapi/protocol/units";
+
+const control = loopbackClient<typeof CONTROL_ROUTES>(homeAt(workerData as string), "core");
+for (;;) {
+  const began = performance.now();
+  await control("call", { peer: "owner", skill: "echo", input: { request: "x" } });
+  parentPort?.postMessage(Math.round(performance.now() - began));
+  await sleep(SECOND / 4);
+}
