@@ -4,10 +4,11 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { MIB, MINUTE, SECOND } from "@skapi/protocol/units";
+import { MIB, SECOND } from "@skapi/protocol/units";
 import { connect } from "../src/net.ts";
 import { memory } from "./performance/memory.ts";
 import { installedNet } from "./performance/releases.ts";
+import { timedEcho } from "./performance/timed-echo.ts";
 
 const CALLS = Number(process.argv[2] ?? 64);
 const SIZE = Number(process.argv[3] ?? 8) * MIB;
@@ -19,22 +20,14 @@ const handler = "export default async ({ request }) => ({ result: request });";
 await owner.serve([net.skill("echo", { handler })]);
 await connect(caller, owner);
 
-async function echo(request: string): Promise<number> {
-  const began = performance.now();
-  const call = { peer: "owner", skill: "echo", input: { request }, timeoutMs: 30 * MINUTE };
-  const { output } = await caller.control("call", call);
-  if (output["result"] !== request) throw new Error("An answer differs from its request.");
-  return Math.round(performance.now() - began);
-}
-
 const services = [owner, caller].flatMap((agent) =>
   (["core", "bridge"] as const).map(
     async (service) => [`${agent.name} ${service}`, await agent.pid(service)] as const,
   ),
 );
 const pids = [...(await Promise.all(services)), ["relay", await net.relayPid()] as const];
-await echo("x");
-const aloneMs = await echo("x");
+await timedEcho(caller.control, "x");
+const aloneMs = await timedEcho(caller.control, "x");
 
 // In its own thread, since writing the large requests blocks this one for over a second.
 const smallCalls = new Worker(new URL("performance/small-calls.ts", import.meta.url), {
@@ -46,7 +39,9 @@ smallCalls.on("message", (ms: number) => small.push(ms));
 
 const text = randomBytes(SIZE / 2).toString("hex");
 const began = performance.now();
-await Promise.all(Array.from({ length: CALLS }, () => echo(text)));
+const large = Array.from({ length: CALLS }, () => timedEcho(caller.control, text));
+// A small call that fails is thrown here, so that the agents are still stopped.
+await Promise.race([Promise.all(large), once(smallCalls, "exit")]);
 // The call that is under way may be the slowest.
 await once(smallCalls, "message");
 await smallCalls.terminate();

@@ -6,11 +6,10 @@ import { homeAt } from "@skapi/host/home/home";
 import { loopbackClient } from "@skapi/host/loopback/client";
 import type { CONTROL_ROUTES } from "@skapi/protocol/control-api";
 import { SECOND } from "@skapi/protocol/units";
+import { timedEcho } from "./timed-echo.ts";
 
 const control = loopbackClient<typeof CONTROL_ROUTES>(homeAt(workerData as string), "core");
 for (;;) {
-  const began = performance.now();
-  await control("call", { peer: "owner", skill: "echo", input: { request: "x" } });
-  parentPort?.postMessage(Math.round(performance.now() - began));
+  parentPort?.postMessage(await timedEcho(control, "x"));
   await sleep(SECOND / 4);
 }
