@@ -7,6 +7,7 @@ import {
   existsSync,
   mkdirSync,
   readFileSync,
+  realpathSync,
   rmSync,
   statSync,
   symlinkSync,
@@ -214,7 +215,9 @@ describe.skipIf(await whyNoJail())("scripts and the shell", () => {
         script("evaluate.sh", 'ls -A "$SKILL_DIR"; touch "$SKILL_DIR/new" 2>&- || echo read-only'),
         bash("python3 scripts/hello.py"),
       ]);
-      expect(results[0]).toBe("/skill/assets/letterhead.txt");
+      // A jail has Node at its own path, which is under /tmp for a clone that is.
+      const node = [realpathSync(process.execPath)].filter((path) => path.startsWith("/tmp/"));
+      expect(results[0]).toBe(["/skill/assets/letterhead.txt", ...node].join("\n"));
       expect(results[1]).toBe("assets\nnotes.txt\nscripts\nread-only");
       expect(results[2]).toContain("Use RunScript");
     });
