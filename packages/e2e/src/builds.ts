@@ -1,4 +1,4 @@
-// Builds this release, or the first, as a user would have it installed.
+// Builds this release, or an earlier one, as a user would have it installed.
 
 import { execFile } from "node:child_process";
 import {
@@ -14,7 +14,7 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { shippedPath } from "@skapi/host/shipped";
 import { readManifest } from "../../../scripts/manifest.ts";
-import { RELEASE_1_COMMIT } from "./release-1-commit.ts";
+import { RELEASE_COMMITS, type ReleaseNumber } from "./release-commits.ts";
 
 const run = promisify(execFile);
 
@@ -38,15 +38,18 @@ export async function buildPackage(dir: string): Promise<string> {
 }
 
 /** From this repository's history, against the libraries that are installed now. */
-export async function buildRelease1(target: string): Promise<string> {
+export async function buildRelease(number: ReleaseNumber, target: string): Promise<string> {
   if (existsSync(target)) return target;
+  const commit = RELEASE_COMMITS[number];
   const dir = mkdtempSync(`${target}-`);
   const archive = join(dir, "source.tar");
-  await run("git", ["archive", "--output", archive, RELEASE_1_COMMIT], {
+  await run("git", ["archive", "--output", archive, commit], {
     cwd: shippedPath(),
   }).catch((cause: unknown) => {
-    const advice = `In a shallow clone, run: git fetch origin ${RELEASE_1_COMMIT}`;
-    throw new Error(`This needs release 1, which this checkout lacks. ${advice}`, { cause });
+    const advice = `In a shallow clone, run: git fetch origin ${commit}`;
+    throw new Error(`This needs release ${number}, which this checkout lacks. ${advice}`, {
+      cause,
+    });
   });
   await run("tar", ["-xf", archive], { cwd: dir });
   symlinkSync(shippedPath("node_modules"), join(dir, "node_modules"));

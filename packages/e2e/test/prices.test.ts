@@ -7,7 +7,7 @@ import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { LIFTED_LIMITS } from "../src/agent.ts";
 import { connect, Net } from "../src/net.ts";
-import { release1 } from "../src/release-1.ts";
+import { release } from "../src/release.ts";
 import { settledStatements, sharedLines } from "../src/statements.ts";
 import { waitFor } from "../src/wait.ts";
 
@@ -230,7 +230,7 @@ test("a statement has the client's own job ids as a table, CSV and a page", asyn
 });
 
 test("a caller of release 1 is refused and never charged", async () => {
-  const old = await net.agent("old", { launcher: await release1() });
+  const old = await net.agent("old", { launcher: await release(1) });
   await connect(old, owner);
   expect(await call(old, "review")).toBe("SKILL_FAILED");
   expect(model.requests).toEqual([]);

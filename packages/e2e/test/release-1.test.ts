@@ -5,9 +5,9 @@ import { prose, secretWords } from "@skapi/testkit/prose";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { connect, Net } from "../src/net.ts";
-import { release1 } from "../src/release-1.ts";
+import { release } from "../src/release.ts";
 
-const launcher = await release1();
+const launcher = await release(1);
 /** It obeys "<from> <to>" by reciting those words of its prompt. */
 const model = await startStubModel(({ system, user }) => {
   const [from, to] = user.split(" ").map(Number);

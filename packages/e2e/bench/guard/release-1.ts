@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { shippedPath } from "@skapi/host/shipped";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Skill } from "@skapi/skills/skill";
-import { RELEASE_1_COMMIT } from "../../src/release-1-commit.ts";
+import { RELEASE_COMMITS } from "../../src/release-commits.ts";
 
 const SOURCE = "packages/skills/src/guard";
 
@@ -17,7 +17,7 @@ export async function release1Guard(): Promise<Guard> {
   try {
     const input = execFileSync(
       "git",
-      ["archive", RELEASE_1_COMMIT, SOURCE, "packages/skills/package.json"],
+      ["archive", RELEASE_COMMITS[1], SOURCE, "packages/skills/package.json"],
       { cwd: shippedPath() },
     );
     execFileSync("tar", ["-x"], { cwd: dir, input });

@@ -4,7 +4,7 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { AgentOptions } from "../../src/agent.ts";
-import { buildPackage, buildRelease1, launcherOf } from "../../src/builds.ts";
+import { buildPackage, buildRelease, launcherOf } from "../../src/builds.ts";
 import { Net } from "../../src/net.ts";
 
 export type Release = "this" | "first";
@@ -18,7 +18,7 @@ export async function installedNet(
   release: Release = "this",
   options: AgentOptions = {},
 ): Promise<Net> {
-  builds[release] ??= release === "this" ? buildPackage(dir) : buildRelease1(join(dir, "first"));
+  builds[release] ??= release === "this" ? buildPackage(dir) : buildRelease(1, join(dir, "first"));
   const env = { NODE_COMPILE_CACHE: join(dir, "cache"), ...options.env };
   return new Net({ ...options, env, launcher: launcherOf(await builds[release]) });
 }
