@@ -39,6 +39,12 @@ catalogs:
     '@noble/curves':
       specifier: 2.4.0
       version: 2.4.0
+    '@secretlint/secretlint-rule-preset-recommend':
+      specifier: 13.1.0
+      version: 13.1.0
+    '@secretlint/types':
+      specifier: 13.1.0
+      version: 13.1.0
     '@types/picomatch':
       specifier: 4.0.3
       version: 4.0.3
@@ -87,6 +93,9 @@ catalogs:
     fflate:
       specifier: 0.8.4
       version: 0.8.4
+    iconv-lite:
+      specifier: 1.1.0
+      version: 1.1.0
     ignore:
       specifier: 7.0.18
       version: 7.0.18
@@ -200,6 +209,9 @@ importers:
       eventsource:
         specifier: 5.1.7
         version: 5.1.7
+      iconv-lite:
+        specifier: 1.1.0
+        version: 1.1.0
       open:
         specifier: 11.0.4
         version: 11.0.4
@@ -231,6 +243,9 @@ importers:
       '@noble/curves':
         specifier: 2.4.0
         version: 2.4.0
+      '@secretlint/secretlint-rule-preset-recommend':
+        specifier: 13.1.0
+        version: 13.1.0
       '@types/better-sqlite3':
         specifier: 9.6.0
         version: 9.6.0
@@ -737,9 +752,15 @@ importers:
       ai:
         specifier: 'catalog:'
         version: 7.1.5(zod@4.6.7)
+      diff:
+        specifier: 'catalog:'
+        version: 10.0.1
       esbuild:
         specifier: 'catalog:'
         version: 0.28.2
+      iconv-lite:
+        specifier: 'catalog:'
+        version: 1.1.0
       ipaddr.js:
         specifier: 'catalog:'
         version: 2.5.0
@@ -798,6 +819,12 @@ importers:
 
   packages/workspace:
     dependencies:
+      '@exodus/bytes':
+        specifier: 'catalog:'
+        version: 1.16.0(@noble/hashes@2.4.0)
+      '@secretlint/secretlint-rule-preset-recommend':
+        specifier: 'catalog:'
+        version: 13.1.0
       '@skapi/host':
         specifier: workspace:*
         version: link:../host
@@ -814,6 +841,9 @@ importers:
         specifier: 'catalog:'
         version: 7.3.3
     devDependencies:
+      '@secretlint/types':
+        specifier: 'catalog:'
+        version: 13.1.0
       '@skapi/testkit':
         specifier: workspace:*
         version: link:../testkit
@@ -2057,6 +2087,14 @@ packages:
   '@scure/base@2.4.0':
     resolution: {integrity: sha512-thZ1TuJwFwBblOhgsjDKvvGirBxNp+wSvY/DR6tJBJOTDhdAAcHJ8Vbr2eFnqaxeca4+t0i9KBf+uHYGWwZORg==}
 
+  '@secretlint/secretlint-rule-preset-recommend@13.1.0':
+    resolution: {integrity: sha512-dPnplMyjJYpVCJDNTjpUA8c/AfoHbWANJJJWKroK50DGGhAB4Oumzk+XinBMyMMAwgOsjU9CB9lUHXDvObMVCg==}
+    engines: {node: '>=22.0.0'}
+
+  '@secretlint/types@13.1.0':
+    resolution: {integrity: sha512-ZslrDXhpdfqp9Kp+9XZO5M/ehiwuIRCbjGZumfmE8crCvKqszirQKBxM4HPPsoWFUlf3H/eCNxx8vE93KY5I4g==}
+    engines: {node: '>=22.0.0'}
+
   '@standard-schema/spec@1.1.0':
     resolution: {integrity: sha512-l2aFy5jALhniG5HgqrD6jXLi/rUWrKvqN/qJx6yoJsgKhblVd+iqqU4RCXavm/jPityDo5TCvKMnpjKnOriy0w==}
 
@@ -2759,6 +2797,10 @@ packages:
   iconv-lite@0.7.3:
     resolution: {integrity: sha512-IKXpvIzjnC9XTAUbVBcMfGS0EPaIXtW6v+zr+RRp+hqULEpo0owZax6wyRwPOJbWbzjYspQwusTsfVr0ifh4uQ==}
     engines: {node: '>=0.10.0'}
+
+  iconv-lite@1.1.0:
+    resolution: {integrity: sha512-HCqqdKMAEvEAuqJlIZumBnJpQrwbcp3i9c0CkyZ7O+o8JZtgcAUKaKQ9/JpCNF/IMrxPPiESDA0WIzRVxfDnqg==}
+    engines: {node: '>=20'}
 
   ignore@7.0.18:
     resolution: {integrity: sha512-bI/oTzsM5+A0ZoAToYlhqkGAsbmxf8P2umUxhZXW12h2OzBYmy5BqRITFzd7FIzbS7fK15X4t6JmyzXgzdel+g==}
@@ -4601,6 +4643,10 @@ snapshots:
 
   '@scure/base@2.4.0': {}
 
+  '@secretlint/secretlint-rule-preset-recommend@13.1.0': {}
+
+  '@secretlint/types@13.1.0': {}
+
   '@standard-schema/spec@1.1.0': {}
 
   '@tybys/wasm-util@0.10.5':
@@ -5218,6 +5264,8 @@ snapshots:
   iconv-lite@0.7.3:
     dependencies:
       safer-buffer: 2.1.2
+
+  iconv-lite@1.1.0: {}
 
   ignore@7.0.18: {}
 

@@ -14,6 +14,8 @@ catalog:
   "@modelcontextprotocol/client": 2.6.0
   "@modelcontextprotocol/server": 2.6.0
   "@noble/curves": 2.4.0
+  "@secretlint/secretlint-rule-preset-recommend": 13.1.0
+  "@secretlint/types": 13.1.0
   "@types/picomatch": 4.0.3
   "@types/ws": 8.18.2
   "@types/yauzl": 3.4.0
@@ -30,6 +32,7 @@ catalog:
   eventsource: 5.1.7
   fastify: 5.12.10
   fflate: 0.8.4
+  iconv-lite: 1.1.0
   ignore: 7.0.18
   ipaddr.js: 2.5.0
   js-tokens: 10.0.3

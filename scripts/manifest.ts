@@ -29,6 +29,7 @@ export const BUNDLED_LIBRARIES = [
   "@exodus/bytes",
   "@grpc/grpc-js",
   "@noble/curves",
+  "@secretlint/secretlint-rule-preset-recommend",
   "ajv",
   "canonicalize",
   "diff",

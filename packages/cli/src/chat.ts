@@ -8,13 +8,15 @@ import type { Cli } from "./cli.ts";
 import { interruption } from "./interrupt.ts";
 import { finishCall, startCall } from "./make-call.ts";
 import type { Prompt } from "./prompt.ts";
-import { takenLines } from "./take-changes.ts";
+import { applyAgreed, takenLines } from "./take-changes.ts";
 import { note, sayJson, styled } from "./terminal.ts";
 import { answerLines, noteLines } from "./views/answer.ts";
-import { cautionLines, changeLines, diffLines } from "./views/files.ts";
+import { changeLines, diffLines } from "./views/files.ts";
 
 export const CHAT_HELP =
   "/diff shows the changes so far, /apply makes them, and /end ends the session. Ctrl-D leaves it open.";
+
+const DECLINED = new Error("Nothing was changed.");
 
 export type Message = Pick<CallRequest, "input" | "fields">;
 
@@ -112,14 +114,18 @@ export class Chat {
 
   async #apply(): Promise<void> {
     if (this.pending === undefined) return note("There are no changes to apply.");
-    const cautions = cautionLines(this.pending.changes);
-    note(...cautions);
-    const answer =
-      cautions.length > 0 ? await this.#prompt.next("Make these changes? [y/N] ") : "y";
-    if (!/^y(es)?$/i.test(answer?.trim() ?? "")) return note("Nothing was changed.");
-    const { changes } = await this.#cli.request("jobs/apply", { job: this.pending.job });
-    this.pending = undefined;
-    this.#cli.print({ changes }, () => takenLines(changes, undefined));
+    const ask = async (question: string): Promise<void> => {
+      const answer = await this.#prompt.next(`${question} [y/N] `);
+      if (!/^y(es)?$/i.test(answer?.trim() ?? "")) throw DECLINED;
+    };
+    try {
+      const applied = await applyAgreed(await this.#cli.control(), { job: this.pending.job }, ask);
+      this.pending = undefined;
+      this.#cli.print(applied, () => takenLines(applied, undefined));
+    } catch (error) {
+      if (error !== DECLINED) throw error;
+      note(DECLINED.message);
+    }
   }
 
   async #end(): Promise<void> {

@@ -1,5 +1,6 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, statSync } from "node:fs";
 import { homedir } from "node:os";
+import type { Readable } from "node:stream";
 import { decodeText, errnoOf } from "@skapi/host/files";
 import type { Home } from "@skapi/host/home/home";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
@@ -8,6 +9,7 @@ import { refuseInexact } from "@skapi/protocol/json-text";
 import { formatSize, MIB } from "@skapi/protocol/units";
 import { excessOf } from "@skapi/protocol/wire/payload";
 import { note, styled } from "./terminal.ts";
+import { realHome } from "./workspace-flags.ts";
 
 /** What a command line gives a skill. The schema decides what type each of `fields` has. */
 export interface GivenInput {
@@ -21,6 +23,9 @@ const SMALL_BYTES = MIB;
 /** The most that a home can allow. Much deeper, a value could not even be handed to the core. */
 const MAX_DEPTH = 512;
 
+/** Another name for standard input or a pipe. */
+const DESCRIPTOR = /^\/dev\/(stdin$|fd\/)/;
+
 const READ_FAULTS: Record<string, string> = {
   ENOENT: "there is no such file. For text that starts with @, write @@",
   EISDIR: "it is a folder, not a file",
@@ -31,31 +36,54 @@ export function warnOfFile(warning: string): void {
   note(styled("yellow", `warning: ${warning}`));
 }
 
-/** A file, a pipe, or with `-` standard input. Stops reading at the home's limit on payloads. */
-export async function readSource(home: Home, source: string): Promise<string> {
+async function checkSize(home: Home, name: string, bytes: number): Promise<number> {
+  if (bytes <= SMALL_BYTES) return SMALL_BYTES;
+  const limit = (await import("@skapi/host/home/config")).loadConfig(home).limits.payload;
+  if (bytes <= limit) return limit;
+  throw new SkapiError("TOO_LARGE", `${name} is over the limit of ${formatSize(limit)}.`);
+}
+
+/** What the user pipes in is theirs to choose, as is what they type. */
+async function readStream(home: Home, name: string, stream: Readable): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let [bytes, allowed] = [0, SMALL_BYTES];
+  for await (const chunk of stream as AsyncIterable<Buffer>) {
+    chunks.push(chunk);
+    if ((bytes += chunk.length) > allowed) allowed = await checkSize(home, name, bytes);
+  }
+  return Buffer.concat(chunks);
+}
+
+async function readPath(home: Home, name: string, path: string, root: string): Promise<Buffer> {
+  const stats = statSync(path);
+  if (!stats.isFile() || DESCRIPTOR.test(path))
+    return readStream(home, name, createReadStream(path));
+  await checkSize(home, name, stats.size);
+  const { readToSend } = await import("@skapi/workspace/snapshot");
+  return readToSend(path, root, realHome(home));
+}
+
+/**
+ * A file, a pipe, or with `-` standard input. Stops reading at the home's limit on payloads. A file
+ * is refused if a workspace in `root` would leave it out.
+ */
+export async function readSource(
+  home: Home,
+  source: string,
+  root = process.cwd(),
+): Promise<string> {
   const name = source === "-" ? "standard input" : source;
   if (source === "-" && process.stdin.isTTY) note("Reading standard input. End it with Ctrl-D.");
   // No shell expands the tilde in `key=@~/file`.
   const path = source.replace(/^~(?=\/)/, () => homedir());
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  let limit: number | undefined;
-  try {
-    for await (const chunk of source === "-" ? process.stdin : createReadStream(path)) {
-      chunks.push(chunk as Buffer);
-      bytes += (chunk as Buffer).length;
-      if (bytes <= SMALL_BYTES) continue;
-      limit ??= (await import("@skapi/host/home/config")).loadConfig(home).limits.payload;
-      if (bytes > limit) {
-        throw new SkapiError("TOO_LARGE", `${name} is over the limit of ${formatSize(limit)}.`);
-      }
-    }
-  } catch (error) {
+  const reading =
+    source === "-" ? readStream(home, name, process.stdin) : readPath(home, name, path, root);
+  const bytes = await reading.catch((error: unknown) => {
     if (error instanceof SkapiError) throw error;
     const cause = READ_FAULTS[errnoOf(error) ?? ""] ?? messageOf(error);
     throw new SkapiError("BAD_FILE", `Cannot read ${name}: ${cause}.`);
-  }
-  return decodeText(Buffer.concat(chunks), name, {
+  });
+  return decodeText(bytes, name, {
     warn: warnOfFile,
     ifBinary: "To send it as it is, use: skapi call <peer> <skill> --file <path>",
   });

@@ -10,7 +10,9 @@ export interface SessionFlags {
 export function withSessionOptions(command: Command): Command {
   return command
     .addOption(
-      new Option("--continue", "follow up your last call to this skill").conflicts("session"),
+      new Option("--continue", "follow up your last call to this skill from this folder").conflicts(
+        "session",
+      ),
     )
     .option(
       "--session <id>",

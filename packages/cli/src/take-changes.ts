@@ -1,16 +1,17 @@
 import { resolve } from "node:path";
+import { applyJob, needingConsent } from "@skapi/client/changes";
 import { count } from "@skapi/client/words/format";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Job, Outcome } from "@skapi/protocol/control/calls";
-import type { Change } from "@skapi/protocol/control/workspaces";
-import { errorInfo, SkapiError } from "@skapi/protocol/errors";
+import type { Applied, Change } from "@skapi/protocol/control/workspaces";
+import { errorInfo } from "@skapi/protocol/errors";
 import { type Command, Option } from "commander";
 import type { Cli } from "./cli.ts";
 import { confirm } from "./confirm.ts";
 import { type Line, note, say, sayJson, styled } from "./terminal.ts";
 import { asNonEmpty } from "./values.ts";
 import { answerLines, followUpLines, noteLines } from "./views/answer.ts";
-import { cautionLines, changeLines, diffLines } from "./views/files.ts";
+import { cautionLines, changeLines, diffLines, reasonLines } from "./views/files.ts";
 
 export interface TakeFlags {
   out?: string;
@@ -20,7 +21,7 @@ export interface TakeFlags {
 
 export const YES_OPTION = [
   "-y, --yes",
-  "do not ask about changes to CI workflows, hooks and the like",
+  "agree to changes to settings, executables and all else that is not ordinary",
 ] as const;
 
 export function withTakeOptions(command: Command): Command {
@@ -32,27 +33,39 @@ export function withTakeOptions(command: Command): Command {
     .option(...YES_OPTION);
 }
 
-/** Points out what runs by itself. With no terminal to ask on, only changes that were `shown` go on. */
-export async function agreeTo(
-  changes: Change[],
-  { yes }: TakeFlags,
-  shown: boolean,
-): Promise<void> {
-  const cautions = cautionLines(changes);
-  note(...cautions);
-  if (cautions.length === 0 || yes) return;
-  if (process.stdin.isTTY) return confirm("Make these changes?");
-  if (!shown)
-    throw new SkapiError(
-      "CONFLICT",
-      "Nothing was changed. To take such changes unread, add --yes.",
-    );
+export interface Taking extends TakeFlags {
+  job: string;
+  paths?: string[] | undefined;
 }
 
-export function takenLines(changes: Change[], out: string | undefined): Line[] {
-  if (changes.length === 0) return ["No files were changed."];
+/** Returns only on a yes. */
+type Ask = (question: string) => Promise<void>;
+
+/** Gives the paths that the user has seen and agreed to. */
+export async function askConsent(changes: Change[], ask: Ask, named?: string[]): Promise<string[]> {
+  const cautioned = needingConsent(changes, named);
+  note(...cautionLines(cautioned));
+  if (cautioned.length > 0) await ask("Make these changes?");
+  return cautioned.map(({ path }) => path);
+}
+
+/** Asks about the changes that need it, where there is someone to ask. The daemon refuses the rest. */
+export async function applyAgreed(
+  control: Control,
+  { job, paths, out, yes }: Taking,
+  ask: Ask | undefined = process.stdin.isTTY ? confirm : undefined,
+): Promise<Applied> {
+  const selection = { job, paths, out: out === undefined ? out : resolve(out) };
+  if (yes || ask === undefined) return applyJob(control, { ...selection, yes });
+  const { changes } = await control("jobs/changes", selection);
+  return applyJob(control, { ...selection, yes: await askConsent(changes, ask, paths) });
+}
+
+export function takenLines({ changes, skipped }: Applied, out: string | undefined): Line[] {
+  const rest = reasonLines("Skipped:", skipped, "");
+  if (changes.length === 0) return ["No files were changed.", ...rest];
   if (out === undefined)
-    return [`Applied ${count(changes.length, "change")}:`, ...changeLines(changes)];
+    return [`Applied ${count(changes.length, "change")}:`, ...changeLines(changes), ...rest];
   const { written = [], deleted = [] } = Object.groupBy(changes, ({ change }) =>
     change === "deleted" ? "deleted" : "written",
   );
@@ -60,21 +73,21 @@ export function takenLines(changes: Change[], out: string | undefined): Line[] {
     `Wrote ${count(written.length, "file")} to ${out}:`,
     ...changeLines(written),
     ...(deleted.length > 0 ? ["Only applying would delete these:", ...changeLines(deleted)] : []),
+    ...rest,
   ];
 }
 
-/** Applies a job's changes or writes them out, if the flags ask for either. Says whether it did. */
+/** Applies a job's changes or writes them out, if the flags ask for either. */
 export async function takeChanges(
   control: Control,
-  { job, changes }: { job: string; changes: Change[] },
+  job: string,
   flags: TakeFlags,
-): Promise<boolean> {
-  const { apply, out } = flags;
-  if (!apply && out === undefined) return false;
-  await agreeTo(changes, flags, false);
-  await control("jobs/apply", { job, out: out === undefined ? out : resolve(out) });
-  note(...takenLines(changes, out));
-  return true;
+): Promise<Applied | undefined> {
+  if (!flags.apply && flags.out === undefined) return undefined;
+  const applied = await applyAgreed(control, { ...flags, job });
+  if (flags.yes) note(...cautionLines(applied.changes));
+  note(...takenLines(applied, flags.out));
+  return applied;
 }
 
 export function pendingLines(job: string, changes: Change[]): Line[] {
@@ -82,7 +95,7 @@ export function pendingLines(job: string, changes: Change[]): Line[] {
   return [
     styled("bold", `${count(changes.length, "change")}, not yet applied:`),
     ...changeLines(changes),
-    ...cautionLines(changes),
+    ...cautionLines(needingConsent(changes)),
     `See them with: skapi jobs diff ${job}`,
     `Apply them with: skapi jobs apply ${job}`,
   ];
@@ -102,12 +115,12 @@ export async function printOutcome(
   if (!cli.json) say(answerLines(outcome));
   if (!cli.json) note(...noteLines(outcome));
   let failure: unknown;
-  const taken = await takeChanges(control, { job, changes }, flags).catch((error: unknown) => {
+  const taken = await takeChanges(control, job, flags).catch((error: unknown) => {
     failure = error;
-    return false;
+    return undefined;
   });
 
-  let printed: object = outcome;
+  let printed: object = { ...outcome, ...(taken?.skipped.length && { skipped: taken.skipped }) };
   if (!taken && flags.guest && changes.length > 0) {
     const diffs = await control("jobs/diff", { job });
     printed = { ...outcome, ...diffs };

@@ -6,21 +6,24 @@ import { join, resolve } from "node:path";
 import type { Home } from "@skapi/host/home/home";
 import type { FileDiff, LeftOut, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import type { Workspace } from "@skapi/skills/binding";
-import { writeChanges } from "@skapi/workspace/apply";
+import { applyChanges } from "@skapi/workspace/apply";
 import { BlobStore } from "@skapi/workspace/blobs";
 import { changesFrom } from "@skapi/workspace/changes";
 import { readChunks } from "@skapi/workspace/content";
 import { diffChanges, writeDiff } from "@skapi/workspace/diff";
 import { changesOf, layOut, removeFolder, survey } from "@skapi/workspace/folder";
+import { outFolder } from "@skapi/workspace/landing";
 import { NO_FILES } from "@skapi/workspace/manifest";
 import { takeSnapshot } from "@skapi/workspace/snapshot";
+import { confirm } from "./confirm.ts";
+import { askConsent, type TakeFlags } from "./take-changes.ts";
 import { realHome } from "./workspace-flags.ts";
 
 export interface TrialFiles extends AsyncDisposable {
   workspace: Workspace;
   leftOut: LeftOut[];
   /** What the skill changed in its copy. With `out`, the new versions are written there. */
-  changes(out: string | undefined): Promise<FileDiff[]>;
+  changes(flags: TakeFlags): Promise<FileDiff[]>;
 }
 
 export async function layOutTrial(ownHome: Home, request: WorkspaceRequest): Promise<TrialFiles> {
@@ -28,7 +31,7 @@ export async function layOutTrial(ownHome: Home, request: WorkspaceRequest): Pro
   const scratch = held.adopt(realpathSync(mkdtempSync(join(tmpdir(), "skapi-try-"))), removeFolder);
   const home = realHome(ownHome);
   const blobs = (await BlobStore.open(join(scratch, "stored"))).lease();
-  const { sent, base, leftOut } = await takeSnapshot(request, { home, blobs });
+  const { place, sent, base, leftOut, unsent } = await takeSnapshot(request, { home, blobs });
 
   const nothing = { files: NO_FILES, strays: [] };
   const dir = join(scratch, "workspace");
@@ -39,14 +42,19 @@ export async function layOutTrial(ownHome: Home, request: WorkspaceRequest): Pro
     await writeDiff(atBase.baseDiff, base, sent, blobs);
   }
 
-  async function changes(out: string | undefined): Promise<FileDiff[]> {
+  async function changes({ out, yes }: TakeFlags): Promise<FileDiff[]> {
     const found = changesFrom(sent, await changesOf(await survey(dir, sent), sent));
     for (const { path, after } of found) if (after) await blobs.add(readChunks(join(dir, path)));
     const journal = join(scratch, "applying.json");
-    if (out !== undefined) await writeChanges(found, resolve(out), { blobs, home, journal });
-    return diffChanges(found, blobs);
+    const destination = out === undefined ? place : outFolder(resolve(out));
+    const diffs = await diffChanges(found, destination, blobs);
+    if (out === undefined || destination === undefined) return diffs;
+    const consent = yes ?? (process.stdin.isTTY && (await askConsent(diffs, confirm)));
+    const applying = { blobs, home, journal, umask: process.umask() };
+    await applyChanges(found, { ...applying, place: destination, yes: consent });
+    return diffs;
   }
   const owned = held.move();
-  const workspace = { dir, ...(base && atBase) };
+  const workspace = { dir, unsent, ...(base && atBase) };
   return { workspace, leftOut, changes, [Symbol.asyncDispose]: () => owned.disposeAsync() };
 }

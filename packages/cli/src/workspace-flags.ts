@@ -29,9 +29,10 @@ export function sendsFiles({ dir, file }: SendFlags): boolean {
 /** Even with no files there is one, so that a skill can make a file. */
 export function workspaceOf({ dir, file, base }: SendFlags): WorkspaceRequest {
   const files = file?.map((path) => resolve(path));
+  const from = process.cwd();
   return dir === undefined
-    ? { root: process.cwd(), files, base }
-    : { dir: resolve(dir), files, base };
+    ? { root: from, files, base, from }
+    : { dir: resolve(dir), files, base, from };
 }
 
 export function realHome({ dir }: Home): string {

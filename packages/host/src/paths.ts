@@ -1,3 +1,30 @@
+import { readlinkSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+
+const MAX_LINKS = 40;
+
+function linkTarget(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Where an absolute path leads, even if the file is not there yet or a link to it dangles. */
+export function realPath(path: string, links = { left: MAX_LINKS }): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    const parent = realPath(dirname(path), links);
+    const here = join(parent, basename(path));
+    const target = linkTarget(here);
+    if (target === undefined) return here;
+    if (links.left-- === 0) throw new Error(`${path} leads through too many links.`);
+    return realPath(resolve(parent, target), links);
+  }
+}
+
 /** Whether `path` is `folder` or lies in it, by whole segments. Both are absolute and resolved. */
 export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);

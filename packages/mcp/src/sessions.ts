@@ -48,7 +48,7 @@ export async function findSession(
       "NO_SESSION",
       "There is no such session, or it has ended. Call the skill anew, without one.",
     );
-  await control("jobs/diff", { job: found.lastJob, within: boundsOf(folder) });
+  await control("jobs/changes", { job: found.lastJob, within: boundsOf(folder) });
   return found;
 }
 

@@ -6,7 +6,7 @@ import type { CallRequest } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import { Calls, type Waited, type Waiter } from "./calls.ts";
-import { APPLY_TOOL, applyJob, DIFF_TOOL, showDiff } from "./changes.ts";
+import { APPLY_TOOL, applyOrdinary, DIFF_TOOL, showDiff } from "./changes.ts";
 import { readFiles, type SharedFolder } from "./files.ts";
 import { type ToolOffer, ownArguments, skillInput } from "./offer.ts";
 import { resultOf, texts, WAIT_TOOL } from "./results.ts";
@@ -37,6 +37,13 @@ function textIn({ name, given }: ToolRequest, key: string): string {
   throw new SkapiError("USAGE", `${name} takes {"${key}": "…"}.`);
 }
 
+/** Some models fill every property, with null or [] for those that they do not mean. */
+function pathsIn({ name, given }: ToolRequest): string[] | undefined {
+  const paths = [given["paths"] ?? []].flat().filter((path) => path !== "");
+  if (paths.every((path) => typeof path === "string")) return paths.length > 0 ? paths : undefined;
+  throw new SkapiError("USAGE", `${name} takes "paths" as a list of texts.`);
+}
+
 export class ToolCalls {
   readonly #settings: CallSettings;
   readonly #toolbox: Toolbox;
@@ -60,8 +67,10 @@ export class ToolCalls {
         ),
       };
     }
-    if (name === APPLY_TOOL.name && files !== undefined)
-      return { content: texts(await applyJob(control, files, textIn(request, "job"))) };
+    if (name === APPLY_TOOL.name && files !== undefined) {
+      const taking = { job: textIn(request, "job"), paths: pathsIn(request) };
+      return { content: texts(await applyOrdinary(control, files, taking)) };
+    }
 
     const offer = [WAIT_TOOL.name, REPLY_TOOL.name].includes(name)
       ? undefined

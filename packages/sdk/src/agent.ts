@@ -58,6 +58,15 @@ export interface CallOptions extends JobOptions, WaitOptions {
   signal?: AbortSignal | undefined;
 }
 
+export interface ApplyOptions {
+  /** Only the changes to these files and folders. */
+  paths?: string[] | undefined;
+  /** Writes the new versions to this folder instead. */
+  out?: string | undefined;
+  /** Agrees to the changes that have a `caution`: to all, or to those with these paths. */
+  yes?: boolean | string[] | undefined;
+}
+
 /** Calls that go on without the program that started them. */
 export interface Jobs {
   start(peer: string, skill: string, input?: object, options?: JobOptions): Promise<Job>;
@@ -68,8 +77,8 @@ export interface Jobs {
   outcome<Output = JsonObject>(job: string, options?: WaitOptions): Promise<Outcome<Output>>;
   /** A finished job's changes, each with its patch. */
   diff(job: string): Promise<FileDiff[]>;
-  /** Makes them all or, with `CONFLICT`, none. With `out`, writes the new versions there instead. */
-  apply(job: string, options?: { out?: string | undefined }): Promise<Change[]>;
+  /** Makes them all or, with `CONFLICT`, none. Gives those that it made. */
+  apply(job: string, options?: ApplyOptions): Promise<Change[]>;
   cancel(job: string): Promise<Job>;
   list(): Promise<Job[]>;
 }

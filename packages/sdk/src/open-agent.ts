@@ -1,3 +1,4 @@
+import { applyJob } from "@skapi/client/changes";
 import type { Outcome } from "@skapi/protocol/control/calls";
 import type { Agent, WaitOptions } from "./agent.ts";
 import type { Attachment } from "./attachment.ts";
@@ -28,8 +29,8 @@ export async function openAgent(attachment: Attachment): Promise<Agent> {
       wait: async (job, options) => (await outcomeOf(job, options)).output as never,
       outcome: (job, options) => outcomeOf(job, options) as never,
       diff: async (job) => (await request("jobs/diff", { job })).changes,
-      apply: async (job, { out } = {}) =>
-        (await request("jobs/apply", { job, out: out === undefined ? out : fullPath(out) }))
+      apply: async (job, { out, paths, yes } = {}) =>
+        (await applyJob(request, { job, paths, yes, out: out === undefined ? out : fullPath(out) }))
           .changes,
       cancel: (job) => request("jobs/cancel", { job }),
       list: async () => (await request("jobs/list", {})).jobs,

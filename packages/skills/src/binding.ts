@@ -3,6 +3,7 @@ import { type GuardRecords, memoryRecords } from "@skapi/guard/records";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Effect } from "@skapi/protocol/authority";
 import type { Json } from "@skapi/protocol/json";
+import type { Unsent } from "@skapi/protocol/wire/files";
 import type { PastTurn } from "./model/conversation.ts";
 import type { Skill } from "./skill.ts";
 
@@ -45,6 +46,8 @@ export interface Workspace {
   /** The version at the commit that the caller named, and a file with the diff from that. */
   base?: string | undefined;
   baseDiff?: string | undefined;
+  /** What the caller has, and held back as secrets. */
+  unsent?: Unsent | undefined;
 }
 
 /** What a turn has from its session. */

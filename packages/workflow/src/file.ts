@@ -1,18 +1,10 @@
+import { parseYaml } from "@skapi/host/yaml-text";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { Payload } from "@skapi/protocol/json-shape";
 import { inexactMessage, isExact } from "@skapi/protocol/json-text";
 import { parseTier } from "@skapi/protocol/tier";
 import { DAY, KIB, parseDuration, parseSize } from "@skapi/protocol/units";
-import {
-  isCollection,
-  isMap,
-  isNode,
-  isScalar,
-  LineCounter,
-  parseDocument,
-  visit,
-  type YAMLError,
-} from "yaml";
+import { isCollection, isMap, isNode, isScalar, visit, type YAMLError } from "yaml";
 import { z } from "zod";
 
 /** Where something stands in the file: keys and list positions, from the top. */
@@ -132,24 +124,17 @@ function explain({ code, message, pos: [offset] }: YAMLError, text: string): str
   if (code === "MULTIPLE_DOCS") return "a workflow is one YAML document, and --- starts another";
   const line = text.slice(text.lastIndexOf("\n", offset) + 1).split("\n", 1)[0] ?? "";
   if (line.startsWith("```")) return "this is Markdown's fence. Delete the ``` lines";
-  if (line.includes("\u00A0")) return "it has a no-break space. Type a plain space in its place";
   const braces = text.slice(Math.max(0, offset - 2), offset + 3).includes("${{");
   return braces ? 'inside { } or [ ], put quotes around "${{ ... }}"' : message;
 }
 
 /** `source` names the text in errors. */
-export function parseWorkflow(text: string, source: string): Workflow {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, {
-    lineCounter,
-    prettyErrors: false,
-    merge: true,
-    stringKeys: true,
-  });
+export function parseWorkflow(saved: string, source: string): Workflow {
+  const { document, text, lineAt, oddSpace } = parseYaml(saved, { stringKeys: true });
   const fail = (faults: { offset: number; cause: string }[]): SkapiError => {
     const lines = faults
       .toSorted((a, b) => a.offset - b.offset)
-      .map(({ offset, cause }) => `${source}, line ${lineCounter.linePos(offset).line}: ${cause}`);
+      .map(({ offset, cause }) => `${source}, line ${lineAt(offset)}: ${cause}`);
     const more =
       lines.length > MOST_PROBLEMS ? [`... and ${lines.length - MOST_PROBLEMS} more`] : [];
     return new SkapiError("BAD_WORKFLOW", [...lines.slice(0, MOST_PROBLEMS), ...more].join("\n"));
@@ -162,6 +147,7 @@ export function parseWorkflow(text: string, source: string): Workflow {
       })),
     );
 
+  if (oddSpace) throw fail([oddSpace]);
   const [broken] = document.errors;
   if (broken) throw fail([{ offset: broken.pos[0], cause: explain(broken, text) }]);
   visit(document, {

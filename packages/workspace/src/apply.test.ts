@@ -11,12 +11,13 @@ import {
 import { join } from "node:path";
 import { seeded } from "@skapi/testkit/prose";
 import { expect, test } from "vitest";
-import { applyChanges, writeChanges } from "./apply.ts";
-import { changesFrom, describeChange, following } from "./changes.ts";
-import { diffChanges } from "./diff.ts";
+import { applyChanges } from "./apply.ts";
+import { changesFrom, following, kindOf } from "./changes.ts";
+import { patchesOf } from "./diff.ts";
 import { changesOf, layOut, survey, type Survey } from "./folder.ts";
 import { rollBack } from "./journal.ts";
 import { type Files, Lab, stored, treeOf } from "./lab.ts";
+import { outFolder } from "./landing.ts";
 import { differenceOf, NO_FILES } from "./manifest.ts";
 import { PathSet } from "./paths.ts";
 
@@ -29,9 +30,19 @@ async function change(lab: Lab, name: string, before: Files, after: Files) {
   return {
     root,
     changes,
-    applying: { blobs, home: lab.home, journal, place: { root, outside: [] } },
+    applying: {
+      blobs,
+      home: lab.home,
+      journal,
+      place: { root, outside: [] },
+      yes: true,
+      umask: 0o022,
+    },
   };
 }
+
+const writeChanges = (changes, out, applying) =>
+  applyChanges(changes, { ...applying, place: outFolder(out) });
 
 function randomTree(random: (below: number) => number): Record<string, string> {
   const paths = new PathSet();
@@ -61,7 +72,7 @@ test("any tree becomes any other, by a layout, by an apply, and by git with the 
     holds = await survey(work, sent, stamps);
     if (round > 3) continue;
     const patched = lab.folder(`p${round}`, before);
-    const input = (await diffChanges(changes, applying.blobs)).map(({ patch }) => patch).join("");
+    const input = (await patchesOf(changes, applying.blobs)).join("");
     execFileSync("git", ["apply"], { cwd: patched, input });
     expect(treeOf(patched)).toEqual(after);
   }
@@ -86,8 +97,8 @@ test("what a skill leaves behind is no change, and is gone for the next call", a
   symlinkSync(lab.folder("outside", { secret: "x" }), join(dir, "swap"));
 
   const found = await survey(dir, sent, stamps);
-  const changes = changesFrom(sent, await changesOf(found, sent)).map(describeChange);
-  expect(changes.map(({ change, path }) => `${change} ${path}`)).toEqual([
+  const changes = changesFrom(sent, await changesOf(found, sent));
+  expect(changes.map((one) => `${kindOf(one)} ${one.path}`)).toEqual([
     "modified edit",
     "added new/file",
     "modified run",

@@ -1,72 +1,211 @@
-// The version of the caller's folder at a commit.
+// The version of the caller's folder at a commit. It differs from today's only where git says so.
 
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { isWithin } from "@skapi/host/paths";
+import type { LeftOut } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
-import { checkLimits, type Choice } from "./choose.ts";
-import { askGit, repositoryOf } from "./git.ts";
+import {
+  checkOut,
+  endingsIn,
+  lfsObject,
+  pointedTo,
+  quietSettings,
+  type Settings,
+  withEnding,
+} from "./checkout.ts";
+import { askGit, ignoredByGit, repositoryOf, revParse } from "./git.ts";
+import { BY_NAME, type HeldBack } from "./held-back.ts";
 import { IgnoreRules } from "./ignore-rules.ts";
+import type { Keeper, Kept, Version } from "./keeper.ts";
+import { checkLimits } from "./limits.ts";
+import { type Entry, inOrder, type Manifest } from "./manifest.ts";
 import { pace } from "./pace.ts";
-import { PathSet } from "./paths.ts";
-import { hasSecretName } from "./secrets.ts";
+import { foldersOf, PathSet } from "./paths.ts";
+import { hasSecretName } from "./secrets/names.ts";
 
-const PLAIN_FILE = /^100(644|755) blob (\w+) +(\d+)\t(.+)$/s;
+const TREE_LINE = /^(\d+) \w+ (\w+) +(\d+|-)\t(.+)$/s;
+const MODES = { link: "120000", submodule: "160000", executable: "100755" };
+const NOT_FETCHED = "its version at the base commit has not been fetched, so it looks new";
 
-export interface Committed {
+/** The files that are sent, and those that are not. The base adds its own to the second two. */
+export interface Today {
+  sent: Manifest;
+  leftOut: LeftOut[];
+  heldBack: HeldBack[];
+}
+
+/** A file of the commit that is not today's. */
+interface Changed {
   id: string;
   size: number;
   executable: boolean;
   wanted: boolean;
 }
 
+/** The repository itself, or a submodule. */
+interface Part {
+  dir: string;
+  top: string;
+  /** Before a path of its own, this makes the workspace's. */
+  prefix: string;
+  quiet: Settings;
+}
+
+function commitIn(dir: string, ref: string): Promise<string | undefined> {
+  return revParse(dir, "-q", "--verify", "--end-of-options", `${ref}^{commit}`);
+}
+
+class Base {
+  readonly files = new Map<string, Entry>();
+  readonly #today: Today;
+  readonly #keeper: Keeper;
+  readonly #home: string;
+  readonly #rules: IgnoreRules;
+  readonly #unsent: Set<string>;
+  readonly #paths = new PathSet();
+
+  constructor(top: string, today: Today, keeper: Keeper, home: string) {
+    this.#today = today;
+    this.#keeper = keeper;
+    this.#home = home;
+    this.#rules = IgnoreRules.ofSkapi(top);
+    this.#unsent = new Set([...today.leftOut, ...today.heldBack].map(({ path }) => path));
+  }
+
+  async add(top: string, dir: string, prefix: string, commit: string): Promise<void> {
+    const part = { dir, top, prefix, quiet: await quietSettings(dir) };
+    const comparing = ["diff", "--name-only", "-z", "--relative", "--no-renames", "--no-ext-diff"];
+    const [tree, differing] = await Promise.all([
+      askGit(dir, ["ls-tree", "-r", "-z", "-l", commit]),
+      askGit(dir, [...comparing, "--ignore-submodules", commit, "--"], { settings: part.quiet }),
+    ]);
+    const differs = new Set(differing);
+    const changed = new Map<string, Changed>();
+    for (const line of tree) {
+      await pace();
+      const [, mode, id = "", size, name = ""] = TREE_LINE.exec(line) ?? [];
+      const [path, full] = [prefix + name, join(dir, name)];
+      if (mode === MODES.submodule) await this.#addSubmodule(full, `${path}/`, id);
+      else if (!differs.has(name)) this.#addToday(path);
+      else if (mode !== MODES.link && this.#mayBeSent(path, full)) {
+        const wanted = this.#rules.verdict(full) === "wanted";
+        changed.set(name, {
+          id,
+          size: Number(size),
+          executable: mode === MODES.executable,
+          wanted,
+        });
+      }
+    }
+
+    // A file that was once committed by mistake is often ignored now.
+    const gone = [...changed.keys()].filter((name) => !this.#today.sent.has(prefix + name));
+    for (const name of await ignoredByGit(dir, gone, "--no-index")) changed.delete(name);
+    for (const [name, { wanted }] of changed) {
+      if (wanted || !hasSecretName(join(dir, name))) continue;
+      this.#enter(prefix + name, { secret: BY_NAME }, false);
+      changed.delete(name);
+    }
+    checkLimits("The base commit", new Map<string, { size: number }>([...this.files, ...changed]));
+    await this.#addChanged(part, changed);
+  }
+
+  #mayBeSent(path: string, full: string): boolean {
+    const isUnsent = [path, ...foldersOf(path)].some((one) => this.#unsent.has(one));
+    return !isUnsent && !isWithin(this.#home, full) && this.#rules.verdict(full) !== "ignored";
+  }
+
+  #addToday(path: string): void {
+    const entry = this.#today.sent.get(path);
+    if (entry) this.#enter(path, { content: entry }, entry.executable);
+  }
+
+  async #addSubmodule(dir: string, prefix: string, id: string): Promise<void> {
+    const inside = [...this.#today.sent.keys()].filter((path) => path.startsWith(prefix));
+    if (inside.length === 0 || repositoryOf(dir) !== dir) return;
+    if ((await commitIn(dir, id)) !== undefined) return this.add(dir, dir, prefix, id);
+    for (const path of inside) this.#addToday(path);
+    const reason = "its version at the base commit has not been fetched, so today's stands for it";
+    this.#today.leftOut.push({ path: prefix, reason });
+  }
+
+  async #addChanged(part: Part, changed: Map<string, Changed>): Promise<void> {
+    if (changed.size === 0) return;
+    const { top, dir, prefix, quiet } = part;
+    const endings = await endingsIn(dir, [...changed.keys()]);
+    const unread: [string, Changed, Version][] = [];
+    for (const [name, file] of changed) {
+      const stamp = file.id + endings.get(name);
+      const version = { key: `base ${prefix}${name}`, stamp, wanted: file.wanted };
+      const kept = this.#keeper.recall(version);
+      if (kept) this.#enter(prefix + name, kept, file.executable);
+      else unread.push([name, file, version]);
+    }
+    if (unread.length === 0) return;
+
+    const blobs = unread.map(([name, { id }]): [string, string] => [name, id]);
+    await using checkout = await checkOut(top, dir, blobs, quiet);
+    for (const [name, { executable }, version] of unread) {
+      const kept = await this.#keep(
+        part,
+        name,
+        join(checkout.dir, name),
+        version,
+        endings.get(name),
+      );
+      if (kept) this.#enter(prefix + name, kept, executable);
+      else this.#today.leftOut.push({ path: prefix + name, reason: NOT_FETCHED });
+      await pace();
+    }
+  }
+
+  /** Undefined if this clone lacks the file's content. */
+  async #keep(
+    { dir, prefix }: Part,
+    name: string,
+    file: string,
+    version: Version,
+    ending: string | undefined,
+  ): Promise<Kept | undefined> {
+    if (!existsSync(file)) return undefined;
+    const large = pointedTo(file);
+    if (large === undefined)
+      return this.#keeper.read(version, file, (chunks) =>
+        ending ? withEnding(chunks, ending) : chunks,
+      );
+    if (large.digest === this.#today.sent.get(prefix + name)?.digest) return { content: large };
+    checkLimits("The base commit", new Map([[prefix + name, large]]));
+    const object = await lfsObject(dir, large);
+    return object === undefined ? undefined : this.#keeper.read(version, object);
+  }
+
+  #enter(path: string, { content, secret }: Kept, executable: boolean): void {
+    if (secret !== undefined) this.#today.heldBack.push({ path, finding: secret, atBase: true });
+    else if (this.#paths.add(path) === undefined)
+      this.files.set(path, { digest: content.digest, size: content.size, executable });
+  }
+}
+
 /** A commit's files under `dir`, less all that would be left out if it were there today. */
-export async function chooseBase(
+export async function keepBase(
   dir: string,
   ref: string,
-  today: Choice,
+  today: Today,
+  keeper: Keeper,
   home: string,
-): Promise<Map<string, Committed>> {
+): Promise<Manifest> {
   const top = repositoryOf(dir);
   if (top === undefined)
     throw new SkapiError("USAGE", `--base names a commit, and ${dir} is not in a git repository.`);
-  const [commit] = await askGit(dir, [
-    "rev-parse",
-    "-q",
-    "--verify",
-    "--end-of-options",
-    `${ref}^{commit}`,
-  ]);
+  const commit = await commitIn(dir, ref);
   if (commit === undefined)
     throw new SkapiError(
       "USAGE",
       `${top} has no commit ${ref}. In a shallow clone, fetch it first.`,
     );
-
-  const rules = new IgnoreRules(top);
-  const paths = new PathSet();
-  const leftOut = new Set(today.leftOut.map(({ path }) => path));
-  const files = new Map<string, Committed>();
-  for (const line of await askGit(dir, ["ls-tree", "-r", "-z", "-l", commit.trim()])) {
-    await pace();
-    const [, mode, id, size, path] = PLAIN_FILE.exec(line) ?? [];
-    if (id === undefined || path === undefined || leftOut.has(path)) continue;
-    const full = `${dir}/${path}`;
-    const verdict = rules.verdict(full);
-    const wanted = verdict === "wanted";
-    if (verdict === "ignored" || isWithin(home, full) || (!wanted && hasSecretName(full))) continue;
-    if (paths.add(path) === undefined)
-      files.set(path, { id, size: Number(size), executable: mode === "755", wanted });
-  }
-
-  // A file that was once committed by mistake is often ignored now. Git refuses a path behind a link.
-  const gone = [...files.keys()].filter((path) => !today.files.has(path));
-  const behindLink = (path: string): boolean =>
-    leftOut.values().some((link) => isWithin(link, path));
-  const asked = gone.filter((path) => !behindLink(path) || !files.delete(path));
-  const input = asked.map((path) => `./${path}\0`).join("");
-  const ignored = input
-    ? await askGit(dir, ["check-ignore", "--no-index", "-z", "--stdin"], input)
-    : [];
-  for (const path of ignored) files.delete(path.replace(/^\.\//, ""));
-  checkLimits(`The commit ${ref}`, files);
-  return files;
+  const base = new Base(top, today, keeper, home);
+  await base.add(top, dir, "", commit);
+  checkLimits("The base commit", base.files);
+  return inOrder(base.files);
 }

@@ -1,6 +1,8 @@
+import { isAbsolute, normalize, relative } from "node:path";
 import type { Change } from "@skapi/protocol/control/workspaces";
+import { SkapiError } from "@skapi/protocol/errors";
 import { type Difference, type Entry, isSame, type Manifest } from "./manifest.ts";
-import { foldPath } from "./paths.ts";
+import { foldersOf } from "./paths.ts";
 
 /** One path, as it was sent and as it came back. Stored as JSON. */
 export interface FileChange {
@@ -10,46 +12,6 @@ export interface FileChange {
   /** The versions that the earlier turns of its session gave, which the caller may have taken. */
   earlier?: Entry[];
 }
-
-/** What some program runs, or obeys, without being asked to. Matched against a folded path. */
-const SELF_RUNNING: [what: string, paths: RegExp][] = [
-  [
-    "a CI workflow",
-    /(^|\/)(\.github\/(workflows|actions)|\.(circleci|buildkite|gitea|forgejo|woodpecker))\//,
-  ],
-  [
-    "a CI workflow",
-    /(^|\/)(jenkinsfile|(\.gitlab-ci|\.travis|\.drone|(azure|bitbucket)-pipelines|cloudbuild)\.ya?ml)$/,
-  ],
-  ["a hook", /(^|\/)(\.(husky|githooks|hooks)\/|(\.pre-commit-config|\.?lefthook)\.ya?ml$)/],
-  ["an agent's settings", /(^|\/)\.(claude|codex|cursor|gemini|windsurf|agents|continue|roo)\//],
-  [
-    "an agent's settings",
-    /(^|\/)((claude|claude\.local|agents|gemini|copilot-instructions)\.md|\.mcp\.json|\.(cursor|windsurf|cline)rules)$/,
-  ],
-  [
-    "an editor's settings",
-    /(^|\/)(\.(vscode|idea|zed|devcontainer)\/|\.(devcontainer\.json|exrc|nvim\.lua|dir-locals\.el)$)/,
-  ],
-  [
-    "a shell's start-up file",
-    /(^|\/)(\.(envrc|bashrc|bash_profile|profile|zshrc|zshenv|zprofile)|\.?mise\.toml)$/,
-  ],
-  [
-    "a login's settings",
-    /(^|\/)(\.ssh|\.config\/(autostart|systemd|fish|git)|library\/launchagents)\//,
-  ],
-  [
-    "run when packages are installed",
-    /(^|\/)(package\.json|setup\.py|build\.rs|\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.[cm]js)$/,
-  ],
-  [
-    "loaded by an interpreter",
-    /(^|\/)(node_modules\/|site-packages\/|(site|user)customize\.py$|conftest\.py$)/,
-  ],
-  ["git's settings", /(^|\/)\.git(modules|attributes|config)$/],
-  ["a rule for which files are sent", /(^|\/)\.(skapi|git)ignore$/],
-];
 
 export function changesFrom(sent: Manifest, difference: Difference): FileChange[] {
   return [...difference].map(([path, after]) => ({
@@ -69,9 +31,29 @@ export function following(lastTurn: FileChange[], changes: FileChange[]): FileCh
   });
 }
 
-export function describeChange({ path, before, after }: FileChange): Change {
-  const folded = foldPath(path);
-  const [caution] = SELF_RUNNING.find(([, paths]) => paths.test(folded)) ?? [];
-  const change = before === undefined ? "added" : after === undefined ? "deleted" : "modified";
-  return { path, change, ...(caution !== undefined && { caution }) };
+/** A path as it is typed, in the form that a change has. */
+export function asListed(typed: string, root: string | undefined): string {
+  const inRoot = root !== undefined && isAbsolute(typed) ? relative(root, typed) : typed;
+  return normalize(inRoot).replace(/\/$/, "").normalize();
+}
+
+/** The changes to these files and folders. One that has none is an error. */
+export function changesAt(changes: FileChange[], paths: string[]): FileChange[] {
+  const unused = new Set(paths);
+  const named = new Set(paths);
+  const found = changes.filter((change) => {
+    const path = change.path.normalize();
+    const names = [path, ...foldersOf(path), "."].filter((one) => named.has(one));
+    for (const name of names) unused.delete(name);
+    return names.length > 0;
+  });
+  if (unused.size === 0) return found;
+  throw new SkapiError(
+    "NOT_FOUND",
+    `The job did not change ${[...unused].join(", ")}. Give each path as skapi jobs diff shows it.`,
+  );
+}
+
+export function kindOf({ before, after }: FileChange): Change["change"] {
+  return before === undefined ? "added" : after === undefined ? "deleted" : "modified";
 }

@@ -1,34 +1,39 @@
 // Which of the caller's files are sent.
 
-import { existsSync, lstatSync, readdirSync, realpathSync, type Stats, statSync } from "node:fs";
-import { basename, dirname } from "node:path";
+import {
+  type Dirent,
+  existsSync,
+  lstatSync,
+  readdirSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
 import { errnoOf } from "@skapi/host/files";
 import { isWithin } from "@skapi/host/paths";
 import type { LeftOut } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
-import { formatSize } from "@skapi/protocol/units";
 import { WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
-import { isExecutable, isSettled, stampOf } from "./content.ts";
+import { isExecutable, stampOf } from "./content.ts";
 import { askGit, repositoryOf } from "./git.ts";
+import { BY_NAME, type HeldBack, reasonOf } from "./held-back.ts";
 import { IGNORE_FILE, IgnoreRules } from "./ignore-rules.ts";
-import { excessOf } from "./manifest.ts";
+import { checkLimits } from "./limits.ts";
 import { pace } from "./pace.ts";
 import { pathProblem, PathSet } from "./paths.ts";
 import { locate, nameIn, type Whereabouts, unreadable } from "./whereabouts.ts";
-import { hasSecretName } from "./secrets.ts";
+import { hasSecretName } from "./secrets/names.ts";
 
 export const STAGING_PREFIX = ".skapi-apply-";
-export const SECRET = "it is likely a secret";
 /** Enough to say which folders are largest, and soon enough to refuse a whole disk quickly. */
 const MAX_COUNTED = 2 * WORKSPACE_LIMITS.files;
-const LARGEST_NAMED = 5;
 
 export interface Chosen {
   /** Where it is read from. For a link, that is its target. */
   source: string;
   size: number;
-  /** Undefined if it was written too lately for its stamp to be relied on. */
-  stamp: string | undefined;
+  stamp: string;
   executable: boolean;
   /** A `!` rule in `.skapiignore` asks for it, whatever it holds. */
   wanted: boolean;
@@ -37,33 +42,10 @@ export interface Chosen {
 export interface Choice {
   files: Map<string, Chosen>;
   leftOut: LeftOut[];
-}
-
-/** Refuses files past a limit, and says where most of them are. */
-export function checkLimits(what: string, files: ReadonlyMap<string, { size: number }>): void {
-  const bytes = files.values().reduce((sum, { size }) => sum + size, 0);
-  const excess = excessOf({ files: files.size, bytes });
-  if (excess === undefined) return;
-
-  const tops = new Map<string, { files: number; bytes: number }>();
-  for (const [path, { size }] of files) {
-    const top = path.slice(0, path.indexOf("/") + 1) || path;
-    const sum = tops.get(top) ?? { files: 0, bytes: 0 };
-    tops.set(top, { files: sum.files + 1, bytes: sum.bytes + size });
-  }
-  const by = files.size > WORKSPACE_LIMITS.files ? "files" : "bytes";
-  const largest = [...tops]
-    .sort(([, a], [, b]) => b[by] - a[by])
-    .slice(0, LARGEST_NAMED)
-    .map(([top, sum]) => {
-      const count = top.endsWith("/") ? ` in ${sum.files.toLocaleString("en")} files` : "";
-      return `  ${top}  ${formatSize(sum.bytes)}${count}\n`;
-    });
-  throw new SkapiError(
-    "TOO_LARGE",
-    `${what} has ${excess}, which is the limit. Nothing was sent. The largest parts are:\n` +
-      `${largest.join("")}Name what the skill does not need in ${IGNORE_FILE}, which reads like .gitignore.`,
-  );
+  /** For their names. What a file holds is looked at when it is read. */
+  heldBack: HeldBack[];
+  /** Every link that was met, by its full path. */
+  links: string[];
 }
 
 /** Undefined if it is gone. */
@@ -80,11 +62,13 @@ function attempt<Value>(path: string, read: () => Value): Value | undefined {
 class Chooser {
   readonly files = new Map<string, Chosen>();
   readonly leftOut: LeftOut[] = [];
+  readonly heldBack: HeldBack[] = [];
+  readonly links = new Map<string, string>();
   readonly #home: string;
   readonly #paths = new PathSet();
-  readonly #links = new Map<string, string>();
   readonly #realFolders = new Map<string, boolean>();
-  #rules = new IgnoreRules("/");
+  #rules = IgnoreRules.ofSkapi("/");
+  #gitRules: IgnoreRules | undefined;
 
   constructor(home: string) {
     this.#home = home;
@@ -95,27 +79,47 @@ class Chooser {
     const dir = stats.isDirectory() ? named : dirname(named);
     const top = repositoryOf(dir);
     const root = isWithin(place.root, named) ? place.root : dir;
-    this.#rules = new IgnoreRules(top !== undefined && top.length < root.length ? top : root);
+    this.#rules = IgnoreRules.ofSkapi(top !== undefined && top.length < root.length ? top : root);
+    this.#gitRules = top === undefined ? IgnoreRules.ofGit(dir) : undefined;
     const path = nameIn(place, named);
     const refuse = (reason: string): never => {
       throw new SkapiError("BAD_FILE", `${named} cannot be sent: ${reason}.`);
     };
     if (isWithin(this.#home, named)) refuse("it is in skapi's own home");
     if (named.split("/").includes(".git")) refuse("it is in .git");
-    if (stats.isDirectory()) return this.#addFolder(named, path && `${path}/`, top !== undefined);
+    if (
+      named !== "/" &&
+      this.#rules.verdict(stats.isDirectory() ? `${named}/` : named) === "ignored"
+    )
+      refuse(`a ${IGNORE_FILE} names it`);
+    if (stats.isDirectory()) return this.#addFolder(named, path && `${path}/`);
 
-    if (this.#rules.verdict(named) === "ignored") refuse(`${IGNORE_FILE} names it`);
+    if (this.#isSecret(named)) refuse(reasonOf({ path, finding: BY_NAME }));
     const reason = this.#addFile(named, path, stats);
-    if (reason === SECRET) refuse(`${SECRET}. If not, add !${basename(named)} to ${IGNORE_FILE}`);
     if (reason !== undefined) refuse(reason);
   }
 
   /** A link to a file that is sent anyway is sent as a copy of it. */
   addLinks(): void {
-    if (this.#links.size === 0) return;
+    if (this.links.size === 0) return;
     const bySource = new Map(this.files.values().map((chosen) => [chosen.source, chosen]));
-    for (const [path, link] of this.#links) {
-      const target = existsSync(link) ? bySource.get(realpathSync(link)) : undefined;
+    const targetOf = (link: string): Chosen | undefined =>
+      existsSync(link) ? bySource.get(realpathSync(link)) : undefined;
+    // What `.env` leads to is as secret as `.env`.
+    const secrets = new Set(
+      this.links
+        .values()
+        .filter((link) => this.#isSecret(link))
+        .map(targetOf),
+    );
+    for (const [path, chosen] of this.files) {
+      if (!secrets.has(chosen) || chosen.wanted) continue;
+      this.heldBack.push({ path, finding: "a link to it is named as a file of secrets" });
+      this.files.delete(path);
+      bySource.delete(chosen.source);
+    }
+    for (const [path, link] of this.links) {
+      const target = targetOf(link);
       const reason = target
         ? this.#paths.add(path)
         : "it is a link, and not to a file that is sent";
@@ -124,11 +128,10 @@ class Chooser {
     }
   }
 
-  async #addFolder(dir: string, prefix: string, inGit: boolean): Promise<void> {
-    const byGit = inGit || existsSync(`${dir}/.git`);
-    const names = byGit
+  async #addFolder(dir: string, prefix: string): Promise<void> {
+    const names = repositoryOf(dir)
       ? await askGit(dir, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"])
-      : (attempt(dir, () => readdirSync(dir)) ?? []).filter((name) => name !== "node_modules");
+      : this.#namesIn(dir);
     for (const listed of new Set(names.sort())) {
       if (this.files.size > MAX_COUNTED) return;
       const name = listed.replace(/\/$/, "");
@@ -136,6 +139,19 @@ class Chooser {
       if (name !== "." && !name.includes(STAGING_PREFIX)) await this.#add(full, prefix + name);
       await pace();
     }
+  }
+
+  /** What git would list, if the folder were in a repository. */
+  #namesIn(dir: string): string[] {
+    const items = attempt(dir, () => readdirSync(dir, { withFileTypes: true })) ?? [];
+    const isIgnored = (item: Dirent): boolean =>
+      ["node_modules", ".git"].includes(item.name) ||
+      this.#gitRules?.verdict(join(dir, item.name) + (item.isDirectory() ? "/" : "")) === "ignored";
+    return items.filter((item) => !isIgnored(item)).map(({ name }) => name);
+  }
+
+  #isSecret(full: string): boolean {
+    return hasSecretName(full) && this.#rules.verdict(full) !== "wanted";
   }
 
   async #add(full: string, path: string): Promise<void> {
@@ -153,7 +169,9 @@ class Chooser {
       return path.includes("\ufffd") ? leave("its name is not UTF-8") : undefined;
     if (!this.#isReal(dirname(full))) return leave("it is behind a link");
 
-    if (stats.isSymbolicLink()) return void this.#links.set(path, full);
+    if (stats.isSymbolicLink()) return void this.links.set(path, full);
+    if (stats.isFile() && this.#isSecret(full))
+      return void this.heldBack.push({ path, finding: BY_NAME });
     if (!stats.isDirectory()) {
       const reason = this.#addFile(full, path, stats);
       return reason === undefined ? undefined : leave(reason);
@@ -161,25 +179,21 @@ class Chooser {
     if (this.#rules.verdict(`${full}/`) === "ignored") return;
     const problem = pathProblem(path);
     if (problem !== undefined) return leave(problem, `${path}/`);
-    const inGit = repositoryOf(full) !== undefined;
-    return this.#addFolder(full, `${path}/`, inGit);
+    return this.#addFolder(full, `${path}/`);
   }
 
   /** Why it is left out, if it is. */
   #addFile(source: string, path: string, stats: Stats): string | undefined {
     if (this.files.get(path)?.source === source) return undefined;
     if (!stats.isFile()) return "it is not a plain file";
-    const wanted = this.#rules.verdict(source) === "wanted";
-    if (!wanted && hasSecretName(source)) return SECRET;
     const problem = this.#paths.add(path);
     if (problem !== undefined) return problem;
-    const stamp = isSettled(stats) ? stampOf(stats) : undefined;
     this.files.set(path, {
       source,
       size: stats.size,
-      stamp,
+      stamp: stampOf(stats),
       executable: isExecutable(stats),
-      wanted,
+      wanted: this.#rules.verdict(source) === "wanted",
     });
     return undefined;
   }
@@ -201,11 +215,11 @@ export async function chooseFiles(
   const chooser = new Chooser(home);
   for (const one of named) await chooser.addNamed(place, one);
   chooser.addLinks();
-  const { files, leftOut } = chooser;
+  const { files, leftOut, heldBack, links } = chooser;
   checkLimits("The workspace", files);
   for (const [path, { source }] of place.outside.length > 0 ? files : []) {
     if (isWithin(place.root, source) && !isWithin(place.root, locate(place, path)))
       throw new SkapiError("BAD_FILE", `${source} and ${locate(place, path)} would have one name.`);
   }
-  return { files, leftOut };
+  return { files, leftOut, heldBack, links: [...links.values()] };
 }

@@ -1,14 +1,14 @@
-import { readFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import type { FileDiff } from "@skapi/protocol/control/workspaces";
 import { formatSize, MIB } from "@skapi/protocol/units";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import type { Blobs } from "./blobs.ts";
-import { changesFrom, describeChange, type FileChange } from "./changes.ts";
+import { changesFrom, type FileChange } from "./changes.ts";
+import { describeChanges, type Destination } from "./landing.ts";
 import { differenceOf, type Entry, type Manifest } from "./manifest.ts";
 import { pace } from "./pace.ts";
+import { changesEncoding, readableOf, UNKNOWN_ENCODING, type ShownText } from "./readable.ts";
 
-const MAX_SHOWN_FILE_BYTES = 2 * MIB;
 const MAX_SHOWN_BYTES = 16 * MIB;
 /** The work grows with the square of this, so a file that differs by more is shown as replaced. */
 const MAX_EDITS = 1000;
@@ -37,35 +37,60 @@ function replacement(old: string, now: string): string {
   return `@@ -${range(removed)} +${range(added)} @@\n${side("-", removed)}${side("+", added)}`;
 }
 
-function bodyOf({ path, before, after }: FileChange, blobs: Blobs, room: number): string {
+/** What the lines alone would not tell. Git passes over it. */
+function remarkOn(old: ShownText | undefined, now: ShownText | undefined): string {
+  const turned =
+    now &&
+    changesEncoding(old, now) &&
+    `${old ? `It was ${old.encoding}, and` : "It"} is now in ${now.encoding}.`;
+  const isSpelt = [old?.encoding, now?.encoding].includes(UNKNOWN_ENCODING);
+  const remarks = [
+    turned,
+    isSpelt && "In a line that is not UTF-8, a byte beyond ASCII is shown as \\xFF.",
+  ];
+  return remarks.map((remark) => (remark ? `${remark}\n` : "")).join("");
+}
+
+function bodyOf(change: FileChange, blobs: Blobs, room: number): string {
+  const { path, before, after } = change;
   const sizes = [before, after].flatMap((entry) => entry?.size ?? []);
   if (before?.digest === after?.digest || Math.max(...sizes) === 0) return "";
   const unshown = (what: string): string => `${what}: ${sizes.map(formatSize).join(", now ")}\n`;
-  if (Math.max(...sizes) > Math.min(room, MAX_SHOWN_FILE_BYTES)) return unshown("Too much to show");
-  const read = (entry: Entry | undefined): string =>
-    entry === undefined ? "" : readFileSync(blobs.pathOf(entry.digest), "utf8");
-  const [old, now] = [read(before), read(after)];
-  if (old.includes("\0") || now.includes("\0") || old === now) return unshown("A binary file");
+  if (room < 0) return unshown("Too much to show with the others");
+  const readable = readableOf(change, blobs);
+  if (readable.obstacle !== undefined) return unshown(readable.obstacle);
+  const [old, now] = [readable.old?.text ?? "", readable.now?.text ?? ""];
 
   const [from, to] = [before ? `a/${path}` : "/dev/null", after ? `b/${path}` : "/dev/null"];
   const options = { context: 3, maxEditLength: MAX_EDITS, headerOptions: FILE_HEADERS_ONLY };
   return (
-    createTwoFilesPatch(from, to, old, now, undefined, undefined, options) ??
-    `--- ${from}\n+++ ${to}\n${replacement(old, now)}`
+    remarkOn(readable.old, readable.now) +
+    (createTwoFilesPatch(from, to, old, now, undefined, undefined, options) ??
+      `--- ${from}\n+++ ${to}\n${replacement(old, now)}`)
   );
 }
 
 /** Each change as git would show it. `blobs` holds both versions of each file. */
-export async function diffChanges(changes: FileChange[], blobs: Blobs): Promise<FileDiff[]> {
-  const diffs: FileDiff[] = [];
+export async function patchesOf(changes: FileChange[], blobs: Blobs): Promise<string[]> {
+  const patches: string[] = [];
   let room = MAX_SHOWN_BYTES;
   for (const change of changes) {
     const patch = headerOf(change) + bodyOf(change, blobs, room);
     room -= patch.length;
-    diffs.push({ ...describeChange(change), patch });
+    patches.push(patch);
     await pace();
   }
-  return diffs;
+  return patches;
+}
+
+export async function diffChanges(
+  changes: FileChange[],
+  place: Destination | undefined,
+  blobs: Blobs,
+): Promise<FileDiff[]> {
+  const patches = await patchesOf(changes, blobs);
+  const described = await describeChanges(changes, place, blobs);
+  return described.map((change, at) => ({ ...change, patch: patches[at] ?? "" }));
 }
 
 export async function writeDiff(
@@ -74,6 +99,6 @@ export async function writeDiff(
   to: Manifest,
   blobs: Blobs,
 ): Promise<void> {
-  const diffs = await diffChanges(changesFrom(from, differenceOf(from, to)), blobs);
-  await writeFile(file, diffs.map(({ patch }) => patch).join(""), { mode: 0o600 });
+  const patches = await patchesOf(changesFrom(from, differenceOf(from, to)), blobs);
+  await writeFile(file, patches.join(""), { mode: 0o600 });
 }

@@ -1,5 +1,5 @@
-import { execFile, spawn } from "node:child_process";
-import { existsSync } from "node:fs";
+import { execFile } from "node:child_process";
+import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { errnoOf } from "@skapi/host/files";
 import { SkapiError } from "@skapi/protocol/errors";
@@ -9,72 +9,71 @@ const MAX_OUTPUT_BYTES = 64 * MIB;
 /** A repository's own settings must not make a listing run a program, or fetch from a remote. */
 const PLAIN = ["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never"];
 
-/** A daemon that a git hook started has that hook's repository in its environment. */
-function environment(): NodeJS.ProcessEnv {
-  const ofRepository = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR)$/;
-  return Object.fromEntries(Object.entries(process.env).filter(([key]) => !ofRepository.test(key)));
+export interface GitOptions {
+  input?: string;
+  /** Over those of the repository. */
+  settings?: [key: string, value: string][];
+  /** A file to use in place of the repository's index. */
+  index?: string;
 }
 
-/** The top of the repository that a folder is in. */
+function environment({ settings = [], index }: GitOptions): NodeJS.ProcessEnv {
+  // A daemon that a git hook started has that hook's repository in its environment.
+  const ofRepository = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR)$/;
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([key]) => !ofRepository.test(key)),
+  );
+  // Not by `-c`, which cannot name a key that has `=` in it.
+  let count = Number(env["GIT_CONFIG_COUNT"] ?? 0);
+  for (const [key, value] of settings) {
+    env[`GIT_CONFIG_KEY_${count}`] = key;
+    env[`GIT_CONFIG_VALUE_${count++}`] = value;
+  }
+  return { ...env, GIT_CONFIG_COUNT: String(count), ...(index && { GIT_INDEX_FILE: index }) };
+}
+
+/** In a linked worktree or a submodule, `.git` is a file that says where the rest is. */
+export function hasGitFile(dir: string): boolean {
+  const path = join(dir, ".git");
+  return existsSync(path) && statSync(path).isFile();
+}
+
+/** The top of the repository that a folder is in. Git passes over a `.git` that is empty. */
 export function repositoryOf(dir: string): string | undefined {
-  if (existsSync(join(dir, ".git"))) return dir;
+  if (existsSync(join(dir, ".git/HEAD")) || hasGitFile(dir)) return dir;
   return dirname(dir) === dir ? undefined : repositoryOf(dirname(dir));
 }
 
 /** What git prints, split at each NUL. Exit code 1 is git's "none". */
-export function askGit(dir: string, args: string[], input = ""): Promise<string[]> {
-  const options = { cwd: dir, env: environment(), maxBuffer: MAX_OUTPUT_BYTES };
+export function askGit(dir: string, args: string[], given: GitOptions = {}): Promise<string[]> {
+  const options = { cwd: dir, env: environment(given), maxBuffer: MAX_OUTPUT_BYTES };
   return new Promise((resolve, reject) => {
     const git = execFile("git", [...PLAIN, ...args], options, (error, stdout, stderr) => {
       if (error === null || error.code === 1) return resolve(stdout.split("\0").filter(Boolean));
       const cause =
         errnoOf(error) === "ENOENT" ? "git is not installed" : stderr.trim() || error.message;
-      const message = `${dir} is in a git repository, and git must say which files to send: ${cause}`;
+      const message = `${dir} is in a git repository, and git must say what its files are: ${cause}`;
       reject(new SkapiError("BAD_FILE", message));
     });
-    git.stdin?.on("error", () => {}).end(input);
+    git.stdin?.on("error", () => {}).end(given.input ?? "");
   });
 }
 
-/** Reads objects in the order given, from one process. Each must be read to its end. */
-export class GitObjects implements Disposable {
-  readonly #git;
-  readonly #output: AsyncIterator<Buffer>;
-  #rest: Buffer = Buffer.alloc(0);
+/** The one line that `git rev-parse` gives, if any. */
+export async function revParse(dir: string, ...args: string[]): Promise<string | undefined> {
+  const [line] = await askGit(dir, ["rev-parse", ...args]);
+  return line?.replace(/\n$/, "");
+}
 
-  constructor(dir: string, ids: string[]) {
-    this.#git = spawn("git", [...PLAIN, "cat-file", "--batch=", "--buffer"], {
-      cwd: dir,
-      env: environment(),
-      stdio: ["pipe", "pipe", "ignore"],
-    });
-    this.#git.on("error", () => {});
-    this.#git.stdin.on("error", () => {}).end(ids.map((id) => `${id}\n`).join(""));
-    this.#output = this.#git.stdout[Symbol.asyncIterator]();
-  }
-
-  async *next(size: number): AsyncGenerator<Buffer> {
-    // With an empty format, git puts a line feed before each object, and one after it.
-    await Array.fromAsync(this.#take(1));
-    yield* this.#take(size);
-    await Array.fromAsync(this.#take(1));
-  }
-
-  async *#take(size: number): AsyncGenerator<Buffer> {
-    for (let left = size; left > 0;) {
-      if (this.#rest.length === 0) {
-        const { done, value } = await this.#output.next();
-        if (done) throw new SkapiError("BAD_FILE", "git could not read a file of that commit.");
-        this.#rest = value;
-      }
-      const chunk = this.#rest.subarray(0, left);
-      this.#rest = this.#rest.subarray(chunk.length);
-      left -= chunk.length;
-      yield chunk;
-    }
-  }
-
-  [Symbol.dispose](): void {
-    this.#git.kill();
-  }
+/** Those of the paths, relative to `dir`, that its rules ignore. None may be behind a link. */
+export async function ignoredByGit(
+  dir: string,
+  paths: string[],
+  ...flags: string[]
+): Promise<Set<string>> {
+  const input = paths.map((path) => `./${path}\0`).join("");
+  const ignored = input
+    ? await askGit(dir, ["check-ignore", ...flags, "-z", "--stdin"], { input })
+    : [];
+  return new Set(ignored.map((path) => path.replace(/^\.\//, "")));
 }

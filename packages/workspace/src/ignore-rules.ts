@@ -1,45 +1,106 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { readTextFile } from "@skapi/host/files";
+import { isWithin } from "@skapi/host/paths";
+import { SkapiError } from "@skapi/protocol/errors";
 import { MIB } from "@skapi/protocol/units";
 import ignore, { type Ignore } from "ignore";
+import { asTyped, doubtOf, linesOf } from "./ignore-lines.ts";
 
 export const IGNORE_FILE = ".skapiignore";
 
-interface Level {
-  dir: string;
-  rules: Ignore;
+/** `wanted` sends a file even if it holds a secret. `kept` only undoes another rule. */
+type Verdict = "ignored" | "kept" | "wanted" | undefined;
+
+/** Judges a path that is relative to its own folder. */
+type Level = (path: string) => Verdict;
+
+function rulesOf(lines: string[]): Ignore {
+  return ignore({ allowRelativePaths: true }).add(lines);
 }
 
-/** The `.skapiignore` files from a folder down. As in git, the deepest that speaks decides. */
-export class IgnoreRules {
-  readonly #top: string;
-  readonly #levels = new Map<string, Level[]>();
+function skapiLevel(dir: string): Level | undefined {
+  const file = `${dir}/${IGNORE_FILE}`;
+  if (existsSync(`${file}.txt`))
+    throw new SkapiError("BAD_FILE", `${file}.txt keeps nothing back. Rename it ${IGNORE_FILE}.`);
+  if (!existsSync(file)) return undefined;
+  const lines = linesOf(readTextFile(file, MIB)).flatMap((line, at) => {
+    const doubt = doubtOf(line, dir);
+    if (doubt !== undefined)
+      throw new SkapiError("BAD_FILE", `${file}, line ${at + 1}: ${doubt}. Nothing was sent.`);
+    // To git `[id]` is one of two letters, and to many a web project it is a folder.
+    const literal = line.replaceAll(/(?<!\\)[[\]]/g, "\\$&");
+    return literal === line ? line : [line, literal];
+  });
+  const all = rulesOf(lines);
+  const ignoring = rulesOf(lines.filter((line) => !line.startsWith("!")));
+  const naming = rulesOf(lines.filter((line) => /^!(?:[^*?\\]|\\.)*[^/*?]$/.test(line)));
+  return (path) => {
+    const { ignored, unignored } = all.test(path);
+    if (!unignored) return ignored ? "ignored" : undefined;
+    // After `*`, a rule such as `!*.ts` says which files to send, and nothing of their secrets.
+    return naming.test(path).unignored || !ignoring.ignores(path) ? "wanted" : "kept";
+  };
+}
 
-  constructor(top: string) {
-    this.#top = top;
+/** For a folder that is in no repository, where git will not say. */
+function gitLevel(dir: string): Level | undefined {
+  const file = `${dir}/.gitignore`;
+  if (!existsSync(file)) return undefined;
+  const rules = rulesOf(linesOf(readTextFile(file, MIB)));
+  return (path) => {
+    const { ignored, unignored } = rules.test(path);
+    return ignored ? "ignored" : unignored ? "kept" : undefined;
+  };
+}
+
+/** The rules in a folder and in all above it. As in git, the deepest that speaks decides. */
+export class IgnoreRules {
+  readonly #read: (dir: string) => Level | undefined;
+  readonly #levels = new Map<string, { dir: string; level: Level }[]>();
+
+  private constructor(read: (dir: string) => Level | undefined) {
+    this.#read = read;
   }
 
-  /** For an absolute path, which for a folder ends in a slash. `wanted` is by a `!` rule. */
-  verdict(path: string): "ignored" | "wanted" | undefined {
-    for (const { dir, rules } of this.#levelsOf(dirname(path))) {
-      const { ignored, unignored } = rules.test(path.slice(dir.length).replace(/^\//, ""));
-      if (ignored || unignored) return ignored ? "ignored" : "wanted";
+  /** A file above `top` may be someone else's, so it can only keep more back. */
+  static ofSkapi(top: string): IgnoreRules {
+    return new IgnoreRules((dir) => {
+      const level = skapiLevel(dir);
+      if (level === undefined || isWithin(top, dir)) return level;
+      return (path) => (level(path) === "ignored" ? "ignored" : undefined);
+    });
+  }
+
+  /** A folder that was named is sent although a file above it ignores it. */
+  static ofGit(named: string): IgnoreRules {
+    return new IgnoreRules((dir) => {
+      const level = gitLevel(dir);
+      const hidesAll = !isWithin(named, dir) && level?.(`${from(dir, named)}/`) === "ignored";
+      return hidesAll ? undefined : level;
+    });
+  }
+
+  /** For an absolute path, which for a folder ends in a slash. */
+  verdict(path: string): Verdict {
+    for (const { dir, level } of this.#levelsOf(dirname(path))) {
+      const verdict = level(from(dir, path));
+      if (verdict !== undefined) return verdict;
     }
     return undefined;
   }
 
-  #levelsOf(dir: string): Level[] {
+  #levelsOf(dir: string): { dir: string; level: Level }[] {
     let levels = this.#levels.get(dir);
     if (levels === undefined) {
-      levels = dir.length > this.#top.length ? this.#levelsOf(dirname(dir)) : [];
-      const file = `${dir}/${IGNORE_FILE}`;
-      if (existsSync(file)) {
-        const rules = ignore({ allowRelativePaths: true }).add(readTextFile(file, MIB));
-        levels = [{ dir, rules }, ...levels];
-      }
+      const [above, level] = [dir === "/" ? [] : this.#levelsOf(dirname(dir)), this.#read(dir)];
+      levels = level ? [{ dir, level }, ...above] : above;
       this.#levels.set(dir, levels);
     }
     return levels;
   }
+}
+
+function from(dir: string, path: string): string {
+  return asTyped(path.slice(dir.length).replace(/^\//, ""));
 }

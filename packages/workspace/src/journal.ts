@@ -1,18 +1,11 @@
 // The renames of one apply, written down first, so that any part of them can be undone.
 
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { writePrivateFile } from "@skapi/host/files";
 import { pour, readChunks } from "./content.ts";
 import { removeFolder } from "./folder.ts";
+import { look } from "./landing.ts";
 import { pace } from "./pace.ts";
 
 export interface Step {
@@ -47,7 +40,7 @@ export function removeIfEmpty(folder: string): boolean {
 }
 
 async function holds(path: string, digest: string): Promise<boolean> {
-  const stats = existsSync(path) ? lstatSync(path) : undefined;
+  const stats = look(path);
   return stats?.isFile() === true && (await pour(readChunks(path, stats))).digest === digest;
 }
 
@@ -63,7 +56,7 @@ export async function rollBack(file: string): Promise<void> {
   }
   for (const folder of newFolders.toReversed()) removeIfEmpty(folder);
   for (const { target, staged, backup } of steps) {
-    if (staged || backup === undefined || !existsSync(backup) || existsSync(target)) continue;
+    if (staged || backup === undefined || !look(backup) || look(target)) continue;
     mkdirSync(dirname(target), { recursive: true });
     renameSync(backup, target);
     await pace();

@@ -144,6 +144,6 @@ test("a file that changes while it is read is an error, and one that changes lat
   const keeper = { home: lab.home, blobs: await lab.blobs() };
   const first = await takeSnapshot({ dir }, keeper);
   writeFileSync(join(dir, "small"), "two");
-  const second = await takeSnapshot({ dir }, { ...keeper, stamps: first.stamps });
+  const second = await takeSnapshot({ dir }, { ...keeper, readings: first.readings });
   expect(second.sent.get("small")?.digest).not.toBe(first.sent.get("small")?.digest);
 });

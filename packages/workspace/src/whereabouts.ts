@@ -10,6 +10,10 @@ export interface Whereabouts {
   root: string;
   /** Files and folders from outside the root. Each is in the workspace under its own name. */
   outside: string[];
+  /** The full path of each link among the files. */
+  links?: string[];
+  /** The workspace's paths of the files that were held back as secrets. */
+  heldBack?: string[];
 }
 
 export function unreadable(path: string, error: unknown): SkapiError {

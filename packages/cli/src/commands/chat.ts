@@ -1,7 +1,5 @@
 import { goneSentence } from "@skapi/client/words/own-access";
-import type { Control } from "@skapi/protocol/control-api";
 import type { Discovery } from "@skapi/protocol/control/calls";
-import type { Session } from "@skapi/protocol/control/sessions";
 import { SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject } from "@skapi/protocol/json";
 import type { Ceiling } from "@skapi/protocol/money";
@@ -52,23 +50,6 @@ function firstFieldOf({ inputSchema: { properties, required } }: SkillView): str
   return isJsonObject(field) && field["type"] === "string" ? (only as string) : undefined;
 }
 
-async function earlierSession(
-  control: Control,
-  { peer }: Discovery,
-  skill: string,
-  flags: Flags,
-): Promise<Session> {
-  const { sessions } = await control("sessions/list", {});
-  const found = sessions
-    .filter((one) => one.role === "caller" && one.peer.id === peer.id && one.skill === skill)
-    .find(({ session }) => flags.continue ?? session === flags.session);
-  if (found !== undefined) return found;
-  throw new SkapiError(
-    "NO_SESSION",
-    `You have no such session with ${skill} there. See: skapi sessions list`,
-  );
-}
-
 async function chat(
   cli: Cli,
   peer: string,
@@ -81,7 +62,14 @@ async function chat(
   const control = await cli.control(peer);
   const card = await whileWaiting("No answer yet", control("discover", { peer }));
   const view = viewOf(card, skill);
-  const earlier = followsUp(flags) ? await earlierSession(control, card, skill, flags) : undefined;
+  const earlier = followsUp(flags)
+    ? await control("sessions/find", {
+        peer: card.peer.id,
+        skill,
+        session: flags.session ?? "last",
+        workspace,
+      })
+    : undefined;
   const firstField = firstFieldOf(view);
   const again = oneLine(`skapi chat ${shellWord(card.peer.name)} ${shellWord(skill)}`);
   if ((first ?? earlier ?? firstField) === undefined)

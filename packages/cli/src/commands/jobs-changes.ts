@@ -1,7 +1,6 @@
-import { resolve } from "node:path";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { agreeTo, type TakeFlags, takenLines, YES_OPTION } from "../take-changes.ts";
+import { applyAgreed, type TakeFlags, takenLines, YES_OPTION } from "../take-changes.ts";
 import { note } from "../terminal.ts";
 import { asNonEmpty } from "../values.ts";
 import { cautionLines, diffLines } from "../views/files.ts";
@@ -12,13 +11,10 @@ async function diff(cli: Cli, job: string, path: string | undefined): Promise<vo
   if (!cli.json) note(...(changes.length > 0 ? cautionLines(changes) : ["No files were changed."]));
 }
 
-async function apply(cli: Cli, job: string, flags: TakeFlags): Promise<void> {
-  const { state } = await cli.request("jobs/watch", { job });
-  if (state === "done")
-    await agreeTo((await cli.request("jobs/wait", { job })).changes ?? [], flags, true);
-  const out = flags.out === undefined ? undefined : resolve(flags.out);
-  const { changes } = await cli.request("jobs/apply", { job, out });
-  cli.print({ changes }, () => takenLines(changes, flags.out));
+async function apply(cli: Cli, job: string, named: string[], flags: TakeFlags): Promise<void> {
+  const paths = named.length > 0 ? named : undefined;
+  const applied = await applyAgreed(await cli.control(), { ...flags, job, paths });
+  cli.print(applied, () => takenLines(applied, flags.out));
 }
 
 export function diffCommand(cli: Cli): Command {
@@ -31,12 +27,13 @@ export function diffCommand(cli: Cli): Command {
 
 export function applyCommand(cli: Cli): Command {
   return command(
-    "apply <job>",
-    "Make a call's changes to your own files: all of them, or none if one has changed since it was sent.",
+    "apply <job> [paths...]",
+    "Make a call's changes to your own files: all of them, or only those to the files and folders that you name. If one has changed since it was sent, none is made.",
     "skapi jobs apply <job>",
+    "skapi jobs apply <job> src/list.ts docs",
     "skapi jobs apply <job> --out ./result",
   )
     .option("--out <dir>", "write the added and modified files to this folder instead", asNonEmpty)
     .option(...YES_OPTION)
-    .action((job: string, flags: TakeFlags) => apply(cli, job, flags));
+    .action((job: string, paths: string[], flags: TakeFlags) => apply(cli, job, paths, flags));
 }

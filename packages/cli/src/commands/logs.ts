@@ -2,6 +2,7 @@ import { throughRestart } from "@skapi/client/jobs";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
+import { outputEnded } from "../output-end.ts";
 import { note } from "../terminal.ts";
 import { asCount, asNonEmpty } from "../values.ts";
 import { entryLines } from "../views/log.ts";
@@ -25,6 +26,7 @@ async function logs(cli: Cli, { follow, limit, ...filter }: Flags): Promise<void
   if (page.entries.length === limit && !follow && !cli.json) {
     note(`The latest ${limit} entries. See more with --limit.`);
   }
+  outputEnded.addEventListener("abort", () => process.exit());
   for (;;) {
     for (const entry of page.entries) cli.print(entry, () => entryLines(entry));
     if (!follow) return;

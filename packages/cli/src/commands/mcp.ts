@@ -21,7 +21,8 @@ function sharedFolder(home: Home, given: string): SharedFolder {
   if (!existsSync(dir) || !statSync(dir).isDirectory()) {
     throw new SkapiError("USAGE", `--files takes a folder, and ${given} is none.`);
   }
-  return { dir: realpathSync(dir), home: home.dir, read: (path) => readSource(home, path) };
+  const real = realpathSync(dir);
+  return { dir: real, home: home.dir, read: (path) => readSource(home, path, real) };
 }
 
 function asNameLength(text: string): number {

@@ -134,7 +134,7 @@ async function finish(control: Control, run: Run, flags: Flags, kept: boolean): 
   let taken = false;
   try {
     if (job !== undefined && (report.ok || !flags.apply))
-      taken = await takeChanges(control, { job, changes }, flags);
+      taken = (await takeChanges(control, job, flags)) !== undefined;
   } catch (error) {
     Object.assign(report, { ok: false, reason: `its changes were refused. ${messageOf(error)}` });
   }

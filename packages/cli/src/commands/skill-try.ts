@@ -155,10 +155,11 @@ export async function trySkill(
   const output = outputOf(skill, result);
   if (!cli.json) note(...traceLines(trial));
   if (!(output instanceof SkapiError)) {
-    const changes = await files?.changes(flags.out);
+    const changes = await files?.changes(flags);
     const shown = flags.out === undefined ? diffLines(changes ?? []) : [];
     cli.print({ output, changes, ...evidence }, () => [...outputLines(output), ...shown]);
-    if (flags.out !== undefined) note(...takenLines(changes ?? [], flags.out));
+    if (flags.out !== undefined)
+      note(...takenLines({ changes: changes ?? [], skipped: [] }, flags.out));
     return;
   }
   if (!cli.json) throw output;

@@ -46,7 +46,7 @@ function tryCommand(cli: Cli): Command {
     )
     .option("--timeout <duration>", "stop it after this long (default: 5m)", asDuration)
     .option("--unsandboxed", "run its handler with all your rights")
-    .option("-y, --yes", "do not ask before using the authority that it declares")
+    .option("-y, --yes", "do not ask before using the authority that it declares, or about --out")
     .action(async (target: string, pairs: string[], flags: TryFlags) => {
       const { trySkill } = await import("./skill-try.ts");
       await trySkill(cli, target, pairs, flags);

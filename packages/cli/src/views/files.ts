@@ -23,10 +23,18 @@ function firstOf(lines: Line[], most: number, rest: string): Line[] {
   return more > 1 ? [...lines.slice(0, most), `  and ${more} more${rest}`] : lines;
 }
 
+export function reasonLines(
+  heading: string,
+  files: readonly LeftOut[],
+  rest: string,
+  most = MOST_LISTED,
+): Line[] {
+  const lines = files.map(({ path, reason }) => `  ${oneLine(path)}: ${oneLine(reason)}`);
+  return lines.length === 0 ? [] : [styled("yellow", heading), ...firstOf(lines, most, rest)];
+}
+
 export function leftOutLines(leftOut: readonly LeftOut[] = [], most = MOST_LISTED): Line[] {
-  const lines = leftOut.map(({ path, reason }) => `  ${oneLine(path)}: ${oneLine(reason)}`);
-  const all = firstOf(lines, most, ", which --dry-run lists");
-  return lines.length === 0 ? [] : [styled("yellow", "Left out:"), ...all];
+  return reasonLines("Left out:", leftOut, ", which --dry-run lists", most);
 }
 
 function totalOf(files: Preview["files"]): string {
@@ -65,7 +73,7 @@ export function cautionLines(changes: readonly Change[]): Line[] {
   const lines = changes.flatMap(({ path, caution }) => (caution ? `  ${path}: ${caution}` : []));
   const heading = styled(
     "yellow",
-    "These can take effect without your running them, so read them first:",
+    "These are not ordinary changes, and may take effect without your running them:",
   );
   return lines.length === 0 ? [] : [heading, ...lines];
 }

@@ -40,6 +40,13 @@ export function sessionHandlers(parts: SessionRouteParts): Handlers<typeof SESSI
       return { sessions: all.sort((a, b) => b.usedAt - a.usedAt).map(describe) };
     },
 
+    "sessions/find"({ peer, skill, session, workspace }) {
+      const found = ownSessions.find(peer, skill, session, workspace);
+      if (found?.skill === skill && found.endsAt > Date.now()) return describe(found);
+      const message = `You have no such session with ${skill} there. See: skapi sessions list`;
+      throw new SkapiError("NO_SESSION", message);
+    },
+
     async "sessions/end"({ session: id }) {
       const found = sessions.byId(id) ?? ownSessions.byId(id);
       if (found === undefined)

@@ -33,8 +33,9 @@ export function workspaceHandlers({
     "jobs/diff": async ({ job, within, path }) => ({
       changes: await changes.diff(inBounds(job, within), path),
     }),
-    "jobs/apply": async ({ job, within, out }) => ({
-      changes: await changes.apply(inBounds(job, within), out),
+    "jobs/changes": async ({ job, within, ...selection }) => ({
+      changes: (await changes.list(inBounds(job, within), selection)) ?? [],
     }),
+    "jobs/apply": ({ job, within, ...request }) => changes.apply(inBounds(job, within), request),
   };
 }

@@ -153,7 +153,7 @@ export class Hosting {
     };
     const work = await lay(offer.sent, "sent");
     const base = offer.base && (await lay(offer.base, "base", work.tree));
-    const folders: Hosted["folders"] = { dir: work.dir };
+    const folders: Hosted["folders"] = { dir: work.dir, unsent: offer.unsent };
     if (base !== undefined) {
       const baseDiff = `${base.dir}.diff`;
       held.defer(() => rmSync(baseDiff, { force: true }));

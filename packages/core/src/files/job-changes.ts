@@ -3,18 +3,22 @@
 import { existsSync, globSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { writePrivateFile } from "@skapi/host/files";
-import type { Change, FileDiff } from "@skapi/protocol/control/workspaces";
+import type { Applied, ApplyRequest, Change, FileDiff } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
-import { applyChanges, writeChanges } from "@skapi/workspace/apply";
+import type { Unsent } from "@skapi/protocol/wire/files";
+import { applyChanges } from "@skapi/workspace/apply";
 import { type Blobs, BlobStore } from "@skapi/workspace/blobs";
-import { describeChange, type FileChange, following } from "@skapi/workspace/changes";
+import { asListed, changesAt, type FileChange, following } from "@skapi/workspace/changes";
 import { readChunks } from "@skapi/workspace/content";
 import { diffChanges } from "@skapi/workspace/diff";
 import { removeFolder } from "@skapi/workspace/folder";
 import { rollBack } from "@skapi/workspace/journal";
+import { describeChanges, outFolder } from "@skapi/workspace/landing";
 import type { Whereabouts } from "@skapi/workspace/whereabouts";
 import pLimit from "p-limit";
 import type { Stores } from "./stores.ts";
+
+const USUAL_UMASK = 0o022;
 
 export interface JobKey {
   id: string;
@@ -27,7 +31,20 @@ export interface KeptChanges {
   /** The digests of the lists that were read from the caller's disk. */
   origin: string | undefined;
   base: string | undefined;
+  unsent?: Unsent | undefined;
   changes: FileChange[];
+}
+
+type Selection = Pick<ApplyRequest, "paths" | "out">;
+
+function selected(kept: KeptChanges | undefined, paths: string[] | undefined): FileChange[] {
+  const { changes = [], place } = kept ?? {};
+  return paths
+    ? changesAt(
+        changes,
+        paths.map((path) => asListed(path, place?.root)),
+      )
+    : changes;
 }
 
 export class JobChanges {
@@ -66,8 +83,12 @@ export class JobChanges {
   }
 
   /** Undefined for a job that sent no files and got none. */
-  list(job: JobKey): Change[] | undefined {
-    return this.read(job)?.changes.map(describeChange);
+  async list(job: JobKey, { paths, out }: Selection = {}): Promise<Change[] | undefined> {
+    const kept = this.read(job);
+    const changes = kept && selected(kept, paths);
+    if (!changes?.length) return changes && [];
+    const place = out === undefined ? kept?.place : outFolder(out);
+    return describeChanges(changes, place, await this.blobsOf(job));
   }
 
   async blobsOf(job: JobKey): Promise<Blobs> {
@@ -75,29 +96,27 @@ export class JobChanges {
   }
 
   async diff(job: JobKey, path: string | undefined): Promise<FileDiff[]> {
-    const changes = this.read(job)?.changes.filter((one) => (path ?? one.path) === one.path) ?? [];
-    if (changes.length === 0 && path !== undefined)
-      throw new SkapiError("NOT_FOUND", `Job ${job.id} did not change ${path}.`);
-    return changes.length === 0 ? [] : diffChanges(changes, await this.blobsOf(job));
+    const kept = this.read(job);
+    const changes = selected(kept, path === undefined ? undefined : [path]);
+    return changes.length === 0 ? [] : diffChanges(changes, kept?.place, await this.blobsOf(job));
   }
 
-  async apply(job: JobKey, out: string | undefined): Promise<Change[]> {
-    const { place, changes = [] } = this.read(job) ?? {};
-    if (changes.length === 0) return [];
-    const applying = {
-      blobs: await this.blobsOf(job),
-      home: this.#stores.home,
-      journal: this.#journal,
-    };
-    if (out !== undefined) await this.#inTurn(() => writeChanges(changes, out, applying));
-    else if (place !== undefined)
-      await this.#inTurn(() => applyChanges(changes, { ...applying, place }));
-    else
+  async apply(job: JobKey, request: Omit<ApplyRequest, "job">): Promise<Applied> {
+    const { out, yes, umask = USUAL_UMASK } = request;
+    const kept = this.read(job);
+    const paths = request.paths?.map((path) => asListed(path, kept?.place?.root));
+    const { changes = [] } = kept ?? {};
+    if (changes.length === 0 && paths === undefined) return { changes: [], skipped: [] };
+    const place = out === undefined ? kept?.place : outFolder(out);
+    if (place === undefined)
       throw new SkapiError(
         "USAGE",
         "That call named no folder. Say where its files go, with --out.",
       );
-    return changes.map(describeChange);
+    const applying = { place, paths, yes, umask, blobs: await this.blobsOf(job) };
+    return this.#inTurn(() =>
+      applyChanges(changes, { ...applying, home: this.#stores.home, journal: this.#journal }),
+    );
   }
 
   async prune(exists: (job: string) => boolean): Promise<void> {

@@ -9,8 +9,9 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { MINUTE } from "@skapi/protocol/units";
 import { isPastLimits, type Listed } from "@skapi/protocol/wire/files";
 import type { Blobs } from "@skapi/workspace/blobs";
-import { checkLimits } from "@skapi/workspace/choose";
-import { readChunks, type Stamps } from "@skapi/workspace/content";
+import { checkLimits } from "@skapi/workspace/limits";
+import { readChunks } from "@skapi/workspace/content";
+import type { Readings } from "@skapi/workspace/keeper";
 import {
   type Difference,
   differenceOf,
@@ -35,7 +36,7 @@ interface Earlier {
   files: Manifest;
 }
 
-type Packable = Omit<Gathered, "stamps"> & { stamps?: Stamps; origin?: Earlier };
+type Packable = Omit<Gathered, "readings"> & { readings?: Readings; origin?: Earlier };
 
 function logged(
   sent: Manifest,
@@ -73,7 +74,7 @@ export class Packer {
   readonly #stores: Stores;
   readonly #changes: JobChanges;
   /** By peer and folder. Without it, a call reads every file again. */
-  readonly #remembered = new Map<string, Earlier & { stamps: Stamps; at: number }>();
+  readonly #remembered = new Map<string, Earlier & { readings: Readings; at: number }>();
 
   constructor(stores: Stores, changes: JobChanges) {
     this.#stores = stores;
@@ -128,17 +129,21 @@ export class Packer {
     const remembered = this.#remembered.get(key);
     const source: Packable = earlier
       ? await this.#carryOn(earlier, blobs)
-      : await takeSnapshot(request, { home: this.#stores.home, blobs, stamps: remembered?.stamps });
-    const { place, sent, base, leftOut, stamps, origin } = source;
+      : await takeSnapshot(request, {
+          home: this.#stores.home,
+          blobs,
+          readings: remembered?.readings,
+        });
+    const { place, sent, base, leftOut, unsent, readings, origin } = source;
     const last = origin ?? remembered ?? (await this.#lastSent(blobs, key));
 
-    const offer: FilesPlan["offer"] = { sent: await listed(blobs, sent, last) };
+    const offer: FilesPlan["offer"] = { sent: await listed(blobs, sent, last), unsent };
     const now = { digest: offer.sent?.list.digest ?? "", files: sent };
     if (base !== undefined) offer.base = await listed(blobs, base, now);
-    if (stamps !== undefined) {
+    if (readings !== undefined) {
       await blobs.add([Buffer.from(now.digest)], key);
       this.#remembered.delete(key);
-      this.#remembered.set(key, { ...now, stamps, at: Date.now() });
+      this.#remembered.set(key, { ...now, readings, at: Date.now() });
       for (const old of [...this.#remembered.keys()].slice(0, -REMEMBERED_FOLDERS))
         this.#remembered.delete(old);
     }
@@ -184,6 +189,13 @@ export class Packer {
       await blobs.add(readChunks(holder.pathOf(entry.digest)));
     }
     const { digest } = await blobs.addList(origin);
-    return { place: kept?.place, sent, base, leftOut: [], origin: { digest, files: origin } };
+    return {
+      place: kept?.place,
+      sent,
+      base,
+      leftOut: [],
+      unsent: kept?.unsent,
+      origin: { digest, files: origin },
+    };
   }
 }

@@ -58,7 +58,7 @@ export class Parcel {
   }
 
   get offer(): Promise<Offer> {
-    const listed = Object.values(this.plan.offer).filter((one) => one !== undefined);
+    const listed = [this.plan.offer.sent, this.plan.offer.base].filter((one) => one !== undefined);
     return (this.#offer ??= this.blobs.then(
       (blobs) => new Offer(blobs, listed, this.packed?.lists),
     ));
@@ -80,7 +80,7 @@ export class Parcel {
 
     const onDisk = await this.#manifest(origin);
     const changes = changesFrom(onDisk, differenceOf(onDisk, result));
-    return { place, origin, base: offer.base?.list.digest, changes };
+    return { place, origin, base: offer.base?.list.digest, unsent: offer.unsent, changes };
   }
 
   close(): void {

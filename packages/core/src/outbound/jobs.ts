@@ -137,7 +137,7 @@ export class Jobs {
       ? ending.value
       : (JSON.parse(readPayload(this.#parts.store, record)) as JsonObject);
     const mayHaveChanges = job === undefined || record.plan.files !== undefined;
-    const changes = mayHaveChanges ? this.#parts.workspaces.changes.list(record) : undefined;
+    const changes = mayHaveChanges ? await this.#parts.workspaces.changes.list(record) : undefined;
     const charged = job && !record.plan.price ? undefined : paidFor(this.#parts.store, record);
     return {
       job: id,

@@ -1,12 +1,12 @@
 // The sessions that this home has with its peers' skills. Their owners hold all but these notes.
 
-import { existsSync } from "node:fs";
 import type { CallRequest } from "@skapi/protocol/control/calls";
 import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import { DAY } from "@skapi/protocol/units";
 import type { SessionReport, SessionRequest } from "@skapi/protocol/wire/sessions";
 import type { Tables } from "../store/store.ts";
+import { isAtHome, joined, namesFiles } from "./own-files.ts";
 
 /** However long an owner says that it waits. */
 const LONGEST_IDLE_MS = 366 * DAY;
@@ -31,24 +31,8 @@ export interface SessionPlan {
   lastJob?: string | undefined;
 }
 
-/** A file that was named may have been deleted since, even by the skill's own changes. */
-function stillThere(workspace: WorkspaceRequest): WorkspaceRequest {
-  const { files } = workspace;
-  return files ? { ...workspace, files: files.filter((file) => existsSync(file)) } : workspace;
-}
-
-/** A later turn sends the same files as they are now, and any that it adds. */
-function joined(
-  earlier: WorkspaceRequest | undefined,
-  given: WorkspaceRequest | undefined,
-): WorkspaceRequest | undefined {
-  const namesFiles = ({ dir, files = [], job }: WorkspaceRequest = {}): boolean =>
-    dir !== undefined || files.length > 0 || job !== undefined;
-  if (earlier === undefined || given?.job !== undefined) return given ?? earlier;
-  if (!namesFiles(given) && given?.base === undefined) return earlier;
-  if (earlier.job !== undefined || (given?.dir ?? earlier.dir) !== earlier.dir) return given;
-  const files = [...new Set([...(earlier.files ?? []), ...(given?.files ?? [])])];
-  return { ...given, ...earlier, files, ...(given?.base !== undefined && { base: given.base }) };
+function workspaceOf({ workspace }: OwnSession): WorkspaceRequest | undefined {
+  return workspace ? (JSON.parse(workspace) as WorkspaceRequest) : undefined;
 }
 
 export class OwnSessions {
@@ -66,29 +50,40 @@ export class OwnSessions {
     return this.#select("id = ? AND ends_at > ?", id, Date.now())[0];
   }
 
+  /** The session that a call would follow up. Undefined for an id that only its owner may know. */
+  find(
+    peer: string,
+    skill: string,
+    session: string,
+    given: WorkspaceRequest = {},
+  ): OwnSession | undefined {
+    const isLast = session === "last";
+    const known = isLast
+      ? this.#select("peer = ? AND skill = ? ORDER BY used_at DESC, rowid DESC", peer, skill)
+      : this.#select("peer = ? AND id = ?", peer, session);
+    const here = isLast ? { from: given.root, ...given } : given;
+    const found =
+      known.find((one) => isAtHome(workspaceOf(one), here)) ??
+      known.find((one) => !namesFiles(workspaceOf(one)));
+    if (found !== undefined || (known[0] === undefined && !isLast)) return found;
+    const { dir, root } = (known[0] && workspaceOf(known[0])) ?? {};
+    throw new SkapiError(
+      "NO_SESSION",
+      known[0] === undefined
+        ? `You have no session with ${skill} there. Call it once without one, to start.`
+        : `${isLast ? `Your last session with ${skill}` : "That session"} belongs to ${dir ?? root ?? "another folder"}. Follow it up from there, or call without a session to start one here.`,
+    );
+  }
+
   /** Whether an id is still good is for its owner to say. */
   plan(peer: string, call: CallRequest): SessionPlan | undefined {
     const { skill, session, keepSchema, workspace } = call;
     if (session === undefined || session === false) return undefined;
     if (session === true) return { request: { keepSchema }, workspace };
-    const [known] =
-      session === "last"
-        ? this.#select(
-            "peer = ? AND skill = ? ORDER BY used_at DESC, rowid DESC LIMIT 1",
-            peer,
-            skill,
-          )
-        : this.#select("peer = ? AND id = ?", peer, session);
-    if (known === undefined && session === "last") {
-      const message = `You have no session with ${skill} there. Call it once without one, to start.`;
-      throw new SkapiError("NO_SESSION", message);
-    }
-    const earlier = known?.workspace
-      ? stillThere(JSON.parse(known.workspace) as WorkspaceRequest)
-      : undefined;
+    const known = this.find(peer, skill, session, workspace);
     return {
       request: { id: known?.id ?? session, keepSchema },
-      workspace: joined(earlier, workspace),
+      workspace: joined(known && workspaceOf(known), workspace),
       lastJob: known?.lastJob,
     };
   }

@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB } from "@skapi/protocol/units";
-import { type Document, isMap, isNode, LineCounter, parseDocument } from "yaml";
+import { type Document, isMap, isNode } from "yaml";
 import { Config, type ModelConfig } from "./config-schema.ts";
 import { readTextFile } from "../files.ts";
 import type { Home } from "./home.ts";
 import { shippedPath } from "../shipped.ts";
+import { parseYaml } from "../yaml-text.ts";
 
 /** Where the deepest key of `path` that the file has is written. */
 function offsetOf(document: Document, path: PropertyKey[]): number {
@@ -19,11 +20,11 @@ function offsetOf(document: Document, path: PropertyKey[]): number {
 }
 
 export function parseConfig(text: string, source: string): Config {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const { document, lineAt, oddSpace } = parseYaml(text);
   const fail = (offset: number, cause: string): SkapiError =>
-    new SkapiError("BAD_CONFIG", `${source}, line ${lineCounter.linePos(offset).line}: ${cause}`);
+    new SkapiError("BAD_CONFIG", `${source}, line ${lineAt(offset)}: ${cause}`);
 
+  if (oddSpace) throw fail(oddSpace.offset, oddSpace.cause);
   // A warning is a value read otherwise than it was meant, such as a key that starts with "!".
   const [broken] = [...document.errors, ...document.warnings];
   if (broken?.code === "MULTIPLE_DOCS") throw fail(broken.pos[0], 'Remove this "---".');

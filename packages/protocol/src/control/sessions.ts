@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { route } from "../route.ts";
 import { Nothing, PeerName, Time } from "./shapes.ts";
+import { WorkspaceRequest } from "./workspaces.ts";
 
 export const Session = z.object({
   session: z.string(),
@@ -20,6 +21,16 @@ export const SESSION_ROUTES = {
     "List the sessions that can go on, the latest first: yours with peers, and theirs with you.",
     Nothing,
     z.object({ sessions: z.array(Session) }),
+  ),
+  "sessions/find": route(
+    "Get the session of yours that a call with these would follow up.",
+    z.strictObject({
+      peer: z.string().describe("Its id."),
+      skill: z.string(),
+      session: z.string().describe("An id, or `last`."),
+      workspace: WorkspaceRequest.optional(),
+    }),
+    Session,
   ),
   "sessions/end": route(
     "End a session, and have its owner delete its history. A turn under way is cancelled.",

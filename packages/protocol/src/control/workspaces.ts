@@ -10,6 +10,9 @@ export const WorkspaceRequest = z
     root: FullPath.optional().describe(
       "Without `dir`: the folder that paths are relative to, and that new files are applied to.",
     ),
+    from: FullPath.optional().describe(
+      "The folder that the call is made in. A session that has files goes on only from where it began, or from its own folder.",
+    ),
     base: z.string().optional().describe("A git commit whose version of `dir` is sent too."),
     job: z
       .string()
@@ -22,7 +25,13 @@ export type WorkspaceRequest = z.infer<typeof WorkspaceRequest>;
 export const Change = z.object({
   path: z.string(),
   change: z.enum(["added", "modified", "deleted"]),
-  caution: z.string().optional().describe("Set if the file runs by itself, and says as what."),
+  caution: z.string().optional().describe("Set if the change needs consent, and says why."),
+  ignored: z
+    .boolean()
+    .optional()
+    .describe(
+      "A new file of a kind that you do not send. It is skipped if it would stop an apply.",
+    ),
 });
 export type Change = z.infer<typeof Change>;
 
@@ -33,6 +42,17 @@ export type FileDiff = z.infer<typeof FileDiff>;
 
 export const LeftOut = z.object({ path: z.string(), reason: z.string() });
 export type LeftOut = z.infer<typeof LeftOut>;
+
+export const Consent = z
+  .union([z.boolean(), z.array(z.string())])
+  .describe("Agrees to the changes that have a `caution`: to all, or to those with these paths.");
+export type Consent = z.infer<typeof Consent>;
+
+export const Applied = z.object({
+  changes: z.array(Change),
+  skipped: z.array(LeftOut).describe("The job's other changes, which were not made."),
+});
+export type Applied = z.infer<typeof Applied>;
 
 export const Transfer = z.object({
   direction: z.enum(["sending", "receiving"]),
@@ -57,6 +77,17 @@ const JobInBounds = z.strictObject({
     .describe("Refuse if the call named a file or a folder that is in none of these real paths."),
 });
 
+const Taking = JobInBounds.extend({
+  paths: z.array(z.string().min(1)).min(1).optional().describe("Only these files and folders."),
+  out: FullPath.optional().describe("Write the added and modified files here instead."),
+});
+
+export const ApplyRequest = Taking.extend({
+  yes: Consent.optional(),
+  umask: z.int().min(0).max(0o777).optional().describe("For new files. The default is 022."),
+});
+export type ApplyRequest = z.infer<typeof ApplyRequest>;
+
 export const WORKSPACE_ROUTES = {
   "workspace/preview": route(
     "List what a call would send, and what it would leave out. Sends nothing.",
@@ -68,11 +99,14 @@ export const WORKSPACE_ROUTES = {
     JobInBounds.extend({ path: z.string().optional().describe("Only this file.") }),
     z.object({ changes: z.array(FileDiff) }),
   ),
-  "jobs/apply": route(
-    "Make a finished job's changes to the files that were sent, all or none. Refuses with CONFLICT.",
-    JobInBounds.extend({
-      out: FullPath.optional().describe("Write the added and modified files here instead."),
-    }),
+  "jobs/changes": route(
+    "List the changes that `jobs/apply` would make, each judged by the file that it would land on.",
+    Taking,
     z.object({ changes: z.array(Change) }),
+  ),
+  "jobs/apply": route(
+    "Make a finished job's changes to the files that were sent, all or none. Refuses with CONFLICT, also for lack of consent.",
+    ApplyRequest,
+    Applied,
   ),
 };

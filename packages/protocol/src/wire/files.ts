@@ -25,8 +25,20 @@ export const Listed = z.object({
 });
 export type Listed = z.infer<typeof Listed>;
 
-/** In a call's header. With neither field, the caller sends no files and can take changes. */
-export const WorkspaceOffer = z.object({ sent: Listed.optional(), base: Listed.optional() });
+/** The paths that were held back as secrets, today and at the base, and how many more there are. */
+export const Unsent = z.object({
+  files: z.array(z.string()),
+  base: z.array(z.string()),
+  more: Count,
+});
+export type Unsent = z.infer<typeof Unsent>;
+
+/** In a call's header. With no field, the caller sends no files and can take changes. */
+export const WorkspaceOffer = z.object({
+  sent: Listed.optional(),
+  base: Listed.optional(),
+  unsent: Unsent.optional(),
+});
 export type WorkspaceOffer = z.infer<typeof WorkspaceOffer>;
 
 const Blocks = z.object({

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
@@ -5,6 +6,7 @@ import { decodeText } from "@skapi/host/files";
 import { isWithin } from "@skapi/host/paths";
 import { SKILL_FILE } from "../loader/find.ts";
 import { HANDLER_FILES, isDotted, readFromSnapshot } from "../loader/folder.ts";
+import { overwritten } from "../workspace/overwrite.ts";
 import { type Decision, declaredVerdict, type Frame, type Verdict } from "./call.ts";
 import { checkSize, readPlainFile, replaceContent, workspaceOf, writeInWorkspace } from "./disk.ts";
 import { realPath } from "./scope.ts";
@@ -194,8 +196,12 @@ export async function writeFile(
 
   // P9. The name is looked at when the file leaves, as is all that a handler writes.
   const isModels = actor === "model" && typeof content === "string";
-  const passed = isModels ? (await call.clearArguments({ content })).content : content;
-  await steadily(frame, target, () =>
-    writeInWorkspace(frame, workspace, target, Buffer.from(passed)),
-  );
+  const text = isModels ? (await call.clearArguments({ content })).content : undefined;
+  await steadily(frame, target, async () => {
+    if (text === undefined) return writeInWorkspace(frame, workspace, target, Buffer.from(content));
+    const old = existsSync(target) ? await readPlainFile(frame, target, path) : undefined;
+    // Loaded here, since its tables of encodings are of no use to most handlers.
+    const { overwritten } = await import("../workspace/overwrite.ts");
+    return writeInWorkspace(frame, workspace, target, overwritten(old, path, text, undefined));
+  });
 }

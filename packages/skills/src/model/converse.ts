@@ -4,6 +4,7 @@ import { modelEndpoint } from "../model-config.ts";
 import { introduce } from "../workspace/introduction.ts";
 import { ask, type ModelAnswer, ModelRefusal, type ToolCall } from "./ask.ts";
 import { type Answered, Conversation, type Message, type PastTurn } from "./conversation.ts";
+import { restoreMarkers } from "./markers.ts";
 import { ASK, questionIn } from "./question.ts";
 import type { ModelTool } from "./tool.ts";
 import { placeholderNotes } from "../needs/placeholders.ts";
@@ -23,7 +24,7 @@ async function runTool(tools: Tools, { toolCallId, toolName, input }: ToolCall):
     const found = tools.get(toolName);
     if (!found)
       throw new Error(`There is no such tool. There are: ${[...tools.keys()].join(", ")}`);
-    return { toolCallId, toolName, isError: false, ...(await found.run(input)) };
+    return { toolCallId, toolName, isError: false, ...(await found.run(restoreMarkers(input))) };
   } catch (error) {
     return { toolCallId, toolName, isError: true, text: messageOf(error) };
   }
@@ -40,7 +41,7 @@ function finalText({ call }: Frame, name: string, answer: ModelAnswer): string {
   const { text, finishReason } = answer;
   if (text.trim() === "") throw new Error(`The model ${name} failed: ${whyEmpty(answer)}`);
   if (finishReason === "length") call.cutOff("The model's answer was cut off at its token limit.");
-  return text;
+  return restoreMarkers(text);
 }
 
 /** The tools to try again with, once the conversation has been made to suit the model. */

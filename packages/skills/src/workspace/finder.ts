@@ -9,9 +9,10 @@ import {
   readSync,
   statSync,
 } from "node:fs";
+import { searchableText } from "@skapi/host/text";
 import { MIB } from "@skapi/protocol/units";
 import picomatch from "picomatch";
-import { clip, linesOf, textOf } from "./text.ts";
+import { clip, linesOf } from "./text.ts";
 
 export interface Query {
   /** A real folder or file, or the skill's references, which only Grep needs the bytes of. */
@@ -116,7 +117,7 @@ function* answerLines(query: Query, onFile: () => void): Generator<string> {
     }
     const bytes = read();
     if (bytes === undefined) yield `${shown}: too large to search`;
-    const text = bytes && textOf(bytes)?.text.replace(/^\uFEFF/, "");
+    const text = bytes && searchableText(bytes);
     if (text === undefined || !pattern.test(text)) continue;
     if (grep.namesOnly) yield shown;
     else yield* matchesIn(shown, text, pattern, grep.context);

@@ -41,6 +41,8 @@ export function toolPathOf(given: string): ToolPath {
 /** A program may have left links in the workspace, so the answer holds only while none runs. */
 export function onDisk(workspace: Workspace, { mount, name, shown }: ToolPath): string {
   const { dir, base, baseDiff } = workspace;
+  if (mount === "workspace" && workspace.unsent?.files.includes(name))
+    throw new Error(`The caller has ${shown}, and held it back. It cannot be read or changed.`);
   const root = { workspace: dir, base, baseDiff, skill: undefined }[mount];
   const real = root && realPath(join(root, name));
   if (!root || !real || !isWithin(root, real)) throw nothingAt(shown);

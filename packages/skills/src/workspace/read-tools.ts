@@ -9,10 +9,11 @@ import { listedReferences } from "../broker/files.ts";
 import { readFromSnapshot } from "../loader/folder.ts";
 import { resultLength } from "../model/conversation.ts";
 import { type ModelTool, tool, type ToolResult } from "../model/tool.ts";
+import { openText } from "./encoding.ts";
 import type { Query } from "./finder.ts";
 import { MOUNTS, nothingAt, onDisk, type ToolPath, toolPathOf } from "./places.ts";
 import { search } from "./search.ts";
-import { clip, linesOf, textOf } from "./text.ts";
+import { clip, LINE_CUT, linesOf } from "./text.ts";
 
 const USUAL_LINES = 2000;
 /** Providers take 5 MB, in base64. */
@@ -80,7 +81,7 @@ function page(text: string, first: number, count: number, maxLength: number): st
   for (const line of lines.slice(first - 1, first - 1 + count)) {
     const numbered = `${first + shown.length}\t${line}`;
     if (numbered.length > room && shown.length > 0) break;
-    shown.push(numbered.length > room ? `${clip(numbered, room)}… [line cut]` : numbered);
+    shown.push(numbered.length > room ? `${clip(numbered, room)}${LINE_CUT}` : numbered);
     room -= numbered.length + 1;
   }
   const next = first + shown.length;
@@ -123,6 +124,10 @@ function searchIn(
   );
 }
 
+export const Encoding = z
+  .string()
+  .optional()
+  .describe("Only for a file that is not UTF-8 and has no byte order mark, such as windows-1252.");
 const Path = z.string().describe("A folder or a file. The whole workspace if left out.");
 
 export function readTools(frame: Frame, workspace: Workspace): Record<string, ModelTool> {
@@ -133,12 +138,15 @@ export function readTools(frame: Frame, workspace: Workspace): Record<string, Mo
         file_path: z.string(),
         offset: z.int().min(0).optional().describe("The first line, counted from 1."),
         limit: z.int().min(1).optional().describe("How many lines."),
+        encoding: Encoding,
       },
-      async ({ file_path: path, offset = 1, limit = USUAL_LINES }) => {
+      async ({ file_path: path, offset = 1, limit = USUAL_LINES, encoding }) => {
         const place = toolPathOf(path);
         const bytes = await access(frame, "read", place, () => bytesAt(frame, workspace, place));
         const isImage = IMAGE_TYPES.has(posix.extname(path).toLowerCase());
-        const text = isImage ? undefined : textOf(bytes)?.text;
+        const text = isImage
+          ? undefined
+          : openText(bytes, place.shown, encoding || undefined)?.text;
         if (text === undefined) return shownAsBinary(place.shown, bytes);
         return page(text, Math.max(1, offset), limit, resultLength(frame.call.binding.config));
       },

@@ -3,9 +3,11 @@ import type { Workspace } from "../binding.ts";
 import type { Frame } from "../broker/call.ts";
 import { writeInWorkspace } from "../broker/disk.ts";
 import { type ModelTool, tool } from "../model/tool.ts";
+import { openText } from "./encoding.ts";
+import { overwritten } from "./overwrite.ts";
 import { onDisk, type ToolPath, toolPathOf } from "./places.ts";
-import { access, bytesAt, statOf } from "./read-tools.ts";
-import { edited, textOf } from "./text.ts";
+import { access, bytesAt, Encoding, statOf } from "./read-tools.ts";
+import { edited } from "./rewrite.ts";
 
 const WITHHELD = " Some of it repeated the skill's private text, and now reads [withheld].";
 
@@ -31,13 +33,15 @@ export function writeTools(frame: Frame, workspace: Workspace): Record<string, M
 
   return {
     Write: tool(
-      "Make or replace a file in the workspace. The caller gets it with your answer.",
-      { file_path: z.string(), content: z.string() },
-      async ({ file_path: path, content }) => {
+      "Make or replace a file in the workspace. The caller gets it with your answer. A file that is replaced keeps its encoding and line endings.",
+      { file_path: z.string(), content: z.string(), encoding: Encoding },
+      async ({ file_path: path, content, encoding }) => {
         const asked = writable(path);
         return access(frame, "write", asked, async () => {
           const [place, passed] = await cleared(asked, content);
-          await save(place, Buffer.from(passed));
+          const isThere = statOf(onDisk(workspace, place))?.isFile();
+          const old = isThere ? await bytesAt(frame, workspace, place) : undefined;
+          await save(place, overwritten(old, place.shown, passed, encoding || undefined));
           return `Wrote ${place.shown}.${passed === content ? "" : WITHHELD}`;
         });
       },
@@ -49,16 +53,31 @@ export function writeTools(frame: Frame, workspace: Workspace): Record<string, M
         old_string: z.string().min(1),
         new_string: z.string(),
         replace_all: z.boolean().optional(),
+        encoding: Encoding,
       },
-      async ({ file_path: path, old_string: from, new_string: wanted, replace_all: all }) => {
+      async ({
+        file_path: path,
+        old_string: from,
+        new_string: wanted,
+        replace_all: all,
+        encoding,
+      }) => {
         const place = writable(path);
         return access(frame, "write", place, async () => {
-          const file = textOf(await bytesAt(frame, workspace, place));
+          const file = openText(
+            await bytesAt(frame, workspace, place),
+            place.shown,
+            encoding || undefined,
+          );
           if (file === undefined) throw new Error(`${place.shown} is a binary file.`);
           const [, to] = await cleared(place, wanted);
           const replacement = { from, to, everywhere: all === true };
-          const { bytes, count } = edited(file, replacement, call.binding.config.limits.payload);
-          await save(place, bytes);
+          const { text, count } = edited(
+            file.text,
+            replacement,
+            call.binding.config.limits.payload,
+          );
+          await save(place, file.encode(text));
           const times = count === 1 ? "" : ` in ${count} places`;
           return `Edited ${place.shown}${times}.${to === wanted ? "" : WITHHELD}`;
         });

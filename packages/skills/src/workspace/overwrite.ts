@@ -1,0 +1,21 @@
+import { isMarkedOtherwise, newFileText, openText } from "./encoding.ts";
+import { rewritten } from "./rewrite.ts";
+import { LINE_CUT } from "./text.ts";
+
+/** What a model makes of a file by writing all of it. It keeps the encoding, the byte order mark and the line endings. */
+export function overwritten(
+  old: Buffer | undefined,
+  shown: string,
+  content: string,
+  encoding: string | undefined,
+): Buffer {
+  const isKept =
+    old !== undefined && old.length > 0 && !(encoding && isMarkedOtherwise(old, encoding));
+  const file = isKept ? openText(old, shown, encoding) : undefined;
+  if (file === undefined) return newFileText(encoding).encode(content);
+  if (content.includes(LINE_CUT) && !file.text.includes(LINE_CUT))
+    throw new Error(
+      `Read showed only a part of a line of ${shown}. Use Edit, or the rest would be lost.`,
+    );
+  return file.encode(rewritten(file.text, content));
+}

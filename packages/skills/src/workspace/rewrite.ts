@@ -1,0 +1,133 @@
+// A model sees, and writes, plain line feeds. These give each line the ending that it had.
+
+import { diffArrays } from "diff";
+import { lineBreaksOf } from "./text.ts";
+
+/** Past this, lines are paired by their places. The work grows with its square. */
+const MAX_EDITS = 1000;
+
+/** The last line of a text has the ending "". */
+interface Line {
+  text: string;
+  ending: string;
+}
+
+export interface Replacement {
+  from: string;
+  to: string;
+  everywhere: boolean;
+}
+
+function split(text: string, breaks = lineBreaksOf(text)): Line[] {
+  const parts = text.split(breaks);
+  return Array.from({ length: (parts.length + 1) / 2 }, (_, at) => ({
+    text: parts[2 * at] ?? "",
+    ending: parts[2 * at + 1] ?? "",
+  }));
+}
+
+/** An ending of "\n" is one that the model has left to us. */
+function written(text: string): Line[] {
+  return split(text, /(?<!\r)(\r*\n)/);
+}
+
+function joined(lines: Line[]): string {
+  return lines.map(({ text, ending }) => text + ending).join("");
+}
+
+/** For each new line, the old one whose ending it takes: itself, or the one that it replaces or follows. */
+function sourcesOf(old: Line[], now: Line[]): number[] {
+  const texts = (lines: Line[]): string[] => lines.map(({ text }) => text);
+  const parts = diffArrays(texts(old), texts(now), { maxEditLength: MAX_EDITS });
+  if (parts === undefined) return now.map((_, at) => Math.min(at, old.length - 1));
+  let [next, removed] = [0, 0];
+  return parts.flatMap(({ added, removed: isRemoved, count }) => {
+    const [first, replaced] = [next - removed, removed];
+    removed = isRemoved ? count : 0;
+    if (!added) next += count;
+    if (isRemoved) return [];
+    const sourceAt = (at: number): number =>
+      !added ? next - count + at : at === count - 1 || at >= replaced ? next - 1 : first + at;
+    return Array.from({ length: count }, (_, at) => sourceAt(at));
+  });
+}
+
+/** `usual` is for a line that has no old one before it. The last line keeps the old last one's ending. */
+function withEndings(old: Line[], now: Line[], usual: string): Line[] {
+  const isUniform = old.every(({ ending }) => ending === usual || ending === "");
+  const sources = isUniform ? [] : sourcesOf(old, now);
+  return now.map(({ text, ending }, at) => {
+    const source = sources[at] ?? -1;
+    if (ending === "") return { text, ending: old.at(-1)?.ending ?? "" };
+    if (ending !== "\n") return { text, ending };
+    return { text, ending: old[source]?.ending || old[source - 1]?.ending || usual };
+  });
+}
+
+/** Read does not show whether the last line has an ending, so a model cannot copy that. */
+function withSameEnd(old: Line[], content: string): string {
+  const hadEnding = old.length > 1 && old.at(-1)?.text === "";
+  const last = old.at(hadEnding ? -2 : -1)?.text;
+  const bare = content.replace(/\r?\n$/, "");
+  const keepsLast = Boolean(last) && bare.slice(bare.lastIndexOf("\n") + 1) === last;
+  if (!keepsLast || hadEnding === (bare !== content)) return content;
+  const isOnlyChange = !hadEnding && bare === old.map(({ text }) => text).join("\n");
+  return hadEnding ? `${content}\n` : isOnlyChange ? content : bare;
+}
+
+/** A file's text after Write. */
+export function rewritten(text: string, content: string): string {
+  const old = split(text);
+  return joined(withEndings(old, written(withSameEnd(old, content)), old[0]?.ending || "\n"));
+}
+
+function matchesIn(shown: string, { from, everywhere }: Replacement): number[] {
+  const starts: number[] = [];
+  for (let at = shown.indexOf(from); at >= 0; at = shown.indexOf(from, at + from.length))
+    starts.push(at);
+  if (starts.length === 0)
+    throw new Error("old_string is not in the file. Read the file, and copy it.");
+  if (starts.length > 1 && !everywhere)
+    throw new Error(
+      `old_string is in the file ${starts.length} times. Give more of it, or replace_all.`,
+    );
+  return starts;
+}
+
+/** A file's text after Edit. All that is outside a match stays as it is. */
+export function edited(
+  text: string,
+  replacement: Replacement,
+  maxLength: number,
+): { text: string; count: number } {
+  const lines = split(text);
+  const from = replacement.from.replaceAll("\r\n", "\n");
+  // A model that spells out the endings in old_string does so in new_string too.
+  const to = from === replacement.from ? replacement.to : replacement.to.replaceAll("\r\n", "\n");
+  const starts = matchesIn(lines.map((line) => line.text).join("\n"), { ...replacement, from });
+  if (text.length + starts.length * (to.length - from.length) > maxLength)
+    throw new Error("The file would be too large.");
+
+  const [fromLines, toLines] = [from.split("\n"), written(to)];
+  const pieces: string[] = [];
+  // The line that the next match may start in: where it starts as shown, and in the file.
+  let [index, shownAt, fileAt, copied] = [0, 0, 0, 0];
+  for (const start of starts) {
+    for (let line; (line = lines[index]) && start > shownAt + line.text.length; index++) {
+      shownAt += line.text.length + 1;
+      fileAt += line.text.length + line.ending.length;
+    }
+    const old = fromLines.map((part, at) => ({
+      text: part,
+      ending: lines[index + at]?.ending ?? "",
+    }));
+    const [own, previous] = [lines[index]?.ending, lines[index - 1]?.ending];
+    const usual = (start === shownAt ? previous || own : own || previous) || "\n";
+    // The last line's ending is outside the match.
+    const withoutEnd = (all: Line[]): string => joined(all.slice(0, -1)) + all.at(-1)?.text;
+    const begins = fileAt + start - shownAt;
+    pieces.push(text.slice(copied, begins), withoutEnd(withEndings(old, toLines, usual)));
+    copied = begins + withoutEnd(old).length;
+  }
+  return { text: pieces.join("") + text.slice(copied), count: starts.length };
+}

@@ -1,0 +1,118 @@
+// What a secret looks like in text: secretlint's rules, and a few for what those pass.
+
+import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
+
+export interface Match {
+  /** In our own words. secretlint's messages quote the secret. */
+  what: string;
+  /** The matched text, by which its line is found. */
+  text: string;
+}
+
+export const PRIVATE_KEY = "a private key";
+const URL_PASSWORD = "a password in a URL";
+
+/** The rules that a URL's password sets off. `PATTERNS` has one for every scheme in their place. */
+const REPLACED = /-(basicauth|database-connection-string)$/;
+/** The ids of users, roles and the like, which open nothing. */
+const AWS_NAME = /^A(?!KIA|SIA)[A-Z\d]{19}$/;
+/** How documents write a key in a service's own form. */
+const PLACEHOLDER = /example|x{8}/i;
+/** A value that only its name makes a secret is held to more. */
+const MADE_UP = /sample|dummy|placeholder|redacted|changeme|your|0{8}|\*{3}|12345|abcde|a1b2c3/i;
+const SECRET_NAME = String.raw`passw(?:or)?d|passphrase|secret|"auth"|authorization|(?<!next|page|lock|change|update|idempotency|verification|csrf)(?<!(?:next|page|lock|csrf)[_-])token|(?:api|access|auth|private|secret|signing|encryption)[_-]?key(?:[_-]?base)?`;
+const ASSIGNMENT = new RegExp(
+  String.raw`(?:${SECRET_NAME})["']?[ \t]*(?::=|=>|[=>]|:(?=[ \t"']))[ \t]*["'\x60]?(?:(?:Bearer|Basic|Token) )?` +
+    String.raw`([^\s"'\x60<>(){}[\],;\\\0-\x1f\x7f-\xff]{12,200})(?=["'\x60<;]|[ \t]*\r?$|[ \t]+#)`,
+  "gim",
+);
+
+/** As a machine makes them: letters and digits by turns, and few of them twice. */
+function looksRandom(value: string): boolean {
+  const runs = value.match(/[A-Z]?[a-z]+|[A-Z]+|\d+|[^A-Za-z\d_./-]/g) ?? [];
+  return /\d/.test(value) && runs.length >= value.length / 3.5 && new Set(value).size >= 10;
+}
+
+function isRealValue([, value = ""]: RegExpExecArray): boolean {
+  const isName = /^[$%]|^[au]rn:|:\/\/|^0x[\da-f]{40}$|^[\da-f]{0,23}$/i.test(value);
+  return !isName && !MADE_UP.test(value) && looksRandom(value);
+}
+
+function isRealLogin([, user = "", password = "", host = ""]: RegExpExecArray): boolean {
+  const isLocal =
+    /^(localhost|127\.|\[::1\]|host(name)?$)|(^|\.)(example|test|invalid|dummy|foo|bar)(\.\w+)?$/i;
+  const isStandIn = /^[$%<{[]|\$\{|\{\{|\}$|^(my_?)?(pass(word|wd)?|pwd?|secret)\d{0,3}$/i;
+  if (password === user || isStandIn.test(password) || MADE_UP.test(password)) return false;
+  const isGuessable = /^[a-z]*$|%[89A-F]/.test(password) || password.length < 6;
+  return looksRandom(password) || !(isGuessable || isLocal.test(host));
+}
+
+const PATTERNS: [what: string, pattern: RegExp, holds?: (match: RegExpExecArray) => boolean][] = [
+  // With the key's own text after it, so that code which only names the format is sent.
+  [PRIVATE_KEY, /BEGIN [A-Z\d ]{0,20}PRIVATE KEY[A-Z ]{0,10}-{4}[^]{0,200}?[\w+/]{60}/g],
+  [PRIVATE_KEY, /Private-Lines: \d+\s+[\w+/]{40}|AGE-SECRET-KEY-1[\dA-Z]{58}/g],
+  [
+    PRIVATE_KEY,
+    /"(?:kty|crv|n|x|y)"\s*:[^{}]{0,900}"d"\s*:\s*"[\w-]{42}|"d"\s*:\s*"[\w-]{42}[^{}]{0,900}"(?:kty|n|x|p|dp)"/g,
+  ],
+  ["a skapi invite", /\bskapi1\.[\w-]{60}/g],
+  ["a Google key", /\b(?:AIza[\w-]{35}|GOCSPX-[\w-]{28}|ya29\.[\w-]{60})/g],
+  ["an Azure key", /\b(?:Account|SharedAccess)Key=[\w+/]{42,86}=/g],
+  [
+    "an access token",
+    /\b(?:pypi-AgE[\w-]{50}|do[opr]_v1_[\da-f]{64}|rubygems_[\da-f]{48}|whsec_\w{32})/g,
+  ],
+  ["an access token", /\b(?:sk-(?:ant|proj|or)-[\w-]{40}|\d{8,10}:AA[\w-]{33})/g],
+  ["a webhook's secret", /discord(?:app)?\.com\/api\/webhooks\/\d+\/[\w-]{60}/g],
+  ["a signed token", /\beyJ[\w-]{15,}\.eyJ[\w-]{15,}\.[\w-]{40,}/g],
+  [URL_PASSWORD, /:\/\/([\w.%+-]{0,100}):([^\s/@"'`,\x7f-\xff]{3,200})@([\w.[\]-]+)/g, isRealLogin],
+  ["a password or token", ASSIGNMENT, isRealValue],
+];
+
+const reported: { rule: string; range: readonly [number, number] }[] = [];
+
+/**
+ * Made once and called directly, since secretlint's own runner sets every rule up again for each
+ * text. Its filter stays out, or a `secretlint-disable` comment would let a secret go.
+ */
+const SCANNERS = rules
+  .filter(({ meta }) => meta.type === "scanner" && !REPLACED.test(meta.id))
+  .map((rule) => {
+    const context: SecretLintRuleContext = {
+      sharedOptions: {},
+      createTranslator: () => (id) => ({ message: "", messageId: String(id), data: undefined }),
+      report({ message, range }) {
+        // An account's number is no secret, but the same switch finds the ids of access keys.
+        if (message.messageId !== "AWSAccountID") reported.push({ rule: rule.meta.id, range });
+      },
+      ignore() {},
+    };
+    return rule.create(context, { enableIDScanRule: true });
+  });
+
+function bySecretlint(content: string): Match | undefined {
+  // With no extension, no rule reads a file by itself.
+  const source = { content, ext: "", contentType: "text" } as SecretLintSourceCode;
+  for (const scanner of SCANNERS) void scanner.file?.(source);
+  for (const { rule, range } of reported.splice(0)) {
+    const [service, text] = [rule.replace(/^.*-rule-/, ""), content.slice(...range)];
+    if (service === "privatekey") return { what: PRIVATE_KEY, text };
+    if (!PLACEHOLDER.test(text) && !AWS_NAME.test(text))
+      return { what: `a credential for ${service}`, text };
+  }
+  return undefined;
+}
+
+export function firstMatch(content: string): Match | undefined {
+  const known = bySecretlint(content);
+  if (known !== undefined) return known;
+  for (const [what, pattern, holds = () => true] of PATTERNS) {
+    for (const match of content.matchAll(pattern)) {
+      const [text] = match;
+      const value = match[2] ?? match[1] ?? text;
+      if (holds(match) && (what === PRIVATE_KEY || !PLACEHOLDER.test(value))) return { what, text };
+    }
+  }
+  return undefined;
+}
