@@ -1,4 +1,4 @@
-// Usage: node packages/e2e/bench/workspace.ts [transfer|limit|traffic ...]
+// Usage: node packages/e2e/bench/workspace.ts [transfer|secrets|limit|traffic ...]
 // Sends real source files, cut from this checkout's dependencies, to a skill that does nothing.
 
 import { execFileSync } from "node:child_process";
@@ -13,6 +13,8 @@ import { shippedPath } from "@skapi/host/shipped";
 import { KIB, MIB, SECOND } from "@skapi/protocol/units";
 import { WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
 import { timed } from "@skapi/showcase/bench/statistics";
+import { hasSecretName } from "@skapi/workspace/secrets/names";
+import { Screen } from "@skapi/workspace/secrets/screen";
 import { LIFTED_LIMITS } from "../src/agent.ts";
 import type { Net } from "../src/net.ts";
 import { git } from "../src/sample-repo.ts";
@@ -128,6 +130,40 @@ async function transfer(): Promise<Row[]> {
   ];
 }
 
+/** The time of the search for secrets alone, on the very files of a first call. */
+async function secrets(): Promise<Row[]> {
+  await using net = await installedNet();
+  writeSources(net, 10_000, 100 * MIB);
+  const pair = await startWorking(net);
+  const first = await timed(() => pair.work());
+  let search = 0;
+  for (const path of globSync(join(net.dir, "tree/src/*/*"))) {
+    const bytes = readFileSync(path);
+    const began = performance.now();
+    if (!hasSecretName(path)) Array.from(new Screen(bytes.length).watch([bytes]));
+    search += performance.now() - began;
+  }
+
+  const core = await pair.caller.pid("core");
+  const bytesRead = (): number =>
+    Number(/rchar: (\d+)/.exec(readFileSync(`/proc/${core}/io`, "utf8"))?.[1]);
+  const before = bytesRead();
+  await pair.work();
+  const reread = bytesRead() - before;
+  return [
+    {
+      what: "Looking for secrets in a first call: 10,000 files, 100 MiB",
+      measured: versus(search, first - search, "ms", "the rest of the call"),
+      target: ["at most 0.25 ×", search <= (first - search) / 4],
+    },
+    {
+      what: "All that the caller's core and its git read in a second call",
+      measured: `${figure(reread / MIB)} MiB`,
+      target: ["under 5 MiB", reread < 5 * MIB],
+    },
+  ];
+}
+
 async function limit(): Promise<Row[]> {
   await using net = await installedNet();
   writeSources(net, WORKSPACE_LIMITS.files, WORKSPACE_LIMITS.bytes);
@@ -165,7 +201,7 @@ async function traffic(): Promise<Row[]> {
   ];
 }
 
-const SCENARIOS = new Map(Object.entries({ transfer, limit, traffic }));
+const SCENARIOS = new Map(Object.entries({ transfer, secrets, limit, traffic }));
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : SCENARIOS.keys()) {
   const scenario = SCENARIOS.get(name);
   if (scenario === undefined)

@@ -2,16 +2,19 @@
 
 import type { ModelRequest, ModelScript, StubModel, ToolCall } from "@skapi/testkit/stub-model";
 
-export function read(path: string): ToolCall {
-  return { name: "Read", input: { file_path: path } };
+export function read(path: string, more = {}): ToolCall {
+  return { name: "Read", input: { file_path: path, ...more } };
 }
 
-export function write(path: string, content: string): ToolCall {
-  return { name: "Write", input: { file_path: path, content } };
+export function write(path: string, content: string, more = {}): ToolCall {
+  return { name: "Write", input: { file_path: path, content, ...more } };
 }
 
-export function edit(path: string, before: string, after: string): ToolCall {
-  return { name: "Edit", input: { file_path: path, old_string: before, new_string: after } };
+export function edit(path: string, before: string, after: string, more = {}): ToolCall {
+  return {
+    name: "Edit",
+    input: { file_path: path, old_string: before, new_string: after, ...more },
+  };
 }
 
 export function bash(command: string): ToolCall {

@@ -60,7 +60,7 @@ async function received(skill, script) {
   const outcome = await caller.control("call", call).catch(({ code }) => ({ code }));
   if (!outcome.changes?.length) return JSON.stringify(outcome);
   const out = join(net.dir, `out-${++outs}`);
-  await caller.control("jobs/apply", { job: outcome.job, out });
+  await caller.control("jobs/apply", { job: outcome.job, out, yes: true });
   const files = globSync("**", { cwd: out }).filter((path) => statSync(join(out, path)).isFile());
   return [
     JSON.stringify(outcome),

@@ -270,7 +270,7 @@ describe.skipIf(await whyNoJail())("scripts and the shell", () => {
       ]);
       expect(changes.map(({ path }) => path)).toEqual(["letter.docx", "letterhead.txt"]);
       const dir = join(net.dir, `sent-${made}`);
-      await caller.control("jobs/apply", { job });
+      await caller.control("jobs/apply", { job, yes: true });
       expect(readFileSync(join(dir, "letterhead.txt"), "utf8")).toBe(
         FILES["assets/letterhead.txt"],
       );

@@ -111,7 +111,8 @@ test("P8: secrets, ignored files and links out are not in the decrypted traffic"
   const heard = await overheard();
   expect(heard).toContain("SENT today");
   expect(heard).toContain("SENT in the commit");
-  expect(heard).not.toMatch(/NEVER|\.env|link-out/);
+  expect(heard).not.toMatch(/NEVER|link-out/);
+  expect(heard).toContain('"unsent":{"files":[".env","deploy/.env.production"]');
   expect(leftOut.map(({ path }) => path).sort()).toEqual([
     ".env",
     "deploy/.env.production",
@@ -213,7 +214,8 @@ test("an owner's changes cannot lead out, pass a link or touch what was not sent
   ]) {
     peer.changes = new WireFiles({ "a.txt": "changed", [path]: "theirs" });
     const { job } = await caller.control("call", request(dir, peer.id));
-    const { code, message } = await failure(caller.control("jobs/apply", { job }));
+    const taking = { job, paths: ["a.txt", path], yes: true };
+    const { code, message } = await failure(caller.control("jobs/apply", taking));
     expect({ code, message }).toEqual({ code: "CONFLICT", message: expect.stringContaining(path) });
   }
   expect(treeOf(around)).toEqual(before);
@@ -264,7 +266,9 @@ test.skipIf(process.platform !== "linux")(
     const peer = await falseOwner();
     peer.changes = new WireFiles({ "a.txt": "changed", "big.txt": "small" });
     const { job } = await call(peer.id);
-    const { message } = await whileFull(caller, () => caller.control("jobs/apply", { job }));
+    const { message } = await whileFull(caller, () =>
+      caller.control("jobs/apply", { job, yes: true }),
+    );
     expect(message).toBe(`The disk that holds ${dir} is full. Nothing was changed.`);
     expect(treeOf(dir)).toEqual(before);
     await call();

@@ -90,9 +90,10 @@ describe("the command line", () => {
       { name: "Grep", input: { pattern: phrase } },
       { name: "Glob", input: { pattern: "**/r*final.md" } },
       edit(chunk, phrase, reworded),
-      ...["crlf.txt", "latin-1.txt", "run.sh", "my docs/résumé final.md"].map((path) =>
+      ...["crlf.txt", "run.sh", "my docs/résumé final.md"].map((path) =>
         edit(path, "before", "after"),
       ),
+      edit("latin-1.txt", "before", "after", { encoding: "latin1" }),
       write("new földer/empty file", ""),
     );
     const untouched = treeOf(dir);
@@ -107,9 +108,11 @@ describe("the command line", () => {
       env: { FORCE_COLOR: "1", NO_COLOR: undefined },
     });
     expect(diff.stdout).toContain("\u001b[32m+echo after");
-    expect((await caller.cli(["jobs", "apply", json.job])).stdout).toContain("Applied 6 changes");
+    expect((await caller.cli(["jobs", "apply", json.job, "--yes"])).stdout).toContain(
+      "Applied 6 changes",
+    );
     await caller.cli(
-      ["call", "acme", "reverse", "request=paper.pdf", "--file", "paper.pdf", "--apply"],
+      ["call", "acme", "reverse", "request=paper.pdf", "--file", "paper.pdf", "--apply", "--yes"],
       { cwd: dir },
     );
     expect(treeOf(dir)).toEqual(treeOf(expected));
@@ -182,7 +185,17 @@ describe("the command line", () => {
     expect(textAt(dir, "list.js")).toBe("slow();\n");
 
     const [file, out] = [net.file("tried.pdf", PDF), join(net.dir, "tried-out")];
-    await owner.cli(["skill", "try", "reverse", "request=tried.pdf", "--file", file, "--out", out]);
+    await owner.cli([
+      "skill",
+      "try",
+      "reverse",
+      "request=tried.pdf",
+      "--file",
+      file,
+      "--out",
+      out,
+      "--yes",
+    ]);
     expect(readFileSync(join(out, "tried.pdf"))).toEqual(Buffer.from(PDF.toReversed()));
   });
 });

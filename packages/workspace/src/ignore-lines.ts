@@ -26,5 +26,5 @@ export function doubtOf(line: string, dir: string): string | undefined {
 
 /** The rule that matches this path alone. */
 export function ruleFor(path: string): string {
-  return `${path.includes("/") ? "" : "/"}${path.replaceAll(/[*?[\]#]| $/g, "\\$&")}`;
+  return `${path.includes("/") ? "" : "/"}${path.replaceAll(/[[\]#]| $/g, "\\$&").replaceAll("*", "?")}`;
 }

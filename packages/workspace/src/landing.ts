@@ -11,7 +11,7 @@ import { type FileChange, kindOf } from "./changes.ts";
 import { isExecutable } from "./content.ts";
 import { ignoredByGit, repositoryOf } from "./git.ts";
 import { IgnoreRules } from "./ignore-rules.ts";
-import { cautionOfPath } from "./ordinary.ts";
+import { cautionOfPath, UNKNOWN_KIND } from "./ordinary.ts";
 import { pace } from "./pace.ts";
 import { foldersOf, pathProblem } from "./paths.ts";
 import { Project } from "./project.ts";
@@ -108,6 +108,16 @@ async function ignoredOf(
   }
 }
 
+/** The reason that says most. */
+function cautionOf(
+  change: FileChange,
+  byPath: string | undefined,
+  blobs: Blobs,
+): string | undefined {
+  if (byPath !== undefined && byPath !== UNKNOWN_KIND) return byPath;
+  return cautionOfContent(change, blobs) ?? byPath;
+}
+
 export async function landingsOf(
   changes: FileChange[],
   place: Destination,
@@ -133,11 +143,11 @@ export async function landingsOf(
   for (const one of placed) {
     const { path, root, target } = one;
     const [repository, found] = [repositoryAt(target), look(target)];
+    const byPath = project.cautionOf(join(root, path), path) ?? project.cautionOf(target, path);
     const caution =
       (repository && "part of a repository, which skapi never writes") ??
-      project.cautionOf(join(root, path), path) ??
-      project.cautionOf(target, path) ??
-      (found?.isFile() && isExecutable(found) ? "an executable" : cautionOfContent(one, blobs));
+      cautionOf(one, byPath, blobs) ??
+      (found?.isFile() && isExecutable(found) ? "an executable" : undefined);
     landings.push({ ...one, caution, repository, ignored: ignored.has(path) });
     await pace();
   }
@@ -168,9 +178,7 @@ export async function describeChanges(
   }
   const described: Change[] = [];
   for (const one of changes) {
-    described.push(
-      describe({ ...one, caution: cautionOfPath(one.path) ?? cautionOfContent(one, blobs) }),
-    );
+    described.push(describe({ ...one, caution: cautionOf(one, cautionOfPath(one.path), blobs) }));
     await pace();
   }
   return described;

@@ -73,6 +73,7 @@ const KINDS: [what: string, paths: RegExp][] = [
   ["the system's settings", /^\/(private\/)?etc\/|\/library\/(launch\w+|application support)\//],
 ];
 
+export const UNKNOWN_KIND = "neither source nor plain text, so a tool may obey it";
 export const DOT_PATH = "a dot path, where tools keep their settings";
 
 /**
@@ -91,5 +92,5 @@ export function cautionOfPath(path: string, inWorkspace = path): string | undefi
     return "named as instructions for agents are";
   if (ORDINARY_KIND.test(folded) || (DATA.test(folded) && DATA_FOLDER.test(inner)))
     return undefined;
-  return "neither source nor a document, so a tool may obey it";
+  return UNKNOWN_KIND;
 }

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { isWithin, realPath } from "@skapi/host/paths";
 import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 
-export function namesFiles({ dir, files = [], job }: WorkspaceRequest = {}): boolean {
+function namesFiles({ dir, files = [], job }: WorkspaceRequest = {}): boolean {
   return dir !== undefined || files.length > 0 || job !== undefined;
 }
 
@@ -19,6 +19,18 @@ export function isAtHome(earlier: WorkspaceRequest = {}, given: WorkspaceRequest
   ].map((path) => path && realPath(path));
   if (named !== undefined) return dir ? named === dir : root === undefined || isWithin(root, named);
   return from === undefined || from === began || (dir ? isWithin(dir, from) : from === root);
+}
+
+/** Whether all that a follow-up could change is inside the folder that it comes from. */
+export function isInReach(
+  earlier: WorkspaceRequest = {},
+  { dir, from }: WorkspaceRequest,
+): boolean {
+  const folder = earlier.dir ?? earlier.root;
+  if (!namesFiles(earlier)) return true;
+  return (
+    !dir && from !== undefined && folder !== undefined && isWithin(realPath(from), realPath(folder))
+  );
 }
 
 /** A later turn sends the same files as they are now, and any that it adds. */

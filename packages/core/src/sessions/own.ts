@@ -6,7 +6,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { DAY } from "@skapi/protocol/units";
 import type { SessionReport, SessionRequest } from "@skapi/protocol/wire/sessions";
 import type { Tables } from "../store/store.ts";
-import { isAtHome, joined, namesFiles } from "./own-files.ts";
+import { isAtHome, isInReach, joined } from "./own-files.ts";
 
 /** However long an owner says that it waits. */
 const LONGEST_IDLE_MS = 366 * DAY;
@@ -64,7 +64,7 @@ export class OwnSessions {
     const here = isLast ? { from: given.root, ...given } : given;
     const found =
       known.find((one) => isAtHome(workspaceOf(one), here)) ??
-      known.find((one) => !namesFiles(workspaceOf(one)));
+      known.slice(0, 1).find((one) => isInReach(workspaceOf(one), here));
     if (found !== undefined || (known[0] === undefined && !isLast)) return found;
     const { dir, root } = (known[0] && workspaceOf(known[0])) ?? {};
     throw new SkapiError(

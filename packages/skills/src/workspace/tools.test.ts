@@ -62,7 +62,7 @@ test("Read numbers lines, pages, and says what it cannot show", async () => {
   );
   expect(results).toEqual([
     "1\tone\n2\ttwo\n3\tthree",
-    "1\tcafé",
+    expect.stringMatching(/^latin.txt is not UTF-8.*"encoding"[^]*1\tcaf\\xE9$/),
     "1\twide",
     "The file is empty.",
     expect.stringMatching(/binary file of 3 /),
@@ -142,7 +142,13 @@ test("Edit changes only the bytes that it must", async () => {
   chmodSync(join(dir, "run.sh"), 0o755);
   const edit = (file_path, old_string, new_string, replace_all) => [
     "Edit",
-    { file_path, old_string, new_string, replace_all },
+    {
+      file_path,
+      old_string,
+      new_string,
+      replace_all,
+      encoding: file_path === "latin" ? "latin1" : null,
+    },
   ];
   const results = await use(
     dir,
@@ -156,7 +162,7 @@ test("Edit changes only the bytes that it must", async () => {
     edit("run.sh", "x", "y", true),
   );
   expect(results.slice(3)).toEqual([
-    expect.stringContaining("Latin-1"),
+    expect.stringContaining("latin1 has no way to write → (U+2192)"),
     "Edited wide.",
     expect.stringContaining("2 times"),
     expect.stringContaining("not in the file"),

@@ -20,20 +20,22 @@ const SECRET_NAMES = [
 const COPY_ENDING =
   /(?:[~#]|[._ -]+(?:bak|bk|bkp|backup|old|orig|original|prev|save|saved|copy|new|tmp|temp|sw[a-p]|txt|gz|bz2|xz|zst|zip|tar|tgz|7z|\d[\d_-]*|\(\d+\)))$/;
 
+const COPY_START = /^(?:#|copy of |\.(?=.*\.sw[a-p]$))/;
+
 /** The name, and each that it may be a copy of. */
 function* originalsOf(name: string): Generator<string> {
   yield name;
-  const unprefixed = name.replace(/^(?:#|copy of |\.(?=.*\.sw[a-p]$))/, "");
   const [, stem = "", extension = ""] = /^(.+)(\.\w+)$/.exec(name) ?? [];
-  if (unprefixed !== name) yield* originalsOf(unprefixed);
-  else if (COPY_ENDING.test(name)) yield* originalsOf(name.replace(COPY_ENDING, ""));
+  if (COPY_ENDING.test(name)) yield* originalsOf(name.replace(COPY_ENDING, ""));
   else if (COPY_ENDING.test(stem)) yield* originalsOf(stem.replace(COPY_ENDING, "") + extension);
 }
 
 export function hasSecretName(path: string): boolean {
   const lower = path.toLowerCase();
   const folder = lower.slice(0, lower.lastIndexOf("/") + 1);
-  return originalsOf(lower.slice(folder.length)).some((name) =>
-    SECRET_NAMES.some((pattern) => pattern.test(folder + name)),
-  );
+  const name = lower.slice(folder.length);
+  return new Set([name, name.replace(COPY_START, "")])
+    .values()
+    .flatMap(originalsOf)
+    .some((original) => SECRET_NAMES.some((pattern) => pattern.test(folder + original)));
 }

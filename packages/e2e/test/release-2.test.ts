@@ -1,0 +1,80 @@
+// What release 2 stored opens whole: its sessions, its charges, and the changes of its jobs.
+import { startStubModel } from "@skapi/testkit/stub-model";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { connect, Net } from "../src/net.ts";
+import { edit, play, read, write } from "../src/play.ts";
+import { release } from "../src/release.ts";
+import { repositoryOf, textAt } from "../src/trees.ts";
+
+const model = await startStubModel();
+const net = new Net({ launcher: await release(2), env: model.env });
+const [owner, caller] = ["acme", "caller"].map((name) => net.home(name));
+const [talked, changed] = ["talked", "changed"].map((name) =>
+  repositoryOf(net, name, { "list.js": "slow();\n", ".env": "KEY=1\n" }),
+);
+const READS = [
+  [owner, "sessions list"],
+  [owner, "statement caller"],
+  [owner, "usage --by day,peer,skill"],
+  [caller, "sessions list"],
+  [caller, "statement acme"],
+  [caller, "jobs list"],
+] as const;
+const before: Record<string, any> = {};
+
+async function cli(agent, line, cwd = net.dir) {
+  const { code, json, stdout, stderr } = await agent.cli([...line.split(" "), "--json"], { cwd });
+  expect(code, stdout + stderr).toBe(0);
+  return json;
+}
+
+const readAll = () => Promise.all(READS.map(([agent, line]) => cli(agent, line)));
+
+beforeAll(async () => {
+  await Promise.all([owner.start(), caller.start()]);
+  await owner.serve([net.skill("fix", { body: "Mend it." })]);
+  await connect(caller, owner);
+  await cli(owner, "skill price fix 2.50USD");
+  await cli(caller, "discover acme --accept");
+
+  model.script = play(edit("list.js", "slow", "fast"), write("Makefile", "all:\n"));
+  before.changed = await cli(caller, "call acme fix request=Speed --dir . --base HEAD", changed);
+  before.diff = await cli(caller, `jobs diff ${before.changed.job}`);
+  model.script = play(write("notes.md", "From release 2.\n"));
+  before.talked = await cli(caller, "call acme fix request=Remember --dir .", talked);
+  before.reads = await readAll();
+
+  await Promise.all([owner.stop(), caller.stop()]);
+  await net.killRelay();
+  await Promise.all([owner.upgrade(), caller.upgrade()]);
+});
+afterAll(() => Promise.all([net.close(), model.stop()]));
+
+test("sessions, charges and jobs are listed as they were", async () => {
+  expect(JSON.stringify(before.reads)).toMatch(new RegExp(`${before.talked.session}.*"5\\.00"`));
+  expect(await readAll()).toMatchObject(before.reads);
+});
+
+test("stored changes are shown as they were, and applied under today's rules", async () => {
+  const { job, output, charged } = before.changed;
+  expect(await cli(caller, `jobs wait ${job}`)).toMatchObject({ output, charged });
+  expect(await cli(caller, `jobs diff ${job}`)).toMatchObject(before.diff);
+  expect((await caller.cli(["jobs", "apply", job])).stderr).toContain("Makefile");
+  await cli(caller, `jobs apply ${job} --yes`);
+  expect([textAt(changed, "list.js"), textAt(changed, "Makefile")]).toEqual([
+    "fast();\n",
+    "all:\n",
+  ]);
+});
+
+test("a session goes on with its history and its files, from its folder, and is charged", async () => {
+  model.script = play(read("notes.md"));
+  const next = await cli(caller, "call acme fix request=Recall --continue --apply", talked);
+  expect(next).toMatchObject({ session: before.talked.session, charged: before.talked.charged });
+  expect(model.requests.at(-1)).toMatchObject({
+    user: "Remember",
+    toolResults: ["1\tFrom release 2."],
+  });
+  expect(textAt(talked, "notes.md")).toBe("From release 2.\n");
+  expect(JSON.stringify(await cli(owner, "statement caller"))).toContain('"7.50"');
+});
