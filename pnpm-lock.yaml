@@ -554,6 +554,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@skapi/workspace':
+        specifier: workspace:*
+        version: link:../workspace
 
   packages/guard:
     dependencies:

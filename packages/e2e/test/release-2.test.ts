@@ -5,6 +5,7 @@ import { connect, Net } from "../src/net.ts";
 import { edit, play, read, write } from "../src/play.ts";
 import { release } from "../src/release.ts";
 import { repositoryOf, textAt } from "../src/trees.ts";
+import { waitFor } from "../src/wait.ts";
 
 const model = await startStubModel();
 const net = new Net({ launcher: await release(2), env: model.env });
@@ -42,6 +43,10 @@ beforeAll(async () => {
   before.diff = await cli(caller, `jobs diff ${before.changed.job}`);
   model.script = play(write("notes.md", "From release 2.\n"));
   before.talked = await cli(caller, "call acme fix request=Remember --dir .", talked);
+  await waitFor(
+    async () =>
+      !JSON.stringify(await cli(owner, "statement caller")).includes('"status":"unconfirmed"'),
+  );
   before.reads = await readAll();
 
   await Promise.all([owner.stop(), caller.stop()]);

@@ -13,7 +13,7 @@ const CODE = anyOf(String.raw`
   elm mli? lua r jl p[lm] zig nim f90 sol s?v vhdl? glsl wgsl sql proto graphql gql`);
 const PAGES = anyOf("html? s?css sass less svg hbs ejs pug njk twig liquid mustache j2 jinja2?");
 const DOCUMENTS = anyOf(
-  "mdx? markdown rst adoc txt tex bib csv tsv pot? srt vtt snap golden stderr",
+  "mdx? markdown rst adoc txt tex bib csv tsv pot? srt vtt snap golden stdout stderr fixed txtar",
 );
 const ORDINARY_KIND = new RegExp(String.raw`\.(?:${CODE}|${PAGES}|${DOCUMENTS})$`);
 

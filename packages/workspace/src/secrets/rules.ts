@@ -44,7 +44,7 @@ function isRealLogin([, user = "", password = "", host = ""]: RegExpExecArray): 
     /^(localhost|127\.|\[::1\]|host(name)?$)|(^|\.)(example|test|invalid|dummy|foo|bar)(\.\w+)?$/i;
   const isStandIn = /^[$%<{[]|\$\{|\{\{|\}$|^(my_?)?(pass(word|wd)?|pwd?|secret)\d{0,3}$/i;
   if (password === user || isStandIn.test(password) || MADE_UP.test(password)) return false;
-  const isGuessable = /^[a-z]*$|%[89A-F]/.test(password) || password.length < 6;
+  const isGuessable = /^[a-z_]*$|%[89A-F]/.test(password) || password.length < 6;
   return looksRandom(password) || !(isGuessable || isLocal.test(host));
 }
 
