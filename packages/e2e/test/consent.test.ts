@@ -329,20 +329,23 @@ describe("the right files change", () => {
   });
 
   test.for([
-    ["077", ["600", "700"]],
-    ["002", ["664", "775"]],
-  ])("a file keeps its permissions, and a new one follows the umask %s", async ([umask, modes]) => {
-    const dir = project();
-    chmodSync(join(dir, "src/a.ts"), 0o640);
-    await inShell(
-      `umask ${umask}; "$@"`,
-      [...words({ "src/a.ts": "b", "new/b.ts": "b" }), "--dir", ".", "--apply"],
-      { cwd: dir },
-    );
-    const modeOf = (path) => (statSync(join(dir, path)).mode & 0o777).toString(8);
-    expect(["src/a.ts", "new/b.ts", "new"].map(modeOf)).toEqual(["640", ...modes]);
-    expect(textAt(dir, "src/a.ts")).toBe("b");
-  });
+    ["077", "600", "700"],
+    ["002", "664", "775"],
+  ])(
+    "a file keeps its permissions, and a new one follows the umask %s",
+    async ([umask, ...modes]) => {
+      const dir = project();
+      chmodSync(join(dir, "src/a.ts"), 0o640);
+      await inShell(
+        `umask ${umask}; "$@"`,
+        [...words({ "src/a.ts": "b", "new/b.ts": "b" }), "--dir", ".", "--apply"],
+        { cwd: dir },
+      );
+      const modeOf = (path) => (statSync(join(dir, path)).mode & 0o777).toString(8);
+      expect(["src/a.ts", "new/b.ts", "new"].map(modeOf)).toEqual(["640", ...modes]);
+      expect(textAt(dir, "src/a.ts")).toBe("b");
+    },
+  );
 
   test("a reader that stops early undoes no work, and changes no exit code", async () => {
     const dir = project();

@@ -4,7 +4,7 @@ import { shippedPath } from "@skapi/host/shipped";
 import { expect, test } from "vitest";
 
 const root = dirname(shippedPath("README.md"));
-const pages = globSync(["docs/*.md", "docs/reference/*.md"], { cwd: root });
+const pages = globSync(["CHANGELOG.md", "docs/*.md", "docs/reference/*.md"], { cwd: root });
 
 const proseOf = (path) => readFileSync(path, "utf8").replaceAll(/^```[^]*?^```/gm, "");
 

@@ -200,8 +200,6 @@ export async function writeFile(
   await steadily(frame, target, async () => {
     if (text === undefined) return writeInWorkspace(frame, workspace, target, Buffer.from(content));
     const old = existsSync(target) ? await readPlainFile(frame, target, path) : undefined;
-    // Loaded here, since its tables of encodings are of no use to most handlers.
-    const { overwritten } = await import("../workspace/overwrite.ts");
     return writeInWorkspace(frame, workspace, target, overwritten(old, path, text, undefined));
   });
 }

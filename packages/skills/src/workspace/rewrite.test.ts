@@ -71,7 +71,8 @@ test("for any file and any edit, every byte outside the edit is unchanged, or it
       result = edit(bytesOf(units, form), form.named, from, to);
     } catch (error) {
       expect(error.message).toMatch(/times\.|no way to write|Keep them all|cannot be written back/);
-      return void tally.refused++;
+      tally.refused++;
+      return;
     }
     tally.made++;
     const [head, tail] = [bytesOf(before, form), bytesOf(after)];

@@ -23,7 +23,7 @@ const PLACEHOLDER = /example|x{8}/i;
 const MADE_UP = /sample|dummy|placeholder|redacted|changeme|your|0{8}|\*{3}|12345|abcde|a1b2c3/i;
 const SECRET_NAME = String.raw`passw(?:or)?d|passphrase|secret|"auth"|authorization|(?<!next|page|lock|change|update|idempotency|verification|csrf)(?<!(?:next|page|lock|csrf)[_-])token|(?:api|access|auth|private|secret|signing|encryption)[_-]?key(?:[_-]?base)?`;
 const ASSIGNMENT = new RegExp(
-  String.raw`(?:${SECRET_NAME})["']?[ \t]*(?::=|=>|[=>]|:(?=[ \t"']))[ \t]*["'\x60]?(?:(?:Bearer|Basic|Token) )?` +
+  String.raw`(?:${SECRET_NAME})["']?[ \t]{0,40}(?::=|=>|[=>]|:(?=[ \t"']))[ \t]*["'\x60]?(?:(?:Bearer|Basic|Token) )?` +
     String.raw`([^\s"'\x60<>(){}[\],;\\\0-\x1f\x7f-\xff]{12,200})(?=["'\x60<;]|[ \t]*\r?$|[ \t]+#)`,
   "gim",
 );
@@ -65,7 +65,7 @@ const PATTERNS: [what: string, pattern: RegExp, holds?: (match: RegExpExecArray)
   ],
   ["an access token", /\b(?:sk-(?:ant|proj|or)-[\w-]{40}|\d{8,10}:AA[\w-]{33})/g],
   ["a webhook's secret", /discord(?:app)?\.com\/api\/webhooks\/\d+\/[\w-]{60}/g],
-  ["a signed token", /\beyJ[\w-]{15,}\.eyJ[\w-]{15,}\.[\w-]{40,}/g],
+  ["a signed token", /(?<![\w-])eyJ[\w-]{15,}\.eyJ[\w-]{15,}\.[\w-]{40}/g],
   [URL_PASSWORD, /:\/\/([\w.%+-]{0,100}):([^\s/@"'`,\x7f-\xff]{3,200})@([\w.[\]-]+)/g, isRealLogin],
   ["a password or token", ASSIGNMENT, isRealValue],
 ];

@@ -30,9 +30,10 @@ function addLongWords(bytes: Buffer, spans: Span[]): void {
 }
 
 function addMarks(bytes: Buffer, mark: string, spans: Span[], follows: RegExp): void {
-  for (let at = bytes.indexOf(mark); at >= 0; at = bytes.indexOf(mark, at + mark.length)) {
-    const [found] = follows.exec(bytes.toString("latin1", at, at + 320)) ?? [];
-    if (found !== undefined) spans.push([at, at + found.length]);
+  for (let at = bytes.indexOf(mark); at >= 0;) {
+    const [found = ""] = follows.exec(bytes.toString("latin1", at, at + 320)) ?? [];
+    if (found !== "") spans.push([at, at + found.length]);
+    at = bytes.indexOf(mark, at + Math.max(mark.length, found.length - MARGIN / 2));
   }
 }
 
