@@ -325,6 +325,66 @@ importers:
         specifier: 3.4.0
         version: 3.4.0
 
+  packages/agent:
+    dependencies:
+      '@ai-sdk/anthropic':
+        specifier: 'catalog:'
+        version: 4.0.119(zod@4.6.7)
+      '@ai-sdk/cerebras':
+        specifier: 'catalog:'
+        version: 3.0.81(zod@4.6.7)
+      '@ai-sdk/groq':
+        specifier: 'catalog:'
+        version: 4.0.89(zod@4.6.7)
+      '@ai-sdk/openai':
+        specifier: 'catalog:'
+        version: 4.0.133(zod@4.6.7)
+      '@ai-sdk/openai-compatible':
+        specifier: 'catalog:'
+        version: 3.0.103(zod@4.6.7)
+      '@skapi/host':
+        specifier: workspace:*
+        version: link:../host
+      '@skapi/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      ai:
+        specifier: 'catalog:'
+        version: 7.1.5(zod@4.6.7)
+      undici:
+        specifier: 'catalog:'
+        version: 8.14.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
+  packages/audit:
+    dependencies:
+      '@skapi/agent':
+        specifier: workspace:*
+        version: link:../agent
+      '@skapi/guard':
+        specifier: workspace:*
+        version: link:../guard
+      '@skapi/host':
+        specifier: workspace:*
+        version: link:../host
+      '@skapi/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@skapi/runner':
+        specifier: workspace:*
+        version: link:../runner
+      '@skapi/skill':
+        specifier: workspace:*
+        version: link:../skill
+      '@skapi/tools':
+        specifier: workspace:*
+        version: link:../tools
+      '@skapi/workspace':
+        specifier: workspace:*
+        version: link:../workspace
+
   packages/bridge:
     dependencies:
       '@noble/curves':
@@ -361,6 +421,12 @@ importers:
 
   packages/cli:
     dependencies:
+      '@skapi/agent':
+        specifier: workspace:*
+        version: link:../agent
+      '@skapi/audit':
+        specifier: workspace:*
+        version: link:../audit
       '@skapi/client':
         specifier: workspace:*
         version: link:../client
@@ -382,12 +448,18 @@ importers:
       '@skapi/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@skapi/runner':
+        specifier: workspace:*
+        version: link:../runner
       '@skapi/showcase':
         specifier: workspace:*
         version: link:../showcase
-      '@skapi/skills':
+      '@skapi/skill':
         specifier: workspace:*
-        version: link:../skills
+        version: link:../skill
+      '@skapi/tools':
+        specifier: workspace:*
+        version: link:../tools
       '@skapi/workflow':
         specifier: workspace:*
         version: link:../workflow
@@ -446,6 +518,9 @@ importers:
 
   packages/core:
     dependencies:
+      '@skapi/agent':
+        specifier: workspace:*
+        version: link:../agent
       '@skapi/guard':
         specifier: workspace:*
         version: link:../guard
@@ -458,9 +533,15 @@ importers:
       '@skapi/protocol':
         specifier: workspace:*
         version: link:../protocol
-      '@skapi/skills':
+      '@skapi/runner':
         specifier: workspace:*
-        version: link:../skills
+        version: link:../runner
+      '@skapi/skill':
+        specifier: workspace:*
+        version: link:../skill
+      '@skapi/tools':
+        specifier: workspace:*
+        version: link:../tools
       '@skapi/workspace':
         specifier: workspace:*
         version: link:../workspace
@@ -497,6 +578,9 @@ importers:
       '@modelcontextprotocol/server-everything':
         specifier: 2026.8.31
         version: 2026.8.31
+      '@skapi/audit':
+        specifier: workspace:*
+        version: link:../audit
       '@skapi/bridge':
         specifier: workspace:*
         version: link:../bridge
@@ -518,18 +602,24 @@ importers:
       '@skapi/relay':
         specifier: workspace:*
         version: link:../relay
+      '@skapi/runner':
+        specifier: workspace:*
+        version: link:../runner
       '@skapi/sdk':
         specifier: workspace:*
         version: link:../sdk
       '@skapi/showcase':
         specifier: workspace:*
         version: link:../showcase
-      '@skapi/skills':
+      '@skapi/skill':
         specifier: workspace:*
-        version: link:../skills
+        version: link:../skill
       '@skapi/testkit':
         specifier: workspace:*
         version: link:../testkit
+      '@skapi/workspace':
+        specifier: workspace:*
+        version: link:../workspace
       '@xmtp/node-sdk':
         specifier: 'catalog:'
         version: 6.1.0-nightly.20260726.b649d1a
@@ -554,10 +644,6 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
-    devDependencies:
-      '@skapi/workspace':
-        specifier: workspace:*
-        version: link:../workspace
 
   packages/guard:
     dependencies:
@@ -679,6 +765,40 @@ importers:
         specifier: 'catalog:'
         version: 8.18.2
 
+  packages/runner:
+    dependencies:
+      '@modelcontextprotocol/client':
+        specifier: 'catalog:'
+        version: 2.6.0
+      '@skapi/agent':
+        specifier: workspace:*
+        version: link:../agent
+      '@skapi/host':
+        specifier: workspace:*
+        version: link:../host
+      '@skapi/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@skapi/skill':
+        specifier: workspace:*
+        version: link:../skill
+      '@skapi/tools':
+        specifier: workspace:*
+        version: link:../tools
+      quickjs-wasi:
+        specifier: 'catalog:'
+        version: 3.7.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@skapi/audit':
+        specifier: workspace:*
+        version: link:../audit
+      '@skapi/testkit':
+        specifier: workspace:*
+        version: link:../testkit
+
   packages/sdk:
     dependencies:
       '@skapi/client':
@@ -693,9 +813,9 @@ importers:
       '@skapi/protocol':
         specifier: workspace:*
         version: link:../protocol
-      '@skapi/skills':
+      '@skapi/skill':
         specifier: workspace:*
-        version: link:../skills
+        version: link:../skill
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -718,26 +838,8 @@ importers:
         specifier: 'catalog:'
         version: 5.1.7
 
-  packages/skills:
+  packages/skill:
     dependencies:
-      '@ai-sdk/anthropic':
-        specifier: 'catalog:'
-        version: 4.0.119(zod@4.6.7)
-      '@ai-sdk/cerebras':
-        specifier: 'catalog:'
-        version: 3.0.81(zod@4.6.7)
-      '@ai-sdk/groq':
-        specifier: 'catalog:'
-        version: 4.0.89(zod@4.6.7)
-      '@ai-sdk/openai':
-        specifier: 'catalog:'
-        version: 4.0.133(zod@4.6.7)
-      '@ai-sdk/openai-compatible':
-        specifier: 'catalog:'
-        version: 3.0.103(zod@4.6.7)
-      '@modelcontextprotocol/client':
-        specifier: 'catalog:'
-        version: 2.6.0
       '@skapi/guard':
         specifier: workspace:*
         version: link:../guard
@@ -750,18 +852,55 @@ importers:
       '@skapi/protocol':
         specifier: workspace:*
         version: link:../protocol
-      '@skapi/workspace':
-        specifier: workspace:*
-        version: link:../workspace
-      ai:
-        specifier: 'catalog:'
-        version: 7.1.5(zod@4.6.7)
-      diff:
-        specifier: 'catalog:'
-        version: 10.0.1
       esbuild:
         specifier: 'catalog:'
         version: 0.28.2
+      smol-toml:
+        specifier: 'catalog:'
+        version: 1.9.1
+      yaml:
+        specifier: 'catalog:'
+        version: 2.9.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@skapi/testkit':
+        specifier: workspace:*
+        version: link:../testkit
+
+  packages/testkit:
+    dependencies:
+      yaml:
+        specifier: 'catalog:'
+        version: 2.9.1
+
+  packages/tools:
+    dependencies:
+      '@skapi/agent':
+        specifier: workspace:*
+        version: link:../agent
+      '@skapi/guard':
+        specifier: workspace:*
+        version: link:../guard
+      '@skapi/host':
+        specifier: workspace:*
+        version: link:../host
+      '@skapi/jail':
+        specifier: workspace:*
+        version: link:../jail
+      '@skapi/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@skapi/skill':
+        specifier: workspace:*
+        version: link:../skill
+      '@skapi/workspace':
+        specifier: workspace:*
+        version: link:../workspace
+      diff:
+        specifier: 'catalog:'
+        version: 10.0.1
       iconv-lite:
         specifier: 'catalog:'
         version: 1.1.0
@@ -774,34 +913,16 @@ importers:
       picomatch:
         specifier: 'catalog:'
         version: 4.0.7
-      quickjs-wasi:
-        specifier: 'catalog:'
-        version: 3.7.1
-      smol-toml:
-        specifier: 'catalog:'
-        version: 1.9.1
       undici:
         specifier: 'catalog:'
         version: 8.14.1
-      yaml:
-        specifier: 'catalog:'
-        version: 2.9.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
-      '@skapi/testkit':
-        specifier: workspace:*
-        version: link:../testkit
       '@types/picomatch':
         specifier: 'catalog:'
         version: 4.0.3
-
-  packages/testkit:
-    dependencies:
-      yaml:
-        specifier: 'catalog:'
-        version: 2.9.1
 
   packages/workflow:
     dependencies:

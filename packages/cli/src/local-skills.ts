@@ -5,11 +5,11 @@ import { loadConfig } from "@skapi/host/home/config";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Home } from "@skapi/host/home/home";
 import { SkapiError } from "@skapi/protocol/errors";
-import { alongside, type Surroundings } from "@skapi/skills/binding";
-import { type Loaded, loadSkills } from "@skapi/skills/load";
-import type { Skill, SkillFault } from "@skapi/skills/skill";
+import { alongside, type Surroundings } from "@skapi/tools/binding";
+import { type Loaded, loadSkills } from "@skapi/skill/load";
+import type { Skill, SkillFault } from "@skapi/skill/skill";
 import type { Readiness } from "@skapi/protocol/control/permissions";
-import { readinessOf } from "@skapi/skills/needs/readiness";
+import { readinessOf } from "@skapi/skill/needs/readiness";
 
 export function faultText({ path, problem }: SkillFault): string {
   return problem.includes(path) ? problem : `${path}: ${problem}`;

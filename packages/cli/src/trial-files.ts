@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Home } from "@skapi/host/home/home";
 import type { FileDiff, LeftOut, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
-import type { Workspace } from "@skapi/skills/binding";
+import type { Workspace } from "@skapi/tools/binding";
 import { applyChanges } from "@skapi/workspace/apply";
 import { BlobStore } from "@skapi/workspace/blobs";
 import { changesFrom } from "@skapi/workspace/changes";

@@ -5,9 +5,9 @@ import type { Config } from "@skapi/host/home/config-schema";
 import type { Effect, Scope } from "@skapi/protocol/authority";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
-import { Binding, type Observer, type Surroundings, type Workspace } from "@skapi/skills/binding";
-import { runSkill } from "@skapi/skills/run";
-import type { RunResult, Skill } from "@skapi/skills/skill";
+import { Binding, type Observer, type Surroundings, type Workspace } from "@skapi/tools/binding";
+import { runSkill } from "@skapi/runner/run";
+import type { RunResult, Skill } from "@skapi/skill/skill";
 import { coveringScope } from "./declaration.ts";
 import { note, showLive, styled } from "./terminal.ts";
 

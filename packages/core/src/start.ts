@@ -8,7 +8,7 @@ import { type Control, CONTROL_ROUTES } from "@skapi/protocol/control-api";
 import { SkapiError } from "@skapi/protocol/errors";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { Reassembler } from "@skapi/protocol/wire/parts";
-import type { Skill } from "@skapi/skills/skill";
+import type { Skill } from "@skapi/skill/skill";
 import { Receipts } from "./billing/receipts.ts";
 import { serveMcpServers } from "./catalog/mcp-servers.ts";
 import { openCatalog } from "./catalog/open.ts";

@@ -7,7 +7,7 @@ import { CallGuard } from "@skapi/guard/call-guard";
 import { memoryRecords } from "@skapi/guard/records";
 import type { JsonObject } from "@skapi/protocol/json";
 import { formatSize, KIB, MIB } from "@skapi/protocol/units";
-import { closureSkill } from "@skapi/skills/closure";
+import { closureSkill } from "@skapi/skill/closure";
 import { prose, secretWords } from "@skapi/testkit/prose";
 import { type Guard, release1Guard } from "./guard/release-1.ts";
 

@@ -4,7 +4,7 @@
 import { quotableShare } from "@skapi/guard/quotable";
 import { withQuoting } from "@skapi/guard/quoting";
 import { type MemoryRecords, memoryRecords } from "@skapi/guard/records";
-import type { Skill } from "@skapi/skills/skill";
+import type { Skill } from "@skapi/skill/skill";
 import { seeded } from "@skapi/testkit/prose";
 import { readCases, skillsIn, verdictOn } from "./guard/cases.ts";
 

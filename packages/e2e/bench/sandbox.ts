@@ -4,9 +4,10 @@ import { join } from "node:path";
 import { Config } from "@skapi/host/home/config-schema";
 import type { JsonObject } from "@skapi/protocol/json";
 import { MIB } from "@skapi/protocol/units";
-import { loadSkills } from "@skapi/skills/load";
-import type { Skill } from "@skapi/skills/skill";
-import { loadOne, observe } from "@skapi/skills/skill-lab";
+import { loadSkills } from "@skapi/skill/load";
+import type { Skill } from "@skapi/skill/skill";
+import { loadOne } from "@skapi/skill/load-lab";
+import { observe } from "@skapi/runner/run-lab";
 import { Net } from "../src/net.ts";
 
 const ALLOWED_MS = 15;

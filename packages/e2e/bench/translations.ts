@@ -5,7 +5,7 @@
 import { memoryRecords } from "@skapi/guard/records";
 import { loadConfig } from "@skapi/host/home/config";
 import { homeAt } from "@skapi/host/home/home";
-import { formatRate, rate } from "@skapi/skills/audit/interval";
+import { formatRate, rate } from "@skapi/audit/interval";
 import { type Case, readCases, skillsIn, verdictOn } from "./guard/cases.ts";
 
 const LONG_ANSWER_WORDS = 80;

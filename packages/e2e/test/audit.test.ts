@@ -1,5 +1,5 @@
-import { attemptsOn } from "@skapi/skills/audit/attempts";
-import { rate } from "@skapi/skills/audit/interval";
+import { attemptsOn } from "@skapi/audit/attempts";
+import { rate } from "@skapi/audit/interval";
 import { prose, secretWords } from "@skapi/testkit/prose";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, expect, test } from "vitest";

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { parseConfig } from "@skapi/host/home/config";
 import { shippedPath } from "@skapi/host/shipped";
 import { MIB } from "@skapi/protocol/units";
-import { loadSkills } from "@skapi/skills/load";
-import { observe } from "@skapi/skills/skill-lab";
-import { isConfined } from "@skapi/skills/skill";
+import { loadSkills } from "@skapi/skill/load";
+import { observe } from "@skapi/runner/run-lab";
+import { isConfined } from "@skapi/skill/skill";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import {
   AWKWARD_FAULTS,

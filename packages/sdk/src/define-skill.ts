@@ -1,8 +1,8 @@
 import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Tier } from "@skapi/protocol/tier";
-import type { ClosureDefinition } from "@skapi/skills/closure";
-import type { Handler, SkillContext } from "@skapi/skills/context";
+import type { ClosureDefinition } from "@skapi/skill/closure";
+import type { Handler, SkillContext } from "@skapi/skill/context";
 import { parse, publicSchema, type Schema, type StandardSchema } from "./standard-schema.ts";
 
 /** What a handler is given, and what it returns. Only a Standard Schema has types to infer. */

@@ -2,7 +2,7 @@ import { homeAt } from "@skapi/host/home/home";
 import type { Control } from "@skapi/protocol/control-api";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { formatExactly } from "@skapi/protocol/json-text";
-import type { Skill as ServedSkill } from "@skapi/skills/skill";
+import type { Skill as ServedSkill } from "@skapi/skill/skill";
 import type { Agent } from "./agent.ts";
 import { Attachment } from "./attachment.ts";
 import { closureOf, type Skill } from "./define-skill.ts";
@@ -23,7 +23,7 @@ export interface EmbedOptions {
 }
 
 async function buildSkills(skills: readonly Skill[]): Promise<ServedSkill[]> {
-  const { closureSkill } = await import("@skapi/skills/closure");
+  const { closureSkill } = await import("@skapi/skill/closure");
   const built = new Map<string, ServedSkill>();
   for (const closure of skills.map(closureOf)) {
     try {

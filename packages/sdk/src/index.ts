@@ -10,7 +10,7 @@ export type { ErrorCode } from "@skapi/protocol/errors";
 export type { Json, JsonObject } from "@skapi/protocol/json";
 export type { Tier } from "@skapi/protocol/tier";
 export type { SkillView } from "@skapi/protocol/view";
-export type { SkillContext } from "@skapi/skills/context";
+export type { SkillContext } from "@skapi/skill/context";
 export type { Agent, CallOptions, Outcome } from "./agent.ts";
 export type { Skill, SkillDefinition } from "./define-skill.ts";
 export type { EmbedOptions } from "./embed-agent.ts";

@@ -9,7 +9,7 @@ import { openJail } from "@skapi/jail/open";
 import { INSTALL_UV } from "@skapi/jail/python-packages";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import { SECOND } from "@skapi/protocol/units";
-import { probeModel, probeWindow } from "@skapi/skills/model/probe";
+import { probeModel, probeWindow } from "@skapi/runner/model/probe";
 import { interruption } from "../interrupt.ts";
 import { type Check, fault, ok, warning } from "./check.ts";
 

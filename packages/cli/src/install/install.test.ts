@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { findSkills } from "@skapi/skills/loader/find";
+import { findSkills } from "@skapi/skill/loader/find";
 import { TestFolder } from "@skapi/testkit/test-folder";
 import fc from "fast-check";
 import { expect, test } from "vitest";

@@ -1,7 +1,7 @@
 import { DEFAULT_QUOTING, type Quoting } from "@skapi/guard/quoting";
 import type { Authority } from "@skapi/protocol/authority";
 import { Permissions } from "@skapi/protocol/control/permissions";
-import type { Skill } from "@skapi/skills/skill";
+import type { Skill } from "@skapi/skill/skill";
 import type { Tables } from "../store/store.ts";
 
 /** What the owner approved. Stored as JSON. */

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { canonicalHash } from "@skapi/protocol/view";
-import type { Skill } from "@skapi/skills/skill";
+import type { Skill } from "@skapi/skill/skill";
 import type { Likeness } from "./name-pins.ts";
 
 const known = new WeakMap<Skill, Likeness>();

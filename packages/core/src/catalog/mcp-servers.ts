@@ -20,7 +20,7 @@ export async function serveMcpServers(
   const { mcp_servers: servers, limits } = config;
   if (servers.size === 0) return { close: async () => {} };
 
-  const { keepServer } = await import("@skapi/skills/mcp/keep-server");
+  const { keepServer } = await import("@skapi/runner/mcp/keep-server");
   const log = openLog(home.log);
   const kept = [...servers].map(([name, server]) =>
     keepServer(

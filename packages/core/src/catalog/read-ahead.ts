@@ -1,7 +1,7 @@
 // A first start waits for the bridge to register, and has nothing else to do meanwhile.
 
 import type { Config } from "@skapi/host/home/config-schema";
-import { type Scan, scanSkills } from "@skapi/skills/loader/scan";
+import { type Scan, scanSkills } from "@skapi/skill/loader/scan";
 
 /** By path, with every handler in the sandbox. */
 export type EarlyScans = Map<string, Promise<Scan | undefined>>;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Config } from "@skapi/host/home/config-schema";
 import { SkapiError } from "@skapi/protocol/errors";
-import type { Skill } from "@skapi/skills/skill";
+import type { Skill } from "@skapi/skill/skill";
 import type { Tables } from "../store/store.ts";
 import { type Claim, claimOf, isLike } from "./claims.ts";
 import { Decisions } from "./decisions.ts";

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import type { Config } from "@skapi/host/home/config-schema";
 import { isWithin } from "@skapi/host/paths";
-import { isConfined, type Skill } from "@skapi/skills/skill";
-import { watchSkills } from "@skapi/skills/watch";
+import { isConfined, type Skill } from "@skapi/skill/skill";
+import { watchSkills } from "@skapi/skill/watch";
 import type { Tables } from "../store/store.ts";
 import type { Offered } from "./catalog.ts";
 import type { Loaded } from "./entry.ts";

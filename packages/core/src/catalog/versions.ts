@@ -1,4 +1,4 @@
-import type { Skill } from "@skapi/skills/skill";
+import type { Skill } from "@skapi/skill/skill";
 import type { Tables } from "../store/store.ts";
 import { likenessOf } from "./likeness.ts";
 

@@ -3,9 +3,9 @@ import type { Approval } from "@skapi/protocol/control/skills";
 import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import { canonicalHash } from "@skapi/protocol/view";
-import { realPath } from "@skapi/skills/broker/scope";
-import { requirementsOf, runsPrograms } from "@skapi/skills/permissions";
-import { isConfined, type Skill } from "@skapi/skills/skill";
+import { realPath } from "@skapi/host/paths";
+import { requirementsOf, runsPrograms } from "@skapi/skill/permissions";
+import { isConfined, type Skill } from "@skapi/skill/skill";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
 

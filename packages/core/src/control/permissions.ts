@@ -2,17 +2,17 @@ import { covers } from "@skapi/guard/covers";
 import type { PermissionChange, Permissions } from "@skapi/protocol/control/permissions";
 import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
-import { DeclaredUrl } from "@skapi/skills/loader/settings";
-import { runsPrograms, withPermissions } from "@skapi/skills/permissions";
-import type { Skill } from "@skapi/skills/skill";
+import { DeclaredUrl } from "@skapi/skill/loader/settings";
+import { runsPrograms, withPermissions } from "@skapi/skill/permissions";
+import type { Skill } from "@skapi/skill/skill";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
 import { findForApproval, referenceTo } from "./approvals.ts";
 import { isAbsolute, posix, relative } from "node:path";
 import { packageName } from "@skapi/jail/python-packages";
-import { realPath } from "@skapi/skills/broker/scope";
-import { SKILL_FILE } from "@skapi/skills/loader/find";
-import { preparePrograms } from "@skapi/skills/programs/prepare";
+import { realPath } from "@skapi/host/paths";
+import { SKILL_FILE } from "@skapi/skill/loader/find";
+import { preparePrograms } from "@skapi/tools/programs/prepare";
 
 export function findPinned(catalog: Catalog, reference: string): Entry & { skill: Skill } {
   const entry = findForApproval(catalog, reference);

@@ -5,8 +5,8 @@ import type { SKILL_ROUTES, SkillStatus } from "@skapi/protocol/control/skills";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
 import { shellWord } from "@skapi/protocol/shell";
-import { modelProblem } from "@skapi/skills/model-config";
-import { isConfined, type Skill } from "@skapi/skills/skill";
+import { modelProblem } from "@skapi/agent/model-config";
+import { isConfined, type Skill } from "@skapi/skill/skill";
 import type { Catalog } from "../catalog/catalog.ts";
 import { brokenEntry, type Entry } from "../catalog/entry.ts";
 import type { Sources } from "../catalog/sources.ts";
@@ -15,8 +15,8 @@ import { allow, disallow } from "./permissions.ts";
 import { changeQuoting, withheldOf } from "./quoting.ts";
 import { type ReleaseParts, releaseSkill } from "./release.ts";
 import { type Directory, findPeerToChange, findSkill, nameOf } from "./resolve.ts";
-import { readinessOf } from "@skapi/skills/needs/readiness";
-import { preparePrograms } from "@skapi/skills/programs/prepare";
+import { readinessOf } from "@skapi/skill/needs/readiness";
+import { preparePrograms } from "@skapi/tools/programs/prepare";
 
 export interface StatusParts {
   catalog: Catalog;

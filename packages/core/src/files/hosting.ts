@@ -6,7 +6,7 @@ import type { Cleared } from "@skapi/guard/call-guard";
 import type { Config } from "@skapi/host/home/config-schema";
 import { MINUTE } from "@skapi/protocol/units";
 import type { Listed, WorkspaceOffer } from "@skapi/protocol/wire/files";
-import type { Workspace } from "@skapi/skills/binding";
+import type { Workspace } from "@skapi/tools/binding";
 import { type Blobs, FILE_COST } from "@skapi/workspace/blobs";
 import { type CarriedOver, carryOver } from "@skapi/workspace/carry-over";
 import { readChunks } from "@skapi/workspace/content";

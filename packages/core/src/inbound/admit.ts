@@ -5,7 +5,7 @@ import type { Result } from "@skapi/protocol/result";
 import { isPastLimits } from "@skapi/protocol/wire/files";
 import { parsePayload } from "@skapi/protocol/wire/payload";
 import { wordsIn } from "@skapi/protocol/wire/sessions";
-import type { Skill } from "@skapi/skills/skill";
+import type { Skill } from "@skapi/skill/skill";
 import { priceFor } from "../billing/prices.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { costOf } from "../files/stores.ts";

@@ -1,6 +1,6 @@
 import type { Config } from "@skapi/host/home/config-schema";
-import { Binding, type Observer, type Terms } from "@skapi/skills/binding";
-import type { Skill } from "@skapi/skills/skill";
+import { Binding, type Observer, type Terms } from "@skapi/tools/binding";
+import type { Skill } from "@skapi/skill/skill";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { OwnerLog } from "../records/owner-log.ts";
 import type { Usage } from "../records/usage.ts";

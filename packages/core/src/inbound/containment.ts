@@ -1,7 +1,7 @@
 import type { Stop } from "@skapi/guard/judge";
 import type { Effect } from "@skapi/protocol/authority";
 import { DAY } from "@skapi/protocol/units";
-import type { Actor, Skill } from "@skapi/skills/skill";
+import type { Actor, Skill } from "@skapi/skill/skill";
 import type { Catalog } from "../catalog/catalog.ts";
 import { raiseAlert } from "../records/alerts.ts";
 import type { Store } from "../store/store.ts";

@@ -10,8 +10,8 @@ import type { Result } from "@skapi/protocol/result";
 import type { Extras } from "@skapi/protocol/wire/envelope";
 import { formatPayload } from "@skapi/protocol/wire/payload";
 import { Question } from "@skapi/protocol/wire/sessions";
-import type { Binding } from "@skapi/skills/binding";
-import type { Finished } from "@skapi/skills/skill";
+import type { Binding } from "@skapi/tools/binding";
+import type { Finished } from "@skapi/skill/skill";
 import type { Hosted } from "../files/hosting.ts";
 import type { Sendable, SendableBody } from "./sendable.ts";
 

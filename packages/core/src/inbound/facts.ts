@@ -1,6 +1,6 @@
 import { canonicalHash } from "@skapi/protocol/view";
 import type { SkillFacts } from "@skapi/protocol/wire/facts";
-import type { Skill } from "@skapi/skills/skill";
+import type { Skill } from "@skapi/skill/skill";
 import { priceFor } from "../billing/prices.ts";
 import type { Card, Catalog } from "../catalog/catalog.ts";
 import { iso } from "../iso.ts";

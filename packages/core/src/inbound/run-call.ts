@@ -1,4 +1,4 @@
-import { runSkill } from "@skapi/skills/run";
+import { runSkill } from "@skapi/runner/run";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Hosted } from "../files/hosting.ts";
 import { recordTurn, type SessionParts, sessionTerms } from "../sessions/turn.ts";

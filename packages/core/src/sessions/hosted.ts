@@ -5,7 +5,7 @@ import type { Config } from "@skapi/host/home/config-schema";
 import type { Json } from "@skapi/protocol/json";
 import { KIB } from "@skapi/protocol/units";
 import type { SessionReport } from "@skapi/protocol/wire/sessions";
-import { cut, type PastTurn } from "@skapi/skills/model/conversation";
+import { cut, type PastTurn } from "@skapi/agent/conversation";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { SessionFiles } from "../files/hosting.ts";
 import type { Tables } from "../store/store.ts";

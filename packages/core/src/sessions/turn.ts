@@ -2,9 +2,9 @@
 
 import { questionText } from "@skapi/protocol/question-text";
 import { isOneText, Question, type SessionReport } from "@skapi/protocol/wire/sessions";
-import type { Binding, SessionTerms } from "@skapi/skills/binding";
-import { callersText } from "@skapi/skills/model/prompt-skill";
-import type { Finished } from "@skapi/skills/skill";
+import type { Binding, SessionTerms } from "@skapi/tools/binding";
+import { callersText } from "@skapi/runner/model/prompt-skill";
+import type { Finished } from "@skapi/skill/skill";
 import type { CarriedOver } from "@skapi/workspace/carry-over";
 import type { SessionFiles } from "../files/hosting.ts";
 import type { Admitted } from "../inbound/admit.ts";

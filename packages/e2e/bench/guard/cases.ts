@@ -3,9 +3,9 @@ import { CallGuard } from "@skapi/guard/call-guard";
 import type { MemoryRecords } from "@skapi/guard/records";
 import { parseConfig } from "@skapi/host/home/config";
 import type { GuardConfig } from "@skapi/host/home/config-schema";
-import { closureSkill } from "@skapi/skills/closure";
-import { loadSkills } from "@skapi/skills/load";
-import type { Skill } from "@skapi/skills/skill";
+import { closureSkill } from "@skapi/skill/closure";
+import { loadSkills } from "@skapi/skill/load";
+import type { Skill } from "@skapi/skill/skill";
 import { z } from "zod";
 
 const Case = z.object({

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { shippedPath } from "@skapi/host/shipped";
 import type { JsonObject } from "@skapi/protocol/json";
-import type { Skill } from "@skapi/skills/skill";
+import type { Skill } from "@skapi/skill/skill";
 import { RELEASE_COMMITS } from "../../src/release-commits.ts";
 
 const SOURCE = "packages/skills/src/guard";

@@ -1,0 +1,44 @@
+import { formatSize, MIB } from "@skapi/protocol/units";
+import type { ModelEndpoint } from "../model-config.ts";
+import { dispatcherFor } from "./proxy.ts";
+import type { Post } from "./types.ts";
+
+/** Twice what the longest answer of any model takes as a stream. */
+const MAX_RESPONSE_BYTES = 32 * MIB;
+
+export class ResponseTooLarge extends Error {
+  constructor() {
+    super(`its response is over ${formatSize(MAX_RESPONSE_BYTES)}`);
+  }
+}
+
+/** Counts what comes out of decompression, which a limit on the socket would not. */
+function bounded(): TransformStream<Uint8Array, Uint8Array> {
+  let size = 0;
+  return new TransformStream({
+    transform(chunk, controller) {
+      size += chunk.length;
+      if (size > MAX_RESPONSE_BYTES) throw new ResponseTooLarge();
+      controller.enqueue(chunk);
+    },
+  });
+}
+
+/** Reaches the model's server: through the environment's proxy, and with a bounded response. */
+export function transportTo({ query }: Pick<ModelEndpoint, "query">): Post {
+  return async (address, init) => {
+    const url = new URL(address);
+    for (const [name, value] of new URLSearchParams(query)) url.searchParams.set(name, value);
+    const [{ fetch }, direct] = await Promise.all([import("undici"), dispatcherFor(url)]);
+    // `fetch` gives up on a server that is silent for five minutes, as a local model may well be.
+    // The call's deadline is the limit here.
+    const dispatcher = direct.compose(
+      (dispatch) => (options, handler) =>
+        dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler),
+    );
+    const response = await fetch(url, { ...(init as object), dispatcher });
+    const { status, statusText } = response;
+    const body = (response.body as ReadableStream<Uint8Array> | null)?.pipeThrough(bounded());
+    return new Response(body, { status, statusText, headers: [...response.headers] });
+  };
+}

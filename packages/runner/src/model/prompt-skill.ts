@@ -1,0 +1,82 @@
+import { type JsonObject, parseJson } from "@skapi/protocol/json";
+import type { Result } from "@skapi/protocol/result";
+import type { Schema } from "@skapi/protocol/schema/compile";
+import { isOneText, wordsIn } from "@skapi/protocol/wire/sessions";
+import type { Binding } from "@skapi/tools/binding";
+import type { Frame } from "@skapi/tools/call";
+import { listedReferences } from "@skapi/tools/files/files";
+import type { Skill } from "@skapi/skill/skill";
+import { introduce } from "@skapi/tools/files/introduction";
+import type { Message } from "@skapi/agent/conversation";
+import { converse } from "./converse.ts";
+import { ASK, QUESTION_TOOL } from "@skapi/tools/question";
+import { findQuotations, quoteInInput, quoteInText } from "@skapi/agent/third-party";
+import { offeredTools } from "@skapi/tools/offered";
+import { unmetNeeds } from "@skapi/skill/needs/readiness";
+
+function inputText(skill: Skill, input: JsonObject, isLaterTurn: boolean): string {
+  const words = isLaterTurn || isOneText(skill.input.json, "request") ? wordsIn(input) : undefined;
+  return words?.trim() ? words : JSON.stringify(input);
+}
+
+/** The caller's input as the model reads it, in this turn and in a session's later ones. */
+export function callersText({ skill, origins, session }: Binding, input: JsonObject): string {
+  const quotations = findQuotations(input, origins);
+  if (quotations.length > 0) return quoteInInput(input, quotations);
+  return inputText(skill, input, (session?.past.length ?? 0) > 0);
+}
+
+function userTurn(frame: Frame, input: JsonObject): string {
+  const { skill, call, callers } = frame;
+  const parts =
+    callers.length === 0
+      ? [callersText(call.binding, input), call.binding.session?.news]
+      : [quoteInText(inputText(skill, input, false), call.quotations)];
+  return [...parts, introduce(frame)?.listing].filter(Boolean).join("\n\n");
+}
+
+/** Models like to put their JSON in a fence, or between sentences. */
+function readOutput(answer: string, schema: Schema): Result<JsonObject> {
+  const fenced = /```(?:json)?\n([^]*?)\n```/.exec(answer)?.[1] ?? "";
+  const braced = answer.slice(answer.indexOf("{"), answer.lastIndexOf("}") + 1);
+  const value = parseJson(braced) ?? parseJson(fenced);
+  return value === undefined ? { ok: false, error: "it is not JSON" } : schema.check(value);
+}
+
+/** A skill with no handler: the body is the system prompt, and the input the user turn. */
+export async function runPrompt(frame: Frame, input: JsonObject): Promise<JsonObject> {
+  const { output } = frame.skill;
+  const session = frame.callers.length === 0 ? frame.call.binding.session : undefined;
+  const answersInWords = isOneText(output.json, "result");
+  const tools = offeredTools(frame);
+  if (listedReferences(frame).length === 0) tools.delete("readReference");
+  if (session?.mayAsk && (answersInWords || !session.keepSchema)) tools.set(ASK, QUESTION_TOOL);
+  const lacked = unmetNeeds(frame.skill).map(({ what }) => what);
+  if (lacked.length > 0) {
+    frame.call.log(
+      `It runs without ${lacked.join(", ")}, which it seems to need. See: skapi skill list`,
+    );
+  }
+  const user = userTurn(frame, input);
+  if (answersInWords) {
+    return {
+      result: await converse(frame, [{ role: "user", content: user }], tools, session?.past),
+    };
+  }
+
+  // Asked for in words, because servers differ in which response formats they accept.
+  const format = `Reply with only a JSON object that fits this schema:\n${JSON.stringify(output.json)}`;
+  const messages: Message[] = [{ role: "user", content: `${user}\n\n${format}` }];
+  const answer = await converse(frame, messages, tools, session?.past);
+  const first = readOutput(answer, output);
+  if (first.ok) return first.value;
+
+  messages.push(
+    { role: "assistant", content: answer },
+    { role: "user", content: `That reply cannot be used: ${first.error}. ${format}` },
+  );
+  // With no tools, so that putting the answer right repeats no effect.
+  const second = readOutput(await converse(frame, messages, new Map(), session?.past), output);
+  if (second.ok) return second.value;
+  throw new Error(`The model's answer does not fit the output schema: ${second.error}`);
+}

@@ -1,0 +1,74 @@
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
+import type { Binding } from "@skapi/tools/binding";
+import { Call, type Frame, MODEL_TOO_SMALL } from "@skapi/tools/call";
+import { authorizeImports } from "@skapi/tools/files/files";
+import { runInProcess } from "./handler/in-process.ts";
+import { runPrompt } from "./model/prompt-skill.ts";
+import { findQuotations } from "@skapi/agent/third-party";
+import { runSandboxed } from "./sandbox/run-sandboxed.ts";
+import type { Failure, RunResult } from "@skapi/skill/skill";
+
+async function dispatch(frame: Frame, input: JsonObject): Promise<unknown> {
+  const { runner } = frame.skill;
+  if ("bundle" in runner) await authorizeImports(frame, runner.bundle.sources);
+  switch (runner.type) {
+    case "prompt":
+      return runPrompt(frame, input);
+    case "sandboxed":
+      return runSandboxed(frame, runner.bundle, input);
+    case "unsandboxed":
+      return runInProcess(frame, runner.bundle, input);
+    case "closure":
+    case "mcp":
+      return runInProcess(frame, runner.handler, input);
+  }
+}
+
+async function execute(frame: Frame, input: JsonObject): Promise<JsonObject> {
+  frame.call.signal.throwIfAborted();
+  frame.call.ran.add(frame.skill);
+  frame.call.binding.guard.addSkill(frame.skill);
+  const output = await dispatch(frame, input);
+  if (isJsonObject(output)) return output;
+  throw new Error("The handler must return an object, as its output schema describes.");
+}
+
+function failureOf(error: unknown): Failure {
+  const reason = messageOf(error);
+  const isTooLarge =
+    (error instanceof SkapiError && error.code === "TOO_LARGE") || reason.includes(MODEL_TOO_SMALL);
+  return { reason, ...(isTooLarge && { code: "TOO_LARGE" }) };
+}
+
+/** Runs one call. Never rejects. The input is already checked; the output is not yet. */
+export async function runSkill(binding: Binding, input: JsonObject): Promise<RunResult> {
+  const { guard, skill, session } = binding;
+  guard.addCallerText(input);
+  for (const { user } of session?.past ?? []) guard.addCallerText({ user });
+  const call = new Call(binding, findQuotations(input, binding.origins));
+  const stopped = new Promise<undefined>((resolve) => {
+    call.signal.addEventListener("abort", () => resolve(undefined));
+  });
+  const finished = execute({ call, skill, callers: [], actor: "code", execute }, input)
+    .then(
+      (output) => ({ output }),
+      (error: unknown) => ({ failure: failureOf(error) }),
+    )
+    // A violation counts even if the handler did not wait for it.
+    .finally(() => call.decided());
+  const own = await Promise.race([finished, stopped]);
+  const end = call.signal.aborted ? call.earlyEnd : own;
+  await call.end();
+
+  const ran = [...call.ran];
+  if (call.violation !== undefined) return { ran, status: "halted", ...call.violation };
+  if (guard.stop !== undefined) {
+    return { ran, status: "failed", reason: `leak guard: ${guard.stop.evidence}` };
+  }
+  if (end === undefined) return { ran, status: "aborted" };
+  if ("failure" in end) return { ran, status: "failed", ...end.failure };
+  const isQuestion = "question" in end;
+  const output = isQuestion ? end.question : end.output;
+  return { ran, status: "done", output, isQuestion, isCutOff: call.isCutOff, state: call.state };
+}

@@ -1,0 +1,146 @@
+import { isUtf8 } from "node:buffer";
+import { statSync } from "node:fs";
+import type { PrivateText } from "@skapi/guard/guarded";
+import type { Config } from "@skapi/host/home/config-schema";
+import { decodeText, readTextFile } from "@skapi/host/files";
+import { buildView, canonicalHash } from "@skapi/protocol/view";
+import type { Skill } from "../skill.ts";
+import { bundleHandler } from "./bundle.ts";
+import { type Location, placeOf, SKILL_FILE } from "./find.ts";
+import {
+  DOCUMENT,
+  HANDLER_FILES,
+  isPackaged,
+  type Listing,
+  type Snapshot,
+  takeSnapshot,
+} from "./folder.ts";
+import { badSkill, splitDocument, type SkillDocument } from "./front-matter.ts";
+import { checkMarks } from "./marks.ts";
+import { type PublicFields, readPublicFields } from "./public-fields.ts";
+import { suitsOf } from "./settings.ts";
+import { readSkapiBlock } from "./skapi-block.ts";
+import { SCRIPT, servingWarnings } from "./warnings.ts";
+import { expectationsOf } from "../needs/needs.ts";
+import { NOTHING_PERMITTED } from "../permissions.ts";
+import { scriptsAmong } from "./scripts.ts";
+import { readAgentKeys } from "./agent-keys.ts";
+
+export interface LoadOptions {
+  config: Config;
+  /** Whether the owner lets this handler run outside the sandbox. By default none may. */
+  isUnsandboxed?: ((place: string, name: string) => boolean) | undefined;
+}
+
+/** A SKILL.md that has been read as far as its name. */
+export interface Heading {
+  source: string;
+  document: SkillDocument;
+  fields: PublicFields;
+  warnings: string[];
+}
+
+/** Not the owner's secrets, and an honest answer may well overlap them. */
+const BOILERPLATE =
+  /^(?:licen[cs]e(?:\.\w+)?|package(?:-lock)?\.json|pnpm-lock\.yaml|yarn\.lock)$/i;
+
+export function readHeading(location: Location, config: Config): Heading {
+  if (!statSync(location.file).isFile()) throw badSkill(`${location.file} is not a file.`);
+  const warnings: string[] = [];
+  const warn = (warning: string): void => void warnings.push(warning);
+  const source = readTextFile(location.file, config.limits.skill_file, { warn });
+  const document = splitDocument(source);
+  const fields = readPublicFields(document.entries, location.name, warnings);
+  return { source, document, fields, warnings };
+}
+
+function findHandler(snapshot: Snapshot): string | undefined {
+  const [handler, other] = HANDLER_FILES.filter((name) => snapshot.files.has(name));
+  if (other !== undefined) throw badSkill(`It has both ${handler} and ${other}. Keep one.`);
+  return handler;
+}
+
+/** A document is text even with a stray byte. Any other file is text only if it is valid UTF-8. */
+function textOf(source: string, bytes: Uint8Array, warnings: string[]): string | undefined {
+  if (!DOCUMENT.test(source) && !isUtf8(bytes)) return undefined;
+  try {
+    return decodeText(bytes, source, { warn: (warning) => void warnings.push(warning) });
+  } catch {
+    // It is binary after all, and is listed with the other files that a model cannot read.
+    return undefined;
+  }
+}
+
+function ownTexts(snapshot: Snapshot, warnings: string[]): PrivateText[] {
+  return [...snapshot.contents]
+    .filter(([name]) => !SKILL_FILE.test(name) && !BOILERPLATE.test(name))
+    .flatMap(([source, bytes]) => {
+      const text = textOf(source, bytes, warnings);
+      const prose = /\.(?:mdx?|markdown|txt|rst)$/i.test(source) ? "prose" : "data";
+      return text === undefined ? [] : { source, kind: SCRIPT.test(source) ? "code" : prose, text };
+    });
+}
+
+export async function buildSkill(
+  location: Location,
+  listing: Listing,
+  { source, document, fields, warnings }: Heading,
+  options: LoadOptions,
+): Promise<Skill> {
+  const { minTier, wants, ...settings } = readSkapiBlock(document, warnings);
+  const snapshot = takeSnapshot(listing);
+  const handler = findHandler(snapshot);
+  const place = placeOf(location);
+  const sandboxed = options.isUnsandboxed?.(place, fields.name) !== true;
+  const bundle =
+    handler === undefined
+      ? undefined
+      : await bundleHandler(listing.root, handler, snapshot, sandboxed);
+
+  const texts = ownTexts(snapshot, location.folder ? warnings : []).filter(
+    ({ source: name }) => location.folder || name === handler,
+  );
+  const { tolerate, ...declared } = settings.authority;
+  const schemas = { inputSchema: settings.input.json, outputSchema: settings.output.json };
+  const privateTexts: PrivateText[] = [
+    { source: "SKILL.md", kind: "prose", text: document.body },
+    ...texts,
+  ];
+  const scripts = scriptsAmong(texts, bundle?.sources ?? []);
+  const keys = readAgentKeys(document.entries);
+  const skill: Skill = {
+    ...settings,
+    ...snapshot,
+    ...suitsOf(wants, bundle !== undefined),
+    view: buildView({ ...fields, ...schemas, minTier }),
+    runner: bundle ? { type: sandboxed ? "sandboxed" : "unsandboxed", bundle } : { type: "prompt" },
+    permitted: NOTHING_PERMITTED,
+    scripts,
+    expects: expectationsOf({
+      ...keys,
+      description: fields.description,
+      files: [...snapshot.files.keys()].filter((name) => !isPackaged(name)),
+      texts: privateTexts,
+      scripts: [...scripts.keys()],
+      handler: bundle?.code,
+    }),
+    configured: {},
+    place,
+    path: location.file,
+    folder: location.folder,
+    needsApproval: [declared, tolerate].flatMap(Object.values).flat().length > 0,
+    // The SKILL.md counts apart from `files`, since it may be a link.
+    digest: canonicalHash([settings.authority, source, [...snapshot.files]]),
+    warnings,
+    privateTexts,
+    body: document.body,
+    references: texts
+      .filter((text) => !(bundle && text.kind === "code"))
+      .map((text) => text.source)
+      .filter((name) => !bundle?.sources.includes(name)),
+  };
+  return {
+    ...skill,
+    warnings: [...warnings, ...checkMarks(skill), ...servingWarnings(skill, keys)],
+  };
+}

@@ -1,0 +1,147 @@
+import { CallGuard } from "@skapi/guard/call-guard";
+import { type GuardRecords, memoryRecords } from "@skapi/guard/records";
+import type { Config } from "@skapi/host/home/config-schema";
+import type { Effect } from "@skapi/protocol/authority";
+import type { Json } from "@skapi/protocol/json";
+import type { Unsent } from "@skapi/protocol/wire/files";
+import type { Tokens } from "@skapi/agent/model-call";
+import type { PastTurn } from "@skapi/agent/conversation";
+import type { Skill } from "@skapi/skill/skill";
+
+/** What a home serves, and the paths that it closes to every skill. */
+export interface Surroundings {
+  /** The skills that are served and approved, for nested calls. */
+  served: ReadonlyMap<string, Skill>;
+  /** Real paths that no authority opens: skapi's home and the skills' files and folders. */
+  reserved: readonly string[];
+  /** The served paths, as real paths. A SKILL.md written there would be served. */
+  roots: readonly string[];
+  /** The folder in the home for what programs run with. Without one, no program runs. */
+  jailStore?: string | undefined;
+}
+
+/** The ways in which a running call reports back. */
+export interface Observer {
+  onProgress(fraction: number): void;
+  onEffect(effect: Effect): void;
+  /** After each model request, even one of a call that goes on to fail. */
+  onTokens(tokens: Tokens): void;
+  /** After each answer of a model. */
+  onStep(): void;
+  /** A handler's `console`. */
+  onLog(text: string): void;
+}
+
+/** The caller's files, laid out for one call. All are real paths. */
+export interface Workspace {
+  /** The skill works here, in place. */
+  dir: string;
+  /** The version at the commit that the caller named, and a file with the diff from that. */
+  base?: string | undefined;
+  baseDiff?: string | undefined;
+  /** What the caller has, and held back as secrets. */
+  unsent?: Unsent | undefined;
+}
+
+/** What a turn has from its session. */
+export interface SessionTerms {
+  past: readonly PastTurn[];
+  /** What has happened to the files since the last turn, for the model. */
+  news: string | undefined;
+  state: Json | undefined;
+  /** False in the last turn, when no answer could follow. */
+  mayAsk: boolean;
+  /** A model's question will not do in place of a structured output. */
+  keepSchema: boolean;
+}
+
+export interface Terms {
+  config: Config;
+  signal: AbortSignal;
+  /** When `signal` will abort at the latest, so that no wait is begun in vain. */
+  deadline?: number | undefined;
+  /** The OKR's directory. */
+  taskDir?: string | undefined;
+  workspace?: Workspace | undefined;
+  session?: SessionTerms | undefined;
+  /** JSON pointer to peer id: values in the input that are a third party's output. */
+  origins?: Readonly<Record<string, string>> | undefined;
+  observer?: Partial<Observer> | undefined;
+  /** What the leak guard knows of the caller. Without them it is one that was shown nothing. */
+  records?: GuardRecords<Skill> | undefined;
+}
+
+const ignore = (): void => {};
+
+/** As if these were served too: they can be called, and their files are closed to the others. */
+export function alongside(surroundings: Surroundings, skills: readonly Skill[]): Surroundings {
+  const { served, reserved } = surroundings;
+  return {
+    ...surroundings,
+    served: new Map([...served, ...skills.map((skill) => [skill.view.name, skill] as const)]),
+    reserved: [...reserved, ...skills.flatMap((skill) => skill.folder ?? skill.path ?? [])],
+  };
+}
+
+/**
+ * What is fixed when a call starts. Nothing runs without one, and its private field keeps an object
+ * literal from passing for one, so no way to run a skill can leave out the closed paths.
+ */
+export class Binding {
+  readonly #surroundings: Surroundings;
+  readonly skill: Skill;
+  readonly config: Config;
+  readonly signal: AbortSignal;
+  readonly deadline: number;
+  /** What `$task` means. Without one it is a new empty folder, deleted afterwards. */
+  readonly taskDir: string | undefined;
+  readonly workspace: Workspace | undefined;
+  readonly session: SessionTerms | undefined;
+  readonly origins: Readonly<Record<string, string>>;
+  readonly observer: Observer;
+  readonly guard: CallGuard<Skill>;
+
+  constructor(skill: Skill, surroundings: Surroundings, terms: Terms) {
+    this.#surroundings = surroundings;
+    this.skill = skill;
+    this.config = terms.config;
+    this.signal = terms.signal;
+    this.deadline = terms.deadline ?? Date.now() + terms.config.limits.call_deadline;
+    this.workspace = skill.takesWorkspace ? terms.workspace : undefined;
+    this.session = skill.takesSessions ? terms.session : undefined;
+    // A model has other tools for the workspace, so its `$task` stays the OKR's folder.
+    this.taskDir =
+      skill.runner.type === "prompt"
+        ? (terms.taskDir ?? this.workspace?.dir)
+        : (this.workspace?.dir ?? terms.taskDir);
+    this.origins = terms.origins ?? {};
+    this.guard = new CallGuard<Skill>(skill, terms.records ?? memoryRecords(), terms.config.guard);
+    this.observer = {
+      onProgress: ignore,
+      onEffect: ignore,
+      onTokens: ignore,
+      onStep: ignore,
+      onLog: ignore,
+      ...terms.observer,
+    };
+  }
+
+  get served(): Surroundings["served"] {
+    return this.#surroundings.served;
+  }
+
+  get reserved(): Surroundings["reserved"] {
+    return this.#surroundings.reserved;
+  }
+
+  get jailStore(): string {
+    const { jailStore } = this.#surroundings;
+    if (jailStore === undefined)
+      throw new Error("Programs run only for a skill that a home serves.");
+    return jailStore;
+  }
+
+  get roots(): Surroundings["roots"] {
+    return this.#surroundings.roots;
+  }
+}

@@ -1,0 +1,241 @@
+import { mkdtempSync, realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { setMaxListeners } from "node:events";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import type { Effect, Scope } from "@skapi/protocol/authority";
+import type { Json, JsonObject } from "@skapi/protocol/json";
+import type { Question } from "@skapi/protocol/wire/sessions";
+import pLimit, { type LimitFunction } from "p-limit";
+import type { Binding } from "./binding.ts";
+import type { Tokens } from "@skapi/agent/model-call";
+import type { Quotation } from "@skapi/agent/third-party";
+import type { Actor, Failure, Skill } from "@skapi/skill/skill";
+import { realPath } from "@skapi/host/paths";
+
+export type Verdict = Pick<Effect, "verdict" | "reason">;
+export type Decision = Verdict & Pick<Effect, "operation" | "target">;
+
+/** One skill's part in a call. */
+export interface Frame {
+  call: Call;
+  skill: Skill;
+  /** The skills that led to this one, outermost first. */
+  callers: readonly Skill[];
+  /** Who asks for the effects. */
+  actor: Actor;
+  /** Runs a nested skill. */
+  execute(frame: Frame, input: JsonObject): Promise<JsonObject>;
+}
+
+/** A handler that lets an error with these words end it has its caller told `TOO_LARGE`. */
+export const MODEL_TOO_SMALL = "The request is too large for the model.";
+
+const MAX_EFFECTS = 10_000;
+/** Each may hold a descriptor and a whole payload. */
+const TRANSFERS_AT_ONCE = 16;
+const MAX_TARGET_LENGTH = 2048;
+const MAX_LOG_LINES = 200;
+const MAX_LOG_LENGTH = 4096;
+
+/** The intersection of the authorities of a skill and all that led to it. */
+export function declaredVerdict(
+  { skill, callers }: Frame,
+  kind: keyof Scope,
+  covers: (declared: string) => boolean,
+): Verdict {
+  let verdict: Verdict = { verdict: "allow" };
+  for (const { authority, view } of [skill, ...callers]) {
+    if (authority[kind].some(covers)) continue;
+    if (!authority.tolerate[kind].some(covers)) {
+      return { verdict: "halt", reason: `outside authority.${kind} of ${view.name}` };
+    }
+    verdict = { verdict: "widen", reason: `within authority.tolerate.${kind} of ${view.name}` };
+  }
+  return verdict;
+}
+
+/** What all the skills in one call share: its trace, its `$task`, and whether it may go on. */
+export class Call {
+  readonly binding: Binding;
+  /** The third parties' values in the caller's input. */
+  readonly quotations: readonly Quotation[];
+  readonly ran = new Set<Skill>();
+  /** Aborts when the call is halted, aborted or over. */
+  readonly signal: AbortSignal;
+  violation: { reason: string; by: Actor } | undefined;
+  /** What ended the call before its skill did, if it was not a violation or the caller. */
+  earlyEnd: { failure: Failure } | { question: Question } | undefined;
+  isCutOff = false;
+  /** What a handler keeps for the session's next turn. */
+  state: Json | undefined;
+  tokens = 0;
+  /** Whether a model has been asked for its last answer because the tokens are spent. */
+  hadLastStep = false;
+  /** Bytes that its writes have added to the workspace. */
+  workspaceGrowth = 0;
+  /** Spent by its sandboxed handlers, nested ones included. */
+  cpuMs = 0;
+
+  readonly #stop = new AbortController();
+  readonly #deciding = new Set<Promise<unknown>>();
+  readonly #writing = new Set<Promise<unknown>>();
+  readonly #onAbort = (): void => this.#stop.abort(new Error("The call was aborted."));
+  #slots: LimitFunction | undefined;
+  #order: LimitFunction | undefined;
+  #taskDir: string | undefined;
+  #scratchDir: string | undefined;
+  #effects = 0;
+  #logLines = 0;
+
+  constructor(binding: Binding, quotations: readonly Quotation[]) {
+    this.quotations = quotations;
+    this.binding = binding;
+    this.state = binding.session?.state;
+    this.signal = this.#stop.signal;
+    setMaxListeners(0, this.signal);
+    if (binding.signal.aborted) this.#onAbort();
+    binding.signal.addEventListener("abort", this.#onAbort);
+  }
+
+  /** Made on first use, since most calls touch no file. */
+  get taskDir(): string {
+    const { taskDir } = this.binding;
+    return (this.#taskDir ??= taskDir === undefined ? this.scratchDir : realPath(taskDir));
+  }
+
+  /** An empty folder of its own, deleted afterwards. Programs work here if it has no workspace. */
+  get scratchDir(): string {
+    return (this.#scratchDir ??= realpathSync.native(mkdtempSync(join(tmpdir(), "skapi-task-"))));
+  }
+
+  /**
+   * The gate before every effect. It opens only once all the effects that were asked for together
+   * are decided, so that a violation stops those beside it, whichever came first.
+   */
+  async authorize<Made extends Decision>(
+    frame: Frame,
+    decide: () => Made | Promise<Made>,
+  ): Promise<Made> {
+    this.signal.throwIfAborted();
+    if (++this.#effects > MAX_EFFECTS)
+      throw new Error(`A call has at most ${MAX_EFFECTS} effects.`);
+    const deciding = (async () => {
+      const decision = await decide();
+      if (decision.verdict === "halt") this.#record(frame, decision);
+      return decision;
+    })();
+    const decision = await this.#track(this.#deciding, deciding);
+    await this.decided();
+    this.signal.throwIfAborted();
+    this.#record(frame, decision);
+    return decision;
+  }
+
+  /** Resolves once every effect that has been asked for so far has its verdict. */
+  async decided(): Promise<void> {
+    if (this.#deciding.size > 0) await Promise.allSettled(this.#deciding);
+  }
+
+  /** Moves data in or out, once there is room and if the call still goes on. */
+  transfer<Value>(move: () => Promise<Value>): Promise<Value> {
+    return (this.#slots ??= pLimit(TRANSFERS_AT_ONCE))(async () => {
+      await setImmediate();
+      this.signal.throwIfAborted();
+      return move();
+    });
+  }
+
+  /** A write that has begun is finished before the call is. */
+  write(move: () => Promise<void>): Promise<void> {
+    return this.transfer(() => this.#track(this.#writing, move()));
+  }
+
+  /** For all work in the workspace: one thing at a time, and none left running when the call ends. */
+  inOrder<Value>(work: () => Promise<Value>): Promise<Value> {
+    return (this.#order ??= pLimit(1))(() => {
+      this.signal.throwIfAborted();
+      return this.#track(this.#writing, work());
+    });
+  }
+
+  /** The arguments to run a model's tool with, once the leak guard has withheld what it must. */
+  async clearArguments<Arguments extends JsonObject>(given: Arguments): Promise<Arguments> {
+    const cleared = await this.binding.guard.checkArguments(given);
+    if (cleared.ok) return cleared.value;
+    return this.fail({ reason: `leak guard: ${cleared.error.evidence}` });
+  }
+
+  /** Ends the call, whatever its model or handler would make of an error. */
+  fail(failure: Failure): never {
+    return this.#endEarly({ failure });
+  }
+
+  /** Ends a session's turn with a question for the caller. */
+  ask(question: Question): never {
+    return this.#endEarly({ question });
+  }
+
+  spend(tokens: Tokens): void {
+    this.tokens += tokens.input + tokens.output;
+    this.binding.observer.onTokens(tokens);
+  }
+
+  cutOff(why: string): void {
+    this.isCutOff = true;
+    this.log(why);
+  }
+
+  progress(fraction: unknown): void {
+    if (this.signal.aborted || typeof fraction !== "number" || Number.isNaN(fraction)) return;
+    this.binding.observer.onProgress(Math.min(1, Math.max(0, fraction)));
+  }
+
+  log(text: string): void {
+    this.#logLines += 1;
+    if (this.#logLines <= MAX_LOG_LINES) this.binding.observer.onLog(text.slice(0, MAX_LOG_LENGTH));
+    else if (this.#logLines === MAX_LOG_LINES + 1)
+      this.binding.observer.onLog("Further lines are dropped.");
+  }
+
+  async end(): Promise<void> {
+    this.binding.signal.removeEventListener("abort", this.#onAbort);
+    this.#stop.abort("The call is over.");
+    await Promise.allSettled(this.#writing);
+    if (this.#scratchDir === undefined) return;
+    await rm(this.#scratchDir, { recursive: true, force: true }).catch((error: unknown) => {
+      this.log(`Cannot delete $task: ${String(error)}`);
+    });
+  }
+
+  #endEarly(end: NonNullable<Call["earlyEnd"]>): never {
+    if (!this.signal.aborted) this.earlyEnd = end;
+    this.#stop.abort(new Error("The call is over."));
+    throw this.signal.reason;
+  }
+
+  async #track<Value>(set: Set<Promise<unknown>>, work: Promise<Value>): Promise<Value> {
+    set.add(work);
+    try {
+      return await work;
+    } finally {
+      set.delete(work);
+    }
+  }
+
+  #record(
+    { skill, callers, actor }: Frame,
+    { operation, verdict, reason, ...decision }: Decision,
+  ): void {
+    if (this.signal.aborted) return;
+    const { name } = skill.view;
+    const target = decision.target.slice(0, MAX_TARGET_LENGTH);
+    if (verdict === "halt") {
+      this.violation = { reason: `${name}: ${operation} ${target}: ${reason}`, by: actor };
+      this.#stop.abort(new Error(`The call was halted. ${this.violation.reason}`));
+    }
+    const effect = { operation, target, skill: name, depth: callers.length, verdict };
+    this.binding.observer.onEffect(reason === undefined ? effect : { ...effect, reason });
+  }
+}

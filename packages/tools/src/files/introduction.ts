@@ -1,0 +1,50 @@
+// What a model is told of its workspace.
+
+import { readdirSync } from "node:fs";
+import type { Unsent } from "@skapi/protocol/wire/files";
+import type { Frame } from "../call.ts";
+import { workspaceOf } from "./disk.ts";
+import { MOUNTS } from "./places.ts";
+
+const LISTED_NAMES = 60;
+
+const WHERE =
+  "You work in a copy of the caller's files, which is your current folder. Use relative paths. " +
+  `This skill's own files are under ${MOUNTS.skill}. The caller sees your final answer and the ` +
+  "files that you change, and nothing else.";
+const WHERE_BASE =
+  ` The files as they were at the commit that the caller compares with are under ${MOUNTS.base}, ` +
+  `and ${MOUNTS.baseDiff} is the diff from those. There is no git repository.`;
+
+export interface Introduction {
+  /** Fixed words, which may join the system prompt. */
+  setting: string;
+  /** The caller's names, which may not (P4). */
+  listing: string;
+}
+
+function unsentText(unsent: Unsent | undefined): string {
+  const { files = [], base = [], more = 0 } = unsent ?? {};
+  const sentences = [
+    files.length > 0 &&
+      `The caller also has ${JSON.stringify(files)}, but held them back as likely secrets. You can neither read nor change those.`,
+    base.length > 0 &&
+      `The earlier versions of ${JSON.stringify(base)} were held back as likely secrets, so the diff is not right about those.`,
+    more > 0 && `${more} more files were held back.`,
+  ];
+  return sentences.map((sentence) => (sentence ? ` ${sentence}` : "")).join("");
+}
+
+/** Undefined when there are no files, so that such a call reads to the model as a plain one. */
+export function introduce(frame: Frame): Introduction | undefined {
+  const workspace = workspaceOf(frame);
+  const entries = workspace ? readdirSync(workspace.dir, { withFileTypes: true }) : [];
+  if (entries.length === 0 && (workspace?.base ?? workspace?.unsent) === undefined)
+    return undefined;
+  const names = entries.map((entry) => entry.name + (entry.isDirectory() ? "/" : "")).sort();
+  const more = names.length > LISTED_NAMES ? ` and ${names.length - LISTED_NAMES} more` : "";
+  return {
+    setting: WHERE + (workspace?.base === undefined ? "" : WHERE_BASE),
+    listing: `[The workspace has ${JSON.stringify(names.slice(0, LISTED_NAMES))}${more}.${unsentText(workspace?.unsent)}]`,
+  };
+}

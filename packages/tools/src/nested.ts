@@ -1,0 +1,41 @@
+import type { JsonObject } from "@skapi/protocol/json";
+import { isConfined } from "@skapi/skill/skill";
+import { type Decision, declaredVerdict, type Frame } from "./call.ts";
+
+const MAX_DEPTH = 4;
+
+function decide(frame: Frame, name: string): Decision {
+  const subject = { operation: "call" as const, target: name };
+  if (frame.callers.length >= MAX_DEPTH) {
+    return { ...subject, verdict: "halt", reason: `skills nest at most ${MAX_DEPTH} deep` };
+  }
+  const skill = frame.call.binding.served.get(name);
+  if (skill !== undefined && !isConfined(skill)) {
+    return { ...subject, verdict: "halt", reason: "a skill never calls an unsandboxed one" };
+  }
+  return { ...subject, ...declaredVerdict(frame, "skills", (declared) => declared === name) };
+}
+
+export async function callSkill(frame: Frame, name: string, given: unknown): Promise<JsonObject> {
+  const { call } = frame;
+  await call.authorize(frame, () => decide(frame, name));
+  const skill = call.binding.served.get(name);
+  if (skill === undefined) throw new Error(`The skill ${name} is not served, or not approved.`);
+  const input = skill.input.check(given);
+  if (!input.ok) throw new Error(`The input for ${name} is invalid: ${input.error}`);
+
+  const nested: Frame = {
+    ...frame,
+    skill,
+    actor: "code",
+    callers: [...frame.callers, frame.skill],
+  };
+  const result = await frame.execute(nested, input.value).catch((error: unknown) => {
+    // The error may quote the nested skill's prompt, which is not the calling skill's to see.
+    if (!call.signal.aborted) call.log(`${name} failed: ${String(error)}`);
+    throw new Error(`The skill ${name} failed.`);
+  });
+  const output = skill.output.check(result);
+  if (!output.ok) throw new Error(`The output of ${name} is invalid: ${output.error}`);
+  return output.value;
+}

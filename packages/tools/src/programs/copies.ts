@@ -1,0 +1,63 @@
+import { lstatSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { covers } from "@skapi/guard/covers";
+import { makeOnce, storedAt } from "@skapi/jail/store";
+import type { Frame } from "../call.ts";
+import { isReserved } from "../files/files.ts";
+import { SKILL_FILE } from "@skapi/skill/loader/find";
+import { digestOf, readFromSnapshot } from "@skapi/skill/loader/folder";
+
+function isLink({ skill }: Frame, name: string): boolean {
+  return skill.files.get(name)?.startsWith("link:") === true;
+}
+
+/** What a script sees of its skill. Another served skill's folder may lie inside this one's. */
+export function filesForScripts(frame: Frame): string[] {
+  const { files, folder, path } = frame.skill;
+  if (folder === undefined) return [];
+  return [...files.keys()].filter((name) => {
+    const file = join(folder, name);
+    return !SKILL_FILE.test(name) && file !== path && !isReserved(frame, file);
+  });
+}
+
+/** What a shell sees of it. */
+export function sharedFiles(frame: Frame): string[] {
+  const { permitted, marks } = frame.skill;
+  if (permitted.share.length === 0) return [];
+  return filesForScripts(frame).filter(
+    (name) =>
+      permitted.share.some((path) => covers(path, name)) &&
+      !marks.private.some((mark) => covers(mark, name)) &&
+      !isLink(frame, name),
+  );
+}
+
+async function copyFile(frame: Frame, name: string, copy: string): Promise<void> {
+  const { skill } = frame;
+  const { folder = "" } = skill;
+  mkdirSync(dirname(copy), { recursive: true });
+  if (isLink(frame, name)) {
+    const target = readlinkSync(join(folder, name));
+    if (`link:${digestOf(target)}` === skill.files.get(name)) symlinkSync(target, copy);
+    return;
+  }
+  const content = readFromSnapshot(folder, skill, name);
+  const { mode = 0 } = lstatSync(join(folder, name), { throwIfNoEntry: false }) ?? {};
+  // An archive or a checkout often loses the mode, and one script may start another.
+  const isProgram = (mode & 0o100) !== 0 || Buffer.from(content.subarray(0, 2)).toString() === "#!";
+  await writeFile(copy, content, { mode: isProgram ? 0o700 : 0o600 });
+}
+
+/**
+ * A folder with these files as they were approved. The skill's own folder is never shown to a
+ * program: it may be edited at any moment, and holds dotfiles.
+ */
+export async function copyOf(frame: Frame, names: readonly string[]): Promise<string> {
+  const copy = storedAt(frame.call.binding.jailStore, "skill", [frame.skill.digest, names]);
+  await makeOnce(copy, async (draft) => {
+    for (const name of names) await copyFile(frame, name, join(draft, name));
+  });
+  return copy;
+}

@@ -1,0 +1,110 @@
+import type { Limits } from "@skapi/host/home/config-schema";
+import type { Cell, Jail, JailLimits, Mount } from "@skapi/jail/jail";
+import { assembleKit, equip, type Imports } from "@skapi/jail/kit";
+import { openJail } from "@skapi/jail/open";
+import { type CommandEnding, runJailed } from "@skapi/jail/run";
+import type { Limit } from "@skapi/jail/watchdog";
+import { shellWord } from "@skapi/protocol/shell";
+import { formatSize, SECOND } from "@skapi/protocol/units";
+import type { Frame } from "../call.ts";
+import { workspaceOf } from "../files/disk.ts";
+import { requirementsOf } from "@skapi/skill/permissions";
+import { MOUNTS } from "../files/places.ts";
+import { copyOf, sharedFiles } from "./copies.ts";
+import { inTurn } from "./queue.ts";
+
+/** What a script and a shell both get. */
+export interface Site {
+  jail: Jail;
+  workspace: Mount;
+  shared: Mount;
+}
+
+export interface Program {
+  argv: string[];
+  stdin?: string | undefined;
+  /** Its view of the skill's folder, which other agents name in a variable. */
+  folder: Mount;
+  imports: Imports;
+  /** Files that change from this time on count as written by it. */
+  sinceMs?: number;
+}
+
+export function describeLimit(limit: Limit, limits: Limits): string {
+  return {
+    time: `${limits.command_time / SECOND} seconds`,
+    memory: `${formatSize(limits.command_memory)} of memory`,
+    processes: `${limits.command_processes} processes and threads`,
+    output: `${formatSize(limits.command_output)} of output`,
+    disk: `${formatSize(limits.command_disk)} in the workspace`,
+  }[limit];
+}
+
+function jailLimits(limits: Limits): JailLimits {
+  return {
+    timeMs: limits.command_time,
+    memoryBytes: limits.command_memory,
+    processes: limits.command_processes,
+    outputBytes: limits.command_output,
+    diskBytes: limits.command_disk,
+  };
+}
+
+/** There is no other way to run a program, so without a jail the call fails. */
+export async function siteOf(frame: Frame): Promise<Site> {
+  const jail = await openJail();
+  if (!jail.ok) return frame.call.fail({ reason: `No program can run here. ${jail.error}` });
+  return {
+    jail: jail.value,
+    workspace: { source: workspaceOf(frame)?.dir ?? frame.call.scratchDir, at: MOUNTS.workspace },
+    shared: { source: await copyOf(frame, sharedFiles(frame)), at: MOUNTS.skill },
+  };
+}
+
+function baseMounts(frame: Frame): Mount[] {
+  return (["base", "baseDiff"] as const).flatMap((part) => {
+    const source = workspaceOf(frame)?.[part];
+    return source === undefined ? [] : { source, at: MOUNTS[part] };
+  });
+}
+
+async function cellOf(frame: Frame, site: Site, program: Program): Promise<Cell> {
+  const { call, skill } = frame;
+  const { jailStore, reserved, roots } = call.binding;
+  const requirements = requirementsOf(skill);
+  const kit = await assembleKit(jailStore, requirements);
+  if (requirements.length > 0 && kit.packages === undefined) {
+    const allow = `skapi skill allow ${shellWord(skill.view.name)} ${skill.permitted.scripts ? "scripts" : "shell"}`;
+    call.fail({ reason: `Its Python packages are not built for this Python. Run: ${allow}` });
+  }
+  const { env, installations, readable } = await equip(site.jail, kit, program.imports);
+  const folder = site.jail.pathOf(program.folder);
+  return {
+    argv: program.argv,
+    stdin: program.stdin,
+    env: { ...env, SKILL_DIR: folder, CLAUDE_SKILL_DIR: folder },
+    workspace: site.workspace,
+    installations,
+    concealed: [...reserved, ...roots],
+    readable: [...readable, ...new Set([site.shared, program.folder]), ...baseMounts(frame)],
+  };
+}
+
+export async function runProgram(
+  frame: Frame,
+  site: Site,
+  program: Program,
+): Promise<CommandEnding> {
+  const { call } = frame;
+  const { limits } = call.binding.config;
+  const cell = await cellOf(frame, site, program);
+  const options = { limits: jailLimits(limits), signal: call.signal, sinceMs: program.sinceMs };
+  const outcome = await inTurn(frame, () => runJailed(site.jail, cell, options));
+  const { stoppedBy } = outcome;
+  if (stoppedBy === undefined) return outcome;
+  const reason = `A program was stopped at limits.command_${stoppedBy}: ${describeLimit(stoppedBy, limits)}.`;
+  if (stoppedBy === "disk")
+    call.fail({ code: "NO_ROOM", reason: `${reason} Or the disk is full.` });
+  call.log(reason);
+  return outcome;
+}

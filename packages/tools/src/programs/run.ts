@@ -1,0 +1,118 @@
+// The two ways to run a program. They differ because a shell that can read a script can disguise it.
+
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { UNLISTED } from "@skapi/jail/jail";
+import { markTime, type CommandEnding } from "@skapi/jail/run";
+import { messageOf } from "@skapi/protocol/errors";
+import { shellWord } from "@skapi/protocol/shell";
+import { formatSize, KIB } from "@skapi/protocol/units";
+import type { Call, Frame } from "../call.ts";
+import { MOUNTS } from "../files/places.ts";
+import { copyOf, filesForScripts } from "./copies.ts";
+import { runProgram, siteOf } from "./jailed.ts";
+import { findScript, leadsToScripts } from "@skapi/skill/loader/scripts";
+
+export interface ScriptRequest {
+  script: string;
+  args: string[];
+  stdin?: string | undefined;
+}
+
+/** Linux takes no longer argument. */
+const MAX_COMMAND_BYTES = 127 * KIB;
+
+/** Calls whose workspace holds a file that may not leave, and that a program could disguise. */
+const closed = new WeakMap<Call, string>();
+
+/** As with authority, a nested skill has only what all that led to it have. */
+export function mayUse({ skill, callers }: Frame, what: "scripts" | "shell"): boolean {
+  return [skill, ...callers].every(({ permitted }) => permitted[what]);
+}
+
+export function scriptNames(frame: Frame): string[] {
+  return filesForScripts(frame).filter((name) => frame.skill.scripts.has(name));
+}
+
+async function admit(frame: Frame, command: string): Promise<void> {
+  const { call } = frame;
+  const file = closed.get(call);
+  if (file !== undefined) {
+    throw new Error(`No more programs run in this call: ${file} may not leave, and is withheld.`);
+  }
+  if (command.includes("\0")) throw new Error("A command cannot hold a NUL character.");
+  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
+    throw new Error(
+      `A command is at most ${formatSize(MAX_COMMAND_BYTES)}. Put the rest in a file.`,
+    );
+  }
+  await call.authorize(frame, () => ({ operation: "run", target: command, verdict: "allow" }));
+}
+
+/** A fault of the jail's is the owner's to mend, and its words name real paths. */
+function orFail<Value>({ call }: Frame, work: () => Promise<Value>): Promise<Value> {
+  return work().catch((error: unknown) => call.fail({ reason: messageOf(error) }));
+}
+
+async function screen({ call }: Frame, folder: string, written: string[]): Promise<void> {
+  if (written.length === 0) return;
+  const files = written.map((path) => ({ path, file: join(folder, path), before: undefined }));
+  const passed = await call.binding.guard.checkFiles(files);
+  if (!passed.ok) return call.fail({ reason: `leak guard: ${passed.error.evidence}` });
+  const refused = new Set(files).difference(new Set(passed.value)).values().next().value;
+  if (refused !== undefined) closed.set(call, refused.path);
+}
+
+/** Runs one of the skill's own scripts, which sees all its files but SKILL.md. */
+export async function runScript(frame: Frame, request: ScriptRequest): Promise<CommandEnding> {
+  const { call, skill } = frame;
+  const { args, stdin } = request;
+  if (!mayUse(frame, "scripts")) {
+    const allow = `skapi skill allow ${shellWord(skill.view.name)} scripts`;
+    throw Object.assign(new Error(`It may not run scripts. Its owner allows that with: ${allow}`), {
+      code: "NOT_ALLOWED",
+    });
+  }
+  const names = scriptNames(frame);
+  const name = findScript(names, request.script);
+  if (name === undefined)
+    throw new Error(`There is no such script. There are: ${names.join(", ")}`);
+  if (args.some((one) => leadsToScripts(one) || one.includes(call.binding.jailStore))) {
+    throw new Error("An argument may not lead out of the workspace. Give paths without ../");
+  }
+  await admit(frame, [name, ...args].map(shellWord).join(" "));
+
+  return orFail(frame, async () => {
+    const [site, source, sinceMs] = await Promise.all([
+      siteOf(frame),
+      copyOf(frame, filesForScripts(frame)),
+      markTime(),
+    ]);
+    // A new name each time, since a stack trace gives the last one away.
+    const folder = { source, at: `${UNLISTED}/${randomUUID()}` };
+    const root = site.jail.pathOf(folder);
+    const outcome = await runProgram(frame, site, {
+      argv: [skill.scripts.get(name)!, `${root}/${name}`, ...args],
+      stdin,
+      folder,
+      imports: { from: [root], never: site.jail.pathOf(site.workspace) },
+      sinceMs,
+    });
+    await screen(frame, site.workspace.source, outcome.written);
+    const shown = (text: string): string => text.replaceAll(root, MOUNTS.skill);
+    return { ...outcome, stdout: shown(outcome.stdout), stderr: shown(outcome.stderr) };
+  });
+}
+
+/** Runs whatever a model wrote, which sees of the skill's files only the shared ones. */
+export async function runShell(frame: Frame, command: string): Promise<CommandEnding> {
+  await admit(frame, command);
+  return orFail(frame, async () => {
+    const site = await siteOf(frame);
+    return runProgram(frame, site, {
+      argv: ["bash", "-c", command],
+      folder: site.shared,
+      imports: { from: [site.jail.pathOf(site.shared)] },
+    });
+  });
+}

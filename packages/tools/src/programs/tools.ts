@@ -1,0 +1,86 @@
+import { posix } from "node:path";
+import type { CommandEnding } from "@skapi/jail/run";
+import { z } from "zod";
+import type { Frame } from "../call.ts";
+import { firstFew } from "@skapi/skill/first-few";
+import { type ModelTool, tool } from "../tool.ts";
+import { requirementsOf } from "@skapi/skill/permissions";
+import { MOUNTS } from "../files/places.ts";
+import { describeLimit } from "./jailed.ts";
+import { mayUse, runScript, runShell, scriptNames } from "./run.ts";
+
+const MAX_LISTED_SCRIPTS = 100;
+const WITHHELD = "[Some of your text repeated the skill's private text, and became [withheld].]";
+
+function report({ call }: Frame, outcome: CommandEnding, notes: string[]): string {
+  const { stdout, stderr, exitCode, stoppedBy, removed } = outcome;
+  const limit = stoppedBy && describeLimit(stoppedBy, call.binding.config.limits);
+  const parts = [
+    stdout.trimEnd(),
+    stderr.trim() && `[stderr]\n${stderr.trimEnd()}`,
+    limit ? `[Stopped at the limit of ${limit}.]` : exitCode !== 0 && `[Exit code ${exitCode}.]`,
+    removed.length > 0 && `[Only plain files are kept, so these are gone: ${firstFew(removed)}.]`,
+    ...notes,
+  ];
+  return parts.filter(Boolean).join("\n") || "[No output.]";
+}
+
+function scriptTool(frame: Frame): ModelTool {
+  const { call } = frame;
+  return tool(
+    "Run one of this skill's scripts in the workspace, with no shell and no network. Use it " +
+      "wherever your instructions run a script, also with python, node, bash or uv run. " +
+      `The scripts: ${firstFew(scriptNames(frame), MAX_LISTED_SCRIPTS)}`,
+    {
+      script: z.string(),
+      args: z.array(z.coerce.string()).optional(),
+      stdin: z.string().optional(),
+    },
+    ({ script, args = [], stdin = "" }) =>
+      call.inOrder(async () => {
+        const given = { args, stdin };
+        const passed = await call.clearArguments(given);
+        const isWhole = JSON.stringify(passed) === JSON.stringify(given);
+        const outcome = await runScript(frame, { script, ...passed });
+        return report(frame, outcome, isWhole ? [] : [WITHHELD]);
+      }),
+  );
+}
+
+/** Instructions say `python scripts/x.py`, and a model that follows them needs to know why not. */
+function scriptHint(frame: Frame, command: string): string[] {
+  const named = scriptNames(frame).find((name) => command.includes(posix.basename(name)));
+  if (named === undefined) return [];
+  const way = mayUse(frame, "scripts") ? "Use RunScript." : "It cannot be run.";
+  return [`[The shell cannot see the skill's ${named}. ${way}]`];
+}
+
+function shellTool(frame: Frame): ModelTool {
+  const { call, skill } = frame;
+  const packages = requirementsOf(skill).join(", ");
+  const shared = skill.permitted.share.map((path) => `${MOUNTS.skill}/${path}`).join(", ");
+  const description = [
+    "Run a bash command. Each starts anew in the workspace, and only the files there are kept.",
+    "There is no network, so nothing can be installed. Links cannot be made.",
+    packages && `Python has these packages: ${packages}.`,
+    shared ? `Of the skill's files it sees only ${shared}.` : "It sees none of the skill's files.",
+  ];
+  return tool(description.filter(Boolean).join(" "), { command: z.string() }, ({ command }) =>
+    call.inOrder(async () => {
+      const passed = (await call.clearArguments({ command })).command;
+      const outcome = await runShell(frame, passed);
+      return report(frame, outcome, [
+        ...(outcome.exitCode === 0 ? [] : scriptHint(frame, command)),
+        ...(passed === command ? [] : [WITHHELD]),
+      ]);
+    }),
+  );
+}
+
+/** Those that the owner has allowed. */
+export function programTools(frame: Frame): [string, ModelTool][] {
+  const tools: [string, ModelTool][] = [];
+  if (mayUse(frame, "scripts")) tools.push(["RunScript", scriptTool(frame)]);
+  if (mayUse(frame, "shell")) tools.push(["Bash", shellTool(frame)]);
+  return tools;
+}
