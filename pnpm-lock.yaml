@@ -823,9 +823,6 @@ importers:
 
   packages/workspace:
     dependencies:
-      '@exodus/bytes':
-        specifier: 'catalog:'
-        version: 1.16.0(@noble/hashes@2.4.0)
       '@secretlint/secretlint-rule-preset-recommend':
         specifier: 'catalog:'
         version: 13.1.0
@@ -838,6 +835,9 @@ importers:
       diff:
         specifier: 'catalog:'
         version: 10.0.1
+      iconv-lite:
+        specifier: 'catalog:'
+        version: 1.1.0
       ignore:
         specifier: 'catalog:'
         version: 7.0.18

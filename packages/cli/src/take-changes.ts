@@ -5,6 +5,7 @@ import type { Control } from "@skapi/protocol/control-api";
 import type { Job, Outcome } from "@skapi/protocol/control/calls";
 import type { Applied, Change } from "@skapi/protocol/control/workspaces";
 import { errorInfo } from "@skapi/protocol/errors";
+import { shellWord } from "@skapi/protocol/shell";
 import { type Command, Option } from "commander";
 import type { Cli } from "./cli.ts";
 import { confirm } from "./confirm.ts";
@@ -55,17 +56,27 @@ export async function applyAgreed(
   { job, paths, out, yes }: Taking,
   ask: Ask | undefined = process.stdin.isTTY ? confirm : undefined,
 ): Promise<Applied> {
-  const selection = { job, paths, out: out === undefined ? out : resolve(out) };
+  const selection = {
+    job,
+    paths,
+    from: process.cwd(),
+    out: out === undefined ? out : resolve(out),
+  };
   if (yes || ask === undefined) return applyJob(control, { ...selection, yes });
   const { changes } = await control("jobs/changes", selection);
   return applyJob(control, { ...selection, yes: await askConsent(changes, ask, paths) });
 }
 
-export function takenLines({ changes, skipped }: Applied, out: string | undefined): Line[] {
+export function takenLines({ folder, changes, skipped }: Applied, out: string | undefined): Line[] {
   const rest = reasonLines("Skipped:", skipped, "");
   if (changes.length === 0) return ["No files were changed.", ...rest];
+  const where = folder === undefined || folder === process.cwd() ? "" : ` in ${folder}`;
   if (out === undefined)
-    return [`Applied ${count(changes.length, "change")}:`, ...changeLines(changes), ...rest];
+    return [
+      `Applied ${count(changes.length, "change")}${where}:`,
+      ...changeLines(changes),
+      ...rest,
+    ];
   const { written = [], deleted = [] } = Object.groupBy(changes, ({ change }) =>
     change === "deleted" ? "deleted" : "written",
   );
@@ -90,14 +101,14 @@ export async function takeChanges(
   return applied;
 }
 
-export function pendingLines(job: string, changes: Change[]): Line[] {
+export function pendingLines(job: string, changes: Change[], out?: string): Line[] {
   if (changes.length === 0) return [];
   return [
     styled("bold", `${count(changes.length, "change")}, not yet applied:`),
     ...changeLines(changes),
     ...cautionLines(needingConsent(changes)),
     `See them with: skapi jobs diff ${job}`,
-    `Apply them with: skapi jobs apply ${job}`,
+    `Apply them with: skapi jobs apply ${job}${out === undefined ? "" : ` --out ${shellWord(out)}`}`,
   ];
 }
 
@@ -131,6 +142,7 @@ export async function printOutcome(
       ...pendingLines(
         job,
         failure ? changes.map(({ path, change }) => ({ path, change })) : changes,
+        flags.out,
       ),
     );
   }

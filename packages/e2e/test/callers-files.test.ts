@@ -70,7 +70,7 @@ describe("secrets", () => {
     expect(model.requests[0].user).toContain('earlier versions of ["a.ts","gone.ts"]');
   });
 
-  test.for(["token.ts", "credentials.json", "clients.csv"])(
+  test.for(["token.ts", "credentials.json", "clients.csv", "prod.env", "linked.csv"])(
     "%s is refused in every way of naming it",
     async (name) => {
       const files = {
@@ -79,7 +79,8 @@ describe("secrets", () => {
         "clients.csv": "a",
         ".skapiignore": "*.csv",
       };
-      const dir = folderOf(net, "named", files);
+      const dir = folderOf(net, `named-${name}`, { ...files, "plain.txt": "a" });
+      for (const link of ["prod.env", "linked.csv"]) symlinkSync("plain.txt", join(dir, link));
       const step = { peer: "acme", skill: "fix", input: { request: "${{ inputs.text }}" } };
       const flow = net.file(
         "flow.yaml",

@@ -23,8 +23,13 @@ test.for([
 
 test("a no-break space inside a text, in quotes or in a comment is the user's own", () => {
   const { document, oddSpace } = parseYaml(
-    '# a:\u00A0b\na: 10\u00A0km\nb: "x:\u00A0y"\nc: |\n  x:\u00A0y',
+    '# a:\u00A0b\na: 10\u00A0km\nd: prix:\u00A04\nb: "x:\u00A0y"\nc: |\n  x:\u00A0y',
   );
   expect(oddSpace).toBeUndefined();
-  expect(document.toJS()).toEqual({ a: "10\u00A0km", b: "x:\u00A0y", c: "x:\u00A0y\n" });
+  expect(document.toJS()).toEqual({
+    a: "10\u00A0km",
+    d: "prix:\u00A04",
+    b: "x:\u00A0y",
+    c: "x:\u00A0y\n",
+  });
 });

@@ -13,7 +13,8 @@ import {
 
 const ODD = String.raw`(?:[^\S \t\r\n]|\u200B)`;
 /** Where YAML needs a plain space. It takes any other for a letter, and so reads something else. */
-const MISPLACED_SPACE = new RegExp(`^[ \\t]*-?${ODD}|:${ODD}|${ODD}[ \\t]*(?:#|$)`, "m");
+const MISPLACED_SPACE = new RegExp(`^[ \\t]*-?${ODD}|${ODD}[ \\t]*(?:#|$)`, "m");
+const AFTER_KEY = new RegExp(`(?<=^[ \\t-]*|[{,] *)[\\w.-]+:${ODD}`, "m");
 
 export interface ParsedYaml {
   document: Document.Parsed;
@@ -28,12 +29,14 @@ function findOddSpace(document: Document.Parsed, text: string): number | undefin
   let offset: number | undefined;
   visit(document, {
     Scalar(_, { type, range }) {
-      const at =
-        type === Scalar.PLAIN && range
-          ? text.slice(range[0], range[1]).search(MISPLACED_SPACE)
-          : -1;
-      if (at < 0) return undefined;
-      offset = (range?.[0] ?? 0) + at;
+      if (type !== Scalar.PLAIN || !range) return undefined;
+      const lineStart = text.lastIndexOf("\n", range[0]) + 1;
+      const [misplaced, afterKey] = [
+        text.slice(range[0], range[1]).search(MISPLACED_SPACE),
+        text.slice(Math.max(lineStart, range[0] - 80), range[1]).search(AFTER_KEY),
+      ];
+      if (misplaced < 0 && afterKey < 0) return undefined;
+      offset = misplaced < 0 ? Math.max(lineStart, range[0] - 80) + afterKey : range[0] + misplaced;
       return visit.BREAK;
     },
   });

@@ -39,20 +39,22 @@ export function withFileKeys(schema: ObjectSchema, keys: string[], dir: string):
   };
 }
 
-/** The real path of what a model named. A peer's text may talk it into naming a secret. */
+/** The full path of what a model named. A peer's text may talk it into naming a secret. */
 export async function sharedPath(
   folder: SharedFolder,
   given: string,
   kind: "file" | "file or folder",
 ): Promise<string> {
-  const path = await realpath(resolve(folder.dir, given)).catch(() => undefined);
+  const typed = resolve(folder.dir, given);
+  const path = await realpath(typed).catch(() => undefined);
   const steps = (from: string): string[] => relative(from, path ?? "").split(sep);
   const shared =
     path !== undefined &&
     !steps(folder.dir).some((step) => step.startsWith(".")) &&
     steps(await realpath(folder.home))[0] === ".." &&
     (kind !== "file" || (await stat(path)).isFile());
-  if (shared) return path;
+  // As it was typed, since the name of a link counts too.
+  if (shared) return typed;
   throw new SkapiError(
     "BAD_FILE",
     `${JSON.stringify(given)} is not a ${kind} in ${folder.dir}. Dotfiles, skapi's home and links ` +

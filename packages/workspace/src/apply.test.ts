@@ -159,6 +159,20 @@ test("one file that has changed stops all, and --out replaces only what was sent
   expect(lstatSync(join(root, "b")).mode & 0o777).toBe(0o640);
 });
 
+test("a move to a name that is skipped does not delete the file", async () => {
+  using lab = new Lab();
+  const rules = { ".gitignore": "*.bak\n" };
+  const { root, changes, applying } = await change(
+    lab,
+    "w",
+    { ...rules, "a.txt": "1", "b.txt": "2" },
+    { ...rules, "a.txt.bak": "1" },
+  );
+  const { skipped } = await applyChanges(changes, { ...applying, yes: false });
+  expect(skipped.map(({ path }) => path)).toEqual(["a.txt.bak", "a.txt"]);
+  expect(treeOf(root)).toEqual({ ...rules, "a.txt": "1" });
+});
+
 test("a turn's file replaces what an earlier turn gave, but no edit of the caller's", async () => {
   using lab = new Lab();
   const turn = (after) => change(lab, "w", {}, after);

@@ -1,4 +1,5 @@
-import { isAbsolute, normalize, relative } from "node:path";
+import { normalize, relative, resolve } from "node:path";
+import { isWithin } from "@skapi/host/paths";
 import type { Change } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import { type Difference, type Entry, isSame, type Manifest } from "./manifest.ts";
@@ -31,10 +32,21 @@ export function following(lastTurn: FileChange[], changes: FileChange[]): FileCh
   });
 }
 
-/** A path as it is typed, in the form that a change has. */
-export function asListed(typed: string, root: string | undefined): string {
-  const inRoot = root !== undefined && isAbsolute(typed) ? relative(root, typed) : typed;
-  return normalize(inRoot).replace(/\/$/, "").normalize();
+/**
+ * A path as it is typed, in the form that a change has. It may be as the diff shows it, or from the
+ * folder `from`, where it was typed.
+ */
+export function asListed(typed: string, changes: FileChange[], root = "/", from = root): string {
+  const tidy = (path: string): string => normalize(path).replace(/\/$/, "").normalize();
+  const [listed, here] = [tidy(typed), tidy(relative(root, resolve(from, typed)))];
+  const isChanged = (named: string): boolean =>
+    named === "." || changes.some(({ path }) => isWithin(named, path.normalize()));
+  if (!isChanged(here) || listed === here) return listed;
+  if (!isChanged(listed) || /^\.\.?(\/|$)/.test(typed)) return here;
+  throw new SkapiError(
+    "USAGE",
+    `${typed} could mean ${here} or ${listed}. Write ./${typed} for the first, or run this in ${root}.`,
+  );
 }
 
 /** The changes to these files and folders. One that has none is an error. */

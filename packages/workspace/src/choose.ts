@@ -9,7 +9,7 @@ import {
   type Stats,
   statSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { errnoOf } from "@skapi/host/files";
 import { isWithin } from "@skapi/host/paths";
 import type { LeftOut } from "@skapi/protocol/control/workspaces";
@@ -26,6 +26,7 @@ import { locate, nameIn, type Whereabouts, unreadable } from "./whereabouts.ts";
 import { hasSecretName } from "./secrets/names.ts";
 
 export const STAGING_PREFIX = ".skapi-apply-";
+const NAMED_IN_RULES = `a ${IGNORE_FILE} names it`;
 /** Enough to say which folders are largest, and soon enough to refuse a whole disk quickly. */
 const MAX_COUNTED = 2 * WORKSPACE_LIMITS.files;
 
@@ -48,8 +49,11 @@ export interface Choice {
   links: string[];
 }
 
-/** Undefined if it is gone. */
-function attempt<Value>(path: string, read: () => Value): Value | undefined {
+export function unsendable(file: string, reason: string): SkapiError {
+  return new SkapiError("BAD_FILE", `${file} cannot be sent: ${reason}.`);
+}
+
+function unlessGone<Value>(path: string, read: () => Value): Value | undefined {
   try {
     return read();
   } catch (error) {
@@ -74,6 +78,17 @@ class Chooser {
     this.#home = home;
   }
 
+  /** A link that is named stands for its target, and its own name must pass too. */
+  checkTyped({ root }: Whereabouts, typed: string): void {
+    const link = join(realpathSync(dirname(typed)), basename(typed));
+    if (!lstatSync(link).isSymbolicLink()) return;
+    this.#rules = IgnoreRules.ofSkapi(isWithin(root, link) ? root : dirname(link));
+    const path = isWithin(root, link) ? relative(root, link) : basename(link);
+    if ([link, `${link}/`].some((one) => this.#rules.verdict(one) === "ignored"))
+      throw unsendable(typed, NAMED_IN_RULES);
+    if (this.#isSecret(link)) throw unsendable(typed, reasonOf({ path, finding: BY_NAME }));
+  }
+
   async addNamed(place: Whereabouts, named: string): Promise<void> {
     const stats = statSync(named);
     const dir = stats.isDirectory() ? named : dirname(named);
@@ -83,7 +98,7 @@ class Chooser {
     this.#gitRules = top === undefined ? IgnoreRules.ofGit(dir) : undefined;
     const path = nameIn(place, named);
     const refuse = (reason: string): never => {
-      throw new SkapiError("BAD_FILE", `${named} cannot be sent: ${reason}.`);
+      throw unsendable(named, reason);
     };
     if (isWithin(this.#home, named)) refuse("it is in skapi's own home");
     if (named.split("/").includes(".git")) refuse("it is in .git");
@@ -91,7 +106,7 @@ class Chooser {
       named !== "/" &&
       this.#rules.verdict(stats.isDirectory() ? `${named}/` : named) === "ignored"
     )
-      refuse(`a ${IGNORE_FILE} names it`);
+      refuse(NAMED_IN_RULES);
     if (stats.isDirectory()) return this.#addFolder(named, path && `${path}/`);
 
     if (this.#isSecret(named)) refuse(reasonOf({ path, finding: BY_NAME }));
@@ -143,7 +158,7 @@ class Chooser {
 
   /** What git would list, if the folder were in a repository. */
   #namesIn(dir: string): string[] {
-    const items = attempt(dir, () => readdirSync(dir, { withFileTypes: true })) ?? [];
+    const items = unlessGone(dir, () => readdirSync(dir, { withFileTypes: true })) ?? [];
     const isIgnored = (item: Dirent): boolean =>
       ["node_modules", ".git"].includes(item.name) ||
       this.#gitRules?.verdict(join(dir, item.name) + (item.isDirectory() ? "/" : "")) === "ignored";
@@ -163,7 +178,7 @@ class Chooser {
       return;
     }
     if (this.#rules.verdict(full) === "ignored") return;
-    const stats = attempt(full, () => lstatSync(full));
+    const stats = unlessGone(full, () => lstatSync(full));
     // Git lists a file that was deleted. Node cannot open one whose name is not UTF-8.
     if (stats === undefined)
       return path.includes("\ufffd") ? leave("its name is not UTF-8") : undefined;
@@ -209,10 +224,11 @@ class Chooser {
 /** `home` is the real path of skapi's own folder. */
 export async function chooseFiles(
   place: Whereabouts,
-  named: string[],
+  { named, typed }: { named: string[]; typed: string[] },
   home: string,
 ): Promise<Choice> {
   const chooser = new Chooser(home);
+  for (const one of typed) chooser.checkTyped(place, one);
   for (const one of named) await chooser.addNamed(place, one);
   chooser.addLinks();
   const { files, leftOut, heldBack, links } = chooser;

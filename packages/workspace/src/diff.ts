@@ -51,6 +51,12 @@ function remarkOn(old: ShownText | undefined, now: ShownText | undefined): strin
   return remarks.map((remark) => (remark ? `${remark}\n` : "")).join("");
 }
 
+/** A file whose lines end in CR alone would be shown as one line. */
+function inLines(shown: ShownText | undefined): string {
+  const { text = "" } = shown ?? {};
+  return text.includes("\n") ? text : text.replaceAll("\r", "\r\n");
+}
+
 function bodyOf(change: FileChange, blobs: Blobs, room: number): string {
   const { path, before, after } = change;
   const sizes = [before, after].flatMap((entry) => entry?.size ?? []);
@@ -59,7 +65,7 @@ function bodyOf(change: FileChange, blobs: Blobs, room: number): string {
   if (room < 0) return unshown("Too much to show with the others");
   const readable = readableOf(change, blobs);
   if (readable.obstacle !== undefined) return unshown(readable.obstacle);
-  const [old, now] = [readable.old?.text ?? "", readable.now?.text ?? ""];
+  const [old, now] = [inLines(readable.old), inLines(readable.now)];
 
   const [from, to] = [before ? `a/${path}` : "/dev/null", after ? `b/${path}` : "/dev/null"];
   const options = { context: 3, maxEditLength: MAX_EDITS, headerOptions: FILE_HEADERS_ONLY };

@@ -40,6 +40,13 @@ test.for([
   ['"a.csv"', "quotes"],
   ["*.csv, *.txt", "a line of its own"],
   ["*.{csv,txt}", "a line of its own"],
+  ["a.csv, private/", "a line of its own"],
+  ["a.csv private", "a line of its own"],
+  ["- a.csv", "a line of its own"],
+  ["a.csv // customers", "a line of its own"],
+  ["C:/Users/me/w/private", "write the path from"],
+  ["../w/private", "write the path from"],
+  ["a\0.\0c\0s\0v\0", "not UTF-8"],
   ["~/w/a.csv", "write the path from"],
 ])("the rule %s is refused, since it would keep nothing back", async ([rule, cause]) => {
   await expect(sent({ ...PRIVATE, ".skapiignore": `# first\n${rule}` })).rejects.toThrow(
@@ -51,6 +58,8 @@ test("so are rules that are not UTF-8, and a file that Notepad has named", async
   await expect(sent({ ".skapiignore": Buffer.from("Geh\xe4lter/", "latin1") })).rejects.toThrow(
     "not UTF-8",
   );
+  const appended = Buffer.concat([Buffer.from("\uFEFFa\n", "utf16le"), Buffer.from("private\n")]);
+  await expect(sent({ ".skapiignore": appended })).rejects.toThrow("not UTF-8");
   await expect(sent({ ".skapiignore.txt": "a.csv" })).rejects.toThrow("Rename it");
 });
 
@@ -65,13 +74,14 @@ test("outside a repository .gitignore counts, as do the rules above the folder",
 test("a rule that only says which files to send lets no secret go, and one that names it does", async () => {
   const files = { "a.ts": SERVICE_TOKENS.github, "b.ts": "x", "c.md": "x" };
   expect(await sent({ ...files, ".skapiignore": "*\n!*.ts" })).toEqual(["b.ts"]);
+  expect(await sent({ ...files, ".skapiignore": "dist\n!**/*.ts" })).toEqual(["b.ts", "c.md"]);
   expect(await sent({ ...files, ".skapiignore": "*\n!*.ts\n!/a.ts" })).toEqual(["a.ts", "b.ts"]);
 });
 
 test("the rule that a reason gives sends that file, and no other", async () => {
   using lab = new Lab();
   const token = SERVICE_TOKENS.github;
-  const dir = lab.folder("w", { "[id] #1.ts": token, "sub/[id] #1.ts": token });
+  const dir = lab.folder("w", { "[id] #1*.ts": token, "sub/[id] #1*.ts": token });
   git(dir, "init");
   const [{ path, reason }] = (await preview({ dir }, lab.home)).leftOut;
   expect(reason).not.toContain(token);

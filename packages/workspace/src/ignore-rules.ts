@@ -1,11 +1,11 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { readTextFile } from "@skapi/host/files";
 import { isWithin } from "@skapi/host/paths";
 import { SkapiError } from "@skapi/protocol/errors";
 import { MIB } from "@skapi/protocol/units";
 import ignore, { type Ignore } from "ignore";
-import { asTyped, doubtOf, linesOf } from "./ignore-lines.ts";
+import { asTyped, doubtOf, ruleLines } from "./ignore-lines.ts";
 
 export const IGNORE_FILE = ".skapiignore";
 
@@ -24,7 +24,7 @@ function skapiLevel(dir: string): Level | undefined {
   if (existsSync(`${file}.txt`))
     throw new SkapiError("BAD_FILE", `${file}.txt keeps nothing back. Rename it ${IGNORE_FILE}.`);
   if (!existsSync(file)) return undefined;
-  const lines = linesOf(readTextFile(file, MIB)).flatMap((line, at) => {
+  const lines = ruleLines(readTextFile(file, MIB)).flatMap((line, at) => {
     const doubt = doubtOf(line, dir);
     if (doubt !== undefined)
       throw new SkapiError("BAD_FILE", `${file}, line ${at + 1}: ${doubt}. Nothing was sent.`);
@@ -33,13 +33,12 @@ function skapiLevel(dir: string): Level | undefined {
     return literal === line ? line : [line, literal];
   });
   const all = rulesOf(lines);
-  const ignoring = rulesOf(lines.filter((line) => !line.startsWith("!")));
   const naming = rulesOf(lines.filter((line) => /^!(?:[^*?\\]|\\.)*[^/*?]$/.test(line)));
   return (path) => {
     const { ignored, unignored } = all.test(path);
     if (!unignored) return ignored ? "ignored" : undefined;
-    // After `*`, a rule such as `!*.ts` says which files to send, and nothing of their secrets.
-    return naming.test(path).unignored || !ignoring.ignores(path) ? "wanted" : "kept";
+    // A rule such as `!*.ts` says which files to send, and nothing of their secrets.
+    return naming.test(path).unignored ? "wanted" : "kept";
   };
 }
 
@@ -47,7 +46,7 @@ function skapiLevel(dir: string): Level | undefined {
 function gitLevel(dir: string): Level | undefined {
   const file = `${dir}/.gitignore`;
   if (!existsSync(file)) return undefined;
-  const rules = rulesOf(linesOf(readTextFile(file, MIB)));
+  const rules = rulesOf(ruleLines(readFileSync(file, "utf8")));
   return (path) => {
     const { ignored, unignored } = rules.test(path);
     return ignored ? "ignored" : unignored ? "kept" : undefined;

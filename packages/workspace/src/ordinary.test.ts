@@ -9,7 +9,8 @@ test("source, documents and test data are ordinary", () => {
     app/models/user.rb cmd/run/main.go src/bin/tool.rs lib/x.c include/x.h src/main/java/App.java
     pkg/__init__.py tests/test_a.py web/site.css web/index.html db/001.sql README.md README LICENSE
     CHANGELOG.md RELEASE_NOTES.md docs/SCALING.md docs/guide.rst notes.txt data/rows.csv
-    tests/fixtures/a.json locales/de.json app/src/main/res/layout/main.xml`);
+    pkg/crc.go src/utils/setup.ts src/commands/build.rs src/app/app.config.ts src/requirements/model.py
+    shop/tasks.py a.ipynb tests/fixtures/a.json locales/de.json app/src/main/res/layout/main.xml`);
   expect(everyday.filter((path) => cautionOfPath(path))).toEqual([]);
 });
 
@@ -22,7 +23,7 @@ test("settings are not, whether or not skapi has heard of their tool", () => {
     vite.config.mts karma.conf.js webpack.prod.js Gruntfile.js gatsby-node.js docs/conf.py run.sh a.ps1
     node_modules/a/index.js sitecustomize.py a.pth .bash_aliases src/.eslintrc.js .github/x/README.md
     CLAUDE.md claude.md docs/AGENTS.md a/SKILL.md x.instructions.md NEWAGENT.md unheard-of.cfg pre-commit
-    /etc/motd.txt`);
+    fixtures/pyproject.toml locales/compose.yaml Project.swift tasks.py gulpfile.js/index.js /etc/motd.txt`);
   expect(settings.filter((path) => !cautionOfPath(path))).toEqual([]);
 });
 

@@ -10,15 +10,17 @@ function anyOf(words: string): string {
 const CODE = anyOf(String.raw`
   [cm]?[jt]s [jt]sx vue svelte astro py pyi pyx pxd rb erb go rs java kt scala groovy clj[cs]? swift
   c h cc hh cpp hpp cxx hxx inl cu mm? s asm cs cshtml razor xaml fs vb php dart exs? heex erl hrl hs
-  elm mli? lua r jl p[lm] zig nim f90 sol s?v vhdl? glsl wgsl sql proto graphql gql`);
-const PAGES = anyOf("html? s?css sass less svg hbs ejs pug njk twig liquid mustache j2 jinja2?");
+  elm mli? lua r jl p[lm] zig nim f90 sol s?v vhdl? glsl wgsl sql proto graphql gql prisma gd lisp scm rkt ipynb feature`);
+const PAGES = anyOf(
+  "html? s?css sass less svg hbs ejs pug njk twig liquid mustache j2 jinja2? haml jsp tmpl gohtml",
+);
 const DOCUMENTS = anyOf(
-  "mdx? markdown rst adoc txt tex bib csv tsv pot? srt vtt snap golden stdout stderr fixed txtar",
+  "mdx? markdown rst adoc txt tex bib csv tsv pot? srt vtt [rq]md org puml strings resx log patch diff snap golden stdout stderr fixed txtar",
 );
 const ORDINARY_KIND = new RegExp(String.raw`\.(?:${CODE}|${PAGES}|${DOCUMENTS})$`);
 
 /** Settings are written in these too, so they are ordinary only in a folder for data. */
-const DATA = /\.(?:jsonl?|ya?ml|xml|toml|ini|properties)$/;
+const DATA = /\.(?:jsonl?|ya?ml|xml|properties)$/;
 const DATA_FOLDER =
   /(?:^|\/)(?:test[-_]?data|_*fixtures_*|_*snapshots_*|locales?|i18n|translations|main\/res|test\/resources)\//;
 
@@ -30,12 +32,13 @@ const FOR_PEOPLE = new RegExp(
     contributing contributors maintainers code_of_conduct governance security support faq todo notes
     install installation building setup usage guide tutorial quickstart examples api cli architecture
     design development deployment testing troubleshooting upgrade upgrading migration migrating roadmap
-    performance benchmarks report summary plan spec overview analysis audit findings index glossary`)}(?:[-_][\\w-]+)?(?:\\.md)?$`,
+    performance benchmarks report summary plan spec overview analysis audit findings index glossary credits prd code_review`)}(?:[-_][\\w-]+)?(?:\\.md)?$`,
 );
 
 const TOOLS = anyOf(String.raw`
   (?:gulp|grunt|jake|danger|nox|fab|mage|conan|tox|knex|plop|herebyfile|docker|rake)file(?:\.\w+)?
-  setup conftest dodo wscript hatch_build pdm_build gatsby-\w+ \w+-config \w+rc`);
+  conftest dodo wscript hatch_build pdm_build gatsby-\w+ \w+-(?:config|preset|cli-build) config-overrides
+  cucumber wallaby serverless rector ecs tuist jenkinsfile`);
 
 /** What has the form of source or of a document and is neither, and the better-known of the rest. */
 const KINDS: [what: string, paths: RegExp][] = [
@@ -52,23 +55,29 @@ const KINDS: [what: string, paths: RegExp][] = [
     "an agent's settings",
     /(^|\/)((claude|agents?|gemini|qwen|skill|copilot-instructions)(\.\w+)?|[^/]*\.(instructions|prompt|agent|chatmode))\.md$/,
   ],
-  ["run when packages are installed", /(^|\/)(package\.json|(setup\.py|build\.rs|extconf\.rb))$/],
+  [
+    "run when packages are installed",
+    /(^|\/)(package\.json|setup\.(py|hs)|(?<!(^|\/)src\/.*)build\.rs|extconf\.rb)$/,
+  ],
   [
     "loaded by an interpreter",
     /(^|\/)((node_modules|(site|dist)-packages|__pycache__)\/|(site|user)customize\.py$)/,
   ],
-  ["a tool's settings", new RegExp(String.raw`(^|/)${TOOLS}\.(?:[cm]?[jt]s|py|go|hs|rb|lua)$`)],
   [
     "a tool's settings",
-    /[^/]\.(config|conf|setup|preset|workspace)(\.\w+)?\.\w+$|(^|\/)(webpack\.[^/]*|conf\.py|mix\.exs|config\/\w+\.exs)$/,
+    new RegExp(String.raw`(^|/)${TOOLS}\.(?:[cm]?[jt]s|py|go|hs|rb|lua|php|swift|groovy)(?:/|$)`),
+  ],
+  [
+    "a tool's settings",
+    /[^/](?<!src\/(.*\/)?app)\.(config|conf|setup|preset|workspace)(\.\w+)?\.\w+$|(^|\/)(webpack\.[^/]*|conf\.py|(docker-)?compose[^/]*\.ya?ml|(?<!\/)tasks\.py|mix\.exs|config\/\w+\.exs)$/,
   ],
   [
     "a build's settings",
-    /(^|\/)((buildsrc|build-logic|requirements)\/|package(@[^/]*)?\.swift$|build\.(zig|clj|jl|php)$|(project|profiles)\.clj$|(xmake|premake\d)\.lua$|(makefile|build)\.pl$|project\/\w+\.scala$)/,
+    /(^|\/)((buildsrc|build-logic|magefiles)\/|package(@[^/]*)?\.swift$|(?<!\/)project\.swift$|build\.(zig|clj|jl|php|dart|mill\.scala)$|(project|profiles)\.clj$|(xmake|premake\d)\.lua$|(makefile|build)\.pl$|project\/\w+\.scala$)/,
   ],
   [
     "a build's settings",
-    /(^|\/)(cmake(lists|cache)|[^/]*(requirements|constraints)[^/]*|conanfile|meson_options|runtime|apt|compile_flags)\.txt$/,
+    /(^|\/)(cmake(lists|cache)|requirements\/[^/]*|[^/]*(requirements|constraints|deps)[^/]*|conanfile|meson_options|runtime|apt|compile_flags)\.txt$/,
   ],
   ["the system's settings", /^\/(private\/)?etc\/|\/library\/(launch\w+|application support)\//],
 ];

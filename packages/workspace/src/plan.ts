@@ -1,7 +1,7 @@
 // Which of a job's changes are to be made. Only this file can make a plan, so none skips consent.
 
 import type { Stats } from "node:fs";
-import { relative } from "node:path";
+import { basename, extname, relative } from "node:path";
 import { isWithin, realPath } from "@skapi/host/paths";
 import type { Applied, Consent } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
@@ -17,6 +17,7 @@ import { foldPath, pathProblem } from "./paths.ts";
 
 const MOST_NAMED = 10;
 const ALREADY = "has this change already";
+const BY_PATHS = "To take the other changes, name their paths: skapi jobs apply <job> <path>...";
 
 export interface Taking {
   place: Destination;
@@ -86,72 +87,99 @@ function consentError(unasked: Landing[]): SkapiError {
   );
 }
 
+/** What would become of one change, if it were the only one. */
+type Prospect =
+  | { kind: "needless" | "made already" }
+  | { kind: "blocked"; problem: string }
+  | { kind: "possible"; step: Planned };
+
+async function prospectOf(
+  landing: Landing,
+  obstacles: Obstacles,
+  { place, home }: Taking,
+): Promise<Prospect> {
+  const refusal = refusalOf(landing, home);
+  if (refusal !== undefined) return { kind: "blocked", problem: refusal };
+  const { target, after, earlier } = landing;
+  const [now, stats] = [await entryAt(landing), look(target)];
+  const isMade = after ? isSame(now, after) : stats === undefined;
+  if (place.isOut ? isMade || !after : isMade && earlier !== undefined) return { kind: "needless" };
+  if (isMade) return { kind: "made already" };
+  const found = stats?.isDirectory() ? undefined : stats;
+  const step = { ...landing, before: replaceable(landing, now, place.isOut), found };
+  const problem = obstacles.to(step, now);
+  return problem === undefined ? { kind: "possible", step } : { kind: "blocked", problem };
+}
+
+/** To skip the new half of a move and make the other would lose the file. */
+function movesTo(skipped: Landing[]): (deleted: Landing) => string | undefined {
+  const byDigest = new Map(skipped.map(({ path, after }) => [after?.digest, path]));
+  const byName = new Map(
+    skipped.flatMap(({ path }) =>
+      [basename(path), basename(path, extname(path))].map((name) => [name, path] as const),
+    ),
+  );
+  return ({ path, before }) => byDigest.get(before?.digest) ?? byName.get(basename(path));
+}
+
 /** Refuses with `CONFLICT` if a file is not as it was sent, or if a change lacks consent. */
 export async function planOf(changes: FileChange[], taking: Taking): Promise<Plan> {
-  const { place, blobs, home, paths, yes = false } = taking;
+  const { place, blobs, paths, yes = false } = taking;
   const chosen = new Set(paths ? changesAt(changes, paths) : changes);
   const landings = await landingsOf([...chosen], place, blobs);
   const obstacles = new Obstacles(landings);
-  const agreed = new Set(Array.isArray(yes) ? yes : []);
-  const steps = new Map<string, Planned>();
-  const applied: Applied = { changes: [], skipped: [] };
-  const [problems, unasked, done]: [string[], Landing[], string[]] = [[], [], []];
-
+  const prospects = new Map<Landing, Prospect>();
   for (const landing of landings) {
+    prospects.set(landing, await prospectOf(landing, obstacles, taking));
     await pace();
-    const { path, root, target, after, caution } = landing;
-    const refusal = refusalOf(landing, home);
-    const now = refusal ? undefined : await entryAt(landing);
-    const isMade = !refusal && (after ? isSame(now, after) : !look(target));
-    if (place.isOut ? !after || isMade : isMade && landing.earlier !== undefined) {
-      applied.changes.push(describe(landing));
-      continue;
-    }
-    if (isMade) {
-      done.push(path);
-      continue;
-    }
-
-    const stats = look(target);
-    const found = stats?.isDirectory() ? undefined : stats;
-    const step = { ...landing, before: replaceable(landing, now, place.isOut), found };
-    // A link was sent as a copy of its file, so two changes can land on one file.
-    const twin = steps.get(target);
-    const clash =
-      twin && !isSame(twin.after, after)
-        ? `and ${twin.path} are one file, ${relative(root, target)}, and are changed in two ways`
-        : undefined;
-    const problem = refusal ?? clash ?? obstacles.to(step, now);
-    const lacksConsent = caution !== undefined && yes !== true && !agreed.has(path);
-    if (
-      landing.ignored &&
-      !paths?.includes(path.normalize()) &&
-      (problem !== undefined || lacksConsent)
-    ) {
-      applied.skipped.push({
-        path,
-        reason: `it is a file that you do not send, and ${problem ? `it ${problem}` : `it is ${caution}`}`,
-      });
-    } else if (problem !== undefined) problems.push(`${path} ${problem}`);
-    else {
-      if (lacksConsent) unasked.push(landing);
-      steps.set(target, twin ?? step);
-      applied.changes.push(describe(landing));
-    }
   }
 
-  if (problems.length > 0)
-    throw conflict(
-      problems,
-      steps.size > 0
-        ? "To take the other changes, name their paths: skapi jobs apply <job> <path>..."
-        : "",
-    );
+  const [agreed, named] = [new Set(Array.isArray(yes) ? yes : []), new Set(paths)];
+  const lacksConsent = ({ path, caution }: Landing): boolean =>
+    caution !== undefined && yes !== true && !agreed.has(path);
+  const skipped: Applied["skipped"] = [];
+  function skip(landing: Landing, reason: string): Landing {
+    skipped.push({ path: landing.path, reason });
+    prospects.delete(landing);
+    return landing;
+  }
+  const ignored = [...prospects].flatMap(([landing, prospect]) => {
+    if (!landing.ignored || named.has(landing.path.normalize())) return [];
+    if (prospect.kind === "blocked") return skip(landing, `it ${prospect.problem}`);
+    const needsAsking = prospect.kind === "possible" && lacksConsent(landing);
+    return needsAsking ? skip(landing, `you ignore it, and it is ${landing.caution}`) : [];
+  });
+  const movedTo = movesTo(ignored);
+  for (const landing of landings.filter(({ path, after }) => !after && !named.has(path))) {
+    const to = movedTo(landing);
+    if (to !== undefined) skip(landing, `it was moved to ${to}, which is skipped`);
+  }
+
+  const steps = new Map<string, Planned>();
+  const [problems, made, done]: [string[], Landing[], Landing[]] = [[], [], []];
+  for (const [landing, prospect] of prospects) {
+    const { path, root, target, after } = landing;
+    // A link was sent as a copy of its file, so two changes can land on one file.
+    const twin = steps.get(target);
+    if (prospect.kind === "blocked") problems.push(`${path} ${prospect.problem}`);
+    else if (twin && !isSame(twin.after, after))
+      problems.push(
+        `${path} and ${twin.path} are one file, ${relative(root, target)}, and are changed in two ways`,
+      );
+    else (prospect.kind === "made already" ? done : made).push(landing);
+    if (prospect.kind === "possible") steps.set(target, twin ?? prospect.step);
+  }
+
+  if (problems.length > 0) throw conflict(problems, steps.size > 0 ? BY_PATHS : "");
+  const unasked = made.filter(
+    (one) => prospects.get(one)?.kind === "possible" && lacksConsent(one),
+  );
   if (unasked.length > 0) throw consentError(unasked);
-  if (done.length > 0 && applied.changes.length === 0)
-    throw conflict(done.map((path) => `${path} ${ALREADY}`));
-  for (const path of done) applied.skipped.push({ path, reason: `it ${ALREADY}` });
+  if (done.length > 0 && made.length === 0)
+    throw conflict(done.map(({ path }) => `${path} ${ALREADY}`));
+  for (const landing of done) skip(landing, `it ${ALREADY}`);
   for (const { path } of changes.filter((change) => !chosen.has(change)))
-    applied.skipped.push({ path, reason: "it was not named" });
+    skipped.push({ path, reason: "it was not named" });
+  const applied = { folder: place.root, changes: made.map(describe), skipped };
   return { steps: [...steps.values()], applied } as Plan;
 }

@@ -1,11 +1,11 @@
 // What the folders around a file say of it: whether some program obeys it under another name.
 
-import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { type Dirent, readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { isWithin, realPath } from "@skapi/host/paths";
-import { MIB } from "@skapi/protocol/units";
 import { hasGitFile, repositoryOf, revParse } from "./git.ts";
+import { ifReadable, mentionsBy, namedIn } from "./mentions.ts";
 import { cautionOfPath, DOT_PATH } from "./ordinary.ts";
 import { pace } from "./pace.ts";
 
@@ -13,24 +13,9 @@ import { pace } from "./pace.ts";
 const SEARCHED = { depth: 3, names: 2000 };
 const STORE =
   /cache|store|venv|trash|^(node_modules|share|state|\.(git|npm|nvm|pyenv|rustup|direnv|symlinks|tox|nox|next|build|m2|gradle))$/i;
-const INSTRUCTIONS = /^(claude|agents|gemini)(\.local)?\.md$/i;
-const IMPORT = /(?<=^|\s)@([\w./~-]*\w)/g;
 
 function itemsIn(dir: string): Dirent[] {
-  try {
-    return readdirSync(dir, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
-
-/** Undefined for a link that leads in a circle, or where the user may not look. */
-function attempt<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
+  return ifReadable(() => readdirSync(dir, { withFileTypes: true })) ?? [];
 }
 
 function linksUnder(dir: string): string[] {
@@ -109,34 +94,20 @@ export class Project {
     for (const item of itemsIn(dir)) {
       const path = join(dir, item.name);
       if (item.isSymbolicLink()) this.#noteLink(path);
-      if (INSTRUCTIONS.test(item.name)) this.#noteImports(path);
-      if (item.isDirectory() && item.name.startsWith(".") && !STORE.test(item.name)) {
-        for (const link of linksUnder(path)) this.#noteLink(link);
-        this.#noteImports(join(path, "CLAUDE.md"));
-      }
+      const isSearched = item.isDirectory() && item.name.startsWith(".") && !STORE.test(item.name);
+      for (const link of isSearched ? linksUnder(path) : []) this.#noteLink(link);
+      const inner = isSearched ? itemsIn(path).map(({ name }) => `${item.name}/${name}`) : [];
+      for (const [file, caution] of [item.name, ...inner].flatMap((name) => mentionsBy(dir, name)))
+        this.#obeyed.set(file, caution);
       await pace();
     }
     if (repositoryOf(dir) === dir) await this.#noteHooks(dir);
   }
 
   #noteLink(link: string): void {
-    const target = attempt(() => realPath(link));
+    const target = ifReadable(() => realPath(link));
     if (target !== undefined)
       this.#links.set(target, (this.#links.get(target) ?? new Set<string>()).add(link));
-  }
-
-  /** An agent reads each `@path` in its instructions as more of them. */
-  #noteImports(file: string, first = basename(file)): void {
-    const stats = attempt(() => statSync(file));
-    const text =
-      stats?.isFile() && stats.size < MIB ? attempt(() => readFileSync(file, "utf8")) : "";
-    for (const [, name = ""] of text?.matchAll(IMPORT) ?? []) {
-      const imported = attempt(() => realPath(resolve(dirname(file), name.replace(/^~/, homedir))));
-      if (imported === undefined || this.#obeyed.has(imported) || !/\.(mdx?|txt)$/i.test(name))
-        continue;
-      this.#obeyed.set(imported, `part of an agent's instructions, since ${first} imports it`);
-      this.#noteImports(imported, first);
-    }
   }
 
   async #noteHooks(top: string): Promise<void> {
@@ -144,8 +115,13 @@ export class Project {
     const hooks = await revParse(top, "--git-path", "hooks").catch(() => undefined);
     if (hooks === undefined) return;
     const dir = resolve(top, hooks);
+    const used = itemsIn(dir).filter(({ name }) => !name.endsWith(".sample"));
+    for (const file of used.flatMap(({ name }) => namedIn(join(dir, name), top)))
+      this.#obeyed.set(file, "named in a hook");
+    for (const file of namedIn(join(top, ".git/config"), join(top, ".git")))
+      this.#obeyed.set(file, "named in git's settings");
     for (const path of [dir, ...linksUnder(dir)]) {
-      const real = attempt(() => realPath(path));
+      const real = ifReadable(() => realPath(path));
       if (real !== undefined && (real === top || !isWithin(real, top)))
         this.#obeyed.set(real, "a hook");
     }

@@ -2,9 +2,9 @@
 
 import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import { isBinary, spellOut } from "@skapi/host/text";
+import { isBinary, markedEncoding, spellOut } from "@skapi/host/text";
 import { MIB } from "@skapi/protocol/units";
+import iconv from "iconv-lite";
 import type { Blobs } from "./blobs.ts";
 import type { FileChange } from "./changes.ts";
 import type { Entry } from "./manifest.ts";
@@ -26,9 +26,9 @@ export type Readable =
   | { obstacle: "Too much to show" | "A binary file" };
 
 function shownTextOf(bytes: Buffer): ShownText | undefined {
-  const marked = getBOMEncoding(bytes);
-  if (marked?.startsWith("utf-16")) {
-    const text = new TextDecoder(marked).decode(bytes);
+  const marked = markedEncoding(bytes) ?? "utf-8";
+  if (marked !== "utf-8") {
+    const text = iconv.decode(bytes, marked);
     return text.includes("\uFFFD") ? undefined : { text, encoding: marked.toUpperCase() };
   }
   if (isBinary(bytes)) return undefined;
@@ -45,7 +45,7 @@ export function readableOf({ before, after }: FileChange, blobs: Blobs): Readabl
   return (before && !old) || (after && !now) ? { obstacle: "A binary file" } : { old, now };
 }
 
-/** Whether the same text would be other bytes. Any encoding but UTF-16 has ASCII in common. */
+/** Whether the same text would be other bytes. Any encoding but a wide one has ASCII in common. */
 export function changesEncoding(old: ShownText | undefined, now: ShownText): boolean {
   const from = old?.encoding ?? "UTF-8";
   const wasAscii = from === "UTF-8" && !/\P{ASCII}/u.test(old?.text ?? "");
@@ -61,7 +61,11 @@ export function cautionOfContent(change: FileChange, blobs: Blobs): string | und
   const { old, now } = readable;
   if (now === undefined) return undefined;
   if (changesEncoding(old, now)) return `turned into ${now.encoding}, which the diff cannot show`;
-  const invisible = (version: ShownText | undefined): number =>
-    version?.text.match(INVISIBLE)?.length ?? 0;
-  return invisible(now) > invisible(old) ? "given characters that cannot be seen" : undefined;
+  const invisible = (shown: ShownText | undefined): Map<string, string[]> =>
+    Map.groupBy(shown?.text.match(INVISIBLE) ?? [], (character) => character);
+  const had = invisible(old);
+  const gains = invisible(now)
+    .entries()
+    .some(([one, all]) => all.length > (had.get(one)?.length ?? 0));
+  return gains ? "given characters that cannot be seen" : undefined;
 }

@@ -1,13 +1,13 @@
 // A copy of the caller's files as they were when it called.
 
 import { realpathSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { isWithin } from "@skapi/host/paths";
 import type { LeftOut, Preview, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Unsent } from "@skapi/protocol/wire/files";
 import { keepBase } from "./base.ts";
-import { type Choice, chooseFiles } from "./choose.ts";
+import { type Choice, chooseFiles, unsendable } from "./choose.ts";
 import { pour } from "./content.ts";
 import { reasonOf, unsentOf } from "./held-back.ts";
 import { type CopyStore, Keeper, type Readings } from "./keeper.ts";
@@ -42,11 +42,7 @@ async function keepFiles(keeper: Keeper, choice: Choice, named: string[]): Promi
     const { content, secret } = keeper.recall(version) ?? (await keeper.read(version, source));
     if (secret === undefined) files.set(path, { ...content, executable });
     else if (!named.includes(source)) choice.heldBack.push({ path, finding: secret });
-    else
-      throw new SkapiError(
-        "BAD_FILE",
-        `${source} cannot be sent: ${reasonOf({ path, finding: secret })}.`,
-      );
+    else throw unsendable(source, reasonOf({ path, finding: secret }));
   }
   // They may have grown since they were chosen.
   checkLimits("The workspace", files);
@@ -68,7 +64,7 @@ export async function takeSnapshot(
     );
   if (place === undefined) return { place, sent: NO_FILES, base: undefined, leftOut: [], readings };
 
-  const choice = await chooseFiles(place, named, home);
+  const choice = await chooseFiles(place, { named, typed: request.files ?? [] }, home);
   const { leftOut, heldBack, links } = choice;
   const sent = await keepFiles(keeper, choice, named);
   const paths = heldBack.map(({ path }) => path);
@@ -102,7 +98,7 @@ export async function readToSend(file: string, root: string, home: string): Prom
     add: (chunks) => pour((parts = Array.from(chunks, (chunk) => Buffer.from(chunk)))),
   };
   const real = realpathSync(file);
-  const request = { files: [real], root: isWithin(root, real) ? root : dirname(real) };
+  const request = { files: [resolve(file)], root: isWithin(root, real) ? root : dirname(real) };
   await takeSnapshot(request, { home, blobs });
   return Buffer.concat(parts);
 }

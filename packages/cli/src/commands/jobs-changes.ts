@@ -1,3 +1,4 @@
+import { SkapiError } from "@skapi/protocol/errors";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { applyAgreed, type TakeFlags, takenLines, YES_OPTION } from "../take-changes.ts";
@@ -12,6 +13,7 @@ async function diff(cli: Cli, job: string, path: string | undefined): Promise<vo
 }
 
 async function apply(cli: Cli, job: string, named: string[], flags: TakeFlags): Promise<void> {
+  if (named.includes("")) throw new SkapiError("USAGE", "One of the paths is empty.");
   const paths = named.length > 0 ? named : undefined;
   const applied = await applyAgreed(await cli.control(), { ...flags, job, paths });
   cli.print(applied, () => takenLines(applied, flags.out));

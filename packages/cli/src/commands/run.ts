@@ -140,7 +140,7 @@ async function finish(control: Control, run: Run, flags: Flags, kept: boolean): 
   }
   printReport(report, flags.format);
   if (job !== undefined && !taken && changes.length > 0)
-    note(...(kept ? pendingLines(job, changes) : [NOT_KEPT]));
+    note(...(kept ? pendingLines(job, changes, flags.out) : [NOT_KEPT]));
 }
 
 async function start(cli: Cli, path: string, pairs: string[], flags: Flags): Promise<void> {

@@ -35,16 +35,18 @@ export interface KeptChanges {
   changes: FileChange[];
 }
 
-type Selection = Pick<ApplyRequest, "paths" | "out">;
+type Selection = Pick<ApplyRequest, "paths" | "from" | "out">;
 
-function selected(kept: KeptChanges | undefined, paths: string[] | undefined): FileChange[] {
-  const { changes = [], place } = kept ?? {};
-  return paths
-    ? changesAt(
-        changes,
-        paths.map((path) => asListed(path, place?.root)),
-      )
-    : changes;
+function listedPaths(
+  kept: KeptChanges | undefined,
+  { paths, from }: Selection,
+): string[] | undefined {
+  return paths?.map((path) => asListed(path, kept?.changes ?? [], kept?.place?.root, from));
+}
+
+function selected(kept: KeptChanges | undefined, selection: Selection): FileChange[] {
+  const [changes, paths] = [kept?.changes ?? [], listedPaths(kept, selection)];
+  return paths ? changesAt(changes, paths) : changes;
 }
 
 export class JobChanges {
@@ -83,9 +85,9 @@ export class JobChanges {
   }
 
   /** Undefined for a job that sent no files and got none. */
-  async list(job: JobKey, { paths, out }: Selection = {}): Promise<Change[] | undefined> {
+  async list(job: JobKey, selection: Selection = {}): Promise<Change[] | undefined> {
     const kept = this.read(job);
-    const changes = kept && selected(kept, paths);
+    const [changes, { out }] = [kept && selected(kept, selection), selection];
     if (!changes?.length) return changes && [];
     const place = out === undefined ? kept?.place : outFolder(out);
     return describeChanges(changes, place, await this.blobsOf(job));
@@ -97,14 +99,14 @@ export class JobChanges {
 
   async diff(job: JobKey, path: string | undefined): Promise<FileDiff[]> {
     const kept = this.read(job);
-    const changes = selected(kept, path === undefined ? undefined : [path]);
+    const changes = selected(kept, { paths: path === undefined ? undefined : [path] });
     return changes.length === 0 ? [] : diffChanges(changes, kept?.place, await this.blobsOf(job));
   }
 
   async apply(job: JobKey, request: Omit<ApplyRequest, "job">): Promise<Applied> {
     const { out, yes, umask = USUAL_UMASK } = request;
     const kept = this.read(job);
-    const paths = request.paths?.map((path) => asListed(path, kept?.place?.root));
+    const paths = listedPaths(kept, request);
     const { changes = [] } = kept ?? {};
     if (changes.length === 0 && paths === undefined) return { changes: [], skipped: [] };
     const place = out === undefined ? kept?.place : outFolder(out);

@@ -3,8 +3,9 @@
 import { existsSync } from "node:fs";
 import { isWithin, realPath } from "@skapi/host/paths";
 import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
+import { repositoryOf } from "@skapi/workspace/git";
 
-function namesFiles({ dir, files = [], job }: WorkspaceRequest = {}): boolean {
+export function namesFiles({ dir, files = [], job }: WorkspaceRequest = {}): boolean {
   return dir !== undefined || files.length > 0 || job !== undefined;
 }
 
@@ -18,7 +19,13 @@ export function isAtHome(earlier: WorkspaceRequest = {}, given: WorkspaceRequest
     given.from,
   ].map((path) => path && realPath(path));
   if (named !== undefined) return dir ? named === dir : root === undefined || isWithin(root, named);
-  return from === undefined || from === began || (dir ? isWithin(dir, from) : from === root);
+  const folder = dir ?? root;
+  if (from === undefined || from === began || from === folder) return true;
+  // Without a repository to bound it, the folder of a few named files may be the user's whole home.
+  const project = folder && repositoryOf(folder);
+  return Boolean(
+    folder && isWithin(folder, from) && (dir ?? project) && repositoryOf(from) === project,
+  );
 }
 
 /** Whether all that a follow-up could change is inside the folder that it comes from. */

@@ -6,7 +6,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { DAY } from "@skapi/protocol/units";
 import type { SessionReport, SessionRequest } from "@skapi/protocol/wire/sessions";
 import type { Tables } from "../store/store.ts";
-import { isAtHome, isInReach, joined } from "./own-files.ts";
+import { isAtHome, isInReach, joined, namesFiles } from "./own-files.ts";
 
 /** However long an owner says that it waits. */
 const LONGEST_IDLE_MS = 366 * DAY;
@@ -62,9 +62,10 @@ export class OwnSessions {
       ? this.#select("peer = ? AND skill = ? ORDER BY used_at DESC, rowid DESC", peer, skill)
       : this.#select("peer = ? AND id = ?", peer, session);
     const here = isLast ? { from: given.root, ...given } : given;
-    const found =
-      known.find((one) => isAtHome(workspaceOf(one), here)) ??
-      known.slice(0, 1).find((one) => isInReach(workspaceOf(one), here));
+    const atHome = known.find((one) => isAtHome(workspaceOf(one), here));
+    const inReach = known.slice(0, 1).find((one) => isInReach(workspaceOf(one), here));
+    const withFiles = [atHome, inReach].find((one) => one && namesFiles(workspaceOf(one)));
+    const found = withFiles ?? atHome ?? inReach;
     if (found !== undefined || (known[0] === undefined && !isLast)) return found;
     const { dir, root } = (known[0] && workspaceOf(known[0])) ?? {};
     throw new SkapiError(

@@ -49,6 +49,7 @@ export const Consent = z
 export type Consent = z.infer<typeof Consent>;
 
 export const Applied = z.object({
+  folder: z.string().optional().describe("Where the changes were made."),
   changes: z.array(Change),
   skipped: z.array(LeftOut).describe("The job's other changes, which were not made."),
 });
@@ -79,6 +80,7 @@ const JobInBounds = z.strictObject({
 
 const Taking = JobInBounds.extend({
   paths: z.array(z.string().min(1)).min(1).optional().describe("Only these files and folders."),
+  from: FullPath.optional().describe("The folder that `paths` were typed in."),
   out: FullPath.optional().describe("Write the added and modified files here instead."),
 });
 

@@ -1,20 +1,10 @@
 // Between a file's bytes and its text. Nothing is guessed, and no byte changes on the way back.
 
-import { isUtf8 } from "node:buffer";
-import { isBinary, spellOut } from "@skapi/host/text";
+import { isAscii, isUtf8 } from "node:buffer";
+import { BYTE_ORDER_MARKS, isBinary, isWide, markedEncoding, spellOut } from "@skapi/host/text";
 import iconv from "iconv-lite";
 import { clip } from "./text.ts";
 
-/** UTF-32's come first, since one of them starts as UTF-16's does. */
-const MARKS = new Map(
-  Object.entries({
-    "utf-32le": "fffe0000",
-    "utf-32be": "0000feff",
-    "utf-8": "efbbbf",
-    "utf-16le": "fffe",
-    "utf-16be": "feff",
-  }).map(([encoding, hex]) => [encoding, Buffer.from(hex, "hex")]),
-);
 const NO_MARK = Buffer.alloc(0);
 /** What stands for bytes that are no character. */
 const STRAYS = /\uFFFD+/;
@@ -49,13 +39,17 @@ function codecNamed(given: string): Codec {
     throw new Error(
       `There is no encoding ${given}. Name one such as utf-8, windows-1252 or shift_jis.`,
     );
-  return { encoding, mark: (bits === "8" && !signed ? undefined : MARKS.get(encoding)) ?? NO_MARK };
+  return {
+    encoding,
+    mark: (bits === "8" && !signed ? undefined : BYTE_ORDER_MARKS.get(encoding)) ?? NO_MARK,
+  };
 }
 
 function markedCodec(bytes: Buffer): Codec | undefined {
-  for (const [encoding, mark] of MARKS)
-    if (mark.equals(bytes.subarray(0, mark.length))) return { encoding, mark };
-  return undefined;
+  const encoding = markedEncoding(bytes);
+  return encoding === undefined
+    ? undefined
+    : { encoding, mark: BYTE_ORDER_MARKS.get(encoding) ?? NO_MARK };
 }
 
 function encodeExactly(text: string, encoding: string): Buffer {
@@ -88,13 +82,44 @@ function straysIn(body: Buffer, text: string, encoding: string): Buffer[] | unde
   return rebuilt.equals(body) ? strays : undefined;
 }
 
+/** Some encodings have two codes for one character. A line that stays keeps the one that it has. */
+function encodeByLines(body: Buffer, next: string, encoding: string): Buffer {
+  const parts = body
+    .toString("latin1")
+    .split(/(?<=\n)/)
+    .map((line) => Buffer.from(line, "latin1"));
+  const old = new Map(parts.map((bytes) => [decode(bytes, encoding), bytes]));
+  const lines = next.split(/(?<=\n)/);
+  const kept = new Set(lines);
+  const isAtRisk = (bytes: Buffer): boolean => {
+    const text = decode(bytes, encoding);
+    return !bytes.equals((kept.has(text) && old.get(text)) || encode(text, encoding));
+  };
+  const at = parts.findIndex(isAtRisk);
+  if (at >= 0)
+    throw new Error(
+      `Line ${at + 1} cannot be written back in ${encoding} as it is, so leave it unchanged.`,
+    );
+  return Buffer.concat(lines.map((line) => old.get(line) ?? encodeExactly(line, encoding)));
+}
+
 function fileText(body: Buffer, { encoding, mark }: Codec): FileText {
   const text = decode(body, encoding);
   function encodeBody(next: string): Buffer {
     if (encode(text, encoding).equals(body)) return encodeExactly(next, encoding);
     const strays = straysIn(body, text, encoding);
-    if (strays === undefined)
-      throw new Error(`It cannot be written back in ${encoding} as it is. Is that its encoding?`);
+    if (strays === undefined) return encodeByLines(body, next, encoding);
+    const hasLetters = (all: string): boolean => /[^\0-\x7f\uFFFD]/.test(all);
+    if (
+      encoding === "utf-8" &&
+      mark.length === 0 &&
+      !hasLetters(text) &&
+      hasLetters(next) &&
+      STRAYS.test(next)
+    )
+      throw new Error(
+        "Nothing in it is UTF-8 beyond ASCII, so this would mix two encodings. Name the one that it has.",
+      );
     const pieces = next.split(STRAYS).map((piece) => encodeExactly(piece, encoding));
     const bytes = Buffer.concat(
       pieces.flatMap((piece, at) => (at > 0 ? [strays[at - 1] ?? NO_MARK, piece] : piece)),
@@ -136,14 +161,14 @@ export function newFileText(named = "utf-8"): FileText {
   return fileText(NO_MARK, codecNamed(named));
 }
 
-/** Whether the file's own mark says that it has another encoding. */
-export function isMarkedOtherwise(bytes: Buffer, named: string): boolean {
-  const { encoding } = markedCodec(bytes) ?? {};
-  return (
-    encoding !== undefined &&
-    ![encoding, encoding.slice(0, -2)].includes(named.toLowerCase()) &&
-    encoding !== codecNamed(named).encoding
-  );
+/** The encoding that the bytes leave no doubt of, if it is another than the one that is named. */
+export function otherEncoding(bytes: Buffer, named: string): string | undefined {
+  const own =
+    markedEncoding(bytes) ??
+    (isUtf8(bytes) && !isAscii(bytes) && !isWide(bytes) ? "utf-8" : undefined);
+  const isSame =
+    [own, own?.slice(0, -2)].includes(named.toLowerCase()) || own === codecNamed(named).encoding;
+  return isSame ? undefined : own;
 }
 
 /** Undefined for a binary file. `shown` names it in errors. */
@@ -152,14 +177,31 @@ export function openText(
   shown: string,
   named: string | undefined,
 ): FileText | undefined {
+  const other = named && otherEncoding(bytes, named);
+  if (other) throw new Error(`${shown} is in ${other}. Leave "encoding" out.`);
   const marked = markedCodec(bytes);
-  if (marked && named !== undefined && isMarkedOtherwise(bytes, named))
-    throw new Error(
-      `${shown} has the byte order mark of ${marked.encoding}. Leave "encoding" out.`,
-    );
   if (marked) return fileText(bytes.subarray(marked.mark.length), marked);
   const { encoding } = codecNamed(named ?? "utf-8");
-  if (!/^utf-(16|32)/.test(encoding) && isBinary(bytes)) return undefined;
+  if (!/^utf-(16|32)/.test(encoding)) {
+    if (isWide(bytes))
+      throw new Error(
+        `${shown} is not UTF-8, and has no byte order mark. It has NULs between its letters: give "encoding", such as utf-16le.`,
+      );
+    if (isBinary(bytes)) return undefined;
+  }
   if (named === undefined && !isUtf8(bytes)) throw notUtf8(shown, bytes);
   return fileText(bytes, { encoding, mark: NO_MARK });
+}
+
+/** For a search, which writes nothing back. With no `named`, what is not UTF-8 is only partly `known`. */
+export function searchable(
+  bytes: Buffer,
+  named: string | undefined,
+): { text: string; known: boolean } | undefined {
+  const marked = markedEncoding(bytes);
+  if (marked) return { text: iconv.decode(bytes, marked), known: true };
+  if (!isWide(bytes) && isBinary(bytes)) return undefined;
+  const isPlain = isUtf8(bytes) && !isWide(bytes);
+  if (isPlain || named === undefined) return { text: bytes.toString(), known: isPlain };
+  return { text: decode(bytes, codecNamed(named).encoding), known: true };
 }

@@ -9,9 +9,9 @@ import {
   readSync,
   statSync,
 } from "node:fs";
-import { searchableText } from "@skapi/host/text";
 import { MIB } from "@skapi/protocol/units";
 import picomatch from "picomatch";
+import { searchable } from "./encoding.ts";
 import { clip, linesOf } from "./text.ts";
 
 export interface Query {
@@ -20,7 +20,13 @@ export interface Query {
   /** Goes before each name in the answer. */
   prefix: string;
   glob?: string | undefined;
-  grep?: { pattern: string; ignoreCase: boolean; context: number; namesOnly: boolean };
+  grep?: {
+    pattern: string;
+    ignoreCase: boolean;
+    context: number;
+    namesOnly: boolean;
+    encoding: string | undefined;
+  };
   maxLength: number;
 }
 
@@ -117,7 +123,10 @@ function* answerLines(query: Query, onFile: () => void): Generator<string> {
     }
     const bytes = read();
     if (bytes === undefined) yield `${shown}: too large to search`;
-    const text = bytes && searchableText(bytes);
+    const { text, known = true } = (bytes && searchable(bytes, grep.encoding)) ?? {};
+    // ASCII is found in most encodings, but not where NULs part its letters.
+    if (!known && (/\P{ASCII}/u.test(grep.pattern) || text?.includes("\0")))
+      yield `${shown}: not UTF-8, so give "encoding" to search it`;
     if (text === undefined || !pattern.test(text)) continue;
     if (grep.namesOnly) yield shown;
     else yield* matchesIn(shown, text, pattern, grep.context);

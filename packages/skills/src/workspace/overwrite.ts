@@ -1,4 +1,4 @@
-import { isMarkedOtherwise, newFileText, openText } from "./encoding.ts";
+import { newFileText, openText, otherEncoding } from "./encoding.ts";
 import { rewritten } from "./rewrite.ts";
 import { LINE_CUT } from "./text.ts";
 
@@ -9,13 +9,13 @@ export function overwritten(
   content: string,
   encoding: string | undefined,
 ): Buffer {
-  const isKept =
-    old !== undefined && old.length > 0 && !(encoding && isMarkedOtherwise(old, encoding));
-  const file = isKept ? openText(old, shown, encoding) : undefined;
+  // To name another encoding than a file plainly has is to convert it.
+  const converts = old && encoding && otherEncoding(old, encoding);
+  const file = old?.length ? openText(old, shown, converts ? undefined : encoding) : undefined;
   if (file === undefined) return newFileText(encoding).encode(content);
   if (content.includes(LINE_CUT) && !file.text.includes(LINE_CUT))
     throw new Error(
       `Read showed only a part of a line of ${shown}. Use Edit, or the rest would be lost.`,
     );
-  return file.encode(rewritten(file.text, content));
+  return (converts ? newFileText(encoding) : file).encode(rewritten(file.text, content));
 }

@@ -9,7 +9,7 @@ import { listedReferences } from "../broker/files.ts";
 import { readFromSnapshot } from "../loader/folder.ts";
 import { resultLength } from "../model/conversation.ts";
 import { type ModelTool, tool, type ToolResult } from "../model/tool.ts";
-import { openText } from "./encoding.ts";
+import { newFileText, openText } from "./encoding.ts";
 import type { Query } from "./finder.ts";
 import { MOUNTS, nothingAt, onDisk, type ToolPath, toolPathOf } from "./places.ts";
 import { search } from "./search.ts";
@@ -168,10 +168,19 @@ export function readTools(frame: Frame, workspace: Workspace): Record<string, Mo
         output_mode: z.enum(["content", "files_with_matches"]).optional(),
         "-i": z.boolean().optional().describe("Ignore case."),
         "-C": z.int().min(0).optional().describe("Lines to show around each match."),
+        encoding: Encoding,
       },
-      async ({ pattern, path = ".", glob, ...options }) => {
+      async ({ pattern, path = ".", glob, encoding, ...options }) => {
         const { "-i": ignoreCase = false, "-C": context = 0, output_mode: mode } = options;
-        const grep = { pattern, ignoreCase, context, namesOnly: mode === "files_with_matches" };
+        // An unknown name is refused here, where the error can say so.
+        if (encoding) newFileText(encoding);
+        const grep = {
+          encoding: encoding || undefined,
+          pattern,
+          ignoreCase,
+          context,
+          namesOnly: mode === "files_with_matches",
+        };
         return searchIn(frame, workspace, path, { glob, grep });
       },
     ),

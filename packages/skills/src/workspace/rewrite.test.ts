@@ -1,3 +1,4 @@
+import { isAscii, isUtf8 } from "node:buffer";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { defuseMarkers, restoreMarkers } from "../model/markers.ts";
@@ -50,6 +51,10 @@ const shownOf = (units) => units.map(({ shown }) => shown).join("");
 const shownIn = (bytes, form) =>
   openText(bytes, "f", form.named).text.replaceAll(/\r*\n|\r/g, "\n");
 
+/** A few legacy texts are UTF-8 by chance, and are then taken for it. */
+const passesForUtf8 = (bytes, { named = "utf-8" }) =>
+  named !== "utf-8" && isUtf8(bytes) && !isAscii(bytes);
+
 function edit(bytes, named, from, to, everywhere = false) {
   const file = openText(bytes, "f", named);
   return file.encode(edited(file.text, { from, to, everywhere }, Infinity).text);
@@ -70,7 +75,9 @@ test("for any file and any edit, every byte outside the edit is unchanged, or it
     try {
       result = edit(bytesOf(units, form), form.named, from, to);
     } catch (error) {
-      expect(error.message).toMatch(/times\.|no way to write|Keep them all|cannot be written back/);
+      expect(error.message).toMatch(
+        /times\.|no way to write|Keep them all|cannot be written back|mix two|is in utf-8/,
+      );
       tally.refused++;
       return;
     }
@@ -78,7 +85,8 @@ test("for any file and any edit, every byte outside the edit is unchanged, or it
     const [head, tail] = [bytesOf(before, form), bytesOf(after)];
     expect(result.subarray(0, head.length)).toEqual(head);
     expect(result.subarray(result.length - tail.length)).toEqual(tail);
-    expect(shownIn(result, form)).toBe(shownOf(before) + to + shownOf(after));
+    if (!passesForUtf8(result, form))
+      expect(shownIn(result, form)).toBe(shownOf(before) + to + shownOf(after));
   };
   fc.assert(fc.property(files, fc.nat(), fc.integer({ min: 1, max: 8 }), typed, check), {
     seed: 24,
@@ -90,7 +98,11 @@ test("for any file and any edit, every byte outside the edit is unchanged, or it
 
 test("replace_all changes each match, and no other byte", () => {
   const check = ({ form, units }) => {
-    fc.pre(units.some(({ shown }) => shown === "\\") && !shownOf(units).includes("≒"));
+    fc.pre(
+      !passesForUtf8(bytesOf(units), form) &&
+        units.some(({ shown }) => shown === "\\") &&
+        !shownOf(units).includes("≒"),
+    );
     const expected = units.map((unit) => (unit.shown === "\\" ? { bytes: form.plain("/") } : unit));
     expect(edit(bytesOf(units, form), form.named, "\\", "/", true)).toEqual(
       bytesOf(expected, form),
@@ -103,6 +115,7 @@ test("what Read shows can be written back, as it is or with a word changed", () 
   const check = ({ form, units }, start) => {
     fc.pre(!shownOf(units).includes("≒"));
     const bytes = bytesOf(units, form);
+    fc.pre(!passesForUtf8(bytes, form));
     const write = (text) => overwritten(bytes, "f", text, form.named);
     const shown = linesOf(openText(bytes, "f", form.named).text).join("\n");
     expect(write(shownOf(units))).toEqual(bytes);
@@ -129,10 +142,30 @@ test.for([
   ['id\r\n1,"two\nlines"\r\n', '1,"two', '0,new\n1,"two', 'id\r\n0,new\r\n1,"two\nlines"\r\n'],
   ['id\r\n1,"two\nlines"\r\n', "two", "two\nmore", 'id\r\n1,"two\nmore\nlines"\r\n'],
   ["a\r\nb\r\nc\nd\r\ne\r\n", "b\nc\nd", "B\nc\nD", "a\r\nB\r\nc\nD\r\ne\r\n"],
+  ['a\r"x\ny"\rz\r', "z", "z\nn", 'a\r"x\ny"\rz\rn\r'],
   ["a\rb", "b", "b\nc", "a\rb\rc"],
   ["a\r\nb\r\n", "a\r\nb", "x\r\ny", "x\r\ny\r\n"],
 ])("a new line in %j ends as those around it do", ([text, from, to, expected]) => {
   expect(edit(Buffer.from(text), undefined, from, to).toString()).toBe(expected);
+});
+
+test.for([
+  ["a\r\nLIMIT = 1\r\n", "a\nLIMIT = 2", "a\r\nLIMIT = 2\r\n"],
+  ["LIMIT = 1\n", "LIMIT = 2", "LIMIT = 2\n"],
+  ["a\nb", "a\nc\n", "a\nc"],
+  ["a\nb", "a\nb\n", "a\nb\n"],
+  ["old\n", "new", "new"],
+  ['id\r\n1,"a\nb"\r\n2\r\n', 'id\n0\n1,"A\nB"\n2\n', 'id\r\n0\r\n1,"A\nB"\r\n2\r\n'],
+])("Write of a changed copy of %j keeps how its lines end", ([old, content, expected]) => {
+  expect(overwritten(Buffer.from(old), "f", content, undefined).toString()).toBe(expected);
+});
+
+test("an encoding that the file plainly lacks is refused, and a rare code costs only its line", () => {
+  expect(() => edit(hex("c3bc78"), "windows-1252", "x", "ä")).toThrow("f is in utf-8");
+  expect(() => edit(hex("e978"), "utf-8", "x", "ü")).toThrow("mix two encodings");
+  expect(() => overwritten(wide("x=1\r\n"), "f", "x=2", undefined)).toThrow("utf-16le");
+  expect(edit(hex("eee00a78"), "shift_jis", "x", "y")).toEqual(hex("eee00a79"));
+  expect(() => edit(hex("eee078"), "shift_jis", "x", "y")).toThrow("Line 1");
 });
 
 test("Write takes an encoding for a new file, and guesses none for an old one", () => {

@@ -1,6 +1,7 @@
 // A model sees, and writes, plain line feeds. These give each line the ending that it had.
 
 import { diffArrays } from "diff";
+import { endedAsSheet, hasOddQuotes } from "./sheet.ts";
 import { lineBreaksOf } from "./text.ts";
 
 /** Past this, lines are paired by their places. The work grows with its square. */
@@ -40,16 +41,18 @@ function sourcesOf(old: Line[], now: Line[]): number[] {
   const texts = (lines: Line[]): string[] => lines.map(({ text }) => text);
   const parts = diffArrays(texts(old), texts(now), { maxEditLength: MAX_EDITS });
   if (parts === undefined) return now.map((_, at) => Math.min(at, old.length - 1));
-  let [next, removed] = [0, 0];
-  return parts.flatMap(({ added, removed: isRemoved, count }) => {
-    const [first, replaced] = [next - removed, removed];
-    removed = isRemoved ? count : 0;
-    if (!added) next += count;
-    if (isRemoved) return [];
-    const sourceAt = (at: number): number =>
-      !added ? next - count + at : at === count - 1 || at >= replaced ? next - 1 : first + at;
-    return Array.from({ length: count }, (_, at) => sourceAt(at));
-  });
+  const sources: number[] = [];
+  // The old lines from `replaced` up to `next` are those that the new ones stand in for.
+  let [replaced, next] = [0, 0];
+  for (const { added, removed, count } of parts) {
+    for (let at = 0; at < count; at++) {
+      if (removed) next++;
+      else if (!added) sources.push(next++);
+      else sources.push(at === count - 1 ? next - 1 : Math.min(replaced + at, next - 1));
+    }
+    if (!removed) replaced = next;
+  }
+  return sources;
 }
 
 /** `usual` is for a line that has no old one before it. The last line keeps the old last one's ending. */
@@ -64,27 +67,37 @@ function withEndings(old: Line[], now: Line[], usual: string): Line[] {
   });
 }
 
-/** Read does not show whether the last line has an ending, so a model cannot copy that. */
+/** Read does not show whether the last line has an ending, so a copy of what it showed keeps that. */
 function withSameEnd(old: Line[], content: string): string {
-  const hadEnding = old.length > 1 && old.at(-1)?.text === "";
-  const last = old.at(hadEnding ? -2 : -1)?.text;
-  const bare = content.replace(/\r?\n$/, "");
-  const keepsLast = Boolean(last) && bare.slice(bare.lastIndexOf("\n") + 1) === last;
-  if (!keepsLast || hadEnding === (bare !== content)) return content;
-  const isOnlyChange = !hadEnding && bare === old.map(({ text }) => text).join("\n");
-  return hadEnding ? `${content}\n` : isOnlyChange ? content : bare;
+  const shown = old.map(({ text }) => text).join("\n");
+  const [hadEnding, bare] = [shown.endsWith("\n"), content.replace(/\r?\n$/, "")];
+  if (hadEnding === (bare !== content) || bare === "") return content;
+  const known = new Set(old.map(({ text }) => text).filter(Boolean));
+  const half = Math.ceil(shown.trimEnd().length / 2);
+  const isCopy =
+    bare.split(/\r?\n/).some((line) => known.has(line)) ||
+    bare.startsWith(shown.slice(0, half)) ||
+    bare.endsWith(shown.trimEnd().slice(-half));
+  // To add the ending, and nothing else, is meant.
+  if (!isCopy || bare === shown) return content;
+  return hadEnding ? `${content}\n` : bare;
 }
 
 /** A file's text after Write. */
 export function rewritten(text: string, content: string): string {
   const old = split(text);
-  return joined(withEndings(old, written(withSameEnd(old, content)), old[0]?.ending || "\n"));
+  const lines = withEndings(old, written(withSameEnd(old, content)), old[0]?.ending || "\n");
+  return endedAsSheet(text, joined(lines));
 }
 
 function matchesIn(shown: string, { from, everywhere }: Replacement): number[] {
   const starts: number[] = [];
   for (let at = shown.indexOf(from); at >= 0; at = shown.indexOf(from, at + from.length))
     starts.push(at);
+  if (starts.length === 0 && shown.replaceAll(/[^\S\n\t]/g, " ").includes(from))
+    throw new Error(
+      "old_string has a plain space where the file has another kind, such as U+00A0.",
+    );
   if (starts.length === 0)
     throw new Error("old_string is not in the file. Read the file, and copy it.");
   if (starts.length > 1 && !everywhere)
@@ -129,5 +142,8 @@ export function edited(
     pieces.push(text.slice(copied, begins), withoutEnd(withEndings(old, toLines, usual)));
     copied = begins + withoutEnd(old).length;
   }
-  return { text: pieces.join("") + text.slice(copied), count: starts.length };
+  const next = pieces.join("") + text.slice(copied);
+  // A quote more or less would turn the cells after it inside out.
+  const keepsCells = hasOddQuotes(from) === hasOddQuotes(to);
+  return { text: keepsCells ? endedAsSheet(text, next) : next, count: starts.length };
 }

@@ -1,8 +1,9 @@
 // A file's text as a model is shown it: with no byte order mark, and a line feed after each line.
 
-/** A CR alone ends a line only in a file that has no line feed, as git counts lines. */
+/** A CR alone ends a line only in a file whose first line ends so. Elsewhere git counts none. */
 export function lineBreaksOf(text: string): RegExp {
-  return text.includes("\n") ? /(?<!\r)(\r*\n)/ : /(\r)/;
+  const [first = ""] = /\r+\n?|\n/.exec(text) ?? [];
+  return first.endsWith("\r") ? /(\r\n?|\n)/ : /(?<!\r)(\r*\n)/;
 }
 
 export function linesOf(text: string): string[] {

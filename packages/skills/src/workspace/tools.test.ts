@@ -179,6 +179,19 @@ test("Edit changes only the bytes that it must", async () => {
   ]);
 });
 
+test("Grep says which files it cannot search without their encoding", async () => {
+  const dir = folder({ "old.txt": Buffer.from("M\xfcller", "latin1"), "new.txt": "Müller" });
+  const results = await use(
+    dir,
+    ["Grep", { pattern: "Müller" }],
+    ["Grep", { pattern: "Müller", encoding: "cp1252" }],
+  );
+  expect(results).toEqual([
+    'new.txt:1:Müller\nold.txt: not UTF-8, so give "encoding" to search it',
+    "new.txt:1:Müller\nold.txt:1:Müller",
+  ]);
+});
+
 test("a wrong path is an ordinary error, which names no real path and changes nothing", async () => {
   const secret = temp.file("outside/secret", "planted");
   const dir = folder({ "README.md": "", "src/a": "" });

@@ -9,9 +9,9 @@ const SECRET_NAMES = [
   /(^|\/)(\.dev\.vars|\.my\.cnf|\.s3cfg|\.boto|\.dockercfg|\.terraformrc|\.\w+_history)$/,
   /(^|\/|[.-])kubeconfig(\.ya?ml)?$/,
   /(^|\/)(wp-config\.php|local\.settings\.json|rclone\.conf|credentials\.tfrc\.json)$/,
-  /(^|\/|[._-])(credentials|secrets|accesskeys)([._-]\w+)?\.(json|ya?ml|toml|ini|cfg|conf|properties|csv)$/,
+  /(^|\/|[._-])(credentials|secrets|accesskeys)(?<!\/(locales?|i18n|workflows)\/.*)([._-]\w+)?\.(json|ya?ml|toml|ini|cfg|conf|properties|csv)$/,
   /(^|\/)(\.?secret|client_secret[^/]*)\.(json|ya?ml|toml|ini)$/,
-  /(^|\/)\.?(credentials|secrets|passwords)$/,
+  /(^|\/)\.?(credentials|secrets|passwords)(\.(xlsx?|docx))?$/,
   /(^|\/)(\.ssh|\.aws|\.gnupg|\.kube|\.azure|\.secrets|\.config\/(gcloud|gh))\//,
   /(^|\/)(\.docker\/config\.json|\.m2\/settings(-security)?\.xml|\.gradle\/gradle\.properties)$/,
 ];

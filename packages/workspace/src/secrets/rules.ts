@@ -2,6 +2,7 @@
 
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
+import { firstAssigned, looksRandom, MADE_UP } from "./assigned.ts";
 
 export interface Match {
   /** In our own words. secretlint's messages quote the secret. */
@@ -19,25 +20,6 @@ const REPLACED = /-(basicauth|database-connection-string)$/;
 const AWS_NAME = /^A(?!KIA|SIA)[A-Z\d]{19}$/;
 /** How documents write a key in a service's own form. */
 const PLACEHOLDER = /example|x{8}/i;
-/** A value that only its name makes a secret is held to more. */
-const MADE_UP = /sample|dummy|placeholder|redacted|changeme|your|0{8}|\*{3}|12345|abcde|a1b2c3/i;
-const SECRET_NAME = String.raw`passw(?:or)?d|passphrase|secret|"auth"|authorization|(?<!next|page|lock|change|update|idempotency|verification|csrf)(?<!(?:next|page|lock|csrf)[_-])token|(?:api|access|auth|private|secret|signing|encryption)[_-]?key(?:[_-]?base)?`;
-const ASSIGNMENT = new RegExp(
-  String.raw`(?:${SECRET_NAME})["']?[ \t]{0,40}(?::=|=>|[=>]|:(?=[ \t"']))[ \t]*["'\x60]?(?:(?:Bearer|Basic|Token) )?` +
-    String.raw`([^\s"'\x60<>(){}[\],;\\\0-\x1f\x7f-\xff]{12,200})(?=["'\x60<;]|[ \t]*\r?$|[ \t]+#)`,
-  "gim",
-);
-
-/** As a machine makes them: letters and digits by turns, and few of them twice. */
-function looksRandom(value: string): boolean {
-  const runs = value.match(/[A-Z]?[a-z]+|[A-Z]+|\d+|[^A-Za-z\d_./-]/g) ?? [];
-  return /\d/.test(value) && runs.length >= value.length / 3.5 && new Set(value).size >= 10;
-}
-
-function isRealValue([, value = ""]: RegExpExecArray): boolean {
-  const isName = /^[$%]|^[au]rn:|:\/\/|^0x[\da-f]{40}$|^[\da-f]{0,23}$/i.test(value);
-  return !isName && !MADE_UP.test(value) && looksRandom(value);
-}
 
 function isRealLogin([, user = "", password = "", host = ""]: RegExpExecArray): boolean {
   const isLocal =
@@ -65,9 +47,13 @@ const PATTERNS: [what: string, pattern: RegExp, holds?: (match: RegExpExecArray)
   ],
   ["an access token", /\b(?:sk-(?:ant|proj|or)-[\w-]{40}|\d{8,10}:AA[\w-]{33})/g],
   ["a webhook's secret", /discord(?:app)?\.com\/api\/webhooks\/\d+\/[\w-]{60}/g],
+  [
+    "an access token",
+    /\b(?:key-[\da-f]{32}|SK[\da-f]{32}|[MN][\w-]{23,25}\.[\w-]{6}\.[\w-]{27,38})\b/g,
+    ([text]) => looksRandom(text),
+  ],
   ["a signed token", /(?<![\w-])eyJ[\w-]{15,}\.eyJ[\w-]{15,}\.[\w-]{40}/g],
   [URL_PASSWORD, /:\/\/([\w.%+-]{0,100}):([^\s/@"'`,\x7f-\xff]{3,200})@([\w.[\]-]+)/g, isRealLogin],
-  ["a password or token", ASSIGNMENT, isRealValue],
 ];
 
 const reported: { rule: string; range: readonly [number, number] }[] = [];
@@ -114,5 +100,6 @@ export function firstMatch(content: string): Match | undefined {
       if (holds(match) && (what === PRIVATE_KEY || !PLACEHOLDER.test(value))) return { what, text };
     }
   }
-  return undefined;
+  const text = firstAssigned(content);
+  return text === undefined ? undefined : { what: "a password or token", text };
 }

@@ -1,7 +1,7 @@
 // Looks for a secret in one file's bytes, as they are read.
 
 import { isUtf8 } from "node:buffer";
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { isWide } from "@skapi/host/text";
 import { MAX_KEY_BYTES, startsWithKey } from "./keys.ts";
 import { firstMatch, type Match, PRIVATE_KEY } from "./rules.ts";
 import { suspectsIn } from "./suspects.ts";
@@ -35,7 +35,7 @@ export class Screen {
   /** Where the first secret is and of what kind, in words that do not give it away. */
   finding: string | undefined;
   #left: number;
-  #utf16: InstanceType<typeof TextDecoder> | undefined;
+  #isWide = false;
   #tail: Buffer | undefined;
   #linesBefore = 0;
 
@@ -54,10 +54,10 @@ export class Screen {
   #look(chunk: Buffer): string | undefined {
     if (this.#tail === undefined) {
       if (startsWithKey(chunk)) return `it is ${PRIVATE_KEY}`;
-      const marked = getBOMEncoding(chunk);
-      if (marked?.startsWith("utf-16")) this.#utf16 = new TextDecoder(marked);
+      this.#isWide = isWide(chunk);
     }
-    const fresh = this.#utf16 ? Buffer.from(this.#utf16.decode(chunk, { stream: true })) : chunk;
+    // Every rule is for ASCII, which is what is left of UTF-16 and UTF-32 without their NULs.
+    const fresh = this.#isWide ? Buffer.from(chunk.filter((byte) => byte !== 0)) : chunk;
     const bytes = this.#tail ? Buffer.concat([this.#tail, fresh]) : fresh;
     const suspects = suspectsIn(bytes);
     const match = suspects && (firstMatch(suspects) ?? inBase64(suspects));

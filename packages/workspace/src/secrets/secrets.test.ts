@@ -59,6 +59,7 @@ test("what only looks like a secret is sent", () => {
     "const password = process.env.DATABASE_PASSWORD_V2;\ntoken: ${{ secrets.DEPLOY_TOKEN_2 }}",
     'secret = load_secret_from_s3_bucket\npassword: "correct horse"\napiKey: "your-api-key-1234"',
     "postgres://postgres:postgres@db:5432/app redis://:${REDIS_PASSWORD}@cache https://user:pass@example.com",
+    "const token = base64UrlEncode2Json;",
     `"nextPageToken": "${hash("sha256", "a", "base64url")}"`,
   ];
   expect(harmless.filter((content) => findingIn(content))).toEqual([]);

@@ -1,5 +1,5 @@
 // The rules are too slow for every byte of a project. All that they find is near a long word with
-// a digit in it, a very long one, a URL's `@` or the word "password", so they get only those parts.
+// a digit in it, a very long one, a URL's `@` or a word such as "password", so they get only those parts.
 
 const WORD = 1;
 const DIGIT = 2;
@@ -42,7 +42,8 @@ export function suspectsIn(bytes: Buffer): string {
   const spans: Span[] = [];
   addLongWords(bytes, spans);
   addMarks(bytes, "://", spans, /^:\/\/[^\s/@]*:[^\s/@]+@/);
-  for (const mark of ["ssw", "SSW"]) addMarks(bytes, mark, spans, /^\w+\W{1,8}\S{10,200}/);
+  for (const mark of ["ssw", "SSW", "_PASS", "wd=", "SECRET"])
+    addMarks(bytes, mark, spans, /^\w+\W{1,24}\S{10,200}/);
 
   const parts: Span[] = [];
   for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
