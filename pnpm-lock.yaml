@@ -45,6 +45,9 @@ catalogs:
     '@secretlint/types':
       specifier: 13.1.0
       version: 13.1.0
+    '@types/picomatch':
+      specifier: 4.0.3
+      version: 4.0.3
     '@types/ws':
       specifier: 8.18.2
       version: 8.18.2
@@ -111,6 +114,9 @@ catalogs:
     p-limit:
       specifier: 7.3.3
       version: 7.3.3
+    picomatch:
+      specifier: 4.0.7
+      version: 4.0.7
     playwright-core:
       specifier: 1.66.1
       version: 1.66.1
@@ -904,12 +910,19 @@ importers:
       p-limit:
         specifier: 'catalog:'
         version: 7.3.3
+      picomatch:
+        specifier: 'catalog:'
+        version: 4.0.7
       undici:
         specifier: 'catalog:'
         version: 8.14.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@types/picomatch':
+        specifier: 'catalog:'
+        version: 4.0.3
 
   packages/workflow:
     dependencies:
@@ -2227,6 +2240,9 @@ packages:
 
   '@types/node@24.19.3':
     resolution: {integrity: sha512-oGTg5CEII0QAZVprxcT2xjcfKtZWOVSCk8nM5r3GwR1urRibeo2pj4pbYox9A326cJe6AzaV9DiC1uxiRSno2A==}
+
+  '@types/picomatch@4.0.3':
+    resolution: {integrity: sha512-iG0T6+nYJ9FAPmx9SsUlnwcq1ZVRuCXcVEvWnntoPlrOpwtSTKNDC9uVAxTsC3PUvJ+99n4RpAcNgBbHX3JSnQ==}
 
   '@types/ws@8.18.2':
     resolution: {integrity: sha512-67MQl+fpWKVTT1NYdnmo3U4sc/xPo/zQBncVnI74qmQa0z/b+1g6iYqNmGCPbxO+zz2aklb08a0oHfegiVd0/w==}
@@ -4779,6 +4795,8 @@ snapshots:
   '@types/node@24.19.3':
     dependencies:
       undici-types: 7.24.6
+
+  '@types/picomatch@4.0.3': {}
 
   '@types/ws@8.18.2':
     dependencies:

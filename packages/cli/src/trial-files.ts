@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Home } from "@skapi/host/home/home";
 import type { FileDiff, LeftOut, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
-import type { Workspace } from "@skapi/tools/binding";
+import type { CallersFiles } from "@skapi/tools/binding";
 import { applyChanges } from "@skapi/workspace/apply";
 import { BlobStore } from "@skapi/workspace/blobs";
 import { changesFrom } from "@skapi/workspace/changes";
@@ -20,7 +20,7 @@ import { askConsent, type TakeFlags } from "./take-changes.ts";
 import { realHome } from "./workspace-flags.ts";
 
 export interface TrialFiles extends AsyncDisposable {
-  workspace: Workspace;
+  workspace: CallersFiles;
   leftOut: LeftOut[];
   /** What the skill changed in its copy. With `out`, the new versions are written there. */
   changes(flags: TakeFlags): Promise<FileDiff[]>;

@@ -5,7 +5,7 @@ import type { Config } from "@skapi/host/home/config-schema";
 import type { Effect, Scope } from "@skapi/protocol/authority";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
-import { Binding, type Observer, type Surroundings, type Workspace } from "@skapi/tools/binding";
+import { Binding, type Observer, type Surroundings, type CallersFiles } from "@skapi/tools/binding";
 import { runSkill } from "@skapi/runner/run";
 import type { RunResult, Skill } from "@skapi/skill/skill";
 import { coveringScope } from "./declaration.ts";
@@ -16,7 +16,7 @@ export interface TrialPlan {
   skill: Skill;
   surroundings: Surroundings;
   taskDir: string | undefined;
-  workspace: Workspace | undefined;
+  workspace: CallersFiles | undefined;
   signal: AbortSignal;
   deadline: number;
 }

@@ -7,7 +7,7 @@ import fc from "fast-check";
 import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { loadOne } from "@skapi/skill/load-lab";
 import { observe } from "./run-lab.ts";
-import { onDisk, toolPathOf } from "@skapi/tools/files/places";
+import { mountedPlace, onDisk } from "@skapi/tools/files/places";
 
 const temp = new TestFolder();
 const model = await startStubModel();
@@ -224,7 +224,7 @@ test("no path leads out of the workspace", () => {
   const reached = new Set();
   const check = (path) => {
     try {
-      reached.add(onDisk({ dir }, toolPathOf(path)));
+      reached.add(onDisk({ dir }, mountedPlace(path)));
     } catch {}
   };
   fc.assert(fc.property(paths, check), { seed: 1, numRuns: 2000 });
@@ -249,7 +249,7 @@ describe.for([false, true])("a handler, unsandboxed: %s", (unsandboxed) => {
     const load = (skapi) =>
       loadOne(temp.skill(`copy-${++count}`, { handler, skapi }), { unsandboxed });
     const other = await observe(await load({ authority: { read: ["$task"] } }), {}, terms);
-    expect(other.reason).toMatch(/ENOENT.*okr/);
+    expect(other.reason).toContain("There is no file $task/in.bin");
 
     const { output } = await observe(await load({ workspace: true }), {}, terms);
     expect(output).toEqual({ result: "in.bin,out/copy.bin" });

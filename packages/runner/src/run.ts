@@ -2,7 +2,8 @@ import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
 import type { Binding } from "@skapi/tools/binding";
 import { Call, type Frame, MODEL_TOO_SMALL } from "@skapi/tools/call";
-import { authorizeImports } from "@skapi/tools/files/files";
+import { foreignImport } from "@skapi/tools/files/files";
+import { decidePath } from "@skapi/tools/files/places";
 import { runInProcess } from "./handler/in-process.ts";
 import { runPrompt } from "./model/prompt-skill.ts";
 import { findQuotations } from "@skapi/agent/third-party";
@@ -11,7 +12,9 @@ import type { Failure, RunResult } from "@skapi/skill/skill";
 
 async function dispatch(frame: Frame, input: JsonObject): Promise<unknown> {
   const { runner } = frame.skill;
-  if ("bundle" in runner) await authorizeImports(frame, runner.bundle.sources);
+  const path = "bundle" in runner ? foreignImport(frame, runner.bundle.sources) : undefined;
+  if (path !== undefined)
+    await frame.call.authorize(frame, () => decidePath(frame, "read", { path, start: "skill" }));
   switch (runner.type) {
     case "prompt":
       return runPrompt(frame, input);

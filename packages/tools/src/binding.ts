@@ -33,7 +33,7 @@ export interface Observer {
 }
 
 /** The caller's files, laid out for one call. All are real paths. */
-export interface Workspace {
+export interface CallersFiles {
   /** The skill works here, in place. */
   dir: string;
   /** The version at the commit that the caller named, and a file with the diff from that. */
@@ -62,7 +62,7 @@ export interface Terms {
   deadline?: number | undefined;
   /** The OKR's directory. */
   taskDir?: string | undefined;
-  workspace?: Workspace | undefined;
+  workspace?: CallersFiles | undefined;
   session?: SessionTerms | undefined;
   /** JSON pointer to peer id: values in the input that are a third party's output. */
   origins?: Readonly<Record<string, string>> | undefined;
@@ -95,7 +95,7 @@ export class Binding {
   readonly deadline: number;
   /** What `$task` means. Without one it is a new empty folder, deleted afterwards. */
   readonly taskDir: string | undefined;
-  readonly workspace: Workspace | undefined;
+  readonly workspace: CallersFiles | undefined;
   readonly session: SessionTerms | undefined;
   readonly origins: Readonly<Record<string, string>>;
   readonly observer: Observer;
@@ -113,7 +113,9 @@ export class Binding {
     this.taskDir =
       skill.runner.type === "prompt"
         ? (terms.taskDir ?? this.workspace?.dir)
-        : (this.workspace?.dir ?? terms.taskDir);
+        : skill.takesWorkspace
+          ? this.workspace?.dir
+          : terms.taskDir;
     this.origins = terms.origins ?? {};
     this.guard = new CallGuard<Skill>(skill, terms.records ?? memoryRecords(), terms.config.guard);
     this.observer = {

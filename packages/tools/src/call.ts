@@ -8,11 +8,11 @@ import type { Effect, Scope } from "@skapi/protocol/authority";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Question } from "@skapi/protocol/wire/sessions";
 import pLimit, { type LimitFunction } from "p-limit";
-import type { Binding } from "./binding.ts";
+import type { Binding, CallersFiles } from "./binding.ts";
 import type { Tokens } from "@skapi/agent/model-call";
 import type { Quotation } from "@skapi/agent/third-party";
 import type { Actor, Failure, Skill } from "@skapi/skill/skill";
-import { realPath } from "@skapi/host/paths";
+import { isWithin, realPath } from "@skapi/host/paths";
 
 export type Verdict = Pick<Effect, "verdict" | "reason">;
 export type Decision = Verdict & Pick<Effect, "operation" | "target">;
@@ -38,6 +38,24 @@ const TRANSFERS_AT_ONCE = 16;
 const MAX_TARGET_LENGTH = 2048;
 const MAX_LOG_LINES = 200;
 const MAX_LOG_LENGTH = 4096;
+
+/** Whether this skill and all that led to it are written for a workspace. */
+export function takesWorkspace({ skill, callers }: Frame): boolean {
+  return [skill, ...callers].every((one) => one.takesWorkspace);
+}
+
+export function workspaceOf(frame: Frame): CallersFiles | undefined {
+  return takesWorkspace(frame) ? frame.call.binding.workspace : undefined;
+}
+
+/** What this skill has declared of a kind. Nothing, unless all that led to it have some too. */
+export function declaredScope({ skill, callers }: Frame, kind: keyof Scope): string[] {
+  const [own = [], ...outer] = [skill, ...callers].map(({ authority }) => [
+    ...authority[kind],
+    ...authority.tolerate[kind],
+  ]);
+  return outer.every((scope) => scope.length > 0) ? own : [];
+}
 
 /** The intersection of the authorities of a skill and all that led to it. */
 export function declaredVerdict(
@@ -71,6 +89,7 @@ export class Call {
   /** What a handler keeps for the session's next turn. */
   state: Json | undefined;
   tokens = 0;
+  hasAskedModel = false;
   /** Whether a model has been asked for its last answer because the tokens are spent. */
   hadLastStep = false;
   /** Bytes that its writes have added to the workspace. */
@@ -110,11 +129,17 @@ export class Call {
     return (this.#scratchDir ??= realpathSync.native(mkdtempSync(join(tmpdir(), "skapi-task-"))));
   }
 
+  /** Whether a real path is in its workspace, or in the empty folder that stands in for one. */
+  isOwnFolder(path: string): boolean {
+    const dir = this.binding.workspace?.dir ?? this.#scratchDir;
+    return dir !== undefined && isWithin(dir, path);
+  }
+
   /**
-   * The gate before every effect. It opens only once all the effects that were asked for together
-   * are decided, so that a violation stops those beside it, whichever came first.
+   * It resolves only once all the effects that were asked for together are decided, so that a
+   * violation stops those beside it, whichever came first.
    */
-  async authorize<Made extends Decision>(
+  async decide<Made extends Decision>(
     frame: Frame,
     decide: () => Made | Promise<Made>,
   ): Promise<Made> {
@@ -129,8 +154,19 @@ export class Call {
     const decision = await this.#track(this.#deciding, deciding);
     await this.decided();
     this.signal.throwIfAborted();
-    this.#record(frame, decision);
     return decision;
+  }
+
+  /** Enters an effect in the trace, just before it happens. */
+  journal(frame: Frame, decision: Decision): void {
+    this.signal.throwIfAborted();
+    this.hasAskedModel ||= decision.operation === "llm";
+    this.#record(frame, decision);
+  }
+
+  /** For what is no tool, and so gets no permit: a request to the model, or a violation. */
+  async authorize(frame: Frame, decide: () => Decision): Promise<void> {
+    this.journal(frame, await this.decide(frame, decide));
   }
 
   /** Resolves once every effect that has been asked for so far has its verdict. */
@@ -158,13 +194,6 @@ export class Call {
       this.signal.throwIfAborted();
       return this.#track(this.#writing, work());
     });
-  }
-
-  /** The arguments to run a model's tool with, once the leak guard has withheld what it must. */
-  async clearArguments<Arguments extends JsonObject>(given: Arguments): Promise<Arguments> {
-    const cleared = await this.binding.guard.checkArguments(given);
-    if (cleared.ok) return cleared.value;
-    return this.fail({ reason: `leak guard: ${cleared.error.evidence}` });
   }
 
   /** Ends the call, whatever its model or handler would make of an error. */

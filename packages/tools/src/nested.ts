@@ -1,10 +1,16 @@
 import type { JsonObject } from "@skapi/protocol/json";
 import { isConfined } from "@skapi/skill/skill";
 import { type Decision, declaredVerdict, type Frame } from "./call.ts";
+import type { Permit, Tool } from "./gate.ts";
 
 const MAX_DEPTH = 4;
 
-function decide(frame: Frame, name: string): Decision {
+interface Calling {
+  name: string;
+  given: unknown;
+}
+
+function decide(frame: Frame, { name }: Calling): Decision {
   const subject = { operation: "call" as const, target: name };
   if (frame.callers.length >= MAX_DEPTH) {
     return { ...subject, verdict: "halt", reason: `skills nest at most ${MAX_DEPTH} deep` };
@@ -16,9 +22,8 @@ function decide(frame: Frame, name: string): Decision {
   return { ...subject, ...declaredVerdict(frame, "skills", (declared) => declared === name) };
 }
 
-export async function callSkill(frame: Frame, name: string, given: unknown): Promise<JsonObject> {
+async function run({ frame, input: { name, given } }: Permit<Calling>): Promise<JsonObject> {
   const { call } = frame;
-  await call.authorize(frame, () => decide(frame, name));
   const skill = call.binding.served.get(name);
   if (skill === undefined) throw new Error(`The skill ${name} is not served, or not approved.`);
   const input = skill.input.check(given);
@@ -39,3 +44,10 @@ export async function callSkill(frame: Frame, name: string, given: unknown): Pro
   if (!output.ok) throw new Error(`The output of ${name} is invalid: ${output.error}`);
   return output.value;
 }
+
+/** The nested skill is part of the same call, and its own effects pass the gate. */
+export const CALL_SKILL: Tool<Calling, Decision, JsonObject> = {
+  decide,
+  flows: () => ({ name: "stays", given: "stays" }),
+  run,
+};

@@ -1,6 +1,8 @@
 import { MAX_OPTIONS, type Question } from "@skapi/protocol/wire/sessions";
 import { z } from "zod";
-import { type ModelTool, spare, tool } from "./tool.ts";
+import type { Decision, Frame } from "./call.ts";
+import type { Tool } from "./gate.ts";
+import { type ModelTool, offer, spare } from "./tool.ts";
 
 export const ASK = "AskUserQuestion";
 
@@ -16,13 +18,24 @@ export const Asked = z.object({
 });
 
 /** It does nothing itself, so that the other tools of its step are run before the turn ends. */
-export const QUESTION_TOOL: ModelTool = spare(
-  tool(
-    "Ask the caller one thing that you cannot go on without. It ends your turn, and the answer starts the next. Your files are kept.",
-    Asked.shape,
-    async () => "Asked.",
-  ),
-);
+const QUESTION: Tool<{ question: unknown }, Decision, void> = {
+  decide: () => ({ operation: "tool", target: ASK, verdict: "allow" }),
+  flows: () => ({ question: "stays" }),
+  run: async () => {},
+};
+
+export function questionTool(frame: Frame): ModelTool {
+  return spare(
+    offer(frame, {
+      description:
+        "Ask the caller one thing that you cannot go on without. It ends your turn, and the answer starts the next. Your files are kept.",
+      shape: Asked.shape,
+      tool: QUESTION,
+      input: (question) => ({ question }),
+      show: () => "Asked.",
+    }),
+  );
+}
 
 /** `lead` is what the model wrote beside its question, and so meant for the caller. */
 export function questionIn(input: unknown, lead = ""): Question {

@@ -1,33 +1,71 @@
-import type { OfferedTool, ToolResult } from "@skapi/agent/offered-tool";
-import { z } from "zod";
+// A tool of the gate's, as a model is offered it.
 
+import type { OfferedTool, ToolResult } from "@skapi/agent/offered-tool";
+import { parseJson } from "@skapi/protocol/json";
+import { z } from "zod";
+import type { Decision, Frame } from "./call.ts";
+import { type Tool, use } from "./gate.ts";
+
+declare const gated: unique symbol;
+
+/** Only `offer` makes one, so none can have an effect past the gate. */
 export interface ModelTool extends OfferedTool {
+  readonly [gated]: true;
   /** The model is shown the message of an error that it throws. */
   run(input: unknown): Promise<ToolResult>;
 }
 
-/** Some models send `null` for an argument that they mean to leave out. */
-function withoutNulls(input: unknown): unknown {
-  if (typeof input !== "object" || input === null) return input;
-  return Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null));
+interface Offering<
+  Shape extends z.ZodRawShape,
+  Input extends object,
+  Made extends Decision,
+  Output,
+> {
+  description: string;
+  shape: Shape;
+  tool: Tool<Input, Made, Output>;
+  input: (given: z.infer<z.ZodObject<Shape>>) => Input;
+  show: (output: Output, given: z.infer<z.ZodObject<Shape>>) => string | ToolResult;
 }
 
-export function tool<Shape extends z.ZodRawShape>(
-  description: string,
-  shape: Shape,
-  run: (input: z.infer<z.ZodObject<Shape>>) => Promise<string | ToolResult>,
+/** Some models send `null` for what they leave out, and a number, a switch or a list as text. */
+function asMeant(given: unknown, shape: z.ZodRawShape): unknown {
+  if (typeof given !== "object" || given === null) return given;
+  const entries = Object.entries(given as Record<string, unknown>).flatMap(([name, value]) => {
+    const field = Object.hasOwn(shape, name) ? shape[name] : undefined;
+    if (typeof value !== "string" || !field || z.safeParse(field, value).success)
+      return value === null ? [] : [[name, value]];
+    const meant =
+      value === ""
+        ? null
+        : parseJson(value.replace(/^(True|False)$/, (word) => word.toLowerCase()));
+    return meant === null
+      ? []
+      : [[name, z.safeParse(field, meant).success ? (meant ?? value) : value]];
+  });
+  return Object.fromEntries(entries);
+}
+
+export function offer<
+  Shape extends z.ZodRawShape,
+  Input extends object,
+  Made extends Decision,
+  Output,
+>(
+  frame: Frame,
+  { description, shape, tool, input, show }: Offering<Shape, Input, Made, Output>,
 ): ModelTool {
   const inputSchema = z.object(shape);
-  return {
-    description,
-    inputSchema,
-    async run(given) {
-      const input = inputSchema.safeParse(withoutNulls(given));
-      if (!input.success) throw new Error(z.prettifyError(input.error));
-      const result = await run(input.data);
-      return typeof result === "string" ? { text: result } : result;
-    },
-  };
+  async function run(written: unknown): Promise<ToolResult> {
+    const given = inputSchema.safeParse(asMeant(written, shape));
+    if (!given.success) throw new Error(z.prettifyError(given.error));
+    const shown = show(
+      await use(tool, { ...frame, actor: "model" }, input(given.data)),
+      given.data,
+    );
+    return typeof shown === "string" ? { text: shown } : shown;
+  }
+  return { description, inputSchema, run } as Omit<ModelTool, typeof gated> as ModelTool;
 }
 
 export function spare(one: ModelTool): ModelTool {

@@ -6,7 +6,7 @@ import type { Cleared } from "@skapi/guard/call-guard";
 import type { Config } from "@skapi/host/home/config-schema";
 import { MINUTE } from "@skapi/protocol/units";
 import type { Listed, WorkspaceOffer } from "@skapi/protocol/wire/files";
-import type { Workspace } from "@skapi/tools/binding";
+import type { CallersFiles } from "@skapi/tools/binding";
 import { type Blobs, FILE_COST } from "@skapi/workspace/blobs";
 import { type CarriedOver, carryOver } from "@skapi/workspace/carry-over";
 import { readChunks } from "@skapi/workspace/content";
@@ -70,7 +70,7 @@ export interface FoundChanges {
 
 /** One call's workspace, laid out. */
 export interface Hosted extends Disposable {
-  folders: Workspace;
+  folders: CallersFiles;
   /** In a later turn of a session. */
   carried?: CarriedOver | undefined;
   /** The untouched copies of all that the caller has: what it sent, and what earlier turns gave it. */

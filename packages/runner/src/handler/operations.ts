@@ -1,3 +1,4 @@
+import { decodeText } from "@skapi/host/files";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { z } from "zod";
 import type { Operation, ScriptResult } from "@skapi/skill/context";
@@ -5,13 +6,17 @@ import { converse } from "../model/converse.ts";
 import { Asked, questionIn } from "@skapi/tools/question";
 import { quoteInText } from "@skapi/agent/third-party";
 import { offeredTools } from "@skapi/tools/offered";
-import { type Frame, MODEL_TOO_SMALL } from "@skapi/tools/call";
-import { FetchRequest, fetchUrl } from "@skapi/tools/web/fetch";
-import { listFiles, readBytes, readFile, writeFile } from "@skapi/tools/files/files";
-import { callSkill } from "@skapi/tools/nested";
+import { type Frame, MODEL_TOO_SMALL, takesWorkspace } from "@skapi/tools/call";
+import { FETCH, FetchRequest } from "@skapi/tools/web/fetch";
+import { workspaceTools } from "@skapi/tools/files/offered";
+import type { PathInput } from "@skapi/tools/files/places";
+import { LIST, READ } from "@skapi/tools/files/reading";
+import { WRITE } from "@skapi/tools/files/writing";
+import { use } from "@skapi/tools/gate";
+import { CALL_SKILL } from "@skapi/tools/nested";
 import { askCaller, loadState, saveState } from "@skapi/tools/session";
 import { describeLimit } from "@skapi/tools/programs/jailed";
-import { runScript, type ScriptRequest } from "@skapi/tools/programs/run";
+import { SCRIPT, type ScriptRequest } from "@skapi/tools/programs/run";
 
 const Text = z.string();
 const Content = z.union(
@@ -29,14 +34,22 @@ function argument<Value>(shape: z.ZodType<Value>, given: unknown, usage: string)
   throw new TypeError([`ctx.${usage}`, ...(issue?.path ?? []), issue?.message].join(": "));
 }
 
+function pathIn(given: unknown, usage: string): PathInput {
+  return { path: argument(Text, given, usage), start: "skill" };
+}
+
 async function askModel(frame: Frame, prompt: z.infer<typeof Prompt>): Promise<string> {
   const { user, tools, system } = prompt;
   const offered = offeredTools(frame);
   const asked: unknown[] = [tools ?? []].flat();
-  // These two are the owner's to allow, so asking for one that is not there is no violation.
+  // The owner allows programs, and the caller gives a workspace, so their absence is no violation.
+  const excused = [
+    "RunScript",
+    "Bash",
+    ...(takesWorkspace(frame) ? Object.keys(workspaceTools(frame)) : []),
+  ];
   const undeclared = asked.findIndex(
-    (name) =>
-      typeof name !== "string" || !(offered.has(name) || name === "RunScript" || name === "Bash"),
+    (name) => typeof name !== "string" || !(offered.has(name) || excused.includes(name)),
   );
   if (undeclared >= 0) {
     const tool = asked[undeclared];
@@ -65,9 +78,7 @@ async function askModel(frame: Frame, prompt: z.infer<typeof Prompt>): Promise<s
 /** Half of a script's work is no result, so a limit is an error. */
 async function runHandlersScript(frame: Frame, request: ScriptRequest): Promise<ScriptResult> {
   const { call } = frame;
-  const { exitCode, stdout, stderr, stoppedBy } = await call.inOrder(() =>
-    runScript(frame, request),
-  );
+  const { exitCode, stdout, stderr, stoppedBy } = await use(SCRIPT, frame, request);
   if (stoppedBy === undefined) return { exitCode, stdout, stderr };
   const limit = describeLimit(stoppedBy, call.binding.config.limits);
   throw new Error(`${request.script} was stopped at the limit of ${limit}.`);
@@ -83,24 +94,32 @@ export async function perform(
   switch (operation) {
     case "llm":
       return askModel(frame, argument(Prompt, first, "llm({ user, tools })"));
-    case "readFile":
-      return readFile(frame, argument(Text, first, "readFile(path)"));
-    case "readBytes": {
-      const bytes = await readBytes(frame, argument(Text, first, "readBytes(path)"));
-      return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("base64");
+    case "readFile": {
+      const { bytes, shown } = await use(READ, frame, pathIn(first, "readFile(path)"));
+      return decodeText(bytes, shown);
     }
+    case "readBytes":
+      return (await use(READ, frame, pathIn(first, "readBytes(path)"))).bytes.toString("base64");
     case "listFiles":
-      return listFiles(frame, argument(Text, first, "listFiles(folder)"));
+      return use(LIST, frame, pathIn(first, "listFiles(folder)"));
     case "writeFile": {
       const usage = "writeFile(path, text)";
-      return writeFile(frame, argument(Text, first, usage), argument(Content, second, usage));
+      const content = argument(Content, second, usage);
+      return void (await use(WRITE, frame, {
+        ...pathIn(first, usage),
+        content,
+        encoding: undefined,
+      }));
     }
     case "fetch": {
       const usage = "fetch(url, init)";
-      return fetchUrl(frame, argument(Text, first, usage), argument(FetchRequest, second, usage));
+      const url = new URL(argument(Text, first, usage));
+      return use(FETCH, frame, { ...argument(FetchRequest, second, usage), url, hop: 0 });
     }
-    case "call":
-      return callSkill(frame, argument(Text, first, "call(skill, input)"), second ?? {});
+    case "call": {
+      const name = argument(Text, first, "call(skill, input)");
+      return use(CALL_SKILL, frame, { name, given: second ?? {} });
+    }
     case "runScript": {
       const usage = "runScript(script, { args, stdin })";
       const script = argument(Text, first, usage);

@@ -114,7 +114,7 @@ test("a question ends the turn, after the other tools of its step", async () => 
     ],
   });
   const result = await observe(skill, {}, { config: configWith(), workspace, session: SESSION });
-  expect(result).toMatchObject({ isQuestion: true, trace: [{}, { operation: "write" }] });
+  expect(result).toMatchObject({ isQuestion: true, trace: [{}, {}, { operation: "write" }] });
   expect(result.output).toEqual({
     question: "For whom?",
     options: ["staff", "customers: outside"],

@@ -9,7 +9,7 @@ import type { Skill } from "@skapi/skill/skill";
 import { introduce } from "@skapi/tools/files/introduction";
 import type { Message } from "@skapi/agent/conversation";
 import { converse } from "./converse.ts";
-import { ASK, QUESTION_TOOL } from "@skapi/tools/question";
+import { ASK, questionTool } from "@skapi/tools/question";
 import { findQuotations, quoteInInput, quoteInText } from "@skapi/agent/third-party";
 import { offeredTools } from "@skapi/tools/offered";
 import { unmetNeeds } from "@skapi/skill/needs/readiness";
@@ -50,7 +50,8 @@ export async function runPrompt(frame: Frame, input: JsonObject): Promise<JsonOb
   const answersInWords = isOneText(output.json, "result");
   const tools = offeredTools(frame);
   if (listedReferences(frame).length === 0) tools.delete("readReference");
-  if (session?.mayAsk && (answersInWords || !session.keepSchema)) tools.set(ASK, QUESTION_TOOL);
+  if (session?.mayAsk && (answersInWords || !session.keepSchema))
+    tools.set(ASK, questionTool(frame));
   const lacked = unmetNeeds(frame.skill).map(({ what }) => what);
   if (lacked.length > 0) {
     frame.call.log(

@@ -26,7 +26,7 @@ const PACKAGES = {
 describe.for([{ unsandboxed: false }, { unsandboxed: true }])("a handler (%o)", (options) => {
   test("imports TypeScript, CommonJS and ES modules from its folder", async () => {
     const handler = `import { twice } from "old"; import { one } from "modern";
-      import { Level, type Shape } from "@skapi/skill/lib/level"; import type { Ctx } from "absent";
+      import { Level, type Shape } from "./lib/level.ts"; import type { Ctx } from "absent";
       export default (): Shape => ({ n: twice(one + Level.High) });`;
     const files = {
       ...PACKAGES,
@@ -233,7 +233,7 @@ describe("the sandbox", () => {
 });
 
 test("an unsandboxed handler imports node: modules, and an edit to any of its files reloads it", async () => {
-  const handler = `import { basename } from "node:path"; import word from "@skapi/skill/word";
+  const handler = `import { basename } from "node:path"; import word from "./word.ts";
     export default () => ({ word, file: basename(import.meta.filename) })`;
   const loadWith = (word) =>
     loadOne(temp.skill("lifted", { handler, files: { "word.ts": `export default "${word}"` } }), {

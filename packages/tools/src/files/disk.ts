@@ -7,17 +7,11 @@ import { errnoOf, isDiskFull } from "@skapi/host/files";
 import { formatSize } from "@skapi/protocol/units";
 import { WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
 import { foldPath, pathProblem } from "@skapi/workspace/paths";
-import type { Workspace } from "../binding.ts";
 import type { Frame } from "../call.ts";
+import type { Permit } from "../gate.ts";
 
 /** The path is already resolved, so a link now is a swap; and a pipe must not hang the call. */
 const SAFELY = constants.O_NOFOLLOW | constants.O_NONBLOCK;
-
-/** The call's workspace, if this skill and all that led to it take one. */
-export function workspaceOf({ call, skill, callers }: Frame): Workspace | undefined {
-  const isTaken = [skill, ...callers].every(({ takesWorkspace }) => takesWorkspace);
-  return isTaken ? call.binding.workspace : undefined;
-}
 
 async function plainFileSize(file: FileHandle, shown: string): Promise<number> {
   const stats = await file.stat();
@@ -30,18 +24,28 @@ export function checkSize({ call }: Frame, bytes: number, what: string): void {
   if (bytes > payload) throw new Error(`${what} is over the limit of ${formatSize(payload)}.`);
 }
 
-export async function readPlainFile(frame: Frame, target: string, shown: string): Promise<Buffer> {
+export async function readPlainFile(
+  { frame }: Permit,
+  target: string,
+  shown: string,
+): Promise<Buffer> {
   await using file = await open(target, constants.O_RDONLY | SAFELY);
   checkSize(frame, await plainFileSize(file, shown), shown);
   return await file.readFile({ signal: frame.call.signal });
 }
 
-export async function replaceContent(target: string, content: Uint8Array): Promise<void> {
-  await mkdir(dirname(target), { recursive: true });
-  await using file = await open(target, constants.O_WRONLY | constants.O_CREAT | SAFELY);
-  await plainFileSize(file, target);
-  await file.truncate();
-  await file.writeFile(content);
+export function replaceContent(
+  { frame }: Permit,
+  target: string,
+  content: Uint8Array,
+): Promise<void> {
+  return frame.call.write(async () => {
+    await mkdir(dirname(target), { recursive: true });
+    await using file = await open(target, constants.O_WRONLY | constants.O_CREAT | SAFELY);
+    await plainFileSize(file, target);
+    await file.truncate();
+    await file.writeFile(content);
+  });
 }
 
 /** A name that is there already, and that some file system would take for a part of this new one. */
@@ -57,15 +61,14 @@ function twinOf(dir: string, name: string): string | undefined {
 
 /** Refuses at once what would fail the whole call when its changes leave. Errors name no real path. */
 export async function writeInWorkspace(
-  frame: Frame,
-  { dir }: Workspace,
+  permit: Permit,
+  dir: string,
   target: string,
   content: Uint8Array,
 ): Promise<void> {
-  const { call } = frame;
+  const { call } = permit.frame;
   const name = relative(dir, target);
   const refuse = (why: string): Error => new Error(`Cannot write ${name || "."}: ${why}.`);
-  checkSize(frame, content.length, name);
   const problem = pathProblem(name);
   if (problem !== undefined) throw refuse(problem);
   try {
@@ -76,7 +79,7 @@ export async function writeInWorkspace(
     const growth = call.workspaceGrowth + content.length - (before?.size ?? 0);
     if (growth > WORKSPACE_LIMITS.bytes) throw refuse("the workspace is full");
     call.workspaceGrowth = growth;
-    await call.write(() => replaceContent(target, content));
+    await replaceContent(permit, target, content);
   } catch (error) {
     const errno = errnoOf(error);
     if (errno === undefined) throw error;

@@ -9,22 +9,27 @@ import {
   readSync,
   statSync,
 } from "node:fs";
+import { clip } from "@skapi/agent/clip";
+import { MIB } from "@skapi/protocol/units";
+import picomatch from "picomatch";
 import { searchable } from "./encoding.ts";
 import { linesOf } from "./text.ts";
 
-export interface Query {
+export interface SearchQuery {
   /** A real folder or file, or the skill's references, which only Grep needs the bytes of. */
   within: string | ReadonlyMap<string, Uint8Array>;
   /** Goes before each name in the answer. */
   prefix: string;
   glob?: string | undefined;
-  grep?: {
-    pattern: string;
-    ignoreCase: boolean;
-    context: number;
-    namesOnly: boolean;
-    encoding: string | undefined;
-  };
+  grep?:
+    | {
+        pattern: string;
+        ignoreCase: boolean;
+        context: number;
+        namesOnly: boolean;
+        encoding: string | undefined;
+      }
+    | undefined;
   maxLength: number;
 }
 
@@ -66,14 +71,14 @@ function* walk(dir: string, prefix: string): Generator<Candidate> {
   }
 }
 
-function candidates(within: Query["within"]): Iterable<Candidate> {
+function candidates(within: SearchQuery["within"]): Iterable<Candidate> {
   if (typeof within !== "string")
     return within.entries().map(([name, bytes]) => ({ name, read: () => Buffer.from(bytes) }));
   const stats = statSync(within);
   return stats.isDirectory() ? walk(within, "") : stats.isFile() ? [onDisk("", within)] : [];
 }
 
-function regExpOf({ pattern, ignoreCase }: NonNullable<Query["grep"]>): RegExp {
+function regExpOf({ pattern, ignoreCase }: NonNullable<SearchQuery["grep"]>): RegExp {
   const source = pattern.replace(/^\(\?i\)/, "");
   const flags = ignoreCase || source !== pattern ? "im" : "m";
   return new RegExp(source, /\\[pP]\{/.test(source) ? `${flags}u` : flags);
@@ -105,7 +110,7 @@ function* matchesIn(
   }
 }
 
-function* answerLines(query: Query, onFile: () => void): Generator<string> {
+function* answerLines(query: SearchQuery, onFile: () => void): Generator<string> {
   const { glob, grep, prefix } = query;
   // As in other tools, Grep's `*.ts` means any folder, and Glob's only the top one.
   const basename = grep !== undefined && !glob?.includes("/");
@@ -131,7 +136,7 @@ function* answerLines(query: Query, onFile: () => void): Generator<string> {
   }
 }
 
-export function find(query: Query, onFile: () => void): string {
+export function find(query: SearchQuery, onFile: () => void): string {
   const lines: string[] = [];
   let room = query.maxLength;
   for (const line of answerLines(query, onFile)) {

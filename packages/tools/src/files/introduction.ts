@@ -2,8 +2,7 @@
 
 import { readdirSync } from "node:fs";
 import type { Unsent } from "@skapi/protocol/wire/files";
-import type { Frame } from "../call.ts";
-import { workspaceOf } from "./disk.ts";
+import { type Frame, workspaceOf } from "../call.ts";
 import { MOUNTS } from "./places.ts";
 
 const LISTED_NAMES = 60;

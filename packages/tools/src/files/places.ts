@@ -1,10 +1,12 @@
-// What a model's paths mean. Nothing exists for its tools but the places named here.
+// What a path means. Nothing exists for the file tools but the places named here.
 
-import { join, posix } from "node:path";
+import { join, posix, relative } from "node:path";
 import { isWithin, realPath } from "@skapi/host/paths";
-import type { Workspace } from "../binding.ts";
+import type { CallersFiles } from "../binding.ts";
+import { type Decision, declaredScope, type Frame, workspaceOf } from "../call.ts";
+import { absolutePath, type FileAccess, fileVerdict, isRelative, ownName } from "./files.ts";
 
-/** Where the model, and a program in the sandbox, find each part. */
+/** Where the model, and a program in the jail, find each part. */
 export const MOUNTS = {
   workspace: "/workspace",
   skill: "/skill",
@@ -12,37 +14,87 @@ export const MOUNTS = {
   baseDiff: "/changes.diff",
 } as const;
 
-export interface ToolPath {
-  mount: keyof typeof MOUNTS;
-  /** Inside the mount. The mount itself is "". */
+export interface Place {
+  /** `owner` is the rest of the owner's disk, as far as the skill's authority goes. */
+  area: keyof typeof MOUNTS | "owner";
+  /** Inside a mount, which itself is "". On the owner's disk, the real path. */
   name: string;
-  /** As the model is to write it. */
+  /** As whoever asked is to write it. */
   shown: string;
 }
 
-const MAX_PATH_LENGTH = 4096;
-
-export function nothingAt(shown: string): Error {
-  return new Error(`There is no ${shown}. Paths are relative to the workspace; Glob lists it.`);
+export interface PathInput {
+  path: string;
+  /** What a relative path starts in: for `Read` and its like the first, and for `readFile` the second. */
+  start: "workspace" | "skill";
 }
 
-export function toolPathOf(given: string): ToolPath {
-  if (given.length > MAX_PATH_LENGTH || given.includes("\0"))
-    throw new Error("That is not a path.");
+export type Placed = Decision & { place: Place };
+
+const MAX_PATH_LENGTH = 4096;
+
+export function nothingAt(
+  shown: string,
+  advice = " Paths are relative to the workspace; Glob lists it.",
+): Error {
+  return Object.assign(new Error(`There is no ${shown}.${advice}`), { code: "ENOENT" });
+}
+
+export function mountedPlace(given: string): Place | undefined {
   const path = posix.resolve(MOUNTS.workspace, given.replace(/^\$task(?=\/|$)/, "."));
   const found = Object.entries(MOUNTS).find(([, root]) => isWithin(root, path));
-  if (found === undefined) throw nothingAt(given);
-  const [mount, root] = found as [ToolPath["mount"], string];
+  if (found === undefined) return undefined;
+  const [area, root] = found as [keyof typeof MOUNTS, string];
   const name = path.slice(root.length + 1);
-  return { mount, name, shown: mount === "workspace" ? name || "." : path };
+  return { area, name, shown: area === "workspace" ? name || "." : path };
+}
+
+function onOwnersDisk(frame: Frame, operation: FileAccess, path: string): Placed {
+  const target = realPath(absolutePath(frame, path));
+  const { workspace } = frame.call.binding;
+  const own = ownName(frame, target);
+  const [area, name]: [Place["area"], string] =
+    workspace && isWithin(workspace.dir, target)
+      ? ["workspace", relative(workspace.dir, target)]
+      : own === undefined
+        ? ["owner", target]
+        : ["skill", own];
+  return {
+    operation,
+    target,
+    ...fileVerdict(frame, operation, target),
+    place: { area, name, shown: path },
+  };
+}
+
+/** The places that the owner has approved are further ones for a model's `Read` and `Write`. */
+export function decidePath(
+  frame: Frame,
+  operation: FileAccess,
+  { path, start }: PathInput,
+): Placed {
+  if (path.length > MAX_PATH_LENGTH || path.includes("\0")) throw new Error("That is not a path.");
+  if (start === "skill") return onOwnersDisk(frame, operation, path);
+  const place = path.startsWith("~/") ? undefined : workspaceOf(frame) && mountedPlace(path);
+  if (place === undefined) {
+    if (isRelative(path) || declaredScope(frame, operation).length === 0) throw nothingAt(path);
+    return onOwnersDisk(frame, operation, path);
+  }
+  if (operation === "write" && place.area !== "workspace")
+    throw new Error(`${place.shown} cannot be changed. Only the workspace can.`);
+  const target = posix.join(MOUNTS[place.area as keyof typeof MOUNTS], place.name);
+  return { operation, target, verdict: "allow", place };
 }
 
 /** A program may have left links in the workspace, so the answer holds only while none runs. */
-export function onDisk(workspace: Workspace, { mount, name, shown }: ToolPath): string {
-  const { dir, base, baseDiff } = workspace;
-  if (mount === "workspace" && workspace.unsent?.files.includes(name))
-    throw new Error(`The caller has ${shown}, and held it back. It cannot be read or changed.`);
-  const root = { workspace: dir, base, baseDiff, skill: undefined }[mount];
+export function onDisk(files: CallersFiles | undefined, { area, name, shown }: Place): string {
+  if (area === "owner") return name;
+  const root = {
+    workspace: files?.dir,
+    base: files?.base,
+    baseDiff: files?.baseDiff,
+    skill: undefined,
+  }[area];
   const real = root && realPath(join(root, name));
   if (!root || !real || !isWithin(root, real)) throw nothingAt(shown);
   return real;

@@ -5,7 +5,7 @@ import { Worker } from "node:worker_threads";
 import type { Result } from "@skapi/protocol/result";
 import { SECOND } from "@skapi/protocol/units";
 import pLimit from "p-limit";
-import type { Query } from "./finder.ts";
+import type { SearchQuery } from "./finder.ts";
 
 const LIMIT_MS = { file: 2 * SECOND, search: 30 * SECOND };
 const IDLE_MS = 30 * SECOND;
@@ -43,7 +43,7 @@ function rest(searcher: Searcher): void {
 
 async function answerOf(
   { worker, progress }: Searcher,
-  query: Query,
+  query: SearchQuery,
   signal: AbortSignal,
 ): Promise<Result<string>> {
   const stuck = new AbortController();
@@ -69,7 +69,7 @@ async function answerOf(
   }
 }
 
-export function search(query: Query, signal: AbortSignal): Promise<string> {
+export function search(query: SearchQuery, signal: AbortSignal): Promise<string> {
   return inTurn(async () => {
     signal.throwIfAborted();
     const searcher = await takeSearcher();

@@ -1,11 +1,11 @@
 import { parentPort, workerData } from "node:worker_threads";
 import type { Result } from "@skapi/protocol/result";
-import { find, type Query } from "./finder.ts";
+import { find, type SearchQuery } from "./finder.ts";
 
 /** Counts the files, so that the core can tell a long search from a stuck one. */
 const progress = workerData as Int32Array;
 
-parentPort?.on("message", (query: Query) => {
+parentPort?.on("message", (query: SearchQuery) => {
   let answer: Result<string>;
   try {
     answer = { ok: true, value: find(query, () => void Atomics.add(progress, 0, 1)) };

@@ -6,12 +6,12 @@ import { type CommandEnding, runJailed } from "@skapi/jail/run";
 import type { Limit } from "@skapi/jail/watchdog";
 import { shellWord } from "@skapi/protocol/shell";
 import { formatSize, SECOND } from "@skapi/protocol/units";
-import type { Frame } from "../call.ts";
-import { workspaceOf } from "../files/disk.ts";
+import { type Frame, workspaceOf } from "../call.ts";
+import type { Permit } from "../gate.ts";
 import { requirementsOf } from "@skapi/skill/permissions";
 import { MOUNTS } from "../files/places.ts";
 import { copyOf, sharedFiles } from "./copies.ts";
-import { inTurn } from "./queue.ts";
+import { whenThereIsRoom } from "./queue.ts";
 
 /** What a script and a shell both get. */
 export interface Site {
@@ -20,7 +20,7 @@ export interface Site {
   shared: Mount;
 }
 
-export interface Program {
+export interface Invocation {
   argv: string[];
   stdin?: string | undefined;
   /** Its view of the skill's folder, which other agents name in a variable. */
@@ -68,7 +68,7 @@ function baseMounts(frame: Frame): Mount[] {
   });
 }
 
-async function cellOf(frame: Frame, site: Site, program: Program): Promise<Cell> {
+async function cellOf(frame: Frame, site: Site, program: Invocation): Promise<Cell> {
   const { call, skill } = frame;
   const { jailStore, reserved, roots } = call.binding;
   const requirements = requirementsOf(skill);
@@ -90,16 +90,16 @@ async function cellOf(frame: Frame, site: Site, program: Program): Promise<Cell>
   };
 }
 
-export async function runProgram(
-  frame: Frame,
+export async function runInJail(
+  { frame }: Permit,
   site: Site,
-  program: Program,
+  program: Invocation,
 ): Promise<CommandEnding> {
   const { call } = frame;
   const { limits } = call.binding.config;
   const cell = await cellOf(frame, site, program);
   const options = { limits: jailLimits(limits), signal: call.signal, sinceMs: program.sinceMs };
-  const outcome = await inTurn(frame, () => runJailed(site.jail, cell, options));
+  const outcome = await whenThereIsRoom(frame, () => runJailed(site.jail, cell, options));
   const { stoppedBy } = outcome;
   if (stoppedBy === undefined) return outcome;
   const reason = `A program was stopped at limits.command_${stoppedBy}: ${describeLimit(stoppedBy, limits)}.`;

@@ -13,7 +13,10 @@ const queuesOf = new WeakMap<Limits, Queues>();
  * Runs once there is room, which bounds the memory of all programs together. One skill gets half of
  * it at most, so that its runaway calls hold up no other skill's.
  */
-export function inTurn<Value>({ call, skill }: Frame, work: () => Promise<Value>): Promise<Value> {
+export function whenThereIsRoom<Value>(
+  { call, skill }: Frame,
+  work: () => Promise<Value>,
+): Promise<Value> {
   const { signal } = call;
   const { limits } = call.binding.config;
   const queues = queuesOf.get(limits) ?? { all: pLimit(limits.commands), bySkill: new Map() };

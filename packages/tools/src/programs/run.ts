@@ -7,10 +7,11 @@ import { markTime, type CommandEnding } from "@skapi/jail/run";
 import { messageOf } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import { formatSize, KIB } from "@skapi/protocol/units";
-import type { Call, Frame } from "../call.ts";
+import type { Call, Decision, Frame } from "../call.ts";
+import type { Permit, Tool } from "../gate.ts";
 import { MOUNTS } from "../files/places.ts";
 import { copyOf, filesForScripts } from "./copies.ts";
-import { runProgram, siteOf } from "./jailed.ts";
+import { runInJail, siteOf } from "./jailed.ts";
 import { findScript, leadsToScripts } from "@skapi/skill/loader/scripts";
 
 export interface ScriptRequest {
@@ -18,6 +19,8 @@ export interface ScriptRequest {
   args: string[];
   stdin?: string | undefined;
 }
+
+export type Ran = CommandEnding & { isWhole: boolean };
 
 /** Linux takes no longer argument. */
 const MAX_COMMAND_BYTES = 127 * KIB;
@@ -34,24 +37,24 @@ export function scriptNames(frame: Frame): string[] {
   return filesForScripts(frame).filter((name) => frame.skill.scripts.has(name));
 }
 
-async function admit(frame: Frame, command: string): Promise<void> {
-  const { call } = frame;
-  const file = closed.get(call);
-  if (file !== undefined) {
-    throw new Error(`No more programs run in this call: ${file} may not leave, and is withheld.`);
-  }
+function decideRun(command: string): Decision {
   if (command.includes("\0")) throw new Error("A command cannot hold a NUL character.");
   if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
     throw new Error(
       `A command is at most ${formatSize(MAX_COMMAND_BYTES)}. Put the rest in a file.`,
     );
   }
-  await call.authorize(frame, () => ({ operation: "run", target: command, verdict: "allow" }));
+  return { operation: "run", target: command, verdict: "allow" };
 }
 
 /** A fault of the jail's is the owner's to mend, and its words name real paths. */
-function orFail<Value>({ call }: Frame, work: () => Promise<Value>): Promise<Value> {
-  return work().catch((error: unknown) => call.fail({ reason: messageOf(error) }));
+async function inJail(permit: Permit, work: () => Promise<CommandEnding>): Promise<Ran> {
+  const { call } = permit.frame;
+  const file = closed.get(call);
+  if (file !== undefined)
+    throw new Error(`No more programs run in this call: ${file} may not leave, and is withheld.`);
+  const ending = await work().catch((error: unknown) => call.fail({ reason: messageOf(error) }));
+  return { ...ending, isWhole: permit.isWhole };
 }
 
 async function screen({ call }: Frame, folder: string, written: string[]): Promise<void> {
@@ -63,10 +66,9 @@ async function screen({ call }: Frame, folder: string, written: string[]): Promi
   if (refused !== undefined) closed.set(call, refused.path);
 }
 
-/** Runs one of the skill's own scripts, which sees all its files but SKILL.md. */
-export async function runScript(frame: Frame, request: ScriptRequest): Promise<CommandEnding> {
+function decideScript(frame: Frame, request: ScriptRequest): Decision & { name: string } {
   const { call, skill } = frame;
-  const { args, stdin } = request;
+  const { args } = request;
   if (!mayUse(frame, "scripts")) {
     const allow = `skapi skill allow ${shellWord(skill.view.name)} scripts`;
     throw Object.assign(new Error(`It may not run scripts. Its owner allows that with: ${allow}`), {
@@ -80,9 +82,16 @@ export async function runScript(frame: Frame, request: ScriptRequest): Promise<C
   if (args.some((one) => leadsToScripts(one) || one.includes(call.binding.jailStore))) {
     throw new Error("An argument may not lead out of the workspace. Give paths without ../");
   }
-  await admit(frame, [name, ...args].map(shellWord).join(" "));
+  return { ...decideRun([name, ...args].map(shellWord).join(" ")), name };
+}
 
-  return orFail(frame, async () => {
+function runScript(permit: Permit<ScriptRequest, Decision & { name: string }>): Promise<Ran> {
+  const {
+    frame,
+    decision: { name },
+    input: { args, stdin },
+  } = permit;
+  return inJail(permit, async () => {
     const [site, source, sinceMs] = await Promise.all([
       siteOf(frame),
       copyOf(frame, filesForScripts(frame)),
@@ -91,8 +100,8 @@ export async function runScript(frame: Frame, request: ScriptRequest): Promise<C
     // A new name each time, since a stack trace gives the last one away.
     const folder = { source, at: `${UNLISTED}/${randomUUID()}` };
     const root = site.jail.pathOf(folder);
-    const outcome = await runProgram(frame, site, {
-      argv: [skill.scripts.get(name)!, `${root}/${name}`, ...args],
+    const outcome = await runInJail(permit, site, {
+      argv: [frame.skill.scripts.get(name)!, `${root}/${name}`, ...args],
       stdin,
       folder,
       imports: { from: [root], never: site.jail.pathOf(site.workspace) },
@@ -104,15 +113,26 @@ export async function runScript(frame: Frame, request: ScriptRequest): Promise<C
   });
 }
 
+/** Runs one of the skill's own scripts, which sees all its files but SKILL.md. */
+export const SCRIPT: Tool<ScriptRequest, Decision & { name: string }, Ran> = {
+  decide: decideScript,
+  flows: () => ({ script: "stays", args: "into files", stdin: "into files" }),
+  isOrdered: () => true,
+  run: runScript,
+};
+
 /** Runs whatever a model wrote, which sees of the skill's files only the shared ones. */
-export async function runShell(frame: Frame, command: string): Promise<CommandEnding> {
-  await admit(frame, command);
-  return orFail(frame, async () => {
-    const site = await siteOf(frame);
-    return runProgram(frame, site, {
-      argv: ["bash", "-c", command],
-      folder: site.shared,
-      imports: { from: [site.jail.pathOf(site.shared)] },
-    });
-  });
-}
+export const SHELL: Tool<{ command: string }, Decision, Ran> = {
+  decide: (_, { command }) => decideRun(command),
+  flows: () => ({ command: "into files" }),
+  isOrdered: () => true,
+  run: (permit) =>
+    inJail(permit, async () => {
+      const site = await siteOf(permit.frame);
+      return runInJail(permit, site, {
+        argv: ["bash", "-c", permit.input.command],
+        folder: site.shared,
+        imports: { from: [site.jail.pathOf(site.shared)] },
+      });
+    }),
+};

@@ -1,18 +1,17 @@
 import { posix } from "node:path";
-import type { CommandEnding } from "@skapi/jail/run";
 import { z } from "zod";
 import type { Frame } from "../call.ts";
 import { firstFew } from "@skapi/skill/first-few";
-import { type ModelTool, tool } from "../tool.ts";
+import { type ModelTool, offer } from "../tool.ts";
 import { requirementsOf } from "@skapi/skill/permissions";
 import { MOUNTS } from "../files/places.ts";
 import { describeLimit } from "./jailed.ts";
-import { mayUse, runScript, runShell, scriptNames } from "./run.ts";
+import { mayUse, type Ran, SCRIPT, scriptNames, SHELL } from "./run.ts";
 
 const MAX_LISTED_SCRIPTS = 100;
 const WITHHELD = "[Some of your text repeated the skill's private text, and became [withheld].]";
 
-function report({ call }: Frame, outcome: CommandEnding, notes: string[]): string {
+function report({ call }: Frame, outcome: Ran, notes: string[]): string {
   const { stdout, stderr, exitCode, stoppedBy, removed } = outcome;
   const limit = stoppedBy && describeLimit(stoppedBy, call.binding.config.limits);
   const parts = [
@@ -21,30 +20,26 @@ function report({ call }: Frame, outcome: CommandEnding, notes: string[]): strin
     limit ? `[Stopped at the limit of ${limit}.]` : exitCode !== 0 && `[Exit code ${exitCode}.]`,
     removed.length > 0 && `[Only plain files are kept, so these are gone: ${firstFew(removed)}.]`,
     ...notes,
+    !outcome.isWhole && WITHHELD,
   ];
   return parts.filter(Boolean).join("\n") || "[No output.]";
 }
 
 function scriptTool(frame: Frame): ModelTool {
-  const { call } = frame;
-  return tool(
-    "Run one of this skill's scripts in the workspace, with no shell and no network. Use it " +
+  return offer(frame, {
+    description:
+      "Run one of this skill's scripts in the workspace, with no shell and no network. Use it " +
       "wherever your instructions run a script, also with python, node, bash or uv run. " +
       `The scripts: ${firstFew(scriptNames(frame), MAX_LISTED_SCRIPTS)}`,
-    {
+    shape: {
       script: z.string(),
       args: z.array(z.coerce.string()).optional(),
       stdin: z.string().optional(),
     },
-    ({ script, args = [], stdin = "" }) =>
-      call.inOrder(async () => {
-        const given = { args, stdin };
-        const passed = await call.clearArguments(given);
-        const isWhole = JSON.stringify(passed) === JSON.stringify(given);
-        const outcome = await runScript(frame, { script, ...passed });
-        return report(frame, outcome, isWhole ? [] : [WITHHELD]);
-      }),
-  );
+    tool: SCRIPT,
+    input: ({ script, args = [], stdin = "" }) => ({ script, args, stdin }),
+    show: (ran) => report(frame, ran, []),
+  });
 }
 
 /** Instructions say `python scripts/x.py`, and a model that follows them needs to know why not. */
@@ -56,7 +51,7 @@ function scriptHint(frame: Frame, command: string): string[] {
 }
 
 function shellTool(frame: Frame): ModelTool {
-  const { call, skill } = frame;
+  const { skill } = frame;
   const packages = requirementsOf(skill).join(", ");
   const shared = skill.permitted.share.map((path) => `${MOUNTS.skill}/${path}`).join(", ");
   const description = [
@@ -65,16 +60,14 @@ function shellTool(frame: Frame): ModelTool {
     packages && `Python has these packages: ${packages}.`,
     shared ? `Of the skill's files it sees only ${shared}.` : "It sees none of the skill's files.",
   ];
-  return tool(description.filter(Boolean).join(" "), { command: z.string() }, ({ command }) =>
-    call.inOrder(async () => {
-      const passed = (await call.clearArguments({ command })).command;
-      const outcome = await runShell(frame, passed);
-      return report(frame, outcome, [
-        ...(outcome.exitCode === 0 ? [] : scriptHint(frame, command)),
-        ...(passed === command ? [] : [WITHHELD]),
-      ]);
-    }),
-  );
+  return offer(frame, {
+    description: description.filter(Boolean).join(" "),
+    shape: { command: z.string() },
+    tool: SHELL,
+    input: ({ command }) => ({ command }),
+    show: (ran, { command }) =>
+      report(frame, ran, ran.exitCode === 0 ? [] : scriptHint(frame, command)),
+  });
 }
 
 /** Those that the owner has allowed. */

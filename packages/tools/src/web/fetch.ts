@@ -9,6 +9,7 @@ import { z } from "zod";
 import type { FetchReply } from "@skapi/skill/context";
 import { boundHeaders, redactor } from "./bound-headers.ts";
 import { type Decision, declaredVerdict, type Frame } from "../call.ts";
+import { type Permit, type Tool, use } from "../gate.ts";
 import { coversUrl, hidesTraversal } from "./scope.ts";
 
 export const FetchRequest = z.object({
@@ -34,7 +35,11 @@ const REROUTING = /^(?:host|forwarded|x-forwarded-host|x-(?:original|rewrite)-ur
 /** Names that no public resolver serves: to declare one is to mean a private address. */
 const PRIVATE_NAME = /^[^.]+$|\.(?:localhost|local|internal|home\.arpa)$/;
 
-async function decide(frame: Frame, url: URL): Promise<Decision & { addresses: LookupAddress[] }> {
+/** `hop` counts the redirects so far. */
+type Hop = FetchRequest & { url: URL; hop: number };
+type Resolved = Decision & { addresses: LookupAddress[] };
+
+async function decide(frame: Frame, { url }: Hop): Promise<Resolved> {
   const subject = { operation: "fetch" as const, target: url.href, addresses: [] };
   const verdict = declaredVerdict(frame, "fetch", (prefix) => coversUrl(prefix, url));
   const halt = (reason: string) => ({ ...subject, verdict: "halt" as const, reason });
@@ -53,19 +58,17 @@ async function decide(frame: Frame, url: URL): Promise<Decision & { addresses: L
 }
 
 /** One request, to the addresses that were checked: a second look-up might give others. */
-async function send(
-  frame: Frame,
-  url: URL,
-  addresses: LookupAddress[],
-  request: FetchRequest,
-  isFirst: boolean,
-): Promise<FetchReply> {
-  const { call } = frame;
+async function send({
+  frame,
+  decision,
+  input: request,
+}: Permit<Hop, Resolved>): Promise<FetchReply> {
+  const [{ call }, { addresses }, { url, hop }] = [frame, decision, request];
   const { Agent, fetch, Headers } = await import("undici");
   const secrets = boundHeaders(frame, url.origin);
   const redact = redactor(secrets);
   const headers = new Headers(request.headers.filter(([name]) => !REROUTING.test(name)));
-  if (isFirst) for (const [name, value] of secrets) headers.set(name, value);
+  if (hop === 0) for (const [name, value] of secrets) headers.set(name, value);
 
   const lookup: LookupFunction = (name, _options, done) =>
     done(addresses.length === 0 ? new Error(`${name} has no address`) : null, addresses);
@@ -114,23 +117,28 @@ function redirected(request: FetchRequest, status: number, isSameOrigin: boolean
   return { ...request, headers, ...(becomesGet && { method: "GET", body: undefined }) };
 }
 
-/** Each redirect is an effect of its own, decided before it is followed. */
-export async function fetchUrl(
-  frame: Frame,
-  address: string,
-  first: FetchRequest,
-): Promise<FetchReply> {
-  let url = new URL(address);
-  let request = first;
-  for (let hop = 0; hop <= MAX_REDIRECTS; hop += 1) {
-    const { addresses } = await frame.call.authorize(frame, () => decide(frame, url));
-    const reply = await frame.call.transfer(() => send(frame, url, addresses, request, hop === 0));
+/** Each redirect is an effect of its own, which passes the gate before it is followed. */
+export const FETCH: Tool<Hop, Resolved, FetchReply> = {
+  decide,
+  flows: () => ({
+    url: "out",
+    method: "out",
+    headers: "out",
+    body: "out",
+    redirect: "stays",
+    hop: "stays",
+  }),
+  async run(permit) {
+    const { frame, input } = permit;
+    const { url, hop, redirect } = input;
+    const reply = await frame.call.transfer(() => send(permit));
     const location = reply.headers.find(([name]) => name === "location")?.[1];
-    if (!REDIRECTS.includes(reply.status) || !location || first.redirect === "manual") return reply;
-    if (first.redirect === "error") throw new Error(`${url.href} redirects.`);
+    if (!REDIRECTS.includes(reply.status) || !location || redirect === "manual") return reply;
+    if (redirect === "error") throw new Error(`${url.href} redirects.`);
+    if (hop === MAX_REDIRECTS)
+      throw new Error(`${url.href} redirects more than ${MAX_REDIRECTS} times.`);
     const next = new URL(location, url);
-    request = redirected(request, reply.status, next.origin === url.origin);
-    url = next;
-  }
-  throw new Error(`${address} redirects more than ${MAX_REDIRECTS} times.`);
-}
+    const request = redirected(input, reply.status, next.origin === url.origin);
+    return use(FETCH, frame, { ...request, url: next, hop: hop + 1 });
+  },
+};

@@ -1,0 +1,162 @@
+// The file tools under the names that a model knows them by.
+
+import { posix } from "node:path";
+import { resultLength } from "@skapi/agent/conversation";
+import { decodeText } from "@skapi/host/files";
+import { z } from "zod";
+import { declaredScope, type Frame } from "../call.ts";
+import { type ModelTool, offer } from "../tool.ts";
+import { newFileText } from "./encoding.ts";
+import { type FileAccess, isRelative, listedReferences } from "./files.ts";
+import { READ, SEARCH } from "./reading.ts";
+import { shownFile } from "./showing.ts";
+import { EDIT, WRITE, type Written } from "./writing.ts";
+
+const MAX_LISTED_REFERENCES = 500;
+const WITHHELD = " Some of it repeated the skill's private text, and now reads [withheld].";
+const start = "workspace";
+
+const Path = z.string().describe("A folder or a file. The whole workspace if left out.");
+const Encoding = z
+  .string()
+  .min(1)
+  .optional()
+  .describe("Only for a file that is not UTF-8 and has no byte order mark, such as windows-1252.");
+
+function reported(sentence: string, { isWhole }: Written): string {
+  return isWhole ? sentence : sentence + WITHHELD;
+}
+
+/** A path beyond them halts the call, so the model is told exactly. */
+function furtherPlaces(frame: Frame, access: FileAccess): string {
+  const scope = declaredScope(frame, access).filter((path) => !path.startsWith("$task"));
+  return scope.length > 0 ? ` Outside the workspace, only under: ${scope.join(", ")}` : "";
+}
+
+export function workspaceTools(frame: Frame): Record<string, ModelTool> {
+  return {
+    Read: offer(frame, {
+      description: `Read a file, with its lines numbered, or look at an image.${furtherPlaces(frame, "read")}`,
+      shape: {
+        file_path: z.string(),
+        offset: z.int().min(0).optional().describe("The first line, counted from 1."),
+        limit: z.int().min(1).optional().describe("How many lines."),
+        encoding: Encoding,
+      },
+      tool: READ,
+      input: ({ file_path: path }) => ({ path, start }) as const,
+      show: (file, asked) => shownFile(file, asked, resultLength(frame.call.binding.config)),
+    }),
+    Glob: offer(frame, {
+      description: "List the files whose paths match a pattern, such as **/*.ts.",
+      shape: { pattern: z.string().min(1), path: Path.optional() },
+      tool: SEARCH,
+      input({ pattern, path = "." }) {
+        const [, mount = path, rest = pattern] = /^(\/[^/]*)\/?(.*)$/s.exec(pattern) ?? [];
+        return { path: mount, start, glob: rest.replace(/^\.\//, "") || "**" } as const;
+      },
+      show: (found) => found,
+    }),
+    Grep: offer(frame, {
+      description: "List the lines that match a regular expression, in JavaScript's syntax.",
+      shape: {
+        pattern: z.string().min(1),
+        path: Path.optional(),
+        glob: z.string().optional().describe("Only files that match this, such as *.ts."),
+        output_mode: z.enum(["content", "files_with_matches"]).optional(),
+        "-i": z.boolean().optional().describe("Ignore case."),
+        "-C": z.int().min(0).optional().describe("Lines to show around each match."),
+        encoding: Encoding,
+      },
+      tool: SEARCH,
+      input({ pattern, path = ".", glob, encoding, ...options }) {
+        const { "-i": ignoreCase = false, "-C": context = 0, output_mode: mode } = options;
+        // An unknown name is refused here, where the error can say so.
+        newFileText(encoding);
+        const grep = {
+          pattern,
+          ignoreCase,
+          context,
+          encoding,
+          namesOnly: mode === "files_with_matches",
+        };
+        return { path, start, glob, grep } as const;
+      },
+      show: (found) => found,
+    }),
+    Write: offer(frame, {
+      description: `Make or replace a file in the workspace. The caller gets it with your answer. A file that is replaced keeps its encoding and line endings.${furtherPlaces(frame, "write")}`,
+      shape: { file_path: z.string(), content: z.string(), encoding: Encoding },
+      tool: WRITE,
+      input: ({ file_path: path, content, encoding }) =>
+        ({ path, start, content, encoding }) as const,
+      show: (written) => reported(`Wrote ${written.shown}.`, written),
+    }),
+    Edit: offer(frame, {
+      description:
+        "Replace an exact text in a file. It must be there just once, unless replace_all is set.",
+      shape: {
+        file_path: z.string(),
+        old_string: z.string().min(1),
+        new_string: z.string(),
+        replace_all: z.boolean().optional(),
+        encoding: Encoding,
+      },
+      tool: EDIT,
+      input: ({
+        file_path: path,
+        old_string: old,
+        new_string: content,
+        replace_all: all,
+        encoding,
+      }) => ({ path, start, old, content, everywhere: all === true, encoding }) as const,
+      show: ({ count, ...written }) =>
+        reported(`Edited ${written.shown}${count === 1 ? "" : ` in ${count} places`}.`, written),
+    }),
+  };
+}
+
+/** A stray byte would mislead a handler, but a model reads past it. */
+function asText({ call }: Frame, { bytes, shown }: { bytes: Buffer; shown: string }): string {
+  return decodeText(bytes, shown, { warn: (warning) => call.log(warning) });
+}
+
+export function referenceTool(frame: Frame): ModelTool {
+  const names = listedReferences(frame);
+  const listed = names.slice(0, MAX_LISTED_REFERENCES).join(", ");
+  return offer(frame, {
+    description: `Read one of this skill's files: ${listed}`,
+    shape: { name: z.string() },
+    tool: READ,
+    input({ name }) {
+      const clean = posix.normalize(name);
+      if (!names.includes(clean)) throw new Error(`There is no such file. There are: ${listed}`);
+      return { path: `./${clean}`, start: "skill" } as const;
+    },
+    show: (file) => asText(frame, file),
+  });
+}
+
+export function readFileTool(frame: Frame, scope: string[]): ModelTool {
+  return offer(frame, {
+    description: `Read a text file, only under: ${scope.join(", ")}`,
+    shape: { path: z.string() },
+    tool: READ,
+    input: ({ path }) => ({ path, start: "skill" }) as const,
+    show: (file) => asText(frame, file),
+  });
+}
+
+export function writeFileTool(frame: Frame, scope: string[]): ModelTool {
+  return offer(frame, {
+    description: `Write a text file, only under: ${scope.join(", ")}`,
+    shape: { path: z.string(), text: z.string() },
+    tool: WRITE,
+    input({ path, text: content }) {
+      // A bare name would mean the skill's own folder, which the model knows nothing of.
+      if (isRelative(path)) throw new Error(`Start the path with: ${scope.join(", ")}`);
+      return { path, start: "skill", content, encoding: undefined } as const;
+    },
+    show: (written) => reported("Written.", written),
+  });
+}

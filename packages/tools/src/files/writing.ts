@@ -1,0 +1,94 @@
+// The tools that change files. A model's and a handler's are the same.
+
+import type { Frame } from "../call.ts";
+import type { Flow, Tool } from "../gate.ts";
+import { checkSize, replaceContent, writeInWorkspace } from "./disk.ts";
+import { openText } from "./encoding.ts";
+import { fileVerdict } from "./files.ts";
+import { overwritten } from "./overwrite.ts";
+import { decidePath, type PathInput, type Placed } from "./places.ts";
+import { bytesOf, type FilePermit, hasWorkspace, realFile, statOf } from "./reading.ts";
+import { edited } from "./rewrite.ts";
+
+interface Writing extends PathInput {
+  content: string | Uint8Array;
+  encoding: string | undefined;
+}
+
+interface Editing extends Writing {
+  content: string;
+  old: string;
+  everywhere: boolean;
+}
+
+export interface Written {
+  shown: string;
+  isWhole: boolean;
+}
+
+function flowsTo(frame: Frame, decision: Placed): Record<keyof Writing, Flow> {
+  const content = decision.place.area === "workspace" ? "into files" : "out";
+  // The name of a file that is already there gives nothing away.
+  const path = statOf(realFile(frame, decision)) === undefined ? "out" : "stays";
+  return { path, content, start: "stays", encoding: "stays" };
+}
+
+async function save(permit: FilePermit, bytes: Uint8Array): Promise<Written> {
+  const { frame, decision, isWhole } = permit;
+  const { area, shown } = decision.place;
+  const { workspace } = frame.call.binding;
+  checkSize(frame, bytes.length, `The text for ${shown}`);
+  const target = realFile(frame, decision);
+  if (area === "workspace" && workspace)
+    await writeInWorkspace(permit, workspace.dir, target, bytes);
+  else await replaceContent(permit, target, bytes);
+  return { shown, isWhole };
+}
+
+export const WRITE: Tool<Writing, Placed, Written> = {
+  decide: (frame, input) => decidePath(frame, "write", input),
+  flows: flowsTo,
+  isOrdered: hasWorkspace,
+  async run(permit) {
+    const { frame, decision, input } = permit;
+    const { content, encoding } = input;
+    // A handler means the very bytes that it gives.
+    if (frame.actor === "code" || typeof content !== "string")
+      return save(permit, Buffer.from(content));
+    const old =
+      statOf(realFile(frame, decision))?.isFile() && mayRead(permit)
+        ? await bytesOf(permit)
+        : undefined;
+    return save(permit, overwritten(old, decision.place.shown, content, encoding));
+  },
+};
+
+export const EDIT: Tool<Editing, Placed, Written & { count: number }> = {
+  decide: (frame, input) => decidePath(frame, "write", input),
+  flows: (frame, decision) => ({
+    ...flowsTo(frame, decision),
+    path: "stays",
+    old: "stays",
+    everywhere: "stays",
+  }),
+  isOrdered: hasWorkspace,
+  async run(permit) {
+    const { frame, decision, input } = permit;
+    const { shown } = decision.place;
+    if (!mayRead(permit)) throw new Error(`${shown} may be written and not read, so use Write.`);
+    const file = openText(await bytesOf(permit), shown, input.encoding);
+    if (file === undefined) throw new Error(`${shown} is a binary file.`);
+    const replacement = { from: input.old, to: input.content, everywhere: input.everywhere };
+    const { text, count } = edited(
+      file.text,
+      replacement,
+      frame.call.binding.config.limits.payload,
+    );
+    return { ...(await save(permit, file.encode(text))), count };
+  },
+};
+
+/** Leave to write is none to read, and what a file holds shows in the errors of an edit. */
+function mayRead({ frame, decision: { place } }: FilePermit): boolean {
+  return place.area !== "owner" || fileVerdict(frame, "read", place.name).verdict === "allow";
+}
