@@ -408,6 +408,9 @@ importers:
       micro-eth-signer:
         specifier: 'catalog:'
         version: 0.20.1
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
       ws:
         specifier: 'catalog:'
         version: 8.23.4
@@ -656,6 +659,9 @@ importers:
       js-tokens:
         specifier: 'catalog:'
         version: 10.0.3
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
       unhomoglyph:
         specifier: 'catalog:'
         version: 1.0.6
@@ -690,6 +696,9 @@ importers:
       fastify:
         specifier: 'catalog:'
         version: 5.12.10
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
       yaml:
         specifier: 'catalog:'
         version: 2.9.1

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { doubled, retry } from "@skapi/host/retry";
 import { MAX_MESSAGE_BYTES, type Outgoing } from "@skapi/protocol/bridge-api";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB, SECOND } from "@skapi/protocol/units";
@@ -115,25 +116,25 @@ export class Lanes {
     return batch;
   }
 
+  async #sendBatch(peer: string, lane: Lane): Promise<void> {
+    await this.#carrier.ready();
+    const batch = this.#batch(lane);
+    if (batch.length === 0) return;
+    const isSent = await this.#carrier.send(peer, batch.map((line) => line.text).join("\n"));
+    if (isSent) for (const line of batch) this.#remove(lane, line);
+  }
+
   async #drain(peer: string, lane: Lane): Promise<void> {
     const { signal } = this.#stopped;
-    let pause = FIRST_PAUSE;
-    do {
-      await this.#carrier.ready();
-      const batch = this.#batch(lane);
-      if (batch.length === 0) break;
-      try {
-        const text = batch.map((line) => line.text).join("\n");
-        if (!(await this.#carrier.send(peer, text))) continue;
-        for (const line of batch) this.#remove(lane, line);
-        pause = FIRST_PAUSE;
-      } catch (error) {
-        warn("a send failed, and will be repeated", `to ${peer}: ${messageOf(error)}`);
-        // At random, so that lanes held up by one quota do not all return together.
-        await sleep(pause * (0.5 + Math.random() / 2), undefined, { ref: false });
-        pause = Math.min(2 * pause, LONGEST_PAUSE);
-      }
-    } while (lane.lines.size > 0 && !signal.aborted);
+    function pauseAfter(error: unknown, tries: number): number {
+      warn("a send failed, and will be repeated", `to ${peer}: ${messageOf(error)}`);
+      // At random, so that lanes held up by one quota do not all return together.
+      return doubled(FIRST_PAUSE, tries, LONGEST_PAUSE) * (0.5 + Math.random() / 2);
+    }
+    const sendBatch = (): Promise<void> =>
+      retry(() => this.#sendBatch(peer, lane), { pauseAfter, signal, ref: false }).catch(() => {});
+    do await sendBatch();
+    while (lane.lines.size > 0 && !signal.aborted);
     this.#lanes.delete(peer);
   }
 

@@ -1,5 +1,5 @@
 import { once, setMaxListeners } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
+import { backoff } from "@skapi/host/processes/backoff";
 import { messageOf, type SkapiError } from "@skapi/protocol/errors";
 import { isPublicRelay, type NetworkFaultKind } from "@skapi/protocol/network";
 import { MINUTE, SECOND } from "@skapi/protocol/units";
@@ -21,8 +21,7 @@ const LONGEST_TIMEOUT = 2 * MINUTE;
 /** A megabyte gets 40 s more. */
 const SLOWEST_BYTES_PER_MS = 25;
 const CONNECT_WAIT = 5 * SECOND;
-const FIRST_PAUSE = 50;
-const LONGEST_PAUSE = SECOND;
+const PAUSES = { firstMs: 50, longestMs: SECOND, healthyMs: SECOND };
 /** One SDK client stalls after 5,000 requests in a minute, on any node, and a send makes two. */
 const SENDS_PER_MINUTE = 2000;
 /** Trying again at once would not help with these. */
@@ -92,10 +91,9 @@ export class Link implements Carrier {
 
   async #run(onFailure: () => void): Promise<void> {
     const { signal } = this.#stopped;
-    let pause = 0;
+    const pause = backoff(signal, PAUSES);
     let cause: unknown;
     while (!signal.aborted) {
-      const openedAt = Date.now();
       cause = await this.#hold(cause !== RENEWAL);
       if (signal.aborted || cause === RENEWAL) continue;
       // On a full disk the SDK may only hang, which must not be blamed on the network.
@@ -103,11 +101,7 @@ export class Link implements Carrier {
       this.#fault = explainSdkError(this.#network, cause);
       warn(`reconnecting to ${this.#network}`, messageOf(cause));
       onFailure();
-      const lasted = Date.now() - openedAt > LONGEST_PAUSE;
-      pause = lasted ? FIRST_PAUSE : Math.min(2 * pause || FIRST_PAUSE, LONGEST_PAUSE);
-      await sleep(this.#restAfter(this.#fault) ?? pause, undefined, { signal }).catch(
-        () => undefined,
-      );
+      await pause(this.#restAfter(this.#fault));
     }
     this.#opened.resolve();
   }
@@ -161,7 +155,7 @@ export class Link implements Carrier {
 
   async ready(): Promise<void> {
     await this.#opened.promise;
-    await this.#pacer.turn();
+    await this.#pacer.nextWrite();
   }
 
   async #call<Value>(live: Live, ms: number, work: Promise<Value>): Promise<Value> {

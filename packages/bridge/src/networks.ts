@@ -3,6 +3,7 @@ import { storageError } from "@skapi/host/home/database";
 import type { Home } from "@skapi/host/home/home";
 import { SkapiError } from "@skapi/protocol/errors";
 import { isPublicRelay, type JoinedNetwork, type NetworkLink } from "@skapi/protocol/network";
+import pLimit, { type LimitFunction } from "p-limit";
 import { chooseNetwork, withKey } from "./choice.ts";
 import { Clocks } from "./clock.ts";
 import { kindOf, noAgent } from "./faults.ts";
@@ -23,7 +24,7 @@ export class Networks {
   readonly #inbox: Inbox;
   readonly #byName = new Map<string, Network>();
   /** The last change asked of each network. The next waits for it. */
-  readonly #changes = new Map<string, Promise<unknown>>();
+  readonly #changes = new Map<string, LimitFunction>();
 
   constructor(home: Home, inbox: Inbox) {
     this.#home = home;
@@ -70,10 +71,10 @@ export class Networks {
     }
   }
 
-  #inTurn<Value>(network: string, change: () => Promise<Value>): Promise<Value> {
-    const done = (this.#changes.get(network) ?? Promise.resolve()).then(change, change);
-    this.#changes.set(network, done);
-    return done.finally(() => this.#changes.get(network) === done && this.#changes.delete(network));
+  #inOrder<Value>(network: string, change: () => Promise<Value>): Promise<Value> {
+    const lock = this.#changes.get(network) ?? pLimit(1);
+    this.#changes.set(network, lock);
+    return lock(change);
   }
 
   /** Connects anew, after registering if the network does not know this home's installation. */
@@ -131,13 +132,13 @@ export class Networks {
 
   /** True if the home was not on it before. A link that does not work changes nothing. */
   join(link: NetworkLink, isInvite: boolean): Promise<boolean> {
-    return this.#inTurn(link.network, () => this.#join(link, isInvite));
+    return this.#inOrder(link.network, () => this.#join(link, isInvite));
   }
 
   /** It needs no connection, so that a relay which has gone can be left. */
   leave(name: string): Promise<string> {
     const { network } = chooseNetwork(this.all, name);
-    return this.#inTurn(network, async () => {
+    return this.#inOrder(network, async () => {
       const leaving = chooseNetwork(this.all, network);
       if (this.#byName.size === 1) {
         throw new SkapiError(

@@ -3,7 +3,7 @@ import { Pacer } from "./pacer.ts";
 
 /** Whether the turn comes before the event loop moves on. */
 const comesAtOnce = (pacer) =>
-  Promise.race([pacer.turn().then(() => true), new Promise(setImmediate).then(() => false)]);
+  Promise.race([pacer.nextWrite().then(() => true), new Promise(setImmediate).then(() => false)]);
 
 test("one refusal is forgiven, and after more even a first write waits", async () => {
   const pacer = new Pacer();

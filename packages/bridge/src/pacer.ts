@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { SECOND } from "@skapi/protocol/units";
+import pLimit from "p-limit";
 
 /** What each refused write adds to the gap. One alone is forgiven. */
 const STEP = 60;
@@ -14,7 +15,7 @@ const HALF_LIFE = 5 * SECOND;
 export class Pacer {
   #pressure = 0;
   #pressedAt = 0;
-  #queue: Promise<void> = Promise.resolve();
+  readonly #inOrder = pLimit(1);
 
   #pressureNow(): number {
     return this.#pressure * 2 ** ((this.#pressedAt - performance.now()) / HALF_LIFE);
@@ -26,12 +27,11 @@ export class Pacer {
   }
 
   /** Resolves, in the order of asking, when the next write may start. */
-  turn(): Promise<void> {
-    this.#queue = this.#queue.then(async () => {
+  nextWrite(): Promise<void> {
+    return this.#inOrder(async () => {
       // Even after a quiet spell, since another agent on this machine may have just written.
       const gap = this.#pressureNow() - STEP;
       if (gap > 0) await sleep(gap, undefined, { ref: false });
     });
-    return this.#queue;
   }
 }

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { retry } from "@skapi/host/retry";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
@@ -15,21 +15,17 @@ export interface Watching {
 }
 
 /** Repeats a request, which must be safe to repeat, while the core restarts. */
-export async function throughRestart<Value>(
+export function throughRestart<Value>(
   request: () => Promise<Value>,
   signal?: AbortSignal,
 ): Promise<Value> {
   let giveUpAt: number | undefined;
-  for (;;) {
-    try {
-      return await request();
-    } catch (error) {
-      giveUpAt ??= Date.now() + RESTART_PATIENCE_MS;
-      const down = error instanceof SkapiError && error.code === "DAEMON_DOWN";
-      if (!down || Date.now() > giveUpAt) throw error;
-    }
-    await sleep(RETRY_MS, undefined, { signal });
+  function pauseAfter(error: unknown): number | undefined {
+    giveUpAt ??= Date.now() + RESTART_PATIENCE_MS;
+    const isDown = error instanceof SkapiError && error.code === "DAEMON_DOWN";
+    return isDown && Date.now() <= giveUpAt ? RETRY_MS : undefined;
   }
+  return retry(request, { pauseAfter, signal });
 }
 
 /** Starts one job, however often the request has to be repeated. */

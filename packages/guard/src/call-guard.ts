@@ -2,12 +2,13 @@ import type { GuardConfig } from "@skapi/host/home/config-schema";
 import { messageOf } from "@skapi/protocol/errors";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
+import pLimit from "p-limit";
 import { type ChangedFile, windowsOfCallersFiles } from "./files/file-text.ts";
 import { clearFiles } from "./files/leaving.ts";
 import type { Guarded } from "./guarded.ts";
 import { failure, type Stop } from "./judge.ts";
 import { compareMeaning } from "./meaning/leaving.ts";
-import { atOnce, paced } from "./pace.ts";
+import { atOnce, paced } from "@skapi/host/pace";
 import type { GuardRecords } from "./records.ts";
 import { Screen } from "./screen.ts";
 import { declaredIn, layoutOf, windowsOf } from "./strands.ts";
@@ -50,7 +51,7 @@ export class CallGuard<Skill extends Guarded = Guarded> {
   readonly #said: Json[] = [];
   #remark: string | undefined;
   #stop: Stop | undefined;
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #lock = pLimit(1);
 
   /** Without `settings` that name an embedder, it compares only letters. */
   constructor(called: Skill, records: GuardRecords<Skill>, settings?: GuardConfig) {
@@ -102,7 +103,7 @@ export class CallGuard<Skill extends Guarded = Guarded> {
 
   /** The arguments to run a tool with, which are these with any passage withheld. */
   checkArguments<Arguments extends JsonObject>(given: Arguments): Promise<Result<Arguments, Stop>> {
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       const declared = { keys: new Set(Object.keys(given)), choices: NO_KEYS };
       // Each is read with the end of the last of its name, as the strings of a column are.
       const follows = Object.entries(given).flatMap(([name, value]) => {
@@ -119,7 +120,7 @@ export class CallGuard<Skill extends Guarded = Guarded> {
   /** Which of the files that a program wrote may stay. One of plain text may be rewritten on disk. */
   checkFiles<File extends ChangedFile>(files: readonly File[]): Promise<Result<File[], Stop>> {
     this.addCallerFiles(files.flatMap(({ before }) => before ?? []));
-    return this.#inTurn(() => clearFiles(this.#screen, files));
+    return this.#inOrder(() => clearFiles(this.#screen, files));
   }
 
   /** The last check, of all that leaves. */
@@ -128,7 +129,7 @@ export class CallGuard<Skill extends Guarded = Guarded> {
   ): Promise<Result<Cleared<File>, Stop>> {
     const { fits, changes = [] } = leaving;
     this.addCallerFiles(changes.flatMap(({ before }) => before ?? []));
-    return this.#inTurn(async () => {
+    return this.#inOrder(async () => {
       const declared = declaredIn(this.#called.view.outputSchema);
       const output = await this.#screen.clear(leaving.output, {
         what: "the reply",
@@ -168,14 +169,12 @@ export class CallGuard<Skill extends Guarded = Guarded> {
   }
 
   /** A model may use several tools at once, but each check builds on the one before. */
-  #inTurn<Value>(check: () => Promise<Result<Value, Stop>>): Promise<Result<Value, Stop>> {
-    const turn = this.#turn.then(async (): Promise<Result<Value, Stop>> => {
+  #inOrder<Value>(check: () => Promise<Result<Value, Stop>>): Promise<Result<Value, Stop>> {
+    return this.#lock(async (): Promise<Result<Value, Stop>> => {
       if (this.#stop !== undefined) return { ok: false, error: this.#stop };
       const result = await check();
       if (!result.ok) this.#stop = result.error;
       return result;
     });
-    this.#turn = turn;
-    return turn;
   }
 }

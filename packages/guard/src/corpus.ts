@@ -1,6 +1,6 @@
 import type { Guarded } from "./guarded.ts";
 import { foldInto, hashLetters, type Letters, MAX_EXPANSION, PLAIN } from "./letters.ts";
-import { paced, type Steps } from "./pace.ts";
+import { paced, type Steps } from "@skapi/host/pace";
 import { quotableSpans } from "./quotable.ts";
 import { type Anchor, type Grams, indexGrams } from "./search.ts";
 import { SnapshotCache } from "./snapshot-cache.ts";

@@ -2,7 +2,7 @@
 
 import { type Corpus, PIECE_WORDS, weightOf } from "./corpus.ts";
 import type { Letters } from "./letters.ts";
-import { paced, type Steps } from "./pace.ts";
+import { paced, type Steps } from "@skapi/host/pace";
 import { readAll } from "./readings.ts";
 import { lettersOf, partOf, type Run } from "./runs.ts";
 import { Lookout } from "./needles.ts";

@@ -1,7 +1,7 @@
 import jsTokens from "js-tokens";
 import { covers } from "./covers.ts";
 import { CLOSURE_SOURCE, type Guarded, type PrivateText } from "./guarded.ts";
-import { atOnce, type Steps } from "./pace.ts";
+import { atOnce, type Steps } from "@skapi/host/pace";
 
 export interface Span {
   start: number;

@@ -3,7 +3,7 @@
 import { decodings } from "./decodings.ts";
 import { foldEveryWay } from "./foldings.ts";
 import { foldBriefly, type Letters } from "./letters.ts";
-import type { Steps } from "./pace.ts";
+import type { Steps } from "@skapi/host/pace";
 
 export const NUMBERED = "numbered";
 export const WORDS_REVERSED = "words in reverse order";

@@ -1,7 +1,7 @@
 import type { Corpus } from "./corpus.ts";
 import type { Guarded } from "./guarded.ts";
 import type { Letters } from "./letters.ts";
-import { paced } from "./pace.ts";
+import { paced } from "@skapi/host/pace";
 import { readAll } from "./readings.ts";
 import { collectRuns, type Run } from "./runs.ts";
 import { Lookout } from "./needles.ts";

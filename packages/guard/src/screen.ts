@@ -4,7 +4,7 @@ import { corpusOf } from "./corpus.ts";
 import type { Guarded } from "./guarded.ts";
 import { failure, Judge, recital, type Stop } from "./judge.ts";
 import { fold } from "./letters.ts";
-import { paced } from "./pace.ts";
+import { paced } from "@skapi/host/pace";
 import type { GuardRecords } from "./records.ts";
 import { refit } from "./refit.ts";
 import { describeRun, passageAround } from "./runs.ts";

@@ -2,7 +2,7 @@
 // start the skill's words are in a table, and a hash that slides over the text looks each up.
 
 import { type Letters, MAX_EXPANSION } from "./letters.ts";
-import type { Steps } from "./pace.ts";
+import type { Steps } from "@skapi/host/pace";
 import { MAX_WINDOW } from "./strands.ts";
 
 /** A place where a run may start, and the fewest letters that such a run must have. */

@@ -1,7 +1,7 @@
 // A strand is a list of strings that a reader might join into one text.
 
 import { isJsonObject, type Json } from "@skapi/protocol/json";
-import type { Steps } from "./pace.ts";
+import type { Steps } from "@skapi/host/pace";
 
 /** The strings of a JSON value. */
 export interface Layout {

@@ -4,7 +4,7 @@ import { type Corpus, PIECE_WORDS, weightOf } from "./corpus.ts";
 import { ESCAPES, MARKUP, TAGS, unescaped, withoutTags } from "./decodings.ts";
 import type { Piece } from "./echo.ts";
 import { foldInto, type Letters, MAX_EXPANSION, NO_DIGITS, PLAIN } from "./letters.ts";
-import type { Steps } from "./pace.ts";
+import type { Steps } from "@skapi/host/pace";
 import type { Span } from "./quotable.ts";
 import { NUMBERED, WORDS_REVERSED } from "./readings.ts";
 import { lettersOf, LONG_RUN_WORDS } from "./runs.ts";

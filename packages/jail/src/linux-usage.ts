@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statfsSync, statSync } from "node:fs";
 import { KIB } from "@skapi/protocol/units";
 import type { Consumption } from "./jail.ts";
-import { pacer } from "./pace.ts";
+import { pacer } from "@skapi/host/pace";
 
 /** The folders of a jail whose files are held in memory. */
 export const MEMORY_FOLDERS = ["/tmp", "/dev/shm"];

@@ -3,7 +3,7 @@ import { chmodSync, lstatSync, readdirSync, type Stats, unlinkSync } from "node:
 import { promisify } from "node:util";
 import { errnoOf } from "@skapi/host/files";
 import { KIB } from "@skapi/protocol/units";
-import { pacer } from "./pace.ts";
+import { pacer } from "@skapi/host/pace";
 
 /** Even an empty file or folder takes room, so their number is bounded too. */
 const LEAST_ENTRY_BYTES = 4 * KIB;

@@ -22,7 +22,7 @@ import { STAGING_PREFIX } from "./choose.ts";
 import { isExecutable, pour, readChunks, stampOf } from "./content.ts";
 import { type Journal, removeIfEmpty, rollBack, type Step, writeJournal } from "./journal.ts";
 import { look } from "./landing.ts";
-import { pace } from "./pace.ts";
+import { pace } from "@skapi/host/pace";
 import { foldersOf } from "./paths.ts";
 import { conflict, type Plan, type Planned, planOf, type Taking } from "./plan.ts";
 

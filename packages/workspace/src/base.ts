@@ -20,7 +20,7 @@ import { IgnoreRules } from "./ignore-rules.ts";
 import type { Keeper, Kept, Version } from "./keeper.ts";
 import { checkLimits } from "./limits.ts";
 import { type Entry, inOrder, type Manifest } from "./manifest.ts";
-import { pace } from "./pace.ts";
+import { pace } from "@skapi/host/pace";
 import { foldersOf, PathSet } from "./paths.ts";
 import { hasSecretName } from "./secrets/names.ts";
 

@@ -13,7 +13,7 @@ import { HOUR, KIB } from "@skapi/protocol/units";
 import type { Content } from "@skapi/protocol/wire/files";
 import { type Chunks, pour, readChunks } from "./content.ts";
 import { type Difference, formatList, parseList } from "./manifest.ts";
-import { pace } from "./pace.ts";
+import { pace } from "@skapi/host/pace";
 
 /** Charged for each file, since the disk gives none less than a block. */
 export const FILE_COST = 4 * KIB;

@@ -20,7 +20,7 @@ import { askGit, repositoryOf } from "./git.ts";
 import { BY_NAME, type HeldBack, reasonOf } from "./held-back.ts";
 import { IGNORE_FILE, IgnoreRules } from "./ignore-rules.ts";
 import { checkLimits } from "./limits.ts";
-import { pace } from "./pace.ts";
+import { pace } from "@skapi/host/pace";
 import { pathProblem, PathSet } from "./paths.ts";
 import { locate, nameIn, type Whereabouts, unreadable } from "./whereabouts.ts";
 import { hasSecretName } from "./secrets/names.ts";

@@ -14,7 +14,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { KIB, SECOND } from "@skapi/protocol/units";
 import type { Content } from "@skapi/protocol/wire/files";
 import type { Entry } from "./manifest.ts";
-import { pace } from "./pace.ts";
+import { pace } from "@skapi/host/pace";
 
 const CHUNK_BYTES = 256 * KIB;
 /** Longer than the tick of the clock that a kernel stamps files with. */

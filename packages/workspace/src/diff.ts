@@ -6,7 +6,7 @@ import type { Blobs } from "./blobs.ts";
 import { changesFrom, type FileChange } from "./changes.ts";
 import { describeChanges, type Destination } from "./landing.ts";
 import { differenceOf, type Entry, type Manifest } from "./manifest.ts";
-import { pace } from "./pace.ts";
+import { pace } from "@skapi/host/pace";
 import { changesEncoding, readableOf, UNKNOWN_ENCODING, type ShownText } from "./readable.ts";
 
 const MAX_SHOWN_BYTES = 16 * MIB;

@@ -27,7 +27,7 @@ import {
   totalsOf,
   withDifference,
 } from "./manifest.ts";
-import { pace } from "./pace.ts";
+import { pace } from "@skapi/host/pace";
 
 const decompress = promisify(zstdDecompress);
 /** Wants under way to one peer. A small call waits behind their answers, so they are few. */

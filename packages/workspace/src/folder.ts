@@ -23,7 +23,7 @@ import {
   type Manifest,
   totalsOf,
 } from "./manifest.ts";
-import { pace } from "./pace.ts";
+import { pace } from "@skapi/host/pace";
 import { foldersOf, parentOf, pathProblem, PathSet } from "./paths.ts";
 
 /** What programs leave behind as they work. A new one of these is no part of the changes. */

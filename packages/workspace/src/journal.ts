@@ -6,7 +6,7 @@ import { writePrivateFile } from "@skapi/host/files";
 import { pour, readChunks } from "./content.ts";
 import { removeFolder } from "./folder.ts";
 import { look } from "./landing.ts";
-import { pace } from "./pace.ts";
+import { pace } from "@skapi/host/pace";
 
 export interface Step {
   target: string;

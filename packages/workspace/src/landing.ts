@@ -12,7 +12,7 @@ import { isExecutable } from "./content.ts";
 import { ignoredByGit, repositoryOf } from "./git.ts";
 import { IgnoreRules } from "./ignore-rules.ts";
 import { cautionOfPath, UNKNOWN_KIND } from "./ordinary.ts";
-import { pace } from "./pace.ts";
+import { pace } from "@skapi/host/pace";
 import { foldersOf, pathProblem } from "./paths.ts";
 import { Project } from "./project.ts";
 import { cautionOfContent } from "./readable.ts";

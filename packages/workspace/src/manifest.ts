@@ -2,7 +2,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { parseJson } from "@skapi/protocol/json";
 import { formatSize, KIB } from "@skapi/protocol/units";
 import { type Content, DIGEST, WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
-import { pace } from "./pace.ts";
+import { pace } from "@skapi/host/pace";
 import { PathSet } from "./paths.ts";
 
 const MAX_LINE_BYTES = 4 * KIB;

@@ -14,7 +14,7 @@ import {
   PIECE_RAW_BYTES,
 } from "./blocks.ts";
 import { type Difference, entriesOf } from "./manifest.ts";
-import { pace } from "./pace.ts";
+import { pace } from "@skapi/host/pace";
 
 const compress = promisify(zstdCompress);
 /** A want is a few bytes and its answer is large, so one that asks again and again is slowed. */

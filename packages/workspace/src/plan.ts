@@ -12,7 +12,7 @@ import { isExecutable, pour, readChunks } from "./content.ts";
 import { type Destination, describe, type Landing, landingsOf, look } from "./landing.ts";
 import { type Entry, isSame } from "./manifest.ts";
 import { Obstacles } from "./obstacles.ts";
-import { pace } from "./pace.ts";
+import { pace } from "@skapi/host/pace";
 import { foldPath, pathProblem } from "./paths.ts";
 
 const MOST_NAMED = 10;

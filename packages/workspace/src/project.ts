@@ -7,7 +7,7 @@ import { isWithin, realPath } from "@skapi/host/paths";
 import { hasGitFile, repositoryOf, revParse } from "./git.ts";
 import { ifReadable, mentionsBy, namedIn } from "./mentions.ts";
 import { cautionOfPath, DOT_PATH } from "./ordinary.ts";
-import { pace } from "./pace.ts";
+import { pace } from "@skapi/host/pace";
 
 /** Settings lie near the top of a dot folder. What lies deeper is some tool's store. */
 const SEARCHED = { depth: 3, names: 2000 };

@@ -13,7 +13,7 @@ import { reasonOf, unsentOf } from "./held-back.ts";
 import { type CopyStore, Keeper, type Readings } from "./keeper.ts";
 import { checkLimits } from "./limits.ts";
 import { type Entry, inOrder, type Manifest, NO_FILES } from "./manifest.ts";
-import { pace } from "./pace.ts";
+import { pace } from "@skapi/host/pace";
 import { type Whereabouts, whereaboutsOf } from "./whereabouts.ts";
 
 export interface Gathered {

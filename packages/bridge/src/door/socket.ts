@@ -8,7 +8,7 @@ import { within } from "../deadline.ts";
 import { kindOf, NetworkFault } from "../faults.ts";
 import type { Account } from "../identity-file.ts";
 import { answerFault, connectFault, relayDown } from "./faults.ts";
-import { proxyFor } from "./proxy.ts";
+import { relayProxy } from "./proxy.ts";
 
 const TIMEOUT = 10 * SECOND;
 
@@ -21,7 +21,7 @@ export interface Knock {
 
 /** A WebSocket through a relay's door, paused. It follows no redirect, which would take the key. */
 export async function openSocket({ network, key, account, pass }: Knock): Promise<WebSocket> {
-  const proxy = proxyFor(network);
+  const proxy = relayProxy(network);
   const signature = eip191Signer.sign(signInText(network, key), account.key);
   const socket = new WebSocket(network, {
     agent: proxy?.agent,

@@ -12,7 +12,7 @@ import type { Listed } from "@skapi/protocol/wire/files";
 import { type Blobs, BlobStore, FILE_COST } from "@skapi/workspace/blobs";
 import { removeFolder } from "@skapi/workspace/folder";
 import { entriesOf } from "@skapi/workspace/manifest";
-import { pace } from "@skapi/workspace/pace";
+import { pace } from "@skapi/host/pace";
 import pLimit, { type LimitFunction } from "p-limit";
 
 /** How long a store's index stays in memory after its last use. */

@@ -5,7 +5,7 @@ import type { Result } from "@skapi/protocol/result";
 import { MIB } from "@skapi/protocol/units";
 import type { Guarded } from "../guarded.ts";
 import type { Stop, Verdict } from "../judge.ts";
-import { paced } from "../pace.ts";
+import { paced } from "@skapi/host/pace";
 import { type Screen, stopFor } from "../screen.ts";
 import { Windows, windowsOf } from "../strands.ts";
 import { isDisguised, type Refused, replaceSpans, spansOf } from "../withhold.ts";

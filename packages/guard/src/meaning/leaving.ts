@@ -3,7 +3,7 @@ import { type ChangedFile, newTextOf } from "../files/file-text.ts";
 import { newRoom } from "../files/unpack.ts";
 import type { Guarded } from "../guarded.ts";
 import { fold } from "../letters.ts";
-import { paced, type Steps } from "../pace.ts";
+import { paced, type Steps } from "@skapi/host/pace";
 import type { Screen } from "../screen.ts";
 import { layoutOf } from "../strands.ts";
 import { embed } from "./embedder.ts";

@@ -2,7 +2,7 @@
 
 import { withoutTags } from "../decodings.ts";
 import type { Guarded } from "../guarded.ts";
-import type { Steps } from "../pace.ts";
+import type { Steps } from "@skapi/host/pace";
 import { quotableSpans } from "../quotable.ts";
 import type { Passage } from "../runs.ts";
 

@@ -8,7 +8,7 @@ import { startStubEmbedder, translate } from "@skapi/testkit/stub-embedder";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { CallGuard } from "../call-guard.ts";
 import { passage, skillOf } from "../guard-lab.ts";
-import { atOnce } from "../pace.ts";
+import { atOnce } from "@skapi/host/pace";
 import { memoryRecords } from "../records.ts";
 import { privateSentences, sentencesOf } from "./sentences.ts";
 

@@ -2,7 +2,7 @@
 
 import type { EmbeddingsConfig, GuardConfig } from "@skapi/host/home/config-schema";
 import type { Guarded } from "../guarded.ts";
-import { paced, type Steps } from "../pace.ts";
+import { paced, type Steps } from "@skapi/host/pace";
 import type { Passage } from "../runs.ts";
 import { cosine, embed, type Vector } from "./embedder.ts";
 import { privateSentences } from "./sentences.ts";

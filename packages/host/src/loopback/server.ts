@@ -9,7 +9,7 @@ import Fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
 import { z } from "zod";
 import { errnoOf } from "../files.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { readLargeInTurn } from "./turnstile.ts";
+import { readLargeInOrder } from "./large-requests.ts";
 
 export interface LoopbackServer {
   /** For routes beside the table. They get the same `Host` and token checks. */
@@ -81,7 +81,7 @@ export function loopbackServer<Table extends Routes>(
     }
   });
 
-  readLargeInTurn(app);
+  readLargeInOrder(app);
   // Whatever its declared type, so that `curl -d` works as typed.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "buffer" }, async (_: FastifyRequest, bytes: Buffer) => {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 import { spawnChild } from "./child.ts";
@@ -7,6 +6,7 @@ import { readEndpoint, readOutage } from "../loopback/endpoint.ts";
 import { errnoOf } from "../files.ts";
 import type { Home } from "../home/home.ts";
 import { relayDir } from "./local-relay.ts";
+import { poll } from "../retry.ts";
 import { isLocked, lockPath } from "./lock.ts";
 import { chooseAgent } from "../home/settle.ts";
 import type { StartOptions } from "./supervisor.ts";
@@ -24,15 +24,9 @@ export interface DaemonOptions extends StartOptions {
 
 /** Time for the core and then the bridge to stop, or to be killed for not stopping. */
 const PATIENCE_MS = 40 * SECOND;
-const POLL_MS = 20;
 
 async function waitUntil(condition: () => boolean): Promise<boolean> {
-  const deadline = performance.now() + PATIENCE_MS;
-  while (!condition()) {
-    if (performance.now() > deadline) return false;
-    await sleep(POLL_MS);
-  }
-  return true;
+  return (await poll(() => condition() || undefined, PATIENCE_MS)) ?? false;
 }
 
 /**

@@ -3,9 +3,9 @@ import { mkdirSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
+import { poll } from "../retry.ts";
 import { backoff } from "./backoff.ts";
 import { spawnChild } from "./child.ts";
 import { storageError } from "../home/database.ts";
@@ -21,7 +21,6 @@ export interface HoldOptions {
 }
 
 const REACH_TIMEOUT_MS = 60 * SECOND;
-const RETRY_MS = 25;
 
 export function relayDir(env: NodeJS.ProcessEnv = process.env): string {
   return resolve(env["SKAPI_RELAY_DIR"] || join(homedir(), ".skapi-relay"));
@@ -56,14 +55,13 @@ async function startEmbedded(dir: string, env: NodeJS.ProcessEnv): Promise<void>
 
 /** The lock shows that what listens on the stored port is the relay. */
 async function reach(dir: string, env: NodeJS.ProcessEnv): Promise<Socket> {
-  const deadline = performance.now() + REACH_TIMEOUT_MS;
-  while (performance.now() < deadline) {
+  const reached = await poll(async () => {
     if (!isLocked(relayLockPath(dir))) await startEmbedded(dir, env);
     const address = readRelayAddress(dir);
     const socket = address && connect(address).on("error", () => {});
-    if (socket && (await once(socket, "connect").catch(() => false))) return socket.resume();
-    await sleep(RETRY_MS);
-  }
+    return socket && (await once(socket, "connect").catch(() => false)) ? socket : undefined;
+  }, REACH_TIMEOUT_MS);
+  if (reached !== undefined) return reached.resume();
   throw new SkapiError(
     "NETWORK_DOWN",
     `The relay in ${dir} does not answer. End its process (skapi-relay), and start again.`,

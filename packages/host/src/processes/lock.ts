@@ -1,12 +1,12 @@
 import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { SkapiError } from "@skapi/protocol/errors";
 import Sqlite from "better-sqlite3";
 import { storageError } from "../home/database.ts";
 import type { Service } from "../loopback/endpoint.ts";
 import { errnoOf } from "../files.ts";
 import type { Home } from "../home/home.ts";
+import { poll } from "../retry.ts";
 
 export interface Lock {
   letGo(): void;
@@ -15,7 +15,6 @@ export interface Lock {
 /** Long enough to outlast another process's `isLocked`, which holds the lock for an instant. */
 const BRIEF_WAIT_MS = 250;
 const PREDECESSOR_WAIT_MS = 15_000;
-const RETRY_MS = 20;
 
 /** A connection that the garbage collector closed would give up its lock. */
 const held = new Set<Sqlite.Database>();
@@ -45,14 +44,8 @@ function tryLock(path: string): Lock | undefined {
 }
 
 /** Undefined if the lock is still another's after `waitMs`. */
-export async function acquireLock(path: string, waitMs = BRIEF_WAIT_MS): Promise<Lock | undefined> {
-  const deadline = performance.now() + waitMs;
-  for (;;) {
-    const late = performance.now() >= deadline;
-    const lock = tryLock(path);
-    if (lock !== undefined || late) return lock;
-    await sleep(RETRY_MS);
-  }
+export function acquireLock(path: string, waitMs = BRIEF_WAIT_MS): Promise<Lock | undefined> {
+  return poll(() => tryLock(path), waitMs);
 }
 
 export function isLocked(path: string): boolean {

@@ -16,7 +16,7 @@ interface Searcher {
   progress: Int32Array;
 }
 
-const inTurn = pLimit(8);
+const withSearcher = pLimit(8);
 const idle = new Map<Searcher, NodeJS.Timeout>();
 
 async function takeSearcher(): Promise<Searcher> {
@@ -70,7 +70,7 @@ async function answerOf(
 }
 
 export function search(query: SearchQuery, signal: AbortSignal): Promise<string> {
-  return inTurn(async () => {
+  return withSearcher(async () => {
     signal.throwIfAborted();
     const searcher = await takeSearcher();
     const answer = await answerOf(searcher, query, signal);
