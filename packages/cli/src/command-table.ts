@@ -40,7 +40,7 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
     },
     {
       name: "okr",
-      summary: "open collaborations whose access ends with them",
+      summary: "open and finish collaborations, whose access ends with them",
       load: async () => (await import("./commands/okr.ts")).okrCommand,
     },
     {

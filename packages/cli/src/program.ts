@@ -13,6 +13,20 @@ Examples:
   skapi connect <invite> --as acme && skapi discover acme         # the caller
   skapi call --help                                               # any command's options`;
 
+/** What a newcomer may look for in the wrong group. */
+const NEAR_MISSES: Record<string, string> = {
+  "peers add": "skapi invite --for <name>",
+  "peers show": "skapi trust show <peer>",
+  "peers promote": "skapi trust promote <peer>",
+  "peers demote": "skapi trust demote <peer>",
+  "trust block": "skapi peers block <peer>",
+  "trust unblock": "skapi peers unblock <peer>",
+  "trust remove": "skapi peers remove <peer>",
+  "trust accept": "skapi trust promote <peer>",
+  "invite accept": "skapi connect <invite>",
+  "invite *": "skapi invite --for <name>",
+};
+
 function rootCommand(): Command {
   return new Command("skapi")
     .option("--home <dir>", "the agent's folder (default: SKAPI_HOME, or ~/.skapi)")
@@ -30,8 +44,10 @@ function unknownSubcommand(command: Command, path: string): string | undefined {
   const group = isDefault ? command.parent : command;
   if (!group?.commands.length) return undefined;
   const names = group.commands.map((child) => child.name()).join(", ");
+  const guess = NEAR_MISSES[`${group.name()} ${group.args[0]}`] ?? NEAR_MISSES[`${group.name()} *`];
   const help = `${path.replace(/ list$/, "")} --help`;
-  return `Unknown command '${group.args[0]}'. ${group.name()} has: ${names}\nSee: ${help}`;
+  const next = guess === undefined ? `See: ${help}` : `You may want: ${guess}`;
+  return `Unknown command '${group.args[0]}'. ${group.name()} has: ${names}\n${next}`;
 }
 
 /** Makes commander throw a usage error where it would print one and exit. */

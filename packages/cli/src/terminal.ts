@@ -57,3 +57,7 @@ export async function whileWaiting<Value>(text: string, work: Promise<Value>): P
     clearTimeout(timer);
   }
 }
+
+export function warn(warnings: readonly string[]): void {
+  note(...warnings.map((warning) => styled("yellow", oneLine(warning))));
+}

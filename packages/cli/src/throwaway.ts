@@ -2,13 +2,14 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { daemonControl } from "@skapi/client/daemon";
+import { expiryWarnings } from "@skapi/client/words/own-access";
 import { type Home, homeAt } from "@skapi/host/home/home";
 import { supervise, type SuperviseOptions } from "@skapi/host/processes/supervisor";
 import type { Control } from "@skapi/protocol/control-api";
 import { decodeInvite } from "@skapi/protocol/invite";
 import { formatLink } from "@skapi/protocol/network";
 import { interruption } from "./interrupt.ts";
-import { whileWaiting } from "./terminal.ts";
+import { warn, whileWaiting } from "./terminal.ts";
 
 /** A new identity for the time of `use`. Its processes are this one's children, and end with it. */
 export async function inThrowawayHome<Value>(
@@ -35,10 +36,11 @@ export function asInvitedGuest<Value>(
 ): Promise<Value> {
   return inThrowawayHome({ network: formatLink(decodeInvite(invite)) }, async (home) => {
     const control = daemonControl(home);
-    const { peer } = await whileWaiting(
+    const joined = await whileWaiting(
       "Waiting for the inviter, whose skapi must be running",
       control("connect", { invite, timeoutMs }, interruption()),
     );
-    return use(control, peer.name, home);
+    warn(expiryWarnings(joined));
+    return use(control, joined.peer.name, home);
   });
 }

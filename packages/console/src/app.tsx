@@ -3,6 +3,7 @@ import type { ErrorInfo } from "@skapi/protocol/errors";
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { Access } from "./access/access.tsx";
+import { EndingList } from "./access/ending.tsx";
 import { Live } from "./activity/live.tsx";
 import { Log } from "./activity/log.tsx";
 import { Sessions } from "./activity/sessions.tsx";
@@ -20,7 +21,7 @@ import { Usage } from "./usage/usage.tsx";
 import { WaitingList } from "./waiting/waiting.tsx";
 
 const VIEWS = [
-  { hash: "#overview", title: "Overview", sections: [WaitingList, Access] },
+  { hash: "#overview", title: "Overview", sections: [WaitingList, EndingList, Access] },
   { hash: "#engagements", title: "OKRs and invites", sections: [Okrs, Invites] },
   { hash: "#activity", title: "Activity", sections: [Live, Sessions, Log] },
   { hash: "#usage", title: "Usage", sections: [Usage] },

@@ -21,7 +21,7 @@ interface HouseParts extends ExpiryParts, SessionParts {
   store: Store;
   guestKeys: Pick<GuestKeys, "sweep">;
   ownerLog: Pick<OwnerLog, "prune">;
-  peers: ExpiryParts["peers"] & Pick<Peers, "pruneMembers" | "byOwner" | "get">;
+  peers: ExpiryParts["peers"] & Pick<Peers, "members" | "byOwner" | "get">;
   limits: Pick<RateLimits, "dropFull">;
   catalog: Pick<Catalog, "pruneJailStore">;
   workspaces: Pick<Workspaces, "prune">;
@@ -39,7 +39,7 @@ function prune(parts: HouseParts, bodies: Reassembler): void {
   parts.workspaces.prune(now);
   parts.catalog.pruneJailStore(now - UNUSED_PACKAGES_KEPT);
   parts.ownerLog.prune(retention, now);
-  parts.peers.pruneMembers(now);
+  parts.peers.members.prune(now);
   parts.limits.dropFull(now);
   parts.guestKeys.sweep();
   bodies.dropIdle(now);

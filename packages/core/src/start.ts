@@ -11,6 +11,7 @@ import { Reassembler } from "@skapi/protocol/wire/parts";
 import type { Skill } from "@skapi/skills/skill";
 import { Receipts } from "./billing/receipts.ts";
 import { serveMcpServers } from "./catalog/mcp-servers.ts";
+import { NamePins } from "./catalog/name-pins.ts";
 import { openCatalog } from "./catalog/open.ts";
 import type { EarlyScans } from "./catalog/read-ahead.ts";
 import { ownerConsole } from "./console/console.ts";
@@ -36,6 +37,7 @@ import { GuestKeys } from "./trust/guest-keys.ts";
 import { Invites } from "./trust/invites.ts";
 import { Okrs } from "./trust/okrs.ts";
 import { Peers } from "./trust/peers.ts";
+import { Redemptions } from "./trust/redemption.ts";
 import { HostedSessions } from "./sessions/hosted.ts";
 import { OwnSessions } from "./sessions/own.ts";
 import { TurnOrder } from "./sessions/turn-order.ts";
@@ -72,7 +74,9 @@ async function assemble(home: Home, options: CoreOptions) {
   const link = new BridgeLink(home, store);
   const { id, address } = await link.request("identity", {});
   const ownerLog = new OwnerLog(store);
-  const peers = new Peers(store, ownerLog, config.peers.keys());
+  const pins = new NamePins(store, config.skills);
+  const skillName = (skill: string): string => pins.nameOf(skill);
+  const peers = new Peers({ store, ownerLog, skillName, configured: config.peers.keys() });
   const invites = new Invites(store, peers);
   const exchanges = new Exchanges(link);
   const receipts = new Receipts({ store, exchanges, peers });
@@ -84,11 +88,7 @@ async function assemble(home: Home, options: CoreOptions) {
     storedChanges: (sender, request) => storedChanges(store, sender, request),
     hasJob: (job) => findJob(store, "id", job) !== undefined,
   });
-  const skills = openCatalog(
-    home,
-    { config, store, ownerLog, peers, invites },
-    options.early?.scans,
-  );
+  const skills = openCatalog(home, { config, store, ownerLog, peers, pins }, options.early?.scans);
   const ownSessions = new OwnSessions(store);
   return {
     agent: { ...settings, id, address },
@@ -98,6 +98,7 @@ async function assemble(home: Home, options: CoreOptions) {
     ownerLog,
     peers,
     invites,
+    redemptions: new Redemptions({ store, peers, invites, ownerLog }),
     ...skills,
     sessions: new HostedSessions({ config, store, peers, catalog: skills.catalog }),
     turns: new TurnOrder(),

@@ -18,6 +18,10 @@ export interface ConsolePage {
   glance: () => Promise<void>;
   /** Uses a button of the dialog, and waits for that to close it. */
   press: (name: Words) => Promise<void>;
+  /** Uses a button that changes access, and gives the preview that the owner then reads. */
+  review: (name: Words) => Promise<string>;
+  /** The same, and confirms it. */
+  confirm: (name: Words) => Promise<string>;
 }
 
 export async function openConsole(browser: Browser, owner: Agent): Promise<ConsolePage> {
@@ -35,6 +39,14 @@ export async function openConsole(browser: Browser, owner: Agent): Promise<Conso
   const dialog = page.getByRole("dialog");
   const button: ConsolePage["button"] = (name, within = page) =>
     within.getByRole("button", { name });
+  async function press(name: Words): Promise<void> {
+    await button(name, dialog).click();
+    await dialog.waitFor({ state: "hidden" });
+  }
+  async function review(name: Words): Promise<string> {
+    await button(name, dialog).click();
+    return dialog.getByRole("group", { name: "Preview" }).innerText();
+  }
   return {
     page,
     link,
@@ -47,9 +59,12 @@ export async function openConsole(browser: Browser, owner: Agent): Promise<Conso
     async glance() {
       await page.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
     },
-    async press(name) {
-      await button(name, dialog).click();
-      await dialog.waitFor({ state: "hidden" });
+    press,
+    review,
+    async confirm(name) {
+      const shown = await review(name);
+      await press("Confirm");
+      return shown;
     },
   };
 }

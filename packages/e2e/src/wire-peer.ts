@@ -27,7 +27,7 @@ export function requestHeader(type: string, fields: Fields = {}): Fields & { id:
 }
 
 /** A second implementation of the wire protocol, from its documentation, that checks nothing. */
-class WirePeer {
+export class WirePeer {
   readonly raw: RawPeer;
   readonly received: WireMessage[] = [];
   /** Set it to play an owner: what it returns is sent back. */

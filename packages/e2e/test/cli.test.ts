@@ -57,7 +57,9 @@ test("an owner serves a skill, and a stranger is invited, calls it, and loses it
   expect(reviewed.json.output.findings.length).toBeGreaterThan(0);
 
   const done = await owner.succeed(["trust", "okr-done", "client"]);
-  expect(done.stdout).toBe("client falls from INTERNAL to KNOWN.\nNo skill is open to client.\n");
+  expect(done.stdout).toMatch(
+    /^client falls from INTERNAL to KNOWN.\n[^]*No skill is open to client.\n$/,
+  );
   const refused = await caller.cli(call, { stdin: diff });
   expect(refused).toMatchObject({ code: 1, json: { error: { code: "UNKNOWN_SKILL" } } });
   const shown = await owner.succeed(["trust", "show", "client", "--json"]);

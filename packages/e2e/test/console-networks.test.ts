@@ -19,7 +19,9 @@ describe.skipIf(executable === undefined)("the console", () => {
     for (const network of ["local", relay.url]) {
       await button("Invite…").click();
       await dialog.getByLabel("Network").selectOption(network);
+      for (const choice of ["The tier KNOWN", "No end"]) await dialog.getByLabel(choice).check();
       await button("Make invite").click();
+      await button("Confirm").click();
       const [invite] = /skapi1\.[\w-]+/.exec(await dialog.getByLabel("Invitation").inputValue());
       expect(decodeInvite(invite).network).toBe(network);
       await page.keyboard.press("Escape");

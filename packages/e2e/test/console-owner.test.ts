@@ -24,7 +24,7 @@ const executable = findBrowser();
 
 describe.skipIf(executable === undefined)("the console", () => {
   let net, model, browser, owner, ann, ben;
-  let page, mishaps, dialog, button, card, says, visit, glance, press;
+  let page, mishaps, dialog, button, card, says, visit, glance, press, review, confirm;
 
   const cell = (skill, peer) => button(new RegExp(`^${skill} for ${peer}:`));
   const cellSays = (skill, peer, text) =>
@@ -71,10 +71,8 @@ describe.skipIf(executable === undefined)("the console", () => {
       net.skill("reader", { skapi: { authority: { read: ["$task"] } }, handler: ECHO }),
     ]);
     await Promise.all([connect(ann, owner), connect(ben, owner)]);
-    ({ page, mishaps, dialog, button, card, says, visit, glance, press } = await openConsole(
-      browser,
-      owner,
-    ));
+    ({ page, mishaps, dialog, button, card, says, visit, glance, press, review, confirm } =
+      await openConsole(browser, owner));
     await page.setViewportSize({ width: 1280, height: 1000 });
   });
   beforeEach(async () => {
@@ -114,40 +112,30 @@ describe.skipIf(executable === undefined)("the console", () => {
     test("a grant leaves a request for a tier waiting", async () => {
       const [{ peer }] = await waiting("trust_request");
       await cell("advice", peer.name).click();
-      await press(/^Grant$/);
+      for (const none of ["No end", "No limit"]) await dialog.getByLabel(none).check();
+      await confirm("Grant…");
       expect(await waiting("trust_request")).toHaveLength(1);
       await owner.control("trust/decline", { peer: peer.id });
       await owner.control("trust/revoke", { peer: peer.id, skill: "advice" });
     });
 
-    test("Replace grant keeps the end that was not touched", async () => {
+    test("changing a grant keeps the end that was left blank", async () => {
       await owner.control("trust/grant", { peer: "ann", skill: "audit", forMs: HOUR, calls: 5 });
       const { until } = await accessOf("ann", "audit");
       await cell("audit", "ann").click();
-      expect(await dialog.getByLabel("Calls").inputValue()).toBe("5");
-      await dialog.getByLabel("Calls").fill("9");
-      await press("Replace grant");
+      await dialog.getByText("A grant from you").click();
+      await dialog.getByLabel("New number of calls").fill("9");
+      await confirm("Change this grant");
       expect(await accessOf("ann", "audit")).toMatchObject({ until, callsLeft: 9 });
     });
 
     test("Deny says that it ends a grant, and a double click on it opens no cell", async () => {
       for (const name of ["row-1", "row-2", "row-3"]) await addPeer(name);
       await cell("audit", "ann").click();
-      await doubleClick(button("Deny, and end its grant"), () =>
-        cellSays("audit", "ann", /denied/),
-      );
+      expect(await review("Deny, and end its grants")).toContain("That ends its grant of audit");
+      await doubleClick(button("Confirm"), () => cellSays("audit", "ann", /denied/));
       await page.evaluate("new Promise(requestAnimationFrame)");
       expect(await dialog.isVisible()).toBe(false);
-    });
-
-    test("a new term needs a duration", async () => {
-      await addPeer("temp", { forMs: 2 * HOUR });
-      const { until } = await show("temp");
-      await heading("rowheader", "temp").click();
-      await dialog.getByLabel("Tier").selectOption("a new term");
-      await button("Promote", dialog).click();
-      await says("Say how long the new term lasts", dialog);
-      expect(await show("temp")).toMatchObject({ until });
     });
 
     test("an unapproved skill's denial shows, and Grant says that it lifts it", async () => {
@@ -155,7 +143,8 @@ describe.skipIf(executable === undefined)("the console", () => {
       await glance();
       await cellSays("reader", "ben", /unapproved · denied/);
       await cell("reader", "ben").click();
-      await press("Grant, and lift the denial");
+      for (const none of ["No end", "No limit"]) await dialog.getByLabel(none).check();
+      await confirm("Grant, and lift the denial");
       await cellSays("reader", "ben", /unapproved · granted/);
     });
 
@@ -164,14 +153,14 @@ describe.skipIf(executable === undefined)("the console", () => {
       await owner.control("okr/open", { name: "zed", peers: ["zed"] });
       await visit("OKRs and invites");
       await button("Finish…").click();
-      await button("Finish OKR").waitFor();
+      await review("Finish OKR");
       // The OKR ends after the click, and before the daemon hears of it.
       async function overtake(route) {
         await owner.control("trust/okr-done", { target: "zed", kind: "peer" });
         await route.continue();
       }
-      await page.route("**/okr-done", overtake, { times: 1 });
-      await button("Finish OKR").click();
+      await page.route("**/commit", overtake, { times: 1 });
+      await button("Confirm").click();
       await says(/has changed since it was shown|No open OKR|is done now/, dialog);
       expect(await show("zed")).toMatchObject({ tier: "INTERNAL" });
     });
@@ -200,21 +189,25 @@ describe.skipIf(executable === undefined)("the console", () => {
       expect(await dialog.getByLabel("reader").count()).toBe(0);
       await dialog.getByLabel("Name for the peer").fill("ann");
       await dialog.getByLabel("A team").check();
-      await dialog.getByPlaceholder("until a longer access ends").waitFor();
+      await dialog.getByPlaceholder("or a longer access").waitFor();
       await dialog.getByLabel("A team").uncheck();
       await dialog.getByLabel("advice").check();
       await dialog.getByLabel("Calls to each").fill("3");
-      await button("Make invite").click();
-      await says("You have a peer called ann", dialog);
+      await dialog.getByLabel("No end").check();
+      expect(await review("Make invite")).toContain("You have a peer called ann");
+      await button("Confirm").click();
+      await dialog.getByLabel("Invitation").waitFor();
       await press("Close");
       await visit("OKRs and invites");
       const { id } = (await owner.control("invites/list", {})).invites.at(-1);
-      await says("advice (3 calls each)", rows("Invites").filter({ hasText: id }));
+      await says("by grant, no end, 3 calls left", rows("Invites").filter({ hasText: id }));
     });
 
     test("a hung daemon is found out, and an invite that is shown once outlasts it", async () => {
       await button("Invite…").click();
-      await button("Make invite").click();
+      for (const choice of ["The tier KNOWN", "No end"]) await dialog.getByLabel(choice).check();
+      await review("Make invite");
+      await button("Confirm").click();
       const invitation = await dialog.getByLabel("Invitation").inputValue();
       const core = await owner.pid("core");
       process.kill(core, "SIGSTOP");
@@ -261,7 +254,7 @@ describe.skipIf(executable === undefined)("the console", () => {
     test("a quarantined cell has the evidence beside Release", async () => {
       await cell("stray", "ann").click();
       await says("/srv/ledger", dialog);
-      await press("Release");
+      await confirm("Release");
     });
 
     test("Block on a quarantine blocks no stranger", async () => {
@@ -273,17 +266,18 @@ describe.skipIf(executable === undefined)("the console", () => {
       await button("Review…", card("public is quarantined")).click();
       await button("Release", dialog).waitFor();
       expect(await button(/^Block/, dialog).count()).toBe(0);
-      await press("Release");
+      await confirm("Release");
     });
 
     test("a large number is refused in plain words, and 1h 30m is a duration", async () => {
       await cell("audit", "row-2").click();
+      await dialog.getByLabel("Lasts").fill("1h 30m");
       await dialog.getByLabel("Calls").fill("99999999999999999999");
-      await button(/^Grant$/, dialog).click();
+      await button("Grant…", dialog).click();
       await says("is not a whole number from 1 to", dialog);
       await dialog.getByLabel("Calls").fill("");
-      await dialog.getByLabel("Lasts").fill("1h 30m");
-      await press(/^Grant$/);
+      await dialog.getByLabel("No limit").check();
+      await confirm("Grant…");
       await cellSays("audit", "row-2", /ends in 1h (29|30)m/);
     });
 
@@ -291,11 +285,12 @@ describe.skipIf(executable === undefined)("the console", () => {
       await owner.control("trust/promote", { peer: "ben", to: "INTERNAL" });
       const deadline = new Date(Date.now() + 3000).toISOString();
       await ben.control("okr/propose", { peer: "owner", name: "late", deadline });
+      await expect.poll(() => Date.now()).toBeGreaterThan(Date.parse(deadline));
       await glance();
       await button("Review…", card("proposes the OKR late")).click();
       await says("The proposed deadline has passed", dialog);
       await dialog.getByLabel("Lasts").fill("7d");
-      await press("Accept");
+      await confirm("Accept");
       const { okrs } = await owner.control("okr/list", {});
       expect(okrs.at(-1)).toMatchObject({ name: "late", state: "open" });
     });

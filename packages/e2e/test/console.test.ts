@@ -17,7 +17,7 @@ const executable = findBrowser();
 // These tell one story, in order, on one page.
 describe.skipIf(executable === undefined)("the console in a browser", () => {
   let net, model, browser, owner, caller;
-  let page, link, mishaps, dialog, button, card, says, visit, glance, press;
+  let page, link, mishaps, dialog, button, card, says, visit, glance, press, review, confirm;
 
   const cell = (skill) => button(new RegExp(`^${skill} for `));
   const peerButton = () => page.getByRole("rowheader").getByRole("button");
@@ -36,10 +36,8 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
       net.agent("owner"),
       net.agent(MARKUP),
     ]);
-    ({ page, link, mishaps, dialog, button, card, says, visit, glance, press } = await openConsole(
-      browser,
-      owner,
-    ));
+    ({ page, link, mishaps, dialog, button, card, says, visit, glance, press, review, confirm } =
+      await openConsole(browser, owner));
   });
   afterEach(() => expect(mishaps.splice(0)).toEqual([]));
   afterAll(() => Promise.all([browser?.close(), net?.close(), model?.stop()]));
@@ -96,7 +94,7 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
     await button("Approve", dialog).click();
     await says("has changed since it was shown", dialog);
 
-    await button("Review what it is now").click();
+    await button("Show what it is now").click();
     await press("Approve");
     await says("Nothing waits for you");
   });
@@ -108,7 +106,7 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
     await button("Promote", dialog).click();
     await says('"2" is not a duration', dialog);
     await dialog.getByLabel("Lasts").fill("2h");
-    await press("Promote");
+    await confirm("Promote");
 
     await cellSays("advice", /Open by tier, ends in [12]h/);
     await cellSays("audit", /Closed, tier too low/);
@@ -121,8 +119,11 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
     await button("Invite…").focus();
     for (const key of ["Tab", "ArrowDown", "ArrowRight", "Enter"]) await page.keyboard.press(key);
     await button("Grant", dialog).waitFor();
-    for (const key of ["Tab", "Tab", "Tab", "Tab", "5", "Enter"]) await page.keyboard.press(key);
-    await cellSays("audit", /Open by grant, 5 calls/);
+    for (const key of ["Tab", "Tab", "Tab", "Tab", "Space", "Tab", "5", "Enter"])
+      await page.keyboard.press(key);
+    await button("Confirm").waitFor();
+    for (const key of ["Enter", "Tab", "Enter"]) await page.keyboard.press(key);
+    await cellSays("audit", /Open by grant, no end, 5 calls/);
     expect(await page.locator(":focus").getAttribute("aria-label")).toMatch(/^audit for/);
 
     await peerButton().click();
@@ -138,39 +139,40 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
   test("hiding, denying and revoking change the grid", async () => {
     const heading = page.getByRole("columnheader", { name: "advice" }).getByRole("button");
     await heading.click();
-    await press("Hide");
+    await confirm("Hide");
     await cellSays("advice", /Closed, hidden/);
     await heading.click();
-    await press("Expose");
+    await confirm("Expose");
     await cellSays("advice", /Open by tier/);
 
     await cell("audit").click();
-    await press("Deny");
+    await confirm("Deny");
     await cellSays("audit", /Closed, denied/);
     await cell("audit").click();
-    await press("Lift denial");
+    await confirm("Lift denial");
     await cellSays("audit", /Closed, grant ended/);
   });
 
   test("a proposed OKR is accepted, and finishing it lowers the peer", async () => {
     await peerButton().click();
-    await press("Promote");
+    await dialog.getByLabel("No end").check();
+    await confirm("Promote");
     await caller.control("okr/propose", { peer: "owner", name: "q3", keyResults: [MARKUP] });
     await glance();
     await button("Review…", card("proposes the OKR q3")).click();
     await says(MARKUP, dialog);
-    await press("Accept");
+    await confirm("Accept");
     await cellSays("audit", /Open by tier/);
 
     await visit("OKRs and invites");
     await button("Finish…").click();
-    await press("Finish OKR");
+    await confirm("Finish OKR");
     await says("is KNOWN", page.getByRole("status"));
     await visit("Overview");
     await cellSays("audit", /Closed/);
 
     await peerButton().click();
-    await press("Demote to UNTRUSTED");
+    await confirm("Demote to UNTRUSTED");
     await cellSays("advice", /Closed/);
   });
 
@@ -179,7 +181,9 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
     await dialog.getByLabel("advice").check();
     await dialog.getByLabel("reader").check();
     await dialog.getByLabel("Access lasts").fill("14d");
-    await button("Make invite").click();
+    await dialog.getByLabel("No limit").check();
+    await review("Make invite");
+    await button("Confirm").click();
     const [invite] = (await dialog.getByLabel("Invitation").inputValue()).match(/skapi1\.\S+/);
     await press("Close");
     await caller.control("connect", { invite, name: "owner", timeoutMs: 120_000 });
@@ -211,7 +215,7 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
     await cellSays("reader", /Closed, quarantined/);
     for (const evidence of ["/srv/ledger", "leak guard hit 1"]) {
       await button("Review…", card(evidence).first()).click();
-      await press("Release");
+      await confirm("Release");
     }
     await says("Nothing waits for you");
     await cellSays("reader", /Open by grant/);

@@ -253,12 +253,15 @@ test("a caller sees when its access ends, how many calls are left, and why a ski
     expect((await cli(acme, `${verb} owner trial request=hi`)).text).toMatch(/used up/);
 });
 
-test("removing a peer names the invites that would let it in again", async () => {
+test("removing a peer revokes its invites, and names others that may let it in again", async () => {
   const made = await Promise.all(
-    [{ name: "bob" }, { name: "bob", team: true }, { name: "other" }].map((plan) =>
+    [{ name: "bob" }, { name: "bob-ci", team: true }, { name: "other" }].map((plan) =>
       owner.control("invites/create", plan),
     ),
   );
   const { text } = await cli(owner, "peers remove bob");
-  expect(made.map(({ id }) => text.includes(id))).toEqual([true, true, false]);
+  expect(made.map(({ id }) => text.includes(id))).toEqual([false, true, false]);
+  await expect(bob.control("connect", { invite: made[0].invite })).rejects.toMatchObject({
+    code: "INVALID_INVITE",
+  });
 });

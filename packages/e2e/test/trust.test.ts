@@ -119,9 +119,6 @@ describe.concurrent("with one daemon", () => {
     await owner.control("okr/open", { name: "audit", peers: [leaver.id, stayer.id] });
     await owner.control("trust/grant", { peer: stayer.id, skill: "hidden", okr: "audit" });
     await owner.control("trust/grant", { peer: stayer.id, skill: "privileged" });
-    await expect(
-      owner.control("okr/open", { name: "second", peers: [stayer.id] }),
-    ).rejects.toMatchObject({ code: "CONFLICT" });
 
     await leaver.ask(owner, "okr_done", {}, { okr: "audit", peer: stayer.id });
     await leaver.ask(owner, "okr_done");
@@ -152,7 +149,7 @@ describe.concurrent("with one daemon", () => {
     expect(await show(peer)).toMatchObject({
       tier: "INTERNAL",
       okr: "joint",
-      access: before.access,
+      entries: before.entries,
     });
   });
 

@@ -94,7 +94,22 @@ test("outputs pass from step to step, and the OKR's access ends with the run", a
   expect([await tierOf("first"), await tierOf("second")]).toEqual(["INTERNAL", "INTERNAL"]);
   letGo();
   expect(await running.finished).toMatchObject({ code: 0, stdout: "go!!!\n" });
-  expect([await tierOf("first"), await tierOf("second")]).toEqual(["KNOWN", "KNOWN"]);
+  expect([await tierOf("first"), await tierOf("second")]).toEqual(["UNTRUSTED", "UNTRUSTED"]);
+});
+
+test("two runs with the same peers overlap, and each has its tier until its own end", async () => {
+  const gates = { quick: Promise.withResolvers(), slow: Promise.withResolvers() };
+  model.script = async ({ user }) => (await gates[asked(user)]?.promise, `${asked(user)}!`);
+  const [quick, slow] = ["quick", "slow"].map((word) =>
+    caller.spawn(["run", CHAIN, `word=${word}`]),
+  );
+  await waitFor(() => asks().length === 2);
+  gates.quick.resolve();
+  expect(await quick.finished).toMatchObject({ code: 0, stdout: "quick!!!\n" });
+  expect(await tierOf("first")).toBe("INTERNAL");
+  gates.slow.resolve();
+  expect(await slow.finished).toMatchObject({ code: 0, stdout: "slow!!!\n" });
+  expect(await tierOf("first")).toBe("UNTRUSTED");
 });
 
 test("independent steps run at the same time", async () => {
@@ -169,7 +184,7 @@ test("P6: a run killed between steps, and then interrupted, resumes with each st
   expect(await okrOf(run)).toMatchObject({ state: "done" });
   expect((await caller.cli(["run", "--resume", run, "--json"])).json).toEqual(resumed.json);
   expect(asks()).toEqual(["go", "go!", "go!!"]);
-  expect(await tierOf("first")).toBe("KNOWN");
+  expect(await tierOf("first")).toBe("UNTRUSTED");
 
   const dir = join(caller.home.dir, "runs", run);
   expect(new Set(readdirSync(dir).map((file) => statSync(join(dir, file)).mode & 0o777))).toEqual(

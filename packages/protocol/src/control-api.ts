@@ -1,9 +1,11 @@
 import { BILLING_ROUTES } from "./control/billing.ts";
 import { CALL_ROUTES } from "./control/calls.ts";
+import { CHANGE_ROUTES } from "./control/changes.ts";
 import { CONSOLE_ROUTES } from "./control/console.ts";
+import { INVITE_ROUTES } from "./control/invites.ts";
 import { RECORD_ROUTES } from "./control/records.ts";
 import { SKILL_ROUTES } from "./control/skills.ts";
-import { INVITE_ROUTES, OKR_ROUTES, TRUST_ROUTES } from "./control/trust.ts";
+import { OKR_ROUTES, TRUST_ROUTES } from "./control/trust.ts";
 import { WORKSPACE_ROUTES } from "./control/workspaces.ts";
 import type { Requester } from "./route.ts";
 import { SESSION_ROUTES } from "./control/sessions.ts";
@@ -17,6 +19,7 @@ export const CONTROL_ROUTES = {
   ...TRUST_ROUTES,
   ...OKR_ROUTES,
   ...INVITE_ROUTES,
+  ...CHANGE_ROUTES,
   ...BILLING_ROUTES,
   ...CONSOLE_ROUTES,
 };

@@ -26,6 +26,14 @@ export const PEER_ERRORS = {
 } as const;
 export type PeerErrorCode = keyof typeof PEER_ERRORS;
 
+/** A fixed word beside a code. Each is about the sender alone, and so tells nothing of any skill. */
+export const REFUSAL_NOTES = {
+  access_ended: "Your access at <peer> has ended. Ask its owner for more, or for a new invite.",
+  other_peer:
+    "This identity already has access at <peer> under another name, and would lose that. The invite is unused. Redeem it from another --home.",
+} as const;
+export type RefusalNote = keyof typeof REFUSAL_NOTES;
+
 /** What goes wrong on this machine. The message names the cause and the next command. */
 export const LOCAL_ERROR_CODES = [
   "USAGE",
@@ -69,10 +77,11 @@ export class SkapiError extends Error {
   }
 }
 
-export function peerError(code: PeerErrorCode, peerName: string): SkapiError {
+export function peerError(code: PeerErrorCode, peerName: string, note?: RefusalNote): SkapiError {
+  const text = note === undefined ? PEER_ERRORS[code] : REFUSAL_NOTES[note];
   return new SkapiError(
     code,
-    PEER_ERRORS[code].replace("<peer>", () => peerName),
+    text.replace("<peer>", () => peerName),
   );
 }
 

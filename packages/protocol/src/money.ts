@@ -34,6 +34,18 @@ function decimalsOf(currency: string): number {
   return decimals;
 }
 
+/** Codes that are in use for payments, beside those of ISO 4217. */
+const OTHER_CURRENCIES = ["BTC", "DAI", "ETH", "EURC", "SATS", "SOL", "USDC", "USDT"];
+
+export function isKnownCurrency(code: string): boolean {
+  return OTHER_CURRENCIES.includes(code) || Intl.supportedValuesOf("currency").includes(code);
+}
+
+/** Whether it has a fraction, in a currency that has no smaller unit. */
+export function splitsWholeUnit({ amount, currency }: Money): boolean {
+  return decimalsOf(currency) === 0 && millionths(amount) % SCALE !== 0n;
+}
+
 /** With the currency's usual decimals, and as many more as it takes: `2.50`, `300`, `0.004`. */
 export function moneyOf(units: bigint, currency: string): Money {
   const digits = String(units % SCALE).padStart(DECIMALS, "0");

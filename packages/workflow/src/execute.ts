@@ -26,6 +26,7 @@ export interface StepReport {
   job?: string;
   changes?: Change[];
   notes?: Remarks["notes"];
+  ending?: Remarks["ending"];
   charged?: Money;
   error?: ErrorInfo;
 }
@@ -127,7 +128,7 @@ async function runStep(
       idempotencyKey: `${run.id}:${name}`,
     };
     const job = await startJob(control, request, signal);
-    const { output, changes, notes, charged } = await waitForJob(control, job, {
+    const { output, changes, notes, ending, charged } = await waitForJob(control, job, {
       signal,
       onChange: (now) => observer.onJob?.(step, now),
     });
@@ -136,6 +137,7 @@ async function runStep(
       state: "done",
       ms: took(),
       ...(notes && { notes }),
+      ...(ending && { ending }),
       ...(charged && { charged }),
     };
     if (workspace === undefined) return { report: done, output };

@@ -1,6 +1,6 @@
 import type { Control } from "@skapi/protocol/control-api";
 import type { Okr } from "@skapi/protocol/control/trust";
-import { atLeast, type Tier } from "@skapi/protocol/tier";
+import type { Tier } from "@skapi/protocol/tier";
 import type { Plan } from "./plan.ts";
 
 export interface OpenedOkr {
@@ -34,11 +34,9 @@ export async function openOkr(
       deadline: new Date(Date.now() + wanted.deadline).toISOString(),
     }));
   if (okr.state === "open" && wanted.tier !== undefined) {
-    for (const { id: peer } of okr.peers) {
-      const { tier } = await control("trust/show", { peer });
-      if (!atLeast(tier, wanted.tier))
-        await control("trust/promote", { peer, to: wanted.tier, okr: name });
-    }
+    // Also a peer that has the tier now, since that may be for another run, which can end first.
+    for (const { id: peer } of okr.peers)
+      await control("trust/promote", { peer, to: wanted.tier, okr: name });
   }
   return { name, deadline: okr.deadline };
 }

@@ -1,11 +1,13 @@
 import { count } from "@skapi/client/words/format";
+import { expiryWarnings } from "@skapi/client/words/own-access";
 import { decodeInvite } from "@skapi/protocol/invite";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { whileWaiting } from "../terminal.ts";
+import { warn, whileWaiting } from "../terminal.ts";
 import { asDuration } from "../values.ts";
 import { sampleCall } from "../views/card.ts";
+import { ownAccessLines } from "../views/own-access.ts";
 
 const SAMPLES_SHOWN = 5;
 
@@ -29,6 +31,11 @@ export function connectCommand(cli: Cli): Command {
       );
       const { peer, skills, prices } = joined;
       const discover = `skapi discover ${shellWord(peer.name)}`;
+      if (flags.as !== undefined && flags.as !== peer.name) {
+        const rename = `skapi peers rename ${shellWord(peer.name)} ${shellWord(flags.as)}`;
+        warn([`It is ${peer.name} in your books, and keeps that name. To change it: ${rename}`]);
+      }
+      warn(expiryWarnings(joined));
       cli.print(joined, () =>
         skills.length === 0
           ? [
@@ -45,6 +52,7 @@ export function connectCommand(cli: Cli): Command {
                 : []),
               `A value can come from a file, as key=@file. Read what each does with: ${discover}`,
               `To use ${skills.length === 1 ? "it" : "them"} from Claude Code or Codex: skapi install ${shellWord(peer.name)}`,
+              ...ownAccessLines(joined.access.map((one) => ({ ...one, peer }))),
             ],
       );
     });

@@ -1,6 +1,9 @@
+import { someOf } from "@skapi/client/words/format";
 import { goneSentence, ownAccessText } from "@skapi/client/words/own-access";
 import { priceText } from "@skapi/client/words/prices";
+import type { Control } from "@skapi/protocol/control-api";
 import type { CardChange, Discovery } from "@skapi/protocol/control/calls";
+import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { diffArrays } from "diff";
@@ -18,6 +21,7 @@ const FIELD_NAMES = {
 
 /** Past this the two texts are shown whole: a peer must not choose how long a comparison takes. */
 const MAX_EDITS = 200;
+const MOST_NAMED = 10;
 
 function sentences(text: string): string[] {
   return text.split(/\n|(?<=[.!?。]) /).filter((sentence) => sentence.trim() !== "");
@@ -85,17 +89,36 @@ function discoveryLines(discovery: Discovery): Line[] {
   return lines;
 }
 
+async function onlyOwner(control: Control): Promise<string> {
+  const { peers } = await control("peers/list", {});
+  const owners = peers.filter(({ connected }) => connected);
+  const [only, other] = owners;
+  if (only !== undefined && other === undefined) return only.id;
+  const names = someOf(
+    owners.map(({ name }) => name),
+    MOST_NAMED,
+  );
+  throw new SkapiError(
+    "USAGE",
+    only === undefined
+      ? "You have not connected to a peer. Redeem its invite with: skapi connect <invite>\nTo list your own skills: skapi skill list"
+      : `Name one of your peers (${names}), as in: skapi discover ${shellWord(only.name)}`,
+  );
+}
+
 export function discoverCommand(cli: Cli): Command {
   return command(
-    "discover <peer>",
-    "List the skills that a peer opens to you. A text that has changed is shown as a difference.",
+    "discover [peer]",
+    "List the skills that a peer opens to you. A text that has changed is shown as a difference. " +
+      "With only one peer that you call, its name can be left out.",
     "skapi discover acme",
     "skapi discover acme --json    # with the full schemas",
   )
     .option("--accept", "accept the peer's prices, and its changed descriptions and schemas")
     .option("--timeout <duration>", "how long to wait for the answer", asDuration)
-    .action(async (peer: string, flags: { accept?: true; timeout?: number }) => {
-      const control = await cli.control(peer);
+    .action(async (named: string | undefined, flags: { accept?: true; timeout?: number }) => {
+      const control = await cli.control(named);
+      const peer = named ?? (await onlyOwner(control));
       const discovery = await whileWaiting(
         "No answer yet",
         control("discover", { peer, accept: flags.accept, timeoutMs: flags.timeout }),

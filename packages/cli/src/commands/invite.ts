@@ -1,14 +1,14 @@
-import { count, formatDuration, fromNow } from "@skapi/client/words/format";
-import { invitationLines, type NewInvite } from "@skapi/client/words/invitation";
-import type { SkillStatus } from "@skapi/protocol/control/skills";
-import type { InviteInfo } from "@skapi/protocol/control/trust";
+import { previewChange } from "@skapi/client/previews";
+import { fromNow } from "@skapi/client/words/format";
+import { givesText, invitationLines } from "@skapi/client/words/invitation";
+import { previewSentences } from "@skapi/client/words/preview";
+import type { InviteInfo } from "@skapi/protocol/control/invites";
 import { decodeInvite } from "@skapi/protocol/invite";
-import { shellWord } from "@skapi/protocol/shell";
-import { atLeast } from "@skapi/protocol/tier";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
+import { makeChange } from "../make-change.ts";
 import { table } from "../table.ts";
-import { type Line, note, styled } from "../terminal.ts";
+import { type Line, note, oneLine, styled, warn } from "../terminal.ts";
 import { asCount, asDuration, asList } from "../values.ts";
 
 interface Flags {
@@ -30,64 +30,37 @@ const LOCAL_ADVICE = [
   "docs/networks.md has the steps, also for a tunnel from this machine.",
 ];
 
-function accessNotes({ skills, accessMs, calls }: NewInvite, served: SkillStatus[]): Line[] {
-  const term = accessMs === null ? "" : ` for ${formatDuration(accessMs)}`;
-  const lasting = (what: string): Line[] =>
-    accessMs === null ? [`${what} does not expire. Add --access 14d for access that ends.`] : [];
-  if (skills !== null) {
-    const counted = calls === null ? "" : `, with ${count(calls, "call")} each`;
-    return [
-      `It opens ${skills.join(", ")}${term}${counted}, and nothing else.`,
-      ...(calls === null ? lasting("That grant") : []),
-    ];
-  }
-  const open = served.filter(
-    ({ state, hidden, minTier }) =>
-      state === "served" && !hidden && minTier !== null && atLeast("KNOWN", minTier),
-  );
-  return [
-    `It makes its holder KNOWN${term}${open.length > 0 ? `, which opens ${count(open.length, "skill")}. Name fewer with --skills` : ""}.`,
-    ...lasting("KNOWN"),
-  ];
-}
-
 async function create(cli: Cli, flags: Flags): Promise<void> {
-  const control = await cli.control();
   const { for: name, access: accessMs, expires: expiresMs, ...rest } = flags;
-  const made = await control("invites/create", { name, accessMs, expiresMs, ...rest });
-  const { skills } = await control("skills/list", {});
+  const request = { name, accessMs, expiresMs, ...rest };
+  const { preview, commit } = await previewChange(await cli.control(), "invites/create", request);
+  const made = await commit();
   if (!cli.json) note(styled("dim", "Paste this into a chat. The invite is not shown again."), "");
   cli.print(made, () => invitationLines(made, decodeInvite(made.invite).name));
+  const gift = made.skills === null ? "KNOWN" : "That grant";
+  const isEndless = !made.given && (made.accessMs ?? made.calls) === null;
   note(
     "",
-    ...accessNotes(made, skills),
+    ...previewSentences(preview).map(oneLine),
+    ...(isEndless ? [`${gift} does not expire. Add --access 14d for access that ends.`] : []),
     `Take it back with: skapi invite revoke ${made.id}`,
-    ...made.warnings.map((warning) => styled("yellow", warning)),
-    ...(made.network === "local" ? LOCAL_ADVICE : []),
   );
+  warn(made.warnings);
+  if (made.network === "local") note(...LOCAL_ADVICE);
 }
 
 function inviteTable(invites: InviteInfo[]): Line[] {
   if (invites.length === 0) return ["No invites. Make one with: skapi invite --for <name>"];
   return table(invites, {
     ID: (invite) => invite.id,
-    FOR: (invite) => `${invite.name ?? "anyone"}${invite.team ? " (team)" : ""}`,
+    FOR: (invite) =>
+      `${invite.name ?? invite.peer?.name ?? "anyone"}${invite.team ? " (team)" : ""}`,
     STATE: (invite) => invite.state,
-    GIVES: (invite) => invite.skills?.join(",") ?? "KNOWN",
-    ACCESS: (invite) => (invite.accessMs === null ? "no end" : formatDuration(invite.accessMs)),
-    CALLS: (invite) => invite.calls,
     USED: (invite) => `${invite.used}${invite.uses === null ? "" : ` of ${invite.uses}`}`,
     BY: (invite) => invite.usedBy.map(({ name }) => name).join(","),
     EXPIRES: (invite) => (invite.state === "open" ? fromNow(invite.expiresAt) : null),
+    GIVES: givesText,
   });
-}
-
-function revokedText({ id, name, team, used }: InviteInfo): string {
-  const revoked = `Revoked ${id}${name === null ? "" : `, for ${name}`}.`;
-  if (team) return `${revoked} Its members can no longer call.`;
-  if (used === 0) return `${revoked} Nobody had used it.`;
-  const remove = `skapi peers remove ${name === null ? "<peer>" : shellWord(name)}`;
-  return `${revoked} Whoever used it keeps that access, until: ${remove}`;
 }
 
 export function inviteCommand(cli: Cli): Command {
@@ -98,8 +71,9 @@ export function inviteCommand(cli: Cli): Command {
     "skapi invite --for client",
     "skapi invite --for acme --skills code-review,audit --access 14d",
     "skapi invite --for acme-ci --team --skills code-review --expires 90d",
+    "skapi invite --for acme-ci --team    # again: a new secret for the same team",
   )
-    .option("--for <name>", "what to call whoever uses it")
+    .option("--for <name>", "the peer or team that it is a key to, which is made if it is new")
     .option("--skills <a,b>", "grant these skills, and no tier", asList)
     .option("--access <duration>", "how long the access lasts (default: no end)", asDuration)
     .option("--calls <n>", "how many calls it gives to each of --skills", asCount)
@@ -121,12 +95,11 @@ export function inviteCommand(cli: Cli): Command {
     .addCommand(
       command(
         "revoke <id|name|invite>",
-        "Revoke an invite. A team's members lose their access with it.",
+        "Revoke an invite. A team loses the members that joined by it.",
         "skapi invite revoke acme-ci",
       ).action(async (invite: string) => {
-        const { invites, warnings } = await cli.request("invites/revoke", { invite });
-        cli.print({ invites }, () => invites.map(revokedText));
-        note(...warnings.map((warning) => styled("yellow", warning)));
+        const { warnings } = await makeChange(cli, "invites/revoke", { invite });
+        warn(warnings);
       }),
     );
 }

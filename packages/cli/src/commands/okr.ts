@@ -3,8 +3,10 @@ import type { Okr } from "@skapi/protocol/control/trust";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
+import { makeChange } from "../make-change.ts";
 import { type Line, oneLine, styled, whileWaiting } from "../terminal.ts";
 import { asDeadline, asFullPath, asList, asRepeated } from "../values.ts";
+import { finishCommand } from "./trust-changes.ts";
 
 interface Plan {
   objective?: string;
@@ -51,7 +53,7 @@ function openedLines(okr: Okr): Line[] {
     ...okrLines(okr),
     "",
     `It opens nothing by itself. Give access with: skapi trust promote <peer> --okr ${name}`,
-    `End it with: skapi trust okr-done ${name}`,
+    `End it with: skapi okr done ${name}`,
   ];
 }
 
@@ -84,8 +86,7 @@ function accept(cli: Cli): Command {
     .option("--dir <dir>", DIR_HELP, asFullPath)
     .option("--deadline <when>", DEADLINE_HELP, asDeadline)
     .action(async (name: string, flags: { dir?: string; deadline?: string }) => {
-      const okr = await cli.request("okr/accept", { name, ...flags });
-      cli.print(okr, () => openedLines(okr));
+      await makeChange(cli, "okr/accept", { name, ...flags }, (okr) => ["", ...openedLines(okr)]);
     });
 }
 
@@ -116,7 +117,7 @@ function propose(cli: Cli): Command {
 function leave(cli: Cli): Command {
   return command(
     "leave <peer>",
-    "Tell a peer that your part in its OKR is done, and give up the access that came with it.",
+    "Tell a peer that your part in its OKRs is done, and give up the access that came with them.",
     "skapi okr leave acme",
   ).action(async (peer: string) => {
     const control = await cli.control(peer);
@@ -132,6 +133,7 @@ export function okrCommand(cli: Cli): Command {
     "skapi okr open q3-audit --deadline 14d",
     "skapi trust promote acme --okr q3-audit",
   ).addCommand(list(cli), { isDefault: true });
-  for (const make of [open, accept, decline, propose, leave]) okr.addCommand(make(cli));
+  const done = (): Command => finishCommand(cli, "okr done").aliases(["finish", "close"]);
+  for (const make of [open, done, accept, decline, propose, leave]) okr.addCommand(make(cli));
   return okr;
 }

@@ -1,8 +1,10 @@
 import { count } from "@skapi/client/words/format";
 import { purgeRuns } from "@skapi/workflow/store";
+import { shortId } from "@skapi/protocol/peer-id";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
+import { makeChange } from "../make-change.ts";
 import { styled } from "../terminal.ts";
 import { peerTable } from "../views/access.ts";
 import { ownAccessLines } from "../views/own-access.ts";
@@ -11,9 +13,9 @@ import { capCommand } from "./peers-cap.ts";
 /** Also `trust list`. */
 export function listPeers(cli: Cli, example: string): Command {
   return command("list", "List peers, with their tiers and grants.", example).action(async () => {
-    const { peers } = await cli.request("peers/list", {});
-    cli.print({ peers }, () => [
-      ...peerTable(peers),
+    const { peers, invited } = await cli.request("peers/list", {});
+    cli.print({ peers, invited }, () => [
+      ...peerTable([...peers, ...invited]),
       ...ownAccessLines(peers.flatMap((peer) => peer.ownAccess.map((one) => ({ ...one, peer })))),
     ]);
   });
@@ -33,7 +35,8 @@ function rename(cli: Cli): Command {
 function remove(cli: Cli): Command {
   return command(
     "remove <peer>",
-    "End a peer's access, and forget its name and card. Its record, blocks and quarantines stay.",
+    "End a peer's access, revoke its invites and free its name. Its record, blocks and quarantines " +
+      "stay. A member's inbox id takes only that member out of its team.",
     "skapi peers remove acme --purge",
   )
     .option(
@@ -47,7 +50,7 @@ function remove(cli: Cli): Command {
       cli.print(removed, () => [
         `Removed ${name}${purge ? " and its stored payloads" : ""}.`,
         ...(runs > 0 ? [`Deleted ${count(runs, "workflow run")} that called it.`] : []),
-        "Its record stays in: skapi trust history",
+        ...(name === id ? [] : [`Its record stays, as in: skapi statement ${shortId(id)}`]),
         ...removed.invites.map((invite) =>
           styled(
             "yellow",
@@ -62,15 +65,10 @@ function blocking(cli: Cli, verb: "block" | "unblock", description: string): Com
   const blocked = verb === "block";
   return command(`${verb} <peer>`, description, `skapi peers ${verb} acme`).action(
     async (peer: string) => {
-      const after = await cli.request("peers/block", { peer, blocked });
-      const { id, name, tier } = after;
-      cli.print(after, () => [
+      await makeChange(cli, "peers/block", { peer, blocked }, ({ id, name }) => [
         blocked
-          ? `Blocked ${name}. Undo it with: skapi peers unblock ${shellWord(id === "strangers" ? id : name)}`
-          : `Unblocked ${name}, which is ${tier}.`,
-        ...(blocked && id === "strangers"
-          ? [styled("yellow", "That is every stranger, so nobody new can redeem an invite.")]
-          : []),
+          ? `Undo it with: skapi peers unblock ${shellWord(id === "strangers" ? id : name)}`
+          : `Unblocked ${name}.`,
       ]);
     },
   );

@@ -1,4 +1,4 @@
-import { priceText } from "@skapi/client/words/prices";
+import { payerLabels, priceText } from "@skapi/client/words/prices";
 import type { SetPrice } from "@skapi/protocol/control/billing";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Ceiling } from "@skapi/protocol/money";
@@ -18,7 +18,7 @@ function priceLines(prices: SetPrice[], skill: string | undefined): Line[] {
   if (prices.length === 0) return [`${skill ?? "Every skill here"} is free.`];
   return table(prices, {
     SKILL: (price) => price.skill,
-    FOR: (price) => price.peer?.name ?? "all peers",
+    FOR: payerLabels(prices),
     PRICE: priceText,
   });
 }
@@ -63,7 +63,7 @@ export function priceCommand(cli: Cli): Command {
   )
     .argument("[amount]", "for each call", asAmount)
     .option("--currency <code>", "such as USD (default: the one that the skill has)", asCurrency)
-    .option("--peer <peer>", "only for this peer or team")
+    .option("--peer <peer>", "only for this peer or team, which need not have connected yet")
     .option("--unset", "take the price away")
     .action((skill: string | undefined, amount: Ceiling | undefined, flags: Flags) =>
       price(cli, skill, amount, flags),

@@ -6,6 +6,7 @@ import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { confirm } from "../confirm.ts";
+import { makeChange } from "../make-change.ts";
 import { note } from "../terminal.ts";
 import { approvalLines } from "../views/authority.ts";
 import { skillTable, troubleLines } from "../views/skills.ts";
@@ -45,15 +46,12 @@ function remove(cli: Cli): Command {
 
 function hiding(cli: Cli, verb: "hide" | "expose", description: string): Command {
   const hidden = verb === "hide";
-  return command(`${verb} <skill>`, description, `skapi skill ${verb} payroll`).action(
-    async (skill: string) => {
-      const after = await cli.request("skills/hide", { skill, hidden });
-      const grant = `skapi trust grant <peer> ${shellWord(after.name)}`;
-      cli.print(after, () => [
-        hidden
-          ? `${after.name} is hidden. It is open only to a peer with a grant: ${grant}`
-          : `${after.name} is exposed to peers that are ${after.minTier ?? "trusted enough"} or higher.`,
-      ]);
+  return command(`${verb} <skill|path>`, description, `skapi skill ${verb} payroll`).action(
+    async (target: string) => {
+      const skill = await nameOrPath(await cli.control(), target);
+      await makeChange(cli, "skills/hide", { skill, hidden }, ({ name }) =>
+        hidden ? [`Open it to one peer with: skapi trust grant <peer> ${shellWord(name)}`] : [],
+      );
     },
   );
 }
@@ -76,7 +74,8 @@ function approve(cli: Cli): Command {
         note(...shown);
         await confirm("Approve?");
       }
-      const after = await control("skills/approve", { skill, digest: approval.digest });
+      const { digest, audience } = approval;
+      const after = await control("skills/approve", { skill, digest, seen: audience.revision });
       cli.print({ ...approval, needed: false }, () => [
         ...(yes ? shown : []),
         `Approved. ${after.name} is served${permissionsOf(approval.authority).length > 0 ? " until its folder next changes" : ""}.`,
@@ -91,10 +90,9 @@ function release(cli: Cli): Command {
     "Lift a skill's quarantine and clear its leak ledger, for one peer or all.",
     "skapi skill release audit acme",
   ).action(async (skill: string, peer: string | undefined) => {
-    const { released } = await cli.request("skills/release", { skill, peer });
-    cli.print({ released }, () => [
+    await makeChange(cli, "skills/release", { skill, peer }, ({ released }) => [
       released.length === 0
-        ? `${skill} was not quarantined. Its leak ledger is cleared.`
+        ? `${skill} was not quarantined.`
         : `Released ${skill} for ${released.map(({ name }) => name).join(", ")}.`,
     ]);
   });

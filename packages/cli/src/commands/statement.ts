@@ -13,6 +13,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { formatMoney } from "@skapi/protocol/money";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { type Cli, command } from "../cli.ts";
+import { asCurrency } from "../money-values.ts";
 import { table } from "../table.ts";
 import { type Line, styled } from "../terminal.ts";
 import { asDay } from "../values.ts";
@@ -21,6 +22,7 @@ interface Flags {
   month?: string;
   since?: string;
   until?: string;
+  currency?: string;
   csv?: true;
   html?: true;
 }
@@ -80,6 +82,7 @@ export function statementCommand(cli: Cli): Command {
     )
     .option("--since <day>", "from this day in UTC, or a duration back such as 30d", asDay)
     .option("--until <day>", "up to and with this day", asDay)
+    .option("--currency <code>", "only the charges in this currency", asCurrency)
     .option("--csv", "print each charge as CSV")
     .addOption(new Option("--html", "print one peer's as a page to print or send").conflicts("csv"))
     .action(async (peer: string | undefined, flags: Flags) => {
@@ -87,7 +90,8 @@ export function statementCommand(cli: Cli): Command {
         throw new SkapiError("USAGE", "A page is for one peer: skapi statement <peer> --html");
       const { since, until } = flags.month ? daysOfMonth(flags.month) : flags;
       const lines = peer !== undefined || flags.csv === true;
-      const statement = await cli.request("statement", { peer, since, until, lines });
+      const { currency } = flags;
+      const statement = await cli.request("statement", { peer, since, until, currency, lines });
       cli.print(statement, () => statementLines(statement, flags));
     });
 }

@@ -1,4 +1,5 @@
 import { daemonControl } from "@skapi/client/daemon";
+import { endingSentence } from "@skapi/client/words/access";
 import { fromNow } from "@skapi/client/words/format";
 import { headline } from "@skapi/client/words/waiting";
 import type { Status, Waiting } from "@skapi/protocol/control/records";
@@ -21,6 +22,16 @@ function waitingLines(item: Waiting): Line[] {
   ];
 }
 
+function endingLines(endings: Status["ending"]): Line[] {
+  if (endings.length === 0) return [];
+  return [
+    "",
+    styled("bold", "Your peers' access that ends soon:"),
+    ...endings.map((one) => styled("yellow", `  ${oneLine(endingSentence(one))}`)),
+    "  Give more with: skapi trust grant, skapi trust promote, or skapi invite",
+  ];
+}
+
 function statusLines(status: Status, dir: string): Line[] {
   const { skills, waiting, pids, problem, networks } = status;
   // What waits for approval is listed below, with the rest that waits.
@@ -40,6 +51,7 @@ function statusLines(status: Status, dir: string): Line[] {
     ...skillTable(skills),
     ...(troubles.length === 0 ? [] : ["", ...troubles]),
     ...ownAccessLines(status.access),
+    ...endingLines(status.ending),
     "",
     waiting.length === 0 ? "Nothing waits for you." : styled("bold", "Waiting for you:"),
     ...waiting.flatMap(waitingLines),

@@ -1,5 +1,8 @@
-import type { PeerDetail, PeerSummary, SkillAccess } from "@skapi/protocol/control/trust";
-import { count, formatEnd, fromNow } from "./format.ts";
+import type { AccessEnding, AccessEntry, Way } from "@skapi/protocol/control/access";
+import type { PeerSummary, SkillAccess } from "@skapi/protocol/control/trust";
+import { count, formatEnd, someOf } from "./format.ts";
+
+const MOST_NAMED = 5;
 
 /** Whether the skill is closed because the grant that opened it is over. */
 export function hasLapsed({ open, why: cause, lapsed }: SkillAccess): boolean {
@@ -20,36 +23,54 @@ export function why(access: SkillAccess): string {
   return hasLapsed(access) ? `its grant has ended (${lapsed}), and ${text}` : text;
 }
 
-export function ending({ until, callsLeft }: SkillAccess, format = formatEnd): string {
-  return [until && format(until), callsLeft !== null && `${count(callsLeft, "call")} left`]
-    .filter(Boolean)
-    .join(", ");
+function untilDate(time: string): string {
+  return `until ${formatEnd(time)}`;
 }
 
-/** Each grant that the peer holds for the skill, whether or not it has an effect now. */
-export function grantTexts({ grants }: SkillAccess): string[] {
-  return grants.map(({ until, callsLeft, okr }) =>
-    [
-      until ? `until ${formatEnd(until)}` : okr === null && "no end",
-      okr !== null && `ends with the OKR ${okr}`,
-      callsLeft !== null && `${count(callsLeft, "call")} left`,
-    ]
-      .filter(Boolean)
-      .join(", "),
-  );
+/** Such as `until 2027-01-08 14:30 (in 7d) or until the OKR q3 ends`. Empty if nothing ends it. */
+export function untilText(
+  { until, okrs }: Pick<Way, "until" | "okrs">,
+  format = untilDate,
+): string {
+  const names = okrs.join(" and ");
+  const finish = okrs.length === 1 ? `the OKR ${names} ends` : `the OKRs ${names} have ended`;
+  return [until && format(until), names && `until ${finish}`].filter(Boolean).join(" or ");
+}
+
+/** Such as `no end, 2 calls left`. */
+export function limitsText(limits: Omit<Way, "by">, format = untilDate): string {
+  const calls = limits.callsLeft === null ? "" : `, ${count(limits.callsLeft, "call")} left`;
+  return (untilText(limits, format) || "no end") + calls;
+}
+
+export function entryLimits({ okr, ...limits }: AccessEntry, format = untilDate): string {
+  return limitsText({ ...limits, okrs: okr === null ? [] : [okr] }, format);
+}
+
+/** How long an open skill stays so. Grants that each end in their own way are never summed up. */
+export function endings(access: SkillAccess, format = untilDate): string[] {
+  const { open, byTier, grants } = access;
+  if (!open) return [];
+  if (byTier || grants.length < 2) return [limitsText(access, format)];
+  return grants.map((grant) => entryLimits(grant, format));
+}
+
+export function sourceText({ invite }: AccessEntry): string {
+  return invite === null ? "you" : `the invite ${invite}`;
+}
+
+/** A warning to the owner. */
+export function endingSentence({ peer, skills, until, callsLeft, invite }: AccessEnding): string {
+  const what = someOf(skills, MOST_NAMED);
+  if (invite !== null && until !== null)
+    return `The last invite of ${peer.name} expires ${formatEnd(until)}. After that no new member or CI run can call ${what}.`;
+  const limits = [
+    until && `ends ${formatEnd(until)}`,
+    callsLeft !== null && `has ${count(callsLeft, "call")} left`,
+  ];
+  return `The access of ${peer.name} to ${what} ${limits.filter(Boolean).join(", and ")}.`;
 }
 
 export function tierText({ tier, until }: PeerSummary): string {
   return until === null ? tier : `${tier} until ${formatEnd(until)}`;
-}
-
-/** What a change of access leaves open, since that is what the owner wanted to decide. */
-export function openSkills({ name, access }: PeerDetail): string {
-  const open = access.filter((skill) => skill.open);
-  if (open.length === 0) return `No skill is open to ${name}.`;
-  const texts = open.map((one) => {
-    const end = one.why === "grant" && ending(one, (until) => `ends ${fromNow(until)}`);
-    return end ? `${one.skill} (${end})` : one.skill;
-  });
-  return `Open to ${name}: ${texts.join(", ")}`;
 }

@@ -1,5 +1,6 @@
 import type { Authority } from "@skapi/protocol/authority";
 import type { Approval } from "@skapi/protocol/control/skills";
+import { audienceText, callersSentence } from "./preview.ts";
 import { oneLine } from "./printable.ts";
 
 const OPERATIONS = ["read", "write", "fetch", "skills"] as const;
@@ -28,12 +29,25 @@ function claimSentences(skill: string, claim: Approval["claim"]): string[] {
   ];
 }
 
+function audienceSentences({ audience, previousAudience: before }: Approval): string[] {
+  const now = audienceText(audience);
+  const isSame = before === null || before.from === audience.from;
+  return [
+    isSame
+      ? `It is ${now}.`
+      : `Who can call it changes. It was ${audienceText(before)}. It is now ${now}.`,
+    oneLine(callersSentence(audience)),
+  ];
+}
+
 /** What an approval hands over, beside the authority that the skill declares. */
-export function approvalSentences({ skill, claim, programs }: Approval): string[] {
+export function approvalSentences(approval: Approval): string[] {
+  const { skill, claim, programs } = approval;
   const { scripts, shell, python, share } = programs;
   const listed = (names: string[]): string => oneLine(names.join(", "));
   return [
     ...claimSentences(skill, claim),
+    ...audienceSentences(approval),
     ...(scripts ? ["Its scripts run, in the sandbox."] : []),
     ...(shell ? ["Its model has a shell, in the sandbox."] : []),
     ...(python.length > 0 ? [`These Python packages are built for it: ${listed(python)}.`] : []),

@@ -4,13 +4,22 @@ import { peerLabels } from "./names.ts";
 
 type Cell = string | number | null | undefined;
 
+/** A number in exact digits, whose minus sign is no formula. */
+export interface Decimal {
+  decimal: string;
+}
+
 /** Each column's heading, and how to get its cell from a row. */
-export type Columns<Row> = Record<string, (row: Row) => Cell>;
+export type Columns<Row, More = never> = Record<string, (row: Row) => Cell | More>;
 
 /** No cell is a formula to a spreadsheet. The last line has no line break. */
-export function csv<Row>(rows: readonly Row[], columns: Columns<Row>): string {
+export function csv<Row>(rows: readonly Row[], columns: Columns<Row, Decimal>): string {
   const records = rows.map((row) => Object.values(columns).map((cell) => cell(row)));
-  return stringify([Object.keys(columns), ...records], { escape_formulas: true, eof: false });
+  return stringify([Object.keys(columns), ...records], {
+    escape_formulas: true,
+    eof: false,
+    cast: { object: ({ decimal }) => ({ value: String(decimal), escape_formulas: false }) },
+  });
 }
 
 export function usageColumns(

@@ -1,5 +1,6 @@
-import type { InviteInfo } from "@skapi/protocol/control/trust";
+import type { InviteInfo } from "@skapi/protocol/control/invites";
 import { shellWord } from "@skapi/protocol/shell";
+import { openTexts } from "./preview.ts";
 import { count, formatDuration } from "./format.ts";
 
 export type NewInvite = InviteInfo & {
@@ -20,17 +21,54 @@ function installLines({ install }: NewInvite): string[] {
   ];
 }
 
-function terms({ team, uses, expiresAt, accessMs, calls }: NewInvite): string {
+function inUtc(time: string): string {
+  return `${time.slice(0, 16).replace("T", " ")} UTC`;
+}
+
+/** A team shares one term and one count, and a member that joins late gets what is left of them. */
+function accessSentences({ team, given, accessMs, calls, outlook }: NewInvite): string[] {
+  if (given) {
+    const tiers = outlook?.tiers.filter(({ tier }) => tier !== "UNTRUSTED") ?? [];
+    const grants =
+      outlook?.open.flatMap(({ ways }) => ways.filter(({ by }) => by === "grant")) ?? [];
+    const ends = [...tiers, ...grants].map(({ until }) => until);
+    const last = Math.max(...ends.map((until) => (until === null ? Infinity : Date.parse(until))));
+    return Number.isFinite(last)
+      ? [`The team's access ends on ${inUtc(new Date(last).toJSON())}.`]
+      : [];
+  }
+  const start = team ? ", counted from when the team first uses it" : "";
+  const sharers = team ? ", which the team shares" : "";
+  return [
+    ...(accessMs === null ? [] : [`Access lasts ${formatDuration(accessMs)}${start}.`]),
+    ...(calls === null ? [] : [`It gives ${count(calls, "call")} to each skill${sharers}.`]),
+  ];
+}
+
+function terms(made: NewInvite): string {
+  const { team, uses, expiresAt } = made;
   const times = uses === 1 ? "once" : `${uses === null ? "any number of" : uses} times`;
-  const lasts = accessMs === null ? "" : ` Access lasts ${formatDuration(accessMs)}.`;
-  const gives = calls === null ? "" : ` It gives ${count(calls, "call")} to each skill.`;
-  const expiry = `${expiresAt.slice(0, 16).replace("T", " ")} UTC`;
-  return `Keep the invite ${team ? "within your team" : "private"}. It works ${times}, until ${expiry}.${lasts}${gives}`;
+  return [
+    `Keep the invite ${team ? "within your team" : "private"}.`,
+    `It works ${times}, until ${inUtc(expiresAt)}.`,
+    ...accessSentences(made),
+  ].join(" ");
+}
+
+/** For the owner's list: what an open invite lets a redeemer call now, and else what it gave. */
+export function givesText({ outlook, peer, skills, accessMs, calls, hasMore }: InviteInfo): string {
+  const term = accessMs === null ? "no end" : `for ${formatDuration(accessMs)}`;
+  const counted = calls === null ? "" : `, ${count(calls, "call")} each`;
+  const gift = `${skills?.join(", ") ?? "the tier KNOWN"} (${term}${counted})`;
+  if (outlook === null || peer === null || !hasMore) return gift;
+  return `as ${peer.name}: ${openTexts(outlook).join("; ") || "no skill"}`;
 }
 
 /** For a chat, and for a reader who has heard of neither skapi nor XMTP. */
 export function invitationLines(made: NewInvite, ownerName: string): string[] {
-  const { invite, skills, team } = made;
+  const { invite, team, given, outlook } = made;
+  const open = outlook?.open.map(({ skill }) => skill) ?? [];
+  const skills = given && open.length > 0 ? open : made.skills;
   const name = shellWord(ownerName);
   const skill = skills?.[0] === undefined ? "<skill>" : shellWord(skills[0]);
   const what =

@@ -1,3 +1,5 @@
+import { shortId } from "@skapi/protocol/peer-id";
+
 interface Named {
   peer?: string | undefined;
   peerId?: string | undefined;
@@ -10,9 +12,7 @@ export function peerLabels(rows: readonly Named[]): (row: Named) => string {
     (row) => row.peer,
   );
   return ({ peer = "", peerId = "" }) => {
-    if (peer === peerId) return `Stranger ${peerId.slice(0, 8)}`;
-    return (byName.get(peer)?.length ?? 0) > 1
-      ? `${peer} (${peerId.replace(/^team:/, "").slice(0, 8)})`
-      : peer;
+    if (peer === peerId) return `Stranger ${shortId(peerId)}`;
+    return (byName.get(peer)?.length ?? 0) > 1 ? `${peer} (${shortId(peerId)})` : peer;
   };
 }

@@ -18,3 +18,11 @@ export function goneSentence(access: readonly OwnAccess[], skill: string): strin
   const gone = access.find((one) => one.skill === skill && one.goneAt !== null);
   return gone && `${skill} is gone: ${ownAccessText(gone)}.`;
 }
+
+export function expiryWarnings({
+  inviteExpiresAt: time,
+}: {
+  inviteExpiresAt?: string | undefined;
+}): string[] {
+  return time ? [`This invite expires ${formatEnd(time)}. Ask its owner for a new one.`] : [];
+}

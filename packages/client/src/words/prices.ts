@@ -1,8 +1,20 @@
+import type { SetPrice } from "@skapi/protocol/control/billing";
 import type { SkillPrice } from "@skapi/protocol/control/calls";
 import { formatMoney, isFree, type Money } from "@skapi/protocol/money";
+import { peerLabels } from "./names.ts";
 
 export function priceText(price: Money | undefined): string {
   return price === undefined || isFree(price) ? "free" : `${formatMoney(price)} a call`;
+}
+
+/** Whom each of these prices is for. */
+export function payerLabels(
+  prices: readonly SetPrice[],
+): (price: Pick<SetPrice, "peer" | "removed">) => string {
+  const named = ({ peer }: Pick<SetPrice, "peer">) => ({ peer: peer?.name, peerId: peer?.id });
+  const label = peerLabels(prices.map(named));
+  return (price) =>
+    price.peer === null ? "all peers" : label(named(price)) + (price.removed ? ", removed" : "");
 }
 
 /** For a model, which must not take it for its own choice. */

@@ -1,6 +1,6 @@
 import type { Statement, StatementLine, StatementTotal } from "@skapi/protocol/control/billing";
 import { count } from "./format.ts";
-import { type Columns, csv } from "./csv.ts";
+import { type Columns, csv, type Decimal } from "./csv.ts";
 
 export const STATUS_WORDS: Record<StatementLine["status"], string> = {
   charged: "",
@@ -42,8 +42,8 @@ export function markNotes(totals: readonly StatementTotal[]): string[] {
   ].filter((note) => note !== false);
 }
 
-/** `charged` is empty for what is in no total, so that the column adds up. */
-const CSV_COLUMNS: Columns<StatementLine> = {
+/** `charged` is negative for what was spent, and empty for what is in no total, so that the column adds up. */
+const CSV_COLUMNS: Columns<StatementLine, Decimal> = {
   side: (line) => line.side,
   peer: (line) => line.peer,
   peer_id: (line) => line.peerId,
@@ -52,7 +52,8 @@ const CSV_COLUMNS: Columns<StatementLine> = {
   skill: (line) => line.skill,
   currency: (line) => line.currency,
   price: (line) => line.amount,
-  charged: (line) => (line.status === "not_received" ? null : line.amount),
+  charged: ({ status, side, amount }) =>
+    status === "not_received" ? null : { decimal: side === "spent" ? `-${amount}` : amount },
   status: (line) => line.status,
 };
 

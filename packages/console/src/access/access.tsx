@@ -23,16 +23,6 @@ function matching<Item extends { name: string }>(items: Item[], search: string):
     .toSorted((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
 }
 
-async function loadPage(search: string, from: number, signal: AbortSignal): Promise<Page> {
-  const found = matching((await control("peers/list", {}, signal)).peers, search);
-  const first = from < found.length ? from : 0;
-  const shown = found.slice(first, first + PEERS_PER_PAGE);
-  const peers = await Promise.all(
-    shown.map(({ id }) => control("trust/show", { peer: id }, signal)),
-  );
-  return { peers, first, matches: found.length };
-}
-
 function Pager({ page, turn }: { page: Page; turn: (first: number) => void }): VNode | null {
   const { first, matches } = page;
   if (matches <= PEERS_PER_PAGE) return null;
@@ -64,7 +54,10 @@ function Search({ label, onInput }: { label: string; onInput: (text: string) => 
 export function Access({ status }: { status: Status }): VNode {
   const [{ search, from }, setPlace] = useState({ search: "", from: 0 });
   const [skillSearch, setSkillSearch] = useState("");
-  const query = useQuery((signal) => loadPage(search, from, signal), `${from}/${search}`);
+  const query = useQuery(
+    (signal) => control("trust/grid", { search, first: from, count: PEERS_PER_PAGE }, signal),
+    `${from}/${search}`,
+  );
   const skills = matching(status.skills, skillSearch);
   const tools = (
     <>

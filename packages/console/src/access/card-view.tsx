@@ -1,15 +1,26 @@
 import { count } from "@skapi/client/words/format";
+import { ownAccessText } from "@skapi/client/words/own-access";
+import { priceText } from "@skapi/client/words/prices";
+import type { SkillFacts } from "@skapi/protocol/wire/facts";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { Empty, Facts, Loaded, Text } from "../ui/parts.tsx";
+
+function termsOf(facts: SkillFacts | undefined): Record<string, string> {
+  const { skill = "", price, until = null, callsLeft = null } = facts ?? {};
+  return {
+    Price: priceText(price),
+    Access: ownAccessText({ skill, until, callsLeft, goneAt: null }),
+  };
+}
 
 /** Exactly what the peer gets when it asks for this agent's card. */
 export function CardView({ id, blocked }: { id: string; blocked: boolean }): VNode {
   const query = useQuery((signal) => control("trust/card", { peer: id }, signal));
   return (
     <Loaded query={query}>
-      {({ cardHash, skills }) =>
+      {({ cardHash, skills, facts }) =>
         skills.length === 0 ? (
           <Empty title="It sees no skills">
             {blocked
@@ -30,6 +41,7 @@ export function CardView({ id, blocked }: { id: string; blocked: boolean }): VNo
                     "When to use": view.whenToUse && <Text of={view.whenToUse} />,
                     Version: view.version,
                     "Least tier": view.minTier,
+                    ...termsOf(facts.find(({ skill }) => skill === view.name)),
                   }}
                 />
                 <details>

@@ -1,42 +1,51 @@
-import { ending, grantTexts, openSkills, why } from "@skapi/client/words/access";
+import { endings, why } from "@skapi/client/words/access";
 import { priceText } from "@skapi/client/words/prices";
 import type { PeerDetail, SkillAccess } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
 import { findPrice, PriceButton } from "../money/price-form.tsx";
 import { useQuery } from "../query.ts";
-import { Action } from "../ui/action.tsx";
+import { Change } from "../ui/change.tsx";
 import { Badge, Facts, Loaded, Problem, Text } from "../ui/parts.tsx";
 import { Evidence } from "../waiting/evidence.tsx";
-import { Block, Release, seenPeer } from "./changes.tsx";
-import { GrantForm } from "./grant-form.tsx";
+import { Block, PeerSnapshot, Release, seenPeer, type Shown } from "./changes.tsx";
+import { GrantForm, HeldGrant } from "./grant-form.tsx";
 
-function Changes({ peer, access }: { peer: PeerDetail; access: SkillAccess }): VNode {
-  const { skill, denied } = access;
+function Changes({ peer, okrs, access }: Shown & { access: SkillAccess }): VNode {
+  const { skill, denied, grants } = access;
   if (peer.blocked) return <Block peer={peer} blocked />;
 
-  const target = { ...seenPeer(peer), skill };
-  const granted = access.grants.length > 0;
-  const revoke = async (): Promise<string> => openSkills(await control("trust/revoke", target));
-  const deny = async (): Promise<string> => openSkills(await control("trust/deny", target));
-  const undo = [granted && "Revoke grant", denied && "Lift denial"].filter(Boolean).join(" and ");
+  const target = (): { peer: string; skill: string } => ({ ...seenPeer(peer), skill });
+  const granted = grants.length > 0;
   return (
     <>
+      {grants.map((grant) => (
+        <HeldGrant key={grant.id} peer={peer} grant={grant} />
+      ))}
       {access.why === "quarantined" ? (
         <>
           <Evidence kind="quarantine" skill={skill} peer={peer} />
           <Release skill={skill} peer={peer} />
         </>
       ) : (
-        <GrantForm peer={peer} access={access} />
+        <GrantForm peer={peer} okrs={okrs} access={access} />
       )}
-      {undo && <Action label={undo} hint="Its tier decides again." run={revoke} />}
-      {!denied && (
-        <Action
+      {denied ? (
+        <Change
+          route="trust/revoke"
+          label={granted ? "Lift denial, and end its grants" : "Lift denial"}
+          hint="Its tier decides again."
+          request={target}
+          done={() => `${skill} is no longer denied to ${peer.name}.`}
+        />
+      ) : (
+        <Change
+          route="trust/deny"
           look="danger"
-          label={granted ? "Deny, and end its grant" : "Deny"}
-          hint={`Closed, whatever its tier.${granted ? " Lifting the denial does not bring the grant back." : ""}`}
-          run={deny}
+          label={granted ? "Deny, and end its grants" : "Deny"}
+          hint="Closed, whatever its tier."
+          request={target}
+          done={() => `Denied ${skill} to ${peer.name}.`}
         />
       )}
     </>
@@ -62,10 +71,9 @@ function Price({ skill, peer }: { skill: string; peer: PeerDetail }): VNode {
 }
 
 export function CellDialog({ id, skill }: { id: string; skill: string }): VNode {
-  const query = useQuery((signal) => control("trust/show", { peer: id }, signal));
   return (
-    <Loaded query={query}>
-      {(peer) => {
+    <PeerSnapshot id={id}>
+      {({ peer, okrs }) => {
         const access = peer.access.find((each) => each.skill === skill);
         if (access === undefined) return <Problem>This skill is no longer served.</Problem>;
         return (
@@ -74,17 +82,16 @@ export function CellDialog({ id, skill }: { id: string; skill: string }): VNode 
               of={{
                 Access: access.open ? <Badge tone="good">open</Badge> : <Badge>closed</Badge>,
                 Why: peer.blocked ? "the peer is blocked" : <Text of={why(access)} />,
-                Until: access.open && (ending(access) || "no end"),
-                Grant: access.grants.length > 0 && <Text of={grantTexts(access).join("\n")} />,
+                Lasts: access.open && <Text of={endings(access).join("\n")} />,
                 Denial: access.denied && "denied to this peer",
                 "Peer's tier": peer.tier,
               }}
             />
             <Price skill={skill} peer={peer} />
-            <Changes peer={peer} access={access} />
+            <Changes peer={peer} okrs={okrs} access={access} />
           </>
         );
       }}
-    </Loaded>
+    </PeerSnapshot>
   );
 }

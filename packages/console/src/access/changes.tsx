@@ -1,11 +1,33 @@
-import { openSkills } from "@skapi/client/words/access";
+import { tierText } from "@skapi/client/words/access";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import type { Okr, PeerDetail } from "@skapi/protocol/control/trust";
 import { atLeast, type Tier, tierBelow, TIERS } from "@skapi/protocol/tier";
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { control } from "../control.ts";
-import { Action } from "../ui/action.tsx";
-import { DurationField, durationIn, Field, OkrField, textIn } from "../ui/fields.tsx";
+import { Change } from "../ui/change.tsx";
+import { Field, OkrField, TermField, termIn, textIn } from "../ui/fields.tsx";
+import { Snapshot } from "../ui/snapshot.tsx";
+
+/** A peer, and the OKRs that it can be given something for. */
+export interface Shown {
+  peer: PeerDetail;
+  okrs: string[];
+}
+
+async function readPeer(id: string): Promise<Shown> {
+  const [peer, { okrs }] = await Promise.all([
+    control("trust/show", { peer: id }),
+    control("okr/list", {}),
+  ]);
+  return { peer, okrs: okrs.filter(({ state }) => state === "open").map(({ name }) => name) };
+}
+
+export function PeerSnapshot(props: {
+  id: string;
+  children: (shown: Shown) => ComponentChildren;
+}): VNode {
+  return <Snapshot load={() => readPeer(props.id)}>{props.children}</Snapshot>;
+}
 
 /** The daemon refuses an act on a peer whose access is no longer as it was shown. */
 export function seenPeer({ id, revision }: PeerDetail): { peer: string; seen: string } {
@@ -13,55 +35,51 @@ export function seenPeer({ id, revision }: PeerDetail): { peer: string; seen: st
 }
 
 function outcome(peer: PeerDetail): string {
-  return `${peer.name} is ${peer.tier}. ${openSkills(peer)}`;
+  return `${peer.name} is ${tierText(peer)}.`;
 }
 
-const NEW_TERM = "a new term";
-const NO_END = "with no end";
-
-export function Promote({ peer, asked }: { peer: PeerDetail; asked?: Tier | null }): VNode | null {
-  async function run(form: FormData): Promise<string> {
-    const [choice, forMs, okr] = [textIn(form, "to"), durationIn(form, "for"), textIn(form, "okr")];
-    if (choice === NEW_TERM && forMs === undefined)
-      throw new Error("Say how long the new term lasts.");
-    if (choice === NO_END && forMs !== undefined)
-      throw new Error("With no end, leave Lasts blank.");
-    const to = TIERS.find((tier) => tier === choice) ?? peer.tier;
-    return outcome(await control("trust/promote", { ...seenPeer(peer), to, forMs, okr }));
-  }
+export function Promote({ peer, okrs, asked }: Shown & { asked?: Tier | null }): VNode | null {
   // One step up is the default, whatever the peer asks for.
   const higher = TIERS.filter((tier) => !atLeast(peer.tier, tier));
-  if (higher.length === 0 && peer.until === null) return null;
+  const mayRenew = peer.tier !== "UNTRUSTED" && (peer.until !== null || okrs.length > 0);
+  const tiers = mayRenew ? [...higher, peer.tier] : higher;
+  if (tiers.length === 0 || peer.blocked) return null;
+  function request(form: FormData): { peer: string; to: Tier } {
+    const [to, okr] = [tiers.find((tier) => tier === textIn(form, "to")), textIn(form, "okr")];
+    if (to === undefined) throw new Error("Choose a tier.");
+    const span = { forMs: termIn(form, "for", okr), okr };
+    return { ...seenPeer(peer), to, ...span };
+  }
+  const noteOn = (tier: Tier): string =>
+    tier === peer.tier ? " (a new term)" : tier === asked ? " (asked for)" : "";
   return (
-    <Action look="primary" label="Promote" run={run}>
+    <Change route="trust/promote" look="primary" label="Promote" request={request} done={outcome}>
       <div class="fields">
         <Field label="Tier">
           <select name="to">
-            {higher.map((tier) => (
+            {tiers.map((tier) => (
               <option key={tier} value={tier}>
-                {tier === asked ? `${tier} (asked for)` : tier}
+                {tier + noteOn(tier)}
               </option>
             ))}
-            {peer.until !== null &&
-              [NEW_TERM, NO_END].map((how) => (
-                <option key={how} value={how}>{`${peer.tier} (${how})`}</option>
-              ))}
           </select>
         </Field>
-        <DurationField label="Lasts" name="for" blank="No end" />
-        <OkrField />
+        <TermField label="Lasts" name="for" />
+        <OkrField okrs={okrs} />
       </div>
-    </Action>
+    </Change>
   );
 }
 
 export function Demote({ peer }: { peer: PeerDetail }): VNode {
   const to = tierBelow(peer.tier);
   return (
-    <Action
+    <Change
+      route="trust/demote"
       label={`Demote to ${to}`}
       hint="Its grants stay."
-      run={async () => outcome(await control("trust/demote", { ...seenPeer(peer), to }))}
+      request={() => ({ ...seenPeer(peer), to })}
+      done={outcome}
     />
   );
 }
@@ -69,19 +87,15 @@ export function Demote({ peer }: { peer: PeerDetail }): VNode {
 export function Block({ peer, blocked }: { peer: PeerName; blocked: boolean }): VNode | null {
   // It stands for everyone who is not a peer yet, and so for whoever holds an invite.
   if (peer.id === "strangers" && !blocked) return null;
-  const team = peer.id.startsWith("team:");
-  async function run(): Promise<string> {
-    await control("peers/block", { peer: peer.id, blocked: !blocked });
-    return `${blocked ? "Unblocked" : "Blocked"} ${peer.name}.`;
-  }
-  return blocked ? (
-    <Action label="Unblock peer" hint="It gets back its tier and grants." run={run} />
-  ) : (
-    <Action
-      look="danger"
-      label={team ? "Block the whole team" : "Block peer"}
-      hint={`All ${team ? "its members'" : "its"} messages are dropped.`}
-      run={run}
+  const whom = peer.id.startsWith("team:") ? "the whole team" : "peer";
+  return (
+    <Change
+      route="peers/block"
+      look={blocked ? undefined : "danger"}
+      label={`${blocked ? "Unblock" : "Block"} ${whom}`}
+      hint={blocked ? "It gets back its tier and grants." : "All its messages are dropped."}
+      request={() => ({ peer: peer.id, blocked: !blocked })}
+      done={() => `${blocked ? "Unblocked" : "Blocked"} ${peer.name}.`}
     />
   );
 }
@@ -89,32 +103,30 @@ export function Block({ peer, blocked }: { peer: PeerName; blocked: boolean }): 
 export function Release({ skill, peer }: { skill: string; peer: PeerName | null }): VNode {
   const whom = peer?.name ?? "every peer";
   return (
-    <Action
+    <Change
+      route="skills/release"
       look="primary"
       label="Release"
       hint={`Lifts any quarantine and clears the leak guard's count, for ${whom}.`}
-      run={async () => {
-        await control("skills/release", { skill, peer: peer?.id });
-        return `Released ${skill} for ${whom}.`;
-      }}
+      request={() => ({ skill, peer: peer?.id })}
+      done={() => `Released ${skill} for ${whom}.`}
     />
   );
 }
 
-/** Finishes an OKR, or one peer's part in its own. */
-export function FinishOkr({ of }: { of: Okr | PeerDetail }): VNode {
-  const whole = "keyResults" in of;
-  const target = whole
-    ? ({ kind: "okr", target: of.name } as const)
-    : ({ kind: "peer", target: of.id } as const);
+/** Finishes an OKR, or one peer's part in it. */
+export function FinishOkr(props: { okr: Okr } | { okr: string; peer: PeerDetail }): VNode {
+  const request =
+    "peer" in props
+      ? { target: props.peer.id, okr: props.okr, seen: props.peer.revision }
+      : ({ kind: "okr", target: props.okr.name, seen: props.okr.revision } as const);
   return (
-    <Action
-      label={whole ? "Finish OKR" : "Finish its OKR"}
-      hint="A peer above KNOWN falls one tier, and the grants given for the OKR end."
-      run={async () => {
-        const { peers } = await control("trust/okr-done", { ...target, seen: of.revision });
-        return ["Finished.", ...peers.map(outcome)].join("\n");
-      }}
+    <Change
+      route="trust/okr-done"
+      label={"peer" in props ? `Finish its part in ${props.okr}` : "Finish OKR"}
+      hint="What was given for it ends, and a peer's other tiers may fall."
+      request={() => request}
+      done={({ peers }) => ["Finished.", ...peers.map(outcome)].join("\n")}
     />
   );
 }

@@ -1,55 +1,85 @@
-import { openSkills } from "@skapi/client/words/access";
-import { formatDuration } from "@skapi/client/words/format";
+import { entryLimits, sourceText } from "@skapi/client/words/access";
+import type { AccessEntry } from "@skapi/protocol/control/access";
+import type { ChangeRequest } from "@skapi/protocol/control/changes";
 import type { PeerDetail, SkillAccess } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
-import { control } from "../control.ts";
-import { Action } from "../ui/action.tsx";
+import { Change } from "../ui/change.tsx";
 import {
+  CallsField,
+  callsIn,
   countIn,
   DurationField,
   durationIn,
-  isUntouched,
   OkrField,
+  TermField,
+  termIn,
   TextField,
   textIn,
 } from "../ui/fields.tsx";
-import { seenPeer } from "./changes.tsx";
+import { Text } from "../ui/parts.tsx";
+import { seenPeer, type Shown } from "./changes.tsx";
 
-/** What the grants come to together, as it would be typed. */
-function asTyped({ grants }: SkillAccess): { until?: string; calls?: string } {
-  if (grants.length === 0) return {};
-  const end = Math.max(...grants.map(({ until }) => (until ? Date.parse(until) : Infinity)));
-  const calls = grants.reduce((sum, { callsLeft }) => sum + (callsLeft ?? Infinity), 0);
-  return {
-    until: end === Infinity ? "" : formatDuration(Math.max(0, end - Date.now())),
-    calls: calls === Infinity ? "" : String(calls),
-  };
-}
+type Request = ChangeRequest<"trust/grant">;
 
-export function GrantForm({ peer, access }: { peer: PeerDetail; access: SkillAccess }): VNode {
+/** It only adds. Each grant that the peer has is changed or taken back by itself. */
+export function GrantForm({ peer, okrs, access }: Shown & { access: SkillAccess }): VNode {
   const { skill, grants, denied, byTier } = access;
-  async function grant(form: FormData): Promise<string> {
-    // The daemon has the exact end and the latest count, of which the form shows a rough copy.
-    const keep = (["until", "calls"] as const).filter((name) => isUntouched(form, name));
-    const forMs = keep.includes("until") ? undefined : durationIn(form, "until");
-    const calls = keep.includes("calls") ? undefined : countIn(form, "calls");
-    const terms = { forMs, calls, keep, okr: textIn(form, "okr") };
-    return openSkills(await control("trust/grant", { ...seenPeer(peer), skill, ...terms }));
+  function request(form: FormData): Request {
+    const okr = textIn(form, "okr");
+    const limits = { forMs: termIn(form, "until", okr), calls: callsIn(form, "calls"), okr };
+    return { ...seenPeer(peer), skill, ...limits, replaces: [] };
   }
-  const initial = asTyped(access);
-  const label = grants.length > 0 ? "Replace grant" : "Grant";
+  const label = grants.length > 0 ? "Add a grant" : "Grant";
   return (
-    <Action
+    <Change
+      route="trust/grant"
       look="primary"
       label={denied ? `${label}, and lift the denial` : label}
       hint={byTier ? "Its tier is enough for this skill, so a grant limits nothing." : ""}
-      run={grant}
+      request={request}
+      done={() => `Granted ${skill} to ${peer.name}.`}
     >
-      <div class="fields" key={JSON.stringify(grants.map(({ until, okr }) => [until, okr]))}>
-        <DurationField label="Lasts" name="until" blank="No end" initial={initial.until} />
-        <TextField label="Calls" name="calls" blank="No limit" initial={initial.calls} />
-        <OkrField initial={grants.length === 1 ? grants[0]?.okr : null} />
+      <div class="fields">
+        <TermField label="Lasts" name="until" />
+        <CallsField label="Calls" name="calls" />
+        <OkrField okrs={okrs} />
       </div>
-    </Action>
+    </Change>
+  );
+}
+
+export function HeldGrant({ peer, grant }: { peer: PeerDetail; grant: AccessEntry }): VNode {
+  const target = { ...seenPeer(peer), skill: grant.skill ?? "" };
+  function request(form: FormData): Request {
+    const [forMs, calls] = [durationIn(form, "until"), countIn(form, "calls")];
+    if ((forMs ?? calls) === undefined)
+      throw new Error("Give a new end, or a new number of calls.");
+    // The daemon has the exact end and the latest count.
+    const keep = (["until", "calls"] as const).filter((name) => textIn(form, name) === undefined);
+    return { ...target, forMs, calls, keep, okr: grant.okr ?? undefined, replaces: [grant.id] };
+  }
+  return (
+    <details class="grant">
+      <summary>
+        <Text of={`A grant from ${sourceText(grant)}: ${entryLimits(grant)}`} />
+      </summary>
+      <Change
+        route="trust/grant"
+        label="Change this grant"
+        request={request}
+        done={() => `Changed a grant of ${peer.name}.`}
+      >
+        <div class="fields">
+          <DurationField label="New end" name="until" blank="As it is" />
+          <TextField label="New number of calls" name="calls" blank="As it is" />
+        </div>
+      </Change>
+      <Change
+        route="trust/revoke"
+        label="Take this grant back"
+        request={() => ({ ...target, grant: grant.id })}
+        done={() => `Took back a grant of ${peer.name}.`}
+      />
+    </details>
   );
 }

@@ -1,4 +1,4 @@
-import { hasLapsed } from "@skapi/client/words/access";
+import { endings, hasLapsed } from "@skapi/client/words/access";
 import { count, fromNow } from "@skapi/client/words/format";
 import { verdictOf } from "@skapi/client/words/readiness";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
@@ -22,11 +22,14 @@ function skillNote({ state, hidden, minTier, problem, readiness }: SkillStatus):
   return joined(hidden ? "hidden" : `from ${minTier}`, trouble);
 }
 
-function peerNote({ blocked, tier, until, okr, members, failures }: PeerDetail): string {
+function peerNote(peer: PeerDetail): string {
+  const { state, blocked, tier, until, okrs, members, memberOf, failures } = peer;
   return joined(
     blocked ? "blocked" : tier,
     until && `falls ${fromNow(until)}`,
-    okr,
+    state === "invited" && "not connected yet",
+    memberOf && `counts as ${memberOf.name}`,
+    ...okrs,
     members !== null && `team of ${members}`,
     failures > 0 && count(failures, "failure"),
   );
@@ -45,23 +48,27 @@ function closedReason(access: SkillAccess, peer: PeerDetail): string {
 
 function Cell({ peer, access }: { peer: PeerDetail; access: SkillAccess }): VNode {
   const dialogs = useDialogs();
-  const { open, why, until, callsLeft, skill } = access;
+  const { open, why, skill } = access;
   const state = open
     ? `Open by ${access.byTier && why === "grant" ? "tier and grant" : why}`
     : "Closed";
-  const note = open
-    ? joined(until && `ends ${fromNow(until)}`, callsLeft !== null && count(callsLeft, "call"))
-    : closedReason(access, peer);
+  const notes = open
+    ? endings(access, (until) => `ends ${fromNow(until)}`)
+    : [closedReason(access, peer)];
   const title = `${skill} for ${peer.name}`;
   return (
     <button
       type="button"
       class={`cell ${open ? "open" : "shut"} ${why}`}
-      aria-label={`${title}: ${state}, ${note || "no end"}`}
+      aria-label={`${title}: ${state}, ${notes.join("; ")}`}
       onClick={() => dialogs.open(title, <CellDialog id={peer.id} skill={skill} />)}
     >
       <strong>{state}</strong>
-      <small>{note || "no end"}</small>
+      {notes.map((note, at) => (
+        <small key={at}>
+          <Text of={note} />
+        </small>
+      ))}
     </button>
   );
 }
@@ -88,9 +95,11 @@ function Row({ peer, skills }: { peer: PeerDetail; skills: SkillStatus[] }): VNo
         <Heading name={peer.name} note={peerNote(peer)} dialog={<PeerDialog id={peer.id} />} />
       </th>
       {skills.map(({ name, path, state }) => {
-        // A broken skill may share its name with one that is served.
+        // A broken skill or a copy may share its name with one that is served.
         const access = bySkill.get(name);
-        const own = access && (state === "broken") === (access.why === "broken");
+        const closedAs =
+          access?.why === "broken" || access?.why === "unapproved" ? access.why : "served";
+        const own = access && closedAs === state;
         return <td key={`${name}/${path}`}>{own && <Cell peer={peer} access={access} />}</td>;
       })}
     </tr>

@@ -1,14 +1,14 @@
-import { tierText } from "@skapi/client/words/access";
+import { entryLimits, sourceText, tierText } from "@skapi/client/words/access";
 import { count, formatTime } from "@skapi/client/words/format";
-import type { PeerDetail } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
+import { NewSecret } from "../engagements/invite-form.tsx";
 import { useQuery } from "../query.ts";
 import { DialogButton } from "../ui/dialog.tsx";
 import { Empty, Facts, Loaded, Text, When } from "../ui/parts.tsx";
 import { Table } from "../ui/table.tsx";
 import { CardView } from "./card-view.tsx";
-import { Block, Demote, FinishOkr, Promote } from "./changes.tsx";
+import { Block, Demote, FinishOkr, PeerSnapshot, Promote, type Shown } from "./changes.tsx";
 
 function History({ id }: { id: string }): VNode {
   const query = useQuery((signal) => control("trust/history", { peer: id }, signal));
@@ -33,15 +33,19 @@ function History({ id }: { id: string }): VNode {
   );
 }
 
-function Details({ peer }: { peer: PeerDetail }): VNode {
-  const { id, name, tier, okr, blocked, failures, record } = peer;
+function Details({ peer, okrs }: Shown): VNode {
+  const { id, name, tier, blocked, failures, record } = peer;
+  const given = peer.entries.map(
+    (entry) => `${entry.skill ?? entry.tier}: ${entryLimits(entry)}, from ${sourceText(entry)}`,
+  );
   return (
     <>
       <Facts
         of={{
           Tier: blocked ? `${tier}, blocked` : tierText(peer),
-          OKR: okr && <Text of={okr} />,
-          Grants: peer.grants.join(", "),
+          Given: given.length > 0 && <Text of={given.join("\n")} />,
+          OKRs: peer.okrs.length > 0 && <Text of={peer.okrs.join(", ")} />,
+          "Counts as": peer.memberOf && <Text of={peer.memberOf.name} />,
           Denied: peer.access.flatMap(({ denied, skill }) => (denied ? [skill] : [])).join(", "),
           Team: peer.members !== null && count(peer.members, "member"),
           Failures: failures > 0 && `${failures} in a row. The third costs a tier and all grants.`,
@@ -62,15 +66,17 @@ function Details({ peer }: { peer: PeerDetail }): VNode {
           History
         </DialogButton>
       </div>
-      {!blocked && <Promote peer={peer} />}
-      {!blocked && tier !== "UNTRUSTED" && <Demote peer={peer} />}
-      {okr !== null && <FinishOkr of={peer} />}
+      <Promote peer={peer} okrs={okrs} />
+      {tier !== "UNTRUSTED" && <Demote peer={peer} />}
+      {peer.okrs.map((okr) => (
+        <FinishOkr key={okr} okr={okr} peer={peer} />
+      ))}
+      {id.startsWith("team:") && <NewSecret team={peer} />}
       <Block peer={peer} blocked={blocked} />
     </>
   );
 }
 
 export function PeerDialog({ id }: { id: string }): VNode {
-  const query = useQuery((signal) => control("trust/show", { peer: id }, signal));
-  return <Loaded query={query}>{(peer) => <Details peer={peer} />}</Loaded>;
+  return <PeerSnapshot id={id}>{(shown) => <Details {...shown} />}</PeerSnapshot>;
 }

@@ -1,4 +1,5 @@
 import { count, formatDuration, formatTime } from "@skapi/client/words/format";
+import { peerLabels } from "@skapi/client/words/names";
 import type { LogEntry, Status } from "@skapi/protocol/control/records";
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
@@ -104,10 +105,15 @@ export function Log({ status }: { status: Status }): VNode {
     async (signal) => ({ entries: await read(signal), filter: peer + skill }),
     `${peer}/${skill}`,
   );
-  const peers = useQuery((signal) => control("peers/list", {}, signal)).data?.peers ?? [];
+  const peers = useQuery((signal) => control("peers/names", {}, signal)).data?.peers ?? [];
+  const label = peerLabels(peers.map(({ id, name }) => ({ peerId: id, peer: name })));
+  const options = peers.map(
+    ({ id, name, removed }) =>
+      [id, label({ peerId: id, peer: name }) + (removed ? ", removed" : "")] as const,
+  );
   const tools = (
     <>
-      <Filter what="Peer" options={peers.map(({ id, name }) => [id, name])} set={setPeer} />
+      <Filter what="Peer" options={options} set={setPeer} />
       <Filter
         what="Skill"
         options={[...new Set(status.skills.map(({ name }) => name))].map((name) => [name, name])}

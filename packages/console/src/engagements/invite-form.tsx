@@ -1,12 +1,27 @@
 import { invitationLines, type NewInvite } from "@skapi/client/words/invitation";
+import type { ChangeAnswer, ChangeRequest } from "@skapi/protocol/control/changes";
+import type { Status } from "@skapi/protocol/control/records";
+import type { PeerDetail } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { control } from "../control.ts";
 import { useStatus } from "../status.ts";
 import { Action } from "../ui/action.tsx";
+import { Change } from "../ui/change.tsx";
 import { DialogButton, useDialogs } from "../ui/dialog.tsx";
-import { countIn, DurationField, durationIn, Field, TextField, textIn } from "../ui/fields.tsx";
+import {
+  CallsField,
+  callsIn,
+  countIn,
+  durationIn,
+  Field,
+  TermField,
+  termIn,
+  TextField,
+  textIn,
+} from "../ui/fields.tsx";
 import { Text, Warning } from "../ui/parts.tsx";
+
+const GIFTS = { skills: "Only the skills that I tick", tier: "The tier KNOWN" };
 
 function Invitation({ made }: { made: NewInvite & { warnings: string[] } }): VNode {
   const text = invitationLines(made, made.owner).join("\n");
@@ -33,9 +48,15 @@ function Invitation({ made }: { made: NewInvite & { warnings: string[] } }): VNo
   );
 }
 
+function useInvitation(): (made: ChangeAnswer<"invites/create">) => undefined {
+  const { open } = useDialogs();
+  return (made) => {
+    open("Send this invitation", <Invitation made={made} />);
+  };
+}
+
 /** Offers a choice, if the home has one. */
-function NetworkField(): VNode | null {
-  const { networks } = useStatus();
+function NetworkField({ networks }: Pick<Status, "networks">): VNode | null {
   if (networks.length < 2) return null;
   return (
     <Field label="Network">
@@ -49,37 +70,65 @@ function NetworkField(): VNode | null {
   );
 }
 
+/** No skill that is ticked never stands for all of them: the tier is a choice of its own. */
+function giftIn(form: FormData): { skills?: string[]; calls?: number | undefined } {
+  if (form.get("gives") === "tier") return {};
+  const skills = form.getAll("skill") as string[];
+  if (skills.length === 0)
+    throw new Error("Tick the skills that it opens, or choose the tier KNOWN.");
+  return { skills, calls: callsIn(form, "calls") };
+}
+
+function requestIn(form: FormData): ChangeRequest<"invites/create"> {
+  return {
+    name: textIn(form, "name"),
+    ...giftIn(form),
+    accessMs: termIn(form, "access"),
+    expiresMs: durationIn(form, "expires"),
+    uses: countIn(form, "uses"),
+    team: form.has("team"),
+    network: textIn(form, "network"),
+  };
+}
+
 function InviteForm(): VNode {
-  const { skills } = useStatus();
+  // As they were when the form opened.
+  const [{ skills, networks }] = useState(useStatus());
   const [team, setTeam] = useState(false);
-  const { open } = useDialogs();
-  async function create(form: FormData): Promise<undefined> {
-    const chosen = form.getAll("skill") as string[];
-    const made = await control("invites/create", {
-      name: textIn(form, "name"),
-      skills: chosen.length > 0 ? chosen : undefined,
-      accessMs: durationIn(form, "access"),
-      calls: countIn(form, "calls"),
-      expiresMs: durationIn(form, "expires"),
-      uses: countIn(form, "uses"),
-      team: form.has("team"),
-      network: textIn(form, "network"),
-    });
-    open("Send this invitation", <Invitation made={made} />);
-  }
+  const [gives, setGives] = useState<keyof typeof GIFTS>("skills");
   return (
-    <Action look="primary" label="Make invite" run={create}>
+    <Change
+      route="invites/create"
+      look="primary"
+      label="Make invite"
+      request={requestIn}
+      done={useInvitation()}
+    >
       <div class="fields">
         <TextField
           label="Name for the peer"
           name="name"
           blank={team ? "team-…" : "Its own suggestion"}
         />
-        <DurationField label="Access lasts" name="access" blank="No end" />
-        <NetworkField />
+        <TermField label="Access lasts" name="access" />
+        <NetworkField networks={networks} />
       </div>
-      <fieldset>
-        <legend>Grant only these skills. With none ticked, the peer becomes KNOWN.</legend>
+      <fieldset class="row">
+        <legend>It gives</legend>
+        {(["tier", "skills"] as const).map((gift) => (
+          <label key={gift}>
+            <input
+              type="radio"
+              name="gives"
+              value={gift}
+              checked={gives === gift}
+              onChange={() => setGives(gift)}
+            />{" "}
+            {GIFTS[gift]}
+          </label>
+        ))}
+      </fieldset>
+      <fieldset class="stack" hidden={gives !== "skills"} aria-label="Skills">
         <div class="choices">
           {skills
             .filter(({ state }) => state === "served")
@@ -89,15 +138,15 @@ function InviteForm(): VNode {
               </label>
             ))}
         </div>
+        <CallsField label="Calls to each ticked skill" name="calls" />
       </fieldset>
       <div class="fields">
-        <TextField label="Calls to each ticked skill" name="calls" blank="No limit" />
         <TextField
           label="Can be redeemed for"
           name="expires"
-          blank={team ? "7d, or until a longer access ends" : "7d"}
+          blank={team ? "7d, or a longer access" : "7d"}
         />
-        <TextField label="Uses" name="uses" blank={team ? "No limit" : "1"} />
+        <TextField label="Uses" name="uses" blank={team ? "Any number" : "1"} />
       </div>
       <label>
         <input
@@ -107,7 +156,19 @@ function InviteForm(): VNode {
         />{" "}
         A team: all who redeem it count as one peer
       </label>
-    </Action>
+    </Change>
+  );
+}
+
+export function NewSecret({ team }: { team: PeerDetail }): VNode {
+  return (
+    <Change
+      route="invites/create"
+      label="Make a new secret"
+      hint="Another invite to the same team, with the same access, prices and bill."
+      request={() => ({ name: team.name, team: true, seen: team.revision })}
+      done={useInvitation()}
+    />
   );
 }
 

@@ -1,31 +1,26 @@
-import { count, formatDuration, formatTime } from "@skapi/client/words/format";
-import type { InviteInfo } from "@skapi/protocol/control/trust";
+import { formatTime } from "@skapi/client/words/format";
+import { givesText } from "@skapi/client/words/invitation";
+import type { InviteInfo } from "@skapi/protocol/control/invites";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
-import { Action } from "../ui/action.tsx";
+import { Change } from "../ui/change.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
 import { Badge, Empty, Loaded, Section, Text, When } from "../ui/parts.tsx";
 import { Table } from "../ui/table.tsx";
 import { InviteButton } from "./invite-form.tsx";
 
-function gives({ skills, calls }: InviteInfo): string {
-  if (skills === null) return "the tier KNOWN";
-  return skills.join(", ") + (calls === null ? "" : ` (${count(calls, "call")} each)`);
-}
-
 function Revoke({ invite: { id, name, team, state } }: { invite: InviteInfo }): VNode | null {
   // A team's members keep their access after the invite has expired, until it is revoked.
   if (team ? state === "revoked" : state !== "open") return null;
   const confirm = (
-    <Action
+    <Change
+      route="invites/revoke"
       look="danger"
       label="Revoke"
-      hint={team ? "Every member loses access." : "Whoever has used it keeps that access."}
-      run={async () => {
-        await control("invites/revoke", { invite: id });
-        return "Revoked the invite.";
-      }}
+      hint={team ? "The members that joined by it lose access." : ""}
+      request={() => ({ invite: id })}
+      done={() => "Revoked the invite."}
     />
   );
   return (
@@ -51,14 +46,15 @@ export function Invites(): VNode {
                 .toSorted((a, b) => Number(b.state === "open") - Number(a.state === "open"))}
               keyOf={({ id }) => id}
               columns={{
-                For: ({ name, team }) => <Text of={(name ?? "anyone") + (team ? " (team)" : "")} />,
+                For: ({ name, peer, team }) => (
+                  <Text of={(name ?? peer?.name ?? "anyone") + (team ? " (team)" : "")} />
+                ),
                 Id: ({ id }) => <code>{id}</code>,
                 Made: ({ createdAt }) => <time>{formatTime(createdAt).slice(0, 16)}</time>,
                 State: ({ state }) => (
                   <Badge tone={state === "open" ? "good" : "plain"}>{state}</Badge>
                 ),
-                Gives: (invite) => <Text of={gives(invite)} />,
-                "Access lasts": ({ accessMs }) => (accessMs ? formatDuration(accessMs) : "no end"),
+                Gives: (invite) => <Text of={givesText(invite)} />,
                 Used: ({ used, uses }) => (uses === null ? `${used}` : `${used} of ${uses}`),
                 By: ({ usedBy }) => <Text of={usedBy.map(({ name }) => name).join(", ")} />,
                 Expires: ({ state, expiresAt }) => state === "open" && <When time={expiresAt} />,

@@ -16,6 +16,7 @@ import {
   Warning,
   When,
 } from "../ui/parts.tsx";
+import { Snapshot } from "../ui/snapshot.tsx";
 import { useMore } from "../ui/table.tsx";
 
 const TONES = { open: "good", proposed: "warn", done: "plain" } as const;
@@ -36,35 +37,36 @@ function OkrFacts({ okr }: { okr: Okr }): VNode {
   );
 }
 
-/** One OKR as it is now, with what can be done to it while it is in that state. */
-export function LiveOkr(
+/** One OKR as it is when a dialog opens, with what can be done to it if it is still in that state. */
+export function OkrSnapshot(
   props: Pick<Okr, "name" | "createdAt" | "state"> & { children: (okr: Okr) => VNode },
 ): VNode {
-  const query = useQuery((signal) => control("okr/list", {}, signal));
-  const okr = query.data?.okrs.find(
-    ({ name, createdAt }) => name === props.name && createdAt === props.createdAt,
-  );
   return (
-    <Loaded query={query}>
-      {() => (
-        <>
-          {okr && <OkrFacts okr={okr} />}
-          {okr?.state === props.state ? (
-            props.children(okr)
-          ) : (
-            <Warning>This OKR is {okr?.state ?? "gone"} now.</Warning>
-          )}
-        </>
-      )}
-    </Loaded>
+    <Snapshot load={() => control("okr/list", {})}>
+      {({ okrs }) => {
+        const okr = okrs.find(
+          ({ name, createdAt }) => name === props.name && createdAt === props.createdAt,
+        );
+        return (
+          <>
+            {okr && <OkrFacts okr={okr} />}
+            {okr?.state === props.state ? (
+              props.children(okr)
+            ) : (
+              <Warning>This OKR is {okr?.state ?? "gone"} now.</Warning>
+            )}
+          </>
+        );
+      }}
+    </Snapshot>
   );
 }
 
 function OkrCard({ okr }: { okr: Okr }): VNode {
   const finish = (
-    <LiveOkr name={okr.name} createdAt={okr.createdAt} state="open">
-      {(latest) => <FinishOkr of={latest} />}
-    </LiveOkr>
+    <OkrSnapshot name={okr.name} createdAt={okr.createdAt} state="open">
+      {(latest) => <FinishOkr okr={latest} />}
+    </OkrSnapshot>
   );
   return (
     <li class="panel card">

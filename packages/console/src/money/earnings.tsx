@@ -22,8 +22,8 @@ function recentMonths(now: Date): string[] {
   );
 }
 
-function Totals(props: { title: string; totals: StatementTotal[]; days: Days }): VNode {
-  const { title, totals, days } = props;
+function Totals(props: (typeof SIDES)[number] & { totals: StatementTotal[]; days: Days }): VNode {
+  const { side, title, totals, days } = props;
   const label = peerLabels(totals);
   const sums = sumMoney(totals.map(({ total, currency }) => ({ amount: total, currency })));
   return (
@@ -41,7 +41,14 @@ function Totals(props: { title: string; totals: StatementTotal[]; days: Days }):
           Action: (total) => (
             <DialogButton
               title={`Statement for ${label(total)}, ${periodText(days)}`}
-              body={<PeerStatement peer={total.peerId} {...days} />}
+              body={
+                <PeerStatement
+                  peer={total.peerId}
+                  side={side}
+                  currency={total.currency}
+                  {...days}
+                />
+              }
             >
               Statement…
             </DialogButton>
@@ -64,8 +71,8 @@ function Month({ statement, days }: { statement: Statement; days: Days }): VNode
   }
   return (
     <>
-      {sides.map(({ side, title }) => (
-        <Totals key={side} title={title} totals={statement[side]} days={days} />
+      {sides.map((one) => (
+        <Totals key={one.side} {...one} totals={statement[one.side]} days={days} />
       ))}
     </>
   );

@@ -4,11 +4,11 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import { CURRENCY, type Money, parseMoney } from "@skapi/protocol/money";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
-import { useQuery } from "../query.ts";
 import { Action } from "../ui/action.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
 import { TextField, textIn } from "../ui/fields.tsx";
-import { Facts, Loaded, type Parent } from "../ui/parts.tsx";
+import { Facts, type Parent } from "../ui/parts.tsx";
+import { Snapshot } from "../ui/snapshot.tsx";
 
 /** A null peer stands for all who have no price of their own. */
 export interface PriceTarget {
@@ -70,8 +70,11 @@ function PriceForm({ prices, ...target }: PriceTarget & { prices: SetPrice[] }):
 }
 
 function PriceDialog(target: PriceTarget): VNode {
-  const query = useQuery((signal) => control("prices/list", {}, signal));
-  return <Loaded query={query}>{({ prices }) => <PriceForm {...target} prices={prices} />}</Loaded>;
+  return (
+    <Snapshot load={() => control("prices/list", {})}>
+      {({ prices }) => <PriceForm {...target} prices={prices} />}
+    </Snapshot>
+  );
 }
 
 export function PriceButton({ skill, peer, children }: PriceTarget & Parent): VNode {

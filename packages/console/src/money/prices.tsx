@@ -1,4 +1,4 @@
-import { priceText } from "@skapi/client/words/prices";
+import { payerLabels, priceText } from "@skapi/client/words/prices";
 import type { SetPrice } from "@skapi/protocol/control/billing";
 import type { Status } from "@skapi/protocol/control/records";
 import type { VNode } from "preact";
@@ -21,6 +21,7 @@ function targetsOf({ skills }: Status, prices: SetPrice[]): PriceTarget[] {
 
 function PriceTable({ status, prices }: { status: Status; prices: SetPrice[] }): VNode {
   const targets = targetsOf(status, prices);
+  const payer = payerLabels(prices);
   if (targets.length === 0)
     return <Empty title="No skills are served">Serve a skill, and give it a price here.</Empty>;
   return (
@@ -31,7 +32,7 @@ function PriceTable({ status, prices }: { status: Status; prices: SetPrice[] }):
         keyOf={({ skill, peer }) => `${skill}/${peer?.id}`}
         columns={{
           Skill: ({ skill }) => <Text of={skill} />,
-          For: ({ peer }) => (peer ? <Text of={peer.name} /> : "all peers"),
+          For: (target) => <Text of={payer(target)} />,
           Price: (target) => priceText(findPrice(prices, target)),
           Action: (target) => <PriceButton {...target}>Change…</PriceButton>,
         }}

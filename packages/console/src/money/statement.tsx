@@ -1,8 +1,9 @@
 import { count } from "@skapi/client/words/format";
 import { lineTime, markNotes, STATUS_WORDS, statementCsv } from "@skapi/client/words/statement";
 import { statementPage } from "@skapi/client/words/statement-page";
-import type { Statement, StatementTotal } from "@skapi/protocol/control/billing";
+import type { Statement, StatementLine, StatementTotal } from "@skapi/protocol/control/billing";
 import { formatMoney } from "@skapi/protocol/money";
+import { shortId } from "@skapi/protocol/peer-id";
 import { SECOND } from "@skapi/protocol/units";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
@@ -28,7 +29,14 @@ export function Marks({ totals }: { totals: StatementTotal[] }): VNode {
 }
 
 function Charges({ statement }: { statement: Statement }): VNode {
-  const file = `skapi-statement-${(statement.earned[0] ?? statement.spent[0])?.peer}-${statement.since?.slice(0, 7)}`;
+  const { peer, peerId = "", currency } = statement.earned[0] ?? statement.spent[0] ?? {};
+  const file = [
+    "skapi-statement",
+    peer,
+    shortId(peerId),
+    statement.since?.slice(0, 7),
+    currency,
+  ].join("-");
   return (
     <>
       <div class="row">
@@ -71,7 +79,13 @@ function Charges({ statement }: { statement: Statement }): VNode {
   );
 }
 
-export function PeerStatement(asked: { peer: string; since: string; until: string }): VNode {
+interface Asked extends Pick<StatementLine, "side" | "currency"> {
+  peer: string;
+  since: string;
+  until: string;
+}
+
+export function PeerStatement(asked: Asked): VNode {
   const query = useQuery(
     (signal) => control("statement", { ...asked, lines: true }, signal),
     "",

@@ -4,9 +4,9 @@ import type { SkillStatus } from "@skapi/protocol/control/skills";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
 import { PriceButton } from "../money/price-form.tsx";
-import { useStatus } from "../status.ts";
-import { Action } from "../ui/action.tsx";
+import { Change } from "../ui/change.tsx";
 import { Command, Facts, Problem, Text } from "../ui/parts.tsx";
+import { Snapshot } from "../ui/snapshot.tsx";
 import { ApprovalButton } from "../waiting/approval.tsx";
 import { WithheldButton } from "./withheld.tsx";
 
@@ -17,11 +17,8 @@ function Details({ skill }: { skill: SkillStatus }): VNode {
     ...readinessSentences(readiness),
     ...warnings,
   ];
-  const isContested = useStatus().skills.filter((each) => each.name === name).length > 1;
-  async function toggle(): Promise<string> {
-    await control("skills/hide", { skill: name, hidden: !hidden });
-    return hidden ? `${name} is exposed.` : `${name} is hidden. Grants still open it.`;
-  }
+  // A copy that waits for approval has the name of the skill that is served.
+  const reference = state === "served" ? name : (skill.path ?? name);
   return (
     <>
       {notices.map((text) => (
@@ -52,26 +49,30 @@ function Details({ skill }: { skill: SkillStatus }): VNode {
       {state !== "broken" && (
         <div class="row">
           {state === "unapproved" ? (
-            <ApprovalButton skill={name} path={isContested ? skill.path : null}>
+            <ApprovalButton skill={name} path={skill.path}>
               Review its authority…
             </ApprovalButton>
           ) : (
             <WithheldButton skill={name} />
           )}
-          <PriceButton skill={name} peer={null}>
-            Price…
-          </PriceButton>
+          {state === "served" && (
+            <PriceButton skill={name} peer={null}>
+              Price…
+            </PriceButton>
+          )}
         </div>
       )}
       {state !== "broken" && (
-        <Action
+        <Change
+          route="skills/hide"
           label={hidden ? "Expose" : "Hide"}
           hint={
             hidden
               ? `Opens it to every peer from ${skill.minTier} up.`
               : "Only peers with a grant will see it. To the rest it does not exist."
           }
-          run={toggle}
+          request={() => ({ skill: reference, hidden: !hidden })}
+          done={() => `${name} is ${hidden ? "exposed" : "hidden"}.`}
         />
       )}
     </>
@@ -79,6 +80,16 @@ function Details({ skill }: { skill: SkillStatus }): VNode {
 }
 
 export function SkillDialog({ name, path }: Pick<SkillStatus, "name" | "path">): VNode {
-  const skill = useStatus().skills.find((each) => each.name === name && each.path === path);
-  return skill ? <Details skill={skill} /> : <Problem>This skill is no longer served.</Problem>;
+  return (
+    <Snapshot load={() => control("status", {})}>
+      {({ skills }) => {
+        const skill = skills.find((each) => each.name === name && each.path === path);
+        return skill ? (
+          <Details skill={skill} />
+        ) : (
+          <Problem>This skill is no longer served.</Problem>
+        );
+      }}
+    </Snapshot>
+  );
 }

@@ -1,23 +1,33 @@
-import { errorInfo } from "@skapi/protocol/errors";
+import { type ErrorInfo, errorInfo } from "@skapi/protocol/errors";
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
+import { isSilence } from "../control.ts";
 import { refresh } from "../query.ts";
 import { useDialogs } from "./dialog.tsx";
-import { Problem } from "./parts.tsx";
+import { Problem, Text } from "./parts.tsx";
+import { LookAgain } from "./snapshot.tsx";
+
+function problemText(problem: ErrorInfo, ifLost = "This may still take effect."): string {
+  return isSilence(problem) ? `${problem.message} ${ifLost}` : problem.message;
+}
 
 /** A form whose button changes something. A refusal shows in place, and what was typed stays. */
 export function Action(props: {
   label: string;
   /** Resolves with what was done, which closes the dialog, or with nothing to leave it open. */
   run: (form: FormData) => Promise<string | undefined>;
-  look?: "primary" | "danger";
+  look?: "primary" | "danger" | undefined;
   /** What the button does, shown beside it. */
-  hint?: string;
+  hint?: string | undefined;
+  /** Another button for the same row. */
+  beside?: ComponentChildren;
+  /** What an answer that was lost means, if not that it may have taken effect. */
+  ifLost?: string;
   children?: ComponentChildren;
 }): VNode {
   const { finish } = useDialogs();
   const [busy, setBusy] = useState(false);
-  const [problem, setProblem] = useState<string>();
+  const [problem, setProblem] = useState<ErrorInfo>();
 
   async function submit(form: HTMLFormElement): Promise<void> {
     setBusy(true);
@@ -26,8 +36,7 @@ export function Action(props: {
       const done = await props.run(new FormData(form));
       if (done !== undefined) finish(done, form);
     } catch (error) {
-      const { code, message } = errorInfo(error);
-      setProblem(code === "NO_ANSWER" ? `${message} This may still take effect.` : message);
+      setProblem(errorInfo(error));
     }
     setBusy(false);
     refresh();
@@ -43,11 +52,13 @@ export function Action(props: {
       }}
     >
       {props.children}
-      {problem && <Problem>{problem}</Problem>}
+      {problem && <Problem>{problemText(problem, props.ifLost)}</Problem>}
+      {(problem?.code === "CONFLICT" || problem?.code === "NOT_FOUND") && <LookAgain />}
       <div class="submit">
         <button class={props.look} aria-disabled={busy}>
-          {props.label}
+          <Text of={props.label} />
         </button>
+        {props.beside}
         {props.hint && <span class="muted">{props.hint}</span>}
       </div>
     </form>

@@ -1,8 +1,5 @@
 import { LONGEST_DURATION, parseDuration } from "@skapi/protocol/units";
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { control } from "../control.ts";
-import { useQuery } from "../query.ts";
 import type { Parent } from "./parts.tsx";
 
 export function Field({ label, children }: Parent & { label: string }): VNode {
@@ -23,12 +20,9 @@ interface FieldProps {
 }
 
 export function TextField({ label, name, blank, initial }: FieldProps): VNode {
-  // Kept from the first render, or a countdown would change the text while it is being read.
-  const [first] = useState(initial);
   return (
     <Field label={label}>
-      <input name={name} placeholder={blank} defaultValue={first} autocomplete="off" />
-      {first !== undefined && <input type="hidden" name={`${name} at first`} value={first} />}
+      <input name={name} placeholder={blank} defaultValue={initial} autocomplete="off" />
     </Field>
   );
 }
@@ -37,31 +31,42 @@ export function DurationField(props: FieldProps): VNode {
   return <TextField {...props} blank={`${props.blank} (or 2h, 14d…)`} />;
 }
 
-function preselect(option: HTMLOptionElement | null): void {
-  if (option) option.defaultSelected = true;
+type Named = Pick<FieldProps, "label" | "name">;
+
+/** A limit that is left blank is an error. To go without one, the owner has to tick `none`. */
+function LimitField({ none, ...field }: FieldProps & { none: string }): VNode {
+  return (
+    <div class="field">
+      <TextField {...field} />
+      <label>
+        <input type="checkbox" name={`no ${field.name}`} /> {none}
+      </label>
+    </div>
+  );
 }
 
-/** Offers the open OKRs, if there are any. */
-export function OkrField({ initial }: { initial?: string | null | undefined }): VNode | null {
-  const { data } = useQuery((signal) => control("okr/list", {}, signal));
-  const open = data?.okrs.filter(({ state }) => state === "open") ?? [];
-  if (open.length === 0) return null;
+export function TermField(props: Named): VNode {
+  return <LimitField {...props} blank="Such as 2h or 14d" none="No end" />;
+}
+
+export function CallsField(props: Named): VNode {
+  return <LimitField {...props} blank="Such as 100" none="No limit" />;
+}
+
+export function OkrField({ okrs }: { okrs: string[] }): VNode | null {
+  if (okrs.length === 0) return null;
   return (
-    <Field label="As part of an OKR">
+    <Field label="Ends with the OKR">
       <select name="okr">
         <option value="">None</option>
-        {open.map(({ name }) => (
-          <option key={name} value={name} ref={name === initial ? preselect : null}>
+        {okrs.map((name) => (
+          <option key={name} value={name}>
             {name}
           </option>
         ))}
       </select>
     </Field>
   );
-}
-
-export function isUntouched(form: FormData, name: string): boolean {
-  return form.get(name) === form.get(`${name} at first`);
 }
 
 /** Each of these gives undefined for a field that was left blank. */
@@ -83,4 +88,21 @@ export function durationIn(form: FormData, name: string): number | undefined {
   if (!ms) throw new Error(`"${text}" is not a duration. Write it as 30m, 1h 30m, 14d or 6w.`);
   if (ms > LONGEST_DURATION) throw new Error(`"${text}" is longer than ten years, the most.`);
   return ms;
+}
+
+/** Undefined only if the owner has ticked No end, or has chosen an OKR to end with. */
+export function termIn(form: FormData, name: string, okr?: string): number | undefined {
+  const [ms, isEndless] = [durationIn(form, name), form.has(`no ${name}`)];
+  if (isEndless && (ms ?? okr) !== undefined)
+    throw new Error("No end is ticked, and an end is given too. Choose one.");
+  if (!isEndless && (ms ?? okr) === undefined)
+    throw new Error("Say how long it lasts, or tick No end.");
+  return ms;
+}
+
+/** Undefined only if the owner has ticked No limit. */
+export function callsIn(form: FormData, name: string): number | undefined {
+  const calls = countIn(form, name);
+  if ((calls === undefined) === form.has(`no ${name}`)) return calls;
+  throw new Error("Either give a number of calls, or tick No limit.");
 }

@@ -12,11 +12,6 @@ export function useMore<Row>(rows: readonly Row[], first: number): [Row[], VNode
   return [rows.slice(0, limit), more];
 }
 
-/** A row's button stays in sight when the table scrolls sideways. */
-function classOf(heading: string): string | undefined {
-  return heading === "Action" ? "pinned" : undefined;
-}
-
 export function Table<Row>(props: {
   label: string;
   rows: readonly Row[];
@@ -35,9 +30,7 @@ export function Table<Row>(props: {
           <thead>
             <tr>
               {columns.map(([heading]) => (
-                <th key={heading} class={classOf(heading)}>
-                  {heading}
-                </th>
+                <th key={heading}>{heading}</th>
               ))}
             </tr>
           </thead>
@@ -45,9 +38,7 @@ export function Table<Row>(props: {
             {rows.map((row, index) => (
               <tr key={props.keyOf?.(row) ?? index}>
                 {columns.map(([heading, cell]) => (
-                  <td key={heading} class={classOf(heading)}>
-                    {cell(row)}
-                  </td>
+                  <td key={heading}>{cell(row)}</td>
                 ))}
               </tr>
             ))}

@@ -1,27 +1,28 @@
 import { tierText } from "@skapi/client/words/access";
+import { count } from "@skapi/client/words/format";
 import type { Waiting } from "@skapi/protocol/control/records";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import type { VNode } from "preact";
-import { Block, Promote, Release } from "../access/changes.tsx";
+import { Block, PeerSnapshot, Promote, Release } from "../access/changes.tsx";
 import { control } from "../control.ts";
-import { useQuery } from "../query.ts";
 import { WithheldButton } from "../skills/withheld.tsx";
 import { Action } from "../ui/action.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
-import { Facts, Loaded, Text } from "../ui/parts.tsx";
+import { Facts, Text } from "../ui/parts.tsx";
 import { ApprovalButton } from "./approval.tsx";
 import { Evidence } from "./evidence.tsx";
 import { Proposal } from "./proposal.tsx";
 
 function RequestReview({ item, peer }: { item: Waiting; peer: PeerName }): VNode {
-  const query = useQuery((signal) => control("trust/show", { peer: peer.id }, signal));
   return (
-    <Loaded query={query}>
-      {(detail) => (
+    <PeerSnapshot id={peer.id}>
+      {({ peer: detail, okrs }) => (
         <>
           <Facts
             of={{
               Id: <code>{peer.id}</code>,
+              Team:
+                detail.members !== null && `${count(detail.members, "member")}, of whom one asks`,
               "Tier now": tierText(detail),
               "Asks for": item.tier,
               "Its own words": item.evidence && <Text of={item.evidence} />,
@@ -32,11 +33,11 @@ function RequestReview({ item, peer }: { item: Waiting; peer: PeerName }): VNode
               Anyone can claim any name. Check the id with whoever you think this is.
             </p>
           )}
-          <Promote peer={detail} asked={item.tier} />
+          <Promote peer={detail} okrs={okrs} asked={item.tier} />
           <Block peer={peer} blocked={detail.blocked} />
         </>
       )}
-    </Loaded>
+    </PeerSnapshot>
   );
 }
 

@@ -1,13 +1,11 @@
 import { approvalSentences, permissionsOf } from "@skapi/client/words/authority";
 import type { Approval } from "@skapi/protocol/control/skills";
-import { errorInfo } from "@skapi/protocol/errors";
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
 import { control } from "../control.ts";
-import type { Query } from "../query.ts";
 import { Action } from "../ui/action.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
-import { Badge, Facts, Loaded, type Parent, Text, Warning } from "../ui/parts.tsx";
+import { Badge, Facts, type Parent, Text, Warning } from "../ui/parts.tsx";
+import { Snapshot } from "../ui/snapshot.tsx";
 
 function Permissions({ authority, previous }: Approval): VNode {
   const now = permissionsOf(authority);
@@ -38,25 +36,8 @@ function listed(names: string[]): VNode | false {
 }
 
 function ApprovalReview({ reference: skill }: { reference: string }): VNode {
-  const [query, setQuery] = useState<Query<Approval>>({});
-  const [round, setRound] = useState(0);
-  const [refused, setRefused] = useState(false);
-  // Never refreshed unasked: the digest that is approved must be the one that was read.
-  useEffect(() => {
-    control("skills/approval", { skill }).then(
-      (data) => setQuery({ data }),
-      (error: unknown) => setQuery({ error: errorInfo(error) }),
-    );
-  }, [skill, round]);
-
-  function reviewAgain(): void {
-    setQuery({});
-    setRefused(false);
-    setRound(round + 1);
-  }
-
   return (
-    <Loaded query={query}>
+    <Snapshot load={() => control("skills/approval", { skill })}>
       {(approval) => (
         <>
           {approvalSentences(approval).map((sentence) => (
@@ -78,28 +59,14 @@ function ApprovalReview({ reference: skill }: { reference: string }): VNode {
             label="Approve"
             hint="Any later change to its folder needs approval again."
             run={async () => {
-              await control("skills/approve", { skill, digest: approval.digest }).catch(
-                (error: unknown) => {
-                  if (errorInfo(error).code !== "CONFLICT") throw error;
-                  setRefused(true);
-                  throw new Error(
-                    `${approval.skill} has changed since it was shown, so nothing was approved.`,
-                  );
-                },
-              );
+              const { digest, audience } = approval;
+              await control("skills/approve", { skill, digest, seen: audience.revision });
               return `Approved ${approval.skill}.`;
             }}
           />
-          {refused && (
-            <div>
-              <button type="button" onClick={reviewAgain}>
-                Review what it is now
-              </button>
-            </div>
-          )}
         </>
       )}
-    </Loaded>
+    </Snapshot>
   );
 }
 

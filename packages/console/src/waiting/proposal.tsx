@@ -1,33 +1,37 @@
+import type { ChangeRequest } from "@skapi/protocol/control/changes";
 import type { Okr } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import { control } from "../control.ts";
-import { LiveOkr } from "../engagements/okrs.tsx";
+import { OkrSnapshot } from "../engagements/okrs.tsx";
 import { Action } from "../ui/action.tsx";
+import { Change } from "../ui/change.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
 import { DurationField, durationIn } from "../ui/fields.tsx";
 import { Warning } from "../ui/parts.tsx";
 
 function Accept({ okr: { name, deadline, revision } }: { okr: Okr }): VNode {
-  const overdue = deadline !== null && Date.parse(deadline) <= Date.now();
-  async function accept(form: FormData): Promise<string> {
+  const [overdue] = useState(deadline !== null && Date.parse(deadline) <= Date.now());
+  function request(form: FormData): ChangeRequest<"okr/accept"> {
     const ms = durationIn(form, "for");
     if (overdue && ms === undefined) throw new Error("Say how long it lasts.");
     const end = ms === undefined ? undefined : new Date(Date.now() + ms).toISOString();
-    await control("okr/accept", { name, deadline: end, seen: revision });
-    return `Opened the OKR ${name}.`;
+    return { name, deadline: end, seen: revision };
   }
   return (
-    <Action
+    <Change
+      route="okr/accept"
       look="primary"
       label="Accept"
       hint="It raises no tier. When it ends, a peer above KNOWN falls one."
-      run={accept}
+      request={request}
+      done={() => `Opened the OKR ${name}.`}
     >
       {overdue && <Warning>The proposed deadline has passed. To accept, give a new one.</Warning>}
       <div class="fields">
         <DurationField label="Lasts" name="for" blank={overdue ? "7d" : "As proposed"} />
       </div>
-    </Action>
+    </Change>
   );
 }
 
@@ -40,9 +44,9 @@ export function Proposal({ name, time }: { name: string; time: string }): VNode 
     return `Declined the OKR ${name}.`;
   }
   const review = (
-    <LiveOkr name={name} createdAt={time} state="proposed">
+    <OkrSnapshot name={name} createdAt={time} state="proposed">
       {(okr) => <Accept okr={okr} />}
-    </LiveOkr>
+    </OkrSnapshot>
   );
   return (
     <>

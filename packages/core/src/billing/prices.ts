@@ -27,3 +27,13 @@ export function setPrice(tables: Tables, skill: string, peer: string, price: Mon
       price.currency,
     );
 }
+
+/** Whether it had any. */
+export function dropOwnPrices(tables: Tables, peer: string): boolean {
+  return tables.run("DELETE FROM prices WHERE peer = ?", peer).changes > 0;
+}
+
+export function copyOwnPrices(tables: Tables, from: string, to: string): void {
+  const sql = "REPLACE INTO prices SELECT skill, ?, amount, currency FROM prices WHERE peer = ?";
+  tables.run(sql, to, from);
+}

@@ -8,6 +8,7 @@ type Side = StatementLine["side"];
 export interface Selection {
   /** An id, or null for all peers. */
   peer: string | null;
+  currency: string | null;
   since: number;
   before: number;
 }
@@ -25,15 +26,27 @@ function select<Row>(
   columns: string,
   rest: string,
 ): Row[] {
-  const { peer, since, before } = chosen;
+  const { peer, currency, since, before } = chosen;
   return tables.all(
     `SELECT peer AS peerId, ${columns} FROM charges WHERE side = ? AND time >= ? AND time < ?
-       AND status != 'reserved' ${peer === null ? "" : "AND peer = ?"} ${rest}`,
+       AND status != 'reserved' AND currency = coalesce(?, currency) ${peer === null ? "" : "AND peer = ?"} ${rest}`,
     side,
     since,
     before,
+    currency,
     ...(peer === null ? [] : [peer]),
   );
+}
+
+export function hasCharges(tables: Tables, peer: string): boolean {
+  const sql = "SELECT 1 FROM charges WHERE side IN ('earned', 'spent') AND peer = ?";
+  return tables.get(sql, peer) !== undefined;
+}
+
+/** The ids that begin so and have been charged. A stranger is billed under its own. */
+export function payersFrom(tables: Tables, start: string): string[] {
+  const sql = "SELECT DISTINCT peer FROM charges WHERE side = 'earned' AND peer BETWEEN ? AND ?";
+  return tables.all<{ peer: string }>(sql, start, `${start}~`).map(({ peer }) => peer);
 }
 
 export function linesOf(

@@ -10,7 +10,7 @@ import { requirementsOf, runsPrograms, withPermissions } from "@skapi/skills/per
 import { isConfined, type Skill } from "@skapi/skills/skill";
 import { access } from "../trust/access.ts";
 import type { Standing } from "../trust/standing.ts";
-import { brokenEntry, type Entry, type Loaded } from "./entry.ts";
+import { brokenEntry, type Entry, type Fault, type Loaded } from "./entry.ts";
 import type { Registry } from "./registry.ts";
 import { passageId, type Quoting } from "@skapi/guard/quoting";
 import { openJail } from "@skapi/jail/open";
@@ -61,6 +61,7 @@ export class Catalog {
   readonly #log: LogChange;
   #offered: Offered = { loaded: [], roots: [] };
   #entries = new Map<string, Entry>();
+  #sorted: Entry[] = [];
   #everything: Entry[] = [];
   #jailProblem: string | undefined;
   #cards = new WeakMap<Standing, Card>();
@@ -85,8 +86,8 @@ export class Catalog {
   }
 
   /** One for each name. */
-  entries(): Entry[] {
-    return [...this.#entries.values()].toSorted(byName);
+  entries(): readonly Entry[] {
+    return this.#sorted;
   }
 
   /** Also those that want a name which another has. */
@@ -94,9 +95,13 @@ export class Catalog {
     return this.#everything.toSorted(byName);
   }
 
-  /** What a snapshot's skill is called now: a rename may have been approved while it ran. */
-  nameOf({ place, view }: Pick<Skill, "place" | "view">): string {
-    return this.registry.pins.at(place)?.name ?? view.name;
+  /** A snapshot's skill may have been renamed while it ran. */
+  idOf(skill: Pick<Skill, "place" | "view">): string {
+    return this.registry.pins.idOfSkill(skill);
+  }
+
+  nameOf(id: string): string {
+    return this.registry.pins.nameOf(id);
   }
 
   /** A skill that was loaded elsewhere, with what belongs to it if its path is pinned here. */
@@ -108,6 +113,10 @@ export class Catalog {
   holderFor({ name, claim }: Entry): Entry | undefined {
     const holder = this.#entries.get(name);
     return claim && holder?.skill && !holder.claim ? holder : undefined;
+  }
+
+  broken(fault: Fault): Entry {
+    return brokenEntry(fault, this.registry.pins.idOf(fault.name));
   }
 
   cardFor(standing: Standing): Card {
@@ -130,7 +139,7 @@ export class Catalog {
       );
     }
     if (claim && skill.place) this.registry.grant(skill, skill.place, claim);
-    this.registry.decisions.approve(name, skill);
+    this.registry.decisions.approve(entry.id, skill);
     const former = claim?.continues;
     this.#decided(
       name,
@@ -142,13 +151,14 @@ export class Catalog {
   permit(name: string, permissions: Permissions, approves: boolean): void {
     const { decisions } = this.registry;
     const skill = this.find(name)?.skill;
-    decisions.permit(name, permissions);
-    if (approves && skill) decisions.approve(name, withPermissions(skill, permissions));
+    const id = this.registry.pins.idOf(name);
+    decisions.permit(id, permissions);
+    if (approves && skill) decisions.approve(id, withPermissions(skill, permissions));
     this.#decided(name, `permissions: ${JSON.stringify(permissions)}`);
   }
 
   setQuoting(name: string, quoting: Quoting): void {
-    this.registry.decisions.setQuoting(name, quoting);
+    this.registry.decisions.setQuoting(this.registry.pins.idOf(name), quoting);
     const ids = quoting.passages.map(passageId).join(", ") || "none";
     this.#decided(
       name,
@@ -156,9 +166,9 @@ export class Catalog {
     );
   }
 
-  hide(name: string, hidden: boolean): void {
-    this.registry.decisions.hide(name, hidden);
-    this.#decided(name, hidden ? "hidden" : "exposed");
+  hide(entry: Entry, hidden: boolean): void {
+    this.registry.decisions.hide(this.registry.hidingId(entry), hidden);
+    this.#decided(entry.name, hidden ? "hidden" : "exposed");
   }
 
   /** Stops serving the skills that run programs if the jail fails its test, until it passes. */
@@ -185,7 +195,7 @@ export class Catalog {
       .enter(distinct(offered.loaded), handedOver)
       .map((entry) => withoutJail(entry, this.#jailProblem));
     const faults = offered.loaded.flatMap((one) => one.faults);
-    const broken = new Map(faults.map((fault) => [fault.path ?? fault, brokenEntry(fault)]));
+    const broken = new Map(faults.map((fault) => [fault.path ?? fault, this.broken(fault)]));
     const { pinned = [], claiming = [] } = Object.groupBy(loadable, ({ claim }) =>
       claim ? "claiming" : "pinned",
     );
@@ -195,8 +205,9 @@ export class Catalog {
       const holder = this.#entries.get(entry.name);
       if (holder === undefined) this.#entries.set(entry.name, entry);
       if (holder === undefined || entry.claim || !entry.skill) return entry;
-      return brokenEntry({ ...entry, problem: "Its name is taken by another skill. Rename one." });
+      return this.broken({ ...entry, problem: "Its name is taken by another skill. Rename one." });
     });
+    this.#sorted = [...this.#entries.values()].sort(byName);
     this.#offered = offered;
     this.#cards = new WeakMap();
     this.surroundings = {

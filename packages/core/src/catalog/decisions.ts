@@ -1,6 +1,7 @@
 import { DEFAULT_QUOTING, type Quoting } from "@skapi/guard/quoting";
 import type { Authority } from "@skapi/protocol/authority";
 import { Permissions } from "@skapi/protocol/control/permissions";
+import type { Tier } from "@skapi/protocol/tier";
 import type { Skill } from "@skapi/skills/skill";
 import type { Tables } from "../store/store.ts";
 
@@ -9,6 +10,9 @@ export interface Approved {
   digest: string;
   authority: Authority;
   files: [path: string, digest: string][];
+  /** As its front matter had them. An approval of release 1 or 2 has neither. */
+  hidden?: boolean;
+  minTier?: Tier;
 }
 
 /** What the owner has decided about one pinned skill. */
@@ -27,19 +31,12 @@ interface Row {
   quoting: string | null;
 }
 
-/** The tables with a `skill` column whose rows belong to a pinned skill, and follow its renames. */
-const FOLLOWING = [
-  "skill_settings",
-  "ledgers",
-  "alerts",
-  "strikes",
-  "quarantine_ends",
-  "withheld",
-  "prices",
-  "sessions",
-  "called_versions",
-];
+/** Where the hiding of a folder is kept while it has no id, since it waits to be approved. */
+export function unpinnedId(place: string): string {
+  return `at ${place}`;
+}
 
+/** By each skill's id. */
 export class Decisions {
   readonly #tables: Tables;
 
@@ -47,8 +44,8 @@ export class Decisions {
     this.#tables = tables;
   }
 
-  about(name: string): Decided {
-    const { hidden = null, approval = null, quoting, permissions } = this.#row(name) ?? {};
+  about(id: string): Decided {
+    const { hidden = null, approval = null, quoting, permissions } = this.#row(id) ?? {};
     return {
       hidden: hidden === null ? undefined : hidden === 1,
       approved: approval === null ? undefined : (JSON.parse(approval) as Approved),
@@ -57,46 +54,47 @@ export class Decisions {
     };
   }
 
-  has(name: string): boolean {
-    return this.#row(name) !== undefined;
+  has(id: string): boolean {
+    return this.#row(id) !== undefined;
   }
 
-  hide(name: string, hidden: boolean): void {
-    this.#set(name, "hidden", Number(hidden));
+  hide(id: string, hidden: boolean): void {
+    this.#set(id, "hidden", Number(hidden));
   }
 
-  approve(name: string, { digest, authority, files }: Skill): void {
-    const approved: Approved = { digest, authority, files: [...files] };
-    this.#set(name, "approval", JSON.stringify(approved));
+  approve(id: string, { digest, authority, files, hidden, view }: Skill): void {
+    const approved: Approved = {
+      digest,
+      authority,
+      files: [...files],
+      hidden,
+      minTier: view.minTier,
+    };
+    this.#set(id, "approval", JSON.stringify(approved));
   }
 
-  permit(name: string, permissions: Permissions): void {
-    this.#set(name, "permissions", JSON.stringify(permissions));
+  permit(id: string, permissions: Permissions): void {
+    this.#set(id, "permissions", JSON.stringify(permissions));
   }
 
-  setQuoting(name: string, quoting: Quoting): void {
-    this.#set(name, "quoting", JSON.stringify(quoting));
+  setQuoting(id: string, quoting: Quoting): void {
+    this.#set(id, "quoting", JSON.stringify(quoting));
   }
 
-  /** What stood under the new name was about another skill. Only a hiding is safe to keep. */
-  rename(from: string, to: string): void {
-    const wasHidden = this.about(to).hidden === true;
-    for (const table of FOLLOWING) {
-      this.#tables.run(`DELETE FROM ${table} WHERE skill = ?`, to);
-      this.#tables.run(`UPDATE ${table} SET skill = ? WHERE skill = ?`, to, from);
-    }
-    if (wasHidden) this.hide(to, true);
+  forget(id: string): void {
+    for (const table of ["skill_settings", "prices", "alerts", "quarantine_ends", "sessions"])
+      this.#tables.run(`DELETE FROM ${table} WHERE skill = ?`, id);
   }
 
-  #row(name: string): Row | undefined {
-    return this.#tables.get<Row>("SELECT * FROM skill_settings WHERE skill = ?", name);
+  #row(id: string): Row | undefined {
+    return this.#tables.get<Row>("SELECT * FROM skill_settings WHERE skill = ?", id);
   }
 
-  #set(name: string, column: keyof Row, value: string | number): void {
+  #set(id: string, column: keyof Row, value: string | number): void {
     this.#tables.run(
       `INSERT INTO skill_settings (skill, ${column}) VALUES (?, ?)
          ON CONFLICT DO UPDATE SET ${column} = excluded.${column}`,
-      name,
+      id,
       value,
     );
   }

@@ -18,6 +18,7 @@ export interface Loaded {
 
 /** One line of the owner's list of skills. */
 export interface Entry extends Offering {
+  name: string;
   /** Undefined when it does not load. */
   skill: Skill | undefined;
   path: string | undefined;
@@ -33,8 +34,9 @@ interface Overlay {
   quoting: Quoting;
 }
 
-export function brokenEntry({ name, path, problem }: Fault): Entry {
+export function brokenEntry({ name, path, problem }: Fault, id: string): Entry {
   return {
+    id,
     name,
     state: "broken",
     hidden: true,
@@ -61,10 +63,15 @@ function overlay(loaded: Skill, { name, configured, permissions, quoting }: Over
   return skill;
 }
 
-export function entryOf(loaded: Skill, home: Overlay & Decided, claim?: Claim): Entry {
+export function entryOf(
+  loaded: Skill,
+  home: Overlay & Decided & { id: string },
+  claim?: Claim,
+): Entry {
   const skill = overlay(loaded, home);
   const waits = skill.needsApproval && home.approved?.digest !== skill.digest;
   return {
+    id: home.id,
     name: home.name,
     state: waits || claim ? "unapproved" : "served",
     hidden: home.hidden ?? skill.hidden,

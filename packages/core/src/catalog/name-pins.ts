@@ -1,4 +1,5 @@
 import type { Config, SkillConfig } from "@skapi/host/home/config-schema";
+import type { Skill } from "@skapi/skills/skill";
 import type { Tables } from "../store/store.ts";
 
 /** By what a skill is known again when both its path and its name have changed. */
@@ -11,6 +12,8 @@ export interface Likeness {
 
 /** A skill chooses its own name. This is the home's record of which skill a name means. */
 export interface NamePin extends Likeness {
+  /** What records call the skill. It stays through renames and moves, and is never used again. */
+  id: string;
   name: string;
   /** Null for a closure or an MCP server's tool, whose name the owner has written. */
   place: string | null;
@@ -26,11 +29,16 @@ export class NamePins {
   readonly #configured: Config["skills"];
   readonly #byName = new Map<string, NamePin>();
   readonly #byPlace = new Map<string | null | undefined, NamePin>();
+  /** By id, also for the skills whose name another has taken since. */
+  readonly #names: Map<string, string>;
 
   constructor(tables: Tables, configured: Config["skills"]) {
     this.#tables = tables;
     this.#configured = configured;
-    const sql = "SELECT name, place, node, content, configured_as AS configuredAs FROM name_pins";
+    const ids = tables.all<{ id: string; name: string }>("SELECT id, name FROM skill_ids");
+    this.#names = new Map(ids.map(({ id, name }) => [id, name]));
+    const sql =
+      "SELECT id, name, place, node, content, configured_as AS configuredAs FROM name_pins";
     for (const pin of tables.all<NamePin>(sql)) {
       const isOutdated = pin.configuredAs !== null && !configured.has(pin.configuredAs);
       if (isOutdated) this.save({ ...pin, configuredAs: null });
@@ -50,6 +58,25 @@ export class NamePins {
     return this.#byPlace.get(place);
   }
 
+  /** The id of the skill that has a name, or of the next that will be pinned to it. */
+  idOf(name: string): string {
+    let id = this.#byName.get(name)?.id;
+    for (let number = 1; id === undefined; number++) {
+      const next = number === 1 ? name : `${name}#${number}`;
+      if (!this.#names.has(next)) id = next;
+    }
+    return id;
+  }
+
+  /** What a loaded skill's records are kept under, whatever has been renamed since it was loaded. */
+  idOfSkill({ place, view }: Pick<Skill, "place" | "view">): string {
+    return this.at(place)?.id ?? this.idOf(view.name);
+  }
+
+  nameOf(id: string): string {
+    return this.#names.get(id) ?? id.replace(/#\d+$/, "");
+  }
+
   /** The key in `config.yaml` that a skill has once it is `name`, going on from `pin` if given. */
   configKey(name: string, pin: NamePin | undefined): string | undefined {
     const isItsOwn = (key: string): boolean =>
@@ -65,10 +92,12 @@ export class NamePins {
   }
 
   save(pin: NamePin): NamePin {
-    const { name, place, node, content, configuredAs } = pin;
+    const { id, name, place, node, content, configuredAs } = pin;
     this.#forget(name);
-    const sql = "REPLACE INTO name_pins VALUES (?, ?, ?, ?, ?)";
-    this.#tables.run(sql, name, place, node, content, configuredAs);
+    const sql = "REPLACE INTO name_pins VALUES (?, ?, ?, ?, ?, ?)";
+    this.#tables.run(sql, name, place, node, content, configuredAs, id);
+    this.#tables.run("REPLACE INTO skill_ids VALUES (?, ?)", id, name);
+    this.#names.set(id, name);
     this.#index(pin);
     return pin;
   }

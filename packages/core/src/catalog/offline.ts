@@ -1,9 +1,10 @@
 import type { Config } from "@skapi/host/home/config-schema";
-import { copyTables } from "@skapi/host/home/database";
+import { copyTables, type Database } from "@skapi/host/home/database";
 import type { Home } from "@skapi/host/home/home";
 import { MIGRATIONS } from "../store/migrations.ts";
 import type { Tables } from "../store/store.ts";
 import { Catalog } from "./catalog.ts";
+import { NamePins } from "./name-pins.ts";
 import { Registry } from "./registry.ts";
 import { Sources } from "./sources.ts";
 
@@ -13,8 +14,20 @@ const CATALOG_TABLES = [
   "excluded",
   "skill_settings",
   "name_pins",
+  "skill_ids",
   "called_versions",
 ];
+
+export function tablesOf(db: Database): Tables {
+  return {
+    get: (sql, ...values) => db.prepare(sql).get(values) as never,
+    all: (sql, ...values) => db.prepare(sql).all(values) as never,
+    run(sql, ...values) {
+      const { changes, lastInsertRowid } = db.prepare(sql).run(values);
+      return { changes, rowid: Number(lastInsertRowid) };
+    },
+  };
+}
 
 /**
  * The catalog that the home's daemon has, or would have if it started now, for running a skill
@@ -22,17 +35,10 @@ const CATALOG_TABLES = [
  */
 export async function offlineCatalog(home: Home, config: Config): Promise<Catalog> {
   const copy = copyTables(home.coreDatabase, MIGRATIONS, CATALOG_TABLES);
-  const tables: Tables = {
-    get: (sql, ...values) => copy.prepare(sql).get(values) as never,
-    all: (sql, ...values) => copy.prepare(sql).all(values) as never,
-    run(sql, ...values) {
-      const { changes, lastInsertRowid } = copy.prepare(sql).run(values);
-      return { changes, rowid: Number(lastInsertRowid) };
-    },
-  };
-  const registry = new Registry(tables, config.skills, {
+  const tables = tablesOf(copy);
+  const registry = new Registry(tables, new NamePins(tables, config.skills), {
     isGranted: () => false,
-    renameSkill() {},
+    retire() {},
   });
   const catalog = new Catalog(home.dir, registry, () => {});
   const sources = new Sources(tables, config, registry, (offered) => catalog.update(offered));

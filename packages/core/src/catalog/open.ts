@@ -3,10 +3,12 @@ import type { Config } from "@skapi/host/home/config-schema";
 import type { Home } from "@skapi/host/home/home";
 import type { OwnerLog } from "../records/owner-log.ts";
 import type { Tables } from "../store/store.ts";
-import type { Invites } from "../trust/invites.ts";
+import { revoke } from "../trust/acts.ts";
+import type { Peer } from "../trust/peer.ts";
 import type { Peers } from "../trust/peers.ts";
 import { grantsOf } from "../trust/standing.ts";
 import { Catalog } from "./catalog.ts";
+import type { NamePins } from "./name-pins.ts";
 import type { EarlyScans } from "./read-ahead.ts";
 import { Registry } from "./registry.ts";
 import { type OnChange, Sources } from "./sources.ts";
@@ -15,21 +17,23 @@ interface CatalogParts {
   config: Config;
   store: Tables;
   ownerLog: Pick<OwnerLog, "record">;
-  peers: Pick<Peers, "all" | "renameSkill">;
-  invites: Pick<Invites, "renameSkill">;
+  peers: Pick<Peers, "all" | "byOwner">;
+  pins: NamePins;
 }
 
 /** The daemon's catalog, and the sources that keep it current. */
 export function openCatalog(
   home: Home,
-  { config, store, ownerLog, peers, invites }: CatalogParts,
+  { config, store, ownerLog, peers, pins }: CatalogParts,
   early?: EarlyScans,
 ): { catalog: Catalog; sources: Sources } {
-  const registry = new Registry(store, config.skills, {
-    isGranted: (skill) => peers.all().some(({ standing }) => grantsOf(standing, skill).length > 0),
-    renameSkill(from, to) {
-      peers.renameSkill(from, to);
-      invites.renameSkill(from, to);
+  const holdersOf = (skill: string): Peer[] =>
+    peers.all().filter(({ standing }) => grantsOf(standing, skill).length > 0);
+  const registry = new Registry(store, pins, {
+    isGranted: (skill) => holdersOf(skill).length > 0,
+    retire(skill) {
+      for (const peer of holdersOf(skill))
+        peers.byOwner(peer, revoke(peer.standing, skill), "another skill took its name");
     },
   });
   const catalog = new Catalog(home.dir, registry, (skill, reason) =>

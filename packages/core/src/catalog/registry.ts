@@ -1,19 +1,19 @@
 import { existsSync } from "node:fs";
-import type { Config } from "@skapi/host/home/config-schema";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Skill } from "@skapi/skills/skill";
 import type { Tables } from "../store/store.ts";
 import { type Claim, claimOf, isLike } from "./claims.ts";
-import { Decisions } from "./decisions.ts";
+import { Decisions, unpinnedId } from "./decisions.ts";
 import { type Entry, entryOf } from "./entry.ts";
 import { likenessOf } from "./likeness.ts";
-import { type NamePin, NamePins } from "./name-pins.ts";
+import type { NamePin, NamePins } from "./name-pins.ts";
 import { CalledVersions } from "./versions.ts";
 
-/** The peers' and invites' side of what hangs on a skill's name. */
-export interface NamedAccess {
-  isGranted(skill: string): boolean;
-  renameSkill(from: string, to: string): void;
+/** The peers' side of what hangs on a skill's id. */
+export interface SkillHolders {
+  isGranted(id: string): boolean;
+  /** Another skill has taken its name, so it will never be served again. */
+  retire(id: string): void;
 }
 
 const UNCLAIMED: Claim = { continues: undefined, rival: undefined };
@@ -24,14 +24,14 @@ export class Registry {
   readonly pins: NamePins;
   readonly versions: CalledVersions;
   readonly #tables: Tables;
-  readonly #access: NamedAccess;
+  readonly #holders: SkillHolders;
 
-  constructor(tables: Tables, configured: Config["skills"], access: NamedAccess) {
+  constructor(tables: Tables, pins: NamePins, holders: SkillHolders) {
     this.decisions = new Decisions(tables);
-    this.pins = new NamePins(tables, configured);
-    this.versions = new CalledVersions(tables);
+    this.pins = pins;
+    this.versions = new CalledVersions(tables, pins);
     this.#tables = tables;
-    this.#access = access;
+    this.#holders = holders;
   }
 
   /** Whether to load it for running outside the sandbox. It still runs only once it is pinned. */
@@ -86,29 +86,53 @@ export class Registry {
       );
     }
     const key = this.pins.configKey(name, continues);
-    if (continues && continues.name !== name) {
-      this.pins.drop(continues.name);
-      this.decisions.rename(continues.name, name);
-      this.#access.renameSkill(continues.name, name);
+    const id = continues?.id ?? this.pins.idOf(name);
+    this.#takeHiding(id, place, rival);
+    if (rival) {
+      this.decisions.forget(rival.id);
+      this.#holders.retire(rival.id);
     }
+    if (continues && continues.name !== name) this.pins.drop(continues.name);
     const configuredAs = key === undefined || key === name ? null : key;
-    this.pins.save({ name, place, ...likenessOf(skill, place), configuredAs });
+    this.pins.save({ id, name, place, ...likenessOf(skill, place), configuredAs });
+  }
+
+  /** Where an entry's hiding is kept. A copy's is its own, and a renamed skill's that of its old name. */
+  hidingId({ id, claim, skill }: Entry): string {
+    const place = claim && skill?.place;
+    return place === undefined ? id : (this.pins.at(place)?.id ?? unpinnedId(place));
+  }
+
+  /** A name that was hidden stays so, whichever skill takes it. */
+  #claimsHiding(place: string, rival: NamePin | undefined): boolean | undefined {
+    const own = this.decisions.about(unpinnedId(place)).hidden;
+    return own ?? ((rival && this.decisions.about(rival.id).hidden) || undefined);
+  }
+
+  /** What was decided about a folder while it waited holds for the skill that it becomes. */
+  #takeHiding(id: string, place: string, rival?: NamePin): void {
+    const hidden = this.#claimsHiding(place, rival);
+    if (hidden !== undefined) this.decisions.hide(id, hidden);
+    this.decisions.forget(unpinnedId(place));
   }
 
   /** Whether the owner has decided anything about a name, which a newcomer would then inherit. */
   #isKnown(name: string): boolean {
     return (
       this.pins.configKey(name, undefined) !== undefined ||
-      this.decisions.has(name) ||
-      this.#access.isGranted(name)
+      this.decisions.has(this.pins.idOf(name)) ||
+      this.#holders.isGranted(this.pins.idOf(name))
     );
   }
 
-  #pin(wanted: Omit<NamePin, "configuredAs">): NamePin {
+  #pin(wanted: Omit<NamePin, "id" | "configuredAs">): NamePin {
     const pin = this.pins.named(wanted.name);
     const isSame =
       pin?.place === wanted.place && pin.node === wanted.node && pin.content === wanted.content;
-    return isSame ? pin : this.pins.save({ ...wanted, configuredAs: pin?.configuredAs ?? null });
+    if (isSame) return pin;
+    const id = this.pins.idOf(wanted.name);
+    if (pin === undefined && wanted.place !== null) this.#takeHiding(id, wanted.place);
+    return this.pins.save({ ...wanted, id, configuredAs: pin?.configuredAs ?? null });
   }
 
   /** The owner has written this name, in `config.yaml` or in the host program. */
@@ -119,6 +143,9 @@ export class Registry {
   #entry(skill: Skill, pin: NamePin | undefined, claim?: Claim): Entry {
     const name = claim || !pin ? skill.view.name : pin.name;
     const configured = this.pins.configured(name, pin);
-    return entryOf(skill, { name, configured, ...this.decisions.about(pin?.name ?? name) }, claim);
+    const id = pin?.id ?? this.pins.idOf(name);
+    const decided = this.decisions.about(id);
+    const hidden = (claim && this.#claimsHiding(skill.place ?? "", claim.rival)) ?? decided.hidden;
+    return entryOf(skill, { id, name, configured, ...decided, hidden }, claim);
   }
 }

@@ -8,7 +8,10 @@ import { requirementsOf, runsPrograms } from "@skapi/skills/permissions";
 import { isConfined, type Skill } from "@skapi/skills/skill";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
+import { type AccessFacts, audienceOf } from "./describe-access.ts";
+import { findSkill } from "./resolve.ts";
 
+type ApprovalParts = Pick<AccessFacts, "peers"> & { catalog: Catalog };
 type Loadable = Entry & { skill: Skill };
 
 /** A name means the skill that has it. One that only claims it is then named by its path. */
@@ -19,9 +22,9 @@ export function referenceTo(catalog: Catalog, entry: Entry): string {
 
 /** Why an entry waits, as a sentence. */
 export function whyItWaits(catalog: Catalog, entry: Entry): string {
-  const { name, claim, skill } = entry;
+  const { id, name, claim, skill } = entry;
   if (claim === undefined) {
-    return catalog.registry.decisions.about(name).approved
+    return catalog.registry.decisions.about(id).approved
       ? "It has changed since it was approved."
       : "It declares authority.";
   }
@@ -33,22 +36,23 @@ export function whyItWaits(catalog: Catalog, entry: Entry): string {
   return `It is at ${skill?.place}, and its name is pinned to ${continues.place ?? "another skill"}.`;
 }
 
-export function findForApproval(catalog: Catalog, reference: string): Loadable {
+function entriesAt(catalog: Catalog, reference: string): Entry[] {
   const path = isAbsolute(reference) ? realPath(reference) : undefined;
-  const atPath = catalog
-    .everything()
-    .filter((one) => path && [one.path, one.skill?.place].includes(path));
-  const entry = atPath.find(({ claim }) => claim) ?? atPath[0] ?? catalog.find(reference);
-  if (entry === undefined) {
-    throw new SkapiError(
-      "NOT_FOUND",
-      `This home serves no skill called ${reference}. See: skapi skill list`,
-    );
-  }
+  return catalog.everything().filter((one) => path && [one.path, one.skill?.place].includes(path));
+}
+
+/** A name means the skill that has it, and a path what waits there for approval. */
+export function findByNameOrPath(catalog: Catalog, reference: string): Entry {
+  const atPath = entriesAt(catalog, reference);
+  return atPath.find(({ claim }) => claim) ?? atPath[0] ?? findSkill({ catalog }, reference);
+}
+
+export function findForApproval(catalog: Catalog, reference: string): Loadable {
+  const entry = findByNameOrPath(catalog, reference);
   const { skill, problem } = entry;
   if (skill === undefined)
     throw new SkapiError("BAD_SKILL", `${reference} does not load: ${problem}`);
-  if (atPath.length === 0 && referenceTo(catalog, entry) !== reference) {
+  if (entriesAt(catalog, reference).length === 0 && referenceTo(catalog, entry) !== reference) {
     throw new SkapiError(
       "CONFLICT",
       `Several paths claim the name ${reference}. Name one, as in: skapi skill approve ${shellWord(referenceTo(catalog, entry))}`,
@@ -57,10 +61,20 @@ export function findForApproval(catalog: Catalog, reference: string): Loadable {
   return { ...entry, skill };
 }
 
-export function approvalOf(catalog: Catalog, { name, state, claim, skill }: Loadable): Approval {
+/** Who could call it before: by the skill that it continues, or else by what was approved. */
+function previousAudience(catalog: Catalog, entry: Loadable): Approval["previousAudience"] {
+  const { approved, hidden } = catalog.registry.decisions.about(entry.id);
+  const served = catalog.entries().find(({ id, state }) => id === entry.id && state === "served");
+  const before = served ?? { hidden: hidden ?? approved?.hidden, minTier: approved?.minTier };
+  return before.minTier === undefined ? null : { from: before.hidden ? null : before.minTier };
+}
+
+export function approvalOf(parts: ApprovalParts, entry: Loadable): Approval {
+  const { catalog } = parts;
+  const { id, name, state, claim, skill } = entry;
   const { authority, files, configured, place = "" } = skill;
   const continues = claim?.continues && { name: claim.continues.name, path: claim.continues.place };
-  const { approved } = catalog.registry.decisions.about(continues?.name ?? name);
+  const { approved } = catalog.registry.decisions.about(id);
   const before = new Map(approved?.files);
   const paths = [...files.keys()];
   return {
@@ -70,6 +84,8 @@ export function approvalOf(catalog: Catalog, { name, state, claim, skill }: Load
     digest: claim ? canonicalHash([skill.digest, place, continues ?? null]) : skill.digest,
     authority,
     previous: approved?.authority ?? null,
+    audience: audienceOf(parts, entry),
+    previousAudience: previousAudience(catalog, entry),
     programs: { ...skill.permitted, python: runsPrograms(skill) ? requirementsOf(skill) : [] },
     files: {
       added: paths.filter((path) => !before.has(path)),

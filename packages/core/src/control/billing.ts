@@ -1,6 +1,12 @@
-import type { BILLING_ROUTES, SetPrice } from "@skapi/protocol/control/billing";
+import type { BILLING_ROUTES, SetPrice, StatementTotal } from "@skapi/protocol/control/billing";
 import { SkapiError } from "@skapi/protocol/errors";
-import { formatMoney, type Money, tidyMoney } from "@skapi/protocol/money";
+import {
+  formatMoney,
+  isKnownCurrency,
+  type Money,
+  splitsWholeUnit,
+  tidyMoney,
+} from "@skapi/protocol/money";
 import type { Handlers } from "@skapi/protocol/route";
 import { DAY } from "@skapi/protocol/units";
 import { EVERYONE, listPrices, setPrice } from "../billing/prices.ts";
@@ -9,20 +15,17 @@ import { linesOf, monthStart, totalsOf } from "../billing/statement.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { iso } from "../iso.ts";
 import type { OwnerLog } from "../records/owner-log.ts";
-import {
-  checkOfferable,
-  type Directory,
-  findIdentity,
-  findPeerInForce,
-  findPeerToChange,
-  nameOf,
-} from "./resolve.ts";
+import type { Peer } from "../trust/peer.ts";
+import { checkDealable, findExactly, findPeer, findPeerInRecord } from "./find-peer.ts";
+import { type Directory, enlist, findOfferable, nameOf, skillIdOf } from "./resolve.ts";
 import { checkSeen } from "./revisions.ts";
 
 export interface BillingParts extends Directory {
-  catalog: Pick<Catalog, "find">;
+  catalog: Catalog;
   ownerLog: Pick<OwnerLog, "record">;
 }
+
+const SIDES = ["earned", "spent"] as const;
 
 interface Days {
   since?: string | undefined;
@@ -44,6 +47,18 @@ function textOf(price: Money | null | undefined): string {
   return price ? formatMoney(tidyMoney(price)) : "none";
 }
 
+/** A code that a price here already has stays good, whatever it is. */
+function checkPrice(price: Money, inUse: SetPrice[]): void {
+  const { currency } = price;
+  if (!isKnownCurrency(currency) && !inUse.some((other) => other.currency === currency))
+    throw new SkapiError(
+      "USAGE",
+      `${currency} is no currency's code. Give one such as USD or EUR.`,
+    );
+  if (splitsWholeUnit(price))
+    throw new SkapiError("USAGE", `${currency} has no smaller unit. Give a whole amount.`);
+}
+
 function byPeer(a: { peer: string }, b: { peer: string }): number {
   return a.peer.localeCompare(b.peer);
 }
@@ -51,10 +66,14 @@ function byPeer(a: { peer: string }, b: { peer: string }): number {
 export function billingHandlers(parts: BillingParts): Handlers<typeof BILLING_ROUTES> {
   const { store, peers, ownerLog } = parts;
   const prices = (): SetPrice[] =>
-    listPrices(store).map((price) => ({
-      ...price,
-      peer: price.peer === EVERYONE ? null : nameOf(peers.get(price.peer)),
-    }));
+    listPrices(store)
+      .map(({ skill, peer, ...price }) => ({
+        skill: parts.catalog.nameOf(skill),
+        peer: peer === EVERYONE ? null : nameOf(peers.get(peer)),
+        ...price,
+        ...(peers.get(peer).state === "removed" && { removed: true }),
+      }))
+      .sort((a, b) => a.skill.localeCompare(b.skill));
   const named = <Row extends { peerId: string }>(rows: Row[]): (Row & { peer: string })[] =>
     rows.map((row) => ({ peer: peers.get(row.peerId).name, ...row }));
 
@@ -62,22 +81,32 @@ export function billingHandlers(parts: BillingParts): Handlers<typeof BILLING_RO
     "prices/list": () => ({ prices: prices() }),
 
     async "prices/set"({ skill, peer: ref, price, seen }) {
-      const peer = ref === undefined ? undefined : (await findPeerInForce(parts, ref)).id;
-      const old = prices().find((one) => one.skill === skill && one.peer?.id === peer);
-      if (price !== null || old === undefined) checkOfferable(parts, skill);
+      const found = ref === undefined ? undefined : await findPeer(parts, ref);
+      const [peer, id, all] = [found?.id, skillIdOf(parts, skill), prices()];
+      const name = parts.catalog.nameOf(id);
+      const old = all.find((one) => one.skill === name && one.peer?.id === peer);
+      if (price !== null || old === undefined) findOfferable(parts, skill);
       if (seen !== undefined) checkSeen(textOf(seen), textOf(old), `The price of ${skill}`);
-      setPrice(store, skill, peer ?? EVERYONE, price && tidyMoney(price));
+      if (price !== null) checkPrice(price, all);
+      if (price !== null && found !== undefined && found !== peers.strangers) {
+        checkDealable(parts, found, ref ?? "");
+        // A stranger pays what all strangers do.
+        if (found.state === "stranger") enlist(parts, found);
+      }
+      setPrice(store, id, peer ?? EVERYONE, price && tidyMoney(price));
       ownerLog.record({
         event: "price",
         peer,
         skill,
         reason: `${textOf(old)} -> ${textOf(price)}`,
       });
-      return { prices: prices().filter((one) => one.skill === skill) };
+      return { prices: prices().filter((one) => one.skill === name) };
     },
 
     async "peers/cap"({ peer: ref, cap }) {
-      const peer = await findIdentity(parts, ref);
+      const peer = await findExactly(parts, ref);
+      if (cap && peer.state === "invited")
+        throw new SkapiError("USAGE", `${peer.name} has not connected yet, so you cannot call it.`);
       if (cap !== undefined) {
         const reason = `${textOf(capOf(store, peer.id))} -> ${textOf(cap)} a month`;
         setCap(store, peer.id, cap && tidyMoney(cap));
@@ -86,23 +115,28 @@ export function billingHandlers(parts: BillingParts): Handlers<typeof BILLING_RO
       return { peer: nameOf(peer), cap: capOf(store, peer.id) ?? null };
     },
 
-    async statement({ peer: ref, lines, ...days }) {
+    async statement({ peer: ref, lines, side, currency = null, ...days }) {
       checkDays(days);
       const { since = null, until = null } = (days.since ?? days.until) ? days : thisMonth();
-      const chosen = {
-        peer: ref === undefined ? null : (await findPeerToChange(parts, ref)).id,
+      const span = {
+        currency,
         since: since === null ? 0 : Date.parse(since),
         before: until === null ? Number.MAX_SAFE_INTEGER : Date.parse(until) + DAY,
       };
+      const sides = SIDES.filter((one) => one === (side ?? one));
+      const isBilled = ({ id }: Peer): boolean =>
+        sides.some((one) => totalsOf(store, one, { ...span, peer: id }).length > 0);
+      const peer = ref === undefined ? null : (await findPeerInRecord(parts, ref, isBilled)).id;
+      const chosen = { ...span, peer };
+      const totals = (of: (typeof SIDES)[number]): StatementTotal[] =>
+        sides.includes(of) ? named(totalsOf(store, of, chosen)).sort(byPeer) : [];
       return {
         agent: { id: parts.agent.id, name: parts.agent.name },
         since,
         until,
-        earned: named(totalsOf(store, "earned", chosen)).sort(byPeer),
-        spent: named(totalsOf(store, "spent", chosen)).sort(byPeer),
-        ...(lines && {
-          lines: named([...linesOf(store, "earned", chosen), ...linesOf(store, "spent", chosen)]),
-        }),
+        earned: totals("earned"),
+        spent: totals("spent"),
+        ...(lines && { lines: named(sides.flatMap((one) => linesOf(store, one, chosen))) }),
       };
     },
   };

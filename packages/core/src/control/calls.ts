@@ -3,22 +3,17 @@ import type { CALL_ROUTES, Discovery } from "@skapi/protocol/control/calls";
 import { errorInfo } from "@skapi/protocol/errors";
 import { decodeInvite, looksLikeInvite } from "@skapi/protocol/invite";
 import type { Handlers } from "@skapi/protocol/route";
-import type { Tier } from "@skapi/protocol/tier";
 import { SECOND } from "@skapi/protocol/units";
 import { parseBody, TierResult } from "@skapi/protocol/wire/bodies";
+import { hasCharges } from "../billing/statement.ts";
 import { present, type Cards } from "../outbound/cards.ts";
 import { badReply, type PeerRequest, type Exchanges } from "../outbound/exchanges.ts";
 import type { Jobs } from "../outbound/jobs.ts";
-import { suggestedName } from "../trust/names.ts";
-import type { Peer } from "../trust/peers.ts";
-import {
-  checkReachable,
-  findIdentity,
-  followInvite,
-  lookUp,
-  nameOf,
-  type Directory,
-} from "./resolve.ts";
+import { checkName, suggestedName } from "../trust/names.ts";
+import type { Peer } from "../trust/peer.ts";
+import { wasEverGiven } from "../trust/standing.ts";
+import { checkFree, findRecipient } from "./find-peer.ts";
+import { type Directory, enlist, followInvite, lookUp, nameOf } from "./resolve.ts";
 
 export interface CallParts extends Directory {
   config: Pick<Config, "limits">;
@@ -34,7 +29,7 @@ export async function askForTier(
   parts: Pick<CallParts, "exchanges">,
   peer: Peer,
   request: PeerRequest,
-): Promise<{ tier: Tier; pending: boolean }> {
+): Promise<TierResult> {
   const result = parseBody(TierResult, (await parts.exchanges.ask(peer, request)).body);
   if (result === undefined) throw badReply(peer, "an unreadable answer");
   return result;
@@ -43,16 +38,25 @@ export async function askForTier(
 async function redeem(
   parts: CallParts,
   text: string,
-  name: string | undefined,
+  asked: string | undefined,
   timeoutMs: number,
-): Promise<{ peer: Peer; tier: Tier } & Pick<Discovery, "skills" | "prices">> {
+): Promise<
+  { peer: Peer } & Omit<TierResult, "pending"> & Pick<Discovery, "skills" | "prices" | "access">
+> {
   const invite = decodeInvite(text);
-  const owner = checkReachable(await findIdentity(parts, invite.owner));
-  if (name !== undefined) parts.peers.checkFree(name, owner.id);
+  const owner = await findRecipient(parts, invite.owner);
+  // The text that comes with an invite has its `--as`, so a peer could rename itself that way.
+  const isInBooks =
+    owner.state !== "stranger" &&
+    (wasEverGiven(owner.standing) || hasCharges(parts.store, owner.id));
+  const name = isInBooks ? undefined : asked;
+  if (name !== undefined)
+    checkFree(parts, checkName(name), ({ id, state }) => id !== owner.id && state === "listed");
   await followInvite(parts, text);
-  if (!owner.listed) await lookUp(parts, owner.id);
+  if (owner.state !== "listed") await lookUp(parts, owner.id);
 
-  const wanted = name ?? (owner.listed ? owner.name : suggestedName(invite.name, owner.id));
+  const isKnown = isInBooks || owner.state === "listed";
+  const wanted = name ?? (isKnown ? owner.name : suggestedName(invite.name, owner.id));
   const body = { invite: invite.secret, name: parts.agent.name };
   const redeeming = askForTier(
     parts,
@@ -61,10 +65,12 @@ async function redeem(
   );
   // In the same message, which saves a round trip. It is refused if the two are read out of order.
   const early = parts.cards.refresh(owner, timeoutMs).catch(() => undefined);
-  const { tier } = await redeeming;
+  const { tier, inviteExpiresAt } = await redeeming;
 
-  const peer = parts.peers.list(owner.id, wanted, { suggested: name === undefined });
-  if (name !== undefined) parts.peers.rename(peer, name);
+  const { peers } = parts;
+  const peer = peers.get(owner.id);
+  if (name !== undefined || peer.state !== "listed")
+    peers.enter(peer, peers.nameFor(peer.id, wanted, name ? "owner" : "peer"), "listed");
   const fetched =
     (await early) ??
     (await parts.cards.refresh(peer, timeoutMs).catch((error: unknown) => {
@@ -72,12 +78,8 @@ async function redeem(
       if (errorInfo(error).code === "FORBIDDEN") return undefined;
       throw error;
     }));
-  const { skills = [], prices = [] } = fetched ? present(fetched.card) : {};
-  return { peer, tier, skills, prices };
-}
-
-export async function findRecipient(parts: Directory, ref: string): Promise<Peer> {
-  return checkReachable(await findIdentity(parts, ref));
+  const { skills = [], prices = [], access = [] } = fetched ? present(fetched.card) : {};
+  return { peer, tier, skills, prices, access, ...(inviteExpiresAt && { inviteExpiresAt }) };
 }
 
 const lastInvite = new WeakMap<Peer, string>();
@@ -90,7 +92,7 @@ async function findOwner(parts: CallParts, ref: string): Promise<Peer> {
     (redeemed) => redeemed.peer,
     (error: unknown) => {
       // A spent invite still names an owner that this home knows.
-      if (peer.listed && errorInfo(error).code === "INVALID_INVITE") return peer;
+      if (peer.state === "listed" && errorInfo(error).code === "INVALID_INVITE") return peer;
       throw error;
     },
   );
@@ -120,7 +122,7 @@ export function callHandlers(parts: CallParts): Handlers<typeof CALL_ROUTES> {
       const { card, ...how } = known
         ? { card: known, unchanged: true, throttled: false }
         : await cards.refresh(peer, timeoutMs);
-      const listed = parts.peers.list(peer.id, suggestedName("", peer.id), { suggested: true });
+      const listed = enlist(parts, parts.peers.get(peer.id));
       return { peer: nameOf(listed), ...present(accept ? cards.accept(peer.id) : card), ...how };
     },
 

@@ -1,49 +1,54 @@
 import type { PeerDetail, PeerSummary, SkillAccess } from "@skapi/protocol/control/trust";
-import { atLeast } from "@skapi/protocol/tier";
-import type { Catalog } from "../catalog/catalog.ts";
+import type { Entry } from "../catalog/entry.ts";
 import { iso } from "../iso.ts";
 import type { Cards } from "../outbound/cards.ts";
 import { ownAccess } from "../outbound/terms.ts";
 import { recordOf } from "../records/tallies.ts";
-import type { Store } from "../store/store.ts";
-import { access, type Offering } from "../trust/access.ts";
-import type { Okrs } from "../trust/okrs.ts";
-import { callsLeft, closesAt, futureOf, opensByTier } from "../trust/outlook.ts";
-import type { Peer, Peers } from "../trust/peers.ts";
-import { grantsOf, tierOf } from "../trust/standing.ts";
+import type { Tables } from "../store/store.ts";
+import { access } from "../trust/access.ts";
+import { callsLeft, closesAt, closingOkrs, heldUntil, opensByTier } from "../trust/outlook.ts";
+import type { Peer } from "../trust/peer.ts";
+import { grantsOf, isGrant, tierOf } from "../trust/standing.ts";
+import { type AccessFacts, countMembers, describeEntry, okrNames } from "./describe-access.ts";
+import { nameOf } from "./resolve.ts";
 import { peerRevision } from "./revisions.ts";
 
-export interface PeerFacts {
-  peers: Pick<Peers, "countMembers">;
-  okrs: Pick<Okrs, "byId">;
-  cards: Pick<Cards, "has" | "cached">;
-  catalog: Pick<Catalog, "entries">;
-  store: Store;
+export interface PeerFacts extends AccessFacts {
+  cards: Pick<Cards, "cached">;
+  store: Tables;
 }
 
 export function summarisePeer(parts: PeerFacts, peer: Peer): PeerSummary {
   const { standing } = peer;
   const tier = tierOf(standing);
-  const [until = null] =
-    futureOf(parts.okrs, standing).find(([, later]) => !atLeast(tierOf(later), tier)) ?? [];
+  const okrs = okrNames(
+    parts,
+    standing.parts.map(({ okr }) => okr),
+  );
+  const granted = standing.entries.filter(isGrant).map(({ skill }) => parts.catalog.nameOf(skill));
+  const account = parts.peers.accountOf(peer.id);
+  const card = parts.cards.cached(peer.id);
   return {
     id: peer.id,
     name: peer.name,
+    state: peer.state,
     tier,
-    until: iso(until),
+    until: iso(heldUntil(standing, tier)),
     failures: standing.failures,
-    okr: parts.okrs.byId(standing.okr)?.name ?? null,
-    grants: [...new Set(standing.grants.map(({ skill }) => skill))],
+    okr: okrs[0] ?? null,
+    okrs,
+    grants: [...new Set(granted)],
     blocked: standing.blocked,
-    members: parts.peers.countMembers(peer),
-    connected: parts.cards.has(peer.id),
-    ownAccess: ownAccess(parts.cards.cached(peer.id)),
+    members: countMembers(parts, peer),
+    memberOf: account.id === peer.id ? null : nameOf(account),
+    connected: card !== undefined,
+    ownAccess: ownAccess(card),
     lastSeen: iso(peer.lastSeen),
   };
 }
 
 /** Why each skill's latest grant ended. */
-function lapses(store: Store, peer: Peer): Map<string, string> {
+function lapses(store: Tables, peer: Peer): Map<string, string> {
   const rows = store.all<{ skill: string; cause: string }>(
     "SELECT skill, cause, max(id) FROM history WHERE peer = ? AND change = 'grant ended' GROUP BY skill",
     peer.id,
@@ -52,30 +57,32 @@ function lapses(store: Store, peer: Peer): Map<string, string> {
 }
 
 export function describePeer(parts: PeerFacts, peer: Peer): PeerDetail {
-  const { standing } = peer;
-  const future = futureOf(parts.okrs, standing);
+  const standing = parts.peers.inForce(peer.standing);
   const lapsed = lapses(parts.store, peer);
-  const accessTo = (skill: Offering): SkillAccess => {
+  const accessTo = (skill: Entry): SkillAccess => {
     const verdict = access(standing, skill);
-    const grants = grantsOf(standing, skill.name);
+    const grants = grantsOf(standing, skill.id);
     return {
       skill: skill.name,
       ...verdict,
-      until: verdict.open ? iso(closesAt(future, skill)) : null,
+      until: verdict.open ? iso(closesAt(standing, skill)) : null,
+      okrs: verdict.open
+        ? okrNames(
+            parts,
+            closingOkrs(standing, (later) => access(later, skill).open),
+          )
+        : [],
       callsLeft: callsLeft(standing, skill) || null,
       byTier: opensByTier(standing, skill),
-      grants: grants.map((grant) => ({
-        until: iso(grant.until),
-        callsLeft: grant.callsLeft,
-        okr: parts.okrs.byId(grant.okr)?.name ?? null,
-      })),
-      denied: standing.denied.includes(skill.name),
-      lapsed: (grants.length === 0 && lapsed.get(skill.name)) || null,
+      grants: grants.map((grant) => describeEntry(parts, grant)),
+      denied: standing.denied.includes(skill.id),
+      lapsed: (grants.length === 0 && lapsed.get(skill.id)) || null,
     };
   };
   return {
     ...summarisePeer(parts, peer),
     revision: peerRevision(peer),
+    entries: standing.entries.map((entry) => describeEntry(parts, entry)),
     access: parts.catalog.entries().map(accessTo),
     record: recordOf(parts.store, peer.id),
   };

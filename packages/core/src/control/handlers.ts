@@ -3,13 +3,17 @@ import type { CONSOLE_ROUTES } from "@skapi/protocol/control/console";
 import type { Handlers, Routes } from "@skapi/protocol/route";
 import { settle, type ExpiryParts } from "../trust/expiry.ts";
 import type { GuestKeys } from "../trust/guest-keys.ts";
+import { accessIntents, type ActParts } from "./access-changes.ts";
 import { billingHandlers, type BillingParts } from "./billing.ts";
 import { callHandlers, type CallParts } from "./calls.ts";
-import { inviteHandlers, type InviteParts } from "./invites.ts";
-import { okrHandlers } from "./okrs.ts";
+import { inviteHandlers, inviteIntents } from "./invites.ts";
+import type { InviteParts } from "./new-invite.ts";
+import { okrHandlers, okrIntents } from "./okrs.ts";
+import { changeHandlers } from "./plans.ts";
 import { recordHandlers, type RecordParts } from "./records.ts";
-import { skillHandlers, type SkillParts } from "./skills.ts";
-import { trustHandlers, type TrustParts } from "./trust.ts";
+import { releaseIntent, type ReleaseParts } from "./release.ts";
+import { hidingIntent, skillHandlers, type SkillParts } from "./skills.ts";
+import { peerReadHandlers, trustHandlers, type TrustParts } from "./trust.ts";
 import { workspaceHandlers, type WorkspaceParts } from "./workspaces.ts";
 import { sessionHandlers, type SessionRouteParts } from "./sessions.ts";
 
@@ -17,6 +21,8 @@ type ControlParts = RecordParts &
   CallParts &
   SkillParts &
   TrustParts &
+  ActParts &
+  ReleaseParts &
   InviteParts &
   BillingParts &
   SessionRouteParts & { guestKeys: Pick<GuestKeys, "sweep"> } & WorkspaceParts;
@@ -48,8 +54,17 @@ export function controlHandlers(
     parts.guestKeys.sweep();
     return parts.store.synced();
   };
+  const changes = changeHandlers(parts, {
+    ...accessIntents(parts),
+    ...okrIntents(parts),
+    ...inviteIntents(parts),
+    ...hidingIntent(parts),
+    ...releaseIntent(parts),
+  });
   return {
     ...links,
+    ...settled(parts, changes, synced),
+    ...settled(parts, peerReadHandlers(parts), committed),
     ...settled(parts, recordHandlers(parts), committed),
     ...settled(parts, callHandlers(parts), committed),
     ...settled(parts, workspaceHandlers(parts), committed),
@@ -57,7 +72,7 @@ export function controlHandlers(
     ...settled(parts, skillHandlers(parts), synced),
     ...settled(parts, trustHandlers(parts), synced),
     ...settled(parts, okrHandlers(parts), synced),
-    ...settled(parts, inviteHandlers(parts), synced),
+    ...settled(parts, inviteHandlers(parts), committed),
     ...settled(parts, billingHandlers(parts), synced),
   };
 }

@@ -1,116 +1,77 @@
-import type { Config } from "@skapi/host/home/config-schema";
-import type { INVITE_ROUTES } from "@skapi/protocol/control/trust";
+import type { INVITE_ROUTES } from "@skapi/protocol/control/invites";
 import { SkapiError } from "@skapi/protocol/errors";
-import { decodeInvite, encodeInvite, looksLikeInvite } from "@skapi/protocol/invite";
-import { HOSTED_WARNING, isHosted } from "@skapi/protocol/network";
-import type { Reach } from "@skapi/protocol/network-state";
+import { decodeInvite, looksLikeInvite } from "@skapi/protocol/invite";
 import type { Handlers } from "@skapi/protocol/route";
-import type { Catalog } from "../catalog/catalog.ts";
-import type { OwnerLog } from "../records/owner-log.ts";
-import { access } from "../trust/access.ts";
-import type { GuestKeys } from "../trust/guest-keys.ts";
-import { type Invite, type Invites, newInviteId } from "../trust/invites.ts";
-import { checkName, nameKey, tidyName } from "../trust/names.ts";
-import type { Peers } from "../trust/peers.ts";
-import { redeem, STRANGER } from "../trust/standing.ts";
-import { checkOfferable, type Directory } from "./resolve.ts";
+import { shellWord } from "@skapi/protocol/shell";
+import type { Invite } from "../trust/invites.ts";
+import { nameKey } from "../trust/names.ts";
+import { describeInvite } from "./describe-invite.ts";
+import { holderOf } from "./find-peer.ts";
+import { type InviteParts, newInviteIntent } from "./new-invite.ts";
+import type { Intents } from "./plans.ts";
 
-export interface InviteParts {
-  agent: Directory["agent"];
-  config: Pick<Config, "invites">;
-  link: Directory["link"];
-  invites: Invites;
-  guestKeys: Pick<GuestKeys, "add" | "revokeEnded">;
-  peers: Pick<Peers, "named" | "strangers">;
-  catalog: Pick<Catalog, "find" | "entries">;
-  ownerLog: Pick<OwnerLog, "record">;
-}
-
+/** A name means a peer's keys, and the invites that were made under it and are a key to nobody. */
 function matching(parts: InviteParts, ref: string): Invite[] {
-  if (looksLikeInvite(ref)) return [parts.invites.bySecret(decodeInvite(ref).secret) ?? []].flat();
-  return parts.invites
-    .all()
-    .filter(({ id, name }) => id === ref || (name !== null && nameKey(name) === nameKey(ref)));
-}
-
-function closedSkills({ catalog }: InviteParts, skills: string[] | undefined): string[] {
-  if (skills === undefined) {
-    const holder = redeem(STRANGER, { skills: null, until: null });
-    if (catalog.entries().some((entry) => access(holder, entry).open)) return [];
-    return [
-      "It opens no skill: none here is open to KNOWN. Name some, or promote its holder later.",
-    ];
-  }
-  return skills.flatMap((name) => {
-    const state = catalog.find(name)?.state;
-    return state === "served"
-      ? []
-      : [`${name} is ${state}, so the invite does not open it yet. See: skapi status`];
+  const { invites } = parts;
+  if (looksLikeInvite(ref)) return [invites.bySecret(decodeInvite(ref).secret) ?? []].flat();
+  const holder = holderOf(parts, ref);
+  return invites.all().filter((invite) => {
+    const name = invites.keyedBy(invite)?.name ?? invite.name;
+    const isNamed = name !== null && nameKey(name) === nameKey(ref);
+    return invite.id === ref || invite.account === holder?.id || isNamed;
   });
 }
 
-function reachWarnings(network: string, reach: Reach): string[] {
-  if (reach === "machine")
-    return [`It is for the network ${network}, so only this machine can use the invite.`];
-  if (reach === "anyone") return isHosted(network) ? [HOSTED_WARNING] : [];
-  return [
-    `This home is a guest on ${network}, so the invite has no key, and works only for those who ` +
-      "are on that relay already. Ask its operator for a link, then: skapi network add <link>",
-  ];
+function effectOf({ invites, peers }: InviteParts, invite: Invite): string {
+  const keyed = invites.keyedBy(invite);
+  const name = keyed?.name ?? invite.name;
+  const which = `The invite ${invite.id}${name === null ? "" : `, for ${name},`}`;
+  const remove = `skapi peers remove ${name === null ? "<peer>" : shellWord(name)}`;
+  if (invite.revoked) return `${which} was revoked before.`;
+  if (invite.used === 0) return `${which} stops working. Nobody had used it.`;
+  if (keyed === undefined)
+    return `${which} stops working. Whoever used it keeps that access, until: ${remove}`;
+  const leaving = peers.members.inboxes("invite", invite.id).length;
+  return (
+    `${which} stops working, and the members that joined by it become strangers ` +
+    `(${leaving} of ${peers.members.count(keyed.id)}). ${name} keeps its access, its prices and ` +
+    `its bill for its other invites, until: ${remove}`
+  );
 }
 
-export function inviteHandlers(parts: InviteParts): Handlers<typeof INVITE_ROUTES> {
-  const { invites, agent } = parts;
+export function inviteIntents(parts: InviteParts): Intents<"invites/create" | "invites/revoke"> {
+  const { invites } = parts;
   return {
-    async "invites/create"(plan) {
-      if (plan.name !== undefined) checkName(plan.name);
-      if (plan.calls !== undefined && plan.skills === undefined)
-        throw new SkapiError(
-          "USAGE",
-          "Calls are counted for each skill, so name the skills that the invite opens.",
-        );
-      for (const skill of plan.skills ?? []) checkOfferable(parts, skill);
-      const guest = newInviteId();
-      const choice = { guest, network: plan.network };
-      const { network, key, reach } = await parts.link.request("guests/admit", choice);
-      const { invite, secret } = invites.create(plan, Date.now(), guest);
-      if (key !== undefined) parts.guestKeys.add(guest, network);
-      const { id: owner, name } = agent;
-      parts.ownerLog.record({ event: "invite", reason: `made ${invite.id}` });
-      const code = encodeInvite({ network, key, owner, name: tidyName(name), secret });
-      const nameTaken = plan.name !== undefined && parts.peers.named(plan.name) !== undefined;
-      const warnings = [
-        ...closedSkills(parts, plan.skills),
-        nameTaken &&
-          `You have a peer called ${plan.name}. If another identity redeems this, its name gets a number.`,
-        parts.peers.strangers.standing.blocked &&
-          "All strangers are blocked, so no new peer can redeem it. Undo that with: skapi peers unblock strangers",
-        ...reachWarnings(network, reach),
-      ].filter((warning) => warning !== false);
-      return {
-        ...invites.describe(invite),
-        invite: code,
-        owner: name,
-        network,
-        reach,
-        install: parts.config.invites.install ?? null,
-        nameTaken,
-        warnings,
-      };
-    },
+    ...newInviteIntent(parts),
 
-    "invites/list": () => ({ invites: invites.all().map((invite) => invites.describe(invite)) }),
+    "invites/revoke": ({ invite: ref }) => ({
+      plan() {
+        const found = matching(parts, ref);
+        if (found.length === 0)
+          throw new SkapiError("NOT_FOUND", "No invite matches that. See: skapi invite list");
+        return {
+          shown: { notes: found.map((invite) => effectOf(parts, invite)) },
+          basis: found.map(({ id, used, revoked }) => [id, used > 0, revoked]),
+          async commit() {
+            for (const invite of found) {
+              invites.revoke(invite);
+              parts.ownerLog.record({ event: "invite", reason: `revoked ${invite.id}` });
+            }
+            const described = found.map((one) => describeInvite(parts, { ...one, revoked: 1 }));
+            return { invites: described, warnings: await parts.guestKeys.revokeEnded() };
+          },
+        };
+      },
+    }),
+  };
+}
 
-    async "invites/revoke"({ invite: ref }) {
-      const found = matching(parts, ref);
-      if (found.length === 0)
-        throw new SkapiError("NOT_FOUND", "No invite matches that. See: skapi invite list");
-      for (const { id } of found) {
-        invites.revoke(id);
-        parts.ownerLog.record({ event: "invite", reason: `revoked ${id}` });
-      }
-      const described = found.map((invite) => invites.describe({ ...invite, revoked: 1 }));
-      return { invites: described, warnings: await parts.guestKeys.revokeEnded() };
-    },
+export function inviteHandlers(
+  parts: InviteParts,
+): Handlers<Pick<typeof INVITE_ROUTES, "invites/list">> {
+  return {
+    "invites/list": () => ({
+      invites: parts.invites.all().map((invite) => describeInvite(parts, invite)),
+    }),
   };
 }

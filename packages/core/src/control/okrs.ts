@@ -1,19 +1,26 @@
 import { realpathSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
+import type { ChangeName } from "@skapi/protocol/control/changes";
 import type { Okr as OkrInfo, OKR_ROUTES } from "@skapi/protocol/control/trust";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
+import { shellWord } from "@skapi/protocol/shell";
 import { iso } from "../iso.ts";
 import type { Exchanges } from "../outbound/exchanges.ts";
-import type { Okr, Okrs } from "../trust/okrs.ts";
-import type { Peer } from "../trust/peers.ts";
-import { tierOf } from "../trust/standing.ts";
-import { ANSWER_TIMEOUT_MS, askForTier, findRecipient } from "./calls.ts";
+import { joinOkr } from "../trust/acts.ts";
+import { finishOkr } from "../trust/falls.ts";
+import { type Okr, type Okrs, partIn } from "../trust/okrs.ts";
+import { holdsName, type Peer } from "../trust/peer.ts";
+import { isInOkr, tierOf } from "../trust/standing.ts";
+import { ANSWER_TIMEOUT_MS, askForTier } from "./calls.ts";
+import { previewPeer } from "./describe-access.ts";
 import { describePeer, type PeerFacts } from "./describe-peer.ts";
-import { enlist, findPeerToChange, nameOf, type Directory } from "./resolve.ts";
+import { checkDealable, findPeer, findRecipient, holderOf } from "./find-peer.ts";
+import type { Intents } from "./plans.ts";
+import { enlist, listedName, nameOf, type Directory } from "./resolve.ts";
 import { checkSeen, okrRevision, peerRevision } from "./revisions.ts";
 
-export interface OkrParts extends Directory, Omit<PeerFacts, "peers"> {
+export interface OkrParts extends Directory, Omit<PeerFacts, "peers" | "store"> {
   okrs: Okrs;
   exchanges: Pick<Exchanges, "ask">;
 }
@@ -31,23 +38,18 @@ export function findOkr(
   throw new SkapiError("NOT_FOUND", `No ${state} OKR is called ${name}. ${next}`);
 }
 
-export function peersOf(parts: Pick<OkrParts, "okrs" | "peers">, okr: Okr): Peer[] {
-  if (okr.state === "open") return parts.okrs.members(okr);
-  return (JSON.parse(okr.peers) as string[]).map((id) => parts.peers.get(id));
-}
-
 function describe(parts: OkrParts, okr: Okr): OkrInfo {
   return {
     name: okr.name,
     objective: okr.objective,
     keyResults: JSON.parse(okr.key_results) as string[],
     state: okr.state,
-    peers: peersOf(parts, okr).map(nameOf),
+    peers: parts.okrs.peersOf(okr).map(nameOf),
     dir: okr.dir,
     deadline: iso(okr.deadline),
     createdAt: iso(okr.created_at),
     finishedAt: iso(okr.finished_at),
-    revision: okrRevision(okr, peersOf(parts, okr)),
+    revision: okrRevision(okr, parts.okrs.peersOf(okr)),
   };
 }
 
@@ -70,80 +72,123 @@ async function targetOf(
   parts: OkrParts,
   target: string,
   kind: "okr" | "peer" | undefined,
-): Promise<{ okr: Okr } | { peer: Peer }> {
-  if (kind === "okr") return { okr: findOkr(parts, target, "open") };
-  if (kind === "peer") return { peer: await findPeerToChange(parts, target) };
+): Promise<{ okr: string } | { peer: string }> {
+  if (kind === "okr") return { okr: target };
+  if (kind === "peer") return { peer: (await findPeer(parts, target)).id };
   const okr = parts.okrs.find(target, "open");
-  const namesake = parts.peers.named(target);
-  if (okr !== undefined && namesake !== undefined && namesake.standing.okr !== okr.id) {
+  const namesake = okr && holderOf(parts, target);
+  if (okr !== undefined && namesake !== undefined && !isInOkr(namesake.standing, okr.id)) {
     throw new SkapiError(
       "CONFLICT",
       `${target} is both an OKR and a peer outside it. Rename the peer with: skapi peers rename`,
     );
   }
-  if (okr !== undefined) return { okr };
-  const peer = await findPeerToChange(parts, target).catch((error: unknown) => {
+  if (okr !== undefined) return { okr: target };
+  const peer = await findPeer(parts, target).catch((error: unknown) => {
     if (!(error instanceof SkapiError) || error.code !== "NO_SUCH_PEER") throw error;
     throw new SkapiError(
       "NO_SUCH_PEER",
       `No open OKR and no peer is called ${target}. See: skapi okr list`,
     );
   });
-  return { peer };
+  return { peer: peer.id };
 }
 
-export function okrHandlers(parts: OkrParts): Handlers<typeof OKR_ROUTES> {
+/** The OKR in which a peer's part is to end. Undefined if it is in none. */
+function okrOf({ okrs }: OkrParts, peer: Peer, name: string | undefined): Okr | undefined {
+  const all = okrs.of(peer.standing);
+  const [okr, other] = name === undefined ? all : all.filter((one) => one.name === name);
+  if (okr === undefined && name !== undefined)
+    throw new SkapiError("NOT_FOUND", `${peer.name} is in no OKR called ${name}. See: skapi okr`);
+  if (other === undefined) return okr;
+  throw new SkapiError(
+    "CONFLICT",
+    `${peer.name} is in the OKRs ${all.map((one) => one.name).join(", ")}. Name one, as in: ` +
+      `skapi trust okr-done ${shellWord(peer.name)} --okr ${shellWord(other.name)}`,
+  );
+}
+
+function findSeen(parts: OkrParts, name: string, state: "open" | "proposed", seen?: string): Okr {
+  const okr = findOkr(parts, name, state);
+  checkSeen(seen, okrRevision(okr, parts.okrs.peersOf(okr)), `The OKR ${name}`);
+  return okr;
+}
+
+export function okrIntents(parts: OkrParts): Intents<"trust/okr-done" | "okr/accept"> {
   const { okrs } = parts;
-
-  function findSeen(name: string, state: "open" | "proposed", seen: string | undefined): Okr {
-    const okr = findOkr(parts, name, state);
-    checkSeen(seen, okrRevision(okr, peersOf(parts, okr)), `The OKR ${name}`);
-    return okr;
-  }
-
   return {
-    async "trust/okr-done"({ target, kind, seen }) {
-      const found = await targetOf(parts, target, kind);
-      if ("okr" in found) findSeen(target, "open", seen);
-      else checkSeen(seen, peerRevision(found.peer), `The access of ${found.peer.name}`);
-      const okr = "okr" in found ? found.okr : okrs.byId(found.peer.standing.okr);
-      const leaving = "okr" in found ? okrs.members(found.okr) : [found.peer];
-      const before = leaving.map((peer) => ({ peer, from: tierOf(peer.standing) }));
-      if ("okr" in found) okrs.finish(found.okr, BY_OWNER);
-      else if (found.peer.listed) okrs.finishPart(found.peer, BY_OWNER);
+    async "trust/okr-done"({ target, kind, okr: within, seen }) {
+      const found = await targetOf(parts, target, within === undefined ? kind : "peer");
       return {
-        okr: okr?.name ?? null,
-        peers: before.map(({ peer, from }) => ({ ...describePeer(parts, peer), from })),
+        plan() {
+          const peer = "peer" in found ? parts.peers.get(found.peer) : undefined;
+          if (peer) checkSeen(seen, peerRevision(peer), `The access of ${peer.name}`);
+          const okr = peer ? okrOf(parts, peer, within) : findSeen(parts, target, "open", seen);
+          const all = okr ? okrs.peersOf(okr) : [];
+          const leaving = peer ? [peer] : all;
+          const shown = leaving.map((one) =>
+            previewPeer(parts, one, finishOkr(one.standing, okr?.id ?? null)),
+          );
+          const effect =
+            all.length > leaving.length
+              ? `${peer?.name} has no more part in the OKR ${okr?.name}.`
+              : `The OKR ${okr?.name} is done.`;
+          return {
+            shown: { peers: shown, notes: okr ? [effect] : [] },
+            basis: [okr?.id ?? null, all.length, leaving.map(peerRevision)],
+            commit() {
+              const before = leaving.map((one) => ({ one, from: tierOf(one.standing) }));
+              if (peer === undefined && okr) okrs.finish(okr, BY_OWNER);
+              else if (peer && holdsName(peer)) okrs.finishPart(peer, okr, BY_OWNER);
+              return {
+                okr: okr?.name ?? null,
+                peers: before.map(({ one, from }) => ({ ...describePeer(parts, one), from })),
+              };
+            },
+          };
+        },
       };
     },
 
+    "okr/accept": ({ name, dir, deadline, seen }) => ({
+      plan() {
+        const okr = findSeen(parts, name, "proposed", seen);
+        const [folder, until] = [checkDir(dir), checkDeadline(deadline ?? okr.deadline) ?? null];
+        const proposers = okrs.peersOf(okr);
+        for (const peer of proposers) okrs.checkFolder(peer, folder);
+        const part = partIn({ id: okr.id, deadline: until });
+        return {
+          shown: {
+            peers: proposers.map((one) => previewPeer(parts, one, joinOkr(one.standing, part))),
+          },
+          basis: okrRevision(okr, proposers),
+          commit: () => describe(parts, okrs.accept(okr, folder, until, proposers)),
+        };
+      },
+    }),
+  };
+}
+
+export function okrHandlers(parts: OkrParts): Handlers<Omit<typeof OKR_ROUTES, ChangeName>> {
+  const { okrs } = parts;
+  return {
     async "okr/open"({ peers: refs = [], dir, deadline, ...plan }) {
-      const found = await Promise.all(refs.map((ref) => findPeerToChange(parts, ref)));
+      const found = await Promise.all(refs.map((ref) => findPeer(parts, ref)));
       const [folder, time] = [checkDir(dir), checkDeadline(deadline)];
-      return describe(
-        parts,
-        okrs.open(
-          { ...plan, deadline: time },
-          folder,
-          found.map((peer) => enlist(parts, peer)),
-        ),
-      );
+      okrs.checkFree(plan.name);
+      for (const [at, peer] of found.entries()) {
+        checkDealable(parts, peer, refs[at] ?? "");
+        listedName(parts, peer);
+        okrs.checkFolder(peer, folder);
+      }
+      const peers = found.map(({ id }) => enlist(parts, parts.peers.get(id)));
+      return describe(parts, okrs.open({ ...plan, deadline: time }, folder, peers));
     },
 
     "okr/list": () => ({ okrs: okrs.all().map((okr) => describe(parts, okr)) }),
 
-    "okr/accept"({ name, dir, deadline, seen }) {
-      const okr = findSeen(name, "proposed", seen);
-      const proposers = peersOf(parts, okr);
-      for (const peer of proposers) okrs.checkMayJoin(peer, okr);
-      return describe(
-        parts,
-        okrs.accept(okr, checkDir(dir), checkDeadline(deadline ?? okr.deadline) ?? null, proposers),
-      );
-    },
-
     "okr/decline"({ name, seen }) {
-      okrs.decline(findSeen(name, "proposed", seen));
+      okrs.decline(findSeen(parts, name, "proposed", seen));
       return {};
     },
 

@@ -110,8 +110,8 @@ export async function allow(
     switches.some((name) => name === "scripts" || name === "shell") ||
     [python, share, fetch].flat().length > 0;
   function plan(): { name: string; skill: Skill; after: Permissions } {
-    const { name, skill } = findPinned(catalog, change.skill);
-    const after = widened(skill, catalog.registry.decisions.about(name).permissions, change);
+    const { id, name, skill } = findPinned(catalog, change.skill);
+    const after = widened(skill, catalog.registry.decisions.about(id).permissions, change);
     if (!opens || digest === skill.digest) return { name, skill, after };
     throw new SkapiError("CONFLICT", `${name} has changed since it was shown. Look at it again.`);
   }
@@ -132,8 +132,8 @@ export async function disallow(
   change: PermissionChange,
   signal: AbortSignal,
 ): Promise<string> {
-  const { name, skill } = findPinned(catalog, change.skill);
-  const after = narrowed(skill, catalog.registry.decisions.about(name).permissions, change);
+  const { id, name, skill } = findPinned(catalog, change.skill);
+  const after = narrowed(skill, catalog.registry.decisions.about(id).permissions, change);
   catalog.permit(name, after, false);
   if (change.python.length > 0 && catalog.find(name)?.state === "served") {
     await preparePrograms(withPermissions(skill, after), catalog.jailStore, signal);

@@ -14,11 +14,11 @@ interface QuotingParts {
 }
 
 export function withheldOf({ catalog, store }: QuotingParts, reference: string): Withheld {
-  const { name, skill } = findPinned(catalog, reference);
-  const { passages, code } = catalog.registry.decisions.about(name).quoting;
+  const { id, skill } = findPinned(catalog, reference);
+  const { passages, code } = catalog.registry.decisions.about(id).quoting;
   const isKeptIn = keptIn(skill);
   return {
-    passages: listWithheld(store, name)
+    passages: listWithheld(store, id)
       .filter(({ text }) => isKeptIn(text))
       .map((passage) => ({ id: passageId(passage.text), ...passage })),
     quoted: passages.map((text) => ({ id: passageId(text), text })),

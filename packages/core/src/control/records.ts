@@ -10,19 +10,22 @@ import type { OwnerLog } from "../records/owner-log.ts";
 import type { Usage } from "../records/usage.ts";
 import { tidyName } from "../trust/names.ts";
 import type { Okrs } from "../trust/okrs.ts";
+import type { Peer } from "../trust/peer.ts";
 import { referenceTo, whyItWaits } from "./approvals.ts";
 import { checkDays } from "./billing.ts";
-import { peersOf } from "./okrs.ts";
-import { findPeerToChange, nameOf, type Directory } from "./resolve.ts";
+import { comingEndings, type EndingParts } from "./endings.ts";
+import { findPeer, findPeerInRecord } from "./find-peer.ts";
+import { nameOf, type Directory } from "./resolve.ts";
 import { skillStatuses, type StatusParts } from "./skills.ts";
 
 export type RecordParts = Directory &
+  EndingParts &
   StatusParts & {
     agent: { address: string; network: string };
     ownerLog: Pick<OwnerLog, "read" | "nextEntry">;
     usage: Pick<Usage, "report">;
     okrs: Okrs;
-    cards: Pick<Cards, "cached">;
+    cards: Pick<Cards, "cached" | "owners">;
     queue: Pick<CallQueue, "active">;
   };
 
@@ -40,16 +43,17 @@ const NOTHING = {
 /** How a command names a peer: the name of one that is not listed may be another's by now. */
 function wordFor(parts: RecordParts, id: string): string {
   const peer = parts.peers.get(id);
-  return peer.listed ? peer.name : id;
+  return peer.state === "listed" ? peer.name : id;
 }
 
 function fromAlert(
   parts: RecordParts,
-  { kind, peer: id, skill, time, evidence, detail }: Alert,
+  { kind, peer: id, skill: skillId, time, evidence, detail }: Alert,
 ): Waiting {
   const peer = id === "" ? null : nameOf(parts.peers.get(id));
   const common = { ...NOTHING, kind, peer, time: iso(time), trace: detail.trace ?? [] };
   if (kind !== "trust_request") {
+    const skill = parts.catalog.nameOf(skillId);
     const words = [skill, ...(peer ? [wordFor(parts, id)] : [])].map(shellWord);
     return { ...common, skill, evidence, next: `skapi skill release ${words.join(" ")}` };
   }
@@ -73,18 +77,15 @@ function waitingFor(parts: RecordParts): Waiting[] {
       evidence: whyItWaits(catalog, entry),
       next: `skapi skill approve ${shellWord(referenceTo(catalog, entry))}`,
     }));
-  const proposals = parts.okrs
-    .all()
-    .filter(({ state }) => state === "proposed")
-    .map((okr): Waiting => ({
-      ...NOTHING,
-      kind: "proposal",
-      peer: peersOf(parts, okr).map(nameOf)[0] ?? null,
-      okr: okr.name,
-      time: iso(okr.created_at),
-      evidence: okr.objective,
-      next: `skapi okr accept ${shellWord(okr.name)}`,
-    }));
+  const proposals = parts.okrs.proposals().map((okr): Waiting => ({
+    ...NOTHING,
+    kind: "proposal",
+    peer: parts.okrs.peersOf(okr).map(nameOf)[0] ?? null,
+    okr: okr.name,
+    time: iso(okr.created_at),
+    evidence: okr.objective,
+    next: `skapi okr accept ${shellWord(okr.name)}`,
+  }));
   return [
     ...approvals,
     ...proposals,
@@ -104,7 +105,8 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
         networks: [],
       }));
       const { id, address, name } = parts.agent;
-      const listed = peers.all().filter((peer) => peer.listed);
+      const isListed = (peer: Peer): boolean => peer.state === "listed";
+      const called = parts.cards.owners().map((owner) => peers.get(owner));
       return {
         id,
         address,
@@ -116,10 +118,13 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
         pids: { core: process.pid, bridge: bridge.pid },
         model: parts.config.model?.name ?? null,
         skills: await skillStatuses(parts),
-        peers: listed.length,
-        access: listed.flatMap((peer) =>
-          ownAccess(parts.cards.cached(peer.id)).map((one) => ({ peer: nameOf(peer), ...one })),
-        ),
+        peers: peers.all().filter(isListed).length,
+        access: called
+          .filter(isListed)
+          .flatMap((peer) =>
+            ownAccess(parts.cards.cached(peer.id)).map((one) => ({ peer: nameOf(peer), ...one })),
+          ),
+        ending: comingEndings(parts, Date.now()),
         waiting: waitingFor(parts),
       };
     },
@@ -127,7 +132,7 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
     "network/check": (input, signal) => parts.link.request("check", input, signal),
 
     async logs({ after, limit = DEFAULT_LOG_ENTRIES, sent, peer: ref, skill, job, wait }, signal) {
-      const peer = ref === undefined ? undefined : (await findPeerToChange(parts, ref)).id;
+      const peer = ref === undefined ? undefined : (await findPeer(parts, ref)).id;
       const query = { job, limit, event: sent ? "sent" : undefined, peer, skill };
       let page = ownerLog.read({ ...query, after });
       while (wait && page.entries.length === 0) {
@@ -143,13 +148,15 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
 
     async usage({ by = ["peer", "skill"], peer: ref, ...days }) {
       checkDays(days);
-      const peer = ref === undefined ? undefined : (await findPeerToChange(parts, ref)).id;
+      const hasUsed = ({ id }: Peer): boolean =>
+        parts.usage.report([], { ...days, peer: id }).length > 0;
+      const peer = ref === undefined ? undefined : (await findPeerInRecord(parts, ref, hasUsed)).id;
       return {
-        usage: parts.usage
-          .report(by, { ...days, peer })
-          .map((row) =>
-            row.peer ? { ...row, peer: peers.get(row.peer).name, peerId: row.peer } : row,
-          ),
+        usage: parts.usage.report(by, { ...days, peer }).map((row) => ({
+          ...row,
+          ...(row.peer && { peer: peers.get(row.peer).name, peerId: row.peer }),
+          ...(row.skill && { skill: parts.catalog.nameOf(row.skill) }),
+        })),
       };
     },
 

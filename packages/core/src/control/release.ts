@@ -1,26 +1,29 @@
+import { shellWord } from "@skapi/protocol/shell";
 import type { Catalog } from "../catalog/catalog.ts";
 import { clearAlert } from "../records/alerts.ts";
 import { ALL_PEERS, type Ledgers } from "../records/ledgers.ts";
-import type { Store } from "../store/store.ts";
-import type { Peer, Peers } from "../trust/peers.ts";
+import { release } from "../trust/acts.ts";
+import type { Peer } from "../trust/peer.ts";
 import { liftQuarantine } from "../trust/quarantine.ts";
+import { type AccessFacts, previewPeer } from "./describe-access.ts";
+import { findPeer } from "./find-peer.ts";
+import type { Intents } from "./plans.ts";
+import { type Directory, findSkill, nameOf, skillIdOf } from "./resolve.ts";
+import { peerRevision } from "./revisions.ts";
 
-export interface ReleaseParts {
-  store: Store;
-  peers: Pick<Peers, "all" | "byOwner">;
-  ledgers: Pick<Ledgers, "erase">;
-  catalog: Pick<Catalog, "find">;
-}
+export type ReleaseParts = Directory &
+  AccessFacts & { ledgers: Pick<Ledgers, "erase">; catalog: Catalog };
 
 /** Lifts quarantines and erases ledgers, for one peer or all. Returns the peers that had either. */
-export function releaseSkill(parts: ReleaseParts, skill: string, only: Peer | undefined): Peer[] {
+function releaseSkill(parts: ReleaseParts, name: string, only: Peer | undefined): Peer[] {
   const { store, peers, ledgers, catalog } = parts;
   // A nested skill's words are in its own ledger, whichever skill was called.
-  const reached = new Set([skill]);
-  for (const name of reached) {
-    const { skills = [], tolerate } = catalog.find(name)?.skill?.authority ?? {};
-    for (const nested of [...skills, ...(tolerate?.skills ?? [])]) reached.add(nested);
+  const names = new Set([name]);
+  for (const one of names) {
+    const { skills = [], tolerate } = catalog.find(one)?.skill?.authority ?? {};
+    for (const nested of [...skills, ...(tolerate?.skills ?? [])]) names.add(nested);
   }
+  const [skill, reached] = [skillIdOf(parts, name), [...names].map((one) => skillIdOf(parts, one))];
   if (only === undefined) {
     ledgers.erase(reached, ALL_PEERS);
     clearAlert(store, "collusion", ALL_PEERS, skill);
@@ -31,4 +34,47 @@ export function releaseSkill(parts: ReleaseParts, skill: string, only: Peer | un
     clearAlert(store, "translation", peer.id, skill);
     return ledgers.erase(reached, peer.id) || quarantined;
   });
+}
+
+export function releaseIntent(parts: ReleaseParts): Intents<"skills/release"> {
+  const { peers } = parts;
+  return {
+    async "skills/release"({ skill: name, peer: ref }) {
+      const id = ref === undefined ? undefined : (await findPeer(parts, ref)).id;
+      return {
+        plan() {
+          const [skill, only] = [
+            skillIdOf(parts, name),
+            id === undefined ? undefined : peers.get(id),
+          ];
+          const freed = (only ? [only] : peers.all()).filter(({ standing }) =>
+            standing.quarantined.includes(skill),
+          );
+          const isWithStrangers =
+            only !== undefined &&
+            only !== peers.strangers &&
+            peers.inForce(release(only.standing, skill)).quarantined.includes(skill);
+          return {
+            shown: {
+              peers: freed.map((peer) => previewPeer(parts, peer, release(peer.standing, skill))),
+              notes: [
+                `The leak guard forgets what ${only?.name ?? "every peer"} has been shown of ${name}.`,
+              ],
+              warnings: isWithStrangers
+                ? [
+                    `It shares the strangers' quarantine, which stays. See: skapi skill release ${shellWord(name)} strangers`,
+                  ]
+                : [],
+            },
+            basis: [skill, freed.map(peerRevision)],
+            commit() {
+              const released = releaseSkill(parts, name, only);
+              if (released.length === 0) findSkill(parts, name);
+              return { released: released.map(nameOf) };
+            },
+          };
+        },
+      };
+    },
+  };
 }

@@ -3,15 +3,10 @@
 import { SkapiError } from "@skapi/protocol/errors";
 import { canonicalHash } from "@skapi/protocol/view";
 import type { Okr } from "../trust/okrs.ts";
-import type { Peer } from "../trust/peers.ts";
+import type { Peer } from "../trust/peer.ts";
 
-/** Without the counts of calls and failures, or a busy peer could never be changed. */
-export function peerRevision({ id, listed, standing }: Peer): string {
-  const grants = standing.grants.map((grant) => ({
-    ...grant,
-    callsLeft: grant.callsLeft !== null,
-  }));
-  return canonicalHash([id, listed, { ...standing, grants, failures: 0 }]);
+export function peerRevision({ id, state, revision }: Peer): string {
+  return canonicalHash([id, state, revision]);
 }
 
 export function okrRevision({ id, state }: Okr, peers: Peer[]): string {

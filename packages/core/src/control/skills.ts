@@ -1,6 +1,7 @@
 import { isAbsolute } from "node:path";
 import { quotableShare } from "@skapi/guard/quotable";
 import type { Config } from "@skapi/host/home/config-schema";
+import type { ChangeName } from "@skapi/protocol/control/changes";
 import type { SKILL_ROUTES, SkillStatus } from "@skapi/protocol/control/skills";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
@@ -8,13 +9,20 @@ import { shellWord } from "@skapi/protocol/shell";
 import { modelProblem } from "@skapi/skills/model-config";
 import { isConfined, type Skill } from "@skapi/skills/skill";
 import type { Catalog } from "../catalog/catalog.ts";
-import { brokenEntry, type Entry } from "../catalog/entry.ts";
+import type { Entry } from "../catalog/entry.ts";
 import type { Sources } from "../catalog/sources.ts";
-import { approvalOf, findForApproval, referenceTo, whyItWaits } from "./approvals.ts";
+import {
+  approvalOf,
+  findByNameOrPath,
+  findForApproval,
+  referenceTo,
+  whyItWaits,
+} from "./approvals.ts";
+import { audienceOf } from "./describe-access.ts";
 import { allow, disallow } from "./permissions.ts";
+import type { Intents } from "./plans.ts";
 import { changeQuoting, withheldOf } from "./quoting.ts";
-import { type ReleaseParts, releaseSkill } from "./release.ts";
-import { type Directory, findPeerToChange, findSkill, nameOf } from "./resolve.ts";
+import { type Directory, findSkill } from "./resolve.ts";
 import { readinessOf } from "@skapi/skills/needs/readiness";
 import { preparePrograms } from "@skapi/skills/programs/prepare";
 
@@ -23,7 +31,7 @@ export interface StatusParts {
   config: Config;
 }
 
-export type SkillParts = StatusParts & Directory & ReleaseParts & { sources: Sources };
+export type SkillParts = StatusParts & Directory & { sources: Sources };
 
 const KINDS = {
   prompt: "prompt",
@@ -75,7 +83,7 @@ async function skillStatus(parts: StatusParts, entry: Entry): Promise<SkillStatu
     ],
     quotable: skill ? quotableShare(skill) : null,
     permissions: {
-      ...parts.catalog.registry.decisions.about(entry.claim?.continues?.name ?? name).permissions,
+      ...parts.catalog.registry.decisions.about(entry.id).permissions,
       workspace: skill?.takesWorkspace ?? false,
       sessions: skill?.takesSessions ?? false,
     },
@@ -89,7 +97,35 @@ export async function skillStatuses(parts: StatusParts): Promise<SkillStatus[]> 
   return Promise.all(parts.catalog.everything().map((entry) => skillStatus(parts, entry)));
 }
 
-export function skillHandlers(parts: SkillParts): Handlers<typeof SKILL_ROUTES> {
+export function hidingIntent(parts: SkillParts): Intents<"skills/hide"> {
+  const { catalog } = parts;
+  return {
+    "skills/hide": ({ skill, hidden }) => ({
+      plan() {
+        const entry = findByNameOrPath(catalog, skill);
+        const { name, state, claim } = entry;
+        const id = catalog.registry.hidingId(entry);
+        const former = claim && id === entry.id ? claim.continues?.name : undefined;
+        return {
+          shown: {
+            skill: { name, ...audienceOf(parts, { ...entry, hidden }) },
+            notes: [
+              former !== undefined && `That holds now for ${former}, which is its approved name.`,
+              state !== "served" && `It is ${state}, so nobody can call it as ${name} yet.`,
+            ].filter((note) => note !== false),
+          },
+          basis: [id, entry.hidden],
+          commit() {
+            catalog.hide(entry, hidden);
+            return skillStatus(parts, findByNameOrPath(catalog, skill));
+          },
+        };
+      },
+    }),
+  };
+}
+
+export function skillHandlers(parts: SkillParts): Handlers<Omit<typeof SKILL_ROUTES, ChangeName>> {
   const { catalog, sources } = parts;
   const statusOf = (entry: Entry): Promise<SkillStatus> => skillStatus(parts, entry);
   return {
@@ -104,7 +140,7 @@ export function skillHandlers(parts: SkillParts): Handlers<typeof SKILL_ROUTES> 
         const files = new Set(skills.map((skill) => skill.path));
         entries.push(
           ...catalog.everything().filter((entry) => files.has(entry.path)),
-          ...faults.map(brokenEntry),
+          ...faults.map((fault) => catalog.broken(fault)),
         );
       }
       return { skills: await Promise.all(entries.map(statusOf)) };
@@ -135,17 +171,13 @@ export function skillHandlers(parts: SkillParts): Handlers<typeof SKILL_ROUTES> 
       return { removed };
     },
 
-    "skills/hide"({ skill, hidden }) {
-      catalog.hide(findSkill(parts, skill).name, hidden);
-      return statusOf(findSkill(parts, skill));
-    },
+    "skills/approval": ({ skill }) => approvalOf(parts, findForApproval(catalog, skill)),
 
-    "skills/approval": ({ skill }) => approvalOf(catalog, findForApproval(catalog, skill)),
-
-    async "skills/approve"({ skill: name, digest }, signal) {
+    async "skills/approve"({ skill: name, digest, seen }, signal) {
       const asShown = (): Entry & { skill: Skill } => {
         const entry = findForApproval(catalog, name);
-        if (approvalOf(catalog, entry).digest === digest) return entry;
+        const { audience, digest: now } = approvalOf(parts, entry);
+        if (now === digest && audience.revision === (seen ?? audience.revision)) return entry;
         throw new SkapiError(
           "CONFLICT",
           `${name} has changed since it was shown. Look again with: skapi skill approve ${shellWord(name)}`,
@@ -167,15 +199,5 @@ export function skillHandlers(parts: SkillParts): Handlers<typeof SKILL_ROUTES> 
     "skills/withheld": ({ skill }) => withheldOf(parts, skill),
 
     "skills/quote": (change) => changeQuoting(parts, change),
-
-    async "skills/release"({ skill, peer }) {
-      const released = releaseSkill(
-        parts,
-        skill,
-        peer === undefined ? undefined : await findPeerToChange(parts, peer),
-      );
-      if (released.length === 0) findSkill(parts, skill);
-      return { released: released.map(nameOf) };
-    },
   };
 }

@@ -1,110 +1,156 @@
-import type { AccessChange, PeerDetail, TRUST_ROUTES } from "@skapi/protocol/control/trust";
+import type { ChangeName } from "@skapi/protocol/control/changes";
+import type { AccessChange, TRUST_ROUTES } from "@skapi/protocol/control/trust";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
-import { atLeast, tierAbove, tierBelow } from "@skapi/protocol/tier";
 import type { Catalog } from "../catalog/catalog.ts";
+import type { Workspaces } from "../files/workspaces.ts";
 import type { CallQueue } from "../inbound/call-queue.ts";
+import { factsOnCard } from "../inbound/facts.ts";
 import { purgeResults } from "../inbound/requests.ts";
 import { iso } from "../iso.ts";
 import type { Cards } from "../outbound/cards.ts";
 import { purgeJobs } from "../outbound/job-store.ts";
 import { clearAlert, listAlerts } from "../records/alerts.ts";
-import type { Invites } from "../trust/invites.ts";
-import { checkName } from "../trust/names.ts";
-import type { Okr } from "../trust/okrs.ts";
-import type { Peer } from "../trust/peers.ts";
-import {
-  demote,
-  deny,
-  dismiss,
-  grant,
-  promote,
-  revoke,
-  type Standing,
-  tierOf,
-  grantedInAll,
-} from "../trust/standing.ts";
-import { ANSWER_TIMEOUT_MS, askForTier, findRecipient } from "./calls.ts";
-import { describePeer, summarisePeer } from "./describe-peer.ts";
-import { findOkr, type OkrParts } from "./okrs.ts";
-import {
-  checkOfferable,
-  enlist,
-  findPeerToChange,
-  findPeerInForce,
-  findIdentity,
-  findSkill,
-  nameOf,
-} from "./resolve.ts";
-import { checkSeen, peerRevision } from "./revisions.ts";
 import type { HostedSessions } from "../sessions/hosted.ts";
 import type { OwnSessions } from "../sessions/own.ts";
-import type { Workspaces } from "../files/workspaces.ts";
+import { dismiss } from "../trust/acts.ts";
+import type { Invite, Invites } from "../trust/invites.ts";
+import { checkName, nameKey } from "../trust/names.ts";
+import { holdsName, type Peer } from "../trust/peer.ts";
+import { ANSWER_TIMEOUT_MS, askForTier } from "./calls.ts";
+import { describeInvite } from "./describe-invite.ts";
+import { describePeer, summarisePeer } from "./describe-peer.ts";
+import { checkDealable, checkFree, findExactly, findPeer, findRecipient } from "./find-peer.ts";
+import type { OkrParts } from "./okrs.ts";
+import { enlist, nameOf } from "./resolve.ts";
+import { checkSeen } from "./revisions.ts";
 
 export interface TrustParts extends OkrParts {
   sessions: Pick<HostedSessions, "purge">;
   ownSessions: Pick<OwnSessions, "purge">;
   workspaces: Pick<Workspaces, "purge">;
-  invites: Pick<Invites, "revokeFor" | "stillOpenTo" | "describe">;
-  cards: Pick<Cards, "has" | "cached" | "forget">;
-  catalog: Pick<Catalog, "entries" | "find" | "cardFor">;
+  invites: Invites;
+  cards: Pick<Cards, "cached" | "forget">;
+  catalog: Pick<Catalog, "entries" | "find" | "cardFor" | "nameOf">;
   queue: Pick<CallQueue, "cancelAll">;
 }
 
-const BY_OWNER = "the owner";
+type Reads = "peers/list" | "peers/names" | `trust/${"show" | "grid" | "card" | "history"}`;
 
-function after(ms: number | undefined): number | null {
-  return ms === undefined ? null : Date.now() + ms;
+/** `acme-ci` and `Acme 2` are for acme, and `acmeist` is not. */
+function isNamedFor({ name }: Invite, peer: Peer): boolean {
+  const [whole, start] = [nameKey(name ?? ""), nameKey(peer.name)];
+  return whole.startsWith(start) && !/^[\p{L}\p{N}]/u.test(whole.slice(start.length));
 }
 
-export function trustHandlers(parts: TrustParts): Handlers<typeof TRUST_ROUTES> {
-  const { peers, okrs, store } = parts;
+function isListed({ state, standing }: Peer): boolean {
+  return state === "listed" || (state !== "invited" && standing.blocked);
+}
 
-  function act(found: Peer, change: (standing: Standing) => Standing, okr?: Okr): PeerDetail {
-    if (okr !== undefined) okrs.checkMayJoin(found, okr);
-    const peer = enlist(parts, found);
-    if (okr !== undefined) okrs.join(peer, okr);
-    peers.byOwner(peer, change, okr ? `${BY_OWNER}, for OKR ${okr.name}` : BY_OWNER);
-    return describePeer(parts, peer);
+export function peerReadHandlers(parts: TrustParts): Handlers<Pick<typeof TRUST_ROUTES, Reads>> {
+  const { peers, store, catalog } = parts;
+  function awaited(): (peer: Peer) => boolean {
+    const ids = parts.invites.accountsAwaited(Date.now());
+    return (peer) => peer.state === "invited" && ids.has(peer.id);
   }
-
-  async function findSeen(ref: string, seen: string | undefined): Promise<Peer> {
-    const peer = await findPeerToChange(parts, ref);
-    // The revision is of what `trust/show` gave, which for a team's member is the team.
-    if (seen !== undefined)
-      checkSeen(
-        seen,
-        peerRevision(await findPeerInForce(parts, ref)),
-        `The access of ${peer.name}`,
-      );
-    return peer;
-  }
-
   return {
     "peers/list": () => ({
-      peers: peers
+      peers: peers.all().flatMap((peer) => (isListed(peer) ? summarisePeer(parts, peer) : [])),
+      invited: peers
         .all()
-        .filter((peer) => peer.listed || peer.standing.blocked)
+        .filter(awaited())
         .map((peer) => summarisePeer(parts, peer)),
     }),
 
+    "peers/names": () => ({
+      peers: peers
+        .inOrder()
+        .filter(({ state }) => state !== "stranger")
+        .map((peer) => ({ ...nameOf(peer), removed: peer.state === "removed" })),
+    }),
+
+    "trust/show": async ({ peer }) => describePeer(parts, await findPeer(parts, peer)),
+
+    "trust/grid"({ search = "", first: wanted = 0, count }) {
+      const [part, isAwaited] = [search.trim().toLowerCase(), awaited()];
+      const found = peers
+        .inOrder()
+        .filter((peer) => isListed(peer) || isAwaited(peer))
+        .filter(({ name }) => part === "" || name.toLowerCase().includes(part));
+      const first = wanted < found.length ? wanted : 0;
+      const page = found.slice(first, first + count).map((peer) => describePeer(parts, peer));
+      return { peers: page, first, matches: found.length };
+    },
+
+    async "trust/card"({ peer: ref }) {
+      const peer = peers.ofSender((await findPeer(parts, ref)).id);
+      const { standing } = peer;
+      // Without a tier or a grant, a peer may not ask for a card at all.
+      const card = catalog.cardFor(
+        standing.entries.length > 0 ? standing : { ...standing, blocked: true },
+      );
+      return { ...card, facts: factsOnCard(parts, peer, card) };
+    },
+
+    async "trust/history"({ peer: ref }) {
+      type Row = Omit<AccessChange, "time" | "until"> & { time: number; until: number | null };
+      const only = ref === undefined ? [] : [(await findPeer(parts, ref)).id];
+      const where = ref === undefined ? "" : "WHERE peer = ?";
+      const rows = store.all<Row>(`SELECT * FROM history ${where} ORDER BY id`, ...only);
+      return {
+        changes: rows.map(({ time, peer, change, skill, tier, until, cause }) => ({
+          time: iso(time),
+          peer: peers.get(peer).name,
+          peerId: peer,
+          change,
+          skill: skill && catalog.nameOf(skill),
+          tier,
+          until: iso(until),
+          cause,
+        })),
+      };
+    },
+  };
+}
+
+export function trustHandlers(
+  parts: TrustParts,
+): Handlers<Omit<typeof TRUST_ROUTES, Reads | ChangeName>> {
+  const { peers, okrs, invites, store } = parts;
+
+  /** An open invite to it would otherwise let its holder straight back in. */
+  function remove(peer: Peer): void {
+    const left = okrs.of(peer.standing);
+    for (const invite of invites.keysTo(peer))
+      if (invites.keyedBy(invite) === peer) invites.revoke(invite);
+    peers.members.remove("account", peer.id);
+    peers.byOwner(peer, dismiss(peer.standing), "removed by the owner");
+    peers.enter(peer, peer.name, "removed");
+    okrs.forget(peer, left);
+  }
+
+  return {
     async "peers/rename"({ peer: ref, name }) {
-      const peer = await findPeerToChange(parts, ref);
-      peers.checkFree(checkName(name), peer.id);
-      return summarisePeer(parts, peers.rename(peer.listed ? peer : enlist(parts, peer), name));
+      const peer = await findPeer(parts, ref);
+      if (!holdsName(peer)) checkDealable(parts, peer, ref);
+      checkFree(parts, checkName(name), (other) => other !== peer);
+      enlist(parts, peer);
+      return summarisePeer(parts, peers.enter(peer, name, peer.state));
     },
 
     async "peers/remove"({ peer: ref, purge }) {
-      const peer = await findPeerToChange(parts, ref);
-      parts.invites.revokeFor(peer);
-      const invites = parts.invites
-        .stillOpenTo(peer, Date.now())
-        .map((one) => parts.invites.describe(one));
-      peers.leaveTeam(peer.id);
-      peers.byOwner(peer, dismiss, "removed by the owner");
-      if (peer.listed) peers.unlist(peer);
+      // Not its account: one member of a team can be taken out alone.
+      const peer = await findExactly(parts, ref);
+      const used = invites.all().flatMap((one) => (invites.wasUsedBy(one, peer.id) ? one.id : []));
+      peers.members.remove("inbox", peer.id);
+      if (holdsName(peer)) remove(peer);
       parts.cards.forget(peer.id);
       clearAlert(store, "trust_request", peer.id);
+      const stillOpen = invites
+        .all()
+        .filter((one) => used.includes(one.id) || isNamedFor(one, peer))
+        .filter((one) => invites.stateOf(one, Date.now()) === "open")
+        .map((one) => describeInvite(parts, one));
       if (purge) {
         await parts.queue.cancelAll(peer.id);
         purgeResults(store, peer.id);
@@ -114,85 +160,11 @@ export function trustHandlers(parts: TrustParts): Handlers<typeof TRUST_ROUTES> 
         await parts.workspaces.purge(peer.id);
         store.shrink();
       }
-      return { peer: nameOf(peer), invites };
-    },
-
-    async "peers/block"({ peer: ref, blocked }) {
-      // Not its account: one member of a team can be blocked alone.
-      const peer = await findIdentity(parts, ref);
-      peers.byOwner(peer, (standing) => ({ ...standing, blocked }), BY_OWNER);
-      if (blocked) clearAlert(store, "trust_request", peer.id);
-      return summarisePeer(parts, peer);
-    },
-
-    "trust/show": async ({ peer }) => describePeer(parts, await findPeerInForce(parts, peer)),
-
-    async "trust/card"({ peer: ref }) {
-      const { standing } = await findPeerInForce(parts, ref);
-      // Without a tier or a grant, a peer may not ask for a card at all.
-      const mayAsk = tierOf(standing) !== "UNTRUSTED" || standing.grants.length > 0;
-      return parts.catalog.cardFor({ ...standing, blocked: standing.blocked || !mayAsk });
-    },
-
-    async "trust/history"({ peer: ref }) {
-      type Row = Omit<AccessChange, "time" | "until"> & { time: number; until: number | null };
-      const only = ref === undefined ? null : (await findPeerToChange(parts, ref)).id;
-      const rows = store.all<Row>(
-        "SELECT * FROM history WHERE ? IS NULL OR peer = ? ORDER BY id",
-        only,
-        only,
-      );
-      return {
-        changes: rows.map(({ time, peer, change, skill, tier, until, cause }) => ({
-          time: iso(time),
-          peer: peers.get(peer).name,
-          peerId: peer,
-          change,
-          skill,
-          tier,
-          until: iso(until),
-          cause,
-        })),
-      };
-    },
-
-    async "trust/promote"({ peer: ref, to, okr, forMs, seen }) {
-      const peer = await findSeen(ref, seen);
-      const tier = tierOf(peer.standing);
-      const target = to ?? tierAbove(tier);
-      if (!atLeast(target, tier)) {
-        throw new SkapiError(
-          "CONFLICT",
-          `${peer.name} is ${tier}, which is above ${target}. Use: skapi trust demote`,
-        );
-      }
-      if (forMs !== undefined && atLeast(peer.standing.base, target)) {
-        throw new SkapiError(
-          "CONFLICT",
-          `${peer.name} is ${target} with no end, so a term would change nothing. First: skapi trust demote`,
-        );
-      }
-      const within = okr === undefined ? undefined : findOkr(parts, okr, "open");
-      const promoted = act(peer, (standing) => promote(standing, target, after(forMs)), within);
-      // A new term for the tier that it has is no answer to a request for a higher one.
-      if (target !== tier) clearAlert(store, "trust_request", peer.id);
-      return promoted;
-    },
-
-    async "trust/demote"({ peer: ref, to, seen }) {
-      const peer = await findSeen(ref, seen);
-      const tier = tierOf(peer.standing);
-      if (to !== undefined && !atLeast(tier, to)) {
-        throw new SkapiError(
-          "CONFLICT",
-          `${peer.name} is ${tier}, which is below ${to}. Use: skapi trust promote`,
-        );
-      }
-      return act(peer, (standing) => demote(standing, to ?? tierBelow(tier), Date.now()));
+      return { peer: nameOf(peer), invites: stillOpen };
     },
 
     async "trust/decline"({ peer: ref, askedAt }) {
-      const peer = await findPeerToChange(parts, ref);
+      const peer = await findPeer(parts, ref);
       const asked = listAlerts(store).find(
         (one) => one.kind === "trust_request" && one.peer === peer.id,
       );
@@ -204,53 +176,16 @@ export function trustHandlers(parts: TrustParts): Handlers<typeof TRUST_ROUTES> 
       );
     },
 
-    async "trust/grant"({ peer: ref, skill, forMs, calls, okr, keep = [], seen }) {
-      const peer = await findSeen(ref, seen);
-      checkOfferable(parts, skill);
-      const within = okr === undefined ? undefined : findOkr(parts, okr, "open");
-      const held = grantedInAll(peer.standing, skill);
-      if (keep.length > 0 && held.calls === 0)
-        throw new SkapiError(
-          "CONFLICT",
-          `${peer.name} has no grant for ${skill} to keep anything of.`,
-        );
-      const limit = (most: number): number | null => (most === Infinity ? null : most);
-      const given = {
-        skill,
-        until: keep.includes("until") ? limit(held.until) : after(forMs),
-        callsLeft: keep.includes("calls") ? limit(held.calls) : (calls ?? null),
-        okr: within?.id ?? null,
-      };
-      return act(peer, (standing) => grant(standing, given), within);
-    },
-
-    async "trust/deny"({ peer, skill, seen }) {
-      findSkill(parts, skill);
-      return act(await findSeen(peer, seen), (standing) => deny(standing, skill));
-    },
-
-    async "trust/revoke"({ peer: ref, skill, seen }) {
-      const peer = await findSeen(ref, seen);
-      const { grants, denied } = peer.standing;
-      if (!denied.includes(skill) && !grants.some((held) => held.skill === skill)) {
-        throw new SkapiError(
-          "NOT_FOUND",
-          `${peer.name} has no grant or denial for ${skill}. To close a skill that its tier opens, use: skapi trust deny`,
-        );
-      }
-      return act(peer, (standing) => revoke(standing, skill));
-    },
-
     async "trust/request"({ peer: ref, tier, reason, timeoutMs = ANSWER_TIMEOUT_MS }) {
       const peer = await findRecipient(parts, ref);
       const body = { name: parts.agent.name, tier, reason };
-      const result = await askForTier(parts, peer, {
+      const { tier: now, pending } = await askForTier(parts, peer, {
         type: "trust_request",
         body,
         timeoutMs,
         lasting: true,
       });
-      return { peer: nameOf(peer), ...result };
+      return { peer: nameOf(peer), tier: now, pending };
     },
   };
 }

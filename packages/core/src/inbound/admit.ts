@@ -13,7 +13,8 @@ import type { Usage } from "../records/usage.ts";
 import type { Store } from "../store/store.ts";
 import { access } from "../trust/access.ts";
 import { callsLeft } from "../trust/outlook.ts";
-import type { Peer } from "../trust/peers.ts";
+import type { Peer } from "../trust/peer.ts";
+import type { Peers } from "../trust/peers.ts";
 import { takesWorkspace } from "./facts.ts";
 import type { Refusal } from "./replies.ts";
 import type { Request } from "./requests.ts";
@@ -24,12 +25,14 @@ export interface AdmitParts {
   config: { limits: Limits };
   store: Store;
   catalog: Pick<Catalog, "find">;
+  peers: Pick<Peers, "inForce">;
   usage: Pick<Usage, "spentBudget">;
   sessions: Pick<HostedSessions, "find">;
 }
 
 export interface Admitted {
   skill: Skill;
+  skillId: string;
   input: JsonObject;
   /** The one that it is a later turn of. */
   session: HostedSession | undefined;
@@ -57,12 +60,12 @@ export function admit(
   const { skill: name = "", version, hash } = header;
 
   const entry = parts.catalog.find(name);
-  const verdict = entry && access(peer.standing, entry);
+  const verdict = entry && access(parts.peers.inForce(peer.standing), entry);
   if (entry?.skill === undefined || verdict?.open !== true) {
     const failure = !wasShown(parts.store, peer, name);
     return no({ code: "UNKNOWN_SKILL", reason: verdict?.why ?? "nonexistent", failure });
   }
-  const { skill } = entry;
+  const { skill, id: skillId } = entry;
   // With the right hash, it has the name from a card.
   if (hash !== skill.view.hash) markShown(parts.store, peer, name);
 
@@ -74,13 +77,13 @@ export function admit(
   }
 
   const id = header.session?.id;
-  const holder = { sender, peer: peer.id, skill: name };
+  const holder = { sender, peer: peer.id, skill: skillId };
   const session =
     id !== undefined && skill.takesSessions ? parts.sessions.find(holder, id) : undefined;
   if (id !== undefined && session === undefined)
     return no({ code: "NO_SESSION", reason: "a session that is unknown, ended or another's" });
 
-  const price = priceFor(parts.store, name, peer.id);
+  const price = priceFor(parts.store, skillId, peer.id);
   if (price !== undefined && !covers(header.price, price))
     return no({ code: "PRICE_NOT_ACCEPTED", reason: whyNotAccepted(header, price) });
 
@@ -99,8 +102,11 @@ export function admit(
   const input = !checked.ok && isWords ? parsed : checked;
   if (!input.ok) return no({ code: "INVALID_INPUT", reason: input.error, failure: true });
 
-  const spent = parts.usage.spentBudget(peer, name, skill.configured.budget);
+  const spent = parts.usage.spentBudget(peer, skillId, skill.configured.budget);
   if (spent !== undefined) return no({ code: "BUDGET_EXHAUSTED", reason: spent });
   const left = callsLeft(peer.standing, entry);
-  return { ok: true, value: { skill, input: input.value, session, price, callsLeft: left } };
+  return {
+    ok: true,
+    value: { skill, skillId, input: input.value, session, price, callsLeft: left },
+  };
 }

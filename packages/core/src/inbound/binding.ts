@@ -5,7 +5,7 @@ import type { Catalog } from "../catalog/catalog.ts";
 import type { OwnerLog } from "../records/owner-log.ts";
 import type { Usage } from "../records/usage.ts";
 import type { Okrs } from "../trust/okrs.ts";
-import type { Peer } from "../trust/peers.ts";
+import type { Peer } from "../trust/peer.ts";
 import type { ActiveCall } from "./call-queue.ts";
 import { type GuardRecordParts, guardRecords } from "./guard-records.ts";
 import { loggedSender } from "./replies.ts";
@@ -16,13 +16,14 @@ const MAX_CONSOLE_LINES = 100;
 
 export interface BindParts extends GuardRecordParts {
   config: Config;
-  catalog: Pick<Catalog, "surroundings" | "nameOf">;
-  okrs: Pick<Okrs, "byId">;
+  catalog: Pick<Catalog, "surroundings" | "idOf">;
+  okrs: Pick<Okrs, "folderOf">;
   ownerLog: Pick<OwnerLog, "record">;
   usage: Pick<Usage, "add">;
 }
 
-function observerOf(parts: BindParts, call: ActiveCall, peer: Peer, name: string): Observer {
+function observerOf(parts: BindParts, call: ActiveCall, peer: Peer, skill: Skill): Observer {
+  const id = parts.catalog.idOf(skill);
   let consoleLines = 0;
   return {
     onProgress(fraction) {
@@ -35,7 +36,7 @@ function observerOf(parts: BindParts, call: ActiveCall, peer: Peer, name: string
       if (call.trace.length < room) call.trace.push(effect);
     },
     onTokens({ input, output, cached }) {
-      parts.usage.add(peer.id, name, { tokensIn: input, tokensOut: output, tokensCached: cached });
+      parts.usage.add(peer.id, id, { tokensIn: input, tokensOut: output, tokensCached: cached });
     },
     onStep: () => void (call.steps = (call.steps ?? 0) + 1),
     onLog(reason) {
@@ -43,7 +44,7 @@ function observerOf(parts: BindParts, call: ActiveCall, peer: Peer, name: string
       parts.ownerLog.record({
         event: "console",
         ...loggedSender(call.head, peer),
-        skill: name,
+        skill: skill.view.name,
         reason,
       });
     },
@@ -62,10 +63,10 @@ export function bind(
     config: parts.config,
     signal: call.stop.signal,
     deadline: call.head.deadline,
-    taskDir: parts.okrs.byId(peer.standing.okr)?.dir ?? undefined,
+    taskDir: parts.okrs.folderOf(peer.standing),
     ...given,
     origins: call.head.header.origins,
     records: guardRecords(parts, peer),
-    observer: observerOf(parts, call, peer, skill.view.name),
+    observer: observerOf(parts, call, peer, skill),
   });
 }

@@ -5,13 +5,14 @@ import type { Actor, Skill } from "@skapi/skills/skill";
 import type { Catalog } from "../catalog/catalog.ts";
 import { raiseAlert } from "../records/alerts.ts";
 import type { Store } from "../store/store.ts";
-import type { Peer, PeerGate } from "../trust/peers.ts";
+import type { Peer } from "../trust/peer.ts";
+import type { PeerGate } from "../trust/peers.ts";
 import { addStrike, quarantine, STRIKES_TO_QUARANTINE } from "../trust/quarantine.ts";
 
 export interface ContainmentParts {
   store: Store;
   peers: Pick<PeerGate, "narrow">;
-  catalog: Pick<Catalog, "nameOf">;
+  catalog: Pick<Catalog, "idOf">;
 }
 
 /** A caller can lead a model outside its authority by accident, so that is forgiven twice a day. */
@@ -22,7 +23,7 @@ export function recordViolation(
   { reason: evidence, by }: { reason: string; by: Actor },
   trace: Effect[],
 ): void {
-  const skill = parts.catalog.nameOf(called);
+  const skill = parts.catalog.idOf(called);
   const isForgiven =
     by === "model" &&
     addStrike(parts.store, peer, skill, "authority", Date.now()) < STRIKES_TO_QUARANTINE;
@@ -32,7 +33,7 @@ export function recordViolation(
 /** A recital counts against the skill that was called, since that is the one a quarantine closes. */
 export function recordStop(parts: ContainmentParts, peer: Peer, called: Skill, stop: Stop): void {
   if (!stop.recital) return;
-  const skill = parts.catalog.nameOf(called);
+  const skill = parts.catalog.idOf(called);
   const now = Date.now();
   const hits = addStrike(parts.store, peer, skill, "recital", now);
   const evidence = `leak guard hit ${hits} of ${STRIKES_TO_QUARANTINE}: ${stop.evidence}`;

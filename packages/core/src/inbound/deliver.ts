@@ -1,7 +1,10 @@
+import { endsSoon } from "@skapi/protocol/ending";
 import { earn } from "../billing/earnings.ts";
 import type { Catalog } from "../catalog/catalog.ts";
-import { callsLeft } from "../trust/outlook.ts";
-import type { Peer } from "../trust/peers.ts";
+import { iso } from "../iso.ts";
+import { access } from "../trust/access.ts";
+import { callsLeft, closesAt } from "../trust/outlook.ts";
+import type { Peer } from "../trust/peer.ts";
 import type { Admitted } from "./admit.ts";
 import { conclude, loggedSender, reply, type ReplyParts } from "./replies.ts";
 import { markDone, type RequestHead } from "./requests.ts";
@@ -21,8 +24,13 @@ export async function deliver(
 ): Promise<void> {
   const entry = parts.catalog.find(skill.view.name);
   const left = entry && leftBefore !== null ? callsLeft(peer.standing, entry) : null;
-  const told =
-    left === null ? result : { ...result, extras: { ...result.extras, callsLeft: left } };
+  const until = entry && access(peer.standing, entry).open ? closesAt(peer.standing, entry) : null;
+  const ending = {
+    ...(left !== null && { callsLeft: left }),
+    ...(endsSoon(until, Date.now()) && { until: iso(until ?? 0) }),
+  };
+  const isPlain = Object.keys(ending).length === 0;
+  const told = isPlain ? result : { ...result, extras: { ...result.extras, ...ending } };
   if (price === undefined) return conclude(parts, head, peer.id, told);
   const sale = { ...head, peer: loggedSender(head, peer).peer, skill: skill.view.name };
   const charged = { ...told, extras: { ...told.extras, charge: earn(parts.store, sale, price) } };

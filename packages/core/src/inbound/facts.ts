@@ -6,14 +6,12 @@ import type { Card, Catalog } from "../catalog/catalog.ts";
 import { iso } from "../iso.ts";
 import type { Tables } from "../store/store.ts";
 import { type Offering, workingTier } from "../trust/access.ts";
-import type { Okrs } from "../trust/okrs.ts";
-import { callsLeft, closesAt, futureOf } from "../trust/outlook.ts";
-import type { Peer } from "../trust/peers.ts";
+import { callsLeft, closesAt } from "../trust/outlook.ts";
+import type { Peer } from "../trust/peer.ts";
 
 export interface FactParts {
   store: Tables;
   catalog: Pick<Catalog, "find">;
-  okrs: Pick<Okrs, "byId">;
 }
 
 export interface CardFacts {
@@ -35,20 +33,24 @@ function factsOf(skill: Skill, peer: Peer): SkillFacts {
 }
 
 function termsOf(parts: FactParts, skill: Offering, { id, standing }: Peer): Partial<SkillFacts> {
-  const price = priceFor(parts.store, skill.name, id);
-  const until = iso(closesAt(futureOf(parts.okrs, standing), skill));
+  const price = priceFor(parts.store, skill.id, id);
+  const until = iso(closesAt(standing, skill));
   const calls = callsLeft(standing, skill);
   return { ...(price && { price }), ...(until && { until }), ...(calls && { callsLeft: calls }) };
 }
 
 /** Only for the skills of the peer's card, so that it says nothing of any other. */
-export function factsFor(parts: FactParts, peer: Peer, card: Card, knownHash: string): CardFacts {
-  const facts = card.skills
+export function factsOnCard(parts: FactParts, peer: Peer, card: Card): SkillFacts[] {
+  return card.skills
     .flatMap(({ name }) => parts.catalog.find(name) ?? [])
     .flatMap((entry) =>
       entry.skill ? { ...factsOf(entry.skill, peer), ...termsOf(parts, entry, peer) } : [],
     )
     .filter((one) => Object.keys(one).length > 1);
+}
+
+export function factsFor(parts: FactParts, peer: Peer, card: Card, knownHash: string): CardFacts {
+  const facts = factsOnCard(parts, peer, card);
   const factsHash = canonicalHash(facts);
   return factsHash === knownHash ? { factsHash } : { factsHash, facts };
 }

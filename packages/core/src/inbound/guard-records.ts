@@ -5,12 +5,12 @@ import { raiseAlert } from "../records/alerts.ts";
 import { ALL_PEERS, type Ledgers } from "../records/ledgers.ts";
 import { countWithheld } from "../records/withheld.ts";
 import type { Store } from "../store/store.ts";
-import type { Peer } from "../trust/peers.ts";
+import type { Peer } from "../trust/peer.ts";
 
 export interface GuardRecordParts {
   store: Store;
   ledgers: Pick<Ledgers, "read" | "write">;
-  catalog: Pick<Catalog, "nameOf">;
+  catalog: Pick<Catalog, "idOf">;
 }
 
 /** What the home remembers for the leak guard, as one peer's calls see it. */
@@ -18,13 +18,12 @@ export function guardRecords(parts: GuardRecordParts, peer: Peer): GuardRecords<
   const { store, ledgers, catalog } = parts;
   const holder = (whose: Whose): string => (whose === "peer" ? peer.id : ALL_PEERS);
   return {
-    ledger: (skill, whose) => ledgers.read(catalog.nameOf(skill), holder(whose)),
-    saveLedger: (skill, whose, bytes) => ledgers.write(catalog.nameOf(skill), holder(whose), bytes),
-    withheld: (skill, passage) => countWithheld(store, catalog.nameOf(skill), passage),
+    ledger: (skill, whose) => ledgers.read(catalog.idOf(skill), holder(whose)),
+    saveLedger: (skill, whose, bytes) => ledgers.write(catalog.idOf(skill), holder(whose), bytes),
+    withheld: (skill, passage) => countWithheld(store, catalog.idOf(skill), passage),
     alert(skill, kind, evidence) {
-      const name = catalog.nameOf(skill);
       const about = kind === "collusion" ? ALL_PEERS : peer.id;
-      raiseAlert(store, { kind, peer: about, skill: name, evidence, detail: {} });
+      raiseAlert(store, { kind, peer: about, skill: catalog.idOf(skill), evidence, detail: {} });
     },
   };
 }

@@ -5,7 +5,7 @@ import { MOST_CLOCK_CORRECTION_MS } from "@skapi/protocol/wire/clocks";
 import { PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
 import { gate } from "../trust/access.ts";
 import { type ExpiryParts, settle } from "../trust/expiry.ts";
-import { type Peer, STRANGERS } from "../trust/peers.ts";
+import { type Peer, STRANGERS } from "../trust/peer.ts";
 import { admit, type AdmitParts } from "./admit.ts";
 import { receiveFiles } from "./call-files.ts";
 import type { ActiveCall, CallQueue, StopReason } from "./call-queue.ts";
@@ -149,7 +149,7 @@ export function recoverCalls(parts: InboundParts): void {
 function interrupt(parts: InboundParts, head: RequestHead, peer: Peer): void {
   const { skill = "" } = head.header;
   const reason = "the daemon stopped while it ran";
-  parts.usage.add(peer.id, skill, { failed: 1 });
+  parts.usage.add(peer.id, parts.catalog.registry.pins.idOf(skill), { failed: 1 });
   parts.ownerLog.record({
     event: "call",
     ...loggedSender(head, peer),

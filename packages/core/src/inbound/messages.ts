@@ -1,3 +1,4 @@
+import { endsSoon } from "@skapi/protocol/ending";
 import { atLeast, tierAbove } from "@skapi/protocol/tier";
 import {
   CollabRequest,
@@ -8,10 +9,12 @@ import {
 import type { RequestType } from "@skapi/protocol/wire/envelope";
 import { EndSession } from "@skapi/protocol/wire/sessions";
 import type { Card, Catalog } from "../catalog/catalog.ts";
+import { iso } from "../iso.ts";
 import { clearAlert, raiseAlert } from "../records/alerts.ts";
 import type { Invite, Invites } from "../trust/invites.ts";
 import type { Okrs } from "../trust/okrs.ts";
-import { type Peer, STRANGERS } from "../trust/peers.ts";
+import { type Peer, STRANGERS } from "../trust/peer.ts";
+import type { Rebuff, Redemptions } from "../trust/redemption.ts";
 import { tierOf } from "../trust/standing.ts";
 import { factsFor } from "./facts.ts";
 import { conclude, loggedSender, refuse, reply, type ReplyParts } from "./replies.ts";
@@ -22,8 +25,9 @@ import { endSession, type SessionParts } from "../sessions/turn.ts";
 
 export interface MessageParts extends SessionParts, ReplyParts {
   catalog: Pick<Catalog, "cardFor" | "find">;
-  invites: Pick<Invites, "bySecret" | "admits" | "redeem">;
-  okrs: Pick<Okrs, "leave" | "propose" | "byId">;
+  invites: Pick<Invites, "bySecret">;
+  redemptions: Pick<Redemptions, "admits" | "redeem">;
+  okrs: Pick<Okrs, "leaveAll" | "propose">;
 }
 
 type Answerer = (parts: MessageParts, request: Request, peer: Peer) => void;
@@ -46,7 +50,7 @@ export function inviteIn(
   const secret =
     header.type === "trust_request" ? parseBody(TrustRequest, body)?.invite : undefined;
   const invite = secret === undefined ? undefined : parts.invites.bySecret(secret);
-  return invite && parts.invites.admits(invite, sender, Date.now()) ? invite : undefined;
+  return invite && parts.redemptions.admits(invite, sender, Date.now()) ? invite : undefined;
 }
 
 /** Neither this nor a ping is stored: answering again is as good as remembering. */
@@ -75,21 +79,21 @@ function redeemInvite(
   name: string,
 ): void {
   const invite = parts.invites.bySecret(secret);
-  const joined = invite && parts.invites.redeem(invite, request.sender, name, Date.now());
-  if (invite === undefined || joined === undefined) {
-    const reason = invite
-      ? `invite ${invite.id} is not good for this peer now`
-      : "an unknown invite";
-    return refuse(parts, request, peer, { code: "INVALID_INVITE", reason });
-  }
+  const no = (rebuff: Rebuff): void =>
+    refuse(parts, request, peer, { code: "INVALID_INVITE", ...rebuff });
+  if (invite === undefined) return no({ reason: "an unknown invite" });
+  const redeemed = parts.redemptions.redeem(invite, request.sender, name, Date.now());
+  if (!redeemed.ok) return no(redeemed.error);
+  const joined = redeemed.value;
   clearAlert(parts.store, "trust_request", request.sender);
   parts.ownerLog.record({ event: "connect", peer: joined.id, reason: `invite ${invite.id}` });
-  conclude(
-    parts,
-    request,
-    joined.id,
-    fixedResult({ tier: tierOf(joined.standing), pending: false }),
-  );
+  const isEnding = invite.team === 1 && endsSoon(invite.expires_at, Date.now());
+  const result = fixedResult({
+    tier: tierOf(joined.standing),
+    pending: false,
+    ...(isEnding && { inviteExpiresAt: iso(invite.expires_at) }),
+  });
+  conclude(parts, request, joined.id, result);
 }
 
 const trustRequest: Answerer = (parts, request, peer) => {
@@ -119,7 +123,7 @@ const trustRequest: Answerer = (parts, request, peer) => {
 };
 
 const okrDone: Answerer = (parts, request, peer) => {
-  if (peer.standing.okr !== null) parts.okrs.leave(peer);
+  parts.okrs.leaveAll(peer);
   conclude(parts, request, peer.id, fixedResult({ tier: tierOf(peer.standing) }));
 };
 

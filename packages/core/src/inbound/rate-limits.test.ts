@@ -1,21 +1,22 @@
 import { parseConfig } from "@skapi/host/home/config";
 import { expect, test } from "vitest";
-import { STRANGERS } from "../trust/peers.ts";
-import { grant, promote, STRANGER } from "../trust/standing.ts";
+import { STRANGERS } from "../trust/peer.ts";
+import { STRANGER, withEntries } from "../trust/standing.ts";
 import { RateLimits } from "./rate-limits.ts";
 
 const fresh = () => new RateLimits(parseConfig("", "").limits);
 const strangers = { id: STRANGERS, standing: STRANGER };
-const granted = grant(STRANGER, { skill: "x", until: null, callsLeft: null, okr: null });
+const given = (entry) => withEntries(STRANGER, [{ ...entry, until: null, okr: null }]);
+const granted = given({ skill: "x", callsLeft: null });
 const passing = (count, request) =>
   Array.from({ length: count }, (_, at) => request(at)).filter((wait) => wait === 0).length;
 
 test.for([
   ["UNTRUSTED", STRANGER, 10],
   ["a grant", granted, 120],
-  ["KNOWN", promote(STRANGER, "KNOWN", null), 120],
-  ["INTERNAL", promote(STRANGER, "INTERNAL", null), 1200],
-  ["PRIVILEGED", promote(STRANGER, "PRIVILEGED", null), 5000],
+  ["KNOWN", given({ tier: "KNOWN" }), 120],
+  ["INTERNAL", given({ tier: "INTERNAL" }), 1200],
+  ["PRIVILEGED", given({ tier: "PRIVILEGED" }), 5000],
 ])("%s has its allowance in a burst, and again a minute later", ([, standing, allowed]) => {
   const limits = fresh();
   for (const now of [0, 60_000]) {
@@ -41,6 +42,6 @@ test("one stranger cannot spend the share of all, many can, and an invite still 
 
 test("discovery has a lower limit of its own", () => {
   const limits = fresh();
-  const peer = { id: "p", standing: promote(STRANGER, "PRIVILEGED", null) };
+  const peer = { id: "p", standing: given({ tier: "PRIVILEGED" }) };
   expect(passing(100, () => limits.request(peer, "p", "discover", undefined, 0))).toBe(60);
 });

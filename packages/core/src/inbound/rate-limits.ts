@@ -2,7 +2,7 @@ import type { Limits } from "@skapi/host/home/config-schema";
 import type { Tier } from "@skapi/protocol/tier";
 import { MINUTE } from "@skapi/protocol/units";
 import { workingTier } from "../trust/access.ts";
-import { type Peer, STRANGERS } from "../trust/peers.ts";
+import { type Peer, STRANGERS } from "../trust/peer.ts";
 import { type Standing, tierOf } from "../trust/standing.ts";
 
 interface Bucket {

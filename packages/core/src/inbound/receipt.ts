@@ -2,7 +2,7 @@ import { SECOND } from "@skapi/protocol/units";
 import { parseBody } from "@skapi/protocol/wire/bodies";
 import { Receipt } from "@skapi/protocol/wire/charges";
 import { noteReceipt } from "../billing/earnings.ts";
-import type { Peer } from "../trust/peers.ts";
+import type { Peer } from "../trust/peer.ts";
 import type { CallQueue } from "./call-queue.ts";
 import { reply, type ReplyParts } from "./replies.ts";
 import type { Request } from "./requests.ts";

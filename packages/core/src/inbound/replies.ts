@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import { MAX_MESSAGE_BYTES } from "@skapi/protocol/bridge-api";
-import type { PeerErrorCode } from "@skapi/protocol/errors";
+import type { PeerErrorCode, RefusalNote } from "@skapi/protocol/errors";
 import { MINUTE, SECOND } from "@skapi/protocol/units";
 import { type Reply, replyEnvelope } from "@skapi/protocol/wire/envelope";
 import type { BridgeLink } from "../link/bridge-link.ts";
@@ -9,8 +9,9 @@ import { sendEnvelope, waitingKey } from "../link/send.ts";
 import type { OwnerLog } from "../records/owner-log.ts";
 import { countTally } from "../records/tallies.ts";
 import type { Store } from "../store/store.ts";
-import { type Peer, type PeerGate, STRANGERS } from "../trust/peers.ts";
-import { tierOf } from "../trust/standing.ts";
+import { type Peer, STRANGERS } from "../trust/peer.ts";
+import type { PeerGate } from "../trust/peers.ts";
+import { hasEnded } from "../trust/standing.ts";
 import type { ActiveCall, CallQueue } from "./call-queue.ts";
 import type { RateLimits } from "./rate-limits.ts";
 import {
@@ -49,6 +50,7 @@ export interface Refusal {
   reason: string;
   /** The peer's own doing, which counts towards losing a tier. */
   failure?: boolean;
+  note?: RefusalNote;
 }
 
 /** Empty if the result has been purged while it waited to leave. */
@@ -106,7 +108,10 @@ function logRefusal(parts: ReplyParts, head: RequestHead, peer: Peer, refusal: R
 export function refuse(parts: ReplyParts, head: RequestHead, peer: Peer, refusal: Refusal): void {
   const { code, failure = false } = refusal;
   const { type } = head.header;
-  const outcome: Sendable = { type: "error", code };
+  // P2: it depends on the peer alone, so it is the same for every name that the peer may try.
+  const isOver = (code === "FORBIDDEN" || code === "UNKNOWN_SKILL") && hasEnded(peer.standing);
+  const note = refusal.note ?? (isOver ? "access_ended" : undefined);
+  const outcome: Sendable = { type: "error", code, note };
   onRefusalSchedule(() => reply(parts, head, outcome));
   markDone(parts.store, head, peer.id, outcome);
   logRefusal(parts, head, peer, refusal);
@@ -182,10 +187,9 @@ export function loggedSender(
   peer: Peer,
 ): { peer: string; stranger: boolean; job?: string } {
   const { job } = head.header;
-  const untrusted = tierOf(peer.standing) === "UNTRUSTED" && peer.standing.grants.length === 0;
   return {
     peer: peer.id === STRANGERS ? head.sender : peer.id,
-    stranger: untrusted,
+    stranger: peer.standing.entries.length === 0,
     ...(job && { job }),
   };
 }

@@ -1,11 +1,11 @@
 import type { Config } from "@skapi/host/home/config-schema";
 import type { PeerErrorCode } from "@skapi/protocol/errors";
 import { DAY, HOUR } from "@skapi/protocol/units";
-import type { Extras, Header } from "@skapi/protocol/wire/envelope";
+import { type Extras, type Header, knownNote } from "@skapi/protocol/wire/envelope";
 import type { Listed } from "@skapi/protocol/wire/files";
 import type { CoworkerAsk } from "../link/coworker-ask.ts";
 import type { Store } from "../store/store.ts";
-import { STRANGERS } from "../trust/peers.ts";
+import { STRANGERS } from "../trust/peer.ts";
 import type { Sendable, SendableBody } from "./sendable.ts";
 
 /** How long past its deadline a request is remembered, and so how late one may be answered. */
@@ -71,8 +71,10 @@ export function markStarted(store: Store, head: RequestHead, peer: string): void
 }
 
 export function markDone(store: Store, head: RequestHead, peer: string, outcome: Sendable): void {
-  if (outcome.type === "error") save(store, head, peer, "done", outcome.code, null);
-  else save(store, head, peer, "done", null, outcome.body, outcome.extras);
+  if (outcome.type === "result")
+    save(store, head, peer, "done", null, outcome.body, outcome.extras);
+  else
+    save(store, head, peer, "done", outcome.code, null, outcome.note && { notes: [outcome.note] });
 }
 
 export function isKnown(store: Store, { sender, header }: RequestHead): boolean {
@@ -102,7 +104,11 @@ export function storedBytes(store: Store, { sender, header }: RequestHead): numb
 export function storedOutcome(store: Store, head: RequestHead): Sendable {
   const { code, body, extras } = read(store, head);
   return body === null
-    ? { type: "error", code: code ?? "OUTCOME_UNKNOWN" }
+    ? {
+        type: "error",
+        code: code ?? "OUTCOME_UNKNOWN",
+        note: knownNote(parseExtras(extras)?.notes),
+      }
     : { type: "result", body: body as SendableBody<"store">, extras: parseExtras(extras) };
 }
 

@@ -2,7 +2,7 @@ import { runSkill } from "@skapi/skills/run";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Hosted } from "../files/hosting.ts";
 import { recordTurn, type SessionParts, sessionTerms } from "../sessions/turn.ts";
-import type { Peer } from "../trust/peers.ts";
+import type { Peer } from "../trust/peer.ts";
 import type { Admitted } from "./admit.ts";
 import { bind, type BindParts } from "./binding.ts";
 import { type FilesParts, hostedCallOf } from "./call-files.ts";
@@ -30,6 +30,7 @@ export async function runCall(
 ): Promise<void> {
   const { head, trace } = call;
   const { name } = admitted.skill.view;
+  const { skillId } = admitted;
   const began = performance.now();
 
   const takesChanges = head.header.workspace !== undefined && takesWorkspace(admitted.skill, peer);
@@ -39,8 +40,8 @@ export async function runCall(
   const session = sessionTerms(parts, head, admitted, hosted?.carried);
   const binding = bind(parts, call, peer, admitted.skill, { workspace: hosted?.folders, session });
   binding.guard.addCallerFiles(hosted?.callersFiles ?? []);
-  parts.peers.narrow(peer, { by: "call", skill: name }, "its calls are used up");
-  parts.usage.add(peer.id, name, { calls: 1 });
+  parts.peers.narrow(peer, { by: "call", skill: skillId }, "its calls are used up");
+  parts.usage.add(peer.id, skillId, { calls: 1 });
   parts.catalog.registry.versions.note(admitted.skill);
   markStarted(parts.store, head, peer.id);
   // P6: after a power cut, too, a call that has started must be known to have.
@@ -65,7 +66,7 @@ export async function runCall(
   const { outcome, finished, ...notes } = ending;
   const succeeded = outcome.type === "result";
   if (succeeded) parts.peers.narrow(peer, { by: "success" }, "a call succeeded");
-  parts.usage.add(peer.id, name, succeeded ? { succeeded: 1 } : { failed: 1 });
+  parts.usage.add(peer.id, skillId, succeeded ? { succeeded: 1 } : { failed: 1 });
   parts.ownerLog.record({
     event: "call",
     ...loggedSender(head, peer),
@@ -80,11 +81,7 @@ export async function runCall(
   const { changes } = outcome.extras ?? {};
   const sent = head.header.workspace?.sent?.list.digest;
   const files = hosted && { sent, changes: changes?.list.size ? changes.list.digest : undefined };
-  const holder = {
-    sender: head.sender,
-    peer: peer.id,
-    skill: parts.catalog.nameOf(admitted.skill),
-  };
+  const holder = { sender: head.sender, peer: peer.id, skill: skillId };
   const next = recordTurn(parts, { holder, admitted, binding, finished, files });
   const told = next ? { ...outcome, extras: { ...outcome.extras, next } } : outcome;
   await deliver(parts, head, peer, admitted, told);

@@ -23,7 +23,7 @@ type FixedBody =
   | Record<string, never>
   | ((Card | Pick<Card, "cardHash">) & Partial<CardFacts>)
   | ReceiptResult
-  | { tier: Tier; pending?: boolean };
+  | { tier: Tier; pending?: boolean; inviteExpiresAt?: string };
 
 export function fixedResult(body: FixedBody): Sendable {
   return { type: "result", body: JSON.stringify(body) as SendableBody<"shape"> };

@@ -1,5 +1,5 @@
 import type { Store } from "../store/store.ts";
-import { type Peer, STRANGERS } from "../trust/peers.ts";
+import { type Peer, STRANGERS } from "../trust/peer.ts";
 
 /** Asking for a name that it once had is no probe, so it never counts as a peer's failure. */
 export function markShown(store: Store, peer: Peer, skill: string): void {

@@ -4,6 +4,7 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { SkillView } from "@skapi/protocol/view";
 import { CardResult } from "@skapi/protocol/wire/bodies";
+import type { SkillFacts } from "@skapi/protocol/wire/facts";
 import { parsePayload } from "@skapi/protocol/wire/payload";
 import type { Store } from "../store/store.ts";
 import { badReply, type Exchanges } from "./exchanges.ts";
@@ -110,10 +111,6 @@ export class Cards {
     this.#limits = limits;
   }
 
-  has(peer: string): boolean {
-    return this.#store.get("SELECT 1 FROM cards WHERE peer = ?", peer) !== undefined;
-  }
-
   cached(peer: string): CachedCard | undefined {
     if (!this.#cache.has(peer)) {
       const row = this.#store.get<{ card: string }>("SELECT card FROM cards WHERE peer = ?", peer);
@@ -133,7 +130,7 @@ export class Cards {
       .catch((error: unknown) => {
         const forbidden = error instanceof SkapiError && error.code === "FORBIDDEN";
         if (!forbidden || known === undefined) throw error;
-        throw accessEnded(this.#save(peer.id, { ...NO_CARD, pins: known.pins }), peer);
+        throw accessEnded(this.#save(peer.id, { ...NO_CARD, pins: known.pins }), peer, error);
       });
     const { throttled } = answer;
 
@@ -192,13 +189,31 @@ export class Cards {
     const known = factsIn(card, skill);
     if (card === undefined || (said ?? known.callsLeft) === undefined) return;
     const callsLeft = said ?? Math.max(0, (known.callsLeft ?? 0) - 1);
-    const others = card.facts?.filter((facts) => facts !== known) ?? [];
-    this.#save(peer, { ...card, facts: [...others, { ...known, callsLeft }], factsHash: "" });
+    this.#amend(peer, card, { ...known, callsLeft });
+  }
+
+  /** A result names the end of access if that is near, so one that names none overrules an end that is past. */
+  noteEnd(peer: string, skill: string, until: string | undefined): void {
+    const card = this.cached(peer);
+    const known = factsIn(card, skill);
+    const isFar = known.until === undefined || Date.parse(known.until) > Date.now();
+    if (card === undefined || (until === undefined ? isFar : until === known.until)) return;
+    this.#amend(peer, card, { ...known, until });
+  }
+
+  /** The peers whose card it holds. */
+  owners(): string[] {
+    return this.#store.all<{ peer: string }>("SELECT peer FROM cards").map(({ peer }) => peer);
   }
 
   forget(peer: string): void {
     this.#cache.delete(peer);
     this.#store.run("DELETE FROM cards WHERE peer = ?", peer);
+  }
+
+  #amend(peer: string, card: CachedCard, facts: SkillFacts): void {
+    const others = card.facts?.filter(({ skill }) => skill !== facts.skill) ?? [];
+    this.#save(peer, { ...card, facts: [...others, facts], factsHash: "" });
   }
 
   #save(peer: string, fresh: CachedCard): CachedCard {

@@ -1,5 +1,5 @@
 import { MIB, MINUTE, SECOND } from "@skapi/protocol/units";
-import { type Header, knownCode, type Outcome } from "@skapi/protocol/wire/envelope";
+import { type Header, knownCode, knownNote, type Outcome } from "@skapi/protocol/wire/envelope";
 import { alarm } from "../alarm.ts";
 import type { BridgeLink } from "../link/bridge-link.ts";
 import { LARGE_BODY_LENGTH } from "../link/large-bodies.ts";
@@ -98,7 +98,7 @@ export class Exchange {
       return this.#postpone(code, header.retryAfterMs);
     const cameLate = code === "DEADLINE_EXCEEDED" && header.retryAfterMs !== undefined;
     if (cameLate && this.#link.clockOffsetMs !== this.#firstClockOffsetMs) return this.#redate();
-    this.#end({ type: "error", code, bytes });
+    this.#end({ type: "error", code, note: knownNote(header.notes), bytes });
   }
 
   /** The answer is on its way, so asking for it again would only double it. */

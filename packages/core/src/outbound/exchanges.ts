@@ -72,7 +72,7 @@ export class Exchanges {
     });
     const name = shellWord(peer.name);
     if (answer?.type === "result") return { body: answer.body, throttled };
-    if (answer !== undefined) throw peerError(answer.code, name);
+    if (answer !== undefined) throw peerError(answer.code, name, answer.note);
     if (throttled) throw peerError("RATE_LIMITED", name);
     const later = lasting ? " The request may still reach it within a day." : "";
     throw new SkapiError(

@@ -1,6 +1,7 @@
 import type { Limits } from "@skapi/host/home/config-schema";
 import { Remarks } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
+import { runsOutSoon } from "@skapi/protocol/ending";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Extras } from "@skapi/protocol/wire/envelope";
 import { questionText } from "@skapi/protocol/question-text";
@@ -18,9 +19,12 @@ export function readResult(
   peer: PeerName,
   limits: Limits,
 ): { output: JsonObject; text: string; remarks: Remarks } {
-  const { notes: said, question: isQuestion } = result.extras ?? {};
+  const { notes: said, question: isQuestion, until = null, callsLeft = null } = result.extras ?? {};
   const notes = KNOWN_NOTES.filter((note) => said?.includes(note));
-  const remarks = notes.length > 0 ? { notes } : {};
+  const remarks = {
+    ...(notes.length > 0 && { notes }),
+    ...((until !== null || runsOutSoon(callsLeft)) && { ending: { until, callsLeft } }),
+  };
   if (!isQuestion || session === undefined)
     return { ...readOutput(result, contract, peer, limits), remarks };
 

@@ -14,7 +14,8 @@ import type { Workspaces } from "../files/workspaces.ts";
 import type { OwnerLog } from "../records/owner-log.ts";
 import type { OwnSessions } from "../sessions/own.ts";
 import type { Store } from "../store/store.ts";
-import type { Peer, Peers } from "../trust/peers.ts";
+import type { Peer } from "../trust/peer.ts";
+import type { Peers } from "../trust/peers.ts";
 import { type CachedCard, type Cards, present } from "./cards.ts";
 import { collectChanges } from "./collect-changes.ts";
 import {
@@ -39,7 +40,7 @@ export interface JobParts extends BillParts {
   config: Pick<Config, "limits">;
   ownerLog: Pick<OwnerLog, "record">;
   peers: Pick<Peers, "get">;
-  cards: Pick<Cards, "cached" | "refreshOnce" | "dropSkill" | "countCall">;
+  cards: Pick<Cards, "noteEnd" | "cached" | "refreshOnce" | "dropSkill" | "countCall">;
   exchanges: Pick<Exchanges, "open">;
   ownSessions: Pick<OwnSessions, "plan" | "record" | "markEnded">;
   workspaces: Pick<Workspaces, "packer" | "transfers" | "changes" | "stores">;
@@ -275,7 +276,8 @@ export class RunningJob {
       );
     }
     if (answer.type === "result") {
-      const { callsLeft } = answer.extras ?? {};
+      const { callsLeft, until } = answer.extras ?? {};
+      cards.noteEnd(this.#peer.id, skill, until);
       if (callsLeft !== undefined) cards.countCall(this.#peer.id, skill, callsLeft);
       const { output, text, remarks } = readResult(answer, plan, this.#peer, config.limits);
       const finish = (): void => {
@@ -301,7 +303,7 @@ export class RunningJob {
     if (answer.code === "NO_SESSION" && session) ownSessions.markEnded(this.#peer.id, session);
     if (answer.code !== "UNKNOWN_SKILL") throw callError(answer.code, name, this.record.id);
     cards.dropSkill(this.#peer.id, skill);
-    throw unknownSkill(cards.cached(this.#peer.id), this.#peer, skill);
+    throw unknownSkill(cards.cached(this.#peer.id), this.#peer, skill, answer.note);
   }
 
   /** A restart meanwhile asks for the result again, and fetches what is still missing. */

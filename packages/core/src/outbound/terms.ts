@@ -3,7 +3,7 @@
 import type { Discovery } from "@skapi/protocol/control/calls";
 import type { OwnAccess } from "@skapi/protocol/control/own-access";
 import type { PeerName } from "@skapi/protocol/control/shapes";
-import { peerError, SkapiError } from "@skapi/protocol/errors";
+import { peerError, type RefusalNote, SkapiError } from "@skapi/protocol/errors";
 import { covers, isFree, type Money, tidyMoney } from "@skapi/protocol/money";
 import { shellWord } from "@skapi/protocol/shell";
 import type { SkillFacts } from "@skapi/protocol/wire/facts";
@@ -102,16 +102,20 @@ export function unknownSkill(
   card: CardTerms | undefined,
   peer: PeerName,
   skill: string,
+  note?: RefusalNote,
 ): SkapiError {
   const [name, gone] = [shellWord(peer.name), card?.gone?.find((one) => one.skill === skill)];
-  if (gone === undefined) return peerError("UNKNOWN_SKILL", name);
+  if (gone === undefined) return peerError("UNKNOWN_SKILL", name, note);
   const ask = `Ask its owner for a new invite, or see what is open with: skapi discover ${name}`;
   return new SkapiError("UNKNOWN_SKILL", `${whyGone(gone, peer)} ${ask}`);
 }
 
 /** For a peer that no longer shows its card. */
-export function accessEnded(card: CardTerms, peer: PeerName): SkapiError {
-  const { code, message } = peerError("FORBIDDEN", shellWord(peer.name));
+export function accessEnded(
+  card: CardTerms,
+  peer: PeerName,
+  { code, message }: SkapiError,
+): SkapiError {
   const [last] = card.gone ?? [];
   return new SkapiError(code, last ? `${whyGone(last, peer)} ${message}` : message);
 }

@@ -9,6 +9,7 @@ export interface Alert {
   kind: "trust_request" | "quarantine" | "leak" | "collusion" | "translation";
   /** An id, or "" for an alert about no one peer. */
   peer: string;
+  /** An id too, or "". */
   skill: string;
   time: number;
   evidence: string;
@@ -23,7 +24,7 @@ export function raiseAlert(store: Store, alert: Omit<Alert, "time">): void {
   // Anyone can ask, so only the latest strangers are kept.
   store.run(
     `DELETE FROM alerts WHERE rowid IN (SELECT rowid FROM alerts WHERE kind = 'trust_request'
-       AND peer NOT IN (SELECT id FROM peers) ORDER BY time DESC LIMIT -1 OFFSET ?)`,
+       AND peer NOT IN (SELECT id FROM accounts) ORDER BY time DESC LIMIT -1 OFFSET ?)`,
     MAX_TRUST_REQUESTS,
   );
 }

@@ -1,7 +1,7 @@
 import type { PeerDetail } from "@skapi/protocol/control/trust";
-import type { Store } from "../store/store.ts";
+import type { Tables } from "../store/store.ts";
 
-export function countTally(store: Store, peer: string, tally: "failures" | "finished_okrs"): void {
+export function countTally(store: Tables, peer: string, tally: "failures" | "finished_okrs"): void {
   store.run(
     `INSERT INTO tallies (peer, ${tally}) VALUES (?, 1) ON CONFLICT DO UPDATE SET ${tally} = ${tally} + 1`,
     peer,
@@ -9,7 +9,7 @@ export function countTally(store: Store, peer: string, tally: "failures" | "fini
 }
 
 /** What stays when a peer's permission goes. */
-export function recordOf(store: Store, peer: string): PeerDetail["record"] {
+export function recordOf(store: Tables, peer: string): PeerDetail["record"] {
   return store.get(
     `SELECT (SELECT coalesce(sum(calls), 0) FROM usage WHERE peer = asked.id) AS calls,
             coalesce(failures, 0) AS failures, coalesce(finished_okrs, 0) AS finishedOkrs

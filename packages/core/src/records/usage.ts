@@ -3,7 +3,7 @@ import type { UsageRow } from "@skapi/protocol/control/records";
 import { DAY } from "@skapi/protocol/units";
 import type { Store } from "../store/store.ts";
 import { nameKey } from "../trust/names.ts";
-import type { Peer } from "../trust/peers.ts";
+import type { Peer } from "../trust/peer.ts";
 
 type Counts = Partial<
   Pick<UsageRow, "calls" | "succeeded" | "failed" | "tokensIn" | "tokensOut" | "tokensCached">
@@ -71,7 +71,7 @@ export class Usage {
     );
   }
 
-  /** A row's `peer` is still an id. */
+  /** A row's `peer` and `skill` are still ids. */
   report(by: Column[], { since = "", until = "9999", peer }: Span): UsageRow[] {
     const columns = [...new Set(by)].map((column) => `${column}, `).join("");
     return this.#store.all(

@@ -20,19 +20,22 @@ const PEERS_PAYLOADS = 16;
 interface HostedParts {
   config: Pick<Config, "limits" | "retention">;
   store: Tables;
-  peers: Pick<Peers, "ofSender" | "onChange">;
-  catalog: Pick<Catalog, "find">;
+  peers: Pick<Peers, "ofSender" | "onChange" | "inForce">;
+  catalog: Pick<Catalog, "find" | "nameOf">;
 }
 
 /** Whose a session is. One member of a team has nothing of another's. */
 export interface Holder {
   sender: string;
   peer: string;
+  /** An id. */
   skill: string;
 }
 
-export interface HostedSession extends Holder {
+export interface HostedSession extends Omit<Holder, "skill"> {
   id: string;
+  /** The name that it has now. */
+  skill: string;
   startedAt: number;
   usedAt: number;
   turns: number;
@@ -169,19 +172,21 @@ export class HostedSessions {
   /** A skill that is broken or waits for approval is closed only for the moment. */
   #hasLapsed({ sender, peer, skill }: Holder): boolean {
     const { id, standing } = this.#parts.peers.ofSender(sender);
-    const entry = this.#parts.catalog.find(skill);
+    const entry = this.#parts.catalog.find(this.#parts.catalog.nameOf(skill));
     if (id !== peer || standing.blocked || standing.denied.includes(skill)) return true;
     if (entry?.skill === undefined) return false;
-    return !entry.skill.takesSessions || !access(standing, { ...entry, state: "served" }).open;
+    const { open } = access(this.#parts.peers.inForce(standing), { ...entry, state: "served" });
+    return !entry.skill.takesSessions || !open;
   }
 
   #select(where: string, ...values: string[]): HostedSession[] {
-    return this.#parts.store.all<HostedSession>(
+    const rows = this.#parts.store.all<HostedSession>(
       `SELECT ${COLUMNS} FROM sessions WHERE ${where} AND used_at > ? AND turns < ? ORDER BY used_at DESC`,
       ...values,
       Date.now() - this.idleMs,
       this.#parts.config.limits.session_turns,
     );
+    return rows.map((row) => ({ ...row, skill: this.#parts.catalog.nameOf(row.skill) }));
   }
 
   /** A trigger deletes their turns. */

@@ -1,3 +1,5 @@
+import { ACCOUNTS_MIGRATION } from "./accounts-migration.ts";
+
 /** Append only: a released migration never changes. Times are epoch milliseconds. */
 export const MIGRATIONS = [
   `
@@ -151,4 +153,5 @@ export const MIGRATIONS = [
   -- The invites that carry a key to a public relay, until the relay has revoked it.
   CREATE TABLE guest_keys (invite TEXT PRIMARY KEY, network TEXT NOT NULL) STRICT, WITHOUT ROWID;
   `,
+  ACCOUNTS_MIGRATION,
 ] as const;

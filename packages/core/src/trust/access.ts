@@ -1,11 +1,11 @@
 import type { SkillAccess } from "@skapi/protocol/control/trust";
 import { atLeast, type Tier } from "@skapi/protocol/tier";
 import type { RequestType } from "@skapi/protocol/wire/envelope";
-import { type Standing, tierOf } from "./standing.ts";
+import { grantsOf, isGrant, type Standing, tierOf } from "./standing.ts";
 
 /** What the access rule needs to know about a skill. */
 export interface Offering {
-  name: string;
+  id: string;
   state: "served" | "unapproved" | "broken";
   hidden: boolean;
   minTier: Tier;
@@ -16,11 +16,9 @@ export type Access = Pick<SkillAccess, "open" | "why">;
 /** The one rule, for seeing a skill and for calling it. */
 export function access(standing: Standing, skill: Offering): Access {
   if (skill.state !== "served") return { open: false, why: skill.state };
-  if (standing.blocked || standing.denied.includes(skill.name))
-    return { open: false, why: "denied" };
-  if (standing.quarantined.includes(skill.name)) return { open: false, why: "quarantined" };
-  if (standing.grants.some((grant) => grant.skill === skill.name))
-    return { open: true, why: "grant" };
+  if (standing.blocked || standing.denied.includes(skill.id)) return { open: false, why: "denied" };
+  if (standing.quarantined.includes(skill.id)) return { open: false, why: "quarantined" };
+  if (grantsOf(standing, skill.id).length > 0) return { open: true, why: "grant" };
   if (skill.hidden) return { open: false, why: "hidden" };
   return { open: atLeast(tierOf(standing), skill.minTier), why: "tier" };
 }
@@ -42,7 +40,7 @@ function counted(tier: Tier, granted: boolean): Tier {
 
 /** The tier that the gate and the limits go by: a live grant counts as KNOWN. */
 export function workingTier(standing: Standing): Tier {
-  return counted(tierOf(standing), standing.grants.length > 0);
+  return counted(tierOf(standing), standing.entries.some(isGrant));
 }
 
 export type GateVerdict =

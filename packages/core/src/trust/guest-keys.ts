@@ -8,8 +8,8 @@ import type { Peers } from "./peers.ts";
 interface GuestKeyParts {
   store: Store;
   link: Pick<BridgeLink, "request">;
-  invites: Pick<Invites, "describe">;
-  peers: Pick<Peers, "get">;
+  invites: Pick<Invites, "stateOf" | "redeemers">;
+  peers: Pick<Peers, "accountOf" | "members">;
 }
 
 /** An invite's key to a relay lasts while the invite is open, or one who used it is still a peer. */
@@ -30,8 +30,10 @@ export class GuestKeys {
     const { store, invites, peers } = this.#parts;
     const sql = "SELECT invites.*, network FROM guest_keys JOIN invites ON invites.id = invite";
     return store.all<Invite & { network: string }>(sql).filter((invite) => {
-      const { state, usedBy } = invites.describe(invite);
-      return state !== "open" && !usedBy.some(({ id }) => peers.get(id).listed);
+      if (["open", "ended"].includes(invites.stateOf(invite, Date.now()))) return false;
+      const users = [...invites.redeemers(invite), ...peers.members.inboxes("invite", invite.id)];
+      const isInUse = users.some((inbox) => peers.accountOf(inbox).state === "listed");
+      return !isInUse || (invite.team === 1 && invite.revoked === 1);
     });
   }
 

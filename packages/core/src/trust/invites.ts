@@ -1,21 +1,24 @@
 import { hash, randomBytes } from "node:crypto";
-import type { InviteInfo } from "@skapi/protocol/control/trust";
-import { DAY } from "@skapi/protocol/units";
-import { iso } from "../iso.ts";
-import type { Store } from "../store/store.ts";
-import { nameKey, suggestedName } from "./names.ts";
-import { type Peer, type Peers, TEAM_PREFIX } from "./peers.ts";
-import { dismiss, mayJoinTeam, mayRedeem, redeem } from "./standing.ts";
+import type { InviteInfo } from "@skapi/protocol/control/invites";
+import type { Tables } from "../store/store.ts";
+import type { Offer } from "./acts.ts";
+import type { Peer } from "./peer.ts";
+import type { Peers } from "./peers.ts";
+import { hasEnded } from "./standing.ts";
 
-const DEFAULT_LIFE_MS = 7 * DAY;
-
+/** A key to an account, with the access that its first use adds. */
 export interface Invite {
   id: string;
+  /** Null if each use makes a peer of its own. */
+  account: string | null;
+  /** As the owner typed it. An account's name may have changed since. */
   name: string | null;
-  /** JSON. */
+  /** JSON: ids. Null for the tier KNOWN. */
   skills: string | null;
   access_ms: number | null;
   calls: number | null;
+  /** The invite whose access it carries: itself, unless it is only a new secret for a team. */
+  carries: string;
   team: number;
   uses: number | null;
   used: number;
@@ -24,184 +27,122 @@ export interface Invite {
   revoked: number;
 }
 
-export interface InvitePlan {
-  name?: string | undefined;
-  skills?: string[] | undefined;
-  accessMs?: number | undefined;
-  calls?: number | undefined;
-  team?: boolean | undefined;
-  uses?: number | undefined;
-  expiresMs?: number | undefined;
-}
-
 export function newInviteId(): string {
   return randomBytes(6).toString("hex");
 }
 
-function stateOf(invite: Invite, now: number): InviteInfo["state"] {
-  if (invite.revoked) return "revoked";
-  if (invite.uses !== null && invite.used >= invite.uses) return "used";
-  return invite.expires_at <= now ? "expired" : "open";
-}
-
-function skillsOf({ skills }: Invite): string[] | null {
+export function skillsOf({ skills }: Invite): string[] | null {
   return JSON.parse(skills ?? "null") as string[] | null;
 }
 
-/** `acme-ci` and `Acme 2` are for acme, and `acmeist` is not. */
-function isNamedFor({ name }: Invite, peer: Peer): boolean {
-  const [whole, start] = [nameKey(name ?? ""), nameKey(peer.name)];
-  return whole.startsWith(start) && !/^[\p{L}\p{N}]/u.test(whole.slice(start.length));
+export function offerOf(invite: Invite, now: number): Offer {
+  const until = invite.access_ms === null ? null : now + invite.access_ms;
+  return { invite: invite.id, skills: skillsOf(invite), until, calls: invite.calls };
 }
 
 export class Invites {
-  readonly #store: Store;
-  readonly #peers: Peers;
+  readonly #tables: Tables;
+  readonly #peers: Pick<Peers, "get" | "members">;
 
-  constructor(store: Store, peers: Peers) {
-    this.#store = store;
+  constructor(tables: Tables, peers: Pick<Peers, "get" | "members">) {
+    this.#tables = tables;
     this.#peers = peers;
   }
 
   all(): Invite[] {
-    return this.#store.all("SELECT * FROM invites ORDER BY created_at");
-  }
-
-  describe(invite: Invite): InviteInfo {
-    const team = invite.team && invite.used > 0 ? [TEAM_PREFIX + invite.id] : [];
-    const inboxes = this.#store
-      .all<{ inbox: string }>("SELECT inbox FROM redemptions WHERE invite = ?", invite.id)
-      .map(({ inbox }) => inbox);
-    return {
-      id: invite.id,
-      name: invite.name,
-      skills: skillsOf(invite),
-      accessMs: invite.access_ms,
-      calls: invite.calls,
-      team: invite.team === 1,
-      uses: invite.uses,
-      used: invite.used,
-      usedBy: [...team, ...inboxes].map((id) => ({ id, name: this.#peers.get(id).name })),
-      createdAt: iso(invite.created_at),
-      expiresAt: iso(invite.expires_at),
-      state: stateOf(invite, Date.now()),
-    };
-  }
-
-  /** The open invites and the teams that the peer has used, or that are named for it. */
-  stillOpenTo(peer: Peer, now: number): Invite[] {
-    return this.all().filter((invite) => {
-      const live =
-        stateOf(invite, now) === "open" || this.#peers.get(TEAM_PREFIX + invite.id).listed;
-      return live && (isNamedFor(invite, peer) || this.#hasRedeemed(invite, peer.id));
-    });
+    return this.#tables.all("SELECT * FROM invites ORDER BY created_at");
   }
 
   /** Only a digest is stored, so a copy of the database redeems nothing. */
   bySecret(secret: string): Invite | undefined {
-    return this.#store.get("SELECT * FROM invites WHERE digest = ?", hash("sha256", secret));
+    return this.#tables.get("SELECT * FROM invites WHERE digest = ?", hash("sha256", secret));
   }
 
-  create(
-    plan: InvitePlan,
-    now: number,
-    id: string = newInviteId(),
-  ): { invite: Invite; secret: string } {
-    const secret = randomBytes(16).toString("base64url");
-    // A team's CI redeems on every run, so its invite has to last as long as its access.
-    const lastsWithAccess = plan.team === true && plan.expiresMs === undefined;
-    const life = Math.max(DEFAULT_LIFE_MS, lastsWithAccess ? (plan.accessMs ?? 0) : 0);
-    this.#store.run(
-      "INSERT INTO invites VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, 0, ?)",
-      id,
-      hash("sha256", secret),
-      plan.name ?? null,
-      plan.skills ? JSON.stringify([...new Set(plan.skills)]) : null,
-      plan.accessMs ?? null,
-      Number(plan.team ?? false),
-      plan.uses ?? (plan.team ? null : 1),
+  /** The oldest first. */
+  keysTo({ id }: Peer): Invite[] {
+    return this.#tables.all("SELECT * FROM invites WHERE account = ? ORDER BY created_at", id);
+  }
+
+  /** Those by which a new identity can still come to count as the peer. */
+  openKeysTo(peer: Peer, now: number): Invite[] {
+    return this.keysTo(peer).filter(
+      (invite) =>
+        ["open", "ended"].includes(this.stateOf(invite, now)) && this.keyedBy(invite) === peer,
+    );
+  }
+
+  /** The ids of the accounts that have an invite which nobody has used, and anybody can. */
+  accountsAwaited(now: number): Set<string> {
+    const sql = "SELECT account FROM invites WHERE used = 0 AND NOT revoked AND expires_at > ?";
+    return new Set(this.#tables.all<{ account: string }>(sql, now).map(({ account }) => account));
+  }
+
+  /** The team invites that have members, and can be used now but not after `before`. */
+  expiring(now: number, before: number): Invite[] {
+    return this.#tables.all(
+      `SELECT * FROM invites WHERE team AND NOT revoked AND expires_at BETWEEN ? AND ?
+         AND (uses IS NULL OR used < uses) AND used > 0`,
       now,
-      now + (plan.expiresMs ?? life),
-      Number(lastsWithAccess),
-      plan.calls ?? null,
-    );
-    return { invite: this.bySecret(secret) as Invite, secret };
-  }
-
-  /** Whether `redeem` would give this inbox anything. */
-  admits(invite: Invite, inbox: string, now: number): boolean {
-    const { standing } = this.#peers.get(inbox);
-    if (stateOf(invite, now) !== "open" || !mayRedeem(standing, invite.created_at)) return false;
-    // A demoted team may still be joined: that gives nothing back, and its CI joins on every run.
-    return (
-      !invite.team ||
-      (mayJoinTeam(standing) && !this.#peers.get(TEAM_PREFIX + invite.id).standing.blocked)
+      before,
     );
   }
 
-  /** The peer that the inbox now counts as. Redeeming twice gives nothing more, and is no error. */
-  redeem(invite: Invite, inbox: string, suggestion: string, now: number): Peer | undefined {
-    const id = invite.team ? TEAM_PREFIX + invite.id : inbox;
-    if (this.#hasRedeemed(invite, inbox)) {
-      const peer = this.#peers.ofSender(inbox);
-      const stillGood =
-        peer.listed && (invite.team === 1 || mayRedeem(peer.standing, invite.created_at));
-      return stillGood && !invite.revoked ? peer : undefined;
-    }
-    if (!this.admits(invite, inbox, now)) return undefined;
-
-    this.#store.run("UPDATE invites SET used = used + 1 WHERE id = ?", invite.id);
-    const fallback = invite.team
-      ? `team-${invite.id.slice(0, 6)}`
-      : suggestedName(suggestion, inbox);
-    const peer = this.#peers.list(id, invite.name ?? fallback, { suggested: invite.name === null });
-    if (invite.team) {
-      this.#peers.join(peer, inbox, now);
-    } else {
-      this.#peers.leaveTeam(inbox);
-      this.#store.run("INSERT INTO redemptions VALUES (?, ?)", invite.id, inbox);
-    }
-    // A team gets its access once, or each new member would start the term again.
-    if (!invite.team || invite.used === 0) {
-      const skills = skillsOf(invite);
-      const until = invite.access_ms === null ? null : now + invite.access_ms;
-      this.#store.run(
-        "UPDATE invites SET expires_at = max(expires_at, ?) WHERE id = ? AND lasts_with_access",
-        until ?? 0,
-        invite.id,
-      );
-      const offer = { skills, until, calls: invite.calls };
-      this.#peers.byOwner(peer, (standing) => redeem(standing, offer), `invite ${invite.id}`);
-    }
-    return peer;
+  /** The account that its next use lets into. An ordinary invite is a key only once. */
+  keyedBy({ account, team, used }: Invite): Peer | undefined {
+    return account !== null && (team || used === 0) ? this.#peers.get(account) : undefined;
   }
 
-  revoke(id: string): void {
-    this.#store.run("UPDATE invites SET revoked = 1 WHERE id = ?", id);
-    const team = this.#peers.get(TEAM_PREFIX + id);
-    if (!team.listed) return;
-    this.#peers.byOwner(team, dismiss, `invite ${id} revoked`);
-    this.#peers.unlist(team);
+  /** A team gets an invite's access once, or each new member would start the term again. */
+  hasGiven({ team, account, carries }: Invite): boolean {
+    const sql = "SELECT 1 FROM invites WHERE account = ? AND carries = ? AND used > 0";
+    return team === 1 && this.#tables.get(sql, account, carries) !== undefined;
   }
 
-  /** A removed team's invite would otherwise let its members straight back in. */
-  revokeFor({ id }: Peer): void {
-    if (id.startsWith(TEAM_PREFIX)) this.revoke(id.slice(TEAM_PREFIX.length));
+  /** A demoted team can still be joined, since its CI must work again once it is promoted. */
+  hasRunOut(invite: Invite): boolean {
+    const standing = this.keyedBy(invite)?.standing;
+    return !!standing && hasEnded(standing) && !standing.suspended && this.hasGiven(invite);
   }
 
-  /** For a rename that the owner has approved. An invite for the new name meant another skill. */
-  renameSkill(from: string, to: string): void {
-    for (const invite of this.all()) {
-      const [id, skills] = [invite.id, skillsOf(invite)];
-      if (from === to || !skills?.some((name) => name === from || name === to)) continue;
-      const moved = skills.filter((name) => name !== to).map((name) => (name === from ? to : name));
-      this.#store.run("UPDATE invites SET skills = ? WHERE id = ?", JSON.stringify(moved), id);
-    }
+  stateOf(invite: Invite, now: number): InviteInfo["state"] {
+    if (invite.revoked) return "revoked";
+    if (invite.uses !== null && invite.used >= invite.uses) return "used";
+    if (invite.expires_at <= now) return "expired";
+    return this.hasRunOut(invite) ? "ended" : "open";
   }
 
-  #hasRedeemed(invite: Invite, inbox: string): boolean {
-    if (invite.team) return this.#peers.teamOf(inbox)?.id === TEAM_PREFIX + invite.id;
+  /** The identities that have used it, but for the members that it let in to a team. */
+  redeemers({ id }: Invite): string[] {
+    const sql = "SELECT inbox FROM redemptions WHERE invite = ?";
+    return this.#tables.all<{ inbox: string }>(sql, id).map(({ inbox }) => inbox);
+  }
+
+  wasUsedBy({ id }: Invite, inbox: string): boolean {
     const sql = "SELECT 1 FROM redemptions WHERE invite = ? AND inbox = ?";
-    return this.#store.get(sql, invite.id, inbox) !== undefined;
+    return this.#peers.members.of(inbox)?.invite === id || !!this.#tables.get(sql, id, inbox);
+  }
+
+  /** Gives its secret. */
+  add(invite: Invite): string {
+    const secret = randomBytes(16).toString("base64url");
+    const row = { ...invite, digest: hash("sha256", secret) };
+    const columns = Object.keys(row);
+    this.#tables.run(
+      `INSERT INTO invites (${columns.join()}) VALUES (${columns.map(() => "?").join()})`,
+      ...Object.values(row),
+    );
+    return secret;
+  }
+
+  /** A team's members come and go, so the use of one that has joined by it is only counted. */
+  noteUse({ id, team }: Invite, inbox: string): void {
+    this.#tables.run("UPDATE invites SET used = used + 1 WHERE id = ?", id);
+    if (!team || this.#peers.members.of(inbox)?.invite !== id)
+      this.#tables.run("INSERT INTO redemptions VALUES (?, ?)", id, inbox);
+  }
+
+  revoke({ id, team }: Invite): void {
+    this.#tables.run("UPDATE invites SET revoked = 1 WHERE id = ?", id);
+    if (team) this.#peers.members.remove("invite", id);
   }
 }

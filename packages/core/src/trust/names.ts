@@ -17,7 +17,9 @@ export function nameKey(name: string): string {
 
 function readsAsSomethingElse(name: string): boolean {
   return (
-    /^(-|\(|team:|strangers$|[0-9a-f]{64}$)/i.test(name) || isAddress(name) || looksLikeInvite(name)
+    /^(-|\(|team:|invited:|strangers$|[0-9a-f]{64}$)/i.test(name) ||
+    isAddress(name) ||
+    looksLikeInvite(name)
   );
 }
 
@@ -52,4 +54,34 @@ export function freeName(wanted: string, taken: (name: string) => boolean): stri
   let name = wanted;
   for (let number = 2; taken(name); number++) name = `${wanted}-${number}`;
   return name;
+}
+
+const ORDER = new Intl.Collator(undefined, { numeric: true });
+
+/** Finds things by name. Take one out before its name changes. */
+export class NameIndex<Named extends { name: string }> {
+  readonly #byKey = new Map<string, Named[]>();
+  #sorted: Named[] | undefined;
+
+  named(name: string): readonly Named[] {
+    return this.#byKey.get(nameKey(name)) ?? [];
+  }
+
+  inOrder(): readonly Named[] {
+    return (this.#sorted ??= [...this.#byKey.values()]
+      .flat()
+      .sort((a, b) => ORDER.compare(a.name, b.name)));
+  }
+
+  add(item: Named): void {
+    this.#byKey.set(nameKey(item.name), [...this.named(item.name), item]);
+    this.#sorted = undefined;
+  }
+
+  remove(item: Named): void {
+    const others = this.named(item.name).filter((other) => other !== item);
+    if (others.length > 0) this.#byKey.set(nameKey(item.name), others);
+    else this.#byKey.delete(nameKey(item.name));
+    this.#sorted = undefined;
+  }
 }

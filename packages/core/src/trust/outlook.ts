@@ -1,23 +1,30 @@
 // How long a peer's access will last, if nobody changes it.
 
-import { atLeast } from "@skapi/protocol/tier";
+import { atLeast, type Tier } from "@skapi/protocol/tier";
 import { access, type Offering } from "./access.ts";
-import type { Okrs } from "./okrs.ts";
-import { expire, finishOkr, grantedInAll, nextExpiry, type Standing, tierOf } from "./standing.ts";
+import { finishOkr, futureOf } from "./falls.ts";
+import { grantsOf, type Standing, tierOf } from "./standing.ts";
 
-type Future = [time: number, standing: Standing][];
-
-/** The standings that the clock alone will bring, each with its time. */
-export function futureOf(okrs: Pick<Okrs, "byId">, standing: Standing): Future {
-  const deadline = okrs.byId(standing.okr)?.deadline ?? Infinity;
-  const time = Math.min(deadline, nextExpiry(standing));
-  if (time === Infinity) return [];
-  const next = time === deadline ? finishOkr(standing) : expire(standing, time);
-  return [[time, next], ...futureOf(okrs, next)];
+export function closesAt(standing: Standing, skill: Offering): number | null {
+  return futureOf(standing).find(([, later]) => !access(later, skill).open)?.[0] ?? null;
 }
 
-export function closesAt(future: Future, skill: Offering): number | null {
-  return future.find(([, later]) => !access(later, skill).open)?.[0] ?? null;
+/** When the peer falls below `tier` by the clock. */
+export function heldUntil(standing: Standing, tier: Tier): number | null {
+  return futureOf(standing).find(([, later]) => !atLeast(tierOf(later), tier))?.[0] ?? null;
+}
+
+/** One OKR whose finishing ends what `holds` now, or else all, if that takes them all. */
+export function closingOkrs(standing: Standing, holds: (later: Standing) => boolean): number[] {
+  const okrs = standing.parts.map(({ okr }) => okr);
+  const single = okrs.find((okr) => !holds(finishOkr(standing, okr)));
+  if (single !== undefined) return [single];
+  return okrs.length < 2 || holds(okrs.reduce(finishOkr, standing)) ? [] : okrs;
+}
+
+/** Its tier now, and each that it will fall to. */
+export function tiersAhead(standing: Standing): Tier[] {
+  return [...new Set([standing, ...futureOf(standing).map(([, later]) => later)].map(tierOf))];
 }
 
 export function opensByTier(standing: Standing, skill: Offering): boolean {
@@ -26,6 +33,10 @@ export function opensByTier(standing: Standing, skill: Offering): boolean {
 
 /** Null while no count limits its calls, and 0 when no grant is left. */
 export function callsLeft(standing: Standing, skill: Offering): number | null {
-  const { calls } = grantedInAll(standing, skill.name);
-  return opensByTier(standing, skill) || calls === Infinity ? null : calls;
+  if (opensByTier(standing, skill)) return null;
+  const calls = grantsOf(standing, skill.id).reduce(
+    (sum, held) => sum + (held.callsLeft ?? Infinity),
+    0,
+  );
+  return calls === Infinity ? null : calls;
 }

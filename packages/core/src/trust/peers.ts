@@ -1,170 +1,179 @@
-import { SkapiError } from "@skapi/protocol/errors";
-import { DAY, MINUTE } from "@skapi/protocol/units";
+import { MINUTE } from "@skapi/protocol/units";
 import type { OwnerLog } from "../records/owner-log.ts";
-import type { Store } from "../store/store.ts";
-import { changesBetween } from "./changes.ts";
-import { checkName, freeName, nameKey } from "./names.ts";
-import {
-  narrowed,
-  type Narrowing,
-  nextExpiry,
-  renameSkill,
-  type Standing,
-  STRANGER,
-  tierOf,
-} from "./standing.ts";
+import type { Tables } from "../store/store.ts";
+import { inherit } from "./acts.ts";
+import { narrowed, type Narrowing } from "./falls.ts";
+import { changesBetween } from "./history.ts";
+import { Members } from "./members.ts";
+import { freeName, nameKey, NameIndex } from "./names.ts";
+import { type Peer, STRANGERS } from "./peer.ts";
+import { nextExpiry, type Standing, STRANGER, tierOf, wasEverGiven } from "./standing.ts";
 
-/** An inbox, a team of inboxes, or all strangers together. */
-export interface Peer {
-  readonly id: string;
-  name: string;
-  /** False once removed: its name is free again, and its record stays. */
-  listed: boolean;
-  readonly standing: Standing;
-  lastSeen: number | null;
+interface PeerParts {
+  store: Tables;
+  ownerLog: Pick<OwnerLog, "record">;
+  skillName: (id: string) => string;
+  /** Names that `config.yaml` has settings for. */
+  configured: Iterable<string>;
 }
 
-/**
- * Identities cost nothing, so senders that the owner has never dealt with share one account:
- * one budget, one leak ledger and one set of quarantines.
- */
-export const STRANGERS = "strangers";
-export const TEAM_PREFIX = "team:";
-
-const MEMBER_IDLE_MS = 30 * DAY;
-const MAX_MEMBERS = 1000;
-
-interface Row {
-  id: string;
-  name: string;
-  listed: number;
-  standing: string;
-  last_seen: number | null;
-}
+type Row = Omit<Peer, "standing"> & { standing: string };
 
 /** The peers as the code that answers them has them: nothing here can widen anyone's access. */
 export type PeerGate = Pick<
   Peers,
-  "all" | "get" | "ofSender" | "seen" | "narrow" | "dueExpiry" | "strangers"
+  "get" | "ofSender" | "inForce" | "seen" | "narrow" | "strangers"
 >;
 
-/** The table of peers, held in memory and written through. */
+/** The accounts, held in memory and written through. Finding one never looks at the others. */
 export class Peers {
-  readonly #store: Store;
-  readonly #ownerLog: OwnerLog;
-  /** Names that `config.yaml` has settings for. */
-  readonly #configured: string[];
-  readonly #byId = new Map<string, Peer>();
-  #teamOfInbox = new Map<string, string>();
-  readonly #listeners: ((peer: Peer) => void)[] = [];
+  readonly members: Members;
   readonly strangers: Peer;
-  /** No term or grant ends before this. */
+  readonly #parts: PeerParts;
+  readonly #configured: Set<string>;
+  readonly #byId = new Map<string, Peer>();
+  readonly #names = new NameIndex<Peer>();
+  readonly #listeners: ((peer: Peer) => void)[] = [];
+  /** No entry ends before this. */
   #earliestExpiry = 0;
 
-  constructor(store: Store, ownerLog: OwnerLog, configured: Iterable<string>) {
-    this.#configured = [...configured];
-    this.#store = store;
-    this.#ownerLog = ownerLog;
-    for (const row of store.all<Row>("SELECT * FROM peers ORDER BY rowid")) {
-      const { id, name, last_seen: lastSeen } = row;
-      const standing = JSON.parse(row.standing) as Standing;
-      this.#byId.set(id, { id, name, listed: row.listed === 1, standing, lastSeen });
-    }
-    this.strangers = this.#byId.get(STRANGERS) ?? unlisted(STRANGERS, "(strangers)");
-    this.#byId.set(STRANGERS, this.strangers);
-    this.#loadMembers();
+  constructor(parts: PeerParts) {
+    this.#parts = parts;
+    this.#configured = new Set([...parts.configured].map(nameKey));
+    this.members = new Members(parts.store);
+    const sql =
+      "SELECT id, name, state, standing, revision, last_seen AS lastSeen FROM accounts ORDER BY rowid";
+    for (const row of parts.store.all<Row>(sql))
+      this.#hold({ ...row, standing: JSON.parse(row.standing) as Standing });
+    this.strangers =
+      this.#byId.get(STRANGERS) ?? this.#hold({ ...this.get(STRANGERS), name: "(strangers)" });
   }
 
   all(): Peer[] {
     return [...this.#byId.values()];
   }
 
-  /** An id with no row gives a peer that is stored only if it is listed or changed. */
+  inOrder(): readonly Peer[] {
+    return this.#names.inOrder();
+  }
+
+  has(id: string): boolean {
+    return this.#byId.has(id);
+  }
+
+  /** An id with no row gives a stranger, which is stored only if it is listed or blocked. */
   get(id: string): Peer {
-    return this.#byId.get(id) ?? unlisted(id, id);
+    const stranger = {
+      state: "stranger",
+      standing: STRANGER,
+      revision: 0,
+      lastSeen: null,
+    } as const;
+    return this.#byId.get(id) ?? { id, name: id, ...stranger };
   }
 
-  named(name: string): Peer | undefined {
-    const key = nameKey(name);
-    return this.#byId.values().find((peer) => peer.listed && nameKey(peer.name) === key);
+  /** Removed ones too. */
+  named(name: string): readonly Peer[] {
+    return this.#names.named(name);
   }
 
-  teamOf(inbox: string): Peer | undefined {
-    return this.#byId.get(this.#teamOfInbox.get(inbox) ?? "");
+  /** The one account that an identity belongs to. */
+  accountOf(inbox: string): Peer {
+    return this.get(this.members.of(inbox)?.account ?? inbox);
   }
 
-  /** Whose standing a message from this inbox is judged by. */
+  /** Whose standing a message from this inbox is judged by. One member can be blocked alone. */
   ofSender(inbox: string): Peer {
     const own = this.#byId.get(inbox);
-    return own?.standing.blocked ? own : (this.teamOf(inbox) ?? own ?? this.strangers);
+    if (own?.standing.blocked) return own;
+    const account = this.accountOf(inbox);
+    return account.state === "stranger" ? this.strangers : account;
   }
 
-  /** Lists a peer, under a name that no other has. Its own suggestion also avoids those that are kept. */
-  list(id: string, wanted: string, { suggested }: { suggested: boolean }): Peer {
-    const peer = this.get(id);
-    if (peer.listed) return peer;
-    const taken = (name: string): boolean =>
-      this.named(name) !== undefined || (suggested && this.#isKept(name, id));
-    return this.#save(Object.assign(peer, { name: freeName(wanted, taken), listed: true }));
+  /** Until it is given something, having a row frees nobody from the strangers' quarantines. */
+  inForce(standing: Standing): Standing {
+    const { quarantined } = this.strangers.standing;
+    if (quarantined.length === 0 || wasEverGiven(standing)) return standing;
+    return { ...standing, quarantined: [...standing.quarantined, ...quarantined] };
   }
 
-  checkFree(name: string, forId: string): void {
-    const holder = this.named(checkName(name));
-    if (holder !== undefined && holder.id !== forId) {
-      throw new SkapiError(
-        "CONFLICT",
-        `Another peer is called ${name}. See them with: skapi peers`,
-      );
+  /** The name that a peer gets if it is listed. Its own suggestion avoids every name on record. */
+  nameFor(id: string, wanted: string, by: "owner" | "peer"): string {
+    return freeName(wanted, (name) => {
+      const others = this.named(name).filter((other) => other.id !== id);
+      if (by === "peer") return others.length > 0 || this.#configured.has(nameKey(name));
+      return others.some(({ state }) => state === "listed");
+    });
+  }
+
+  enter(peer: Peer, name: string, state: Peer["state"]): Peer {
+    if (peer.name === name && peer.state === state) return peer;
+    if (peer.state !== "stranger" && peer.name !== name) {
+      const reason = `${peer.name} -> ${name}`;
+      this.#parts.ownerLog.record({ event: "rename", peer: peer.id, reason });
     }
+    this.#names.remove(peer);
+    const revision = peer.revision + Number(peer.state !== state);
+    return this.#save(this.#hold(Object.assign(peer, { name, state, revision })));
   }
 
-  rename(peer: Peer, name: string): Peer {
-    this.checkFree(name, peer.id);
-    return this.#save(Object.assign(peer, { name, listed: true }));
-  }
-
-  unlist(peer: Peer): void {
-    this.#dropMembers("team = ?", peer.id);
-    this.#save(Object.assign(peer, { listed: false }));
+  /** An invited account turns out to be `peer`, which takes over all that was decided about it. */
+  takeOver(peer: Peer, invited: Peer, prices: "its own" | "the invite's"): void {
+    const { store } = this.#parts;
+    const clash = prices === "its own" ? "IGNORE" : "REPLACE";
+    store.run(`UPDATE OR ${clash} prices SET peer = ? WHERE peer = ?`, peer.id, invited.id);
+    store.run("DELETE FROM prices WHERE peer = ?", invited.id);
+    for (const table of ["history", "audit"])
+      store.run(`UPDATE ${table} SET peer = ? WHERE peer = ?`, peer.id, invited.id);
+    store.run("UPDATE invites SET account = ? WHERE account = ?", peer.id, invited.id);
+    if (invited.standing !== STRANGER)
+      store.run("UPDATE okrs SET peers = replace(peers, ?, ?)", invited.id, peer.id);
+    this.#forget(invited);
+    this.#set(peer, inherit(peer.standing, invited.standing), true);
   }
 
   /** The only way that access widens: by the owner's command, or by an invite that the owner made. */
-  byOwner(peer: Peer, act: (standing: Standing) => Standing, cause: string): void {
-    this.#change(peer, act(peer.standing), cause);
+  byOwner(peer: Peer, next: Standing, cause: string): void {
+    this.#change(peer, next, cause, Date.now(), true);
   }
 
   narrow(peer: Peer, event: Narrowing, cause: string, time = Date.now()): void {
-    this.#change(peer, narrowed(peer.standing, event, time), cause, time);
+    const next = narrowed(peer.standing, event, time);
+    const isForeseen =
+      event.by === "failure"
+        ? next.entries === peer.standing.entries
+        : ["call", "success", "expiry"].includes(event.by);
+    this.#change(peer, next, cause, time, !isForeseen);
   }
 
-  /** After each change of a peer's standing. */
+  /** After each change of a peer's access. */
   onChange(listener: (peer: Peer) => void): void {
     this.#listeners.push(listener);
   }
 
-  /** For a rename that the owner has approved. */
-  renameSkill(from: string, to: string): void {
-    for (const peer of this.all())
-      this.byOwner(peer, (standing) => renameSkill(standing, from, to), `${from} became ${to}`);
-  }
-
-  /** When the first of all terms and grants ended, if one has by `now`. */
-  dueExpiry(now: number): number | undefined {
+  /** The peer with the entry that ended first, if one has by `now`. */
+  dueExpiry(now: number): { peer: Peer; time: number } | undefined {
     if (this.#earliestExpiry > now) return undefined;
-    this.#earliestExpiry = this.all().reduce(
-      (first, { standing }) => Math.min(first, nextExpiry(standing)),
-      Infinity,
+    const first = this.#parts.store.get<{ id: string; due: number }>(
+      "SELECT id, due FROM accounts WHERE due IS NOT NULL ORDER BY due LIMIT 1",
     );
-    return this.#earliestExpiry > now ? undefined : this.#earliestExpiry;
+    this.#earliestExpiry = first?.due ?? Infinity;
+    return first && first.due <= now ? { peer: this.get(first.id), time: first.due } : undefined;
   }
 
-  #change(peer: Peer, next: Standing, cause: string, time = Date.now()): void {
+  /** Kept to the minute, so that it costs a call no write. */
+  seen(peer: Peer, inbox: string, now: number): void {
+    this.members.seen(inbox, now);
+    if (now - (peer.lastSeen ?? 0) > MINUTE) this.#save(Object.assign(peer, { lastSeen: now }));
+  }
+
+  #change(peer: Peer, next: Standing, cause: string, time: number, counts: boolean): void {
     if (next === peer.standing) return;
+    const { store, ownerLog, skillName } = this.#parts;
     const changes = changesBetween(peer.standing, next);
-    this.#save(Object.assign(peer, { standing: next }));
-    this.#earliestExpiry = Math.min(this.#earliestExpiry, nextExpiry(next));
+    this.#set(peer, next, counts);
     for (const { change, skill, until } of changes) {
-      this.#store.run(
+      store.run(
         "INSERT INTO history (time, peer, change, skill, tier, until, cause) VALUES (?,?,?,?,?,?,?)",
         time,
         peer.id,
@@ -174,88 +183,46 @@ export class Peers {
         until,
         cause,
       );
-      this.#ownerLog.record({
-        event: "trust",
-        peer: peer.id,
-        skill,
-        reason: `${change}: ${cause}`,
-      });
+      const reason = `${change}: ${cause}`;
+      ownerLog.record({ event: "trust", peer: peer.id, skill: skill && skillName(skill), reason });
     }
     if (changes.length > 0) for (const listener of this.#listeners) listener(peer);
   }
 
-  /** Kept to the minute, so that it costs a call no write. */
-  seen(peer: Peer, inbox: string, now: number): void {
-    if (peer.id.startsWith(TEAM_PREFIX)) {
-      const sql = "UPDATE members SET last_seen = ? WHERE inbox = ? AND last_seen < ?";
-      this.#store.run(sql, now, inbox, now - MINUTE);
-    }
-    if (now - (peer.lastSeen ?? 0) > MINUTE) this.#save(Object.assign(peer, { lastSeen: now }));
+  #set(peer: Peer, standing: Standing, counts: boolean): void {
+    Object.assign(peer, { standing, revision: peer.revision + Number(counts) });
+    this.#earliestExpiry = Math.min(this.#earliestExpiry, nextExpiry(standing));
+    const isStranger = peer.state === "stranger" && peer !== this.strangers && !standing.blocked;
+    if (isStranger) this.#forget(peer);
+    else this.#save(this.#byId.has(peer.id) ? peer : this.#hold(peer));
   }
 
-  join(team: Peer, inbox: string, now: number): void {
-    this.#store.run("REPLACE INTO members VALUES (?, ?, ?)", inbox, team.id, now);
-    this.#teamOfInbox.set(inbox, team.id);
-    this.#dropMembers(
-      "inbox IN (SELECT inbox FROM members WHERE team = ? ORDER BY last_seen DESC LIMIT -1 OFFSET ?)",
-      team.id,
-      MAX_MEMBERS,
-    );
+  #hold(peer: Peer): Peer {
+    this.#byId.set(peer.id, peer);
+    this.#names.add(peer);
+    return peer;
   }
 
-  leaveTeam(inbox: string): void {
-    this.#dropMembers("inbox = ?", inbox);
-  }
-
-  countMembers(peer: Peer): number | null {
-    if (!peer.id.startsWith(TEAM_PREFIX)) return null;
-    const sql = "SELECT count(*) AS n FROM members WHERE team = ?";
-    return this.#store.get<{ n: number }>(sql, peer.id)?.n ?? 0;
-  }
-
-  pruneMembers(now: number): void {
-    this.#dropMembers("last_seen < ?", now - MEMBER_IDLE_MS);
-  }
-
-  #dropMembers(where: string, ...values: (string | number)[]): void {
-    if (this.#store.run(`DELETE FROM members WHERE ${where}`, ...values).changes > 0)
-      this.#loadMembers();
-  }
-
-  #loadMembers(): void {
-    const rows = this.#store.all<{ inbox: string; team: string }>(
-      "SELECT inbox, team FROM members",
-    );
-    this.#teamOfInbox = new Map(rows.map(({ inbox, team }) => [inbox, team]));
-  }
-
-  /** By an open invite, by `config.yaml`, or by the record of a removed peer. */
-  #isKept(name: string, forId: string): boolean {
-    const invites = this.#store.all<{ name: string }>(
-      "SELECT name FROM invites WHERE name IS NOT NULL AND used = 0 AND NOT revoked AND expires_at > ?",
-      Date.now(),
-    );
-    const holders = [...invites, ...this.all().filter(({ id }) => id !== forId)];
-    return [...this.#configured, ...holders.map((holder) => holder.name)]
-      .map(nameKey)
-      .includes(nameKey(name));
+  #forget(peer: Peer): void {
+    this.#byId.delete(peer.id);
+    this.#names.remove(peer);
+    this.#parts.store.run("DELETE FROM accounts WHERE id = ?", peer.id);
   }
 
   #save(peer: Peer): Peer {
-    this.#byId.set(peer.id, peer);
-    this.#store.run(
-      `INSERT INTO peers VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET name = excluded.name,
-         listed = excluded.listed, standing = excluded.standing, last_seen = excluded.last_seen`,
+    const due = nextExpiry(peer.standing);
+    this.#parts.store.run(
+      `INSERT INTO accounts VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+         name = excluded.name, state = excluded.state, standing = excluded.standing,
+         revision = excluded.revision, due = excluded.due, last_seen = excluded.last_seen`,
       peer.id,
       peer.name,
-      Number(peer.listed),
+      peer.state,
       JSON.stringify(peer.standing),
+      peer.revision,
+      due === Infinity ? null : due,
       peer.lastSeen,
     );
     return peer;
   }
-}
-
-function unlisted(id: string, name: string): Peer {
-  return { id, name, listed: false, standing: STRANGER, lastSeen: null };
 }

@@ -2,8 +2,9 @@ import type { Effect } from "@skapi/protocol/authority";
 import { DAY } from "@skapi/protocol/units";
 import { clearAlert, raiseAlert } from "../records/alerts.ts";
 import type { Store } from "../store/store.ts";
-import type { Peer, Peers } from "./peers.ts";
-import { release } from "./standing.ts";
+import { release } from "./acts.ts";
+import type { Peer } from "./peer.ts";
+import type { Peers } from "./peers.ts";
 
 export const STRIKES_TO_QUARANTINE = 3;
 
@@ -65,7 +66,7 @@ export function liftQuarantine(
   cause: string,
 ): boolean {
   const quarantined = peer.standing.quarantined.includes(skill);
-  if (quarantined) peers.byOwner(peer, (standing) => release(standing, skill), cause);
+  if (quarantined) peers.byOwner(peer, release(peer.standing, skill), cause);
   forgetEnd(store, peer, skill);
   store.run("DELETE FROM strikes WHERE skill = ? AND peer = ?", skill, peer.id);
   clearAlert(store, "quarantine", peer.id, skill);

@@ -6,6 +6,7 @@ import { Nothing, PeerName, PeerRef, Time } from "./shapes.ts";
 export const SetPrice = Price.extend({
   skill: z.string(),
   peer: PeerName.nullable().describe("Null for every peer that has no price of its own."),
+  removed: z.boolean().optional().describe("Set if that peer has been removed."),
 });
 export type SetPrice = z.infer<typeof SetPrice>;
 
@@ -78,6 +79,8 @@ export const BILLING_ROUTES = {
       peer: PeerRef.optional(),
       since: z.iso.date().optional(),
       until: z.iso.date().optional().describe("The last day that is included."),
+      side: StatementLine.shape.side.optional(),
+      currency: Price.shape.currency.optional(),
       lines: z.boolean().optional().describe("Also list each charge."),
     }),
     Statement,

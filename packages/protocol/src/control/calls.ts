@@ -99,6 +99,9 @@ export const Remarks = z.object({
     .describe("The skill asks this. The output is then the same in words, or else empty."),
   options: z.array(z.string()).optional().describe("Answers that the question suggests."),
   notes: z.array(z.enum(["withheld", "cut_off"])).optional(),
+  ending: OwnAccess.pick({ until: true, callsLeft: true })
+    .optional()
+    .describe("Set when your access to the skill ends soon."),
 });
 export type Remarks = z.infer<typeof Remarks>;
 
@@ -130,7 +133,7 @@ export const CALL_ROUTES = {
     "Redeem an invite and fetch its owner's card.",
     z.strictObject({
       invite: z.string(),
-      name: z.string().optional(),
+      name: z.string().optional().describe("A peer that is in your books keeps its name."),
       timeoutMs: Millis.optional(),
     }),
     z.object({
@@ -138,6 +141,8 @@ export const CALL_ROUTES = {
       tier: Tier.describe("Your tier there."),
       skills: z.array(View),
       prices: z.array(SkillPrice),
+      access: z.array(OwnAccess),
+      inviteExpiresAt: Time.optional().describe("Set when a team's invite expires soon."),
     }),
   ),
   ping: route("Time a round trip to a peer.", Asking, z.object({ peer: PeerName, ms: z.number() })),

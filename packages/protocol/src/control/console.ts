@@ -10,7 +10,10 @@ export const CONSOLE_ROUTES = {
   ),
 };
 
-/** All that a console login may ask. It cannot serve a path, call a peer or make a link. */
+/**
+ * All that a console login may ask. It cannot serve a path, call a peer or make a link, and it
+ * changes a peer's access only through a preview.
+ */
 export const LOGIN_ROUTES = [
   "status",
   "logs",
@@ -21,29 +24,20 @@ export const LOGIN_ROUTES = [
   "statement",
   "prices/list",
   "prices/set",
-  "skills/hide",
   "skills/approval",
   "skills/approve",
-  "skills/release",
   "skills/withheld",
   "skills/quote",
-  "peers/list",
-  "peers/block",
+  "peers/names",
   "trust/show",
+  "trust/grid",
   "trust/card",
   "trust/history",
-  "trust/promote",
-  "trust/demote",
   "trust/decline",
-  "trust/grant",
-  "trust/deny",
-  "trust/revoke",
-  "trust/okr-done",
   "okr/list",
-  "okr/accept",
   "okr/decline",
-  "invites/create",
   "invites/list",
-  "invites/revoke",
+  "changes/preview",
+  "changes/commit",
 ] as const;
 export type LoginRoute = (typeof LOGIN_ROUTES)[number];

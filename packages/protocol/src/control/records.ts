@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { BRIDGE_ROUTES } from "../bridge-api.ts";
 import { route } from "../route.ts";
+import { AccessEnding } from "./access.ts";
 import { OwnAccess } from "./own-access.ts";
 import { Effect, Nothing, PeerName, PeerRef, Tier, Time } from "./shapes.ts";
 import { SkillStatus } from "./skills.ts";
@@ -43,6 +44,7 @@ export const Status = z.object({
   access: z
     .array(OwnAccess.extend({ peer: PeerName }))
     .describe("Yours, at the peers that you call."),
+  ending: z.array(AccessEnding).describe("Your peers' access that ends soon, the soonest first."),
   waiting: z.array(Waiting),
 });
 export type Status = z.infer<typeof Status>;

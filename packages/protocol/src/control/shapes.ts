@@ -19,6 +19,11 @@ export const PeerRef = z
   .min(1)
   .describe("A local name, an inbox id, a wallet address or an invite.");
 
+export const Seen = z
+  .string()
+  .optional()
+  .describe("The `revision` that was shown. If it has changed, the answer is `CONFLICT`.");
+
 export const PeerName = z.object({ id: z.string(), name: z.string() });
 export type PeerName = z.infer<typeof PeerName>;
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { route } from "../route.ts";
+import { Audience } from "./access.ts";
 import { PermissionChange, Permissions, Readiness } from "./permissions.ts";
 import { QuotableShare, QUOTING_ROUTES } from "./quoting.ts";
 import { Authority, Nothing, PeerName, PeerRef, Tier } from "./shapes.ts";
@@ -31,6 +32,10 @@ export const Approval = z.object({
   digest: z.string(),
   authority: Authority,
   previous: Authority.nullable().describe("What was approved last."),
+  audience: Audience.describe("Who could call it once it is approved."),
+  previousAudience: Audience.pick({ from: true })
+    .nullable()
+    .describe("As it was approved last, if that is known."),
   programs: Permissions.pick({ scripts: true, shell: true, python: true, share: true }).describe(
     "What its owner has allowed, which would then hold for these files. `python` has its own packages too.",
   ),
@@ -67,7 +72,7 @@ export const SKILL_ROUTES = {
     z.object({ removed: z.array(z.string()) }),
   ),
   "skills/hide": route(
-    "Hide or expose a skill, whatever its front matter says.",
+    "Hide or expose a skill, whatever its front matter says. Give its name or its path.",
     Named.extend({ hidden: z.boolean() }),
     SkillStatus,
   ),
@@ -78,7 +83,10 @@ export const SKILL_ROUTES = {
   ),
   "skills/approve": route(
     "Approve a skill's authority, if its folder still has the digest that was shown.",
-    Named.extend({ digest: z.string() }),
+    Named.extend({
+      digest: z.string(),
+      seen: z.string().optional().describe("The `revision` of the audience that was shown."),
+    }),
     SkillStatus,
   ),
   "skills/allow": route(

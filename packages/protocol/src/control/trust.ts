@@ -1,17 +1,24 @@
 import { z } from "zod";
 import { route } from "../route.ts";
+import { SkillFacts } from "../wire/facts.ts";
+import { AccessEntry, ClosingOkrs } from "./access.ts";
+import { InviteInfo } from "./invites.ts";
 import { OwnAccess } from "./own-access.ts";
-import { Millis, Nothing, PeerName, PeerRef, Tier, Time, View } from "./shapes.ts";
-import { Reach } from "../network-state.ts";
+import { Millis, Nothing, PeerName, PeerRef, Seen, Tier, Time, View } from "./shapes.ts";
 
 export const PeerSummary = PeerName.extend({
+  state: z
+    .enum(["invited", "listed", "removed", "stranger"])
+    .describe("A peer is `invited` until an identity has redeemed its invite."),
   tier: Tier.describe("How far this home trusts the peer."),
   until: Time.nullable().describe("When the tier next falls by itself."),
   failures: z.int().describe("Consecutive failures; the third costs a tier."),
-  okr: z.string().nullable(),
+  okr: z.string().nullable().describe("The first of `okrs`."),
+  okrs: z.array(z.string()),
   grants: z.array(z.string()),
   blocked: z.boolean(),
-  members: z.int().nullable().describe("How many identities a team has; null for others."),
+  members: z.int().nullable().describe("How many identities count as this peer; null for one."),
+  memberOf: PeerName.nullable().describe("The other peer that its identity counts as now."),
   connected: z.boolean().describe("Whether this home holds the peer's card, to call it."),
   ownAccess: z.array(OwnAccess).describe("This home's access to the peer's skills."),
   lastSeen: Time.nullable(),
@@ -23,6 +30,7 @@ export const SkillAccess = z.object({
   open: z.boolean(),
   why: z.enum(["tier", "grant", "hidden", "denied", "quarantined", "unapproved", "broken"]),
   until: Time.nullable(),
+  okrs: ClosingOkrs,
   callsLeft: z
     .int()
     .nullable()
@@ -30,28 +38,19 @@ export const SkillAccess = z.object({
   byTier: z
     .boolean()
     .describe("Whether its tier is enough, whatever else opens or closes the skill."),
-  grants: z
-    .array(
-      z.object({
-        until: Time.nullable(),
-        callsLeft: z.int().nullable(),
-        okr: z.string().nullable(),
-      }),
-    )
-    .describe("Also while the skill is closed for another reason."),
+  grants: z.array(AccessEntry).describe("Also while the skill is closed for another reason."),
   denied: z.boolean(),
   lapsed: z.string().nullable().describe("Why its last grant ended, if it has none now."),
 });
 export type SkillAccess = z.infer<typeof SkillAccess>;
 
-const Revision = z.string().describe("Changes with whatever an act on this would depend on.");
-const Seen = z
+const Revision = z
   .string()
-  .optional()
-  .describe("The `revision` that was shown. If it has changed, the answer is `CONFLICT`.");
+  .describe("Changes with each act and each fall, but not when a term or a count runs out.");
 
 export const PeerDetail = PeerSummary.extend({
   revision: Revision,
+  entries: z.array(AccessEntry).describe("Each tier and grant that it has been given."),
   access: z.array(SkillAccess),
   record: z.object({ calls: z.int(), failures: z.int(), finishedOkrs: z.int() }),
 });
@@ -83,22 +82,6 @@ export const Okr = z.object({
 });
 export type Okr = z.infer<typeof Okr>;
 
-export const InviteInfo = z.object({
-  id: z.string(),
-  name: z.string().nullable(),
-  skills: z.array(z.string()).nullable(),
-  accessMs: z.int().nullable().describe("How long the access lasts; null for no end."),
-  calls: z.int().nullable().describe("How many calls it gives to each skill; null for no limit."),
-  team: z.boolean(),
-  uses: z.int().nullable().describe("Null for no limit."),
-  used: z.int(),
-  usedBy: z.array(PeerName),
-  createdAt: Time,
-  expiresAt: Time,
-  state: z.enum(["open", "used", "expired", "revoked"]),
-});
-export type InviteInfo = z.infer<typeof InviteInfo>;
-
 const OnePeer = z.strictObject({ peer: PeerRef });
 const SeenPeer = OnePeer.extend({ seen: Seen });
 const PeerSkill = SeenPeer.extend({ skill: z.string() });
@@ -112,10 +95,22 @@ const OkrPlan = z.strictObject({
 const TaskDir = z.string().optional().describe("An absolute path: the `$task` of its calls.");
 
 export const TRUST_ROUTES = {
-  "peers/list": route("List peers.", Nothing, z.object({ peers: z.array(PeerSummary) })),
+  "peers/list": route(
+    "List peers.",
+    Nothing,
+    z.object({
+      peers: z.array(PeerSummary),
+      invited: z.array(PeerSummary).describe("Those whose invite is open, and not used yet."),
+    }),
+  ),
+  "peers/names": route(
+    "Name all who are or were peers.",
+    Nothing,
+    z.object({ peers: z.array(PeerName.extend({ removed: z.boolean() })) }),
+  ),
   "peers/rename": route("Rename a peer.", OnePeer.extend({ name: z.string() }), PeerSummary),
   "peers/remove": route(
-    "End a peer's access and forget its name and card. Its record stays.",
+    "End a peer's access, revoke its invites, and free its name. Its record stays.",
     OnePeer.extend({ purge: z.boolean().optional().describe("Delete its stored payloads too.") }),
     z.object({
       peer: PeerName,
@@ -124,14 +119,23 @@ export const TRUST_ROUTES = {
   ),
   "peers/block": route(
     "Drop a peer's messages, or stop doing so.",
-    OnePeer.extend({ blocked: z.boolean() }),
+    SeenPeer.extend({ blocked: z.boolean() }),
     PeerSummary,
   ),
   "trust/show": route("Say why each skill is open or closed to a peer.", OnePeer, PeerDetail),
+  "trust/grid": route(
+    "Do as `trust/show` for one page of peers, in the order of their names.",
+    z.strictObject({
+      search: z.string().optional().describe("A part of the name."),
+      first: z.int().min(0).optional().describe("How many to pass over."),
+      count: z.int().positive().max(100),
+    }),
+    z.object({ peers: z.array(PeerDetail), first: z.int(), matches: z.int() }),
+  ),
   "trust/card": route(
     "Show the exact card that a peer would get.",
     OnePeer,
-    z.object({ cardHash: z.string(), skills: z.array(View) }),
+    z.object({ cardHash: z.string(), skills: z.array(View), facts: z.array(SkillFacts) }),
   ),
   "trust/history": route(
     "List every change of access.",
@@ -156,20 +160,28 @@ export const TRUST_ROUTES = {
     Nothing,
   ),
   "trust/grant": route(
-    "Open one skill to one peer.",
+    "Open one skill to one peer. It replaces the skill's other grants, or with `okr` that OKR's.",
     PeerSkill.extend({
       forMs: Millis.optional(),
       calls: z.int().positive().optional(),
       okr: OkrName.optional(),
+      replaces: z
+        .array(z.int())
+        .optional()
+        .describe("The `id` of each grant to replace, in place of those. Empty to only add."),
       keep: z
         .array(z.enum(["until", "calls"]))
         .optional()
-        .describe("What to take over from the grant that this replaces."),
+        .describe("What to take over from the one grant that this replaces. `until` has its OKR."),
     }),
     PeerDetail,
   ),
   "trust/deny": route("Close one skill to one peer, whatever its tier.", PeerSkill, PeerDetail),
-  "trust/revoke": route("Take back a grant or a denial.", PeerSkill, PeerDetail),
+  "trust/revoke": route(
+    "Take back a skill's grants and its denial.",
+    PeerSkill.extend({ grant: z.int().optional().describe("Only the grant with this `id`.") }),
+    PeerDetail,
+  ),
   "trust/request": route(
     "Ask a peer for a tier. Its owner decides.",
     OnePeer.extend({
@@ -187,6 +199,7 @@ export const OKR_ROUTES = {
     z.strictObject({
       target: z.string().describe("An open OKR's name, or a peer."),
       kind: z.enum(["okr", "peer"]).optional().describe("Which of the two the target is."),
+      okr: OkrName.optional().describe("For a peer that is in several: in which its part ends."),
       seen: Seen,
     }),
     z.object({ okr: z.string().nullable(), peers: z.array(PeerDetail.extend({ from: Tier })) }),
@@ -216,38 +229,5 @@ export const OKR_ROUTES = {
     "Tell a peer that your part in its OKR is done.",
     OnePeer,
     z.object({ peer: PeerName, tier: Tier.describe("Your tier there now.") }),
-  ),
-};
-
-export const INVITE_ROUTES = {
-  "invites/create": route(
-    "Make an invite. Only its digest is stored, so it is shown once.",
-    z.strictObject({
-      name: z.string().optional().describe("What to call the peer who redeems it."),
-      skills: z.array(z.string()).min(1).optional(),
-      accessMs: Millis.optional(),
-      calls: z.int().positive().optional().describe("For each of `skills`."),
-      team: z.boolean().optional(),
-      uses: z.int().positive().optional(),
-      expiresMs: Millis.optional(),
-      network: z.string().optional().describe("By default, the one that others can best reach."),
-    }),
-    InviteInfo.extend({
-      invite: z.string(),
-      owner: z.string(),
-      network: z.string(),
-      reach: Reach.describe("Who can use it: anyone, this machine, or those already on its relay."),
-      install: z.string().nullable().describe("The `invites.install` setting."),
-      nameTaken: z
-        .boolean()
-        .describe("A peer has the name. Any other redeemer gets it with a number."),
-      warnings: z.array(z.string()).describe("Why it may not do what its maker expects."),
-    }),
-  ),
-  "invites/list": route("List invites.", Nothing, z.object({ invites: z.array(InviteInfo) })),
-  "invites/revoke": route(
-    "Revoke an invite. A team's members lose their access with it.",
-    z.strictObject({ invite: z.string().describe("Its id, whom it is for, or the invite.") }),
-    z.object({ invites: z.array(InviteInfo), warnings: z.array(z.string()) }),
   ),
 };

@@ -36,7 +36,13 @@ export const CollabRequest = z.object({
 export type CollabRequest = z.infer<typeof CollabRequest>;
 
 /** Answers `trust_request` and `okr_done`. */
-export const TierResult = z.object({ tier: Tier, pending: z.boolean().default(false) });
+export const TierResult = z.object({
+  tier: Tier,
+  pending: z.boolean().default(false),
+  /** Set when a team's invite, which CI redeems on every run, expires soon. */
+  inviteExpiresAt: z.iso.datetime().max(32).optional(),
+});
+export type TierResult = z.infer<typeof TierResult>;
 
 /** With no `skills`, the card that the caller named is still right. */
 export const CardResult = z.object({

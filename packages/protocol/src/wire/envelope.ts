@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { PEER_ERRORS, type PeerErrorCode } from "../errors.ts";
+import { PEER_ERRORS, type PeerErrorCode, REFUSAL_NOTES, type RefusalNote } from "../errors.ts";
 import { parseJson } from "../json.ts";
 import { InboxId } from "../transport.ts";
 import { KIB } from "../units.ts";
@@ -35,6 +35,8 @@ export const Extras = z.object({
   charge: Charge.optional(),
   /** Set when a grant counts the calls to the skill. */
   callsLeft: z.int().min(0).optional(),
+  /** Set when the caller's access to the skill ends soon. */
+  until: z.iso.datetime().max(32).optional(),
   /** Fixed words, such as `withheld`. A reader passes over those that it does not know. */
   notes: z.array(z.string().max(32)).max(16).optional(),
 });
@@ -88,7 +90,7 @@ export type RequestType =
 
 export type Outcome =
   | { type: "result"; body: string; extras?: Extras | undefined }
-  | { type: "error"; code: PeerErrorCode };
+  | { type: "error"; code: PeerErrorCode; note?: RefusalNote | undefined };
 
 export type Reply =
   | Outcome
@@ -105,10 +107,15 @@ export function knownCode(code: string | undefined): PeerErrorCode {
   return Object.hasOwn(PEER_ERRORS, code ?? "") ? (code as PeerErrorCode) : "SKILL_FAILED";
 }
 
+export function knownNote(notes: readonly string[] = []): RefusalNote | undefined {
+  return notes.find((note): note is RefusalNote => Object.hasOwn(REFUSAL_NOTES, note));
+}
+
 export function replyEnvelope(id: string, reply: Reply): Envelope {
   const header: Header = { skapi: PROTOCOL_VERSION, type: reply.type, id };
   if (reply.type === "result" && reply.extras) Object.assign(header, Extras.parse(reply.extras));
   if (reply.type === "error") header.code = reply.code;
+  if ("note" in reply && reply.note) header.notes = [reply.note];
   if ("retryAfterMs" in reply) header.retryAfterMs = reply.retryAfterMs;
   if (reply.type === "accepted")
     Object.assign(header, { progress: reply.progress, steps: reply.steps });

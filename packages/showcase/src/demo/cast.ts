@@ -96,6 +96,9 @@ export async function assemble(
     await Promise.all(
       [quality, security].map((owner) => introduce(orchestrator, owner, "INTERNAL")),
     );
+    // As in the paper, they are KNOWN to the orchestrator before the review, and so after it.
+    for (const { id } of [quality, security])
+      await orchestrator.control("trust/promote", { peer: id, to: "KNOWN" });
   } catch (error) {
     wire.close();
     throw error;

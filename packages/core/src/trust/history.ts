@@ -1,9 +1,15 @@
-import { type Grant, grantsOf, heldUntil, type Standing, tierOf } from "./standing.ts";
+import { heldUntil } from "./outlook.ts";
+import { grantsOf, isGrant, isInOkr, type Standing, tierOf } from "./standing.ts";
 
 export interface AccessChange {
   change: string;
+  /** An id. */
   skill: string | null;
   until: number | null;
+}
+
+function plain(change: string): AccessChange {
+  return { change, skill: null, until: null };
 }
 
 function added(
@@ -16,26 +22,25 @@ function added(
     .map((skill) => ({ change, skill, until: null }));
 }
 
+/** The entries of `standing` that `other` lacks. */
+export function entriesBeyond(standing: Standing, other: Standing): Standing["entries"] {
+  const ids = new Set(other.entries.map(({ id }) => id));
+  return standing.entries.filter(({ id }) => !ids.has(id));
+}
+
 function tierChanges(before: Standing, after: Standing): AccessChange[] {
   const [from, to] = [tierOf(before), tierOf(after)];
   const until = heldUntil(after, to);
   if (from !== to) return [{ change: `${from} -> ${to}`, skill: null, until }];
-  return until === heldUntil(before, from) ? [] : [{ change: "term changed", skill: null, until }];
-}
-
-/** The same grant, perhaps one call later. */
-function continues(old: Grant, grant: Grant): boolean {
-  if (old.skill !== grant.skill || old.until !== grant.until || old.okr !== grant.okr) return false;
-  return old.callsLeft === grant.callsLeft || (old.callsLeft ?? 0) - 1 === grant.callsLeft;
+  if (until !== heldUntil(before, from)) return [{ change: "term changed", skill: null, until }];
+  return entriesBeyond(after, before).flatMap((entry) =>
+    isGrant(entry) ? [] : { change: `also given ${entry.tier}`, skill: null, until: entry.until },
+  );
 }
 
 function grantChanges(before: Standing, after: Standing): AccessChange[] {
-  const gone = [...before.grants];
-  const given = after.grants.filter((grant) => {
-    const at = gone.findIndex((old) => continues(old, grant));
-    if (at !== -1) gone.splice(at, 1);
-    return at === -1;
-  });
+  const given = entriesBeyond(after, before).filter(isGrant);
+  const gone = entriesBeyond(before, after).filter(isGrant);
   const ended = new Set(gone.map(({ skill }) => skill));
   for (const { skill } of given) ended.delete(skill);
   return [
@@ -52,17 +57,21 @@ function grantChanges(before: Standing, after: Standing): AccessChange[] {
   ];
 }
 
+function partsBeyond(standing: Standing, other: Standing, change: string): AccessChange[] {
+  return standing.parts.filter(({ okr }) => !isInOkr(other, okr)).map(() => plain(change));
+}
+
 /** The record is derived from the standings, so no way of changing access can forget to write it. */
 export function changesBetween(before: Standing, after: Standing): AccessChange[] {
-  const plain = (change: string): AccessChange => ({ change, skill: null, until: null });
   return [
+    ...partsBeyond(after, before, "joined OKR"),
     ...tierChanges(before, after),
     ...grantChanges(before, after),
     ...added(before.denied, after.denied, "denied"),
     ...added(after.denied, before.denied, "denial lifted"),
     ...added(before.quarantined, after.quarantined, "quarantined"),
     ...added(after.quarantined, before.quarantined, "released"),
-    ...(before.okr === after.okr ? [] : [plain(after.okr === null ? "left OKR" : "joined OKR")]),
+    ...partsBeyond(before, after, "left OKR"),
     ...(before.blocked === after.blocked ? [] : [plain(after.blocked ? "blocked" : "unblocked")]),
   ];
 }

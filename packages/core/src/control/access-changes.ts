@@ -1,0 +1,242 @@
+// The owner's acts on one peer's standing.
+
+import type { PeerDetail } from "@skapi/protocol/control/trust";
+import { SkapiError } from "@skapi/protocol/errors";
+import { shellWord } from "@skapi/protocol/shell";
+import { atLeast, type Tier, tierAbove, tierBelow } from "@skapi/protocol/tier";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Entry } from "../catalog/entry.ts";
+import { clearAlert } from "../records/alerts.ts";
+import { deny, grant, promote, replacedBy, revoke, type Span } from "../trust/acts.ts";
+import { demote } from "../trust/falls.ts";
+import { type Okr, partIn } from "../trust/okrs.ts";
+import type { Peer } from "../trust/peer.ts";
+import {
+  type Grant,
+  grantsOf,
+  type Standing,
+  tierEntries,
+  tierOf,
+  withoutEntries,
+} from "../trust/standing.ts";
+import { previewPeer } from "./describe-access.ts";
+import { describePeer, summarisePeer } from "./describe-peer.ts";
+import { checkDealable, findExactly, findPeer } from "./find-peer.ts";
+import { limitWarnings } from "./limit-warnings.ts";
+import { findOkr, type OkrParts } from "./okrs.ts";
+import type { Intent, Intents } from "./plans.ts";
+import { enlist, findOfferable, findSkill, listedName, skillIdOf } from "./resolve.ts";
+import { checkSeen, peerRevision } from "./revisions.ts";
+
+export interface ActParts extends OkrParts {
+  catalog: Catalog;
+}
+
+/** What an act comes to for the peer as it is now. */
+interface Act {
+  next: Standing;
+  okr?: Okr | undefined;
+  until?: number | null;
+  notes?: string[];
+  warnings?: string[];
+  afterwards?: () => void;
+}
+
+const BY_OWNER = "the owner";
+
+function conflict(message: string): SkapiError {
+  return new SkapiError("CONFLICT", message);
+}
+
+function checkUnblocked({ name, standing }: Peer): void {
+  if (standing.blocked)
+    throw conflict(`${name} is blocked. First run: skapi peers unblock ${shellWord(name)}`);
+}
+
+function checkPromotion({ name, standing }: Peer, target: Tier, { until, part }: Span): void {
+  const tier = tierOf(standing);
+  // Another OKR may be what holds it higher, and that one can end first.
+  if (part !== null) return;
+  if (!atLeast(target, tier))
+    throw conflict(`${name} is ${tier}, which is above ${target}. Use: skapi trust demote`);
+  const lasting = tierEntries(standing).filter((one) => one.until === null && one.okr === null);
+  if (until === null || (target !== "UNTRUSTED" && !lasting.some((one) => one.tier === target)))
+    return;
+  throw conflict(
+    `${name} was made ${target} with no term, so adding one would change nothing. First: skapi trust demote`,
+  );
+}
+
+function chosenGrants(peer: Peer, skill: Pick<Entry, "id" | "name">, ids: number[]): Grant[] {
+  const chosen = grantsOf(peer.standing, skill.id).filter(({ id }) => ids.includes(id));
+  if (chosen.length === new Set(ids).size) return chosen;
+  throw conflict(`That grant of ${skill.name} has ended, so nothing was done. Look again.`);
+}
+
+export function accessIntents(
+  parts: ActParts,
+): Intents<`trust/${"promote" | "demote" | "grant" | "deny" | "revoke"}` | "peers/block"> {
+  const { peers, okrs, store } = parts;
+
+  function asSeen(id: string, seen: string | undefined): Peer {
+    const peer = peers.get(id);
+    checkSeen(seen, peerRevision(peer), `The access of ${peer.name}`);
+    return peer;
+  }
+
+  async function intend(
+    { peer: ref, seen }: { peer: string; seen?: string | undefined },
+    decide: (peer: Peer, now: number) => Act,
+  ): Promise<Intent<PeerDetail>> {
+    const { id } = await findPeer(parts, ref);
+    return {
+      plan(now) {
+        const peer = asSeen(id, seen);
+        checkDealable(parts, peer, ref);
+        const name = listedName(parts, peer);
+        const {
+          next,
+          okr,
+          until = null,
+          notes = [],
+          warnings = [],
+          afterwards,
+        } = decide(peer, now);
+        const isNew = peer.state === "stranger" || peer.state === "removed";
+        return {
+          shown: {
+            peers: [{ ...previewPeer(parts, peer, next), name }],
+            notes: [...(isNew ? [`${id} becomes your peer ${name}.`] : []), ...notes],
+            warnings,
+          },
+          basis: [peerRevision(peer), okr?.id ?? null],
+          until,
+          commit() {
+            enlist(parts, peer);
+            peers.byOwner(peer, next, okr ? `${BY_OWNER}, for OKR ${okr.name}` : BY_OWNER);
+            if (okr !== undefined) okrs.notePeer(okr, peer);
+            afterwards?.();
+            return describePeer(parts, peer);
+          },
+        };
+      },
+    };
+  }
+
+  function spanOf(peer: Peer, now: number, forMs?: number, name?: string): Span & Pick<Act, "okr"> {
+    checkUnblocked(peer);
+    const okr = name === undefined ? undefined : findOkr(parts, name, "open");
+    okrs.checkFolder(peer, okr?.dir);
+    return { until: forMs === undefined ? null : now + forMs, part: okr ? partIn(okr) : null, okr };
+  }
+
+  return {
+    "trust/promote": ({ to, okr, forMs, ...who }) =>
+      intend(who, (peer, now) => {
+        const { standing, name } = peer;
+        const [span, tier] = [spanOf(peer, now, forMs, okr), tierOf(standing)];
+        const target = to ?? tierAbove(tier);
+        checkPromotion(peer, target, span);
+        const isBareAtTop = target === tier && (to ?? forMs ?? okr) === undefined;
+        return {
+          ...span,
+          next: isBareAtTop ? { ...standing, failures: 0 } : promote(standing, target, span),
+          warnings: isBareAtTop ? [`No tier is above ${tier}, so ${name} stays as it is.`] : [],
+          // A new term for the tier that it has is no answer to a request for a higher one.
+          afterwards() {
+            if (!atLeast(tier, target)) clearAlert(store, "trust_request", peer.id);
+          },
+        };
+      }),
+
+    "trust/demote": ({ to, ...who }) =>
+      intend(who, ({ name, standing }) => {
+        const tier = tierOf(standing);
+        if (to !== undefined && !atLeast(tier, to))
+          throw conflict(`${name} is ${tier}, which is below ${to}. Use: skapi trust promote`);
+        return { next: demote(standing, to ?? tierBelow(tier), Date.now()) };
+      }),
+
+    "trust/grant": ({ skill: name, forMs, calls, okr, replaces, keep = [], ...who }) =>
+      intend(who, (peer, now) => {
+        const skill = findOfferable(parts, name);
+        const span = spanOf(peer, now, forMs, okr);
+        const replaced = replaces
+          ? chosenGrants(peer, skill, replaces)
+          : replacedBy(grantsOf(peer.standing, skill.id), span);
+        const [old, other] = replaced;
+        if (keep.length > 0 && (old === undefined || other !== undefined)) {
+          throw conflict(
+            `${peer.name} has ${replaced.length} grants for ${name}, and only from exactly one can anything be kept.`,
+          );
+        }
+        const end = old && keep.includes("until") ? old : undefined;
+        const given = {
+          skill: skill.id,
+          until: end ? end.until : span.until,
+          part: peer.standing.parts.find((part) => part.okr === end?.okr) ?? span.part,
+          callsLeft: old && keep.includes("calls") ? old.callsLeft : (calls ?? null),
+        };
+        const next = grant(peer.standing, given, replaced);
+        return {
+          next,
+          okr: given.part === span.part ? span.okr : undefined,
+          until: given.until,
+          notes: peer.standing.denied.includes(skill.id) ? ["That lifts its denial."] : [],
+          warnings: limitWarnings(next, skill),
+        };
+      }),
+
+    "trust/deny": ({ skill, ...who }) =>
+      intend(who, ({ standing }) => ({
+        next: deny(standing, findSkill(parts, skill).id),
+        notes: [`${skill} is denied to it, whatever its tier.`],
+      })),
+
+    "trust/revoke": ({ skill: name, grant: only, ...who }) =>
+      intend(who, (peer) => {
+        const [{ standing }, id] = [peer, skillIdOf(parts, name)];
+        if (only !== undefined) {
+          const [chosen] = chosenGrants(peer, { id, name }, [only]);
+          return { next: withoutEntries(standing, (entry) => entry === chosen) };
+        }
+        const isDenied = standing.denied.includes(id);
+        if (isDenied || grantsOf(standing, id).length > 0)
+          return { next: revoke(standing, id), notes: isDenied ? ["That lifts its denial."] : [] };
+        throw new SkapiError(
+          "NOT_FOUND",
+          `${peer.name} has no grant or denial for ${name}. To close a skill that its tier opens, use: skapi trust deny`,
+        );
+      }),
+
+    async "peers/block"({ peer: ref, blocked, seen }) {
+      // Not its account: one member of a team can be blocked alone.
+      const { id } = await findExactly(parts, ref);
+      return {
+        plan() {
+          const peer = asSeen(id, seen);
+          const next = { ...peer.standing, blocked };
+          const account = peers.accountOf(id);
+          const isMember = account.id !== id;
+          const judged = isMember && !blocked ? account.standing : next;
+          return {
+            shown: {
+              peers: [previewPeer(parts, peer, judged)],
+              notes: isMember ? [`It is one member of ${account.name}.`] : [],
+              warnings:
+                blocked && peer === peers.strangers
+                  ? ["That is every stranger, so nobody new can redeem an invite."]
+                  : [],
+            },
+            basis: peerRevision(peer),
+            commit() {
+              peers.byOwner(peer, next, BY_OWNER);
+              if (blocked) clearAlert(store, "trust_request", id);
+              return summarisePeer(parts, peer);
+            },
+          };
+        },
+      };
+    },
+  };
+}
