@@ -1,0 +1,67 @@
+// The core's own steps from a sender to an admitted call, on a stopped home, with no network between.
+
+import { offlineCatalog } from "../../../core/src/catalog/offline.ts";
+import { admit } from "../../../core/src/inbound/admit.ts";
+import { OwnerLog } from "../../../core/src/records/owner-log.ts";
+import { Usage } from "../../../core/src/records/usage.ts";
+import { Store } from "../../../core/src/store/store.ts";
+import { gate } from "../../../core/src/trust/access.ts";
+import { settle } from "../../../core/src/trust/expiry.ts";
+import { Okrs } from "../../../core/src/trust/okrs.ts";
+import { Peers } from "../../../core/src/trust/peers.ts";
+import { nextExpiry } from "../../../core/src/trust/standing.ts";
+import { loadConfig } from "@skapi/host/home/config";
+import type { Home } from "@skapi/host/home/home";
+
+export interface Admission {
+  /** Calls from one account after another, each to another skill. */
+  admit(count: number): void;
+  /** The same, with the clock moved on each time to where one more account's term has ended. */
+  admitAtEnds(count: number): void;
+  close(): Promise<void>;
+}
+
+export async function admissionOf(home: Home): Promise<Admission> {
+  const config = loadConfig(home);
+  const catalog = await offlineCatalog(home, config);
+  const store = new Store(home.coreDatabase, console.error);
+  const skillName = (id: string): string => catalog.nameOf(id);
+  const peers = new Peers({ store, ownerLog: new OwnerLog(store), skillName, configured: [] });
+  const parts = {
+    config,
+    store,
+    catalog,
+    peers,
+    okrs: new Okrs(store, peers),
+    usage: new Usage(store, config),
+    sessions: { find: () => undefined },
+  };
+  const skills = catalog.entries();
+  const senders = peers
+    .all()
+    .map(({ id, standing }) => ({ id, end: nextExpiry(standing) }))
+    .filter(({ end }) => end < Infinity)
+    .sort((a, b) => a.end - b.end);
+  let [calls, ended] = [0, 0];
+
+  function admitOne(sender: string, now: number): void {
+    const { name, skill } = skills[calls % skills.length] ?? {};
+    const header = { skapi: 1, type: "call", id: "", skill: name, hash: skill?.view.hash };
+    const request = { sender, header, deadline: 0, bytes: 0, body: '{"request":"hi"}' };
+    settle(parts, now);
+    const peer = peers.ofSender(sender);
+    if (!gate(peer.standing, "call").pass || !admit(parts, request, peer).ok)
+      throw new Error("A call was not admitted.");
+    calls++;
+  }
+
+  return {
+    admit(count) {
+      while (count-- > 0) admitOne(senders[calls % senders.length]?.id ?? "", Date.now());
+    },
+    admitAtEnds(count) {
+      while (count-- > 0) admitOne(senders.at(-1)?.id ?? "", senders[ended++]?.end ?? 0);
+    },
+    close: () => store.close(),
+  };
+}
