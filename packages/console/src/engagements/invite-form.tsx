@@ -1,4 +1,4 @@
-import { invitationLines, type NewInvite } from "@skapi/client/words/invitation";
+import { givesText, invitationLines, type NewInvite } from "@skapi/client/words/invitation";
 import type { ChangeAnswer, ChangeRequest } from "@skapi/protocol/control/changes";
 import type { Status } from "@skapi/protocol/control/records";
 import type { PeerDetail } from "@skapi/protocol/control/trust";
@@ -19,7 +19,7 @@ import {
   TextField,
   textIn,
 } from "../ui/fields.tsx";
-import { Text, Warning } from "../ui/parts.tsx";
+import { Facts, Text, Warning } from "../ui/parts.tsx";
 
 const GIFTS = { skills: "Only the skills that I tick", tier: "The tier KNOWN" };
 
@@ -37,6 +37,7 @@ function Invitation({ made }: { made: NewInvite & { warnings: string[] } }): VNo
           <Text of={warning} />
         </Warning>
       ))}
+      <Facts of={{ "It gives": <Text of={givesText(made)} /> }} />
       <textarea readOnly rows={16} aria-label="Invitation" value={text} />
       <Action
         look="primary"

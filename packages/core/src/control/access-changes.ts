@@ -78,12 +78,6 @@ export function accessIntents(
 ): Intents<`trust/${"promote" | "demote" | "grant" | "deny" | "revoke"}` | "peers/block"> {
   const { peers, okrs, store } = parts;
 
-  function asSeen(id: string, seen: string | undefined): Peer {
-    const peer = peers.get(id);
-    checkSeen(seen, peerRevision(peer), `The access of ${peer.name}`);
-    return peer;
-  }
-
   async function intend(
     { peer: ref, seen }: { peer: string; seen?: string | undefined },
     decide: (peer: Peer, now: number) => Act,
@@ -91,7 +85,8 @@ export function accessIntents(
     const { id } = await findPeer(parts, ref);
     return {
       plan(now) {
-        const peer = asSeen(id, seen);
+        const peer = peers.get(id);
+        checkSeen(seen, peerRevision(peer), `The access of ${peer.name}`);
         checkDealable(parts, peer, ref);
         const name = listedName(parts, peer);
         const {
@@ -209,12 +204,12 @@ export function accessIntents(
         );
       }),
 
-    async "peers/block"({ peer: ref, blocked, seen }) {
+    async "peers/block"({ peer: ref, blocked }) {
       // Not its account: one member of a team can be blocked alone.
       const { id } = await findExactly(parts, ref);
       return {
         plan() {
-          const peer = asSeen(id, seen);
+          const peer = peers.get(id);
           const next = { ...peer.standing, blocked };
           const account = peers.accountOf(id);
           const isMember = account.id !== id;

@@ -154,11 +154,13 @@ export class Peers {
   /** The peer with the entry that ended first, if one has by `now`. */
   dueExpiry(now: number): { peer: Peer; time: number } | undefined {
     if (this.#earliestExpiry > now) return undefined;
-    const first = this.#parts.store.get<{ id: string; due: number }>(
-      "SELECT id, due FROM accounts WHERE due IS NOT NULL ORDER BY due LIMIT 1",
+    const first = this.#parts.store.get<{ id: string }>(
+      "SELECT id FROM accounts WHERE due IS NOT NULL ORDER BY due LIMIT 1",
     );
-    this.#earliestExpiry = first?.due ?? Infinity;
-    return first && first.due <= now ? { peer: this.get(first.id), time: first.due } : undefined;
+    const peer = first && this.get(first.id);
+    // Not the row's time: once the store has failed, that would stay due for ever.
+    const time = (this.#earliestExpiry = peer ? nextExpiry(peer.standing) : Infinity);
+    return peer && time <= now ? { peer, time } : undefined;
   }
 
   /** Kept to the minute, so that it costs a call no write. */

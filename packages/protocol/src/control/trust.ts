@@ -119,7 +119,7 @@ export const TRUST_ROUTES = {
   ),
   "peers/block": route(
     "Drop a peer's messages, or stop doing so.",
-    SeenPeer.extend({ blocked: z.boolean() }),
+    OnePeer.extend({ blocked: z.boolean() }),
     PeerSummary,
   ),
   "trust/show": route("Say why each skill is open or closed to a peer.", OnePeer, PeerDetail),
