@@ -59,16 +59,18 @@ export function sourceText({ invite }: AccessEntry): string {
   return invite === null ? "you" : `the invite ${invite}`;
 }
 
+/** Such as `ends 2027-01-08 14:30 (in 2d), and has 3 calls left`. */
+export function endsText({ until, callsLeft }: Pick<Way, "until" | "callsLeft">): string {
+  const left = callsLeft !== null && `has ${count(callsLeft, "call")} left`;
+  return [until && `ends ${formatEnd(until)}`, left].filter(Boolean).join(", and ");
+}
+
 /** A warning to the owner. */
 export function endingSentence({ peer, skills, until, callsLeft, invite }: AccessEnding): string {
   const what = someOf(skills, MOST_NAMED);
   if (invite !== null && until !== null)
     return `The last invite of ${peer.name} expires ${formatEnd(until)}. After that no new member or CI run can call ${what}.`;
-  const limits = [
-    until && `ends ${formatEnd(until)}`,
-    callsLeft !== null && `has ${count(callsLeft, "call")} left`,
-  ];
-  return `The access of ${peer.name} to ${what} ${limits.filter(Boolean).join(", and ")}.`;
+  return `The access of ${peer.name} to ${what} ${endsText({ until, callsLeft })}.`;
 }
 
 export function tierText({ tier, until }: PeerSummary): string {

@@ -1,21 +1,20 @@
 import type { Job, Outcome, Remarks } from "@skapi/protocol/control/calls";
 import { formatMoney } from "@skapi/protocol/money";
 import { SECOND } from "@skapi/protocol/units";
-import { count, formatDuration, formatEnd } from "./format.ts";
+import { endsText } from "./access.ts";
+import { formatDuration } from "./format.ts";
 
 const NOTES = {
   withheld: "The owner's leak guard withheld a part of the answer or its files.",
   cut_off: "The answer was cut off, and is not complete.",
 };
 
-function ownEndingSentence({ until, callsLeft }: NonNullable<Remarks["ending"]>): string {
-  const ask = "For more, ask its owner.";
-  if (callsLeft === 0) return `That was your last call to this skill. ${ask}`;
-  const limits = [
-    until && `ends ${formatEnd(until)}`,
-    callsLeft !== null && `has ${count(callsLeft, "call")} left`,
-  ];
-  return `Your access to this skill ${limits.filter(Boolean).join(", and ")}. ${ask}`;
+function ownEndingSentence(ending: NonNullable<Remarks["ending"]>): string {
+  const news =
+    ending.callsLeft === 0
+      ? "That was your last call to this skill"
+      : `Your access to this skill ${endsText(ending)}`;
+  return `${news}. For more, ask its owner.`;
 }
 
 export function noteSentences({ notes = [], ending }: Remarks): string[] {

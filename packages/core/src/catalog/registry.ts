@@ -87,7 +87,7 @@ export class Registry {
     }
     const key = this.pins.configKey(name, continues);
     const id = continues?.id ?? this.pins.idOf(name);
-    this.#takeHiding(id, place, rival);
+    this.#takeHiding(id, place, name);
     if (rival) {
       this.decisions.forget(rival.id);
       this.#holders.retire(rival.id);
@@ -104,14 +104,14 @@ export class Registry {
   }
 
   /** A name that was hidden stays so, whichever skill takes it. */
-  #claimsHiding(place: string, rival: NamePin | undefined): boolean | undefined {
+  #claimsHiding(place: string, name: string): boolean | undefined {
     const own = this.decisions.about(unpinnedId(place)).hidden;
-    return own ?? ((rival && this.decisions.about(rival.id).hidden) || undefined);
+    return own ?? (this.decisions.about(this.pins.idOf(name)).hidden || undefined);
   }
 
   /** What was decided about a folder while it waited holds for the skill that it becomes. */
-  #takeHiding(id: string, place: string, rival?: NamePin): void {
-    const hidden = this.#claimsHiding(place, rival);
+  #takeHiding(id: string, place: string, name: string): void {
+    const hidden = this.#claimsHiding(place, name);
     if (hidden !== undefined) this.decisions.hide(id, hidden);
     this.decisions.forget(unpinnedId(place));
   }
@@ -131,7 +131,7 @@ export class Registry {
       pin?.place === wanted.place && pin.node === wanted.node && pin.content === wanted.content;
     if (isSame) return pin;
     const id = this.pins.idOf(wanted.name);
-    if (pin === undefined && wanted.place !== null) this.#takeHiding(id, wanted.place);
+    if (pin === undefined && wanted.place !== null) this.#takeHiding(id, wanted.place, wanted.name);
     return this.pins.save({ ...wanted, id, configuredAs: pin?.configuredAs ?? null });
   }
 
@@ -145,7 +145,7 @@ export class Registry {
     const configured = this.pins.configured(name, pin);
     const id = pin?.id ?? this.pins.idOf(name);
     const decided = this.decisions.about(id);
-    const hidden = (claim && this.#claimsHiding(skill.place ?? "", claim.rival)) ?? decided.hidden;
+    const hidden = (claim && this.#claimsHiding(skill.place ?? "", name)) ?? decided.hidden;
     return entryOf(skill, { id, name, configured, ...decided, hidden }, claim);
   }
 }

@@ -1,7 +1,7 @@
 /** From release 2's peers, each with a base tier, terms and at most one OKR, to accounts. */
 export const ACCOUNTS_MIGRATION = `
-  -- Every id that a skill has had. A skill that is already here has its name as its id, so each
-  -- column called skill now holds an id. Only the log and the charges keep the name of their time.
+  -- Every id that a skill has had. A skill that is already here has its name as its id, so the
+  -- columns called skill now hold ids. The log, the charges and shown keep the names that were used.
   CREATE TABLE skill_ids (id TEXT PRIMARY KEY, name TEXT NOT NULL) STRICT, WITHOUT ROWID;
   INSERT INTO skill_ids SELECT name, name FROM name_pins;
   ALTER TABLE name_pins ADD COLUMN id TEXT NOT NULL DEFAULT '';
