@@ -19,6 +19,7 @@ const SIZES = [
 ];
 const AT_ONCE = 100;
 const LAST_ROW = ".grid tbody tr:nth-child(20) .cell";
+const BUDGETS = { per_peer: { calls: 1e9 }, per_skill: { calls: 1e9 } };
 const PRICE = { amount: "0", currency: "USD" };
 
 await using net = await installedNet();
@@ -26,7 +27,7 @@ const caller = await net.agent("caller");
 
 /** Each account has a tier for a term of its own, a counted grant and a price. */
 async function populate({ accounts, skills }: (typeof SIZES)[number]): Promise<Agent> {
-  const owner = await net.agent(`owner-${accounts}`);
+  const owner = await net.agent(`owner-${accounts}`, { config: { budgets: BUDGETS } });
   const files = Array.from({ length: skills }, (_, at) => {
     const folder = `${owner.name}/skill-${at}`;
     net.file(`${folder}/handler.ts`, ECHO);

@@ -11,6 +11,11 @@ type Counts = Partial<
 type Column = "day" | "peer" | "skill";
 type Span = Partial<Record<"since" | "until" | "peer", string | undefined>>;
 
+interface Sum {
+  calls: number;
+  tokens: number;
+}
+
 let latest = { number: 0, text: "" };
 
 /** Each call asks several times, and writing a date out is slow. */
@@ -25,6 +30,8 @@ function today(): string {
 export class Usage {
   readonly #store: Store;
   readonly #config: Config;
+  /** Today's sums for the peers and skills that have a budget, so that no call adds up rows. */
+  #sums = { day: "", of: new Map<string, Sum>() };
 
   constructor(store: Store, config: Config) {
     this.#store = store;
@@ -57,6 +64,12 @@ export class Usage {
       tokensOut,
       tokensCached,
     );
+    for (const key of [`peer ${peer}`, `skill ${skill}`]) {
+      const sum = this.#sumsToday().get(key);
+      if (sum === undefined) continue;
+      sum.calls += calls;
+      sum.tokens += tokensIn + tokensOut;
+    }
   }
 
   /** Which of today's budgets leaves no room for another call. */
@@ -87,15 +100,24 @@ export class Usage {
     );
   }
 
+  #sumsToday(): Map<string, Sum> {
+    if (this.#sums.day !== today()) this.#sums = { day: today(), of: new Map() };
+    return this.#sums.of;
+  }
+
+  #sumOf(column: "peer" | "skill", id: string): Sum {
+    const [sums, key] = [this.#sumsToday(), `${column} ${id}`];
+    const sql = `SELECT total(calls) AS calls, total(tokens_in + tokens_out) AS tokens
+      FROM usage WHERE day = ? AND ${column} = ?`;
+    const sum = sums.get(key) ?? (this.#store.get(sql, today(), id) as Sum);
+    sums.set(key, sum);
+    return sum;
+  }
+
   #spent(column: "peer" | "skill", value: string, budget: Budget): string | undefined {
     const { calls = Infinity, tokens = Infinity } = budget;
     if (calls === Infinity && tokens === Infinity) return undefined;
-    const used = this.#store.get(
-      `SELECT total(calls) AS calls, total(tokens_in + tokens_out) AS tokens
-         FROM usage WHERE day = ? AND ${column} = ?`,
-      today(),
-      value,
-    ) as { calls: number; tokens: number };
+    const used = this.#sumOf(column, value);
     if (used.calls >= calls) return `the ${column}'s daily budget of ${calls} calls is spent`;
     if (used.tokens >= tokens) return `the ${column}'s daily budget of ${tokens} tokens is spent`;
     return undefined;

@@ -42,6 +42,9 @@ export async function admissionOf(home: Home): Promise<Admission> {
     .map(({ id, standing }) => ({ id, end: nextExpiry(standing) }))
     .filter(({ end }) => end < Infinity)
     .sort((a, b) => a.end - b.end);
+  // Each account has called today, which a skill's budget counts.
+  for (const [at, { id }] of senders.entries())
+    parts.usage.add(id, skills[at % skills.length]?.id ?? "", { calls: 1 });
   let [calls, ended] = [0, 0];
 
   function admitOne(sender: string, now: number): void {
