@@ -280,12 +280,17 @@ test("hiding a skill's new name hides it at once, and its records follow the ren
   expect(usage).toMatchObject([{ skill: "final", calls: 2 }]);
 });
 
-test("hiding an unapproved copy hides the copy, also once it is approved", async () => {
-  const [original, copy] = [net.skill("original", { handler: ECHO }), join(net.dir, "copy")];
+async function hiddenCopy(name, folder) {
+  const [original, copy] = [net.skill(name, { handler: ECHO }), join(net.dir, folder)];
   await owner.serve([original]);
   cpSync(original, copy, { recursive: true });
   await owner.serve([copy]);
   await firm.run(`skill hide ${copy}`);
+  return copy;
+}
+
+test("hiding an unapproved copy hides the copy, also once it is approved", async () => {
+  const copy = await hiddenCopy("original", "copy");
   expect(await skillsCalled("original")).toMatchObject([
     { state: "served", hidden: false },
     { state: "unapproved", hidden: true },
@@ -297,11 +302,7 @@ test("hiding an unapproved copy hides the copy, also once it is approved", async
 });
 
 test("a hidden copy stays hidden when it is given a name of its own", async () => {
-  const [original, copy] = [net.skill("model", { handler: ECHO }), join(net.dir, "variant")];
-  await owner.serve([original]);
-  cpSync(original, copy, { recursive: true });
-  await owner.serve([copy]);
-  await firm.run(`skill hide ${copy}`);
+  await hiddenCopy("model", "variant");
   net.file("variant/SKILL.md", "---\nname: variant\ndescription: Varies.\n---\n");
   await expect
     .poll(() => skillsCalled("variant"))

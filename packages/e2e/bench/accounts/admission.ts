@@ -45,6 +45,8 @@ export async function admissionOf(home: Home): Promise<Admission> {
   // Each account has called today, which a skill's budget counts.
   for (const [at, { id }] of senders.entries())
     parts.usage.add(id, skills[at % skills.length]?.id ?? "", { calls: 1 });
+  // A read inside an open transaction takes no lock, and would flatter this home.
+  await store.committed();
   let [calls, ended] = [0, 0];
 
   function admitOne(sender: string, now: number): void {
