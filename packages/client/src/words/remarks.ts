@@ -1,6 +1,7 @@
 import type { Job, Outcome, Remarks } from "@skapi/protocol/control/calls";
 import { formatMoney } from "@skapi/protocol/money";
 import { SECOND } from "@skapi/protocol/units";
+import { endsText } from "./access.ts";
 import { formatDuration } from "./format.ts";
 
 const NOTES = {
@@ -8,8 +9,16 @@ const NOTES = {
   cut_off: "The answer was cut off, and is not complete.",
 };
 
-export function noteSentences({ notes = [] }: Remarks): string[] {
-  return notes.map((note) => NOTES[note]);
+function ownEndingSentence(ending: NonNullable<Remarks["ending"]>): string {
+  const news =
+    ending.callsLeft === 0
+      ? "That was your last call to this skill"
+      : `Your access to this skill ${endsText(ending)}`;
+  return `${news}. For more, ask its owner.`;
+}
+
+export function noteSentences({ notes = [], ending }: Remarks): string[] {
+  return [...notes.map((note) => NOTES[note]), ...(ending ? [ownEndingSentence(ending)] : [])];
 }
 
 export function chargeSentences({ charged, job }: Outcome): string[] {
