@@ -176,6 +176,7 @@ describe.skipIf(await whyNoJail())("skill allow", () => {
       file,
       "--out",
       ".",
+      "--yes",
       "--json",
     ];
     const call = () => caller.cli(args, { cwd: join(net.dir, "mine") });
