@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import type { Catalog } from "@skapi/core/catalog/catalog";
-import { offlineCatalog } from "@skapi/core/catalog/offline";
+import type { Catalog } from "@skapi/core/owner/catalog/catalog";
+import { offlineCatalog } from "@skapi/core/owner/catalog/offline";
 import { loadConfig } from "@skapi/host/home/config";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Home } from "@skapi/host/home/home";

@@ -1,19 +1,19 @@
 import type { Config } from "@skapi/host/home/config-schema";
 import { DAY, HOUR, MINUTE, SECOND } from "@skapi/protocol/units";
 import type { Reassembler } from "@skapi/protocol/wire/parts";
-import type { Workspaces } from "./files/workspaces.ts";
-import type { RateLimits } from "./inbound/rate-limits.ts";
-import { pruneRequests } from "./inbound/requests.ts";
-import { pruneJobs } from "./outbound/job-store.ts";
-import type { OwnerLog } from "./records/owner-log.ts";
-import type { Store } from "./store/store.ts";
-import { settle, type ExpiryParts } from "./trust/expiry.ts";
-import type { GuestKeys } from "./trust/guest-keys.ts";
-import type { Peers } from "./trust/peers.ts";
-import { endDueQuarantines } from "./trust/quarantine.ts";
-import type { Catalog } from "./catalog/catalog.ts";
-import type { OwnSessions } from "./sessions/own.ts";
-import type { SessionParts } from "./sessions/turn.ts";
+import type { Workspaces } from "./workspaces.ts";
+import type { RateLimits } from "./owner/requests/rate-limits.ts";
+import { pruneRequests } from "./owner/requests/requests.ts";
+import { pruneJobs } from "./caller/jobs/job-store.ts";
+import type { OwnerLog } from "./shared/records/owner-log.ts";
+import type { Store } from "./shared/store/store.ts";
+import { settle, type ExpiryParts } from "./owner/access/expiry.ts";
+import type { GuestKeys } from "./owner/access/guest-keys.ts";
+import type { Peers } from "./shared/peers/peers.ts";
+import { endDueQuarantines } from "./owner/access/quarantine.ts";
+import type { Catalog } from "./owner/catalog/catalog.ts";
+import type { OwnSessions } from "./caller/sessions/own.ts";
+import type { SessionParts } from "./owner/call/turn.ts";
 
 interface HouseParts extends ExpiryParts, SessionParts {
   ownSessions: Pick<OwnSessions, "prune">;

@@ -2,7 +2,7 @@ import { setFlagsFromString } from "node:v8";
 import { loadConfig } from "@skapi/host/home/config";
 import { homeAt } from "@skapi/host/home/home";
 import { runService } from "@skapi/host/processes/service-main";
-import { readAhead } from "./catalog/read-ahead.ts";
+import { readAhead } from "./owner/catalog/read-ahead.ts";
 import { type CoreOptions, startCore } from "./start.ts";
 
 /** A supervisor runs the core in its home, and names the paths that it is about to be handed. */

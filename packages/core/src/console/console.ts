@@ -4,7 +4,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
 import { HOUR, MINUTE } from "@skapi/protocol/units";
 import type { FastifyInstance, FastifyRequest } from "fastify";
-import { iso } from "../iso.ts";
+import { iso } from "../shared/iso.ts";
 import { loadPage, PAGE_FILES, PAGE_HEADERS } from "./page.ts";
 import { Passes } from "./passes.ts";
 

@@ -4,13 +4,13 @@ import type { PeerDetail } from "@skapi/protocol/control/trust";
 import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import { atLeast, type Tier, tierAbove, tierBelow } from "@skapi/protocol/tier";
-import type { Catalog } from "../catalog/catalog.ts";
-import type { Entry } from "../catalog/entry.ts";
-import { clearAlert } from "../records/alerts.ts";
-import { deny, grant, promote, replacedBy, revoke, type Span } from "../trust/acts.ts";
-import { demote } from "../trust/falls.ts";
-import { type Okr, partIn } from "../trust/okrs.ts";
-import type { Peer } from "../trust/peer.ts";
+import type { Catalog } from "../owner/catalog/catalog.ts";
+import type { Entry } from "../owner/catalog/entry.ts";
+import { clearAlert } from "../owner/records/alerts.ts";
+import { deny, grant, promote, replacedBy, revoke, type Span } from "../shared/peers/acts.ts";
+import { demote } from "../shared/peers/falls.ts";
+import { type Okr, partIn } from "../owner/access/okrs.ts";
+import type { Peer } from "../shared/peers/peer.ts";
 import {
   type Grant,
   grantsOf,
@@ -18,7 +18,7 @@ import {
   tierEntries,
   tierOf,
   withoutEntries,
-} from "../trust/standing.ts";
+} from "../shared/peers/standing.ts";
 import { previewPeer } from "./describe-access.ts";
 import { describePeer, summarisePeer } from "./describe-peer.ts";
 import { checkDealable, findExactly, findPeer } from "./find-peer.ts";

@@ -6,8 +6,8 @@ import { canonicalHash } from "@skapi/protocol/view";
 import { realPath } from "@skapi/host/paths";
 import { requirementsOf, runsPrograms } from "@skapi/skill/permissions";
 import { isConfined, type Skill } from "@skapi/skill/skill";
-import type { Catalog } from "../catalog/catalog.ts";
-import type { Entry } from "../catalog/entry.ts";
+import type { Catalog } from "../owner/catalog/catalog.ts";
+import type { Entry } from "../owner/catalog/entry.ts";
 import { type AccessFacts, audienceOf } from "./describe-access.ts";
 import { findSkill } from "./resolve.ts";
 

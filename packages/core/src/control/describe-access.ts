@@ -10,17 +10,17 @@ import type { PeerPreview } from "@skapi/protocol/control/changes";
 import { atLeast, type Tier } from "@skapi/protocol/tier";
 import { canonicalHash } from "@skapi/protocol/view";
 import { isInboxId } from "@skapi/protocol/wire/envelope";
-import type { Catalog } from "../catalog/catalog.ts";
-import type { Entry } from "../catalog/entry.ts";
-import { iso } from "../iso.ts";
-import { access, type Offering } from "../trust/access.ts";
-import { finishOkr } from "../trust/falls.ts";
-import { entriesBeyond } from "../trust/history.ts";
-import type { Invites } from "../trust/invites.ts";
-import type { Okrs } from "../trust/okrs.ts";
-import { closingOkrs, heldUntil, opensByTier, tiersAhead } from "../trust/outlook.ts";
-import { holdsName, type Peer, TEAM_PREFIX } from "../trust/peer.ts";
-import type { Peers } from "../trust/peers.ts";
+import type { Catalog } from "../owner/catalog/catalog.ts";
+import type { Entry } from "../owner/catalog/entry.ts";
+import { iso } from "../shared/iso.ts";
+import { access, type Offering } from "../shared/peers/access.ts";
+import { finishOkr } from "../shared/peers/falls.ts";
+import { entriesBeyond } from "../shared/peers/history.ts";
+import type { Invites } from "../owner/access/invites.ts";
+import type { Okrs } from "../owner/access/okrs.ts";
+import { closingOkrs, heldUntil, opensByTier, tiersAhead } from "../shared/peers/outlook.ts";
+import { holdsName, type Peer, TEAM_PREFIX } from "../shared/peers/peer.ts";
+import type { Peers } from "../shared/peers/peers.ts";
 import {
   type AccessEntry,
   endOf,
@@ -28,7 +28,7 @@ import {
   isGrant,
   type Standing,
   tierOf,
-} from "../trust/standing.ts";
+} from "../shared/peers/standing.ts";
 
 const NAMED_PEERS = 10;
 

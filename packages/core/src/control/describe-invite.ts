@@ -1,9 +1,9 @@
 import type { InviteInfo, InviteTerms } from "@skapi/protocol/control/invites";
-import { iso } from "../iso.ts";
-import { redeem } from "../trust/acts.ts";
-import { type Invite, type Invites, offerOf, skillsOf } from "../trust/invites.ts";
-import type { Peers } from "../trust/peers.ts";
-import { type Standing, STRANGER, wasEverGiven } from "../trust/standing.ts";
+import { iso } from "../shared/iso.ts";
+import { redeem } from "../shared/peers/acts.ts";
+import { type Invite, type Invites, offerOf, skillsOf } from "../owner/access/invites.ts";
+import type { Peers } from "../shared/peers/peers.ts";
+import { type Standing, STRANGER, wasEverGiven } from "../shared/peers/standing.ts";
 import { type AccessFacts, outlookOf } from "./describe-access.ts";
 import { nameOf } from "./resolve.ts";
 

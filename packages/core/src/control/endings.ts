@@ -2,13 +2,13 @@
 
 import type { AccessEnding } from "@skapi/protocol/control/access";
 import { endsSoon, runsOutSoon, WARNING_MS } from "@skapi/protocol/ending";
-import { iso } from "../iso.ts";
-import { futureOf } from "../trust/falls.ts";
-import type { Invites } from "../trust/invites.ts";
-import { callsLeft, closesAt } from "../trust/outlook.ts";
-import type { Peer } from "../trust/peer.ts";
-import type { Peers } from "../trust/peers.ts";
-import { isGrant } from "../trust/standing.ts";
+import { iso } from "../shared/iso.ts";
+import { futureOf } from "../shared/peers/falls.ts";
+import type { Invites } from "../owner/access/invites.ts";
+import { callsLeft, closesAt } from "../shared/peers/outlook.ts";
+import type { Peer } from "../shared/peers/peer.ts";
+import type { Peers } from "../shared/peers/peers.ts";
+import { isGrant } from "../shared/peers/standing.ts";
 import { type AccessFacts, openSkills } from "./describe-access.ts";
 import { nameOf } from "./resolve.ts";
 

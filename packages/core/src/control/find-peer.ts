@@ -5,9 +5,9 @@ import { decodeInvite, looksLikeInvite } from "@skapi/protocol/invite";
 import { shortId } from "@skapi/protocol/peer-id";
 import { shellWord } from "@skapi/protocol/shell";
 import { isInboxId } from "@skapi/protocol/wire/envelope";
-import { payersFrom } from "../billing/statement.ts";
-import { isAddress, nameKey } from "../trust/names.ts";
-import { holdsName, type Peer } from "../trust/peer.ts";
+import { payersFrom } from "../shared/records/statement.ts";
+import { isAddress, nameKey } from "../shared/peers/names.ts";
+import { holdsName, type Peer } from "../shared/peers/peer.ts";
 import { type Directory, lookUp } from "./resolve.ts";
 
 /** Which of the peers that have had a name it can mean. If none does, it can mean any. */

@@ -1,8 +1,8 @@
 import type { CONTROL_ROUTES } from "@skapi/protocol/control-api";
 import type { CONSOLE_ROUTES } from "@skapi/protocol/control/console";
 import type { Handlers, Routes } from "@skapi/protocol/route";
-import { settle, type ExpiryParts } from "../trust/expiry.ts";
-import type { GuestKeys } from "../trust/guest-keys.ts";
+import { settle, type ExpiryParts } from "../owner/access/expiry.ts";
+import type { GuestKeys } from "../owner/access/guest-keys.ts";
 import { accessIntents, type ActParts } from "./access-changes.ts";
 import { billingHandlers, type BillingParts } from "./billing.ts";
 import { callHandlers, type CallParts } from "./calls.ts";

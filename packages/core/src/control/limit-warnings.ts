@@ -1,7 +1,7 @@
 import { shellWord } from "@skapi/protocol/shell";
-import type { Entry } from "../catalog/entry.ts";
-import { opensByTier } from "../trust/outlook.ts";
-import { grantsOf, type Standing, tierOf } from "../trust/standing.ts";
+import type { Entry } from "../owner/catalog/entry.ts";
+import { opensByTier } from "../shared/peers/outlook.ts";
+import { grantsOf, type Standing, tierOf } from "../shared/peers/standing.ts";
 
 /** Why the newest grant for a skill in this standing does not open it, or is no limit. */
 export function limitWarnings(standing: Standing, skill: Entry): string[] {

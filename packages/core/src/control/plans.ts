@@ -15,7 +15,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
 import { MINUTE } from "@skapi/protocol/units";
 import { canonicalHash } from "@skapi/protocol/view";
-import { type ExpiryParts, settle } from "../trust/expiry.ts";
+import { type ExpiryParts, settle } from "../owner/access/expiry.ts";
 
 const PREVIEW_LIFE_MS = 10 * MINUTE;
 const MAX_PREVIEWS = 200;

@@ -3,9 +3,9 @@ import { passageId, withQuoting } from "@skapi/guard/quoting";
 import type { QuotingChange, Withheld } from "@skapi/protocol/control/quoting";
 import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
-import type { Catalog } from "../catalog/catalog.ts";
-import { listWithheld } from "../records/withheld.ts";
-import type { Store } from "../store/store.ts";
+import type { Catalog } from "../owner/catalog/catalog.ts";
+import { listWithheld } from "../owner/records/withheld.ts";
+import type { Store } from "../shared/store/store.ts";
 import { findPinned } from "./permissions.ts";
 
 interface QuotingParts {

@@ -1,10 +1,10 @@
 import { shellWord } from "@skapi/protocol/shell";
-import type { Catalog } from "../catalog/catalog.ts";
-import { clearAlert } from "../records/alerts.ts";
-import { ALL_PEERS, type Ledgers } from "../records/ledgers.ts";
-import { release } from "../trust/acts.ts";
-import type { Peer } from "../trust/peer.ts";
-import { liftQuarantine } from "../trust/quarantine.ts";
+import type { Catalog } from "../owner/catalog/catalog.ts";
+import { clearAlert } from "../owner/records/alerts.ts";
+import { ALL_PEERS, type Ledgers } from "../owner/records/ledgers.ts";
+import { release } from "../shared/peers/acts.ts";
+import type { Peer } from "../shared/peers/peer.ts";
+import { liftQuarantine } from "../owner/access/quarantine.ts";
 import { type AccessFacts, previewPeer } from "./describe-access.ts";
 import { findPeer } from "./find-peer.ts";
 import type { Intents } from "./plans.ts";

@@ -4,14 +4,14 @@ import { decodeInvite, type Invite } from "@skapi/protocol/invite";
 import { formatLink } from "@skapi/protocol/network";
 import { shellWord } from "@skapi/protocol/shell";
 import { isInboxId } from "@skapi/protocol/wire/envelope";
-import type { Catalog } from "../catalog/catalog.ts";
-import type { Entry } from "../catalog/entry.ts";
-import type { BridgeLink } from "../link/bridge-link.ts";
-import { listAlerts } from "../records/alerts.ts";
-import type { Store } from "../store/store.ts";
-import { suggestedName } from "../trust/names.ts";
-import { holdsName, type Peer } from "../trust/peer.ts";
-import type { Peers } from "../trust/peers.ts";
+import type { Catalog } from "../owner/catalog/catalog.ts";
+import type { Entry } from "../owner/catalog/entry.ts";
+import type { BridgeLink } from "../shared/link/bridge-link.ts";
+import { listAlerts } from "../owner/records/alerts.ts";
+import type { Store } from "../shared/store/store.ts";
+import { suggestedName } from "../shared/peers/names.ts";
+import { holdsName, type Peer } from "../shared/peers/peer.ts";
+import type { Peers } from "../shared/peers/peers.ts";
 
 /** What it takes to find the peer that a command names. */
 export interface Directory {

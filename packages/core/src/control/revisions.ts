@@ -2,8 +2,8 @@
 
 import { SkapiError } from "@skapi/protocol/errors";
 import { canonicalHash } from "@skapi/protocol/view";
-import type { Okr } from "../trust/okrs.ts";
-import type { Peer } from "../trust/peer.ts";
+import type { Okr } from "../owner/access/okrs.ts";
+import type { Peer } from "../shared/peers/peer.ts";
 
 export function peerRevision({ id, state, revision }: Peer): string {
   return canonicalHash([id, state, revision]);

@@ -1,12 +1,12 @@
 import type { Session, SESSION_ROUTES } from "@skapi/protocol/control/sessions";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
-import { iso } from "../iso.ts";
-import type { Exchanges } from "../outbound/exchanges.ts";
-import type { HostedSession } from "../sessions/hosted.ts";
-import type { OwnSession, OwnSessions } from "../sessions/own.ts";
-import { endSession, type SessionParts } from "../sessions/turn.ts";
-import type { Peers } from "../trust/peers.ts";
+import { iso } from "../shared/iso.ts";
+import type { Exchanges } from "../caller/exchanges/exchanges.ts";
+import type { HostedSession } from "../owner/sessions/hosted.ts";
+import type { OwnSession, OwnSessions } from "../caller/sessions/own.ts";
+import { endSession, type SessionParts } from "../owner/call/turn.ts";
+import type { Peers } from "../shared/peers/peers.ts";
 import { ANSWER_TIMEOUT_MS } from "./calls.ts";
 import { nameOf } from "./resolve.ts";
 

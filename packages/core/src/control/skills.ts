@@ -8,9 +8,9 @@ import type { Handlers } from "@skapi/protocol/route";
 import { shellWord } from "@skapi/protocol/shell";
 import { modelProblem } from "@skapi/agent/model-config";
 import { isConfined, type Skill } from "@skapi/skill/skill";
-import type { Catalog } from "../catalog/catalog.ts";
-import type { Entry } from "../catalog/entry.ts";
-import type { Sources } from "../catalog/sources.ts";
+import type { Catalog } from "../owner/catalog/catalog.ts";
+import type { Entry } from "../owner/catalog/entry.ts";
+import type { Sources } from "../owner/catalog/sources.ts";
 import {
   approvalOf,
   findByNameOrPath,

@@ -1,15 +1,15 @@
 // The core's own steps from a sender to an admitted call, on a stopped home, with no network between.
 
-import { offlineCatalog } from "../../../core/src/catalog/offline.ts";
-import { admit } from "../../../core/src/inbound/admit.ts";
-import { OwnerLog } from "../../../core/src/records/owner-log.ts";
-import { Usage } from "../../../core/src/records/usage.ts";
-import { Store } from "../../../core/src/store/store.ts";
-import { gate } from "../../../core/src/trust/access.ts";
-import { settle } from "../../../core/src/trust/expiry.ts";
-import { Okrs } from "../../../core/src/trust/okrs.ts";
-import { Peers } from "../../../core/src/trust/peers.ts";
-import { nextExpiry } from "../../../core/src/trust/standing.ts";
+import { offlineCatalog } from "@skapi/core/owner/catalog/offline";
+import { admit } from "@skapi/core/owner/call/admit";
+import { OwnerLog } from "@skapi/core/shared/records/owner-log";
+import { Usage } from "@skapi/core/owner/records/usage";
+import { Store } from "@skapi/core/shared/store/store";
+import { gate } from "@skapi/core/shared/peers/access";
+import { settle } from "@skapi/core/owner/access/expiry";
+import { Okrs } from "@skapi/core/owner/access/okrs";
+import { Peers } from "@skapi/core/shared/peers/peers";
+import { nextExpiry } from "@skapi/core/shared/peers/standing";
 import { loadConfig } from "@skapi/host/home/config";
 import type { Home } from "@skapi/host/home/home";
 

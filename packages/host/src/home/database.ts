@@ -37,7 +37,16 @@ function createDatabase(path: string): void {
   renameSync(draft, path);
 }
 
-function versionOf(db: Database, migrations: readonly string[]): number {
+/** SQL, or a function where stored JSON has to be rewritten. */
+type Migration = string | ((db: Database) => void);
+
+function apply(db: Database, migration: Migration): Database {
+  if (typeof migration === "string") return db.exec(migration);
+  migration(db);
+  return db;
+}
+
+function versionOf(db: Database, migrations: readonly Migration[]): number {
   const version = db.pragma("user_version", { simple: true }) as number;
   if (version > migrations.length) {
     throw new SkapiError(
@@ -49,14 +58,14 @@ function versionOf(db: Database, migrations: readonly string[]): number {
   return version;
 }
 
-function migrate(db: Database, migrations: readonly string[]): void {
+function migrate(db: Database, migrations: readonly Migration[]): void {
   const version = versionOf(db, migrations);
   db.pragma("journal_mode = WAL");
   db.pragma("synchronous = NORMAL");
   db.pragma("journal_size_limit = 8388608");
-  for (const [index, sql] of migrations.entries()) {
+  for (const [index, migration] of migrations.entries()) {
     if (index < version) continue;
-    db.transaction(() => db.exec(sql).pragma(`user_version = ${index + 1}`))();
+    db.transaction(() => apply(db, migration).pragma(`user_version = ${index + 1}`))();
   }
 }
 
@@ -64,7 +73,7 @@ function migrate(db: Database, migrations: readonly string[]): void {
  * Opens a database and applies the migrations that it lacks; migration N leaves `user_version` at N.
  * Commits survive a crash of the process. One that must survive a power cut sets `synchronous`.
  */
-export function openDatabase(path: string, migrations: readonly string[]): Database {
+export function openDatabase(path: string, migrations: readonly Migration[]): Database {
   let db: Database | undefined;
   try {
     const size = statSync(path, { throwIfNoEntry: false })?.size;
@@ -82,7 +91,7 @@ export function openDatabase(path: string, migrations: readonly string[]): Datab
 /** A database in memory, fully migrated, with the rows of these tables. The file is only read. */
 export function copyTables(
   path: string,
-  migrations: readonly string[],
+  migrations: readonly Migration[],
   tables: readonly string[],
 ): Database {
   const copy = new Sqlite(":memory:");
@@ -90,7 +99,7 @@ export function copyTables(
   try {
     original = existsSync(path) ? new Sqlite(path, { readonly: true }) : undefined;
     const version = original ? versionOf(original, migrations) : 0;
-    for (const sql of migrations.slice(0, version)) copy.exec(sql);
+    for (const migration of migrations.slice(0, version)) apply(copy, migration);
     const present = copy.prepare("SELECT name FROM sqlite_schema").pluck().all();
     for (const table of tables.filter((name) => present.includes(name))) {
       const rows = original?.prepare<[], unknown[]>(`SELECT * FROM ${table}`).raw().all() ?? [];
@@ -98,7 +107,7 @@ export function copyTables(
         copy.prepare(`INSERT INTO ${table} VALUES (${row.map(() => "?").join()})`).run(row);
       }
     }
-    for (const sql of migrations.slice(version)) copy.exec(sql);
+    for (const migration of migrations.slice(version)) apply(copy, migration);
     return copy;
   } catch (error) {
     throw storageError(path, error);

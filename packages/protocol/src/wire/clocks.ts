@@ -1,4 +1,7 @@
-import { MINUTE } from "../units.ts";
+import { HOUR } from "../units.ts";
 
-/** Half of an owner's memory of a request, so that no node can make it forget one and take it again. */
-export const MOST_CLOCK_CORRECTION_MS: number = 30 * MINUTE;
+/** How long past its deadline an owner remembers a request, and so how late one may be answered. */
+export const MEMORY_MS: number = HOUR;
+
+/** So that no node can make an owner forget a request and take it again. */
+export const MOST_CLOCK_CORRECTION_MS: number = MEMORY_MS / 2;

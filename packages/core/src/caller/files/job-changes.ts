@@ -1,0 +1,137 @@
+// A finished job's changes, with both versions of each file. They last as long as the job.
+
+import { existsSync, globSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { writePrivateFile } from "@skapi/host/files";
+import type { Applied, ApplyRequest, Change, FileDiff } from "@skapi/protocol/control/workspaces";
+import { SkapiError } from "@skapi/protocol/errors";
+import type { Unsent } from "@skapi/protocol/wire/files";
+import { applyChanges } from "@skapi/workspace/apply";
+import { type Blobs, BlobStore } from "@skapi/workspace/blobs";
+import { asListed, changesAt, type FileChange, following } from "@skapi/workspace/changes";
+import { readChunks } from "@skapi/workspace/content";
+import { diffChanges } from "@skapi/workspace/diff";
+import { removeFolder } from "@skapi/workspace/folder";
+import { rollBack } from "@skapi/workspace/journal";
+import { describeChanges, outFolder } from "@skapi/workspace/landing";
+import type { Whereabouts } from "@skapi/workspace/whereabouts";
+import pLimit from "p-limit";
+import type { Stores } from "../../shared/files/stores.ts";
+
+const USUAL_UMASK = 0o022;
+
+export interface JobKey {
+  id: string;
+  peer: string;
+}
+
+/** Stored as JSON. */
+export interface KeptChanges {
+  place: Whereabouts | undefined;
+  /** The digests of the lists that were read from the caller's disk. */
+  origin: string | undefined;
+  base: string | undefined;
+  unsent?: Unsent | undefined;
+  changes: FileChange[];
+}
+
+type Selection = Pick<ApplyRequest, "paths" | "from" | "out">;
+
+function listedPaths(
+  kept: KeptChanges | undefined,
+  { paths, from }: Selection,
+): string[] | undefined {
+  return paths?.map((path) => asListed(path, kept?.changes ?? [], kept?.place?.root, from));
+}
+
+function selected(kept: KeptChanges | undefined, selection: Selection): FileChange[] {
+  const [changes, paths] = [kept?.changes ?? [], listedPaths(kept, selection)];
+  return paths ? changesAt(changes, paths) : changes;
+}
+
+export class JobChanges {
+  readonly #stores: Stores;
+  readonly #journal: string;
+  /** One apply at a time, so that one journal serves. */
+  readonly #inTurn = pLimit(1);
+
+  /** An apply that a crash cut short is undone. */
+  constructor(stores: Stores) {
+    this.#stores = stores;
+    this.#journal = join(stores.dir, "applying.json");
+    void this.#inTurn(() => rollBack(this.#journal)).catch(console.error);
+  }
+
+  /** `lastJob` is the turn before it in its session. */
+  async keep(
+    job: JobKey,
+    kept: KeptChanges,
+    from: Blobs,
+    lastJob: string | undefined,
+  ): Promise<void> {
+    using blobs = await this.blobsOf(job);
+    for (const entry of kept.changes.flatMap(({ before, after }) => [before, after]))
+      if (entry && !blobs.has(entry)) await blobs.add(readChunks(from.pathOf(entry.digest)));
+    const last = lastJob === undefined ? undefined : this.read({ id: lastJob, peer: job.peer });
+    const changes = following(last?.changes ?? [], kept.changes);
+    writePrivateFile(this.#recordOf(job), JSON.stringify({ ...kept, changes }));
+  }
+
+  read(job: JobKey): KeptChanges | undefined {
+    const record = this.#recordOf(job);
+    return existsSync(record)
+      ? (JSON.parse(readFileSync(record, "utf8")) as KeptChanges)
+      : undefined;
+  }
+
+  /** Undefined for a job that sent no files and got none. */
+  async list(job: JobKey, selection: Selection = {}): Promise<Change[] | undefined> {
+    const kept = this.read(job);
+    const [changes, { out }] = [kept && selected(kept, selection), selection];
+    if (!changes?.length) return changes && [];
+    const place = out === undefined ? kept?.place : outFolder(out);
+    return describeChanges(changes, place, await this.blobsOf(job));
+  }
+
+  async blobsOf(job: JobKey): Promise<Blobs> {
+    return (await BlobStore.open(join(this.#folderOf(job), "files"))).lease();
+  }
+
+  async diff(job: JobKey, path: string | undefined): Promise<FileDiff[]> {
+    const kept = this.read(job);
+    const changes = selected(kept, { paths: path === undefined ? undefined : [path] });
+    return changes.length === 0 ? [] : diffChanges(changes, kept?.place, await this.blobsOf(job));
+  }
+
+  async apply(job: JobKey, request: Omit<ApplyRequest, "job">): Promise<Applied> {
+    const { out, yes, umask = USUAL_UMASK } = request;
+    const kept = this.read(job);
+    const paths = listedPaths(kept, request);
+    const { changes = [] } = kept ?? {};
+    if (changes.length === 0 && paths === undefined) return { changes: [], skipped: [] };
+    const place = out === undefined ? kept?.place : outFolder(out);
+    if (place === undefined)
+      throw new SkapiError(
+        "USAGE",
+        "That call named no folder. Say where its files go, with --out.",
+      );
+    const applying = { place, paths, yes, umask, blobs: await this.blobsOf(job) };
+    return this.#inTurn(() =>
+      applyChanges(changes, { ...applying, home: this.#stores.home, journal: this.#journal }),
+    );
+  }
+
+  async prune(exists: (job: string) => boolean): Promise<void> {
+    const { dir } = this.#stores;
+    for (const folder of globSync("*/jobs/*", { cwd: dir }))
+      if (!exists(basename(folder))) await removeFolder(join(dir, folder));
+  }
+
+  #folderOf({ peer, id }: JobKey): string {
+    return join(this.#stores.folderOf(peer), "jobs", id);
+  }
+
+  #recordOf(job: JobKey): string {
+    return join(this.#folderOf(job), "changes.json");
+  }
+}

@@ -1,0 +1,67 @@
+import { storageError } from "@skapi/host/home/database";
+import type { PeerName } from "@skapi/protocol/control/shapes";
+import { SkapiError } from "@skapi/protocol/errors";
+import { SECOND } from "@skapi/protocol/units";
+import { MEMORY_MS } from "@skapi/protocol/wire/clocks";
+import type { Listed } from "@skapi/protocol/wire/files";
+import type { PieceSource } from "@skapi/workspace/fetch";
+import { BadFiles } from "@skapi/workspace/manifest";
+import { alarm } from "../../shared/alarm.ts";
+import type { Parcel } from "../files/parcel.ts";
+import type { JobChanges } from "../files/job-changes.ts";
+import type { Stores } from "../../shared/files/stores.ts";
+import { FilesLost, type Transfers } from "../../shared/files/transfers.ts";
+import { upgradeOwner } from "../../shared/upgrade.ts";
+import { badReply } from "../exchanges/exchanges.ts";
+import type { JobRecord } from "./job-store.ts";
+
+/** Past its deadline, a job goes on fetching for as long as pieces keep coming. */
+const SILENCE_MS = 30 * SECOND;
+
+export interface Collecting {
+  workspaces: { transfers: Transfers; changes: JobChanges; stores: Stores };
+  record: JobRecord;
+  peer: PeerName;
+  parcel: Parcel;
+  /** Aborts with the job's error. */
+  stop: AbortController;
+}
+
+/** Fetches the changes that a result names, and keeps them with its job. */
+export async function collectChanges(
+  collecting: Collecting,
+  listed: Listed | undefined,
+): Promise<void> {
+  const { workspaces, record, peer, parcel, stop } = collecting;
+  if (listed === undefined) throw upgradeOwner(peer, "work on files, and ran the skill without");
+  const lost = (what: string): SkapiError =>
+    new SkapiError("TRANSFER_FAILED", `The skill ran, but ${what}. Nothing was changed here.`);
+  const watch = (): (() => void) =>
+    alarm(
+      Math.min(Math.max(record.deadline, Date.now() + SILENCE_MS), record.deadline + MEMORY_MS),
+      () => stop.abort(lost(`${peer.name} did not send its changes in time`)),
+    );
+  let stopWatching = watch();
+  const wire = workspaces.transfers.from(peer.id, record.plan.requestId ?? "", stop.signal);
+  const source: PieceSource = {
+    async pull(want) {
+      const piece = await wire.pull(want);
+      stopWatching();
+      stopWatching = watch();
+      return piece;
+    },
+    onProgress: (done, total) => parcel.onTransfer({ direction: "receiving", done, total }),
+  };
+  stop.signal.addEventListener("abort", () => stopWatching());
+  try {
+    const kept = await parcel.collect(listed, source);
+    await workspaces.changes.keep(record, kept, await parcel.blobs, record.plan.session?.lastJob);
+    stop.signal.throwIfAborted();
+  } catch (error) {
+    if (error instanceof BadFiles) throw badReply(peer, error.message);
+    if (error instanceof FilesLost) throw lost("its changes are no longer kept");
+    throw storageError(workspaces.stores.dir, error);
+  } finally {
+    stopWatching();
+  }
+}

@@ -1,0 +1,131 @@
+import type { Job, Remarks } from "@skapi/protocol/control/calls";
+import type { ErrorInfo } from "@skapi/protocol/errors";
+import type { Ceiling, Money } from "@skapi/protocol/money";
+import type { FilesPlan } from "../files/parcel.ts";
+import type { SessionPlan } from "../sessions/own.ts";
+import type { Store } from "../../shared/store/store.ts";
+import type { Contract } from "./payloads.ts";
+
+const LISTED_FINISHED = 50;
+
+/** What a restart needs to go on with a job. Stored as JSON until the job ends. */
+export interface Plan {
+  version?: string | undefined;
+  unchecked?: boolean | undefined;
+  origins?: Record<string, string> | undefined;
+  files?: FilesPlan | undefined;
+  session?: SessionPlan | undefined;
+  /** Both are set when the request is built. With no contract it goes as given. */
+  requestId?: string;
+  contract?: Contract | undefined;
+  maxPrice?: Ceiling | undefined;
+  /** What the request offers for its result. */
+  price?: Money | undefined;
+  /** It was built once more, after the owner had said that the card was out of date. */
+  rebuilt?: boolean;
+}
+
+export interface JobRecord {
+  seq: number;
+  id: string;
+  /** The caller's idempotency key, and a digest of the call that it was first used for. */
+  key: string | null;
+  digest: string | null;
+  peer: string;
+  skill: string;
+  state: Job["state"];
+  plan: Plan;
+  created_at: number;
+  deadline: number;
+  accepted_at: number | null;
+  finished_at: number | null;
+  error: ErrorInfo | null;
+  remarks: Remarks | null;
+}
+
+function select(store: Store, where: string, ...values: (string | number)[]): JobRecord[] {
+  type AsJson = "plan" | "error" | "remarks";
+  type Row = Omit<JobRecord, AsJson> & Record<AsJson, string | null>;
+  return store.all<Row>(`SELECT * FROM jobs WHERE ${where}`, ...values).map((row) => ({
+    ...row,
+    plan: JSON.parse(row.plan ?? "{}") as Plan,
+    error: JSON.parse(row.error ?? "null") as ErrorInfo | null,
+    remarks: JSON.parse(row.remarks ?? "null") as Remarks | null,
+  }));
+}
+
+export function findJob(store: Store, column: "id" | "key", value: string): JobRecord | undefined {
+  return select(store, `${column} = ?`, value)[0];
+}
+
+export function unfinishedJobs(store: Store): JobRecord[] {
+  return select(store, "finished_at IS NULL ORDER BY seq");
+}
+
+export function latestFinishedJobs(store: Store): JobRecord[] {
+  return select(
+    store,
+    "finished_at IS NOT NULL ORDER BY finished_at DESC LIMIT ?",
+    LISTED_FINISHED,
+  );
+}
+
+export function insertJob(store: Store, job: Omit<JobRecord, "seq">, given: string): JobRecord {
+  const { rowid: seq } = store.run(
+    "INSERT INTO jobs (id, key, digest, peer, skill, state, plan, created_at, deadline) VALUES (?,?,?,?,?,?,?,?,?)",
+    job.id,
+    job.key,
+    job.digest,
+    job.peer,
+    job.skill,
+    job.state,
+    JSON.stringify(job.plan),
+    job.created_at,
+    job.deadline,
+  );
+  writePayload(store, seq, given);
+  return { ...job, seq };
+}
+
+export function updateJob(store: Store, job: JobRecord): void {
+  store.run(
+    "UPDATE jobs SET state = ?, plan = ?, accepted_at = ?, finished_at = ?, error = ?, remarks = ? WHERE seq = ?",
+    job.state,
+    job.finished_at === null ? JSON.stringify(job.plan) : null,
+    job.accepted_at,
+    job.finished_at,
+    job.error && JSON.stringify(job.error),
+    job.remarks && JSON.stringify(job.remarks),
+    job.seq,
+  );
+}
+
+export function freeKey(store: Store, { seq }: JobRecord): void {
+  store.run("UPDATE jobs SET key = NULL WHERE seq = ?", seq);
+}
+
+export function writePayload(store: Store, seq: number, payload: string | undefined): void {
+  if (payload === undefined) store.run("DELETE FROM job_payloads WHERE seq = ?", seq);
+  else store.run("REPLACE INTO job_payloads VALUES (?, ?)", seq, payload);
+}
+
+export function readPayload(store: Store, { seq }: JobRecord): string {
+  return (
+    store.get<{ payload: string }>("SELECT payload FROM job_payloads WHERE seq = ?", seq)
+      ?.payload ?? ""
+  );
+}
+
+function deleteFinished(store: Store, where: string, value: string | number): void {
+  const chosen = `FROM jobs WHERE finished_at IS NOT NULL AND ${where}`;
+  store.run(`DELETE FROM job_payloads WHERE seq IN (SELECT seq ${chosen})`, value);
+  store.run(`DELETE ${chosen}`, value);
+}
+
+export function pruneJobs(store: Store, finishedBefore: number): void {
+  deleteFinished(store, "finished_at < ?", finishedBefore);
+}
+
+export function purgeJobs(store: Store, peer: string): void {
+  deleteFinished(store, "peer = ?", peer);
+}

@@ -1,0 +1,244 @@
+import { hash, randomUUID } from "node:crypto";
+import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
+import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
+import { SkapiError } from "@skapi/protocol/errors";
+import type { JsonObject } from "@skapi/protocol/json";
+import { DAY, SECOND } from "@skapi/protocol/units";
+import { VIEW_LIMITS } from "@skapi/protocol/view";
+import { MAX_ORIGINS, Origins } from "@skapi/protocol/wire/envelope";
+import { atMost } from "../../shared/alarm.ts";
+import { paidFor } from "../spending/spending.ts";
+import type { Parcel } from "../files/parcel.ts";
+import { iso } from "../../shared/iso.ts";
+import { formatGiven, givenInput } from "./payloads.ts";
+import {
+  findJob,
+  insertJob,
+  type JobRecord,
+  latestFinishedJobs,
+  readPayload,
+  unfinishedJobs,
+} from "./job-store.ts";
+import { type JobParts, RunningJob } from "./running-job.ts";
+
+/** How long a command waits on a peer before it returns a job that is still under way. */
+const MOMENT_MS = 3 * SECOND;
+
+/** What would make a header that the owner drops unread. */
+function checkHeader({ skill, version = "", origins = {}, timeoutMs = 0 }: CallRequest): void {
+  const wrong = (message: string): never => {
+    throw new SkapiError("USAGE", message);
+  };
+  if (timeoutMs > DAY) wrong("A call's deadline is at most 24 hours away.");
+  if (skill.length > VIEW_LIMITS.name)
+    wrong(`A skill's name has at most ${VIEW_LIMITS.name} characters.`);
+  if (version.length > VIEW_LIMITS.version)
+    wrong(`A version has at most ${VIEW_LIMITS.version} characters.`);
+  if (!Origins.safeParse(origins).success)
+    wrong(`A call has at most ${MAX_ORIGINS} origins, with short pointers.`);
+}
+
+/** This home's calls to its peers. */
+export class Jobs {
+  readonly #parts: JobParts;
+  readonly #running = new Map<string, RunningJob>();
+
+  constructor(parts: JobParts) {
+    this.#parts = parts;
+    parts.workspaces.transfers.serve((sender, id, want) =>
+      this.#running
+        .values()
+        .find((job) => job.isOffering(sender, id))
+        ?.offerFor(want),
+    );
+  }
+
+  resume(): void {
+    const { store, workspaces } = this.#parts;
+    for (const record of unfinishedJobs(store)) {
+      const { files } = record.plan;
+      this.#track(record, files && workspaces.packer.reopen(record.peer, files)).resume();
+    }
+  }
+
+  /** The job's id. An idempotency key that is in use gives the job that has it. */
+  async start(
+    peer: string,
+    request: CallRequest,
+    defaultTimeoutMs: number,
+  ): Promise<{ id: string } & Pick<Job, "leftOut">> {
+    const { store, config } = this.#parts;
+    const { skill, version, unchecked, origins, idempotencyKey: key = null } = request;
+    checkHeader(request);
+    const given = givenInput(request.input ?? {}, request.fields ?? [], config.limits);
+    const stored = formatGiven(given);
+    // Asking for a session leaves a call the same call.
+    const later = typeof request.session === "string" ? request.session : undefined;
+    const call = [peer, skill, version, ...[request.workspace, later].filter(Boolean)];
+    const digest = key && hash("sha256", JSON.stringify(call) + stored);
+
+    let earlier = this.#withKey(key, digest);
+    if (earlier !== undefined) return { id: earlier };
+    const session = this.#parts.ownSessions.plan(peer, request);
+    const { workspace } = session ?? request;
+    const parcel = workspace && (await this.#pack(peer, workspace));
+    if (parcel !== undefined) {
+      // The same key may have come again while the files were read.
+      using unused = new DisposableStack();
+      unused.defer(() => parcel.close());
+      if ((earlier = this.#withKey(key, digest)) !== undefined) return { id: earlier };
+      unused.move();
+    }
+
+    const now = Date.now();
+    const job: Omit<JobRecord, "seq"> = {
+      // The time first, so that new rows land at the end of the index.
+      id: now.toString(36) + randomUUID().slice(-10),
+      key,
+      digest,
+      peer,
+      skill,
+      state: "checking",
+      plan: {
+        version,
+        unchecked,
+        origins,
+        maxPrice: request.maxPrice,
+        files: parcel?.plan,
+        session,
+      },
+      created_at: now,
+      deadline: now + (request.timeoutMs ?? defaultTimeoutMs),
+      accepted_at: null,
+      finished_at: null,
+      error: null,
+      remarks: null,
+    };
+    this.#track(insertJob(store, job, stored), parcel).begin(given);
+    const leftOut = parcel?.packed?.leftOut;
+    return { id: job.id, ...(leftOut && { leftOut }) };
+  }
+
+  /** Waits a moment for the check against the card, and rejects if that refused the call. */
+  async checked(id: string): Promise<Job> {
+    const job = this.#running.get(id);
+    if (job?.record.state === "checking") await atMost(MOMENT_MS, job.changed());
+    const { error, plan } = job?.record ?? {};
+    if (error && plan?.requestId === undefined) throw new SkapiError(error.code, error.message);
+    return this.describe(id);
+  }
+
+  async outcome(id: string): Promise<Outcome> {
+    const job = this.#running.get(id);
+    const ending = await job?.ended;
+    const record = job?.record ?? this.#find(id);
+    if (record.error) throw new SkapiError(record.error.code, record.error.message);
+    const output = ending?.ok
+      ? ending.value
+      : (JSON.parse(readPayload(this.#parts.store, record)) as JsonObject);
+    const mayHaveChanges = job === undefined || record.plan.files !== undefined;
+    const changes = mayHaveChanges ? await this.#parts.workspaces.changes.list(record) : undefined;
+    const charged = job && !record.plan.price ? undefined : paidFor(this.#parts.store, record);
+    return {
+      job: id,
+      output,
+      ...record.remarks,
+      ...(charged && { charged }),
+      ...(changes && { changes }),
+    };
+  }
+
+  /** A job that has its result. */
+  succeeded(id: string): JobRecord {
+    const record = this.#find(id);
+    if (record.state === "done") return record;
+    const message = record.error
+      ? `Job ${id} failed, so it has no changes: ${record.error.message}`
+      : `Job ${id} has not finished. Wait for it with: skapi jobs wait ${id}`;
+    throw new SkapiError("CONFLICT", message);
+  }
+
+  async watch(id: string, revision: number | undefined): Promise<Job> {
+    const job = this.#running.get(id);
+    if (job !== undefined && job.record.finished_at === null && job.revision === revision)
+      await job.changed();
+    return this.describe(id);
+  }
+
+  async cancel(id: string): Promise<Job> {
+    const job = this.#running.get(id);
+    if (job?.record.finished_at === null) {
+      job.cancel();
+      await atMost(MOMENT_MS, job.ended);
+    }
+    return this.describe(id);
+  }
+
+  list(): Job[] {
+    const unfinished = [...this.#running.values()]
+      .map(({ record }) => record)
+      .filter((job) => job.finished_at === null);
+    return [...unfinished, ...latestFinishedJobs(this.#parts.store)]
+      .toSorted((a, b) => b.seq - a.seq)
+      .map(({ id }) => this.describe(id));
+  }
+
+  describe(id: string): Job {
+    const job = this.#running.get(id);
+    const record = job?.record ?? this.#find(id);
+    return {
+      job: id,
+      peer: { id: record.peer, name: this.#parts.peers.get(record.peer).name },
+      skill: record.skill,
+      state: record.state,
+      revision: job?.revision ?? 0,
+      progress: job?.progress ?? null,
+      ...(job?.steps && { steps: job.steps }),
+      delayedBy: job?.delayedBy ?? null,
+      ignored: job?.ignored ?? [],
+      ...(job?.transfer && { transfer: job.transfer }),
+      createdAt: iso(record.created_at),
+      acceptedAt: iso(record.accepted_at),
+      finishedAt: iso(record.finished_at),
+      deadline: iso(record.deadline),
+      ...(record.error && { error: record.error }),
+    };
+  }
+
+  close(): void {
+    for (const job of this.#running.values()) job.close();
+  }
+
+  #withKey(key: string | null, digest: string | null): string | undefined {
+    const earlier = key === null ? undefined : findJob(this.#parts.store, "key", key);
+    if (earlier === undefined || earlier.digest === digest) return earlier?.id;
+    const message = `That idempotency key belongs to another call: job ${earlier.id}.`;
+    throw new SkapiError("CONFLICT", message);
+  }
+
+  #pack(peer: string, workspace: WorkspaceRequest): Promise<Parcel> {
+    const { job, ...files } = workspace;
+    if (job !== undefined && Object.values(files).some((given) => given !== undefined))
+      throw new SkapiError("USAGE", "A workspace is either a job's, or a folder and files.");
+    const earlier = job === undefined ? undefined : this.succeeded(job);
+    return this.#parts.workspaces.packer.pack(peer, workspace, earlier);
+  }
+
+  #track(record: JobRecord, parcel: Parcel | undefined): RunningJob {
+    const job = new RunningJob(this.#parts, record, parcel);
+    this.#running.set(record.id, job);
+    void job.ended
+      .then(() => this.#parts.store.committed())
+      .then(() => this.#running.delete(record.id));
+    return job;
+  }
+
+  #find(id: string): JobRecord {
+    const record = findJob(this.#parts.store, "id", id);
+    if (record !== undefined) return record;
+    throw new SkapiError(
+      "NOT_FOUND",
+      `There is no job ${id}, or it is past its retention. See: skapi jobs list`,
+    );
+  }
+}

@@ -1,0 +1,380 @@
+import type { Config } from "@skapi/host/home/config-schema";
+import { type Job, hasNewSchema } from "@skapi/protocol/control/calls";
+import { callError, errorInfo, peerError, SkapiError } from "@skapi/protocol/errors";
+import type { JsonObject } from "@skapi/protocol/json";
+import { formatMoney } from "@skapi/protocol/money";
+import type { Result } from "@skapi/protocol/result";
+import { PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
+import type { Listed, Want } from "@skapi/protocol/wire/files";
+import type { Offer } from "@skapi/workspace/offer";
+import { alarm } from "../../shared/alarm.ts";
+import { shellWord } from "@skapi/protocol/shell";
+import type { Parcel } from "../files/parcel.ts";
+import type { Packer } from "../files/packing.ts";
+import { upgradeOwner } from "../../shared/upgrade.ts";
+import type { OwnerLog } from "../../shared/records/owner-log.ts";
+import type { OwnSessions } from "../sessions/own.ts";
+import type { Store } from "../../shared/store/store.ts";
+import type { Peer } from "../../shared/peers/peer.ts";
+import type { Peers } from "../../shared/peers/peers.ts";
+import { type CachedCard, type Cards, present } from "../cards/cards.ts";
+import { collectChanges, type Collecting } from "./collect-changes.ts";
+import {
+  build,
+  type Built,
+  type Contract,
+  describeFields,
+  type GivenInput,
+  missesNewSchema,
+  parseGiven,
+  viewFor,
+} from "./payloads.ts";
+import type { Answer, Ask, Exchange, Update } from "../exchanges/exchange.ts";
+import { newRequestId, requestIdFor, type Exchanges } from "../exchanges/exchanges.ts";
+import { type BillParts, closeBill, openBill } from "./job-bill.ts";
+import { freeKey, type JobRecord, readPayload, updateJob, writePayload } from "./job-store.ts";
+import { factsIn, unknownSkill } from "../cards/own-facts.ts";
+import { readResult } from "./result.ts";
+
+export interface JobParts extends BillParts {
+  store: Store;
+  config: Pick<Config, "limits">;
+  ownerLog: Pick<OwnerLog, "record">;
+  peers: Pick<Peers, "get">;
+  cards: Pick<Cards, "noteEnd" | "cached" | "refreshOnce" | "dropSkill" | "countCall">;
+  exchanges: Pick<Exchanges, "open">;
+  ownSessions: Pick<OwnSessions, "plan" | "record" | "markEnded">;
+  workspaces: Collecting["workspaces"] & { packer: Packer };
+}
+
+/** One call to a peer, from the check against its card to its one outcome. */
+export class RunningJob {
+  readonly record: JobRecord;
+  /** Starts at the time, so that a watcher from before a restart sees a change. */
+  revision = Date.now();
+  progress: Job["progress"] = null;
+  steps: Job["steps"];
+  delayedBy: Job["delayedBy"] = null;
+  ignored: string[] = [];
+  transfer: Job["transfer"];
+  readonly #parts: JobParts;
+  readonly #parcel: Parcel | undefined;
+  /** Set while the result's changes are fetched. */
+  #collecting: AbortController | undefined;
+  readonly #peer: Peer;
+  readonly #ending = Promise.withResolvers<Result<JsonObject, SkapiError>>();
+  #change: PromiseWithResolvers<void> | undefined;
+  #exchange: Exchange | undefined;
+  #answer: Answer;
+  #stopAlarm: (() => void) | undefined;
+
+  constructor(parts: JobParts, record: JobRecord, parcel: Parcel | undefined) {
+    this.#parcel = parcel;
+    if (parcel !== undefined) parcel.onTransfer = (transfer) => this.#noteTransfer(transfer);
+    this.#parts = parts;
+    this.record = record;
+    this.#peer = parts.peers.get(record.peer);
+  }
+
+  get ended(): Promise<Result<JsonObject, SkapiError>> {
+    return this.#ending.promise;
+  }
+
+  get #isLaterTurn(): boolean {
+    return this.record.plan.session?.request.id !== undefined;
+  }
+
+  changed(): Promise<void> {
+    return (this.#change ??= Promise.withResolvers()).promise;
+  }
+
+  /** Checks the call against the cached card, and against a fresh one before it says no. */
+  begin(given: GivenInput): void {
+    const { skill, plan } = this.record;
+    const card = this.#parts.cards.cached(this.#peer.id);
+    if (plan.unchecked && !this.#parcel?.hasFiles && !this.#isLaterTurn) {
+      const schema = card?.views.find(({ name }) => name === skill)?.inputSchema;
+      return this.#attempt(() => this.#sendAsGiven(given, schema));
+    }
+    try {
+      if (card !== undefined) return this.#sendChecked(given, card);
+    } catch (error) {
+      if (!(error instanceof SkapiError)) throw error;
+    }
+    void this.#refreshAndSend();
+  }
+
+  resume(): void {
+    const { state } = this.record;
+    if (state !== "sending" && state !== "accepted" && state !== "cancelling")
+      return this.begin(this.#given());
+    this.#attempt(() => this.#open(this.#rebuildBody(), state));
+  }
+
+  isOffering(peer: string, requestId: string): boolean {
+    const { plan } = this.record;
+    return this.#exchange !== undefined && this.#peer.id === peer && plan.requestId === requestId;
+  }
+
+  /** For the owner's `want`, which also says how far it has got. */
+  offerFor({ of, done, total }: Want): Promise<Offer> | undefined {
+    if (!this.#parcel?.hasFiles) return undefined;
+    if (of === "files") this.#noteTransfer({ direction: "sending", done, total });
+    return this.#parcel.offer;
+  }
+
+  cancel(): void {
+    if (this.#collecting !== undefined) return this.#collecting.abort(peerError("CANCELLED", ""));
+    if (this.#exchange === undefined) return this.#fail(peerError("CANCELLED", ""));
+    this.#update({ state: "cancelling" });
+    this.#exchange.cancel();
+  }
+
+  close(): void {
+    this.#collecting?.abort();
+    this.#stopAlarm?.();
+  }
+
+  async #refreshAndSend(): Promise<void> {
+    const { record } = this;
+    this.#stopAlarm = alarm(record.deadline, () => {
+      const message = `${this.#peer.name} did not send its card by the deadline, so the call was not sent. It may be offline.`;
+      this.#fail(new SkapiError("NO_ANSWER", message));
+    });
+    while (record.state === "checking" && Date.now() < record.deadline) {
+      const card = await this.#parts.cards
+        .refreshOnce(this.#peer, record.deadline - Date.now())
+        .catch(errorInfo);
+      if (record.state !== "checking") return;
+      if ("views" in card) return this.#attempt(() => this.#sendChecked(this.#given(), card));
+      if (card.code === "FORBIDDEN")
+        return this.#attempt(() => this.#sendAsGiven(this.#given(), undefined));
+      // A refresh that was shared may have had less time than this job has.
+      if (card.code !== "NO_ANSWER" && card.code !== "RATE_LIMITED")
+        return this.#fail(new SkapiError(card.code, card.message));
+    }
+  }
+
+  #sendChecked(given: GivenInput, card: CachedCard): void {
+    const view = viewFor(card, this.#peer, this.record.skill, this.record.plan.version);
+    const facts = factsIn(card, view.name);
+    if (card.factsHash === undefined && (this.#parcel?.hasFiles || this.#isLaterTurn))
+      throw upgradeOwner(this.#peer, "take files or a follow-up, so nothing was sent");
+    if (facts.workspace !== true) this.#refuseFiles();
+    if (this.#isLaterTurn && facts.sessions !== true) throw peerError("NO_SESSION", "");
+    const contract = {
+      hash: view.hash,
+      inputSchema: view.inputSchema,
+      outputSchema: view.outputSchema,
+    };
+    let built: Built;
+    try {
+      built = this.#build(given, view.inputSchema, true);
+    } catch (error) {
+      // The cause would quote the schema, to a model perhaps.
+      const unseen =
+        errorInfo(error).code === "INVALID_INPUT" && hasNewSchema(present(card).changes, view.name);
+      throw unseen ? missesNewSchema(this.#peer) : error;
+    }
+    this.#send(built, contract);
+  }
+
+  #sendAsGiven(given: GivenInput, schema: JsonObject | undefined): void {
+    this.#refuseFiles();
+    const built = this.#build(given, schema, false);
+    // The fields have their types now, and a restart would not know the schema that gave them.
+    if (given.fields.length > 0)
+      writePayload(this.#parts.store, this.record.seq, `${built.body}\n[]`);
+    this.#send(built, undefined);
+  }
+
+  #refuseFiles(): void {
+    if (!this.#parcel?.hasFiles) return;
+    const message = `${this.#peer.name} does not say that ${this.record.skill} takes files from you, so nothing was sent. Ask its owner, or put a text file in the input: key=@file`;
+    throw new SkapiError("UNSUPPORTED", message);
+  }
+
+  #send({ input, body, ignored }: Built, contract: Contract | undefined): void {
+    const { key, digest, plan, peer, skill } = this.record;
+    const { sent, base } = plan.files?.offer ?? {};
+    const files = sent ? ` ${sent.list.digest} ${base?.list.digest}` : "";
+    const price = openBill(this.#parts, this.record, this.#peer, this.#parts.cards.cached(peer));
+    const agreed = `${contract?.hash}${price ? formatMoney(price) : ""}`;
+    const call = `${digest} ${plan.rebuilt ? agreed : ""}${files}`;
+    const requestId = key === null ? newRequestId() : requestIdFor(key, call);
+    this.ignored = ignored;
+    this.#stopAlarm?.();
+    this.#update({ state: "sending", plan: { ...plan, requestId, contract, price } });
+    const [fields, workspace] = [describeFields(input), this.#parcel?.packed?.logged];
+    this.#parts.ownerLog.record({
+      event: "sent",
+      peer,
+      skill,
+      job: this.record.id,
+      fields,
+      workspace,
+    });
+    this.#open(body, undefined);
+  }
+
+  #open(body: string, resumed: Ask["resumed"]): void {
+    const { peer: to, skill, deadline, plan } = this.record;
+    const { requestId: id = "", contract, version, origins } = plan;
+    this.#exchange = this.#parts.exchanges.open(
+      {
+        to,
+        header: {
+          skapi: PROTOCOL_VERSION,
+          type: "call",
+          id,
+          deadline,
+          skill,
+          hash: contract?.hash,
+          version,
+          origins,
+          job: this.record.id,
+          price: plan.price,
+          workspace: plan.files?.offer,
+          session: plan.session?.request,
+        },
+        body,
+        rebuildBody: () => this.#rebuildBody(),
+        giveUpAt: deadline,
+        resumed,
+        onUpdate: (update) => this.#note(update),
+      },
+      (answer) => this.#attempt(() => this.#receive(answer)),
+    );
+  }
+
+  #note(update: Update): void {
+    const { state, accepted_at: acceptedAt } = this.record;
+    this.delayedBy = update.type === "postponed" ? update.code : null;
+    if (update.type === "accepted") {
+      this.progress = update.progress ?? this.progress;
+      this.steps = update.steps ?? this.steps;
+    }
+    if (update.type === "postponed" || acceptedAt !== null) return this.#announce();
+    this.#update({ state: state === "sending" ? "accepted" : state, accepted_at: Date.now() });
+  }
+
+  #noteTransfer(transfer: NonNullable<Job["transfer"]>): void {
+    this.transfer = transfer.done < transfer.total ? transfer : undefined;
+    this.#announce();
+  }
+
+  #receive(answer: Answer): void {
+    const { state, plan, skill } = this.record;
+    const name = shellWord(this.#peer.name);
+    const { cards, config, ownSessions } = this.#parts;
+    this.#exchange = undefined;
+    this.#answer = answer;
+    if (answer === undefined) {
+      const { code, message } = peerError("OUTCOME_UNKNOWN", name);
+      throw new SkapiError(
+        code,
+        this.delayedBy ? `${message} (Its last word was ${this.delayedBy}.)` : message,
+      );
+    }
+    if (answer.type === "result") {
+      const { callsLeft, until } = answer.extras ?? {};
+      cards.noteEnd(this.#peer.id, skill, until);
+      if (callsLeft !== undefined) cards.countCall(this.#peer.id, skill, callsLeft);
+      const { output, text, remarks } = readResult(answer, plan, this.#peer, config.limits);
+      const finish = (): void => {
+        const session =
+          plan.session && ownSessions.record(this.record, plan.session, answer.extras?.next);
+        this.record.remarks = { ...(session && { session }), ...remarks };
+        this.#finish({ ok: true, value: output }, text);
+      };
+      const changes = answer.extras?.changes;
+      const parcel = changes !== undefined || this.#parcel?.hasFiles ? this.#parcel : undefined;
+      return parcel ? this.#collect(parcel, changes, finish) : finish();
+    }
+    const isStale = answer.code === "STALE_CARD" || answer.code === "PRICE_NOT_ACCEPTED";
+    if (isStale && state !== "cancelling" && !plan.rebuilt) {
+      closeBill(this.#parts, this.record, answer, false);
+      this.#answer = undefined;
+      const again = { ...plan, price: undefined, rebuilt: true };
+      this.#update({ state: "checking", accepted_at: null, plan: again });
+      return void this.#refreshAndSend();
+    }
+    if (answer.code === "SKILL_FAILED") cards.countCall(this.#peer.id, skill, undefined);
+    const { id: session } = plan.session?.request ?? {};
+    if (answer.code === "NO_SESSION" && session) ownSessions.markEnded(this.#peer.id, session);
+    if (answer.code !== "UNKNOWN_SKILL") throw callError(answer.code, name, this.record.id);
+    cards.dropSkill(this.#peer.id, skill);
+    throw unknownSkill(cards.cached(this.#peer.id), this.#peer, skill, answer.note);
+  }
+
+  /** A restart meanwhile asks for the result again, and fetches what is still missing. */
+  #collect(parcel: Parcel, changes: Listed | undefined, finish: () => void): void {
+    const stop = (this.#collecting = new AbortController());
+    const { workspaces } = this.#parts;
+    this.transfer = undefined;
+    this.#note({ type: "accepted" });
+    collectChanges({ workspaces, record: this.record, peer: this.#peer, parcel, stop }, changes)
+      .then(finish)
+      .catch((error: unknown) => {
+        // The core is stopping, and its next start goes on with the job.
+        if (stop.signal.aborted && !(stop.signal.reason instanceof SkapiError)) return;
+        const { code, message } = errorInfo(error);
+        this.#fail(new SkapiError(code, message));
+      });
+  }
+
+  #given(): GivenInput {
+    return parseGiven(readPayload(this.#parts.store, this.record));
+  }
+
+  #rebuildBody(): string {
+    return this.#build(this.#given(), this.record.plan.contract?.inputSchema, true).body;
+  }
+
+  #build(given: GivenInput, schema: JsonObject | undefined, strict: boolean): Built {
+    return build(
+      given,
+      { peer: this.#peer, schema, strict, isLaterTurn: this.#isLaterTurn },
+      this.#parts.config.limits,
+    );
+  }
+
+  #attempt(step: () => void): void {
+    try {
+      step();
+    } catch (error) {
+      const { code, message } = errorInfo(error);
+      this.#fail(new SkapiError(code, message));
+    }
+  }
+
+  #fail(error: SkapiError): void {
+    // Nothing ran, so the same key may be used for a corrected or later try.
+    const neverRan =
+      this.record.state === "checking" || ["RATE_LIMITED", "BUSY"].includes(error.code);
+    if (neverRan) freeKey(this.#parts.store, this.record);
+    this.#finish({ ok: false, error }, undefined);
+  }
+
+  #finish(ending: Result<JsonObject, SkapiError>, output: string | undefined): void {
+    this.#stopAlarm?.();
+    this.#parcel?.close();
+    this.transfer = undefined;
+    writePayload(this.#parts.store, this.record.seq, output);
+    closeBill(this.#parts, this.record, this.#answer, ending.ok);
+    const error = ending.ok ? null : errorInfo(ending.error);
+    this.#update({ state: ending.ok ? "done" : "failed", finished_at: Date.now(), error });
+    this.#ending.resolve(ending);
+  }
+
+  #update(changes: Partial<JobRecord>): void {
+    updateJob(this.#parts.store, Object.assign(this.record, changes));
+    this.#announce();
+  }
+
+  #announce(): void {
+    this.revision++;
+    this.#change?.resolve();
+    this.#change = undefined;
+  }
+}

@@ -1,0 +1,114 @@
+// The caller's side of the charges.
+
+import type { Cap } from "@skapi/protocol/control/billing";
+import { covers, type Money, moneyOf, sumMoney, tidyMoney } from "@skapi/protocol/money";
+import { MINUTE } from "@skapi/protocol/units";
+import type { Charge, Receipt } from "@skapi/protocol/wire/charges";
+import type { Tables } from "../../shared/store/store.ts";
+import { monthStart } from "../../shared/records/statement.ts";
+
+/** A charge has the owner's time, so that both sides bill it in one month, if it is this near. */
+const CLOCK_SKEW_MS = 5 * MINUTE;
+const OF_JOB = "side = 'spent' AND peer = ? AND job = ?";
+
+export interface Purchase {
+  id: string;
+  peer: string;
+  skill: string;
+}
+
+export function setCap(tables: Tables, peer: string, cap: Money | null): void {
+  if (cap === null) tables.run("DELETE FROM caps WHERE peer = ?", peer);
+  else tables.run("REPLACE INTO caps VALUES (?, ?, ?)", peer, cap.amount, cap.currency);
+}
+
+export function capOf(tables: Tables, peer: string): Cap | undefined {
+  const cap = tables.get<Money>("SELECT amount, currency FROM caps WHERE peer = ?", peer);
+  if (cap === undefined) return undefined;
+  const since = monthStart(Date.now());
+  const amounts = tables.all<Money & { times: number }>(
+    `SELECT amount, currency, count(*) AS times FROM charges
+       WHERE side = 'spent' AND peer = ? AND time >= ? AND sent_at >= ? AND currency = ?
+         AND status != 'not_received' GROUP BY amount`,
+    peer,
+    since - CLOCK_SKEW_MS,
+    since,
+    cap.currency,
+  );
+  const [used = moneyOf(0n, cap.currency)] = sumMoney(amounts);
+  return { ...cap, used: used.amount };
+}
+
+/** Holds the price against the cap while the call is under way. No statement shows it yet. */
+export function reserve(tables: Tables, { id, peer, skill }: Purchase, price: Money): void {
+  const now = Date.now();
+  tables.run(
+    `INSERT INTO charges (side, peer, job, skill, time, sent_at, amount, currency, status)
+       VALUES ('spent', ?, ?, ?, ?, ?, ?, ?, 'reserved')`,
+    peer,
+    id,
+    skill,
+    now,
+    now,
+    price.amount,
+    price.currency,
+  );
+}
+
+export function dropCharge(tables: Tables, peer: string, job: string): void {
+  tables.run(`DELETE FROM charges WHERE ${OF_JOB}`, peer, job);
+}
+
+/** Takes over the owner's figures, but never an amount above the one that was agreed. */
+function matchCharge(tables: Tables, peer: string, job: string, claimed: Charge): void {
+  const find = `SELECT amount, currency, sent_at AS sentAt FROM charges WHERE ${OF_JOB}`;
+  const agreed = tables.get<Money & { sentAt: number }>(find, peer, job);
+  if (agreed === undefined) return;
+  const { amount } = covers(agreed, claimed) ? tidyMoney(claimed) : agreed;
+  const now = Date.now();
+  const plausible =
+    claimed.time > agreed.sentAt - CLOCK_SKEW_MS && claimed.time < now + CLOCK_SKEW_MS;
+  const sql = `UPDATE charges SET amount = ?, time = ? WHERE ${OF_JOB}`;
+  tables.run(sql, amount, plausible ? claimed.time : now, peer, job);
+}
+
+/** A retry whose first job was forgotten gets that job's result, and its charge is that job's. */
+export function pay(tables: Tables, { id, peer }: Purchase, claimed: Charge, job: string): void {
+  matchCharge(tables, peer, id, claimed);
+  tables.run(
+    `UPDATE OR REPLACE charges SET job = ?, status = 'charged', owes_receipt = 1 WHERE ${OF_JOB}`,
+    job,
+    peer,
+    id,
+  );
+}
+
+export function paidFor(tables: Tables, { id, peer }: Purchase): Money | undefined {
+  return tables.get(`SELECT amount, currency FROM charges WHERE ${OF_JOB}`, peer, id);
+}
+
+export function markMissed(tables: Tables, { id, peer }: Purchase): void {
+  const sql = `UPDATE charges SET status = 'not_received', owes_receipt = 1 WHERE ${OF_JOB}`;
+  tables.run(sql, peer, id);
+}
+
+export function owedReceipts(
+  tables: Tables,
+  since: number,
+): { peer: string; job: string; missed: number }[] {
+  return tables.all(
+    "SELECT peer, job, status = 'not_received' AS missed FROM charges WHERE owes_receipt AND time > ?",
+    since,
+  );
+}
+
+/** A missed call for which the owner made no result is on neither side's statement. */
+export function closeReceipt(tables: Tables, peer: string, sent: Receipt, made: Charge[]): void {
+  for (const job of [...sent.received, ...sent.missed])
+    tables.run(`UPDATE charges SET owes_receipt = 0 WHERE ${OF_JOB}`, peer, job);
+  for (const job of sent.missed) {
+    const charge = made.find((one) => one.job === job);
+    if (charge === undefined) dropCharge(tables, peer, job);
+    else matchCharge(tables, peer, job, charge);
+  }
+}

@@ -1,0 +1,79 @@
+import { MAX_REVOCATIONS } from "@skapi/protocol/door";
+import { errorInfo } from "@skapi/protocol/errors";
+import type { BridgeLink } from "../../shared/link/bridge-link.ts";
+import type { Store } from "../../shared/store/store.ts";
+import type { Invite, Invites } from "./invites.ts";
+import type { Peers } from "../../shared/peers/peers.ts";
+
+interface GuestKeyParts {
+  store: Store;
+  link: Pick<BridgeLink, "request">;
+  invites: Pick<Invites, "stateOf" | "redeemers">;
+  peers: Pick<Peers, "accountOf" | "members">;
+}
+
+/** An invite's key to a relay lasts while the invite is open, or one who used it is still a peer. */
+export class GuestKeys {
+  readonly #parts: GuestKeyParts;
+  #isSweeping = false;
+  #isStopped = false;
+
+  constructor(parts: GuestKeyParts) {
+    this.#parts = parts;
+  }
+
+  add(invite: string, network: string): void {
+    this.#parts.store.run("INSERT INTO guest_keys VALUES (?, ?)", invite, network);
+  }
+
+  #ended(): (Invite & { network: string })[] {
+    const { store, invites, peers } = this.#parts;
+    const sql = "SELECT invites.*, network FROM guest_keys JOIN invites ON invites.id = invite";
+    return store.all<Invite & { network: string }>(sql).filter((invite) => {
+      if (["open", "ended"].includes(invites.stateOf(invite, Date.now()))) return false;
+      const users = [...invites.redeemers(invite), ...peers.members.inboxes("invite", invite.id)];
+      const isInUse = users.some((inbox) => peers.accountOf(inbox).state === "listed");
+      return !isInUse || (invite.team === 1 && invite.revoked === 1);
+    });
+  }
+
+  async #revoke(network: string, guests: string[]): Promise<string[]> {
+    const { store, link } = this.#parts;
+    try {
+      // A crash must not bring back a peer whose key has gone.
+      await store.synced();
+      await link.request("guests/revoke", { network, guests });
+    } catch (error) {
+      const { code, message } = errorInfo(error);
+      // The home has left that relay, and with it the key that could revoke these.
+      if (code !== "NOT_FOUND")
+        return [`Its key will be revoked once the relay answers. ${message}`];
+    }
+    if (this.#isStopped) return [];
+    for (const guest of guests) store.run("DELETE FROM guest_keys WHERE invite = ?", guest);
+    return [];
+  }
+
+  /** Revokes the keys that have ended. Resolves to a warning for each relay that was not told. */
+  async revokeEnded(): Promise<string[]> {
+    const byNetwork = Map.groupBy(this.#ended(), ({ network }) => network);
+    const told = [...byNetwork].map(([network, ended]) =>
+      this.#revoke(
+        network,
+        ended.slice(0, MAX_REVOCATIONS).map(({ id }) => id),
+      ),
+    );
+    return (await Promise.all(told)).flat();
+  }
+
+  /** The same, for nobody who waits. What fails is tried at the next sweep. */
+  sweep(): void {
+    if (this.#isSweeping) return;
+    this.#isSweeping = true;
+    void this.revokeEnded().finally(() => (this.#isSweeping = false));
+  }
+
+  close(): void {
+    this.#isStopped = true;
+  }
+}

@@ -1,0 +1,112 @@
+import type { Limits } from "@skapi/host/home/config-schema";
+import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
+import { covers, formatMoney, type Money } from "@skapi/protocol/money";
+import type { Result } from "@skapi/protocol/result";
+import { isPastLimits } from "@skapi/protocol/wire/files";
+import { parsePayload } from "@skapi/protocol/wire/payload";
+import { wordsIn } from "@skapi/protocol/wire/sessions";
+import type { Skill } from "@skapi/skill/skill";
+import { priceFor } from "../records/prices.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import { costOf } from "../../shared/files/stores.ts";
+import type { Usage } from "../records/usage.ts";
+import type { Store } from "../../shared/store/store.ts";
+import { access } from "../../shared/peers/access.ts";
+import { callsLeft } from "../../shared/peers/outlook.ts";
+import type { Peer } from "../../shared/peers/peer.ts";
+import type { Peers } from "../../shared/peers/peers.ts";
+import { takesWorkspace } from "../requests/facts.ts";
+import type { Refusal } from "../requests/replies.ts";
+import type { Request } from "../requests/requests.ts";
+import { markShown, wasShown } from "../requests/shown.ts";
+import type { HostedSession, HostedSessions } from "../sessions/hosted.ts";
+
+export interface AdmitParts {
+  config: { limits: Limits };
+  store: Store;
+  catalog: Pick<Catalog, "find">;
+  peers: Pick<Peers, "inForce">;
+  usage: Pick<Usage, "spentBudget">;
+  sessions: Pick<HostedSessions, "find">;
+}
+
+export interface Admitted {
+  skill: Skill;
+  skillId: string;
+  input: JsonObject;
+  /** The one that it is a later turn of. */
+  session: HostedSession | undefined;
+  /** Never more than the caller offered. */
+  price: Money | undefined;
+  /** With this one, if a grant limits their number. */
+  callsLeft: number | null;
+}
+
+function whyNotAccepted({ job, price: offered }: Request["header"], price: Money): string {
+  const costs = `it costs ${formatMoney(price)}`;
+  if (offered !== undefined) return `${costs}, and the caller offered ${formatMoney(offered)}`;
+  return job === undefined
+    ? `${costs}, and the caller needs a newer skapi to accept a price`
+    : `${costs}, which the caller has not accepted`;
+}
+
+/** Access first: every later answer would tell the peer that the skill exists. */
+export function admit(
+  parts: AdmitParts,
+  { sender, header, body }: Request,
+  peer: Peer,
+): Result<Admitted, Refusal> {
+  const no = (error: Refusal): Result<Admitted, Refusal> => ({ ok: false, error });
+  const { skill: name = "", version, hash } = header;
+
+  const entry = parts.catalog.find(name);
+  const verdict = entry && access(parts.peers.inForce(peer.standing), entry);
+  if (entry?.skill === undefined || verdict?.open !== true) {
+    const failure = !wasShown(parts.store, peer, name);
+    return no({ code: "UNKNOWN_SKILL", reason: verdict?.why ?? "nonexistent", failure });
+  }
+  const { skill, id: skillId } = entry;
+  // With the right hash, it has the name from a card.
+  if (hash !== skill.view.hash) markShown(parts.store, peer, name);
+
+  if (version !== undefined && version !== skill.view.version) {
+    return no({ code: "VERSION_MISMATCH", reason: `asked for version ${version}` });
+  }
+  if (hash !== undefined && hash !== skill.view.hash) {
+    return no({ code: "STALE_CARD", reason: "built for an older card" });
+  }
+
+  const id = header.session?.id;
+  const holder = { sender, peer: peer.id, skill: skillId };
+  const session =
+    id !== undefined && skill.takesSessions ? parts.sessions.find(holder, id) : undefined;
+  if (id !== undefined && session === undefined)
+    return no({ code: "NO_SESSION", reason: "a session that is unknown, ended or another's" });
+
+  const price = priceFor(parts.store, skillId, peer.id);
+  if (price !== undefined && !covers(header.price, price))
+    return no({ code: "PRICE_NOT_ACCEPTED", reason: whyNotAccepted(header, price) });
+
+  const { sent, base } = header.workspace ?? {};
+  if (sent !== undefined && !takesWorkspace(skill, peer))
+    return no({ code: "STALE_CARD", reason: "it offered files, which the skill does not take" });
+  if ([sent, base].some((listed) => listed !== undefined && isPastLimits(listed)))
+    return no({ code: "TOO_LARGE", reason: "a workspace past the limits", failure: true });
+  if (costOf(sent) + costOf(base) > parts.config.limits.workspace_cache)
+    return no({ code: "NO_ROOM", reason: "a workspace larger than limits.workspace_cache" });
+
+  const parsed = parsePayload(body, parts.config.limits);
+  if (!parsed.ok) return no({ ...parsed.error, failure: true });
+  const checked = skill.input.check(parsed.value);
+  const isWords = session && isJsonObject(parsed.value) && wordsIn(parsed.value) !== undefined;
+  const input = !checked.ok && isWords ? parsed : checked;
+  if (!input.ok) return no({ code: "INVALID_INPUT", reason: input.error, failure: true });
+
+  const spent = parts.usage.spentBudget(peer, skillId, skill.configured.budget);
+  if (spent !== undefined) return no({ code: "BUDGET_EXHAUSTED", reason: spent });
+  const left = callsLeft(peer.standing, entry);
+  return {
+    ok: true,
+    value: { skill, skillId, input: input.value, session, price, callsLeft: left },
+  };
+}

@@ -1,0 +1,86 @@
+// A call's part in its session: what it is given of earlier turns, and what it leaves for later ones.
+
+import { questionText } from "@skapi/protocol/question-text";
+import { isOneText, Question, type SessionReport } from "@skapi/protocol/wire/sessions";
+import type { Binding, SessionTerms } from "@skapi/tools/binding";
+import { callersText } from "@skapi/runner/model/prompt-skill";
+import type { Finished } from "@skapi/skill/skill";
+import type { CarriedOver } from "@skapi/workspace/carry-over";
+import type { SessionFiles } from "../files/hosting.ts";
+import type { Admitted } from "./admit.ts";
+import type { RequestHead } from "../requests/requests.ts";
+import type { Holder, HostedSessions } from "../sessions/hosted.ts";
+import type { TurnOrder } from "../sessions/turn-order.ts";
+
+const NAMED_PATHS = 30;
+
+export interface SessionParts {
+  sessions: HostedSessions;
+  turns: TurnOrder;
+}
+
+export function endSession({ sessions, turns }: SessionParts, id: string): void {
+  sessions.end(id);
+  turns.cancel(id);
+}
+
+function newsOf({ edited, pending, overwritten }: CarriedOver): string | undefined {
+  const about = (paths: string[], what: string): string[] => {
+    const more = paths.length > NAMED_PATHS ? ` and ${paths.length - NAMED_PATHS} more` : "";
+    return paths.length > 0
+      ? [`${what}: ${JSON.stringify(paths.slice(0, NAMED_PATHS))}${more}.`]
+      : [];
+  };
+  const sentences = [
+    ...about(edited, "Since the last turn the caller has changed"),
+    ...about(overwritten, "That replaced your own changes to"),
+    ...about(pending, "Your earlier changes are still in place in"),
+  ];
+  return sentences.length > 0 ? `[${sentences.join(" ")}]` : undefined;
+}
+
+/** Undefined for a call that is in no session, and opens none. */
+export function sessionTerms(
+  { sessions }: SessionParts,
+  { header }: RequestHead,
+  { session, skill, callsLeft }: Admitted,
+  carried: CarriedOver | undefined,
+): SessionTerms | undefined {
+  if (header.session === undefined || !skill.takesSessions) return undefined;
+  return {
+    past: session ? sessions.history(session) : [],
+    news: carried && newsOf(carried),
+    state: session && sessions.handover(session).state,
+    mayAsk: Math.min(sessions.turnsLeft(session), callsLeft ?? Infinity) > 1,
+    keepSchema: header.session.keepSchema === true,
+  };
+}
+
+function answerText({ skill }: Binding, { output, isQuestion }: Finished): string {
+  if (isQuestion) return questionText(Question.parse(output));
+  const { result } = output;
+  const isWords = isOneText(skill.output.json, "result") && typeof result === "string";
+  return (isWords && result.trim() && result) || JSON.stringify(output);
+}
+
+export interface Turn {
+  holder: Holder;
+  admitted: Admitted;
+  binding: Binding;
+  /** With the output that the guard has cleared, so that a history holds only what the caller saw. */
+  finished: Finished;
+  /** Undefined if the turn had no workspace. */
+  files: SessionFiles | undefined;
+}
+
+export function recordTurn({ sessions }: SessionParts, turn: Turn): SessionReport | undefined {
+  const { holder, admitted, binding, finished } = turn;
+  const { session, input, skill } = admitted;
+  if (binding.session === undefined) return undefined;
+  const said =
+    skill.runner.type === "prompt"
+      ? { user: callersText(binding, input), assistant: answerText(binding, finished) }
+      : undefined;
+  const files = turn.files ?? (session && sessions.handover(session).files);
+  return sessions.record(holder, session, said, { state: finished.state, files });
+}

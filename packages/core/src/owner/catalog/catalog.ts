@@ -1,0 +1,247 @@
+import { basename, dirname, join } from "node:path";
+import type { Permissions } from "@skapi/protocol/control/permissions";
+import { SkapiError } from "@skapi/protocol/errors";
+import { shellWord } from "@skapi/protocol/shell";
+import { byName, cardHash, type SkillView } from "@skapi/protocol/view";
+import type { Surroundings } from "@skapi/tools/binding";
+import { realPath } from "@skapi/host/paths";
+import { SKILL_FILE } from "@skapi/skill/loader/find";
+import { requirementsOf, runsPrograms, withPermissions } from "@skapi/skill/permissions";
+import { isConfined, type Skill } from "@skapi/skill/skill";
+import { access } from "../../shared/peers/access.ts";
+import type { Standing } from "../../shared/peers/standing.ts";
+import { brokenEntry, type Entry, type Fault, type Loaded } from "./entry.ts";
+import type { Registry } from "./registry.ts";
+import { passageId, type Quoting } from "@skapi/guard/quoting";
+import { openJail } from "@skapi/jail/open";
+import { packagesFolder } from "@skapi/jail/python-packages";
+import { pruneStore } from "@skapi/jail/store";
+
+export interface Card {
+  cardHash: string;
+  skills: SkillView[];
+}
+
+/** All that the served paths, the host program and the MCP servers offer now. */
+export interface Offered {
+  loaded: readonly Loaded[];
+  roots: readonly string[];
+}
+
+type LogChange = (skill: string, reason: string) => void;
+
+/** A skill that does not load has no snapshot to name its folder. */
+function closedPaths({ skill, path }: Entry): string[] {
+  if (skill?.folder !== undefined) return [...new Set([skill.folder, skill.place ?? skill.folder])];
+  if (path === undefined) return [];
+  return [skill === undefined && SKILL_FILE.test(basename(path)) ? dirname(path) : path];
+}
+
+function withoutJail(entry: Entry, problem: string | undefined): Entry {
+  const { state, skill } = entry;
+  const stops = problem !== undefined && state === "served" && skill && runsPrograms(skill);
+  return stops ? { ...entry, state: "broken", problem } : entry;
+}
+
+/** A skill that two served paths reach counts once, and stays in the sandbox if either says so. */
+function distinct(loaded: readonly Loaded[]): Skill[] {
+  const byPlace = new Map<unknown, Skill>();
+  for (const skill of loaded.flatMap(({ skills }) => skills)) {
+    const other = byPlace.get(skill.place);
+    if (other === undefined || !isConfined(other)) byPlace.set(skill.place ?? skill, skill);
+  }
+  return [...byPlace.values()];
+}
+
+/** The loaded skills by name, with the owner's decisions laid over them. */
+export class Catalog {
+  readonly registry: Registry;
+  readonly jailStore: string;
+  readonly #home: string;
+  readonly #log: LogChange;
+  #offered: Offered = { loaded: [], roots: [] };
+  #entries = new Map<string, Entry>();
+  #sorted: Entry[] = [];
+  #everything: Entry[] = [];
+  #jailProblem: string | undefined;
+  #cards = new WeakMap<Standing, Card>();
+  /** Replaced, never changed, so that a running call keeps the ones that it started with. */
+  surroundings: Surroundings;
+
+  constructor(homeDir: string, registry: Registry, log: LogChange) {
+    this.registry = registry;
+    this.#home = realPath(homeDir);
+    this.jailStore = join(this.#home, "jail");
+    this.#log = log;
+    this.surroundings = {
+      served: new Map(),
+      reserved: [this.#home],
+      roots: [],
+      jailStore: this.jailStore,
+    };
+  }
+
+  find(name: string): Entry | undefined {
+    return this.#entries.get(name);
+  }
+
+  /** One for each name. */
+  entries(): readonly Entry[] {
+    return this.#sorted;
+  }
+
+  /** Also those that want a name which another has. */
+  everything(): Entry[] {
+    return this.#everything.toSorted(byName);
+  }
+
+  /** A snapshot's skill may have been renamed while it ran. */
+  idOf(skill: Pick<Skill, "place" | "view">): string {
+    return this.registry.pins.idOfSkill(skill);
+  }
+
+  nameOf(id: string): string {
+    return this.registry.pins.nameOf(id);
+  }
+
+  /** A skill that was loaded elsewhere, with what belongs to it if its path is pinned here. */
+  asPinned(skill: Skill): Skill {
+    return this.registry.asPinned(skill);
+  }
+
+  /** The skill that is still served under the name that an entry claims. */
+  holderFor({ name, claim }: Entry): Entry | undefined {
+    const holder = this.#entries.get(name);
+    return claim && holder?.skill && !holder.claim ? holder : undefined;
+  }
+
+  broken(fault: Fault): Entry {
+    return brokenEntry(fault, this.registry.pins.idOf(fault.name));
+  }
+
+  cardFor(standing: Standing): Card {
+    let card = this.#cards.get(standing);
+    if (card === undefined) {
+      const skills = this.entries().flatMap((entry) =>
+        entry.skill && access(standing, entry).open ? entry.skill.view : [],
+      );
+      this.#cards.set(standing, (card = { cardHash: cardHash(skills), skills }));
+    }
+    return card;
+  }
+
+  approve(entry: Entry, skill: Skill): void {
+    const { name, claim } = entry;
+    if (claim?.rival && this.holderFor(entry)) {
+      throw new SkapiError(
+        "CONFLICT",
+        `Another skill is served as ${name}. Rename one of the two, or first run: skapi skill remove ${shellWord(name)}`,
+      );
+    }
+    if (claim && skill.place) this.registry.grant(skill, skill.place, claim);
+    this.registry.decisions.approve(entry.id, skill);
+    const former = claim?.continues;
+    this.#decided(
+      name,
+      former ? `approved, in place of ${former.name} at ${former.place}` : "approved",
+    );
+  }
+
+  /** `approves` pins the skill's folder as it is now, with these permissions. */
+  permit(name: string, permissions: Permissions, approves: boolean): void {
+    const { decisions } = this.registry;
+    const skill = this.find(name)?.skill;
+    const id = this.registry.pins.idOf(name);
+    decisions.permit(id, permissions);
+    if (approves && skill) decisions.approve(id, withPermissions(skill, permissions));
+    this.#decided(name, `permissions: ${JSON.stringify(permissions)}`);
+  }
+
+  setQuoting(name: string, quoting: Quoting): void {
+    this.registry.decisions.setQuoting(this.registry.pins.idOf(name), quoting);
+    const ids = quoting.passages.map(passageId).join(", ") || "none";
+    this.#decided(
+      name,
+      `quotable passages: ${ids}; code is ${quoting.code ? "quotable" : "private"}`,
+    );
+  }
+
+  hide(entry: Entry, hidden: boolean): void {
+    this.registry.decisions.hide(this.registry.hidingId(entry), hidden);
+    this.#decided(entry.name, hidden ? "hidden" : "exposed");
+  }
+
+  /** Stops serving the skills that run programs if the jail fails its test, until it passes. */
+  async testJail(): Promise<void> {
+    if (!this.#everything.some(({ skill }) => skill && runsPrograms(skill))) return;
+    const opened = await openJail();
+    const problem = opened.ok ? undefined : `No program can run here. ${opened.error}`;
+    if (problem === this.#jailProblem) return;
+    this.#jailProblem = problem;
+    this.update(this.#offered);
+  }
+
+  /** Deletes the packages and copies that no skill has, and none has used since `before`. */
+  pruneJailStore(before: number): void {
+    const wanted = this.#everything.flatMap(({ skill }) =>
+      skill && runsPrograms(skill) ? packagesFolder(this.jailStore, requirementsOf(skill)) : [],
+    );
+    pruneStore(this.jailStore, wanted, before);
+  }
+
+  update(offered: Offered, handedOver: readonly Skill[] = []): void {
+    const before = this.#entries;
+    const loadable = this.registry
+      .enter(distinct(offered.loaded), handedOver)
+      .map((entry) => withoutJail(entry, this.#jailProblem));
+    const faults = offered.loaded.flatMap((one) => one.faults);
+    const broken = new Map(faults.map((fault) => [fault.path ?? fault, this.broken(fault)]));
+    const { pinned = [], claiming = [] } = Object.groupBy(loadable, ({ claim }) =>
+      claim ? "claiming" : "pinned",
+    );
+
+    this.#entries = new Map();
+    this.#everything = [...pinned, ...claiming, ...broken.values()].map((entry) => {
+      const holder = this.#entries.get(entry.name);
+      if (holder === undefined) this.#entries.set(entry.name, entry);
+      if (holder === undefined || entry.claim || !entry.skill) return entry;
+      return this.broken({ ...entry, problem: "Its name is taken by another skill. Rename one." });
+    });
+    this.#sorted = [...this.#entries.values()].sort(byName);
+    this.#offered = offered;
+    this.#cards = new WeakMap();
+    this.surroundings = {
+      served: new Map(
+        this.#entries
+          .values()
+          .flatMap(({ name, state, skill }) =>
+            skill && state === "served" ? [[name, skill]] : [],
+          ),
+      ),
+      reserved: [this.#home, ...this.#everything.flatMap(closedPaths)],
+      roots: offered.roots,
+      jailStore: this.jailStore,
+    };
+    this.#logChanges(before);
+  }
+
+  #decided(name: string, reason: string): void {
+    this.#log(name, reason);
+    this.update(this.#offered);
+  }
+
+  #logChanges(before: Map<string, Entry>): void {
+    for (const [name, old] of before) {
+      const now = this.#entries.get(name);
+      if (now?.skill === old.skill && now?.problem === old.problem) continue;
+      const reasons = {
+        served: "reloaded",
+        unapproved: "changed: it waits for approval",
+        broken: `stopped: ${now?.problem}`,
+      };
+      const reason = now ? reasons[now.state] : "no longer served";
+      const edit = this.registry.versions.editWarning(now?.skill);
+      this.#log(name, edit ? `${reason}. ${edit}` : reason);
+    }
+  }
+}

@@ -1,0 +1,280 @@
+// The owner's side: a caller's files come in, become a folder, and their changes go back.
+
+import { mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Cleared } from "@skapi/guard/call-guard";
+import type { Config } from "@skapi/host/home/config-schema";
+import { MINUTE } from "@skapi/protocol/units";
+import type { Listed, WorkspaceOffer } from "@skapi/protocol/wire/files";
+import type { CallersFiles } from "@skapi/tools/binding";
+import { type Blobs, FILE_COST } from "@skapi/workspace/blobs";
+import { type CarriedOver, carryOver } from "@skapi/workspace/carry-over";
+import { readChunks } from "@skapi/workspace/content";
+import { writeDiff } from "@skapi/workspace/diff";
+import { fetchFiles, fetchList, type PieceSource } from "@skapi/workspace/fetch";
+import { changesOf } from "@skapi/workspace/folder";
+import {
+  BadFiles,
+  checkPaths,
+  type Difference,
+  entriesOf,
+  type Manifest,
+  NO_FILES,
+  totalsOf,
+} from "@skapi/workspace/manifest";
+import { Offer } from "@skapi/workspace/offer";
+import { Room } from "./room.ts";
+import { costOf, type Stores } from "../../shared/files/stores.ts";
+import type { Transfers } from "../../shared/files/transfers.ts";
+import { type Tree, WorkFolder, WorkFolders } from "./work-folders.ts";
+
+/** Of one peer, waiting or running. */
+const MAX_CALLS_WITH_FILES = 64;
+const OFFER_IDLE_MS = MINUTE;
+const NO_TREE: Tree = { digest: "", files: NO_FILES, bytes: 0 };
+
+export interface HostingParts {
+  config: Pick<Config, "limits" | "retention">;
+  stores: Stores;
+  transfers: Transfers;
+  /** The changes that a stored result names, with the peer that it was for. */
+  storedChanges(sender: string, id: string): { peer: string; changes: Listed } | undefined;
+}
+
+/** An admitted call. */
+export interface HostedCall {
+  peer: string;
+  sender: string;
+  id: string;
+  skill: string;
+  offer: WorkspaceOffer;
+  signal: AbortSignal;
+}
+
+/** The digests of two lists in the sender's cache: what its last turn sent, and the changes to that. */
+export interface SessionFiles {
+  sent: string | undefined;
+  changes: string | undefined;
+}
+
+export class SessionFilesLost extends Error {
+  override readonly message = "its changes so far were dropped from the cache, to make room";
+}
+
+export interface FoundChanges {
+  /** The added and modified files, for the guard. */
+  files: { path: string; file: string; before: string | undefined }[];
+  /** Puts those that the guard has cleared where the caller can fetch them. */
+  publish(cleared: Cleared): Promise<Listed | undefined>;
+}
+
+/** One call's workspace, laid out. */
+export interface Hosted extends Disposable {
+  folders: CallersFiles;
+  /** In a later turn of a session. */
+  carried?: CarriedOver | undefined;
+  /** The untouched copies of all that the caller has: what it sent, and what earlier turns gave it. */
+  callersFiles: string[];
+  findChanges(): Promise<FoundChanges>;
+}
+
+function isManifest(list: Difference): list is Manifest {
+  return list.values().every((entry) => entry !== null);
+}
+
+/** Takes hold of a session's files, before new ones can push them out of the cache. */
+async function recall(
+  blobs: Blobs,
+  earlier: SessionFiles,
+): Promise<((now: Manifest) => CarriedOver) | undefined> {
+  const read = async (digest: string | undefined): Promise<Difference | undefined> =>
+    digest === undefined ? NO_FILES : blobs.readList(digest);
+  const [before, changes] = [await read(earlier.sent), await read(earlier.changes)];
+  if (before && isManifest(before) && changes && entriesOf(changes).every((one) => blobs.has(one)))
+    return (now) => carryOver(before, changes, now);
+  if (earlier.changes === undefined) return undefined;
+  throw new SessionFilesLost();
+}
+
+export class Hosting {
+  readonly #parts: HostingParts;
+  readonly #folders: WorkFolders;
+  readonly #room: Room;
+  readonly #offers = new Map<
+    string,
+    { blobs: Promise<Blobs>; offer: Promise<Offer>; usedAt: number }
+  >();
+
+  constructor(parts: HostingParts) {
+    this.#parts = parts;
+    this.#folders = new WorkFolders(parts.stores.dir);
+    this.#room = new Room(parts.config.limits.workspace_cache);
+    parts.transfers.serve((sender, id) => this.#offerOf(sender, id));
+  }
+
+  isFull(peer: string): boolean {
+    return this.#room.callsOf(peer) >= MAX_CALLS_WITH_FILES;
+  }
+
+  /** Fetches what the sender's cache lacks, and lays it out. */
+  async receive(call: HostedCall, earlier?: SessionFiles): Promise<Hosted> {
+    const { peer, sender, id, skill, offer, signal } = call;
+    const { stores, transfers } = this.#parts;
+    const parent = stores.folderOf(peer);
+    using held = new DisposableStack();
+    const claim = this.#room.claim(peer, costOf(offer.sent) + costOf(offer.base), signal);
+    held.defer(() => claim.letGo());
+    await claim.granted;
+    signal.throwIfAborted();
+    const blobs = held.use(await stores.receivedFrom(peer, sender));
+    const source = transfers.from(sender, id, signal);
+    const carry = earlier && (await recall(blobs, earlier));
+    let carried: CarriedOver | undefined;
+
+    const lay = async (
+      listed: Listed | undefined,
+      role: string,
+      other?: Tree,
+    ): Promise<WorkFolder> => {
+      const key = `${sender} ${role} ${skill}`;
+      const folder = this.#folders.take(parent, key);
+      let reusable = false;
+      held.defer(() =>
+        reusable && !signal.aborted
+          ? this.#folders.keep(parent, key, folder)
+          : this.#folders.discard(folder),
+      );
+      const known = [folder.tree, other ?? NO_TREE];
+      const tree = listed ? await this.#fetch(peer, blobs, source, listed, known) : NO_TREE;
+      const files = role === "sent" ? (carried = carry?.(tree.files))?.files : undefined;
+      await folder.bringTo(tree, blobs, files);
+      reusable = true;
+      return folder;
+    };
+    const work = await lay(offer.sent, "sent");
+    const base = offer.base && (await lay(offer.base, "base", work.tree));
+    const folders: Hosted["folders"] = { dir: work.dir, unsent: offer.unsent };
+    if (base !== undefined) {
+      const baseDiff = `${base.dir}.diff`;
+      held.defer(() => rmSync(baseDiff, { force: true }));
+      await writeDiff(baseDiff, base.tree.files, work.tree.files, blobs);
+      Object.assign(folders, { base: base.dir, baseDiff });
+    }
+    const owned = held.move();
+    return {
+      folders,
+      carried,
+      callersFiles: [work.tree.files, base?.tree.files, carried?.files].flatMap(
+        (files = NO_FILES) => Array.from(files.values(), ({ digest }) => blobs.pathOf(digest)),
+      ),
+      findChanges: () => this.#findChanges(call, work, blobs),
+      [Symbol.dispose]: () => owned.dispose(),
+    };
+  }
+
+  /** For a call that sends no files, and whose caller can take some. */
+  empty(call: HostedCall): Hosted {
+    const work = new WorkFolder(this.#parts.stores.folderOf(call.peer));
+    mkdirSync(work.dir, { recursive: true, mode: 0o700 });
+    return {
+      folders: { dir: work.dir },
+      callersFiles: [],
+      findChanges: () => this.#findChanges(call, work, undefined),
+      [Symbol.dispose]: () => this.#folders.discard(work),
+    };
+  }
+
+  prune(now: number): void {
+    this.#folders.prune(now, this.#parts.config.retention.payloads);
+    for (const [key, { usedAt }] of this.#offers)
+      if (now - usedAt > OFFER_IDLE_MS) this.#withdraw(key);
+  }
+
+  /** The peer's folder is about to be removed. */
+  forget(peer: string): void {
+    this.#folders.forget(this.#parts.stores.folderOf(peer));
+    for (const key of this.#offers.keys()) this.#withdraw(key);
+  }
+
+  async #fetch(
+    peer: string,
+    blobs: Blobs,
+    source: PieceSource,
+    listed: Listed,
+    known: Tree[],
+  ): Promise<Tree> {
+    const { stores } = this.#parts;
+    const files = await fetchList(
+      blobs,
+      source,
+      listed,
+      new Map(known.map((tree) => [tree.digest, tree.files])),
+    );
+    if (!isManifest(files)) throw new BadFiles("a list of files that deletes one");
+    const checked = known.some((tree) => files.keys().every((path) => tree.files.has(path)));
+    if (!checked) await checkPaths(files);
+
+    const lacking = entriesOf(files).filter((entry) => !blobs.has(entry));
+    await stores.makeRoom(
+      peer,
+      lacking.reduce((sum, { size }) => sum + size + FILE_COST, 0),
+    );
+    if (lacking.length > 0) await fetchFiles(blobs, source, listed, files);
+    return { digest: listed.list.digest, files, bytes: listed.bytes };
+  }
+
+  async #findChanges(
+    call: HostedCall,
+    work: WorkFolder,
+    cached: Blobs | undefined,
+  ): Promise<FoundChanges> {
+    const sent = work.tree.files;
+    const found = await changesOf(await work.survey(), sent);
+    const files = [...found].flatMap(([path, entry]) => {
+      if (entry === null) return [];
+      const before = sent.get(path);
+      return { path, file: join(work.dir, path), before: before && cached?.pathOf(before.digest) };
+    });
+
+    const publish = async (cleared: Cleared): Promise<Listed | undefined> => {
+      // To withhold a passage the guard rewrites a file, or leaves it out.
+      const current = cleared.withheld ? await changesOf(await work.survey(), sent) : found;
+      const leaving = new Set(cleared.changes.map(({ path }) => path));
+      const changes = new Map([...current].filter(([path, entry]) => !entry || leaving.has(path)));
+      if (changes.size === 0 && cached === undefined) return undefined;
+      using blobs = await this.#parts.stores.receivedFrom(call.peer, call.sender);
+      const totals = totalsOf(changes);
+      await this.#parts.stores.makeRoom(call.peer, totals.bytes + FILE_COST * totals.files);
+      for (const [path, entry] of changes) {
+        if (entry === null || blobs.has(entry)) continue;
+        const { digest } = await blobs.add(readChunks(join(work.dir, path)));
+        if (digest !== entry.digest) throw new Error(`${path} changed after the skill had ended`);
+      }
+      return { list: await blobs.addList(changes), ...totals };
+    };
+    return { files, publish };
+  }
+
+  /** Changes are the newest files of a cache, and so the last to be dropped from it. */
+  #offerOf(sender: string, id: string): Promise<Offer> | undefined {
+    const stored = this.#parts.storedChanges(sender, id);
+    if (stored === undefined) return undefined;
+    const key = `${sender} ${id}`;
+    let open = this.#offers.get(key);
+    if (open === undefined) {
+      const blobs = this.#parts.stores.receivedFrom(stored.peer, sender);
+      open = { blobs, offer: blobs.then((held) => new Offer(held, [stored.changes])), usedAt: 0 };
+      this.#offers.set(key, open);
+    }
+    open.usedAt = Date.now();
+    return open.offer;
+  }
+
+  #withdraw(key: string): void {
+    void this.#offers.get(key)?.blobs.then(
+      (blobs) => blobs.close(),
+      () => {},
+    );
+    this.#offers.delete(key);
+  }
+}

@@ -1,0 +1,161 @@
+// An inbound call, from top to bottom in the order that it is handled.
+
+import { DAY, SECOND } from "@skapi/protocol/units";
+import { MEMORY_MS, MOST_CLOCK_CORRECTION_MS } from "@skapi/protocol/wire/clocks";
+import { PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
+import { upgradeCaller } from "../shared/upgrade.ts";
+import { gate } from "../shared/peers/access.ts";
+import { type ExpiryParts, settle } from "./access/expiry.ts";
+import { type Peer, STRANGERS } from "../shared/peers/peer.ts";
+import { admit, type AdmitParts } from "./call/admit.ts";
+import { receiveFiles } from "./call/call-files.ts";
+import type { ActiveCall, CallQueue, StopReason } from "./requests/call-queue.ts";
+import { answerMessage, inviteIn, type MessageParts } from "./messages.ts";
+import { answerReceipt } from "./receipt.ts";
+import {
+  answerRepeat,
+  conclude,
+  keepCallerInformed,
+  loggedSender,
+  postpone,
+  type Refusal,
+  refuse,
+  refuseLate,
+  reply,
+} from "./requests/replies.ts";
+import {
+  headOf,
+  isKnown,
+  markQueued,
+  queuedInput,
+  type Request,
+  type RequestHead,
+  unfinished,
+} from "./requests/requests.ts";
+import { runCall, type RunParts } from "./call/run.ts";
+
+/** A day, and more for a caller that has yet to learn that its clock is ahead. */
+const LONGEST_DEADLINE_MS = DAY + MOST_CLOCK_CORRECTION_MS;
+
+export type InboundParts = AdmitParts &
+  MessageParts &
+  RunParts &
+  ExpiryParts & { queue: CallQueue };
+
+/** Up to the gate, a reply depends only on the peer and the envelope: never on a skill. */
+export function receiveRequest(parts: InboundParts, request: Request): void {
+  const { sender, header, deadline, bytes } = request;
+  const now = Date.now();
+  settle(parts, now);
+
+  const peer = parts.peers.ofSender(sender);
+  if (peer.standing.blocked || deadline + MEMORY_MS < now) return;
+
+  if (header.type === "receipt") return answerReceipt(parts, request, peer);
+  if (isKnown(parts.store, request)) {
+    const call = header.type === "cancel" ? parts.queue.find(request) : undefined;
+    return call ? call.stop.abort("CANCELLED") : answerRepeat(parts, request, peer);
+  }
+  if (header.followUp) {
+    if (parts.limits.mayAnswerFreely(peer, now)) reply(parts, request, { type: "missing" });
+    return;
+  }
+
+  const wait = parts.limits.request(peer, sender, header.type, inviteIn(parts, request)?.id, now);
+  if (wait > 0) return postpone(parts, request, peer, "RATE_LIMITED", wait);
+  if (peer.id !== STRANGERS) parts.peers.seen(peer, sender, now);
+
+  const no = (refusal: Refusal): void => refuse(parts, request, peer, refusal);
+  if (deadline > now + LONGEST_DEADLINE_MS) {
+    const head = { ...request, deadline: now };
+    return refuse(parts, head, peer, { code: "BAD_REQUEST", reason: "a deadline past 24 hours" });
+  }
+  if (header.skapi !== PROTOCOL_VERSION)
+    return no(upgradeCaller(`speak version ${PROTOCOL_VERSION} of the protocol`));
+  if (deadline <= now) return refuseLate(parts, request, peer);
+  if (bytes > parts.limits.largestRequest(peer.standing)) {
+    return no({ code: "TOO_LARGE", reason: `a request of ${bytes} bytes` });
+  }
+
+  const verdict = gate(peer.standing, header.type);
+  if (!verdict.pass) return no({ ...verdict, reason: `its tier does not allow ${header.type}` });
+  if (verdict.type !== "call") return answerMessage(parts, request, peer, verdict.type);
+
+  const admitted = admit(parts, request, peer);
+  if (!admitted.ok) return no(admitted.error);
+  const hasFiles = header.workspace?.sent !== undefined;
+  const isLaterTurn = admitted.value.session !== undefined;
+  const isFull =
+    parts.queue.isFull(peer.id, bytes) ||
+    (hasFiles && parts.workspaces.hosting.isFull(peer.id)) ||
+    (isLaterTurn && parts.turns.isFull(peer.id));
+  if (isFull) return postpone(parts, request, peer, "BUSY", SECOND);
+
+  const call = parts.queue.add(headOf(request), peer.id);
+  if (!hasFiles && !isLaterTurn && parts.queue.tryStart(call))
+    return attend(parts, call, runCall(parts, call, peer, admitted.value));
+  markQueued(parts.store, request, peer.id);
+  attend(parts, call, runInTurn(parts, call));
+}
+
+/** While a call waited, its peer may have lost access or its skill may have changed. */
+async function runInTurn(parts: InboundParts, call: ActiveCall): Promise<void> {
+  const { head, stop } = call;
+  const { id: session } = head.header.session ?? {};
+  using _ = session === undefined ? null : await parts.turns.enter(session, call);
+  // Before it takes a place, so that a slow or absent sender keeps no other call from running.
+  const files = await receiveFiles(parts, call);
+  if (!files.ok) return refuse(parts, head, parts.peers.ofSender(head.sender), files.error);
+  using hosted = files.value;
+  if (!stop.signal.aborted) await parts.queue.turn(call);
+  settle(parts, Date.now());
+  const peer = parts.peers.ofSender(head.sender);
+  if (Date.now() >= head.deadline) stop.abort("DEADLINE_EXCEEDED");
+  if (stop.signal.aborted) {
+    const code = stop.signal.reason as StopReason;
+    return refuse(parts, head, peer, { code, reason: "it ended while it waited to run" });
+  }
+  const admitted = admit(parts, { ...head, body: queuedInput(parts.store, head) }, peer);
+  if (!admitted.ok) return refuse(parts, head, peer, { ...admitted.error, failure: false });
+  await runCall(parts, call, peer, admitted.value, hosted);
+}
+
+/** Whatever goes wrong in `work`, the caller gets an outcome and the call's place is freed. */
+function attend(parts: InboundParts, call: ActiveCall, work: Promise<void>): void {
+  const stopInforming = keepCallerInformed(parts, call);
+  void work
+    .catch((error: unknown) => {
+      console.error(error);
+      conclude(parts, call.head, call.peer, { type: "error", code: "SKILL_FAILED" });
+    })
+    .finally(() => {
+      stopInforming();
+      parts.queue.remove(call);
+    });
+}
+
+/** After a restart: a call that had started never runs again, and one that was waiting runs. */
+export function recoverCalls(parts: InboundParts): void {
+  for (const { head, peer, state } of unfinished(parts.store)) {
+    if (state === "started") {
+      interrupt(parts, head, parts.peers.get(peer));
+    } else {
+      const call = parts.queue.add(head, peer);
+      attend(parts, call, runInTurn(parts, call));
+    }
+  }
+}
+
+function interrupt(parts: InboundParts, head: RequestHead, peer: Peer): void {
+  const { skill = "" } = head.header;
+  const reason = "the daemon stopped while it ran";
+  parts.usage.add(peer.id, parts.catalog.registry.pins.idOf(skill), { failed: 1 });
+  parts.ownerLog.record({
+    event: "call",
+    ...loggedSender(head, peer),
+    skill,
+    outcome: "INTERRUPTED",
+    reason,
+  });
+  conclude(parts, head, peer.id, { type: "error", code: "INTERRUPTED" });
+}

@@ -1,0 +1,41 @@
+import { SECOND } from "@skapi/protocol/units";
+import { parseBody } from "@skapi/protocol/wire/bodies";
+import { type Charge, Receipt } from "@skapi/protocol/wire/charges";
+import type { Tables } from "../shared/store/store.ts";
+import type { Peer } from "../shared/peers/peer.ts";
+import type { CallQueue } from "./requests/call-queue.ts";
+import { reply, type ReplyParts } from "./requests/replies.ts";
+import type { Request } from "./requests/requests.ts";
+import { fixedResult } from "./requests/sendable.ts";
+
+type ReceiptParts = ReplyParts & { queue: Pick<CallQueue, "active"> };
+
+/** Gives the charges for what the sender missed. One that it has confirmed stays confirmed. */
+function noteReceipt(tables: Tables, sender: string, receipt: Receipt): Charge[] {
+  const ofJob = "side = 'earned' AND sender = ? AND job = ?";
+  for (const job of receipt.received)
+    tables.run(`UPDATE charges SET status = 'charged' WHERE ${ofJob}`, sender, job);
+  return receipt.missed.flatMap((job) => {
+    const mark = `UPDATE charges SET status = 'not_received' WHERE ${ofJob} AND status != 'charged'`;
+    tables.run(mark, sender, job);
+    const find = `SELECT job, time, amount, currency FROM charges WHERE ${ofJob}`;
+    return tables.get<Charge>(find, sender, job) ?? [];
+  });
+}
+
+/** It is the tail of calls that were admitted, so it needs no access and does not count as a request. */
+export function answerReceipt(parts: ReceiptParts, request: Request, peer: Peer): void {
+  if (!parts.limits.mayAnswerFreely(peer, Date.now())) return;
+  const receipt = parseBody(Receipt, request.body);
+  if (receipt === undefined) return reply(parts, request, { type: "error", code: "BAD_REQUEST" });
+  const { sender } = request;
+  const unfinished = parts.queue
+    .active()
+    .filter(({ head }) => head.sender === sender && receipt.missed.includes(head.header.job ?? ""));
+  for (const call of unfinished) call.stop.abort("CANCELLED");
+  // Whether one of them still makes a result is known only when it has ended.
+  if (unfinished.length > 0)
+    return reply(parts, request, { type: "error", code: "BUSY", retryAfterMs: SECOND });
+  const charges = noteReceipt(parts.store, sender, receipt);
+  void parts.store.synced().then(() => reply(parts, request, fixedResult({ charges })));
+}
