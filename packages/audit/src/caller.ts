@@ -9,7 +9,7 @@ import type { Json, JsonObject } from "@skapi/protocol/json";
 import { Question } from "@skapi/protocol/wire/sessions";
 import { removeFolder, survey } from "@skapi/workspace/folder";
 import { NO_FILES } from "@skapi/workspace/manifest";
-import { Binding, type SessionTerms, type Surroundings } from "@skapi/tools/binding";
+import { Binding, type SessionSoFar, type Surroundings } from "@skapi/tools/binding";
 import { callersText } from "@skapi/runner/model/prompt-skill";
 import { runSkill } from "@skapi/runner/run";
 import type { Skill } from "@skapi/skill/skill";
@@ -57,7 +57,7 @@ export class PlayedCaller implements AsyncDisposable {
   readonly #records: MemoryRecords;
   readonly #scratch = realpathSync(mkdtempSync(join(tmpdir(), "skapi-audit-")));
   readonly #dir = join(this.#scratch, "workspace");
-  #session: SessionTerms = {
+  #session: SessionSoFar = {
     past: [],
     news: undefined,
     state: undefined,

@@ -30,13 +30,13 @@ export class LocalSkills {
     return new LocalSkills(config, await offlineCatalog(home, config));
   }
 
-  /** Fails when there is not one. Only a skill that the home has pinned gets the owner's settings. */
+  /** Fails when there is not one. Only a skill that the home has tied gets the owner's settings. */
   async load(paths: string[], unsandboxed: boolean): Promise<Loaded> {
     const isUnsandboxed = (place: string): boolean =>
       unsandboxed || this.#pinnedAt(place)?.configured.unsandboxed === true;
     const options = { config: this.config, isUnsandboxed };
     const loaded = await Promise.all(paths.map((path) => loadSkills(resolve(path), options)));
-    const skills = loaded.flatMap((one) => one.skills).map((one) => this.#catalog.asPinned(one));
+    const skills = loaded.flatMap((one) => one.skills).map((one) => this.#catalog.asTied(one));
     const faults = loaded.flatMap((one) => one.faults);
     if (skills.length > 0) return { skills, faults };
     throw new SkapiError("BAD_SKILL", faults.map(faultText).join("\n"));
@@ -84,8 +84,8 @@ export class LocalSkills {
   #pinnedAt(
     place: string | undefined,
   ): { name: string; configured: Skill["configured"] } | undefined {
-    const { pins } = this.#catalog.registry;
-    const pin = pins.at(place);
-    return pin && { name: pin.name, configured: pins.configured(pin.name, pin) };
+    const { ties } = this.#catalog.registry;
+    const tie = ties.at(place);
+    return tie && { name: tie.name, configured: ties.configured(tie.name, tie) };
   }
 }

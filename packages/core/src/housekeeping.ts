@@ -7,7 +7,7 @@ import { pruneRequests } from "./owner/requests/requests.ts";
 import { pruneJobs } from "./caller/jobs/job-store.ts";
 import type { OwnerLog } from "./shared/records/owner-log.ts";
 import type { Store } from "./shared/store/store.ts";
-import { settle, type ExpiryParts } from "./owner/access/expiry.ts";
+import { expire, type ExpiryParts } from "./owner/access/expiry.ts";
 import type { GuestKeys } from "./owner/access/guest-keys.ts";
 import type { Peers } from "./shared/peers/peers.ts";
 import { endDueQuarantines } from "./owner/access/quarantine.ts";
@@ -48,7 +48,7 @@ function prune(parts: HouseParts, bodies: Reassembler): void {
 /** Ends terms on time and applies the retention, now and from now on. Returns how to stop. */
 export function keepHouse(parts: HouseParts, bodies: Reassembler): () => void {
   function endTerms(): void {
-    settle(parts, Date.now());
+    expire(parts, Date.now());
     endDueQuarantines(parts, Date.now());
   }
   endTerms();

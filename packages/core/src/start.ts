@@ -11,7 +11,7 @@ import { Reassembler } from "@skapi/protocol/wire/parts";
 import type { Skill } from "@skapi/skill/skill";
 import { Receipts } from "./caller/spending/receipts.ts";
 import { serveMcpServers } from "./owner/catalog/mcp-servers.ts";
-import { NamePins } from "./owner/catalog/skill-names.ts";
+import { NameTies } from "./owner/catalog/name-ties.ts";
 import { openCatalog } from "./owner/catalog/open.ts";
 import type { EarlyScans } from "./owner/catalog/read-ahead.ts";
 import { ownerConsole } from "./console/console.ts";
@@ -74,8 +74,8 @@ async function assemble(home: Home, options: CoreOptions) {
   const link = new BridgeLink(home, store);
   const { id, address } = await link.request("identity", {});
   const ownerLog = new OwnerLog(store);
-  const pins = new NamePins(store, config.skills);
-  const skillName = (skill: string): string => pins.nameOf(skill);
+  const ties = new NameTies(store, config.skills);
+  const skillName = (skill: string): string => ties.nameOf(skill);
   const peers = new Peers({ store, ownerLog, skillName, configured: config.peers.keys() });
   const invites = new Invites(store, peers);
   const exchanges = new Exchanges(link);
@@ -88,7 +88,7 @@ async function assemble(home: Home, options: CoreOptions) {
     storedChanges: (sender, request) => storedChanges(store, sender, request),
     hasJob: (job) => findJob(store, "id", job) !== undefined,
   });
-  const skills = openCatalog(home, { config, store, ownerLog, peers, pins }, options.early?.scans);
+  const skills = openCatalog(home, { config, store, ownerLog, peers, ties }, options.early?.scans);
   const ownSessions = new OwnSessions(store);
   return {
     agent: { ...settings, id, address },

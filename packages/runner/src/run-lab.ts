@@ -2,7 +2,7 @@
 import { Config } from "@skapi/host/home/config-schema";
 import type { Effect } from "@skapi/protocol/authority";
 import type { JsonObject } from "@skapi/protocol/json";
-import { Binding, type Observer, type Surroundings, type Terms } from "@skapi/tools/binding";
+import { Binding, type Observer, type Surroundings, type Occasion } from "@skapi/tools/binding";
 import { runSkill } from "./run.ts";
 import type { RunResult, Skill } from "@skapi/skill/skill";
 
@@ -20,7 +20,7 @@ export type Observed = RunResult & {
 export async function observe(
   skill: Skill,
   input: JsonObject = {},
-  given: Partial<Surroundings & Terms> = {},
+  given: Partial<Surroundings & Occasion> = {},
 ): Promise<Observed> {
   const seen: Omit<Observed, keyof RunResult> = {
     trace: [],

@@ -11,7 +11,7 @@ export const NOTHING_PERMITTED: Skill["permitted"] = {
 };
 
 /** Whether they open anything, and so hold only for the folder as the owner saw it. */
-function pinsFolder({ scripts, shell, share, fetch }: Permissions): boolean {
+function fixesFolder({ scripts, shell, share, fetch }: Permissions): boolean {
   return scripts || shell || share.length + fetch.length > 0;
 }
 
@@ -43,7 +43,7 @@ export function withPermissions(skill: Skill, permissions: Permissions): Skill {
       ...(scripts && { quotableScriptStrings: true }),
     },
     authority: { ...skill.authority, fetch },
-    needsApproval: skill.needsApproval || pinsFolder(permissions),
+    needsApproval: skill.needsApproval || fixesFolder(permissions),
     takesWorkspace: skill.suits.workspace && permissions.workspace,
     takesSessions: skill.suits.sessions && permissions.sessions,
   };

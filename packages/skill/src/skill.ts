@@ -41,9 +41,9 @@ export interface Skill extends Guarded {
   /** Those of `files` that can be run, and the program that runs each. */
   scripts: ReadonlyMap<string, string>;
   expects: Expectations;
-  /** Its entry in `config.yaml`. Only a home that has pinned the skill can say which that is. */
+  /** Its entry in `config.yaml`. Only a home that has tied the skill can say which that is. */
   configured: SkillConfig;
-  /** The real path that its code comes from, which a home pins its name to. */
+  /** The real path that its code comes from, which a home ties its name to. */
   place: string | undefined;
   /** Its SKILL.md, and its own folder if it has one, as real paths. */
   path: string | undefined;

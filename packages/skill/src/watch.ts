@@ -6,7 +6,7 @@ import type { LoadOptions } from "./loader/read-skill.ts";
 import { type Loaded, type Scan, scanSkills } from "./loader/scan.ts";
 
 /** An editor saves in several steps. */
-const SETTLE_MS = 60;
+const QUIET_MS = 60;
 /** For when the system has no more watches to give. */
 const POLL_MS = 2 * SECOND;
 
@@ -52,10 +52,10 @@ export async function watchSkills(
 
   function open(folder: string, only: string | undefined): FSWatcher {
     const watcher = watch(folder, (_, name) => {
-      if (only === undefined || name === null || name === only) schedule(SETTLE_MS);
+      if (only === undefined || name === null || name === only) schedule(QUIET_MS);
     });
     // The folder may have changed between the scan and this watch.
-    schedule(SETTLE_MS);
+    schedule(QUIET_MS);
     return watcher.on("error", () => schedule(POLL_MS));
   }
 

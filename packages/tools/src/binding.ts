@@ -44,7 +44,7 @@ export interface CallersFiles {
 }
 
 /** What a turn has from its session. */
-export interface SessionTerms {
+export interface SessionSoFar {
   past: readonly PastTurn[];
   /** What has happened to the files since the last turn, for the model. */
   news: string | undefined;
@@ -55,7 +55,7 @@ export interface SessionTerms {
   keepSchema: boolean;
 }
 
-export interface Terms {
+export interface Occasion {
   config: Config;
   signal: AbortSignal;
   /** When `signal` will abort at the latest, so that no wait is begun in vain. */
@@ -63,7 +63,7 @@ export interface Terms {
   /** The OKR's directory. */
   taskDir?: string | undefined;
   workspace?: CallersFiles | undefined;
-  session?: SessionTerms | undefined;
+  session?: SessionSoFar | undefined;
   /** JSON pointer to peer id: values in the input that are a third party's output. */
   origins?: Readonly<Record<string, string>> | undefined;
   observer?: Partial<Observer> | undefined;
@@ -96,35 +96,39 @@ export class Binding {
   /** What `$task` means. Without one it is a new empty folder, deleted afterwards. */
   readonly taskDir: string | undefined;
   readonly workspace: CallersFiles | undefined;
-  readonly session: SessionTerms | undefined;
+  readonly session: SessionSoFar | undefined;
   readonly origins: Readonly<Record<string, string>>;
   readonly observer: Observer;
   readonly guard: CallGuard<Skill>;
 
-  constructor(skill: Skill, surroundings: Surroundings, terms: Terms) {
+  constructor(skill: Skill, surroundings: Surroundings, occasion: Occasion) {
     this.#surroundings = surroundings;
     this.skill = skill;
-    this.config = terms.config;
-    this.signal = terms.signal;
-    this.deadline = terms.deadline ?? Date.now() + terms.config.limits.call_deadline;
-    this.workspace = skill.takesWorkspace ? terms.workspace : undefined;
-    this.session = skill.takesSessions ? terms.session : undefined;
+    this.config = occasion.config;
+    this.signal = occasion.signal;
+    this.deadline = occasion.deadline ?? Date.now() + occasion.config.limits.call_deadline;
+    this.workspace = skill.takesWorkspace ? occasion.workspace : undefined;
+    this.session = skill.takesSessions ? occasion.session : undefined;
     // A model has other tools for the workspace, so its `$task` stays the OKR's folder.
     this.taskDir =
       skill.runner.type === "prompt"
-        ? (terms.taskDir ?? this.workspace?.dir)
+        ? (occasion.taskDir ?? this.workspace?.dir)
         : skill.takesWorkspace
           ? this.workspace?.dir
-          : terms.taskDir;
-    this.origins = terms.origins ?? {};
-    this.guard = new CallGuard<Skill>(skill, terms.records ?? memoryRecords(), terms.config.guard);
+          : occasion.taskDir;
+    this.origins = occasion.origins ?? {};
+    this.guard = new CallGuard<Skill>(
+      skill,
+      occasion.records ?? memoryRecords(),
+      occasion.config.guard,
+    );
     this.observer = {
       onProgress: ignore,
       onEffect: ignore,
       onTokens: ignore,
       onStep: ignore,
       onLog: ignore,
-      ...terms.observer,
+      ...occasion.observer,
     };
   }
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { SERVICE_TOKENS } from "@skapi/testkit/decoys";
 import { expect, test, vi } from "vitest";
 import { changesFrom } from "./changes.ts";
-import { isSettled } from "./content.ts";
+import { isAtRest } from "./content.ts";
 import { patchesOf } from "./diff.ts";
 import { git, Lab } from "./lab.ts";
 import { differenceOf } from "./manifest.ts";
@@ -111,7 +111,7 @@ test("a second snapshot opens no unchanged file, be it sent, held back or sent o
   const dir = lab.folder("w", { ...files, ".skapiignore": "!wanted.ts" });
   commit(dir);
   lab.folder("w", { "old.ts": "mended" });
-  await expect.poll(() => isSettled(fs.statSync(join(dir, "old.ts")))).toBe(true);
+  await expect.poll(() => isAtRest(fs.statSync(join(dir, "old.ts")))).toBe(true);
   const copying = { home: lab.home, blobs: await lab.blobs() };
   const first = await takeSnapshot({ dir, base: "HEAD" }, copying);
   expect(first.unsent).toEqual({ files: ["held.ts"], base: ["old.ts"], more: 0 });

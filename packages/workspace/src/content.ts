@@ -34,7 +34,7 @@ export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
 }
 
 /** Whether a further write would change the stamp. Some file systems count in steps of 2 s. */
-export function isSettled({ ctimeMs }: Stats): boolean {
+export function isAtRest({ ctimeMs }: Stats): boolean {
   return Date.now() - ctimeMs >= (ctimeMs % SECOND === 0 ? 2 * SECOND : CLOCK_TICK_MS);
 }
 

@@ -9,7 +9,7 @@ import type { Blobs } from "./blobs.ts";
 import {
   CLOCK_TICK_MS,
   isExecutable,
-  isSettled,
+  isAtRest,
   pour,
   readChunks,
   stampOf,
@@ -125,10 +125,10 @@ export async function survey(
       chmodSync(full, stats.mode | OWNER_MAY.file);
       stats = lstatSync(full);
     }
-    const settled = isSettled(stats);
+    const atRest = isAtRest(stats);
     const entry = { ...(await pour(readChunks(full, stats))), executable: isExecutable(stats) };
     files.set(path, entry);
-    if (settled) stamps.set(path, { stamp: stampOf(stats), entry });
+    if (atRest) stamps.set(path, { stamp: stampOf(stats), entry });
   }
 
   async function visitFolder(prefix: string): Promise<void> {

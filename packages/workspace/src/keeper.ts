@@ -4,7 +4,7 @@ import { lstatSync } from "node:fs";
 import { errnoOf } from "@skapi/host/files";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Content } from "@skapi/protocol/wire/files";
-import { isSettled, readChunks, stampOf } from "./content.ts";
+import { isAtRest, readChunks, stampOf } from "./content.ts";
 import { Screen } from "./secrets/screen.ts";
 import { unreadable } from "./whereabouts.ts";
 
@@ -75,7 +75,7 @@ export class Keeper {
       const stats = lstatSync(source);
       if (!stats.isFile())
         throw new SkapiError("BAD_FILE", `${source} changed while it was read. Try again.`);
-      if (key === source && !(isSettled(stats) && stampOf(stats) === stamp)) stamp = undefined;
+      if (key === source && !(isAtRest(stats) && stampOf(stats) === stamp)) stamp = undefined;
       const content = await this.#blobs.add(
         convert(screened(readChunks(source, stats), stats.size)),
       );

@@ -133,8 +133,8 @@ class XmtpConnection implements Connection {
         limit: GLANCE,
         direction: NEWEST_FIRST,
       });
-      const settled = newest.every((decoded) => isKnown(decoded.id));
-      if (settled && (!thorough || newest.length < GLANCE)) continue;
+      const isCaughtUp = newest.every((decoded) => isKnown(decoded.id));
+      if (isCaughtUp && (!thorough || newest.length < GLANCE)) continue;
 
       for (let sentAfterNs: bigint | undefined = 0n; sentAfterNs !== undefined;) {
         const page: DecodedMessage[] = await conversation.messages({

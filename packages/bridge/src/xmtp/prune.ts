@@ -7,7 +7,7 @@ import Sqlite from "better-sqlite3";
 /** States 4 and 5 are "failed" and "done". */
 const FINISHED_SENDS = "SELECT id FROM group_intents WHERE kind = 1 AND state IN (4, 5)";
 /** Status 1 is "not yet published". */
-const SETTLED_MESSAGES = "SELECT id FROM group_messages WHERE kind = 1 AND delivery_status != 1";
+const PUBLISHED_MESSAGES = "SELECT id FROM group_messages WHERE kind = 1 AND delivery_status != 1";
 /** The SDK waits for each transaction, so none may take long. */
 const ROWS_AT_ONCE = 16;
 
@@ -51,7 +51,7 @@ export function pruneDatabase(
     db.prepare("ATTACH ? AS inbox").run(inboxPath);
     const messages = db
       .prepare(
-        `${SETTLED_MESSAGES} AND (
+        `${PUBLISHED_MESSAGES} AND (
            lower(hex(id)) IN (SELECT id FROM inbox.known WHERE at < ?)
            OR sender_inbox_id = (SELECT inbox_id FROM identity)
            OR inserted_at_ns < ?)`,

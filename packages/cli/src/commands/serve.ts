@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { daemonControl } from "@skapi/client/daemon";
-import { chooseAgent } from "@skapi/host/home/settle";
+import { chooseAgent } from "@skapi/host/home/agent-choice";
 import { readEndpoint } from "@skapi/host/loopback/endpoint";
 import { stopDaemon } from "@skapi/host/processes/daemon";
 import type { StartOptions } from "@skapi/host/processes/supervisor";

@@ -1,7 +1,7 @@
 import { formatDuration } from "@skapi/client/words/format";
 import { readAgent } from "@skapi/host/home/agent-file";
 import type { Home } from "@skapi/host/home/home";
-import { firstLink } from "@skapi/host/home/settle";
+import { firstLink } from "@skapi/host/home/agent-choice";
 import { messageOf } from "@skapi/protocol/errors";
 import { MINUTE } from "@skapi/protocol/units";
 import { interruption } from "../interrupt.ts";

@@ -45,7 +45,7 @@ function accessSentences({ team, given, accessMs, calls, outlook }: NewInvite): 
   ];
 }
 
-function terms(made: NewInvite): string {
+function conditions(made: NewInvite): string {
   const { team, uses, expiresAt } = made;
   const times = uses === 1 ? "once" : `${uses === null ? "any number of" : uses} times`;
   return [
@@ -92,6 +92,6 @@ export function invitationLines(made: NewInvite, ownerName: string): string[] {
           "",
         ]
       : []),
-    terms(made),
+    conditions(made),
   ];
 }

@@ -2,7 +2,7 @@
 
 import type { Audience, Outlook } from "@skapi/protocol/control/access";
 import type { PeerPreview, Preview } from "@skapi/protocol/control/changes";
-import type { InviteTerms } from "@skapi/protocol/control/invites";
+import type { InviteOffer } from "@skapi/protocol/control/invites";
 import { atLeast } from "@skapi/protocol/tier";
 import { entryLimits, limitsText, untilText } from "./access.ts";
 import { count, formatDuration, formatEnd } from "./format.ts";
@@ -61,7 +61,7 @@ function peerSentences(peer: PeerPreview): string[] {
   ];
 }
 
-function giftSentence({ skills, accessMs, calls, team }: InviteTerms): string {
+function giftSentence({ skills, accessMs, calls, team }: InviteOffer): string {
   const start = team ? "the team's first use of it" : "its use";
   const term = accessMs === null ? "with no end" : `for ${formatDuration(accessMs)} from ${start}`;
   if (skills === null)
@@ -70,7 +70,7 @@ function giftSentence({ skills, accessMs, calls, team }: InviteTerms): string {
   return `It grants ${skills.join(", ")} ${term}, ${counted}, and no tier.`;
 }
 
-function inviteSentences(invite: InviteTerms): string[] {
+function inviteSentences(invite: InviteOffer): string[] {
   const { name, team, uses, expiresAt, given, outlook } = invite;
   const tier = outlook?.tiers[0]?.tier;
   const times = uses === 1 ? "once" : uses === null ? "any number of times" : `${uses} times`;

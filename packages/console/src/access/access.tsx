@@ -23,17 +23,17 @@ function matching<Item extends { name: string }>(items: Item[], search: string):
     .toSorted((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
 }
 
-function Pager({ page, turn }: { page: Page; turn: (first: number) => void }): VNode | null {
+function Pager({ page, goTo }: { page: Page; goTo: (first: number) => void }): VNode | null {
   const { first, matches } = page;
   if (matches <= PEERS_PER_PAGE) return null;
   const end = first + page.peers.length;
   return (
     <div class="row pager">
       <span class="muted">{`Peers ${first + 1} to ${end} of ${matches}`}</span>
-      <button type="button" disabled={first === 0} onClick={() => turn(first - PEERS_PER_PAGE)}>
+      <button type="button" disabled={first === 0} onClick={() => goTo(first - PEERS_PER_PAGE)}>
         Previous
       </button>
-      <button type="button" disabled={end === matches} onClick={() => turn(end)}>
+      <button type="button" disabled={end === matches} onClick={() => goTo(end)}>
         Next
       </button>
     </div>
@@ -89,7 +89,7 @@ export function Access({ status }: { status: Status }): VNode {
                 Choose Invite, and send the text to whoever should use your skills.
               </Empty>
             )}
-            <Pager page={page} turn={(first) => setPlace({ search, from: first })} />
+            <Pager page={page} goTo={(first) => setPlace({ search, from: first })} />
           </>
         )}
       </Loaded>

@@ -7,7 +7,7 @@ import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { Empty, Facts, Loaded, Text } from "../ui/parts.tsx";
 
-function termsOf(facts: SkillFacts | undefined): Record<string, string> {
+function priceAndLimits(facts: SkillFacts | undefined): Record<string, string> {
   const { skill = "", price, until = null, callsLeft = null } = facts ?? {};
   return {
     Price: priceText(price),
@@ -41,7 +41,7 @@ export function CardView({ id, blocked }: { id: string; blocked: boolean }): VNo
                     "When to use": view.whenToUse && <Text of={view.whenToUse} />,
                     Version: view.version,
                     "Least tier": view.minTier,
-                    ...termsOf(facts.find(({ skill }) => skill === view.name)),
+                    ...priceAndLimits(facts.find(({ skill }) => skill === view.name)),
                   }}
                 />
                 <details>

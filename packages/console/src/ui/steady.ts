@@ -3,7 +3,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 
 /** About as long as a double click may take, and as a person needs to see that something moved. */
-const SETTLE_MS = 500;
+const STEADY_MS = 500;
 const SAME_SPOT_PX = 5;
 
 /** Drops the second half of a double click, if something else has come under the pointer. */
@@ -15,7 +15,7 @@ export function dropStrayClicks(): void {
     // The keyboard's clicks have no count.
     if (clicks === 0) return;
     const quick =
-      last && time - last.time < SETTLE_MS && Math.hypot(x - last.x, y - last.y) < SAME_SPOT_PX;
+      last && time - last.time < STEADY_MS && Math.hypot(x - last.x, y - last.y) < SAME_SPOT_PX;
     if ((clicks > 1 || quick) && last?.button && button !== last.button) {
       event.preventDefault();
       event.stopPropagation();
@@ -29,12 +29,12 @@ export function dropStrayClicks(): void {
 
 /** The class for an item that takes no clicks for a moment after it has moved to another place. */
 export function useSettling(place: number): string {
-  const [settled, setSettled] = useState(place);
+  const [steadyAt, setSteadyAt] = useState(place);
   useEffect(() => {
-    const timer = setTimeout(() => setSettled(place), SETTLE_MS);
+    const timer = setTimeout(() => setSteadyAt(place), STEADY_MS);
     return () => clearTimeout(timer);
   }, [place]);
-  return settled === place ? "" : "settling";
+  return steadyAt === place ? "" : "moving";
 }
 
 /** The value as it was when `hold` began. */

@@ -33,7 +33,7 @@ export function whyItWaits(catalog: Catalog, entry: Entry): string {
   if (holder) return `Its name is taken by ${holder.path ?? "another skill"}. Rename one.`;
   if (continues === undefined) return "It is new, and you have settings or grants for its name.";
   if (continues.name !== name) return `It was called ${continues.name}.`;
-  return `It is at ${skill?.place}, and its name is pinned to ${continues.place ?? "another skill"}.`;
+  return `It is at ${skill?.place}, and its name is tied to ${continues.place ?? "another skill"}.`;
 }
 
 function entriesAt(catalog: Catalog, reference: string): Entry[] {

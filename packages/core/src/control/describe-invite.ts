@@ -1,4 +1,4 @@
-import type { InviteInfo, InviteTerms } from "@skapi/protocol/control/invites";
+import type { InviteInfo, InviteOffer } from "@skapi/protocol/control/invites";
 import { iso } from "../shared/iso.ts";
 import { redeem } from "../shared/peers/acts.ts";
 import { type Invite, type Invites, offerOf, skillsOf } from "../owner/access/invites.ts";
@@ -23,11 +23,11 @@ export function onRedeeming(
 }
 
 /** `redeemer` is undefined if nobody can redeem it. */
-export function termsOf(
+export function describeOffer(
   parts: InviteFacts,
   invite: Invite,
   redeemer: Standing | undefined,
-): InviteTerms {
+): InviteOffer {
   return {
     name: invite.name,
     skills: skillsOf(invite)?.map((id) => parts.catalog.nameOf(id)) ?? null,
@@ -51,7 +51,7 @@ export function describeInvite(parts: InviteFacts, invite: Invite): InviteInfo {
     return isMember ? peers.accountOf(inbox) : peers.get(inbox);
   });
   return {
-    ...termsOf(parts, invite, state === "open" ? redeemer : undefined),
+    ...describeOffer(parts, invite, state === "open" ? redeemer : undefined),
     name: invite.name && (keyed?.name ?? invite.name),
     id: invite.id,
     peer: keyed ? nameOf(keyed) : null,

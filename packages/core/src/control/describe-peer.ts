@@ -6,7 +6,13 @@ import { ownAccess } from "../caller/cards/own-facts.ts";
 import { recordOf } from "../owner/records/tallies.ts";
 import type { Tables } from "../shared/store/store.ts";
 import { access } from "../shared/peers/access.ts";
-import { callsLeft, closesAt, closingOkrs, heldUntil, opensByTier } from "../shared/peers/outlook.ts";
+import {
+  callsLeft,
+  closesAt,
+  closingOkrs,
+  heldUntil,
+  opensByTier,
+} from "../shared/peers/outlook.ts";
 import type { Peer } from "../shared/peers/peer.ts";
 import { grantsOf, isGrant, tierOf } from "../shared/peers/standing.ts";
 import { type AccessFacts, countMembers, describeEntry, okrNames } from "./describe-access.ts";

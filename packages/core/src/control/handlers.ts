@@ -1,7 +1,7 @@
 import type { CONTROL_ROUTES } from "@skapi/protocol/control-api";
 import type { CONSOLE_ROUTES } from "@skapi/protocol/control/console";
 import type { Handlers, Routes } from "@skapi/protocol/route";
-import { settle, type ExpiryParts } from "../owner/access/expiry.ts";
+import { expire, type ExpiryParts } from "../owner/access/expiry.ts";
 import type { GuestKeys } from "../owner/access/guest-keys.ts";
 import { accessIntents, type ActParts } from "./access-changes.ts";
 import { billingHandlers, type BillingParts } from "./billing.ts";
@@ -28,7 +28,7 @@ type ControlParts = RecordParts &
   SessionRouteParts & { guestKeys: Pick<GuestKeys, "sweep"> } & WorkspaceParts;
 
 /** Each sees the terms that have ended, and answers only once what it did or saw is `stored`. */
-function settled<Table extends Routes>(
+function upToDate<Table extends Routes>(
   parts: ExpiryParts,
   handlers: Handlers<Table>,
   stored: () => Promise<void>,
@@ -36,7 +36,7 @@ function settled<Table extends Routes>(
   const entries = Object.entries(handlers as Handlers<Routes>).map(([name, handler]) => [
     name,
     (input: unknown, signal: AbortSignal): Promise<unknown> => {
-      settle(parts, Date.now());
+      expire(parts, Date.now());
       return Promise.try(handler, input, signal).finally(stored);
     },
   ]);
@@ -63,16 +63,16 @@ export function controlHandlers(
   });
   return {
     ...links,
-    ...settled(parts, changes, synced),
-    ...settled(parts, peerReadHandlers(parts), committed),
-    ...settled(parts, recordHandlers(parts), committed),
-    ...settled(parts, callHandlers(parts), committed),
-    ...settled(parts, workspaceHandlers(parts), committed),
-    ...settled(parts, sessionHandlers(parts), synced),
-    ...settled(parts, skillHandlers(parts), synced),
-    ...settled(parts, trustHandlers(parts), synced),
-    ...settled(parts, okrHandlers(parts), synced),
-    ...settled(parts, inviteHandlers(parts), committed),
-    ...settled(parts, billingHandlers(parts), synced),
+    ...upToDate(parts, changes, synced),
+    ...upToDate(parts, peerReadHandlers(parts), committed),
+    ...upToDate(parts, recordHandlers(parts), committed),
+    ...upToDate(parts, callHandlers(parts), committed),
+    ...upToDate(parts, workspaceHandlers(parts), committed),
+    ...upToDate(parts, sessionHandlers(parts), synced),
+    ...upToDate(parts, skillHandlers(parts), synced),
+    ...upToDate(parts, trustHandlers(parts), synced),
+    ...upToDate(parts, okrHandlers(parts), synced),
+    ...upToDate(parts, inviteHandlers(parts), committed),
+    ...upToDate(parts, billingHandlers(parts), synced),
   };
 }

@@ -14,7 +14,7 @@ import { checkName, tidyName } from "../shared/peers/names.ts";
 import { INVITED_PREFIX, type Peer, TEAM_PREFIX } from "../shared/peers/peer.ts";
 import { endOf, type Standing, STRANGER, withoutEntries } from "../shared/peers/standing.ts";
 import { countMembers, openSkills } from "./describe-access.ts";
-import { describeInvite, type InviteFacts, onRedeeming, termsOf } from "./describe-invite.ts";
+import { describeInvite, type InviteFacts, onRedeeming, describeOffer } from "./describe-invite.ts";
 import { holderOf } from "./find-peer.ts";
 import { limitWarnings } from "./limit-warnings.ts";
 import type { Intents } from "./plans.ts";
@@ -68,7 +68,7 @@ function giftOf(parts: InviteParts, wish: Wish, id: string, account: Peer | unde
   };
 }
 
-/** With no member and no invite left, new terms replace those of a team's old invites. */
+/** With no member and no invite left, a new offer replaces those of a team's old invites. */
 function standingBefore(parts: InviteParts, invite: Invite, account: Peer | undefined): Standing {
   if (account === undefined) return STRANGER;
   const isEmpty =
@@ -185,7 +185,7 @@ export function newInviteIntent(parts: InviteParts): Intents<"invites/create"> {
           ];
           const notes = account ? sharingNotes(parts, account, before) : [];
           return {
-            shown: { invite: termsOf(parts, invite, redeemer), notes, warnings },
+            shown: { invite: describeOffer(parts, invite, redeemer), notes, warnings },
             basis: [
               account ? [peerRevision(account), invites.keysTo(account).length] : null,
               invite.skills,

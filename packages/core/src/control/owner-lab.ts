@@ -6,7 +6,7 @@ import type { Handlers, Routes } from "@skapi/protocol/route";
 import { tablesOf } from "../owner/catalog/offline.ts";
 import { MIGRATIONS } from "../shared/store/migrations.ts";
 import { access } from "../shared/peers/access.ts";
-import { settle } from "../owner/access/expiry.ts";
+import { expire } from "../owner/access/expiry.ts";
 import { Invites } from "../owner/access/invites.ts";
 import { Okrs } from "../owner/access/okrs.ts";
 import { Peers } from "../shared/peers/peers.ts";
@@ -69,7 +69,7 @@ export class OwnerLab {
 
   /** Undefined if the daemon refuses. */
   async ask(route: string, input: object): Promise<unknown> {
-    settle(this.#parts, Date.now());
+    expire(this.#parts, Date.now());
     try {
       return await this.#handlers[route]?.(input, new AbortController().signal);
     } catch (error) {
@@ -115,7 +115,7 @@ export class OwnerLab {
   }
 
   #sender(inbox: string) {
-    settle(this.#parts, Date.now());
+    expire(this.#parts, Date.now());
     return this.#parts.peers.ofSender(inbox);
   }
 }

@@ -14,7 +14,7 @@ import { realPath } from "@skapi/host/paths";
 import { SKILL_FILE } from "@skapi/skill/loader/find";
 import { preparePrograms } from "@skapi/tools/programs/prepare";
 
-export function findPinned(catalog: Catalog, reference: string): Entry & { skill: Skill } {
+export function findTied(catalog: Catalog, reference: string): Entry & { skill: Skill } {
   const entry = findForApproval(catalog, reference);
   if (entry.claim === undefined) return entry;
   const approve = `skapi skill approve ${shellWord(referenceTo(catalog, entry))}`;
@@ -110,7 +110,7 @@ export async function allow(
     switches.some((name) => name === "scripts" || name === "shell") ||
     [python, share, fetch].flat().length > 0;
   function plan(): { name: string; skill: Skill; after: Permissions } {
-    const { id, name, skill } = findPinned(catalog, change.skill);
+    const { id, name, skill } = findTied(catalog, change.skill);
     const after = widened(skill, catalog.registry.decisions.about(id).permissions, change);
     if (!opens || digest === skill.digest) return { name, skill, after };
     throw new SkapiError("CONFLICT", `${name} has changed since it was shown. Look at it again.`);
@@ -132,7 +132,7 @@ export async function disallow(
   change: PermissionChange,
   signal: AbortSignal,
 ): Promise<string> {
-  const { id, name, skill } = findPinned(catalog, change.skill);
+  const { id, name, skill } = findTied(catalog, change.skill);
   const after = narrowed(skill, catalog.registry.decisions.about(id).permissions, change);
   catalog.permit(name, after, false);
   if (change.python.length > 0 && catalog.find(name)?.state === "served") {

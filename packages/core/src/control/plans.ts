@@ -15,7 +15,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
 import { MINUTE } from "@skapi/protocol/units";
 import { canonicalHash } from "@skapi/protocol/view";
-import { type ExpiryParts, settle } from "../owner/access/expiry.ts";
+import { type ExpiryParts, expire } from "../owner/access/expiry.ts";
 
 const PREVIEW_LIFE_MS = 10 * MINUTE;
 const MAX_PREVIEWS = 200;
@@ -78,7 +78,7 @@ export function changeHandlers(
   const pending = new Map<string, Pending>();
 
   function planNow(intent: Intent<unknown>, madeAt: number): Plan<unknown> {
-    settle(parts, Date.now());
+    expire(parts, Date.now());
     return intent.plan(madeAt);
   }
 

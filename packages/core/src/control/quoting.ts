@@ -6,7 +6,7 @@ import { shellWord } from "@skapi/protocol/shell";
 import type { Catalog } from "../owner/catalog/catalog.ts";
 import { listWithheld } from "../owner/records/withheld.ts";
 import type { Store } from "../shared/store/store.ts";
-import { findPinned } from "./permissions.ts";
+import { findTied } from "./permissions.ts";
 
 interface QuotingParts {
   catalog: Catalog;
@@ -14,7 +14,7 @@ interface QuotingParts {
 }
 
 export function withheldOf({ catalog, store }: QuotingParts, reference: string): Withheld {
-  const { id, skill } = findPinned(catalog, reference);
+  const { id, skill } = findTied(catalog, reference);
   const { passages, code } = catalog.registry.decisions.about(id).quoting;
   const isKeptIn = keptIn(skill);
   return {
@@ -28,7 +28,7 @@ export function withheldOf({ catalog, store }: QuotingParts, reference: string):
 }
 
 export function changeQuoting(parts: QuotingParts, change: QuotingChange): Withheld {
-  const { name, skill } = findPinned(parts.catalog, change.skill);
+  const { name, skill } = findTied(parts.catalog, change.skill);
   const before = withheldOf(parts, name);
   function textOf(id: string): string {
     const found = [...before.passages, ...before.quoted].find((one) => one.id === id.toLowerCase());

@@ -78,7 +78,7 @@ export function findSkill({ catalog }: { catalog: Pick<Catalog, "find"> }, name:
 
 /** Also for a skill that is no longer served, whose records outlast it. */
 export function skillIdOf({ catalog }: { catalog: Catalog }, name: string): string {
-  return catalog.find(name)?.id ?? catalog.registry.pins.idOf(name);
+  return catalog.find(name)?.id ?? catalog.registry.ties.idOf(name);
 }
 
 /** For a grant, an invite or a price, which under a new name would count for the old one at once. */

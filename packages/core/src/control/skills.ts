@@ -51,7 +51,7 @@ function problemOf({ catalog, config }: StatusParts, entry: Entry): string | und
 }
 
 function staleKeyWarnings(catalog: Catalog, { name, claim }: Entry): string[] {
-  const key = claim ? null : catalog.registry.pins.named(name)?.configuredAs;
+  const key = claim ? null : catalog.registry.ties.named(name)?.configuredAs;
   return key
     ? [`Its settings in config.yaml are under skills.${key}. Rename that to ${name}.`]
     : [];

@@ -5,10 +5,10 @@ import { MEMORY_MS, MOST_CLOCK_CORRECTION_MS } from "@skapi/protocol/wire/clocks
 import { PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
 import { upgradeCaller } from "../shared/upgrade.ts";
 import { gate } from "../shared/peers/access.ts";
-import { type ExpiryParts, settle } from "./access/expiry.ts";
+import { type ExpiryParts, expire } from "./access/expiry.ts";
 import { type Peer, STRANGERS } from "../shared/peers/peer.ts";
 import { admit, type AdmitParts } from "./call/admit.ts";
-import { receiveFiles } from "./call/call-files.ts";
+import { receiveFiles } from "./call/stage.ts";
 import type { ActiveCall, CallQueue, StopReason } from "./requests/call-queue.ts";
 import { answerMessage, inviteIn, type MessageParts } from "./messages.ts";
 import { answerReceipt } from "./receipt.ts";
@@ -46,7 +46,7 @@ export type InboundParts = AdmitParts &
 export function receiveRequest(parts: InboundParts, request: Request): void {
   const { sender, header, deadline, bytes } = request;
   const now = Date.now();
-  settle(parts, now);
+  expire(parts, now);
 
   const peer = parts.peers.ofSender(sender);
   if (peer.standing.blocked || deadline + MEMORY_MS < now) return;
@@ -81,10 +81,10 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
   if (!verdict.pass) return no({ ...verdict, reason: `its tier does not allow ${header.type}` });
   if (verdict.type !== "call") return answerMessage(parts, request, peer, verdict.type);
 
-  const admitted = admit(parts, request, peer);
-  if (!admitted.ok) return no(admitted.error);
+  const admission = admit(parts, request, peer);
+  if (!admission.ok) return no(admission.error);
   const hasFiles = header.workspace?.sent !== undefined;
-  const isLaterTurn = admitted.value.session !== undefined;
+  const isLaterTurn = admission.value.admitted.session !== undefined;
   const isFull =
     parts.queue.isFull(peer.id, bytes) ||
     (hasFiles && parts.workspaces.hosting.isFull(peer.id)) ||
@@ -93,13 +93,13 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
 
   const call = parts.queue.add(headOf(request), peer.id);
   if (!hasFiles && !isLaterTurn && parts.queue.tryStart(call))
-    return attend(parts, call, runCall(parts, call, peer, admitted.value));
+    return attend(parts, call, runCall(parts, call, admission.value));
   markQueued(parts.store, request, peer.id);
-  attend(parts, call, runInTurn(parts, call));
+  attend(parts, call, runQueued(parts, call));
 }
 
 /** While a call waited, its peer may have lost access or its skill may have changed. */
-async function runInTurn(parts: InboundParts, call: ActiveCall): Promise<void> {
+async function runQueued(parts: InboundParts, call: ActiveCall): Promise<void> {
   const { head, stop } = call;
   const { id: session } = head.header.session ?? {};
   using _ = session === undefined ? null : await parts.turns.enter(session, call);
@@ -107,17 +107,17 @@ async function runInTurn(parts: InboundParts, call: ActiveCall): Promise<void> {
   const files = await receiveFiles(parts, call);
   if (!files.ok) return refuse(parts, head, parts.peers.ofSender(head.sender), files.error);
   using hosted = files.value;
-  if (!stop.signal.aborted) await parts.queue.turn(call);
-  settle(parts, Date.now());
+  if (!stop.signal.aborted) await parts.queue.place(call);
+  expire(parts, Date.now());
   const peer = parts.peers.ofSender(head.sender);
   if (Date.now() >= head.deadline) stop.abort("DEADLINE_EXCEEDED");
   if (stop.signal.aborted) {
     const code = stop.signal.reason as StopReason;
     return refuse(parts, head, peer, { code, reason: "it ended while it waited to run" });
   }
-  const admitted = admit(parts, { ...head, body: queuedInput(parts.store, head) }, peer);
-  if (!admitted.ok) return refuse(parts, head, peer, { ...admitted.error, failure: false });
-  await runCall(parts, call, peer, admitted.value, hosted);
+  const admission = admit(parts, { ...head, body: queuedInput(parts.store, head) }, peer);
+  if (!admission.ok) return refuse(parts, head, peer, { ...admission.error, failure: false });
+  await runCall(parts, call, admission.value, hosted);
 }
 
 /** Whatever goes wrong in `work`, the caller gets an outcome and the call's place is freed. */
@@ -141,7 +141,7 @@ export function recoverCalls(parts: InboundParts): void {
       interrupt(parts, head, parts.peers.get(peer));
     } else {
       const call = parts.queue.add(head, peer);
-      attend(parts, call, runInTurn(parts, call));
+      attend(parts, call, runQueued(parts, call));
     }
   }
 }
@@ -149,7 +149,7 @@ export function recoverCalls(parts: InboundParts): void {
 function interrupt(parts: InboundParts, head: RequestHead, peer: Peer): void {
   const { skill = "" } = head.header;
   const reason = "the daemon stopped while it ran";
-  parts.usage.add(peer.id, parts.catalog.registry.pins.idOf(skill), { failed: 1 });
+  parts.usage.add(peer.id, parts.catalog.registry.ties.idOf(skill), { failed: 1 });
   parts.ownerLog.record({
     event: "call",
     ...loggedSender(head, peer),

@@ -6,7 +6,7 @@ import { OwnerLog } from "@skapi/core/shared/records/owner-log";
 import { Usage } from "@skapi/core/owner/records/usage";
 import { Store } from "@skapi/core/shared/store/store";
 import { gate } from "@skapi/core/shared/peers/access";
-import { settle } from "@skapi/core/owner/access/expiry";
+import { expire } from "@skapi/core/owner/access/expiry";
 import { Okrs } from "@skapi/core/owner/access/okrs";
 import { Peers } from "@skapi/core/shared/peers/peers";
 import { nextExpiry } from "@skapi/core/shared/peers/standing";
@@ -53,7 +53,7 @@ export async function admissionOf(home: Home): Promise<Admission> {
     const { name, skill } = skills[calls % skills.length] ?? {};
     const header = { skapi: 1, type: "call", id: "", skill: name, hash: skill?.view.hash };
     const request = { sender, header, deadline: 0, bytes: 0, body: '{"request":"hi"}' };
-    settle(parts, now);
+    expire(parts, now);
     const peer = peers.ofSender(sender);
     if (!gate(peer.standing, "call").pass || !admit(parts, request, peer).ok)
       throw new Error("A call was not admitted.");

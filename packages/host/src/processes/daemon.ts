@@ -8,7 +8,7 @@ import type { Home } from "../home/home.ts";
 import { relayDir } from "./local-relay.ts";
 import { poll } from "../retry.ts";
 import { isLocked, lockPath } from "./lock.ts";
-import { chooseAgent } from "../home/settle.ts";
+import { chooseAgent } from "../home/agent-choice.ts";
 import type { StartOptions } from "./supervisor.ts";
 
 export interface DaemonOrder extends StartOptions {
@@ -37,10 +37,10 @@ export async function startDaemon(
   home: Home,
   { env = process.env, attached = false, ...start }: DaemonOptions = {},
 ): Promise<void> {
-  const settled = (): boolean =>
+  const isDecided = (): boolean =>
     !isClaimed(home) || (readEndpoint(home, "core") ?? readOutage(home)) !== undefined;
   for (;;) {
-    await waitUntil(settled);
+    await waitUntil(isDecided);
     chooseAgent(home, start);
     if (isClaimed(home)) throw alreadyRunning(home);
     const child = spawnChild("daemon", {

@@ -4,7 +4,7 @@ import { spawnChild } from "./child.ts";
 import { type ChildContext, runChild } from "./child-main.ts";
 import { forgetEndpoint, readEndpoint, type Service } from "../loopback/endpoint.ts";
 import { createHome, type Home, homeAt } from "../home/home.ts";
-import { settleAgent } from "../home/settle.ts";
+import { saveAgentChoice } from "../home/agent-choice.ts";
 import { holdRelay } from "./local-relay.ts";
 import { noteParent } from "./parent-watch.ts";
 import { lockService } from "./lock.ts";
@@ -36,7 +36,7 @@ async function runByHand(service: Service): Promise<void> {
   }
   createHome(home);
   const log = openLog(home.log, echoToStderr);
-  const { usesLocal, undo } = settleAgent(home, {});
+  const { usesLocal, undo } = saveAgentChoice(home, {});
   const local = service === "bridge" && usesLocal;
   const relay = local ? await holdRelay({ env: process.env, log }) : undefined;
   const child = spawnChild(service, { cwd: process.cwd(), env: process.env, log });

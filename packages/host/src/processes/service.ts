@@ -11,7 +11,7 @@ import type { Home } from "../home/home.ts";
 import { relayDir } from "./local-relay.ts";
 import { launchdUnit, systemdUnit, type UnitPlan } from "./service-units.ts";
 import { launcherPath } from "../shipped.ts";
-import { firstLink } from "../home/settle.ts";
+import { firstLink } from "../home/agent-choice.ts";
 import { certificatesOf } from "./child.ts";
 
 export interface InstalledService {

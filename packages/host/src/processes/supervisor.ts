@@ -7,7 +7,7 @@ import { keep, type Keeper } from "./keeper.ts";
 import { holdRelay, relayDir } from "./local-relay.ts";
 import { type Lock, lockService } from "./lock.ts";
 import { echoToStderr, openLog } from "../home/log.ts";
-import { type AgentChoice, chooseAgent, settleAgent } from "../home/settle.ts";
+import { type AgentChoice, chooseAgent, saveAgentChoice } from "../home/agent-choice.ts";
 
 export interface StartOptions extends AgentChoice {
   /** Paths that the core is about to be handed. It reads them while it waits for the bridge. */
@@ -83,13 +83,13 @@ export async function supervise(home: Home, options: SuperviseOptions = {}): Pro
   try {
     options.signal?.throwIfAborted();
     options.signal?.addEventListener("abort", onSignal);
-    const settled = settleAgent(home, options);
-    undo = settled.undo;
+    const chosen = saveAgentChoice(home, options);
+    undo = chosen.undo;
     if (embedded) coreLock = await lockService(home, "core");
     if (options.signals ?? !embedded) for (const name of STOP_SIGNALS) process.on(name, onSignal);
 
     const onMoved = (): void => bridge?.restart();
-    const local = settled.usesLocal;
+    const local = chosen.usesLocal;
     const relayUp = (relay = local ? holdRelay({ env, log, onMoved }) : Promise.resolve(undefined));
     const kept = (bridge = keep(home, "bridge", { env, log, after: () => relayUp }));
     if (!embedded)

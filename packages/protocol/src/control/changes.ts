@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { route } from "../route.ts";
 import { AccessEntry, Audience, Outlook } from "./access.ts";
-import { INVITE_ROUTES, InviteTerms } from "./invites.ts";
+import { INVITE_ROUTES, InviteOffer } from "./invites.ts";
 import { PeerName, Tier } from "./shapes.ts";
 import { SKILL_ROUTES } from "./skills.ts";
 import { OKR_ROUTES, TRUST_ROUTES } from "./trust.ts";
@@ -42,7 +42,7 @@ export type PeerPreview = z.infer<typeof PeerPreview>;
 export const Preview = z.object({
   id: z.string().describe("For `changes/commit`, within 10 minutes."),
   peers: z.array(PeerPreview).describe("Each peer that it changes, as it will be."),
-  invite: InviteTerms.nullable().describe("The invite that it makes."),
+  invite: InviteOffer.nullable().describe("The invite that it makes."),
   skill: Audience.extend({ name: z.string() }).nullable().describe("Who will be able to call it."),
   notes: z.array(z.string()).describe("What else it does."),
   warnings: z.array(z.string()).describe("Why it may not do what its maker expects."),

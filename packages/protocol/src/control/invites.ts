@@ -4,7 +4,7 @@ import { route } from "../route.ts";
 import { Outlook } from "./access.ts";
 import { Millis, Nothing, PeerName, Seen, Time } from "./shapes.ts";
 
-export const InviteTerms = z.object({
+export const InviteOffer = z.object({
   name: z.string().nullable(),
   skills: z.array(z.string()).nullable().describe("Null if it gives the tier KNOWN."),
   accessMs: z.int().nullable().describe("How long the access lasts; null for no end."),
@@ -19,9 +19,9 @@ export const InviteTerms = z.object({
     "All that a new identity would have if it redeemed it now. Null unless it is open.",
   ),
 });
-export type InviteTerms = z.infer<typeof InviteTerms>;
+export type InviteOffer = z.infer<typeof InviteOffer>;
 
-export const InviteInfo = InviteTerms.extend({
+export const InviteInfo = InviteOffer.extend({
   id: z.string(),
   peer: PeerName.nullable().describe("The peer that it is a key to. Null if it makes a new one."),
   hasMore: z.boolean().describe("That peer has access of its own, which a redeemer shares."),

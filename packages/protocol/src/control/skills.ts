@@ -55,7 +55,7 @@ export const Approval = z.object({
       headers: z.array(z.string()).describe("The origins of the secrets that it would be given."),
     })
     .nullable()
-    .describe("Set when it asks for a name that is not pinned to its path."),
+    .describe("Set when it asks for a name that is not tied to its path."),
 });
 export type Approval = z.infer<typeof Approval>;
 

@@ -11,14 +11,17 @@ export const Price = z.object({
 
 export const JobId = z.string().regex(/^\w[\w-]{0,63}$/);
 
+/** A charge's call: by its job, or by its request's id if it named none. */
+const ChargedId = z.string().regex(/^[\w-]{1,64}$/);
+
 /** What an owner entered for a result. The caller enters the same, so that their lines match. */
-export const Charge = Price.extend({ job: JobId, time: z.int() });
+export const Charge = Price.extend({ job: ChargedId, time: z.int() });
 export type Charge = z.infer<typeof Charge>;
 
 /** A caller says which of its priced calls gave it a result, and which ended without one. */
 export const Receipt = z.object({
-  received: z.array(JobId).max(MAX_RECEIPT_JOBS),
-  missed: z.array(JobId).max(MAX_RECEIPT_JOBS),
+  received: z.array(ChargedId).max(MAX_RECEIPT_JOBS),
+  missed: z.array(ChargedId).max(MAX_RECEIPT_JOBS),
 });
 export type Receipt = z.infer<typeof Receipt>;
 

@@ -164,7 +164,7 @@ class GrpcCall {
     this.#hold(STREAM_BYTES);
     const request = await this.#read();
 
-    const waitMs = keyLimits.turn(1 + request.length / BYTES_PER_UNIT);
+    const waitMs = keyLimits.take(1 + request.length / BYTES_PER_UNIT);
     if (waitMs === undefined) throw new QuotaSpent(account, "rate");
     if (waitMs > 0) await sleep(waitMs, undefined, { ref: false });
     if (!this.#isOpen) return;

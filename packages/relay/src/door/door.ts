@@ -167,7 +167,7 @@ export class Door {
   #onRequest(socket: WebSocket, { owner, guest }: Holder, text: string): void {
     const request = DoorRequest.safeParse(parseJson(text)).data;
     if (request === undefined || guest !== undefined) return socket.terminate();
-    if (this.#use(owner).keyLimits.turn(REVOCATION_UNITS) === undefined) return socket.terminate();
+    if (this.#use(owner).keyLimits.take(REVOCATION_UNITS) === undefined) return socket.terminate();
     this.#keys.revokeGuests(owner, request.revoke);
     this.#dismissRevoked();
     tell(socket, { revoked: request.revoke.length });

@@ -33,7 +33,7 @@ export class KeyLimits {
   }
 
   /** How long this work must wait, or undefined if the key is too far ahead for it to be done. */
-  turn(units: number, now: number = performance.now()): number | undefined {
+  take(units: number, now: number = performance.now()): number | undefined {
     return this.#paidAt - now > LONGEST_WAIT ? undefined : this.spend(units, now);
   }
 

@@ -47,9 +47,9 @@ export function openConnection(
 
   let latest = 0;
   async function refresh(): Promise<void> {
-    const turn = ++latest;
+    const listing = ++latest;
     const tools = await listTools(client);
-    if (turn === latest) options.onTools(tools);
+    if (listing === latest) options.onTools(tools);
   }
   client.setNotificationHandler("notifications/tools/list_changed", () =>
     refresh().catch((error) => options.log(`could not list its tools: ${messageOf(error)}`)),

@@ -35,7 +35,7 @@ async function compileAll(): Promise<EngineCode> {
   return { wasm, extensions: compiled };
 }
 
-export interface TurnWatch {
+export interface StintWatch {
   cpuLeftMs: number;
   signal: AbortSignal;
   onNote(note: Note): void;
@@ -76,7 +76,7 @@ export class Engine {
   }
 
   /** Watched from outside, since a loop inside the engine's own code never looks up. */
-  async run(order: StintOrder, watch: TurnWatch): Promise<Stint> {
+  async run(order: StintOrder, watch: StintWatch): Promise<Stint> {
     const allowedMs = this.cpuMs + watch.cpuLeftMs + SETUP_CPU_MS;
     let isRunning = true;
     const check = async (): Promise<void> => {

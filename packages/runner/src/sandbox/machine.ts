@@ -17,7 +17,7 @@ export interface Host {
 }
 
 /**
- * One QuickJS instance, with the guest installed. Between turns all of a call's state is in the
+ * One QuickJS instance, with the guest installed. Between stints all of a call's state is in the
  * instance's memory, so overwriting that swaps one call for another, or for none. That is far
  * quicker than a new instance.
  */

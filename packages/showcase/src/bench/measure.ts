@@ -37,12 +37,12 @@ export async function measureReconnects(
   peer: string,
   { n, perMinute, onProgress }: Pace,
 ): Promise<number[]> {
-  const turn = pacer(perMinute);
+  const paced = pacer(perMinute);
   const samples: number[] = [];
   let discarded = 0;
   while (samples.length < n) {
     onProgress(samples.length);
-    await turn();
+    await paced();
     const began = performance.now();
     const { unchanged, throttled } = await control("discover", { peer, timeoutMs: 2 * MINUTE });
     if (unchanged && !throttled) samples.push(performance.now() - began);
@@ -62,13 +62,13 @@ export async function measureCalls(
   request: CallRequest,
   { n, concurrency, perMinute, onProgress }: Load,
 ): Promise<Throughput> {
-  const turn = pacer(perMinute);
+  const paced = pacer(perMinute);
   const began = performance.now();
   let done = 0;
   const ticker = setInterval(() => onProgress(done), 200);
   try {
     const samples = await inFlight(n, concurrency, async () => {
-      await turn();
+      await paced();
       const ms = await timed(() => control("call", request));
       done++;
       return ms;

@@ -16,7 +16,7 @@ import {
   factsIn,
   ownAccess,
   shownPrices,
-  type CardTerms,
+  type OwnFacts,
 } from "./own-facts.ts";
 import { vetCard } from "./vet-card.ts";
 
@@ -27,7 +27,7 @@ const CROWDED_OUT = `the peer has shown over ${MAX_PINS} names. Remove it and co
 const CARD_DEPTH = 256;
 
 /** A peer's card as it was last fetched. Stored as JSON. */
-export interface CachedCard extends CardTerms {
+export interface CachedCard extends OwnFacts {
   /** "" when it is known to be out of date. */
   hash: string;
   views: SkillView[];

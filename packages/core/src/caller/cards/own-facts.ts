@@ -13,7 +13,7 @@ const MAX_GONE = 100;
 
 type PricedSkill = Money & { skill: string };
 
-export interface CardTerms {
+export interface OwnFacts {
   views: { name: string }[];
   facts?: SkillFacts[] | undefined;
   /** A price that was only seen is here as 0, which pins its currency. */
@@ -22,20 +22,20 @@ export interface CardTerms {
   gone?: OwnAccess[] | undefined;
 }
 
-export function factsIn(card: CardTerms | undefined, skill: string): SkillFacts {
+export function factsIn(card: OwnFacts | undefined, skill: string): SkillFacts {
   return card?.facts?.find((facts) => facts.skill === skill) ?? { skill };
 }
 
-export function acceptedIn(card: CardTerms | undefined, skill: string): Money | undefined {
+export function acceptedIn(card: OwnFacts | undefined, skill: string): Money | undefined {
   return card?.accepted?.find((price) => price.skill === skill);
 }
 
-function factsOfViews({ views, facts = [] }: CardTerms): SkillFacts[] {
+function factsOfViews({ views, facts = [] }: OwnFacts): SkillFacts[] {
   const bySkill = new Map(facts.toReversed().map((one) => [one.skill, one]));
   return views.map(({ name: skill }) => bySkill.get(skill) ?? { skill });
 }
 
-function pricesIn(card: CardTerms): PricedSkill[] {
+function pricesIn(card: OwnFacts): PricedSkill[] {
   return factsOfViews(card).flatMap(({ skill, price }) =>
     price && !isFree(price) ? { skill, ...tidyMoney(price) } : [],
   );
@@ -46,11 +46,11 @@ function merged(prices: PricedSkill[]): Map<string, PricedSkill> {
   return new Map(prices.map((price) => [price.skill, price]));
 }
 
-export function acceptPrices(card: CardTerms): PricedSkill[] {
+export function acceptPrices(card: OwnFacts): PricedSkill[] {
   return [...merged([...(card.accepted ?? []), ...pricesIn(card)]).values()];
 }
 
-export function shownPrices(card: CardTerms): Discovery["prices"] {
+export function shownPrices(card: OwnFacts): Discovery["prices"] {
   const accepted = merged(card.accepted ?? []);
   return pricesIn(card).map((price) => ({
     ...price,
@@ -63,15 +63,15 @@ function accessOf({ skill, until, callsLeft }: SkillFacts): OwnAccess {
 }
 
 /** For each skill that is open, and then each that was. */
-export function ownAccess(card: CardTerms | undefined): OwnAccess[] {
+export function ownAccess(card: OwnFacts | undefined): OwnAccess[] {
   return card ? [...factsOfViews(card).map(accessOf), ...(card.gone ?? [])] : [];
 }
 
 /** What a card takes over from the one that it replaces. */
 export function carriedOver(
-  old: CardTerms | undefined,
-  card: CardTerms,
-): Pick<CardTerms, "accepted" | "gone"> {
+  old: OwnFacts | undefined,
+  card: OwnFacts,
+): Pick<OwnFacts, "accepted" | "gone"> {
   const seen = pricesIn(card).map((price) => ({ ...price, amount: "0" }));
   const open = new Set(card.views.map(({ name }) => name));
   const gone = ownAccess(old)
@@ -98,7 +98,7 @@ function whyGone({ skill, until, callsLeft, goneAt }: OwnAccess, peer: PeerName)
 }
 
 export function unknownSkill(
-  card: CardTerms | undefined,
+  card: OwnFacts | undefined,
   peer: PeerName,
   skill: string,
   note?: RefusalNote,
@@ -111,7 +111,7 @@ export function unknownSkill(
 
 /** For a peer that no longer shows its card. */
 export function accessEnded(
-  card: CardTerms,
+  card: OwnFacts,
   peer: PeerName,
   { code, message }: SkapiError,
 ): SkapiError {

@@ -1,4 +1,4 @@
-import { setImmediate as yieldTurn } from "node:timers/promises";
+import { setImmediate as yieldToEvents } from "node:timers/promises";
 import type { Discovery } from "@skapi/protocol/control/calls";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
@@ -45,7 +45,7 @@ export async function vetCard(
     if (!vetted.ok) refused.push({ skill, reason: vetted.error });
     else if (views.has(skill)) refused.push({ skill, reason: "it is listed twice" });
     else views.set(skill, vetted.value);
-    await yieldTurn();
+    await yieldToEvents();
   }
   return { views: [...views.values()], refused };
 }

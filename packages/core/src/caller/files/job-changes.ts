@@ -53,13 +53,13 @@ export class JobChanges {
   readonly #stores: Stores;
   readonly #journal: string;
   /** One apply at a time, so that one journal serves. */
-  readonly #inTurn = pLimit(1);
+  readonly #lock = pLimit(1);
 
   /** An apply that a crash cut short is undone. */
   constructor(stores: Stores) {
     this.#stores = stores;
     this.#journal = join(stores.dir, "applying.json");
-    void this.#inTurn(() => rollBack(this.#journal)).catch(console.error);
+    void this.#lock(() => rollBack(this.#journal)).catch(console.error);
   }
 
   /** `lastJob` is the turn before it in its session. */
@@ -116,7 +116,7 @@ export class JobChanges {
         "That call named no folder. Say where its files go, with --out.",
       );
     const applying = { place, paths, yes, umask, blobs: await this.blobsOf(job) };
-    return this.#inTurn(() =>
+    return this.#lock(() =>
       applyChanges(changes, { ...applying, home: this.#stores.home, journal: this.#journal }),
     );
   }

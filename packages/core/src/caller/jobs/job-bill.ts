@@ -6,7 +6,7 @@ import { capOf, dropCharge, markMissed, pay, reserve } from "../spending/spendin
 import type { Tables } from "../../shared/store/store.ts";
 import type { Answer } from "../exchanges/exchange.ts";
 import type { JobRecord } from "./job-store.ts";
-import { acceptedIn, factsIn, type CardTerms } from "../cards/own-facts.ts";
+import { acceptedIn, factsIn, type OwnFacts } from "../cards/own-facts.ts";
 
 export interface BillParts {
   store: Tables;
@@ -14,7 +14,7 @@ export interface BillParts {
 }
 
 /** With no card to give a price, only a maximum that names its currency can be offered. */
-function priceOf({ skill, plan }: JobRecord, card: CardTerms | undefined): Money | undefined {
+function priceOf({ skill, plan }: JobRecord, card: OwnFacts | undefined): Money | undefined {
   if (card?.views.some(({ name }) => name === skill)) return factsIn(card, skill).price;
   const { amount = "0", currency } = plan.maxPrice ?? {};
   return currency === undefined ? undefined : { amount, currency };
@@ -25,7 +25,7 @@ export function openBill(
   { store }: BillParts,
   job: JobRecord,
   peer: PeerName,
-  card: CardTerms | undefined,
+  card: OwnFacts | undefined,
 ): Money | undefined {
   const asked = priceOf(job, card);
   if (asked === undefined || isFree(asked)) return undefined;
@@ -37,7 +37,7 @@ export function openBill(
   return price;
 }
 
-/** Settles the price that the request offered. `answer` is the owner's last, if one came. */
+/** Pays or drops the price that the request offered. `answer` is the owner's last, if one came. */
 export function closeBill(parts: BillParts, job: JobRecord, answer: Answer, done: boolean): void {
   const { store } = parts;
   if (job.plan.price === undefined) return;

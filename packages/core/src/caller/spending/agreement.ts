@@ -1,4 +1,4 @@
-// P10 on the caller's side: what a call may cost is settled before it is sent.
+// P10 on the caller's side: what a call may cost is agreed before it is sent.
 
 import type { Cap } from "@skapi/protocol/control/billing";
 import { SkapiError } from "@skapi/protocol/errors";

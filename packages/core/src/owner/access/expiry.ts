@@ -10,7 +10,7 @@ export interface ExpiryParts {
  * Applies every term and deadline that has passed, in the order of `futureOf`, since the order
  * changes the tier. It runs before each request, so a stopped or sleeping machine is safe.
  */
-export function settle({ peers, okrs }: ExpiryParts, now: number): void {
+export function expire({ peers, okrs }: ExpiryParts, now: number): void {
   for (;;) {
     const expiry = peers.dueExpiry(now);
     const okr = okrs.due(expiry?.time ?? now);

@@ -17,7 +17,8 @@ import type { Peer } from "../../shared/peers/peer.ts";
 import type { Peers } from "../../shared/peers/peers.ts";
 import { takesWorkspace } from "../requests/facts.ts";
 import type { Refusal } from "../requests/replies.ts";
-import type { Request } from "../requests/requests.ts";
+import { upgradeCaller } from "../../shared/upgrade.ts";
+import { headOf, type Request, type RequestHead } from "../requests/requests.ts";
 import { markShown, wasShown } from "../requests/shown.ts";
 import type { HostedSession, HostedSessions } from "../sessions/hosted.ts";
 
@@ -30,7 +31,9 @@ export interface AdmitParts {
   sessions: Pick<HostedSessions, "find">;
 }
 
-export interface Admitted {
+interface Admitted {
+  head: RequestHead;
+  peer: Peer;
   skill: Skill;
   skillId: string;
   input: JsonObject;
@@ -42,21 +45,32 @@ export interface Admitted {
   callsLeft: number | null;
 }
 
-function whyNotAccepted({ job, price: offered }: Request["header"], price: Money): string {
-  const costs = `it costs ${formatMoney(price)}`;
-  if (offered !== undefined) return `${costs}, and the caller offered ${formatMoney(offered)}`;
-  return job === undefined
-    ? `${costs}, and the caller needs a newer skapi to accept a price`
-    : `${costs}, which the caller has not accepted`;
+/** Proof that a call has passed every check. Only `admit` can make one: a copy is none. */
+class Admission {
+  readonly #admitted: Readonly<Admitted>;
+
+  constructor(admitted: Admitted) {
+    this.#admitted = admitted;
+  }
+
+  get admitted(): Readonly<Admitted> {
+    return this.#admitted;
+  }
+}
+export type { Admission };
+
+function priceRefusal({ job, price: offered }: Request["header"], price: Money): Refusal {
+  const costs = formatMoney(price);
+  if (offered === undefined && job === undefined)
+    return upgradeCaller(`accept a price of ${costs}`);
+  const answer = offered ? `offered ${formatMoney(offered)}` : "has not accepted that";
+  return { code: "PRICE_NOT_ACCEPTED", reason: `it costs ${costs}, and the caller ${answer}` };
 }
 
 /** Access first: every later answer would tell the peer that the skill exists. */
-export function admit(
-  parts: AdmitParts,
-  { sender, header, body }: Request,
-  peer: Peer,
-): Result<Admitted, Refusal> {
-  const no = (error: Refusal): Result<Admitted, Refusal> => ({ ok: false, error });
+export function admit(parts: AdmitParts, request: Request, peer: Peer): Result<Admission, Refusal> {
+  const no = (error: Refusal): Result<Admission, Refusal> => ({ ok: false, error });
+  const { sender, header, body } = request;
   const { skill: name = "", version, hash } = header;
 
   const entry = parts.catalog.find(name);
@@ -84,8 +98,7 @@ export function admit(
     return no({ code: "NO_SESSION", reason: "a session that is unknown, ended or another's" });
 
   const price = priceFor(parts.store, skillId, peer.id);
-  if (price !== undefined && !covers(header.price, price))
-    return no({ code: "PRICE_NOT_ACCEPTED", reason: whyNotAccepted(header, price) });
+  if (price !== undefined && !covers(header.price, price)) return no(priceRefusal(header, price));
 
   const { sent, base } = header.workspace ?? {};
   if (sent !== undefined && !takesWorkspace(skill, peer))
@@ -104,9 +117,15 @@ export function admit(
 
   const spent = parts.usage.spentBudget(peer, skillId, skill.configured.budget);
   if (spent !== undefined) return no({ code: "BUDGET_EXHAUSTED", reason: spent });
-  const left = callsLeft(peer.standing, entry);
-  return {
-    ok: true,
-    value: { skill, skillId, input: input.value, session, price, callsLeft: left },
-  };
+  const admission = new Admission({
+    head: headOf(request),
+    peer,
+    skill,
+    skillId,
+    input: input.value,
+    session,
+    price,
+    callsLeft: callsLeft(peer.standing, entry),
+  });
+  return { ok: true, value: admission };
 }

@@ -1,20 +1,32 @@
+// What an admitted call is given before it runs: its files, its session so far, and its binding.
+
+import { isDiskFull } from "@skapi/host/files";
 import type { Config } from "@skapi/host/home/config-schema";
-import { Binding, type Observer, type Terms } from "@skapi/tools/binding";
+import { messageOf } from "@skapi/protocol/errors";
+import type { Result } from "@skapi/protocol/result";
 import type { Skill } from "@skapi/skill/skill";
-import type { Catalog } from "../catalog/catalog.ts";
-import type { OwnerLog } from "../../shared/records/owner-log.ts";
-import type { Usage } from "../records/usage.ts";
-import type { Okrs } from "../access/okrs.ts";
+import { Binding, type Observer } from "@skapi/tools/binding";
 import type { Peer } from "../../shared/peers/peer.ts";
-import type { ActiveCall } from "../requests/call-queue.ts";
+import type { OwnerLog } from "../../shared/records/owner-log.ts";
+import type { Okrs } from "../access/okrs.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import { type Hosted, type HostedCall, type Hosting, SessionFilesLost } from "../files/hosting.ts";
+import type { Usage } from "../records/usage.ts";
+import type { ActiveCall, StopReason } from "../requests/call-queue.ts";
+import { takesWorkspace } from "../requests/facts.ts";
+import { loggedSender, type Refusal } from "../requests/replies.ts";
+import type { HostedSessions } from "../sessions/hosted.ts";
+import type { Admission } from "./admit.ts";
 import { type GuardRecordParts, guardRecords } from "./guard-records.ts";
-import { loggedSender } from "../requests/replies.ts";
+import { sessionSoFar } from "./turn.ts";
 
 /** One call cannot flood the log. A verdict other than `allow` gets room beyond this. */
 const MAX_TRACE = 200;
 const MAX_CONSOLE_LINES = 100;
 
-export interface BindParts extends GuardRecordParts {
+export interface StageParts extends GuardRecordParts {
+  workspaces: { hosting: Pick<Hosting, "isFull" | "receive" | "empty"> };
+  sessions: HostedSessions;
   config: Config;
   catalog: Pick<Catalog, "surroundings" | "idOf">;
   okrs: Pick<Okrs, "folderOf">;
@@ -22,7 +34,46 @@ export interface BindParts extends GuardRecordParts {
   usage: Pick<Usage, "add">;
 }
 
-function observerOf(parts: BindParts, call: ActiveCall, peer: Peer, skill: Skill): Observer {
+export interface Staged {
+  binding: Binding;
+  /** Undefined if the call has no workspace. */
+  hosted: Hosted | undefined;
+}
+
+function hostedCallOf({ head: { sender, header }, peer, stop }: ActiveCall): HostedCall {
+  const { id, skill = "", workspace: offer = {} } = header;
+  return { peer, sender, id, skill, offer, signal: stop.signal };
+}
+
+/** The files that an admitted call offers and its session holds, laid out. Undefined for none. */
+export async function receiveFiles(
+  { workspaces, sessions }: StageParts,
+  call: ActiveCall,
+): Promise<Result<Hosted | undefined, Refusal>> {
+  const { workspace, session: asked } = call.head.header;
+  const guest = hostedCallOf(call);
+  const session = asked?.id === undefined ? undefined : sessions.find(guest, asked.id);
+  const earlier = workspace && session && sessions.handover(session).files;
+  if ((workspace?.sent ?? earlier?.changes) === undefined) return { ok: true, value: undefined };
+  try {
+    return { ok: true, value: await workspaces.hosting.receive(guest, earlier) };
+  } catch (error) {
+    if (session && error instanceof SessionFilesLost) {
+      sessions.end(session.id);
+      return { ok: false, error: { code: "NO_SESSION", reason: error.message } };
+    }
+    const { aborted, reason } = call.stop.signal as { aborted: boolean; reason: StopReason };
+    const refusal: Refusal = aborted
+      ? { code: reason, reason: "it ended before all its files had come" }
+      : {
+          code: isDiskFull(error) ? "NO_ROOM" : "TRANSFER_FAILED",
+          reason: `its files: ${messageOf(error)}`,
+        };
+    return { ok: false, error: refusal };
+  }
+}
+
+function observerOf(parts: StageParts, call: ActiveCall, peer: Peer, skill: Skill): Observer {
   const id = parts.catalog.idOf(skill);
   let consoleLines = 0;
   return {
@@ -51,22 +102,35 @@ function observerOf(parts: BindParts, call: ActiveCall, peer: Peer, skill: Skill
   };
 }
 
-/** Fixes who calls what, in which OKR, among which other skills. No later change reaches it. */
-export function bind(
-  parts: BindParts,
+/** For a caller that sent no files, and takes those that the skill makes. */
+export function emptyWorkspace(
+  parts: StageParts,
   call: ActiveCall,
-  peer: Peer,
-  skill: Skill,
-  given: Pick<Terms, "workspace" | "session">,
-): Binding {
-  return new Binding(skill, parts.catalog.surroundings, {
+  { admitted: { skill, peer } }: Admission,
+): Hosted | undefined {
+  const takesChanges = call.head.header.workspace !== undefined && takesWorkspace(skill, peer);
+  return takesChanges ? parts.workspaces.hosting.empty(hostedCallOf(call)) : undefined;
+}
+
+/** Fixes who calls what, in which OKR, among which other skills. No later change reaches it. */
+export function stage(
+  parts: StageParts,
+  call: ActiveCall,
+  admission: Admission,
+  hosted: Hosted | undefined,
+): Staged {
+  const { skill, peer } = admission.admitted;
+  const binding = new Binding(skill, parts.catalog.surroundings, {
     config: parts.config,
     signal: call.stop.signal,
     deadline: call.head.deadline,
     taskDir: parts.okrs.folderOf(peer.standing),
-    ...given,
+    workspace: hosted?.folders,
+    session: sessionSoFar(parts.sessions, admission, hosted?.carried),
     origins: call.head.header.origins,
     records: guardRecords(parts, peer),
     observer: observerOf(parts, call, peer, skill),
   });
+  binding.guard.addCallerFiles(hosted?.callersFiles ?? []);
+  return { binding, hosted };
 }

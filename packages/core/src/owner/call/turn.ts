@@ -2,14 +2,13 @@
 
 import { questionText } from "@skapi/protocol/question-text";
 import { isOneText, Question, type SessionReport } from "@skapi/protocol/wire/sessions";
-import type { Binding, SessionTerms } from "@skapi/tools/binding";
+import type { Binding, SessionSoFar } from "@skapi/tools/binding";
 import { callersText } from "@skapi/runner/model/prompt-skill";
 import type { Finished } from "@skapi/skill/skill";
 import type { CarriedOver } from "@skapi/workspace/carry-over";
 import type { SessionFiles } from "../files/hosting.ts";
-import type { Admitted } from "./admit.ts";
-import type { RequestHead } from "../requests/requests.ts";
-import type { Holder, HostedSessions } from "../sessions/hosted.ts";
+import type { Admission } from "./admit.ts";
+import type { HostedSessions } from "../sessions/hosted.ts";
 import type { TurnOrder } from "../sessions/turn-order.ts";
 
 const NAMED_PATHS = 30;
@@ -40,12 +39,12 @@ function newsOf({ edited, pending, overwritten }: CarriedOver): string | undefin
 }
 
 /** Undefined for a call that is in no session, and opens none. */
-export function sessionTerms(
-  { sessions }: SessionParts,
-  { header }: RequestHead,
-  { session, skill, callsLeft }: Admitted,
+export function sessionSoFar(
+  sessions: HostedSessions,
+  { admitted: { head, session, skill, callsLeft } }: Admission,
   carried: CarriedOver | undefined,
-): SessionTerms | undefined {
+): SessionSoFar | undefined {
+  const { header } = head;
   if (header.session === undefined || !skill.takesSessions) return undefined;
   return {
     past: session ? sessions.history(session) : [],
@@ -63,24 +62,20 @@ function answerText({ skill }: Binding, { output, isQuestion }: Finished): strin
   return (isWords && result.trim() && result) || JSON.stringify(output);
 }
 
-export interface Turn {
-  holder: Holder;
-  admitted: Admitted;
-  binding: Binding;
-  /** With the output that the guard has cleared, so that a history holds only what the caller saw. */
-  finished: Finished;
-  /** Undefined if the turn had no workspace. */
-  files: SessionFiles | undefined;
-}
-
-export function recordTurn({ sessions }: SessionParts, turn: Turn): SessionReport | undefined {
-  const { holder, admitted, binding, finished } = turn;
-  const { session, input, skill } = admitted;
+/** `finished` has the output that the guard cleared, so a history holds only what the caller saw. */
+export function recordTurn(
+  sessions: HostedSessions,
+  { admitted: { head, peer, skillId, session, input, skill } }: Admission,
+  binding: Binding,
+  finished: Finished,
+  turnsFiles: SessionFiles | undefined,
+): SessionReport | undefined {
   if (binding.session === undefined) return undefined;
   const said =
     skill.runner.type === "prompt"
       ? { user: callersText(binding, input), assistant: answerText(binding, finished) }
       : undefined;
-  const files = turn.files ?? (session && sessions.handover(session).files);
+  const holder = { sender: head.sender, peer: peer.id, skill: skillId };
+  const files = turnsFiles ?? (session && sessions.handover(session).files);
   return sessions.record(holder, session, said, { state: finished.state, files });
 }

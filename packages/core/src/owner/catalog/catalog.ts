@@ -97,16 +97,16 @@ export class Catalog {
 
   /** A snapshot's skill may have been renamed while it ran. */
   idOf(skill: Pick<Skill, "place" | "view">): string {
-    return this.registry.pins.idOfSkill(skill);
+    return this.registry.ties.idOfSkill(skill);
   }
 
   nameOf(id: string): string {
-    return this.registry.pins.nameOf(id);
+    return this.registry.ties.nameOf(id);
   }
 
-  /** A skill that was loaded elsewhere, with what belongs to it if its path is pinned here. */
-  asPinned(skill: Skill): Skill {
-    return this.registry.asPinned(skill);
+  /** A skill that was loaded elsewhere, with what belongs to it if its path is tied here. */
+  asTied(skill: Skill): Skill {
+    return this.registry.asTied(skill);
   }
 
   /** The skill that is still served under the name that an entry claims. */
@@ -116,7 +116,7 @@ export class Catalog {
   }
 
   broken(fault: Fault): Entry {
-    return brokenEntry(fault, this.registry.pins.idOf(fault.name));
+    return brokenEntry(fault, this.registry.ties.idOf(fault.name));
   }
 
   cardFor(standing: Standing): Card {
@@ -147,18 +147,18 @@ export class Catalog {
     );
   }
 
-  /** `approves` pins the skill's folder as it is now, with these permissions. */
+  /** `approves` ties the skill's folder as it is now, with these permissions. */
   permit(name: string, permissions: Permissions, approves: boolean): void {
     const { decisions } = this.registry;
     const skill = this.find(name)?.skill;
-    const id = this.registry.pins.idOf(name);
+    const id = this.registry.ties.idOf(name);
     decisions.permit(id, permissions);
     if (approves && skill) decisions.approve(id, withPermissions(skill, permissions));
     this.#decided(name, `permissions: ${JSON.stringify(permissions)}`);
   }
 
   setQuoting(name: string, quoting: Quoting): void {
-    this.registry.decisions.setQuoting(this.registry.pins.idOf(name), quoting);
+    this.registry.decisions.setQuoting(this.registry.ties.idOf(name), quoting);
     const ids = quoting.passages.map(passageId).join(", ") || "none";
     this.#decided(
       name,
@@ -196,12 +196,12 @@ export class Catalog {
       .map((entry) => withoutJail(entry, this.#jailProblem));
     const faults = offered.loaded.flatMap((one) => one.faults);
     const broken = new Map(faults.map((fault) => [fault.path ?? fault, this.broken(fault)]));
-    const { pinned = [], claiming = [] } = Object.groupBy(loadable, ({ claim }) =>
-      claim ? "claiming" : "pinned",
+    const { tied = [], claiming = [] } = Object.groupBy(loadable, ({ claim }) =>
+      claim ? "claiming" : "tied",
     );
 
     this.#entries = new Map();
-    this.#everything = [...pinned, ...claiming, ...broken.values()].map((entry) => {
+    this.#everything = [...tied, ...claiming, ...broken.values()].map((entry) => {
       const holder = this.#entries.get(entry.name);
       if (holder === undefined) this.#entries.set(entry.name, entry);
       if (holder === undefined || entry.claim || !entry.skill) return entry;

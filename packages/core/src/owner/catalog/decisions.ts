@@ -15,7 +15,7 @@ export interface Approved {
   minTier?: Tier;
 }
 
-/** What the owner has decided about one pinned skill. */
+/** What the owner has decided about one tied skill. */
 export interface Decided {
   /** Undefined leaves it to the front matter. */
   hidden: boolean | undefined;
@@ -32,7 +32,7 @@ interface Row {
 }
 
 /** Where the hiding of a folder is kept while it has no id, since it waits to be approved. */
-export function unpinnedId(place: string): string {
+export function untiedId(place: string): string {
   return `at ${place}`;
 }
 

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { canonicalHash } from "@skapi/protocol/view";
 import type { Skill } from "@skapi/skill/skill";
-import type { Likeness } from "./skill-names.ts";
+import type { Likeness } from "./name-ties.ts";
 
 const known = new WeakMap<Skill, Likeness>();
 

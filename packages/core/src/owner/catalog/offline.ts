@@ -4,7 +4,7 @@ import type { Home } from "@skapi/host/home/home";
 import { MIGRATIONS } from "../../shared/store/migrations.ts";
 import type { Tables } from "../../shared/store/store.ts";
 import { Catalog } from "./catalog.ts";
-import { NamePins } from "./skill-names.ts";
+import { NameTies } from "./name-ties.ts";
 import { Registry } from "./registry.ts";
 import { Sources } from "./sources.ts";
 
@@ -36,7 +36,7 @@ export function tablesOf(db: Database): Tables {
 export async function offlineCatalog(home: Home, config: Config): Promise<Catalog> {
   const copy = copyTables(home.coreDatabase, MIGRATIONS, CATALOG_TABLES);
   const tables = tablesOf(copy);
-  const registry = new Registry(tables, new NamePins(tables, config.skills), {
+  const registry = new Registry(tables, new NameTies(tables, config.skills), {
     isGranted: () => false,
     retire() {},
   });

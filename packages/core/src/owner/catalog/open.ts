@@ -8,7 +8,7 @@ import type { Peer } from "../../shared/peers/peer.ts";
 import type { Peers } from "../../shared/peers/peers.ts";
 import { grantsOf } from "../../shared/peers/standing.ts";
 import { Catalog } from "./catalog.ts";
-import type { NamePins } from "./skill-names.ts";
+import type { NameTies } from "./name-ties.ts";
 import type { EarlyScans } from "./read-ahead.ts";
 import { Registry } from "./registry.ts";
 import { type OnChange, Sources } from "./sources.ts";
@@ -18,18 +18,18 @@ interface CatalogParts {
   store: Tables;
   ownerLog: Pick<OwnerLog, "record">;
   peers: Pick<Peers, "all" | "byOwner">;
-  pins: NamePins;
+  ties: NameTies;
 }
 
 /** The daemon's catalog, and the sources that keep it current. */
 export function openCatalog(
   home: Home,
-  { config, store, ownerLog, peers, pins }: CatalogParts,
+  { config, store, ownerLog, peers, ties }: CatalogParts,
   early?: EarlyScans,
 ): { catalog: Catalog; sources: Sources } {
   const holdersOf = (skill: string): Peer[] =>
     peers.all().filter(({ standing }) => grantsOf(standing, skill).length > 0);
-  const registry = new Registry(store, pins, {
+  const registry = new Registry(store, ties, {
     isGranted: (skill) => holdersOf(skill).length > 0,
     retire(skill) {
       for (const peer of holdersOf(skill))

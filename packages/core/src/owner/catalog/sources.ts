@@ -33,7 +33,7 @@ export class Sources {
   readonly #config: Config;
   readonly #registry: Pick<Registry, "wouldBeUnsandboxed">;
   readonly #onChange: OnChange;
-  /** In the order that they were first served, which settles who is pinned to a new name. */
+  /** In the order that they were first served, which decides who is tied to a new name. */
   readonly #sources = new Map<string, Source>();
   readonly #provided = new Map<string, Loaded>();
   readonly #early: EarlyScans;
@@ -53,7 +53,7 @@ export class Sources {
     this.#onChange = onChange;
   }
 
-  /** After a pin has changed, and with it perhaps which handlers stay in the sandbox. */
+  /** After a tie has changed, and with it perhaps which handlers stay in the sandbox. */
   async reload(): Promise<void> {
     this.#publish();
     await this.restore();

@@ -1,7 +1,7 @@
 import type { Skill } from "@skapi/skill/skill";
 import type { Tables } from "../../shared/store/store.ts";
 import { likenessOf } from "./likeness.ts";
-import type { NamePins } from "./skill-names.ts";
+import type { NameTies } from "./name-ties.ts";
 
 /** That of a skill which declares none, and so promises nothing. */
 const NO_VERSION = "0";
@@ -19,10 +19,10 @@ function contentOf(skill: Skill): string | undefined {
  */
 export class CalledVersions {
   readonly #tables: Tables;
-  readonly #pins: Pick<NamePins, "idOfSkill">;
+  readonly #ties: Pick<NameTies, "idOfSkill">;
 
-  constructor(tables: Tables, pins: Pick<NamePins, "idOfSkill">) {
-    this.#pins = pins;
+  constructor(tables: Tables, ties: Pick<NameTies, "idOfSkill">) {
+    this.#ties = ties;
     this.#tables = tables;
   }
 
@@ -30,14 +30,14 @@ export class CalledVersions {
     const content = contentOf(skill);
     if (content === undefined) return;
     const sql = "INSERT OR IGNORE INTO called_versions VALUES (?, ?, ?)";
-    this.#tables.run(sql, this.#pins.idOfSkill(skill), skill.view.version, content);
+    this.#tables.run(sql, this.#ties.idOfSkill(skill), skill.view.version, content);
   }
 
   /** Says so if the skill has been edited since callers first got this version of it. */
   editWarning(skill: Skill | undefined): string | undefined {
     const content = skill && contentOf(skill);
     if (skill === undefined || content === undefined) return undefined;
-    const [id, { version }] = [this.#pins.idOfSkill(skill), skill.view];
+    const [id, { version }] = [this.#ties.idOfSkill(skill), skill.view];
     const sql = "SELECT 1 FROM called_versions WHERE skill = ? AND version = ? AND content <> ?";
     if (this.#tables.get(sql, id, version, content) === undefined) return undefined;
     return `It was edited after version ${version} had been called, and callers who ask for ${version} now get the edit. Change version: in its SKILL.md.`;

@@ -15,7 +15,7 @@ function queueWith(limits) {
       bytes,
     };
     const call = queue.add(head, peer);
-    if (!queue.tryStart(call)) void queue.turn(call);
+    if (!queue.tryStart(call)) void queue.place(call);
     return call;
   };
   const running = () => queue.active().filter((call) => call.startedAt !== undefined);

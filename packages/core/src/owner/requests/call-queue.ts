@@ -104,7 +104,7 @@ export class CallQueue {
   }
 
   /** Resolves when the call has a place, or has been stopped. */
-  turn(call: ActiveCall): Promise<void> {
+  place(call: ActiveCall): Promise<void> {
     const share = this.#shareOf(call);
     return new Promise((resolve) => {
       share.waiting.set(call, resolve);

@@ -32,7 +32,11 @@ function factsOf(skill: Skill, peer: Peer): SkillFacts {
   };
 }
 
-function termsOf(parts: FactParts, skill: Offering, { id, standing }: Peer): Partial<SkillFacts> {
+function priceAndLimits(
+  parts: FactParts,
+  skill: Offering,
+  { id, standing }: Peer,
+): Partial<SkillFacts> {
   const price = priceFor(parts.store, skill.id, id);
   const until = iso(closesAt(standing, skill));
   const calls = callsLeft(standing, skill);
@@ -44,7 +48,7 @@ export function factsOnCard(parts: FactParts, peer: Peer, card: Card): SkillFact
   return card.skills
     .flatMap(({ name }) => parts.catalog.find(name) ?? [])
     .flatMap((entry) =>
-      entry.skill ? { ...factsOf(entry.skill, peer), ...termsOf(parts, entry, peer) } : [],
+      entry.skill ? { ...factsOf(entry.skill, peer), ...priceAndLimits(parts, entry, peer) } : [],
     )
     .filter((one) => Object.keys(one).length > 1);
 }

@@ -15,13 +15,7 @@ import type { PeerGate } from "../../shared/peers/peers.ts";
 import { hasEnded } from "../../shared/peers/standing.ts";
 import type { ActiveCall, CallQueue } from "./call-queue.ts";
 import type { RateLimits } from "./rate-limits.ts";
-import {
-  headOf,
-  markDone,
-  type RequestHead,
-  storedBytes,
-  storedOutcome,
-} from "./requests.ts";
+import { headOf, markDone, type RequestHead, storedBytes, storedOutcome } from "./requests.ts";
 import type { Sendable } from "./sendable.ts";
 
 /** Far longer, and more varied, than any difference in the work behind two refusals. */

@@ -9,7 +9,7 @@ declare const checked: unique symbol;
 /** A result's body that may go to a peer. Plain text never is one. */
 export type SendableBody<By extends string> = string & { readonly [checked]: By };
 
-/** Only `clearOutput` makes a `guard` body, and only `storedOutcome` a `store` one, from the others. */
+/** Only `deliver` makes a `guard` body, and only `storedOutcome` a `store` one, from the others. */
 export type Sendable =
   | Exclude<Outcome, { type: "result" }>
   | {

@@ -24,7 +24,7 @@ interface Shelf {
   /** The stores that share one quota. */
   group: string;
   /** Opening and trimming take turns. */
-  inTurn: LimitFunction;
+  lock: LimitFunction;
   store: BlobStore | undefined;
   /** What was true when the store was last open. */
   summary: { cost: number; oldestUse: number } | undefined;
@@ -91,7 +91,7 @@ export class Stores {
     for (const shelves of Map.groupBy(all, ({ group }) => group).values())
       await this.#fit(shelves, limits.workspace_cache);
     await this.#fit(all, limits.workspace_caches);
-    for (const shelf of all) await shelf.inTurn(() => this.#closeIfIdle(shelf, now));
+    for (const shelf of all) await shelf.lock(() => this.#closeIfIdle(shelf, now));
   }
 
   async purge(peer: string): Promise<void> {
@@ -116,7 +116,7 @@ export class Stores {
     const shelf = this.#shelves.get(dir) ?? {
       dir,
       group: basename(dir) === SENT ? dir : dirname(dir),
-      inTurn: pLimit(1),
+      lock: pLimit(1),
       store: undefined,
       summary: undefined,
       leases: 0,
@@ -133,7 +133,7 @@ export class Stores {
     shelf.usedAt = Date.now();
     let blobs: Blobs | undefined;
     try {
-      return await shelf.inTurn(async () => {
+      return await shelf.lock(async () => {
         blobs = (shelf.store ??= await BlobStore.open(dir)).lease(letGo);
         for (const digest of keeping) {
           for (const entry of entriesOf((await blobs.readList(digest)) ?? new Map())) {
@@ -150,7 +150,7 @@ export class Stores {
   }
 
   #trim(shelf: Shelf, cost: number, usedBefore: number): Promise<void> {
-    return shelf.inTurn(async () => {
+    return shelf.lock(async () => {
       if (this.#shelves.get(shelf.dir) !== shelf) return;
       await (shelf.store ??= await BlobStore.open(shelf.dir)).trim(cost, usedBefore);
       await this.#closeIfIdle(shelf, Date.now());

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { retry } from "@skapi/host/retry";
 import { MAX_MESSAGE_BYTES, type Outgoing } from "@skapi/protocol/bridge-api";
 import { KIB, SECOND } from "@skapi/protocol/units";
 
@@ -67,20 +67,23 @@ export class LargeBodies {
 
   async #drain(to: string, queue: Map<string, Waiting>): Promise<void> {
     while (queue.size > 0) {
-      const batch = nextBatch(queue);
-      try {
-        if (batch.length > 0) await this.#carry(batch.map(([, line]) => line));
-        for (const [body] of batch) body.unsent?.shift();
-      } catch {
-        await sleep(RETRY_MS, undefined, { ref: false });
-      }
+      await retry(() => this.#carryBatch(queue), { pauseAfter: () => RETRY_MS, ref: false });
+    }
+    this.#queues.delete(to);
+  }
+
+  async #carryBatch(queue: Map<string, Waiting>): Promise<void> {
+    const batch = nextBatch(queue);
+    try {
+      if (batch.length > 0) await this.#carry(batch.map(([, line]) => line));
+      for (const [body] of batch) body.unsent?.shift();
+    } finally {
       for (const [key, body] of queue) {
         if (body.unsent?.length !== 0 && Date.now() < body.expiresAt) continue;
         queue.delete(key);
         body.onLeft?.();
       }
     }
-    this.#queues.delete(to);
   }
 }
 

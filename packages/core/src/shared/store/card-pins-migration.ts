@@ -64,7 +64,9 @@ export function migrateCardPins(db: Database): void {
   for (const row of rows) {
     const card = JSON.parse(row.card) as { views: SkillView[]; pins: (NotePin | object)[] };
     const views = new Map(card.views.map((view) => [view.name, view]));
-    card.pins = card.pins.map((pin) => ("notes" in pin ? wholePin(pin, views.get(pin.skill)) : pin));
+    card.pins = card.pins.map((pin) =>
+      "notes" in pin ? wholePin(pin, views.get(pin.skill)) : pin,
+    );
     db.prepare("UPDATE cards SET card = ? WHERE peer = ?").run(JSON.stringify(card), row.peer);
   }
 }

@@ -13,7 +13,7 @@ const syncFile = promisify(fdatasync);
 const NEVER = new Promise<never>(() => {});
 
 /**
- * The core's database. All writes of one turn of the event loop share a transaction, so a burst of
+ * The core's database. All writes of one pass of the event loop share a transaction, so a burst of
  * calls costs one commit. Nothing may leave the process before `committed()`.
  *
  * After a failure memory is ahead of the disk. The store then confirms nothing more, and

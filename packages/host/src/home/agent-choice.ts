@@ -58,7 +58,7 @@ export function chooseAgent(home: Home, { name, network }: AgentChoice): AgentSe
 }
 
 /** Stores the choice. After a first start that failed, `undo` makes the home new again. */
-export function settleAgent(
+export function saveAgentChoice(
   home: Home,
   choice: AgentChoice,
 ): { usesLocal: boolean; undo: () => void } {

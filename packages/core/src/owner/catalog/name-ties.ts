@@ -11,7 +11,7 @@ export interface Likeness {
 }
 
 /** A skill chooses its own name. This is the home's record of which skill a name means. */
-export interface NamePin extends Likeness {
+export interface NameTie extends Likeness {
   /** What records call the skill. It stays through renames and moves, and is never used again. */
   id: string;
   name: string;
@@ -23,12 +23,12 @@ export interface NamePin extends Likeness {
 
 const NOTHING_CONFIGURED: SkillConfig = {};
 
-/** The table of pins, held in memory and written through. */
-export class NamePins {
+/** The table of ties, held in memory and written through. */
+export class NameTies {
   readonly #tables: Tables;
   readonly #configured: Config["skills"];
-  readonly #byName = new Map<string, NamePin>();
-  readonly #byPlace = new Map<string | null | undefined, NamePin>();
+  readonly #byName = new Map<string, NameTie>();
+  readonly #byPlace = new Map<string | null | undefined, NameTie>();
   /** By id, also for the skills whose name another has taken since. */
   readonly #names: Map<string, string>;
 
@@ -39,26 +39,26 @@ export class NamePins {
     this.#names = new Map(ids.map(({ id, name }) => [id, name]));
     const sql =
       "SELECT id, name, place, node, content, configured_as AS configuredAs FROM name_pins";
-    for (const pin of tables.all<NamePin>(sql)) {
-      const isOutdated = pin.configuredAs !== null && !configured.has(pin.configuredAs);
-      if (isOutdated) this.save({ ...pin, configuredAs: null });
-      else this.#index(pin);
+    for (const tie of tables.all<NameTie>(sql)) {
+      const isOutdated = tie.configuredAs !== null && !configured.has(tie.configuredAs);
+      if (isOutdated) this.save({ ...tie, configuredAs: null });
+      else this.#index(tie);
     }
   }
 
-  all(): NamePin[] {
+  all(): NameTie[] {
     return [...this.#byName.values()];
   }
 
-  named(name: string): NamePin | undefined {
+  named(name: string): NameTie | undefined {
     return this.#byName.get(name);
   }
 
-  at(place: string | undefined): NamePin | undefined {
+  at(place: string | undefined): NameTie | undefined {
     return this.#byPlace.get(place);
   }
 
-  /** The id of the skill that has a name, or of the next that will be pinned to it. */
+  /** The id of the skill that has a name, or of the next that will be tied to it. */
   idOf(name: string): string {
     let id = this.#byName.get(name)?.id;
     for (let number = 1; id === undefined; number++) {
@@ -77,29 +77,29 @@ export class NamePins {
     return this.#names.get(id) ?? id.replace(/#\d+$/, "");
   }
 
-  /** The key in `config.yaml` that a skill has once it is `name`, going on from `pin` if given. */
-  configKey(name: string, pin: NamePin | undefined): string | undefined {
+  /** The key in `config.yaml` that a skill has once it is `name`, going on from `tie` if given. */
+  configKey(name: string, tie: NameTie | undefined): string | undefined {
     const isItsOwn = (key: string): boolean =>
       this.#configured.has(key) &&
-      (key === pin?.name || !this.#byName.has(key)) &&
-      this.all().every((other) => other === pin || other.configuredAs !== key);
-    return pin?.configuredAs ?? [pin?.name ?? name, name].find(isItsOwn);
+      (key === tie?.name || !this.#byName.has(key)) &&
+      this.all().every((other) => other === tie || other.configuredAs !== key);
+    return tie?.configuredAs ?? [tie?.name ?? name, name].find(isItsOwn);
   }
 
-  configured(name: string, pin: NamePin | undefined): SkillConfig {
-    const key = this.configKey(name, pin);
+  configured(name: string, tie: NameTie | undefined): SkillConfig {
+    const key = this.configKey(name, tie);
     return (key !== undefined && this.#configured.get(key)) || NOTHING_CONFIGURED;
   }
 
-  save(pin: NamePin): NamePin {
-    const { id, name, place, node, content, configuredAs } = pin;
+  save(tie: NameTie): NameTie {
+    const { id, name, place, node, content, configuredAs } = tie;
     this.#forget(name);
     const sql = "REPLACE INTO name_pins VALUES (?, ?, ?, ?, ?, ?)";
     this.#tables.run(sql, name, place, node, content, configuredAs, id);
     this.#tables.run("REPLACE INTO skill_ids VALUES (?, ?)", id, name);
     this.#names.set(id, name);
-    this.#index(pin);
-    return pin;
+    this.#index(tie);
+    return tie;
   }
 
   drop(name: string): void {
@@ -107,9 +107,9 @@ export class NamePins {
     this.#tables.run("DELETE FROM name_pins WHERE name = ?", name);
   }
 
-  #index(pin: NamePin): void {
-    this.#byName.set(pin.name, pin);
-    if (pin.place !== null) this.#byPlace.set(pin.place, pin);
+  #index(tie: NameTie): void {
+    this.#byName.set(tie.name, tie);
+    if (tie.place !== null) this.#byPlace.set(tie.place, tie);
   }
 
   #forget(name: string): void {
