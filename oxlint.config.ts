@@ -1,3 +1,5 @@
+import { globSync } from "node:fs";
+import { dirname, join, relative } from "node:path/posix";
 import { defineConfig, type OxlintOverride } from "oxlint";
 
 /** What each package's source may import. Tests, and all of `e2e`, may import anything. */
@@ -41,6 +43,26 @@ const MAY_IMPORT: Record<string, string[]> = {
   testkit: [],
 };
 
+/**
+ * Folders that stand side by side. Each may import those left of a `<` before it, and a folder that
+ * is not listed may import none beside it.
+ */
+const FOLDER_ORDER: Record<string, string> = {
+  "cli/src": "doctor install views < commands",
+  "console/src": "ui < activity money usage < engagements skills < access < waiting",
+  "core/src": "shared < owner caller console < control",
+  "core/src/caller": "exchanges files sessions < cards spending < jobs",
+  "core/src/owner": "catalog files records < access requests < sessions < call",
+  "core/src/shared": "store < link records < files peers",
+  "guard/src": "files < meaning",
+  "host/src": "home < loopback < processes",
+  "protocol/src": "wire < control",
+  "runner/src": "model < handler < sandbox",
+  "showcase/src": "bench < demo",
+  "skill/src": "needs < loader",
+  "tools/src": "files < programs",
+};
+
 interface Pattern {
   group: string[];
   message: string;
@@ -75,6 +97,33 @@ function importRule(name: string, allowed: string[], more: Pattern[] = []): Oxli
   };
 }
 
+const FOLDERS = globSync("*/src/**/*.{ts,tsx}", { cwd: join(import.meta.dirname, "packages") })
+  .map((file) => dirname(file))
+  .flatMap((folder) => [folder, dirname(folder)])
+  .filter((folder, at, all) => folder.includes("/src/") && all.indexOf(folder) === at);
+
+function rankOf(folder: string): number {
+  const ranks = FOLDER_ORDER[dirname(folder)]?.split(" < ") ?? [];
+  return ranks.findIndex((names) => names.split(" ").includes(relative(dirname(folder), folder)));
+}
+
+/** The folders that `folder`, or one that holds it, may not import. */
+function closedTo(folder: string): string[] {
+  if (!FOLDERS.includes(folder)) return [];
+  const beside = FOLDERS.filter((other) => other !== folder && dirname(other) === dirname(folder));
+  const closed = beside.filter((other) => rankOf(other) < 0 || rankOf(other) >= rankOf(folder));
+  return [...closed, ...closedTo(dirname(folder))];
+}
+
+function folderRule(folder: string): OxlintOverride[] {
+  const [name = ""] = folder.split("/");
+  const allowed = MAY_IMPORT[name];
+  const group = closedTo(folder).map((other) => `${relative(folder, other)}/**`);
+  if (allowed === undefined || group.length === 0) return [];
+  const oneWay = { group, message: "Imports between folders run one way: see FOLDER_ORDER." };
+  return [{ ...importRule(name, allowed, [oneWay]), files: [`packages/${folder}/*`] }];
+}
+
 export default defineConfig({
   plugins: ["typescript", "import", "oxc", "unicorn"],
   categories: { correctness: "error" },
@@ -100,6 +149,7 @@ export default defineConfig({
   },
   overrides: [
     ...Object.entries(MAY_IMPORT).map(([name, allowed]) => importRule(name, allowed)),
+    ...FOLDERS.flatMap(folderRule),
     {
       ...importRule("protocol", [], [NO_LOCAL_CONTRACTS]),
       files: ["packages/protocol/src/*.ts", "packages/protocol/src/{wire,schema}/**"],

@@ -229,10 +229,10 @@ test("a statement has the client's own job ids as a table, CSV and a page", asyn
   expect(JSON.parse((await cli(owner, "usage --until 2001-01-31 --json")).text).usage).toEqual([]);
 });
 
-test("a caller of release 1 is refused and never charged", async () => {
+test("a caller of release 1 is told to upgrade, and never charged", async () => {
   const old = await net.agent("old", { launcher: await release(1) });
   await connect(old, owner);
-  expect(await call(old, "review")).toBe("SKILL_FAILED");
+  expect((await cli(old, "call owner review request=hi")).text).toContain("a newer skapi");
   expect(model.requests).toEqual([]);
   expect((await owner.control("statement", { peer: "old" })).earned).toEqual([]);
   const { entries } = await owner.control("logs", { peer: "old", skill: "review" });

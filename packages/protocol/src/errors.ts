@@ -2,7 +2,8 @@
 export const PEER_ERRORS = {
   UNKNOWN_SKILL: "Unknown skill. See what is open to you with: skapi discover <peer>",
   FORBIDDEN: "The peer does not trust you enough for this. Ask with: skapi trust request <peer>",
-  UNSUPPORTED: "One of you needs a newer skapi for this. Upgrade yours, or ask <peer> to upgrade.",
+  UNSUPPORTED:
+    "The peer does not support this request. One of you needs a newer skapi: upgrade yours, or ask <peer> to upgrade.",
   BAD_REQUEST: "The peer could not read the request. Check your clock with: skapi doctor",
   INVALID_INPUT: "The input does not match the skill's schema. See it with: skapi discover <peer>",
   VERSION_MISMATCH: "The skill has another version. See which with: skapi discover <peer>",

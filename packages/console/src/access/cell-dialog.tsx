@@ -7,8 +7,8 @@ import { findPrice, PriceButton } from "../money/price-form.tsx";
 import { useQuery } from "../query.ts";
 import { Change } from "../ui/change.tsx";
 import { Badge, Facts, Loaded, Problem, Text } from "../ui/parts.tsx";
-import { Evidence } from "../waiting/evidence.tsx";
-import { Block, PeerSnapshot, Release, seenPeer, type Shown } from "./changes.tsx";
+import { Evidence } from "./evidence.tsx";
+import { Block, PeerSnapshot, Release, seenPeer, type Shown } from "../ui/access-acts.tsx";
 import { GrantForm, HeldGrant } from "./grant-form.tsx";
 
 function Changes({ peer, okrs, access }: Shown & { access: SkillAccess }): VNode {

@@ -17,7 +17,7 @@ import {
   textIn,
 } from "../ui/fields.tsx";
 import { Text } from "../ui/parts.tsx";
-import { seenPeer, type Shown } from "./changes.tsx";
+import { seenPeer, type Shown } from "../ui/access-acts.tsx";
 
 type Request = ChangeRequest<"trust/grant">;
 

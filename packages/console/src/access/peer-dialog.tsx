@@ -8,7 +8,7 @@ import { DialogButton } from "../ui/dialog.tsx";
 import { Empty, Facts, Loaded, Text, When } from "../ui/parts.tsx";
 import { Table } from "../ui/table.tsx";
 import { CardView } from "./card-view.tsx";
-import { Block, Demote, FinishOkr, PeerSnapshot, Promote, type Shown } from "./changes.tsx";
+import { Block, Demote, FinishOkr, PeerSnapshot, Promote, type Shown } from "../ui/access-acts.tsx";
 
 function History({ id }: { id: string }): VNode {
   const query = useQuery((signal) => control("trust/history", { peer: id }, signal));

@@ -1,7 +1,7 @@
 import { formatEnd } from "@skapi/client/words/format";
 import type { Okr } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
-import { FinishOkr } from "../access/changes.tsx";
+import { FinishOkr } from "../ui/access-acts.tsx";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { DialogButton } from "../ui/dialog.tsx";

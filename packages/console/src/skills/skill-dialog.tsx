@@ -7,7 +7,7 @@ import { PriceButton } from "../money/price-form.tsx";
 import { Change } from "../ui/change.tsx";
 import { Command, Facts, Problem, Text } from "../ui/parts.tsx";
 import { Snapshot } from "../ui/snapshot.tsx";
-import { ApprovalButton } from "../waiting/approval.tsx";
+import { ApprovalButton } from "./approval.tsx";
 import { WithheldButton } from "./withheld.tsx";
 
 function Details({ skill }: { skill: SkillStatus }): VNode {

@@ -3,14 +3,14 @@ import { count } from "@skapi/client/words/format";
 import type { Waiting } from "@skapi/protocol/control/records";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import type { VNode } from "preact";
-import { Block, PeerSnapshot, Promote, Release } from "../access/changes.tsx";
+import { Block, PeerSnapshot, Promote, Release } from "../ui/access-acts.tsx";
 import { control } from "../control.ts";
 import { WithheldButton } from "../skills/withheld.tsx";
 import { Action } from "../ui/action.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
 import { Facts, Text } from "../ui/parts.tsx";
-import { ApprovalButton } from "./approval.tsx";
-import { Evidence } from "./evidence.tsx";
+import { ApprovalButton } from "../skills/approval.tsx";
+import { Evidence } from "../access/evidence.tsx";
 import { Proposal } from "./proposal.tsx";
 
 function RequestReview({ item, peer }: { item: Waiting; peer: PeerName }): VNode {

@@ -59,9 +59,10 @@ class Admission {
 }
 export type { Admission };
 
-function priceRefusal({ job, price: offered }: Request["header"], price: Money): Refusal {
+function priceRefusal({ header, coworker }: Request, price: Money): Refusal {
+  const { job, price: offered } = header;
   const costs = formatMoney(price);
-  if (offered === undefined && job === undefined)
+  if (offered === undefined && job === undefined && coworker === undefined)
     return upgradeCaller(`accept a price of ${costs}`);
   const answer = offered ? `offered ${formatMoney(offered)}` : "has not accepted that";
   return { code: "PRICE_NOT_ACCEPTED", reason: `it costs ${costs}, and the caller ${answer}` };
@@ -98,7 +99,7 @@ export function admit(parts: AdmitParts, request: Request, peer: Peer): Result<A
     return no({ code: "NO_SESSION", reason: "a session that is unknown, ended or another's" });
 
   const price = priceFor(parts.store, skillId, peer.id);
-  if (price !== undefined && !covers(header.price, price)) return no(priceRefusal(header, price));
+  if (price !== undefined && !covers(header.price, price)) return no(priceRefusal(request, price));
 
   const { sent, base } = header.workspace ?? {};
   if (sent !== undefined && !takesWorkspace(skill, peer))

@@ -4,9 +4,9 @@ import type { Okr, PeerDetail } from "@skapi/protocol/control/trust";
 import { atLeast, type Tier, tierBelow, TIERS } from "@skapi/protocol/tier";
 import type { ComponentChildren, VNode } from "preact";
 import { control } from "../control.ts";
-import { Change } from "../ui/change.tsx";
-import { Field, OkrField, TermField, termIn, textIn } from "../ui/fields.tsx";
-import { Snapshot } from "../ui/snapshot.tsx";
+import { Change } from "./change.tsx";
+import { Field, OkrField, TermField, termIn, textIn } from "./fields.tsx";
+import { Snapshot } from "./snapshot.tsx";
 
 /** A peer, and the OKRs that it can be given something for. */
 export interface Shown {
