@@ -8,159 +8,96 @@ export interface CommandEntry {
   load: () => Promise<(cli: Cli) => Command>;
 }
 
+/** The module of the command `ping` exports `pingCommand`. */
+function entry<Name extends string>(
+  name: Name,
+  summary: string,
+  module: () => Promise<Record<`${NoInfer<Name>}Command`, (cli: Cli) => Command>>,
+): CommandEntry {
+  return { name, summary, load: async () => (await module())[`${name}Command`] };
+}
+
 /** By their headings in `skapi --help`. */
 export const COMMANDS: Record<string, CommandEntry[]> = {
   "Start here:": [
-    {
-      name: "demo",
-      summary: "watch three agents review a diff and fix it, on this machine",
-      load: async () => (await import("./commands/demo.ts")).demoCommand,
-    },
+    entry(
+      "demo",
+      "watch three agents review a diff and fix it, on this machine",
+      () => import("./commands/demo.ts"),
+    ),
   ],
   "Serve skills:": [
-    {
-      name: "serve",
-      summary: "serve skills to peers",
-      load: async () => (await import("./commands/serve.ts")).serveCommand,
-    },
-    {
-      name: "skill",
-      summary: "write, check, try, hide, price and approve skills",
-      load: async () => (await import("./commands/skill.ts")).skillCommand,
-    },
-    {
-      name: "invite",
-      summary: "invite a peer or a team",
-      load: async () => (await import("./commands/invite.ts")).inviteCommand,
-    },
-    {
-      name: "trust",
-      summary: "set what each peer may call",
-      load: async () => (await import("./commands/trust.ts")).trustCommand,
-    },
-    {
-      name: "okr",
-      summary: "open and finish collaborations, whose access ends with them",
-      load: async () => (await import("./commands/okr.ts")).okrCommand,
-    },
-    {
-      name: "usage",
-      summary: "count calls and model tokens",
-      load: async () => (await import("./commands/usage.ts")).usageCommand,
-    },
-    {
-      name: "statement",
-      summary: "show what was earned and spent, and make a client's bill",
-      load: async () => (await import("./commands/statement.ts")).statementCommand,
-    },
+    entry("serve", "serve skills to peers", () => import("./commands/serve.ts")),
+    entry(
+      "skill",
+      "write, check, try, hide, price and approve skills",
+      () => import("./commands/skill.ts"),
+    ),
+    entry("invite", "invite a peer or a team", () => import("./commands/invite.ts")),
+    entry("trust", "set what each peer may call", () => import("./commands/trust.ts")),
+    entry(
+      "okr",
+      "open and finish collaborations, whose access ends with them",
+      () => import("./commands/okr.ts"),
+    ),
+    entry("usage", "count calls and model tokens", () => import("./commands/usage.ts")),
+    entry(
+      "statement",
+      "show what was earned and spent, and make a client's bill",
+      () => import("./commands/statement.ts"),
+    ),
   ],
   "Call a peer's skills:": [
-    {
-      name: "connect",
-      summary: "redeem an invite",
-      load: async () => (await import("./commands/connect.ts")).connectCommand,
-    },
-    {
-      name: "discover",
-      summary: "list the skills that a peer opens to you",
-      load: async () => (await import("./commands/discover.ts")).discoverCommand,
-    },
-    {
-      name: "call",
-      summary: "call a skill",
-      load: async () => (await import("./commands/call.ts")).callCommand,
-    },
-    {
-      name: "chat",
-      summary: "talk with a skill, and review its changes",
-      load: async () => (await import("./commands/chat.ts")).chatCommand,
-    },
-    {
-      name: "sessions",
-      summary: "list and end conversations",
-      load: async () => (await import("./commands/sessions.ts")).sessionsCommand,
-    },
-    {
-      name: "jobs",
-      summary: "list, wait for and cancel calls",
-      load: async () => (await import("./commands/jobs.ts")).jobsCommand,
-    },
-    {
-      name: "run",
-      summary: "run a workflow of calls",
-      load: async () => (await import("./commands/run.ts")).runCommand,
-    },
-    {
-      name: "install",
-      summary: "make them local skills of Claude Code or Codex",
-      load: async () => (await import("./commands/install.ts")).installCommand,
-    },
-    {
-      name: "mcp",
-      summary: "offer them as tools to Claude Code or another MCP client",
-      load: async () => (await import("./commands/mcp.ts")).mcpCommand,
-    },
-    {
-      name: "ping",
-      summary: "time a round trip to a peer",
-      load: async () => (await import("./commands/ping.ts")).pingCommand,
-    },
+    entry("connect", "redeem an invite", () => import("./commands/connect.ts")),
+    entry(
+      "discover",
+      "list the skills that a peer opens to you",
+      () => import("./commands/discover.ts"),
+    ),
+    entry("call", "call a skill", () => import("./commands/call.ts")),
+    entry("chat", "talk with a skill, and review its changes", () => import("./commands/chat.ts")),
+    entry("sessions", "list and end conversations", () => import("./commands/sessions.ts")),
+    entry("jobs", "list, wait for and cancel calls", () => import("./commands/jobs.ts")),
+    entry("run", "run a workflow of calls", () => import("./commands/run.ts")),
+    entry(
+      "install",
+      "make them local skills of Claude Code or Codex",
+      () => import("./commands/install.ts"),
+    ),
+    entry(
+      "mcp",
+      "offer them as tools to Claude Code or another MCP client",
+      () => import("./commands/mcp.ts"),
+    ),
+    entry("ping", "time a round trip to a peer", () => import("./commands/ping.ts")),
   ],
   "Look after this agent:": [
-    {
-      name: "status",
-      summary: "show what is served, and what waits for you",
-      load: async () => (await import("./commands/status.ts")).statusCommand,
-    },
-    {
-      name: "console",
-      summary: "open the owner's console in a browser",
-      load: async () => (await import("./commands/console.ts")).consoleCommand,
-    },
-    {
-      name: "peers",
-      summary: "list, rename, remove and block peers",
-      load: async () => (await import("./commands/peers.ts")).peersCommand,
-    },
-    {
-      name: "logs",
-      summary: "read the log",
-      load: async () => (await import("./commands/logs.ts")).logsCommand,
-    },
-    {
-      name: "doctor",
-      summary: "find faults, and their fixes",
-      load: async () => (await import("./commands/doctor.ts")).doctorCommand,
-    },
-    {
-      name: "bench",
-      summary: "measure reconnects and calls",
-      load: async () => (await import("./commands/bench.ts")).benchCommand,
-    },
-    {
-      name: "stop",
-      summary: "stop the daemon",
-      load: async () => (await import("./commands/stop.ts")).stopCommand,
-    },
-    {
-      name: "service",
-      summary: "start the daemon at login",
-      load: async () => (await import("./commands/service.ts")).serviceCommand,
-    },
-    {
-      name: "identity",
-      summary: "move this agent, or manage its installations",
-      load: async () => (await import("./commands/identity.ts")).identityCommand,
-    },
-    {
-      name: "network",
-      summary: "join a relay, to reach other machines",
-      load: async () => (await import("./commands/network.ts")).networkCommand,
-    },
-    {
-      name: "relay",
-      summary: "run a relay, and give out its keys",
-      load: async () => (await import("./commands/relay.ts")).relayCommand,
-    },
+    entry(
+      "status",
+      "show what is served, and what waits for you",
+      () => import("./commands/status.ts"),
+    ),
+    entry(
+      "console",
+      "open the owner's console in a browser",
+      () => import("./commands/console.ts"),
+    ),
+    entry("peers", "list, rename, remove and block peers", () => import("./commands/peers.ts")),
+    entry("logs", "read the log", () => import("./commands/logs.ts")),
+    entry("doctor", "find faults, and their fixes", () => import("./commands/doctor.ts")),
+    entry("bench", "measure reconnects and calls", () => import("./commands/bench.ts")),
+    entry("stop", "stop the daemon", () => import("./commands/stop.ts")),
+    entry("service", "start the daemon at login", () => import("./commands/service.ts")),
+    entry(
+      "identity",
+      "move this agent, or manage its installations",
+      () => import("./commands/identity.ts"),
+    ),
+    entry(
+      "network",
+      "join a relay, to reach other machines",
+      () => import("./commands/network.ts"),
+    ),
+    entry("relay", "run a relay, and give out its keys", () => import("./commands/relay.ts")),
   ],
 };
