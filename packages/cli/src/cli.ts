@@ -47,3 +47,12 @@ export function command(usage: string, description: string, ...examples: string[
   const heading = examples.length > 1 ? "Examples" : "Example";
   return made.addHelpText("after", [`\n${heading}:`, ...examples].join("\n  "));
 }
+
+/** As `command`, for the commands below `parent`. `usual` names the one that runs if none is given. */
+export function subcommandsOf(parent: Command, usual?: string): typeof command {
+  return (...definition) => {
+    const made = command(...definition);
+    parent.addCommand(made, { isDefault: made.name() === usual });
+    return made;
+  };
+}

@@ -10,7 +10,7 @@ import {
 import { type Load, measureCalls, type Pace, type Throughput } from "@skapi/showcase/bench/measure";
 import { histogram, summarise } from "@skapi/showcase/bench/statistics";
 import type { Command } from "commander";
-import { type Cli, command } from "../cli.ts";
+import { type Cli, command, subcommandsOf } from "../cli.ts";
 import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
 import { type Line, note, showLive, styled } from "../terminal.ts";
@@ -107,34 +107,35 @@ async function calls(cli: Cli, peer: string | undefined, flags: Flags): Promise<
 
 export function benchCommand(cli: Cli): Command {
   const alone = "With no peer it starts a relay and two agents of its own.";
-  return command("bench", "Measure reconnects and calls.", "skapi bench reconnect")
-    .addCommand(
-      command(
-        "reconnect [peer]",
-        `Time the check of a cached card. ${alone}`,
-        "skapi bench reconnect acme",
-      )
-        .option("-n, --count <n>", "how many reconnects (default: 30)", asCount)
-        .option(
-          "--rate <n>",
-          `the most a minute to a peer (default: ${DISCOVERIES_PER_MINUTE})`,
-          asCount,
-        )
-        .option("--restart", "also restart this home's daemon, and time the first reconnect")
-        .action((peer: string | undefined, flags: Flags) => reconnect(cli, peer, flags)),
+  const bench = command("bench", "Measure reconnects and calls.", "skapi bench reconnect");
+  const subcommand = subcommandsOf(bench);
+
+  subcommand(
+    "reconnect [peer]",
+    `Time the check of a cached card. ${alone}`,
+    "skapi bench reconnect acme",
+  )
+    .option("-n, --count <n>", "how many reconnects (default: 30)", asCount)
+    .option(
+      "--rate <n>",
+      `the most a minute to a peer (default: ${DISCOVERIES_PER_MINUTE})`,
+      asCount,
     )
-    .addCommand(
-      command(
-        "calls [peer]",
-        `Time calls, several at once. ${alone}`,
-        "skapi bench calls",
-        "skapi bench calls acme --skill code-review --input @request.json",
-      )
-        .option("--skill <name>", "the peer's skill")
-        .option("--input <json|@file|->", "its input (default: 200 bytes in each required text)")
-        .option("-n, --count <n>", "how many calls (default: 5000, or 30 to a peer)", asCount)
-        .option("--concurrency <n>", "how many at once (default: 64, or 4 to a peer)", asCount)
-        .option("--rate <n>", `the most a minute (default: ${CALLS_PER_MINUTE} to a peer)`, asCount)
-        .action((peer: string | undefined, flags: Flags) => calls(cli, peer, flags)),
-    );
+    .option("--restart", "also restart this home's daemon, and time the first reconnect")
+    .action((peer: string | undefined, flags: Flags) => reconnect(cli, peer, flags));
+
+  subcommand(
+    "calls [peer]",
+    `Time calls, several at once. ${alone}`,
+    "skapi bench calls",
+    "skapi bench calls acme --skill code-review --input @request.json",
+  )
+    .option("--skill <name>", "the peer's skill")
+    .option("--input <json|@file|->", "its input (default: 200 bytes in each required text)")
+    .option("-n, --count <n>", "how many calls (default: 5000, or 30 to a peer)", asCount)
+    .option("--concurrency <n>", "how many at once (default: 64, or 4 to a peer)", asCount)
+    .option("--rate <n>", `the most a minute (default: ${CALLS_PER_MINUTE} to a peer)`, asCount)
+    .action((peer: string | undefined, flags: Flags) => calls(cli, peer, flags));
+
+  return bench;
 }

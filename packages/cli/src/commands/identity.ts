@@ -5,7 +5,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import type { IdentityResults } from "@skapi/protocol/identity";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
-import { type Cli, command } from "../cli.ts";
+import { type Cli, command, subcommandsOf } from "../cli.ts";
 import { table } from "../table.ts";
 
 const ON_FIRST = ["--network <network>", "on this network (default: the home's first)"] as const;
@@ -23,8 +23,15 @@ function skippedLines({ skipped }: IdentityResults["reinstall"]): string[] {
   );
 }
 
-function exportAgent(cli: Cli): Command {
-  return command(
+export function identityCommand(cli: Cli): Command {
+  const identity = command(
+    "identity",
+    "Move this agent to another machine, or repair its place on XMTP. Stop the daemon first.",
+    "skapi stop && skapi identity export agent.skapi",
+  );
+  const subcommand = subcommandsOf(identity);
+
+  subcommand(
     "export <file>",
     "Write this whole agent to a new file, and disable this home.",
     "skapi stop && skapi identity export agent.skapi",
@@ -36,10 +43,8 @@ function exportAgent(cli: Cli): Command {
       `On the other machine: skapi identity import ${shellWord(file)}`,
     ]);
   });
-}
 
-function importAgent(cli: Cli): Command {
-  return command(
+  subcommand(
     "import <file>",
     "Fill an unused home from an exported agent.",
     "skapi identity import agent.skapi",
@@ -55,10 +60,8 @@ function importAgent(cli: Cli): Command {
       `Delete ${file}, which holds its keys. ${START}`,
     ]);
   });
-}
 
-function installations(cli: Cli): Command {
-  return command(
+  subcommand(
     "installations",
     "List the XMTP installations of this agent's inbox.",
     "skapi identity installations",
@@ -76,10 +79,8 @@ function installations(cli: Cli): Command {
         `${used} of ${found.limit} are in use on ${found.network}.${used > 1 ? " Free the others with: skapi identity revoke --others" : ""}`,
       ]);
     });
-}
 
-function revoke(cli: Cli): Command {
-  return command(
+  subcommand(
     "revoke [installations...]",
     "Revoke installations for good, by the start of their ids.",
     "skapi identity revoke --others",
@@ -99,10 +100,8 @@ function revoke(cli: Cli): Command {
       const done = await runIdentityCommand(cli.home, request);
       cli.print(done, () => [`Revoked ${count(done.revoked.length, "installation")}.`]);
     });
-}
 
-function reinstall(cli: Cli): Command {
-  return command(
+  subcommand(
     "reinstall",
     "Replace a lost, damaged or overgrown XMTP database. The id, peers and records stay.",
     "skapi stop && skapi identity reinstall",
@@ -115,16 +114,6 @@ function reinstall(cli: Cli): Command {
         `Registered a new installation, and revoked ${count(done.revoked.length, "old one")}. ${START}`,
       ]);
     });
-}
 
-export function identityCommand(cli: Cli): Command {
-  const identity = command(
-    "identity",
-    "Move this agent to another machine, or repair its place on XMTP. Stop the daemon first.",
-    "skapi stop && skapi identity export agent.skapi",
-  );
-  for (const make of [exportAgent, importAgent, installations, revoke, reinstall]) {
-    identity.addCommand(make(cli));
-  }
   return identity;
 }

@@ -5,7 +5,7 @@ import { previewSentences } from "@skapi/client/words/preview";
 import type { InviteInfo } from "@skapi/protocol/control/invites";
 import { decodeInvite } from "@skapi/protocol/invite";
 import type { Command } from "commander";
-import { type Cli, command } from "../cli.ts";
+import { type Cli, command, subcommandsOf } from "../cli.ts";
 import { makeChange } from "../make-change.ts";
 import { table } from "../table.ts";
 import { type Line, note, oneLine, styled, warn } from "../terminal.ts";
@@ -64,7 +64,7 @@ function inviteTable(invites: InviteInfo[]): Line[] {
 }
 
 export function inviteCommand(cli: Cli): Command {
-  return command(
+  const group = command(
     "invite",
     "Make an invite, and print a block to paste into a chat. Its holder becomes KNOWN, or with " +
       "--skills gets only those.",
@@ -85,21 +85,22 @@ export function inviteCommand(cli: Cli): Command {
       asDuration,
     )
     .option("--network <network>", "which of this home's (default: one that others can reach)")
-    .action((flags: Flags) => create(cli, flags))
-    .addCommand(
-      command("list", "List invites.", "skapi invite list").action(async () => {
-        const { invites } = await cli.request("invites/list", {});
-        cli.print({ invites }, () => inviteTable(invites));
-      }),
-    )
-    .addCommand(
-      command(
-        "revoke <id|name|invite>",
-        "Revoke an invite. A team loses the members that joined by it.",
-        "skapi invite revoke acme-ci",
-      ).action(async (invite: string) => {
-        const { warnings } = await makeChange(cli, "invites/revoke", { invite });
-        warn(warnings);
-      }),
-    );
+    .action((flags: Flags) => create(cli, flags));
+  const subcommand = subcommandsOf(group);
+
+  subcommand("list", "List invites.", "skapi invite list").action(async () => {
+    const { invites } = await cli.request("invites/list", {});
+    cli.print({ invites }, () => inviteTable(invites));
+  });
+
+  subcommand(
+    "revoke <id|name|invite>",
+    "Revoke an invite. A team loses the members that joined by it.",
+    "skapi invite revoke acme-ci",
+  ).action(async (invite: string) => {
+    const { warnings } = await makeChange(cli, "invites/revoke", { invite });
+    warn(warnings);
+  });
+
+  return group;
 }

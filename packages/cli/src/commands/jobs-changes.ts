@@ -1,34 +1,27 @@
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Command } from "commander";
-import { type Cli, command } from "../cli.ts";
+import { type Cli, subcommandsOf } from "../cli.ts";
 import { applyAgreed, type TakeFlags, takenLines, YES_OPTION } from "../take-changes.ts";
 import { note } from "../terminal.ts";
 import { asNonEmpty } from "../values.ts";
 import { cautionLines, diffLines } from "../views/files.ts";
 
-async function diff(cli: Cli, job: string, path: string | undefined): Promise<void> {
-  const { changes } = await cli.request("jobs/diff", { job, path });
-  cli.print({ changes }, () => diffLines(changes));
-  if (!cli.json) note(...(changes.length > 0 ? cautionLines(changes) : ["No files were changed."]));
-}
+/** The subcommands of `jobs` for the changes that a call made to its files. */
+export function addChangeCommands(cli: Cli, jobs: Command): void {
+  const subcommand = subcommandsOf(jobs);
 
-async function apply(cli: Cli, job: string, named: string[], flags: TakeFlags): Promise<void> {
-  if (named.includes("")) throw new SkapiError("USAGE", "One of the paths is empty.");
-  const paths = named.length > 0 ? named : undefined;
-  const applied = await applyAgreed(await cli.control(), { ...flags, job, paths });
-  cli.print(applied, () => takenLines(applied, flags.out));
-}
-
-export function diffCommand(cli: Cli): Command {
-  return command(
+  subcommand(
     "diff <job> [path]",
     "Show the changes that a call made to its files. Yours are not touched.",
     "skapi jobs diff <job>",
-  ).action((job: string, path: string | undefined) => diff(cli, job, path));
-}
+  ).action(async (job: string, path: string | undefined) => {
+    const { changes } = await cli.request("jobs/diff", { job, path });
+    cli.print({ changes }, () => diffLines(changes));
+    if (!cli.json)
+      note(...(changes.length > 0 ? cautionLines(changes) : ["No files were changed."]));
+  });
 
-export function applyCommand(cli: Cli): Command {
-  return command(
+  subcommand(
     "apply <job> [paths...]",
     "Make a call's changes to your own files: all of them, or only those to the files and folders that you name. If one has changed since it was sent, none is made.",
     "skapi jobs apply <job>",
@@ -37,5 +30,10 @@ export function applyCommand(cli: Cli): Command {
   )
     .option("--out <dir>", "write the added and modified files to this folder instead", asNonEmpty)
     .option(...YES_OPTION)
-    .action((job: string, paths: string[], flags: TakeFlags) => apply(cli, job, paths, flags));
+    .action(async (job: string, named: string[], flags: TakeFlags) => {
+      if (named.includes("")) throw new SkapiError("USAGE", "One of the paths is empty.");
+      const paths = named.length > 0 ? named : undefined;
+      const applied = await applyAgreed(await cli.control(), { ...flags, job, paths });
+      cli.print(applied, () => takenLines(applied, flags.out));
+    });
 }

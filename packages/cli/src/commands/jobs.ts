@@ -2,33 +2,17 @@ import { fromNow } from "@skapi/client/words/format";
 import type { Job } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Command } from "commander";
-import { type Cli, command } from "../cli.ts";
+import { type Cli, command, subcommandsOf } from "../cli.ts";
 import { followJob } from "../follow-job.ts";
 import { interruption } from "../interrupt.ts";
 import { table } from "../table.ts";
 import { printOutcome } from "../take-changes.ts";
-import { applyCommand, diffCommand } from "./jobs-changes.ts";
+import { addChangeCommands } from "./jobs-changes.ts";
 
 function stateText({ state, error, progress, delayedBy, transfer }: Job): string {
   const share = state === "accepted" && progress !== null && `${Math.round(progress * 100)}%`;
   const detail = error?.code ?? delayedBy ?? (transfer && `${transfer.direction} files`) ?? share;
   return detail ? `${state} (${detail})` : state;
-}
-
-async function list(cli: Cli): Promise<void> {
-  const { jobs } = await cli.request("jobs/list", {});
-  cli.print({ jobs }, () =>
-    jobs.length === 0
-      ? ["No jobs. Start one with: skapi call <peer> <skill> --async"]
-      : table(jobs, {
-          JOB: (job) => job.job,
-          PEER: (job) => job.peer.name,
-          SKILL: (job) => job.skill,
-          STATE: stateText,
-          STARTED: (job) => fromNow(job.createdAt),
-          DEADLINE: (job) => (job.finishedAt === null ? fromNow(job.deadline) : null),
-        }),
-  );
 }
 
 async function wait(cli: Cli, job: string): Promise<void> {
@@ -51,37 +35,45 @@ function cancelText({ job, state, peer, error }: Job): string {
   return `${peer.name} has not confirmed yet. skapi keeps asking; watch with: skapi jobs wait ${job}`;
 }
 
-async function cancel(cli: Cli, job: string): Promise<void> {
-  const after = await cli.request("jobs/cancel", { job });
-  cli.print(after, () => [cancelText(after)]);
-}
-
 export function jobsCommand(cli: Cli): Command {
-  return command(
+  const group = command(
     "jobs",
     "Look after the calls that this agent has made.",
     'skapi jobs wait "$(skapi call acme audit repo=@repo.txt --async)"',
-  )
-    .addCommand(
-      command("list", "List unfinished and recent calls.", "skapi jobs list").action(() =>
-        list(cli),
-      ),
-      { isDefault: true },
-    )
-    .addCommand(
-      command(
-        "wait <job>",
-        "Wait for a call and print its output. Ctrl-C leaves it running.",
-        "skapi jobs wait <job> --json",
-      ).action((job: string) => wait(cli, job)),
-    )
-    .addCommand(
-      command(
-        "cancel <job>",
-        "Cancel a call, and stop its handler.",
-        "skapi jobs cancel <job>",
-      ).action((job: string) => cancel(cli, job)),
-    )
-    .addCommand(diffCommand(cli))
-    .addCommand(applyCommand(cli));
+  );
+  const subcommand = subcommandsOf(group, "list");
+
+  subcommand("list", "List unfinished and recent calls.", "skapi jobs list").action(async () => {
+    const { jobs } = await cli.request("jobs/list", {});
+    cli.print({ jobs }, () =>
+      jobs.length === 0
+        ? ["No jobs. Start one with: skapi call <peer> <skill> --async"]
+        : table(jobs, {
+            JOB: (job) => job.job,
+            PEER: (job) => job.peer.name,
+            SKILL: (job) => job.skill,
+            STATE: stateText,
+            STARTED: (job) => fromNow(job.createdAt),
+            DEADLINE: (job) => (job.finishedAt === null ? fromNow(job.deadline) : null),
+          }),
+    );
+  });
+
+  subcommand(
+    "wait <job>",
+    "Wait for a call and print its output. Ctrl-C leaves it running.",
+    "skapi jobs wait <job> --json",
+  ).action((job: string) => wait(cli, job));
+
+  subcommand(
+    "cancel <job>",
+    "Cancel a call, and stop its handler.",
+    "skapi jobs cancel <job>",
+  ).action(async (job: string) => {
+    const after = await cli.request("jobs/cancel", { job });
+    cli.print(after, () => [cancelText(after)]);
+  });
+
+  addChangeCommands(cli, group);
+  return group;
 }

@@ -4,7 +4,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { looksLikeInvite } from "@skapi/protocol/invite";
 import { formatLink, readLink } from "@skapi/protocol/network";
 import type { Command } from "commander";
-import { type Cli, command } from "../cli.ts";
+import { type Cli, command, subcommandsOf } from "../cli.ts";
 import { whileWaiting } from "../terminal.ts";
 import { networkLines } from "../views/networks.ts";
 import { withBridge } from "../with-bridge.ts";
@@ -67,29 +67,28 @@ async function remove(cli: Cli, name: string): Promise<void> {
 
 export function networkCommand(cli: Cli): Command {
   const example = "skapi network add wss://<key>@relay.example.com";
-  return command(
+  const group = command(
     "network",
     "Join and leave networks. A home has one identity on all of them.",
     example,
+  );
+  const subcommand = subcommandsOf(group, "list");
+
+  subcommand(
+    "add <link...>",
+    "Join a relay by its link, or local, dev, production or a node's URL. With -, read the link from standard input.",
+    example,
   )
-    .addCommand(
-      command(
-        "add <link...>",
-        "Join a relay by its link, or local, dev, production or a node's URL. With -, read the link from standard input.",
-        example,
-      )
-        .usage("<link>")
-        .action((pieces: string[]) => add(cli, pieces)),
-    )
-    .addCommand(
-      command("list", "Show each network's state.", "skapi network list").action(() => list(cli)),
-      { isDefault: true },
-    )
-    .addCommand(
-      command(
-        "remove <network>",
-        "Leave a network, and forget this home's keys to it.",
-        "skapi network remove production",
-      ).action((name: string) => remove(cli, name)),
-    );
+    .usage("<link>")
+    .action((pieces: string[]) => add(cli, pieces));
+
+  subcommand("list", "Show each network's state.", "skapi network list").action(() => list(cli));
+
+  subcommand(
+    "remove <network>",
+    "Leave a network, and forget this home's keys to it.",
+    "skapi network remove production",
+  ).action((name: string) => remove(cli, name));
+
+  return group;
 }

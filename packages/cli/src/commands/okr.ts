@@ -2,7 +2,7 @@ import { formatEnd } from "@skapi/client/words/format";
 import type { Okr } from "@skapi/protocol/control/trust";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
-import { type Cli, command } from "../cli.ts";
+import { type Cli, command, subcommandsOf } from "../cli.ts";
 import { makeChange } from "../make-change.ts";
 import { type Line, oneLine, styled, whileWaiting } from "../terminal.ts";
 import { asDeadline, asFullPath, asList, asRepeated } from "../values.ts";
@@ -57,8 +57,16 @@ function openedLines(okr: Okr): Line[] {
   ];
 }
 
-function list(cli: Cli): Command {
-  return command("list", "List OKRs, and peers' proposals.", "skapi okr list").action(async () => {
+export function okrCommand(cli: Cli): Command {
+  const okr = command(
+    "okr",
+    "An OKR is a named collaboration. When it ends, so does the access that was given for it.",
+    "skapi okr open q3-audit --deadline 14d",
+    "skapi trust promote acme --okr q3-audit",
+  );
+  const subcommand = subcommandsOf(okr, "list");
+
+  subcommand("list", "List OKRs, and peers' proposals.", "skapi okr list").action(async () => {
     const { okrs } = await cli.request("okr/list", {});
     cli.print({ okrs }, () =>
       okrs.length === 0
@@ -66,11 +74,14 @@ function list(cli: Cli): Command {
         : okrs.flatMap((okr) => ["", ...okrLines(okr)]).slice(1),
     );
   });
-}
 
-function open(cli: Cli): Command {
-  const example = 'skapi okr open q3-audit --objective "Audit billing" --peers acme --deadline 14d';
-  return withPlan(command("open <name>", "Open an OKR. It raises nobody's tier.", example))
+  withPlan(
+    subcommand(
+      "open <name>",
+      "Open an OKR. It raises nobody's tier.",
+      'skapi okr open q3-audit --objective "Audit billing" --peers acme --deadline 14d',
+    ),
+  )
     .option("--peers <a,b>", "who takes part", asList)
     .option("--dir <dir>", DIR_HELP, asFullPath)
     .action(async (name: string, flags: Plan & { peers?: string[]; dir?: string }) => {
@@ -78,30 +89,29 @@ function open(cli: Cli): Command {
       const okr = await cli.request("okr/open", { name, keyResults, ...plan });
       cli.print(okr, () => openedLines(okr));
     });
-}
 
-function accept(cli: Cli): Command {
-  const example = "skapi okr accept q3-audit --deadline 14d";
-  return command("accept <name>", "Open an OKR that a peer proposed.", example)
+  okr.addCommand(finishCommand(cli, "okr done").aliases(["finish", "close"]));
+
+  subcommand(
+    "accept <name>",
+    "Open an OKR that a peer proposed.",
+    "skapi okr accept q3-audit --deadline 14d",
+  )
     .option("--dir <dir>", DIR_HELP, asFullPath)
     .option("--deadline <when>", DEADLINE_HELP, asDeadline)
     .action(async (name: string, flags: { dir?: string; deadline?: string }) => {
       await makeChange(cli, "okr/accept", { name, ...flags }, (okr) => ["", ...openedLines(okr)]);
     });
-}
 
-function decline(cli: Cli): Command {
-  return command("decline <name>", "Dismiss a proposal.", "skapi okr decline q3-audit").action(
+  subcommand("decline <name>", "Dismiss a proposal.", "skapi okr decline q3-audit").action(
     async (name: string) => {
       await cli.request("okr/decline", { name });
       cli.print({ declined: true }, () => [`Dismissed the proposal ${name}.`]);
     },
   );
-}
 
-function propose(cli: Cli): Command {
-  return withPlan(
-    command(
+  withPlan(
+    subcommand(
       "propose <peer> <name>",
       "Propose an OKR to a peer that trusts you as INTERNAL.",
       'skapi okr propose acme q3-audit --objective "Audit billing"',
@@ -112,10 +122,8 @@ function propose(cli: Cli): Command {
     const answer = await whileWaiting("No answer yet", request);
     cli.print(answer, () => [`Proposed ${name} to ${answer.peer.name}. It waits for its owner.`]);
   });
-}
 
-function leave(cli: Cli): Command {
-  return command(
+  subcommand(
     "leave <peer>",
     "Tell a peer that your part in its OKRs is done, and give up the access that came with them.",
     "skapi okr leave acme",
@@ -124,16 +132,6 @@ function leave(cli: Cli): Command {
     const answer = await whileWaiting("No answer yet", control("okr/leave", { peer }));
     cli.print(answer, () => [`Your part is done. You are ${answer.tier} at ${answer.peer.name}.`]);
   });
-}
 
-export function okrCommand(cli: Cli): Command {
-  const okr = command(
-    "okr",
-    "An OKR is a named collaboration. When it ends, so does the access that was given for it.",
-    "skapi okr open q3-audit --deadline 14d",
-    "skapi trust promote acme --okr q3-audit",
-  ).addCommand(list(cli), { isDefault: true });
-  const done = (): Command => finishCommand(cli, "okr done").aliases(["finish", "close"]);
-  for (const make of [open, done, accept, decline, propose, leave]) okr.addCommand(make(cli));
   return okr;
 }

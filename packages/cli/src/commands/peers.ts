@@ -3,7 +3,7 @@ import { purgeRuns } from "@skapi/workflow/store";
 import { shortId } from "@skapi/protocol/peer-id";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
-import { type Cli, command } from "../cli.ts";
+import { type Cli, command, subcommandsOf } from "../cli.ts";
 import { makeChange } from "../make-change.ts";
 import { styled } from "../terminal.ts";
 import { peerTable } from "../views/access.ts";
@@ -21,8 +21,25 @@ export function listPeers(cli: Cli, example: string): Command {
   });
 }
 
-function rename(cli: Cli): Command {
-  return command(
+function blocking(cli: Cli, verb: "block" | "unblock", description: string): Command {
+  const blocked = verb === "block";
+  return command(`${verb} <peer>`, description, `skapi peers ${verb} acme`).action(
+    async (peer: string) => {
+      await makeChange(cli, "peers/block", { peer, blocked }, ({ id, name }) => [
+        blocked
+          ? `Undo it with: skapi peers unblock ${shellWord(id === "strangers" ? id : name)}`
+          : `Unblocked ${name}.`,
+      ]);
+    },
+  );
+}
+
+export function peersCommand(cli: Cli): Command {
+  const peers = command("peers", "Look after the agents that this one knows.", "skapi peers");
+  peers.addCommand(listPeers(cli, "skapi peers list --json"), { isDefault: true });
+  const subcommand = subcommandsOf(peers);
+
+  subcommand(
     "rename <peer> <name>",
     "Change what you call a peer.",
     "skapi peers rename laptop acme",
@@ -30,10 +47,10 @@ function rename(cli: Cli): Command {
     const renamed = await cli.request("peers/rename", { peer, name });
     cli.print(renamed, () => [`Renamed to ${renamed.name}.`]);
   });
-}
 
-function remove(cli: Cli): Command {
-  return command(
+  peers.addCommand(capCommand(cli));
+
+  subcommand(
     "remove <peer>",
     "End a peer's access, revoke its invites and free its name. Its record, blocks and quarantines " +
       "stay. A member's inbox id takes only that member out of its team.",
@@ -59,27 +76,8 @@ function remove(cli: Cli): Command {
         ),
       ]);
     });
-}
 
-function blocking(cli: Cli, verb: "block" | "unblock", description: string): Command {
-  const blocked = verb === "block";
-  return command(`${verb} <peer>`, description, `skapi peers ${verb} acme`).action(
-    async (peer: string) => {
-      await makeChange(cli, "peers/block", { peer, blocked }, ({ id, name }) => [
-        blocked
-          ? `Undo it with: skapi peers unblock ${shellWord(id === "strangers" ? id : name)}`
-          : `Unblocked ${name}.`,
-      ]);
-    },
-  );
-}
-
-export function peersCommand(cli: Cli): Command {
-  return command("peers", "Look after the agents that this one knows.", "skapi peers")
-    .addCommand(listPeers(cli, "skapi peers list --json"), { isDefault: true })
-    .addCommand(rename(cli))
-    .addCommand(capCommand(cli))
-    .addCommand(remove(cli))
+  return peers
     .addCommand(blocking(cli, "block", "Drop a peer's messages, unanswered."))
     .addCommand(blocking(cli, "unblock", "Read a blocked peer's messages again."));
 }

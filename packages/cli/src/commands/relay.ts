@@ -5,7 +5,7 @@ import { installRelayService } from "@skapi/host/processes/service";
 import { shellWord } from "@skapi/protocol/shell";
 import { formatSize } from "@skapi/protocol/units";
 import type { Command } from "commander";
-import { type Cli, command } from "../cli.ts";
+import { type Cli, command, subcommandsOf } from "../cli.ts";
 import { interruption } from "../interrupt.ts";
 import { table } from "../table.ts";
 import { type Line, note, styled } from "../terminal.ts";
@@ -65,29 +65,28 @@ function keyCommand(cli: Cli, flags: () => RelayFlags): Command {
     );
   }
   const example = "skapi relay key add me --data ./relay";
-  return command(
+  const key = command(
     "key",
     "Manage a public relay's keys, whether or not it runs. Give the same --data.",
     example,
-  )
-    .addCommand(
-      command("add <name>", "Make an owner's key, and print it as a link.", example).action(
-        (name: string) => ask({ action: "add", name, url: flags().url }),
-      ),
-    )
-    .addCommand(
-      command("list", "List owners and their guests.", "skapi relay key list").action(() =>
-        ask({ action: "list" }),
-      ),
-      { isDefault: true },
-    )
-    .addCommand(
-      command(
-        "revoke <name>",
-        "Revoke an owner's key with all its guests, or one guest's, and end their connections.",
-        "skapi relay key revoke me",
-      ).action((name: string) => ask({ action: "revoke", name })),
-    );
+  );
+  const subcommand = subcommandsOf(key, "list");
+
+  subcommand("add <name>", "Make an owner's key, and print it as a link.", example).action(
+    (name: string) => ask({ action: "add", name, url: flags().url }),
+  );
+
+  subcommand("list", "List owners and their guests.", "skapi relay key list").action(() =>
+    ask({ action: "list" }),
+  );
+
+  subcommand(
+    "revoke <name>",
+    "Revoke an owner's key with all its guests, or one guest's, and end their connections.",
+    "skapi relay key revoke me",
+  ).action((name: string) => ask({ action: "revoke", name }));
+
+  return key;
 }
 
 function serviceCommand(cli: Cli, flags: () => RelayFlags): Command {

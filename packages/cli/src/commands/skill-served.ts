@@ -4,7 +4,7 @@ import { permissionsOf } from "@skapi/client/words/authority";
 import type { Control } from "@skapi/protocol/control-api";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
-import { type Cli, command } from "../cli.ts";
+import { type Cli, subcommandsOf } from "../cli.ts";
 import { confirm } from "../confirm.ts";
 import { makeChange } from "../make-change.ts";
 import { note } from "../terminal.ts";
@@ -14,14 +14,10 @@ import { allowCommand, disallowCommand } from "./skill-allow.ts";
 import { quoteCommand, withheldCommand } from "./skill-quote.ts";
 import { priceCommand } from "./skill-price.ts";
 
-function list(cli: Cli): Command {
-  return command("list", "List the skills that this home serves.", "skapi skill list").action(
-    async () => {
-      const { skills } = await cli.request("skills/list", {});
-      cli.print({ skills }, () => [...skillTable(skills), ...troubleLines(skills)]);
-    },
-  );
-}
+const VISIBILITY = {
+  hide: "Make a skill answer as if it did not exist, whatever its front matter says.",
+  expose: "Show a hidden skill again, whatever its front matter says.",
+};
 
 async function nameOrPath(control: Control, target: string): Promise<string> {
   const { skills } = await control("skills/list", {});
@@ -30,8 +26,18 @@ async function nameOrPath(control: Control, target: string): Promise<string> {
   return isPath ? resolve(target) : target;
 }
 
-function remove(cli: Cli): Command {
-  return command(
+/** The subcommands of `skill` that act on what the daemon serves. */
+export function addServedCommands(cli: Cli, group: Command): void {
+  const subcommand = subcommandsOf(group);
+
+  subcommand("list", "List the skills that this home serves.", "skapi skill list").action(
+    async () => {
+      const { skills } = await cli.request("skills/list", {});
+      cli.print({ skills }, () => [...skillTable(skills), ...troubleLines(skills)]);
+    },
+  );
+
+  subcommand(
     "remove <skill|path>",
     "Stop serving a skill, or all under a path. No file is deleted.",
     "skapi skill remove code-review",
@@ -42,22 +48,20 @@ function remove(cli: Cli): Command {
     });
     cli.print({ removed }, () => [`No longer served: ${removed.join(", ") || target}`]);
   });
-}
 
-function hiding(cli: Cli, verb: "hide" | "expose", description: string): Command {
-  const hidden = verb === "hide";
-  return command(`${verb} <skill|path>`, description, `skapi skill ${verb} payroll`).action(
-    async (target: string) => {
-      const skill = await nameOrPath(await cli.control(), target);
-      await makeChange(cli, "skills/hide", { skill, hidden }, ({ name }) =>
-        hidden ? [`Open it to one peer with: skapi trust grant <peer> ${shellWord(name)}`] : [],
-      );
-    },
-  );
-}
+  for (const [verb, description] of Object.entries(VISIBILITY)) {
+    const hidden = verb === "hide";
+    subcommand(`${verb} <skill|path>`, description, `skapi skill ${verb} payroll`).action(
+      async (target: string) => {
+        const skill = await nameOrPath(await cli.control(), target);
+        await makeChange(cli, "skills/hide", { skill, hidden }, ({ name }) =>
+          hidden ? [`Open it to one peer with: skapi trust grant <peer> ${shellWord(name)}`] : [],
+        );
+      },
+    );
+  }
 
-function approve(cli: Cli): Command {
-  return command(
+  subcommand(
     "approve <skill|path>",
     "Show a served skill's authority, or its new name or path, and approve it.",
     "skapi skill approve audit",
@@ -82,10 +86,11 @@ function approve(cli: Cli): Command {
         ...troubleLines([after]),
       ]);
     });
-}
 
-function release(cli: Cli): Command {
-  return command(
+  for (const make of [allowCommand, disallowCommand, withheldCommand, quoteCommand, priceCommand])
+    group.addCommand(make(cli));
+
+  subcommand(
     "release <skill> [peer]",
     "Lift a skill's quarantine and clear its leak ledger, for one peer or all.",
     "skapi skill release audit acme",
@@ -96,25 +101,4 @@ function release(cli: Cli): Command {
         : `Released ${skill} for ${released.map(({ name }) => name).join(", ")}.`,
     ]);
   });
-}
-
-/** The subcommands of `skill` that act on what the daemon serves. */
-export function servedSkillCommands(cli: Cli): Command[] {
-  return [
-    list(cli),
-    remove(cli),
-    hiding(
-      cli,
-      "hide",
-      "Make a skill answer as if it did not exist, whatever its front matter says.",
-    ),
-    hiding(cli, "expose", "Show a hidden skill again, whatever its front matter says."),
-    approve(cli),
-    allowCommand(cli),
-    disallowCommand(cli),
-    withheldCommand(cli),
-    quoteCommand(cli),
-    priceCommand(cli),
-    release(cli),
-  ];
 }

@@ -1,15 +1,22 @@
 import { type Command, Option } from "commander";
-import { type Cli, command } from "../cli.ts";
+import { type Cli, command, subcommandsOf } from "../cli.ts";
 import { asDuration, asNonEmpty, asRepeated } from "../values.ts";
 import { auditCommand } from "./skill-audit.ts";
 import { newCommand } from "./skill-new.ts";
-import { servedSkillCommands } from "./skill-served.ts";
+import { addServedCommands } from "./skill-served.ts";
 import type { TryFlags } from "./skill-try.ts";
 
-// `check` and `try` load the sandbox and the model's library, so they are imported when they run.
+export function skillCommand(cli: Cli): Command {
+  const skill = command(
+    "skill",
+    "Write and test skills, and look after those that are served.",
+    "skapi skill new ./summarize",
+    'skapi skill try ./summarize request="hello there"',
+  ).addCommand(newCommand(cli));
+  const subcommand = subcommandsOf(skill);
 
-function checkCommand(cli: Cli): Command {
-  return command(
+  // `check` and `try` load the sandbox and the model's library, so they are imported when they run.
+  subcommand(
     "check <paths...>",
     "Show exactly what a peer would see of a skill, and what will not work. It needs no daemon.",
     "skapi skill check ./code-review",
@@ -20,10 +27,8 @@ function checkCommand(cli: Cli): Command {
       const { checkSkills } = await import("./skill-check.ts");
       await checkSkills(cli, paths, flags.unsandboxed === true);
     });
-}
 
-function tryCommand(cli: Cli): Command {
-  return command(
+  subcommand(
     "try <path|skill> [key=value...]",
     "Run a skill here, with no peer. It prints the trace, and the authority that would cover it.",
     "git diff | skapi skill try ./code-review diff=@-",
@@ -51,16 +56,8 @@ function tryCommand(cli: Cli): Command {
       const { trySkill } = await import("./skill-try.ts");
       await trySkill(cli, target, pairs, flags);
     });
-}
 
-export function skillCommand(cli: Cli): Command {
-  const skill = command(
-    "skill",
-    "Write and test skills, and look after those that are served.",
-    "skapi skill new ./summarize",
-    'skapi skill try ./summarize request="hello there"',
-  );
-  const local = [newCommand, checkCommand, tryCommand, auditCommand].map((make) => make(cli));
-  for (const child of [...local, ...servedSkillCommands(cli)]) skill.addCommand(child);
+  skill.addCommand(auditCommand(cli));
+  addServedCommands(cli, skill);
   return skill;
 }

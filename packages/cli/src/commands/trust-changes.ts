@@ -2,51 +2,13 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Tier } from "@skapi/protocol/tier";
 import type { Command } from "commander";
-import { type Cli, command } from "../cli.ts";
+import { type Cli, command, subcommandsOf } from "../cli.ts";
 import { makeChange } from "../make-change.ts";
 import { asCount, asDuration, asTier } from "../values.ts";
 
 function oneTier(word: Tier | undefined, option: Tier | undefined): Tier | undefined {
   if (word === undefined || option === undefined || word === option) return word ?? option;
   throw new SkapiError("USAGE", `That names both ${word} and ${option}. Give one tier.`);
-}
-
-function promote(cli: Cli): Command {
-  return command(
-    "promote <peer>",
-    "Raise a peer one tier, or to the one that you name.",
-    "skapi trust promote acme --okr q3-audit",
-    "skapi trust promote acme internal --for 2h",
-  )
-    .argument("[tier]", "the same as --to", asTier)
-    .option("--to <tier>", "raise it to this tier", asTier)
-    .option("--okr <name>", "give the tier only until this OKR ends")
-    .option("--for <duration>", "fall back after this long", asDuration)
-    .action(
-      async (
-        peer: string,
-        tier: Tier | undefined,
-        flags: { to?: Tier; okr?: string; for?: number },
-      ) => {
-        const request = { peer, to: oneTier(tier, flags.to), okr: flags.okr, forMs: flags.for };
-        await makeChange(cli, "trust/promote", request, ({ name, until, okr }) =>
-          (until ?? okr) === null ? [`Lower it with: skapi trust demote ${shellWord(name)}`] : [],
-        );
-      },
-    );
-}
-
-function demote(cli: Cli): Command {
-  return command(
-    "demote <peer>",
-    "Lower a peer one tier, or to the one that you name. Its grants stay.",
-    "skapi trust demote acme untrusted",
-  )
-    .argument("[tier]", "the same as --to", asTier)
-    .option("--to <tier>", "lower it to this tier", asTier)
-    .action(async (peer: string, tier: Tier | undefined, { to }: { to?: Tier }) => {
-      await makeChange(cli, "trust/demote", { peer, to: oneTier(tier, to) });
-    });
 }
 
 /** `path` is `trust okr-done` or `okr done`. */
@@ -71,8 +33,47 @@ interface GrantFlags {
   add?: true;
 }
 
-function grant(cli: Cli): Command {
-  return command(
+/** The subcommands of `trust` by which an owner changes a peer's access. */
+export function addAccessChanges(cli: Cli, trust: Command): void {
+  const subcommand = subcommandsOf(trust);
+
+  subcommand(
+    "promote <peer>",
+    "Raise a peer one tier, or to the one that you name.",
+    "skapi trust promote acme --okr q3-audit",
+    "skapi trust promote acme internal --for 2h",
+  )
+    .argument("[tier]", "the same as --to", asTier)
+    .option("--to <tier>", "raise it to this tier", asTier)
+    .option("--okr <name>", "give the tier only until this OKR ends")
+    .option("--for <duration>", "fall back after this long", asDuration)
+    .action(
+      async (
+        peer: string,
+        tier: Tier | undefined,
+        flags: { to?: Tier; okr?: string; for?: number },
+      ) => {
+        const request = { peer, to: oneTier(tier, flags.to), okr: flags.okr, forMs: flags.for };
+        await makeChange(cli, "trust/promote", request, ({ name, until, okr }) =>
+          (until ?? okr) === null ? [`Lower it with: skapi trust demote ${shellWord(name)}`] : [],
+        );
+      },
+    );
+
+  subcommand(
+    "demote <peer>",
+    "Lower a peer one tier, or to the one that you name. Its grants stay.",
+    "skapi trust demote acme untrusted",
+  )
+    .argument("[tier]", "the same as --to", asTier)
+    .option("--to <tier>", "lower it to this tier", asTier)
+    .action(async (peer: string, tier: Tier | undefined, { to }: { to?: Tier }) => {
+      await makeChange(cli, "trust/demote", { peer, to: oneTier(tier, to) });
+    });
+
+  trust.addCommand(finishCommand(cli, "trust okr-done"));
+
+  subcommand(
     "grant <peer> <skill>",
     "Open one skill, hidden or not, to one peer. It replaces the peer's grants for that skill, " +
       "or with --okr only that OKR's.",
@@ -85,10 +86,8 @@ function grant(cli: Cli): Command {
     .action(async (peer: string, skill: string, { for: forMs, calls, okr, add }: GrantFlags) => {
       await makeChange(cli, "trust/grant", { peer, skill, forMs, calls, okr, replaces: add && [] });
     });
-}
 
-function deny(cli: Cli): Command {
-  return command(
+  subcommand(
     "deny <peer> <skill>",
     "Close one skill to one peer, whatever its tier.",
     "skapi trust deny acme payroll",
@@ -97,10 +96,8 @@ function deny(cli: Cli): Command {
       `Lift the denial with: skapi trust revoke ${shellWord(name)} ${shellWord(skill)}`,
     ]);
   });
-}
 
-function revoke(cli: Cli): Command {
-  return command(
+  subcommand(
     "revoke <peer> <skill>",
     "Take back a skill's grants and its denial, so that the peer's tier decides.",
     "skapi trust revoke acme code-review",
@@ -109,10 +106,4 @@ function revoke(cli: Cli): Command {
     .action(async (peer: string, skill: string, flags: { grant?: number }) => {
       await makeChange(cli, "trust/revoke", { peer, skill, grant: flags.grant });
     });
-}
-
-/** The subcommands of `trust` by which an owner changes a peer's access. */
-export function accessChanges(cli: Cli): Command[] {
-  const okrDone = finishCommand(cli, "trust okr-done");
-  return [promote(cli), demote(cli), okrDone, grant(cli), deny(cli), revoke(cli)];
 }

@@ -4,24 +4,13 @@ import type { AccessChange } from "@skapi/protocol/control/trust";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Tier } from "@skapi/protocol/tier";
 import type { Command } from "commander";
-import { type Cli, command } from "../cli.ts";
+import { type Cli, command, subcommandsOf } from "../cli.ts";
 import { table } from "../table.ts";
 import { type Line, whileWaiting } from "../terminal.ts";
 import { asDuration, asTier } from "../values.ts";
 import { peerLines } from "../views/access.ts";
 import { listPeers } from "./peers.ts";
-import { accessChanges } from "./trust-changes.ts";
-
-function show(cli: Cli): Command {
-  return command(
-    "show <peer>",
-    "Say why each skill is open or closed to a peer, and until when.",
-    "skapi trust show acme",
-  ).action(async (peer: string) => {
-    const detail = await cli.request("trust/show", { peer });
-    cli.print(detail, () => peerLines(detail));
-  });
-}
+import { addAccessChanges } from "./trust-changes.ts";
 
 function historyCsv(changes: AccessChange[]): string {
   return csv(changes, {
@@ -48,8 +37,25 @@ function historyTable(changes: AccessChange[]): Line[] {
   });
 }
 
-function history(cli: Cli): Command {
-  return command(
+export function trustCommand(cli: Cli): Command {
+  const trust = command(
+    "trust",
+    "Set what each peer may call. The tiers are UNTRUSTED, KNOWN, INTERNAL and PRIVILEGED.",
+    "skapi trust promote acme --for 2h",
+    "skapi trust grant acme code-review --calls 5",
+  ).addCommand(listPeers(cli, "skapi trust list"), { isDefault: true });
+  const subcommand = subcommandsOf(trust);
+
+  subcommand(
+    "show <peer>",
+    "Say why each skill is open or closed to a peer, and until when.",
+    "skapi trust show acme",
+  ).action(async (peer: string) => {
+    const detail = await cli.request("trust/show", { peer });
+    cli.print(detail, () => peerLines(detail));
+  });
+
+  subcommand(
     "history [peer]",
     "List who had what, when and why. It is never pruned.",
     "skapi trust history acme --csv > acme.csv",
@@ -59,10 +65,10 @@ function history(cli: Cli): Command {
       const { changes } = await cli.request("trust/history", { peer });
       cli.print({ changes }, () => (flags.csv ? [historyCsv(changes)] : historyTable(changes)));
     });
-}
 
-function request(cli: Cli): Command {
-  return command(
+  addAccessChanges(cli, trust);
+
+  subcommand(
     "request <peer>",
     "Ask a peer to trust you. Its owner decides.",
     'skapi trust request acme --tier internal --reason "Q3 audit"',
@@ -83,10 +89,8 @@ function request(cli: Cli): Command {
         `See what is open to you with: skapi discover ${shellWord(name)}`,
       ]);
     });
-}
 
-function decline(cli: Cli): Command {
-  return command(
+  subcommand(
     "decline <peer>",
     "Dismiss a peer's trust request. To agree to one, promote the peer.",
     "skapi trust decline acme",
@@ -96,23 +100,6 @@ function decline(cli: Cli): Command {
       `Dismissed. To hear no more from it: skapi peers block ${shellWord(peer)}`,
     ]);
   });
-}
 
-export function trustCommand(cli: Cli): Command {
-  const trust = command(
-    "trust",
-    "Set what each peer may call. The tiers are UNTRUSTED, KNOWN, INTERNAL and PRIVILEGED.",
-    "skapi trust promote acme --for 2h",
-    "skapi trust grant acme code-review --calls 5",
-  ).addCommand(listPeers(cli, "skapi trust list"), { isDefault: true });
-  for (const child of [
-    show(cli),
-    history(cli),
-    ...accessChanges(cli),
-    request(cli),
-    decline(cli),
-  ]) {
-    trust.addCommand(child);
-  }
   return trust;
 }
