@@ -1,6 +1,6 @@
 import { closeSync, createReadStream, existsSync, fsyncSync, openSync } from "node:fs";
 import { rmSync, writeFileSync } from "node:fs";
-import { storageError } from "@skapi/host/home/database";
+import { storageError, storing } from "@skapi/host/home/database";
 import { errnoOf } from "@skapi/host/files";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { isNetwork, parseKey } from "@skapi/protocol/network";
@@ -9,6 +9,7 @@ import { MIB } from "@skapi/protocol/units";
 import Sqlite from "better-sqlite3";
 import { z } from "zod";
 import { Account } from "./identity-file.ts";
+import { withDatabase } from "./paths.ts";
 
 // An export is a SQLite file: one manifest, and the bytes of the core's database in pieces, so that
 // neither writing nor reading it needs memory for the whole.
@@ -47,16 +48,10 @@ function createExclusively(file: string): void {
 
 /** One file with all that is committed, also what a crash left in the write-ahead log. */
 function snapshot(database: string, copy: string): void {
-  let db: Sqlite.Database | undefined;
-  try {
-    db = new Sqlite(database);
+  storing(database, () => {
     writeFileSync(copy, "", { mode: 0o600 });
-    db.prepare("VACUUM INTO ?").run(copy);
-  } catch (error) {
-    throw storageError(database, error);
-  } finally {
-    db?.close();
-  }
+    withDatabase(database, (db) => db.prepare("VACUUM INTO ?").run(copy));
+  });
 }
 
 /** Leaves a whole file or none. */

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { storageError } from "@skapi/host/home/database";
+import { storing } from "@skapi/host/home/database";
 import { readTextFile, writePrivateFile } from "@skapi/host/files";
 import type { Home } from "@skapi/host/home/home";
 import { InboxId } from "@skapi/protocol/bridge-api";
@@ -49,11 +49,9 @@ export function readIdentity(home: Home): Identity | undefined {
 
 export function writeIdentity(home: Home, identity: Identity): void {
   const path = bridgePaths(home).identity;
-  try {
-    writePrivateFile(path, `${JSON.stringify({ format: FORMAT, ...identity }, null, 2)}\n`);
-  } catch (error) {
-    throw storageError(path, error);
-  }
+  storing(path, () =>
+    writePrivateFile(path, `${JSON.stringify({ format: FORMAT, ...identity }, null, 2)}\n`),
+  );
 }
 
 export function installationOn(

@@ -1,10 +1,15 @@
 import { EventEmitter } from "node:events";
-import { type Database, openDatabase, storageError } from "@skapi/host/home/database";
+import {
+  type Database,
+  openDatabase,
+  type Statements,
+  statementsOf,
+  storageError,
+} from "@skapi/host/home/database";
 import { errnoOf } from "@skapi/host/files";
 import type { Incoming } from "@skapi/protocol/bridge-api";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB, MINUTE } from "@skapi/protocol/units";
-import type { Statement } from "better-sqlite3";
 import { warn } from "./log.ts";
 import type { Message } from "./connection.ts";
 
@@ -58,7 +63,7 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
   readonly #limits: InboxLimits;
   readonly #db: Database;
   readonly #transact: (work: () => unknown) => unknown;
-  readonly #statements = new Map<string, Statement>();
+  readonly #sql: Statements;
   readonly #heldBySender = new Map<string, number>();
   #held = 0;
   #newest = 0;
@@ -70,6 +75,7 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
     this.#limits = limits;
     try {
       this.#db = openDatabase(path, MIGRATIONS);
+      this.#sql = statementsOf(this.#db);
       this.#transact = this.#db.transaction((work: () => unknown) => work());
       // Messages are seldom read back, so the default 16 MB would only hold what has passed.
       this.#db.pragma("cache_size = -2048");
@@ -93,12 +99,6 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
       `${this.#path} is damaged, and was left as it is. It holds only messages in transit, ` +
         "which their senders repeat: stop skapi, delete that file, then run: skapi serve",
     );
-  }
-
-  #sql(text: string): Statement {
-    const statement = this.#statements.get(text) ?? this.#db.prepare(text);
-    this.#statements.set(text, statement);
-    return statement;
   }
 
   #write<Value>(work: () => Value): Value {

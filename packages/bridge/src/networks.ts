@@ -1,5 +1,5 @@
 import { readAgent, readNetworks, writeAgent } from "@skapi/host/home/agent-file";
-import { storageError } from "@skapi/host/home/database";
+import { storing } from "@skapi/host/home/database";
 import type { Home } from "@skapi/host/home/home";
 import { SkapiError } from "@skapi/protocol/errors";
 import { isPublicRelay, type JoinedNetwork, type NetworkLink } from "@skapi/protocol/network";
@@ -60,15 +60,8 @@ export class Networks {
   #store(networks: JoinedNetwork[]): void {
     const agent = readAgent(this.#home);
     if (agent === undefined) throw noAgent(this.#home.dir);
-    try {
-      writeAgent(
-        this.#home,
-        agent,
-        networks.map(({ network, keys }) => ({ network, keys })),
-      );
-    } catch (error) {
-      throw storageError(this.#home.agent, error);
-    }
+    const joined = networks.map(({ network, keys }) => ({ network, keys }));
+    storing(this.#home.agent, () => writeAgent(this.#home, agent, joined));
   }
 
   #inOrder<Value>(network: string, change: () => Promise<Value>): Promise<Value> {

@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { readAgent } from "@skapi/host/home/agent-file";
 import type { Home } from "@skapi/host/home/home";
+import Sqlite from "better-sqlite3";
 
 export interface BridgePaths {
   /** The wallet key, which owns the inbox. */
@@ -37,4 +38,14 @@ export function sqliteFiles(path: string): string[] {
 
 export function removeDatabase(path: string): void {
   for (const file of sqliteFiles(path)) rmSync(file, { force: true });
+}
+
+/** Opens a database that must exist, for one piece of work. */
+export function withDatabase<Value>(path: string, work: (db: Sqlite.Database) => Value): Value {
+  const db = new Sqlite(path, { fileMustExist: true });
+  try {
+    return work(db);
+  } finally {
+    db.close();
+  }
 }

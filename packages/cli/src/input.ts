@@ -8,7 +8,7 @@ import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
 import { refuseInexact } from "@skapi/protocol/json-text";
 import { formatSize, MIB } from "@skapi/protocol/units";
 import { excessOf } from "@skapi/protocol/wire/payload";
-import { note, styled } from "./terminal.ts";
+import { note, warnLabelled } from "./terminal.ts";
 import { realHome } from "./workspace-flags.ts";
 
 /** What a command line gives a skill. The schema decides what type each of `fields` has. */
@@ -31,10 +31,6 @@ const READ_FAULTS: Record<string, string> = {
   EISDIR: "it is a folder, not a file",
   EACCES: "you have no permission to read it",
 };
-
-export function warnOfFile(warning: string): void {
-  note(styled("yellow", `warning: ${warning}`));
-}
 
 async function checkSize(home: Home, name: string, bytes: number): Promise<number> {
   if (bytes <= SMALL_BYTES) return SMALL_BYTES;
@@ -84,7 +80,7 @@ export async function readSource(
     throw new SkapiError("BAD_FILE", `Cannot read ${name}: ${cause}.`);
   });
   return decodeText(bytes, name, {
-    warn: warnOfFile,
+    warn: warnLabelled,
     ifBinary: "To send it as it is, use: skapi call <peer> <skill> --file <path>",
   });
 }

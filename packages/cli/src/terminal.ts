@@ -50,14 +50,15 @@ export function showLive(text: string): void {
 
 /** Says what is being waited for, if it takes long enough for someone to wonder. */
 export async function whileWaiting<Value>(text: string, work: Promise<Value>): Promise<Value> {
-  const timer = setTimeout(() => note(`${text} ...`), 2000);
-  try {
-    return await work;
-  } finally {
-    clearTimeout(timer);
-  }
+  using _timer = setTimeout(() => note(`${text} ...`), 2000);
+  return await work;
 }
 
 export function warn(warnings: readonly string[]): void {
   note(...warnings.map((warning) => styled("yellow", oneLine(warning))));
+}
+
+/** As `warn`, with the label that tells a warning from progress. */
+export function warnLabelled(...warnings: string[]): void {
+  note(...warnings.map((warning) => styled("yellow", `warning: ${warning}`)));
 }

@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { parseTier, type Tier } from "@skapi/protocol/tier";
-import { DAY, parseDuration } from "@skapi/protocol/units";
+import { LONGEST_DURATION, parseDuration } from "@skapi/protocol/units";
 import { InvalidArgumentError } from "commander";
 
 // Parsers for commander's `option` and `argument`. What they throw is a usage error.
 
 export function asDuration(text: string): number {
   const ms = parseDuration(text);
-  if (ms !== undefined && ms > 0 && ms <= 3650 * DAY) return ms;
+  if (ms !== undefined && ms > 0 && ms <= LONGEST_DURATION) return ms;
   throw new InvalidArgumentError("Give a duration such as 30s, 5m, 2h or 14d, up to ten years.");
 }
 

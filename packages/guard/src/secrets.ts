@@ -5,7 +5,6 @@ import { MIN_NEEDLE } from "./search.ts";
 
 /** Something short that must never appear. `what` names it for the owner without quoting it. */
 export interface Secret {
-  skill: Guarded;
   what: string;
   letters: Letters;
 }
@@ -33,10 +32,9 @@ export function secretsOf(skill: Guarded): Secret[] {
       const what = `the secret in its ${name} header for ${origin}`;
       return [credential, login.slice(login.indexOf(":") + 1)]
         .flatMap(pieces)
-        .map((letters) => ({ skill, what, letters }));
+        .map((letters) => ({ what, letters }));
     });
   const marked = privatePassages(skill).map((passage) => ({
-    skill,
     what: `the passage marked private, ${JSON.stringify(passage.slice(0, 80))}`,
     letters: fold(passage),
   }));

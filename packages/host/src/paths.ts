@@ -1,15 +1,8 @@
 import { readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { unlessThrown } from "@skapi/protocol/result";
 
 const MAX_LINKS = 40;
-
-function linkTarget(path: string): string | undefined {
-  try {
-    return readlinkSync(path);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Where an absolute path leads, even if the file is not there yet or a link to it dangles. */
 export function realPath(path: string, links = { left: MAX_LINKS }): string {
@@ -18,7 +11,7 @@ export function realPath(path: string, links = { left: MAX_LINKS }): string {
   } catch {
     const parent = realPath(dirname(path), links);
     const here = join(parent, basename(path));
-    const target = linkTarget(here);
+    const target = unlessThrown(() => readlinkSync(here));
     if (target === undefined) return here;
     if (links.left-- === 0) throw new Error(`${path} leads through too many links.`);
     return realPath(resolve(parent, target), links);

@@ -3,9 +3,13 @@
 import {
   type Document,
   type DocumentOptions,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
   LineCounter,
-  type ParseOptions,
   parseDocument,
+  type ParseOptions,
   Scalar,
   type SchemaOptions,
   visit,
@@ -68,4 +72,16 @@ export function parseYaml(
     lineAt: (at) => lineCounter.linePos(at).line,
     oddSpace: offset === undefined ? undefined : { offset, cause },
   };
+}
+
+/** The offset of the key or item at a path, or of the nearest one above it that is written. */
+export function offsetOf(
+  node: unknown,
+  [first, ...rest]: readonly PropertyKey[],
+): number | undefined {
+  if (first === undefined || !isCollection(node)) return undefined;
+  const pair = isMap(node)
+    ? node.items.find(({ key }) => isScalar(key) && String(key.value) === first)
+    : { key: node.items[Number(first)], value: node.items[Number(first)] };
+  return offsetOf(pair?.value, rest) ?? (isNode(pair?.key) ? pair.key.range?.[0] : undefined);
 }

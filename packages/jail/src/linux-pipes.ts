@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, constants, mkdtempSync, openSync, rmSync } from "node:fs";
+import { chmodSync, constants, mkdtempDisposableSync, openSync } from "node:fs";
 import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -11,13 +11,10 @@ const O_PATH = 0o10000000;
 const idle: number[] = [];
 
 function makeNamedPipe(): number {
-  const folder = mkdtempSync(join(tmpdir(), "skapi-pipe-"));
-  try {
-    execFileSync("/bin/sh", ["-c", 'mkfifo "$0"', join(folder, "pipe")], { env: {} });
-    return openSync(join(folder, "pipe"), O_PATH);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  using folder = mkdtempDisposableSync(join(tmpdir(), "skapi-pipe-"));
+  const pipe = join(folder.path, "pipe");
+  execFileSync("/bin/sh", ["-c", 'mkfifo "$0"', pipe], { env: {} });
+  return openSync(pipe, O_PATH);
 }
 
 /**

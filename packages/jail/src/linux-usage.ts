@@ -1,4 +1,6 @@
+// A process may end between any two looks at it, so a look that fails has found nothing.
 import { readdirSync, readFileSync, statfsSync, statSync } from "node:fs";
+import { unlessThrown } from "@skapi/protocol/result";
 import { KIB } from "@skapi/protocol/units";
 import type { Consumption } from "./jail.ts";
 import { pacer } from "@skapi/host/pace";
@@ -7,15 +9,6 @@ import { pacer } from "@skapi/host/pace";
 export const MEMORY_FOLDERS = ["/tmp", "/dev/shm"];
 /** What the kernel spends on a file there, even an empty one. */
 const INODE_BYTES = KIB;
-
-/** A process may end between any two looks at it. */
-function unlessGone<Value>(look: () => Value, otherwise: Value): Value {
-  try {
-    return look();
-  } catch {
-    return otherwise;
-  }
-}
 
 /** The jail's own /proc lists its processes and no others. */
 function processesOf(first: number): string[] {
@@ -42,7 +35,7 @@ export function linuxUsage(first: number, mostProcesses: number): Consumption {
   if (all.length > mostProcesses) return { memoryBytes: 0, processes: all.length };
   const usage = { memoryBytes: 0, processes: 0 };
   for (const process of all) {
-    const status = unlessGone(() => statusOf(process), "");
+    const status = unlessThrown(() => statusOf(process)) ?? "";
     usage.memoryBytes += KIB * sumOf(status, /^(?:RssAnon|RssShmem|VmSwap|VmPTE):\s*(\d+)/gm);
     usage.processes += sumOf(status, /^Threads:\s*(\d+)/gm);
   }
@@ -56,9 +49,9 @@ export function linuxUsage(first: number, mostProcesses: number): Consumption {
 export async function deletedButOpenBytes(first: number, device: number): Promise<number> {
   const sizes = new Map<number, number>();
   const pause = pacer();
-  for (const process of unlessGone(() => processesOf(first), [])) {
-    for (const descriptor of unlessGone(() => readdirSync(`${process}/fd`), [])) {
-      const stats = unlessGone(() => statSync(`${process}/fd/${descriptor}`), undefined);
+  for (const process of unlessThrown(() => processesOf(first)) ?? []) {
+    for (const descriptor of unlessThrown(() => readdirSync(`${process}/fd`)) ?? []) {
+      const stats = unlessThrown(() => statSync(`${process}/fd/${descriptor}`));
       if (stats?.nlink === 0 && stats.dev === device) sizes.set(stats.ino, stats.size);
       await pause();
     }
@@ -68,5 +61,5 @@ export async function deletedButOpenBytes(first: number, device: number): Promis
 
 /** The kernel lets a jail's first process finish dying only after all the others. */
 export function hasEnded(first: number): boolean {
-  return unlessGone(() => /\) [ZX] /.test(readFileSync(`/proc/${first}/stat`, "latin1")), true);
+  return unlessThrown(() => /\) [ZX] /.test(readFileSync(`/proc/${first}/stat`, "latin1"))) ?? true;
 }

@@ -3,7 +3,7 @@ import { startJob, throughRestart, waitForJob } from "@skapi/client/jobs";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
 import { errorInfo } from "@skapi/protocol/errors";
-import { isJsonObject } from "@skapi/protocol/json";
+import { sortKeys } from "@skapi/protocol/json";
 import { HOUR } from "@skapi/protocol/units";
 
 /** One MCP request that waits for a call. */
@@ -31,11 +31,6 @@ interface SharedCall {
 
 /** After this long past its deadline, an uncollected result is too old to answer a new call. */
 const UNCOLLECTED_MS = HOUR;
-
-function sortKeys(_: string, value: unknown): unknown {
-  if (!isJsonObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)));
-}
 
 /** The calls that are running or uncollected. A model that asks again joins one: it pays once. */
 export class Calls {

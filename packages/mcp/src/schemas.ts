@@ -4,6 +4,7 @@
 import type { Tool } from "@modelcontextprotocol/server";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/server/validators/ajv";
 import { isJsonObject, type Json, type JsonObject } from "@skapi/protocol/json";
+import { unlessThrown } from "@skapi/protocol/result";
 import { type Resolve, resolverFor } from "@skapi/protocol/schema/references";
 import { rewriteSchema } from "@skapi/protocol/schema/rewrite";
 import { mayHoldMedia } from "./media.ts";
@@ -110,10 +111,8 @@ export function outputSchemaOf(schema: JsonObject): ObjectSchema | undefined {
     type: "object",
     properties: { ...properties, [NOTE_KEY]: { type: "string" } },
   };
-  try {
-    new AjvJsonSchemaValidator().getValidator(shown as JsonObject);
-    return shown;
-  } catch {
-    return undefined;
-  }
+  const validator = unlessThrown(() =>
+    new AjvJsonSchemaValidator().getValidator(shown as JsonObject),
+  );
+  return validator && shown;
 }

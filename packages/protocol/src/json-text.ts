@@ -1,6 +1,7 @@
 // Reads JSON as text, where a number still has all its digits.
 import { SkapiError } from "./errors.ts";
 import { type Json, parseJson } from "./json.ts";
+import { unlessThrown } from "./result.ts";
 
 export const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
@@ -60,11 +61,7 @@ export function parseKeepingDigits(text: string): Json | undefined {
   if (inexactNumber(text) === undefined) return parseJson(text);
   const keep = (_: string, value: unknown, { source = "" } = {}): unknown =>
     typeof value === "number" && !isExact(source) ? JSON.rawJSON(source) : value;
-  try {
-    return JSON.parse(text, keep) as Json;
-  } catch {
-    return undefined;
-  }
+  return unlessThrown(() => JSON.parse(text, keep) as Json);
 }
 
 function refuseNonFinite(key: string, value: unknown): unknown {

@@ -15,3 +15,9 @@ export function parseJson(text: string): Json | undefined {
     return undefined;
   }
 }
+
+/** A replacer for `JSON.stringify`, with which equal values give equal texts. */
+export function sortKeys(_key: string, value: Json): Json {
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}

@@ -1,6 +1,7 @@
 // The supervisor and the command line load this at each start, so it imports no schema library.
 
 import { SkapiError } from "./errors.ts";
+import { unlessThrown } from "./result.ts";
 
 /** A network, and for a public relay the key that opens it. */
 export interface NetworkLink {
@@ -91,11 +92,7 @@ export function readLink(given: string): NetworkLink {
 }
 
 export function parseLink(given: string): NetworkLink | undefined {
-  try {
-    return readLink(given);
-  } catch {
-    return undefined;
-  }
+  return unlessThrown(() => readLink(given));
 }
 
 /** A network that a home is on. An owner's key comes first, and then the newest invite's. */

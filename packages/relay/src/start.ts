@@ -1,29 +1,18 @@
 import { once } from "node:events";
 import { mkdirSync } from "node:fs";
-import { type AddressInfo, createServer, isIPv6, type Socket } from "node:net";
+import { type AddressInfo, createServer, type Socket } from "node:net";
 import { ServerCredentials } from "@grpc/grpc-js";
-import { DEFAULT_RETENTION } from "@skapi/host/processes/relay-folder";
+import {
+  DEFAULT_RETENTION,
+  type Listening,
+  type RelayOptions,
+  relayUrl,
+} from "@skapi/host/processes/relay-folder";
 import { EmbeddedNode } from "./embedded-node.ts";
 import { grpcServer } from "./grpc-server.ts";
 
-export interface RelayOptions {
-  host: string;
-  /** 0 takes any free port. */
-  port: number;
-  dataDir: string;
-  retentionMs?: number | undefined;
-  /** Told the number of open TCP connections whenever it changes, whether or not they speak gRPC. */
-  onConnections?: (count: number) => void;
-}
-
-export interface Relay {
-  url: string;
-  port: number;
-  stop(): Promise<void>;
-}
-
 /** Rejects with the system's own error, such as `EADDRINUSE`, when it cannot listen. */
-export async function startRelay(options: RelayOptions): Promise<Relay> {
+export async function startRelay(options: RelayOptions): Promise<Listening & { url: string }> {
   const { host, dataDir, onConnections } = options;
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
   const node = new EmbeddedNode(dataDir, options.retentionMs ?? DEFAULT_RETENTION);
@@ -56,5 +45,5 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
     throw error;
   }
   const { port } = listener.address() as AddressInfo;
-  return { url: `http://${isIPv6(host) ? `[${host}]` : host}:${port}`, port, stop };
+  return { url: relayUrl({ host, port }), port, stop };
 }

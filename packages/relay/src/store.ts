@@ -1,6 +1,11 @@
 import { hash } from "node:crypto";
 import { EventEmitter } from "node:events";
-import { type Database, openDatabase } from "@skapi/host/home/database";
+import {
+  type Database,
+  openDatabase,
+  type Statements,
+  statementsOf,
+} from "@skapi/host/home/database";
 
 const MIGRATIONS = [
   `CREATE TABLE entries (
@@ -42,20 +47,15 @@ function digestOf(log: Log, topic: Buffer, data: Buffer): Buffer {
 /** Append-only logs by topic, the newest key package of each installation, and wallets' inboxes. */
 export class Store {
   readonly #db: Database;
-  readonly #statements = new Map<string, ReturnType<Database["prepare"]>>();
+  readonly #sql: Statements;
   readonly #appended = new EventEmitter().setMaxListeners(0);
   #lastId: number;
   #lastNs = 0n;
 
   constructor(path: string) {
     this.#db = openDatabase(path, MIGRATIONS);
+    this.#sql = statementsOf(this.#db);
     this.#lastId = (this.#value("SELECT seq FROM sqlite_sequence") as number | undefined) ?? 0;
-  }
-
-  #sql(text: string): ReturnType<Database["prepare"]> {
-    const statement = this.#statements.get(text) ?? this.#db.prepare(text);
-    this.#statements.set(text, statement);
-    return statement;
   }
 
   #value(text: string, ...values: unknown[]): unknown {

@@ -1,13 +1,9 @@
-import type { SkillPrice } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
 import { type Ceiling, covers, formatMoney, type Money, sumMoney } from "@skapi/protocol/money";
 import { shellWord } from "@skapi/protocol/shell";
+import type { Step } from "./plan.ts";
 
-interface Priced {
-  peer: { name: string };
-  /** As it was when the run was planned. The step never pays more. */
-  price?: SkillPrice | undefined;
-}
+type Priced = Pick<Step, "peer" | "price">;
 
 /** The most that a run can cost, in each currency. */
 export function costOf(steps: readonly Priced[]): Money[] {

@@ -1,10 +1,10 @@
-import { parseYaml } from "@skapi/host/yaml-text";
+import { offsetOf, parseYaml } from "@skapi/host/yaml-text";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { Payload } from "@skapi/protocol/json-shape";
 import { inexactMessage, isExact } from "@skapi/protocol/json-text";
 import { parseTier } from "@skapi/protocol/tier";
-import { DAY, KIB, parseDuration, parseSize } from "@skapi/protocol/units";
-import { isCollection, isMap, isNode, isScalar, visit, type YAMLError } from "yaml";
+import { DAY, KIB, LONGEST_DURATION, parseDuration, parseSize } from "@skapi/protocol/units";
+import { visit, type YAMLError } from "yaml";
 import { z } from "zod";
 
 /** Where something stands in the file: keys and list positions, from the top. */
@@ -70,7 +70,7 @@ const OkrEntry = z.strictObject({
   deadline: amount(
     parseDuration,
     1000,
-    3650 * DAY,
+    LONGEST_DURATION,
     "a duration such as 15m or 2h: an OKR always has a deadline",
   ),
   tier: z
@@ -109,15 +109,6 @@ function problemsOf(issue: z.core.$ZodIssue): Problem[] {
   const { shape } = section === undefined ? Definition : section === "okr" ? OkrEntry : StepEntry;
   const cause = `unknown key. Here a workflow takes: ${Object.keys(shape).join(", ")}`;
   return issue.keys.map((key) => ({ at: [...issue.path, key], cause }));
-}
-
-/** The offset of the key or item at a place, or of the nearest one above it that is written. */
-function offsetOf(node: unknown, [first, ...rest]: Position): number | undefined {
-  if (first === undefined || !isCollection(node)) return undefined;
-  const pair = isMap(node)
-    ? node.items.find(({ key }) => isScalar(key) && String(key.value) === first)
-    : { key: node.items[Number(first)], value: node.items[Number(first)] };
-  return offsetOf(pair?.value, rest) ?? (isNode(pair?.key) ? pair.key.range?.[0] : undefined);
 }
 
 function explain({ code, message, pos: [offset] }: YAMLError, text: string): string {

@@ -5,6 +5,7 @@ import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { realPath } from "@skapi/host/paths";
 import { isJsonObject, parseJson } from "@skapi/protocol/json";
+import { unlessThrown } from "@skapi/protocol/result";
 import { MIB } from "@skapi/protocol/units";
 
 const INSTRUCTIONS = /(^|\/)(claude|agents|gemini)(\.local)?\.md$/i;
@@ -15,19 +16,11 @@ const ON_INSTALL = /^((pre|post)?(install|prepare)|prepublish)$/;
 const IMPORT = /(?<=(?:^|\s)@)[\w./~-]*\w/g;
 const FILE_NAME = /(?<![\w./-])[\w./-]*\.\w+/g;
 
-/** Undefined for a link that leads in a circle, or where the user may not look. */
-export function ifReadable<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
+/** Empty for a link that leads in a circle, or where the user may not look. */
 function textAt(file: string): string {
-  const stats = ifReadable(() => statSync(file));
+  const stats = unlessThrown(() => statSync(file));
   return (
-    (stats?.isFile() && stats.size < MIB && ifReadable(() => readFileSync(file, "utf8"))) || ""
+    (stats?.isFile() && stats.size < MIB && unlessThrown(() => readFileSync(file, "utf8"))) || ""
   );
 }
 
@@ -37,8 +30,8 @@ function filesIn(text: string, pattern: RegExp, dir: string): string[] {
     const full = name.startsWith("~/")
       ? join(homedir(), name.slice(2))
       : resolve(dir, pattern === IMPORT ? name : name.replace(/^(\w+_DIR)?\//, ""));
-    const real = ifReadable(() => realPath(full));
-    return real === undefined || ifReadable(() => statSync(real))?.isDirectory() ? [] : real;
+    const real = unlessThrown(() => realPath(full));
+    return real === undefined || unlessThrown(() => statSync(real))?.isDirectory() ? [] : real;
   });
 }
 

@@ -4,8 +4,9 @@ import { type Dirent, readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
 import { isWithin, realPath } from "@skapi/host/paths";
+import { unlessThrown } from "@skapi/protocol/result";
 import { hasGitFile, repositoryOf, revParse } from "./git.ts";
-import { ifReadable, mentionsBy, namedIn } from "./mentions.ts";
+import { mentionsBy, namedIn } from "./mentions.ts";
 import { cautionOfPath, DOT_PATH } from "./ordinary.ts";
 import { pace } from "@skapi/host/pace";
 
@@ -15,7 +16,7 @@ const STORE =
   /cache|store|venv|trash|^(node_modules|share|state|\.(git|npm|nvm|pyenv|rustup|direnv|symlinks|tox|nox|next|build|m2|gradle))$/i;
 
 function itemsIn(dir: string): Dirent[] {
-  return ifReadable(() => readdirSync(dir, { withFileTypes: true })) ?? [];
+  return unlessThrown(() => readdirSync(dir, { withFileTypes: true })) ?? [];
 }
 
 function linksUnder(dir: string): string[] {
@@ -105,7 +106,7 @@ export class Project {
   }
 
   #noteLink(link: string): void {
-    const target = ifReadable(() => realPath(link));
+    const target = unlessThrown(() => realPath(link));
     if (target !== undefined)
       this.#links.set(target, (this.#links.get(target) ?? new Set<string>()).add(link));
   }
@@ -121,7 +122,7 @@ export class Project {
     for (const file of namedIn(join(top, ".git/config"), join(top, ".git")))
       this.#obeyed.set(file, "named in git's settings");
     for (const path of [dir, ...linksUnder(dir)]) {
-      const real = ifReadable(() => realPath(path));
+      const real = unlessThrown(() => realPath(path));
       if (real !== undefined && (real === top || !isWithin(real, top)))
         this.#obeyed.set(real, "a hook");
     }

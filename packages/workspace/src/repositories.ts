@@ -3,6 +3,7 @@
 
 import { readdirSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { unlessThrown } from "@skapi/protocol/result";
 import { foldPath } from "./paths.ts";
 
 /** The other systems know their folders by name. */
@@ -13,11 +14,7 @@ function plainName(path: string): string {
 }
 
 function namesIn(dir: string): string[] {
-  try {
-    return readdirSync(dir).map(plainName);
-  } catch {
-    return [];
-  }
+  return unlessThrown(() => readdirSync(dir).map(plainName)) ?? [];
 }
 
 /** Gives, for each of the real files that are to be written, the repository that it would be part of. */

@@ -2,21 +2,11 @@ import { existsSync, statSync } from "node:fs";
 import { storageError } from "@skapi/host/home/database";
 import { errnoOf } from "@skapi/host/files";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
-import Sqlite from "better-sqlite3";
 import { lostDatabase } from "../faults.ts";
-import { sqliteFiles } from "../paths.ts";
+import { sqliteFiles, withDatabase } from "../paths.ts";
 
 // These use the pinned SDK's own tables. Call them only while this process has no client open: the
 // SDK has a second copy of SQLite, and two copies in one process undo each other's file locks.
-
-function using<Value>(path: string, work: (db: Sqlite.Database) => Value): Value {
-  const db = new Sqlite(path, { fileMustExist: true });
-  try {
-    return work(db);
-  } finally {
-    db.close();
-  }
-}
 
 function otherSchema(path: string, error: unknown): SkapiError {
   return new SkapiError(
@@ -33,7 +23,7 @@ export function checkDatabase(path: string, inboxId: string): void {
   if (statSync(path).size === 0 && databaseBytes(path) === 0) throw lostDatabase(path, "is empty");
   let owner: unknown;
   try {
-    owner = using(path, (db) => db.prepare("SELECT inbox_id FROM identity").pluck().get());
+    owner = withDatabase(path, (db) => db.prepare("SELECT inbox_id FROM identity").pluck().get());
   } catch (error) {
     // A full disk or a wrong owner is no reason to spend an installation.
     const code = errnoOf(error) ?? "";
@@ -49,7 +39,7 @@ export function checkDatabase(path: string, inboxId: string): void {
  * every sync and every listing. The bridge never asks for one, so this leaves it none to sort.
  */
 export function omitLastMessages(path: string): void {
-  using(path, (db) => {
+  withDatabase(path, (db) => {
     const definition = db.prepare("SELECT sql FROM sqlite_schema WHERE name = 'conversation_list'");
     const view = definition.pluck().get() as string;
     const without = view.replace("gm.kind = 1", "FALSE");

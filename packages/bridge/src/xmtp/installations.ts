@@ -1,4 +1,5 @@
 import { existsSync, renameSync, writeFileSync } from "node:fs";
+import type { Installation } from "@skapi/protocol/identity";
 import type { JoinedNetwork } from "@skapi/protocol/network";
 import { SECOND } from "@skapi/protocol/units";
 import { type Backend, Client, getInboxIdForIdentifier } from "@xmtp/node-sdk";
@@ -12,10 +13,7 @@ import { explainSdkError } from "./errors.ts";
 /** Longer than the SDK's own retries, so that its reason is the one reported. */
 const TIMEOUT = 25 * SECOND;
 
-interface Registered {
-  id: string;
-  createdAt: number | null;
-}
+type Registered = Omit<Installation, "current">;
 
 async function online<Value>(
   joined: JoinedNetwork,

@@ -1,5 +1,6 @@
 import { MINUTE } from "@skapi/protocol/units";
-import Sqlite from "better-sqlite3";
+import type Sqlite from "better-sqlite3";
+import { withDatabase } from "../paths.ts";
 
 // The SDK keeps for ever what it never needs again: each payload that was sent, twice, and each
 // that came. These are its own tables, where kind 1 is an application message.
@@ -26,13 +27,10 @@ function surelyScanned(scannedAt: number): bigint {
 
 /** Only while no client has the file open. Gives what a pruning has freed back to the disk. */
 export function compactDatabase(path: string): void {
-  const db = new Sqlite(path, { fileMustExist: true });
-  try {
+  withDatabase(path, (db) => {
     const pages = (name: string): number => db.pragma(name, { simple: true }) as number;
     if (pages("freelist_count") > pages("page_count") / 4) db.exec("VACUUM");
-  } finally {
-    db.close();
-  }
+  });
 }
 
 /**
@@ -45,8 +43,7 @@ export function pruneDatabase(
   scannedAt: number,
   deliveredBy: number,
 ): void {
-  const db = new Sqlite(path, { fileMustExist: true });
-  try {
+  withDatabase(path, (db) => {
     db.pragma("synchronous = NORMAL");
     db.prepare("ATTACH ? AS inbox").run(inboxPath);
     const messages = db
@@ -61,7 +58,5 @@ export function pruneDatabase(
     db.exec("DETACH inbox");
     deleteRows(db, "group_messages", messages);
     deleteRows(db, "group_intents", db.prepare(FINISHED_SENDS).pluck().all());
-  } finally {
-    db.close();
-  }
+  });
 }

@@ -16,7 +16,7 @@ import type { Ceiling } from "@skapi/protocol/money";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { type Command, Option } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { readInput, warnOfFile } from "../input.ts";
+import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
 import { asAmount } from "../money-values.ts";
 import {
@@ -26,7 +26,16 @@ import {
   type TakeFlags,
   withTakeOptions,
 } from "../take-changes.ts";
-import { type Line, note, say, sayJson, showLive, styled, whileWaiting } from "../terminal.ts";
+import {
+  type Line,
+  note,
+  say,
+  sayJson,
+  showLive,
+  styled,
+  warnLabelled,
+  whileWaiting,
+} from "../terminal.ts";
 import { leftOutLines, filePreviewLines, transferBar } from "../views/files.ts";
 import { reportMarkdown } from "../views/run-markdown.ts";
 import {
@@ -53,10 +62,6 @@ interface Flags extends SendFlags, TakeFlags {
 }
 
 const STEP_STYLES = { done: "green", failed: "red", skipped: "yellow" } as const;
-
-function warn(warnings: string[]): void {
-  note(...warnings.map((warning) => styled("yellow", `warning: ${warning}`)));
-}
 
 function liveText([name, job]: [string, Job]): string {
   const { state, delayedBy, transfer } = job;
@@ -115,7 +120,7 @@ function printReport(report: RunReport, format: Flags["format"]): void {
   if (report.okr) note(okrResult(report.okr));
   if (format === "json") sayJson(report);
   else say(format === "markdown" ? [reportMarkdown(report)] : reportLines(report));
-  warn(report.warnings);
+  warnLabelled(...report.warnings);
   note(styled(report.ok ? "green" : "red", verdictOf(report)));
   if (!report.ok) process.exitCode = 1;
 }
@@ -145,7 +150,7 @@ async function finish(control: Control, run: Run, flags: Flags, kept: boolean): 
 
 async function start(cli: Cli, path: string, pairs: string[], flags: Flags): Promise<void> {
   const { dryRun, format } = flags;
-  const workflow = parseWorkflow(readTextFile(path, MIB, { warn: warnOfFile }), path);
+  const workflow = parseWorkflow(readTextFile(path, MIB, { warn: warnLabelled }), path);
   const { fields: inputs } = await readInput(cli.home, pairs);
   // A forgotten input should not cost the start of a daemon.
   resolveInputs(workflow, inputs);
@@ -171,7 +176,7 @@ async function start(cli: Cli, path: string, pairs: string[], flags: Flags): Pro
         ...(workspace ? [...filePreviewLines(workspace), ""] : []),
         ...previewLines(previewOf(plan)),
       ]);
-    warn([...plan.warnings, ...(tooDear ? [tooDear.message] : [])]);
+    warnLabelled(...plan.warnings, ...(tooDear ? [tooDear.message] : []));
   }
 
   const invite = process.env["SKAPI_INVITE"];
@@ -195,7 +200,7 @@ async function run(
   }
   const stored = loadRun(cli.home, flags.resume);
   if (path !== undefined || sendsFiles(flags))
-    warn(["A resumed run keeps the workflow and the inputs that it began with."]);
+    warnLabelled("A resumed run keeps the workflow and the inputs that it began with.");
   checkTaking(stored.plan, flags);
   await finish(await cli.control(), stored, flags, true);
 }

@@ -12,27 +12,22 @@ import { declarationLines } from "../declaration.ts";
 import { type GivenInput, readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
 import { LocalSkills } from "../local-skills.ts";
-import { takenLines } from "../take-changes.ts";
-import { type Line, note, sayJson, styled } from "../terminal.ts";
+import { type TakeFlags, takenLines } from "../take-changes.ts";
+import { type Line, note, sayJson, styled, warnLabelled } from "../terminal.ts";
 import { layOutTrial, type TrialFiles } from "../trial-files.ts";
 import { runTrial, type Trial } from "../trial.ts";
 import { authorityLines, effectLine } from "../views/authority.ts";
 import { sampleArguments } from "../views/card.ts";
 import { diffLines, leftOutLines } from "../views/files.ts";
 import { ignoredLines, outputLines } from "../views/value.ts";
-import { sendsFiles, workspaceOf } from "../workspace-flags.ts";
+import { type SendFlags, sendsFiles, workspaceOf } from "../workspace-flags.ts";
 
-export interface TryFlags {
+export interface TryFlags extends SendFlags, Omit<TakeFlags, "apply"> {
   input?: string;
-  dir?: string;
   workspace?: string;
-  file?: string[];
-  base?: string;
-  out?: string;
   with?: string[];
   timeout?: number;
   unsandboxed?: true;
-  yes?: true;
 }
 
 function checkedInput(skill: Skill, { input, fields }: GivenInput): JsonObject {
@@ -126,8 +121,7 @@ export async function trySkill(
   const named = existsSync(target) ? undefined : local.named(target);
   const served = unsandboxed ? undefined : named?.served;
   const skill = served ?? (await local.one(named?.place ?? target, unsandboxed));
-  const warnings = [...skill.warnings, ...local.unusedSettings(skill)];
-  note(...warnings.map((warning) => styled("yellow", `warning: ${warning}`)));
+  warnLabelled(...skill.warnings, ...local.unusedSettings(skill));
   const input = checkedInput(skill, await readInput(home, pairs, flags.input));
   const noModel = skill.runner.type === "prompt" ? modelProblem(config) : undefined;
   if (noModel !== undefined) throw new SkapiError("NO_MODEL", noModel);

@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from "@skapi/protocol/json";
+import { type Field, fieldsOf } from "@skapi/protocol/schema/declared";
 import { shellWord } from "@skapi/protocol/shell";
 import type { SkillView } from "@skapi/protocol/view";
 import { indent, type Line, oneLine, styled } from "../terminal.ts";
@@ -20,21 +21,6 @@ const SAMPLES = new Map([
   ["array", "[]"],
   ["object", "{}"],
 ]);
-
-interface Field {
-  name: string;
-  schema: JsonObject;
-  required: boolean;
-}
-
-function fieldsOf({ properties, required }: JsonObject): Field[] {
-  const needed = new Set(Array.isArray(required) ? required : []);
-  return Object.entries(isJsonObject(properties) ? properties : {}).map(([name, schema]) => ({
-    name,
-    schema: isJsonObject(schema) ? schema : {},
-    required: needed.has(name),
-  }));
-}
 
 /** A schema in the words of the shorthand. It leaves out constraints, which `--json` has. */
 function typeOf(schema: Json | undefined): string {

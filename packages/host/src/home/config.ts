@@ -1,23 +1,11 @@
 import { existsSync } from "node:fs";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB } from "@skapi/protocol/units";
-import { type Document, isMap, isNode } from "yaml";
 import { Config, type ModelConfig } from "./config-schema.ts";
 import { readTextFile } from "../files.ts";
 import type { Home } from "./home.ts";
 import { shippedPath } from "../shipped.ts";
-import { parseYaml } from "../yaml-text.ts";
-
-/** Where the deepest key of `path` that the file has is written. */
-function offsetOf(document: Document, path: PropertyKey[]): number {
-  if (path.length === 0) return 0;
-  const parent = document.getIn(path.slice(0, -1), true);
-  const last = String(path.at(-1));
-  const node = isMap(parent)
-    ? parent.items.find(({ key }) => String(key) === last)?.key
-    : document.getIn(path, true);
-  return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, path.slice(0, -1));
-}
+import { offsetOf, parseYaml } from "../yaml-text.ts";
 
 export function parseConfig(text: string, source: string): Config {
   const { document, lineAt, oddSpace } = parseYaml(text);
@@ -47,7 +35,7 @@ export function parseConfig(text: string, source: string): Config {
   const cause = unknown
     ? `there is no such setting. All are in ${shippedPath("config/config.example.yaml")}`
     : issues[0]?.message;
-  throw fail(offsetOf(document, path), `${path.join(".") || "top level"}: ${cause}`);
+  throw fail(offsetOf(document.contents, path) ?? 0, `${path.join(".") || "top level"}: ${cause}`);
 }
 
 function modelFromEnvironment(

@@ -4,6 +4,7 @@ import Sqlite from "better-sqlite3";
 import { errnoOf } from "../files.ts";
 
 export type Database = Sqlite.Database;
+export type Statements = (text: string) => Sqlite.Statement;
 
 const SMALLEST_DATABASE_BYTES = 512;
 
@@ -114,4 +115,23 @@ export function copyTables(
   } finally {
     original?.close();
   }
+}
+
+/** Does `work` on the file or folder at `path`, and explains a failure as `storageError` does. */
+export function storing<Value>(path: string, work: () => Value): Value {
+  try {
+    return work();
+  } catch (error) {
+    throw storageError(path, error);
+  }
+}
+
+/** Prepares each statement once, when it is first used. */
+export function statementsOf(db: Database): Statements {
+  const prepared = new Map<string, Sqlite.Statement>();
+  return (text) => {
+    const statement = prepared.get(text) ?? db.prepare(text);
+    prepared.set(text, statement);
+    return statement;
+  };
 }

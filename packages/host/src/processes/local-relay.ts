@@ -8,7 +8,7 @@ import { SECOND } from "@skapi/protocol/units";
 import { poll } from "../retry.ts";
 import { backoff } from "./backoff.ts";
 import { spawnChild } from "./child.ts";
-import { storageError } from "../home/database.ts";
+import { storing } from "../home/database.ts";
 import { isLocked } from "./lock.ts";
 import type { Log } from "../home/log.ts";
 import { readRelayAddress, relayLockPath, type RelayOrder, relayUrl } from "./relay-folder.ts";
@@ -34,11 +34,7 @@ export function localRelayUrl(dir: string = relayDir()): string {
 }
 
 export function createRelayDir(dir: string): void {
-  try {
-    mkdirSync(dir, { recursive: true, mode: 0o700 });
-  } catch (error) {
-    throw storageError(dir, error);
-  }
+  storing(dir, () => mkdirSync(dir, { recursive: true, mode: 0o700 }));
 }
 
 async function startEmbedded(dir: string, env: NodeJS.ProcessEnv): Promise<void> {

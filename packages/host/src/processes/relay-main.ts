@@ -8,9 +8,11 @@ import { errnoOf } from "../files.ts";
 import { acquireLock } from "./lock.ts";
 import { openLog } from "../home/log.ts";
 import {
+  type Listening,
   readRelayAddress,
   relayLockPath,
   relayLogPath,
+  type RelayOptions,
   type RelayOrder,
   relayUrl,
   writeRelayAddress,
@@ -18,14 +20,7 @@ import {
 import type { KeyOrder, KeyRequest, KeyResult } from "./relay-keys.ts";
 
 export interface RelayProgram {
-  start(
-    options: Pick<RelayOrder, "door" | "retentionMs"> & {
-      host: string;
-      port: number;
-      dataDir: string;
-      onConnections: (count: number) => void;
-    },
-  ): Promise<{ port: number; stop(): Promise<void> }>;
+  start(options: RelayOptions & Pick<RelayOrder, "door">): Promise<Listening>;
   keys(dir: string, request: KeyRequest): Promise<KeyResult>;
 }
 

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { SkapiError } from "@skapi/protocol/errors";
 import { readAgent } from "../home/agent-file.ts";
 import { isClaimed } from "./claim.ts";
-import { storageError } from "../home/database.ts";
+import { storing } from "../home/database.ts";
 import { writePrivateFile } from "../files.ts";
 import type { Home } from "../home/home.ts";
 import { relayDir } from "./local-relay.ts";
@@ -75,12 +75,10 @@ function notesFor(home: Home, env: NodeJS.ProcessEnv): string[] {
 }
 
 function write({ path, text, enable }: Unit, notes: string[]): InstalledService {
-  try {
+  storing(path, () => {
     mkdirSync(dirname(path), { recursive: true });
     writePrivateFile(path, text);
-  } catch (error) {
-    throw storageError(path, error);
-  }
+  });
   return { path, enable, notes };
 }
 

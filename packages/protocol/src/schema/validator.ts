@@ -5,18 +5,13 @@ import {
   type SchemaObject,
   type ValidateFunction,
 } from "ajv/dist/2020.js";
-import { isJsonObject, type Json } from "../json.ts";
+import { type Json, sortKeys } from "../json.ts";
 import { Fault, faultOf } from "./fault.ts";
 import type { Graph, Node } from "./graph.ts";
 import { toRegExp } from "./keywords.ts";
 
 /** Validates against the root, a branch of `anyOf` or `oneOf`, or an `if`. */
 export type Validate = (node: Node, value: Json) => Fault | undefined;
-
-function sortKeys(_key: string, value: Json): Json {
-  if (!isJsonObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
-}
 
 /** ajv compares every pair of items, and misses a repeated "__proto__". */
 function allDifferent(wanted: boolean, items: Json[]): boolean {

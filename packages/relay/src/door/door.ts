@@ -4,6 +4,7 @@ import type { GuestLimits } from "@skapi/host/processes/relay-folder";
 import { DOOR_HEADERS, type DoorNotice, type DoorRefusal } from "@skapi/protocol/door";
 import { DoorRequest, inboxIdOf, signInText } from "@skapi/protocol/door";
 import { parseJson } from "@skapi/protocol/json";
+import { unlessThrown } from "@skapi/protocol/result";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { eip191Signer } from "micro-eth-signer";
 import { type WebSocket, WebSocketServer } from "ws";
@@ -58,12 +59,10 @@ function provenWallet(request: IncomingMessage, url: string, key: string): Walle
   const given = String(request.headers[DOOR_HEADERS.wallet]);
   const [, address, signature] = /^(0x[0-9a-f]{40}) (0x[0-9a-f]{130})$/.exec(given) ?? [];
   if (address === undefined || signature === undefined) return undefined;
-  try {
-    const isSigned = eip191Signer.verify(signature, signInText(url, key), address);
-    return isSigned ? { address, inbox: inboxIdOf(address) } : undefined;
-  } catch {
-    return undefined;
-  }
+  const isSigned = unlessThrown(() =>
+    eip191Signer.verify(signature, signInText(url, key), address),
+  );
+  return isSigned ? { address, inbox: inboxIdOf(address) } : undefined;
 }
 
 /** The socket's binary frames as a stream, in both directions. */

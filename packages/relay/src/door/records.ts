@@ -1,5 +1,10 @@
 import { join } from "node:path";
-import { type Database, openDatabase } from "@skapi/host/home/database";
+import {
+  type Database,
+  openDatabase,
+  type Statements,
+  statementsOf,
+} from "@skapi/host/home/database";
 
 // Apart from `relay.db`, which a door with an upstream node does not have. A key's `account` is an
 // owner's id, or `<owner's id>.<guest's id>`.
@@ -37,17 +42,12 @@ const MIGRATIONS = [
 export class Records {
   readonly path: string;
   readonly #db: Database;
-  readonly #statements = new Map<string, ReturnType<Database["prepare"]>>();
+  readonly #sql: Statements;
 
   constructor(dataDir: string) {
     this.path = join(dataDir, "door.db");
     this.#db = openDatabase(this.path, MIGRATIONS);
-  }
-
-  #sql(text: string): ReturnType<Database["prepare"]> {
-    const statement = this.#statements.get(text) ?? this.#db.prepare(text);
-    this.#statements.set(text, statement);
-    return statement;
+    this.#sql = statementsOf(this.#db);
   }
 
   run(text: string, ...values: unknown[]): void {

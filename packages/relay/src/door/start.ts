@@ -3,7 +3,12 @@ import { createServer, type RequestListener, type Server } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { readTextFile } from "@skapi/host/files";
-import { DEFAULT_LIMITS, DEFAULT_RETENTION } from "@skapi/host/processes/relay-folder";
+import {
+  DEFAULT_LIMITS,
+  DEFAULT_RETENTION,
+  type Listening,
+  type RelayOptions,
+} from "@skapi/host/processes/relay-folder";
 import type { DoorSettings } from "@skapi/host/processes/relay-folder";
 import { DOOR_HEADERS, type DoorRefusal } from "@skapi/protocol/door";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
@@ -12,14 +17,6 @@ import { EmbeddedNode } from "../embedded-node.ts";
 import type { XmtpNode } from "../node.ts";
 import { Door } from "./door.ts";
 import { Records } from "./records.ts";
-
-export interface PublicRelayOptions extends DoorSettings {
-  host: string;
-  /** 0 takes any free port. */
-  port: number;
-  dataDir: string;
-  retentionMs?: number | undefined;
-}
 
 /** Whoever has not shown a key by then is dropped. */
 const HTTP_OPTIONS = {
@@ -63,16 +60,17 @@ function plainRequests(door: Door): RequestListener {
   };
 }
 
-async function openNode(options: PublicRelayOptions, retentionMs: number): Promise<XmtpNode> {
+async function openNode(
+  options: RelayOptions & DoorSettings,
+  retentionMs: number,
+): Promise<XmtpNode> {
   if (options.upstream === undefined) return new EmbeddedNode(options.dataDir, retentionMs);
   const { UpstreamNode } = await import("../upstream-node.ts");
   return new UpstreamNode(options.upstream);
 }
 
 /** Rejects with the system's own error, such as `EADDRINUSE`, when it cannot listen. */
-export async function startPublicRelay(
-  options: PublicRelayOptions,
-): Promise<{ port: number; stop(): Promise<void> }> {
+export async function startPublicRelay(options: RelayOptions & DoorSettings): Promise<Listening> {
   const { url, retentionMs = DEFAULT_RETENTION } = options;
   const server = httpServer(options.tls);
   const records = new Records(options.dataDir);

@@ -1,7 +1,7 @@
 import type { Home } from "@skapi/host/home/home";
 import { startDaemon, stopDaemon } from "@skapi/host/processes/daemon";
 import type { Control } from "@skapi/protocol/control-api";
-import { isJsonObject } from "@skapi/protocol/json";
+import { fieldsOf } from "@skapi/protocol/schema/declared";
 import type { SkillView } from "@skapi/protocol/view";
 import {
   type Load,
@@ -66,16 +66,8 @@ export function callsAlone(load: Load, signal: AbortSignal): Promise<Throughput>
 }
 
 /** 200 bytes in each required text field. Any other required field needs `--input`. */
-export function sampleFields({
-  inputSchema: { properties, required },
-}: SkillView): [string, string][] {
-  return Object.entries(isJsonObject(properties) ? properties : {})
-    .filter(
-      ([key, schema]) =>
-        Array.isArray(required) &&
-        required.includes(key) &&
-        isJsonObject(schema) &&
-        schema["type"] === "string",
-    )
-    .map(([key]) => [key, "x".repeat(200)]);
+export function sampleFields({ inputSchema }: SkillView): [string, string][] {
+  return fieldsOf(inputSchema)
+    .filter(({ required, schema }) => required && schema["type"] === "string")
+    .map(({ name }) => [name, "x".repeat(200)]);
 }

@@ -65,19 +65,15 @@ export async function measureCalls(
   const paced = pacer(perMinute);
   const began = performance.now();
   let done = 0;
-  const ticker = setInterval(() => onProgress(done), 200);
-  try {
-    const samples = await inFlight(n, concurrency, async () => {
-      await paced();
-      const ms = await timed(() => control("call", request));
-      done++;
-      return ms;
-    });
-    return {
-      samples,
-      callsPerSecond: Number(((1000 * n) / (performance.now() - began)).toFixed(1)),
-    };
-  } finally {
-    clearInterval(ticker);
-  }
+  using _ticker = setInterval(() => onProgress(done), 200);
+  const samples = await inFlight(n, concurrency, async () => {
+    await paced();
+    const ms = await timed(() => control("call", request));
+    done++;
+    return ms;
+  });
+  return {
+    samples,
+    callsPerSecond: Number(((1000 * n) / (performance.now() - began)).toFixed(1)),
+  };
 }
