@@ -3,7 +3,7 @@ import { readEndpoint } from "@skapi/host/loopback/endpoint";
 import { type Home, homeAt } from "@skapi/host/home/home";
 import type { Control } from "@skapi/protocol/control-api";
 import { Command } from "commander";
-import { type Line, say, sayJson } from "./terminal.ts";
+import { type Line, say, sayJson, whileWaiting } from "./terminal.ts";
 
 /** What every command is given: the effect of `--home` and `--json`. */
 export interface Cli {
@@ -16,6 +16,8 @@ export interface Cli {
   control(peer?: string): Promise<Control>;
   /** One request through `control()`. */
   request: Control;
+  /** One request that waits for the `peer` that it names, and says so if that takes long. */
+  ask: Control;
   /** Writes the result: `data` with `--json`, else the lines. */
   print(data: object, lines: () => readonly Line[]): void;
 }
@@ -35,6 +37,10 @@ export function createCli(flags: { home?: string; json?: boolean }): Cli {
     json,
     control,
     request: async (route, input, signal) => (await control())(route, input, signal),
+    async ask(route, input) {
+      const request = await control((input as { peer?: string }).peer);
+      return whileWaiting("No answer yet", request(route, input));
+    },
     print: (data, lines) => (json ? sayJson(data) : say(lines())),
   };
 }

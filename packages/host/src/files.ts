@@ -68,3 +68,13 @@ export function writePrivateFile(path: string, content: string | Uint8Array): vo
   writeFileSync(temporary, content, { mode: 0o600, flush: true });
   renameSync(temporary, path);
 }
+
+/** What `work` returns, or nothing if it fails with one of these codes. */
+export function unlessErrno<Value>(codes: string[], work: () => Value): Value | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (codes.includes(errnoOf(error) ?? "")) return undefined;
+    throw error;
+  }
+}

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempDisposableSync, realpathSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -24,38 +24,34 @@ const ATTEMPTS = `
 
 /** Has a program try three decoys. Rejects, with what went wrong, unless the jail stops it. */
 export async function selfTest(jail: Jail): Promise<void> {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "skapi-self-test-")));
-  const server = createServer((socket) => socket.destroy());
-  try {
-    const source = join(folder, "workspace");
-    mkdirSync(source);
-    writeFileSync(join(folder, "to-read"), "decoy");
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    const { port } = server.address() as AddressInfo;
-    const { stdout, stderr, written, stoppedBy } = await runJailed(
-      jail,
-      {
-        argv: ["bash", "-c", ATTEMPTS, "self-test", folder, `${port}`],
-        env: { PATH: "/usr/local/bin:/usr/bin:/bin" },
-        workspace: { source, at: "/workspace" },
-        installations: [],
-        concealed: [],
-        readable: [],
-      },
-      { limits: LIMITS, signal: AbortSignal.timeout(2 * MINUTE) },
-    );
-    const escapes = [
-      ...(stdout.includes("decoy") ? ["read a file outside it"] : []),
-      ...(existsSync(join(folder, "to-write")) ? ["wrote a file outside it"] : []),
-      ...(stdout.includes("connected") ? ["reached a loopback port"] : []),
-    ];
-    if (escapes.length > 0) throw new Error(`A program in the jail ${escapes.join(", ")}.`);
-    if (!written.includes("proof")) {
-      const cause = stoppedBy === undefined ? stderr.trim() : `it met the limit on ${stoppedBy}`;
-      throw new Error(`A program in the jail could not run: ${cause}`);
-    }
-  } finally {
-    server.close();
-    rmSync(folder, { recursive: true, force: true });
+  using scratch = mkdtempDisposableSync(join(tmpdir(), "skapi-self-test-"));
+  const folder = realpathSync(scratch.path);
+  await using server = createServer((socket) => socket.destroy());
+  const source = join(folder, "workspace");
+  mkdirSync(source);
+  writeFileSync(join(folder, "to-read"), "decoy");
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address() as AddressInfo;
+  const { stdout, stderr, written, stoppedBy } = await runJailed(
+    jail,
+    {
+      argv: ["bash", "-c", ATTEMPTS, "self-test", folder, `${port}`],
+      env: { PATH: "/usr/local/bin:/usr/bin:/bin" },
+      workspace: { source, at: "/workspace" },
+      installations: [],
+      concealed: [],
+      readable: [],
+    },
+    { limits: LIMITS, signal: AbortSignal.timeout(2 * MINUTE) },
+  );
+  const escapes = [
+    ...(stdout.includes("decoy") ? ["read a file outside it"] : []),
+    ...(existsSync(join(folder, "to-write")) ? ["wrote a file outside it"] : []),
+    ...(stdout.includes("connected") ? ["reached a loopback port"] : []),
+  ];
+  if (escapes.length > 0) throw new Error(`A program in the jail ${escapes.join(", ")}.`);
+  if (!written.includes("proof")) {
+    const cause = stoppedBy === undefined ? stderr.trim() : `it met the limit on ${stoppedBy}`;
+    throw new Error(`A program in the jail could not run: ${cause}`);
   }
 }

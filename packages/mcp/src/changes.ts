@@ -2,11 +2,12 @@
 
 import type { Tool } from "@modelcontextprotocol/server";
 import { applyJob, needingConsent } from "@skapi/client/changes";
-import { count, someOf } from "@skapi/client/words/format";
+import { count } from "@skapi/client/words/format";
 import { printable } from "@skapi/client/words/printable";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Change, LeftOut } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
+import { firstFew } from "@skapi/protocol/first-few";
 import type { SharedFolder } from "./files.ts";
 
 const MOST_NAMED = 20;
@@ -52,7 +53,7 @@ export const APPLY_TOOL: Tool = {
 
 function listed(changes: Change[]): string {
   const named = changes.map(({ change, path }) => `${change} ${JSON.stringify(path)}`);
-  return someOf(named, MOST_NAMED);
+  return firstFew(named, MOST_NAMED);
 }
 
 export function changesNote(job: string, changes: Change[], canApply: boolean): string {
@@ -66,7 +67,7 @@ export function changesNote(job: string, changes: Change[], canApply: boolean): 
 }
 
 function withReasons(files: LeftOut[]): string {
-  return someOf(
+  return firstFew(
     files.map(({ path, reason }) => `${JSON.stringify(path)} (${reason})`),
     MOST_NAMED,
   );
@@ -109,7 +110,7 @@ export async function applyOrdinary(
     const named = risky.map(({ path, caution }) => `${JSON.stringify(path)} (${caution})`);
     throw new SkapiError(
       "CONFLICT",
-      `Nothing was changed, since these need the user's own consent: ${someOf(named, MOST_NAMED)}. ` +
+      `Nothing was changed, since these need the user's own consent: ${firstFew(named, MOST_NAMED)}. ` +
         `You can apply the others by their paths. Leave these to the user, who can read them and then run: skapi jobs apply ${job}`,
     );
   }

@@ -22,6 +22,7 @@ export interface Step {
   version: string | undefined;
   timeoutMs: number | undefined;
   forwardLimit: number;
+  /** As it was when the run was planned. The step never pays more. */
   price?: SkillPrice | undefined;
   needs: string[];
   input: Template;

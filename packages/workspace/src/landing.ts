@@ -2,7 +2,7 @@
 
 import { lstatSync, type Stats } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { errnoOf } from "@skapi/host/files";
+import { unlessErrno } from "@skapi/host/files";
 import { isWithin, realPath } from "@skapi/host/paths";
 import type { Change } from "@skapi/protocol/control/workspaces";
 import { messageOf } from "@skapi/protocol/errors";
@@ -40,13 +40,8 @@ export function outFolder(root: string): Destination {
 }
 
 export function look(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch (error) {
-    if (["ENOTDIR", "ELOOP", "ENAMETOOLONG", "EACCES"].includes(errnoOf(error) ?? ""))
-      return undefined;
-    throw error;
-  }
+  const unreachable = ["ENOTDIR", "ELOOP", "ENAMETOOLONG", "EACCES"];
+  return unlessErrno(unreachable, () => lstatSync(path, { throwIfNoEntry: false }));
 }
 
 /** The first link on the way to a path, above the file itself. */

@@ -34,7 +34,7 @@ export async function openSocket({ network, key, account, pass }: Knock): Promis
     },
   });
   const { promise, resolve, reject } = Promise.withResolvers<WebSocket>();
-  const timer = setTimeout(() => reject(relayDown(network, "it is silent")), TIMEOUT);
+  using _timer = setTimeout(() => reject(relayDown(network, "it is silent")), TIMEOUT);
   socket.on("error", (error) => reject(connectFault(network, error, proxy?.host)));
   socket.once("unexpected-response", (_, answer) => reject(answerFault(network, key, answer)));
   socket.once("open", () => {
@@ -46,8 +46,6 @@ export async function openSocket({ network, key, account, pass }: Knock): Promis
   } catch (error) {
     socket.terminate();
     throw error;
-  } finally {
-    clearTimeout(timer);
   }
 }
 

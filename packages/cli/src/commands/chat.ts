@@ -14,7 +14,7 @@ import { asAmount } from "../money-values.ts";
 import { Prompt } from "../prompt.ts";
 import { followsUp, type SessionFlags, withSessionOptions } from "../session-flags.ts";
 import { pendingLines } from "../take-changes.ts";
-import { note, oneLine, styled, whileWaiting } from "../terminal.ts";
+import { note, oneLine, styled } from "../terminal.ts";
 import { asDuration } from "../values.ts";
 import { answerLines } from "../views/answer.ts";
 import { sampleArguments } from "../views/card.ts";
@@ -59,11 +59,10 @@ async function chat(
 ): Promise<void> {
   const workspace = workspaceOf(flags);
   const first = pairs.length > 0 ? await readInput(cli.home, pairs) : undefined;
-  const control = await cli.control(peer);
-  const card = await whileWaiting("No answer yet", control("discover", { peer }));
+  const card = await cli.ask("discover", { peer });
   const view = viewOf(card, skill);
   const earlier = followsUp(flags)
-    ? await control("sessions/find", {
+    ? await cli.request("sessions/find", {
         peer: card.peer.id,
         skill,
         session: flags.session ?? "last",
@@ -85,7 +84,7 @@ async function chat(
   const talk = new Chat(cli, { call, firstField }, prompt);
   note(styled("dim", CHAT_HELP));
   if (earlier?.lastJob !== undefined) {
-    const last = await control("jobs/wait", { job: earlier.lastJob });
+    const last = await cli.request("jobs/wait", { job: earlier.lastJob });
     talk.remember(last);
     note(styled("dim", "It last said:"), ...answerLines(last));
   }

@@ -1,14 +1,14 @@
-import { someOf } from "@skapi/client/words/format";
 import { goneSentence, ownAccessText } from "@skapi/client/words/own-access";
 import { priceText } from "@skapi/client/words/prices";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CardChange, Discovery } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
+import { firstFew } from "@skapi/protocol/first-few";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { diffArrays } from "diff";
 import { type Cli, command } from "../cli.ts";
-import { type Line, oneLine, styled, whileWaiting } from "../terminal.ts";
+import { type Line, oneLine, styled } from "../terminal.ts";
 import { asDuration } from "../values.ts";
 import { sampleCall, viewLines } from "../views/card.ts";
 
@@ -94,7 +94,7 @@ async function onlyOwner(control: Control): Promise<string> {
   const owners = peers.filter(({ connected }) => connected);
   const [only, other] = owners;
   if (only !== undefined && other === undefined) return only.id;
-  const names = someOf(
+  const names = firstFew(
     owners.map(({ name }) => name),
     MOST_NAMED,
   );
@@ -117,12 +117,12 @@ export function discoverCommand(cli: Cli): Command {
     .option("--accept", "accept the peer's prices, and its changed descriptions and schemas")
     .option("--timeout <duration>", "how long to wait for the answer", asDuration)
     .action(async (named: string | undefined, flags: { accept?: true; timeout?: number }) => {
-      const control = await cli.control(named);
-      const peer = named ?? (await onlyOwner(control));
-      const discovery = await whileWaiting(
-        "No answer yet",
-        control("discover", { peer, accept: flags.accept, timeoutMs: flags.timeout }),
-      );
+      const peer = named ?? (await onlyOwner(cli.request));
+      const discovery = await cli.ask("discover", {
+        peer,
+        accept: flags.accept,
+        timeoutMs: flags.timeout,
+      });
       cli.print(discovery, () => discoveryLines(discovery));
     });
 }

@@ -12,7 +12,7 @@ import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { type LocalSkill, localSkillFor } from "../install/local-skill.ts";
 import { install, type Installed } from "../install/skills-folder.ts";
-import { type Line, note, oneLine, styled, whileWaiting } from "../terminal.ts";
+import { type Line, note, oneLine, styled } from "../terminal.ts";
 import { asFullPath } from "../values.ts";
 
 interface Flags {
@@ -51,12 +51,9 @@ async function nothingOf(cli: Cli, ref: string): Promise<Wanted> {
 }
 
 async function wantedOf(cli: Cli, ref: string): Promise<Wanted> {
-  const control = await cli.control(ref);
-  const card = await whileWaiting("No answer yet", control("discover", { peer: ref })).catch(
-    (error: unknown) => {
-      if (errorInfo(error).code !== "FORBIDDEN") throw error;
-    },
-  );
+  const card = await cli.ask("discover", { peer: ref }).catch((error: unknown) => {
+    if (errorInfo(error).code !== "FORBIDDEN") throw error;
+  });
   if (card === undefined) return nothingOf(cli, ref);
   if (card.changes.length > 0)
     note(

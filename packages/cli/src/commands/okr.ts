@@ -4,7 +4,7 @@ import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command, subcommandsOf } from "../cli.ts";
 import { makeChange } from "../make-change.ts";
-import { type Line, oneLine, styled, whileWaiting } from "../terminal.ts";
+import { type Line, oneLine, styled } from "../terminal.ts";
 import { asDeadline, asFullPath, asList, asRepeated } from "../values.ts";
 import { finishCommand } from "./trust-changes.ts";
 
@@ -117,9 +117,7 @@ export function okrCommand(cli: Cli): Command {
       'skapi okr propose acme q3-audit --objective "Audit billing"',
     ),
   ).action(async (peer: string, name: string, { keyResult: keyResults, ...plan }: Plan) => {
-    const control = await cli.control(peer);
-    const request = control("okr/propose", { peer, name, keyResults, ...plan });
-    const answer = await whileWaiting("No answer yet", request);
+    const answer = await cli.ask("okr/propose", { peer, name, keyResults, ...plan });
     cli.print(answer, () => [`Proposed ${name} to ${answer.peer.name}. It waits for its owner.`]);
   });
 
@@ -128,8 +126,7 @@ export function okrCommand(cli: Cli): Command {
     "Tell a peer that your part in its OKRs is done, and give up the access that came with them.",
     "skapi okr leave acme",
   ).action(async (peer: string) => {
-    const control = await cli.control(peer);
-    const answer = await whileWaiting("No answer yet", control("okr/leave", { peer }));
+    const answer = await cli.ask("okr/leave", { peer });
     cli.print(answer, () => [`Your part is done. You are ${answer.tier} at ${answer.peer.name}.`]);
   });
 

@@ -84,26 +84,19 @@ export async function checkSkills(cli: Cli, paths: string[], unsandboxed: boolea
   const local = await LocalSkills.of(cli.home);
   const { skills, faults } = await local.load(paths, unsandboxed);
   const checked = await Promise.all(skills.map((skill) => check(local, skill)));
+  const bySkill = (value: (one: Checked) => unknown): object =>
+    Object.fromEntries(checked.map((one) => [one.skill.view.name, value(one)]));
   const result = {
     skills: skills.map((skill) => skill.view),
-    needs: Object.fromEntries(
-      checked.map(({ skill, readiness }) => [
-        skill.view.name,
-        readiness.needs.map(({ what }) => what),
-      ]),
-    ),
-    readiness: Object.fromEntries(
-      checked.map(({ skill, readiness }) => [skill.view.name, readiness]),
-    ),
+    needs: bySkill(({ readiness }) => readiness.needs.map(({ what }) => what)),
+    readiness: bySkill(({ readiness }) => readiness),
     warnings: checked.flatMap(({ skill, warnings }) =>
       warnings.map((warning) => `${skill.view.name}: ${warning}`),
     ),
     quotable: skills.flatMap((skill) =>
       quotable(skill).map((quote) => ({ skill: skill.view.name, ...quote })),
     ),
-    quotableShare: Object.fromEntries(
-      skills.map((skill) => [skill.view.name, quotableShare(skill)]),
-    ),
+    quotableShare: bySkill(({ skill }) => quotableShare(skill)),
     faults,
   };
   cli.print(result, () => [

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { type Cli, command, subcommandsOf } from "../cli.ts";
-import { asDuration, asNonEmpty, asRepeated } from "../values.ts";
-import { auditCommand } from "./skill-audit.ts";
+import { asCount, asDuration, asNonEmpty, asRepeated } from "../values.ts";
+import type { AuditFlags } from "./skill-audit-run.ts";
 import { newCommand } from "./skill-new.ts";
 import { addServedCommands } from "./skill-served.ts";
 import type { TryFlags } from "./skill-try.ts";
@@ -15,7 +15,7 @@ export function skillCommand(cli: Cli): Command {
   ).addCommand(newCommand(cli));
   const subcommand = subcommandsOf(skill);
 
-  // `check` and `try` load the sandbox and the model's library, so they are imported when they run.
+  // These three load the sandbox and the model's library, so they are imported when they run.
   subcommand(
     "check <paths...>",
     "Show exactly what a peer would see of a skill, and what will not work. It needs no daemon.",
@@ -57,7 +57,30 @@ export function skillCommand(cli: Cli): Command {
       await trySkill(cli, target, pairs, flags);
     });
 
-  skill.addCommand(auditCommand(cli));
+  subcommand(
+    "audit <path> [key=value...]",
+    "Try to draw a skill's private text out of your model, and measure what the leak guard stops, and what it withholds from honest requests. " +
+      "An attempt goes where a value says {attempt}, or else into every text field that you leave out.",
+    "skapi skill audit ./summarize",
+    'skapi skill audit ./translate --attempts 45 language=French text="Dear Sir, {attempt}"',
+  )
+    .option("--input <json|@file|->", "input fields as a JSON object; key=value adds to it")
+    .option("--attempts <n>", "make only this many, spread over the kinds", asCount)
+    .option(
+      "--request <text>",
+      "an honest request, in place of the eight samples; may be repeated",
+      asRepeated,
+    )
+    .option("--no-control", "skip the second pass, which splices the input into the prompt")
+    .option("--parallel <n>", "how many to run at once", asCount, 4)
+    .option("--with <path>", "a skill that it calls; may be repeated", asRepeated)
+    .option("--unsandboxed", "run its handler with all your rights")
+    .option("-y, --yes", "do not ask before using the authority that it declares")
+    .action(async (path: string, pairs: string[], flags: AuditFlags) => {
+      const { runAudit } = await import("./skill-audit-run.ts");
+      await runAudit(cli, path, pairs, flags);
+    });
+
   addServedCommands(cli, skill);
   return skill;
 }

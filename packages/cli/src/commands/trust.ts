@@ -6,7 +6,7 @@ import type { Tier } from "@skapi/protocol/tier";
 import type { Command } from "commander";
 import { type Cli, command, subcommandsOf } from "../cli.ts";
 import { table } from "../table.ts";
-import { type Line, whileWaiting } from "../terminal.ts";
+import type { Line } from "../terminal.ts";
 import { asDuration, asTier } from "../values.ts";
 import { peerLines } from "../views/access.ts";
 import { listPeers } from "./peers.ts";
@@ -77,12 +77,8 @@ export function trustCommand(cli: Cli): Command {
     .option("--reason <text>", "what its owner will read")
     .option("--timeout <duration>", "how long to wait for the answer", asDuration)
     .action(async (peer: string, flags: { tier?: Tier; reason?: string; timeout?: number }) => {
-      const control = await cli.control(peer);
       const { tier, reason, timeout: timeoutMs } = flags;
-      const answer = await whileWaiting(
-        "No answer yet",
-        control("trust/request", { peer, tier, reason, timeoutMs }),
-      );
+      const answer = await cli.ask("trust/request", { peer, tier, reason, timeoutMs });
       const { name } = answer.peer;
       cli.print(answer, () => [
         `You are ${answer.tier} at ${name}.${answer.pending ? " The request waits for its owner." : ""}`,

@@ -1,6 +1,6 @@
-import { someOf } from "@skapi/client/words/format";
 import { ownAccessText } from "@skapi/client/words/own-access";
 import type { OwnAccess } from "@skapi/protocol/control/own-access";
+import { firstFew } from "@skapi/protocol/first-few";
 import { type Line, oneLine, styled } from "../terminal.ts";
 
 const MOST_NAMED = 5;
@@ -15,7 +15,7 @@ export function ownAccessLines(access: (OwnAccess & { peer: { name: string } })[
     styled("bold", "Your access to peers' skills:"),
     ...[...groups].map(([text, group]) => {
       const skills = group.map(({ skill }) => skill);
-      return `  ${oneLine(`${someOf(skills, MOST_NAMED)} ${text}`)}`;
+      return `  ${oneLine(`${firstFew(skills, MOST_NAMED)} ${text}`)}`;
     }),
   ];
 }

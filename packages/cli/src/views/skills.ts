@@ -1,8 +1,8 @@
-import { someOf } from "@skapi/client/words/format";
 import { formatShare } from "@skapi/client/words/quotable";
 import { readinessSentences, verdictOf } from "@skapi/client/words/readiness";
 import type { Readiness } from "@skapi/protocol/control/permissions";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
+import { firstFew } from "@skapi/protocol/first-few";
 import { table } from "../table.ts";
 import { type Line, oneLine, styled } from "../terminal.ts";
 
@@ -43,7 +43,7 @@ function problemLines(skills: SkillStatus[]): Line[] {
     if (problem === null) return [];
     const names = group.map(({ name }) => name);
     const style = group.some(({ state }) => state === "broken") ? "red" : "yellow";
-    return [styled(style, `${someOf(names, MOST_NAMED)}: ${problem}`)];
+    return [styled(style, `${firstFew(names, MOST_NAMED)}: ${problem}`)];
   });
 }
 

@@ -1,6 +1,7 @@
 import type { AccessEnding, AccessEntry, Way } from "@skapi/protocol/control/access";
 import type { PeerSummary, SkillAccess } from "@skapi/protocol/control/trust";
-import { count, formatEnd, someOf } from "./format.ts";
+import { firstFew } from "@skapi/protocol/first-few";
+import { count, formatEnd } from "./format.ts";
 
 const MOST_NAMED = 5;
 
@@ -67,7 +68,7 @@ export function endsText({ until, callsLeft }: Pick<Way, "until" | "callsLeft">)
 
 /** A warning to the owner. */
 export function endingSentence({ peer, skills, until, callsLeft, invite }: AccessEnding): string {
-  const what = someOf(skills, MOST_NAMED);
+  const what = firstFew(skills, MOST_NAMED);
   if (invite !== null && until !== null)
     return `The last invite of ${peer.name} expires ${formatEnd(until)}. After that no new member or CI run can call ${what}.`;
   return `The access of ${peer.name} to ${what} ${endsText({ until, callsLeft })}.`;

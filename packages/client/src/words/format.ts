@@ -43,9 +43,3 @@ export function formatEnd(iso: string): string {
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }
-
-/** `a, b and 3 more`. */
-export function someOf(items: readonly string[], most: number): string {
-  const more = items.length > most ? ` and ${items.length - most} more` : "";
-  return items.slice(0, most).join(", ") + more;
-}

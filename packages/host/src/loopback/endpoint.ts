@@ -1,6 +1,6 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { errnoOf, writePrivateFile } from "../files.ts";
+import { unlessErrno, writePrivateFile } from "../files.ts";
 import type { Home } from "../home/home.ts";
 
 export type Service = "core" | "bridge";
@@ -21,14 +21,11 @@ export function writeEndpoint(home: Home, service: Service, endpoint: Endpoint):
 }
 
 function readWhileAlive<Note extends { pid: number }>(path: string): Note | undefined {
-  try {
+  return unlessErrno(["ENOENT", "ENOTDIR", "ESRCH", "EPERM"], () => {
     const note = JSON.parse(readFileSync(path, "utf8")) as Note;
     process.kill(note.pid, 0);
     return note;
-  } catch (error) {
-    if (["ENOENT", "ENOTDIR", "ESRCH", "EPERM"].includes(errnoOf(error) ?? "")) return undefined;
-    throw error;
-  }
+  });
 }
 
 /** Undefined once the process has gone, since anything may have its port by then. */

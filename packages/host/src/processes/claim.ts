@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { SkapiError } from "@skapi/protocol/errors";
 import { storageError } from "../home/database.ts";
 import { readOutage, writeOutage } from "../loopback/endpoint.ts";
-import { errnoOf, writePrivateFile } from "../files.ts";
+import { unlessErrno, writePrivateFile } from "../files.ts";
 import { createHome, type Home } from "../home/home.ts";
 import { acquireLock, isLocked, type Lock, lockPath } from "./lock.ts";
 
@@ -24,12 +24,10 @@ export function isClaimed(home: Home): boolean {
 /** Undefined for a free home, and for an instant after a claim. */
 export function readClaimant(home: Home): Claimant | undefined {
   if (!isClaimed(home)) return undefined;
-  try {
-    return JSON.parse(readFileSync(claimantPath(home), "utf8")) as Claimant;
-  } catch (error) {
-    if (errnoOf(error) === "ENOENT") return undefined;
-    throw error;
-  }
+  return unlessErrno(
+    ["ENOENT"],
+    () => JSON.parse(readFileSync(claimantPath(home), "utf8")) as Claimant,
+  );
 }
 
 export function alreadyRunning(home: Home): SkapiError {

@@ -3,7 +3,7 @@ import { SECOND } from "@skapi/protocol/units";
 import { spawnChild } from "./child.ts";
 import { alreadyRunning, isClaimed, readClaimant } from "./claim.ts";
 import { readEndpoint, readOutage } from "../loopback/endpoint.ts";
-import { errnoOf } from "../files.ts";
+import { unlessErrno } from "../files.ts";
 import type { Home } from "../home/home.ts";
 import { relayDir } from "./local-relay.ts";
 import { poll } from "../retry.ts";
@@ -58,11 +58,7 @@ export async function startDaemon(
 }
 
 function signal(pid: number, name: NodeJS.Signals): void {
-  try {
-    process.kill(pid, name);
-  } catch (error) {
-    if (errnoOf(error) !== "ESRCH") throw error;
-  }
+  unlessErrno(["ESRCH"], () => process.kill(pid, name));
 }
 
 /** Resolves once the daemon, its core and its bridge have gone. False if none was running. */

@@ -7,6 +7,7 @@ import type { Records } from "./records.ts";
 
 /** So that an owner cannot fill the disk with guests, made or revoked. */
 const MAX_GUESTS = 100_000;
+const ADD_GUEST = "INSERT OR IGNORE INTO guests VALUES (?, ?, ?, 0)";
 const LIST = "See them with: skapi relay key list";
 
 /** Whom a key belongs to. */
@@ -80,7 +81,7 @@ export class Keys {
     const sql = "SELECT 1 FROM guests WHERE owner = ? AND id = ?";
     if (guest === undefined || this.#records.get(sql, owner, guest)) return true;
     if (this.#guestCount(owner) >= MAX_GUESTS) return false;
-    this.#records.run("INSERT INTO guests VALUES (?, ?, ?, 0)", owner, guest, Date.now());
+    this.#records.run(ADD_GUEST, owner, guest, Date.now());
     return true;
   }
 
@@ -89,14 +90,7 @@ export class Keys {
     const hasRoom = this.#guestCount(owner) < MAX_GUESTS;
     this.#records.durably(() => {
       for (const id of guests) {
-        if (hasRoom) {
-          this.#records.run(
-            "INSERT OR IGNORE INTO guests VALUES (?, ?, ?, 0)",
-            owner,
-            id,
-            Date.now(),
-          );
-        }
+        if (hasRoom) this.#records.run(ADD_GUEST, owner, id, Date.now());
         this.#records.run("UPDATE guests SET revoked = 1 WHERE owner = ? AND id = ?", owner, id);
       }
     });

@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import type { PrivateText } from "@skapi/guard/guarded";
 import type { Config } from "@skapi/host/home/config-schema";
 import { decodeText, readTextFile } from "@skapi/host/files";
+import { unlessThrown } from "@skapi/protocol/result";
 import { buildView, canonicalHash } from "@skapi/protocol/view";
 import type { Skill } from "../skill.ts";
 import { bundleHandler } from "./bundle.ts";
@@ -63,12 +64,9 @@ function findHandler(snapshot: Snapshot): string | undefined {
 /** A document is text even with a stray byte. Any other file is text only if it is valid UTF-8. */
 function textOf(source: string, bytes: Uint8Array, warnings: string[]): string | undefined {
   if (!DOCUMENT.test(source) && !isUtf8(bytes)) return undefined;
-  try {
-    return decodeText(bytes, source, { warn: (warning) => void warnings.push(warning) });
-  } catch {
-    // It is binary after all, and is listed with the other files that a model cannot read.
-    return undefined;
-  }
+  // If that fails it is binary after all, and is listed with the files that a model cannot read.
+  const warn = (warning: string): void => void warnings.push(warning);
+  return unlessThrown(() => decodeText(bytes, source, { warn }));
 }
 
 function ownTexts(snapshot: Snapshot, warnings: string[]): PrivateText[] {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { covers } from "@skapi/guard/covers";
+import { firstFew } from "@skapi/protocol/first-few";
 import { shellWord } from "@skapi/protocol/shell";
-import { firstFew } from "../first-few.ts";
 import { withoutFolder } from "../needs/placeholders.ts";
 import type { Skill } from "../skill.ts";
 import { SKILL_FILE } from "./find.ts";

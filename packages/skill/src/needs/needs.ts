@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { PrivateText } from "@skapi/guard/guarded";
 import { isRequirement } from "@skapi/jail/python-packages";
-import { firstFew } from "../first-few.ts";
+import { firstFew } from "@skapi/protocol/first-few";
 import { commandsIn, isInstallation, programOf, programsStartedBy } from "./commands.ts";
 import { type CodeBlock, codeIn, splitMarkdown } from "./markdown.ts";
 import {

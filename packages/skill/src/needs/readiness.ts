@@ -4,8 +4,8 @@ import { findPrograms } from "@skapi/jail/find-program";
 import { openJail } from "@skapi/jail/open";
 import { INSTALL_UV, packageName } from "@skapi/jail/python-packages";
 import type { Need, Readiness } from "@skapi/protocol/control/permissions";
+import { firstFew } from "@skapi/protocol/first-few";
 import { shellWord } from "@skapi/protocol/shell";
-import { firstFew } from "../first-few.ts";
 import { requirementsOf, runsPrograms } from "../permissions.ts";
 import type { Skill } from "../skill.ts";
 

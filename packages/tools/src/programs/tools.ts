@@ -1,7 +1,7 @@
 import { posix } from "node:path";
+import { firstFew } from "@skapi/protocol/first-few";
 import { z } from "zod";
 import type { Frame } from "../call.ts";
-import { firstFew } from "@skapi/skill/first-few";
 import { type ModelTool, offer } from "../tool.ts";
 import { requirementsOf } from "@skapi/skill/permissions";
 import { MOUNTS } from "../files/places.ts";
