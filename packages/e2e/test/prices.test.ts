@@ -10,6 +10,7 @@ import { connect, Net } from "../src/net.ts";
 import { release } from "../src/release.ts";
 import { settledStatements, sharedLines } from "../src/statements.ts";
 import { waitFor } from "../src/wait.ts";
+import { WirePeers } from "../src/wire-peer.ts";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 const HANDLER = `export default async ({ request }, ctx) => {
@@ -228,6 +229,21 @@ test("a statement has the client's own job ids as a table, CSV and a page", asyn
   expect((await cli(owner, "statement --month 2001-01")).text).toContain("Nothing was charged");
   expect(JSON.parse((await cli(owner, "usage --until 2001-01-31 --json")).text).usage).toEqual([]);
 });
+
+test.for(["-Bcdefgh12", "_Bcdefgh12", "-".repeat(64)])(
+  "a call with the id %s and no job gets its result, and is charged once",
+  async (id, { onTestFinished }) => {
+    const peers = new WirePeers(net);
+    onTestFinished(() => peers.close());
+    const peer = await peers.add(owner, "KNOWN");
+    const header = { id, skill: "review", price: usd("100") };
+    const answer = await peer.ask(owner, "call", header, { request: "hello" });
+    expect(answer).toMatchObject({ header: { charge: { job: id } }, body: { result: "Fine." } });
+    expect(await peer.code(owner, "receipt", {}, { received: [id], missed: [] })).toBe("OK");
+    const { lines } = await owner.control("statement", { peer: peer.id });
+    expect(lines).toMatchObject([{ job: id, status: "charged" }]);
+  },
+);
 
 test("a caller of release 1 is told to upgrade, and never charged", async () => {
   const old = await net.agent("old", { launcher: await release(1) });

@@ -317,3 +317,15 @@ test("peers remove --purge deletes the runs that called the peer, and no others"
   expect(stored()).toContain(kept);
   expect(stored()).not.toContain(purged);
 });
+
+test("a step with no workspace can call a skill that is written for one", async () => {
+  const handler = `export default async ({ text }, ctx) => {
+    await ctx.writeFile("$task/draft.md", text);
+    return { text: await ctx.readFile("$task/draft.md") };
+  }`;
+  await first.serve([net.skill("draft", { skapi: { ...TEXT, workspace: true }, handler })]);
+  const steps = [{ name: "one", peer: "first", skill: "draft", input: { text: "Hello." } }];
+  const file = net.file("no-workspace.yaml", JSON.stringify({ steps }));
+  for (const _ of [1, 2, 3])
+    expect((await caller.cli(["run", file, "--json"])).json).toMatchObject({ ok: true });
+});

@@ -32,7 +32,10 @@ beforeEach(() => {
   model.requests.length = 0;
   site.requests.length = 0;
 });
-afterAll(() => Promise.all([model.stop(), site.stop(), temp.close()]));
+afterAll(async () => {
+  await Promise.all([model.stop(), site.stop()]);
+  temp.close();
+});
 
 const ways = (text) => [
   ["fetch", { url: `${site.origin}/`, method: "POST", body: text }],

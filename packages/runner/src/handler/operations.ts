@@ -105,11 +105,8 @@ export async function perform(
     case "writeFile": {
       const usage = "writeFile(path, text)";
       const content = argument(Content, second, usage);
-      return void (await use(WRITE, frame, {
-        ...pathIn(first, usage),
-        content,
-        encoding: undefined,
-      }));
+      await use(WRITE, frame, { ...pathIn(first, usage), content, encoding: undefined });
+      return undefined;
     }
     case "fetch": {
       const usage = "fetch(url, init)";
