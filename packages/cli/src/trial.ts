@@ -39,7 +39,7 @@ function taskFolder(given: string | undefined): string {
   throw new SkapiError("BAD_FILE", `${given} is not a folder. Give --dir one that exists.`);
 }
 
-/** Runs a skill in this process, in the sandbox and under the broker as a peer's call would. */
+/** Runs a skill in this process, in the sandbox and under the gate as a peer's call would. */
 export async function runTrial(plan: TrialPlan, input: JsonObject): Promise<Trial> {
   const { config, skill, surroundings, workspace, signal } = plan;
   const taskDir = workspace?.dir ?? taskFolder(plan.taskDir);

@@ -2,7 +2,7 @@
 // With no scenario it runs all. With --write it also updates docs/performance.md.
 
 import { parseArgs } from "node:util";
-import { contact, distant, hot, refusals } from "./performance/calls.ts";
+import { contact, distant, hot, refusals, released } from "./performance/calls.ts";
 import { commands, endurance, idle, large, scale } from "./performance/footprint.ts";
 import { tableLine, writeReport } from "./performance/report.ts";
 import { steps } from "./performance/steps.ts";
@@ -10,6 +10,7 @@ import { steps } from "./performance/steps.ts";
 const SCENARIOS = new Map(
   Object.entries({
     hot,
+    released,
     distant,
     contact,
     steps,

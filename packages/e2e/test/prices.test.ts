@@ -240,7 +240,7 @@ test.for(["-Bcdefgh12", "_Bcdefgh12", "-".repeat(64)])(
     const answer = await peer.ask(owner, "call", header, { request: "hello" });
     expect(answer).toMatchObject({ header: { charge: { job: id } }, body: { result: "Fine." } });
     expect(await peer.code(owner, "receipt", {}, { received: [id], missed: [] })).toBe("OK");
-    const { lines } = await owner.control("statement", { peer: peer.id });
+    const { lines } = await owner.control("statement", { peer: peer.id, lines: true });
     expect(lines).toMatchObject([{ job: id, status: "charged" }]);
   },
 );

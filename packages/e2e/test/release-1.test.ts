@@ -165,6 +165,20 @@ test("an agent of release 1 and a new one call each other, each on the other's i
   }
 });
 
+test("files for an owner of release 1 are not sent, and the answer says to upgrade", async () => {
+  const file = net.file("mine/a.txt", "Hello.");
+  const { code, stderr } = await alice.cli([
+    "call",
+    "carol",
+    "old-echo",
+    "request=x",
+    "--file",
+    file,
+  ]);
+  expect(code).not.toBe(0);
+  expect(stderr).toMatch(/too old to take files .* Ask its owner to upgrade/);
+});
+
 test("the command and the library of release 1 work with a new daemon", async () => {
   alice.launcher = launcher;
   expect((await cli(alice, "call owner echo request=old")).output).toEqual({ result: "old" });

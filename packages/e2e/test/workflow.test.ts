@@ -324,7 +324,7 @@ test("a step with no workspace can call a skill that is written for one", async 
     return { text: await ctx.readFile("$task/draft.md") };
   }`;
   await first.serve([net.skill("draft", { skapi: { ...TEXT, workspace: true }, handler })]);
-  const steps = [{ name: "one", peer: "first", skill: "draft", input: { text: "Hello." } }];
+  const steps = { one: { peer: "first", skill: "draft", input: { text: "Hello." } } };
   const file = net.file("no-workspace.yaml", JSON.stringify({ steps }));
   for (const _ of [1, 2, 3])
     expect((await caller.cli(["run", file, "--json"])).json).toMatchObject({ ok: true });

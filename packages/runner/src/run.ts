@@ -2,7 +2,7 @@ import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
 import type { Binding } from "@skapi/tools/binding";
 import { Call, type Frame, MODEL_TOO_SMALL } from "@skapi/tools/call";
-import { foreignImport } from "@skapi/tools/files/files";
+import { foreignImport } from "@skapi/tools/files/authority";
 import { decidePath } from "@skapi/tools/files/places";
 import { runInProcess } from "./handler/in-process.ts";
 import { runPrompt } from "./model/prompt-skill.ts";

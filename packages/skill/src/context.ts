@@ -85,7 +85,7 @@ export interface FetchReply {
 }
 
 /**
- * Builds `ctx` over a channel of JSON to the broker. The sandbox evaluates this function's source,
+ * Builds `ctx` over a channel of JSON to the gate. The sandbox evaluates this function's source,
  * so it may use nothing from outside itself but the sandbox's globals.
  */
 export function createContext(

@@ -77,6 +77,21 @@ export async function hot(): Promise<Findings> {
   };
 }
 
+export async function released(): Promise<Findings> {
+  const got = await repeat(async () => {
+    await using now = await installedNet();
+    await using before = await installedNet(2);
+    const pairs = await Promise.all([startPair(now, "now"), startPair(before, "before")]);
+    await Promise.all(pairs.map((pair) => inFlight(1000, IN_FLIGHT, () => pair.call())));
+    return await interleave(40, {
+      now: times(10, () => pairs[0].call()),
+      before: times(10, () => pairs[1].call()),
+    });
+  });
+  const what = "Hot call, beside release 2";
+  return { rows: [ratioRow(what, [got.now, "ms"], [got.before, "release 2"], { atMost: 1 })] };
+}
+
 export async function distant(): Promise<Findings> {
   await using stack = new AsyncDisposableStack();
   const net = stack.use(await installedNet());

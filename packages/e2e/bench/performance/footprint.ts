@@ -97,7 +97,7 @@ async function timeToServe(net: Net, folder: string): Promise<number[]> {
 export async function commands(): Promise<Findings> {
   const got = await repeat(async () => {
     await using net = await installedNet();
-    await using first = await installedNet("first");
+    await using first = await installedNet(1);
     const { owner, caller } = await startPair(net, "command");
     const ms = await interleave(3, {
       call: times(3, () => caller.succeed(["call", owner.name, "echo", "request=x"])),
@@ -133,7 +133,7 @@ async function startIdle(net: Net): Promise<number[]> {
 export async function idle(): Promise<Findings> {
   const got = await repeat(async () => {
     await using net = await installedNet();
-    await using first = await installedNet("first");
+    await using first = await installedNet(1);
     const [pids, earlier] = await Promise.all([startIdle(net), startIdle(first)]);
     await sleep(IDLE_SECONDS * SECOND);
     const before = total(pids, cpuTime);

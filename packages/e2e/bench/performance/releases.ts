@@ -7,7 +7,7 @@ import type { AgentOptions } from "../../src/agent.ts";
 import { buildPackage, buildRelease, launcherOf } from "../../src/builds.ts";
 import { Net } from "../../src/net.ts";
 
-export type Release = "this" | "first";
+export type Release = "this" | 1 | 2;
 
 const dir = realpathSync(mkdtempSync(join(tmpdir(), "skapi-builds-")));
 process.on("exit", () => rmSync(dir, { recursive: true, force: true }));
@@ -18,7 +18,8 @@ export async function installedNet(
   release: Release = "this",
   options: AgentOptions = {},
 ): Promise<Net> {
-  builds[release] ??= release === "this" ? buildPackage(dir) : buildRelease(1, join(dir, "first"));
+  builds[release] ??=
+    release === "this" ? buildPackage(dir) : buildRelease(release, join(dir, `${release}`));
   const env = { NODE_COMPILE_CACHE: join(dir, "cache"), ...options.env };
   return new Net({ ...options, env, launcher: launcherOf(await builds[release]) });
 }

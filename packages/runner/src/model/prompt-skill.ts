@@ -4,7 +4,7 @@ import type { Schema } from "@skapi/protocol/schema/compile";
 import { isOneText, wordsIn } from "@skapi/protocol/wire/sessions";
 import type { Binding } from "@skapi/tools/binding";
 import type { Frame } from "@skapi/tools/call";
-import { listedReferences } from "@skapi/tools/files/files";
+import { listedReferences } from "@skapi/tools/files/authority";
 import type { Skill } from "@skapi/skill/skill";
 import { introduce } from "@skapi/tools/files/introduction";
 import type { Message } from "@skapi/agent/conversation";

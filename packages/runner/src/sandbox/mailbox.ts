@@ -27,7 +27,7 @@ export class Mailbox {
     return this.#unanswered;
   }
 
-  /** All in one tick, so that the broker sees them as asked for together. */
+  /** All in one tick, so that the gate sees them as asked for together. */
   submit(effects: string[]): void {
     for (const text of effects) {
       const [id, operation, args] = Request.parse(JSON.parse(text));

@@ -7,7 +7,7 @@ import { z } from "zod";
 import { declaredScope, type Frame } from "../call.ts";
 import { type ModelTool, offer } from "../tool.ts";
 import { newFileText } from "./encoding.ts";
-import { type FileAccess, isRelative, listedReferences } from "./files.ts";
+import { type FileAccess, isRelative, listedReferences } from "./authority.ts";
 import { READ, SEARCH } from "./reading.ts";
 import { shownFile } from "./showing.ts";
 import { EDIT, WRITE, type Written } from "./writing.ts";

@@ -4,7 +4,7 @@ import { join, posix, relative } from "node:path";
 import { isWithin, realPath } from "@skapi/host/paths";
 import type { CallersFiles } from "../binding.ts";
 import { type Decision, declaredScope, type Frame, workspaceOf } from "../call.ts";
-import { absolutePath, type FileAccess, fileVerdict, isRelative, ownName } from "./files.ts";
+import { absolutePath, type FileAccess, fileVerdict, isRelative, ownName } from "./authority.ts";
 
 /** Where the model, and a program in the jail, find each part. */
 export const MOUNTS = {

@@ -8,7 +8,7 @@ import { readFromSnapshot } from "@skapi/skill/loader/folder";
 import type { Frame } from "../call.ts";
 import type { Permit, Tool } from "../gate.ts";
 import { checkSize, readPlainFile } from "./disk.ts";
-import { fileVerdict, isReserved, listedReferences } from "./files.ts";
+import { fileVerdict, isReserved, listedReferences } from "./authority.ts";
 import type { SearchQuery } from "./finder.ts";
 import { decidePath, MOUNTS, nothingAt, onDisk, type PathInput, type Placed } from "./places.ts";
 import { search } from "./search.ts";

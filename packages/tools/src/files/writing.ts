@@ -4,7 +4,7 @@ import type { Frame } from "../call.ts";
 import type { Flow, Tool } from "../gate.ts";
 import { checkSize, replaceContent, writeInWorkspace } from "./disk.ts";
 import { openText } from "./encoding.ts";
-import { fileVerdict } from "./files.ts";
+import { fileVerdict } from "./authority.ts";
 import { overwritten } from "./overwrite.ts";
 import { decidePath, type PathInput, type Placed } from "./places.ts";
 import { bytesOf, type FilePermit, hasWorkspace, realFile, statOf } from "./reading.ts";

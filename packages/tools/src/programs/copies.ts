@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { covers } from "@skapi/guard/covers";
 import { makeOnce, storedAt } from "@skapi/jail/store";
 import type { Frame } from "../call.ts";
-import { isReserved } from "../files/files.ts";
+import { isReserved } from "../files/authority.ts";
 import { SKILL_FILE } from "@skapi/skill/loader/find";
 import { digestOf, readFromSnapshot } from "@skapi/skill/loader/folder";
 
