@@ -12,6 +12,9 @@ catalogs:
     '@ai-sdk/cerebras':
       specifier: 3.0.81
       version: 3.0.81
+    '@ai-sdk/google':
+      specifier: 4.0.137
+      version: 4.0.137
     '@ai-sdk/groq':
       specifier: 4.0.89
       version: 4.0.89
@@ -39,12 +42,18 @@ catalogs:
     '@noble/curves':
       specifier: 2.4.0
       version: 2.4.0
+    '@openrouter/ai-sdk-provider':
+      specifier: 3.1.0
+      version: 3.1.0
     '@secretlint/secretlint-rule-preset-recommend':
       specifier: 13.1.0
       version: 13.1.0
     '@secretlint/types':
       specifier: 13.1.0
       version: 13.1.0
+    '@silvia-odwyer/photon-node':
+      specifier: 0.3.4
+      version: 0.3.4
     '@types/picomatch':
       specifier: 4.0.3
       version: 4.0.3
@@ -99,6 +108,9 @@ catalogs:
     ignore:
       specifier: 7.0.18
       version: 7.0.18
+    image-dimensions:
+      specifier: 2.6.0
+      version: 2.6.0
     ipaddr.js:
       specifier: 2.5.0
       version: 2.5.0
@@ -167,6 +179,9 @@ importers:
       '@ai-sdk/cerebras':
         specifier: 3.0.81
         version: 3.0.81(zod@4.6.7)
+      '@ai-sdk/google':
+        specifier: 4.0.137
+        version: 4.0.137(zod@4.6.7)
       '@ai-sdk/groq':
         specifier: 4.0.89
         version: 4.0.89(zod@4.6.7)
@@ -185,6 +200,12 @@ importers:
       '@modelcontextprotocol/server':
         specifier: 2.6.0
         version: 2.6.0
+      '@openrouter/ai-sdk-provider':
+        specifier: 3.1.0
+        version: 3.1.0(ai@7.1.5(zod@4.6.7))(zod@4.6.7)
+      '@silvia-odwyer/photon-node':
+        specifier: 0.3.4
+        version: 0.3.4
       '@xmtp/node-bindings':
         specifier: 1.11.0-nightly.20260726.b649d1a
         version: 1.11.0-nightly.20260726.b649d1a
@@ -212,6 +233,9 @@ importers:
       iconv-lite:
         specifier: 1.1.0
         version: 1.1.0
+      image-dimensions:
+        specifier: 2.6.0
+        version: 2.6.0
       open:
         specifier: 11.0.4
         version: 11.0.4
@@ -333,6 +357,9 @@ importers:
       '@ai-sdk/cerebras':
         specifier: 'catalog:'
         version: 3.0.81(zod@4.6.7)
+      '@ai-sdk/google':
+        specifier: 'catalog:'
+        version: 4.0.137(zod@4.6.7)
       '@ai-sdk/groq':
         specifier: 'catalog:'
         version: 4.0.89(zod@4.6.7)
@@ -342,6 +369,12 @@ importers:
       '@ai-sdk/openai-compatible':
         specifier: 'catalog:'
         version: 3.0.103(zod@4.6.7)
+      '@openrouter/ai-sdk-provider':
+        specifier: 'catalog:'
+        version: 3.1.0(ai@7.1.5(zod@4.6.7))(zod@4.6.7)
+      '@silvia-odwyer/photon-node':
+        specifier: 'catalog:'
+        version: 0.3.4
       '@skapi/host':
         specifier: workspace:*
         version: link:../host
@@ -351,12 +384,22 @@ importers:
       ai:
         specifier: 'catalog:'
         version: 7.1.5(zod@4.6.7)
+      image-dimensions:
+        specifier: 'catalog:'
+        version: 2.6.0
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
       undici:
         specifier: 'catalog:'
         version: 8.14.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@skapi/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/audit:
     dependencies:
@@ -993,6 +1036,12 @@ packages:
     peerDependencies:
       zod: ^3.25.76 || ^4.1.8
 
+  '@ai-sdk/google@4.0.137':
+    resolution: {integrity: sha512-zLowIm5C9pn6M4q3GAe2a4Et2rALQ1JG+r15yRgMqH6fUuNR2c3kjLzNQ2A9FPNGynjOUJUkGKGELLeqGY05rw==}
+    engines: {node: '>=22'}
+    peerDependencies:
+      zod: ^3.25.76 || ^4.1.8
+
   '@ai-sdk/groq@4.0.89':
     resolution: {integrity: sha512-Mor6m6WeJfeFJ50VOo9Ww9iGS/tKRMpIJWqWftgz0Lew6zM+oB6CRLTbYaFrjbHjPNqeFJDwNH9/ltdyLBzOdg==}
     engines: {node: '>=22'}
@@ -1458,6 +1507,13 @@ packages:
   '@noble/hashes@2.4.0':
     resolution: {integrity: sha512-X5XaVWZIBCT7HHZGm5I7ZQXDwLG+bGXuSrMQAW+7Zvl87h1kmc1ZB1VSRJcpUfoUrGQp4Fkoxm5kZ+Ms+aW+eA==}
     engines: {node: '>= 20.19.0'}
+
+  '@openrouter/ai-sdk-provider@3.1.0':
+    resolution: {integrity: sha512-BQy1TA9fKrh47s9ivsO6FY5QimN7GUF0i8Qon3pkxQclEgShso0dClpcWn8OIyPLEZZPFaFKgI8TW4S/O0p0Dw==}
+    engines: {node: '>=22'}
+    peerDependencies:
+      ai: ^7.0.0
+      zod: ^3.25.76 || ^4.1.8
 
   '@opentelemetry/api@1.9.1':
     resolution: {integrity: sha512-gLyJlPHPZYdAk1JENA9LeHejZe1Ti77/pTeFm/nMXmQH/HFZlcS/O2XJB+L8fkbrNSqhdtlvjBVjxwUYanNH5Q==}
@@ -2220,6 +2276,9 @@ packages:
     resolution: {integrity: sha512-ZslrDXhpdfqp9Kp+9XZO5M/ehiwuIRCbjGZumfmE8crCvKqszirQKBxM4HPPsoWFUlf3H/eCNxx8vE93KY5I4g==}
     engines: {node: '>=22.0.0'}
 
+  '@silvia-odwyer/photon-node@0.3.4':
+    resolution: {integrity: sha512-bnly4BKB3KDTFxrUIcgCLbaeVVS8lrAkri1pEzskpmxu9MdfGQTy8b8EgcD83ywD3RPMsIulY8xJH5Awa+t9fA==}
+
   '@standard-schema/spec@1.1.0':
     resolution: {integrity: sha512-l2aFy5jALhniG5HgqrD6jXLi/rUWrKvqN/qJx6yoJsgKhblVd+iqqU4RCXavm/jPityDo5TCvKMnpjKnOriy0w==}
 
@@ -2930,6 +2989,11 @@ packages:
   ignore@7.0.18:
     resolution: {integrity: sha512-bI/oTzsM5+A0ZoAToYlhqkGAsbmxf8P2umUxhZXW12h2OzBYmy5BqRITFzd7FIzbS7fK15X4t6JmyzXgzdel+g==}
     engines: {node: '>= 4'}
+
+  image-dimensions@2.6.0:
+    resolution: {integrity: sha512-j1cgVnvl0ltv7tYImMYMlrkYeDB43oSUiQv3zodkImsFbJWmJZ6M5e5N9k5/8zdMVjrtYzRbmcqTqpxvyh29vw==}
+    engines: {node: '>=18'}
+    hasBin: true
 
   immediate@3.0.6:
     resolution: {integrity: sha512-XXOFtyqDjNDAQxVfYxuF7g9Il/IbWmmlQg2MYKOH8ExIT1qg6xc4zyS3HaEEATgs1btfzxq15ciUiY7gjSXRGQ==}
@@ -3949,6 +4013,12 @@ snapshots:
       '@vercel/oidc': 3.2.0
       zod: 4.6.7
 
+  '@ai-sdk/google@4.0.137(zod@4.6.7)':
+    dependencies:
+      '@ai-sdk/provider': 4.0.40
+      '@ai-sdk/provider-utils': 5.0.91(zod@4.6.7)
+      zod: 4.6.7
+
   '@ai-sdk/groq@4.0.89(zod@4.6.7)':
     dependencies:
       '@ai-sdk/provider': 4.0.39
@@ -4380,6 +4450,11 @@ snapshots:
 
   '@noble/hashes@2.4.0': {}
 
+  '@openrouter/ai-sdk-provider@3.1.0(ai@7.1.5(zod@4.6.7))(zod@4.6.7)':
+    dependencies:
+      ai: 7.1.5(zod@4.6.7)
+      zod: 4.6.7
+
   '@opentelemetry/api@1.9.1': {}
 
   '@oxc-parser/binding-android-arm-eabi@0.160.0':
@@ -4771,6 +4846,8 @@ snapshots:
   '@secretlint/secretlint-rule-preset-recommend@13.1.0': {}
 
   '@secretlint/types@13.1.0': {}
+
+  '@silvia-odwyer/photon-node@0.3.4': {}
 
   '@standard-schema/spec@1.1.0': {}
 
@@ -5393,6 +5470,8 @@ snapshots:
   iconv-lite@1.1.0: {}
 
   ignore@7.0.18: {}
+
+  image-dimensions@2.6.0: {}
 
   immediate@3.0.6: {}
 

@@ -5,6 +5,7 @@ packages:
 catalog:
   "@ai-sdk/anthropic": 4.0.119
   "@ai-sdk/cerebras": 3.0.81
+  "@ai-sdk/google": 4.0.137
   "@ai-sdk/groq": 4.0.89
   "@ai-sdk/openai": 4.0.133
   "@ai-sdk/openai-compatible": 3.0.103
@@ -14,8 +15,10 @@ catalog:
   "@modelcontextprotocol/client": 2.6.0
   "@modelcontextprotocol/server": 2.6.0
   "@noble/curves": 2.4.0
+  "@openrouter/ai-sdk-provider": 3.1.0
   "@secretlint/secretlint-rule-preset-recommend": 13.1.0
   "@secretlint/types": 13.1.0
+  "@silvia-odwyer/photon-node": 0.3.4
   "@types/picomatch": 4.0.3
   "@types/ws": 8.18.2
   "@types/yauzl": 3.4.0
@@ -34,6 +37,7 @@ catalog:
   fflate: 0.8.4
   iconv-lite: 1.1.0
   ignore: 7.0.18
+  image-dimensions: 2.6.0
   ipaddr.js: 2.5.0
   js-tokens: 10.0.3
   micro-eth-signer: 0.20.1
