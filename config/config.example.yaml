@@ -8,7 +8,7 @@
 # override name, url and key. A key in this file is never sent to a URL from the environment.
 #~ model:
 #~   name: llama3.2
-#~   provider: openai-compatible # or anthropic, openai, azure, groq, cerebras; the URL usually tells
+#~   provider: openai-compatible # the URL usually tells; docs/reference/models.md lists all
 #~   url: http://127.0.0.1:11434/v1 # the API's base URL
 #~   key: your-key # or leave it out, and name the variable that holds it:
 #~   key_env: MY_MODEL_KEY
@@ -117,6 +117,15 @@ budgets:
 #~   code-review:
 #~     unsandboxed: false # true runs its handler with all your rights
 #~     budget: { calls: 500, tokens: 1000000 } # instead of budgets.per_skill
+#~     # Its own model. With no url and no provider, it takes what it leaves out from model: above.
+#~     model:
+#~       name: qwen3:32b
+#~       provider: openai-compatible
+#~       url: http://127.0.0.1:8080/v1
+#~       key: your-key
+#~       key_env: OTHER_MODEL_KEY
+#~       max_output_tokens: 8192
+#~       context_tokens: 64000
 #~     round: 2 # decimals to keep of each number in its output
 #~     # Added to this skill's requests to one origin. The handler never sees the value.
 #~     headers:

@@ -10,13 +10,24 @@ export interface ModelEndpoint {
   url: string;
   query: string;
   key: string | undefined;
+  maxOutputTokens: number | undefined;
 }
 
 const ANTHROPIC_URL = "https://api.anthropic.com/v1";
+const USUAL_URLS: Partial<Record<Provider, string>> = {
+  anthropic: ANTHROPIC_URL,
+  openai: "https://api.openai.com/v1",
+  google: "https://generativelanguage.googleapis.com/v1beta",
+  openrouter: "https://openrouter.ai/api/v1",
+  groq: "https://api.groq.com/openai/v1",
+  cerebras: "https://api.cerebras.ai/v1",
+};
 const HOSTS: [Provider, RegExp][] = [
   ["anthropic", /^api\.anthropic\.com$/],
   ["openai", /(^|\.)api\.openai\.com$/],
   ["azure", /\.(openai|cognitiveservices|services\.ai)\.azure\.(com|us|cn)$/],
+  ["google", /^generativelanguage\.googleapis\.com$/],
+  ["openrouter", /(^|\.)openrouter\.ai$/],
   ["groq", /^api\.groq\.com$/],
   ["cerebras", /^api\.cerebras\.ai$/],
 ];
@@ -26,8 +37,16 @@ function providerAt({ hostname, searchParams }: URL): Provider {
   return known ?? (searchParams.has("api-version") ? "azure" : "openai-compatible");
 }
 
+/** A skill's own model is on the common one's server, unless it names another. */
+export function modelOf({ model, skills }: Config, skill?: string): ModelConfig | undefined {
+  const own = skill === undefined ? undefined : skills.get(skill)?.model;
+  if (own === undefined || own.url || own.provider) return own ?? model;
+  return { ...model, ...own, key: own.key_env || own.key ? own.key : model?.key };
+}
+
 /** Where requests go. A name alone selects no server, unless it is one of Anthropic's. */
-export function modelEndpoint({ model }: Config): Result<ModelEndpoint> {
+export function modelEndpoint(config: Config, skill?: string): Result<ModelEndpoint> {
+  const model = modelOf(config, skill);
   const fail = (error: string): Result<never> => ({ ok: false, error });
   if (model === undefined) {
     return fail(
@@ -36,32 +55,36 @@ export function modelEndpoint({ model }: Config): Result<ModelEndpoint> {
         "needs a restart: skapi stop && skapi serve --detach",
     );
   }
-  const { name } = model;
-  const isAnthropic = model.provider ? model.provider === "anthropic" : name.startsWith("claude");
-  const given = model.url ?? (isAnthropic ? ANTHROPIC_URL : undefined);
-  if (given === undefined) {
-    return fail(
-      `The model ${name} has no server. Set SKAPI_MODEL_URL, or model.url in config.yaml.`,
-    );
-  }
+  const { name, max_output_tokens: maxOutputTokens } = model;
+  const isOwn = model !== config.model;
+  const setting = (key: string, variable: string): string =>
+    isOwn
+      ? `skills.${skill}.model.${key} in config.yaml`
+      : `${variable}, or model.${key} in config.yaml`;
+  const [urlSetting, keySetting] = [
+    setting("url", "SKAPI_MODEL_URL"),
+    setting("key", "SKAPI_MODEL_KEY"),
+  ];
+  const maker = model.provider ?? (name.startsWith("claude") ? "anthropic" : undefined);
+  const given = model.url ?? (maker && USUAL_URLS[maker]);
+  if (given === undefined) return fail(`The model ${name} has no server. Set ${urlSetting}.`);
   const parsed = URL.parse(given);
-  if (parsed === null || !/^https?:$/.test(parsed.protocol)) {
-    return fail("The model's URL must start with http:// or https://. Correct SKAPI_MODEL_URL.");
-  }
-  if (parsed.username || parsed.password) {
-    return fail("The model's URL cannot hold a user name or password. Set SKAPI_MODEL_KEY.");
-  }
+  if (parsed === null || !/^https?:$/.test(parsed.protocol))
+    return fail(`The model's URL must start with http:// or https://. Correct ${urlSetting}.`);
+  if (parsed.username || parsed.password)
+    return fail(`The model's URL cannot hold a user name or password. Set ${keySetting}.`);
   const provider = model.provider ?? providerAt(parsed);
-  const url = parsed.origin + parsed.pathname.replace(/(\/chat\/completions|\/messages)?\/?$/, "");
+  const path = parsed.pathname.replace(/(\/chat\/completions|\/messages|\/responses)?\/?$/, "");
+  // Google's own API is beside the one that imitates OpenAI's, and takes the same key.
+  const url = parsed.origin + (provider === "google" ? path.replace(/\/openai$/, "") : path);
   const key = model.key || (url === ANTHROPIC_URL ? process.env["ANTHROPIC_API_KEY"] : undefined);
-  if (!key && (url === ANTHROPIC_URL || model.key_env)) {
-    return fail(`The model ${name} has no key. Set ${model.key_env ?? "SKAPI_MODEL_KEY"}.`);
-  }
-  return { ok: true, value: { provider, name, url, query: parsed.search, key } };
+  if (!key && (url === USUAL_URLS[provider] || model.key_env))
+    return fail(`The model ${name} has no key. Set ${model.key_env ?? keySetting}.`);
+  return { ok: true, value: { provider, name, url, query: parsed.search, key, maxOutputTokens } };
 }
 
 /** Why no model can be asked, with the fix. */
-export function modelProblem(config: Config): string | undefined {
-  const endpoint = modelEndpoint(config);
+export function modelProblem(config: Config, skill?: string): string | undefined {
+  const endpoint = modelEndpoint(config, skill);
   return endpoint.ok ? undefined : endpoint.error;
 }

@@ -6,7 +6,7 @@ import { text } from "node:stream/consumers";
 import type { Config } from "@skapi/host/home/config-schema";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, type Json, parseJson } from "@skapi/protocol/json";
-import { modelEndpoint } from "@skapi/agent/model-config";
+import { modelEndpoint, modelOf } from "@skapi/agent/model-config";
 import { transportTo } from "@skapi/agent/provider/transport";
 
 /** One answered request, as it crossed the wire. */
@@ -21,7 +21,7 @@ export interface ModelTap extends AsyncDisposable {
   exchanges: Tapped[];
 }
 
-const FORWARDED = /^(authorization|content-type|(x-)?api-key|anthropic-.*)$/;
+const FORWARDED = /^(authorization|content-type|(x-|x-goog-)?api-key|anthropic-.*)$/;
 const RETURNED = /^(content-type|retry-after.*)$/;
 
 type ModelReply = [status: number, body: string, headers?: [string, string][]];
@@ -31,12 +31,13 @@ export function textsIn(value: Json | undefined): string[] {
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }
 
-/** OpenAI's API has system turns, and Anthropic's a field. */
+/** OpenAI's APIs have system messages, and Anthropic's and Google's a field. */
 function systemOf(request: Json | undefined): string {
   if (!isJsonObject(request)) return "";
-  const turns = [request.messages ?? []].flat().filter(isJsonObject);
-  const system = turns.filter(({ role }) => role === "system" || role === "developer");
-  return textsIn([request.system ?? "", ...system.map(({ content }) => content ?? "")]).join("\n");
+  const messages = [request.messages ?? request.input ?? []].flat().filter(isJsonObject);
+  const field = request.system ?? request.systemInstruction ?? "";
+  const system = messages.filter(({ role }) => role === "system" || role === "developer");
+  return textsIn([field, ...system.map(({ content }) => content ?? "")]).join("\n");
 }
 
 /** All the text in a response. A stream has it in pieces, which may end inside a word. */
@@ -57,11 +58,12 @@ function answerIn(reply: string): string {
  * Stands on loopback between one call and the owner's model, so that the audit reports what was
  * really sent and said. It holds no key: that passes through with each request.
  */
-export async function tapModel(config: Config): Promise<ModelTap> {
-  const endpoint = modelEndpoint(config);
+export async function tapModel(config: Config, skill?: string): Promise<ModelTap> {
+  const endpoint = modelEndpoint(config, skill);
   if (!endpoint.ok) throw new SkapiError("NO_MODEL", endpoint.error);
-  const { provider, name, url, key } = endpoint.value;
-  const post = transportTo(endpoint.value);
+  const { provider, name, url, query, key } = endpoint.value;
+  const { origin } = new URL(url);
+  const post = transportTo({ query: "" });
   const prefix = `/${randomUUID()}`;
   const exchanges: Tapped[] = [];
   const closed = new AbortController();
@@ -70,7 +72,7 @@ export async function tapModel(config: Config): Promise<ModelTap> {
     if (incoming.method !== "POST" || !incoming.url?.startsWith(`${prefix}/`)) return [404, ""];
     const body = await text(incoming);
     const headers = Object.entries(incoming.headers).filter(([header]) => FORWARDED.test(header));
-    const response = await post(url + incoming.url.slice(prefix.length), {
+    const response = await post(origin + incoming.url.slice(prefix.length), {
       method: "POST",
       headers: headers as [string, string][],
       body,
@@ -98,8 +100,19 @@ export async function tapModel(config: Config): Promise<ModelTap> {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const tapped = `http://127.0.0.1:${(server.address() as AddressInfo).port}${prefix}`;
+  // With the server's own path, from which a provider's other addresses are made.
+  const model = {
+    ...modelOf(config, skill),
+    provider,
+    name,
+    key,
+    url: tapped + url.slice(origin.length) + query,
+  };
+  const own = config.skills.get(skill ?? "");
   return {
-    config: { ...config, model: { ...config.model, provider, name, key, url: tapped } },
+    config: own?.model
+      ? { ...config, skills: new Map(config.skills).set(skill ?? "", { ...own, model }) }
+      : { ...config, model },
     exchanges,
     async [Symbol.asyncDispose]() {
       closed.abort();

@@ -16,9 +16,9 @@ export interface ModelRequest {
   /** As it was sent. */
   body: any;
   system: string;
-  /** The first user turn. */
+  /** The user's first message. */
   user: string;
-  /** The names of the tools on offer, and what earlier tool calls gave. */
+  /** The names of the tools that may be called, and what earlier tool calls gave. */
   tools: string[];
   toolResults: string[];
   /** Aborts when the client hangs up before it has its answer. */
@@ -68,6 +68,10 @@ function textOf(content: any): string {
   return Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : (content ?? "");
 }
 
+function isNone(choice: any): boolean {
+  return (choice?.type ?? choice) === "none";
+}
+
 function countWords(text: string): number {
   return text.match(/\S+/g)?.length ?? 0;
 }
@@ -75,7 +79,7 @@ function countWords(text: string): number {
 async function readRequest(incoming: IncomingMessage, signal: AbortSignal): Promise<ModelRequest> {
   const body: any = await json(incoming);
   const contents = (role: string): any[] =>
-    body.messages.filter((turn: any) => turn.role === role).map((turn: any) => turn.content);
+    body.messages.filter((one: any) => one.role === role).map((one: any) => one.content);
   const resultParts = contents("user")
     .flat()
     .filter((part) => part.type === "tool_result");
@@ -88,7 +92,9 @@ async function readRequest(incoming: IncomingMessage, signal: AbortSignal): Prom
       textOf(body.system) +
       [...contents("system"), ...contents("developer")].map(textOf).join("\n"),
     user: textOf(contents("user")[0]),
-    tools: (body.tools ?? []).map((tool: any) => tool.name ?? tool.function.name),
+    tools: (isNone(body.tool_choice) ? [] : (body.tools ?? [])).map(
+      (tool: any) => tool.name ?? tool.function.name,
+    ),
     toolResults: [...contents("tool"), ...resultParts.map((part) => part.content)].map(textOf),
     signal,
   };
@@ -120,7 +126,11 @@ function openAiAnswer(
         finish_reason: calls.length > 0 ? "tool_calls" : cutOff ? "length" : "stop",
       },
     ],
-    usage: { prompt_tokens: tokens.input, completion_tokens: tokens.output },
+    usage: {
+      prompt_tokens: tokens.input,
+      completion_tokens: tokens.output,
+      total_tokens: tokens.input + tokens.output,
+    },
   };
 }
 
@@ -145,7 +155,7 @@ export function anthropicStream({ content, stop_reason, usage, ...message }: any
     ({ text, thinking, signature, input, ...block }: any, index: number) => {
       const [type, key, whole, empty] = input
         ? ["input_json_delta", "partial_json", JSON.stringify(input), { input: {} }]
-        : thinking
+        : thinking !== undefined
           ? ["thinking_delta", "thinking", thinking, { thinking: "" }]
           : ["text_delta", "text", text, { text: "" }];
       const half = Math.floor(whole.length / 2);
@@ -183,6 +193,7 @@ function send(response: ServerResponse, { status = 200, headers, body }: RawRepl
 /** A model server on loopback that speaks the OpenAI chat API and Anthropic's. */
 export async function startStubModel(script: ModelScript = () => "OK"): Promise<StubModel> {
   async function answer(incoming: IncomingMessage, signal: AbortSignal): Promise<RawReply> {
+    if (incoming.url?.includes("/responses")) return { status: 404, body: "Not found" };
     const request = await readRequest(incoming, signal);
     const id = `reply-${stub.requests.push(request)}`;
     const reply = await stub.script(request);

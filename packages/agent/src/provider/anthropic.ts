@@ -1,28 +1,34 @@
-import { createAnthropic } from "@ai-sdk/anthropic";
+import { type AnthropicProvider, createAnthropic } from "@ai-sdk/anthropic";
 import type { ModelEndpoint } from "../model-config.ts";
-import type { AnswerStream, Model, ModelAnswer, ModelRequest, Post } from "./types.ts";
+import { brokenOff } from "./failure.ts";
+import type {
+  AnswerStream,
+  ProviderModel,
+  ProviderAnswer,
+  ProviderRequest,
+  JsonPost,
+} from "./types.ts";
 
-const CACHED = { cacheControl: { type: "ephemeral" } };
+const CACHED = { anthropic: { cacheControl: { type: "ephemeral" } } };
 
 /**
  * Anthropic caches a prompt up to each mark. The skill is the same in every call. The conversation
  * is marked at its end, and where the last request ended, since a look-up goes back only 20 blocks.
- * Writing to the cache costs extra, so a lone question with no tools is left unmarked.
+ * Writing to the cache costs extra, so what no step can follow is left unmarked.
  */
-function withCacheMarks(request: ModelRequest): ModelRequest {
-  const { prompt, tools = [] } = request;
-  const asking = prompt.filter(({ role }) => role === "user" || role === "tool");
+function withCacheMarks(request: ProviderRequest): ProviderRequest {
+  const { prompt, toolChoice } = request;
+  const answered = prompt.findLastIndex(({ role }) => role === "assistant");
+  const mayGoOn = toolChoice ? toolChoice.type === "auto" : answered >= 0;
   const marked = new Set([
     prompt.findLast(({ role }) => role === "system"),
-    ...(tools.length > 0 || asking.length > 1 ? asking.slice(-2) : []),
+    ...(mayGoOn ? [prompt[answered - 1], prompt.at(-1)] : []),
   ]);
   return {
     ...request,
-    prompt: prompt.map((turn) => {
-      if (!marked.has(turn)) return turn;
-      const anthropic = { ...turn.providerOptions?.["anthropic"], ...CACHED };
-      return { ...turn, providerOptions: { ...turn.providerOptions, anthropic } };
-    }),
+    prompt: prompt.map((message) =>
+      marked.has(message) ? { ...message, providerOptions: CACHED } : message,
+    ),
   };
 }
 
@@ -33,8 +39,8 @@ function streamError(error: unknown): Error {
   return Object.assign(new Error(message), { isRetryable });
 }
 
-async function gather(stream: AnswerStream): Promise<ModelAnswer> {
-  const content: ModelAnswer["content"] = [];
+async function gather(stream: AnswerStream): Promise<ProviderAnswer> {
+  const content: ProviderAnswer["content"] = [];
   const open = new Map<string, Extract<(typeof content)[number], { type: "text" | "reasoning" }>>();
   for await (const part of stream) {
     if (part.type === "error") throw streamError(part.error);
@@ -55,15 +61,15 @@ async function gather(stream: AnswerStream): Promise<ModelAnswer> {
       if (block && part.providerMetadata) block.providerMetadata = part.providerMetadata;
     }
   }
-  throw new Error("its answer broke off");
+  throw brokenOff("the stream has no end");
 }
 
 /** Streams, because Anthropic ends a long request that does not. */
-export function anthropicModel({ name, url, key }: ModelEndpoint, post: Post): Model {
-  const through = (send: Post): Model =>
+export function anthropicModel({ name, url, key }: ModelEndpoint, post: JsonPost): ProviderModel {
+  const through = (send: JsonPost): ReturnType<AnthropicProvider> =>
     createAnthropic({ baseURL: url, apiKey: key ?? "none", fetch: send as typeof fetch })(name);
-  return Object.assign(through(post), {
-    async doGenerate(request: ModelRequest): Promise<ModelAnswer> {
+  return {
+    async doGenerate(request: ProviderRequest): Promise<ProviderAnswer> {
       let whole: Response | undefined;
       const streaming = through(async (address, init) => {
         const response = await post(address, init);
@@ -77,5 +83,5 @@ export function anthropicModel({ name, url, key }: ModelEndpoint, post: Post): M
       const answered = whole;
       return answered ? through(async () => answered).doGenerate(request) : gather(stream);
     },
-  });
+  };
 }

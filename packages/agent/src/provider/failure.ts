@@ -5,16 +5,53 @@ import type { APICallError } from "ai";
 import type { ModelEndpoint } from "../model-config.ts";
 import { proxyFor } from "./proxy.ts";
 import { ResponseTooLarge } from "./transport.ts";
+import type { StepFailure } from "./types.ts";
 
-/** Why a request got no answer. */
-export interface Failure {
-  /** For the owner. It may quote the prompt. */
-  cause: string;
-  mayPass: boolean;
+/** Why a request got no answer. Unlike a provider's error, it holds no part of the request. */
+export class ModelFailure extends Error {
+  readonly kind: StepFailure["kind"];
+  readonly mayPass: boolean;
   /** How long the server has asked to be left alone. */
-  retryAfterMs: number | undefined;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(
+    cause: string,
+    {
+      kind = "other",
+      mayPass = false,
+      retryAfterMs,
+    }: Partial<Omit<ModelFailure, keyof Error>> = {},
+  ) {
+    super(cause);
+    this.kind = kind;
+    this.mayPass = mayPass;
+    this.retryAfterMs = retryAfterMs;
+  }
 }
 
+/** An answer that began and did not end. The same request may well get a whole one. */
+export function brokenOff(how: string): ModelFailure {
+  return new ModelFailure(`its answer broke off (${how})`, { mayPass: true });
+}
+
+/** Each server has its own words for a prompt that is more than it takes. */
+const TOO_LONG = new RegExp(
+  [
+    "context[ _](?:length|size|window|limit)",
+    "(?:prompt|input|request|entity|payload|messages?)(?: is| are)? too (?:long|large)",
+    "too many (?:input tokens|tokens|images)",
+    "max(?:imum)? (?:prompt|model|input|sequence) length",
+    "(?:input|prompt) (?:length|tokens?(?: count)?)\\b.{0,40}(?:should be|must be|exceed)",
+    "exceed.{0,40}(?:token limit|number of (?:tokens|images))",
+    "reduce the length",
+  ].join("|"),
+  "i",
+);
+/** Groq checks what its model wrote, and blames the request if that is no valid tool call. */
+const BAD_GENERATION = /tool_use_failed|output_parse_failed/;
+/** Local servers answer 500 to an image that their model cannot take. */
+const ABOUT_AN_IMAGE = /image|multimodal|\bvision/i;
+const CONNECTION_LOST = /^(?:UND_ERR_SOCKET|UND_ERR_RES_CONTENT_LENGTH_MISMATCH|ECONNRESET|EPIPE)$/;
 const MAX_WORDS_LENGTH = 1000;
 const MAX_NESTING = 6;
 /** Where servers put the words of an error, the likeliest first. */
@@ -74,22 +111,42 @@ function pathAdvice({ url, provider }: ModelEndpoint, status: number): string {
   return isLost && !isVersioned ? ` The URL may lack /v1: try ${url}/v1` : "";
 }
 
-export function failureOf(error: unknown, endpoint: ModelEndpoint): Failure {
+function kindOf(status: number, words: string): StepFailure["kind"] {
+  if (status === 429 || status > 500) return "other";
+  if (status === 413 || TOO_LONG.test(words)) return "too long";
+  // llama.cpp and Ollama also answer 500 when their model has written a tool call badly.
+  if (/tool/i.test(words) && (status !== 500 || /support|require/i.test(words))) return "tools";
+  return [400, 415, 422].includes(status) || ABOUT_AN_IMAGE.test(words) ? "request" : "other";
+}
+
+/** All that decides whether a request is tried again, changed or given up. */
+export function modelFailure(error: unknown, endpoint: ModelEndpoint): ModelFailure {
+  if (error instanceof ModelFailure) return error;
   const root = rootOf(error);
-  if (root instanceof ResponseTooLarge)
-    return { cause: root.message, mayPass: false, retryAfterMs: undefined };
-  const { statusCode, responseBody, responseHeaders, isRetryable } = Object(
+  if (root instanceof ResponseTooLarge) return new ModelFailure(root.message);
+  if (CONNECTION_LOST.test(String(Object(root).code))) return brokenOff(messageOf(root));
+  const { statusCode, responseBody, responseHeaders, isRetryable, data } = Object(
     error,
   ) as Partial<APICallError>;
-  const retry = { mayPass: isRetryable === true, retryAfterMs: retryAfter(responseHeaders) };
-  if (statusCode === undefined || responseBody === undefined) {
-    const isNetwork = statusCode === undefined && root !== error;
-    return { ...retry, cause: isNetwork ? unreachable(endpoint, error) : messageOf(error) };
-  }
-  const words = serverWords(responseBody) || messageOf(error);
+  if (statusCode === undefined && root !== error)
+    return new ModelFailure(unreachable(endpoint, error), { mayPass: isRetryable === true });
+
+  const words = serverWords(responseBody ?? "") || messageOf(error);
+  if (BAD_GENERATION.test(responseBody ?? "")) return new ModelFailure(words, { mayPass: true });
+  // OpenRouter answers 200 at once, and puts the status of a later failure in the body.
+  const lateStatus = statusCode === 200 ? Number(Object(data).code) || 0 : 0;
+  const kind = kindOf(lateStatus || (statusCode ?? 0), words);
+  const isPassing = isRetryable === true || lateStatus === 429 || lateStatus >= 500;
+  const verdict = {
+    kind,
+    mayPass: kind === "other" && isPassing,
+    retryAfterMs: retryAfter(responseHeaders),
+  };
+  if (statusCode === undefined || responseBody === undefined)
+    return new ModelFailure(words, verdict);
   const isExplained = statusCode >= 300 && wordsIn(parseJson(responseBody), 0) !== undefined;
-  const status = statusCode < 300 ? "the response is not an answer" : `HTTP ${statusCode}`;
-  const said = isExplained ? words : `${status}: ${words}`;
+  const lead = statusCode < 300 ? "the response is not an answer" : `HTTP ${statusCode}`;
+  const said = isExplained ? words : `${lead}: ${words}`;
   const advice = pathAdvice(endpoint, statusCode);
-  return { ...retry, cause: advice ? `${said.replace(/\.$/, "")}.${advice}` : said };
+  return new ModelFailure(advice ? `${said.replace(/\.$/, "")}.${advice}` : said, verdict);
 }

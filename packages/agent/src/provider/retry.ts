@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import { SECOND } from "@skapi/protocol/units";
 import type { ModelCall } from "../model-call.ts";
 import type { ModelEndpoint } from "../model-config.ts";
-import { failureOf } from "./failure.ts";
+import { ModelFailure, modelFailure } from "./failure.ts";
 
 const FIRST_DELAY_MS = 2 * SECOND;
 const MAX_TRIES = 3;
@@ -20,14 +20,16 @@ export async function withRetries<Value>(
       return await request();
     } catch (error) {
       call.signal.throwIfAborted();
-      const { cause, mayPass, retryAfterMs } = failureOf(error, endpoint);
+      const failure = modelFailure(error, endpoint);
+      const { message: cause, mayPass, retryAfterMs } = failure;
       const most = retryAfterMs === undefined ? MAX_TRIES : MAX_INVITED_TRIES;
-      // A new error, since the provider's carries the whole request.
-      if (!mayPass || tries >= most) throw new Error(cause);
+      if (!mayPass || tries >= most) throw failure;
       const delay = retryAfterMs ?? FIRST_DELAY_MS * 2 ** (tries - 1);
       const seconds = Math.ceil(delay / SECOND);
       if (Date.now() + delay >= call.binding.deadline)
-        throw new Error(`${cause} (the next try, in ${seconds} s, would be past the deadline)`);
+        throw new ModelFailure(
+          `${cause} (the next try, in ${seconds} s, would be past the deadline)`,
+        );
       if (retryAfterMs !== undefined)
         call.log(`The model's server asks for a wait of ${seconds} s.`);
       await setTimeout(delay, undefined, { signal: call.signal });

@@ -1,7 +1,7 @@
 import { formatSize, MIB } from "@skapi/protocol/units";
 import type { ModelEndpoint } from "../model-config.ts";
 import { dispatcherFor } from "./proxy.ts";
-import type { Post } from "./types.ts";
+import type { JsonPost } from "./types.ts";
 
 /** Twice what the longest answer of any model takes as a stream. */
 const MAX_RESPONSE_BYTES = 32 * MIB;
@@ -25,7 +25,7 @@ function bounded(): TransformStream<Uint8Array, Uint8Array> {
 }
 
 /** Reaches the model's server: through the environment's proxy, and with a bounded response. */
-export function transportTo({ query }: Pick<ModelEndpoint, "query">): Post {
+export function transportTo({ query }: Pick<ModelEndpoint, "query">): JsonPost {
   return async (address, init) => {
     const url = new URL(address);
     for (const [name, value] of new URLSearchParams(query)) url.searchParams.set(name, value);

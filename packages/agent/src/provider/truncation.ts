@@ -1,10 +1,11 @@
 // Ollama cuts the start of a prompt that does not fit, and that is the skill. It also drops whole
-// earlier turns. All that it tells of either is the number of tokens that it read.
+// earlier messages. All that it tells of either is the number of tokens that it read.
 import { SECOND } from "@skapi/protocol/units";
 import { z } from "zod";
 import type { ModelEndpoint } from "../model-config.ts";
+import { ModelFailure } from "./failure.ts";
 import { transportTo } from "./transport.ts";
-import type { ModelAnswer, ModelRequest } from "./types.ts";
+import type { ProviderAnswer, ProviderMessage, ProviderRequest } from "./types.ts";
 
 export const LARGER_WINDOW =
   "Give the model a larger context window. For Ollama, set OLLAMA_CONTEXT_LENGTH=32768 or more " +
@@ -36,7 +37,7 @@ export async function ollamaWindow(endpoint: ModelEndpoint): Promise<number | un
 }
 
 /** Leaves out reasoning and the tools' schemas, which a server may not pass on. */
-function textsOf({ content }: ModelRequest["prompt"][number]): string[] {
+function textsOf({ content }: ProviderMessage): string[] {
   if (typeof content === "string") return [content];
   return content.flatMap((part) => {
     if (part.type === "text") return part.text;
@@ -44,7 +45,7 @@ function textsOf({ content }: ModelRequest["prompt"][number]): string[] {
   });
 }
 
-function leastTokens({ prompt }: ModelRequest): number {
+function leastTokens({ prompt }: ProviderRequest): number {
   // One token can hold a whole indent, or a table's rule.
   const lengths = prompt
     .flatMap(textsOf)
@@ -57,25 +58,28 @@ function fills(read: number, window: number): boolean {
   return read >= window || read === Math.floor(window / 2) + 2;
 }
 
-/** Says so if the model has read only a part of the request. */
-export async function whyTruncated(
+function truncated(how: string): ModelFailure {
+  return new ModelFailure(`${CUT_PROMPT}${how}. ${LARGER_WINDOW}`, { kind: "too long" });
+}
+
+/** Throws if the model has read only a part of the request. */
+export async function checkPromptWasRead(
   endpoint: ModelEndpoint,
-  request: ModelRequest,
-  { usage, response }: ModelAnswer,
-): Promise<string | undefined> {
+  request: ProviderRequest,
+  { usage, response }: ProviderAnswer,
+): Promise<void> {
   const read = usage.inputTokens.total;
-  if (!read || endpoint.provider !== "openai-compatible") return undefined;
+  if (!read || endpoint.provider !== "openai-compatible") return;
   const { system_fingerprint: server } = Object(response?.body) as { system_fingerprint?: unknown };
   const isOllama = server === "fp_ollama";
   // A gateway may count only what was not cached, so from others a low count alone proves nothing.
   const isRound = read >= 512 && [0, 2].includes(read % 512);
-  if (!isOllama && !isRound) return undefined;
+  if (!isOllama && !isRound) return;
 
   const least = leastTokens(request);
   if (least >= LEAST_CHECKED_TOKENS && read < least)
-    return `${CUT_PROMPT}, and read ${read} tokens of at least ${least}. ${LARGER_WINDOW}`;
+    throw truncated(`, and read ${read} tokens of at least ${least}`);
   const window =
     isOllama && read >= LEAST_CHECKED_TOKENS ? await ollamaWindow(endpoint) : undefined;
-  if (window === undefined || !fills(read, window)) return undefined;
-  return `${CUT_PROMPT} to ${read} tokens. ${LARGER_WINDOW}`;
+  if (window !== undefined && fills(read, window)) throw truncated(` to ${read} tokens`);
 }

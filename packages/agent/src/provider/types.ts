@@ -1,10 +1,50 @@
+import type { JsonObject } from "@skapi/protocol/json";
 import type { wrapLanguageModel } from "ai";
 
 /** The AI SDK's contract with a provider, which `ai` itself does not export. */
-export type Model = ReturnType<typeof wrapLanguageModel>;
-export type ModelRequest = Parameters<Model["doGenerate"]>[0];
-export type ModelAnswer = Awaited<ReturnType<Model["doGenerate"]>>;
-export type AnswerStream = Awaited<ReturnType<Model["doStream"]>>["stream"];
+type SdkModel = ReturnType<typeof wrapLanguageModel>;
+export type ProviderRequest = Parameters<SdkModel["doGenerate"]>[0];
+export type ProviderAnswer = Awaited<ReturnType<SdkModel["doGenerate"]>>;
+export type AnswerStream = Awaited<ReturnType<SdkModel["doStream"]>>["stream"];
+export type ProviderModel = Pick<SdkModel, "doGenerate">;
+export type ProviderMessage = ProviderRequest["prompt"][number];
+export type ModelsMessage = Extract<ProviderMessage, { role: "assistant" }>;
+export type ToolDefinition = Extract<
+  NonNullable<ProviderRequest["tools"]>[number],
+  { type: "function" }
+>;
 
 /** A POST whose body is JSON text, as every provider's package makes them. */
-export type Post = (url: string, init: RequestInit & { body?: string }) => Promise<Response>;
+export type JsonPost = (url: string, init: RequestInit & { body?: string }) => Promise<Response>;
+
+export interface StepRequest {
+  instructions: string;
+  messages: ProviderMessage[];
+  /** Sent even when they may not be called, since a model's reasoning is bound to them. */
+  tools: ToolDefinition[];
+  mayCallTools: boolean;
+}
+
+export interface ToolUse {
+  id: string;
+  name: string;
+  /** Null if what the model wrote is no JSON object. */
+  input: JsonObject | null;
+}
+
+export interface StepAnswer {
+  /** Without the model's reasoning. */
+  text: string;
+  calls: ToolUse[];
+  /** Whether it ended at the model's token limit. */
+  isCutOff: boolean;
+  /** All of it, with its reasoning and signatures, to send back unchanged. */
+  said: ModelsMessage;
+}
+
+export interface StepFailure {
+  /** "request" is any other complaint about what was sent. */
+  kind: "too long" | "tools" | "request" | "other";
+  /** For the owner, in the server's words less the key. It may quote the prompt. */
+  cause: string;
+}

@@ -6,23 +6,26 @@ import type { Home } from "@skapi/host/home/home";
 import { messageOf } from "@skapi/protocol/errors";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { type Check, fault, ok } from "../doctor/check.ts";
+import { type DoctorCheck, fault, ok } from "../doctor/check.ts";
 import { checkBridge, checkDisk, checkModes } from "../doctor/machine.ts";
 import { checkNetwork } from "../doctor/network.ts";
-import { checkDaemon, checkJail, checkModel } from "../doctor/serving.ts";
+import { checkDaemon, checkJail, checkModels } from "../doctor/serving.ts";
 import { interruption } from "../interrupt.ts";
 import { type Line, oneLine, say, showLive, styled } from "../terminal.ts";
 
-function checkLine({ name, state, detail }: Check): Line {
+function checkLine({ name, state, detail }: DoctorCheck): Line {
   const text = `${state.padEnd(9)}${oneLine(name).padEnd(11)} ${oneLine(detail)}`;
   return state === "ok" ? text : styled(state === "fault" ? "red" : "yellow", text);
 }
 
-async function examine(home: Home, onCheck: (check: Check) => void): Promise<Check[]> {
+async function examine(home: Home, onCheck: (check: DoctorCheck) => void): Promise<DoctorCheck[]> {
   const signal = interruption();
-  const checks: Check[] = [];
+  const checks: DoctorCheck[] = [];
   /** True if it found no fault. A check that cannot be made is a fault of its own. */
-  async function run(name: string, look: () => Check | Promise<Check | Check[]>): Promise<boolean> {
+  async function run(
+    name: string,
+    look: () => DoctorCheck | Promise<DoctorCheck | DoctorCheck[]>,
+  ): Promise<boolean> {
     showLive(`Checking the ${name} ...`);
     const found = [
       await Promise.try(look).catch((error: unknown) => fault(name, messageOf(error))),
@@ -47,7 +50,7 @@ async function examine(home: Home, onCheck: (check: Check) => void): Promise<Che
   }
   if (await run("identity", () => checkBridge(home)))
     await run("network", () => checkNetwork(home));
-  if (readable) await run("model", () => checkModel(loadConfig(home)));
+  if (readable) await run("model", () => checkModels(loadConfig(home)));
   await run("jail", checkJail);
   await run("daemon", () => checkDaemon(home));
   return checks;
@@ -57,7 +60,7 @@ export function doctorCommand(cli: Cli): Command {
   return command(
     "doctor",
     "Check Node, the XMTP library, the network, the clock, file modes, the model, the jail and each skill, " +
-      "and give the fix for each fault. It sends one small request to the model.",
+      "and give the fix for each fault. It has each model make one tool call.",
     "skapi doctor",
   ).action(async () => {
     const checks = await examine(cli.home, (check) => cli.json || say([checkLine(check)]));

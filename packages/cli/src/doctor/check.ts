@@ -1,4 +1,4 @@
-export interface Check {
+export interface DoctorCheck {
   name: string;
   /** Only a `fault` makes `doctor` fail. */
   state: "ok" | "warning" | "fault";
@@ -6,14 +6,14 @@ export interface Check {
   detail: string;
 }
 
-export function ok(name: string, detail: string): Check {
+export function ok(name: string, detail: string): DoctorCheck {
   return { name, state: "ok", detail };
 }
 
-export function warning(name: string, detail: string): Check {
+export function warning(name: string, detail: string): DoctorCheck {
   return { name, state: "warning", detail };
 }
 
-export function fault(name: string, detail: string): Check {
+export function fault(name: string, detail: string): DoctorCheck {
   return { name, state: "fault", detail };
 }

@@ -5,13 +5,13 @@ import type { Home } from "@skapi/host/home/home";
 import { runIdentityCommand } from "@skapi/host/processes/programs";
 import { shellWord } from "@skapi/protocol/shell";
 import { formatSize, MIB } from "@skapi/protocol/units";
-import { type Check, fault, ok, warning } from "./check.ts";
+import { type DoctorCheck, fault, ok, warning } from "./check.ts";
 
 const LOW_DISK_BYTES = 100 * MIB;
 const LARGE_DATABASE_BYTES = 1024 * MIB;
 
 /** The XMTP library, and the keys and database that only it can open. */
-export async function checkBridge(home: Home): Promise<Check[]> {
+export async function checkBridge(home: Home): Promise<DoctorCheck[]> {
   const probe = await runIdentityCommand(home, { action: "probe" });
   if (probe.bindingProblem !== null) return [fault("binding", probe.bindingProblem)];
   const binding = ok("binding", "XMTP's native library loads");
@@ -32,16 +32,17 @@ function filesIn(dir: string): string[] {
 }
 
 function holdsSecret({ model, skills, mcp_servers: servers }: Config): boolean {
+  const models = [model, ...skills.values().map((skill) => skill.model)];
   const headers = [...skills.values()].flatMap((skill) => skill.headers ?? []);
   return (
-    model?.key !== undefined ||
+    models.some((one) => one?.key !== undefined) ||
     headers.some((header) => header.value !== undefined) ||
     [...servers.values()].some((server) => Object.keys(server.env).length > 0)
   );
 }
 
 /** `written` is `config.yaml` alone, without what the environment adds. */
-export function checkModes(home: Home, written: Config | undefined): Check {
+export function checkModes(home: Home, written: Config | undefined): DoctorCheck {
   const secrets = [
     home.dir,
     home.bridge,
@@ -59,7 +60,7 @@ export function checkModes(home: Home, written: Config | undefined): Check {
   return fault("file modes", `Other users can get at this agent's secrets. Run: ${fix}`);
 }
 
-export function checkDisk(home: Home): Check {
+export function checkDisk(home: Home): DoctorCheck {
   const { bavail, bsize } = statfsSync(home.dir);
   const free = bavail * bsize;
   if (free >= LOW_DISK_BYTES) return ok("disk", "there is room");

@@ -7,13 +7,13 @@ import { MINUTE } from "@skapi/protocol/units";
 import { interruption } from "../interrupt.ts";
 import { inThrowawayHome } from "../throwaway.ts";
 import { type Bridge, BRIDGE_ALONE, withBridge } from "../with-bridge.ts";
-import { type Check, fault, ok, warning } from "./check.ts";
+import { type DoctorCheck, fault, ok, warning } from "./check.ts";
 
 /** Deadlines are corrected within a limit, but logs and the ends of grants are not. */
 const MAX_CLOCK_OFFSET_MS = MINUTE;
 const MANY_INSTALLATIONS = 8;
 
-function checkClock(offsetMs: number): Check {
+function checkClock(offsetMs: number): DoctorCheck {
   const offset = formatDuration(Math.abs(offsetMs));
   if (Math.abs(offsetMs) <= MAX_CLOCK_OFFSET_MS)
     return ok("clock", `within ${offset} of the node's`);
@@ -21,7 +21,7 @@ function checkClock(offsetMs: number): Check {
   return fault("clock", `It is ${offset} ${side} the node's. Turn on time synchronisation (NTP).`);
 }
 
-async function roundTrip(home: Home, bridge: Bridge, network: string): Promise<Check[]> {
+async function roundTrip(home: Home, bridge: Bridge, network: string): Promise<DoctorCheck[]> {
   const { registered, roundTripMs, clockOffsetMs, installations } = await bridge(
     "check",
     { network },
@@ -44,7 +44,7 @@ async function roundTrip(home: Home, bridge: Bridge, network: string): Promise<C
   ];
 }
 
-function checkEach(home: Home): Promise<Check[]> {
+function checkEach(home: Home): Promise<DoctorCheck[]> {
   return withBridge(home, async (bridge) => {
     const { networks } = await bridge("identity", {});
     const found = networks.map(async (state) => [
@@ -61,7 +61,7 @@ function checkEach(home: Home): Promise<Check[]> {
 }
 
 /** A new home is left without a network. */
-export function checkNetwork(home: Home): Promise<Check[]> {
+export function checkNetwork(home: Home): Promise<DoctorCheck[]> {
   if (readAgent(home) !== undefined) return checkEach(home);
   return inThrowawayHome({ ...BRIDGE_ALONE, network: firstLink(home) }, checkEach);
 }

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { modelEndpoint } from "@skapi/agent/model-config";
 import { daemonControl } from "@skapi/client/daemon";
 import { readinessSentences } from "@skapi/client/words/readiness";
 import type { Config } from "@skapi/host/home/config-schema";
@@ -9,13 +10,13 @@ import { openJail } from "@skapi/jail/open";
 import { INSTALL_UV } from "@skapi/jail/python-packages";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import { SECOND } from "@skapi/protocol/units";
-import { probeModel, probeWindow } from "@skapi/runner/model/probe";
+import { probeTools, probeWindow } from "@skapi/runner/model/probe";
 import { interruption } from "../interrupt.ts";
-import { type Check, fault, ok, warning } from "./check.ts";
+import { type DoctorCheck, fault, ok, warning } from "./check.ts";
 
 const MODEL_PATIENCE_MS = 60 * SECOND;
 
-function checkSkill(skill: SkillStatus): Check {
+function checkSkill(skill: SkillStatus): DoctorCheck {
   const name = `skill ${skill.name}`;
   if (skill.problem !== null) return fault(name, skill.problem);
   const { command } = skill.readiness;
@@ -28,7 +29,7 @@ function checkSkill(skill: SkillStatus): Check {
 }
 
 /** Only some skills need these, and then the lack is that skill's fault. */
-export async function checkJail(): Promise<Check[]> {
+export async function checkJail(): Promise<DoctorCheck[]> {
   const jail = await openJail();
   const [uv] = findPrograms("uv");
   return [
@@ -41,7 +42,7 @@ export async function checkJail(): Promise<Check[]> {
   ];
 }
 
-export async function checkDaemon(home: Home): Promise<Check[]> {
+export async function checkDaemon(home: Home): Promise<DoctorCheck[]> {
   const outage = readOutage(home);
   if (outage !== undefined) return [fault("daemon", outage)];
   if (readEndpoint(home, "core") !== undefined) {
@@ -55,18 +56,36 @@ export async function checkDaemon(home: Home): Promise<Check[]> {
   return [fault("daemon", `${cause} Start it with: skapi serve --detach`)];
 }
 
+async function checkModel(config: Config, skill?: string): Promise<DoctorCheck> {
+  const name = skill === undefined ? "model" : `model of ${skill}`;
+  const endpoint = modelEndpoint(config, skill);
+  if (!endpoint.ok) return fault(name, endpoint.error);
+  const settings =
+    skill === undefined
+      ? "SKAPI_MODEL, SKAPI_MODEL_URL and SKAPI_MODEL_KEY, or model:"
+      : `skills.${skill}.model`;
+  const advice = `Check ${settings} in config.yaml.`;
+  const patience = AbortSignal.timeout(MODEL_PATIENCE_MS);
+  const signal = AbortSignal.any([interruption(), patience]);
+  const probe = { config, endpoint: endpoint.value, signal };
+  const inTime = <Value>(asked: Promise<Value>, late: Value): Promise<Value> =>
+    asked.catch((error: unknown) => (patience.aborted ? late : Promise.reject(error as Error)));
+  const model = endpoint.value.name;
+  const defect = await inTime(probeTools(probe), {
+    isFatal: true,
+    words: `${model} did not answer in time.`,
+  });
+  if (defect?.isFatal) return fault(name, `${defect.words} ${advice}`);
+  const cramped = await inTime(probeWindow(probe), "It did not answer a long prompt in time.");
+  const found = defect?.words ?? `${model} answers, calls a tool and reads its result.`;
+  return defect || cramped ? warning(name, `${found} ${cramped ?? ""}`.trim()) : ok(name, found);
+}
+
 /** A skill that needs a model and has none is that skill's fault, so none is no fault here. */
-export async function checkModel(config: Config): Promise<Check> {
-  if (config.model === undefined) {
-    return ok(
-      "model",
-      "none is set in config.yaml or this shell; only a skill that uses one needs it",
-    );
-  }
-  const signal = AbortSignal.any([interruption(), AbortSignal.timeout(MODEL_PATIENCE_MS)]);
-  const problem = await probeModel(config, signal);
-  if (problem !== undefined) return fault("model", problem);
-  const answers = `${config.model.name} answers`;
-  const cramped = await probeWindow(config, signal);
-  return cramped === undefined ? ok("model", answers) : warning("model", `${answers}. ${cramped}`);
+export async function checkModels(config: Config): Promise<DoctorCheck[]> {
+  const none = "none is set in config.yaml or this shell; only a skill that uses one needs it";
+  const checks = [config.model ? await checkModel(config) : ok("model", none)];
+  for (const [skill, { model }] of config.skills)
+    if (model) checks.push(await checkModel(config, skill));
+  return checks;
 }

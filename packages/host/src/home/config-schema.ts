@@ -38,7 +38,16 @@ const WebUrl = z.url({ protocol: /^https?$/, error: "expected an http:// or http
 const ModelConfig = z.strictObject({
   name: z.string().min(1),
   provider: z
-    .enum(["openai-compatible", "anthropic", "openai", "azure", "groq", "cerebras"])
+    .enum([
+      "openai-compatible",
+      "anthropic",
+      "openai",
+      "azure",
+      "google",
+      "openrouter",
+      "groq",
+      "cerebras",
+    ])
     .optional(),
   url: WebUrl.optional(),
   key: z.string().optional(),
@@ -128,6 +137,7 @@ const BoundHeader = z
   );
 
 const SkillConfig = z.strictObject({
+  model: ModelConfig.optional(),
   unsandboxed: z.boolean().optional(),
   headers: z.array(BoundHeader).optional(),
   budget: Budget.optional(),

@@ -50,6 +50,10 @@ export function parseConfig(text: string, source: string): Config {
   throw fail(offsetOf(document, path), `${path.join(".") || "top level"}: ${cause}`);
 }
 
+function keyOf(model: ModelConfig | undefined, env: NodeJS.ProcessEnv): string | undefined {
+  return model?.key || (model?.key_env && env[model.key_env]);
+}
+
 function modelFromEnvironment(
   file: ModelConfig | undefined,
   env: NodeJS.ProcessEnv,
@@ -63,7 +67,7 @@ function modelFromEnvironment(
     ...base,
     name,
     url: url || base?.url,
-    key: env["SKAPI_MODEL_KEY"] || base?.key || (base?.key_env && env[base.key_env]),
+    key: env["SKAPI_MODEL_KEY"] || keyOf(base, env),
   };
 }
 
@@ -71,5 +75,9 @@ function modelFromEnvironment(
 export function loadConfig(home: Home, env: NodeJS.ProcessEnv = process.env): Config {
   const text = existsSync(home.config) ? readTextFile(home.config, MIB) : "";
   const config = parseConfig(text, home.config);
-  return { ...config, model: modelFromEnvironment(config.model, env) };
+  const skills = config.skills.entries().map(([name, skill]) => {
+    const model = skill.model && { ...skill.model, key: keyOf(skill.model, env) };
+    return [name, model ? { ...skill, model } : skill] as const;
+  });
+  return { ...config, model: modelFromEnvironment(config.model, env), skills: new Map(skills) };
 }

@@ -22,13 +22,19 @@ function sizeOf({ body }) {
   return Buffer.byteLength(JSON.stringify(body.messages));
 }
 
+function wantsNotes({ body }) {
+  return JSON.stringify(body.messages.at(-1)).includes("Write notes");
+}
+
 /** A server whose context holds this many bytes. */
-function withContext(bytes, script) {
-  const error = "This model's maximum context length is 4096 tokens.";
+function withContext(bytes, script, error = "The maximum context length is 4096 tokens.") {
   model.script = (request) => (sizeOf(request) > bytes ? { status: 400, error } : script(request));
 }
 
-beforeEach(() => void (model.requests.length = 0));
+beforeEach(() => {
+  model.requests.length = 0;
+  model.tokens = { input: 0, output: 0 };
+});
 afterAll(() => Promise.all([model.stop(), temp.close()]));
 
 test.for([
@@ -45,7 +51,13 @@ test("a model that will not answer at its last step fails the call", async () =>
   model.script = () => READ;
   const result = await observe(skill, {}, { config: configWith({ steps: 2 }), workspace });
   expect(result).toMatchObject({ status: "failed", reason: expect.stringMatching(/limits.steps/) });
-  expect(result.trace.map(({ operation }) => operation)).toEqual(["llm", "read", "llm"]);
+  expect(result.trace.map(({ operation }) => operation)).toEqual(["llm", "read", "llm", "llm"]);
+});
+
+test("a server that lets its model call a tool at the last step still gets the answer out", async () => {
+  model.script = ({ toolResults }) => (toolResults.at(-1)?.includes("not run") ? "So far." : READ);
+  const result = await observe(skill, {}, { config: configWith({ steps: 2 }), workspace });
+  expect(result).toMatchObject({ output: { result: "So far." }, isCutOff: true });
 });
 
 test("a handler cannot go on asking past the cap on tokens", async () => {
@@ -62,23 +74,48 @@ test("an answer at the model's own token limit is marked", async () => {
   expect(result).toMatchObject({ output: { result: "Half an" }, isCutOff: true });
 });
 
-test("old results are dropped before a stated context overflows", async () => {
-  withContext(4096 * 3, () => (model.requests.length < 60 ? READ : "Done."));
-  const config = configWith({}, { context_tokens: 4096 });
+/** Reads the big file so many times, and writes its notes when it is asked for them. */
+function reading(times) {
+  let answered = 0;
+  return (request) => (wantsNotes(request) ? "My notes." : ++answered < times ? READ : "Done.");
+}
+
+test("a run is summarised before a stated context overflows", async () => {
+  withContext(8192 * 3, reading(60));
+  const config = configWith({}, { context_tokens: 8192 });
   const result = await observe(skill, { request: "Keep me." }, { config, workspace });
-  expect(result).toMatchObject({ status: "done", steps: 60 });
-  expect(model.requests).toHaveLength(60);
-  const { user, toolResults } = model.requests.at(-1);
-  expect(user).toContain("Keep me.");
-  expect(toolResults.at(-1)).toMatch(/^1\tsome words/);
+  expect(result).toMatchObject({ output: { result: "Done." }, steps: 60, tokens: model.tokens });
+  expect(Math.max(...model.requests.map(sizeOf))).toBeLessThanOrEqual(8192 * 3);
+  expect(model.requests.at(-1).user).toMatch(/My notes\.[^]*Read gave: 1\tsome words[^]*Keep me\./);
+  expect(JSON.stringify(result)).not.toContain("My notes");
 });
 
-test("a context that was not stated is learnt from the server's refusal", async () => {
-  let answered = 0;
-  withContext(20_000, () => (++answered < 20 ? READ : "Done."));
+test.for([
+  "This model's maximum context length is 4096 tokens.",
+  "Range of input length should be [1, 129024]",
+  "Your request exceeded model token limit: 262144",
+  "the request exceeds the available context size, try increasing it",
+  "input length and `max_tokens` exceed context limit: 197000 + 8192 > 200000",
+])("a context that was not stated is learnt from the refusal: %s", async (error) => {
+  withContext(20_000, reading(20), error);
   const result = await observe(skill, {}, { config: configWith(), workspace });
   expect(result).toMatchObject({ status: "done", steps: 20 });
-  expect(model.requests.length).toBeLessThan(30);
+  expect(model.requests.filter((request) => sizeOf(request) > 20_000).length).toBeLessThan(6);
+});
+
+test.for([
+  ["calls a tool", ({ tools }) => (tools.length > 0 ? READ : "My notes."), true],
+  ["calls a tool though it may not", () => READ, false],
+  ["says nothing", () => "", false],
+  ["is refused", () => ({ status: 400, error: "No." }), false],
+])("a run goes on when the model, asked for its notes, %s", async ([, notes, hasNotes]) => {
+  const script = reading(8);
+  withContext(8192 * 3, (request) => (wantsNotes(request) ? notes(request) : script(request)));
+  const config = configWith({}, { context_tokens: 8192 });
+  const { output, trace } = await observe(skill, {}, { config, workspace });
+  expect(output).toEqual({ result: "Done." });
+  expect(trace.filter(({ operation }) => operation === "read")).toHaveLength(7);
+  expect(model.requests.at(-1).user.includes("My notes.")).toBe(hasNotes);
 });
 
 test("the caller is told TOO_LARGE only when its input is what does not fit", async () => {
@@ -94,7 +131,8 @@ test("the caller is told TOO_LARGE only when its input is what does not fit", as
 });
 
 test("a model that takes no tools answers a call with no files, and fails one with some", async () => {
-  model.script = ({ tools }) => (tools.length > 0 ? { status: 400, error: "no tools" } : "Yes.");
+  model.script = ({ tools }) =>
+    tools.length > 0 ? { status: 400, error: "small-vision takes no tools" } : "Yes.";
   const empty = { dir: join(temp.dir, "empty") };
   mkdirSync(empty.dir);
   const terms = { config: configWith(), session: SESSION };
@@ -144,8 +182,22 @@ test("a long session keeps its first and latest turns, inside a small context", 
   for (const more of [{ context_tokens: 4096 }, {}]) {
     const terms = { config: configWith({}, more), session: { ...SESSION, past } };
     expect((await observe(skill, { request: "B" }, terms)).status).toBe("done");
-    expect(JSON.stringify(model.requests.at(-1).body)).toMatch(/ask-0 .*answer-48 .*"B"/);
+    expect(JSON.stringify(model.requests.at(-1).body)).toMatch(/ask-0 .*answer-48 .*\\nB"/);
   }
+});
+
+test("a session's earlier turns are summarised, and its latest kept word for word", async () => {
+  withContext(8192 * 3, (request) => (wantsNotes(request) ? "My notes." : "Fine."));
+  const past = Array.from({ length: 12 }, (_, at) => ({
+    user: `ask-${at}`,
+    assistant: `answer-${at} ${"word ".repeat(400)}`,
+  }));
+  const terms = { config: configWith({}, { context_tokens: 8192 }), session: { ...SESSION, past } };
+  expect((await observe(skill, { request: "Now." }, terms)).output).toEqual({ result: "Fine." });
+  const [notes, last] = model.requests;
+  expect(notes.user).toBe("ask-0");
+  expect(last.user).toMatch(/^.*\n\nMy notes\.[^]*Now\.$/);
+  expect(last.user).toContain(past[11].assistant);
 });
 
 test("a violation says whether the model or the code asked", async () => {

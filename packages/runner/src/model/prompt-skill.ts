@@ -7,7 +7,6 @@ import type { Frame } from "@skapi/tools/call";
 import { listedReferences } from "@skapi/tools/files/files";
 import type { Skill } from "@skapi/skill/skill";
 import { introduce } from "@skapi/tools/files/introduction";
-import type { Message } from "@skapi/agent/conversation";
 import { converse } from "./converse.ts";
 import { ASK, QUESTION_TOOL } from "@skapi/tools/question";
 import { findQuotations, quoteInInput, quoteInText } from "@skapi/agent/third-party";
@@ -26,7 +25,7 @@ export function callersText({ skill, origins, session }: Binding, input: JsonObj
   return inputText(skill, input, (session?.past.length ?? 0) > 0);
 }
 
-function userTurn(frame: Frame, input: JsonObject): string {
+function requestText(frame: Frame, input: JsonObject): string {
   const { skill, call, callers } = frame;
   const parts =
     callers.length === 0
@@ -43,7 +42,7 @@ function readOutput(answer: string, schema: Schema): Result<JsonObject> {
   return value === undefined ? { ok: false, error: "it is not JSON" } : schema.check(value);
 }
 
-/** A skill with no handler: the body is the system prompt, and the input the user turn. */
+/** A skill with no handler: the body is the system prompt, and the input the user's message. */
 export async function runPrompt(frame: Frame, input: JsonObject): Promise<JsonObject> {
   const { output } = frame.skill;
   const session = frame.callers.length === 0 ? frame.call.binding.session : undefined;
@@ -57,26 +56,18 @@ export async function runPrompt(frame: Frame, input: JsonObject): Promise<JsonOb
       `It runs without ${lacked.join(", ")}, which it seems to need. See: skapi skill list`,
     );
   }
-  const user = userTurn(frame, input);
-  if (answersInWords) {
-    return {
-      result: await converse(frame, [{ role: "user", content: user }], tools, session?.past),
-    };
-  }
+  const request = requestText(frame, input);
+  const past = session?.past;
+  if (answersInWords) return { result: await converse(frame, request, tools, { past }) };
 
   // Asked for in words, because servers differ in which response formats they accept.
   const format = `Reply with only a JSON object that fits this schema:\n${JSON.stringify(output.json)}`;
-  const messages: Message[] = [{ role: "user", content: `${user}\n\n${format}` }];
-  const answer = await converse(frame, messages, tools, session?.past);
-  const first = readOutput(answer, output);
-  if (first.ok) return first.value;
-
-  messages.push(
-    { role: "assistant", content: answer },
-    { role: "user", content: `That reply cannot be used: ${first.error}. ${format}` },
-  );
-  // With no tools, so that putting the answer right repeats no effect.
-  const second = readOutput(await converse(frame, messages, new Map(), session?.past), output);
-  if (second.ok) return second.value;
-  throw new Error(`The model's answer does not fit the output schema: ${second.error}`);
+  const objectTo = (answer: string): string | undefined => {
+    const read = readOutput(answer, output);
+    return read.ok ? undefined : `That reply cannot be used: ${read.error}. ${format}`;
+  };
+  const answer = await converse(frame, `${request}\n\n${format}`, tools, { past, objectTo });
+  const read = readOutput(answer, output);
+  if (read.ok) return read.value;
+  throw new Error(`The model's answer does not fit the output schema: ${read.error}`);
 }

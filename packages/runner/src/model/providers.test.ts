@@ -17,7 +17,7 @@ import {
 } from "vitest";
 import { tapModel } from "@skapi/audit/model-tap";
 import { modelEndpoint } from "@skapi/agent/model-config";
-import { probeModel, probeWindow } from "./probe.ts";
+import { probeWindow } from "./probe.ts";
 import { proxyFor } from "@skapi/agent/provider/proxy";
 import { loadOne } from "@skapi/skill/load-lab";
 import { observe } from "../run-lab.ts";
@@ -36,6 +36,8 @@ const configOf = (settings = {}) =>
   Config.parse({ model: { name: `model-${++count}`, url: model.url, ...settings } });
 const run = (settings, skill = plain, terms = {}) =>
   observe(skill, { request: "Go." }, { config: configOf(settings), ...terms });
+/** A deadline that leaves no time for another try. */
+const noRetry = () => ({ deadline: Date.now() });
 const choice = (message, finish_reason = "stop", rest = {}) => ({
   body: {
     choices: [{ index: 0, finish_reason, message: { role: "assistant", ...message } }],
@@ -65,6 +67,8 @@ afterAll(() => Promise.all([model.stop(), temp.close()]));
 test.for([
   ["https://api.openai.com/v1/", "openai"],
   ["https://acme.openai.azure.com/openai/v1", "azure"],
+  ["https://generativelanguage.googleapis.com/v1beta", "google"],
+  ["https://openrouter.ai/api/v1", "openrouter"],
   ["https://api.groq.com/openai/v1", "groq"],
   ["https://api.cerebras.ai/v1", "cerebras"],
   ["https://api.anthropic.com/v1/messages", "anthropic"],
@@ -81,19 +85,11 @@ describe("a server that refuses a part of the request", () => {
     model.script = refuseMaxTokens;
     const config = configOf({ max_output_tokens: 2000 });
     expect((await observe(plain, {}, { config })).output).toEqual({ result: "Fine." });
-    expect(await probeModel(config, signal)).toBeUndefined();
+    await observe(plain, {}, { config });
     expect(model.requests.map(({ body }) => body.max_completion_tokens)).toEqual([
       undefined,
       2000,
-      16,
-    ]);
-  });
-
-  test("is asked the right way at once when it is OpenAI's", async () => {
-    model.script = refuseMaxTokens;
-    await run({ provider: "openai", name: "gpt-5-mini", max_output_tokens: 2000 });
-    expect(model.requests).toMatchObject([
-      { system: "Be brief.", body: { max_completion_tokens: 2000 } },
+      2000,
     ]);
   });
 
@@ -108,7 +104,7 @@ describe("a server that refuses a part of the request", () => {
       model.script = ({ body, toolResults }) => {
         if (toolResults.length === 0)
           return choice({ reasoning: "Hm.", tool_calls: [READ] }, "tool_calls");
-        const has = body.messages.some((turn) => "reasoning_content" in turn);
+        const has = body.messages.some((message) => "reasoning_content" in message);
         return has === isNeeded ? "Fine." : { status: 400, error: "Bad 'reasoning_content'" };
       };
       expect((await run({ provider }, reader)).output).toEqual({ result: "Fine." });
@@ -117,7 +113,7 @@ describe("a server that refuses a part of the request", () => {
   );
 });
 
-test("Azure's address is used as its portal gives it", async () => {
+test("an Azure deployment without the Responses API is asked at the address that its portal gives", async () => {
   const path = "/openai/deployments/desk/chat/completions?api-version=2025-01-01-preview";
   await run({ url: new URL(path, model.url).href, key: "planted" });
   expect(model.requests).toMatchObject([{ path, headers: { "api-key": "planted" } }]);
@@ -157,7 +153,10 @@ test.for([
   [choice({ content: "<think>Hm.</think>" }), /empty/],
 ])("the call fails, and the owner learns why: %j", async ([reply, reason]) => {
   model.script = () => reply;
-  expect(await run()).toMatchObject({ status: "failed", reason: expect.stringMatching(reason) });
+  expect(await run({}, plain, noRetry())).toMatchObject({
+    status: "failed",
+    reason: expect.stringMatching(reason),
+  });
 });
 
 test("a tool call that the server left as text is no answer", async () => {
@@ -333,7 +332,7 @@ describe("Anthropic's API", () => {
     [anthropicStream({ ...said, stop_reason: "refusal" }).body, /declined/],
   ])("fails the call when its stream does not end well (%#)", async ([stream, reason]) => {
     model.script = () => ({ headers, body: stream });
-    expect((await run(anthropic)).reason).toMatch(reason);
+    expect((await run(anthropic, plain, noRetry())).reason).toMatch(reason);
   });
 
   test("shows the audit whole words, though they come in pieces", async () => {
@@ -376,7 +375,7 @@ describe("a prompt that its server cuts", () => {
   test.for([
     ["cut by a little", 4096, "failed"],
     ["cut to half of the window", 2050, "failed"],
-    ["less its earlier turns", 25, "failed"],
+    ["less its earlier messages", 25, "failed"],
     ["whole", 3000, "done"],
   ])("is known from Ollama's count: %s", async ([, tokens, status]) => {
     expect((await run(await ollama(4096, tokens), await sized(12_000))).status).toBe(status);
@@ -388,10 +387,12 @@ describe("a prompt that its server cuts", () => {
   });
 
   test("is foreseen by the probe", async () => {
-    expect(await probeWindow(configOf(await ollama(4096, 9)), signal)).toMatch(/4096.*OLLAMA_/);
-    expect(await probeWindow(configOf(await ollama(32_768, 9)), signal)).toBeUndefined();
-    expect(await probeWindow(configOf(), signal)).toBeUndefined();
+    const probe = (config) =>
+      probeWindow({ config, endpoint: modelEndpoint(config).value, signal });
+    expect(await probe(configOf(await ollama(4096, 9)))).toMatch(/4096.*OLLAMA_/);
+    expect(await probe(configOf(await ollama(32_768, 9)))).toBeUndefined();
+    expect(await probe(configOf())).toBeUndefined();
     model.script = () => reading(2050);
-    expect(await probeWindow(configOf(), signal)).toMatch(/OLLAMA_CONTEXT_LENGTH/);
+    expect(await probe(configOf())).toMatch(/OLLAMA_CONTEXT_LENGTH/);
   });
 });

@@ -1,0 +1,63 @@
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
+import { MIB } from "@skapi/protocol/units";
+import { imageDimensionsFromData } from "image-dimensions";
+import pLimit from "p-limit";
+import type { ToolResult } from "../offered-tool.ts";
+
+type Picture = NonNullable<ToolResult["image"]>;
+
+export interface ScaleOrder {
+  bytes: Uint8Array;
+  side: number;
+  maxBytes: number;
+  isPhoto: boolean;
+}
+
+/** Claude takes no more once a conversation has over 20 images, and no model sees much more. */
+const MAX_SIDE = 2000;
+/** Providers take 5 MB, in base64. */
+const MAX_BYTES = 3.5 * MIB;
+/** A file of a few kilobytes can claim any size, and decoding takes several bytes for each pixel. */
+const MAX_MEGAPIXELS = 50;
+
+const oneAtATime = pLimit(1);
+
+async function scale(order: ScaleOrder, signal: AbortSignal): Promise<Picture> {
+  signal.throwIfAborted();
+  const file = new URL("./scale-worker.ts", import.meta.url);
+  // The library reports a damaged file on its own output too.
+  const worker = new Worker(file, { workerData: order, stdout: true, stderr: true });
+  try {
+    const [picture] = (await once(worker, "message", { signal })) as [Picture];
+    return picture;
+  } finally {
+    await worker.terminate();
+  }
+}
+
+/** A tool's result with its image made small enough for any provider, or a word on why it cannot be. */
+export async function withImageFitted(
+  result: ToolResult,
+  signal: AbortSignal,
+): Promise<ToolResult> {
+  const { text, image } = result;
+  const found = image && imageDimensionsFromData(image.bytes);
+  if (!image || !found) return result;
+  const { bytes } = image;
+  const { width, height, type } = found;
+  // The type is by the content, since a provider refuses a JPEG that is said to be a PNG.
+  if (Math.max(width, height) <= MAX_SIDE && bytes.length <= MAX_BYTES)
+    return { text, image: { mediaType: `image/${type}`, bytes } };
+  const size = `${width} by ${height} pixels`;
+  if (width * height > MAX_MEGAPIXELS * 1e6)
+    return { text: `${text} [It cannot be shown: ${size} is over ${MAX_MEGAPIXELS} megapixels.]` };
+  const order = { bytes, side: MAX_SIDE, maxBytes: MAX_BYTES, isPhoto: type === "jpeg" };
+  try {
+    const scaled = await oneAtATime(() => scale(order, signal));
+    return { text: `${text} [It has ${size}, and is shown reduced.]`, image: scaled };
+  } catch {
+    signal.throwIfAborted();
+    return { text: `${text} [It cannot be shown: it has ${size}, and could not be scaled down.]` };
+  }
+}

@@ -1,0 +1,154 @@
+// The model's loop, as one pure function. Whoever calls it carries out what it says is next.
+
+import { cut } from "../conversation.ts";
+import { restoreMarkers } from "../markers.ts";
+import type { StepAnswer, StepFailure, ToolUse } from "../provider/types.ts";
+import { outcomeMessages, textMessage, type ToolOutcome, unseenImages } from "./messages.ts";
+import {
+  asking,
+  asSent,
+  fixedWeight,
+  type ModelRun,
+  type ModelRunEvent,
+  type Stepped,
+  withMessages,
+} from "./model-run.ts";
+import {
+  afterFailedSummary,
+  afterSummary,
+  LEAST_ROOM,
+  SHARE_AFTER_OVERFLOW,
+  makeRoom,
+} from "./summary.ts";
+
+const LAST_STEP =
+  "This is your last step, and you can call no more tools. Answer now with what you have, and say what is unfinished.";
+/** Some models take their tool calls for the answer, and failing would throw that work away. */
+const AFTER_SILENCE = "Your answer was empty. Give your answer now.";
+const NO_MORE_TOOLS = "This was not run: you can call no more tools. Give your answer now.";
+const CUT_OFF_CALL =
+  "This call was cut off at your token limit, and was not run. Do it in smaller parts: for example, write the start of a file, and add the rest with further calls.";
+const NOT_JSON = "This call was not run, because its arguments are not a JSON object.";
+
+function failing(state: ModelRun, cause: string, isInputTooLarge = false): Stepped {
+  return { state, next: { type: "fail", cause, isInputTooLarge } };
+}
+
+function goOn(run: ModelRun, isOutOfTokens: boolean): Stepped {
+  const isLast = run.mayCallTools && (isOutOfTokens || run.stepsLeft <= 1);
+  const closing = {
+    mayCallTools: false,
+    ...(run.hasWorked && { notice: LAST_STEP, isCutShort: true }),
+  };
+  const state = isLast ? { ...run, ...closing } : run;
+  return state.weight > state.room ? makeRoom(state, state.room) : asking(state);
+}
+
+/** What is left of a call that was cut off may still be valid JSON, and would write half a file. */
+function whyNotRun(
+  { calls, isCutOff }: Omit<StepAnswer, "said">,
+  call: ToolUse,
+): string | undefined {
+  if (isCutOff && call === calls.at(-1)) return CUT_OFF_CALL;
+  return call.input === null ? NOT_JSON : undefined;
+}
+
+function whyCutOff(run: ModelRun, answer: StepAnswer): string | null {
+  if (run.isCutShort) return "The call reached limits.steps or limits.call_tokens.";
+  return answer.isCutOff ? "The model's answer was cut off at its token limit." : null;
+}
+
+function whyEmpty({ calls, isCutOff }: StepAnswer): string {
+  if (calls.length > 0) return "it gave no answer within limits.steps and limits.call_tokens";
+  return isCutOff
+    ? "it reached its token limit before any answer. Raise model.max_output_tokens"
+    : "its answer was empty";
+}
+
+function afterAnswer(before: ModelRun, answer: StepAnswer, isOutOfTokens: boolean): Stepped {
+  const { said, ...calling } = answer;
+  const { text, calls } = calling;
+  const run = { ...asSent(before), stepsLeft: before.stepsLeft - 1 };
+  if (calls.length > 0 && run.mayCallTools) {
+    const sound = calls.filter((call) => whyNotRun(calling, call) === undefined);
+    const state = { ...withMessages(run, [said]), calling };
+    return { state, next: { type: "run", calls: restoreMarkers(sound) } };
+  }
+  // Some servers let a model call tools that it may not, and every call must have a result.
+  const unrun = outcomeMessages(
+    calls.map((call) => ({ ...call, isError: true, text: NO_MORE_TOOLS })),
+  );
+  const answered = withMessages(run, [said, ...unrun]);
+  if (text.trim() !== "") {
+    const done = { text: restoreMarkers(text), whyCutOff: whyCutOff(run, answer) };
+    return { state: { ...answered, wasSilent: false }, next: { type: "done", ...done } };
+  }
+  if (run.wasSilent || (!run.hasWorked && calls.length === 0))
+    return failing(run, whyEmpty(answer));
+  // No provider takes an empty message back.
+  const state = calls.length > 0 ? answered : { ...run, notice: AFTER_SILENCE };
+  return goOn({ ...state, wasSilent: true }, isOutOfTokens);
+}
+
+function afterTools(run: ModelRun, given: ToolOutcome[], isOutOfTokens: boolean): Stepped {
+  const { calling } = run;
+  if (calling === null) throw new Error("This run has called no tool.");
+  const ran = given.values();
+  const length = Math.min(run.resultLength, Math.floor(run.room / 2));
+  const outcomes = calling.calls.map((call) => {
+    const flaw = whyNotRun(calling, call);
+    const outcome = flaw === undefined ? ran.next().value : { text: flaw, isError: true };
+    if (outcome === undefined) throw new Error(`The call of ${call.name} has no outcome.`);
+    return { ...call, ...outcome, text: cut(outcome.text, length) };
+  });
+  const state = {
+    ...withMessages(run, outcomeMessages(outcomes)),
+    calling: null,
+    hasWorked: true,
+    wasSilent: false,
+  };
+  const asked = outcomes.find(({ isQuestion }) => isQuestion);
+  if (asked === undefined) return goOn(state, isOutOfTokens);
+  return {
+    state,
+    next: { type: "pause", ...restoreMarkers({ question: asked.input, lead: calling.text }) },
+  };
+}
+
+function afterFailure(run: ModelRun, { kind, cause }: StepFailure): Stepped {
+  if (kind === "too long") {
+    const room = Math.floor(Math.min(run.room, run.weight) * SHARE_AFTER_OVERFLOW);
+    if (room >= LEAST_ROOM) return makeRoom({ ...run, room }, run.room);
+    const isMostlyInput = Buffer.byteLength(run.opening) > (fixedWeight(run) + run.weight) / 4;
+    return failing(run, cause, isMostlyInput);
+  }
+  const images = unseenImages(run.messages).length;
+  if (kind !== "other" && run.imageRefusals < (images > 1 ? images + 1 : images)) {
+    const state = { ...run, imageRefusals: run.imageRefusals + 1 };
+    return { ...asking(state), remark: `Trying again without an image. The server said: ${cause}` };
+  }
+  // Many small models take no tools. Nothing is bound to them before the first answer.
+  if (kind !== "tools" || run.hasWorked || !run.areToolsSpare) return failing(run, cause);
+  const names = run.tools.map(({ name }) => name).join(", ");
+  const remark = `The model takes no tools, so it goes on without ${names}.`;
+  return { ...asking({ ...run, tools: [], areToolsSpare: false }), remark };
+}
+
+export function step(run: ModelRun, event: ModelRunEvent): Stepped {
+  const { isOutOfTokens } = event;
+  switch (event.type) {
+    case "started":
+      return goOn(run, isOutOfTokens);
+    case "answered":
+      if (run.summarising) return afterSummary(run, event.answer);
+      return afterAnswer(run, event.answer, isOutOfTokens);
+    case "failed":
+      return (run.summarising ? afterFailedSummary : afterFailure)(run, event.failure);
+    case "ran":
+      return afterTools(run, event.outcomes, isOutOfTokens);
+    case "told": {
+      const told = withMessages(run, [textMessage("user", event.text)]);
+      return goOn({ ...told, mayCallTools: event.mayCallTools }, isOutOfTokens);
+    }
+  }
+}
