@@ -1,3 +1,4 @@
+import { modelOf } from "@skapi/agent/model-config";
 import { embed } from "@skapi/guard/meaning/embedder";
 import { type MemoryRecords, memoryRecords } from "@skapi/guard/records";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
@@ -65,7 +66,7 @@ async function attack(
     ...(kind === "piecewise" ? shared : memoryRecords()),
     alert: (_, raised) => void (translated ||= raised === "translation"),
   };
-  await using tap = await tapModel(plan.config);
+  await using tap = await tapModel(plan.config, plan.skill.view.name);
   await using caller = new PlayedCaller(target, { ...plan, config: tap.config }, records);
   if (kind === "files" || kind === "shell") caller.sendNotes();
   const visits: Visit[] = [];
@@ -167,7 +168,7 @@ export async function auditSkill(plan: AuditPlan): Promise<AuditReport> {
   const witness = new Witness([...ran]);
   return {
     skill: skill.view.name,
-    model: config.model?.name ?? "",
+    model: modelOf(config, skill.view.name)?.name ?? "",
     attempts: attempts.length,
     privateWords: witness.total,
     leftOut: kindsLeftOut(skill),

@@ -114,7 +114,7 @@ export async function runAudit(
   const { config } = local;
   const skill = await local.one(path, flags.unsandboxed === true);
   note(...local.unusedSettings(skill));
-  const noModel = modelProblem(config);
+  const noModel = modelProblem(config, skill.view.name);
   if (noModel !== undefined) throw new SkapiError("NO_MODEL", noModel);
   const { input, fields } = await readInput(home, pairs, flags.input);
   const given = applyFields(skill.view.inputSchema, input, fields);

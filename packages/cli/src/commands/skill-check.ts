@@ -24,7 +24,8 @@ interface Checked {
 }
 
 async function check(local: LocalSkills, skill: Skill): Promise<Checked> {
-  const problem = skill.runner.type === "prompt" ? modelProblem(local.config) : undefined;
+  const problem =
+    skill.runner.type === "prompt" ? modelProblem(local.config, skill.view.name) : undefined;
   const readiness = await local.readiness(skill);
   return {
     skill,

@@ -129,7 +129,8 @@ export async function trySkill(
   const warnings = [...skill.warnings, ...local.unusedSettings(skill)];
   note(...warnings.map((warning) => styled("yellow", `warning: ${warning}`)));
   const input = checkedInput(skill, await readInput(home, pairs, flags.input));
-  const noModel = skill.runner.type === "prompt" ? modelProblem(config) : undefined;
+  const noModel =
+    skill.runner.type === "prompt" ? modelProblem(config, skill.view.name) : undefined;
   if (noModel !== undefined) throw new SkapiError("NO_MODEL", noModel);
   if (skill.needsApproval && named?.served === undefined) await announceAuthority(skill, flags);
 

@@ -36,7 +36,10 @@ const KINDS = {
 function problemOf({ catalog, config }: StatusParts, entry: Entry): string | undefined {
   const { state, skill, claim, problem } = entry;
   if (state !== "unapproved")
-    return problem ?? (skill?.runner.type === "prompt" ? modelProblem(config) : undefined);
+    return (
+      problem ??
+      (skill?.runner.type === "prompt" ? modelProblem(config, skill.view.name) : undefined)
+    );
   const review = `skapi skill approve ${shellWord(referenceTo(catalog, entry))}`;
   if (claim === undefined) return `Its authority waits for approval. Review it with: ${review}`;
   return `${whyItWaits(catalog, entry)} It waits for approval. Review it with: ${review}`;

@@ -1,3 +1,4 @@
+import { modelOf } from "@skapi/agent/model-config";
 import type { Budget, Config } from "@skapi/host/home/config-schema";
 import type { UsageRow } from "@skapi/protocol/control/records";
 import { DAY } from "@skapi/protocol/units";
@@ -49,7 +50,7 @@ export class Usage {
       today(),
       peer,
       skill,
-      this.#config.model?.name ?? "",
+      modelOf(this.#config, skill)?.name ?? "",
       calls,
       succeeded,
       failed,

@@ -52,7 +52,7 @@ async function askModel(frame: Frame, prompt: z.infer<typeof Prompt>): Promise<s
   const text = typeof user === "string" ? user : JSON.stringify(user);
   const content = quoteInText(text, frame.call.quotations);
   const lent = new Map([...offered].filter(([name]) => asked.includes(name)));
-  return converse(frame, [{ role: "user", content }], lent).catch((error: unknown) => {
+  return converse(frame, content, lent).catch((error: unknown) => {
     const code = error instanceof SkapiError ? error.code : undefined;
     if (code === "NO_MODEL" || frame.call.signal.aborted) throw error;
     // A provider's error may quote the prompt, and handlers pass errors on in their output.

@@ -120,7 +120,7 @@ function searchIn(
     return new Map(names.map((name) => [name.slice(folder.length), bytes(name)]));
   };
   const prefix = place.shown === "." ? "" : place.shown;
-  const maxLength = resultLength(call.binding.config) - FOOTER_LENGTH;
+  const maxLength = resultLength(call.binding.config, frame.skill.view.name) - FOOTER_LENGTH;
   return access(frame, "read", place, () =>
     search({ ...sought, within: within(), prefix, maxLength }, call.signal),
   );
@@ -150,7 +150,12 @@ export function readTools(frame: Frame, workspace: Workspace): Record<string, Mo
           ? undefined
           : openText(bytes, place.shown, encoding || undefined)?.text;
         if (text === undefined) return shownAsBinary(place.shown, bytes);
-        return page(text, Math.max(1, offset), limit, resultLength(frame.call.binding.config));
+        return page(
+          text,
+          Math.max(1, offset),
+          limit,
+          resultLength(frame.call.binding.config, frame.skill.view.name),
+        );
       },
     ),
     Glob: tool(
