@@ -292,7 +292,10 @@ test("phrases in changes that earlier turns gave do not add up to a recital", as
 });
 
 test("50 turns stay inside a small context, and the session then ends", async () => {
-  model.script = () => "An answer of some length. ".repeat(40);
+  model.script = ({ body, user }) =>
+    body.messages.at(-1).content.includes("Write notes")
+      ? user.slice(0, 8)
+      : "An answer of some length. ".repeat(40);
   let [session, last] = [true, undefined];
   for (let at = 1; at <= 50; at++) {
     last = await turn(bob, "chat", session, `Turn ${at}. ${"Some more words. ".repeat(40)}`);

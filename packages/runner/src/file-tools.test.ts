@@ -85,7 +85,7 @@ test("an image goes to a model that takes it, and one that does not goes on with
       ? { status: 400, error: "unknown content type" }
       : script(request);
   expect((await observe(skill, {}, { config, workspace: { dir } })).status).toBe("done");
-  expect(model.requests.at(-1).toolResults[0]).toContain("takes no images");
+  expect(JSON.stringify(model.requests.at(-1).body)).toContain("server refused it");
 });
 
 test("Glob and Grep search the workspace and the references", async () => {
