@@ -4,7 +4,7 @@ const OPENING =
 
 /**
  * Local servers read `<|im_start|>system` and its like as control tokens wherever they stand, so
- * data could open a system turn. A zero-width space makes them text. One that stood there already
+ * data could open a system message. A zero-width space makes them text. One that stood there already
  * gets a second, so that `restoreMarkers` can tell ours from it.
  */
 export function defuseMarkers(text: string): string {

@@ -57,7 +57,7 @@ export function unseenImages(messages: readonly ProviderMessage[]): ImagePart[] 
   return unseen.flatMap(partsOf).filter((part) => part.type === "file");
 }
 
-/** A server does not say which image it refuses. So each is left out in turn, and then all are. */
+/** A server does not say which image it refuses. So one at a time is left out, and then all are. */
 export function withoutSuspects(messages: ProviderMessage[], refusals: number): ProviderMessage[] {
   if (refusals === 0) return messages;
   const images = unseenImages(messages);

@@ -112,8 +112,10 @@ function pathAdvice({ url, provider }: ModelEndpoint, status: number): string {
 }
 
 function kindOf(status: number, words: string): StepFailure["kind"] {
-  if (status === 429 || status > 500) return "other";
+  // A request that is alone more than a minute's quota is not helped by waiting.
+  if (status === 429) return /request too large/i.test(words) ? "too long" : "other";
   if (status === 413 || TOO_LONG.test(words)) return "too long";
+  if (status > 500) return "other";
   // llama.cpp and Ollama also answer 500 when their model has written a tool call badly.
   if (/tool/i.test(words) && (status !== 500 || /support|require/i.test(words))) return "tools";
   return [400, 415, 422].includes(status) || ABOUT_AN_IMAGE.test(words) ? "request" : "other";
@@ -124,12 +126,14 @@ export function modelFailure(error: unknown, endpoint: ModelEndpoint): ModelFail
   if (error instanceof ModelFailure) return error;
   const root = rootOf(error);
   if (root instanceof ResponseTooLarge) return new ModelFailure(root.message);
-  if (CONNECTION_LOST.test(String(Object(root).code))) return brokenOff(messageOf(root));
   const { statusCode, responseBody, responseHeaders, isRetryable, data } = Object(
     error,
   ) as Partial<APICallError>;
-  if (statusCode === undefined && root !== error)
-    return new ModelFailure(unreachable(endpoint, error), { mayPass: isRetryable === true });
+  const isLost = CONNECTION_LOST.test(String(Object(root).code));
+  if (isLost || (statusCode === undefined && root !== error))
+    return new ModelFailure(unreachable(endpoint, error), {
+      mayPass: isLost || isRetryable === true,
+    });
 
   const words = serverWords(responseBody ?? "") || messageOf(error);
   if (BAD_GENERATION.test(responseBody ?? "")) return new ModelFailure(words, { mayPass: true });
