@@ -45,7 +45,8 @@ export function workspaceTools(frame: Frame): Record<string, ModelTool> {
       },
       tool: READ,
       input: ({ file_path: path }) => ({ path, start }) as const,
-      show: (file, asked) => shownFile(file, asked, resultLength(frame.call.binding.config)),
+      show: (file, asked) =>
+        shownFile(file, asked, resultLength(frame.call.binding.config, frame.skill)),
     }),
     Glob: offer(frame, {
       description: "List the files whose paths match a pattern, such as **/*.ts.",

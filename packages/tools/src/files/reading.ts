@@ -138,7 +138,7 @@ export const SEARCH: Tool<PathInput & Pick<SearchQuery, "glob" | "grep">, Placed
           )
         : realFile(frame, decision);
     if (typeof within === "string" && statOf(within) === undefined) throw nothingAt(shown);
-    const maxLength = resultLength(frame.call.binding.config) - FOOTER_LENGTH;
+    const maxLength = resultLength(frame.call.binding.config, frame.skill) - FOOTER_LENGTH;
     return search(
       { glob, grep, within, prefix: shown === "." ? "" : shown, maxLength },
       frame.call.signal,

@@ -24,7 +24,7 @@ export async function runCall(
   const staged = stage(parts, call, admission, received ?? empty);
 
   parts.peers.narrow(peer, { by: "call", skill: skillId }, "its calls are used up");
-  parts.usage.add(peer.id, skillId, { calls: 1 });
+  parts.usage.add(peer.id, skillId, { calls: 1 }, skill.configured.model);
   parts.catalog.registry.versions.note(skill);
   markStarted(parts.store, head, peer.id);
   // P6: after a power cut, too, a call that has started must be known to have.

@@ -86,8 +86,9 @@ function observerOf(parts: StageParts, call: ActiveCall, peer: Peer, skill: Skil
       const room = { allow: MAX_TRACE, widen: 2 * MAX_TRACE, halt: 3 * MAX_TRACE }[effect.verdict];
       if (call.trace.length < room) call.trace.push(effect);
     },
-    onTokens({ input, output, cached }) {
-      parts.usage.add(peer.id, id, { tokensIn: input, tokensOut: output, tokensCached: cached });
+    onTokens({ model, input, output, cached }) {
+      const counts = { tokensIn: input, tokensOut: output, tokensCached: cached };
+      parts.usage.add(peer.id, id, counts, { name: model });
     },
     onStep: () => void (call.steps = (call.steps ?? 0) + 1),
     onLog(reason) {

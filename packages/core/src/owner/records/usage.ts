@@ -38,7 +38,7 @@ export class Usage {
     this.#config = config;
   }
 
-  add(peer: string, skill: string, counts: Counts): void {
+  add(peer: string, skill: string, counts: Counts, ownModel?: { name: string }): void {
     const {
       calls = 0,
       succeeded = 0,
@@ -56,7 +56,7 @@ export class Usage {
       today(),
       peer,
       skill,
-      this.#config.model?.name ?? "",
+      (ownModel ?? this.#config.model)?.name ?? "",
       calls,
       succeeded,
       failed,
