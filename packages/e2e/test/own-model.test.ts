@@ -1,3 +1,5 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { greyPng } from "@skapi/testkit/png";
 import { imageBytes } from "@skapi/testkit/strict/api";
 import { startStrictModel } from "@skapi/testkit/strict/server";
@@ -54,4 +56,30 @@ test("a skill runs on its own model, which usage names and doctor checks", async
     { name: "model", state: "warning", detail: expect.stringContaining("did not call the tool") },
     { name: "model of looker", state: "ok", detail: expect.stringContaining("reads its result") },
   ]);
+});
+
+test("a skill keeps its own model through a rename, so its prompt goes to no other", async () => {
+  await using net = new Net();
+  await using common = await startStubModel(() => "From the common one.");
+  await using own = await startStubModel(() => "From its own.");
+  const config = { skills: { secret: { model: { name: "local", url: own.url } } } };
+  const [owner, caller] = await Promise.all([
+    net.agent("owner", { config, env: common.env }),
+    net.agent("caller"),
+  ]);
+  const folder = net.skill("secret", { body: "Think." });
+  await owner.serve([folder]);
+  await connect(caller, owner);
+
+  const file = join(folder, "SKILL.md");
+  writeFileSync(file, readFileSync(file, "utf8").replace("name: secret", "name: renamed"));
+  const names = async () => (await owner.control("skills/list", {})).skills.map(({ name }) => name);
+  await expect.poll(names).toContain("renamed");
+  await owner.cli(["skill", "approve", "renamed", "--yes"]);
+
+  const call = { peer: "owner", skill: "renamed", input: { request: "Go." } };
+  expect((await caller.control("call", call)).output).toEqual({ result: "From its own." });
+  expect(common.requests).toEqual([]);
+  const { usage } = await owner.control("usage", {});
+  expect(usage).toMatchObject([{ model: "local", calls: 1, succeeded: 1 }]);
 });

@@ -43,7 +43,9 @@ export async function withImageFitted(
 ): Promise<ToolResult> {
   const { text, image } = result;
   const found = image && imageDimensionsFromData(image.bytes);
-  if (!image || !found) return result;
+  if (!image) return result;
+  if (!found)
+    return image.bytes.length <= MAX_BYTES ? result : { text: `${text} [It cannot be read.]` };
   const { bytes } = image;
   const { width, height, type } = found;
   // The type is by the content, since a provider refuses a JPEG that is said to be a PNG.
