@@ -123,7 +123,7 @@ export async function trySkill(
   const skill = served ?? (await local.one(named?.place ?? target, unsandboxed));
   warnLabelled(...skill.warnings, ...local.unusedSettings(skill));
   const input = checkedInput(skill, await readInput(home, pairs, flags.input));
-  const noModel = skill.runner.type === "prompt" ? modelProblem(config) : undefined;
+  const noModel = skill.runner.type === "prompt" ? modelProblem(config, skill) : undefined;
   if (noModel !== undefined) throw new SkapiError("NO_MODEL", noModel);
   if (skill.needsApproval && named?.served === undefined) await announceAuthority(skill, flags);
 

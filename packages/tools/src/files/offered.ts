@@ -7,7 +7,7 @@ import { z } from "zod";
 import { declaredScope, type Frame } from "../call.ts";
 import { type ModelTool, offer } from "../tool.ts";
 import { newFileText } from "./encoding.ts";
-import { type FileAccess, isRelative, listedReferences } from "./files.ts";
+import { type FileAccess, isRelative, listedReferences } from "./authority.ts";
 import { READ, SEARCH } from "./reading.ts";
 import { shownFile } from "./showing.ts";
 import { EDIT, WRITE, type Written } from "./writing.ts";
@@ -45,7 +45,8 @@ export function workspaceTools(frame: Frame): Record<string, ModelTool> {
       },
       tool: READ,
       input: ({ file_path: path }) => ({ path, start }) as const,
-      show: (file, asked) => shownFile(file, asked, resultLength(frame.call.binding.config)),
+      show: (file, asked) =>
+        shownFile(file, asked, resultLength(frame.call.binding.config, frame.skill)),
     }),
     Glob: offer(frame, {
       description: "List the files whose paths match a pattern, such as **/*.ts.",

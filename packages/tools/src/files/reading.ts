@@ -8,7 +8,7 @@ import { readFromSnapshot } from "@skapi/skill/loader/folder";
 import type { Frame } from "../call.ts";
 import type { Permit, Tool } from "../gate.ts";
 import { checkSize, readPlainFile } from "./disk.ts";
-import { fileVerdict, isReserved, listedReferences } from "./files.ts";
+import { fileVerdict, isReserved, listedReferences } from "./authority.ts";
 import type { SearchQuery } from "./finder.ts";
 import { decidePath, MOUNTS, nothingAt, onDisk, type PathInput, type Placed } from "./places.ts";
 import { search } from "./search.ts";
@@ -138,7 +138,7 @@ export const SEARCH: Tool<PathInput & Pick<SearchQuery, "glob" | "grep">, Placed
           )
         : realFile(frame, decision);
     if (typeof within === "string" && statOf(within) === undefined) throw nothingAt(shown);
-    const maxLength = resultLength(frame.call.binding.config) - FOOTER_LENGTH;
+    const maxLength = resultLength(frame.call.binding.config, frame.skill) - FOOTER_LENGTH;
     return search(
       { glob, grep, within, prefix: shown === "." ? "" : shown, maxLength },
       frame.call.signal,

@@ -9,8 +9,6 @@ import { FOOTER_LENGTH } from "./reading.ts";
 import { LINE_CUT, linesOf } from "./text.ts";
 
 const USUAL_LINES = 2000;
-/** Providers take 5 MB, in base64. */
-const MAX_IMAGE_BYTES = 3.5 * MIB;
 const IMAGE_TYPES = new Map([
   [".png", "image/png"],
   [".jpg", "image/jpeg"],
@@ -39,7 +37,7 @@ function page(text: string, first: number, count: number, maxLength: number): st
 function shownAsBinary(shown: string, bytes: Buffer): ToolResult {
   const mediaType = IMAGE_TYPES.get(posix.extname(shown).toLowerCase());
   const size = formatSize(bytes.length);
-  return mediaType === undefined || bytes.length > MAX_IMAGE_BYTES
+  return mediaType === undefined
     ? { text: `${shown} is a binary file of ${size}, which Read cannot show.` }
     : { text: `${shown} is an image of ${size}. It follows.`, image: { mediaType, bytes } };
 }

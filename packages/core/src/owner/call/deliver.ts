@@ -159,7 +159,12 @@ export async function deliver(parts: DeliverParts, admission: Admission, ran: Ra
 
   if (leaving.ok) parts.peers.narrow(peer, { by: "success" }, "a call succeeded");
   const extras = leaving.ok ? extrasOf(parts, admission, ran, leaving.value) : {};
-  parts.usage.add(peer.id, skillId, leaving.ok ? { succeeded: 1 } : { failed: 1 });
+  parts.usage.add(
+    peer.id,
+    skillId,
+    leaving.ok ? { succeeded: 1 } : { failed: 1 },
+    skill.configured.model,
+  );
   parts.ownerLog.record({
     event: "call",
     ...loggedSender(head, peer),
