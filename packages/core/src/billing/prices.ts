@@ -33,7 +33,6 @@ export function dropOwnPrices(tables: Tables, peer: string): boolean {
   return tables.run("DELETE FROM prices WHERE peer = ?", peer).changes > 0;
 }
 
-export function copyOwnPrices(tables: Tables, from: string, to: string): void {
-  const sql = "REPLACE INTO prices SELECT skill, ?, amount, currency FROM prices WHERE peer = ?";
-  tables.run(sql, to, from);
+export function ownPrices(tables: Tables, peer: string): (Money & { skill: string })[] {
+  return tables.all("SELECT skill, amount, currency FROM prices WHERE peer = ?", peer);
 }

@@ -73,6 +73,17 @@ function chosenGrants(peer: Peer, skill: Pick<Entry, "id" | "name">, ids: number
   throw conflict(`That grant of ${skill.name} has ended, so nothing was done. Look again.`);
 }
 
+function firstOnlyWarnings({ invites }: ActParts, peer: Peer, next: Standing): string[] {
+  if (next.lastEntryId === peer.standing.lastEntryId) return [];
+  return invites
+    .openKeysTo(peer, Date.now())
+    .filter(({ team, uses }) => !team && uses !== 1)
+    .map(
+      ({ id }) =>
+        `Each use of the invite ${id} is a peer of its own, and only the first gets this.`,
+    );
+}
+
 export function accessIntents(
   parts: ActParts,
 ): Intents<`trust/${"promote" | "demote" | "grant" | "deny" | "revoke"}` | "peers/block"> {
@@ -102,7 +113,7 @@ export function accessIntents(
           shown: {
             peers: [{ ...previewPeer(parts, peer, next), name }],
             notes: [...(isNew ? [`${id} becomes your peer ${name}.`] : []), ...notes],
-            warnings,
+            warnings: [...warnings, ...firstOnlyWarnings(parts, peer, next)],
           },
           basis: [peerRevision(peer), okr?.id ?? null],
           until,

@@ -53,6 +53,7 @@ export const ACCOUNTS_MIGRATION = `
   ALTER TABLE invites DROP COLUMN lasts_with_access;
   ALTER TABLE invites ADD COLUMN account TEXT;
   ALTER TABLE invites ADD COLUMN carries TEXT NOT NULL DEFAULT '';
+  ALTER TABLE invites ADD COLUMN settled TEXT;
   CREATE INDEX invites_by_account ON invites (account, created_at);
   CREATE INDEX live_invites ON invites (expires_at) WHERE NOT revoked;
   UPDATE invites SET carries = id, account = iif(team AND used > 0, 'team:' || id, NULL);

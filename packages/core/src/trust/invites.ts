@@ -1,5 +1,6 @@
 import { hash, randomBytes } from "node:crypto";
 import type { InviteInfo } from "@skapi/protocol/control/invites";
+import type { Money } from "@skapi/protocol/money";
 import type { Tables } from "../store/store.ts";
 import type { Offer } from "./acts.ts";
 import type { Peer } from "./peer.ts";
@@ -25,6 +26,12 @@ export interface Invite {
   created_at: number;
   expires_at: number;
   revoked: number;
+}
+
+/** What the owner had decided about an invited peer at its first use, for each further use. */
+interface Settled {
+  prices: (Money & { skill: string })[];
+  denied: readonly string[];
 }
 
 export function newInviteId(): string {
@@ -132,6 +139,18 @@ export class Invites {
       ...Object.values(row),
     );
     return secret;
+  }
+
+  /** For each of the peer's invites that makes several peers. */
+  settle({ id }: Peer, settled: Settled): void {
+    const sql = "UPDATE invites SET settled = ? WHERE account = ? AND NOT team AND uses > 1";
+    this.#tables.run(sql, JSON.stringify(settled), id);
+  }
+
+  settledFor({ id }: Invite): Settled | null {
+    const sql = "SELECT settled FROM invites WHERE id = ?";
+    const row = this.#tables.get<{ settled: string | null }>(sql, id);
+    return JSON.parse(row?.settled ?? "null") as Settled | null;
   }
 
   /** A team's members come and go, so the use of one that has joined by it is only counted. */

@@ -2,10 +2,10 @@
 
 import type { RefusalNote } from "@skapi/protocol/errors";
 import type { Result } from "@skapi/protocol/result";
-import { dropOwnPrices, copyOwnPrices } from "../billing/prices.ts";
+import { dropOwnPrices, ownPrices, setPrice } from "../billing/prices.ts";
 import type { OwnerLog } from "../records/owner-log.ts";
 import type { Tables } from "../store/store.ts";
-import { redeem } from "./acts.ts";
+import { deny, redeem } from "./acts.ts";
 import { type Invite, type Invites, offerOf } from "./invites.ts";
 import { suggestedName } from "./names.ts";
 import { INVITED_PREFIX, type Peer } from "./peer.ts";
@@ -147,8 +147,17 @@ export class Redemptions {
     const isNew = own.state !== "listed";
     if (isNew)
       peers.enter(own, this.#nameFor(own, keyed?.name ?? invite.name, suggestion), "listed");
-    if (takesOver) peers.takeOver(own, awaited, isNew ? "the invite's" : "its own");
-    else if (isNew && invite.account !== null) copyOwnPrices(store, invite.account, own.id);
+    const decided = awaited && {
+      prices: ownPrices(store, awaited.id),
+      denied: awaited.standing.denied,
+    };
+    if (awaited && decided) invites.settle(awaited, decided);
+    if (takesOver) return peers.takeOver(own, awaited, isNew ? "the invite's" : "its own");
+    // Not what the first to redeem it has now: that peer's later terms are its own.
+    const settled = isNew ? (decided ?? invites.settledFor(invite)) : null;
+    if (settled === null) return;
+    for (const { skill, ...price } of settled.prices) setPrice(store, skill, own.id, price);
+    peers.byOwner(own, settled.denied.reduce(deny, own.standing), `invite ${invite.id}`);
   }
 
   /** A peer's own suggestion counts only where the owner has never had a name for it. */

@@ -1,0 +1,28 @@
+// What an invite gives, and what is said about it, after other changes to its peer.
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { Firm } from "../src/firm.ts";
+import { Net } from "../src/net.ts";
+
+const net = new Net();
+const firm = new Firm(net);
+
+beforeAll(() => firm.start());
+afterAll(async () => {
+  await firm.close();
+  await net.close();
+});
+
+test("a further use of an invite has the terms set for that invite, and not the first peer's", async () => {
+  const invite = await firm.invite("--for pupil --uses 2");
+  await firm.run("skill price known 2USD --peer pupil");
+  await firm.run("trust deny pupil public");
+  expect(await firm.run("trust grant pupil hidden")).toContain("only the first gets this");
+  await firm.identity(invite);
+  await firm.run("skill price known 0.5 --peer pupil");
+  const second = await firm.identity(invite);
+  expect([await firm.call(second, "known"), await firm.call(second, "public")]).toEqual([
+    "OK",
+    "UNKNOWN_SKILL",
+  ]);
+  expect(await firm.bill("pupil-2")).toEqual(["1 calls: 2.00 USD"]);
+});
