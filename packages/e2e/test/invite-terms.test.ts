@@ -5,6 +5,9 @@ import { Net } from "../src/net.ts";
 
 const net = new Net();
 const firm = new Firm(net);
+const { owner } = firm;
+const inviteOf = async (name) =>
+  (await owner.control("invites/list", {})).invites.findLast((one) => one.name === name);
 
 beforeAll(() => firm.start());
 afterAll(async () => {
@@ -25,4 +28,13 @@ test("a further use of an invite has the terms set for that invite, and not the 
     "UNKNOWN_SKILL",
   ]);
   expect(await firm.bill("pupil-2")).toEqual(["1 calls: 2.00 USD"]);
+});
+
+test("an invite that a demotion stops is not listed as open, and the demotion says so", async () => {
+  const invite = await firm.invite("--for doubted");
+  await firm.run("trust promote doubted internal");
+  expect(await firm.run("trust demote doubted")).toContain("stops working");
+  expect(await inviteOf("doubted")).toMatchObject({ state: "void", outlook: null });
+  expect(await (await firm.identity()).redeem(owner, invite)).toBe("INVALID_INVITE");
+  await firm.identity(await firm.invite("--for doubted"));
 });

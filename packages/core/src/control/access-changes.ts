@@ -156,11 +156,22 @@ export function accessIntents(
       }),
 
     "trust/demote": ({ to, ...who }) =>
-      intend(who, ({ name, standing }) => {
+      intend(who, (peer) => {
+        const { name, standing } = peer;
         const tier = tierOf(standing);
         if (to !== undefined && !atLeast(tier, to))
           throw conflict(`${name} is ${tier}, which is below ${to}. Use: skapi trust promote`);
-        return { next: demote(standing, to ?? tierBelow(tier), Date.now()) };
+        const now = Date.now();
+        const voided = parts.invites
+          .openKeysTo(peer, now)
+          .filter((one) => parts.invites.isVoid(one, now));
+        return {
+          next: demote(standing, to ?? tierBelow(tier), now),
+          warnings: voided.map(
+            ({ id }) =>
+              `Its unused invite ${id} stops working. Make another with: skapi invite --for ${shellWord(name)}`,
+          ),
+        };
       }),
 
     "trust/grant": ({ skill: name, forMs, calls, okr, replaces, keep = [], ...who }) =>

@@ -35,7 +35,7 @@ const NAMED_PEERS = 10;
 export interface AccessFacts {
   peers: Pick<Peers, "members" | "inForce" | "inOrder" | "accountOf">;
   okrs: Pick<Okrs, "byId">;
-  invites: Pick<Invites, "openKeysTo">;
+  invites: Pick<Invites, "openKeysTo" | "isVoid">;
   catalog: Pick<Catalog, "entries" | "nameOf">;
 }
 

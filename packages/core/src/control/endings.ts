@@ -16,7 +16,7 @@ const MAX_ENDINGS = 20;
 
 export interface EndingParts extends AccessFacts {
   peers: AccessFacts["peers"] & Pick<Peers, "all">;
-  invites: Pick<Invites, "openKeysTo" | "expiring" | "keyedBy">;
+  invites: AccessFacts["invites"] & Pick<Invites, "expiring" | "keyedBy">;
 }
 
 /** The earliest that any of a peer's access could end, which is cheap to tell for all peers. */

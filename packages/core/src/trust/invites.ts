@@ -111,10 +111,16 @@ export class Invites {
     return !!standing && hasEnded(standing) && !standing.suspended && this.hasGiven(invite);
   }
 
+  /** It would give back what a demotion at that time took. */
+  isVoid(invite: Invite, demotedAt: number | null): boolean {
+    return demotedAt !== null && demotedAt >= invite.created_at && !this.hasGiven(invite);
+  }
+
   stateOf(invite: Invite, now: number): InviteInfo["state"] {
     if (invite.revoked) return "revoked";
     if (invite.uses !== null && invite.used >= invite.uses) return "used";
     if (invite.expires_at <= now) return "expired";
+    if (this.isVoid(invite, this.keyedBy(invite)?.standing.demotedAt ?? null)) return "void";
     return this.hasRunOut(invite) ? "ended" : "open";
   }
 

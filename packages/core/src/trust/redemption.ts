@@ -99,10 +99,7 @@ export class Redemptions {
     }
     const state = invites.stateOf(invite, now);
     if (state !== "open") return no(`is ${state}`);
-    // Joining a demoted team gives nothing back, unless the invite has access of its own to add.
-    const isKeyDead =
-      keyed && (invites.hasGiven(invite) ? keyed.standing.blocked : isOutdated(keyed));
-    if (isOutdated(own) || isKeyDead) return no(outdated);
+    if (isOutdated(own) || keyed?.standing.blocked) return no(outdated);
     if (keyed === current) return yes("member", keyed);
 
     // An invite only adds, so it takes no identity out of an account that has access.

@@ -29,8 +29,10 @@ export const InviteInfo = InviteTerms.extend({
   usedBy: z.array(PeerName),
   createdAt: Time,
   state: z
-    .enum(["open", "used", "expired", "revoked", "ended"])
-    .describe("`ended` while the access of its team has run out."),
+    .enum(["open", "used", "expired", "revoked", "ended", "void"])
+    .describe(
+      "`ended` while the access of its team has run out. `void` if its peer was demoted after it was made.",
+    ),
 });
 export type InviteInfo = z.infer<typeof InviteInfo>;
 
