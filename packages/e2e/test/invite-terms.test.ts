@@ -38,3 +38,21 @@ test("an invite that a demotion stops is not listed as open, and the demotion sa
   expect(await (await firm.identity()).redeem(owner, invite)).toBe("INVALID_INVITE");
   await firm.identity(await firm.invite("--for doubted"));
 });
+
+test("an invite for a name that was invited before warns of what was set for it then", async () => {
+  await firm.invite("--for lapsed");
+  await firm.run("trust promote lapsed privileged");
+  await firm.run("invite revoke lapsed");
+  expect(await firm.run("invite --for lapsed --skills hidden")).toContain(
+    "You invited lapsed before",
+  );
+  await firm.run("peers remove lapsed");
+  expect(await firm.run("invite --for lapsed --skills hidden")).not.toMatch(
+    /PRIVILEGED|invited lapsed/,
+  );
+});
+
+test("a second invite for a client says that the client gains what it gives", async () => {
+  await firm.identity(await firm.invite("--for tester --skills hidden --calls 3"));
+  expect(await firm.run("invite --for tester")).toContain("What it gives is for tester too.");
+});

@@ -6,6 +6,7 @@ import { HOSTED_WARNING, isHosted } from "@skapi/protocol/network";
 import type { Reach } from "@skapi/protocol/network-state";
 import { shellWord } from "@skapi/protocol/shell";
 import { DAY } from "@skapi/protocol/units";
+import { ownPrices } from "../billing/prices.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { OwnerLog } from "../records/owner-log.ts";
 import type { GuestKeys } from "../trust/guest-keys.ts";
@@ -106,7 +107,7 @@ function accessWarnings(parts: InviteParts, invite: Invite, redeemer: Standing):
 }
 
 function holderWarnings(
-  { peers }: InviteParts,
+  { peers, store }: InviteParts,
   wish: Wish,
   holder?: Peer,
   account?: Peer,
@@ -114,9 +115,18 @@ function holderWarnings(
   const name = holder?.name ?? "";
   const isAnother = holder?.state === "listed" && !(wish.team && holder.id.startsWith(TEAM_PREFIX));
   const effect = account
-    ? `Whoever redeems this counts as ${name}, with all its access, its prices and its bill.`
+    ? `Whoever redeems this counts as ${name}, with all its access, its prices and its bill. What it gives is for ${name} too.`
     : "Each other identity that redeems this gets that name with a number.";
+  // With no open invite it is in no list, so the owner may take its name for a new one.
+  const hasOldTerms =
+    holder?.state === "invited" &&
+    holder.standing.entries.length +
+      holder.standing.denied.length +
+      ownPrices(store, holder.id).length >
+      0;
   return [
+    hasOldTerms &&
+      `You invited ${name} before, and this comes with the access and prices that you set for it then. To start afresh, run this and invite it again: skapi peers remove ${shellWord(name)}`,
     isAnother && `You have a peer called ${name}. ${effect}`,
     account?.standing.blocked === true &&
       `${name} is blocked, so nobody can redeem it. Undo that with: skapi peers unblock ${shellWord(name)}`,
