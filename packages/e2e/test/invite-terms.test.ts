@@ -56,3 +56,13 @@ test("a second invite for a client says that the client gains what it gives", as
   await firm.identity(await firm.invite("--for tester --skills hidden --calls 3"));
   expect(await firm.run("invite --for tester")).toContain("What it gives is for tester too.");
 });
+
+test("removing a client by its first identity says what goes with it", async () => {
+  const first = await firm.identity(await firm.invite("--for pair"));
+  await firm.identity(await firm.invite("--for pair"));
+  await firm.invite("--for pair");
+  const { id } = await inviteOf("pair");
+  const said = await firm.run(`peers remove ${first.id}`);
+  expect(said).toContain("also took out 1 member");
+  expect(said).toContain(`Its invite ${id} stops working.`);
+});

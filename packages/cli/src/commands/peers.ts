@@ -49,6 +49,10 @@ function remove(cli: Cli): Command {
       const runs = purge ? purgeRuns(cli.home, id) : 0;
       cli.print(removed, () => [
         `Removed ${name}${purge ? " and its stored payloads" : ""}.`,
+        ...(removed.members > 0
+          ? [`That also took out ${count(removed.members, "member")} that counted as ${name}.`]
+          : []),
+        ...removed.revoked.map((invite) => `Its invite ${invite} stops working.`),
         ...(runs > 0 ? [`Deleted ${count(runs, "workflow run")} that called it.`] : []),
         ...(name === id ? [] : [`Its record stays, as in: skapi statement ${shortId(id)}`]),
         ...removed.invites.map((invite) =>

@@ -142,6 +142,8 @@ export function trustHandlers(
       // Not its account: one member of a team can be taken out alone.
       const peer = await findExactly(parts, ref);
       const used = invites.all().flatMap((one) => (invites.wasUsedBy(one, peer.id) ? one.id : []));
+      const members = peers.members.count(peer.id);
+      const revoked = invites.openKeysTo(peer, Date.now()).map(({ id }) => id);
       peers.members.remove("inbox", peer.id);
       if (holdsName(peer)) remove(peer);
       parts.cards.forget(peer.id);
@@ -160,7 +162,7 @@ export function trustHandlers(
         await parts.workspaces.purge(peer.id);
         store.shrink();
       }
-      return { peer: nameOf(peer), invites: stillOpen };
+      return { peer: nameOf(peer), members, revoked, invites: stillOpen };
     },
 
     async "trust/decline"({ peer: ref, askedAt }) {

@@ -114,6 +114,8 @@ export const TRUST_ROUTES = {
     OnePeer.extend({ purge: z.boolean().optional().describe("Delete its stored payloads too.") }),
     z.object({
       peer: PeerName,
+      members: z.int().describe("How many identities beside its own were taken out with it."),
+      revoked: z.array(z.string()).describe("The ids of the open invites that were revoked."),
       invites: z.array(InviteInfo).describe("Open invites and teams that may still let it in."),
     }),
   ),
