@@ -66,3 +66,13 @@ test("removing a client by its first identity says what goes with it", async () 
   expect(said).toContain("also took out 1 member");
   expect(said).toContain(`Its invite ${id} stops working.`);
 });
+
+test("a new secret does not give what a revoked invite would have added", async () => {
+  const member = await firm.identity(await firm.invite("--for slip --team --skills known"));
+  await firm.run(`invite revoke ${await firm.invite("--for slip --team --skills hidden")}`);
+  await firm.identity(await firm.invite("--for slip --team"));
+  expect([await firm.call(member, "known"), await firm.call(member, "hidden")]).toEqual([
+    "OK",
+    "UNKNOWN_SKILL",
+  ]);
+});

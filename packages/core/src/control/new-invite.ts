@@ -59,13 +59,18 @@ function giftOf(parts: InviteParts, wish: Wish, id: string, account: Peer | unde
     );
   }
   const isBare = wish.team && account && (skills ?? accessMs) === undefined;
-  const earlier = isBare ? parts.invites.keysTo(account).findLast(({ team }) => team) : undefined;
+  const keys = isBare ? parts.invites.keysTo(account).filter(({ team }) => team) : [];
+  // What an invite would have added has gone with it, unless the team has had no other.
+  const inForce = keys.findLast(
+    (key) => parts.invites.hasGiven(key) || parts.invites.stateOf(key, Date.now()) === "open",
+  );
+  const earlier = inForce ?? keys.at(-1);
   const ids = skills && [...new Set(skills.map((name) => findOfferable(parts, name).id))];
   return {
     skills: earlier?.skills ?? (ids ? JSON.stringify(ids) : null),
     access_ms: earlier?.access_ms ?? accessMs ?? null,
     calls: earlier?.calls ?? calls ?? null,
-    carries: earlier?.carries ?? id,
+    carries: inForce?.carries ?? id,
   };
 }
 
