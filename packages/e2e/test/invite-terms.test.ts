@@ -76,3 +76,11 @@ test("a new secret does not give what a revoked invite would have added", async 
     "UNKNOWN_SKILL",
   ]);
 });
+
+test("revoking a used invite names the peer that used it, and not its name's new holder", async () => {
+  const invite = await firm.invite("--for maiden");
+  await firm.identity(invite);
+  await firm.run("peers rename maiden wed");
+  await firm.listed("maiden");
+  expect(await firm.run(`invite revoke ${invite}`)).toContain("until: skapi peers remove wed");
+});

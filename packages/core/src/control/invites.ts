@@ -5,6 +5,7 @@ import type { Handlers } from "@skapi/protocol/route";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Invite } from "../trust/invites.ts";
 import { nameKey } from "../trust/names.ts";
+import { holdsName } from "../trust/peer.ts";
 import { describeInvite } from "./describe-invite.ts";
 import { holderOf } from "./find-peer.ts";
 import { type InviteParts, newInviteIntent } from "./new-invite.ts";
@@ -22,13 +23,19 @@ function matching(parts: InviteParts, ref: string): Invite[] {
   });
 }
 
-function effectOf({ invites, peers }: InviteParts, invite: Invite): string {
+function effectOf(parts: InviteParts, invite: Invite): string {
+  const { invites, peers } = parts;
   const keyed = invites.keyedBy(invite);
-  const name = keyed?.name ?? invite.name;
+  const users = describeInvite(parts, invite).usedBy.filter(({ id }) => holdsName(peers.get(id)));
+  // The name that it was made under may be another peer's by now.
+  const user = invite.uses === 1 ? users[0] : undefined;
+  const name = (keyed ?? user ?? invite).name;
   const which = `The invite ${invite.id}${name === null ? "" : `, for ${name},`}`;
-  const remove = `skapi peers remove ${name === null ? "<peer>" : shellWord(name)}`;
+  const holders = keyed ? [keyed] : users;
+  const remove = holders.map((one) => `skapi peers remove ${shellWord(one.name)}`).join("; ");
   if (invite.revoked) return `${which} was revoked before.`;
   if (invite.used === 0) return `${which} stops working. Nobody had used it.`;
+  if (holders.length === 0) return `${which} stops working. Whoever used it has been removed.`;
   if (keyed === undefined)
     return `${which} stops working. Whoever used it keeps that access, until: ${remove}`;
   const leaving = peers.members.inboxes("invite", invite.id).length;
