@@ -84,3 +84,15 @@ test("revoking a used invite names the peer that used it, and not its name's new
   await firm.listed("maiden");
   expect(await firm.run(`invite revoke ${invite}`)).toContain("until: skapi peers remove wed");
 });
+
+test("a client whose calls are used up is told that, and not that a public skill was withdrawn", async () => {
+  const client = await net.agent("spender");
+  const invite = await firm.invite("--for spender --skills internal --calls 1");
+  await client.succeed(["connect", invite, "--as", "firm"]);
+  await client.succeed(["call", "firm", "internal", "request=hi"]);
+  await client.cli(["call", "firm", "internal", "request=hi"]);
+  expect((await client.cli(["discover", "firm"])).stderr).toContain(
+    "Your calls to internal at firm are used up.",
+  );
+  await client.stop();
+});

@@ -89,11 +89,16 @@ function inUtc(time: string): string {
   return `${time.slice(0, 16).replace("T", " ")} UTC`;
 }
 
+function hadTimedOut({ until, goneAt }: OwnAccess): boolean {
+  return until !== null && Date.parse(until) <= Date.parse(goneAt ?? "");
+}
+
 /** Only from what this home knew before: an owner answers alike for every skill that is not open. */
-function whyGone({ skill, until, callsLeft, goneAt }: OwnAccess, peer: PeerName): string {
+function whyGone(gone: OwnAccess, peer: PeerName): string {
+  const { skill, until, callsLeft } = gone;
   const what = `${skill} at ${peer.name}`;
   if (callsLeft === 0) return `Your calls to ${what} are used up.`;
-  if (until !== null && Date.parse(until) <= Date.parse(goneAt ?? ""))
+  if (until !== null && hadTimedOut(gone))
     return `Your access to ${what} ended on ${inUtc(until)}.`;
   return `${what} is no longer open to you: its owner has withdrawn it, or ended your access.`;
 }
@@ -116,6 +121,7 @@ export function accessEnded(
   peer: PeerName,
   { code, message }: SkapiError,
 ): SkapiError {
-  const [last] = card.gone ?? [];
+  // A skill for strangers goes with the card too, though it is not what has ended.
+  const last = card.gone?.find((one) => one.callsLeft === 0 || hadTimedOut(one)) ?? card.gone?.[0];
   return new SkapiError(code, last ? `${whyGone(last, peer)} ${message}` : message);
 }
