@@ -260,7 +260,8 @@ test("removing a peer revokes its invites, and names others that may let it in a
     ),
   );
   const { text } = await cli(owner, "peers remove bob");
-  expect(made.map(({ id }) => text.includes(id))).toEqual([false, true, false]);
+  expect(text).toContain(`Its invite ${made[0].id} stops working.`);
+  expect(made.map(({ id }) => text.includes(`invite revoke ${id}`))).toEqual([false, true, false]);
   await expect(bob.control("connect", { invite: made[0].invite })).rejects.toMatchObject({
     code: "INVALID_INVITE",
   });
