@@ -96,3 +96,15 @@ test("a client whose calls are used up is told that, and not that a public skill
   );
   await client.stop();
 });
+
+test("a change for an invited client that connects before the commit is refused for that reason", async () => {
+  const invite = await firm.invite("--for prompt");
+  const { id } = await owner.control("changes/preview", {
+    route: "trust/promote",
+    input: { peer: "prompt", to: "INTERNAL" },
+  });
+  await firm.identity(invite);
+  await expect(owner.control("changes/commit", { preview: id })).rejects.toThrow(
+    "prompt has connected meanwhile",
+  );
+});

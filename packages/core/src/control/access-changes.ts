@@ -93,9 +93,11 @@ export function accessIntents(
     { peer: ref, seen }: { peer: string; seen?: string | undefined },
     decide: (peer: Peer, now: number) => Act,
   ): Promise<Intent<PeerDetail>> {
-    const { id } = await findPeer(parts, ref);
+    const { id, name: known, state } = await findPeer(parts, ref);
     return {
       plan(now) {
+        if (state === "invited" && !peers.has(id))
+          throw conflict(`${known} has connected meanwhile, so nothing was done. Look again.`);
         const peer = peers.get(id);
         checkSeen(seen, peerRevision(peer), `The access of ${peer.name}`);
         checkDealable(parts, peer, ref);
