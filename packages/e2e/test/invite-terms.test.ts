@@ -108,3 +108,9 @@ test("a change for an invited client that connects before the commit is refused 
     "prompt has connected meanwhile",
   );
 });
+
+test("blocking one member shows that it loses the team's skills", async () => {
+  const member = await firm.identity(await firm.invite("--for squad --team --skills hidden"));
+  expect(await firm.run(`peers block ${member.id}`)).toContain("It loses hidden, public.");
+  expect(await firm.run(`peers unblock ${member.id}`)).toContain("It gains hidden, public.");
+});

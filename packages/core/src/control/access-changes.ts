@@ -237,10 +237,16 @@ export function accessIntents(
           const next = { ...peer.standing, blocked };
           const account = peers.accountOf(id);
           const isMember = account.id !== id;
-          const judged = isMember && !blocked ? account.standing : next;
+          // A member's access is its account's, unless either is blocked.
+          const judged = (own: Standing): Standing =>
+            isMember && !own.blocked
+              ? account.standing
+              : { ...account.standing, blocked: own.blocked };
           return {
             shown: {
-              peers: [previewPeer(parts, peer, judged)],
+              peers: [
+                previewPeer(parts, { ...peer, standing: judged(peer.standing) }, judged(next)),
+              ],
               notes: isMember ? [`It is one member of ${account.name}.`] : [],
               warnings:
                 blocked && peer === peers.strangers
