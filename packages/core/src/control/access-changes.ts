@@ -73,6 +73,17 @@ function chosenGrants(peer: Peer, skill: Pick<Entry, "id" | "name">, ids: number
   throw conflict(`That grant of ${skill.name} has ended, so nothing was done. Look again.`);
 }
 
+function firstOnlyWarnings({ invites }: ActParts, peer: Peer, next: Standing): string[] {
+  if (next.lastEntryId === peer.standing.lastEntryId) return [];
+  return invites
+    .openKeysTo(peer, Date.now())
+    .filter(({ team, uses }) => !team && uses !== 1)
+    .map(
+      ({ id }) =>
+        `Each use of the invite ${id} is a peer of its own, and only the first gets this.`,
+    );
+}
+
 export function accessIntents(
   parts: ActParts,
 ): Intents<`trust/${"promote" | "demote" | "grant" | "deny" | "revoke"}` | "peers/block"> {
@@ -82,9 +93,11 @@ export function accessIntents(
     { peer: ref, seen }: { peer: string; seen?: string | undefined },
     decide: (peer: Peer, now: number) => Act,
   ): Promise<Intent<PeerDetail>> {
-    const { id } = await findPeer(parts, ref);
+    const { id, name: known, state } = await findPeer(parts, ref);
     return {
       plan(now) {
+        if (state === "invited" && !peers.has(id))
+          throw conflict(`${known} has connected meanwhile, so nothing was done. Look again.`);
         const peer = peers.get(id);
         checkSeen(seen, peerRevision(peer), `The access of ${peer.name}`);
         checkDealable(parts, peer, ref);
@@ -102,7 +115,7 @@ export function accessIntents(
           shown: {
             peers: [{ ...previewPeer(parts, peer, next), name }],
             notes: [...(isNew ? [`${id} becomes your peer ${name}.`] : []), ...notes],
-            warnings,
+            warnings: [...warnings, ...firstOnlyWarnings(parts, peer, next)],
           },
           basis: [peerRevision(peer), okr?.id ?? null],
           until,
@@ -145,11 +158,22 @@ export function accessIntents(
       }),
 
     "trust/demote": ({ to, ...who }) =>
-      intend(who, ({ name, standing }) => {
+      intend(who, (peer) => {
+        const { name, standing } = peer;
         const tier = tierOf(standing);
         if (to !== undefined && !atLeast(tier, to))
           throw conflict(`${name} is ${tier}, which is below ${to}. Use: skapi trust promote`);
-        return { next: demote(standing, to ?? tierBelow(tier), Date.now()) };
+        const now = Date.now();
+        const voided = parts.invites
+          .openKeysTo(peer, now)
+          .filter((one) => parts.invites.isVoid(one, now));
+        return {
+          next: demote(standing, to ?? tierBelow(tier), now),
+          warnings: voided.map(
+            ({ id }) =>
+              `Its unused invite ${id} stops working. Make another with: skapi invite --for ${shellWord(name)}`,
+          ),
+        };
       }),
 
     "trust/grant": ({ skill: name, forMs, calls, okr, replaces, keep = [], ...who }) =>
@@ -213,10 +237,16 @@ export function accessIntents(
           const next = { ...peer.standing, blocked };
           const account = peers.accountOf(id);
           const isMember = account.id !== id;
-          const judged = isMember && !blocked ? account.standing : next;
+          // A member's access is its account's, unless either is blocked.
+          const judged = (own: Standing): Standing =>
+            isMember && !own.blocked
+              ? account.standing
+              : { ...account.standing, blocked: own.blocked };
           return {
             shown: {
-              peers: [previewPeer(parts, peer, judged)],
+              peers: [
+                previewPeer(parts, { ...peer, standing: judged(peer.standing) }, judged(next)),
+              ],
               notes: isMember ? [`It is one member of ${account.name}.`] : [],
               warnings:
                 blocked && peer === peers.strangers
