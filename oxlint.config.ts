@@ -48,6 +48,7 @@ const MAY_IMPORT: Record<string, string[]> = {
  * is not listed may import none beside it.
  */
 const FOLDER_ORDER: Record<string, string> = {
+  "agent/src": "provider < loop",
   "cli/src": "doctor install views < commands",
   "console/src": "ui < activity money usage < engagements skills < access < waiting",
   "core/src": "shared < owner caller console < control",

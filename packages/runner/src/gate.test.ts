@@ -33,8 +33,8 @@ beforeEach(() => {
   site.requests.length = 0;
 });
 afterAll(async () => {
-  await Promise.all([model.stop(), site.stop()]);
-  temp.close();
+  site.stop();
+  await Promise.all([model.stop(), temp.close()]);
 });
 
 const ways = (text) => [

@@ -6,6 +6,7 @@ import { HOSTED_WARNING, isHosted } from "@skapi/protocol/network";
 import type { Reach } from "@skapi/protocol/network-state";
 import { shellWord } from "@skapi/protocol/shell";
 import { DAY } from "@skapi/protocol/units";
+import { ownPrices } from "../owner/records/prices.ts";
 import type { Catalog } from "../owner/catalog/catalog.ts";
 import type { OwnerLog } from "../shared/records/owner-log.ts";
 import type { GuestKeys } from "../owner/access/guest-keys.ts";
@@ -58,13 +59,18 @@ function giftOf(parts: InviteParts, wish: Wish, id: string, account: Peer | unde
     );
   }
   const isBare = wish.team && account && (skills ?? accessMs) === undefined;
-  const earlier = isBare ? parts.invites.keysTo(account).findLast(({ team }) => team) : undefined;
+  const keys = isBare ? parts.invites.keysTo(account).filter(({ team }) => team) : [];
+  // What an invite would have added has gone with it, unless the team has had no other.
+  const inForce = keys.findLast(
+    (key) => parts.invites.hasGiven(key) || parts.invites.stateOf(key, Date.now()) === "open",
+  );
+  const earlier = inForce ?? keys.at(-1);
   const ids = skills && [...new Set(skills.map((name) => findOfferable(parts, name).id))];
   return {
     skills: earlier?.skills ?? (ids ? JSON.stringify(ids) : null),
     access_ms: earlier?.access_ms ?? accessMs ?? null,
     calls: earlier?.calls ?? calls ?? null,
-    carries: earlier?.carries ?? id,
+    carries: inForce?.carries ?? id,
   };
 }
 
@@ -106,7 +112,7 @@ function accessWarnings(parts: InviteParts, invite: Invite, redeemer: Standing):
 }
 
 function holderWarnings(
-  { peers }: InviteParts,
+  { peers, store }: InviteParts,
   wish: Wish,
   holder?: Peer,
   account?: Peer,
@@ -114,9 +120,18 @@ function holderWarnings(
   const name = holder?.name ?? "";
   const isAnother = holder?.state === "listed" && !(wish.team && holder.id.startsWith(TEAM_PREFIX));
   const effect = account
-    ? `Whoever redeems this counts as ${name}, with all its access, its prices and its bill.`
+    ? `Whoever redeems this counts as ${name}, with all its access, its prices and its bill. What it gives is for ${name} too.`
     : "Each other identity that redeems this gets that name with a number.";
+  // With no open invite it is in no list, so the owner may take its name for a new one.
+  const hasOldTerms =
+    holder?.state === "invited" &&
+    holder.standing.entries.length +
+      holder.standing.denied.length +
+      ownPrices(store, holder.id).length >
+      0;
   return [
+    hasOldTerms &&
+      `You invited ${name} before, and this comes with the access and prices that you set for it then. To start afresh, run this and invite it again: skapi peers remove ${shellWord(name)}`,
     isAnother && `You have a peer called ${name}. ${effect}`,
     account?.standing.blocked === true &&
       `${name} is blocked, so nobody can redeem it. Undo that with: skapi peers unblock ${shellWord(name)}`,

@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import { clip } from "@skapi/agent/clip";
 import type { ToolResult } from "@skapi/agent/offered-tool";
-import { formatSize, MIB } from "@skapi/protocol/units";
+import { formatSize } from "@skapi/protocol/units";
 import { openText } from "./encoding.ts";
 import { FOOTER_LENGTH } from "./reading.ts";
 import { LINE_CUT, linesOf } from "./text.ts";

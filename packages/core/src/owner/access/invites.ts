@@ -1,5 +1,6 @@
 import { hash, randomBytes } from "node:crypto";
 import type { InviteInfo } from "@skapi/protocol/control/invites";
+import type { Money } from "@skapi/protocol/money";
 import type { Tables } from "../../shared/store/store.ts";
 import type { Offer } from "../../shared/peers/acts.ts";
 import type { Peer } from "../../shared/peers/peer.ts";
@@ -25,6 +26,12 @@ export interface Invite {
   created_at: number;
   expires_at: number;
   revoked: number;
+}
+
+/** What the owner had decided about an invited peer at its first use, for each further use. */
+interface Preset {
+  prices: (Money & { skill: string })[];
+  denied: readonly string[];
 }
 
 export function newInviteId(): string {
@@ -104,10 +111,16 @@ export class Invites {
     return !!standing && hasEnded(standing) && !standing.suspended && this.hasGiven(invite);
   }
 
+  /** It would give back what a demotion at that time took. */
+  isVoid(invite: Invite, demotedAt: number | null): boolean {
+    return demotedAt !== null && demotedAt >= invite.created_at && !this.hasGiven(invite);
+  }
+
   stateOf(invite: Invite, now: number): InviteInfo["state"] {
     if (invite.revoked) return "revoked";
     if (invite.uses !== null && invite.used >= invite.uses) return "used";
     if (invite.expires_at <= now) return "expired";
+    if (this.isVoid(invite, this.keyedBy(invite)?.standing.demotedAt ?? null)) return "void";
     return this.hasRunOut(invite) ? "ended" : "open";
   }
 
@@ -132,6 +145,18 @@ export class Invites {
       ...Object.values(row),
     );
     return secret;
+  }
+
+  /** For each of the peer's invites that makes several peers. */
+  keepPreset({ id }: Peer, preset: Preset): void {
+    const sql = "UPDATE invites SET preset = ? WHERE account = ? AND NOT team AND uses > 1";
+    this.#tables.run(sql, JSON.stringify(preset), id);
+  }
+
+  presetFor({ id }: Invite): Preset | null {
+    const sql = "SELECT preset FROM invites WHERE id = ?";
+    const row = this.#tables.get<{ preset: string | null }>(sql, id);
+    return JSON.parse(row?.preset ?? "null") as Preset | null;
   }
 
   /** A team's members come and go, so the use of one that has joined by it is only counted. */
