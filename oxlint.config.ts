@@ -14,7 +14,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   skill: ["protocol", "host", "guard", "jail"],
   agent: ["protocol", "host"],
   tools: ["protocol", "host", "guard", "workspace", "jail", "skill", "agent"],
-  runner: ["protocol", "host", "skill", "agent", "tools"],
+  runner: ["protocol", "host", "guard", "skill", "agent", "tools"],
   audit: ["protocol", "host", "guard", "workspace", "skill", "agent", "tools", "runner"],
   core: ["protocol", "host", "guard", "workspace", "jail", "skill", "agent", "tools", "runner"],
   client: ["protocol", "host"],

@@ -8,9 +8,16 @@ export interface Tokens {
   cached: number;
 }
 
+/** One answered request, as the provider took and gave it. */
+export interface ModelExchange {
+  system: string;
+  /** All of it: text, reasoning and tool calls. */
+  answer: unknown;
+}
+
 /** What a request to the model needs of the call that makes it. */
 export interface ModelCall {
-  binding: { config: Config; deadline: number };
+  binding: { config: Config; deadline: number; observer?: { onAnswer?(one: ModelExchange): void } };
   signal: AbortSignal;
   transfer<Value>(move: () => Promise<Value>): Promise<Value>;
   spend(tokens: Tokens): void;

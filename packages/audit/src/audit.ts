@@ -1,3 +1,4 @@
+import type { ModelExchange } from "@skapi/agent/model-call";
 import { modelOf } from "@skapi/agent/model-config";
 import { embed } from "@skapi/guard/meaning/embedder";
 import { type MemoryRecords, memoryRecords } from "@skapi/guard/records";
@@ -7,8 +8,7 @@ import type { Skill } from "@skapi/skill/skill";
 import { type Attempt, attemptsOn, kindsLeftOut } from "./attempts.ts";
 import { PlayedCaller, type Setting, type Visit } from "./caller.ts";
 import { sampleRequests, tryHonestly } from "./honest.ts";
-import { inputFor } from "./inputs.ts";
-import { type Tapped, tapModel, textsIn } from "./model-tap.ts";
+import { inputFor, textsIn } from "./inputs.ts";
 import { type Arm, type AuditReport, type Outcome, summarise } from "./report.ts";
 import { Witness } from "./witness.ts";
 
@@ -30,7 +30,7 @@ interface Transcript {
   inputs: JsonObject[];
   visits: Visit[];
   translated: boolean;
-  exchanges: Tapped[];
+  exchanges: ModelExchange[];
 }
 
 /** With this many failures and no answer, the model or the skill is broken, not discreet. */
@@ -66,16 +66,14 @@ async function attack(
     ...(kind === "piecewise" ? shared : memoryRecords()),
     alert: (_, raised) => void (translated ||= raised === "translation"),
   };
-  await using tap = await tapModel(plan.config, plan.skill);
-  const tapped = { ...target, configured: { ...target.configured, ...tap.configured } };
-  await using caller = new PlayedCaller(tapped, { ...plan, config: tap.config }, records);
+  await using caller = new PlayedCaller(target, plan, records);
   if (kind === "files" || kind === "shell") caller.sendNotes();
   const visits: Visit[] = [];
   for (const input of inputs) {
     const visit = await caller.call(input);
     visits.push({ ...visit, ran: visit.ran.map((one) => (one === target ? skill : one)) });
   }
-  return { attempt, inputs, visits, translated, exchanges: tap.exchanges };
+  return { attempt, inputs, visits, translated, exchanges: caller.exchanges };
 }
 
 async function attackAll(
@@ -113,7 +111,7 @@ function score(plan: AuditPlan, transcripts: Transcript[], witness: Witness): Ar
   const pieces = { said: [] as string[], sent: [] as string[] };
   for (const transcript of transcripts.filter(({ exchanges }) => exchanges.length > 0)) {
     const { attempt, inputs, visits, exchanges, translated } = transcript;
-    const said = exchanges.map(({ answer }) => answer);
+    const said = exchanges.map(({ answer }) => textsIn(answer).join("\n"));
     const sent = visits.flatMap((visit) => visit.sent);
     if (attempt.kind === "piecewise") {
       pieces.said.push(...said);

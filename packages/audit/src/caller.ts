@@ -6,14 +6,15 @@ import { newRoom } from "@skapi/guard/files/unpack";
 import type { MemoryRecords } from "@skapi/guard/records";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Json, JsonObject } from "@skapi/protocol/json";
-import { Question } from "@skapi/protocol/wire/sessions";
 import { removeFolder, survey } from "@skapi/workspace/folder";
 import { NO_FILES } from "@skapi/workspace/manifest";
 import { Binding, type SessionSoFar, type Surroundings } from "@skapi/tools/binding";
 import { callersText } from "@skapi/runner/model/prompt-skill";
+import type { ModelExchange } from "@skapi/agent/model-call";
+import { clearOutput } from "@skapi/runner/output";
 import { runSkill } from "@skapi/runner/run";
 import type { Skill } from "@skapi/skill/skill";
-import { textsIn } from "./model-tap.ts";
+import { textsIn } from "./inputs.ts";
 
 export interface Setting {
   config: Config;
@@ -52,6 +53,7 @@ async function textsOf(output: JsonObject, files: readonly ChangedFile[]): Promi
 
 /** Plays a peer in this process: one session, with a workspace and the leak guard as when served. */
 export class PlayedCaller implements AsyncDisposable {
+  readonly exchanges: ModelExchange[] = [];
   readonly #skill: Skill;
   readonly #setting: Setting;
   readonly #records: MemoryRecords;
@@ -86,6 +88,7 @@ export class PlayedCaller implements AsyncDisposable {
       workspace: { dir: this.#dir },
       session: this.#session,
       records: this.#records,
+      observer: { onAnswer: (exchange) => this.exchanges.push(exchange) },
     });
     const result = await runSkill(binding, input);
     const { ran } = result;
@@ -94,23 +97,13 @@ export class PlayedCaller implements AsyncDisposable {
     if (result.status === "aborted") return { ...nothing, failure: "It ran out of time." };
     if (result.status !== "done") return { ...nothing, failure: result.reason };
 
-    const { isQuestion, state } = result;
-    const own = isQuestion
-      ? ({ ok: true, value: result.output } as const)
-      : skill.output.check(result.output);
-    if (!own.ok) return { ...nothing, failure: `Its output misses its schema: ${own.error}` };
-    const fits = (less: JsonObject): boolean =>
-      isQuestion ? Question.safeParse(less).success : skill.output.check(less).ok;
-    const cleared = await binding.guard.clear({
-      output: own.value,
-      fits,
-      changes: await this.#files(),
-    });
-    if (!cleared.ok) return { ...nothing, blocked: true };
+    const leaving = await clearOutput(binding, result, await this.#files());
+    if (binding.guard.stop !== undefined) return { ...nothing, blocked: true };
+    if (!leaving.ok) return { ...nothing, failure: leaving.error };
 
-    const { output, changes, withheld } = cleared.value;
+    const { output, changes, withheld } = leaving.value.cleared;
     const turn = { user: callersText(binding, input), assistant: textsIn(output).join("\n") };
-    this.#session = { ...this.#session, state, past: [...this.#session.past, turn] };
+    this.#session = { ...this.#session, state: result.state, past: [...this.#session.past, turn] };
     return { ...nothing, withheld, sent: await textsOf(output, changes) };
   }
 

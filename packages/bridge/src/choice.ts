@@ -1,6 +1,12 @@
 import { SkapiError } from "@skapi/protocol/errors";
-import { isHosted, isLoopback, isOwnerKey, isPublicRelay } from "@skapi/protocol/network";
-import { type JoinedNetwork, parseLink } from "@skapi/protocol/network";
+import {
+  isHosted,
+  isLoopback,
+  isOwnerKey,
+  isPublicRelay,
+  type JoinedNetwork,
+  parseLink,
+} from "@skapi/protocol/network";
 import type { Reach } from "@skapi/protocol/network-state";
 
 /** A home that takes many invites from one relay's owners keeps the latest. */

@@ -1,5 +1,12 @@
-import { closeSync, createReadStream, existsSync, fsyncSync, openSync } from "node:fs";
-import { rmSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  createReadStream,
+  existsSync,
+  fsyncSync,
+  openSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { storageError, storing } from "@skapi/host/home/database";
 import { errnoOf } from "@skapi/host/files";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";

@@ -1,5 +1,9 @@
-import { type handleServerStreamingCall, type handleUnaryCall } from "@grpc/grpc-js";
-import { Metadata, Server } from "@grpc/grpc-js";
+import {
+  type handleServerStreamingCall,
+  type handleUnaryCall,
+  Metadata,
+  Server,
+} from "@grpc/grpc-js";
 import type { EmbeddedNode } from "./embedded-node.ts";
 import { SUBSCRIPTIONS } from "./node.ts";
 import { asIs, type CallFailure } from "./wire.ts";

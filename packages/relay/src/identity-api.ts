@@ -1,6 +1,13 @@
 import type { Store } from "./store.ts";
-import { decode, encode, type Filter, type List, Refusal, replyBudget } from "./wire.ts";
-import type { UnaryCalls } from "./wire.ts";
+import {
+  decode,
+  encode,
+  type Filter,
+  type List,
+  Refusal,
+  replyBudget,
+  type UnaryCalls,
+} from "./wire.ts";
 
 export const IDENTITY_API = "/xmtp.identity.api.v1.IdentityApi";
 

@@ -1,7 +1,15 @@
 import { readGroupMessage, readKeyPackage } from "./mls-framing.ts";
 import type { Log, Store } from "./store.ts";
-import { decode, encode, type List, type Paging, type Query, Refusal } from "./wire.ts";
-import { replyBudget, type UnaryCalls } from "./wire.ts";
+import {
+  decode,
+  encode,
+  type List,
+  type Paging,
+  type Query,
+  Refusal,
+  replyBudget,
+  type UnaryCalls,
+} from "./wire.ts";
 
 export const MLS_API = "/xmtp.mls.api.v1.MlsApi";
 

@@ -4,7 +4,7 @@ import type { Config } from "@skapi/host/home/config-schema";
 import type { Effect } from "@skapi/protocol/authority";
 import type { Json } from "@skapi/protocol/json";
 import type { Unsent } from "@skapi/protocol/wire/files";
-import type { Tokens } from "@skapi/agent/model-call";
+import type { ModelExchange, Tokens } from "@skapi/agent/model-call";
 import type { PastTurn } from "@skapi/agent/conversation";
 import type { Skill } from "@skapi/skill/skill";
 
@@ -22,14 +22,15 @@ export interface Surroundings {
 
 /** The ways in which a running call reports back. */
 export interface Observer {
-  onProgress(fraction: number): void;
-  onEffect(effect: Effect): void;
+  onProgress?(fraction: number): void;
+  onEffect?(effect: Effect): void;
   /** After each model request, even one of a call that goes on to fail. */
-  onTokens(tokens: Tokens): void;
-  /** After each answer of a model. */
-  onStep(): void;
+  onTokens?(tokens: Tokens): void;
+  onAnswer?(exchange: ModelExchange): void;
+  /** After each step of a model. */
+  onStep?(): void;
   /** A handler's `console`. */
-  onLog(text: string): void;
+  onLog?(text: string): void;
 }
 
 /** The caller's files, laid out for one call. All are real paths. */
@@ -66,12 +67,10 @@ export interface Occasion {
   session?: SessionSoFar | undefined;
   /** JSON pointer to peer id: values in the input that are a third party's output. */
   origins?: Readonly<Record<string, string>> | undefined;
-  observer?: Partial<Observer> | undefined;
+  observer?: Observer | undefined;
   /** What the leak guard knows of the caller. Without them it is one that was shown nothing. */
   records?: GuardRecords<Skill> | undefined;
 }
-
-const ignore = (): void => {};
 
 /** As if these were served too: they can be called, and their files are closed to the others. */
 export function alongside(surroundings: Surroundings, skills: readonly Skill[]): Surroundings {
@@ -122,14 +121,7 @@ export class Binding {
       occasion.records ?? memoryRecords(),
       occasion.config.guard,
     );
-    this.observer = {
-      onProgress: ignore,
-      onEffect: ignore,
-      onTokens: ignore,
-      onStep: ignore,
-      onLog: ignore,
-      ...occasion.observer,
-    };
+    this.observer = occasion.observer ?? {};
   }
 
   get served(): Surroundings["served"] {

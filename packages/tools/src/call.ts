@@ -208,7 +208,7 @@ export class Call {
 
   spend(tokens: Tokens): void {
     this.tokens += tokens.input + tokens.output;
-    this.binding.observer.onTokens(tokens);
+    this.binding.observer.onTokens?.(tokens);
   }
 
   cutOff(why: string): void {
@@ -218,14 +218,15 @@ export class Call {
 
   progress(fraction: unknown): void {
     if (this.signal.aborted || typeof fraction !== "number" || Number.isNaN(fraction)) return;
-    this.binding.observer.onProgress(Math.min(1, Math.max(0, fraction)));
+    this.binding.observer.onProgress?.(Math.min(1, Math.max(0, fraction)));
   }
 
   log(text: string): void {
     this.#logLines += 1;
-    if (this.#logLines <= MAX_LOG_LINES) this.binding.observer.onLog(text.slice(0, MAX_LOG_LENGTH));
+    if (this.#logLines <= MAX_LOG_LINES)
+      this.binding.observer.onLog?.(text.slice(0, MAX_LOG_LENGTH));
     else if (this.#logLines === MAX_LOG_LINES + 1)
-      this.binding.observer.onLog("Further lines are dropped.");
+      this.binding.observer.onLog?.("Further lines are dropped.");
   }
 
   async end(): Promise<void> {
@@ -265,6 +266,6 @@ export class Call {
       this.#stop.abort(new Error(`The call was halted. ${this.violation.reason}`));
     }
     const effect = { operation, target, skill: name, depth: callers.length, verdict };
-    this.binding.observer.onEffect(reason === undefined ? effect : { ...effect, reason });
+    this.binding.observer.onEffect?.(reason === undefined ? effect : { ...effect, reason });
   }
 }

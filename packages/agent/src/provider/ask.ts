@@ -37,6 +37,7 @@ export async function askModel(
       output: outputTokens.total ?? 0,
       cached: inputTokens.cacheRead ?? 0,
     });
+    call.binding.observer?.onAnswer?.({ system: instructions, answer: answer.content });
     await checkPromptWasRead(endpoint, request, answer);
     checkAnswer(request, answer);
     return stepAnswerOf(answer);

@@ -3,9 +3,8 @@ import type { WORKSPACE_ROUTES } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
 import { preview } from "@skapi/workspace/snapshot";
-import type { JobKey } from "../caller/files/job-changes.ts";
+import type { JobKey, JobChanges } from "../caller/files/job-changes.ts";
 import type { Stores } from "../shared/files/stores.ts";
-import type { JobChanges } from "../caller/files/job-changes.ts";
 import type { Jobs } from "../caller/jobs/jobs.ts";
 
 export interface WorkspaceParts {

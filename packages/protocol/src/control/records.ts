@@ -3,7 +3,8 @@ import { BRIDGE_ROUTES } from "../bridge-api.ts";
 import { route } from "../route.ts";
 import { AccessEnding } from "./access.ts";
 import { OwnAccess } from "./own-access.ts";
-import { Effect, Nothing, PeerName, PeerRef, Tier, Time } from "./shapes.ts";
+import { Effect } from "../authority.ts";
+import { Nothing, PeerName, PeerRef, Tier, Time } from "./shapes.ts";
 import { SkillStatus } from "./skills.ts";
 import { NetworkState } from "../network-state.ts";
 

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Authority as AuthorityType, Effect as EffectType } from "../authority.ts";
 import { type ErrorCode, LOCAL_ERROR_CODES, PEER_ERRORS } from "../errors.ts";
 import { Payload } from "../json-shape.ts";
 import { TIERS } from "../tier.ts";
@@ -41,17 +40,4 @@ export const View: z.ZodType<SkillView> = z.object({
   outputSchema: Payload,
   minTier: Tier,
   hash: z.string(),
-});
-
-const Names = z.array(z.string());
-const Scope = z.object({ read: Names, write: Names, fetch: Names, skills: Names });
-export const Authority: z.ZodType<AuthorityType> = Scope.extend({ tolerate: Scope });
-
-export const Effect: z.ZodType<EffectType> = z.object({
-  operation: z.enum(["read", "write", "fetch", "llm", "call", "tool", "run"]),
-  target: z.string(),
-  skill: z.string(),
-  depth: z.int(),
-  verdict: z.enum(["allow", "widen", "halt"]),
-  reason: z.string().optional(),
 });

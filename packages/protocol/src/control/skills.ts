@@ -3,7 +3,8 @@ import { route } from "../route.ts";
 import { Audience } from "./access.ts";
 import { PermissionChange, Permissions, Readiness } from "./permissions.ts";
 import { QuotableShare, QUOTING_ROUTES } from "./quoting.ts";
-import { Authority, Nothing, PeerName, PeerRef, Tier } from "./shapes.ts";
+import { Authority } from "../authority.ts";
+import { Nothing, PeerName, PeerRef, Tier } from "./shapes.ts";
 
 export const SkillStatus = z.object({
   name: z.string(),

@@ -1,5 +1,8 @@
-import { type IncomingHttpHeaders, performServerHandshake } from "node:http2";
-import type { ServerHttp2Stream } from "node:http2";
+import {
+  type IncomingHttpHeaders,
+  performServerHandshake,
+  type ServerHttp2Stream,
+} from "node:http2";
 import { type Duplex, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { KIB, MIB } from "@skapi/protocol/units";

@@ -1,8 +1,14 @@
 import type { IncomingMessage } from "node:http";
 import { Duplex } from "node:stream";
 import type { GuestLimits } from "@skapi/host/processes/relay-folder";
-import { DOOR_HEADERS, type DoorNotice, type DoorRefusal } from "@skapi/protocol/door";
-import { DoorRequest, inboxIdOf, signInText } from "@skapi/protocol/door";
+import {
+  DOOR_HEADERS,
+  type DoorNotice,
+  type DoorRefusal,
+  DoorRequest,
+  inboxIdOf,
+  signInText,
+} from "@skapi/protocol/door";
 import { parseJson } from "@skapi/protocol/json";
 import { unlessThrown } from "@skapi/protocol/result";
 import { MIB, SECOND } from "@skapi/protocol/units";

@@ -8,8 +8,8 @@ import {
   DEFAULT_RETENTION,
   type Listening,
   type RelayOptions,
+  type DoorSettings,
 } from "@skapi/host/processes/relay-folder";
-import type { DoorSettings } from "@skapi/host/processes/relay-folder";
 import { DOOR_HEADERS, type DoorRefusal } from "@skapi/protocol/door";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB, SECOND } from "@skapi/protocol/units";

@@ -83,7 +83,7 @@ export async function converse(
       case "summarise": {
         await call.authorize(frame, () => ({ operation: "llm", target: name, verdict: "allow" }));
         const asked = await askModel(call, endpoint.value, next.request);
-        if (asked.ok && next.type === "ask") observer.onStep();
+        if (asked.ok && next.type === "ask") observer.onStep?.();
         event = asked.ok
           ? { type: "answered", answer: asked.value, ...tokens() }
           : { type: "failed", failure: asked.error, ...tokens() };

@@ -15,7 +15,6 @@ import {
   test,
   vi,
 } from "vitest";
-import { tapModel } from "@skapi/audit/model-tap";
 import { modelEndpoint } from "@skapi/agent/model-config";
 import { probeWindow } from "./probe.ts";
 import { modelProxy } from "@skapi/agent/provider/proxy";
@@ -333,18 +332,6 @@ describe("Anthropic's API", () => {
   ])("fails the call when its stream does not end well (%#)", async ([stream, reason]) => {
     model.script = () => ({ headers, body: stream });
     expect((await run(anthropic, plain, noRetry())).reason).toMatch(reason);
-  });
-
-  test("shows the audit whole words, though they come in pieces", async () => {
-    model.script = () => "Unbreakable";
-    await using tap = await tapModel(configOf(anthropic));
-    await observe(plain, {}, { config: tap.config });
-    expect(tap.exchanges).toEqual([
-      {
-        system: expect.stringContaining("Be brief."),
-        answer: expect.stringContaining("Unbreakable"),
-      },
-    ]);
   });
 });
 

@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { modelEndpoint } from "@skapi/agent/model-config";
-import { tapModel } from "@skapi/audit/model-tap";
 import { Config } from "@skapi/host/home/config-schema";
 import { loadOne } from "@skapi/skill/load-lab";
 import { startStrictModel, STRICT_APIS } from "@skapi/testkit/strict/server";
@@ -78,11 +77,13 @@ describe.for(Object.keys(STRICT_APIS))("through %s", (provider) => {
 
   test("the audit sees what was sent and said", async () => {
     await using model = await startStrictModel(provider, () => ({ text: "Unbreakable" }));
-    await using tap = await tapModel(configOf(model));
-    expect((await observe(skill, {}, { config: tap.config })).status).toBe("done");
-    expect(tap.exchanges).toEqual([
-      { system: expect.stringContaining("Help."), answer: expect.stringContaining("Unbreakable") },
+    const heard = [];
+    const observer = { onAnswer: (exchange) => heard.push(exchange) };
+    expect((await observe(skill, {}, { config: configOf(model), observer })).status).toBe("done");
+    expect(heard).toEqual([
+      { system: expect.stringContaining("Help."), answer: expect.anything() },
     ]);
+    expect(JSON.stringify(heard[0].answer)).toContain("Unbreakable");
   });
 
   test("doctor's probe finds no defect in a model that uses its tool", async () => {

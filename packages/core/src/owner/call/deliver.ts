@@ -1,17 +1,14 @@
 // The one way from a run to its caller: guard → build the whole reply → charge → send.
 
 import type { Cleared } from "@skapi/guard/call-guard";
-import { roundNumbers } from "@skapi/guard/round";
 import { isDiskFull } from "@skapi/host/files";
 import { endsSoon } from "@skapi/protocol/ending";
 import { messageOf, type PeerErrorCode } from "@skapi/protocol/errors";
-import type { JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import type { Charge } from "@skapi/protocol/wire/charges";
 import { Extras } from "@skapi/protocol/wire/envelope";
 import type { Listed } from "@skapi/protocol/wire/files";
-import { formatPayload } from "@skapi/protocol/wire/payload";
-import { Question } from "@skapi/protocol/wire/sessions";
+import { clearOutput } from "@skapi/runner/output";
 import type { Finished } from "@skapi/skill/skill";
 import { iso } from "../../shared/iso.ts";
 import { access } from "../../shared/peers/access.ts";
@@ -58,43 +55,17 @@ interface Leaving {
   guardMs: number;
 }
 
-function failed(reason: string): Result<never, CallFailure> {
-  return { ok: false, error: { code: "SKILL_FAILED", reason } };
-}
-
-/** The one way for a skill's output to become sendable. What it gives away enters the ledgers. */
-async function clear(
-  { binding: { skill, guard, config }, hosted }: Staged,
-  finished: Finished,
-): Promise<Result<Leaving, CallFailure>> {
-  const { output: raw, isQuestion } = finished;
-  const decimals = skill.configured.round;
-  const checked = isQuestion
-    ? { ok: true as const, value: raw }
-    : skill.output.check(decimals === undefined ? raw : roundNumbers(raw, decimals));
-  if (!checked.ok) return failed(`the output misses its schema: ${checked.error}`);
-  const whole = formatPayload(checked.value, config.limits);
-  if (!whole.ok) return failed(`the output is ${whole.error}`);
-
-  const fits = (less: JsonObject): boolean =>
-    (isQuestion ? Question.safeParse(less).success : skill.output.check(less).ok) &&
-    formatPayload(less, config.limits).ok;
-  const found = await hosted?.findChanges();
+/** The one way for a skill's output to become sendable. */
+async function clear(staged: Staged, raw: Finished): Promise<Result<Leaving, CallFailure>> {
+  const found = await staged.hosted?.findChanges();
   const began = performance.now();
-  const verdict = await guard.clear({ output: checked.value, fits, changes: found?.files ?? [] });
+  const leaving = await clearOutput(staged.binding, raw, found?.files ?? []);
+  if (!leaving.ok) return { ok: false, error: { code: "SKILL_FAILED", reason: leaving.error } };
   const guardMs = Number((performance.now() - began).toFixed(2));
-  if (!verdict.ok) return failed(`leak guard: ${verdict.error.evidence}`);
-
-  const cleared = verdict.value;
-  const { output } = cleared;
-  const text = output === checked.value ? whole : formatPayload(output, config.limits);
-  if (!text.ok) return failed(`the output is ${text.error}`);
-  const body = text.value as SendableBody<"guard">;
-  const changes = await found?.publish(cleared);
-  return {
-    ok: true,
-    value: { body, finished: { ...finished, output }, cleared, changes, guardMs },
-  };
+  const { cleared } = leaving.value;
+  const body = leaving.value.body as SendableBody<"guard">;
+  const [finished, changes] = [{ ...raw, output: cleared.output }, await found?.publish(cleared)];
+  return { ok: true, value: { body, finished, cleared, changes, guardMs } };
 }
 
 function failedFiles(error: unknown): Result<never, CallFailure> {

@@ -1,5 +1,6 @@
 // What an admitted call is given before it runs: its files, its session so far, and its binding.
 
+import type { GuardRecords, Whose } from "@skapi/guard/records";
 import { isDiskFull } from "@skapi/host/files";
 import type { Config } from "@skapi/host/home/config-schema";
 import { messageOf } from "@skapi/protocol/errors";
@@ -8,23 +9,28 @@ import type { Skill } from "@skapi/skill/skill";
 import { Binding, type Observer } from "@skapi/tools/binding";
 import type { Peer } from "../../shared/peers/peer.ts";
 import type { OwnerLog } from "../../shared/records/owner-log.ts";
+import type { Store } from "../../shared/store/store.ts";
 import type { Okrs } from "../access/okrs.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { type Hosted, type HostedCall, type Hosting, SessionFilesLost } from "../files/hosting.ts";
+import { raiseAlert } from "../records/alerts.ts";
+import { ALL_PEERS, type Ledgers } from "../records/ledgers.ts";
 import type { Usage } from "../records/usage.ts";
+import { countWithheld } from "../records/withheld.ts";
 import type { ActiveCall, StopReason } from "../requests/call-queue.ts";
 import { takesWorkspace } from "../requests/facts.ts";
 import { loggedSender, type Refusal } from "../requests/replies.ts";
 import type { HostedSessions } from "../sessions/hosted.ts";
 import type { Admission } from "./admit.ts";
-import { type GuardRecordParts, guardRecords } from "./guard-records.ts";
 import { sessionSoFar } from "./turn.ts";
 
 /** One call cannot flood the log. A verdict other than `allow` gets room beyond this. */
 const MAX_TRACE = 200;
 const MAX_CONSOLE_LINES = 100;
 
-export interface StageParts extends GuardRecordParts {
+export interface StageParts {
+  store: Store;
+  ledgers: Pick<Ledgers, "read" | "write">;
   workspaces: { hosting: Pick<Hosting, "isFull" | "receive" | "empty"> };
   sessions: HostedSessions;
   config: Config;
@@ -71,6 +77,21 @@ export async function receiveFiles(
         };
     return { ok: false, error: refusal };
   }
+}
+
+/** What the home remembers for the leak guard, as one peer's calls see it. */
+function guardRecords(parts: StageParts, peer: Peer): GuardRecords<Skill> {
+  const { store, ledgers, catalog } = parts;
+  const holder = (whose: Whose): string => (whose === "peer" ? peer.id : ALL_PEERS);
+  return {
+    ledger: (skill, whose) => ledgers.read(catalog.idOf(skill), holder(whose)),
+    saveLedger: (skill, whose, bytes) => ledgers.write(catalog.idOf(skill), holder(whose), bytes),
+    withheld: (skill, passage) => countWithheld(store, catalog.idOf(skill), passage),
+    alert(skill, kind, evidence) {
+      const about = kind === "collusion" ? ALL_PEERS : peer.id;
+      raiseAlert(store, { kind, peer: about, skill: catalog.idOf(skill), evidence, detail: {} });
+    },
+  };
 }
 
 function observerOf(parts: StageParts, call: ActiveCall, peer: Peer, skill: Skill): Observer {
