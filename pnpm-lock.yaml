@@ -825,6 +825,9 @@ importers:
       '@skapi/agent':
         specifier: workspace:*
         version: link:../agent
+      '@skapi/guard':
+        specifier: workspace:*
+        version: link:../guard
       '@skapi/host':
         specifier: workspace:*
         version: link:../host
@@ -844,9 +847,6 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
-      '@skapi/audit':
-        specifier: workspace:*
-        version: link:../audit
       '@skapi/testkit':
         specifier: workspace:*
         version: link:../testkit

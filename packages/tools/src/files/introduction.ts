@@ -3,14 +3,16 @@
 import { readdirSync } from "node:fs";
 import type { Unsent } from "@skapi/protocol/wire/files";
 import { type Frame, workspaceOf } from "../call.ts";
+import { listedReferences } from "./authority.ts";
 import { MOUNTS } from "./places.ts";
 
 const LISTED_NAMES = 60;
 
 const WHERE =
   "You work in a copy of the caller's files, which is your current folder. Use relative paths. " +
-  `This skill's own files are under ${MOUNTS.skill}. The caller sees your final answer and the ` +
-  "files that you change, and nothing else.";
+  "The caller sees your final answer and the files that you change, and nothing else.";
+/** Only if there are any: a small model takes the one path that it is told for where it works. */
+const WHERE_SKILL = ` This skill's own files are under ${MOUNTS.skill}, and are only for reading.`;
 const WHERE_BASE =
   ` The files as they were at the commit that the caller compares with are under ${MOUNTS.base}, ` +
   `and ${MOUNTS.baseDiff} is the diff from those. There is no git repository.`;
@@ -43,7 +45,7 @@ export function introduce(frame: Frame): Introduction | undefined {
   const names = entries.map((entry) => entry.name + (entry.isDirectory() ? "/" : "")).sort();
   const more = names.length > LISTED_NAMES ? ` and ${names.length - LISTED_NAMES} more` : "";
   return {
-    setting: WHERE + (workspace?.base === undefined ? "" : WHERE_BASE),
+    setting: WHERE + (listedReferences(frame).length > 0 ? WHERE_SKILL : "") + (workspace?.base === undefined ? "" : WHERE_BASE),
     listing: `[The workspace has ${JSON.stringify(names.slice(0, LISTED_NAMES))}${more}.${unsentText(workspace?.unsent)}]`,
   };
 }

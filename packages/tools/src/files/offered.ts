@@ -17,6 +17,7 @@ const WITHHELD = " Some of it repeated the skill's private text, and now reads [
 const start = "workspace";
 
 const Path = z.string().describe("A folder or a file. The whole workspace if left out.");
+const FilePath = z.string().describe("The file's relative path, with its name.");
 const Encoding = z
   .string()
   .min(1)
@@ -38,7 +39,7 @@ export function workspaceTools(frame: Frame): Record<string, ModelTool> {
     Read: offer(frame, {
       description: `Read a file, with its lines numbered, or look at an image.${furtherPlaces(frame, "read")}`,
       shape: {
-        file_path: z.string(),
+        file_path: FilePath,
         offset: z.int().min(0).optional().describe("The first line, counted from 1."),
         limit: z.int().min(1).optional().describe("How many lines."),
         encoding: Encoding,
@@ -87,7 +88,7 @@ export function workspaceTools(frame: Frame): Record<string, ModelTool> {
     }),
     Write: offer(frame, {
       description: `Make or replace a file in the workspace. The caller gets it with your answer. A file that is replaced keeps its encoding and line endings.${furtherPlaces(frame, "write")}`,
-      shape: { file_path: z.string(), content: z.string(), encoding: Encoding },
+      shape: { file_path: FilePath, content: z.string(), encoding: Encoding },
       tool: WRITE,
       input: ({ file_path: path, content, encoding }) =>
         ({ path, start, content, encoding }) as const,
@@ -97,7 +98,7 @@ export function workspaceTools(frame: Frame): Record<string, ModelTool> {
       description:
         "Replace an exact text in a file. It must be there just once, unless replace_all is set.",
       shape: {
-        file_path: z.string(),
+        file_path: FilePath,
         old_string: z.string().min(1),
         new_string: z.string(),
         replace_all: z.boolean().optional(),

@@ -81,7 +81,7 @@ export function decidePath(
     return onOwnersDisk(frame, operation, path);
   }
   if (operation === "write" && place.area !== "workspace")
-    throw new Error(`${place.shown} cannot be changed. Only the workspace can.`);
+    throw new Error(`${place.shown} cannot be changed. Try again with a relative path.`);
   const target = posix.join(MOUNTS[place.area as keyof typeof MOUNTS], place.name);
   return { operation, target, verdict: "allow", place };
 }
