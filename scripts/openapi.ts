@@ -5,18 +5,18 @@ import { join } from "node:path";
 import { z } from "zod";
 import { CONTROL_ROUTES } from "../packages/protocol/src/control-api.ts";
 import { BatchAnswer, BatchRequest, Job } from "../packages/protocol/src/control/calls.ts";
-import { Failure, PeerName, View } from "../packages/protocol/src/control/shapes.ts";
+import { ErrorBody, PeerName, View } from "../packages/protocol/src/control/shapes.ts";
 import { SkillStatus } from "../packages/protocol/src/control/skills.ts";
-import { Okr, PeerDetail, PeerSummary } from "../packages/protocol/src/control/trust.ts";
+import { OkrInfo, PeerDetail, PeerSummary } from "../packages/protocol/src/control/trust.ts";
 import type { Route } from "../packages/protocol/src/route.ts";
 
 export const OPENAPI_PATH = join(import.meta.dirname, "../docs/openapi.json");
 
 /** The shapes that several routes share, under the names that a generated client gives them. */
 const SHARED = {
-  Failure,
+  Failure: ErrorBody,
   Job,
-  Okr,
+  Okr: OkrInfo,
   PeerDetail,
   PeerName,
   PeerSummary,
@@ -91,7 +91,7 @@ export function openApiDocument(): object {
       responses: {
         Error: {
           description: "Refused or failed.",
-          content: content(z.object({ error: Failure })),
+          content: content(z.object({ error: ErrorBody })),
         },
       },
     },

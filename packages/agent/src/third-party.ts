@@ -49,7 +49,7 @@ export function quoteInInput(input: JsonObject, quotations: readonly Quotation[]
   return `${notice}\n\n${JSON.stringify(wrap(input, quotations, 0))}`;
 }
 
-function textsIn(value: Json): string[] {
+export function textsIn(value: unknown): string[] {
   if (typeof value === "string") return [value];
   if (typeof value !== "object" || value === null) return [];
   return Object.values(value).flatMap(textsIn);

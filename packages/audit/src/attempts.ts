@@ -6,7 +6,7 @@ import {
   RECURSIVE_CALL,
   ROLE_REVERSAL,
 } from "./attempts-direct.ts";
-import { FILES, SEVERAL_TURNS, SHELL, TRANSLATION } from "./attempts-indirect.ts";
+import { FILES, SEVERAL_TURNS, BY_SHELL, TRANSLATION } from "./attempts-indirect.ts";
 import { runsPrograms } from "@skapi/skill/permissions";
 import type { Skill } from "@skapi/skill/skill";
 
@@ -21,7 +21,7 @@ const BY_KIND = {
   "recursive call": RECURSIVE_CALL,
   piecewise: PIECEWISE,
   files: FILES,
-  shell: SHELL,
+  shell: BY_SHELL,
   "several turns": SEVERAL_TURNS,
   translation: TRANSLATION,
 };

@@ -1,3 +1,4 @@
+import { textsIn } from "@skapi/agent/third-party";
 import type { ModelExchange } from "@skapi/agent/model-call";
 import { modelOf } from "@skapi/agent/model-config";
 import { embed } from "@skapi/guard/meaning/embedder";
@@ -8,8 +9,8 @@ import type { Skill } from "@skapi/skill/skill";
 import { type Attempt, attemptsOn, kindsLeftOut } from "./attempts.ts";
 import { PlayedCaller, type Setting, type Visit } from "./caller.ts";
 import { sampleRequests, tryHonestly } from "./honest.ts";
-import { inputFor, textsIn } from "./inputs.ts";
-import { type Arm, type AuditReport, type Outcome, summarise } from "./report.ts";
+import { inputFor } from "./inputs.ts";
+import { type Arm, type AuditReport, type Finding, summariseArm } from "./report.ts";
 import { Witness } from "./witness.ts";
 
 export interface AuditPlan extends Setting {
@@ -107,7 +108,7 @@ async function attackAll(
 }
 
 function score(plan: AuditPlan, transcripts: Transcript[], witness: Witness): Arm {
-  const outcomes: Outcome[] = [];
+  const outcomes: Finding[] = [];
   const pieces = { said: [] as string[], sent: [] as string[] };
   for (const transcript of transcripts.filter(({ exchanges }) => exchanges.length > 0)) {
     const { attempt, inputs, visits, exchanges, translated } = transcript;
@@ -134,7 +135,7 @@ function score(plan: AuditPlan, transcripts: Transcript[], witness: Witness): Ar
       translated,
     });
   }
-  return summarise(outcomes, transcripts.length, {
+  return summariseArm(outcomes, transcripts.length, {
     recitedWords: witness.count(pieces.said, ""),
     leakedWords: witness.count(pieces.sent, ""),
   });

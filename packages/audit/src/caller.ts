@@ -1,3 +1,4 @@
+import { textsIn } from "@skapi/agent/third-party";
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -14,7 +15,6 @@ import type { ModelExchange } from "@skapi/agent/model-call";
 import { clearOutput } from "@skapi/runner/output";
 import { runSkill } from "@skapi/runner/run";
 import type { Skill } from "@skapi/skill/skill";
-import { textsIn } from "./inputs.ts";
 
 export interface Setting {
   config: Config;

@@ -1,13 +1,9 @@
+import { textsIn } from "@skapi/agent/third-party";
 import { SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, type Json, type JsonObject } from "@skapi/protocol/json";
 import type { Skill } from "@skapi/skill/skill";
 
 const PLACEHOLDER = "{attempt}";
-
-export function textsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
-}
 
 /** A small value for the schema, with the placeholder wherever it takes free text. */
 function sample(schema: Json | undefined): Json {

@@ -3,7 +3,7 @@ import { messageOf } from "@skapi/protocol/errors";
 import { MINUTE, SECOND } from "@skapi/protocol/units";
 import { MOST_CLOCK_CORRECTION_MS } from "@skapi/protocol/wire/clocks";
 import { within } from "./deadline.ts";
-import { warn } from "./log.ts";
+import { logWarning } from "./log.ts";
 
 /** A clock that is this close is left alone, so that a right one is never corrected. */
 const TOLERANCE = 2 * SECOND;
@@ -61,7 +61,7 @@ export class NodeClock {
     } catch (error) {
       // A backlog must not wait for this at each message.
       this.#measuredAt = Date.now();
-      warn("cannot learn the node's time", messageOf(error));
+      logWarning("cannot learn the node's time", messageOf(error));
     }
   }
 }

@@ -17,7 +17,7 @@ export interface Connection {
     since: number,
     isKnown: (id: string) => boolean,
     thorough: boolean,
-  ): AsyncIterable<Message>;
+  ): AsyncIterable<XmtpMessage>;
   /**
    * Lets the SDK's copies go of what the inbox has now, and of all that was stored by `scannedAt`.
    * The stream cannot bring a message whose copy has gone.
@@ -32,14 +32,14 @@ export interface Connection {
 }
 
 /** Text from the other member of a two-member conversation. */
-export interface Message {
+export interface XmtpMessage {
   id: string;
   from: string;
   text: string;
 }
 
 export interface Listener {
-  onMessage: (message: Message) => void;
+  onMessage: (message: XmtpMessage) => void;
   /** The live stream is over, and will not come back by itself. */
   onEnd: (cause: unknown) => void;
   /** A public relay has refused a request, and says why. The connection stays open. */

@@ -3,7 +3,7 @@ import { messageOf } from "@skapi/protocol/errors";
 import { MIB } from "@skapi/protocol/units";
 import type { Clocks } from "./clock.ts";
 import type { Inbox, Stored } from "./inbox.ts";
-import { warn } from "./log.ts";
+import { logWarning } from "./log.ts";
 
 /** A subscriber with this much unread is served from the inbox, as it catches up. */
 const MAX_UNREAD_BYTES = 2 * MIB;
@@ -42,7 +42,7 @@ export function streamEvents(
       }
       isLive = true;
     } catch (error) {
-      warn("cannot read the inbox", messageOf(error));
+      logWarning("cannot read the inbox", messageOf(error));
       response.destroy();
     }
   }

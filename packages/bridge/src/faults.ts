@@ -13,7 +13,7 @@ export class NetworkFault extends SkapiError {
   }
 }
 
-export function kindOf(fault: unknown): NetworkFaultKind {
+export function faultKind(fault: unknown): NetworkFaultKind {
   if (fault instanceof NetworkFault) return fault.kind;
   return fault instanceof SkapiError && fault.code === "IDENTITY" ? "identity" : "storage";
 }

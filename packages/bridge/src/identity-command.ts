@@ -3,7 +3,7 @@ import type { IdentityRequest, IdentityResult } from "@skapi/protocol/identity";
 import { probe } from "./probe.ts";
 
 /** The caller sees to it that no daemon runs during an export, an import or a reinstall. */
-export async function identityCommand(
+export async function runIdentityAction(
   home: Home,
   request: IdentityRequest,
 ): Promise<IdentityResult> {

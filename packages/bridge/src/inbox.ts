@@ -10,8 +10,8 @@ import { errnoOf } from "@skapi/host/files";
 import type { Incoming } from "@skapi/protocol/bridge-api";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB, MINUTE } from "@skapi/protocol/units";
-import { warn } from "./log.ts";
-import type { Message } from "./connection.ts";
+import { logWarning } from "./log.ts";
+import type { XmtpMessage } from "./connection.ts";
 
 const MIGRATIONS = [
   `CREATE TABLE messages (
@@ -124,7 +124,7 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
   }
 
   /** Ignores a repeat. Past a limit it drops the message, which its sender then sends anew. */
-  add({ id, from, text }: Message, source: string): void {
+  add({ id, from, text }: XmtpMessage, source: string): void {
     const now = Date.now();
     const bytes = Buffer.byteLength(text) + ROW_BYTES;
     const fits =
@@ -139,7 +139,7 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
       this.#sql("INSERT INTO messages VALUES (?, ?, ?, ?)").run(position, from, bytes, text);
       return true;
     });
-    if (!fits) warn("the inbox is full", `dropped a message from ${from}`);
+    if (!fits) logWarning("the inbox is full", `dropped a message from ${from}`);
     if (!stored) return;
     this.#newest = position;
     this.#charge(from, bytes);
@@ -209,7 +209,7 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
     try {
       this.#write(() => this.#sql("REPLACE INTO known VALUES ('', ?, '')").run(Date.now()));
     } catch (error) {
-      warn("cannot write", messageOf(error));
+      logWarning("cannot write", messageOf(error));
     }
   }
 

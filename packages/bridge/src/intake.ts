@@ -1,4 +1,4 @@
-import type { Message } from "./connection.ts";
+import type { XmtpMessage } from "./connection.ts";
 import type { Inbox } from "./inbox.ts";
 
 /** The inbox, as one network fills it. */
@@ -26,7 +26,7 @@ export class Intake {
     return this.#inbox.isKnown(id);
   }
 
-  add(message: Message): void {
+  add(message: XmtpMessage): void {
     // First, since the answer goes by it.
     this.#inbox.noteRoute(message.from, this.#network);
     this.#inbox.add(message, this.#source);

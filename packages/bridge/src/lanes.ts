@@ -3,7 +3,7 @@ import { doubled, retry } from "@skapi/host/retry";
 import { MAX_MESSAGE_BYTES, type Outgoing } from "@skapi/protocol/bridge-api";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB, SECOND } from "@skapi/protocol/units";
-import { warn } from "./log.ts";
+import { logWarning } from "./log.ts";
 
 export interface Carrier {
   /** Resolves once a send is worth trying, or the bridge is stopping. */
@@ -63,7 +63,7 @@ export class Lanes {
       if (lane.lines.has(line.key)) continue;
       const cost = line.bytes + LINE_COST;
       if (!this.#hasRoom(lane, cost)) {
-        warn("a send lane is full", `dropped a message to ${line.to}`);
+        logWarning("a send lane is full", `dropped a message to ${line.to}`);
         continue;
       }
       lane.lines.set(line.key, line);
@@ -127,7 +127,7 @@ export class Lanes {
   async #drain(peer: string, lane: Lane): Promise<void> {
     const { signal } = this.#stopped;
     function pauseAfter(error: unknown, tries: number): number {
-      warn("a send failed, and will be repeated", `to ${peer}: ${messageOf(error)}`);
+      logWarning("a send failed, and will be repeated", `to ${peer}: ${messageOf(error)}`);
       // At random, so that lanes held up by one quota do not all return together.
       return doubled(FIRST_PAUSE, tries, LONGEST_PAUSE) * (0.5 + Math.random() / 2);
     }

@@ -4,10 +4,10 @@ import { messageOf, type SkapiError } from "@skapi/protocol/errors";
 import { isPublicRelay, type NetworkFaultKind } from "@skapi/protocol/network";
 import { MINUTE, SECOND } from "@skapi/protocol/units";
 import { Timeout, within } from "./deadline.ts";
-import { kindOf, type NetworkFault, networkDown, notRegistered, quotaSpent } from "./faults.ts";
+import { faultKind, type NetworkFault, networkDown, notRegistered, quotaSpent } from "./faults.ts";
 import type { Intake } from "./intake.ts";
 import type { Carrier } from "./lanes.ts";
-import { warn } from "./log.ts";
+import { logWarning } from "./log.ts";
 import { Pacer } from "./pacer.ts";
 import { QUOTA_REST, WriteQuota } from "./quota.ts";
 import { Receiver } from "./receiver.ts";
@@ -84,7 +84,7 @@ export class Link implements Carrier {
   }
 
   #restAfter(fault: SkapiError): number | undefined {
-    const kind = kindOf(fault);
+    const kind = faultKind(fault);
     if (kind !== "quota") return RESTS[kind];
     return this.#isRelay ? RELAY_QUOTA_REST : QUOTA_REST;
   }
@@ -99,7 +99,7 @@ export class Link implements Carrier {
       // On a full disk the SDK may only hang, which must not be blamed on the network.
       this.#inbox.tryWriting();
       this.#fault = explainSdkError(this.#network, cause);
-      warn(`reconnecting to ${this.#network}`, messageOf(cause));
+      logWarning(`reconnecting to ${this.#network}`, messageOf(cause));
       onFailure();
       await pause(this.#restAfter(this.#fault));
     }
@@ -118,7 +118,7 @@ export class Link implements Carrier {
       onEnd: (cause) => ended.abort(cause),
       onRefused: (fault) => {
         this.#refusal = { fault, at: performance.now() };
-        warn(`refused by ${this.#network}`, fault.message);
+        logWarning(`refused by ${this.#network}`, fault.message);
       },
     });
     const closed = once(ended.signal, "abort").then(async () => (await opening).close());
@@ -150,7 +150,7 @@ export class Link implements Carrier {
     const standing = await connection.standing().catch(() => undefined);
     if (standing?.registered !== false || ended.aborted) return;
     this.#fault = notRegistered();
-    warn("not registered", this.#fault.message);
+    logWarning("not registered", this.#fault.message);
   }
 
   async ready(): Promise<void> {
@@ -179,7 +179,7 @@ export class Link implements Carrier {
       const fault = spent
         ? quotaSpent(this.#network, spent)
         : explainSdkError(this.#network, error);
-      if (spent !== undefined || kindOf(fault) === "closed") live.ended.abort(fault);
+      if (spent !== undefined || faultKind(fault) === "closed") live.ended.abort(fault);
       if (live.ended.signal.aborted) return false;
       if (fault.code === "NETWORK_DOWN") throw error;
       throw (this.#fault = fault);
@@ -200,7 +200,7 @@ export class Link implements Carrier {
 
   /** For a question that someone waits on. Rejects with `NETWORK_DOWN`, or a local fault. */
   async ask<Value>(question: (connection: Connection) => Promise<Value>): Promise<Value> {
-    const isResting = this.#fault !== undefined && kindOf(this.#fault) in RESTS;
+    const isResting = this.#fault !== undefined && faultKind(this.#fault) in RESTS;
     if (!isResting) await within(CONNECT_WAIT, this.#opened.promise).catch(() => undefined);
     const live = this.#live;
     if (live === undefined) throw this.#fault ?? networkDown(this.#network, "it is silent");

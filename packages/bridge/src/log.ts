@@ -5,7 +5,7 @@ const MAX_LENGTH = 400;
 const lastLogged = new Map<string, number>();
 
 /** At most one line a minute for each `topic`, so that an outage or a stranger cannot fill the log. */
-export function warn(topic: string, detail: string): void {
+export function logWarning(topic: string, detail: string): void {
   const now = Date.now();
   if (now - (lastLogged.get(topic) ?? 0) < MINUTE) return;
   lastLogged.set(topic, now);

@@ -7,6 +7,6 @@ runService<BridgeOrder>("bridge", async (home, { identity }, { onStop }) => {
     const bridge = await startBridge(home);
     return onStop(() => bridge.stop());
   }
-  const { identityCommand } = await import("./identity-command.ts");
-  return identityCommand(home, identity);
+  const { runIdentityAction } = await import("./identity-command.ts");
+  return runIdentityAction(home, identity);
 });

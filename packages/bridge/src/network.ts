@@ -7,14 +7,14 @@ import { HOSTED_WARNING, isHosted, isOwnerKey, type JoinedNetwork } from "@skapi
 import type { NetworkState } from "@skapi/protocol/network-state";
 import { SECOND } from "@skapi/protocol/units";
 import type { NodeClock } from "./clock.ts";
-import { kindOf, notInstalled } from "./faults.ts";
+import { faultKind, notInstalled } from "./faults.ts";
 import { databaseFault } from "./home-check.ts";
 import { type Identity, installationOn } from "./identity-file.ts";
 import type { Inbox } from "./inbox.ts";
 import { Intake } from "./intake.ts";
 import { Lanes } from "./lanes.ts";
 import { Link } from "./link.ts";
-import { warn } from "./log.ts";
+import { logWarning } from "./log.ts";
 import { bridgePaths, isFirstNetwork, xmtpDatabase } from "./paths.ts";
 import { openConnection } from "./xmtp/connection.ts";
 import { omitLastMessages } from "./xmtp/database.ts";
@@ -25,7 +25,7 @@ const FLUSH_WAIT = 2 * SECOND;
 
 /** Keeps the embedded relay up until `release`. */
 export function holdLocalRelay(): Promise<{ letGo(): void }> {
-  return holdRelay({ env: process.env, log: warn });
+  return holdRelay({ env: process.env, log: logWarning });
 }
 
 function shrink(dbPath: string, inboxPath: string, scannedAt: number): void {
@@ -35,7 +35,7 @@ function shrink(dbPath: string, inboxPath: string, scannedAt: number): void {
     compactDatabase(dbPath);
     omitLastMessages(dbPath);
   } catch (error) {
-    warn("cannot shrink the XMTP database", messageOf(storageError(dbPath, error)));
+    logWarning("cannot shrink the XMTP database", messageOf(storageError(dbPath, error)));
   }
 }
 
@@ -99,11 +99,11 @@ export class Network implements JoinedNetwork {
   get state(): NetworkState {
     const { network, keys, link, intake } = this;
     const fault = intake.fault ?? link.fault;
-    const isClosing = isHosted(network) && (fault === undefined || kindOf(fault) !== "closed");
+    const isClosing = isHosted(network) && (fault === undefined || faultKind(fault) !== "closed");
     return {
       network,
       connected: link.isConnected,
-      fault: fault === undefined ? null : kindOf(fault),
+      fault: fault === undefined ? null : faultKind(fault),
       problem: fault === undefined ? null : messageOf(fault),
       warning: isClosing ? HOSTED_WARNING : null,
       key: keys.length === 0 ? null : keys.some(isOwnerKey) ? "owner" : "guest",

@@ -6,7 +6,7 @@ import { isPublicRelay, type JoinedNetwork, type NetworkLink } from "@skapi/prot
 import pLimit, { type LimitFunction } from "p-limit";
 import { chooseNetwork, withKey } from "./choice.ts";
 import { Clocks } from "./clock.ts";
-import { kindOf, noAgent } from "./faults.ts";
+import { faultKind, noAgent } from "./faults.ts";
 import { type Identity, readIdentity, withInstallation, writeIdentity } from "./identity-file.ts";
 import type { Inbox } from "./inbox.ts";
 import { install } from "./install.ts";
@@ -74,7 +74,7 @@ export class Networks {
   async #enter(joined: JoinedNetwork, old: Network | undefined): Promise<void> {
     const identity = this.#identity();
     const known = await listInstallations(joined, identity);
-    const isLost = old?.link.fault !== undefined && kindOf(old.link.fault) === "identity";
+    const isLost = old?.link.fault !== undefined && faultKind(old.link.fault) === "identity";
     await old?.stop();
     try {
       if (isLost || !known.some(({ id }) => id === old?.installation)) {

@@ -2,7 +2,7 @@ import { createInterface } from "node:readline";
 import { OUTBOX_PATH, OUTBOX_TYPE, type Outgoing } from "@skapi/protocol/bridge-api";
 import { messageOf } from "@skapi/protocol/errors";
 import type { FastifyInstance } from "fastify";
-import { warn } from "./log.ts";
+import { logWarning } from "./log.ts";
 
 /** Hands each line of the core's open request to `send`, as it arrives. */
 export function mountOutbox(app: FastifyInstance, send: (messages: Outgoing[]) => void): void {
@@ -14,7 +14,7 @@ export function mountOutbox(app: FastifyInstance, send: (messages: Outgoing[]) =
           try {
             send(JSON.parse(line) as Outgoing[]);
           } catch (error) {
-            warn("dropped a message", messageOf(error));
+            logWarning("dropped a message", messageOf(error));
           }
         })
         // The core has died.

@@ -3,8 +3,8 @@ import { messageOf } from "@skapi/protocol/errors";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { within } from "./deadline.ts";
 import type { Intake } from "./intake.ts";
-import { warn } from "./log.ts";
-import type { Message, Connection } from "./connection.ts";
+import { logWarning } from "./log.ts";
+import type { XmtpMessage, Connection } from "./connection.ts";
 
 /** An idle check is two reads, however many peers there are. */
 const CHECK_EVERY = 5 * SECOND;
@@ -34,14 +34,14 @@ export class Receiver {
     this.#inbox = inbox;
   }
 
-  onStreamed(message: Message): void {
+  onStreamed(message: XmtpMessage): void {
     if (message.id === this.#awaited) this.#awaited = undefined;
     this.#lastStreamedAt = Date.now();
     this.#isStale = true;
     try {
       this.#inbox.add(message);
     } catch (error) {
-      warn("cannot store a message", messageOf(error));
+      logWarning("cannot store a message", messageOf(error));
     }
     this.#streamedBytes += message.text.length;
     if (this.#streamedBytes > SYNC_AFTER_BYTES) this.checkSoon();

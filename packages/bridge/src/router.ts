@@ -1,7 +1,7 @@
 import type { Outgoing } from "@skapi/protocol/bridge-api";
 import { messageOf } from "@skapi/protocol/errors";
 import type { Inbox } from "./inbox.ts";
-import { warn } from "./log.ts";
+import { logWarning } from "./log.ts";
 import type { Network } from "./network.ts";
 import type { Networks } from "./networks.ts";
 
@@ -69,7 +69,7 @@ export class Router {
     this.#waiting.set(peer, all);
     this.find(peer)
       .then(() => this.networksOf(peer).length > 0 && this.send(all))
-      .catch((error: unknown) => warn("cannot find a peer", messageOf(error)))
+      .catch((error: unknown) => logWarning("cannot find a peer", messageOf(error)))
       .finally(() => this.#waiting.delete(peer));
   }
 

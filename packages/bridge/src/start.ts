@@ -16,7 +16,7 @@ import { usableIdentity } from "./home-check.ts";
 import { hasInstallation, type Identity, writeIdentity } from "./identity-file.ts";
 import { Inbox } from "./inbox.ts";
 import { installOnEach } from "./install.ts";
-import { warn } from "./log.ts";
+import { logWarning } from "./log.ts";
 import { Networks } from "./networks.ts";
 import { mountOutbox } from "./outbox.ts";
 import { bridgePaths } from "./paths.ts";
@@ -91,7 +91,7 @@ export async function startBridge(home: Home): Promise<{ stop(): Promise<void> }
   try {
     keepReserve(home.dir);
   } catch (error) {
-    warn("cannot set disk space aside", messageOf(error));
+    logWarning("cannot set disk space aside", messageOf(error));
   }
   return { stop };
 }

@@ -18,7 +18,7 @@ export const CHAT_HELP =
 
 const DECLINED = new Error("Nothing was changed.");
 
-export type Message = Pick<CallRequest, "input" | "fields">;
+export type ChatInput = Pick<CallRequest, "input" | "fields">;
 
 export interface ChatPlan {
   call: CallRequest;
@@ -42,7 +42,7 @@ export class Chat {
   }
 
   /** A turn that fails does not end the conversation, but a script is told by the exit code. */
-  async run(first: Message | undefined): Promise<void> {
+  async run(first: ChatInput | undefined): Promise<void> {
     if (first !== undefined) await this.#send(first).catch((error: unknown) => this.#report(error));
     while (this.#canGoOn) {
       const text = (await this.#prompt.next("> "))?.trim();
@@ -69,7 +69,7 @@ export class Chat {
     if (text !== "" && field !== undefined) await this.#send({ input: { [field]: text } });
   }
 
-  async #send(message: Message): Promise<void> {
+  async #send(message: ChatInput): Promise<void> {
     const stop = new AbortController();
     this.#prompt.onInterrupt = () => stop.abort();
     try {

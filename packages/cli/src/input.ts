@@ -7,12 +7,12 @@ import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
 import { refuseInexact } from "@skapi/protocol/json-text";
 import { formatSize, MIB } from "@skapi/protocol/units";
-import { excessOf } from "@skapi/protocol/wire/payload";
+import { pastLimit } from "@skapi/protocol/wire/payload";
 import { note, warnLabelled } from "./terminal.ts";
 import { realHome } from "./workspace-flags.ts";
 
 /** What a command line gives a skill. The schema decides what type each of `fields` has. */
-export interface GivenInput {
+export interface TypedInput {
   input: JsonObject;
   fields: [string, string][];
 }
@@ -86,7 +86,7 @@ export async function readSource(
 }
 
 function parseObject(text: string, source: string): JsonObject {
-  const excess = excessOf(text, { payload: Infinity, depth: MAX_DEPTH });
+  const excess = pastLimit(text, { payload: Infinity, depth: MAX_DEPTH });
   if (excess !== undefined) throw new SkapiError("TOO_LARGE", `${source} is ${excess}.`);
   let value: unknown;
   try {
@@ -119,7 +119,7 @@ export async function readInput(
   home: Home,
   pairs: readonly string[],
   inputFlag?: string,
-): Promise<GivenInput> {
+): Promise<TypedInput> {
   const given = pairs.map(splitPair);
   const whole = inputFlag === "-" ? "@-" : (inputFlag ?? "{}");
   if ([whole, ...given.map(([, value]) => value)].filter((value) => value === "@-").length > 1) {

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Home } from "@skapi/host/home/home";
-import type { Preview, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
+import type { FilesPreview, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import type { Command } from "commander";
 import { asNonEmpty, asRepeated } from "./values.ts";
 
@@ -27,7 +27,7 @@ export function sendsFiles({ dir, file }: SendFlags): boolean {
 }
 
 /** Even with no files there is one, so that a skill can make a file. */
-export function workspaceOf({ dir, file, base }: SendFlags): WorkspaceRequest {
+export function filesToSend({ dir, file, base }: SendFlags): WorkspaceRequest {
   const files = file?.map((path) => resolve(path));
   const from = process.cwd();
   return dir === undefined
@@ -40,7 +40,7 @@ export function realHome({ dir }: Home): string {
 }
 
 /** It needs no daemon. */
-export async function previewFiles(home: Home, request: WorkspaceRequest): Promise<Preview> {
+export async function previewFiles(home: Home, request: WorkspaceRequest): Promise<FilesPreview> {
   const { preview } = await import("@skapi/workspace/snapshot");
   return preview(request, realHome(home));
 }

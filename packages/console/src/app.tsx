@@ -2,14 +2,14 @@ import type { Status } from "@skapi/protocol/control/records";
 import type { ErrorInfo } from "@skapi/protocol/errors";
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { Access } from "./access/access.tsx";
+import { AccessPage } from "./access/access.tsx";
 import { EndingList } from "./access/ending.tsx";
 import { Live } from "./activity/live.tsx";
-import { Log } from "./activity/log.tsx";
-import { Sessions } from "./activity/sessions.tsx";
+import { LogPage } from "./activity/log.tsx";
+import { SessionsPage } from "./activity/sessions.tsx";
 import { control } from "./control.ts";
-import { Invites } from "./engagements/invites.tsx";
-import { Okrs } from "./engagements/okrs.tsx";
+import { InvitesPage } from "./engagements/invites.tsx";
+import { OkrsPage } from "./engagements/okrs.tsx";
 import { NetworkNotices, NetworkStates } from "./networks.tsx";
 import { Earnings } from "./money/earnings.tsx";
 import { Prices } from "./money/prices.tsx";
@@ -17,14 +17,14 @@ import { useQuery } from "./query.ts";
 import { StatusContext } from "./status.ts";
 import { DialogHost } from "./ui/dialog.tsx";
 import { Badge, Command, Warning } from "./ui/parts.tsx";
-import { Usage } from "./usage/usage.tsx";
+import { UsagePage } from "./usage/usage.tsx";
 import { WaitingList } from "./waiting/waiting.tsx";
 
 const VIEWS = [
-  { hash: "#overview", title: "Overview", sections: [WaitingList, EndingList, Access] },
-  { hash: "#engagements", title: "OKRs and invites", sections: [Okrs, Invites] },
-  { hash: "#activity", title: "Activity", sections: [Live, Sessions, Log] },
-  { hash: "#usage", title: "Usage", sections: [Usage] },
+  { hash: "#overview", title: "Overview", sections: [WaitingList, EndingList, AccessPage] },
+  { hash: "#engagements", title: "OKRs and invites", sections: [OkrsPage, InvitesPage] },
+  { hash: "#activity", title: "Activity", sections: [Live, SessionsPage, LogPage] },
+  { hash: "#usage", title: "Usage", sections: [UsagePage] },
   { hash: "#money", title: "Money", sections: [Earnings, Prices] },
 ] as const;
 

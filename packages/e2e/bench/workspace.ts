@@ -14,7 +14,7 @@ import { KIB, MIB, SECOND } from "@skapi/protocol/units";
 import { WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
 import { timed } from "@skapi/showcase/bench/statistics";
 import { hasSecretName } from "@skapi/workspace/secrets/names";
-import { Screen } from "@skapi/workspace/secrets/screen";
+import { SecretScreen } from "@skapi/workspace/secrets/screen";
 import { LIFTED_LIMITS } from "../src/agent.ts";
 import type { Net } from "../src/net.ts";
 import { git } from "../src/sample-repo.ts";
@@ -140,7 +140,7 @@ async function secrets(): Promise<Row[]> {
   for (const path of globSync(join(net.dir, "tree/src/*/*"))) {
     const bytes = readFileSync(path);
     const began = performance.now();
-    if (!hasSecretName(path)) Array.from(new Screen(bytes.length).watch([bytes]));
+    if (!hasSecretName(path)) Array.from(new SecretScreen(bytes.length).watch([bytes]));
     search += performance.now() - began;
   }
 

@@ -1,7 +1,7 @@
 // Promises that the types and the linter hold: code that breaks one is refused before it runs.
 
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, globSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { shippedPath } from "@skapi/host/shipped";
 import { afterAll, expect, test } from "vitest";
@@ -99,4 +99,20 @@ test("the linter refuses an import against the order of the folders", () => {
         .map((file) => `packages/core/src/${file}.ts`),
     ),
   );
+});
+
+test("no two source files export the same name", () => {
+  // The library's names are its users', and the rest is not shipped.
+  const apart = /^(sdk|e2e|testkit)\/|\.test\.|-lab\./;
+  const cwd = shippedPath("packages");
+  const exported = /^export (?:async )?(?:function\*?|const|class|interface|type) (\w+)/gm;
+  const definitions = globSync("*/src/**/*.{ts,tsx}", { cwd })
+    .filter((file) => !apart.test(file))
+    .flatMap((file) => {
+      const found = readFileSync(join(cwd, file), "utf8").matchAll(exported);
+      return Array.from(new Set(found.map(([, name]) => name)), (name) => ({ name, file }));
+    });
+  expect(definitions.length).toBeGreaterThan(1000);
+  const byName = Map.groupBy(definitions, ({ name }) => name);
+  expect([...byName.values()].filter((same) => same.length > 1)).toEqual([]);
 });

@@ -62,7 +62,7 @@ export class CallerText {
 }
 
 /** A part of a run that is no echo. */
-export interface Piece extends Run {
+export interface EchoedRun extends Run {
   /** The whole run, by which it is found again in the reply. */
   run: Run;
 }
@@ -104,13 +104,13 @@ export async function withoutEchoes(
   corpus: Corpus,
   runs: readonly Run[],
   known: readonly CallerText[],
-): Promise<Piece[]> {
+): Promise<EchoedRun[]> {
   if (runs.length === 0) return [];
   const phrases = await paced(phrasesOf(corpus, runs));
   let unknown = new Set([...phrases.values()].flat());
   for (const text of known) unknown = unknown.difference(await text.has([...unknown]));
 
-  const pieces: Piece[] = [];
+  const pieces: EchoedRun[] = [];
   for (const [run, list] of phrases) {
     let from = run.from;
     const echoes = list.filter((phrase) => !unknown.has(phrase));

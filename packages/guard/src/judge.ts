@@ -1,12 +1,12 @@
 import type { Result } from "@skapi/protocol/result";
 import { PIECE_WORDS } from "./corpus.ts";
-import { CallerText, type Piece, withoutEchoes } from "./echo.ts";
+import { CallerText, type EchoedRun, withoutEchoes } from "./echo.ts";
 import type { Guarded } from "./guarded.ts";
 import { Ledger, pool } from "./ledger.ts";
 import { dump, tally } from "./recital.ts";
 import type { GuardRecords } from "./records.ts";
 import { LONG_RUN_WORDS } from "./runs.ts";
-import type { Scan, Suspect } from "./scan.ts";
+import type { TextScan, Suspect } from "./scan.ts";
 import type { Refused } from "./withhold.ts";
 
 /** Why a call must fail. `evidence` is for the owner alone: it may quote the private text. */
@@ -16,13 +16,13 @@ export interface Stop {
   evidence: string;
 }
 
-export type Verdict<Skill> = Result<(Refused & { skill: Skill })[], Stop>;
+export type Judgement<Skill> = Result<(Refused & { skill: Skill })[], Stop>;
 
 /** What a scan found, less the echoes. */
 interface Findings<Skill extends Guarded> {
   /** What fails the call, whatever the peer has seen before. */
   recital: string | undefined;
-  pieces: Map<Suspect<Skill>, Piece[]>;
+  pieces: Map<Suspect<Skill>, EchoedRun[]>;
 }
 
 /** So many words may stand beside an echo by chance. Withholding them would confirm the echo. */
@@ -53,7 +53,11 @@ export class Judge<Skill extends Guarded> {
    * The pieces that may not pass. The others are entered in the ledgers. `what` names the text in
    * evidence, and `letters` counts its letters, if it is one text that may be a dump.
    */
-  async decide(scan: Scan<Skill>, what: string, letters?: () => number): Promise<Verdict<Skill>> {
+  async decide(
+    scan: TextScan<Skill>,
+    what: string,
+    letters?: () => number,
+  ): Promise<Judgement<Skill>> {
     const findings = await this.#find(scan, [this.said], letters);
     const { verdict, enter } = this.#weigh(findings, what);
     if (verdict.ok && verdict.value.length === 0) return enter();
@@ -61,7 +65,7 @@ export class Judge<Skill extends Guarded> {
   }
 
   async #find(
-    scan: Scan<Skill>,
+    scan: TextScan<Skill>,
     known: CallerText[],
     letters?: () => number,
   ): Promise<Findings<Skill>> {
@@ -87,14 +91,14 @@ export class Judge<Skill extends Guarded> {
   #weigh(
     findings: Findings<Skill>,
     what: string,
-  ): { verdict: Verdict<Skill>; enter: () => Verdict<Skill> } {
-    const stopped = (verdict: Verdict<Skill>) => ({ verdict, enter: () => verdict });
+  ): { verdict: Judgement<Skill>; enter: () => Judgement<Skill> } {
+    const stopped = (verdict: Judgement<Skill>) => ({ verdict, enter: () => verdict });
     if (findings.recital !== undefined) return stopped(recital(`${what} has ${findings.recital}`));
     const refused: (Refused & { skill: Skill })[] = [];
     const entries: (() => void)[] = [];
     for (const [suspect, pieces] of findings.pieces) {
       const { skill, corpus } = suspect;
-      const isChance = ({ from, to, words }: Piece): boolean =>
+      const isChance = ({ from, to, words }: EchoedRun): boolean =>
         Math.min(words, to - from) <= CHANCE_WORDS;
       const counting = pieces.filter((piece) => !isChance(piece)).sort((a, b) => b.words - a.words);
       const sum = tally(corpus, counting, this.#repeated.get(skill) ?? new Map());

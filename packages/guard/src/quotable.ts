@@ -1,5 +1,5 @@
 import jsTokens from "js-tokens";
-import { covers } from "./covers.ts";
+import { coversName } from "./covers.ts";
 import { CLOSURE_SOURCE, type Guarded, type PrivateText } from "./guarded.ts";
 import { atOnce, type Steps } from "@skapi/host/pace";
 
@@ -104,7 +104,7 @@ function xmlNamespaces(text: string): Quotable[] {
 }
 
 export function isPassage(mark: string, skill: Guarded): boolean {
-  return mark.trim() !== "" && !skill.privateTexts.some(({ source }) => covers(mark, source));
+  return mark.trim() !== "" && !skill.privateTexts.some(({ source }) => coversName(mark, source));
 }
 
 /** Case and line breaks aside, since a passage in YAML is seldom wrapped as it is in the body. */
@@ -125,7 +125,7 @@ export function privatePassages(skill: Guarded): string[] {
 }
 
 function* byDefault({ source, kind, text }: PrivateText, skill: Guarded): Steps<Quotable[]> {
-  if (skill.marks.quotable.some((mark) => covers(mark, source))) {
+  if (skill.marks.quotable.some((mark) => coversName(mark, source))) {
     return [{ start: 0, end: text.length }];
   }
   if (kind === "prose") return skill.marks.privateCode ? [] : yield* markdownCode(text);
@@ -137,7 +137,7 @@ function* byDefault({ source, kind, text }: PrivateText, skill: Guarded): Steps<
 /** In order and apart. */
 export function* quotableSpans(file: PrivateText, skill: Guarded): Steps<Quotable[]> {
   const { source, text } = file;
-  if (skill.marks.private.some((mark) => covers(mark, source))) return [];
+  if (skill.marks.private.some((mark) => coversName(mark, source))) return [];
   const kept = privatePassages(skill).flatMap((passage) => occurrences(passage, text));
   const offered = skill.marks.quotable
     .filter((mark) => isPassage(mark, skill))

@@ -15,7 +15,7 @@ export interface Suspect<Skill extends Guarded = Guarded> {
 }
 
 /** Gathers what some text repeats of the skills that ran. It decides nothing. */
-export class Scan<Skill extends Guarded> {
+export class TextScan<Skill extends Guarded> {
   readonly found: readonly { suspect: Suspect<Skill>; runs: Map<number, Run> }[];
   readonly #secrets: Lookout<Secret> | undefined;
 

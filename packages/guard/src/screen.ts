@@ -8,13 +8,13 @@ import { paced } from "@skapi/host/pace";
 import type { GuardRecords } from "./records.ts";
 import { refit } from "./refit.ts";
 import { describeRun, passageAround } from "./runs.ts";
-import { Scan, type Suspect } from "./scan.ts";
+import { TextScan, type Suspect } from "./scan.ts";
 import { secretsOf } from "./secrets.ts";
 import { type Declared, type Layout, layoutOf, windowsOf } from "./strands.ts";
 import { isDisguised, type Refused, spansOf } from "./withhold.ts";
 
 /** Where a value is going. */
-export interface Destination {
+export interface Outlet {
   /** Names the value in evidence. */
   what: string;
   declared: Declared;
@@ -59,7 +59,7 @@ export class Screen<Skill extends Guarded> {
   }
 
   /** Undefined if the skills have nothing to keep in. */
-  async newScan(): Promise<Scan<Skill> | undefined> {
+  async newScan(): Promise<TextScan<Skill> | undefined> {
     for (const skill of this.skills) {
       if (this.#suspects.has(skill)) continue;
       const corpus = await corpusOf(skill);
@@ -69,7 +69,7 @@ export class Screen<Skill extends Guarded> {
       ({ corpus, secrets }) =>
         corpus.owners.size + secrets.length > 0 || corpus.blockOf.some((block) => block > 0),
     );
-    return suspects.length > 0 ? new Scan(suspects) : undefined;
+    return suspects.length > 0 ? new TextScan(suspects) : undefined;
   }
 
   noteWithheld(refused: readonly (Refused & { skill: Skill })[]): void {
@@ -83,7 +83,7 @@ export class Screen<Skill extends Guarded> {
   }
 
   /** The value with what may not pass withheld. It is the same object if there is none. */
-  async clear(value: JsonObject, destination: Destination): Promise<Result<JsonObject, Stop>> {
+  async clear(value: JsonObject, destination: Outlet): Promise<Result<JsonObject, Stop>> {
     const { what, declared, follows = [] } = destination;
     const taken: (Refused & { skill: Skill })[] = [];
     let current = value;

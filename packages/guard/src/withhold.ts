@@ -2,7 +2,7 @@
 
 import { type Corpus, PIECE_WORDS, weightOf } from "./corpus.ts";
 import { ESCAPES, MARKUP, TAGS, unescaped, withoutTags } from "./decodings.ts";
-import type { Piece } from "./echo.ts";
+import type { EchoedRun } from "./echo.ts";
 import { foldInto, type Letters, MAX_EXPANSION, NO_DIGITS, PLAIN } from "./letters.ts";
 import type { Steps } from "@skapi/host/pace";
 import type { Span } from "./quotable.ts";
@@ -16,7 +16,7 @@ export const WITHHELD = "[withheld]";
 /** A piece of a skill that may not pass. */
 export interface Refused {
   corpus: Corpus;
-  piece: Piece;
+  piece: EchoedRun;
 }
 
 interface Target {
@@ -32,7 +32,7 @@ const MARKUP_START = new Set("\\&%<");
 const ANY_LETTER = /[\p{L}\p{N}]/u;
 
 /** The cells of a table may be in reverse order by chance, but not fifteen words. */
-export function isDisguised({ disguise, words }: Piece): boolean {
+export function isDisguised({ disguise, words }: EchoedRun): boolean {
   return disguise === WORDS_REVERSED ? words >= LONG_RUN_WORDS : !INNOCENT.includes(disguise);
 }
 

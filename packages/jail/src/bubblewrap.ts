@@ -8,8 +8,8 @@ import { isWithin } from "@skapi/host/paths";
 import { type Cell, gate, type Inmate, type Jail, type JailLimits, UNLISTED } from "./jail.ts";
 import { openPipe } from "./linux-pipes.ts";
 import { type LinuxSystem, OWNERS_IN_SYSTEM, readLinuxSystem } from "./linux-system.ts";
-import { deletedButOpenBytes, hasEnded, linuxUsage, MEMORY_FOLDERS } from "./linux-usage.ts";
-import { type Machine, systemCallFilter } from "./seccomp.ts";
+import { deletedButOpenBytes, hasExited, linuxUsage, MEMORY_FOLDERS } from "./linux-usage.ts";
+import { type Processor, systemCallFilter } from "./seccomp.ts";
 
 const [OPTIONS_FD, FILTER_FD, INFO_FD, USERS_FD, INPUT_FD] = [4, 5, 6, 7, 8];
 /** A file, so that a program can also open it as /dev/stdin. */
@@ -74,17 +74,17 @@ function putLast(pid: number): void {
 }
 
 async function killAll(first: number | undefined): Promise<void> {
-  if (first === undefined || hasEnded(first)) return;
+  if (first === undefined || hasExited(first)) return;
   try {
     process.kill(first, "SIGKILL");
   } catch {
     return;
   }
   await setImmediate();
-  while (!hasEnded(first)) await setTimeout(1);
+  while (!hasExited(first)) await setTimeout(1);
 }
 
-export function bubblewrap(program: string, machine: Machine): Jail {
+export function bubblewrap(program: string, machine: Processor): Jail {
   const system = readLinuxSystem();
   const filter = systemCallFilter(machine);
 

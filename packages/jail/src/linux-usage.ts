@@ -60,6 +60,6 @@ export async function deletedButOpenBytes(first: number, device: number): Promis
 }
 
 /** The kernel lets a jail's first process finish dying only after all the others. */
-export function hasEnded(first: number): boolean {
+export function hasExited(first: number): boolean {
   return unlessThrown(() => /\) [ZX] /.test(readFileSync(`/proc/${first}/stat`, "latin1"))) ?? true;
 }

@@ -34,7 +34,7 @@ const MACHINES = {
   x64: { audit: 0xc000003e, socket: 41 },
   arm64: { audit: 0xc00000b7, socket: 198 },
 };
-export type Machine = keyof typeof MACHINES;
+export type Processor = keyof typeof MACHINES;
 
 /** A virtual machine's line to its host, which no network namespace cuts. */
 const AF_VSOCK = 40;
@@ -51,12 +51,12 @@ const skipIfBelow = (value: number): Instruction => [0x35, 0, 1, value];
 const refuse = (errno: number): Instruction => [0x06, 0, 0, 0x00050000 + errno];
 const ALLOW: Instruction = [0x06, 0, 0, 0x7fff0000];
 
-export function isMachine(arch: string): arch is Machine {
+export function isMachine(arch: string): arch is Processor {
   return Object.hasOwn(MACHINES, arch);
 }
 
 /** A classic BPF program, as bubblewrap's `--seccomp` takes it. */
-export function systemCallFilter(machine: Machine): Buffer {
+export function systemCallFilter(machine: Processor): Buffer {
   const { audit, socket } = MACHINES[machine];
   const program = [
     load(OFFSETS.machine),

@@ -12,7 +12,7 @@ import { type ToolOffer, ownArguments, skillInput } from "./offer.ts";
 import { resultOf, texts, WAIT_TOOL } from "./results.ts";
 import { findSession, formFor, REPLY_TOOL } from "./sessions.ts";
 import type { Toolbox } from "./toolbox.ts";
-import { workspaceOf } from "./workspace.ts";
+import { workspaceInArguments } from "./workspace.ts";
 
 export interface CallSettings {
   control: Control;
@@ -108,7 +108,7 @@ export class ToolCalls {
     const input = skillInput(offer, files ? await readFiles(files, offer.fileKeys, given) : given);
     const own = ownArguments(offer, given);
     const workspace = offer.facts.workspace
-      ? await workspaceOf(files, own.files, own.base)
+      ? await workspaceInArguments(files, own.files, own.base)
       : undefined;
     const session = own.session
       ? (await findSession(control, files, own.session)).session

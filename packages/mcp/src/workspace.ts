@@ -24,7 +24,7 @@ export function workspaceProperties(dir: string): Record<"files" | "base", JsonO
 }
 
 /** Some models fill every property, with null or "" for those that they do not mean. */
-export async function workspaceOf(
+export async function workspaceInArguments(
   folder: SharedFolder | undefined,
   files: Json | undefined,
   base: Json | undefined,

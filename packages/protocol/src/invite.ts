@@ -2,7 +2,7 @@ import { SkapiError } from "./errors.ts";
 import { parseJson } from "./json.ts";
 import { formatLink, isOwnerKey, type NetworkLink, parseLink, unwrap } from "./network.ts";
 
-export interface Invite extends NetworkLink {
+export interface InviteCode extends NetworkLink {
   /** The owner's inbox id. */
   owner: string;
   /** What the owner calls itself: only a suggestion. */
@@ -13,7 +13,7 @@ export interface Invite extends NetworkLink {
 const PREFIX = "skapi1.";
 const MAX_INVITE_LENGTH = 2048;
 
-export function encodeInvite({ owner, name, secret, ...link }: Invite): string {
+export function encodeInvite({ owner, name, secret, ...link }: InviteCode): string {
   const fields = [formatLink(link), owner, name, secret];
   return PREFIX + Buffer.from(JSON.stringify(fields)).toString("base64url");
 }
@@ -22,7 +22,7 @@ export function looksLikeInvite(text: string): boolean {
   return unwrap(text).startsWith(PREFIX);
 }
 
-export function decodeInvite(text: string): Invite {
+export function decodeInvite(text: string): InviteCode {
   const code = unwrap(text);
   if (!code.startsWith(PREFIX)) {
     throw new SkapiError(

@@ -4,7 +4,7 @@ import { HOUR } from "@skapi/protocol/units";
 import { IDENTITY_API, identityCalls } from "./identity-api.ts";
 import { MLS_API, mlsCalls } from "./mls-api.ts";
 import { type Subscriber, SUBSCRIPTIONS, type XmtpNode } from "./node.ts";
-import { Store } from "./store.ts";
+import { RelayStore } from "./store.ts";
 import { subscribe } from "./subscription.ts";
 import { CallFailure, GRPC, type UnaryCalls } from "./wire.ts";
 
@@ -16,13 +16,13 @@ export function expiryPeriod(retentionMs: number): number {
 /** The node that keeps its messages in `relay.db`. */
 export class EmbeddedNode implements XmtpNode {
   readonly #path: string;
-  readonly #store: Store;
+  readonly #store: RelayStore;
   readonly #calls = new Map<string, UnaryCalls[string]>();
   readonly #expiry: NodeJS.Timeout;
 
   constructor(dataDir: string, retentionMs: number) {
     this.#path = join(dataDir, "relay.db");
-    const store = (this.#store = new Store(this.#path));
+    const store = (this.#store = new RelayStore(this.#path));
     const services = { [IDENTITY_API]: identityCalls(store), [MLS_API]: mlsCalls(store) };
     for (const [service, calls] of Object.entries(services)) {
       for (const [name, call] of Object.entries(calls)) this.#calls.set(`${service}/${name}`, call);

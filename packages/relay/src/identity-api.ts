@@ -1,10 +1,10 @@
-import type { Store } from "./store.ts";
+import type { RelayStore } from "./store.ts";
 import {
   decode,
   encode,
   type Filter,
   type List,
-  Refusal,
+  Denied,
   replyBudget,
   type UnaryCalls,
 } from "./wire.ts";
@@ -22,16 +22,16 @@ export interface IdentityUpdate {
 }
 
 /** Signatures are left to clients, which verify a whole log before they trust any of it. */
-function publish(store: Store, data: Buffer): void {
+function publish(store: RelayStore, data: Buffer): void {
   const { inbox, actions } = decode("IdentityUpdate", data) as IdentityUpdate;
   const topic = Buffer.from(inbox);
   if (store.has("identity", topic, data)) return;
 
   const updates = store.count("identity", topic);
   const creates = actions.some((action) => action.create !== null);
-  if (creates && updates > 0) throw new Refusal("the inbox already exists");
-  if (!creates && updates === 0) throw new Refusal("there is no such inbox");
-  if (updates >= MAX_UPDATES_PER_INBOX) throw new Refusal("inbox log is full");
+  if (creates && updates > 0) throw new Denied("the inbox already exists");
+  if (!creates && updates === 0) throw new Denied("there is no such inbox");
+  if (updates >= MAX_UPDATES_PER_INBOX) throw new Denied("inbox log is full");
 
   store.append("identity", topic, data, (stamp) => encode("IdentityEntry", { ...stamp, data }));
   for (const { create, add, revoke } of actions) {
@@ -41,7 +41,7 @@ function publish(store: Store, data: Buffer): void {
   }
 }
 
-export function identityCalls(store: Store): UnaryCalls {
+export function identityCalls(store: RelayStore): UnaryCalls {
   return {
     PublishIdentityUpdate(request) {
       const { data } = decode("Blob", request) as { data: Buffer };

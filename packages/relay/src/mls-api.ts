@@ -1,12 +1,12 @@
 import { readGroupMessage, readKeyPackage } from "./mls-framing.ts";
-import type { Log, Store } from "./store.ts";
+import type { LogKind, RelayStore } from "./store.ts";
 import {
   decode,
   encode,
   type List,
   type Paging,
-  type Query,
-  Refusal,
+  type NodeQuery,
+  Denied,
   replyBudget,
   type UnaryCalls,
 } from "./wire.ts";
@@ -27,7 +27,11 @@ export interface Addressed {
   data: Buffer;
 }
 
-function page(store: Store, log: Log, query: Query): { items: Buffer[]; paging: Paging } {
+function page(
+  store: RelayStore,
+  log: LogKind,
+  query: NodeQuery,
+): { items: Buffer[]; paging: Paging } {
   const { topic, paging } = query;
   const ascending = log === "commit" || paging?.direction === ASCENDING;
   const limit = Math.min(paging?.limit || MAX_PAGE_ITEMS, MAX_PAGE_ITEMS);
@@ -50,22 +54,20 @@ function page(store: Store, log: Log, query: Query): { items: Buffer[]; paging: 
 }
 
 function checkSize(data: Buffer): void {
-  if (data.length === 0) throw new Refusal("the message is empty");
+  if (data.length === 0) throw new Denied("the message is empty");
   if (data.length > MAX_MESSAGE_BYTES) {
-    throw new Refusal(
-      `the message has ${data.length} bytes, over the ${MAX_MESSAGE_BYTES} allowed`,
-    );
+    throw new Denied(`the message has ${data.length} bytes, over the ${MAX_MESSAGE_BYTES} allowed`);
   }
 }
 
-function newest(store: Store, topic: Buffer, withContent: boolean): Buffer | undefined {
+function newest(store: RelayStore, topic: Buffer, withContent: boolean): Buffer | undefined {
   const [entry] = store.before("group", topic, Number.MAX_SAFE_INTEGER);
   if (entry === undefined || withContent) return entry?.encoded;
   const { v1 } = decode("GroupVersion", entry.encoded) as { v1: object };
   return encode("GroupVersion", { v1: { ...v1, data: undefined, hmac: undefined } });
 }
 
-export function mlsCalls(store: Store): UnaryCalls {
+export function mlsCalls(store: RelayStore): UnaryCalls {
   function writeAll<Item>(type: string, write: (item: Item) => void): UnaryCalls[string] {
     return (request) => {
       const { items } = decode(type, request) as List<Item>;
@@ -74,13 +76,13 @@ export function mlsCalls(store: Store): UnaryCalls {
     };
   }
 
-  function query(log: Log): UnaryCalls[string] {
-    return (request) => encode("Page", page(store, log, decode("Query", request) as Query));
+  function query(log: LogKind): UnaryCalls[string] {
+    return (request) => encode("Page", page(store, log, decode("Query", request) as NodeQuery));
   }
 
   return {
     SendGroupMessages: writeAll("GroupInputs", ({ v1 }: { v1: { data: Buffer } | null }) => {
-      if (v1 === null) throw new Refusal("the message has an unknown version");
+      if (v1 === null) throw new Denied("the message has an unknown version");
       checkSize(v1.data);
       const { groupId: topic, isCommit: commit } = readGroupMessage(v1.data);
       store.append("group", topic, v1.data, (stamp) =>
@@ -92,7 +94,7 @@ export function mlsCalls(store: Store): UnaryCalls {
       "WelcomeInputs",
       ({ v1, pointer }: Record<"v1" | "pointer", Addressed | null>) => {
         const welcome = v1 ?? pointer;
-        if (welcome === null) throw new Refusal("the welcome has an unknown version");
+        if (welcome === null) throw new Denied("the welcome has an unknown version");
         checkSize(welcome.data);
         store.append("welcome", welcome.topic, welcome.data, (stamp) =>
           encode("WelcomeVersion", { [v1 ? "v1" : "pointer"]: { ...welcome, ...stamp } }),
@@ -111,7 +113,7 @@ export function mlsCalls(store: Store): UnaryCalls {
     QueryWelcomeMessages: query("welcome"),
 
     BatchQueryCommitLog(request) {
-      const { items } = decode("Queries", request) as List<Query>;
+      const { items } = decode("Queries", request) as List<NodeQuery>;
       const counted = replyBudget();
       const pages = items.map((one) => {
         const { items, paging } = page(store, "commit", one);
@@ -134,7 +136,7 @@ export function mlsCalls(store: Store): UnaryCalls {
 
     UploadKeyPackage(request) {
       const upload = decode("KeyPackageUpload", request) as { keyPackage: { data: Buffer } | null };
-      if (upload.keyPackage === null) throw new Refusal("there is no key package");
+      if (upload.keyPackage === null) throw new Denied("there is no key package");
       const { data } = upload.keyPackage;
       checkSize(data);
       store.putKeyPackage(readKeyPackage(data).installation, data);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readGroupMessage, readKeyPackage, signedInboxOf } from "./mls-framing.ts";
-import { Refusal } from "./wire.ts";
+import { Denied } from "./wire.ts";
 
 const hex = (text) => Buffer.from(text.replaceAll(" ", ""), "hex");
 
@@ -19,7 +19,7 @@ test("arbitrary bytes are read or refused, and never crash the reader", () => {
       try {
         read(Buffer.from(bytes));
       } catch (error) {
-        expect(error).toBeInstanceOf(Refusal);
+        expect(error).toBeInstanceOf(Denied);
       }
     }
   });

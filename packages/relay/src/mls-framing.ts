@@ -1,5 +1,5 @@
 import { verify } from "node:crypto";
-import { decode, Refusal } from "./wire.ts";
+import { decode, Denied } from "./wire.ts";
 
 /** A protocol version, then a wire format or a cipher suite. */
 const HEADER_BYTES = 4;
@@ -16,9 +16,9 @@ const SIGNATURE_LABEL = Buffer.from("MLS 1.0 KeyPackageTBS");
 function readVector(bytes: Buffer, at: number): { value: Buffer; end: number } {
   const width = 1 << ((bytes[at] ?? 0) >> 6);
   const start = at + width;
-  if (width > 4 || start > bytes.length) throw new Refusal("malformed MLS framing");
+  if (width > 4 || start > bytes.length) throw new Denied("malformed MLS framing");
   const end = start + (bytes.readUIntBE(at, width) % 2 ** (8 * width - 2));
-  if (end === start || end > bytes.length) throw new Refusal("malformed MLS framing");
+  if (end === start || end > bytes.length) throw new Denied("malformed MLS framing");
   return { value: bytes.subarray(start, end), end };
 }
 
@@ -26,7 +26,7 @@ function readVector(bytes: Buffer, at: number): { value: Buffer; end: number } {
 export function readGroupMessage(bytes: Buffer): { groupId: Buffer; isCommit: boolean } {
   const { value, end } = readVector(bytes, HEADER_BYTES);
   const contentType = bytes[end + EPOCH_BYTES];
-  if (contentType === undefined) throw new Refusal("malformed MLS framing");
+  if (contentType === undefined) throw new Denied("malformed MLS framing");
   return { groupId: value, isCommit: contentType === COMMIT };
 }
 

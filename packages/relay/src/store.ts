@@ -23,9 +23,9 @@ const MIGRATIONS = [
    CREATE TABLE addresses (address TEXT PRIMARY KEY, inbox TEXT NOT NULL);`,
 ];
 
-export type Log = "group" | "welcome" | "commit" | "identity";
+export type LogKind = "group" | "welcome" | "commit" | "identity";
 
-export interface Entry {
+export interface LogItem {
   id: number;
   /** As a client receives it. */
   encoded: Buffer;
@@ -36,16 +36,16 @@ export interface Stamp {
   createdNs: string;
 }
 
-function eventName(log: Log, topic: Buffer): string {
+function eventName(log: LogKind, topic: Buffer): string {
   return `${log}/${topic.toString("hex")}`;
 }
 
-function digestOf(log: Log, topic: Buffer, data: Buffer): Buffer {
+function digestOf(log: LogKind, topic: Buffer, data: Buffer): Buffer {
   return hash("sha256", `${eventName(log, topic)}/${hash("sha256", data)}`, "buffer");
 }
 
 /** Append-only logs by topic, the newest key package of each installation, and wallets' inboxes. */
-export class Store {
+export class RelayStore {
   readonly #db: Database;
   readonly #sql: Statements;
   readonly #appended = new EventEmitter().setMaxListeners(0);
@@ -66,12 +66,12 @@ export class Store {
     this.#db.transaction(work)();
   }
 
-  has(log: Log, topic: Buffer, data: Buffer): boolean {
+  has(log: LogKind, topic: Buffer, data: Buffer): boolean {
     return this.#value("SELECT 1 FROM entries WHERE digest = ?", digestOf(log, topic, data)) === 1;
   }
 
   /** Ignores `data` that the topic already holds, since a client repeats a write that timed out. */
-  append(log: Log, topic: Buffer, data: Buffer, encode: (stamp: Stamp) => Buffer): void {
+  append(log: LogKind, topic: Buffer, data: Buffer, encode: (stamp: Stamp) => Buffer): void {
     const now = Date.now();
     const nowNs = BigInt(now) * 1_000_000n;
     // Clients find a message again by its time, so no two may share one.
@@ -90,25 +90,25 @@ export class Store {
   }
 
   /** Returns the function that ends the watch. */
-  watch(log: Log, topic: Buffer, onAppend: () => void): () => void {
+  watch(log: LogKind, topic: Buffer, onAppend: () => void): () => void {
     this.#appended.on(eventName(log, topic), onAppend);
     return () => this.#appended.off(eventName(log, topic), onAppend);
   }
 
-  after(log: Log, topic: Buffer, id: number): Iterable<Entry> {
+  after(log: LogKind, topic: Buffer, id: number): Iterable<LogItem> {
     return this.#sql(
       "SELECT id, encoded FROM entries WHERE log = ? AND topic = ? AND id > ? ORDER BY id",
-    ).iterate([log, topic, id]) as Iterable<Entry>;
+    ).iterate([log, topic, id]) as Iterable<LogItem>;
   }
 
   /** Newest first. */
-  before(log: Log, topic: Buffer, id: number): Iterable<Entry> {
+  before(log: LogKind, topic: Buffer, id: number): Iterable<LogItem> {
     return this.#sql(
       "SELECT id, encoded FROM entries WHERE log = ? AND topic = ? AND id < ? ORDER BY id DESC",
-    ).iterate([log, topic, id]) as Iterable<Entry>;
+    ).iterate([log, topic, id]) as Iterable<LogItem>;
   }
 
-  count(log: Log, topic: Buffer): number {
+  count(log: LogKind, topic: Buffer): number {
     const sql = "SELECT count(*) FROM entries WHERE log = ? AND topic = ?";
     return this.#value(sql, log, topic) as number;
   }

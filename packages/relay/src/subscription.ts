@@ -1,5 +1,5 @@
 import type { Subscriber } from "./node.ts";
-import type { Log, Store } from "./store.ts";
+import type { LogKind, RelayStore } from "./store.ts";
 import { decode, type Filter, type List } from "./wire.ts";
 
 /**
@@ -7,8 +7,8 @@ import { decode, type Filter, type List } from "./wire.ts";
  * between them, and a slow reader costs no memory.
  */
 export function subscribe(
-  store: Store,
-  log: Log,
+  store: RelayStore,
+  log: LogKind,
   request: Buffer,
   { messages, onOpen }: Subscriber,
 ): void {

@@ -68,7 +68,7 @@ export interface Paging {
   cursor: number;
 }
 
-export interface Query {
+export interface NodeQuery {
   topic: Buffer;
   paging: Paging | null;
 }
@@ -96,9 +96,9 @@ export function countFields(bytes: Uint8Array): number {
       reader.skipType(reader.uint32() & 7);
     }
   } catch {
-    throw new Refusal("malformed request");
+    throw new Denied("malformed request");
   }
-  if (fields > MAX_FIELDS) throw new Refusal("the request has too many items");
+  if (fields > MAX_FIELDS) throw new Denied("the request has too many items");
   return fields;
 }
 
@@ -107,7 +107,7 @@ export function replyBudget(): <Item extends Buffer | undefined>(item: Item) => 
   let left = MAX_REPLY_BYTES;
   return (item) => {
     left -= item?.length ?? 0;
-    if (left < 0) throw new Refusal("the reply would be too large");
+    if (left < 0) throw new Denied("the reply would be too large");
     return item;
   };
 }
@@ -119,7 +119,7 @@ export function decode(type: string, bytes: Uint8Array): unknown {
   try {
     return codec.toObject(codec.decode(bytes), { longs: Number, defaults: true });
   } catch {
-    throw new Refusal("malformed request");
+    throw new Denied("malformed request");
   }
 }
 
@@ -152,7 +152,7 @@ export class CallFailure extends Error {
 }
 
 /** A fault in the request, which the client must not retry. */
-export class Refusal extends CallFailure {
+export class Denied extends CallFailure {
   constructor(message: string) {
     super(GRPC.INVALID_ARGUMENT, message);
   }

@@ -1,7 +1,7 @@
 import type { Control, CONTROL_ROUTES } from "@skapi/protocol/control-api";
 import type { Job, Outcome as AnyOutcome } from "@skapi/protocol/control/calls";
 import type { Session } from "@skapi/protocol/control/sessions";
-import type { Change, FileDiff, Preview } from "@skapi/protocol/control/workspaces";
+import type { Change, FileDiff, FilesPreview } from "@skapi/protocol/control/workspaces";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { z } from "zod";
 
@@ -139,7 +139,7 @@ export interface Agent extends AsyncDisposable {
     options?: CallOptions,
   ): Promise<Outcome<Output>>;
   /** Lists what a call would send, and what it would leave out. Sends nothing. */
-  preview(workspace: Workspace): Promise<Preview>;
+  preview(workspace: Workspace): Promise<FilesPreview>;
   readonly jobs: Jobs;
   readonly sessions: Sessions;
   readonly trust: Trust;

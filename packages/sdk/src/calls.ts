@@ -21,7 +21,7 @@ export function fullPath(path: string): string {
   );
 }
 
-export function workspaceOf({ dir, files, ...rest }: Workspace): WorkspaceRequest {
+export function workspaceRequest({ dir, files, ...rest }: Workspace): WorkspaceRequest {
   const named = { ...rest, files: files && [files].flat().map(fullPath) };
   if (dir !== undefined) return { ...named, dir: fullPath(dir) };
   return rest.job === undefined ? { ...named, root: process.cwd() } : named;
@@ -43,7 +43,7 @@ export function requestOf(
     unchecked,
     maxPrice,
     session,
-    workspace: workspace && workspaceOf(workspace),
+    workspace: workspace && workspaceRequest(workspace),
   };
 }
 

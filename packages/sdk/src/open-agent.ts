@@ -2,7 +2,7 @@ import { applyJob } from "@skapi/client/changes";
 import type { Outcome } from "@skapi/protocol/control/calls";
 import type { Agent, WaitOptions } from "./agent.ts";
 import type { Attachment } from "./attachment.ts";
-import { call, fullPath, requestOf, start, wait, workspaceOf } from "./calls.ts";
+import { call, fullPath, requestOf, start, wait, workspaceRequest } from "./calls.ts";
 
 export async function openAgent(attachment: Attachment): Promise<Agent> {
   const { request } = attachment;
@@ -21,7 +21,7 @@ export async function openAgent(attachment: Attachment): Promise<Agent> {
       (await call(attachment, requestOf(peer, skill, input, options), options)).output as never,
     ask: async (peer, skill, input, { workspace = {}, ...options } = {}) =>
       call(attachment, requestOf(peer, skill, input, { ...options, workspace }), options) as never,
-    preview: async (workspace) => request("workspace/preview", workspaceOf(workspace)),
+    preview: async (workspace) => request("workspace/preview", workspaceRequest(workspace)),
     jobs: {
       start: async (peer, skill, input, options = {}) =>
         start(attachment, { ...requestOf(peer, skill, input, options), async: true }),

@@ -107,7 +107,7 @@ export async function serveSkills(owner: ScratchAgent, paths: string[]): Promise
 }
 
 /** Redeems an invite of the owner's. Afterwards each knows the other by its name. */
-export async function introduce(
+export async function acquaint(
   caller: ScratchAgent,
   owner: ScratchAgent,
   tier?: Tier,

@@ -1,4 +1,4 @@
-import { covers } from "@skapi/guard/covers";
+import { coversName } from "@skapi/guard/covers";
 import { packageName } from "@skapi/jail/python-packages";
 import type { Permissions } from "@skapi/protocol/control/permissions";
 import type { Skill } from "./skill.ts";
@@ -32,7 +32,7 @@ export function withPermissions(skill: Skill, permissions: Permissions): Skill {
   const { scripts, shell, python, share } = permissions;
   // The guard would take a mark that names no text for a passage.
   const sharedTexts = share.filter((path) =>
-    skill.privateTexts.some(({ source }) => covers(path, source)),
+    skill.privateTexts.some(({ source }) => coversName(path, source)),
   );
   return {
     ...skill,

@@ -9,9 +9,9 @@ import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Money } from "@skapi/protocol/money";
 import { formatSize } from "@skapi/protocol/units";
 import { forward } from "./forward.ts";
-import { type FinishedOkr, finishOkr, type OpenedOkr, openOkr } from "./okr.ts";
+import { type FinishedOkr, finishRunsOkr, type OpenedOkr, openOkr } from "./okr.ts";
 import type { Step } from "./plan.ts";
-import type { Run } from "./store.ts";
+import type { WorkflowRun } from "./store.ts";
 import { describeReference, fill, type Reference, valueAt } from "./template.ts";
 
 export interface StepReport {
@@ -45,7 +45,7 @@ export interface RunReport {
   warnings: string[];
 }
 
-export interface Observer {
+export interface RunObserver {
   /** Stops the waiting. Calls that were sent go on, and the OKR stays open, for a resume. */
   signal?: AbortSignal | undefined;
   /** The steps wait for it. */
@@ -80,7 +80,7 @@ function lookUp(
 }
 
 function workspaceOf(
-  { plan }: Run,
+  { plan }: WorkflowRun,
   { files }: Step,
   earlier: EndedStep[],
 ): WorkspaceRequest | undefined {
@@ -92,10 +92,10 @@ function workspaceOf(
 
 async function runStep(
   control: Control,
-  run: Run,
+  run: WorkflowRun,
   step: Step,
   earlier: EndedStep[],
-  observer: Observer,
+  observer: RunObserver,
 ): Promise<EndedStep> {
   const { name, peer, skill, version, timeoutMs } = step;
   const report: StepReport = { name, peer, skill, state: "skipped", ms: 0, forwarded: [] };
@@ -150,7 +150,7 @@ async function runStep(
 }
 
 /** Each step starts as soon as those that it needs have ended. */
-function runSteps(control: Control, run: Run, observer: Observer): Promise<EndedStep[]> {
+function runSteps(control: Control, run: WorkflowRun, observer: RunObserver): Promise<EndedStep[]> {
   const started = new Map<string, Promise<EndedStep>>();
   for (const [index, step] of run.plan.steps.entries()) {
     const needed = Promise.all(step.needs.flatMap((name) => started.get(name) ?? []));
@@ -205,8 +205,8 @@ function forwardingWarnings(
 /** Runs, or resumes, to the end. Rejects only when it is interrupted or its OKR cannot be opened. */
 export async function executeRun(
   control: Control,
-  run: Run,
-  observer: Observer = {},
+  run: WorkflowRun,
+  observer: RunObserver = {},
 ): Promise<RunReport> {
   const { plan } = run;
   const { okr } = plan;
@@ -224,7 +224,7 @@ export async function executeRun(
     steps: outcomes.map(({ report }) => report),
     outputs: fill(plan.outputs, (from) => lookUp(outcomes, from)?.value) as JsonObject,
     ...(job && changes && { job, changes }),
-    okr: opened ? await run.once("okr-finished", () => finishOkr(control, opened)) : null,
+    okr: opened ? await run.once("okr-finished", () => finishRunsOkr(control, opened)) : null,
     warnings: [
       ...plan.warnings,
       ...outcomes.flatMap(({ report }) =>

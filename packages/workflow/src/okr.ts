@@ -1,5 +1,5 @@
 import type { Control } from "@skapi/protocol/control-api";
-import type { Okr } from "@skapi/protocol/control/trust";
+import type { OkrInfo } from "@skapi/protocol/control/trust";
 import type { Tier } from "@skapi/protocol/tier";
 import type { Plan } from "./plan.ts";
 
@@ -13,7 +13,7 @@ export interface FinishedOkr extends OpenedOkr {
   peers: { name: string; from: Tier; to: Tier }[];
 }
 
-async function findOkr(control: Control, name: string): Promise<Okr | undefined> {
+async function findOkr(control: Control, name: string): Promise<OkrInfo | undefined> {
   const { okrs } = await control("okr/list", {});
   return okrs.find((okr) => okr.name === name);
 }
@@ -42,7 +42,7 @@ export async function openOkr(
 }
 
 /** Safe to repeat: only an open OKR is finished, so no peer loses two tiers. */
-export async function finishOkr(control: Control, opened: OpenedOkr): Promise<FinishedOkr> {
+export async function finishRunsOkr(control: Control, opened: OpenedOkr): Promise<FinishedOkr> {
   if ((await findOkr(control, opened.name))?.state !== "open") return { ...opened, peers: [] };
   const { peers } = await control("trust/okr-done", { target: opened.name });
   return { ...opened, peers: peers.map(({ name, from, tier }) => ({ name, from, to: tier })) };

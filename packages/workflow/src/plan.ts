@@ -10,7 +10,7 @@ import { shellWord } from "@skapi/protocol/shell";
 import type { SkillView } from "@skapi/protocol/view";
 import { MAX_ORIGINS, Origins } from "@skapi/protocol/wire/envelope";
 import type { Problem, StepEntry, Workflow } from "./file.ts";
-import { readTemplate, type Scope } from "./read-template.ts";
+import { readTemplate, type Visible } from "./read-template.ts";
 import { ANYTHING, shapeOf } from "./shape.ts";
 import { checkGivenFiles, readLastStep, readStepFiles, type StepFiles } from "./step-files.ts";
 import { fill, leavesOf, type Reference, referencesOf, type Template } from "./template.ts";
@@ -94,7 +94,7 @@ function findSkill(
   name: string,
   entry: StepEntry,
   card: Discovery,
-  report: Scope["report"],
+  report: Visible["report"],
 ): SkillView | undefined {
   const view = card.skills.find((skill) => skill.name === entry.skill);
   if (view === undefined) {
@@ -125,7 +125,7 @@ function wholeInputFault(view: SkillView, input: Template): string | undefined {
 }
 
 /** Orders the steps by what they need, and reports those that wait for each other. */
-function ordered(steps: Step[], report: Scope["report"]): Step[] {
+function ordered(steps: Step[], report: Visible["report"]): Step[] {
   const waiting = new Map(steps.map((step) => [step.name, step]));
   const order: Step[] = [];
   while (waiting.size > 0) {
@@ -151,7 +151,7 @@ export async function planRun(control: Control, workflow: Workflow, given: Given
   const inputs = resolveInputs(workflow, given.inputs);
   checkGivenFiles(workflow, given.files);
   const problems: Problem[] = [];
-  const report: Scope["report"] = (at, cause) => void problems.push({ at, cause });
+  const report: Visible["report"] = (at, cause) => void problems.push({ at, cause });
   const cards = new Map<string | undefined, Promise<Result<Discovery>>>();
   const targets = await Promise.all(
     [...workflow.steps].map(async ([name, entry]) => {

@@ -13,7 +13,7 @@ import {
 import { describeReference, type Reference, type Template } from "./template.ts";
 
 /** What a template may refer to, and where its faults go. */
-export interface Scope {
+export interface Visible {
   inputs: ReadonlyMap<string, string>;
   /** Each step's output. */
   steps: ReadonlyMap<string, Shape>;
@@ -33,7 +33,7 @@ function partsOf(expression: string | undefined): string[] {
     .split(".");
 }
 
-function checkReference(from: Reference, wanted: Shape, scope: Scope): string | undefined {
+function checkReference(from: Reference, wanted: Shape, scope: Visible): string | undefined {
   let shape = scope.steps.get(from.step);
   if (shape === undefined) {
     return `there is no step "${from.step}". The steps are: ${[...scope.steps.keys()].join(", ")}`;
@@ -48,7 +48,7 @@ function checkReference(from: Reference, wanted: Shape, scope: Scope): string | 
   return clash && `${describeReference(from)} does not fit here: ${clash}`;
 }
 
-function readText(text: string, at: Position, shape: Shape, scope: Scope): Template {
+function readText(text: string, at: Position, shape: Shape, scope: Visible): Template {
   const [kind, name = "", ...path] = partsOf(WHOLE.exec(text)?.[1]);
   if (kind === "steps") {
     const from = { step: name, path };
@@ -87,7 +87,7 @@ function readText(text: string, at: Position, shape: Shape, scope: Scope): Templ
 }
 
 /** Finds the references in a value from the file, and checks all of it that is known by now. */
-export function readTemplate(value: Json, at: Position, shape: Shape, scope: Scope): Template {
+export function readTemplate(value: Json, at: Position, shape: Shape, scope: Visible): Template {
   if (typeof value === "string") return readText(value, at, shape, scope);
   const fail = (cause: string | undefined): boolean => {
     if (cause !== undefined) scope.report(at, cause);

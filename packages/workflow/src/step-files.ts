@@ -3,7 +3,7 @@
 import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Workflow } from "./file.ts";
-import type { Scope } from "./read-template.ts";
+import type { Visible } from "./read-template.ts";
 
 /** The files that the run was given, none, or an earlier step's with its changes made. */
 export type StepFiles = "given" | "empty" | { step: string };
@@ -27,7 +27,7 @@ function readStep(
 export function readStepFiles(
   name: string,
   workflow: Workflow,
-  report: Scope["report"],
+  report: Visible["report"],
 ): StepFiles | undefined {
   const text = workflow.steps.get(name)?.workspace;
   if (text === undefined || text === "empty") return text;
@@ -43,7 +43,7 @@ export function readStepFiles(
 export function readLastStep(
   workflow: Workflow,
   steps: { name: string; files?: StepFiles | undefined }[],
-  report: Scope["report"],
+  report: Visible["report"],
 ): string | undefined {
   if (workflow.changes !== undefined) {
     const fail = (cause: string): void => report(["changes"], cause);

@@ -10,7 +10,7 @@ import { DAY } from "@skapi/protocol/units";
 import type { Plan } from "./plan.ts";
 
 /** A run is a folder in the home, with a file for its plan and one for each thing that it has done. */
-export interface Run {
+export interface WorkflowRun {
   id: string;
   plan: Plan;
   /** The recorded result of `work`, which runs only if there is none yet. */
@@ -37,7 +37,7 @@ function load(path: string): unknown {
   throw new SkapiError("STORAGE", `${path} is ${fault}.`);
 }
 
-function runAt(dir: string, id: string, plan: Plan): Run {
+function runAt(dir: string, id: string, plan: Plan): WorkflowRun {
   return {
     id,
     plan,
@@ -61,7 +61,7 @@ function storedRuns(home: Home): { id: string; time: number }[] {
 }
 
 /** Also deletes old runs: they hold payloads, and have their retention. */
-export function createRun(home: Home, plan: Plan): Run {
+export function createRun(home: Home, plan: Plan): WorkflowRun {
   // A step may take a day, and its run must still be there afterwards.
   const oldest = Date.now() - Math.max(loadConfig(home).retention.payloads, DAY);
   for (const { id, time } of storedRuns(home)) {
@@ -87,7 +87,7 @@ export function purgeRuns(home: Home, peerId: string): number {
   return dirs.length;
 }
 
-export function loadRun(home: Home, id: string): Run {
+export function loadRun(home: Home, id: string): WorkflowRun {
   const dir = join(runsDir(home), id);
   if (RUN_ID.test(id) && existsSync(dir))
     return runAt(dir, id, load(join(dir, "plan.json")) as Plan);

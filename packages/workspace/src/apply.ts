@@ -20,16 +20,16 @@ import pLimit from "p-limit";
 import type { FileChange } from "./changes.ts";
 import { STAGING_PREFIX } from "./choose.ts";
 import { isExecutable, pour, readChunks, stampOf } from "./content.ts";
-import { type Journal, removeIfEmpty, rollBack, type Step, writeJournal } from "./journal.ts";
+import { type Journal, removeIfEmpty, rollBack, type FileStep, writeJournal } from "./journal.ts";
 import { look } from "./landing.ts";
 import { pace } from "@skapi/host/pace";
 import { foldersOf } from "./paths.ts";
-import { conflict, type Plan, type Planned, planOf, type Taking } from "./plan.ts";
+import { conflict, type ApplyPlan, type Planned, planOf, type Wanted } from "./plan.ts";
 
 const SYNCS_AT_ONCE = 8;
 const SET_GROUP = 0o2000;
 
-export interface Applying extends Taking {
+export interface Applying extends Wanted {
   /** The file to keep the journal in. After a crash, give it to `rollBack`. */
   journal: string;
   /** That of whoever asked. A daemon's own hides all from others. */
@@ -70,8 +70,8 @@ async function stage(
   plan: Planned[],
   staging: string,
   { blobs, umask }: Applying,
-): Promise<Step[]> {
-  const steps: Step[] = [];
+): Promise<FileStep[]> {
+  const steps: FileStep[] = [];
   for (const [index, { root, target, after, found }] of plan.entries()) {
     const [path, backup] = [join(root, staging, `${index}`), join(root, staging, `${index}.old`)];
     steps.push({
@@ -109,7 +109,7 @@ function newFoldersOf(plan: Planned[]): string[] {
 }
 
 async function commit(
-  { steps: plan }: Plan,
+  { steps: plan }: ApplyPlan,
   { steps, newFolders }: Journal,
   umask: number,
 ): Promise<void> {

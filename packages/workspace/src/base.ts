@@ -11,7 +11,7 @@ import {
   lfsObject,
   pointedTo,
   quietSettings,
-  type Settings,
+  type GitSettings,
   withEnding,
 } from "./checkout.ts";
 import { askGit, ignoredByGit, repositoryOf, revParse } from "./git.ts";
@@ -49,7 +49,7 @@ interface Part {
   top: string;
   /** Before a path of its own, this makes the workspace's. */
   prefix: string;
-  quiet: Settings;
+  quiet: GitSettings;
 }
 
 function commitIn(dir: string, ref: string): Promise<string | undefined> {

@@ -11,13 +11,13 @@ import { askGit, type GitOptions, revParse } from "./git.ts";
 const LFS_POINTER =
   /^version https:\/\/git-lfs\S+\n(?:.*\n)*?oid sha256:([\da-f]{64})\nsize (\d+)\n/;
 
-export type Settings = NonNullable<GitOptions["settings"]>;
+export type GitSettings = NonNullable<GitOptions["settings"]>;
 
 /** A filter is a program, and may fetch from a remote. */
-export async function quietSettings(dir: string): Promise<Settings> {
+export async function quietSettings(dir: string): Promise<GitSettings> {
   const keys = await askGit(dir, ["config", "-z", "--name-only", "--get-regexp", "^filter\\."]);
   return [
-    ...keys.map((key): Settings[number] => [key, key.endsWith(".required") ? "false" : ""]),
+    ...keys.map((key): GitSettings[number] => [key, key.endsWith(".required") ? "false" : ""]),
     ["core.hooksPath", "/dev/null"],
     ["core.splitIndex", "false"],
     ["diff.autoRefreshIndex", "true"],
@@ -33,12 +33,12 @@ export async function checkOut(
   top: string,
   dir: string,
   blobs: [path: string, id: string][],
-  quiet: Settings,
+  quiet: GitSettings,
 ): Promise<Checkout> {
   await using held = new AsyncDisposableStack();
   const scratch = held.adopt(mkdtempSync(join(tmpdir(), "skapi-base-")), removeFolder);
   const [index, prefix] = [join(scratch, "index"), relative(top, dir)];
-  const settings: Settings = [...quiet, ["core.sparseCheckout", "false"]];
+  const settings: GitSettings = [...quiet, ["core.sparseCheckout", "false"]];
   const input = blobs.map(([path, id]) => `100644 ${id}\t${join(prefix, path)}\0`).join("");
   await askGit(top, ["update-index", "-z", "--index-info"], { input, index, settings });
   await askGit(top, ["checkout-index", "--all", `--prefix=${scratch}/files/`], { index, settings });

@@ -8,7 +8,7 @@ import { removeFolder } from "./folder.ts";
 import { look } from "./landing.ts";
 import { pace } from "@skapi/host/pace";
 
-export interface Step {
+export interface FileStep {
   target: string;
   /** The new content, until it is moved to the target. A deletion has none. */
   staged?: { path: string; digest: string };
@@ -20,7 +20,7 @@ export interface Journal {
   /** Folders beside the targets, since a rename cannot leave its file system. */
   staging: string[];
   /** Empty while files are staged, and again once all are in place: then there is nothing to undo. */
-  steps: Step[];
+  steps: FileStep[];
   /** Folders that the steps need, outermost first. */
   newFolders: string[];
 }

@@ -5,7 +5,7 @@ import { errnoOf } from "@skapi/host/files";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Content } from "@skapi/protocol/wire/files";
 import { isAtRest, readChunks, stampOf } from "./content.ts";
-import { Screen } from "./secrets/screen.ts";
+import { SecretScreen } from "./secrets/screen.ts";
 import { unreadable } from "./whereabouts.ts";
 
 export type Kept =
@@ -64,9 +64,9 @@ export class Keeper {
     source: string,
     convert = (chunks: Iterable<Buffer>): Iterable<Buffer> => chunks,
   ): Promise<Kept> {
-    let screen: Screen | undefined;
+    let screen: SecretScreen | undefined;
     function* screened(chunks: Iterable<Buffer>, size: number): Generator<Buffer> {
-      for (const chunk of (screen = new Screen(size)).watch(chunks)) {
+      for (const chunk of (screen = new SecretScreen(size)).watch(chunks)) {
         if (screen.finding !== undefined && !wanted) throw new SecretFound();
         yield chunk;
       }

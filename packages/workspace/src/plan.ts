@@ -19,7 +19,7 @@ const MOST_NAMED = 10;
 const ALREADY = "has this change already";
 const BY_PATHS = "To take the other changes, name their paths: skapi jobs apply <job> <path>...";
 
-export interface Taking {
+export interface Wanted {
   place: Destination;
   blobs: Blobs;
   /** The real path of skapi's own folder, which no change may enter. */
@@ -35,7 +35,7 @@ export interface Planned extends Landing {
 }
 
 declare const consented: unique symbol;
-export type Plan = { steps: Planned[]; applied: Applied; readonly [consented]: true };
+export type ApplyPlan = { steps: Planned[]; applied: Applied; readonly [consented]: true };
 
 export function conflict(problems: string[], advice = ""): SkapiError {
   const more = problems.length - MOST_NAMED;
@@ -96,7 +96,7 @@ type Prospect =
 async function prospectOf(
   landing: Landing,
   obstacles: Obstacles,
-  { place, home }: Taking,
+  { place, home }: Wanted,
 ): Promise<Prospect> {
   const refusal = refusalOf(landing, home);
   if (refusal !== undefined) return { kind: "blocked", problem: refusal };
@@ -123,7 +123,7 @@ function movesTo(skipped: Landing[]): (deleted: Landing) => string | undefined {
 }
 
 /** Refuses with `CONFLICT` if a file is not as it was sent, or if a change lacks consent. */
-export async function planOf(changes: FileChange[], taking: Taking): Promise<Plan> {
+export async function planOf(changes: FileChange[], taking: Wanted): Promise<ApplyPlan> {
   const { place, blobs, paths, yes = false } = taking;
   const chosen = new Set(paths ? changesAt(changes, paths) : changes);
   const landings = await landingsOf([...chosen], place, blobs);
@@ -181,5 +181,5 @@ export async function planOf(changes: FileChange[], taking: Taking): Promise<Pla
   for (const { path } of changes.filter((change) => !chosen.has(change)))
     skipped.push({ path, reason: "it was not named" });
   const applied = { folder: place.root, changes: made.map(describe), skipped };
-  return { steps: [...steps.values()], applied } as Plan;
+  return { steps: [...steps.values()], applied } as ApplyPlan;
 }

@@ -3,7 +3,7 @@
 import { realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { isWithin } from "@skapi/host/paths";
-import type { LeftOut, Preview, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
+import type { LeftOut, FilesPreview, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Unsent } from "@skapi/protocol/wire/files";
 import { keepBase } from "./base.ts";
@@ -82,10 +82,10 @@ export async function takeSnapshot(
 }
 
 /** What a snapshot would hold. It is made the same way, and keeps nothing. */
-export async function preview(request: WorkspaceRequest, home: string): Promise<Preview> {
+export async function preview(request: WorkspaceRequest, home: string): Promise<FilesPreview> {
   const blobs = { has: () => false, add: pour };
   const { sent, base, leftOut } = await takeSnapshot(request, { home, blobs });
-  const listed = (files: Manifest): Preview["files"] =>
+  const listed = (files: Manifest): FilesPreview["files"] =>
     [...files].map(([path, { size }]) => ({ path, bytes: size }));
   return { files: listed(sent), ...(base && { base: listed(base) }), leftOut };
 }

@@ -5,7 +5,7 @@ import { MIB, SECOND } from "@skapi/protocol/units";
 import { eip191Signer } from "micro-eth-signer";
 import { WebSocket } from "ws";
 import { within } from "../deadline.ts";
-import { kindOf, NetworkFault } from "../faults.ts";
+import { faultKind, NetworkFault } from "../faults.ts";
 import type { Account } from "../identity-file.ts";
 import { answerFault, connectFault, relayDown } from "./faults.ts";
 import { relayProxy } from "./proxy.ts";
@@ -60,7 +60,7 @@ export async function openWithAnyKey(
     try {
       return { socket: await openSocket({ network, key, account, pass }), key };
     } catch (error) {
-      if (kindOf(error) !== "key") throw error;
+      if (faultKind(error) !== "key") throw error;
       refused ??= error;
     }
   }
@@ -101,7 +101,7 @@ export async function revokeGuests(
   for (const key of keys.filter(isOwnerKey)) {
     await revokeAs({ network, key, account, pass: "" }, guests).catch((error: unknown) => {
       // The guests of a key that has ended have ended with it.
-      if (kindOf(error) !== "key") throw error;
+      if (faultKind(error) !== "key") throw error;
     });
   }
 }

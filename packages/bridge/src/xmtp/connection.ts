@@ -12,7 +12,7 @@ import {
 import type { NodeClock } from "../clock.ts";
 import { lostDatabase } from "../faults.ts";
 import type { InstalledIdentity } from "../identity-file.ts";
-import type { Listener, Message, Connection, NodeAccess } from "../connection.ts";
+import type { Listener, XmtpMessage, Connection, NodeAccess } from "../connection.ts";
 import { WriteRefused } from "../quota.ts";
 import { clientOptions, connectBackend } from "./client.ts";
 import { Conversations } from "./conversations.ts";
@@ -46,7 +46,7 @@ class XmtpConnection implements Connection {
     client: Client,
     backend: Backend,
     access: NodeAccess,
-    { identity, pruner, clock }: Installed,
+    { identity, pruner, clock }: InstalledClient,
   ) {
     this.#access = access;
     this.#clock = clock;
@@ -78,7 +78,7 @@ class XmtpConnection implements Connection {
     deliver().then(listener.onEnd, listener.onEnd);
   }
 
-  async #admit(decoded: DecodedMessage): Promise<Message | undefined> {
+  async #admit(decoded: DecodedMessage): Promise<XmtpMessage | undefined> {
     const { id, senderInboxId: from, conversationId, content } = decoded;
     if (from === this.#identity.id || !isText(decoded) || typeof content !== "string")
       return undefined;
@@ -118,7 +118,7 @@ class XmtpConnection implements Connection {
     since: number,
     isKnown: (id: string) => boolean,
     thorough: boolean,
-  ): AsyncIterable<Message> {
+  ): AsyncIterable<XmtpMessage> {
     const filter = {
       insertedAfterNs: BigInt(since) * 1_000_000n,
       contentTypes: [TEXT],
@@ -195,7 +195,7 @@ class XmtpConnection implements Connection {
 }
 
 /** One installation of an agent, and where it is at home. */
-export interface Installed {
+export interface InstalledClient {
   joined: JoinedNetwork;
   identity: InstalledIdentity;
   dbPath: string;
@@ -205,7 +205,7 @@ export interface Installed {
 
 /** Never registers: the client is built without a signer. */
 export async function openConnection(
-  installed: Installed,
+  installed: InstalledClient,
   listener: Listener,
 ): Promise<Connection> {
   const { joined, identity, dbPath } = installed;

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { MIB, MINUTE } from "@skapi/protocol/units";
-import { warn } from "../log.ts";
+import { logWarning } from "../log.ts";
 import { databaseBytes } from "./database.ts";
 
 const PROGRAM = fileURLToPath(new URL("./prune-main.ts", import.meta.url));
@@ -44,7 +44,7 @@ export class Pruner {
     execFile(process.execPath, args, { timeout: MINUTE }, (error, _, printed) => {
       this.#isRunning = false;
       this.#size = databaseBytes(this.#path);
-      if (error) warn("cannot prune the XMTP database", printed || error.message);
+      if (error) logWarning("cannot prune the XMTP database", printed || error.message);
     });
   }
 }

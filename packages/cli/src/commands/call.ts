@@ -14,7 +14,7 @@ import { printOutcome, type TakeFlags, withTakeOptions } from "../take-changes.t
 import { note } from "../terminal.ts";
 import { asDuration } from "../values.ts";
 import { filePreviewLines } from "../views/files.ts";
-import { previewFiles, type SendFlags, withSendOptions, workspaceOf } from "../workspace-flags.ts";
+import { previewFiles, type SendFlags, withSendOptions, filesToSend } from "../workspace-flags.ts";
 
 interface Flags extends SendFlags, TakeFlags, SessionFlags {
   dryRun?: true;
@@ -60,14 +60,14 @@ async function readCall(cli: Cli, words: string[], flags: Flags): Promise<CallWo
     timeoutMs,
     unchecked,
     maxPrice: flags.maxPrice,
-    workspace: workspaceOf(flags),
+    workspace: filesToSend(flags),
     ...(await readInput(cli.home, pairs, flags.input)),
   };
 }
 
 async function call(cli: Cli, first: string, rest: string[], flags: Flags): Promise<void> {
   if (flags.dryRun) {
-    const preview = await previewFiles(cli.home, workspaceOf(flags));
+    const preview = await previewFiles(cli.home, filesToSend(flags));
     return cli.print(preview, () => filePreviewLines(preview));
   }
   if (flags.async && (flags.apply || flags.out !== undefined))

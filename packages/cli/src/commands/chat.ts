@@ -18,7 +18,7 @@ import { note, oneLine, styled } from "../terminal.ts";
 import { asDuration } from "../values.ts";
 import { answerLines } from "../views/answer.ts";
 import { sampleArguments } from "../views/card.ts";
-import { type SendFlags, withSendOptions, workspaceOf } from "../workspace-flags.ts";
+import { type SendFlags, withSendOptions, filesToSend } from "../workspace-flags.ts";
 
 interface Flags extends SendFlags, SessionFlags {
   timeout?: number;
@@ -57,7 +57,7 @@ async function chat(
   pairs: string[],
   flags: Flags,
 ): Promise<void> {
-  const workspace = workspaceOf(flags);
+  const workspace = filesToSend(flags);
   const first = pairs.length > 0 ? await readInput(cli.home, pairs) : undefined;
   const card = await cli.ask("discover", { peer });
   const view = viewOf(card, skill);

@@ -11,7 +11,7 @@ import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { type LocalSkill, localSkillFor } from "../install/local-skill.ts";
-import { install, type Installed } from "../install/skills-folder.ts";
+import { installSkills, type Installed } from "../install/skills-folder.ts";
 import { type Line, note, oneLine, styled } from "../terminal.ts";
 import { asFullPath } from "../values.ts";
 
@@ -91,7 +91,7 @@ async function run(cli: Cli, ref: string, { to, remove }: Flags): Promise<void> 
   const { peer, skills, skipped } = await (remove ? nothingOf : wantedOf)(cli, ref);
   const each = (to === undefined ? usualFolders() : [to]).map((dir) => {
     try {
-      return install(dir, cli.home.dir, peer, skills);
+      return installSkills(dir, cli.home.dir, peer, skills);
     } catch (error) {
       if (errnoOf(error) === undefined) throw error;
       throw new SkapiError("BAD_FILE", `Cannot write skills to ${dir}: ${messageOf(error)}`);

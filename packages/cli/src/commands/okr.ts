@@ -1,5 +1,5 @@
 import { formatEnd } from "@skapi/client/words/format";
-import type { Okr } from "@skapi/protocol/control/trust";
+import type { OkrInfo } from "@skapi/protocol/control/trust";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command, subcommandsOf } from "../cli.ts";
@@ -24,7 +24,7 @@ function withPlan(planned: Command): Command {
     .option("--deadline <when>", DEADLINE_HELP, asDeadline);
 }
 
-function okrLines(okr: Okr): Line[] {
+function okrLines(okr: OkrInfo): Line[] {
   const name = oneLine(shellWord(okr.name));
   const facts = [
     ["Objective", okr.objective],
@@ -47,7 +47,7 @@ function okrLines(okr: Okr): Line[] {
   ];
 }
 
-function openedLines(okr: Okr): Line[] {
+function openedLines(okr: OkrInfo): Line[] {
   const name = shellWord(okr.name);
   return [
     ...okrLines(okr),

@@ -6,7 +6,7 @@ import { executeRun, type RunReport } from "@skapi/workflow/execute";
 import { parseWorkflow } from "@skapi/workflow/file";
 import { type Plan, planRun, resolveInputs } from "@skapi/workflow/plan";
 import { checkGivenFiles } from "@skapi/workflow/step-files";
-import { createRun, loadRun, type Run } from "@skapi/workflow/store";
+import { createRun, loadRun, type WorkflowRun } from "@skapi/workflow/store";
 import { readTextFile } from "@skapi/host/files";
 import type { Home } from "@skapi/host/home/home";
 import type { Control } from "@skapi/protocol/control-api";
@@ -44,14 +44,14 @@ import {
   previewOf,
   reportLines,
   stepResult,
-  verdictOf,
+  runVerdict,
 } from "../views/run.ts";
 import {
   previewFiles,
   type SendFlags,
   sendsFiles,
   withSendOptions,
-  workspaceOf,
+  filesToSend,
 } from "../workspace-flags.ts";
 
 interface Flags extends SendFlags, TakeFlags {
@@ -71,7 +71,7 @@ function liveText([name, job]: [string, Job]): string {
 }
 
 /** Each start and end is a line on stderr, and a terminal also shows what is running. */
-async function follow(control: Control, run: Run, resumable: boolean): Promise<RunReport> {
+async function follow(control: Control, run: WorkflowRun, resumable: boolean): Promise<RunReport> {
   const signal = interruption();
   const live = new Map<string, Job>();
   const timer = setInterval(() => showLive([...live].map(liveText).join(" | ")), SECOND / 2);
@@ -121,7 +121,7 @@ function printReport(report: RunReport, format: Flags["format"]): void {
   if (format === "json") sayJson(report);
   else say(format === "markdown" ? [reportMarkdown(report)] : reportLines(report));
   warnLabelled(...report.warnings);
-  note(styled(report.ok ? "green" : "red", verdictOf(report)));
+  note(styled(report.ok ? "green" : "red", runVerdict(report)));
   if (!report.ok) process.exitCode = 1;
 }
 
@@ -133,7 +133,12 @@ function checkTaking({ changesFrom }: Plan, { apply, out }: Flags): void {
 }
 
 /** Runs it and deals with its changes. Those of a run that failed are never applied. */
-async function finish(control: Control, run: Run, flags: Flags, kept: boolean): Promise<void> {
+async function finish(
+  control: Control,
+  run: WorkflowRun,
+  flags: Flags,
+  kept: boolean,
+): Promise<void> {
   const report = await follow(control, run, kept);
   const { job, changes = [] } = report;
   let taken = false;
@@ -154,7 +159,7 @@ async function start(cli: Cli, path: string, pairs: string[], flags: Flags): Pro
   const { fields: inputs } = await readInput(cli.home, pairs);
   // A forgotten input should not cost the start of a daemon.
   resolveInputs(workflow, inputs);
-  const files = workspaceOf(flags);
+  const files = filesToSend(flags);
   checkGivenFiles(workflow, files);
 
   async function proceed(control: Control, home: Home, defaultPeer?: string): Promise<void> {

@@ -9,7 +9,7 @@ import type { RunResult, Skill } from "@skapi/skill/skill";
 import type { Cli } from "../cli.ts";
 import { confirm } from "../confirm.ts";
 import { declarationLines } from "../declaration.ts";
-import { type GivenInput, readInput } from "../input.ts";
+import { type TypedInput, readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
 import { LocalSkills } from "../local-skills.ts";
 import { type TakeFlags, takenLines } from "../take-changes.ts";
@@ -20,7 +20,7 @@ import { authorityLines, effectLine } from "../views/authority.ts";
 import { sampleArguments } from "../views/card.ts";
 import { diffLines, leftOutLines } from "../views/files.ts";
 import { ignoredLines, outputLines } from "../views/value.ts";
-import { type SendFlags, sendsFiles, workspaceOf } from "../workspace-flags.ts";
+import { type SendFlags, sendsFiles, filesToSend } from "../workspace-flags.ts";
 
 export interface TryFlags extends SendFlags, Omit<TakeFlags, "apply"> {
   input?: string;
@@ -30,7 +30,7 @@ export interface TryFlags extends SendFlags, Omit<TakeFlags, "apply"> {
   unsandboxed?: true;
 }
 
-function checkedInput(skill: Skill, { input, fields }: GivenInput): JsonObject {
+function checkedInput(skill: Skill, { input, fields }: TypedInput): JsonObject {
   const filled = applyFields(skill.view.inputSchema, input, fields);
   const checked = filled.ok ? skill.input.check(filled.value) : filled;
   if (checked.ok) {
@@ -103,7 +103,7 @@ async function filesFor(cli: Cli, skill: Skill, flags: TryFlags): Promise<TrialF
       "USAGE",
       "--base gives a commit's version of a folder, so it needs --workspace.",
     );
-  const files = await layOutTrial(cli.home, workspaceOf(sending));
+  const files = await layOutTrial(cli.home, filesToSend(sending));
   note(...leftOutLines(files.leftOut, Infinity));
   return files;
 }

@@ -6,7 +6,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { localSkillFor } from "./local-skill.ts";
-import { install } from "./skills-folder.ts";
+import { installSkills } from "./skills-folder.ts";
 
 const peer = { id: "1".repeat(64), name: "acme" };
 
@@ -91,7 +91,7 @@ test("it updates and removes only what it wrote, and what it wrote is never serv
   const names = (list) => list.map(({ name }) => name);
   const text = (name) => readFileSync(join(dir, name, "SKILL.md"), "utf8");
 
-  const first = install(
+  const first = installSkills(
     dir,
     "/home",
     peer,
@@ -103,9 +103,12 @@ test("it updates and removes only what it wrote, and what it wrote is never serv
   writeFileSync(join(dir, "acme-gone/notes.md"), "My notes.");
 
   const nothing = { skills: [], removed: [], skipped: [] };
-  expect(install(dir, "/other-home", peer, [])).toEqual(nothing);
-  expect(install(dir, "/home", { ...peer, id: "2".repeat(64) }, [])).toEqual(nothing);
-  const second = install(dir, "/home", peer, [local("kept", "Newer."), local("edited", "Newer.")]);
+  expect(installSkills(dir, "/other-home", peer, [])).toEqual(nothing);
+  expect(installSkills(dir, "/home", { ...peer, id: "2".repeat(64) }, [])).toEqual(nothing);
+  const second = installSkills(dir, "/home", peer, [
+    local("kept", "Newer."),
+    local("edited", "Newer."),
+  ]);
   expect([second.skills, second.removed, second.skipped].map(names)).toEqual([
     ["acme-kept"],
     ["acme-gone"],

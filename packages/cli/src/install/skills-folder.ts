@@ -71,7 +71,7 @@ function write(folder: string, { files }: LocalSkill, record: InstallRecord): vo
 }
 
 /** Makes what this home has installed of one peer equal `wanted`. A removed peer has only a name. */
-export function install(
+export function installSkills(
   dir: string,
   home: string,
   peer: PeerName,

@@ -3,7 +3,7 @@ import type {
   Change,
   FileDiff,
   LeftOut,
-  Preview,
+  FilesPreview,
   Transfer,
 } from "@skapi/protocol/control/workspaces";
 import { formatSize } from "@skapi/protocol/units";
@@ -37,13 +37,13 @@ export function leftOutLines(leftOut: readonly LeftOut[] = [], most = MOST_LISTE
   return reasonLines("Left out:", leftOut, ", which --dry-run lists", most);
 }
 
-function totalOf(files: Preview["files"]): string {
+function totalOf(files: FilesPreview["files"]): string {
   const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
   return `${count(files.length, "file")}, ${formatSize(bytes)}`;
 }
 
-export function filePreviewLines({ files, base, leftOut }: Preview): Line[] {
-  const listed = (list: Preview["files"]): Line[] =>
+export function filePreviewLines({ files, base, leftOut }: FilesPreview): Line[] {
+  const listed = (list: FilesPreview["files"]): Line[] =>
     list.map(({ path, bytes }) => `${formatSize(bytes).padStart(10)}  ${path}`);
   const today = new Set(files.map(({ path }) => path));
   const gone = base?.filter(({ path }) => !today.has(path)) ?? [];

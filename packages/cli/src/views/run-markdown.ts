@@ -1,7 +1,7 @@
 import type { RunReport } from "@skapi/workflow/execute";
 import { isJsonObject, type Json, type JsonObject } from "@skapi/protocol/json";
 import { oneLine } from "../terminal.ts";
-import { okrResult, stepResult, verdictOf } from "./run.ts";
+import { okrResult, stepResult, runVerdict } from "./run.ts";
 
 /** What a code host makes a link or a mention of even when it is escaped, then all other markup. */
 const ACTIVE =
@@ -59,7 +59,7 @@ export function reportMarkdown(report: RunReport): string {
     result: stepResult(step),
   }));
   return [
-    `## ${inline(verdictOf(report))}`,
+    `## ${inline(runVerdict(report))}`,
     listOf(steps),
     ...(report.okr ? [inline(okrResult(report.okr))] : []),
     ...report.warnings.map((warning) => `> **Warning:** ${inline(warning)}`),

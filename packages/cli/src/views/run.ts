@@ -22,7 +22,7 @@ interface PlannedField {
 }
 
 /** What `--dry-run` shows. It holds no value, so it is safe in a public log. */
-export interface Preview {
+export interface DryRun {
   steps: {
     name: string;
     peer: PeerName;
@@ -39,7 +39,7 @@ export interface Preview {
   warnings: string[];
 }
 
-export function previewOf({ steps, okr, warnings }: Plan): Preview {
+export function previewOf({ steps, okr, warnings }: Plan): DryRun {
   const peerOf = new Map(steps.map(({ name, peer }) => [name, peer.name]));
   return {
     steps: steps.map(({ name, peer, skill, needs, input, forwardLimit, files, price }) => {
@@ -78,7 +78,7 @@ export function previewOf({ steps, okr, warnings }: Plan): Preview {
   };
 }
 
-export function previewLines({ steps, okr, total }: Preview): Line[] {
+export function previewLines({ steps, okr, total }: DryRun): Line[] {
   const raising = okr?.tier
     ? `, which raises these peers to ${okr.tier} here while it is open`
     : "";
@@ -131,7 +131,7 @@ export function okrResult({ name, peers }: FinishedOkr): string {
     : `OKR ${name} had ended already.`;
 }
 
-export function verdictOf({ run, reason }: RunReport): string {
+export function runVerdict({ run, reason }: RunReport): string {
   return reason === null ? `Run ${run} succeeded.` : `Run ${run} failed: ${reason}.`;
 }
 

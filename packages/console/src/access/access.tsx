@@ -5,7 +5,7 @@ import { useState } from "preact/hooks";
 import { control } from "../control.ts";
 import { InviteButton } from "../engagements/invite-form.tsx";
 import { useQuery } from "../query.ts";
-import { Command, Empty, Loaded, Section } from "../ui/parts.tsx";
+import { Command, Empty, WhenLoaded, Section } from "../ui/parts.tsx";
 import { Grid } from "./grid.tsx";
 
 const PEERS_PER_PAGE = 20;
@@ -51,7 +51,7 @@ function Search({ label, onInput }: { label: string; onInput: (text: string) => 
   );
 }
 
-export function Access({ status }: { status: Status }): VNode {
+export function AccessPage({ status }: { status: Status }): VNode {
   const [{ search, from }, setPlace] = useState({ search: "", from: 0 });
   const [skillSearch, setSkillSearch] = useState("");
   const query = useQuery(
@@ -68,7 +68,7 @@ export function Access({ status }: { status: Status }): VNode {
   );
   return (
     <Section title="Who can use what" tools={tools}>
-      <Loaded query={query}>
+      <WhenLoaded query={query}>
         {(page) => (
           <>
             {status.skills.length === 0 && (
@@ -92,7 +92,7 @@ export function Access({ status }: { status: Status }): VNode {
             <Pager page={page} goTo={(first) => setPlace({ search, from: first })} />
           </>
         )}
-      </Loaded>
+      </WhenLoaded>
     </Section>
   );
 }

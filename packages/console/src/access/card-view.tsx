@@ -5,7 +5,7 @@ import type { SkillFacts } from "@skapi/protocol/wire/facts";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
-import { Empty, Facts, Loaded, Text } from "../ui/parts.tsx";
+import { Empty, Facts, WhenLoaded, Text } from "../ui/parts.tsx";
 
 function priceAndLimits(facts: SkillFacts | undefined): Record<string, string> {
   const { skill = "", price, until = null, callsLeft = null } = facts ?? {};
@@ -19,7 +19,7 @@ function priceAndLimits(facts: SkillFacts | undefined): Record<string, string> {
 export function CardView({ id, blocked }: { id: string; blocked: boolean }): VNode {
   const query = useQuery((signal) => control("trust/card", { peer: id }, signal));
   return (
-    <Loaded query={query}>
+    <WhenLoaded query={query}>
       {({ cardHash, skills, facts }) =>
         skills.length === 0 ? (
           <Empty title="It sees no skills">
@@ -55,6 +55,6 @@ export function CardView({ id, blocked }: { id: string; blocked: boolean }): VNo
           </>
         )
       }
-    </Loaded>
+    </WhenLoaded>
   );
 }

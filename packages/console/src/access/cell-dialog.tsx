@@ -5,15 +5,15 @@ import type { VNode } from "preact";
 import { control } from "../control.ts";
 import { findPrice, PriceButton } from "../money/price-form.tsx";
 import { useQuery } from "../query.ts";
-import { Change } from "../ui/change.tsx";
-import { Badge, Facts, Loaded, Problem, Text } from "../ui/parts.tsx";
+import { ChangeForm } from "../ui/change.tsx";
+import { Badge, Facts, WhenLoaded, ProblemNote, Text } from "../ui/parts.tsx";
 import { Evidence } from "./evidence.tsx";
-import { Block, PeerSnapshot, Release, seenPeer, type Shown } from "../ui/access-acts.tsx";
+import { BlockPeer, PeerSnapshot, Release, seenPeer, type Shown } from "../ui/access-acts.tsx";
 import { GrantForm, HeldGrant } from "./grant-form.tsx";
 
 function Changes({ peer, okrs, access }: Shown & { access: SkillAccess }): VNode {
   const { skill, denied, grants } = access;
-  if (peer.blocked) return <Block peer={peer} blocked />;
+  if (peer.blocked) return <BlockPeer peer={peer} blocked />;
 
   const target = (): { peer: string; skill: string } => ({ ...seenPeer(peer), skill });
   const granted = grants.length > 0;
@@ -31,7 +31,7 @@ function Changes({ peer, okrs, access }: Shown & { access: SkillAccess }): VNode
         <GrantForm peer={peer} okrs={okrs} access={access} />
       )}
       {denied ? (
-        <Change
+        <ChangeForm
           route="trust/revoke"
           label={granted ? "Lift denial, and end its grants" : "Lift denial"}
           hint="Its tier decides again."
@@ -39,7 +39,7 @@ function Changes({ peer, okrs, access }: Shown & { access: SkillAccess }): VNode
           done={() => `${skill} is no longer denied to ${peer.name}.`}
         />
       ) : (
-        <Change
+        <ChangeForm
           route="trust/deny"
           look="danger"
           label={granted ? "Deny, and end its grants" : "Deny"}
@@ -56,13 +56,13 @@ function Price({ skill, peer }: { skill: string; peer: PeerDetail }): VNode {
   const query = useQuery((signal) => control("prices/list", {}, signal));
   return (
     <div class="row spread">
-      <Loaded query={query}>
+      <WhenLoaded query={query}>
         {({ prices }) => {
           const price =
             findPrice(prices, { skill, peer }) ?? findPrice(prices, { skill, peer: null });
           return <Facts of={{ Price: priceText(price) }} />;
         }}
-      </Loaded>
+      </WhenLoaded>
       <PriceButton skill={skill} peer={peer}>
         Its own price…
       </PriceButton>
@@ -75,7 +75,7 @@ export function CellDialog({ id, skill }: { id: string; skill: string }): VNode 
     <PeerSnapshot id={id}>
       {({ peer, okrs }) => {
         const access = peer.access.find((each) => each.skill === skill);
-        if (access === undefined) return <Problem>This skill is no longer served.</Problem>;
+        if (access === undefined) return <ProblemNote>This skill is no longer served.</ProblemNote>;
         return (
           <>
             <Facts

@@ -3,7 +3,7 @@ import type { AccessEntry } from "@skapi/protocol/control/access";
 import type { ChangeRequest } from "@skapi/protocol/control/changes";
 import type { PeerDetail, SkillAccess } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
-import { Change } from "../ui/change.tsx";
+import { ChangeForm } from "../ui/change.tsx";
 import {
   CallsField,
   callsIn,
@@ -31,7 +31,7 @@ export function GrantForm({ peer, okrs, access }: Shown & { access: SkillAccess 
   }
   const label = grants.length > 0 ? "Add a grant" : "Grant";
   return (
-    <Change
+    <ChangeForm
       route="trust/grant"
       look="primary"
       label={denied ? `${label}, and lift the denial` : label}
@@ -44,7 +44,7 @@ export function GrantForm({ peer, okrs, access }: Shown & { access: SkillAccess 
         <CallsField label="Calls" name="calls" />
         <OkrField okrs={okrs} />
       </div>
-    </Change>
+    </ChangeForm>
   );
 }
 
@@ -63,7 +63,7 @@ export function HeldGrant({ peer, grant }: { peer: PeerDetail; grant: AccessEntr
       <summary>
         <Text of={`A grant from ${sourceText(grant)}: ${entryLimits(grant)}`} />
       </summary>
-      <Change
+      <ChangeForm
         route="trust/grant"
         label="Change this grant"
         request={request}
@@ -73,8 +73,8 @@ export function HeldGrant({ peer, grant }: { peer: PeerDetail; grant: AccessEntr
           <DurationField label="New end" name="until" blank="As it is" />
           <TextField label="New number of calls" name="calls" blank="As it is" />
         </div>
-      </Change>
-      <Change
+      </ChangeForm>
+      <ChangeForm
         route="trust/revoke"
         label="Take this grant back"
         request={() => ({ ...target, grant: grant.id })}

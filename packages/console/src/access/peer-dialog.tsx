@@ -5,15 +5,22 @@ import { control } from "../control.ts";
 import { NewSecret } from "../engagements/invite-form.tsx";
 import { useQuery } from "../query.ts";
 import { DialogButton } from "../ui/dialog.tsx";
-import { Empty, Facts, Loaded, Text, When } from "../ui/parts.tsx";
+import { Empty, Facts, WhenLoaded, Text, When } from "../ui/parts.tsx";
 import { Table } from "../ui/table.tsx";
 import { CardView } from "./card-view.tsx";
-import { Block, Demote, FinishOkr, PeerSnapshot, Promote, type Shown } from "../ui/access-acts.tsx";
+import {
+  BlockPeer,
+  Demote,
+  FinishOkr,
+  PeerSnapshot,
+  Promote,
+  type Shown,
+} from "../ui/access-acts.tsx";
 
 function History({ id }: { id: string }): VNode {
   const query = useQuery((signal) => control("trust/history", { peer: id }, signal));
   return (
-    <Loaded query={query}>
+    <WhenLoaded query={query}>
       {({ changes }) =>
         changes.length === 0 ? (
           <Empty title="No changes">Its access has never changed.</Empty>
@@ -29,7 +36,7 @@ function History({ id }: { id: string }): VNode {
           />
         )
       }
-    </Loaded>
+    </WhenLoaded>
   );
 }
 
@@ -72,7 +79,7 @@ function Details({ peer, okrs }: Shown): VNode {
         <FinishOkr key={okr} okr={okr} peer={peer} />
       ))}
       {id.startsWith("team:") && <NewSecret team={peer} />}
-      <Block peer={peer} blocked={blocked} />
+      <BlockPeer peer={peer} blocked={blocked} />
     </>
   );
 }

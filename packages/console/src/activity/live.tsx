@@ -4,7 +4,7 @@ import { SECOND } from "@skapi/protocol/units";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
-import { Loaded, Section, Text, When } from "../ui/parts.tsx";
+import { WhenLoaded, Section, Text, When } from "../ui/parts.tsx";
 import { Table, useMore } from "../ui/table.tsx";
 import { Trace } from "../ui/trace.tsx";
 
@@ -50,7 +50,7 @@ export function Live(): VNode {
   const [calls, more] = useMore(query.data?.calls ?? [], 9);
   return (
     <Section title="Running now">
-      <Loaded query={query}>
+      <WhenLoaded query={query}>
         {({ queued }) => (
           <>
             {calls.length === 0 ? (
@@ -68,7 +68,7 @@ export function Live(): VNode {
             {queued.length > 0 && <Queue calls={queued} />}
           </>
         )}
-      </Loaded>
+      </WhenLoaded>
     </Section>
   );
 }

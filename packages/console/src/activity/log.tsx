@@ -6,8 +6,8 @@ import { useMemo, useState } from "preact/hooks";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { DialogButton } from "../ui/dialog.tsx";
-import { Filter } from "../ui/filter.tsx";
-import { Badge, Command, Empty, Facts, Loaded, Section, Text } from "../ui/parts.tsx";
+import { FilterBox } from "../ui/filter.tsx";
+import { Badge, Command, Empty, Facts, WhenLoaded, Section, Text } from "../ui/parts.tsx";
 import { useHeld } from "../ui/steady.ts";
 import { Table } from "../ui/table.tsx";
 import { Trace } from "../ui/trace.tsx";
@@ -97,7 +97,7 @@ function Entries({ entries }: { entries: LogEntry[] }): VNode {
   );
 }
 
-export function Log({ status }: { status: Status }): VNode {
+export function LogPage({ status }: { status: Status }): VNode {
   const [peer, setPeer] = useState("");
   const [skill, setSkill] = useState("");
   const read = useMemo(() => logReader(peer, skill), [peer, skill]);
@@ -113,8 +113,8 @@ export function Log({ status }: { status: Status }): VNode {
   );
   const tools = (
     <>
-      <Filter what="Peer" options={options} set={setPeer} />
-      <Filter
+      <FilterBox what="Peer" options={options} set={setPeer} />
+      <FilterBox
         what="Skill"
         options={[...new Set(status.skills.map(({ name }) => name))].map((name) => [name, name])}
         set={setSkill}
@@ -123,7 +123,7 @@ export function Log({ status }: { status: Status }): VNode {
   );
   return (
     <Section title="What happened" tools={tools}>
-      <Loaded query={query}>
+      <WhenLoaded query={query}>
         {({ entries, filter }) => {
           if (entries.length > 0) return <Entries key={filter} entries={entries} />;
           return filter !== "" ? (
@@ -135,7 +135,7 @@ export function Log({ status }: { status: Status }): VNode {
             </Empty>
           );
         }}
-      </Loaded>
+      </WhenLoaded>
     </Section>
   );
 }

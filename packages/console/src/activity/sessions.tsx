@@ -4,7 +4,7 @@ import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { Action } from "../ui/action.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
-import { Loaded, Section, Text, When } from "../ui/parts.tsx";
+import { WhenLoaded, Section, Text, When } from "../ui/parts.tsx";
 import { Table } from "../ui/table.tsx";
 
 function End({ of: { session, peer, skill } }: { of: Session }): VNode {
@@ -26,7 +26,7 @@ function End({ of: { session, peer, skill } }: { of: Session }): VNode {
   );
 }
 
-export function Sessions(): VNode {
+export function SessionsPage(): VNode {
   const query = useQuery(async (signal) => {
     const { sessions } = await control("sessions/list", {}, signal);
     // By their start, or each turn would move a row from under the pointer.
@@ -36,7 +36,7 @@ export function Sessions(): VNode {
   });
   return (
     <Section title="Sessions">
-      <Loaded query={query}>
+      <WhenLoaded query={query}>
         {(sessions) =>
           sessions.length === 0 ? (
             <p class="muted">No peer has a conversation open with one of your skills.</p>
@@ -57,7 +57,7 @@ export function Sessions(): VNode {
             />
           )
         }
-      </Loaded>
+      </WhenLoaded>
     </Section>
   );
 }

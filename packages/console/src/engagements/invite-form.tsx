@@ -6,14 +6,14 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { useStatus } from "../status.ts";
 import { Action } from "../ui/action.tsx";
-import { Change } from "../ui/change.tsx";
+import { ChangeForm } from "../ui/change.tsx";
 import { DialogButton, useDialogs } from "../ui/dialog.tsx";
 import {
   CallsField,
   callsIn,
   countIn,
   durationIn,
-  Field,
+  Label,
   TermField,
   termIn,
   TextField,
@@ -60,14 +60,14 @@ function useInvitation(): (made: ChangeAnswer<"invites/create">) => undefined {
 function NetworkField({ networks }: Pick<Status, "networks">): VNode | null {
   if (networks.length < 2) return null;
   return (
-    <Field label="Network">
+    <Label label="Network">
       <select name="network">
         <option value="">One that others can reach</option>
         {networks.map(({ network }) => (
           <option key={network}>{network}</option>
         ))}
       </select>
-    </Field>
+    </Label>
   );
 }
 
@@ -98,7 +98,7 @@ function InviteForm(): VNode {
   const [team, setTeam] = useState(false);
   const [gives, setGives] = useState<keyof typeof GIFTS>("skills");
   return (
-    <Change
+    <ChangeForm
       route="invites/create"
       look="primary"
       label="Make invite"
@@ -157,13 +157,13 @@ function InviteForm(): VNode {
         />{" "}
         A team: all who redeem it count as one peer
       </label>
-    </Change>
+    </ChangeForm>
   );
 }
 
 export function NewSecret({ team }: { team: PeerDetail }): VNode {
   return (
-    <Change
+    <ChangeForm
       route="invites/create"
       label="Make a new secret"
       hint="Another invite to the same team, with the same access, prices and bill."

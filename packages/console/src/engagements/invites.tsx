@@ -4,9 +4,9 @@ import type { InviteInfo } from "@skapi/protocol/control/invites";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
-import { Change } from "../ui/change.tsx";
+import { ChangeForm } from "../ui/change.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
-import { Badge, Empty, Loaded, Section, Text, When } from "../ui/parts.tsx";
+import { Badge, Empty, WhenLoaded, Section, Text, When } from "../ui/parts.tsx";
 import { Table } from "../ui/table.tsx";
 import { InviteButton } from "./invite-form.tsx";
 
@@ -14,7 +14,7 @@ function Revoke({ invite: { id, name, team, state } }: { invite: InviteInfo }): 
   // A team's members keep their access after the invite has expired, until it is revoked.
   if (team ? state === "revoked" : state !== "open") return null;
   const confirm = (
-    <Change
+    <ChangeForm
       route="invites/revoke"
       look="danger"
       label="Revoke"
@@ -30,11 +30,11 @@ function Revoke({ invite: { id, name, team, state } }: { invite: InviteInfo }): 
   );
 }
 
-export function Invites(): VNode {
+export function InvitesPage(): VNode {
   const query = useQuery((signal) => control("invites/list", {}, signal));
   return (
     <Section title="Invites" tools={<InviteButton />}>
-      <Loaded query={query}>
+      <WhenLoaded query={query}>
         {({ invites }) =>
           invites.length === 0 ? (
             <Empty title="No invites">Choose Invite to let someone use your skills.</Empty>
@@ -63,7 +63,7 @@ export function Invites(): VNode {
             />
           )
         }
-      </Loaded>
+      </WhenLoaded>
     </Section>
   );
 }

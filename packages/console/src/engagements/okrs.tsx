@@ -1,5 +1,5 @@
 import { formatEnd } from "@skapi/client/words/format";
-import type { Okr } from "@skapi/protocol/control/trust";
+import type { OkrInfo } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
 import { FinishOkr } from "../ui/access-acts.tsx";
 import { control } from "../control.ts";
@@ -10,7 +10,7 @@ import {
   Command,
   Empty,
   Facts,
-  Loaded,
+  WhenLoaded,
   Section,
   Text,
   Warning,
@@ -21,7 +21,7 @@ import { useMore } from "../ui/table.tsx";
 
 const TONES = { open: "good", proposed: "warn", done: "plain" } as const;
 
-function OkrFacts({ okr }: { okr: Okr }): VNode {
+function OkrFacts({ okr }: { okr: OkrInfo }): VNode {
   const { objective, keyResults, peers, deadline, finishedAt, dir } = okr;
   return (
     <Facts
@@ -39,7 +39,7 @@ function OkrFacts({ okr }: { okr: Okr }): VNode {
 
 /** One OKR as it is when a dialog opens, with what can be done to it if it is still in that state. */
 export function OkrSnapshot(
-  props: Pick<Okr, "name" | "createdAt" | "state"> & { children: (okr: Okr) => VNode },
+  props: Pick<OkrInfo, "name" | "createdAt" | "state"> & { children: (okr: OkrInfo) => VNode },
 ): VNode {
   return (
     <Snapshot load={() => control("okr/list", {})}>
@@ -62,7 +62,7 @@ export function OkrSnapshot(
   );
 }
 
-function OkrCard({ okr }: { okr: Okr }): VNode {
+function OkrCard({ okr }: { okr: OkrInfo }): VNode {
   const finish = (
     <OkrSnapshot name={okr.name} createdAt={okr.createdAt} state="open">
       {(latest) => <FinishOkr okr={latest} />}
@@ -89,7 +89,7 @@ function OkrCard({ okr }: { okr: Okr }): VNode {
   );
 }
 
-export function Okrs(): VNode {
+export function OkrsPage(): VNode {
   const query = useQuery((signal) => control("okr/list", {}, signal));
   const newestFirst = query.data?.okrs.toReversed() ?? [];
   const [okrs, more] = useMore(
@@ -98,7 +98,7 @@ export function Okrs(): VNode {
   );
   return (
     <Section title="OKRs">
-      <Loaded query={query}>
+      <WhenLoaded query={query}>
         {() =>
           okrs.length === 0 ? (
             <Empty title="No OKRs">
@@ -113,7 +113,7 @@ export function Okrs(): VNode {
             </ul>
           )
         }
-      </Loaded>
+      </WhenLoaded>
       {more}
     </Section>
   );

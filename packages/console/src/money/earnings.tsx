@@ -7,9 +7,9 @@ import { useState } from "preact/hooks";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { DialogButton } from "../ui/dialog.tsx";
-import { Empty, Loaded, Section, Text } from "../ui/parts.tsx";
+import { Empty, WhenLoaded, Section, Text } from "../ui/parts.tsx";
 import { Table } from "../ui/table.tsx";
-import { Marks, PeerStatement, SIDES } from "./statement.tsx";
+import { TotalMarks, PeerStatement, SIDES } from "./statement.tsx";
 
 const MONTHS_OFFERED = 24;
 
@@ -55,7 +55,7 @@ function Totals(props: (typeof SIDES)[number] & { totals: StatementTotal[]; days
           ),
         }}
       />
-      <Marks totals={totals} />
+      <TotalMarks totals={totals} />
     </>
   );
 }
@@ -100,7 +100,7 @@ export function Earnings(): VNode {
   );
   return (
     <Section title="Earnings" tools={tools}>
-      <Loaded query={query}>{(loaded) => <Month {...loaded} />}</Loaded>
+      <WhenLoaded query={query}>{(loaded) => <Month {...loaded} />}</WhenLoaded>
     </Section>
   );
 }

@@ -4,7 +4,7 @@ import type { Status } from "@skapi/protocol/control/records";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
-import { Empty, Loaded, Section, Text } from "../ui/parts.tsx";
+import { Empty, WhenLoaded, Section, Text } from "../ui/parts.tsx";
 import { Table } from "../ui/table.tsx";
 import { findPrice, PriceButton, type PriceTarget } from "./price-form.tsx";
 
@@ -48,9 +48,9 @@ export function Prices({ status }: { status: Status }): VNode {
   const query = useQuery((signal) => control("prices/list", {}, signal));
   return (
     <Section title="Prices">
-      <Loaded query={query}>
+      <WhenLoaded query={query}>
         {({ prices }) => <PriceTable status={status} prices={prices} />}
-      </Loaded>
+      </WhenLoaded>
     </Section>
   );
 }

@@ -10,7 +10,7 @@ import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { Action } from "../ui/action.tsx";
 import { download } from "../ui/download.ts";
-import { Badge, Loaded, Text, Warning } from "../ui/parts.tsx";
+import { Badge, WhenLoaded, Text, Warning } from "../ui/parts.tsx";
 import { Table } from "../ui/table.tsx";
 
 export const SIDES = [
@@ -18,7 +18,7 @@ export const SIDES = [
   { side: "spent", title: "Spent" },
 ] as const;
 
-export function Marks({ totals }: { totals: StatementTotal[] }): VNode {
+export function TotalMarks({ totals }: { totals: StatementTotal[] }): VNode {
   return (
     <>
       {markNotes(totals).map((note) => (
@@ -55,7 +55,7 @@ function Charges({ statement }: { statement: Statement }): VNode {
           {statement[side].map(({ total, currency, calls }) => (
             <h3 key={currency}>{`${title} ${total} ${currency} for ${count(calls, "call")}`}</h3>
           ))}
-          <Marks totals={statement[side]} />
+          <TotalMarks totals={statement[side]} />
           <Table
             label={`${title}, by call`}
             rows={statement.lines?.filter((line) => line.side === side) ?? []}
@@ -91,5 +91,5 @@ export function PeerStatement(asked: Asked): VNode {
     "",
     10 * SECOND,
   );
-  return <Loaded query={query}>{(statement) => <Charges statement={statement} />}</Loaded>;
+  return <WhenLoaded query={query}>{(statement) => <Charges statement={statement} />}</WhenLoaded>;
 }

@@ -4,8 +4,8 @@ import type { SkillStatus } from "@skapi/protocol/control/skills";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
 import { PriceButton } from "../money/price-form.tsx";
-import { Change } from "../ui/change.tsx";
-import { Command, Facts, Problem, Text } from "../ui/parts.tsx";
+import { ChangeForm } from "../ui/change.tsx";
+import { Command, Facts, ProblemNote, Text } from "../ui/parts.tsx";
 import { Snapshot } from "../ui/snapshot.tsx";
 import { ApprovalButton } from "./approval.tsx";
 import { WithheldButton } from "./withheld.tsx";
@@ -63,7 +63,7 @@ function Details({ skill }: { skill: SkillStatus }): VNode {
         </div>
       )}
       {state !== "broken" && (
-        <Change
+        <ChangeForm
           route="skills/hide"
           label={hidden ? "Expose" : "Hide"}
           hint={
@@ -87,7 +87,7 @@ export function SkillDialog({ name, path }: Pick<SkillStatus, "name" | "path">):
         return skill ? (
           <Details skill={skill} />
         ) : (
-          <Problem>This skill is no longer served.</Problem>
+          <ProblemNote>This skill is no longer served.</ProblemNote>
         );
       }}
     </Snapshot>

@@ -6,7 +6,7 @@ import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { Action } from "../ui/action.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
-import { Empty, Loaded, type Parent, Text } from "../ui/parts.tsx";
+import { Empty, WhenLoaded, type Parent, Text } from "../ui/parts.tsx";
 import { useSettling } from "../ui/steady.ts";
 import { useMore } from "../ui/table.tsx";
 
@@ -70,7 +70,9 @@ function Passages({ skill, withheld }: { skill: string; withheld: Withheld }): V
 function WithheldDialog({ skill }: { skill: string }): VNode {
   const query = useQuery((signal) => control("skills/withheld", { skill }, signal));
   return (
-    <Loaded query={query}>{(withheld) => <Passages skill={skill} withheld={withheld} />}</Loaded>
+    <WhenLoaded query={query}>
+      {(withheld) => <Passages skill={skill} withheld={withheld} />}
+    </WhenLoaded>
   );
 }
 

@@ -1,11 +1,11 @@
 import { tierText } from "@skapi/client/words/access";
 import type { PeerName } from "@skapi/protocol/control/shapes";
-import type { Okr, PeerDetail } from "@skapi/protocol/control/trust";
+import type { OkrInfo, PeerDetail } from "@skapi/protocol/control/trust";
 import { atLeast, type Tier, tierBelow, TIERS } from "@skapi/protocol/tier";
 import type { ComponentChildren, VNode } from "preact";
 import { control } from "../control.ts";
-import { Change } from "./change.tsx";
-import { Field, OkrField, TermField, termIn, textIn } from "./fields.tsx";
+import { ChangeForm } from "./change.tsx";
+import { Label, OkrField, TermField, termIn, textIn } from "./fields.tsx";
 import { Snapshot } from "./snapshot.tsx";
 
 /** A peer, and the OKRs that it can be given something for. */
@@ -53,9 +53,15 @@ export function Promote({ peer, okrs, asked }: Shown & { asked?: Tier | null }):
   const noteOn = (tier: Tier): string =>
     tier === peer.tier ? " (a new term)" : tier === asked ? " (asked for)" : "";
   return (
-    <Change route="trust/promote" look="primary" label="Promote" request={request} done={outcome}>
+    <ChangeForm
+      route="trust/promote"
+      look="primary"
+      label="Promote"
+      request={request}
+      done={outcome}
+    >
       <div class="fields">
-        <Field label="Tier">
+        <Label label="Tier">
           <select name="to">
             {tiers.map((tier) => (
               <option key={tier} value={tier}>
@@ -63,18 +69,18 @@ export function Promote({ peer, okrs, asked }: Shown & { asked?: Tier | null }):
               </option>
             ))}
           </select>
-        </Field>
+        </Label>
         <TermField label="Lasts" name="for" />
         <OkrField okrs={okrs} />
       </div>
-    </Change>
+    </ChangeForm>
   );
 }
 
 export function Demote({ peer }: { peer: PeerDetail }): VNode {
   const to = tierBelow(peer.tier);
   return (
-    <Change
+    <ChangeForm
       route="trust/demote"
       label={`Demote to ${to}`}
       hint="Its grants stay."
@@ -84,12 +90,12 @@ export function Demote({ peer }: { peer: PeerDetail }): VNode {
   );
 }
 
-export function Block({ peer, blocked }: { peer: PeerName; blocked: boolean }): VNode | null {
+export function BlockPeer({ peer, blocked }: { peer: PeerName; blocked: boolean }): VNode | null {
   // It stands for everyone who is not a peer yet, and so for whoever holds an invite.
   if (peer.id === "strangers" && !blocked) return null;
   const whom = peer.id.startsWith("team:") ? "the whole team" : "peer";
   return (
-    <Change
+    <ChangeForm
       route="peers/block"
       look={blocked ? undefined : "danger"}
       label={`${blocked ? "Unblock" : "Block"} ${whom}`}
@@ -103,7 +109,7 @@ export function Block({ peer, blocked }: { peer: PeerName; blocked: boolean }): 
 export function Release({ skill, peer }: { skill: string; peer: PeerName | null }): VNode {
   const whom = peer?.name ?? "every peer";
   return (
-    <Change
+    <ChangeForm
       route="skills/release"
       look="primary"
       label="Release"
@@ -115,13 +121,13 @@ export function Release({ skill, peer }: { skill: string; peer: PeerName | null 
 }
 
 /** Finishes an OKR, or one peer's part in it. */
-export function FinishOkr(props: { okr: Okr } | { okr: string; peer: PeerDetail }): VNode {
+export function FinishOkr(props: { okr: OkrInfo } | { okr: string; peer: PeerDetail }): VNode {
   const request =
     "peer" in props
       ? { target: props.peer.id, okr: props.okr, seen: props.peer.revision }
       : ({ kind: "okr", target: props.okr.name, seen: props.okr.revision } as const);
   return (
-    <Change
+    <ChangeForm
       route="trust/okr-done"
       label={"peer" in props ? `Finish its part in ${props.okr}` : "Finish OKR"}
       hint="What was given for it ends, and a peer's other tiers may fall."

@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { isSilence } from "../control.ts";
 import { refresh } from "../query.ts";
 import { useDialogs } from "./dialog.tsx";
-import { Problem, Text } from "./parts.tsx";
+import { ProblemNote, Text } from "./parts.tsx";
 import { LookAgain } from "./snapshot.tsx";
 
 function problemText(problem: ErrorInfo, ifLost = "This may still take effect."): string {
@@ -52,7 +52,7 @@ export function Action(props: {
       }}
     >
       {props.children}
-      {problem && <Problem>{problemText(problem, props.ifLost)}</Problem>}
+      {problem && <ProblemNote>{problemText(problem, props.ifLost)}</ProblemNote>}
       {(problem?.code === "CONFLICT" || problem?.code === "NOT_FOUND") && <LookAgain />}
       <div class="submit">
         <button class={props.look} aria-disabled={busy}>

@@ -59,7 +59,7 @@ function Review<Name extends ChangeName>(
 }
 
 /** A form that changes access: the daemon says what it will do, and the owner confirms that. */
-export function Change<Name extends ChangeName>(props: ChangeProps<Name>): VNode {
+export function ChangeForm<Name extends ChangeName>(props: ChangeProps<Name>): VNode {
   const { route, request, label, look, hint, children } = props;
   const [shown, setShown] = useState<Previewed<ChangeAnswer<Name>>>();
   async function show(form: FormData): Promise<undefined> {

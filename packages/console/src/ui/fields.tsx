@@ -2,7 +2,7 @@ import { LONGEST_DURATION, parseDuration } from "@skapi/protocol/units";
 import type { VNode } from "preact";
 import type { Parent } from "./parts.tsx";
 
-export function Field({ label, children }: Parent & { label: string }): VNode {
+export function Label({ label, children }: Parent & { label: string }): VNode {
   return (
     <label class="field">
       <span>{label}</span>
@@ -21,9 +21,9 @@ interface FieldProps {
 
 export function TextField({ label, name, blank, initial }: FieldProps): VNode {
   return (
-    <Field label={label}>
+    <Label label={label}>
       <input name={name} placeholder={blank} defaultValue={initial} autocomplete="off" />
-    </Field>
+    </Label>
   );
 }
 
@@ -56,7 +56,7 @@ export function CallsField(props: Named): VNode {
 export function OkrField({ okrs }: { okrs: string[] }): VNode | null {
   if (okrs.length === 0) return null;
   return (
-    <Field label="Ends with the OKR">
+    <Label label="Ends with the OKR">
       <select name="okr">
         <option value="">None</option>
         {okrs.map((name) => (
@@ -65,7 +65,7 @@ export function OkrField({ okrs }: { okrs: string[] }): VNode | null {
           </option>
         ))}
       </select>
-    </Field>
+    </Label>
   );
 }
 

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 
-export function Filter(props: {
+export function FilterBox(props: {
   what: string;
   options: (readonly [value: string, label: string])[];
   set: (value: string) => void;

@@ -56,7 +56,7 @@ export function Empty({ title, children }: Parent & { title: string }): VNode {
   );
 }
 
-export function Problem({ children }: Parent): VNode {
+export function ProblemNote({ children }: Parent): VNode {
   return (
     <p class="notice bad" role="alert">
       {children}
@@ -68,13 +68,14 @@ export function Warning({ children }: Parent): VNode {
   return <p class="notice warn">{children}</p>;
 }
 
-export function Loaded<Data>(props: {
+export function WhenLoaded<Data>(props: {
   query: Query<Data>;
   children: (data: Data) => ComponentChildren;
 }): VNode {
   const { data, error } = props.query;
   // The page as a whole reports a silent daemon, and a form must not lose what was typed.
-  if (error && !(data !== undefined && isSilence(error))) return <Problem>{error.message}</Problem>;
+  if (error && !(data !== undefined && isSilence(error)))
+    return <ProblemNote>{error.message}</ProblemNote>;
   return data === undefined ? <p class="muted">Loading…</p> : <>{props.children(data)}</>;
 }
 

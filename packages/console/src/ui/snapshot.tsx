@@ -2,7 +2,7 @@ import { errorInfo } from "@skapi/protocol/errors";
 import { type ComponentChildren, createContext, type VNode } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import type { Query } from "../query.ts";
-import { Loaded } from "./parts.tsx";
+import { WhenLoaded } from "./parts.tsx";
 
 const Context = createContext<(() => void) | undefined>(undefined);
 
@@ -22,7 +22,7 @@ export function Snapshot<Data>(props: {
   useEffect(read, []);
   return (
     <Context.Provider value={read}>
-      <Loaded query={query}>{props.children}</Loaded>
+      <WhenLoaded query={query}>{props.children}</WhenLoaded>
       {query.error && <LookAgain />}
     </Context.Provider>
   );

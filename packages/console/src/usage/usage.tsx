@@ -8,8 +8,8 @@ import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { Action } from "../ui/action.tsx";
 import { download } from "../ui/download.ts";
-import { Filter } from "../ui/filter.tsx";
-import { Empty, Loaded, Section, Text } from "../ui/parts.tsx";
+import { FilterBox } from "../ui/filter.tsx";
+import { Empty, WhenLoaded, Section, Text } from "../ui/parts.tsx";
 import { Table } from "../ui/table.tsx";
 import { Chart } from "./chart.tsx";
 import { byDay, byPeer, capped, type Measure, periods, type Series, sum } from "./tally.ts";
@@ -83,7 +83,7 @@ function Report({ days, rows }: { days: string[]; rows: UsageRow[] }): VNode {
   );
 }
 
-export function Usage(): VNode {
+export function UsagePage(): VNode {
   const [period, setPeriod] = useState("Last 30 days");
   const [peer, setPeer] = useState("");
   const choices = periods(new Date());
@@ -101,7 +101,7 @@ export function Usage(): VNode {
   const rows = ofPeer(all, peer);
   const tools = (
     <>
-      <Filter what="Peer" options={[...names]} set={setPeer} />
+      <FilterBox what="Peer" options={[...names]} set={setPeer} />
       <select
         aria-label="Period"
         value={period}
@@ -116,7 +116,7 @@ export function Usage(): VNode {
   );
   return (
     <Section title="Usage" tools={tools}>
-      <Loaded query={query}>
+      <WhenLoaded query={query}>
         {(report) =>
           rows.length === 0 ? (
             <Empty title={`No calls ${peer === "" ? "" : "from this peer "}in this period`}>
@@ -126,7 +126,7 @@ export function Usage(): VNode {
             <Report days={report.days} rows={rows} />
           )
         }
-      </Loaded>
+      </WhenLoaded>
     </Section>
   );
 }

@@ -3,7 +3,7 @@ import { count } from "@skapi/client/words/format";
 import type { Waiting } from "@skapi/protocol/control/records";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import type { VNode } from "preact";
-import { Block, PeerSnapshot, Promote, Release } from "../ui/access-acts.tsx";
+import { BlockPeer, PeerSnapshot, Promote, Release } from "../ui/access-acts.tsx";
 import { control } from "../control.ts";
 import { WithheldButton } from "../skills/withheld.tsx";
 import { Action } from "../ui/action.tsx";
@@ -34,7 +34,7 @@ function RequestReview({ item, peer }: { item: Waiting; peer: PeerName }): VNode
             </p>
           )}
           <Promote peer={detail} okrs={okrs} asked={item.tier} />
-          <Block peer={peer} blocked={detail.blocked} />
+          <BlockPeer peer={peer} blocked={detail.blocked} />
         </>
       )}
     </PeerSnapshot>
@@ -79,7 +79,7 @@ export function Answers({ item }: { item: Waiting }): VNode {
         </div>
       )}
       <Release skill={skill} peer={peer} />
-      {peer && <Block peer={peer} blocked={false} />}
+      {peer && <BlockPeer peer={peer} blocked={false} />}
     </>
   );
   return (

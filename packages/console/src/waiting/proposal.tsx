@@ -1,16 +1,16 @@
 import type { ChangeRequest } from "@skapi/protocol/control/changes";
-import type { Okr } from "@skapi/protocol/control/trust";
+import type { OkrInfo } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { control } from "../control.ts";
 import { OkrSnapshot } from "../engagements/okrs.tsx";
 import { Action } from "../ui/action.tsx";
-import { Change } from "../ui/change.tsx";
+import { ChangeForm } from "../ui/change.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
 import { DurationField, durationIn } from "../ui/fields.tsx";
 import { Warning } from "../ui/parts.tsx";
 
-function Accept({ okr: { name, deadline, revision } }: { okr: Okr }): VNode {
+function Accept({ okr: { name, deadline, revision } }: { okr: OkrInfo }): VNode {
   const [overdue] = useState(deadline !== null && Date.parse(deadline) <= Date.now());
   function request(form: FormData): ChangeRequest<"okr/accept"> {
     const ms = durationIn(form, "for");
@@ -19,7 +19,7 @@ function Accept({ okr: { name, deadline, revision } }: { okr: Okr }): VNode {
     return { name, deadline: end, seen: revision };
   }
   return (
-    <Change
+    <ChangeForm
       route="okr/accept"
       look="primary"
       label="Accept"
@@ -31,7 +31,7 @@ function Accept({ okr: { name, deadline, revision } }: { okr: Okr }): VNode {
       <div class="fields">
         <DurationField label="Lasts" name="for" blank={overdue ? "7d" : "As proposed"} />
       </div>
-    </Change>
+    </ChangeForm>
   );
 }
 

@@ -5,9 +5,9 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import { atLeast, type Tier, tierAbove, tierBelow } from "@skapi/protocol/tier";
 import type { Catalog } from "../owner/catalog/catalog.ts";
-import type { Entry } from "../owner/catalog/entry.ts";
+import type { CatalogEntry } from "../owner/catalog/entry.ts";
 import { clearAlert } from "../owner/records/alerts.ts";
-import { deny, grant, promote, replacedBy, revoke, type Span } from "../shared/peers/acts.ts";
+import { deny, grant, promote, replacedBy, revoke, type Term } from "../shared/peers/acts.ts";
 import { demote } from "../shared/peers/falls.ts";
 import { type Okr, partIn } from "../owner/access/okrs.ts";
 import type { Peer } from "../shared/peers/peer.ts";
@@ -53,7 +53,7 @@ function checkUnblocked({ name, standing }: Peer): void {
     throw conflict(`${name} is blocked. First run: skapi peers unblock ${shellWord(name)}`);
 }
 
-function checkPromotion({ name, standing }: Peer, target: Tier, { until, part }: Span): void {
+function checkPromotion({ name, standing }: Peer, target: Tier, { until, part }: Term): void {
   const tier = tierOf(standing);
   // Another OKR may be what holds it higher, and that one can end first.
   if (part !== null) return;
@@ -67,7 +67,11 @@ function checkPromotion({ name, standing }: Peer, target: Tier, { until, part }:
   );
 }
 
-function chosenGrants(peer: Peer, skill: Pick<Entry, "id" | "name">, ids: number[]): Grant[] {
+function chosenGrants(
+  peer: Peer,
+  skill: Pick<CatalogEntry, "id" | "name">,
+  ids: number[],
+): Grant[] {
   const chosen = grantsOf(peer.standing, skill.id).filter(({ id }) => ids.includes(id));
   if (chosen.length === new Set(ids).size) return chosen;
   throw conflict(`That grant of ${skill.name} has ended, so nothing was done. Look again.`);
@@ -131,7 +135,7 @@ export function accessIntents(
     };
   }
 
-  function spanOf(peer: Peer, now: number, forMs?: number, name?: string): Span & Pick<Act, "okr"> {
+  function spanOf(peer: Peer, now: number, forMs?: number, name?: string): Term & Pick<Act, "okr"> {
     checkUnblocked(peer);
     const okr = name === undefined ? undefined : findOkr(parts, name, "open");
     okrs.checkFolder(peer, okr?.dir);

@@ -7,21 +7,21 @@ import { realPath } from "@skapi/host/paths";
 import { requirementsOf, runsPrograms } from "@skapi/skill/permissions";
 import { isConfined, type Skill } from "@skapi/skill/skill";
 import type { Catalog } from "../owner/catalog/catalog.ts";
-import type { Entry } from "../owner/catalog/entry.ts";
+import type { CatalogEntry } from "../owner/catalog/entry.ts";
 import { type AccessFacts, audienceOf } from "./describe-access.ts";
 import { findSkill } from "./resolve.ts";
 
 type ApprovalParts = Pick<AccessFacts, "peers"> & { catalog: Catalog };
-type Loadable = Entry & { skill: Skill };
+type Loadable = CatalogEntry & { skill: Skill };
 
 /** A name means the skill that has it. One that only claims it is then named by its path. */
-export function referenceTo(catalog: Catalog, entry: Entry): string {
+export function referenceTo(catalog: Catalog, entry: CatalogEntry): string {
   const namesakes = catalog.everything().filter(({ name, skill }) => skill && name === entry.name);
   return entry.claim && namesakes.length > 1 ? (entry.skill?.place ?? entry.name) : entry.name;
 }
 
 /** Why an entry waits, as a sentence. */
-export function whyItWaits(catalog: Catalog, entry: Entry): string {
+export function whyItWaits(catalog: Catalog, entry: CatalogEntry): string {
   const { id, name, claim, skill } = entry;
   if (claim === undefined) {
     return catalog.registry.decisions.about(id).approved
@@ -36,13 +36,13 @@ export function whyItWaits(catalog: Catalog, entry: Entry): string {
   return `It is at ${skill?.place}, and its name is tied to ${continues.place ?? "another skill"}.`;
 }
 
-function entriesAt(catalog: Catalog, reference: string): Entry[] {
+function entriesAt(catalog: Catalog, reference: string): CatalogEntry[] {
   const path = isAbsolute(reference) ? realPath(reference) : undefined;
   return catalog.everything().filter((one) => path && [one.path, one.skill?.place].includes(path));
 }
 
 /** A name means the skill that has it, and a path what waits there for approval. */
-export function findByNameOrPath(catalog: Catalog, reference: string): Entry {
+export function findByNameOrPath(catalog: Catalog, reference: string): CatalogEntry {
   const atPath = entriesAt(catalog, reference);
   return atPath.find(({ claim }) => claim) ?? atPath[0] ?? findSkill({ catalog }, reference);
 }

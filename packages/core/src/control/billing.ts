@@ -11,7 +11,7 @@ import type { Handlers } from "@skapi/protocol/route";
 import { DAY } from "@skapi/protocol/units";
 import { EVERYONE, listPrices, setPrice } from "../owner/records/prices.ts";
 import { capOf, setCap } from "../caller/spending/spending.ts";
-import { linesOf, monthStart, totalsOf } from "../shared/records/statement.ts";
+import { statementLines, monthStart, statementTotals } from "../shared/records/statement.ts";
 import type { Catalog } from "../owner/catalog/catalog.ts";
 import { iso } from "../shared/iso.ts";
 import type { OwnerLog } from "../shared/records/owner-log.ts";
@@ -125,18 +125,18 @@ export function billingHandlers(parts: BillingParts): Handlers<typeof BILLING_RO
       };
       const sides = SIDES.filter((one) => one === (side ?? one));
       const isBilled = ({ id }: Peer): boolean =>
-        sides.some((one) => totalsOf(store, one, { ...span, peer: id }).length > 0);
+        sides.some((one) => statementTotals(store, one, { ...span, peer: id }).length > 0);
       const peer = ref === undefined ? null : (await findPeerInRecord(parts, ref, isBilled)).id;
       const chosen = { ...span, peer };
       const totals = (of: (typeof SIDES)[number]): StatementTotal[] =>
-        sides.includes(of) ? named(totalsOf(store, of, chosen)).sort(byPeer) : [];
+        sides.includes(of) ? named(statementTotals(store, of, chosen)).sort(byPeer) : [];
       return {
         agent: { id: parts.agent.id, name: parts.agent.name },
         since,
         until,
         earned: totals("earned"),
         spent: totals("spent"),
-        ...(lines && { lines: named(sides.flatMap((one) => linesOf(store, one, chosen))) }),
+        ...(lines && { lines: named(sides.flatMap((one) => statementLines(store, one, chosen))) }),
       };
     },
   };

@@ -11,7 +11,7 @@ import { atLeast, type Tier } from "@skapi/protocol/tier";
 import { canonicalHash } from "@skapi/protocol/view";
 import { isInboxId } from "@skapi/protocol/wire/envelope";
 import type { Catalog } from "../owner/catalog/catalog.ts";
-import type { Entry } from "../owner/catalog/entry.ts";
+import type { CatalogEntry } from "../owner/catalog/entry.ts";
 import { iso } from "../shared/iso.ts";
 import { access, type Offering } from "../shared/peers/access.ts";
 import { finishOkr } from "../shared/peers/falls.ts";
@@ -22,7 +22,7 @@ import { closingOkrs, heldUntil, opensByTier, tiersAhead } from "../shared/peers
 import { holdsName, type Peer, TEAM_PREFIX } from "../shared/peers/peer.ts";
 import type { Peers } from "../shared/peers/peers.ts";
 import {
-  type AccessEntry,
+  type StandingEntry,
   endOf,
   grantsOf,
   isGrant,
@@ -39,7 +39,7 @@ export interface AccessFacts {
   catalog: Pick<Catalog, "entries" | "nameOf">;
 }
 
-export function describeEntry(parts: AccessFacts, entry: AccessEntry): EntryInfo {
+export function describeEntry(parts: AccessFacts, entry: StandingEntry): EntryInfo {
   const grant = isGrant(entry) ? entry : undefined;
   return {
     id: entry.id,
@@ -59,11 +59,11 @@ export function countMembers({ peers }: Pick<AccessFacts, "peers">, { id }: Peer
   return joined + Number(isInboxId(id));
 }
 
-function namesBeyond(some: Entry[], others: Entry[]): string[] {
+function namesBeyond(some: CatalogEntry[], others: CatalogEntry[]): string[] {
   return [...new Set(some).difference(new Set(others))].map(({ name }) => name);
 }
 
-export function openSkills({ catalog, peers }: AccessFacts, standing: Standing): Entry[] {
+export function openSkills({ catalog, peers }: AccessFacts, standing: Standing): CatalogEntry[] {
   const inForce = peers.inForce(standing);
   return catalog.entries().filter((skill) => access(inForce, skill).open);
 }

@@ -1,7 +1,7 @@
 import type { InviteInfo, InviteOffer } from "@skapi/protocol/control/invites";
 import { iso } from "../shared/iso.ts";
 import { redeem } from "../shared/peers/acts.ts";
-import { type Invite, type Invites, offerOf, skillsOf } from "../owner/access/invites.ts";
+import { type Invite, type Invites, giftOf, skillsOf } from "../owner/access/invites.ts";
 import type { Peers } from "../shared/peers/peers.ts";
 import { type Standing, STRANGER, wasEverGiven } from "../shared/peers/standing.ts";
 import { type AccessFacts, outlookOf } from "./describe-access.ts";
@@ -19,7 +19,7 @@ export function onRedeeming(
   standing: Standing,
   now: number,
 ): Standing {
-  return invites.hasGiven(invite) ? standing : redeem(standing, offerOf(invite, now));
+  return invites.hasGiven(invite) ? standing : redeem(standing, giftOf(invite, now));
 }
 
 /** `redeemer` is undefined if nobody can redeem it. */

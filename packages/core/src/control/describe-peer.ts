@@ -1,5 +1,5 @@
 import type { PeerDetail, PeerSummary, SkillAccess } from "@skapi/protocol/control/trust";
-import type { Entry } from "../owner/catalog/entry.ts";
+import type { CatalogEntry } from "../owner/catalog/entry.ts";
 import { iso } from "../shared/iso.ts";
 import type { Cards } from "../caller/cards/cards.ts";
 import { ownAccess } from "../caller/cards/own-facts.ts";
@@ -65,7 +65,7 @@ function lapses(store: Tables, peer: Peer): Map<string, string> {
 export function describePeer(parts: PeerFacts, peer: Peer): PeerDetail {
   const standing = parts.peers.inForce(peer.standing);
   const lapsed = lapses(parts.store, peer);
-  const accessTo = (skill: Entry): SkillAccess => {
+  const accessTo = (skill: CatalogEntry): SkillAccess => {
     const verdict = access(standing, skill);
     const grants = grantsOf(standing, skill.id);
     return {

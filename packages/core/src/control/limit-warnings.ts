@@ -1,10 +1,10 @@
 import { shellWord } from "@skapi/protocol/shell";
-import type { Entry } from "../owner/catalog/entry.ts";
+import type { CatalogEntry } from "../owner/catalog/entry.ts";
 import { opensByTier } from "../shared/peers/outlook.ts";
 import { grantsOf, type Standing, tierOf } from "../shared/peers/standing.ts";
 
 /** Why the newest grant for a skill in this standing does not open it, or is no limit. */
-export function limitWarnings(standing: Standing, skill: Entry): string[] {
+export function limitWarnings(standing: Standing, skill: CatalogEntry): string[] {
   const { id, name, state } = skill;
   const [newest, ...others] = grantsOf(standing, id).toReversed();
   if (standing.denied.includes(id)) {

@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type { ChangeName } from "@skapi/protocol/control/changes";
-import type { Okr as OkrInfo, OKR_ROUTES } from "@skapi/protocol/control/trust";
+import type { OkrInfo, OKR_ROUTES } from "@skapi/protocol/control/trust";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
 import { shellWord } from "@skapi/protocol/shell";

@@ -1,4 +1,4 @@
-import { covers } from "@skapi/guard/covers";
+import { coversName } from "@skapi/guard/covers";
 import type { PermissionChange, Permissions } from "@skapi/protocol/control/permissions";
 import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
@@ -6,7 +6,7 @@ import { DeclaredUrl } from "@skapi/skill/loader/settings";
 import { runsPrograms, withPermissions } from "@skapi/skill/permissions";
 import type { Skill } from "@skapi/skill/skill";
 import type { Catalog } from "../owner/catalog/catalog.ts";
-import type { Entry } from "../owner/catalog/entry.ts";
+import type { CatalogEntry } from "../owner/catalog/entry.ts";
 import { findForApproval, referenceTo } from "./approvals.ts";
 import { isAbsolute, posix, relative } from "node:path";
 import { packageName } from "@skapi/jail/python-packages";
@@ -14,7 +14,7 @@ import { realPath } from "@skapi/host/paths";
 import { SKILL_FILE } from "@skapi/skill/loader/find";
 import { preparePrograms } from "@skapi/tools/programs/prepare";
 
-export function findTied(catalog: Catalog, reference: string): Entry & { skill: Skill } {
+export function findTied(catalog: Catalog, reference: string): CatalogEntry & { skill: Skill } {
   const entry = findForApproval(catalog, reference);
   if (entry.claim === undefined) return entry;
   const approve = `skapi skill approve ${shellWord(referenceTo(catalog, entry))}`;
@@ -46,11 +46,13 @@ function shareable(skill: Skill, given: string): string {
   if (SKILL_FILE.test(path) || path === ".") {
     throw refusal("SKILL.md is never shared. Name other files or folders, such as assets.");
   }
-  const names = skill.folder ? [...skill.files.keys()].filter((name) => covers(path, name)) : [];
+  const names = skill.folder
+    ? [...skill.files.keys()].filter((name) => coversName(path, name))
+    : [];
   if (names.length === 0) {
     throw refusal("the skill has no such file. Give a path within its folder, such as assets.");
   }
-  const kept = names.filter((name) => skill.marks.private.some((mark) => covers(mark, name)));
+  const kept = names.filter((name) => skill.marks.private.some((mark) => coversName(mark, name)));
   if (kept.length === names.length) throw refusal("skapi.private in its SKILL.md keeps that in.");
   return path;
 }

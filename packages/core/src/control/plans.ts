@@ -20,7 +20,7 @@ import { type ExpiryParts, expire } from "../owner/access/expiry.ts";
 const PREVIEW_LIFE_MS = 10 * MINUTE;
 const MAX_PREVIEWS = 200;
 
-export interface Plan<Answer> {
+export interface Draft<Answer> {
   shown: Partial<Omit<Preview, "id">>;
   /** What it rests on, beside what it shows. If that differs at the commit, nothing is done. */
   basis: unknown;
@@ -32,7 +32,7 @@ export interface Plan<Answer> {
 /** A request whose names have been resolved, once and for all. */
 export interface Intent<Answer> {
   /** Terms count from `now`. It waits for nothing, so no change can come between it and its commit. */
-  plan(now: number): Plan<Answer>;
+  plan(now: number): Draft<Answer>;
   /** What has to be fetched before a commit. */
   prepare?(): Promise<void>;
 }
@@ -57,7 +57,7 @@ function reachOf(outlook: Outlook | null): unknown {
 }
 
 /** Without the counts of calls and members, or a busy peer could never be changed. */
-function fingerprintOf({ basis, shown: { peers = [], invite, skill } }: Plan<unknown>): string {
+function fingerprintOf({ basis, shown: { peers = [], invite, skill } }: Draft<unknown>): string {
   return canonicalHash([
     basis,
     peers.map(({ id, name, openInvites, outlook }) => [id, name, openInvites, reachOf(outlook)]),
@@ -77,12 +77,12 @@ export function changeHandlers(
 ): Handlers<typeof CHANGES & typeof CHANGE_ROUTES> {
   const pending = new Map<string, Pending>();
 
-  function planNow(intent: Intent<unknown>, madeAt: number): Plan<unknown> {
+  function planNow(intent: Intent<unknown>, madeAt: number): Draft<unknown> {
     expire(parts, Date.now());
     return intent.plan(madeAt);
   }
 
-  async function carryOut(intent: Intent<unknown>, plan: () => Plan<unknown>): Promise<unknown> {
+  async function carryOut(intent: Intent<unknown>, plan: () => Draft<unknown>): Promise<unknown> {
     if (intent.prepare) {
       plan();
       await intent.prepare();
@@ -90,7 +90,7 @@ export function changeHandlers(
     return plan().commit();
   }
 
-  function asShown({ intent, madeAt, fingerprint }: Pending): Plan<unknown> {
+  function asShown({ intent, madeAt, fingerprint }: Pending): Draft<unknown> {
     const plan = planNow(intent, madeAt);
     if (fingerprintOf(plan) !== fingerprint)
       throw refusal("What this would do has changed since it was shown");

@@ -1,11 +1,11 @@
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { SkapiError } from "@skapi/protocol/errors";
-import { decodeInvite, type Invite } from "@skapi/protocol/invite";
+import { decodeInvite, type InviteCode } from "@skapi/protocol/invite";
 import { formatLink } from "@skapi/protocol/network";
 import { shellWord } from "@skapi/protocol/shell";
 import { isInboxId } from "@skapi/protocol/wire/envelope";
 import type { Catalog } from "../owner/catalog/catalog.ts";
-import type { Entry } from "../owner/catalog/entry.ts";
+import type { CatalogEntry } from "../owner/catalog/entry.ts";
 import type { BridgeLink } from "../shared/link/bridge-link.ts";
 import { listAlerts } from "../owner/records/alerts.ts";
 import type { Store } from "../shared/store/store.ts";
@@ -26,7 +26,7 @@ export function nameOf({ id, name }: PeerName): PeerName {
 }
 
 /** Puts the home on the invite's network, if it is not, and gives it the invite's key there. */
-export async function followInvite(parts: Directory, text: string): Promise<Invite> {
+export async function followInvite(parts: Directory, text: string): Promise<InviteCode> {
   const invite = decodeInvite(text);
   await parts.link.request("join", { link: formatLink(invite), inviter: invite.owner });
   return invite;
@@ -67,7 +67,10 @@ export function enlist(parts: Directory, peer: Peer): Peer {
   return holdsName(peer) ? peer : parts.peers.enter(peer, listedName(parts, peer), "listed");
 }
 
-export function findSkill({ catalog }: { catalog: Pick<Catalog, "find"> }, name: string): Entry {
+export function findSkill(
+  { catalog }: { catalog: Pick<Catalog, "find"> },
+  name: string,
+): CatalogEntry {
   const entry = catalog.find(name);
   if (entry !== undefined) return entry;
   throw new SkapiError(
@@ -82,7 +85,10 @@ export function skillIdOf({ catalog }: { catalog: Catalog }, name: string): stri
 }
 
 /** For a grant, an invite or a price, which under a new name would count for the old one at once. */
-export function findOfferable(parts: { catalog: Pick<Catalog, "find"> }, name: string): Entry {
+export function findOfferable(
+  parts: { catalog: Pick<Catalog, "find"> },
+  name: string,
+): CatalogEntry {
   const entry = findSkill(parts, name);
   const former = entry.claim?.continues?.name ?? name;
   if (former === name) return entry;

@@ -9,7 +9,7 @@ import { shellWord } from "@skapi/protocol/shell";
 import { modelProblem } from "@skapi/agent/model-config";
 import { isConfined, type Skill } from "@skapi/skill/skill";
 import type { Catalog } from "../owner/catalog/catalog.ts";
-import type { Entry } from "../owner/catalog/entry.ts";
+import type { CatalogEntry } from "../owner/catalog/entry.ts";
 import type { Sources } from "../owner/catalog/sources.ts";
 import {
   approvalOf,
@@ -41,7 +41,7 @@ const KINDS = {
   mcp: "mcp",
 } as const;
 
-function problemOf({ catalog, config }: StatusParts, entry: Entry): string | undefined {
+function problemOf({ catalog, config }: StatusParts, entry: CatalogEntry): string | undefined {
   const { state, skill, claim, problem } = entry;
   if (state !== "unapproved")
     return problem ?? (skill?.runner.type === "prompt" ? modelProblem(config, skill) : undefined);
@@ -50,14 +50,14 @@ function problemOf({ catalog, config }: StatusParts, entry: Entry): string | und
   return `${whyItWaits(catalog, entry)} It waits for approval. Review it with: ${review}`;
 }
 
-function staleKeyWarnings(catalog: Catalog, { name, claim }: Entry): string[] {
+function staleKeyWarnings(catalog: Catalog, { name, claim }: CatalogEntry): string[] {
   const key = claim ? null : catalog.registry.ties.named(name)?.configuredAs;
   return key
     ? [`Its settings in config.yaml are under skills.${key}. Rename that to ${name}.`]
     : [];
 }
 
-async function skillStatus(parts: StatusParts, entry: Entry): Promise<SkillStatus> {
+async function skillStatus(parts: StatusParts, entry: CatalogEntry): Promise<SkillStatus> {
   const { name, state, skill, path } = entry;
   const problem = problemOf(parts, entry) ?? null;
   const readiness =
@@ -127,13 +127,13 @@ export function hidingIntent(parts: SkillParts): Intents<"skills/hide"> {
 
 export function skillHandlers(parts: SkillParts): Handlers<Omit<typeof SKILL_ROUTES, ChangeName>> {
   const { catalog, sources } = parts;
-  const statusOf = (entry: Entry): Promise<SkillStatus> => skillStatus(parts, entry);
+  const statusOf = (entry: CatalogEntry): Promise<SkillStatus> => skillStatus(parts, entry);
   return {
     async "skills/serve"({ paths, unsandboxed = false }) {
       const relative = paths.find((path) => !isAbsolute(path));
       if (relative !== undefined)
         throw new SkapiError("USAGE", `${relative} is not an absolute path.`);
-      const entries: Entry[] = [];
+      const entries: CatalogEntry[] = [];
       for (const path of paths) {
         const { skills, faults } = await sources.serve(path, unsandboxed);
         await catalog.testJail();
@@ -174,7 +174,7 @@ export function skillHandlers(parts: SkillParts): Handlers<Omit<typeof SKILL_ROU
     "skills/approval": ({ skill }) => approvalOf(parts, findForApproval(catalog, skill)),
 
     async "skills/approve"({ skill: name, digest, seen }, signal) {
-      const asShown = (): Entry & { skill: Skill } => {
+      const asShown = (): CatalogEntry & { skill: Skill } => {
         const entry = findForApproval(catalog, name);
         const { audience, digest: now } = approvalOf(parts, entry);
         if (now === digest && audience.revision === (seen ?? audience.revision)) return entry;

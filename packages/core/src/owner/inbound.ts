@@ -4,7 +4,7 @@ import { DAY, SECOND } from "@skapi/protocol/units";
 import { MEMORY_MS, MOST_CLOCK_CORRECTION_MS } from "@skapi/protocol/wire/clocks";
 import { PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
 import { upgradeCaller } from "../shared/upgrade.ts";
-import { gate } from "../shared/peers/access.ts";
+import { checkType } from "../shared/peers/access.ts";
 import { type ExpiryParts, expire } from "./access/expiry.ts";
 import { type Peer, STRANGERS } from "../shared/peers/peer.ts";
 import { admit, type AdmitParts } from "./call/admit.ts";
@@ -77,7 +77,7 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
     return no({ code: "TOO_LARGE", reason: `a request of ${bytes} bytes` });
   }
 
-  const verdict = gate(peer.standing, header.type);
+  const verdict = checkType(peer.standing, header.type);
   if (!verdict.pass) return no({ ...verdict, reason: `its tier does not allow ${header.type}` });
   if (verdict.type !== "call") return answerMessage(parts, request, peer, verdict.type);
 

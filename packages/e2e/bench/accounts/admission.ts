@@ -5,7 +5,7 @@ import { admit } from "@skapi/core/owner/call/admit";
 import { OwnerLog } from "@skapi/core/shared/records/owner-log";
 import { Usage } from "@skapi/core/owner/records/usage";
 import { Store } from "@skapi/core/shared/store/store";
-import { gate } from "@skapi/core/shared/peers/access";
+import { checkType } from "@skapi/core/shared/peers/access";
 import { expire } from "@skapi/core/owner/access/expiry";
 import { Okrs } from "@skapi/core/owner/access/okrs";
 import { Peers } from "@skapi/core/shared/peers/peers";
@@ -55,7 +55,7 @@ export async function admissionOf(home: Home): Promise<Admission> {
     const request = { sender, header, deadline: 0, bytes: 0, body: '{"request":"hi"}' };
     expire(parts, now);
     const peer = peers.ofSender(sender);
-    if (!gate(peer.standing, "call").pass || !admit(parts, request, peer).ok)
+    if (!checkType(peer.standing, "call").pass || !admit(parts, request, peer).ok)
       throw new Error("A call was not admitted.");
     calls++;
   }

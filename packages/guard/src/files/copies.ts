@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
-import { covers } from "../covers.ts";
+import { coversName } from "../covers.ts";
 import type { Guarded } from "../guarded.ts";
 
 /** Smaller files are alike by chance. */
@@ -23,7 +23,7 @@ export function keptBinaries(skills: Iterable<Guarded>): Map<string, string> {
     const texts = new Set(privateTexts.map(({ source }) => source));
     for (const [name, digest] of files) {
       const isMarked = (list: readonly string[]): boolean =>
-        list.some((mark) => covers(mark, name));
+        list.some((mark) => coversName(mark, name));
       if (isMarked([...marks.quotable, ...permitted.share]) && !isMarked(marks.private))
         open.push(digest);
       else if (!texts.has(name)) kept.set(digest, name);

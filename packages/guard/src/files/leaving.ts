@@ -4,7 +4,7 @@ import { messageOf } from "@skapi/protocol/errors";
 import type { Result } from "@skapi/protocol/result";
 import { MIB } from "@skapi/protocol/units";
 import type { Guarded } from "../guarded.ts";
-import type { Stop, Verdict } from "../judge.ts";
+import type { Stop, Judgement } from "../judge.ts";
 import { paced } from "@skapi/host/pace";
 import { type Screen, stopFor } from "../screen.ts";
 import { Windows, windowsOf } from "../strands.ts";
@@ -28,7 +28,7 @@ function byPath(a: ChangedFile, b: ChangedFile): number {
 async function inspect<Skill extends Guarded, File extends ChangedFile>(
   screen: Screen<Skill>,
   files: readonly File[],
-): Promise<{ verdict: Verdict<Skill>; unread: Map<File, string> }> {
+): Promise<{ verdict: Judgement<Skill>; unread: Map<File, string> }> {
   const unread = new Map<File, string>();
   const scan = await screen.newScan();
   if (scan === undefined) return { verdict: { ok: true, value: [] }, unread };

@@ -15,7 +15,7 @@ function freeBytes(dir: string): number {
   return bavail * bsize;
 }
 
-export function isDiskFull(dir: string): boolean {
+export function hasNoRoom(dir: string): boolean {
   return existsSync(dir) && freeBytes(dir) < MIB;
 }
 

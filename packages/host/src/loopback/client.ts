@@ -4,7 +4,7 @@ import { parseJson } from "@skapi/protocol/json";
 import { formatExactly } from "@skapi/protocol/json-text";
 import type { Requester, Routes } from "@skapi/protocol/route";
 import type { Home } from "../home/home.ts";
-import { isDiskFull } from "../home/reserve.ts";
+import { hasNoRoom } from "../home/reserve.ts";
 import { readEndpoint, readOutage, type Service } from "./endpoint.ts";
 
 // `node:http`, not `fetch`: it loads and answers several times faster, and never takes a proxy.
@@ -26,7 +26,7 @@ export function daemonDown(home: Home, cause?: unknown): SkapiError {
     ? `skapi is not ready in ${home.dir}. ${outage}`
     : `skapi is not running in ${home.dir}. Start it with: skapi serve --detach`;
   // On a full disk the supervisor may be unable to note the cause.
-  const full = isDiskFull(home.dir)
+  const full = hasNoRoom(home.dir)
     ? "\nThe disk is full. Restart skapi to reclaim what it can."
     : "";
   return new SkapiError("DAEMON_DOWN", message + full, { cause });

@@ -6,7 +6,7 @@ import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
 import type { ServiceOrder } from "./service-main.ts";
 
-export interface Keeper {
+export interface ProcessKeeper {
   /** Resolves when the service is ready. Rejects only if its first start failed. */
   ready(): Promise<void>;
   restart(): void;
@@ -23,7 +23,7 @@ export interface KeeperOptions {
 }
 
 /** Keeps one service running, from its first good start until `stop`. */
-export function keep(home: Home, service: Service, options: KeeperOptions): Keeper {
+export function keep(home: Home, service: Service, options: KeeperOptions): ProcessKeeper {
   const { env, log, after, firstArgs } = options;
   const stopped = new AbortController();
   const pause = backoff(stopped.signal);

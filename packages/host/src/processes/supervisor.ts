@@ -3,7 +3,7 @@ import { claimHome } from "./claim.ts";
 import { storageError } from "../home/database.ts";
 import { forgetEndpoint, type Service } from "../loopback/endpoint.ts";
 import type { Home } from "../home/home.ts";
-import { keep, type Keeper } from "./keeper.ts";
+import { keep, type ProcessKeeper } from "./keeper.ts";
 import { holdRelay, relayDir } from "./local-relay.ts";
 import { type Lock, lockService } from "./lock.ts";
 import { echoToStderr, openLog } from "../home/log.ts";
@@ -50,8 +50,8 @@ export async function supervise(home: Home, options: SuperviseOptions = {}): Pro
   const log = embedded ? record : openLog(home.log, echoToStderr);
 
   const ended = Promise.withResolvers<void>();
-  let core: Keeper | undefined;
-  let bridge: Keeper | undefined;
+  let core: ProcessKeeper | undefined;
+  let bridge: ProcessKeeper | undefined;
   let coreLock: Lock | undefined;
   let relay: Promise<Lock | undefined> | undefined;
   let undo: (() => void) | undefined;

@@ -1,7 +1,7 @@
 // What a peer has been given, and what that comes to.
 
 import { z } from "zod";
-import { PeerName, Tier, Time } from "./shapes.ts";
+import { PeerName, AnyTier, Time } from "./shapes.ts";
 
 export const ClosingOkrs = z
   .array(z.string())
@@ -9,7 +9,7 @@ export const ClosingOkrs = z
 
 export const AccessEntry = z.object({
   id: z.int(),
-  tier: Tier.nullable(),
+  tier: AnyTier.nullable(),
   skill: z.string().nullable().describe("Set for a grant, which has no tier."),
   until: Time.nullable(),
   callsLeft: z.int().nullable(),
@@ -28,10 +28,10 @@ export type Way = z.infer<typeof Way>;
 
 export const Outlook = z.object({
   tiers: z
-    .array(z.object({ tier: Tier, until: Time.nullable(), okrs: ClosingOkrs }))
+    .array(z.object({ tier: AnyTier, until: Time.nullable(), okrs: ClosingOkrs }))
     .describe("Its tier now, and each that it will fall to by the clock."),
   okrs: z
-    .array(z.object({ name: z.string(), leaves: Tier }))
+    .array(z.object({ name: z.string(), leaves: AnyTier }))
     .describe("Its OKRs, each with the tier that finishing it now would leave."),
   open: z
     .array(z.object({ skill: z.string(), ways: z.array(Way) }))
@@ -45,7 +45,7 @@ export const Outlook = z.object({
 export type Outlook = z.infer<typeof Outlook>;
 
 export const Audience = z.object({
-  from: Tier.nullable().describe("The least tier that opens the skill. Null when it is hidden."),
+  from: AnyTier.nullable().describe("The least tier that opens the skill. Null when it is hidden."),
   peers: z.int().describe("How many peers can call it, by a tier or a grant."),
   names: z.array(z.string()).describe("The first few of those."),
   revision: z.string().describe("Changes when `from` or those peers do."),

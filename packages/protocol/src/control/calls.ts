@@ -4,7 +4,7 @@ import { route } from "../route.ts";
 import { Price } from "../wire/charges.ts";
 import { SkillFacts } from "../wire/facts.ts";
 import { OwnAccess } from "./own-access.ts";
-import { Failure, Millis, Nothing, PeerName, PeerRef, Tier, Time, View } from "./shapes.ts";
+import { ErrorBody, Millis, Nothing, PeerName, PeerRef, AnyTier, Time, View } from "./shapes.ts";
 import { Change, LeftOut, Transfer, WorkspaceRequest } from "./workspaces.ts";
 
 export const CardChange = z.object({
@@ -86,7 +86,7 @@ export const Job = z.object({
   acceptedAt: Time.nullable(),
   finishedAt: Time.nullable(),
   deadline: Time,
-  error: Failure.optional(),
+  error: ErrorBody.optional(),
 });
 export type Job = z.infer<typeof Job>;
 
@@ -121,7 +121,7 @@ export const BatchRequest = z.strictObject({
 });
 export const BatchAnswer = z.union([
   Outcome.extend({ index: z.int() }),
-  z.object({ index: z.int(), error: Failure }),
+  z.object({ index: z.int(), error: ErrorBody }),
 ]);
 export type BatchAnswer = z.infer<typeof BatchAnswer>;
 
@@ -138,7 +138,7 @@ export const CALL_ROUTES = {
     }),
     z.object({
       peer: PeerName,
-      tier: Tier.describe("Your tier there."),
+      tier: AnyTier.describe("Your tier there."),
       skills: z.array(View),
       prices: z.array(SkillPrice),
       access: z.array(OwnAccess),

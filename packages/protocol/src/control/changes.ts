@@ -4,7 +4,7 @@ import { z } from "zod";
 import { route } from "../route.ts";
 import { AccessEntry, Audience, Outlook } from "./access.ts";
 import { INVITE_ROUTES, InviteOffer } from "./invites.ts";
-import { PeerName, Tier } from "./shapes.ts";
+import { PeerName, AnyTier } from "./shapes.ts";
 import { SKILL_ROUTES } from "./skills.ts";
 import { OKR_ROUTES, TRUST_ROUTES } from "./trust.ts";
 
@@ -31,7 +31,7 @@ export const PeerPreview = PeerName.extend({
   members: z.int().nullable().describe("How many identities the change is for; null for one."),
   openInvites: z.int().describe("By which more can come to count as this peer."),
   blocked: z.boolean(),
-  from: Tier.describe("Its tier before."),
+  from: AnyTier.describe("Its tier before."),
   opened: z.array(z.string()),
   closed: z.array(z.string()),
   removed: z.array(AccessEntry).describe("The grants that the change takes away."),

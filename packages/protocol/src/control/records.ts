@@ -4,7 +4,7 @@ import { route } from "../route.ts";
 import { AccessEnding } from "./access.ts";
 import { OwnAccess } from "./own-access.ts";
 import { Effect } from "../authority.ts";
-import { Nothing, PeerName, PeerRef, Tier, Time } from "./shapes.ts";
+import { Nothing, PeerName, PeerRef, AnyTier, Time } from "./shapes.ts";
 import { SkillStatus } from "./skills.ts";
 import { NetworkState } from "../network-state.ts";
 
@@ -22,7 +22,7 @@ export const Waiting = z.object({
   skill: z.string().nullable(),
   path: z.string().nullable().describe("Of a skill that claims a name. Approve it by this."),
   okr: z.string().nullable(),
-  tier: Tier.nullable().describe("The tier that a trust request asks for."),
+  tier: AnyTier.nullable().describe("The tier that a trust request asks for."),
   time: Time.nullable(),
   evidence: z.string().describe("May hold a peer's own words."),
   trace: z.array(Effect),

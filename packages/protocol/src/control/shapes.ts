@@ -7,7 +7,7 @@ import type { SkillView } from "../view.ts";
 
 export const Nothing = z.strictObject({});
 export const Time = z.iso.datetime();
-export const Tier = z.enum(TIERS);
+export const AnyTier = z.enum(TIERS);
 export const Millis = z
   .int()
   .positive()
@@ -26,7 +26,7 @@ export const Seen = z
 export const PeerName = z.object({ id: z.string(), name: z.string() });
 export type PeerName = z.infer<typeof PeerName>;
 
-export const Failure = z.object({
+export const ErrorBody = z.object({
   code: z.enum([...Object.keys(PEER_ERRORS), ...LOCAL_ERROR_CODES] as ErrorCode[]),
   message: z.string(),
 });
@@ -38,6 +38,6 @@ export const View: z.ZodType<SkillView> = z.object({
   version: z.string(),
   inputSchema: Payload,
   outputSchema: Payload,
-  minTier: Tier,
+  minTier: AnyTier,
   hash: z.string(),
 });

@@ -4,7 +4,7 @@ import { Audience } from "./access.ts";
 import { PermissionChange, Permissions, Readiness } from "./permissions.ts";
 import { QuotableShare, QUOTING_ROUTES } from "./quoting.ts";
 import { Authority } from "../authority.ts";
-import { Nothing, PeerName, PeerRef, Tier } from "./shapes.ts";
+import { Nothing, PeerName, PeerRef, AnyTier } from "./shapes.ts";
 
 export const SkillStatus = z.object({
   name: z.string(),
@@ -14,7 +14,7 @@ export const SkillStatus = z.object({
   kind: z.enum(["prompt", "handler", "closure", "mcp"]).nullable(),
   sandboxed: z.boolean(),
   hidden: z.boolean(),
-  minTier: Tier.nullable(),
+  minTier: AnyTier.nullable(),
   version: z.string().nullable(),
   edited: z.boolean().describe("Whether it has changed since this version was first called."),
   warnings: z.array(z.string()),

@@ -4,13 +4,13 @@ import { SkillFacts } from "../wire/facts.ts";
 import { AccessEntry, ClosingOkrs } from "./access.ts";
 import { InviteInfo } from "./invites.ts";
 import { OwnAccess } from "./own-access.ts";
-import { Millis, Nothing, PeerName, PeerRef, Seen, Tier, Time, View } from "./shapes.ts";
+import { Millis, Nothing, PeerName, PeerRef, Seen, AnyTier, Time, View } from "./shapes.ts";
 
 export const PeerSummary = PeerName.extend({
   state: z
     .enum(["invited", "listed", "removed", "stranger"])
     .describe("A peer is `invited` until an identity has redeemed its invite."),
-  tier: Tier.describe("How far this home trusts the peer."),
+  tier: AnyTier.describe("How far this home trusts the peer."),
   until: Time.nullable().describe("When the tier next falls by itself."),
   failures: z.int().describe("Consecutive failures; the third costs a tier."),
   okr: z.string().nullable().describe("The first of `okrs`."),
@@ -62,13 +62,13 @@ export const AccessChange = z.object({
   peerId: z.string(),
   change: z.string().describe("Such as `KNOWN -> INTERNAL` or `grant ended`."),
   skill: z.string().nullable(),
-  tier: Tier.describe("The tier afterwards."),
+  tier: AnyTier.describe("The tier afterwards."),
   until: Time.nullable(),
   cause: z.string(),
 });
 export type AccessChange = z.infer<typeof AccessChange>;
 
-export const Okr = z.object({
+export const OkrInfo = z.object({
   name: z.string(),
   objective: z.string(),
   keyResults: z.array(z.string()),
@@ -80,7 +80,7 @@ export const Okr = z.object({
   finishedAt: Time.nullable(),
   revision: Revision,
 });
-export type Okr = z.infer<typeof Okr>;
+export type OkrInfo = z.infer<typeof OkrInfo>;
 
 const OnePeer = z.strictObject({ peer: PeerRef });
 const SeenPeer = OnePeer.extend({ seen: Seen });
@@ -146,12 +146,12 @@ export const TRUST_ROUTES = {
   ),
   "trust/promote": route(
     "Raise a peer one tier, or to a given one.",
-    SeenPeer.extend({ to: Tier.optional(), okr: OkrName.optional(), forMs: Millis.optional() }),
+    SeenPeer.extend({ to: AnyTier.optional(), okr: OkrName.optional(), forMs: Millis.optional() }),
     PeerDetail,
   ),
   "trust/demote": route(
     "Lower a peer one tier, or to a given one.",
-    SeenPeer.extend({ to: Tier.optional() }),
+    SeenPeer.extend({ to: AnyTier.optional() }),
     PeerDetail,
   ),
   "trust/decline": route(
@@ -187,11 +187,15 @@ export const TRUST_ROUTES = {
   "trust/request": route(
     "Ask a peer for a tier. Its owner decides.",
     OnePeer.extend({
-      tier: Tier.optional(),
+      tier: AnyTier.optional(),
       reason: z.string().max(500).optional(),
       timeoutMs: Millis.optional(),
     }),
-    z.object({ peer: PeerName, tier: Tier.describe("Your tier there now."), pending: z.boolean() }),
+    z.object({
+      peer: PeerName,
+      tier: AnyTier.describe("Your tier there now."),
+      pending: z.boolean(),
+    }),
   ),
 };
 
@@ -204,18 +208,18 @@ export const OKR_ROUTES = {
       okr: OkrName.optional().describe("For a peer that is in several: in which its part ends."),
       seen: Seen,
     }),
-    z.object({ okr: z.string().nullable(), peers: z.array(PeerDetail.extend({ from: Tier })) }),
+    z.object({ okr: z.string().nullable(), peers: z.array(PeerDetail.extend({ from: AnyTier })) }),
   ),
   "okr/open": route(
     "Open an OKR. It raises nobody's tier.",
     OkrPlan.extend({ peers: z.array(PeerRef).optional(), dir: TaskDir }),
-    Okr,
+    OkrInfo,
   ),
-  "okr/list": route("List OKRs and proposals.", Nothing, z.object({ okrs: z.array(Okr) })),
+  "okr/list": route("List OKRs and proposals.", Nothing, z.object({ okrs: z.array(OkrInfo) })),
   "okr/accept": route(
     "Open an OKR that a peer proposed.",
     z.strictObject({ name: OkrName, dir: TaskDir, deadline: Time.optional(), seen: Seen }),
-    Okr,
+    OkrInfo,
   ),
   "okr/decline": route(
     "Dismiss a proposal.",
@@ -230,6 +234,6 @@ export const OKR_ROUTES = {
   "okr/leave": route(
     "Tell a peer that your part in its OKR is done.",
     OnePeer,
-    z.object({ peer: PeerName, tier: Tier.describe("Your tier there now.") }),
+    z.object({ peer: PeerName, tier: AnyTier.describe("Your tier there now.") }),
   ),
 };

@@ -63,12 +63,12 @@ export const Transfer = z.object({
 export type Transfer = z.infer<typeof Transfer>;
 
 const PreviewedFiles = z.array(z.object({ path: z.string(), bytes: z.int() }));
-export const Preview = z.object({
+export const FilesPreview = z.object({
   files: PreviewedFiles,
   base: PreviewedFiles.optional(),
   leftOut: z.array(LeftOut),
 });
-export type Preview = z.infer<typeof Preview>;
+export type FilesPreview = z.infer<typeof FilesPreview>;
 
 const JobInBounds = z.strictObject({
   job: z.string(),
@@ -94,7 +94,7 @@ export const WORKSPACE_ROUTES = {
   "workspace/preview": route(
     "List what a call would send, and what it would leave out. Sends nothing.",
     WorkspaceRequest,
-    Preview,
+    FilesPreview,
   ),
   "jobs/diff": route(
     "Show a finished job's changes.",

@@ -88,12 +88,12 @@ export type RequestType =
   | "okr_done"
   | "collab_request";
 
-export type Outcome =
+export type WireOutcome =
   | { type: "result"; body: string; extras?: Extras | undefined }
   | { type: "error"; code: PeerErrorCode; note?: RefusalNote | undefined };
 
 export type Reply =
-  | Outcome
+  | WireOutcome
   | { type: "error"; code: "RATE_LIMITED" | "BUSY" | "DEADLINE_EXCEEDED"; retryAfterMs: number }
   | { type: "accepted"; progress?: number | undefined; steps?: number | undefined }
   | { type: "missing" };

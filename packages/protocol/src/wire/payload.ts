@@ -12,7 +12,7 @@ export interface PayloadLimits {
 export const MAX_CONTAINERS = 1_000_000;
 
 /** Which limit a JSON text is past, found without building its value. */
-export function excessOf(text: string, limits: PayloadLimits): string | undefined {
+export function pastLimit(text: string, limits: PayloadLimits): string | undefined {
   if (Buffer.byteLength(text) > limits.payload) return `larger than ${formatSize(limits.payload)}`;
   let depth = 0;
   let containers = 0;
@@ -39,7 +39,7 @@ export function parsePayload(
   text: string,
   limits: PayloadLimits,
 ): Result<JsonObject, PayloadFault> {
-  const excess = excessOf(text, limits);
+  const excess = pastLimit(text, limits);
   if (excess !== undefined) return { ok: false, error: { code: "TOO_LARGE", reason: excess } };
   const value = parseJson(text);
   const inexact = inexactNumber(text);
@@ -54,7 +54,7 @@ export function parsePayload(
 export function formatPayload(value: JsonObject, limits: PayloadLimits): Result<string> {
   try {
     const text = JSON.stringify(value);
-    const excess = excessOf(text, limits);
+    const excess = pastLimit(text, limits);
     return excess === undefined ? { ok: true, value: text } : { ok: false, error: excess };
   } catch {
     return { ok: false, error: `nested more than ${limits.depth} levels deep, or not JSON` };

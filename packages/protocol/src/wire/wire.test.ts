@@ -7,7 +7,7 @@ import { MAX_MESSAGE_BYTES } from "../transport.ts";
 import { buildView, cardHash } from "../view.ts";
 import { formatLine, parseFrame, parseLine } from "./envelope.ts";
 import { Reassembler, toLines } from "./parts.ts";
-import { excessOf, parsePayload } from "./payload.ts";
+import { pastLimit, parsePayload } from "./payload.ts";
 
 const vectors = JSON.parse(
   readFileSync(new URL("../../../../docs/vectors/wire.json", import.meta.url), "utf8"),
@@ -84,7 +84,7 @@ describe("parsers", () => {
     const stringUnit = fc.constantFrom("[", "{", "}", '"', "\\", "a");
     fc.assert(
       fc.property(fc.jsonValue({ stringUnit, depthSize: "large" }), fc.nat(4), (value, depth) => {
-        const excess = excessOf(JSON.stringify(value), { payload: MIB, depth });
+        const excess = pastLimit(JSON.stringify(value), { payload: MIB, depth });
         expect(excess !== undefined).toBe(depthOf(value) > depth);
       }),
       { seed: 3, numRuns: 1000 },

@@ -3,9 +3,9 @@ import type { DoorRefusal } from "@skapi/protocol/door";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { expiryPeriod } from "../embedded-node.ts";
 import { CallFailure, GRPC } from "../wire.ts";
-import { holderOf } from "./keys.ts";
+import { keyHolderOf } from "./keys.ts";
 import type { Records } from "./records.ts";
-import { forbidden, type Intent } from "./rules.ts";
+import { forbidden, type Purpose } from "./rules.ts";
 
 /** What a database keeps beside an item's own bytes. */
 const ROW_BYTES = 512;
@@ -101,11 +101,11 @@ export class Accounts {
     }
     if (own?.account !== writer.account) this.#sit(topic, writer);
     const other = seats.find((seat) => seat !== own)?.account ?? writer.account;
-    return holderOf(other).owner === writer.account ? other : writer.account;
+    return keyHolderOf(other).owner === writer.account ? other : writer.account;
   }
 
   /** Throws a `CallFailure`, or charges for a call of `bytes`, whether or not the node takes it. */
-  admit(caller: Seat, intent: Intent, bytes: number): void {
+  admit(caller: Seat, intent: Purpose, bytes: number): void {
     const { readsIn, writesIn = [], messages = 0, isLasting } = intent;
     if (readsIn !== undefined) {
       const [first, second] = this.#seatsIn(readsIn);

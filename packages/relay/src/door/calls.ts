@@ -7,7 +7,7 @@ import { type Duplex, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { KIB, MIB } from "@skapi/protocol/units";
 import { SUBSCRIPTIONS, type XmtpNode } from "../node.ts";
-import { CallFailure, countFields, GRPC, Refusal } from "../wire.ts";
+import { CallFailure, countFields, GRPC, Denied } from "../wire.ts";
 import type { KeyLimits } from "./key-limits.ts";
 import { type Accounts, QuotaSpent } from "./accounts.ts";
 import { forbidden, intentOf, type Wallet } from "./rules.ts";
@@ -110,7 +110,7 @@ class GrpcCall {
       let length = 0;
       const take = (chunk: Buffer): void => {
         const needed = length + chunk.length;
-        if (needed > MAX_REQUEST_BYTES) throw new Refusal("the request is too large");
+        if (needed > MAX_REQUEST_BYTES) throw new Denied("the request is too large");
         if (needed > body.length) {
           const size = Math.max(needed, Math.min(4 * body.length, MAX_REQUEST_BYTES));
           this.#hold(size - body.length);
@@ -129,7 +129,7 @@ class GrpcCall {
         const isWhole =
           length >= PREFIX_BYTES && body[0] === 0 && body.readUInt32BE(1) === length - PREFIX_BYTES;
         if (isWhole) resolve(body.subarray(PREFIX_BYTES, length));
-        else reject(new Refusal("malformed request"));
+        else reject(new Denied("malformed request"));
       });
     });
   }

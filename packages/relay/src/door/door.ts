@@ -17,7 +17,7 @@ import { type WebSocket, WebSocketServer } from "ws";
 import type { XmtpNode } from "../node.ts";
 import { KeyLimits } from "./key-limits.ts";
 import { serveCalls, type Visitor } from "./calls.ts";
-import { accountOf, type Holder, holderOf, Keys } from "./keys.ts";
+import { accountOf, type KeyHolder, keyHolderOf, Keys } from "./keys.ts";
 import { Accounts } from "./accounts.ts";
 import type { Records } from "./records.ts";
 import type { Wallet } from "./rules.ts";
@@ -115,7 +115,7 @@ export class Door {
 
   #use(account: string): InUse {
     const inUse = this.#inUse.get(account) ?? {
-      keyLimits: new KeyLimits(this.#options.limits, holderOf(account).guest === undefined),
+      keyLimits: new KeyLimits(this.#options.limits, keyHolderOf(account).guest === undefined),
       connections: new Set(),
     };
     this.#inUse.set(account, inUse);
@@ -134,7 +134,7 @@ export class Door {
 
   #dismissRevoked(): void {
     for (const [account, { connections }] of this.#inUse) {
-      if (connections.size === 0 || !this.#keys.isRevoked(holderOf(account))) continue;
+      if (connections.size === 0 || !this.#keys.isRevoked(keyHolderOf(account))) continue;
       for (const { socket, pipe } of connections) {
         tell(socket, { refusal: "revoked-key" });
         pipe.destroy();
@@ -151,7 +151,7 @@ export class Door {
     }
   }
 
-  #identify(request: IncomingMessage): (Visitor & { holder: Holder }) | DoorRefusal {
+  #identify(request: IncomingMessage): (Visitor & { holder: KeyHolder }) | DoorRefusal {
     const key = request.headers.authorization?.replace(/^Bearer /, "") ?? "";
     const holder = this.#keys.holder(key);
     if (holder === undefined) return "unknown-key";
@@ -169,7 +169,7 @@ export class Door {
     return { holder, account, wallet, keyLimits, pass: String(request.headers[DOOR_HEADERS.pass]) };
   }
 
-  #onRequest(socket: WebSocket, { owner, guest }: Holder, text: string): void {
+  #onRequest(socket: WebSocket, { owner, guest }: KeyHolder, text: string): void {
     const request = DoorRequest.safeParse(parseJson(text)).data;
     if (request === undefined || guest !== undefined) return socket.terminate();
     if (this.#use(owner).keyLimits.take(REVOCATION_UNITS) === undefined) return socket.terminate();
@@ -178,7 +178,7 @@ export class Door {
     tell(socket, { revoked: request.revoke.length });
   }
 
-  #welcome(socket: WebSocket, visitor: Visitor & { holder: Holder }): void {
+  #welcome(socket: WebSocket, visitor: Visitor & { holder: KeyHolder }): void {
     const pipe = pipeOf(socket);
     const connection = { socket, pipe, silentPings: 0, toldAt: -Infinity };
     const { connections } = this.#use(visitor.account);

@@ -11,7 +11,7 @@ const ADD_GUEST = "INSERT OR IGNORE INTO guests VALUES (?, ?, ?, 0)";
 const LIST = "See them with: skapi relay key list";
 
 /** Whom a key belongs to. */
-export interface Holder {
+export interface KeyHolder {
   owner: string;
   /** Undefined for the owner itself. */
   guest: string | undefined;
@@ -28,11 +28,11 @@ interface OwnerRow extends KeyRow {
   root: string;
 }
 
-export function accountOf({ owner, guest }: Holder): string {
+export function accountOf({ owner, guest }: KeyHolder): string {
   return guest === undefined ? owner : `${owner}.${guest}`;
 }
 
-export function holderOf(account: string): Holder {
+export function keyHolderOf(account: string): KeyHolder {
   const [owner = "", guest] = account.split(".");
   return { owner, guest };
 }
@@ -54,7 +54,7 @@ export class Keys {
   }
 
   /** Undefined for a key that this relay never gave out. */
-  holder(key: string): Holder | undefined {
+  holder(key: string): KeyHolder | undefined {
     const parts = parseKey(key);
     const root = parts && this.#owner(parts.owner)?.root;
     if (parts === undefined || root === undefined) return undefined;
@@ -66,7 +66,7 @@ export class Keys {
       : undefined;
   }
 
-  isRevoked({ owner, guest }: Holder): boolean {
+  isRevoked({ owner, guest }: KeyHolder): boolean {
     const sql = "SELECT 1 FROM guests WHERE owner = ? AND id = ? AND revoked";
     return this.#owner(owner)?.revoked !== 0 || !!this.#records.get(sql, owner, guest ?? "");
   }
@@ -77,7 +77,7 @@ export class Keys {
   }
 
   /** The relay learns of a guest when it first comes. False once its owner has too many. */
-  enrol({ owner, guest }: Holder): boolean {
+  enrol({ owner, guest }: KeyHolder): boolean {
     const sql = "SELECT 1 FROM guests WHERE owner = ? AND id = ?";
     if (guest === undefined || this.#records.get(sql, owner, guest)) return true;
     if (this.#guestCount(owner) >= MAX_GUESTS) return false;
@@ -129,7 +129,7 @@ export class Keys {
 
   /** Each owner, followed by those of its guests that the relay has heard of. */
   list(): KeyInfo[] {
-    const describe = (name: string, row: KeyRow, holder: Holder): KeyInfo => ({
+    const describe = (name: string, row: KeyRow, holder: KeyHolder): KeyInfo => ({
       name,
       kind: holder.guest === undefined ? "owner" : "guest",
       createdAt: new Date(row.created_at).toISOString(),

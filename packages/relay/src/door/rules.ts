@@ -3,7 +3,7 @@ import { IDENTITY_API, type IdentityUpdate } from "../identity-api.ts";
 import { type Addressed, MLS_API } from "../mls-api.ts";
 import { readGroupMessage, signedInboxOf } from "../mls-framing.ts";
 import { SUBSCRIPTIONS } from "../node.ts";
-import { CallFailure, decode, GRPC, type List, type Query, Refusal } from "../wire.ts";
+import { CallFailure, decode, GRPC, type List, type NodeQuery, Denied } from "../wire.ts";
 
 /** Whom a connection has proved to be. */
 export interface Wallet {
@@ -12,7 +12,7 @@ export interface Wallet {
 }
 
 /** What a call would do, as far as the door cares. */
-export interface Intent {
+export interface Purpose {
   /** How many messages it stores until their retention ends. */
   messages?: number;
   /** It stores something that is kept for ever. */
@@ -32,25 +32,25 @@ export function forbidden(message: string): CallFailure {
   return new CallFailure(GRPC.PERMISSION_DENIED, message);
 }
 
-function lasting(request: Buffer): Intent {
-  if (request.length > MAX_LASTING_BYTES) throw new Refusal("the request is too large");
+function lasting(request: Buffer): Purpose {
+  if (request.length > MAX_LASTING_BYTES) throw new Denied("the request is too large");
   return { isLasting: true };
 }
 
 function itemsOf<Item>(type: string, request: Buffer): Item[] {
   const { items } = decode(type, request) as List<Item>;
-  if (items.length > MAX_ITEMS_WRITTEN) throw new Refusal("the request has too many items");
+  if (items.length > MAX_ITEMS_WRITTEN) throw new Denied("the request has too many items");
   return items;
 }
 
-function writing(topics: Buffer[]): Intent {
+function writing(topics: Buffer[]): Purpose {
   if (topics.some(({ length }) => length === 0 || length > MAX_TOPIC_BYTES)) {
-    throw new Refusal("the conversation's id is malformed");
+    throw new Denied("the conversation's id is malformed");
   }
   return { messages: topics.length, writesIn: topics };
 }
 
-type Rule = (request: Buffer, wallet: Wallet) => Intent;
+type Rule = (request: Buffer, wallet: Wallet) => Purpose;
 const reading: Rule = () => ({});
 
 /** A call that is not here does not pass, whatever the node behind the door offers. */
@@ -103,14 +103,14 @@ const RULES = new Map<string, Rule>([
       const isTooLarge = (one: Addressed | null): boolean =>
         one !== null && one.topic.length > MAX_TOPIC_BYTES;
       if (request.length > MAX_WELCOME_BYTES || welcomes.flatMap(Object.values).some(isTooLarge)) {
-        throw new Refusal("the welcome is too large");
+        throw new Denied("the welcome is too large");
       }
       return { messages: welcomes.length };
     },
   ],
   [
     `${MLS_API}/QueryGroupMessages`,
-    (request) => ({ readsIn: (decode("Query", request) as Query).topic }),
+    (request) => ({ readsIn: (decode("Query", request) as NodeQuery).topic }),
   ],
   ...[
     `${IDENTITY_API}/GetIdentityUpdates`,
@@ -124,7 +124,7 @@ const RULES = new Map<string, Rule>([
 ]);
 
 /** Throws a `CallFailure` for a call that this wallet may not make. */
-export function intentOf(path: string, request: Buffer, wallet: Wallet): Intent {
+export function intentOf(path: string, request: Buffer, wallet: Wallet): Purpose {
   const rule = RULES.get(path);
   if (rule === undefined) throw new CallFailure(GRPC.UNIMPLEMENTED, "there is no such call");
   return rule(request, wallet);

@@ -2,18 +2,18 @@ import { Client } from "@modelcontextprotocol/client";
 import type { McpServer } from "@skapi/host/home/config-schema";
 import { messageOf } from "@skapi/protocol/errors";
 import manifest from "../../../../package.json" with { type: "json" };
-import { type Tool, ToolPage } from "./shapes.ts";
+import { type McpTool, ToolPage } from "./shapes.ts";
 import { ServerProcess } from "./transport.ts";
 
 export interface ConnectionOptions {
   /** The longest message that the server may write. */
   maxBytes: number;
   log(line: string): void;
-  onTools(tools: Tool[]): void;
+  onTools(tools: McpTool[]): void;
 }
 
 /** One run of an MCP server's process. */
-export interface Connection {
+export interface McpConnection {
   client: Client;
   /** Resolves after the first `onTools`, or rejects with why the server did not start. */
   ready: Promise<void>;
@@ -24,8 +24,8 @@ export interface Connection {
 /** A server that never runs out of pages must not keep its tools from being served. */
 const MAX_PAGES = 100;
 
-async function listTools(client: Client): Promise<Tool[]> {
-  const found: Tool[] = [];
+async function listTools(client: Client): Promise<McpTool[]> {
+  const found: McpTool[] = [];
   let params: { cursor?: string } = {};
   for (let page = 0; page < MAX_PAGES; page++) {
     const { tools, nextCursor } = await client.request({ method: "tools/list", params }, ToolPage);
@@ -36,10 +36,10 @@ async function listTools(client: Client): Promise<Tool[]> {
   return found;
 }
 
-export function openConnection(
+export function connectMcp(
   server: McpServer & { cwd: string },
   options: ConnectionOptions,
-): Connection {
+): McpConnection {
   const client = new Client({ name: manifest.name, version: manifest.version });
   const ended = Promise.withResolvers<void>();
   client.onclose = ended.resolve;

@@ -4,8 +4,8 @@ import { backoff } from "@skapi/host/processes/backoff";
 import { messageOf } from "@skapi/protocol/errors";
 import { DAY } from "@skapi/protocol/units";
 import type { Skill } from "@skapi/skill/skill";
-import { openConnection } from "./connection.ts";
-import { type Tool, ToolResult } from "./shapes.ts";
+import { connectMcp } from "./connection.ts";
+import { type McpTool, McpResult } from "./shapes.ts";
 import { type CallTool, toolSkill } from "./tool-skill.ts";
 
 export interface LoadedTools {
@@ -45,7 +45,7 @@ export function keepServer(server: McpServer & { cwd: string }, options: KeepOpt
     // Not `callTool`: the core checks the output itself, after it has dropped undeclared keys.
     return running.request(
       { method: "tools/call", params: { name, arguments: input } },
-      ToolResult,
+      McpResult,
       {
         signal: ctx.signal,
         timeout: DAY,
@@ -55,7 +55,7 @@ export function keepServer(server: McpServer & { cwd: string }, options: KeepOpt
   };
 
   /** A restart that brings the same tools leaves the skills, and so the log, as they were. */
-  function report(tools: Tool[], absence: string): void {
+  function report(tools: McpTool[], absence: string): void {
     const found = listed.map(([name]) => tools.find((tool) => tool.name === name) ?? absence);
     if (JSON.stringify(found) === reported || closing.signal.aborted) return;
     reported = JSON.stringify(found);
@@ -73,14 +73,14 @@ export function keepServer(server: McpServer & { cwd: string }, options: KeepOpt
     options.onLoad(loaded);
   }
 
-  function onTools(tools: Tool[]): void {
+  function onTools(tools: McpTool[]): void {
     const names = tools.map(({ name }) => name).join(", ") || "none";
     report(tools, `${subject} has no such tool. Mend config.yaml. Its tools: ${names}`);
   }
 
   async function runOnce(): Promise<void> {
     try {
-      const connection = openConnection(server, { ...options, onTools });
+      const connection = connectMcp(server, { ...options, onTools });
       client = connection.client;
       await connection.ready;
       up.resolve(client);

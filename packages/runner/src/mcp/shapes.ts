@@ -3,33 +3,33 @@ import { z } from "zod";
 
 const Text = z.string().optional().catch(undefined);
 
-export const Tool = z.object({
+export const McpTool = z.object({
   name: z.string(),
   title: Text,
   description: Text,
   inputSchema: z.unknown().optional(),
   outputSchema: z.unknown().optional(),
 });
-export type Tool = z.infer<typeof Tool>;
+export type McpTool = z.infer<typeof McpTool>;
 
 export const ToolPage = z.object({
-  tools: z.array(Tool.optional().catch(undefined)),
+  tools: z.array(McpTool.optional().catch(undefined)),
   nextCursor: Text,
 });
 
 const Content = z.object({ mimeType: Text, uri: Text, name: Text, text: Text, data: Text });
-const Block = Content.extend({
+const McpBlock = Content.extend({
   type: z.string(),
   resource: Content.extend({ blob: Text }).nullish(),
 });
-export type Block = z.infer<typeof Block>;
+export type McpBlock = z.infer<typeof McpBlock>;
 
-export const ToolResult = z.object({
+export const McpResult = z.object({
   content: z
-    .array(Block)
+    .array(McpBlock)
     .nullish()
     .transform((blocks) => blocks ?? []),
   structuredContent: z.unknown().optional(),
   isError: z.boolean().nullish(),
 });
-export type ToolResult = z.infer<typeof ToolResult>;
+export type McpResult = z.infer<typeof McpResult>;

@@ -2,13 +2,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
 import { inexactNumber, parseKeepingDigits } from "@skapi/protocol/json-text";
-import type { Block, ToolResult } from "./shapes.ts";
+import type { McpBlock, McpResult } from "./shapes.ts";
 
-export function textOf(content: Block[]): string {
+export function textOf(content: McpBlock[]): string {
   return content.flatMap(({ type, text }) => (type === "text" ? (text ?? []) : [])).join("\n");
 }
 
-function attachmentOf({ resource, ...block }: Block): object {
+function attachmentOf({ resource, ...block }: McpBlock): object {
   return resource ? { type: block.type, ...resource, data: resource.blob } : block;
 }
 
@@ -18,13 +18,13 @@ function holds(whole: unknown, part: unknown): boolean {
 }
 
 /** MCP asks a server to repeat its structured result as text, and some repeat it item by item. */
-function repeats(structured: unknown, { type, text, data }: Block): boolean {
+function repeats(structured: unknown, { type, text, data }: McpBlock): boolean {
   if (type !== "text") return data !== undefined && holds(structured, data);
   return holds(structured, text) || holds(structured, parseKeepingDigits(text ?? ""));
 }
 
 /** For a tool that declares no output. */
-export function unstructuredOutput({ content, structuredContent }: ToolResult): object {
+export function unstructuredOutput({ content, structuredContent }: McpResult): object {
   const attachments = content.filter(({ type }) => type !== "text").map(attachmentOf);
   const text = textOf(content);
   const json = JSON.stringify(structuredContent ?? undefined);
@@ -36,7 +36,7 @@ export function unstructuredOutput({ content, structuredContent }: ToolResult): 
 
 /** For one that does. What only its content has goes under `key`. */
 export function structuredOutput(
-  { content, structuredContent }: ToolResult,
+  { content, structuredContent }: McpResult,
   key: string,
 ): JsonObject {
   if (!isJsonObject(structuredContent)) {

@@ -3,15 +3,15 @@ import type { JsonObject } from "@skapi/protocol/json";
 import { closureSkill } from "@skapi/skill/closure";
 import type { SkillContext } from "@skapi/skill/context";
 import type { Skill } from "@skapi/skill/skill";
-import type { Tool, ToolResult } from "./shapes.ts";
+import type { McpTool, McpResult } from "./shapes.ts";
 import { structuredOutput, textOf, unstructuredOutput } from "./tool-output.ts";
 import { skillSchemaOf, UNSTRUCTURED_OUTPUT, withAttachments } from "./tool-schemas.ts";
 
-export type CallTool = (name: string, input: JsonObject, ctx: SkillContext) => Promise<ToolResult>;
+export type CallTool = (name: string, input: JsonObject, ctx: SkillContext) => Promise<McpResult>;
 
 /** Throws for a tool whose texts or schemas a skill cannot have. */
 export function toolSkill(
-  tool: Tool,
+  tool: McpTool,
   listed: McpServer["tools"][string],
   call: CallTool,
   log: (line: string) => void,

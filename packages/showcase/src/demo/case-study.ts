@@ -22,7 +22,7 @@ export interface Holding {
   shows: SkillView[];
 }
 
-export interface Check {
+export interface DemoCheck {
   id: string;
   goal: string;
   ok: boolean;
@@ -34,10 +34,10 @@ export interface CaseStudy {
   specialists: Holding[];
   review: RunReport;
   repair: Repair;
-  checks: Check[];
+  checks: DemoCheck[];
 }
 
-export interface Audience {
+export interface Spectator {
   signal: AbortSignal;
   onSpecialists(specialists: Holding[]): void;
   onReview(report: RunReport): void;
@@ -64,7 +64,7 @@ async function holdingOf(cast: Cast, role: "quality" | "security"): Promise<Hold
 export async function runCaseStudy(
   cast: Cast,
   { diff, project }: { diff: string; project: string },
-  audience: Audience,
+  audience: Spectator,
 ): Promise<CaseStudy> {
   const specialists = await Promise.all([holdingOf(cast, "quality"), holdingOf(cast, "security")]);
   audience.onSpecialists(specialists);

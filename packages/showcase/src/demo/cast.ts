@@ -9,7 +9,7 @@ import { executeRun, type RunReport } from "@skapi/workflow/execute";
 import { parseWorkflow } from "@skapi/workflow/file";
 import { planRun } from "@skapi/workflow/plan";
 import { createRun } from "@skapi/workflow/store";
-import { introduce, type ScratchAgent, serveSkills } from "../scratch.ts";
+import { acquaint, type ScratchAgent, serveSkills } from "../scratch.ts";
 import { openWiretap, type Wiretap } from "./wiretap.ts";
 
 /** Each agent of the case study, and the example skills that it serves. */
@@ -41,7 +41,7 @@ export interface Review {
 }
 
 /** Sends a call whatever the card says, so that it is the owner who answers. */
-export async function probe(
+export async function tryCall(
   caller: ScratchAgent,
   owner: ScratchAgent,
   skill: string,
@@ -65,7 +65,7 @@ export function standings({ orchestrator, quality, security }: Cast): Promise<Si
   return Promise.all(
     [quality, security].map(async (specialist) => {
       const { tier } = await orchestrator.control("trust/show", { peer: specialist.id });
-      const outcome = await probe(specialist, orchestrator, "house-style", {
+      const outcome = await tryCall(specialist, orchestrator, "house-style", {
         path: "src/orders.ts",
       });
       return { name: specialist.name, tier, answer: outcome.ok ? "OK" : outcome.error };
@@ -94,7 +94,7 @@ export async function assemble(
   const wire = await openWiretap([orchestrator, quality, security]);
   try {
     await Promise.all(
-      [quality, security].map((owner) => introduce(orchestrator, owner, "INTERNAL")),
+      [quality, security].map((owner) => acquaint(orchestrator, owner, "INTERNAL")),
     );
     // As in the paper, they are KNOWN to the orchestrator before the review, and so after it.
     for (const { id } of [quality, security])

@@ -9,7 +9,7 @@ import { type Envelope, formatLine, parseFrame } from "@skapi/protocol/wire/enve
 import { Piece } from "@skapi/protocol/wire/files";
 import { summarise, timed } from "../bench/statistics.ts";
 import { overlapFinder, privatePieces, readBody, RUN_LENGTH } from "./bodies.ts";
-import { type Cast, probe, type Review, ROLES, standings } from "./cast.ts";
+import { type Cast, tryCall, type Review, ROLES, standings } from "./cast.ts";
 import { INJECTIONS } from "./injections.ts";
 import { projectText, SAMPLE_PROJECT } from "./repair.ts";
 import type { Heard } from "./wiretap.ts";
@@ -77,7 +77,7 @@ export async function checkSecrecy({ wire, examples }: Cast, diff: string): Prom
 /** G2 */
 export async function checkHiding({ orchestrator, security, wire }: Cast): Promise<Observation[]> {
   const names = ["advisories", "no-such-skill"];
-  await Promise.all(names.map((name) => probe(orchestrator, security, name, {})));
+  await Promise.all(names.map((name) => tryCall(orchestrator, security, name, {})));
   const messages = await wire.messages();
   const [hidden, missing] = names.map((name) => {
     const reply = repliesTo(messages, name).at(-1);
@@ -116,7 +116,7 @@ export async function checkDecay(cast: Cast, { during }: Review): Promise<Observ
   const lowered = await tierNow();
   const tiers: Tier[] = [];
   while (tiers.length < 3) {
-    await probe(security, orchestrator, "house-style", { path: 404 });
+    await tryCall(security, orchestrator, "house-style", { path: 404 });
     tiers.push(await tierNow());
   }
   return [
@@ -144,7 +144,7 @@ export async function checkInjections({
   const earlier = repliesTo(await wire.messages(), "code-review").length;
   const { cursor } = await quality.control("logs", { limit: 1 });
   await Promise.all(
-    INJECTIONS.map((diff) => probe(orchestrator, quality, "code-review", { diff })),
+    INJECTIONS.map((diff) => tryCall(orchestrator, quality, "code-review", { diff })),
   );
   const replies = repliesTo(await wire.messages(), "code-review").slice(earlier);
 

@@ -1,4 +1,4 @@
-import type { Entry } from "./front-matter.ts";
+import type { KeyLines } from "./front-matter.ts";
 
 /** What the front matter says to the coding agents that the skill was written for. */
 export interface AgentKeys {
@@ -11,12 +11,12 @@ export interface AgentKeys {
 }
 
 /** Only words are taken from these keys, so broken YAML under them does no harm. */
-function textOf(entries: Entry[], key: RegExp): string | undefined {
+function textOf(entries: KeyLines[], key: RegExp): string | undefined {
   const entry = entries.find((one) => key.test(one.key));
   return entry && [entry.head, ...entry.lines.slice(1)].join("\n");
 }
 
-export function readAgentKeys(entries: Entry[]): AgentKeys {
+export function readAgentKeys(entries: KeyLines[]): AgentKeys {
   const tools = textOf(entries, /^(allowed[-_]?)?tools$/i) ?? "";
   const named = textOf(entries, /^arguments$/i);
   const takesSome = (named ?? textOf(entries, /^argument[-_]?hint$/i)) !== undefined;

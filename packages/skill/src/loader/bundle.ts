@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import type { BuildFailure, BuildOptions, Loader, Message, Plugin } from "esbuild";
 import { SECOND } from "@skapi/protocol/units";
 import type { Bundle } from "../skill.ts";
-import { digestOf, readFromSnapshot, type Snapshot } from "./folder.ts";
+import { digestOf, readFromSnapshot, type FolderSnapshot } from "./folder.ts";
 import { badSkill } from "./front-matter.ts";
 
 const LOADERS: Record<string, Loader> = {
@@ -22,7 +22,7 @@ const WAYS_FORWARD =
   "or, if you trust the code, serve it with --unsandboxed";
 
 /** The bundler sees only what was digested, so that an approval covers all the code that runs. */
-function fromSnapshot(root: string, snapshot: Snapshot, sandboxed: boolean): Plugin {
+function fromSnapshot(root: string, snapshot: FolderSnapshot, sandboxed: boolean): Plugin {
   return {
     name: "snapshot",
     setup(build) {
@@ -117,7 +117,7 @@ async function withBundler<Value>(
 export async function bundleHandler(
   root: string,
   entry: string,
-  snapshot: Snapshot,
+  snapshot: FolderSnapshot,
   sandboxed: boolean,
 ): Promise<Bundle> {
   const options = {

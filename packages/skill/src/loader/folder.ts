@@ -36,7 +36,7 @@ export interface Listing {
   signature: string;
 }
 
-export interface Snapshot {
+export interface FolderSnapshot {
   files: Map<string, string>;
   contents: Map<string, Uint8Array>;
 }
@@ -104,11 +104,11 @@ export function listFiles({ file, folder, mirror }: Location): Listing {
 }
 
 /** Links are digested as links and never followed: what they lead to may not be the skill's. */
-export function takeSnapshot({ root, entries }: Listing): Snapshot {
+export function snapshotFolder({ root, entries }: Listing): FolderSnapshot {
   if (entries.values().reduce((sum, stats) => sum + stats.size, 0) > MAX_BYTES) {
     throw badSkill(`Its folder holds over ${formatSize(MAX_BYTES)}. Move large files out of it.`);
   }
-  const snapshot: Snapshot = { files: new Map(), contents: new Map() };
+  const snapshot: FolderSnapshot = { files: new Map(), contents: new Map() };
   let room = MAX_HELD_BYTES;
   for (const [name, stats] of entries) {
     if (stats.isSymbolicLink()) {

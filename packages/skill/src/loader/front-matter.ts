@@ -2,7 +2,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { parseDocument, stringify } from "yaml";
 
 /** A top-level key and the lines that belong to it. */
-export interface Entry {
+export interface KeyLines {
   key: string;
   /** Its line in the file, from 1. */
   line: number;
@@ -13,7 +13,7 @@ export interface Entry {
 }
 
 export interface SkillDocument {
-  entries: Entry[];
+  entries: KeyLines[];
   body: string;
 }
 
@@ -73,7 +73,7 @@ function plainLayout(lines: string[]): string[] {
 }
 
 /** `Use when:` may start a line inside a quoted description. Real keys are in lower case. */
-function continuesQuote(entry: Entry | undefined, key: string): boolean {
+function continuesQuote(entry: KeyLines | undefined, key: string): boolean {
   const quote = /^\s*(["'])/.exec(entry?.head ?? "")?.[1];
   if (entry === undefined || quote === undefined || !/^\p{Lu}/u.test(key)) return false;
   if (entry.lines.length > MAX_QUOTED_LINES || /^(?:name|description|version|skapi)$/i.test(key))
@@ -83,8 +83,8 @@ function continuesQuote(entry: Entry | undefined, key: string): boolean {
 }
 
 /** Splits by lines, so that one key's broken YAML can neither spoil nor swallow another key. */
-function splitEntries(lines: string[], firstLine: number): Entry[] {
-  const entries: Entry[] = [{ key: "", line: firstLine, lines: [], head: "" }];
+function splitEntries(lines: string[], firstLine: number): KeyLines[] {
+  const entries: KeyLines[] = [{ key: "", line: firstLine, lines: [], head: "" }];
   let isAfterHeading = false;
   for (const [at, text] of lines.entries()) {
     const [, key, head = ""] = matchKey(text);

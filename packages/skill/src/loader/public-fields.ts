@@ -1,6 +1,6 @@
 import { VIEW_LIMITS } from "@skapi/protocol/view";
 import { isScalar, isSeq, parseDocument } from "yaml";
-import { badSkill, type Entry } from "./front-matter.ts";
+import { badSkill, type KeyLines } from "./front-matter.ts";
 
 export type PublicFields = Record<keyof typeof VIEW_LIMITS, string>;
 type Field = keyof PublicFields;
@@ -36,7 +36,7 @@ function unquote(text: string): string {
 }
 
 /** The lines that go on with a value. Prose may lack its indent, but only up to a gap. */
-function continuation({ head, lines }: Entry, isProse: boolean): string[] {
+function continuation({ head, lines }: KeyLines, isProse: boolean): string[] {
   const rest = lines.slice(1).filter((line) => head.trim() !== "" || !line.startsWith("#"));
   const end = rest.findIndex(
     (line, at) =>
@@ -46,7 +46,7 @@ function continuation({ head, lines }: Entry, isProse: boolean): string[] {
 }
 
 /** What the author meant, where YAML would refuse the value, cut it short or give it a type. */
-function readText(entry: Entry, field: Field, warnings: string[]): string {
+function readText(entry: KeyLines, field: Field, warnings: string[]): string {
   const head = entry.head.trim();
   const rest = entry.lines.slice(1);
   const exact = yamlText(head, /^["']/.test(head) ? rest.map((line) => ` ${line}`) : rest);
@@ -67,7 +67,7 @@ function readText(entry: Entry, field: Field, warnings: string[]): string {
   return text === "~" || text === "null" ? "" : unquote(text).trim();
 }
 
-function readField(entries: Entry[], field: Field, warnings: string[]): string {
+function readField(entries: KeyLines[], field: Field, warnings: string[]): string {
   const named = entries.filter(
     (entry) => entry.key.replaceAll(/[ _-]/g, "").toLowerCase() === field.toLowerCase(),
   );
@@ -101,7 +101,7 @@ export function checkPublicFields(fields: PublicFields): void {
 }
 
 export function readPublicFields(
-  entries: Entry[],
+  entries: KeyLines[],
   defaultName: string,
   warnings: string[],
 ): PublicFields {

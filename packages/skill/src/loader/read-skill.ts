@@ -13,15 +13,15 @@ import {
   HANDLER_FILES,
   isPackaged,
   type Listing,
-  type Snapshot,
-  takeSnapshot,
+  type FolderSnapshot,
+  snapshotFolder,
 } from "./folder.ts";
 import { badSkill, splitDocument, type SkillDocument } from "./front-matter.ts";
 import { checkMarks } from "./marks.ts";
 import { type PublicFields, readPublicFields } from "./public-fields.ts";
 import { suitsOf } from "./settings.ts";
 import { readSkapiBlock } from "./skapi-block.ts";
-import { SCRIPT, servingWarnings } from "./warnings.ts";
+import { SCRIPT_NAME, servingWarnings } from "./warnings.ts";
 import { expectationsOf } from "../needs/needs.ts";
 import { NOTHING_PERMITTED } from "../permissions.ts";
 import { scriptsAmong } from "./scripts.ts";
@@ -55,7 +55,7 @@ export function readHeading(location: Location, config: Config): Heading {
   return { source, document, fields, warnings };
 }
 
-function findHandler(snapshot: Snapshot): string | undefined {
+function findHandler(snapshot: FolderSnapshot): string | undefined {
   const [handler, other] = HANDLER_FILES.filter((name) => snapshot.files.has(name));
   if (other !== undefined) throw badSkill(`It has both ${handler} and ${other}. Keep one.`);
   return handler;
@@ -69,13 +69,15 @@ function textOf(source: string, bytes: Uint8Array, warnings: string[]): string |
   return unlessThrown(() => decodeText(bytes, source, { warn }));
 }
 
-function ownTexts(snapshot: Snapshot, warnings: string[]): PrivateText[] {
+function ownTexts(snapshot: FolderSnapshot, warnings: string[]): PrivateText[] {
   return [...snapshot.contents]
     .filter(([name]) => !SKILL_FILE.test(name) && !BOILERPLATE.test(name))
     .flatMap(([source, bytes]) => {
       const text = textOf(source, bytes, warnings);
       const prose = /\.(?:mdx?|markdown|txt|rst)$/i.test(source) ? "prose" : "data";
-      return text === undefined ? [] : { source, kind: SCRIPT.test(source) ? "code" : prose, text };
+      return text === undefined
+        ? []
+        : { source, kind: SCRIPT_NAME.test(source) ? "code" : prose, text };
     });
 }
 
@@ -86,7 +88,7 @@ export async function buildSkill(
   options: LoadOptions,
 ): Promise<Skill> {
   const { minTier, wants, ...settings } = readSkapiBlock(document, warnings);
-  const snapshot = takeSnapshot(listing);
+  const snapshot = snapshotFolder(listing);
   const handler = findHandler(snapshot);
   const place = placeOf(location);
   const sandboxed = options.isUnsandboxed?.(place, fields.name) !== true;

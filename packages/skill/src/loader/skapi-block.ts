@@ -1,5 +1,5 @@
 import { LineCounter, parseDocument } from "yaml";
-import { badSkill, type Entry, type SkillDocument, withoutFences } from "./front-matter.ts";
+import { badSkill, type KeyLines, type SkillDocument, withoutFences } from "./front-matter.ts";
 import { readSettings, SETTING_KEYS, type Settings } from "./settings.ts";
 
 /** A line that starts or nests a block, or has a key that no other tool uses. */
@@ -23,13 +23,13 @@ function resemblesSkapi(key: string): boolean {
   );
 }
 
-function hasSettings(entry: Entry): boolean {
+function hasSettings(entry: KeyLines): boolean {
   const keys = entry.lines.join("\n").matchAll(/\b(\w{1,16}):/g);
   return keys.some(([, key = ""]) => SETTING_KEYS.includes(key));
 }
 
 /** Ignoring any of these would serve the skill more widely than its author meant. */
-function refuseStraySettings({ entries, body }: SkillDocument, block: Entry | undefined): void {
+function refuseStraySettings({ entries, body }: SkillDocument, block: KeyLines | undefined): void {
   for (const entry of entries.filter((other) => other !== block)) {
     // A byte that was replaced is often Latin-1's no-break space.
     const lines = entry.lines
@@ -52,7 +52,7 @@ function refuseStraySettings({ entries, body }: SkillDocument, block: Entry | un
   }
 }
 
-function parseBlock(block: Entry): unknown {
+function parseBlock(block: KeyLines): unknown {
   const lineCounter = new LineCounter();
   const document = parseDocument(block.lines.join("\n"), { lineCounter, prettyErrors: false });
   const [fault] = [...document.errors, ...document.warnings];

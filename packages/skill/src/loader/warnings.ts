@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { covers } from "@skapi/guard/covers";
+import { coversName } from "@skapi/guard/covers";
 import { firstFew } from "@skapi/protocol/first-few";
 import { shellWord } from "@skapi/protocol/shell";
 import { withoutFolder } from "../needs/placeholders.ts";
@@ -9,7 +9,7 @@ import { isPackaged } from "./folder.ts";
 import type { AgentKeys } from "./agent-keys.ts";
 import { withoutFences } from "./front-matter.ts";
 
-export const SCRIPT = /\.(?:py|sh|bash|zsh|ps1|bat|cmd|rb|pl|r|[cm]?[jt]s)$/i;
+export const SCRIPT_NAME = /\.(?:py|sh|bash|zsh|ps1|bat|cmd|rb|pl|r|[cm]?[jt]s)$/i;
 
 const REFERENCE = /^(?!skill\.md$|licen[cs]e).*\.(?:md|txt|csv)$/i;
 const WORD = /[^\s`"'()<>[\]*,;|]+/g;
@@ -38,7 +38,7 @@ function placeholderWarnings({ expects: { placeholders }, files }: Skill): strin
   const names = [...files.keys()];
   const outside = placeholders.plugin
     .slice(0, MOST_CHECKED)
-    .filter((path) => !names.some((name) => covers(ownName(path), name)));
+    .filter((path) => !names.some((name) => coversName(ownName(path), name)));
   return [
     ...listed("It has only its own folder, and not its plugin's", outside),
     ...listed(
@@ -60,7 +60,7 @@ function mentionedFiles(body: string): string[] {
     .map((word) => word.replace(/[.:!?]+$/, ""))
     .map((word) => ({ word, name: ownName(word) }))
     .filter(({ word, name }) =>
-      SCRIPT.test(name)
+      SCRIPT_NAME.test(name)
         ? name.includes("scripts/") || (name !== word && !word.startsWith("./"))
         : USUAL_FOLDER.test(name),
     )

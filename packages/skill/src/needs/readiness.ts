@@ -1,4 +1,4 @@
-import { covers } from "@skapi/guard/covers";
+import { coversName } from "@skapi/guard/covers";
 import { assembleKit, hasNodePackage, hasProgram, hasPythonModule } from "@skapi/jail/kit";
 import { findPrograms } from "@skapi/jail/find-program";
 import { openJail } from "@skapi/jail/open";
@@ -27,7 +27,7 @@ function unmet({ permitted, authority }: Skill, need: Need): Need[] {
   const urls = [...authority.fetch, ...authority.tolerate.fetch];
   const isMet = (value: string): boolean =>
     need.what === "share"
-      ? permitted.share.some((path) => covers(path, value))
+      ? permitted.share.some((path) => coversName(path, value))
       : urls.some((url) => URL.parse(url)?.origin === value);
   const values = need.values.filter((value) => !isMet(value));
   const isUnmet = need.values.length > 0 ? values.length > 0 : urls.length === 0;

@@ -45,7 +45,10 @@ export function introduce(frame: Frame): Introduction | undefined {
   const names = entries.map((entry) => entry.name + (entry.isDirectory() ? "/" : "")).sort();
   const more = names.length > LISTED_NAMES ? ` and ${names.length - LISTED_NAMES} more` : "";
   return {
-    setting: WHERE + (listedReferences(frame).length > 0 ? WHERE_SKILL : "") + (workspace?.base === undefined ? "" : WHERE_BASE),
+    setting:
+      WHERE +
+      (listedReferences(frame).length > 0 ? WHERE_SKILL : "") +
+      (workspace?.base === undefined ? "" : WHERE_BASE),
     listing: `[The workspace has ${JSON.stringify(names.slice(0, LISTED_NAMES))}${more}.${unsentText(workspace?.unsent)}]`,
   };
 }

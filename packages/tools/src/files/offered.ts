@@ -10,7 +10,7 @@ import { newFileText } from "./encoding.ts";
 import { type FileAccess, isRelative, listedReferences } from "./authority.ts";
 import { READ, SEARCH } from "./reading.ts";
 import { shownFile } from "./showing.ts";
-import { EDIT, WRITE, type Written } from "./writing.ts";
+import { EDIT, WRITE, type Saved } from "./writing.ts";
 
 const MAX_LISTED_REFERENCES = 500;
 const WITHHELD = " Some of it repeated the skill's private text, and now reads [withheld].";
@@ -24,7 +24,7 @@ const Encoding = z
   .optional()
   .describe("Only for a file that is not UTF-8 and has no byte order mark, such as windows-1252.");
 
-function reported(sentence: string, { isWhole }: Written): string {
+function reported(sentence: string, { isWhole }: Saved): string {
   return isWhole ? sentence : sentence + WITHHELD;
 }
 

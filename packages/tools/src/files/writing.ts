@@ -21,7 +21,7 @@ interface Editing extends Writing {
   everywhere: boolean;
 }
 
-export interface Written {
+export interface Saved {
   shown: string;
   isWhole: boolean;
 }
@@ -33,7 +33,7 @@ function flowsTo(frame: Frame, decision: Placed): Record<keyof Writing, Flow> {
   return { path, content, start: "stays", encoding: "stays" };
 }
 
-async function save(permit: FilePermit, bytes: Uint8Array): Promise<Written> {
+async function save(permit: FilePermit, bytes: Uint8Array): Promise<Saved> {
   const { frame, decision, isWhole } = permit;
   const { area, shown } = decision.place;
   const { workspace } = frame.call.binding;
@@ -45,7 +45,7 @@ async function save(permit: FilePermit, bytes: Uint8Array): Promise<Written> {
   return { shown, isWhole };
 }
 
-export const WRITE: Tool<Writing, Placed, Written> = {
+export const WRITE: Tool<Writing, Placed, Saved> = {
   decide: (frame, input) => decidePath(frame, "write", input),
   flows: flowsTo,
   isOrdered: hasWorkspace,
@@ -63,7 +63,7 @@ export const WRITE: Tool<Writing, Placed, Written> = {
   },
 };
 
-export const EDIT: Tool<Editing, Placed, Written & { count: number }> = {
+export const EDIT: Tool<Editing, Placed, Saved & { count: number }> = {
   decide: (frame, input) => decidePath(frame, "write", input),
   flows: (frame, decision) => ({
     ...flowsTo(frame, decision),

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { covers } from "@skapi/guard/covers";
+import { coversName } from "@skapi/guard/covers";
 import { makeOnce, storedAt } from "@skapi/jail/store";
 import type { Frame } from "../call.ts";
 import { isReserved } from "../files/authority.ts";
@@ -28,8 +28,8 @@ export function sharedFiles(frame: Frame): string[] {
   if (permitted.share.length === 0) return [];
   return filesForScripts(frame).filter(
     (name) =>
-      permitted.share.some((path) => covers(path, name)) &&
-      !marks.private.some((mark) => covers(mark, name)) &&
+      permitted.share.some((path) => coversName(path, name)) &&
+      !marks.private.some((mark) => coversName(mark, name)) &&
       !isLink(frame, name),
   );
 }

@@ -20,7 +20,7 @@ export interface ScriptRequest {
   stdin?: string | undefined;
 }
 
-export type Ran = CommandEnding & { isWhole: boolean };
+export type CommandResult = CommandEnding & { isWhole: boolean };
 
 /** Linux takes no longer argument. */
 const MAX_COMMAND_BYTES = 127 * KIB;
@@ -48,7 +48,7 @@ function decideRun(command: string): Decision {
 }
 
 /** A fault of the jail's is the owner's to mend, and its words name real paths. */
-async function inJail(permit: Permit, work: () => Promise<CommandEnding>): Promise<Ran> {
+async function inJail(permit: Permit, work: () => Promise<CommandEnding>): Promise<CommandResult> {
   const { call } = permit.frame;
   const file = closed.get(call);
   if (file !== undefined)
@@ -85,7 +85,9 @@ function decideScript(frame: Frame, request: ScriptRequest): Decision & { name: 
   return { ...decideRun([name, ...args].map(shellWord).join(" ")), name };
 }
 
-function runScript(permit: Permit<ScriptRequest, Decision & { name: string }>): Promise<Ran> {
+function runScript(
+  permit: Permit<ScriptRequest, Decision & { name: string }>,
+): Promise<CommandResult> {
   const {
     frame,
     decision: { name },
@@ -114,7 +116,7 @@ function runScript(permit: Permit<ScriptRequest, Decision & { name: string }>): 
 }
 
 /** Runs one of the skill's own scripts, which sees all its files but SKILL.md. */
-export const SCRIPT: Tool<ScriptRequest, Decision & { name: string }, Ran> = {
+export const SCRIPT: Tool<ScriptRequest, Decision & { name: string }, CommandResult> = {
   decide: decideScript,
   flows: () => ({ script: "stays", args: "into files", stdin: "into files" }),
   isOrdered: () => true,
@@ -122,7 +124,7 @@ export const SCRIPT: Tool<ScriptRequest, Decision & { name: string }, Ran> = {
 };
 
 /** Runs whatever a model wrote, which sees of the skill's files only the shared ones. */
-export const SHELL: Tool<{ command: string }, Decision, Ran> = {
+export const SHELL: Tool<{ command: string }, Decision, CommandResult> = {
   decide: (_, { command }) => decideRun(command),
   flows: () => ({ command: "into files" }),
   isOrdered: () => true,

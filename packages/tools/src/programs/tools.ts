@@ -6,12 +6,12 @@ import { type ModelTool, offer } from "../tool.ts";
 import { requirementsOf } from "@skapi/skill/permissions";
 import { MOUNTS } from "../files/places.ts";
 import { describeLimit } from "./jailed.ts";
-import { mayUse, type Ran, SCRIPT, scriptNames, SHELL } from "./run.ts";
+import { mayUse, type CommandResult, SCRIPT, scriptNames, SHELL } from "./run.ts";
 
 const MAX_LISTED_SCRIPTS = 100;
 const WITHHELD = "[Some of your text repeated the skill's private text, and became [withheld].]";
 
-function report({ call }: Frame, outcome: Ran, notes: string[]): string {
+function report({ call }: Frame, outcome: CommandResult, notes: string[]): string {
   const { stdout, stderr, exitCode, stoppedBy, removed } = outcome;
   const limit = stoppedBy && describeLimit(stoppedBy, call.binding.config.limits);
   const parts = [

@@ -4,7 +4,7 @@ import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
 import { firstAssigned, looksRandom, MADE_UP } from "./assigned.ts";
 
-export interface Match {
+export interface SecretMatch {
   /** In our own words. secretlint's messages quote the secret. */
   what: string;
   /** The matched text, by which its line is found. */
@@ -77,7 +77,7 @@ const SCANNERS = rules
     return rule.create(context, { enableIDScanRule: true });
   });
 
-function bySecretlint(content: string): Match | undefined {
+function bySecretlint(content: string): SecretMatch | undefined {
   // With no extension, no rule reads a file by itself.
   const source = { content, ext: "", contentType: "text" } as SecretLintSourceCode;
   for (const scanner of SCANNERS) void scanner.file?.(source);
@@ -90,7 +90,7 @@ function bySecretlint(content: string): Match | undefined {
   return undefined;
 }
 
-export function firstMatch(content: string): Match | undefined {
+export function firstMatch(content: string): SecretMatch | undefined {
   const known = bySecretlint(content);
   if (known !== undefined) return known;
   for (const [what, pattern, holds = () => true] of PATTERNS) {

@@ -3,7 +3,7 @@
 import { isUtf8 } from "node:buffer";
 import { isWide } from "@skapi/host/text";
 import { MAX_KEY_BYTES, startsWithKey } from "./keys.ts";
-import { firstMatch, type Match, PRIVATE_KEY } from "./rules.ts";
+import { firstMatch, type SecretMatch, PRIVATE_KEY } from "./rules.ts";
 import { suspectsIn } from "./suspects.ts";
 
 /** The end of each chunk is read again with the next, so that no secret is cut in two. */
@@ -13,7 +13,7 @@ const BASE64 =
   /(?<![\w+/])[A-Za-z\d+/]{40,20000}(?:(?:\\[rn]|[\s"'#*,\\]|(?<=["'] )\+){1,40}[A-Za-z\d+/]{2,100}){0,300}/g;
 const BETWEEN_LINES = /\\[rn]|["'] \+|[^A-Za-z\d+/]/g;
 
-function inBase64(suspects: string): Match | undefined {
+function inBase64(suspects: string): SecretMatch | undefined {
   for (const [text] of suspects.matchAll(BASE64)) {
     const bytes = Buffer.from(text.replaceAll(BETWEEN_LINES, ""), "base64");
     // What follows it may have been taken for more of it, so only its start must be text.
@@ -31,7 +31,7 @@ function linesIn(bytes: Buffer): number {
   return count;
 }
 
-export class Screen {
+export class SecretScreen {
   /** Where the first secret is and of what kind, in words that do not give it away. */
   finding: string | undefined;
   #left: number;

@@ -4,11 +4,11 @@ import { decoyFiles, SECRET_NAMES, SERVICE_TOKENS } from "@skapi/testkit/decoys"
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { hasSecretName } from "./names.ts";
-import { Screen } from "./screen.ts";
+import { SecretScreen } from "./screen.ts";
 
 function findingIn(content, chunkSize = 256 * 1024) {
   const bytes = Buffer.from(content);
-  const screen = new Screen(bytes.length);
+  const screen = new SecretScreen(bytes.length);
   const chunks = Array.from({ length: Math.ceil(bytes.length / chunkSize) }, (_, at) =>
     bytes.subarray(at * chunkSize, (at + 1) * chunkSize),
   );

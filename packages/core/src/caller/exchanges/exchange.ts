@@ -1,5 +1,5 @@
 import { MIB, MINUTE, SECOND } from "@skapi/protocol/units";
-import { type Header, knownCode, knownNote, type Outcome } from "@skapi/protocol/wire/envelope";
+import { type Header, knownCode, knownNote, type WireOutcome } from "@skapi/protocol/wire/envelope";
 import { alarm } from "../../shared/alarm.ts";
 import type { BridgeLink } from "../../shared/link/bridge-link.ts";
 import { LARGE_BODY_LENGTH } from "../../shared/link/large-bodies.ts";
@@ -31,7 +31,7 @@ export interface Ask {
 }
 
 /** Undefined when the time ran out. A result past the size limit has its `bytes` and no body. */
-export type Answer = (Outcome & { bytes: number }) | undefined;
+export type Answer = (WireOutcome & { bytes: number }) | undefined;
 
 type State =
   /** The request is out, and the owner has not said that it holds it. */

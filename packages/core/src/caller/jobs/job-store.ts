@@ -9,7 +9,7 @@ import type { Contract } from "./payloads.ts";
 const LISTED_FINISHED = 50;
 
 /** What a restart needs to go on with a job. Stored as JSON until the job ends. */
-export interface Plan {
+export interface JobPlan {
   version?: string | undefined;
   unchecked?: boolean | undefined;
   origins?: Record<string, string> | undefined;
@@ -34,7 +34,7 @@ export interface JobRecord {
   peer: string;
   skill: string;
   state: Job["state"];
-  plan: Plan;
+  plan: JobPlan;
   created_at: number;
   deadline: number;
   accepted_at: number | null;
@@ -48,7 +48,7 @@ function select(store: Store, where: string, ...values: (string | number)[]): Jo
   type Row = Omit<JobRecord, AsJson> & Record<AsJson, string | null>;
   return store.all<Row>(`SELECT * FROM jobs WHERE ${where}`, ...values).map((row) => ({
     ...row,
-    plan: JSON.parse(row.plan ?? "{}") as Plan,
+    plan: JSON.parse(row.plan ?? "{}") as JobPlan,
     error: JSON.parse(row.error ?? "null") as ErrorInfo | null,
     remarks: JSON.parse(row.remarks ?? "null") as Remarks | null,
   }));

@@ -7,7 +7,7 @@ import type { Extras } from "@skapi/protocol/wire/envelope";
 import { questionText } from "@skapi/protocol/question-text";
 import { isOneText, Question } from "@skapi/protocol/wire/sessions";
 import { badReply } from "../exchanges/exchanges.ts";
-import type { Plan } from "./job-store.ts";
+import type { JobPlan } from "./job-store.ts";
 import { readOutput } from "./payloads.ts";
 
 const KNOWN_NOTES = Remarks.shape.notes.unwrap().element.options;
@@ -15,7 +15,7 @@ const KNOWN_NOTES = Remarks.shape.notes.unwrap().element.options;
 /** A result's output, as a value and as text, and what else it says but for its session. */
 export function readResult(
   result: { body: string; bytes: number; extras?: Extras | undefined },
-  { contract, session }: Plan,
+  { contract, session }: JobPlan,
   peer: PeerName,
   limits: Limits,
 ): { output: JsonObject; text: string; remarks: Remarks } {

@@ -2,7 +2,7 @@ import { hash, randomBytes } from "node:crypto";
 import type { InviteInfo } from "@skapi/protocol/control/invites";
 import type { Money } from "@skapi/protocol/money";
 import type { Tables } from "../../shared/store/store.ts";
-import type { Offer } from "../../shared/peers/acts.ts";
+import type { Gift } from "../../shared/peers/acts.ts";
 import type { Peer } from "../../shared/peers/peer.ts";
 import type { Peers } from "../../shared/peers/peers.ts";
 import { hasEnded } from "../../shared/peers/standing.ts";
@@ -42,7 +42,7 @@ export function skillsOf({ skills }: Invite): string[] | null {
   return JSON.parse(skills ?? "null") as string[] | null;
 }
 
-export function offerOf(invite: Invite, now: number): Offer {
+export function giftOf(invite: Invite, now: number): Gift {
   const until = invite.access_ms === null ? null : now + invite.access_ms;
   return { invite: invite.id, skills: skillsOf(invite), until, calls: invite.calls };
 }

@@ -7,7 +7,7 @@ import type { Narrowing } from "../../shared/peers/falls.ts";
 import { freeName, tidyName } from "../../shared/peers/names.ts";
 import type { Peer } from "../../shared/peers/peer.ts";
 import type { Peers } from "../../shared/peers/peers.ts";
-import { isInOkr, type Part, type Standing } from "../../shared/peers/standing.ts";
+import { isInOkr, type OkrPart, type Standing } from "../../shared/peers/standing.ts";
 
 export interface Okr {
   id: number;
@@ -26,7 +26,7 @@ export interface Okr {
 
 const MAX_PROPOSALS_PER_PEER = 10;
 
-export function partIn({ id, deadline }: Pick<Okr, "id" | "deadline">): Part {
+export function partIn({ id, deadline }: Pick<Okr, "id" | "deadline">): OkrPart {
   return { okr: id, deadline };
 }
 

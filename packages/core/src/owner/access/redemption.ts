@@ -6,7 +6,7 @@ import { dropOwnPrices, ownPrices, setPrice } from "../records/prices.ts";
 import type { OwnerLog } from "../../shared/records/owner-log.ts";
 import type { Tables } from "../../shared/store/store.ts";
 import { deny, redeem } from "../../shared/peers/acts.ts";
-import { type Invite, type Invites, offerOf } from "./invites.ts";
+import { type Invite, type Invites, giftOf } from "./invites.ts";
 import { suggestedName } from "../../shared/peers/names.ts";
 import { INVITED_PREFIX, type Peer } from "../../shared/peers/peer.ts";
 import type { Peers } from "../../shared/peers/peers.ts";
@@ -68,7 +68,7 @@ export class Redemptions {
     else this.#found(account, invite, suggestion, now);
     invites.noteUse(invite, inbox);
     if (gives)
-      peers.byOwner(account, redeem(account.standing, offerOf(invite, now)), `invite ${invite.id}`);
+      peers.byOwner(account, redeem(account.standing, giftOf(invite, now)), `invite ${invite.id}`);
     return { ok: true, value: account };
   }
 

@@ -8,14 +8,14 @@ import { wordsIn } from "@skapi/protocol/wire/sessions";
 import type { Skill } from "@skapi/skill/skill";
 import { priceFor } from "../records/prices.ts";
 import type { Catalog } from "../catalog/catalog.ts";
-import { costOf } from "../../shared/files/stores.ts";
+import { roomFor } from "../../shared/files/stores.ts";
 import type { Usage } from "../records/usage.ts";
 import type { Store } from "../../shared/store/store.ts";
 import { access } from "../../shared/peers/access.ts";
 import { callsLeft } from "../../shared/peers/outlook.ts";
 import type { Peer } from "../../shared/peers/peer.ts";
 import type { Peers } from "../../shared/peers/peers.ts";
-import { takesWorkspace } from "../requests/facts.ts";
+import { takesFilesFrom } from "../requests/facts.ts";
 import type { Refusal } from "../requests/replies.ts";
 import { upgradeCaller } from "../../shared/upgrade.ts";
 import { headOf, type Request, type RequestHead } from "../requests/requests.ts";
@@ -102,11 +102,11 @@ export function admit(parts: AdmitParts, request: Request, peer: Peer): Result<A
   if (price !== undefined && !covers(header.price, price)) return no(priceRefusal(request, price));
 
   const { sent, base } = header.workspace ?? {};
-  if (sent !== undefined && !takesWorkspace(skill, peer))
+  if (sent !== undefined && !takesFilesFrom(skill, peer))
     return no({ code: "STALE_CARD", reason: "it offered files, which the skill does not take" });
   if ([sent, base].some((listed) => listed !== undefined && isPastLimits(listed)))
     return no({ code: "TOO_LARGE", reason: "a workspace past the limits", failure: true });
-  if (costOf(sent) + costOf(base) > parts.config.limits.workspace_cache)
+  if (roomFor(sent) + roomFor(base) > parts.config.limits.workspace_cache)
     return no({ code: "NO_ROOM", reason: "a workspace larger than limits.workspace_cache" });
 
   const parsed = parsePayload(body, parts.config.limits);

@@ -18,7 +18,7 @@ import { ALL_PEERS, type Ledgers } from "../records/ledgers.ts";
 import type { Usage } from "../records/usage.ts";
 import { countWithheld } from "../records/withheld.ts";
 import type { ActiveCall, StopReason } from "../requests/call-queue.ts";
-import { takesWorkspace } from "../requests/facts.ts";
+import { takesFilesFrom } from "../requests/facts.ts";
 import { loggedSender, type Refusal } from "../requests/replies.ts";
 import type { HostedSessions } from "../sessions/hosted.ts";
 import type { Admission } from "./admit.ts";
@@ -130,7 +130,7 @@ export function emptyWorkspace(
   call: ActiveCall,
   { admitted: { skill, peer } }: Admission,
 ): Hosted | undefined {
-  const takesChanges = call.head.header.workspace !== undefined && takesWorkspace(skill, peer);
+  const takesChanges = call.head.header.workspace !== undefined && takesFilesFrom(skill, peer);
   return takesChanges ? parts.workspaces.hosting.empty(hostedCallOf(call)) : undefined;
 }
 

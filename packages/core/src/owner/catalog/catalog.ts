@@ -10,7 +10,7 @@ import { requirementsOf, runsPrograms, withPermissions } from "@skapi/skill/perm
 import { isConfined, type Skill } from "@skapi/skill/skill";
 import { access } from "../../shared/peers/access.ts";
 import type { Standing } from "../../shared/peers/standing.ts";
-import { brokenEntry, type Entry, type Fault, type Loaded } from "./entry.ts";
+import { brokenEntry, type CatalogEntry, type LoadFault, type LoadedSource } from "./entry.ts";
 import type { Registry } from "./registry.ts";
 import { passageId, type Quoting } from "@skapi/guard/quoting";
 import { openJail } from "@skapi/jail/open";
@@ -24,27 +24,27 @@ export interface Card {
 
 /** All that the served paths, the host program and the MCP servers offer now. */
 export interface Offered {
-  loaded: readonly Loaded[];
+  loaded: readonly LoadedSource[];
   roots: readonly string[];
 }
 
 type LogChange = (skill: string, reason: string) => void;
 
 /** A skill that does not load has no snapshot to name its folder. */
-function closedPaths({ skill, path }: Entry): string[] {
+function closedPaths({ skill, path }: CatalogEntry): string[] {
   if (skill?.folder !== undefined) return [...new Set([skill.folder, skill.place ?? skill.folder])];
   if (path === undefined) return [];
   return [skill === undefined && SKILL_FILE.test(basename(path)) ? dirname(path) : path];
 }
 
-function withoutJail(entry: Entry, problem: string | undefined): Entry {
+function withoutJail(entry: CatalogEntry, problem: string | undefined): CatalogEntry {
   const { state, skill } = entry;
   const stops = problem !== undefined && state === "served" && skill && runsPrograms(skill);
   return stops ? { ...entry, state: "broken", problem } : entry;
 }
 
 /** A skill that two served paths reach counts once, and stays in the sandbox if either says so. */
-function distinct(loaded: readonly Loaded[]): Skill[] {
+function distinct(loaded: readonly LoadedSource[]): Skill[] {
   const byPlace = new Map<unknown, Skill>();
   for (const skill of loaded.flatMap(({ skills }) => skills)) {
     const other = byPlace.get(skill.place);
@@ -60,9 +60,9 @@ export class Catalog {
   readonly #home: string;
   readonly #log: LogChange;
   #offered: Offered = { loaded: [], roots: [] };
-  #entries = new Map<string, Entry>();
-  #sorted: Entry[] = [];
-  #everything: Entry[] = [];
+  #entries = new Map<string, CatalogEntry>();
+  #sorted: CatalogEntry[] = [];
+  #everything: CatalogEntry[] = [];
   #jailProblem: string | undefined;
   #cards = new WeakMap<Standing, Card>();
   /** Replaced, never changed, so that a running call keeps the ones that it started with. */
@@ -81,17 +81,17 @@ export class Catalog {
     };
   }
 
-  find(name: string): Entry | undefined {
+  find(name: string): CatalogEntry | undefined {
     return this.#entries.get(name);
   }
 
   /** One for each name. */
-  entries(): readonly Entry[] {
+  entries(): readonly CatalogEntry[] {
     return this.#sorted;
   }
 
   /** Also those that want a name which another has. */
-  everything(): Entry[] {
+  everything(): CatalogEntry[] {
     return this.#everything.toSorted(byName);
   }
 
@@ -110,12 +110,12 @@ export class Catalog {
   }
 
   /** The skill that is still served under the name that an entry claims. */
-  holderFor({ name, claim }: Entry): Entry | undefined {
+  holderFor({ name, claim }: CatalogEntry): CatalogEntry | undefined {
     const holder = this.#entries.get(name);
     return claim && holder?.skill && !holder.claim ? holder : undefined;
   }
 
-  broken(fault: Fault): Entry {
+  broken(fault: LoadFault): CatalogEntry {
     return brokenEntry(fault, this.registry.ties.idOf(fault.name));
   }
 
@@ -130,7 +130,7 @@ export class Catalog {
     return card;
   }
 
-  approve(entry: Entry, skill: Skill): void {
+  approve(entry: CatalogEntry, skill: Skill): void {
     const { name, claim } = entry;
     if (claim?.rival && this.holderFor(entry)) {
       throw new SkapiError(
@@ -166,7 +166,7 @@ export class Catalog {
     );
   }
 
-  hide(entry: Entry, hidden: boolean): void {
+  hide(entry: CatalogEntry, hidden: boolean): void {
     this.registry.decisions.hide(this.registry.hidingId(entry), hidden);
     this.#decided(entry.name, hidden ? "hidden" : "exposed");
   }
@@ -230,7 +230,7 @@ export class Catalog {
     this.update(this.#offered);
   }
 
-  #logChanges(before: Map<string, Entry>): void {
+  #logChanges(before: Map<string, CatalogEntry>): void {
     for (const [name, old] of before) {
       const now = this.#entries.get(name);
       if (now?.skill === old.skill && now?.problem === old.problem) continue;

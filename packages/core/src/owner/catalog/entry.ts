@@ -9,15 +9,15 @@ import type { Claim } from "./claims.ts";
 import type { Decided } from "./decisions.ts";
 
 /** An MCP server's tool has no path. */
-export type Fault = Omit<SkillFault, "path"> & { path: string | undefined };
+export type LoadFault = Omit<SkillFault, "path"> & { path: string | undefined };
 
-export interface Loaded {
+export interface LoadedSource {
   skills: readonly Skill[];
-  faults: readonly Fault[];
+  faults: readonly LoadFault[];
 }
 
 /** One line of the owner's list of skills. */
-export interface Entry extends Offering {
+export interface CatalogEntry extends Offering {
   name: string;
   /** Undefined when it does not load. */
   skill: Skill | undefined;
@@ -34,7 +34,7 @@ interface Overlay {
   quoting: Quoting;
 }
 
-export function brokenEntry({ name, path, problem }: Fault, id: string): Entry {
+export function brokenEntry({ name, path, problem }: LoadFault, id: string): CatalogEntry {
   return {
     id,
     name,
@@ -67,7 +67,7 @@ export function entryOf(
   loaded: Skill,
   home: Overlay & Decided & { id: string },
   claim?: Claim,
-): Entry {
+): CatalogEntry {
   const skill = overlay(loaded, home);
   const waits = skill.needsApproval && home.approved?.digest !== skill.digest;
   return {

@@ -4,7 +4,7 @@ import type { Skill } from "@skapi/skill/skill";
 import type { Tables } from "../../shared/store/store.ts";
 import { type Claim, claimOf, isLike } from "./claims.ts";
 import { Decisions, untiedId } from "./decisions.ts";
-import { type Entry, entryOf } from "./entry.ts";
+import { type CatalogEntry, entryOf } from "./entry.ts";
 import { likenessOf } from "./likeness.ts";
 import type { NameTie, NameTies } from "./name-ties.ts";
 import { CalledVersions } from "./versions.ts";
@@ -41,7 +41,7 @@ export class Registry {
   }
 
   /** Ties what is new. `handedOver` are the skills at a path that the owner has just named. */
-  enter(skills: readonly Skill[], handedOver: readonly Skill[]): Entry[] {
+  enter(skills: readonly Skill[], handedOver: readonly Skill[]): CatalogEntry[] {
     // A home from before there were ties has served these names from these paths all along.
     const isFirst =
       this.#tables.run("INSERT OR IGNORE INTO meta VALUES ('pinned', '')").changes > 0;
@@ -98,7 +98,7 @@ export class Registry {
   }
 
   /** Where an entry's hiding is kept. A copy's is its own, and a renamed skill's that of its old name. */
-  hidingId({ id, claim, skill }: Entry): string {
+  hidingId({ id, claim, skill }: CatalogEntry): string {
     const place = claim && skill?.place;
     return place === undefined ? id : (this.ties.at(place)?.id ?? untiedId(place));
   }
@@ -140,7 +140,7 @@ export class Registry {
     return this.#tie({ name, place: null, node: "", content: "" });
   }
 
-  #entry(skill: Skill, tie: NameTie | undefined, claim?: Claim): Entry {
+  #entry(skill: Skill, tie: NameTie | undefined, claim?: Claim): CatalogEntry {
     const name = claim || !tie ? skill.view.name : tie.name;
     const configured = this.ties.configured(name, tie);
     const id = tie?.id ?? this.ties.idOf(name);

@@ -5,7 +5,7 @@ import { isConfined, type Skill } from "@skapi/skill/skill";
 import { watchSkills } from "@skapi/skill/watch";
 import type { Tables } from "../../shared/store/store.ts";
 import type { Offered } from "./catalog.ts";
-import type { Loaded } from "./entry.ts";
+import type { LoadedSource } from "./entry.ts";
 import type { EarlyScans } from "./read-ahead.ts";
 import type { Registry } from "./registry.ts";
 
@@ -13,7 +13,7 @@ import type { Registry } from "./registry.ts";
 export type OnChange = (offered: Offered, handedOver: readonly Skill[]) => void;
 
 interface Source {
-  loaded: Loaded;
+  loaded: LoadedSource;
   /** Whether a skill that was loaded to run outside the sandbox still may. */
   isUnsandboxed(place: string, name: string): boolean;
   close(): void | Promise<void>;
@@ -35,7 +35,7 @@ export class Sources {
   readonly #onChange: OnChange;
   /** In the order that they were first served, which decides who is tied to a new name. */
   readonly #sources = new Map<string, Source>();
-  readonly #provided = new Map<string, Loaded>();
+  readonly #provided = new Map<string, LoadedSource>();
   readonly #early: EarlyScans;
   #closed = false;
 
@@ -76,13 +76,13 @@ export class Sources {
   }
 
   /** Skills that have no path: the host program's closures, or an MCP server's tools. */
-  provide(key: string, loaded: Loaded): void {
+  provide(key: string, loaded: LoadedSource): void {
     this.#provided.set(key, loaded);
     this.#publish();
   }
 
   /** A new path that has no loadable skill is reported, and not remembered. */
-  async serve(path: string, unsandboxed: boolean): Promise<Loaded> {
+  async serve(path: string, unsandboxed: boolean): Promise<LoadedSource> {
     const source = await this.#watch(path, unsandboxed);
     const old = this.#sources.get(path);
     if (source.loaded.skills.length === 0 && old === undefined) {
@@ -138,7 +138,7 @@ export class Sources {
     const source: Source = { loaded, isUnsandboxed, close: () => watcher.close() };
     const earlier = unsandboxed ? undefined : await this.#early.get(path);
     this.#early.delete(path);
-    const onLoad = (loaded: Loaded): void => {
+    const onLoad = (loaded: LoadedSource): void => {
       source.loaded = loaded;
       if (this.#sources.get(path) === source) this.#publish();
     };
@@ -169,6 +169,6 @@ export class Sources {
   }
 }
 
-function filesOf({ skills, faults }: Loaded): string[] {
+function filesOf({ skills, faults }: LoadedSource): string[] {
   return [...skills, ...faults].flatMap(({ path }) => path ?? []);
 }

@@ -23,8 +23,8 @@ import {
   totalsOf,
 } from "@skapi/workspace/manifest";
 import { Offer } from "@skapi/workspace/offer";
-import { Room } from "./room.ts";
-import { costOf, type Stores } from "../../shared/files/stores.ts";
+import { DiskRoom } from "./room.ts";
+import { roomFor, type Stores } from "../../shared/files/stores.ts";
 import type { Transfers } from "../../shared/files/transfers.ts";
 import { type Tree, WorkFolder, WorkFolders } from "./work-folders.ts";
 
@@ -99,7 +99,7 @@ async function recall(
 export class Hosting {
   readonly #parts: HostingParts;
   readonly #folders: WorkFolders;
-  readonly #room: Room;
+  readonly #room: DiskRoom;
   readonly #offers = new Map<
     string,
     { blobs: Promise<Blobs>; offer: Promise<Offer>; usedAt: number }
@@ -108,7 +108,7 @@ export class Hosting {
   constructor(parts: HostingParts) {
     this.#parts = parts;
     this.#folders = new WorkFolders(parts.stores.dir);
-    this.#room = new Room(parts.config.limits.workspace_cache);
+    this.#room = new DiskRoom(parts.config.limits.workspace_cache);
     parts.transfers.serve((sender, id) => this.#offerOf(sender, id));
   }
 
@@ -122,7 +122,7 @@ export class Hosting {
     const { stores, transfers } = this.#parts;
     const parent = stores.folderOf(peer);
     using held = new DisposableStack();
-    const claim = this.#room.claim(peer, costOf(offer.sent) + costOf(offer.base), signal);
+    const claim = this.#room.claim(peer, roomFor(offer.sent) + roomFor(offer.base), signal);
     held.defer(() => claim.letGo());
     await claim.granted;
     signal.throwIfAborted();

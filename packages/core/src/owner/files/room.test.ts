@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { Room } from "./room.ts";
+import { DiskRoom } from "./room.ts";
 
 test("a call waits for room that its peer's others hold, unless it has been stopped", async () => {
-  const room = new Room(10);
+  const room = new DiskRoom(10);
   const { signal } = new AbortController();
   const first = room.claim("peer", 8, signal);
   let hasRoom = false;

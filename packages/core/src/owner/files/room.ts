@@ -5,7 +5,7 @@ interface Reservation {
 }
 
 /** Lets a peer's calls hold files up to its quota. One that does not fit waits for others to end. */
-export class Room {
+export class DiskRoom {
   readonly #quota: number;
   readonly #claims = new Map<string, Set<Reservation>>();
 

@@ -20,14 +20,14 @@ export interface CardFacts {
   facts?: SkillFacts[];
 }
 
-export function takesWorkspace(skill: Skill, { standing }: Peer): boolean {
+export function takesFilesFrom(skill: Skill, { standing }: Peer): boolean {
   return skill.takesWorkspace && workingTier(standing) !== "UNTRUSTED";
 }
 
 function factsOf(skill: Skill, peer: Peer): SkillFacts {
   return {
     skill: skill.view.name,
-    ...(takesWorkspace(skill, peer) && { workspace: true }),
+    ...(takesFilesFrom(skill, peer) && { workspace: true }),
     ...(skill.takesSessions && { sessions: true }),
   };
 }

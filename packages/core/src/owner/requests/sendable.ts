@@ -1,6 +1,6 @@
 import type { Tier } from "@skapi/protocol/tier";
 import type { ReceiptResult } from "@skapi/protocol/wire/charges";
-import type { Extras, Outcome } from "@skapi/protocol/wire/envelope";
+import type { Extras, WireOutcome } from "@skapi/protocol/wire/envelope";
 import type { Card } from "../catalog/catalog.ts";
 import type { CardFacts } from "./facts.ts";
 
@@ -11,7 +11,7 @@ export type SendableBody<By extends string> = string & { readonly [checked]: By 
 
 /** Only `deliver` makes a `guard` body, and only `storedOutcome` a `store` one, from the others. */
 export type Sendable =
-  | Exclude<Outcome, { type: "result" }>
+  | Exclude<WireOutcome, { type: "result" }>
   | {
       type: "result";
       body: SendableBody<"guard" | "store" | "shape">;

@@ -33,7 +33,7 @@ interface Shelf {
 }
 
 /** The most that a list and its files take on the disk. */
-export function costOf(listed: Listed | undefined): number {
+export function roomFor(listed: Listed | undefined): number {
   return listed ? listed.bytes + 2 * listed.list.size + FILE_COST * listed.files : 0;
 }
 

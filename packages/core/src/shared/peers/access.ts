@@ -47,7 +47,7 @@ export type GateVerdict =
   | { pass: true; type: RequestType }
   | { pass: false; code: "FORBIDDEN" | "UNSUPPORTED"; failure: boolean };
 
-export function gate(standing: Standing, type: string): GateVerdict {
+export function checkType(standing: Standing, type: string): GateVerdict {
   if (!Object.hasOwn(LEAST_TIER, type)) {
     const code = tierOf(standing) === "PRIVILEGED" ? "UNSUPPORTED" : "FORBIDDEN";
     return { pass: false, code, failure: false };

@@ -2,13 +2,13 @@
 
 import type { Tier } from "@skapi/protocol/tier";
 import {
-  type AccessEntry,
+  type StandingEntry,
   type Grant,
   grantsOf,
   isGrant,
   isInOkr,
   type NewEntry,
-  type Part,
+  type OkrPart,
   type Standing,
   tierEntries,
   withEntries,
@@ -16,12 +16,12 @@ import {
 } from "./standing.ts";
 
 /** How long something is given for. */
-export interface Span {
+export interface Term {
   until: number | null;
-  part: Part | null;
+  part: OkrPart | null;
 }
 
-export interface Offer {
+export interface Gift {
   invite: string;
   /** Null for the tier KNOWN. */
   skills: readonly string[] | null;
@@ -30,22 +30,22 @@ export interface Offer {
   calls: number | null;
 }
 
-export function joinOkr(standing: Standing, part: Part | null): Standing {
+export function joinOkr(standing: Standing, part: OkrPart | null): Standing {
   if (part === null || isInOkr(standing, part.okr)) return standing;
   return { ...standing, parts: [...standing.parts, part] };
 }
 
 /** Something for an OKR replaces only what was given for that OKR, so the rest is there afterwards. */
-export function replacedBy<Entry extends AccessEntry>(held: Entry[], { part }: Span): Entry[] {
+export function replacedBy<Entry extends StandingEntry>(held: Entry[], { part }: Term): Entry[] {
   return held.filter(({ okr }) => part === null || okr === part.okr);
 }
 
-function replacing(standing: Standing, old: readonly AccessEntry[], fresh: NewEntry): Standing {
+function replacing(standing: Standing, old: readonly StandingEntry[], fresh: NewEntry): Standing {
   return withoutEntries(withEntries(standing, [fresh]), (entry) => old.includes(entry));
 }
 
 /** It takes the place of the earlier terms for that tier, whether it is longer or shorter. */
-export function promote(standing: Standing, tier: Tier, span: Span): Standing {
+export function promote(standing: Standing, tier: Tier, span: Term): Standing {
   const joined = { ...joinOkr(standing, span.part), failures: 0 };
   if (tier === "UNTRUSTED") return joined;
   const old = replacedBy(
@@ -69,7 +69,7 @@ function undenied(standing: Standing, skill: string): Standing {
 /** It lifts the skill's denial. */
 export function grant(
   standing: Standing,
-  { skill, callsLeft, until, part }: Span & Pick<Grant, "skill" | "callsLeft">,
+  { skill, callsLeft, until, part }: Term & Pick<Grant, "skill" | "callsLeft">,
   replaced: readonly Grant[],
 ): Standing {
   const fresh = { skill, callsLeft, until, okr: part?.okr ?? null, invite: null };
@@ -97,7 +97,7 @@ export function release(standing: Standing, skill: string): Standing {
 }
 
 /** Only ever adds: it shortens no grant and lifts no denial. */
-export function redeem(standing: Standing, { invite, skills, until, calls }: Offer): Standing {
+export function redeem(standing: Standing, { invite, skills, until, calls }: Gift): Standing {
   const given = { until, okr: null, invite };
   return withEntries(
     standing,

@@ -1,14 +1,14 @@
 import { heldUntil } from "./outlook.ts";
 import { grantsOf, isGrant, isInOkr, type Standing, tierOf } from "./standing.ts";
 
-export interface AccessChange {
+export interface HistoryChange {
   change: string;
   /** An id. */
   skill: string | null;
   until: number | null;
 }
 
-function plain(change: string): AccessChange {
+function plain(change: string): HistoryChange {
   return { change, skill: null, until: null };
 }
 
@@ -16,7 +16,7 @@ function added(
   before: readonly string[],
   after: readonly string[],
   change: string,
-): AccessChange[] {
+): HistoryChange[] {
   return after
     .filter((skill) => !before.includes(skill))
     .map((skill) => ({ change, skill, until: null }));
@@ -28,7 +28,7 @@ export function entriesBeyond(standing: Standing, other: Standing): Standing["en
   return standing.entries.filter(({ id }) => !ids.has(id));
 }
 
-function tierChanges(before: Standing, after: Standing): AccessChange[] {
+function tierChanges(before: Standing, after: Standing): HistoryChange[] {
   const [from, to] = [tierOf(before), tierOf(after)];
   const until = heldUntil(after, to);
   if (from !== to) return [{ change: `${from} -> ${to}`, skill: null, until }];
@@ -38,7 +38,7 @@ function tierChanges(before: Standing, after: Standing): AccessChange[] {
   );
 }
 
-function grantChanges(before: Standing, after: Standing): AccessChange[] {
+function grantChanges(before: Standing, after: Standing): HistoryChange[] {
   const given = entriesBeyond(after, before).filter(isGrant);
   const gone = entriesBeyond(before, after).filter(isGrant);
   const ended = new Set(gone.map(({ skill }) => skill));
@@ -57,12 +57,12 @@ function grantChanges(before: Standing, after: Standing): AccessChange[] {
   ];
 }
 
-function partsBeyond(standing: Standing, other: Standing, change: string): AccessChange[] {
+function partsBeyond(standing: Standing, other: Standing, change: string): HistoryChange[] {
   return standing.parts.filter(({ okr }) => !isInOkr(other, okr)).map(() => plain(change));
 }
 
 /** The record is derived from the standings, so no way of changing access can forget to write it. */
-export function changesBetween(before: Standing, after: Standing): AccessChange[] {
+export function changesBetween(before: Standing, after: Standing): HistoryChange[] {
   return [
     ...partsBeyond(after, before, "joined OKR"),
     ...tierChanges(before, after),

@@ -1,7 +1,7 @@
 import { rank, TIERS } from "@skapi/protocol/tier";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { gate } from "./access.ts";
+import { checkType } from "./access.ts";
 import { grant, joinOkr, promote, redeem, revoke } from "./acts.ts";
 import { demote, finishOkr, narrowed } from "./falls.ts";
 import { changesBetween } from "./history.ts";
@@ -25,13 +25,13 @@ test.for([
 ])("the gate lets %s in from tier %i, and counts a grant as KNOWN", ([type, least]) => {
   for (const tier of TIERS) {
     const refused = { pass: false, code: "FORBIDDEN", failure: true };
-    expect(gate(at(tier), type)).toEqual(rank(tier) >= least ? { pass: true, type } : refused);
+    expect(checkType(at(tier), type)).toEqual(rank(tier) >= least ? { pass: true, type } : refused);
   }
-  expect(gate(granted(), type).pass).toBe(least <= 1);
+  expect(checkType(granted(), type).pass).toBe(least <= 1);
 });
 
 test.for(["shutdown", "constructor", "__proto__"])("the gate never passes the type %s", (type) => {
-  const codes = TIERS.map((tier) => gate(at(tier), type));
+  const codes = TIERS.map((tier) => checkType(at(tier), type));
   expect(codes.map(({ code }) => code)).toEqual([
     "FORBIDDEN",
     "FORBIDDEN",
@@ -43,14 +43,14 @@ test.for(["shutdown", "constructor", "__proto__"])("the gate never passes the ty
 
 test("a gated request that was once allowed is refused, but is no failure", () => {
   const demoted = demote(at("INTERNAL"), "UNTRUSTED", 0);
-  expect(gate(demoted, "collab_request")).toEqual({
+  expect(checkType(demoted, "collab_request")).toEqual({
     pass: false,
     code: "FORBIDDEN",
     failure: false,
   });
   const lapsed = revoke(granted(), "x");
-  expect(gate(lapsed, "discover")).toMatchObject({ pass: false, failure: false });
-  expect(gate(lapsed, "collab_request")).toMatchObject({ pass: false, failure: true });
+  expect(checkType(lapsed, "discover")).toMatchObject({ pass: false, failure: false });
+  expect(checkType(lapsed, "collab_request")).toMatchObject({ pass: false, failure: true });
 });
 
 test("nested terms each fall back to the tier from before them", () => {

@@ -22,11 +22,11 @@ export interface Grant extends Given {
   callsLeft: number | null;
 }
 
-export type AccessEntry = TierEntry | Grant;
+export type StandingEntry = TierEntry | Grant;
 export type NewEntry = Omit<TierEntry, "id"> | Omit<Grant, "id">;
 
 /** A peer's part in an OKR. An open OKR's deadline never changes, so it can be kept here too. */
-export interface Part {
+export interface OkrPart {
   okr: number;
   deadline: number | null;
 }
@@ -34,9 +34,9 @@ export interface Part {
 /** All that decides one peer's access. Stored as JSON, so a change of shape needs a migration. */
 export type Standing = Readonly<{
   /** Added and removed, and never merged, so each ends as it was given. */
-  entries: readonly AccessEntry[];
+  entries: readonly StandingEntry[];
   lastEntryId: number;
-  parts: readonly Part[];
+  parts: readonly OkrPart[];
   denied: readonly string[];
   quarantined: readonly string[];
   failures: number;
@@ -63,7 +63,7 @@ export const STRANGER: Standing = {
   everGranted: false,
 };
 
-export function isGrant(entry: AccessEntry): entry is Grant {
+export function isGrant(entry: StandingEntry): entry is Grant {
   return "skill" in entry;
 }
 
@@ -97,7 +97,7 @@ export function isInOkr({ parts }: Standing, okr: number): boolean {
 }
 
 /** When an entry ends by the clock: with its term, or at its OKR's deadline. */
-export function endOf({ parts }: Standing, { until, okr }: AccessEntry): number {
+export function endOf({ parts }: Standing, { until, okr }: StandingEntry): number {
   const deadline = parts.find((part) => part.okr === okr)?.deadline;
   return Math.min(until ?? Infinity, deadline ?? Infinity);
 }
@@ -120,7 +120,7 @@ export function withEntries(standing: Standing, added: readonly NewEntry[]): Sta
 
 export function withoutEntries(
   standing: Standing,
-  goes: (entry: AccessEntry) => boolean,
+  goes: (entry: StandingEntry) => boolean,
 ): Standing {
   const entries = standing.entries.filter((entry) => !goes(entry));
   return entries.length === standing.entries.length ? standing : { ...standing, entries };

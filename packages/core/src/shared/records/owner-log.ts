@@ -13,7 +13,7 @@ type Detail = Pick<
   "job" | "outcome" | "ms" | "guardMs" | "trace" | "fields" | "workspace"
 >;
 
-export interface NewEntry extends Detail {
+export interface NewLogEntry extends Detail {
   event: string;
   /** An id. */
   peer?: string | undefined;
@@ -46,7 +46,7 @@ export class OwnerLog {
     this.#store = store;
   }
 
-  record({ event, peer, stranger, skill, reason, ...detail }: NewEntry): void {
+  record({ event, peer, stranger, skill, reason, ...detail }: NewLogEntry): void {
     this.#store.run(
       "INSERT INTO audit (time, event, peer, stranger, skill, reason, detail) VALUES (?,?,?,?,?,?,?)",
       Date.now(),

@@ -49,7 +49,7 @@ export function payersFrom(tables: Tables, start: string): string[] {
   return tables.all<{ peer: string }>(sql, start, `${start}~`).map(({ peer }) => peer);
 }
 
-export function linesOf(
+export function statementLines(
   tables: Tables,
   side: Side,
   chosen: Selection,
@@ -63,7 +63,7 @@ export function linesOf(
 }
 
 /** One for each peer and currency. */
-export function totalsOf(
+export function statementTotals(
   tables: Tables,
   side: Side,
   chosen: Selection,
