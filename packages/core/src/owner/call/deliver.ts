@@ -79,7 +79,7 @@ function extrasOf(
   admission: Admission,
   { binding, hosted }: Staged,
   { finished, cleared, changes }: Leaving,
-): Extras {
+): Extras | undefined {
   const { head, peer, skill, price, callsLeft: leftBefore } = admission.admitted;
   const { id, job = id, workspace } = head.header;
   const entry = parts.catalog.find(skill.view.name);
@@ -91,7 +91,7 @@ function extrasOf(
     changes: changes?.list.size ? changes.list.digest : undefined,
   };
   const next = recordTurn(parts.sessions, admission, binding, finished, files);
-  return Extras.parse({
+  const extras = {
     ...(changes && { changes }),
     ...(notes.length > 0 && { notes }),
     ...(finished.isQuestion && { question: true }),
@@ -99,7 +99,8 @@ function extrasOf(
     ...(left !== null && { callsLeft: left }),
     ...(until !== null && endsSoon(until, Date.now()) && { until: iso(until) }),
     ...(price && { charge: { ...price, job, time: Date.now() } }),
-  });
+  };
+  return Object.keys(extras).length > 0 ? Extras.parse(extras) : undefined;
 }
 
 /** P10: the one place where a charge is made. A team is billed for each of its members. */
@@ -129,7 +130,7 @@ export async function deliver(parts: DeliverParts, admission: Admission, ran: Ra
   if (stop !== undefined) recordStop(parts, peer, skill, stop);
 
   if (leaving.ok) parts.peers.narrow(peer, { by: "success" }, "a call succeeded");
-  const extras = leaving.ok ? extrasOf(parts, admission, ran, leaving.value) : {};
+  const extras = leaving.ok ? extrasOf(parts, admission, ran, leaving.value) : undefined;
   parts.usage.add(
     peer.id,
     skillId,
@@ -152,7 +153,7 @@ export async function deliver(parts: DeliverParts, admission: Admission, ran: Ra
   const result: Sendable = { type: "result", body: leaving.value.body, extras };
   // In one transaction, so that a crash keeps both or neither.
   markDone(parts.store, head, peer.id, result);
-  if (extras.charge) {
+  if (extras?.charge) {
     earn(parts.store, admission, extras.charge);
     // Otherwise a power cut here could leave the caller with a charge that the owner has lost.
     await parts.store.synced();
