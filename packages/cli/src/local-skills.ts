@@ -33,7 +33,7 @@ export class LocalSkills {
   /** Fails when there is not one. Only a skill that the home has tied gets the owner's settings. */
   async load(paths: string[], unsandboxed: boolean): Promise<Loaded> {
     const isUnsandboxed = (place: string): boolean =>
-      unsandboxed || this.#pinnedAt(place)?.configured.unsandboxed === true;
+      unsandboxed || this.#tiedAt(place)?.configured.unsandboxed === true;
     const options = { config: this.config, isUnsandboxed };
     const loaded = await Promise.all(paths.map((path) => loadSkills(resolve(path), options)));
     const skills = loaded.flatMap((one) => one.skills).map((one) => this.#catalog.asTied(one));
@@ -70,18 +70,18 @@ export class LocalSkills {
   }
 
   isServed({ place }: Skill): boolean {
-    return this.#pinnedAt(place) !== undefined;
+    return this.#tiedAt(place) !== undefined;
   }
 
   /** Says so when `config.yaml` has settings for a skill's name that are not this skill's. */
   unusedSettings({ view: { name }, place }: Skill): string[] {
-    if (!this.config.skills.has(name) || this.#pinnedAt(place)?.name === name) return [];
+    if (!this.config.skills.has(name) || this.#tiedAt(place)?.name === name) return [];
     return [
       `skills.${name} in config.yaml is not used: this home does not serve ${name} from here.`,
     ];
   }
 
-  #pinnedAt(
+  #tiedAt(
     place: string | undefined,
   ): { name: string; configured: Skill["configured"] } | undefined {
     const { ties } = this.#catalog.registry;

@@ -17,7 +17,7 @@ interface Batch {
   signal: AbortSignal | undefined;
 }
 
-function settle(calls: Waiting[], line: string): void {
+function answerOne(calls: Waiting[], line: string): void {
   const { index, ...answer } = JSON.parse(line) as BatchAnswer;
   if ("error" in answer)
     calls[index]?.reject(new SkapiError(answer.error.code, answer.error.message));
@@ -35,7 +35,7 @@ async function send(home: Home, { calls, signal }: Batch): Promise<void> {
     const [rest = "", ...lines] = text.split("\n");
     unfinished += rest;
     for (const next of lines) {
-      settle(calls, unfinished);
+      answerOne(calls, unfinished);
       answered++;
       unfinished = next;
     }

@@ -7,12 +7,12 @@ import { useQuery } from "../query.ts";
 import { Action } from "../ui/action.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
 import { Empty, WhenLoaded, type Parent, Text } from "../ui/parts.tsx";
-import { useSettling } from "../ui/steady.ts";
+import { useMoving } from "../ui/steady.ts";
 import { useMore } from "../ui/table.tsx";
 
 function Passage({ text, place, children }: Parent & { text: string; place: number }): VNode {
   return (
-    <li class={`panel card ${useSettling(place)}`}>
+    <li class={`panel card ${useMoving(place)}`}>
       <p class="prose">
         <Text of={text} />
       </p>

@@ -28,7 +28,7 @@ export function dropStrayClicks(): void {
 }
 
 /** The class for an item that takes no clicks for a moment after it has moved to another place. */
-export function useSettling(place: number): string {
+export function useMoving(place: number): string {
   const [steadyAt, setSteadyAt] = useState(place);
   useEffect(() => {
     const timer = setTimeout(() => setSteadyAt(place), STEADY_MS);

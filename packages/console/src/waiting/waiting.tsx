@@ -2,7 +2,7 @@ import { headline } from "@skapi/client/words/waiting";
 import type { Status, Waiting } from "@skapi/protocol/control/records";
 import type { VNode } from "preact";
 import { Badge, Section, Text, type Tone, When } from "../ui/parts.tsx";
-import { useSettling } from "../ui/steady.ts";
+import { useMoving } from "../ui/steady.ts";
 import { useMore } from "../ui/table.tsx";
 import { Trace } from "../ui/trace.tsx";
 import { Answers } from "./answers.tsx";
@@ -19,7 +19,7 @@ const KINDS: Record<Waiting["kind"], { label: string; tone: Tone }> = {
 };
 
 function Item({ item, place }: { item: Waiting; place: number }): VNode {
-  const settling = useSettling(place);
+  const moving = useMoving(place);
   const { label, tone } = KINDS[item.kind];
   // A stranger has no name here but its id.
   const peer = item.peer && {
@@ -28,7 +28,7 @@ function Item({ item, place }: { item: Waiting; place: number }): VNode {
   };
   const halted = item.trace.filter(({ verdict }) => verdict === "halt");
   return (
-    <li class={`panel card ${settling}`}>
+    <li class={`panel card ${moving}`}>
       <div class="row spread">
         <Badge tone={tone}>{label}</Badge>
         <span class="muted">{item.time && <When time={item.time} />}</span>

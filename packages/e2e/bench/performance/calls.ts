@@ -78,15 +78,19 @@ export async function hot(): Promise<Findings> {
 }
 
 export async function released(): Promise<Findings> {
+  let runs = 0;
   const got = await repeat(async () => {
-    await using now = await installedNet();
-    await using before = await installedNet(2);
-    const pairs = await Promise.all([startPair(now, "now"), startPair(before, "before")]);
+    // Each goes first in every other run.
+    const [first, second] = runs++ % 2 === 0 ? (["this", 2] as const) : ([2, "this"] as const);
+    await using one = await installedNet(first);
+    await using other = await installedNet(second);
+    const pairs = [await startPair(one, "one"), await startPair(other, "other")] as const;
     await Promise.all(pairs.map((pair) => inFlight(1000, IN_FLIGHT, () => pair.call())));
-    return await interleave(40, {
-      now: times(10, () => pairs[0].call()),
-      before: times(10, () => pairs[1].call()),
+    const { a, b } = await interleave(40, {
+      a: times(10, () => pairs[0].call()),
+      b: times(10, () => pairs[1].call()),
     });
+    return first === "this" ? { now: a, before: b } : { now: b, before: a };
   });
   const what = "Hot call, beside release 2";
   return { rows: [ratioRow(what, [got.now, "ms"], [got.before, "release 2"], { atMost: 1 })] };
