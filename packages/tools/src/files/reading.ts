@@ -4,6 +4,7 @@ import { statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { resultLength } from "@skapi/agent/conversation";
+import { unlessThrown } from "@skapi/protocol/result";
 import { readFromSnapshot } from "@skapi/skill/loader/folder";
 import type { Frame } from "../call.ts";
 import type { Permit, Tool } from "../gate.ts";
@@ -20,11 +21,7 @@ export const FOOTER_LENGTH = 200;
 export type FilePermit<More = unknown> = Permit<PathInput & More, Placed>;
 
 export function statOf(path: string): ReturnType<typeof statSync> {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
+  return unlessThrown(() => statSync(path));
 }
 
 /** A program may be changing the workspace. */
