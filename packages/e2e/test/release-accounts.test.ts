@@ -1,8 +1,10 @@
 // The peers and teams of releases 1 and 2 become accounts, with the same access, prices and totals.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join as joinPath } from "node:path";
 import { DAY, HOUR } from "@skapi/protocol/units";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Firm } from "../src/firm.ts";
-import { Net } from "../src/net.ts";
+import { connect, Net } from "../src/net.ts";
 import { release } from "../src/release.ts";
 
 const SKILLS = ["public", "known", "internal", "hidden"];
@@ -166,4 +168,26 @@ describe.for([1, 2])("a home of release %i", (number) => {
       "UNKNOWN_SKILL",
     ]);
   });
+});
+
+test("a denial that release 2 stored under a name that waits holds once that name is approved", async () => {
+  await using net = new Net();
+  const owner = await net.agent("owner", { launcher: await release(2) });
+  const caller = await net.agent("caller");
+  const folder = net.skill("before", { handler: 'export default () => ({ result: "Ran." })' });
+  await owner.serve([folder]);
+  await connect(caller, owner);
+  const file = joinPath(folder, "SKILL.md");
+  writeFileSync(file, readFileSync(file, "utf8").replace("name: before", "name: after"));
+  const names = async () => (await owner.control("skills/list", {})).skills.map(({ name }) => name);
+  await expect.poll(names).toContain("after");
+  await owner.control("trust/deny", { peer: "caller", skill: "after" });
+
+  await owner.upgrade();
+  expect((await owner.cli(["skill", "approve", "after", "--yes"])).code).toBe(0);
+  const call = () =>
+    caller.control("call", { peer: "owner", skill: "after", input: { request: "x" } });
+  await expect(call()).rejects.toMatchObject({ code: "UNKNOWN_SKILL" });
+  await owner.control("trust/revoke", { peer: "caller", skill: "after" });
+  expect((await call()).output).toEqual({ result: "Ran." });
 });

@@ -39,6 +39,7 @@ export async function offlineCatalog(home: Home, config: Config): Promise<Catalo
   const registry = new Registry(tables, new NameTies(tables, config.skills), {
     isGranted: () => false,
     retire() {},
+    moveDenials() {},
   });
   const catalog = new Catalog(home.dir, registry, () => {});
   const sources = new Sources(tables, config, registry, (offered) => catalog.update(offered));

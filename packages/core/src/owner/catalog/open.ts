@@ -3,7 +3,7 @@ import type { Config } from "@skapi/host/home/config-schema";
 import type { Home } from "@skapi/host/home/home";
 import type { OwnerLog } from "../../shared/records/owner-log.ts";
 import type { Tables } from "../../shared/store/store.ts";
-import { revoke } from "../../shared/peers/acts.ts";
+import { deny, revoke } from "../../shared/peers/acts.ts";
 import type { Peer } from "../../shared/peers/peer.ts";
 import type { Peers } from "../../shared/peers/peers.ts";
 import { grantsOf } from "../../shared/peers/standing.ts";
@@ -31,6 +31,10 @@ export function openCatalog(
     peers.all().filter(({ standing }) => grantsOf(standing, skill).length > 0);
   const registry = new Registry(store, ties, {
     isGranted: (skill) => holdersOf(skill).length > 0,
+    moveDenials(from, to) {
+      for (const peer of peers.all().filter(({ standing }) => standing.denied.includes(from)))
+        peers.byOwner(peer, deny(revoke(peer.standing, from), to), "the skill took a denied name");
+    },
     retire(skill) {
       for (const peer of holdersOf(skill))
         peers.byOwner(peer, revoke(peer.standing, skill), "another skill took its name");

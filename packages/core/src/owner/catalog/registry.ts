@@ -14,6 +14,7 @@ export interface SkillHolders {
   isGranted(id: string): boolean;
   /** Another skill has taken its name, so it will never be served again. */
   retire(id: string): void;
+  moveDenials(from: string, to: string): void;
 }
 
 const UNCLAIMED: Claim = { continues: undefined, rival: undefined };
@@ -91,6 +92,9 @@ export class Registry {
     if (rival) {
       this.decisions.forget(rival.id);
       this.#holders.retire(rival.id);
+    } else if (this.ties.idOf(name) !== id) {
+      // Like a hiding, a denial of the new name holds for whichever skill takes it.
+      this.#holders.moveDenials(this.ties.idOf(name), id);
     }
     if (continues && continues.name !== name) this.ties.drop(continues.name);
     const configuredAs = key === undefined || key === name ? null : key;
