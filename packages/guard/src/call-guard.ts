@@ -6,6 +6,7 @@ import pLimit from "p-limit";
 import { type ChangedFile, windowsOfCallersFiles } from "./files/file-text.ts";
 import { clearFiles } from "./files/leaving.ts";
 import type { Guarded } from "./guarded.ts";
+import type { Hold } from "./hold.ts";
 import { failure, type Stop } from "./judge.ts";
 import { compareMeaning } from "./meaning/leaving.ts";
 import { atOnce, paced } from "@skapi/host/pace";
@@ -16,8 +17,10 @@ import { declaredIn, layoutOf, windowsOf } from "./strands.ts";
 declare const cleared: unique symbol;
 
 /** What may be sent to the caller. Only `CallGuard.clear` makes one. */
-export interface Cleared<File extends ChangedFile = ChangedFile> {
+export interface Cleared<File extends ChangedFile = ChangedFile, Skill = Guarded> {
   readonly [cleared]: true;
+  /** If it is set, the output and the files are whole, and leave only when the owner releases them. */
+  readonly hold?: Hold<Skill> | undefined;
   readonly output: JsonObject;
   /** The files that were given, less any that could not be checked or made to pass. */
   readonly changes: readonly File[];
@@ -126,7 +129,7 @@ export class CallGuard<Skill extends Guarded = Guarded> {
   /** The last check, of all that leaves. */
   clear<File extends ChangedFile = ChangedFile>(
     leaving: Leaving<File>,
-  ): Promise<Result<Cleared<File>, Stop>> {
+  ): Promise<Result<Cleared<File, Skill>, Stop>> {
     const { fits, changes = [] } = leaving;
     this.addCallerFiles(changes.flatMap(({ before }) => before ?? []));
     return this.#inOrder(async () => {
@@ -145,7 +148,10 @@ export class CallGuard<Skill extends Guarded = Guarded> {
       this.#remark = doubt;
       const withheld = this.#screen.withheld.size > 0;
       const value = { output: output.value, changes: files.value, withheld };
-      return { ok: true, value: value as Omit<Cleared<File>, typeof cleared> as Cleared<File> };
+      return {
+        ok: true,
+        value: value as Omit<Cleared<File>, typeof cleared> as Cleared<File, Skill>,
+      };
     });
   }
 

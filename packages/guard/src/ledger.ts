@@ -88,6 +88,11 @@ export class Ledger {
   }
 }
 
+/** A stored ledger with what its owner has released, which no allowance limits. */
+export function withReleased(stored: Uint8Array | undefined, prints: number[]): Uint8Array {
+  return encode([...new Set([...(decode(stored) ?? []), ...prints])]);
+}
+
 /** The ledger across peers. It alerts each time they pass one more peer's allowance together. */
 export function pool(
   corpus: Corpus,

@@ -5,7 +5,7 @@ import type { JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import { formatPayload } from "@skapi/protocol/wire/payload";
 import { Question } from "@skapi/protocol/wire/sessions";
-import type { Finished } from "@skapi/skill/skill";
+import type { Finished, Skill } from "@skapi/skill/skill";
 import type { Binding } from "@skapi/tools/binding";
 
 /** What may leave of a run's output and files. What it gives away enters the ledgers. */
@@ -13,7 +13,7 @@ export async function clearOutput(
   { skill, guard, config }: Binding,
   { output: raw, isQuestion }: Finished,
   changes: readonly ChangedFile[],
-): Promise<Result<{ body: string; cleared: Cleared }>> {
+): Promise<Result<{ body: string; cleared: Cleared<ChangedFile, Skill> }>> {
   const fail = (error: string): Result<never> => ({ ok: false, error });
   const decimals = skill.configured.round;
   const checked = isQuestion
