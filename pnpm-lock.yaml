@@ -27,6 +27,9 @@ catalogs:
     '@anthropic-ai/sandbox-runtime':
       specifier: 0.0.84
       version: 0.0.84
+    '@embedpdf/pdfium':
+      specifier: 2.15.1
+      version: 2.15.1
     '@exodus/bytes':
       specifier: 1.16.0
       version: 1.16.0
@@ -141,6 +144,9 @@ catalogs:
     quickjs-wasi:
       specifier: 3.7.1
       version: 3.7.1
+    saxes:
+      specifier: 6.0.0
+      version: 6.0.0
     smol-toml:
       specifier: 1.9.1
       version: 1.9.1
@@ -194,6 +200,9 @@ importers:
       '@anthropic-ai/sandbox-runtime':
         specifier: 0.0.84
         version: 0.0.84
+      '@embedpdf/pdfium':
+        specifier: 2.15.1
+        version: 2.15.1
       '@modelcontextprotocol/client':
         specifier: 2.6.0
         version: 2.6.0
@@ -327,6 +336,9 @@ importers:
       protobufjs:
         specifier: 8.8.1
         version: 8.8.1
+      saxes:
+        specifier: 6.0.0
+        version: 6.0.0
       smol-toml:
         specifier: 1.9.1
         version: 1.9.1
@@ -606,6 +618,34 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/documents:
+    dependencies:
+      '@embedpdf/pdfium':
+        specifier: 'catalog:'
+        version: 2.15.1
+      '@exodus/bytes':
+        specifier: 'catalog:'
+        version: 1.16.0(@noble/hashes@2.4.0)
+      '@skapi/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
+      saxes:
+        specifier: 'catalog:'
+        version: 6.0.0
+      yauzl:
+        specifier: 'catalog:'
+        version: 3.4.0
+    devDependencies:
+      '@skapi/testkit':
+        specifier: workspace:*
+        version: link:../testkit
+      '@types/yauzl':
+        specifier: 'catalog:'
+        version: 3.4.0
 
   packages/e2e:
     dependencies:
@@ -923,6 +963,9 @@ importers:
 
   packages/testkit:
     dependencies:
+      fflate:
+        specifier: 'catalog:'
+        version: 0.8.4
       yaml:
         specifier: 'catalog:'
         version: 2.9.1
@@ -1124,6 +1167,9 @@ packages:
     peerDependenciesMeta:
       '@microsoft/mxc-sdk':
         optional: true
+
+  '@embedpdf/pdfium@2.15.1':
+    resolution: {integrity: sha512-qDH4gEkGSQT0iM+07Hpm3LyvoB7PEFbW3Qyk6+LPkEYLJYfHagkHM1OzYlDq2EDOhJRguykTkzdMOT3/w27x5Q==}
 
   '@emnapi/core@1.11.2':
     resolution: {integrity: sha512-TC8MkTuZUtcTSiFeuC0ksCh9QIJ5+F21MvZ4Wn4ORfYaFJ/0dsiudv5tVkejgwZlwQ39jL9WWDe2lz8x0WglOA==}
@@ -3570,6 +3616,10 @@ packages:
   safer-buffer@2.1.2:
     resolution: {integrity: sha512-YZo3K82SD7Riyi0E1EQPojLz7kpepnSQI9IyPbHHg1XXXevb5dJI7tpyN2ADxGcQbHG7vcyRHk0cbwqcQriUtg==}
 
+  saxes@6.0.0:
+    resolution: {integrity: sha512-xAg7SOnEhrm5zI3puOOKyy1OMcMlIJZYNJY7xLBwSze0UjhPLnWfj2GF2EpT0jmzaJKIWKHLsaSSajf35bcYnA==}
+    engines: {node: '>=v12.22.7'}
+
   scheduler@0.27.0:
     resolution: {integrity: sha512-eNv+WrVbKu1f3vbYJT/xtiF5syA5HPIMtf9IgY/nKg0sWqzAUEvqY/xm7OcZc/qafLx/iO9FgOmeSAp4v5ti/Q==}
 
@@ -3952,6 +4002,9 @@ packages:
     resolution: {integrity: sha512-c16PKLIRxBYpR3jSWsdS7SFp0COm5SOQdiFjY818dYFHJbMGuLBszpF07LBWmOS1uzrHa9VGdynsEgoeKy0oOQ==}
     engines: {node: '>=20'}
 
+  xmlchars@2.2.0:
+    resolution: {integrity: sha512-JZnDKK8B0RCDw84FNdDAIpZK+JuJw+s7Lz8nksI7SIuU3UXJJslUthsi+uWBUYOwPFwW7W7PRLRfUKpxjtjFCw==}
+
   y18n@5.0.8:
     resolution: {integrity: sha512-0pfFzegeDWJHJIAmTLRP2DwHjdF5s7jo9tuztdQxAhINCdvS+3nGINqPd00AphqJR/0LhANUS6/+7SCb98YOfA==}
     engines: {node: '>=10'}
@@ -4108,6 +4161,8 @@ snapshots:
       commander: 12.1.0
       node-forge: 1.4.5
       zod: 3.25.76
+
+  '@embedpdf/pdfium@2.15.1': {}
 
   '@emnapi/core@1.11.2':
     dependencies:
@@ -6086,6 +6141,10 @@ snapshots:
 
   safer-buffer@2.1.2: {}
 
+  saxes@6.0.0:
+    dependencies:
+      xmlchars: 2.2.0
+
   scheduler@0.27.0: {}
 
   secure-json-parse@4.1.1: {}
@@ -6410,6 +6469,8 @@ snapshots:
     dependencies:
       is-wsl: 3.1.1
       powershell-utils: 0.2.1
+
+  xmlchars@2.2.0: {}
 
   y18n@5.0.8: {}
 

@@ -10,6 +10,7 @@ catalog:
   "@ai-sdk/openai": 4.0.133
   "@ai-sdk/openai-compatible": 3.0.103
   "@anthropic-ai/sandbox-runtime": 0.0.84
+  "@embedpdf/pdfium": 2.15.1
   "@exodus/bytes": 1.16.0
   "@grpc/grpc-js": 1.14.7
   "@modelcontextprotocol/client": 2.6.0
@@ -48,6 +49,7 @@ catalog:
   preact: 11.3.0
   protobufjs: 8.8.1
   quickjs-wasi: 3.7.1
+  saxes: 6.0.0
   smol-toml: 1.9.1
   string-width: 9.0.0
   undici: 8.14.1

@@ -40,6 +40,7 @@ export const BUNDLED_LIBRARIES = [
   "micro-eth-signer",
   "p-limit",
   "protobufjs",
+  "saxes",
   "smol-toml",
   "unhomoglyph",
   "yaml",

@@ -1,0 +1,24 @@
+// What passes between the daemon and a reader's process.
+
+import type { Result } from "@skapi/protocol/result";
+import type { DocumentFault } from "../fault.ts";
+import type { DocumentKind } from "../kind.ts";
+
+export interface ReaderTasks {
+  whole: { asked: undefined; answer: string };
+}
+
+export type ReaderOrder = {
+  [Task in keyof ReaderTasks]: {
+    task: Task;
+    kind: DocumentKind;
+    source: string | Uint8Array;
+    asked: ReaderTasks[Task]["asked"];
+  };
+}[keyof ReaderTasks];
+
+export interface ReaderAnswer {
+  result: Result<ReaderTasks[keyof ReaderTasks]["answer"], DocumentFault>;
+  /** It holds so much memory that the next document would not have its share. */
+  isSpent: boolean;
+}
