@@ -27,6 +27,9 @@ catalogs:
     '@anthropic-ai/sandbox-runtime':
       specifier: 0.0.84
       version: 0.0.84
+    '@e965/xlsx':
+      specifier: 0.20.3
+      version: 0.20.3
     '@embedpdf/pdfium':
       specifier: 2.15.1
       version: 2.15.1
@@ -267,6 +270,9 @@ importers:
         specifier: 4.6.7
         version: 4.6.7
     devDependencies:
+      '@e965/xlsx':
+        specifier: 0.20.3
+        version: 0.20.3
       '@exodus/bytes':
         specifier: 1.16.0
         version: 1.16.0(@noble/hashes@2.4.0)
@@ -621,12 +627,18 @@ importers:
 
   packages/documents:
     dependencies:
+      '@e965/xlsx':
+        specifier: 'catalog:'
+        version: 0.20.3
       '@embedpdf/pdfium':
         specifier: 'catalog:'
         version: 2.15.1
       '@exodus/bytes':
         specifier: 'catalog:'
         version: 1.16.0(@noble/hashes@2.4.0)
+      '@silvia-odwyer/photon-node':
+        specifier: 'catalog:'
+        version: 0.3.4
       '@skapi/protocol':
         specifier: workspace:*
         version: link:../protocol
@@ -975,6 +987,9 @@ importers:
       '@skapi/agent':
         specifier: workspace:*
         version: link:../agent
+      '@skapi/documents':
+        specifier: workspace:*
+        version: link:../documents
       '@skapi/guard':
         specifier: workspace:*
         version: link:../guard
@@ -1167,6 +1182,11 @@ packages:
     peerDependenciesMeta:
       '@microsoft/mxc-sdk':
         optional: true
+
+  '@e965/xlsx@0.20.3':
+    resolution: {integrity: sha512-703RN/3OdsRD5mtse2HBX7Um7xwaP9tlswEG6svOtjqokXoX7rJdQj7DyabD2I+xk22RgaIIU+R6BHgkpZGB/w==}
+    engines: {node: '>=0.8'}
+    hasBin: true
 
   '@embedpdf/pdfium@2.15.1':
     resolution: {integrity: sha512-qDH4gEkGSQT0iM+07Hpm3LyvoB7PEFbW3Qyk6+LPkEYLJYfHagkHM1OzYlDq2EDOhJRguykTkzdMOT3/w27x5Q==}
@@ -4161,6 +4181,8 @@ snapshots:
       commander: 12.1.0
       node-forge: 1.4.5
       zod: 3.25.76
+
+  '@e965/xlsx@0.20.3': {}
 
   '@embedpdf/pdfium@2.15.1': {}
 

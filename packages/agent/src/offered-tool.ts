@@ -1,8 +1,13 @@
 import type { z } from "zod";
 
+export interface ToolImage {
+  mediaType: string;
+  bytes: Uint8Array;
+}
+
 export interface ToolResult {
   text: string;
-  image?: { mediaType: string; bytes: Uint8Array };
+  images?: ToolImage[];
 }
 
 /** What a model is told of a tool. */

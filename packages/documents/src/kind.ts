@@ -2,8 +2,8 @@
 
 import { open } from "node:fs/promises";
 import { KIB, MIB } from "@skapi/protocol/units";
-import yauzl from "yauzl";
 import { DOCUMENT_LIMITS } from "./limits.ts";
+import { openZip, ZIP_START } from "./open-zip.ts";
 
 export type DocumentKind = "pdf" | "docx" | "xlsx" | "pptx";
 
@@ -12,7 +12,6 @@ const MAIN_PARTS: [DocumentKind, RegExp][] = [
   ["xlsx", /^xl[/\\]workbook\.xml$/i],
   ["pptx", /^ppt[/\\]presentation\.xml$/i],
 ];
-export const ZIP_START = "PK\x03\x04";
 /** Office puts an encrypted document in its older container, as a stream of this name. */
 const CONTAINER_START = "\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
 const ENCRYPTED = Buffer.from("EncryptedPackage\0", "utf16le");
@@ -27,10 +26,7 @@ async function slice(source: string | Buffer, start: number, length: number): Pr
 }
 
 async function officeKind(source: string | Buffer): Promise<DocumentKind | undefined> {
-  const options = { decodeStrings: false };
-  const zip = await (typeof source === "string"
-    ? yauzl.openPromise(source, options)
-    : yauzl.fromBufferPromise(source, options));
+  const zip = await openZip(source);
   try {
     if (zip.entryCount > DOCUMENT_LIMITS.parts) return undefined;
     for await (const { fileNameRaw } of zip.eachEntry()) {

@@ -10,5 +10,5 @@ export function wholeTextOf(
   source: string | Buffer,
   signal?: AbortSignal,
 ): Promise<Result<string, DocumentFault>> {
-  return readApart("whole", source, undefined, signal);
+  return readApart("text", source, "whole", signal);
 }

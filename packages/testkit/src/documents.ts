@@ -124,6 +124,9 @@ export function pptxOf(
   });
 }
 
+/** The drawing of a page that has only a picture, as a scanner makes it. */
+export const SCANNED_PAGE = "q 612 0 0 792 0 0 cm BI /W 2 /H 1 /BPC 8 /CS /G /F /AHx ID 00FF> EI Q";
+
 /** The drawing of a page with these lines. */
 export function pdfLines(text: string): string {
   const lines = text.split("\n").map((line) => `(${line.replaceAll(/[()\\]/g, "\\$&")}) '`);

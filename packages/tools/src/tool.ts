@@ -15,6 +15,8 @@ export interface ModelTool extends OfferedTool {
   run(input: unknown): Promise<ToolResult>;
 }
 
+type Shown = string | ToolResult;
+
 interface Offering<
   Shape extends z.ZodRawShape,
   Input extends object,
@@ -23,9 +25,11 @@ interface Offering<
 > {
   description: string;
   shape: Shape;
+  /** An argument that is not in the shape is refused. */
+  isStrict?: boolean;
   tool: Tool<Input, Made, Output>;
   input: (given: z.infer<z.ZodObject<Shape>>) => Input;
-  show: (output: Output, given: z.infer<z.ZodObject<Shape>>) => string | ToolResult;
+  show: (output: Output, given: z.infer<z.ZodObject<Shape>>) => Shown | Promise<Shown>;
 }
 
 /** Some models send `null` for what they leave out, and a number, a switch or a list as text. */
@@ -53,13 +57,13 @@ export function offer<
   Output,
 >(
   frame: Frame,
-  { description, shape, tool, input, show }: Offering<Shape, Input, Made, Output>,
+  { description, shape, isStrict, tool, input, show }: Offering<Shape, Input, Made, Output>,
 ): ModelTool {
-  const inputSchema = z.object(shape);
+  const inputSchema = isStrict ? z.strictObject(shape) : z.object(shape);
   async function run(written: unknown): Promise<ToolResult> {
     const given = inputSchema.safeParse(asMeant(written, shape));
     if (!given.success) throw new Error(z.prettifyError(given.error));
-    const shown = show(
+    const shown = await show(
       await use(tool, { ...frame, actor: "model" }, input(given.data)),
       given.data,
     );

@@ -3,10 +3,13 @@ import { greyPng } from "@skapi/testkit/png";
 import { imageDimensionsFromData } from "image-dimensions";
 import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
-import { withImageFitted } from "./fit.ts";
+import { withImagesFitted } from "./fit.ts";
 
-const fit = (bytes, mediaType = "image/png", signal = new AbortController().signal) =>
-  withImageFitted({ text: "It follows.", image: { mediaType, bytes } }, signal);
+async function fit(bytes, mediaType = "image/png", signal = new AbortController().signal) {
+  const given = { text: "It follows.", images: [{ mediaType, bytes }] };
+  const { text, images } = await withImagesFitted(given, signal);
+  return { text, image: images[0] };
+}
 const wide = photon.PhotonImage.new_from_byteslice(greyPng(4000, 100));
 
 test("a small image goes as it is, with the type that its content has", async () => {

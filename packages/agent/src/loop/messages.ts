@@ -10,7 +10,7 @@ export type ImagePart = Extract<MessagePart, { type: "file" }>;
 export interface ToolOutcome {
   text: string;
   isError: boolean;
-  image?: { mediaType: string; base64: string };
+  images?: { mediaType: string; base64: string }[];
   /** The tool has put a question to the caller. */
   isQuestion?: boolean;
 }
@@ -42,11 +42,13 @@ export function outcomeMessages(outcomes: readonly (ToolUse & ToolOutcome)[]): P
     return { type: "tool-result", toolCallId: id, toolName: name, output } as const;
   });
   // Few servers take an image in a tool's result, and all that take images take one from the user.
-  const images = outcomes.flatMap(({ image }): ImagePart[] =>
-    image
-      ? [{ type: "file", mediaType: image.mediaType, data: { type: "data", data: image.base64 } }]
-      : [],
-  );
+  const images = outcomes
+    .flatMap((outcome) => outcome.images ?? [])
+    .map(({ mediaType, base64 }): ImagePart => ({
+      type: "file",
+      mediaType,
+      data: { type: "data", data: base64 },
+    }));
   const shown: ProviderMessage[] = images.length > 0 ? [{ role: "user", content: images }] : [];
   return [{ role: "tool", content }, ...shown];
 }

@@ -2,10 +2,13 @@
 
 import type { Result } from "@skapi/protocol/result";
 import type { DocumentFault } from "../fault.ts";
+import type { TextScope } from "../formats/all-text.ts";
 import type { DocumentKind } from "../kind.ts";
+import type { DocumentView, ViewWish } from "../view.ts";
 
 export interface ReaderTasks {
-  whole: { asked: undefined; answer: string };
+  text: { asked: TextScope; answer: string };
+  view: { asked: ViewWish; answer: DocumentView };
 }
 
 export type ReaderOrder = {

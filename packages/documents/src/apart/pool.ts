@@ -1,12 +1,12 @@
 // The daemon's side: hands a document to a reader's process, and ends one that takes too long.
 
 import { type ChildProcess, fork } from "node:child_process";
-import { once } from "node:events";
+import { addAbortListener, once } from "node:events";
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { Result } from "@skapi/protocol/result";
 import { SECOND } from "@skapi/protocol/units";
-import pLimit from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import type { DocumentFault } from "../fault.ts";
 import { documentKindOf } from "../kind.ts";
 import { DOCUMENT_LIMITS } from "../limits.ts";
@@ -16,6 +16,8 @@ const IDLE_MS = 30 * SECOND;
 const TOO_LARGE = { ok: false, error: "too large" } as const;
 
 const withReader = pLimit(2);
+/** A call has one document in line at a time, so its slow ones hold up no other call. */
+const turns = new WeakMap<AbortSignal, LimitFunction>();
 const idle = new Map<ChildProcess, NodeJS.Timeout>();
 
 function forget(reader: ChildProcess): void {
@@ -74,6 +76,14 @@ async function carryOut(order: ReaderOrder, signal: AbortSignal): Promise<Reader
   }
 }
 
+async function inTurn(order: ReaderOrder, signal: AbortSignal): Promise<ReaderAnswer["result"]> {
+  const turn = turns.get(signal) ?? pLimit(1);
+  turns.set(signal, turn);
+  const { promise: aborted, reject } = Promise.withResolvers<never>();
+  using _ = addAbortListener(signal, () => reject(signal.reason));
+  return await Promise.race([turn(() => withReader(carryOut, order, signal)), aborted]);
+}
+
 export async function readApart<Task extends keyof ReaderTasks>(
   task: Task,
   given: string | Buffer,
@@ -87,6 +97,6 @@ export async function readApart<Task extends keyof ReaderTasks>(
   const size = typeof source === "string" ? (await stat(source)).size : source.length;
   if (size > DOCUMENT_LIMITS.fileBytes) return TOO_LARGE;
   const order = { task, kind, source, asked } as ReaderOrder;
-  const result = await withReader(carryOut, order, signal);
+  const result = await inTurn(order, signal);
   return result as Result<ReaderTasks[Task]["answer"], DocumentFault>;
 }

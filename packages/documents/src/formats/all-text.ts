@@ -4,12 +4,23 @@ import { isUtf8 } from "node:buffer";
 import { gunzipSync } from "node:zlib";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { UnreadableDocument } from "../fault.ts";
-import { documentKindOf, ZIP_START } from "../kind.ts";
+import { documentKindOf } from "../kind.ts";
 import { DOCUMENT_LIMITS } from "../limits.ts";
+import { ZIP_START } from "../open-zip.ts";
 import { PartText } from "./part-text.ts";
 import { piecesOfPdf } from "./pdf-whole.ts";
 import { partsOfZip, UnpackingRoom, type ZipPart } from "./zip.ts";
 
+export type TextScope = "whole" | "content";
+
+interface Walk {
+  scope: TextScope;
+  room: UnpackingRoom;
+  depth: number;
+}
+
+const NO_CONTENT =
+  /(^|\/)(docProps|customXml|glossary|theme|media|fonts|embeddings|printerSettings|slideLayouts|\w+Masters)\/|\/(styles\w*|settings|fontTable)\.xml$/;
 const GZIP_START = "\x1F\x8B\x08";
 /** Shared strings come before the sheets that name them, and the body before all else. */
 const FIRST_PARTS = [
@@ -43,46 +54,43 @@ function xmlText(reader: PartText, bytes: Buffer): string | undefined {
   }
 }
 
-async function* textsOfZip(
-  bytes: Buffer,
-  isOffice: boolean,
-  room: UnpackingRoom,
-  depth: number,
-): AsyncGenerator<string> {
+async function* textsOfZip(bytes: Buffer, isOffice: boolean, walk: Walk): AsyncGenerator<string> {
   const reader = new PartText();
-  for (const { name, read } of inReadingOrder(await partsOfZip(bytes, room))) {
+  for (const { name, read } of inReadingOrder(await partsOfZip(bytes, walk.room))) {
+    if (walk.scope === "content" && NO_CONTENT.test(name)) continue;
     const part = await read();
     const text = isOffice && /\.(xml|rels|vml)$/i.test(name) ? xmlText(reader, part) : undefined;
-    if (text === undefined) yield* textsOf(part, room, depth + 1);
+    if (text === undefined) yield* textsOf(part, walk);
     else yield text;
   }
   yield reader.leftOver;
 }
 
-async function* textsOf(bytes: Buffer, room: UnpackingRoom, depth: number): AsyncGenerator<string> {
+async function* textsOf(bytes: Buffer, outer: Walk): AsyncGenerator<string> {
   const kind = await documentKindOf(bytes);
   const head = bytes.toString("latin1", 0, ZIP_START.length);
   if (kind === "locked" || kind === "damaged") throw new UnreadableDocument(kind);
   if (kind === "no document" && head !== ZIP_START && !head.startsWith(GZIP_START))
     return yield plainText(bytes);
-  if (depth > DOCUMENT_LIMITS.depth) throw new UnreadableDocument("too large");
-  if (head === ZIP_START) return yield* textsOfZip(bytes, kind !== "no document", room, depth);
+  if (outer.depth > DOCUMENT_LIMITS.depth) throw new UnreadableDocument("too large");
+  const walk = { ...outer, depth: outer.depth + 1 };
+  if (head === ZIP_START) return yield* textsOfZip(bytes, kind !== "no document", walk);
   const pieces =
     kind === "pdf"
-      ? piecesOfPdf(bytes)
+      ? piecesOfPdf(bytes, walk.scope === "whole")
       : [gunzipSync(bytes, { maxOutputLength: DOCUMENT_LIMITS.unpackedBytes })];
   for await (const piece of pieces) {
     if (typeof piece === "string") yield piece;
     else {
-      room.take(piece.length);
-      yield* textsOf(piece, room, depth + 1);
+      walk.room.take(piece.length);
+      yield* textsOf(piece, walk);
     }
   }
 }
 
-export async function allTextIn(bytes: Buffer): Promise<string> {
+export async function allTextIn(bytes: Buffer, scope: TextScope): Promise<string> {
   let whole = "";
-  for await (const text of textsOf(bytes, new UnpackingRoom(), 0)) {
+  for await (const text of textsOf(bytes, { scope, room: new UnpackingRoom(), depth: 0 })) {
     if (text !== "") whole += `${text}\n`;
     if (whole.length > DOCUMENT_LIMITS.textLength) throw new UnreadableDocument("too large");
   }

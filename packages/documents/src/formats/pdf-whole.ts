@@ -62,7 +62,7 @@ function xmpText(bytes: Buffer): string {
   return end < 0 ? "" : bytes.toString("utf8", start, end).replaceAll(/(<[^<>]*>\s*)+/g, "\n");
 }
 
-export async function* piecesOfPdf(bytes: Buffer): AsyncGenerator<Piece> {
+export async function* piecesOfPdf(bytes: Buffer, isWhole: boolean): AsyncGenerator<Piece> {
   const pdf = await OpenPdf.from(bytes);
   // These wait, since a sentence may go on over the page.
   const notes: Piece[][] = [];
@@ -73,6 +73,7 @@ export async function* piecesOfPdf(bytes: Buffer): AsyncGenerator<Piece> {
     });
   }
   yield* notes.flat();
+  if (!isWhole) return;
   yield* bookmarks(pdf, 0, new Set());
   yield* properties(pdf);
   yield xmpText(bytes);

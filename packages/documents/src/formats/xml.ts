@@ -57,3 +57,15 @@ export function childAt(
 export function textInside(node: XmlElement | string | undefined): string {
   return typeof node === "object" ? node.children.map(textInside).join("") : (node ?? "");
 }
+
+/** Those of this name that lie in no other of it. */
+export function descendantsOf(element: XmlElement | undefined, name: string): XmlElement[] {
+  return childrenOf(element).flatMap((child) =>
+    child.name === name ? child : descendantsOf(child, name),
+  );
+}
+
+/** Word keeps most properties as the `val` of an element. */
+export function valueAt(element: XmlElement | undefined, ...path: string[]): string | undefined {
+  return attributeOf(childAt(element, ...path), "val");
+}

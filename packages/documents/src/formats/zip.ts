@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
-import yauzl from "yauzl";
 import { UnreadableDocument } from "../fault.ts";
 import { DOCUMENT_LIMITS } from "../limits.ts";
+import { openZip } from "../open-zip.ts";
 
 /** Counts what one document unpacks to, with all that lies inside it. */
 export class UnpackingRoom {
@@ -22,7 +22,7 @@ export interface ZipPart {
 
 /** The sizes can be believed: yauzl stops at the first byte past the one that a part declares. */
 export async function partsOfZip(bytes: Buffer, room: UnpackingRoom): Promise<ZipPart[]> {
-  const zip = await yauzl.fromBufferPromise(bytes, { decodeStrings: false });
+  const zip = await openZip(bytes);
   const parts: ZipPart[] = [];
   for await (const entry of zip.eachEntry()) {
     if (entry.isEncrypted()) throw new UnreadableDocument("locked");

@@ -32,14 +32,14 @@ async function runTool(
     if (!found)
       throw new Error(`There is no such tool. There are: ${[...tools.keys()].join(", ")}`);
     const result = await found.run(input);
-    const { text, image } = result.image
-      ? await (await import("@skapi/agent/image/fit")).withImageFitted(result, call.signal)
+    const { text, images = [] } = result.images?.length
+      ? await (await import("@skapi/agent/image/fit")).withImagesFitted(result, call.signal)
       : result;
-    const shown = image && {
-      mediaType: image.mediaType,
-      base64: Buffer.from(image.bytes).toString("base64"),
-    };
-    return { text, isError: false, isQuestion: name === ASK, ...(shown && { image: shown }) };
+    const shown = images.map(({ mediaType, bytes }) => ({
+      mediaType,
+      base64: Buffer.from(bytes).toString("base64"),
+    }));
+    return { text, isError: false, isQuestion: name === ASK, images: shown };
   } catch (error) {
     return { text: messageOf(error), isError: true };
   }

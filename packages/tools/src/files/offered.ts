@@ -1,11 +1,11 @@
 // The file tools under the names that a model knows them by.
 
 import { posix } from "node:path";
-import { resultLength } from "@skapi/agent/conversation";
 import { decodeText } from "@skapi/host/files";
 import { z } from "zod";
 import { declaredScope, type Frame } from "../call.ts";
 import { type ModelTool, offer } from "../tool.ts";
+import { PDF_PAGES_AT_ONCE } from "./documents.ts";
 import { newFileText } from "./encoding.ts";
 import { type FileAccess, isRelative, listedReferences } from "./authority.ts";
 import { READ, SEARCH } from "./reading.ts";
@@ -24,6 +24,19 @@ const Encoding = z
   .optional()
   .describe("Only for a file that is not UTF-8 and has no byte order mark, such as windows-1252.");
 
+const PART = {
+  offset: z.int().min(0).optional().describe("The first line, counted from 1."),
+  limit: z.int().min(1).optional().describe("How many lines."),
+  column: z.int().min(0).optional().describe("Where to go on in a line that was cut."),
+  pages: z
+    .string()
+    .min(1)
+    .optional()
+    .describe(
+      `Such as "3" or "1-5": a PDF's pages (at most ${PDF_PAGES_AT_ONCE}), a deck's slides or a workbook's sheets. Lines are then counted within them.`,
+    ),
+};
+
 function reported(sentence: string, { isWhole }: Saved): string {
   return isWhole ? sentence : sentence + WITHHELD;
 }
@@ -37,17 +50,12 @@ function furtherPlaces(frame: Frame, access: FileAccess): string {
 export function workspaceTools(frame: Frame): Record<string, ModelTool> {
   return {
     Read: offer(frame, {
-      description: `Read a file, with its lines numbered, or look at an image.${furtherPlaces(frame, "read")}`,
-      shape: {
-        file_path: FilePath,
-        offset: z.int().min(0).optional().describe("The first line, counted from 1."),
-        limit: z.int().min(1).optional().describe("How many lines."),
-        encoding: Encoding,
-      },
+      description: `Read a file, with its lines numbered, or look at an image. A PDF, docx, xlsx or pptx comes as text, with its comments and tracked changes in square brackets.${furtherPlaces(frame, "read")}`,
+      shape: { file_path: FilePath, ...PART, encoding: Encoding },
+      isStrict: true,
       tool: READ,
       input: ({ file_path: path }) => ({ path, start }) as const,
-      show: (file, asked) =>
-        shownFile(file, asked, resultLength(frame.call.binding.config, frame.skill)),
+      show: (file, asked) => shownFile(frame, file, asked),
     }),
     Glob: offer(frame, {
       description: "List the files whose paths match a pattern, such as **/*.ts.",

@@ -85,10 +85,20 @@ const READING = {
   isOrdered: hasWorkspace,
 };
 
-export const READ: Tool<PathInput, Placed, { bytes: Buffer; shown: string }> = {
+export interface ReadFile {
+  bytes: Buffer;
+  shown: string;
+  /** It is one of the skill's. */
+  isOwn: boolean;
+}
+
+export const READ: Tool<PathInput, Placed, ReadFile> = {
   ...READING,
   flows: () => ({ path: "stays", start: "stays" }),
-  run: async (permit) => ({ bytes: await bytesOf(permit), shown: permit.decision.place.shown }),
+  async run(permit) {
+    const { area, shown } = permit.decision.place;
+    return { bytes: await bytesOf(permit), shown, isOwn: area === "skill" };
+  },
 };
 
 /** The plain files under a folder, relative to it, less those that the skill could not read. */

@@ -1,14 +1,21 @@
 // What a model is shown of a file.
 
 import { posix } from "node:path";
-import { clip } from "@skapi/agent/clip";
+import { resultLength } from "@skapi/agent/conversation";
 import type { ToolResult } from "@skapi/agent/offered-tool";
+import { documentKindOf } from "@skapi/documents/kind";
 import { formatSize } from "@skapi/protocol/units";
+import type { Frame } from "../call.ts";
+import { type DocumentAsked, shownDocument } from "./documents.ts";
 import { openText } from "./encoding.ts";
-import { FOOTER_LENGTH } from "./reading.ts";
-import { LINE_CUT, linesOf } from "./text.ts";
+import { pageOfLines } from "./paging.ts";
+import type { ReadFile } from "./reading.ts";
+import { linesOf } from "./text.ts";
 
-const USUAL_LINES = 2000;
+export interface FileAsked extends DocumentAsked {
+  encoding?: string | undefined;
+}
+
 const IMAGE_TYPES = new Map([
   [".png", "image/png"],
   [".jpg", "image/jpeg"],
@@ -17,40 +24,33 @@ const IMAGE_TYPES = new Map([
   [".webp", "image/webp"],
 ]);
 
-function page(text: string, first: number, count: number, maxLength: number): string {
-  const lines = linesOf(text);
-  if (lines.length === 0) return "The file is empty.";
-  if (first > lines.length) return `The file has only ${lines.length} lines.`;
-  const shown: string[] = [];
-  let room = maxLength - FOOTER_LENGTH;
-  for (const line of lines.slice(first - 1, first - 1 + count)) {
-    const numbered = `${first + shown.length}\t${line}`;
-    if (numbered.length > room && shown.length > 0) break;
-    shown.push(numbered.length > room ? `${clip(numbered, room)}${LINE_CUT}` : numbered);
-    room -= numbered.length + 1;
+/** Some models fill in every argument, so one that only says "from the start" is no obstacle. */
+function refuse(asked: FileAsked, names: (keyof FileAsked)[], because: string): void {
+  const given = names.filter((name) => ![undefined, 0, 1].some((idle) => idle === asked[name]));
+  if (given.length > 0) throw new Error(`${because}. Leave "${given.join('" and "')}" out.`);
+}
+
+export async function shownFile(
+  frame: Frame,
+  file: ReadFile,
+  asked: FileAsked,
+): Promise<string | ToolResult> {
+  const { bytes, shown } = file;
+  const maxLength = resultLength(frame.call.binding.config, frame.skill);
+  const kind = await documentKindOf(bytes);
+  if (kind !== "no document") {
+    refuse(asked, ["encoding"], `${shown} is a document, which names its own encoding`);
+    if (kind === "docx") refuse(asked, ["pages"], `${shown} is a Word file, with no fixed pages`);
+    return shownDocument({ ...file, isPdf: kind === "pdf" }, asked, maxLength, frame.call.signal);
   }
-  const next = first + shown.length;
-  if (next <= lines.length) shown.push(`[It has ${lines.length} lines. Go on at offset ${next}.]`);
-  return shown.join("\n");
-}
-
-function shownAsBinary(shown: string, bytes: Buffer): ToolResult {
-  const mediaType = IMAGE_TYPES.get(posix.extname(shown).toLowerCase());
   const size = formatSize(bytes.length);
-  return mediaType === undefined
-    ? { text: `${shown} is a binary file of ${size}, which Read cannot show.` }
-    : { text: `${shown} is an image of ${size}. It follows.`, image: { mediaType, bytes } };
-}
-
-export function shownFile(
-  { bytes, shown }: { bytes: Buffer; shown: string },
-  asked: { offset?: number | undefined; limit?: number | undefined; encoding?: string | undefined },
-  maxLength: number,
-): string | ToolResult {
-  const { offset = 1, limit = USUAL_LINES, encoding } = asked;
-  const isImage = IMAGE_TYPES.has(posix.extname(shown).toLowerCase());
-  const text = isImage ? undefined : openText(bytes, shown, encoding)?.text;
-  return text === undefined
-    ? shownAsBinary(shown, bytes)
-    : page(text, Math.max(1, offset), limit, maxLength);
+  const mediaType = IMAGE_TYPES.get(posix.extname(shown).toLowerCase());
+  if (mediaType !== undefined) {
+    refuse(asked, ["offset", "column", "pages", "encoding"], `${shown} is an image`);
+    return { text: `${shown} is an image of ${size}. It follows.`, images: [{ mediaType, bytes }] };
+  }
+  const text = openText(bytes, shown, asked.encoding)?.text;
+  if (text === undefined) return `${shown} is a binary file of ${size}, which Read cannot show.`;
+  refuse(asked, ["pages"], `${shown} is plain text`);
+  return pageOfLines(linesOf(text), asked, maxLength).text;
 }
