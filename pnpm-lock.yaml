@@ -944,6 +944,9 @@ importers:
 
   packages/skill:
     dependencies:
+      '@skapi/documents':
+        specifier: workspace:*
+        version: link:../documents
       '@skapi/guard':
         specifier: workspace:*
         version: link:../guard

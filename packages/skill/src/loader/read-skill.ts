@@ -7,6 +7,7 @@ import { unlessThrown } from "@skapi/protocol/result";
 import { buildView, canonicalHash } from "@skapi/protocol/view";
 import type { Skill } from "../skill.ts";
 import { bundleHandler } from "./bundle.ts";
+import { ownDocuments } from "./documents.ts";
 import { type Location, placeOf, SKILL_FILE } from "./find.ts";
 import {
   DOCUMENT,
@@ -97,8 +98,9 @@ export async function buildSkill(
       ? undefined
       : await bundleHandler(listing.root, handler, snapshot, sandboxed);
 
+  const documents = await ownDocuments(listing.root, snapshot, warnings);
   const texts = ownTexts(snapshot, location.folder ? warnings : []).filter(
-    ({ source: name }) => location.folder || name === handler,
+    ({ source: name }) => (location.folder || name === handler) && !documents.names.has(name),
   );
   const { tolerate, ...declared } = settings.authority;
   const schemas = { inputSchema: settings.input.json, outputSchema: settings.output.json };
@@ -132,9 +134,9 @@ export async function buildSkill(
     // The SKILL.md counts apart from `files`, since it may be a link.
     digest: canonicalHash([settings.authority, source, [...snapshot.files]]),
     warnings,
-    privateTexts,
+    privateTexts: [...privateTexts, ...documents.texts],
     body: document.body,
-    references: texts
+    references: [...texts, ...documents.texts]
       .filter((text) => !(bundle && text.kind === "code"))
       .map((text) => text.source)
       .filter((name) => !bundle?.sources.includes(name)),

@@ -1,6 +1,7 @@
 // The file tools under the names that a model knows them by.
 
 import { posix } from "node:path";
+import { documentKindOf } from "@skapi/documents/kind";
 import { decodeText } from "@skapi/host/files";
 import { z } from "zod";
 import { declaredScope, type Frame } from "../call.ts";
@@ -136,14 +137,19 @@ export function referenceTool(frame: Frame): ModelTool {
   const listed = names.slice(0, MAX_LISTED_REFERENCES).join(", ");
   return offer(frame, {
     description: `Read one of this skill's files: ${listed}`,
-    shape: { name: z.string() },
+    shape: { name: z.string(), ...PART },
     tool: READ,
     input({ name }) {
       const clean = posix.normalize(name);
       if (!names.includes(clean)) throw new Error(`There is no such file. There are: ${listed}`);
       return { path: `./${clean}`, start: "skill" } as const;
     },
-    show: (file) => asText(frame, file),
+    async show(file, { name: _, ...part }) {
+      const asksForAll = Object.keys(part).length === 0;
+      return asksForAll && (await documentKindOf(file.bytes)) === "no document"
+        ? asText(frame, file)
+        : shownFile(frame, file, part);
+    },
   });
 }
 
