@@ -139,7 +139,7 @@ test("slides come in the deck's order, with their notes and charts", async () =>
 });
 
 test("a PDF's page has its markings and fields after it", async () => {
-  const file = pdfOf([pdfLines("Keep this\nDrop this")], {
+  const file = pdfOf([pdfLines("Keep non-\nDrop this")], {
     objects: [
       "<< /Subtype /StrikeOut /Rect [40 733 90 745] /QuadPoints [40 745 90 745 40 733 90 733] /T (Al) /Contents (No) >>",
       "<< /Subtype /Widget /Rect [0 0 9 9] /FT /Tx /T (name) /V (Ada) >>",
@@ -149,7 +149,7 @@ test("a PDF's page has its markings and fields after it", async () => {
   });
   expect((await viewOf(file)).lines).toEqual([
     "[Page 1]",
-    "Keep this",
+    "Keep non-",
     "Drop this",
     "[struck out by Al: Drop this][comment by Al: No]",
     "[field name: Ada]",

@@ -16,7 +16,7 @@ const IDLE_MS = 30 * SECOND;
 const TOO_LARGE = { ok: false, error: "too large" } as const;
 
 const withReader = pLimit(2);
-/** A call has one document in line at a time, so its slow ones hold up no other call. */
+/** A call has one document in line at a time, so its slow ones cannot fill the line. */
 const turns = new WeakMap<AbortSignal, LimitFunction>();
 const idle = new Map<ChildProcess, NodeJS.Timeout>();
 

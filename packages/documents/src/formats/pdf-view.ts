@@ -47,7 +47,7 @@ function annotationText(pdf: OpenPdf, layer: number, annotation: number): string
 
 function contentOfPage(pdf: OpenPdf, page: number): { text: string; notes: Set<string> } {
   return pdf.withText(page, (layer) => ({
-    text: pdf.textOf(layer).trim(),
+    text: pdf.textOf(layer, "-\n").trim(),
     notes: new Set(pdf.mapAnnotations(page, (one) => onOneLine(annotationText(pdf, layer, one)))),
   }));
 }

@@ -69,7 +69,7 @@ export async function* piecesOfPdf(bytes: Buffer, isWhole: boolean): AsyncGenera
   for (let index = 0; index < pdf.pageCount; index++) {
     yield pdf.withPage(index, (page) => {
       notes.push(pdf.mapAnnotations(page, (annotation) => annotated(pdf, annotation)).flat());
-      return pdf.withText(page, (layer) => pdf.textOf(layer));
+      return pdf.withText(page, (layer) => pdf.textOf(layer, ""));
     });
   }
   yield* notes.flat();

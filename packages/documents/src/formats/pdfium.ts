@@ -102,13 +102,13 @@ export class OpenPdf {
     return value;
   }
 
-  textOf(layer: number): string {
+  /** `hyphen` takes the place of one that ends a line, which may or may not belong to its word. */
+  textOf(layer: number, hyphen: "" | "-\n"): string {
     const count = this.api.FPDFText_CountChars(layer);
     // A character may take two units.
     const fill: Filler = (buffer) => 2 * this.api.FPDFText_GetText(layer, 0, count, buffer);
     const text = this.bytes(fill, 4 * count + 2).toString("utf16le");
-    // U+FFFE stands for a hyphen at the end of a line.
-    return text.replaceAll(/[\0\uFFFE]/g, "").replaceAll(/\r\n?/g, "\n");
+    return text.replaceAll("\0", "").replaceAll("\uFFFE", hyphen).replaceAll(/\r\n?/g, "\n");
   }
 
   mapAnnotations<Value>(page: number, use: (annotation: number) => Value): Value[] {
