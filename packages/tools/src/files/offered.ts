@@ -144,11 +144,11 @@ export function referenceTool(frame: Frame): ModelTool {
       if (!names.includes(clean)) throw new Error(`There is no such file. There are: ${listed}`);
       return { path: `./${clean}`, start: "skill" } as const;
     },
-    async show(file, { name: _, ...part }) {
-      const asksForAll = Object.keys(part).length === 0;
+    async show(file, asked) {
+      const asksForAll = Object.keys(asked).every((key) => key === "name");
       return asksForAll && (await documentKindOf(file.bytes)) === "no document"
         ? asText(frame, file)
-        : shownFile(frame, file, part);
+        : shownFile(frame, file, asked);
     },
   });
 }
