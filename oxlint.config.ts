@@ -54,7 +54,7 @@ const FOLDER_ORDER: Record<string, string> = {
   "console/src": "ui < activity money usage < engagements skills < access < waiting",
   "core/src": "shared < owner caller console < control",
   "core/src/caller": "exchanges files sessions < cards spending < jobs",
-  "core/src/owner": "catalog files records < access requests < sessions < call",
+  "core/src/owner": "catalog files records < access requests < sessions < jobs < call",
   "core/src/shared": "store < link records < files peers",
   "documents/src": "formats < apart",
   "guard/src": "files < meaning",

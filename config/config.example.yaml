@@ -53,6 +53,8 @@ limits:
   session_turns: 50
   # Past this number, a peer's oldest sessions end.
   sessions_per_peer: 2000
+  # How many results may be held for one peer. Strangers share a tenth of it.
+  held_per_peer: 100
   # The files that are kept for one peer, each way, and for all peers together.
   workspace_cache: 1 GiB
   workspace_caches: 8 GiB

@@ -1,10 +1,12 @@
 // One conversation at a terminal: each message is a turn of a session.
 
 import { count } from "@skapi/client/words/format";
+import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest, Outcome } from "@skapi/protocol/control/calls";
 import type { Change } from "@skapi/protocol/control/workspaces";
 import { errorInfo } from "@skapi/protocol/errors";
 import type { Cli } from "./cli.ts";
+import { collectJob } from "./follow-job.ts";
 import { interruption } from "./interrupt.ts";
 import { finishCall, startCall } from "./make-call.ts";
 import type { Prompt } from "./prompt.ts";
@@ -16,6 +18,7 @@ import { changeLines, diffLines } from "./views/files.ts";
 export const CHAT_HELP =
   "/diff shows the changes so far, /apply makes them, and /end ends the session. Ctrl-D leaves it open.";
 
+const HELD_HINT = "/wait waits here for the result that is held.";
 const DECLINED = new Error("Nothing was changed.");
 
 export type ChatInput = Pick<CallRequest, "input" | "fields">;
@@ -30,6 +33,8 @@ export class Chat {
   session: string | undefined;
   /** The last turn, while its changes are not applied. They are all those so far. */
   pending: { job: string; changes: Change[] } | undefined;
+  /** The last turn, while its result is held. */
+  #held: string | undefined;
   readonly #cli: Cli;
   readonly #plan: ChatPlan;
   readonly #prompt: Prompt;
@@ -53,7 +58,9 @@ export class Chat {
   }
 
   get #canGoOn(): boolean {
-    return !interruption().aborted && (this.session ?? this.#plan.firstField) !== undefined;
+    return (
+      !interruption().aborted && (this.session ?? this.#held ?? this.#plan.firstField) !== undefined
+    );
   }
 
   remember({ job, changes, session }: Outcome): void {
@@ -64,23 +71,35 @@ export class Chat {
   async #take(text: string): Promise<void> {
     if (text === "/diff") return this.#diff();
     if (text === "/apply") return this.#apply();
+    if (text === "/wait") return this.#wait();
     if (/^\/[a-z]*$/.test(text)) return note(CHAT_HELP);
     const field = this.session === undefined ? this.#plan.firstField : "request";
+    if (text !== "" && field === undefined) note(HELD_HINT);
     if (text !== "" && field !== undefined) await this.#send({ input: { [field]: text } });
   }
 
-  async #send(message: ChatInput): Promise<void> {
+  #send(message: ChatInput): Promise<void> {
+    return this.#turn(async (control, signal) => {
+      const request = { ...this.#plan.call, ...message, session: this.session ?? true };
+      return finishCall(control, await startCall(control, request, this.#leftOut), signal);
+    });
+  }
+
+  async #wait(): Promise<void> {
+    const job = this.#held;
+    if (job === undefined) return note("No result is held.");
+    await this.#turn(async (control, signal) =>
+      collectJob(control, await control("jobs/watch", { job }), signal),
+    );
+  }
+
+  async #turn(get: (control: Control, signal: AbortSignal) => Promise<Outcome>): Promise<void> {
     const stop = new AbortController();
     this.#prompt.onInterrupt = () => stop.abort();
     try {
-      const control = await this.#cli.control();
-      const request = { ...this.#plan.call, ...message, session: this.session ?? true };
-      const started = await startCall(control, request, this.#leftOut);
-      const outcome = await finishCall(
-        control,
-        started,
-        AbortSignal.any([stop.signal, interruption()]),
-      );
+      const signal = AbortSignal.any([stop.signal, interruption()]);
+      const outcome = await get(await this.#cli.control(), signal);
+      if (outcome.job === this.#held) this.#held = undefined;
       this.remember(outcome);
       this.#cli.print(outcome, () => answerLines(outcome));
       note(...noteLines(outcome));
@@ -100,9 +119,11 @@ export class Chat {
   #report(error: unknown): void {
     const info = errorInfo(error);
     if (info.code === "NO_SESSION") this.session = undefined;
+    if (info.code === "HELD" || info.code === "DISCARDED") this.#held = info.job;
     if (!this.#canGoOn) throw error;
     if (this.#cli.json) sayJson({ error: info });
     else note(styled("red", `error: ${info.message}`));
+    if (info.code === "HELD") note(HELD_HINT);
     if (!process.stdin.isTTY) process.exitCode ||= 1;
   }
 

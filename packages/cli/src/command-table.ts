@@ -40,6 +40,11 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       "open and finish collaborations, whose access ends with them",
       () => import("./commands/okr.ts"),
     ),
+    entry(
+      "held",
+      "look at, release and discard the results that the leak guard holds",
+      () => import("./commands/held.ts"),
+    ),
     entry("usage", "count calls and model tokens", () => import("./commands/usage.ts")),
     entry(
       "statement",

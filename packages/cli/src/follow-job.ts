@@ -2,7 +2,7 @@ import { waitForJob } from "@skapi/client/jobs";
 import { progressText } from "@skapi/client/words/remarks";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Job, Outcome } from "@skapi/protocol/control/calls";
-import { errorInfo, SkapiError } from "@skapi/protocol/errors";
+import { errorFrom, errorInfo, SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 import { note, showLive } from "./terminal.ts";
 import { transferBar } from "./views/files.ts";
@@ -13,6 +13,7 @@ const USUAL_SILENCE_MS = 5 * SECOND;
 function stateOf({ state, peer, delayedBy, transfer, createdAt }: Job): string {
   const doubt = Date.now() - Date.parse(createdAt) > USUAL_SILENCE_MS ? "; it may be offline" : "";
   if (state === "cancelling") return `Cancelling; ${peer.name} has not confirmed`;
+  if (state === "held") return `The result is held until ${peer.name} has looked at it`;
   if (state === "checking") return `Fetching ${peer.name}'s card${doubt}`;
   if (transfer?.direction === "sending") return "Sending files";
   if (transfer?.direction === "receiving") return "Receiving changes";
@@ -23,6 +24,7 @@ function stateOf({ state, peer, delayedBy, transfer, createdAt }: Job): string {
 }
 
 function liveLine(job: Job): string {
+  if (job.state === "held") return stateOf(job);
   if (job.transfer) return `${stateOf(job)} ${transferBar(job.transfer)}`;
   return `${stateOf(job)} (${progressText(job)})`;
 }
@@ -32,13 +34,15 @@ export async function followJob(
   control: Control,
   started: Job,
   signal: AbortSignal,
+  throughHold = false,
 ): Promise<Outcome> {
   let job = started;
   let noted = { state: "", at: 0 };
   const timer = setInterval(() => {
     if (process.stderr.isTTY) return showLive(liveLine(job));
     // A log gets each new state, and a sign of life twice a minute.
-    if (noted.state === stateOf(job) && Date.now() - noted.at < 30 * SECOND) return;
+    const isQuiet = job.state === "held" || Date.now() - noted.at < 30 * SECOND;
+    if (noted.state === stateOf(job) && isQuiet) return;
     noted = { state: stateOf(job), at: Date.now() };
     note(liveLine(job));
   }, SECOND);
@@ -47,7 +51,7 @@ export async function followJob(
     if (job.transfer) showLive(liveLine(job));
   }
   try {
-    return await waitForJob(control, started, { signal, onChange });
+    return await waitForJob(control, started, { signal, onChange, throughHold });
   } catch (error) {
     const { code, message } = errorInfo(error);
     if (code !== "DAEMON_DOWN") throw error;
@@ -58,5 +62,27 @@ export async function followJob(
   } finally {
     clearInterval(timer);
     showLive("");
+  }
+}
+
+/** Waits through a hold too. `signal` and `timeoutMs` stop the waiting, and not the job. */
+export async function collectJob(
+  control: Control,
+  started: Job,
+  signal: AbortSignal,
+  timeoutMs?: number,
+): Promise<Outcome> {
+  const { job } = started;
+  const late = timeoutMs === undefined ? [] : [AbortSignal.timeout(timeoutMs)];
+  const stop = AbortSignal.any([signal, ...late]);
+  try {
+    return await followJob(control, started, stop, true);
+  } catch (error) {
+    if (!stop.aborted) throw error;
+    const goesOn = `The job goes on; end it with: skapi jobs cancel ${job}`;
+    if (signal.aborted) throw new SkapiError("CANCELLED", `Stopped waiting. ${goesOn}`);
+    const { state, error: held } = await control("jobs/watch", { job });
+    if (state === "done" || state === "failed") return control("jobs/wait", { job });
+    throw held ? errorFrom(held) : new SkapiError("NO_ANSWER", `It has not ended yet. ${goesOn}`);
   }
 }

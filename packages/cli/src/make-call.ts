@@ -38,3 +38,11 @@ export async function finishCall(
   });
   return { ...outcome, ...(leftOut && { leftOut }) };
 }
+
+/** A throwaway identity is gone by the time that the owner has looked. */
+export function heldForGuest({ job, peer }: Pick<Job, "job" | "peer">): SkapiError {
+  return new SkapiError(
+    "HELD",
+    `The leak guard holds the result until ${peer.name} has looked at it, and a throwaway identity cannot collect it. Nothing was charged. Ask its owner to look at job ${job}, and then run this again.`,
+  );
+}

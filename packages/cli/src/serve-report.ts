@@ -21,6 +21,8 @@ export interface ServeFlags {
   unsandboxed?: true;
 }
 
+const SEE_HELD = "Release or discard what is held with: skapi held";
+
 type Mode = "foreground" | "detached" | "running";
 
 async function handOver(
@@ -41,12 +43,16 @@ function warnings(skills: SkillStatus[], status: Status, flags: ServeFlags): Lin
   const warned = skills.filter((skill) => skill.warnings.length > 0).length;
   const model = process.env["SKAPI_MODEL"] || status.model;
   const renamed = flags.name !== undefined && flags.name.trim() !== status.name;
+  const held = status.waiting.filter(({ kind }) => kind === "held").length;
   const restart = "To apply it, run skapi stop, and then this command again.";
   return [
     ...status.networks
       .flatMap(({ problem, warning }) => [problem ?? [], warning ?? []].flat())
       .map((text) => styled("yellow", text)),
     ...troubleLines(skills),
+    ...(held === 0
+      ? []
+      : [styled("yellow", `The leak guard holds ${count(held, "result")}. ${SEE_HELD}`)]),
     ...(warned === 0
       ? []
       : [
@@ -97,6 +103,7 @@ export async function echoLog(control: Control, signal: AbortSignal): Promise<vo
     const request = { after: cursor, wait: true };
     const page = await throughRestart(() => control("logs", request, signal), signal);
     note(...page.entries.flatMap(entryLines));
+    if (page.entries.some(({ outcome }) => outcome === "HELD")) note(styled("yellow", SEE_HELD));
     cursor = page.cursor;
   }
 }

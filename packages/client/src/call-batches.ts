@@ -1,7 +1,7 @@
 import type { Home } from "@skapi/host/home/home";
 import { daemonDown, post, postJson } from "@skapi/host/loopback/client";
 import type { BatchAnswer } from "@skapi/protocol/control/calls";
-import { SkapiError } from "@skapi/protocol/errors";
+import { errorFrom } from "@skapi/protocol/errors";
 import { formatExactly } from "@skapi/protocol/json-text";
 import { KIB } from "@skapi/protocol/units";
 
@@ -19,8 +19,7 @@ interface Batch {
 
 function answerOne(calls: Waiting[], line: string): void {
   const { index, ...answer } = JSON.parse(line) as BatchAnswer;
-  if ("error" in answer)
-    calls[index]?.reject(new SkapiError(answer.error.code, answer.error.message));
+  if ("error" in answer) calls[index]?.reject(errorFrom(answer.error));
   else calls[index]?.resolve(answer);
 }
 

@@ -1,17 +1,21 @@
 import { retry } from "@skapi/host/retry";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
-import { SkapiError } from "@skapi/protocol/errors";
+import { errorFrom, SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 
 /** Longer than a supervisor takes to bring a core back. */
 const RESTART_PATIENCE_MS = 30 * SECOND;
 const RETRY_MS = 100;
+/** A request that was open for this long had reached a core, so its failure is another restart. */
+const RECOVERED_MS = 5 * SECOND;
 
 export interface Watching {
   /** Stops the waiting, not the job. */
   signal?: AbortSignal | undefined;
   onChange?: ((job: Job) => void) | undefined;
+  /** Waits for a result that its owner holds, which otherwise rejects with `HELD`. */
+  throughHold?: boolean | undefined;
 }
 
 /** Repeats a request, which must be safe to repeat, while the core restarts. */
@@ -19,9 +23,10 @@ export function throughRestart<Value>(
   request: () => Promise<Value>,
   signal?: AbortSignal,
 ): Promise<Value> {
-  let giveUpAt: number | undefined;
+  let [giveUpAt, failedAt] = [0, -Infinity];
   function pauseAfter(error: unknown): number | undefined {
-    giveUpAt ??= Date.now() + RESTART_PATIENCE_MS;
+    if (Date.now() - failedAt > RECOVERED_MS) giveUpAt = Date.now() + RESTART_PATIENCE_MS;
+    failedAt = Date.now();
     const isDown = error instanceof SkapiError && error.code === "DAEMON_DOWN";
     return isDown && Date.now() <= giveUpAt ? RETRY_MS : undefined;
   }
@@ -38,19 +43,34 @@ export function startJob(
   return throughRestart(() => control("jobs/start", keyed, signal), signal);
 }
 
+function hasEnded({ state }: Job): boolean {
+  return state === "done" || state === "failed";
+}
+
 /** Resolves with the job's outcome or rejects with its error, even if the core restarts meanwhile. */
 export async function waitForJob(
   control: Control,
   started: Job,
-  { signal, onChange }: Watching = {},
+  { signal, onChange, throughHold }: Watching = {},
 ): Promise<Outcome> {
   const { job } = started;
   let latest = started;
-  onChange?.(latest);
-  while (latest.state !== "done" && latest.state !== "failed") {
-    const { revision } = latest;
-    latest = await throughRestart(() => control("jobs/watch", { job, revision }, signal), signal);
-    onChange?.(latest);
+  async function watchUntil(isOver: (now: Job) => boolean, stop = signal): Promise<void> {
+    while (!isOver(latest)) {
+      const { revision } = latest;
+      latest = await throughRestart(() => control("jobs/watch", { job, revision }, stop), stop);
+      onChange?.(latest);
+    }
   }
-  return throughRestart(() => control("jobs/wait", { job }, signal), signal);
+  const outcome = (): Promise<Outcome> =>
+    throughRestart(() => control("jobs/wait", { job }, signal), signal);
+
+  onChange?.(latest);
+  await watchUntil((now) => hasEnded(now) || now.state === "held");
+  if (hasEnded(latest)) return outcome();
+  if (!throughHold && latest.error) throw errorFrom(latest.error);
+  // The core asks for a held result only while `jobs/wait` is open.
+  const over = new AbortController();
+  watchUntil(hasEnded, over.signal).catch(() => {});
+  return outcome().finally(() => over.abort());
 }

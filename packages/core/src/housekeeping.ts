@@ -2,6 +2,7 @@ import type { Config } from "@skapi/host/home/config-schema";
 import { DAY, HOUR, MINUTE, SECOND } from "@skapi/protocol/units";
 import type { Reassembler } from "@skapi/protocol/wire/parts";
 import type { Workspaces } from "./workspaces.ts";
+import type { HeldResults } from "./owner/jobs/held-results.ts";
 import type { RateLimits } from "./owner/requests/rate-limits.ts";
 import { pruneRequests } from "./owner/requests/requests.ts";
 import { pruneJobs } from "./caller/jobs/job-store.ts";
@@ -17,6 +18,7 @@ import type { SessionParts } from "./owner/call/turn.ts";
 
 interface HouseParts extends ExpiryParts, SessionParts {
   ownSessions: Pick<OwnSessions, "prune">;
+  held: Pick<HeldResults, "prune">;
   config: Config;
   store: Store;
   guestKeys: Pick<GuestKeys, "sweep">;
@@ -34,6 +36,7 @@ function prune(parts: HouseParts, bodies: Reassembler): void {
   const { retention } = parts.config;
   pruneRequests(parts.store, parts.config, now);
   pruneJobs(parts.store, now - retention.payloads);
+  parts.held.prune(now);
   parts.sessions.prune(now, parts.turns.inUse());
   parts.ownSessions.prune(now - retention.payloads);
   parts.workspaces.prune(now);

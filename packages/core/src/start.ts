@@ -19,6 +19,7 @@ import { mountCallBatch } from "./control/call-batch.ts";
 import { controlHandlers } from "./control/handlers.ts";
 import { Workspaces } from "./workspaces.ts";
 import { keepHouse } from "./housekeeping.ts";
+import { HeldResults } from "./owner/jobs/held-results.ts";
 import { CallQueue } from "./owner/requests/call-queue.ts";
 import { recoverCalls } from "./owner/inbound.ts";
 import { RateLimits } from "./owner/requests/rate-limits.ts";
@@ -89,6 +90,7 @@ async function assemble(home: Home, options: CoreOptions) {
     hasJob: (job) => findJob(store, "id", job) !== undefined,
   });
   const skills = openCatalog(home, { config, store, ownerLog, peers, ties }, options.early?.scans);
+  const held = new HeldResults({ config, store, ownerLog, stores: workspaces.stores });
   const ownSessions = new OwnSessions(store);
   return {
     agent: { ...settings, id, address },
@@ -102,6 +104,7 @@ async function assemble(home: Home, options: CoreOptions) {
     ...skills,
     sessions: new HostedSessions({ config, store, peers, catalog: skills.catalog }),
     turns: new TurnOrder(),
+    held,
     ownSessions,
     exchanges,
     receipts,

@@ -15,7 +15,7 @@ export interface Waiter {
   onChange(job: Job): void;
 }
 
-/** With no outcome, the job is still running. */
+/** With no outcome, the job is still running, or its result is held. */
 export interface Waited {
   job: Job;
   outcome?: Outcome;
@@ -48,7 +48,7 @@ export class Calls {
     }
     const key = hash("sha256", JSON.stringify(request, sortKeys));
     const call = this.#calls.get(key) ?? this.#add(key, startJob(this.#control, request));
-    return this.#wait(call, waiter);
+    return this.#wait(call, waiter, call.handedOut?.state === "held");
   }
 
   /** The job may be from an earlier run of this server. */
@@ -56,7 +56,7 @@ export class Calls {
     const call =
       this.#calls.values().find(({ key, handedOut }) => (handedOut?.job ?? key) === job) ??
       this.#add(job, this.#control("jobs/watch", { job }));
-    return this.#wait(call, waiter);
+    return this.#wait(call, waiter, true);
   }
 
   #add(key: string, started: Promise<Job>): SharedCall {
@@ -69,7 +69,7 @@ export class Calls {
     if (this.#calls.get(call.key) === call) this.#calls.delete(call.key);
   }
 
-  async #wait(call: SharedCall, waiter: Waiter): Promise<Waited> {
+  async #wait(call: SharedCall, waiter: Waiter, throughHold: boolean): Promise<Waited> {
     const { cancelled, impatient } = waiter;
     let job: Job | undefined;
     call.waiters++;
@@ -78,6 +78,7 @@ export class Calls {
       const { leftOut } = job;
       const outcome = await waitForJob(this.#control, job, {
         signal: AbortSignal.any([cancelled, impatient]),
+        throughHold,
         onChange(latest) {
           job = latest;
           waiter.onChange(latest);
@@ -89,8 +90,9 @@ export class Calls {
       if (job === undefined) {
         this.#forget(call);
       } else if (cancelled.aborted) {
-        if (call.waiters === 1) this.#cancel(call, job);
-      } else if (impatient.aborted) {
+        // To stop waiting for a held result is not to give it up.
+        if (call.waiters === 1 && job.state !== "held") this.#cancel(call, job);
+      } else if (impatient.aborted || errorInfo(error).code === "HELD") {
         return { job: (call.handedOut = job) };
       } else if (errorInfo(error).code !== "DAEMON_DOWN") {
         this.#forget(call);

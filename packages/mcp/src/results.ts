@@ -12,7 +12,7 @@ import { sessionNote } from "./sessions.ts";
 export const WAIT_TOOL: Tool = {
   name: "skapi_wait",
   description:
-    "Collects the result of a peer's skill that answered STILL_RUNNING with a job. " +
+    "Collects the result of a peer's skill that answered STILL_RUNNING or HELD with a job. " +
     "If the job needs longer still, it says so: call this again.",
   inputSchema: {
     type: "object",
@@ -33,6 +33,14 @@ function stillRunning({ job, acceptedAt, progress, deadline }: Job): CallToolRes
   const text =
     `STILL_RUNNING: The call has not failed. ${state}; its deadline is ${deadline}. ` +
     `To get its result, call ${WAIT_TOOL.name} with ${JSON.stringify({ job })}`;
+  return { isError: true, content: texts(text), _meta: { "skapi/job": job } };
+}
+
+function stillHeld({ job }: Job): CallToolResult {
+  const text =
+    "HELD: The call has not failed. Its result is ready, but waits until the skill's owner, a person, has looked at it, which may take hours. " +
+    "It costs nothing until it is collected. Tell the user, and do not ask for the same again. " +
+    `To get it, now or later, call ${WAIT_TOOL.name} with ${JSON.stringify({ job })}`;
   return { isError: true, content: texts(text), _meta: { "skapi/job": job } };
 }
 
@@ -68,7 +76,7 @@ function noteOn(
  * and a result with images has none, unless the tool's output schema calls for it.
  */
 export function resultOf({ job, outcome }: Waited, style: ResultStyle): CallToolResult {
-  if (outcome === undefined) return stillRunning(job);
+  if (outcome === undefined) return job.state === "held" ? stillHeld(job) : stillRunning(job);
   const { output, session, question, options } = outcome;
   const note = noteOn(job, outcome, style);
   const _meta = { "skapi/job": job.job, ...(session && { "skapi/session": session }) };

@@ -10,6 +10,7 @@ const NUDGE = 1e-6;
 
 function messageOf(job: Job): string {
   const { transfer, acceptedAt } = job;
+  if (job.state === "held") return "Held until the skill's owner has looked at it";
   if (transfer === undefined)
     return `${acceptedAt ? "Running" : "Waiting for the peer"} (${progressText(job)})`;
   const doing = transfer.direction === "sending" ? "Sending files" : "Receiving changes";

@@ -2,6 +2,7 @@ import { BILLING_ROUTES } from "./control/billing.ts";
 import { CALL_ROUTES } from "./control/calls.ts";
 import { CHANGE_ROUTES } from "./control/changes.ts";
 import { CONSOLE_ROUTES } from "./control/console.ts";
+import { HELD_ROUTES } from "./control/held.ts";
 import { INVITE_ROUTES } from "./control/invites.ts";
 import { RECORD_ROUTES } from "./control/records.ts";
 import { SKILL_ROUTES } from "./control/skills.ts";
@@ -15,6 +16,7 @@ export const CONTROL_ROUTES = {
   ...CALL_ROUTES,
   ...WORKSPACE_ROUTES,
   ...SESSION_ROUTES,
+  ...HELD_ROUTES,
   ...SKILL_ROUTES,
   ...TRUST_ROUTES,
   ...OKR_ROUTES,

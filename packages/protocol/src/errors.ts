@@ -19,9 +19,13 @@ export const PEER_ERRORS = {
   CANCELLED: "The call was cancelled.",
   DEADLINE_EXCEEDED: "The call was not finished by its deadline. Allow more with --timeout.",
   OUTCOME_UNKNOWN: "No outcome came, so the call may or may not have run. Try: skapi ping <peer>",
-  NO_ROOM: "The peer has no room for the files: its disk is full, or they are past its quota.",
+  NO_ROOM:
+    "The peer has no room for the files or the result: its disk is full, or they are past its quota.",
   TRANSFER_FAILED: "The files did not arrive whole, so the skill did not run. Call again.",
   NO_SESSION: "There is no such session, or it has ended. Call again without it, to start anew.",
+  HELD: "The result is ready, but the leak guard holds it until <peer> has looked at it. That is no fault of yours, and you pay only if you get it.",
+  DISCARDED:
+    "The result was held, and its owner has discarded it or keeps it no longer. Nothing was charged.",
   RATE_LIMITED: "The peer limits how often you may ask. Try again in a minute.",
   BUSY: "The peer has too many calls waiting. Try again later.",
 } as const;
@@ -65,17 +69,26 @@ export type ErrorCode = PeerErrorCode | (typeof LOCAL_ERROR_CODES)[number];
 export interface ErrorInfo {
   code: ErrorCode;
   message: string;
+  /** With `HELD`: the job to wait for. */
+  job?: string | undefined;
 }
 
 /** A failure for the local user to read. Its message never goes to a peer. */
 export class SkapiError extends Error {
   override readonly name = "SkapiError";
   readonly code: ErrorCode;
+  /** With `HELD`: the job to wait for. */
+  declare readonly job?: string;
 
-  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions & Pick<ErrorInfo, "job">) {
     super(message, options);
     this.code = code;
+    if (options?.job !== undefined) this.job = options.job;
   }
+}
+
+export function errorFrom({ code, message, job }: ErrorInfo): SkapiError {
+  return new SkapiError(code, message, { job });
 }
 
 export function peerError(code: PeerErrorCode, peerName: string, note?: RefusalNote): SkapiError {
@@ -90,6 +103,8 @@ export function peerError(code: PeerErrorCode, peerName: string, note?: RefusalN
 export function callError(code: PeerErrorCode, peerName: string, job: string): SkapiError {
   const { message } = peerError(code, peerName);
   if (code === "SKILL_FAILED") return new SkapiError(code, `${message} ${job}`);
+  if (code === "HELD")
+    return new SkapiError(code, `${message} Wait for it with: skapi jobs wait ${job}`, { job });
   const isOwners = ["INTERRUPTED", "DEADLINE_EXCEEDED", "NO_ROOM", "TRANSFER_FAILED"].includes(
     code,
   );
@@ -104,5 +119,7 @@ export function messageOf(error: unknown): string {
 }
 
 export function errorInfo(error: unknown): ErrorInfo {
-  return { code: error instanceof SkapiError ? error.code : "INTERNAL", message: messageOf(error) };
+  if (!(error instanceof SkapiError)) return { code: "INTERNAL", message: messageOf(error) };
+  const { code, message, job } = error;
+  return { code, message, ...(job !== undefined && { job }) };
 }

@@ -71,7 +71,7 @@ export interface ApplyOptions {
 export interface Jobs {
   start(peer: string, skill: string, input?: object, options?: JobOptions): Promise<Job>;
   get(job: string): Promise<Job>;
-  /** Resolves with the job's output, or rejects with its error. */
+  /** Resolves with the job's output, or rejects with its error. It waits for a held result too. */
   wait<Output = JsonObject>(job: string, options?: WaitOptions): Promise<Output>;
   /** Like `wait`, but resolves with the whole outcome. */
   outcome<Output = JsonObject>(job: string, options?: WaitOptions): Promise<Outcome<Output>>;

@@ -54,7 +54,12 @@ export function start(
   return attachment.run((control, signal) => startJob(control, request, signal));
 }
 
-export function wait(attachment: Attachment, job: Job, options: WaitOptions): Promise<Outcome> {
+export function wait(
+  attachment: Attachment,
+  job: Job,
+  options: WaitOptions,
+  throughHold = false,
+): Promise<Outcome> {
   let told: number | null = null;
   let counted = 0;
   function onChange({ progress, steps = 0 }: Job): void {
@@ -62,7 +67,7 @@ export function wait(attachment: Attachment, job: Job, options: WaitOptions): Pr
     if (progress !== null && progress !== told) options.onProgress?.((told = progress));
   }
   return attachment.run(
-    (control, signal) => waitForJob(control, job, { signal, onChange }),
+    (control, signal) => waitForJob(control, job, { signal, onChange, throughHold }),
     options.signal,
   );
 }

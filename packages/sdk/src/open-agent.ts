@@ -8,7 +8,7 @@ export async function openAgent(attachment: Attachment): Promise<Agent> {
   const { request } = attachment;
   const { id, name } = await request("status", {});
   const outcomeOf = async (job: string, options: WaitOptions = {}): Promise<Outcome> =>
-    wait(attachment, await request("jobs/watch", { job }), options);
+    wait(attachment, await request("jobs/watch", { job }), options, true);
   return {
     id,
     name,

@@ -18,11 +18,12 @@ export interface StepReport {
   name: string;
   peer: PeerName;
   skill: string;
-  state: "done" | "failed" | "skipped";
+  /** A step that is `held`, and those that need it, are tried again when the run is resumed. */
+  state: "done" | "failed" | "held" | "skipped";
   ms: number;
   /** What the step was sent of earlier outputs. */
   forwarded: { pointer: string; from: string; removed: number; cut: boolean }[];
-  /** For a step with a workspace. The changes include those of the steps that it took files from. */
+  /** For a step that is held, or has a workspace. The changes include those of the steps that it took files from. */
   job?: string;
   changes?: Change[];
   notes?: Remarks["notes"];
@@ -114,6 +115,7 @@ async function runStep(
   const { signal } = observer;
   const start = performance.now();
   const took = (): number => Math.round(performance.now() - start);
+  let latest: Job | undefined;
   try {
     const workspace = workspaceOf(run, step, earlier);
     const request = {
@@ -130,7 +132,7 @@ async function runStep(
     const job = await startJob(control, request, signal);
     const { output, changes, notes, ending, charged } = await waitForJob(control, job, {
       signal,
-      onChange: (now) => observer.onJob?.(step, now),
+      onChange: (now) => observer.onJob?.(step, (latest = now)),
     });
     const done: StepReport = {
       ...report,
@@ -145,7 +147,8 @@ async function runStep(
     return { report: { ...done, job: job.job, changes: changes ?? [] }, output, handsOn };
   } catch (error) {
     if (!isOutcome(error)) throw error;
-    return { report: { ...report, state: "failed", ms: took(), error: errorInfo(error) } };
+    const held = latest?.state === "held" && ({ state: "held", job: latest.job } as const);
+    return { report: { ...report, state: "failed", ...held, ms: took(), error: errorInfo(error) } };
   }
 }
 
@@ -155,8 +158,10 @@ function runSteps(control: Control, run: WorkflowRun, observer: RunObserver): Pr
   for (const [index, step] of run.plan.steps.entries()) {
     const needed = Promise.all(step.needs.flatMap((name) => started.get(name) ?? []));
     const outcome = needed.then(async (earlier) => {
-      const ended = await run.once(`step-${index}`, () =>
-        runStep(control, run, step, earlier, observer),
+      const ended = await run.once(
+        `step-${index}`,
+        () => runStep(control, run, step, earlier, observer),
+        ({ report }) => report.state === "done" || report.state === "failed",
       );
       observer.onStep?.(ended.report);
       return ended;
@@ -173,12 +178,17 @@ function isSet(value: Json | undefined): boolean {
     : Boolean(value);
 }
 
+function stepsThatAre(state: StepReport["state"], outcomes: EndedStep[]): string | undefined {
+  const names = outcomes.flatMap(({ report }) => (report.state === state ? report.name : []));
+  return names.length > 0
+    ? `${names.length > 1 ? "steps" : "step"} ${names.join(", ")}`
+    : undefined;
+}
+
 function reasonToFail(outcomes: EndedStep[], failIf: Reference | undefined): string | null {
-  const failed = outcomes
-    .filter(({ report }) => report.state === "failed")
-    .map(({ report }) => report.name);
-  if (failed.length > 0)
-    return `${failed.length > 1 ? "steps" : "step"} ${failed.join(", ")} failed`;
+  const [failed, held] = [stepsThatAre("failed", outcomes), stepsThatAre("held", outcomes)];
+  if (failed) return `${failed} failed`;
+  if (held) return `the result of ${held} is held`;
   return failIf && isSet(lookUp(outcomes, failIf)?.value)
     ? `fail_if: ${describeReference(failIf)} is set`
     : null;
@@ -215,6 +225,8 @@ export async function executeRun(
   if (opened) await observer.onOkr?.(opened);
   const outcomes = await runSteps(control, run, observer);
   const reason = reasonToFail(outcomes, plan.failIf);
+  // As after an interruption, the OKR stays open for a resume, until its deadline.
+  const isOver = stepsThatAre("held", outcomes) === undefined;
   const { job, changes } =
     outcomes.find(({ report }) => report.name === plan.changesFrom)?.report ?? {};
   return {
@@ -224,7 +236,10 @@ export async function executeRun(
     steps: outcomes.map(({ report }) => report),
     outputs: fill(plan.outputs, (from) => lookUp(outcomes, from)?.value) as JsonObject,
     ...(job && changes && { job, changes }),
-    okr: opened ? await run.once("okr-finished", () => finishRunsOkr(control, opened)) : null,
+    okr:
+      opened && isOver
+        ? await run.once("okr-finished", () => finishRunsOkr(control, opened))
+        : null,
     warnings: [
       ...plan.warnings,
       ...outcomes.flatMap(({ report }) =>

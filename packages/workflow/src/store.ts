@@ -13,8 +13,12 @@ import type { Plan } from "./plan.ts";
 export interface WorkflowRun {
   id: string;
   plan: Plan;
-  /** The recorded result of `work`, which runs only if there is none yet. */
-  once<Value>(name: string, work: () => Promise<Value>): Promise<Value>;
+  /** The recorded result of `work`, which runs only if there is none yet. Only a final one is recorded. */
+  once<Value>(
+    name: string,
+    work: () => Promise<Value>,
+    isFinal?: (value: Value) => boolean,
+  ): Promise<Value>;
 }
 
 const FORMAT = 1;
@@ -41,11 +45,15 @@ function runAt(dir: string, id: string, plan: Plan): WorkflowRun {
   return {
     id,
     plan,
-    async once<Value>(name: string, work: () => Promise<Value>): Promise<Value> {
+    async once<Value>(
+      name: string,
+      work: () => Promise<Value>,
+      isFinal = (_: Value): boolean => true,
+    ): Promise<Value> {
       const path = join(dir, `${name}.json`);
       if (existsSync(path)) return load(path) as Value;
       const value = await work();
-      save(path, value);
+      if (isFinal(value)) save(path, value);
       return value;
     },
   };

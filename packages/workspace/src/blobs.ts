@@ -140,6 +140,14 @@ export class Blobs implements Disposable {
     }
   }
 
+  /** Takes a file out of another store on the same disk. */
+  moveIn(from: Blobs, { digest, size }: Content): void {
+    renameSync(from.pathOf(digest), this.pathOf(digest));
+    from.remove(digest);
+    this.#store.enter(digest, { size, usedAt: Date.now() });
+    this.#held.add(digest);
+  }
+
   remove(name: string): void {
     this.#store.remove(name);
   }

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest } from "@skapi/protocol/control/calls";
-import { SkapiError } from "@skapi/protocol/errors";
+import { errorInfo, SkapiError } from "@skapi/protocol/errors";
 import type { Ceiling } from "@skapi/protocol/money";
 import { type Command, Option } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
-import { finishCall, startCall } from "../make-call.ts";
+import { finishCall, heldForGuest, startCall } from "../make-call.ts";
 import { asAmount } from "../money-values.ts";
 import { type SessionFlags, sessionOf, withSessionOptions } from "../session-flags.ts";
 import { printOutcome, type TakeFlags, withTakeOptions } from "../take-changes.ts";
@@ -38,7 +38,10 @@ async function callAndWait(
   signal.throwIfAborted();
   // Not abandoned on a signal: without its id, the job could not be cancelled.
   const started = await startCall(control, request);
-  await printOutcome(cli, control, started, await finishCall(control, started, signal), flags);
+  const outcome = await finishCall(control, started, signal).catch((error: unknown) => {
+    throw flags.guest && errorInfo(error).code === "HELD" ? heldForGuest(started) : error;
+  });
+  await printOutcome(cli, control, started, outcome, flags);
 }
 
 async function callLater(cli: Cli, control: Control, request: CallRequest): Promise<void> {

@@ -1,29 +1,25 @@
 import { fromNow } from "@skapi/client/words/format";
 import type { Job } from "@skapi/protocol/control/calls";
-import { SkapiError } from "@skapi/protocol/errors";
 import type { Command } from "commander";
 import { type Cli, command, subcommandsOf } from "../cli.ts";
-import { followJob } from "../follow-job.ts";
+import { collectJob } from "../follow-job.ts";
 import { interruption } from "../interrupt.ts";
 import { table } from "../table.ts";
 import { printOutcome } from "../take-changes.ts";
+import { asDuration } from "../values.ts";
 import { addChangeCommands } from "./jobs-changes.ts";
 
 function stateText({ state, error, progress, delayedBy, transfer }: Job): string {
+  if (error?.code === "HELD") return state;
   const share = state === "accepted" && progress !== null && `${Math.round(progress * 100)}%`;
   const detail = error?.code ?? delayedBy ?? (transfer && `${transfer.direction} files`) ?? share;
   return detail ? `${state} (${detail})` : state;
 }
 
-async function wait(cli: Cli, job: string): Promise<void> {
+async function wait(cli: Cli, job: string, { timeout }: { timeout?: number }): Promise<void> {
   const control = await cli.control();
   const started = await control("jobs/watch", { job });
-  const signal = interruption();
-  const outcome = await followJob(control, started, signal).catch((error: unknown) => {
-    if (!signal.aborted) throw error;
-    const message = `Stopped waiting. The job goes on; end it with: skapi jobs cancel ${job}`;
-    throw new SkapiError("CANCELLED", message);
-  });
+  const outcome = await collectJob(control, started, interruption(), timeout);
   await printOutcome(cli, control, started, outcome, {});
 }
 
@@ -31,7 +27,7 @@ function cancelText({ job, state, peer, error }: Job): string {
   if (state === "done")
     return `It had already finished. Get its output with: skapi jobs wait ${job}`;
   if (error?.code === "CANCELLED") return "Cancelled.";
-  if (error !== undefined) return `It had already failed: ${error.message}`;
+  if (state === "failed") return `It had already failed: ${error?.message}`;
   return `${peer.name} has not confirmed yet. skapi keeps asking; watch with: skapi jobs wait ${job}`;
 }
 
@@ -61,13 +57,15 @@ export function jobsCommand(cli: Cli): Command {
 
   subcommand(
     "wait <job>",
-    "Wait for a call and print its output. Ctrl-C leaves it running.",
+    "Wait for a call and print its output, also one whose result is held. Ctrl-C leaves it running.",
     "skapi jobs wait <job> --json",
-  ).action((job: string) => wait(cli, job));
+  )
+    .option("--timeout <duration>", "stop waiting after this long; the job goes on", asDuration)
+    .action((job: string, flags: { timeout?: number }) => wait(cli, job, flags));
 
   subcommand(
     "cancel <job>",
-    "Cancel a call, and stop its handler.",
+    "Cancel a call, and stop its handler. A result that is held is discarded.",
     "skapi jobs cancel <job>",
   ).action(async (job: string) => {
     const after = await cli.request("jobs/cancel", { job });

@@ -61,7 +61,7 @@ interface Flags extends SendFlags, TakeFlags {
   format: "text" | "markdown" | "json";
 }
 
-const STEP_STYLES = { done: "green", failed: "red", skipped: "yellow" } as const;
+const STEP_STYLES = { done: "green", failed: "red", held: "yellow", skipped: "yellow" } as const;
 
 function liveText([name, job]: [string, Job]): string {
   const { state, delayedBy, transfer } = job;
@@ -132,6 +132,13 @@ function checkTaking({ changesFrom }: Plan, { apply, out }: Flags): void {
   throw new SkapiError("USAGE", `The workflow does not say whose changes to take. ${advice}`);
 }
 
+function heldAdvice({ id, plan }: WorkflowRun, resumable: boolean): string {
+  const open = plan.okr ? " The OKR stays open until its deadline." : "";
+  return resumable
+    ? `A held result costs nothing until you get it.${open} Once it is released, continue with: skapi run --resume ${id}`
+    : "A throwaway identity cannot collect a held result. Ask its owner to look at it, and then run this again.";
+}
+
 /** Runs it and deals with its changes. Those of a run that failed are never applied. */
 async function finish(
   control: Control,
@@ -149,6 +156,7 @@ async function finish(
     Object.assign(report, { ok: false, reason: `its changes were refused. ${messageOf(error)}` });
   }
   printReport(report, flags.format);
+  if (report.steps.some(({ state }) => state === "held")) note(heldAdvice(run, kept));
   if (job !== undefined && !taken && changes.length > 0)
     note(...(kept ? pendingLines(job, changes, flags.out) : [NOT_KEPT]));
 }

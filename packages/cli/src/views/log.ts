@@ -15,7 +15,8 @@ function fileLines({ files, unchanged, base = [] }: NonNullable<LogEntry["worksp
 
 export function entryLines(entry: LogEntry): Line[] {
   const { time, event, peer, skill, outcome, ms, reason, trace = [], fields = [] } = entry;
-  const facts = [peer, skill, outcome, ms !== undefined && formatDuration(ms), entry.job, reason]
+  const job = entry.partOf === undefined ? entry.job : `${entry.job} (of ${entry.partOf})`;
+  const facts = [peer, skill, outcome, ms !== undefined && formatDuration(ms), job, reason]
     .filter((fact) => typeof fact === "string")
     .map(oneLine);
   return [

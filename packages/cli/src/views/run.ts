@@ -114,6 +114,7 @@ export function previewLines({ steps, okr, total }: DryRun): Line[] {
 
 export function stepResult({ state, ms, error, changes, charged }: StepReport): string {
   if (state === "skipped") return "skipped, since a step that it needs did not succeed";
+  if (state === "held" && error?.code === "HELD") return "held until its owner has looked at it";
   if (error) return `failed: ${oneLine(error.message)}`;
   return [
     `done in ${formatDuration(ms)}`,

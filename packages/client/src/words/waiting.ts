@@ -6,6 +6,7 @@ export function headline({ kind, peer, skill, okr, tier }: Waiting): string {
     trust_request: `${who} asks for ${tier ?? "trust"}`,
     proposal: `${who} proposes the OKR ${okr}`,
     approval: `${skill} needs your approval`,
+    held: `A result of ${skill} for ${who} is held`,
     quarantine: `${skill} is quarantined for ${who}`,
     leak: `The leak guard stopped a reply of ${skill} to ${who}`,
     translation: `A reply of ${skill} to ${who} may be a translation of it`,

@@ -80,7 +80,11 @@ function Entries({ entries }: { entries: LogEntry[] }): VNode {
           Peer: ({ peer }) => <Text of={peer?.replace(/^(\w{12})\w{52}$/, "$1…") ?? ""} />,
           Skill: ({ skill }) => <Text of={skill} />,
           Outcome: ({ outcome }) =>
-            outcome && <Badge tone={outcome === "OK" ? "good" : "bad"}>{outcome}</Badge>,
+            outcome && (
+              <Badge tone={outcome === "OK" ? "good" : outcome === "HELD" ? "warn" : "bad"}>
+                {outcome}
+              </Badge>
+            ),
           Took: ({ ms }) => ms !== undefined && formatDuration(ms),
           Detail: (entry) => <Detail entry={entry} />,
         }}

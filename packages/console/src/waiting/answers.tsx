@@ -11,6 +11,7 @@ import { DialogButton } from "../ui/dialog.tsx";
 import { Facts, Text } from "../ui/parts.tsx";
 import { ApprovalButton } from "../skills/approval.tsx";
 import { Evidence } from "../access/evidence.tsx";
+import { HeldReview } from "./held.tsx";
 import { Proposal } from "./proposal.tsx";
 
 function RequestReview({ item, peer }: { item: Waiting; peer: PeerName }): VNode {
@@ -62,6 +63,17 @@ export function Answers({ item }: { item: Waiting }): VNode {
   const { kind, peer } = item;
   const skill = item.skill ?? "";
   if (kind === "trust_request" && peer) return <TrustRequest item={item} peer={peer} />;
+  if (kind === "held") {
+    return (
+      <DialogButton
+        primary
+        title={`Held: ${skill} for ${peer?.name}`}
+        body={<HeldReview id={item.held ?? ""} />}
+      >
+        Review…
+      </DialogButton>
+    );
+  }
   if (kind === "proposal") return <Proposal name={item.okr ?? ""} time={item.time ?? ""} />;
   if (kind === "approval") {
     return (

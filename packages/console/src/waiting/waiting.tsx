@@ -14,6 +14,7 @@ const KINDS: Record<Waiting["kind"], { label: string; tone: Tone }> = {
   translation: { label: "Leak guard", tone: "bad" },
   collusion: { label: "Leak guard", tone: "bad" },
   approval: { label: "Approval", tone: "warn" },
+  held: { label: "Held result", tone: "warn" },
   proposal: { label: "OKR proposal", tone: "plain" },
   trust_request: { label: "Trust request", tone: "plain" },
 };
@@ -68,15 +69,15 @@ export function WaitingList({ status }: { status: Status }): VNode {
       )}
       {items.length + troubled.length === 0 && (
         <p class="muted">
-          Nothing waits for you. Trust requests, OKR proposals, approvals, quarantines and
-          leak-guard hits appear here.
+          Nothing waits for you. Trust requests, OKR proposals, approvals, held results, quarantines
+          and leak-guard hits appear here.
         </p>
       )}
       {items.length > 0 && (
         <ul class="cards">
           {items.map((item, place) => (
             <Item
-              key={[item.kind, item.peer?.id, item.skill, item.path, item.okr].join("/")}
+              key={[item.kind, item.peer?.id, item.skill, item.path, item.okr, item.held].join("/")}
               item={item}
               place={place}
             />

@@ -6,6 +6,7 @@ import type { GuestKeys } from "../owner/access/guest-keys.ts";
 import { accessIntents, type ActParts } from "./access-changes.ts";
 import { billingHandlers, type BillingParts } from "./billing.ts";
 import { callHandlers, type CallParts } from "./calls.ts";
+import { heldHandlers, type HeldRouteParts } from "./held.ts";
 import { inviteHandlers, inviteIntents } from "./invites.ts";
 import type { InviteParts } from "./new-invite.ts";
 import { okrHandlers, okrIntents } from "./okrs.ts";
@@ -25,6 +26,7 @@ type ControlParts = RecordParts &
   ReleaseParts &
   InviteParts &
   BillingParts &
+  HeldRouteParts &
   SessionRouteParts & { guestKeys: Pick<GuestKeys, "sweep"> } & WorkspaceParts;
 
 /** Each sees the terms that have ended, and answers only once what it did or saw is `stored`. */
@@ -69,6 +71,7 @@ export function controlHandlers(
     ...upToDate(parts, callHandlers(parts), committed),
     ...upToDate(parts, workspaceHandlers(parts), committed),
     ...upToDate(parts, sessionHandlers(parts), synced),
+    ...upToDate(parts, heldHandlers(parts), synced),
     ...upToDate(parts, skillHandlers(parts), synced),
     ...upToDate(parts, trustHandlers(parts), synced),
     ...upToDate(parts, okrHandlers(parts), synced),

@@ -15,11 +15,13 @@ import { referenceTo, whyItWaits } from "./approvals.ts";
 import { checkDays } from "./billing.ts";
 import { comingEndings, type EndingParts } from "./endings.ts";
 import { findPeer, findPeerInRecord } from "./find-peer.ts";
+import { type HeldListParts, waitingResults } from "./held.ts";
 import { nameOf, type Directory } from "./resolve.ts";
 import { skillStatuses, type StatusParts } from "./skills.ts";
 
 export type RecordParts = Directory &
   EndingParts &
+  HeldListParts &
   StatusParts & {
     agent: { address: string; network: string };
     ownerLog: Pick<OwnerLog, "read" | "nextEntry">;
@@ -86,8 +88,21 @@ function waitingFor(parts: RecordParts): Waiting[] {
     evidence: okr.objective,
     next: `skapi okr accept ${shellWord(okr.name)}`,
   }));
+  const held = waitingResults(parts).map(
+    ({ id, ref, peer, peerId, skill, heldAt, reason }): Waiting => ({
+      ...NOTHING,
+      kind: "held",
+      held: id,
+      peer: { id: peerId, name: peer },
+      skill,
+      time: heldAt,
+      evidence: reason,
+      next: `skapi held show ${ref}`,
+    }),
+  );
   return [
     ...approvals,
+    ...held,
     ...proposals,
     ...listAlerts(parts.store).map((alert) => fromAlert(parts, alert)),
   ];
@@ -161,7 +176,7 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
     },
 
     "calls/live"() {
-      const calls = parts.queue.active();
+      const calls = parts.queue.active().filter(({ head }) => head.header.type === "call");
       const about = ({ head: { header }, peer }: ActiveCall): Omit<QueuedCall, "deadline"> => ({
         id: header.id,
         peer: nameOf(peers.get(peer)),

@@ -9,6 +9,8 @@ import { purgeResults } from "../owner/requests/requests.ts";
 import { iso } from "../shared/iso.ts";
 import type { Cards } from "../caller/cards/cards.ts";
 import { purgeJobs } from "../caller/jobs/job-store.ts";
+import type { Jobs } from "../caller/jobs/jobs.ts";
+import type { HeldResults } from "../owner/jobs/held-results.ts";
 import { clearAlert, listAlerts } from "../owner/records/alerts.ts";
 import type { HostedSessions } from "../owner/sessions/hosted.ts";
 import type { OwnSessions } from "../caller/sessions/own.ts";
@@ -28,6 +30,8 @@ export interface TrustParts extends OkrParts {
   sessions: Pick<HostedSessions, "purge">;
   ownSessions: Pick<OwnSessions, "purge">;
   workspaces: { purge(peer: string): Promise<void> };
+  held: Pick<HeldResults, "purge">;
+  jobs: Pick<Jobs, "dropHeld">;
   invites: Invites;
   cards: Pick<Cards, "cached" | "forget">;
   catalog: Pick<Catalog, "entries" | "find" | "cardFor" | "nameOf">;
@@ -155,6 +159,8 @@ export function trustHandlers(
       if (purge) {
         await parts.queue.cancelAll(peer.id);
         purgeResults(store, peer.id);
+        parts.held.purge(peer.id);
+        parts.jobs.dropHeld(peer.id);
         purgeJobs(store, peer.id);
         parts.sessions.purge(peer.id);
         parts.ownSessions.purge(peer.id);

@@ -8,6 +8,7 @@ import { checkType } from "../shared/peers/access.ts";
 import { type ExpiryParts, expire } from "./access/expiry.ts";
 import { type Peer, STRANGERS } from "../shared/peers/peer.ts";
 import { admit, type AdmitParts } from "./call/admit.ts";
+import { collect, type CollectParts, withdrawHold } from "./call/collect.ts";
 import { receiveFiles } from "./call/stage.ts";
 import type { ActiveCall, CallQueue, StopReason } from "./requests/call-queue.ts";
 import { answerMessage, inviteIn, type MessageParts } from "./messages.ts";
@@ -38,6 +39,7 @@ import { runCall, type RunParts } from "./call/run.ts";
 const LONGEST_DEADLINE_MS = DAY + MOST_CLOCK_CORRECTION_MS;
 
 export type InboundParts = AdmitParts &
+  CollectParts &
   MessageParts &
   RunParts &
   ExpiryParts & { queue: CallQueue };
@@ -52,6 +54,7 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
   if (peer.standing.blocked || deadline + MEMORY_MS < now) return;
 
   if (header.type === "receipt") return answerReceipt(parts, request, peer);
+  if (header.type === "cancel" && header.pause !== undefined) withdrawHold(parts, request);
   if (isKnown(parts.store, request)) {
     const call = header.type === "cancel" ? parts.queue.find(request) : undefined;
     return call ? call.stop.abort("CANCELLED") : answerRepeat(parts, request, peer);
@@ -79,6 +82,10 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
 
   const verdict = checkType(peer.standing, header.type);
   if (!verdict.pass) return no({ ...verdict, reason: `its tier does not allow ${header.type}` });
+  if (verdict.type === "collect") {
+    markQueued(parts.store, { ...request, body: "" }, peer.id);
+    return attendCollect(parts, headOf(request), peer.id);
+  }
   if (verdict.type !== "call") return answerMessage(parts, request, peer, verdict.type);
 
   const admission = admit(parts, request, peer);
@@ -120,6 +127,12 @@ async function runQueued(parts: InboundParts, call: ActiveCall): Promise<void> {
   await runCall(parts, call, admission.value, hosted);
 }
 
+/** It waits like a queued call, and never takes a place. */
+function attendCollect(parts: InboundParts, head: RequestHead, peer: string): void {
+  const call = parts.queue.add(head, peer);
+  attend(parts, call, collect(parts, call));
+}
+
 /** Whatever goes wrong in `work`, the caller gets an outcome and the call's place is freed. */
 function attend(parts: InboundParts, call: ActiveCall, work: Promise<void>): void {
   const stopInforming = keepCallerInformed(parts, call);
@@ -139,6 +152,8 @@ export function recoverCalls(parts: InboundParts): void {
   for (const { head, peer, state } of unfinished(parts.store)) {
     if (state === "started") {
       interrupt(parts, head, parts.peers.get(peer));
+    } else if (head.header.type === "collect") {
+      attendCollect(parts, head, peer);
     } else {
       const call = parts.queue.add(head, peer);
       attend(parts, call, runQueued(parts, call));

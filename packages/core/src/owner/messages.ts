@@ -30,6 +30,7 @@ export interface MessageParts extends SessionParts, ReplyParts {
   okrs: Pick<Okrs, "leaveAll" | "propose">;
 }
 
+type MessageType = Exclude<RequestType, "call" | "collect">;
 type Answerer = (parts: MessageParts, request: Request, peer: Peer) => void;
 
 /** A card is worked out anew when a standing or a skill changes, and only then needs entering. */
@@ -143,7 +144,7 @@ const endOwnSession: Answerer = (parts, request, peer) => {
   reply(parts, request, fixedResult({}));
 };
 
-const ANSWERERS: Record<Exclude<RequestType, "call">, Answerer> = {
+const ANSWERERS: Record<MessageType, Answerer> = {
   ping: (parts, request) => reply(parts, request, fixedResult({})),
   // It came before its call. The call has the same id, and so will find this outcome.
   cancel: (parts, request, peer) =>
@@ -160,7 +161,7 @@ export function answerMessage(
   parts: MessageParts,
   request: Request,
   peer: Peer,
-  type: Exclude<RequestType, "call">,
+  type: MessageType,
 ): void {
   ANSWERERS[type](parts, request, peer);
 }

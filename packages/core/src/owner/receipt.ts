@@ -3,12 +3,16 @@ import { parseBody } from "@skapi/protocol/wire/bodies";
 import { type Charge, Receipt } from "@skapi/protocol/wire/charges";
 import type { Tables } from "../shared/store/store.ts";
 import type { Peer } from "../shared/peers/peer.ts";
+import type { HeldResults } from "./jobs/held-results.ts";
 import type { CallQueue } from "./requests/call-queue.ts";
 import { reply, type ReplyParts } from "./requests/replies.ts";
 import type { Request } from "./requests/requests.ts";
 import { fixedResult } from "./requests/sendable.ts";
 
-type ReceiptParts = ReplyParts & { queue: Pick<CallQueue, "active"> };
+type ReceiptParts = ReplyParts & {
+  queue: Pick<CallQueue, "active">;
+  held: Pick<HeldResults, "named" | "withdraw">;
+};
 
 /** Gives the charges for what the sender missed. One that it has confirmed stays confirmed. */
 function noteReceipt(tables: Tables, sender: string, receipt: Receipt): Charge[] {
@@ -36,6 +40,9 @@ export function answerReceipt(parts: ReceiptParts, request: Request, peer: Peer)
   // Whether one of them still makes a result is known only when it has ended.
   if (unfinished.length > 0)
     return reply(parts, request, { type: "error", code: "BUSY", retryAfterMs: SECOND });
+  // Its caller has given the job up, and will never collect it.
+  for (const held of receipt.missed.flatMap((job) => parts.held.named(job)))
+    if (held.job.sender === sender) parts.held.withdraw(held);
   const charges = noteReceipt(parts.store, sender, receipt);
   void parts.store.synced().then(() => reply(parts, request, fixedResult({ charges })));
 }

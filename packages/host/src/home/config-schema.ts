@@ -104,6 +104,7 @@ const Limits = z.strictObject({
   session_idle: Duration.default(DAY),
   session_turns: Count.default(50),
   sessions_per_peer: Count.default(2000),
+  held_per_peer: Count.default(100),
   workspace_cache: Size.default(1024 * MIB),
   workspace_caches: Size.default(8192 * MIB),
   skill_file: Size.default(2 * MIB),

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { type ErrorInfo, SkapiError } from "@skapi/protocol/errors";
+import { errorFrom, type ErrorInfo, SkapiError } from "@skapi/protocol/errors";
 import { parseJson } from "@skapi/protocol/json";
 import { formatExactly } from "@skapi/protocol/json-text";
 import type { Requester, Routes } from "@skapi/protocol/route";
@@ -64,9 +64,7 @@ export async function post(
   });
   if (statusCode === 200) return;
   const { error } = (parseJson(refusal) ?? {}) as { error?: ErrorInfo };
-  throw error?.code === undefined || statusCode === 401
-    ? daemonDown(home)
-    : new SkapiError(error.code, error.message);
+  throw error?.code === undefined || statusCode === 401 ? daemonDown(home) : errorFrom(error);
 }
 
 export async function postJson(

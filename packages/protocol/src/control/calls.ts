@@ -74,7 +74,9 @@ export const Job = z.object({
   job: z.string(),
   peer: PeerName,
   skill: z.string(),
-  state: z.enum(["checking", "sending", "accepted", "cancelling", "done", "failed"]),
+  state: z
+    .enum(["checking", "sending", "accepted", "held", "cancelling", "done", "failed"])
+    .describe("`held`: its result waits for the skill's owner, or to be collected by `jobs/wait`."),
   revision: z.int().describe("Changes whenever the job does."),
   progress: z.number().nullable(),
   steps: z.int().optional().describe("How many steps the skill's model has taken."),
@@ -167,7 +169,11 @@ export const CALL_ROUTES = {
     OneJob.extend({ revision: z.int().optional() }),
     Job,
   ),
-  "jobs/wait": route("Wait for a job's output. Fails with the job's error.", OneJob, Outcome),
+  "jobs/wait": route(
+    "Wait for a job's output, and collect it if it is held. Fails with the job's error.",
+    OneJob,
+    Outcome,
+  ),
   "jobs/cancel": route("Cancel a job, and give the owner a moment to confirm.", OneJob, Job),
   "jobs/list": route(
     "List unfinished jobs and the latest finished ones, newest first.",

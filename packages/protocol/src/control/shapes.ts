@@ -29,6 +29,7 @@ export type PeerName = z.infer<typeof PeerName>;
 export const ErrorBody = z.object({
   code: z.enum([...Object.keys(PEER_ERRORS), ...LOCAL_ERROR_CODES] as ErrorCode[]),
   message: z.string(),
+  job: z.string().optional().describe("With `HELD`: the job to wait for."),
 });
 
 export const View: z.ZodType<SkillView> = z.object({

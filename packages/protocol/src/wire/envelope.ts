@@ -61,6 +61,12 @@ const Header = z.object({
   price: Price.optional(),
   workspace: WorkspaceOffer.optional(),
   session: SessionRequest.optional(),
+  /** In a call: its caller can collect a result that is held. */
+  collects: z.boolean().optional(),
+  /** The owner's id for a hold: beside `HELD`, and in the `collect` or `cancel` that answers it. */
+  pause: z.string().max(64).optional(),
+  /** In a `collect`: while the result is held, answer no sooner than the deadline. */
+  wait: z.boolean().optional(),
   /** Asks after a request that was sent before, without sending its body again. */
   followUp: z.boolean().optional(),
 
@@ -82,6 +88,7 @@ export type RequestType =
   | "ping"
   | "trust_request"
   | "call"
+  | "collect"
   | "cancel"
   | "discover"
   | "end_session"
@@ -90,7 +97,12 @@ export type RequestType =
 
 export type WireOutcome =
   | { type: "result"; body: string; extras?: Extras | undefined }
-  | { type: "error"; code: PeerErrorCode; note?: RefusalNote | undefined };
+  | {
+      type: "error";
+      code: PeerErrorCode;
+      note?: RefusalNote | undefined;
+      pause?: string | undefined;
+    };
 
 export type Reply =
   | WireOutcome
@@ -116,6 +128,7 @@ export function replyEnvelope(id: string, reply: Reply): Envelope {
   if (reply.type === "result" && reply.extras) Object.assign(header, Extras.parse(reply.extras));
   if (reply.type === "error") header.code = reply.code;
   if ("note" in reply && reply.note) header.notes = [reply.note];
+  if ("pause" in reply && reply.pause) header.pause = reply.pause;
   if ("retryAfterMs" in reply) header.retryAfterMs = reply.retryAfterMs;
   if (reply.type === "accepted")
     Object.assign(header, { progress: reply.progress, steps: reply.steps });

@@ -27,6 +27,8 @@ export interface Ask {
   giveUpAt: number;
   /** Where it had got to before a restart. */
   resumed?: "sending" | "accepted" | "cancelling" | undefined;
+  /** The hold that its cancel gives up. */
+  givesUp?: string | undefined;
   onUpdate?: (update: Update) => void;
 }
 
@@ -98,7 +100,7 @@ export class Exchange {
       return this.#postpone(code, header.retryAfterMs);
     const cameLate = code === "DEADLINE_EXCEEDED" && header.retryAfterMs !== undefined;
     if (cameLate && this.#link.clockOffsetMs !== this.#firstClockOffsetMs) return this.#redate();
-    this.#end({ type: "error", code, note: knownNote(header.notes), bytes });
+    this.#end({ type: "error", code, note: knownNote(header.notes), pause: header.pause, bytes });
   }
 
   /** The answer is on its way, so asking for it again would only double it. */
@@ -107,14 +109,15 @@ export class Exchange {
   }
 
   /** A cancel has its call's id, and is answered with that call's outcome. */
-  cancel(): void {
+  cancel(givesUp = this.#ask.givesUp): void {
+    this.#ask.givesUp = givesUp;
     this.#withdraw();
     this.#state = this.#accepted ? "cancelling accepted" : "cancelling";
-    this.#send({ ...this.#bareHeader(), type: "cancel" }, "", false);
+    this.#sendCancel(false);
   }
 
   resend(): void {
-    if (this.#cancelling) return this.#send({ ...this.#bareHeader(), type: "cancel" }, "", true);
+    if (this.#cancelling) return this.#sendCancel(true);
     if (this.#isLeaving) return this.#wait(Infinity);
     if (this.#state !== "closing" && !this.#accepted) {
       // A large body is sent again only when the owner says that it is missing.
@@ -124,6 +127,11 @@ export class Exchange {
     }
     this.#state = AFTER_FOLLOW_UP[this.#state] ?? this.#state;
     this.#send({ ...this.#bareHeader(), followUp: true }, "", true);
+  }
+
+  /** Ends it now, as if its time had run out. */
+  giveUp(): void {
+    this.#end(undefined);
   }
 
   close(): void {
@@ -151,6 +159,10 @@ export class Exchange {
   #bareHeader(): Header {
     const { skapi, type, id, deadline } = this.#ask.header;
     return { skapi, type, id, deadline };
+  }
+
+  #sendCancel(resend: boolean): void {
+    this.#send({ ...this.#bareHeader(), type: "cancel", pause: this.#ask.givesUp }, "", resend);
   }
 
   #sendWhole(body: string): void {

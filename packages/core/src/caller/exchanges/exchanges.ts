@@ -11,7 +11,7 @@ import { type Answer, type Ask, Exchange } from "./exchange.ts";
 const LEAST_DEADLINE_MS = 5 * MINUTE;
 
 export interface PeerRequest {
-  type: Exclude<RequestType, "call" | "cancel"> | "receipt";
+  type: Exclude<RequestType, "call" | "collect" | "cancel"> | "receipt";
   body: object;
   timeoutMs: number;
   /** Worth answering even when nobody waits for the answer any more. */

@@ -36,10 +36,10 @@ export async function collectChanges(
   if (listed === undefined) throw upgradeOwner(peer, "work on files, and ran the skill without");
   const lost = (what: string): SkapiError =>
     new SkapiError("TRANSFER_FAILED", `The skill ran, but ${what}. Nothing was changed here.`);
+  const deadline = record.plan.held?.asksUntil ?? record.deadline;
   const watch = (): (() => void) =>
-    alarm(
-      Math.min(Math.max(record.deadline, Date.now() + SILENCE_MS), record.deadline + MEMORY_MS),
-      () => stop.abort(lost(`${peer.name} did not send its changes in time`)),
+    alarm(Math.min(Math.max(deadline, Date.now() + SILENCE_MS), deadline + MEMORY_MS), () =>
+      stop.abort(lost(`${peer.name} did not send its changes in time`)),
     );
   let stopWatching = watch();
   const wire = workspaces.transfers.from(peer.id, record.plan.requestId ?? "", stop.signal);

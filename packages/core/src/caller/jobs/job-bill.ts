@@ -37,13 +37,26 @@ export function openBill(
   return price;
 }
 
+/** For a held result: its price was accepted with the call, and must still fit under the cap. */
+export function reopenBill({ store }: BillParts, job: JobRecord, peer: PeerName): void {
+  const {
+    skill,
+    plan: { price },
+  } = job;
+  if (price === undefined) return;
+  const cap = capOf(store, peer.id);
+  checkAgreed({ peer: peer.name, skill, price, accepted: price, maxPrice: undefined, cap });
+  reserve(store, job, price);
+}
+
 /** Pays or drops the price that the request offered. `answer` is the owner's last, if one came. */
 export function closeBill(parts: BillParts, job: JobRecord, answer: Answer, done: boolean): void {
   const { store } = parts;
   if (job.plan.price === undefined) return;
   const charge = answer?.type === "result" ? answer.extras?.charge : undefined;
-  const unknown =
-    answer === undefined || (answer.type === "error" && answer.code === "OUTCOME_UNKNOWN");
+  const unknown = job.plan.held
+    ? job.plan.held.mayBeCharged && answer?.type !== "result"
+    : answer === undefined || (answer.type === "error" && answer.code === "OUTCOME_UNKNOWN");
   if (charge === undefined && !unknown) return dropCharge(store, job.peer, job.id);
   if (charge !== undefined && done) pay(store, job, charge, job.key === null ? job.id : charge.job);
   else markMissed(store, job);

@@ -8,6 +8,15 @@ import type { Contract } from "./payloads.ts";
 
 const LISTED_FINISHED = 50;
 
+export interface HeldPlan {
+  /** The owner's id for the hold. */
+  pause: string;
+  /** The deadline of the request that asks for the result, while one is open. */
+  asksUntil?: number | undefined;
+  /** The owner may have delivered it without its arriving, so its price stays reserved. */
+  mayBeCharged?: boolean | undefined;
+}
+
 /** What a restart needs to go on with a job. Stored as JSON until the job ends. */
 export interface JobPlan {
   version?: string | undefined;
@@ -23,6 +32,7 @@ export interface JobPlan {
   price?: Money | undefined;
   /** It was built once more, after the owner had said that the card was out of date. */
   rebuilt?: boolean;
+  held?: HeldPlan;
 }
 
 export interface JobRecord {
@@ -36,6 +46,7 @@ export interface JobRecord {
   state: Job["state"];
   plan: JobPlan;
   created_at: number;
+  /** While it is held: until when it is kept. */
   deadline: number;
   accepted_at: number | null;
   finished_at: number | null;
@@ -89,9 +100,10 @@ export function insertJob(store: Store, job: Omit<JobRecord, "seq">, given: stri
 
 export function updateJob(store: Store, job: JobRecord): void {
   store.run(
-    "UPDATE jobs SET state = ?, plan = ?, accepted_at = ?, finished_at = ?, error = ?, remarks = ? WHERE seq = ?",
+    "UPDATE jobs SET state = ?, plan = ?, deadline = ?, accepted_at = ?, finished_at = ?, error = ?, remarks = ? WHERE seq = ?",
     job.state,
     job.finished_at === null ? JSON.stringify(job.plan) : null,
+    job.deadline,
     job.accepted_at,
     job.finished_at,
     job.error && JSON.stringify(job.error),

@@ -1,7 +1,7 @@
 import { hash, randomUUID } from "node:crypto";
 import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
 import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
-import { SkapiError } from "@skapi/protocol/errors";
+import { errorFrom, peerError, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import { DAY, SECOND } from "@skapi/protocol/units";
 import { VIEW_LIMITS } from "@skapi/protocol/view";
@@ -78,7 +78,10 @@ export class Jobs {
     const digest = key && hash("sha256", JSON.stringify(call) + stored);
 
     let earlier = this.#withKey(key, digest);
-    if (earlier !== undefined) return { id: earlier };
+    if (earlier !== undefined) {
+      this.#running.get(earlier)?.held?.askOnce(request.timeoutMs ?? config.limits.call_deadline);
+      return { id: earlier };
+    }
     const session = this.#parts.ownSessions.plan(peer, request);
     const { workspace } = session ?? request;
     const parcel = workspace && (await this.#pack(peer, workspace));
@@ -128,11 +131,14 @@ export class Jobs {
     return this.describe(id);
   }
 
-  async outcome(id: string): Promise<Outcome> {
+  /** A held job fails with `HELD`, unless a `waiter` stays for it until that aborts. */
+  async outcome(id: string, waiter?: AbortSignal): Promise<Outcome> {
     const job = this.#running.get(id);
-    const ending = await job?.ended;
     const record = job?.record ?? this.#find(id);
-    if (record.error) throw new SkapiError(record.error.code, record.error.message);
+    while (job && record.finished_at === null && record.state !== "held") await job.changed();
+    if (waiter && record.state === "held") await job?.held?.waitFor(job.ended, waiter);
+    if (record.error) throw errorFrom(record.error);
+    const ending = await job?.ended;
     const output = ending?.ok
       ? ending.value
       : (JSON.parse(readPayload(this.#parts.store, record)) as JsonObject);
@@ -152,9 +158,10 @@ export class Jobs {
   succeeded(id: string): JobRecord {
     const record = this.#find(id);
     if (record.state === "done") return record;
-    const message = record.error
-      ? `Job ${id} failed, so it has no changes: ${record.error.message}`
-      : `Job ${id} has not finished. Wait for it with: skapi jobs wait ${id}`;
+    const message =
+      record.error && record.state === "failed"
+        ? `Job ${id} failed, so it has no changes: ${record.error.message}`
+        : `Job ${id} has not finished. Wait for it with: skapi jobs wait ${id}`;
     throw new SkapiError("CONFLICT", message);
   }
 
@@ -172,6 +179,12 @@ export class Jobs {
       await atMost(MOMENT_MS, job.ended);
     }
     return this.describe(id);
+  }
+
+  /** For a purge. Their owner is not told, since it has been removed. */
+  dropHeld(peer: string): void {
+    for (const job of this.#running.values())
+      if (job.record.peer === peer) job.held?.abandon(peerError("CANCELLED", ""));
   }
 
   list(): Job[] {

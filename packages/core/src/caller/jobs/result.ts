@@ -1,13 +1,18 @@
 import type { Limits } from "@skapi/host/home/config-schema";
-import { Remarks } from "@skapi/protocol/control/calls";
+import { type Job, Remarks } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { runsOutSoon } from "@skapi/protocol/ending";
+import { callError, peerError, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
-import type { Extras } from "@skapi/protocol/wire/envelope";
+import { shellWord } from "@skapi/protocol/shell";
+import type { Extras, WireOutcome } from "@skapi/protocol/wire/envelope";
 import { questionText } from "@skapi/protocol/question-text";
 import { isOneText, Question } from "@skapi/protocol/wire/sessions";
+import type { Cards } from "../cards/cards.ts";
+import { unknownSkill } from "../cards/own-facts.ts";
+import type { OwnSessions } from "../sessions/own.ts";
 import { badReply } from "../exchanges/exchanges.ts";
-import type { JobPlan } from "./job-store.ts";
+import type { JobPlan, JobRecord } from "./job-store.ts";
 import { readOutput } from "./payloads.ts";
 
 const KNOWN_NOTES = Remarks.shape.notes.unwrap().element.options;
@@ -34,4 +39,28 @@ export function readResult(
   const inWords = contract !== undefined && isOneText(contract.outputSchema, "result");
   const output = inWords ? { result: questionText(asked) } : {};
   return { output, text: JSON.stringify(output), remarks: { ...remarks, ...asked } };
+}
+
+export function unknownOutcome(peer: PeerName, delayedBy: Job["delayedBy"]): SkapiError {
+  const { code, message } = peerError("OUTCOME_UNKNOWN", shellWord(peer.name));
+  return new SkapiError(code, delayedBy ? `${message} (Its last word was ${delayedBy}.)` : message);
+}
+
+/** Enters what an owner's error says about its card or the session, and puts it in words. */
+export function noteFailure(
+  parts: {
+    cards: Pick<Cards, "cached" | "dropSkill" | "countCall">;
+    ownSessions: Pick<OwnSessions, "markEnded">;
+  },
+  { id, skill, plan }: JobRecord,
+  peer: PeerName,
+  { code, note }: Exclude<WireOutcome, { type: "result" }>,
+): SkapiError {
+  const { cards, ownSessions } = parts;
+  if (code === "SKILL_FAILED") cards.countCall(peer.id, skill, undefined);
+  const { id: session } = plan.session?.request ?? {};
+  if (code === "NO_SESSION" && session) ownSessions.markEnded(peer.id, session);
+  if (code !== "UNKNOWN_SKILL") return callError(code, shellWord(peer.name), id);
+  cards.dropSkill(peer.id, skill);
+  return unknownSkill(cards.cached(peer.id), peer, skill, note);
 }

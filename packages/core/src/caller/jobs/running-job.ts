@@ -1,14 +1,11 @@
 import type { Config } from "@skapi/host/home/config-schema";
 import { type Job, hasNewSchema } from "@skapi/protocol/control/calls";
-import { callError, errorInfo, peerError, SkapiError } from "@skapi/protocol/errors";
+import { errorFrom, errorInfo, peerError, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
-import { formatMoney } from "@skapi/protocol/money";
 import type { Result } from "@skapi/protocol/result";
-import { PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
 import type { Listed, Want } from "@skapi/protocol/wire/files";
 import type { Offer } from "@skapi/workspace/offer";
 import { alarm } from "../../shared/alarm.ts";
-import { shellWord } from "@skapi/protocol/shell";
 import type { Parcel } from "../files/parcel.ts";
 import type { Packer } from "../files/packing.ts";
 import { upgradeOwner } from "../../shared/upgrade.ts";
@@ -30,19 +27,20 @@ import {
   viewFor,
 } from "./payloads.ts";
 import type { Answer, Ask, Exchange, Update } from "../exchanges/exchange.ts";
-import { newRequestId, requestIdFor, type Exchanges } from "../exchanges/exchanges.ts";
-import { type BillParts, closeBill, openBill } from "./job-bill.ts";
+import { badReply } from "../exchanges/exchanges.ts";
+import { closeBill, openBill } from "./job-bill.ts";
+import { callHeader, requestIdOf } from "./call-request.ts";
+import { HeldJob, type HeldJobParts } from "./held-job.ts";
 import { freeKey, type JobRecord, readPayload, updateJob, writePayload } from "./job-store.ts";
-import { factsIn, unknownSkill } from "../cards/own-facts.ts";
-import { readResult } from "./result.ts";
+import { factsIn } from "../cards/own-facts.ts";
+import { noteFailure, readResult, unknownOutcome } from "./result.ts";
 
-export interface JobParts extends BillParts {
+export interface JobParts extends HeldJobParts {
   store: Store;
-  config: Pick<Config, "limits">;
+  config: Pick<Config, "limits" | "retention">;
   ownerLog: Pick<OwnerLog, "record">;
   peers: Pick<Peers, "get">;
   cards: Pick<Cards, "noteEnd" | "cached" | "refreshOnce" | "dropSkill" | "countCall">;
-  exchanges: Pick<Exchanges, "open">;
   ownSessions: Pick<OwnSessions, "plan" | "record" | "markEnded">;
   workspaces: Collecting["workspaces"] & { packer: Packer };
 }
@@ -57,6 +55,8 @@ export class RunningJob {
   delayedBy: Job["delayedBy"] = null;
   ignored: string[] = [];
   transfer: Job["transfer"];
+  /** Set once its result has been held. */
+  held: HeldJob | undefined;
   readonly #parts: JobParts;
   readonly #parcel: Parcel | undefined;
   /** Set while the result's changes are fetched. */
@@ -105,7 +105,8 @@ export class RunningJob {
   }
 
   resume(): void {
-    const { state } = this.record;
+    const { state, plan } = this.record;
+    if (plan.held) return this.#heldJob().resume();
     if (state !== "sending" && state !== "accepted" && state !== "cancelling")
       return this.begin(this.#given());
     this.#attempt(() => this.#open(this.#rebuildBody(), state));
@@ -125,6 +126,7 @@ export class RunningJob {
 
   cancel(): void {
     if (this.#collecting !== undefined) return this.#collecting.abort(peerError("CANCELLED", ""));
+    if (this.held !== undefined) return this.held.cancel();
     if (this.#exchange === undefined) return this.#fail(peerError("CANCELLED", ""));
     this.#update({ state: "cancelling" });
     this.#exchange.cancel();
@@ -132,6 +134,7 @@ export class RunningJob {
 
   close(): void {
     this.#collecting?.abort();
+    this.held?.close();
     this.#stopAlarm?.();
   }
 
@@ -195,13 +198,9 @@ export class RunningJob {
   }
 
   #send({ input, body, ignored }: Built, contract: Contract | undefined): void {
-    const { key, digest, plan, peer, skill } = this.record;
-    const { sent, base } = plan.files?.offer ?? {};
-    const files = sent ? ` ${sent.list.digest} ${base?.list.digest}` : "";
+    const { plan, peer, skill } = this.record;
     const price = openBill(this.#parts, this.record, this.#peer, this.#parts.cards.cached(peer));
-    const agreed = `${contract?.hash}${price ? formatMoney(price) : ""}`;
-    const call = `${digest} ${plan.rebuilt ? agreed : ""}${files}`;
-    const requestId = key === null ? newRequestId() : requestIdFor(key, call);
+    const requestId = requestIdOf(this.record, contract, price);
     this.ignored = ignored;
     this.#stopAlarm?.();
     this.#update({ state: "sending", plan: { ...plan, requestId, contract, price } });
@@ -218,28 +217,13 @@ export class RunningJob {
   }
 
   #open(body: string, resumed: Ask["resumed"]): void {
-    const { peer: to, skill, deadline, plan } = this.record;
-    const { requestId: id = "", contract, version, origins } = plan;
     this.#exchange = this.#parts.exchanges.open(
       {
-        to,
-        header: {
-          skapi: PROTOCOL_VERSION,
-          type: "call",
-          id,
-          deadline,
-          skill,
-          hash: contract?.hash,
-          version,
-          origins,
-          job: this.record.id,
-          price: plan.price,
-          workspace: plan.files?.offer,
-          session: plan.session?.request,
-        },
+        to: this.record.peer,
+        header: callHeader(this.record),
         body,
         rebuildBody: () => this.#rebuildBody(),
-        giveUpAt: deadline,
+        giveUpAt: this.record.deadline,
         resumed,
         onUpdate: (update) => this.#note(update),
       },
@@ -265,17 +249,10 @@ export class RunningJob {
 
   #receive(answer: Answer): void {
     const { state, plan, skill } = this.record;
-    const name = shellWord(this.#peer.name);
     const { cards, config, ownSessions } = this.#parts;
     this.#exchange = undefined;
     this.#answer = answer;
-    if (answer === undefined) {
-      const { code, message } = peerError("OUTCOME_UNKNOWN", name);
-      throw new SkapiError(
-        code,
-        this.delayedBy ? `${message} (Its last word was ${this.delayedBy}.)` : message,
-      );
-    }
+    if (answer === undefined) throw unknownOutcome(this.#peer, this.delayedBy);
     if (answer.type === "result") {
       const { callsLeft, until } = answer.extras ?? {};
       cards.noteEnd(this.#peer.id, skill, until);
@@ -299,12 +276,26 @@ export class RunningJob {
       this.#update({ state: "checking", accepted_at: null, plan: again });
       return void this.#refreshAndSend();
     }
-    if (answer.code === "SKILL_FAILED") cards.countCall(this.#peer.id, skill, undefined);
-    const { id: session } = plan.session?.request ?? {};
-    if (answer.code === "NO_SESSION" && session) ownSessions.markEnded(this.#peer.id, session);
-    if (answer.code !== "UNKNOWN_SKILL") throw callError(answer.code, name, this.record.id);
-    cards.dropSkill(this.#peer.id, skill);
-    throw unknownSkill(cards.cached(this.#peer.id), this.#peer, skill, answer.note);
+    if (answer.code === "HELD") return this.#hold(answer.pause);
+    throw noteFailure(this.#parts, this.record, this.#peer, answer);
+  }
+
+  #hold(pause: string | undefined): void {
+    if (pause === undefined) throw badReply(this.#peer, "a hold that has no id");
+    this.#parts.cards.countCall(this.#peer.id, this.record.skill, undefined);
+    writePayload(this.#parts.store, this.record.seq, undefined);
+    this.transfer = undefined;
+    this.#heldJob().begin(pause);
+  }
+
+  #heldJob(): HeldJob {
+    return (this.held = new HeldJob(this.#parts, {
+      record: this.record,
+      peer: this.#peer,
+      update: (changes) => this.#update(changes),
+      take: (result) => this.#attempt(() => this.#receive(result)),
+      fail: (error) => this.#fail(error),
+    }));
   }
 
   /** A restart meanwhile asks for the result again, and fetches what is still missing. */
@@ -318,8 +309,12 @@ export class RunningJob {
       .catch((error: unknown) => {
         // The core is stopping, and its next start goes on with the job.
         if (stop.signal.aborted && !(stop.signal.reason instanceof SkapiError)) return;
-        const { code, message } = errorInfo(error);
-        this.#fail(new SkapiError(code, message));
+        const failure = errorFrom(errorInfo(error));
+        this.#collecting = this.transfer = undefined;
+        const isFinal = failure.code === "CANCELLED" || failure.code === "BAD_REPLY";
+        if (this.held === undefined || isFinal) return this.#fail(failure);
+        this.#answer = undefined;
+        this.held.missed(failure);
       });
   }
 
@@ -343,8 +338,7 @@ export class RunningJob {
     try {
       step();
     } catch (error) {
-      const { code, message } = errorInfo(error);
-      this.#fail(new SkapiError(code, message));
+      this.#fail(errorFrom(errorInfo(error)));
     }
   }
 
@@ -358,6 +352,7 @@ export class RunningJob {
 
   #finish(ending: Result<JsonObject, SkapiError>, output: string | undefined): void {
     this.#stopAlarm?.();
+    this.held?.close();
     this.#parcel?.close();
     this.transfer = undefined;
     writePayload(this.#parts.store, this.record.seq, output);

@@ -20,6 +20,9 @@ import type { Refusal } from "../requests/replies.ts";
 import { upgradeCaller } from "../../shared/upgrade.ts";
 import { headOf, type Request, type RequestHead } from "../requests/requests.ts";
 import { markShown, wasShown } from "../requests/shown.ts";
+import type { HeldResult } from "../jobs/held-results.ts";
+import { obstacleTo, type ObstacleParts } from "../jobs/obstacle.ts";
+import { type HostedJob, jobPausedBy } from "../jobs/pauses.ts";
 import type { HostedSession, HostedSessions } from "../sessions/hosted.ts";
 
 export interface AdmitParts {
@@ -31,12 +34,17 @@ export interface AdmitParts {
   sessions: Pick<HostedSessions, "find">;
 }
 
-interface Admitted {
+/** Who is to get a result, and on what terms. */
+export interface Entitlement {
   head: RequestHead;
   peer: Peer;
-  skill: Skill;
   skillId: string;
-  input: JsonObject;
+  /** As the call named it. */
+  skillName: string;
+  /** The caller's id for the call that ran, which a charge has. */
+  call: string;
+  /** The one that it goes on with after a pause. */
+  job: HostedJob | undefined;
   /** The one that it is a later turn of. */
   session: HostedSession | undefined;
   /** Never more than the caller offered. */
@@ -45,15 +53,20 @@ interface Admitted {
   callsLeft: number | null;
 }
 
-/** Proof that a call has passed every check. Only `admit` can make one: a copy is none. */
-class Admission {
-  readonly #admitted: Readonly<Admitted>;
+interface Admitted extends Entitlement {
+  skill: Skill;
+  input: JsonObject;
+}
 
-  constructor(admitted: Admitted) {
+/** Proof that a call has passed every check. Only this file can make one: a copy is none. */
+class Admission<What extends Entitlement = Admitted> {
+  readonly #admitted: Readonly<What>;
+
+  constructor(admitted: What) {
     this.#admitted = admitted;
   }
 
-  get admitted(): Readonly<Admitted> {
+  get admitted(): Readonly<What> {
     return this.#admitted;
   }
 }
@@ -118,15 +131,36 @@ export function admit(parts: AdmitParts, request: Request, peer: Peer): Result<A
 
   const spent = parts.usage.spentBudget(peer, skillId, skill.configured.budget);
   if (spent !== undefined) return no({ code: "BUDGET_EXHAUSTED", reason: spent });
-  const admission = new Admission({
+  const admission = new Admission<Admitted>({
     head: headOf(request),
     peer,
     skill,
     skillId,
+    skillName: skill.view.name,
+    call: header.job ?? header.id,
+    job: session?.question ? jobPausedBy(parts.store, session.question) : undefined,
     input: input.value,
     session,
     price,
     callsLeft: callsLeft(peer.standing, entry),
   });
   return { ok: true, value: admission };
+}
+
+/** For the request that collects a held result, on the terms that its call was admitted on. */
+export function readmit(
+  parts: AdmitParts & ObstacleParts,
+  head: RequestHead,
+  { job, call, terms, heldAt, session: id }: HeldResult,
+): Result<Admission<Entitlement>, Refusal> {
+  const obstacle =
+    head.sender === job.sender ? obstacleTo(parts, { job, terms, heldAt }) : "it is another's";
+  if (obstacle !== undefined)
+    return { ok: false, error: { code: "FORBIDDEN", reason: `a released result: ${obstacle}` } };
+  const peer = parts.peers.ofSender(head.sender);
+  const holder = { sender: head.sender, peer: peer.id, skill: job.skill };
+  const session = id === null ? undefined : parts.sessions.find(holder, id);
+  const { skillName, price, callsLeft: left } = terms;
+  const entitled = { head, peer, skillId: job.skill, skillName, call, job, session, price };
+  return { ok: true, value: new Admission({ ...entitled, callsLeft: left }) };
 }

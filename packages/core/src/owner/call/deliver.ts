@@ -1,6 +1,5 @@
-// The one way from a run to its caller: guard → build the whole reply → charge → send.
+// The one way from a run to its caller: guard → (hold → release) → build the whole reply → charge → send.
 
-import type { Cleared } from "@skapi/guard/call-guard";
 import { isDiskFull } from "@skapi/host/files";
 import { endsSoon } from "@skapi/protocol/ending";
 import { messageOf, type PeerErrorCode } from "@skapi/protocol/errors";
@@ -8,27 +7,35 @@ import type { Result } from "@skapi/protocol/result";
 import type { Charge } from "@skapi/protocol/wire/charges";
 import { Extras } from "@skapi/protocol/wire/envelope";
 import type { Listed } from "@skapi/protocol/wire/files";
+import type { SessionReport } from "@skapi/protocol/wire/sessions";
 import { clearOutput } from "@skapi/runner/output";
 import type { Finished } from "@skapi/skill/skill";
 import { iso } from "../../shared/iso.ts";
 import { access } from "../../shared/peers/access.ts";
 import { callsLeft, closesAt } from "../../shared/peers/outlook.ts";
+import type { Peer } from "../../shared/peers/peer.ts";
+import type { NewLogEntry } from "../../shared/records/owner-log.ts";
 import type { Tables } from "../../shared/store/store.ts";
 import type { Catalog } from "../catalog/catalog.ts";
+import type { HeldResult, HeldResults, Work } from "../jobs/held-results.ts";
+import { addPause, endPause, newHostedId } from "../jobs/pauses.ts";
 import type { Usage } from "../records/usage.ts";
 import type { ActiveCall } from "../requests/call-queue.ts";
-import { conclude, loggedSender, reply, type ReplyParts } from "../requests/replies.ts";
-import { markDone } from "../requests/requests.ts";
+import { loggedSender, type Refusal, reply, type ReplyParts } from "../requests/replies.ts";
+import { markDone, type RequestHead } from "../requests/requests.ts";
 import type { Sendable, SendableBody } from "../requests/sendable.ts";
 import type { HostedSessions } from "../sessions/hosted.ts";
-import type { Admission } from "./admit.ts";
+import type { Admission, Entitlement } from "./admit.ts";
 import { type ContainmentParts, recordStop } from "./containment.ts";
+import { type HoldParts, holdResult, jobOf } from "./hold.ts";
 import type { Staged } from "./stage.ts";
-import { recordTurn } from "./turn.ts";
+import { recordTurn, turnOf } from "./turn.ts";
 
 export type DeliverParts = ReplyParts &
-  ContainmentParts & {
-    catalog: Pick<Catalog, "find">;
+  ContainmentParts &
+  HoldParts & {
+    catalog: Pick<Catalog, "find" | "nameOf">;
+    held: HeldResults;
     usage: Pick<Usage, "add">;
     sessions: HostedSessions;
   };
@@ -37,6 +44,8 @@ interface CallFailure {
   code: PeerErrorCode;
   /** For the owner's log alone. */
   reason?: string | undefined;
+  /** With `HELD`. */
+  pause?: string;
 }
 
 export interface Ran extends Staged {
@@ -46,59 +55,85 @@ export interface Ran extends Staged {
   began: number;
 }
 
-/** What the guard has passed. */
+/** What the guard has passed, or the owner has released. Its files are where the caller can fetch them. */
 interface Leaving {
-  body: SendableBody<"guard">;
-  finished: Finished;
-  cleared: Cleared;
+  body: SendableBody<"guard" | "release">;
+  work: Work;
   changes: Listed | undefined;
-  guardMs: number;
 }
 
-/** The one way for a skill's output to become sendable. */
-async function clear(staged: Staged, raw: Finished): Promise<Result<Leaving, CallFailure>> {
-  const found = await staged.hosted?.findChanges();
+/** The one way for a skill's output to become sendable at once. One that is held does not. */
+async function clear(
+  parts: DeliverParts,
+  admission: Admission,
+  { binding, hosted }: Staged,
+  raw: Finished,
+): Promise<Result<Leaving & { guardMs: number }, CallFailure>> {
+  using files = await hosted?.storeChanges();
   const began = performance.now();
-  const leaving = await clearOutput(staged.binding, raw, found?.files ?? []);
+  const leaving = await clearOutput(binding, raw, files?.files ?? []);
   if (!leaving.ok) return { ok: false, error: { code: "SKILL_FAILED", reason: leaving.error } };
   const guardMs = Number((performance.now() - began).toFixed(2));
-  const { cleared } = leaving.value;
-  const body = leaving.value.body as SendableBody<"guard">;
-  const [finished, changes] = [{ ...raw, output: cleared.output }, await found?.publish(cleared)];
-  return { ok: true, value: { body, finished, cleared, changes, guardMs } };
+  const { cleared, body } = leaving.value;
+  if (cleared.withheld) await files?.takeRewritten(cleared.changes);
+  const work = {
+    isQuestion: raw.isQuestion,
+    notes: [...(cleared.withheld ? ["withheld"] : []), ...(raw.isCutOff ? ["cut_off"] : [])],
+    turn: turnOf(admission, binding, { ...raw, output: cleared.output }, hosted !== undefined),
+  };
+  if (cleared.hold !== undefined) {
+    const held = await holdResult(parts, admission, cleared.hold, { work, body, files });
+    if (!held.ok) return held;
+    return { ok: false, error: { code: "HELD", reason: cleared.hold.reason, pause: held.value } };
+  }
+  const { peer, head } = admission.admitted;
+  const changes = await files?.publish(peer.id, head.sender);
+  return { ok: true, value: { body: body as SendableBody<"guard">, work, changes, guardMs } };
 }
 
-function failedFiles(error: unknown): Result<never, CallFailure> {
+function failedFiles(error: unknown): Result<never, Refusal> {
   const code = isDiskFull(error) ? "NO_ROOM" : "SKILL_FAILED";
   return { ok: false, error: { code, reason: messageOf(error) } };
+}
+
+/** A turn answers its session's question, and may ask the job's next. */
+function enterTurn(
+  parts: DeliverParts,
+  entitled: Entitlement,
+  { work: { turn, isQuestion }, changes }: Leaving,
+): SessionReport | undefined {
+  if (turn === undefined) return undefined;
+  const next = recordTurn(parts.sessions, entitled, turn, changes);
+  if (next && isQuestion)
+    addPause(parts.store, jobOf(entitled), {
+      id: newHostedId(),
+      kind: "question",
+      session: next.id,
+    });
+  if (entitled.session?.question) endPause(parts.store, entitled.session.question);
+  return next;
 }
 
 /** All that a result carries beside its output. It throws here, if at all, and not once charged. */
 function extrasOf(
   parts: DeliverParts,
-  admission: Admission,
-  { binding, hosted }: Staged,
-  { finished, cleared, changes }: Leaving,
+  entitled: Entitlement,
+  leaving: Leaving,
 ): Extras | undefined {
-  const { head, peer, skill, price, callsLeft: leftBefore } = admission.admitted;
-  const { id, job = id, workspace } = head.header;
-  const entry = parts.catalog.find(skill.view.name);
+  const { peer, skillId, call, price, callsLeft: leftBefore } = entitled;
+  const { changes, work } = leaving;
+  const entry = parts.catalog.find(parts.catalog.nameOf(skillId));
   const left = entry && leftBefore !== null ? callsLeft(peer.standing, entry) : null;
   const until = entry && access(peer.standing, entry).open ? closesAt(peer.standing, entry) : null;
-  const notes = [cleared.withheld && "withheld", finished.isCutOff && "cut_off"].filter(Boolean);
-  const files = hosted && {
-    sent: workspace?.sent?.list.digest,
-    changes: changes?.list.size ? changes.list.digest : undefined,
-  };
-  const next = recordTurn(parts.sessions, admission, binding, finished, files);
+  const next = enterTurn(parts, entitled, leaving);
   const extras = {
     ...(changes && { changes }),
-    ...(notes.length > 0 && { notes }),
-    ...(finished.isQuestion && { question: true }),
+    ...(work.notes.length > 0 && { notes: work.notes }),
+    ...(work.isQuestion && { question: true }),
     ...(next && { next }),
     ...(left !== null && { callsLeft: left }),
     ...(until !== null && endsSoon(until, Date.now()) && { until: iso(until) }),
-    ...(price && { charge: { ...price, job, time: Date.now() } }),
+    ...(price && { charge: { ...price, job: call, time: Date.now() } }),
   };
   return Object.keys(extras).length > 0 ? Extras.parse(extras) : undefined;
 }
@@ -106,7 +141,7 @@ function extrasOf(
 /** P10: the one place where a charge is made. A team is billed for each of its members. */
 function earn(
   tables: Tables,
-  { admitted: { head, peer, skill } }: Admission,
+  { admitted: { head, peer, skillName } }: Admission<Entitlement>,
   charge: Charge,
 ): void {
   tables.run(
@@ -115,42 +150,21 @@ function earn(
     loggedSender(head, peer).peer,
     head.sender,
     charge.job,
-    skill.view.name,
+    skillName,
     charge.time,
     charge.amount,
     charge.currency,
   );
 }
 
-export async function deliver(parts: DeliverParts, admission: Admission, ran: Ran): Promise<void> {
-  const { head, peer, skill, skillId } = admission.admitted;
-  const { ending, trace, binding } = ran;
-  const leaving = ending.ok ? await clear(ran, ending.value).catch(failedFiles) : ending;
-  const { stop, remarks } = binding.guard;
-  if (stop !== undefined) recordStop(parts, peer, skill, stop);
-
-  if (leaving.ok) parts.peers.narrow(peer, { by: "success" }, "a call succeeded");
-  const extras = leaving.ok ? extrasOf(parts, admission, ran, leaving.value) : undefined;
-  parts.usage.add(
-    peer.id,
-    skillId,
-    leaving.ok ? { succeeded: 1 } : { failed: 1 },
-    skill.configured.model,
-  );
-  parts.ownerLog.record({
-    event: "call",
-    ...loggedSender(head, peer),
-    skill: skill.view.name,
-    ms: Math.round(performance.now() - ran.began),
-    ...(trace.length > 0 && { trace }),
-    ...(leaving.ok
-      ? { outcome: "OK", reason: remarks, guardMs: leaving.value.guardMs }
-      : { outcome: leaving.error.code, reason: leaving.error.reason }),
-  });
-  if (!leaving.ok)
-    return conclude(parts, head, peer.id, { type: "error", code: leaving.error.code });
-
-  const result: Sendable = { type: "result", body: leaving.value.body, extras };
+async function chargeAndSend(
+  parts: DeliverParts,
+  admission: Admission<Entitlement>,
+  { body }: Leaving,
+  extras: Extras | undefined,
+): Promise<void> {
+  const { head, peer } = admission.admitted;
+  const result: Sendable = { type: "result", body, extras };
   // In one transaction, so that a crash keeps both or neither.
   markDone(parts.store, head, peer.id, result);
   if (extras?.charge) {
@@ -158,5 +172,94 @@ export async function deliver(parts: DeliverParts, admission: Admission, ran: Ra
     // Otherwise a power cut here could leave the caller with a charge that the owner has lost.
     await parts.store.synced();
   }
+  reply(parts, head, result);
+}
+
+function logged({ head, peer, skillName, job, call }: Entitlement): Omit<NewLogEntry, "event"> {
+  return {
+    ...loggedSender(head, peer),
+    skill: skillName,
+    ...(job && job.name !== call && { partOf: job.name }),
+  };
+}
+
+export async function deliver(parts: DeliverParts, admission: Admission, ran: Ran): Promise<void> {
+  const { admitted } = admission;
+  const { head, peer, skill, skillId } = admitted;
+  const { ending, trace, binding } = ran;
+  const leaving: Awaited<ReturnType<typeof clear>> = ending.ok
+    ? await clear(parts, admission, ran, ending.value).catch(failedFiles)
+    : ending;
+  const { stop, remarks } = binding.guard;
+  if (stop !== undefined) recordStop(parts, peer, skill, stop);
+
+  if (leaving.ok) parts.peers.narrow(peer, { by: "success" }, "a call succeeded");
+  const extras = leaving.ok ? extrasOf(parts, admitted, leaving.value) : undefined;
+  if (leaving.ok || leaving.error.code !== "HELD") {
+    const counts = leaving.ok ? { succeeded: 1 } : { failed: 1 };
+    parts.usage.add(peer.id, skillId, counts, skill.configured.model);
+  }
+  parts.ownerLog.record({
+    event: "call",
+    ...logged(admitted),
+    ms: Math.round(performance.now() - ran.began),
+    ...(trace.length > 0 && { trace }),
+    ...(leaving.ok
+      ? { outcome: "OK", reason: remarks, guardMs: leaving.value.guardMs }
+      : { outcome: leaving.error.code, reason: leaving.error.reason }),
+  });
+  if (leaving.ok) return chargeAndSend(parts, admission, leaving.value, extras);
+
+  const { code, pause } = leaving.error;
+  const outcome: Sendable = { type: "error", code, pause };
+  markDone(parts.store, head, peer.id, outcome);
+  // The caller is told that its result waits, so a power cut must not lose that.
+  if (pause !== undefined) await parts.store.synced();
+  reply(parts, head, outcome);
+}
+
+/** Puts a released result's files where its caller can fetch them. */
+export async function publishReleased(
+  { held: results }: DeliverParts,
+  held: HeldResult,
+  peer: Peer,
+): Promise<Result<Leaving, Refusal>> {
+  const { body, content } = results.released(held);
+  try {
+    const files = content.changes && (await results.filesOf(held, content.changes));
+    const changes = await files?.publish(peer.id, held.job.sender);
+    return { ok: true, value: { body, work: content, changes } };
+  } catch (error) {
+    return failedFiles(error);
+  }
+}
+
+export async function deliverReleased(
+  parts: DeliverParts,
+  admission: Admission<Entitlement>,
+  held: HeldResult,
+  leaving: Leaving,
+): Promise<void> {
+  const { admitted } = admission;
+  const { model } = held.terms;
+  const extras = extrasOf(parts, admitted, leaving);
+  parts.held.markDelivered(held, extras);
+  const ownModel = model === undefined ? undefined : { name: model };
+  parts.usage.add(admitted.peer.id, admitted.skillId, { succeeded: 1 }, ownModel);
+  parts.ownerLog.record({ event: "collected", ...logged(admitted), job: held.call, outcome: "OK" });
+  await chargeAndSend(parts, admission, leaving, extras);
+}
+
+/** For a caller whose copy was lost: the same reply, and no second charge. */
+export async function deliverAgain(
+  parts: DeliverParts,
+  head: RequestHead,
+  peer: Peer,
+  held: HeldResult,
+): Promise<void> {
+  const { body, extras } = parts.held.released(held);
+  const result: Sendable = { type: "result", body, extras };
+  markDone(parts.store, head, peer.id, result);
+  await parts.store.synced();
   reply(parts, head, result);
 }

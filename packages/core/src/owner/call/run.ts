@@ -1,6 +1,7 @@
 import { runSkill } from "@skapi/runner/run";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Hosted } from "../files/hosting.ts";
+import { CALLS_USED_UP } from "../jobs/obstacle.ts";
 import type { ActiveCall, StopReason } from "../requests/call-queue.ts";
 import { markStarted } from "../requests/requests.ts";
 import type { Admission } from "./admit.ts";
@@ -23,7 +24,7 @@ export async function runCall(
   using empty = received ? undefined : emptyWorkspace(parts, call, admission);
   const staged = stage(parts, call, admission, received ?? empty);
 
-  parts.peers.narrow(peer, { by: "call", skill: skillId }, "its calls are used up");
+  parts.peers.narrow(peer, { by: "call", skill: skillId }, CALLS_USED_UP);
   parts.usage.add(peer.id, skillId, { calls: 1 }, skill.configured.model);
   parts.catalog.registry.versions.note(skill);
   markStarted(parts.store, head, peer.id);

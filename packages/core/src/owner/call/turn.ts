@@ -1,14 +1,14 @@
 // A call's part in its session: what it is given of earlier turns, and what it leaves for later ones.
 
 import { questionText } from "@skapi/protocol/question-text";
+import type { Listed } from "@skapi/protocol/wire/files";
 import { isOneText, Question, type SessionReport } from "@skapi/protocol/wire/sessions";
 import type { Binding, SessionSoFar } from "@skapi/tools/binding";
 import { callersText } from "@skapi/runner/model/prompt-skill";
 import type { Finished } from "@skapi/skill/skill";
 import type { CarriedOver } from "@skapi/workspace/carry-over";
-import type { SessionFiles } from "../files/hosting.ts";
-import type { Admission } from "./admit.ts";
-import type { HostedSessions } from "../sessions/hosted.ts";
+import type { Admission, Entitlement } from "./admit.ts";
+import type { FinishedTurn, HostedSessions } from "../sessions/hosted.ts";
 import type { TurnOrder } from "../sessions/turn-order.ts";
 
 const NAMED_PATHS = 30;
@@ -63,19 +63,34 @@ function answerText({ skill }: Binding, { output, isQuestion }: Finished): strin
 }
 
 /** `finished` has the output that the guard cleared, so a history holds only what the caller saw. */
-export function recordTurn(
-  sessions: HostedSessions,
-  { admitted: { head, peer, skillId, session, input, skill } }: Admission,
+export function turnOf(
+  { admitted: { head, session, input, skill } }: Admission,
   binding: Binding,
   finished: Finished,
-  turnsFiles: SessionFiles | undefined,
-): SessionReport | undefined {
+  hasWorkspace: boolean,
+): FinishedTurn | undefined {
   if (binding.session === undefined) return undefined;
   const said =
     skill.runner.type === "prompt"
       ? { user: callersText(binding, input), assistant: answerText(binding, finished) }
       : undefined;
+  const files = hasWorkspace ? { sent: head.header.workspace?.sent?.list.digest } : undefined;
+  return { follows: session?.turns ?? 0, said, state: finished.state, files };
+}
+
+/** A held turn that others have passed adds its words, and leaves their state and files. */
+export function recordTurn(
+  sessions: HostedSessions,
+  { head, peer, skillId, session }: Entitlement,
+  turn: FinishedTurn,
+  changes: Listed | undefined,
+): SessionReport | undefined {
+  if (session === undefined && turn.follows > 0) return undefined;
   const holder = { sender: head.sender, peer: peer.id, skill: skillId };
-  const files = turnsFiles ?? (session && sessions.handover(session).files);
-  return sessions.record(holder, session, said, { state: finished.state, files });
+  if (session && session.turns !== turn.follows)
+    return sessions.record(holder, session, turn.said, sessions.handover(session));
+  const files = turn.files
+    ? { sent: turn.files.sent, changes: changes?.list.size ? changes.list.digest : undefined }
+    : session && sessions.handover(session).files;
+  return sessions.record(holder, session, turn.said, { state: turn.state, files });
 }

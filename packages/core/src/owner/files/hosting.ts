@@ -1,15 +1,13 @@
 // The owner's side: a caller's files come in, become a folder, and their changes go back.
 
 import { mkdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import type { Cleared } from "@skapi/guard/call-guard";
 import type { Config } from "@skapi/host/home/config-schema";
 import { MINUTE } from "@skapi/protocol/units";
 import type { Listed, WorkspaceOffer } from "@skapi/protocol/wire/files";
 import type { CallersFiles } from "@skapi/tools/binding";
 import { type Blobs, FILE_COST } from "@skapi/workspace/blobs";
 import { type CarriedOver, carryOver } from "@skapi/workspace/carry-over";
-import { readChunks } from "@skapi/workspace/content";
+import { changesFrom } from "@skapi/workspace/changes";
 import { writeDiff } from "@skapi/workspace/diff";
 import { fetchFiles, fetchList, type PieceSource } from "@skapi/workspace/fetch";
 import { changesOf } from "@skapi/workspace/folder";
@@ -20,10 +18,10 @@ import {
   entriesOf,
   type Manifest,
   NO_FILES,
-  totalsOf,
 } from "@skapi/workspace/manifest";
 import { Offer } from "@skapi/workspace/offer";
 import { DiskRoom } from "./room.ts";
+import { StoredChanges } from "./stored-changes.ts";
 import { roomFor, type Stores } from "../../shared/files/stores.ts";
 import type { Transfers } from "../../shared/files/transfers.ts";
 import { type Tree, WorkFolder, WorkFolders } from "./work-folders.ts";
@@ -61,13 +59,6 @@ export class SessionFilesLost extends Error {
   override readonly message = "its changes so far were dropped from the cache, to make room";
 }
 
-export interface FoundChanges {
-  /** The added and modified files, for the guard. */
-  files: { path: string; file: string; before: string | undefined }[];
-  /** Puts those that the guard has cleared where the caller can fetch them. */
-  publish(cleared: Cleared): Promise<Listed | undefined>;
-}
-
 /** One call's workspace, laid out. */
 export interface Hosted extends Disposable {
   folders: CallersFiles;
@@ -75,7 +66,8 @@ export interface Hosted extends Disposable {
   carried?: CarriedOver | undefined;
   /** The untouched copies of all that the caller has: what it sent, and what earlier turns gave it. */
   callersFiles: string[];
-  findChanges(): Promise<FoundChanges>;
+  /** Undefined if the caller sent no files, and the skill made none. */
+  storeChanges(): Promise<StoredChanges | undefined>;
 }
 
 function isManifest(list: Difference): list is Manifest {
@@ -167,7 +159,7 @@ export class Hosting {
       callersFiles: [work.tree.files, base?.tree.files, carried?.files].flatMap(
         (files = NO_FILES) => Array.from(files.values(), ({ digest }) => blobs.pathOf(digest)),
       ),
-      findChanges: () => this.#findChanges(call, work, blobs),
+      storeChanges: () => this.#storeChanges(call, work, blobs),
       [Symbol.dispose]: () => owned.dispose(),
     };
   }
@@ -179,7 +171,7 @@ export class Hosting {
     return {
       folders: { dir: work.dir },
       callersFiles: [],
-      findChanges: () => this.#findChanges(call, work, undefined),
+      storeChanges: () => this.#storeChanges(call, work, undefined),
       [Symbol.dispose]: () => this.#folders.discard(work),
     };
   }
@@ -223,36 +215,16 @@ export class Hosting {
     return { digest: listed.list.digest, files, bytes: listed.bytes };
   }
 
-  async #findChanges(
+  async #storeChanges(
     call: HostedCall,
     work: WorkFolder,
     cached: Blobs | undefined,
-  ): Promise<FoundChanges> {
+  ): Promise<StoredChanges | undefined> {
     const sent = work.tree.files;
     const found = await changesOf(await work.survey(), sent);
-    const files = [...found].flatMap(([path, entry]) => {
-      if (entry === null) return [];
-      const before = sent.get(path);
-      return { path, file: join(work.dir, path), before: before && cached?.pathOf(before.digest) };
-    });
-
-    const publish = async (cleared: Cleared): Promise<Listed | undefined> => {
-      // To withhold a passage the guard rewrites a file, or leaves it out.
-      const current = cleared.withheld ? await changesOf(await work.survey(), sent) : found;
-      const leaving = new Set(cleared.changes.map(({ path }) => path));
-      const changes = new Map([...current].filter(([path, entry]) => !entry || leaving.has(path)));
-      if (changes.size === 0 && cached === undefined) return undefined;
-      using blobs = await this.#parts.stores.receivedFrom(call.peer, call.sender);
-      const totals = totalsOf(changes);
-      await this.#parts.stores.makeRoom(call.peer, totals.bytes + FILE_COST * totals.files);
-      for (const [path, entry] of changes) {
-        if (entry === null || blobs.has(entry)) continue;
-        const { digest } = await blobs.add(readChunks(join(work.dir, path)));
-        if (digest !== entry.digest) throw new Error(`${path} changed after the skill had ended`);
-      }
-      return { list: await blobs.addList(changes), ...totals };
-    };
-    return { files, publish };
+    if (found.size === 0 && cached === undefined) return undefined;
+    const changes = changesFrom(sent, found);
+    return StoredChanges.copyFrom(this.#parts.stores, call.peer, work.dir, changes, cached);
   }
 
   /** Changes are the newest files of a cache, and so the last to be dropped from it. */

@@ -28,6 +28,9 @@ export interface Request extends RequestHead {
   body: string;
 }
 
+/** What an outcome's header carries. */
+type StoredExtras = Extras & Pick<Header, "pause">;
+
 type State = "queued" | "started" | "done";
 
 export function headOf({ sender, header, deadline, bytes, coworker }: RequestHead): RequestHead {
@@ -41,7 +44,7 @@ function save(
   state: State,
   code: string | null,
   body: string | null,
-  extras?: Extras,
+  extras?: StoredExtras,
 ): void {
   store.run(
     `INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
@@ -71,9 +74,9 @@ export function markStarted(store: Store, head: RequestHead, peer: string): void
 
 export function markDone(store: Store, head: RequestHead, peer: string, outcome: Sendable): void {
   if (outcome.type === "result")
-    save(store, head, peer, "done", null, outcome.body, outcome.extras);
-  else
-    save(store, head, peer, "done", outcome.code, null, outcome.note && { notes: [outcome.note] });
+    return save(store, head, peer, "done", null, outcome.body, outcome.extras);
+  const { code, note, pause } = outcome;
+  save(store, head, peer, "done", code, null, pause ? { pause } : note && { notes: [note] });
 }
 
 export function isKnown(store: Store, { sender, header }: RequestHead): boolean {
@@ -102,17 +105,14 @@ export function storedBytes(store: Store, { sender, header }: RequestHead): numb
 
 export function storedOutcome(store: Store, head: RequestHead): Sendable {
   const { code, body, extras } = read(store, head);
-  return body === null
-    ? {
-        type: "error",
-        code: code ?? "OUTCOME_UNKNOWN",
-        note: knownNote(parseExtras(extras)?.notes),
-      }
-    : { type: "result", body: body as SendableBody<"store">, extras: parseExtras(extras) };
+  const stored = parseExtras(extras);
+  if (body !== null) return { type: "result", body: body as SendableBody<"store">, extras: stored };
+  const { notes, pause } = stored ?? {};
+  return { type: "error", code: code ?? "OUTCOME_UNKNOWN", note: knownNote(notes), pause };
 }
 
-function parseExtras(stored: string | null | undefined): Extras | undefined {
-  return stored ? (JSON.parse(stored) as Extras) : undefined;
+function parseExtras(stored: string | null | undefined): StoredExtras | undefined {
+  return stored ? (JSON.parse(stored) as StoredExtras) : undefined;
 }
 
 /** The changes of a result that is still kept, with the peer that it was for. */

@@ -9,12 +9,15 @@ declare const checked: unique symbol;
 /** A result's body that may go to a peer. Plain text never is one. */
 export type SendableBody<By extends string> = string & { readonly [checked]: By };
 
-/** Only `deliver` makes a `guard` body, and only `storedOutcome` a `store` one, from the others. */
+/**
+ * Only `deliver` makes a `guard` body, only `HeldResults.released` a `release` one, and only
+ * `storedOutcome` a `store` one, from the others.
+ */
 export type Sendable =
   | Exclude<WireOutcome, { type: "result" }>
   | {
       type: "result";
-      body: SendableBody<"guard" | "store" | "shape">;
+      body: SendableBody<"guard" | "release" | "store" | "shape">;
       extras?: Extras | undefined;
     };
 

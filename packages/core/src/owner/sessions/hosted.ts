@@ -39,6 +39,8 @@ export interface HostedSession extends Omit<Holder, "skill"> {
   startedAt: number;
   usedAt: number;
   turns: number;
+  /** The pause that its next turn answers, if its last one asked a question. */
+  question: string | null;
 }
 
 /** What a turn leaves for the next. */
@@ -47,7 +49,21 @@ export interface Handover {
   files: SessionFiles | undefined;
 }
 
-const COLUMNS = "id, sender, peer, skill, started_at AS startedAt, used_at AS usedAt, turns";
+/** A turn that has run, and enters its session when its caller gets it. Stored as JSON while it is held. */
+export interface FinishedTurn {
+  /** How many turns the session had when it ran. */
+  follows: number;
+  said: PastTurn | undefined;
+  state: Json | undefined;
+  /** Undefined if it had no workspace. */
+  files: Pick<SessionFiles, "sent"> | undefined;
+}
+
+const COLUMNS = `id, sender, peer, skill, started_at AS startedAt, used_at AS usedAt, turns,
+  (SELECT id FROM pauses WHERE session = sessions.id AND kind = 'question') AS question`;
+/** It is not idle while the owner holds one of its turns. */
+const IS_IDLE = `used_at <= ?
+  AND NOT EXISTS (SELECT 1 FROM pauses WHERE session = sessions.id AND kind = 'hold')`;
 
 export class HostedSessions {
   readonly #parts: HostedParts;
@@ -158,9 +174,9 @@ export class HostedSessions {
     this.endLapsed();
     this.#delete(
       `id NOT IN (SELECT value FROM json_each(?)) AND id IN (SELECT id FROM (
-         SELECT id, used_at, count(*) OVER newer AS number, sum(bytes) OVER newer AS total
+         SELECT id, ${IS_IDLE} AS idle, count(*) OVER newer AS number, sum(bytes) OVER newer AS total
            FROM sessions WINDOW newer AS (PARTITION BY peer ORDER BY used_at DESC, id)
-       ) WHERE used_at <= ? OR number > ? OR total > ?)`,
+       ) WHERE idle OR number > ? OR total > ?)`,
       JSON.stringify([...inUse]),
       now - this.idleMs,
       most,
@@ -181,7 +197,7 @@ export class HostedSessions {
 
   #select(where: string, ...values: string[]): HostedSession[] {
     const rows = this.#parts.store.all<HostedSession>(
-      `SELECT ${COLUMNS} FROM sessions WHERE ${where} AND used_at > ? AND turns < ? ORDER BY used_at DESC`,
+      `SELECT ${COLUMNS} FROM sessions WHERE ${where} AND NOT (${IS_IDLE}) AND turns < ? ORDER BY used_at DESC`,
       ...values,
       Date.now() - this.idleMs,
       this.#parts.config.limits.session_turns,

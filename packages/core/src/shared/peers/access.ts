@@ -27,6 +27,7 @@ const LEAST_TIER: Record<RequestType, Tier> = {
   ping: "UNTRUSTED",
   trust_request: "UNTRUSTED",
   call: "UNTRUSTED",
+  collect: "UNTRUSTED",
   cancel: "UNTRUSTED",
   end_session: "UNTRUSTED",
   discover: "KNOWN",

@@ -10,7 +10,7 @@ const STRANGERS_SHARE = 0.1;
 
 type Detail = Pick<
   LogEntry,
-  "job" | "outcome" | "ms" | "guardMs" | "trace" | "fields" | "workspace"
+  "job" | "partOf" | "outcome" | "ms" | "guardMs" | "trace" | "fields" | "workspace"
 >;
 
 export interface NewLogEntry extends Detail {
@@ -71,7 +71,7 @@ export class OwnerLog {
   } {
     const rows = this.#store.all<Row>(
       `SELECT * FROM audit WHERE id > ? AND (? IS NULL OR event = ?) AND (? IS NULL OR peer = ?)
-         AND (? IS NULL OR skill = ?) AND (? IS NULL OR detail ->> 'job' = ?)
+         AND (? IS NULL OR skill = ?) AND (? IS NULL OR ? IN (detail ->> 'job', detail ->> 'partOf'))
          ORDER BY id ${after === undefined ? "DESC" : "ASC"} LIMIT ?`,
       after ?? 0,
       ...[event, peer, skill, job].flatMap((filter) => [filter ?? null, filter ?? null]),

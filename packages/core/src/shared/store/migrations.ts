@@ -156,4 +156,30 @@ export const MIGRATIONS = [
   `,
   ACCOUNTS_MIGRATION,
   migrateCardPins,
+  `
+  -- A peer's job, from its first pause until it has none. Its name is the caller's id for its first call.
+  CREATE TABLE hosted_jobs (
+    id TEXT PRIMARY KEY, name TEXT NOT NULL, sender TEXT NOT NULL, peer TEXT NOT NULL, skill TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX hosted_jobs_by_peer ON hosted_jobs (peer);
+  -- What a job waits for. A kind is 'question' or 'hold'.
+  CREATE TABLE pauses (
+    id TEXT PRIMARY KEY, job TEXT NOT NULL, kind TEXT NOT NULL, session TEXT, time INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX pauses_by_job ON pauses (job);
+  CREATE INDEX pauses_by_session ON pauses (session, kind);
+  -- The large columns come last, so that a list reads none of them.
+  CREATE TABLE held_results (
+    pause TEXT PRIMARY KEY, call TEXT NOT NULL, state TEXT NOT NULL, shown INTEGER NOT NULL,
+    kept_since INTEGER NOT NULL, bytes INTEGER NOT NULL, reason TEXT NOT NULL, terms TEXT NOT NULL,
+    extras TEXT, content TEXT NOT NULL, body TEXT NOT NULL
+  ) STRICT;
+  CREATE TRIGGER pause_ended AFTER DELETE ON pauses BEGIN
+    DELETE FROM held_results WHERE pause = old.id;
+    DELETE FROM hosted_jobs WHERE id = old.job AND NOT EXISTS (SELECT 1 FROM pauses WHERE job = old.job);
+  END;
+  CREATE TRIGGER question_dropped AFTER DELETE ON sessions BEGIN
+    DELETE FROM pauses WHERE session = old.id AND kind = 'question';
+  END;
+  `,
 ] as const;

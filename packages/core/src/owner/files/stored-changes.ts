@@ -1,0 +1,169 @@
+// A call's changed files, copied where no skill can write and no peer can fetch. The guard judges
+// these copies, and they are what leaves.
+
+import { randomUUID } from "node:crypto";
+import { globSync, mkdirSync, renameSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { ChangedFile } from "@skapi/guard/files/file-text";
+import { pace } from "@skapi/host/pace";
+import type { FileDiff } from "@skapi/protocol/control/workspaces";
+import type { Listed } from "@skapi/protocol/wire/files";
+import { type Blobs, BlobStore, FILE_COST } from "@skapi/workspace/blobs";
+import { type FileChange, kindOf } from "@skapi/workspace/changes";
+import { readChunks } from "@skapi/workspace/content";
+import { patchesOf } from "@skapi/workspace/diff";
+import { removeFolder } from "@skapi/workspace/folder";
+import { type Entry, totalsOf } from "@skapi/workspace/manifest";
+import type { Stores } from "../../shared/files/stores.ts";
+
+/** A crash may leave it behind, and the next start removes all that is named so. */
+function scratchFolder(peersFolder: string): string {
+  return join(peersFolder, `run-${randomUUID()}`);
+}
+
+function heldFolder(stores: Stores, peer: string, pause: string): string {
+  return join(stores.folderOf(peer), "held", pause);
+}
+
+async function copyIn(blobs: Blobs, file: string, entry: Entry): Promise<void> {
+  if (blobs.has(entry)) return;
+  const { digest } = await blobs.add(readChunks(file));
+  if (digest !== entry.digest) throw new Error(`${file} changed after the skill had ended`);
+}
+
+export function removeHeldFiles(stores: Stores, isGone: (pause: string) => boolean): void {
+  for (const found of globSync("*/held/*", { cwd: stores.dir })) {
+    if (!isGone(basename(found))) continue;
+    const doomed = scratchFolder(join(stores.dir, dirname(dirname(found))));
+    renameSync(join(stores.dir, found), doomed);
+    void removeFolder(doomed).catch(console.error);
+  }
+}
+
+export class StoredChanges implements Disposable {
+  changes: FileChange[];
+  readonly #stores: Stores;
+  readonly #store: BlobStore;
+  readonly #blobs: Blobs;
+  /** Has the caller's own version of each file. */
+  readonly #originals: Blobs | undefined;
+  #isKept = false;
+
+  private constructor(stores: Stores, store: BlobStore, changes: FileChange[], originals?: Blobs) {
+    this.changes = changes;
+    this.#stores = stores;
+    this.#store = store;
+    this.#blobs = store.lease();
+    this.#originals = originals;
+  }
+
+  /** `dir` is the folder that a skill has worked in. */
+  static async copyFrom(
+    stores: Stores,
+    peer: string,
+    dir: string,
+    changes: FileChange[],
+    originals: Blobs | undefined,
+  ): Promise<StoredChanges> {
+    const store = await BlobStore.open(scratchFolder(stores.folderOf(peer)));
+    using unfinished = new DisposableStack();
+    const stored = unfinished.use(new StoredChanges(stores, store, changes, originals));
+    for (const { path, after } of changes)
+      if (after) await copyIn(stored.#blobs, join(dir, path), after);
+    unfinished.move();
+    return stored;
+  }
+
+  static async keptFor(
+    stores: Stores,
+    peer: string,
+    pause: string,
+    changes: FileChange[],
+  ): Promise<StoredChanges> {
+    const store = await BlobStore.open(heldFolder(stores, peer, pause));
+    const stored = new StoredChanges(stores, store, changes);
+    stored.#isKept = true;
+    return stored;
+  }
+
+  /** Bytes on the disk. */
+  get cost(): number {
+    return this.#store.cost;
+  }
+
+  /** The added and modified files, for the guard. */
+  get files(): ChangedFile[] {
+    return this.changes.flatMap(({ path, before, after }) => {
+      if (after === undefined) return [];
+      const file = this.#blobs.pathOf(after.digest);
+      return { path, file, before: before && this.#originals?.pathOf(before.digest) };
+    });
+  }
+
+  /** To withhold a passage the guard rewrites a file, or leaves it out. */
+  async takeRewritten(leaving: readonly ChangedFile[]): Promise<void> {
+    const kept: FileChange[] = [];
+    for (const change of this.changes) {
+      const file = leaving.find(({ path }) => path === change.path)?.file;
+      if (change.after === undefined) kept.push(change);
+      else if (file !== undefined) {
+        const after = { ...change.after, ...(await this.#blobs.add(readChunks(file))) };
+        kept.push({ ...change, after });
+      }
+    }
+    this.changes = kept;
+  }
+
+  /** So that a diff can be shown after the cache has dropped the caller's files. */
+  async addOriginals(): Promise<void> {
+    for (const { before } of this.changes)
+      if (before && this.#originals)
+        await copyIn(this.#blobs, this.#originals.pathOf(before.digest), before);
+  }
+
+  /** They stay, outside every cache, for as long as the pause does. */
+  keepFor(peer: string, pause: string): void {
+    const folder = heldFolder(this.#stores, peer, pause);
+    mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
+    renameSync(this.#store.dir, folder);
+    this.#isKept = true;
+  }
+
+  /** Puts them where the sender can fetch them, and name them in a later call. */
+  async publish(peer: string, sender: string): Promise<Listed> {
+    const list = new Map(this.changes.map(({ path, after }) => [path, after ?? null]));
+    const totals = totalsOf(list);
+    using cache = await this.#stores.receivedFrom(peer, sender);
+    await this.#stores.makeRoom(peer, totals.bytes + FILE_COST * totals.files);
+    for (const { after } of this.changes) {
+      if (after === undefined || cache.has(after)) continue;
+      if (this.#isKept) await copyIn(cache, this.#blobs.pathOf(after.digest), after);
+      else cache.moveIn(this.#blobs, after);
+      await pace();
+    }
+    return { list: await cache.addList(list), ...totals };
+  }
+
+  async diff(): Promise<FileDiff[]> {
+    const patches = await patchesOf(this.changes, this.#blobs);
+    return this.changes.map((change, at) => ({
+      path: change.path,
+      change: kindOf(change),
+      patch: patches[at] ?? "",
+    }));
+  }
+
+  /** None is executable, and none replaces a file. Gives their paths. */
+  async writeTo(dir: string): Promise<string[]> {
+    for (const { path, after } of this.changes) {
+      if (after === undefined) continue;
+      mkdirSync(dirname(join(dir, path)), { recursive: true });
+      await this.#blobs.copyOut(after, { path: join(dir, path), mode: 0o600 });
+    }
+    return this.files.map(({ path }) => path);
+  }
+
+  [Symbol.dispose](): void {
+    if (!this.#isKept) void removeFolder(this.#store.dir).catch(console.error);
+  }
+}
