@@ -48,12 +48,12 @@ function runAt(dir: string, id: string, plan: Plan): WorkflowRun {
     async once<Value>(
       name: string,
       work: () => Promise<Value>,
-      isFinal = (_: Value): boolean => true,
+      isFinal?: (value: Value) => boolean,
     ): Promise<Value> {
       const path = join(dir, `${name}.json`);
       if (existsSync(path)) return load(path) as Value;
       const value = await work();
-      if (isFinal(value)) save(path, value);
+      if (isFinal?.(value) ?? true) save(path, value);
       return value;
     },
   };

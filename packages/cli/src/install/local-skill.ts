@@ -69,6 +69,7 @@ function bodyOf(card: Discovery, view: SkillView, skapi: string): string {
     `Read \`${SCHEMA_FILE}\` in this folder, and write the user's task as JSON of that shape. The skill knows nothing of this conversation, so include what it needs. A call can take 5 minutes: allow the command that long.`,
     withInput(sessions ? " --session new" : "", "{ ... }"),
     "It prints one JSON object. The answer is in `output`. On an `error`, show the user its message, and do not change prices, trust or peers to get past it. If there are `notes`, tell the user: `withheld` means that a passage was kept back, and `cut_off` that the answer is not complete.",
+    `The error \`HELD\` is no failure: the result waits until the skill's owner has looked at it, which may take hours. Tell the user, and do not call again. \`${skapi} jobs wait JOB --timeout 1m --json\`, with the error's \`job\`, gets it once it is released.`,
     ...(workspace
       ? [
           "## Give it files",

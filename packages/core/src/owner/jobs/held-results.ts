@@ -100,7 +100,14 @@ export class HeldResults {
     addPause(this.#parts.store, job, { id, kind: "hold", session });
     this.#parts.store.run(
       "INSERT INTO held_results VALUES (?, ?, 'held', 0, ?, ?, ?, ?, NULL, ?, ?)",
-      ...[id, call, Date.now(), bytes, reason, JSON.stringify(terms), content, body],
+      id,
+      call,
+      Date.now(),
+      bytes,
+      reason,
+      JSON.stringify(terms),
+      content,
+      body,
     );
     return id;
   }
