@@ -82,7 +82,7 @@ const JOINED = `held_results JOIN pauses ON pauses.id = pause
 export class HeldResults {
   readonly #parts: HeldParts;
   /** Emits a result's id when it has changed. */
-  readonly #changes = new EventEmitter();
+  readonly #changes = new EventEmitter().setMaxListeners(0);
 
   constructor(parts: HeldParts) {
     this.#parts = parts;

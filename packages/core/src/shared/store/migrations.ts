@@ -174,6 +174,7 @@ export const MIGRATIONS = [
     kept_since INTEGER NOT NULL, bytes INTEGER NOT NULL, reason TEXT NOT NULL, terms TEXT NOT NULL,
     extras TEXT, content TEXT NOT NULL, body TEXT NOT NULL
   ) STRICT;
+  CREATE INDEX held_by_call ON held_results (call);
   CREATE TRIGGER pause_ended AFTER DELETE ON pauses BEGIN
     DELETE FROM held_results WHERE pause = old.id;
     DELETE FROM hosted_jobs WHERE id = old.job AND NOT EXISTS (SELECT 1 FROM pauses WHERE job = old.job);
