@@ -59,11 +59,6 @@ export function bridgeHandlers(
       return {};
     },
 
-    send({ messages }) {
-      router.send(messages);
-      return {};
-    },
-
     async carry({ messages }, gone) {
       // A line may wait for a day, and must not keep each request that offered it.
       await Promise.race([router.carry(messages), once(gone, "abort")]);

@@ -10,7 +10,12 @@ import { spawnChild } from "@skapi/host/processes/child";
 import { readEndpoint } from "@skapi/host/loopback/endpoint";
 import { createHome, homeAt } from "@skapi/host/home/home";
 import { loopbackClient } from "@skapi/host/loopback/client";
-import { EVENTS_PATH, MAX_MESSAGE_BYTES } from "@skapi/protocol/bridge-api";
+import {
+  EVENTS_PATH,
+  MAX_MESSAGE_BYTES,
+  OUTBOX_PATH,
+  OUTBOX_TYPE,
+} from "@skapi/protocol/bridge-api";
 import Sqlite from "better-sqlite3";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { FaultProxy } from "../src/fault-proxy.ts";
@@ -48,10 +53,14 @@ async function loneBridge(name) {
       process.kill(bridge.pid, "SIGKILL");
       await child.ended;
     },
-    send(to, texts, rest = {}) {
+    async send(to, texts, rest = {}) {
       const expiresAt = Date.now() + 170_000;
       const messages = texts.map((text) => ({ to, text, key: `${keys++}`, expiresAt, ...rest }));
-      return api("send", { messages });
+      const { url, token } = readEndpoint(home, "bridge");
+      const headers = { authorization: `Bearer ${token}`, "content-type": OUTBOX_TYPE };
+      const body = `${JSON.stringify(messages)}\n`;
+      const answer = await fetch(url + OUTBOX_PATH, { method: "POST", headers, body });
+      expect(await answer.json()).toEqual({});
     },
     async subscribe(after = "") {
       const { url, token } = readEndpoint(home, "bridge");
@@ -112,7 +121,8 @@ describe.concurrent("a bridge alone", () => {
     const large = Array.from({ length: 10 }, (_, n) => `${n}`.repeat(MAX_MESSAGE_BYTES));
     await bridge.send(peer.id, large.slice(0, 4));
     await waitFor(() => peer.messages.length === 4);
-    await expect(bridge.send(peer.id, [`${large[0]}!`])).rejects.toMatchObject({
+    const over = { to: peer.id, text: `${large[0]}!`, key: "over", expiresAt: Date.now() + 60_000 };
+    await expect(bridge.api("carry", { messages: [over] })).rejects.toMatchObject({
       code: "TOO_LARGE",
     });
 

@@ -95,7 +95,7 @@ test("a call that arrives by two networks runs once", async () => {
     resend: true,
     expiresAt: Date.now() + 60_000,
   };
-  await loopbackClient(caller.home, "bridge")("send", { messages: [message] });
+  await loopbackClient(caller.home, "bridge")("carry", { messages: [message] });
   await expect.poll(() => copies(heard, "by-both")).toHaveLength(2);
   await expect.poll(() => copies(answered, "by-both").length).toBeGreaterThan(0);
   await echo("acme", "after");

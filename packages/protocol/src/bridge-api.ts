@@ -30,8 +30,8 @@ export type Outgoing = z.infer<typeof Outgoing>;
 export const EVENTS_PATH = "/v1/events";
 
 /**
- * `POST` here does what `send` does, for each line of a body that may never end. A line is a JSON
- * list of `Outgoing`. It spares each message a request of its own.
+ * `POST` here queues messages in their peers' lanes, from a body that may never end. Each of its
+ * lines is a JSON list of `Outgoing`. It spares each message a request of its own.
  */
 export const OUTBOX_PATH = "/v1/outbox";
 export const OUTBOX_TYPE = "application/x-ndjson";
@@ -82,13 +82,8 @@ export const BRIDGE_ROUTES = {
     z.object({ network: z.string(), guests: z.array(z.string()) }),
     z.object({}),
   ),
-  send: route(
-    "Queue lines in their peers' lanes. Returns before they are sent.",
-    z.object({ messages: z.array(Outgoing) }),
-    z.object({}),
-  ),
   carry: route(
-    "As send, but returns once the node has the lines, or they have been dropped.",
+    "Queue lines in their peers' lanes. Returns once the node has them, or they have been dropped.",
     z.object({ messages: z.array(Outgoing) }),
     z.object({}),
   ),
