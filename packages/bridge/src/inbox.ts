@@ -51,6 +51,13 @@ const KNOWN_FOR = 3 * MINUTE;
 /** Strangers add to them too. A peer whose route has gone is looked for again. */
 const MAX_ROUTES = 100_000;
 
+/** Where messages come from. */
+export interface Source {
+  network: string;
+  /** The name of its XMTP database. */
+  database: string;
+}
+
 export interface Stored extends Incoming {
   position: number;
 }
@@ -124,7 +131,9 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
   }
 
   /** Ignores a repeat. Past a limit it drops the message, which its sender then sends anew. */
-  add({ id, from, text }: XmtpMessage, source: string): void {
+  add({ id, from, text }: XmtpMessage, { network, database }: Source): void {
+    // First, since the answer goes by it.
+    this.noteRoute(from, network);
     const now = Date.now();
     const bytes = Buffer.byteLength(text) + ROW_BYTES;
     const fits =
@@ -134,7 +143,7 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
     const position = Math.max(this.#newest + 1, now * 1000);
     const stored = this.#write(() => {
       const note = this.#sql("INSERT OR IGNORE INTO known VALUES (?, ?, ?)");
-      const isNew = note.run(id, now, source).changes > 0;
+      const isNew = note.run(id, now, database).changes > 0;
       if (!isNew || !fits) return false;
       this.#sql("INSERT INTO messages VALUES (?, ?, ?, ?)").run(position, from, bytes, text);
       return true;
@@ -167,16 +176,16 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
     for (const [sender, bytes] of freed) this.#charge(sender, -bytes);
   }
 
-  /** Whatever the SDK had stored in `source` by this time has been offered to `add`. */
-  scannedAt(source: string): number {
+  /** Whatever the SDK had stored in its database by this time has been offered to `add`. */
+  scannedAt({ database }: Source): number {
     const sql = this.#sql("SELECT at FROM scans WHERE source = ?");
-    return (sql.pluck().get(source) as number | undefined) ?? 0;
+    return (sql.pluck().get(database) as number | undefined) ?? 0;
   }
 
-  markScanned(time: number, source: string): void {
+  markScanned(time: number, { database }: Source): void {
     this.#write(() => {
-      this.#sql("REPLACE INTO scans VALUES (?, ?)").run(source, time);
-      this.#sql("DELETE FROM known WHERE at < ? AND source = ?").run(time - KNOWN_FOR, source);
+      this.#sql("REPLACE INTO scans VALUES (?, ?)").run(database, time);
+      this.#sql("DELETE FROM known WHERE at < ? AND source = ?").run(time - KNOWN_FOR, database);
       if (this.#held === 0) this.#db.pragma("incremental_vacuum");
     });
   }
@@ -196,11 +205,11 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
     });
   }
 
-  forgetNetwork(network: string, source: string): void {
+  forget({ network, database }: Source): void {
     this.#write(() => {
       this.#sql("DELETE FROM routes WHERE network = ?").run(network);
-      this.#sql("DELETE FROM known WHERE source = ?").run(source);
-      this.#sql("DELETE FROM scans WHERE source = ?").run(source);
+      this.#sql("DELETE FROM known WHERE source = ?").run(database);
+      this.#sql("DELETE FROM scans WHERE source = ?").run(database);
     });
   }
 

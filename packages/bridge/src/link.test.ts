@@ -4,12 +4,11 @@ import { join } from "node:path";
 import { afterAll, expect, test, vi } from "vitest";
 import { Inbox } from "./inbox.ts";
 import { Link } from "./link.ts";
-import { Intake } from "./intake.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "skapi-link-"));
 afterAll(() => rmSync(dir, { recursive: true }));
 
-const intake = (file) => new Intake(new Inbox(join(dir, file)), "local", "xmtp.db");
+const on = (network) => ({ network, database: "xmtp.db" });
 
 test("a busy connection is closed and renewed before the SDK's own throttle would stall it", async () => {
   const connections = [];
@@ -25,7 +24,7 @@ test("a busy connection is closed and renewed before the SDK's own throttle woul
       close: async () => (record.closed = true),
     };
   }
-  const link = new Link("local", open, intake("inbox.db"));
+  const link = new Link(on("local"), open, new Inbox(join(dir, "inbox.db")));
   for (let sent = 0; sent < 5000; sent += 1) {
     await link.ready();
     expect([await link.send("peer", "text"), link.fault]).toEqual([true, undefined]);
@@ -38,8 +37,8 @@ test("a busy connection is closed and renewed before the SDK's own throttle woul
 test("a node that says its quota is spent is left alone, and any other is tried again", async () => {
   const spent = vi.fn().mockRejectedValue(new Error("1 exceeds rate limit R192.0.2.1DEF"));
   const down = vi.fn().mockRejectedValue(new Error("unavailable"));
-  const inbox = intake("quota.db");
-  const links = [spent, down].map((open) => new Link("dev", open, inbox));
+  const inbox = new Inbox(join(dir, "quota.db"));
+  const links = [spent, down].map((open) => new Link(on("dev"), open, inbox));
   await vi.waitUntil(() => down.mock.calls.length >= 3, { timeout: 30_000 });
   expect(spent).toHaveBeenCalledOnce();
   expect(links[0].fault.message).toMatch(/quota is spent/);

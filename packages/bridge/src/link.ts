@@ -5,7 +5,7 @@ import { isPublicRelay, type NetworkFaultKind } from "@skapi/protocol/network";
 import { MINUTE, SECOND } from "@skapi/protocol/units";
 import { Timeout, within } from "./deadline.ts";
 import { faultKind, type NetworkFault, networkDown, notRegistered, quotaSpent } from "./faults.ts";
-import type { Intake } from "./intake.ts";
+import type { Inbox, Source } from "./inbox.ts";
 import type { Carrier } from "./lanes.ts";
 import { logWarning } from "./log.ts";
 import { Pacer } from "./pacer.ts";
@@ -48,11 +48,11 @@ interface Live {
 export class Link implements Carrier {
   /** Resolves once the first attempt to connect has ended, either way. */
   readonly tried: Promise<void>;
-  readonly #network: string;
+  readonly #source: Source;
   /** A node limits an address as a whole. A public relay limits each key, and says when it does. */
   readonly #isRelay: boolean;
   readonly #open: OpenConnection;
-  readonly #inbox: Intake;
+  readonly #inbox: Inbox;
   readonly #stopped = new AbortController();
   readonly #pacer = new Pacer();
   readonly #running: Promise<void>;
@@ -63,9 +63,9 @@ export class Link implements Carrier {
   #live: Live | undefined;
   #opened = Promise.withResolvers<void>();
 
-  constructor(network: string, open: OpenConnection, inbox: Intake) {
-    this.#network = network;
-    this.#isRelay = isPublicRelay(network);
+  constructor(source: Source, open: OpenConnection, inbox: Inbox) {
+    this.#source = source;
+    this.#isRelay = isPublicRelay(source.network);
     this.#open = open;
     this.#inbox = inbox;
     const tried = Promise.withResolvers<void>();
@@ -98,8 +98,8 @@ export class Link implements Carrier {
       if (signal.aborted || cause === RENEWAL) continue;
       // On a full disk the SDK may only hang, which must not be blamed on the network.
       this.#inbox.tryWriting();
-      this.#fault = explainSdkError(this.#network, cause);
-      logWarning(`reconnecting to ${this.#network}`, messageOf(cause));
+      this.#fault = explainSdkError(this.#source.network, cause);
+      logWarning(`reconnecting to ${this.#source.network}`, messageOf(cause));
       onFailure();
       await pause(this.#restAfter(this.#fault));
     }
@@ -112,13 +112,13 @@ export class Link implements Carrier {
     setMaxListeners(0, ended.signal);
     const stop = (): void => ended.abort();
     this.#stopped.signal.addEventListener("abort", stop, { signal: ended.signal });
-    const receiver = new Receiver(this.#inbox, this.#timeout);
+    const receiver = new Receiver(this.#inbox, this.#source, this.#timeout);
     const opening = this.#open({
       onMessage: (message) => ended.signal.aborted || receiver.onStreamed(message),
       onEnd: (cause) => ended.abort(cause),
       onRefused: (fault) => {
         this.#refusal = { fault, at: performance.now() };
-        logWarning(`refused by ${this.#network}`, fault.message);
+        logWarning(`refused by ${this.#source.network}`, fault.message);
       },
     });
     const closed = once(ended.signal, "abort").then(async () => (await opening).close());
@@ -177,8 +177,8 @@ export class Link implements Carrier {
     } catch (error) {
       const spent = this.#isRelay ? undefined : live.quota.onFailed(error);
       const fault = spent
-        ? quotaSpent(this.#network, spent)
-        : explainSdkError(this.#network, error);
+        ? quotaSpent(this.#source.network, spent)
+        : explainSdkError(this.#source.network, error);
       if (spent !== undefined || faultKind(fault) === "closed") live.ended.abort(fault);
       if (live.ended.signal.aborted) return false;
       if (fault.code === "NETWORK_DOWN") throw error;
@@ -203,11 +203,11 @@ export class Link implements Carrier {
     const isResting = this.#fault !== undefined && faultKind(this.#fault) in RESTS;
     if (!isResting) await within(CONNECT_WAIT, this.#opened.promise).catch(() => undefined);
     const live = this.#live;
-    if (live === undefined) throw this.#fault ?? networkDown(this.#network, "it is silent");
+    if (live === undefined) throw this.#fault ?? networkDown(this.#source.network, "it is silent");
     try {
       return await this.#call(live, CALL_TIMEOUT, question(live.connection));
     } catch (error) {
-      throw this.fault ?? explainSdkError(this.#network, error);
+      throw this.fault ?? explainSdkError(this.#source.network, error);
     }
   }
 

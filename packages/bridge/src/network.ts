@@ -7,11 +7,11 @@ import { HOSTED_WARNING, isHosted, isOwnerKey, type JoinedNetwork } from "@skapi
 import type { NetworkState } from "@skapi/protocol/network-state";
 import { SECOND } from "@skapi/protocol/units";
 import type { NodeClock } from "./clock.ts";
+import type { OpenConnection } from "./connection.ts";
 import { faultKind, notInstalled } from "./faults.ts";
 import { databaseFault } from "./home-check.ts";
 import { type Identity, installationOn } from "./identity-file.ts";
-import type { Inbox } from "./inbox.ts";
-import { Intake } from "./intake.ts";
+import type { Inbox, Source } from "./inbox.ts";
 import { Lanes } from "./lanes.ts";
 import { Link } from "./link.ts";
 import { logWarning } from "./log.ts";
@@ -40,14 +40,15 @@ function shrink(dbPath: string, inboxPath: string, scannedAt: number): void {
 }
 
 /** The agent on one network. It shares nothing with another but the inbox, so it holds none up. */
-export class Network implements JoinedNetwork {
+export class Network implements JoinedNetwork, Source {
   readonly network: string;
   /** The next connection takes the first of these that works. */
   keys: string[];
   readonly installation: string | undefined;
-  readonly intake: Intake;
+  readonly database: string;
   readonly link: Link;
   readonly lanes: Lanes;
+  readonly #inbox: Inbox;
   #relay: Promise<{ letGo(): void }> | undefined;
 
   constructor(
@@ -60,32 +61,23 @@ export class Network implements JoinedNetwork {
     this.keys = keys;
     const dbPath = xmtpDatabase(home, network);
     const installation = (this.installation = installationOn(home, identity, network));
-    this.intake = new Intake(inbox, network, basename(dbPath));
+    this.database = basename(dbPath);
+    this.#inbox = inbox;
     const unusable = installation && databaseFault(home, identity, network);
     const inboxPath = bridgePaths(home).inbox;
-    if (installation && !unusable) shrink(dbPath, inboxPath, this.intake.scannedAt);
+    if (installation && !unusable) shrink(dbPath, inboxPath, inbox.scannedAt(this));
 
     const pruner = new Pruner(dbPath, inboxPath);
     // The supervisor holds it for a home that began there.
     const holdsRelay = network === "local" && !isFirstNetwork(home, network);
-    this.link = new Link(
-      network,
-      async (listener) => {
-        if (installation === undefined) throw notInstalled(network);
-        if (unusable) throw unusable;
-        if (holdsRelay) await this.#holdRelay();
-        const joined = { network, keys: this.keys };
-        const installed = {
-          joined,
-          identity: { ...identity, installation },
-          dbPath,
-          pruner,
-          clock,
-        };
-        return openConnection(installed, listener);
-      },
-      this.intake,
-    );
+    const open: OpenConnection = async (listener) => {
+      if (installation === undefined) throw notInstalled(network);
+      if (unusable) throw unusable;
+      if (holdsRelay) await this.#holdRelay();
+      const installed = { ...identity, installation };
+      return openConnection({ joined: this, identity: installed, dbPath, pruner, clock }, listener);
+    };
+    this.link = new Link(this, open, inbox);
     this.lanes = new Lanes(this.link);
   }
 
@@ -97,8 +89,8 @@ export class Network implements JoinedNetwork {
   }
 
   get state(): NetworkState {
-    const { network, keys, link, intake } = this;
-    const fault = intake.fault ?? link.fault;
+    const { network, keys, link } = this;
+    const fault = this.#inbox.fault ?? link.fault;
     const isClosing = isHosted(network) && (fault === undefined || faultKind(fault) !== "closed");
     return {
       network,

@@ -144,7 +144,7 @@ export class Networks {
       await leaving.stop();
       writeIdentity(this.#home, withInstallation(this.#home, this.#identity(), network, undefined));
       removeDatabase(xmtpDatabase(this.#home, network));
-      leaving.intake.forget();
+      this.#inbox.forget(leaving);
       return network;
     });
   }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@skapi/protocol/errors";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { within } from "./deadline.ts";
-import type { Intake } from "./intake.ts";
+import type { Inbox, Source } from "./inbox.ts";
 import { logWarning } from "./log.ts";
 import type { XmtpMessage, Connection } from "./connection.ts";
 
@@ -19,7 +19,8 @@ const SYNC_AFTER_BYTES = 12 * MIB;
  * it left out, and so tells a deaf stream from a quiet one.
  */
 export class Receiver {
-  readonly #inbox: Intake;
+  readonly #inbox: Inbox;
+  readonly #source: Source;
   readonly #timeout: number;
   /** A message that a check found first, until the stream brings it too. */
   #awaited: string | undefined;
@@ -29,9 +30,10 @@ export class Receiver {
   #lastStreamedAt = 0;
   #wake = Promise.withResolvers<void>();
 
-  constructor(inbox: Intake, timeout: number) {
+  constructor(inbox: Inbox, source: Source, timeout: number) {
     this.#timeout = timeout;
     this.#inbox = inbox;
+    this.#source = source;
   }
 
   onStreamed(message: XmtpMessage): void {
@@ -39,7 +41,7 @@ export class Receiver {
     this.#lastStreamedAt = Date.now();
     this.#isStale = true;
     try {
-      this.#inbox.add(message);
+      this.#inbox.add(message, this.#source);
     } catch (error) {
       logWarning("cannot store a message", messageOf(error));
     }
@@ -76,7 +78,7 @@ export class Receiver {
         Date.now() - startedAt < CHECK_EVERY
       );
       if (this.#awaited !== undefined) throw new Error("the stream has gone deaf");
-      connection.forgetDelivered(this.#inbox.scannedAt);
+      connection.forgetDelivered(this.#inbox.scannedAt(this.#source));
       // The node gives a long backlog in several helpings.
       if (found !== undefined) continue;
       await within(CHECK_EVERY - SHORTEST_GAP, this.#wake.promise, signal).catch(() => undefined);
@@ -97,7 +99,7 @@ export class Receiver {
     const inbox = this.#inbox;
     const scannedAt = Date.now();
     // A clock that was set back must not hide what is stored from now on.
-    const since = Math.max(0, Math.min(inbox.scannedAt, scannedAt) - OVERLAP);
+    const since = Math.max(0, Math.min(inbox.scannedAt(this.#source), scannedAt) - OVERLAP);
     const isKnown = (id: string): boolean => inbox.isKnown(id);
     let found: string | undefined;
     for await (const message of connection.unknownMessages(
@@ -107,10 +109,10 @@ export class Receiver {
     )) {
       signal.throwIfAborted();
       if (isKnown(message.id)) continue;
-      inbox.add(message);
+      inbox.add(message, this.#source);
       found = this.#awaited = message.id;
     }
-    inbox.markScanned(scannedAt);
+    inbox.markScanned(scannedAt, this.#source);
     return found;
   }
 }
