@@ -62,6 +62,7 @@ async function revoke(
   return ids;
 }
 
+/** The caller sees to it that no daemon runs during an export, an import or a reinstall. */
 export async function identityAction(
   home: Home,
   request: Exclude<IdentityRequest, { action: "probe" }>,

@@ -7,6 +7,7 @@ runService<BridgeOrder>("bridge", async (home, { identity }, { onStop }) => {
     const bridge = await startBridge(home);
     return onStop(() => bridge.stop());
   }
-  const { runIdentityAction } = await import("./identity-command.ts");
-  return runIdentityAction(home, identity);
+  // Only now, since the probe must work where the SDK does not load.
+  if (identity.action === "probe") return (await import("./probe.ts")).probe(home);
+  return (await import("./identity-actions.ts")).identityAction(home, identity);
 });

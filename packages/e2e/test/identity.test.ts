@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
-import { runIdentityAction } from "@skapi/bridge/identity-command";
+import { identityAction } from "@skapi/bridge/identity-actions";
+import { probe } from "@skapi/bridge/probe";
 import { readIdentity } from "@skapi/bridge/identity-file";
 import { listInstallations, registerInstallation } from "@skapi/bridge/xmtp/installations";
 import { newAccount } from "@skapi/bridge/xmtp/wallet";
@@ -64,7 +65,7 @@ describe.concurrent("identity", () => {
         writeFileSync(xmtpDatabase(owner), "junk ".repeat(2000));
         await expect(owner.start()).rejects.toMatchObject(fix);
         expect(await identity(owner, "installations")).toEqual(before);
-        expect(await runIdentityAction(owner.home, { action: "probe" })).toEqual({
+        expect(await probe(owner.home)).toEqual({
           bindingProblem: null,
           identityProblem: fix.message,
           id: owner.id,
@@ -153,12 +154,12 @@ describe.concurrent("identity", () => {
           [`${file}.absent`, /no such file/],
         ];
         for (const [bad, why] of faults) {
-          const importing = runIdentityAction(home, { action: "import", file: bad });
+          const importing = identityAction(home, { action: "import", file: bad });
           await expect(importing).rejects.toMatchObject(refusal("BAD_FILE", why));
         }
         expect(existsSync(home.agent)).toBe(false);
 
-        const exporting = runIdentityAction(pair.caller.home, { action: "export", file });
+        const exporting = identityAction(pair.caller.home, { action: "export", file });
         await expect(exporting).rejects.toMatchObject(refusal("CONFLICT", /already exists/));
         expect(readIdentity(pair.caller.home).exportedTo).toBeUndefined();
       },
