@@ -3,7 +3,7 @@ import { readNetworks } from "@skapi/host/home/agent-file";
 import type { Home } from "@skapi/host/home/home";
 import { SkapiError } from "@skapi/protocol/errors";
 import { type Identity, installationOn, readIdentity } from "./identity-file.ts";
-import { bridgePaths, xmtpDatabase } from "./paths.ts";
+import { xmtpDatabase } from "./paths.ts";
 import { checkDatabase } from "./xmtp/database.ts";
 
 /** Only while this process has no client open on that network. */
@@ -21,13 +21,12 @@ export function databaseFault(home: Home, { id }: Identity, network: string): un
  * or a new installation, since an inbox has only so many of those and peers know it by its key.
  */
 export function usableIdentity(home: Home): Identity | undefined {
-  const paths = bridgePaths(home);
   const identity = readIdentity(home);
   if (identity === undefined) {
-    if (![paths.xmtp, home.coreDatabase].some((path) => existsSync(path))) return undefined;
+    if (![home.xmtp, home.coreDatabase].some((path) => existsSync(path))) return undefined;
     throw new SkapiError(
       "IDENTITY",
-      `${paths.identity} is missing, and it held this agent's key. Restore it from a backup, ` +
+      `${home.identity} is missing, and it held this agent's key. Restore it from a backup, ` +
         "or take a new identity, which no peer will know, with: skapi identity reinstall",
     );
   }

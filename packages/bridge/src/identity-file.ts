@@ -7,7 +7,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, parseJson } from "@skapi/protocol/json";
 import { KIB } from "@skapi/protocol/units";
 import { z } from "zod";
-import { bridgePaths, isFirstNetwork } from "./paths.ts";
+import { isFirstNetwork } from "./paths.ts";
 
 const FORMAT = 1;
 
@@ -32,26 +32,23 @@ export type InstalledIdentity = Account & { installation: string };
 
 /** Undefined when there is no such file. */
 export function readIdentity(home: Home): Identity | undefined {
-  const path = bridgePaths(home).identity;
-  if (!existsSync(path)) return undefined;
-  const stored = parseJson(readTextFile(path, 64 * KIB));
+  if (!existsSync(home.identity)) return undefined;
+  const stored = parseJson(readTextFile(home.identity, 64 * KIB));
   const format = isJsonObject(stored) ? stored["format"] : undefined;
   if (typeof format === "number" && format > FORMAT) {
-    throw new SkapiError("STORAGE", `${path} is from a newer skapi. Upgrade skapi.`);
+    throw new SkapiError("STORAGE", `${home.identity} is from a newer skapi. Upgrade skapi.`);
   }
   const parsed = Identity.safeParse(stored);
   if (parsed.success) return parsed.data;
   throw new SkapiError(
     "IDENTITY",
-    `${path} is damaged, and it holds this agent's key. Restore it from a backup.`,
+    `${home.identity} is damaged, and it holds this agent's key. Restore it from a backup.`,
   );
 }
 
 export function writeIdentity(home: Home, identity: Identity): void {
-  const path = bridgePaths(home).identity;
-  storing(path, () =>
-    writePrivateFile(path, `${JSON.stringify({ format: FORMAT, ...identity }, null, 2)}\n`),
-  );
+  const text = `${JSON.stringify({ format: FORMAT, ...identity }, null, 2)}\n`;
+  storing(home.identity, () => writePrivateFile(home.identity, text));
 }
 
 export function installationOn(

@@ -20,7 +20,7 @@ import {
   writeIdentity,
 } from "./identity-file.ts";
 import { installOnEach } from "./install.ts";
-import { bridgePaths, removeDatabase } from "./paths.ts";
+import { removeDatabase } from "./paths.ts";
 import { listInstallations } from "./xmtp/installations.ts";
 
 function readConfig(home: Home): string | null {
@@ -86,7 +86,7 @@ export async function importAgent(home: Home, file: string): Promise<IdentityRes
   writeIdentity(home, { ...account, exportedTo: file });
   writeAgent(home, agent, networks);
   const configAside = placeConfig(home, config);
-  removeDatabase(bridgePaths(home).inbox);
+  removeDatabase(home.inbox);
   removeDatabase(home.coreDatabase);
   renameSync(draft, home.coreDatabase);
 

@@ -15,7 +15,7 @@ import type { Inbox, Source } from "./inbox.ts";
 import { Lanes } from "./lanes.ts";
 import { Link } from "./link.ts";
 import { logWarning } from "./log.ts";
-import { bridgePaths, isFirstNetwork, xmtpDatabase } from "./paths.ts";
+import { isFirstNetwork, xmtpDatabase } from "./paths.ts";
 import { openConnection } from "./xmtp/connection.ts";
 import { omitLastMessages } from "./xmtp/database.ts";
 import { compactDatabase, pruneDatabase } from "./xmtp/prune.ts";
@@ -64,10 +64,9 @@ export class Network implements JoinedNetwork, Source {
     this.database = basename(dbPath);
     this.#inbox = inbox;
     const unusable = installation && databaseFault(home, identity, network);
-    const inboxPath = bridgePaths(home).inbox;
-    if (installation && !unusable) shrink(dbPath, inboxPath, inbox.scannedAt(this));
+    if (installation && !unusable) shrink(dbPath, home.inbox, inbox.scannedAt(this));
 
-    const pruner = new Pruner(dbPath, inboxPath);
+    const pruner = new Pruner(dbPath, home.inbox);
     // The supervisor holds it for a home that began there.
     const holdsRelay = network === "local" && !isFirstNetwork(home, network);
     const open: OpenConnection = async (listener) => {

@@ -5,29 +5,13 @@ import { readAgent } from "@skapi/host/home/agent-file";
 import type { Home } from "@skapi/host/home/home";
 import Sqlite from "better-sqlite3";
 
-export interface BridgePaths {
-  /** The wallet key, which owns the inbox. */
-  identity: string;
-  /** The SDK's own database: this installation's keys and its conversations on the first network. */
-  xmtp: string;
-  inbox: string;
-}
-
-export function bridgePaths(home: Home): BridgePaths {
-  return {
-    identity: join(home.bridge, "identity.json"),
-    xmtp: join(home.bridge, "xmtp.db"),
-    inbox: join(home.bridge, "inbox.db"),
-  };
-}
-
 export function isFirstNetwork(home: Home, network: string): boolean {
   return readAgent(home)?.network === network;
 }
 
 /** Networks do not interconnect, so each has an installation and a database of its own. */
 export function xmtpDatabase(home: Home, network: string): string {
-  if (isFirstNetwork(home, network)) return bridgePaths(home).xmtp;
+  if (isFirstNetwork(home, network)) return home.xmtp;
   return join(home.bridge, `xmtp-${hash("sha256", network).slice(0, 16)}.db`);
 }
 

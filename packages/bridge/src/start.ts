@@ -19,7 +19,6 @@ import { installOnEach } from "./install.ts";
 import { logWarning } from "./log.ts";
 import { Networks } from "./networks.ts";
 import { mountOutbox } from "./outbox.ts";
-import { bridgePaths } from "./paths.ts";
 import { Router } from "./router.ts";
 import { newAccount } from "./xmtp/wallet.ts";
 
@@ -49,7 +48,7 @@ export async function startBridge(home: Home): Promise<{ stop(): Promise<void> }
   if (readAgent(home) === undefined) throw noAgent(home.dir);
   createHome(home);
   const found = usableIdentity(home);
-  const inbox = new Inbox(bridgePaths(home).inbox);
+  const inbox = new Inbox(home.inbox);
   const identity =
     found && hasInstallation(found)
       ? found

@@ -2,7 +2,6 @@
 // Echoes calls of 1 MiB, and reports the largest that each bridge's databases became meanwhile.
 
 import { randomBytes } from "node:crypto";
-import { bridgePaths } from "@skapi/bridge/paths";
 import { databaseBytes } from "@skapi/bridge/xmtp/database";
 import { MIB } from "@skapi/protocol/units";
 import { connect, Net } from "../src/net.ts";
@@ -22,7 +21,7 @@ function measure(): void {
   for (const { name, home } of [owner, caller]) {
     for (const database of ["xmtp", "inbox"] as const) {
       const key = `${name} ${database}.db`;
-      const size = Math.round(databaseBytes(bridgePaths(home)[database]) / MIB);
+      const size = Math.round(databaseBytes(home[database]) / MIB);
       peaks[key] = Math.max(peaks[key] ?? 0, size);
     }
   }

@@ -7,7 +7,6 @@ import { appendFileSync, globSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { zstdCompressSync } from "node:zlib";
-import { bridgePaths } from "@skapi/bridge/paths";
 import { databaseBytes } from "@skapi/bridge/xmtp/database";
 import { shippedPath } from "@skapi/host/shipped";
 import { KIB, MIB, SECOND } from "@skapi/protocol/units";
@@ -188,7 +187,7 @@ async function traffic(): Promise<Row[]> {
     for (const home of homes) {
       const used = execFileSync("du", ["-sk", join(home.dir, "workspaces")], { encoding: "utf8" });
       peaks.cache = Math.max(peaks.cache, (KIB * Number.parseInt(used)) / MIB);
-      peaks.database = Math.max(peaks.database, databaseBytes(bridgePaths(home).xmtp) / MIB);
+      peaks.database = Math.max(peaks.database, databaseBytes(home.xmtp) / MIB);
     }
   }
   const [cache, database] = [figure(peaks.cache), figure(peaks.database)];

@@ -16,8 +16,13 @@ export interface Home {
   coreDatabase: string;
   /** Exists while the home has skills to serve. Only `serve` starts such a home. */
   serving: string;
-  /** Keys, the XMTP database and the inbox. Only the bridge opens these. */
+  /** The folder of the next three. Only the bridge opens these. */
   bridge: string;
+  /** The wallet key, which owns the inbox. */
+  identity: string;
+  /** The SDK's own database: this installation's keys and its conversations on the first network. */
+  xmtp: string;
+  inbox: string;
   /** Locks and endpoints of running processes. */
   run: string;
   /** What the processes print when detached. */
@@ -34,6 +39,9 @@ export function homeAt(dir: string | undefined): Home {
     coreDatabase: join(root, "core.db"),
     serving: join(root, "serving"),
     bridge: join(root, "bridge"),
+    identity: join(root, "bridge/identity.json"),
+    xmtp: join(root, "bridge/xmtp.db"),
+    inbox: join(root, "bridge/inbox.db"),
     run: join(root, "run"),
     log: join(root, "daemon.log"),
   };
