@@ -1,12 +1,5 @@
-import {
-  closeSync,
-  createReadStream,
-  existsSync,
-  fsyncSync,
-  openSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { createReadStream, existsSync, rmSync, writeFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { storageError, storing } from "@skapi/host/home/database";
 import { errnoOf } from "@skapi/host/files";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
@@ -123,18 +116,15 @@ export function readManifest(file: string): ExportHeader {
   }
 }
 
-export function extractCoreDatabase(file: string, to: string): void {
+export async function extractCoreDatabase(file: string, to: string): Promise<void> {
   const db = new Sqlite(file, { readonly: true });
-  const output = openSync(to, "w", 0o600);
   try {
-    const pieces = db.prepare("SELECT data FROM core ORDER BY piece").pluck().iterate();
-    for (const piece of pieces) writeFileSync(output, piece as Buffer);
-    fsyncSync(output);
+    const pieces = db.prepare<[], Buffer>("SELECT data FROM core ORDER BY piece").pluck();
+    await writeFile(to, pieces.iterate(), { mode: 0o600, flush: true });
   } catch (error) {
-    rmSync(to);
+    rmSync(to, { force: true });
     throw storageError(to, error);
   } finally {
-    closeSync(output);
     db.close();
   }
 }

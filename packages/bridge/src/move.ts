@@ -81,7 +81,7 @@ export async function importAgent(home: Home, file: string): Promise<IdentityRes
 
   createHome(home);
   const draft = `${home.coreDatabase}.import`;
-  extractCoreDatabase(file, draft);
+  await extractCoreDatabase(file, draft);
   // Until a network has taken it, the home does not start, and the import can be repeated.
   writeIdentity(home, { ...account, exportedTo: file });
   writeAgent(home, agent, networks);

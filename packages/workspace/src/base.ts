@@ -1,6 +1,8 @@
 // The version of the caller's folder at a commit. It differs from today's only where git says so.
 
 import { existsSync } from "node:fs";
+import { mkdtempDisposable } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isWithin } from "@skapi/host/paths";
 import type { LeftOut } from "@skapi/protocol/control/workspaces";
@@ -145,15 +147,10 @@ class Base {
     if (unread.length === 0) return;
 
     const blobs = unread.map(([name, { id }]): [string, string] => [name, id]);
-    await using checkout = await checkOut(top, dir, blobs, quiet);
+    await using scratch = await mkdtempDisposable(join(tmpdir(), "skapi-base-"));
+    const written = await checkOut(top, dir, blobs, quiet, scratch.path);
     for (const [name, { executable }, version] of unread) {
-      const kept = await this.#keep(
-        part,
-        name,
-        join(checkout.dir, name),
-        version,
-        endings.get(name),
-      );
+      const kept = await this.#keep(part, name, join(written, name), version, endings.get(name));
       if (kept) this.#enter(prefix + name, kept, executable);
       else this.#today.leftOut.push({ path: prefix + name, reason: NOT_FETCHED });
       await pace();

@@ -1,11 +1,9 @@
 // A commit's files as git would write them here, without running any of the repository's programs.
 
-import { existsSync, mkdtempSync, readFileSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { KIB } from "@skapi/protocol/units";
 import type { Content } from "@skapi/protocol/wire/files";
-import { removeFolder } from "./folder.ts";
 import { askGit, type GitOptions, revParse } from "./git.ts";
 
 const LFS_POINTER =
@@ -24,26 +22,20 @@ export async function quietSettings(dir: string): Promise<GitSettings> {
   ];
 }
 
-export interface Checkout extends AsyncDisposable {
-  dir: string;
-}
-
-/** Writes blobs to a temporary folder. `paths` are relative to `dir`, in the repository at `top`. */
+/** Writes blobs under `scratch`, and says where. `paths` are relative to `dir`, in the repository at `top`. */
 export async function checkOut(
   top: string,
   dir: string,
   blobs: [path: string, id: string][],
   quiet: GitSettings,
-): Promise<Checkout> {
-  await using held = new AsyncDisposableStack();
-  const scratch = held.adopt(mkdtempSync(join(tmpdir(), "skapi-base-")), removeFolder);
+  scratch: string,
+): Promise<string> {
   const [index, prefix] = [join(scratch, "index"), relative(top, dir)];
   const settings: GitSettings = [...quiet, ["core.sparseCheckout", "false"]];
   const input = blobs.map(([path, id]) => `100644 ${id}\t${join(prefix, path)}\0`).join("");
   await askGit(top, ["update-index", "-z", "--index-info"], { input, index, settings });
   await askGit(top, ["checkout-index", "--all", `--prefix=${scratch}/files/`], { index, settings });
-  const owned = held.move();
-  return { dir: join(scratch, "files", prefix), [Symbol.asyncDispose]: () => owned.disposeAsync() };
+  return join(scratch, "files", prefix);
 }
 
 /** What a file stands for, if it is a pointer of Git LFS. */

@@ -3,6 +3,7 @@ import { promisify } from "node:util";
 import { zstdCompress } from "node:zlib";
 import { MIB, MINUTE } from "@skapi/protocol/units";
 import type { Content, Listed, Piece, Want } from "@skapi/protocol/wire/files";
+import pLimit from "p-limit";
 import type { Blobs } from "./blobs.ts";
 import {
   type Block,
@@ -22,7 +23,7 @@ const REPEATED_BYTES_PER_MINUTE = 32 * MIB;
 
 /** One piece is packed at a time, in the whole process, so that all can share this. */
 let room: Buffer | undefined;
-let packing: Promise<unknown> = Promise.resolve();
+const packing = pLimit(1);
 
 /** The sending side of a transfer. It hands over what its lists name, and nothing else. */
 export class Offer {
@@ -43,8 +44,7 @@ export class Offer {
 
   /** Undefined when it has asked for too much, and must wait. */
   answer(want: Want): Promise<Piece | undefined> {
-    const piece = packing.then(() => this.#pack(want));
-    packing = piece.catch(() => {});
+    const piece = packing(() => this.#pack(want));
     return piece.catch(() => ({ list: want.list, of: want.of, blocks: want.blocks }));
   }
 

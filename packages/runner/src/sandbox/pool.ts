@@ -1,3 +1,4 @@
+import { addAbortListener } from "node:events";
 import { availableParallelism } from "node:os";
 import { SECOND } from "@skapi/protocol/units";
 import { Engine } from "./engine.ts";
@@ -94,19 +95,14 @@ function dispatch(): void {
 export async function acquire(skill: string, signal: AbortSignal): Promise<Engine> {
   signal.throwIfAborted();
   const waiter = { skill, ...Promise.withResolvers<Engine>() };
-  const leave = (): void => {
+  using _listener = addAbortListener(signal, () => {
     waiters.delete(waiter);
     waiter.reject(signal.reason);
     dispatch();
-  };
-  signal.addEventListener("abort", leave);
+  });
   waiters.add(waiter);
   dispatch();
-  try {
-    return await waiter.promise;
-  } finally {
-    signal.removeEventListener("abort", leave);
-  }
+  return await waiter.promise;
 }
 
 export function giveBack(engine: Engine): void {
