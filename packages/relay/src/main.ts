@@ -1,10 +1,101 @@
-import { runRelayProcess } from "@skapi/host/processes/relay-main";
+import { randomInt } from "node:crypto";
+import { createServer } from "node:net";
+import { format } from "node:util";
+import { errnoOf } from "@skapi/host/files";
+import { openLog } from "@skapi/host/home/log";
+import { type ChildContext, runChild } from "@skapi/host/processes/child-main";
+import { acquireLock } from "@skapi/host/processes/lock";
+import {
+  readRelayAddress,
+  relayLockPath,
+  relayLogPath,
+  type RelayOrder,
+  relayUrl,
+  writeRelayAddress,
+} from "@skapi/host/processes/relay-folder";
+import type { KeyOrder } from "@skapi/host/processes/relay-keys";
+import { SkapiError } from "@skapi/protocol/errors";
+import { SECOND } from "@skapi/protocol/units";
 
-// Each kind of relay loads only what it uses.
-runRelayProcess({
-  async start({ door, ...options }) {
-    if (door === undefined) return (await import("./start.ts")).startRelay(options);
-    return (await import("./door/start.ts")).startPublicRelay({ ...options, ...door });
-  },
-  keys: async (dir, request) => (await import("./door/key-command.ts")).keyCommand(dir, request),
-});
+/** Long enough that `skapi stop && skapi serve` finds the same relay. */
+const LINGER_MS = 3 * SECOND;
+const FIRST_HOLDER_MS = 30 * SECOND;
+/** Below the ports that the kernel hands out, so that nothing takes ours while the relay is down. */
+const PORTS = [20_000, 32_768] as const;
+
+/** Why the relay could not listen there, if it could not. */
+function listenProblem(host: string, port: number): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    const server = createServer((socket) => socket.destroy());
+    server.once("error", (error) => resolve(errnoOf(error) ?? error.message));
+    server.listen({ host, port }, () => server.close(() => resolve(undefined)));
+  });
+}
+
+/** The port that was asked for, else the folder's own. Only an embedded relay moves by itself. */
+async function choosePort(order: RelayOrder, host: string): Promise<number> {
+  const usual = order.port ?? readRelayAddress(order.dir)?.port;
+  for (let port = usual ?? randomInt(...PORTS); ; port = randomInt(...PORTS)) {
+    const problem = await listenProblem(host, port);
+    if (problem === undefined) return port;
+    const taken = problem === "EADDRINUSE";
+    if (taken && (order.embedded || usual === undefined)) continue;
+    throw new SkapiError(
+      "CONFLICT",
+      `The relay cannot listen on ${host}, port ${port}: ${taken ? "it is in use" : problem}. ` +
+        "Choose another with: skapi relay --host <address> --port <port>",
+    );
+  }
+}
+
+function alreadyRunning(dir: string): SkapiError {
+  const address = readRelayAddress(dir);
+  return new SkapiError(
+    "ALREADY_RUNNING",
+    `A relay is already running on ${dir}${address ? `, at ${relayUrl(address)}` : ""}. Stop it ` +
+      "or the agents that use it, or choose another folder with: skapi relay --data <dir>",
+  );
+}
+
+/** Gives the address that it listens on. */
+async function serve(order: RelayOrder, { stop, onStop }: ChildContext): Promise<string> {
+  // An embedded relay whose last holder has just gone makes way for one that the user runs.
+  const waitMs = order.embedded ? undefined : LINGER_MS + SECOND;
+  const lock = await acquireLock(relayLockPath(order.dir), waitMs);
+  if (lock === undefined) throw alreadyRunning(order.dir);
+
+  if (order.embedded) {
+    // No parent stays to read its output.
+    const log = openLog(relayLogPath(order.dir));
+    console.error = (...parts: unknown[]) => log("relay", format(...parts));
+  }
+
+  const { dir: dataDir, embedded, door, retentionMs } = order;
+  let idle = embedded ? setTimeout(stop, FIRST_HOLDER_MS) : undefined;
+  function onConnections(count: number): void {
+    clearTimeout(idle);
+    if (embedded && count === 0) idle = setTimeout(stop, LINGER_MS);
+  }
+
+  const host = order.host ?? "127.0.0.1";
+  const port = await choosePort(order, host);
+  // Before it listens: a holder that gets through must never read an earlier address.
+  if (port !== 0) writeRelayAddress(order.dir, { host, port });
+  const options = { host, port, dataDir, onConnections, retentionMs };
+  // Each kind of relay loads only what it uses.
+  const relay = door
+    ? await (await import("./door/start.ts")).startPublicRelay({ ...options, ...door })
+    : await (await import("./start.ts")).startRelay(options);
+  if (port === 0) writeRelayAddress(order.dir, { host, port: relay.port });
+  onStop(() => relay.stop());
+  return relay.url;
+}
+
+runChild<RelayOrder | KeyOrder>(
+  "relay",
+  async (order, context) =>
+    "keys" in order
+      ? (await import("./door/key-command.ts")).keyCommand(order.dir, order.keys)
+      : serve(order, context),
+  (order) => "embedded" in order && order.embedded,
+);

@@ -1,19 +1,13 @@
-import { once } from "node:events";
 import { mkdirSync } from "node:fs";
-import { type AddressInfo, createServer, type Socket } from "node:net";
+import { createServer, type Socket } from "node:net";
 import { ServerCredentials } from "@grpc/grpc-js";
-import {
-  DEFAULT_RETENTION,
-  type Listening,
-  type RelayOptions,
-  relayUrl,
-} from "@skapi/host/processes/relay-folder";
+import { DEFAULT_RETENTION } from "@skapi/host/processes/relay-folder";
 import { EmbeddedNode } from "./embedded-node.ts";
 import { grpcServer } from "./grpc-server.ts";
+import { listenAt, type Listening, type RelayOptions } from "./listen.ts";
 
-/** Rejects with the system's own error, such as `EADDRINUSE`, when it cannot listen. */
-export async function startRelay(options: RelayOptions): Promise<Listening & { url: string }> {
-  const { host, dataDir, onConnections } = options;
+export async function startRelay(options: RelayOptions): Promise<Listening> {
+  const { dataDir, onConnections } = options;
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
   const node = new EmbeddedNode(dataDir, options.retentionMs ?? DEFAULT_RETENTION);
   const grpc = grpcServer(node);
@@ -38,12 +32,5 @@ export async function startRelay(options: RelayOptions): Promise<Listening & { u
     node.close();
   }
 
-  try {
-    await once(listener.listen(options.port, host), "listening");
-  } catch (error) {
-    await stop();
-    throw error;
-  }
-  const { port } = listener.address() as AddressInfo;
-  return { url: relayUrl({ host, port }), port, stop };
+  return listenAt(options, listener, stop);
 }

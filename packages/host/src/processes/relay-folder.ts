@@ -70,18 +70,3 @@ export function writeRelayAddress(dir: string, { host, port }: RelayAddress): vo
 export function relayUrl({ host, port }: RelayAddress): string {
   return `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
 }
-
-export interface RelayOptions {
-  host: string;
-  /** 0 takes any free port. */
-  port: number;
-  dataDir: string;
-  retentionMs?: number | undefined;
-  /** Told the number of open TCP connections whenever it changes, whether or not they speak gRPC. */
-  onConnections?: (count: number) => void;
-}
-
-export interface Listening {
-  port: number;
-  stop(): Promise<void>;
-}

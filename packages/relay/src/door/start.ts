@@ -1,20 +1,16 @@
-import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { createServer as createTlsServer } from "node:https";
-import type { AddressInfo } from "node:net";
 import { readTextFile } from "@skapi/host/files";
 import {
   DEFAULT_LIMITS,
   DEFAULT_RETENTION,
-  type Listening,
-  type RelayOptions,
   type DoorSettings,
 } from "@skapi/host/processes/relay-folder";
 import { DOOR_HEADERS, type DoorRefusal } from "@skapi/protocol/door";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { EmbeddedNode } from "../embedded-node.ts";
-import type { XmtpNode } from "../node.ts";
+import { listenAt, type Listening, type RelayOptions } from "../listen.ts";
 import { Door } from "./door.ts";
 import { Records } from "./records.ts";
 
@@ -60,22 +56,15 @@ function plainRequests(door: Door): RequestListener {
   };
 }
 
-async function openNode(
-  options: RelayOptions & DoorSettings,
-  retentionMs: number,
-): Promise<XmtpNode> {
-  if (options.upstream === undefined) return new EmbeddedNode(options.dataDir, retentionMs);
-  const { UpstreamNode } = await import("../upstream-node.ts");
-  return new UpstreamNode(options.upstream);
-}
-
-/** Rejects with the system's own error, such as `EADDRINUSE`, when it cannot listen. */
 export async function startPublicRelay(options: RelayOptions & DoorSettings): Promise<Listening> {
-  const { url, retentionMs = DEFAULT_RETENTION } = options;
+  const { url, upstream, retentionMs = DEFAULT_RETENTION } = options;
   const server = httpServer(options.tls);
   const records = new Records(options.dataDir);
   records.url = url;
-  const node = await openNode(options, retentionMs);
+  const node =
+    upstream === undefined
+      ? new EmbeddedNode(options.dataDir, retentionMs)
+      : new (await import("../upstream-node.ts")).UpstreamNode(upstream);
   const limits = { ...DEFAULT_LIMITS, ...options.limits };
   const door = new Door(records, node, { url, limits, retentionMs });
   server.maxConnections = MAX_SOCKETS;
@@ -91,11 +80,5 @@ export async function startPublicRelay(options: RelayOptions & DoorSettings): Pr
     records.close();
   }
 
-  try {
-    await once(server.listen(options.port, options.host), "listening");
-  } catch (error) {
-    await stop();
-    throw error;
-  }
-  return { port: (server.address() as AddressInfo).port, stop };
+  return listenAt(options, server, stop);
 }
