@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { z } from "zod";
 import { CONTROL_ROUTES } from "../packages/protocol/src/control-api.ts";
 import { BatchAnswer, BatchRequest, Job } from "../packages/protocol/src/control/calls.ts";
-import { ErrorBody, PeerName, View } from "../packages/protocol/src/control/shapes.ts";
+import { ErrorBody, PeerName } from "../packages/protocol/src/control/shapes.ts";
+import { SkillView } from "../packages/protocol/src/view.ts";
 import { SkillStatus } from "../packages/protocol/src/control/skills.ts";
 import { OkrInfo, PeerDetail, PeerSummary } from "../packages/protocol/src/control/trust.ts";
 import type { Route } from "../packages/protocol/src/route.ts";
@@ -21,7 +22,7 @@ const SHARED = {
   PeerName,
   PeerSummary,
   SkillStatus,
-  SkillView: View,
+  SkillView,
 };
 const NAMES = new Map<unknown, string>(Object.entries(SHARED).map(([name, type]) => [type, name]));
 

@@ -35,3 +35,8 @@ export function formatSize(bytes: number): string {
   const [scale, unit] = bytes < MIB ? [KIB, "KiB"] : [MIB, "MiB"];
   return `${Number((bytes / scale).toFixed(1))} ${unit}`;
 }
+
+/** An ISO time, for a reader in any time zone: `2027-01-08 14:30 UTC`. */
+export function inUtc(time: string): string {
+  return `${time.slice(0, 16).replace("T", " ")} UTC`;
+}

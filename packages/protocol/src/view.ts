@@ -1,19 +1,21 @@
 import { hash } from "node:crypto";
 import canonicalize from "canonicalize";
-import type { JsonObject } from "./json.ts";
-import { rank, type Tier } from "./tier.ts";
+import { z } from "zod";
+import { Payload } from "./json-shape.ts";
+import { rank, TIERS } from "./tier.ts";
 
 /** All that a peer ever learns about a skill. */
-export interface SkillView {
-  name: string;
-  description: string;
-  whenToUse: string;
-  version: string;
-  inputSchema: JsonObject;
-  outputSchema: JsonObject;
-  minTier: Tier;
-  hash: string;
-}
+export const SkillView = z.object({
+  name: z.string(),
+  description: z.string(),
+  whenToUse: z.string(),
+  version: z.string(),
+  inputSchema: Payload,
+  outputSchema: Payload,
+  minTier: z.enum(TIERS),
+  hash: z.string(),
+});
+export type SkillView = z.infer<typeof SkillView>;
 
 /** Longest public texts, in UTF-16 units. An owner serves and a caller accepts nothing longer. */
 export const VIEW_LIMITS = { name: 128, description: 8192, whenToUse: 8192, version: 64 } as const;

@@ -1,14 +1,11 @@
+import type { ChangeAnswer } from "@skapi/protocol/control/changes";
 import type { InviteInfo } from "@skapi/protocol/control/invites";
 import { shellWord } from "@skapi/protocol/shell";
+import { inUtc } from "@skapi/protocol/units";
 import { openTexts } from "./preview.ts";
 import { count, formatDuration } from "./format.ts";
 
-export type NewInvite = InviteInfo & {
-  invite: string;
-  owner: string;
-  network: string;
-  install: string | null;
-};
+export type NewInvite = ChangeAnswer<"invites/create">;
 
 function installLines({ install }: NewInvite): string[] {
   if (install !== null) {
@@ -19,10 +16,6 @@ function installLines({ install }: NewInvite): string[] {
     "   another project.) With Node.js 24.11 or later, from nodejs.org:",
     "     npm install --global <the file or URL>",
   ];
-}
-
-function inUtc(time: string): string {
-  return `${time.slice(0, 16).replace("T", " ")} UTC`;
 }
 
 /** A team shares one term and one count, and a member that joins late gets what is left of them. */

@@ -1,5 +1,5 @@
 import { givesText, invitationLines, type NewInvite } from "@skapi/client/words/invitation";
-import type { ChangeAnswer, ChangeRequest } from "@skapi/protocol/control/changes";
+import type { ChangeRequest } from "@skapi/protocol/control/changes";
 import type { Status } from "@skapi/protocol/control/records";
 import type { PeerDetail } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
@@ -23,7 +23,7 @@ import { Facts, Text, Warning } from "../ui/parts.tsx";
 
 const GIFTS = { skills: "Only the skills that I tick", tier: "The tier KNOWN" };
 
-function Invitation({ made }: { made: NewInvite & { warnings: string[] } }): VNode {
+function Invitation({ made }: { made: NewInvite }): VNode {
   const text = invitationLines(made, made.owner).join("\n");
   const [copied, setCopied] = useState(false);
   async function copy(): Promise<undefined> {
@@ -49,7 +49,7 @@ function Invitation({ made }: { made: NewInvite & { warnings: string[] } }): VNo
   );
 }
 
-function useInvitation(): (made: ChangeAnswer<"invites/create">) => undefined {
+function useInvitation(): (made: NewInvite) => undefined {
   const { open } = useDialogs();
   return (made) => {
     open("Send this invitation", <Invitation made={made} />);

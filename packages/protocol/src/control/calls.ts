@@ -4,7 +4,8 @@ import { route } from "../route.ts";
 import { Price } from "../wire/charges.ts";
 import { SkillFacts } from "../wire/facts.ts";
 import { OwnAccess } from "./own-access.ts";
-import { ErrorBody, Millis, Nothing, PeerName, PeerRef, AnyTier, Time, View } from "./shapes.ts";
+import { SkillView } from "../view.ts";
+import { ErrorBody, Millis, Nothing, PeerName, PeerRef, AnyTier, Time } from "./shapes.ts";
 import { Change, LeftOut, Transfer, WorkspaceRequest } from "./workspaces.ts";
 
 export const CardChange = z.object({
@@ -26,7 +27,7 @@ export type SkillPrice = z.infer<typeof SkillPrice>;
 export const Discovery = z.object({
   peer: PeerName,
   cardHash: z.string(),
-  skills: z.array(View).describe("With the texts that were accepted, not those in `changes`."),
+  skills: z.array(SkillView).describe("With the texts that were accepted, not those in `changes`."),
   changes: z.array(CardChange).describe("Changed texts that wait for `accept`."),
   facts: z.array(SkillFacts).describe("What holds for your calls, for each skill that has any."),
   prices: z.array(SkillPrice).describe("For each skill that is not free."),
@@ -141,7 +142,7 @@ export const CALL_ROUTES = {
     z.object({
       peer: PeerName,
       tier: AnyTier.describe("Your tier there."),
-      skills: z.array(View),
+      skills: z.array(SkillView),
       prices: z.array(SkillPrice),
       access: z.array(OwnAccess),
       inviteExpiresAt: Time.optional().describe("Set when a team's invite expires soon."),

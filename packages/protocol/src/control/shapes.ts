@@ -1,17 +1,12 @@
 import { z } from "zod";
 import { type ErrorCode, LOCAL_ERROR_CODES, PEER_ERRORS } from "../errors.ts";
-import { Payload } from "../json-shape.ts";
 import { TIERS } from "../tier.ts";
-import { DAY } from "../units.ts";
-import type { SkillView } from "../view.ts";
+import { LONGEST_DURATION } from "../units.ts";
 
 export const Nothing = z.strictObject({});
 export const Time = z.iso.datetime();
 export const AnyTier = z.enum(TIERS);
-export const Millis = z
-  .int()
-  .positive()
-  .max(3650 * DAY);
+export const Millis = z.int().positive().max(LONGEST_DURATION);
 
 export const PeerRef = z
   .string()
@@ -30,15 +25,4 @@ export const ErrorBody = z.object({
   code: z.enum([...Object.keys(PEER_ERRORS), ...LOCAL_ERROR_CODES] as ErrorCode[]),
   message: z.string(),
   job: z.string().optional().describe("With `HELD`: the job to wait for."),
-});
-
-export const View: z.ZodType<SkillView> = z.object({
-  name: z.string(),
-  description: z.string(),
-  whenToUse: z.string(),
-  version: z.string(),
-  inputSchema: Payload,
-  outputSchema: Payload,
-  minTier: AnyTier,
-  hash: z.string(),
 });

@@ -4,7 +4,8 @@ import { SkillFacts } from "../wire/facts.ts";
 import { AccessEntry, ClosingOkrs } from "./access.ts";
 import { InviteInfo } from "./invites.ts";
 import { OwnAccess } from "./own-access.ts";
-import { Millis, Nothing, PeerName, PeerRef, Seen, AnyTier, Time, View } from "./shapes.ts";
+import { SkillView } from "../view.ts";
+import { Millis, Nothing, PeerName, PeerRef, Seen, AnyTier, Time } from "./shapes.ts";
 
 export const PeerSummary = PeerName.extend({
   state: z
@@ -137,7 +138,7 @@ export const TRUST_ROUTES = {
   "trust/card": route(
     "Show the exact card that a peer would get.",
     OnePeer,
-    z.object({ cardHash: z.string(), skills: z.array(View), facts: z.array(SkillFacts) }),
+    z.object({ cardHash: z.string(), skills: z.array(SkillView), facts: z.array(SkillFacts) }),
   ),
   "trust/history": route(
     "List every change of access.",

@@ -6,6 +6,7 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import { peerError, type RefusalNote, SkapiError } from "@skapi/protocol/errors";
 import { covers, isFree, type Money, tidyMoney } from "@skapi/protocol/money";
 import { shellWord } from "@skapi/protocol/shell";
+import { inUtc } from "@skapi/protocol/units";
 import type { SkillFacts } from "@skapi/protocol/wire/facts";
 import { iso } from "../../shared/iso.ts";
 
@@ -82,10 +83,6 @@ export function carriedOver(
     accepted: [...merged([...seen, ...(card.accepted ?? old?.accepted ?? [])]).values()],
     gone,
   };
-}
-
-function inUtc(time: string): string {
-  return `${time.slice(0, 16).replace("T", " ")} UTC`;
 }
 
 function hadTimedOut({ until, goneAt }: OwnAccess): boolean {
