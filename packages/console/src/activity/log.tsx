@@ -6,8 +6,8 @@ import { useMemo, useState } from "preact/hooks";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { DialogButton } from "../ui/dialog.tsx";
-import { FilterBox } from "../ui/filter.tsx";
 import { Badge, Command, Empty, Facts, WhenLoaded, Section, Text } from "../ui/parts.tsx";
+import { Select } from "../ui/select.tsx";
 import { useHeld } from "../ui/steady.ts";
 import { Table } from "../ui/table.tsx";
 import { Trace } from "../ui/trace.tsx";
@@ -115,14 +115,11 @@ export function LogPage({ status }: { status: Status }): VNode {
     ({ id, name, removed }) =>
       [id, label({ peerId: id, peer: name }) + (removed ? ", removed" : "")] as const,
   );
+  const skills = [...new Set(status.skills.map(({ name }) => name))];
   const tools = (
     <>
-      <FilterBox what="Peer" options={options} set={setPeer} />
-      <FilterBox
-        what="Skill"
-        options={[...new Set(status.skills.map(({ name }) => name))].map((name) => [name, name])}
-        set={setSkill}
-      />
+      <Select aria-label="Peer" none="All peers" options={options} set={setPeer} />
+      <Select aria-label="Skill" none="All skills" options={skills} set={setSkill} />
     </>
   );
   return (

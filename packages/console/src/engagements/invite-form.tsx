@@ -20,6 +20,7 @@ import {
   textIn,
 } from "../ui/fields.tsx";
 import { Facts, Text, Warning } from "../ui/parts.tsx";
+import { Select } from "../ui/select.tsx";
 
 const GIFTS = { skills: "Only the skills that I tick", tier: "The tier KNOWN" };
 
@@ -59,14 +60,10 @@ function useInvitation(): (made: NewInvite) => undefined {
 /** Offers a choice, if the home has one. */
 function NetworkField({ networks }: Pick<Status, "networks">): VNode | null {
   if (networks.length < 2) return null;
+  const names = networks.map(({ network }) => network);
   return (
     <Label label="Network">
-      <select name="network">
-        <option value="">One that others can reach</option>
-        {networks.map(({ network }) => (
-          <option key={network}>{network}</option>
-        ))}
-      </select>
+      <Select name="network" none="One that others can reach" options={names} />
     </Label>
   );
 }

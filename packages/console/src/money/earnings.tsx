@@ -8,6 +8,7 @@ import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { DialogButton } from "../ui/dialog.tsx";
 import { Empty, WhenLoaded, Section, Text } from "../ui/parts.tsx";
+import { Select } from "../ui/select.tsx";
 import { Table } from "../ui/table.tsx";
 import { TotalMarks, PeerStatement, SIDES } from "./statement.tsx";
 
@@ -85,19 +86,8 @@ export function Earnings(): VNode {
     const days = daysOfMonth(month);
     return { days, statement: await control("statement", days, signal) };
   }, month);
-  const tools = (
-    <select
-      aria-label="Month"
-      value={month}
-      onChange={(event) => setMonth(event.currentTarget.value)}
-    >
-      {months.map((one) => (
-        <option key={one} value={one}>
-          {periodText(daysOfMonth(one))}
-        </option>
-      ))}
-    </select>
-  );
+  const options = months.map((one) => [one, periodText(daysOfMonth(one))] as const);
+  const tools = <Select aria-label="Month" options={options} value={month} set={setMonth} />;
   return (
     <Section title="Earnings" tools={tools}>
       <WhenLoaded query={query}>{(loaded) => <Month {...loaded} />}</WhenLoaded>

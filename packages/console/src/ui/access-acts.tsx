@@ -6,6 +6,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { control } from "../control.ts";
 import { ChangeForm } from "./change.tsx";
 import { Label, OkrField, TermField, termIn, textIn } from "./fields.tsx";
+import { Select } from "./select.tsx";
 import { Snapshot } from "./snapshot.tsx";
 
 /** A peer, and the OKRs that it can be given something for. */
@@ -62,13 +63,7 @@ export function Promote({ peer, okrs, asked }: Shown & { asked?: Tier | null }):
     >
       <div class="fields">
         <Label label="Tier">
-          <select name="to">
-            {tiers.map((tier) => (
-              <option key={tier} value={tier}>
-                {tier + noteOn(tier)}
-              </option>
-            ))}
-          </select>
+          <Select name="to" options={tiers.map((tier) => [tier, tier + noteOn(tier)])} />
         </Label>
         <TermField label="Lasts" name="for" />
         <OkrField okrs={okrs} />

@@ -1,6 +1,7 @@
 import { LONGEST_DURATION, parseDuration } from "@skapi/protocol/units";
 import type { VNode } from "preact";
 import type { Parent } from "./parts.tsx";
+import { Select } from "./select.tsx";
 
 export function Label({ label, children }: Parent & { label: string }): VNode {
   return (
@@ -57,14 +58,7 @@ export function OkrField({ okrs }: { okrs: string[] }): VNode | null {
   if (okrs.length === 0) return null;
   return (
     <Label label="Ends with the OKR">
-      <select name="okr">
-        <option value="">None</option>
-        {okrs.map((name) => (
-          <option key={name} value={name}>
-            {name}
-          </option>
-        ))}
-      </select>
+      <Select name="okr" none="None" options={okrs} />
     </Label>
   );
 }

@@ -8,8 +8,8 @@ import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { Action } from "../ui/action.tsx";
 import { download } from "../ui/download.ts";
-import { FilterBox } from "../ui/filter.tsx";
 import { Empty, WhenLoaded, Section, Text } from "../ui/parts.tsx";
+import { Select } from "../ui/select.tsx";
 import { Table } from "../ui/table.tsx";
 import { Chart } from "./chart.tsx";
 import { byDay, byPeer, capped, type Measure, periods, type Series, sum } from "./tally.ts";
@@ -101,16 +101,8 @@ export function UsagePage(): VNode {
   const rows = ofPeer(all, peer);
   const tools = (
     <>
-      <FilterBox what="Peer" options={[...names]} set={setPeer} />
-      <select
-        aria-label="Period"
-        value={period}
-        onChange={(event) => setPeriod(event.currentTarget.value)}
-      >
-        {Object.keys(choices).map((name) => (
-          <option key={name}>{name}</option>
-        ))}
-      </select>
+      <Select aria-label="Peer" none="All peers" options={[...names]} set={setPeer} />
+      <Select aria-label="Period" options={Object.keys(choices)} value={period} set={setPeriod} />
       <Action label="Export CSV" run={() => exportCsv(days, peer)} />
     </>
   );
