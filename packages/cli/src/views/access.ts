@@ -1,5 +1,12 @@
-import { endings, entryLimits, sourceText, tierText, why } from "@skapi/client/words/access";
-import { count, fromNow } from "@skapi/client/words/format";
+import {
+  endings,
+  entryLimits,
+  recordText,
+  sourceText,
+  tierText,
+  why,
+} from "@skapi/client/words/access";
+import { fromNow } from "@skapi/client/words/format";
 import type { PeerDetail, PeerSummary } from "@skapi/protocol/control/trust";
 import { table } from "../table.ts";
 import { type Line, oneLine, styled } from "../terminal.ts";
@@ -36,19 +43,13 @@ export function peerTable(peers: PeerSummary[]): Line[] {
 }
 
 export function peerLines(peer: PeerDetail): Line[] {
-  const { calls, failures, finishedOkrs } = peer.record;
-  const record = [
-    count(calls, "call"),
-    count(failures, "failure"),
-    count(finishedOkrs, "finished OKR"),
-  ];
   return [
     styled("bold", oneLine([peer.name, remarks(peer)].filter(Boolean).join(": "))),
     `  Id:        ${peer.id}`,
     `  Tier:      ${tierText(peer)}`,
     ...(peer.okr === null ? [] : [`  OKR:       ${oneLine(peer.okrs.join(", "))}`]),
     `  Failures:  ${peer.failures} in a row (the third costs a tier and all grants)`,
-    `  Record:    ${record.join(", ")}`,
+    `  Record:    ${recordText(peer)}`,
     ...(peer.entries.length === 0
       ? []
       : [

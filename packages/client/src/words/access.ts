@@ -1,5 +1,5 @@
 import type { AccessEnding, AccessEntry, Way } from "@skapi/protocol/control/access";
-import type { PeerSummary, SkillAccess } from "@skapi/protocol/control/trust";
+import type { PeerDetail, PeerSummary, SkillAccess } from "@skapi/protocol/control/trust";
 import { firstFew } from "@skapi/protocol/first-few";
 import { count, formatEnd } from "./format.ts";
 
@@ -76,4 +76,8 @@ export function endingSentence({ peer, skills, until, callsLeft, invite }: Acces
 
 export function tierText({ tier, until }: PeerSummary): string {
   return until === null ? tier : `${tier} until ${formatEnd(until)}`;
+}
+
+export function recordText({ record: { calls, failures, finishedOkrs } }: PeerDetail): string {
+  return `${count(calls, "call")}, ${count(failures, "failure")}, ${count(finishedOkrs, "finished OKR")}`;
 }

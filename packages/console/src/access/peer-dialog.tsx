@@ -1,4 +1,4 @@
-import { entryLimits, sourceText, tierText } from "@skapi/client/words/access";
+import { entryLimits, recordText, sourceText, tierText } from "@skapi/client/words/access";
 import { count, formatTime } from "@skapi/client/words/format";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
@@ -41,7 +41,7 @@ function History({ id }: { id: string }): VNode {
 }
 
 function Details({ peer, okrs }: Shown): VNode {
-  const { id, name, tier, blocked, failures, record } = peer;
+  const { id, name, tier, blocked, failures } = peer;
   const given = peer.entries.map(
     (entry) => `${entry.skill ?? entry.tier}: ${entryLimits(entry)}, from ${sourceText(entry)}`,
   );
@@ -56,11 +56,7 @@ function Details({ peer, okrs }: Shown): VNode {
           Denied: peer.access.flatMap(({ denied, skill }) => (denied ? [skill] : [])).join(", "),
           Team: peer.members !== null && count(peer.members, "member"),
           Failures: failures > 0 && `${failures} in a row. The third costs a tier and all grants.`,
-          Record: [
-            count(record.calls, "call"),
-            count(record.failures, "failure"),
-            count(record.finishedOkrs, "finished OKR"),
-          ].join(", "),
+          Record: recordText(peer),
           "Last seen": peer.lastSeen ? <When time={peer.lastSeen} /> : "never",
           Id: <code>{id}</code>,
         }}

@@ -19,7 +19,7 @@ import {
   TextField,
   textIn,
 } from "../ui/fields.tsx";
-import { Facts, Text, Warning } from "../ui/parts.tsx";
+import { Facts, Text, Warnings } from "../ui/parts.tsx";
 import { Select } from "../ui/select.tsx";
 
 const GIFTS = { skills: "Only the skills that I tick", tier: "The tier KNOWN" };
@@ -33,11 +33,7 @@ function Invitation({ made }: { made: NewInvite }): VNode {
   }
   return (
     <>
-      {made.warnings.map((warning) => (
-        <Warning key={warning}>
-          <Text of={warning} />
-        </Warning>
-      ))}
+      <Warnings of={made.warnings} />
       <Facts of={{ "It gives": <Text of={givesText(made)} /> }} />
       <textarea readOnly rows={16} aria-label="Invitation" value={text} />
       <Action

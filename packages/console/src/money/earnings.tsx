@@ -1,5 +1,5 @@
 import { peerLabels } from "@skapi/client/words/names";
-import { daysOfMonth, periodText } from "@skapi/client/words/statement";
+import { daysOfMonth, markNotes, periodText } from "@skapi/client/words/statement";
 import type { Statement, StatementTotal } from "@skapi/protocol/control/billing";
 import { formatMoney, sumMoney } from "@skapi/protocol/money";
 import type { VNode } from "preact";
@@ -7,10 +7,10 @@ import { useState } from "preact/hooks";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { DialogButton } from "../ui/dialog.tsx";
-import { Empty, WhenLoaded, Section, Text } from "../ui/parts.tsx";
+import { Empty, WhenLoaded, Section, Text, Warnings } from "../ui/parts.tsx";
 import { Select } from "../ui/select.tsx";
 import { Table } from "../ui/table.tsx";
-import { TotalMarks, PeerStatement, SIDES } from "./statement.tsx";
+import { PeerStatement, SIDES } from "./statement.tsx";
 
 const MONTHS_OFFERED = 24;
 
@@ -56,7 +56,7 @@ function Totals(props: (typeof SIDES)[number] & { totals: StatementTotal[]; days
           ),
         }}
       />
-      <TotalMarks totals={totals} />
+      <Warnings of={markNotes(totals)} />
     </>
   );
 }

@@ -1,7 +1,7 @@
 import { count } from "@skapi/client/words/format";
 import { lineTime, markNotes, STATUS_WORDS, statementCsv } from "@skapi/client/words/statement";
 import { statementPage } from "@skapi/client/words/statement-page";
-import type { Statement, StatementLine, StatementTotal } from "@skapi/protocol/control/billing";
+import type { Statement, StatementLine } from "@skapi/protocol/control/billing";
 import { formatMoney } from "@skapi/protocol/money";
 import { shortId } from "@skapi/protocol/peer-id";
 import { SECOND } from "@skapi/protocol/units";
@@ -10,23 +10,13 @@ import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { Action } from "../ui/action.tsx";
 import { download } from "../ui/download.ts";
-import { Badge, WhenLoaded, Text, Warning } from "../ui/parts.tsx";
+import { Badge, WhenLoaded, Text, Warnings } from "../ui/parts.tsx";
 import { Table } from "../ui/table.tsx";
 
 export const SIDES = [
   { side: "earned", title: "Earned" },
   { side: "spent", title: "Spent" },
 ] as const;
-
-export function TotalMarks({ totals }: { totals: StatementTotal[] }): VNode {
-  return (
-    <>
-      {markNotes(totals).map((note) => (
-        <Warning key={note}>{note}</Warning>
-      ))}
-    </>
-  );
-}
 
 function Charges({ statement }: { statement: Statement }): VNode {
   const { peer, peerId = "", currency } = statement.earned[0] ?? statement.spent[0] ?? {};
@@ -55,7 +45,7 @@ function Charges({ statement }: { statement: Statement }): VNode {
           {statement[side].map(({ total, currency, calls }) => (
             <h3 key={currency}>{`${title} ${total} ${currency} for ${count(calls, "call")}`}</h3>
           ))}
-          <TotalMarks totals={statement[side]} />
+          <Warnings of={markNotes(statement[side])} />
           <Table
             label={`${title}, by call`}
             rows={statement.lines?.filter((line) => line.side === side) ?? []}

@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import { control } from "../control.ts";
 import { Action } from "../ui/action.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
-import { Badge, Facts, type Parent, Text, Warning } from "../ui/parts.tsx";
+import { Badge, Facts, type Parent, Text, Warnings } from "../ui/parts.tsx";
 import { Snapshot } from "../ui/snapshot.tsx";
 
 function Permissions({ authority, previous }: Approval): VNode {
@@ -40,11 +40,7 @@ function ApprovalReview({ reference: skill }: { reference: string }): VNode {
     <Snapshot load={() => control("skills/approval", { skill })}>
       {(approval) => (
         <>
-          {approvalSentences(approval).map((sentence) => (
-            <Warning key={sentence}>
-              <Text of={sentence} />
-            </Warning>
-          ))}
+          <Warnings of={approvalSentences(approval)} />
           <Permissions {...approval} />
           <Facts
             of={{

@@ -5,7 +5,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { control } from "../control.ts";
 import { Action } from "./action.tsx";
-import { Text, Warning } from "./parts.tsx";
+import { Text, Warnings } from "./parts.tsx";
 
 interface ChangeProps<Name extends ChangeName> {
   route: Name;
@@ -38,11 +38,7 @@ function Review<Name extends ChangeName>(
           </li>
         ))}
       </ul>
-      {preview.warnings.map((warning) => (
-        <Warning key={warning}>
-          <Text of={warning} />
-        </Warning>
-      ))}
+      <Warnings of={preview.warnings} />
       <Action
         look={props.look ?? "primary"}
         label="Confirm"

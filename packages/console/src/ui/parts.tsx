@@ -68,6 +68,14 @@ export function Warning({ children }: Parent): VNode {
   return <p class="notice warn">{children}</p>;
 }
 
+export function Warnings({ of }: { of: string[] }): VNode[] {
+  return of.map((text) => (
+    <Warning key={text}>
+      <Text of={text} />
+    </Warning>
+  ));
+}
+
 export function WhenLoaded<Data>(props: {
   query: Query<Data>;
   children: (data: Data) => ComponentChildren;
