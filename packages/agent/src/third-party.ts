@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Json, JsonObject } from "@skapi/protocol/json";
+import { valueUnder, type Json, type JsonObject, pointerKeys } from "@skapi/protocol/json";
 
 /** A value in the input that is another peer's output. */
 export interface Quotation {
@@ -14,19 +14,13 @@ const MIN_QUOTED_LENGTH = 8;
 /** Each text costs one search of the message. The longest go first; the notice covers the rest. */
 const MAX_QUOTED_TEXTS = 256;
 
-function childOf(value: Json | undefined, key: string): Json | undefined {
-  if (typeof value !== "object" || value === null || !Object.hasOwn(value, key)) return undefined;
-  return Array.isArray(value) ? value[Number(key)] : value[key];
-}
-
 export function findQuotations(
   input: JsonObject,
   origins: Readonly<Record<string, string>>,
 ): Quotation[] {
   return Object.entries(origins).flatMap(([pointer, peer]) => {
-    const [root, ...tokens] = pointer.split("/");
-    const path = tokens.map((token) => token.replaceAll("~1", "/").replaceAll("~0", "~"));
-    const value = root === "" ? path.reduce(childOf, input) : undefined;
+    const path = pointerKeys(pointer);
+    const value = /^(\/|$)/.test(pointer) ? path.reduce(valueUnder, input) : undefined;
     return value === undefined
       ? []
       : [{ path, peer: peer.replaceAll(/\W/g, "").slice(0, 64), value }];

@@ -4,7 +4,6 @@ import { SECOND } from "@skapi/protocol/units";
 import type { APICallError } from "ai";
 import type { ModelEndpoint } from "../model-config.ts";
 import { modelProxy } from "./proxy.ts";
-import { ResponseTooLarge } from "./transport.ts";
 import type { StepFailure } from "./types.ts";
 
 /** Why a request got no answer. Unlike a provider's error, it holds no part of the request. */
@@ -123,9 +122,8 @@ function kindOf(status: number, words: string): StepFailure["kind"] {
 
 /** All that decides whether a request is tried again, changed or given up. */
 export function modelFailure(error: unknown, endpoint: ModelEndpoint): ModelFailure {
-  if (error instanceof ModelFailure) return error;
   const root = rootOf(error);
-  if (root instanceof ResponseTooLarge) return new ModelFailure(root.message);
+  if (root instanceof ModelFailure) return root;
   const { statusCode, responseBody, responseHeaders, isRetryable, data } = Object(
     error,
   ) as Partial<APICallError>;

@@ -1,16 +1,11 @@
 import { formatSize, MIB } from "@skapi/protocol/units";
 import type { ModelEndpoint } from "../model-config.ts";
+import { ModelFailure } from "./failure.ts";
 import { dispatcherFor } from "./proxy.ts";
 import type { JsonPost } from "./types.ts";
 
 /** Twice what the longest answer of any model takes as a stream. */
 const MAX_RESPONSE_BYTES = 32 * MIB;
-
-export class ResponseTooLarge extends Error {
-  constructor() {
-    super(`its response is over ${formatSize(MAX_RESPONSE_BYTES)}`);
-  }
-}
 
 /** Counts what comes out of decompression, which a limit on the socket would not. */
 function bounded(): TransformStream<Uint8Array, Uint8Array> {
@@ -18,7 +13,8 @@ function bounded(): TransformStream<Uint8Array, Uint8Array> {
   return new TransformStream({
     transform(chunk, controller) {
       size += chunk.length;
-      if (size > MAX_RESPONSE_BYTES) throw new ResponseTooLarge();
+      if (size > MAX_RESPONSE_BYTES)
+        throw new ModelFailure(`its response is over ${formatSize(MAX_RESPONSE_BYTES)}`);
       controller.enqueue(chunk);
     },
   });

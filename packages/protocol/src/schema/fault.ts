@@ -1,4 +1,5 @@
 import type { ErrorObject } from "ajv";
+import { pointerKeys } from "../json.ts";
 
 const MAX_TEXT = 300;
 
@@ -32,10 +33,7 @@ export class Fault {
 export const NO_FORM = "matches none of its allowed forms";
 
 export function faultOf({ instancePath, keyword, params, message }: ErrorObject): Fault {
-  const path = instancePath
-    .split("/")
-    .slice(1)
-    .map((token) => token.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const path = pointerKeys(instancePath);
   switch (keyword) {
     case "required":
       return new Fault([...path, String(params.missingProperty)], "is required");

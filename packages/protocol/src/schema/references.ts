@@ -1,16 +1,6 @@
-import { isJsonObject, type Json, type JsonObject } from "../json.ts";
+import { valueUnder, isJsonObject, type Json, type JsonObject, pointerKeys } from "../json.ts";
 
 export type Resolve = (from: JsonObject, reference: string) => Json | undefined;
-
-function follow(start: Json, pointer: string): Json | undefined {
-  let at: Json | undefined = start;
-  for (const token of pointer.split("/").slice(1)) {
-    const key = token.replaceAll("~1", "/").replaceAll("~0", "~");
-    if (typeof at !== "object" || at === null || !Object.hasOwn(at, key)) return undefined;
-    at = (at as JsonObject)[key];
-  }
-  return at;
-}
 
 /** Finds the target of a `$ref` inside this one document. Nothing is ever fetched. */
 export function resolverFor(root: JsonObject): Resolve {
@@ -38,7 +28,7 @@ export function resolverFor(root: JsonObject): Resolve {
     const resource = id === "" ? resourceOf.get(from) : byId.get(id);
     if (resource === undefined) return undefined;
     return fragment === "" || fragment.startsWith("/")
-      ? follow(resource, decodeURIComponent(fragment))
+      ? pointerKeys(decodeURIComponent(fragment)).reduce(valueUnder, resource)
       : anchors.get(resource)?.get(fragment);
   };
 }
