@@ -1,11 +1,5 @@
 import { EventEmitter } from "node:events";
-import {
-  type Database,
-  openDatabase,
-  type Statements,
-  statementsOf,
-  storageError,
-} from "@skapi/host/home/database";
+import { type Database, openDatabase, storageError } from "@skapi/host/home/database";
 import { errnoOf } from "@skapi/host/files";
 import type { Incoming } from "@skapi/protocol/bridge-api";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
@@ -70,7 +64,6 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
   readonly #limits: InboxLimits;
   readonly #db: Database;
   readonly #transact: (work: () => unknown) => unknown;
-  readonly #sql: Statements;
   readonly #heldBySender = new Map<string, number>();
   #held = 0;
   #newest = 0;
@@ -82,12 +75,11 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
     this.#limits = limits;
     try {
       this.#db = openDatabase(path, MIGRATIONS);
-      this.#sql = statementsOf(this.#db);
       this.#transact = this.#db.transaction((work: () => unknown) => work());
       // Messages are seldom read back, so the default 16 MB would only hold what has passed.
       this.#db.pragma("cache_size = -2048");
-      this.#newest = this.#sql("SELECT acknowledged FROM progress").pluck().get() as number;
-      const rows = this.#sql("SELECT position, sender, bytes FROM messages").raw().iterate();
+      this.#newest = this.#db.sql("SELECT acknowledged FROM progress").pluck().get() as number;
+      const rows = this.#db.sql("SELECT position, sender, bytes FROM messages").raw().iterate();
       for (const [position, sender, bytes] of rows as Iterable<[number, string, number]>) {
         this.#newest = position;
         this.#charge(sender, bytes);
@@ -127,7 +119,7 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
   }
 
   isKnown(id: string): boolean {
-    return this.#sql("SELECT 1 FROM known WHERE id = ?").get(id) !== undefined;
+    return this.#db.sql("SELECT 1 FROM known WHERE id = ?").get(id) !== undefined;
   }
 
   /** Ignores a repeat. Past a limit it drops the message, which its sender then sends anew. */
@@ -142,10 +134,10 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
     // Follows the clock, so that a cursor from a lost inbox lies before all that a new one holds.
     const position = Math.max(this.#newest + 1, now * 1000);
     const stored = this.#write(() => {
-      const note = this.#sql("INSERT OR IGNORE INTO known VALUES (?, ?, ?)");
+      const note = this.#db.sql("INSERT OR IGNORE INTO known VALUES (?, ?, ?)");
       const isNew = note.run(id, now, database).changes > 0;
       if (!isNew || !fits) return false;
-      this.#sql("INSERT INTO messages VALUES (?, ?, ?, ?)").run(position, from, bytes, text);
+      this.#db.sql("INSERT INTO messages VALUES (?, ?, ?, ?)").run(position, from, bytes, text);
       return true;
     });
     if (!fits) logWarning("the inbox is full", `dropped a message from ${from}`);
@@ -162,15 +154,19 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
   }
 
   next(position: number): Stored | undefined {
-    return this.#sql(
-      'SELECT position, sender AS "from", text FROM messages WHERE position > ? ORDER BY position',
-    ).get(position) as Stored | undefined;
+    return this.#db
+      .sql(
+        'SELECT position, sender AS "from", text FROM messages WHERE position > ? ORDER BY position',
+      )
+      .get(position) as Stored | undefined;
   }
 
   acknowledge(position: number): void {
     const freed = this.#write(() => {
-      this.#sql("UPDATE progress SET acknowledged = max(acknowledged, ?)").run(position);
-      const forget = this.#sql("DELETE FROM messages WHERE position <= ? RETURNING sender, bytes");
+      this.#db.sql("UPDATE progress SET acknowledged = max(acknowledged, ?)").run(position);
+      const forget = this.#db.sql(
+        "DELETE FROM messages WHERE position <= ? RETURNING sender, bytes",
+      );
       return forget.raw().all(position) as [string, number][];
     });
     for (const [sender, bytes] of freed) this.#charge(sender, -bytes);
@@ -178,45 +174,48 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
 
   /** Whatever the SDK had stored in its database by this time has been offered to `add`. */
   scannedAt({ database }: Source): number {
-    const sql = this.#sql("SELECT at FROM scans WHERE source = ?");
+    const sql = this.#db.sql("SELECT at FROM scans WHERE source = ?");
     return (sql.pluck().get(database) as number | undefined) ?? 0;
   }
 
   markScanned(time: number, { database }: Source): void {
     this.#write(() => {
-      this.#sql("REPLACE INTO scans VALUES (?, ?)").run(database, time);
-      this.#sql("DELETE FROM known WHERE at < ? AND source = ?").run(time - KNOWN_FOR, database);
+      this.#db.sql("REPLACE INTO scans VALUES (?, ?)").run(database, time);
+      this.#db.sql("DELETE FROM known WHERE at < ? AND source = ?").run(time - KNOWN_FOR, database);
       if (this.#held === 0) this.#db.pragma("incremental_vacuum");
     });
   }
 
   /** The networks that a peer is known on, the one that it last used first. */
   routesTo(peer: string): string[] {
-    const sql = this.#sql("SELECT network FROM routes WHERE peer = ? ORDER BY turn DESC");
+    const sql = this.#db.sql("SELECT network FROM routes WHERE peer = ? ORDER BY turn DESC");
     return sql.pluck().all(peer) as string[];
   }
 
   noteRoute(peer: string, network: string): void {
     if (this.routesTo(peer)[0] === network) return;
     this.#write(() => {
-      const turn = this.#sql("SELECT ifnull(max(turn), 0) + 1 FROM routes").pluck().get() as number;
-      this.#sql("REPLACE INTO routes VALUES (?, ?, ?)").run(peer, network, turn);
-      this.#sql("DELETE FROM routes WHERE turn < ?").run(turn - MAX_ROUTES);
+      const turn = this.#db
+        .sql("SELECT ifnull(max(turn), 0) + 1 FROM routes")
+        .pluck()
+        .get() as number;
+      this.#db.sql("REPLACE INTO routes VALUES (?, ?, ?)").run(peer, network, turn);
+      this.#db.sql("DELETE FROM routes WHERE turn < ?").run(turn - MAX_ROUTES);
     });
   }
 
   forget({ network, database }: Source): void {
     this.#write(() => {
-      this.#sql("DELETE FROM routes WHERE network = ?").run(network);
-      this.#sql("DELETE FROM known WHERE source = ?").run(database);
-      this.#sql("DELETE FROM scans WHERE source = ?").run(database);
+      this.#db.sql("DELETE FROM routes WHERE network = ?").run(network);
+      this.#db.sql("DELETE FROM known WHERE source = ?").run(database);
+      this.#db.sql("DELETE FROM scans WHERE source = ?").run(database);
     });
   }
 
   /** Makes a write, to bring `fault` up to date. */
   tryWriting(): void {
     try {
-      this.#write(() => this.#sql("REPLACE INTO known VALUES ('', ?, '')").run(Date.now()));
+      this.#write(() => this.#db.sql("REPLACE INTO known VALUES ('', ?, '')").run(Date.now()));
     } catch (error) {
       logWarning("cannot write", messageOf(error));
     }

@@ -1,11 +1,6 @@
 import { hash } from "node:crypto";
 import { EventEmitter } from "node:events";
-import {
-  type Database,
-  openDatabase,
-  type Statements,
-  statementsOf,
-} from "@skapi/host/home/database";
+import { type Database, openDatabase } from "@skapi/host/home/database";
 
 const MIGRATIONS = [
   `CREATE TABLE entries (
@@ -47,19 +42,17 @@ function digestOf(log: LogKind, topic: Buffer, data: Buffer): Buffer {
 /** Append-only logs by topic, the newest key package of each installation, and wallets' inboxes. */
 export class RelayStore {
   readonly #db: Database;
-  readonly #sql: Statements;
   readonly #appended = new EventEmitter().setMaxListeners(0);
   #lastId: number;
   #lastNs = 0n;
 
   constructor(path: string) {
     this.#db = openDatabase(path, MIGRATIONS);
-    this.#sql = statementsOf(this.#db);
     this.#lastId = (this.#value("SELECT seq FROM sqlite_sequence") as number | undefined) ?? 0;
   }
 
   #value(text: string, ...values: unknown[]): unknown {
-    return this.#sql(text).pluck().get(values);
+    return this.#db.sql(text).pluck().get(values);
   }
 
   atomically(work: () => void): void {
@@ -77,14 +70,16 @@ export class RelayStore {
     // Clients find a message again by its time, so no two may share one.
     this.#lastNs = nowNs > this.#lastNs ? nowNs : this.#lastNs + 1000n;
     const id = ++this.#lastId;
-    this.#sql("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?)").run([
-      id,
-      log,
-      topic,
-      digestOf(log, topic, data),
-      now,
-      encode({ id, createdNs: String(this.#lastNs) }),
-    ]);
+    this.#db
+      .sql("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?)")
+      .run([
+        id,
+        log,
+        topic,
+        digestOf(log, topic, data),
+        now,
+        encode({ id, createdNs: String(this.#lastNs) }),
+      ]);
     // Once any transaction around this has ended.
     queueMicrotask(() => this.#appended.emit(eventName(log, topic)));
   }
@@ -96,16 +91,18 @@ export class RelayStore {
   }
 
   after(log: LogKind, topic: Buffer, id: number): Iterable<LogItem> {
-    return this.#sql(
-      "SELECT id, encoded FROM entries WHERE log = ? AND topic = ? AND id > ? ORDER BY id",
-    ).iterate([log, topic, id]) as Iterable<LogItem>;
+    return this.#db
+      .sql("SELECT id, encoded FROM entries WHERE log = ? AND topic = ? AND id > ? ORDER BY id")
+      .iterate([log, topic, id]) as Iterable<LogItem>;
   }
 
   /** Newest first. */
   before(log: LogKind, topic: Buffer, id: number): Iterable<LogItem> {
-    return this.#sql(
-      "SELECT id, encoded FROM entries WHERE log = ? AND topic = ? AND id < ? ORDER BY id DESC",
-    ).iterate([log, topic, id]) as Iterable<LogItem>;
+    return this.#db
+      .sql(
+        "SELECT id, encoded FROM entries WHERE log = ? AND topic = ? AND id < ? ORDER BY id DESC",
+      )
+      .iterate([log, topic, id]) as Iterable<LogItem>;
   }
 
   count(log: LogKind, topic: Buffer): number {
@@ -117,7 +114,7 @@ export class RelayStore {
   forgetMessagesBefore(time: number): void {
     const sql =
       "DELETE FROM entries WHERE log IN ('group', 'welcome', 'commit') AND created_at < ?";
-    this.#sql(sql).run([time]);
+    this.#db.sql(sql).run([time]);
     this.#db.pragma("incremental_vacuum");
     // The file shrinks only once the log has been written back.
     this.#db.pragma("wal_checkpoint(TRUNCATE)");
@@ -129,7 +126,7 @@ export class RelayStore {
   }
 
   putKeyPackage(installation: Buffer, data: Buffer): void {
-    this.#sql("REPLACE INTO key_packages VALUES (?, ?)").run([installation, data]);
+    this.#db.sql("REPLACE INTO key_packages VALUES (?, ?)").run([installation, data]);
   }
 
   inboxOf(address: string): string | undefined {
@@ -138,11 +135,11 @@ export class RelayStore {
   }
 
   link(address: string, inbox: string): void {
-    this.#sql("REPLACE INTO addresses VALUES (?, ?)").run([address, inbox]);
+    this.#db.sql("REPLACE INTO addresses VALUES (?, ?)").run([address, inbox]);
   }
 
   unlink(address: string, inbox: string): void {
-    this.#sql("DELETE FROM addresses WHERE address = ? AND inbox = ?").run([address, inbox]);
+    this.#db.sql("DELETE FROM addresses WHERE address = ? AND inbox = ?").run([address, inbox]);
   }
 
   close(): void {

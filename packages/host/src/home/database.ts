@@ -3,8 +3,16 @@ import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import Sqlite from "better-sqlite3";
 import { errnoOf } from "../files.ts";
 
-export type Database = Sqlite.Database;
-export type Statements = (text: string) => Sqlite.Statement;
+export class Database extends Sqlite {
+  readonly #prepared = new Map<string, Sqlite.Statement>();
+
+  /** Prepares each statement once, when it is first used. */
+  sql(text: string): Sqlite.Statement {
+    let statement = this.#prepared.get(text);
+    if (statement === undefined) this.#prepared.set(text, (statement = this.prepare(text)));
+    return statement;
+  }
+}
 
 const SMALLEST_DATABASE_BYTES = 512;
 
@@ -34,7 +42,7 @@ function createDatabase(path: string): void {
   const draft = `${path}.new`;
   for (const stale of [`${path}-wal`, `${path}-shm`]) rmSync(stale, { force: true });
   writeFileSync(draft, "", { mode: 0o600 });
-  new Sqlite(draft).exec("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL").close();
+  new Database(draft).exec("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL").close();
   renameSync(draft, path);
 }
 
@@ -80,7 +88,7 @@ export function openDatabase(path: string, migrations: readonly Migration[]): Da
     const size = statSync(path, { throwIfNoEntry: false })?.size;
     if (size === undefined) createDatabase(path);
     else if (size < SMALLEST_DATABASE_BYTES) throw new SkapiError("STORAGE", damaged(path));
-    db = new Sqlite(path);
+    db = new Database(path);
     migrate(db, migrations);
     return db;
   } catch (error) {
@@ -95,10 +103,10 @@ export function copyTables(
   migrations: readonly Migration[],
   tables: readonly string[],
 ): Database {
-  const copy = new Sqlite(":memory:");
+  const copy = new Database(":memory:");
   let original: Database | undefined;
   try {
-    original = existsSync(path) ? new Sqlite(path, { readonly: true }) : undefined;
+    original = existsSync(path) ? new Database(path, { readonly: true }) : undefined;
     const version = original ? versionOf(original, migrations) : 0;
     for (const migration of migrations.slice(0, version)) apply(copy, migration);
     const present = copy.prepare("SELECT name FROM sqlite_schema").pluck().all();
@@ -124,14 +132,4 @@ export function storing<Value>(path: string, work: () => Value): Value {
   } catch (error) {
     throw storageError(path, error);
   }
-}
-
-/** Prepares each statement once, when it is first used. */
-export function statementsOf(db: Database): Statements {
-  const prepared = new Map<string, Sqlite.Statement>();
-  return (text) => {
-    const statement = prepared.get(text) ?? db.prepare(text);
-    prepared.set(text, statement);
-    return statement;
-  };
 }

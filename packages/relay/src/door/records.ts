@@ -1,10 +1,5 @@
 import { join } from "node:path";
-import {
-  type Database,
-  openDatabase,
-  type Statements,
-  statementsOf,
-} from "@skapi/host/home/database";
+import { type Database, openDatabase } from "@skapi/host/home/database";
 
 // Apart from `relay.db`, which a door with an upstream node does not have. A key's `account` is an
 // owner's id, or `<owner's id>.<guest's id>`.
@@ -42,24 +37,22 @@ const MIGRATIONS = [
 export class Records {
   readonly path: string;
   readonly #db: Database;
-  readonly #sql: Statements;
 
   constructor(dataDir: string) {
     this.path = join(dataDir, "door.db");
     this.#db = openDatabase(this.path, MIGRATIONS);
-    this.#sql = statementsOf(this.#db);
   }
 
   run(text: string, ...values: unknown[]): void {
-    this.#sql(text).run(values);
+    this.#db.sql(text).run(values);
   }
 
   get<Row>(text: string, ...values: unknown[]): Row | undefined {
-    return this.#sql(text).get(values) as Row | undefined;
+    return this.#db.sql(text).get(values) as Row | undefined;
   }
 
   all<Row>(text: string, ...values: unknown[]): Row[] {
-    return this.#sql(text).all(values) as Row[];
+    return this.#db.sql(text).all(values) as Row[];
   }
 
   atomically<Value>(work: () => Value): Value {

@@ -4,7 +4,6 @@ import { type Database, openDatabase, storageError } from "@skapi/host/home/data
 import { MIGRATIONS } from "./migrations.ts";
 
 type Value = string | number | Uint8Array | null;
-type Prepared = ReturnType<Database["prepare"]>;
 
 /** The statements alone, for a part that has no say in when they reach the disk. */
 export type Tables = Pick<Store, "get" | "all" | "run">;
@@ -23,7 +22,6 @@ const NEVER = new Promise<never>(() => {});
 export class Store {
   readonly #path: string;
   readonly #db: Database;
-  readonly #statements = new Map<string, Prepared>();
   readonly #onFailure: (error: unknown) => void;
   #commit: PromiseWithResolvers<void> | undefined;
   #lastSync: Promise<void> = Promise.resolve();
@@ -44,23 +42,23 @@ export class Store {
 
   get<Row>(sql: string, ...values: Value[]): Row | undefined {
     if (!this.#db.open) return undefined;
-    return this.#guard(() => this.#prepare(sql).get(values) as Row | undefined);
+    return this.#guard(() => this.#db.sql(sql).get(values) as Row | undefined);
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
     if (!this.#db.open) return [];
-    return this.#guard(() => this.#prepare(sql).all(values) as Row[]);
+    return this.#guard(() => this.#db.sql(sql).all(values) as Row[]);
   }
 
   run(sql: string, ...values: Value[]): { changes: number; rowid: number } {
     if (this.#ended) return { changes: 0, rowid: 0 };
     return this.#guard(() => {
       if (this.#commit === undefined) {
-        this.#prepare("BEGIN").run([]);
+        this.#db.sql("BEGIN").run([]);
         this.#commit = Promise.withResolvers();
         setImmediate(() => this.#finish());
       }
-      const { changes, lastInsertRowid } = this.#prepare(sql).run(values);
+      const { changes, lastInsertRowid } = this.#db.sql(sql).run(values);
       return { changes, rowid: Number(lastInsertRowid) };
     });
   }
@@ -104,7 +102,7 @@ export class Store {
     const commit = this.#commit;
     if (commit === undefined || this.#ended) return;
     try {
-      this.#prepare("COMMIT").run([]);
+      this.#db.sql("COMMIT").run([]);
       this.#commit = undefined;
       this.#unsynced = true;
       commit.resolve();
@@ -122,12 +120,6 @@ export class Store {
       this.#fail(error);
       await NEVER;
     }
-  }
-
-  #prepare(sql: string): Prepared {
-    let statement = this.#statements.get(sql);
-    if (statement === undefined) this.#statements.set(sql, (statement = this.#db.prepare(sql)));
-    return statement;
   }
 
   #guard<Answer>(work: () => Answer): Answer {
