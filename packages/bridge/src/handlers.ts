@@ -29,7 +29,6 @@ export function bridgeHandlers(
       return {
         id: account.id,
         address: account.address,
-        installation: networks.all.find((one) => one.installation)?.installation ?? "",
         pid: process.pid,
         connected: states.some(({ connected }) => connected),
         problem: states.find(({ problem }) => problem !== null)?.problem ?? null,

@@ -196,7 +196,6 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
       await Promise.all([core.queue.drain(DRAIN_MS), core.receipts.close()]);
       stopped.abort(new SkapiError("DAEMON_DOWN", "The agent has stopped."));
       stopKeepingHouse();
-      core.guestKeys.close();
       core.exchanges.close();
       core.jobs.close();
       await Promise.all([

@@ -49,7 +49,6 @@ export const BRIDGE_ROUTES = {
     z.object({
       id: InboxId,
       address: z.string(),
-      installation: z.string(),
       pid: z.number(),
       /** To any of its networks. */
       connected: z.boolean(),

@@ -16,7 +16,6 @@ interface GuestKeyParts {
 export class GuestKeys {
   readonly #parts: GuestKeyParts;
   #isSweeping = false;
-  #isStopped = false;
 
   constructor(parts: GuestKeyParts) {
     this.#parts = parts;
@@ -49,7 +48,6 @@ export class GuestKeys {
       if (code !== "NOT_FOUND")
         return [`Its key will be revoked once the relay answers. ${message}`];
     }
-    if (this.#isStopped) return [];
     for (const guest of guests) store.run("DELETE FROM guest_keys WHERE invite = ?", guest);
     return [];
   }
@@ -71,9 +69,5 @@ export class GuestKeys {
     if (this.#isSweeping) return;
     this.#isSweeping = true;
     void this.revokeEnded().finally(() => (this.#isSweeping = false));
-  }
-
-  close(): void {
-    this.#isStopped = true;
   }
 }
