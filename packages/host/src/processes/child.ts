@@ -104,9 +104,8 @@ export function spawnChild(program: Program, { cwd, env, log, args = [] }: Child
     },
     async stop() {
       child.kill("SIGTERM");
-      const timer = setTimeout(() => child.kill("SIGKILL"), STOP_TIMEOUT_MS);
+      using _timer = setTimeout(() => child.kill("SIGKILL"), STOP_TIMEOUT_MS);
       await ended.promise;
-      clearTimeout(timer);
     },
     unref() {
       child.channel?.unref();

@@ -68,12 +68,9 @@ export class ServerProcess implements Transport {
   async close(): Promise<void> {
     const child = this.#child;
     child?.stdin.end();
-    const timers = [
-      setTimeout(() => child?.kill("SIGTERM"), PATIENCE_MS),
-      setTimeout(() => child?.kill("SIGKILL"), 2 * PATIENCE_MS),
-    ];
+    using _asking = setTimeout(() => child?.kill("SIGTERM"), PATIENCE_MS);
+    using _forcing = setTimeout(() => child?.kill("SIGKILL"), 2 * PATIENCE_MS);
     await this.#ended;
-    for (const timer of timers) clearTimeout(timer);
   }
 
   async #read({ stdout }: ChildProcessWithoutNullStreams): Promise<void> {

@@ -85,7 +85,7 @@ export class Engine {
       this.cpuMs = cpuMs;
       if (cpuMs > allowedMs) this.end(new Error(OUT_OF_CPU));
     };
-    const timer = setInterval(() => {
+    using _timer = setInterval(() => {
       if (watch.signal.aborted) this.end();
       else check().catch(() => this.end());
     }, WATCH_EVERY_MS);
@@ -94,7 +94,6 @@ export class Engine {
       return (await this.#ask(order)) as Stint;
     } finally {
       isRunning = false;
-      clearInterval(timer);
       this.#onNote = undefined;
     }
   }

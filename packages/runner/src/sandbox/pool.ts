@@ -121,11 +121,10 @@ export async function isWantedBefore(woken: Promise<void>): Promise<boolean> {
     lenders.delete(lend);
     wanted.resolve(true);
   };
-  const timer = setTimeout(() => (waiters.size > 0 ? lend() : lenders.add(lend)), PARK_AFTER_MS);
+  using _timer = setTimeout(() => (waiters.size > 0 ? lend() : lenders.add(lend)), PARK_AFTER_MS);
   try {
     return await Promise.race([wanted.promise, woken.then(() => false)]);
   } finally {
-    clearTimeout(timer);
     lenders.delete(lend);
   }
 }
