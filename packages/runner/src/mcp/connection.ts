@@ -1,7 +1,6 @@
-import { Client } from "@modelcontextprotocol/client";
+import type { Client } from "@modelcontextprotocol/client";
 import type { McpServer } from "@skapi/host/home/config-schema";
 import { messageOf } from "@skapi/protocol/errors";
-import manifest from "../../../../package.json" with { type: "json" };
 import { type McpTool, ToolPage } from "./shapes.ts";
 import { ServerProcess } from "./transport.ts";
 
@@ -10,15 +9,6 @@ export interface ConnectionOptions {
   maxBytes: number;
   log(line: string): void;
   onTools(tools: McpTool[]): void;
-}
-
-/** One run of an MCP server's process. */
-export interface McpConnection {
-  client: Client;
-  /** Resolves after the first `onTools`, or rejects with why the server did not start. */
-  ready: Promise<void>;
-  /** Resolves once the process has gone. */
-  ended: Promise<void>;
 }
 
 /** A server that never runs out of pages must not keep its tools from being served. */
@@ -36,13 +26,12 @@ async function listTools(client: Client): Promise<McpTool[]> {
   return found;
 }
 
-export function connectMcp(
+/** Runs a server's process. Resolves after the first `onTools`, or rejects with why it did not start. */
+export async function connectMcp(
+  client: Client,
   server: McpServer & { cwd: string },
   options: ConnectionOptions,
-): McpConnection {
-  const client = new Client({ name: manifest.name, version: manifest.version });
-  const ended = Promise.withResolvers<void>();
-  client.onclose = ended.resolve;
+): Promise<void> {
   client.onerror = (error) => options.log(error.message);
 
   let latest = 0;
@@ -55,9 +44,6 @@ export function connectMcp(
     refresh().catch((error) => options.log(`could not list its tools: ${messageOf(error)}`)),
   );
 
-  async function start(): Promise<void> {
-    await client.connect(new ServerProcess(server, options.maxBytes, (line) => options.log(line)));
-    await refresh();
-  }
-  return { client, ready: start(), ended: ended.promise };
+  await client.connect(new ServerProcess(server, options.maxBytes, (line) => options.log(line)));
+  await refresh();
 }

@@ -1,9 +1,10 @@
-import type { Client } from "@modelcontextprotocol/client";
+import { Client } from "@modelcontextprotocol/client";
 import type { McpServer } from "@skapi/host/home/config-schema";
 import { backoff } from "@skapi/host/processes/backoff";
 import { messageOf } from "@skapi/protocol/errors";
 import { DAY } from "@skapi/protocol/units";
 import type { Skill } from "@skapi/skill/skill";
+import manifest from "../../../../package.json" with { type: "json" };
 import { connectMcp } from "./connection.ts";
 import { type McpTool, McpResult } from "./shapes.ts";
 import { type CallTool, toolSkill } from "./tool-skill.ts";
@@ -79,12 +80,13 @@ export function keepServer(server: McpServer & { cwd: string }, options: KeepOpt
   }
 
   async function runOnce(): Promise<void> {
+    const ended = Promise.withResolvers<void>();
+    client = new Client({ name: manifest.name, version: manifest.version });
+    client.onclose = ended.resolve;
     try {
-      const connection = connectMcp(server, { ...options, onTools });
-      client = connection.client;
-      await connection.ready;
+      await connectMcp(client, server, { ...options, onTools });
       up.resolve(client);
-      await connection.ended;
+      await ended.promise;
       options.log("has ended");
     } catch (error) {
       const advice = `Check its command and cwd in config.yaml, and see ${options.logPath}`;
@@ -92,7 +94,7 @@ export function keepServer(server: McpServer & { cwd: string }, options: KeepOpt
       up.resolve(undefined);
     }
     up = Promise.withResolvers();
-    await client?.close();
+    await client.close();
   }
 
   async function keep(): Promise<void> {
