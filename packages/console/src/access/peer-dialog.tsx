@@ -21,21 +21,18 @@ function History({ id }: { id: string }): VNode {
   const query = useQuery((signal) => control("trust/history", { peer: id }, signal));
   return (
     <WhenLoaded query={query}>
-      {({ changes }) =>
-        changes.length === 0 ? (
-          <Empty title="No changes">Its access has never changed.</Empty>
-        ) : (
-          <Table
-            label="Changes of access"
-            rows={changes.toReversed()}
-            columns={{
-              Time: ({ time }) => <time>{formatTime(time)}</time>,
-              Change: ({ change, skill }) => <Text of={skill ? `${change}: ${skill}` : change} />,
-              Cause: ({ cause }) => <Text of={cause} />,
-            }}
-          />
-        )
-      }
+      {({ changes }) => (
+        <Table
+          label="Changes of access"
+          empty={<Empty title="No changes">Its access has never changed.</Empty>}
+          rows={changes.toReversed()}
+          columns={{
+            Time: ({ time }) => <time>{formatTime(time)}</time>,
+            Change: ({ change, skill }) => <Text of={skill ? `${change}: ${skill}` : change} />,
+            Cause: ({ cause }) => <Text of={cause} />,
+          }}
+        />
+      )}
     </WhenLoaded>
   );
 }

@@ -37,26 +37,23 @@ export function SessionsPage(): VNode {
   return (
     <Section title="Sessions">
       <WhenLoaded query={query}>
-        {(sessions) =>
-          sessions.length === 0 ? (
-            <p class="muted">No peer has a conversation open with one of your skills.</p>
-          ) : (
-            <Table
-              label="Sessions"
-              rows={sessions}
-              keyOf={({ session }) => session}
-              columns={{
-                Peer: ({ peer }) => <Text of={peer.name} />,
-                Skill: ({ skill }) => <Text of={skill} />,
-                Turns: ({ turns }) => turns,
-                Began: ({ startedAt }) => <When time={startedAt} />,
-                "Last turn": ({ usedAt }) => <When time={usedAt} />,
-                "Ends if idle": ({ endsAt }) => <When time={endsAt} />,
-                Action: (session) => <End of={session} />,
-              }}
-            />
-          )
-        }
+        {(sessions) => (
+          <Table
+            label="Sessions"
+            empty={<p class="muted">No peer has a conversation open with one of your skills.</p>}
+            rows={sessions}
+            keyOf={({ session }) => session}
+            columns={{
+              Peer: ({ peer }) => <Text of={peer.name} />,
+              Skill: ({ skill }) => <Text of={skill} />,
+              Turns: ({ turns }) => turns,
+              Began: ({ startedAt }) => <When time={startedAt} />,
+              "Last turn": ({ usedAt }) => <When time={usedAt} />,
+              "Ends if idle": ({ endsAt }) => <When time={endsAt} />,
+              Action: (session) => <End of={session} />,
+            }}
+          />
+        )}
       </WhenLoaded>
     </Section>
   );

@@ -35,34 +35,31 @@ export function InvitesPage(): VNode {
   return (
     <Section title="Invites" tools={<InviteButton />}>
       <WhenLoaded query={query}>
-        {({ invites }) =>
-          invites.length === 0 ? (
-            <Empty title="No invites">Choose Invite to let someone use your skills.</Empty>
-          ) : (
-            <Table
-              label="Invites"
-              rows={invites
-                .toReversed()
-                .toSorted((a, b) => Number(b.state === "open") - Number(a.state === "open"))}
-              keyOf={({ id }) => id}
-              columns={{
-                For: ({ name, peer, team }) => (
-                  <Text of={(name ?? peer?.name ?? "anyone") + (team ? " (team)" : "")} />
-                ),
-                Id: ({ id }) => <code>{id}</code>,
-                Made: ({ createdAt }) => <time>{formatTime(createdAt).slice(0, 16)}</time>,
-                State: ({ state }) => (
-                  <Badge tone={state === "open" ? "good" : "plain"}>{state}</Badge>
-                ),
-                Gives: (invite) => <Text of={givesText(invite)} />,
-                Used: ({ used, uses }) => (uses === null ? `${used}` : `${used} of ${uses}`),
-                By: ({ usedBy }) => <Text of={usedBy.map(({ name }) => name).join(", ")} />,
-                Expires: ({ state, expiresAt }) => state === "open" && <When time={expiresAt} />,
-                Action: (invite) => <Revoke invite={invite} />,
-              }}
-            />
-          )
-        }
+        {({ invites }) => (
+          <Table
+            label="Invites"
+            empty={<Empty title="No invites">Choose Invite to let someone use your skills.</Empty>}
+            rows={invites
+              .toReversed()
+              .toSorted((a, b) => Number(b.state === "open") - Number(a.state === "open"))}
+            keyOf={({ id }) => id}
+            columns={{
+              For: ({ name, peer, team }) => (
+                <Text of={(name ?? peer?.name ?? "anyone") + (team ? " (team)" : "")} />
+              ),
+              Id: ({ id }) => <code>{id}</code>,
+              Made: ({ createdAt }) => <time>{formatTime(createdAt).slice(0, 16)}</time>,
+              State: ({ state }) => (
+                <Badge tone={state === "open" ? "good" : "plain"}>{state}</Badge>
+              ),
+              Gives: (invite) => <Text of={givesText(invite)} />,
+              Used: ({ used, uses }) => (uses === null ? `${used}` : `${used} of ${uses}`),
+              By: ({ usedBy }) => <Text of={usedBy.map(({ name }) => name).join(", ")} />,
+              Expires: ({ state, expiresAt }) => state === "open" && <When time={expiresAt} />,
+              Action: (invite) => <Revoke invite={invite} />,
+            }}
+          />
+        )}
       </WhenLoaded>
     </Section>
   );

@@ -20,9 +20,12 @@ export function Table<Row>(props: {
   keyOf?: (row: Row) => string | number;
   /** Aligns all columns but the first to the right. */
   figures?: boolean;
+  /** What stands in its place while there is no row. */
+  empty?: VNode;
 }): VNode {
   const [rows, more] = useMore(props.rows, 50);
   const columns = Object.entries(props.columns);
+  if (props.empty && rows.length === 0) return props.empty;
   return (
     <>
       <div class="panel scroll" tabIndex={0} role="group" aria-label={props.label}>
