@@ -10,7 +10,7 @@ import {
   statSync,
 } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { errnoOf } from "@skapi/host/files";
+import { unlessErrno } from "@skapi/host/files";
 import { isWithin } from "@skapi/host/paths";
 import type { LeftOut } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
@@ -55,9 +55,8 @@ export function unsendable(file: string, reason: string): SkapiError {
 
 function unlessGone<Value>(path: string, read: () => Value): Value | undefined {
   try {
-    return read();
+    return unlessErrno(["ENOENT", "ENOTDIR"], read);
   } catch (error) {
-    if (["ENOENT", "ENOTDIR"].includes(errnoOf(error) ?? "")) return undefined;
     throw unreadable(path, error);
   }
 }

@@ -215,22 +215,18 @@ export async function openConnection(
     listener.onEnd(access.broken.reason);
     access.close();
   });
-  const options = clientOptions(backend, dbPath);
-  const client = await Client.build(identifierOf(identity.address), options).catch(
-    (error: unknown) => {
-      access.close();
-      throw error;
-    },
-  );
-  const connection = new XmtpConnection(client, backend, access, installed);
+  let connection: XmtpConnection | undefined;
   try {
+    const options = clientOptions(backend, dbPath);
+    const client = await Client.build(identifierOf(identity.address), options);
+    connection = new XmtpConnection(client, backend, access, installed);
     if (client.installationId !== identity.installation) {
       throw lostDatabase(dbPath, "belongs to another installation");
     }
     await connection.listen(listener);
     return connection;
   } catch (error) {
-    await connection.close();
+    await (connection ?? access).close();
     throw error;
   }
 }

@@ -2,7 +2,7 @@ import { randomBytes, timingSafeEqual } from "node:crypto";
 import type { KeyInfo } from "@skapi/host/processes/relay-keys";
 import { guestRoot, guestSecret } from "@skapi/protocol/door";
 import { SkapiError } from "@skapi/protocol/errors";
-import { parseKey } from "@skapi/protocol/network";
+import { type KeyParts, parseKey } from "@skapi/protocol/network";
 import type { Records } from "./records.ts";
 
 /** So that an owner cannot fill the disk with guests, made or revoked. */
@@ -11,11 +11,7 @@ const ADD_GUEST = "INSERT OR IGNORE INTO guests VALUES (?, ?, ?, 0)";
 const LIST = "See them with: skapi relay key list";
 
 /** Whom a key belongs to. */
-export interface KeyHolder {
-  owner: string;
-  /** Undefined for the owner itself. */
-  guest: string | undefined;
-}
+export type KeyHolder = Omit<KeyParts, "secret">;
 
 interface KeyRow {
   id: string;
