@@ -96,9 +96,7 @@ function rootOf(error: unknown): unknown {
 
 function unreachable({ url }: ModelEndpoint, error: unknown): string {
   const proxy = modelProxy(new URL(url));
-  const route = proxy
-    ? ` It is reached through the proxy ${proxy.host}, unless NO_PROXY names it.`
-    : "";
+  const route = proxy ? ` It was tried through the proxy ${proxy.host}.` : "";
   const root = rootOf(error);
   const why = messageOf(root instanceof AggregateError ? root.errors[0] : root);
   return `${url} did not answer: ${why.replace(/\.$/, "")}.${route}`;
