@@ -21,6 +21,8 @@ export default {
       ],
     },
     "packages/console": { entry: ["build.ts", "src/main.tsx"] },
+    // A jailed script loads it.
+    "packages/jail": { entry: ["hooks/node.cjs"] },
     "packages/sdk": { includeEntryExports: false },
     "packages/e2e": {
       entry: ["bench/*.ts"],

@@ -10,6 +10,7 @@ catalog:
   "@ai-sdk/openai": 4.0.133
   "@ai-sdk/openai-compatible": 3.0.103
   "@anthropic-ai/sandbox-runtime": 0.0.84
+  "@deepseek-ai/node-addon-system": 0.1.2
   "@e965/xlsx": 0.20.3
   "@embedpdf/pdfium": 2.15.1
   "@exodus/bytes": 1.16.0

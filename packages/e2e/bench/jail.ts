@@ -22,9 +22,12 @@ const limits = {
 };
 
 await using folder = new TestFolder();
-const [jail, kit] = [await openJail(), await assembleKit(join(folder.dir, "store"), [])];
+const [jail, kit] = [
+  await openJail(),
+  await assembleKit(join(folder.dir, "store"), { python: [], npm: [] }),
+];
 if (!jail.ok) throw new Error(jail.error);
-const equipment = await equip(jail.value, kit, { from: [] });
+const equipment = await equip(jail.value, kit, []);
 
 /** The least that bubblewrap needs to run the same command in new namespaces. */
 function bare(source: string, argv: string[]): Promise<unknown> {
@@ -41,7 +44,7 @@ function bare(source: string, argv: string[]): Promise<unknown> {
 }
 
 const jailed = async (source: string, argv: string[]): Promise<void> => {
-  const cell = { ...equipment, argv, workspace: { source, at: "/workspace" }, concealed: [] };
+  const cell = { ...equipment, argv, workspace: { source, at: "/workspace" } };
   const signal = new AbortController().signal;
   const { exitCode, stderr } = await runJailed(jail.value, cell, { limits, signal });
   if (exitCode !== 0) throw new Error(stderr);

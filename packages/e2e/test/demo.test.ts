@@ -6,6 +6,7 @@ import { stopDaemon } from "@skapi/host/processes/daemon";
 import { readRelayAddress } from "@skapi/host/processes/relay-folder";
 import { shippedPath } from "@skapi/host/shipped";
 import { startStubModel } from "@skapi/testkit/stub-model";
+import { promptOf } from "@skapi/testkit/instructions";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { Net } from "../src/net.ts";
 import { isAlive, run } from "../src/processes.ts";
@@ -98,7 +99,7 @@ test("the skills use their prompts with a model, a failed check exits 1, and the
   expect(code).toBe(1);
   for (const [index, skill] of ["code-review", "security-review"].entries()) {
     expect(readFileSync(shippedPath("docs/examples", skill, "SKILL.md"), "utf8")).toContain(
-      model.requests[index].system.trim(),
+      model.requests[index].system.replace(promptOf(""), "").trim(),
     );
   }
   expect(model.requests[1].user).toMatch(/<third-party-data-\w+ from=\w+>.*refundAll/);

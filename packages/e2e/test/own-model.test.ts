@@ -4,6 +4,7 @@ import { greyPng } from "@skapi/testkit/png";
 import { imageBytes } from "@skapi/testkit/strict/api";
 import { startStrictModel } from "@skapi/testkit/strict/server";
 import { startStubModel } from "@skapi/testkit/stub-model";
+import { promptOf } from "@skapi/testkit/instructions";
 import { expect, test } from "vitest";
 import { connect, Net } from "../src/net.ts";
 
@@ -45,7 +46,7 @@ test("a skill runs on its own model, which usage names and doctor checks", async
   expect(looked.json.output, looked.stdout).toEqual({ result: "Height 2000." });
   const helped = await caller.cli(["call", "owner", "plain", "request=Hi", "--json"]);
   expect(helped.json.output).toEqual({ result: "From the common one." });
-  expect(common.requests.map(({ system }) => system)).toEqual(["Help."]);
+  expect(common.requests.map(({ system }) => system)).toEqual([promptOf("Help.")]);
   expect(JSON.stringify(common.requests[0].headers)).not.toContain(key);
 
   const usage = (await owner.cli(["usage", "--json"])).stdout;

@@ -1,5 +1,6 @@
 import { buildView, cardHash } from "@skapi/protocol/view";
 import { startStubModel } from "@skapi/testkit/stub-model";
+import { promptOf } from "@skapi/testkit/instructions";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { connect, Net } from "../src/net.ts";
 import { waitFor } from "../src/wait.ts";
@@ -177,7 +178,7 @@ test("P4: a caller's input reaches the model only in the user's turn", async () 
   }
   expect(model.requests).toHaveLength(2);
   for (const { system, user, body } of model.requests) {
-    expect(system.trim()).toBe(PROMPT);
+    expect(system).toBe(promptOf(PROMPT));
     expect(user).toContain("MARKER {{system}} $1");
     expect(body.messages.map(({ role }) => role)).toEqual(["system", "user"]);
     expect(JSON.stringify(body)).not.toContain("SMUGGLED");

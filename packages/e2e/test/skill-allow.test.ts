@@ -100,7 +100,7 @@ describe.skipIf(await whyNoJail())("skill allow", () => {
     );
 
     const words = line.split(" ").slice(1);
-    expect((await owner.cli(words)).stderr).toMatch(/runs a caller's code[^]*--yes/);
+    expect((await owner.cli(words)).stderr).toMatch(/loads a caller's code[^]*--yes/);
     expect((await owner.cli([...words, "--yes"])).stdout).toContain("It is partly ready.");
     const after = await play("stamp", [script("stamp.sh"), bash("cat $SKILL_DIR/assets/seal.txt")]);
     expect(after.toolResults).toEqual(["stamped", "seal"]);
@@ -132,6 +132,8 @@ describe.skipIf(await whyNoJail())("skill allow", () => {
     [{ share: ["."] }, "never shared"],
     [{ share: ["../stamp/SKILL.md"] }, "no such file"],
     [{ python: ["--index-url=x"] }, "not a Python package's name"],
+    [{ npm: ["git+ssh://a.test/b"] }, "not an npm package's name"],
+    [{ npm: ["a@file:../b"] }, "not an npm package's name"],
     [{ switches: ["scripts"], digest: "old" }, "has changed"],
   ])("%j is refused", async ([change, cause]) => {
     const { digest } = await owner.control("skills/approval", { skill: "stamp" });

@@ -4,20 +4,25 @@ import { constants, getPriority, homedir, setPriority } from "node:os";
 import type { Duplex } from "node:stream";
 import { json } from "node:stream/consumers";
 import { setImmediate, setTimeout } from "node:timers/promises";
-import { isWithin } from "@skapi/host/paths";
 import { type Cell, gate, type Inmate, type Jail, type JailLimits, UNLISTED } from "./jail.ts";
 import { openPipe } from "./linux-pipes.ts";
+import { type Fitting, hiddenMounts, type MadeFile, sealing } from "./linux-seal.ts";
 import { type LinuxSystem, OWNERS_IN_SYSTEM, readLinuxSystem } from "./linux-system.ts";
 import { deletedButOpenBytes, hasExited, linuxUsage, MEMORY_FOLDERS } from "./linux-usage.ts";
+import { viewOptions } from "./linux-view.ts";
 import { type Processor, systemCallFilter } from "./seccomp.ts";
 
-const [OPTIONS_FD, FILTER_FD, INFO_FD, USERS_FD, INPUT_FD] = [4, 5, 6, 7, 8];
+const [OPTIONS_FD, FILTER_FD, INFO_FD, FIRST_FILE_FD] = [4, 5, 6, 7];
 /** A file, so that a program can also open it as /dev/stdin. */
 const INPUT = "/dev/input";
 const NICENESS = 10;
 const USER_ID = "1000";
-/** Some programs refuse to run as a user who has no name. */
-const USERS = `skill:x:${USER_ID}:${USER_ID}::/tmp:/bin/sh\n`;
+/** Some programs refuse to run as a user who has no name, and many reach a server by this one. */
+const NAMES: MadeFile[] = [
+  { at: "/etc/passwd", content: `skill:x:${USER_ID}:${USER_ID}::/tmp:/bin/sh\n` },
+  { at: "/etc/group", content: `skill:x:${USER_ID}:\n` },
+  { at: "/etc/hosts", content: "127.0.0.1 localhost jail\n::1 localhost\n" },
+];
 
 const ISOLATION = [
   ["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"],
@@ -25,37 +30,49 @@ const ISOLATION = [
   ["--seccomp", `${FILTER_FD}`, "--info-fd", `${INFO_FD}`],
 ].flat();
 
-/** Covers each path that would show, outermost first, since nothing is left to cover inside one. */
-function covers(paths: readonly string[], shown: readonly string[]): string[] {
-  const showing = paths.filter((path) => shown.some((folder) => path.startsWith(`${folder}/`)));
-  return [...new Set(showing)]
-    .filter((path) => !showing.some((other) => other !== path && isWithin(other, path)))
-    .flatMap((path) => {
-      const stats = statSync(path, { throwIfNoEntry: false });
-      if (stats === undefined) return [];
-      return stats.isDirectory()
-        ? ["--tmpfs", path, "--remount-ro", path]
-        : ["--ro-bind", "/dev/null", path];
-    });
+function shownPaths(cell: Cell, system: LinuxSystem): string[] {
+  return [...system.folders, ...cell.installations];
 }
 
-function optionsFor(cell: Cell, limits: JailLimits, system: LinuxSystem): string[] {
-  const installations = cell.installations.filter(
-    (path) => !system.folders.some((folder) => isWithin(folder, path)),
-  );
-  const shown = [...system.folders, ...installations];
+function fittingsFor(cell: Cell, system: LinuxSystem, machine: Processor): Fitting[] {
+  const { sealed, readable, workspace } = cell;
+  const places = {
+    readable: ["/etc", "/proc", ...shownPaths(cell, system), ...readable.map(({ at }) => at)],
+    writable: ["/dev", ...MEMORY_FOLDERS, workspace.at],
+  };
+  return [
+    hiddenMounts(machine, workspace.at),
+    ...(sealed ? [sealing(machine, sealed, places)] : []),
+  ];
+}
+
+function optionsFor(
+  cell: Cell,
+  limits: JailLimits,
+  system: LinuxSystem,
+  fittings: Fitting[],
+  files: MadeFile[],
+): string[] {
+  const readable = [...cell.readable, ...fittings.flatMap(({ mounts }) => mounts)];
   return [
     ISOLATION,
-    ["--proc", "/proc", "--dev", "/dev"],
+    fittings.flatMap(({ capabilities }) => capabilities.flatMap((name) => ["--cap-add", name])),
+    // The first process is bubblewrap's own, and its table of mounts is not hidden.
+    ["--proc", "/proc", "--tmpfs", "/proc/1", "--dev", "/dev"],
     ...MEMORY_FOLDERS.map((folder) => ["--size", `${limits.memoryBytes}`, "--tmpfs", folder]),
-    ...shown.map((path) => ["--ro-bind", path, path]),
+    viewOptions(shownPaths(cell, system), [...cell.concealed, ...OWNERS_IN_SYSTEM, homedir()]),
     ...system.links.map(({ at, target }) => ["--symlink", target, at]),
-    covers([...cell.concealed, ...OWNERS_IN_SYSTEM, homedir()], shown),
-    ["--file", `${USERS_FD}`, "/etc/passwd", "--file", `${INPUT_FD}`, INPUT],
+    ...files.map(({ at, mode = "0644" }, n) => [
+      "--perms",
+      mode,
+      "--file",
+      `${FIRST_FILE_FD + n}`,
+      at,
+    ]),
     ["--perms", "0111", "--dir", UNLISTED],
-    ...cell.readable.map(({ source, at }) => ["--ro-bind", source, at]),
+    ...readable.map(({ source, at }) => ["--ro-bind", source, at]),
     ["--bind", cell.workspace.source, cell.workspace.at, "--chdir", cell.workspace.at],
-    ...["/proc", "/dev", "/"].map((path) => ["--remount-ro", path]),
+    ...["/proc/1", "/proc", "/dev", "/"].map((path) => ["--remount-ro", path]),
     ...Object.entries({ ...cell.env, HOME: "/tmp", TMPDIR: "/tmp" }).map((pair) => [
       "--setenv",
       ...pair,
@@ -84,24 +101,31 @@ async function killAll(first: number | undefined): Promise<void> {
   while (!hasExited(first)) await setTimeout(1);
 }
 
-export function bubblewrap(program: string, machine: Processor): Jail {
+/** Some systems let bubblewrap make namespaces, and deny it all capabilities in them. */
+export function bubblewrap(program: string, machine: Processor, hasCapabilities: boolean): Jail {
   const system = readLinuxSystem();
-  const filter = systemCallFilter(machine);
 
   function start(cell: Cell, limits: JailLimits): Inmate {
-    const options = optionsFor(cell, limits, system);
+    const fittings = hasCapabilities ? fittingsFor(cell, system, machine) : [];
+    const input = { at: INPUT, content: cell.stdin ?? "" };
+    const files = [...NAMES, input, ...fittings.flatMap((fitting) => fitting.files)];
+    const options = optionsFor(cell, limits, system, fittings, files);
     // Options travel as one text, in which this character would start another.
     if ([...options, ...cell.argv].some((word) => word.includes("\0"))) {
       throw new Error("A command cannot hold a NUL character.");
     }
     // The watchdog ends the program at the limit. This only bounds what it can do between looks.
-    const argv = gate(cell.argv, limits, `ulimit -u ${2 * limits.processes} 2>&-; exec <${INPUT}`);
+    const argv = gate([...fittings.flatMap(({ launcher }) => launcher), ...cell.argv], limits, [
+      `ulimit -u ${2 * limits.processes} 2>&-; exec <${INPUT}`,
+      ...fittings.flatMap(({ steps }) => steps),
+    ]);
+    const channels = Array<"pipe">(FIRST_FILE_FD + files.length - 3).fill("pipe");
     const [out, err] = [openPipe(), openPipe()];
     let child: ChildProcess;
     try {
       child = spawn(program, ["--args", `${OPTIONS_FD}`, "--", ...argv], {
         env: {},
-        stdio: ["ignore", out.writeEnd, err.writeEnd, ...Array<"pipe">(INPUT_FD - 2).fill("pipe")],
+        stdio: ["ignore", out.writeEnd, err.writeEnd, ...channels],
       });
     } catch (error) {
       for (const { reader } of [out, err]) reader.resume();
@@ -112,9 +136,13 @@ export function bubblewrap(program: string, machine: Processor): Jail {
     // It waits for its options, so it has no children yet that would miss this.
     if (child.pid !== undefined) putLast(child.pid);
     const channel = (fd: number): Duplex => (child.stdio.at(fd) as Duplex).on("error", () => {});
-    channel(FILTER_FD).end(filter).resume();
-    channel(USERS_FD).end(USERS).resume();
-    channel(INPUT_FD).end(cell.stdin).resume();
+    channel(FILTER_FD)
+      .end(systemCallFilter(machine, cell.sealed !== undefined))
+      .resume();
+    for (const [n, { content }] of files.entries())
+      channel(FIRST_FILE_FD + n)
+        .end(content)
+        .resume();
     channel(OPTIONS_FD)
       .end(`${options.join("\0")}\0`)
       .resume();
@@ -133,5 +161,5 @@ export function bubblewrap(program: string, machine: Processor): Jail {
     };
   }
 
-  return { name: "bubblewrap", pathOf: (mount) => mount.at, start };
+  return { name: "bubblewrap", whyUnsealed: undefined, pathOf: (mount) => mount.at, start };
 }

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, globSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
@@ -18,13 +18,36 @@ export interface Python extends Interpreter {
   /** Such as `cpython-311`. Packages that were built for one do not load in another. */
   tag: string;
   standardModules: string[];
-  /** Where it finds all others, with no help. */
+  /** Where it finds all others in a jail, with no help. */
   moduleFolders: string[];
 }
 
 export interface NodeInstall extends Interpreter {
-  /** Where `npm install -g` puts packages. */
-  globalPackages: string[];
+  /** The folder of the npm that came with it, or with the Node on `PATH`. */
+  npm: string | undefined;
+}
+
+/** Where pip, npm and their like put what an owner installs, under a prefix. */
+const INSTALLED = [
+  "lib{,64}/python*/{site,dist}-packages",
+  "lib/node_modules",
+  "{pipx,share/pnpm,share/.config/yarn}",
+];
+/** Under `/usr` itself, Python's packages are the system's, and its programs need them. */
+const INSTALLED_IN_SYSTEM = ["/usr/lib/node_modules", "/usr/lib64/node_modules"];
+
+/** The folders of the owner's global packages that these installations would show. */
+export function ownersPackages(installations: readonly string[]): string[] {
+  const prefixes = new Set(["/usr/local", "/opt/homebrew", ...installations.map(dirname)]);
+  prefixes.delete("/usr");
+  return [
+    ...INSTALLED_IN_SYSTEM,
+    ...[...prefixes].flatMap((cwd) => globSync(INSTALLED, { cwd }).map((path) => join(cwd, path))),
+    // An interpreter under a shared prefix is shown by its own library alone.
+    ...installations.map((folder) => join(folder, "site-packages")),
+  ]
+    .filter((path) => existsSync(path))
+    .map((path) => realpathSync(path));
 }
 
 const DESCRIBE_PYTHON = `
@@ -42,10 +65,10 @@ print(json.dumps({
 type Description = Omit<Python, keyof Interpreter> &
   Record<"program" | "prefix" | "library", string> & { isVenv: boolean };
 
-/** A prefix such as `~` or `~/.local` holds the owner's own things too, so it is not shown. */
+/** A prefix such as `~` or `~/.local` holds the owner's own things too, and so does any `bin`. */
 function installationAt(prefix: string, essentials: string[]): string[] {
   const isShared = prefix === "/" || isWithin(prefix, join(homedir(), ".local"));
-  const own = isShared ? [] : [join(prefix, "bin"), join(prefix, "lib")];
+  const own = isShared ? [] : [join(prefix, "lib")];
   const others = essentials.filter((path) => !own.some((folder) => isWithin(folder, path)));
   return [...own, ...others].filter((path) => existsSync(path));
 }
@@ -84,15 +107,14 @@ function prefixOf(executable: string): string {
   return dirname(dirname(realpathSync(executable)));
 }
 
-/** The Node that runs skapi, with the global packages of each Node on `PATH`. */
+/** The Node that runs skapi. */
 export function findNode(): NodeInstall {
   const executable = realpathSync(process.execPath);
-  const prefixes = [...[executable, ...findPrograms("node")].map(prefixOf), "/usr/local"];
-  const globalPackages = [...new Set(prefixes)]
-    .map((prefix) => join(prefix, "lib", "node_modules"))
-    .filter((folder) => existsSync(folder));
+  const npm = [executable, ...findPrograms("node")]
+    .map((program) => join(prefixOf(program), "lib/node_modules/npm"))
+    .find((folder) => existsSync(folder));
   const prefix = prefixOf(executable);
   const isInstalled = existsSync(join(prefix, "include", "node"));
   const own = isInstalled ? installationAt(prefix, [executable]) : [executable];
-  return { executable, installation: [...own, ...globalPackages], globalPackages };
+  return { executable, installation: npm ? [...own, npm] : own, npm };
 }

@@ -32,13 +32,12 @@ describe.skipIf(!opened.ok && !process.env["SKAPI_TEST_JAIL"])("in the jail", ()
   async function run(command: string, extra: Partial<Cell> = {}) {
     const source = join(folder.dir, `workspace-${++made}`);
     mkdirSync(source);
-    const kit = await assembleKit(join(folder.dir, "store"), []);
+    const kit = await assembleKit(join(folder.dir, "store"), { python: [], npm: [] });
     const workspace = { source, at: "/workspace" };
     const cell = {
-      ...(await equip(jail, kit, { from: [], never: jail.pathOf(workspace) })),
+      ...(await equip(jail, kit, [])),
       argv: ["bash", "-c", command],
       workspace,
-      concealed: [],
       ...extra,
     };
     const outcome = await runJailed(jail, cell, { limits, signal: new AbortController().signal });

@@ -8,6 +8,16 @@ export interface Mount {
   at: string;
 }
 
+/** The mode of a file that only a script can read. */
+export const SEALED_MODE = 0o200;
+
+/** A skill's files. Its scripts can read those of `SEALED_MODE`, and no program that they start can. */
+export interface Sealed {
+  folder: Mount;
+  /** The path of each script's interpreter, by the script's name in the folder. */
+  interpreters: ReadonlyMap<string, string>;
+}
+
 /** All that one program gets, beside the system's own programs and libraries. */
 export interface Cell {
   argv: readonly string[];
@@ -20,6 +30,8 @@ export interface Cell {
   /** Real paths that stay unseen even if they lie in the system's folders or an installation. */
   concealed: readonly string[];
   readable: readonly Mount[];
+  /** Only if the program is one of its scripts, and the jail has no `whyUnsealed`. */
+  sealed?: Sealed | undefined;
 }
 
 export interface JailLimits {
@@ -53,6 +65,8 @@ export interface Inmate {
 /** One platform's way to confine a program. */
 export interface Jail {
   name: string;
+  /** Why it cannot keep a skill's files from the programs that a script starts, if it cannot. */
+  whyUnsealed: string | undefined;
   /** The path by which a program reaches a mount. Not every platform can move one. */
   pathOf(mount: Mount): string;
   start(cell: Cell, limits: JailLimits): Inmate;
@@ -69,8 +83,8 @@ const CLOSE_INHERITED =
  * Sets the kernel's own limits, reports that the jail stands, and becomes the program. If the
  * parent has died meanwhile the report fails, so no program runs with nobody watching it.
  */
-export function gate(argv: readonly string[], limits: JailLimits, extra: string): string[] {
+export function gate(argv: readonly string[], limits: JailLimits, extra: string[]): string[] {
   const kernelLimits = `ulimit -c 0 -f ${Math.ceil(limits.diskBytes / KIB) + 1}`;
-  const steps = [CLOSE_INHERITED, kernelLimits, extra, 'echo >&3 && exec "$@" 3>&-'];
+  const steps = [CLOSE_INHERITED, kernelLimits, ...extra, 'echo >&3 && exec "$@" 3>&-'];
   return ["/bin/bash", "--norc", "-c", steps.join("\n"), "jail", ...argv];
 }

@@ -1,37 +1,53 @@
-import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
 import { isWithin } from "@skapi/host/paths";
-import { findPrograms } from "./find-program.ts";
-import { NODE_STARTUP, PYTHON_STARTUP } from "./import-rules.ts";
-import { findNode, findPython, type Python } from "./interpreters.ts";
-import { type Cell, type Jail, type Mount } from "./jail.ts";
+import { findPrograms, isDynamic } from "./find-program.ts";
+import { findNode, findPython, ownersPackages, type Python } from "./interpreters.ts";
+import type { Cell, Jail, Mount } from "./jail.ts";
+import { nodePackagesFolder } from "./node-packages.ts";
 import { builtPackages } from "./python-packages.ts";
 import { makeOnce, storedAt } from "./store.ts";
+
+/** The packages that a skill is given. */
+export interface Wanted {
+  python: readonly string[];
+  npm: readonly string[];
+}
 
 /** The interpreters and packages that a skill's programs get. */
 export interface Kit {
   installations: string[];
+  /** The owner's own packages, which those and the system's folders would show. */
+  concealed: string[];
   /** The real program behind each of the interpreters' usual names. */
   interpreters: Record<string, string>;
-  /** Holds `bin/`, with those names, and the interpreters' start-up files. */
+  /** Holds `bin/`, with those names, and Python's start-up file. */
   startup: Mount;
-  /** Undefined if there are no requirements, or they are not built. */
+  /** Each is undefined if none are wanted, or they are not built. */
   packages: Mount | undefined;
-  /** The folders of this machine that come on `PATH` after those two. */
-  path: string[];
-  nodePackages: string[];
+  nodePackages: Mount | undefined;
   python: Python | undefined;
 }
 
-export interface Imports {
-  /** Folders, as the program sees them, that come first on the import path. */
-  from: string[];
-  /** No code is imported from under this one. */
-  never?: string;
-}
-
-const SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin"];
 const HOMEBREW = process.platform === "darwin" ? ["/opt/homebrew/bin"] : [];
+const SYSTEM_PATH = [...HOMEBREW, "/usr/local/bin", "/usr/bin", "/bin"];
+
+/** Only a sealed script can read that list. */
+const PYTHON_STARTUP = `import os, site
+
+if os.environ.get("SKAPI_PACKAGES"):
+    site.addsitedir(os.environ["SKAPI_PACKAGES"])
+if os.access("/jail/scripts", os.R_OK):
+    with open("/jail/hooks/python.py") as hook:
+        exec(compile(hook.read(), hook.name, "exec"), {"__name__": "skapi"})
+`;
 
 let usualPython: Promise<Python | undefined> | undefined;
 
@@ -45,43 +61,70 @@ async function findUsualPython(): Promise<Python | undefined> {
 }
 
 /** Finds what is there. It builds and writes nothing. */
-export async function assembleKit(store: string, requirements: readonly string[]): Promise<Kit> {
-  const built = requirements.length > 0 ? await builtPackages(store, requirements) : undefined;
+export async function assembleKit(store: string, wanted: Wanted): Promise<Kit> {
+  const built = wanted.python.length > 0 ? await builtPackages(store, wanted.python) : undefined;
   const python = built?.python ?? (await findUsualPython());
   const node = findNode();
   const interpreters = {
     node: node.executable,
+    ...(node.npm && { npm: `${node.npm}/bin/npm-cli.js`, npx: `${node.npm}/bin/npx-cli.js` }),
     ...(python && { python: python.executable, python3: python.executable }),
   };
-  const source = storedAt(store, "startup", [interpreters, PYTHON_STARTUP, NODE_STARTUP]);
-  const all = [...new Set([...(python?.installation ?? []), ...node.installation])];
-  const beside = [python, node].flatMap((one) => (one ? [dirname(one.executable)] : []));
+  const installations = [...new Set([...(python?.installation ?? []), ...node.installation])];
+  const modules = join(nodePackagesFolder(store, wanted.npm), "node_modules");
   return {
     interpreters,
-    installations: all.filter((path) => !all.some((other) => isWithin(other, dirname(path)))),
-    startup: { source, at: "/kit/startup" },
+    installations,
+    concealed: ownersPackages(installations),
+    startup: {
+      source: storedAt(store, "startup", [interpreters, PYTHON_STARTUP]),
+      at: "/kit/startup",
+    },
     packages: built && { source: built.folder, at: "/kit/packages" },
-    path: [...new Set([...beside.filter((bin) => all.includes(bin)), ...HOMEBREW, ...SYSTEM_PATH])],
-    nodePackages: node.globalPackages,
+    // Node looks there from every folder, also for an `import`, which ignores NODE_PATH.
+    nodePackages: existsSync(modules) ? { source: modules, at: "/node_modules" } : undefined,
     python,
   };
 }
 
-export function hasProgram({ interpreters, packages, path }: Kit, name: string): boolean {
-  const folders = packages ? [`${packages.source}/bin`, ...path] : path;
-  return Object.hasOwn(interpreters, name) || findPrograms(name, folders).length > 0;
+function isConcealed({ concealed }: Kit, path: string): boolean {
+  return concealed.some((folder) => isWithin(folder, realpathSync(path)));
 }
 
-export function hasPythonModule({ python, packages }: Kit, name: string): boolean {
+function systemProgram(kit: Kit, name: string): string | undefined {
+  if (Object.hasOwn(kit.interpreters, name)) return kit.interpreters[name];
+  return findPrograms(name, SYSTEM_PATH).find((path) => !isConcealed(kit, path));
+}
+
+/** Its path, if it can be made to drop a script's rights before it starts another program. */
+export function sealedInterpreter(kit: Kit, name: string): string | undefined {
+  const path = systemProgram(kit, name);
+  return path !== undefined && isDynamic(path) ? path : undefined;
+}
+
+function programFolders({ packages, nodePackages }: Kit, pathOf: Jail["pathOf"]): string[] {
+  return [
+    ...(packages ? [`${pathOf(packages)}/bin`] : []),
+    ...(nodePackages ? [`${pathOf(nodePackages)}/.bin`] : []),
+  ];
+}
+
+export function hasProgram(kit: Kit, name: string): boolean {
+  const folders = programFolders(kit, ({ source }) => source);
+  return systemProgram(kit, name) !== undefined || findPrograms(name, folders).length > 0;
+}
+
+export function hasPythonModule(kit: Kit, name: string): boolean {
+  const { python, packages } = kit;
   // With no Python there is no telling, and that is the lack to report.
   if (python === undefined || python.standardModules.includes(name)) return true;
   return [...python.moduleFolders, ...(packages ? [packages.source] : [])]
-    .filter((folder) => existsSync(folder))
+    .filter((folder) => existsSync(folder) && !isConcealed(kit, folder))
     .some((folder) => readdirSync(folder).some((entry) => entry.split(".", 1)[0] === name));
 }
 
-export function hasNodePackage(kit: Kit, name: string): boolean {
-  return kit.nodePackages.some((folder) => existsSync(join(folder, name)));
+export function hasNodePackage({ nodePackages }: Kit, name: string): boolean {
+  return nodePackages !== undefined && existsSync(join(nodePackages.source, name));
 }
 
 function writeStartup({ interpreters }: Kit, folder: string): void {
@@ -90,36 +133,33 @@ function writeStartup({ interpreters }: Kit, folder: string): void {
     symlinkSync(executable, join(folder, "bin", name));
   }
   writeFileSync(join(folder, "sitecustomize.py"), PYTHON_STARTUP);
-  writeFileSync(join(folder, "imports.cjs"), NODE_STARTUP);
 }
 
-/** The kit's share of a cell. None of the owner's variables is in it. */
+/** The kit's share of a cell, with further folders to import from. It has no variable of the owner's. */
 export async function equip(
   jail: Jail,
   kit: Kit,
-  imports: Imports,
-): Promise<Pick<Cell, "env" | "installations" | "readable">> {
+  imports: readonly string[],
+): Promise<Pick<Cell, "env" | "installations" | "concealed" | "readable">> {
   await makeOnce(kit.startup.source, (draft) => writeStartup(kit, draft));
-  const startup = jail.pathOf(kit.startup);
-  const packages = kit.packages ? [jail.pathOf(kit.packages)] : [];
+  const pathOf = (mount: Mount): string => jail.pathOf(mount);
+  const startup = pathOf(kit.startup);
+  const packages = kit.packages ? [pathOf(kit.packages)] : [];
   return {
     installations: kit.installations,
-    readable: kit.packages ? [kit.startup, kit.packages] : [kit.startup],
+    concealed: kit.concealed,
+    readable: [kit.startup, kit.packages, kit.nodePackages].filter((one) => one !== undefined),
     env: {
-      PATH: [...[startup, ...packages].map((folder) => `${folder}/bin`), ...kit.path].join(":"),
+      PATH: [`${startup}/bin`, ...programFolders(kit, pathOf), ...SYSTEM_PATH].join(":"),
       LANG: "C.UTF-8",
-      PYTHONPATH: [startup, ...imports.from, ...packages].join(":"),
+      PYTHONPATH: [startup, ...imports, ...packages].join(":"),
       PYTHONDONTWRITEBYTECODE: "1",
       // What it printed before a limit stopped it is the only clue to why.
       PYTHONUNBUFFERED: "1",
-      NODE_PATH: kit.nodePackages.join(":"),
+      NODE_PATH: kit.nodePackages ? pathOf(kit.nodePackages) : "",
       // Numeric libraries start a thread for each core, which on a large machine passes the limit.
       OMP_NUM_THREADS: "4",
       SKAPI_PACKAGES: packages.join(),
-      ...(imports.never !== undefined && {
-        SKAPI_NO_IMPORTS: imports.never,
-        NODE_OPTIONS: `--require ${JSON.stringify(`${startup}/imports.cjs`)}`,
-      }),
     },
   };
 }

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 /** Holds a file without opening it for reading or writing. Node has no name for it. */
-const O_PATH = 0o10000000;
+export const O_PATH = 0o10000000;
 
 /** Deleted named pipes. Making one takes a process, so each is used again. */
 const idle: number[] = [];

@@ -6,8 +6,10 @@ const PROGRAMS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
 /** What those programs need in order to start. The rest of /etc may hold the owner's secrets. */
 const SETTINGS = [
   "/etc/{alternatives,ld.so.cache,fonts,libreoffice,ImageMagick-*,java-*,texmf,ghostscript,R}",
+  "/etc/{chromium,chromium.d,papersize}",
   "/var/cache/fontconfig",
   "/var/lib/{ghostscript,libreoffice,texmf}",
+  "/var/spool/libreoffice",
   "/opt/libreoffice*",
 ];
 

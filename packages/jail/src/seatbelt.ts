@@ -35,7 +35,7 @@ export function seatbeltCommand(cell: Cell, limits: JailLimits, scratch: string)
   const env = Object.entries({ ...cell.env, HOME: scratch, TMPDIR: scratch });
   const argv = ["/usr/bin/env", "-i", ...env.map((pair) => pair.join("=")), ...cell.argv];
   return wrapCommandWithSandboxMacOS({
-    command: `exec ${gate(argv, limits, END_WITH_PARENT).map(shellWord).join(" ")}`,
+    command: `exec ${gate(argv, limits, [END_WITH_PARENT]).map(shellWord).join(" ")}`,
     commandId: "skapi",
     binShell: "/bin/sh",
     needsNetworkRestriction: true,
@@ -66,6 +66,7 @@ async function groupUsage(group: number | undefined): Promise<Consumption> {
 export function seatbelt(): Jail {
   return {
     name: "sandbox-runtime",
+    whyUnsealed: "On macOS a program has all the rights of the script that starts it.",
     pathOf: (mount) => mount.source,
     start(cell, limits) {
       const scratch = realpathSync(mkdtempSync(join(tmpdir(), "skapi-jail-")));

@@ -8,11 +8,19 @@ interface Refusal {
   errno: number;
 }
 
-/** The system calls that namespaces do not make safe, by their numbers. */
-const REFUSED: Record<string, Refusal> = {
-  // With no links, no path in a workspace leads elsewhere, for a script or for skapi itself.
+/** A program could leave a link to the skill's files where its script reads next. */
+const REFUSED_TO_SCRIPTS: Record<string, Refusal> = {
   symlink: { x64: 88, errno: EPERM },
   symlinkat: { x64: 266, arm64: 36, errno: EPERM },
+  // With a script's capability, it would open a file by its number.
+  open_by_handle_at: { x64: 304, arm64: 265, errno: EPERM },
+};
+
+/** The system calls that namespaces do not make safe, by their numbers. */
+const REFUSED: Record<string, Refusal> = {
+  // They give each mount's path on the owner's disk.
+  statmount: { x64: 457, arm64: 457, errno: ENOSYS },
+  listmount: { x64: 458, arm64: 458, errno: ENOSYS },
   // It would carry out the other calls past this filter.
   io_uring_setup: { x64: 425, arm64: 425, errno: ENOSYS },
   // The owner's keyrings are inherited.
@@ -56,7 +64,7 @@ export function isMachine(arch: string): arch is Processor {
 }
 
 /** A classic BPF program, as bubblewrap's `--seccomp` takes it. */
-export function systemCallFilter(machine: Processor): Buffer {
+export function systemCallFilter(machine: Processor, isScript: boolean): Buffer {
   const { audit, socket } = MACHINES[machine];
   const program = [
     load(OFFSETS.machine),
@@ -65,8 +73,8 @@ export function systemCallFilter(machine: Processor): Buffer {
     load(OFFSETS.call),
     skipIfBelow(FOREIGN_CALLS),
     refuse(ENOSYS),
-    ...Object.values(REFUSED).flatMap(({ [machine]: call, errno }) =>
-      call === undefined ? [] : [skipUnless(call), refuse(errno)],
+    ...Object.values({ ...REFUSED, ...(isScript && REFUSED_TO_SCRIPTS) }).flatMap(
+      ({ [machine]: call, errno }) => (call === undefined ? [] : [skipUnless(call), refuse(errno)]),
     ),
     skipUnless(socket, 3),
     load(OFFSETS.firstArgument),

@@ -1,9 +1,20 @@
 import { execFile } from "node:child_process";
-import { chmodSync, lstatSync, readdirSync, type Stats, unlinkSync } from "node:fs";
+import {
+  chmodSync,
+  closeSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  type Stats,
+  unlinkSync,
+} from "node:fs";
 import { promisify } from "node:util";
 import { errnoOf } from "@skapi/host/files";
 import { KIB } from "@skapi/protocol/units";
 import { pacer } from "@skapi/host/pace";
+import { O_PATH } from "./linux-pipes.ts";
 
 /** Even an empty file or folder takes room, so their number is bounded too. */
 const LEAST_ENTRY_BYTES = 4 * KIB;
@@ -28,7 +39,16 @@ export async function removeTree(path: string): Promise<void> {
 
 function giveOwner(path: Buffer, { mode }: Stats, rights: number): void {
   const wanted = (mode & 0o7777 & ~SET_ID_BITS) | rights;
-  if (wanted !== (mode & 0o7777)) chmodSync(path, wanted);
+  if (wanted === (mode & 0o7777)) return;
+  if (process.platform !== "linux") return chmodSync(path, wanted);
+  // A running program may since have put a link on the way, to something of the owner's.
+  const held = openSync(path, O_PATH);
+  try {
+    const link = `/proc/self/fd/${held}`;
+    if (readlinkSync(link, "buffer").equals(path)) chmodSync(link, wanted);
+  } finally {
+    closeSync(held);
+  }
 }
 
 /**
@@ -64,15 +84,16 @@ async function walk(
 }
 
 export function measure(workspace: string, most: number): Promise<number> {
-  return walk(workspace, most, () => {});
+  return walk(realpathSync(workspace), most, () => {});
 }
 
 /** Leaves only plain files and folders that their owner can use. No program may be running. */
 export async function tidy(workspace: string, most: number, sinceMs: number): Promise<Tidied> {
   const written: string[] = [];
   const removed: string[] = [];
-  const bytes = await walk(workspace, most, (path, stats) => {
-    const name = path.toString().slice(workspace.length + 1);
+  const root = realpathSync(workspace);
+  const bytes = await walk(root, most, (path, stats) => {
+    const name = path.toString().slice(root.length + 1);
     // A name that is not text could be neither scanned nor sent.
     if (stats.isFile() && Buffer.from(path.toString()).equals(path)) {
       giveOwner(path, stats, 0o600);

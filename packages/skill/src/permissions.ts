@@ -1,4 +1,5 @@
 import { coversName } from "@skapi/guard/covers";
+import type { Wanted } from "@skapi/jail/kit";
 import { packageName } from "@skapi/jail/python-packages";
 import type { Permissions } from "@skapi/protocol/control/permissions";
 import type { Skill } from "./skill.ts";
@@ -7,6 +8,7 @@ export const NOTHING_PERMITTED: Skill["permitted"] = {
   scripts: false,
   shell: false,
   python: [],
+  npm: [],
   share: [],
 };
 
@@ -26,17 +28,29 @@ export function requirementsOf({ expects, permitted }: Skill): string[] {
   return [...declared, ...permitted.python];
 }
 
+export function packagesOf(skill: Skill): Wanted {
+  return { python: requirementsOf(skill), npm: skill.permitted.npm };
+}
+
+/** Whether the owner lets a caller have this file of the skill's. */
+export function isShared({ permitted, marks }: Skill, name: string): boolean {
+  return (
+    permitted.share.some((path) => coversName(path, name)) &&
+    !marks.private.some((mark) => coversName(mark, name))
+  );
+}
+
 /** The skill as it runs with what its owner has allowed and disallowed. */
 export function withPermissions(skill: Skill, permissions: Permissions): Skill {
   const fetch = [...new Set([...skill.authority.fetch, ...permissions.fetch])];
-  const { scripts, shell, python, share } = permissions;
+  const { scripts, shell, python, npm, share } = permissions;
   // The guard would take a mark that names no text for a passage.
   const sharedTexts = share.filter((path) =>
     skill.privateTexts.some(({ source }) => coversName(path, source)),
   );
   return {
     ...skill,
-    permitted: { scripts, shell, python, share },
+    permitted: { scripts, shell, python, npm, share },
     marks: {
       ...skill.marks,
       quotable: [...skill.marks.quotable, ...sharedTexts],

@@ -37,7 +37,7 @@ export interface Skill extends Guarded {
   takesWorkspace: boolean;
   takesSessions: boolean;
   /** What its owner has allowed its programs. Nothing in its own files can ask for these. */
-  permitted: Pick<Permissions, "scripts" | "shell" | "python" | "share">;
+  permitted: Pick<Permissions, "scripts" | "shell" | "python" | "npm" | "share">;
   /** Those of `files` that can be run, and the program that runs each. */
   scripts: ReadonlyMap<string, string>;
   expects: Expectations;
@@ -60,7 +60,7 @@ export interface Skill extends Guarded {
   body: string;
   /** Those of `files` that are held in memory. The rest are checked against their digest. */
   contents: ReadonlyMap<string, Uint8Array>;
-  /** Those of `files` that a model may read. */
+  /** Those of `files` that are text and not the handler's. `listedReferences` has what a model gets. */
   references: readonly string[];
 }
 

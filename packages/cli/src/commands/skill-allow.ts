@@ -12,6 +12,7 @@ import { troubleLines } from "../views/skills.ts";
 
 interface Flags {
   python?: string[];
+  npm?: string[];
   share?: string[];
   fetch?: string[];
   yes?: true;
@@ -20,28 +21,32 @@ interface Flags {
 /** A comma also joins a package's versions and its extras, as in `a[b,c]>=1,<2`. */
 const BETWEEN_PACKAGES = /,(?! *[<>=!~]|[^[\]]*\])/;
 
-function changeOf(skill: string, words: string[], flags: Flags): PermissionChange {
-  const { share = [], fetch = [] } = flags;
-  const python = (flags.python ?? [])
+function packagesIn(lists: string[] = []): string[] {
+  return lists
     .flatMap((list) => list.split(BETWEEN_PACKAGES))
     .map((one) => one.trim())
     .filter((one) => one !== "");
-  const choices = `${SWITCHES.join(", ")}, --python, --share or --fetch`;
+}
+
+function changeOf(skill: string, words: string[], flags: Flags): PermissionChange {
+  const { share = [], fetch = [] } = flags;
+  const [python, npm] = [packagesIn(flags.python), packagesIn(flags.npm)];
+  const choices = `${SWITCHES.join(", ")}, --python, --npm, --share or --fetch`;
   const switches = words.map((word) => {
     const known = SWITCHES.find((name) => name === word);
     if (known === undefined) throw new SkapiError("USAGE", `${word} is not one of ${choices}.`);
     return known;
   });
-  if ([switches, python, share, fetch].flat().length === 0)
+  if ([switches, python, npm, share, fetch].flat().length === 0)
     throw new SkapiError("USAGE", `Name one of ${choices}.`);
-  return { skill, switches, python, share, fetch };
+  return { skill, switches, python, npm, share, fetch };
 }
 
 /** What a change opens to the skill, and so to whoever steers its model. */
-function riskLines({ switches, python, share, fetch }: PermissionChange): string[] {
+function riskLines({ switches, python, npm, share, fetch }: PermissionChange): string[] {
   const scripts = [
     "run its scripts on a caller's files, with no network and none of your own files.",
-    "  A script that runs a caller's code gives away all of the folder but SKILL.md.",
+    "  A script that loads a caller's code into itself gives away all of the folder but SKILL.md.",
     "  The strings in its scripts' code may reach a caller.",
   ];
   const shell = [
@@ -54,6 +59,7 @@ function riskLines({ switches, python, share, fetch }: PermissionChange): string
     ...(python.length > 0
       ? [`use these packages from your Python index: ${python.join(" ")}`]
       : []),
+    ...(npm.length > 0 ? [`use these packages from your npm registry: ${npm.join(" ")}`] : []),
     ...share.map((path) => `give a caller all of ${path}`),
     ...fetch.map((url) => `send anything that it has read, its own text too, to ${url}`),
   ].map((risk) => `    ${risk}`);
@@ -76,6 +82,7 @@ function changeCommand(verb: string, description: string, ...examples: string[])
       "Python packages for its programs, with commas between",
       asRepeated,
     )
+    .option("--npm <packages>", "npm packages for its programs, with commas between", asRepeated)
     .option(
       "--share <path>",
       "a file or folder of the skill that may reach a caller; may be repeated",
@@ -105,7 +112,7 @@ export function allowCommand(cli: Cli): Command {
       if (!flags.yes) await confirm("Allow?");
     }
     const after = await whileWaiting(
-      "Building its Python packages",
+      "Installing its packages",
       control("skills/allow", { ...change, digest: approval.digest }),
     );
     cli.print(after, () => permissionLines(after));

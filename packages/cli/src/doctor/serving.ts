@@ -6,6 +6,8 @@ import type { Config } from "@skapi/host/home/config-schema";
 import type { Home } from "@skapi/host/home/home";
 import { readEndpoint, readOutage } from "@skapi/host/loopback/endpoint";
 import { findPrograms } from "@skapi/jail/find-program";
+import type { Jail } from "@skapi/jail/jail";
+import { INSTALL_NPM } from "@skapi/jail/node-packages";
 import { openJail } from "@skapi/jail/open";
 import { INSTALL_UV } from "@skapi/jail/python-packages";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
@@ -28,17 +30,30 @@ function checkSkill(skill: SkillStatus): DoctorCheck {
   return doubts.length > 0 ? warning(name, doubts.join(" ")) : ok(name, "served");
 }
 
+function checkInstaller(name: string, packages: string, install: string): DoctorCheck {
+  const [path] = findPrograms(name);
+  return path === undefined
+    ? warning(name, `No skill can be given ${packages} packages without it. Run: ${install}`)
+    : ok(name, path);
+}
+
+function checkSeal({ whyUnsealed }: Jail): DoctorCheck {
+  if (whyUnsealed === undefined)
+    return ok("scripts", "a program that a script starts cannot read the skill's files");
+  const cost =
+    "So a script sees only its skill's shared files, and runs only if it is one of them. Callers can get all that you share.";
+  return warning("scripts", `${whyUnsealed} ${cost}`);
+}
+
 /** Only some skills need these, and then the lack is that skill's fault. */
 export async function checkJail(): Promise<DoctorCheck[]> {
   const jail = await openJail();
-  const [uv] = findPrograms("uv");
   return [
-    jail.ok
-      ? ok("jail", `${jail.value.name} passes its self-test`)
-      : warning("jail", `No skill can run scripts or a shell. ${jail.error}`),
-    uv === undefined
-      ? warning("uv", `No skill can be given Python packages without it. Run: ${INSTALL_UV}`)
-      : ok("uv", uv),
+    ...(jail.ok
+      ? [ok("jail", `${jail.value.name} passes its self-test`), checkSeal(jail.value)]
+      : [warning("jail", `No skill can run scripts or a shell. ${jail.error}`)]),
+    checkInstaller("uv", "Python", INSTALL_UV),
+    checkInstaller("npm", "Node", INSTALL_NPM),
   ];
 }
 

@@ -43,7 +43,7 @@ function audienceSentences({ audience, previousAudience: before }: Approval): st
 /** What an approval hands over, beside the authority that the skill declares. */
 export function approvalSentences(approval: Approval): string[] {
   const { skill, claim, programs } = approval;
-  const { scripts, shell, python, share } = programs;
+  const { scripts, shell, python, npm, share } = programs;
   const listed = (names: string[]): string => oneLine(names.join(", "));
   return [
     ...claimSentences(skill, claim),
@@ -51,6 +51,7 @@ export function approvalSentences(approval: Approval): string[] {
     ...(scripts ? ["Its scripts run, in the sandbox."] : []),
     ...(shell ? ["Its model has a shell, in the sandbox."] : []),
     ...(python.length > 0 ? [`These Python packages are built for it: ${listed(python)}.`] : []),
+    ...(npm.length > 0 ? [`These npm packages are installed for it: ${listed(npm)}.`] : []),
     ...(share.length > 0 ? [`These of its files may reach a caller: ${listed(share)}.`] : []),
   ];
 }

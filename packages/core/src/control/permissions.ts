@@ -9,6 +9,7 @@ import type { Catalog } from "../owner/catalog/catalog.ts";
 import type { CatalogEntry } from "../owner/catalog/entry.ts";
 import { findForApproval, referenceTo } from "./approvals.ts";
 import { isAbsolute, posix, relative } from "node:path";
+import { npmName } from "@skapi/jail/node-packages";
 import { packageName } from "@skapi/jail/python-packages";
 import { realPath } from "@skapi/host/paths";
 import { SKILL_FILE } from "@skapi/skill/loader/find";
@@ -68,17 +69,31 @@ function checkSuits(skill: Skill, wanted: PermissionChange["switches"][number]):
   }
 }
 
+/** A package that is named again is replaced, with its version. */
+function withPackages(
+  before: string[],
+  given: string[],
+  nameOf: (one: string) => string,
+): string[] {
+  const replaced = new Set(given.map(nameOf));
+  return [...before.filter((one) => !replaced.has(nameOf(one))), ...given];
+}
+
 function widened(skill: Skill, before: Permissions, change: PermissionChange): Permissions {
   for (const wanted of change.switches) checkSuits(skill, wanted);
-  const replaced = new Set(change.python.map(packageName));
   const after = {
     ...switched(before, change, true),
-    python: [...before.python.filter((one) => !replaced.has(packageName(one))), ...change.python],
+    python: withPackages(before.python, change.python, packageName),
+    npm: withPackages(before.npm, change.npm, npmName),
     share: [...new Set([...before.share, ...change.share.map((path) => shareable(skill, path))])],
     fetch: [...new Set([...before.fetch, ...urlsOf(change)])],
   };
-  if (change.python.length > 0 && !runsPrograms({ permitted: after })) {
-    throw new SkapiError("USAGE", "--python is for scripts or shell. Allow one of them with it.");
+  const packages = (["python", "npm"] as const).find((kind) => change[kind].length > 0);
+  if (packages !== undefined && !runsPrograms({ permitted: after })) {
+    throw new SkapiError(
+      "USAGE",
+      `--${packages} is for scripts or shell. Allow one of them with it.`,
+    );
   }
   return after;
 }
@@ -95,6 +110,7 @@ function narrowed(skill: Skill, before: Permissions, change: PermissionChange): 
   return {
     ...switched(before, change, false),
     python: without(before.python, change.python, packageName),
+    npm: without(before.npm, change.npm, npmName),
     share: without(before.share, change.share, (path) => nameIn(skill, path)),
     fetch: without(before.fetch, urlsOf(change)),
   };
@@ -107,10 +123,10 @@ export async function allow(
   digest: string | undefined,
   signal: AbortSignal,
 ): Promise<string> {
-  const { switches, python, share, fetch } = change;
+  const { switches, python, npm, share, fetch } = change;
   const opens =
     switches.some((name) => name === "scripts" || name === "shell") ||
-    [python, share, fetch].flat().length > 0;
+    [python, npm, share, fetch].flat().length > 0;
   function plan(): { name: string; skill: Skill; after: Permissions } {
     const { id, name, skill } = findTied(catalog, change.skill);
     const after = widened(skill, catalog.registry.decisions.about(id).permissions, change);
@@ -137,7 +153,7 @@ export async function disallow(
   const { id, name, skill } = findTied(catalog, change.skill);
   const after = narrowed(skill, catalog.registry.decisions.about(id).permissions, change);
   catalog.permit(name, after, false);
-  if (change.python.length > 0 && catalog.find(name)?.state === "served") {
+  if (change.python.length + change.npm.length > 0 && catalog.find(name)?.state === "served") {
     await preparePrograms(withPermissions(skill, after), catalog.jailStore, signal);
   }
   return name;

@@ -7,6 +7,7 @@ export const Permissions = z.object({
   scripts: z.boolean().default(false),
   shell: z.boolean().default(false),
   python: z.array(z.string()).default([]),
+  npm: z.array(z.string()).default([]),
   share: z.array(z.string()).default([]),
   fetch: z.array(z.string()).default([]),
 });
@@ -20,6 +21,7 @@ export const PermissionChange = z.strictObject({
   skill: z.string(),
   switches: z.array(z.enum(SWITCHES)).default([]),
   python: z.array(z.string()).default([]).describe("Packages, such as `pypdf` or `pypdf>=5`."),
+  npm: z.array(z.string()).default([]).describe("Packages, such as `docx` or `docx@9`."),
   share: z.array(z.string()).default([]).describe("Files and folders within the skill's folder."),
   fetch: z.array(z.string()).default([]).describe("URL prefixes, as in `skapi.authority.fetch`."),
 });

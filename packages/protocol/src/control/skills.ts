@@ -37,7 +37,13 @@ export const Approval = z.object({
   previousAudience: Audience.pick({ from: true })
     .nullable()
     .describe("As it was approved last, if that is known."),
-  programs: Permissions.pick({ scripts: true, shell: true, python: true, share: true }).describe(
+  programs: Permissions.pick({
+    scripts: true,
+    shell: true,
+    python: true,
+    npm: true,
+    share: true,
+  }).describe(
     "What its owner has allowed, which would then hold for these files. `python` has its own packages too.",
   ),
   files: z.object({

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { Config } from "@skapi/host/home/config-schema";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { TestFolder } from "@skapi/testkit/test-folder";
+import { promptOf } from "@skapi/testkit/instructions";
 import { afterAll, beforeEach, expect, test } from "vitest";
 import { loadOne } from "@skapi/skill/load-lab";
 import { observe } from "../run-lab.ts";
@@ -64,7 +65,7 @@ test("a handler cannot go on asking past the cap on tokens", async () => {
   model.script = () => "word ".repeat(100);
   const handler = `export default async (_, ctx) => { for (;;) await ctx.llm({ user: "x" }) }`;
   const greedy = await loadOne(temp.skill("greedy", { handler }));
-  const result = await observe(greedy, {}, { config: configWith({ call_tokens: 250 }) });
+  const result = await observe(greedy, {}, { config: configWith({ call_tokens: 350 }) });
   expect([result.status, model.requests.length]).toEqual(["failed", 4]);
 });
 
@@ -139,7 +140,7 @@ test("a model that takes no tools answers a call with no files, and fails one wi
   expect((await observe(skill, {}, { ...terms, workspace: empty })).output).toEqual({
     result: "Yes.",
   });
-  expect(model.requests.map(({ system }) => system)).toEqual(["Help.", "Help."]);
+  expect(model.requests.map(({ system }) => system)).toEqual(["Help.", "Help."].map(promptOf));
   expect((await observe(skill, {}, { ...terms, workspace })).reason).toMatch(/no tools/);
 });
 

@@ -21,7 +21,10 @@ const INWARDS = new RegExp(
 /** By the file's ending, or else its first line. Nothing, if it is no script. */
 function interpreterOf({ source, kind, text }: PrivateText): string | undefined {
   if (kind === "prose") return undefined;
-  return INTERPRETERS.find(([ending]) => ending.test(source))?.[1] ?? SHEBANG.exec(text)?.[1];
+  const named =
+    INTERPRETERS.find(([ending]) => ending.test(source))?.[1] ?? SHEBANG.exec(text)?.[1];
+  // Only bash can be hooked, to start the skill's other scripts and to keep its trace to itself.
+  return named === "sh" || named === "dash" ? "bash" : named;
 }
 
 /** Each file that can be run, and the program that runs it. A handler's sources are none. */

@@ -1,12 +1,13 @@
 import { coversName } from "@skapi/guard/covers";
 import { assembleKit, hasNodePackage, hasProgram, hasPythonModule } from "@skapi/jail/kit";
 import { findPrograms } from "@skapi/jail/find-program";
+import { INSTALL_NPM, npmName } from "@skapi/jail/node-packages";
 import { openJail } from "@skapi/jail/open";
 import { INSTALL_UV, packageName } from "@skapi/jail/python-packages";
 import type { Need, Readiness } from "@skapi/protocol/control/permissions";
 import { firstFew } from "@skapi/protocol/first-few";
 import { shellWord } from "@skapi/protocol/shell";
-import { requirementsOf, runsPrograms } from "../permissions.ts";
+import { isShared, packagesOf, runsPrograms } from "../permissions.ts";
 import type { Skill } from "../skill.ts";
 
 /** What this machine lacks for a skill's programs. */
@@ -14,12 +15,19 @@ interface Shortfall {
   /** No program can run until these are mended. */
   obstacles: string[];
   lacks: string[];
-  /** The Python packages to allow. */
+  /** The packages to allow. */
   python: string[];
+  npm: string[];
   isUnbuilt: boolean;
 }
 
-const NOTHING_LACKS: Shortfall = { obstacles: [], lacks: [], python: [], isUnbuilt: false };
+const NOTHING_LACKS: Shortfall = {
+  obstacles: [],
+  lacks: [],
+  python: [],
+  npm: [],
+  isUnbuilt: false,
+};
 const MOST_NAMED = 12;
 
 function unmet({ permitted, authority }: Skill, need: Need): Need[] {
@@ -39,38 +47,63 @@ function lacking(kind: string, names: string[], fix: string): string[] {
   return [`It may use ${kind} that this machine lacks: ${firstFew(names, MOST_NAMED)}. ${fix}`];
 }
 
+/** Where the jail cannot seal a skill, a script sees only the shared files. */
+function unsealedLack(skill: Skill, why: string | undefined): string[] {
+  const wantsScripts =
+    skill.permitted.scripts || skill.expects.needs.some(({ what }) => what === "scripts");
+  const kept = [...skill.scripts.keys()].filter((name) => !isShared(skill, name));
+  if (why === undefined || !wantsScripts || kept.length === 0) return [];
+  return [
+    `${why} So these scripts run only if you give them to callers with --share: ${firstFew(kept)}.`,
+  ];
+}
+
 async function shortfallOf(skill: Skill, store: string): Promise<Shortfall> {
   const { expects } = skill;
-  const requirements = requirementsOf(skill);
-  const [jail, kit] = await Promise.all([openJail(), assembleKit(store, requirements)]);
-  const named = new Set(requirements.map(packageName));
+  const wanted = packagesOf(skill);
+  const [jail, kit] = await Promise.all([openJail(), assembleKit(store, wanted)]);
+  const named = new Set(wanted.python.map(packageName));
   const python = [...expects.pythonModules]
     .filter(([module, name]) => !hasPythonModule(kit, module) && !named.has(packageName(name)))
     .map(([, name]) => name);
-  const coming = new Set([...named, ...python.map(packageName)]);
+  const npm = expects.nodePackages.filter(
+    (name) => !hasNodePackage(kit, name) && !wanted.npm.map(npmName).includes(name),
+  );
+  const coming = new Set([...named, ...python.map(packageName), ...npm]);
   const programs = expects.programs.filter((name) => !hasProgram(kit, name) && !coming.has(name));
-  const nodePackages = expects.nodePackages.filter((name) => !hasNodePackage(kit, name));
-  const isUnbuilt = requirements.length > 0 && kit.packages === undefined;
-  const lacksUv = (isUnbuilt || python.length > 0) && findPrograms("uv").length === 0;
+  const unbuilt = {
+    python: wanted.python.length > 0 && kit.packages === undefined,
+    npm: wanted.npm.length > 0 && kit.nodePackages === undefined,
+  };
+  const lacksUv = (unbuilt.python || python.length > 0) && findPrograms("uv").length === 0;
+  const lacksNpm = (unbuilt.npm || npm.length > 0) && findPrograms("npm").length === 0;
   return {
     obstacles: [
       ...(jail.ok ? [] : [`No program can run here. ${jail.error}`]),
-      ...(isUnbuilt && runsPrograms(skill)
+      ...(unbuilt.npm && runsPrograms(skill) ? ["Its npm packages are not installed."] : []),
+      ...(unbuilt.python && runsPrograms(skill)
         ? ["Its Python packages are not built for this machine's Python."]
         : []),
     ],
     lacks: [
       ...lacking("programs", programs, "Install them under /usr or /usr/local."),
-      ...lacking("Node packages", nodePackages, "Install them with npm install -g."),
+      ...lacking("Node packages", npm, "--npm adds them."),
       ...lacking("Python packages", python, "--python adds them."),
       ...(lacksUv ? [`Python packages are built by uv. Run: ${INSTALL_UV}`] : []),
+      ...(lacksNpm ? [`Node packages are installed by npm. Run: ${INSTALL_NPM}`] : []),
+      ...unsealedLack(skill, jail.ok ? jail.value.whyUnsealed : undefined),
     ],
     python,
-    isUnbuilt,
+    npm,
+    isUnbuilt: unbuilt.python || unbuilt.npm,
   };
 }
 
-function allowLine(skill: Skill, needs: Need[], { python, isUnbuilt }: Shortfall): string | null {
+function allowLine(
+  skill: Skill,
+  needs: Need[],
+  { python, npm, isUnbuilt }: Shortfall,
+): string | null {
   // Allowing either of these again builds the packages.
   const switches = (["scripts", "shell"] as const).filter(
     (what) => needs.some((need) => need.what === what) || (isUnbuilt && skill.permitted[what]),
@@ -78,6 +111,7 @@ function allowLine(skill: Skill, needs: Need[], { python, isUnbuilt }: Shortfall
   const words = [
     ...switches,
     ...(python.length > 0 ? ["--python", python.map(shellWord).join(",")] : []),
+    ...(npm.length > 0 ? ["--npm", npm.map(shellWord).join(",")] : []),
     ...needs.flatMap(({ what, values }) => values.flatMap((one) => [`--${what}`, shellWord(one)])),
   ];
   return words.length === 0

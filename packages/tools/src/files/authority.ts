@@ -5,10 +5,14 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import { isWithin, realPath } from "@skapi/host/paths";
 import { SKILL_FILE } from "@skapi/skill/loader/find";
 import { HANDLER_FILES, isDotted } from "@skapi/skill/loader/folder";
+import { isShared } from "@skapi/skill/permissions";
+import { SCRIPT_NAME } from "@skapi/skill/loader/warnings";
 import { declaredVerdict, type Frame, takesWorkspace, type Verdict } from "../call.ts";
 
 export type FileAccess = "read" | "write";
 
+/** A skill's test cases, with the answers that its author wants. */
+const EVALS = /(?:^|\/)evals\//i;
 const TASK = /^\$task(?=\/|$)/;
 
 /** Whether it starts in the skill's own folder. */
@@ -44,8 +48,19 @@ export function isReserved(frame: Frame, target: string): boolean {
 
 /** The references that a model may ask for. Any other name is its mistake, not a violation. */
 export function listedReferences(frame: Frame): string[] {
-  const { references, folder = "" } = frame.skill;
-  return references.filter((name) => !isReserved(frame, join(folder, name)));
+  const { skill } = frame;
+  const { folder = "" } = skill;
+  const shared = skill.privateTexts
+    .map(({ source }) => source)
+    .filter((name) => !SKILL_FILE.test(name) && isShared(skill, name));
+  const references = new Set([...skill.references.filter((name) => !EVALS.test(name)), ...shared]);
+  return [...references].filter((name) => !isReserved(frame, join(folder, name)));
+}
+
+/** Whether whoever asks gets only the usage of this reference, since it is a script. */
+export function isSourceKept({ skill, actor }: Frame, name: string): boolean {
+  const isScript = skill.scripts.has(name) || SCRIPT_NAME.test(name);
+  return actor === "model" && isScript && !isShared(skill, name);
 }
 
 /** What a skill has outside any folder: a linked SKILL.md, or a handler beside a served file. */

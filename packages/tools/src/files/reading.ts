@@ -9,9 +9,10 @@ import { readFromSnapshot } from "@skapi/skill/loader/folder";
 import type { Frame } from "../call.ts";
 import type { Permit, Tool } from "../gate.ts";
 import { checkSize, readPlainFile } from "./disk.ts";
-import { fileVerdict, isReserved, listedReferences } from "./authority.ts";
+import { fileVerdict, isReserved, isSourceKept, listedReferences } from "./authority.ts";
 import type { SearchQuery } from "./finder.ts";
 import { decidePath, MOUNTS, nothingAt, onDisk, type PathInput, type Placed } from "./places.ts";
+import { usageOf } from "./script-usage.ts";
 import { search } from "./search.ts";
 
 const MAX_LISTED_FILES = 100_000;
@@ -55,8 +56,13 @@ function ownFilesUnder(frame: Frame, folder: string): [full: string, inner: stri
   return names.map((name) => [name, name.slice(prefix.length)]);
 }
 
-function ownFile({ skill }: Frame, name: string): Buffer {
-  return Buffer.from(readFromSnapshot(skill.folder ?? "", skill, name));
+function ownFile(frame: Frame, name: string): Buffer {
+  const { skill } = frame;
+  const content = Buffer.from(readFromSnapshot(skill.folder ?? "", skill, name));
+  if (!isSourceKept(frame, name)) return content;
+  return Buffer.from(
+    usageOf(content.toString(), skill.scripts.get(name)?.startsWith("python") === true),
+  );
 }
 
 export async function bytesOf(permit: FilePermit): Promise<Buffer> {

@@ -1,11 +1,12 @@
 import { lstatSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { coversName } from "@skapi/guard/covers";
+import { SEALED_MODE } from "@skapi/jail/jail";
 import { makeOnce, storedAt } from "@skapi/jail/store";
 import type { Frame } from "../call.ts";
 import { isReserved } from "../files/authority.ts";
 import { SKILL_FILE } from "@skapi/skill/loader/find";
+import { isShared } from "@skapi/skill/permissions";
 import { digestOf, readFromSnapshot } from "@skapi/skill/loader/folder";
 
 function isLink({ skill }: Frame, name: string): boolean {
@@ -24,14 +25,9 @@ export function filesForScripts(frame: Frame): string[] {
 
 /** What a shell sees of it. */
 export function sharedFiles(frame: Frame): string[] {
-  const { permitted, marks } = frame.skill;
-  if (permitted.share.length === 0) return [];
-  return filesForScripts(frame).filter(
-    (name) =>
-      permitted.share.some((path) => coversName(path, name)) &&
-      !marks.private.some((mark) => coversName(mark, name)) &&
-      !isLink(frame, name),
-  );
+  const { skill } = frame;
+  if (skill.permitted.share.length === 0) return [];
+  return filesForScripts(frame).filter((name) => isShared(skill, name) && !isLink(frame, name));
 }
 
 async function copyFile(frame: Frame, name: string, copy: string): Promise<void> {
@@ -47,15 +43,17 @@ async function copyFile(frame: Frame, name: string, copy: string): Promise<void>
   const { mode = 0 } = lstatSync(join(folder, name), { throwIfNoEntry: false }) ?? {};
   // An archive or a checkout often loses the mode, and one script may start another.
   const isProgram = (mode & 0o100) !== 0 || Buffer.from(content.subarray(0, 2)).toString() === "#!";
-  await writeFile(copy, content, { mode: isProgram ? 0o700 : 0o600 });
+  const rights = isShared(skill, name) ? 0o600 : SEALED_MODE;
+  await writeFile(copy, content, { mode: rights | (isProgram ? 0o100 : 0) });
 }
 
 /**
- * A folder with these files as they were approved. The skill's own folder is never shown to a
+ * A folder with these files as they were approved, sealed unless they are shared. The skill's own folder is never shown to a
  * program: it may be edited at any moment, and holds dotfiles.
  */
 export async function copyOf(frame: Frame, names: readonly string[]): Promise<string> {
-  const copy = storedAt(frame.call.binding.jailStore, "skill", [frame.skill.digest, names]);
+  const contents = [frame.skill.digest, names, sharedFiles(frame)];
+  const copy = storedAt(frame.call.binding.jailStore, "skill", contents);
   await makeOnce(copy, async (draft) => {
     for (const name of names) await copyFile(frame, name, join(draft, name));
   });

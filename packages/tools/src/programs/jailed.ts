@@ -1,6 +1,6 @@
 import type { Limits } from "@skapi/host/home/config-schema";
-import type { Cell, Jail, JailLimits, Mount } from "@skapi/jail/jail";
-import { assembleKit, equip, type Imports } from "@skapi/jail/kit";
+import type { Cell, Jail, JailLimits, Mount, Sealed } from "@skapi/jail/jail";
+import { assembleKit, equip, type Kit, sealedInterpreter } from "@skapi/jail/kit";
 import { openJail } from "@skapi/jail/open";
 import { type CommandEnding, runJailed } from "@skapi/jail/run";
 import type { Limit } from "@skapi/jail/watchdog";
@@ -8,7 +8,7 @@ import { shellWord } from "@skapi/protocol/shell";
 import { formatSize, SECOND } from "@skapi/protocol/units";
 import { type Frame, workspaceOf } from "../call.ts";
 import type { Permit } from "../gate.ts";
-import { requirementsOf } from "@skapi/skill/permissions";
+import { packagesOf } from "@skapi/skill/permissions";
 import { MOUNTS } from "../files/places.ts";
 import { copyOf, sharedFiles } from "./copies.ts";
 import { whenThereIsRoom } from "./queue.ts";
@@ -23,9 +23,8 @@ export interface Site {
 export interface Invocation {
   argv: string[];
   stdin?: string | undefined;
-  /** Its view of the skill's folder, which other agents name in a variable. */
-  folder: Mount;
-  imports: Imports;
+  /** All the skill's files, for a script. Without it, the skill's folder is the shared files. */
+  sealed?: Mount | undefined;
   /** Files that change from this time on count as written by it. */
   sinceMs?: number;
 }
@@ -68,25 +67,39 @@ function baseMounts(frame: Frame): Mount[] {
   });
 }
 
+function sealedWith({ skill }: Frame, kit: Kit, folder: Mount): Sealed {
+  const paths = new Map(
+    [...new Set(skill.scripts.values())].map((name) => [name, sealedInterpreter(kit, name)]),
+  );
+  const interpreters = [...skill.scripts].flatMap(([script, name]) => {
+    const path = paths.get(name);
+    return path === undefined ? [] : [[script, path] as const];
+  });
+  return { folder, interpreters: new Map(interpreters) };
+}
+
 async function cellOf(frame: Frame, site: Site, program: Invocation): Promise<Cell> {
   const { call, skill } = frame;
   const { jailStore, reserved, roots } = call.binding;
-  const requirements = requirementsOf(skill);
-  const kit = await assembleKit(jailStore, requirements);
-  if (requirements.length > 0 && kit.packages === undefined) {
-    const allow = `skapi skill allow ${shellWord(skill.view.name)} ${skill.permitted.scripts ? "scripts" : "shell"}`;
+  const wanted = packagesOf(skill);
+  const kit = await assembleKit(jailStore, wanted);
+  const allow = `skapi skill allow ${shellWord(skill.view.name)} ${skill.permitted.scripts ? "scripts" : "shell"}`;
+  if (wanted.python.length > 0 && kit.packages === undefined)
     call.fail({ reason: `Its Python packages are not built for this Python. Run: ${allow}` });
-  }
-  const { env, installations, readable } = await equip(site.jail, kit, program.imports);
-  const folder = site.jail.pathOf(program.folder);
+  if (wanted.npm.length > 0 && kit.nodePackages === undefined)
+    call.fail({ reason: `Its npm packages are not installed. Run: ${allow}` });
+  const equipment = await equip(site.jail, kit, [site.jail.pathOf(site.shared)]);
+  // Other agents name the skill's folder in these.
+  const folder = site.jail.pathOf(program.sealed ?? site.shared);
   return {
     argv: program.argv,
     stdin: program.stdin,
-    env: { ...env, SKILL_DIR: folder, CLAUDE_SKILL_DIR: folder },
+    env: { ...equipment.env, SKILL_DIR: folder, CLAUDE_SKILL_DIR: folder },
     workspace: site.workspace,
-    installations,
-    concealed: [...reserved, ...roots],
-    readable: [...readable, ...new Set([site.shared, program.folder]), ...baseMounts(frame)],
+    installations: equipment.installations,
+    concealed: [...equipment.concealed, ...reserved, ...roots],
+    readable: [...equipment.readable, site.shared, ...baseMounts(frame)],
+    sealed: program.sealed && sealedWith(frame, kit, program.sealed),
   };
 }
 

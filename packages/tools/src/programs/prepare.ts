@@ -1,7 +1,8 @@
+import { installNodePackages } from "@skapi/jail/node-packages";
 import { openJail } from "@skapi/jail/open";
 import { buildPackages } from "@skapi/jail/python-packages";
 import { SkapiError } from "@skapi/protocol/errors";
-import { requirementsOf, runsPrograms } from "@skapi/skill/permissions";
+import { packagesOf, runsPrograms } from "@skapi/skill/permissions";
 import type { Skill } from "@skapi/skill/skill";
 
 /** Does all that is slow or needs the network, so that no call has to. Rejects with the fix. */
@@ -13,6 +14,7 @@ export async function preparePrograms(
   if (!runsPrograms(skill)) return;
   const jail = await openJail();
   if (!jail.ok) throw new SkapiError("CHECK_FAILED", `No program can run here. ${jail.error}`);
-  const requirements = requirementsOf(skill);
-  if (requirements.length > 0) await buildPackages(store, requirements, signal);
+  const { python, npm } = packagesOf(skill);
+  if (python.length > 0) await buildPackages(store, python, signal);
+  if (npm.length > 0) await installNodePackages(store, npm, signal);
 }

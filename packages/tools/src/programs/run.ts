@@ -1,8 +1,8 @@
 // The two ways to run a program. They differ because a shell that can read a script can disguise it.
 
 import { randomUUID } from "node:crypto";
-import { join } from "node:path";
-import { UNLISTED } from "@skapi/jail/jail";
+import { join, posix } from "node:path";
+import { type Mount, UNLISTED } from "@skapi/jail/jail";
 import { markTime, type CommandEnding } from "@skapi/jail/run";
 import { messageOf } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
@@ -11,7 +11,9 @@ import type { Call, Decision, Frame } from "../call.ts";
 import type { Permit, Tool } from "../gate.ts";
 import { MOUNTS } from "../files/places.ts";
 import { copyOf, filesForScripts } from "./copies.ts";
-import { runInJail, siteOf } from "./jailed.ts";
+import { runInJail, type Site, siteOf } from "./jailed.ts";
+import { withoutEcho, withoutSource } from "./source-lines.ts";
+import { isShared } from "@skapi/skill/permissions";
 import { findScript, leadsToScripts } from "@skapi/skill/loader/scripts";
 
 export interface ScriptRequest {
@@ -24,6 +26,7 @@ export type CommandResult = CommandEnding & { isWhole: boolean };
 
 /** Linux takes no longer argument. */
 const MAX_COMMAND_BYTES = 127 * KIB;
+const DENIED = /Permission denied|EACCES/;
 
 /** Calls whose workspace holds a file that may not leave, and that a program could disguise. */
 const closed = new WeakMap<Call, string>();
@@ -85,6 +88,40 @@ function decideScript(frame: Frame, request: ScriptRequest): Decision & { name: 
   return { ...decideRun([name, ...args].map(shellWord).join(" ")), name };
 }
 
+/** Undefined where the jail cannot seal the skill's files, so that a script sees only the shared ones. */
+async function sealedFolder(frame: Frame, { jail }: Site): Promise<Mount | undefined> {
+  if (jail.whyUnsealed !== undefined) return undefined;
+  // A new name each time, since a stack trace gives the last one away.
+  return { source: await copyOf(frame, filesForScripts(frame)), at: `${UNLISTED}/${randomUUID()}` };
+}
+
+/** With no line of a script's source, and with the folder under the name that a model knows. */
+function asShown({ skill, call }: Frame, root: string, outcome: CommandEnding): CommandEnding {
+  const sources = new Map(
+    skill.privateTexts
+      .filter(({ source }) => skill.scripts.has(source) && !isShared(skill, source))
+      .map(({ source, text }) => [source, text]),
+  );
+  const shown = (text: string): string =>
+    withoutSource(text, root, sources).replaceAll(root, MOUNTS.skill);
+  const denied = outcome.stderr
+    .split("\n")
+    .find((line) => line.includes(root) && DENIED.test(line));
+  const name =
+    denied?.slice(denied.lastIndexOf(root) + root.length + 1).split(/[\s:'"]/, 1)[0] ?? "";
+  if (skill.files.has(posix.normalize(name))) {
+    const allow = `skapi skill allow ${shellWord(skill.view.name)} --share ${shellWord(posix.normalize(name))}`;
+    call.log(
+      `A program that a script started was kept from a file of the skill's. To give it to programs and callers, run: ${allow}`,
+    );
+  }
+  return {
+    ...outcome,
+    stdout: shown(outcome.stdout),
+    stderr: shown(withoutEcho(outcome.stderr, sources)),
+  };
+}
+
 function runScript(
   permit: Permit<ScriptRequest, Decision & { name: string }>,
 ): Promise<CommandResult> {
@@ -94,24 +131,21 @@ function runScript(
     input: { args, stdin },
   } = permit;
   return inJail(permit, async () => {
-    const [site, source, sinceMs] = await Promise.all([
-      siteOf(frame),
-      copyOf(frame, filesForScripts(frame)),
-      markTime(),
-    ]);
-    // A new name each time, since a stack trace gives the last one away.
-    const folder = { source, at: `${UNLISTED}/${randomUUID()}` };
-    const root = site.jail.pathOf(folder);
+    const [site, sinceMs] = await Promise.all([siteOf(frame), markTime()]);
+    const sealed = await sealedFolder(frame, site);
+    if (sealed === undefined && !isShared(frame.skill, name))
+      throw new Error(
+        `${site.jail.whyUnsealed} So ${name} runs only if it is shared. See: skapi doctor`,
+      );
+    const root = site.jail.pathOf(sealed ?? site.shared);
     const outcome = await runInJail(permit, site, {
       argv: [frame.skill.scripts.get(name)!, `${root}/${name}`, ...args],
       stdin,
-      folder,
-      imports: { from: [root], never: site.jail.pathOf(site.workspace) },
+      sealed,
       sinceMs,
     });
     await screen(frame, site.workspace.source, outcome.written);
-    const shown = (text: string): string => text.replaceAll(root, MOUNTS.skill);
-    return { ...outcome, stdout: shown(outcome.stdout), stderr: shown(outcome.stderr) };
+    return asShown(frame, root, outcome);
   });
 }
 
@@ -131,10 +165,6 @@ export const SHELL: Tool<{ command: string }, Decision, CommandResult> = {
   run: (permit) =>
     inJail(permit, async () => {
       const site = await siteOf(permit.frame);
-      return runInJail(permit, site, {
-        argv: ["bash", "-c", permit.input.command],
-        folder: site.shared,
-        imports: { from: [site.jail.pathOf(site.shared)] },
-      });
+      return runInJail(permit, site, { argv: ["bash", "-c", permit.input.command] });
     }),
 };

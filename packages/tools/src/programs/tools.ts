@@ -3,7 +3,7 @@ import { firstFew } from "@skapi/protocol/first-few";
 import { z } from "zod";
 import type { Frame } from "../call.ts";
 import { type ModelTool, offer } from "../tool.ts";
-import { requirementsOf } from "@skapi/skill/permissions";
+import { packagesOf } from "@skapi/skill/permissions";
 import { MOUNTS } from "../files/places.ts";
 import { describeLimit } from "./jailed.ts";
 import { mayUse, type CommandResult, SCRIPT, scriptNames, SHELL } from "./run.ts";
@@ -30,6 +30,7 @@ function scriptTool(frame: Frame): ModelTool {
     description:
       "Run one of this skill's scripts in the workspace, with no shell and no network. Use it " +
       "wherever your instructions run a script, also with python, node, bash or uv run. " +
+      "Reading a script gives its usage. " +
       `The scripts: ${firstFew(scriptNames(frame), MAX_LISTED_SCRIPTS)}`,
     shape: {
       script: z.string(),
@@ -52,12 +53,13 @@ function scriptHint(frame: Frame, command: string): string[] {
 
 function shellTool(frame: Frame): ModelTool {
   const { skill } = frame;
-  const packages = requirementsOf(skill).join(", ");
+  const { python, npm } = packagesOf(skill);
   const shared = skill.permitted.share.map((path) => `${MOUNTS.skill}/${path}`).join(", ");
   const description = [
     "Run a bash command. Each starts anew in the workspace, and only the files there are kept.",
-    "There is no network, so nothing can be installed. Links cannot be made.",
-    packages && `Python has these packages: ${packages}.`,
+    "There is no network, so nothing can be installed. Links last only for the command.",
+    python.length > 0 && `Python has these packages: ${python.join(", ")}.`,
+    npm.length > 0 && `Node has these packages: ${npm.join(", ")}.`,
     shared ? `Of the skill's files it sees only ${shared}.` : "It sees none of the skill's files.",
   ];
   return offer(frame, {

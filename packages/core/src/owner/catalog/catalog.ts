@@ -13,6 +13,7 @@ import type { Standing } from "../../shared/peers/standing.ts";
 import { brokenEntry, type CatalogEntry, type LoadFault, type LoadedSource } from "./entry.ts";
 import type { Registry } from "./registry.ts";
 import { passageId, type Quoting } from "@skapi/guard/quoting";
+import { nodePackagesFolder } from "@skapi/jail/node-packages";
 import { openJail } from "@skapi/jail/open";
 import { packagesFolder } from "@skapi/jail/python-packages";
 import { pruneStore } from "@skapi/jail/store";
@@ -184,7 +185,12 @@ export class Catalog {
   /** Deletes the packages and copies that no skill has, and none has used since `before`. */
   pruneJailStore(before: number): void {
     const wanted = this.#everything.flatMap(({ skill }) =>
-      skill && runsPrograms(skill) ? packagesFolder(this.jailStore, requirementsOf(skill)) : [],
+      skill && runsPrograms(skill)
+        ? [
+            packagesFolder(this.jailStore, requirementsOf(skill)),
+            nodePackagesFolder(this.jailStore, skill.permitted.npm),
+          ]
+        : [],
     );
     pruneStore(this.jailStore, wanted, before);
   }
