@@ -1,7 +1,7 @@
 // Word stores no clause's number: it counts them anew from the lists and styles.
 
 import { writtenCount } from "./counting.ts";
-import { attributeOf, childAt, childrenOf, valueAt, type XmlElement } from "./xml.ts";
+import { attributeOf, childAt, childrenOf, propertyAt, type XmlElement } from "./xml.ts";
 
 const LEVELS = 9;
 
@@ -37,17 +37,21 @@ export class WordNumbering {
   /** The paragraph, its style, and those that the style is based on. */
   #lineage(paragraph: XmlElement): XmlElement[] {
     const lineage = [paragraph];
-    let style = this.#styles.get(valueAt(paragraph, "pPr", "pStyle"));
-    for (; style && !lineage.includes(style); style = this.#styles.get(valueAt(style, "basedOn")))
+    let style = this.#styles.get(propertyAt(paragraph, "pPr", "pStyle"));
+    for (
+      ;
+      style && !lineage.includes(style);
+      style = this.#styles.get(propertyAt(style, "basedOn"))
+    )
       lineage.push(style);
     return lineage;
   }
 
   #schemeOf(list: XmlElement | undefined): XmlElement | undefined {
-    const scheme = this.#schemes.get(valueAt(list, "abstractNumId"));
-    const style = this.#styles.get(valueAt(scheme, "numStyleLink"));
-    const linked = this.#lists.get(valueAt(style, "pPr", "numPr", "numId"));
-    return this.#schemes.get(valueAt(linked, "abstractNumId")) ?? scheme;
+    const scheme = this.#schemes.get(propertyAt(list, "abstractNumId"));
+    const style = this.#styles.get(propertyAt(scheme, "numStyleLink"));
+    const linked = this.#lists.get(propertyAt(style, "pPr", "numPr", "numId"));
+    return this.#schemes.get(propertyAt(linked, "abstractNumId")) ?? scheme;
   }
 
   #count(list: XmlElement, scheme: XmlElement, at: number): string {
@@ -55,7 +59,7 @@ export class WordNumbering {
     const level = (of: number): XmlElement | undefined =>
       childAt(override(of), "lvl") ?? atLevel(scheme, "lvl", of);
     const start = (of: number): number =>
-      Number(valueAt(override(of), "startOverride") ?? valueAt(level(of), "start") ?? 0);
+      Number(propertyAt(override(of), "startOverride") ?? propertyAt(level(of), "start") ?? 0);
     const counts = this.#counts.get(scheme) ?? [];
     this.#counts.set(scheme, counts);
     const restart = childAt(override(at), "startOverride");
@@ -64,13 +68,13 @@ export class WordNumbering {
     for (let above = 0; above < at; above++) counts[above] ??= start(above);
     counts[at] = isRestart ? start(at) : (counts[at] ?? start(at) - 1) + 1;
     for (let below = at + 1; below < LEVELS; below++)
-      if (at < Number(valueAt(level(below), "lvlRestart") ?? below)) counts[below] = undefined;
+      if (at < Number(propertyAt(level(below), "lvlRestart") ?? below)) counts[below] = undefined;
 
-    if (valueAt(level(at), "numFmt") === "bullet") return "-";
+    if (propertyAt(level(at), "numFmt") === "bullet") return "-";
     const isLegal = isSwitchedOn(childAt(level(at), "isLgl"));
-    return (valueAt(level(at), "lvlText") ?? "").replaceAll(/%([1-9])/g, (_, place: string) => {
+    return (propertyAt(level(at), "lvlText") ?? "").replaceAll(/%([1-9])/g, (_, place: string) => {
       const of = Number(place) - 1;
-      const format = valueAt(level(of), "numFmt");
+      const format = propertyAt(level(of), "numFmt");
       return writtenCount(
         counts[of] ?? start(of),
         isLegal && format !== "decimalZero" ? "" : format,
@@ -82,17 +86,17 @@ export class WordNumbering {
   leadOf(paragraph: XmlElement): string {
     const lineage = this.#lineage(paragraph);
     const inherited = (...path: string[]): string | undefined =>
-      lineage.map((one) => valueAt(one, "pPr", ...path)).find((value) => value !== undefined);
+      lineage.map((one) => propertyAt(one, "pPr", ...path)).find((value) => value !== undefined);
     const outline = Number(inherited("outlineLvl") ?? LEVELS);
     const heading = outline >= 0 && outline < LEVELS ? `${"#".repeat(outline + 1)} ` : "";
     const list = this.#lists.get(inherited("numPr", "numId"));
     const scheme = this.#schemeOf(list);
     if (list === undefined || scheme === undefined) return heading;
     const ofStyle = childrenOf(scheme, "lvl").find(
-      (level) => valueAt(level, "pStyle") === (attributeOf(lineage[1], "styleId") ?? ""),
+      (level) => propertyAt(level, "pStyle") === (attributeOf(lineage[1], "styleId") ?? ""),
     );
     const at = Number(
-      valueAt(paragraph, "pPr", "numPr", "ilvl") ??
+      propertyAt(paragraph, "pPr", "numPr", "ilvl") ??
         attributeOf(ofStyle, "ilvl") ??
         inherited("numPr", "ilvl") ??
         0,

@@ -12,7 +12,7 @@ import {
   childrenOf,
   descendantsOf,
   textInside,
-  valueAt,
+  propertyAt,
   type XmlElement,
 } from "./xml.ts";
 
@@ -106,7 +106,7 @@ class WordText {
 
   #row(row: XmlElement, part: OfficePart): string {
     const cells = descendantsOf(row, "tc").flatMap((cell) => {
-      const span = Math.min(63, Number(valueAt(cell, "tcPr", "gridSpan")) || 1);
+      const span = Math.min(63, Number(propertyAt(cell, "tcPr", "gridSpan")) || 1);
       return Array.from({ length: span }, (_, at) => (at === 0 ? this.inside(cell, part) : ""));
     });
     const change = childrenOf(childAt(row, "trPr")).map(labelOf).find(Boolean);

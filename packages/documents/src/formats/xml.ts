@@ -66,6 +66,6 @@ export function descendantsOf(element: XmlElement | undefined, name: string): Xm
 }
 
 /** Word keeps most properties as the `val` of an element. */
-export function valueAt(element: XmlElement | undefined, ...path: string[]): string | undefined {
+export function propertyAt(element: XmlElement | undefined, ...path: string[]): string | undefined {
   return attributeOf(childAt(element, ...path), "val");
 }
