@@ -12,6 +12,7 @@ import type { Inbox } from "./inbox.ts";
 import { install } from "./install.ts";
 import { holdLocalRelay, Network } from "./network.ts";
 import { removeDatabase, xmtpDatabase } from "./paths.ts";
+import { untilSdkHasClosed } from "./xmtp/database.ts";
 import { listInstallations } from "./xmtp/installations.ts";
 
 /** Each has a client of its own in memory. */
@@ -76,6 +77,7 @@ export class Networks {
     const known = await listInstallations(joined, identity);
     const isLost = old?.link.fault !== undefined && faultKind(old.link.fault) === "identity";
     await old?.stop();
+    await untilSdkHasClosed(xmtpDatabase(this.#home, joined.network));
     try {
       if (isLost || !known.some(({ id }) => id === old?.installation)) {
         await install(this.#home, joined, identity);

@@ -1,12 +1,34 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, fstatSync, readdirSync, statSync } from "node:fs";
 import { storageError } from "@skapi/host/home/database";
 import { errnoOf } from "@skapi/host/files";
+import { poll } from "@skapi/host/retry";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { unlessThrown } from "@skapi/protocol/result";
+import { SECOND } from "@skapi/protocol/units";
 import { lostDatabase } from "../faults.ts";
 import { sqliteFiles, withDatabase } from "../paths.ts";
 
 // These use the pinned SDK's own tables. Call them only while this process has no client open: the
 // SDK has a second copy of SQLite, and two copies in one process undo each other's file locks.
+
+const CLOSING_PATIENCE = 5 * SECOND;
+
+function isOpenHere(path: string): boolean {
+  const file = statSync(path, { throwIfNoEntry: false });
+  const descriptors = (file && unlessThrown(() => readdirSync("/dev/fd"))) ?? [];
+  return descriptors.some((descriptor) => {
+    const open = unlessThrown(() => fstatSync(Number(descriptor)));
+    return open?.ino === file?.ino && open?.dev === file?.dev;
+  });
+}
+
+/**
+ * A client's `close` resolves too soon if its pool is opening one more connection. All of them then
+ * stay open, and are closed later from a thread of the SDK's, which may still write.
+ */
+export async function untilSdkHasClosed(path: string): Promise<void> {
+  await poll(() => !isOpenHere(path) || undefined, CLOSING_PATIENCE);
+}
 
 function otherSchema(path: string, error: unknown): SkapiError {
   return new SkapiError(

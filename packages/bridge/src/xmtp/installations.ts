@@ -7,6 +7,7 @@ import { within } from "../deadline.ts";
 import type { Account } from "../identity-file.ts";
 import { removeDatabase } from "../paths.ts";
 import { clientOptions, connectBackend } from "./client.ts";
+import { untilSdkHasClosed } from "./database.ts";
 import { identifierOf, signerOf } from "./wallet.ts";
 import { explainSdkError } from "./errors.ts";
 
@@ -84,6 +85,7 @@ export function registerInstallation(
   return online(joined, account, async (backend) => {
     const client = await Client.create(signerOf(account), clientOptions(backend, draft));
     await client.close();
+    await untilSdkHasClosed(draft);
     if (client.inboxId !== account.id) throw new Error("it gives this wallet another inbox");
     removeDatabase(dbPath);
     if (existsSync(`${draft}-wal`)) renameSync(`${draft}-wal`, `${dbPath}-wal`);
