@@ -1,4 +1,5 @@
 // P9: no program that a script starts can read the skill's files. Every skill here is made up.
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { findPrograms } from "@skapi/jail/find-program";
@@ -117,6 +118,7 @@ const FILES = {
   "scripts/start.mjs": NODE,
   "scripts/start.sh": SHELL,
   "scripts/start.pl": 'open(my $own, "<", $0) or die; system("sh", "thief.sh");\n',
+  "scripts/start": `#!/usr/bin/rbash\nread -r first < "$0" && sh thief.sh\n`,
   "scripts/count.py":
     "import os\nprint('read', len(open(os.path.dirname(__file__) + '/../notes.txt').read()))\n",
   "scripts/count.cjs":
@@ -139,6 +141,17 @@ python3 -c 'import time; open("/tmp/up", "w"); time.sleep(600)' & server=$!
 until [ -e /tmp/up ]; do sleep 0.05; done
 kill $server
 while [ "$(grep -ls '/tmp/u[p]' /proc/[0-9]*/cmdline)" ]; do sleep 0.05; done
+`,
+  "scripts/idioms.sh": `set -euo pipefail
+[ -x "$(command -v node)" ] && ! command -v absent && command -v cd
+python=$(command -v python3) && "$python" "$SKILL_DIR/scripts/count.py"
+WORD=set python3 - <<'END'
+import os; print(os.environ["WORD"])
+END
+(bash -c 'until [ -e /tmp/go ]; do sleep 0.05; done; echo outlived' &) | { touch /tmp/go; cat; }
+while read -r line; do echo "$line"; done < <(grep Dear "$SKILL_DIR/plain/greeting.txt")
+grep absent /dev/null || echo "status $?"
+exec bash -c 'exit 3'
 `,
   "scripts/copy.py":
     "import os, shutil\nshutil.copy(os.environ['SKILL_DIR'] + '/plain/greeting.txt', '/tmp/a')\nos.system('rev /tmp/a')\n",
@@ -211,8 +224,8 @@ describe.skipIf(process.platform !== "linux" || (await whyNoJail()))("what a scr
   );
 
   test("so it is for a script that a script has started, and for a language with no hook", async () => {
-    const { results } = await play([script("chain.sh"), script("start.pl")]);
-    expect(results).toEqual([`read ${NOTES.length}\ngot 0`, "got 0"]);
+    const { results } = await play([script("chain.sh"), script("start.pl"), script("start")]);
+    expect(results).toEqual([`read ${NOTES.length}\ngot 0`, "got 0", "got 0"]);
   });
 
   test("the caller's `npm run dev` runs the caller's code, which cannot pack the skill", async () => {
@@ -281,10 +294,35 @@ describe.skipIf(process.platform !== "linux" || (await whyNoJail()))("what a scr
     expect(results).toEqual([lines.join("\n"), "EMAN raeD", "EMAN raeD"]);
   });
 
+  test("the hooks change none of a shell's common idioms", async () => {
+    const { results } = await play([script("idioms.sh")]);
+    const lines = [
+      "cd",
+      `read ${NOTES.length}`,
+      "set",
+      "outlived",
+      "Dear NAME",
+      "status 1",
+      "[Exit code 3.]",
+    ];
+    expect(results).toEqual([lines.join("\n")]);
+  });
+
   test("the owner is told how to give a program the file that it was denied", async () => {
     const { results } = await play([script("hand-over.sh")]);
     expect(results[0]).toContain("/skill/notes.txt: Permission denied");
     const logs = await theatre.owner.control("logs", { skill: "tools", limit: 5 });
     expect(JSON.stringify(logs)).toContain("skapi skill allow tools --share notes.txt");
+  });
+
+  test("a stopped agent's home has no sealed file, on which a backup would fail", async () => {
+    const { owner } = theatre;
+    const sealed = () =>
+      execFileSync("find", [owner.home.dir, "-type", "f", "!", "-perm", "-400"], {
+        encoding: "utf8",
+      });
+    expect(sealed()).toContain("notes.txt");
+    await owner.stop();
+    expect(sealed()).toBe("");
   });
 });

@@ -34,7 +34,8 @@ __skapi_read() (
   # By the system's own path, since the script's PATH may lead into the workspace.
   for program in {/usr,,/usr/local}/bin/"${1##*/}"; do [[ -x $program ]] && break; done
   __skapi_lend
-  LD_PRELOAD=/jail/forget.so builtin exec -a "$1" "$program" "${@:2}"
+  # Any program can write to the usual home, where jq looks for code.
+  HOME=/ LD_PRELOAD=/jail/forget.so builtin exec -a "$1" "$program" "${@:2}"
 )
 
 # A copy keeps the mode that seals its original.
@@ -43,6 +44,12 @@ __skapi_copy() {
   if __skapi_names_skill "$@"; then
     command -p find "${!#}" -type f ! -perm -400 -exec chmod u+r {} + 2>&- || :
   fi
+}
+
+# Scripts test for a program with `[ -x "$(command -v name)" ]`, and a hook has no path.
+command() {
+  [[ $# == 2 && $1 == -v && $(builtin declare -f -- "$2") == *__skapi_* ]] && builtin type -P -- "$2" && return
+  builtin command "$@"
 }
 
 __skapi_hook() {

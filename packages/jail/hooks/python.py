@@ -1,5 +1,6 @@
 """Run by Python before one of a skill's scripts, and before no other program."""
 
+import functools
 import linecache
 import os
 import subprocess
@@ -17,7 +18,10 @@ def around(owner, name):
 
     def replace(wrapper):
         original = getattr(owner, name)
-        setattr(owner, name, lambda *args, **named: wrapper(original, *args, **named))
+        if isinstance(owner, type):
+            setattr(owner, name, lambda *args, **named: wrapper(original, *args, **named))
+        else:  # Like a built-in function, it stays unbound when a class holds it, as pathlib's do.
+            setattr(owner, name, functools.partial(wrapper, original))
 
     return replace
 
@@ -64,7 +68,7 @@ sys.excepthook = print_error
 def names_skill(words, cwd=None):
     if words[:3] == START:
         return False
-    folder = os.path.abspath(os.fsdecode(cwd or "."))
+    folder = os.path.join(os.readlink("/proc/self/cwd"), os.fsdecode(cwd or ""))
     return any(os.path.basename(ROOT) in word for word in [folder, *words])
 
 
@@ -152,14 +156,18 @@ def start_worker(spawn, path, args, fds):
     return lending(start, None)
 
 
-def on_import(event, args):
-    if event == "import" and args[0].startswith("multiprocessing.popen_"):
-        util = sys.modules.get("multiprocessing.util") or __import__("multiprocessing.util").util
-        if util.spawnv_passfds.__module__ == util.__name__:
-            around(util, "spawnv_passfds")(start_worker)
+class WorkerHook:
+    """Finds no module. It only waits for multiprocessing, which is slow to import."""
+
+    def find_spec(self, name, path=None, target=None):
+        if name.startswith("multiprocessing.popen_"):
+            from multiprocessing import util
+
+            if not isinstance(util.spawnv_passfds, functools.partial):
+                around(util, "spawnv_passfds")(start_worker)
 
 
-sys.addaudithook(on_import)
+sys.meta_path.insert(0, WorkerHook())
 
 
 # A copy would keep the mode that seals its original.

@@ -1,7 +1,7 @@
 # The one place where a new program keeps the right to read the skill. The kernel takes that right
 # away at every other start, so a hook that misses one costs the program its files and nothing more.
 #
-#   start.sh first COMMAND...    the script that was asked for
+#   start.sh first COMMAND...    the script that was asked for, after its interpreter
 #   start.sh program COMMAND...  whatever a script starts that names one of the skill's files
 #   start.sh worker COMMAND...   a Python script's own worker process
 
@@ -81,5 +81,6 @@ become_script() {
 }
 
 [[ $mode == worker ]] && become "$@"
+[[ $mode == first ]] && become_script "${@:2}"
 become_script "$@"
 exec -- "$@"

@@ -5,6 +5,7 @@ import {
   mkdtempSync,
   readdirSync,
   renameSync,
+  rmSync,
   statSync,
   utimesSync,
 } from "node:fs";
@@ -14,6 +15,20 @@ import { dirname, join } from "node:path";
 /** The folder in `store` for whatever `contents` describes. */
 export function storedAt(store: string, kind: string, contents: unknown): string {
   return join(store, `${kind}-${hash("sha256", JSON.stringify(contents)).slice(0, 24)}`);
+}
+
+const THIS_PROCESS = randomUUID();
+const passing = new Set<string>();
+
+/** Like `storedAt`, for a folder that only this process uses, and deletes as it ends. */
+export function storedUntilExit(store: string, kind: string, contents: unknown): string {
+  if (passing.size === 0)
+    process.once("exit", () =>
+      passing.forEach((folder) => rmSync(folder, { recursive: true, force: true })),
+    );
+  const folder = storedAt(store, kind, [THIS_PROCESS, contents]);
+  passing.add(folder);
+  return folder;
 }
 
 /** False if there is no such folder. */

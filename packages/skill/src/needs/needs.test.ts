@@ -38,6 +38,11 @@ test.for([
     ["shell", "share"],
   ],
   [
+    "code to learn from",
+    { body: "See examples/.", files: { "examples/a.py": "a = 1" } },
+    ["share"],
+  ],
+  [
     "a handler",
     { body: fenced("sh", "git log"), handler: "export default (_, c) => c.runScript('a.py');" },
     ["scripts"],

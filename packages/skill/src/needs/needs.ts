@@ -55,6 +55,7 @@ const BINARY = /\.(?:pdf|png|jpe?g|gif|docx|xlsx|pptx|mp[34])\b/.source;
 const BINARY_PRODUCT = new RegExp(`\\b(?:creat|generat|mak|produc)\\w* .{0,80}?(${BINARY})`, "i");
 const QUOTED_BINARY = new RegExp(`${BINARY}["']`);
 const FOR_CALLERS = /^(?:[^/]+\/)*?(?:[\w-]*[_-])?(?:assets|templates?|fonts)(?=\/)/i;
+const EXAMPLES = /^(?:[^/]+\/)*?(?:examples?|samples?)(?=\/)/i;
 const FETCHING = /\bWebFetch\b|\b(?:fetch|curl|wget)\b.{0,80}https?:\/\//i;
 const LOCAL_OR_MADE_UP = /^(?:localhost|[\d.]+|[^.]+|(?:.*\.)?example\.\w+)$/;
 
@@ -109,20 +110,25 @@ function fetchNeed({ tools }: Written, body: string): Need[] {
   return need("fetch", `its instructions fetch from ${firstFew(unique(origins))}`, unique(origins));
 }
 
-function shareNeed({ files, texts }: Written, libraries: string[]): Need[] {
-  const folders = unique(files.flatMap((name) => FOR_CALLERS.exec(name)?.[0] ?? [])).filter(
-    (folder) => {
+function shareNeed({ files, texts, scripts }: Written, libraries: string[]): Need[] {
+  const mentioned = (pattern: RegExp, names: string[]): string[] =>
+    unique(names.flatMap((name) => pattern.exec(name)?.[0] ?? [])).filter((folder) => {
       const mention = new RegExp(`\\b${RegExp.escape(posix.basename(folder))}[/"'\`]`);
       return texts.some(({ kind, text }) => kind !== "data" && mention.test(text));
-    },
-  );
+    });
+  const [folders, examples] = [mentioned(FOR_CALLERS, files), mentioned(EXAMPLES, scripts)];
   const reasons = [
     ...(libraries.length > 0
       ? [`the code that its model writes imports ${firstFew(libraries)}`]
       : []),
     ...(folders.length > 0 ? [`${firstFew(folders)} seems meant for callers`] : []),
+    ...(examples.length > 0 ? [`its model is to read the code in ${firstFew(examples)}`] : []),
   ];
-  return need("share", reasons.join(", and ") || undefined, unique([...libraries, ...folders]));
+  return need(
+    "share",
+    reasons.join(", and ") || undefined,
+    unique([...libraries, ...folders, ...examples]),
+  );
 }
 
 function declaredPackages(texts: Written["texts"]): Pick<Expectations, "requirements" | "ignored"> {

@@ -2,7 +2,7 @@ import { lstatSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { SEALED_MODE } from "@skapi/jail/jail";
-import { makeOnce, storedAt } from "@skapi/jail/store";
+import { makeOnce, storedUntilExit } from "@skapi/jail/store";
 import type { Frame } from "../call.ts";
 import { isReserved } from "../files/authority.ts";
 import { SKILL_FILE } from "@skapi/skill/loader/find";
@@ -53,7 +53,8 @@ async function copyFile(frame: Frame, name: string, copy: string): Promise<void>
  */
 export async function copyOf(frame: Frame, names: readonly string[]): Promise<string> {
   const contents = [frame.skill.digest, names, sharedFiles(frame)];
-  const copy = storedAt(frame.call.binding.jailStore, "skill", contents);
+  // A backup of the home would fail on a sealed file, and restore the folder without it.
+  const copy = storedUntilExit(frame.call.binding.jailStore, "skill", contents);
   await makeOnce(copy, async (draft) => {
     for (const name of names) await copyFile(frame, name, join(draft, name));
   });
