@@ -88,7 +88,7 @@ const SHELL_WAYS = {
   exec: 'exec bash "$it"',
   "a pipe": 'echo "$(sh "$it" | cat)"',
   "the background": 'bash "$it" & wait',
-  wrappers: 'env A=b timeout 60 bash "$it"',
+  wrappers: 'env interpreter=/bin/cat timeout 60 bash "$it"',
   "the skill's folder": 'cd "$here" && bash "$it"',
   xargs: 'echo "$it" | xargs bash',
 };

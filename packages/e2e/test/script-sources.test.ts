@@ -56,6 +56,7 @@ parser.add_argument("--ink", default=mix("${KEPT}", 2), help="The seal's colour"
   "scripts/fold.sh": `#!/bin/sh\n# Usage: fold.sh FILE\nword=${KEPT}\n# ${KEPT}\n`,
   "scripts/cut.js": `/** Cuts a sheet. */\nconsole.log("usage: cut.js SHEET", "${KEPT}");\n`,
   "evals/evals.json": `{"expected": "${KEPT}"}`,
+  "evals/grade.sh": `echo ${KEPT}\n`,
   "templates/chart.js": "drawChart();\n",
   "guide.md": "A guide.\n",
 };
@@ -90,9 +91,10 @@ describe.skipIf(await whyNoJail())("a script's source", () => {
       { name: "readReference", input: { name: "scripts/stamp.py" } },
       { name: "readReference", input: { name: "evals/evals.json" } },
       read("/skill/evals/evals.json"),
+      script("evals/grade.sh"),
     ]);
     expect(results.slice(0, 2)).toEqual(["Nothing matches.", "/skill/guide.md"]);
-    expect(results).toHaveLength(5);
+    expect(results).toHaveLength(6);
     expect(results.join()).not.toContain(KEPT);
   });
 

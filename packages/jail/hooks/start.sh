@@ -24,12 +24,11 @@ INTERPRETER='^(python[0-9.]*|node|bash|sh|ruby|perl)$'
 HARMLESS='^(-[uBOex]+|--(no-warnings|enable-source-maps|disable-sigusr1|experimental-[a-z-]+))$'
 NODE_HOOK=--require=/jail/hooks/node.cjs
 wrappers=()
-variables=()
 
 # A script may have taken its variables from the caller, and these would load the caller's code.
 set_variables() {
   local folder folders kept=/kit/startup
-  export "${variables[@]}" SKAPI_PACKAGES=/kit/packages PYTHONNOUSERSITE=1 NODE_PATH=/node_modules
+  export SKAPI_PACKAGES=/kit/packages PYTHONNOUSERSITE=1 NODE_PATH=/node_modules
   unset BASH_ENV PS4 GCONV_PATH NODE_OPTIONS PERL5{OPT,LIB} RUBY{OPT,LIB} PYTHON{HOME,INSPECT,WARNINGS}
   IFS=: read -ra folders <<<"$PYTHONPATH"
   for folder in "${folders[@]}"; do [[ $folder == "$root"* ]] && kept+=:$folder; done
@@ -41,7 +40,7 @@ become() {
   shift
   set_variables
   load lend
-  ((${#wrappers[@]})) && exec "${wrappers[@]}" "$BASH" -p "$0" program "$script" "${arguments[@]}"
+  ((${#wrappers[@]})) && exec "${wrappers[@]}" /bin/bash -p "$0" program "$script" "${arguments[@]}"
   case ${interpreter##*/} in
   bash) export BASH_ENV=/jail/hooks/bash.sh ;;
   # That signal opens a debugger, through which any program could run code in the script.
@@ -55,7 +54,11 @@ become_script() {
   local program=${1##*/} options=()
   if [[ $program == env ]]; then
     shift
-    while [[ $1 =~ ^[A-Za-z_][A-Za-z0-9_]*= && $1 != LD_* ]]; do variables+=("$1") && shift; done
+    # Set here, one of them could replace a variable of this script's.
+    while [[ $1 =~ ^[A-Za-z_][A-Za-z0-9_]*= && $1 != LD_* ]]; do
+      wrappers+=(/usr/bin/env "$1")
+      shift
+    done
   elif [[ $program == timeout && $2 =~ ^[0-9.]+[smhd]?$ ]]; then
     wrappers+=(/usr/bin/timeout "$2")
     shift 2

@@ -49,7 +49,7 @@ export async function installNodePackages(
       // The owner's settings must not move the install.
       ["--no-package-lock", "--global=false", "--location=project", "--loglevel=error"],
       // A dependency from git is built by its own scripts, and one from a folder would be copied in.
-      ["--git=false", "--install-links=false"],
+      ["--git=false", "--allow-git=none", "--install-links=false"],
       ["--prefix", draft, "--", ...specifiers],
     ].flat();
     await promisify(execFile)(npm, args, { cwd: draft, signal }).catch((error: unknown) => {

@@ -12,7 +12,7 @@ import { declaredVerdict, type Frame, takesWorkspace, type Verdict } from "../ca
 export type FileAccess = "read" | "write";
 
 /** A skill's test cases, with the answers that its author wants. */
-const EVALS = /(?:^|\/)evals\//i;
+export const EVALS = /(?:^|\/)evals\//i;
 const TASK = /^\$task(?=\/|$)/;
 
 /** Whether it starts in the skill's own folder. */

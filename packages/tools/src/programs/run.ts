@@ -9,6 +9,7 @@ import { shellWord } from "@skapi/protocol/shell";
 import { formatSize, KIB } from "@skapi/protocol/units";
 import type { Call, Decision, Frame } from "../call.ts";
 import type { Permit, Tool } from "../gate.ts";
+import { EVALS } from "../files/authority.ts";
 import { MOUNTS } from "../files/places.ts";
 import { copyOf, filesForScripts } from "./copies.ts";
 import { runInJail, type Site, siteOf } from "./jailed.ts";
@@ -37,7 +38,9 @@ export function mayUse({ skill, callers }: Frame, what: "scripts" | "shell"): bo
 }
 
 export function scriptNames(frame: Frame): string[] {
-  return filesForScripts(frame).filter((name) => frame.skill.scripts.has(name));
+  return filesForScripts(frame).filter(
+    (name) => frame.skill.scripts.has(name) && !EVALS.test(name),
+  );
 }
 
 function decideRun(command: string): Decision {
