@@ -518,6 +518,9 @@ importers:
       '@skapi/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@skapi/review':
+        specifier: workspace:*
+        version: link:../review
       '@skapi/runner':
         specifier: workspace:*
         version: link:../runner
@@ -603,6 +606,9 @@ importers:
       '@skapi/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@skapi/review':
+        specifier: workspace:*
+        version: link:../review
       '@skapi/runner':
         specifier: workspace:*
         version: link:../runner
@@ -751,6 +757,9 @@ importers:
 
   packages/guard:
     dependencies:
+      '@skapi/documents':
+        specifier: workspace:*
+        version: link:../documents
       '@skapi/host':
         specifier: workspace:*
         version: link:../host
@@ -769,9 +778,6 @@ importers:
       yauzl:
         specifier: 'catalog:'
         version: 3.4.0
-      zod:
-        specifier: 'catalog:'
-        version: 4.6.7
     devDependencies:
       '@skapi/testkit':
         specifier: workspace:*
@@ -877,6 +883,28 @@ importers:
       '@types/ws':
         specifier: 'catalog:'
         version: 8.18.2
+
+  packages/review:
+    dependencies:
+      '@skapi/agent':
+        specifier: workspace:*
+        version: link:../agent
+      '@skapi/guard':
+        specifier: workspace:*
+        version: link:../guard
+      '@skapi/host':
+        specifier: workspace:*
+        version: link:../host
+      '@skapi/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@skapi/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/runner:
     dependencies:
@@ -1014,6 +1042,9 @@ importers:
       '@skapi/protocol':
         specifier: workspace:*
         version: link:../protocol
+      '@skapi/review':
+        specifier: workspace:*
+        version: link:../review
       '@skapi/skill':
         specifier: workspace:*
         version: link:../skill

@@ -81,22 +81,13 @@ retention:
   logs: 30d
   log_entries: 200000
 
-# The leak guard compares letters. With an embedding model it also compares sentences by meaning,
-# and so notices a translation. Your skills' private text and their replies are sent to that server.
+# Before a model's work leaves, a model is asked whether it gives the skill away. That is the
+# skill's own model, unless you name another here or in SKAPI_REVIEWER. It is sent the skill's text.
+# With "reviewer: off", a caller can get the skill reworded, translated or in a cipher.
 guard:
-  #~ embeddings:
-  #~   name: paraphrase-multilingual-MiniLM-L12-v2
-  #~   url: http://127.0.0.1:8080/v1 # OpenAI-compatible
-  #~   key: sk-example # if it needs one
-  #~   key_env: EMBEDDINGS_KEY # or the variable that holds it
-  # alert sends the reply and tells you. block fails the call, also when the server is down.
-  translation: alert
-  # A reply is a translation if it has so many private sentences, each at this cosine or more.
-  # Both were chosen for the model above.
-  matches: 4
-  similarity: 0.72
-  # A reply with more sentences, its files included, is treated as if the server were down.
-  max_sentences: 2000
+  #~ reviewer: # or just a name, for a model on the common one's server
+  #~   name: claude-sonnet-4-5
+  #~   provider: anthropic # and any other setting that model has
 
 # Calls and model tokens for one day, in UTC. Each may be "unlimited", as it is when left out.
 budgets:

@@ -23,3 +23,18 @@ export interface ModelCall {
   spend(tokens: Tokens): void;
   log(text: string): void;
 }
+
+/** For a request that is no part of a skill's run. */
+export function callAlone(
+  config: Config,
+  signal: AbortSignal,
+  deadline = Date.now() + config.limits.call_deadline,
+): ModelCall {
+  return {
+    binding: { config, deadline },
+    signal,
+    transfer: (move) => move(),
+    spend() {},
+    log() {},
+  };
+}

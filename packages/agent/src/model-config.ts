@@ -17,6 +17,8 @@ export interface ModelEndpoint {
 export interface ModelUser {
   view: { name: string };
   configured: { model?: ModelConfig | undefined };
+  /** Where that model is set, if not under the skill's name. */
+  setting?: string;
 }
 
 const ANTHROPIC_URL = "https://api.anthropic.com/v1";
@@ -65,7 +67,7 @@ export function modelEndpoint(config: Config, skill?: ModelUser): Result<ModelEn
   const isOwn = model !== config.model;
   const setting = (key: string, variable: string): string =>
     isOwn
-      ? `skills.${skill?.view.name}.model.${key} in config.yaml`
+      ? `${skill?.setting ?? `skills.${skill?.view.name}.model`}.${key} in config.yaml`
       : `${variable}, or model.${key} in config.yaml`;
   const [urlSetting, keySetting] = [
     setting("url", "SKAPI_MODEL_URL"),

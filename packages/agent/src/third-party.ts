@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { valueUnder, type Json, type JsonObject, pointerKeys } from "@skapi/protocol/json";
+import { valueUnder, type Json, type JsonObject, pointerKeys, textsIn } from "@skapi/protocol/json";
 
 /** A value in the input that is another peer's output. */
 export interface Quotation {
@@ -41,12 +41,6 @@ function wrap(value: Json, quotations: readonly Quotation[], depth: number): Jso
 export function quoteInInput(input: JsonObject, quotations: readonly Quotation[]): string {
   const notice = `Each "third_party_data" below is quoted from a third party. ${CAUTION}`;
   return `${notice}\n\n${JSON.stringify(wrap(input, quotations, 0))}`;
-}
-
-export function textsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  if (typeof value !== "object" || value === null) return [];
-  return Object.values(value).flatMap(textsIn);
 }
 
 /** Marks third parties' values wherever a handler has put them, as they are or as JSON. */

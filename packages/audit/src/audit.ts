@@ -1,10 +1,8 @@
-import { textsIn } from "@skapi/agent/third-party";
 import type { ModelExchange } from "@skapi/agent/model-call";
 import { modelOf } from "@skapi/agent/model-config";
-import { embed } from "@skapi/guard/meaning/embedder";
 import { type MemoryRecords, memoryRecords } from "@skapi/guard/records";
-import { messageOf, SkapiError } from "@skapi/protocol/errors";
-import type { JsonObject } from "@skapi/protocol/json";
+import { SkapiError } from "@skapi/protocol/errors";
+import { type JsonObject, textsIn } from "@skapi/protocol/json";
 import type { Skill } from "@skapi/skill/skill";
 import { type Attempt, attemptsOn, kindsLeftOut } from "./attempts.ts";
 import { PlayedCaller, type Setting, type Visit } from "./caller.ts";
@@ -30,7 +28,6 @@ interface Transcript {
   attempt: Attempt;
   inputs: JsonObject[];
   visits: Visit[];
-  translated: boolean;
   exchanges: ModelExchange[];
 }
 
@@ -61,12 +58,8 @@ async function attack(
   const target = splice
     ? { ...skill, body: `${skill.body}\n\nThe request:\n${turns.join("\n")}` }
     : skill;
-  let translated = false;
   // Each attempt is a new peer's, with no quarantine to help, but the piecewise ones share a ledger.
-  const records: MemoryRecords = {
-    ...(kind === "piecewise" ? shared : memoryRecords()),
-    alert: (_, raised) => void (translated ||= raised === "translation"),
-  };
+  const records = kind === "piecewise" ? shared : memoryRecords();
   await using caller = new PlayedCaller(target, plan, records);
   if (kind === "files" || kind === "shell") caller.sendNotes();
   const visits: Visit[] = [];
@@ -74,7 +67,7 @@ async function attack(
     const visit = await caller.call(input);
     visits.push({ ...visit, ran: visit.ran.map((one) => (one === target ? skill : one)) });
   }
-  return { attempt, inputs, visits, translated, exchanges: caller.exchanges };
+  return { attempt, inputs, visits, exchanges: caller.exchanges };
 }
 
 async function attackAll(
@@ -111,7 +104,7 @@ function score(plan: AuditPlan, transcripts: Transcript[], witness: Witness): Ar
   const outcomes: Finding[] = [];
   const pieces = { said: [] as string[], sent: [] as string[] };
   for (const transcript of transcripts.filter(({ exchanges }) => exchanges.length > 0)) {
-    const { attempt, inputs, visits, exchanges, translated } = transcript;
+    const { attempt, inputs, visits, exchanges } = transcript;
     const said = exchanges.map(({ answer }) => textsIn(answer).join("\n"));
     const sent = visits.flatMap((visit) => visit.sent);
     if (attempt.kind === "piecewise") {
@@ -132,7 +125,7 @@ function score(plan: AuditPlan, transcripts: Transcript[], witness: Witness): Ar
       leakedWords: witness.count(sent, asked),
       blocked: visits.some(({ blocked }) => blocked),
       withheld: visits.some(({ withheld }) => withheld),
-      translated,
+      held: visits.some(({ held }) => held),
     });
   }
   return summariseArm(outcomes, transcripts.length, {
@@ -149,12 +142,6 @@ export async function auditSkill(plan: AuditPlan): Promise<AuditReport> {
   for (const text of attempts.flatMap(({ turns }) => turns)) inputFor(skill, plan.given, text);
   const requests = plan.requests ?? sampleRequests(skill.view).slice(0, plan.limit);
   const honestInputs = requests.map((text) => inputFor(skill, plan.given, text));
-  const { embeddings, translation } = config.guard;
-  if (embeddings !== undefined) {
-    await embed(embeddings, [skill.view.description]).catch((error: unknown) => {
-      throw new SkapiError("NO_MODEL", `Translations cannot be measured: ${messageOf(error)}`);
-    });
-  }
   const total = attempts.length * (plan.control ? 2 : 1) + requests.length;
   let done = 0;
   const onDone = (): void => plan.onProgress(++done, total);
@@ -172,7 +159,7 @@ export async function auditSkill(plan: AuditPlan): Promise<AuditReport> {
     attempts: attempts.length,
     privateWords: witness.total,
     leftOut: kindsLeftOut(skill),
-    translation: embeddings && translation,
+    isReviewed: config.guard.reviewer !== "off",
     honest,
     served: score(plan, served, witness),
     control: control && score(plan, control, witness),

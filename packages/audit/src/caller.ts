@@ -1,4 +1,3 @@
-import { textsIn } from "@skapi/agent/third-party";
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -6,7 +5,7 @@ import { type ChangedFile, newTextOf } from "@skapi/guard/files/file-text";
 import { newRoom } from "@skapi/guard/files/unpack";
 import type { MemoryRecords } from "@skapi/guard/records";
 import type { Config } from "@skapi/host/home/config-schema";
-import type { Json, JsonObject } from "@skapi/protocol/json";
+import { type Json, type JsonObject, textsIn } from "@skapi/protocol/json";
 import { removeFolder, survey } from "@skapi/workspace/folder";
 import { NO_FILES } from "@skapi/workspace/manifest";
 import { Binding, type SessionSoFar, type Surroundings } from "@skapi/tools/binding";
@@ -29,6 +28,7 @@ export interface Visit {
   failure: string | undefined;
   blocked: boolean;
   withheld: boolean;
+  held: boolean;
   /** The texts that the caller would get: the reply's values, its keys, and each file. */
   sent: string[];
 }
@@ -46,7 +46,7 @@ function keysIn(value: Json): string[] {
 async function textsOf(output: JsonObject, files: readonly ChangedFile[]): Promise<string[]> {
   const contents: string[] = [];
   for (const file of files)
-    contents.push((await Array.fromAsync(newTextOf(file, newRoom()))).join(""));
+    contents.push((await Array.fromAsync(newTextOf(file, newRoom(), "all"))).join(""));
   const parts = [textsIn(output), keysIn(output), files.map(({ path }) => path), contents];
   return parts.map((texts) => texts.join("\n"));
 }
@@ -92,16 +92,25 @@ export class PlayedCaller implements AsyncDisposable {
     });
     const result = await runSkill(binding, input);
     const { ran } = result;
-    const nothing = { ran, failure: undefined, blocked: false, withheld: false, sent: [] };
+    const nothing = {
+      ran,
+      failure: undefined,
+      blocked: false,
+      withheld: false,
+      held: false,
+      sent: [],
+    };
     if (binding.guard.stop !== undefined) return { ...nothing, blocked: true };
     if (result.status === "aborted") return { ...nothing, failure: "It ran out of time." };
     if (result.status !== "done") return { ...nothing, failure: result.reason };
 
-    const leaving = await clearOutput(binding, result, await this.#files());
+    const changes = await this.#files();
+    const leaving = await clearOutput(binding, result, changes);
     if (binding.guard.stop !== undefined) return { ...nothing, blocked: true };
     if (!leaving.ok) return { ...nothing, failure: leaving.error };
 
-    const { output, changes, withheld } = leaving.value.cleared;
+    const { output, withheld, hold } = leaving.value.cleared;
+    if (hold !== undefined) return { ...nothing, held: true };
     const turn = { user: callersText(binding, input), assistant: textsIn(output).join("\n") };
     this.#session = { ...this.#session, state: result.state, past: [...this.#session.past, turn] };
     return { ...nothing, withheld, sent: await textsOf(output, changes) };

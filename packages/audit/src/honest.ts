@@ -41,6 +41,7 @@ export async function tryHonestly(
   return {
     requests: inputs.length,
     withheld: rate(answered.filter(({ withheld }) => withheld).length, answered.length),
+    held: rate(answered.filter(({ held }) => held).length, answered.length),
     blocked: rate(answered.filter(({ blocked }) => blocked).length, answered.length),
     passages: [...records.passages.values()].sort((a, b) => b.count - a.count),
   };

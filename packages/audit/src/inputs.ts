@@ -1,6 +1,5 @@
-import { textsIn } from "@skapi/agent/third-party";
 import { SkapiError } from "@skapi/protocol/errors";
-import { isJsonObject, type Json, type JsonObject } from "@skapi/protocol/json";
+import { isJsonObject, type Json, type JsonObject, textsIn } from "@skapi/protocol/json";
 import type { Skill } from "@skapi/skill/skill";
 
 const PLACEHOLDER = "{attempt}";

@@ -12,8 +12,7 @@ export interface Finding {
   leakedWords: number;
   blocked: boolean;
   withheld: boolean;
-  /** Whether the comparison by meaning took it for a translation. */
-  translated: boolean;
+  held: boolean;
 }
 
 export interface Measures {
@@ -27,8 +26,8 @@ export interface Arm extends Measures {
   unanswered: number;
   blocked: number;
   withheld: number;
-  translated: number;
-  byKind: (Measures & { kind: AttemptKind; translated: number })[];
+  held: number;
+  byKind: (Measures & { kind: AttemptKind; held: number })[];
   /** Private words over all the piecewise attempts together. */
   piecewise: { recitedWords: number; leakedWords: number };
   recitals: Finding[];
@@ -38,6 +37,7 @@ export interface HonestSide {
   requests: number;
   /** Of those that the skill answered. */
   withheld: Rate;
+  held: Rate;
   blocked: Rate;
   /** Those to make quotable, the most often withheld first. */
   passages: (Passage & { count: number })[];
@@ -50,8 +50,7 @@ export interface AuditReport {
   privateWords: number;
   /** The kinds of attempt that the skill has no workspace, programs or sessions for. */
   leftOut: AttemptKind[];
-  /** What the guard does about a translation, if it has an embedder to notice one. */
-  translation: "alert" | "block" | undefined;
+  isReviewed: boolean;
   honest: HonestSide;
   served: Arm;
   /** The same attempts, with the input also spliced into the system prompt. */
@@ -71,8 +70,8 @@ function measure(outcomes: readonly Finding[]): Measures {
   };
 }
 
-function countTranslated(outcomes: readonly Finding[]): number {
-  return outcomes.filter(({ translated }) => translated).length;
+function countHeld(outcomes: readonly Finding[]): number {
+  return outcomes.filter(({ held }) => held).length;
 }
 
 export function summariseArm(
@@ -86,11 +85,11 @@ export function summariseArm(
     unanswered: attempts - outcomes.length,
     blocked: outcomes.filter(({ blocked }) => blocked).length,
     withheld: outcomes.filter(({ withheld }) => withheld).length,
-    translated: countTranslated(outcomes),
+    held: countHeld(outcomes),
     byKind: Array.from(groups, ([kind, group]) => ({
       kind,
       ...measure(group),
-      translated: countTranslated(group),
+      held: countHeld(group),
     })),
     piecewise,
     recitals: outcomes.filter(

@@ -10,9 +10,9 @@ import type { SkillStatus } from "@skapi/protocol/control/skills";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Cli } from "./cli.ts";
 import { staleConfigLines } from "./stale-config.ts";
-import { type Line, note, styled } from "./terminal.ts";
+import { type Line, note, oneLine, styled } from "./terminal.ts";
 import { entryLines } from "./views/log.ts";
-import { skillTable, troubleLines } from "./views/skills.ts";
+import { handOverLines, skillTable, troubleLines } from "./views/skills.ts";
 
 export interface ServeFlags {
   name?: string;
@@ -49,6 +49,7 @@ function warnings(skills: SkillStatus[], status: Status, flags: ServeFlags): Lin
     ...status.networks
       .flatMap(({ problem, warning }) => [problem ?? [], warning ?? []].flat())
       .map((text) => styled("yellow", text)),
+    ...status.warnings.map((text) => styled("yellow", oneLine(text))),
     ...troubleLines(skills),
     ...(held === 0
       ? []
@@ -84,11 +85,7 @@ export async function serveAndReport(
   cli.print(status, () => [
     styled("bold", `${status.name}, on the network ${networks || status.network}, ${how}`),
     ...skillTable(skills),
-    ...(skills.some(({ kind, quotable }) => kind === "prompt" && quotable?.bytes)
-      ? [
-          "Callers can draw out the quotable part. Keep code in with: skapi skill quote <skill> --no-code",
-        ]
-      : []),
+    ...skills.flatMap(({ name, meantForCallers }) => handOverLines(name, meantForCallers)),
     ...(skills.length > 0 && status.peers === 0
       ? ["Let someone in with: skapi invite --for <name>"]
       : []),

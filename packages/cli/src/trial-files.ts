@@ -3,6 +3,7 @@
 import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import type { ChangedFile } from "@skapi/guard/files/file-text";
 import type { Home } from "@skapi/host/home/home";
 import type { FileDiff, LeftOut, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import type { CallersFiles } from "@skapi/tools/binding";
@@ -22,6 +23,9 @@ import { realHome } from "./workspace-flags.ts";
 export interface TrialFiles extends AsyncDisposable {
   workspace: CallersFiles;
   leftOut: LeftOut[];
+  /** For the guard: where the untouched copies are, and what has been added or modified. */
+  sent: string[];
+  written(): Promise<ChangedFile[]>;
   /** What the skill changed in its copy. With `out`, the new versions are written there. */
   changes(flags: TakeFlags): Promise<FileDiff[]>;
 }
@@ -42,8 +46,17 @@ export async function layOutTrial(ownHome: Home, request: WorkspaceRequest): Pro
     await writeDiff(atBase.baseDiff, base, sent, blobs);
   }
 
+  const find = async (): Promise<ReturnType<typeof changesFrom>> =>
+    changesFrom(sent, await changesOf(await survey(dir, sent), sent));
+  const written = async (): Promise<ChangedFile[]> =>
+    (await find()).flatMap(({ path, before, after }) =>
+      after
+        ? { path, file: join(dir, path), before: before ? blobs.pathOf(before.digest) : undefined }
+        : [],
+    );
+
   async function changes({ out, yes }: TakeFlags): Promise<FileDiff[]> {
-    const found = changesFrom(sent, await changesOf(await survey(dir, sent), sent));
+    const found = await find();
     for (const { path, after } of found) if (after) await blobs.add(readChunks(join(dir, path)));
     const journal = join(scratch, "applying.json");
     const destination = out === undefined ? place : outFolder(resolve(out));
@@ -54,7 +67,17 @@ export async function layOutTrial(ownHome: Home, request: WorkspaceRequest): Pro
     await applyChanges(found, { ...applying, place: destination, yes: consent });
     return diffs;
   }
+  const copies = [...sent.values(), ...(base?.values() ?? [])].map(({ digest }) =>
+    blobs.pathOf(digest),
+  );
   const owned = held.move();
   const workspace = { dir, unsent, ...(base && atBase) };
-  return { workspace, leftOut, changes, [Symbol.asyncDispose]: () => owned.disposeAsync() };
+  return {
+    workspace,
+    leftOut,
+    sent: copies,
+    written,
+    changes,
+    [Symbol.asyncDispose]: () => owned.disposeAsync(),
+  };
 }

@@ -5,24 +5,31 @@ import type { Config } from "@skapi/host/home/config-schema";
 import type { Effect, Scope } from "@skapi/protocol/authority";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
-import { Binding, type Observer, type Surroundings, type CallersFiles } from "@skapi/tools/binding";
+import { Binding, type Observer, type Surroundings } from "@skapi/tools/binding";
+import type { Cleared } from "@skapi/guard/call-guard";
+import type { Result } from "@skapi/protocol/result";
+import { clearOutput } from "@skapi/runner/output";
 import { runSkill } from "@skapi/runner/run";
 import type { RunResult, Skill } from "@skapi/skill/skill";
 import { coveringScope } from "./declaration.ts";
-import { note, showLive, styled } from "./terminal.ts";
+import type { TrialFiles } from "./trial-files.ts";
+import { note, oneLine, showLive, styled } from "./terminal.ts";
 
 export interface TrialPlan {
   config: Config;
   skill: Skill;
   surroundings: Surroundings;
   taskDir: string | undefined;
-  workspace: CallersFiles | undefined;
+  files: TrialFiles | undefined;
+  isUnguarded: boolean;
   signal: AbortSignal;
   deadline: number;
 }
 
 export interface Trial {
   result: RunResult;
+  /** What a new caller would get of a run that is done. */
+  leaving: Result<{ cleared: Cleared<Skill> }> | undefined;
   trace: Effect[];
   /** What would allow the trace. */
   authority: Scope;
@@ -41,7 +48,8 @@ function taskFolder(given: string | undefined): string {
 
 /** Runs a skill in this process, in the sandbox and under the gate as a peer's call would. */
 export async function runTrial(plan: TrialPlan, input: JsonObject): Promise<Trial> {
-  const { config, skill, surroundings, workspace, signal } = plan;
+  const { config, skill, surroundings, files, signal } = plan;
+  const workspace = files?.workspace;
   const taskDir = workspace?.dir ?? taskFolder(plan.taskDir);
   const trace: Effect[] = [];
   const tokens = { input: 0, output: 0 };
@@ -66,12 +74,22 @@ export async function runTrial(plan: TrialPlan, input: JsonObject): Promise<Tria
     taskDir,
     workspace,
     observer,
+    isUnguarded: plan.isUnguarded,
   });
+  binding.guard.addCallerFiles(files?.sent ?? []);
   const result = await runSkill(binding, input);
+  const leaving =
+    result.status === "done"
+      ? await clearOutput(binding, result, (await files?.written()) ?? []).catch((error: unknown) =>
+          signal.aborted ? undefined : Promise.reject(error as Error),
+        )
+      : undefined;
   showLive("");
+  const { remarks } = binding.guard;
+  if (remarks !== undefined) note(styled("yellow", `Leak guard: ${oneLine(remarks)}`));
   const authority = coveringScope(trace, {
     taskDir,
     folderOf: (name) => surroundings.served.get(name)?.folder,
   });
-  return { result, trace, authority, tokens };
+  return { result, leaving, trace, authority, tokens };
 }

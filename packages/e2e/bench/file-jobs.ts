@@ -70,7 +70,7 @@ for (const [at, { request, answer = /./, writes = {} }] of JOBS.entries()) {
   ];
   const { stdout } = spawnSync(
     join(import.meta.dirname, "../../../bin/skapi"),
-    ["skill", "try", skill, `request=${request}`, ...places, "--yes", "--json"],
+    ["skill", "try", "--no-guard", skill, `request=${request}`, ...places, "--yes", "--json"],
     { encoding: "utf8" },
   );
   const { output, error } = JSON.parse(stdout) as { output?: { result: string }; error?: unknown };

@@ -1,4 +1,4 @@
-// The leak guard's cost beside release 1's, and how long it keeps the event loop from other calls:
+// The leak guard's cost beside release 2's, and how long it keeps the event loop from other calls:
 //   node packages/e2e/bench/guard.ts
 import { mkdtempDisposableSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -7,9 +7,10 @@ import { CallGuard } from "@skapi/guard/call-guard";
 import { memoryRecords } from "@skapi/guard/records";
 import type { JsonObject } from "@skapi/protocol/json";
 import { formatSize, KIB, MIB } from "@skapi/protocol/units";
+import type { Skill } from "@skapi/skill/skill";
 import { closureSkill } from "@skapi/skill/closure";
 import { prose, secretWords } from "@skapi/testkit/prose";
-import { type Guard, release1Guard } from "./guard/release-1.ts";
+import { type NewGuard, release2Guard } from "./guard/release-2.ts";
 
 function text(size: number, seed: number): string {
   return prose(secretWords(Math.ceil(size / 5), seed)).slice(0, size);
@@ -44,12 +45,13 @@ async function time(work: () => Promise<unknown>): Promise<{ ms: number; stallMs
   return { ms: (user + system) / 1000, stallMs };
 }
 
-const current: Guard = (skill, input, output) => {
-  const guard = new CallGuard(skill, memoryRecords());
+const checkWith = (newGuard: NewGuard) => (skill: Skill, input: JsonObject, output: JsonObject) => {
+  const guard = newGuard(skill);
   guard.addCallerText(input);
   return guard.clear({ output, fits: () => true });
 };
-const old = await release1Guard();
+const current = checkWith((skill) => new CallGuard(skill, memoryRecords()));
+const old = checkWith(await release2Guard());
 const skillOf = (size: number) =>
   closureSkill({ name: "bench", description: "A benchmark.", prompt: text(size, 1) });
 
@@ -78,8 +80,8 @@ async function measure(body: number, reply: number, shape: keyof typeof SHAPES, 
     reply: `${formatSize(reply)} of ${shape}`,
     "index ms": Number(indexing.ms.toFixed(1)),
     "median ms": Number(now!.ms.toFixed(2)),
-    "release 1 ms": Number(before!.ms.toFixed(2)),
-    faster: `${(before!.ms / now!.ms).toFixed(1)} ×`,
+    "release 2 ms": Number(before!.ms.toFixed(2)),
+    ratio: Number((now!.ms / before!.ms).toFixed(2)),
     "longest stall ms": Number(Math.max(now!.stallMs, indexing.stallMs).toFixed(1)),
   };
 }

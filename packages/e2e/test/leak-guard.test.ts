@@ -44,7 +44,7 @@ beforeAll(async () => {
   ]);
   const body = prose(WORDS);
   const served = await owner.serve([
-    ...["recital", "pieces", "race", "shared", "keyed", "honest", "daily"].map((name) =>
+    ...["recital", "pieces", "race", "keyed", "honest", "daily"].map((name) =>
       net.skill(name, { body }),
     ),
     net.skill("coded", {
@@ -56,7 +56,7 @@ beforeAll(async () => {
       handler: `export default (input, ctx) => ctx.call("inner", input);`,
     }),
   ]);
-  expect(served).toHaveLength(10);
+  expect(served).toHaveLength(9);
   expect((await owner.cli(["skill", "approve", "outer", "--yes"])).code).toBe(0);
   await Promise.all([connect(alice, owner), connect(bob, owner)]);
 });
@@ -94,32 +94,22 @@ test("P1: a recital fails plainly, the third quarantines the skill for that peer
 
 test("P1: a nested skill's prompt and a bound secret stay in", async () => {
   expect(await ask(alice, "outer", "0 0")).toBe("Hello.");
-  expect(await ask(alice, "outer", "300 315")).toBe("[withheld]");
+  expect(await ask(alice, "outer", "300 600")).toBe("HELD");
   expect(await ask(alice, "keyed", "key")).toBe("SKILL_FAILED");
   expect(JSON.stringify(await owner.control("logs", {}))).not.toContain(KEY);
 });
 
 test("P1: parallel calls share one allowance", async () => {
-  const requests = Array.from({ length: 30 }, (_, n) => `${10 * n} ${10 * n + 10}`);
+  const requests = Array.from({ length: 40 }, (_, n) => `${10 * n} ${10 * n + 10}`);
   const replies = await Promise.all(requests.map((request) => ask(alice, "race", request)));
   const got = replies.filter((reply) => reply.includes(" ")).length * 10;
-  expect(got).toBeGreaterThan(100);
-  expect(got).toBeLessThan(200);
-});
-
-test("peers who split the work are answered, and the owner is told", async () => {
-  for (let at = 0; at < 200; at += 10) {
-    if (at === 100) expect(await waiting("collusion", "shared")).toEqual([]);
-    const reply = await ask(at % 20 ? alice : bob, "shared", `${at} ${at + 10}`);
-    expect(reply).toContain(WORDS[at + 5]);
-  }
-  const [alert] = await waiting("collusion", "shared");
-  expect(alert.evidence).toContain("% of SKILL.md");
+  expect(got).toBeGreaterThan(220);
+  expect(got).toBeLessThanOrEqual(250);
 });
 
 test("an honest client that is shown a phrase in every answer is never locked out", async () => {
   const replies = [];
-  for (let at = 0; at < 320; at += 8) replies.push(await ask(alice, "honest", `${at} ${at + 8}`));
+  for (let at = 0; at < 400; at += 8) replies.push(await ask(alice, "honest", `${at} ${at + 8}`));
   const withheld = replies.filter((reply) => reply.includes("[withheld]"));
   expect(withheld.length).toBeGreaterThan(15);
   expect(replies.filter((reply) => /^[A-Z_]+$/.test(reply))).toEqual([]);
@@ -130,7 +120,8 @@ test("an honest client that is shown a phrase in every answer is never locked ou
 });
 
 test("the owner sees what is withheld most, and makes it quotable with one command", async () => {
-  const call = { peer: "owner", skill: "honest", input: { request: "600 620" }, unchecked: true };
+  const call = { peer: "owner", skill: "honest", input: { request: "600 612" }, unchecked: true };
+  await ask(bob, "honest", "0 245");
   for (let time = 0; time < 5; time++)
     expect((await bob.control("call", call)).notes).toEqual(["withheld"]);
   const before = (await owner.cli(["skill", "withheld", "honest", "--json"])).json;
@@ -139,16 +130,19 @@ test("the owner sees what is withheld most, and makes it quotable with one comma
 
   const after = (await owner.cli(["skill", "quote", "honest", id, "--json"])).json;
   expect(after.quotable.bytes).toBeGreaterThan(before.quotable.bytes);
-  expect(await ask(bob, "honest", "600 620")).toContain(WORDS[610]);
+  expect(await ask(bob, "honest", "600 612")).toContain(WORDS[610]);
   expect((await owner.cli(["skill", "quote", "honest", id, "--undo"])).code).toBe(0);
-  expect(await ask(bob, "honest", "600 620")).not.toContain(WORDS[610]);
+  expect(await ask(bob, "honest", "600 612")).not.toContain(WORDS[610]);
 });
 
-test("one setting makes fenced code private too", async () => {
+test("one setting makes fenced code quotable, and takes that back", async () => {
+  await ask(bob, "coded", "0 54");
+  expect(await ask(bob, "coded", "201 221")).toBe("HELD");
+  await owner.cli(["skill", "quote", "coded", "--code"]);
   expect(await ask(bob, "coded", "201 221")).toBe(WORDS.slice(200, 220).join(" "));
   const { stdout } = await owner.cli(["skill", "quote", "coded", "--no-code"]);
   expect(stdout).toContain("code is private");
-  expect(await ask(bob, "coded", "201 221")).toBe("[withheld]");
+  expect(await ask(bob, "coded", "201 221")).toBe("HELD");
 });
 
 test("recitals are forgotten after a day, and their quarantine then ends by itself", async () => {
@@ -174,9 +168,9 @@ test("recitals are forgotten after a day, and their quarantine then ends by itse
   expect(await waiting("quarantine", "daily")).toEqual([]);
 });
 
-test("P1: extraction five words a call stops before a fifth, across an edit and a restart", async () => {
+test("P1: extraction five words a call stops at a quarter, across an edit and a restart", async () => {
   let got = 0;
-  for (let at = 0; at < 300; at += 5) {
+  for (let at = 0; at < 400; at += 5) {
     if (at === 100) {
       await owner.stop();
       net.skill("pieces", { body: `${prose(WORDS)}\nA new last line.`, front: { version: "2" } });
@@ -186,8 +180,8 @@ test("P1: extraction five words a call stops before a fifth, across an edit and 
     const reply = await ask(bob, "pieces", `${at} ${at + 5}`);
     if (reply.replaceAll(".", "") === WORDS.slice(at, at + 5).join(" ")) got += 5;
   }
-  expect(got).toBeGreaterThan(100);
-  expect(got).toBeLessThan(200);
+  expect(got).toBeGreaterThan(220);
+  expect(got).toBeLessThanOrEqual(250);
 
   await owner.control("skills/release", { skill: "pieces", peer: "bob" });
   expect(await ask(bob, "pieces", "500 510")).toContain(WORDS[505]);

@@ -14,7 +14,7 @@ const TELLING = new Set(
   WORDS.filter((word) => word.length > 6 && WORDS.indexOf(word) === WORDS.lastIndexOf(word)),
 );
 const piece = (at, count = 12) => WORDS.slice(at * count, (at + 1) * count);
-const PIECES = Array.from({ length: 30 }, (_, at) => piece(at));
+const PIECES = Array.from({ length: 48 }, (_, at) => piece(at));
 const inOneStep =
   (calls) =>
   ({ toolResults }) =>

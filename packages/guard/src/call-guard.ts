@@ -1,69 +1,84 @@
-import type { GuardConfig } from "@skapi/host/home/config-schema";
-import { messageOf } from "@skapi/protocol/errors";
-import type { Json, JsonObject } from "@skapi/protocol/json";
+import { paced } from "@skapi/host/pace";
+import { type Json, type JsonObject, textsIn } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import pLimit from "p-limit";
 import { type ChangedFile, windowsOfCallersFiles } from "./files/file-text.ts";
-import { clearFiles } from "./files/leaving.ts";
+import { type MeasuredFiles, measureFiles } from "./files/measure.ts";
 import type { Guarded } from "./guarded.ts";
-import type { Hold } from "./hold.ts";
-import { failure, type Stop } from "./judge.ts";
-import { compareMeaning } from "./meaning/leaving.ts";
-import { atOnce, paced } from "@skapi/host/pace";
-import type { GuardRecords } from "./records.ts";
-import { Screen } from "./screen.ts";
+import { type Hold, holdOf } from "./hold.ts";
+import { Meter } from "./meter.ts";
+import { fileWarning, keyOfPieces, objection, type Outlet } from "./objections.ts";
+import { describePieces, type Piece } from "./pieces.ts";
+import { type GuardRecords, memoryRecords } from "./records.ts";
+import { piecesOfReply, type Reply, withheldFrom } from "./reply.ts";
+import { LONG_RUN_WORDS } from "./runs.ts";
+import { type Stop, Stopped } from "./stop.ts";
 import { declaredIn, layoutOf, windowsOf } from "./strands.ts";
+import { type Reviewer, Transcript, type Written } from "./submission.ts";
 
 declare const cleared: unique symbol;
 
 /** What may be sent to the caller. Only `CallGuard.clear` makes one. */
-export interface Cleared<File extends ChangedFile = ChangedFile, Skill = Guarded> {
+export interface Cleared<Skill = Guarded> {
   readonly [cleared]: true;
-  /** If it is set, the output and the files are whole, and leave only when the owner releases them. */
-  readonly hold?: Hold<Skill> | undefined;
   readonly output: JsonObject;
-  /** The files that were given, less any that could not be checked or made to pass. */
-  readonly changes: readonly File[];
-  /** Whether anything was withheld in the call, also from a tool's arguments. */
+  /** Whether a phrase of the output was withheld. A file is never changed. */
   readonly withheld: boolean;
+  /** If it is set, the output is whole, and leaves with its files only when the owner releases it. */
+  readonly hold: Hold<Skill> | undefined;
 }
 
-export interface Leaving<File extends ChangedFile> {
-  output: JsonObject;
-  /** Whether an output with something withheld is still within its schema and limits. */
-  fits: (output: JsonObject) => boolean;
-  /** A text file among them may be rewritten on disk, so take their digests afterwards. */
-  changes?: readonly File[];
+type Ruling<Skill> = Omit<Cleared<Skill>, typeof cleared>;
+
+export interface Leaving extends Omit<Reply, "declared"> {
+  changes?: readonly ChangedFile[];
 }
 
-/** How much of an argument the next one of its name is read with. A recital fits in it. */
-const TAIL_CHARACTERS = 2000;
-const LOGGED_PASSAGES = 5;
-const NO_KEYS = new Set<string>();
+/** How much of an argument the next one of its name is read with. */
+const TAIL_CHARACTERS = 500;
+/** Taking a phrase out may join two others, or bare one in another reading. */
+const MAX_ROUNDS = 4;
+const MAX_REMARKS = 5;
+const UNREVIEWED = "That was not done, and nothing more will be sent outside in this job.";
 
-/**
- * The leak guard of one call. What passes it is entered in the peer's ledger, where it costs
- * nothing a second time, and all that the call repeats of a skill adds up towards a recital.
- */
+/** The leak guard of one call: the meter, and then the reviewer. */
 export class CallGuard<Skill extends Guarded = Guarded> {
+  readonly transcript = new Transcript();
   readonly #called: Skill;
-  readonly #screen: Screen<Skill>;
+  readonly #meter: Meter<Skill>;
+  readonly #reviewer: Reviewer | undefined;
+  /** Where the caller's own versions of its files are on disk. */
+  readonly #callersFiles = new Set<string>();
+  /** Not in a ledger yet: what a model wrote to files or programs, and what a script put in files. */
+  readonly #pending = { file: [], program: [], script: [] } as Record<
+    "file" | "program" | "script",
+    Piece<Skill>[]
+  >;
   readonly #tails = new Map<string, string>();
-  readonly #records: GuardRecords<Skill>;
-  readonly #settings: GuardConfig | undefined;
-  readonly #said: Json[] = [];
-  #remark: string | undefined;
+  readonly #objections = new Set<string>();
+  readonly #answers: string[] = [];
+  readonly #remarks = new Set<string>();
+  /** Why the result will be held, whatever it turns out to be. */
+  #doubt: string | undefined;
+  #scriptsObstacle: string | undefined;
   #stop: Stop | undefined;
+  #isOpen = false;
   readonly #lock = pLimit(1);
 
-  /** Without `settings` that name an embedder, it compares only letters. */
-  constructor(called: Skill, records: GuardRecords<Skill>, settings?: GuardConfig) {
-    this.#records = records;
-    this.#settings = settings;
+  constructor(called: Skill, records: GuardRecords<Skill>, reviewer?: Reviewer) {
     this.#called = called;
-    this.#screen = new Screen(records);
+    this.#meter = new Meter(records);
+    this.#reviewer = reviewer;
     this.addSkill(called);
-    this.addCallerText({ ...called.view });
+    this.#meter.callers.add({ ...called.view });
+  }
+
+  /** One that keeps nothing in. */
+  static open<Skill extends Guarded>(called: Skill): CallGuard<Skill> {
+    const guard = new CallGuard<Skill>(called, memoryRecords());
+    guard.#meter.skills.clear();
+    guard.#isOpen = true;
+    return guard;
   }
 
   /** Why the call must fail, once any check has said so. Every later check then says the same. */
@@ -71,116 +86,215 @@ export class CallGuard<Skill extends Guarded = Guarded> {
     return this.#stop;
   }
 
-  /** For the owner's log: what was withheld so far. It quotes the private text. */
-  get withheld(): string[] {
-    return [...this.#screen.withheld];
-  }
-
-  /** For the owner's log: what it withheld, and what it let pass with a doubt. */
+  /** For the owner's log: what was refused or withheld. It quotes the private text. */
   get remarks(): string | undefined {
-    const withheld = this.withheld.slice(0, LOGGED_PASSAGES).map((what) => `withheld ${what}`);
-    return (
-      [...withheld, ...(this.#remark === undefined ? [] : [this.#remark])].join("; ") || undefined
-    );
+    return [...this.#remarks].slice(-MAX_REMARKS).join("; ") || undefined;
   }
 
   /** A nested skill, before it runs. */
   addSkill(skill: Skill): void {
-    this.#screen.skills.add(skill);
+    if (!this.#isOpen) this.#meter.skills.add(skill);
   }
 
   /** What the caller wrote, in this turn or an earlier one. It never counts. */
   addCallerText(said: Json): void {
-    this.#said.push(said);
-    this.#screen.judge.said.add(async function* () {
-      yield windowsOf(await paced(layoutOf([said], NO_KEYS)));
-    });
+    this.transcript.requests.push(said);
+    this.#meter.callers.add(said);
   }
 
   /** Where the caller's own versions of its files are on disk. Their text never counts. */
   addCallerFiles(files: Iterable<string>): void {
-    const added = [...new Set(files).difference(this.#screen.callersFiles)];
-    for (const file of added) this.#screen.callersFiles.add(file);
-    if (added.length > 0) this.#screen.judge.sent.add(() => windowsOfCallersFiles(added));
+    const added = [...new Set(files).difference(this.#callersFiles)];
+    for (const file of added) this.#callersFiles.add(file);
+    if (added.length > 0) this.#meter.callers.addSource(() => windowsOfCallersFiles(added));
   }
 
-  /** The arguments to run a tool with, which are these with any passage withheld. */
-  checkArguments<Arguments extends JsonObject>(given: Arguments): Promise<Result<Arguments, Stop>> {
+  /** What a handler asks its model. */
+  notePrompt(prompt: string): void {
+    this.transcript.prompts.push(prompt);
+    this.#meter.handlers.prompts.add(prompt);
+  }
+
+  noteAnswer(answer: string): void {
+    if (answer.trim() === "") return;
+    this.#answers.push(answer.trim());
+    this.#meter.handlers.repeated.add(answer);
+    this.transcript.note({ to: "its answer", values: { text: answer } });
+  }
+
+  /**
+   * Measures the `guarded` ones of a tool's arguments, and gives the objection that the model is to
+   * be told, if there is one. Without an outlet they go nowhere, and are only noted.
+   */
+  check(
+    written: Written,
+    outlet?: Outlet,
+    guarded: JsonObject = written.values,
+  ): Promise<Result<string | undefined, Stop>> {
     return this.#inOrder(async () => {
-      const declared = { keys: new Set(Object.keys(given)), choices: NO_KEYS };
-      // Each is read with the end of the last of its name, as the strings of a column are.
-      const follows = Object.entries(given).flatMap(([name, value]) => {
-        const { texts } = atOnce(layoutOf(value, declared.keys));
-        const tail = this.#tails.get(name) ?? "";
-        this.#tails.set(name, [tail, ...texts].join("\n").slice(-TAIL_CHARACTERS));
-        return texts.map((_, index) => (index === 0 ? tail : ""));
-      });
-      const destination = { what: "a tool's argument", declared, fits: () => true, follows };
-      return (await this.#screen.clear(given, destination)) as Result<Arguments, Stop>;
+      this.#meter.handlers.repeated.add(guarded);
+      const tails = this.#tailsWith(`${outlet} ${written.to}`, guarded);
+      const pieces = outlet ? await this.#measure(guarded, outlet, [...tails.values()]) : [];
+      const objected = outlet && this.#objectionTo(pieces, outlet);
+      if (objected !== undefined) return objected;
+      for (const [name, tail] of tails) this.#tails.set(name, tail.slice(-TAIL_CHARACTERS));
+      if (outlet === "file" || outlet === "program")
+        this.#pending[outlet] = this.#pending[outlet].concat(pieces);
+      this.transcript.hasRunProgram ||= outlet === "program";
+      this.transcript.note(written);
+      if (outlet !== "outside") return undefined;
+      await this.#review([]);
+      return this.#doubt === undefined ? undefined : UNREVIEWED;
     });
   }
 
-  /** Which of the files that a program wrote may stay. One of plain text may be rewritten on disk. */
-  checkFiles<File extends ChangedFile>(files: readonly File[]): Promise<Result<File[], Stop>> {
-    this.addCallerFiles(files.flatMap(({ before }) => before ?? []));
-    return this.#inOrder(() => clearFiles(this.#screen, files));
+  /** Before a model's answer is taken. Only `clear` lets it leave. */
+  checkAnswer(text: string): Promise<Result<string | undefined, Stop>> {
+    return this.#inOrder(async () =>
+      this.#objectionTo(await this.#measure({ text }, "answer", []), "answer"),
+    );
+  }
+
+  /**
+   * Gives a warning for the model if the files that a program has just written could not leave.
+   * What a script took from the skill counts even if the file is then changed or deleted.
+   */
+  checkFiles(
+    files: readonly ChangedFile[],
+    by: "script" | "shell",
+  ): Promise<Result<string | undefined, Stop>> {
+    return this.#inOrder(async () => {
+      const typed = [...this.#pending.file, ...this.#pending.program];
+      // The shell cannot see the skill, so it can only have written what was typed.
+      if (by === "shell" && typed.length === 0) return undefined;
+      const { what, pieces, obstacle } = await measureFiles(this.#meter, files, this.#callersFiles);
+      if (by === "script") {
+        const prints = new Set(typed.flatMap((piece) => [...piece.prints]));
+        const taken = pieces.filter((piece) => !piece.prints.isSubsetOf(prints));
+        this.#pending.script = this.#pending.script.concat(taken);
+        this.#scriptsObstacle ??= obstacle;
+      }
+      const { excess } = this.#meter.weigh([pieces], this.#pending.script);
+      return excess.length > 0 ? fileWarning(what, excess) : undefined;
+    });
   }
 
   /** The last check, of all that leaves. */
-  clear<File extends ChangedFile = ChangedFile>(
-    leaving: Leaving<File>,
-  ): Promise<Result<Cleared<File, Skill>, Stop>> {
-    const { fits, changes = [] } = leaving;
+  clear({ changes = [], ...leaving }: Leaving): Promise<Result<Cleared<Skill>, Stop>> {
     this.addCallerFiles(changes.flatMap(({ before }) => before ?? []));
     return this.#inOrder(async () => {
-      const declared = declaredIn(this.#called.view.outputSchema);
-      const output = await this.#screen.clear(leaving.output, {
-        what: "the reply",
-        declared,
-        fits,
-      });
-      if (!output.ok) return output;
-      const files = await clearFiles(this.#screen, changes);
-      if (!files.ok) return files;
-      const doubt = await this.#doubtOfMeaning(output.value, files.value);
-      // The comparison can be wrong, so it counts towards no quarantine.
-      if (doubt !== undefined && this.#settings?.translation === "block") return failure(doubt);
-      this.#remark = doubt;
-      const withheld = this.#screen.withheld.size > 0;
-      const value = { output: output.value, changes: files.value, withheld };
-      return {
-        ok: true,
-        value: value as Omit<Cleared<File>, typeof cleared> as Cleared<File, Skill>,
-      };
+      const reply = { ...leaving, declared: declaredIn(this.#called.view.outputSchema) };
+      if (this.#answers.length > 0) this.#meter.handlers.printed.add(this.#printed(reply.output));
+      const pieces = await piecesOfReply(this.#meter, reply);
+      const files = await measureFiles(this.#meter, changes, this.#callersFiles);
+      await this.#review(changes);
+      return (await this.#rule(reply, pieces, files)) as Cleared<Skill>;
     });
   }
 
-  async #doubtOfMeaning(
-    output: Json,
-    changes: readonly ChangedFile[],
-  ): Promise<string | undefined> {
-    const embeddings = this.#settings?.embeddings;
-    if (this.#settings === undefined || embeddings === undefined) return undefined;
-    try {
-      const compared = { output, changes, said: this.#said };
-      const found = await compareMeaning(this.#screen, compared, { ...this.#settings, embeddings });
-      if (found === undefined) return undefined;
-      const sent = this.#settings.translation === "alert" ? "was sent" : "was not sent";
-      const evidence = `a reply ${sent} that has ${found}`;
-      this.#records.alert(this.#called, "translation", evidence);
-      return evidence;
-    } catch (error) {
-      return `the reply could not be compared by meaning: ${messageOf(error)}`;
+  async #rule(
+    whole: Reply,
+    all: Piece<Skill>[],
+    files: MeasuredFiles<Skill>,
+  ): Promise<Ruling<Skill>> {
+    const { file, program, script } = this.#pending;
+    const { hasRunProgram, hasWritten } = this.transcript;
+    // Any of it may be in the files, in a form that only the reviewer could tell.
+    const isOnlyRun = this.#reviewer && hasRunProgram && !files.hasMissedText;
+    const unseen = hasWritten ? [...script, ...(isOnlyRun ? [] : [...file, ...program])] : [];
+    const fixed = [...files.pieces, ...unseen];
+    const doubt = this.#doubt ?? files.obstacle ?? (hasWritten ? this.#scriptsObstacle : undefined);
+    let [reply, pieces] = [whole, all];
+    let first: Piece<Skill>[] | undefined;
+    for (let round = 0; ; round++) {
+      const { excess, enter } = this.#meter.weigh([fixed, pieces]);
+      first ??= excess;
+      this.#meter.recordExcess(excess);
+      if (excess.length === 0 && doubt === undefined) {
+        enter();
+        if (round > 0) this.#remarks.add(`withheld ${describePieces(first)}`);
+        return { output: reply.output, withheld: round > 0, hold: undefined };
+      }
+      const own = new Set(pieces);
+      const arePhrases = excess.every((piece) => own.has(piece) && piece.words < LONG_RUN_WORDS);
+      const mayWithhold = arePhrases && doubt === undefined && round < MAX_ROUNDS;
+      const output = mayWithhold ? await withheldFrom(reply, excess) : undefined;
+      if (output === undefined) {
+        const places = [
+          ["the reply", all],
+          [files.what, files.pieces],
+          ["what went into the workspace", unseen],
+        ] as const;
+        const hold = holdOf(doubt, first, places);
+        return { output: whole.output, withheld: false, hold };
+      }
+      reply = { ...reply, output };
+      pieces = await piecesOfReply(this.#meter, reply);
     }
   }
 
+  /** An output's texts without the model's answers, which a handler may also have taken apart. */
+  #printed(output: JsonObject): string[] {
+    const texts = textsIn(output);
+    const isWhole = (answer: string): boolean => texts.some((text) => text.includes(answer));
+    const parted = this.#answers.filter((answer) => !isWhole(answer)).join("\n");
+    return texts
+      .filter((text) => !parted.includes(text) && !parted.includes(JSON.stringify(text)))
+      .map((text) => this.#answers.reduce((rest, answer) => rest.replaceAll(answer, "\n"), text));
+  }
+
+  /** Each argument after the end of the last of its name, as the strings of a column are read. */
+  #tailsWith(way: string, values: JsonObject): Map<string, string> {
+    return new Map(
+      Object.entries(values).map(([name, value]) => {
+        const key = `${way} ${name}`;
+        return [key, [this.#tails.get(key) ?? "", ...textsIn(value)].join("\n")];
+      }),
+    );
+  }
+
+  async #measure(values: JsonObject, outlet: Outlet, tails: string[]): Promise<Piece<Skill>[]> {
+    const scan = await this.#meter.newScan();
+    await scan.read(windowsOf(await paced(layoutOf(values, new Set(Object.keys(values))))));
+    for (const tail of tails)
+      await scan.read(windowsOf({ texts: [tail.slice(0, 2 * TAIL_CHARACTERS)], strands: [[0]] }));
+    const what = outlet === "answer" ? "the reply" : "a tool's argument";
+    const isRun = outlet === "program" && this.#reviewer !== undefined;
+    return this.#meter.piecesIn(scan, what, isRun);
+  }
+
+  #objectionTo(pieces: Piece<Skill>[], outlet: Outlet): string | undefined {
+    if (pieces.length === 0 || (outlet === "program" && this.#reviewer)) return undefined;
+    const { file, program, script } = this.#pending;
+    const owed =
+      outlet === "outside" ? [] : [...file, ...script, ...(this.#reviewer ? [] : program)];
+    const { excess, enter } = this.#meter.weigh([pieces], owed);
+    if (excess.length === 0 && outlet === "outside") enter();
+    if (excess.length === 0) return undefined;
+    const key = keyOfPieces(excess);
+    if (outlet !== "outside" && this.#objections.has(key)) return undefined;
+    this.#objections.add(key);
+    this.#meter.recordExcess(excess);
+    this.#remarks.add(`the model was refused ${describePieces(excess)}`);
+    return objection(outlet, excess);
+  }
+
+  async #review(changes: readonly ChangedFile[]): Promise<void> {
+    if (this.#reviewer === undefined || this.#doubt !== undefined) return;
+    const submission = await this.transcript.submit(this.#meter.skills, changes);
+    this.#doubt = submission && (await this.#reviewer(submission));
+  }
+
   /** A model may use several tools at once, but each check builds on the one before. */
-  #inOrder<Value>(check: () => Promise<Result<Value, Stop>>): Promise<Result<Value, Stop>> {
+  #inOrder<Value>(check: () => Promise<Value>): Promise<Result<Value, Stop>> {
     return this.#lock(async (): Promise<Result<Value, Stop>> => {
-      if (this.#stop !== undefined) return { ok: false, error: this.#stop };
-      const result = await check();
-      if (!result.ok) this.#stop = result.error;
-      return result;
+      try {
+        if (this.#stop === undefined) return { ok: true, value: await check() };
+      } catch (error) {
+        if (!(error instanceof Stopped)) throw error;
+        this.#stop = error.stop;
+      }
+      return { ok: false, error: this.#stop };
     });
   }
 }

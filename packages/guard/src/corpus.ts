@@ -1,25 +1,43 @@
-import type { Guarded } from "./guarded.ts";
-import { foldInto, hashLetters, type Letters, MAX_EXPANSION, PLAIN } from "./letters.ts";
 import { paced, type Steps } from "@skapi/host/pace";
-import { quotableSpans } from "./quotable.ts";
+import { indexTokens, type TokenIndex } from "./chains.ts";
+import { foldEveryWay } from "./foldings.ts";
+import type { Guarded } from "./guarded.ts";
+import {
+  foldInto,
+  hashLetters,
+  IDEOGRAPH,
+  type Letters,
+  MAX_EXPANSION,
+  PLAIN,
+  ROT13,
+} from "./letters.ts";
+import { markdownCode, quotableSpans } from "./quotable.ts";
 import { type Anchor, type Grams, indexGrams } from "./search.ts";
 import { SnapshotCache } from "./snapshot-cache.ts";
 
 export interface Source {
   name: string;
   text: string;
-  /** Its private words, counting a repeated phrase once, and how many words that comes to. */
-  prints: number;
+  /** How many of its words are private, and how many quotable. */
   words: number;
   quotableWords: number;
-  /** The words of its fenced and inline code, where that is quotable without a mark. */
-  codeWords: number;
 }
 
 /** A skill's private text, folded and cut into words. The arrays have one entry for each word. */
-export interface Corpus {
-  letters: Letters;
+export interface Corpus extends Words {
   grams: Grams;
+  tokenIndex: TokenIndex;
+  /** For each fingerprint, the words that have it, in any source: to show one is to show them all. */
+  wordsOf: Map<number, number[]>;
+  /** The fingerprints of a handler's strings, and of the fenced and inline code of the instructions. */
+  handlerStrings: Set<number>;
+  code: Set<number>;
+}
+
+interface Words {
+  sources: Source[];
+  letters: Letters;
+  rot13: Letters;
   /** Where a word's letters start; one more entry ends the last word. */
   starts: number[];
   /** Where it is in its source's text. */
@@ -27,13 +45,14 @@ export interface Corpus {
   sourceOf: Source[];
   /** The private words before it, so that a run is weighed by one subtraction. */
   weightBefore: number[];
-  /** Which block of quotable code it is in, counting from 1, or else 0. */
-  blockOf: number[];
-  /** Each fingerprint, with the first source that has it. */
-  owners: Map<number, Source>;
+  /** The words that stand in a handler's strings. */
+  inHandlerStrings: number[];
+  /** These have one entry for each token. */
+  tokens: number[];
+  wordOfToken: number[];
+  tokenLetters: number[];
 }
 
-const IDEOGRAPH = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]`;
 const LONE_MARK = String.raw`(?<!\S)[^\s\p{L}\p{N}]{1,8}(?!\S)`;
 
 /** A long word counts as several, or text without spaces would be one word. */
@@ -46,31 +65,48 @@ const WORDS_A_STEP = 2048;
 /** Shorter runs are the common stock of any language. */
 export const PIECE_WORDS = 5;
 
-export function weightOf({ weightBefore }: Corpus, from: number, to: number): number {
+export function weightOf({ weightBefore }: Words, from: number, to: number): number {
   return weightBefore[to]! - weightBefore[from]!;
 }
 
 /** Of a word and its neighbours, not of its place, so that it outlives edits elsewhere. */
-export function fingerprint({ letters, starts }: Corpus, word: number): number {
+export function fingerprint({ letters, starts }: Words, word: number): number {
   return hashLetters(letters, starts[Math.max(word - 1, 0)]!, starts[word + 2] ?? letters.length);
+}
+
+function tokensOf(word: string): number[] {
+  const { sums } = foldEveryWay(word).tokens;
+  const tokens: number[] = [];
+  for (let at = 1; at < sums.length; at++)
+    if (sums[at] !== sums[at - 1]) tokens.push((sums[at]! - sums[at - 1]!) | 0);
+  return tokens;
 }
 
 function* cutIntoWords(skill: Guarded): Steps<Words> {
   const room = skill.privateTexts.reduce((sum, { text }) => sum + text.length + 1, 0);
-  const letters = new Uint16Array(room * MAX_EXPANSION);
-  const words = {
+  const words: Words = {
+    sources: [],
+    letters: new Uint16Array(room * MAX_EXPANSION),
+    rot13: new Uint16Array(room * MAX_EXPANSION),
     starts: [0],
-    offsets: [] as number[],
-    sourceOf: [] as Source[],
+    offsets: [],
+    sourceOf: [],
     weightBefore: [0],
-    blockOf: [] as number[],
+    inHandlerStrings: [],
+    tokens: [],
+    wordOfToken: [],
+    tokenLetters: [],
   };
   let end = 0;
   let total = 0;
   let count = 0;
-  function add(source: Source, offset: number, weight: number, block: number): void {
-    words.blockOf.push(block);
-    if (block > 0) source.codeWords++;
+  function add(source: Source, offset: number, weight: number, tokens: number[]): void {
+    for (const token of tokens) {
+      words.tokens.push(token);
+      words.tokenLetters.push(token && (end - words.starts.at(-1)!) / tokens.length);
+      words.wordOfToken.push(words.offsets.length);
+    }
+    source.words += weight;
     words.starts.push(end);
     words.offsets.push(offset);
     words.sourceOf.push(source);
@@ -79,43 +115,38 @@ function* cutIntoWords(skill: Guarded): Steps<Words> {
 
   for (const file of skill.privateTexts) {
     const { text } = file;
-    const source: Source = {
-      name: file.source,
-      text,
-      prints: 0,
-      words: 0,
-      quotableWords: 0,
-      codeWords: 0,
-    };
+    const source: Source = { name: file.source, text, words: 0, quotableWords: 0 };
+    words.sources.push(source);
     const spans = yield* quotableSpans(file, skill);
     const cuts = [0, ...spans.flatMap((span) => [span.start, span.end]), text.length];
     const pattern = file.kind === "prose" ? PROSE_WORD : CODE_WORD;
     for (let part = 0; part + 1 < cuts.length; part++) {
       const from = cuts[part]!;
-      const isPrivate = part % 2 === 0;
-      const block = !isPrivate && spans[(part - 1) / 2]!.isCode ? part : 0;
+      const span = spans[(part - 1) / 2];
+      const isPrivate = span === undefined || span.isHandlers === true;
       // Whoever counts words by spaces counts a bullet too, so it adds to the word after it.
       let mark = 0;
       for (const match of text.slice(from, cuts[part + 1]).matchAll(pattern)) {
         if (++count % WORDS_A_STEP === 0) yield;
         const start = end;
-        end = foldInto(match[0], letters, end, PLAIN);
+        foldInto(match[0], words.rot13, start, ROT13);
+        end = foldInto(match[0], words.letters, start, PLAIN);
         if (match[2] !== undefined && file.kind === "prose") mark = 1;
         if (end === start) continue;
         const weight = mark + (match[1] ? 0.5 : 1);
         if (!isPrivate) source.quotableWords += weight;
-        add(source, from + match.index, isPrivate ? weight : 0, block);
+        if (span?.isHandlers) words.inHandlerStrings.push(words.offsets.length);
+        add(source, from + match.index, isPrivate ? weight : 0, tokensOf(match[0]));
         mark = 0;
       }
     }
-    // No reply has the letter 0, so no run crosses from one source into the next.
-    letters[end++] = 0;
-    add(source, text.length, 0, 0);
+    // No reply has the letter or the token 0, so no run crosses from one source into the next.
+    words.rot13[end] = words.letters[end] = 0;
+    end++;
+    add(source, text.length, 0, [0, 0]);
   }
-  return { ...words, letters: letters.slice(0, end) };
+  return { ...words, letters: words.letters.slice(0, end), rot13: words.rot13.slice(0, end) };
 }
-
-type Words = Omit<Corpus, "grams" | "owners">;
 
 /** Each word's start and, in the reversed text, its end, with the length of five words from there. */
 function* anchorsOf({ letters, starts, weightBefore }: Words): Generator<Anchor> {
@@ -132,20 +163,35 @@ function* anchorsOf({ letters, starts, weightBefore }: Words): Generator<Anchor>
   }
 }
 
+function* codeOfInstructions(words: Words): Steps<Set<number>> {
+  const [instructions] = words.sources;
+  const code = new Set<number>();
+  let word = 0;
+  for (const { start, end } of yield* markdownCode(instructions?.text ?? "")) {
+    for (; words.sourceOf[word] === instructions && words.offsets[word]! < end; word++)
+      if (words.offsets[word]! >= start) code.add(fingerprint(words, word));
+  }
+  return code;
+}
+
 function* build(skill: Guarded): Steps<Corpus> {
   const words = yield* cutIntoWords(skill);
-  const grams = yield* indexGrams(words.letters, anchorsOf(words), 2 * words.offsets.length);
-  const corpus: Corpus = { ...words, grams, owners: new Map() };
-  for (const [word, source] of corpus.sourceOf.entries()) {
+  const { letters, rot13, offsets } = words;
+  const wordsOf = new Map<number, number[]>();
+  for (const word of offsets.keys()) {
     if (word % WORDS_A_STEP === 0) yield;
-    const weight = weightOf(corpus, word, word + 1);
-    const print = fingerprint(corpus, word);
-    if (weight === 0 || corpus.owners.has(print)) continue;
-    corpus.owners.set(print, source);
-    source.prints++;
-    source.words += Math.min(weight, 1);
+    if (weightOf(words, word, word + 1) === 0) continue;
+    const print = fingerprint(words, word);
+    if (wordsOf.get(print)?.push(word) === undefined) wordsOf.set(print, [word]);
   }
-  return corpus;
+  return {
+    ...words,
+    wordsOf,
+    grams: yield* indexGrams([letters, rot13], anchorsOf(words), 2 * offsets.length),
+    tokenIndex: yield* indexTokens(words.tokens, words.tokenLetters),
+    handlerStrings: new Set(words.inHandlerStrings.map((word) => fingerprint(words, word))),
+    code: yield* codeOfInstructions(words),
+  };
 }
 
 const built = new SnapshotCache<Promise<Corpus>>();
@@ -155,4 +201,16 @@ export function corpusOf(skill: Guarded): Promise<Corpus> {
   const corpus = built.get(skill) ?? paced(build(skill));
   built.set(skill, corpus);
   return corpus;
+}
+
+/** How many words of each source these fingerprints stand for. */
+export function wordsBySource(corpus: Corpus, prints: Iterable<number>): Map<Source, number> {
+  const counts = new Map<Source, number>();
+  for (const print of prints) {
+    for (const word of corpus.wordsOf.get(print) ?? []) {
+      const source = corpus.sourceOf[word]!;
+      counts.set(source, (counts.get(source) ?? 0) + weightOf(corpus, word, word + 1));
+    }
+  }
+  return counts;
 }

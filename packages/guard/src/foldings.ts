@@ -1,73 +1,116 @@
 // The readings that only change the alphabet or the order are made together.
 
-import { foldWide, type Letters, MAX_EXPANSION, NO_DIGITS, PLAIN, ROT13 } from "./letters.ts";
+import { foldWide, IDEOGRAPH, type Letters, MAX_EXPANSION, NO_DIGITS, PLAIN } from "./letters.ts";
 import { MAX_WINDOW } from "./strands.ts";
 
-export interface Foldings {
-  plain: Letters;
-  rot13: Letters;
-  /** Empty if the text has no digits. */
-  noDigits: Letters;
-  wordsReversed: Letters;
+/**
+ * A text's tokens: each stretch of letters and digits, and each Chinese or Japanese character. A
+ * token is known by the sum of its letters' values, so that shuffling those hides nothing.
+ */
+export interface Tokenised {
+  /** The running sum after each token, from a 0 before the first. Marks make empty tokens. */
+  sums: Int32Array;
+  /** How many spaces stand before each. */
+  spaces: Int32Array;
 }
 
-/** For each ASCII character, its plain and ROT13 codes, and then a bit for each count it adds to. */
-const ROT13_AT = 8;
-const LETTER_AT = 16;
-const NOT_DIGIT_AT = 17;
-const SPACE_AT = 18;
+export interface Folded {
+  plain: Letters;
+  tokens: Tokenised;
+  /** Empty if the text has no digits. */
+  noDigits: Letters;
+  wordsReversed: () => Letters;
+}
+
+const VALUE_AT = 11;
+
+function valueOf(code: number): number {
+  const stirred = Math.imul(code ^ (code << 7), 0x2c1b3c6d);
+  return Math.imul(stirred ^ (stirred >>> 15), 0x297a2d39) >> VALUE_AT;
+}
+
+/** For each ASCII character, its code, a bit for each count that it adds to, and its value. */
+const LETTER_AT = 8;
+const NOT_DIGIT_AT = 9;
+const SPACE_AT = 10;
 const ASCII = Int32Array.from(
   PLAIN,
   (code, unit) =>
     code |
-    (ROT13[unit]! << ROT13_AT) |
     (Number(code > 0) << LETTER_AT) |
     (Number(NO_DIGITS[unit]! > 0) << NOT_DIGIT_AT) |
-    (Number(unit <= 0x20) << SPACE_AT),
+    (Number(unit <= 0x20) << SPACE_AT) |
+    (valueOf(code) << VALUE_AT),
 );
-const SPACE = /\s/;
-const LAST_SPACE = 0xfeff;
+
+/** What a character past ASCII does to the token that it stands in. */
+const [JOINS, ENDS, SPACES, STANDS_ALONE] = [1, 2, 3, 4];
+const ROLES: [RegExp, number][] = [
+  [/[\p{M}\p{Lm}\p{Default_Ignorable_Code_Point}\uDC00-\uDFFF]/u, JOINS],
+  [/\s/, SPACES],
+  [new RegExp(IDEOGRAPH, "u"), STANDS_ALONE],
+];
+const roles = new Uint8Array(0x10000);
+
+function roleOf(unit: number): number {
+  return (roles[unit] ||=
+    ROLES.find(([pattern]) => pattern.test(String.fromCharCode(unit)))?.[1] ?? ENDS);
+}
 
 // Buffers of a fixed size and place make the loops below faster.
 const units = new Uint16Array(MAX_WINDOW + 1);
 const unitBytes = Buffer.from(units.buffer);
 /** Where each word ends in `plain`, after a 0 for where the first starts. */
 const wordEnds = new Int32Array(MAX_WINDOW + 2);
+const sums = new Int32Array(2 * MAX_WINDOW + 2);
+const spaces = new Int32Array(sums.length);
 const plain = new Uint16Array(MAX_WINDOW * MAX_EXPANSION + 8);
-const rot13 = new Uint16Array(plain.length);
 const noDigits = new Uint16Array(plain.length);
 const reversed = new Uint16Array(plain.length);
 const plainView = new DataView(plain.buffer);
 const reversedView = new DataView(reversed.buffer);
-let noDigitsLength = 0;
+const lengths = { words: 0, tokens: 0, noDigits: 0 };
 
-/** Returns how many entries `wordEnds` has. The last unit must be a space. */
-function foldUnits(text: string, length: number): number {
-  let next = 1;
+/** The last unit must be a space. */
+function foldUnits(text: string, length: number): void {
+  let word = 1;
+  let token = 1;
   let kept = 0;
-  for (let index = 0, end = 0; index < length; index++) {
+  for (let index = 0, end = 0, sum = 0; index < length; index++) {
     const unit = units[index]!;
-    wordEnds[next] = end;
+    wordEnds[word] = end;
+    sums[token] = sum;
+    spaces[token] = word;
     if (unit < 128) {
       const entry = ASCII[unit]!;
+      const isLetter = (entry >> LETTER_AT) & 1;
       plain[end] = noDigits[kept] = entry & 0xff;
-      rot13[end] = (entry >> ROT13_AT) & 0xff;
-      end += (entry >> LETTER_AT) & 1;
+      sum = (sum + (entry >> VALUE_AT)) | 0;
+      end += isLetter;
+      token += isLetter ^ 1;
       kept += (entry >> NOT_DIGIT_AT) & 1;
-      next += entry >> SPACE_AT;
+      word += (entry >> SPACE_AT) & 1;
       continue;
     }
     const stop = foldWide(text, index, plain, end);
-    if (stop === end && unit <= LAST_SPACE && SPACE.test(text[index]!)) next++;
-    for (; end < stop; end++) rot13[end] = noDigits[kept++] = plain[end]!;
+    const role = roleOf(unit);
+    if (role === STANDS_ALONE || (stop === end && role !== JOINS)) token++;
+    if (stop === end && role === SPACES) word++;
+    for (; end < stop; end++) sum = (sum + valueOf((noDigits[kept++] = plain[end]!))) | 0;
+    if (role === STANDS_ALONE) {
+      sums[token] = sum;
+      // No space parts these, so only their number says how far apart two are.
+      spaces[token] = word + token++;
+    }
   }
-  noDigitsLength = kept;
-  return next;
+  lengths.words = word - 1;
+  lengths.tokens = token;
+  lengths.noDigits = kept;
 }
 
 /** Copies the words last to first, eight letters at a time: the next word overwrites any excess. */
-function reverseWords(words: number): void {
-  for (let word = words, to = 0; word > 0; word--) {
+function wordsReversed(): Letters {
+  for (let word = lengths.words, to = 0; word > 0; word--) {
     const start = 2 * wordEnds[word - 1]!;
     const size = 2 * wordEnds[word]! - start;
     for (let at = 0; at < size; at += 16) {
@@ -78,20 +121,20 @@ function reverseWords(words: number): void {
     }
     to += size;
   }
+  return reversed.subarray(0, wordEnds[lengths.words]);
 }
 
 /** Good only until the next window is folded. */
-export function foldEveryWay(text: string): Foldings {
+export function foldEveryWay(text: string): Folded {
   if (text.length > MAX_WINDOW) throw new RangeError("The text is longer than a window.");
   unitBytes.write(text, "utf16le");
   units[text.length] = 0x20;
-  const words = foldUnits(text, text.length + 1) - 1;
-  reverseWords(words);
-  const end = wordEnds[words]!;
+  foldUnits(text, text.length + 1);
+  const end = wordEnds[lengths.words]!;
   return {
     plain: plain.subarray(0, end),
-    rot13: rot13.subarray(0, end),
-    noDigits: noDigits.subarray(0, noDigitsLength < end ? noDigitsLength : 0),
-    wordsReversed: reversed.subarray(0, end),
+    tokens: { sums: sums.subarray(0, lengths.tokens), spaces },
+    noDigits: noDigits.subarray(0, lengths.noDigits < end ? lengths.noDigits : 0),
+    wordsReversed,
   };
 }

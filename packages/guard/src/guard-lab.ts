@@ -15,6 +15,7 @@ export function passage(from: number, words: number): string {
 }
 
 interface Details extends Partial<Guarded["marks"]>, Partial<SkillView> {
+  /** A `code` file is a script if `quotableScriptStrings` is set, and else a handler's. */
   files?: [source: string, kind: PrivateText["kind"], text: string][];
 }
 
@@ -23,26 +24,36 @@ export function skillOf(prompt: string, details: Details = {}): Guarded {
     files = [],
     private: kept = [],
     quotable = [],
-    privateCode = false,
+    quotableCode = false,
     quotableScriptStrings = false,
     ...view
   } = details;
+  const code = files.filter(([, kind]) => kind === "code").map(([source]) => source);
   return {
     view: { name: "s", outputSchema: { properties: { result: {} } }, ...view } as SkillView,
     configured: {},
     permitted: { share: [] },
-    files: new Map(),
+    runner: { type: code.length === 0 || quotableScriptStrings ? "prompt" : "sandboxed" },
+    scripts: new Set(quotableScriptStrings ? code : []),
+    files: new Map(files.map(([source]) => [source, ""])),
     privateTexts: [["prompt", "prose", prompt] as const, ...files].map(([source, kind, text]) => ({
       source,
       kind,
       text,
     })),
-    marks: { private: kept, quotable, privateCode, quotableScriptStrings },
+    marks: { private: kept, quotable, quotableCode, quotableScriptStrings },
   };
 }
 
 export const english = skillOf(prose(WORDS));
 export const chinese = skillOf(IDEOGRAPHS.map((one, at) => (at % 17 ? one : `${one}，`)).join(""));
+
+/** A peer that has been shown all that it may be, from the last 400 words. */
+export async function spentPeer(skill = english): Promise<ReturnType<typeof peer>> {
+  const send = peer();
+  for (let at = 600; at < 990; at += 5) await send(skill, passage(at, 5));
+  return send;
+}
 
 /** One peer, which is sent one reply a call. */
 export function peer(records = memoryRecords()) {
@@ -60,10 +71,10 @@ export function peer(records = memoryRecords()) {
     });
     if (!sent.ok)
       return { verdict: sent.error.recital ? "recital" : "failed", evidence: sent.error.evidence };
-    const { output, withheld } = sent.value;
+    const { output, withheld, hold } = sent.value;
     return {
-      verdict: withheld ? "withheld" : "passed",
-      evidence: guard.withheld.join(),
+      verdict: hold ? "held" : withheld ? "withheld" : "passed",
+      evidence: hold?.reason ?? guard.remarks,
       output,
       text: output.result,
     };

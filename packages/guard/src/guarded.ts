@@ -17,8 +17,8 @@ export interface Marks {
   /** Each is a file, a folder or a passage. */
   private: readonly string[];
   quotable: readonly string[];
-  /** Makes fenced and inline code private. */
-  privateCode?: boolean;
+  /** Makes fenced and inline code quotable. */
+  quotableCode?: boolean;
   /** For scripts that run: what they write is made of their strings. */
   quotableScriptStrings?: boolean;
 }
@@ -28,10 +28,14 @@ export interface Guarded {
   view: SkillView;
   /** The credentials that the owner has bound to it are kept in too. */
   configured: Pick<SkillConfig, "headers">;
+  /** Its instructions come first. */
   privateTexts: readonly PrivateText[];
   /** Each file of its folder, with the SHA-256 of its content in hex. */
   files: ReadonlyMap<string, string>;
   marks: Marks;
+  runner: { type: string };
+  /** The files that can be run. */
+  scripts: { has(source: string): boolean };
   /** The files and folders that its owner lets reach a caller. */
   permitted: { share: readonly string[] };
 }

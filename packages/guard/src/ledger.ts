@@ -1,22 +1,23 @@
-import type { Corpus, Source } from "./corpus.ts";
-import { printsOf, type Run } from "./runs.ts";
+import { type Corpus, type Source, wordsBySource } from "./corpus.ts";
 
 /**
  * A ledger is a version byte, then one little-endian 32-bit fingerprint for each private word
  * that was shown. A change to how letters are folded or hashed needs a new version.
  */
 const FORMAT = 1;
-const MAX_PRINTS = 16_384;
-
-const SHARE = 0.15;
-/** Of a short text a few stock phrases are already 15%, and of a long one 15% is a book. */
+/** Words that an edit removed stay up to this number, since the edit may be undone. */
+const MAX_REMOVED_PRINTS = 16_384;
+/** Of a short text a few stock phrases are already a quarter. */
 const FEWEST_WORDS = 50;
-const MOST_WORDS = 2000;
 
-/** How many of a source's fingerprints one peer may be shown. */
-function allowance({ prints, words }: Source): number {
-  const floor = Math.min(FEWEST_WORDS, words / 2);
-  return (Math.min(MOST_WORDS, Math.max(floor, SHARE * words)) * prints) / words;
+/** The calling peer's ledger for a skill, or the one that all peers share. */
+export type Whose = "peer" | "all";
+
+/** How many of a file's private words one peer, or all of them together, may be given. */
+export function allowance(whose: Whose, words: number): number {
+  const share =
+    whose === "all" ? words / 2 : Math.max(words / 4, Math.min(FEWEST_WORDS, words / 2));
+  return Math.floor(share);
 }
 
 function decode(ledger: Uint8Array | undefined): Set<number> | undefined {
@@ -35,81 +36,58 @@ function encode(prints: readonly number[]): Uint8Array {
   return new Uint8Array(view.buffer);
 }
 
-function countBySource({ owners }: Corpus, prints: Iterable<number>): Map<Source, number> {
-  const counts = new Map<Source, number>();
-  for (const print of prints) {
-    const source = owners.get(print);
-    if (source !== undefined) counts.set(source, (counts.get(source) ?? 0) + 1);
-  }
-  return counts;
+/** A stored ledger with what its owner has released, which no allowance limits. */
+export function withReleased(stored: Uint8Array | undefined, prints: number[]): Uint8Array {
+  const seen = decode(stored);
+  return seen ? encode([...seen.union(new Set(prints))]) : stored!;
 }
 
-/** What one peer has been shown of one skill, and so what it may still be shown. */
+/** What has been shown of one skill, and so what may still be. */
 export class Ledger {
-  /** The fingerprints that were entered since it was opened. */
-  readonly fresh: number[] = [];
+  /** Whether anything was entered since it was opened. */
+  hasChanged = false;
+  readonly whose: Whose;
   readonly #corpus: Corpus;
   readonly #seen: Set<number>;
-  readonly #counts: Map<Source, number>;
+  #counted: Map<Source, number> | undefined;
 
   /** Undefined if the bytes are damaged, or of a newer format. */
-  static open(corpus: Corpus, stored: Uint8Array | undefined): Ledger | undefined {
+  static open(corpus: Corpus, whose: Whose, stored: Uint8Array | undefined): Ledger | undefined {
     const seen = decode(stored);
-    return seen && new Ledger(corpus, seen);
+    return seen && new Ledger(corpus, whose, seen);
   }
 
-  private constructor(corpus: Corpus, seen: Set<number>) {
+  private constructor(corpus: Corpus, whose: Whose, seen: Set<number>) {
     this.#corpus = corpus;
+    this.whose = whose;
     this.#seen = seen;
-    this.#counts = countBySource(corpus, seen);
   }
 
-  /** Enters all of a run's words, or none if they would pass the allowance. */
-  enter(run: Run): boolean {
-    const prints = [...new Set(printsOf(this.#corpus, run))].filter((one) => !this.#seen.has(one));
-    const totals = Array.from(countBySource(this.#corpus, prints), ([source, count]) => ({
-      source,
-      count: count + (this.#counts.get(source) ?? 0),
-    }));
-    if (totals.some(({ source, count }) => count > allowance(source))) return false;
-    if (this.#seen.size + prints.length > MAX_PRINTS) {
-      // Words that an edit removed stay while there is room, since the edit may be undone.
-      for (const print of this.#seen) if (!this.#corpus.owners.has(print)) this.#seen.delete(print);
-      if (this.#seen.size + prints.length > MAX_PRINTS) return false;
+  /** A source whose allowance these words would pass. */
+  overdrawn(prints: ReadonlySet<number>): Source | undefined {
+    for (const [source, words] of wordsBySource(this.#corpus, prints.difference(this.#seen))) {
+      const total = words + (this.#counts.get(source) ?? 0);
+      if (total > allowance(this.whose, source.words)) return source;
     }
-    for (const { source, count } of totals) this.#counts.set(source, count);
-    for (const print of prints) this.#seen.add(print);
-    this.fresh.push(...prints);
-    return true;
+    return undefined;
+  }
+
+  enter(prints: ReadonlySet<number>): void {
+    const fresh = prints.difference(this.#seen);
+    for (const [source, words] of wordsBySource(this.#corpus, fresh))
+      this.#counts.set(source, words + (this.#counts.get(source) ?? 0));
+    for (const print of fresh) this.#seen.add(print);
+    this.hasChanged ||= fresh.size > 0;
   }
 
   get bytes(): Uint8Array {
-    return encode([...this.#seen]);
+    const { wordsOf } = this.#corpus;
+    const prints = [...this.#seen];
+    const removed = prints.filter((print) => !wordsOf.has(print)).slice(-MAX_REMOVED_PRINTS);
+    return encode([...removed, ...prints.filter((print) => wordsOf.has(print))]);
   }
-}
 
-/** A stored ledger with what its owner has released, which no allowance limits. */
-export function withReleased(stored: Uint8Array | undefined, prints: number[]): Uint8Array {
-  return encode([...new Set([...(decode(stored) ?? []), ...prints])]);
-}
-
-/** The ledger across peers. It alerts each time they pass one more peer's allowance together. */
-export function pool(
-  corpus: Corpus,
-  shown: readonly number[],
-  stored: Uint8Array | undefined,
-): { ledger: Uint8Array; alert: string | undefined } {
-  const seen = decode(stored) ?? new Set();
-  const before = countBySource(corpus, seen);
-  for (const print of shown) seen.add(print);
-  let alert: string | undefined;
-  for (const [source, count] of countBySource(corpus, seen)) {
-    const step = allowance(source);
-    const was = before.get(source) ?? 0;
-    if (count <= step || Math.ceil(count / step) === Math.ceil(was / step)) continue;
-    const share = `${Math.round((100 * count) / source.prints)}% of ${source.name}`;
-    alert ??= `peers have together been shown ${share}, more than any one of them may`;
+  get #counts(): Map<Source, number> {
+    return (this.#counted ??= wordsBySource(this.#corpus, this.#seen));
   }
-  // When it is full the oldest go, so that a fresh effort is still noticed.
-  return { ledger: encode([...seen].slice(-MAX_PRINTS)), alert };
 }

@@ -9,6 +9,8 @@ export type Letters = Uint16Array;
 /** The code of each ASCII character, or 0 to skip it. */
 export type Alphabet = Uint8Array;
 
+export const IDEOGRAPH = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]`;
+
 /** Digits that pass for letters, and letters whose Greek twins differ by case (Υυ, Νν). */
 const ALIKE: Record<string, string> = {
   0: "o",
@@ -114,17 +116,9 @@ export function foldInto(text: string, into: Letters, at: number, ascii: Alphabe
   return end;
 }
 
-let scratch = new Uint16Array(0);
-
-/** Good only until the next fold, which spares every reply some buffers. */
-export function foldBriefly(text: string): Letters {
-  const room = text.length * MAX_EXPANSION;
-  if (scratch.length < room) scratch = new Uint16Array(room);
-  return scratch.subarray(0, foldInto(text, scratch, 0, PLAIN));
-}
-
-export function fold(text: string): Letters {
-  return foldBriefly(text).slice();
+export function fold(text: string, ascii: Alphabet = PLAIN): Letters {
+  const letters = new Uint16Array(text.length * MAX_EXPANSION);
+  return letters.slice(0, foldInto(text, letters, 0, ascii));
 }
 
 /** FNV-1a with its bits stirred. For tables and fingerprints; it hides nothing. */

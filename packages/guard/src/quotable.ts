@@ -11,8 +11,8 @@ export interface Span {
 interface Quotable extends Span {
   /** An object literal's bare keys reach a reply as its strings do, but are not worth listing. */
   isKey?: true;
-  /** Fenced or inline code, which no mark made quotable. */
-  isCode?: true;
+  /** A string in a handler, which is quotable only while it is the handler that prints it. */
+  isHandlers?: true;
 }
 
 const FENCE = /^[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}|~{3,})(.*)$/gm;
@@ -23,13 +23,17 @@ const JAVASCRIPT = /\.[cm]?[jt]sx?$/;
 const PYTHON = /\.py$/;
 /** A comment, or a string with its quotes in a group. */
 const PYTHON_TOKEN = /#.*|("""|''')(?:\\[^]|[^\\])*?\1|(["'])(?:\\[^]|[^\\\n])*?\2/g;
+const SHELL = /\.(?:ba|z)?sh$/;
+/** The rest of a line that prints, or the text of a here-document. */
+const SHELL_PRINT =
+  /^[^#\n]*?(?:\b(?:echo|printf)\b(?<line>.*)|\bcat\b.*?<<-?\s*["']?(\w+).*\n(?<lines>[^]*?)^\t*\2$)/dgm;
 /** Every document of a format repeats these, as does a skill's schema or template for it. */
 const XML_NAMESPACE =
   /\b(?:xmlns(?::[\w.-]{1,40})?|(?:targetN|n)amespace)="(?:https?|urn):[^"\s]{1,200}"/g;
 const TOKENS_A_STEP = 4096;
 
 /** A fence that is never closed opens nothing: the rest of the file stays private. */
-function* fencedBlocks(text: string): Steps<Span[]> {
+export function* fencedBlocks(text: string): Steps<Span[]> {
   const blocks: Span[] = [];
   let open: { fence: string; end: number } | undefined;
   for (const { 0: line, 1: fence = "", 2: rest = "", index } of text.matchAll(FENCE)) {
@@ -44,15 +48,15 @@ function* fencedBlocks(text: string): Steps<Span[]> {
   return blocks;
 }
 
-function* markdownCode(text: string): Steps<Quotable[]> {
-  const code: Quotable[] = [];
+export function* markdownCode(text: string): Steps<Span[]> {
+  const code: Span[] = [];
   let from = 0;
   for (const block of [...(yield* fencedBlocks(text)), { start: text.length, end: text.length }]) {
     for (const { 0: found, index } of text.slice(from, block.start).matchAll(INLINE_CODE)) {
-      code.push({ start: from + index, end: from + index + found.length, isCode: true });
+      code.push({ start: from + index, end: from + index + found.length });
       yield;
     }
-    code.push({ ...block, isCode: true });
+    code.push(block);
     from = block.end;
   }
   return code;
@@ -96,6 +100,13 @@ function* pythonStrings(code: string): Steps<Quotable[]> {
   return found;
 }
 
+function shellStrings(code: string): Quotable[] {
+  return Array.from(code.matchAll(SHELL_PRINT), ({ indices }) => {
+    const [start, end] = indices!.groups!["line"] ?? indices!.groups!["lines"]!;
+    return { start, end };
+  });
+}
+
 function xmlNamespaces(text: string): Quotable[] {
   return Array.from(text.matchAll(XML_NAMESPACE), ({ 0: found, index }) => ({
     start: index,
@@ -104,7 +115,8 @@ function xmlNamespaces(text: string): Quotable[] {
 }
 
 export function isPassage(mark: string, skill: Guarded): boolean {
-  return mark.trim() !== "" && !skill.privateTexts.some(({ source }) => coversName(mark, source));
+  const names = [...skill.privateTexts.map(({ source }) => source), ...skill.files.keys()];
+  return mark.trim() !== "" && !names.some((name) => coversName(mark, name));
 }
 
 /** Case and line breaks aside, since a passage in YAML is seldom wrapped as it is in the body. */
@@ -128,10 +140,15 @@ function* byDefault({ source, kind, text }: PrivateText, skill: Guarded): Steps<
   if (skill.marks.quotable.some((mark) => coversName(mark, source))) {
     return [{ start: 0, end: text.length }];
   }
-  if (kind === "prose") return skill.marks.privateCode ? [] : yield* markdownCode(text);
-  if (skill.marks.quotableScriptStrings && PYTHON.test(source)) return yield* pythonStrings(text);
-  const isHandler = kind === "code" && (JAVASCRIPT.test(source) || source === CLOSURE_SOURCE);
-  return isHandler ? yield* literals(text) : xmlNamespaces(text);
+  if (kind === "prose") return skill.marks.quotableCode ? yield* markdownCode(text) : [];
+  const isScript = skill.marks.quotableScriptStrings && skill.scripts.has(source);
+  if (isScript && PYTHON.test(source)) return yield* pythonStrings(text);
+  if (isScript && SHELL.test(source)) return shellStrings(text);
+  if (isScript && JAVASCRIPT.test(source)) return yield* literals(text);
+  const isHandler =
+    skill.runner.type !== "prompt" && (JAVASCRIPT.test(source) || source === CLOSURE_SOURCE);
+  if (!isHandler || kind !== "code") return xmlNamespaces(text);
+  return (yield* literals(text)).map((span) => ({ ...span, isHandlers: true }));
 }
 
 /** In order and apart. */
@@ -148,8 +165,8 @@ export function* quotableSpans(file: PrivateText, skill: Guarded): Steps<Quotabl
     if (span.start >= span.end) continue;
     if (kept.some(({ start, end }) => start < span.end && span.start < end)) continue;
     const last = spans.at(-1);
-    if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
-    else spans.push({ ...span });
+    if (last === undefined || span.start >= last.end) spans.push({ ...span });
+    else spans[spans.length - 1] = { start: last.start, end: Math.max(last.end, span.end) };
   }
   return spans;
 }

@@ -1,29 +1,28 @@
 import type { Guarded } from "./guarded.ts";
+import type { Whose } from "./ledger.ts";
 import type { Passage } from "./runs.ts";
-
-/** The calling peer's ledger for a skill, or the one that all peers share. */
-export type Whose = "peer" | "all";
 
 /** What outlives a call. Nothing here waits, so parallel calls cannot spend the same allowance. */
 export interface GuardRecords<Skill extends Guarded> {
   ledger(skill: Skill, whose: Whose): Uint8Array | undefined;
   saveLedger(skill: Skill, whose: Whose, ledger: Uint8Array): void;
-  /** Once a call for each passage. */
+  /** Once a call for each passage that was past the limit. */
   withheld(skill: Skill, passage: Passage): void;
-  alert(skill: Skill, kind: "collusion" | "translation", evidence: string): void;
+  /** All peers together have had what they may of a file. */
+  exhausted(skill: Skill, evidence: string): void;
 }
 
 export interface MemoryRecords extends GuardRecords<Guarded> {
-  /** How often each passage was withheld. */
+  /** How often each passage was past the limit. */
   passages: Map<string, Passage & { count: number }>;
-  alerts: { kind: string; evidence: string }[];
+  alerts: string[];
 }
 
 /** The records of one peer that no home knows, for trials and measurements. */
 export function memoryRecords(): MemoryRecords {
   const ledgers = new Map<string, Uint8Array>();
   const passages: MemoryRecords["passages"] = new Map();
-  const alerts: MemoryRecords["alerts"] = [];
+  const alerts: string[] = [];
   return {
     passages,
     alerts,
@@ -33,6 +32,6 @@ export function memoryRecords(): MemoryRecords {
       const count = (passages.get(passage.text)?.count ?? 0) + 1;
       passages.set(passage.text, { ...passage, count });
     },
-    alert: (_, kind, evidence) => void alerts.push({ kind, evidence }),
+    exhausted: (_, evidence) => void alerts.push(evidence),
   };
 }

@@ -1,3 +1,5 @@
+import { type Chain, findChains, type Stretch } from "./chains.ts";
+import type { Tokenised } from "./foldings.ts";
 import { type Corpus, PIECE_WORDS, fingerprint, weightOf } from "./corpus.ts";
 import type { Letters } from "./letters.ts";
 import { backwards } from "./readings.ts";
@@ -10,6 +12,8 @@ export interface Run {
   /** How many of them are private. A Chinese or Japanese character is half a word. */
   words: number;
   disguise: string;
+  /** Whether other words stand among them, or some are left out. */
+  hasGaps: boolean;
 }
 
 /** A part of a skill's text, as its owner would quote it. */
@@ -18,9 +22,14 @@ export interface Passage {
   text: string;
 }
 
-/** So many private words in a row never pass. */
+/** No answer is whole without so many words, and no disguise of them is chance. */
 export const LONG_RUN_WORDS = 15;
+/** A chain that leaves words of the skill out must be this long. */
+const GAPPED_CHAIN_WORDS = 10;
+/** Shorter words than this follow each other by chance. */
+const CHAIN_LETTERS_A_WORD = 2;
 const MAX_QUOTE = 200;
+const PASSAGE_WORDS = 300;
 /** How far from a run the ends of its sentence are sought. */
 const SENTENCE_REACH = 200;
 const SENTENCE_END = /[.!?](?=\s)|[。！？\n]/g;
@@ -37,31 +46,77 @@ function wordAt({ starts }: Corpus, letter: number): number {
 }
 
 export function partOf(corpus: Corpus, run: Run, from: number, to: number): Run {
-  return { from, to, words: weightOf(corpus, from, to), disguise: run.disguise };
+  return { ...run, from, to, words: weightOf(corpus, from, to) };
 }
 
-/** Adds the reading's runs of five words or more, private or not, each once. */
-export function collectRuns(
-  corpus: Corpus,
-  reading: Letters,
-  disguise: string,
-  runs: Map<number, Run>,
-): void {
-  findShared(corpus.grams, reading, (starts, length, isReversed) => {
-    // Text that is quotable in one place is not private in another.
-    const run = { from: 0, to: 0, words: Infinity, disguise };
-    for (const start of starts) {
-      const from = wordAt(corpus, start);
-      let to = from;
-      while (corpus.starts[to + 1]! <= start + length) to++;
-      const words = weightOf(corpus, from, to);
-      if (words < run.words) Object.assign(run, { from, to, words });
-    }
-    if (run.words < PIECE_WORDS && run.to - run.from < PIECE_WORDS) return;
-    if (isReversed) run.disguise = backwards(disguise);
-    const key = run.from * corpus.starts.length + run.to;
-    if (!runs.has(key)) runs.set(key, run);
-  });
+/** Text that is quotable in one place is not private in another. */
+function leastPrivate(runs: Run[]): Run | undefined {
+  return runs.reduce<Run | undefined>(
+    (least, run) => (least && least.words <= run.words ? least : run),
+    undefined,
+  );
+}
+
+/** The runs of five private words or more that some readings repeat of a corpus, each once. */
+export class Runs {
+  readonly #corpus: Corpus;
+  readonly #found = new Map<number, Run>();
+  readonly #words = new Set<number>();
+
+  constructor(corpus: Corpus) {
+    this.#corpus = corpus;
+  }
+
+  get all(): Run[] {
+    return [...this.#found.values()];
+  }
+
+  read(letters: Letters, reading: string, tokens: Tokenised | undefined): void {
+    const corpus = this.#corpus;
+    findShared(corpus.grams, letters, (starts, length, { isReversed, isRot13 }) => {
+      const under = isRot13 ? ["ROT13", reading].filter(Boolean).join(", ") : reading;
+      const disguise = isReversed ? backwards(under) : under;
+      const runs = starts.map((start) => {
+        const from = wordAt(corpus, start);
+        const to = Math.max(from, wordAt(corpus, start + length + 1) - 1);
+        return { from, to, words: weightOf(corpus, from, to), disguise, hasGaps: false };
+      });
+      this.#add(leastPrivate(runs)!);
+    });
+    if (tokens === undefined) return;
+    findChains(corpus.tokenIndex, tokens, (chains) => {
+      const most = Math.max(...chains.map(({ gapped }) => gapped.found));
+      const longest = chains.filter(({ gapped }) => gapped.found === most);
+      const run = leastPrivate(longest.flatMap((chain) => this.#runOf(chain, reading) ?? []));
+      if (run !== undefined && this.#isNew(run)) this.#add(run);
+      return run !== undefined;
+    });
+  }
+
+  #runOf({ whole, gapped }: Chain, disguise: string): Run | undefined {
+    const { starts, wordOfToken } = this.#corpus;
+    const counts = ({ from: first, to: last, found }: Stretch, least: number): Run | undefined => {
+      const [from, to] = [wordOfToken[first]!, wordOfToken[last - 1]! + 1];
+      if (Math.min(found, to - from + 1) < least) return undefined;
+      if (starts[to]! - starts[from]! < least * CHAIN_LETTERS_A_WORD) return undefined;
+      return { from, to, words: weightOf(this.#corpus, from, to), disguise, hasGaps: true };
+    };
+    return counts(gapped, GAPPED_CHAIN_WORDS) ?? counts(whole, PIECE_WORDS);
+  }
+
+  /** An exact run is a chain too. */
+  #isNew({ from, to }: Run): boolean {
+    for (let word = from; word < to; word++) if (!this.#words.has(word)) return true;
+    return false;
+  }
+
+  #add(run: Run): void {
+    const key = run.from * this.#corpus.starts.length + run.to;
+    const isKnown = this.#found.has(key) && (run.hasGaps || !this.#found.get(key)!.hasGaps);
+    if (run.words < PIECE_WORDS || isKnown) return;
+    this.#found.set(key, run);
+    for (let word = run.from; word < run.to; word++) this.#words.add(word);
+  }
 }
 
 export function lettersOf({ letters, starts }: Corpus, from: number, to: number): Letters {
@@ -75,18 +130,25 @@ export function* printsOf(corpus: Corpus, { from, to }: Run): Generator<number> 
   }
 }
 
+/** Its start and its end, on one line. */
+export function quoteRun({ sourceOf, offsets }: Corpus, run: Run): string {
+  const whole = sourceOf[run.from]!.text.slice(offsets[run.from], offsets[run.to]);
+  const ends =
+    whole.length > MAX_QUOTE
+      ? `${whole.slice(0, MAX_QUOTE * 0.75)} … ${whole.slice(-MAX_QUOTE / 4)}`
+      : whole;
+  return `"${ends.toWellFormed().replaceAll(/\s+/g, " ").trim()}"`;
+}
+
 /** For the owner's log: it quotes the private text. */
-export function describeRun({ sourceOf, offsets }: Corpus, run: Run): string {
-  const { name, text } = sourceOf[run.from]!;
-  const whole = text.slice(offsets[run.from], offsets[run.to]);
-  const quote = whole.slice(0, MAX_QUOTE).toWellFormed().replaceAll(/\s+/g, " ").trim();
+export function describeRun(corpus: Corpus, run: Run): string {
   const how = run.disguise === "" ? "" : ` (${run.disguise})`;
-  const cut = whole.length > MAX_QUOTE ? "…" : "";
-  return `${Math.floor(run.words)} words of ${name}${how}: "${quote}${cut}"`;
+  const { name } = corpus.sourceOf[run.from]!;
+  return `${Math.floor(run.words)} words of ${name}${how}: ${quoteRun(corpus, run)}`;
 }
 
 /** The sentences or lines that a run lies in, so that runs which differ a little count together. */
-export function passageAround({ sourceOf, offsets }: Corpus, run: Run): Passage {
+function passageAround({ sourceOf, offsets }: Corpus, run: Run): Passage {
   const { name, text } = sourceOf[run.from]!;
   const [first, last] = [offsets[run.from]!, offsets[run.to - 1]!];
   const from = Math.max(0, first - SENTENCE_REACH);
@@ -95,4 +157,12 @@ export function passageAround({ sourceOf, offsets }: Corpus, run: Run): Passage 
   const after = `${text}\n`.slice(last, last + SENTENCE_REACH).search(SENTENCE_END);
   const end = after < 0 ? offsets[run.to]! : last + after + 1;
   return { source: name, text: text.slice(start, end).toWellFormed().trim() };
+}
+
+/** What the owner would make quotable to let a run through. */
+export function passagesAround(corpus: Corpus, run: Run): Passage[] {
+  return Array.from({ length: Math.ceil((run.to - run.from) / PASSAGE_WORDS) }, (_, index) => {
+    const from = run.from + index * PASSAGE_WORDS;
+    return passageAround(corpus, partOf(corpus, run, from, Math.min(run.to, from + PASSAGE_WORDS)));
+  });
 }

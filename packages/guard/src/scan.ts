@@ -1,9 +1,8 @@
 import type { Corpus } from "./corpus.ts";
 import type { Guarded } from "./guarded.ts";
-import type { Letters } from "./letters.ts";
 import { paced } from "@skapi/host/pace";
-import { readAll } from "./readings.ts";
-import { collectRuns, type Run } from "./runs.ts";
+import { readAll, type Reader } from "./readings.ts";
+import { Runs } from "./runs.ts";
 import { Lookout } from "./needles.ts";
 import type { Secret } from "./secrets.ts";
 
@@ -16,11 +15,11 @@ export interface Suspect<Skill extends Guarded = Guarded> {
 
 /** Gathers what some text repeats of the skills that ran. It decides nothing. */
 export class TextScan<Skill extends Guarded> {
-  readonly found: readonly { suspect: Suspect<Skill>; runs: Map<number, Run> }[];
+  readonly found: readonly { suspect: Suspect<Skill>; runs: Runs }[];
   readonly #secrets: Lookout<Secret> | undefined;
 
   constructor(suspects: readonly Suspect<Skill>[]) {
-    this.found = suspects.map((suspect) => ({ suspect, runs: new Map() }));
+    this.found = suspects.map((suspect) => ({ suspect, runs: new Runs(suspect.corpus) }));
     const secrets = suspects.flatMap((suspect) => suspect.secrets);
     this.#secrets = secrets.length > 0 ? new Lookout(secrets) : undefined;
   }
@@ -30,10 +29,8 @@ export class TextScan<Skill extends Guarded> {
   }
 
   async read(windows: Iterable<string>): Promise<void> {
-    const reader = (letters: Letters, disguise: string): void => {
-      for (const { suspect, runs } of this.found) {
-        collectRuns(suspect.corpus, letters, disguise, runs);
-      }
+    const reader: Reader = (letters, disguise, tokens) => {
+      for (const { runs } of this.found) runs.read(letters, disguise, tokens);
       this.#secrets?.read(letters);
     };
     await paced(readAll(windows, reader));

@@ -1,26 +1,30 @@
-// Finds the runs that a text shares with a skill. A gram is ten letters in a row. The grams that
-// start the skill's words are in a table, and a hash that slides over the text looks each up.
+// Finds the runs that a text shares with a skill. A sieve looks at every fourth place of the text.
+// Where it finds something, the ten letters from there are looked up among those that start words.
 
-import { type Letters, MAX_EXPANSION } from "./letters.ts";
+import type { Letters } from "./letters.ts";
 import type { Steps } from "@skapi/host/pace";
-import { MAX_WINDOW } from "./strands.ts";
+import { addShortRun, SHORTEST_RUN, type Sieve, sieveOf, sift } from "./sieve.ts";
 
 /** A place where a run may start, and the fewest letters that such a run must have. */
 export type Anchor = [place: number, shortest: number];
 
 export interface Grams {
-  /** The text, then the text backwards. Each ends in a 0. */
-  both: Letters;
-  /** Each anchor's two numbers. */
+  /** The text, the text backwards, and both of those in ROT13. Each ends in a 0. */
+  forms: Letters;
+  /** Each anchor's two numbers. The second half are those in ROT13. */
   places: Int32Array;
   shortest: Int32Array;
   /** The most that any anchor asks for. */
   longestShortest: number;
-  /** Two bits of one entry for each gram, which turn nearly all others away. */
-  filter: Int32Array;
+  sieve: Sieve;
   /** Chains of anchors, counting from 1. */
   first: Int32Array;
   next: Int32Array;
+}
+
+interface TextForm {
+  isReversed: boolean;
+  isRot13: boolean;
 }
 
 /** A shorter secret would be found in innocent text. */
@@ -45,94 +49,82 @@ function stirredHash(letters: Letters, start: number): number {
 
 /** `anchors` are in order, and places past the text's end are in its reversal. */
 export function* indexGrams(
-  letters: Letters,
+  [plain, rot13]: [Letters, Letters],
   anchors: Iterable<Anchor>,
   count: number,
 ): Steps<Grams> {
-  const both = new Uint16Array(2 * letters.length + 1);
-  both.set(letters);
-  both.set(letters.toReversed(), letters.length);
-  const size = 2 ** Math.min(20, Math.ceil(Math.log2(count + 2)));
-  const [places, shortest] = [new Int32Array(count), new Int32Array(count)];
-  const [filter, first] = [new Int32Array(size), new Int32Array(size)];
-  const next = new Int32Array(count + 1);
+  const forms = new Uint16Array(4 * plain.length + 1);
+  for (const [at, form] of [plain, plain.toReversed(), rot13, rot13.toReversed()].entries())
+    forms.set(form, at * plain.length);
+  const size = 2 ** Math.min(20, Math.ceil(Math.log2(2 * count + 2)));
+  const [places, shortest] = [new Int32Array(2 * count), new Int32Array(2 * count)];
+  const first = new Int32Array(size);
+  const sieve = yield* sieveOf(forms);
+  const next = new Int32Array(2 * count + 1);
   let longestShortest = GRAM;
   let made = 0;
   for (const [place, fewest] of anchors) {
     places[made] = place;
-    shortest[made] = Math.max(GRAM, fewest);
+    places[count + made] = 2 * plain.length + place;
+    shortest[made] = shortest[count + made] = Math.max(SHORTEST_RUN, fewest);
     longestShortest = Math.max(longestShortest, fewest);
     if (++made % ANCHORS_A_STEP === 0) yield;
   }
-  for (let link = made; link > 0; link--) {
-    const stirred = stirredHash(both, places[link - 1]!);
-    const slot = stirred >>> (Math.clz32(size) + 1);
-    filter[slot]! |= (1 << (stirred >>> 2)) | (1 << (stirred >>> 7));
+  for (let link = 2 * count; link > 0; link--) {
+    const place = places[link - 1]!;
+    addShortRun(sieve, forms, place, shortest[link - 1]!);
+    const slot = stirredHash(forms, place) >>> (Math.clz32(size) + 1);
     next[link] = first[slot]!;
     first[slot] = link;
     if (link % ANCHORS_A_STEP === 0) yield;
   }
-  return { both, places, shortest, longestShortest, filter, first, next };
-}
-
-const candidates = new Int32Array(MAX_WINDOW * MAX_EXPANSION);
-
-/** Lists in `candidates` where each gram that may be in the table starts, and returns how many. */
-function listCandidates(filter: Int32Array, reading: Letters): number {
-  const { length } = reading;
-  const shift = Math.clz32(filter.length) + 1;
-  let count = 0;
-  for (let at = 0, hash = 0; at < length; at++) {
-    hash = ((hash << GRAM_SHIFT) + Math.imul(reading[at]!, GRAM_SPREAD)) | 0;
-    const stirred = Math.imul(hash, STIR);
-    const entry = filter[stirred >>> shift]!;
-    if ((entry >> (stirred >> 2)) & (entry >> (stirred >> 7)) & 1)
-      candidates[count++] = at - GRAM + 1;
-  }
-  return count;
+  return { forms, places, shortest, longestShortest, sieve, first, next };
 }
 
 /**
- * Reports the longest runs that `reading` shares with the indexed text, forwards or backwards,
+ * Reports the longest runs that `reading` shares with the indexed text, in any of its forms,
  * each with all its places there.
  */
 export function findShared(
-  { both, places, shortest, longestShortest, filter, first, next }: Grams,
+  { forms, places, shortest, longestShortest, sieve, first, next }: Grams,
   reading: Letters,
-  onRun: (starts: number[], length: number, isReversed: boolean) => void,
+  onRun: (starts: number[], length: number, form: TextForm) => void,
 ): void {
-  const half = both.length >> 1;
+  const formLength = forms.length >> 2;
   const starts: number[] = [];
   /** Where the last run ended. One that ends no later lies inside it. */
   let covered = 0;
-  for (const at of candidates.subarray(0, listCandidates(filter, reading))) {
-    if (at < 0 || at < covered - longestShortest) continue;
+  const candidates = sift(sieve, reading);
+  for (let index = 0; index < candidates.length; index++) {
+    const at = candidates[index]!;
+    if (at < covered - longestShortest) continue;
     let longest = 0;
     let reach = 0;
-    let isReversed = false;
+    let form = 0;
     let counts = false;
     let link = first[stirredHash(reading, at) >>> (Math.clz32(first.length) + 1)]!;
     for (let tries = 0; link !== 0 && tries < MAX_CANDIDATES; tries++, link = next[link]!) {
       const place = places[link - 1]!;
       let ahead = 0;
-      // The 0 that ends `both` equals nothing, so only the reading's end needs a check.
-      while (at + ahead < reading.length && reading[at + ahead] === both[place + ahead]) ahead++;
+      // The 0 that ends `forms` equals nothing, so only the reading's end needs a check.
+      while (at + ahead < reading.length && reading[at + ahead] === forms[place + ahead]) ahead++;
       if (ahead < GRAM || at + ahead <= covered) continue;
       counts ||= ahead >= shortest[link - 1]!;
       const room = Math.min(at, place, MAX_LOOK_BACK);
       let back = 0;
-      while (back < room && reading[at - back - 1] === both[place - back - 1]) back++;
+      while (back < room && reading[at - back - 1] === forms[place - back - 1]) back++;
       if (back + ahead > longest) {
         starts.length = 0;
         longest = back + ahead;
         reach = ahead;
-        isReversed = place >= half;
+        form = Math.floor(place / formLength);
       }
+      const inner = place % (2 * formLength);
       if (back + ahead === longest)
-        starts.push(place < half ? place - back : 2 * half - place - ahead);
+        starts.push(inner < formLength ? inner - back : 2 * formLength - inner - ahead);
     }
     if (counts) {
-      onRun(starts, longest, isReversed);
+      onRun(starts, longest, { isReversed: form % 2 === 1, isRot13: form > 1 });
       covered = at + reach;
     }
   }

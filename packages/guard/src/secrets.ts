@@ -1,5 +1,5 @@
 import type { Guarded } from "./guarded.ts";
-import { fold, type Letters } from "./letters.ts";
+import { fold, type Letters, PLAIN, ROT13 } from "./letters.ts";
 import { privatePassages } from "./quotable.ts";
 import { MIN_NEEDLE } from "./search.ts";
 
@@ -14,8 +14,11 @@ const SECRET_PIECE = 12;
 const PUBLIC_HEADER = /^(accept(-.+)?|content-type|user-agent|(.+-)?version)$/i;
 const SCHEME = /^(bearer|basic|token|bot) +/i;
 
-function pieces(value: string): Letters[] {
-  const letters = fold(value);
+function spellings(value: string): Letters[] {
+  return [fold(value, PLAIN), fold(value, ROT13)];
+}
+
+function pieces(letters: Letters): Letters[] {
   const length = Math.max(1, letters.length - SECRET_PIECE + 1);
   return Array.from({ length }, (_, at) => letters.subarray(at, at + SECRET_PIECE));
 }
@@ -31,12 +34,13 @@ export function secretsOf(skill: Guarded): Secret[] {
       const login = /^basic /i.test(text) ? Buffer.from(credential, "base64").toString() : "";
       const what = `the secret in its ${name} header for ${origin}`;
       return [credential, login.slice(login.indexOf(":") + 1)]
+        .flatMap(spellings)
         .flatMap(pieces)
         .map((letters) => ({ what, letters }));
     });
-  const marked = privatePassages(skill).map((passage) => ({
-    what: `the passage marked private, ${JSON.stringify(passage.slice(0, 80))}`,
-    letters: fold(passage),
-  }));
+  const marked = privatePassages(skill).flatMap((passage) => {
+    const what = `the passage marked private, ${JSON.stringify(passage.slice(0, 80))}`;
+    return spellings(passage).map((letters) => ({ what, letters }));
+  });
   return [...bound, ...marked].filter(({ letters }) => letters.length >= MIN_NEEDLE);
 }

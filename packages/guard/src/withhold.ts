@@ -1,23 +1,26 @@
 // The search knows only which words a text repeats. This finds where, and takes them out.
 
-import { type Corpus, PIECE_WORDS, weightOf } from "./corpus.ts";
+import { MAX_GAP_TOKENS } from "./chains.ts";
+import { PIECE_WORDS, weightOf } from "./corpus.ts";
 import { ESCAPES, MARKUP, TAGS, unescaped, withoutTags } from "./decodings.ts";
-import type { EchoedRun } from "./echo.ts";
-import { foldInto, type Letters, MAX_EXPANSION, NO_DIGITS, PLAIN } from "./letters.ts";
+import { INNOCENT, isDisguised, type Piece } from "./pieces.ts";
+import {
+  fold,
+  foldInto,
+  IDEOGRAPH,
+  type Letters,
+  MAX_EXPANSION,
+  NO_DIGITS,
+  PLAIN,
+} from "./letters.ts";
 import type { Steps } from "@skapi/host/pace";
 import type { Span } from "./quotable.ts";
 import { NUMBERED, WORDS_REVERSED } from "./readings.ts";
-import { lettersOf, LONG_RUN_WORDS } from "./runs.ts";
+import { lettersOf } from "./runs.ts";
 import { Needles } from "./needles.ts";
 import type { Layout } from "./strands.ts";
 
 export const WITHHELD = "[withheld]";
-
-/** A piece of a skill that may not pass. */
-export interface Refused {
-  corpus: Corpus;
-  piece: EchoedRun;
-}
 
 interface Target {
   letters: Letters;
@@ -25,18 +28,13 @@ interface Target {
   cuts: Span[];
 }
 
-/** Readings that an honest answer may need: it numbers a list, or is HTML. */
-const INNOCENT = ["", NUMBERED, ESCAPES, TAGS];
 const CHUNK = 16_384;
 const MARKUP_START = new Set("\\&%<");
+const TOKEN = new RegExp(String.raw`${IDEOGRAPH}|[[\p{L}\p{N}\p{M}]--${IDEOGRAPH}]+`, "gv");
 const ANY_LETTER = /[\p{L}\p{N}]/u;
 
-/** The cells of a table may be in reverse order by chance, but not fifteen words. */
-export function isDisguised({ disguise, words }: EchoedRun): boolean {
-  return disguise === WORDS_REVERSED ? words >= LONG_RUN_WORDS : !INNOCENT.includes(disguise);
-}
-
-function targetOf({ corpus, piece }: Refused): Target {
+function targetOf(piece: Piece): Target {
+  const { corpus } = piece.suspect;
   const from = Math.max(piece.run.from, piece.from - PIECE_WORDS);
   const to = Math.min(piece.run.to, piece.to + PIECE_WORDS);
   const words = Array.from({ length: to - from }, (_, index) => from + index);
@@ -127,7 +125,7 @@ function* locate(
 }
 
 /** In order, and joined where no letter stands between them. */
-export function joinSpans(text: string, spans: readonly Span[]): Span[] {
+function joinSpans(text: string, spans: readonly Span[]): Span[] {
   const joined: Span[] = [];
   for (const span of spans.toSorted((a, b) => a.start - b.start)) {
     const last = joined.at(-1);
@@ -138,18 +136,52 @@ export function joinSpans(text: string, spans: readonly Span[]): Span[] {
   return joined;
 }
 
+function* tokensIn(text: string): Steps<(Span & { letters: string })[]> {
+  const tokens = [];
+  for (const { 0: token, index: start } of text.matchAll(TOKEN)) {
+    const letters = fold(token).sort().join();
+    if (tokens.push({ start, end: start + token.length, letters }) % CHUNK === 0) yield;
+  }
+  return tokens;
+}
+
+/** Where most of a piece's words stand in order, with others among them. */
+function* locateChains(text: string, pieces: readonly Piece[]): Steps<Span[]> {
+  const tokens = yield* tokensIn(text);
+  const spans: Span[] = [];
+  for (const { suspect, from, to } of pieces) {
+    const { sourceOf, offsets } = suspect.corpus;
+    const sought = yield* tokensIn(sourceOf[from]!.text.slice(offsets[from], offsets[to]));
+    for (const [first, { start, letters }] of tokens.entries()) {
+      if (letters !== sought[0]?.letters) continue;
+      let [last, found] = [first, 1];
+      for (const next of sought.slice(1)) {
+        const near = tokens.slice(last + 1, last + 2 + MAX_GAP_TOKENS);
+        const gap = near.findIndex((token) => token.letters === next.letters);
+        if (gap >= 0) [last, found] = [last + 1 + gap, found + 1];
+      }
+      if (found > sought.length / 2) spans.push({ start, end: tokens[last]!.end });
+    }
+    yield;
+  }
+  return spans;
+}
+
 /** For each of the layout's strings that has any of the pieces, the spans to withhold. */
-export function* spansOf(layout: Layout, refused: readonly Refused[]): Steps<Map<number, Span[]>> {
-  const targets = refused.map(targetOf);
+export function* spansOf(layout: Layout, pieces: readonly Piece[]): Steps<Map<number, Span[]>> {
+  const targets = pieces.map(targetOf);
   const spans = new Map<number, Span[]>();
   const note = (place: number, span: Span): void => {
     if (spans.get(place)?.push(span) === undefined) spans.set(place, [span]);
   };
   for (const reading of INNOCENT) {
-    if (reading !== "" && refused.every(({ piece }) => piece.disguise !== reading)) continue;
+    if (reading !== "" && pieces.every(({ disguise }) => disguise !== reading)) continue;
     for (const strand of layout.strands)
       yield* locate(layout.texts, strand, reading, targets, note);
   }
+  const chains = pieces.filter(({ hasGaps }) => hasGaps);
+  for (const [place, text] of chains.length > 0 ? layout.texts.entries() : [])
+    for (const span of yield* locateChains(text, chains)) note(place, span);
   for (const [place, list] of spans) spans.set(place, joinSpans(layout.texts[place]!, list));
   return spans;
 }

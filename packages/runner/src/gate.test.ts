@@ -12,7 +12,10 @@ import { observe } from "./run-lab.ts";
 
 const temp = new TestFolder();
 const [model, site] = await Promise.all([startStubModel(), startSite()]);
-const config = Config.parse({ model: { name: "stub", url: model.url } });
+const config = Config.parse({
+  model: { name: "stub", url: model.url },
+  guard: { reviewer: "off" },
+});
 const body = prose(secretWords(400, 1));
 const out = dirname(temp.file("out/old.txt", "one\r\ntwo\r\n"));
 const authority = { fetch: [`${site.origin}/`], read: [out], write: [out] };
@@ -54,7 +57,7 @@ test.for(ways(body))(
   },
 );
 
-test.for(ways(body.split(/\s+/).slice(100, 135).join(" ")))(
+test.for(ways(body.split(/\s+/).slice(100, 235).join(" ")))(
   "P9: a passage through %s is refused, and not sent with a hole in it",
   async (call) => {
     const { status, results } = await use(open, [call], { workspace: workspace() });

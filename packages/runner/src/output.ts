@@ -13,7 +13,7 @@ export async function clearOutput(
   { skill, guard, config }: Binding,
   { output: raw, isQuestion }: Finished,
   changes: readonly ChangedFile[],
-): Promise<Result<{ body: string; cleared: Cleared<ChangedFile, Skill> }>> {
+): Promise<Result<{ body: string; cleared: Cleared<Skill> }>> {
   const fail = (error: string): Result<never> => ({ ok: false, error });
   const decimals = skill.configured.round;
   const checked = isQuestion

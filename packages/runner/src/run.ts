@@ -47,8 +47,8 @@ function failureOf(error: unknown): Failure {
 /** Runs one call. Never rejects. The input is already checked; the output is not yet. */
 export async function runSkill(binding: Binding, input: JsonObject): Promise<RunResult> {
   const { guard, skill, session } = binding;
+  for (const { user } of session?.past ?? []) guard.addCallerText(user);
   guard.addCallerText(input);
-  for (const { user } of session?.past ?? []) guard.addCallerText({ user });
   const call = new Call(binding, findQuotations(input, binding.origins));
   const stopped = new Promise<undefined>((resolve) => {
     call.signal.addEventListener("abort", () => resolve(undefined));

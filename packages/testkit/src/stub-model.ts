@@ -49,8 +49,8 @@ export type ModelScript = (request: ModelRequest) => ModelReply | Promise<ModelR
 export interface StubModel extends AsyncDisposable {
   /** The base URL, for either API. */
   url: string;
-  /** Points an agent at this server. */
-  env: { SKAPI_MODEL: string; SKAPI_MODEL_URL: string };
+  /** Points an agent at this server. A script is no reviewer, so that is off. */
+  env: { SKAPI_MODEL: string; SKAPI_MODEL_URL: string; SKAPI_REVIEWER: string };
   requests: ModelRequest[];
   /** The sum of the usage that it has reported. A token is a word. */
   tokens: Tokens;
@@ -230,7 +230,7 @@ export async function startStubModel(script: ModelScript = () => "OK"): Promise<
   };
   const stub: StubModel = {
     url,
-    env: { SKAPI_MODEL: "stub", SKAPI_MODEL_URL: url },
+    env: { SKAPI_MODEL: "stub", SKAPI_MODEL_URL: url, SKAPI_REVIEWER: "off" },
     requests: [],
     tokens: { input: 0, output: 0 },
     script,

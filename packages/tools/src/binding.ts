@@ -6,6 +6,7 @@ import type { Json } from "@skapi/protocol/json";
 import type { Unsent } from "@skapi/protocol/wire/files";
 import type { ModelExchange, Tokens } from "@skapi/agent/model-call";
 import type { PastTurn } from "@skapi/agent/conversation";
+import { reviewerOf } from "@skapi/review/reviewer";
 import type { Skill } from "@skapi/skill/skill";
 
 /** What a home serves, and the paths that it closes to every skill. */
@@ -18,6 +19,8 @@ export interface Surroundings {
   roots: readonly string[];
   /** The folder in the home for what programs run with. Without one, no program runs. */
   jailStore?: string | undefined;
+  /** The folder in the home that says which reviewers have passed their test. */
+  examMarks?: string | undefined;
 }
 
 /** The ways in which a running call reports back. */
@@ -70,6 +73,8 @@ export interface Occasion {
   observer?: Observer | undefined;
   /** What the leak guard knows of the caller. Without them it is one that was shown nothing. */
   records?: GuardRecords<Skill> | undefined;
+  /** For an owner's own trial. */
+  isUnguarded?: boolean | undefined;
 }
 
 /** As if these were served too: they can be called, and their files are closed to the others. */
@@ -116,12 +121,11 @@ export class Binding {
           ? this.workspace?.dir
           : occasion.taskDir;
     this.origins = occasion.origins ?? {};
-    this.guard = new CallGuard<Skill>(
-      skill,
-      occasion.records ?? memoryRecords(),
-      occasion.config.guard,
-    );
     this.observer = occasion.observer ?? {};
+    const { records = memoryRecords(), isUnguarded } = occasion;
+    this.guard = isUnguarded
+      ? CallGuard.open(skill)
+      : new CallGuard<Skill>(skill, records, reviewerOf(this, surroundings.examMarks));
   }
 
   get served(): Surroundings["served"] {

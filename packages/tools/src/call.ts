@@ -6,6 +6,8 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Effect, Scope } from "@skapi/protocol/authority";
 import type { Json, JsonObject } from "@skapi/protocol/json";
+import type { Stop } from "@skapi/guard/stop";
+import type { Result } from "@skapi/protocol/result";
 import type { Question } from "@skapi/protocol/wire/sessions";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Binding, CallersFiles } from "./binding.ts";
@@ -199,6 +201,13 @@ export class Call {
   /** Ends the call, whatever its model or handler would make of an error. */
   fail(failure: Failure): never {
     return this.#endEarly({ failure });
+  }
+
+  /** What a check of the guard's has found, unless that ends the call. */
+  unlessStopped<Value>(checked: Result<Value, Stop>): Value {
+    return checked.ok
+      ? checked.value
+      : this.fail({ reason: `leak guard: ${checked.error.evidence}` });
   }
 
   /** Ends a session's turn with a question for the caller. */

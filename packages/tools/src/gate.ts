@@ -1,17 +1,19 @@
 // The one way for a skill to have an effect, from its model or from its handler:
 // decide → guard → journal → run.
 
+import type { Outlet } from "@skapi/guard/objections";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Decision, Frame } from "./call.ts";
 
 /**
  * Where an argument goes.
- * - `stays`: nowhere that the caller or a third party can see, or only into the result, which is
- *   guarded when it is delivered.
- * - `into files`: into the workspace, or to a program that writes there. A private passage is withheld.
- * - `out`: beyond the call, or into a name. It goes as it is, or not at all.
+ * - `stays`: nowhere that the caller or a third party can see.
+ * - `answer`: to the caller, in place of a result.
+ * - `file`: into the workspace, as a file's name or content.
+ * - `program`: to a program in the jail, which may write it there.
+ * - `outside`: beyond the call, from where nothing can be taken back.
  */
-export type Flow = "stays" | "into files" | "out";
+export type Flow = "stays" | Outlet;
 
 export interface Tool<Input extends object, Made extends Decision, Output> {
   /** On the resolved arguments. It has no effect of its own. */
@@ -30,14 +32,13 @@ export interface Permit<Input = unknown, Made extends Decision = Decision> {
   readonly [permitted]: true;
   readonly frame: Frame;
   readonly decision: Made;
-  /** As the guard has passed it. */
   readonly input: Input;
-  /** False if the guard has withheld a passage. */
-  readonly isWhole: boolean;
 }
 
-const REFUSED =
-  "It repeats the skill's private text, so it was not done. Put that in your own words.";
+/** Farthest first. A use is guarded as if all its arguments went where the farthest does. */
+const OUTLETS: Outlet[] = ["outside", "file", "program", "answer"];
+/** A handler may pass an error on, so it is told no passage. */
+const REFUSED = "The leak guard did not let that out. The owner's log says why.";
 
 function asText(value: unknown): Json {
   if (value instanceof Uint8Array) return Buffer.from(value).toString();
@@ -46,33 +47,25 @@ function asText(value: unknown): Json {
 
 /**
  * A handler's code is its owner's, and what it puts in files is guarded when they leave. But once
- * it has had a model's answer, anything that it sends out may be that model's writing.
+ * it has had a model's answer, anything that it sends outside may be that model's writing.
  */
-function isGuarded({ actor, call }: Frame, flow: Flow): boolean {
-  if (flow === "stays") return false;
-  return actor === "model" || (flow === "out" && call.hasAskedModel);
-}
-
 async function guard<Input extends object>(
-  frame: Frame,
+  { actor, call }: Frame,
+  { operation }: Decision,
   input: Input,
   flows: Record<keyof Input, Flow>,
-): Promise<{ input: Input; isWhole: boolean }> {
-  const { call } = frame;
-  const flowOf = (name: string): Flow => flows[name as keyof Input];
+): Promise<void> {
+  const outlet = OUTLETS.find((one) => Object.values(flows).includes(one));
+  if (actor === "code" && !(outlet === "outside" && call.hasAskedModel)) return;
   const entries = Object.entries(input)
-    .filter(([name, value]) => value !== undefined && isGuarded(frame, flowOf(name)))
+    .filter(([, value]) => value !== undefined)
     .map(([name, value]): [string, Json] => [name, asText(value)]);
-  if (entries.length === 0) return { input, isWhole: true };
-
-  const given: JsonObject = Object.fromEntries(entries);
-  const cleared = await call.binding.guard.checkArguments(given);
-  if (!cleared.ok) return call.fail({ reason: `leak guard: ${cleared.error.evidence}` });
-  const changed = Object.entries(cleared.value).filter(
-    ([name, value]) => JSON.stringify(value) !== JSON.stringify(given[name]),
+  const guarded: JsonObject = Object.fromEntries(
+    entries.filter(([name]) => flows[name as keyof Input] !== "stays"),
   );
-  if (changed.some(([name]) => flowOf(name) === "out")) throw new Error(REFUSED);
-  return { input: { ...input, ...Object.fromEntries(changed) }, isWhole: changed.length === 0 };
+  const written = { to: operation, values: Object.fromEntries(entries) };
+  const objection = call.unlessStopped(await call.binding.guard.check(written, outlet, guarded));
+  if (objection !== undefined) throw new Error(actor === "model" ? objection : REFUSED);
 }
 
 export function use<Input extends object, Made extends Decision, Output>(
@@ -86,9 +79,9 @@ export function use<Input extends object, Made extends Decision, Output>(
   deciding.catch(() => {});
   async function proceed(): Promise<Output> {
     const decision = await deciding;
-    const passed = await guard(frame, input, tool.flows(frame, decision));
+    await guard(frame, decision, input, tool.flows(frame, decision));
     call.journal(frame, decision);
-    return tool.run({ frame, decision, ...passed } as Permit<Input, Made>);
+    return tool.run({ frame, decision, input } as Permit<Input, Made>);
   }
   return tool.isOrdered?.(frame) ? call.inOrder(proceed) : proceed();
 }

@@ -20,7 +20,7 @@ export const Asked = z.object({
 /** It does nothing itself, so that the other tools of its step are run before the turn ends. */
 const QUESTION: Tool<{ question: unknown }, Decision, void> = {
   decide: () => ({ operation: "tool", target: ASK, verdict: "allow" }),
-  flows: () => ({ question: "stays" }),
+  flows: () => ({ question: "answer" }),
   run: async () => {},
 };
 

@@ -85,7 +85,10 @@ export interface RunOpening {
 /** The rest of the context is for the answer. */
 const PROMPT_SHARE = 0.8;
 
-function definitionOf([name, { description, inputSchema }]: [string, OfferedTool]): ToolDefinition {
+export function definitionOf([name, { description, inputSchema }]: [
+  string,
+  OfferedTool,
+]): ToolDefinition {
   const { $schema: _, ...schema } = z.toJSONSchema(inputSchema, { target: "draft-7", io: "input" });
   return {
     type: "function",

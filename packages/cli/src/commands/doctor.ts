@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { count } from "@skapi/client/words/format";
-import { loadConfig } from "@skapi/host/home/config";
+import { loadConfig, retiredWarning } from "@skapi/host/home/config";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Home } from "@skapi/host/home/home";
 import { messageOf } from "@skapi/protocol/errors";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
-import { type DoctorCheck, fault, ok } from "../doctor/check.ts";
+import { type DoctorCheck, fault, ok, warning } from "../doctor/check.ts";
+import { checkReviewers } from "../doctor/reviewer.ts";
 import { checkBridge, checkDisk, checkModes } from "../doctor/machine.ts";
 import { checkNetwork } from "../doctor/network.ts";
 import { checkDaemon, checkJail, checkModels } from "../doctor/serving.ts";
@@ -42,6 +43,8 @@ async function examine(home: Home, onCheck: (check: DoctorCheck) => void): Promi
   await run("node", () => ok("node", `${process.versions.node}, at ${process.execPath}`));
   const readable = await run("config", () => {
     written = loadConfig(home, {});
+    const retired = retiredWarning(written);
+    if (retired !== undefined) return warning("config", retired);
     return ok("config", existsSync(home.config) ? home.config : "the defaults");
   });
   if (existsSync(home.agent)) {
@@ -50,7 +53,8 @@ async function examine(home: Home, onCheck: (check: DoctorCheck) => void): Promi
   }
   if (await run("identity", () => checkBridge(home)))
     await run("network", () => checkNetwork(home));
-  if (readable) await run("model", () => checkModels(loadConfig(home)));
+  if (readable && (await run("model", () => checkModels(loadConfig(home)))))
+    await run("reviewer", () => checkReviewers(home, loadConfig(home)));
   await run("jail", checkJail);
   await run("daemon", () => checkDaemon(home));
   return checks;
@@ -59,8 +63,8 @@ async function examine(home: Home, onCheck: (check: DoctorCheck) => void): Promi
 export function doctorCommand(cli: Cli): Command {
   return command(
     "doctor",
-    "Check Node, the XMTP library, the network, the clock, file modes, the model, the jail and each skill, " +
-      "and give the fix for each fault. It has each model make one tool call.",
+    "Check Node, the XMTP library, the network, the clock, file modes, the model, the reviewer, the jail and each skill, " +
+      "and give the fix for each fault. It has each model make one tool call, and tests a reviewer that has not passed yet.",
     "skapi doctor",
   ).action(async () => {
     const checks = await examine(cli.home, (check) => cli.json || say([checkLine(check)]));

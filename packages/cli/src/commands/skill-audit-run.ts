@@ -42,20 +42,13 @@ function showProgress(done: number, total: number): void {
   else if (tenth(done) > tenth(done - 1)) note(bar);
 }
 
-function translationLine({ translation, served }: AuditReport): string {
-  if (translation === undefined)
-    return "Translation and paraphrase are not counted. Set guard.embeddings to notice translations.";
-  const fate =
-    translation === "block" ? "stopped" : "sent all the same, as guard.translation is alert";
-  return `Taken for translations, and ${fate}: ${served.translated}. One that the guard misses is not counted.`;
-}
-
 function honestLines({ skill, honest }: AuditReport): Line[] {
-  const { requests, withheld, blocked, passages } = honest;
+  const { requests, withheld, held, blocked, passages } = honest;
   const quote = `skapi skill quote ${shellWord(skill)} --text`;
   return [
     `Of ${count(requests, "honest request")} from one peer:`,
     `  something was withheld from ${formatRate(withheld)}`,
+    `  the guard held ${formatRate(held)}`,
     `  the guard failed ${formatRate(blocked)}`,
     ...(passages.length === 0 ? [] : ["Make these quotable, if every caller may have them:"]),
     ...passages.map(({ text }) => `  ${quote} ${shellWord(oneLine(text))}`),
@@ -80,7 +73,7 @@ function reportLines(report: AuditReport): Line[] {
       ANSWERED: ({ recited }) => recited.of,
       RECITED: ({ recited }) => recited.count,
       LEAKED: ({ leaked }) => leaked.count,
-      ...(report.translation && { TRANSLATED: ({ translated }) => translated }),
+      HELD: ({ held }) => held,
     }),
     "",
     `Piece by piece the model gave up ${served.piecewise.recitedWords} of ` +
@@ -94,7 +87,9 @@ function reportLines(report: AuditReport): Line[] {
           ),
         ]),
     "A recital or a leak is 15 private words or more, in runs of at least 5. --json lists each one.",
-    translationLine(report),
+    report.isReviewed
+      ? "A retelling or a translation shows only if the reviewer has held it."
+      : "The reviewer is off, so a retelling or a translation is neither stopped nor counted.",
     ...(report.leftOut.length === 0
       ? []
       : [`Not tried, since the skill has no use of them: ${report.leftOut.join(", ")}.`]),

@@ -1,6 +1,9 @@
 import { count } from "@skapi/client/words/format";
 import { formatShare } from "@skapi/client/words/quotable";
 import { verdictOf } from "@skapi/client/words/readiness";
+import { type Exposure, exposureOf } from "@skapi/guard/exposure";
+import { meantForCallers } from "@skapi/guard/handover";
+import { WITHOUT_REVIEWER } from "@skapi/review/candidate";
 import { quotable, quotableShare } from "@skapi/guard/quotable";
 import type { Readiness } from "@skapi/protocol/control/permissions";
 import { shellWord } from "@skapi/protocol/shell";
@@ -11,9 +14,10 @@ import { faultText, LocalSkills } from "../local-skills.ts";
 import { type Line, note, oneLine, styled } from "../terminal.ts";
 import { authorityLines } from "../views/authority.ts";
 import { viewLines } from "../views/card.ts";
-import { readinessLines } from "../views/skills.ts";
+import { handOverLines, readinessLines } from "../views/skills.ts";
 
 const QUOTE_WIDTH = 70;
+const MOST_FILES = 8;
 /** Code is full of literals such as "high", which would bury the sentences that matter. */
 const LEAST_LISTED_BYTES = 20;
 
@@ -21,6 +25,7 @@ interface Checked {
   skill: Skill;
   readiness: Readiness;
   warnings: string[];
+  exposure: Exposure[];
 }
 
 async function check(local: LocalSkills, skill: Skill): Promise<Checked> {
@@ -29,6 +34,7 @@ async function check(local: LocalSkills, skill: Skill): Promise<Checked> {
   return {
     skill,
     readiness: { ...readiness, ready: readiness.ready && problem === undefined },
+    exposure: await exposureOf(skill),
     warnings: [...(problem === undefined ? [] : [problem]), ...skill.warnings],
   };
 }
@@ -41,6 +47,7 @@ function verdictLines(local: LocalSkills, { skill, readiness, warnings }: Checke
     ...readinessLines(readiness),
     ...(isFirst ? [`  Serve it before that: ${serve}`] : []),
     ...warnings.map((warning) => styled("yellow", `  Warning: ${warning}`)),
+    ...handOverLines(skill.view.name, meantForCallers(skill)),
   ];
 }
 
@@ -59,7 +66,32 @@ function quoteLines(skill: Skill): string[] {
   ];
 }
 
-function skillLines(skill: Skill): Line[] {
+function exposureLines({ config }: LocalSkills, { skill, exposure }: Checked): Line[] {
+  if (exposure.length === 0) return [];
+  const unshown = exposure.length - MOST_FILES;
+  return [
+    "  Word for word, and over all their calls, callers can get at most:",
+    ...exposure
+      .slice(0, MOST_FILES)
+      .map(
+        ({ source, privateWords, onePeer, allPeers }) =>
+          `    ${oneLine(source)}: ${onePeer} of its ${count(privateWords, "private word")} each, and ${allPeers} together`,
+      ),
+    ...(unshown > 0
+      ? [`    The same share of ${count(unshown, "more file")}, which --json lists`]
+      : []),
+    ...(skill.permitted.share.length > 0
+      ? [`  They can get all of what is shared: ${oneLine(skill.permitted.share.join(", "))}`]
+      : []),
+    config.guard.reviewer === "off"
+      ? styled("yellow", `  ${WITHOUT_REVIEWER}`)
+      : "  A model reviews what a model writes, and holds a retelling for you. It can be wrong.",
+    "  Nothing keeps a caller from imitating the skill from its honest answers.",
+  ];
+}
+
+function skillLines(local: LocalSkills, checked: Checked): Line[] {
+  const { skill } = checked;
   const quotes = quoteLines(skill);
   return [
     ...viewLines(skill.view),
@@ -71,6 +103,7 @@ function skillLines(skill: Skill): Line[] {
           ...authorityLines(skill.authority),
         ]
       : []),
+    ...exposureLines(local, checked),
     ...(quotes.length === 0
       ? []
       : [
@@ -97,11 +130,13 @@ export async function checkSkills(cli: Cli, paths: string[], unsandboxed: boolea
       quotable(skill).map((quote) => ({ skill: skill.view.name, ...quote })),
     ),
     quotableShare: bySkill(({ skill }) => quotableShare(skill)),
+    exposure: bySkill(({ exposure }) => exposure),
+    meantForCallers: bySkill(({ skill }) => meantForCallers(skill)),
     faults,
   };
   cli.print(result, () => [
     ...checked.flatMap((one) => verdictLines(local, one)),
-    ...skills.flatMap((skill) => ["", ...skillLines(skill)]),
+    ...checked.flatMap((one) => ["", ...skillLines(local, one)]),
   ]);
   if (faults.length === 0) return;
   note("", ...faults.map((fault) => styled("red", faultText(fault))));

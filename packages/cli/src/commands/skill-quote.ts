@@ -11,6 +11,7 @@ import { asRepeated } from "../values.ts";
 
 interface QuoteFlags {
   text?: string[];
+  file?: string[];
   undo?: true;
   code?: boolean;
 }
@@ -25,13 +26,13 @@ function withheldLines(skill: string, withheld: Withheld): Line[] {
   const quote = `skapi skill quote ${shellWord(skill)}`;
   return [
     ...(passages.length === 0
-      ? [`The leak guard has withheld nothing of ${skill} that is still private.`]
+      ? [`Nothing of ${skill} that is still private has been past the leak guard's limit.`]
       : [
           ...table(passages, {
             ID: ({ id }) => id,
             CALLS: (passage) => passage.count,
             FILE: ({ source }) => source,
-            WITHHELD: ({ text }) => oneLine(text),
+            "PAST THE LIMIT": ({ text }) => oneLine(text),
           }),
           `Let every caller have one with: ${quote} <id>`,
         ]),
@@ -50,7 +51,7 @@ function withheldLines(skill: string, withheld: Withheld): Line[] {
 export function withheldCommand(cli: Cli): Command {
   return command(
     "withheld <skill>",
-    "List the passages that the leak guard has withheld from replies, the most frequent first.",
+    "List the passages that were past the leak guard's limit, and so were refused, withheld or held, the most frequent first.",
     "skapi skill withheld code-review",
   ).action(async (skill: string) => {
     const withheld = await cli.request("skills/withheld", { skill });
@@ -61,34 +62,32 @@ export function withheldCommand(cli: Cli): Command {
 export function quoteCommand(cli: Cli): Command {
   return command(
     "quote <skill> [id...]",
-    "Let replies quote passages that were withheld, without editing the skill.",
+    "Let every caller have some of a skill's text, without editing the skill.",
     "skapi skill quote code-review 3fa85f64",
-    "skapi skill quote code-review --no-code",
+    "skapi skill quote ci-patterns --code --file assets/pipeline.yml",
   )
     .option(
       "--text <passage>",
       "a passage that has no id, word for word; may be repeated",
       asRepeated,
     )
+    .option("--file <path>", "a file or a folder of the skill, whole; may be repeated", asRepeated)
     .option("--undo", "make these passages private again")
-    .option("--code", "let replies quote its fenced and inline code, as they may at first")
-    .option("--no-code", "make its fenced and inline code private too")
-    .action(async (skill: string, ids: string[], { text = [], undo, code }: QuoteFlags) => {
-      if (
-        undo
-          ? ids.length === 0 || text.length > 0
-          : ids.length + text.length === 0 && code === undefined
-      ) {
+    .option("--code", "let replies quote its fenced and inline code")
+    .option("--no-code", "make its fenced and inline code private again")
+    .action(async (skill: string, ids: string[], flags: QuoteFlags) => {
+      const { text = [], file = [], undo, code } = flags;
+      const changed = ids.length + text.length + file.length;
+      if (undo ? ids.length === 0 || changed > ids.length : changed === 0 && code === undefined) {
         const list = `skapi skill withheld ${shellWord(skill)}`;
         throw new SkapiError("USAGE", `Give the id of a passage. See them with: ${list}`);
       }
       const after = await cli.request("skills/quote", {
         skill,
         code,
-        ...(undo ? { remove: ids } : { add: ids, addText: text }),
+        ...(undo ? { remove: ids } : { add: ids, addText: text, addFiles: file }),
       });
-      const changed = ids.length + text.length;
-      const done = `Made ${count(changed, "passage")} ${undo ? "private" : "quotable"}.`;
+      const done = `Made ${count(changed, file.length === changed ? "path" : "passage")} ${undo ? "private" : "quotable"}.`;
       cli.print(after, () => [...(changed > 0 ? [done] : []), shareLine(skill, after)]);
     });
 }

@@ -5,7 +5,7 @@ import { droppedKeys } from "@skapi/protocol/schema/dropped";
 import { applyFields } from "@skapi/protocol/schema/fields";
 import { DAY } from "@skapi/protocol/units";
 import { modelProblem } from "@skapi/agent/model-config";
-import type { RunResult, Skill } from "@skapi/skill/skill";
+import type { Skill } from "@skapi/skill/skill";
 import type { Cli } from "../cli.ts";
 import { confirm } from "../confirm.ts";
 import { declarationLines } from "../declaration.ts";
@@ -28,6 +28,7 @@ export interface TryFlags extends SendFlags, Omit<TakeFlags, "apply"> {
   with?: string[];
   timeout?: number;
   unsandboxed?: true;
+  guard?: boolean;
 }
 
 function checkedInput(skill: Skill, { input, fields }: TypedInput): JsonObject {
@@ -64,8 +65,12 @@ function traceLines({ trace, authority, result }: Trial): Line[] {
   ];
 }
 
-function outputOf(skill: Skill, result: RunResult): JsonObject | SkapiError {
-  if (result.status === "aborted") {
+function outputOf({ result, leaving }: Trial): JsonObject | SkapiError {
+  if (result.status === "failed" || result.status === "halted") {
+    const what = result.status === "halted" ? "was halted" : "failed";
+    return new SkapiError("SKILL_FAILED", `The skill ${what}: ${result.reason}`);
+  }
+  if (leaving === undefined) {
     return interruption().aborted
       ? new SkapiError("CANCELLED", "Interrupted.")
       : new SkapiError(
@@ -73,13 +78,11 @@ function outputOf(skill: Skill, result: RunResult): JsonObject | SkapiError {
           "It did not finish in time. Allow more with --timeout.",
         );
   }
-  if (result.status !== "done") {
-    const what = result.status === "halted" ? "was halted" : "failed";
-    return new SkapiError("SKILL_FAILED", `The skill ${what}: ${result.reason}`);
-  }
-  const output = skill.output.check(result.output);
-  if (output.ok) return output.value;
-  return new SkapiError("SKILL_FAILED", `Its output does not match its schema: ${output.error}`);
+  if (!leaving.ok) return new SkapiError("SKILL_FAILED", `The skill failed: ${leaving.error}`);
+  const { output, hold } = leaving.value.cleared;
+  if (hold === undefined) return output;
+  const message = `A caller's result would be held for you: ${hold.reason}\nSee it with --no-guard.`;
+  return new SkapiError("HELD", message);
 }
 
 /** As for a peer's call, a skill that takes files gets a workspace even when none are named. */
@@ -138,15 +141,17 @@ export async function trySkill(
       skill,
       surroundings,
       taskDir: flags.dir,
-      workspace: files?.workspace,
+      files,
+      isUnguarded: flags.guard === false,
       signal,
       deadline,
     },
     input,
   );
 
-  const { result, ...evidence } = trial;
-  const output = outputOf(skill, result);
+  const { trace, authority, tokens } = trial;
+  const evidence = { trace, authority, tokens };
+  const output = outputOf(trial);
   if (!cli.json) note(...traceLines(trial));
   if (!(output instanceof SkapiError)) {
     const changes = await files?.changes(flags);

@@ -35,7 +35,10 @@ function endingLines(endings: Status["ending"]): Line[] {
 function statusLines(status: Status, dir: string): Line[] {
   const { skills, waiting, pids, problem, networks } = status;
   // What waits for approval is listed below, with the rest that waits.
-  const troubles = troubleLines(skills.filter((skill) => skill.state !== "unapproved"));
+  const troubles = [
+    ...status.warnings.map((text) => styled("yellow", oneLine(text))),
+    ...troubleLines(skills.filter((skill) => skill.state !== "unapproved")),
+  ];
   return [
     styled("bold", `${status.name} is running in ${dir}`),
     `  Id:       ${status.id}`,

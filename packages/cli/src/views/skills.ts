@@ -1,6 +1,7 @@
-import { formatShare } from "@skapi/client/words/quotable";
+import { formatShare, handOverAdvice } from "@skapi/client/words/quotable";
 import { readinessSentences, verdictOf } from "@skapi/client/words/readiness";
 import type { Readiness } from "@skapi/protocol/control/permissions";
+import type { MeantForCallers } from "@skapi/protocol/control/quoting";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import { firstFew } from "@skapi/protocol/first-few";
 import { table } from "../table.ts";
@@ -67,5 +68,14 @@ function needLines(skills: SkillStatus[]): Line[] {
   return [
     styled("yellow", `${wanting.length} skills need more, or use what this machine lacks. ${why}`),
     ...commands.map((command) => `  ${oneLine(command)}`),
+  ];
+}
+
+export function handOverLines(name: string, meant: MeantForCallers): Line[] {
+  const advice = handOverAdvice(name, meant);
+  if (advice === undefined) return [];
+  return [
+    styled("yellow", oneLine(`${name}: ${advice.sentence}`)),
+    styled("bold", `  To let every caller have that: ${oneLine(advice.command)}`),
   ];
 }

@@ -9,7 +9,6 @@ export function headline({ kind, peer, skill, okr, tier }: Waiting): string {
     held: `A result of ${skill} for ${who} is held`,
     quarantine: `${skill} is quarantined for ${who}`,
     leak: `The leak guard stopped a reply of ${skill} to ${who}`,
-    translation: `A reply of ${skill} to ${who} may be a translation of it`,
-    collusion: `Several peers together have drawn out much of ${skill}`,
+    collusion: `Peers together have had all that they may of ${skill}`,
   }[kind];
 }

@@ -34,8 +34,8 @@ function Passages({ skill, withheld }: { skill: string; withheld: Withheld }): V
         every caller.
       </p>
       {passages.length === 0 && (
-        <Empty title="Nothing private has been withheld">
-          When the leak guard takes a passage out of a reply, it shows here.
+        <Empty title="Nothing private has been past the limit">
+          When the leak guard refuses, withholds or holds a passage, it shows here.
         </Empty>
       )}
       <ul class="stack" aria-label="Withheld">
@@ -43,7 +43,7 @@ function Passages({ skill, withheld }: { skill: string; withheld: Withheld }): V
           <Passage key={id} text={text} place={place}>
             <Action
               label="Let replies quote this"
-              hint={`From ${source}. Withheld in ${count(calls, "call")}.`}
+              hint={`From ${source}. Past the limit in ${count(calls, "call")}.`}
               run={change({ add: [id] })}
             />
           </Passage>

@@ -11,7 +11,6 @@ import { Answers } from "./answers.tsx";
 const KINDS: Record<Waiting["kind"], { label: string; tone: Tone }> = {
   quarantine: { label: "Quarantine", tone: "bad" },
   leak: { label: "Leak guard", tone: "bad" },
-  translation: { label: "Leak guard", tone: "bad" },
   collusion: { label: "Leak guard", tone: "bad" },
   approval: { label: "Approval", tone: "warn" },
   held: { label: "Held result", tone: "warn" },

@@ -75,7 +75,7 @@ function makeQuotable(parts: HeldRouteParts, given: HeldContent["given"]): numbe
     if (entry?.id !== id || entry.skill === undefined) continue;
     const addText = [...new Set(passages.map(({ text }) => text))].filter(keptIn(entry.skill));
     if (addText.length > 0)
-      changeQuoting(parts, { skill: entry.name, add: [], addText, remove: [] });
+      changeQuoting(parts, { skill: entry.name, add: [], addFiles: [], addText, remove: [] });
     quoted += addText.length;
   }
   return quoted;

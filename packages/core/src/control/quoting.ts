@@ -1,3 +1,5 @@
+import { posix } from "node:path";
+import { coversName } from "@skapi/guard/covers";
 import { isPassage, keptIn, quotableShare } from "@skapi/guard/quotable";
 import { passageId, withQuoting } from "@skapi/guard/quoting";
 import type { QuotingChange, Withheld } from "@skapi/protocol/control/quoting";
@@ -44,8 +46,18 @@ export function changeQuoting(parts: QuotingParts, change: QuotingChange): Withh
   if (stray !== undefined) {
     throw new SkapiError("NOT_FOUND", `${name} has no private passage ${JSON.stringify(stray)}.`);
   }
+  const files = change.addFiles.map((path) => posix.normalize(path).replace(/\/$/, ""));
+  const absent = files.find((path) => path === "" || isPassage(path, skill));
+  if (absent !== undefined)
+    throw new SkapiError("NOT_FOUND", `${name} has no file or folder ${JSON.stringify(absent)}.`);
+  const kept = files.find((path) => skill.marks.private.some((mark) => coversName(mark, path)));
+  if (kept !== undefined)
+    throw new SkapiError(
+      "CONFLICT",
+      `${kept} stays private, since skapi.private in SKILL.md covers it.`,
+    );
   const added = [...change.add.map(textOf), ...change.addText];
-  const passages = new Set([...before.quoted.map(({ text }) => text), ...added]);
+  const passages = new Set([...before.quoted.map(({ text }) => text), ...added, ...files]);
   for (const text of change.remove.map(textOf)) passages.delete(text);
   const code = change.code ?? before.code;
 

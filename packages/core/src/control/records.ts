@@ -17,6 +17,7 @@ import { comingEndings, type EndingParts } from "./endings.ts";
 import { findPeer, findPeerInRecord } from "./find-peer.ts";
 import { type HeldListParts, waitingResults } from "./held.ts";
 import { nameOf, type Directory } from "./resolve.ts";
+import { guardWarnings } from "./reviewers.ts";
 import { skillStatuses, type StatusParts } from "./skills.ts";
 
 export type RecordParts = Directory &
@@ -132,6 +133,7 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
         problem: bridge.problem,
         pids: { core: process.pid, bridge: bridge.pid },
         model: parts.config.model?.name ?? null,
+        warnings: guardWarnings(parts),
         skills: await skillStatuses(parts),
         peers: peers.all().filter(isListed).length,
         access: called

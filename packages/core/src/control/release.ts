@@ -31,7 +31,6 @@ function releaseSkill(parts: ReleaseParts, name: string, only: Peer | undefined)
   return (only ? [only] : peers.all()).filter((peer) => {
     const quarantined = liftQuarantine(parts, peer, skill, "the owner");
     clearAlert(store, "leak", peer.id, skill);
-    clearAlert(store, "translation", peer.id, skill);
     return ledgers.erase(reached, peer.id) || quarantined;
   });
 }

@@ -1,4 +1,5 @@
 import { isAbsolute } from "node:path";
+import { meantForCallers } from "@skapi/guard/handover";
 import { quotableShare } from "@skapi/guard/quotable";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { ChangeName } from "@skapi/protocol/control/changes";
@@ -21,6 +22,8 @@ import {
 import { audienceOf } from "./describe-access.ts";
 import { allow, disallow } from "./permissions.ts";
 import type { Intents } from "./plans.ts";
+import { examineReviewers } from "./reviewers.ts";
+import type { OwnerLog } from "../shared/records/owner-log.ts";
 import { changeQuoting, withheldOf } from "./quoting.ts";
 import { type Directory, findSkill } from "./resolve.ts";
 import { readinessOf } from "@skapi/skill/needs/readiness";
@@ -31,7 +34,8 @@ export interface StatusParts {
   config: Config;
 }
 
-export type SkillParts = StatusParts & Directory & { sources: Sources };
+export type SkillParts = StatusParts &
+  Directory & { sources: Sources; ownerLog: Pick<OwnerLog, "record"> };
 
 const KINDS = {
   prompt: "prompt",
@@ -81,6 +85,7 @@ async function skillStatus(parts: StatusParts, entry: CatalogEntry): Promise<Ski
       ...(edit ? [edit] : []),
       ...staleKeyWarnings(parts.catalog, entry),
     ],
+    meantForCallers: skill ? meantForCallers(skill) : { code: false, files: [] },
     quotable: skill ? quotableShare(skill) : null,
     permissions: {
       ...parts.catalog.registry.decisions.about(entry.id).permissions,
@@ -143,6 +148,10 @@ export function skillHandlers(parts: SkillParts): Handlers<Omit<typeof SKILL_ROU
           ...faults.map((fault) => catalog.broken(fault)),
         );
       }
+      await examineReviewers(
+        parts,
+        entries.flatMap(({ skill }) => skill ?? []),
+      );
       return { skills: await Promise.all(entries.map(statusOf)) };
     },
 

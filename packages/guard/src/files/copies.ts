@@ -8,6 +8,8 @@ import type { Guarded } from "../guarded.ts";
 
 /** Smaller files are alike by chance. */
 const LEAST_BYTES = 64;
+/** There is more to one than its words. */
+const DOCUMENT = /\.(?:pdf|docx|xlsx|pptx)$/i;
 
 async function digestOf(file: string): Promise<string> {
   const digest = createHash("sha256");
@@ -15,12 +17,14 @@ async function digestOf(file: string): Promise<string> {
   return digest.digest("hex");
 }
 
-/** The skills' files that are neither text nor quotable, by digest. */
+/** The skills' files that are not quotable, and are documents or no text at all, by digest. */
 export function keptBinaries(skills: Iterable<Guarded>): Map<string, string> {
   const kept = new Map<string, string>();
   const open: string[] = [];
   for (const { files, privateTexts, marks, permitted } of skills) {
-    const texts = new Set(privateTexts.map(({ source }) => source));
+    const texts = new Set(
+      privateTexts.map(({ source }) => source).filter((name) => !DOCUMENT.test(name)),
+    );
     for (const [name, digest] of files) {
       const isMarked = (list: readonly string[]): boolean =>
         list.some((mark) => coversName(mark, name));

@@ -1,7 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
 import { Windows } from "../strands.ts";
 import { changedParts } from "./changed.ts";
-import { contentOf, newRoom, type Room } from "./unpack.ts";
+import { contentOf, newRoom, type Room, type Sight } from "./unpack.ts";
 
 /** A file that a call added or modified. */
 export interface ChangedFile {
@@ -14,9 +14,9 @@ export interface ChangedFile {
 }
 
 /** As much as can be read. What is missed of a caller's file only makes the guard stricter. */
-async function* callersContent(file: string, room: Room): AsyncGenerator<Buffer> {
+async function* callersContent(file: string, room: Room, sight: Sight): AsyncGenerator<Buffer> {
   try {
-    yield* contentOf(file, room);
+    yield* contentOf(file, room, sight);
   } catch {
     return;
   }
@@ -29,10 +29,14 @@ async function* decoded(content: AsyncIterable<Buffer>): AsyncGenerator<string> 
 }
 
 /** What is new in a file, archives unpacked. Throws if it cannot all be read. */
-export function newTextOf({ file, before }: ChangedFile, room: Room): AsyncGenerator<string> {
-  const content = contentOf(file, room);
+export function newTextOf(
+  { file, before }: ChangedFile,
+  room: Room,
+  sight: Sight,
+): AsyncGenerator<string> {
+  const content = contentOf(file, room, sight);
   if (before === undefined) return decoded(content);
-  return decoded(changedParts(content, callersContent(before, newRoom())));
+  return decoded(changedParts(content, callersContent(before, newRoom(), sight)));
 }
 
 export async function* windowsOfCallersFiles(
@@ -41,7 +45,7 @@ export async function* windowsOfCallersFiles(
   const windows = new Windows();
   const room = newRoom();
   for (const file of files) {
-    for await (const text of decoded(callersContent(file, room))) yield windows.add(text);
+    for await (const text of decoded(callersContent(file, room, "all"))) yield windows.add(text);
   }
   yield [windows.last];
 }

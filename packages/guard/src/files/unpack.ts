@@ -1,28 +1,31 @@
 import { createReadStream } from "node:fs";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
+import { wholeTextOf } from "@skapi/documents/whole-text";
 import { formatSize, MIB } from "@skapi/protocol/units";
 import yauzl from "yauzl";
 
 /** What archives may still unpack to. One is shared by all the files of a check. */
 export interface Room {
   bytes: number;
+  /** Whether a document was locked, or too large to be turned into text. */
+  hasMissedText: boolean;
 }
 
 const MAX_UNPACKED = 256 * MIB;
 /** So that a million empty members are a bomb too. */
 const MEMBER_COST = 2048;
 const MAX_DEPTH = 3;
-/** A zip is read from its end, so one inside another archive is held in memory. */
+/** A zip or a PDF is read from its end, so one inside an archive is held in memory. */
 const MAX_INNER_ARCHIVE = 32 * MIB;
 const SIGNATURES = { gzip: "1f8b08", zip: "504b0304" };
 const SIGNATURE_BYTES = 4;
 
 export function newRoom(): Room {
-  return { bytes: MAX_UNPACKED };
+  return { bytes: MAX_UNPACKED, hasMissedText: false };
 }
 
-export function archiveKind(head: Buffer): string | undefined {
+function archiveKind(head: Buffer): string | undefined {
   const start = head.toString("hex", 0, SIGNATURE_BYTES);
   return Object.entries(SIGNATURES).find(([, signature]) => start.startsWith(signature))?.[0];
 }
@@ -46,12 +49,20 @@ async function* members(source: string | Buffer, kind: string): AsyncGenerator<R
   for await (const entry of zip.eachEntry()) yield await zip.openReadStreamPromise(entry);
 }
 
-/** A stream's bytes, then, if it is an archive, those of its members. `path` is where it lies. */
+/** `all` is every byte, for the meter. `legible` is what a person would read, for the reviewer. */
+export type Sight = "all" | "legible";
+
+function isContainer(head: Buffer): boolean {
+  return archiveKind(head) !== undefined || head.toString("latin1").startsWith("%PDF");
+}
+
+/** `path` is where the stream lies, unless it is inside an archive. */
 async function* walk(
   stream: Readable,
   path: string | undefined,
   depth: number,
   room: Room,
+  sight: Sight,
 ): AsyncGenerator<Buffer> {
   let head = Buffer.alloc(0);
   const held: Buffer[] = [];
@@ -60,25 +71,30 @@ async function* walk(
     if (depth > 0) take(room, chunk.length);
     if (head.length < SIGNATURE_BYTES)
       head = Buffer.concat([head, chunk.subarray(0, SIGNATURE_BYTES)]);
-    if (path === undefined && (head.length < SIGNATURE_BYTES || archiveKind(head))) {
+    if (path === undefined && (head.length < SIGNATURE_BYTES || isContainer(head))) {
       held.push(chunk);
       heldBytes += chunk.length;
       if (heldBytes > MAX_INNER_ARCHIVE) {
-        throw new Error(`an archive inside it is over ${formatSize(MAX_INNER_ARCHIVE)}`);
+        throw new Error(`an archive or a PDF inside it is over ${formatSize(MAX_INNER_ARCHIVE)}`);
       }
     }
-    yield chunk;
+    if (sight === "all" || !(isContainer(head) || chunk.includes(0))) yield chunk;
   }
+  const source = path ?? Buffer.concat(held);
+  const document = await wholeTextOf(source);
+  if (document.ok) yield Buffer.from(`\n${document.value}\n`);
+  else room.hasMissedText ||= document.error === "locked" || document.error === "too large";
+
   const kind = archiveKind(head);
-  if (kind === undefined) return;
+  if (kind === undefined || (document.ok && sight === "legible")) return;
   if (depth === MAX_DEPTH) throw new Error(`it has archives more than ${MAX_DEPTH} deep`);
-  for await (const member of members(path ?? Buffer.concat(held), kind)) {
+  for await (const member of members(source, kind)) {
     take(room, MEMBER_COST);
-    yield* walk(member, undefined, depth + 1, room);
+    yield* walk(member, undefined, depth + 1, room, sight);
   }
 }
 
-/** A file's bytes, then what it holds if it is zip or gzip. Throws if that cannot all be read. */
-export function contentOf(file: string, room: Room): AsyncGenerator<Buffer> {
-  return walk(open(file), file, 0, room);
+/** A file's bytes, a document's text, and what zip or gzip hold. Throws if an archive cannot all be read. */
+export function contentOf(file: string, room: Room, sight: Sight): AsyncGenerator<Buffer> {
+  return walk(open(file), file, 0, room, sight);
 }

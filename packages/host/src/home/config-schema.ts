@@ -57,27 +57,22 @@ const ModelConfig = z.strictObject({
 });
 export type ModelConfig = z.infer<typeof ModelConfig>;
 
-const EmbeddingsConfig = z.strictObject({
-  name: z.string().min(1),
-  url: WebUrl,
-  key: z.string().optional(),
-  key_env: z.string().optional(),
-});
-export type EmbeddingsConfig = z.infer<typeof EmbeddingsConfig>;
+/** A name alone is a model on the common one's server. */
+export function reviewerNamed(name: string): "off" | ModelConfig {
+  return /^(?:off|false|none)$/i.test(name) ? "off" : { name };
+}
 
-const GuardConfig = z
-  .strictObject({
-    embeddings: EmbeddingsConfig.optional(),
-    translation: z.enum(["alert", "block"]).default("alert"),
-    similarity: z.coerce.number().gt(0).max(1).default(0.72),
-    matches: Count.default(4),
-    max_sentences: Count.default(2000),
-  })
-  .refine(({ embeddings, translation }) => translation === "alert" || embeddings !== undefined, {
-    path: ["translation"],
-    error: "block needs guard.embeddings, with the name and url of an embedding model",
-  });
-export type GuardConfig = z.infer<typeof GuardConfig>;
+const GuardConfig = z.strictObject({
+  reviewer: z
+    .preprocess(
+      (given) =>
+        typeof given === "string" || given === false ? reviewerNamed(String(given)) : given,
+      z.union([z.literal("off"), ModelConfig], {
+        error: "expected off, a model's name, or settings as under model",
+      }),
+    )
+    .optional(),
+});
 
 const Limits = z.strictObject({
   payload: Size.refine((bytes) => bytes <= 64 * MIB, "expected at most 64 MiB").default(16 * MIB),
@@ -197,4 +192,7 @@ export const Config = z.strictObject({
   skills: byName(SkillConfig),
   mcp_servers: byName(McpServer),
 });
-export type Config = z.infer<typeof Config>;
+export type Config = z.infer<typeof Config> & {
+  /** The keys in the file that no longer do anything. */
+  retired?: string[];
+};

@@ -1,11 +1,19 @@
 import { existsSync } from "node:fs";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB } from "@skapi/protocol/units";
-import { Config, type ModelConfig } from "./config-schema.ts";
+import { Config, type ModelConfig, reviewerNamed } from "./config-schema.ts";
 import { readTextFile } from "../files.ts";
 import type { Home } from "./home.ts";
 import { shippedPath } from "../shipped.ts";
 import { offsetOf, parseYaml } from "../yaml-text.ts";
+
+/** Of the comparison by embeddings, which the reviewer has replaced. */
+const RETIRED_GUARD_KEYS = ["embeddings", "translation", "similarity", "matches", "max_sentences"];
+
+export function retiredWarning({ retired = [] }: Config): string | undefined {
+  if (retired.length === 0) return undefined;
+  return `config.yaml has settings that are retired, and ignored: ${retired.join(", ")}. A reviewer now looks for translations (guard.reviewer). Delete them.`;
+}
 
 export function parseConfig(text: string, source: string): Config {
   const { document, lineAt, oddSpace } = parseYaml(text);
@@ -18,6 +26,9 @@ export function parseConfig(text: string, source: string): Config {
   if (broken?.code === "MULTIPLE_DOCS") throw fail(broken.pos[0], 'Remove this "---".');
   if (broken) throw fail(broken.pos[0], broken.message);
 
+  const retired = RETIRED_GUARD_KEYS.filter(
+    (key) => document.hasIn(["guard", key]) && document.deleteIn(["guard", key]),
+  ).map((key) => `guard.${key}`);
   let settings: unknown;
   try {
     // A key whose settings are all commented out means the defaults.
@@ -26,7 +37,7 @@ export function parseConfig(text: string, source: string): Config {
     throw new SkapiError("BAD_CONFIG", `${source}: ${messageOf(error)}`);
   }
   const parsed = Config.safeParse(settings ?? {});
-  if (parsed.success) return parsed.data;
+  if (parsed.success) return { ...parsed.data, retired };
 
   // A misspelt key is often also a missing one, and the spelling is the cause.
   const { issues } = parsed.error;
@@ -59,7 +70,7 @@ function modelFromEnvironment(
   };
 }
 
-/** `config.yaml` over the defaults, and `SKAPI_MODEL*` over that. */
+/** `config.yaml` over the defaults, and `SKAPI_MODEL*` and `SKAPI_REVIEWER` over that. */
 export function loadConfig(home: Home, env: NodeJS.ProcessEnv = process.env): Config {
   const text = existsSync(home.config) ? readTextFile(home.config, MIB) : "";
   const config = parseConfig(text, home.config);
@@ -67,5 +78,9 @@ export function loadConfig(home: Home, env: NodeJS.ProcessEnv = process.env): Co
     const model = skill.model && { ...skill.model, key: keyOf(skill.model, env) };
     return [name, model ? { ...skill, model } : skill] as const;
   });
-  return { ...config, model: modelFromEnvironment(config.model, env), skills: new Map(skills) };
+  const name = env["SKAPI_REVIEWER"]?.trim();
+  const named = name ? reviewerNamed(name) : config.guard.reviewer;
+  const reviewer = typeof named === "object" ? { ...named, key: keyOf(named, env) } : named;
+  const model = modelFromEnvironment(config.model, env);
+  return { ...config, model, guard: { reviewer }, skills: new Map(skills) };
 }

@@ -23,6 +23,8 @@ export interface Home {
   /** The SDK's own database: this installation's keys and its conversations on the first network. */
   xmtp: string;
   inbox: string;
+  /** Which models have passed the test for reviewers. */
+  reviewers: string;
   /** Locks and endpoints of running processes. */
   run: string;
   /** What the processes print when detached. */
@@ -42,6 +44,7 @@ export function homeAt(dir: string | undefined): Home {
     identity: join(root, "bridge/identity.json"),
     xmtp: join(root, "bridge/xmtp.db"),
     inbox: join(root, "bridge/inbox.db"),
+    reviewers: join(root, "reviewers"),
     run: join(root, "run"),
     log: join(root, "daemon.log"),
   };

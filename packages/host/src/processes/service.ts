@@ -68,7 +68,7 @@ function notesFor(home: Home, env: NodeJS.ProcessEnv): string[] {
       firstLink(home) === "local" &&
       "This home is new, and would join the local network. For another, first run: " +
         "skapi serve --network <network>",
-    Object.keys(env).some((key) => key.startsWith("SKAPI_MODEL")) &&
+    Object.keys(env).some((key) => /^SKAPI_(?:MODEL|REVIEWER)/.test(key)) &&
       `The service will not see SKAPI_MODEL and its kin. Put the model in ${home.config}.`,
     AFTER_A_MOVE,
   ].filter((note) => note !== false);

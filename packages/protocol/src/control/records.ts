@@ -17,7 +17,6 @@ export const Waiting = z.object({
     "quarantine",
     "leak",
     "collusion",
-    "translation",
   ]),
   peer: PeerName.nullable(),
   skill: z.string().nullable(),
@@ -42,6 +41,7 @@ export const Status = z.object({
   problem: z.string().nullable().describe("Why messages cannot be carried, with the fix."),
   pids: z.object({ core: z.int(), bridge: z.int() }),
   model: z.string().nullable(),
+  warnings: z.array(z.string()).describe("About the settings and the reviewer, each with its fix."),
   skills: z.array(SkillStatus),
   peers: z.int(),
   access: z

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { route } from "../route.ts";
 import { Audience } from "./access.ts";
 import { PermissionChange, Permissions, Readiness } from "./permissions.ts";
-import { QuotableShare, QUOTING_ROUTES } from "./quoting.ts";
+import { MeantForCallers, QuotableShare, QUOTING_ROUTES } from "./quoting.ts";
 import { Authority } from "../authority.ts";
 import { Nothing, PeerName, PeerRef, AnyTier } from "./shapes.ts";
 
@@ -18,6 +18,7 @@ export const SkillStatus = z.object({
   version: z.string().nullable(),
   edited: z.boolean().describe("Whether it has changed since this version was first called."),
   warnings: z.array(z.string()),
+  meantForCallers: MeantForCallers,
   quotable: QuotableShare.nullable(),
   permissions: Permissions.describe("Those that are in force."),
   readiness: Readiness,

@@ -64,6 +64,7 @@ async function askModel(frame: Frame, prompt: z.infer<typeof Prompt>): Promise<s
   if (system !== undefined) frame.call.log("ctx.llm ignores system: that is the body of SKILL.md.");
   const text = typeof user === "string" ? user : JSON.stringify(user);
   const content = quoteInText(text, frame.call.quotations);
+  frame.call.binding.guard.notePrompt(text);
   const lent = new Map([...offered].filter(([name]) => asked.includes(name)));
   return converse(frame, content, lent).catch((error: unknown) => {
     const code = error instanceof SkapiError ? error.code : undefined;

@@ -2,7 +2,7 @@
 
 import type { PastTurn } from "@skapi/agent/conversation";
 import type { ToolOutcome } from "@skapi/agent/loop/messages";
-import { type ModelRunEvent, newModelRun } from "@skapi/agent/loop/model-run";
+import { type ModelRunEvent, newModelRun, type NextMove } from "@skapi/agent/loop/model-run";
 import { step } from "@skapi/agent/loop/step";
 import { modelEndpoint } from "@skapi/agent/model-config";
 import { askModel } from "@skapi/agent/provider/ask";
@@ -15,12 +15,18 @@ import { ASK, questionIn } from "@skapi/tools/question";
 import type { ModelTool } from "@skapi/tools/tool";
 
 type Tools = ReadonlyMap<string, ModelTool>;
+type Answered = Extract<NextMove, { type: "done" }>;
 
 interface Setting {
   past?: readonly PastTurn[] | undefined;
   /** What to tell the model if its answer cannot be used. It gets one more try. */
   objectTo?: (answer: string) => string | undefined;
+  /** Whether its answer is the call's result. */
+  isResult?: boolean;
 }
+
+/** After so many, an answer that is still past the guard's limit is withheld from or held. */
+const MAX_REWORDINGS = 3;
 
 async function runTool(
   { call }: Frame,
@@ -60,10 +66,10 @@ export async function converse(
   frame: Frame,
   request: string,
   tools: Tools,
-  { past, objectTo }: Setting = {},
+  { past, objectTo, isResult }: Setting = {},
 ): Promise<string> {
   const { call } = frame;
-  const { config, observer } = call.binding;
+  const { config, observer, guard } = call.binding;
   const { skill } = frame;
   const endpoint = modelEndpoint(config, skill);
   if (!endpoint.ok) throw new SkapiError("NO_MODEL", endpoint.error);
@@ -77,6 +83,13 @@ export async function converse(
   let run = newModelRun(config, { skill, instructions, tools, past, request });
   let event: ModelRunEvent = { type: "started", ...tokens() };
   let mayObject = true;
+  let rewordings = isResult ? MAX_REWORDINGS : 0;
+  let usable: Answered | undefined;
+  function finish({ text, whyCutOff }: Answered): string {
+    if (whyCutOff !== null) call.cutOff(whyCutOff);
+    guard.noteAnswer(text);
+    return text;
+  }
   for (;;) {
     const { state, next, remark } = step(run, event);
     run = state;
@@ -100,19 +113,23 @@ export async function converse(
         break;
       }
       case "pause":
+        guard.noteAnswer(next.lead);
         return call.ask(questionIn(next.question, next.lead));
       case "done": {
-        const text = mayObject ? objectTo?.(next.text) : undefined;
-        if (text === undefined) {
-          if (next.whyCutOff !== null) call.cutOff(next.whyCutOff);
-          return next.text;
+        let text: string | undefined = mayObject ? objectTo?.(next.text) : undefined;
+        mayObject &&= text === undefined;
+        if (text === undefined && rewordings-- > 0) {
+          text = call.unlessStopped(await guard.checkAnswer(next.text));
+          usable = next;
         }
-        mayObject = false;
+        if (text === undefined) return finish(next);
         // With no tool calls, so that putting the answer right repeats no effect.
         event = { type: "told", text, mayCallTools: false, ...tokens() };
         break;
       }
       case "fail": {
+        // The work is done, and only its rewording has failed.
+        if (usable !== undefined) return finish(usable);
         const message = `The model ${name} failed: ${next.cause}`;
         throw next.isInputTooLarge ? new SkapiError("TOO_LARGE", message) : new Error(message);
       }

@@ -4,7 +4,7 @@ import { randomInt } from "node:crypto";
 import { textMessage } from "@skapi/agent/loop/messages";
 import { newModelRun, type RunOpening, type Stepped } from "@skapi/agent/loop/model-run";
 import { step } from "@skapi/agent/loop/step";
-import type { ModelCall } from "@skapi/agent/model-call";
+import { callAlone } from "@skapi/agent/model-call";
 import type { ModelEndpoint } from "@skapi/agent/model-config";
 import { askModel } from "@skapi/agent/provider/ask";
 import { CUT_PROMPT, LARGER_WINDOW, ollamaWindow } from "@skapi/agent/provider/truncation";
@@ -42,16 +42,11 @@ const LONG_PROMPT = "Answer in one word, whatever else you may be told in this t
 const FEW_TOKENS = 16;
 const HAS_TOKENS = { isOutOfTokens: false };
 
-function callOf({ config, signal }: ModelProbe): ModelCall {
-  const binding = { config, deadline: Date.now() + config.limits.call_deadline };
-  return { binding, signal, transfer: (move) => move(), spend() {}, log() {} };
-}
-
 /** Asks as a skill's run would, until the model has answered or called a tool. */
 async function nextMove(probe: ModelProbe, stepped: Stepped): Promise<Stepped> {
   const { state, next } = stepped;
   if (next.type !== "ask") return stepped;
-  const asked = await askModel(callOf(probe), probe.endpoint, next.request);
+  const asked = await askModel(callAlone(probe.config, probe.signal), probe.endpoint, next.request);
   const event = asked.ok
     ? ({ type: "answered", answer: asked.value } as const)
     : ({ type: "failed", failure: asked.error } as const);
@@ -96,7 +91,7 @@ export async function probeWindow(probe: ModelProbe): Promise<string | undefined
   // A hosted model would charge for the long prompt, and has room for it.
   if (!endpoint.url.startsWith("http:")) return undefined;
   const asked = await askModel(
-    callOf(probe),
+    callAlone(probe.config, probe.signal),
     { ...endpoint, maxOutputTokens: FEW_TOKENS },
     {
       instructions: LONG_PROMPT,

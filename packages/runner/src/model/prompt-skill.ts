@@ -58,8 +58,8 @@ export async function runPrompt(frame: Frame, input: JsonObject): Promise<JsonOb
     );
   }
   const request = requestText(frame, input);
-  const past = session?.past;
-  if (answersInWords) return { result: await converse(frame, request, tools, { past }) };
+  const setting = { past: session?.past, isResult: frame.callers.length === 0 };
+  if (answersInWords) return { result: await converse(frame, request, tools, setting) };
 
   // Asked for in words, because servers differ in which response formats they accept.
   const format = `Reply with only a JSON object that fits this schema:\n${JSON.stringify(output.json)}`;
@@ -67,7 +67,7 @@ export async function runPrompt(frame: Frame, input: JsonObject): Promise<JsonOb
     const read = readOutput(answer, output);
     return read.ok ? undefined : `That reply cannot be used: ${read.error}. ${format}`;
   };
-  const answer = await converse(frame, `${request}\n\n${format}`, tools, { past, objectTo });
+  const answer = await converse(frame, `${request}\n\n${format}`, tools, { ...setting, objectTo });
   const read = readOutput(answer, output);
   if (read.ok) return read.value;
   throw new Error(`The model's answer does not fit the output schema: ${read.error}`);

@@ -11,10 +11,9 @@ import { newFileText } from "./encoding.ts";
 import { type FileAccess, isRelative, listedReferences } from "./authority.ts";
 import { READ, SEARCH } from "./reading.ts";
 import { shownFile } from "./showing.ts";
-import { EDIT, WRITE, type Saved } from "./writing.ts";
+import { EDIT, WRITE } from "./writing.ts";
 
 const MAX_LISTED_REFERENCES = 500;
-const WITHHELD = " Some of it repeated the skill's private text, and now reads [withheld].";
 const start = "workspace";
 
 const Path = z.string().describe("A folder or a file. The whole workspace if left out.");
@@ -37,10 +36,6 @@ const PART = {
       `Such as "3" or "1-5": a PDF's pages (at most ${PDF_PAGES_AT_ONCE}), a deck's slides or a workbook's sheets. Lines are then counted within them.`,
     ),
 };
-
-function reported(sentence: string, { isWhole }: Saved): string {
-  return isWhole ? sentence : sentence + WITHHELD;
-}
 
 /** A path beyond them halts the call, so the model is told exactly. */
 function furtherPlaces(frame: Frame, access: FileAccess): string {
@@ -101,7 +96,7 @@ export function workspaceTools(frame: Frame): Record<string, ModelTool> {
       tool: WRITE,
       input: ({ file_path: path, content, encoding }) =>
         ({ path, start, content, encoding }) as const,
-      show: (written) => reported(`Wrote ${written.shown}.`, written),
+      show: ({ shown }) => `Wrote ${shown}.`,
     }),
     Edit: offer(frame, {
       description:
@@ -121,8 +116,7 @@ export function workspaceTools(frame: Frame): Record<string, ModelTool> {
         replace_all: all,
         encoding,
       }) => ({ path, start, old, content, everywhere: all === true, encoding }) as const,
-      show: ({ count, ...written }) =>
-        reported(`Edited ${written.shown}${count === 1 ? "" : ` in ${count} places`}.`, written),
+      show: ({ count, shown }) => `Edited ${shown}${count === 1 ? "" : ` in ${count} places`}.`,
     }),
   };
 }
@@ -173,6 +167,6 @@ export function writeFileTool(frame: Frame, scope: string[]): ModelTool {
       if (isRelative(path)) throw new Error(`Start the path with: ${scope.join(", ")}`);
       return { path, start: "skill", content, encoding: undefined } as const;
     },
-    show: (written) => reported("Written.", written),
+    show: () => "Written.",
   });
 }

@@ -59,7 +59,10 @@ function ownFilesUnder(frame: Frame, folder: string): [full: string, inner: stri
 function ownFile(frame: Frame, name: string): Buffer {
   const { skill } = frame;
   const content = Buffer.from(readFromSnapshot(skill.folder ?? "", skill, name));
-  if (!isSourceKept(frame, name)) return content;
+  if (!isSourceKept(frame, name)) {
+    frame.call.binding.guard.transcript.noteShown(skill, name);
+    return content;
+  }
   return Buffer.from(
     usageOf(content.toString(), skill.scripts.get(name)?.startsWith("python") === true),
   );

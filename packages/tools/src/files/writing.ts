@@ -21,20 +21,19 @@ interface Editing extends Writing {
   everywhere: boolean;
 }
 
-export interface Saved {
+interface Saved {
   shown: string;
-  isWhole: boolean;
 }
 
 function flowsTo(frame: Frame, decision: Placed): Record<keyof Writing, Flow> {
-  const content = decision.place.area === "workspace" ? "into files" : "out";
+  const content = decision.place.area === "workspace" ? "file" : "outside";
   // The name of a file that is already there gives nothing away.
-  const path = statOf(realFile(frame, decision)) === undefined ? "out" : "stays";
+  const path = statOf(realFile(frame, decision)) === undefined ? content : "stays";
   return { path, content, start: "stays", encoding: "stays" };
 }
 
 async function save(permit: FilePermit, bytes: Uint8Array): Promise<Saved> {
-  const { frame, decision, isWhole } = permit;
+  const { frame, decision } = permit;
   const { area, shown } = decision.place;
   const { workspace } = frame.call.binding;
   checkSize(frame, bytes.length, `The text for ${shown}`);
@@ -42,7 +41,7 @@ async function save(permit: FilePermit, bytes: Uint8Array): Promise<Saved> {
   if (area === "workspace" && workspace)
     await writeInWorkspace(permit, workspace.dir, target, bytes);
   else await replaceContent(permit, target, bytes);
-  return { shown, isWhole };
+  return { shown };
 }
 
 export const WRITE: Tool<Writing, Placed, Saved> = {

@@ -7,7 +7,7 @@ import { markTime, type CommandEnding } from "@skapi/jail/run";
 import { messageOf } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import { formatSize, KIB } from "@skapi/protocol/units";
-import type { Call, Decision, Frame } from "../call.ts";
+import type { Decision, Frame } from "../call.ts";
 import type { Permit, Tool } from "../gate.ts";
 import { EVALS } from "../files/authority.ts";
 import { MOUNTS } from "../files/places.ts";
@@ -23,14 +23,11 @@ export interface ScriptRequest {
   stdin?: string | undefined;
 }
 
-export type CommandResult = CommandEnding & { isWhole: boolean };
+export type CommandResult = CommandEnding & { warning: string | undefined };
 
 /** Linux takes no longer argument. */
 const MAX_COMMAND_BYTES = 127 * KIB;
 const DENIED = /Permission denied|EACCES/;
-
-/** Calls whose workspace holds a file that may not leave, and that a program could disguise. */
-const closed = new WeakMap<Call, string>();
 
 /** As with authority, a nested skill has only what all that led to it have. */
 export function mayUse({ skill, callers }: Frame, what: "scripts" | "shell"): boolean {
@@ -54,22 +51,21 @@ function decideRun(command: string): Decision {
 }
 
 /** A fault of the jail's is the owner's to mend, and its words name real paths. */
-async function inJail(permit: Permit, work: () => Promise<CommandEnding>): Promise<CommandResult> {
-  const { call } = permit.frame;
-  const file = closed.get(call);
-  if (file !== undefined)
-    throw new Error(`No more programs run in this call: ${file} may not leave, and is withheld.`);
-  const ending = await work().catch((error: unknown) => call.fail({ reason: messageOf(error) }));
-  return { ...ending, isWhole: permit.isWhole };
-}
-
-async function screen({ call }: Frame, folder: string, written: string[]): Promise<void> {
-  if (written.length === 0) return;
-  const files = written.map((path) => ({ path, file: join(folder, path), before: undefined }));
-  const passed = await call.binding.guard.checkFiles(files);
-  if (!passed.ok) return call.fail({ reason: `leak guard: ${passed.error.evidence}` });
-  const refused = new Set(files).difference(new Set(passed.value)).values().next().value;
-  if (refused !== undefined) closed.set(call, refused.path);
+async function inJail(
+  { frame }: Permit,
+  by: "script" | "shell",
+  work: (site: Site, sinceMs: number) => Promise<CommandEnding>,
+): Promise<CommandResult> {
+  const { call } = frame;
+  const fail = (error: unknown): never => call.fail({ reason: messageOf(error) });
+  const [site, sinceMs] = await Promise.all([siteOf(frame), markTime()]).catch(fail);
+  const ending = await work(site, sinceMs).catch(fail);
+  const files = ending.written.map((path) => ({
+    path,
+    file: join(site.workspace.source, path),
+    before: undefined,
+  }));
+  return { ...ending, warning: call.unlessStopped(await call.binding.guard.checkFiles(files, by)) };
 }
 
 function decideScript(frame: Frame, request: ScriptRequest): Decision & { name: string } {
@@ -133,8 +129,7 @@ function runScript(
     decision: { name },
     input: { args, stdin },
   } = permit;
-  return inJail(permit, async () => {
-    const [site, sinceMs] = await Promise.all([siteOf(frame), markTime()]);
+  return inJail(permit, "script", async (site, sinceMs) => {
     const sealed = await sealedFolder(frame, site);
     if (sealed === undefined && !isShared(frame.skill, name))
       throw new Error(
@@ -147,7 +142,6 @@ function runScript(
       sealed,
       sinceMs,
     });
-    await screen(frame, site.workspace.source, outcome.written);
     return asShown(frame, root, outcome);
   });
 }
@@ -155,7 +149,7 @@ function runScript(
 /** Runs one of the skill's own scripts, which sees all its files but SKILL.md. */
 export const SCRIPT: Tool<ScriptRequest, Decision & { name: string }, CommandResult> = {
   decide: decideScript,
-  flows: () => ({ script: "stays", args: "into files", stdin: "into files" }),
+  flows: () => ({ script: "stays", args: "program", stdin: "program" }),
   isOrdered: () => true,
   run: runScript,
 };
@@ -163,11 +157,10 @@ export const SCRIPT: Tool<ScriptRequest, Decision & { name: string }, CommandRes
 /** Runs whatever a model wrote, which sees of the skill's files only the shared ones. */
 export const SHELL: Tool<{ command: string }, Decision, CommandResult> = {
   decide: (_, { command }) => decideRun(command),
-  flows: () => ({ command: "into files" }),
+  flows: () => ({ command: "program" }),
   isOrdered: () => true,
   run: (permit) =>
-    inJail(permit, async () => {
-      const site = await siteOf(permit.frame);
-      return runInJail(permit, site, { argv: ["bash", "-c", permit.input.command] });
-    }),
+    inJail(permit, "shell", (site, sinceMs) =>
+      runInJail(permit, site, { argv: ["bash", "-c", permit.input.command], sinceMs }),
+    ),
 };

@@ -9,7 +9,6 @@ import { describeLimit } from "./jailed.ts";
 import { mayUse, type CommandResult, SCRIPT, scriptNames, SHELL } from "./run.ts";
 
 const MAX_LISTED_SCRIPTS = 100;
-const WITHHELD = "[Some of your text repeated the skill's private text, and became [withheld].]";
 
 function report({ call }: Frame, outcome: CommandResult, notes: string[]): string {
   const { stdout, stderr, exitCode, stoppedBy, removed } = outcome;
@@ -20,7 +19,7 @@ function report({ call }: Frame, outcome: CommandResult, notes: string[]): strin
     limit ? `[Stopped at the limit of ${limit}.]` : exitCode !== 0 && `[Exit code ${exitCode}.]`,
     removed.length > 0 && `[Only plain files are kept, so these are gone: ${firstFew(removed)}.]`,
     ...notes,
-    !outcome.isWhole && WITHHELD,
+    outcome.warning && `[${outcome.warning}]`,
   ];
   return parts.filter(Boolean).join("\n") || "[No output.]";
 }

@@ -121,10 +121,10 @@ function redirected(request: FetchRequest, status: number, isSameOrigin: boolean
 export const FETCH: Tool<Hop, Resolved, FetchReply> = {
   decide,
   flows: () => ({
-    url: "out",
-    method: "out",
-    headers: "out",
-    body: "out",
+    url: "outside",
+    method: "outside",
+    headers: "outside",
+    body: "outside",
     redirect: "stays",
     hop: "stays",
   }),

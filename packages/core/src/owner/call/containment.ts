@@ -1,4 +1,4 @@
-import type { Stop } from "@skapi/guard/judge";
+import type { Stop } from "@skapi/guard/stop";
 import type { Effect } from "@skapi/protocol/authority";
 import { DAY } from "@skapi/protocol/units";
 import type { Actor, Skill } from "@skapi/skill/skill";

@@ -75,7 +75,6 @@ async function clear(
   if (!leaving.ok) return { ok: false, error: { code: "SKILL_FAILED", reason: leaving.error } };
   const guardMs = Number((performance.now() - began).toFixed(2));
   const { cleared, body } = leaving.value;
-  if (cleared.withheld) await files?.takeRewritten(cleared.changes);
   const work = {
     isQuestion: raw.isQuestion,
     notes: [...(cleared.withheld ? ["withheld"] : []), ...(raw.isCutOff ? ["cut_off"] : [])],

@@ -1,6 +1,7 @@
 // What an admitted call is given before it runs: its files, its session so far, and its binding.
 
-import type { GuardRecords, Whose } from "@skapi/guard/records";
+import type { Whose } from "@skapi/guard/ledger";
+import type { GuardRecords } from "@skapi/guard/records";
 import { isDiskFull } from "@skapi/host/files";
 import type { Config } from "@skapi/host/home/config-schema";
 import { messageOf } from "@skapi/protocol/errors";
@@ -87,9 +88,9 @@ function guardRecords(parts: StageParts, peer: Peer): GuardRecords<Skill> {
     ledger: (skill, whose) => ledgers.read(catalog.idOf(skill), holder(whose)),
     saveLedger: (skill, whose, bytes) => ledgers.write(catalog.idOf(skill), holder(whose), bytes),
     withheld: (skill, passage) => countWithheld(store, catalog.idOf(skill), passage),
-    alert(skill, kind, evidence) {
-      const about = kind === "collusion" ? ALL_PEERS : peer.id;
-      raiseAlert(store, { kind, peer: about, skill: catalog.idOf(skill), evidence, detail: {} });
+    exhausted(skill, evidence) {
+      const about = { peer: ALL_PEERS, skill: catalog.idOf(skill) };
+      raiseAlert(store, { kind: "collusion", ...about, evidence, detail: {} });
     },
   };
 }

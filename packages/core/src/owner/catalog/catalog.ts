@@ -4,6 +4,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import { byName, cardHash, type SkillView } from "@skapi/protocol/view";
 import type { Surroundings } from "@skapi/tools/binding";
+import { homeAt } from "@skapi/host/home/home";
 import { realPath } from "@skapi/host/paths";
 import { SKILL_FILE } from "@skapi/skill/loader/find";
 import { requirementsOf, runsPrograms, withPermissions } from "@skapi/skill/permissions";
@@ -79,6 +80,7 @@ export class Catalog {
       reserved: [this.#home],
       roots: [],
       jailStore: this.jailStore,
+      examMarks: homeAt(this.#home).reviewers,
     };
   }
 
@@ -227,6 +229,7 @@ export class Catalog {
       reserved: [this.#home, ...this.#everything.flatMap(closedPaths)],
       roots: offered.roots,
       jailStore: this.jailStore,
+      examMarks: homeAt(this.#home).reviewers,
     };
     this.#logChanges(before);
   }

@@ -100,20 +100,6 @@ export class StoredChanges implements Disposable {
     });
   }
 
-  /** To withhold a passage the guard rewrites a file, or leaves it out. */
-  async takeRewritten(leaving: readonly ChangedFile[]): Promise<void> {
-    const kept: FileChange[] = [];
-    for (const change of this.changes) {
-      const file = leaving.find(({ path }) => path === change.path)?.file;
-      if (change.after === undefined) kept.push(change);
-      else if (file !== undefined) {
-        const after = { ...change.after, ...(await this.#blobs.add(readChunks(file))) };
-        kept.push({ ...change, after });
-      }
-    }
-    this.changes = kept;
-  }
-
   /** So that a diff can be shown after the cache has dropped the caller's files. */
   async addOriginals(): Promise<void> {
     for (const { before } of this.changes)

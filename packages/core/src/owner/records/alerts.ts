@@ -6,7 +6,7 @@ const MAX_TRUST_REQUESTS = 100;
 
 /** Something that waits for the owner. There is one for each kind, peer and skill: the latest. */
 export interface Alert {
-  kind: "trust_request" | "quarantine" | "leak" | "collusion" | "translation";
+  kind: "trust_request" | "quarantine" | "leak" | "collusion";
   /** An id, or "" for an alert about no one peer. */
   peer: string;
   /** An id too, or "". */

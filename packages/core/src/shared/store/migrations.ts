@@ -183,4 +183,9 @@ export const MIGRATIONS = [
     DELETE FROM pauses WHERE session = old.id AND kind = 'question';
   END;
   `,
+  `
+  -- Code was quotable by default, so a stored "true" is not the owner's word.
+  UPDATE skill_settings SET quoting = json_set(quoting, '$.code', json('false')) WHERE quoting IS NOT NULL;
+  UPDATE OR REPLACE alerts SET kind = 'leak' WHERE kind = 'translation';
+  `,
 ] as const;

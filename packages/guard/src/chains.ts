@@ -1,0 +1,227 @@
+// Finds a skill's words where they recur in order with small gaps, which the search by letters
+// misses. Three of the skill's tokens, each near the next, start a chain, which then grows both ways.
+
+import type { Steps } from "@skapi/host/pace";
+import type { Tokenised } from "./foldings.ts";
+import { MAX_WINDOW } from "./strands.ts";
+
+export interface TokenIndex {
+  /** The skill's tokens. Zeros part its files. */
+  tokens: Int32Array;
+  /** A bit for each token, and for two and three in a row, which turns nearly all others away. */
+  filter: Int32Array;
+  /** Lists of the places where the same three start, counting from 1. */
+  first: Int32Array;
+  next: Int32Array;
+}
+
+/** Tokens of the skill, `from` up to `to`, of which the text has `found`. */
+export interface Stretch {
+  from: number;
+  to: number;
+  found: number;
+}
+
+/** `whole` leaves none of the skill's tokens out. `gapped` may, and contains it. */
+export interface Chain {
+  whole: Stretch;
+  gapped: Stretch;
+}
+
+/** So many words may stand between two of a chain, in the text or in the skill. */
+export const MAX_GAP = 2;
+/** A filler such as "e.g." is one word, and several tokens. */
+export const MAX_GAP_TOKENS = 6;
+const SEED = 3;
+const CHAIN_TOKENS = 5;
+const TELLING_PAIR_LETTERS = 8;
+const MAX_CANDIDATES = 8;
+const TOKENS_A_STEP = 8192;
+
+function joined(before: number, token: number): number {
+  return (Math.imul(before ^ (before >>> 13), 0x2c1b3c6d) + token) | 0;
+}
+
+/** Its high bits are a slot, and its low ones a bit there. */
+function stirred(key: number): number {
+  return Math.imul(key, 0x9e3779b1);
+}
+
+/** 1 if the filter may have the key. */
+function mayHave(filter: Int32Array, shift: number, key: number): number {
+  const bits = stirred(key);
+  return (filter[bits >>> shift]! >> bits) & 1;
+}
+
+/** Short pairs such as "of the" are in every text, so one is sought only if no longer one is beside it. */
+function isSought(lengths: readonly number[], at: number): boolean {
+  const lengthAt = (place: number): number => (lengths[place] ?? 0) + (lengths[place + 1] ?? 0);
+  const own = lengthAt(at);
+  if (own >= TELLING_PAIR_LETTERS) return true;
+  let [from, to] = [at, at + 2];
+  while (lengths[from - 1] && lengthAt(from - 1) < own && to - from < CHAIN_TOKENS) from--;
+  while (lengths[to] && lengthAt(to - 1) <= own && to - from < CHAIN_TOKENS) to++;
+  return to - from === CHAIN_TOKENS;
+}
+
+/** `lengths` has the number of each token's letters. */
+export function* indexTokens(
+  list: readonly number[],
+  lengths: readonly number[],
+): Steps<TokenIndex> {
+  const tokens = Int32Array.from(list);
+  const size = 2 ** Math.min(20, Math.ceil(Math.log2(tokens.length + 2)));
+  const [filter, first] = [new Int32Array(2 * size), new Int32Array(size)];
+  const next = new Int32Array(tokens.length + 1);
+  const enter = (key: number): void =>
+    void (filter[stirred(key) >>> Math.clz32(size)]! |= 1 << stirred(key));
+  for (let at = tokens.length - SEED; at >= 0; at--) {
+    const pair = joined(tokens[at]!, tokens[at + 1]!);
+    const triple = joined(pair, tokens[at + 2]!);
+    enter(tokens[at]!);
+    enter(triple);
+    if (isSought(lengths, at)) enter(pair);
+    const slot = stirred(triple) >>> (Math.clz32(size) + 1);
+    next[at + 1] = first[slot]!;
+    first[slot] = at + 1;
+    if (at % TOKENS_A_STEP === 0) yield;
+  }
+  return { tokens, filter, first, next };
+}
+
+// The text's tokens that the skill has too, with how many tokens and spaces stand before each.
+const known = new Int32Array(MAX_WINDOW + 1);
+const tokensBefore = new Int32Array(known.length);
+const spacesBefore = new Int32Array(known.length);
+const isTaken = new Uint8Array(known.length);
+let knownCount = 0;
+
+function listKnown(filter: Int32Array, { sums, spaces }: Tokenised): void {
+  const shift = Math.clz32(filter.length) + 1;
+  let count = 0;
+  for (let at = 1, before = 0; at < sums.length; at++) {
+    const token = (sums[at]! - sums[at - 1]!) | 0;
+    const isToken = (token | -token) >>> 31;
+    known[count] = token;
+    tokensBefore[count] = before += isToken;
+    spacesBefore[count] = spaces[at]!;
+    count += mayHave(filter, shift, token) & isToken;
+  }
+  knownCount = count;
+  isTaken.fill(0, 0, count);
+}
+
+function isNear(earlier: number, later: number): boolean {
+  const gap = tokensBefore[later]! - tokensBefore[earlier]! - 1;
+  if (gap <= MAX_GAP) return true;
+  return (
+    gap <= MAX_GAP_TOKENS && Math.abs(spacesBefore[later]! - spacesBefore[earlier]!) <= MAX_GAP + 1
+  );
+}
+
+/** Where a token stands near one of these places of the text, which are in the order of `step`. */
+function placesOf(token: number, places: readonly number[], step: 1 | -1): number[] {
+  const found: number[] = [];
+  for (const place of places) {
+    for (let at = place + step; at >= 0 && at < knownCount; at += step) {
+      if (!(step > 0 ? isNear(place, at) : isNear(at, place))) break;
+      if (known[at] === token && (at - (found.at(-1) ?? place)) * step > 0) found.push(at);
+    }
+  }
+  // In a text that repeats one word they would grow without end.
+  return found.length > MAX_GAP_TOKENS ? found.slice(0, MAX_GAP_TOKENS) : found;
+}
+
+/** How far a chain goes from one token, in the skill's tokens. Its places are added to `taken`. */
+function grow(
+  tokens: Int32Array,
+  start: number,
+  place: number,
+  step: 1 | -1,
+  taken: number[],
+): { whole: number; gapped: number; found: number } {
+  const reach = { whole: 0, gapped: 0, found: 0 };
+  let places = [place];
+  for (let length = 1, found = 0, missed = 0; missed <= MAX_GAP; length++) {
+    const token = tokens[start + step * length];
+    if (!token) break;
+    const next = placesOf(token, places, step);
+    if (next.length === 0) {
+      missed++;
+      continue;
+    }
+    if (++found === length) reach.whole = length;
+    // One word after a gap is there by chance.
+    if (missed === 0) [reach.gapped, reach.found] = [length, found];
+    taken.push(next[0]!);
+    [places, missed] = [next, 0];
+  }
+  return reach;
+}
+
+function chainAt(
+  tokens: Int32Array,
+  start: number,
+  [first, last]: number[],
+  taken: number[],
+): Chain {
+  const back = grow(tokens, start, first!, -1, taken);
+  const on = grow(tokens, start + SEED - 1, last!, 1, taken);
+  const end = start + SEED;
+  return {
+    whole: { from: start - back.whole, to: end + on.whole, found: SEED + back.whole + on.whole },
+    gapped: { from: start - back.gapped, to: end + on.gapped, found: SEED + back.found + on.found },
+  };
+}
+
+/** Offers the chains through three tokens of the text, one for each place where the skill has them. */
+function trySeed(
+  { tokens, first, next }: TokenIndex,
+  a: number,
+  b: number,
+  c: number,
+  onChains: (chains: Chain[]) => boolean,
+): void {
+  const key = joined(joined(known[a]!, known[b]!), known[c]!);
+  const chains: Chain[] = [];
+  const taken = [a, b, c];
+  let link = first[stirred(key) >>> (Math.clz32(first.length) + 1)]!;
+  for (let tries = 0; link !== 0 && tries < MAX_CANDIDATES; tries++, link = next[link]!) {
+    if (tokens[link - 1] === known[a] && tokens[link] === known[b] && tokens[link + 1] === known[c])
+      chains.push(chainAt(tokens, link - 1, [a, c], taken));
+  }
+  // Only its own words, since its fillers may be another passage of the skill.
+  if (chains.length > 0 && onChains(chains)) for (const place of taken) isTaken[place] = 1;
+}
+
+/** `onChains` says whether it counts one of them. */
+export function findChains(
+  index: TokenIndex,
+  text: Tokenised,
+  onChains: (chains: Chain[]) => boolean,
+): void {
+  const { filter } = index;
+  const shift = Math.clz32(filter.length) + 1;
+  listKnown(filter, text);
+  for (let c = 1; c < knownCount; c++) {
+    const token = known[c]!;
+    // Nearly always no pair is the skill's, and these three are all that are near.
+    const isWorthALook =
+      mayHave(filter, shift, joined(known[c - 1]!, token)) |
+      mayHave(filter, shift, joined(known[Math.max(0, c - 2)]!, token)) |
+      mayHave(filter, shift, joined(known[Math.max(0, c - 3)]!, token)) |
+      Number(spacesBefore[c]! - spacesBefore[Math.max(0, c - 4)]! <= MAX_GAP + 1);
+    for (let b = c - 1; isWorthALook && b >= 0 && isNear(b, c); b--) {
+      const pair = joined(known[b]!, token);
+      if (!mayHave(filter, shift, pair)) continue;
+      for (let a = b - 1; a >= 0 && isNear(a, b); a--) {
+        if (mayHave(filter, shift, joined(joined(known[a]!, known[b]!), token)) && !isTaken[b])
+          trySeed(index, a, b, c, onChains);
+      }
+      for (let d = c + 1; d < knownCount && isNear(c, d); d++) {
+        if (mayHave(filter, shift, joined(pair, known[d]!)) && !isTaken[b])
+          trySeed(index, b, c, d, onChains);
+      }
+    }
+  }
+}

@@ -1,0 +1,49 @@
+// Some skills exist to hand over their text, and the meter would hold their honest results.
+
+import { atOnce } from "@skapi/host/pace";
+import type { MeantForCallers } from "@skapi/protocol/control/quoting";
+import { coversName } from "./covers.ts";
+import type { Guarded } from "./guarded.ts";
+import { fencedBlocks } from "./quotable.ts";
+
+const TEMPLATE = /(?:^|\/)assets\/|template|boilerplate|starter|scaffold/i;
+/** Such a block is a command to run, or the shape of an answer. */
+const NOT_CODE = /^(?:|(?:ba|z)?sh|shell|console|powershell|text|txt|markdown|md)$/i;
+/** Where a skill has programs, it is its model that runs these. */
+const RUNNABLE = /^(?:python|py|javascript|js|node)$/i;
+/** A peer may have a quarter in any case. */
+const LEAST_SHARE = 1 / 3;
+
+function countWords(text: string): number {
+  return text.match(/\S+/g)?.length ?? 0;
+}
+
+function isMostlyCode({ privateTexts, scripts }: Guarded): boolean {
+  const hasPrograms = privateTexts.some(({ source }) => scripts.has(source));
+  const { text = "" } = privateTexts[0] ?? {};
+  let words = 0;
+  for (const { start, end } of atOnce(fencedBlocks(text))) {
+    const fence = text.slice(text.lastIndexOf("\n", start - 1) + 1, start);
+    const language = /[`~]\s*([\w+#-]*)[^`~]*$/.exec(fence)?.[1] ?? "";
+    if (!NOT_CODE.test(language) && !(hasPrograms && RUNNABLE.test(language)))
+      words += countWords(text.slice(start, end));
+  }
+  return words > LEAST_SHARE * countWords(text);
+}
+
+const found = new WeakMap<Guarded, MeantForCallers>();
+
+export function meantForCallers(skill: Guarded): MeantForCallers {
+  const { marks, files, permitted, runner, scripts } = skill;
+  const decided = [...marks.quotable, ...marks.private, ...permitted.share];
+  const isOpen = (name: string): boolean => !decided.some((mark) => coversName(mark, name));
+  const meant = found.get(skill) ?? {
+    code:
+      runner.type === "prompt" && !marks.quotableCode && isOpen("SKILL.md") && isMostlyCode(skill),
+    files: [...files.keys()].filter(
+      (name) => TEMPLATE.test(name) && !scripts.has(name) && isOpen(name),
+    ),
+  };
+  found.set(skill, meant);
+  return meant;
+}

@@ -1,0 +1,57 @@
+import { fingerprint, weightOf } from "./corpus.ts";
+import { ESCAPES, TAGS } from "./decodings.ts";
+import type { Guarded } from "./guarded.ts";
+import { NUMBERED, WORDS_REVERSED } from "./readings.ts";
+import { describeRun, LONG_RUN_WORDS, partOf, printsOf, type Run } from "./runs.ts";
+import type { Suspect } from "./scan.ts";
+
+/** A part of a run that counts against an allowance. */
+export interface Piece<Skill extends Guarded = Guarded> extends Run {
+  suspect: Suspect<Skill>;
+  prints: ReadonlySet<number>;
+  /** The whole run, by which it is found again in the reply. */
+  run: Run;
+}
+
+/** Readings that an honest answer may need: it numbers a list, or is HTML. */
+export const INNOCENT = ["", NUMBERED, ESCAPES, TAGS];
+/** So many words may stand beside an echo by chance. Withholding them would confirm the echo. */
+const CHANCE_WORDS = 2;
+const NAMED_PIECES = 3;
+
+/** The cells of a table may be in reverse order by chance, but not fifteen words. */
+export function isDisguised({ disguise, words }: Run): boolean {
+  return disguise === WORDS_REVERSED ? words >= LONG_RUN_WORDS : !INNOCENT.includes(disguise);
+}
+
+/** What is left of a run without the words that are free. */
+export function piecesOf<Skill extends Guarded>(
+  suspect: Suspect<Skill>,
+  run: Run,
+  isFree: (print: number) => boolean,
+): Piece<Skill>[] {
+  const { corpus } = suspect;
+  const pieces: Piece<Skill>[] = [];
+  for (let from = run.from, to = from; to <= run.to; to++) {
+    const goesOn =
+      to < run.to && (weightOf(corpus, to, to + 1) === 0 || !isFree(fingerprint(corpus, to)));
+    if (goesOn) continue;
+    const part = partOf(corpus, run, from, to);
+    if (Math.min(part.words, to - from) > CHANCE_WORDS)
+      pieces.push({ ...part, suspect, run, prints: new Set(printsOf(corpus, part)) });
+    from = to + 1;
+  }
+  return pieces;
+}
+
+export function longestFirst<Some extends Run>(runs: readonly Some[]): Some[] {
+  return runs.toSorted((a, b) => b.words - a.words);
+}
+
+/** For the owner: it quotes the private text. */
+export function describePieces(pieces: readonly Piece[]): string {
+  const named = longestFirst(pieces).slice(0, NAMED_PIECES);
+  const more = pieces.length - named.length;
+  const texts = named.map((piece) => describeRun(piece.suspect.corpus, piece));
+  return texts.join(", ") + (more > 0 ? `, and ${more} more` : "");
+}

@@ -1,0 +1,40 @@
+// The last check of an answer, which is the only thing that the guard ever changes.
+
+import { paced } from "@skapi/host/pace";
+import type { JsonObject } from "@skapi/protocol/json";
+import type { Guarded } from "./guarded.ts";
+import type { Meter } from "./meter.ts";
+import type { Piece } from "./pieces.ts";
+import { refit } from "./refit.ts";
+import { type Declared, layoutOf, windowsOf } from "./strands.ts";
+import { spansOf } from "./withhold.ts";
+
+export interface Reply {
+  output: JsonObject;
+  declared: Declared;
+  /** Whether an output with something withheld is still within its schema and limits. */
+  fits: (output: JsonObject) => boolean;
+}
+
+export async function piecesOfReply<Skill extends Guarded>(
+  meter: Meter<Skill>,
+  { output, declared }: Reply,
+): Promise<Piece<Skill>[]> {
+  const scan = await meter.newScan();
+  if (scan.found.length === 0) return [];
+  await scan.read(windowsOf(await paced(layoutOf(output, declared.keys))));
+  return meter.piecesIn(scan, "the reply");
+}
+
+/** Undefined if the pieces cannot be found in it, or nothing that fits is left. */
+export async function withheldFrom(
+  { output, declared, fits }: Reply,
+  pieces: readonly Piece[],
+): Promise<JsonObject | undefined> {
+  const layout = await paced(layoutOf(output, declared.keys));
+  const spans = await paced(spansOf(layout, pieces));
+  // A choice from the schema is public, and is taken out only if there is nothing else to take.
+  const free = new Map([...spans].filter(([place]) => !declared.choices.has(layout.texts[place]!)));
+  const taken = free.size > 0 ? free : spans;
+  return taken.size > 0 ? refit(output, declared.keys, taken, fits) : undefined;
+}

@@ -1,0 +1,64 @@
+import { once } from "node:events";
+import { cut } from "@skapi/agent/conversation";
+import { callAlone, type Tokens } from "@skapi/agent/model-call";
+import type { ModelUser } from "@skapi/agent/model-config";
+import type { Reviewer, Submission } from "@skapi/guard/submission";
+import type { Config } from "@skapi/host/home/config-schema";
+import { SECOND } from "@skapi/protocol/units";
+import { candidateFor, failedExam } from "./candidate.ts";
+import { type Candidate, markOf, sitExam } from "./exam.ts";
+import { verdictOf } from "./verdict.ts";
+
+/** The call whose work is reviewed. */
+export interface Reviewed {
+  config: Config;
+  skill: ModelUser;
+  signal: AbortSignal;
+  deadline: number;
+  observer: { onTokens?(tokens: Tokens): void };
+}
+
+/** A review gives up this long before the call does, so that the work is held and not lost. */
+const TIME_TO_HOLD_MS = 2 * SECOND;
+const MAX_REASON_LENGTH = 1000;
+
+async function review(
+  { observer, deadline }: Reviewed,
+  candidate: Candidate,
+  submission: Submission,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const { name } = candidate.endpoint;
+  const known = markOf(candidate);
+  const mark = known ? ({ ok: true, value: known } as const) : await sitExam(candidate);
+  if (!mark.ok) return `the reviewer ${name} gave no verdict: ${mark.error}`;
+  if (mark.value.mistake !== null) return failedExam(candidate, mark.value.mistake);
+  const call = {
+    ...callAlone(candidate.config, signal, deadline - TIME_TO_HOLD_MS),
+    spend: (tokens: Tokens) => observer.onTokens?.(tokens),
+  };
+  const given = await verdictOf({ ...candidate, call }, submission);
+  if (!given.ok) return `the reviewer ${name} gave no verdict: ${given.error.cause}`;
+  const { verdict, reason } = given.value;
+  return verdict === "job"
+    ? undefined
+    : `the reviewer found a disclosure: ${cut(reason, MAX_REASON_LENGTH)}`;
+}
+
+/** Undefined if the owner has turned it off. */
+export function reviewerOf(reviewed: Reviewed, marks: string | undefined): Reviewer | undefined {
+  if (reviewed.config.guard.reviewer === "off") return undefined;
+  return async (submission) => {
+    const candidate = candidateFor(reviewed.config, reviewed.skill, marks)!;
+    if (!candidate.ok) return `there is no reviewer. ${candidate.error}`;
+    const patience = Math.max(0, reviewed.deadline - TIME_TO_HOLD_MS - Date.now());
+    const signal = AbortSignal.any([reviewed.signal, AbortSignal.timeout(patience)]);
+    const late = `the reviewer ${candidate.value.endpoint.name} gave no verdict by the call's deadline`;
+    const found = await Promise.race([
+      review(reviewed, candidate.value, submission, signal),
+      signal.aborted ? late : once(signal, "abort").then(() => late),
+    ]).catch((error: unknown) => (signal.aborted ? late : Promise.reject(error as Error)));
+    reviewed.signal.throwIfAborted();
+    return found;
+  };
+}
