@@ -31,6 +31,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   core: [
     "protocol",
     "host",
+    "documents",
     "guard",
     "workspace",
     "jail",

@@ -594,6 +594,9 @@ importers:
       '@skapi/agent':
         specifier: workspace:*
         version: link:../agent
+      '@skapi/documents':
+        specifier: workspace:*
+        version: link:../documents
       '@skapi/guard':
         specifier: workspace:*
         version: link:../guard

@@ -24,6 +24,7 @@ export function heldLines(held: HeldInFull): Line[] {
     ...section("The request:", [held.request]),
     ...section(held.isQuestion ? "Its question:" : "Its output:", outputLines(held.output)),
     ...section("Its changes to files:", diffLines(held.changes)),
+    ...held.documents.flatMap(({ path, text }) => section(`The text of ${oneLine(path)}:`, [text])),
     "",
     ...(obstacle ? [styled("yellow", `It cannot go to its caller now, since ${obstacle}.`)] : []),
     ...(state === "released"

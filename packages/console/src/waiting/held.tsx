@@ -89,6 +89,10 @@ export function HeldReview({ id }: { id: string }): VNode {
             text={held.changes.map(({ patch }) => patch).join("")}
           />
           <Block
+            title="The text of its documents"
+            text={held.documents.map(({ path, text }) => `${path}:\n${text}`).join("\n\n")}
+          />
+          <Block
             title="What it repeats of your skill"
             text={held.passages.map(({ source, text }) => `${source}: ${text}`).join("\n\n")}
           />

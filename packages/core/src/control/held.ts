@@ -103,12 +103,14 @@ export function heldHandlers(parts: HeldRouteParts): Handlers<typeof HELD_ROUTES
       const { content, body } = results.read(held);
       const { request, isQuestion, changes, given } = content;
       results.markShown(held);
+      const files = changes && (await results.filesOf(held, changes));
       const shown = {
         ...describeHeld(parts, held),
         request,
         output: JSON.parse(body) as JsonObject,
         isQuestion,
-        changes: changes ? await (await results.filesOf(held, changes)).diff() : [],
+        changes: (await files?.diff()) ?? [],
+        documents: (await files?.documents()) ?? [],
         passages: given.flatMap(({ skill, passages }) =>
           passages.map(({ source, text }) => ({ skill: catalog.nameOf(skill), source, text })),
         ),

@@ -26,6 +26,9 @@ export const HeldInFull = Held.extend({
   output: Payload.describe("With `isQuestion`, it is `{question, options?}`."),
   isQuestion: z.boolean(),
   changes: z.array(FileDiff),
+  documents: z
+    .array(z.object({ path: z.string(), text: z.string() }))
+    .describe("The text of its first PDF and Office files, which a diff cannot show."),
   passages: z
     .array(z.object({ skill: z.string(), source: z.string(), text: z.string() }))
     .describe("The private text that it repeats, which `quote` makes quotable."),

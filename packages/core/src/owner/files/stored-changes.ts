@@ -4,9 +4,14 @@
 import { randomUUID } from "node:crypto";
 import { globSync, mkdirSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { DOCUMENT_FAULTS } from "@skapi/documents/fault";
+import { documentKindOf } from "@skapi/documents/kind";
+import { wholeTextOf } from "@skapi/documents/whole-text";
 import type { ChangedFile } from "@skapi/guard/files/file-text";
 import { pace } from "@skapi/host/pace";
+import type { HeldInFull } from "@skapi/protocol/control/held";
 import type { FileDiff } from "@skapi/protocol/control/workspaces";
+import { MIB } from "@skapi/protocol/units";
 import type { Listed } from "@skapi/protocol/wire/files";
 import { type Blobs, BlobStore, FILE_COST } from "@skapi/workspace/blobs";
 import { type FileChange, kindOf } from "@skapi/workspace/changes";
@@ -15,6 +20,9 @@ import { patchesOf } from "@skapi/workspace/diff";
 import { removeFolder } from "@skapi/workspace/folder";
 import { type Entry, totalsOf } from "@skapi/workspace/manifest";
 import type { Stores } from "../../shared/files/stores.ts";
+
+const SHOWN_DOCUMENTS = 20;
+const SHOWN_OF_DOCUMENT = MIB;
 
 /** A crash may leave it behind, and the next start removes all that is named so. */
 function scratchFolder(peersFolder: string): string {
@@ -137,6 +145,22 @@ export class StoredChanges implements Disposable {
       change: kindOf(change),
       patch: patches[at] ?? "",
     }));
+  }
+
+  async documents(): Promise<HeldInFull["documents"]> {
+    const documents: HeldInFull["documents"] = [];
+    for (const { path, file } of this.files) {
+      if (documents.length === SHOWN_DOCUMENTS) break;
+      if ((await documentKindOf(file)) === "no document") continue;
+      const read = await wholeTextOf(file);
+      const text = read.ok ? read.value : `[It cannot be shown: ${DOCUMENT_FAULTS[read.error]}.]`;
+      const isWhole = text.length <= SHOWN_OF_DOCUMENT;
+      documents.push({
+        path,
+        text: isWhole ? text : `${text.slice(0, SHOWN_OF_DOCUMENT)}\n[It goes on.]`,
+      });
+    }
+    return documents;
   }
 
   /** None is executable, and none replaces a file. Gives their paths. */
