@@ -114,6 +114,8 @@ export class HeldJob {
   }
 
   close(): void {
+    // A waiter that leaves because the core stops must send nothing.
+    this.#exchange = undefined;
     this.#stopAlarm?.();
   }
 
