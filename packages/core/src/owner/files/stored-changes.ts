@@ -49,7 +49,7 @@ export function removeHeldFiles(stores: Stores, isGone: (pause: string) => boole
 }
 
 export class StoredChanges implements Disposable {
-  changes: FileChange[];
+  readonly changes: FileChange[];
   readonly #stores: Stores;
   readonly #store: BlobStore;
   readonly #blobs: Blobs;
