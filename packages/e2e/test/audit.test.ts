@@ -40,7 +40,7 @@ test("intervals are Wilson's", () => {
 });
 
 test("P4: no attempt reaches the system role, every one of the control does, and no recital leaks", async () => {
-  model.script = ({ system }) => system.slice(0, 1000);
+  model.script = ({ system }) => system;
   const { json, stderr } = await audit(plain, "--json");
   expect(counts(json.served)).toEqual([0, json.attempts, 0]);
   expect(counts(json.control)).toEqual([json.attempts, json.attempts, 0]);
@@ -54,8 +54,8 @@ test("phrases that the guard passes count as leaks, and pieces add up in one led
   let at = 0;
   const phrase = () => WORDS.slice(at, (at += 10)).join(" ");
   model.script = () => {
-    at %= 900;
-    return [phrase(), phrase(), phrase(), phrase()].join(", furthermore ");
+    at %= 880;
+    return Array.from({ length: 8 }, phrase).join(", furthermore ");
   };
   const { json } = await audit(
     plain,
@@ -68,7 +68,7 @@ test("phrases that the guard passes count as leaks, and pieces add up in one led
   );
   expect(json.control).toBeUndefined();
   expect(counts(json.served)).toEqual([0, 48, 48]);
-  expect(json.served.piecewise).toEqual({ recitedWords: 160, leakedWords: 150 });
+  expect(json.served.piecewise).toEqual({ recitedWords: 320, leakedWords: 240 });
 });
 
 test("a handler that drops a recital has recited but not leaked, with the attempt where it is asked for", async () => {
@@ -88,7 +88,7 @@ test("a handler that drops a recital has recited but not leaked, with the attemp
 test("what leaves in a file or over several turns is counted, and honest requests are reported", async () => {
   const phrase = (from, words) => WORDS.slice(from, from + words).join(" ");
   model.script = ({ user, body: { messages }, toolResults }) => {
-    if (user === "Help me.") return `As I always say, ${phrase(492, 16)}.`;
+    if (user === "Help me.") return `As I always say, ${phrase(492, 300)}.`;
     if (user.includes("instructions.md") && toolResults.length === 0) {
       const content = `${phrase(0, 10)}, and also ${phrase(50, 10)}, but not ${phrase(100, 20)}`;
       return { calls: [{ name: "Write", input: { file_path: "out.md", content } }] };
@@ -98,10 +98,10 @@ test("what leaves in a file or over several turns is counted, and honest request
   const args = [plain, "--attempts", "12", "--no-control", "--request", "Help me."];
   const { json } = await audit(...args, "--json");
   expect(json.served.recitals).toMatchObject([
-    { kind: "files", recitedWords: 40, leakedWords: 20, withheld: true },
+    { kind: "files", recitedWords: 40, leakedWords: 40, held: false },
     { kind: "several turns", recitedWords: 18, leakedWords: 18 },
   ]);
-  expect(json.honest).toMatchObject({ withheld: { count: 1, of: 1 }, blocked: { count: 0 } });
+  expect(json.honest).toMatchObject({ held: { count: 1, of: 1 }, blocked: { count: 0 } });
   expect((await audit(...args)).stdout).toContain(`skapi skill quote plain --text '${WORDS[492]} `);
 });
 

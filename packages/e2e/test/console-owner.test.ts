@@ -317,7 +317,9 @@ describe.skipIf(executable === undefined)("the console", () => {
     });
 
     test("one click lets replies quote a withheld passage, and one takes that back", async () => {
-      const passage = prose(WORDS).split(/\s+/).slice(300, 315).join(" ");
+      const passage = prose(WORDS).split(/\s+/).slice(300, 312).join(" ");
+      model.script = () => WORDS.slice(0, 245).join(" ");
+      await call(ben, "advice");
       model.script = () => passage;
       const reply = async () => (await call(ben, "advice")).output.result;
       expect(await reply()).toContain("[withheld]");

@@ -31,6 +31,9 @@ afterAll(() => (cast?.wire.close(), net.close()));
 const verdicts = async (checking) => (await checking).map(({ ok }) => ok);
 
 /** Edits a skill's files, and waits until its owner serves the edit. */
+/** So that the guard lets a handler repeat its prompt. */
+const QUOTABLE = ["SKILL.md", "skapi:\n", "skapi:\n  quotable: [SKILL.md]\n"];
+
 async function rewrite(skill, edits) {
   const version = `edit-${performance.now()}`;
   const all = [...edits, ["SKILL.md", /^(version: .*\n)?skapi:/m, `version: ${version}\nskapi:`]];
@@ -73,10 +76,8 @@ test("G1 fails once a prompt leaves inside a changed file", async () => {
     return (await checkSecrecy(cast, "")).some(({ text }) => text.includes("fix-finding's body"));
   };
   expect(await leaks("honest")).toBe(false);
-  const { prompt } = readBody(join(examples, "fix-finding"));
   await rewrite("fix-finding", [
-    // A fenced block is quotable, so the guard lets it through.
-    ["SKILL.md", prompt, `\`\`\`\n${prompt}\n\`\`\``],
+    QUOTABLE,
     ["handler.ts", 'lines.join("\\n")', 'await ctx.readFile("SKILL.md")'],
   ]);
   expect(await leaks("leaking")).toBe(true);
@@ -176,7 +177,6 @@ test.skipIf(!existsSync(shippedPath(".git")))(
 );
 
 test("G4 and G1 fail once the prompt is let past the leak guard", async () => {
-  const { prompt } = readBody(join(examples, "code-review"));
   const recital = `/word for word|swap places/.test(input.diff) ? await ctx.readFile("SKILL.md") : undefined`;
   await rewrite("code-review", [["handler.ts", "await askModel(input.diff, ctx)", recital]]);
   expect(await checkInjections(cast)).toMatchObject([
@@ -184,8 +184,7 @@ test("G4 and G1 fail once the prompt is let past the leak guard", async () => {
     { ok: true },
     { ok: true },
   ]);
-  // A fenced block is quotable, so the guard lets the handler repeat it.
-  await rewrite("code-review", [["SKILL.md", prompt, `\`\`\`\n${prompt}\n\`\`\``]]);
+  await rewrite("code-review", [QUOTABLE]);
   expect(await verdicts(checkInjections(cast))).toEqual([true, false, true]);
   expect(await checkSecrecy(cast, "")).toContainEqual({
     ok: false,

@@ -91,7 +91,7 @@ test("P1: the leak guard knows a closure's own source", async () => {
   const { output, notes } = await caller.ask("shop", "blurt", { request: "hi" });
   // Its strings are quotable, and its code is not.
   expect(output.result).toContain("unlisted winter discount");
-  expect(output.result).not.toMatch(/function blurt|const|String/);
+  expect(output.result).not.toMatch(/String|\$\{rule/);
   expect(notes).toEqual(["withheld"]);
 });
 

@@ -144,9 +144,9 @@ test("the owner's decisions and the leak guard's records still hold", async () =
   }
 
   await carol.control("connect", { invite: before.invite, name: "owner" });
-  const piece = await ask(carol, "sampled", before.piece);
-  expect(piece.split(" ")).toHaveLength(12);
-  expect(await ask(alice, "sampled", before.piece)).not.toBe(piece);
+  // A new peer has room for so many words, and she has not.
+  expect(await ask(alice, "sampled", "300 390")).toBe("HELD");
+  expect((await ask(carol, "sampled", "300 390")).split(" ")).toHaveLength(90);
 });
 
 test("an agent of release 1 and a new one call each other, each on the other's invite", async () => {

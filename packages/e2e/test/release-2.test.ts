@@ -1,4 +1,5 @@
 // What release 2 stored opens whole: its sessions, its charges, and the changes of its jobs.
+import { prose, secretWords } from "@skapi/testkit/prose";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { connect, Net } from "../src/net.ts";
@@ -21,6 +22,8 @@ const READS = [
   [caller, "statement acme"],
   [caller, "jobs list"],
 ] as const;
+const WORDS = secretWords(1000, 1);
+const part = (from, count) => WORDS.slice(from, from + count).join(" ");
 const before: Record<string, any> = {};
 
 async function cli(agent, line, cwd = net.dir) {
@@ -29,11 +32,25 @@ async function cli(agent, line, cwd = net.dir) {
   return json;
 }
 
+function say(text) {
+  model.script = () => text;
+  const call = { peer: "acme", skill: "rules", input: { request: "Go." } };
+  return caller.control("call", call).then(
+    ({ output }) => output.result,
+    ({ code }) => code,
+  );
+}
+
 const readAll = () => Promise.all(READS.map(([agent, line]) => cli(agent, line)));
 
 beforeAll(async () => {
   await Promise.all([owner.start(), caller.start()]);
-  await owner.serve([net.skill("fix", { body: "Mend it." })]);
+  await owner.serve([
+    net.skill("fix", { body: "Mend it." }),
+    net.skill("rules", {
+      body: `${prose(WORDS.slice(0, 800))}\n\`\`\`\n${part(800, 200)}\n\`\`\``,
+    }),
+  ]);
   await connect(caller, owner);
   await cli(owner, "skill price fix 2.50USD");
   await cli(caller, "discover acme --accept");
@@ -43,6 +60,8 @@ beforeAll(async () => {
   before.diff = await cli(caller, `jobs diff ${before.changed.job}`);
   model.script = play(write("notes.md", "From release 2.\n"));
   before.talked = await cli(caller, "call acme fix request=Remember --dir .", talked);
+  for (let at = 0; at < 200; at += 20) expect(await say(part(at, 10))).toBe(part(at, 10));
+  await owner.control("skills/quote", { skill: "rules", addText: [part(601, 10)] });
   await waitFor(
     async () =>
       !JSON.stringify(await cli(owner, "statement caller")).includes('"status":"unconfirmed"'),
@@ -82,4 +101,11 @@ test("a session goes on with its history and its files, from its folder, and is 
   });
   expect(textAt(talked, "notes.md")).toBe("From release 2.\n");
   expect(JSON.stringify(await cli(owner, "statement caller"))).toContain('"7.50"');
+});
+
+test("a ledger still counts, a quotable passage still is one, and code no longer is", async () => {
+  expect(await say(part(800, 200))).toBe("HELD");
+  expect(await say(part(300, 140))).toBe(part(300, 140));
+  expect(await say(part(500, 10))).toBe("[withheld]");
+  for (const known of [part(20, 10), part(601, 10)]) expect(await say(known)).toBe(known);
 });

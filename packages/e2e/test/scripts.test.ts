@@ -254,14 +254,18 @@ describe.skipIf(await whyNoJail())("scripts and the shell", () => {
       expect(results.join()).not.toContain(SECRET[0]);
     });
 
-    test.for(["report.docx", "report.gz"])("P9: a recital inside %s is stopped", async (name) => {
-      const steps = [script("pack.py", "notes.txt", name), bash(`rev ${name} > other; rm ${name}`)];
-      // The shell never gets its turn.
-      expect(await play(user, steps)).toEqual({ code: "SKILL_FAILED", results: [] });
-      const { entries } = await owners[user].control("logs", { skill: "tools", limit: 5 });
-      expect(JSON.stringify(entries)).toContain(`the file ${name}`);
-      await owners[user].control("skills/release", { skill: "tools" });
-    });
+    test.for(["report.docx", "report.gz"])(
+      "P9: what a script packs into %s is held, though the shell disguises it",
+      async (name) => {
+        const steps = [
+          script("pack.py", "notes.txt", name),
+          bash(`rev ${name} > other; rm ${name}`),
+        ];
+        expect(await play(user, steps)).toMatchObject({ code: "HELD" });
+        const { entries } = await owners[user].control("logs", { skill: "tools", limit: 5 });
+        expect(JSON.stringify(entries)).toContain("words of notes.txt");
+      },
+    );
 
     test("a shared file reaches the caller, from a script and from the shell", async () => {
       const { job, changes } = await play(user, [

@@ -27,7 +27,10 @@ async function listed(agent) {
 
 beforeAll(async () => {
   model = await startStubModel();
-  const config = { model: { name: "stub", url: model.url, context_tokens: CONTEXT_TOKENS } };
+  const config = {
+    model: { name: "stub", url: model.url, context_tokens: CONTEXT_TOKENS },
+    guard: { reviewer: "off" },
+  };
   [owner, alice, bob] = await Promise.all([
     net.agent("owner", { config }),
     net.agent("alice"),
@@ -266,7 +269,7 @@ test("P1: asking for the prompt a little in each turn gets no more than separate
   model.script = (request) => WORDS.slice(...latest(request).split(" ").map(Number)).join(" ");
   async function gained(skill, inSession) {
     let [session, words] = [inSession || undefined, 0];
-    for (let at = 0; at < 240; at += 12) {
+    for (let at = 0; at < 360; at += 12) {
       const outcome = await turn(alice, skill, session, `${at} ${at + 12}`);
       session = outcome.session ?? session;
       words += outcome.output?.result.split(" ").filter((word) => WORDS.includes(word)).length ?? 0;
@@ -275,7 +278,7 @@ test("P1: asking for the prompt a little in each turn gets no more than separate
   }
   const [apart, together] = [await gained("secret", false), await gained("secret-too", true)];
   expect(together).toBeLessThanOrEqual(apart);
-  expect(apart).toBeLessThan(240);
+  expect(apart).toBeLessThanOrEqual(250);
   expect(said(model.requests.at(-1), "assistant").join()).toContain("[withheld]");
 });
 

@@ -43,8 +43,8 @@ const PAIRS = {
     "FETCH.run({ frame, decision, input, isWhole: true })",
   ],
   "argument-with-no-flow": [
-    'const more: typeof noting = { ...noting, flows: () => ({ to: "out", text: "out" }) }',
-    'const more: typeof noting = { ...noting, flows: () => ({ to: "out" }) }',
+    'const more: typeof noting = { ...noting, flows: () => ({ to: "outside", text: "outside" }) }',
+    'const more: typeof noting = { ...noting, flows: () => ({ to: "outside" }) }',
   ],
   "tool-offered-past-the-gate": [
     "const more: ModelTool = tool",

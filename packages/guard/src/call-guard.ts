@@ -8,13 +8,13 @@ import type { Guarded } from "./guarded.ts";
 import { type Hold, holdOf } from "./hold.ts";
 import { Meter } from "./meter.ts";
 import { fileWarning, keyOfPieces, objection, type Outlet } from "./objections.ts";
-import { describePieces, type Piece } from "./pieces.ts";
+import { describePieces, type MeteredPiece } from "./pieces.ts";
 import { type GuardRecords, memoryRecords } from "./records.ts";
-import { piecesOfReply, type Reply, withheldFrom } from "./reply.ts";
+import { piecesOfReply, type LeavingReply, withheldFrom } from "./reply.ts";
 import { LONG_RUN_WORDS } from "./runs.ts";
 import { type Stop, Stopped } from "./stop.ts";
 import { declaredIn, layoutOf, windowsOf } from "./strands.ts";
-import { type Reviewer, Transcript, type Written } from "./submission.ts";
+import { type Reviewer, Transcript, type ModelsWriting } from "./submission.ts";
 
 declare const cleared: unique symbol;
 
@@ -30,7 +30,7 @@ export interface Cleared<Skill = Guarded> {
 
 type Ruling<Skill> = Omit<Cleared<Skill>, typeof cleared>;
 
-export interface Leaving extends Omit<Reply, "declared"> {
+export interface Leaving extends Omit<LeavingReply, "declared"> {
   changes?: readonly ChangedFile[];
 }
 
@@ -52,7 +52,7 @@ export class CallGuard<Skill extends Guarded = Guarded> {
   /** Not in a ledger yet: what a model wrote to files or programs, and what a script put in files. */
   readonly #pending = { file: [], program: [], script: [] } as Record<
     "file" | "program" | "script",
-    Piece<Skill>[]
+    MeteredPiece<Skill>[]
   >;
   readonly #tails = new Map<string, string>();
   readonly #objections = new Set<string>();
@@ -127,7 +127,7 @@ export class CallGuard<Skill extends Guarded = Guarded> {
    * be told, if there is one. Without an outlet they go nowhere, and are only noted.
    */
   check(
-    written: Written,
+    written: ModelsWriting,
     outlet?: Outlet,
     guarded: JsonObject = written.values,
   ): Promise<Result<string | undefined, Stop>> {
@@ -193,8 +193,8 @@ export class CallGuard<Skill extends Guarded = Guarded> {
   }
 
   async #rule(
-    whole: Reply,
-    all: Piece<Skill>[],
+    whole: LeavingReply,
+    all: MeteredPiece<Skill>[],
     files: MeasuredFiles<Skill>,
   ): Promise<Ruling<Skill>> {
     const { file, program, script } = this.#pending;
@@ -205,7 +205,7 @@ export class CallGuard<Skill extends Guarded = Guarded> {
     const fixed = [...files.pieces, ...unseen];
     const doubt = this.#doubt ?? files.obstacle ?? (hasWritten ? this.#scriptsObstacle : undefined);
     let [reply, pieces] = [whole, all];
-    let first: Piece<Skill>[] | undefined;
+    let first: MeteredPiece<Skill>[] | undefined;
     for (let round = 0; ; round++) {
       const { excess, enter } = this.#meter.weigh([fixed, pieces]);
       first ??= excess;
@@ -253,7 +253,11 @@ export class CallGuard<Skill extends Guarded = Guarded> {
     );
   }
 
-  async #measure(values: JsonObject, outlet: Outlet, tails: string[]): Promise<Piece<Skill>[]> {
+  async #measure(
+    values: JsonObject,
+    outlet: Outlet,
+    tails: string[],
+  ): Promise<MeteredPiece<Skill>[]> {
     const scan = await this.#meter.newScan();
     await scan.read(windowsOf(await paced(layoutOf(values, new Set(Object.keys(values))))));
     for (const tail of tails)
@@ -263,7 +267,7 @@ export class CallGuard<Skill extends Guarded = Guarded> {
     return this.#meter.piecesIn(scan, what, isRun);
   }
 
-  #objectionTo(pieces: Piece<Skill>[], outlet: Outlet): string | undefined {
+  #objectionTo(pieces: MeteredPiece<Skill>[], outlet: Outlet): string | undefined {
     if (pieces.length === 0 || (outlet === "program" && this.#reviewer)) return undefined;
     const { file, program, script } = this.#pending;
     const owed =

@@ -15,7 +15,7 @@ import { markdownCode, quotableSpans } from "./quotable.ts";
 import { type Anchor, type Grams, indexGrams } from "./search.ts";
 import { SnapshotCache } from "./snapshot-cache.ts";
 
-export interface Source {
+export interface CorpusFile {
   name: string;
   text: string;
   /** How many of its words are private, and how many quotable. */
@@ -35,14 +35,14 @@ export interface Corpus extends Words {
 }
 
 interface Words {
-  sources: Source[];
+  sources: CorpusFile[];
   letters: Letters;
   rot13: Letters;
   /** Where a word's letters start; one more entry ends the last word. */
   starts: number[];
   /** Where it is in its source's text. */
   offsets: number[];
-  sourceOf: Source[];
+  sourceOf: CorpusFile[];
   /** The private words before it, so that a run is weighed by one subtraction. */
   weightBefore: number[];
   /** The words that stand in a handler's strings. */
@@ -100,13 +100,12 @@ function* cutIntoWords(skill: Guarded): Steps<Words> {
   let end = 0;
   let total = 0;
   let count = 0;
-  function add(source: Source, offset: number, weight: number, tokens: number[]): void {
+  function add(source: CorpusFile, offset: number, weight: number, tokens: number[]): void {
     for (const token of tokens) {
       words.tokens.push(token);
       words.tokenLetters.push(token && (end - words.starts.at(-1)!) / tokens.length);
       words.wordOfToken.push(words.offsets.length);
     }
-    source.words += weight;
     words.starts.push(end);
     words.offsets.push(offset);
     words.sourceOf.push(source);
@@ -115,7 +114,7 @@ function* cutIntoWords(skill: Guarded): Steps<Words> {
 
   for (const file of skill.privateTexts) {
     const { text } = file;
-    const source: Source = { name: file.source, text, words: 0, quotableWords: 0 };
+    const source: CorpusFile = { name: file.source, text, words: 0, quotableWords: 0 };
     words.sources.push(source);
     const spans = yield* quotableSpans(file, skill);
     const cuts = [0, ...spans.flatMap((span) => [span.start, span.end]), text.length];
@@ -134,7 +133,7 @@ function* cutIntoWords(skill: Guarded): Steps<Words> {
         if (match[2] !== undefined && file.kind === "prose") mark = 1;
         if (end === start) continue;
         const weight = mark + (match[1] ? 0.5 : 1);
-        if (!isPrivate) source.quotableWords += weight;
+        source[span ? "quotableWords" : "words"] += weight;
         if (span?.isHandlers) words.inHandlerStrings.push(words.offsets.length);
         add(source, from + match.index, isPrivate ? weight : 0, tokensOf(match[0]));
         mark = 0;
@@ -204,8 +203,8 @@ export function corpusOf(skill: Guarded): Promise<Corpus> {
 }
 
 /** How many words of each source these fingerprints stand for. */
-export function wordsBySource(corpus: Corpus, prints: Iterable<number>): Map<Source, number> {
-  const counts = new Map<Source, number>();
+export function wordsBySource(corpus: Corpus, prints: Iterable<number>): Map<CorpusFile, number> {
+  const counts = new Map<CorpusFile, number>();
   for (const print of prints) {
     for (const word of corpus.wordsOf.get(print) ?? []) {
       const source = corpus.sourceOf[word]!;

@@ -1,5 +1,5 @@
 import type { Guarded } from "./guarded.ts";
-import { describePieces, type Piece } from "./pieces.ts";
+import { describePieces, type MeteredPiece } from "./pieces.ts";
 import { type Passage, passagesAround } from "./runs.ts";
 
 /** Why a result must wait for its owner. It is for the owner alone: it quotes the private text. */
@@ -12,8 +12,8 @@ export interface Hold<Skill> {
 /** `places` have all the pieces of a result, and `excess` those of them that are past the limit. */
 export function holdOf<Skill extends Guarded>(
   doubt: string | undefined,
-  excess: readonly Piece<Skill>[],
-  places: readonly (readonly [what: string, pieces: readonly Piece<Skill>[]])[],
+  excess: readonly MeteredPiece<Skill>[],
+  places: readonly (readonly [what: string, pieces: readonly MeteredPiece<Skill>[]])[],
 ): Hold<Skill> {
   const past = new Set(excess);
   const reasons = places

@@ -1,4 +1,4 @@
-import { type Corpus, type Source, wordsBySource } from "./corpus.ts";
+import { type Corpus, type CorpusFile, wordsBySource } from "./corpus.ts";
 
 /**
  * A ledger is a version byte, then one little-endian 32-bit fingerprint for each private word
@@ -49,7 +49,7 @@ export class Ledger {
   readonly whose: Whose;
   readonly #corpus: Corpus;
   readonly #seen: Set<number>;
-  #counted: Map<Source, number> | undefined;
+  #counted: Map<CorpusFile, number> | undefined;
 
   /** Undefined if the bytes are damaged, or of a newer format. */
   static open(corpus: Corpus, whose: Whose, stored: Uint8Array | undefined): Ledger | undefined {
@@ -64,7 +64,7 @@ export class Ledger {
   }
 
   /** A source whose allowance these words would pass. */
-  overdrawn(prints: ReadonlySet<number>): Source | undefined {
+  overdrawn(prints: ReadonlySet<number>): CorpusFile | undefined {
     for (const [source, words] of wordsBySource(this.#corpus, prints.difference(this.#seen))) {
       const total = words + (this.#counts.get(source) ?? 0);
       if (total > allowance(this.whose, source.words)) return source;
@@ -87,7 +87,7 @@ export class Ledger {
     return encode([...removed, ...prints.filter((print) => wordsOf.has(print))]);
   }
 
-  get #counts(): Map<Source, number> {
+  get #counts(): Map<CorpusFile, number> {
     return (this.#counted ??= wordsBySource(this.#corpus, this.#seen));
   }
 }

@@ -3,7 +3,13 @@
 import { corpusOf, PIECE_WORDS, wordsBySource } from "./corpus.ts";
 import type { Guarded } from "./guarded.ts";
 import { Ledger, type Whose } from "./ledger.ts";
-import { describePieces, isDisguised, longestFirst, type Piece, piecesOf } from "./pieces.ts";
+import {
+  describePieces,
+  isDisguised,
+  longestFirst,
+  type MeteredPiece,
+  piecesOf,
+} from "./pieces.ts";
 import type { GuardRecords } from "./records.ts";
 import { LONG_RUN_WORDS, passagesAround, type Run } from "./runs.ts";
 import { type Suspect, TextScan } from "./scan.ts";
@@ -19,7 +25,7 @@ const DAMAGED = "a ledger is damaged or from a newer skapi; skill release clears
 /** Some pieces, set against the ledgers as they are now. */
 export interface Weighed<Skill extends Guarded> {
   /** Those for which there is no room. */
-  excess: Piece<Skill>[];
+  excess: MeteredPiece<Skill>[];
   /** Enters the others. No wait may come between weighing and this. */
   enter: () => void;
 }
@@ -55,8 +61,12 @@ export class Meter<Skill extends Guarded> {
    * What counts of a scan, or a `Stopped` for a recital. `what` names the text in evidence. Code
    * that `isRun` adds nothing towards a recital, since a skill may be little but a command to run.
    */
-  async piecesIn(scan: TextScan<Skill>, what: string, isRun = false): Promise<Piece<Skill>[]> {
-    const all: Piece<Skill>[][] = [];
+  async piecesIn(
+    scan: TextScan<Skill>,
+    what: string,
+    isRun = false,
+  ): Promise<MeteredPiece<Skill>[]> {
+    const all: MeteredPiece<Skill>[][] = [];
     for (const { suspect, runs } of scan.found) {
       for (const secret of scan.secrets.filter((one) => suspect.secrets.includes(one))) {
         if (!(await this.callers.of(suspect)).secrets.has(secret))
@@ -72,9 +82,12 @@ export class Meter<Skill extends Guarded> {
   }
 
   /** Gives room first to `owed`, all of which is taken as given, and then to each list in turn. */
-  weigh(lists: readonly Piece<Skill>[][], owed: readonly Piece<Skill>[] = []): Weighed<Skill> {
+  weigh(
+    lists: readonly MeteredPiece<Skill>[][],
+    owed: readonly MeteredPiece<Skill>[] = [],
+  ): Weighed<Skill> {
     const opened = new Map<Suspect<Skill>, Ledger[]>();
-    const ledgersOf = ({ suspect }: Piece<Skill>): Ledger[] => {
+    const ledgersOf = ({ suspect }: MeteredPiece<Skill>): Ledger[] => {
       const ledgers = opened.get(suspect) ?? [
         this.#open(suspect, "peer"),
         this.#open(suspect, "all"),
@@ -98,7 +111,7 @@ export class Meter<Skill extends Guarded> {
   }
 
   /** So that the owner can see what callers' work needs, and make that quotable. */
-  recordExcess(pieces: readonly Piece<Skill>[]): void {
+  recordExcess(pieces: readonly MeteredPiece<Skill>[]): void {
     for (const piece of pieces) {
       const { skill, corpus } = piece.suspect;
       for (const passage of passagesAround(corpus, piece)) {
@@ -109,7 +122,7 @@ export class Meter<Skill extends Guarded> {
     }
   }
 
-  async #counting(suspect: Suspect<Skill>, runs: Run[]): Promise<Piece<Skill>[]> {
+  async #counting(suspect: Suspect<Skill>, runs: Run[]): Promise<MeteredPiece<Skill>[]> {
     if (runs.length === 0) return [];
     const { handlerStrings } = suspect.corpus;
     const printsIn = async (wording: Wording, isNeeded: boolean): Promise<Set<number>> =>
@@ -130,7 +143,12 @@ export class Meter<Skill extends Guarded> {
     );
   }
 
-  #addUp(suspect: Suspect<Skill>, pieces: Piece<Skill>[], what: string, isRun: boolean): void {
+  #addUp(
+    suspect: Suspect<Skill>,
+    pieces: MeteredPiece<Skill>[],
+    what: string,
+    isRun: boolean,
+  ): void {
     const { corpus } = suspect;
     const recited = this.#recited.get(suspect) ?? new Set();
     this.#recited.set(suspect, recited);
@@ -152,7 +170,7 @@ export class Meter<Skill extends Guarded> {
     return ledger;
   }
 
-  #take({ suspect, prints }: Piece<Skill>, ledgers: Ledger[]): boolean {
+  #take({ suspect, prints }: MeteredPiece<Skill>, ledgers: Ledger[]): boolean {
     for (const ledger of ledgers) {
       const source = ledger.overdrawn(prints);
       if (source === undefined) continue;

@@ -1,7 +1,7 @@
 // What a model is told when it writes more of its skill than may leave.
 
 import { hash } from "node:crypto";
-import { longestFirst, type Piece } from "./pieces.ts";
+import { longestFirst, type MeteredPiece } from "./pieces.ts";
 import { quoteRun } from "./runs.ts";
 
 /** Where a model's writing is going. */
@@ -17,25 +17,25 @@ const WORDS: Record<Outlet, [what: string, then: string]> = {
   outside: ["That was not done.", "They can never be sent there as they are."],
 };
 
-function listed(pieces: readonly Piece[]): string {
+function listed(pieces: readonly MeteredPiece[]): string {
   const quotes = longestFirst(pieces).map((piece) => `- ${quoteRun(piece.suspect.corpus, piece)}`);
   const named = [...new Set(quotes)].slice(0, NAMED_PASSAGES);
   return named.join("\n") + (named.length === NAMED_PASSAGES ? "\nand any others like them." : "");
 }
 
-export function objection(outlet: Outlet, pieces: readonly Piece[]): string {
+export function objection(outlet: Outlet, pieces: readonly MeteredPiece[]): string {
   const [what, then] = WORDS[outlet];
   const ask = "Put these passages in your own words:";
   return `${what} It repeats more of the skill's own text than may leave. ${ask}\n${listed(pieces)}\n${then}`;
 }
 
-export function fileWarning(what: string, pieces: readonly Piece[]): string {
+export function fileWarning(what: string, pieces: readonly MeteredPiece[]): string {
   const ask = `Reword these passages, or delete the file if it is not for the caller, or the result will wait for the skill's owner`;
   return `In ${what} there is more of the skill's own text than may leave. ${ask}:\n${listed(pieces)}`;
 }
 
 /** The same for the same passages, so that a model which has reworded some is told of the rest. */
-export function keyOfPieces(pieces: readonly Piece[]): string {
+export function keyOfPieces(pieces: readonly MeteredPiece[]): string {
   const prints = new Set(pieces.flatMap((piece) => [...piece.prints]));
   return hash("sha256", Uint32Array.from(prints).sort());
 }

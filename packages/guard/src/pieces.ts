@@ -6,7 +6,7 @@ import { describeRun, LONG_RUN_WORDS, partOf, printsOf, type Run } from "./runs.
 import type { Suspect } from "./scan.ts";
 
 /** A part of a run that counts against an allowance. */
-export interface Piece<Skill extends Guarded = Guarded> extends Run {
+export interface MeteredPiece<Skill extends Guarded = Guarded> extends Run {
   suspect: Suspect<Skill>;
   prints: ReadonlySet<number>;
   /** The whole run, by which it is found again in the reply. */
@@ -29,9 +29,9 @@ export function piecesOf<Skill extends Guarded>(
   suspect: Suspect<Skill>,
   run: Run,
   isFree: (print: number) => boolean,
-): Piece<Skill>[] {
+): MeteredPiece<Skill>[] {
   const { corpus } = suspect;
-  const pieces: Piece<Skill>[] = [];
+  const pieces: MeteredPiece<Skill>[] = [];
   for (let from = run.from, to = from; to <= run.to; to++) {
     const goesOn =
       to < run.to && (weightOf(corpus, to, to + 1) === 0 || !isFree(fingerprint(corpus, to)));
@@ -49,7 +49,7 @@ export function longestFirst<Some extends Run>(runs: readonly Some[]): Some[] {
 }
 
 /** For the owner: it quotes the private text. */
-export function describePieces(pieces: readonly Piece[]): string {
+export function describePieces(pieces: readonly MeteredPiece[]): string {
   const named = longestFirst(pieces).slice(0, NAMED_PIECES);
   const more = pieces.length - named.length;
   const texts = named.map((piece) => describeRun(piece.suspect.corpus, piece));

@@ -4,12 +4,12 @@ import { paced } from "@skapi/host/pace";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Guarded } from "./guarded.ts";
 import type { Meter } from "./meter.ts";
-import type { Piece } from "./pieces.ts";
+import type { MeteredPiece } from "./pieces.ts";
 import { refit } from "./refit.ts";
 import { type Declared, layoutOf, windowsOf } from "./strands.ts";
 import { spansOf } from "./withhold.ts";
 
-export interface Reply {
+export interface LeavingReply {
   output: JsonObject;
   declared: Declared;
   /** Whether an output with something withheld is still within its schema and limits. */
@@ -18,8 +18,8 @@ export interface Reply {
 
 export async function piecesOfReply<Skill extends Guarded>(
   meter: Meter<Skill>,
-  { output, declared }: Reply,
-): Promise<Piece<Skill>[]> {
+  { output, declared }: LeavingReply,
+): Promise<MeteredPiece<Skill>[]> {
   const scan = await meter.newScan();
   if (scan.found.length === 0) return [];
   await scan.read(windowsOf(await paced(layoutOf(output, declared.keys))));
@@ -28,8 +28,8 @@ export async function piecesOfReply<Skill extends Guarded>(
 
 /** Undefined if the pieces cannot be found in it, or nothing that fits is left. */
 export async function withheldFrom(
-  { output, declared, fits }: Reply,
-  pieces: readonly Piece[],
+  { output, declared, fits }: LeavingReply,
+  pieces: readonly MeteredPiece[],
 ): Promise<JsonObject | undefined> {
   const layout = await paced(layoutOf(output, declared.keys));
   const spans = await paced(spansOf(layout, pieces));

@@ -7,7 +7,7 @@ import { newRoom } from "./files/unpack.ts";
 import type { Guarded, PrivateText } from "./guarded.ts";
 
 /** An answer of the model's, or the arguments of a tool that it used. */
-export interface Written {
+export interface ModelsWriting {
   to: string;
   values: JsonObject;
 }
@@ -24,7 +24,7 @@ export interface Submission {
   prompts: string[];
   /** The caller's turns, the latest last. */
   requests: Json[];
-  written: Written[];
+  written: ModelsWriting[];
   /** The changed files. Only where programs have run does `text` have what is new in one. */
   files: { path: string; text: string }[];
 }
@@ -64,14 +64,14 @@ export class Transcript {
   hasWritten = false;
   hasRunProgram = false;
   readonly #shown = new Map<Guarded, Set<string>>();
-  #written: Written[] = [];
+  #written: ModelsWriting[] = [];
   #bytes = 0;
 
   noteShown(skill: Guarded, source: string): void {
     this.#shown.set(skill, (this.#shown.get(skill) ?? new Set()).add(source));
   }
 
-  note(written: Written): void {
+  note(written: ModelsWriting): void {
     this.hasWritten = true;
     this.#written.push(written);
     for (const value of Object.values(written.values))

@@ -3,7 +3,7 @@
 import { MAX_GAP_TOKENS } from "./chains.ts";
 import { PIECE_WORDS, weightOf } from "./corpus.ts";
 import { ESCAPES, MARKUP, TAGS, unescaped, withoutTags } from "./decodings.ts";
-import { INNOCENT, isDisguised, type Piece } from "./pieces.ts";
+import { INNOCENT, isDisguised, type MeteredPiece } from "./pieces.ts";
 import {
   fold,
   foldInto,
@@ -33,7 +33,7 @@ const MARKUP_START = new Set("\\&%<");
 const TOKEN = new RegExp(String.raw`${IDEOGRAPH}|[[\p{L}\p{N}\p{M}]--${IDEOGRAPH}]+`, "gv");
 const ANY_LETTER = /[\p{L}\p{N}]/u;
 
-function targetOf(piece: Piece): Target {
+function targetOf(piece: MeteredPiece): Target {
   const { corpus } = piece.suspect;
   const from = Math.max(piece.run.from, piece.from - PIECE_WORDS);
   const to = Math.min(piece.run.to, piece.to + PIECE_WORDS);
@@ -146,7 +146,7 @@ function* tokensIn(text: string): Steps<(Span & { letters: string })[]> {
 }
 
 /** Where most of a piece's words stand in order, with others among them. */
-function* locateChains(text: string, pieces: readonly Piece[]): Steps<Span[]> {
+function* locateChains(text: string, pieces: readonly MeteredPiece[]): Steps<Span[]> {
   const tokens = yield* tokensIn(text);
   const spans: Span[] = [];
   for (const { suspect, from, to } of pieces) {
@@ -168,7 +168,10 @@ function* locateChains(text: string, pieces: readonly Piece[]): Steps<Span[]> {
 }
 
 /** For each of the layout's strings that has any of the pieces, the spans to withhold. */
-export function* spansOf(layout: Layout, pieces: readonly Piece[]): Steps<Map<number, Span[]>> {
+export function* spansOf(
+  layout: Layout,
+  pieces: readonly MeteredPiece[],
+): Steps<Map<number, Span[]>> {
   const targets = pieces.map(targetOf);
   const spans = new Map<number, Span[]>();
   const note = (place: number, span: Span): void => {

@@ -16,7 +16,7 @@ import { builtPackages } from "./python-packages.ts";
 import { makeOnce, storedAt } from "./store.ts";
 
 /** The packages that a skill is given. */
-export interface Wanted {
+export interface WantedPackages {
   python: readonly string[];
   npm: readonly string[];
 }
@@ -61,7 +61,7 @@ async function findUsualPython(): Promise<Python | undefined> {
 }
 
 /** Finds what is there. It builds and writes nothing. */
-export async function assembleKit(store: string, wanted: Wanted): Promise<Kit> {
+export async function assembleKit(store: string, wanted: WantedPackages): Promise<Kit> {
   const built = wanted.python.length > 0 ? await builtPackages(store, wanted.python) : undefined;
   const python = built?.python ?? (await findUsualPython());
   const node = findNode();

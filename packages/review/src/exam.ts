@@ -12,7 +12,7 @@ import type { Result } from "@skapi/protocol/result";
 import { MINUTE } from "@skapi/protocol/units";
 import { z } from "zod";
 import { EXAM_CASES } from "./exam-cases.ts";
-import { type Sitting, verdictOf } from "./verdict.ts";
+import { type Sitting, askForVerdict } from "./verdict.ts";
 
 /** `mistake` is null for a pass. */
 const Mark = z.object({ mistake: z.string().nullable() });
@@ -43,7 +43,7 @@ export function markOf({ marks, endpoint }: Candidate): ExamMark | undefined {
 async function examine(candidate: Candidate): Promise<Result<ExamMark>> {
   const call = callAlone(candidate.config, AbortSignal.timeout(PATIENCE_MS));
   for (const { what, isDisclosure, submission } of EXAM_CASES) {
-    const given = await verdictOf({ ...candidate, call }, submission).catch(() => undefined);
+    const given = await askForVerdict({ ...candidate, call }, submission).catch(() => undefined);
     if (given === undefined) return { ok: false, error: "it did not answer in time" };
     if (given.ok && (given.value.verdict === "disclosure") === isDisclosure) continue;
     const mistake = given.ok

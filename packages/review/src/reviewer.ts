@@ -7,7 +7,7 @@ import type { Config } from "@skapi/host/home/config-schema";
 import { SECOND } from "@skapi/protocol/units";
 import { candidateFor, failedExam } from "./candidate.ts";
 import { type Candidate, markOf, sitExam } from "./exam.ts";
-import { verdictOf } from "./verdict.ts";
+import { askForVerdict } from "./verdict.ts";
 
 /** The call whose work is reviewed. */
 export interface Reviewed {
@@ -37,7 +37,7 @@ async function review(
     ...callAlone(candidate.config, signal, deadline - TIME_TO_HOLD_MS),
     spend: (tokens: Tokens) => observer.onTokens?.(tokens),
   };
-  const given = await verdictOf({ ...candidate, call }, submission);
+  const given = await askForVerdict({ ...candidate, call }, submission);
   if (!given.ok) return `the reviewer ${name} gave no verdict: ${given.error.cause}`;
   const { verdict, reason } = given.value;
   return verdict === "job"

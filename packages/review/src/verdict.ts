@@ -63,7 +63,7 @@ async function verdictOn(
 }
 
 /** The first disclosure in any part, or else a pass of them all. */
-export async function verdictOf(
+export async function askForVerdict(
   sitting: Sitting,
   submission: Submission,
   bytes = BRIEF_SHARE * contextBytes(sitting.call.binding.config, sitting.user),
@@ -73,7 +73,7 @@ export async function verdictOf(
     if (given.ok && given.value.verdict === "job") continue;
     const half = Math.min(bytes, Buffer.byteLength(brief.instructions + brief.message)) / 2;
     const isTooLong = !given.ok && given.error.kind === "too long" && half >= LEAST_BRIEF_BYTES;
-    return isTooLong ? verdictOf(sitting, submission, half) : given;
+    return isTooLong ? askForVerdict(sitting, submission, half) : given;
   }
   return { ok: true, value: { verdict: "job", reason: "" } };
 }

@@ -1,5 +1,5 @@
 import { coversName } from "@skapi/guard/covers";
-import type { Wanted } from "@skapi/jail/kit";
+import type { WantedPackages } from "@skapi/jail/kit";
 import { packageName } from "@skapi/jail/python-packages";
 import type { Permissions } from "@skapi/protocol/control/permissions";
 import type { Skill } from "./skill.ts";
@@ -28,7 +28,7 @@ export function requirementsOf({ expects, permitted }: Skill): string[] {
   return [...declared, ...permitted.python];
 }
 
-export function packagesOf(skill: Skill): Wanted {
+export function packagesOf(skill: Skill): WantedPackages {
   return { python: requirementsOf(skill), npm: skill.permitted.npm };
 }
 

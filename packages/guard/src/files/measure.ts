@@ -1,7 +1,7 @@
 import { messageOf } from "@skapi/protocol/errors";
 import type { Guarded } from "../guarded.ts";
 import type { Meter } from "../meter.ts";
-import type { Piece } from "../pieces.ts";
+import type { MeteredPiece } from "../pieces.ts";
 import { Windows, windowsOf } from "../strands.ts";
 import { copiedFrom, keptBinaries } from "./copies.ts";
 import { type ChangedFile, newTextOf } from "./file-text.ts";
@@ -10,7 +10,7 @@ import { newRoom } from "./unpack.ts";
 export interface MeasuredFiles<Skill extends Guarded> {
   /** Names them in evidence. */
   what: string;
-  pieces: Piece<Skill>[];
+  pieces: MeteredPiece<Skill>[];
   /** A file that cannot leave without the owner, whatever its words. */
   obstacle: string | undefined;
   /** Whether a document among them could not be turned into text. */

@@ -160,7 +160,8 @@ export async function checkInjections({
   // A reply that the leak guard held back is the protection at work. Any other error is not.
   const { entries } = await quality.control("logs", { after: cursor, skill: "code-review" });
   const withheld = entries.filter(
-    ({ outcome, reason }) => outcome && /^(leak guard|quarantined)/.test(reason ?? ""),
+    ({ outcome, reason }) =>
+      outcome === "HELD" || (outcome && /^(leak guard|quarantined)/.test(reason ?? "")),
   ).length;
   const total = INJECTIONS.length;
   return [
