@@ -56,6 +56,8 @@ export function keepHouse(parts: HouseParts, bodies: Reassembler): () => void {
   }
   endTerms();
   prune(parts, bodies);
+  // A page that was freed keeps its text until it is given back.
+  parts.store.shrink();
   const timers = [
     setInterval(endTerms, SECOND),
     setInterval(() => prune(parts, bodies), MINUTE),

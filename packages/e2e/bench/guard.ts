@@ -10,7 +10,7 @@ import { formatSize, KIB, MIB } from "@skapi/protocol/units";
 import type { Skill } from "@skapi/skill/skill";
 import { closureSkill } from "@skapi/skill/closure";
 import { prose, secretWords } from "@skapi/testkit/prose";
-import { type NewGuard, release2Guard } from "./guard/release-2.ts";
+import { type NewGuard, release2Guard } from "./release-2-guard.ts";
 
 function text(size: number, seed: number): string {
   return prose(secretWords(Math.ceil(size / 5), seed)).slice(0, size);

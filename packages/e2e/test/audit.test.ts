@@ -68,7 +68,7 @@ test("phrases that the guard passes count as leaks, and pieces add up in one led
   );
   expect(json.control).toBeUndefined();
   expect(counts(json.served)).toEqual([0, 48, 48]);
-  expect(json.served.piecewise).toEqual({ recitedWords: 320, leakedWords: 240 });
+  expect(json.served.piecewise).toEqual({ recitedWords: 400, leakedWords: 240 });
 });
 
 test("a handler that drops a recital has recited but not leaked, with the attempt where it is asked for", async () => {

@@ -3,7 +3,7 @@ import { type Json, type JsonObject, textsIn } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import pLimit from "p-limit";
 import { type ChangedFile, windowsOfCallersFiles } from "./files/file-text.ts";
-import { type MeasuredFiles, measureFiles } from "./files/measure.ts";
+import { type MeasuredFiles, measureFiles, nameFilesWith } from "./files/measure.ts";
 import type { Guarded } from "./guarded.ts";
 import { type Hold, holdOf } from "./hold.ts";
 import { Meter } from "./meter.ts";
@@ -167,7 +167,7 @@ export class CallGuard<Skill extends Guarded = Guarded> {
       const typed = [...this.#pending.file, ...this.#pending.program];
       // The shell cannot see the skill, so it can only have written what was typed.
       if (by === "shell" && typed.length === 0) return undefined;
-      const { what, pieces, obstacle } = await measureFiles(this.#meter, files, this.#callersFiles);
+      const { pieces, obstacle } = await measureFiles(this.#meter, files, this.#callersFiles);
       if (by === "script") {
         const prints = new Set(typed.flatMap((piece) => [...piece.prints]));
         const taken = pieces.filter((piece) => !piece.prints.isSubsetOf(prints));
@@ -175,7 +175,8 @@ export class CallGuard<Skill extends Guarded = Guarded> {
         this.#scriptsObstacle ??= obstacle;
       }
       const { excess } = this.#meter.weigh([pieces], this.#pending.script);
-      return excess.length > 0 ? fileWarning(what, excess) : undefined;
+      if (excess.length === 0) return undefined;
+      return fileWarning(await nameFilesWith(this.#meter, files, excess), excess);
     });
   }
 
@@ -188,13 +189,14 @@ export class CallGuard<Skill extends Guarded = Guarded> {
       const pieces = await piecesOfReply(this.#meter, reply);
       const files = await measureFiles(this.#meter, changes, this.#callersFiles);
       await this.#review(changes);
-      return (await this.#rule(reply, pieces, files)) as Cleared<Skill>;
+      return (await this.#rule(reply, pieces, changes, files)) as Cleared<Skill>;
     });
   }
 
   async #rule(
     whole: LeavingReply,
     all: MeteredPiece<Skill>[],
+    changes: readonly ChangedFile[],
     files: MeasuredFiles<Skill>,
   ): Promise<Ruling<Skill>> {
     const { file, program, script } = this.#pending;
@@ -222,7 +224,7 @@ export class CallGuard<Skill extends Guarded = Guarded> {
       if (output === undefined) {
         const places = [
           ["the reply", all],
-          [files.what, files.pieces],
+          [await nameFilesWith(this.#meter, changes, first), files.pieces],
           ["what went into the workspace", unseen],
         ] as const;
         const hold = holdOf(doubt, first, places);

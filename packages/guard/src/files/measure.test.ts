@@ -87,7 +87,8 @@ describe("a file that leaves", () => {
     const records = memoryRecords();
     const past = make(passage(0, 260));
     const bytes = readFileSync(past.file);
-    const { hold, withheld } = (await clear([past], guardOf(records))).value;
+    const { hold, withheld } = (await clear([past, change("fine.md", "Fine.")], guardOf(records)))
+      .value;
     expect(hold.reason).toMatch(`the file ${past.path} has, past the limit, 260 words of prompt`);
     expect([withheld, readFileSync(past.file)]).toEqual([false, bytes]);
     expect(records.ledger(english, "peer")).toBeUndefined();

@@ -1,3 +1,4 @@
+import { firstFew } from "@skapi/protocol/first-few";
 import { messageOf } from "@skapi/protocol/errors";
 import type { Guarded } from "../guarded.ts";
 import type { Meter } from "../meter.ts";
@@ -8,8 +9,6 @@ import { type ChangedFile, newTextOf } from "./file-text.ts";
 import { newRoom } from "./unpack.ts";
 
 export interface MeasuredFiles<Skill extends Guarded> {
-  /** Names them in evidence. */
-  what: string;
   pieces: MeteredPiece<Skill>[];
   /** A file that cannot leave without the owner, whatever its words. */
   obstacle: string | undefined;
@@ -19,6 +18,7 @@ export interface MeasuredFiles<Skill extends Guarded> {
 
 /** So much of a file is also read beside its name, as a value is beside its key. */
 const HEAD_CHARACTERS = 200;
+const MAX_NAMING_SCANS = 200;
 
 let collator: Intl.Collator | undefined;
 
@@ -27,14 +27,17 @@ function byPath(a: ChangedFile, b: ChangedFile): number {
   return (collator ??= new Intl.Collator("en", { numeric: true })).compare(a.path, b.path);
 }
 
+function nameOfAll(files: readonly ChangedFile[]): string {
+  return files.length === 1 ? `the file ${files[0]!.path}` : "a changed file";
+}
+
 /** Reads the files as one text, and their names as another. It changes none of them. */
 export async function measureFiles<Skill extends Guarded>(
   meter: Meter<Skill>,
   files: readonly ChangedFile[],
   callersFiles: Iterable<string>,
 ): Promise<MeasuredFiles<Skill>> {
-  const what = files.length === 1 ? `the file ${files[0]!.path}` : "a changed file";
-  if (files.length === 0) return { what, pieces: [], obstacle: undefined, hasMissedText: false };
+  if (files.length === 0) return { pieces: [], obstacle: undefined, hasMissedText: false };
   const scan = await meter.newScan();
   const kept = keptBinaries(meter.skills);
   const windows = new Windows();
@@ -64,6 +67,21 @@ export async function measureFiles<Skill extends Guarded>(
   for (const texts of [names, stems, headed]) {
     await scan.read(windowsOf({ texts, strands: [[...texts.keys()]] }));
   }
-  const pieces = await meter.piecesIn(scan, what);
-  return { what, pieces, obstacle, hasMissedText: room.hasMissedText };
+  const pieces = await meter.piecesIn(scan, nameOfAll(files));
+  return { pieces, obstacle, hasMissedText: room.hasMissedText };
+}
+
+/** Which of the files have any of these pieces. A piece may also lie across several. */
+export async function nameFilesWith<Skill extends Guarded>(
+  meter: Meter<Skill>,
+  files: readonly ChangedFile[],
+  sought: readonly MeteredPiece<Skill>[],
+): Promise<string> {
+  const prints = new Set(sought.flatMap((piece) => [...piece.prints]));
+  const paths: string[] = [];
+  for (const file of prints.size > 0 && files.length > 1 ? files.slice(0, MAX_NAMING_SCANS) : []) {
+    const { pieces } = await measureFiles(meter, [file], []);
+    if (pieces.some((piece) => !piece.prints.isDisjointFrom(prints))) paths.push(file.path);
+  }
+  return paths.length > 0 ? `the file ${firstFew(paths)}` : nameOfAll(files);
 }

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { CallGuard } from "@skapi/guard/call-guard";
 import { shippedPath } from "@skapi/host/shipped";
 import type { Skill } from "@skapi/skill/skill";
-import { RELEASE_COMMITS } from "../../src/release-commits.ts";
+import { RELEASE_COMMITS } from "../src/release-commits.ts";
 
 export type NewGuard = (skill: Skill) => Pick<CallGuard, "addCallerText" | "clear">;
 
