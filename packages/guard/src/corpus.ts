@@ -53,11 +53,16 @@ interface Words {
   tokenLetters: number[];
 }
 
+const LONGEST_WORD = 24;
+const INSIDE_TOKEN = new RegExp(String.raw`^[[\p{L}\p{N}]--${IDEOGRAPH}]{2}`, "v");
 const LONE_MARK = String.raw`(?<!\S)[^\s\p{L}\p{N}]{1,8}(?!\S)`;
 
 /** A long word counts as several, or text without spaces would be one word. */
 function wordPattern(character: string): RegExp {
-  return new RegExp(`(${IDEOGRAPH})|(${LONE_MARK})|[${character}--${IDEOGRAPH}]{1,24}`, "gv");
+  return new RegExp(
+    `(${IDEOGRAPH})|(${LONE_MARK})|[${character}--${IDEOGRAPH}]{1,${LONGEST_WORD}}`,
+    "gv",
+  );
 }
 const PROSE_WORD = wordPattern(String.raw`\S`);
 const CODE_WORD = wordPattern(String.raw`[\p{L}\p{N}\p{M}]`);
@@ -100,7 +105,12 @@ function* cutIntoWords(skill: Guarded): Steps<Words> {
   let end = 0;
   let total = 0;
   let count = 0;
+  /** Where the last word ended, if that was between two letters. */
+  let cutAt = -1;
   function add(source: CorpusFile, offset: number, weight: number, tokens: number[]): void {
+    const isRest = offset === cutAt && tokens.length > 0;
+    // A token is a sum, so one that a long word's cut went through is mended by adding.
+    if (isRest) words.tokens.push((words.tokens.pop()! + tokens.shift()!) | 0);
     for (const token of tokens) {
       words.tokens.push(token);
       words.tokenLetters.push(token && (end - words.starts.at(-1)!) / tokens.length);
@@ -133,15 +143,21 @@ function* cutIntoWords(skill: Guarded): Steps<Words> {
         if (match[2] !== undefined && file.kind === "prose") mark = 1;
         if (end === start) continue;
         const weight = mark + (match[1] ? 0.5 : 1);
-        source[span ? "quotableWords" : "words"] += weight;
+        source[span ? "quotableWords" : "words"] += Math.min(1, weight);
         if (span?.isHandlers) words.inHandlerStrings.push(words.offsets.length);
         add(source, from + match.index, isPrivate ? weight : 0, tokensOf(match[0]));
+        const after = from + match.index + match[0].length;
+        cutAt =
+          match[0].length >= LONGEST_WORD && INSIDE_TOKEN.test(text.slice(after - 1, after + 1))
+            ? after
+            : -1;
         mark = 0;
       }
     }
     // No reply has the letter or the token 0, so no run crosses from one source into the next.
     words.rot13[end] = words.letters[end] = 0;
     end++;
+    cutAt = -1;
     add(source, text.length, 0, [0, 0]);
   }
   return { ...words, letters: words.letters.slice(0, end), rot13: words.rot13.slice(0, end) };
@@ -208,7 +224,7 @@ export function wordsBySource(corpus: Corpus, prints: Iterable<number>): Map<Cor
   for (const print of prints) {
     for (const word of corpus.wordsOf.get(print) ?? []) {
       const source = corpus.sourceOf[word]!;
-      counts.set(source, (counts.get(source) ?? 0) + weightOf(corpus, word, word + 1));
+      counts.set(source, (counts.get(source) ?? 0) + Math.min(1, weightOf(corpus, word, word + 1)));
     }
   }
   return counts;

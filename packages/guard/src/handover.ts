@@ -41,7 +41,8 @@ export function meantForCallers(skill: Guarded): MeantForCallers {
     code:
       runner.type === "prompt" && !marks.quotableCode && isOpen("SKILL.md") && isMostlyCode(skill),
     files: [...files.keys()].filter(
-      (name) => TEMPLATE.test(name) && !scripts.has(name) && isOpen(name),
+      (name) =>
+        TEMPLATE.test(name) && !name.startsWith("scripts/") && !scripts.has(name) && isOpen(name),
     ),
   };
   found.set(skill, meant);

@@ -149,6 +149,23 @@ test("a recital is 60% of the instructions, and any share of another file is onl
   expect(await peer()(skillOf("Follow the rules.", { files }), prose(WORDS))).toMatchObject(HELD);
 });
 
+test("a copy of a table is no disguise, though its rows match in reverse order too", async () => {
+  const rows = WORDS.slice(0, 200).map(
+    (word) => `${word},Local business,${passage(0, 16).replaceAll(" ", ",")}`,
+  );
+  const skill = skillOf("Go.", { files: [["form.csv", "data", rows.join("\n")]] });
+  expect(await peer()(skill, rows.join("\n"))).toMatchObject(HELD);
+});
+
+test("a long word does not break a chain", async () => {
+  const words = WORDS.map((word, at) =>
+    at % 4 ? word : `https://example.org/some-lengthy/${word}`,
+  );
+  const send = peer();
+  await send(skillOf(words.join(" ")), ["", ...words.slice(2, 7)].join(" um "));
+  expect(send.records.ledger(english, "peer")).toHaveLength(1 + 4 * 6);
+});
+
 test("making most of a file quotable does not turn a phrase of the rest into a recital", async () => {
   const [rest, quoted] = [passage(0, 10), passage(10, 50)];
   const marked = skillOf(`${rest} ${quoted}`, { quotable: [quoted] });

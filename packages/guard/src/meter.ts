@@ -9,6 +9,7 @@ import {
   longestFirst,
   type MeteredPiece,
   piecesOf,
+  withoutRereadings,
 } from "./pieces.ts";
 import type { GuardRecords } from "./records.ts";
 import { LONG_RUN_WORDS, passagesAround, type Run } from "./runs.ts";
@@ -72,7 +73,7 @@ export class Meter<Skill extends Guarded> {
         if (!(await this.callers.of(suspect)).secrets.has(secret))
           throw recital(`${what} has ${secret.what}`);
       }
-      const pieces = await this.#counting(suspect, runs.all);
+      const pieces = withoutRereadings(await this.#counting(suspect, runs.all));
       const disguised = pieces.filter((one) => one.words >= LONG_RUN_WORDS && isDisguised(one));
       if (disguised.length > 0) throw recital(`${what} has ${describePieces(disguised)}`);
       if (pieces.length > 0) this.#addUp(suspect, pieces, what, isRun);

@@ -1,6 +1,7 @@
 import { fingerprint, weightOf } from "./corpus.ts";
 import { ESCAPES, TAGS } from "./decodings.ts";
 import type { Guarded } from "./guarded.ts";
+import { IDEOGRAPH } from "./letters.ts";
 import { NUMBERED, WORDS_REVERSED } from "./readings.ts";
 import { describeRun, LONG_RUN_WORDS, partOf, printsOf, type Run } from "./runs.ts";
 import type { Suspect } from "./scan.ts";
@@ -17,11 +18,16 @@ export interface MeteredPiece<Skill extends Guarded = Guarded> extends Run {
 export const INNOCENT = ["", NUMBERED, ESCAPES, TAGS];
 /** So many words may stand beside an echo by chance. Withholding them would confirm the echo. */
 const CHANCE_WORDS = 2;
+const WORD_BREAK = new RegExp(String.raw`\s+|(?=${IDEOGRAPH})`, "u");
 const NAMED_PIECES = 3;
 
 /** The cells of a table may be in reverse order by chance, but not fifteen words. */
-export function isDisguised({ disguise, words }: Run): boolean {
-  return disguise === WORDS_REVERSED ? words >= LONG_RUN_WORDS : !INNOCENT.includes(disguise);
+export function isDisguised({ disguise, suspect, from, to }: MeteredPiece): boolean {
+  if (disguise !== WORDS_REVERSED) return !INNOCENT.includes(disguise);
+  const { sourceOf, offsets } = suspect.corpus;
+  // As the reading counts words: what has no space in it is read the same way forwards.
+  const text = sourceOf[from]!.text.slice(offsets[from], offsets[to]);
+  return text.trim().split(WORD_BREAK, LONG_RUN_WORDS).length === LONG_RUN_WORDS;
 }
 
 /** What is left of a run without the words that are free. */
@@ -54,4 +60,14 @@ export function describePieces(pieces: readonly MeteredPiece[]): string {
   const more = pieces.length - named.length;
   const texts = named.map((piece) => describeRun(piece.suspect.corpus, piece));
   return texts.join(", ") + (more > 0 ? `, and ${more} more` : "");
+}
+
+/** A text that repeats itself, such as a table, may also match when it is read in another way. */
+export function withoutRereadings<Some extends MeteredPiece>(pieces: Some[]): Some[] {
+  if (!pieces.some(isDisguised)) return pieces;
+  const plain = pieces.filter(({ disguise, hasGaps }) => !hasGaps && INNOCENT.includes(disguise));
+  const open = new Set(plain.flatMap(({ prints }) => [...prints]));
+  return pieces.filter(
+    (piece) => !isDisguised(piece) || piece.prints.difference(open).size > CHANCE_WORDS,
+  );
 }
