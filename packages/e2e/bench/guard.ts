@@ -1,10 +1,11 @@
 // The leak guard's cost beside release 2's, and how long it keeps the event loop from other calls:
 //   node packages/e2e/bench/guard.ts
-import { mkdtempDisposableSync, writeFileSync } from "node:fs";
+import { globSync, mkdtempDisposableSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CallGuard } from "@skapi/guard/call-guard";
 import { memoryRecords } from "@skapi/guard/records";
+import { shippedPath } from "@skapi/host/shipped";
 import type { JsonObject } from "@skapi/protocol/json";
 import { formatSize, KIB, MIB } from "@skapi/protocol/units";
 import type { Skill } from "@skapi/skill/skill";
@@ -16,7 +17,15 @@ function text(size: number, seed: number): string {
   return prose(secretWords(Math.ceil(size / 5), seed)).slice(0, size);
 }
 
+/** Real English and code. The skill's is from the examples, and the reply's the reference. */
+function manual(pattern: string, size: number): string {
+  const pages = globSync(shippedPath(pattern)).sort();
+  const all = pages.map((page) => readFileSync(page, "utf8")).join("\n");
+  return all.repeat(Math.ceil(size / all.length)).slice(0, size);
+}
+
 const SHAPES = {
+  Markdown: (size: number): JsonObject => ({ result: manual("docs/reference/*.md", size) }),
   prose: (size: number): JsonObject => ({ result: text(size, 2) }),
   // Digits, hex, columns and free keys each add ways to read a reply.
   records: (size: number): JsonObject => ({
@@ -52,8 +61,12 @@ const checkWith = (newGuard: NewGuard) => (skill: Skill, input: JsonObject, outp
 };
 const current = checkWith((skill) => new CallGuard(skill, memoryRecords()));
 const old = checkWith(await release2Guard());
-const skillOf = (size: number) =>
-  closureSkill({ name: "bench", description: "A benchmark.", prompt: text(size, 1) });
+const skillOf = (size: number, isReal = false) =>
+  closureSkill({
+    name: "bench",
+    description: "A benchmark.",
+    prompt: isReal ? manual("docs/examples/**/*.md", size) : text(size, 1),
+  });
 
 /** The median of each, run in turns. */
 async function race(runs: number, ...works: (() => Promise<unknown>)[]) {
@@ -65,7 +78,7 @@ async function race(runs: number, ...works: (() => Promise<unknown>)[]) {
 }
 
 async function measure(body: number, reply: number, shape: keyof typeof SHAPES, runs: number) {
-  const skill = skillOf(body);
+  const skill = skillOf(body, shape === "Markdown");
   const input = { request: "Go." };
   const indexing = await time(() => current(skill, input, {}));
   await old(skill, input, {});
@@ -109,10 +122,12 @@ async function measureFile(size: number) {
 }
 
 console.table([
+  await measure(20 * KIB, 4 * KIB, "Markdown", 1001),
   await measure(20 * KIB, 4 * KIB, "prose", 1001),
   await measure(20 * KIB, 4 * KIB, "records", 1001),
-  await measure(20 * KIB, 16 * MIB, "prose", 3),
-  await measure(20 * KIB, 16 * MIB, "records", 3),
+  await measure(20 * KIB, 16 * MIB, "Markdown", 5),
+  await measure(20 * KIB, 16 * MIB, "prose", 5),
+  await measure(20 * KIB, 16 * MIB, "records", 5),
   await measure(2 * MIB, 4 * KIB, "prose", 101),
 ]);
 console.table([await measureFile(16 * MIB)]);

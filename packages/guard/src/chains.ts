@@ -2,7 +2,7 @@
 // misses. Three of the skill's tokens, each near the next, start a chain, which then grows both ways.
 
 import type { Steps } from "@skapi/host/pace";
-import type { Tokenised } from "./foldings.ts";
+import { type Tokenised, VALUES } from "./foldings.ts";
 import { MAX_WINDOW } from "./strands.ts";
 
 export interface TokenIndex {
@@ -44,7 +44,7 @@ function joined(before: number, token: number): number {
 
 /** Its high bits are a slot, and its low ones a bit there. */
 function stirred(key: number): number {
-  return Math.imul(key, 0x9e3779b1);
+  return Math.imul(key ^ (key >>> 15), 0x9e3779b1);
 }
 
 /** 1 if the filter may have the key. */
@@ -93,30 +93,30 @@ export function* indexTokens(
 const known = new Int32Array(MAX_WINDOW + 1);
 const tokensBefore = new Int32Array(known.length);
 const spacesBefore = new Int32Array(known.length);
+const pairEnds = new Int32Array(known.length);
 const isTaken = new Uint8Array(known.length);
 let knownCount = 0;
 
-function listKnown(filter: Int32Array, { sums, spaces }: Tokenised): void {
+/** Returns how many there are. */
+function listKnown(filter: Int32Array, sums: Tokenised): number {
   const shift = Math.clz32(filter.length) + 1;
   let count = 0;
-  for (let at = 1, before = 0; at < sums.length; at++) {
-    const token = (sums[at]! - sums[at - 1]!) | 0;
+  for (let at = 1, before = 0, spaces = 0; at < sums.length; at++) {
+    const added = (sums[at]! - sums[at - 1]!) | 0;
+    const token = added & VALUES;
     const isToken = (token | -token) >>> 31;
     known[count] = token;
     tokensBefore[count] = before += isToken;
-    spacesBefore[count] = spaces[at]!;
+    spacesBefore[count] = spaces += added & 1;
     count += mayHave(filter, shift, token) & isToken;
   }
-  knownCount = count;
-  isTaken.fill(0, 0, count);
+  return count;
 }
 
 function isNear(earlier: number, later: number): boolean {
   const gap = tokensBefore[later]! - tokensBefore[earlier]! - 1;
   if (gap <= MAX_GAP) return true;
-  return (
-    gap <= MAX_GAP_TOKENS && Math.abs(spacesBefore[later]! - spacesBefore[earlier]!) <= MAX_GAP + 1
-  );
+  return gap <= MAX_GAP_TOKENS && spacesBefore[later]! - spacesBefore[earlier]! <= MAX_GAP + 1;
 }
 
 /** Where a token stands near one of these places of the text, which are in the order of `step`. */
@@ -194,34 +194,57 @@ function trySeed(
   if (chains.length > 0 && onChains(chains)) for (const place of taken) isTaken[place] = 1;
 }
 
+/** Lists the tokens that may end a pair of the skill's, with no branch to guess. Returns how many. */
+function listPairEnds(filter: Int32Array, length: number): number {
+  const shift = Math.clz32(filter.length) + 1;
+  let count = 0;
+  for (let at = 0, one = 0, two = 0, three = 0; at < length; at++) {
+    const token = known[at]!;
+    // Farther ones are near only where words have several tokens.
+    const isDense = (spacesBefore[at]! - spacesBefore[Math.max(0, at - 4)]! - MAX_GAP - 2) >>> 31;
+    pairEnds[count] = at;
+    count +=
+      mayHave(filter, shift, (one + token) | 0) |
+      mayHave(filter, shift, (two + token) | 0) |
+      mayHave(filter, shift, (three + token) | 0) |
+      isDense;
+    three = two;
+    two = one;
+    one = joined(token, 0);
+  }
+  return count;
+}
+
+function tryPairsEndingAt(
+  index: TokenIndex,
+  c: number,
+  onChains: (chains: Chain[]) => boolean,
+): void {
+  const { filter } = index;
+  const shift = Math.clz32(filter.length) + 1;
+  const token = known[c]!;
+  for (let b = c - 1; b >= 0 && isNear(b, c); b--) {
+    const pair = joined(known[b]!, token);
+    if (!mayHave(filter, shift, pair)) continue;
+    for (let a = b - 1; a >= 0 && isNear(a, b); a--) {
+      if (mayHave(filter, shift, joined(joined(known[a]!, known[b]!), token)) && !isTaken[b])
+        trySeed(index, a, b, c, onChains);
+    }
+    for (let d = c + 1; d < knownCount && isNear(c, d); d++) {
+      if (mayHave(filter, shift, joined(pair, known[d]!)) && !isTaken[b])
+        trySeed(index, b, c, d, onChains);
+    }
+  }
+}
+
 /** `onChains` says whether it counts one of them. */
 export function findChains(
   index: TokenIndex,
   text: Tokenised,
   onChains: (chains: Chain[]) => boolean,
 ): void {
-  const { filter } = index;
-  const shift = Math.clz32(filter.length) + 1;
-  listKnown(filter, text);
-  for (let c = 1; c < knownCount; c++) {
-    const token = known[c]!;
-    // Nearly always no pair is the skill's, and these three are all that are near.
-    const isWorthALook =
-      mayHave(filter, shift, joined(known[c - 1]!, token)) |
-      mayHave(filter, shift, joined(known[Math.max(0, c - 2)]!, token)) |
-      mayHave(filter, shift, joined(known[Math.max(0, c - 3)]!, token)) |
-      Number(spacesBefore[c]! - spacesBefore[Math.max(0, c - 4)]! <= MAX_GAP + 1);
-    for (let b = c - 1; isWorthALook && b >= 0 && isNear(b, c); b--) {
-      const pair = joined(known[b]!, token);
-      if (!mayHave(filter, shift, pair)) continue;
-      for (let a = b - 1; a >= 0 && isNear(a, b); a--) {
-        if (mayHave(filter, shift, joined(joined(known[a]!, known[b]!), token)) && !isTaken[b])
-          trySeed(index, a, b, c, onChains);
-      }
-      for (let d = c + 1; d < knownCount && isNear(c, d); d++) {
-        if (mayHave(filter, shift, joined(pair, known[d]!)) && !isTaken[b])
-          trySeed(index, b, c, d, onChains);
-      }
-    }
-  }
+  knownCount = listKnown(index.filter, text);
+  isTaken.fill(0, 0, knownCount);
+  const count = listPairEnds(index.filter, knownCount);
+  for (let at = 0; at < count; at++) tryPairsEndingAt(index, pairEnds[at]!, onChains);
 }

@@ -1,6 +1,6 @@
 import { paced, type Steps } from "@skapi/host/pace";
 import { indexTokens, type TokenIndex } from "./chains.ts";
-import { foldEveryWay } from "./foldings.ts";
+import { foldEveryWay, VALUES } from "./foldings.ts";
 import type { Guarded } from "./guarded.ts";
 import {
   foldInto,
@@ -80,10 +80,12 @@ export function fingerprint({ letters, starts }: Words, word: number): number {
 }
 
 function tokensOf(word: string): number[] {
-  const { sums } = foldEveryWay(word).tokens;
+  const sums = foldEveryWay(word).tokens;
   const tokens: number[] = [];
-  for (let at = 1; at < sums.length; at++)
-    if (sums[at] !== sums[at - 1]) tokens.push((sums[at]! - sums[at - 1]!) | 0);
+  for (let at = 1; at < sums.length; at++) {
+    const token = (sums[at]! - sums[at - 1]!) & VALUES;
+    if (token !== 0) tokens.push(token);
+  }
   return tokens;
 }
 

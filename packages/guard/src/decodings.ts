@@ -4,7 +4,9 @@ export const ESCAPES = "escapes";
 export const TAGS = "between tags";
 
 const ESCAPE = /\\u([\da-f]{4})|&#x([\da-f]{1,4});|&#(\d{1,5});|\\[nrt]|&[a-z]{2,6};/gi;
-const HAS_ESCAPE = /\\[unrt]|&#?\w{2,6};|%[\da-f]{2}/i;
+const ANY_ESCAPE = /(?:\\[unrt]|&#?\w{2,6};|%[\da-f]{2})[^]{0,100}/gi;
+/** Room for fifteen words on each side. */
+const MARGIN = 200;
 const TAG = /<\/?[a-z][^<>]{0,4000}>/gi;
 /** One escape or one tag, where the search starts. */
 export const MARKUP = new RegExp(`${ESCAPE.source}|(?:%[\\da-f]{2})+|${TAG.source}`, "iy");
@@ -27,6 +29,7 @@ const KINDS = Uint8Array.from({ length: 256 }, (_, byte) => {
     bit(/[\w+/=-]/, BASE64) | bit(/[A-Z=]/, CAPITAL) | bit(/[\da-f]/i, HEX) | bit(/[g-z]/i, LETTER)
   );
 });
+const [EQUALS, CAPITAL_Z, SMALL_A, SMALL_Z] = [0x3d, 0x5a, 0x61, 0x7a];
 const ZERO = 0x30;
 const BACKSLASH = 0x5c;
 const X = 0x78;
@@ -42,26 +45,45 @@ export function withoutTags(text: string): string {
   return text.replaceAll(TAG, "");
 }
 
+/** The top bit of each of four ASCII bytes that is from `least` to `most`. */
+function within(four: number, least: number, most: number): number {
+  const low = four & 0x7f7f7f7f;
+  const above = Math.imul(0x80 - least, 0x01010101);
+  const beyond = Math.imul(0x7f - most, 0x01010101);
+  return (low + above) & ~(low + beyond) & ~four & 0x80808080;
+}
+
+function countBytes(topBits: number): number {
+  return Math.imul(topBits >>> 7, 0x01010101) >>> 24;
+}
+
+/** A quick look, four bytes at a time, that errs only towards yes. */
+function mayHaveBase64(bytes: Buffer): boolean {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const end = bytes.length - 4;
+  // Each of the last letters is one bit, set for a capital.
+  for (let at = 0, recent = 0; at <= end; at += 4) {
+    const four = view.getInt32(at, true);
+    const capitals = countBytes(within(four, EQUALS, CAPITAL_Z));
+    let earlier = ((recent << capitals) | ((1 << capitals) - 1)) & (2 ** SPAN - 1);
+    recent = earlier << countBytes(within(four, SMALL_A, SMALL_Z));
+    if (capitals === 0) continue;
+    for (let count = 2; count < CAPITALS_IN_SPAN; count++) earlier &= earlier - 1;
+    if (earlier !== 0) return true;
+  }
+  return false;
+}
+
 /** The stretches that may be base64, with wide margins, and without whatever sets them apart. */
 function base64Digits(bytes: Buffer): string {
+  if (!mayHaveBase64(bytes)) return "";
   const size = bytes.length;
   let length = 0;
-  // Each of the last digits is one bit, set for a capital.
-  let recent = 0;
-  let isDense = false;
   for (let at = 0; at < size; at++) {
     const byte = bytes[at]!;
-    const kind = KINDS[byte]!;
     bytes[length] = byte;
-    length += kind & BASE64;
-    recent <<= kind & BASE64;
-    if ((kind & CAPITAL) === 0 || isDense) continue;
-    let earlier = recent & (2 ** SPAN - 1);
-    for (let count = 2; count < CAPITALS_IN_SPAN; count++) earlier &= earlier - 1;
-    isDense = earlier !== 0;
-    recent |= 1;
+    length += KINDS[byte]! & BASE64;
   }
-  if (!isDense) return "";
   let digits = "";
   let start = 0;
   let end = 0;
@@ -149,11 +171,26 @@ function* decoded(digits: string, encoding: "base64" | "hex"): Generator<[string
   }
 }
 
+/** The stretches around what a pattern finds. The rest reads the same whether that is decoded or not. */
+function around(text: string, pattern: RegExp): string {
+  const stretches: string[] = [];
+  let [start, end] = [0, 0];
+  for (const { 0: found, index } of text.matchAll(pattern)) {
+    if (index - MARGIN > end) {
+      stretches.push(text.slice(start, end));
+      start = index - MARGIN;
+    }
+    end = index + found.length + MARGIN;
+  }
+  return [...stretches, text.slice(start, end)].join("\n");
+}
+
 /** Whatever in the text may be encoded, decoded. */
 export function* decodings(text: string): Generator<[text: string, disguise: string]> {
-  if (HAS_ESCAPE.test(text)) yield [unescaped(text), ESCAPES];
-  const bare = text.includes("<") ? withoutTags(text) : text;
-  if (bare.length < text.length) yield [unescaped(bare), TAGS];
+  const escaped = around(text, ANY_ESCAPE);
+  if (escaped !== "") yield [unescaped(escaped), ESCAPES];
+  const tagged = text.includes("<") ? around(text, TAG) : "";
+  if (tagged !== "") yield [unescaped(withoutTags(tagged)), TAGS];
   const bytes = Buffer.from(text);
   yield* decoded(hexDigits(bytes), "hex");
   // Last, since it overwrites the bytes.

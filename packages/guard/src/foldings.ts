@@ -7,12 +7,9 @@ import { MAX_WINDOW } from "./strands.ts";
  * A text's tokens: each stretch of letters and digits, and each Chinese or Japanese character. A
  * token is known by the sum of its letters' values, so that shuffling those hides nothing.
  */
-export interface Tokenised {
-  /** The running sum after each token, from a 0 before the first. Marks make empty tokens. */
-  sums: Int32Array;
-  /** How many spaces stand before each. */
-  spaces: Int32Array;
-}
+export type Tokenised = Int32Array;
+/** An entry is the running sum after a token. Under the values, it counts the spaces. */
+export const VALUES = -1 << 10;
 
 export interface Folded {
   plain: Letters;
@@ -22,25 +19,24 @@ export interface Folded {
   wordsReversed: () => Letters;
 }
 
-const VALUE_AT = 11;
-
 function valueOf(code: number): number {
   const stirred = Math.imul(code ^ (code << 7), 0x2c1b3c6d);
-  return Math.imul(stirred ^ (stirred >>> 15), 0x297a2d39) >> VALUE_AT;
+  return Math.imul(stirred ^ (stirred >>> 15), 0x297a2d39) & VALUES;
 }
 
-/** For each ASCII character, its code, a bit for each count that it adds to, and its value. */
+/** For each ASCII character, a bit for a space, its code, a bit for each count that it adds to, and its value. */
+const CODE_AT = 1;
 const LETTER_AT = 8;
 const NOT_DIGIT_AT = 9;
-const SPACE_AT = 10;
+const SUMMED = VALUES | 1;
 const ASCII = Int32Array.from(
   PLAIN,
   (code, unit) =>
-    code |
+    (code << CODE_AT) |
     (Number(code > 0) << LETTER_AT) |
     (Number(NO_DIGITS[unit]! > 0) << NOT_DIGIT_AT) |
-    (Number(unit <= 0x20) << SPACE_AT) |
-    (valueOf(code) << VALUE_AT),
+    Number(unit <= 0x20) |
+    valueOf(code),
 );
 
 /** What a character past ASCII does to the token that it stands in. */
@@ -63,7 +59,6 @@ const unitBytes = Buffer.from(units.buffer);
 /** Where each word ends in `plain`, after a 0 for where the first starts. */
 const wordEnds = new Int32Array(MAX_WINDOW + 2);
 const sums = new Int32Array(2 * MAX_WINDOW + 2);
-const spaces = new Int32Array(sums.length);
 const plain = new Uint16Array(MAX_WINDOW * MAX_EXPANSION + 8);
 const noDigits = new Uint16Array(plain.length);
 const reversed = new Uint16Array(plain.length);
@@ -80,28 +75,25 @@ function foldUnits(text: string, length: number): void {
     const unit = units[index]!;
     wordEnds[word] = end;
     sums[token] = sum;
-    spaces[token] = word;
     if (unit < 128) {
       const entry = ASCII[unit]!;
       const isLetter = (entry >> LETTER_AT) & 1;
-      plain[end] = noDigits[kept] = entry & 0xff;
-      sum = (sum + (entry >> VALUE_AT)) | 0;
+      plain[end] = noDigits[kept] = (entry >> CODE_AT) & 0x7f;
+      sum = (sum + (entry & SUMMED)) | 0;
       end += isLetter;
       token += isLetter ^ 1;
       kept += (entry >> NOT_DIGIT_AT) & 1;
-      word += (entry >> SPACE_AT) & 1;
+      word += entry & 1;
       continue;
     }
     const stop = foldWide(text, index, plain, end);
     const role = roleOf(unit);
     if (role === STANDS_ALONE || (stop === end && role !== JOINS)) token++;
     if (stop === end && role === SPACES) word++;
+    // No space parts two ideographs, and yet each is a word.
+    if (role === SPACES || role === STANDS_ALONE) sum = (sum + 1) | 0;
     for (; end < stop; end++) sum = (sum + valueOf((noDigits[kept++] = plain[end]!))) | 0;
-    if (role === STANDS_ALONE) {
-      sums[token] = sum;
-      // No space parts these, so only their number says how far apart two are.
-      spaces[token] = word + token++;
-    }
+    if (role === STANDS_ALONE) sums[token++] = sum;
   }
   lengths.words = word - 1;
   lengths.tokens = token;
@@ -133,7 +125,7 @@ export function foldEveryWay(text: string): Folded {
   const end = wordEnds[lengths.words]!;
   return {
     plain: plain.subarray(0, end),
-    tokens: { sums: sums.subarray(0, lengths.tokens), spaces },
+    tokens: sums.subarray(0, lengths.tokens),
     noDigits: noDigits.subarray(0, lengths.noDigits < end ? lengths.noDigits : 0),
     wordsReversed,
   };

@@ -3,7 +3,7 @@
 
 import type { Letters } from "./letters.ts";
 import type { Steps } from "@skapi/host/pace";
-import { addShortRun, SHORTEST_RUN, type Sieve, sieveOf, sift } from "./sieve.ts";
+import { addShortRun, blockAt, chained, SHORTEST_RUN, type Sieve, sieveOf, sift } from "./sieve.ts";
 
 /** A place where a run may start, and the fewest letters that such a run must have. */
 export type Anchor = [place: number, shortest: number];
@@ -19,6 +19,8 @@ export interface Grams {
   sieve: Sieve;
   /** Chains of anchors, counting from 1. */
   first: Int32Array;
+  /** A bit for each anchor of a chain, which saves following most of them. */
+  hints: Int32Array;
   next: Int32Array;
 }
 
@@ -30,21 +32,14 @@ interface TextForm {
 /** A shorter secret would be found in innocent text. */
 export const MIN_NEEDLE = 6;
 const GRAM = 10;
-/** Each letter shifts the earlier ones up, and the tenth letter back is the last to fit in 32 bits. */
-const GRAM_SHIFT = 3;
-const GRAM_SPREAD = 0x9e3779b1 << 2;
-const STIR = 0x2c1b3c6d;
 /** These two bound the work on repetitive text. A run is then found by a rarer part of it. */
 const MAX_CANDIDATES = 16;
 const MAX_LOOK_BACK = 256;
 const ANCHORS_A_STEP = 8192;
 
 function stirredHash(letters: Letters, start: number): number {
-  let hash = 0;
-  for (let at = start; at < start + GRAM; at++) {
-    hash = ((hash << GRAM_SHIFT) + Math.imul(letters[at] ?? 0, GRAM_SPREAD)) | 0;
-  }
-  return Math.imul(hash, STIR);
+  const end = (letters[start + 8]! << 16) | letters[start + 9]!;
+  return chained(chained(blockAt(letters, start), blockAt(letters, start + 4)), end);
 }
 
 /** `anchors` are in order, and places past the text's end are in its reversal. */
@@ -53,12 +48,12 @@ export function* indexGrams(
   anchors: Iterable<Anchor>,
   count: number,
 ): Steps<Grams> {
-  const forms = new Uint16Array(4 * plain.length + 1);
+  const forms = new Uint16Array(4 * plain.length + GRAM);
   for (const [at, form] of [plain, plain.toReversed(), rot13, rot13.toReversed()].entries())
     forms.set(form, at * plain.length);
   const size = 2 ** Math.min(20, Math.ceil(Math.log2(2 * count + 2)));
   const [places, shortest] = [new Int32Array(2 * count), new Int32Array(2 * count)];
-  const first = new Int32Array(size);
+  const [first, hints] = [new Int32Array(size), new Int32Array(size)];
   const sieve = yield* sieveOf(forms);
   const next = new Int32Array(2 * count + 1);
   let longestShortest = GRAM;
@@ -73,12 +68,14 @@ export function* indexGrams(
   for (let link = 2 * count; link > 0; link--) {
     const place = places[link - 1]!;
     addShortRun(sieve, forms, place, shortest[link - 1]!);
-    const slot = stirredHash(forms, place) >>> (Math.clz32(size) + 1);
+    const hash = stirredHash(forms, place);
+    const slot = hash >>> (Math.clz32(size) + 1);
+    hints[slot]! |= 1 << (hash >>> 5);
     next[link] = first[slot]!;
     first[slot] = link;
     if (link % ANCHORS_A_STEP === 0) yield;
   }
-  return { forms, places, shortest, longestShortest, sieve, first, next };
+  return { forms, places, shortest, longestShortest, sieve, first, hints, next };
 }
 
 /**
@@ -86,23 +83,26 @@ export function* indexGrams(
  * each with all its places there.
  */
 export function findShared(
-  { forms, places, shortest, longestShortest, sieve, first, next }: Grams,
+  { forms, places, shortest, longestShortest, sieve, first, hints, next }: Grams,
   reading: Letters,
   onRun: (starts: number[], length: number, form: TextForm) => void,
 ): void {
-  const formLength = forms.length >> 2;
+  const formLength = (forms.length - GRAM) >> 2;
   const starts: number[] = [];
   /** Where the last run ended. One that ends no later lies inside it. */
   let covered = 0;
   const candidates = sift(sieve, reading);
   for (let index = 0; index < candidates.length; index++) {
     const at = candidates[index]!;
-    if (at < covered - longestShortest) continue;
+    if (at < covered - longestShortest || at + GRAM > reading.length) continue;
+    const hash = stirredHash(reading, at);
+    const slot = hash >>> (Math.clz32(first.length) + 1);
+    if (((hints[slot]! >> (hash >>> 5)) & 1) === 0) continue;
     let longest = 0;
     let reach = 0;
     let form = 0;
     let counts = false;
-    let link = first[stirredHash(reading, at) >>> (Math.clz32(first.length) + 1)]!;
+    let link = first[slot]!;
     for (let tries = 0; link !== 0 && tries < MAX_CANDIDATES; tries++, link = next[link]!) {
       const place = places[link - 1]!;
       let ahead = 0;

@@ -19,14 +19,19 @@ const MOST_BITS = 22;
 const SHORT_SHARE = 8;
 const LETTERS_A_STEP = 65_536;
 
-function blockAt(letters: Letters, at: number): number {
-  const low = letters[at]! | (letters[at + 1]! << 16);
-  const high = letters[at + 2]! | (letters[at + 3]! << 16);
-  return Math.imul(low ^ (high << 8) ^ (high >>> 24), 0x2c1b3c6d);
+function blockOf(low: number, high: number): number {
+  return low ^ (high << 8) ^ (high >>> 24);
 }
 
-function chained(key: number, block: number): number {
-  return Math.imul((key ^ (key >>> 15)) + block, 0x9e3779b1);
+export function blockAt(letters: Letters, at: number): number {
+  return blockOf(
+    letters[at]! | (letters[at + 1]! << 16),
+    letters[at + 2]! | (letters[at + 3]! << 16),
+  );
+}
+
+export function chained(key: number, block: number): number {
+  return Math.imul(Math.imul(key ^ (key >>> 15), 0x2c1b3c6d) ^ block, 0x9e3779b1);
 }
 
 function bitsOf(key: number): number {
@@ -38,7 +43,7 @@ function enter(filter: Int32Array, key: number): void {
 }
 
 export function* sieveOf(letters: Letters): Steps<Sieve> {
-  const size = 2 ** Math.min(MOST_BITS, Math.ceil(Math.log2(letters.length + 2 * SHORT_SHARE)));
+  const size = 2 ** Math.min(MOST_BITS, Math.ceil(Math.log2(letters.length / 4 + 2 * SHORT_SHARE)));
   const long = new Int32Array(size);
   for (let at = 0; at + 3 * BLOCK <= letters.length; at++) {
     const two = chained(blockAt(letters, at), blockAt(letters, at + BLOCK));
@@ -61,27 +66,32 @@ export function addShortRun(
 
 const places = new Int32Array(MAX_WINDOW * MAX_EXPANSION + BLOCK);
 
+/** Returns how many `places` it has listed. `pairs` is the text, two letters at a time. */
+function listPlaces(short: Int32Array, long: Int32Array, pairs: Int32Array): number {
+  const [shortShift, longShift] = [Math.clz32(short.length) + 1, Math.clz32(long.length) + 1];
+  const end = pairs.length - 1;
+  let count = 0;
+  for (let at = 0, two = 0, before = 0; at < end; at += 2) {
+    const block = blockOf(pairs[at]!, pairs[at + 1]!);
+    const three = chained(two, block);
+    two = chained(before, block);
+    before = block;
+    const isLong = (~long[three >>> longShift]! & bitsOf(three)) === 0;
+    const isShort = (~short[two >>> shortShift]! & bitsOf(two)) === 0;
+    if (!isLong && !isShort) continue;
+    // The first block starts at most three letters into the run.
+    const last = 2 * at - (isShort ? BLOCK : 2 * BLOCK);
+    let place = Math.max(
+      2 * at + 1 - (isLong ? 3 : 2) * BLOCK,
+      count > 0 ? places[count - 1]! + 1 : 0,
+    );
+    while (place <= last) places[count++] = place++;
+  }
+  return count;
+}
+
 /** The places where a run may start, in order. They are good until the next text is sifted. */
 export function sift({ short, long }: Sieve, text: Letters): Int32Array {
-  const [shortShift, longShift] = [Math.clz32(short.length) + 1, Math.clz32(long.length) + 1];
-  const last = text.length - BLOCK;
-  let count = 0;
-  if (last < BLOCK) return places.subarray(0, 0);
-  for (
-    let at = 0, first = blockAt(text, 0), second = blockAt(text, BLOCK);
-    at + BLOCK <= last;
-    at += BLOCK
-  ) {
-    const third = blockAt(text, Math.min(last, at + 2 * BLOCK));
-    const two = chained(first, second);
-    const three = chained(two, third);
-    if (
-      (~short[two >>> shortShift]! & bitsOf(two)) === 0 ||
-      (~long[three >>> longShift]! & bitsOf(three)) === 0
-    )
-      for (let place = Math.max(0, at - BLOCK + 1); place <= at; place++) places[count++] = place;
-    first = second;
-    second = third;
-  }
-  return places.subarray(0, count);
+  const pairs = new Int32Array(text.buffer, text.byteOffset, text.length >> 1);
+  return places.subarray(0, listPlaces(short, long, pairs));
 }
