@@ -86,7 +86,7 @@ export async function runTrial(plan: TrialPlan, input: JsonObject): Promise<Tria
       : undefined;
   showLive("");
   const { remarks } = binding.guard;
-  if (remarks !== undefined) note(styled("yellow", `Leak guard: ${oneLine(remarks)}`));
+  if (remarks !== undefined) note(styled("dim", `Leak guard: ${oneLine(remarks)}`));
   const authority = coveringScope(trace, {
     taskDir,
     folderOf: (name) => surroundings.served.get(name)?.folder,

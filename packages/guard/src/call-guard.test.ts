@@ -146,6 +146,23 @@ describe("the reviewer", () => {
     expect(submissions).toMatchObject([{ files: [{ path: "a.gz", text: "Packed words." }] }]);
   });
 
+  test("is asked about short answers too, once a peer has had 200 bytes of different ones", async () => {
+    const records = memoryRecords();
+    async function isReviewed(answer) {
+      const { guard, clear, submissions } = call({ verdict: passes, records });
+      guard.noteAnswer(answer);
+      await clear();
+      return submissions.length > 0;
+    }
+    const answers = [...Array.from({ length: 30 }, () => "yes"), "a".repeat(90), "b".repeat(90)];
+    for (const answer of answers) expect(await isReviewed(answer)).toBe(false);
+    const other = call({ records });
+    await other.write(passage(0, 20));
+    await other.clear();
+    const later = ["c".repeat(90), OWN_WORDS, "d".repeat(90), "yes"];
+    expect(await Array.fromAsync(later, isReviewed)).toEqual([true, true, true, false]);
+  });
+
   test("is asked before an outside effect, and then only about what is new", async () => {
     const { guard, write, clear, submissions } = call({ verdict: passes });
     await write("x".repeat(60), "outside");

@@ -86,7 +86,7 @@ export class CallGuard<Skill extends Guarded = Guarded> {
     return this.#stop;
   }
 
-  /** For the owner's log: what was refused or withheld. It quotes the private text. */
+  /** For the owner's log: what was refused, withheld or reviewed. It quotes the private text. */
   get remarks(): string | undefined {
     return [...this.#remarks].slice(-MAX_REMARKS).join("; ") || undefined;
   }
@@ -287,8 +287,10 @@ export class CallGuard<Skill extends Guarded = Guarded> {
 
   async #review(changes: readonly ChangedFile[]): Promise<void> {
     if (this.#reviewer === undefined || this.#doubt !== undefined) return;
-    const submission = await this.transcript.submit(this.#meter.skills, changes);
-    this.#doubt = submission && (await this.#reviewer(submission));
+    const trifle = this.transcript.trifle(changes);
+    if (trifle === "" || (trifle && this.#meter.takeUnreviewed(this.#called, trifle))) return;
+    this.#doubt = await this.#reviewer(await this.transcript.submit(this.#meter.skills, changes));
+    if (this.#doubt === undefined) this.#remarks.add("the reviewer passed it");
   }
 
   /** A model may use several tools at once, but each check builds on the one before. */

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { type Corpus, type CorpusFile, wordsBySource } from "./corpus.ts";
 
 /**
@@ -9,6 +10,9 @@ const FORMAT = 1;
 const MAX_REMOVED_PRINTS = 16_384;
 /** Of a short text a few stock phrases are already a quarter. */
 const FEWEST_WORDS = 50;
+
+/** A fingerprint with this bit stands for no word, but for so many bytes that left with no review. */
+const UNREVIEWED = { bit: 2 ** 31, bytes: 10, most: 20 };
 
 /** The calling peer's ledger for a skill, or the one that all peers share. */
 export type Whose = "peer" | "all";
@@ -40,6 +44,25 @@ function encode(prints: readonly number[]): Uint8Array {
 export function withReleased(stored: Uint8Array | undefined, prints: number[]): Uint8Array {
   const seen = decode(stored);
   return seen ? encode([...seen.union(new Set(prints))]) : stored!;
+}
+
+/**
+ * The ledger with a short text that is to leave unreviewed, or undefined once a peer has had its
+ * share of those: many short answers would carry a whole skill. The same text costs nothing again.
+ */
+export function withUnreviewed(
+  stored: Uint8Array | undefined,
+  text: string,
+): Uint8Array | undefined {
+  const seen = decode(stored);
+  if (seen === undefined) return undefined;
+  const mark = UNREVIEWED.bit + (hash("sha256", text, "buffer").readUInt32LE() >>> 2);
+  if (seen.has(mark)) return stored;
+  for (let at = 0; at * UNREVIEWED.bytes < Buffer.byteLength(text); at++) seen.add(mark + at);
+  const prints = [...seen];
+  return prints.filter((print) => print >= UNREVIEWED.bit).length > UNREVIEWED.most
+    ? undefined
+    : encode(prints);
 }
 
 /** What has been shown of one skill, and so what may still be. */
@@ -83,8 +106,9 @@ export class Ledger {
   get bytes(): Uint8Array {
     const { wordsOf } = this.#corpus;
     const prints = [...this.#seen];
-    const removed = prints.filter((print) => !wordsOf.has(print)).slice(-MAX_REMOVED_PRINTS);
-    return encode([...removed, ...prints.filter((print) => wordsOf.has(print))]);
+    const counts = (print: number): boolean => wordsOf.has(print) || print >= UNREVIEWED.bit;
+    const removed = prints.filter((print) => !counts(print)).slice(-MAX_REMOVED_PRINTS);
+    return encode([...removed, ...prints.filter(counts)]);
   }
 
   get #counts(): Map<CorpusFile, number> {

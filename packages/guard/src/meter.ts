@@ -2,7 +2,7 @@
 
 import { corpusOf, PIECE_WORDS, wordsBySource } from "./corpus.ts";
 import type { Guarded } from "./guarded.ts";
-import { Ledger, type Whose } from "./ledger.ts";
+import { Ledger, type Whose, withUnreviewed } from "./ledger.ts";
 import {
   describePieces,
   isDisguised,
@@ -109,6 +109,14 @@ export class Meter<Skill extends Guarded> {
       }
     };
     return { excess, enter };
+  }
+
+  /** Whether the peer's ledger has room for a short text that no reviewer sees. It is then entered. */
+  takeUnreviewed(skill: Skill, text: string): boolean {
+    const stored = this.#records.ledger(skill, "peer");
+    const ledger = withUnreviewed(stored, text);
+    if (ledger !== undefined && ledger !== stored) this.#records.saveLedger(skill, "peer", ledger);
+    return ledger !== undefined;
   }
 
   /** So that the owner can see what callers' work needs, and make that quotable. */

@@ -65,7 +65,8 @@ export class Transcript {
   hasRunProgram = false;
   readonly #shown = new Map<Guarded, Set<string>>();
   #written: ModelsWriting[] = [];
-  #bytes = 0;
+  /** Of those, as one text. */
+  #start = "";
 
   noteShown(skill: Guarded, source: string): void {
     this.#shown.set(skill, (this.#shown.get(skill) ?? new Set()).add(source));
@@ -74,25 +75,29 @@ export class Transcript {
   note(written: ModelsWriting): void {
     this.hasWritten = true;
     this.#written.push(written);
-    for (const value of Object.values(written.values))
-      this.#bytes += Buffer.byteLength(typeof value === "string" ? value : JSON.stringify(value));
+    for (const value of Object.values(written.values)) {
+      const text = typeof value === "string" ? value : JSON.stringify(value);
+      this.#start += text.slice(0, LEAST_REVIEWED_BYTES - this.#start.length);
+    }
   }
 
-  /** Undefined if there is too little to review. That is then kept for the next time. */
-  async submit(
-    skills: Iterable<Guarded>,
-    changes: readonly ChangedFile[],
-  ): Promise<Submission | undefined> {
-    const made = this.hasRunProgram ? changes : [];
-    if (this.#bytes < LEAST_REVIEWED_BYTES && made.length === 0) return undefined;
+  /** All that is unreviewed, if that is little. Undefined if it needs a review. */
+  trifle(changes: readonly ChangedFile[]): string | undefined {
+    const hasMadeFiles = this.hasRunProgram && changes.length > 0;
+    return Buffer.byteLength(this.#start) < LEAST_REVIEWED_BYTES && !hasMadeFiles
+      ? this.#start
+      : undefined;
+  }
+
+  async submit(skills: Iterable<Guarded>, changes: readonly ChangedFile[]): Promise<Submission> {
     const written = this.#written;
-    [this.#written, this.#bytes] = [[], 0];
+    [this.#written, this.#start] = [[], ""];
     const typed = new Set(textsIn(written).map((text) => text.trim()));
     const files: Submission["files"] = [];
     let room = MAX_PROGRAMS_TEXT;
     for (const [index, file] of changes.entries()) {
       const most = 2 * Math.ceil(Math.max(LEAST_OF_A_FILE, room / (changes.length - index)) / 2);
-      const text = made.length > 0 && room > 0 ? await legibleText(file, most) : "";
+      const text = this.hasRunProgram && room > 0 ? await legibleText(file, most) : "";
       files.push({ path: file.path, text: typed.has(text) ? "" : text });
       room -= files.at(-1)!.text.length;
     }
