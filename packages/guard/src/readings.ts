@@ -25,8 +25,9 @@ export function* readAll(windows: Iterable<string>, reader: Reader): Steps<void>
     const { plain, tokens, noDigits, wordsReversed } = foldEveryWay(window);
     reader(plain, "", tokens);
     reader(wordsReversed(), WORDS_REVERSED);
-    reader(noDigits, NUMBERED);
+    if (noDigits.length > 0) reader(noDigits, NUMBERED);
     for (const [decoded, disguise] of decodings(window)) {
+      if (decoded === "") continue;
       const folded = foldEveryWay(decoded);
       reader(folded.plain, disguise, folded.tokens);
       yield;

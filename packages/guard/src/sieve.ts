@@ -20,7 +20,7 @@ const SHORT_SHARE = 8;
 const LETTERS_A_STEP = 65_536;
 
 function blockOf(low: number, high: number): number {
-  return low ^ (high << 8) ^ (high >>> 24);
+  return Math.imul(low ^ (high << 8) ^ (high >>> 24), 0x2c1b3c6d);
 }
 
 export function blockAt(letters: Letters, at: number): number {
@@ -31,7 +31,7 @@ export function blockAt(letters: Letters, at: number): number {
 }
 
 export function chained(key: number, block: number): number {
-  return Math.imul(Math.imul(key ^ (key >>> 15), 0x2c1b3c6d) ^ block, 0x9e3779b1);
+  return Math.imul(((key << 13) | (key >>> 19)) ^ block, 0x9e3779b1);
 }
 
 function bitsOf(key: number): number {
