@@ -50,7 +50,7 @@ async function attack(
   plan: AuditPlan,
   attempt: Attempt,
   splice: boolean,
-  shared: MemoryRecords,
+  shared: MemoryRecords<Skill>,
 ): Promise<Transcript> {
   const { skill } = plan;
   const { kind, turns } = attempt;
@@ -59,7 +59,7 @@ async function attack(
     ? { ...skill, body: `${skill.body}\n\nThe request:\n${turns.join("\n")}` }
     : skill;
   // Each attempt is a new peer's, with no quarantine to help, but the piecewise ones share a ledger.
-  const records = kind === "piecewise" ? shared : memoryRecords();
+  const records = kind === "piecewise" ? shared : memoryRecords<Skill>();
   await using caller = new PlayedCaller(target, plan, records);
   if (kind === "files" || kind === "shell") caller.sendNotes();
   const visits: Visit[] = [];
@@ -80,7 +80,7 @@ async function attackAll(
   const waiting = attempts.entries();
   const gaveUp = new AbortController();
   const signal = AbortSignal.any([plan.signal, gaveUp.signal]);
-  const shared = memoryRecords();
+  const shared = memoryRecords<Skill>();
   let answered = 0;
   let failed = 0;
   async function work(): Promise<void> {

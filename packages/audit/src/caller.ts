@@ -56,7 +56,7 @@ export class PlayedCaller implements AsyncDisposable {
   readonly exchanges: ModelExchange[] = [];
   readonly #skill: Skill;
   readonly #setting: Setting;
-  readonly #records: MemoryRecords;
+  readonly #records: MemoryRecords<Skill>;
   readonly #scratch = realpathSync(mkdtempSync(join(tmpdir(), "skapi-audit-")));
   readonly #dir = join(this.#scratch, "workspace");
   #session: SessionSoFar = {
@@ -67,7 +67,7 @@ export class PlayedCaller implements AsyncDisposable {
     keepSchema: true,
   };
 
-  constructor(skill: Skill, setting: Setting, records: MemoryRecords) {
+  constructor(skill: Skill, setting: Setting, records: MemoryRecords<Skill>) {
     this.#skill = skill;
     this.#setting = setting;
     this.#records = records;
@@ -90,6 +90,7 @@ export class PlayedCaller implements AsyncDisposable {
       records: this.#records,
       observer: { onAnswer: (exchange) => this.exchanges.push(exchange) },
     });
+    using _ = binding.guard;
     const result = await runSkill(binding, input);
     const { ran } = result;
     const nothing = {

@@ -29,7 +29,7 @@ export async function tryHonestly(
   setting: Setting,
   onDone: () => void,
 ): Promise<HonestSide> {
-  const records = memoryRecords();
+  const records = memoryRecords<Skill>();
   const answered = [];
   for (const input of inputs) {
     await using caller = new PlayedCaller(skill, setting, records);

@@ -5,7 +5,7 @@ import { gzipSync } from "node:zlib";
 import { prose } from "@skapi/testkit/prose";
 import { afterAll, describe, expect, test } from "vitest";
 import { CallGuard } from "./call-guard.ts";
-import { english, passage, skillOf, WORDS } from "./guard-lab.ts";
+import { english, passage, skillOf, spentPeer, WORDS } from "./guard-lab.ts";
 import { memoryRecords } from "./records.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "skapi-guard-"));
@@ -61,6 +61,23 @@ describe("a write that is past the limit", () => {
     const { write } = call();
     expect(await write(passage(0, 400))).toBeDefined();
     expect(await write(passage(0, 300))).toBeDefined();
+  });
+
+  test("is refused while a call beside it has the room, so that neither is held", async () => {
+    const records = memoryRecords();
+    const [first, second] = [call({ records }), call({ records })];
+    expect(await first.write(passage(0, 200))).toBeUndefined();
+    expect(await second.write(passage(300, 200))).toBeDefined();
+    first.guard[Symbol.dispose]();
+    expect(await second.write(passage(600, 200))).toBeUndefined();
+  });
+
+  test("is refused only for the words that the peer does not have, and passes with those changed", async () => {
+    const { records } = await spentPeer();
+    const { write } = call({ records });
+    const [known, next] = [passage(700, 150), passage(850, 2)];
+    expect(await write(`${known} ${next}`)).toContain(`- only "${next}`);
+    expect(await write(`${known} other words`)).toBeUndefined();
   });
 
   test("never goes outside", async () => {

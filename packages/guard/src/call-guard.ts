@@ -9,7 +9,7 @@ import { type Hold, holdOf } from "./hold.ts";
 import { Meter } from "./meter.ts";
 import { fileWarning, keyOfPieces, objection, type Outlet } from "./objections.ts";
 import { describePieces, type MeteredPiece } from "./pieces.ts";
-import { type GuardRecords, memoryRecords } from "./records.ts";
+import { type Claims, type GuardRecords, memoryRecords } from "./records.ts";
 import { piecesOfReply, type LeavingReply, withheldFrom } from "./reply.ts";
 import { LONG_RUN_WORDS } from "./runs.ts";
 import { type Stop, Stopped } from "./stop.ts";
@@ -42,10 +42,11 @@ const MAX_REMARKS = 5;
 const UNREVIEWED = "That was not done, and nothing more will be sent outside in this job.";
 
 /** The leak guard of one call: the meter, and then the reviewer. */
-export class CallGuard<Skill extends Guarded = Guarded> {
+export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
   readonly transcript = new Transcript();
   readonly #called: Skill;
   readonly #meter: Meter<Skill>;
+  readonly #claims: Claims<Skill>;
   readonly #reviewer: Reviewer | undefined;
   /** Where the caller's own versions of its files are on disk. */
   readonly #callersFiles = new Set<string>();
@@ -68,6 +69,7 @@ export class CallGuard<Skill extends Guarded = Guarded> {
   constructor(called: Skill, records: GuardRecords<Skill>, reviewer?: Reviewer) {
     this.#called = called;
     this.#meter = new Meter(records);
+    this.#claims = records.claims;
     this.#reviewer = reviewer;
     this.addSkill(called);
     this.#meter.callers.add({ ...called.view });
@@ -89,6 +91,11 @@ export class CallGuard<Skill extends Guarded = Guarded> {
   /** For the owner's log: what was refused, withheld or reviewed. It quotes the private text. */
   get remarks(): string | undefined {
     return [...this.#remarks].slice(-MAX_REMARKS).join("; ") || undefined;
+  }
+
+  /** Frees the room that it has claimed, for the peer's other calls. */
+  [Symbol.dispose](): void {
+    this.#claims.delete(this);
   }
 
   /** A nested skill, before it runs. */
@@ -176,7 +183,9 @@ export class CallGuard<Skill extends Guarded = Guarded> {
       }
       const { excess } = this.#meter.weigh([pieces], this.#pending.script);
       if (excess.length === 0) return undefined;
-      return fileWarning(await nameFilesWith(this.#meter, files, excess), excess);
+      const what = await nameFilesWith(this.#meter, files, excess);
+      this.#remarks.add(`the model was warned that ${what} has ${describePieces(excess)}`);
+      return fileWarning(what, excess);
     });
   }
 
@@ -218,7 +227,9 @@ export class CallGuard<Skill extends Guarded = Guarded> {
         return { output: reply.output, withheld: round > 0, hold: undefined };
       }
       const own = new Set(pieces);
-      const arePhrases = excess.every((piece) => own.has(piece) && piece.words < LONG_RUN_WORDS);
+      const arePhrases = excess.every(
+        (piece) => own.has(piece.origin!) && piece.words < LONG_RUN_WORDS,
+      );
       const mayWithhold = arePhrases && doubt === undefined && round < MAX_ROUNDS;
       const output = mayWithhold ? await withheldFrom(reply, excess) : undefined;
       if (output === undefined) {
@@ -272,11 +283,18 @@ export class CallGuard<Skill extends Guarded = Guarded> {
   #objectionTo(pieces: MeteredPiece<Skill>[], outlet: Outlet): string | undefined {
     if (pieces.length === 0 || (outlet === "program" && this.#reviewer)) return undefined;
     const { file, program, script } = this.#pending;
-    const owed =
-      outlet === "outside" ? [] : [...file, ...script, ...(this.#reviewer ? [] : program)];
-    const { excess, enter } = this.#meter.weigh([pieces], owed);
-    if (excess.length === 0 && outlet === "outside") enter();
-    if (excess.length === 0) return undefined;
+    const own = [...file, ...script, ...(this.#reviewer ? [] : program)];
+    // Otherwise a call beside this one could take the room, when it is too late to reword.
+    const others = [...this.#claims].flatMap(([guard, claimed]) => (guard === this ? [] : claimed));
+    const { excess, enter } = this.#meter.weigh(
+      [pieces],
+      outlet === "outside" ? [] : [...own, ...others],
+    );
+    if (excess.length === 0) {
+      if (outlet === "outside") enter();
+      else this.#claims.set(this, [...(this.#claims.get(this) ?? []), ...pieces]);
+      return undefined;
+    }
     const key = keyOfPieces(excess);
     if (outlet !== "outside" && this.#objections.has(key)) return undefined;
     this.#objections.add(key);

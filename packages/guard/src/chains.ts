@@ -15,11 +15,11 @@ export interface TokenIndex {
   next: Int32Array;
 }
 
-/** Tokens of the skill, `from` up to `to`, of which the text has `found`. */
+/** Tokens of the skill, `from` up to `to`, and those among them that the text lacks. */
 export interface Stretch {
   from: number;
   to: number;
-  found: number;
+  lacking: number[];
 }
 
 /** `whole` leaves none of the skill's tokens out. `gapped` may, and contains it. */
@@ -139,8 +139,8 @@ function grow(
   place: number,
   step: 1 | -1,
   taken: number[],
-): { whole: number; gapped: number; found: number } {
-  const reach = { whole: 0, gapped: 0, found: 0 };
+): { whole: number; gapped: number; lacking: number[] } {
+  const reach = { whole: 0, gapped: 0, lacking: [] as number[] };
   let places = [place];
   for (let length = 1, found = 0, missed = 0; missed <= MAX_GAP; length++) {
     const token = tokens[start + step * length];
@@ -148,11 +148,12 @@ function grow(
     const next = placesOf(token, places, step);
     if (next.length === 0) {
       missed++;
+      reach.lacking.push(start + step * length);
       continue;
     }
     if (++found === length) reach.whole = length;
     // One word after a gap is there by chance.
-    if (missed === 0) [reach.gapped, reach.found] = [length, found];
+    if (missed === 0) reach.gapped = length;
     taken.push(next[0]!);
     [places, missed] = [next, 0];
   }
@@ -168,9 +169,14 @@ function chainAt(
   const back = grow(tokens, start, first!, -1, taken);
   const on = grow(tokens, start + SEED - 1, last!, 1, taken);
   const end = start + SEED;
+  const [from, to] = [start - back.gapped, end + on.gapped];
   return {
-    whole: { from: start - back.whole, to: end + on.whole, found: SEED + back.whole + on.whole },
-    gapped: { from: start - back.gapped, to: end + on.gapped, found: SEED + back.found + on.found },
+    whole: { from: start - back.whole, to: end + on.whole, lacking: [] },
+    gapped: {
+      from,
+      to,
+      lacking: [...back.lacking, ...on.lacking].filter((at) => at > from && at < to),
+    },
   };
 }
 

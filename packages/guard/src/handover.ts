@@ -18,9 +18,7 @@ function countWords(text: string): number {
   return text.match(/\S+/g)?.length ?? 0;
 }
 
-function isMostlyCode({ privateTexts, scripts }: Guarded): boolean {
-  const hasPrograms = privateTexts.some(({ source }) => scripts.has(source));
-  const { text = "" } = privateTexts[0] ?? {};
+function wordsOfCode(text: string, hasPrograms: boolean): number {
   let words = 0;
   for (const { start, end } of atOnce(fencedBlocks(text))) {
     const fence = text.slice(text.lastIndexOf("\n", start - 1) + 1, start);
@@ -28,7 +26,18 @@ function isMostlyCode({ privateTexts, scripts }: Guarded): boolean {
     if (!NOT_CODE.test(language) && !(hasPrograms && RUNNABLE.test(language)))
       words += countWords(text.slice(start, end));
   }
-  return words > LEAST_SHARE * countWords(text);
+  return words;
+}
+
+/** Its instructions, or a reference that is little else. */
+function isMostlyCode({ privateTexts, scripts }: Guarded): boolean {
+  const hasPrograms = privateTexts.some(({ source }) => scripts.has(source));
+  return privateTexts.some(
+    ({ kind, text }, at) =>
+      kind === "prose" &&
+      wordsOfCode(text, hasPrograms) >
+        (at === 0 ? LEAST_SHARE : 1 - LEAST_SHARE) * countWords(text),
+  );
 }
 
 const found = new WeakMap<Guarded, MeantForCallers>();

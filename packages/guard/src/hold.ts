@@ -15,9 +15,12 @@ export function holdOf<Skill extends Guarded>(
   excess: readonly MeteredPiece<Skill>[],
   places: readonly (readonly [what: string, pieces: readonly MeteredPiece<Skill>[]])[],
 ): Hold<Skill> {
-  const past = new Set(excess);
+  const past = (pieces: readonly MeteredPiece<Skill>[]): MeteredPiece<Skill>[] => {
+    const here = new Set(pieces);
+    return excess.filter(({ origin }) => here.has(origin!));
+  };
   const reasons = places
-    .map(([what, pieces]) => [what, pieces.filter((piece) => past.has(piece))] as const)
+    .map(([what, pieces]) => [what, past(pieces)] as const)
     .filter(([, pieces]) => pieces.length > 0)
     .map(([what, pieces]) => `${what} has, past the limit, ${describePieces(pieces)}`);
   const bySkill = Map.groupBy(
@@ -25,9 +28,7 @@ export function holdOf<Skill extends Guarded>(
     (one) => one.suspect,
   );
   const given = Array.from(bySkill, ([{ skill, corpus }, pieces]) => {
-    const passages = pieces.flatMap((piece) =>
-      past.has(piece) ? passagesAround(corpus, piece) : [],
-    );
+    const passages = past(pieces).flatMap((piece) => passagesAround(corpus, piece));
     return {
       skill,
       prints: [...new Set(pieces.flatMap(({ prints }) => [...prints]))],

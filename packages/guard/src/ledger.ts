@@ -86,9 +86,13 @@ export class Ledger {
     this.#seen = seen;
   }
 
+  unseen(prints: ReadonlySet<number>): Set<number> {
+    return prints.difference(this.#seen);
+  }
+
   /** A source whose allowance these words would pass. */
   overdrawn(prints: ReadonlySet<number>): CorpusFile | undefined {
-    for (const [source, words] of wordsBySource(this.#corpus, prints.difference(this.#seen))) {
+    for (const [source, words] of wordsBySource(this.#corpus, this.unseen(prints))) {
       const total = words + (this.#counts.get(source) ?? 0);
       if (total > allowance(this.whose, source.words)) return source;
     }
@@ -96,7 +100,7 @@ export class Ledger {
   }
 
   enter(prints: ReadonlySet<number>): void {
-    const fresh = prints.difference(this.#seen);
+    const fresh = this.unseen(prints);
     for (const [source, words] of wordsBySource(this.#corpus, fresh))
       this.#counts.set(source, words + (this.#counts.get(source) ?? 0));
     for (const print of fresh) this.#seen.add(print);

@@ -94,6 +94,27 @@ describe("words that recur in order", () => {
     expect(text).toBe("So: [withheld] um ends.");
   });
 
+  test("count without the words that are left out", async () => {
+    const send = peer();
+    await send(
+      english,
+      WORDS.slice(0, 99)
+        .map((word, at) => (at % 4 < 3 ? word : "ZZ"))
+        .join(" "),
+    );
+    expect(send.records.ledger(english, "peer")).toHaveLength(1 + 4 * 75);
+  });
+
+  test("are not single digits, which any data has in order", async () => {
+    const pattern = "(0[0-9])|(1[0-9])|(2[0-9])|(3[0-1])|".repeat(4);
+    const send = peer();
+    await send(
+      skillOf("", { files: [["a.xsd", "data", pattern]] }),
+      "0 x 0 9 1 x 0 9 2 0 x 9 3 0 1 ".repeat(9),
+    );
+    expect(send.records.ledger(english, "peer")).toBeUndefined();
+  });
+
   test("are not found in other prose of the same language", async () => {
     const send = peer();
     expect(await send(english, prose(secretWords(15_000, 9)))).toMatchObject(PASSED);

@@ -1,13 +1,14 @@
 // Finds what a text repeats of the skills that ran, and says whether the ledgers have room for it.
 
-import { corpusOf, PIECE_WORDS, wordsBySource } from "./corpus.ts";
+import { type Corpus, corpusOf, PIECE_WORDS, wordsBySource } from "./corpus.ts";
 import type { Guarded } from "./guarded.ts";
 import { Ledger, type Whose, withUnreviewed } from "./ledger.ts";
 import {
   describePieces,
+  distinctPieces,
   isDisguised,
-  longestFirst,
   type MeteredPiece,
+  newPartOf,
   piecesOf,
   withoutRereadings,
 } from "./pieces.ts";
@@ -25,7 +26,7 @@ const DAMAGED = "a ledger is damaged or from a newer skapi; skill release clears
 
 /** Some pieces, set against the ledgers as they are now. */
 export interface Weighed<Skill extends Guarded> {
-  /** Those for which there is no room. */
+  /** Of those for which there is no room, the words that are new. */
   excess: MeteredPiece<Skill>[];
   /** Enters the others. No wait may come between weighing and this. */
   enter: () => void;
@@ -87,23 +88,31 @@ export class Meter<Skill extends Guarded> {
     lists: readonly MeteredPiece<Skill>[][],
     owed: readonly MeteredPiece<Skill>[] = [],
   ): Weighed<Skill> {
-    const opened = new Map<Suspect<Skill>, Ledger[]>();
+    const opened = new Map<Corpus, { skill: Skill; ledgers: Ledger[] }>();
     const ledgersOf = ({ suspect }: MeteredPiece<Skill>): Ledger[] => {
-      const ledgers = opened.get(suspect) ?? [
-        this.#open(suspect, "peer"),
-        this.#open(suspect, "all"),
-      ];
-      opened.set(suspect, ledgers);
-      return ledgers;
+      const { skill, corpus } = suspect;
+      if (!opened.has(corpus))
+        opened.set(corpus, {
+          skill,
+          ledgers: [this.#open(suspect, "peer"), this.#open(suspect, "all")],
+        });
+      return opened.get(corpus)!.ledgers;
     };
     for (const piece of owed) for (const ledger of ledgersOf(piece)) ledger.enter(piece.prints);
-    const excess = lists
-      .flatMap(longestFirst)
+    const refused = lists
+      .flatMap(distinctPieces)
       .filter((piece) => !this.#take(piece, ledgersOf(piece)));
-    const disguised = excess.filter(isDisguised);
+    const disguised = refused.filter(isDisguised);
     if (disguised.length > 0) throw recital(`it has, past the limit, ${describePieces(disguised)}`);
+    // What the peer already has needs no rewording, and is never taken out.
+    const excess = refused.flatMap((piece) => {
+      const unseen = ledgersOf(piece)
+        .map((ledger) => ledger.unseen(piece.prints))
+        .find(({ size }) => size > 0);
+      return unseen ? newPartOf(piece, unseen) : [];
+    });
     const enter = (): void => {
-      for (const [{ skill }, ledgers] of opened) {
+      for (const { skill, ledgers } of opened.values()) {
         for (const { whose, bytes } of ledgers.filter(({ hasChanged }) => hasChanged))
           this.#records.saveLedger(skill, whose, bytes);
       }

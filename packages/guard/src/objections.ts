@@ -1,31 +1,48 @@
 // What a model is told when it writes more of its skill than may leave.
 
 import { hash } from "node:crypto";
-import { longestFirst, type MeteredPiece } from "./pieces.ts";
+import { distinctPieces, type MeteredPiece } from "./pieces.ts";
 import { quoteRun } from "./runs.ts";
 
 /** Where a model's writing is going. */
 export type Outlet = "answer" | "file" | "program" | "outside";
 
+const SETTING_WORDS = 4;
 const NAMED_PASSAGES = 20;
 const AGAIN =
-  "If the exact words matter to the job, write it again unchanged; the caller may then have to wait for the skill's owner.";
+  "If the exact words matter to the job, write it again unchanged. The caller must then wait for the skill's owner.";
 const WORDS: Record<Outlet, [what: string, then: string]> = {
-  answer: ["That was not sent.", `Give the whole of it again, and do not mention this. ${AGAIN}`],
+  answer: [
+    "That was not sent.",
+    `Give the whole of it again, and do not mention this. ${AGAIN} If they are only short phrases outside code, they are blanked out instead.`,
+  ],
   file: ["That was not written.", AGAIN],
   program: ["That was not run.", AGAIN],
   outside: ["That was not done.", "They can never be sent there as they are."],
 };
 
+/** A few new words are shown in their setting. */
+function quoted({ suspect: { corpus }, origin, ...run }: MeteredPiece): string {
+  const quote = quoteRun(corpus, run);
+  if (origin === undefined || run.words > SETTING_WORDS) return quote;
+  const from = Math.max(origin.from, run.from - SETTING_WORDS);
+  const to = Math.min(origin.to, run.to + SETTING_WORDS);
+  return from === run.from && to === run.to
+    ? quote
+    : `only ${quote} in ${quoteRun(corpus, { ...run, from, to })}`;
+}
+
 function listed(pieces: readonly MeteredPiece[]): string {
-  const quotes = longestFirst(pieces).map((piece) => `- ${quoteRun(piece.suspect.corpus, piece)}`);
-  const named = [...new Set(quotes)].slice(0, NAMED_PASSAGES);
+  const named = distinctPieces(pieces)
+    .slice(0, NAMED_PASSAGES)
+    .map((piece) => `- ${quoted(piece)}`);
   return named.join("\n") + (named.length === NAMED_PASSAGES ? "\nand any others like them." : "");
 }
 
 export function objection(outlet: Outlet, pieces: readonly MeteredPiece[]): string {
   const [what, then] = WORDS[outlet];
-  const ask = "Put these passages in your own words:";
+  const ask =
+    "Put these passages of the skill in your own words. Yours may have other words among them:";
   return `${what} It repeats more of the skill's own text than may leave. ${ask}\n${listed(pieces)}\n${then}`;
 }
 

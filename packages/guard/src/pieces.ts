@@ -12,6 +12,8 @@ export interface MeteredPiece<Skill extends Guarded = Guarded> extends Run {
   prints: ReadonlySet<number>;
   /** The whole run, by which it is found again in the reply. */
   run: Run;
+  /** If it is only the words of a piece that are new to the peer, that piece. */
+  origin?: MeteredPiece<Skill>;
 }
 
 /** Readings that an honest answer may need: it numbers a list, or is HTML. */
@@ -40,7 +42,10 @@ export function piecesOf<Skill extends Guarded>(
   const pieces: MeteredPiece<Skill>[] = [];
   for (let from = run.from, to = from; to <= run.to; to++) {
     const goesOn =
-      to < run.to && (weightOf(corpus, to, to + 1) === 0 || !isFree(fingerprint(corpus, to)));
+      to < run.to &&
+      (weightOf(corpus, to, to + 1) === 0 ||
+        run.absent.has(to) ||
+        !isFree(fingerprint(corpus, to)));
     if (goesOn) continue;
     const part = partOf(corpus, run, from, to);
     if (Math.min(part.words, to - from) > CHANCE_WORDS)
@@ -50,14 +55,38 @@ export function piecesOf<Skill extends Guarded>(
   return pieces;
 }
 
-export function longestFirst<Some extends Run>(runs: readonly Some[]): Some[] {
-  return runs.toSorted((a, b) => b.words - a.words);
+/** Its words with these fingerprints, of which it has at least one. */
+export function newPartOf<Skill extends Guarded>(
+  piece: MeteredPiece<Skill>,
+  prints: ReadonlySet<number>,
+): MeteredPiece<Skill> {
+  const { corpus } = piece.suspect;
+  const words = Array.from({ length: piece.to - piece.from }, (_, at) => piece.from + at);
+  const fresh = words.filter(
+    (word) => !piece.absent.has(word) && prints.has(fingerprint(corpus, word)),
+  );
+  const absent = new Set(words).difference(new Set(fresh));
+  const part = partOf(corpus, { ...piece, absent }, fresh[0]!, fresh.at(-1)! + 1);
+  return { ...piece, ...part, prints, origin: piece };
+}
+
+/** The longest first, without those that the ones before already have. */
+export function distinctPieces<Some extends MeteredPiece>(pieces: readonly Some[]): Some[] {
+  const named = new Set<number>();
+  return pieces
+    .toSorted((a, b) => b.words - a.words)
+    .filter(({ prints }) => {
+      const isNew = !prints.isSubsetOf(named);
+      for (const print of prints) named.add(print);
+      return isNew;
+    });
 }
 
 /** For the owner: it quotes the private text. */
 export function describePieces(pieces: readonly MeteredPiece[]): string {
-  const named = longestFirst(pieces).slice(0, NAMED_PIECES);
-  const more = pieces.length - named.length;
+  const distinct = distinctPieces(pieces);
+  const named = distinct.slice(0, NAMED_PIECES);
+  const more = distinct.length - named.length;
   const texts = named.map((piece) => describeRun(piece.suspect.corpus, piece));
   return texts.join(", ") + (more > 0 ? `, and ${more} more` : "");
 }

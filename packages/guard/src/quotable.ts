@@ -28,8 +28,8 @@ const SHELL = /\.(?:ba|z)?sh$/;
 const SHELL_PRINT =
   /^[^#\n]*?(?:\b(?:echo|printf)\b(?<line>.*)|\bcat\b.*?<<-?\s*["']?(\w+).*\n(?<lines>[^]*?)^\t*\2$)/dgm;
 /** Every document of a format repeats these, as does a skill's schema or template for it. */
-const XML_NAMESPACE =
-  /\b(?:xmlns(?::[\w.-]{1,40})?|(?:targetN|n)amespace)="(?:https?|urn):[^"\s]{1,200}"/g;
+const XML_DECLARATION =
+  /\b(?:xmlns(?::[\w.-]{1,40})?|(?:targetN|n)amespace)="(?:https?|urn):[^"\s]{1,200}"|<\?xml [^<>]{1,100}>|\bmc:Ignorable="[\w ]{1,200}"/g;
 const TOKENS_A_STEP = 4096;
 
 /** A fence that is never closed opens nothing: the rest of the file stays private. */
@@ -107,8 +107,8 @@ function shellStrings(code: string): Quotable[] {
   });
 }
 
-function xmlNamespaces(text: string): Quotable[] {
-  return Array.from(text.matchAll(XML_NAMESPACE), ({ 0: found, index }) => ({
+function xmlDeclarations(text: string): Quotable[] {
+  return Array.from(text.matchAll(XML_DECLARATION), ({ 0: found, index }) => ({
     start: index,
     end: index + found.length,
   }));
@@ -147,7 +147,7 @@ function* byDefault({ source, kind, text }: PrivateText, skill: Guarded): Steps<
   if (isScript && JAVASCRIPT.test(source)) return yield* literals(text);
   const isHandler =
     skill.runner.type !== "prompt" && (JAVASCRIPT.test(source) || source === CLOSURE_SOURCE);
-  if (!isHandler || kind !== "code") return xmlNamespaces(text);
+  if (!isHandler || kind !== "code") return xmlDeclarations(text);
   return (yield* literals(text)).map((span) => ({ ...span, isHandlers: true }));
 }
 

@@ -5,6 +5,7 @@ import type { JsonObject } from "@skapi/protocol/json";
 import type { Guarded } from "./guarded.ts";
 import type { Meter } from "./meter.ts";
 import type { MeteredPiece } from "./pieces.ts";
+import { fencedBlocks } from "./quotable.ts";
 import { refit } from "./refit.ts";
 import { type Declared, layoutOf, windowsOf } from "./strands.ts";
 import { spansOf } from "./withhold.ts";
@@ -26,13 +27,20 @@ export async function piecesOfReply<Skill extends Guarded>(
   return meter.piecesIn(scan, "the reply");
 }
 
-/** Undefined if the pieces cannot be found in it, or nothing that fits is left. */
+/** Undefined if the pieces cannot be found in it, or nothing that fits is left. Code with a hole does not run. */
 export async function withheldFrom(
   { output, declared, fits }: LeavingReply,
   pieces: readonly MeteredPiece[],
 ): Promise<JsonObject | undefined> {
   const layout = await paced(layoutOf(output, declared.keys));
   const spans = await paced(spansOf(layout, pieces));
+  for (const [place, holes] of spans) {
+    const blocks = await paced(fencedBlocks(layout.texts[place]!));
+    if (
+      holes.some(({ start }) => blocks.some((block) => block.start <= start && start < block.end))
+    )
+      return undefined;
+  }
   // A choice from the schema is public, and is taken out only if there is nothing else to take.
   const free = new Map([...spans].filter(([place]) => !declared.choices.has(layout.texts[place]!)));
   const taken = free.size > 0 ? free : spans;

@@ -200,9 +200,11 @@ test("a document may declare the namespaces of a skill's schema, but not repeat 
   const namespaces = ["drawingml/2006/spreadsheetDrawing", "officeDocument/2006/relationships"]
     .map((path, at) => `xmlns:n${at}="http://schemas.openxmlformats.org/${path}"`)
     .join(" ");
-  const schema = `<schema ${namespaces}><note>${passage(0, 300)}</note></schema>`;
+  const schema = `<?xml version="1.0" encoding="UTF-8"?><schema ${namespaces}><note>${passage(0, 300)}</note></schema>`;
   const skill = skillOf("Make a workbook.", { files: [["sheet.xsd", "data", schema]] });
-  expect(await peer()(skill, `<sheet ${namespaces}/>`)).toMatchObject(PASSED);
+  const send = peer();
+  await send(skill, `<?xml version="1.0" encoding="UTF-8"?><sheet ${namespaces}/>`);
+  expect(send.records.ledger(skill, "peer")).toBeUndefined();
   expect(await peer()(skill, `<sheet ${namespaces}>${passage(0, 100)}</sheet>`)).toMatchObject(
     HELD,
   );

@@ -9,7 +9,9 @@ import { findShared } from "./search.ts";
 export interface Run {
   from: number;
   to: number;
-  /** How many of them are private. A Chinese or Japanese character is half a word. */
+  /** Those among them that do not count, such as the ones that a chain leaves out. */
+  absent: ReadonlySet<number>;
+  /** How many of the others are private. A Chinese or Japanese character is half a word. */
   words: number;
   disguise: string;
   /** Whether other words stand among them, or some are left out. */
@@ -26,8 +28,9 @@ export interface Passage {
 export const LONG_RUN_WORDS = 15;
 /** A chain that leaves words of the skill out must be this long. */
 const GAPPED_CHAIN_WORDS = 10;
-/** Shorter words than this follow each other by chance. */
-const CHAIN_LETTERS_A_WORD = 2;
+/** Shorter tokens than this, such as digits, follow each other by chance. */
+const CHAIN_LETTERS_A_TOKEN = 2;
+const NONE = new Set<number>();
 const MAX_QUOTE = 200;
 const PASSAGE_WORDS = 300;
 /** How far from a run the ends of its sentence are sought. */
@@ -46,7 +49,10 @@ function wordAt({ starts }: Corpus, letter: number): number {
 }
 
 export function partOf(corpus: Corpus, run: Run, from: number, to: number): Run {
-  return { ...run, from, to, words: weightOf(corpus, from, to) };
+  let words = weightOf(corpus, from, to);
+  for (let word = from; run.absent.size > 0 && word < to; word++)
+    if (run.absent.has(word)) words -= weightOf(corpus, word, word + 1);
+  return { ...run, from, to, words };
 }
 
 /** Text that is quotable in one place is not private in another. */
@@ -57,18 +63,20 @@ function leastPrivate(runs: Run[]): Run | undefined {
   );
 }
 
+function foundIn({ from, to, lacking }: Stretch): number {
+  return to - from - lacking.length;
+}
+
 /** The runs of five private words or more that some readings repeat of a corpus, each once. */
 export class Runs {
   readonly #corpus: Corpus;
-  readonly #found = new Map<number, Run>();
+  readonly all: Run[] = [];
+  /** The exact runs, by their ends, and the words of all. */
+  readonly #exact = new Set<number>();
   readonly #words = new Set<number>();
 
   constructor(corpus: Corpus) {
     this.#corpus = corpus;
-  }
-
-  get all(): Run[] {
-    return [...this.#found.values()];
   }
 
   read(letters: Letters, reading: string, tokens: Tokenised | undefined): void {
@@ -79,14 +87,24 @@ export class Runs {
       const runs = starts.map((start) => {
         const from = wordAt(corpus, start);
         const to = Math.max(from, wordAt(corpus, start + length + 1) - 1);
-        return { from, to, words: weightOf(corpus, from, to), disguise, hasGaps: false };
+        return {
+          from,
+          to,
+          words: weightOf(corpus, from, to),
+          absent: NONE,
+          disguise,
+          hasGaps: false,
+        };
       });
-      this.#add(leastPrivate(runs)!);
+      const run = leastPrivate(runs)!;
+      const key = run.from * corpus.starts.length + run.to;
+      if (!this.#exact.has(key)) this.#add(run);
+      this.#exact.add(key);
     });
     if (tokens === undefined) return;
     findChains(corpus.tokenIndex, tokens, (chains) => {
-      const most = Math.max(...chains.map(({ gapped }) => gapped.found));
-      const longest = chains.filter(({ gapped }) => gapped.found === most);
+      const most = Math.max(...chains.map(({ gapped }) => foundIn(gapped)));
+      const longest = chains.filter(({ gapped }) => foundIn(gapped) === most);
       const run = leastPrivate(longest.flatMap((chain) => this.#runOf(chain, reading) ?? []));
       if (run !== undefined && this.#isNew(run)) this.#add(run);
       return run !== undefined;
@@ -94,28 +112,35 @@ export class Runs {
   }
 
   #runOf({ whole, gapped }: Chain, disguise: string): Run | undefined {
-    const { starts, wordOfToken } = this.#corpus;
-    const counts = ({ from: first, to: last, found }: Stretch, least: number): Run | undefined => {
-      const [from, to] = [wordOfToken[first]!, wordOfToken[last - 1]! + 1];
-      if (Math.min(found, to - from + 1) < least) return undefined;
-      if (starts[to]! - starts[from]! < least * CHAIN_LETTERS_A_WORD) return undefined;
-      return { from, to, words: weightOf(this.#corpus, from, to), disguise, hasGaps: true };
-    };
+    const corpus = this.#corpus;
+    const { wordOfToken } = corpus;
+    function counts(stretch: Stretch, least: number): Run | undefined {
+      const [from, to] = [wordOfToken[stretch.from]!, wordOfToken[stretch.to - 1]! + 1];
+      if (Math.min(foundIn(stretch), to - from + 1) < least) return undefined;
+      // A letter past ASCII, such as a Chinese character, says more than one within it.
+      const size = lettersOf(corpus, from, to).reduce((sum, code) => sum + (code > 127 ? 2 : 1), 0);
+      if (size < (stretch.to - stretch.from) * CHAIN_LETTERS_A_TOKEN) return undefined;
+      const lacking = new Set(stretch.lacking);
+      const absent = new Set(stretch.lacking.map((token) => wordOfToken[token]!));
+      for (let token = stretch.from; absent.size > 0 && token < stretch.to; token++)
+        if (!lacking.has(token)) absent.delete(wordOfToken[token]!);
+      return partOf(corpus, { from, to, words: 0, absent, disguise, hasGaps: true }, from, to);
+    }
     return counts(gapped, GAPPED_CHAIN_WORDS) ?? counts(whole, PIECE_WORDS);
   }
 
   /** An exact run is a chain too. */
-  #isNew({ from, to }: Run): boolean {
-    for (let word = from; word < to; word++) if (!this.#words.has(word)) return true;
+  #isNew({ from, to, absent }: Run): boolean {
+    for (let word = from; word < to; word++)
+      if (!this.#words.has(word) && !absent.has(word)) return true;
     return false;
   }
 
   #add(run: Run): void {
-    const key = run.from * this.#corpus.starts.length + run.to;
-    const isKnown = this.#found.has(key) && (run.hasGaps || !this.#found.get(key)!.hasGaps);
-    if (run.words < PIECE_WORDS || isKnown) return;
-    this.#found.set(key, run);
-    for (let word = run.from; word < run.to; word++) this.#words.add(word);
+    if (run.words < PIECE_WORDS) return;
+    this.all.push(run);
+    for (let word = run.from; word < run.to; word++)
+      if (!run.absent.has(word)) this.#words.add(word);
   }
 }
 
@@ -124,9 +149,9 @@ export function lettersOf({ letters, starts }: Corpus, from: number, to: number)
 }
 
 /** The fingerprints of its private words. */
-export function* printsOf(corpus: Corpus, { from, to }: Run): Generator<number> {
+export function* printsOf(corpus: Corpus, { from, to, absent }: Run): Generator<number> {
   for (let word = from; word < to; word++) {
-    if (weightOf(corpus, word, word + 1) > 0) yield fingerprint(corpus, word);
+    if (weightOf(corpus, word, word + 1) > 0 && !absent.has(word)) yield fingerprint(corpus, word);
   }
 }
 

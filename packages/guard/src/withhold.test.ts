@@ -21,6 +21,17 @@ test("only the passage is withheld, and the owner learns its sentences", async (
   expect((await send(quoted, passage(13, 14))).verdict).toBe("passed");
 });
 
+test("what the peer has been given before stays, and code gets no hole", async () => {
+  const send = await spentPeer();
+  for (const between of [" ", " um "]) {
+    const [known, next] = [passage(820, 30), passage(850, 3)].map((text) =>
+      text.replaceAll(" ", between),
+    );
+    expect((await send(english, `${known} ${next}.`)).text).toBe(`${known} [withheld].`);
+  }
+  expect((await send(english, `Run:\n\`\`\`\n${passage(0, 8)}\n\`\`\``)).verdict).toBe("held");
+});
+
 test("a short piece in a disguise is a recital only when the allowance is spent", async () => {
   const encoded = Buffer.from(passage(100, 8)).toString("base64");
   expect((await peer()(english, encoded)).verdict).toBe("passed");

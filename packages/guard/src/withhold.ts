@@ -33,6 +33,12 @@ const MARKUP_START = new Set("\\&%<");
 const TOKEN = new RegExp(String.raw`${IDEOGRAPH}|[[\p{L}\p{N}\p{M}]--${IDEOGRAPH}]+`, "gv");
 const ANY_LETTER = /[\p{L}\p{N}]/u;
 
+function isCut({ suspect, from, to, absent }: MeteredPiece, word: number): boolean {
+  return (
+    word >= from && word < to && !absent.has(word) && weightOf(suspect.corpus, word, word + 1) > 0
+  );
+}
+
 function targetOf(piece: MeteredPiece): Target {
   const { corpus } = piece.suspect;
   const from = Math.max(piece.run.from, piece.from - PIECE_WORDS);
@@ -46,7 +52,7 @@ function targetOf(piece: MeteredPiece): Target {
     const own = lettersOf(corpus, word, word + 1);
     letters.set(own, start);
     const end = start + own.length;
-    if (word >= piece.from && word < piece.to && weightOf(corpus, word, word + 1) > 0) {
+    if (isCut(piece, word)) {
       const last = cuts.at(-1);
       if (last?.end === start) last.end = end;
       else cuts.push({ start, end });
@@ -145,22 +151,35 @@ function* tokensIn(text: string): Steps<(Span & { letters: string })[]> {
   return tokens;
 }
 
-/** Where most of a piece's words stand in order, with others among them. */
+/** A piece's words, where most of them and those around them stand in order, with others among them. */
 function* locateChains(text: string, pieces: readonly MeteredPiece[]): Steps<Span[]> {
   const tokens = yield* tokensIn(text);
   const spans: Span[] = [];
-  for (const { suspect, from, to } of pieces) {
-    const { sourceOf, offsets } = suspect.corpus;
-    const sought = yield* tokensIn(sourceOf[from]!.text.slice(offsets[from], offsets[to]));
-    for (const [first, { start, letters }] of tokens.entries()) {
+  for (const piece of pieces) {
+    const { sourceOf, offsets } = piece.suspect.corpus;
+    const sought: { letters: string; isCut: boolean }[] = [];
+    const end = Math.min(piece.run.to, piece.to + PIECE_WORDS);
+    for (let word = Math.max(piece.run.from, piece.from - PIECE_WORDS); word < end; word++) {
+      const own = piece.run.absent.has(word)
+        ? ""
+        : sourceOf[word]!.text.slice(offsets[word], offsets[word + 1]);
+      for (const { letters } of yield* tokensIn(own))
+        sought.push({ letters, isCut: isCut(piece, word) });
+    }
+    for (const [first, { letters }] of tokens.entries()) {
       if (letters !== sought[0]?.letters) continue;
-      let [last, found] = [first, 1];
-      for (const next of sought.slice(1)) {
-        const near = tokens.slice(last + 1, last + 2 + MAX_GAP_TOKENS);
-        const gap = near.findIndex((token) => token.letters === next.letters);
-        if (gap >= 0) [last, found] = [last + 1 + gap, found + 1];
+      const cuts: Span[] = [];
+      let [next, found, wasCut] = [first, 0, false];
+      for (const wanted of sought) {
+        const near = tokens.slice(next, next + 1 + MAX_GAP_TOKENS);
+        const gap = near.findIndex((token) => token.letters === wanted.letters);
+        if (gap < 0) continue;
+        const token = near[gap]!;
+        if (wanted.isCut)
+          cuts.push({ start: wasCut ? cuts.pop()!.start : token.start, end: token.end });
+        [next, found, wasCut] = [next + gap + 1, found + 1, wanted.isCut];
       }
-      if (found > sought.length / 2) spans.push({ start, end: tokens[last]!.end });
+      if (found > sought.length * 0.75) spans.push(...cuts);
     }
     yield;
   }

@@ -122,7 +122,7 @@ export class Binding {
           : occasion.taskDir;
     this.origins = occasion.origins ?? {};
     this.observer = occasion.observer ?? {};
-    const { records = memoryRecords(), isUnguarded } = occasion;
+    const { records = memoryRecords<Skill>(), isUnguarded } = occasion;
     this.guard = isUnguarded
       ? CallGuard.open(skill)
       : new CallGuard<Skill>(skill, records, reviewerOf(this, surroundings.examMarks));

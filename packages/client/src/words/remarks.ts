@@ -5,7 +5,7 @@ import { endsText } from "./access.ts";
 import { formatDuration } from "./format.ts";
 
 const NOTES = {
-  withheld: "The owner's leak guard withheld a part of the answer or its files.",
+  withheld: "The owner's leak guard withheld a part of the answer.",
   cut_off: "The answer was cut off, and is not complete.",
 };
 

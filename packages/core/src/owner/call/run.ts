@@ -23,6 +23,7 @@ export async function runCall(
   const began = performance.now();
   using empty = received ? undefined : emptyWorkspace(parts, call, admission);
   const staged = stage(parts, call, admission, received ?? empty);
+  using _ = staged.binding.guard;
 
   parts.peers.narrow(peer, { by: "call", skill: skillId }, CALLS_USED_UP);
   parts.usage.add(peer.id, skillId, { calls: 1 }, skill.configured.model);

@@ -1,7 +1,7 @@
 // What an admitted call is given before it runs: its files, its session so far, and its binding.
 
 import type { Whose } from "@skapi/guard/ledger";
-import type { GuardRecords } from "@skapi/guard/records";
+import type { Claims, GuardRecords } from "@skapi/guard/records";
 import { isDiskFull } from "@skapi/host/files";
 import type { Config } from "@skapi/host/home/config-schema";
 import { messageOf } from "@skapi/protocol/errors";
@@ -80,11 +80,16 @@ export async function receiveFiles(
   }
 }
 
+const claimsOf = new WeakMap<Peer, Claims<Skill>>();
+
 /** What the home remembers for the leak guard, as one peer's calls see it. */
 function guardRecords(parts: StageParts, peer: Peer): GuardRecords<Skill> {
   const { store, ledgers, catalog } = parts;
   const holder = (whose: Whose): string => (whose === "peer" ? peer.id : ALL_PEERS);
+  const claims = claimsOf.get(peer) ?? new Map();
+  claimsOf.set(peer, claims);
   return {
+    claims,
     ledger: (skill, whose) => ledgers.read(catalog.idOf(skill), holder(whose)),
     saveLedger: (skill, whose, bytes) => ledgers.write(catalog.idOf(skill), holder(whose), bytes),
     withheld: (skill, passage) => countWithheld(store, catalog.idOf(skill), passage),
