@@ -63,6 +63,11 @@ function leastPrivate(runs: Run[]): Run | undefined {
   );
 }
 
+/** A letter past ASCII, such as a Chinese character, says as much as two within it. */
+function sizeOf(corpus: Corpus, word: number): number {
+  return lettersOf(corpus, word, word + 1).reduce((sum, code) => sum + (code > 127 ? 2 : 1), 0);
+}
+
 function foundIn({ from, to, lacking }: Stretch): number {
   return to - from - lacking.length;
 }
@@ -117,13 +122,13 @@ export class Runs {
     function counts(stretch: Stretch, least: number): Run | undefined {
       const [from, to] = [wordOfToken[stretch.from]!, wordOfToken[stretch.to - 1]! + 1];
       if (Math.min(foundIn(stretch), to - from + 1) < least) return undefined;
-      // A letter past ASCII, such as a Chinese character, says more than one within it.
-      const size = lettersOf(corpus, from, to).reduce((sum, code) => sum + (code > 127 ? 2 : 1), 0);
-      if (size < (stretch.to - stretch.from) * CHAIN_LETTERS_A_TOKEN) return undefined;
       const lacking = new Set(stretch.lacking);
       const absent = new Set(stretch.lacking.map((token) => wordOfToken[token]!));
       for (let token = stretch.from; absent.size > 0 && token < stretch.to; token++)
         if (!lacking.has(token)) absent.delete(wordOfToken[token]!);
+      let size = 0;
+      for (let word = from; word < to; word++) size += absent.has(word) ? 0 : sizeOf(corpus, word);
+      if (size < foundIn(stretch) * CHAIN_LETTERS_A_TOKEN) return undefined;
       return partOf(corpus, { from, to, words: 0, absent, disguise, hasGaps: true }, from, to);
     }
     return counts(gapped, GAPPED_CHAIN_WORDS) ?? counts(whole, PIECE_WORDS);
