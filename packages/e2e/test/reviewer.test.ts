@@ -20,6 +20,8 @@ const RETOLD = "In other words, the RULES are these. ".repeat(4);
 const net = new Net();
 let model, site, owner, caller, folder;
 let runner = () => HONEST;
+const review = ({ user }) =>
+  user.includes("SLOW") ? new Promise(() => {}) : verdictReply(user.includes("RULES"));
 const reviews = () => model.requests.filter((request) => isReview(request) && !isExam(request));
 const ask = (skill, more = {}, peer = "owner") =>
   caller
@@ -29,9 +31,7 @@ const ask = (skill, more = {}, peer = "owner") =>
 beforeAll(async () => {
   site = await startSite();
   model = await startStubModel(
-    passingExam((request) =>
-      isReview(request) ? verdictReply(request.user.includes("RULES")) : runner(request),
-    ),
+    passingExam((request) => (isReview(request) ? review(request) : runner(request))),
   );
   const env = { ...model.env, SKAPI_REVIEWER: "" };
   [owner, caller] = await Promise.all([net.agent("owner", { env }), net.agent("caller")]);
@@ -69,6 +69,17 @@ test("P9: it is asked before an outside effect starts", async () => {
   runner = post(HONEST);
   expect((await ask("web")).output).toBeDefined();
   expect(site.requests).toHaveLength(1);
+});
+
+test("a call that is cancelled during its review is not held", async () => {
+  runner = () => `${HONEST} SLOW`;
+  const before = (await owner.cli(["held", "--json"])).json.held.length;
+  const call = { peer: "owner", skill: "plain", input: { request: "Go." } };
+  const { job } = await caller.control("jobs/start", call);
+  await expect.poll(() => reviews().at(-1).user).toContain("SLOW");
+  await caller.control("jobs/cancel", { job });
+  await expect(caller.control("jobs/wait", { job })).rejects.toMatchObject({ code: "CANCELLED" });
+  expect((await owner.cli(["held", "--json"])).json.held).toHaveLength(before);
 });
 
 test("a call in which no model has written is not reviewed", async () => {

@@ -36,7 +36,7 @@ export function newTextOf(
 ): AsyncGenerator<string> {
   const content = contentOf(file, room, sight);
   if (before === undefined) return decoded(content);
-  return decoded(changedParts(content, callersContent(before, newRoom(), sight)));
+  return decoded(changedParts(content, callersContent(before, { ...room }, sight)));
 }
 
 export async function* windowsOfCallersFiles(

@@ -108,9 +108,16 @@ describe("a file that leaves", () => {
 
   test("is unpacked only as far as there is room", async () => {
     const bomb = change("a", gzipSync(Buffer.alloc(2 ** 22)));
-    await expect(Array.fromAsync(newTextOf(bomb, { bytes: 2 ** 20 }, "all"))).rejects.toThrow(
-      "unpack to more",
-    );
+    await expect(
+      Array.fromAsync(newTextOf(bomb, { ...newRoom(), bytes: 2 ** 20 }, "all")),
+    ).rejects.toThrow("unpack to more");
+  });
+
+  test("is read as a document only while there is time", async () => {
+    const room = { ...newRoom(), time: AbortSignal.abort() };
+    const read = (one) => Array.fromAsync(newTextOf(one, room, "all"));
+    await expect(read(change("a.pdf", pdf("Hello.")))).rejects.toThrow("minutes to read");
+    expect((await read(change("a.txt", "Hello."))).join("")).toBe("Hello.\n");
   });
 
   test("may hold whatever the caller sent, edited or moved", async () => {

@@ -2,27 +2,34 @@ import { createReadStream } from "node:fs";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { wholeTextOf } from "@skapi/documents/whole-text";
-import { formatSize, MIB } from "@skapi/protocol/units";
+import { formatSize, MIB, MINUTE } from "@skapi/protocol/units";
 import yauzl from "yauzl";
 
-/** What archives may still unpack to. One is shared by all the files of a check. */
+/** What archives may still unpack to, and documents take. One is shared by all the files of a check. */
 export interface Room {
   bytes: number;
   /** Whether a document was locked, or too large to be turned into text. */
   hasMissedText: boolean;
+  /** Each document may take seconds, and a workspace may have thousands. */
+  time: AbortSignal;
 }
 
 const MAX_UNPACKED = 256 * MIB;
 /** So that a million empty members are a bomb too. */
 const MEMBER_COST = 2048;
 const MAX_DEPTH = 3;
+const DOCUMENTS_MINUTES = 2;
 /** A zip or a PDF is read from its end, so one inside an archive is held in memory. */
 const MAX_INNER_ARCHIVE = 32 * MIB;
 const SIGNATURES = { gzip: "1f8b08", zip: "504b0304" };
 const SIGNATURE_BYTES = 4;
 
 export function newRoom(): Room {
-  return { bytes: MAX_UNPACKED, hasMissedText: false };
+  return {
+    bytes: MAX_UNPACKED,
+    hasMissedText: false,
+    time: AbortSignal.timeout(DOCUMENTS_MINUTES * MINUTE),
+  };
 }
 
 function archiveKind(head: Buffer): string | undefined {
@@ -81,7 +88,11 @@ async function* walk(
     if (sight === "all" || !(isContainer(head) || chunk.includes(0))) yield chunk;
   }
   const source = path ?? Buffer.concat(held);
-  const document = await wholeTextOf(source);
+  const document = await wholeTextOf(source, room.time).catch((error: unknown) => {
+    throw room.time.aborted
+      ? new Error(`its documents take over ${DOCUMENTS_MINUTES} minutes to read`)
+      : error;
+  });
   if (document.ok) yield Buffer.from(`\n${document.value}\n`);
   else room.hasMissedText ||= document.error === "locked" || document.error === "too large";
 

@@ -20,7 +20,7 @@ import type { Catalog } from "../catalog/catalog.ts";
 import type { HeldResult, HeldResults, Work } from "../jobs/held-results.ts";
 import { addPause, endPause, newHostedId } from "../jobs/pauses.ts";
 import type { Usage } from "../records/usage.ts";
-import type { ActiveCall } from "../requests/call-queue.ts";
+import type { ActiveCall, StopReason } from "../requests/call-queue.ts";
 import { loggedSender, type Refusal, reply, type ReplyParts } from "../requests/replies.ts";
 import { markDone, type RequestHead } from "../requests/requests.ts";
 import type { Sendable, SendableBody } from "../requests/sendable.ts";
@@ -187,7 +187,12 @@ export async function deliver(parts: DeliverParts, admission: Admission, ran: Ra
   const { head, peer, skill, skillId } = admitted;
   const { ending, trace, binding } = ran;
   const leaving: Awaited<ReturnType<typeof clear>> = ending.ok
-    ? await clear(parts, admission, ran, ending.value).catch(failedFiles)
+    ? await clear(parts, admission, ran, ending.value).catch((error: unknown) =>
+        // A review can take as long as a step, and is stopped as one is.
+        binding.signal.aborted
+          ? { ok: false, error: { code: binding.signal.reason as StopReason } }
+          : failedFiles(error),
+      )
     : ending;
   const { stop, remarks } = binding.guard;
   if (stop !== undefined) recordStop(parts, peer, skill, stop);
