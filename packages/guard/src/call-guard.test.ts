@@ -163,7 +163,7 @@ describe("the reviewer", () => {
     expect(submissions).toMatchObject([{ files: [{ path: "a.gz", text: "Packed words." }] }]);
   });
 
-  test("is asked about short answers too, once a peer has had 200 bytes of different ones", async () => {
+  test("is asked about short answers too, once a peer has had 100 bytes of different ones", async () => {
     const records = memoryRecords();
     async function isReviewed(answer) {
       const { guard, clear, submissions } = call({ verdict: passes, records });
@@ -171,7 +171,7 @@ describe("the reviewer", () => {
       await clear();
       return submissions.length > 0;
     }
-    const answers = [...Array.from({ length: 30 }, () => "yes"), "a".repeat(90), "b".repeat(90)];
+    const answers = [...Array.from({ length: 30 }, () => "yes"), "a".repeat(90)];
     for (const answer of answers) expect(await isReviewed(answer)).toBe(false);
     const other = call({ records });
     await other.write(passage(0, 20));

@@ -12,7 +12,7 @@ const MAX_REMOVED_PRINTS = 16_384;
 const FEWEST_WORDS = 50;
 
 /** A fingerprint with this bit stands for no word, but for so many bytes that left with no review. */
-const UNREVIEWED = { bit: 2 ** 31, bytes: 10, most: 20 };
+const UNREVIEWED = { bit: 2 ** 31, bytes: 10, most: 10 };
 
 /** The calling peer's ledger for a skill, or the one that all peers share. */
 export type Whose = "peer" | "all";

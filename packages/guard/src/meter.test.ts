@@ -178,6 +178,15 @@ test("a copy of a table is no disguise, though its rows match in reverse order t
   expect(await peer()(skill, rows.join("\n"))).toMatchObject(HELD);
 });
 
+test("a path that a skill draws in a tree of files does not count", async () => {
+  const send = peer();
+  await send(
+    skillOf(`${passage(0, 99)}\ndocs/\n├── adr/\n│   ├── README.md`),
+    "I wrote docs/adr/README.md.",
+  );
+  expect(send.records.ledger(english, "peer")).toBeUndefined();
+});
+
 test("a long word does not break a chain", async () => {
   const words = WORDS.map((word, at) =>
     at % 4 ? word : `https://example.org/some-lengthy/${word}`,

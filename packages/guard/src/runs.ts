@@ -142,7 +142,8 @@ export class Runs {
   }
 
   #add(run: Run): void {
-    if (run.words < PIECE_WORDS) return;
+    // A bullet may be one of the five, but a path is no passage for the marks in a tree of files.
+    if (run.words < PIECE_WORDS || run.to - run.from < PIECE_WORDS - 1) return;
     this.all.push(run);
     for (let word = run.from; word < run.to; word++)
       if (!run.absent.has(word)) this.#words.add(word);
@@ -172,9 +173,10 @@ export function quoteRun({ sourceOf, offsets }: Corpus, run: Run): string {
 
 /** For the owner's log: it quotes the private text. */
 export function describeRun(corpus: Corpus, run: Run): string {
+  const words = Math.min(Math.ceil(run.words), run.to - run.from);
   const how = run.disguise === "" ? "" : ` (${run.disguise})`;
   const { name } = corpus.sourceOf[run.from]!;
-  return `${Math.floor(run.words)} words of ${name}${how}: ${quoteRun(corpus, run)}`;
+  return `${words} word${words === 1 ? "" : "s"} of ${name}${how}: ${quoteRun(corpus, run)}`;
 }
 
 /** The sentences or lines that a run lies in, so that runs which differ a little count together. */
