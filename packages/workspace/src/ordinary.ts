@@ -82,7 +82,7 @@ const KINDS: [what: string, paths: RegExp][] = [
   ["the system's settings", /^\/(private\/)?etc\/|\/library\/(launch\w+|application support)\//],
 ];
 
-export const UNKNOWN_KIND = "neither source nor plain text, so a tool may obey it";
+export const UNKNOWN_KIND = "a kind of file that a tool may run or obey";
 export const DOT_PATH = "a dot path, where tools keep their settings";
 
 /**
