@@ -65,6 +65,8 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
   readonly #db: Database;
   readonly #transact: (work: () => unknown) => unknown;
   readonly #heldBySender = new Map<string, number>();
+  /** A message and its answer ask for the same ones. */
+  #lastRoutes: { peer: string; networks: string[] } | undefined;
   #held = 0;
   #newest = 0;
 
@@ -187,13 +189,17 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
   }
 
   /** The networks that a peer is known on, the one that it last used first. */
-  routesTo(peer: string): string[] {
-    const sql = this.#db.sql("SELECT network FROM routes WHERE peer = ? ORDER BY turn DESC");
-    return sql.pluck().all(peer) as string[];
+  routesTo(peer: string): readonly string[] {
+    if (this.#lastRoutes?.peer !== peer) {
+      const sql = this.#db.sql("SELECT network FROM routes WHERE peer = ? ORDER BY turn DESC");
+      this.#lastRoutes = { peer, networks: sql.pluck().all(peer) as string[] };
+    }
+    return this.#lastRoutes.networks;
   }
 
   noteRoute(peer: string, network: string): void {
     if (this.routesTo(peer)[0] === network) return;
+    this.#lastRoutes = undefined;
     this.#write(() => {
       const turn = this.#db
         .sql("SELECT ifnull(max(turn), 0) + 1 FROM routes")
@@ -205,6 +211,7 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
   }
 
   forget({ network, database }: Source): void {
+    this.#lastRoutes = undefined;
     this.#write(() => {
       this.#db.sql("DELETE FROM routes WHERE network = ?").run(network);
       this.#db.sql("DELETE FROM known WHERE source = ?").run(database);

@@ -173,6 +173,7 @@ function* decoded(digits: string, encoding: "base64" | "hex"): Generator<[string
 
 /** The stretches around what a pattern finds. The rest reads the same whether that is decoded or not. */
 function around(text: string, pattern: RegExp): string {
+  if (text.search(pattern) < 0) return "";
   const stretches: string[] = [];
   let [start, end] = [0, 0];
   for (const { 0: found, index } of text.matchAll(pattern)) {
@@ -189,7 +190,7 @@ function around(text: string, pattern: RegExp): string {
 export function* decodings(text: string): Generator<[text: string, disguise: string]> {
   const escaped = around(text, ANY_ESCAPE);
   if (escaped !== "") yield [unescaped(escaped), ESCAPES];
-  const tagged = text.includes("<") ? around(text, TAG) : "";
+  const tagged = around(text, TAG);
   if (tagged !== "") yield [unescaped(withoutTags(tagged)), TAGS];
   const bytes = Buffer.from(text);
   yield* decoded(hexDigits(bytes), "hex");
