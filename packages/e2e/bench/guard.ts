@@ -25,14 +25,16 @@ function manual(pattern: string, size: number): string {
 }
 
 const SHAPES = {
-  Markdown: (size: number): JsonObject => ({ result: manual("docs/reference/*.md", size) }),
-  prose: (size: number): JsonObject => ({ result: text(size, 2) }),
+  Markdown: (size: number, seed: number): JsonObject => ({
+    result: manual("docs/reference/*.md", (seed + 1) * size).slice(-size),
+  }),
+  prose: (size: number, seed: number): JsonObject => ({ result: text(size, seed + 2) }),
   // Digits, hex, columns and free keys each add ways to read a reply.
-  records: (size: number): JsonObject => ({
+  records: (size: number, seed: number): JsonObject => ({
     rows: Array.from({ length: size / 128 }, (_, row) => ({
       file: `src/orderBook/lineItem${row}.ts`,
-      commit: (row * 2_654_435_761 + 2 ** 50).toString(16),
-      message: text(56, row + 3),
+      commit: ((32 * seed + row) * 2_654_435_761 + 2 ** 50).toString(16),
+      message: text(56, 32 * seed + row + 3),
     })),
   }),
 };
@@ -59,7 +61,12 @@ const checkWith = (newGuard: NewGuard) => (skill: Skill, input: JsonObject, outp
   guard.addCallerText(input);
   return guard.clear({ output, fits: () => true });
 };
-const current = checkWith((skill) => new CallGuard(skill, memoryRecords()));
+let [calls, reviews] = [0, 0];
+const reviewer = async (): Promise<undefined> => void reviews++;
+const current = checkWith((skill) => {
+  calls++;
+  return new CallGuard(skill, memoryRecords(), reviewer);
+});
 const old = checkWith(await release2Guard());
 const skillOf = (size: number, isReal = false) =>
   closureSkill({
@@ -82,18 +89,23 @@ async function measure(body: number, reply: number, shape: keyof typeof SHAPES, 
   const input = { request: "Go." };
   const indexing = await time(() => current(skill, input, {}));
   await old(skill, input, {});
-  const output = SHAPES[shape](reply);
+  // Different ones, or the processor would learn every branch of a small one by heart.
+  const outputs = Array.from({ length: reply < MIB ? 32 : 1 }, (_, at) => SHAPES[shape](reply, at));
+  const [first, second] = [0, 0].map(() => {
+    let turn = 0;
+    return () => outputs[turn++ % outputs.length]!;
+  });
   const [now, before] = await race(
     runs,
-    () => current(skill, input, output),
-    () => old(skill, input, output),
+    () => current(skill, input, first!()),
+    () => old(skill, input, second!()),
   );
   return {
     body: formatSize(body),
     reply: `${formatSize(reply)} of ${shape}`,
     "index ms": Number(indexing.ms.toFixed(1)),
-    "median ms": Number(now!.ms.toFixed(2)),
-    "release 2 ms": Number(before!.ms.toFixed(2)),
+    "median ms": Number(now!.ms.toFixed(3)),
+    "release 2 ms": Number(before!.ms.toFixed(3)),
     ratio: Number((now!.ms / before!.ms).toFixed(2)),
     "longest stall ms": Number(Math.max(now!.stallMs, indexing.stallMs).toFixed(1)),
   };
@@ -122,12 +134,13 @@ async function measureFile(size: number) {
 }
 
 console.table([
-  await measure(20 * KIB, 4 * KIB, "Markdown", 1001),
-  await measure(20 * KIB, 4 * KIB, "prose", 1001),
-  await measure(20 * KIB, 4 * KIB, "records", 1001),
+  await measure(20 * KIB, 4 * KIB, "Markdown", 3001),
+  await measure(20 * KIB, 4 * KIB, "prose", 3001),
+  await measure(20 * KIB, 4 * KIB, "records", 3001),
   await measure(20 * KIB, 16 * MIB, "Markdown", 5),
   await measure(20 * KIB, 16 * MIB, "prose", 5),
   await measure(20 * KIB, 16 * MIB, "records", 5),
   await measure(2 * MIB, 4 * KIB, "prose", 101),
 ]);
 console.table([await measureFile(16 * MIB)]);
+console.log(`Of ${calls} calls with no model's text, ${reviews} were reviewed.`);

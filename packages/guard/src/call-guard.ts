@@ -1,7 +1,7 @@
 import { paced } from "@skapi/host/pace";
 import { type Json, type JsonObject, textsIn } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
-import pLimit from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import { type ChangedFile, windowsOfCallersFiles } from "./files/file-text.ts";
 import { type MeasuredFiles, measureFiles, nameFilesWith } from "./files/measure.ts";
 import type { Guarded } from "./guarded.ts";
@@ -64,7 +64,7 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
   #scriptsObstacle: string | undefined;
   #stop: Stop | undefined;
   #isOpen = false;
-  readonly #lock = pLimit(1);
+  #lock: LimitFunction | undefined;
 
   constructor(called: Skill, records: GuardRecords<Skill>, reviewer?: Reviewer) {
     this.#called = called;
@@ -192,14 +192,16 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
   /** The last check, of all that leaves. */
   clear({ changes = [], ...leaving }: Leaving): Promise<Result<Cleared<Skill>, Stop>> {
     this.addCallerFiles(changes.flatMap(({ before }) => before ?? []));
-    return this.#inOrder(async () => {
+    const last = async (): Promise<Cleared<Skill>> => {
       const reply = { ...leaving, declared: declaredIn(this.#called.view.outputSchema) };
       if (this.#answers.length > 0) this.#meter.handlers.printed.add(this.#printed(reply.output));
       const pieces = await piecesOfReply(this.#meter, reply);
       const files = await measureFiles(this.#meter, changes, this.#callersFiles);
       await this.#review(changes);
       return (await this.#rule(reply, pieces, changes, files)) as Cleared<Skill>;
-    });
+    };
+    // Most calls have had no check to wait for.
+    return this.#lock ? this.#inOrder(last) : this.#unlessStopped(last);
   }
 
   async #rule(
@@ -313,14 +315,16 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
 
   /** A model may use several tools at once, but each check builds on the one before. */
   #inOrder<Value>(check: () => Promise<Value>): Promise<Result<Value, Stop>> {
-    return this.#lock(async (): Promise<Result<Value, Stop>> => {
-      try {
-        if (this.#stop === undefined) return { ok: true, value: await check() };
-      } catch (error) {
-        if (!(error instanceof Stopped)) throw error;
-        this.#stop = error.stop;
-      }
-      return { ok: false, error: this.#stop };
-    });
+    return (this.#lock ??= pLimit(1))(() => this.#unlessStopped(check));
+  }
+
+  async #unlessStopped<Value>(check: () => Promise<Value>): Promise<Result<Value, Stop>> {
+    try {
+      if (this.#stop === undefined) return { ok: true, value: await check() };
+    } catch (error) {
+      if (!(error instanceof Stopped)) throw error;
+      this.#stop = error.stop;
+    }
+    return { ok: false, error: this.#stop };
   }
 }

@@ -34,7 +34,7 @@ export const MAX_GAP = 2;
 export const MAX_GAP_TOKENS = 6;
 const SEED = 3;
 const CHAIN_TOKENS = 5;
-const TELLING_PAIR_LETTERS = 8;
+const TELLING_PAIR_LETTERS = 12;
 const MAX_CANDIDATES = 8;
 const TOKENS_A_STEP = 8192;
 

@@ -29,7 +29,9 @@ const KINDS = Uint8Array.from({ length: 256 }, (_, byte) => {
     bit(/[\w+/=-]/, BASE64) | bit(/[A-Z=]/, CAPITAL) | bit(/[\da-f]/i, HEX) | bit(/[g-z]/i, LETTER)
   );
 });
-const [EQUALS, CAPITAL_Z, SMALL_A, SMALL_Z] = [0x3d, 0x5a, 0x61, 0x7a];
+const [EQUALS, CAPITAL_Z, SMALL_A, SMALL_G, SMALL_W, SMALL_Z] = [
+  0x3d, 0x5a, 0x61, 0x67, 0x77, 0x7a,
+];
 const ZERO = 0x30;
 const BACKSLASH = 0x5c;
 const X = 0x78;
@@ -58,9 +60,8 @@ function countBytes(topBits: number): number {
 }
 
 /** A quick look, four bytes at a time, that errs only towards yes. */
-function mayHaveBase64(bytes: Buffer): boolean {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const end = bytes.length - 4;
+function mayHaveBase64(view: DataView): boolean {
+  const end = view.byteLength - 4;
   // Each of the last letters is one bit, set for a capital.
   for (let at = 0, recent = 0; at <= end; at += 4) {
     const four = view.getInt32(at, true);
@@ -75,8 +76,8 @@ function mayHaveBase64(bytes: Buffer): boolean {
 }
 
 /** The stretches that may be base64, with wide margins, and without whatever sets them apart. */
-function base64Digits(bytes: Buffer): string {
-  if (!mayHaveBase64(bytes)) return "";
+function base64Digits(bytes: Buffer, view: DataView): string {
+  if (!mayHaveBase64(view)) return "";
   const size = bytes.length;
   let length = 0;
   for (let at = 0; at < size; at++) {
@@ -104,11 +105,22 @@ function base64Digits(bytes: Buffer): string {
 /** The letters that no stretch of hex has. An x may be of `0x`. */
 const ENDS_HEX = KINDS.map((kind, byte) => Number((kind & LETTER) !== 0 && (byte | 0x20) !== X));
 
+/** Passes over all where each eight bytes have a letter from g to w, as prose does. */
+function pastProse(view: DataView, from: number): number {
+  const end = view.byteLength - 4;
+  let at = from;
+  for (let before = 1; at <= end; at += 4) {
+    const letters = within(view.getInt32(at, true) | 0x20202020, SMALL_G, SMALL_W);
+    if ((before | letters) === 0) break;
+    before = letters;
+  }
+  return Math.max(from, at - 7);
+}
+
 /** The start of the next stretch that has twelve hex digits and no other letter, or the end. */
-function nextHex(bytes: Buffer, from: number): number {
+function nextHex(bytes: Buffer, view: DataView, from: number): number {
   const { length } = bytes;
-  for (let start = from; start + HEX_DIGITS <= length;) {
-    // From the far end, so that prose is passed nearly twelve bytes at a time.
+  for (let start = pastProse(view, from); start + HEX_DIGITS <= length;) {
     let at = start + HEX_DIGITS - 1;
     while (at >= start && !ENDS_HEX[bytes[at]!]) at--;
     if (at < start) {
@@ -116,14 +128,14 @@ function nextHex(bytes: Buffer, from: number): number {
       for (at = start; at < length && !ENDS_HEX[bytes[at]!]; at++)
         if (KINDS[bytes[at]!]! & HEX && ++count === HEX_DIGITS) return start;
     }
-    start = at + 1;
+    start = pastProse(view, at + 1);
   }
   return length;
 }
 
 /** The digits of each stretch of hex, without `0x`, `\x` or whatever sets them apart. */
-function hexDigits(bytes: Buffer): string {
-  let at = nextHex(bytes, 0);
+function hexDigits(bytes: Buffer, view: DataView): string {
+  let at = nextHex(bytes, view, 0);
   const digits = Buffer.allocUnsafe(bytes.length - at);
   let kept = 0;
   let length = 0;
@@ -137,26 +149,38 @@ function hexDigits(bytes: Buffer): string {
     } else if (kind & LETTER || (byte >> 6 !== 2 && ++gap > HEX_GAP)) {
       if (length - kept >= HEX_DIGITS) kept = length;
       length = kept;
-      if (ENDS_HEX[byte]) at = nextHex(bytes, at + 1) - 1;
+      if (ENDS_HEX[byte]) at = nextHex(bytes, view, at + 1) - 1;
     }
   }
   return digits.toString("latin1", 0, length - kept >= HEX_DIGITS ? length : kept);
 }
 
-/** The stretches that are UTF-8. At a wrong offset all is noise, which is not worth reading. */
+/** How many more bytes a character has after this first one, or -1 if no character starts so. */
+const FOLLOWING = Int8Array.from({ length: 256 }, (_, byte) =>
+  byte < 0x80 ? 0 : byte < 0xc0 ? -1 : Math.clz32(~byte << 24) - 1,
+);
+
+/**
+ * The stretches that are UTF-8. At a wrong offset all is noise, which is not worth reading. No
+ * branch could be guessed in that, so each choice is a mask of all ones or none.
+ */
 function legible(bytes: Buffer): string {
+  const size = bytes.length;
   let length = 0;
   let kept = 0;
-  for (let at = 0; at < bytes.length;) {
-    const lead = bytes[at]!;
-    const size = lead < 0x80 ? 1 : Math.clz32(~lead << 24);
-    const start = at;
-    do bytes[length++] = bytes[at++]!;
-    while (at < start + size && at < bytes.length && bytes[at]! >> 6 === 2);
-    if (at === start + size && lead >> 6 !== 2) continue;
-    length -= at - start;
-    if (length - kept >= SHORTEST_TEXT) kept = length;
-    length = kept;
+  for (let at = 0, owed = 0, whole = 0; at < size; at++) {
+    const byte = bytes[at]!;
+    const following = FOLLOWING[byte]!;
+    const isInner = following >> 31;
+    const isBreak = isInner ^ (-owed >> 31);
+    const isLong = (SHORTEST_TEXT - 1 - (whole - kept)) >> 31;
+    kept += (whole - kept) & isBreak & isLong;
+    length += (kept - length) & isBreak;
+    whole += (kept - whole) & isBreak;
+    bytes[length] = byte;
+    length += 1 + (isInner & isBreak);
+    owed = (following & ~isInner) | ((owed - 1) & isInner & ~isBreak);
+    whole += (length - whole) & ((owed - 1) >> 31);
   }
   return bytes.toString("utf8", 0, length - kept >= SHORTEST_TEXT ? length : kept);
 }
@@ -171,9 +195,9 @@ function* decoded(digits: string, encoding: "base64" | "hex"): Generator<[string
   }
 }
 
-/** The stretches around what a pattern finds. The rest reads the same whether that is decoded or not. */
-function around(text: string, pattern: RegExp): string {
-  if (text.search(pattern) < 0) return "";
+/** The stretches around what a pattern finds, which starts with one of `marks`. The rest reads the same whether that is decoded or not. */
+function around(text: string, pattern: RegExp, ...marks: string[]): string {
+  if (!marks.some((mark) => text.includes(mark))) return "";
   const stretches: string[] = [];
   let [start, end] = [0, 0];
   for (const { 0: found, index } of text.matchAll(pattern)) {
@@ -188,12 +212,13 @@ function around(text: string, pattern: RegExp): string {
 
 /** Whatever in the text may be encoded, decoded. */
 export function* decodings(text: string): Generator<[text: string, disguise: string]> {
-  const escaped = around(text, ANY_ESCAPE);
+  const escaped = around(text, ANY_ESCAPE, "\\", "&", "%");
   if (escaped !== "") yield [unescaped(escaped), ESCAPES];
-  const tagged = around(text, TAG);
+  const tagged = around(text, TAG, "<");
   if (tagged !== "") yield [unescaped(withoutTags(tagged)), TAGS];
   const bytes = Buffer.from(text);
-  yield* decoded(hexDigits(bytes), "hex");
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  yield* decoded(hexDigits(bytes, view), "hex");
   // Last, since it overwrites the bytes.
-  yield* decoded(base64Digits(bytes), "base64");
+  yield* decoded(base64Digits(bytes, view), "base64");
 }

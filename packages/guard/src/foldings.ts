@@ -101,8 +101,8 @@ function foldUnits(text: string, length: number): void {
 }
 
 /** Copies the words last to first, eight letters at a time: the next word overwrites any excess. */
-function wordsReversed(): Letters {
-  for (let word = lengths.words, to = 0; word > 0; word--) {
+function reverseWords(words: number): void {
+  for (let word = words, to = 0; word > 0; word--) {
     const start = 2 * wordEnds[word - 1]!;
     const size = 2 * wordEnds[word]! - start;
     for (let at = 0; at < size; at += 16) {
@@ -113,6 +113,10 @@ function wordsReversed(): Letters {
     }
     to += size;
   }
+}
+
+function wordsReversed(): Letters {
+  reverseWords(lengths.words);
   return reversed.subarray(0, wordEnds[lengths.words]);
 }
 

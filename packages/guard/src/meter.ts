@@ -70,6 +70,7 @@ export class Meter<Skill extends Guarded> {
   ): Promise<MeteredPiece<Skill>[]> {
     const all: MeteredPiece<Skill>[][] = [];
     for (const { suspect, runs } of scan.found) {
+      if (runs.all.length + scan.secrets.length === 0) continue;
       for (const secret of scan.secrets.filter((one) => suspect.secrets.includes(one))) {
         if (!(await this.callers.of(suspect)).secrets.has(secret))
           throw recital(`${what} has ${secret.what}`);

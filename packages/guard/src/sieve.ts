@@ -16,7 +16,7 @@ export const SHORTEST_RUN = 3 * BLOCK - 1;
 const SHORTEST_LONG_RUN = 4 * BLOCK - 1;
 const MOST_BITS = 22;
 /** Few runs of five words are short. */
-const SHORT_SHARE = 8;
+const SHORT_SHARE = 4;
 const LETTERS_A_STEP = 65_536;
 
 function blockOf(low: number, high: number): number {
