@@ -62,7 +62,9 @@ const checkWith = (newGuard: NewGuard) => (skill: Skill, input: JsonObject, outp
   return guard.clear({ output, fits: () => true });
 };
 let [calls, reviews] = [0, 0];
-const reviewer = async (): Promise<undefined> => void reviews++;
+const reviewer = async (): Promise<undefined> => {
+  reviews++;
+};
 const current = checkWith((skill) => {
   calls++;
   return new CallGuard(skill, memoryRecords(), reviewer);

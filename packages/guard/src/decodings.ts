@@ -1,4 +1,5 @@
 import { unescape } from "node:querystring";
+import { MAX_WINDOW } from "./strands.ts";
 
 export const ESCAPES = "escapes";
 export const TAGS = "between tags";
@@ -136,6 +137,7 @@ function nextHex(bytes: Buffer, view: DataView, from: number): number {
 /** The digits of each stretch of hex, without `0x`, `\x` or whatever sets them apart. */
 function hexDigits(bytes: Buffer, view: DataView): string {
   let at = nextHex(bytes, view, 0);
+  if (at === bytes.length) return "";
   const digits = Buffer.allocUnsafe(bytes.length - at);
   let kept = 0;
   let length = 0;
@@ -210,15 +212,19 @@ function around(text: string, pattern: RegExp, ...marks: string[]): string {
   return [...stretches, text.slice(start, end)].join("\n");
 }
 
-/** Whatever in the text may be encoded, decoded. */
+/** UTF-8 has at most three bytes for each UTF-16 unit. */
+const scratch = Buffer.alloc(3 * MAX_WINDOW);
+
+/** Whatever in a window may be encoded, decoded. */
 export function* decodings(text: string): Generator<[text: string, disguise: string]> {
   const escaped = around(text, ANY_ESCAPE, "\\", "&", "%");
   if (escaped !== "") yield [unescaped(escaped), ESCAPES];
   const tagged = around(text, TAG, "<");
   if (tagged !== "") yield [unescaped(withoutTags(tagged)), TAGS];
-  const bytes = Buffer.from(text);
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  yield* decoded(hexDigits(bytes, view), "hex");
-  // Last, since it overwrites the bytes.
-  yield* decoded(base64Digits(bytes, view), "base64");
+  const bytes = scratch.subarray(0, scratch.write(text));
+  const view = new DataView(bytes.buffer, 0, bytes.length);
+  // Both at once, since another call may use the buffer meanwhile. The second overwrites it.
+  const [hex, base64] = [hexDigits(bytes, view), base64Digits(bytes, view)];
+  yield* decoded(hex, "hex");
+  yield* decoded(base64, "base64");
 }
