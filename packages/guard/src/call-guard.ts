@@ -8,7 +8,7 @@ import type { Guarded } from "./guarded.ts";
 import { type Hold, holdOf } from "./hold.ts";
 import { Meter } from "./meter.ts";
 import { fileWarning, keyOfPieces, objection, type Outlet } from "./objections.ts";
-import { describePieces, type MeteredPiece } from "./pieces.ts";
+import { describePieces, type MeteredPiece, printsOfAll } from "./pieces.ts";
 import { type Claims, type GuardRecords, memoryRecords } from "./records.ts";
 import { piecesOfReply, type LeavingReply, withheldFrom } from "./reply.ts";
 import { LONG_RUN_WORDS } from "./runs.ts";
@@ -176,7 +176,7 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
       if (by === "shell" && typed.length === 0) return undefined;
       const { pieces, obstacle } = await measureFiles(this.#meter, files, this.#callersFiles);
       if (by === "script") {
-        const prints = new Set(typed.flatMap((piece) => [...piece.prints]));
+        const prints = printsOfAll(typed);
         const taken = pieces.filter((piece) => !piece.prints.isSubsetOf(prints));
         this.#pending.script = this.#pending.script.concat(taken);
         this.#scriptsObstacle ??= obstacle;

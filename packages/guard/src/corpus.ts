@@ -37,7 +37,6 @@ export interface Corpus extends Words {
 interface Words {
   sources: CorpusFile[];
   letters: Letters;
-  rot13: Letters;
   /** Where a word's letters start; one more entry ends the last word. */
   starts: number[];
   /** Where it is in its source's text. */
@@ -45,11 +44,17 @@ interface Words {
   sourceOf: CorpusFile[];
   /** The private words before it, so that a run is weighed by one subtraction. */
   weightBefore: number[];
+  /** One entry for each token. */
+  wordOfToken: number[];
+}
+
+/** With what only the building of a corpus needs. */
+interface CutWords extends Words {
+  rot13: Letters;
   /** The words that stand in a handler's strings. */
   inHandlerStrings: number[];
-  /** These have one entry for each token. */
+  /** These two have one entry for each token. */
   tokens: number[];
-  wordOfToken: number[];
   tokenLetters: number[];
 }
 
@@ -89,9 +94,9 @@ function tokensOf(word: string): number[] {
   return tokens;
 }
 
-function* cutIntoWords(skill: Guarded): Steps<Words> {
+function* cutIntoWords(skill: Guarded): Steps<CutWords> {
   const room = skill.privateTexts.reduce((sum, { text }) => sum + text.length + 1, 0);
-  const words: Words = {
+  const words: CutWords = {
     sources: [],
     letters: new Uint16Array(room * MAX_EXPANSION),
     rot13: new Uint16Array(room * MAX_EXPANSION),
@@ -192,8 +197,8 @@ function* codeOfInstructions(words: Words): Steps<Set<number>> {
 }
 
 function* build(skill: Guarded): Steps<Corpus> {
-  const words = yield* cutIntoWords(skill);
-  const { letters, rot13, offsets } = words;
+  const { rot13, inHandlerStrings, tokens, tokenLetters, ...words } = yield* cutIntoWords(skill);
+  const { letters, offsets } = words;
   const wordsOf = new Map<number, number[]>();
   for (const word of offsets.keys()) {
     if (word % WORDS_A_STEP === 0) yield;
@@ -205,8 +210,8 @@ function* build(skill: Guarded): Steps<Corpus> {
     ...words,
     wordsOf,
     grams: yield* indexGrams([letters, rot13], anchorsOf(words), 2 * offsets.length),
-    tokenIndex: yield* indexTokens(words.tokens, words.tokenLetters),
-    handlerStrings: new Set(words.inHandlerStrings.map((word) => fingerprint(words, word))),
+    tokenIndex: yield* indexTokens(tokens, tokenLetters),
+    handlerStrings: new Set(inHandlerStrings.map((word) => fingerprint(words, word))),
     code: yield* codeOfInstructions(words),
   };
 }

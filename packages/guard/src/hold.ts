@@ -1,5 +1,5 @@
 import type { Guarded } from "./guarded.ts";
-import { describePieces, type MeteredPiece } from "./pieces.ts";
+import { describePieces, type MeteredPiece, printsOfAll } from "./pieces.ts";
 import { type Passage, passagesAround } from "./runs.ts";
 
 /** Why a result must wait for its owner. It is for the owner alone: it quotes the private text. */
@@ -31,7 +31,7 @@ export function holdOf<Skill extends Guarded>(
     const passages = past(pieces).flatMap((piece) => passagesAround(corpus, piece));
     return {
       skill,
-      prints: [...new Set(pieces.flatMap(({ prints }) => [...prints]))],
+      prints: [...printsOfAll(pieces)],
       passages: [...new Map(passages.map((passage) => [passage.text, passage])).values()],
     };
   });

@@ -1,7 +1,7 @@
 // What a model is told when it writes more of its skill than may leave.
 
 import { hash } from "node:crypto";
-import { distinctPieces, type MeteredPiece } from "./pieces.ts";
+import { distinctPieces, type MeteredPiece, printsOfAll } from "./pieces.ts";
 import { quoteRun } from "./runs.ts";
 
 /** Where a model's writing is going. */
@@ -53,6 +53,5 @@ export function fileWarning(what: string, pieces: readonly MeteredPiece[]): stri
 
 /** The same for the same passages, so that a model which has reworded some is told of the rest. */
 export function keyOfPieces(pieces: readonly MeteredPiece[]): string {
-  const prints = new Set(pieces.flatMap((piece) => [...piece.prints]));
-  return hash("sha256", Uint32Array.from(prints).sort());
+  return hash("sha256", Uint32Array.from(printsOfAll(pieces)).sort());
 }

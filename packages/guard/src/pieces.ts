@@ -32,6 +32,10 @@ export function isDisguised({ disguise, suspect, from, to }: MeteredPiece): bool
   return text.trim().split(WORD_BREAK, LONG_RUN_WORDS).length === LONG_RUN_WORDS;
 }
 
+export function printsOfAll(pieces: readonly MeteredPiece[]): Set<number> {
+  return new Set(pieces.flatMap(({ prints }) => [...prints]));
+}
+
 /** What is left of a run without the words that are free. */
 export function piecesOf<Skill extends Guarded>(
   suspect: Suspect<Skill>,
@@ -95,7 +99,7 @@ export function describePieces(pieces: readonly MeteredPiece[]): string {
 export function withoutRereadings<Some extends MeteredPiece>(pieces: Some[]): Some[] {
   if (!pieces.some(isDisguised)) return pieces;
   const plain = pieces.filter(({ disguise, hasGaps }) => !hasGaps && INNOCENT.includes(disguise));
-  const open = new Set(plain.flatMap(({ prints }) => [...prints]));
+  const open = printsOfAll(plain);
   return pieces.filter(
     (piece) => !isDisguised(piece) || piece.prints.difference(open).size > CHANCE_WORDS,
   );

@@ -2,7 +2,7 @@ import { firstFew } from "@skapi/protocol/first-few";
 import { messageOf } from "@skapi/protocol/errors";
 import type { Guarded } from "../guarded.ts";
 import type { Meter } from "../meter.ts";
-import type { MeteredPiece } from "../pieces.ts";
+import { type MeteredPiece, printsOfAll } from "../pieces.ts";
 import { Windows, windowsOf } from "../strands.ts";
 import { copiedFrom, keptBinaries } from "./copies.ts";
 import { type ChangedFile, newTextOf } from "./file-text.ts";
@@ -77,7 +77,7 @@ export async function nameFilesWith<Skill extends Guarded>(
   files: readonly ChangedFile[],
   sought: readonly MeteredPiece<Skill>[],
 ): Promise<string> {
-  const prints = new Set(sought.flatMap((piece) => [...piece.prints]));
+  const prints = printsOfAll(sought);
   const paths: string[] = [];
   for (const file of prints.size > 0 && files.length > 1 ? files.slice(0, MAX_NAMING_SCANS) : []) {
     const { pieces } = await measureFiles(meter, [file], []);
