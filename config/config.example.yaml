@@ -55,6 +55,8 @@ limits:
   sessions_per_peer: 2000
   # How many results may be held for one peer. Strangers share a tenth of it.
   held_per_peer: 100
+  # A result is held if its programs wrote more text than this.
+  reviewed_text: 8 MiB
   # The files that are kept for one peer, each way, and for all peers together.
   workspace_cache: 1 GiB
   workspace_caches: 8 GiB

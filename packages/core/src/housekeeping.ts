@@ -4,6 +4,7 @@ import type { Reassembler } from "@skapi/protocol/wire/parts";
 import type { Workspaces } from "./workspaces.ts";
 import type { HeldResults } from "./owner/jobs/held-results.ts";
 import type { RateLimits } from "./owner/requests/rate-limits.ts";
+import { pruneReviewedRequests } from "./owner/records/reviewed-requests.ts";
 import { pruneRequests } from "./owner/requests/requests.ts";
 import { pruneJobs } from "./caller/jobs/job-store.ts";
 import type { OwnerLog } from "./shared/records/owner-log.ts";
@@ -36,6 +37,7 @@ function prune(parts: HouseParts, bodies: Reassembler): void {
   const { retention } = parts.config;
   pruneRequests(parts.store, parts.config, now);
   pruneJobs(parts.store, now - retention.payloads);
+  pruneReviewedRequests(parts.store, now - retention.payloads);
   parts.held.prune(now);
   parts.sessions.prune(now, parts.turns.inUse());
   parts.ownSessions.prune(now - retention.payloads);

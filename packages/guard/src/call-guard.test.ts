@@ -18,10 +18,15 @@ function changed(path, content) {
 }
 
 /** One call. With `verdict`, it has a reviewer that gives that. */
-function call({ verdict, skill = english, records = memoryRecords() }: Record<string, any> = {}) {
+function call({
+  verdict,
+  skill = english,
+  records = memoryRecords(),
+  room,
+}: Record<string, any> = {}) {
   const submissions = [];
   const reviewer = verdict && (async (one) => verdict(submissions.push(one)));
-  const guard = new CallGuard(skill, records, reviewer);
+  const guard = new CallGuard(skill, records, reviewer, room);
   return {
     guard,
     submissions,
@@ -207,4 +212,16 @@ describe("the reviewer", () => {
     await clear();
     expect(submissions[0].skills[0].texts.map(({ source }) => source)).toEqual(["prompt", "b.md"]);
   });
+});
+
+test("all that programs wrote is reviewed, or else the result is held", async () => {
+  const filler = "1,2,3\n".repeat(200_000);
+  const files = [changed("a.csv", `${filler}In the middle.\n${filler}`), changed("b.txt", "Last.")];
+  const [roomy, tight] = [3e6, 2e6].map((room) => call({ verdict: passes, room }));
+  for (const { write } of [roomy, tight]) await write("./make-data", "program");
+  expect((await roomy.clear(...files)).hold).toBeUndefined();
+  const [large, small] = roomy.submissions[0].files;
+  expect([large.text.includes("In the middle."), small.text]).toEqual([true, "Last."]);
+  expect((await tight.clear(...files)).hold.reason).toContain("limits.reviewed_text");
+  expect(tight.submissions).toEqual([]);
 });

@@ -39,6 +39,8 @@ const TAIL_CHARACTERS = 500;
 /** Taking a phrase out may join two others, or bare one in another reading. */
 const MAX_ROUNDS = 4;
 const MAX_REMARKS = 5;
+const TOO_MUCH_TO_REVIEW =
+  "its programs wrote more text than limits.reviewed_text, so it has not been reviewed";
 const UNREVIEWED = "That was not done, and nothing more will be sent outside in this job.";
 
 /** The leak guard of one call: the meter, and then the reviewer. */
@@ -48,6 +50,8 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
   readonly #meter: Meter<Skill>;
   readonly #claims: Claims<Skill>;
   readonly #reviewer: Reviewer | undefined;
+  /** The most that the reviewer is given of what programs write. */
+  readonly #reviewedText: number;
   /** Where the caller's own versions of its files are on disk. */
   readonly #callersFiles = new Set<string>();
   /** Not in a ledger yet: what a model wrote to files or programs, and what a script put in files. */
@@ -66,11 +70,17 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
   #isOpen = false;
   #lock: LimitFunction | undefined;
 
-  constructor(called: Skill, records: GuardRecords<Skill>, reviewer?: Reviewer) {
+  constructor(
+    called: Skill,
+    records: GuardRecords<Skill>,
+    reviewer?: Reviewer,
+    reviewedText = Infinity,
+  ) {
     this.#called = called;
     this.#meter = new Meter(records);
     this.#claims = records.claims;
     this.#reviewer = reviewer;
+    this.#reviewedText = reviewedText;
     this.addSkill(called);
     this.#meter.callers.add({ ...called.view });
   }
@@ -309,7 +319,12 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
     if (this.#reviewer === undefined || this.#doubt !== undefined) return;
     const trifle = this.transcript.trifle(changes);
     if (trifle === "" || (trifle && this.#meter.takeUnreviewed(this.#called, trifle))) return;
-    this.#doubt = await this.#reviewer(await this.transcript.submit(this.#meter.skills, changes));
+    const submission = await this.transcript.submit(
+      this.#meter.skills,
+      changes,
+      this.#reviewedText,
+    );
+    this.#doubt = submission ? await this.#reviewer(submission) : TOO_MUCH_TO_REVIEW;
     if (this.#doubt === undefined) this.#remarks.add("the reviewer passed it");
   }
 

@@ -1,7 +1,6 @@
 // What a reviewer is shown. The meter counts words, and only a reader can tell a retelling.
 
 import { type Json, type JsonObject, textsIn } from "@skapi/protocol/json";
-import { KIB, MIB } from "@skapi/protocol/units";
 import { type ChangedFile, newTextOf } from "./files/file-text.ts";
 import { newRoom } from "./files/unpack.ts";
 import type { Guarded, PrivateText } from "./guarded.ts";
@@ -33,27 +32,19 @@ export interface Submission {
 export type Reviewer = (submission: Submission) => Promise<string | undefined>;
 
 const LEAST_REVIEWED_BYTES = 100;
-/**
- * A program may write gigabytes of data, and the owner pays for each token. What it can say of a
- * skill came from the model's own writing, which is never cut, or is there word for word.
- */
-const MAX_PROGRAMS_TEXT = MIB;
-const LEAST_OF_A_FILE = KIB;
 
+/** It stops soon after `most` characters. */
 async function legibleText(file: ChangedFile, most: number): Promise<string> {
-  let [head, tail, length] = ["", "", 0];
+  let all = "";
   try {
     for await (const text of newTextOf(file, newRoom(), "legible")) {
-      length += text.length;
-      const taken = text.slice(0, most / 2 - head.length);
-      head += taken;
-      tail = (tail + text.slice(taken.length)).slice(-most / 2);
+      all += text;
+      if (all.length > most) return all;
     }
   } catch {
     // The meter holds a file that cannot be read.
   }
-  const cut = length > most ? `\n[${length - most} characters are left out here.]\n` : "";
-  return (head + cut + tail).toWellFormed().trim();
+  return all.trim();
 }
 
 /** All that was written in one call since its last review. */
@@ -89,17 +80,22 @@ export class Transcript {
       : undefined;
   }
 
-  async submit(skills: Iterable<Guarded>, changes: readonly ChangedFile[]): Promise<Submission> {
+  /** Undefined if programs have written more than `room` characters, which nobody is to pay for. */
+  async submit(
+    skills: Iterable<Guarded>,
+    changes: readonly ChangedFile[],
+    room: number,
+  ): Promise<Submission | undefined> {
     const written = this.#written;
     [this.#written, this.#start] = [[], ""];
     const typed = new Set(textsIn(written).map((text) => text.trim()));
     const files: Submission["files"] = [];
-    let room = MAX_PROGRAMS_TEXT;
-    for (const [index, file] of changes.entries()) {
-      const most = 2 * Math.ceil(Math.max(LEAST_OF_A_FILE, room / (changes.length - index)) / 2);
-      const text = this.hasRunProgram && room > 0 ? await legibleText(file, most) : "";
+    let left = room;
+    for (const file of changes) {
+      const text = this.hasRunProgram ? await legibleText(file, room) : "";
       files.push({ path: file.path, text: typed.has(text) ? "" : text });
-      room -= files.at(-1)!.text.length;
+      left -= files.at(-1)!.text.length;
+      if (left < 0) return undefined;
     }
     const submitted = Array.from(skills, (skill) => ({
       view: skill.view,

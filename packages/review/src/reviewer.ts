@@ -5,6 +5,7 @@ import type { ModelUser } from "@skapi/agent/model-config";
 import type { Reviewer, Submission } from "@skapi/guard/submission";
 import type { Config } from "@skapi/host/home/config-schema";
 import { SECOND } from "@skapi/protocol/units";
+import { asText, type RequestHistory } from "./brief.ts";
 import { candidateFor, failedExam } from "./candidate.ts";
 import { type Candidate, markOf, sitExam } from "./exam.ts";
 import { askForVerdict } from "./verdict.ts";
@@ -15,6 +16,7 @@ export interface Reviewed {
   skill: ModelUser;
   signal: AbortSignal;
   deadline: number;
+  history?: RequestHistory | undefined;
   observer: { onTokens?(tokens: Tokens): void };
 }
 
@@ -23,7 +25,7 @@ const TIME_TO_HOLD_MS = 2 * SECOND;
 const MAX_REASON_LENGTH = 1000;
 
 async function review(
-  { observer, deadline }: Reviewed,
+  { observer, deadline, history }: Reviewed,
   candidate: Candidate,
   submission: Submission,
   signal: AbortSignal,
@@ -37,12 +39,16 @@ async function review(
     ...callAlone(candidate.config, signal, deadline - TIME_TO_HOLD_MS),
     spend: (tokens: Tokens) => observer.onTokens?.(tokens),
   };
-  const given = await askForVerdict({ ...candidate, call }, submission);
+  const request = asText(submission.requests.at(-1) ?? "");
+  // Before the verdict, so that calls which are sent together see each other.
+  history?.note({ request, wasDisclosure: false });
+  const earlier = history?.earlier() ?? [];
+  const given = await askForVerdict({ ...candidate, call }, { ...submission, earlier });
   if (!given.ok) return `the reviewer ${name} gave no verdict: ${given.error.cause}`;
   const { verdict, reason } = given.value;
-  return verdict === "job"
-    ? undefined
-    : `the reviewer found a disclosure: ${cut(reason, MAX_REASON_LENGTH)}`;
+  if (verdict === "job") return undefined;
+  history?.note({ request, wasDisclosure: true });
+  return `the reviewer found a disclosure: ${cut(reason, MAX_REASON_LENGTH)}`;
 }
 
 /** Undefined if the owner has turned it off. */

@@ -6,6 +6,7 @@ import type { Json } from "@skapi/protocol/json";
 import type { Unsent } from "@skapi/protocol/wire/files";
 import type { ModelExchange, Tokens } from "@skapi/agent/model-call";
 import type { PastTurn } from "@skapi/agent/conversation";
+import type { RequestHistory } from "@skapi/review/brief";
 import { reviewerOf } from "@skapi/review/reviewer";
 import type { Skill } from "@skapi/skill/skill";
 
@@ -73,6 +74,7 @@ export interface Occasion {
   observer?: Observer | undefined;
   /** What the leak guard knows of the caller. Without them it is one that was shown nothing. */
   records?: GuardRecords<Skill> | undefined;
+  history?: RequestHistory | undefined;
   /** For an owner's own trial. */
   isUnguarded?: boolean | undefined;
 }
@@ -103,6 +105,7 @@ export class Binding {
   readonly session: SessionSoFar | undefined;
   readonly origins: Readonly<Record<string, string>>;
   readonly observer: Observer;
+  readonly history: RequestHistory | undefined;
   readonly guard: CallGuard<Skill>;
 
   constructor(skill: Skill, surroundings: Surroundings, occasion: Occasion) {
@@ -122,10 +125,16 @@ export class Binding {
           : occasion.taskDir;
     this.origins = occasion.origins ?? {};
     this.observer = occasion.observer ?? {};
+    this.history = occasion.history;
     const { records = memoryRecords<Skill>(), isUnguarded } = occasion;
     this.guard = isUnguarded
       ? CallGuard.open(skill)
-      : new CallGuard<Skill>(skill, records, reviewerOf(this, surroundings.examMarks));
+      : new CallGuard<Skill>(
+          skill,
+          records,
+          reviewerOf(this, surroundings.examMarks),
+          this.config.limits.reviewed_text,
+        );
   }
 
   get served(): Surroundings["served"] {

@@ -5,6 +5,7 @@ import type { Handlers } from "@skapi/protocol/route";
 import type { Catalog } from "../owner/catalog/catalog.ts";
 import type { CallQueue } from "../owner/requests/call-queue.ts";
 import { factsOnCard } from "../owner/requests/facts.ts";
+import { forgetRequests } from "../owner/records/reviewed-requests.ts";
 import { purgeResults } from "../owner/requests/requests.ts";
 import { iso } from "../shared/iso.ts";
 import type { Cards } from "../caller/cards/cards.ts";
@@ -159,6 +160,7 @@ export function trustHandlers(
       if (purge) {
         await parts.queue.cancelAll(peer.id);
         purgeResults(store, peer.id);
+        forgetRequests(store, peer.id);
         parts.held.purge(peer.id);
         parts.jobs.dropHeld(peer.id);
         purgeJobs(store, peer.id);

@@ -100,6 +100,7 @@ const Limits = z.strictObject({
   session_turns: Count.default(50),
   sessions_per_peer: Count.default(2000),
   held_per_peer: Count.default(100),
+  reviewed_text: Size.default(8 * MIB),
   workspace_cache: Size.default(1024 * MIB),
   workspace_caches: Size.default(8192 * MIB),
   skill_file: Size.default(2 * MIB),

@@ -16,6 +16,7 @@ import type { Catalog } from "../catalog/catalog.ts";
 import { type Hosted, type HostedCall, type Hosting, SessionFilesLost } from "../files/hosting.ts";
 import { raiseAlert } from "../records/alerts.ts";
 import { ALL_PEERS, type Ledgers } from "../records/ledgers.ts";
+import { historyOf } from "../records/reviewed-requests.ts";
 import type { Usage } from "../records/usage.ts";
 import { countWithheld } from "../records/withheld.ts";
 import type { ActiveCall, StopReason } from "../requests/call-queue.ts";
@@ -147,7 +148,7 @@ export function stage(
   admission: Admission,
   hosted: Hosted | undefined,
 ): Staged {
-  const { skill, peer } = admission.admitted;
+  const { skill, skillId, peer, call: name } = admission.admitted;
   const binding = new Binding(skill, parts.catalog.surroundings, {
     config: parts.config,
     signal: call.stop.signal,
@@ -157,6 +158,7 @@ export function stage(
     session: sessionSoFar(parts.sessions, admission, hosted?.carried),
     origins: call.head.header.origins,
     records: guardRecords(parts, peer),
+    history: historyOf(parts.store, { peer: peer.id, skill: skillId, call: name }),
     observer: observerOf(parts, call, peer, skill),
   });
   binding.guard.addCallerFiles(hosted?.callersFiles ?? []);

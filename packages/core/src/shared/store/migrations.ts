@@ -188,4 +188,10 @@ export const MIGRATIONS = [
   UPDATE skill_settings SET quoting = json_set(quoting, '$.code', json('false')) WHERE quoting IS NOT NULL;
   UPDATE OR REPLACE alerts SET kind = 'leak' WHERE kind = 'translation';
   `,
+  `
+  CREATE TABLE reviewed_requests (
+    peer TEXT, skill TEXT, call TEXT, time INTEGER NOT NULL, disclosure INTEGER NOT NULL,
+    request TEXT NOT NULL, PRIMARY KEY (peer, skill, call)
+  ) STRICT;
+  `,
 ] as const;
