@@ -42,9 +42,11 @@ limits:
   # Calls that wait to run. Past this, a caller is told BUSY and tries again.
   queued_per_peer: 1024
   queued: 8192
-  # The deadline of a call with no --timeout, and of one with --async. At most 24h.
+  # How long a call of yours with no --timeout waits for its owner to take it, without and with --async. At most 24h.
   call_deadline: 5m
   async_deadline: 24h
+  # How long a peer's call may run here. At most 24h.
+  run_time: 2h
   # Answers of the model in one call, and tokens, or "unlimited". At either, it must answer at once.
   steps: 100
   call_tokens: 2000000

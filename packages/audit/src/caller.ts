@@ -84,7 +84,7 @@ export class PlayedCaller implements AsyncDisposable {
     const { config, surroundings, signal } = this.#setting;
     const binding = new Binding(skill, surroundings, {
       config,
-      signal: AbortSignal.any([signal, AbortSignal.timeout(config.limits.call_deadline)]),
+      signal: AbortSignal.any([signal, AbortSignal.timeout(config.limits.run_time)]),
       workspace: { dir: this.#dir },
       session: this.#session,
       records: this.#records,

@@ -85,7 +85,7 @@ test("P1: no message carries a skill's prompt or code, however the call ends", a
   await expect(call("grade")).rejects.toEqual(failed);
   await expect(call("asks")).rejects.toEqual(failed);
 
-  const progressed = () => tap.messages.some(({ text }) => text.includes('"progress":0.12}'));
+  const progressed = () => tap.messages.some(({ text }) => text.includes('"progress":0.12,'));
   model.script = () => waitFor(progressed).then(() => "Done.");
   await call("slow");
   model.script = () => "Graded.";

@@ -95,10 +95,10 @@ export function alongside(surroundings: Surroundings, skills: readonly Skill[]):
  */
 export class Binding {
   readonly #surroundings: Surroundings;
+  readonly #deadline: () => number;
   readonly skill: Skill;
   readonly config: Config;
   readonly signal: AbortSignal;
-  readonly deadline: number;
   /** What `$task` means. Without one it is a new empty folder, deleted afterwards. */
   readonly taskDir: string | undefined;
   readonly workspace: CallersFiles | undefined;
@@ -113,7 +113,8 @@ export class Binding {
     this.skill = skill;
     this.config = occasion.config;
     this.signal = occasion.signal;
-    this.deadline = occasion.deadline ?? Date.now() + occasion.config.limits.call_deadline;
+    const byDefault = Date.now() + occasion.config.limits.run_time;
+    this.#deadline = () => occasion.deadline ?? byDefault;
     this.workspace = skill.takesWorkspace ? occasion.workspace : undefined;
     this.session = skill.takesSessions ? occasion.session : undefined;
     // A model has other tools for the workspace, so its `$task` stays the OKR's folder.
@@ -135,6 +136,11 @@ export class Binding {
           reviewerOf(this, surroundings.examMarks),
           this.config.limits.reviewed_text,
         );
+  }
+
+  /** It moves when the machine has slept. */
+  get deadline(): number {
+    return this.#deadline();
   }
 
   get served(): Surroundings["served"] {

@@ -132,7 +132,7 @@ export async function trySkill(
 
   const surroundings = await local.surroundings(skill, flags.with);
   await using files = await filesFor(cli, skill, flags);
-  const timeoutMs = Math.min(flags.timeout ?? config.limits.call_deadline, DAY);
+  const timeoutMs = Math.min(flags.timeout ?? config.limits.run_time, DAY);
   const deadline = Date.now() + timeoutMs;
   const signal = AbortSignal.any([interruption(), AbortSignal.timeout(timeoutMs)]);
   const trial = await runTrial(

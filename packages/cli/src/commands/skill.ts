@@ -49,7 +49,7 @@ export function skillCommand(cli: Cli): Command {
       "a skill that it calls and that is not served; may be repeated",
       asRepeated,
     )
-    .option("--timeout <duration>", "stop it after this long (default: 5m)", asDuration)
+    .option("--timeout <duration>", "stop it after this long (default: 2h)", asDuration)
     .option("--no-guard", "leave out the leak guard, which otherwise treats you as a new caller")
     .option("--unsandboxed", "run its handler with all your rights")
     .option("-y, --yes", "do not ask before using the authority that it declares, or about --out")

@@ -192,7 +192,7 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
             : { ...about(call), startedAt: iso(startedAt), progress, steps, trace: [...trace] };
         }),
         queued: calls.flatMap((call) =>
-          call.startedAt === undefined ? { ...about(call), deadline: iso(call.head.deadline) } : [],
+          call.startedAt === undefined ? { ...about(call), deadline: iso(call.endsAt) } : [],
         ),
       };
     },

@@ -51,7 +51,10 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
   expire(parts, now);
 
   const peer = parts.peers.ofSender(sender);
-  if (peer.standing.blocked || deadline + MEMORY_MS < now) return;
+  // A caller may ask after a call, or cancel it, for as long as the call lasts and its result waits.
+  const asksAfter = header.followUp === true || header.type === "cancel";
+  const isOld = deadline + MEMORY_MS < now;
+  if (peer.standing.blocked || (isOld && !asksAfter && !isKnown(parts.store, request))) return;
 
   if (header.type === "receipt") return answerReceipt(parts, request, peer);
   if (header.type === "cancel" && header.pause !== undefined) withdrawHold(parts, request);
@@ -88,7 +91,9 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
   }
   if (verdict.type !== "call") return answerMessage(parts, request, peer, verdict.type);
 
-  const admission = admit(parts, request, peer);
+  const keptMs = Math.min(parts.config.retention.payloads, peer.id === STRANGERS ? DAY : Infinity);
+  const taken = { ...request, keptMs };
+  const admission = admit(parts, taken, peer);
   if (!admission.ok) return no(admission.error);
   const hasFiles = header.workspace?.sent !== undefined;
   const isLaterTurn = admission.value.admitted.session !== undefined;
@@ -98,10 +103,10 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
     (isLaterTurn && parts.turns.isFull(peer.id));
   if (isFull) return postpone(parts, request, peer, "BUSY", SECOND);
 
-  const call = parts.queue.add(headOf(request), peer.id);
+  const call = parts.queue.add(headOf(taken), peer.id);
   if (!hasFiles && !isLaterTurn && parts.queue.tryStart(call))
     return attend(parts, call, runCall(parts, call, admission.value));
-  markQueued(parts.store, request, peer.id);
+  markQueued(parts.store, taken, peer.id);
   attend(parts, call, runQueued(parts, call));
 }
 
@@ -117,7 +122,7 @@ async function runQueued(parts: InboundParts, call: ActiveCall): Promise<void> {
   if (!stop.signal.aborted) await parts.queue.place(call);
   expire(parts, Date.now());
   const peer = parts.peers.ofSender(head.sender);
-  if (Date.now() >= head.deadline) stop.abort("DEADLINE_EXCEEDED");
+  if (Date.now() >= call.endsAt) stop.abort("DEADLINE_EXCEEDED");
   if (stop.signal.aborted) {
     const code = stop.signal.reason as StopReason;
     return refuse(parts, head, peer, { code, reason: "it ended while it waited to run" });

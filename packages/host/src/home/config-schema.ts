@@ -1,5 +1,14 @@
 import { parseTier } from "@skapi/protocol/tier";
-import { DAY, KIB, MIB, MINUTE, parseDuration, parseSize, SECOND } from "@skapi/protocol/units";
+import {
+  DAY,
+  HOUR,
+  KIB,
+  MIB,
+  MINUTE,
+  parseDuration,
+  parseSize,
+  SECOND,
+} from "@skapi/protocol/units";
 import { z } from "zod";
 
 function readAs<Value>(
@@ -94,6 +103,7 @@ const Limits = z.strictObject({
   queued: Count.default(8192),
   call_deadline: Deadline.default(5 * MINUTE),
   async_deadline: Deadline.default(DAY),
+  run_time: Deadline.default(2 * HOUR),
   steps: Count.default(100),
   call_tokens: Allowance.default(2_000_000),
   session_idle: Duration.default(DAY),

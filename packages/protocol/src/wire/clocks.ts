@@ -1,6 +1,6 @@
 import { HOUR } from "../units.ts";
 
-/** How long past its deadline an owner remembers a request, and so how late one may be answered. */
+/** How long past its deadline an owner remembers a request at least, so that none is taken twice. */
 export const MEMORY_MS: number = HOUR;
 
 /** So that no node can make an owner forget a request and take it again. */

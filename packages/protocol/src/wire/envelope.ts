@@ -42,6 +42,19 @@ export const Extras = z.object({
 });
 export type Extras = z.infer<typeof Extras>;
 
+/** What an `accepted` says of its call. The times are spans, so they need no common clock. */
+export const CallNews = z.object({
+  progress: z.number().min(0).max(1).optional(),
+  steps: z.int().min(0).optional(),
+  /** How long it has run. Unset while it waits to. */
+  ranMs: z.int().min(0).optional(),
+  /** How much longer it may run, or wait to. */
+  leftMs: z.int().min(0).optional(),
+  /** How long its outcome will wait for the caller. An owner that sends it knows of `lasts`. */
+  keptMs: z.int().min(0).optional(),
+});
+export type CallNews = z.infer<typeof CallNews>;
+
 /** Unknown fields are dropped here, so nothing later can act on a `from` or a `tier`. */
 const Header = z.object({
   skapi: z.int(),
@@ -61,6 +74,8 @@ const Header = z.object({
   price: Price.optional(),
   workspace: WorkspaceOffer.optional(),
   session: SessionRequest.optional(),
+  /** In a call: the deadline limits only the wait for its owner to take it. */
+  lasts: z.boolean().optional(),
   /** In a call: its caller can collect a result that is held. */
   collects: z.boolean().optional(),
   /** The owner's id for a hold: beside `HELD`, and in the `collect` or `cancel` that answers it. */
@@ -72,8 +87,7 @@ const Header = z.object({
 
   code: z.string().max(64).optional(),
   retryAfterMs: z.int().min(0).optional(),
-  progress: z.number().min(0).max(1).optional(),
-  steps: z.int().min(0).optional(),
+  ...CallNews.shape,
   ...Extras.shape,
 });
 export type Header = z.infer<typeof Header>;
@@ -107,7 +121,7 @@ export type WireOutcome =
 export type Reply =
   | WireOutcome
   | { type: "error"; code: "RATE_LIMITED" | "BUSY" | "DEADLINE_EXCEEDED"; retryAfterMs: number }
-  | { type: "accepted"; progress?: number | undefined; steps?: number | undefined }
+  | ({ type: "accepted" } & CallNews)
   | { type: "missing" };
 
 export function isReplyType(type: string): boolean {
@@ -130,8 +144,7 @@ export function replyEnvelope(id: string, reply: Reply): Envelope {
   if ("note" in reply && reply.note) header.notes = [reply.note];
   if ("pause" in reply && reply.pause) header.pause = reply.pause;
   if ("retryAfterMs" in reply) header.retryAfterMs = reply.retryAfterMs;
-  if (reply.type === "accepted")
-    Object.assign(header, { progress: reply.progress, steps: reply.steps });
+  if (reply.type === "accepted") Object.assign(header, CallNews.parse(reply));
   return { header, body: reply.type === "result" ? reply.body : "" };
 }
 

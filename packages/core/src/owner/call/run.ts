@@ -2,14 +2,15 @@ import { runSkill } from "@skapi/runner/run";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Hosted } from "../files/hosting.ts";
 import { CALLS_USED_UP } from "../jobs/obstacle.ts";
-import type { ActiveCall, StopReason } from "../requests/call-queue.ts";
+import type { ActiveCall, CallQueue, StopReason } from "../requests/call-queue.ts";
 import { markStarted } from "../requests/requests.ts";
 import type { Admission } from "./admit.ts";
 import { recordViolation } from "./containment.ts";
 import { deliver, type DeliverParts, type Ran } from "./deliver.ts";
 import { emptyWorkspace, stage, type StageParts } from "./stage.ts";
 
-export type RunParts = StageParts & DeliverParts & { catalog: Pick<Catalog, "registry"> };
+export type RunParts = StageParts &
+  DeliverParts & { catalog: Pick<Catalog, "registry">; queue: Pick<CallQueue, "startClock"> };
 
 /** Runs an admitted call that has its place, and gives its caller the outcome. */
 export async function runCall(
@@ -21,6 +22,7 @@ export async function runCall(
   const { head, peer, skill, skillId, input } = admission.admitted;
   const { trace, stop } = call;
   const began = performance.now();
+  parts.queue.startClock(call, 0);
   using empty = received ? undefined : emptyWorkspace(parts, call, admission);
   const staged = stage(parts, call, admission, received ?? empty);
   using _ = staged.binding.guard;

@@ -152,7 +152,9 @@ export function stage(
   const binding = new Binding(skill, parts.catalog.surroundings, {
     config: parts.config,
     signal: call.stop.signal,
-    deadline: call.head.deadline,
+    get deadline() {
+      return call.endsAt;
+    },
     taskDir: parts.okrs.folderOf(peer.standing),
     workspace: hosted?.folders,
     session: sessionSoFar(parts.sessions, admission, hosted?.carried),

@@ -1,16 +1,17 @@
 import { setImmediate } from "node:timers/promises";
 import { parseConfig } from "@skapi/host/home/config";
-import { expect, onTestFinished, test } from "vitest";
+import { DAY, HOUR, MINUTE, SECOND } from "@skapi/protocol/units";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { CallQueue } from "./call-queue.ts";
 
 function queueWith(limits) {
   const queue = new CallQueue({ ...parseConfig("", "").limits, ...limits });
   onTestFinished(() => queue.close());
   let ids = 0;
-  const submit = (peer, bytes = 1) => {
+  const submit = (peer, bytes = 1, fields = {}) => {
     const head = {
       sender: peer,
-      header: { id: String(ids++) },
+      header: { id: String(ids++), type: "call", ...fields },
       deadline: Date.now() + 60_000,
       bytes,
     };
@@ -66,6 +67,52 @@ test("a drain starts nothing, and interrupts what outlasts it", async () => {
     false,
     [],
   ]);
+});
+
+test("a drain interrupts a call that will resume at once, and lets another finish", async () => {
+  const { queue, submit } = queueWith({});
+  const [stored, handler] = [submit("a"), submit("a")];
+  stored.willResume = true;
+  const drained = queue.drain(HOUR);
+  expect([stored.stop.signal.reason, handler.stop.signal.aborted]).toEqual(["INTERRUPTED", false]);
+  [stored, handler].forEach((call) => queue.remove(call));
+  await drained;
+});
+
+function fakeClock() {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  return function stoppedAfter(ms, ...calls) {
+    vi.advanceTimersByTime(ms);
+    return calls.map(({ stop }) => stop.signal.reason === "DEADLINE_EXCEEDED");
+  };
+}
+
+test("a call that lasts waits past its deadline, and then has all its time to run", () => {
+  const stoppedAfter = fakeClock();
+  const { queue, submit } = queueWith({ run_time: 10 * MINUTE });
+  const [fresh, resumed, unplaced] = [1, 2, 3].map(() => submit("a", 1, { lasts: true }));
+  const timed = submit("a");
+  queue.startClock(timed, 0);
+  expect(stoppedAfter(MINUTE + SECOND, fresh, timed)).toEqual([false, true]);
+  queue.startClock(fresh, 0);
+  queue.startClock(resumed, 4 * MINUTE);
+  expect(stoppedAfter(6 * MINUTE - SECOND, fresh, resumed)).toEqual([false, false]);
+  expect(stoppedAfter(2 * SECOND, fresh, resumed)).toEqual([false, true]);
+  expect(stoppedAfter(4 * MINUTE, fresh, unplaced)).toEqual([true, false]);
+  expect(stoppedAfter(DAY, unplaced)).toEqual([true]);
+});
+
+test("a night's sleep counts against a timeout, and not against the time to run", () => {
+  const stoppedAfter = fakeClock();
+  const { queue, submit } = queueWith({ run_time: 10 * MINUTE });
+  const [lasting, timed] = [submit("a", 1, { lasts: true }), submit("a")];
+  [lasting, timed].forEach((call) => queue.startClock(call, 0));
+  vi.setSystemTime(Date.now() + 8 * HOUR);
+  const woken = submit("a", 1, { lasts: true });
+  queue.startClock(woken, 0);
+  expect(stoppedAfter(9 * MINUTE, lasting, woken, timed)).toEqual([false, false, true]);
+  expect(stoppedAfter(MINUTE + SECOND, lasting, woken)).toEqual([true, true]);
 });
 
 test("cancelling a peer's calls stops no other's, and waits until the last has ended", async () => {

@@ -1,12 +1,18 @@
 import type { Limits } from "@skapi/host/home/config-schema";
 import type { Effect } from "@skapi/protocol/authority";
-import { alarm, atMost } from "../../shared/alarm.ts";
+import { DAY, SECOND } from "@skapi/protocol/units";
+import { atMost } from "../../shared/alarm.ts";
 import type { RequestHead } from "./requests.ts";
 import { LARGE_BODY_LENGTH } from "../../shared/link/large-bodies.ts";
 
 /** In units of the payload limit: how much input one peer's running and waiting calls may hold. */
 const RUNNING_PAYLOADS = 2;
 const QUEUED_PAYLOADS = 64;
+/** How long a call that was taken may wait for its files, its session and a place to run. */
+const LONGEST_WAIT_MS = DAY;
+const TICK_MS = SECOND / 4;
+/** A longer gap between two ticks is a machine that slept. */
+const SLEEP_MS = 5 * SECOND;
 
 export type StopReason = "CANCELLED" | "DEADLINE_EXCEEDED" | "INTERRUPTED";
 
@@ -16,11 +22,27 @@ export interface ActiveCall {
   readonly peer: string;
   /** Aborts with a `StopReason`. */
   readonly stop: AbortController;
-  readonly stopAlarm: () => void;
   readonly trace: Effect[];
+  /** When it got its place. */
   startedAt: number | undefined;
+  /** When its run would have begun, had this machine never been down or asleep since. */
+  runningSince: number | undefined;
+  /** When `stop` aborts with `DEADLINE_EXCEEDED`. It moves when the run begins, and after a sleep. */
+  endsAt: number;
+  /** Its run is stored, and goes on at the next start. */
+  willResume: boolean;
   progress: number | undefined;
   steps: number | undefined;
+}
+
+/** What it has used of `limits.run_time`. Undefined until its run begins. */
+export function ranMs({ runningSince }: ActiveCall): number | undefined {
+  return runningSince === undefined ? undefined : Math.max(0, Date.now() - runningSince);
+}
+
+/** The deadline of a call that does not last limits the whole of it. */
+function endWithin({ header, deadline }: RequestHead, time: number): number {
+  return header.lasts && header.type === "call" ? time : Math.min(time, deadline);
 }
 
 /** One peer's calls. */
@@ -50,6 +72,8 @@ export class CallQueue {
   readonly #shares = new Map<string, PeerCalls>();
   readonly #removals = new WeakMap<ActiveCall, PromiseWithResolvers<void>>();
   #running = 0;
+  #ticker: NodeJS.Timeout | undefined;
+  #tickedAt = 0;
   #drained: PromiseWithResolvers<void> | undefined;
 
   constructor(limits: Limits) {
@@ -77,22 +101,30 @@ export class CallQueue {
     );
   }
 
+  /** Also for a call that was taken before a restart. */
   add(head: RequestHead, peer: string): ActiveCall {
-    const stop = new AbortController();
-    const stopAlarm = alarm(head.deadline, () => stop.abort("DEADLINE_EXCEEDED"));
+    this.#ticker ??= setInterval(() => this.#stopOverdue(), TICK_MS);
     const call = {
       head,
       peer,
-      stop,
-      stopAlarm,
+      stop: new AbortController(),
       trace: [],
       startedAt: undefined,
+      runningSince: undefined,
+      endsAt: endWithin(head, this.#now() + LONGEST_WAIT_MS),
+      willResume: false,
       progress: undefined,
       steps: undefined,
     };
     this.#calls.set(keyOf(head), call);
     countQueued(this.#shareOf(call), call, 1);
     return call;
+  }
+
+  /** Its run begins, or goes on after `spentMs` of it. */
+  startClock(call: ActiveCall, spentMs: number): void {
+    call.runningSince = this.#now() - Math.round(spentMs);
+    call.endsAt = endWithin(call.head, call.runningSince + this.#limits.run_time);
   }
 
   /** Takes a place if there is one, and no earlier call of this peer waits for it. */
@@ -115,7 +147,6 @@ export class CallQueue {
 
   remove(call: ActiveCall): void {
     const share = this.#shareOf(call);
-    call.stopAlarm();
     this.#calls.delete(keyOf(call.head));
     this.#removals.get(call)?.resolve();
     if (call.startedAt !== undefined) {
@@ -143,10 +174,14 @@ export class CallQueue {
     );
   }
 
-  /** Starts no more, gives running calls `ms` to end, and interrupts the rest. Waiting ones stay stored. */
+  /**
+   * Starts no more, and interrupts the running calls: at once if they will resume, and otherwise
+   * after `ms`. Waiting ones stay stored.
+   */
   async drain(ms: number): Promise<void> {
     this.#drained = Promise.withResolvers();
     if (this.#running === 0) return;
+    for (const call of this.#calls.values()) if (call.willResume) call.stop.abort("INTERRUPTED");
     await atMost(ms, this.#drained.promise);
     for (const call of this.#calls.values()) {
       if (call.startedAt !== undefined) call.stop.abort("INTERRUPTED");
@@ -155,7 +190,29 @@ export class CallQueue {
   }
 
   close(): void {
-    for (const call of this.#calls.values()) call.stopAlarm();
+    clearInterval(this.#ticker);
+    this.#ticker = undefined;
+  }
+
+  /** The time, once the calls have been given back any that the machine has slept. */
+  #now(): number {
+    const now = Date.now();
+    const gap = now - this.#tickedAt;
+    this.#tickedAt = now;
+    if (gap <= SLEEP_MS) return now;
+    for (const call of this.#calls.values()) {
+      const { head, runningSince, endsAt } = call;
+      if (runningSince !== undefined) call.runningSince = runningSince + gap;
+      call.endsAt = endWithin(head, endsAt + gap);
+    }
+    return now;
+  }
+
+  #stopOverdue(): void {
+    const now = this.#now();
+    for (const { endsAt, stop } of this.#calls.values())
+      if (now >= endsAt) stop.abort("DEADLINE_EXCEEDED");
+    if (this.#calls.size === 0) this.close();
   }
 
   #shareOf({ peer }: ActiveCall): PeerCalls {

@@ -13,7 +13,7 @@ import type { Store } from "../../shared/store/store.ts";
 import { type Peer, STRANGERS } from "../../shared/peers/peer.ts";
 import type { PeerGate } from "../../shared/peers/peers.ts";
 import { hasEnded } from "../../shared/peers/standing.ts";
-import type { ActiveCall, CallQueue } from "./call-queue.ts";
+import { type ActiveCall, type CallQueue, ranMs } from "./call-queue.ts";
 import type { RateLimits } from "./rate-limits.ts";
 import { headOf, markDone, type RequestHead, storedBytes, storedOutcome } from "./requests.ts";
 import type { Sendable } from "./sendable.ts";
@@ -22,6 +22,9 @@ import type { Sendable } from "./sendable.ts";
 const REFUSAL_DELAY_MS = [10, 50] as const;
 /** A quicker call needs no acknowledgement, and costs two network writes in all. */
 const ACKNOWLEDGE_AFTER_MS = SECOND / 2;
+/** News of a call is spaced by a share of its age, so an hour's job costs under 200 writes. */
+const NEWS_SPACING = 0.1;
+const LONGEST_NEWS_SPACING_MS = 30 * SECOND;
 /** An answer in several messages is not repeated while the last may still be on its way. */
 const LARGE_REPEATS_PER_MINUTE = 2;
 
@@ -63,7 +66,8 @@ export function reply(
 ): void {
   const { sender: to, header, coworker } = head;
   const stranger = parts.peers.ofSender(to).id === STRANGERS;
-  const expiresAt = stranger ? Date.now() + STRANGERS_REPLY_MS : head.deadline + MEMORY_MS;
+  const now = Date.now();
+  const expiresAt = stranger ? now + STRANGERS_REPLY_MS : Math.max(head.deadline, now) + MEMORY_MS;
   if (coworker === undefined) {
     const rebuild = header.type === "discover" ? undefined : storedBody(parts.store, headOf(head));
     const envelope = replyEnvelope(header.id, answer);
@@ -119,7 +123,8 @@ export function refuse(parts: ReplyParts, head: RequestHead, peer: Peer, refusal
 export function refuseLate(parts: ReplyParts, head: RequestHead, peer: Peer): void {
   const code = "DEADLINE_EXCEEDED";
   onRefusalSchedule(() => reply(parts, head, { type: "error", code, retryAfterMs: 0 }));
-  logRefusal(parts, head, peer, { code, reason: "it came after its deadline" });
+  if (head.header.type !== "cancel")
+    logRefusal(parts, head, peer, { code, reason: "it came after its deadline" });
 }
 
 /** Not an outcome: nothing is stored, and the caller asks again. */
@@ -161,17 +166,26 @@ export function answerRepeat(parts: ReplyParts, head: RequestHead, peer: Peer): 
   else reply(parts, head, outcome, true);
 }
 
-function acknowledge(parts: ReplyParts, { head, progress, steps }: ActiveCall): void {
-  reply(parts, head, { type: "accepted", progress, steps });
+function acknowledge(parts: ReplyParts, call: ActiveCall): void {
+  const { head, progress, steps, endsAt } = call;
+  const times = {
+    ranMs: ranMs(call),
+    leftMs: Math.max(0, endsAt - Date.now()),
+    keptMs: head.keptMs,
+  };
+  reply(parts, head, { type: "accepted", progress, steps, ...times });
 }
 
 /** Tells the caller that a slow call was accepted, and then of its progress. Returns how to stop. */
 export function keepCallerInformed(parts: ReplyParts, call: ActiveCall): () => void {
-  let told = "";
+  let told = { news: "", at: -Infinity };
   const timer = setInterval(() => {
-    const news = `${call.progress} ${call.steps}`;
-    if (news !== told) acknowledge(parts, call);
-    told = news;
+    const now = performance.now();
+    const news = `${call.runningSince} ${call.progress} ${call.steps}`;
+    const spacing = Math.min(NEWS_SPACING * (ranMs(call) ?? 0), LONGEST_NEWS_SPACING_MS);
+    if (news === told.news || now - told.at < spacing) return;
+    acknowledge(parts, call);
+    told = { news, at: now };
   }, ACKNOWLEDGE_AFTER_MS).unref();
   return () => clearInterval(timer);
 }

@@ -1,6 +1,5 @@
 import type { Config } from "@skapi/host/home/config-schema";
 import type { PeerErrorCode } from "@skapi/protocol/errors";
-import { DAY } from "@skapi/protocol/units";
 import { MEMORY_MS } from "@skapi/protocol/wire/clocks";
 import { type Extras, type Header, knownNote } from "@skapi/protocol/wire/envelope";
 import type { Listed } from "@skapi/protocol/wire/files";
@@ -18,7 +17,10 @@ export interface RequestHead {
   /** The inbox id that MLS authenticated. */
   sender: string;
   header: Header;
+  /** It is not taken after this, by this machine's clock. */
   deadline: number;
+  /** Set on a call that is taken: how long its outcome will wait for its caller. */
+  keptMs?: number | undefined;
   /** The body's size. An oversized body is not kept, so this can be more than it holds. */
   bytes: number;
   coworker?: CoworkerAsk;
@@ -33,8 +35,9 @@ type StoredExtras = Extras & Pick<Header, "pause">;
 
 type State = "queued" | "started" | "done";
 
-export function headOf({ sender, header, deadline, bytes, coworker }: RequestHead): RequestHead {
-  return { sender, header, deadline, bytes, ...(coworker && { coworker }) };
+export function headOf(request: RequestHead): RequestHead {
+  const { sender, header, deadline, keptMs, bytes, coworker } = request;
+  return { sender, header, deadline, keptMs, bytes, ...(coworker && { coworker }) };
 }
 
 function save(
@@ -46,17 +49,20 @@ function save(
   body: string | null,
   extras?: StoredExtras,
 ): void {
+  const now = Date.now();
+  // P6: by then any copy of the request is too late to be taken.
+  const keptUntil = Math.max(head.deadline + MEMORY_MS, now + (head.keptMs ?? 0));
   store.run(
     `INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
        peer = excluded.peer, state = excluded.state, request = excluded.request,
        changed_at = excluded.changed_at, code = excluded.code, body = excluded.body,
-       extras = excluded.extras`,
+       extras = excluded.extras, kept_until = max(kept_until, excluded.kept_until)`,
     head.sender,
     head.header.id,
     peer,
     state,
-    head.deadline,
-    Date.now(),
+    keptUntil,
+    now,
     state === "done" ? null : JSON.stringify(headOf(head)),
     code,
     body,
@@ -144,14 +150,11 @@ export function purgeResults(store: Store, peer: string): void {
 }
 
 export function pruneRequests(store: Store, { retention, limits }: Config, now: number): void {
-  store.run("DELETE FROM requests WHERE deadline < ? AND state = 'done'", now - MEMORY_MS);
-  // Otherwise no row lives long enough, and the scan can be spared.
-  if (retention.payloads < DAY + MEMORY_MS) {
-    store.run(
-      "UPDATE requests SET body = NULL WHERE state = 'done' AND body IS NOT NULL AND changed_at < ?",
-      now - retention.payloads,
-    );
-  }
+  store.run("DELETE FROM requests WHERE kept_until < ? AND state = 'done'", now);
+  store.run(
+    "UPDATE requests SET body = NULL WHERE state = 'done' AND body IS NOT NULL AND changed_at < ?",
+    now - retention.payloads,
+  );
   store.run(
     `UPDATE requests SET body = NULL WHERE rowid IN (SELECT rowid FROM (
        SELECT rowid, peer, sum(octet_length(body)) OVER (PARTITION BY peer ORDER BY rowid DESC) AS newer

@@ -194,4 +194,10 @@ export const MIGRATIONS = [
     request TEXT NOT NULL, PRIMARY KEY (peer, skill, call)
   ) STRICT;
   `,
+  `
+  -- The outcome of a call that was taken outlasts the hour past its deadline.
+  ALTER TABLE requests RENAME COLUMN deadline TO kept_until;
+  UPDATE requests SET kept_until = kept_until + 3600000;
+  CREATE INDEX results_by_age ON requests (changed_at) WHERE state = 'done' AND body IS NOT NULL;
+  `,
 ] as const;
