@@ -11,7 +11,7 @@ import {
 import { SkapiError } from "@skapi/protocol/errors";
 import { HOUR, KIB } from "@skapi/protocol/units";
 import type { Content } from "@skapi/protocol/wire/files";
-import { type Chunks, pour, readChunks } from "./content.ts";
+import { type Chunks, type NewFile, pour, readChunks } from "./content.ts";
 import { type Difference, formatList, parseList } from "./manifest.ts";
 import { pace } from "@skapi/host/pace";
 
@@ -153,7 +153,7 @@ export class Blobs implements Disposable {
   }
 
   /** A copy, never a link. One that a power cut has damaged is dropped, to be fetched again. */
-  async copyOut({ digest }: Content, to: { path: string; mode: number }): Promise<void> {
+  async copyOut({ digest }: Content, to: NewFile): Promise<void> {
     const source = this.pathOf(digest);
     const found = lstatSync(source, { throwIfNoEntry: false });
     if (found && (await pour(readChunks(source, found), to)).digest === digest) return;

@@ -12,8 +12,11 @@ import {
   isAtRest,
   pour,
   readChunks,
+  setTime,
   stampOf,
   type Stamps,
+  stampsShowEveryWrite,
+  timeNow,
 } from "./content.ts";
 import {
   type Difference,
@@ -30,7 +33,7 @@ import { foldersOf, parentOf, pathProblem, PathSet } from "./paths.ts";
 const LITTER = new Set(["__pycache__", ".pytest_cache", ".mypy_cache", "node_modules", ".venv"]);
 /** All that was sent, and as much again. */
 const MAX_SURVEYED = { names: 4 * WORKSPACE_LIMITS.files, bytes: 2 * WORKSPACE_LIMITS.bytes };
-const OWNER_MAY = { file: 0o600, folder: 0o700 };
+export const OWNER_MAY = { file: 0o600, folder: 0o700 };
 
 /** What a folder holds. */
 export interface Survey {
@@ -43,7 +46,7 @@ function tooMuch(what: string): SkapiError {
   return new SkapiError("TOO_LARGE", `the changes are ${what}`);
 }
 
-function foldersIn(manifest: Manifest): Set<string> {
+export function foldersIn(manifest: Manifest): Set<string> {
   const folders = new Set([""]);
   for (const path of manifest.keys()) {
     for (const folder of foldersOf(path)) {
@@ -64,6 +67,24 @@ export async function removeFolder(dir: string | Buffer): Promise<void> {
       await removeFolder(Buffer.concat([Buffer.from(dir), Buffer.from("/"), name]));
     rmdirSync(dir);
   }
+}
+
+export function layFile(path: string, entry: Entry, blobs: Pick<Blobs, "copyOut">): Promise<void> {
+  return blobs.copyOut(entry, { path, mode: entry.executable ? 0o755 : 0o644 });
+}
+
+/** Files that are laid out together get one time, so that one number says how all of them stood. */
+export function stampLaid(
+  dir: string,
+  path: string,
+  entry: Entry,
+  laidAt: number,
+  stamps: Stamps,
+): void {
+  setTime(`${dir}/${path}`, laidAt);
+  const stats = lstatSync(`${dir}/${path}`);
+  if (Number.isInteger(stats.ctimeMs / 1000)) stamps.delete(path);
+  else stamps.set(path, { stamp: stampOf(stats), entry, laidAt });
 }
 
 /**
@@ -89,15 +110,14 @@ export async function layOut(
   }
   const [had, needed] = [foldersIn(from.files), foldersIn(to)];
   for (const folder of [...had.difference(needed)].sort().reverse()) rmdirSync(`${dir}/${folder}`);
-  const made = had.intersection(needed);
+  const [made, now] = [had.intersection(needed), timeNow()];
   for (const [path, entry] of difference) {
     if (entry === null) continue;
-    const [folder, file] = [parentOf(path), `${dir}/${path}`];
+    const folder = parentOf(path);
     if (!made.has(folder)) mkdirSync(`${dir}/${folder}`, { recursive: true });
     made.add(folder);
-    await blobs.copyOut(entry, { path: file, mode: entry.executable ? 0o755 : 0o644 });
-    const stats = lstatSync(file);
-    if (!Number.isInteger(stats.ctimeMs / 1000)) stamps.set(path, { stamp: stampOf(stats), entry });
+    await layFile(`${dir}/${path}`, entry, blobs);
+    stampLaid(dir, path, entry, now, stamps);
     await pace();
   }
   // So that no write of the skill's can fall in the tick that a stamp was taken in.
@@ -114,11 +134,17 @@ export async function survey(
   const strays: Survey["strays"] = [];
   const sentFolders = foldersIn(sent);
   const seen = { names: 0, bytes: 0 };
+  const trustsStamps = stampsShowEveryWrite(dir);
 
   async function visitFile(path: string, full: string): Promise<void> {
     let stats = lstatSync(full);
     const known = stamps.get(path);
-    if (known?.stamp === stampOf(stats)) return void files.set(path, known.entry);
+    if (
+      known?.stamp === stampOf(stats) &&
+      (trustsStamps || (await pour(readChunks(full, stats))).digest === known.entry.digest)
+    )
+      return void files.set(path, known.entry);
+    stamps.delete(path);
     if ((seen.bytes += stats.size) > MAX_SURVEYED.bytes)
       throw tooMuch(excessOf({ files: 0, bytes: seen.bytes }) ?? "");
     if ((stats.mode & OWNER_MAY.file) !== OWNER_MAY.file) {

@@ -8,6 +8,7 @@ import type { CallersFiles } from "@skapi/tools/binding";
 import { type Blobs, FILE_COST } from "@skapi/workspace/blobs";
 import { type CarriedOver, carryOver } from "@skapi/workspace/carry-over";
 import { changesFrom } from "@skapi/workspace/changes";
+import { type Checkpoints, checkpointsOf } from "@skapi/workspace/checkpoints";
 import { writeDiff } from "@skapi/workspace/diff";
 import { fetchFiles, fetchList, type PieceSource } from "@skapi/workspace/fetch";
 import { changesOf } from "@skapi/workspace/folder";
@@ -66,6 +67,8 @@ export interface Hosted extends Disposable {
   carried?: CarriedOver | undefined;
   /** The untouched copies of all that the caller has: what it sent, and what earlier turns gave it. */
   callersFiles: string[];
+  /** Of `folders.dir`, from how it was laid out. They end with the workspace. Ask once. */
+  checkpoints(store: string): Checkpoints;
   /** Undefined if the caller sent no files, and the skill made none. */
   storeChanges(): Promise<StoredChanges | undefined>;
 }
@@ -144,6 +147,7 @@ export class Hosting {
       return folder;
     };
     const work = await lay(offer.sent, "sent");
+    const beginning = await work.begin(blobs, carried?.files);
     const base = offer.base && (await lay(offer.base, "base", work.tree));
     const folders: Hosted["folders"] = { dir: work.dir, unsent: offer.unsent };
     if (base !== undefined) {
@@ -159,6 +163,7 @@ export class Hosting {
       callersFiles: [work.tree.files, base?.tree.files, carried?.files].flatMap(
         (files = NO_FILES) => Array.from(files.values(), ({ digest }) => blobs.pathOf(digest)),
       ),
+      checkpoints: (store) => owned.use(checkpointsOf(work.dir, store, beginning)),
       storeChanges: () => this.#storeChanges(call, work, blobs),
       [Symbol.dispose]: () => owned.dispose(),
     };
@@ -168,11 +173,14 @@ export class Hosting {
   empty(call: HostedCall): Hosted {
     const work = new WorkFolder(this.#parts.stores.folderOf(call.peer));
     mkdirSync(work.dir, { recursive: true, mode: 0o700 });
+    const owned = new DisposableStack();
+    owned.defer(() => this.#folders.discard(work));
     return {
       folders: { dir: work.dir },
       callersFiles: [],
+      checkpoints: (store) => owned.use(checkpointsOf(work.dir, store)),
       storeChanges: () => this.#storeChanges(call, work, undefined),
-      [Symbol.dispose]: () => this.#folders.discard(work),
+      [Symbol.dispose]: () => owned.dispose(),
     };
   }
 

@@ -1,12 +1,13 @@
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { globSync } from "node:fs";
 import { join } from "node:path";
 import { MINUTE } from "@skapi/protocol/units";
 import { WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
+import { type Beginning, beginningOf } from "@skapi/workspace/beginning";
 import type { Blobs } from "@skapi/workspace/blobs";
 import type { Stamps } from "@skapi/workspace/content";
 import { layOut, removeFolder, survey, type Survey } from "@skapi/workspace/folder";
-import { type Manifest, NO_FILES } from "@skapi/workspace/manifest";
+import { differenceOf, type Manifest, NO_FILES } from "@skapi/workspace/manifest";
 
 const IDLE_MS = 10 * MINUTE;
 /** What the idle folders may hold together. Their lists are in memory, and their files on disk. */
@@ -25,7 +26,7 @@ export class WorkFolder {
   readonly dir: string;
   /** What it was last brought to. */
   tree: Tree = { digest: "", files: NO_FILES, bytes: 0 };
-  readonly #stamps: Stamps = new Map();
+  #stamps: Stamps = new Map();
   /** Undefined while a skill may have written there. */
   #holds: Survey | undefined = EMPTY;
 
@@ -42,7 +43,20 @@ export class WorkFolder {
     this.tree = tree;
   }
 
+  /** Right after `bringTo`, with the same files. */
+  begin(blobs: Blobs, files: Manifest = this.tree.files): Promise<Beginning> {
+    const { digest, files: sent } = this.tree;
+    const carried = files === sent ? [] : [...differenceOf(sent, files)];
+    const changes = carried.map(([path, entry]) => [path, entry?.digest, entry?.executable]);
+    const name = createHash("sha256")
+      .update(JSON.stringify([digest, changes]))
+      .digest("hex");
+    return beginningOf(this.dir, { name, files, stamps: this.#stamps, blobs });
+  }
+
   async survey(): Promise<Survey> {
+    // The beginning keeps the stamps as they were.
+    this.#stamps = new Map(this.#stamps);
     return (this.#holds = await survey(this.dir, this.tree.files, this.#stamps));
   }
 }
