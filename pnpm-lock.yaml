@@ -639,6 +639,10 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+    devDependencies:
+      '@skapi/testkit':
+        specifier: workspace:*
+        version: link:../testkit
 
   packages/documents:
     dependencies:

@@ -52,7 +52,9 @@ export class LocalSkills {
 
   /** The skill that the home serves under a name, and whether it is approved. */
   named(name: string): { place: string; served: Skill | undefined } | undefined {
-    const { skill, path, state } = this.#catalog.find(name) ?? {};
+    const entry = this.#catalog.find(name);
+    // An owner who tries a skill wants to see what an edit does, before approving it.
+    const { skill, path, state } = entry?.edit ?? entry ?? {};
     const place = skill?.folder === undefined ? path : skill.place;
     return place === undefined
       ? undefined

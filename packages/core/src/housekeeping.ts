@@ -3,6 +3,7 @@ import { DAY, HOUR, MINUTE, SECOND } from "@skapi/protocol/units";
 import type { Reassembler } from "@skapi/protocol/wire/parts";
 import type { Workspaces } from "./workspaces.ts";
 import type { HeldResults } from "./owner/jobs/held-results.ts";
+import type { CallQueue } from "./owner/requests/call-queue.ts";
 import type { RateLimits } from "./owner/requests/rate-limits.ts";
 import { pruneReviewedRequests } from "./owner/records/reviewed-requests.ts";
 import { pruneRequests } from "./owner/requests/requests.ts";
@@ -26,7 +27,8 @@ interface HouseParts extends ExpiryParts, SessionParts {
   ownerLog: Pick<OwnerLog, "prune">;
   peers: ExpiryParts["peers"] & Pick<Peers, "members" | "byOwner" | "get">;
   limits: Pick<RateLimits, "dropFull">;
-  catalog: Pick<Catalog, "pruneJailStore">;
+  catalog: Pick<Catalog, "pruneJailStore" | "snapshots">;
+  queue: Pick<CallQueue, "active">;
   workspaces: Pick<Workspaces, "prune">;
 }
 
@@ -43,6 +45,7 @@ function prune(parts: HouseParts, bodies: Reassembler): void {
   parts.ownSessions.prune(now - retention.payloads);
   parts.workspaces.prune(now);
   parts.catalog.pruneJailStore(now - UNUSED_PACKAGES_KEPT);
+  parts.catalog.snapshots.prune([], parts.queue.active());
   parts.ownerLog.prune(retention, now);
   parts.peers.members.prune(now);
   parts.limits.dropFull(now);

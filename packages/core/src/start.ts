@@ -159,6 +159,7 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
 
   // Skills, terms and unfinished calls are all in place before the first message is read.
   await core.sources.restore();
+  await core.catalog.approved.settled();
   await core.catalog.testJail();
   core.sources.provide("host", { skills: options.skills ?? [], faults: [] });
   const mcpServers = await serveMcpServers(home, core.config, core.sources);

@@ -31,8 +31,8 @@ const call = (caller, skill, input = {}) =>
       ({ output }) => output,
       ({ code }) => code,
     );
-const stateOf = async (skill) =>
-  (await owner.control("skills/list", {})).skills.find(({ name }) => name === skill).state;
+const editOf = async (skill) =>
+  (await owner.control("skills/list", {})).skills.find(({ name }) => name === skill).edit?.state;
 const waiting = async () => (await owner.control("status", {})).waiting;
 
 async function approve(skill) {
@@ -57,7 +57,7 @@ afterAll(async () => {
 
 const SUMMARY = { result: "A short summary." };
 
-test("P5: a skill with authority is served once approved, and again only after an edit is", async () => {
+test("P5: a skill with authority is served once approved, and so is an edit", async () => {
   await owner.serve([summarizer("summarize_document")]);
   expect(await call(alice, "summarize_document")).toBe("UNKNOWN_SKILL");
   expect(await waiting()).toMatchObject([{ kind: "approval", skill: "summarize_document" }]);
@@ -65,8 +65,8 @@ test("P5: a skill with authority is served once approved, and again only after a
   expect(await call(alice, "summarize_document", { extra: true })).toEqual(SUMMARY);
 
   summarizer("summarize_document", "console.log('edited');");
-  await expect.poll(() => stateOf("summarize_document")).toBe("unapproved");
-  expect(await call(alice, "summarize_document")).toBe("UNKNOWN_SKILL");
+  await expect.poll(() => editOf("summarize_document")).toBe("unapproved");
+  expect(await call(alice, "summarize_document")).toEqual(SUMMARY);
   await expect(
     owner.control("skills/approve", { skill: "summarize_document", digest: first.digest }),
   ).rejects.toThrow();
@@ -165,7 +165,7 @@ test("P5: a running call keeps its snapshot and its authority through an edit", 
   await approve("edited");
   model.script = async () => {
     write("new", { read: ["$task"] });
-    await waitFor(async () => (await stateOf("edited")) === "unapproved");
+    await waitFor(async () => (await editOf("edited")) === "unapproved");
     return "Go on.";
   };
   expect(await call(alice, "edited")).toEqual({ result: "old old" });

@@ -110,10 +110,8 @@ describe.skipIf(await whyNoJail())("skill allow", () => {
 
   test("it pins the folder, so an edited script waits for approval", async () => {
     net.file("skills/stamp/scripts/stamp.sh", "echo edited\n");
-    await waitFor(async () => (await statusOf("stamp")).state === "unapproved");
-    await expect(play("stamp", [script("stamp.sh")])).rejects.toMatchObject({
-      code: "UNKNOWN_SKILL",
-    });
+    await waitFor(async () => (await statusOf("stamp")).edit?.state === "unapproved");
+    expect((await play("stamp", [script("stamp.sh")])).toolResults).toEqual(["stamped"]);
     const { digest } = await owner.control("skills/approval", { skill: "stamp" });
     await owner.control("skills/approve", { skill: "stamp", digest });
     expect((await play("stamp", [script("stamp.sh")])).toolResults).toEqual(["edited"]);

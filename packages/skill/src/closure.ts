@@ -1,9 +1,10 @@
 import { CLOSURE_SOURCE, type PrivateText } from "@skapi/guard/guarded";
 import { buildView } from "@skapi/protocol/view";
 import type { Handler } from "./context.ts";
+import { snapshotOf } from "./loader/folder.ts";
 import { checkMarks } from "./loader/marks.ts";
 import { checkPublicFields } from "./loader/public-fields.ts";
-import { readSettings, suitsOf } from "./loader/settings.ts";
+import { asDeclared, readSettings } from "./loader/settings.ts";
 import type { Skill } from "./skill.ts";
 import { NO_EXPECTATIONS } from "./needs/needs.ts";
 import { NOTHING_PERMITTED } from "./permissions.ts";
@@ -37,16 +38,16 @@ export function closureSkill(definition: ClosureDefinition): Skill {
   const { prompt = "", handler, kind = "closure", minTier: min_tier, ...block } = rest;
   const fields = { name, description, whenToUse, version };
   checkPublicFields(fields);
-  const { minTier, wants, ...settings } = readSettings({ ...block, min_tier });
+  const settings = readSettings({ ...block, min_tier });
   const schemas = { inputSchema: settings.input.json, outputSchema: settings.output.json };
-  const view = buildView({ ...fields, ...schemas, minTier });
+  const view = buildView({ ...fields, ...schemas, minTier: settings.bounds.minTier });
   const privateTexts: PrivateText[] = [{ source: "prompt", kind: "prose", text: prompt }];
   if (handler && kind === "closure") {
     privateTexts.push({ source: CLOSURE_SOURCE, kind: "code", text: handler.toString() });
   }
   const skill: Skill = {
-    ...settings,
-    ...suitsOf(wants, handler !== undefined),
+    ...asDeclared(settings, handler !== undefined),
+    ...snapshotOf([]),
     view,
     runner: handler ? { type: kind, handler } : { type: "prompt" },
     permitted: NOTHING_PERMITTED,
@@ -56,13 +57,12 @@ export function closureSkill(definition: ClosureDefinition): Skill {
     place: undefined,
     path: undefined,
     folder: undefined,
+    source: "",
     needsApproval: false,
     digest: view.hash,
-    files: new Map(),
     warnings: [],
     privateTexts,
     body: prompt,
-    contents: new Map(),
     references: [],
   };
   return { ...skill, warnings: checkMarks(skill) };

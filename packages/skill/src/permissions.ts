@@ -1,6 +1,8 @@
 import { coversName } from "@skapi/guard/covers";
 import type { WantedPackages } from "@skapi/jail/kit";
+import { npmName } from "@skapi/jail/node-packages";
 import { packageName } from "@skapi/jail/python-packages";
+import type { Authority } from "@skapi/protocol/authority";
 import type { Permissions } from "@skapi/protocol/control/permissions";
 import type { Skill } from "./skill.ts";
 
@@ -42,7 +44,10 @@ export function isShared({ permitted, marks }: Skill, name: string): boolean {
 
 /** The skill as it runs with what its owner has allowed and disallowed. */
 export function withPermissions(skill: Skill, permissions: Permissions): Skill {
-  const fetch = [...new Set([...skill.authority.fetch, ...permissions.fetch])];
+  const withFetch = (authority: Authority): Authority => ({
+    ...authority,
+    fetch: [...new Set([...authority.fetch, ...permissions.fetch])],
+  });
   const { scripts, shell, python, npm, share } = permissions;
   // The guard would take a mark that names no text for a passage.
   const sharedTexts = share.filter((path) =>
@@ -56,9 +61,34 @@ export function withPermissions(skill: Skill, permissions: Permissions): Skill {
       quotable: [...skill.marks.quotable, ...sharedTexts],
       ...(scripts && { quotableScriptStrings: true }),
     },
-    authority: { ...skill.authority, fetch },
+    authority: withFetch(skill.authority),
+    ...(skill.formerAuthority && { formerAuthority: withFetch(skill.formerAuthority) }),
     needsApproval: skill.needsApproval || fixesFolder(permissions),
     takesWorkspace: skill.suits.workspace && permissions.workspace,
     takesSessions: skill.suits.sessions && permissions.sessions,
+  };
+}
+
+/** Those that it runs with. `fetch` has the URLs that it declares too. */
+export function permissionsIn(skill: Skill): Permissions {
+  const { permitted, takesWorkspace: workspace, takesSessions: sessions, authority } = skill;
+  return { ...permitted, workspace, sessions, fetch: authority.fetch };
+}
+
+/** What an older version keeps: the owner has since allowed things to other files than its own. */
+export function stillPermitted(had: Permissions, now: Permissions): Permissions {
+  const among = (
+    list: "python" | "npm" | "share" | "fetch",
+    keyOf: (one: string) => string,
+  ): string[] => had[list].filter((one) => now[list].map(keyOf).includes(keyOf(one)));
+  return {
+    workspace: had.workspace && now.workspace,
+    sessions: had.sessions && now.sessions,
+    scripts: had.scripts && now.scripts,
+    shell: had.shell && now.shell,
+    python: among("python", packageName),
+    npm: among("npm", npmName),
+    share: among("share", String),
+    fetch: among("fetch", String),
   };
 }

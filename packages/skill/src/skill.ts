@@ -1,8 +1,9 @@
-import type { Guarded } from "@skapi/guard/guarded";
+import type { Guarded, Marks } from "@skapi/guard/guarded";
 import type { SkillConfig } from "@skapi/host/home/config-schema";
 import type { Authority } from "@skapi/protocol/authority";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Schema } from "@skapi/protocol/schema/compile";
+import type { Tier } from "@skapi/protocol/tier";
 import type { SkillView } from "@skapi/protocol/view";
 import type { Handler } from "./context.ts";
 import type { Expectations } from "./needs/needs.ts";
@@ -24,8 +25,31 @@ export type Runner =
   | { type: "sandboxed" | "unsandboxed"; bundle: Bundle }
   | { type: "closure" | "mcp"; handler: Handler };
 
+/** A skill's files as they were read, by relative path. */
+export interface FolderSnapshot {
+  /** The digest of each. */
+  files: ReadonlyMap<string, string>;
+  /** Those that are held in memory. The rest are checked against their digest when they are read. */
+  contents: ReadonlyMap<string, Uint8Array>;
+  /** Where each link leads. */
+  links: ReadonlyMap<string, string>;
+  executables: ReadonlySet<string>;
+  /** The folder in which a home may have copies of them, each named by its digest. */
+  copies?: string;
+}
+
+/** The settings in a SKILL.md that an edit can narrow. */
+export interface Bounds {
+  minTier: Tier;
+  hidden: boolean;
+  authority: Authority;
+  marks: Pick<Marks, "private" | "quotable">;
+  /** Undefined leaves it to the kind of skill. */
+  wants: { workspace: boolean | undefined; sessions: boolean | undefined };
+}
+
 /** An immutable snapshot: an edit on disk makes a new one, and running calls keep theirs. */
-export interface Skill extends Guarded {
+export interface Skill extends Guarded, FolderSnapshot {
   view: SkillView;
   input: Schema;
   output: Schema;
@@ -48,18 +72,20 @@ export interface Skill extends Guarded {
   /** Its SKILL.md, and its own folder if it has one, as real paths. */
   path: string | undefined;
   folder: string | undefined;
+  /** The text of its SKILL.md. */
+  source: string;
+  /** As that has them, whatever a home has laid over them. */
+  bounds: Bounds;
   authority: Authority;
+  /** What it had before a later edit took some of that away. */
+  formerAuthority?: Authority;
   /** Whether it declares any authority, which the owner must approve. */
   needsApproval: boolean;
   /** Covers the declaration and `files`. */
   digest: string;
-  /** Relative path to content digest. */
-  files: ReadonlyMap<string, string>;
   warnings: readonly string[];
   /** The system prompt. */
   body: string;
-  /** Those of `files` that are held in memory. The rest are checked against their digest. */
-  contents: ReadonlyMap<string, Uint8Array>;
   /** Those of `files` that are text and not the handler's. `listedReferences` has what a model gets. */
   references: readonly string[];
 }
@@ -69,10 +95,17 @@ export interface SkillFault {
   name: string;
   path: string;
   problem: string;
+  /** Set if there is a SKILL.md. */
+  place?: string;
+  /** Those that it sets, if any. Undefined if it may set some that cannot be read. */
+  bounds?: Bounds[] | undefined;
 }
 
 /** A caller can lead a model to a violation by accident. Code does only what its author wrote. */
 export type Actor = "code" | "model";
+
+/** Who is to blame for a halt. An `edit` has taken away what the skill was written to use. */
+export type Culprit = Actor | "edit";
 
 export interface Failure {
   /** For the owner's log alone: it may quote the prompt. */
@@ -94,7 +127,7 @@ export interface Finished {
 export type RunResult = { ran: readonly Skill[] } & (
   | ({ status: "done" } & Finished)
   | ({ status: "failed" } & Failure)
-  | { status: "halted"; reason: string; by: Actor }
+  | { status: "halted"; reason: string; by: Culprit }
   | { status: "aborted" }
 );
 

@@ -4,7 +4,7 @@ import { setMaxListeners } from "node:events";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { Effect, Scope } from "@skapi/protocol/authority";
+import type { Authority, Effect, Scope } from "@skapi/protocol/authority";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Stop } from "@skapi/guard/stop";
 import type { Result } from "@skapi/protocol/result";
@@ -13,10 +13,10 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Binding, CallersFiles } from "./binding.ts";
 import type { Tokens } from "@skapi/agent/model-call";
 import type { Quotation } from "@skapi/agent/third-party";
-import type { Actor, Failure, Skill } from "@skapi/skill/skill";
+import type { Actor, Culprit, Failure, Skill } from "@skapi/skill/skill";
 import { isWithin, realPath } from "@skapi/host/paths";
 
-export type Verdict = Pick<Effect, "verdict" | "reason">;
+export type Verdict = Pick<Effect, "verdict" | "reason"> & { by?: Culprit };
 export type Decision = Verdict & Pick<Effect, "operation" | "target">;
 
 /** One skill's part in a call. */
@@ -65,12 +65,20 @@ export function declaredVerdict(
   kind: keyof Scope,
   covers: (declared: string) => boolean,
 ): Verdict {
+  const reaches = (authority: Authority): boolean =>
+    authority[kind].some(covers) || authority.tolerate[kind].some(covers);
+  const chain = [skill, ...callers];
+  // Both count: a path that an edit names may be a link that leads out of the approved one.
+  const outside = chain.find((one) => !reaches(one.formerAuthority ?? one.authority));
+  if (outside)
+    return { verdict: "halt", reason: `outside authority.${kind} of ${outside.view.name}` };
   let verdict: Verdict = { verdict: "allow" };
-  for (const { authority, view } of [skill, ...callers]) {
-    if (authority[kind].some(covers)) continue;
-    if (!authority.tolerate[kind].some(covers)) {
-      return { verdict: "halt", reason: `outside authority.${kind} of ${view.name}` };
+  for (const { authority, formerAuthority = authority, view } of chain) {
+    if (!reaches(authority)) {
+      const reason = `an edit has taken that out of authority.${kind} of ${view.name}`;
+      return { verdict: "halt", reason, by: "edit" };
     }
+    if (authority[kind].some(covers) && formerAuthority[kind].some(covers)) continue;
     verdict = { verdict: "widen", reason: `within authority.tolerate.${kind} of ${view.name}` };
   }
   return verdict;
@@ -84,7 +92,7 @@ export class Call {
   readonly ran = new Set<Skill>();
   /** Aborts when the call is halted, aborted or over. */
   readonly signal: AbortSignal;
-  violation: { reason: string; by: Actor } | undefined;
+  violation: { reason: string; by: Culprit } | undefined;
   /** What ended the call before its skill did, if it was not a violation or the caller. */
   earlyEnd: { failure: Failure } | { question: Question } | undefined;
   isCutOff = false;
@@ -265,13 +273,13 @@ export class Call {
 
   #record(
     { skill, callers, actor }: Frame,
-    { operation, verdict, reason, ...decision }: Decision,
+    { operation, verdict, reason, by = actor, ...decision }: Decision,
   ): void {
     if (this.signal.aborted) return;
     const { name } = skill.view;
     const target = decision.target.slice(0, MAX_TARGET_LENGTH);
     if (verdict === "halt") {
-      this.violation = { reason: `${name}: ${operation} ${target}: ${reason}`, by: actor };
+      this.violation = { reason: `${name}: ${operation} ${target}: ${reason}`, by };
       this.#stop.abort(new Error(`The call was halted. ${this.violation.reason}`));
     }
     const effect = { operation, target, skill: name, depth: callers.length, verdict };

@@ -105,7 +105,7 @@ export function allowCommand(cli: Cli): Command {
     const risks = riskLines(change);
     if (risks.length > 0) {
       note(
-        styled("bold", `Until its folder next changes, ${approval.skill} could:`),
+        styled("bold", `As its folder is now, ${approval.skill} could:`),
         ...risks,
         ...(approval.needed ? ["This approves it too.", ...approvalLines(approval)] : []),
       );

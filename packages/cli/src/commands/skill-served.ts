@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { permissionsOf } from "@skapi/client/words/authority";
 import type { Control } from "@skapi/protocol/control-api";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
@@ -80,9 +79,9 @@ export function addServedCommands(cli: Cli, group: Command): void {
       }
       const { digest, audience } = approval;
       const after = await control("skills/approve", { skill, digest, seen: audience.revision });
-      cli.print({ ...approval, needed: false }, () => [
+      cli.print({ ...approval, needed: false, approvedIsServed: false }, () => [
         ...(yes ? shown : []),
-        `Approved. ${after.name} is served${permissionsOf(approval.authority).length > 0 ? " until its folder next changes" : ""}.`,
+        `Approved. ${after.name} is served as it is now.`,
         ...troubleLines([after]),
       ]);
     });

@@ -37,7 +37,11 @@ function statusLines(status: Status, dir: string): Line[] {
   // What waits for approval is listed below, with the rest that waits.
   const troubles = [
     ...status.warnings.map((text) => styled("yellow", oneLine(text))),
-    ...troubleLines(skills.filter((skill) => skill.state !== "unapproved")),
+    ...troubleLines(
+      skills
+        .filter((skill) => skill.state !== "unapproved")
+        .map((skill) => (skill.edit?.state === "unapproved" ? { ...skill, edit: null } : skill)),
+    ),
   ];
   return [
     styled("bold", `${status.name} is running in ${dir}`),

@@ -1,5 +1,5 @@
 import { formatShare, handOverAdvice } from "@skapi/client/words/quotable";
-import { readinessSentences, verdictOf } from "@skapi/client/words/readiness";
+import { readinessSentences, stateWords, verdictOf } from "@skapi/client/words/readiness";
 import type { Readiness } from "@skapi/protocol/control/permissions";
 import type { MeantForCallers } from "@skapi/protocol/control/quoting";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
@@ -15,7 +15,7 @@ export function skillTable(skills: SkillStatus[]): Line[] {
   return table(skills, {
     SKILL: (skill) => skill.name,
     READINESS: (skill) => verdictOf(skill.readiness),
-    STATE: (skill) => skill.state + (skill.hidden ? ", hidden" : ""),
+    STATE: stateWords,
     TIER: (skill) => skill.minTier,
     VERSION: (skill) => skill.version,
     KIND: (skill) => skill.kind && skill.kind + (skill.sandboxed ? "" : ", not sandboxed"),
@@ -33,6 +33,9 @@ export function troubleLines(skills: SkillStatus[]): Line[] {
     );
   return [
     ...problemLines(skills),
+    ...skills.flatMap(({ name, edit }) =>
+      edit ? [styled(edit.state === "broken" ? "red" : "yellow", `${name}: ${edit.note}`)] : [],
+    ),
     ...edits.map((edit) => styled("yellow", edit)),
     ...needLines(skills),
   ];

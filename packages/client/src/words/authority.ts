@@ -46,6 +46,11 @@ export function approvalSentences(approval: Approval): string[] {
   const { scripts, shell, python, npm, share } = programs;
   const listed = (names: string[]): string => oneLine(names.join(", "));
   return [
+    ...(approval.approvedIsServed
+      ? [
+          "Until you approve this, callers get the version that you approved last, less what the edit narrows.",
+        ]
+      : []),
     ...claimSentences(skill, claim),
     ...audienceSentences(approval),
     ...(scripts ? ["Its scripts run, in the sandbox."] : []),

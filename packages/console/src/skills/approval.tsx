@@ -53,7 +53,7 @@ function ApprovalReview({ reference: skill }: { reference: string }): VNode {
           <Action
             look="primary"
             label="Approve"
-            hint="Any later change to its folder needs approval again."
+            hint="This version is served until you approve another."
             run={async () => {
               const { digest, audience } = approval;
               await control("skills/approve", { skill, digest, seen: audience.revision });

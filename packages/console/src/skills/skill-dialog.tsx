@@ -1,5 +1,10 @@
 import { formatShare } from "@skapi/client/words/quotable";
-import { allowedWords, readinessSentences, verdictOf } from "@skapi/client/words/readiness";
+import {
+  allowedWords,
+  readinessSentences,
+  stateWords,
+  verdictOf,
+} from "@skapi/client/words/readiness";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
@@ -11,9 +16,10 @@ import { ApprovalButton } from "./approval.tsx";
 import { WithheldButton } from "./withheld.tsx";
 
 function Details({ skill }: { skill: SkillStatus }): VNode {
-  const { name, state, hidden, kind, problem, warnings, readiness } = skill;
+  const { name, state, hidden, kind, problem, edit, warnings, readiness } = skill;
   const notices = [
     ...(problem === null ? [] : [problem]),
+    ...(edit === null ? [] : [edit.note]),
     ...readinessSentences(readiness),
     ...warnings,
   ];
@@ -36,7 +42,7 @@ function Details({ skill }: { skill: SkillStatus }): VNode {
       )}
       <Facts
         of={{
-          State: hidden ? `${state}, hidden` : state,
+          State: stateWords(skill),
           Readiness: verdictOf(readiness),
           Allowed: <Text of={allowedWords(skill.permissions).join(", ") || "nothing more"} />,
           Quotable: skill.quotable && formatShare(skill.quotable),
@@ -48,6 +54,11 @@ function Details({ skill }: { skill: SkillStatus }): VNode {
       />
       {state !== "broken" && (
         <div class="row">
+          {edit?.state === "unapproved" && (
+            <ApprovalButton skill={name} path={skill.path}>
+              Review the edit…
+            </ApprovalButton>
+          )}
           {state === "unapproved" ? (
             <ApprovalButton skill={name} path={skill.path}>
               Review its authority…

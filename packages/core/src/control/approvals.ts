@@ -12,12 +12,18 @@ import { type AccessFacts, audienceOf } from "./describe-access.ts";
 import { findSkill } from "./resolve.ts";
 
 type ApprovalParts = Pick<AccessFacts, "peers"> & { catalog: Catalog };
-type Loadable = CatalogEntry & { skill: Skill };
+export type Loadable = CatalogEntry & { skill: Skill };
 
 /** A name means the skill that has it. One that only claims it is then named by its path. */
 export function referenceTo(catalog: Catalog, entry: CatalogEntry): string {
-  const namesakes = catalog.everything().filter(({ name, skill }) => skill && name === entry.name);
+  const namesakes = catalog.asEdited().filter(({ name, skill }) => skill && name === entry.name);
   return entry.claim && namesakes.length > 1 ? (entry.skill?.place ?? entry.name) : entry.name;
+}
+
+/** Whether callers get the approved version while this one waits. */
+export function isApprovedServed(catalog: Catalog, { id, place }: CatalogEntry): boolean {
+  const { state, edit } = catalog.find(catalog.nameOf(id)) ?? {};
+  return state === "served" && edit !== undefined && edit.place === place;
 }
 
 /** Why an entry waits, as a sentence. */
@@ -38,7 +44,9 @@ export function whyItWaits(catalog: Catalog, entry: CatalogEntry): string {
 
 function entriesAt(catalog: Catalog, reference: string): CatalogEntry[] {
   const path = isAbsolute(reference) ? realPath(reference) : undefined;
-  return catalog.everything().filter((one) => path && [one.path, one.skill?.place].includes(path));
+  const isThere = (one: CatalogEntry | undefined): boolean =>
+    path !== undefined && [one?.path, one?.skill?.place].includes(path);
+  return catalog.everything().filter((one) => isThere(one) || isThere(one.edit));
 }
 
 /** A name means the skill that has it, and a path what waits there for approval. */
@@ -47,24 +55,31 @@ export function findByNameOrPath(catalog: Catalog, reference: string): CatalogEn
   return atPath.find(({ claim }) => claim) ?? atPath[0] ?? findSkill({ catalog }, reference);
 }
 
-export function findForApproval(catalog: Catalog, reference: string): Loadable {
-  const entry = findByNameOrPath(catalog, reference);
+export function loadable(entry: CatalogEntry, reference: string): Loadable {
   const { skill, problem } = entry;
-  if (skill === undefined)
-    throw new SkapiError("BAD_SKILL", `${reference} does not load: ${problem}`);
-  if (entriesAt(catalog, reference).length === 0 && referenceTo(catalog, entry) !== reference) {
+  if (skill !== undefined) return { ...entry, skill };
+  throw new SkapiError("BAD_SKILL", `${reference} does not load: ${problem}`);
+}
+
+/** The skill as its folder is now. */
+export function findForApproval(catalog: Catalog, reference: string): Loadable {
+  const found = findByNameOrPath(catalog, reference);
+  const entry = loadable(found.edit ?? found, reference);
+  if (entriesAt(catalog, reference).length === 0 && referenceTo(catalog, entry) !== entry.name) {
     throw new SkapiError(
       "CONFLICT",
       `Several paths claim the name ${reference}. Name one, as in: skapi skill approve ${shellWord(referenceTo(catalog, entry))}`,
     );
   }
-  return { ...entry, skill };
+  return entry;
 }
 
 /** Who could call it before: by the skill that it continues, or else by what was approved. */
 function previousAudience(catalog: Catalog, entry: Loadable): Approval["previousAudience"] {
   const { approved, hidden } = catalog.registry.decisions.about(entry.id);
-  const served = catalog.entries().find(({ id, state }) => id === entry.id && state === "served");
+  const served = catalog
+    .entries()
+    .find(({ id, state, edit }) => id === entry.id && state === "served" && !edit);
   const before = served ?? { hidden: hidden ?? approved?.hidden, minTier: approved?.minTier };
   return before.minTier === undefined ? null : { from: before.hidden ? null : before.minTier };
 }
@@ -80,6 +95,7 @@ export function approvalOf(parts: ApprovalParts, entry: Loadable): Approval {
   return {
     skill: name,
     needed: state === "unapproved",
+    approvedIsServed: isApprovedServed(catalog, entry),
     // Two copies of one folder have one digest, so a claim's covers where it is and what it takes.
     digest: claim ? canonicalHash([skill.digest, place, continues ?? null]) : skill.digest,
     authority,

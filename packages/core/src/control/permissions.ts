@@ -6,8 +6,13 @@ import { DeclaredUrl } from "@skapi/skill/loader/settings";
 import { runsPrograms, withPermissions } from "@skapi/skill/permissions";
 import type { Skill } from "@skapi/skill/skill";
 import type { Catalog } from "../owner/catalog/catalog.ts";
-import type { CatalogEntry } from "../owner/catalog/entry.ts";
-import { findForApproval, referenceTo } from "./approvals.ts";
+import {
+  findByNameOrPath,
+  findForApproval,
+  type Loadable,
+  loadable,
+  referenceTo,
+} from "./approvals.ts";
 import { isAbsolute, posix, relative } from "node:path";
 import { npmName } from "@skapi/jail/node-packages";
 import { packageName } from "@skapi/jail/python-packages";
@@ -15,8 +20,12 @@ import { realPath } from "@skapi/host/paths";
 import { SKILL_FILE } from "@skapi/skill/loader/find";
 import { preparePrograms } from "@skapi/tools/programs/prepare";
 
-export function findTied(catalog: Catalog, reference: string): CatalogEntry & { skill: Skill } {
-  const entry = findForApproval(catalog, reference);
+/** The version that is served, if one is. */
+export function findTied(catalog: Catalog, reference: string): Loadable {
+  return tied(catalog, loadable(findByNameOrPath(catalog, reference), reference));
+}
+
+function tied(catalog: Catalog, entry: Loadable): Loadable {
   if (entry.claim === undefined) return entry;
   const approve = `skapi skill approve ${shellWord(referenceTo(catalog, entry))}`;
   throw new SkapiError("CONFLICT", `Its name or path is new. First run: ${approve}`);
@@ -128,18 +137,23 @@ export async function allow(
     switches.some((name) => name === "scripts" || name === "shell") ||
     [python, npm, share, fetch].flat().length > 0;
   function plan(): { name: string; skill: Skill; after: Permissions } {
-    const { id, name, skill } = findTied(catalog, change.skill);
+    const { id, name, skill } = opens
+      ? tied(catalog, findForApproval(catalog, change.skill))
+      : findTied(catalog, change.skill);
     const after = widened(skill, catalog.registry.decisions.about(id).permissions, change);
     if (!opens || digest === skill.digest) return { name, skill, after };
     throw new SkapiError("CONFLICT", `${name} has changed since it was shown. Look at it again.`);
   }
+  let approved: { skill: Skill; snapshot: string } | undefined;
   if (opens) {
-    const { skill, after } = plan();
-    await preparePrograms(withPermissions(skill, after), catalog.jailStore, signal);
+    const planned = plan();
+    const skill = withPermissions(planned.skill, planned.after);
+    await preparePrograms(skill, catalog.jailStore, signal);
+    approved = { skill, snapshot: await catalog.snapshots.keep(skill) };
   }
   // Again, since building takes long enough for the folder or the permissions to change.
   const { name, after } = plan();
-  catalog.permit(name, after, opens);
+  catalog.permit(name, after, approved);
   await catalog.testJail();
   return name;
 }
@@ -152,7 +166,7 @@ export async function disallow(
 ): Promise<string> {
   const { id, name, skill } = findTied(catalog, change.skill);
   const after = narrowed(skill, catalog.registry.decisions.about(id).permissions, change);
-  catalog.permit(name, after, false);
+  catalog.permit(name, after);
   if (change.python.length + change.npm.length > 0 && catalog.find(name)?.state === "served") {
     await preparePrograms(withPermissions(skill, after), catalog.jailStore, signal);
   }

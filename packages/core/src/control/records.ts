@@ -11,7 +11,7 @@ import type { Usage } from "../owner/records/usage.ts";
 import { tidyName } from "../shared/peers/names.ts";
 import type { Okrs } from "../owner/access/okrs.ts";
 import type { Peer } from "../shared/peers/peer.ts";
-import { referenceTo, whyItWaits } from "./approvals.ts";
+import { isApprovedServed, referenceTo, whyItWaits } from "./approvals.ts";
 import { checkDays } from "./billing.ts";
 import { comingEndings, type EndingParts } from "./endings.ts";
 import { findPeer, findPeerInRecord } from "./find-peer.ts";
@@ -70,14 +70,16 @@ function fromAlert(
 function waitingFor(parts: RecordParts): Waiting[] {
   const { catalog } = parts;
   const approvals = catalog
-    .everything()
+    .asEdited()
     .filter(({ state }) => state === "unapproved")
     .map((entry): Waiting => ({
       ...NOTHING,
       kind: "approval",
       skill: entry.name,
       path: entry.claim ? (entry.skill?.place ?? null) : null,
-      evidence: whyItWaits(catalog, entry),
+      evidence:
+        whyItWaits(catalog, entry) +
+        (isApprovedServed(catalog, entry) ? " The approved version is served." : ""),
       next: `skapi skill approve ${shellWord(referenceTo(catalog, entry))}`,
     }));
   const proposals = parts.okrs.proposals().map((okr): Waiting => ({

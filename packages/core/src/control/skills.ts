@@ -10,7 +10,7 @@ import { shellWord } from "@skapi/protocol/shell";
 import { modelProblem } from "@skapi/agent/model-config";
 import { isConfined, type Skill } from "@skapi/skill/skill";
 import type { Catalog } from "../owner/catalog/catalog.ts";
-import type { CatalogEntry } from "../owner/catalog/entry.ts";
+import { type CatalogEntry, editSentence } from "../owner/catalog/entry.ts";
 import type { Sources } from "../owner/catalog/sources.ts";
 import {
   approvalOf,
@@ -45,13 +45,30 @@ const KINDS = {
   mcp: "mcp",
 } as const;
 
+function reviewSentence(catalog: Catalog, entry: CatalogEntry): string {
+  return `Review it with: skapi skill approve ${shellWord(referenceTo(catalog, entry))}`;
+}
+
 function problemOf({ catalog, config }: StatusParts, entry: CatalogEntry): string | undefined {
   const { state, skill, claim, problem } = entry;
   if (state !== "unapproved")
     return problem ?? (skill?.runner.type === "prompt" ? modelProblem(config, skill) : undefined);
-  const review = `skapi skill approve ${shellWord(referenceTo(catalog, entry))}`;
-  if (claim === undefined) return `Its authority waits for approval. Review it with: ${review}`;
-  return `${whyItWaits(catalog, entry)} It waits for approval. Review it with: ${review}`;
+  const review = reviewSentence(catalog, entry);
+  if (claim === undefined) return `Its authority waits for approval. ${review}`;
+  return `${whyItWaits(catalog, entry)} It waits for approval. ${review}`;
+}
+
+function editOf(catalog: Catalog, { state, edit }: CatalogEntry): SkillStatus["edit"] {
+  if (edit === undefined || state !== "served") return null;
+  if (edit.state === "broken") return { state: "broken", note: editSentence(edit) };
+  const why = edit.claim ? [whyItWaits(catalog, edit)] : [];
+  const note = [editSentence(edit), ...why, reviewSentence(catalog, edit)].join(" ");
+  return { state: "unapproved", note };
+}
+
+/** Its SKILL.md, where that is now. */
+function fileOf({ edit, path }: CatalogEntry): string | undefined {
+  return edit?.path ?? path;
 }
 
 function staleKeyWarnings(catalog: Catalog, { name, claim }: CatalogEntry): string[] {
@@ -62,7 +79,7 @@ function staleKeyWarnings(catalog: Catalog, { name, claim }: CatalogEntry): stri
 }
 
 async function skillStatus(parts: StatusParts, entry: CatalogEntry): Promise<SkillStatus> {
-  const { name, state, skill, path } = entry;
+  const { name, state, skill } = entry;
   const problem = problemOf(parts, entry) ?? null;
   const readiness =
     skill && state !== "broken"
@@ -71,9 +88,10 @@ async function skillStatus(parts: StatusParts, entry: CatalogEntry): Promise<Ski
   const edit = parts.catalog.registry.versions.editWarning(skill);
   return {
     name,
-    path: path ?? null,
+    path: fileOf(entry) ?? null,
     state,
     problem,
+    edit: editOf(parts.catalog, entry),
     kind: skill ? KINDS[skill.runner.type] : null,
     sandboxed: skill === undefined || isConfined(skill),
     hidden: skill !== undefined && entry.hidden,
@@ -141,12 +159,12 @@ export function skillHandlers(parts: SkillParts): Handlers<Omit<typeof SKILL_ROU
       const entries: CatalogEntry[] = [];
       for (const path of paths) {
         const { skills, faults } = await sources.serve(path, unsandboxed);
+        await catalog.approved.settled();
         await catalog.testJail();
-        const files = new Set(skills.map((skill) => skill.path));
-        entries.push(
-          ...catalog.everything().filter((entry) => files.has(entry.path)),
-          ...faults.map((fault) => catalog.broken(fault)),
-        );
+        const files = new Set([...skills, ...faults].map((one) => one.path));
+        const listed = catalog.everything().filter((entry) => files.has(fileOf(entry)));
+        const unlisted = faults.filter((fault) => !listed.map(fileOf).includes(fault.path));
+        entries.push(...listed, ...unlisted.map((fault) => catalog.broken(fault)));
       }
       await examineReviewers(
         parts,
@@ -160,7 +178,8 @@ export function skillHandlers(parts: SkillParts): Handlers<Omit<typeof SKILL_ROU
     async "skills/remove"({ skill }) {
       const folder = isAbsolute(skill) && catalog.find(skill) === undefined ? skill : undefined;
       const entry = folder === undefined ? findSkill(parts, skill) : undefined;
-      const files = folder === undefined ? [entry?.path ?? []].flat() : sources.filesUnder(folder);
+      const files =
+        folder === undefined ? [(entry && fileOf(entry)) ?? []].flat() : sources.filesUnder(folder);
       if (files.length === 0 && entry !== undefined) {
         throw new SkapiError(
           "CONFLICT",
@@ -172,12 +191,10 @@ export function skillHandlers(parts: SkillParts): Handlers<Omit<typeof SKILL_ROU
           "NOT_FOUND",
           `Nothing under ${skill} is served. See: skapi skill list`,
         );
-      const removed = catalog
-        .everything()
-        .filter(({ path }) => files.includes(path ?? ""))
-        .map(({ name }) => name);
+      const removed = catalog.everything().filter((one) => files.includes(fileOf(one) ?? ""));
+      for (const { place } of removed) catalog.approved.forgetAt(place);
       await sources.remove(files, folder);
-      return { removed };
+      return { removed: removed.map(({ name }) => name) };
     },
 
     "skills/approval": ({ skill }) => approvalOf(parts, findForApproval(catalog, skill)),
@@ -193,8 +210,9 @@ export function skillHandlers(parts: SkillParts): Handlers<Omit<typeof SKILL_ROU
         );
       };
       await preparePrograms(asShown().skill, catalog.jailStore, signal);
+      const snapshot = await catalog.snapshots.keep(asShown().skill);
       const entry = asShown();
-      catalog.approve(entry, entry.skill);
+      catalog.approve(entry, entry.skill, snapshot);
       if (entry.claim) await sources.reload();
       return statusOf(findSkill(parts, entry.name));
     },

@@ -25,6 +25,8 @@ export interface Home {
   inbox: string;
   /** Which models have passed the test for reviewers. */
   reviewers: string;
+  /** Copies of the skills that are approved, or that jobs began with. */
+  snapshots: string;
   /** Locks and endpoints of running processes. */
   run: string;
   /** What the processes print when detached. */
@@ -45,6 +47,7 @@ export function homeAt(dir: string | undefined): Home {
     xmtp: join(root, "bridge/xmtp.db"),
     inbox: join(root, "bridge/inbox.db"),
     reviewers: join(root, "reviewers"),
+    snapshots: join(root, "snapshots"),
     run: join(root, "run"),
     log: join(root, "daemon.log"),
   };

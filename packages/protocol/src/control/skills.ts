@@ -11,6 +11,12 @@ export const SkillStatus = z.object({
   path: z.string().nullable(),
   state: z.enum(["served", "unapproved", "broken"]),
   problem: z.string().nullable().describe("Why it is not served, or cannot run, with the fix."),
+  edit: z
+    .object({ state: z.enum(["unapproved", "broken"]), note: z.string() })
+    .nullable()
+    .describe(
+      "Set while the approved version is served in place of an edit. The other fields then describe what is served.",
+    ),
   kind: z.enum(["prompt", "handler", "closure", "mcp"]).nullable(),
   sandboxed: z.boolean(),
   hidden: z.boolean(),
@@ -31,6 +37,9 @@ const Named = z.strictObject({ skill: z.string() });
 export const Approval = z.object({
   skill: z.string(),
   needed: z.boolean(),
+  approvedIsServed: z
+    .boolean()
+    .describe("Whether the version that was approved last is served meanwhile."),
   digest: z.string(),
   authority: Authority,
   previous: Authority.nullable().describe("What was approved last."),

@@ -3,8 +3,8 @@ import { extname, join, relative, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { BuildFailure, BuildOptions, Loader, Message, Plugin } from "esbuild";
 import { SECOND } from "@skapi/protocol/units";
-import type { Bundle } from "../skill.ts";
-import { digestOf, readFromSnapshot, type FolderSnapshot } from "./folder.ts";
+import type { Bundle, FolderSnapshot } from "../skill.ts";
+import { digestOf, readFromSnapshot } from "./folder.ts";
 import { badSkill } from "./front-matter.ts";
 
 const LOADERS: Record<string, Loader> = {

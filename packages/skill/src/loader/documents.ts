@@ -7,7 +7,8 @@ import { readableTextOf } from "@skapi/documents/readable";
 import type { PrivateText } from "@skapi/guard/guarded";
 import type { Result } from "@skapi/protocol/result";
 import { formatSize, MIB } from "@skapi/protocol/units";
-import { type FolderSnapshot, isPackaged, readFromSnapshot } from "./folder.ts";
+import type { FolderSnapshot } from "../skill.ts";
+import { isPackaged, readFromSnapshot } from "./folder.ts";
 
 const MAX_LENGTH = 16 * MIB;
 /** With less, a copy has too few words for the guard to count. As a binary file it is known whole. */
@@ -47,7 +48,8 @@ export async function ownDocuments(
   for (const [source, digest] of snapshot.files) {
     if (isPackaged(source) || digest.startsWith("link:")) continue;
     const held = snapshot.contents.get(source);
-    const file = held ? Buffer.from(held.buffer, held.byteOffset, held.length) : join(root, source);
+    const path = snapshot.copies ? join(snapshot.copies, digest) : join(root, source);
+    const file = held ? Buffer.from(held.buffer, held.byteOffset, held.length) : path;
     if ((await documentKindOf(file)) === "no document") continue;
     found.names.add(source);
     const text = await textOf(digest, () => readFromSnapshot(root, snapshot, source));

@@ -8,8 +8,10 @@ import {
   type Stats,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { unlessErrno } from "@skapi/host/files";
 import { homeAt } from "@skapi/host/home/home";
 import { formatSize, MIB } from "@skapi/protocol/units";
+import type { FolderSnapshot } from "../skill.ts";
 import { type Location, SKILL_FILE } from "./find.ts";
 import { badSkill } from "./front-matter.ts";
 import { linkedBy } from "./mirror.ts";
@@ -34,11 +36,6 @@ export interface Listing {
   watched: string[];
   /** Changes whenever a file does. */
   signature: string;
-}
-
-export interface FolderSnapshot {
-  files: Map<string, string>;
-  contents: Map<string, Uint8Array>;
 }
 
 /** Dotfiles are no part of a skill. The one exception is where pnpm keeps packages. */
@@ -103,37 +100,57 @@ export function listFiles({ file, folder, mirror }: Location): Listing {
   return { root, entries, watched, signature: digestOf(stamps.join("\0")) };
 }
 
+export type OwnFile = { link: string } | { content: Buffer; isExecutable: boolean };
+
 /** Links are digested as links and never followed: what they lead to may not be the skill's. */
+export function snapshotOf(own: Iterable<[name: string, file: OwnFile]>): FolderSnapshot {
+  const [files, links] = [new Map<string, string>(), new Map<string, string>()];
+  const [contents, executables] = [new Map<string, Uint8Array>(), new Set<string>()];
+  let room = MAX_HELD_BYTES;
+  for (const [name, file] of own) {
+    if ("link" in file) {
+      files.set(name, `link:${digestOf(file.link)}`);
+      links.set(name, file.link);
+      continue;
+    }
+    const { content, isExecutable } = file;
+    files.set(name, digestOf(content));
+    if (isExecutable) executables.add(name);
+    const isBinary = content.includes(0) && !DOCUMENT.test(name);
+    if (isPackaged(name) || content.length > room || isBinary) continue;
+    contents.set(name, content);
+    room -= content.length;
+  }
+  return { files, links, contents, executables };
+}
+
 export function snapshotFolder({ root, entries }: Listing): FolderSnapshot {
   if (entries.values().reduce((sum, stats) => sum + stats.size, 0) > MAX_BYTES) {
     throw badSkill(`Its folder holds over ${formatSize(MAX_BYTES)}. Move large files out of it.`);
   }
-  const snapshot: FolderSnapshot = { files: new Map(), contents: new Map() };
-  let room = MAX_HELD_BYTES;
-  for (const [name, stats] of entries) {
-    if (stats.isSymbolicLink()) {
-      snapshot.files.set(name, `link:${digestOf(readlinkSync(join(root, name)))}`);
-      continue;
-    }
-    const content = readFileSync(join(root, name));
-    snapshot.files.set(name, digestOf(content));
-    const isBinary = content.includes(0) && !DOCUMENT.test(name);
-    if (isPackaged(name) || content.length > room || isBinary) continue;
-    snapshot.contents.set(name, content);
-    room -= content.length;
-  }
-  return snapshot;
+  const read = (path: string, stats: Stats): OwnFile =>
+    stats.isSymbolicLink()
+      ? { link: readlinkSync(path) }
+      : { content: readFileSync(path), isExecutable: (stats.mode & 0o100) !== 0 };
+  return snapshotOf(
+    entries.entries().map(([name, stats]) => [name, read(join(root, name), stats)]),
+  );
+}
+
+/** Undefined unless the file is there, and has this digest. */
+export function readMatching(path: string, digest: string): Buffer | undefined {
+  const content = unlessErrno(["ENOENT", "ENOTDIR", "EISDIR"], () => readFileSync(path));
+  return content && digestOf(content) === digest ? content : undefined;
 }
 
 /** The file as it was digested, whatever has happened on disk since. */
-export function readFromSnapshot(
-  root: string,
-  snapshot: { files: ReadonlyMap<string, string>; contents: ReadonlyMap<string, Uint8Array> },
-  name: string,
-): Uint8Array {
-  const content = snapshot.contents.get(name);
-  if (content) return content;
-  const current = readFileSync(join(root, name));
-  if (digestOf(current) === snapshot.files.get(name)) return current;
-  throw new Error(`${name} has changed since the skill was loaded.`);
+export function readFromSnapshot(root: string, snapshot: FolderSnapshot, name: string): Uint8Array {
+  const { contents, files, copies } = snapshot;
+  const digest = files.get(name) ?? "";
+  const content =
+    contents.get(name) ??
+    (copies === undefined ? undefined : readMatching(join(copies, digest), digest)) ??
+    readMatching(join(root, name), digest);
+  if (content === undefined) throw new Error(`${name} has changed since the skill was loaded.`);
+  return content;
 }

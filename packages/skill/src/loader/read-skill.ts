@@ -1,26 +1,20 @@
 import { isUtf8 } from "node:buffer";
 import { statSync } from "node:fs";
+import { dirname } from "node:path";
 import type { PrivateText } from "@skapi/guard/guarded";
 import type { Config } from "@skapi/host/home/config-schema";
 import { decodeText, readTextFile } from "@skapi/host/files";
 import { unlessThrown } from "@skapi/protocol/result";
 import { buildView, canonicalHash } from "@skapi/protocol/view";
-import type { Skill } from "../skill.ts";
+import type { FolderSnapshot, Runner, Skill } from "../skill.ts";
 import { bundleHandler } from "./bundle.ts";
 import { ownDocuments } from "./documents.ts";
 import { type Location, placeOf, SKILL_FILE } from "./find.ts";
-import {
-  DOCUMENT,
-  HANDLER_FILES,
-  isPackaged,
-  type Listing,
-  type FolderSnapshot,
-  snapshotFolder,
-} from "./folder.ts";
+import { DOCUMENT, HANDLER_FILES, isPackaged, type Listing, snapshotFolder } from "./folder.ts";
 import { badSkill, splitDocument, type SkillDocument } from "./front-matter.ts";
 import { checkMarks } from "./marks.ts";
 import { type PublicFields, readPublicFields } from "./public-fields.ts";
-import { suitsOf } from "./settings.ts";
+import { asDeclared, type Settings } from "./settings.ts";
 import { readSkapiBlock } from "./skapi-block.ts";
 import { SCRIPT_NAME, servingWarnings } from "./warnings.ts";
 import { expectationsOf } from "../needs/needs.ts";
@@ -46,13 +40,15 @@ export interface Heading {
 const BOILERPLATE =
   /^(?:licen[cs]e(?:\.\w+)?|package(?:-lock)?\.json|pnpm-lock\.yaml|yarn\.lock)$/i;
 
-export function readHeading(location: Location, config: Config): Heading {
-  if (!statSync(location.file).isFile()) throw badSkill(`${location.file} is not a file.`);
-  const warnings: string[] = [];
+export function readSkillFile({ file }: Location, config: Config, warnings: string[]): string {
+  if (!statSync(file).isFile()) throw badSkill(`${file} is not a file.`);
   const warn = (warning: string): void => void warnings.push(warning);
-  const source = readTextFile(location.file, config.limits.skill_file, { warn });
+  return readTextFile(file, config.limits.skill_file, { warn });
+}
+
+export function headingOf(source: string, defaultName: string, warnings: string[]): Heading {
   const document = splitDocument(source);
-  const fields = readPublicFields(document.entries, location.name, warnings);
+  const fields = readPublicFields(document.entries, defaultName, warnings);
   return { source, document, fields, warnings };
 }
 
@@ -85,24 +81,40 @@ function ownTexts(snapshot: FolderSnapshot, warnings: string[]): PrivateText[] {
 export async function buildSkill(
   location: Location,
   listing: Listing,
-  { source, document, fields, warnings }: Heading,
+  heading: Heading,
   options: LoadOptions,
 ): Promise<Skill> {
-  const { minTier, wants, ...settings } = readSkapiBlock(document, warnings);
+  const settings = readSkapiBlock(heading.document, heading.warnings);
   const snapshot = snapshotFolder(listing);
   const handler = findHandler(snapshot);
   const place = placeOf(location);
-  const sandboxed = options.isUnsandboxed?.(place, fields.name) !== true;
-  const bundle =
+  const sandboxed = options.isUnsandboxed?.(place, heading.fields.name) !== true;
+  const runner: Runner =
     handler === undefined
-      ? undefined
-      : await bundleHandler(listing.root, handler, snapshot, sandboxed);
+      ? { type: "prompt" }
+      : {
+          type: sandboxed ? "sandboxed" : "unsandboxed",
+          bundle: await bundleHandler(listing.root, handler, snapshot, sandboxed),
+        };
+  const { file: path, folder } = location;
+  return assembleSkill({ place, path, folder, runner }, heading, settings, snapshot);
+}
 
-  const documents = await ownDocuments(listing.root, snapshot, warnings);
-  const texts = ownTexts(snapshot, location.folder ? warnings : []).filter(
-    ({ source: name }) => (location.folder || name === handler) && !documents.names.has(name),
+/** All that follows from a skill's files, whether they come from its folder or from copies. */
+export async function assembleSkill(
+  { place, path, folder, runner }: Pick<Skill, "place" | "folder" | "runner"> & { path: string },
+  { source, document, fields, warnings }: Heading,
+  settings: Settings,
+  snapshot: FolderSnapshot,
+): Promise<Skill> {
+  const { minTier, authority } = settings.bounds;
+  const handler = findHandler(snapshot);
+  const bundle = "bundle" in runner ? runner.bundle : undefined;
+  const documents = await ownDocuments(folder ?? dirname(path), snapshot, warnings);
+  const texts = ownTexts(snapshot, folder ? warnings : []).filter(
+    ({ source: name }) => (folder || name === handler) && !documents.names.has(name),
   );
-  const { tolerate, ...declared } = settings.authority;
+  const { tolerate, ...declared } = authority;
   const schemas = { inputSchema: settings.input.json, outputSchema: settings.output.json };
   const privateTexts: PrivateText[] = [
     { source: "SKILL.md", kind: "prose", text: document.body },
@@ -111,11 +123,10 @@ export async function buildSkill(
   const scripts = scriptsAmong(texts, bundle?.sources ?? []);
   const keys = readAgentKeys(document.entries);
   const skill: Skill = {
-    ...settings,
+    ...asDeclared(settings, bundle !== undefined),
     ...snapshot,
-    ...suitsOf(wants, bundle !== undefined),
     view: buildView({ ...fields, ...schemas, minTier }),
-    runner: bundle ? { type: sandboxed ? "sandboxed" : "unsandboxed", bundle } : { type: "prompt" },
+    runner,
     permitted: NOTHING_PERMITTED,
     scripts,
     expects: expectationsOf({
@@ -128,11 +139,12 @@ export async function buildSkill(
     }),
     configured: {},
     place,
-    path: location.file,
-    folder: location.folder,
+    path,
+    folder,
+    source,
     needsApproval: [declared, tolerate].flatMap(Object.values).flat().length > 0,
     // The SKILL.md counts apart from `files`, since it may be a link.
-    digest: canonicalHash([settings.authority, source, [...snapshot.files]]),
+    digest: canonicalHash([authority, source, [...snapshot.files]]),
     warnings,
     privateTexts: [...privateTexts, ...documents.texts],
     body: document.body,

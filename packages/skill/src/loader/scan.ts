@@ -1,9 +1,12 @@
 import { setImmediate } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { unlessThrown } from "@skapi/protocol/result";
 import type { Skill, SkillFault } from "../skill.ts";
-import { findSkills, type Location } from "./find.ts";
+import { findSkills, type Location, placeOf } from "./find.ts";
 import { listFiles } from "./folder.ts";
-import { buildSkill, type LoadOptions, readHeading } from "./read-skill.ts";
+import { buildSkill, headingOf, type LoadOptions, readSkillFile } from "./read-skill.ts";
+import { boundsIn } from "./skapi-block.ts";
 
 export interface Loaded {
   skills: Skill[];
@@ -36,18 +39,20 @@ async function read(location: Location, options: LoadOptions, last?: Reading): P
     const listing = listFiles(location);
     ({ signature, watched } = listing);
     if (last?.signature === signature) return { ...last, watched };
-    const heading = readHeading(location, options.config);
+    const warnings: string[] = [];
+    const source = readSkillFile(location, options.config, warnings);
+    const heading = headingOf(source, location.name, warnings);
     name = heading.fields.name;
     const skill = await buildSkill(location, listing, heading, options);
-    return { signature, watched, outcome: kept?.digest === skill.digest ? kept : skill };
+    const isSame =
+      kept?.digest === skill.digest && isDeepStrictEqual(kept.executables, skill.executables);
+    return { signature, watched, outcome: isSame ? kept : skill };
   } catch (error) {
     // Only a fault in the files is worth remembering: any other may pass.
     if (!(error instanceof SkapiError)) signature = "";
-    return {
-      signature,
-      watched,
-      outcome: { name, path: location.file, problem: messageOf(error) },
-    };
+    const bounds = unlessThrown(() => boundsIn(readSkillFile(location, options.config, [])));
+    const fault = { name, path: location.file, problem: messageOf(error) };
+    return { signature, watched, outcome: { ...fault, place: placeOf(location), bounds } };
   }
 }
 

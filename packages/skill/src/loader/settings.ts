@@ -1,23 +1,17 @@
 import { homedir } from "node:os";
 import { isAbsolute } from "node:path";
-import type { Authority } from "@skapi/protocol/authority";
 import { compileSchema, type Schema } from "@skapi/protocol/schema/compile";
 import { expandSchema } from "@skapi/protocol/schema/shorthand";
-import { parseTier, type Tier } from "@skapi/protocol/tier";
+import { parseTier } from "@skapi/protocol/tier";
 import { z } from "zod";
-import type { Skill } from "../skill.ts";
+import type { Bounds, Skill } from "../skill.ts";
 import { badSkill } from "./front-matter.ts";
 
 /** What a `skapi:` block says. */
 export interface Settings {
   input: Schema;
   output: Schema;
-  minTier: Tier;
-  hidden: boolean;
-  authority: Authority;
-  marks: { private: string[]; quotable: string[] };
-  /** Undefined leaves it to the kind of skill. */
-  wants: { workspace: boolean | undefined; sessions: boolean | undefined };
+  bounds: Bounds;
 }
 
 const DeclaredPath = z
@@ -96,17 +90,28 @@ export function readSettings(block: unknown): Settings {
   return {
     input: readSchema(data.input, "input"),
     output: readSchema(data.output, "output"),
-    minTier: data.min_tier,
-    hidden: data.hidden,
-    authority: data.authority,
-    marks: { private: data.private, quotable: data.quotable },
-    wants: { workspace: data.workspace, sessions: data.sessions },
+    bounds: {
+      minTier: data.min_tier,
+      hidden: data.hidden,
+      authority: data.authority,
+      marks: { private: data.private, quotable: data.quotable },
+      wants: { workspace: data.workspace, sessions: data.sessions },
+    },
   };
+}
+
+/** The fields of a skill that its settings decide. */
+export function asDeclared(
+  { input, output, bounds }: Settings,
+  hasHandler: boolean,
+): Settings & Pick<Skill, "hidden" | "authority" | "marks"> & ReturnType<typeof suitsOf> {
+  const { hidden, authority, marks, wants } = bounds;
+  return { input, output, bounds, hidden, authority, marks, ...suitsOf(wants, hasHandler) };
 }
 
 /** A model can work in any folder and follow any conversation. A handler has to say that it can. */
 export function suitsOf(
-  { workspace, sessions }: Settings["wants"],
+  { workspace, sessions }: Bounds["wants"],
   hasHandler: boolean,
 ): Pick<Skill, "suits" | "takesWorkspace" | "takesSessions"> {
   const suits = { workspace: workspace ?? !hasHandler, sessions: sessions ?? !hasHandler };

@@ -1,5 +1,14 @@
 import { LineCounter, parseDocument } from "yaml";
-import { badSkill, type KeyLines, type SkillDocument, withoutFences } from "./front-matter.ts";
+import { isJsonObject } from "@skapi/protocol/json";
+import { unlessThrown } from "@skapi/protocol/result";
+import type { Bounds } from "../skill.ts";
+import {
+  badSkill,
+  type KeyLines,
+  type SkillDocument,
+  splitDocument,
+  withoutFences,
+} from "./front-matter.ts";
 import { readSettings, SETTING_KEYS, type Settings } from "./settings.ts";
 
 /** A line that starts or nests a block, or has a key that no other tool uses. */
@@ -68,15 +77,34 @@ function parseBlock(block: KeyLines): unknown {
 }
 
 /** Strict, unlike the rest of the front matter: it never falls back to the defaults. */
-export function readSkapiBlock(document: SkillDocument, warnings: string[]): Settings {
+function blockOf(document: SkillDocument, warnings: string[]): unknown {
   const block = document.entries.find((entry) => entry.key === "skapi");
   refuseStraySettings(document, block);
-  if (block) return readSettings(parseBlock(block));
+  if (block) return parseBlock(block);
 
   // Other tools have a top-level `hidden`, so it is no reason to refuse the skill.
   const hidden = document.entries.some(
     ({ key, head }) => key.toLowerCase() === "hidden" && /^\s*["']?(true|yes|on)\b/i.test(head),
   );
   if (hidden) warnings.push("It is hidden, because its front matter has hidden: true.");
-  return readSettings({ hidden });
+  return { hidden };
+}
+
+export function readSkapiBlock(document: SkillDocument, warnings: string[]): Settings {
+  return readSettings(blockOf(document, warnings));
+}
+
+/** For a skill that does not load. Undefined if it may have settings that cannot be read. */
+export function boundsIn(source: string): Bounds[] | undefined {
+  const bounds = unlessThrown(() => {
+    const block = blockOf(splitDocument(source), []);
+    return readSettings(
+      isJsonObject(block) ? { ...block, input: undefined, output: undefined } : block,
+    ).bounds;
+  });
+  if (bounds !== undefined) return [bounds];
+  // Such as a file that is half saved. With NUL characters it is in an encoding that hides words.
+  return /skapi|hidden|tier|authority|private|quotable|workspace|sessions|\0/i.test(source)
+    ? undefined
+    : [];
 }

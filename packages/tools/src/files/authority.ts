@@ -13,6 +13,7 @@ export type FileAccess = "read" | "write";
 
 /** A skill's test cases, with the answers that its author wants. */
 export const EVALS = /(?:^|\/)evals\//i;
+const MAX_OWN_LINKS = 40;
 const TASK = /^\$task(?=\/|$)/;
 
 /** Whether it starts in the skill's own folder. */
@@ -35,6 +36,18 @@ export function absolutePath({ call, skill }: Frame, path: string): string {
 export function ownName({ skill }: Frame, target: string): string | undefined {
   if (skill.folder === undefined || !isWithin(skill.folder, target)) return undefined;
   return relative(skill.folder, target).replaceAll(sep, "/");
+}
+
+/** Where a path leads. In the skill's folder that is by the snapshot's links, not by today's. */
+export function targetOf(frame: Frame, path: string, linksLeft = MAX_OWN_LINKS): string {
+  const { folder = "", links } = frame.skill;
+  const name = frame.call.isOwnFolder(path) ? undefined : ownName(frame, path);
+  if (name === undefined) return realPath(path);
+  const [link, target] = links.entries().find(([one]) => isWithin(one, name)) ?? [];
+  if (link === undefined || target === undefined) return path;
+  if (linksLeft === 0) throw new Error(`${name} leads through too many links.`);
+  const next = resolve(folder, dirname(link), target, relative(link, name));
+  return targetOf(frame, next, linksLeft - 1);
 }
 
 /** A skill's folder may lie inside a reserved one, and another reserved one inside it. */

@@ -4,7 +4,14 @@ import { join, posix, relative } from "node:path";
 import { isWithin, realPath } from "@skapi/host/paths";
 import type { CallersFiles } from "../binding.ts";
 import { type Decision, declaredScope, type Frame, workspaceOf } from "../call.ts";
-import { absolutePath, type FileAccess, fileVerdict, isRelative, ownName } from "./authority.ts";
+import {
+  absolutePath,
+  type FileAccess,
+  fileVerdict,
+  isRelative,
+  ownName,
+  targetOf,
+} from "./authority.ts";
 
 /** Where the model, and a program in the jail, find each part. */
 export const MOUNTS = {
@@ -50,7 +57,7 @@ export function mountedPlace(given: string): Place | undefined {
 }
 
 function onOwnersDisk(frame: Frame, operation: FileAccess, path: string): Placed {
-  const target = realPath(absolutePath(frame, path));
+  const target = targetOf(frame, absolutePath(frame, path));
   const { workspace } = frame.call.binding;
   const own = ownName(frame, target);
   const [area, name]: [Place["area"], string] =

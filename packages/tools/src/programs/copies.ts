@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { SEALED_MODE } from "@skapi/jail/jail";
@@ -7,11 +7,7 @@ import type { Frame } from "../call.ts";
 import { isReserved } from "../files/authority.ts";
 import { SKILL_FILE } from "@skapi/skill/loader/find";
 import { isShared } from "@skapi/skill/permissions";
-import { digestOf, readFromSnapshot } from "@skapi/skill/loader/folder";
-
-function isLink({ skill }: Frame, name: string): boolean {
-  return skill.files.get(name)?.startsWith("link:") === true;
-}
+import { readFromSnapshot } from "@skapi/skill/loader/folder";
 
 /** What a script sees of its skill. Another served skill's folder may lie inside this one's. */
 export function filesForScripts(frame: Frame): string[] {
@@ -27,22 +23,18 @@ export function filesForScripts(frame: Frame): string[] {
 export function sharedFiles(frame: Frame): string[] {
   const { skill } = frame;
   if (skill.permitted.share.length === 0) return [];
-  return filesForScripts(frame).filter((name) => isShared(skill, name) && !isLink(frame, name));
+  return filesForScripts(frame).filter((name) => isShared(skill, name) && !skill.links.has(name));
 }
 
 async function copyFile(frame: Frame, name: string, copy: string): Promise<void> {
   const { skill } = frame;
-  const { folder = "" } = skill;
   mkdirSync(dirname(copy), { recursive: true });
-  if (isLink(frame, name)) {
-    const target = readlinkSync(join(folder, name));
-    if (`link:${digestOf(target)}` === skill.files.get(name)) symlinkSync(target, copy);
-    return;
-  }
-  const content = readFromSnapshot(folder, skill, name);
-  const { mode = 0 } = lstatSync(join(folder, name), { throwIfNoEntry: false }) ?? {};
+  const target = skill.links.get(name);
+  if (target !== undefined) return symlinkSync(target, copy);
+  const content = readFromSnapshot(skill.folder ?? "", skill, name);
   // An archive or a checkout often loses the mode, and one script may start another.
-  const isProgram = (mode & 0o100) !== 0 || Buffer.from(content.subarray(0, 2)).toString() === "#!";
+  const isProgram =
+    skill.executables.has(name) || Buffer.from(content.subarray(0, 2)).toString() === "#!";
   const rights = isShared(skill, name) ? 0o600 : SEALED_MODE;
   await writeFile(copy, content, { mode: rights | (isProgram ? 0o100 : 0) });
 }
@@ -52,7 +44,7 @@ async function copyFile(frame: Frame, name: string, copy: string): Promise<void>
  * program: it may be edited at any moment, and holds dotfiles.
  */
 export async function copyOf(frame: Frame, names: readonly string[]): Promise<string> {
-  const contents = [frame.skill.digest, names, sharedFiles(frame)];
+  const contents = [frame.skill.digest, [...frame.skill.executables], names, sharedFiles(frame)];
   // A backup of the home would fail on a sealed file, and restore the folder without it.
   const copy = storedUntilExit(frame.call.binding.jailStore, "skill", contents);
   await makeOnce(copy, async (draft) => {

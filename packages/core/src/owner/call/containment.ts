@@ -1,7 +1,7 @@
 import type { Stop } from "@skapi/guard/stop";
 import type { Effect } from "@skapi/protocol/authority";
 import { DAY } from "@skapi/protocol/units";
-import type { Actor, Skill } from "@skapi/skill/skill";
+import type { Culprit, Skill } from "@skapi/skill/skill";
 import type { Catalog } from "../catalog/catalog.ts";
 import { raiseAlert } from "../records/alerts.ts";
 import type { Store } from "../../shared/store/store.ts";
@@ -20,9 +20,10 @@ export function recordViolation(
   parts: ContainmentParts,
   peer: Peer,
   called: Skill,
-  { reason: evidence, by }: { reason: string; by: Actor },
+  { reason: evidence, by }: { reason: string; by: Culprit },
   trace: Effect[],
 ): void {
+  if (by === "edit") return;
   const skill = parts.catalog.idOf(called);
   const isForgiven =
     by === "model" &&

@@ -7,11 +7,20 @@ import type { Surroundings } from "@skapi/tools/binding";
 import { homeAt } from "@skapi/host/home/home";
 import { realPath } from "@skapi/host/paths";
 import { SKILL_FILE } from "@skapi/skill/loader/find";
-import { requirementsOf, runsPrograms, withPermissions } from "@skapi/skill/permissions";
+import { requirementsOf, runsPrograms } from "@skapi/skill/permissions";
 import { isConfined, type Skill } from "@skapi/skill/skill";
 import { access } from "../../shared/peers/access.ts";
 import type { Standing } from "../../shared/peers/standing.ts";
-import { brokenEntry, type CatalogEntry, type LoadFault, type LoadedSource } from "./entry.ts";
+import { ApprovedVersions, type Keeping } from "./approved.ts";
+import { SnapshotFiles } from "./snapshot-files.ts";
+import { Snapshots } from "./snapshots.ts";
+import {
+  brokenEntry,
+  type CatalogEntry,
+  editSentence,
+  type LoadFault,
+  type LoadedSource,
+} from "./entry.ts";
 import type { Registry } from "./registry.ts";
 import { passageId, type Quoting } from "@skapi/guard/quoting";
 import { nodePackagesFolder } from "@skapi/jail/node-packages";
@@ -30,13 +39,15 @@ export interface Offered {
   roots: readonly string[];
 }
 
-type LogChange = (skill: string, reason: string) => void;
-
 /** A skill that does not load has no snapshot to name its folder. */
 function closedPaths({ skill, path }: CatalogEntry): string[] {
   if (skill?.folder !== undefined) return [...new Set([skill.folder, skill.place ?? skill.folder])];
   if (path === undefined) return [];
   return [skill === undefined && SKILL_FILE.test(basename(path)) ? dirname(path) : path];
+}
+
+function isSame(a: CatalogEntry | undefined, b: CatalogEntry | undefined): boolean {
+  return a?.skill === b?.skill && a?.problem === b?.problem;
 }
 
 function withoutJail(entry: CatalogEntry, problem: string | undefined): CatalogEntry {
@@ -58,9 +69,11 @@ function distinct(loaded: readonly LoadedSource[]): Skill[] {
 /** The loaded skills by name, with the owner's decisions laid over them. */
 export class Catalog {
   readonly registry: Registry;
+  readonly approved: ApprovedVersions;
+  readonly snapshots: Snapshots;
   readonly jailStore: string;
   readonly #home: string;
-  readonly #log: LogChange;
+  readonly #log: Keeping["log"];
   #offered: Offered = { loaded: [], roots: [] };
   #entries = new Map<string, CatalogEntry>();
   #sorted: CatalogEntry[] = [];
@@ -70,11 +83,16 @@ export class Catalog {
   /** Replaced, never changed, so that a running call keeps the ones that it started with. */
   surroundings: Surroundings;
 
-  constructor(homeDir: string, registry: Registry, log: LogChange) {
+  constructor(homeDir: string, registry: Registry, keeping: Keeping) {
     this.registry = registry;
+    const files = new SnapshotFiles(registry.copies, registry.ties);
+    this.approved = new ApprovedVersions(registry, files, keeping, () =>
+      this.update(this.#offered),
+    );
+    this.snapshots = new Snapshots(this, files);
     this.#home = realPath(homeDir);
     this.jailStore = join(this.#home, "jail");
-    this.#log = log;
+    this.#log = keeping.log;
     this.surroundings = {
       served: new Map(),
       reserved: [this.#home],
@@ -98,6 +116,11 @@ export class Catalog {
     return this.#everything.toSorted(byName);
   }
 
+  /** As their folders are now, with each edit in place of the approved version that is served. */
+  asEdited(): CatalogEntry[] {
+    return [...new Set(this.everything().map((entry) => entry.edit ?? entry))];
+  }
+
   /** A snapshot's skill may have been renamed while it ran. */
   idOf(skill: Pick<Skill, "place" | "view">): string {
     return this.registry.ties.idOfSkill(skill);
@@ -113,9 +136,10 @@ export class Catalog {
   }
 
   /** The skill that is still served under the name that an entry claims. */
-  holderFor({ name, claim }: CatalogEntry): CatalogEntry | undefined {
+  holderFor({ id, name, claim }: CatalogEntry): CatalogEntry | undefined {
     const holder = this.#entries.get(name);
-    return claim && holder?.skill && !holder.claim ? holder : undefined;
+    const isItself = holder?.id === id && holder.edit?.claim !== undefined;
+    return claim && holder?.skill && !holder.claim && !isItself ? holder : undefined;
   }
 
   broken(fault: LoadFault): CatalogEntry {
@@ -133,7 +157,8 @@ export class Catalog {
     return card;
   }
 
-  approve(entry: CatalogEntry, skill: Skill): void {
+  /** `snapshot` is the key under which the skill has been kept. */
+  approve(entry: CatalogEntry, skill: Skill, snapshot: string): void {
     const { name, claim } = entry;
     if (claim?.rival && this.holderFor(entry)) {
       throw new SkapiError(
@@ -142,7 +167,7 @@ export class Catalog {
       );
     }
     if (claim && skill.place) this.registry.grant(skill, skill.place, claim);
-    this.registry.decisions.approve(entry.id, skill);
+    this.registry.decisions.approve(entry.id, skill, snapshot);
     const former = claim?.continues;
     this.#decided(
       name,
@@ -150,13 +175,16 @@ export class Catalog {
     );
   }
 
-  /** `approves` ties the skill's folder as it is now, with these permissions. */
-  permit(name: string, permissions: Permissions, approves: boolean): void {
+  /** With `approved`, that version is approved too, with these permissions. */
+  permit(
+    name: string,
+    permissions: Permissions,
+    approved?: { skill: Skill; snapshot: string },
+  ): void {
     const { decisions } = this.registry;
-    const skill = this.find(name)?.skill;
     const id = this.registry.ties.idOf(name);
     decisions.permit(id, permissions);
-    if (approves && skill) decisions.approve(id, withPermissions(skill, permissions));
+    if (approved) decisions.approve(id, approved.skill, approved.snapshot);
     this.#decided(name, `permissions: ${JSON.stringify(permissions)}`);
   }
 
@@ -199,21 +227,28 @@ export class Catalog {
 
   update(offered: Offered, handedOver: readonly Skill[] = []): void {
     const before = this.#entries;
-    const loadable = this.registry
-      .enter(distinct(offered.loaded), handedOver)
-      .map((entry) => withoutJail(entry, this.#jailProblem));
+    const loadable = this.registry.enter(distinct(offered.loaded), handedOver);
     const faults = offered.loaded.flatMap((one) => one.faults);
     const broken = new Map(faults.map((fault) => [fault.path ?? fault, this.broken(fault)]));
     const { tied = [], claiming = [] } = Object.groupBy(loadable, ({ claim }) =>
       claim ? "claiming" : "tied",
     );
+    const found = [...tied, ...claiming, ...broken.values()];
+    const entries = this.approved
+      .inPlaceOfEdits(found)
+      .map((entry) => withoutJail(entry, this.#jailProblem));
 
     this.#entries = new Map();
-    this.#everything = [...tied, ...claiming, ...broken.values()].map((entry) => {
+    this.#everything = entries.map((entry) => {
       const holder = this.#entries.get(entry.name);
       if (holder === undefined) this.#entries.set(entry.name, entry);
       if (holder === undefined || entry.claim || !entry.skill) return entry;
-      return this.broken({ ...entry, problem: "Its name is taken by another skill. Rename one." });
+      const { name, path } = entry;
+      return this.broken({
+        name,
+        path,
+        problem: "Its name is taken by another skill. Rename one.",
+      });
     });
     this.#sorted = [...this.#entries.values()].sort(byName);
     this.#offered = offered;
@@ -226,7 +261,7 @@ export class Catalog {
             skill && state === "served" ? [[name, skill]] : [],
           ),
       ),
-      reserved: [this.#home, ...this.#everything.flatMap(closedPaths)],
+      reserved: [this.#home, ...new Set([...found, ...entries].flatMap(closedPaths))],
       roots: offered.roots,
       jailStore: this.jailStore,
       examMarks: homeAt(this.#home).reviewers,
@@ -242,9 +277,9 @@ export class Catalog {
   #logChanges(before: Map<string, CatalogEntry>): void {
     for (const [name, old] of before) {
       const now = this.#entries.get(name);
-      if (now?.skill === old.skill && now?.problem === old.problem) continue;
+      if (isSame(now, old) && isSame(now?.edit, old.edit)) continue;
       const reasons = {
-        served: "reloaded",
+        served: now?.edit ? `changed: ${editSentence(now.edit)}` : "reloaded",
         unapproved: "changed: it waits for approval",
         broken: `stopped: ${now?.problem}`,
       };

@@ -13,6 +13,8 @@ export interface Approved {
   /** As its front matter had them. An approval of release 1 or 2 has neither. */
   hidden?: boolean;
   minTier?: Tier;
+  /** The key of its snapshot, for as long as that may be served in place of an edit. */
+  snapshot?: string | undefined;
 }
 
 /** What the owner has decided about one tied skill. */
@@ -62,15 +64,30 @@ export class Decisions {
     this.#set(id, "hidden", Number(hidden));
   }
 
-  approve(id: string, { digest, authority, files, hidden, view }: Skill): void {
+  approve(id: string, { digest, authority, files, hidden, view }: Skill, snapshot: string): void {
     const approved: Approved = {
       digest,
       authority,
       files: [...files],
       hidden,
       minTier: view.minTier,
+      snapshot,
     };
     this.#set(id, "approval", JSON.stringify(approved));
+  }
+
+  /** By id, the snapshot of each approval that has one. */
+  snapshots(): Map<string, string> {
+    const rows = this.#tables.all<{ skill: string; key: string }>(
+      "SELECT skill, approval ->> 'snapshot' AS key FROM skill_settings WHERE key IS NOT NULL",
+    );
+    return new Map(rows.map(({ skill, key }) => [skill, key]));
+  }
+
+  setSnapshot(id: string, snapshot: string | undefined): void {
+    const { approved } = this.about(id);
+    if (approved === undefined || approved.snapshot === snapshot) return;
+    this.#set(id, "approval", JSON.stringify({ ...approved, snapshot }));
   }
 
   permit(id: string, permissions: Permissions): void {

@@ -36,14 +36,15 @@ export function tablesOf(db: Database): Tables {
 export async function offlineCatalog(home: Home, config: Config): Promise<Catalog> {
   const copy = copyTables(home.coreDatabase, MIGRATIONS, CATALOG_TABLES);
   const tables = tablesOf(copy);
-  const registry = new Registry(tables, new NameTies(tables, config.skills), {
+  const registry = new Registry(tables, new NameTies(tables, config.skills), home.snapshots, {
     isGranted: () => false,
     retire() {},
     moveDenials() {},
   });
-  const catalog = new Catalog(home.dir, registry, () => {});
+  const catalog = new Catalog(home.dir, registry, { log() {}, isReadOnly: true });
   const sources = new Sources(tables, config, registry, (offered) => catalog.update(offered));
   await sources.restore();
   await sources.close();
+  await catalog.approved.settled();
   return catalog;
 }

@@ -29,7 +29,7 @@ export function openCatalog(
 ): { catalog: Catalog; sources: Sources } {
   const holdersOf = (skill: string): Peer[] =>
     peers.all().filter(({ standing }) => grantsOf(standing, skill).length > 0);
-  const registry = new Registry(store, ties, {
+  const registry = new Registry(store, ties, home.snapshots, {
     isGranted: (skill) => holdersOf(skill).length > 0,
     moveDenials(from, to) {
       for (const peer of peers.all().filter(({ standing }) => standing.denied.includes(from)))
@@ -40,9 +40,10 @@ export function openCatalog(
         peers.byOwner(peer, revoke(peer.standing, skill), "another skill took its name");
     },
   });
-  const catalog = new Catalog(home.dir, registry, (skill, reason) =>
-    ownerLog.record({ event: "skill", skill, reason }),
-  );
+  const catalog = new Catalog(home.dir, registry, {
+    log: (skill, reason) => ownerLog.record({ event: "skill", skill, reason }),
+    isReadOnly: false,
+  });
   const onChange: OnChange = (offered, handedOver) => {
     catalog.update(offered, handedOver);
     // The command line reads this to decide, without opening the database, whether it may start the daemon.

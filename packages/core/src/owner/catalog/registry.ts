@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
+import type { Permissions } from "@skapi/protocol/control/permissions";
 import { SkapiError } from "@skapi/protocol/errors";
-import type { Skill } from "@skapi/skill/skill";
+import { stillPermitted } from "@skapi/skill/permissions";
+import type { Bounds, Skill } from "@skapi/skill/skill";
 import type { Tables } from "../../shared/store/store.ts";
 import { type Claim, claimOf, isLike } from "./claims.ts";
 import { Decisions, untiedId } from "./decisions.ts";
-import { type CatalogEntry, entryOf } from "./entry.ts";
+import { type CatalogEntry, entryOf, type InHome } from "./entry.ts";
 import { likenessOf } from "./likeness.ts";
 import type { NameTie, NameTies } from "./name-ties.ts";
 import { CalledVersions } from "./versions.ts";
@@ -24,10 +26,13 @@ export class Registry {
   readonly decisions: Decisions;
   readonly ties: NameTies;
   readonly versions: CalledVersions;
+  /** The home's folder of snapshots. */
+  readonly copies: string;
   readonly #tables: Tables;
   readonly #holders: SkillHolders;
 
-  constructor(tables: Tables, ties: NameTies, holders: SkillHolders) {
+  constructor(tables: Tables, ties: NameTies, copies: string, holders: SkillHolders) {
+    this.copies = copies;
     this.decisions = new Decisions(tables);
     this.ties = ties;
     this.versions = new CalledVersions(tables, ties);
@@ -74,6 +79,13 @@ export class Registry {
     const tied = tie && this.#entry(skill, tie).skill;
     const edit = this.versions.editWarning(tied);
     return tied && edit ? { ...tied, warnings: [...tied.warnings, edit] } : (tied ?? skill);
+  }
+
+  /** An earlier version of a tied skill, within what later ones and the owner still allow. */
+  asEarlier(skill: Skill, tie: NameTie, later: readonly Bounds[], had?: Permissions): CatalogEntry {
+    const home = this.#decidedFor(tie.name, tie);
+    const permissions = had ? stillPermitted(had, home.permissions) : home.permissions;
+    return entryOf(skill, { ...home, permissions, later });
   }
 
   /** The owner's approval of a claim. All that belongs to the skill that it continues follows it. */
@@ -144,12 +156,15 @@ export class Registry {
     return this.#tie({ name, place: null, node: "", content: "" });
   }
 
-  #entry(skill: Skill, tie: NameTie | undefined, claim?: Claim): CatalogEntry {
-    const name = claim || !tie ? skill.view.name : tie.name;
-    const configured = this.ties.configured(name, tie);
+  #decidedFor(name: string, tie: NameTie | undefined): InHome {
     const id = tie?.id ?? this.ties.idOf(name);
-    const decided = this.decisions.about(id);
-    const hidden = (claim && this.#claimsHiding(skill.place ?? "", name)) ?? decided.hidden;
-    return entryOf(skill, { id, name, configured, ...decided, hidden }, claim);
+    const configured = this.ties.configured(name, tie);
+    return { id, name, configured, ...this.decisions.about(id), later: [], copies: this.copies };
+  }
+
+  #entry(skill: Skill, tie: NameTie | undefined, claim?: Claim): CatalogEntry {
+    const home = this.#decidedFor(claim || !tie ? skill.view.name : tie.name, tie);
+    const hidden = (claim && this.#claimsHiding(skill.place ?? "", home.name)) ?? home.hidden;
+    return entryOf(skill, { ...home, hidden }, claim);
   }
 }
