@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import {
   lstatSync,
   mkdirSync,
@@ -10,14 +10,23 @@ import {
 } from "node:fs";
 import { SkapiError } from "@skapi/protocol/errors";
 import { HOUR, KIB } from "@skapi/protocol/units";
-import type { Content } from "@skapi/protocol/wire/files";
-import { type Chunks, type NewFile, pour, readChunks } from "./content.ts";
+import { type Content, DIGEST } from "@skapi/protocol/wire/files";
+import pLimit from "p-limit";
+import { type Chunks, type NewFile, pour, readChunks, syncToDisk } from "./content.ts";
 import { type Difference, formatList, parseList } from "./manifest.ts";
 import { pace } from "@skapi/host/pace";
 
 /** Charged for each file, since the disk gives none less than a block. */
 export const FILE_COST = 4 * KIB;
 const DRAFT = "draft-";
+const SYNCS_AT_ONCE = 4;
+
+/** A file is stored without waiting for the disk, so a power cut can leave it with other bytes. */
+export class DamagedCopy extends SkapiError {
+  constructor(path: string) {
+    super("STORAGE", `The stored copy ${path} is lost or damaged. Call again.`);
+  }
+}
 
 interface Blob {
   size: number;
@@ -54,6 +63,10 @@ export class BlobStore {
 
   get oldestUse(): number {
     return this.#blobs.values().reduce((oldest, { usedAt }) => Math.min(oldest, usedAt), Infinity);
+  }
+
+  get names(): string[] {
+    return [...this.#blobs.keys()];
   }
 
   lease(onEnd: () => void = () => {}): Blobs {
@@ -152,23 +165,43 @@ export class Blobs implements Disposable {
     this.#store.remove(name);
   }
 
-  /** A copy, never a link. One that a power cut has damaged is dropped, to be fetched again. */
-  async copyOut({ digest }: Content, to: NewFile): Promise<void> {
-    const source = this.pathOf(digest);
-    const found = lstatSync(source, { throwIfNoEntry: false });
-    if (found && (await pour(readChunks(source, found), to)).digest === digest) return;
-    this.remove(digest);
-    throw new SkapiError("STORAGE", `The stored copy ${source} is lost or damaged. Call again.`);
+  /** A copy, never a link. A damaged one is dropped, to be fetched again. Without `to`, it only checks. */
+  async copyOut({ digest }: Content, to?: NewFile): Promise<void> {
+    if (!(await this.#isWhole(digest, to))) throw new DamagedCopy(this.pathOf(digest));
+  }
+
+  /** Reads the whole store, since what has damaged one copy has likely damaged more. */
+  async dropDamaged(): Promise<void> {
+    for (const name of this.#store.names) if (DIGEST.test(name)) await this.#isWhole(name);
+  }
+
+  /** For what nobody could send again. */
+  async sync(contents: Pick<Content, "digest">[]): Promise<void> {
+    if (contents.length === 0) return;
+    const paths = new Set(contents.map(({ digest }) => this.pathOf(digest)));
+    await pLimit(SYNCS_AT_ONCE).map([...paths, this.#store.dir], syncToDisk);
   }
 
   addList(list: Difference): Promise<Content> {
     return this.add(formatList(list));
   }
 
-  /** Undefined if it is not here. */
+  /** Undefined if it is not here, or was damaged. */
   async readList(digest: string): Promise<Difference | undefined> {
     if (this.sizeOf(digest) === undefined) return undefined;
-    return parseList(readFileSync(this.pathOf(digest)));
+    const text = readFileSync(this.pathOf(digest));
+    if (hash("sha256", text) === digest) return parseList(text);
+    this.remove(digest);
+    return undefined;
+  }
+
+  /** Drops it if it is not. */
+  async #isWhole(digest: string, to?: NewFile): Promise<boolean> {
+    const source = this.pathOf(digest);
+    const found = lstatSync(source, { throwIfNoEntry: false });
+    if (found && (await pour(readChunks(source, found), to)).digest === digest) return true;
+    this.remove(digest);
+    return false;
   }
 
   [Symbol.dispose](): void {

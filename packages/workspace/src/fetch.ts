@@ -97,11 +97,13 @@ async function fetchContents(
   source: PieceSource,
   { list, of }: Pick<Want, "list" | "of">,
   files: Content[],
+  isSecondTry = false,
 ): Promise<void> {
   const lacked = await lacking(blobs, files);
   if (lacked.size === 0) return;
   const needed = blocksOf(files).filter(({ file }) => lacked.has(file));
   const queue = needed.filter((block) => !isSpooled(blobs, block));
+  const isResumed = queue.length < needed.length;
   const total = bytesIn(needed);
   let done = total - bytesIn(queue);
   let rawBytes = 2 * PIECE_BYTES;
@@ -128,10 +130,20 @@ async function fetchContents(
   await Promise.all(Array.from({ length: WINDOW }, working));
   if (failure !== undefined) throw failure.error;
 
-  for (const file of lacked) if (!blobs.has(file)) await join(blobs, file);
+  for (const file of lacked) {
+    try {
+      if (!blobs.has(file)) await join(blobs, file);
+    } catch (error) {
+      // A power cut may have damaged the blocks that were here already.
+      if (isSecondTry || !isResumed || !(error instanceof BadFiles)) throw error;
+    }
+  }
+  if (isResumed && !isSecondTry) await fetchContents(blobs, source, { list, of }, files, true);
 }
 
 async function fetchText(blobs: Blobs, source: PieceSource, list: Content): Promise<Difference> {
+  const kept = blobs.has(list) ? await blobs.readList(list.digest) : undefined;
+  if (kept !== undefined) return kept;
   await fetchContents(blobs, source, { list: list.digest, of: "list" }, [list]);
   return (await blobs.readList(list.digest)) ?? new Map();
 }

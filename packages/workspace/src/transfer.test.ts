@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { globSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { zstdCompressSync } from "node:zlib";
 import { expect, test } from "vitest";
@@ -25,27 +25,32 @@ async function offering(blobs: Blobs, files: Manifest) {
   return { listed, offer, source, carried };
 }
 
-test("a transfer that is cut off goes on where it stopped, even within a file", async () => {
-  using lab = new Lab();
-  const big = randomBytes(3_000_000);
-  const sender = await lab.blobs("sender");
-  const files = await stored(sender, { big, twin: big, empty: "", text: "a".repeat(500_000) });
-  const { listed, source, carried } = await offering(sender, files);
-  async function receive(): Promise<Blobs> {
-    const blobs = await lab.blobs("receiver");
-    await fetchFiles(blobs, source, listed, await fetchList(blobs, source, listed));
-    return blobs;
-  }
+test.each([false, true])(
+  "a transfer that is cut off goes on within a file, or repeats it if damaged: %s",
+  async (isDamaged) => {
+    using lab = new Lab();
+    const big = randomBytes(3_000_000);
+    const sender = await lab.blobs("sender");
+    const files = await stored(sender, { big, twin: big, empty: "", text: "a".repeat(500_000) });
+    const { listed, source, carried } = await offering(sender, files);
+    async function receive(): Promise<Blobs> {
+      const blobs = await lab.blobs("receiver");
+      await fetchFiles(blobs, source, listed, await fetchList(blobs, source, listed));
+      return blobs;
+    }
 
-  carried.most = 5;
-  await expect(receive()).rejects.toThrow("cut off");
-  expect(carried.bytes).toBeGreaterThan(1_000_000);
-  carried.most = Infinity;
-  const receiver = await receive();
-  expect(carried.bytes).toBeLessThan(big.length + 5000);
-  expect(files.values().every((entry) => receiver.has(entry))).toBe(true);
-  expect(readFileSync(receiver.pathOf(files.get("big")!.digest)).equals(big)).toBe(true);
-});
+    carried.most = 5;
+    await expect(receive()).rejects.toThrow("cut off");
+    expect(carried.bytes).toBeGreaterThan(1_000_000);
+    carried.most = Infinity;
+    const [part = ""] = globSync(join(lab.home, "receiver", `${files.get("big")!.digest}.*`));
+    if (isDamaged) writeFileSync(part, Buffer.alloc(statSync(part).size));
+    const receiver = await receive();
+    expect(carried.bytes).toBeLessThan((isDamaged ? 2 : 1) * (big.length + 5000));
+    expect(files.values().every((entry) => receiver.has(entry))).toBe(true);
+    expect(readFileSync(receiver.pathOf(files.get("big")!.digest)).equals(big)).toBe(true);
+  },
+);
 
 test("a sender that lies about sizes or contents is stopped", async () => {
   using lab = new Lab();

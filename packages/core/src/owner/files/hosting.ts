@@ -5,7 +5,7 @@ import type { Config } from "@skapi/host/home/config-schema";
 import { MINUTE } from "@skapi/protocol/units";
 import type { Listed, WorkspaceOffer } from "@skapi/protocol/wire/files";
 import type { CallersFiles } from "@skapi/tools/binding";
-import { type Blobs, FILE_COST } from "@skapi/workspace/blobs";
+import { type Blobs, DamagedCopy, FILE_COST } from "@skapi/workspace/blobs";
 import { type CarriedOver, carryOver } from "@skapi/workspace/carry-over";
 import { changesFrom } from "@skapi/workspace/changes";
 import { type Checkpoints, checkpointsOf } from "@skapi/workspace/checkpoints";
@@ -111,8 +111,19 @@ export class Hosting {
     return this.#room.callsOf(peer) >= MAX_CALLS_WITH_FILES;
   }
 
-  /** Fetches what the sender's cache lacks, and lays it out. */
+  /** Fetches what the sender's cache lacks or holds damaged, and lays it out. */
   async receive(call: HostedCall, earlier?: SessionFiles): Promise<Hosted> {
+    try {
+      return await this.#receive(call, earlier);
+    } catch (error) {
+      if (!(error instanceof DamagedCopy)) throw error;
+      using blobs = await this.#parts.stores.receivedFrom(call.peer, call.sender);
+      await blobs.dropDamaged();
+      return await this.#receive(call, earlier);
+    }
+  }
+
+  async #receive(call: HostedCall, earlier?: SessionFiles): Promise<Hosted> {
     const { peer, sender, id, skill, offer, signal } = call;
     const { stores, transfers } = this.#parts;
     const parent = stores.folderOf(peer);
@@ -147,6 +158,11 @@ export class Hosting {
       return folder;
     };
     const work = await lay(offer.sent, "sent");
+    // The folder has a session's versions in place of these, but the guard and diffs read them.
+    for (const path of carried?.pending ?? []) {
+      const original = work.tree.files.get(path);
+      if (original) await blobs.copyOut(original);
+    }
     const beginning = await work.begin(blobs, carried?.files);
     const base = offer.base && (await lay(offer.base, "base", work.tree));
     const folders: Hosted["folders"] = { dir: work.dir, unsent: offer.unsent };
@@ -231,6 +247,8 @@ export class Hosting {
     const sent = work.tree.files;
     const found = await changesOf(await work.survey(), sent);
     if (found.size === 0 && cached === undefined) return undefined;
+    // A session's next turn needs the list that the changes were made to.
+    if (found.size > 0 && sent.size > 0) await cached?.sync([work.tree]);
     const changes = changesFrom(sent, found);
     return StoredChanges.copyFrom(this.#parts.stores, call.peer, work.dir, changes, cached);
   }

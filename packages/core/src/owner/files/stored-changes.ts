@@ -18,7 +18,7 @@ import { type FileChange, kindOf } from "@skapi/workspace/changes";
 import { readChunks } from "@skapi/workspace/content";
 import { patchesOf } from "@skapi/workspace/diff";
 import { removeFolder } from "@skapi/workspace/folder";
-import { type Entry, totalsOf } from "@skapi/workspace/manifest";
+import { entriesOf, type Entry, totalsOf } from "@skapi/workspace/manifest";
 import type { Stores } from "../../shared/files/stores.ts";
 
 const SHOWN_DOCUMENTS = 20;
@@ -34,7 +34,6 @@ function heldFolder(stores: Stores, peer: string, pause: string): string {
 }
 
 async function copyIn(blobs: Blobs, file: string, entry: Entry): Promise<void> {
-  if (blobs.has(entry)) return;
   const { digest } = await blobs.add(readChunks(file));
   if (digest !== entry.digest) throw new Error(`${file} changed after the skill had ended`);
 }
@@ -77,7 +76,8 @@ export class StoredChanges implements Disposable {
     using unfinished = new DisposableStack();
     const stored = unfinished.use(new StoredChanges(stores, store, changes, originals));
     for (const { path, after } of changes)
-      if (after) await copyIn(stored.#blobs, join(dir, path), after);
+      if (after && !stored.#blobs.has(after)) await copyIn(stored.#blobs, join(dir, path), after);
+    await stored.#blobs.sync(changes.flatMap(({ after }) => after ?? []));
     unfinished.move();
     return stored;
   }
@@ -110,9 +110,12 @@ export class StoredChanges implements Disposable {
 
   /** So that a diff can be shown after the cache has dropped the caller's files. */
   async addOriginals(): Promise<void> {
-    for (const { before } of this.changes)
-      if (before && this.#originals)
+    if (this.#originals === undefined) return;
+    const originals = this.changes.flatMap(({ before }) => before ?? []);
+    for (const before of originals)
+      if (!this.#blobs.has(before))
         await copyIn(this.#blobs, this.#originals.pathOf(before.digest), before);
+    await this.#blobs.sync(originals);
   }
 
   /** They stay, outside every cache, for as long as the pause does. */
@@ -129,13 +132,16 @@ export class StoredChanges implements Disposable {
     const totals = totalsOf(list);
     using cache = await this.#stores.receivedFrom(peer, sender);
     await this.#stores.makeRoom(peer, totals.bytes + FILE_COST * totals.files);
-    for (const { after } of this.changes) {
-      if (after === undefined || cache.has(after)) continue;
-      if (this.#isKept) await copyIn(cache, this.#blobs.pathOf(after.digest), after);
-      else cache.moveIn(this.#blobs, after);
+    // They replace any copy in the cache, which may never have reached the disk whole.
+    const contents = [...new Map(entriesOf(list).map((one) => [one.digest, one])).values()];
+    for (const content of contents) {
+      if (this.#isKept) await copyIn(cache, this.#blobs.pathOf(content.digest), content);
+      else cache.moveIn(this.#blobs, content);
       await pace();
     }
-    return { list: await cache.addList(list), ...totals };
+    const listed = await cache.addList(list);
+    if (list.size > 0) await cache.sync([listed, ...(this.#isKept ? contents : [])]);
+    return { list: listed, ...totals };
   }
 
   async diff(): Promise<FileDiff[]> {
