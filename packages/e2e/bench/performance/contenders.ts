@@ -74,7 +74,7 @@ export async function startBare(
 ): Promise<BareClient> {
   const server = await startBareServer(stack, net, network);
   const dbPath = join(net.dir, "bare-client.db");
-  const peer = await RawPeer.start(network ?? (await net.relayUrl()), { dbPath });
+  const peer = await RawPeer.start(network ?? (await net.relayUrl()), { dbPath, streamOnly: true });
   return bareClient(stack.use(peer), server);
 }
 

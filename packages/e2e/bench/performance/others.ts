@@ -27,13 +27,13 @@ async function serveMcp(): Promise<string> {
 }
 
 async function serveBare(nodeUrl: string, dbPath: string): Promise<string> {
-  const peer = await RawPeer.start(nodeUrl, { dbPath });
+  const peer = await RawPeer.start(nodeUrl, { dbPath, streamOnly: true });
   serveBareEcho(peer);
   return peer.id;
 }
 
 async function meet(nodeUrl: string, dbPath: string, server: string): Promise<string> {
-  const client = bareClient(await RawPeer.start(nodeUrl, { dbPath }), server);
+  const client = bareClient(await RawPeer.start(nodeUrl, { dbPath, streamOnly: true }), server);
   return String(await timed(() => client.call("hello", "alone")));
 }
 
