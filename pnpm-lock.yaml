@@ -478,6 +478,9 @@ importers:
       p-limit:
         specifier: 'catalog:'
         version: 7.3.3
+      protobufjs:
+        specifier: 'catalog:'
+        version: 8.8.1
       ws:
         specifier: 'catalog:'
         version: 8.23.4

@@ -1,3 +1,4 @@
+import type { Mark } from "@skapi/protocol/bridge-api";
 import type { NetworkFault } from "./faults.ts";
 
 /** All that the running bridge asks of XMTP. Only the files under `xmtp/` know the SDK. */
@@ -28,6 +29,8 @@ export interface Connection {
   standing(): Promise<{ registered: boolean; installations: number }>;
   /** Writes a message to no one and reads it back. Resolves to the node's time for it. */
   echo(): Promise<number>;
+  /** Does nothing if the node has it. */
+  leaveMark(mark: Mark): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -40,6 +43,8 @@ export interface XmtpMessage {
 
 export interface Listener {
   onMessage: (message: XmtpMessage) => void;
+  /** First with those that the node has, before any message, and then with each new one. */
+  onMarks: (marks: Mark[]) => void;
   /** The live stream is over, and will not come back by itself. */
   onEnd: (cause: unknown) => void;
   /** A public relay has refused a request, and says why. The connection stays open. */

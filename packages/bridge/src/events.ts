@@ -29,6 +29,10 @@ export function streamEvents(
     response.write(`event: clock\ndata: ${offsetMs}\n\n`);
   }
 
+  function onMarks(): void {
+    response.write(`event: marks\ndata: ${JSON.stringify(inbox.marks)}\n\n`);
+  }
+
   function onMessage(stored: Stored): void {
     if (isLive) write(stored);
   }
@@ -51,10 +55,11 @@ export function streamEvents(
   response.write(`retry: ${RECONNECT_MS}\n\n`);
   if (clocks.offsetMs !== undefined) onClock(clocks.offsetMs);
   clocks.on("change", onClock);
-  inbox.on("message", onMessage);
+  onMarks();
+  inbox.on("message", onMessage).on("marks", onMarks);
   response.on("drain", catchUp).once("close", () => {
     clocks.off("change", onClock);
-    inbox.off("message", onMessage);
+    inbox.off("message", onMessage).off("marks", onMarks);
   });
   catchUp();
 }

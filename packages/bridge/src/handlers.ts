@@ -3,12 +3,17 @@ import type { BRIDGE_ROUTES } from "@skapi/protocol/bridge-api";
 import { guestRoot, guestSecret } from "@skapi/protocol/door";
 import { isOwnerKey, parseKey, readLink } from "@skapi/protocol/network";
 import type { Handlers } from "@skapi/protocol/route";
+import { SECOND } from "@skapi/protocol/units";
 import { chooseNetwork, inviteRank, reachOf } from "./choice.ts";
+import { within } from "./deadline.ts";
 import type { Account } from "./identity-file.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Network } from "./network.ts";
 import type { Networks } from "./networks.ts";
 import type { Router } from "./router.ts";
+
+/** One network that is slow must not hold up a start or a stop. */
+const MARK_WAIT = 2 * SECOND;
 
 /** A network that has shut this home out is the last choice. */
 function bestForInvites(all: Network[]): Network[] {
@@ -68,6 +73,22 @@ export function bridgeHandlers(
       inbox.acknowledge(inbox.positionOf(through));
       return {};
     },
+
+    async "marks/read"({ waitMs }) {
+      if (!inbox.hasFreshMarks && waitMs > 0)
+        await once(inbox, "marks", { signal: AbortSignal.timeout(waitMs) }).catch(() => {});
+      const { marks, hasFreshMarks: isFresh, acknowledged, isNew: isNewInbox } = inbox;
+      return { marks, isFresh, acknowledged, isNewInbox };
+    },
+
+    async "marks/leave"(mark) {
+      const leaving = Promise.all(networks.all.map(({ link }) => link.leaveMark(mark)));
+      await within(MARK_WAIT, leaving).catch(() => {});
+      return { marks: inbox.marks };
+    },
+
+    halt: () => networks.stop().then(() => ({})),
+    reinstall: () => networks.reinstall(),
 
     lookup: async ({ peer }) => ({ id: await router.find(peer) }),
 

@@ -1,7 +1,8 @@
 import { EventEmitter } from "node:events";
+import { existsSync } from "node:fs";
 import { type Database, openDatabase, storageError } from "@skapi/host/home/database";
 import { errnoOf } from "@skapi/host/files";
-import type { Incoming } from "@skapi/protocol/bridge-api";
+import type { Incoming, Mark } from "@skapi/protocol/bridge-api";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { MIB, MINUTE } from "@skapi/protocol/units";
 import { logWarning } from "./log.ts";
@@ -29,6 +30,7 @@ const MIGRATIONS = [
      PRIMARY KEY (peer, network)
    ) WITHOUT ROWID;
    CREATE INDEX routes_by_turn ON routes (turn);`,
+  "CREATE TABLE marks (serial INTEGER, nonce TEXT, PRIMARY KEY (serial, nonce)) WITHOUT ROWID;",
 ];
 
 export interface InboxLimits {
@@ -45,6 +47,8 @@ const KNOWN_FOR = 3 * MINUTE;
 /** Strangers add to them too. A peer whose route has gone is looked for again. */
 const MAX_ROUTES = 100_000;
 
+const MARKS_KEPT = 64;
+
 /** Where messages come from. */
 export interface Source {
   network: string;
@@ -57,9 +61,15 @@ export interface Stored extends Incoming {
 }
 
 /** Holds each message from its arrival until the core acknowledges it. */
-export class Inbox extends EventEmitter<{ message: [Stored] }> {
+export class Inbox extends EventEmitter<{ message: [Stored]; marks: [] }> {
   /** Why the last write failed, until one succeeds. */
   fault: unknown;
+  /** The newest that any network has shown, in this run or an earlier one. */
+  marks: Mark[];
+  /** Whether one has shown its marks in this run. */
+  hasFreshMarks = false;
+  /** Whether this run has made its file. */
+  readonly isNew: boolean;
   readonly #path: string;
   readonly #limits: InboxLimits;
   readonly #db: Database;
@@ -73,6 +83,7 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
   constructor(path: string, limits: InboxLimits = LIMITS) {
     super();
     this.setMaxListeners(0);
+    this.isNew = !existsSync(path);
     this.#path = path;
     this.#limits = limits;
     try {
@@ -80,7 +91,8 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
       this.#transact = this.#db.transaction((work: () => unknown) => work());
       // Messages are seldom read back, so the default 16 MB would only hold what has passed.
       this.#db.pragma("cache_size = -2048");
-      this.#newest = this.#db.sql("SELECT acknowledged FROM progress").pluck().get() as number;
+      this.#newest = this.acknowledged;
+      this.marks = this.#db.sql("SELECT * FROM marks").all() as Mark[];
       const rows = this.#db.sql("SELECT position, sender, bytes FROM messages").raw().iterate();
       for (const [position, sender, bytes] of rows as Iterable<[number, string, number]>) {
         this.#newest = position;
@@ -163,6 +175,16 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
       .get(position) as Stored | undefined;
   }
 
+  get acknowledged(): number {
+    return this.#db.sql("SELECT acknowledged FROM progress").pluck().get() as number;
+  }
+
+  /** Forgets every message, and gives the position behind them. */
+  empty(): number {
+    this.acknowledge(this.#newest);
+    return this.#newest;
+  }
+
   acknowledge(position: number): void {
     const freed = this.#write(() => {
       this.#db.sql("UPDATE progress SET acknowledged = max(acknowledged, ?)").run(position);
@@ -172,6 +194,25 @@ export class Inbox extends EventEmitter<{ message: [Stored] }> {
       return forget.raw().all(position) as [string, number][];
     });
     for (const [sender, bytes] of freed) this.#charge(sender, -bytes);
+  }
+
+  /** They are stored, since a network's messages can still wait here when it is down. */
+  noteMarks(seen: Mark[]): void {
+    const unseen = seen.filter(({ nonce }) => !this.marks.some((mark) => mark.nonce === nonce));
+    const newestFirst = [...unseen, ...this.marks].sort((a, b) => b.serial - a.serial);
+    this.marks = newestFirst.slice(0, MARKS_KEPT);
+    this.hasFreshMarks = true;
+    this.emit("marks");
+    if (unseen.length === 0) return;
+    try {
+      this.#write(() => {
+        const add = this.#db.sql("INSERT OR IGNORE INTO marks VALUES (:serial, :nonce)");
+        for (const mark of unseen) add.run(mark);
+        this.#db.sql("DELETE FROM marks WHERE serial < ?").run(this.marks.at(-1)?.serial);
+      });
+    } catch (error) {
+      logWarning("cannot store a mark", messageOf(error));
+    }
   }
 
   /** Whatever the SDK had stored in its database by this time has been offered to `add`. */

@@ -1,5 +1,6 @@
 import { once, setMaxListeners } from "node:events";
 import { backoff } from "@skapi/host/processes/backoff";
+import type { Mark } from "@skapi/protocol/bridge-api";
 import { messageOf, type SkapiError } from "@skapi/protocol/errors";
 import { isPublicRelay, type NetworkFaultKind } from "@skapi/protocol/network";
 import { MINUTE, SECOND } from "@skapi/protocol/units";
@@ -61,6 +62,7 @@ export class Link implements Carrier {
   #fault: SkapiError | undefined;
   #refusal: { fault: NetworkFault; at: number } | undefined;
   #live: Live | undefined;
+  #hasMarks = false;
   #opened = Promise.withResolvers<void>();
 
   constructor(source: Source, open: OpenConnection, inbox: Inbox) {
@@ -115,6 +117,11 @@ export class Link implements Carrier {
     const receiver = new Receiver(this.#inbox, this.#source, this.#timeout);
     const opening = this.#open({
       onMessage: (message) => ended.signal.aborted || receiver.onStreamed(message),
+      onMarks: (marks) => {
+        if (ended.signal.aborted) return;
+        this.#hasMarks = true;
+        this.#inbox.noteMarks(marks);
+      },
       onEnd: (cause) => ended.abort(cause),
       onRefused: (fault) => {
         this.#refusal = { fault, at: performance.now() };
@@ -140,6 +147,7 @@ export class Link implements Carrier {
     } catch (error) {
       ended.abort(error);
     }
+    this.#hasMarks = false;
     // One that is still opening in a black hole closes itself whenever it comes to.
     await within(SECOND, closed).catch(() => undefined);
     return ended.signal.reason;
@@ -191,6 +199,17 @@ export class Link implements Carrier {
     if (Date.now() - live.sends.since > MINUTE) live.sends = { since: Date.now(), count: 0 };
     if (++live.sends.count > SENDS_PER_MINUTE) live.ended.abort(RENEWAL);
     return true;
+  }
+
+  /** A failure is left to the core, which offers its newest mark again. */
+  async leaveMark(mark: Mark): Promise<void> {
+    // A connection reports its marks before it is open, and is then offered one at once.
+    if (this.#hasMarks) await within(CONNECT_WAIT, this.#opened.promise).catch(() => undefined);
+    const live = this.#live;
+    if (live === undefined) return;
+    await this.#call(live, CALL_TIMEOUT, live.connection.leaveMark(mark)).catch((error: unknown) =>
+      logWarning(`cannot leave a mark on ${this.#source.network}`, messageOf(error)),
+    );
   }
 
   /** Something went unanswered, so look now for what the stream may have missed. */

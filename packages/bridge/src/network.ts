@@ -105,5 +105,6 @@ export class Network implements JoinedNetwork, Source {
     await this.lanes.stop(this.link.isConnected ? FLUSH_WAIT : 0);
     await this.link.stop();
     void this.#relay?.then((hold) => hold.letGo()).catch(() => {});
+    this.#relay = undefined;
   }
 }

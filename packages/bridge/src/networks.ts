@@ -2,6 +2,7 @@ import { readAgent, readNetworks, writeAgent } from "@skapi/host/home/agent-file
 import { storing } from "@skapi/host/home/database";
 import type { Home } from "@skapi/host/home/home";
 import { SkapiError } from "@skapi/protocol/errors";
+import type { IdentityResults } from "@skapi/protocol/identity";
 import { isPublicRelay, type JoinedNetwork, type NetworkLink } from "@skapi/protocol/network";
 import pLimit, { type LimitFunction } from "p-limit";
 import { chooseNetwork, withKey } from "./choice.ts";
@@ -9,7 +10,7 @@ import { Clocks } from "./clock.ts";
 import { faultKind, noAgent } from "./faults.ts";
 import { type Identity, readIdentity, withInstallation, writeIdentity } from "./identity-file.ts";
 import type { Inbox } from "./inbox.ts";
-import { install } from "./install.ts";
+import { install, installOnEach } from "./install.ts";
 import { holdLocalRelay, Network } from "./network.ts";
 import { removeDatabase, xmtpDatabase } from "./paths.ts";
 import { untilSdkHasClosed } from "./xmtp/database.ts";
@@ -144,11 +145,37 @@ export class Networks {
       this.#store(this.all.filter((one) => one !== leaving));
       this.#byName.delete(network);
       await leaving.stop();
-      writeIdentity(this.#home, withInstallation(this.#home, this.#identity(), network, undefined));
-      removeDatabase(xmtpDatabase(this.#home, network));
+      this.#uninstall(network);
       this.#inbox.forget(leaving);
       return network;
     });
+  }
+
+  /**
+   * For a home that has gone back in time. A new installation has fresh MLS keys, can read nothing
+   * that was sent before, and cuts off any other copy.
+   */
+  async reinstall(): Promise<{ cursor: string } & Pick<IdentityResults["reinstall"], "skipped">> {
+    const { all } = this;
+    await this.stop();
+    for (const { network } of all) await untilSdkHasClosed(xmtpDatabase(this.#home, network));
+    const relay = this.#byName.has("local") ? await holdLocalRelay() : undefined;
+    try {
+      const { skipped } = await installOnEach(this.#home, all, this.#identity());
+      // The old installation would read its history once that network is back.
+      for (const { network } of skipped) this.#uninstall(network);
+      const cursor = String(this.#inbox.empty());
+      const tried = all.map(({ network, keys }) => this.#start({ network, keys }).link.tried);
+      await Promise.all(tried);
+      return { cursor, skipped };
+    } finally {
+      relay?.letGo();
+    }
+  }
+
+  #uninstall(network: string): void {
+    writeIdentity(this.#home, withInstallation(this.#home, this.#identity(), network, undefined));
+    removeDatabase(xmtpDatabase(this.#home, network));
   }
 
   async stop(): Promise<void> {

@@ -90,6 +90,11 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
     entry("peers", "list, rename, remove and block peers", () => import("./commands/peers.ts")),
     entry("logs", "read the log", () => import("./commands/logs.ts")),
     entry("doctor", "find faults, and their fixes", () => import("./commands/doctor.ts")),
+    entry(
+      "recover",
+      "go on from a backup that you have restored",
+      () => import("./commands/recover.ts"),
+    ),
     entry("bench", "measure reconnects and calls", () => import("./commands/bench.ts")),
     entry("stop", "stop the daemon", () => import("./commands/stop.ts")),
     entry("service", "start the daemon at login", () => import("./commands/service.ts")),

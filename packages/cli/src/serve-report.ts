@@ -46,6 +46,7 @@ function warnings(skills: SkillStatus[], status: Status, flags: ServeFlags): Lin
   const held = status.waiting.filter(({ kind }) => kind === "held").length;
   const restart = "To apply it, run skapi stop, and then this command again.";
   return [
+    ...(status.halted ? [styled("red", status.halted.problem)] : []),
     ...status.networks
       .flatMap(({ problem, warning }) => [problem ?? [], warning ?? []].flat())
       .map((text) => styled("yellow", text)),

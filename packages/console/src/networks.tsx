@@ -16,9 +16,16 @@ export function NetworkStates({ status }: { status: Status }): VNode {
   );
 }
 
-/** What is wrong with each network, and its fix. */
+/** What is wrong with the home or with each network, and its fix. */
 export function NetworkNotices({ status }: { status: Status }): VNode {
-  const { networks } = status;
+  const { networks, halted } = status;
+  if (halted !== null) {
+    return (
+      <p class="notice bad" role="alert">
+        {halted.problem}
+      </p>
+    );
+  }
   const failing = (networks.length > 0 ? networks : [status]).filter(
     ({ connected, problem }) => !connected || problem !== null,
   );

@@ -4,9 +4,13 @@ import type { Reassembler } from "@skapi/protocol/wire/parts";
 import type { Transfers } from "./shared/files/transfers.ts";
 import { type InboundParts, receiveRequest } from "./owner/inbound.ts";
 import type { Exchanges } from "./caller/exchanges/exchanges.ts";
+import type { Continuity } from "./continuity.ts";
+import { reply } from "./owner/requests/replies.ts";
+import { isKnown, type Request } from "./owner/requests/requests.ts";
 import { fromCoworker } from "./owner/requests/coworker.ts";
 
 type RouterParts = InboundParts & {
+  continuity: Pick<Continuity, "mayHaveRun">;
   exchanges: Pick<Exchanges, "find">;
   workspaces: { transfers: Pick<Transfers, "receive"> };
 };
@@ -23,6 +27,15 @@ function assemble(
   if (part.bytes > limit) return part.index === 0 ? { body: "", bytes: part.bytes } : undefined;
   const whole = bodies.add(sender, header.id, part, body, Date.now());
   return whole === undefined ? undefined : { body: whole, bytes: part.bytes };
+}
+
+/** P6: a caller repeats a call until it has an outcome, and a home with a gap may have run it. */
+function routeRequest(parts: RouterParts, request: Request): void {
+  const { sender, header } = request;
+  const isFromGap = header.type === "call" && parts.continuity.mayHaveRun(header);
+  if (!isFromGap || isKnown(parts.store, request)) return receiveRequest(parts, request);
+  if (parts.limits.mayAnswerFreely(parts.peers.ofSender(sender), Date.now()))
+    reply(parts, request, { type: "error", code: "OUTCOME_UNKNOWN" });
 }
 
 /** Hands on each envelope of one XMTP message. Anything else in it is dropped without a word. */
@@ -51,7 +64,7 @@ export function routeMessage(
       const whole = assemble(bodies, from, envelope, parts.limits.largestRequest(standing));
       if (whole === undefined) continue;
       const deadline = header.deadline - parts.link.clockOffsetMs;
-      receiveRequest(parts, { sender: from, header, deadline, ...whole });
+      routeRequest(parts, { sender: from, header, deadline, ...whole });
     }
   }
 }

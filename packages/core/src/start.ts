@@ -17,6 +17,8 @@ import type { EarlyScans } from "./owner/catalog/read-ahead.ts";
 import { ownerConsole } from "./console/console.ts";
 import { mountCallBatch } from "./control/call-batch.ts";
 import { controlHandlers } from "./control/handlers.ts";
+import { Continuity } from "./continuity.ts";
+import { endUnfinishedWork, interruptRequests } from "./halt.ts";
 import { Workspaces } from "./workspaces.ts";
 import { keepHouse } from "./housekeeping.ts";
 import { HeldResults } from "./owner/jobs/held-results.ts";
@@ -24,7 +26,7 @@ import { CallQueue } from "./owner/requests/call-queue.ts";
 import { recoverCalls } from "./owner/inbound.ts";
 import { RateLimits } from "./owner/requests/rate-limits.ts";
 import { storedChanges } from "./owner/requests/requests.ts";
-import { BridgeLink } from "./shared/link/bridge-link.ts";
+import { BridgeLink, type LinkListener } from "./shared/link/bridge-link.ts";
 import { routeMessage } from "./router.ts";
 import { Cards } from "./caller/cards/cards.ts";
 import { Exchanges } from "./caller/exchanges/exchanges.ts";
@@ -75,6 +77,7 @@ async function assemble(home: Home, options: CoreOptions) {
   const link = new BridgeLink(home, store);
   const { id, address } = await link.request("identity", {});
   const ownerLog = new OwnerLog(store);
+  const continuity = new Continuity({ home, store, link, ownerLog });
   const ties = new NameTies(store, config.skills);
   const skillName = (skill: string): string => ties.nameOf(skill);
   const peers = new Peers({ store, ownerLog, skillName, configured: config.peers.keys() });
@@ -97,6 +100,7 @@ async function assemble(home: Home, options: CoreOptions) {
     config,
     store,
     link,
+    continuity,
     ownerLog,
     peers,
     invites,
@@ -164,10 +168,9 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
   core.sources.provide("host", { skills: options.skills ?? [], faults: [] });
   const mcpServers = await serveMcpServers(home, core.config, core.sources);
   const stopKeepingHouse = keepHouse(core, parts);
-  recoverCalls(core);
   core.jobs.resume();
-  core.receipts.sendSoon();
-  core.link.listen({
+  const listener: LinkListener = {
+    onMarks: (marks) => core.continuity.onMarks(marks),
     onMessage(message) {
       if (message.text.length > LARGE_MESSAGE_LENGTH) options.onLargeMessage?.();
       routeMessage(core, parts, message);
@@ -176,6 +179,17 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
       core.exchanges.resendAll();
       core.workspaces.transfers.resendAll();
     },
+  };
+  await core.continuity.begin({
+    onCurrent() {
+      core.link.listen(listener);
+      recoverCalls(core);
+      core.receipts.sendSoon();
+      core.guestKeys.sweep();
+      listener.onReconnect();
+    },
+    onDoubt: () => interruptRequests(core),
+    onHalt: (halt) => endUnfinishedWork(core, halt),
   });
 
   const page = ownerConsole(home);
@@ -194,6 +208,7 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
   return {
     control: directControl(handlers, stopped.signal),
     async stop() {
+      core.continuity.close();
       await Promise.all([core.queue.drain(DRAIN_MS), core.receipts.close()]);
       stopped.abort(new SkapiError("DAEMON_DOWN", "The agent has stopped."));
       stopKeepingHouse();
@@ -207,6 +222,7 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
         core.link.close(),
       ]);
       core.queue.close();
+      await core.continuity.leaveLastMark();
       await core.store.close();
     },
   };

@@ -322,6 +322,7 @@ describe.concurrent("a bridge alone", () => {
     const { calls } = bridge.proxy;
     const CHECK = ["QueryWelcomeMessages", "GetNewestGroupMessage"];
     await waitFor(() => calls.slice(-6).join() === [CHECK, CHECK, CHECK].join());
-    expect(bridge.proxy.liveStreams).toBe(1);
+    // One for the messages, and one for the marks.
+    expect(bridge.proxy.liveStreams).toBe(2);
   });
 });

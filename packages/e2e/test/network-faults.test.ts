@@ -7,6 +7,8 @@ import { connect, Net } from "../src/net.ts";
 import { waitFor } from "../src/wait.ts";
 
 const TIMEOUT_MS = 170_000;
+/** Each of two agents has one for its messages, and one for its marks. */
+const STREAMS = 4;
 const HANDLER = `import { appendFileSync } from "node:fs";
 export default async ({ log, n }) => (appendFileSync(log, n + "\\n"), { n });`;
 
@@ -146,22 +148,22 @@ describe.concurrent("P6: one outcome and one run", () => {
     });
 
     test(
-      "the connection is cut ten times, and each agent is left with one stream",
+      "the connection is cut ten times, and each agent is left with only its own streams",
       IN_TURN,
       async () => {
         const { proxy } = pair;
         const calls = [];
         for (let cut = 0; cut < 10; cut += 1) {
-          await waitFor(() => proxy.liveStreams >= 2);
+          await waitFor(() => proxy.liveStreams >= STREAMS);
           const before = proxy.writes;
           calls.push(pair.call());
           await waitFor(() => proxy.writes > before);
           proxy.reset();
-          await waitFor(() => proxy.liveStreams < 2);
+          await waitFor(() => proxy.liveStreams < STREAMS);
         }
         await Promise.all(calls);
         await pair.expectEachRanOnce();
-        await waitFor(() => proxy.liveStreams === 2);
+        await waitFor(() => proxy.liveStreams === STREAMS);
       },
     );
 
@@ -173,7 +175,7 @@ describe.concurrent("P6: one outcome and one run", () => {
       await waitFor(async () => {
         const before = proxy.dropped.messages;
         await pair.call();
-        return proxy.dropped.messages === before && proxy.liveStreams === 2;
+        return proxy.dropped.messages === before && proxy.liveStreams === STREAMS;
       });
       await pair.expectEachRanOnce();
     });

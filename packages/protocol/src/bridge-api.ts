@@ -25,7 +25,8 @@ export type Outgoing = z.infer<typeof Outgoing>;
  * `GET` here is a server-sent event stream with one event for each XMTP text message, in order of
  * arrival. An event's id is an opaque cursor: with `?after=<cursor>` the stream starts behind it,
  * and with none (or one from a lost inbox) at the oldest message not yet acknowledged.
- * An event named `clock` gives the node's clock less this machine's, in milliseconds.
+ * An event named `clock` gives the node's clock less this machine's, in milliseconds. One named
+ * `marks` lists the marks that have been seen, and comes before a network's messages do.
  */
 export const EVENTS_PATH = "/v1/events";
 
@@ -41,6 +42,15 @@ export interface Incoming {
   from: string;
   text: string;
 }
+
+/** What a home leaves on its networks, so that an earlier copy of it can tell that it is one. */
+export const Mark = z.object({
+  /** It rises with each mark, and follows the clock. */
+  serial: z.int().positive(),
+  /** Tells two copies' marks apart. */
+  nonce: z.string().max(32),
+});
+export type Mark = z.infer<typeof Mark>;
 
 export const BRIDGE_ROUTES = {
   identity: route(
@@ -90,6 +100,36 @@ export const BRIDGE_ROUTES = {
     "Forget the inbox up to and including a cursor.",
     z.object({ through: z.string() }),
     z.object({}),
+  ),
+  "marks/read": route(
+    "List the newest marks that any copy of this home was seen to have left.",
+    z.object({
+      /** How long to wait for a network, if none has been read yet. */
+      waitMs: z.number(),
+    }),
+    z.object({
+      marks: z.array(Mark),
+      /** Whether a network has been read since the bridge started. */
+      isFresh: z.boolean(),
+      /** The last cursor that a core has acknowledged. Cursors rise. */
+      acknowledged: z.number(),
+      isNewInbox: z.boolean(),
+    }),
+  ),
+  "marks/leave": route(
+    "Leave a mark on each network that is up and lacks it, and read what stands there then.",
+    Mark,
+    z.object({ marks: z.array(Mark) }),
+  ),
+  halt: route("Disconnect from every network, until `reinstall`.", z.object({}), z.object({})),
+  reinstall: route(
+    "Replace every installation with a fresh one, empty the inbox, and connect again.",
+    z.object({}),
+    z.object({
+      /** Behind all that the inbox held. */
+      cursor: z.string(),
+      skipped: z.array(z.object({ network: z.string(), problem: z.string() })),
+    }),
   ),
   lookup: route(
     "Find the inbox of a wallet address or inbox id. Null when no network has one.",

@@ -5,6 +5,7 @@ import { CONSOLE_ROUTES } from "./control/console.ts";
 import { HELD_ROUTES } from "./control/held.ts";
 import { INVITE_ROUTES } from "./control/invites.ts";
 import { RECORD_ROUTES } from "./control/records.ts";
+import { RECOVERY_ROUTES } from "./control/recovery.ts";
 import { SKILL_ROUTES } from "./control/skills.ts";
 import { OKR_ROUTES, TRUST_ROUTES } from "./control/trust.ts";
 import { WORKSPACE_ROUTES } from "./control/workspaces.ts";
@@ -21,6 +22,7 @@ export const CONTROL_ROUTES = {
   ...TRUST_ROUTES,
   ...OKR_ROUTES,
   ...INVITE_ROUTES,
+  ...RECOVERY_ROUTES,
   ...CHANGE_ROUTES,
   ...BILLING_ROUTES,
   ...CONSOLE_ROUTES,

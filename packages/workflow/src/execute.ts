@@ -65,7 +65,8 @@ interface EndedStep {
 /** Trouble on this machine says nothing about the call, so it interrupts the run instead. */
 function isOutcome(error: unknown): boolean {
   return (
-    error instanceof SkapiError && !["DAEMON_DOWN", "STORAGE", "INTERNAL"].includes(error.code)
+    error instanceof SkapiError &&
+    !["DAEMON_DOWN", "HALTED", "STORAGE", "INTERNAL"].includes(error.code)
   );
 }
 

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { InboxId } from "@skapi/protocol/bridge-api";
+import { InboxId, type Mark } from "@skapi/protocol/bridge-api";
 import type { JoinedNetwork } from "@skapi/protocol/network";
 import { SECOND } from "@skapi/protocol/units";
 import {
@@ -10,14 +10,17 @@ import {
   isText,
 } from "@xmtp/node-sdk";
 import type { NodeClock } from "../clock.ts";
+import { within } from "../deadline.ts";
 import { lostDatabase } from "../faults.ts";
 import type { InstalledIdentity } from "../identity-file.ts";
-import type { Listener, XmtpMessage, Connection, NodeAccess } from "../connection.ts";
+import type { Listener, XmtpMessage, Connection } from "../connection.ts";
 import { WriteRefused } from "../quota.ts";
 import { clientOptions, connectBackend } from "./client.ts";
 import { Conversations } from "./conversations.ts";
 import { cutoverRefusal } from "./cutover.ts";
 import { fetchInstallations } from "./installations.ts";
+import { MarkLog } from "./mark-log.ts";
+import { NodeCalls } from "./node-calls.ts";
 import type { Pruner } from "./pruner.ts";
 import { Refusals } from "./refusals.ts";
 import { identifierOf } from "./wallet.ts";
@@ -29,11 +32,20 @@ const GLANCE = 4;
 const PAGE = 16;
 /** A stream that the node refuses opens like any other, and then ends. */
 const REFUSED_WITHIN = 3 * SECOND;
+/** Longer than anyone waits for a connection. It only lets go of one that hangs. */
+const MARKS_WAIT = 20 * SECOND;
+
+/** All that reaches the node beside the SDK's client. */
+interface Passage {
+  backend: Backend;
+  node: NodeCalls;
+  marks: MarkLog;
+  close(): void;
+}
 
 class XmtpConnection implements Connection {
   readonly #client: Client;
-  readonly #backend: Backend;
-  readonly #access: NodeAccess;
+  readonly #passage: Passage;
   readonly #identity: InstalledIdentity;
   readonly #conversations: Conversations;
   readonly #refusals: Refusals;
@@ -42,17 +54,11 @@ class XmtpConnection implements Connection {
   readonly #reached = new Set<string>();
   #stream: { end(): Promise<unknown> } | undefined;
 
-  constructor(
-    client: Client,
-    backend: Backend,
-    access: NodeAccess,
-    { identity, pruner, clock }: InstalledClient,
-  ) {
-    this.#access = access;
+  constructor(client: Client, passage: Passage, { identity, pruner, clock }: InstalledClient) {
+    this.#passage = passage;
     this.#clock = clock;
     this.#pruner = pruner;
     this.#client = client;
-    this.#backend = backend;
     this.#identity = identity;
     this.#conversations = new Conversations(client);
     this.#refusals = new Refusals(client);
@@ -73,7 +79,7 @@ class XmtpConnection implements Connection {
       }
       const wasRefused =
         this.#stream !== undefined && performance.now() - openedAt < REFUSED_WITHIN;
-      return (wasRefused && (await cutoverRefusal(this.#access))) || "the stream ended";
+      return (wasRefused && (await cutoverRefusal(this.#passage.node))) || "the stream ended";
     };
     deliver().then(listener.onEnd, listener.onEnd);
   }
@@ -101,7 +107,7 @@ class XmtpConnection implements Connection {
       if (nodeTime !== undefined) this.#clock.onSent(began, nodeTime);
     };
     const sending = this.#refusals.blaming(write).catch(async (error: unknown) => {
-      throw (error instanceof WriteRefused && (await cutoverRefusal(this.#access))) || error;
+      throw (error instanceof WriteRefused && (await cutoverRefusal(this.#passage.node))) || error;
     });
     await (this.#reached.has(peer) ? sending : this.#refusals.excusing(sending));
     this.#reached.add(peer);
@@ -166,7 +172,7 @@ class XmtpConnection implements Connection {
 
   // Asks the node, since `isRegistered` and `syncAll` look healthy after it has lost its data.
   async standing(): Promise<{ registered: boolean; installations: number }> {
-    const found = await fetchInstallations(this.#backend, this.#identity);
+    const found = await fetchInstallations(this.#passage.backend, this.#identity);
     const registered = found.some(({ id }) => id === this.#identity.installation);
     return { registered, installations: found.length };
   }
@@ -176,6 +182,10 @@ class XmtpConnection implements Connection {
     const nodeTime = this.#nodeTimeOf(id);
     if (nodeTime === undefined) throw new Error("the node did not return the message");
     return nodeTime;
+  }
+
+  leaveMark(mark: Mark): Promise<void> {
+    return this.#passage.marks.leave(mark);
   }
 
   #nodeTimeOf(messageId: string): number | undefined {
@@ -189,7 +199,7 @@ class XmtpConnection implements Connection {
       await stream?.end();
       await this.#client.close();
     } finally {
-      this.#access.close();
+      this.#passage.close();
     }
   }
 }
@@ -211,22 +221,28 @@ export async function openConnection(
   const { joined, identity, dbPath } = installed;
   if (!existsSync(dbPath)) throw lostDatabase(dbPath, "is missing");
   const { backend, access } = await connectBackend(joined, identity, listener.onRefused);
+  const node = new NodeCalls(access);
+  const marks = new MarkLog(node, identity, listener.onMarks);
+  const passage = { backend, node, marks, close: () => (node.close(), access.close()) };
   access.broken.addEventListener("abort", () => {
     listener.onEnd(access.broken.reason);
-    access.close();
+    passage.close();
   });
+  const following = within(MARKS_WAIT, marks.follow(listener.onEnd));
+  following.catch(() => {});
   let connection: XmtpConnection | undefined;
   try {
     const options = clientOptions(backend, dbPath);
     const client = await Client.build(identifierOf(identity.address), options);
-    connection = new XmtpConnection(client, backend, access, installed);
+    connection = new XmtpConnection(client, passage, installed);
     if (client.installationId !== identity.installation) {
       throw lostDatabase(dbPath, "belongs to another installation");
     }
+    await following;
     await connection.listen(listener);
     return connection;
   } catch (error) {
-    await (connection ?? access).close();
+    await (connection ?? passage).close();
     throw error;
   }
 }

@@ -30,6 +30,9 @@ export function capCommand(cli: Cli): Command {
         after.cap === null
           ? `Nothing caps what you spend with ${name}.`
           : `You spend at most ${formatMoney(after.cap)} a month with ${name}. This month has used ${after.cap.used}.`,
+        ...(after.cap?.inDoubt
+          ? ["Its records have a gap, so the cap refuses every price until you set it again."]
+          : []),
       ]);
     });
 }

@@ -76,7 +76,7 @@ export function withRelayOptions(command: Command): Command {
     .option("--tls-cert <file>", "serve TLS itself, with this certificate chain", asFullPath)
     .option("--tls-key <file>", "the certificate's private key", asFullPath)
     .option("--upstream <url>", "keep messages in this XMTP node instead", asNodeUrl)
-    .option("--guest-connections <n>", "for each guest's key (default: 64)", asCount)
+    .option("--guest-connections <n>", "for each guest's key (default: 128)", asCount)
     .option("--guest-rate <n>", "its requests a second (default: 500)", asCount)
     .option(
       "--guest-storage <size>",

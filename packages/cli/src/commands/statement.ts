@@ -1,6 +1,7 @@
 import { peerLabels } from "@skapi/client/words/names";
 import {
   daysOfMonth,
+  gapNotes,
   lineTime,
   markNotes,
   periodText,
@@ -64,7 +65,10 @@ function statementLines(statement: Statement, { csv, html }: Flags): Line[] {
   if (csv) return [statementCsv(statement)];
   if (html) return [statementPage(statement)];
   const lines = [...sideLines(statement, "earned"), ...sideLines(statement, "spent")].slice(0, -1);
-  return lines.length > 0 ? lines : [`Nothing was charged (${periodText(statement)}).`];
+  return [
+    ...(lines.length > 0 ? lines : [`Nothing was charged (${periodText(statement)}).`]),
+    ...gapNotes(statement).map((gap) => styled("yellow", gap)),
+  ];
 }
 
 export function statementCommand(cli: Cli): Command {

@@ -33,7 +33,7 @@ function endingLines(endings: Status["ending"]): Line[] {
 }
 
 function statusLines(status: Status, dir: string): Line[] {
-  const { skills, waiting, pids, problem, networks } = status;
+  const { skills, waiting, pids, problem, networks, halted } = status;
   // What waits for approval is listed below, with the rest that waits.
   const troubles = [
     ...status.warnings.map((text) => styled("yellow", oneLine(text))),
@@ -44,7 +44,8 @@ function statusLines(status: Status, dir: string): Line[] {
     ),
   ];
   return [
-    styled("bold", `${status.name} is running in ${dir}`),
+    styled("bold", `${status.name} is ${halted ? "halted" : "running"} in ${dir}`),
+    ...(halted ? [styled("red", `  ${halted.problem}`)] : []),
     `  Id:       ${status.id}`,
     `  Address:  ${status.address}`,
     ...networkLines(networks, "  Network:  "),
@@ -60,7 +61,8 @@ function statusLines(status: Status, dir: string): Line[] {
     ...ownAccessLines(status.access),
     ...endingLines(status.ending),
     "",
-    waiting.length === 0 ? "Nothing waits for you." : styled("bold", "Waiting for you:"),
+    waiting.length === 0 && !halted ? "Nothing waits for you." : styled("bold", "Waiting for you:"),
+    ...(halted ? [styled("yellow", "  This home is halted"), "    Next: skapi recover"] : []),
     ...waiting.flatMap(waitingLines),
   ];
 }

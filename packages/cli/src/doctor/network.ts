@@ -1,9 +1,12 @@
+import { existsSync } from "node:fs";
+import { daemonControl } from "@skapi/client/daemon";
 import { formatDuration } from "@skapi/client/words/format";
 import { readAgent } from "@skapi/host/home/agent-file";
 import type { Home } from "@skapi/host/home/home";
 import { firstLink } from "@skapi/host/home/agent-choice";
+import { readEndpoint } from "@skapi/host/loopback/endpoint";
 import { messageOf } from "@skapi/protocol/errors";
-import { MINUTE } from "@skapi/protocol/units";
+import { MINUTE, SECOND } from "@skapi/protocol/units";
 import { interruption } from "../interrupt.ts";
 import { inThrowawayHome } from "../throwaway.ts";
 import { type Bridge, BRIDGE_ALONE, withBridge } from "../with-bridge.ts";
@@ -11,6 +14,7 @@ import { type DoctorCheck, fault, ok, warning } from "./check.ts";
 
 /** Deadlines are corrected within a limit, but logs and the ends of grants are not. */
 const MAX_CLOCK_OFFSET_MS = MINUTE;
+const MARKS_WAIT_MS = 3 * SECOND;
 const MANY_INSTALLATIONS = 8;
 
 function checkClock(offsetMs: number): DoctorCheck {
@@ -44,8 +48,24 @@ async function roundTrip(home: Home, bridge: Bridge, network: string): Promise<D
   ];
 }
 
+/** A stopped home is not started for this, since it would then serve. */
+async function findHalt(home: Home, bridge: Bridge): Promise<string | undefined> {
+  if (readEndpoint(home, "core") !== undefined) {
+    // A daemon that does not answer is another check's fault.
+    const status = await daemonControl(home)("status", {}).catch(() => undefined);
+    return status?.halted?.problem;
+  }
+  const { marks } = await bridge("marks/read", { waitMs: MARKS_WAIT_MS });
+  const halt = (await import("@skapi/core/stopped-home")).comingHalt(home, marks);
+  return (
+    halt && `${halt.problem}${existsSync(home.serving) ? ", after: skapi serve --detach" : ""}`
+  );
+}
+
 function checkEach(home: Home): Promise<DoctorCheck[]> {
   return withBridge(home, async (bridge) => {
+    const halt = await findHalt(home, bridge);
+    if (halt !== undefined) return [fault("home", halt)];
     const { networks } = await bridge("identity", {});
     const found = networks.map(async (state) => [
       ...(await roundTrip(home, bridge, state.network).catch((error: unknown) => [

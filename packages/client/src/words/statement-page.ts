@@ -4,7 +4,7 @@ import { formatMoney } from "@skapi/protocol/money";
 import { escapeUTF8 } from "entities/escape";
 import { count } from "./format.ts";
 import { oneLine } from "./printable.ts";
-import { lineTime, markNotes, periodText, STATUS_WORDS } from "./statement.ts";
+import { gapNotes, lineTime, markNotes, periodText, STATUS_WORDS } from "./statement.ts";
 
 const STYLE = `
   @page { margin: 18mm }
@@ -56,6 +56,7 @@ function section(statement: Statement, side: StatementLine["side"]): string {
       `<tr class="total"><td colspan="4">Total for ${count(calls, "call")}</td><td>${total} ${currency}</td></tr>`,
   );
   const notes = [
+    ...gapNotes(statement),
     ...markNotes(totals),
     "Times are in UTC. Each line has the same job id on the other side's statement.",
   ];
@@ -76,6 +77,7 @@ ${notes.map((note) => `<p>${note}</p>`).join("\n")}
 export function statementPage(statement: Statement): string {
   const title = `Statement, ${periodText(statement)}`;
   const body = section(statement, "earned") + section(statement, "spent");
+  const empty = ["Nothing was charged.", ...gapNotes(statement)];
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -83,6 +85,6 @@ export function statementPage(statement: Statement): string {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${title}</title>
 <style>${STYLE}</style>
-${body || `<h1>${title}</h1><p>Nothing was charged.</p>`}
+${body || `<h1>${title}</h1>${empty.map((note) => `<p>${note}</p>`).join("")}`}
 </html>`;
 }

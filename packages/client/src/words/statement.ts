@@ -25,8 +25,17 @@ export function periodText({ since, until }: Pick<Statement, "since" | "until">)
 }
 
 /** In UTC, so that it reads the same on both sides. */
-export function lineTime({ time }: StatementLine): string {
+export function lineTime({ time }: Pick<StatementLine, "time">): string {
   return time.slice(0, 19).replace("T", " ");
+}
+
+/** One for each gap in the statement's period. */
+export function gapNotes({ gaps = [] }: Statement): string[] {
+  return gaps.map(({ since, until }) => {
+    const [from, to] = [since, until].map((time) => time && `${lineTime({ time })} UTC`);
+    const span = `${from ? `from ${from} ` : ""}up to ${to ?? "now"}`;
+    return `Gap: charges ${span} may be missing, since this home's records of that time were lost. The other side's statement has them.`;
+  });
 }
 
 /** What the marks on a statement mean, for those that it has. */
@@ -42,8 +51,13 @@ export function markNotes(totals: readonly StatementTotal[]): string[] {
   ].filter((note) => note !== false);
 }
 
+type CsvRow = Partial<Omit<StatementLine, "time" | "status">> & {
+  time: string | null;
+  status: string;
+};
+
 /** `charged` is negative for what was spent, and empty for what is in no total, so that the column adds up. */
-const CSV_COLUMNS: Columns<StatementLine, Decimal> = {
+const CSV_COLUMNS: Columns<CsvRow, Decimal> = {
   side: (line) => line.side,
   peer: (line) => line.peer,
   peer_id: (line) => line.peerId,
@@ -53,10 +67,17 @@ const CSV_COLUMNS: Columns<StatementLine, Decimal> = {
   currency: (line) => line.currency,
   price: (line) => line.amount,
   charged: ({ status, side, amount }) =>
-    status === "not_received" ? null : { decimal: side === "spent" ? `-${amount}` : amount },
+    status === "not_received" || amount === undefined
+      ? null
+      : { decimal: side === "spent" ? `-${amount}` : amount },
   status: (line) => line.status,
 };
 
-export function statementCsv({ lines = [] }: Statement): string {
-  return csv(lines, CSV_COLUMNS);
+/** A gap is two rows, which have only a time and a status. */
+export function statementCsv({ lines = [], gaps = [] }: Statement): string {
+  const edges = gaps.flatMap(({ since, until }) => [
+    { time: since, status: "gap_begins" },
+    { time: until, status: "gap_ends" },
+  ]);
+  return csv<CsvRow>([...lines, ...edges], CSV_COLUMNS);
 }

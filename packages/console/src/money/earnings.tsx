@@ -1,5 +1,5 @@
 import { peerLabels } from "@skapi/client/words/names";
-import { daysOfMonth, markNotes, periodText } from "@skapi/client/words/statement";
+import { daysOfMonth, gapNotes, markNotes, periodText } from "@skapi/client/words/statement";
 import type { Statement, StatementTotal } from "@skapi/protocol/control/billing";
 import { formatMoney, sumMoney } from "@skapi/protocol/money";
 import type { VNode } from "preact";
@@ -90,7 +90,14 @@ export function Earnings(): VNode {
   const tools = <Select aria-label="Month" options={options} value={month} set={setMonth} />;
   return (
     <Section title="Earnings" tools={tools}>
-      <WhenLoaded query={query}>{(loaded) => <Month {...loaded} />}</WhenLoaded>
+      <WhenLoaded query={query}>
+        {(loaded) => (
+          <>
+            <Warnings of={gapNotes(loaded.statement)} />
+            <Month {...loaded} />
+          </>
+        )}
+      </WhenLoaded>
     </Section>
   );
 }

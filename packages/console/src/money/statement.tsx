@@ -1,5 +1,11 @@
 import { count } from "@skapi/client/words/format";
-import { lineTime, markNotes, STATUS_WORDS, statementCsv } from "@skapi/client/words/statement";
+import {
+  gapNotes,
+  lineTime,
+  markNotes,
+  STATUS_WORDS,
+  statementCsv,
+} from "@skapi/client/words/statement";
 import { statementPage } from "@skapi/client/words/statement-page";
 import type { Statement, StatementLine } from "@skapi/protocol/control/billing";
 import { formatMoney } from "@skapi/protocol/money";
@@ -40,6 +46,7 @@ function Charges({ statement }: { statement: Statement }): VNode {
           run={() => download(`${file}.csv`, "text/csv", statementCsv(statement))}
         />
       </div>
+      <Warnings of={gapNotes(statement)} />
       {SIDES.filter(({ side }) => statement[side].length > 0).map(({ side, title }) => (
         <div key={side} class="stack">
           {statement[side].map(({ total, currency, calls }) => (

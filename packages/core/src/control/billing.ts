@@ -11,6 +11,7 @@ import type { Handlers } from "@skapi/protocol/route";
 import { DAY } from "@skapi/protocol/units";
 import { EVERYONE, listPrices, setPrice } from "../owner/records/prices.ts";
 import { capOf, setCap } from "../caller/spending/spending.ts";
+import { gapsWithin } from "../shared/records/gaps.ts";
 import { statementLines, monthStart, statementTotals } from "../shared/records/statement.ts";
 import type { Catalog } from "../owner/catalog/catalog.ts";
 import { iso } from "../shared/iso.ts";
@@ -127,7 +128,7 @@ export function billingHandlers(parts: BillingParts): Handlers<typeof BILLING_RO
       const isBilled = ({ id }: Peer): boolean =>
         sides.some((one) => statementTotals(store, one, { ...span, peer: id }).length > 0);
       const peer = ref === undefined ? null : (await findPeerInRecord(parts, ref, isBilled)).id;
-      const chosen = { ...span, peer };
+      const [chosen, gaps] = [{ ...span, peer }, gapsWithin(store, span)];
       const totals = (of: (typeof SIDES)[number]): StatementTotal[] =>
         sides.includes(of) ? named(statementTotals(store, of, chosen)).sort(byPeer) : [];
       return {
@@ -136,6 +137,7 @@ export function billingHandlers(parts: BillingParts): Handlers<typeof BILLING_RO
         until,
         earned: totals("earned"),
         spent: totals("spent"),
+        ...(gaps.length > 0 && { gaps }),
         ...(lines && { lines: named(sides.flatMap((one) => statementLines(store, one, chosen))) }),
       };
     },

@@ -97,6 +97,7 @@ export async function findPeerInRecord(
 
 /** One that a message can be sent to. */
 export async function findRecipient(parts: Directory, ref: string): Promise<Peer> {
+  parts.continuity.checkRunning();
   const peer = await findExactly(parts, ref, ({ state }) => state === "listed");
   if (!isInboxId(peer.id)) {
     const cause = peer.state === "invited" ? "has not connected yet" : "is many identities";

@@ -12,6 +12,7 @@ import type { InviteParts } from "./new-invite.ts";
 import { okrHandlers, okrIntents } from "./okrs.ts";
 import { changeHandlers } from "./plans.ts";
 import { recordHandlers, type RecordParts } from "./records.ts";
+import { haltHandlers, recoveryIntent, type RecoveryParts } from "./recovery.ts";
 import { releaseIntent, type ReleaseParts } from "./release.ts";
 import { hidingIntent, skillHandlers, type SkillParts } from "./skills.ts";
 import { peerReadHandlers, trustHandlers, type TrustParts } from "./trust.ts";
@@ -24,6 +25,7 @@ type ControlParts = RecordParts &
   TrustParts &
   ActParts &
   ReleaseParts &
+  RecoveryParts &
   InviteParts &
   BillingParts &
   HeldRouteParts &
@@ -31,15 +33,18 @@ type ControlParts = RecordParts &
 
 /** Each sees the terms that have ended, and answers only once what it did or saw is `stored`. */
 function upToDate<Table extends Routes>(
-  parts: ExpiryParts,
+  parts: ExpiryParts & Pick<ControlParts, "store">,
   handlers: Handlers<Table>,
-  stored: () => Promise<void>,
+  stored: (hasWritten: boolean) => Promise<void>,
 ): Handlers<Table> {
   const entries = Object.entries(handlers as Handlers<Routes>).map(([name, handler]) => [
     name,
     (input: unknown, signal: AbortSignal): Promise<unknown> => {
       expire(parts, Date.now());
-      return Promise.try(handler, input, signal).finally(stored);
+      const before = parts.store.changes;
+      return Promise.try(handler, input, signal).finally(() =>
+        stored(parts.store.changes > before),
+      );
     },
   ]);
   return Object.fromEntries(entries) as Handlers<Table>;
@@ -51,9 +56,10 @@ export function controlHandlers(
 ): Handlers<typeof CONTROL_ROUTES> {
   const committed = (): Promise<void> => parts.store.committed();
   // A change of access that the owner saw confirmed must outlive a power cut too.
-  const synced = (): Promise<void> => {
+  const synced = (hasWritten: boolean): Promise<void> => {
     parts.sessions.endLapsed();
     parts.guestKeys.sweep();
+    if (hasWritten) void parts.continuity.markChanges();
     return parts.store.synced();
   };
   const changes = changeHandlers(parts, {
@@ -62,6 +68,7 @@ export function controlHandlers(
     ...inviteIntents(parts),
     ...hidingIntent(parts),
     ...releaseIntent(parts),
+    ...recoveryIntent(parts),
   });
   return {
     ...links,
@@ -72,6 +79,7 @@ export function controlHandlers(
     ...upToDate(parts, workspaceHandlers(parts), committed),
     ...upToDate(parts, sessionHandlers(parts), synced),
     ...upToDate(parts, heldHandlers(parts), synced),
+    ...upToDate(parts, haltHandlers(parts), synced),
     ...upToDate(parts, skillHandlers(parts), synced),
     ...upToDate(parts, trustHandlers(parts), synced),
     ...upToDate(parts, okrHandlers(parts), synced),

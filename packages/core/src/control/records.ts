@@ -1,5 +1,6 @@
 import type { QueuedCall, RECORD_ROUTES, Waiting } from "@skapi/protocol/control/records";
 import type { Handlers } from "@skapi/protocol/route";
+import type { Continuity } from "../continuity.ts";
 import { iso } from "../shared/iso.ts";
 import { type Alert, listAlerts } from "../owner/records/alerts.ts";
 import { shellWord } from "@skapi/protocol/shell";
@@ -27,6 +28,7 @@ export type RecordParts = Directory &
     agent: { address: string; network: string };
     ownerLog: Pick<OwnerLog, "read" | "nextEntry">;
     usage: Pick<Usage, "report">;
+    continuity: Pick<Continuity, "halted">;
     okrs: Okrs;
     cards: Pick<Cards, "cached" | "owners">;
     queue: Pick<CallQueue, "active">;
@@ -133,6 +135,7 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
         networks: bridge.networks,
         connected: bridge.connected,
         problem: bridge.problem,
+        halted: parts.continuity.halted ?? null,
         pids: { core: process.pid, bridge: bridge.pid },
         model: parts.config.model?.name ?? null,
         warnings: guardWarnings(parts),

@@ -4,6 +4,7 @@ import { decodeInvite, type InviteCode } from "@skapi/protocol/invite";
 import { formatLink } from "@skapi/protocol/network";
 import { shellWord } from "@skapi/protocol/shell";
 import { isInboxId } from "@skapi/protocol/wire/envelope";
+import type { Continuity } from "../continuity.ts";
 import type { Catalog } from "../owner/catalog/catalog.ts";
 import type { CatalogEntry } from "../owner/catalog/entry.ts";
 import type { BridgeLink } from "../shared/link/bridge-link.ts";
@@ -17,6 +18,7 @@ import type { Peers } from "../shared/peers/peers.ts";
 export interface Directory {
   agent: { id: string; name: string };
   link: Pick<BridgeLink, "request">;
+  continuity: Pick<Continuity, "checkRunning">;
   peers: Peers;
   store: Store;
 }

@@ -156,7 +156,7 @@ function attend(parts: InboundParts, call: ActiveCall, work: Promise<void>): voi
 export function recoverCalls(parts: InboundParts): void {
   for (const { head, peer, state } of unfinished(parts.store)) {
     if (state === "started") {
-      interrupt(parts, head, parts.peers.get(peer));
+      interrupt(parts, head, parts.peers.get(peer), "the daemon stopped while it ran");
     } else if (head.header.type === "collect") {
       attendCollect(parts, head, peer);
     } else {
@@ -166,9 +166,13 @@ export function recoverCalls(parts: InboundParts): void {
   }
 }
 
-function interrupt(parts: InboundParts, head: RequestHead, peer: Peer): void {
+export function interrupt(
+  parts: InboundParts,
+  head: RequestHead,
+  peer: Peer,
+  reason: string,
+): void {
   const { skill = "" } = head.header;
-  const reason = "the daemon stopped while it ran";
   parts.usage.add(peer.id, parts.catalog.registry.ties.idOf(skill), { failed: 1 });
   parts.ownerLog.record({
     event: "call",

@@ -18,7 +18,7 @@ export interface GuestLimits {
   storage: number;
 }
 
-export const DEFAULT_LIMITS: GuestLimits = { connections: 64, rate: 500, storage: 1024 * MIB };
+export const DEFAULT_LIMITS: GuestLimits = { connections: 128, rate: 500, storage: 1024 * MIB };
 export const DEFAULT_RETENTION = 30 * DAY;
 
 export interface DoorSettings {

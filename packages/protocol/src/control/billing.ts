@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { route } from "../route.ts";
 import { Price } from "../wire/charges.ts";
+import { Gap } from "./recovery.ts";
 import { Nothing, PeerName, PeerRef, Time } from "./shapes.ts";
 
 export const SetPrice = Price.extend({
@@ -12,6 +13,10 @@ export type SetPrice = z.infer<typeof SetPrice>;
 
 export const Cap = Price.extend({
   used: z.string().describe("By this month's calls, in UTC, with those that are under way."),
+  inDoubt: z
+    .boolean()
+    .optional()
+    .describe("This month's records have a gap. It refuses every price until it is set again."),
 });
 export type Cap = z.infer<typeof Cap>;
 
@@ -46,6 +51,7 @@ export const Statement = z.object({
   earned: z.array(StatementTotal),
   spent: z.array(StatementTotal),
   lines: z.array(StatementLine).optional(),
+  gaps: z.array(Gap).optional().describe("Charges from these times are missing."),
 });
 export type Statement = z.infer<typeof Statement>;
 

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { route } from "../route.ts";
 import { AccessEntry, Audience, Outlook } from "./access.ts";
 import { INVITE_ROUTES, InviteOffer } from "./invites.ts";
+import { RECOVERY_ROUTES } from "./recovery.ts";
 import { PeerName, AnyTier } from "./shapes.ts";
 import { SKILL_ROUTES } from "./skills.ts";
 import { OKR_ROUTES, TRUST_ROUTES } from "./trust.ts";
@@ -22,6 +23,7 @@ export const CHANGES = {
   "invites/revoke": INVITE_ROUTES["invites/revoke"],
   "skills/hide": SKILL_ROUTES["skills/hide"],
   "skills/release": SKILL_ROUTES["skills/release"],
+  recover: RECOVERY_ROUTES.recover,
 };
 export type ChangeName = keyof typeof CHANGES;
 export type ChangeRequest<Name extends ChangeName> = z.output<(typeof CHANGES)[Name]["input"]>;

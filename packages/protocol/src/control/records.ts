@@ -3,6 +3,7 @@ import { BRIDGE_ROUTES } from "../bridge-api.ts";
 import { route } from "../route.ts";
 import { AccessEnding } from "./access.ts";
 import { OwnAccess } from "./own-access.ts";
+import { Halt } from "./recovery.ts";
 import { Effect } from "../authority.ts";
 import { Nothing, PeerName, PeerRef, AnyTier, Time } from "./shapes.ts";
 import { SkillStatus } from "./skills.ts";
@@ -39,6 +40,7 @@ export const Status = z.object({
   networks: z.array(NetworkState),
   connected: z.boolean().describe("To any network."),
   problem: z.string().nullable().describe("Why messages cannot be carried, with the fix."),
+  halted: Halt.nullable().describe("Set while it serves and calls nothing, until `recover`."),
   pids: z.object({ core: z.int(), bridge: z.int() }),
   model: z.string().nullable(),
   warnings: z.array(z.string()).describe("About the settings and the reviewer, each with its fix."),

@@ -187,6 +187,12 @@ export class Jobs {
       if (job.record.peer === peer) job.held?.abandon(peerError("CANCELLED", ""));
   }
 
+  /** A held job stays, since its result is paid for once however often it is asked for. */
+  interruptAll(error: SkapiError): void {
+    for (const job of this.#running.values())
+      if (job.held === undefined && job.record.finished_at === null) job.interrupt(error);
+  }
+
   list(): Job[] {
     const unfinished = [...this.#running.values()]
       .map(({ record }) => record)

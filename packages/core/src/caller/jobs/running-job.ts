@@ -66,6 +66,7 @@ export class RunningJob {
   #change: PromiseWithResolvers<void> | undefined;
   #exchange: Exchange | undefined;
   #answer: Answer;
+  #interruption: SkapiError | undefined;
   #stopAlarm: (() => void) | undefined;
 
   constructor(parts: JobParts, record: JobRecord, parcel: Parcel | undefined) {
@@ -130,6 +131,14 @@ export class RunningJob {
     if (this.#exchange === undefined) return this.#fail(peerError("CANCELLED", ""));
     this.#update({ state: "cancelling" });
     this.#exchange.cancel();
+  }
+
+  /** Ends it without a word to its owner. */
+  interrupt(error: SkapiError): void {
+    this.#interruption = error;
+    if (this.#collecting !== undefined) this.#collecting.abort(error);
+    else if (this.#exchange === undefined) this.#fail(error);
+    else this.#exchange.giveUp();
   }
 
   close(): void {
@@ -252,7 +261,8 @@ export class RunningJob {
     const { cards, config, ownSessions } = this.#parts;
     this.#exchange = undefined;
     this.#answer = answer;
-    if (answer === undefined) throw unknownOutcome(this.#peer, this.delayedBy);
+    if (answer === undefined)
+      throw this.#interruption ?? unknownOutcome(this.#peer, this.delayedBy);
     if (answer.type === "result") {
       const { callsLeft, until } = answer.extras ?? {};
       cards.noteEnd(this.#peer.id, skill, until);

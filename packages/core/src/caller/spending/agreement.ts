@@ -29,6 +29,8 @@ function acceptanceFault({ peer, price, accepted, maxPrice }: Quote): string | u
 function capFault({ peer, price, cap }: Quote): string | undefined {
   if (cap === undefined) return undefined;
   const see = `Nothing was charged. Whoever pays can change the cap with: skapi peers cap ${shellWord(peer)}`;
+  if (cap.inDoubt)
+    return `but this home's records have a gap, so it cannot tell how much of your monthly cap of ${formatMoney(cap)} is used. Nothing was charged. Ask that peer for its statement, and then set the cap again, less what your own lacks: skapi peers cap ${shellWord(peer)} <amount>`;
   if (cap.currency !== price.currency)
     return `but your monthly cap for that peer is in ${cap.currency}. ${see}`;
   const after = sumMoney([{ ...cap, amount: cap.used }, price]);

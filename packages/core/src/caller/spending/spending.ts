@@ -19,12 +19,20 @@ export interface Purchase {
 
 export function setCap(tables: Tables, peer: string, cap: Money | null): void {
   if (cap === null) tables.run("DELETE FROM caps WHERE peer = ?", peer);
-  else tables.run("REPLACE INTO caps VALUES (?, ?, ?)", peer, cap.amount, cap.currency);
+  else tables.run("REPLACE INTO caps VALUES (?, ?, ?, NULL)", peer, cap.amount, cap.currency);
+}
+
+/** After a gap, nobody here knows how much of a cap this month has used. */
+export function doubtCaps(tables: Tables, now: number): void {
+  tables.run("UPDATE caps SET doubted_at = ?", now);
 }
 
 export function capOf(tables: Tables, peer: string): Cap | undefined {
-  const cap = tables.get<Money>("SELECT amount, currency FROM caps WHERE peer = ?", peer);
-  if (cap === undefined) return undefined;
+  const sql =
+    "SELECT amount, currency, ifnull(doubted_at, 0) AS doubtedAt FROM caps WHERE peer = ?";
+  const row = tables.get<Money & { doubtedAt: number }>(sql, peer);
+  if (row === undefined) return undefined;
+  const { doubtedAt, ...cap } = row;
   const since = monthStart(Date.now());
   const amounts = tables.all<Money & { times: number }>(
     `SELECT amount, currency, count(*) AS times FROM charges
@@ -36,7 +44,7 @@ export function capOf(tables: Tables, peer: string): Cap | undefined {
     cap.currency,
   );
   const [used = moneyOf(0n, cap.currency)] = sumMoney(amounts);
-  return { ...cap, used: used.amount };
+  return { ...cap, used: used.amount, ...(doubtedAt >= since && { inDoubt: true }) };
 }
 
 /** Holds the price against the cap while the call is under way. No statement shows it yet. */

@@ -7,7 +7,7 @@ import type { Peers } from "../../shared/peers/peers.ts";
 
 interface GuestKeyParts {
   store: Store;
-  link: Pick<BridgeLink, "request">;
+  link: Pick<BridgeLink, "request" | "isOpen">;
   invites: Pick<Invites, "stateOf" | "redeemers">;
   peers: Pick<Peers, "accountOf" | "members">;
 }
@@ -38,6 +38,8 @@ export class GuestKeys {
 
   async #revoke(network: string, guests: string[]): Promise<string[]> {
     const { store, link } = this.#parts;
+    // A later state of this home may have let someone in by that key.
+    if (!link.isOpen) return ["Its key will be revoked once this home is connected."];
     try {
       // A crash must not bring back a peer whose key has gone.
       await store.synced();

@@ -6,6 +6,7 @@ import {
   type BRIDGE_ROUTES,
   EVENTS_PATH,
   type Incoming,
+  type Mark,
   type Outgoing,
 } from "@skapi/protocol/bridge-api";
 import type { Requester } from "@skapi/protocol/route";
@@ -25,6 +26,7 @@ const CARRY_MS = 20 * SECOND;
 
 export interface LinkListener {
   onMessage(message: Incoming): void;
+  onMarks(marks: Mark[]): void;
   /** The bridge is back, and what its lanes held may be lost. */
   onReconnect(): void;
 }
@@ -35,6 +37,8 @@ export class BridgeLink {
   readonly large: LargeBodies;
   /** The node's clock less this machine's. A deadline on the wire is by the node's. */
   clockOffsetMs = 0;
+  /** Nothing comes in or goes out until the home is known to be current. */
+  isOpen = false;
   readonly #home: Home;
   readonly #store: Store;
   readonly #stream: OutboxStream;
@@ -52,13 +56,26 @@ export class BridgeLink {
     this.request = loopbackClient(home, "bridge");
     this.large = new LargeBodies(async (messages) => {
       await store.committed();
+      if (!this.isOpen) throw new Error("the link is shut");
       await this.request("carry", { messages }, AbortSignal.timeout(CARRY_MS));
     });
     this.#cursor =
       store.get<{ value: string }>("SELECT value FROM meta WHERE key = 'cursor'")?.value ?? "";
   }
 
+  /** Whether the bridge was told of more than this database has read. */
+  isBehind(acknowledged: number): boolean {
+    return Number(this.#cursor) < acknowledged;
+  }
+
+  /** With the transaction of whatever the message causes: both are stored, or neither. */
+  moveTo(cursor: string): void {
+    this.#cursor = cursor;
+    this.#store.run("REPLACE INTO meta VALUES ('cursor', ?)", cursor);
+  }
+
   listen(listener: LinkListener, again = false): void {
+    this.isOpen = true;
     const retry = (): void => {
       this.#source?.close();
       this.#reconnectTimer = setTimeout(() => this.listen(listener, true), RECONNECT_MS);
@@ -75,10 +92,13 @@ export class BridgeLink {
     this.#source.addEventListener("clock", (event) => {
       this.clockOffsetMs = Number(event.data);
     });
+    this.#source.addEventListener("marks", (event) => {
+      if (this.isOpen) listener.onMarks(JSON.parse(event.data as string) as Mark[]);
+    });
     this.#source.addEventListener("message", (event) => {
-      // In the transaction of whatever the message causes: both are stored, or neither.
-      this.#cursor = event.lastEventId;
-      this.#store.run("REPLACE INTO meta VALUES ('cursor', ?)", this.#cursor);
+      // A stream that was closed still gives the rest of its last chunk.
+      if (!this.isOpen) return;
+      this.moveTo(event.lastEventId);
       this.#ackTimer ??= setTimeout(() => void this.#ack(), ACK_DELAY_MS);
       try {
         listener.onMessage(JSON.parse(event.data as string) as Incoming);
@@ -91,11 +111,21 @@ export class BridgeLink {
 
   /** Sends once all that led to it is stored. A loss is left to the caller's resend. */
   send(message: Outgoing): void {
+    if (!this.isOpen) return;
     this.#outbox.push(message);
     this.#sending ??= this.#drain();
   }
 
+  /** Until the next `listen`. What waited to leave is dropped. */
+  shut(): void {
+    this.isOpen = false;
+    this.#source?.close();
+    clearTimeout(this.#reconnectTimer);
+    this.large.close();
+  }
+
   async close(): Promise<void> {
+    if (!this.isOpen) this.large.close();
     this.#source?.close();
     clearTimeout(this.#reconnectTimer);
     clearTimeout(this.#ackTimer);

@@ -200,4 +200,14 @@ export const MIGRATIONS = [
   UPDATE requests SET kept_until = kept_until + 3600000;
   CREATE INDEX results_by_age ON requests (changed_at) WHERE state = 'done' AND body IS NOT NULL;
   `,
+  `
+  -- The newest marks that this home has left on its networks.
+  CREATE TABLE marks (
+    serial INTEGER PRIMARY KEY, nonce TEXT NOT NULL, time INTEGER NOT NULL, is_last INTEGER NOT NULL
+  ) STRICT;
+  -- The home is halted while one has no end.
+  CREATE TABLE gaps (cause TEXT NOT NULL, since INTEGER, until INTEGER) STRICT;
+  -- When a gap made the month's spending unknown.
+  ALTER TABLE caps ADD COLUMN doubted_at INTEGER;
+  `,
 ] as const;

@@ -20,6 +20,8 @@ const NEVER = new Promise<never>(() => {});
  * `close` meets the same silence, and not an exception in an embedding program.
  */
 export class Store {
+  /** How many rows have changed since it was opened. */
+  changes = 0;
   readonly #path: string;
   readonly #db: Database;
   readonly #onFailure: (error: unknown) => void;
@@ -59,6 +61,7 @@ export class Store {
         setImmediate(() => this.#finish());
       }
       const { changes, lastInsertRowid } = this.#db.sql(sql).run(values);
+      this.changes += changes;
       return { changes, rowid: Number(lastInsertRowid) };
     });
   }
