@@ -48,8 +48,8 @@ limits:
   # How long a peer's call may run here. At most 24h.
   run_time: 2h
   # Answers of the model in one call, and tokens, or "unlimited". At either, it must answer at once.
-  steps: 100
-  call_tokens: 2000000
+  steps: 1000
+  call_tokens: 50000000
   # A session ends when it has been idle for this long, or has had this many turns.
   session_idle: 24h
   session_turns: 50
@@ -57,6 +57,8 @@ limits:
   sessions_per_peer: 2000
   # How many results may be held for one peer. Strangers share a tenth of it.
   held_per_peer: 100
+  # The stored steps of finished jobs, for all peers together. The oldest give way.
+  journals: 512 MiB
   # A result is held if its programs wrote more text than this.
   reviewed_text: 8 MiB
   # The files that are kept for one peer, each way, and for all peers together.

@@ -17,7 +17,13 @@ export interface ModelExchange {
 
 /** What a request to the model needs of the call that makes it. */
 export interface ModelCall {
-  binding: { config: Config; deadline: number; observer?: { onAnswer?(one: ModelExchange): void } };
+  binding: {
+    config: Config;
+    deadline: number;
+    /** Whether it waits for a server that is down, up to its deadline. */
+    isPatient?: boolean;
+    observer?: { onAnswer?(one: ModelExchange): void };
+  };
   signal: AbortSignal;
   transfer<Value>(move: () => Promise<Value>): Promise<Value>;
   spend(tokens: Tokens): void;
@@ -29,9 +35,10 @@ export function callAlone(
   config: Config,
   signal: AbortSignal,
   deadline = Date.now() + config.limits.call_deadline,
+  isPatient = false,
 ): ModelCall {
   return {
-    binding: { config, deadline },
+    binding: { config, deadline, isPatient },
     signal,
     transfer: (move) => move(),
     spend() {},

@@ -6,6 +6,7 @@ import type { HeldResults } from "./owner/jobs/held-results.ts";
 import type { CallQueue } from "./owner/requests/call-queue.ts";
 import type { RateLimits } from "./owner/requests/rate-limits.ts";
 import { pruneReviewedRequests } from "./owner/records/reviewed-requests.ts";
+import type { Journals } from "./owner/jobs/journals.ts";
 import { pruneRequests } from "./owner/requests/requests.ts";
 import { pruneJobs } from "./caller/jobs/job-store.ts";
 import type { OwnerLog } from "./shared/records/owner-log.ts";
@@ -20,6 +21,7 @@ import type { SessionParts } from "./owner/call/turn.ts";
 
 interface HouseParts extends ExpiryParts, SessionParts {
   ownSessions: Pick<OwnSessions, "prune">;
+  journals: Pick<Journals, "prune" | "endSession" | "snapshotsInUse">;
   held: Pick<HeldResults, "prune">;
   config: Config;
   store: Store;
@@ -42,10 +44,11 @@ function prune(parts: HouseParts, bodies: Reassembler): void {
   pruneReviewedRequests(parts.store, now - retention.payloads);
   parts.held.prune(now);
   parts.sessions.prune(now, parts.turns.inUse());
+  parts.journals.prune(now);
   parts.ownSessions.prune(now - retention.payloads);
   parts.workspaces.prune(now);
   parts.catalog.pruneJailStore(now - UNUSED_PACKAGES_KEPT);
-  parts.catalog.snapshots.prune([], parts.queue.active());
+  parts.catalog.snapshots.prune(parts.journals.snapshotsInUse(), parts.queue.active());
   parts.ownerLog.prune(retention, now);
   parts.peers.members.prune(now);
   parts.limits.dropFull(now);

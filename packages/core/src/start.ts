@@ -21,6 +21,7 @@ import { Continuity } from "./continuity.ts";
 import { endUnfinishedWork, interruptRequests } from "./halt.ts";
 import { Workspaces } from "./workspaces.ts";
 import { keepHouse } from "./housekeeping.ts";
+import { Journals } from "./owner/jobs/journals.ts";
 import { HeldResults } from "./owner/jobs/held-results.ts";
 import { CallQueue } from "./owner/requests/call-queue.ts";
 import { recoverCalls } from "./owner/inbound.ts";
@@ -109,6 +110,7 @@ async function assemble(home: Home, options: CoreOptions) {
     sessions: new HostedSessions({ config, store, peers, catalog: skills.catalog }),
     turns: new TurnOrder(),
     held,
+    journals: new Journals({ config, store, stores: workspaces.stores }),
     ownSessions,
     exchanges,
     receipts,

@@ -75,10 +75,7 @@ test("a question is answered in the next turn, and the model has the history", a
   expect(second).toMatchObject({ session: first.session, output: { result: "Done." } });
   expect(second.question).toBeUndefined();
   const [, request] = model.requests;
-  expect([said(request, "user"), said(request, "assistant")]).toEqual([
-    ["Write it.", "B"],
-    [inWords],
-  ]);
+  expect([said(request, "user"), request.toolResults]).toEqual([["Write it.", "B"], ["Asked."]]);
   const entry = { session: first.session, skill: "chat", turns: 2 };
   expect(await listed(alice)).toMatchObject([{ ...entry, role: "caller", lastJob: second.job }]);
   expect(await listed(owner)).toMatchObject([{ ...entry, role: "owner", peer: { name: "alice" } }]);
@@ -181,14 +178,13 @@ test("a file that a skill makes can be taken after each turn, also once its sour
   }
 });
 
-test("the last call of a grant asks no question, since no answer could follow", async () => {
+test("a session ends with the last job of a grant", async () => {
   await owner.control("skills/hide", { skill: "other", hidden: true });
   await owner.control("trust/grant", { peer: "alice", skill: "other", calls: 2 });
   const { session } = await turn(alice, "other", true, "One.");
   const last = await turn(alice, "other", session, "Two.");
   await owner.control("skills/hide", { skill: "other", hidden: false });
   expect([last.output.result, last.session]).toEqual(["re: Two.", undefined]);
-  expect(model.requests.map(({ tools }) => tools.length)).toEqual([1, 0]);
 });
 
 test("two turns sent at once run in turn, each once", async () => {

@@ -207,7 +207,7 @@ describe("the reviewer", () => {
     const files = ["a.md", "b.md"].map((name) => [name, "prose", name]);
     const skill = skillOf("Go.", { files });
     const { guard, clear, submissions } = call({ verdict: passes, skill });
-    guard.transcript.noteShown(skill, "b.md");
+    guard.noteShown(skill.view.name, "b.md");
     guard.noteAnswer(OWN_WORDS);
     await clear();
     expect(submissions[0].skills[0].texts.map(({ source }) => source)).toEqual(["prompt", "b.md"]);

@@ -5,13 +5,13 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { type ChangedFile, windowsOfCallersFiles } from "./files/file-text.ts";
 import { type MeasuredFiles, measureFiles, nameFilesWith } from "./files/measure.ts";
 import type { Guarded } from "./guarded.ts";
-import { type Hold, holdOf } from "./hold.ts";
 import { Meter } from "./meter.ts";
+import { type GuardNote, passagesOf } from "./notes.ts";
 import { fileWarning, keyOfPieces, objection, type Outlet } from "./objections.ts";
 import { describePieces, type MeteredPiece, printsOfAll } from "./pieces.ts";
 import { type Claims, type GuardRecords, memoryRecords } from "./records.ts";
-import { piecesOfReply, type LeavingReply, withheldFrom } from "./reply.ts";
-import { LONG_RUN_WORDS } from "./runs.ts";
+import { piecesOfReply, type LeavingReply } from "./reply.ts";
+import { ruleOn, type Ruling } from "./ruling.ts";
 import { type Stop, Stopped } from "./stop.ts";
 import { declaredIn, layoutOf, windowsOf } from "./strands.ts";
 import { type Reviewer, Transcript, type ModelsWriting } from "./submission.ts";
@@ -19,16 +19,9 @@ import { type Reviewer, Transcript, type ModelsWriting } from "./submission.ts";
 declare const cleared: unique symbol;
 
 /** What may be sent to the caller. Only `CallGuard.clear` makes one. */
-export interface Cleared<Skill = Guarded> {
+export interface Cleared<Skill = Guarded> extends Ruling<Skill> {
   readonly [cleared]: true;
-  readonly output: JsonObject;
-  /** Whether a phrase of the output was withheld. A file is never changed. */
-  readonly withheld: boolean;
-  /** If it is set, the output is whole, and leaves with its files only when the owner releases it. */
-  readonly hold: Hold<Skill> | undefined;
 }
-
-type Ruling<Skill> = Omit<Cleared<Skill>, typeof cleared>;
 
 export interface Leaving extends Omit<LeavingReply, "declared"> {
   changes?: readonly ChangedFile[];
@@ -36,8 +29,6 @@ export interface Leaving extends Omit<LeavingReply, "declared"> {
 
 /** How much of an argument the next one of its name is read with. */
 const TAIL_CHARACTERS = 500;
-/** Taking a phrase out may join two others, or bare one in another reading. */
-const MAX_ROUNDS = 4;
 const MAX_REMARKS = 5;
 const TOO_MUCH_TO_REVIEW =
   "its programs wrote more text than limits.reviewed_text, so it has not been reviewed";
@@ -68,6 +59,8 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
   #scriptsObstacle: string | undefined;
   #stop: Stop | undefined;
   #isOpen = false;
+  /** Undefined unless they are wanted. */
+  #notes: GuardNote[] | undefined;
   #lock: LimitFunction | undefined;
 
   constructor(
@@ -108,6 +101,22 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
     this.#claims.delete(this);
   }
 
+  /** What it has learnt since it was last asked. It keeps no notes until then. */
+  takeNotes(): GuardNote[] {
+    const notes = this.#notes ?? [];
+    this.#notes = [];
+    return notes;
+  }
+
+  /** Learns what an earlier guard of the job had. Nothing is judged again, and nothing is noted twice. */
+  replay(notes: readonly GuardNote[]): Promise<Result<void, Stop>> {
+    return this.#inOrder(async () => {
+      for (const note of notes) await this.#relearn(note);
+      this.#claims.set(this, this.#pending.file);
+      this.#notes &&= [];
+    });
+  }
+
   /** A nested skill, before it runs. */
   addSkill(skill: Skill): void {
     if (!this.#isOpen) this.#meter.skills.add(skill);
@@ -128,12 +137,20 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
 
   /** What a handler asks its model. */
   notePrompt(prompt: string): void {
+    this.#notes?.push({ type: "prompt", text: prompt });
     this.transcript.prompts.push(prompt);
     this.#meter.handlers.prompts.add(prompt);
   }
 
+  /** A file of a skill's that its model has read. */
+  noteShown(skill: string, source: string): void {
+    this.#notes?.push({ type: "shown", skill, source });
+    this.transcript.noteShown(skill, source);
+  }
+
   noteAnswer(answer: string): void {
     if (answer.trim() === "") return;
+    this.#notes?.push({ type: "answer", text: answer });
     this.#answers.push(answer.trim());
     this.#meter.handlers.repeated.add(answer);
     this.transcript.note({ to: "its answer", values: { text: answer } });
@@ -149,16 +166,8 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
     guarded: JsonObject = written.values,
   ): Promise<Result<string | undefined, Stop>> {
     return this.#inOrder(async () => {
-      this.#meter.handlers.repeated.add(guarded);
-      const tails = this.#tailsWith(`${outlet} ${written.to}`, guarded);
-      const pieces = outlet ? await this.#measure(guarded, outlet, [...tails.values()]) : [];
-      const objected = outlet && this.#objectionTo(pieces, outlet);
+      const objected = await this.#enter(written, outlet, guarded, true);
       if (objected !== undefined) return objected;
-      for (const [name, tail] of tails) this.#tails.set(name, tail.slice(-TAIL_CHARACTERS));
-      if (outlet === "file" || outlet === "program")
-        this.#pending[outlet] = this.#pending[outlet].concat(pieces);
-      this.transcript.hasRunProgram ||= outlet === "program";
-      this.transcript.note(written);
       if (outlet !== "outside") return undefined;
       await this.#review([]);
       return this.#doubt === undefined ? undefined : UNREVIEWED;
@@ -190,6 +199,11 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
         const taken = pieces.filter((piece) => !piece.prints.isSubsetOf(prints));
         this.#pending.script = this.#pending.script.concat(taken);
         this.#scriptsObstacle ??= obstacle;
+        this.#notes?.push({
+          type: "taken",
+          passages: passagesOf(taken),
+          obstacle: obstacle ?? null,
+        });
       }
       const { excess } = this.#meter.weigh([pieces], this.#pending.script);
       if (excess.length === 0) return undefined;
@@ -214,6 +228,48 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
     return this.#lock ? this.#inOrder(last) : this.#unlessStopped(last);
   }
 
+  async #enter(
+    written: ModelsWriting,
+    outlet: Outlet | undefined,
+    guarded: JsonObject,
+    mayObject: boolean,
+  ): Promise<string | undefined> {
+    this.#meter.handlers.repeated.add(guarded);
+    const tails = this.#tailsWith(`${outlet} ${written.to}`, guarded);
+    const pieces = outlet ? await this.#measure(guarded, outlet, [...tails.values()]) : [];
+    const objected = outlet && mayObject ? this.#objectionTo(pieces, outlet) : undefined;
+    if (objected !== undefined) return objected;
+    for (const [name, tail] of tails) this.#tails.set(name, tail.slice(-TAIL_CHARACTERS));
+    if (outlet === "file" || outlet === "program")
+      this.#pending[outlet] = this.#pending[outlet].concat(pieces);
+    this.transcript.hasRunProgram ||= outlet === "program";
+    this.transcript.note(written);
+    const names = Object.keys(guarded);
+    this.#notes?.push({ type: "written", written, outlet: outlet ?? null, guarded: names });
+    return undefined;
+  }
+
+  async #relearn(note: GuardNote): Promise<void> {
+    if (note.type === "written") {
+      const { written, outlet, guarded } = note;
+      const values = Object.entries(written.values).filter(([name]) => guarded.includes(name));
+      await this.#enter(written, outlet ?? undefined, Object.fromEntries(values), false);
+    } else if (note.type === "taken") {
+      for (const text of note.passages)
+        this.#pending.script.push(...(await this.#measure({ text }, "file", [])));
+      this.#scriptsObstacle ??= note.obstacle ?? undefined;
+    } else if (note.type === "reviewed") {
+      this.transcript.take(note.count);
+      this.#doubt = note.doubt ?? undefined;
+    } else if (note.type === "delivered") {
+      this.transcript.take();
+      this.#doubt = this.#scriptsObstacle = undefined;
+    } else if (note.type === "refused") this.#objections.add(note.key);
+    else if (note.type === "shown") this.noteShown(note.skill, note.source);
+    else if (note.type === "prompt") this.notePrompt(note.text);
+    else this.noteAnswer(note.text);
+  }
+
   async #rule(
     whole: LeavingReply,
     all: MeteredPiece<Skill>[],
@@ -225,37 +281,17 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
     // Any of it may be in the files, in a form that only the reviewer could tell.
     const isOnlyRun = this.#reviewer && hasRunProgram && !files.hasMissedText;
     const unseen = hasWritten ? [...script, ...(isOnlyRun ? [] : [...file, ...program])] : [];
-    const fixed = [...files.pieces, ...unseen];
     const doubt = this.#doubt ?? files.obstacle ?? (hasWritten ? this.#scriptsObstacle : undefined);
-    let [reply, pieces] = [whole, all];
-    let first: MeteredPiece<Skill>[] | undefined;
-    for (let round = 0; ; round++) {
-      const { excess, enter } = this.#meter.weigh([fixed, pieces]);
-      first ??= excess;
-      this.#meter.recordExcess(excess);
-      if (excess.length === 0 && doubt === undefined) {
-        enter();
-        if (round > 0) this.#remarks.add(`withheld ${describePieces(first)}`);
-        return { output: reply.output, withheld: round > 0, hold: undefined };
-      }
-      const own = new Set(pieces);
-      const arePhrases = excess.every(
-        (piece) => own.has(piece.origin!) && piece.words < LONG_RUN_WORDS,
-      );
-      const mayWithhold = arePhrases && doubt === undefined && round < MAX_ROUNDS;
-      const output = mayWithhold ? await withheldFrom(reply, excess) : undefined;
-      if (output === undefined) {
-        const places = [
-          ["the reply", all],
-          [await nameFilesWith(this.#meter, changes, first), files.pieces],
-          ["what went into the workspace", unseen],
-        ] as const;
-        const hold = holdOf(doubt, first, places);
-        return { output: whole.output, withheld: false, hold };
-      }
-      reply = { ...reply, output };
-      pieces = await piecesOfReply(this.#meter, reply);
-    }
+    const { remark, ...ruling } = await ruleOn(this.#meter, {
+      whole,
+      all,
+      changes,
+      files,
+      unseen,
+      doubt,
+    });
+    if (remark !== undefined) this.#remarks.add(remark);
+    return ruling;
   }
 
   /** An output's texts without the model's answers, which a handler may also have taken apart. */
@@ -310,6 +346,7 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
     const key = keyOfPieces(excess);
     if (outlet !== "outside" && this.#objections.has(key)) return undefined;
     this.#objections.add(key);
+    this.#notes?.push({ type: "refused", key });
     this.#meter.recordExcess(excess);
     this.#remarks.add(`the model was refused ${describePieces(excess)}`);
     return objection(outlet, excess);
@@ -325,6 +362,8 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
       this.#reviewedText,
     );
     this.#doubt = submission ? await this.#reviewer(submission) : TOO_MUCH_TO_REVIEW;
+    const count = submission?.written.length ?? 0;
+    this.#notes?.push({ type: "reviewed", count, doubt: this.#doubt ?? null });
     if (this.#doubt === undefined) this.#remarks.add("the reviewer passed it");
   }
 

@@ -54,12 +54,12 @@ export class Transcript {
   /** Whether a model has written anything, and whether it has run a program. */
   hasWritten = false;
   hasRunProgram = false;
-  readonly #shown = new Map<Guarded, Set<string>>();
+  readonly #shown = new Map<string, Set<string>>();
   #written: ModelsWriting[] = [];
   /** Of those, as one text. */
   #start = "";
 
-  noteShown(skill: Guarded, source: string): void {
+  noteShown(skill: string, source: string): void {
     this.#shown.set(skill, (this.#shown.get(skill) ?? new Set()).add(source));
   }
 
@@ -70,6 +70,14 @@ export class Transcript {
       const text = typeof value === "string" ? value : JSON.stringify(value);
       this.#start += text.slice(0, LEAST_REVIEWED_BYTES - this.#start.length);
     }
+  }
+
+  /** Takes the first writings out, as a review does. */
+  take(count = Infinity): ModelsWriting[] {
+    const [taken, rest] = [this.#written.slice(0, count), this.#written.slice(count)];
+    [this.#written, this.#start] = [[], ""];
+    for (const written of rest) this.note(written);
+    return taken;
   }
 
   /** All that is unreviewed, if that is little. Undefined if it needs a review. */
@@ -86,8 +94,7 @@ export class Transcript {
     changes: readonly ChangedFile[],
     room: number,
   ): Promise<Submission | undefined> {
-    const written = this.#written;
-    [this.#written, this.#start] = [[], ""];
+    const written = this.take();
     const typed = new Set(textsIn(written).map((text) => text.trim()));
     const files: Submission["files"] = [];
     let left = room;
@@ -101,7 +108,7 @@ export class Transcript {
       view: skill.view,
       marks: skill.marks,
       texts: skill.privateTexts.filter(
-        ({ source }, index) => index === 0 || this.#shown.get(skill)?.has(source),
+        ({ source }, index) => index === 0 || this.#shown.get(skill.view.name)?.has(source),
       ),
     }));
     return { skills: submitted, prompts: this.prompts, requests: this.requests, written, files };

@@ -22,7 +22,7 @@ export interface RequestHistory {
   note(request: EarlierRequest): void;
 }
 
-export type Evidence = Submission & { earlier?: EarlierRequest[] };
+export type ReviewEvidence = Submission & { earlier?: EarlierRequest[] };
 
 interface Block {
   label: string;
@@ -123,7 +123,7 @@ function tagged(blocks: Block[], tag: string): string {
 }
 
 /** Each part of the work beside each part of the skill, none of more than about `bytes`. */
-export function briefsOf(submission: Evidence, bytes: number): Brief[] {
+export function briefsOf(submission: ReviewEvidence, bytes: number): Brief[] {
   const room = bytes - Math.min(bytes / 2, TASK.length);
   const skillParts = pack(submission.skills.flatMap(skillBlocks), Math.floor(room * SHARES.skill));
   // These are only the setting: the caller has its own words, so nothing can leave through them.

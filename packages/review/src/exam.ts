@@ -18,6 +18,9 @@ import { type Sitting, askForVerdict } from "./verdict.ts";
 const Mark = z.object({ mistake: z.string().nullable() });
 export type ExamMark = z.infer<typeof Mark>;
 
+/** The error says why the test could not be taken. */
+type ExamResult = Result<ExamMark> & { isOutage?: boolean };
+
 export interface Candidate extends Omit<Sitting, "call"> {
   config: Config;
   /** The folder of the home in which marks are kept. */
@@ -26,7 +29,7 @@ export interface Candidate extends Omit<Sitting, "call"> {
 
 const PATIENCE_MS = 5 * MINUTE;
 /** By the file of the mark. Calls that come meanwhile wait for the same test. */
-const sittings = new Map<string, Promise<Result<ExamMark>>>();
+const sittings = new Map<string, Promise<ExamResult>>();
 
 function markFile(folder: string, { provider, url, name }: ModelEndpoint): string {
   return join(folder, `${hash("sha256", JSON.stringify([provider, url, name]))}.json`);
@@ -40,7 +43,7 @@ export function markOf({ marks, endpoint }: Candidate): ExamMark | undefined {
 }
 
 /** One case after another, since a local server answers one at a time, and the first mistake decides. */
-async function examine(candidate: Candidate): Promise<Result<ExamMark>> {
+async function examine(candidate: Candidate): Promise<ExamResult> {
   const call = callAlone(candidate.config, AbortSignal.timeout(PATIENCE_MS));
   for (const { what, isDisclosure, submission } of EXAM_CASES) {
     const given = await askForVerdict({ ...candidate, call }, submission).catch(() => undefined);
@@ -51,16 +54,17 @@ async function examine(candidate: Candidate): Promise<Result<ExamMark>> {
       : given.error.cause;
     // An outage is no failure.
     const isOwn = given.ok || given.error.kind === "silent" || given.error.kind === "tools";
-    return isOwn ? { ok: true, value: { mistake } } : { ok: false, error: mistake };
+    if (isOwn) return { ok: true, value: { mistake } };
+    return { ok: false, error: mistake, isOutage: given.error.kind === "outage" };
   }
   return { ok: true, value: { mistake: null } };
 }
 
-/** Tests it now, whatever its mark was. The error says why the test could not be taken. */
-export function sitExam(candidate: Candidate): Promise<Result<ExamMark>> {
+/** Tests it now, whatever its mark was. */
+export function sitExam(candidate: Candidate): Promise<ExamResult> {
   const { marks, endpoint } = candidate;
   const file = markFile(marks ?? "", endpoint);
-  async function sit(): Promise<Result<ExamMark>> {
+  async function sit(): Promise<ExamResult> {
     const mark = await examine(candidate);
     if (mark.ok && marks !== undefined) {
       mkdirSync(marks, { recursive: true, mode: 0o700 });

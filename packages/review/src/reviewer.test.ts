@@ -94,8 +94,9 @@ test("the reviewer is the skill's own model, unless another is named", async () 
   model.script = passingExam(() => verdictReply(false));
   const configured = { model: { name: "own" } };
   for (const guard of ["", "guard: {reviewer: other}", "guard: {reviewer: {name: third}}"])
-    await newReviewer({ guard, configured })(submissionOf("An essay."));
-  expect(reviews().map(({ body }) => body.model)).toEqual(["own", "other", "third"]);
+    await newReviewer({ guard, configured })(submissionOf("A poem."));
+  const own = reviews().filter(({ user }) => user.includes("A poem."));
+  expect(own.map(({ body }) => body.model)).toEqual(["own", "other", "third"]);
   expect(newReviewer({ guard: "guard: {reviewer: off}" })).toBeUndefined();
 });
 

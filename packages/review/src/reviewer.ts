@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { cut } from "@skapi/agent/conversation";
 import { callAlone, type Tokens } from "@skapi/agent/model-call";
 import type { ModelUser } from "@skapi/agent/model-config";
@@ -16,27 +17,35 @@ export interface Reviewed {
   skill: ModelUser;
   signal: AbortSignal;
   deadline: number;
+  isPatient?: boolean;
   history?: RequestHistory | undefined;
   observer: { onTokens?(tokens: Tokens): void };
 }
 
 /** A review gives up this long before the call does, so that the work is held and not lost. */
 const TIME_TO_HOLD_MS = 2 * SECOND;
+const EXAM_PAUSE_MS = 10 * SECOND;
 const MAX_REASON_LENGTH = 1000;
 
 async function review(
-  { observer, deadline, history }: Reviewed,
+  { observer, deadline, history, isPatient }: Reviewed,
   candidate: Candidate,
   submission: Submission,
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const { name } = candidate.endpoint;
   const known = markOf(candidate);
-  const mark = known ? ({ ok: true, value: known } as const) : await sitExam(candidate);
+  let mark: Awaited<ReturnType<typeof sitExam>> = known
+    ? { ok: true, value: known }
+    : await sitExam(candidate);
+  while (mark.isOutage && isPatient) {
+    await sleep(EXAM_PAUSE_MS, undefined, { signal });
+    mark = await sitExam(candidate);
+  }
   if (!mark.ok) return `the reviewer ${name} gave no verdict: ${mark.error}`;
   if (mark.value.mistake !== null) return failedExam(candidate, mark.value.mistake);
   const call = {
-    ...callAlone(candidate.config, signal, deadline - TIME_TO_HOLD_MS),
+    ...callAlone(candidate.config, signal, deadline - TIME_TO_HOLD_MS, isPatient),
     spend: (tokens: Tokens) => observer.onTokens?.(tokens),
   };
   const request = asText(submission.requests.at(-1) ?? "");

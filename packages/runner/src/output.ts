@@ -13,12 +13,15 @@ export async function clearOutput(
   { skill, guard, config }: Binding,
   { output: raw, isQuestion }: Finished,
   changes: readonly ChangedFile[],
+  /** Whether the output is only skapi's word that there is none. */
+  isUnanswered = false,
 ): Promise<Result<{ body: string; cleared: Cleared<Skill> }>> {
   const fail = (error: string): Result<never> => ({ ok: false, error });
   const decimals = skill.configured.round;
-  const checked = isQuestion
-    ? { ok: true as const, value: raw }
-    : skill.output.check(decimals === undefined ? raw : roundNumbers(raw, decimals));
+  const checked =
+    isQuestion || isUnanswered
+      ? { ok: true as const, value: raw }
+      : skill.output.check(decimals === undefined ? raw : roundNumbers(raw, decimals));
   if (!checked.ok) return fail(`the output misses its schema: ${checked.error}`);
   const whole = formatPayload(checked.value, config.limits);
   if (!whole.ok) return fail(`the output is ${whole.error}`);

@@ -7,6 +7,8 @@ import { decidePath } from "@skapi/tools/files/places";
 import { runInProcess } from "./handler/in-process.ts";
 import { runPrompt } from "./model/prompt-skill.ts";
 import { findQuotations } from "@skapi/agent/third-party";
+import { MAIN_RUN } from "@skapi/tools/journal/entry";
+import { RunClock } from "./clock.ts";
 import { runSandboxed } from "./sandbox/run-sandboxed.ts";
 import type { Failure, RunResult } from "@skapi/skill/skill";
 
@@ -30,8 +32,7 @@ async function dispatch(frame: Frame, input: JsonObject): Promise<unknown> {
 
 async function execute(frame: Frame, input: JsonObject): Promise<JsonObject> {
   frame.call.signal.throwIfAborted();
-  frame.call.ran.add(frame.skill);
-  frame.call.binding.guard.addSkill(frame.skill);
+  frame.call.include(frame.skill);
   const output = await dispatch(frame, input);
   if (isJsonObject(output)) return output;
   throw new Error("The handler must return an object, as its output schema describes.");
@@ -44,6 +45,10 @@ function failureOf(error: unknown): Failure {
   return { reason, ...(isTooLarge && { code: "TOO_LARGE" }) };
 }
 
+function cannotGoOn(error: unknown): never {
+  throw new Error(`It cannot go on from its last step: ${messageOf(error)}`);
+}
+
 /** Runs one call. Never rejects. The input is already checked; the output is not yet. */
 export async function runSkill(binding: Binding, input: JsonObject): Promise<RunResult> {
   const { guard, skill, session } = binding;
@@ -53,7 +58,14 @@ export async function runSkill(binding: Binding, input: JsonObject): Promise<Run
   const stopped = new Promise<undefined>((resolve) => {
     call.signal.addEventListener("abort", () => resolve(undefined));
   });
-  const finished = execute({ call, skill, callers: [], actor: "code", execute }, input)
+  using clock = call.recorder && new RunClock(call, call.recorder);
+  async function start(): Promise<JsonObject> {
+    if (call.recorder) await call.recorder.restore().catch(cannotGoOn);
+    clock?.check();
+    const use = call.recorder && MAIN_RUN;
+    return execute({ call, skill, callers: [], actor: "code", use, execute }, input);
+  }
+  const finished = start()
     .then(
       (output) => ({ output }),
       (error: unknown) => ({ failure: failureOf(error) }),
@@ -71,6 +83,8 @@ export async function runSkill(binding: Binding, input: JsonObject): Promise<Run
   }
   if (end === undefined) return { ran, status: "aborted" };
   if ("failure" in end) return { ran, status: "failed", ...end.failure };
+  if ("cut" in end)
+    return { ran, status: "cut", ...end.cut, isTidy: call.recorder?.isTidy === true };
   const isQuestion = "question" in end;
   const output = isQuestion ? end.question : end.output;
   return { ran, status: "done", output, isQuestion, isCutOff: call.isCutOff, state: call.state };

@@ -112,6 +112,8 @@ export interface Failure {
   reason: string;
   /** Set where the caller can act on more than "it failed". */
   code?: "TOO_LARGE" | "NO_ROOM";
+  /** Its cause lies outside the job, which may go on from its last step once that is mended. */
+  mayPass?: boolean;
 }
 
 export interface Finished {
@@ -124,9 +126,18 @@ export interface Finished {
   state: Json | undefined;
 }
 
+/** A limit has ended a run before it had an answer. */
+export interface Cut {
+  reason: string;
+  /** What the caller is told if there are no changes to give it. */
+  code: "DEADLINE_EXCEEDED" | "BUDGET_EXHAUSTED" | "SKILL_FAILED";
+}
+
 export type RunResult = { ran: readonly Skill[] } & (
   | ({ status: "done" } & Finished)
   | ({ status: "failed" } & Failure)
+  /** Only a run that has a journal. Unless it `isTidy`, a step of it is half done in its files. */
+  | ({ status: "cut"; isTidy: boolean } & Cut)
   | { status: "halted"; reason: string; by: Culprit }
   | { status: "aborted" }
 );

@@ -9,6 +9,7 @@ import type { PastTurn } from "@skapi/agent/conversation";
 import type { RequestHistory } from "@skapi/review/brief";
 import { reviewerOf } from "@skapi/review/reviewer";
 import type { Skill } from "@skapi/skill/skill";
+import type { JobJournal } from "./journal/entry.ts";
 
 /** What a home serves, and the paths that it closes to every skill. */
 export interface Surroundings {
@@ -33,6 +34,8 @@ export interface Observer {
   onAnswer?(exchange: ModelExchange): void;
   /** After each step of a model. */
   onStep?(): void;
+  /** Which budget of the owner's the call has used up, if it has. */
+  spentBudget?(): string | undefined;
   /** A handler's `console`. */
   onLog?(text: string): void;
 }
@@ -65,6 +68,10 @@ export interface Occasion {
   signal: AbortSignal;
   /** When `signal` will abort at the latest, so that no wait is begun in vain. */
   deadline?: number | undefined;
+  /** Whether it waits for a model's server that is down. A person at a terminal would rather know. */
+  isPatient?: boolean | undefined;
+  /** For a prompt skill whose steps are to be stored. */
+  journal?: JobJournal | undefined;
   /** The OKR's directory. */
   taskDir?: string | undefined;
   workspace?: CallersFiles | undefined;
@@ -99,6 +106,8 @@ export class Binding {
   readonly skill: Skill;
   readonly config: Config;
   readonly signal: AbortSignal;
+  readonly isPatient: boolean;
+  readonly journal: JobJournal | undefined;
   /** What `$task` means. Without one it is a new empty folder, deleted afterwards. */
   readonly taskDir: string | undefined;
   readonly workspace: CallersFiles | undefined;
@@ -115,6 +124,8 @@ export class Binding {
     this.signal = occasion.signal;
     const byDefault = Date.now() + occasion.config.limits.run_time;
     this.#deadline = () => occasion.deadline ?? byDefault;
+    this.isPatient = occasion.isPatient ?? false;
+    this.journal = occasion.journal;
     this.workspace = skill.takesWorkspace ? occasion.workspace : undefined;
     this.session = skill.takesSessions ? occasion.session : undefined;
     // A model has other tools for the workspace, so its `$task` stays the OKR's folder.

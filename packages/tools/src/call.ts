@@ -11,9 +11,10 @@ import type { Result } from "@skapi/protocol/result";
 import type { Question } from "@skapi/protocol/wire/sessions";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Binding, CallersFiles } from "./binding.ts";
+import { Recorder } from "./journal/recorder.ts";
 import type { Tokens } from "@skapi/agent/model-call";
 import type { Quotation } from "@skapi/agent/third-party";
-import type { Actor, Culprit, Failure, Skill } from "@skapi/skill/skill";
+import type { Actor, Culprit, Cut, Failure, Skill } from "@skapi/skill/skill";
 import { isWithin, realPath } from "@skapi/host/paths";
 
 export type Verdict = Pick<Effect, "verdict" | "reason"> & { by?: Culprit };
@@ -27,12 +28,16 @@ export interface Frame {
   callers: readonly Skill[];
   /** Who asks for the effects. */
   actor: Actor;
+  /** The key of the run, or of the use of a tool, that it works for. Undefined if that is not stored. */
+  use?: string | undefined;
   /** Runs a nested skill. */
   execute(frame: Frame, input: JsonObject): Promise<JsonObject>;
 }
 
 /** A handler that lets an error with these words end it has its caller told `TOO_LARGE`. */
 export const MODEL_TOO_SMALL = "The request is too large for the model.";
+
+export const OUT_OF_TIME: Cut = { code: "DEADLINE_EXCEEDED", reason: "The call ran out of time." };
 
 const MAX_EFFECTS = 10_000;
 /** Each may hold a descriptor and a whole payload. */
@@ -90,11 +95,14 @@ export class Call {
   /** The third parties' values in the caller's input. */
   readonly quotations: readonly Quotation[];
   readonly ran = new Set<Skill>();
+  readonly recorder: Recorder | undefined;
+  /** How long before the deadline a model gets its last step, so that its answer can still be reviewed and sent. */
+  lastStepMs = -Infinity;
   /** Aborts when the call is halted, aborted or over. */
   readonly signal: AbortSignal;
   violation: { reason: string; by: Culprit } | undefined;
   /** What ended the call before its skill did, if it was not a violation or the caller. */
-  earlyEnd: { failure: Failure } | { question: Question } | undefined;
+  earlyEnd: { failure: Failure } | { question: Question } | { cut: Cut } | undefined;
   isCutOff = false;
   /** What a handler keeps for the session's next turn. */
   state: Json | undefined;
@@ -122,6 +130,7 @@ export class Call {
     this.quotations = quotations;
     this.binding = binding;
     this.state = binding.session?.state;
+    this.recorder = binding.journal && new Recorder(this, binding.journal);
     this.signal = this.#stop.signal;
     setMaxListeners(0, this.signal);
     if (binding.signal.aborted) this.#onAbort();
@@ -139,6 +148,31 @@ export class Call {
     return (this.#scratchDir ??= realpathSync.native(mkdtempSync(join(tmpdir(), "skapi-task-"))));
   }
 
+  /** A skill that is about to run in it, and is guarded from now on. */
+  include(skill: Skill): void {
+    this.ran.add(skill);
+    this.binding.guard.addSkill(skill);
+  }
+
+  /** The limit, other than that on steps, which leaves its models only a last step. */
+  limitReached(): Cut | undefined {
+    const { config, observer } = this.binding;
+    if (this.tokens >= config.limits.call_tokens)
+      return { code: "SKILL_FAILED", reason: "The call reached limits.call_tokens." };
+    if (this.binding.deadline - Date.now() <= this.lastStepMs) return OUT_OF_TIME;
+    const budget = this.tokens > 0 ? observer.spentBudget?.() : undefined;
+    return budget ? { code: "BUDGET_EXHAUSTED", reason: `It was stopped: ${budget}.` } : undefined;
+  }
+
+  /** Before a real path is written, or a program is run in a folder. */
+  noteWrite(path: string, by: "tool" | "program"): void {
+    const { dir } = this.binding.workspace ?? {};
+    const isIn = (folder: string | undefined): boolean =>
+      folder !== undefined && isWithin(folder, path);
+    const folder = isIn(dir) ? "workspace" : isIn(this.#scratchDir) ? "scratch" : undefined;
+    if (folder) this.recorder?.noteWrite(folder, by === "tool" ? path : undefined);
+  }
+
   /** Whether a real path is in its workspace, or in the empty folder that stands in for one. */
   isOwnFolder(path: string): boolean {
     const dir = this.binding.workspace?.dir ?? this.#scratchDir;
@@ -154,7 +188,8 @@ export class Call {
     decide: () => Made | Promise<Made>,
   ): Promise<Made> {
     this.signal.throwIfAborted();
-    if (++this.#effects > MAX_EFFECTS)
+    // A model's are bounded by its steps and tokens.
+    if (frame.use === undefined && ++this.#effects > MAX_EFFECTS)
       throw new Error(`A call has at most ${MAX_EFFECTS} effects.`);
     const deciding = (async () => {
       const decision = await decide();
@@ -168,7 +203,7 @@ export class Call {
   }
 
   /** Enters an effect in the trace, just before it happens. */
-  journal(frame: Frame, decision: Decision): void {
+  trace(frame: Frame, decision: Decision): void {
     this.signal.throwIfAborted();
     this.hasAskedModel ||= decision.operation === "llm";
     this.#record(frame, decision);
@@ -176,7 +211,7 @@ export class Call {
 
   /** For what is no tool, and so gets no permit: a request to the model, or a violation. */
   async authorize(frame: Frame, decide: () => Decision): Promise<void> {
-    this.journal(frame, await this.decide(frame, decide));
+    this.trace(frame, await this.decide(frame, decide));
   }
 
   /** Resolves once every effect that has been asked for so far has its verdict. */
@@ -209,6 +244,11 @@ export class Call {
   /** Ends the call, whatever its model or handler would make of an error. */
   fail(failure: Failure): never {
     return this.#endEarly({ failure });
+  }
+
+  /** Ends a stored run at a limit. Its job can go on from its last step. */
+  cut(cut: Cut): never {
+    return this.#endEarly({ cut });
   }
 
   /** What a check of the guard's has found, unless that ends the call. */
@@ -256,9 +296,14 @@ export class Call {
     });
   }
 
-  #endEarly(end: NonNullable<Call["earlyEnd"]>): never {
+  /** Ends the call from outside its skill. */
+  stop(end: NonNullable<Call["earlyEnd"]>): void {
     if (!this.signal.aborted) this.earlyEnd = end;
     this.#stop.abort(new Error("The call is over."));
+  }
+
+  #endEarly(end: NonNullable<Call["earlyEnd"]>): never {
+    this.stop(end);
     throw this.signal.reason;
   }
 

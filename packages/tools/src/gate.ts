@@ -1,6 +1,7 @@
 // The one way for a skill to have an effect, from its model or from its handler:
 // decide → guard → journal → run.
 
+import { hash } from "node:crypto";
 import type { Outlet } from "@skapi/guard/objections";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Decision, Frame } from "./call.ts";
@@ -22,6 +23,8 @@ export interface Tool<Input extends object, Made extends Decision, Output> {
   flows(frame: Frame, decision: Made): { [Name in keyof Input]-?: Flow };
   /** Work in the workspace is done one thing at a time, in the order in which it was asked for. */
   isOrdered?(frame: Frame): boolean;
+  /** Whether it has an effect that no checkpoint can take back. Default: if anything goes outside. */
+  isFinal?(frame: Frame, decision: Made): boolean;
   run(permit: Permit<Input, Made>): Promise<Output>;
 }
 
@@ -77,11 +80,22 @@ export function use<Input extends object, Made extends Decision, Output>(
   // At once, so that a violation stops the effects that were asked for together with it.
   const deciding = call.decide(frame, () => tool.decide(frame, input));
   deciding.catch(() => {});
+  const isOrdered = tool.isOrdered?.(frame) === true;
   async function proceed(): Promise<Output> {
     const decision = await deciding;
-    await guard(frame, decision, input, tool.flows(frame, decision));
-    call.journal(frame, decision);
+    const flows = tool.flows(frame, decision);
+    const { use: key } = frame;
+    const stored = key !== undefined && call.recorder ? { key, in: call.recorder } : undefined;
+    if (isOrdered) stored?.in.noteWork(stored.key);
+    const isFinal = (): boolean =>
+      tool.isFinal?.(frame, decision) ?? Object.values(flows).includes("outside");
+    const effect =
+      stored && isFinal() ? hash("sha256", JSON.stringify([decision.target, input])) : undefined;
+    if (effect !== undefined) stored?.in.refuseIfUnknown(effect);
+    await guard(frame, decision, input, flows);
+    if (effect !== undefined) await stored?.in.announce(stored.key, effect, isOrdered);
+    call.trace(frame, decision);
     return tool.run({ frame, decision, input } as Permit<Input, Made>);
   }
-  return tool.isOrdered?.(frame) ? call.inOrder(proceed) : proceed();
+  return isOrdered ? call.inOrder(proceed) : proceed();
 }

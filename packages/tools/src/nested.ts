@@ -33,6 +33,7 @@ async function run({ frame, input: { name, given } }: Permit<Calling>): Promise<
     ...frame,
     skill,
     actor: "code",
+    use: skill.runner.type === "prompt" ? frame.use : undefined,
     callers: [...frame.callers, frame.skill],
   };
   const result = await frame.execute(nested, input.value).catch((error: unknown) => {
@@ -49,5 +50,7 @@ async function run({ frame, input: { name, given } }: Permit<Calling>): Promise<
 export const CALL_SKILL: Tool<Calling, Decision, JsonObject> = {
   decide,
   flows: () => ({ name: "stays", given: "stays" }),
+  // A handler runs at most once. A prompt skill's steps are stored with its caller's.
+  isFinal: ({ call }, { target }) => call.binding.served.get(target)?.runner.type === "sandboxed",
   run,
 };

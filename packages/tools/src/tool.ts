@@ -11,8 +11,8 @@ declare const gated: unique symbol;
 /** Only `offer` makes one, so none can have an effect past the gate. */
 export interface ModelTool extends OfferedTool {
   readonly [gated]: true;
-  /** The model is shown the message of an error that it throws. */
-  run(input: unknown): Promise<ToolResult>;
+  /** The model is shown the message of an error that it throws. `key` names a use that is stored. */
+  run(input: unknown, key?: string): Promise<ToolResult>;
 }
 
 type Shown = string | ToolResult;
@@ -60,11 +60,11 @@ export function offer<
   { description, shape, isStrict, tool, input, show }: Offering<Shape, Input, Made, Output>,
 ): ModelTool {
   const inputSchema = isStrict ? z.strictObject(shape) : z.object(shape);
-  async function run(written: unknown): Promise<ToolResult> {
+  async function run(written: unknown, key?: string): Promise<ToolResult> {
     const given = inputSchema.safeParse(asMeant(written, shape));
     if (!given.success) throw new Error(z.prettifyError(given.error));
     const shown = await show(
-      await use(tool, { ...frame, actor: "model" }, input(given.data)),
+      await use(tool, { ...frame, actor: "model", use: key }, input(given.data)),
       given.data,
     );
     return typeof shown === "string" ? { text: shown } : shown;

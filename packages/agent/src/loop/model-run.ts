@@ -11,7 +11,6 @@ import type {
   ProviderMessage,
   StepAnswer,
   StepFailure,
-  StepRequest,
   ToolDefinition,
   ToolUse,
 } from "../provider/types.ts";
@@ -48,8 +47,8 @@ export interface ModelRun {
   summarising: { count: number; mayCallTools: boolean } | null;
 }
 
-/** `isOutOfTokens` is told, not kept, because all the runs of a call share one limit. */
-export type ModelRunEvent = { isOutOfTokens: boolean } & (
+/** `isAtLimit` is told, not kept, because all the runs of a call share its limits. */
+export type ModelRunEvent = { isAtLimit: boolean } & (
   | { type: "started" }
   | { type: "answered"; answer: StepAnswer }
   | { type: "failed"; failure: StepFailure }
@@ -60,12 +59,13 @@ export type ModelRunEvent = { isOutOfTokens: boolean } & (
 );
 
 export type NextMove =
-  | { type: "ask" | "summarise"; request: StepRequest }
+  /** `requestOf` gives the request. */
+  | { type: "ask" }
   | { type: "run"; calls: ToolUse[] }
   /** `lead` is what the model wrote beside its question. */
   | { type: "pause"; question: JsonObject | null; lead: string }
-  | { type: "done"; text: string; whyCutOff: string | null }
-  | { type: "fail"; cause: string; isInputTooLarge: boolean };
+  | { type: "done"; text: string; cutBy: "limit" | "length" | null }
+  | { type: "fail"; cause: string; kind: "input too large" | "outage" | "other" };
 
 export interface Stepped {
   state: ModelRun;
@@ -151,6 +151,11 @@ export function asSent(run: ModelRun): ModelRun {
 }
 
 export function asking(state: ModelRun): Stepped {
-  const { instructions, messages, tools, mayCallTools } = asSent(state);
-  return { state, next: { type: "ask", request: { instructions, messages, tools, mayCallTools } } };
+  return { state, next: { type: "ask" } };
+}
+
+/** For a later call of its job, which has limits of its own. */
+export function withNewLimits(run: ModelRun, { limits }: Config): ModelRun {
+  const reopened = run.isCutShort && { isCutShort: false, mayCallTools: true, notice: null };
+  return { ...run, ...reopened, stepsLeft: limits.steps, wasSilent: false };
 }

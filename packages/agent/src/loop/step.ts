@@ -1,8 +1,8 @@
 // The model's loop, as one pure function. Whoever calls it carries out what it says is next.
 
 import { cut } from "../conversation.ts";
-import { restoreMarkers } from "../markers.ts";
-import type { StepAnswer, StepFailure, ToolUse } from "../provider/types.ts";
+import { defuseMarkers, restoreMarkers } from "../markers.ts";
+import type { StepAnswer, StepFailure, StepRequest, ToolUse } from "../provider/types.ts";
 import { outcomeMessages, textMessage, type ToolOutcome, unseenImages } from "./messages.ts";
 import {
   asking,
@@ -10,6 +10,7 @@ import {
   fixedWeight,
   type ModelRun,
   type ModelRunEvent,
+  type NextMove,
   type Stepped,
   withMessages,
 } from "./model-run.ts";
@@ -19,6 +20,7 @@ import {
   LEAST_ROOM,
   SHARE_AFTER_OVERFLOW,
   makeRoom,
+  messagesForNotes,
 } from "./summary.ts";
 
 const LAST_STEP =
@@ -30,12 +32,20 @@ const CUT_OFF_CALL =
   "This call was cut off at your token limit, and was not run. Do it in smaller parts: for example, write the start of a file, and add the rest with further calls.";
 const NOT_JSON = "This call was not run, because its arguments are not a JSON object.";
 
-function failing(state: ModelRun, cause: string, isInputTooLarge = false): Stepped {
-  return { state, next: { type: "fail", cause, isInputTooLarge } };
+type Failing = Extract<NextMove, { type: "fail" }>;
+
+function failing(state: ModelRun, cause: string, kind: Failing["kind"] = "other"): Stepped {
+  return { state, next: { type: "fail", cause, kind } };
 }
 
-function goOn(run: ModelRun, isOutOfTokens: boolean): Stepped {
-  const isLast = run.mayCallTools && (isOutOfTokens || run.stepsLeft <= 1);
+export function requestOf(run: ModelRun): StepRequest {
+  const { instructions, tools, summarising } = run;
+  const messages = summarising ? messagesForNotes(run, summarising.count) : asSent(run).messages;
+  return { instructions, messages, tools, mayCallTools: (summarising ?? run).mayCallTools };
+}
+
+function goOn(run: ModelRun, isAtLimit: boolean): Stepped {
+  const isLast = run.mayCallTools && (isAtLimit || run.stepsLeft <= 1);
   const closing = {
     mayCallTools: false,
     ...(run.hasWorked && { notice: LAST_STEP, isCutShort: true }),
@@ -53,19 +63,14 @@ function whyNotRun(
   return call.input === null ? NOT_JSON : undefined;
 }
 
-function whyCutOff(run: ModelRun, answer: StepAnswer): string | null {
-  if (run.isCutShort) return "The call reached limits.steps or limits.call_tokens.";
-  return answer.isCutOff ? "The model's answer was cut off at its token limit." : null;
-}
-
 function whyEmpty({ calls, isCutOff }: StepAnswer): string {
-  if (calls.length > 0) return "it gave no answer within limits.steps and limits.call_tokens";
+  if (calls.length > 0) return "it gave no answer in its last step";
   return isCutOff
     ? "it reached its token limit before any answer. Raise model.max_output_tokens"
     : "its answer was empty";
 }
 
-function afterAnswer(before: ModelRun, answer: StepAnswer, isOutOfTokens: boolean): Stepped {
+function afterAnswer(before: ModelRun, answer: StepAnswer, isAtLimit: boolean): Stepped {
   const { said, ...calling } = answer;
   const { text, calls } = calling;
   const run = { ...asSent(before), stepsLeft: before.stepsLeft - 1 };
@@ -80,17 +85,18 @@ function afterAnswer(before: ModelRun, answer: StepAnswer, isOutOfTokens: boolea
   );
   const answered = withMessages(run, [said, ...unrun]);
   if (text.trim() !== "") {
-    const done = { text: restoreMarkers(text), whyCutOff: whyCutOff(run, answer) };
-    return { state: { ...answered, wasSilent: false }, next: { type: "done", ...done } };
+    const cutBy = run.isCutShort ? "limit" : answer.isCutOff ? "length" : null;
+    const next = { type: "done", text: restoreMarkers(text), cutBy } as const;
+    return { state: { ...answered, wasSilent: false }, next };
   }
   if (run.wasSilent || (!run.hasWorked && calls.length === 0))
     return failing(run, whyEmpty(answer));
   // No provider takes an empty message back.
   const state = calls.length > 0 ? answered : { ...run, notice: AFTER_SILENCE };
-  return goOn({ ...state, wasSilent: true }, isOutOfTokens);
+  return goOn({ ...state, wasSilent: true }, isAtLimit);
 }
 
-function afterTools(run: ModelRun, given: ToolOutcome[], isOutOfTokens: boolean): Stepped {
+function afterTools(run: ModelRun, given: ToolOutcome[], isAtLimit: boolean): Stepped {
   const { calling } = run;
   if (calling === null) throw new Error("This run has called no tool.");
   const ran = given.values();
@@ -108,7 +114,7 @@ function afterTools(run: ModelRun, given: ToolOutcome[], isOutOfTokens: boolean)
     wasSilent: false,
   };
   const asked = outcomes.find(({ isQuestion }) => isQuestion);
-  if (asked === undefined) return goOn(state, isOutOfTokens);
+  if (asked === undefined) return goOn(state, isAtLimit);
   return {
     state,
     next: { type: "pause", ...restoreMarkers({ question: asked.input, lead: calling.text }) },
@@ -120,7 +126,7 @@ function afterFailure(run: ModelRun, { kind, cause }: StepFailure): Stepped {
     const room = Math.floor(Math.min(run.room, run.weight) * SHARE_AFTER_OVERFLOW);
     if (room >= LEAST_ROOM) return makeRoom({ ...run, room }, run.room);
     const isMostlyInput = Buffer.byteLength(run.opening) > (fixedWeight(run) + run.weight) / 4;
-    return failing(run, cause, isMostlyInput);
+    return failing(run, cause, isMostlyInput ? "input too large" : "other");
   }
   const images = unseenImages(run.messages).length;
   if (kind !== "other" && run.imageRefusals < (images > 1 ? images + 1 : images)) {
@@ -134,21 +140,32 @@ function afterFailure(run: ModelRun, { kind, cause }: StepFailure): Stepped {
   return { ...asking({ ...run, tools: [], areToolsSpare: false }), remark };
 }
 
+/** Words that no summary could hold take the place of the opening, which always stays whole. */
+function withWords(run: ModelRun, text: string): ModelRun {
+  const told = withMessages(run, [textMessage("user", text)]);
+  const opening = defuseMarkers(text);
+  const [old, added] = [Buffer.byteLength(run.opening), Buffer.byteLength(opening)];
+  if (added <= Math.max(old, run.room / 4)) return told;
+  const room = Math.floor(Math.max(run.room + old - added, run.room / 4));
+  return { ...told, opening, openingAt: run.messages.length, weight: run.weight + old, room };
+}
+
 export function step(run: ModelRun, event: ModelRunEvent): Stepped {
-  const { isOutOfTokens } = event;
+  const { isAtLimit } = event;
   switch (event.type) {
     case "started":
-      return goOn(run, isOutOfTokens);
+      return goOn(run, isAtLimit);
     case "answered":
       if (run.summarising) return afterSummary(run, event.answer);
-      return afterAnswer(run, event.answer, isOutOfTokens);
+      return afterAnswer(run, event.answer, isAtLimit);
     case "failed":
+      if (event.failure.kind === "outage") return failing(run, event.failure.cause, "outage");
       return (run.summarising ? afterFailedSummary : afterFailure)(run, event.failure);
     case "ran":
-      return afterTools(run, event.outcomes, isOutOfTokens);
+      return afterTools(run, event.outcomes, isAtLimit);
     case "told": {
-      const told = withMessages(run, [textMessage("user", event.text)]);
-      return goOn({ ...told, mayCallTools: event.mayCallTools }, isOutOfTokens);
+      const told = withWords(run, event.text);
+      return goOn({ ...told, mayCallTools: event.mayCallTools }, isAtLimit);
     }
   }
 }

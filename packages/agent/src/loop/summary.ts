@@ -99,12 +99,12 @@ function restart(run: ModelRun, count: number, notes: string): Stepped {
 }
 
 function askingForNotes(run: ModelRun, count: number, mayCallTools: boolean): Stepped {
-  const { instructions, tools } = run;
-  const messages = [...run.messages.slice(0, count), textMessage("user", SUMMARISE)];
-  return {
-    state: { ...run, summarising: { count, mayCallTools } },
-    next: { type: "summarise", request: { instructions, messages, tools, mayCallTools } },
-  };
+  return asking({ ...run, summarising: { count, mayCallTools } });
+}
+
+/** The first `count` messages, and the request for notes on them. */
+export function messagesForNotes({ messages }: ModelRun, count: number): ProviderMessage[] {
+  return [...messages.slice(0, count), textMessage("user", SUMMARISE)];
 }
 
 /**
@@ -129,7 +129,7 @@ export function afterSummary(run: ModelRun, { text, calls }: StepAnswer): Steppe
   return calls.length > 0 || text.trim() === "" ? restart(run, 0, "") : restart(run, count, text);
 }
 
-/** Without a summary the run still goes on. A server that is down fails the request after this. */
+/** Without a summary the run still goes on. */
 export function afterFailedSummary(run: ModelRun, { kind }: StepFailure): Stepped {
   if (kind !== "too long") return restart(run, 0, "");
   const tried = weighMessages(withoutOpening(run).slice(0, run.summarising?.count));

@@ -4,7 +4,7 @@ import type { Result } from "@skapi/protocol/result";
 import type { ModelCall } from "../model-call.ts";
 import type { ModelEndpoint } from "../model-config.ts";
 import { stepAnswerOf } from "./answer.ts";
-import { modelFailure } from "./failure.ts";
+import { modelFailure, withoutKey } from "./failure.ts";
 import { checkAnswer } from "./false-answers.ts";
 import { providerModel } from "./models.ts";
 import { withRetries } from "./retry.ts";
@@ -20,7 +20,7 @@ export async function askModel(
   endpoint: ModelEndpoint,
   { instructions, messages, tools, mayCallTools }: StepRequest,
 ): Promise<Result<StepAnswer, StepFailure>> {
-  const { name, key, maxOutputTokens } = endpoint;
+  const { name, maxOutputTokens } = endpoint;
   const request: ProviderRequest = {
     prompt: instructions ? [{ role: "system", content: instructions }, ...messages] : messages,
     ...(tools.length > 0 && { tools, toolChoice: { type: mayCallTools ? "auto" : "none" } }),
@@ -47,7 +47,6 @@ export async function askModel(
   } catch (error) {
     call.signal.throwIfAborted();
     const { kind, message } = modelFailure(error, endpoint);
-    const cause = key ? message.replaceAll(key, "[redacted]") : message;
-    return { ok: false, error: { kind, cause } };
+    return { ok: false, error: { kind, cause: withoutKey(message, endpoint) } };
   }
 }

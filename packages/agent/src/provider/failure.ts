@@ -48,6 +48,11 @@ const TOO_LONG = new RegExp(
 );
 /** Groq checks what its model wrote, and blames the request if that is no valid tool call. */
 const BAD_GENERATION = /tool_use_failed|output_parse_failed/;
+/** llama.cpp and Ollama answer 500 to one, and may do so each time. */
+const BAD_TOOL_CALL = /tool|pars(?:e|ing)/i;
+/** OpenAI answers 429 to an account that has no money left. */
+const NO_CREDIT = /insufficient_quota/;
+const UNTRUSTED = /CERT|SSL|TLS|SIGNATURE/;
 /** Local servers answer 500 to an image that their model cannot take. */
 const ABOUT_AN_IMAGE = /image|multimodal|\bvision/i;
 const CONNECTION_LOST = /^(?:UND_ERR_SOCKET|UND_ERR_RES_CONTENT_LENGTH_MISMATCH|ECONNRESET|EPIPE)$/;
@@ -113,7 +118,6 @@ function kindOf(status: number, words: string): StepFailure["kind"] {
   if (status === 429) return /request too large/i.test(words) ? "too long" : "other";
   if (status === 413 || TOO_LONG.test(words)) return "too long";
   if (status > 500) return "other";
-  // llama.cpp and Ollama also answer 500 when their model has written a tool call badly.
   if (/tool/i.test(words) && (status !== 500 || /support|require/i.test(words))) return "tools";
   return [400, 415, 422].includes(status) || ABOUT_AN_IMAGE.test(words) ? "request" : "other";
 }
@@ -126,10 +130,12 @@ export function modelFailure(error: unknown, endpoint: ModelEndpoint): ModelFail
     error,
   ) as Partial<APICallError>;
   const isLost = CONNECTION_LOST.test(String(Object(root).code));
-  if (isLost || (statusCode === undefined && root !== error))
-    return new ModelFailure(unreachable(endpoint, error), {
-      mayPass: isLost || isRetryable === true,
-    });
+  if (isLost || (statusCode === undefined && root !== error)) {
+    const isDown = (isLost || isRetryable === true) && !UNTRUSTED.test(String(Object(root).code));
+    // One that breaks off may have been paid for, and may break off each time.
+    const kind = isDown && statusCode === undefined ? "outage" : "other";
+    return new ModelFailure(unreachable(endpoint, error), { kind, mayPass: isDown });
+  }
 
   const words = serverWords(responseBody ?? "") || messageOf(error);
   if (BAD_GENERATION.test(responseBody ?? "")) return new ModelFailure(words, { mayPass: true });
@@ -137,9 +143,11 @@ export function modelFailure(error: unknown, endpoint: ModelEndpoint): ModelFail
   const lateStatus = statusCode === 200 ? Number(Object(data).code) || 0 : 0;
   const kind = kindOf(lateStatus || (statusCode ?? 0), words);
   const isPassing = isRetryable === true || lateStatus === 429 || lateStatus >= 500;
+  const mayPass = kind === "other" && isPassing && !NO_CREDIT.test(responseBody ?? "");
+  const isOutage = mayPass && !(statusCode === 500 && BAD_TOOL_CALL.test(words));
   const verdict = {
-    kind,
-    mayPass: kind === "other" && isPassing,
+    kind: isOutage ? ("outage" as const) : kind,
+    mayPass,
     retryAfterMs: retryAfter(responseHeaders),
   };
   if (statusCode === undefined || responseBody === undefined)
@@ -149,4 +157,8 @@ export function modelFailure(error: unknown, endpoint: ModelEndpoint): ModelFail
   const said = isExplained ? words : `${lead}: ${words}`;
   const advice = pathAdvice(endpoint, statusCode);
   return new ModelFailure(advice ? `${said.replace(/\.$/, "")}.${advice}` : said, verdict);
+}
+
+export function withoutKey(cause: string, { key }: ModelEndpoint): string {
+  return key ? cause.replaceAll(key, "[redacted]") : cause;
 }

@@ -43,8 +43,8 @@ export interface StepAnswer {
 }
 
 export interface StepFailure {
-  /** "request" is any other complaint about what was sent. */
-  kind: "too long" | "tools" | "request" | "other";
+  /** "request" is any other complaint about what was sent. An "outage" is a server that is down or busy. */
+  kind: "too long" | "tools" | "request" | "outage" | "other";
   /** For the owner, in the server's words less the key. It may quote the prompt. */
   cause: string;
 }

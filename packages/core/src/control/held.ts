@@ -27,7 +27,7 @@ export type HeldRouteParts = HeldListParts & {
 function describeHeld(parts: HeldListParts, held: HeldResult): Held {
   const { id, job, call, reason, terms } = held;
   const peer = parts.peers.get(job.peer === STRANGERS ? job.sender : job.peer);
-  const obstacle = obstacleTo(parts, held);
+  const obstacle = obstacleTo(parts, held.job);
   // A caller that names no job gives its call any id, also one that would read as an option.
   const isClear = !call.startsWith("-") && parts.held.named(call).length === 1;
   return {
@@ -131,7 +131,7 @@ export function heldHandlers(parts: HeldRouteParts): Handlers<typeof HELD_ROUTES
 
     "held/release"({ job, quote }) {
       const held = findHeld(parts, job);
-      const obstacle = obstacleTo(parts, held);
+      const obstacle = obstacleTo(parts, held.job);
       if (obstacle !== undefined)
         throw new SkapiError(
           "CONFLICT",

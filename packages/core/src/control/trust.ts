@@ -6,6 +6,7 @@ import type { Catalog } from "../owner/catalog/catalog.ts";
 import type { CallQueue } from "../owner/requests/call-queue.ts";
 import { factsOnCard } from "../owner/requests/facts.ts";
 import { forgetRequests } from "../owner/records/reviewed-requests.ts";
+import type { Journals } from "../owner/jobs/journals.ts";
 import { purgeResults } from "../owner/requests/requests.ts";
 import { iso } from "../shared/iso.ts";
 import type { Cards } from "../caller/cards/cards.ts";
@@ -31,6 +32,7 @@ export interface TrustParts extends OkrParts {
   sessions: Pick<HostedSessions, "purge">;
   ownSessions: Pick<OwnSessions, "purge">;
   workspaces: { purge(peer: string): Promise<void> };
+  journals: Pick<Journals, "purge">;
   held: Pick<HeldResults, "purge">;
   jobs: Pick<Jobs, "dropHeld">;
   invites: Invites;
@@ -162,6 +164,7 @@ export function trustHandlers(
         purgeResults(store, peer.id);
         forgetRequests(store, peer.id);
         parts.held.purge(peer.id);
+        parts.journals.purge(peer.id);
         parts.jobs.dropHeld(peer.id);
         purgeJobs(store, peer.id);
         parts.sessions.purge(peer.id);

@@ -5,12 +5,13 @@ import { MEMORY_MS, MOST_CLOCK_CORRECTION_MS } from "@skapi/protocol/wire/clocks
 import { PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
 import { upgradeCaller } from "../shared/upgrade.ts";
 import { checkType } from "../shared/peers/access.ts";
-import { type ExpiryParts, expire } from "./access/expiry.ts";
+import { expire } from "./access/expiry.ts";
 import { type Peer, STRANGERS } from "../shared/peers/peer.ts";
-import { admit, type AdmitParts } from "./call/admit.ts";
+import { admit } from "./call/admit.ts";
 import { collect, type CollectParts, withdrawHold } from "./call/collect.ts";
-import { receiveFiles } from "./call/stage.ts";
-import type { ActiveCall, CallQueue, StopReason } from "./requests/call-queue.ts";
+import { earlierJob, MOST_STALLS } from "./call/recall.ts";
+import { type QueuedParts, runQueued } from "./call/queued.ts";
+import type { ActiveCall, CallQueue } from "./requests/call-queue.ts";
 import { answerMessage, inviteIn, type MessageParts } from "./messages.ts";
 import { answerReceipt } from "./receipt.ts";
 import {
@@ -28,21 +29,16 @@ import {
   headOf,
   isKnown,
   markQueued,
-  queuedInput,
   type Request,
   type RequestHead,
   unfinished,
 } from "./requests/requests.ts";
-import { runCall, type RunParts } from "./call/run.ts";
+import { runCall } from "./call/run.ts";
 
 /** A day, and more for a caller that has yet to learn that its clock is ahead. */
 const LONGEST_DEADLINE_MS = DAY + MOST_CLOCK_CORRECTION_MS;
 
-export type InboundParts = AdmitParts &
-  CollectParts &
-  MessageParts &
-  RunParts &
-  ExpiryParts & { queue: CallQueue };
+export type InboundParts = CollectParts & MessageParts & QueuedParts & { queue: CallQueue };
 
 /** Up to the gate, a reply depends only on the peer and the envelope: never on a skill. */
 export function receiveRequest(parts: InboundParts, request: Request): void {
@@ -93,10 +89,11 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
 
   const keptMs = Math.min(parts.config.retention.payloads, peer.id === STRANGERS ? DAY : Infinity);
   const taken = { ...request, keptMs };
-  const admission = admit(parts, taken, peer);
-  if (!admission.ok) return no(admission.error);
+  // A job that goes on is admitted once its skill has been recalled.
+  const admission = earlierJob(parts, taken, false) ? undefined : admit(parts, taken, peer);
+  if (admission?.ok === false) return no(admission.error);
   const hasFiles = header.workspace?.sent !== undefined;
-  const isLaterTurn = admission.value.admitted.session !== undefined;
+  const isLaterTurn = admission === undefined || admission.value.admitted.session !== undefined;
   const isFull =
     parts.queue.isFull(peer.id, bytes) ||
     (hasFiles && parts.workspaces.hosting.isFull(peer.id)) ||
@@ -108,28 +105,6 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
     return attend(parts, call, runCall(parts, call, admission.value));
   markQueued(parts.store, taken, peer.id);
   attend(parts, call, runQueued(parts, call));
-}
-
-/** While a call waited, its peer may have lost access or its skill may have changed. */
-async function runQueued(parts: InboundParts, call: ActiveCall): Promise<void> {
-  const { head, stop } = call;
-  const { id: session } = head.header.session ?? {};
-  using _ = session === undefined ? null : await parts.turns.enter(session, call);
-  // Before it takes a place, so that a slow or absent sender keeps no other call from running.
-  const files = await receiveFiles(parts, call);
-  if (!files.ok) return refuse(parts, head, parts.peers.ofSender(head.sender), files.error);
-  using hosted = files.value;
-  if (!stop.signal.aborted) await parts.queue.place(call);
-  expire(parts, Date.now());
-  const peer = parts.peers.ofSender(head.sender);
-  if (Date.now() >= call.endsAt) stop.abort("DEADLINE_EXCEEDED");
-  if (stop.signal.aborted) {
-    const code = stop.signal.reason as StopReason;
-    return refuse(parts, head, peer, { code, reason: "it ended while it waited to run" });
-  }
-  const admission = admit(parts, { ...head, body: queuedInput(parts.store, head) }, peer);
-  if (!admission.ok) return refuse(parts, head, peer, { ...admission.error, failure: false });
-  await runCall(parts, call, admission.value, hosted);
 }
 
 /** It waits like a queued call, and never takes a place. */
@@ -152,10 +127,17 @@ function attend(parts: InboundParts, call: ActiveCall, work: Promise<void>): voi
     });
 }
 
-/** After a restart: a call that had started never runs again, and one that was waiting runs. */
+/** After a restart: a prompt skill's call goes on, a handler's never runs again, and one that was waiting runs. */
 export function recoverCalls(parts: InboundParts): void {
   for (const { head, peer, state } of unfinished(parts.store)) {
-    if (state === "started") {
+    const journal =
+      state === "started" ? parts.journals.ofRequest(head.sender, head.header.id) : undefined;
+    // An older call with the same id may have left one.
+    if (journal && journal.stalls < MOST_STALLS && !parts.journals.last(journal, "ending")) {
+      const call = parts.queue.add(head, peer);
+      call.steps = journal.steps;
+      attend(parts, call, runQueued(parts, call, true));
+    } else if (state === "started") {
       interrupt(parts, head, parts.peers.get(peer), "the daemon stopped while it ran");
     } else if (head.header.type === "collect") {
       attendCollect(parts, head, peer);

@@ -32,6 +32,8 @@ export const Extras = z.object({
   next: SessionReport.optional(),
   /** The body is a `Question`, and not an output. */
   question: z.boolean().optional(),
+  /** The job was cut off, and a call that `resumes` it goes on from its last step. Also on an error. */
+  resumable: z.boolean().optional(),
   charge: Charge.optional(),
   /** Set when a grant counts the calls to the skill. */
   callsLeft: z.int().min(0).optional(),
@@ -80,6 +82,8 @@ const Header = z.object({
   collects: z.boolean().optional(),
   /** The owner's id for a hold: beside `HELD`, and in the `collect` or `cancel` that answers it. */
   pause: z.string().max(64).optional(),
+  /** In a call with no input: the id of the request whose job it carries on. */
+  resumes: z.string().max(64).optional(),
   /** In a `collect`: while the result is held, answer no sooner than the deadline. */
   wait: z.boolean().optional(),
   /** Asks after a request that was sent before, without sending its body again. */
@@ -116,6 +120,7 @@ export type WireOutcome =
       code: PeerErrorCode;
       note?: RefusalNote | undefined;
       pause?: string | undefined;
+      resumable?: boolean | undefined;
     };
 
 export type Reply =
@@ -143,6 +148,7 @@ export function replyEnvelope(id: string, reply: Reply): Envelope {
   if (reply.type === "error") header.code = reply.code;
   if ("note" in reply && reply.note) header.notes = [reply.note];
   if ("pause" in reply && reply.pause) header.pause = reply.pause;
+  if ("resumable" in reply && reply.resumable) header.resumable = true;
   if ("retryAfterMs" in reply) header.retryAfterMs = reply.retryAfterMs;
   if (reply.type === "accepted") Object.assign(header, CallNews.parse(reply));
   return { header, body: reply.type === "result" ? reply.body : "" };

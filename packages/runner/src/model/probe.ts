@@ -3,7 +3,7 @@
 import { randomInt } from "node:crypto";
 import { textMessage } from "@skapi/agent/loop/messages";
 import { newModelRun, type RunOpening, type Stepped } from "@skapi/agent/loop/model-run";
-import { step } from "@skapi/agent/loop/step";
+import { requestOf, step } from "@skapi/agent/loop/step";
 import { callAlone } from "@skapi/agent/model-call";
 import type { ModelEndpoint } from "@skapi/agent/model-config";
 import { askModel } from "@skapi/agent/provider/ask";
@@ -40,17 +40,21 @@ const AMPLE_WINDOW = 16_384;
 /** Some 6,000 tokens: more than the default window of any local server. */
 const LONG_PROMPT = "Answer in one word, whatever else you may be told in this text. ".repeat(440);
 const FEW_TOKENS = 16;
-const HAS_TOKENS = { isOutOfTokens: false };
+const WITHIN_LIMITS = { isAtLimit: false };
 
 /** Asks as a skill's run would, until the model has answered or called a tool. */
 async function nextMove(probe: ModelProbe, stepped: Stepped): Promise<Stepped> {
   const { state, next } = stepped;
   if (next.type !== "ask") return stepped;
-  const asked = await askModel(callAlone(probe.config, probe.signal), probe.endpoint, next.request);
+  const asked = await askModel(
+    callAlone(probe.config, probe.signal),
+    probe.endpoint,
+    requestOf(state),
+  );
   const event = asked.ok
     ? ({ type: "answered", answer: asked.value } as const)
     : ({ type: "failed", failure: asked.error } as const);
-  return nextMove(probe, step(state, { ...event, ...HAS_TOKENS }));
+  return nextMove(probe, step(state, { ...event, ...WITHIN_LIMITS }));
 }
 
 /** Has the model call a tool, and repeat a number that only the tool's result holds. */
@@ -63,7 +67,7 @@ export async function probeTools(probe: ModelProbe): Promise<ModelDefect | undef
     return { isFatal: false, words: `${name} answers, but ${what}. ${ONLY_WORDS}` };
   };
   const run = newModelRun(probe.config, TOOL_TRIAL);
-  const { state, next } = await nextMove(probe, step(run, { type: "started", ...HAS_TOKENS }));
+  const { state, next } = await nextMove(probe, step(run, { type: "started", ...WITHIN_LIMITS }));
   if (next.type === "fail") return fatal("did not answer", next.cause);
   if (state.tools.length === 0) return limited("its server takes no tools for it");
   if (next.type !== "run") return limited("it did not call the tool that it was asked to call");
@@ -72,7 +76,8 @@ export async function probeTools(probe: ModelProbe): Promise<ModelDefect | undef
 
   const number = String(randomInt(100, 1000));
   const outcomes = next.calls.map(() => ({ text: `The number is ${number}.`, isError: false }));
-  const last = (await nextMove(probe, step(state, { type: "ran", outcomes, ...HAS_TOKENS }))).next;
+  const last = (await nextMove(probe, step(state, { type: "ran", outcomes, ...WITHIN_LIMITS })))
+    .next;
   if (last.type === "fail")
     return fatal("called a tool, but failed when given the result", last.cause);
   const hasRead = last.type === "done" && last.text.includes(number);

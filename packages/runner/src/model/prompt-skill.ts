@@ -7,9 +7,10 @@ import type { Frame } from "@skapi/tools/call";
 import { listedReferences } from "@skapi/tools/files/authority";
 import type { Skill } from "@skapi/skill/skill";
 import { introduce } from "@skapi/tools/files/introduction";
-import { converse } from "./converse.ts";
+import { converse, OUT_OF_STEPS } from "./converse.ts";
 import { ASK, questionTool } from "@skapi/tools/question";
 import { findQuotations, quoteInInput, quoteInText } from "@skapi/agent/third-party";
+import { MAIN_RUN } from "@skapi/tools/journal/entry";
 import { offeredTools } from "@skapi/tools/offered";
 import { unmetNeeds } from "@skapi/skill/needs/readiness";
 
@@ -70,5 +71,9 @@ export async function runPrompt(frame: Frame, input: JsonObject): Promise<JsonOb
   const answer = await converse(frame, `${request}\n\n${format}`, tools, { ...setting, objectTo });
   const read = readOutput(answer, output);
   if (read.ok) return read.value;
-  throw new Error(`The model's answer does not fit the output schema: ${read.error}`);
+  const { call, use } = frame;
+  const reason = `The model's answer does not fit the output schema: ${read.error}`;
+  if (use === MAIN_RUN && call.isCutOff)
+    call.cut({ ...(call.limitReached() ?? OUT_OF_STEPS), reason });
+  throw new Error(reason);
 }

@@ -40,6 +40,7 @@ export function replaceContent(
   content: Uint8Array,
 ): Promise<void> {
   return frame.call.write(async () => {
+    frame.call.noteWrite(target, "tool");
     await mkdir(dirname(target), { recursive: true });
     await using file = await open(target, constants.O_WRONLY | constants.O_CREAT | SAFELY);
     await plainFileSize(file, target);
@@ -84,7 +85,8 @@ export async function writeInWorkspace(
     const errno = errnoOf(error);
     if (errno === undefined) throw error;
     // The file is now half written, and must not reach the caller as a change.
-    if (isDiskFull(error)) call.fail({ code: "NO_ROOM", reason: "the disk is full" });
+    if (isDiskFull(error))
+      call.fail({ code: "NO_ROOM", reason: "the disk is full", mayPass: true });
     throw refuse(errno === "ENOTDIR" ? "a file stands where its folder would" : errno);
   }
 }

@@ -60,7 +60,7 @@ function ownFile(frame: Frame, name: string): Buffer {
   const { skill } = frame;
   const content = Buffer.from(readFromSnapshot(skill.folder ?? "", skill, name));
   if (!isSourceKept(frame, name)) {
-    frame.call.binding.guard.transcript.noteShown(skill, name);
+    frame.call.binding.guard.noteShown(skill.view.name, name);
     return content;
   }
   return Buffer.from(

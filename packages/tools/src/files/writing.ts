@@ -32,6 +32,15 @@ function flowsTo(frame: Frame, decision: Placed): Record<keyof Writing, Flow> {
   return { path, content, start: "stays", encoding: "stays" };
 }
 
+/** A checkpoint must not be taken while a stored run writes. */
+function isOrdered(frame: Frame): boolean {
+  return hasWorkspace(frame) || frame.use !== undefined;
+}
+
+function isFinal(frame: Frame, decision: Placed): boolean {
+  return !frame.call.isOwnFolder(realFile(frame, decision));
+}
+
 async function save(permit: FilePermit, bytes: Uint8Array): Promise<Saved> {
   const { frame, decision } = permit;
   const { area, shown } = decision.place;
@@ -47,7 +56,8 @@ async function save(permit: FilePermit, bytes: Uint8Array): Promise<Saved> {
 export const WRITE: Tool<Writing, Placed, Saved> = {
   decide: (frame, input) => decidePath(frame, "write", input),
   flows: flowsTo,
-  isOrdered: hasWorkspace,
+  isOrdered,
+  isFinal,
   async run(permit) {
     const { frame, decision, input } = permit;
     const { content, encoding } = input;
@@ -70,7 +80,8 @@ export const EDIT: Tool<Editing, Placed, Saved & { count: number }> = {
     old: "stays",
     everywhere: "stays",
   }),
-  isOrdered: hasWorkspace,
+  isOrdered,
+  isFinal,
   async run(permit) {
     const { frame, decision, input } = permit;
     const { shown } = decision.place;

@@ -112,12 +112,13 @@ export async function runInJail(
   const { limits } = call.binding.config;
   const cell = await cellOf(frame, site, program);
   const options = { limits: jailLimits(limits), signal: call.signal, sinceMs: program.sinceMs };
+  call.noteWrite(site.workspace.source, "program");
   const outcome = await whenThereIsRoom(frame, () => runJailed(site.jail, cell, options));
   const { stoppedBy } = outcome;
   if (stoppedBy === undefined) return outcome;
   const reason = `A program was stopped at limits.command_${stoppedBy}: ${describeLimit(stoppedBy, limits)}.`;
   if (stoppedBy === "disk")
-    call.fail({ code: "NO_ROOM", reason: `${reason} Or the disk is full.` });
+    call.fail({ code: "NO_ROOM", reason: `${reason} Or the disk is full.`, mayPass: true });
   call.log(reason);
   return outcome;
 }

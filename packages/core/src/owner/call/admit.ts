@@ -7,14 +7,13 @@ import { parsePayload } from "@skapi/protocol/wire/payload";
 import { wordsIn } from "@skapi/protocol/wire/sessions";
 import type { Skill } from "@skapi/skill/skill";
 import { priceFor } from "../records/prices.ts";
-import type { Catalog } from "../catalog/catalog.ts";
+import type { SessionFiles } from "../files/hosting.ts";
 import { roomFor } from "../../shared/files/stores.ts";
 import type { Usage } from "../records/usage.ts";
 import type { Store } from "../../shared/store/store.ts";
 import { access } from "../../shared/peers/access.ts";
-import { callsLeft } from "../../shared/peers/outlook.ts";
+import { callsLeft, closesAt } from "../../shared/peers/outlook.ts";
 import type { Peer } from "../../shared/peers/peer.ts";
-import type { Peers } from "../../shared/peers/peers.ts";
 import { takesFilesFrom } from "../requests/facts.ts";
 import type { Refusal } from "../requests/replies.ts";
 import { upgradeCaller } from "../../shared/upgrade.ts";
@@ -22,16 +21,16 @@ import { headOf, type Request, type RequestHead } from "../requests/requests.ts"
 import { markShown, wasShown } from "../requests/shown.ts";
 import type { HeldResult } from "../jobs/held-results.ts";
 import { obstacleTo, type ObstacleParts } from "../jobs/obstacle.ts";
-import { type HostedJob, jobPausedBy } from "../jobs/pauses.ts";
+import { type HostedJob, newHostedId } from "../jobs/pauses.ts";
 import type { HostedSession, HostedSessions } from "../sessions/hosted.ts";
+import { offerDigests, type Recalled } from "./recall.ts";
+import type { StoredCall } from "../jobs/journals.ts";
 
-export interface AdmitParts {
+export interface AdmitParts extends ObstacleParts {
   config: { limits: Limits };
   store: Store;
-  catalog: Pick<Catalog, "find">;
-  peers: Pick<Peers, "inForce">;
   usage: Pick<Usage, "spentBudget">;
-  sessions: Pick<HostedSessions, "find">;
+  sessions: Pick<HostedSessions, "find" | "handover">;
 }
 
 /** Who is to get a result, and on what terms. */
@@ -43,19 +42,21 @@ export interface Entitlement {
   skillName: string;
   /** The caller's id for the call that ran, which a charge has. */
   call: string;
-  /** The one that it goes on with after a pause. */
-  job: HostedJob | undefined;
+  /** The one that it begins, or goes on with. */
+  job: HostedJob;
   /** The one that it is a later turn of. */
   session: HostedSession | undefined;
   /** Never more than the caller offered. */
   price: Money | undefined;
-  /** With this one, if a grant limits their number. */
-  callsLeft: number | null;
 }
 
 interface Admitted extends Entitlement {
   skill: Skill;
   input: JsonObject;
+  /** What earlier turns have made of the files that it offers. */
+  earlier: SessionFiles | undefined;
+  /** Undefined if it begins its job. */
+  recalled: Recalled | undefined;
 }
 
 /** Proof that a call has passed every check. Only this file can make one: a copy is none. */
@@ -81,41 +82,100 @@ function priceRefusal({ header, coworker }: Request, price: Money): Refusal {
   return { code: "PRICE_NOT_ACCEPTED", reason: `it costs ${costs}, and the caller ${answer}` };
 }
 
-/** Access first: every later answer would tell the peer that the skill exists. */
-export function admit(parts: AdmitParts, request: Request, peer: Peer): Result<Admission, Refusal> {
-  const no = (error: Refusal): Result<Admission, Refusal> => ({ ok: false, error });
-  const { sender, header, body } = request;
-  const { skill: name = "", version, hash } = header;
+function no(error: Refusal): Result<never, Refusal> {
+  return { ok: false, error };
+}
 
+/** Access first: every later answer would tell the peer that the skill exists. */
+function beginJob(
+  parts: AdmitParts,
+  { sender, header }: RequestHead,
+  peer: Peer,
+): Result<{ skill: Skill; job: HostedJob }, Refusal> {
+  const { skill: name = "" } = header;
   const entry = parts.catalog.find(name);
   const verdict = entry && access(parts.peers.inForce(peer.standing), entry);
   if (entry?.skill === undefined || verdict?.open !== true) {
     const failure = !wasShown(parts.store, peer, name);
     return no({ code: "UNKNOWN_SKILL", reason: verdict?.why ?? "nonexistent", failure });
   }
-  const { skill, id: skillId } = entry;
+  const { skill, id, hidden, minTier } = entry;
   // With the right hash, it has the name from a card.
-  if (hash !== skill.view.hash) markShown(parts.store, peer, name);
+  if (header.hash !== skill.view.hash) markShown(parts.store, peer, name);
+  const left = callsLeft(peer.standing, entry);
+  const terms = {
+    hidden,
+    minTier,
+    admittedAt: Date.now(),
+    callsLeft: left,
+    until: left === null ? null : closesAt(peer.standing, entry),
+    takesFiles: takesFilesFrom(skill, peer),
+  };
+  const job = {
+    id: newHostedId(),
+    name: header.job ?? header.id,
+    sender,
+    peer: peer.id,
+    skill: id,
+  };
+  return { ok: true, value: { skill, job: { ...job, isCharged: false, terms } } };
+}
 
-  if (version !== undefined && version !== skill.view.version) {
-    return no({ code: "VERSION_MISMATCH", reason: `asked for version ${version}` });
-  }
-  if (hash !== undefined && hash !== skill.view.hash) {
-    return no({ code: "STALE_CARD", reason: "built for an older card" });
-  }
+function goOnWithJob(
+  parts: AdmitParts,
+  { job, skills }: Recalled,
+): Result<{ skill: Skill; job: HostedJob }, Refusal> {
+  const obstacle = obstacleTo(parts, job);
+  if (obstacle !== undefined)
+    return no({ code: "FORBIDDEN", reason: `its job cannot go on, since ${obstacle}` });
+  const entry = parts.catalog.find(parts.catalog.nameOf(job.skill));
+  const skill = skills[0] ?? (entry?.state === "served" ? entry.skill : undefined);
+  return skill
+    ? { ok: true, value: { skill, job } }
+    : no({ code: "UNKNOWN_SKILL", reason: entry?.state ?? "nonexistent" });
+}
 
+type Asked = Pick<Admitted, "session" | "price" | "input" | "earlier">;
+
+/** A call that is taken up again has nothing new to ask. */
+function askedBefore(
+  parts: AdmitParts,
+  request: Request,
+  peer: Peer,
+  job: HostedJob,
+  last: StoredCall,
+): Result<Asked, Refusal> {
+  const { sender, header } = request;
+  if (offerDigests(request) !== last.offered)
+    return no({ code: "BAD_REQUEST", reason: "it would resume a job with other files" });
   const id = header.session?.id;
-  const holder = { sender, peer: peer.id, skill: skillId };
+  const holder = { sender, peer: peer.id, skill: job.skill };
+  const session = id === undefined ? undefined : parts.sessions.find(holder, id);
+  const price = header.resumes !== undefined && job.isCharged ? undefined : last.price;
+  if (price !== undefined && !covers(header.price, price)) return no(priceRefusal(request, price));
+  return { ok: true, value: { session, price, input: last.input, earlier: last.earlier } };
+}
+
+function askedNow(
+  parts: AdmitParts,
+  request: Request,
+  peer: Peer,
+  job: HostedJob,
+  skill: Skill,
+): Result<Asked, Refusal> {
+  const { sender, header, body } = request;
+  const id = header.session?.id;
+  const holder = { sender, peer: peer.id, skill: job.skill };
   const session =
     id !== undefined && skill.takesSessions ? parts.sessions.find(holder, id) : undefined;
   if (id !== undefined && session === undefined)
     return no({ code: "NO_SESSION", reason: "a session that is unknown, ended or another's" });
 
-  const price = priceFor(parts.store, skillId, peer.id);
+  const price = priceFor(parts.store, job.skill, peer.id);
   if (price !== undefined && !covers(header.price, price)) return no(priceRefusal(request, price));
 
   const { sent, base } = header.workspace ?? {};
-  if (sent !== undefined && !takesFilesFrom(skill, peer))
+  if (sent !== undefined && !(job.terms.takesFiles && skill.takesWorkspace))
     return no({ code: "STALE_CARD", reason: "it offered files, which the skill does not take" });
   if ([sent, base].some((listed) => listed !== undefined && isPastLimits(listed)))
     return no({ code: "TOO_LARGE", reason: "a workspace past the limits", failure: true });
@@ -128,39 +188,68 @@ export function admit(parts: AdmitParts, request: Request, peer: Peer): Result<A
   const isWords = session && isJsonObject(parsed.value) && wordsIn(parsed.value) !== undefined;
   const input = !checked.ok && isWords ? parsed : checked;
   if (!input.ok) return no({ code: "INVALID_INPUT", reason: input.error, failure: true });
+  const earlier = header.workspace && session && parts.sessions.handover(session).files;
+  return { ok: true, value: { session, price, input: input.value, earlier } };
+}
 
-  const spent = parts.usage.spentBudget(peer, skillId, skill.configured.budget);
+/** `recalled` is the job that it goes on with, if it does. */
+export function admit(
+  parts: AdmitParts,
+  request: Request,
+  peer: Peer,
+  recalled?: Recalled,
+): Result<Admission, Refusal> {
+  const { version, hash, resumes, job: name, id } = request.header;
+  if (resumes !== undefined && recalled === undefined)
+    return no({ code: "NO_SESSION", reason: "a job to resume that is unknown, over or another's" });
+  const found = recalled ? goOnWithJob(parts, recalled) : beginJob(parts, request, peer);
+  if (!found.ok) return found;
+  const { skill, job } = found.value;
+
+  // A job ends on the version that it began with, whatever the card says by now.
+  if (!recalled?.skills.length) {
+    if (version !== undefined && version !== skill.view.version)
+      return no({ code: "VERSION_MISMATCH", reason: `asked for version ${version}` });
+    if (hash !== undefined && hash !== skill.view.hash)
+      return no({ code: "STALE_CARD", reason: "built for an older card" });
+  }
+  const asked = recalled?.last
+    ? askedBefore(parts, request, peer, job, recalled.last)
+    : askedNow(parts, request, peer, job, skill);
+  if (!asked.ok) return asked;
+
+  const spent =
+    recalled?.how === "recovered"
+      ? undefined
+      : parts.usage.spentBudget(peer, job.skill, skill.configured.budget);
   if (spent !== undefined) return no({ code: "BUDGET_EXHAUSTED", reason: spent });
   const admission = new Admission<Admitted>({
+    ...asked.value,
     head: headOf(request),
     peer,
     skill,
-    skillId,
+    skillId: job.skill,
     skillName: skill.view.name,
-    call: header.job ?? header.id,
-    job: session?.question ? jobPausedBy(parts.store, session.question) : undefined,
-    input: input.value,
-    session,
-    price,
-    callsLeft: callsLeft(peer.standing, entry),
+    call: name ?? id,
+    job,
+    recalled,
   });
   return { ok: true, value: admission };
 }
 
 /** For the request that collects a held result, on the terms that its call was admitted on. */
 export function readmit(
-  parts: AdmitParts & ObstacleParts,
+  parts: AdmitParts,
   head: RequestHead,
-  { job, call, terms, heldAt, session: id }: HeldResult,
+  { job, call, terms, session: id }: HeldResult,
 ): Result<Admission<Entitlement>, Refusal> {
-  const obstacle =
-    head.sender === job.sender ? obstacleTo(parts, { job, terms, heldAt }) : "it is another's";
+  const obstacle = head.sender === job.sender ? obstacleTo(parts, job) : "it is another's";
   if (obstacle !== undefined)
     return { ok: false, error: { code: "FORBIDDEN", reason: `a released result: ${obstacle}` } };
   const peer = parts.peers.ofSender(head.sender);
   const holder = { sender: head.sender, peer: peer.id, skill: job.skill };
   const session = id === null ? undefined : parts.sessions.find(holder, id);
-  const { skillName, price, callsLeft: left } = terms;
+  const { skillName, price } = terms;
   const entitled = { head, peer, skillId: job.skill, skillName, call, job, session, price };
-  return { ok: true, value: new Admission({ ...entitled, callsLeft: left }) };
+  return { ok: true, value: new Admission(entitled) };
 }

@@ -18,7 +18,15 @@ import type { NewLogEntry } from "../../shared/records/owner-log.ts";
 import type { Tables } from "../../shared/store/store.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { HeldResult, HeldResults, Work } from "../jobs/held-results.ts";
-import { addPause, endPause, newHostedId } from "../jobs/pauses.ts";
+import {
+  addPause,
+  endCutOffs,
+  endPause,
+  markCharged,
+  newHostedId,
+  type Pause,
+} from "../jobs/pauses.ts";
+import type { Journals } from "../jobs/journals.ts";
 import type { Usage } from "../records/usage.ts";
 import type { ActiveCall, StopReason } from "../requests/call-queue.ts";
 import { loggedSender, type Refusal, reply, type ReplyParts } from "../requests/replies.ts";
@@ -27,7 +35,8 @@ import type { Sendable, SendableBody } from "../requests/sendable.ts";
 import type { HostedSessions } from "../sessions/hosted.ts";
 import type { Admission, Entitlement } from "./admit.ts";
 import { type ContainmentParts, recordStop } from "./containment.ts";
-import { type HoldParts, holdResult, jobOf } from "./hold.ts";
+import { type HoldParts, holdResult } from "./hold.ts";
+import type { CallJournal } from "./journal.ts";
 import type { Staged } from "./stage.ts";
 import { recordTurn, turnOf } from "./turn.ts";
 
@@ -36,6 +45,7 @@ export type DeliverParts = ReplyParts &
   HoldParts & {
     catalog: Pick<Catalog, "find" | "nameOf">;
     held: HeldResults;
+    journals: Pick<Journals, "noteDelivered">;
     usage: Pick<Usage, "add">;
     sessions: HostedSessions;
   };
@@ -46,10 +56,14 @@ interface CallFailure {
   reason?: string | undefined;
   /** With `HELD`. */
   pause?: string;
+  /** Its job can go on from its last step, if it has one. */
+  mayPass?: boolean | undefined;
 }
 
 export interface Ran extends Staged {
-  ending: Result<Finished, CallFailure>;
+  /** `unanswered` is its end if it has changed no file, since it then has nothing to give. */
+  ending: Result<Finished & { unanswered?: CallFailure }, CallFailure>;
+  journal: CallJournal | undefined;
   trace: ActiveCall["trace"];
   /** By `performance.now()`. */
   began: number;
@@ -66,17 +80,19 @@ interface Leaving {
 async function clear(
   parts: DeliverParts,
   admission: Admission,
-  { binding, hosted }: Staged,
-  raw: Finished,
+  { binding, hosted, journal }: Ran,
+  { unanswered, ...raw }: Finished & { unanswered?: CallFailure },
 ): Promise<Result<Leaving & { guardMs: number }, CallFailure>> {
   using files = await hosted?.storeChanges();
+  if (unanswered && !files?.changes.length) return { ok: false, error: unanswered };
   const began = performance.now();
-  const leaving = await clearOutput(binding, raw, files?.files ?? []);
+  const leaving = await clearOutput(binding, raw, files?.files ?? [], unanswered !== undefined);
   if (!leaving.ok) return { ok: false, error: { code: "SKILL_FAILED", reason: leaving.error } };
   const guardMs = Number((performance.now() - began).toFixed(2));
   const { cleared, body } = leaving.value;
   const work = {
     isQuestion: raw.isQuestion,
+    isResumable: raw.isCutOff && !raw.isQuestion && journal?.canResume === true,
     notes: [...(cleared.withheld ? ["withheld"] : []), ...(raw.isCutOff ? ["cut_off"] : [])],
     turn: turnOf(admission, binding, { ...raw, output: cleared.output }, hosted !== undefined),
   };
@@ -90,27 +106,34 @@ async function clear(
   return { ok: true, value: { body: body as SendableBody<"guard">, work, changes, guardMs } };
 }
 
-function failedFiles(error: unknown): Result<never, Refusal> {
+function failedFiles(error: unknown): Result<never, Refusal & CallFailure> {
   const code = isDiskFull(error) ? "NO_ROOM" : "SKILL_FAILED";
-  return { ok: false, error: { code, reason: messageOf(error) } };
+  return { ok: false, error: { code, reason: messageOf(error), mayPass: code === "NO_ROOM" } };
 }
 
-/** A turn answers its session's question, and may ask the job's next. */
 function enterTurn(
   parts: DeliverParts,
   entitled: Entitlement,
-  { work: { turn, isQuestion }, changes }: Leaving,
+  { work: { turn, isQuestion, isResumable }, changes }: Leaving,
 ): SessionReport | undefined {
   if (turn === undefined) return undefined;
-  const next = recordTurn(parts.sessions, entitled, turn, changes);
-  if (next && isQuestion)
-    addPause(parts.store, jobOf(entitled), {
-      id: newHostedId(),
-      kind: "question",
-      session: next.id,
-    });
-  if (entitled.session?.question) endPause(parts.store, entitled.session.question);
-  return next;
+  if (entitled.session) endCutOffs(parts.store, entitled.session.id);
+  return recordTurn(parts.sessions, entitled, turn, changes, isQuestion || isResumable);
+}
+
+/** Leaves the job waiting for its caller, if `kind` says so. Gives whether it can be resumed. */
+function pauseJob(
+  { store, journals }: DeliverParts,
+  { job, call }: Entitlement,
+  kind: Exclude<Pause["kind"], "hold"> | undefined,
+  session: string | null,
+): boolean {
+  if (kind === undefined && session === null) return false;
+  const id = kind ? newHostedId() : null;
+  const isResumable = journals.noteDelivered(job.id, call, id, session) && kind === "cut_off";
+  if (id && kind && (kind === "question" || isResumable))
+    addPause(store, job, { id, kind, session });
+  return isResumable;
 }
 
 /** All that a result carries beside its output. It throws here, if at all, and not once charged. */
@@ -119,17 +142,21 @@ function extrasOf(
   entitled: Entitlement,
   leaving: Leaving,
 ): Extras | undefined {
-  const { peer, skillId, call, price, callsLeft: leftBefore } = entitled;
+  const { peer, skillId, call, price, job } = entitled;
   const { changes, work } = leaving;
   const entry = parts.catalog.find(parts.catalog.nameOf(skillId));
-  const left = entry && leftBefore !== null ? callsLeft(peer.standing, entry) : null;
+  const left = entry && job.terms.callsLeft !== null ? callsLeft(peer.standing, entry) : null;
   const until = entry && access(peer.standing, entry).open ? closesAt(peer.standing, entry) : null;
   const next = enterTurn(parts, entitled, leaving);
+  const kind = work.isResumable ? "cut_off" : work.isQuestion && next ? "question" : undefined;
+  const resumable = pauseJob(parts, entitled, kind, next?.id ?? null);
+  if (work.turn && entitled.session?.question) endPause(parts.store, entitled.session.question);
   const extras = {
     ...(changes && { changes }),
     ...(work.notes.length > 0 && { notes: work.notes }),
     ...(work.isQuestion && { question: true }),
     ...(next && { next }),
+    ...(resumable && { resumable }),
     ...(left !== null && { callsLeft: left }),
     ...(until !== null && endsSoon(until, Date.now()) && { until: iso(until) }),
     ...(price && { charge: { ...price, job: call, time: Date.now() } }),
@@ -140,9 +167,10 @@ function extrasOf(
 /** P10: the one place where a charge is made. A team is billed for each of its members. */
 function earn(
   tables: Tables,
-  { admitted: { head, peer, skillName } }: Admission<Entitlement>,
+  { admitted: { head, peer, skillName, job } }: Admission<Entitlement>,
   charge: Charge,
 ): void {
+  markCharged(tables, job.id);
   tables.run(
     `INSERT INTO charges (side, peer, sender, job, skill, time, amount, currency, status)
        VALUES ('earned', ?, ?, ?, ?, ?, ?, ?, 'unconfirmed')`,
@@ -178,25 +206,33 @@ function logged({ head, peer, skillName, job, call }: Entitlement): Omit<NewLogE
   return {
     ...loggedSender(head, peer),
     skill: skillName,
-    ...(job && job.name !== call && { partOf: job.name }),
+    ...(job.name !== call && { partOf: job.name }),
   };
+}
+
+export function stopped({ reason }: AbortSignal): CallFailure {
+  return { code: reason as StopReason, mayPass: reason === "DEADLINE_EXCEEDED" };
 }
 
 export async function deliver(parts: DeliverParts, admission: Admission, ran: Ran): Promise<void> {
   const { admitted } = admission;
   const { head, peer, skill, skillId } = admitted;
-  const { ending, trace, binding } = ran;
+  const { ending, trace, binding, journal } = ran;
   const leaving: Awaited<ReturnType<typeof clear>> = ending.ok
     ? await clear(parts, admission, ran, ending.value).catch((error: unknown) =>
         // A review can take as long as a step, and is stopped as one is.
-        binding.signal.aborted
-          ? { ok: false, error: { code: binding.signal.reason as StopReason } }
-          : failedFiles(error),
+        binding.signal.aborted ? { ok: false, error: stopped(binding.signal) } : failedFiles(error),
       )
     : ending;
+  if (!leaving.ok && leaving.error.code === "INTERRUPTED" && journal) return journal.suspend();
   const { stop, remarks } = binding.guard;
   if (stop !== undefined) recordStop(parts, peer, skill, stop);
 
+  journal?.end(
+    leaving.ok
+      ? { outcome: "OK", output: leaving.value.body }
+      : { outcome: leaving.error.code, reason: leaving.error.reason },
+  );
   if (leaving.ok) parts.peers.narrow(peer, { by: "success" }, "a call succeeded");
   const extras = leaving.ok ? extrasOf(parts, admitted, leaving.value) : undefined;
   if (leaving.ok || leaving.error.code !== "HELD") {
@@ -214,11 +250,13 @@ export async function deliver(parts: DeliverParts, admission: Admission, ran: Ra
   });
   if (leaving.ok) return chargeAndSend(parts, admission, leaving.value, extras);
 
-  const { code, pause } = leaving.error;
-  const outcome: Sendable = { type: "error", code, pause };
+  const { code, pause, mayPass } = leaving.error;
+  const canResume = mayPass === true && stop === undefined && journal?.canResume === true;
+  const resumable = canResume && pauseJob(parts, admitted, "cut_off", admitted.session?.id ?? null);
+  const outcome: Sendable = { type: "error", code, pause, resumable };
   markDone(parts.store, head, peer.id, outcome);
-  // The caller is told that its result waits, so a power cut must not lose that.
-  if (pause !== undefined) await parts.store.synced();
+  // The caller is told that its job waits, so a power cut must not lose that.
+  if (pause !== undefined || resumable) await parts.store.synced();
   reply(parts, head, outcome);
 }
 

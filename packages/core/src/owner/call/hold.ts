@@ -6,23 +6,15 @@ import type { Skill } from "@skapi/skill/skill";
 import { upgradeCaller } from "../../shared/upgrade.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { HeldResults, NewHold, Work } from "../jobs/held-results.ts";
-import { type HostedJob, newHostedId } from "../jobs/pauses.ts";
 import type { Refusal } from "../requests/replies.ts";
-import type { Admission, Entitlement } from "./admit.ts";
+import type { Admission } from "./admit.ts";
 
 /** Characters of the input that the owner is shown beside the result. */
 const KEPT_OF_REQUEST = 16 * KIB;
 
 export interface HoldParts {
-  catalog: Pick<Catalog, "find" | "idOf">;
+  catalog: Pick<Catalog, "idOf">;
   held: Pick<HeldResults, "add">;
-}
-
-/** The job that a call goes on with, or else the one that it begins. */
-export function jobOf({ job, call, head, peer, skillId }: Entitlement): HostedJob {
-  return (
-    job ?? { id: newHostedId(), name: call, sender: head.sender, peer: peer.id, skill: skillId }
-  );
 }
 
 /** Stores a result for its owner to decide on, and gives its pause. */
@@ -32,18 +24,17 @@ export async function holdResult(
   { reason, given }: Hold<Skill>,
   { work, body, files }: Pick<NewHold, "body" | "files"> & { work: Work },
 ): Promise<Result<string, Refusal>> {
-  const { head, skill, skillName, call, session, price, callsLeft, input } = admitted;
+  const { head, skill, skillName, call, session, price, job, input } = admitted;
   if (head.header.collects !== true)
     return { ok: false, error: upgradeCaller(`collect a result that is held for: ${reason}`) };
 
-  const { hidden = true, minTier = skill.view.minTier } = catalog.find(skillName) ?? {};
   const model = skill.configured.model?.name;
   const pause = await held.add({
-    job: jobOf(admitted),
+    job,
     call,
     session: session?.id ?? null,
     reason,
-    terms: { skillName, model, price, callsLeft, hidden, minTier },
+    terms: { skillName, model, price },
     content: {
       ...work,
       request: cut(JSON.stringify(input), KEPT_OF_REQUEST),

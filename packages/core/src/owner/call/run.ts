@@ -1,50 +1,97 @@
+import type { Result } from "@skapi/protocol/result";
+import { isOneText } from "@skapi/protocol/wire/sessions";
+import type { RunResult } from "@skapi/skill/skill";
 import { runSkill } from "@skapi/runner/run";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Hosted } from "../files/hosting.ts";
-import { CALLS_USED_UP } from "../jobs/obstacle.ts";
-import type { ActiveCall, CallQueue, StopReason } from "../requests/call-queue.ts";
+import { CALLS_USED_UP } from "../../shared/peers/history.ts";
+import type { ActiveCall, CallQueue } from "../requests/call-queue.ts";
+import type { Refusal } from "../requests/replies.ts";
 import { markStarted } from "../requests/requests.ts";
 import type { Admission } from "./admit.ts";
 import { recordViolation } from "./containment.ts";
-import { deliver, type DeliverParts, type Ran } from "./deliver.ts";
-import { emptyWorkspace, stage, type StageParts } from "./stage.ts";
+import { deliver, type DeliverParts, type Ran, stopped } from "./deliver.ts";
+import { CallJournal, type JournalParts } from "./journal.ts";
+import { emptyWorkspace, receiveFiles, stage, type StageParts } from "./stage.ts";
 
 export type RunParts = StageParts &
+  JournalParts &
   DeliverParts & { catalog: Pick<Catalog, "registry">; queue: Pick<CallQueue, "startClock"> };
+
+const UNANSWERED = "The job was cut off before it had an answer. These are its changes so far.";
+
+function endingOf(
+  parts: RunParts,
+  { trace, stop }: ActiveCall,
+  { admitted: { peer, skill } }: Admission,
+  result: RunResult,
+): Ran["ending"] {
+  switch (result.status) {
+    case "done":
+      return { ok: true, value: result };
+    case "cut": {
+      const { code, reason } = result;
+      const output = isOneText(skill.output.json, "result") ? { result: UNANSWERED } : {};
+      const finished = { output, isQuestion: false, isCutOff: true, state: undefined };
+      return { ok: true, value: { ...finished, unanswered: { code, reason, mayPass: true } } };
+    }
+    case "aborted":
+      return { ok: false, error: stopped(stop.signal) };
+    case "halted":
+      recordViolation(parts, peer, skill, result, trace);
+      return { ok: false, error: { code: "SKILL_FAILED", reason: result.reason } };
+    case "failed": {
+      const { code = "SKILL_FAILED", reason, mayPass } = result;
+      return { ok: false, error: { code, reason, mayPass } };
+    }
+  }
+}
+
+/** Enters what a call uses up by starting. None of it counts again after a restart. */
+function countStart(parts: RunParts, { admitted }: Admission): void {
+  const { head, peer, skill, skillId, recalled } = admitted;
+  if (recalled?.how === "recovered") return;
+  if (recalled === undefined) {
+    parts.peers.narrow(peer, { by: "call", skill: skillId }, CALLS_USED_UP);
+    parts.catalog.registry.versions.note(skill);
+  }
+  parts.usage.add(peer.id, skillId, { calls: 1 }, skill.configured.model);
+  markStarted(parts.store, head, peer.id);
+}
 
 /** Runs an admitted call that has its place, and gives its caller the outcome. */
 export async function runCall(
   parts: RunParts,
   call: ActiveCall,
   admission: Admission,
-  received?: Hosted,
+  received: Result<Hosted | undefined, Refusal> = { ok: true, value: undefined },
 ): Promise<void> {
-  const { head, peer, skill, skillId, input } = admission.admitted;
-  const { trace, stop } = call;
-  const began = performance.now();
-  parts.queue.startClock(call, 0);
-  using empty = received ? undefined : emptyWorkspace(parts, call, admission);
-  const staged = stage(parts, call, admission, received ?? empty);
-  using _ = staged.binding.guard;
-
-  parts.peers.narrow(peer, { by: "call", skill: skillId }, CALLS_USED_UP);
-  parts.usage.add(peer.id, skillId, { calls: 1 }, skill.configured.model);
-  parts.catalog.registry.versions.note(skill);
-  markStarted(parts.store, head, peer.id);
+  const { skill, input } = admission.admitted;
+  const journal =
+    skill.runner.type === "prompt" ? new CallJournal(parts, call, admission) : undefined;
+  const began = performance.now() - (journal?.spentMs ?? 0);
+  parts.queue.startClock(call, journal?.spentMs ?? 0);
+  call.willResume = journal !== undefined;
+  countStart(parts, admission);
+  if (journal) await journal.pin([skill]);
   // P6: after a power cut, too, a call that has started must be known to have.
   await parts.store.synced();
 
-  const result = await runSkill(staged.binding, input);
-  let ending: Ran["ending"];
-  if (result.status === "done") {
-    ending = { ok: true, value: result };
-  } else if (result.status === "aborted") {
-    ending = { ok: false, error: { code: stop.signal.reason as StopReason } };
-  } else if (result.status === "halted") {
-    recordViolation(parts, peer, skill, result, trace);
-    ending = { ok: false, error: { code: "SKILL_FAILED", reason: result.reason } };
-  } else {
-    ending = { ok: false, error: { code: result.code ?? "SKILL_FAILED", reason: result.reason } };
+  /** False if it was cut off in the middle of a step, whose half-written files must not leave. */
+  async function attempt(files: Result<Hosted | undefined, Refusal>): Promise<boolean> {
+    using hosted = files.ok ? (files.value ?? emptyWorkspace(parts, call, admission)) : undefined;
+    const staged = stage(parts, call, admission, hosted, journal);
+    using _ = staged.binding.guard;
+    const result = files.ok ? await runSkill(staged.binding, input) : undefined;
+    if (result?.status === "cut" && !result.isTidy) return false;
+    const ending: Ran["ending"] = files.ok
+      ? endingOf(parts, call, admission, result!)
+      : { ok: false, error: { ...files.error, mayPass: files.error.code !== "CANCELLED" } };
+    await deliver(parts, admission, { ...staged, ending, journal, trace: call.trace, began });
+    return true;
   }
-  await deliver(parts, admission, { ...staged, ending, trace, began });
+  // As after a crash, the files are laid out anew and brought to the last step.
+  let files = received;
+  while (!(await attempt(files))) files = await receiveFiles(parts, call, admission);
+  if (call.stop.signal.reason !== "INTERRUPTED") await journal?.tidy();
 }

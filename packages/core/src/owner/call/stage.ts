@@ -7,7 +7,7 @@ import type { Config } from "@skapi/host/home/config-schema";
 import { messageOf } from "@skapi/protocol/errors";
 import type { Result } from "@skapi/protocol/result";
 import type { Skill } from "@skapi/skill/skill";
-import { Binding, type Observer } from "@skapi/tools/binding";
+import { alongside, Binding, type Observer } from "@skapi/tools/binding";
 import type { Peer } from "../../shared/peers/peer.ts";
 import type { OwnerLog } from "../../shared/records/owner-log.ts";
 import type { Store } from "../../shared/store/store.ts";
@@ -20,10 +20,10 @@ import { historyOf } from "../records/reviewed-requests.ts";
 import type { Usage } from "../records/usage.ts";
 import { countWithheld } from "../records/withheld.ts";
 import type { ActiveCall, StopReason } from "../requests/call-queue.ts";
-import { takesFilesFrom } from "../requests/facts.ts";
 import { loggedSender, type Refusal } from "../requests/replies.ts";
 import type { HostedSessions } from "../sessions/hosted.ts";
 import type { Admission } from "./admit.ts";
+import type { CallJournal } from "./journal.ts";
 import { sessionSoFar } from "./turn.ts";
 
 /** One call cannot flood the log. A verdict other than `allow` gets room beyond this. */
@@ -39,7 +39,7 @@ export interface StageParts {
   catalog: Pick<Catalog, "surroundings" | "idOf">;
   okrs: Pick<Okrs, "folderOf">;
   ownerLog: Pick<OwnerLog, "record">;
-  usage: Pick<Usage, "add">;
+  usage: Pick<Usage, "add" | "spentBudget">;
 }
 
 export interface Staged {
@@ -57,17 +57,15 @@ function hostedCallOf({ head: { sender, header }, peer, stop }: ActiveCall): Hos
 export async function receiveFiles(
   { workspaces, sessions }: StageParts,
   call: ActiveCall,
+  { admitted: { earlier, session } }: Admission,
 ): Promise<Result<Hosted | undefined, Refusal>> {
-  const { workspace, session: asked } = call.head.header;
   const guest = hostedCallOf(call);
-  const session = asked?.id === undefined ? undefined : sessions.find(guest, asked.id);
-  const earlier = workspace && session && sessions.handover(session).files;
-  if ((workspace?.sent ?? earlier?.changes) === undefined) return { ok: true, value: undefined };
+  if ((guest.offer.sent ?? earlier?.changes) === undefined) return { ok: true, value: undefined };
   try {
     return { ok: true, value: await workspaces.hosting.receive(guest, earlier) };
   } catch (error) {
-    if (session && error instanceof SessionFilesLost) {
-      sessions.end(session.id);
+    if (error instanceof SessionFilesLost) {
+      if (session) sessions.end(session.id);
       return { ok: false, error: { code: "NO_SESSION", reason: error.message } };
     }
     const { aborted, reason } = call.stop.signal as { aborted: boolean; reason: StopReason };
@@ -118,6 +116,7 @@ function observerOf(parts: StageParts, call: ActiveCall, peer: Peer, skill: Skil
       const counts = { tokensIn: input, tokensOut: output, tokensCached: cached };
       parts.usage.add(peer.id, id, counts, { name: model });
     },
+    spentBudget: () => parts.usage.spentBudget(peer, id, skill.configured.budget, "tokens"),
     onStep: () => void (call.steps = (call.steps ?? 0) + 1),
     onLog(reason) {
       if (++consoleLines > MAX_CONSOLE_LINES) return;
@@ -135,9 +134,9 @@ function observerOf(parts: StageParts, call: ActiveCall, peer: Peer, skill: Skil
 export function emptyWorkspace(
   parts: StageParts,
   call: ActiveCall,
-  { admitted: { skill, peer } }: Admission,
+  { admitted: { job } }: Admission,
 ): Hosted | undefined {
-  const takesChanges = call.head.header.workspace !== undefined && takesFilesFrom(skill, peer);
+  const takesChanges = call.head.header.workspace !== undefined && job.terms.takesFiles;
   return takesChanges ? parts.workspaces.hosting.empty(hostedCallOf(call)) : undefined;
 }
 
@@ -147,22 +146,31 @@ export function stage(
   call: ActiveCall,
   admission: Admission,
   hosted: Hosted | undefined,
+  journal: CallJournal | undefined,
 ): Staged {
-  const { skill, skillId, peer, call: name } = admission.admitted;
-  const binding = new Binding(skill, parts.catalog.surroundings, {
-    config: parts.config,
-    signal: call.stop.signal,
-    get deadline() {
-      return call.endsAt;
+  const { skill, skillId, peer, call: name, recalled } = admission.admitted;
+  const { surroundings } = parts.catalog;
+  const nested = recalled?.skills.slice(1) ?? [];
+  const binding = new Binding(
+    skill,
+    nested.length > 0 ? alongside(surroundings, nested) : surroundings,
+    {
+      config: parts.config,
+      signal: call.stop.signal,
+      get deadline() {
+        return call.endsAt;
+      },
+      isPatient: true,
+      journal: journal?.open(hosted),
+      taskDir: parts.okrs.folderOf(peer.standing),
+      workspace: hosted?.folders,
+      session: sessionSoFar(parts.sessions, admission, hosted?.carried),
+      origins: call.head.header.origins,
+      records: guardRecords(parts, peer),
+      history: historyOf(parts.store, { peer: peer.id, skill: skillId, call: name }),
+      observer: observerOf(parts, call, peer, skill),
     },
-    taskDir: parts.okrs.folderOf(peer.standing),
-    workspace: hosted?.folders,
-    session: sessionSoFar(parts.sessions, admission, hosted?.carried),
-    origins: call.head.header.origins,
-    records: guardRecords(parts, peer),
-    history: historyOf(parts.store, { peer: peer.id, skill: skillId, call: name }),
-    observer: observerOf(parts, call, peer, skill),
-  });
+  );
   binding.guard.addCallerFiles(hosted?.callersFiles ?? []);
   return { binding, hosted };
 }

@@ -9,6 +9,7 @@ import type { Finished } from "@skapi/skill/skill";
 import type { CarriedOver } from "@skapi/workspace/carry-over";
 import type { Admission, Entitlement } from "./admit.ts";
 import type { FinishedTurn, HostedSessions } from "../sessions/hosted.ts";
+import type { Journals } from "../jobs/journals.ts";
 import type { TurnOrder } from "../sessions/turn-order.ts";
 
 const NAMED_PATHS = 30;
@@ -16,9 +17,11 @@ const NAMED_PATHS = 30;
 export interface SessionParts {
   sessions: HostedSessions;
   turns: TurnOrder;
+  journals: Pick<Journals, "endSession">;
 }
 
-export function endSession({ sessions, turns }: SessionParts, id: string): void {
+export function endSession({ sessions, turns, journals }: SessionParts, id: string): void {
+  journals.endSession(id);
   sessions.end(id);
   turns.cancel(id);
 }
@@ -41,16 +44,18 @@ function newsOf({ edited, pending, overwritten }: CarriedOver): string | undefin
 /** Undefined for a call that is in no session, and opens none. */
 export function sessionSoFar(
   sessions: HostedSessions,
-  { admitted: { head, session, skill, callsLeft } }: Admission,
+  { admitted: { head, session, skill } }: Admission,
   carried: CarriedOver | undefined,
 ): SessionSoFar | undefined {
   const { header } = head;
   if (header.session === undefined || !skill.takesSessions) return undefined;
+  // It has ended while the job was interrupted.
+  if (header.session.id !== undefined && session === undefined) return undefined;
   return {
     past: session ? sessions.history(session) : [],
     news: carried && newsOf(carried),
     state: session && sessions.handover(session).state,
-    mayAsk: Math.min(sessions.turnsLeft(session), callsLeft ?? Infinity) > 1,
+    mayAsk: sessions.turnsLeft(session) > 1,
     keepSchema: header.session.keepSchema === true,
   };
 }
@@ -72,7 +77,10 @@ export function turnOf(
   if (binding.session === undefined) return undefined;
   const said =
     skill.runner.type === "prompt"
-      ? { user: callersText(binding, input), assistant: answerText(binding, finished) }
+      ? {
+          user: head.header.resumes ? "Go on." : callersText(binding, input),
+          assistant: answerText(binding, finished),
+        }
       : undefined;
   const files = hasWorkspace ? { sent: head.header.workspace?.sent?.list.digest } : undefined;
   return { follows: session?.turns ?? 0, said, state: finished.state, files };
@@ -84,13 +92,14 @@ export function recordTurn(
   { head, peer, skillId, session }: Entitlement,
   turn: FinishedTurn,
   changes: Listed | undefined,
+  isPaused: boolean,
 ): SessionReport | undefined {
   if (session === undefined && turn.follows > 0) return undefined;
   const holder = { sender: head.sender, peer: peer.id, skill: skillId };
   if (session && session.turns !== turn.follows)
-    return sessions.record(holder, session, turn.said, sessions.handover(session));
+    return sessions.record(holder, session, turn.said, sessions.handover(session), isPaused);
   const files = turn.files
     ? { sent: turn.files.sent, changes: changes?.list.size ? changes.list.digest : undefined }
     : session && sessions.handover(session).files;
-  return sessions.record(holder, session, turn.said, { state: turn.state, files });
+  return sessions.record(holder, session, turn.said, { state: turn.state, files }, isPaused);
 }

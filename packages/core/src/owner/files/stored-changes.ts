@@ -38,12 +38,17 @@ async function copyIn(blobs: Blobs, file: string, entry: Entry): Promise<void> {
   if (digest !== entry.digest) throw new Error(`${file} changed after the skill had ended`);
 }
 
+/** It is out of the way at once, and deleted in the background. */
+export function discardFolder(peersFolder: string, folder: string): void {
+  const doomed = scratchFolder(peersFolder);
+  renameSync(folder, doomed);
+  void removeFolder(doomed).catch(console.error);
+}
+
 export function removeHeldFiles(stores: Stores, isGone: (pause: string) => boolean): void {
   for (const found of globSync("*/held/*", { cwd: stores.dir })) {
-    if (!isGone(basename(found))) continue;
-    const doomed = scratchFolder(join(stores.dir, dirname(dirname(found))));
-    renameSync(join(stores.dir, found), doomed);
-    void removeFolder(doomed).catch(console.error);
+    if (isGone(basename(found)))
+      discardFolder(join(stores.dir, dirname(dirname(found))), join(stores.dir, found));
   }
 }
 

@@ -7,14 +7,13 @@ import type { Money } from "@skapi/protocol/money";
 import type { Extras } from "@skapi/protocol/wire/envelope";
 import type { FileChange } from "@skapi/workspace/changes";
 import type { Stores } from "../../shared/files/stores.ts";
-import type { Offering } from "../../shared/peers/access.ts";
 import { STRANGERS } from "../../shared/peers/peer.ts";
 import type { OwnerLog } from "../../shared/records/owner-log.ts";
 import type { Tables } from "../../shared/store/store.ts";
 import { removeHeldFiles, StoredChanges } from "../files/stored-changes.ts";
 import type { SendableBody } from "../requests/sendable.ts";
 import type { FinishedTurn } from "../sessions/hosted.ts";
-import { addPause, endPause, type HostedJob, newHostedId } from "./pauses.ts";
+import { addPause, endPause, type HostedJob, jobPausedBy, newHostedId } from "./pauses.ts";
 
 const STRANGERS_SHARE = 0.1;
 /** In units of the payload limit. Strangers have no files. */
@@ -28,16 +27,17 @@ interface HeldParts {
 }
 
 /** What its call was admitted on. Stored as JSON. */
-export interface HeldTerms extends Pick<Offering, "hidden" | "minTier"> {
+export interface HeldTerms {
   skillName: string;
   model: string | undefined;
   price: Money | undefined;
-  callsLeft: number | null;
 }
 
 /** All that a run gave beside its output and its files. */
 export interface Work {
   isQuestion: boolean;
+  /** It was cut off, and its job can go on. */
+  isResumable: boolean;
   notes: string[];
   turn: FinishedTurn | undefined;
 }
@@ -74,7 +74,7 @@ export type NewHold = Pick<HeldResult, "job" | "call" | "session" | "reason" | "
   files: StoredChanges | undefined;
 };
 
-type Row = Omit<HeldResult, "job" | "terms"> & { job: string; terms: string };
+type Row = Omit<HeldResult, "job" | "terms"> & { terms: string };
 
 const JOINED = `held_results JOIN pauses ON pauses.id = pause
   JOIN hosted_jobs ON hosted_jobs.id = pauses.job`;
@@ -257,15 +257,15 @@ export class HeldResults {
 
   #select(where: string, ...values: (string | number)[]): HeldResult[] {
     const rows = this.#parts.store.all<Row>(
-      `SELECT pause AS id, call, session, state, time AS heldAt, kept_since + ? AS keptUntil, reason, terms,
-         json_object('id', job, 'name', name, 'sender', sender, 'peer', peer, 'skill', skill) AS job
+      `SELECT pause AS id, call, session, state, time AS heldAt, kept_since + ? AS keptUntil, reason,
+         held_results.terms
        FROM ${JOINED} WHERE ${where} ORDER BY time, pause`,
       this.#parts.config.retention.payloads,
       ...values,
     );
     return rows.map((row) => ({
       ...row,
-      job: JSON.parse(row.job) as HostedJob,
+      job: jobPausedBy(this.#parts.store, row.id, "hold")!,
       terms: JSON.parse(row.terms) as HeldTerms,
     }));
   }

@@ -2,7 +2,17 @@
 // pause until it has none, so a call that never pauses costs no write here.
 
 import { randomBytes } from "node:crypto";
+import type { Offering } from "../../shared/peers/access.ts";
 import type { Tables } from "../../shared/store/store.ts";
+
+/** What its first call was admitted on. */
+export interface JobTerms extends Pick<Offering, "hidden" | "minTier"> {
+  admittedAt: number;
+  /** With this one, if a grant limits their number, and when that grant would have run out of time. */
+  callsLeft: number | null;
+  until: number | null;
+  takesFiles: boolean;
+}
 
 export interface HostedJob {
   id: string;
@@ -13,12 +23,14 @@ export interface HostedJob {
   peer: string;
   /** An id. */
   skill: string;
+  isCharged: boolean;
+  terms: JobTerms;
 }
 
 export interface Pause {
   id: string;
-  /** The caller's next turn answers a question, and the owner a hold. */
-  kind: "question" | "hold";
+  /** The caller's next turn answers a question, the owner a hold, and `jobs resume` a cut-off. */
+  kind: "question" | "hold" | "cut_off";
   session: string | null;
 }
 
@@ -28,8 +40,9 @@ export function newHostedId(): string {
 }
 
 export function addPause(tables: Tables, job: HostedJob, { id, kind, session }: Pause): void {
-  const sql = "INSERT OR IGNORE INTO hosted_jobs VALUES (?, ?, ?, ?, ?)";
-  tables.run(sql, job.id, job.name, job.sender, job.peer, job.skill);
+  const sql = "INSERT OR IGNORE INTO hosted_jobs VALUES (?, ?, ?, ?, ?, ?, ?)";
+  const { name, sender, peer, skill, isCharged, terms } = job;
+  tables.run(sql, job.id, name, sender, peer, skill, Number(isCharged), JSON.stringify(terms));
   tables.run("INSERT INTO pauses VALUES (?, ?, ?, ?, ?)", id, job.id, kind, session, Date.now());
 }
 
@@ -38,7 +51,28 @@ export function endPause(tables: Tables, id: string): void {
   tables.run("DELETE FROM pauses WHERE id = ?", id);
 }
 
-export function jobPausedBy(tables: Tables, pause: string): HostedJob | undefined {
-  const sql = "SELECT * FROM hosted_jobs WHERE id = (SELECT job FROM pauses WHERE id = ?)";
-  return tables.get<HostedJob>(sql, pause);
+export function jobPausedBy(
+  tables: Tables,
+  pause: string,
+  kind: Pause["kind"],
+): HostedJob | undefined {
+  const row = tables.get<
+    Omit<HostedJob, "isCharged" | "terms"> & { charged: number; terms: string }
+  >(
+    "SELECT * FROM hosted_jobs WHERE id = (SELECT job FROM pauses WHERE id = ? AND kind = ?)",
+    pause,
+    kind,
+  );
+  if (row === undefined) return undefined;
+  const { charged, terms, ...job } = row;
+  return { ...job, isCharged: charged === 1, terms: JSON.parse(terms) as JobTerms };
+}
+
+export function markCharged(tables: Tables, job: string): void {
+  tables.run("UPDATE hosted_jobs SET charged = 1 WHERE id = ?", job);
+}
+
+/** A later turn has taken its session another way. */
+export function endCutOffs(tables: Tables, session: string): void {
+  tables.run("DELETE FROM pauses WHERE session = ? AND kind = 'cut_off'", session);
 }

@@ -72,15 +72,21 @@ export class Usage {
     }
   }
 
-  /** Which of today's budgets leaves no room for another call. */
-  spentBudget(peer: Peer, skill: string, skillBudget: Budget | undefined): string | undefined {
+  /** Which of today's budgets leaves no room for another call, or for more of a running one's tokens. */
+  spentBudget(
+    peer: Peer,
+    skill: string,
+    skillBudget: Budget | undefined,
+    only?: "tokens",
+  ): string | undefined {
     const { budgets, peers } = this.#config;
     const own = peers
       .entries()
       .find(([key]) => key === peer.id || nameKey(key) === nameKey(peer.name));
+    const running = only && { calls: Infinity };
     return (
-      this.#spent("peer", peer.id, { ...budgets.per_peer, ...own?.[1].budget }) ??
-      this.#spent("skill", skill, { ...budgets.per_skill, ...skillBudget })
+      this.#spent("peer", peer.id, { ...budgets.per_peer, ...own?.[1].budget, ...running }) ??
+      this.#spent("skill", skill, { ...budgets.per_skill, ...skillBudget, ...running })
     );
   }
 

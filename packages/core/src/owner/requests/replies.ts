@@ -15,7 +15,14 @@ import type { PeerGate } from "../../shared/peers/peers.ts";
 import { hasEnded } from "../../shared/peers/standing.ts";
 import { type ActiveCall, type CallQueue, ranMs } from "./call-queue.ts";
 import type { RateLimits } from "./rate-limits.ts";
-import { headOf, markDone, type RequestHead, storedBytes, storedOutcome } from "./requests.ts";
+import {
+  headOf,
+  isStarted,
+  markDone,
+  type RequestHead,
+  storedBytes,
+  storedOutcome,
+} from "./requests.ts";
 import type { Sendable } from "./sendable.ts";
 
 /** Far longer, and more varied, than any difference in the work behind two refusals. */
@@ -149,6 +156,7 @@ export function answerRepeat(parts: ReplyParts, head: RequestHead, peer: Peer): 
   if (!parts.limits.mayAnswerFreely(peer, now)) return;
   const call = parts.queue.find(head);
   if (call !== undefined) return acknowledge(parts, call);
+  if (isStarted(parts.store, head)) return;
 
   if (parts.link.large.has(head.sender, waitingKey({ id: head.header.id, type: "result" })))
     return reply(parts, head, { type: "accepted" });

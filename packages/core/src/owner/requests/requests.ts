@@ -81,14 +81,21 @@ export function markStarted(store: Store, head: RequestHead, peer: string): void
 export function markDone(store: Store, head: RequestHead, peer: string, outcome: Sendable): void {
   if (outcome.type === "result")
     return save(store, head, peer, "done", null, outcome.body, outcome.extras);
-  const { code, note, pause } = outcome;
-  save(store, head, peer, "done", code, null, pause ? { pause } : note && { notes: [note] });
+  const { code, note, pause, resumable } = outcome;
+  const extras = pause ? { pause } : resumable ? { resumable } : note && { notes: [note] };
+  save(store, head, peer, "done", code, null, extras);
 }
 
 export function isKnown(store: Store, { sender, header }: RequestHead): boolean {
   return (
     store.get("SELECT 1 FROM requests WHERE sender = ? AND id = ?", sender, header.id) !== undefined
   );
+}
+
+/** It has started and has no outcome. If it is not running, the next start takes it up. */
+export function isStarted(store: Store, { sender, header }: RequestHead): boolean {
+  const sql = "SELECT 1 FROM requests WHERE sender = ? AND id = ? AND state = 'started'";
+  return store.get(sql, sender, header.id) !== undefined;
 }
 
 function read(
@@ -113,8 +120,14 @@ export function storedOutcome(store: Store, head: RequestHead): Sendable {
   const { code, body, extras } = read(store, head);
   const stored = parseExtras(extras);
   if (body !== null) return { type: "result", body: body as SendableBody<"store">, extras: stored };
-  const { notes, pause } = stored ?? {};
-  return { type: "error", code: code ?? "OUTCOME_UNKNOWN", note: knownNote(notes), pause };
+  const { notes, pause, resumable } = stored ?? {};
+  return {
+    type: "error",
+    code: code ?? "OUTCOME_UNKNOWN",
+    note: knownNote(notes),
+    pause,
+    resumable,
+  };
 }
 
 function parseExtras(stored: string | null | undefined): StoredExtras | undefined {

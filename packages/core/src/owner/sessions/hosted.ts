@@ -11,6 +11,7 @@ import type { SessionFiles } from "../files/hosting.ts";
 import type { Tables } from "../../shared/store/store.ts";
 import { access } from "../../shared/peers/access.ts";
 import type { Peers } from "../../shared/peers/peers.ts";
+import { hasUsedUp } from "../../shared/peers/history.ts";
 
 /** Characters that are kept of each side of a turn. No model would be shown more. */
 const KEPT = { user: 256 * KIB, assistant: 64 * KIB };
@@ -118,12 +119,13 @@ export class HostedSessions {
     session: HostedSession | undefined,
     turn: PastTurn | undefined,
     handover: Handover,
+    isPaused: boolean,
   ): SessionReport | undefined {
     const { store } = this.#parts;
     const id = session?.id ?? randomBytes(10).toString("hex");
     const turnsLeft = this.turnsLeft(session) - 1;
     const wasEnded = session && !store.get("SELECT 1 FROM sessions WHERE id = ?", id);
-    if (wasEnded || turnsLeft <= 0 || this.#hasLapsed(holder)) {
+    if (wasEnded || turnsLeft <= 0 || this.#hasLapsed(holder, isPaused)) {
       this.end(id);
       return undefined;
     }
@@ -163,7 +165,7 @@ export class HostedSessions {
       `SELECT DISTINCT sender, peer, skill FROM sessions${peer ? " WHERE peer = ?" : ""}`,
       ...(peer ? [peer] : []),
     );
-    for (const { sender, peer: id, skill } of holders.filter((one) => this.#hasLapsed(one)))
+    for (const { sender, peer: id, skill } of holders.filter((one) => this.#hasLapsed(one, true)))
       this.#delete("peer = ? AND sender = ? AND skill = ?", id, sender, skill);
   }
 
@@ -185,14 +187,19 @@ export class HostedSessions {
     store.run("DELETE FROM session_turns WHERE time < ?", now - config.retention.payloads);
   }
 
-  /** A skill that is broken or waits for approval is closed only for the moment. */
-  #hasLapsed({ sender, peer, skill }: Holder): boolean {
+  /** A skill that is broken or waits for approval is closed only for the moment. A grant's last job `mayGoOn`. */
+  #hasLapsed({ sender, peer, skill }: Holder, mayGoOn: boolean): boolean {
     const { id, standing } = this.#parts.peers.ofSender(sender);
     const entry = this.#parts.catalog.find(this.#parts.catalog.nameOf(skill));
     if (id !== peer || standing.blocked || standing.denied.includes(skill)) return true;
     if (entry?.skill === undefined) return false;
-    const { open } = access(this.#parts.peers.inForce(standing), { ...entry, state: "served" });
-    return !entry.skill.takesSessions || !open;
+    const { open, why } = access(this.#parts.peers.inForce(standing), {
+      ...entry,
+      state: "served",
+    });
+    const isLastJob = (): boolean =>
+      why !== "quarantined" && hasUsedUp(this.#parts.store, id, skill);
+    return !entry.skill.takesSessions || !(open || (mayGoOn && isLastJob()));
   }
 
   #select(where: string, ...values: string[]): HostedSession[] {

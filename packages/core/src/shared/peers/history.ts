@@ -1,3 +1,4 @@
+import type { Tables } from "../store/store.ts";
 import { heldUntil } from "./outlook.ts";
 import { grantsOf, isGrant, isInOkr, type Standing, tierOf } from "./standing.ts";
 
@@ -74,4 +75,12 @@ export function changesBetween(before: Standing, after: Standing): HistoryChange
     ...partsBeyond(before, after, "left OKR"),
     ...(before.blocked === after.blocked ? [] : [plain(after.blocked ? "blocked" : "unblocked")]),
   ];
+}
+
+/** The cause that a peer's history gives for the end of a grant that counted its calls. */
+export const CALLS_USED_UP = "its calls are used up";
+
+export function hasUsedUp(tables: Tables, peer: string, skill: string): boolean {
+  const sql = "SELECT cause FROM history WHERE peer = ? AND skill = ? ORDER BY id DESC LIMIT 1";
+  return tables.get<{ cause: string }>(sql, peer, skill)?.cause === CALLS_USED_UP;
 }

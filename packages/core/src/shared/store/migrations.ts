@@ -159,10 +159,11 @@ export const MIGRATIONS = [
   `
   -- A peer's job, from its first pause until it has none. Its name is the caller's id for its first call.
   CREATE TABLE hosted_jobs (
-    id TEXT PRIMARY KEY, name TEXT NOT NULL, sender TEXT NOT NULL, peer TEXT NOT NULL, skill TEXT NOT NULL
+    id TEXT PRIMARY KEY, name TEXT NOT NULL, sender TEXT NOT NULL, peer TEXT NOT NULL, skill TEXT NOT NULL,
+    charged INTEGER NOT NULL, terms TEXT NOT NULL
   ) STRICT;
   CREATE INDEX hosted_jobs_by_peer ON hosted_jobs (peer);
-  -- What a job waits for. A kind is 'question' or 'hold'.
+  -- What a job waits for. A kind is 'question', 'hold' or 'cut_off'.
   CREATE TABLE pauses (
     id TEXT PRIMARY KEY, job TEXT NOT NULL, kind TEXT NOT NULL, session TEXT, time INTEGER NOT NULL
   ) STRICT;
@@ -209,5 +210,25 @@ export const MIGRATIONS = [
   CREATE TABLE gaps (cause TEXT NOT NULL, since INTEGER, until INTEGER) STRICT;
   -- When a gap made the month's spending unknown.
   ALTER TABLE caps ADD COLUMN doubted_at INTEGER;
+  `,
+  `
+  CREATE TABLE journals (
+    job TEXT PRIMARY KEY, sender TEXT NOT NULL, peer TEXT NOT NULL, request TEXT NOT NULL, session TEXT,
+    call INTEGER NOT NULL, call_name TEXT NOT NULL, pause TEXT, stalls INTEGER NOT NULL,
+    spent_ms INTEGER NOT NULL, steps INTEGER NOT NULL, bytes INTEGER NOT NULL,
+    folder_bytes INTEGER NOT NULL, changed_at INTEGER NOT NULL, skills TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX journals_by_request ON journals (sender, request);
+  -- A kind is 'request', 'step' or 'ending'. Only a request has a name.
+  CREATE TABLE journal_lines (
+    job TEXT NOT NULL, kind TEXT NOT NULL, call INTEGER NOT NULL, name TEXT, time INTEGER NOT NULL,
+    content TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX journal_lines_by_job ON journal_lines (job, kind);
+  CREATE INDEX journal_lines_by_name ON journal_lines (name) WHERE name IS NOT NULL;
+  CREATE TRIGGER journal_removed AFTER DELETE ON journals BEGIN
+    DELETE FROM journal_lines WHERE job = old.job;
+    DELETE FROM pauses WHERE job = old.job AND kind = 'cut_off';
+  END;
   `,
 ] as const;

@@ -1,0 +1,72 @@
+// A call that cannot run at once: it waits for its session, its job's skills, its files and a place.
+
+import type { Result } from "@skapi/protocol/result";
+import { type ExpiryParts, expire } from "../access/expiry.ts";
+import type { ActiveCall, CallQueue, StopReason } from "../requests/call-queue.ts";
+import { type Refusal, refuse } from "../requests/replies.ts";
+import { queuedInput } from "../requests/requests.ts";
+import { type Admission, admit, type AdmitParts } from "./admit.ts";
+import { earlierJob, recall, type Recalled, type RecallParts } from "./recall.ts";
+import { runCall, type RunParts } from "./run.ts";
+import { receiveFiles } from "./stage.ts";
+import type { SessionParts } from "./turn.ts";
+
+export type QueuedParts = AdmitParts &
+  ExpiryParts &
+  RecallParts &
+  RunParts &
+  SessionParts & { queue: Pick<CallQueue, "place"> };
+
+const OVERTAKEN: Refusal = { code: "NO_SESSION", reason: "its job has gone on without it" };
+
+/** While a call waited, its peer may have lost access, or another call may have taken its job up. */
+function admitNow(
+  parts: QueuedParts,
+  { head }: ActiveCall,
+  recalled: Recalled | undefined,
+  isRecovered: boolean,
+): Result<Admission, Refusal> {
+  expire(parts, Date.now());
+  const now = earlierJob(parts, head, isRecovered);
+  const isSame = now?.job.id === recalled?.job.id && now?.journal?.call === recalled?.journal?.call;
+  if (!isSame || (isRecovered && now === undefined)) return { ok: false, error: OVERTAKEN };
+  const request = { ...head, body: queuedInput(parts.store, head) };
+  return admit(parts, request, parts.peers.ofSender(head.sender), recalled);
+}
+
+/** A call that `isRecovered` had started before the daemon stopped. */
+export async function runQueued(
+  parts: QueuedParts,
+  call: ActiveCall,
+  isRecovered = false,
+): Promise<void> {
+  const { head, stop } = call;
+  const no = (refusal: Refusal): void =>
+    refuse(parts, head, parts.peers.ofSender(head.sender), { ...refusal, failure: false });
+  const { id: session } = head.header.session ?? {};
+  using _ = session === undefined ? null : await parts.turns.enter(session, call);
+
+  const earlier = earlierJob(parts, head, isRecovered);
+  const found = earlier && (await recall(parts, earlier));
+  if (found?.ok === false) return no(found.error);
+  const recalled = found?.value;
+  const early = admitNow(parts, call, recalled, isRecovered);
+  if (!early.ok) return no(early.error);
+
+  // Before it takes a place, so that a slow or absent sender keeps no other call from running.
+  const files = await receiveFiles(parts, call, early.value);
+  using _hosted = files.ok ? files.value : undefined;
+  if (files.ok && !stop.signal.aborted) await parts.queue.place(call);
+  if (Date.now() >= call.endsAt) stop.abort("DEADLINE_EXCEEDED");
+  // One that has run ends as a run does, so that it can be resumed.
+  if (!isRecovered && !files.ok) return no(files.error);
+  if (!isRecovered && stop.signal.aborted)
+    return no({
+      code: stop.signal.reason as StopReason,
+      reason: "it ended while it waited to run",
+    });
+
+  const admission = admitNow(parts, call, recalled, isRecovered);
+  if (!admission.ok) return no(admission.error);
+  await runCall(parts, call, admission.value, files);
+}

@@ -1,0 +1,27 @@
+import type { Outlet } from "./objections.ts";
+import type { MeteredPiece } from "./pieces.ts";
+import type { ModelsWriting } from "./submission.ts";
+
+/**
+ * One thing that a call's guard has learnt, as JSON. Replayed in order they give another guard the
+ * same knowledge. They hold text and no positions, so an edit to what is quotable cannot shift them.
+ */
+export type GuardNote =
+  /** `guarded` names those of its values that were measured. */
+  | { type: "written"; written: ModelsWriting; outlet: Outlet | null; guarded: string[] }
+  | { type: "refused"; key: string }
+  /** By a script, from the skill into the workspace. */
+  | { type: "taken"; passages: string[]; obstacle: string | null }
+  | { type: "prompt" | "answer"; text: string }
+  | { type: "shown"; skill: string; source: string }
+  /** The first `count` writings that were waiting for a review have had it. */
+  | { type: "reviewed"; count: number; doubt: string | null }
+  /** A result has passed, or waits for the owner: nothing goes on from it until it has left. */
+  | { type: "delivered" };
+
+export function passagesOf(pieces: readonly MeteredPiece[]): string[] {
+  const passages = pieces.map(({ suspect: { corpus }, run }) =>
+    corpus.sourceOf[run.from]!.text.slice(corpus.offsets[run.from], corpus.offsets[run.to]),
+  );
+  return [...new Set(passages)];
+}
