@@ -3,12 +3,11 @@
 
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { appendFileSync, lstatSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFile } from "node:fs/promises";
 import { join } from "node:path";
-import { monitorEventLoopDelay } from "node:perf_hooks";
-import { setTimeout as sleep } from "node:timers/promises";
 import { tidy } from "@skapi/jail/tidy";
-import { KIB, MIB } from "@skapi/protocol/units";
+import { KIB } from "@skapi/protocol/units";
 import { summarise, timed } from "@skapi/showcase/bench/statistics";
 import { beginningOf } from "@skapi/workspace/beginning";
 import { type Checkpoints, checkpointsOf } from "@skapi/workspace/checkpoints";
@@ -16,12 +15,12 @@ import type { Stamps } from "@skapi/workspace/content";
 import { layOut } from "@skapi/workspace/folder";
 import { Lab, stored } from "@skapi/workspace/lab";
 import { NO_FILES } from "@skapi/workspace/manifest";
-import { figure } from "./performance/report.ts";
+import { figure, versus } from "./performance/report.ts";
 
 const SIZES = [1000, 10_000] as const;
 const FILES_IN_A_FOLDER = 25;
-const ROUNDS = 41;
-const FEW_ROUNDS = 5;
+const ROUNDS = 15;
+const FEW_ROUNDS = 3;
 
 interface Run {
   dir: string;
@@ -54,7 +53,13 @@ async function start(count: number): Promise<Run> {
 }
 
 const runs = [await start(SIZES[0]), await start(SIZES[1])];
-execFileSync("sync");
+
+/** Of this process and, in steps of 10 ms, of the programs that it has run. */
+function processorMs(): number {
+  const { user, system } = process.cpuUsage();
+  const fields = readFileSync("/proc/self/stat", "utf8").split(") ").at(-1)?.split(" ") ?? [];
+  return (user + system) / 1000 + 10 * (Number(fields[13]) + Number(fields[14]));
+}
 
 /** The two workspaces take turns. `prepare` is not timed, and gives what is. */
 async function compare(
@@ -66,7 +71,9 @@ async function compare(
   for (let round = 0; round < rounds; round++) {
     for (const { run, ms, bytes } of sides) {
       const [work, before] = [await prepare(run, round), bytesOf(run)];
-      ms.push(await timed(async () => work()));
+      const began = processorMs();
+      await work();
+      ms.push(processorMs() - began);
       bytes.push(bytesOf(run) - before);
     }
   }
@@ -111,16 +118,11 @@ await compare("After a program that changed 100 files", FEW_ROUNDS, (run, round)
   rewrite(run, 200 + 100 * round, 100);
   return step(run);
 });
-await compare("Restoring all that, once the files are laid out", 3, async (run) => {
+await compare("Restoring all that, once the files are laid out", 1, async (run) => {
   const [id, { checkpoints }] = [await run.checkpoints.take(), await run.again()];
   return () => checkpoints.restore(id);
 });
-execFileSync("sync");
 
-await compare("Floor: appending 4 KiB and waiting for the disk", ROUNDS, ({ store }) => {
-  const bytes = text();
-  return () => appendFileSync(`${store}.floor`, bytes, { flush: true });
-});
 await compare("Floor: a bare walk in Node", ROUNDS, (run) => () => bareWalk(run.dir));
 await compare("Floor: a walk by `find`", ROUNDS, ({ dir }) => program("find", dir, "-size", "+1G"));
 await compare("The jail's own walk", ROUNDS, (run) => () => tidy(run.dir, Infinity, Infinity));
@@ -134,28 +136,25 @@ await compare("Another way: `git add` and `git write-tree`", FEW_ROUNDS, (run, r
   rewrite(run, round, 1);
   return snapshot;
 });
-await compare("Another way: `cp -a`, with no wait for the disk", 3, ({ dir }) =>
+await compare("Another way: `cp -a`, with no wait for the disk", 1, ({ dir }) =>
   program("cp", "-a", dir, newPath()),
 );
-execFileSync("sync");
 
-const delay = monitorEventLoopDelay({ resolution: 1 });
-const pauses: number[] = [];
-await compare("After a program that made 10,000 files and one of 64 MiB", 1, (run) => {
+await compare("After a program that made 5,000 files", 1, (run) => {
   mkdirSync(join(run.dir, "node_modules"));
-  for (let at = 0; at < 10_000; at++) writeFileSync(join(run.dir, `node_modules/${at}`), text());
-  writeFileSync(join(run.dir, "large"), randomBytes(64 * MIB));
-  return async () => {
-    await sleep(0);
-    delay.reset();
-    delay.enable();
-    await step(run)();
-    delay.disable();
-    pauses.push(delay.max / 1e6);
-  };
+  for (let at = 0; at < 5000; at++) writeFileSync(join(run.dir, `node_modules/${at}`), text());
+  return step(run);
 });
-execFileSync("sync");
 await compare("After one edit, with all that before it", ROUNDS, (run, round) =>
   step(run, rewrite(run, 800 + round, 1)),
 );
-console.log(`\nThe event loop's longest pause in the large one: ${figure(Math.max(...pauses))} ms`);
+
+const clock = { checkpoint: [] as number[], floor: [] as number[] };
+for (let round = 0; round < ROUNDS; round++) {
+  for (const run of runs) {
+    clock.checkpoint.push(await timed(step(run, rewrite(run, 900 + round, 1))));
+    clock.floor.push(await timed(() => appendFile(`${run.store}.floor`, text(), { flush: true })));
+  }
+}
+const [mine, floor] = [summarise(clock.checkpoint).p50Ms, summarise(clock.floor).p50Ms];
+console.log(`\nBy the clock, after one edit: ${versus(mine, floor, "ms", "a synced append")}`);

@@ -187,6 +187,19 @@ test.each(SEEDS)("a restored folder is as it was at that step, with seed %i", as
   await removeFolder(run.dir);
 });
 
+test("a write to a file shows under each of its names, also after a restore", async () => {
+  using lab = new Lab();
+  const call = await callIn(lab);
+  let run = await call.start();
+  run.sh("ln b c/twin");
+  await run.checkpoints.take();
+  for (const text of ["first", "second"]) {
+    run.sh(`printf ${text} >b`);
+    run = await call.start(await run.checkpoints.take([join(run.dir, "b")]));
+    expect(run.sh("test b -ef c/twin; cat c/twin")).toBe(text);
+  }
+});
+
 test("a file that is rewritten within one tick of the clock is noticed", async () => {
   using lab = new Lab();
   const call = await callIn(lab);
