@@ -230,6 +230,24 @@ describe.skipIf(executable === undefined)("the console", () => {
     await refused("Approve");
   });
 
+  test("a skill whose edit waits is shown as served, and the edit is approved from its dialog", async () => {
+    const write = (body) =>
+      net.skill("ledger", {
+        body,
+        handler: ECHO,
+        skapi: { hidden: true, authority: { read: ["$task"] } },
+      });
+    await owner.serve([write("One.")]);
+    await firm.run("skill approve ledger --yes");
+    write("Two.");
+    await says("The approved version is served", card("ledger needs your approval"));
+    await button(/^ledger.*hidden.*edit waits/, page.getByRole("columnheader")).click();
+    await button("Review the edit…").click();
+    await says("callers get the version that you approved last", dialog);
+    await button("Approve", dialog).click();
+    await waitFor(async () => (await skillsCalled("ledger"))[0].edit === null);
+  });
+
   test("one member's request is shown to be for the whole team", async () => {
     await reviewRequest("squad", "--for squad --team --access 1h");
     expect(await review("Promote")).toMatch(

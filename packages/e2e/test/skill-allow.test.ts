@@ -160,6 +160,10 @@ describe.skipIf(await whyNoJail())("skill allow", () => {
     expect((await allow("chosen>=1,<2")).stdout).toContain("It is ready.");
     const steps = [script("names.py"), bash("python -c 'import chosen; print(chosen.NAME)'")];
     expect((await play("names", steps)).toolResults).toEqual(["listed inline chosen", "chosen"]);
+
+    net.file("skills/names/requirements.txt", "absent\n");
+    await waitFor(async () => (await statusOf("names")).edit);
+    expect((await play("names", steps)).toolResults).toEqual(["listed inline chosen", "chosen"]);
   });
 
   test("the example trims a recording with a script, and no model", async () => {

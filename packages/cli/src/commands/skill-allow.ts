@@ -101,9 +101,9 @@ export function allowCommand(cli: Cli): Command {
   ).action(async (skill: string, words: string[], flags: Flags) => {
     const change = changeOf(skill, words, flags);
     const control = await cli.control();
-    const approval = await control("skills/approval", { skill });
     const risks = riskLines(change);
-    if (risks.length > 0) {
+    const approval = risks.length > 0 ? await control("skills/approval", { skill }) : undefined;
+    if (approval) {
       note(
         styled("bold", `As its folder is now, ${approval.skill} could:`),
         ...risks,
@@ -113,7 +113,7 @@ export function allowCommand(cli: Cli): Command {
     }
     const after = await whileWaiting(
       "Installing its packages",
-      control("skills/allow", { ...change, digest: approval.digest }),
+      control("skills/allow", { ...change, digest: approval?.digest }),
     );
     cli.print(after, () => permissionLines(after));
   });

@@ -23,6 +23,7 @@ function checkSkill(skill: SkillStatus): DoctorCheck {
   if (skill.problem !== null) return fault(name, skill.problem);
   const { command } = skill.readiness;
   const doubts = [
+    ...(skill.edit ? [skill.edit.note] : []),
     ...readinessSentences(skill.readiness),
     ...skill.warnings,
     ...(command === null ? [] : [`Run: ${command}`]),

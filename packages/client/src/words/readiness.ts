@@ -1,7 +1,7 @@
 import type { Permissions, Readiness } from "@skapi/protocol/control/permissions";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 
-const EDIT_WORDS = { unapproved: "edit waits", broken: "edit broken" };
+export const EDIT_WORDS = { unapproved: "edit waits", broken: "edit broken" };
 
 export function stateWords({ state, hidden, edit }: SkillStatus): string {
   return [state, ...(hidden ? ["hidden"] : []), ...(edit ? [EDIT_WORDS[edit.state]] : [])].join(

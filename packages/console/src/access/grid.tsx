@@ -1,6 +1,6 @@
 import { endings, hasLapsed } from "@skapi/client/words/access";
 import { count, fromNow } from "@skapi/client/words/format";
-import { verdictOf } from "@skapi/client/words/readiness";
+import { EDIT_WORDS, verdictOf } from "@skapi/client/words/readiness";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import type { PeerDetail, SkillAccess } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
@@ -16,10 +16,10 @@ function joined(...parts: (string | false | null)[]): string {
   return parts.filter(Boolean).join(" · ");
 }
 
-function skillNote({ state, hidden, minTier, problem, readiness }: SkillStatus): string {
+function skillNote({ state, hidden, minTier, problem, edit, readiness }: SkillStatus): string {
   if (state !== "served") return state;
   const trouble = problem === null ? !readiness.ready && verdictOf(readiness) : "cannot run";
-  return joined(hidden ? "hidden" : `from ${minTier}`, trouble);
+  return joined(hidden ? "hidden" : `from ${minTier}`, trouble, edit && EDIT_WORDS[edit.state]);
 }
 
 function peerNote(peer: PeerDetail): string {

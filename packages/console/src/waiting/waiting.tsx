@@ -56,7 +56,8 @@ export function WaitingList({ status }: { status: Status }): VNode {
   );
   const [items, more] = useMore(sorted, 6);
   const troubled = status.skills.filter(
-    ({ state, readiness }) => !readiness.ready && state !== "unapproved",
+    ({ state, edit, readiness }) =>
+      (!readiness.ready && state !== "unapproved") || edit?.state === "broken",
   );
   return (
     <Section title="Waiting for you">

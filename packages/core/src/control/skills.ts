@@ -51,6 +51,9 @@ function reviewSentence(catalog: Catalog, entry: CatalogEntry): string {
 
 function problemOf({ catalog, config }: StatusParts, entry: CatalogEntry): string | undefined {
   const { state, skill, claim, problem } = entry;
+  const { approved } = catalog.registry.decisions.about(entry.id);
+  if (entry.place && entry.bounds === undefined && approved?.snapshot)
+    return `${problem} The approved version is not served either, in case the edit was to restrict it.`;
   if (state !== "unapproved")
     return problem ?? (skill?.runner.type === "prompt" ? modelProblem(config, skill) : undefined);
   const review = reviewSentence(catalog, entry);
@@ -58,10 +61,11 @@ function problemOf({ catalog, config }: StatusParts, entry: CatalogEntry): strin
   return `${whyItWaits(catalog, entry)} It waits for approval. ${review}`;
 }
 
-function editOf(catalog: Catalog, { state, edit }: CatalogEntry): SkillStatus["edit"] {
+function editOf(catalog: Catalog, { name, state, edit }: CatalogEntry): SkillStatus["edit"] {
   if (edit === undefined || state !== "served") return null;
   if (edit.state === "broken") return { state: "broken", note: editSentence(edit) };
-  const why = edit.claim ? [whyItWaits(catalog, edit)] : [];
+  const moved = edit.claim ? [whyItWaits(catalog, edit)] : [];
+  const why = edit.name === name ? moved : [`The edit renames it to ${edit.name}.`];
   const note = [editSentence(edit), ...why, reviewSentence(catalog, edit)].join(" ");
   return { state: "unapproved", note };
 }

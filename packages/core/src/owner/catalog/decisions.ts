@@ -84,6 +84,14 @@ export class Decisions {
     return new Map(rows.map(({ skill, key }) => [skill, key]));
   }
 
+  /** Whether a version that may be served from its snapshot calls a skill of this name. */
+  isCalled(name: string): boolean {
+    return this.snapshots()
+      .keys()
+      .flatMap((id) => [this.about(id).approved?.authority ?? []].flat())
+      .some(({ skills, tolerate }) => [...skills, ...tolerate.skills].includes(name));
+  }
+
   setSnapshot(id: string, snapshot: string | undefined): void {
     const { approved } = this.about(id);
     if (approved === undefined || approved.snapshot === snapshot) return;

@@ -137,6 +137,7 @@ export class Registry {
     return (
       this.ties.configKey(name, undefined) !== undefined ||
       this.decisions.has(this.ties.idOf(name)) ||
+      this.decisions.isCalled(name) ||
       this.#holders.isGranted(this.ties.idOf(name))
     );
   }
