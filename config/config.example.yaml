@@ -45,6 +45,8 @@ limits:
   # How long a call of yours with no --timeout waits for its owner to take it, without and with --async. At most 24h.
   call_deadline: 5m
   async_deadline: 24h
+  # How long such a call, once taken, waits in the foreground for an owner that has gone silent. Its job stays open.
+  owner_silence: 10m
   # How long a peer's call may run here. At most 24h.
   run_time: 2h
   # Answers of the model in one call, and tokens, or "unlimited". At either, it must answer at once.

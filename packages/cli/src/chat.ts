@@ -18,7 +18,7 @@ import { changeLines, diffLines } from "./views/files.ts";
 export const CHAT_HELP =
   "/diff shows the changes so far, /apply makes them, and /end ends the session. Ctrl-D leaves it open.";
 
-const HELD_HINT = "/wait waits here for the result that is held.";
+const WAIT_HINT = "/wait waits here for that result.";
 const DECLINED = new Error("Nothing was changed.");
 
 export type ChatInput = Pick<CallRequest, "input" | "fields">;
@@ -33,8 +33,8 @@ export class Chat {
   session: string | undefined;
   /** The last turn, while its changes are not applied. They are all those so far. */
   pending: { job: string; changes: Change[] } | undefined;
-  /** The last turn, while its result is held. */
-  #held: string | undefined;
+  /** The last turn, while its result is held or its owner is silent. */
+  #openJob: string | undefined;
   readonly #cli: Cli;
   readonly #plan: ChatPlan;
   readonly #prompt: Prompt;
@@ -59,7 +59,8 @@ export class Chat {
 
   get #canGoOn(): boolean {
     return (
-      !interruption().aborted && (this.session ?? this.#held ?? this.#plan.firstField) !== undefined
+      !interruption().aborted &&
+      (this.session ?? this.#openJob ?? this.#plan.firstField) !== undefined
     );
   }
 
@@ -74,7 +75,7 @@ export class Chat {
     if (text === "/wait") return this.#wait();
     if (/^\/[a-z]*$/.test(text)) return note(CHAT_HELP);
     const field = this.session === undefined ? this.#plan.firstField : "request";
-    if (text !== "" && field === undefined) note(HELD_HINT);
+    if (text !== "" && field === undefined) note(WAIT_HINT);
     if (text !== "" && field !== undefined) await this.#send({ input: { [field]: text } });
   }
 
@@ -86,8 +87,8 @@ export class Chat {
   }
 
   async #wait(): Promise<void> {
-    const job = this.#held;
-    if (job === undefined) return note("No result is held.");
+    const job = this.#openJob;
+    if (job === undefined) return note("There is nothing to wait for.");
     await this.#turn(async (control, signal) =>
       collectJob(control, await control("jobs/watch", { job }), signal),
     );
@@ -99,7 +100,7 @@ export class Chat {
     try {
       const signal = AbortSignal.any([stop.signal, interruption()]);
       const outcome = await get(await this.#cli.control(), signal);
-      if (outcome.job === this.#held) this.#held = undefined;
+      if (outcome.job === this.#openJob) this.#openJob = undefined;
       this.remember(outcome);
       this.#cli.print(outcome, () => answerLines(outcome));
       note(...noteLines(outcome));
@@ -119,11 +120,11 @@ export class Chat {
   #report(error: unknown): void {
     const info = errorInfo(error);
     if (info.code === "NO_SESSION") this.session = undefined;
-    if (info.code === "HELD" || info.code === "DISCARDED") this.#held = info.job;
+    if (info.job !== undefined || info.code === "DISCARDED") this.#openJob = info.job;
     if (!this.#canGoOn) throw error;
     if (this.#cli.json) sayJson({ error: info });
     else note(styled("red", `error: ${info.message}`));
-    if (info.code === "HELD") note(HELD_HINT);
+    if (info.job !== undefined) note(WAIT_HINT);
     if (!process.stdin.isTTY) process.exitCode ||= 1;
   }
 

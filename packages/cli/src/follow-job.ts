@@ -10,13 +10,16 @@ import { transferBar } from "./views/files.ts";
 /** A peer that is online may be silent for this long, as on a first call. */
 const USUAL_SILENCE_MS = 5 * SECOND;
 
-function stateOf({ state, peer, delayedBy, transfer, createdAt }: Job): string {
+function stateOf(job: Job): string {
+  const { state, peer, delayedBy, transfer, createdAt } = job;
   const doubt = Date.now() - Date.parse(createdAt) > USUAL_SILENCE_MS ? "; it may be offline" : "";
   if (state === "cancelling") return `Cancelling; ${peer.name} has not confirmed`;
   if (state === "held") return `The result is held until ${peer.name} has looked at it`;
   if (state === "checking") return `Fetching ${peer.name}'s card${doubt}`;
+  if (job.silentSince) return `${peer.name} does not answer; the job stays open`;
   if (transfer?.direction === "sending") return "Sending files";
   if (transfer?.direction === "receiving") return "Receiving changes";
+  if (job.queued) return `${peer.name} has accepted the call, which waits its turn there`;
   if (state !== "sending") return `${peer.name} has accepted the call, and is running it`;
   if (delayedBy === "RATE_LIMITED") return `Held back by ${peer.name}'s rate limit; retrying`;
   if (delayedBy === "BUSY") return `${peer.name} is busy; retrying`;
@@ -25,7 +28,7 @@ function stateOf({ state, peer, delayedBy, transfer, createdAt }: Job): string {
 
 function liveLine(job: Job): string {
   if (job.state === "held") return stateOf(job);
-  if (job.transfer) return `${stateOf(job)} ${transferBar(job.transfer)}`;
+  if (job.transfer && !job.silentSince) return `${stateOf(job)} ${transferBar(job.transfer)}`;
   return `${stateOf(job)} (${progressText(job)})`;
 }
 
@@ -34,7 +37,7 @@ export async function followJob(
   control: Control,
   started: Job,
   signal: AbortSignal,
-  throughHold = false,
+  patient = false,
 ): Promise<Outcome> {
   let job = started;
   let noted = { state: "", at: 0 };
@@ -51,7 +54,7 @@ export async function followJob(
     if (job.transfer) showLive(liveLine(job));
   }
   try {
-    return await waitForJob(control, started, { signal, onChange, throughHold });
+    return await waitForJob(control, started, { signal, onChange, patient });
   } catch (error) {
     const { code, message } = errorInfo(error);
     if (code !== "DAEMON_DOWN") throw error;
@@ -65,7 +68,7 @@ export async function followJob(
   }
 }
 
-/** Waits through a hold too. `signal` and `timeoutMs` stop the waiting, and not the job. */
+/** Waits through a hold or an owner's silence too. `signal` and `timeoutMs` stop the waiting, and not the job. */
 export async function collectJob(
   control: Control,
   started: Job,
@@ -81,8 +84,9 @@ export async function collectJob(
     if (!stop.aborted) throw error;
     const goesOn = `The job goes on; end it with: skapi jobs cancel ${job}`;
     if (signal.aborted) throw new SkapiError("CANCELLED", `Stopped waiting. ${goesOn}`);
-    const { state, error: held } = await control("jobs/watch", { job });
+    const { state, error: cause } = await control("jobs/watch", { job });
     if (state === "done" || state === "failed") return control("jobs/wait", { job });
-    throw held ? errorFrom(held) : new SkapiError("NO_ANSWER", `It has not ended yet. ${goesOn}`);
+    if (cause) throw errorFrom(cause);
+    throw new SkapiError("NO_ANSWER", `It has not ended yet. ${goesOn}`, { job });
   }
 }

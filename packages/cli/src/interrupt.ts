@@ -1,6 +1,12 @@
 import { constants } from "node:os";
 
 let interrupted: AbortSignal | undefined;
+let received: NodeJS.Signals | undefined;
+
+/** The terminal has closed, or a program has ended this one. Neither is a wish to cancel. */
+export function wasShutDown(): boolean {
+  return received === "SIGTERM" || received === "SIGHUP";
+}
 
 /**
  * Takes over Ctrl-C, SIGTERM and SIGHUP. The first aborts the returned signal, so that the command
@@ -13,6 +19,7 @@ export function interruption(): AbortSignal {
     process.on(name, () => {
       if (controller.signal.aborted) process.exit();
       process.exitCode = 128 + constants.signals[name];
+      received = name;
       controller.abort();
     });
   }

@@ -1,11 +1,16 @@
-import { startJob } from "@skapi/client/jobs";
+import { isLeftOpen, startJob } from "@skapi/client/jobs";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
-import { SkapiError } from "@skapi/protocol/errors";
+import { errorInfo, SkapiError } from "@skapi/protocol/errors";
+import { SECOND } from "@skapi/protocol/units";
 import { followJob } from "./follow-job.ts";
-import { note, whileWaiting } from "./terminal.ts";
+import { wasShutDown } from "./interrupt.ts";
+import { note, showLive, styled, whileWaiting } from "./terminal.ts";
 import { leftOutLines } from "./views/files.ts";
 import { ignoredLines } from "./views/value.ts";
+
+/** A quicker call prints nothing but its answer. */
+const NAME_JOB_AFTER_MS = SECOND;
 
 /** Says what is not sent, but for the files that are `named` already. */
 export async function startCall(
@@ -21,15 +26,24 @@ export async function startCall(
   return started;
 }
 
-/** Waits for a call's outcome. `signal` cancels the call. */
+/** Ctrl-C cancels the call. After any other `signal` it goes on, if anyone is left to collect it. */
 export async function finishCall(
   control: Control,
   started: Job,
   signal: AbortSignal,
+  isGuest = false,
 ): Promise<Outcome> {
   const { job, leftOut } = started;
+  const wait = `skapi jobs wait ${job}`;
+  using _ = setTimeout(() => {
+    showLive("");
+    note(styled("dim", isGuest ? `Job ${job}.` : `If this command is closed, go on with: ${wait}`));
+  }, NAME_JOB_AFTER_MS);
   const outcome = await followJob(control, started, signal).catch(async (error: unknown) => {
-    if (!signal.aborted) throw error;
+    if (isGuest && isLeftOpen(error)) await control("jobs/cancel", { job });
+    if (!signal.aborted) throw isGuest ? wordedForGuest(error, started) : error;
+    if (wasShutDown() && !isGuest)
+      throw new SkapiError("NO_ANSWER", `The job goes on. Wait for it with: ${wait}`, { job });
     note("Cancelling the call.");
     const { state, peer } = await control("jobs/cancel", { job });
     if (state === "done" || state === "failed") return control("jobs/wait", { job });
@@ -39,8 +53,13 @@ export async function finishCall(
   return { ...outcome, ...(leftOut && { leftOut }) };
 }
 
-/** A throwaway identity is gone by the time that the owner has looked. */
-export function heldForGuest({ job, peer }: Pick<Job, "job" | "peer">): SkapiError {
+/** A throwaway identity is gone by the time that the owner has looked, or is back. */
+export function wordedForGuest(error: unknown, { job, peer }: Pick<Job, "job" | "peer">): unknown {
+  if (isLeftOpen(error)) {
+    const message = `${peer.name} took the call, and has since gone silent. A throwaway identity cannot come back for job ${job}, so it is cancelled.`;
+    return new SkapiError("NO_ANSWER", message);
+  }
+  if (errorInfo(error).code !== "HELD") return error;
   return new SkapiError(
     "HELD",
     `The leak guard holds the result until ${peer.name} has looked at it, and a throwaway identity cannot collect it. Nothing was charged. Ask its owner to look at job ${job}, and then run this again.`,

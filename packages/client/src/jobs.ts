@@ -14,8 +14,8 @@ export interface Watching {
   /** Stops the waiting, not the job. */
   signal?: AbortSignal | undefined;
   onChange?: ((job: Job) => void) | undefined;
-  /** Waits for a result that its owner holds, which otherwise rejects with `HELD`. */
-  throughHold?: boolean | undefined;
+  /** Waits through a hold and an owner's long silence, which otherwise reject with the job's id. */
+  patient?: boolean | undefined;
 }
 
 /** Repeats a request, which must be safe to repeat, while the core restarts. */
@@ -43,6 +43,11 @@ export function startJob(
   return throughRestart(() => control("jobs/start", keyed, signal), signal);
 }
 
+/** The wait has ended because the job's owner is silent, and the job has not. */
+export function isLeftOpen(error: unknown): boolean {
+  return error instanceof SkapiError && error.code === "NO_ANSWER" && error.job !== undefined;
+}
+
 function hasEnded({ state }: Job): boolean {
   return state === "done" || state === "failed";
 }
@@ -51,7 +56,7 @@ function hasEnded({ state }: Job): boolean {
 export async function waitForJob(
   control: Control,
   started: Job,
-  { signal, onChange, throughHold }: Watching = {},
+  { signal, onChange, patient }: Watching = {},
 ): Promise<Outcome> {
   const { job } = started;
   let latest = started;
@@ -66,9 +71,10 @@ export async function waitForJob(
     throughRestart(() => control("jobs/wait", { job }, signal), signal);
 
   onChange?.(latest);
-  await watchUntil((now) => hasEnded(now) || now.state === "held");
+  const isOverdue = ({ error }: Job): boolean => !patient && error?.code === "NO_ANSWER";
+  await watchUntil((now) => hasEnded(now) || now.state === "held" || isOverdue(now));
   if (hasEnded(latest)) return outcome();
-  if (!throughHold && latest.error) throw errorFrom(latest.error);
+  if (!patient && latest.error) throw errorFrom(latest.error);
   // The core asks for a held result only while `jobs/wait` is open.
   const over = new AbortController();
   watchUntil(hasEnded, over.signal).catch(() => {});

@@ -217,7 +217,7 @@ test("a long call gives a job, which a repeat joins and skapi_wait collects", as
   await expect.poll(count).toBe(2);
 });
 
-test("a call outlives a crash of the caller's core, and ends with its client", async () => {
+test("a call outlives a crash of the caller's core, and its client", async () => {
   const session = await open(new Client(INFO), StdioClientTransport);
   const ask = (request) => session.callTool({ name: "acme__slow", arguments: { request } });
   const called = ask("crash");
@@ -227,9 +227,13 @@ test("a call outlives a crash of the caller's core, and ends with its client", a
   expect((await called).structuredContent).toMatchObject({ result: "CRASH" });
 
   ask("leave").catch(() => {});
-  const { ctx } = await runOf("leave");
+  const left = await runOf("leave");
   await session.close();
-  await waitFor(() => ctx.signal.aborted);
+  const [{ job, state }] = (await caller.control("jobs/list", {})).jobs;
+  expect(state).toMatch(/sending|accepted/);
+  left.finish();
+  const collected = await client.callTool({ name: "skapi_wait", arguments: { job } });
+  expect(collected.structuredContent).toMatchObject({ result: "LEAVE" });
 });
 
 describe("--files", () => {

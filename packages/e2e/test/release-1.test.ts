@@ -124,7 +124,10 @@ test("homes and a relay folder of release 1 open whole, and commands print what 
 test("a finished job, a waiting job and a workflow run are all there", async () => {
   await alice.upgrade();
   const { peers } = await cli(alice, "peers list");
-  expect(peers).toMatchObject(before.peers);
+  // The waiting job's arrival may have moved `lastSeen` on.
+  expect(peers).toMatchObject(
+    before.peers.map((peer) => ({ ...peer, lastSeen: expect.any(String) })),
+  );
   expect(await cli(alice, "jobs wait", before.finished.job)).toMatchObject(before.finished);
   expect((await cli(owner, "jobs wait", before.waiting.job)).output).toEqual({ result: "waited" });
 

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { startJob, throughRestart, waitForJob } from "@skapi/client/jobs";
+import { isLeftOpen, startJob, throughRestart, waitForJob } from "@skapi/client/jobs";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
 import { errorInfo } from "@skapi/protocol/errors";
@@ -10,12 +10,14 @@ import { HOUR } from "@skapi/protocol/units";
 export interface Waiter {
   /** The client has cancelled, or gone. */
   cancelled: AbortSignal;
+  /** The client has gone, which leaves its jobs running. */
+  gone: AbortSignal;
   /** The client would soon give up. */
   impatient: AbortSignal;
   onChange(job: Job): void;
 }
 
-/** With no outcome, the job is still running, or its result is held. */
+/** With no outcome, the job is still open: it runs, its owner is silent, or its result is held. */
 export interface Waited {
   job: Job;
   outcome?: Outcome;
@@ -29,7 +31,7 @@ interface SharedCall {
   handedOut?: Job;
 }
 
-/** After this long past its deadline, an uncollected result is too old to answer a new call. */
+/** After this long past its end, an uncollected result is too old to answer a new call. */
 const UNCOLLECTED_MS = HOUR;
 
 /** The calls that are running or uncollected. A model that asks again joins one: it pays once. */
@@ -41,14 +43,12 @@ export class Calls {
     this.#control = control;
   }
 
-  call(request: CallRequest, waiter: Waiter): Promise<Waited> {
-    for (const call of this.#calls.values()) {
-      const { deadline } = call.handedOut ?? {};
-      if (deadline && Date.parse(deadline) + UNCOLLECTED_MS < Date.now()) this.#forget(call);
-    }
+  async call(request: CallRequest, waiter: Waiter): Promise<Waited> {
     const key = hash("sha256", JSON.stringify(request, sortKeys));
+    const earlier = this.#calls.get(key);
+    if (earlier?.handedOut && (await this.#isStale(earlier.handedOut))) this.#forget(earlier);
     const call = this.#calls.get(key) ?? this.#add(key, startJob(this.#control, request));
-    return this.#wait(call, waiter, call.handedOut?.state === "held");
+    return this.#wait(call, waiter, call.handedOut?.error !== undefined);
   }
 
   /** The job may be from an earlier run of this server. */
@@ -57,6 +57,16 @@ export class Calls {
       this.#calls.values().find(({ key, handedOut }) => (handedOut?.job ?? key) === job) ??
       this.#add(job, this.#control("jobs/watch", { job }));
     return this.#wait(call, waiter, true);
+  }
+
+  async #isStale({ job }: Job): Promise<boolean> {
+    try {
+      const { finishedAt } = await throughRestart(() => this.#control("jobs/watch", { job }));
+      return finishedAt !== null && Date.parse(finishedAt) + UNCOLLECTED_MS < Date.now();
+    } catch (error) {
+      if (errorInfo(error).code === "NOT_FOUND") return true;
+      throw error;
+    }
   }
 
   #add(key: string, started: Promise<Job>): SharedCall {
@@ -69,8 +79,8 @@ export class Calls {
     if (this.#calls.get(call.key) === call) this.#calls.delete(call.key);
   }
 
-  async #wait(call: SharedCall, waiter: Waiter, throughHold: boolean): Promise<Waited> {
-    const { cancelled, impatient } = waiter;
+  async #wait(call: SharedCall, waiter: Waiter, patient: boolean): Promise<Waited> {
+    const { cancelled, gone, impatient } = waiter;
     let job: Job | undefined;
     call.waiters++;
     try {
@@ -78,7 +88,7 @@ export class Calls {
       const { leftOut } = job;
       const outcome = await waitForJob(this.#control, job, {
         signal: AbortSignal.any([cancelled, impatient]),
-        throughHold,
+        patient,
         onChange(latest) {
           job = latest;
           waiter.onChange(latest);
@@ -91,8 +101,8 @@ export class Calls {
         this.#forget(call);
       } else if (cancelled.aborted) {
         // To stop waiting for a held result is not to give it up.
-        if (call.waiters === 1 && job.state !== "held") this.#cancel(call, job);
-      } else if (impatient.aborted || errorInfo(error).code === "HELD") {
+        if (call.waiters === 1 && job.state !== "held" && !gone.aborted) this.#cancel(call, job);
+      } else if (impatient.aborted || errorInfo(error).code === "HELD" || isLeftOpen(error)) {
         return { job: (call.handedOut = job) };
       } else if (errorInfo(error).code !== "DAEMON_DOWN") {
         this.#forget(call);
@@ -105,7 +115,7 @@ export class Calls {
 
   #cancel(call: SharedCall, { job }: Job): void {
     this.#forget(call);
-    // Nobody is left to hear of a failure, and the job ends at its deadline in any case.
+    // Nobody is left to hear of a failure.
     throughRestart(() => this.#control("jobs/cancel", { job })).catch(() => {});
   }
 }

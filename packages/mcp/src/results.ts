@@ -1,5 +1,5 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
-import { chargeSentences, noteSentences } from "@skapi/client/words/remarks";
+import { chargeSentences, noteSentences, progressText } from "@skapi/client/words/remarks";
 import type { Job, Outcome } from "@skapi/protocol/control/calls";
 import type { ErrorInfo } from "@skapi/protocol/errors";
 import { questionText } from "@skapi/protocol/question-text";
@@ -26,12 +26,23 @@ export function texts(...lines: string[]): CallToolResult["content"] {
   return lines.map((text) => ({ type: "text", text }));
 }
 
+function stateSentence(job: Job): string {
+  const [soFar, { deadline }] = [progressText(job), job];
+  if (job.error)
+    return `The peer took it, and has been silent for long (${soFar}). The job stays open: tell the user, do not ask for the same again, and do not keep waiting now`;
+  if (job.silentSince) return `The peer took it, and does not answer just now (${soFar})`;
+  if (job.queued) return `The peer has taken it, and it waits its turn there (${soFar})`;
+  const state = job.acceptedAt
+    ? `It is running (${soFar})`
+    : "The peer is offline or busy, so it waits";
+  return `${state}; its deadline is ${deadline}`;
+}
+
 /** An error in MCP's terms, since any other result has to match the tool's output schema. */
-function stillRunning({ job, acceptedAt, progress, deadline }: Job): CallToolResult {
-  const done = progress === null ? "" : ` and is ${Math.floor(100 * progress)}% done`;
-  const state = acceptedAt ? `It is running${done}` : "The peer is offline or busy, so it waits";
+function stillRunning(open: Job): CallToolResult {
+  const { job } = open;
   const text =
-    `STILL_RUNNING: The call has not failed. ${state}; its deadline is ${deadline}. ` +
+    `STILL_RUNNING: The call has not failed. ${stateSentence(open)}. ` +
     `To get its result, call ${WAIT_TOOL.name} with ${JSON.stringify({ job })}`;
   return { isError: true, content: texts(text), _meta: { "skapi/job": job } };
 }

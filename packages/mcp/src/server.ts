@@ -99,7 +99,7 @@ function createServer(options: McpOptions, exact: ExactInput): Server {
     return { tools: [...offers.map(({ tool }) => tool), ...own] };
   });
   server.setRequestHandler("tools/call", async ({ params }, context) => {
-    using waiter = waiterOf(context, options.waitMs);
+    using waiter = waiterOf(context, options.waitMs, closed.signal);
     try {
       const fault = exact.takeFault(context.mcpReq.id);
       if (fault !== undefined) throw new SkapiError("INVALID_INPUT", `${fault} Nothing was sent.`);

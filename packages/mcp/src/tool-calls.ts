@@ -17,7 +17,7 @@ import { workspaceInArguments } from "./workspace.ts";
 export interface CallSettings {
   control: Control;
   files: SharedFolder | undefined;
-  /** A call's deadline, if not the home's default. */
+  /** Limits the whole of each call. */
   timeoutMs: number | undefined;
 }
 

@@ -11,14 +11,20 @@ const NUDGE = 1e-6;
 function messageOf(job: Job): string {
   const { transfer, acceptedAt } = job;
   if (job.state === "held") return "Held until the skill's owner has looked at it";
-  if (transfer === undefined)
-    return `${acceptedAt ? "Running" : "Waiting for the peer"} (${progressText(job)})`;
+  if (transfer === undefined || job.silentSince) {
+    const isRunning = acceptedAt && !job.queued && !job.silentSince;
+    return `${isRunning ? "Running" : "Waiting for the peer"} (${progressText(job)})`;
+  }
   const doing = transfer.direction === "sending" ? "Sending files" : "Receiving changes";
   return `${doing} (${formatSize(transfer.done)} of ${formatSize(transfer.total)})`;
 }
 
 /** One request's wait, with progress for a client that has asked for it. */
-export function waiterOf({ mcpReq }: ServerContext, waitMs: number): Waiter & Disposable {
+export function waiterOf(
+  { mcpReq }: ServerContext,
+  waitMs: number,
+  gone: AbortSignal,
+): Waiter & Disposable {
   const progressToken = mcpReq._meta?.progressToken;
   let latest: Job | undefined;
   let told = -NUDGE;
@@ -26,12 +32,14 @@ export function waiterOf({ mcpReq }: ServerContext, waitMs: number): Waiter & Di
     if (progressToken === undefined) return;
     told = Math.max(job.progress ?? 0, told + NUDGE);
     const total = job.progress !== null && { total: Math.max(1, told) };
-    const params = { progressToken, progress: told, ...total, message: messageOf(job) };
+    const message = `${messageOf(job)}, as job ${job.job}`;
+    const params = { progressToken, progress: told, ...total, message };
     mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
   }
   const timer = setInterval(() => latest && tell(latest), SIGN_OF_LIFE_MS);
   return {
     cancelled: mcpReq.signal,
+    gone,
     impatient: AbortSignal.timeout(waitMs),
     onChange(job) {
       const isNews = job.progress !== (latest?.progress ?? null) || job.steps !== latest?.steps;

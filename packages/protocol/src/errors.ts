@@ -17,7 +17,8 @@ export const PEER_ERRORS = {
   INVALID_INVITE: "The invite is used, expired or revoked. Ask its owner for a new one.",
   INTERRUPTED: "The owner stopped while the call ran. It will not run again unless you call anew.",
   CANCELLED: "The call was cancelled.",
-  DEADLINE_EXCEEDED: "The call was not finished by its deadline. Allow more with --timeout.",
+  DEADLINE_EXCEEDED:
+    "The call ran out of time: its --timeout, the wait for its owner to take it, or the time that its owner lets a call run.",
   OUTCOME_UNKNOWN: "No outcome came, so the call may or may not have run. Try: skapi ping <peer>",
   NO_ROOM:
     "The peer has no room for the files or the result: its disk is full, or they are past its quota.",
@@ -70,7 +71,7 @@ export type ErrorCode = PeerErrorCode | (typeof LOCAL_ERROR_CODES)[number];
 export interface ErrorInfo {
   code: ErrorCode;
   message: string;
-  /** With `HELD`: the job to wait for. */
+  /** With `HELD` or `NO_ANSWER`: a job that is still open, to wait for. */
   job?: string | undefined;
 }
 
@@ -78,7 +79,7 @@ export interface ErrorInfo {
 export class SkapiError extends Error {
   override readonly name = "SkapiError";
   readonly code: ErrorCode;
-  /** With `HELD`: the job to wait for. */
+  /** With `HELD` or `NO_ANSWER`: a job that is still open, to wait for. */
   declare readonly job?: string;
 
   constructor(code: ErrorCode, message: string, options?: ErrorOptions & Pick<ErrorInfo, "job">) {

@@ -32,7 +32,7 @@ export interface JobOptions {
   workspace?: Workspace | undefined;
   /** `true` opens a session. An outcome's `session` follows it up, and sends its files as they are now. */
   session?: boolean | string | undefined;
-  /** The call's deadline, from now. */
+  /** Limits the whole call. Without it, a call that is taken may run for as long as its owner allows. */
   timeoutMs?: number | undefined;
   /** Fails with `VERSION_MISMATCH` unless the skill has exactly this version. */
   version?: string | undefined;

@@ -58,7 +58,7 @@ export function wait(
   attachment: Attachment,
   job: Job,
   options: WaitOptions,
-  throughHold = false,
+  patient = false,
 ): Promise<Outcome> {
   let told: number | null = null;
   let counted = 0;
@@ -67,7 +67,7 @@ export function wait(
     if (progress !== null && progress !== told) options.onProgress?.((told = progress));
   }
   return attachment.run(
-    (control, signal) => waitForJob(control, job, { signal, onChange, throughHold }),
+    (control, signal) => waitForJob(control, job, { signal, onChange, patient }),
     options.signal,
   );
 }

@@ -1,4 +1,4 @@
-import { startJob, waitForJob } from "@skapi/client/jobs";
+import { isLeftOpen, startJob, waitForJob } from "@skapi/client/jobs";
 import { noteSentences } from "@skapi/client/words/remarks";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Job, Remarks } from "@skapi/protocol/control/calls";
@@ -62,8 +62,9 @@ interface EndedStep {
   handsOn?: WorkspaceRequest;
 }
 
-/** Trouble on this machine says nothing about the call, so it interrupts the run instead. */
+/** Trouble on this machine, or a silent owner, says nothing about the call, so it interrupts the run instead. */
 function isOutcome(error: unknown): boolean {
+  if (isLeftOpen(error)) return false;
   return (
     error instanceof SkapiError &&
     !["DAEMON_DOWN", "HALTED", "STORAGE", "INTERNAL"].includes(error.code)
@@ -154,7 +155,11 @@ async function runStep(
 }
 
 /** Each step starts as soon as those that it needs have ended. */
-function runSteps(control: Control, run: WorkflowRun, observer: RunObserver): Promise<EndedStep[]> {
+async function runSteps(
+  control: Control,
+  run: WorkflowRun,
+  observer: RunObserver,
+): Promise<EndedStep[]> {
   const started = new Map<string, Promise<EndedStep>>();
   for (const [index, step] of run.plan.steps.entries()) {
     const needed = Promise.all(step.needs.flatMap((name) => started.get(name) ?? []));
@@ -169,6 +174,8 @@ function runSteps(control: Control, run: WorkflowRun, observer: RunObserver): Pr
     });
     started.set(step.name, outcome);
   }
+  // One step's silent owner does not keep the others from ending.
+  await Promise.allSettled(started.values());
   return Promise.all(started.values());
 }
 

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest } from "@skapi/protocol/control/calls";
-import { errorInfo, SkapiError } from "@skapi/protocol/errors";
+import { SkapiError } from "@skapi/protocol/errors";
 import type { Ceiling } from "@skapi/protocol/money";
 import { type Command, Option } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
-import { finishCall, heldForGuest, startCall } from "../make-call.ts";
+import { finishCall, startCall } from "../make-call.ts";
 import { asAmount } from "../money-values.ts";
 import { type SessionFlags, sessionOf, withSessionOptions } from "../session-flags.ts";
 import { printOutcome, type TakeFlags, withTakeOptions } from "../take-changes.ts";
@@ -38,9 +38,7 @@ async function callAndWait(
   signal.throwIfAborted();
   // Not abandoned on a signal: without its id, the job could not be cancelled.
   const started = await startCall(control, request);
-  const outcome = await finishCall(control, started, signal).catch((error: unknown) => {
-    throw flags.guest && errorInfo(error).code === "HELD" ? heldForGuest(started) : error;
-  });
+  const outcome = await finishCall(control, started, signal, flags.guest);
   await printOutcome(cli, control, started, outcome, flags);
 }
 
@@ -86,7 +84,7 @@ async function call(cli: Cli, first: string, rest: string[], flags: Flags): Prom
   }
   if (flags.async) {
     const reason = "With SKAPI_INVITE nothing is left to collect a job, so --async cannot work.";
-    throw new SkapiError("USAGE", `${reason} Allow the time with --timeout.`);
+    throw new SkapiError("USAGE", `${reason} Leave it out, and the command waits.`);
   }
   if ((flags.continue ?? flags.session) !== undefined)
     throw new SkapiError(
@@ -103,7 +101,7 @@ async function call(cli: Cli, first: string, rest: string[], flags: Flags): Prom
 export function callCommand(cli: Cli): Command {
   const made = command(
     "call",
-    "Call a peer's skill and print its output. Ctrl-C cancels the call.\n\n" +
+    "Call a peer's skill and print its output. Ctrl-C cancels the call; a closed terminal leaves it running.\n\n" +
       "With an invite in SKAPI_INVITE, leave out <peer>: the call is made from a throwaway " +
       "identity, and nothing stays running.",
     'skapi call acme summarize request="the Q3 report"',
@@ -118,7 +116,11 @@ export function callCommand(cli: Cli): Command {
     .argument("[words...]")
     .option("--input <json|@file|->", "the input as a JSON object; key=value adds to it")
     .option("--skill-version <version>", "refuse any other version of the skill")
-    .option("--timeout <duration>", "the deadline (default: 5m, or 24h with --async)", asDuration)
+    .option(
+      "--timeout <duration>",
+      "limit the whole call (default: 5m to be taken, or 24h with --async, and then what its owner allows)",
+      asDuration,
+    )
     .option("--max-price <amount>", "accept a price up to this, for this call alone", asAmount)
     .addOption(
       new Option(

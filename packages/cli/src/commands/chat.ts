@@ -107,7 +107,7 @@ export function chatCommand(cli: Cli): Command {
     "skapi chat acme code-review diff=@change.diff    # for a skill that starts from an input",
   );
   return withSessionOptions(withSendOptions(made))
-    .option("--timeout <duration>", "each turn's deadline (default: 5m)", asDuration)
+    .option("--timeout <duration>", "limit the whole of each turn", asDuration)
     .option(
       "--max-price <amount>",
       "accept a price up to this, for each turn of this chat",

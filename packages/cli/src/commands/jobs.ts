@@ -1,20 +1,12 @@
-import { fromNow } from "@skapi/client/words/format";
 import type { Job } from "@skapi/protocol/control/calls";
 import type { Command } from "commander";
 import { type Cli, command, subcommandsOf } from "../cli.ts";
 import { collectJob } from "../follow-job.ts";
 import { interruption } from "../interrupt.ts";
-import { table } from "../table.ts";
 import { printOutcome } from "../take-changes.ts";
 import { asDuration } from "../values.ts";
+import { jobTable } from "../views/jobs.ts";
 import { addChangeCommands } from "./jobs-changes.ts";
-
-function stateText({ state, error, progress, delayedBy, transfer }: Job): string {
-  if (error?.code === "HELD") return state;
-  const share = state === "accepted" && progress !== null && `${Math.round(progress * 100)}%`;
-  const detail = error?.code ?? delayedBy ?? (transfer && `${transfer.direction} files`) ?? share;
-  return detail ? `${state} (${detail})` : state;
-}
 
 async function wait(cli: Cli, job: string, { timeout }: { timeout?: number }): Promise<void> {
   const control = await cli.control();
@@ -44,14 +36,7 @@ export function jobsCommand(cli: Cli): Command {
     cli.print({ jobs }, () =>
       jobs.length === 0
         ? ["No jobs. Start one with: skapi call <peer> <skill> --async"]
-        : table(jobs, {
-            JOB: (job) => job.job,
-            PEER: (job) => job.peer.name,
-            SKILL: (job) => job.skill,
-            STATE: stateText,
-            STARTED: (job) => fromNow(job.createdAt),
-            DEADLINE: (job) => (job.finishedAt === null ? fromNow(job.deadline) : null),
-          }),
+        : jobTable(jobs),
     );
   });
 

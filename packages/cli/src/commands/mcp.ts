@@ -44,7 +44,7 @@ export function mcpCommand(cli: Cli): Command {
       asNonEmpty,
     )
     .option("--wait <duration>", "answer with a job after this long (default: 50s)", asDuration)
-    .option("--timeout <duration>", "each call's deadline (default: 5m)", asDuration)
+    .option("--timeout <duration>", "limit the whole of each call", asDuration)
     .option(
       "--name-length <n>",
       "the longest name of a tool (default: 64, or 54 for Cursor)",

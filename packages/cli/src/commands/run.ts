@@ -11,13 +11,14 @@ import { readTextFile } from "@skapi/host/files";
 import type { Home } from "@skapi/host/home/home";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Job } from "@skapi/protocol/control/calls";
-import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { errorInfo, messageOf, SkapiError } from "@skapi/protocol/errors";
 import type { Ceiling } from "@skapi/protocol/money";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { type Command, Option } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
+import { wordedForGuest } from "../make-call.ts";
 import { asAmount } from "../money-values.ts";
 import {
   NOT_KEPT,
@@ -65,9 +66,10 @@ const STEP_STYLES = { done: "green", failed: "red", held: "yellow", skipped: "ye
 
 function liveText([name, job]: [string, Job]): string {
   const { state, delayedBy, transfer } = job;
-  if (transfer) return `${name}: ${transfer.direction} ${transferBar(transfer)}`;
+  if (transfer && !job.silentSince)
+    return `${name}: ${transfer.direction} ${transferBar(transfer)}`;
   const waiting = delayedBy === null ? "sent" : "held back by the peer";
-  return `${name}: ${state === "accepted" ? "running" : waiting}, ${progressText(job)}`;
+  return `${name}: ${job.queued ? "queued" : state === "accepted" ? "running" : waiting}, ${progressText(job)}`;
 }
 
 /** Each start and end is a line on stderr, and a terminal also shows what is running. */
@@ -88,6 +90,8 @@ async function follow(control: Control, run: WorkflowRun, resumable: boolean): P
         tell(`OKR ${name} ends with the run${deadline ? `, or at ${formatTime(deadline)}` : ""}.`),
       onJob({ name, skill, peer }, job) {
         if (!live.has(name)) tell(`${name}: calling ${skill} at ${peer.name}`);
+        if (job.silentSince && !live.get(name)?.silentSince)
+          tell(`${name}: ${peer.name} does not answer; job ${job.job} stays open`);
         leftOutLines(job.leftOut).forEach(tell);
         live.set(name, job);
       },
@@ -102,7 +106,8 @@ async function follow(control: Control, run: WorkflowRun, resumable: boolean): P
       await Promise.allSettled(
         [...live.values()].map(({ job }) => control("jobs/cancel", { job })),
       );
-      throw error;
+      const silent = live.values().find(({ job }) => job === errorInfo(error).job);
+      throw silent ? wordedForGuest(error, silent) : error;
     }
     const code = error instanceof SkapiError ? error.code : "INTERNAL";
     const open = run.plan.okr ? ", and the OKR stays open until its deadline" : "";

@@ -8,6 +8,7 @@ import { type Cli, command } from "../cli.ts";
 import { staleConfigLines } from "../stale-config.ts";
 import { type Line, note, oneLine, styled } from "../terminal.ts";
 import { effectLine } from "../views/authority.ts";
+import { underwayLines } from "../views/jobs.ts";
 import { networkLines } from "../views/networks.ts";
 import { ownAccessLines } from "../views/own-access.ts";
 import { skillTable, troubleLines } from "../views/skills.ts";
@@ -58,6 +59,7 @@ function statusLines(status: Status, dir: string): Line[] {
     "",
     ...skillTable(skills),
     ...(troubles.length === 0 ? [] : ["", ...troubles]),
+    ...underwayLines(status),
     ...ownAccessLines(status.access),
     ...endingLines(status.ending),
     "",
@@ -70,7 +72,7 @@ function statusLines(status: Status, dir: string): Line[] {
 export function statusCommand(cli: Cli): Command {
   return command(
     "status",
-    "Show who this agent is, what it serves, and what waits for you. It never starts the daemon.",
+    "Show who this agent is, what it serves, which jobs are under way, and what waits for you. It never starts the daemon.",
     "skapi status",
   ).action(async () => {
     const status = await daemonControl(cli.home)("status", {});

@@ -25,12 +25,23 @@ export function chargeSentences({ charged, job }: Outcome): string[] {
   return charged ? [`Charged ${formatMoney(charged)}, as job ${job}.`] : [];
 }
 
+function wholeSeconds(ms: number): string {
+  return formatDuration(Math.max(Math.round(ms / SECOND), 1) * SECOND);
+}
+
 /** Such as `12s, step 4` or `1m, 50%`. */
-export function progressText({ acceptedAt, createdAt, steps, progress }: Job): string {
-  const seconds = Math.round((Date.now() - Date.parse(acceptedAt ?? createdAt)) / SECOND);
+export function runText(ms: number, { steps, progress }: Pick<Job, "steps" | "progress">): string {
   return [
-    formatDuration(Math.max(seconds, 1) * SECOND),
+    wholeSeconds(ms),
     ...(steps ? [`step ${steps}`] : []),
     ...(progress === null ? [] : [`${Math.round(progress * 100)}%`]),
   ].join(", ");
+}
+
+/** Its time stands still while its owner is silent. */
+export function progressText(job: Job): string {
+  const { runningSince, acceptedAt, createdAt, silentSince } = job;
+  const heardAt = silentSince ? Date.parse(silentSince) : Date.now();
+  const soFar = runText(heardAt - Date.parse(runningSince ?? acceptedAt ?? createdAt), job);
+  return silentSince ? `${soFar}, silent for ${wholeSeconds(Date.now() - heardAt)}` : soFar;
 }

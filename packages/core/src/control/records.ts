@@ -1,10 +1,17 @@
-import type { QueuedCall, RECORD_ROUTES, Waiting } from "@skapi/protocol/control/records";
+import {
+  type LiveCall,
+  type QueuedCall,
+  type RECORD_ROUTES,
+  RunningCall,
+  type Waiting,
+} from "@skapi/protocol/control/records";
 import type { Handlers } from "@skapi/protocol/route";
 import type { Continuity } from "../continuity.ts";
 import { iso } from "../shared/iso.ts";
 import { type Alert, listAlerts } from "../owner/records/alerts.ts";
 import { shellWord } from "@skapi/protocol/shell";
-import type { ActiveCall, CallQueue } from "../owner/requests/call-queue.ts";
+import type { Jobs } from "../caller/jobs/jobs.ts";
+import { type CallQueue, ranMs } from "../owner/requests/call-queue.ts";
 import type { Cards } from "../caller/cards/cards.ts";
 import { ownAccess } from "../caller/cards/own-facts.ts";
 import type { OwnerLog } from "../shared/records/owner-log.ts";
@@ -32,6 +39,7 @@ export type RecordParts = Directory &
     okrs: Okrs;
     cards: Pick<Cards, "cached" | "owners">;
     queue: Pick<CallQueue, "active">;
+    jobs: Pick<Jobs, "open">;
   };
 
 const DEFAULT_LOG_ENTRIES = 100;
@@ -113,6 +121,23 @@ function waitingFor(parts: RecordParts): Waiting[] {
   ];
 }
 
+function liveCalls({ queue, peers }: RecordParts): { calls: LiveCall[]; queued: QueuedCall[] } {
+  const [calls, queued]: [LiveCall[], QueuedCall[]] = [[], []];
+  for (const call of queue.active()) {
+    const { head, startedAt, willResume, progress = null, steps = 0, trace } = call;
+    const { type, id, job = id, skill = "" } = head.header;
+    if (type !== "call") continue;
+    const about = { id, peer: nameOf(peers.get(call.peer)), skill };
+    if (startedAt === undefined) {
+      queued.push({ ...about, deadline: iso(call.endsAt) });
+    } else {
+      const times = { startedAt: iso(startedAt), ranMs: ranMs(call) ?? 0 };
+      calls.push({ ...about, job, ...times, willResume, progress, steps, trace: [...trace] });
+    }
+  }
+  return { calls, queued };
+}
+
 export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTES> {
   const { peers, ownerLog } = parts;
   return {
@@ -127,6 +152,7 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
       const { id, address, name } = parts.agent;
       const isListed = (peer: Peer): boolean => peer.state === "listed";
       const called = parts.cards.owners().map((owner) => peers.get(owner));
+      const { calls, queued } = liveCalls(parts);
       return {
         id,
         address,
@@ -148,6 +174,9 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
           ),
         ending: comingEndings(parts, Date.now()),
         waiting: waitingFor(parts),
+        running: calls.map((call) => RunningCall.parse(call)),
+        queued: queued.length,
+        jobs: parts.jobs.open(),
       };
     },
 
@@ -182,24 +211,6 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
       };
     },
 
-    "calls/live"() {
-      const calls = parts.queue.active().filter(({ head }) => head.header.type === "call");
-      const about = ({ head: { header }, peer }: ActiveCall): Omit<QueuedCall, "deadline"> => ({
-        id: header.id,
-        peer: nameOf(peers.get(peer)),
-        skill: header.skill ?? "",
-      });
-      return {
-        calls: calls.flatMap((call) => {
-          const { startedAt, progress = null, steps = 0, trace } = call;
-          return startedAt === undefined
-            ? []
-            : { ...about(call), startedAt: iso(startedAt), progress, steps, trace: [...trace] };
-        }),
-        queued: calls.flatMap((call) =>
-          call.startedAt === undefined ? { ...about(call), deadline: iso(call.endsAt) } : [],
-        ),
-      };
-    },
+    "calls/live": () => liveCalls(parts),
   };
 }

@@ -103,6 +103,7 @@ const Limits = z.strictObject({
   queued: Count.default(8192),
   call_deadline: Deadline.default(5 * MINUTE),
   async_deadline: Deadline.default(DAY),
+  owner_silence: Deadline.default(10 * MINUTE),
   run_time: Deadline.default(2 * HOUR),
   steps: Count.default(1000),
   call_tokens: Allowance.default(50_000_000),

@@ -47,7 +47,9 @@ export const CallRequest = z.strictObject({
     .optional()
     .describe("Keys and texts to add to `input`, each read as the type that the schema gives it."),
   version: z.string().optional(),
-  timeoutMs: Millis.optional(),
+  timeoutMs: Millis.optional().describe(
+    "Limits the whole call. Without it, one that its owner has taken may run for as long as the owner allows.",
+  ),
   unchecked: z.boolean().optional(),
   maxPrice: Price.partial({ currency: true })
     .optional()
@@ -81,6 +83,11 @@ export const Job = z.object({
   revision: z.int().describe("Changes whenever the job does."),
   progress: z.number().nullable(),
   steps: z.int().optional().describe("How many steps the skill's model has taken."),
+  queued: z.boolean().optional().describe("Its owner has taken it, and it waits there to run."),
+  runningSince: Time.optional().describe(
+    "When its run began, plus the time that its owner was down.",
+  ),
+  silentSince: Time.optional().describe("Set while an owner that has taken it does not answer."),
   delayedBy: z.enum(["RATE_LIMITED", "BUSY"]).nullable(),
   ignored: z.array(z.string()).describe("Input keys that the skill does not have, so not sent."),
   transfer: Transfer.optional().describe("Set while its files are on their way."),
@@ -88,8 +95,10 @@ export const Job = z.object({
   createdAt: Time,
   acceptedAt: Time.nullable(),
   finishedAt: Time.nullable(),
-  deadline: Time,
-  error: ErrorBody.optional(),
+  deadline: Time.describe("By when it must be taken, or once it has been, have ended."),
+  error: ErrorBody.optional().describe(
+    "An open job has one while it is held, and `NO_ANSWER` once its owner has been silent for long.",
+  ),
 });
 export type Job = z.infer<typeof Job>;
 
@@ -157,11 +166,15 @@ export const CALL_ROUTES = {
     }),
     Discovery,
   ),
-  call: route("Call a peer's skill and wait for the outcome.", CallRequest, Outcome),
+  call: route(
+    "Call a peer's skill and wait for the outcome, which may take hours. The job goes on if the request is closed.",
+    CallRequest,
+    Outcome,
+  ),
   "jobs/start": route(
     "Start a call. Fails at once if the peer's card shows that it is wrong.",
     CallRequest.extend({
-      async: z.boolean().optional().describe("Use the longer default deadline."),
+      async: z.boolean().optional().describe("Wait longer for the owner to take it."),
     }),
     Job,
   ),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { BRIDGE_ROUTES } from "../bridge-api.ts";
 import { route } from "../route.ts";
 import { AccessEnding } from "./access.ts";
+import { Job } from "./calls.ts";
 import { OwnAccess } from "./own-access.ts";
 import { Halt } from "./recovery.ts";
 import { Effect } from "../authority.ts";
@@ -32,6 +33,28 @@ export const Waiting = z.object({
 });
 export type Waiting = z.infer<typeof Waiting>;
 
+export const RunningCall = z.object({
+  id: z.string(),
+  job: z.string().describe("What the log knows it by."),
+  peer: PeerName,
+  skill: z.string(),
+  startedAt: Time,
+  ranMs: z.int().describe("How much of `limits.run_time` it has used."),
+  willResume: z.boolean().describe("It goes on after a restart."),
+  progress: z.number().nullable(),
+  steps: z.int(),
+});
+
+export const LiveCall = RunningCall.extend({ trace: z.array(Effect) });
+export type LiveCall = z.infer<typeof LiveCall>;
+
+const Underway = z.object({
+  running: z.array(RunningCall).describe("Peers' calls that run here."),
+  queued: z.int().describe("How many more wait to."),
+  jobs: z.array(Job).describe("Your own calls that have not ended."),
+});
+export type Underway = z.infer<typeof Underway>;
+
 export const Status = z.object({
   id: z.string(),
   address: z.string(),
@@ -51,6 +74,7 @@ export const Status = z.object({
     .describe("Yours, at the peers that you call."),
   ending: z.array(AccessEnding).describe("Your peers' access that ends soon, the soonest first."),
   waiting: z.array(Waiting),
+  ...Underway.shape,
 });
 export type Status = z.infer<typeof Status>;
 
@@ -99,17 +123,6 @@ export const UsageRow = z.object({
   tokensCached: z.int().describe("The part of `tokensIn` that the provider had cached."),
 });
 export type UsageRow = z.infer<typeof UsageRow>;
-
-export const LiveCall = z.object({
-  id: z.string(),
-  peer: PeerName,
-  skill: z.string(),
-  startedAt: Time,
-  progress: z.number().nullable(),
-  steps: z.int(),
-  trace: z.array(Effect),
-});
-export type LiveCall = z.infer<typeof LiveCall>;
 
 export const QueuedCall = LiveCall.pick({ id: true, peer: true, skill: true }).extend({
   deadline: Time,

@@ -24,5 +24,8 @@ export type PeerName = z.infer<typeof PeerName>;
 export const ErrorBody = z.object({
   code: z.enum([...Object.keys(PEER_ERRORS), ...LOCAL_ERROR_CODES] as ErrorCode[]),
   message: z.string(),
-  job: z.string().optional().describe("With `HELD`: the job to wait for."),
+  job: z
+    .string()
+    .optional()
+    .describe("With `HELD` or `NO_ANSWER`: a job that is still open, to wait for."),
 });

@@ -1,5 +1,11 @@
-import { MIB, MINUTE, SECOND } from "@skapi/protocol/units";
-import { type Header, knownCode, knownNote, type WireOutcome } from "@skapi/protocol/wire/envelope";
+import { DAY, MIB, MINUTE, SECOND } from "@skapi/protocol/units";
+import {
+  CallNews,
+  type Header,
+  knownCode,
+  knownNote,
+  type WireOutcome,
+} from "@skapi/protocol/wire/envelope";
 import { alarm } from "../../shared/alarm.ts";
 import type { BridgeLink } from "../../shared/link/bridge-link.ts";
 import { LARGE_BODY_LENGTH } from "../../shared/link/large-bodies.ts";
@@ -13,9 +19,15 @@ const OWNER_GRACE_MS = 2 * SECOND;
 const CLOSING_GRACE_MS = 5 * SECOND;
 /** After a sleep or a restart the answer may already be waiting on the network. */
 const CATCH_UP_GRACE_MS = 15 * SECOND;
+/** The longer a machine was away, the longer it may take to find its network again. */
+const LONGEST_CATCH_UP_MS = 5 * MINUTE;
+const LONGEST_PAUSE_MS = 5 * MINUTE;
 
 export type Update =
-  | ({ type: "accepted" } & Pick<Header, "progress" | "steps">)
+  | { type: "accepted"; news: CallNews }
+  /** An owner that has accepted it was asked after it, or has sent a part of its answer. */
+  | { type: "asked" }
+  | { type: "part" }
   | { type: "postponed"; code: "RATE_LIMITED" | "BUSY" };
 
 export interface Ask {
@@ -24,7 +36,8 @@ export interface Ask {
   body: string;
   /** Makes a large body again, so that it need not be held. */
   rebuildBody?: () => string;
-  giveUpAt: number;
+  /** It may move with each `accepted`. */
+  giveUpAt: () => number;
   /** Where it had got to before a restart. */
   resumed?: "sending" | "accepted" | "cancelling" | undefined;
   /** The hold that its cancel gives up. */
@@ -71,6 +84,7 @@ export class Exchange {
   readonly #onEnd: (answer: Answer) => void;
   readonly #began = Date.now();
   readonly #firstClockOffsetMs: number;
+  #heardAt = this.#began;
   #state: State;
   #postponements = 0;
   #postponedAs: "RATE_LIMITED" | "BUSY" | undefined;
@@ -106,6 +120,7 @@ export class Exchange {
   /** The answer is on its way, so asking for it again would only double it. */
   notePart(): void {
     this.#wait(5 * SECOND);
+    this.#ask.onUpdate?.({ type: "part" });
   }
 
   /** A cancel has its call's id, and is answered with that call's outcome. */
@@ -117,6 +132,7 @@ export class Exchange {
   }
 
   resend(): void {
+    if (this.#accepted) this.#ask.onUpdate?.({ type: "asked" });
     if (this.#cancelling) return this.#sendCancel(true);
     if (this.#isLeaving) return this.#wait(Infinity);
     if (this.#state !== "closing" && !this.#accepted) {
@@ -171,7 +187,9 @@ export class Exchange {
   }
 
   #send(header: Header, body: string, resend: boolean): void {
-    const expiresAt = Math.max(this.#ask.header.deadline, Date.now() + CATCH_UP_GRACE_MS);
+    // Until the next is sent, so that one leaves as soon as the network is back.
+    const staysMs = Math.max(CATCH_UP_GRACE_MS, this.#accepted ? this.#patience() : 0);
+    const expiresAt = Math.max(this.#ask.header.deadline, Date.now() + staysMs);
     const rebuild = this.#body;
     const transitMs = (TRANSIT_MS_PER_MIB * body.length) / MIB;
     const onLeft = (): void => this.#wait(this.#patience() + transitMs);
@@ -186,39 +204,54 @@ export class Exchange {
 
   /** Grows with the time already waited, so a day's wait costs some hundreds of messages. */
   #patience(): number {
-    const age = Date.now() - this.#began;
+    const [age, silence] = [Date.now() - this.#began, Date.now() - this.#heardAt];
     return this.#accepted
-      ? between(3 * SECOND, age / 4, MINUTE)
-      : between(2 * SECOND, age / 2, 5 * MINUTE);
+      ? between(between(3 * SECOND, age / 4, MINUTE), silence / 4, LONGEST_PAUSE_MS)
+      : between(2 * SECOND, age / 2, LONGEST_PAUSE_MS);
   }
 
   #wait(ms: number, then = (): void => this.resend()): void {
     this.#stopAlarm();
-    const limit = this.#graceUntil ?? this.#ask.giveUpAt;
+    const limit = this.#graceUntil ?? this.#ask.giveUpAt();
     const due = Date.now() + ms;
     this.#stopAlarm = alarm(Math.min(due, limit), () =>
-      Date.now() < limit ? then() : this.#timeUp(),
+      Date.now() < limit ? then() : this.#timeUp(Date.now() - limit),
     );
   }
 
-  #timeUp(): void {
-    const now = Date.now();
-    const wasAway = now - this.#ask.giveUpAt > SECOND;
-    const isCall = this.#ask.header.type === "call";
-    const closes = isCall && this.#postponedAs !== undefined && !this.#accepted;
-    if (this.#graceUntil !== undefined || !(wasAway || closes || this.#accepted))
-      return this.#end(undefined);
+  #timeUp(lateMs: number): void {
+    const { type, lasts } = this.#ask.header;
+    const wasAway = lateMs > SECOND;
+    const closes = type === "call" && this.#postponedAs !== undefined && !this.#accepted;
+    const hasGrace =
+      this.#graceUntil === undefined ? wasAway || closes || this.#accepted : wasAway && lasts;
+    if (!hasGrace) return this.#abandon();
+    const catchUp = between(CATCH_UP_GRACE_MS, lasts ? lateMs : 0, LONGEST_CATCH_UP_MS);
     const grace = closes ? CLOSING_GRACE_MS : OWNER_GRACE_MS;
-    this.#graceUntil = now + (wasAway ? CATCH_UP_GRACE_MS : grace);
+    this.#graceUntil = Date.now() + (wasAway ? catchUp : grace);
     this.#withdraw();
     if (closes) this.#state = "closing";
     this.resend();
   }
 
-  #noteAccepted({ progress, steps }: Header): void {
+  /** An owner may have taken a call that lasts, and would run it for nobody. */
+  #abandon(): void {
+    if (this.#ask.header.lasts) {
+      const cancel = { header: { ...this.#bareHeader(), type: "cancel" }, body: "" };
+      sendEnvelope(this.#link, this.#ask.to, cancel, {
+        expiresAt: Date.now() + DAY,
+        resend: false,
+      });
+    }
+    this.#end(undefined);
+  }
+
+  #noteAccepted(header: Header): void {
     this.#state = this.#cancelling ? "cancelling accepted" : "accepted";
+    this.#heardAt = Date.now();
+    this.#ask.onUpdate?.({ type: "accepted", news: CallNews.parse(header) });
+    if (this.#ask.giveUpAt() > this.#heardAt) this.#graceUntil = undefined;
     this.#wait(this.#patience());
-    this.#ask.onUpdate?.({ type: "accepted", progress, steps });
   }
 
   #noteMissing(): void {

@@ -65,7 +65,7 @@ export class Exchanges {
         to: peer.id,
         header: { skapi: PROTOCOL_VERSION, type, id: newRequestId(), deadline },
         body: JSON.stringify(body),
-        giveUpAt: Math.min(now + timeoutMs, deadline),
+        giveUpAt: () => Math.min(now + timeoutMs, deadline),
         onUpdate: (update) => (throttled ||= update.type === "postponed"),
       };
       this.open(ask, resolve);

@@ -24,6 +24,7 @@ export function callHeader({ id: job, skill, deadline, plan }: JobRecord): Ask["
     type: "call",
     id,
     deadline,
+    lasts: plan.takeWithinMs === undefined ? undefined : true,
     skill,
     hash: contract?.hash,
     version,

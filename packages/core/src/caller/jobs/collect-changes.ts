@@ -14,8 +14,10 @@ import { FilesLost, type Transfers } from "../../shared/files/transfers.ts";
 import { upgradeOwner } from "../../shared/upgrade.ts";
 import { badReply } from "../exchanges/exchanges.ts";
 import type { JobRecord } from "./job-store.ts";
+import { outlastsDeadline, patienceOf } from "./job-times.ts";
+import type { Silence } from "./silence.ts";
 
-/** Past its deadline, a job goes on fetching for as long as pieces keep coming. */
+/** Past its timeout, a job goes on fetching for as long as pieces keep coming. */
 const SILENCE_MS = 30 * SECOND;
 
 export interface Collecting {
@@ -23,6 +25,7 @@ export interface Collecting {
   record: JobRecord;
   peer: PeerName;
   parcel: Parcel;
+  silence: Silence;
   /** Aborts with the job's error. */
   stop: AbortController;
 }
@@ -32,20 +35,28 @@ export async function collectChanges(
   collecting: Collecting,
   listed: Listed | undefined,
 ): Promise<void> {
-  const { workspaces, record, peer, parcel, stop } = collecting;
+  const { workspaces, record, peer, parcel, silence, stop } = collecting;
   if (listed === undefined) throw upgradeOwner(peer, "work on files, and ran the skill without");
   const lost = (what: string): SkapiError =>
     new SkapiError("TRANSFER_FAILED", `The skill ran, but ${what}. Nothing was changed here.`);
   const deadline = record.plan.held?.asksUntil ?? record.deadline;
+  const [patience, latest] = outlastsDeadline(record)
+    ? [patienceOf(record), Infinity]
+    : [SILENCE_MS, Math.max(deadline, Date.now()) + MEMORY_MS];
   const watch = (): (() => void) =>
-    alarm(Math.min(Math.max(deadline, Date.now() + SILENCE_MS), deadline + MEMORY_MS), () =>
+    alarm(Math.min(Math.max(deadline, Date.now() + patience), latest), () =>
       stop.abort(lost(`${peer.name} did not send its changes in time`)),
     );
+  let pulling = 0;
   let stopWatching = watch();
   const wire = workspaces.transfers.from(peer.id, record.plan.requestId ?? "", stop.signal);
   const source: PieceSource = {
     async pull(want) {
+      pulling++;
+      silence.expect();
       const piece = await wire.pull(want);
+      silence.end();
+      if (--pulling > 0) silence.expect();
       stopWatching();
       stopWatching = watch();
       return piece;

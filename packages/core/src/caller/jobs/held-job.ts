@@ -183,7 +183,7 @@ export class HeldJob {
       to,
       header: { skapi: PROTOCOL_VERSION, type: "collect", id, deadline, job, pause, wait },
       body: "",
-      giveUpAt: deadline,
+      giveUpAt: () => deadline,
       resumed,
       givesUp: state === "cancelling" ? pause : undefined,
     };

@@ -1,6 +1,7 @@
 import type { Job, Remarks } from "@skapi/protocol/control/calls";
 import type { ErrorInfo } from "@skapi/protocol/errors";
 import type { Ceiling, Money } from "@skapi/protocol/money";
+import type { CallNews } from "@skapi/protocol/wire/envelope";
 import type { FilesPlan } from "../files/parcel.ts";
 import type { SessionPlan } from "../sessions/own.ts";
 import type { Store } from "../../shared/store/store.ts";
@@ -33,6 +34,10 @@ export interface JobPlan {
   /** It was built once more, after the owner had said that the card was out of date. */
   rebuilt?: boolean;
   held?: HeldPlan;
+  /** Set if it has no timeout: how long each of its requests waits to be taken. */
+  takeWithinMs?: number | undefined;
+  /** What its owner has said of it since taking it, and when it last did. */
+  news?: (CallNews & { at: number }) | undefined;
 }
 
 export interface JobRecord {
@@ -46,7 +51,7 @@ export interface JobRecord {
   state: Job["state"];
   plan: JobPlan;
   created_at: number;
-  /** While it is held: until when it is kept. */
+  /** Its request's. While it is held: until when it is kept. */
   deadline: number;
   accepted_at: number | null;
   finished_at: number | null;

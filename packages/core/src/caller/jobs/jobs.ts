@@ -1,7 +1,7 @@
 import { hash, randomUUID } from "node:crypto";
 import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
 import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
-import { errorFrom, peerError, SkapiError } from "@skapi/protocol/errors";
+import { errorFrom, errorInfo, peerError, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import { DAY, SECOND } from "@skapi/protocol/units";
 import { VIEW_LIMITS } from "@skapi/protocol/view";
@@ -19,6 +19,7 @@ import {
   readPayload,
   unfinishedJobs,
 } from "./job-store.ts";
+import { describeNews, nextDeadline } from "./job-times.ts";
 import { type JobParts, RunningJob } from "./running-job.ts";
 
 /** How long a command waits on a peer before it returns a job that is still under way. */
@@ -29,7 +30,7 @@ function checkHeader({ skill, version = "", origins = {}, timeoutMs = 0 }: CallR
   const wrong = (message: string): never => {
     throw new SkapiError("USAGE", message);
   };
-  if (timeoutMs > DAY) wrong("A call's deadline is at most 24 hours away.");
+  if (timeoutMs > DAY) wrong("A call's timeout is at most 24 hours.");
   if (skill.length > VIEW_LIMITS.name)
     wrong(`A skill's name has at most ${VIEW_LIMITS.name} characters.`);
   if (version.length > VIEW_LIMITS.version)
@@ -65,7 +66,7 @@ export class Jobs {
   async start(
     peer: string,
     request: CallRequest,
-    defaultTimeoutMs: number,
+    takeWithinMs: number,
   ): Promise<{ id: string } & Pick<Job, "leftOut">> {
     const { store, config } = this.#parts;
     const { skill, version, unchecked, origins, idempotencyKey: key = null } = request;
@@ -79,7 +80,9 @@ export class Jobs {
 
     let earlier = this.#withKey(key, digest);
     if (earlier !== undefined) {
-      this.#running.get(earlier)?.held?.askOnce(request.timeoutMs ?? config.limits.call_deadline);
+      const open = this.#running.get(earlier);
+      open?.held?.askOnce(request.timeoutMs ?? config.limits.call_deadline);
+      open?.silence.forgive();
       return { id: earlier };
     }
     const session = this.#parts.ownSessions.plan(peer, request);
@@ -109,9 +112,10 @@ export class Jobs {
         maxPrice: request.maxPrice,
         files: parcel?.plan,
         session,
+        takeWithinMs: request.timeoutMs === undefined ? takeWithinMs : undefined,
       },
       created_at: now,
-      deadline: now + (request.timeoutMs ?? defaultTimeoutMs),
+      deadline: now + (request.timeoutMs ?? takeWithinMs),
       accepted_at: null,
       finished_at: null,
       error: null,
@@ -131,11 +135,16 @@ export class Jobs {
     return this.describe(id);
   }
 
-  /** A held job fails with `HELD`, unless a `waiter` stays for it until that aborts. */
+  /** Fails for a hold or a silent owner, unless a `waiter` stays for it until that aborts. */
   async outcome(id: string, waiter?: AbortSignal): Promise<Outcome> {
     const job = this.#running.get(id);
     const record = job?.record ?? this.#find(id);
-    while (job && record.finished_at === null && record.state !== "held") await job.changed();
+    while (job && record.finished_at === null && record.state !== "held") {
+      const unanswered = waiter ? undefined : job.unanswered;
+      if (unanswered) throw unanswered;
+      waiter?.throwIfAborted();
+      await job.changed();
+    }
     if (waiter && record.state === "held") await job?.held?.waitFor(job.ended, waiter);
     if (record.error) throw errorFrom(record.error);
     const ending = await job?.ended;
@@ -193,39 +202,50 @@ export class Jobs {
       if (job.held === undefined && job.record.finished_at === null) job.interrupt(error);
   }
 
+  /** The open jobs and the latest finished ones. */
   list(): Job[] {
-    const unfinished = [...this.#running.values()]
-      .map(({ record }) => record)
-      .filter((job) => job.finished_at === null);
-    return [...unfinished, ...latestFinishedJobs(this.#parts.store)]
-      .toSorted((a, b) => b.seq - a.seq)
-      .map(({ id }) => this.describe(id));
+    return this.#openAnd(latestFinishedJobs(this.#parts.store));
+  }
+
+  open(): Job[] {
+    return this.#openAnd([]);
   }
 
   describe(id: string): Job {
     const job = this.#running.get(id);
     const record = job?.record ?? this.#find(id);
+    const unanswered = job?.unanswered;
+    const error = unanswered ? errorInfo(unanswered) : record.error;
     return {
       job: id,
       peer: { id: record.peer, name: this.#parts.peers.get(record.peer).name },
       skill: record.skill,
       state: record.state,
       revision: job?.revision ?? 0,
-      progress: job?.progress ?? null,
-      ...(job?.steps && { steps: job.steps }),
+      ...describeNews(record),
+      ...(job && job.silence.length !== "none" && { silentSince: iso(job.silence.heardAt) }),
       delayedBy: job?.delayedBy ?? null,
       ignored: job?.ignored ?? [],
       ...(job?.transfer && { transfer: job.transfer }),
       createdAt: iso(record.created_at),
       acceptedAt: iso(record.accepted_at),
       finishedAt: iso(record.finished_at),
-      deadline: iso(record.deadline),
-      ...(record.error && { error: record.error }),
+      deadline: iso(nextDeadline(record)),
+      ...(error && { error }),
     };
   }
 
   close(): void {
     for (const job of this.#running.values()) job.close();
+  }
+
+  #openAnd(finished: JobRecord[]): Job[] {
+    const unfinished = [...this.#running.values()]
+      .map(({ record }) => record)
+      .filter((job) => job.finished_at === null);
+    return [...unfinished, ...finished]
+      .toSorted((a, b) => b.seq - a.seq)
+      .map(({ id }) => this.describe(id));
   }
 
   #withKey(key: string | null, digest: string | null): string | undefined {

@@ -46,6 +46,11 @@ export function unknownOutcome(peer: PeerName, delayedBy: Job["delayedBy"]): Ska
   return new SkapiError(code, delayedBy ? `${message} (Its last word was ${delayedBy}.)` : message);
 }
 
+export function silentOwner(peer: PeerName, job: string): SkapiError {
+  const message = `${peer.name} took the call, and has since gone silent. It may be offline, or this machine may be.\nThe job stays open, and skapi keeps asking. Wait for it with: skapi jobs wait ${job}`;
+  return new SkapiError("NO_ANSWER", message, { job });
+}
+
 /** Enters what an owner's error says about its card or the session, and puts it in words. */
 export function noteFailure(
   parts: {

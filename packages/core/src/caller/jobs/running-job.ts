@@ -33,7 +33,9 @@ import { callHeader, requestIdOf } from "./call-request.ts";
 import { HeldJob, type HeldJobParts } from "./held-job.ts";
 import { freeKey, type JobRecord, readPayload, updateJob, writePayload } from "./job-store.ts";
 import { factsIn } from "../cards/own-facts.ts";
-import { noteFailure, readResult, unknownOutcome } from "./result.ts";
+import { afterNews, givesUpAt, outlastsDeadline } from "./job-times.ts";
+import { noteFailure, readResult, silentOwner, unknownOutcome } from "./result.ts";
+import { Silence } from "./silence.ts";
 
 export interface JobParts extends HeldJobParts {
   store: Store;
@@ -50,13 +52,12 @@ export class RunningJob {
   readonly record: JobRecord;
   /** Starts at the time, so that a watcher from before a restart sees a change. */
   revision = Date.now();
-  progress: Job["progress"] = null;
-  steps: Job["steps"];
   delayedBy: Job["delayedBy"] = null;
   ignored: string[] = [];
   transfer: Job["transfer"];
   /** Set once its result has been held. */
   held: HeldJob | undefined;
+  readonly silence: Silence;
   readonly #parts: JobParts;
   readonly #parcel: Parcel | undefined;
   /** Set while the result's changes are fetched. */
@@ -75,6 +76,14 @@ export class RunningJob {
     this.#parts = parts;
     this.record = record;
     this.#peer = parts.peers.get(record.peer);
+    const heardAt = record.plan.news?.at ?? Date.now();
+    this.silence = new Silence(heardAt, parts.config.limits.owner_silence, () => this.#announce());
+  }
+
+  /** Why a wait in the foreground should end, though the job has not. */
+  get unanswered(): SkapiError | undefined {
+    const isOverdue = this.silence.length === "long" && outlastsDeadline(this.record);
+    return isOverdue ? silentOwner(this.#peer, this.record.id) : undefined;
   }
 
   get ended(): Promise<Result<JsonObject, SkapiError>> {
@@ -121,6 +130,7 @@ export class RunningJob {
   /** For the owner's `want`, which also says how far it has got. */
   offerFor({ of, done, total }: Want): Promise<Offer> | undefined {
     if (!this.#parcel?.hasFiles) return undefined;
+    this.silence.end();
     if (of === "files") this.#noteTransfer({ direction: "sending", done, total });
     return this.#parcel.offer;
   }
@@ -174,21 +184,17 @@ export class RunningJob {
       throw upgradeOwner(this.#peer, "take files or a follow-up, so nothing was sent");
     if (facts.workspace !== true) this.#refuseFiles();
     if (this.#isLaterTurn && facts.sessions !== true) throw peerError("NO_SESSION", "");
-    const contract = {
-      hash: view.hash,
-      inputSchema: view.inputSchema,
-      outputSchema: view.outputSchema,
-    };
+    const { hash, inputSchema, outputSchema } = view;
     let built: Built;
     try {
-      built = this.#build(given, view.inputSchema, true);
+      built = this.#build(given, inputSchema, true);
     } catch (error) {
       // The cause would quote the schema, to a model perhaps.
       const unseen =
         errorInfo(error).code === "INVALID_INPUT" && hasNewSchema(present(card).changes, view.name);
       throw unseen ? missesNewSchema(this.#peer) : error;
     }
-    this.#send(built, contract);
+    this.#send(built, { hash, inputSchema, outputSchema });
   }
 
   #sendAsGiven(given: GivenInput, schema: JsonObject | undefined): void {
@@ -232,7 +238,7 @@ export class RunningJob {
         header: callHeader(this.record),
         body,
         rebuildBody: () => this.#rebuildBody(),
-        giveUpAt: this.record.deadline,
+        giveUpAt: () => givesUpAt(this.record),
         resumed,
         onUpdate: (update) => this.#note(update),
       },
@@ -241,14 +247,12 @@ export class RunningJob {
   }
 
   #note(update: Update): void {
-    const { state, accepted_at: acceptedAt } = this.record;
+    if (update.type === "asked") return this.silence.expect();
+    this.silence.end();
+    if (update.type === "part") return;
     this.delayedBy = update.type === "postponed" ? update.code : null;
-    if (update.type === "accepted") {
-      this.progress = update.progress ?? this.progress;
-      this.steps = update.steps ?? this.steps;
-    }
-    if (update.type === "postponed" || acceptedAt !== null) return this.#announce();
-    this.#update({ state: state === "sending" ? "accepted" : state, accepted_at: Date.now() });
+    if (update.type === "postponed") return this.#announce();
+    this.#update(afterNews(this.record, update.news));
   }
 
   #noteTransfer(transfer: NonNullable<Job["transfer"]>): void {
@@ -261,6 +265,7 @@ export class RunningJob {
     const { cards, config, ownSessions } = this.#parts;
     this.#exchange = undefined;
     this.#answer = answer;
+    this.silence.end();
     if (answer === undefined)
       throw this.#interruption ?? unknownOutcome(this.#peer, this.delayedBy);
     if (answer.type === "result") {
@@ -282,8 +287,10 @@ export class RunningJob {
     if (isStale && state !== "cancelling" && !plan.rebuilt) {
       closeBill(this.#parts, this.record, answer, false);
       this.#answer = undefined;
-      const again = { ...plan, price: undefined, rebuilt: true };
-      this.#update({ state: "checking", accepted_at: null, plan: again });
+      const again = { ...plan, price: undefined, news: undefined, rebuilt: true };
+      // It may have waited in the owner's queue for hours.
+      const deadline = plan.takeWithinMs ? Date.now() + plan.takeWithinMs : this.record.deadline;
+      this.#update({ state: "checking", accepted_at: null, deadline, plan: again });
       return void this.#refreshAndSend();
     }
     if (answer.code === "HELD") return this.#hold(answer.pause);
@@ -312,15 +319,18 @@ export class RunningJob {
   #collect(parcel: Parcel, changes: Listed | undefined, finish: () => void): void {
     const stop = (this.#collecting = new AbortController());
     const { workspaces } = this.#parts;
+    const { record, silence } = this;
     this.transfer = undefined;
-    this.#note({ type: "accepted" });
-    collectChanges({ workspaces, record: this.record, peer: this.#peer, parcel, stop }, changes)
+    // A result says that its call has run and is kept, even if no `accepted` has.
+    this.#note({ type: "accepted", news: { ranMs: 0, keptMs: 0, ...record.plan.news } });
+    collectChanges({ workspaces, record, peer: this.#peer, parcel, silence, stop }, changes)
       .then(finish)
       .catch((error: unknown) => {
         // The core is stopping, and its next start goes on with the job.
         if (stop.signal.aborted && !(stop.signal.reason instanceof SkapiError)) return;
         const failure = errorFrom(errorInfo(error));
         this.#collecting = this.transfer = undefined;
+        silence.end();
         const isFinal = failure.code === "CANCELLED" || failure.code === "BAD_REPLY";
         if (this.held === undefined || isFinal) return this.#fail(failure);
         this.#answer = undefined;

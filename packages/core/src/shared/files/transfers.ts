@@ -15,6 +15,8 @@ import type { BridgeLink } from "../link/bridge-link.ts";
 
 const LEAST_PATIENCE_MS = 3 * SECOND;
 const MOST_PATIENCE_MS = MINUTE;
+/** For a peer that has been away for long, and may be for days. */
+const ABSENT_PATIENCE_MS = 5 * MINUTE;
 /** More than an honest peer has under way. The rest are dropped, like any that the network loses. */
 const MAX_ANSWERING = 4 * WINDOW;
 
@@ -116,9 +118,10 @@ export class Transfers {
       await atMost(patience, over.promise);
       pulls.roundTripMs = Math.min(performance.now() - began, MOST_PATIENCE_MS / 4);
     });
-    while (piece === undefined && !stopped.aborted) {
+    for (let waited = 0; piece === undefined && !stopped.aborted; waited += patience) {
       this.#send(peer, id, "want", want, true);
-      await atMost((patience = Math.min(1.5 * patience, MOST_PATIENCE_MS)), over.promise);
+      const most = Math.min(Math.max(MOST_PATIENCE_MS, waited / 10), ABSENT_PATIENCE_MS);
+      await atMost((patience = Math.min(1.5 * patience, most)), over.promise);
     }
     stopped.removeEventListener("abort", stop);
     pulls.asking.delete(asking);

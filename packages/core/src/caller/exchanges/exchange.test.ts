@@ -1,0 +1,73 @@
+import { DAY, HOUR, MINUTE, SECOND } from "@skapi/protocol/units";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { Exchange } from "./exchange.ts";
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+const NO_BODY = { body: "", bytes: 0 };
+
+/** A call that lasts, whose caller waits a week after each `accepted`. */
+function lastingCall() {
+  const [sent, onEnd] = [[], vi.fn()];
+  const link = {
+    clockOffsetMs: 0,
+    large: { has: () => false, withdraw() {} },
+    send: ({ text }) => sent.push(JSON.parse(text.split("\t")[0])),
+  };
+  const deadline = Date.now() + 5 * MINUTE;
+  let giveUpAt = deadline;
+  const ask = {
+    to: "owner",
+    header: { skapi: 1, type: "call", id: "request-1", deadline, lasts: true },
+    body: "{}",
+    giveUpAt: () => giveUpAt,
+    onUpdate: ({ type }) => type === "accepted" && (giveUpAt = Date.now() + 7 * DAY),
+  };
+  const exchange = new Exchange(link, ask, onEnd);
+  const answer = (type) => exchange.receive({ type }, NO_BODY);
+  return { sent, onEnd, answer };
+}
+
+test("an hour's job is asked after about once a minute, and never sent again", () => {
+  const { sent, onEnd, answer } = lastingCall();
+  for (let answered = 0, ms = 0; ms < HOUR; ms += SECOND) {
+    for (; answered < sent.length; answered++) answer("accepted");
+    vi.advanceTimersByTime(SECOND);
+  }
+  expect(sent.slice(1).every(({ followUp }) => followUp)).toBe(true);
+  expect(sent.length).toBeGreaterThan(60);
+  expect(sent.length).toBeLessThan(80);
+  expect(onEnd).not.toHaveBeenCalled();
+});
+
+test("a silent owner is asked ever less often, and is told when the caller gives up", () => {
+  const { sent, onEnd, answer } = lastingCall();
+  answer("accepted");
+  vi.advanceTimersByTime(DAY);
+  expect(sent.length).toBeGreaterThan(280);
+  expect(sent.length).toBeLessThan(330);
+  vi.advanceTimersByTime(6 * DAY - SECOND);
+  expect(onEnd).not.toHaveBeenCalled();
+  vi.advanceTimersByTime(MINUTE);
+  expect(onEnd.mock.calls).toEqual([[undefined]]);
+  expect(sent.at(-1)).toMatchObject({ type: "cancel", id: "request-1" });
+});
+
+test("a caller that slept through its deadline has minutes to learn that the call was taken", () => {
+  const { onEnd, answer } = lastingCall();
+  vi.setSystemTime(Date.now() + 8 * HOUR);
+  vi.advanceTimersByTime(4 * MINUTE);
+  answer("accepted");
+  vi.advanceTimersByTime(DAY);
+  answer("result");
+  expect(onEnd.mock.calls).toMatchObject([[{ type: "result" }]]);
+});
+
+test("a call that nobody takes ends at its deadline", () => {
+  const { onEnd } = lastingCall();
+  vi.advanceTimersByTime(5 * MINUTE - SECOND);
+  expect(onEnd).not.toHaveBeenCalled();
+  vi.advanceTimersByTime(2 * SECOND);
+  expect(onEnd.mock.calls).toEqual([[undefined]]);
+});
