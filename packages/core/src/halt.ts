@@ -17,8 +17,10 @@ export function interruptRequests(parts: InboundParts): void {
   const reason = "a later state of this home may have run it";
   for (const { head, peer } of unfinished(store)) {
     const running = queue.find(head);
-    if (running === undefined) interrupt(parts, head, parts.peers.get(peer), reason);
-    else Object.assign(running, { willResume: false }).stop.abort("INTERRUPTED");
+    running?.stop.abort("INTERRUPTED");
+    // A run that is stored would only wait for the next start.
+    if (running === undefined || running.willResume)
+      interrupt(parts, head, parts.peers.get(peer), reason);
   }
   store.run("DELETE FROM pauses WHERE kind != 'hold'");
 }

@@ -228,7 +228,7 @@ describe.concurrent("a home that is not current", () => {
     await stopAll(owner, caller);
   });
 
-  test("P10: a result that was held is paid for once, and a question is dropped", async ({
+  test("P6, P10: no stored run or question goes on, and a held result is paid for once", async ({
     expect,
   }) => {
     await using model = await startStubModel();
@@ -247,11 +247,23 @@ describe.concurrent("a home that is not current", () => {
     await owner.control("held/release", { job });
     model.script = answering("", { name: "AskUserQuestion", input: { question: "For whom?" } });
     const { session } = await call({ session: true });
+    let asked = 0;
+    model.script = () => (asked++, new Promise(() => {}));
+    const restored = call({ timeoutMs: 170_000 }).catch(({ code }) => code);
+    await waitFor(() => asked === 1);
+    const backup = await coldBackup(owner);
+    await waitFor(() => asked === 2);
 
-    await restore(owner, await coldBackup(owner));
+    await restore(owner, backup);
     await owner.start();
     await halted(owner);
     await recover(owner);
+    expect([await restored, asked]).toEqual(["INTERRUPTED", 2]);
+
+    const running = call({ timeoutMs: 170_000 }).catch(({ code }) => code);
+    await waitFor(() => asked === 3);
+    await recover(owner, "--backup-of", "2020-02-02");
+    expect([await running, asked]).toEqual(["INTERRUPTED", 3]);
     await expect(call({ session })).rejects.toMatchObject({ code: "NO_SESSION" });
     await owner.control("held/release", { job });
     expect((await caller.control("jobs/wait", { job })).charged).toMatchObject({ amount: "3.00" });
