@@ -10,9 +10,11 @@ export interface TokenIndex {
   tokens: Int32Array;
   /** A bit for each token, and for two and three in a row, which turns nearly all others away. */
   filter: Int32Array;
-  /** Lists of the places where the same three start, counting from 1. */
-  first: Int32Array;
-  next: Int32Array;
+  /** The places where three tokens start, sorted into slots, and where each slot starts among them. */
+  seeds: Int32Array;
+  slots: Int32Array;
+  /** A byte of each token before and after each of `seeds`, so that a slot's are read from one spot. */
+  neighbours: Uint8Array;
 }
 
 /** Tokens of the skill, `from` up to `to`, and those among them that the text lacks. */
@@ -33,6 +35,8 @@ export const MAX_GAP = 2;
 /** A filler such as "e.g." is one word, and several tokens. */
 export const MAX_GAP_TOKENS = 6;
 const SEED = 3;
+/** How far on each side the next token of a chain may be, in the skill. */
+const REACH = MAX_GAP + 1;
 const CHAIN_TOKENS = 5;
 const TELLING_PAIR_LETTERS = 12;
 const MAX_CANDIDATES = 8;
@@ -45,6 +49,10 @@ function joined(before: number, token: number): number {
 /** Its high bits are a slot, and its low ones a bit there. */
 function stirred(key: number): number {
   return Math.imul(key ^ (key >>> 15), 0x9e3779b1);
+}
+
+function slotOf(slots: Int32Array, key: number): number {
+  return stirred(key) >>> (Math.clz32(slots.length) + 1);
 }
 
 /** 1 if the filter may have the key. */
@@ -71,22 +79,31 @@ export function* indexTokens(
 ): Steps<TokenIndex> {
   const tokens = Int32Array.from(list);
   const size = 2 ** Math.min(20, Math.ceil(Math.log2(tokens.length + 2)));
-  const [filter, first] = [new Int32Array(2 * size), new Int32Array(size)];
-  const next = new Int32Array(tokens.length + 1);
+  const [filter, slots] = [new Int32Array(2 * size), new Int32Array(size + 1)];
+  const seeds = new Int32Array(Math.max(0, tokens.length + 1 - SEED));
+  const neighbours = new Uint8Array(2 * REACH * seeds.length);
   const enter = (key: number): void =>
     void (filter[stirred(key) >>> Math.clz32(size)]! |= 1 << stirred(key));
-  for (let at = tokens.length - SEED; at >= 0; at--) {
-    const pair = joined(tokens[at]!, tokens[at + 1]!);
-    const triple = joined(pair, tokens[at + 2]!);
+  const pairAt = (at: number): number => joined(tokens[at]!, tokens[at + 1]!);
+  const tripleAt = (at: number): number => joined(pairAt(at), tokens[at + 2]!);
+  for (let at = 0; at < seeds.length; at++) {
     enter(tokens[at]!);
-    enter(triple);
-    if (isSought(lengths, at)) enter(pair);
-    const slot = stirred(triple) >>> (Math.clz32(size) + 1);
-    next[at + 1] = first[slot]!;
-    first[slot] = at + 1;
+    enter(tripleAt(at));
+    if (isSought(lengths, at)) enter(pairAt(at));
+    slots[slotOf(slots, tripleAt(at))]!++;
     if (at % TOKENS_A_STEP === 0) yield;
   }
-  return { tokens, filter, first, next };
+  for (let slot = 0; slot < size; slot++) slots[slot + 1]! += slots[slot]!;
+  for (let at = seeds.length - 1; at >= 0; at--) {
+    const seed = --slots[slotOf(slots, tripleAt(at))]!;
+    seeds[seed] = at;
+    for (let far = 0; far < REACH; far++) {
+      neighbours[2 * seed * REACH + far] = tokens[at - 1 - far]! >>> 24;
+      neighbours[(2 * seed + 1) * REACH + far] = tokens[at + SEED + far]! >>> 24;
+    }
+    if (at % TOKENS_A_STEP === 0) yield;
+  }
+  return { tokens, filter, seeds, slots, neighbours };
 }
 
 // The text's tokens that the skill has too, with how many tokens and spaces stand before each.
@@ -114,6 +131,7 @@ function listKnown(filter: Int32Array, sums: Tokenised): number {
 }
 
 function isNear(earlier: number, later: number): boolean {
+  if (earlier < 0 || later >= knownCount) return false;
   const gap = tokensBefore[later]! - tokensBefore[earlier]! - 1;
   if (gap <= MAX_GAP) return true;
   return gap <= MAX_GAP_TOKENS && spacesBefore[later]! - spacesBefore[earlier]! <= MAX_GAP + 1;
@@ -123,8 +141,7 @@ function isNear(earlier: number, later: number): boolean {
 function placesOf(token: number, places: readonly number[], step: 1 | -1): number[] {
   const found: number[] = [];
   for (const place of places) {
-    for (let at = place + step; at >= 0 && at < knownCount; at += step) {
-      if (!(step > 0 ? isNear(place, at) : isNear(at, place))) break;
+    for (let at = place + step; isNear(Math.min(place, at), Math.max(place, at)); at += step) {
       if (known[at] === token && (at - (found.at(-1) ?? place)) * step > 0) found.push(at);
     }
   }
@@ -180,21 +197,33 @@ function chainAt(
   };
 }
 
+/** Whether a chain may have one more token on this side. Most have none, and `grow` is slow. */
+function mayGrow(neighbours: Uint8Array, seed: number, place: number, step: 1 | -1): boolean {
+  const side = (2 * seed + Number(step > 0)) * REACH;
+  for (let at = place + step; isNear(Math.min(place, at), Math.max(place, at)); at += step) {
+    for (let far = 0; far < REACH; far++)
+      if (neighbours[side + far] === known[at]! >>> 24) return true;
+  }
+  return false;
+}
+
 /** Offers the chains through three tokens of the text, one for each place where the skill has them. */
 function trySeed(
-  { tokens, first, next }: TokenIndex,
+  { tokens, seeds, slots, neighbours }: TokenIndex,
   a: number,
   b: number,
   c: number,
   onChains: (chains: Chain[]) => boolean,
 ): void {
-  const key = joined(joined(known[a]!, known[b]!), known[c]!);
+  const slot = slotOf(slots, joined(joined(known[a]!, known[b]!), known[c]!));
   const chains: Chain[] = [];
   const taken = [a, b, c];
-  let link = first[stirred(key) >>> (Math.clz32(first.length) + 1)]!;
-  for (let tries = 0; link !== 0 && tries < MAX_CANDIDATES; tries++, link = next[link]!) {
-    if (tokens[link - 1] === known[a] && tokens[link] === known[b] && tokens[link + 1] === known[c])
-      chains.push(chainAt(tokens, link - 1, [a, c], taken));
+  const end = Math.min(slots[slot + 1]!, slots[slot]! + MAX_CANDIDATES);
+  for (let seed = slots[slot]!; seed < end; seed++) {
+    if (!mayGrow(neighbours, seed, a, -1) && !mayGrow(neighbours, seed, c, 1)) continue;
+    const at = seeds[seed]!;
+    if (tokens[at] === known[a] && tokens[at + 1] === known[b] && tokens[at + 2] === known[c])
+      chains.push(chainAt(tokens, at, [a, c], taken));
   }
   // Only its own words, since its fillers may be another passage of the skill.
   if (chains.length > 0 && onChains(chains)) for (const place of taken) isTaken[place] = 1;
@@ -229,17 +258,23 @@ function tryPairsEndingAt(
   const { filter } = index;
   const shift = Math.clz32(filter.length) + 1;
   const token = known[c]!;
-  for (let b = c - 1; b >= 0 && isNear(b, c); b--) {
+  for (let b = c - 1; isNear(b, c); b--) {
     const pair = joined(known[b]!, token);
     if (!mayHave(filter, shift, pair)) continue;
-    for (let a = b - 1; a >= 0 && isNear(a, b); a--) {
-      if (mayHave(filter, shift, joined(joined(known[a]!, known[b]!), token)) && !isTaken[b])
-        trySeed(index, a, b, c, onChains);
+    // A bit for each third token, so that no look at the filter waits for the one before.
+    let [before, after] = [0, 0];
+    for (let a = b - 1; isNear(a, b); a--) {
+      const earlier = joined(known[a]!, known[b]!);
+      // If the first two are a pair as well, the three have had their turn.
+      const wasTried = mayHave(filter, shift, earlier) & ~isTaken[a]!;
+      before |= (mayHave(filter, shift, joined(earlier, token)) & ~wasTried) << (b - a);
     }
-    for (let d = c + 1; d < knownCount && isNear(c, d); d++) {
-      if (mayHave(filter, shift, joined(pair, known[d]!)) && !isTaken[b])
-        trySeed(index, b, c, d, onChains);
-    }
+    for (let d = c + 1; isNear(c, d); d++)
+      after |= mayHave(filter, shift, joined(pair, known[d]!)) << (d - c);
+    for (let a = b; before !== 0 && !isTaken[b]; a--, before >>= 1)
+      if (before & 1) trySeed(index, a, b, c, onChains);
+    for (let d = c; after !== 0 && !isTaken[b]; d++, after >>= 1)
+      if (after & 1) trySeed(index, b, c, d, onChains);
   }
 }
 

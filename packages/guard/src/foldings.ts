@@ -54,7 +54,7 @@ function roleOf(unit: number): number {
 }
 
 // Buffers of a fixed size and place make the loops below faster.
-const units = new Uint16Array(MAX_WINDOW + 1);
+const units = new Uint16Array(MAX_WINDOW + 2);
 const unitBytes = Buffer.from(units.buffer);
 /** Where each word ends in `plain`, after a 0 for where the first starts. */
 const wordEnds = new Int32Array(MAX_WINDOW + 2);
@@ -64,40 +64,49 @@ const noDigits = new Uint16Array(plain.length);
 const reversed = new Uint16Array(plain.length);
 const plainView = new DataView(plain.buffer);
 const reversedView = new DataView(reversed.buffer);
-const lengths = { words: 0, tokens: 0, noDigits: 0 };
+/** Where the next entry of each goes, and the running sum. */
+const next = { word: 0, token: 0, plain: 0, noDigits: 0, sum: 0 };
 
-/** The last unit must be a space. */
-function foldUnits(text: string, length: number): void {
-  let word = 1;
-  let token = 1;
-  let kept = 0;
-  for (let index = 0, end = 0, sum = 0; index < length; index++) {
+/** Returns the place of the first unit past ASCII. With anything else in it, the loop is far slower. */
+function foldAscii(from: number): number {
+  let { word, token, plain: end, noDigits: kept, sum } = next;
+  let index = from;
+  for (; ; index++) {
     const unit = units[index]!;
+    if (unit >= 128) break;
+    const entry = ASCII[unit]!;
+    const isLetter = (entry >> LETTER_AT) & 1;
     wordEnds[word] = end;
     sums[token] = sum;
-    if (unit < 128) {
-      const entry = ASCII[unit]!;
-      const isLetter = (entry >> LETTER_AT) & 1;
-      plain[end] = noDigits[kept] = (entry >> CODE_AT) & 0x7f;
-      sum = (sum + (entry & SUMMED)) | 0;
-      end += isLetter;
-      token += isLetter ^ 1;
-      kept += (entry >> NOT_DIGIT_AT) & 1;
-      word += entry & 1;
-      continue;
-    }
-    const stop = foldWide(text, index, plain, end);
-    const role = roleOf(unit);
-    if (role === STANDS_ALONE || (stop === end && role !== JOINS)) token++;
-    if (stop === end && role === SPACES) word++;
-    // No space parts two ideographs, and yet each is a word.
-    if (role === SPACES || role === STANDS_ALONE) sum = (sum + 1) | 0;
-    for (; end < stop; end++) sum = (sum + valueOf((noDigits[kept++] = plain[end]!))) | 0;
-    if (role === STANDS_ALONE) sums[token++] = sum;
+    plain[end] = noDigits[kept] = (entry >> CODE_AT) & 0x7f;
+    sum = (sum + (entry & SUMMED)) | 0;
+    end = (end + isLetter) | 0;
+    token = (token + (isLetter ^ 1)) | 0;
+    kept = (kept + ((entry >> NOT_DIGIT_AT) & 1)) | 0;
+    word = (word + (entry & 1)) | 0;
   }
-  lengths.words = word - 1;
-  lengths.tokens = token;
-  lengths.noDigits = kept;
+  next.word = word;
+  next.token = token;
+  next.plain = end;
+  next.noDigits = kept;
+  next.sum = sum;
+  return index;
+}
+
+function foldOther(text: string, index: number): void {
+  let { plain: end, sum } = next;
+  wordEnds[next.word] = end;
+  sums[next.token] = sum;
+  const stop = foldWide(text, index, plain, end);
+  const role = roleOf(units[index]!);
+  if (role === STANDS_ALONE || (stop === end && role !== JOINS)) next.token++;
+  if (stop === end && role === SPACES) next.word++;
+  // No space parts two ideographs, and yet each is a word.
+  if (role === SPACES || role === STANDS_ALONE) sum = (sum + 1) | 0;
+  for (; end < stop; end++) sum = (sum + valueOf((noDigits[next.noDigits++] = plain[end]!))) | 0;
+  if (role === STANDS_ALONE) sums[next.token++] = sum;
+  next.plain = end;
+  next.sum = sum;
 }
 
 /** Copies the words last to first, eight letters at a time: the next word overwrites any excess. */
@@ -116,21 +125,27 @@ function reverseWords(words: number): void {
 }
 
 function wordsReversed(): Letters {
-  reverseWords(lengths.words);
-  return reversed.subarray(0, wordEnds[lengths.words]);
+  reverseWords(next.word - 1);
+  return reversed.subarray(0, next.plain);
 }
 
 /** Good only until the next window is folded. */
 export function foldEveryWay(text: string): Folded {
   if (text.length > MAX_WINDOW) throw new RangeError("The text is longer than a window.");
   unitBytes.write(text, "utf16le");
+  // A space ends the last word, and then a unit past ASCII ends the loop.
   units[text.length] = 0x20;
-  foldUnits(text, text.length + 1);
-  const end = wordEnds[lengths.words]!;
+  units[text.length + 1] = 0x80;
+  next.word = next.token = 1;
+  next.plain = next.noDigits = next.sum = 0;
+  for (let index = 0; index <= text.length;) {
+    if (units[index]! < 128) index = foldAscii(index);
+    else foldOther(text, index++);
+  }
   return {
-    plain: plain.subarray(0, end),
-    tokens: sums.subarray(0, lengths.tokens),
-    noDigits: noDigits.subarray(0, lengths.noDigits < end ? lengths.noDigits : 0),
+    plain: plain.subarray(0, next.plain),
+    tokens: sums.subarray(0, next.token),
+    noDigits: noDigits.subarray(0, next.noDigits < next.plain ? next.noDigits : 0),
     wordsReversed,
   };
 }

@@ -105,6 +105,17 @@ describe("words that recur in order", () => {
     expect(send.records.ledger(english, "peer")).toHaveLength(1 + 4 * 75);
   });
 
+  test.for([
+    ["start", [0, 1, 2, 5, 6, 9, 10, 13, 14, 17, 18]],
+    ["end", [0, 1, 4, 5, 8, 9, 12, 13, 16, 17, 18]],
+  ])("count if only the three at their %s are in a row", async ([, kept]) => {
+    const words = WORDS.filter((word) => word.length > 5);
+    const skill = skillOf(words.join(" "));
+    const send = peer();
+    await send(skill, kept.map((at) => words[100 + at]).join(" "));
+    expect(send.records.ledger(skill, "peer")).toHaveLength(1 + 4 * kept.length);
+  });
+
   test("are not single digits, which any data has in order", async () => {
     const pattern = "(0[0-9])|(1[0-9])|(2[0-9])|(3[0-1])|".repeat(4);
     const send = peer();
@@ -135,6 +146,20 @@ test("a passage is found wherever it lies in a long reply, and however it is pad
   const padded = passage(100, 12).replaceAll(" ", " ".repeat(40_000));
   expect((await spent.english(english, padded)).text).toBe("[withheld]");
 });
+
+test.for([11, 12, 13, 14, 15, 16])(
+  "five words of %i letters are found at any offset",
+  async (size) => {
+    const phrase = `go do be up ${"whatever".slice(0, size - 8)}`;
+    const skill = skillOf(`${passage(0, 100)} ${phrase} ${passage(100, 100)}`);
+    for (let offset = 0; offset < 8; offset++) {
+      const send = peer();
+      // Without spaces, it is no chain.
+      await send(skill, "q".repeat(offset) + phrase.replaceAll(" ", ""));
+      expect(send.records.ledger(skill, "peer")).toHaveLength(1 + 4 * 5);
+    }
+  },
+);
 
 test("a passage is found in a body that repeats itself", async () => {
   const rule = (n) =>

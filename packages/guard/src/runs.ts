@@ -109,6 +109,7 @@ export class Runs {
     if (tokens === undefined) return;
     findChains(corpus.tokenIndex, tokens, (chains) => {
       const most = Math.max(...chains.map(({ gapped }) => foundIn(gapped)));
+      if (most < PIECE_WORDS) return false;
       const longest = chains.filter(({ gapped }) => foundIn(gapped) === most);
       const run = leastPrivate(longest.flatMap((chain) => this.#runOf(chain, reading) ?? []));
       if (run !== undefined && this.#isNew(run)) this.#add(run);

@@ -3,7 +3,7 @@
 
 import type { Letters } from "./letters.ts";
 import type { Steps } from "@skapi/host/pace";
-import { addShortRun, blockAt, chained, SHORTEST_RUN, type Sieve, sieveOf, sift } from "./sieve.ts";
+import { blockAt, chained, SHORTEST_RUN, type Sieve, sieveOf, sift } from "./sieve.ts";
 
 /** A place where a run may start, and the fewest letters that such a run must have. */
 export type Anchor = [place: number, shortest: number];
@@ -19,8 +19,6 @@ export interface Grams {
   sieve: Sieve;
   /** Chains of anchors, counting from 1. */
   first: Int32Array;
-  /** A bit for each anchor of a chain, which saves following most of them. */
-  hints: Int32Array;
   next: Int32Array;
 }
 
@@ -53,8 +51,7 @@ export function* indexGrams(
     forms.set(form, at * plain.length);
   const size = 2 ** Math.min(20, Math.ceil(Math.log2(2 * count + 2)));
   const [places, shortest] = [new Int32Array(2 * count), new Int32Array(2 * count)];
-  const [first, hints] = [new Int32Array(size), new Int32Array(size)];
-  const sieve = yield* sieveOf(forms);
+  const first = new Int32Array(size);
   const next = new Int32Array(2 * count + 1);
   let longestShortest = GRAM;
   let made = 0;
@@ -66,16 +63,13 @@ export function* indexGrams(
     if (++made % ANCHORS_A_STEP === 0) yield;
   }
   for (let link = 2 * count; link > 0; link--) {
-    const place = places[link - 1]!;
-    addShortRun(sieve, forms, place, shortest[link - 1]!);
-    const hash = stirredHash(forms, place);
-    const slot = hash >>> (Math.clz32(size) + 1);
-    hints[slot]! |= 1 << (hash >>> 5);
+    const slot = stirredHash(forms, places[link - 1]!) >>> (Math.clz32(size) + 1);
     next[link] = first[slot]!;
     first[slot] = link;
     if (link % ANCHORS_A_STEP === 0) yield;
   }
-  return { forms, places, shortest, longestShortest, sieve, first, hints, next };
+  const sieve = yield* sieveOf(forms, places, shortest);
+  return { forms, places, shortest, longestShortest, sieve, first, next };
 }
 
 /**
@@ -83,7 +77,7 @@ export function* indexGrams(
  * each with all its places there.
  */
 export function findShared(
-  { forms, places, shortest, longestShortest, sieve, first, hints, next }: Grams,
+  { forms, places, shortest, longestShortest, sieve, first, next }: Grams,
   reading: Letters,
   onRun: (starts: number[], length: number, form: TextForm) => void,
 ): void {
@@ -94,15 +88,12 @@ export function findShared(
   const candidates = sift(sieve, reading);
   for (let index = 0; index < candidates.length; index++) {
     const at = candidates[index]!;
-    if (at < covered - longestShortest || at + GRAM > reading.length) continue;
-    const hash = stirredHash(reading, at);
-    const slot = hash >>> (Math.clz32(first.length) + 1);
-    if (((hints[slot]! >> (hash >>> 5)) & 1) === 0) continue;
+    if (at < covered - longestShortest) continue;
     let longest = 0;
     let reach = 0;
     let form = 0;
     let counts = false;
-    let link = first[slot]!;
+    let link = first[stirredHash(reading, at) >>> (Math.clz32(first.length) + 1)]!;
     for (let tries = 0; link !== 0 && tries < MAX_CANDIDATES; tries++, link = next[link]!) {
       const place = places[link - 1]!;
       let ahead = 0;

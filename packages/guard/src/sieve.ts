@@ -5,7 +5,7 @@ import type { Steps } from "@skapi/host/pace";
 import { type Letters, MAX_EXPANSION } from "./letters.ts";
 import { MAX_WINDOW } from "./strands.ts";
 
-/** Each has three bits of one entry for every two, or three, blocks in a row. */
+/** Two filters. Each has keys for the first letters of its runs, and for the blocks that they may cover. */
 export interface Sieve {
   short: Int32Array;
   long: Int32Array;
@@ -14,10 +14,9 @@ export interface Sieve {
 const BLOCK = 4;
 export const SHORTEST_RUN = 3 * BLOCK - 1;
 const SHORTEST_LONG_RUN = 4 * BLOCK - 1;
+const KEYS_AN_ENTRY = 4;
 const MOST_BITS = 22;
-/** Few runs of five words are short. */
-const SHORT_SHARE = 4;
-const LETTERS_A_STEP = 65_536;
+const RUNS_A_STEP = 8192;
 
 function blockOf(low: number, high: number): number {
   return Math.imul(low ^ (high << 8) ^ (high >>> 24), 0x2c1b3c6d);
@@ -34,64 +33,102 @@ export function chained(key: number, block: number): number {
   return Math.imul(((key << 13) | (key >>> 19)) ^ block, 0x9e3779b1);
 }
 
-function bitsOf(key: number): number {
-  return (1 << key) | (1 << (key >>> 5)) | (1 << (key >>> 10));
+/** Of the blocks from a place on. The last may overlap the one before. */
+function keyAt(letters: Letters, place: number, length: number): number {
+  let key = blockAt(letters, place);
+  for (let at = BLOCK; at < length; at += BLOCK)
+    key = chained(key, blockAt(letters, place + Math.min(at, length - BLOCK)));
+  return key;
+}
+
+/** The bits that stand for a key, by its low ones. Looking them up is faster than shifting. */
+const BITS = Int32Array.from({ length: 1024 }, (_, low) => {
+  const more = Math.imul(low, 0x9e3779b1);
+  return (1 << low) | (1 << (low >>> 5)) | (1 << (more >>> 27)) | (1 << (more >>> 22));
+});
+
+function shiftOf(filter: Int32Array): number {
+  return Math.clz32(filter.length) + 1;
+}
+
+/** 1 if the filter may have the key. */
+function mayHold(filter: Int32Array, shift: number, key: number): number {
+  return Math.clz32(~filter[key >>> shift]! & BITS[key & 1023]!) >>> 5;
+}
+
+function filterFor(runs: number): Int32Array {
+  const entries = (runs * (BLOCK + 1)) / KEYS_AN_ENTRY + 2;
+  return new Int32Array(2 ** Math.min(MOST_BITS, Math.ceil(Math.log2(entries))));
 }
 
 function enter(filter: Int32Array, key: number): void {
-  filter[key >>> (Math.clz32(filter.length) + 1)]! |= bitsOf(key);
+  filter[key >>> shiftOf(filter)]! |= BITS[key & 1023]!;
 }
 
-export function* sieveOf(letters: Letters): Steps<Sieve> {
-  const size = 2 ** Math.min(MOST_BITS, Math.ceil(Math.log2(letters.length / 4 + 2 * SHORT_SHARE)));
-  const long = new Int32Array(size);
-  for (let at = 0; at + 3 * BLOCK <= letters.length; at++) {
-    const two = chained(blockAt(letters, at), blockAt(letters, at + BLOCK));
-    enter(long, chained(two, blockAt(letters, at + 2 * BLOCK)));
-    if (at % LETTERS_A_STEP === 0) yield;
+/** For runs that start at `starts`, and have at least so many letters. */
+export function* sieveOf(letters: Letters, starts: Int32Array, shortest: Int32Array): Steps<Sieve> {
+  let shortRuns = 0;
+  for (let run = 0; run < starts.length; run++) if (shortest[run]! < SHORTEST_LONG_RUN) shortRuns++;
+  const [short, long] = [filterFor(shortRuns), filterFor(starts.length - shortRuns)];
+  for (let run = 0; run < starts.length; run++) {
+    const isShort = shortest[run]! < SHORTEST_LONG_RUN;
+    const filter = isShort ? short : long;
+    const length = isShort ? SHORTEST_RUN : SHORTEST_LONG_RUN;
+    const start = starts[run]!;
+    enter(filter, keyAt(letters, start, length));
+    for (let at = start; at < start + BLOCK; at++)
+      enter(filter, keyAt(letters, at, length + 1 - BLOCK));
+    if (run % RUNS_A_STEP === 0) yield;
   }
-  return { short: new Int32Array(size / SHORT_SHARE), long };
+  return { short, long };
 }
 
-/** For a place where a run of this many letters would already count. */
-export function addShortRun(
-  { short }: Sieve,
-  letters: Letters,
-  place: number,
-  length: number,
-): void {
-  for (let at = place; length < SHORTEST_LONG_RUN && at < place + BLOCK; at++)
-    enter(short, chained(blockAt(letters, at), blockAt(letters, at + BLOCK)));
-}
+/** Each is a place where a block starts, plus whether a short or a long run may start there. */
+const blocks = new Int32Array((MAX_WINDOW * MAX_EXPANSION) / BLOCK + 1);
+const [SHORT, LONG] = [1, 2];
+const places = new Int32Array(MAX_WINDOW * MAX_EXPANSION);
 
-const places = new Int32Array(MAX_WINDOW * MAX_EXPANSION + BLOCK);
-
-/** Returns how many `places` it has listed. `pairs` is the text, two letters at a time. */
-function listPlaces(short: Int32Array, long: Int32Array, pairs: Int32Array): number {
-  const [shortShift, longShift] = [Math.clz32(short.length) + 1, Math.clz32(long.length) + 1];
-  const end = pairs.length - 1;
+/** Returns how many it has listed. `pairs` is the text, two letters at a time. */
+function listBlocks({ short, long }: Sieve, pairs: Int32Array): number {
+  const [shortShift, longShift] = [shiftOf(short), shiftOf(long)];
+  const end = pairs.length & ~1;
   let count = 0;
   for (let at = 0, two = 0, before = 0; at < end; at += 2) {
-    const block = blockOf(pairs[at]!, pairs[at + 1]!);
-    const three = chained(two, block);
+    const block = blockOf(pairs[at]!, pairs[at | 1]!);
+    const isShort = mayHold(short, shortShift, two);
+    const isLong = mayHold(long, longShift, chained(two, block));
+    blocks[count] = ((at - BLOCK) << 1) | (isShort * SHORT) | (isLong * LONG);
+    count += isShort | isLong;
     two = chained(before, block);
     before = block;
-    const isLong = (~long[three >>> longShift]! & bitsOf(three)) === 0;
-    const isShort = (~short[two >>> shortShift]! & bitsOf(two)) === 0;
-    if (!isLong && !isShort) continue;
-    // The first block starts at most three letters into the run.
-    const last = 2 * at - (isShort ? BLOCK : 2 * BLOCK);
-    let place = Math.max(
-      2 * at + 1 - (isLong ? 3 : 2) * BLOCK,
-      count > 0 ? places[count - 1]! + 1 : 0,
-    );
-    while (place <= last) places[count++] = place++;
   }
-  return count;
+  // No third follows the last two.
+  blocks[count] = ((end - BLOCK) << 1) | SHORT;
+  return count + 1;
 }
 
-/** The places where a run may start, in order. They are good until the next text is sifted. */
-export function sift({ short, long }: Sieve, text: Letters): Int32Array {
-  const pairs = new Int32Array(text.buffer, text.byteOffset, text.length >> 1);
-  return places.subarray(0, listPlaces(short, long, pairs));
+function mayStart(filter: Int32Array, text: Letters, place: number, length: number): number {
+  if (place + length > text.length) return 0;
+  return mayHold(filter, shiftOf(filter), keyAt(text, place, length));
+}
+
+/**
+ * The places where a run may start, in order. They are good until the next text is sifted.
+ * No branch waits for a filter, which for a large skill is not in the processor's cache.
+ */
+export function sift(sieve: Sieve, text: Letters): Int32Array {
+  const end = listBlocks(sieve, new Int32Array(text.buffer, text.byteOffset, text.length >> 1));
+  let count = 0;
+  for (let at = 0; at < end; at++) {
+    const block = blocks[at]!;
+    const last = block & -BLOCK;
+    // A run's first block starts at most three letters into it.
+    for (let place = Math.max(0, last + 1 - BLOCK); place <= last; place++) {
+      places[count] = place;
+      count +=
+        (block & SHORT && mayStart(sieve.short, text, place, SHORTEST_RUN)) |
+        (block & LONG && mayStart(sieve.long, text, place, SHORTEST_LONG_RUN));
+    }
+  }
+  return places.subarray(0, count);
 }
