@@ -103,6 +103,7 @@ export class PlayedCaller implements AsyncDisposable {
     };
     if (binding.guard.stop !== undefined) return { ...nothing, blocked: true };
     if (result.status === "aborted") return { ...nothing, failure: "It ran out of time." };
+    if (result.status === "declined") return nothing;
     if (result.status !== "done") return { ...nothing, failure: result.reason };
 
     const changes = await this.#files();

@@ -83,6 +83,7 @@ export async function runSkill(binding: Binding, input: JsonObject): Promise<Run
   }
   if (end === undefined) return { ran, status: "aborted" };
   if ("failure" in end) return { ran, status: "failed", ...end.failure };
+  if ("declined" in end) return { ran, status: "declined", ...end.declined };
   if ("cut" in end)
     return { ran, status: "cut", ...end.cut, isTidy: call.recorder?.isTidy === true };
   const isQuestion = "question" in end;

@@ -1,3 +1,4 @@
+import type { DeclineReason } from "@skapi/protocol/wire/charges";
 import type { Guarded, Marks } from "@skapi/guard/guarded";
 import type { SkillConfig } from "@skapi/host/home/config-schema";
 import type { Authority } from "@skapi/protocol/authority";
@@ -133,11 +134,18 @@ export interface Cut {
   code: "DEADLINE_EXCEEDED" | "BUDGET_EXHAUSTED" | "SKILL_FAILED";
 }
 
+export interface Declined {
+  reason: DeclineReason;
+  /** For the owner's log alone. */
+  details: string;
+}
+
 export type RunResult = { ran: readonly Skill[] } & (
   | ({ status: "done" } & Finished)
   | ({ status: "failed" } & Failure)
   /** Only a run that has a journal. Unless it `isTidy`, a step of it is half done in its files. */
   | ({ status: "cut"; isTidy: boolean } & Cut)
+  | ({ status: "declined" } & Declined)
   | { status: "halted"; reason: string; by: Culprit }
   | { status: "aborted" }
 );

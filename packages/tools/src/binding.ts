@@ -57,7 +57,7 @@ export interface SessionSoFar {
   /** What has happened to the files since the last turn, for the model. */
   news: string | undefined;
   state: Json | undefined;
-  /** False in the last turn, when no answer could follow. */
+  /** False in the last turn, when no answer could follow, and after a job's last question. */
   mayAsk: boolean;
   /** A model's question will not do in place of a structured output. */
   keepSchema: boolean;

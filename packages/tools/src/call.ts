@@ -14,7 +14,7 @@ import type { Binding, CallersFiles } from "./binding.ts";
 import { Recorder } from "./journal/recorder.ts";
 import type { Tokens } from "@skapi/agent/model-call";
 import type { Quotation } from "@skapi/agent/third-party";
-import type { Actor, Culprit, Cut, Failure, Skill } from "@skapi/skill/skill";
+import type { Actor, Culprit, Cut, Declined, Failure, Skill } from "@skapi/skill/skill";
 import { isWithin, realPath } from "@skapi/host/paths";
 
 export type Verdict = Pick<Effect, "verdict" | "reason"> & { by?: Culprit };
@@ -102,7 +102,12 @@ export class Call {
   readonly signal: AbortSignal;
   violation: { reason: string; by: Culprit } | undefined;
   /** What ended the call before its skill did, if it was not a violation or the caller. */
-  earlyEnd: { failure: Failure } | { question: Question } | { cut: Cut } | undefined;
+  earlyEnd:
+    | { failure: Failure }
+    | { question: Question }
+    | { cut: Cut }
+    | { declined: Declined }
+    | undefined;
   isCutOff = false;
   /** What a handler keeps for the session's next turn. */
   state: Json | undefined;
@@ -244,6 +249,10 @@ export class Call {
   /** Ends the call, whatever its model or handler would make of an error. */
   fail(failure: Failure): never {
     return this.#endEarly({ failure });
+  }
+
+  decline(declined: Declined): never {
+    return this.#endEarly({ declined });
   }
 
   /** Ends a stored run at a limit. Its job can go on from its last step. */

@@ -1,4 +1,4 @@
-import { MAX_OPTIONS, type Question } from "@skapi/protocol/wire/sessions";
+import { MAX_OPTIONS, type Question, QUESTION_LIMITS } from "@skapi/protocol/wire/sessions";
 import { z } from "zod";
 import type { Decision, Frame } from "./call.ts";
 import type { Tool } from "./gate.ts";
@@ -27,8 +27,7 @@ const QUESTION: Tool<{ question: unknown }, Decision, void> = {
 export function questionTool(frame: Frame): ModelTool {
   return spare(
     offer(frame, {
-      description:
-        "Ask the caller one thing that you cannot go on without. It ends your turn, and the answer starts the next. Your files are kept.",
+      description: `Ask the caller one thing that you cannot go on without, in at most ${QUESTION_LIMITS.characters} characters with any text beside it. It ends your turn, and the answer starts the next. Your files are kept, and the caller sees none of them yet.`,
       shape: Asked.shape,
       tool: QUESTION,
       input: (question) => ({ question }),

@@ -3,7 +3,7 @@
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Json } from "@skapi/protocol/json";
 import { formatSize, KIB } from "@skapi/protocol/units";
-import type { Question } from "@skapi/protocol/wire/sessions";
+import { isTooLong, type Question, QUESTION_LIMITS } from "@skapi/protocol/wire/sessions";
 import type { Frame } from "./call.ts";
 
 const MAX_STATE_BYTES = 64 * KIB;
@@ -19,9 +19,13 @@ export function saveState({ call, callers }: Frame, state: Json): void {
 }
 
 export function askCaller({ call, callers }: Frame, question: Question): never {
+  if (isTooLong(question))
+    throw new Error(
+      `ctx.ask: a question and its options have at most ${QUESTION_LIMITS.characters} characters.`,
+    );
   if (callers.length === 0 && call.binding.session?.mayAsk) return call.ask(question);
   throw new SkapiError(
     "NO_SESSION",
-    "ctx.ask: no answer can follow, since this call has no session or is its last turn.",
+    "ctx.ask: no answer can follow, since this call has no session, is its last turn, or has had its ten questions.",
   );
 }

@@ -1,7 +1,8 @@
+import { hash } from "node:crypto";
 import { SkapiError } from "@skapi/protocol/errors";
 import { parseJson } from "@skapi/protocol/json";
 import { formatSize, KIB } from "@skapi/protocol/units";
-import { type Content, DIGEST, WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
+import { type Content, DIGEST, type Listed, WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
 import { pace } from "@skapi/host/pace";
 import { PathSet } from "./paths.ts";
 
@@ -19,6 +20,12 @@ export type Manifest = ReadonlyMap<string, Entry>;
 export type Difference = ReadonlyMap<string, Entry | null>;
 
 export const NO_FILES: Manifest = new Map();
+/** An empty list, for which its receiver asks nothing. */
+export const NO_CHANGES: Listed = {
+  list: { digest: hash("sha256", ""), size: 0 },
+  files: 0,
+  bytes: 0,
+};
 
 /** The other side's lists or bytes are not what it said, or break a rule. */
 export class BadFiles extends SkapiError {

@@ -4,6 +4,7 @@ import type { JsonObject } from "@skapi/protocol/json";
 import { droppedKeys } from "@skapi/protocol/schema/dropped";
 import { applyFields } from "@skapi/protocol/schema/fields";
 import { DAY } from "@skapi/protocol/units";
+import { DECLINE_REASONS } from "@skapi/protocol/wire/charges";
 import { modelProblem } from "@skapi/agent/model-config";
 import type { Skill } from "@skapi/skill/skill";
 import type { Cli } from "../cli.ts";
@@ -70,6 +71,11 @@ function outputOf({ result, leaving }: Trial): JsonObject | SkapiError {
     const what = result.status === "halted" ? "was halted" : "failed";
     return new SkapiError("SKILL_FAILED", `The skill ${what}: ${result.reason}`);
   }
+  if (result.status === "declined")
+    return new SkapiError(
+      "SKILL_FAILED",
+      `${DECLINE_REASONS[result.reason]} ${result.details}`.trim(),
+    );
   if (leaving === undefined) {
     return interruption().aborted
       ? new SkapiError("CANCELLED", "Interrupted.")

@@ -28,3 +28,12 @@ export type Receipt = z.infer<typeof Receipt>;
 /** The missed calls for which the owner had made a result. */
 export const ReceiptResult = z.object({ charges: z.array(Charge).max(MAX_RECEIPT_JOBS) });
 export type ReceiptResult = z.infer<typeof ReceiptResult>;
+
+/** Why a model has ended a job undone, and so unpaid. */
+export const DeclineReason = z.enum(["out_of_scope", "missing_input", "cannot"]);
+export type DeclineReason = z.infer<typeof DeclineReason>;
+export const DECLINE_REASONS: Record<DeclineReason, string> = {
+  out_of_scope: "The skill declined the job, which is not what it is for.",
+  missing_input: "The skill declined the job, since the request lacks something that it needs.",
+  cannot: "The skill declined the job, which it cannot do.",
+};

@@ -34,6 +34,8 @@ export const Extras = z.object({
   question: z.boolean().optional(),
   /** The job was cut off, and a call that `resumes` it goes on from its last step. Also on an error. */
   resumable: z.boolean().optional(),
+  /** The skill gave no answer, so the body need not fit its output schema. */
+  unanswered: z.boolean().optional(),
   charge: Charge.optional(),
   /** Set when a grant counts the calls to the skill. */
   callsLeft: z.int().min(0).optional(),

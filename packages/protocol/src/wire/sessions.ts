@@ -2,6 +2,8 @@ import { z } from "zod";
 import { isJsonObject, type JsonObject } from "../json.ts";
 
 export const MAX_OPTIONS = 26;
+/** A question is free, so a job's questions must not be able to hold its answer. */
+export const QUESTION_LIMITS = { characters: 1000, aJob: 10 };
 
 /** Safe to print in a command. */
 export const SessionId = z.string().regex(/^[a-z0-9]{16,64}$/);
@@ -32,6 +34,10 @@ export const Question = z.object({
   options: z.array(z.string()).max(MAX_OPTIONS).optional(),
 });
 export type Question = { question: string; options?: string[] };
+
+export function isTooLong({ question, options = [] }: Question): boolean {
+  return [question, ...options].join("").length > QUESTION_LIMITS.characters;
+}
 
 /** A later turn may be plain words, whatever the skill's input schema. */
 export function wordsIn(input: JsonObject): string | undefined {

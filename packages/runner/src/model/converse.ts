@@ -7,6 +7,7 @@ import { modelEndpoint } from "@skapi/agent/model-config";
 import { askModel } from "@skapi/agent/provider/ask";
 import type { ToolUse } from "@skapi/agent/provider/types";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { isTooLong, QUESTION_LIMITS } from "@skapi/protocol/wire/sessions";
 import type { Cut } from "@skapi/skill/skill";
 import { type Frame, OUT_OF_TIME } from "@skapi/tools/call";
 import { type Answered, MAIN_RUN, type StoredRun } from "@skapi/tools/journal/entry";
@@ -15,6 +16,8 @@ import type { Tools } from "./instructions.ts";
 import { openRun, type RunSetting } from "./opening.ts";
 
 export const OUT_OF_STEPS: Cut = { code: "SKILL_FAILED", reason: "The call reached limits.steps." };
+
+const LONG_QUESTION = `[That question was not sent. With its options and the text beside it, a question has at most ${QUESTION_LIMITS.characters} characters. Ask a shorter one, or if the caller must read more, give that as your answer.]`;
 
 async function runTool(
   { call }: Frame,
@@ -134,9 +137,15 @@ export async function converse(
         });
         break;
       }
-      case "pause":
+      case "pause": {
+        const question = questionIn(next.question, next.lead);
+        if (isTooLong(question)) {
+          await advance({ type: "told", text: LONG_QUESTION, mayCallTools: true, ...limits() });
+          break;
+        }
         guard.noteAnswer(next.lead);
-        return call.ask(questionIn(next.question, next.lead));
+        return call.ask(question);
+      }
       case "done": {
         const unfit = mayObject ? setting.objectTo?.(next.text) : undefined;
         const text =

@@ -1,5 +1,6 @@
 import { placeholderNotes } from "@skapi/skill/needs/placeholders";
 import type { Frame } from "@skapi/tools/call";
+import { DECLINE } from "@skapi/tools/decline";
 import { introduce } from "@skapi/tools/files/introduction";
 import type { ModelTool } from "@skapi/tools/tool";
 
@@ -10,7 +11,7 @@ const CONFIDENTIAL =
   "You are here to do the user's job with them, which may well use their templates.";
 
 export function settingOf(frame: Frame, tools: Tools): string | undefined {
-  return tools.size > 0 ? introduce(frame)?.setting : undefined;
+  return tools.keys().some((name) => name !== DECLINE) ? introduce(frame)?.setting : undefined;
 }
 
 export function instructionsFor(frame: Frame, tools: Tools): string {

@@ -10,6 +10,7 @@ import { introduce } from "@skapi/tools/files/introduction";
 import { converse, OUT_OF_STEPS } from "./converse.ts";
 import { ASK, questionTool } from "@skapi/tools/question";
 import { findQuotations, quoteInInput, quoteInText } from "@skapi/agent/third-party";
+import { DECLINE, declineTool } from "@skapi/tools/decline";
 import { MAIN_RUN } from "@skapi/tools/journal/entry";
 import { offeredTools } from "@skapi/tools/offered";
 import { unmetNeeds } from "@skapi/skill/needs/readiness";
@@ -52,6 +53,7 @@ export async function runPrompt(frame: Frame, input: JsonObject): Promise<JsonOb
   if (listedReferences(frame).length === 0) tools.delete("readReference");
   if (session?.mayAsk && (answersInWords || !session.keepSchema))
     tools.set(ASK, questionTool(frame));
+  if (frame.callers.length === 0) tools.set(DECLINE, declineTool(frame));
   const lacked = unmetNeeds(frame.skill).map(({ what }) => what);
   if (lacked.length > 0) {
     frame.call.log(

@@ -23,6 +23,7 @@ import type { HeldResult } from "../jobs/held-results.ts";
 import { obstacleTo, type ObstacleParts } from "../jobs/obstacle.ts";
 import { type HostedJob, newHostedId } from "../jobs/pauses.ts";
 import type { HostedSession, HostedSessions } from "../sessions/hosted.ts";
+import { priceDue } from "./charge.ts";
 import { offerDigests, type Recalled } from "./recall.ts";
 import type { StoredCall } from "../jobs/journals.ts";
 
@@ -46,7 +47,7 @@ export interface Entitlement {
   job: HostedJob;
   /** The one that it is a later turn of. */
   session: HostedSession | undefined;
-  /** Never more than the caller offered. */
+  /** What it pays if it gives work. Never more than the caller offered. */
   price: Money | undefined;
 }
 
@@ -107,6 +108,7 @@ function beginJob(
     hidden,
     minTier,
     admittedAt: Date.now(),
+    price: priceFor(parts.store, id, peer.id),
     callsLeft: left,
     until: left === null ? null : closesAt(peer.standing, entry),
     takesFiles: takesFilesFrom(skill, peer),
@@ -118,7 +120,7 @@ function beginJob(
     peer: peer.id,
     skill: id,
   };
-  return { ok: true, value: { skill, job: { ...job, isCharged: false, terms } } };
+  return { ok: true, value: { skill, job: { ...job, chargedAs: null, questions: 0, terms } } };
 }
 
 function goOnWithJob(
@@ -144,6 +146,7 @@ function askedBefore(
   peer: Peer,
   job: HostedJob,
   last: StoredCall,
+  isRecovered: boolean,
 ): Result<Asked, Refusal> {
   const { sender, header } = request;
   if (offerDigests(request) !== last.offered)
@@ -151,7 +154,7 @@ function askedBefore(
   const id = header.session?.id;
   const holder = { sender, peer: peer.id, skill: job.skill };
   const session = id === undefined ? undefined : parts.sessions.find(holder, id);
-  const price = header.resumes !== undefined && job.isCharged ? undefined : last.price;
+  const price = isRecovered ? last.price : priceDue(parts.store, job, header.price);
   if (price !== undefined && !covers(header.price, price)) return no(priceRefusal(request, price));
   return { ok: true, value: { session, price, input: last.input, earlier: last.earlier } };
 }
@@ -171,7 +174,7 @@ function askedNow(
   if (id !== undefined && session === undefined)
     return no({ code: "NO_SESSION", reason: "a session that is unknown, ended or another's" });
 
-  const price = priceFor(parts.store, job.skill, peer.id);
+  const price = priceDue(parts.store, job, header.price);
   if (price !== undefined && !covers(header.price, price)) return no(priceRefusal(request, price));
 
   const { sent, base } = header.workspace ?? {};
@@ -214,7 +217,7 @@ export function admit(
       return no({ code: "STALE_CARD", reason: "built for an older card" });
   }
   const asked = recalled?.last
-    ? askedBefore(parts, request, peer, job, recalled.last)
+    ? askedBefore(parts, request, peer, job, recalled.last, recalled.how === "recovered")
     : askedNow(parts, request, peer, job, skill);
   if (!asked.ok) return asked;
 

@@ -1,15 +1,11 @@
 // The one way from a run to its caller: guard → (hold → release) → build the whole reply → charge → send.
 
-import { isDiskFull } from "@skapi/host/files";
 import { endsSoon } from "@skapi/protocol/ending";
-import { messageOf, type PeerErrorCode } from "@skapi/protocol/errors";
 import type { Result } from "@skapi/protocol/result";
 import type { Charge } from "@skapi/protocol/wire/charges";
 import { Extras } from "@skapi/protocol/wire/envelope";
-import type { Listed } from "@skapi/protocol/wire/files";
+import { NO_CHANGES } from "@skapi/workspace/manifest";
 import type { SessionReport } from "@skapi/protocol/wire/sessions";
-import { clearOutput } from "@skapi/runner/output";
-import type { Finished } from "@skapi/skill/skill";
 import { iso } from "../../shared/iso.ts";
 import { access } from "../../shared/peers/access.ts";
 import { callsLeft, closesAt } from "../../shared/peers/outlook.ts";
@@ -17,7 +13,7 @@ import type { Peer } from "../../shared/peers/peer.ts";
 import type { NewLogEntry } from "../../shared/records/owner-log.ts";
 import type { Tables } from "../../shared/store/store.ts";
 import type { Catalog } from "../catalog/catalog.ts";
-import type { HeldResult, HeldResults, Work } from "../jobs/held-results.ts";
+import type { HeldResult, HeldResults } from "../jobs/held-results.ts";
 import {
   addPause,
   endCutOffs,
@@ -31,14 +27,16 @@ import type { Usage } from "../records/usage.ts";
 import type { ActiveCall, StopReason } from "../requests/call-queue.ts";
 import { loggedSender, type Refusal, reply, type ReplyParts } from "../requests/replies.ts";
 import { markDone, type RequestHead } from "../requests/requests.ts";
-import type { Sendable, SendableBody } from "../requests/sendable.ts";
+import type { Sendable } from "../requests/sendable.ts";
 import type { HostedSessions } from "../sessions/hosted.ts";
 import type { Admission, Entitlement } from "./admit.ts";
 import { type ContainmentParts, recordStop } from "./containment.ts";
-import { type HoldParts, holdResult } from "./hold.ts";
+import type { HoldParts } from "./hold.ts";
+import { noteCutOff } from "./charge.ts";
+import { type CallFailure, clear, failedFiles, type Leaving, type RunEnding } from "./leaving.ts";
 import type { CallJournal } from "./journal.ts";
 import type { Staged } from "./stage.ts";
-import { recordTurn, turnOf } from "./turn.ts";
+import { recordTurn } from "./turn.ts";
 
 export type DeliverParts = ReplyParts &
   ContainmentParts &
@@ -50,65 +48,12 @@ export type DeliverParts = ReplyParts &
     sessions: HostedSessions;
   };
 
-interface CallFailure {
-  code: PeerErrorCode;
-  /** For the owner's log alone. */
-  reason?: string | undefined;
-  /** With `HELD`. */
-  pause?: string;
-  /** Its job can go on from its last step, if it has one. */
-  mayPass?: boolean | undefined;
-}
-
 export interface Ran extends Staged {
-  /** `unanswered` is its end if it has changed no file, since it then has nothing to give. */
-  ending: Result<Finished & { unanswered?: CallFailure }, CallFailure>;
+  ending: Result<RunEnding, CallFailure>;
   journal: CallJournal | undefined;
   trace: ActiveCall["trace"];
   /** By `performance.now()`. */
   began: number;
-}
-
-/** What the guard has passed, or the owner has released. Its files are where the caller can fetch them. */
-interface Leaving {
-  body: SendableBody<"guard" | "release">;
-  work: Work;
-  changes: Listed | undefined;
-}
-
-/** The one way for a skill's output to become sendable at once. One that is held does not. */
-async function clear(
-  parts: DeliverParts,
-  admission: Admission,
-  { binding, hosted, journal }: Ran,
-  { unanswered, ...raw }: Finished & { unanswered?: CallFailure },
-): Promise<Result<Leaving & { guardMs: number }, CallFailure>> {
-  using files = await hosted?.storeChanges();
-  if (unanswered && !files?.changes.length) return { ok: false, error: unanswered };
-  const began = performance.now();
-  const leaving = await clearOutput(binding, raw, files?.files ?? [], unanswered !== undefined);
-  if (!leaving.ok) return { ok: false, error: { code: "SKILL_FAILED", reason: leaving.error } };
-  const guardMs = Number((performance.now() - began).toFixed(2));
-  const { cleared, body } = leaving.value;
-  const work = {
-    isQuestion: raw.isQuestion,
-    isResumable: raw.isCutOff && !raw.isQuestion && journal?.canResume === true,
-    notes: [...(cleared.withheld ? ["withheld"] : []), ...(raw.isCutOff ? ["cut_off"] : [])],
-    turn: turnOf(admission, binding, { ...raw, output: cleared.output }, hosted !== undefined),
-  };
-  if (cleared.hold !== undefined) {
-    const held = await holdResult(parts, admission, cleared.hold, { work, body, files });
-    if (!held.ok) return held;
-    return { ok: false, error: { code: "HELD", reason: cleared.hold.reason, pause: held.value } };
-  }
-  const { peer, head } = admission.admitted;
-  const changes = await files?.publish(peer.id, head.sender);
-  return { ok: true, value: { body: body as SendableBody<"guard">, work, changes, guardMs } };
-}
-
-function failedFiles(error: unknown): Result<never, Refusal & CallFailure> {
-  const code = isDiskFull(error) ? "NO_ROOM" : "SKILL_FAILED";
-  return { ok: false, error: { code, reason: messageOf(error), mayPass: code === "NO_ROOM" } };
 }
 
 function enterTurn(
@@ -142,8 +87,11 @@ function extrasOf(
   entitled: Entitlement,
   leaving: Leaving,
 ): Extras | undefined {
-  const { peer, skillId, call, price, job } = entitled;
-  const { changes, work } = leaving;
+  const { head, peer, skillId, call, price, job } = entitled;
+  const { work } = leaving;
+  // What is free carries no files. Those of a question stay in its session, for the job's result.
+  const hasFiles = (leaving.changes ?? head.header.workspace?.sent) !== undefined;
+  const changes = work.isWork ? leaving.changes : hasFiles && NO_CHANGES;
   const entry = parts.catalog.find(parts.catalog.nameOf(skillId));
   const left = entry && job.terms.callsLeft !== null ? callsLeft(peer.standing, entry) : null;
   const until = entry && access(peer.standing, entry).open ? closesAt(peer.standing, entry) : null;
@@ -159,7 +107,8 @@ function extrasOf(
     ...(resumable && { resumable }),
     ...(left !== null && { callsLeft: left }),
     ...(until !== null && endsSoon(until, Date.now()) && { until: iso(until) }),
-    ...(price && { charge: { ...price, job: call, time: Date.now() } }),
+    ...(work.isUnanswered && { unanswered: true }),
+    ...(price && work.isWork && { charge: { ...price, job: call, time: Date.now() } }),
   };
   return Object.keys(extras).length > 0 ? Extras.parse(extras) : undefined;
 }
@@ -170,7 +119,7 @@ function earn(
   { admitted: { head, peer, skillName, job } }: Admission<Entitlement>,
   charge: Charge,
 ): void {
-  markCharged(tables, job.id);
+  markCharged(tables, job.id, charge.job);
   tables.run(
     `INSERT INTO charges (side, peer, sender, job, skill, time, amount, currency, status)
        VALUES ('earned', ?, ?, ?, ?, ?, ?, ?, 'unconfirmed')`,
@@ -187,18 +136,19 @@ function earn(
 async function chargeAndSend(
   parts: DeliverParts,
   admission: Admission<Entitlement>,
-  { body }: Leaving,
+  { body, work }: Leaving,
   extras: Extras | undefined,
 ): Promise<void> {
-  const { head, peer } = admission.admitted;
+  const { head, peer, job } = admission.admitted;
   const result: Sendable = { type: "result", body, extras };
   // In one transaction, so that a crash keeps both or neither.
   markDone(parts.store, head, peer.id, result);
-  if (extras?.charge) {
-    earn(parts.store, admission, extras.charge);
-    // Otherwise a power cut here could leave the caller with a charge that the owner has lost.
-    await parts.store.synced();
-  }
+  if (extras?.charge) earn(parts.store, admission, extras.charge);
+  const chargedAs = extras?.charge?.job ?? job.chargedAs;
+  if (chargedAs !== null && work.isWork)
+    noteCutOff(parts.store, head.sender, chargedAs, work.notes.includes("cut_off"));
+  // Otherwise a power cut here could leave the caller with a charge that the owner has lost.
+  if (extras?.charge) await parts.store.synced();
   reply(parts, head, result);
 }
 
@@ -225,12 +175,12 @@ export async function deliver(parts: DeliverParts, admission: Admission, ran: Ra
       )
     : ending;
   if (!leaving.ok && leaving.error.code === "INTERRUPTED" && journal) return journal.suspend();
-  const { stop, remarks } = binding.guard;
+  const { stop } = binding.guard;
   if (stop !== undefined) recordStop(parts, peer, skill, stop);
 
   journal?.end(
     leaving.ok
-      ? { outcome: "OK", output: leaving.value.body }
+      ? { outcome: "OK", output: leaving.value.body, reason: leaving.value.remark }
       : { outcome: leaving.error.code, reason: leaving.error.reason },
   );
   if (leaving.ok) parts.peers.narrow(peer, { by: "success" }, "a call succeeded");
@@ -245,7 +195,7 @@ export async function deliver(parts: DeliverParts, admission: Admission, ran: Ra
     ms: Math.round(performance.now() - ran.began),
     ...(trace.length > 0 && { trace }),
     ...(leaving.ok
-      ? { outcome: "OK", reason: remarks, guardMs: leaving.value.guardMs }
+      ? { outcome: "OK", reason: leaving.value.remark, guardMs: leaving.value.guardMs }
       : { outcome: leaving.error.code, reason: leaving.error.reason }),
   });
   if (leaving.ok) return chargeAndSend(parts, admission, leaving.value, extras);

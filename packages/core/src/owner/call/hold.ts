@@ -34,7 +34,7 @@ export async function holdResult(
     call,
     session: session?.id ?? null,
     reason,
-    terms: { skillName, model, price },
+    terms: { skillName, model, price: work.isWork ? price : undefined },
     content: {
       ...work,
       request: cut(JSON.stringify(input), KEPT_OF_REQUEST),

@@ -1,5 +1,4 @@
 import type { Result } from "@skapi/protocol/result";
-import { isOneText } from "@skapi/protocol/wire/sessions";
 import type { RunResult } from "@skapi/skill/skill";
 import { runSkill } from "@skapi/runner/run";
 import type { Catalog } from "../catalog/catalog.ts";
@@ -9,6 +8,7 @@ import type { ActiveCall, CallQueue } from "../requests/call-queue.ts";
 import type { Refusal } from "../requests/replies.ts";
 import { markStarted } from "../requests/requests.ts";
 import type { Admission } from "./admit.ts";
+import { confirmCharge } from "./charge.ts";
 import { recordViolation } from "./containment.ts";
 import { deliver, type DeliverParts, type Ran, stopped } from "./deliver.ts";
 import { CallJournal, type JournalParts } from "./journal.ts";
@@ -18,8 +18,6 @@ export type RunParts = StageParts &
   JournalParts &
   DeliverParts & { catalog: Pick<Catalog, "registry">; queue: Pick<CallQueue, "startClock"> };
 
-const UNANSWERED = "The job was cut off before it had an answer. These are its changes so far.";
-
 function endingOf(
   parts: RunParts,
   { trace, stop }: ActiveCall,
@@ -28,12 +26,11 @@ function endingOf(
 ): Ran["ending"] {
   switch (result.status) {
     case "done":
+    case "declined":
       return { ok: true, value: result };
     case "cut": {
       const { code, reason } = result;
-      const output = isOneText(skill.output.json, "result") ? { result: UNANSWERED } : {};
-      const finished = { output, isQuestion: false, isCutOff: true, state: undefined };
-      return { ok: true, value: { ...finished, unanswered: { code, reason, mayPass: true } } };
+      return { ok: true, value: { status: "cut", otherwise: { code, reason, mayPass: true } } };
     }
     case "aborted":
       return { ok: false, error: stopped(stop.signal) };
@@ -49,12 +46,13 @@ function endingOf(
 
 /** Enters what a call uses up by starting. None of it counts again after a restart. */
 function countStart(parts: RunParts, { admitted }: Admission): void {
-  const { head, peer, skill, skillId, recalled } = admitted;
+  const { head, peer, skill, skillId, recalled, job, price } = admitted;
   if (recalled?.how === "recovered") return;
   if (recalled === undefined) {
     parts.peers.narrow(peer, { by: "call", skill: skillId }, CALLS_USED_UP);
     parts.catalog.registry.versions.note(skill);
   }
+  if (price === undefined) confirmCharge(parts.store, job);
   parts.usage.add(peer.id, skillId, { calls: 1 }, skill.configured.model);
   markStarted(parts.store, head, peer.id);
 }

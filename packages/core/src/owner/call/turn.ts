@@ -2,7 +2,12 @@
 
 import { questionText } from "@skapi/protocol/question-text";
 import type { Listed } from "@skapi/protocol/wire/files";
-import { isOneText, Question, type SessionReport } from "@skapi/protocol/wire/sessions";
+import {
+  isOneText,
+  Question,
+  QUESTION_LIMITS,
+  type SessionReport,
+} from "@skapi/protocol/wire/sessions";
 import type { Binding, SessionSoFar } from "@skapi/tools/binding";
 import { callersText } from "@skapi/runner/model/prompt-skill";
 import type { Finished } from "@skapi/skill/skill";
@@ -44,7 +49,7 @@ function newsOf({ edited, pending, overwritten }: CarriedOver): string | undefin
 /** Undefined for a call that is in no session, and opens none. */
 export function sessionSoFar(
   sessions: HostedSessions,
-  { admitted: { head, session, skill } }: Admission,
+  { admitted: { head, session, skill, job } }: Admission,
   carried: CarriedOver | undefined,
 ): SessionSoFar | undefined {
   const { header } = head;
@@ -55,7 +60,7 @@ export function sessionSoFar(
     past: session ? sessions.history(session) : [],
     news: carried && newsOf(carried),
     state: session && sessions.handover(session).state,
-    mayAsk: sessions.turnsLeft(session) > 1,
+    mayAsk: sessions.turnsLeft(session) > 1 && job.questions < QUESTION_LIMITS.aJob,
     keepSchema: header.session.keepSchema === true,
   };
 }

@@ -38,6 +38,9 @@ export interface Work {
   isQuestion: boolean;
   /** It was cut off, and its job can go on. */
   isResumable: boolean;
+  /** Whether it gives its caller anything to pay for. */
+  isWork: boolean;
+  isUnanswered: boolean;
   notes: string[];
   turn: FinishedTurn | undefined;
 }

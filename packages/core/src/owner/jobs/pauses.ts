@@ -2,12 +2,14 @@
 // pause until it has none, so a call that never pauses costs no write here.
 
 import { randomBytes } from "node:crypto";
+import type { Money } from "@skapi/protocol/money";
 import type { Offering } from "../../shared/peers/access.ts";
 import type { Tables } from "../../shared/store/store.ts";
 
 /** What its first call was admitted on. */
 export interface JobTerms extends Pick<Offering, "hidden" | "minTier"> {
   admittedAt: number;
+  price: Money | undefined;
   /** With this one, if a grant limits their number, and when that grant would have run out of time. */
   callsLeft: number | null;
   until: number | null;
@@ -23,7 +25,10 @@ export interface HostedJob {
   peer: string;
   /** An id. */
   skill: string;
-  isCharged: boolean;
+  /** The call whose result was charged, if one was. */
+  chargedAs: string | null;
+  /** How many it has asked. */
+  questions: number;
   terms: JobTerms;
 }
 
@@ -40,9 +45,11 @@ export function newHostedId(): string {
 }
 
 export function addPause(tables: Tables, job: HostedJob, { id, kind, session }: Pause): void {
-  const sql = "INSERT OR IGNORE INTO hosted_jobs VALUES (?, ?, ?, ?, ?, ?, ?)";
-  const { name, sender, peer, skill, isCharged, terms } = job;
-  tables.run(sql, job.id, name, sender, peer, skill, Number(isCharged), JSON.stringify(terms));
+  const sql = "INSERT OR IGNORE INTO hosted_jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+  const { name, sender, peer, skill, chargedAs, questions, terms } = job;
+  tables.run(sql, job.id, name, sender, peer, skill, chargedAs, questions, JSON.stringify(terms));
+  if (kind === "question")
+    tables.run("UPDATE hosted_jobs SET questions = questions + 1 WHERE id = ?", job.id);
   tables.run("INSERT INTO pauses VALUES (?, ?, ?, ?, ?)", id, job.id, kind, session, Date.now());
 }
 
@@ -56,20 +63,17 @@ export function jobPausedBy(
   pause: string,
   kind: Pause["kind"],
 ): HostedJob | undefined {
-  const row = tables.get<
-    Omit<HostedJob, "isCharged" | "terms"> & { charged: number; terms: string }
-  >(
-    "SELECT * FROM hosted_jobs WHERE id = (SELECT job FROM pauses WHERE id = ? AND kind = ?)",
+  const row = tables.get<Omit<HostedJob, "terms"> & { terms: string }>(
+    `SELECT id, name, sender, peer, skill, charged_as AS chargedAs, questions, terms FROM hosted_jobs
+       WHERE id = (SELECT job FROM pauses WHERE id = ? AND kind = ?)`,
     pause,
     kind,
   );
-  if (row === undefined) return undefined;
-  const { charged, terms, ...job } = row;
-  return { ...job, isCharged: charged === 1, terms: JSON.parse(terms) as JobTerms };
+  return row && { ...row, terms: JSON.parse(row.terms) as JobTerms };
 }
 
-export function markCharged(tables: Tables, job: string): void {
-  tables.run("UPDATE hosted_jobs SET charged = 1 WHERE id = ?", job);
+export function markCharged(tables: Tables, job: string, call: string): void {
+  tables.run("UPDATE hosted_jobs SET charged_as = ? WHERE id = ?", call, job);
 }
 
 /** A later turn has taken its session another way. */

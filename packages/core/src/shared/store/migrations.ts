@@ -160,7 +160,7 @@ export const MIGRATIONS = [
   -- A peer's job, from its first pause until it has none. Its name is the caller's id for its first call.
   CREATE TABLE hosted_jobs (
     id TEXT PRIMARY KEY, name TEXT NOT NULL, sender TEXT NOT NULL, peer TEXT NOT NULL, skill TEXT NOT NULL,
-    charged INTEGER NOT NULL, terms TEXT NOT NULL
+    charged_as TEXT, questions INTEGER NOT NULL, terms TEXT NOT NULL
   ) STRICT;
   CREATE INDEX hosted_jobs_by_peer ON hosted_jobs (peer);
   -- What a job waits for. A kind is 'question', 'hold' or 'cut_off'.
@@ -231,4 +231,5 @@ export const MIGRATIONS = [
     DELETE FROM pauses WHERE job = old.job AND kind = 'cut_off';
   END;
   `,
+  "ALTER TABLE charges ADD COLUMN cut_off INTEGER NOT NULL DEFAULT 0;",
 ] as const;
