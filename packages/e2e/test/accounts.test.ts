@@ -322,7 +322,7 @@ test("in a statement's CSV what was spent is negative, and is no formula", async
   const client = await net.agent("payer");
   await connect(client, owner);
   await client.succeed("call owner known request=hi --max-price 5".split(" "));
-  const charged = (csv) => csv.split("\n")[1].split(",").at(-2);
+  const charged = (csv) => csv.split("\n")[1].split(",")[8];
   expect(charged((await client.succeed(["statement", "--csv"])).stdout)).toBe("-5.00");
   expect(charged(await firm.run("statement payer --csv"))).toBe("5.00");
 });

@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { connect, Net } from "../src/net.ts";
 import { edit, play, read, write } from "../src/play.ts";
 import { release } from "../src/release.ts";
+import { settledStatements, sharedLines } from "../src/statements.ts";
 import { repositoryOf, textAt } from "../src/trees.ts";
 import { waitFor } from "../src/wait.ts";
 
@@ -47,13 +48,22 @@ beforeAll(async () => {
   await Promise.all([owner.start(), caller.start()]);
   await owner.serve([
     net.skill("fix", { body: "Mend it." }),
+    net.skill("ask", { body: "Ask first." }),
     net.skill("rules", {
       body: `${prose(WORDS.slice(0, 800))}\n\`\`\`\n${part(800, 200)}\n\`\`\``,
     }),
   ]);
   await connect(caller, owner);
   await cli(owner, "skill price fix 2.50USD");
+  await cli(owner, "skill price ask 0.35EUR");
   await cli(caller, "discover acme --accept");
+
+  // Release 2 charged a question as a result, and so each answer.
+  model.script = () => ({ calls: [{ name: "AskUserQuestion", input: { question: "Which?" } }] });
+  expect(await cli(caller, "call acme ask request=Go --session new")).toHaveProperty("question");
+  await cli(caller, "call acme ask request=This --continue");
+  model.script = () => "Done.";
+  await cli(caller, "call acme ask request=That --continue");
 
   model.script = play(edit("list.js", "slow", "fast"), write("Makefile", "all:\n"));
   before.changed = await cli(caller, "call acme fix request=Speed --dir . --base HEAD", changed);
@@ -77,6 +87,17 @@ afterAll(() => Promise.all([net.close(), model.stop()]));
 test("sessions, charges and jobs are listed as they were", async () => {
   expect(JSON.stringify(before.reads)).toMatch(new RegExp(`${before.talked.session}.*"5\\.00"`));
   expect(await readAll()).toMatchObject(before.reads);
+});
+
+test("each charge keeps its amount and its line, also those for a question and its answers", async () => {
+  const { earned, spent } = await settledStatements(owner, caller);
+  expect(sharedLines(spent)).toEqual(sharedLines(earned));
+  expect(earned.lines.map(({ amount }) => amount).join()).toBe("0.35,0.35,0.35,2.50,2.50");
+  for (const totals of [earned.earned, spent.spent])
+    expect(totals).toMatchObject([
+      { currency: "EUR", total: "1.05", calls: 3, cutOff: 0 },
+      { currency: "USD", total: "5.00", calls: 2, cutOff: 0 },
+    ]);
 });
 
 test("stored changes are shown as they were, and applied under today's rules", async () => {

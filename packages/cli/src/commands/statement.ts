@@ -1,11 +1,13 @@
 import { peerLabels } from "@skapi/client/words/names";
 import {
+  type CurrencyPart,
+  currencyParts,
   daysOfMonth,
   gapNotes,
+  lineMarks,
   lineTime,
   markNotes,
   periodText,
-  STATUS_WORDS,
   statementCsv,
 } from "@skapi/client/words/statement";
 import { statementPage } from "@skapi/client/words/statement-page";
@@ -35,30 +37,35 @@ function asMonth(text: string): string {
   throw new InvalidArgumentError("Give a month such as 2027-01.");
 }
 
-function sideLines(statement: Statement, side: StatementLine["side"]): Line[] {
-  const totals = statement[side];
-  if (totals.length === 0) return [];
-  const lines = statement.lines?.filter((line) => line.side === side);
-  const charges =
-    lines &&
-    table(lines, {
-      "TIME (UTC)": lineTime,
-      JOB: (line) => line.job,
-      SKILL: (line) => line.skill,
-      AMOUNT: formatMoney,
-      NOTE: (line) => STATUS_WORDS[line.status],
-    });
+function partLines({ lines, totals }: CurrencyPart, label: ReturnType<typeof peerLabels>): Line[] {
+  const jobs = table(lines, {
+    "TIME (UTC)": lineTime,
+    JOB: (line) => line.job,
+    SKILL: (line) => line.skill,
+    AMOUNT: formatMoney,
+    NOTE: lineMarks,
+  });
   return [
-    styled("bold", `${HEADINGS[side]}, ${periodText(statement)}`),
-    ...(charges ? [...charges, ""] : []),
+    ...(lines.length > 0 ? [...jobs, ""] : []),
     ...table(totals, {
-      PEER: peerLabels(totals),
-      CALLS: (total) => total.calls,
+      PEER: label,
+      JOBS: (total) => total.calls,
       TOTAL: ({ total, currency }) => `${total} ${currency}`,
     }),
     ...markNotes(totals).map((mark) => styled("yellow", mark)),
     "",
   ];
+}
+
+function sideLines(statement: Statement, side: StatementLine["side"]): Line[] {
+  const [parts, label] = [currencyParts(statement, side), peerLabels(statement[side])];
+  return parts.flatMap((part) => {
+    const which = parts.length > 1 ? ` in ${part.currency}` : "";
+    return [
+      styled("bold", `${HEADINGS[side]}${which}, ${periodText(statement)}`),
+      ...partLines(part, label),
+    ];
+  });
 }
 
 function statementLines(statement: Statement, { csv, html }: Flags): Line[] {
@@ -74,8 +81,8 @@ function statementLines(statement: Statement, { csv, html }: Flags): Line[] {
 export function statementCommand(cli: Cli): Command {
   return command(
     "statement [peer]",
-    "Show what you earned and spent this month (UTC). With a peer, it lists each charge by its " +
-      "job id, as that peer's own statement does.",
+    "Show what you earned and spent this month (UTC). With a peer, it lists each job by its " +
+      "id, as that peer's own statement does.",
     "skapi statement",
     "skapi statement acme --month 2027-01 --html > acme-january.html",
   )
@@ -87,7 +94,7 @@ export function statementCommand(cli: Cli): Command {
     .option("--since <day>", "from this day in UTC, or a duration back such as 30d", asDay)
     .option("--until <day>", "up to and with this day", asDay)
     .option("--currency <code>", "only the charges in this currency", asCurrency)
-    .option("--csv", "print each charge as CSV")
+    .option("--csv", "print each job as CSV")
     .addOption(new Option("--html", "print one peer's as a page to print or send").conflicts("csv"))
     .action(async (peer: string | undefined, flags: Flags) => {
       if (flags.html && peer === undefined)

@@ -4,7 +4,15 @@ import { formatMoney } from "@skapi/protocol/money";
 import { escapeUTF8 } from "entities/escape";
 import { count } from "./format.ts";
 import { oneLine } from "./printable.ts";
-import { gapNotes, lineTime, markNotes, periodText, STATUS_WORDS } from "./statement.ts";
+import {
+  type CurrencyPart,
+  currencyParts,
+  gapNotes,
+  lineMarks,
+  lineTime,
+  markNotes,
+  periodText,
+} from "./statement.ts";
 
 const STYLE = `
   @page { margin: 18mm }
@@ -18,6 +26,7 @@ const STYLE = `
   code { font-size: 8.5pt }
   dt, dd code, thead, p { color: #555 }
   table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
+  table + table { margin-top: 2rem }
   th, td { padding: .3rem .5rem; border-bottom: 1px solid #ddd; text-align: left }
   tr { break-inside: avoid }
   tr > :last-child { text-align: right; white-space: nowrap }
@@ -39,10 +48,23 @@ function row(line: StatementLine): string {
     lineTime(line),
     `<code>${text(line.job)}</code>`,
     text(line.skill),
-    STATUS_WORDS[line.status],
+    lineMarks(line),
     formatMoney(line),
   ];
   return `<tr class="${line.status}">${cells.map((cell) => `<td>${cell}</td>`).join("")}</tr>`;
+}
+
+function table({ lines, totals }: CurrencyPart): string {
+  const sums = totals.map(
+    ({ calls, total, currency }) =>
+      `<tr class="total"><td colspan="4">Total for ${count(calls, "job")}</td><td>${total} ${currency}</td></tr>`,
+  );
+  return `<table>
+<thead><tr><th>Time</th><th>Job</th><th>Skill</th><th>Note</th><th>Amount</th></tr></thead>
+<tbody>
+${[...lines.map(row), ...sums].join("\n")}
+</tbody>
+</table>`;
 }
 
 function section(statement: Statement, side: StatementLine["side"]): string {
@@ -51,10 +73,6 @@ function section(statement: Statement, side: StatementLine["side"]): string {
   if (first === undefined) return "";
   const peer = { id: first.peerId, name: first.peer };
   const [from, to] = side === "earned" ? [statement.agent, peer] : [peer, statement.agent];
-  const sums = totals.map(
-    ({ calls, total, currency }) =>
-      `<tr class="total"><td colspan="4">Total for ${count(calls, "call")}</td><td>${total} ${currency}</td></tr>`,
-  );
   const notes = [
     ...gapNotes(statement),
     ...markNotes(totals),
@@ -63,12 +81,7 @@ function section(statement: Statement, side: StatementLine["side"]): string {
   return `<section>
 <h1>Statement, ${periodText(statement)}</h1>
 <dl>${party("From", from)}${party("To", to)}</dl>
-<table>
-<thead><tr><th>Time</th><th>Job</th><th>Skill</th><th>Note</th><th>Amount</th></tr></thead>
-<tbody>
-${[...(statement.lines ?? []).filter((line) => line.side === side).map(row), ...sums].join("\n")}
-</tbody>
-</table>
+${currencyParts(statement, side).map(table).join("\n")}
 ${notes.map((note) => `<p>${note}</p>`).join("\n")}
 </section>`;
 }

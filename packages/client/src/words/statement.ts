@@ -2,11 +2,34 @@ import type { Statement, StatementLine, StatementTotal } from "@skapi/protocol/c
 import { count } from "./format.ts";
 import { type Columns, csv, type Decimal } from "./csv.ts";
 
-export const STATUS_WORDS: Record<StatementLine["status"], string> = {
+const STATUS_WORDS: Record<StatementLine["status"], string> = {
   charged: "",
   unconfirmed: "unconfirmed",
   not_received: "not received",
 };
+
+/** Empty for a job that was finished and confirmed. */
+export function lineMarks({ status, cutOff }: StatementLine): string {
+  return [cutOff && "cut off", STATUS_WORDS[status]].filter(Boolean).join(", ");
+}
+
+export interface CurrencyPart {
+  currency: string;
+  lines: StatementLine[];
+  totals: StatementTotal[];
+}
+
+/** One side in parts that can each be added up, since no currency is converted. */
+export function currencyParts(statement: Statement, side: StatementLine["side"]): CurrencyPart[] {
+  const lines = statement.lines?.filter((line) => line.side === side) ?? [];
+  return [...Map.groupBy(statement[side], ({ currency }) => currency)]
+    .map(([currency, totals]) => ({
+      currency,
+      lines: lines.filter((line) => line.currency === currency),
+      totals,
+    }))
+    .sort((a, b) => a.currency.localeCompare(b.currency));
+}
 
 const MONTH = new Intl.DateTimeFormat("en", { month: "long", year: "numeric", timeZone: "UTC" });
 
@@ -40,14 +63,16 @@ export function gapNotes({ gaps = [] }: Statement): string[] {
 
 /** What the marks on a statement mean, for those that it has. */
 export function markNotes(totals: readonly StatementTotal[]): string[] {
-  const sum = (key: "unconfirmed" | "notReceived"): number =>
+  const sum = (key: "cutOff" | "unconfirmed" | "notReceived"): number =>
     totals.reduce((all, total) => all + total[key], 0);
-  const [unconfirmed, missed] = [sum("unconfirmed"), sum("notReceived")];
+  const [cutOff, unconfirmed, missed] = [sum("cutOff"), sum("unconfirmed"), sum("notReceived")];
   return [
+    cutOff > 0 &&
+      `Cut off (${count(cutOff, "job")}, in the total): the caller got the work so far, and the job has not been resumed to its end.`,
     unconfirmed > 0 &&
-      `Unconfirmed (${count(unconfirmed, "call")}, in the total): a result was sent, and the caller has not yet said that it arrived.`,
+      `Unconfirmed (${count(unconfirmed, "job")}, in the total): a result was sent, and the caller has not yet said that it arrived.`,
     missed > 0 &&
-      `Not received (${count(missed, "call")}, not in the total): the call ended without a result on the caller's side.`,
+      `Not received (${count(missed, "job")}, not in the total): the job ended without a result on the caller's side.`,
   ].filter((note) => note !== false);
 }
 
@@ -56,7 +81,7 @@ type CsvRow = Partial<Omit<StatementLine, "time" | "status">> & {
   status: string;
 };
 
-/** `charged` is negative for what was spent, and empty for what is in no total, so that the column adds up. */
+/** `charged` is negative for what was spent, and empty for what is in no total, so that it adds up within a currency. */
 const CSV_COLUMNS: Columns<CsvRow, Decimal> = {
   side: (line) => line.side,
   peer: (line) => line.peer,
@@ -71,11 +96,15 @@ const CSV_COLUMNS: Columns<CsvRow, Decimal> = {
       ? null
       : { decimal: side === "spent" ? `-${amount}` : amount },
   status: (line) => line.status,
+  cut_off: (line) => line.cutOff?.toString(),
 };
 
 /** A gap is two rows, which have only a time and a status. */
-export function statementCsv({ lines = [], gaps = [] }: Statement): string {
-  const edges = gaps.flatMap(({ since, until }) => [
+export function statementCsv(statement: Statement): string {
+  const lines = (["earned", "spent"] as const)
+    .flatMap((side) => currencyParts(statement, side))
+    .flatMap((part) => part.lines);
+  const edges = (statement.gaps ?? []).flatMap(({ since, until }) => [
     { time: since, status: "gap_begins" },
     { time: until, status: "gap_ends" },
   ]);

@@ -37,7 +37,7 @@ function Totals(props: (typeof SIDES)[number] & { totals: StatementTotal[]; days
         keyOf={({ peerId, currency }) => `${peerId}/${currency}`}
         columns={{
           Peer: (total) => <Text of={label(total)} />,
-          Calls: ({ calls }) => calls.toLocaleString("en"),
+          Jobs: ({ calls }) => calls.toLocaleString("en"),
           Total: ({ total, currency }) => `${total} ${currency}`,
           Action: (total) => (
             <DialogButton
@@ -66,7 +66,8 @@ function Month({ statement, days }: { statement: Statement; days: Days }): VNode
   if (sides.length === 0) {
     return (
       <Empty title={`Nothing was charged in ${periodText(days)}`}>
-        A call to a skill with a price is charged when it gives a result. skapi moves no money.
+        A job of a skill with a price is charged once, when it first gives work. skapi moves no
+        money.
       </Empty>
     );
   }

@@ -1,9 +1,9 @@
 import { count } from "@skapi/client/words/format";
 import {
   gapNotes,
+  lineMarks,
   lineTime,
   markNotes,
-  STATUS_WORDS,
   statementCsv,
 } from "@skapi/client/words/statement";
 import { statementPage } from "@skapi/client/words/statement-page";
@@ -50,11 +50,11 @@ function Charges({ statement }: { statement: Statement }): VNode {
       {SIDES.filter(({ side }) => statement[side].length > 0).map(({ side, title }) => (
         <div key={side} class="stack">
           {statement[side].map(({ total, currency, calls }) => (
-            <h3 key={currency}>{`${title} ${total} ${currency} for ${count(calls, "call")}`}</h3>
+            <h3 key={currency}>{`${title} ${total} ${currency} for ${count(calls, "job")}`}</h3>
           ))}
           <Warnings of={markNotes(statement[side])} />
           <Table
-            label={`${title}, by call`}
+            label={`${title}, by job`}
             rows={statement.lines?.filter((line) => line.side === side) ?? []}
             columns={{
               "Time (UTC)": lineTime,
@@ -62,9 +62,7 @@ function Charges({ statement }: { statement: Statement }): VNode {
               Amount: (line) => (
                 <>
                   {formatMoney(line)}{" "}
-                  {line.status !== "charged" && (
-                    <Badge tone="warn">{STATUS_WORDS[line.status]}</Badge>
-                  )}
+                  {lineMarks(line) !== "" && <Badge tone="warn">{lineMarks(line)}</Badge>}
                 </>
               ),
               Job: ({ job }) => <code>{job}</code>,

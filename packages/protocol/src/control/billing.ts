@@ -25,22 +25,24 @@ const Party = { peer: z.string(), peerId: z.string() };
 export const StatementLine = Price.extend({
   side: z.enum(["earned", "spent"]),
   ...Party,
-  job: z.string(),
+  job: z.string().describe("The caller's id for the call that gave the job's first work."),
   time: Time,
   skill: z.string(),
   status: z
     .enum(["charged", "unconfirmed", "not_received"])
     .describe("`unconfirmed` has no receipt yet. `not_received` is in no total."),
+  cutOff: z.boolean().describe("It was cut off, and has not been resumed to its end."),
 });
 export type StatementLine = z.infer<typeof StatementLine>;
 
 export const StatementTotal = z.object({
   ...Party,
   currency: z.string(),
-  calls: z.int(),
+  calls: z.int().describe("How many jobs are in `total`."),
   total: z.string(),
   unconfirmed: z.int().describe("How many of `calls` have no receipt yet."),
-  notReceived: z.int().describe("Calls whose outcome the caller never learnt, beside `calls`."),
+  cutOff: z.int().describe("How many of `calls` were cut off."),
+  notReceived: z.int().describe("Jobs whose outcome the caller never learnt, beside `calls`."),
 });
 export type StatementTotal = z.infer<typeof StatementTotal>;
 
@@ -60,7 +62,7 @@ const PriceList = z.object({ prices: z.array(SetPrice) });
 export const BILLING_ROUTES = {
   "prices/list": route("List the prices of this home's skills.", Nothing, PriceList),
   "prices/set": route(
-    "Set what a call to a skill costs, for all peers or for one. Gives that skill's prices.",
+    "Set what a job of a skill costs, for all peers or for one. Gives that skill's prices.",
     z.strictObject({
       skill: z.string(),
       peer: PeerRef.optional(),
@@ -87,7 +89,7 @@ export const BILLING_ROUTES = {
       until: z.iso.date().optional().describe("The last day that is included."),
       side: StatementLine.shape.side.optional(),
       currency: Price.shape.currency.optional(),
-      lines: z.boolean().optional().describe("Also list each charge."),
+      lines: z.boolean().optional().describe("Also list each job."),
     }),
     Statement,
   ),

@@ -54,11 +54,12 @@ export function statementLines(
   side: Side,
   chosen: Selection,
 ): Omit<StatementLine, "peer">[] {
-  type Row = Omit<StatementLine, "peer" | "time"> & { time: number };
-  const columns = "side, job, time, skill, amount, currency, status";
+  type Row = Omit<StatementLine, "peer" | "time" | "cutOff"> & { time: number; cutOff: number };
+  const columns = "side, job, time, skill, amount, currency, status, cut_off AS cutOff";
   return select<Row>(tables, side, chosen, columns, "ORDER BY time, job").map((row) => ({
     ...row,
     time: iso(row.time),
+    cutOff: row.cutOff === 1 && row.status !== "not_received",
   }));
 }
 
@@ -68,13 +69,16 @@ export function statementTotals(
   side: Side,
   chosen: Selection,
 ): Omit<StatementTotal, "peer">[] {
-  type Row = Pick<StatementLine, "peerId" | "amount" | "currency" | "status"> & { times: number };
+  type Row = Pick<StatementLine, "peerId" | "amount" | "currency" | "status"> & {
+    times: number;
+    cutOffs: number;
+  };
   const columns = "currency, amount, status";
   const rows = select<Row>(
     tables,
     side,
     chosen,
-    `${columns}, count(*) AS times`,
+    `${columns}, count(*) AS times, sum(cut_off) AS cutOffs`,
     `GROUP BY peer, ${columns}`,
   );
   const groups = Map.groupBy(rows, ({ peerId, currency }) => `${peerId} ${currency}`);
@@ -82,15 +86,18 @@ export function statementTotals(
     const [{ peerId, currency }] = group as [Row];
     const count = (wanted: Row["status"]): number =>
       group.reduce((sum, { status, times }) => sum + (status === wanted ? times : 0), 0);
-    const units = group
-      .filter(({ status }) => status !== "not_received")
-      .reduce((sum, { amount, times }) => sum + millionths(amount) * BigInt(times), 0n);
+    const billed = group.filter(({ status }) => status !== "not_received");
+    const units = billed.reduce(
+      (sum, { amount, times }) => sum + millionths(amount) * BigInt(times),
+      0n,
+    );
     return {
       peerId,
       currency,
       calls: count("charged") + count("unconfirmed"),
       total: moneyOf(units, currency).amount,
       unconfirmed: count("unconfirmed"),
+      cutOff: billed.reduce((sum, { cutOffs }) => sum + cutOffs, 0),
       notReceived: count("not_received"),
     };
   });
