@@ -1,5 +1,6 @@
 // One conversation at a terminal: each message is a turn of a session.
 
+import { resumeJob } from "@skapi/client/jobs";
 import { count } from "@skapi/client/words/format";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest, Outcome } from "@skapi/protocol/control/calls";
@@ -19,6 +20,7 @@ export const CHAT_HELP =
   "/diff shows the changes so far, /apply makes them, and /end ends the session. Ctrl-D leaves it open.";
 
 const WAIT_HINT = "/wait waits here for that result.";
+const RESUME_HINT = "/resume carries it on here.";
 const DECLINED = new Error("Nothing was changed.");
 
 export type ChatInput = Pick<CallRequest, "input" | "fields">;
@@ -35,6 +37,8 @@ export class Chat {
   pending: { job: string; changes: Change[] } | undefined;
   /** The last turn, while its result is held or its owner is silent. */
   #openJob: string | undefined;
+  /** The last turn, if it was cut off and can go on. */
+  #cutOffJob: string | undefined;
   readonly #cli: Cli;
   readonly #plan: ChatPlan;
   readonly #prompt: Prompt;
@@ -60,12 +64,15 @@ export class Chat {
   get #canGoOn(): boolean {
     return (
       !interruption().aborted &&
-      (this.session ?? this.#openJob ?? this.#plan.firstField) !== undefined
+      (this.session ?? this.#openJob ?? this.#cutOffJob ?? this.#plan.firstField) !== undefined
     );
   }
 
-  remember({ job, changes, session }: Outcome): void {
+  remember({ job, changes, session, question, declined, resumable }: Outcome): void {
     this.session = session;
+    this.#cutOffJob = resumable ? job : undefined;
+    // These carry no files, and leave those of the turns before as they were.
+    if ((question ?? declined) !== undefined) return;
     this.pending = changes?.length ? { job, changes } : undefined;
   }
 
@@ -73,6 +80,7 @@ export class Chat {
     if (text === "/diff") return this.#diff();
     if (text === "/apply") return this.#apply();
     if (text === "/wait") return this.#wait();
+    if (text === "/resume") return this.#resume();
     if (/^\/[a-z]*$/.test(text)) return note(CHAT_HELP);
     const field = this.session === undefined ? this.#plan.firstField : "request";
     if (text !== "" && field === undefined) note(WAIT_HINT);
@@ -94,6 +102,15 @@ export class Chat {
     );
   }
 
+  async #resume(): Promise<void> {
+    const job = this.#cutOffJob;
+    if (job === undefined) return note("There is nothing to resume.");
+    const { timeoutMs } = this.#plan.call;
+    await this.#turn(async (control, signal) =>
+      finishCall(control, await resumeJob(control, { job, timeoutMs }), signal),
+    );
+  }
+
   async #turn(get: (control: Control, signal: AbortSignal) => Promise<Outcome>): Promise<void> {
     const stop = new AbortController();
     this.#prompt.onInterrupt = () => stop.abort();
@@ -103,7 +120,7 @@ export class Chat {
       if (outcome.job === this.#openJob) this.#openJob = undefined;
       this.remember(outcome);
       this.#cli.print(outcome, () => answerLines(outcome));
-      note(...noteLines(outcome));
+      note(...noteLines(outcome), ...(outcome.resumable ? [RESUME_HINT] : []));
     } finally {
       this.#prompt.onInterrupt = undefined;
     }
@@ -120,11 +137,12 @@ export class Chat {
   #report(error: unknown): void {
     const info = errorInfo(error);
     if (info.code === "NO_SESSION") this.session = undefined;
-    if (info.job !== undefined || info.code === "DISCARDED") this.#openJob = info.job;
+    if (info.resumable) this.#cutOffJob = info.job;
+    else if (info.job !== undefined || info.code === "DISCARDED") this.#openJob = info.job;
     if (!this.#canGoOn) throw error;
     if (this.#cli.json) sayJson({ error: info });
     else note(styled("red", `error: ${info.message}`));
-    if (info.job !== undefined) note(WAIT_HINT);
+    if (info.job !== undefined) note(info.resumable ? RESUME_HINT : WAIT_HINT);
     if (!process.stdin.isTTY) process.exitCode ||= 1;
   }
 

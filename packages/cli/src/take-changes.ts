@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { applyJob, needingConsent } from "@skapi/client/changes";
 import { count } from "@skapi/client/words/format";
+import { unansweredError } from "@skapi/client/words/remarks";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Job, Outcome } from "@skapi/protocol/control/calls";
 import type { Applied, Change } from "@skapi/protocol/control/workspaces";
@@ -16,7 +17,7 @@ import { cautionLines, changeLines, diffLines, reasonLines } from "./views/files
 
 export interface TakeFlags {
   out?: string;
-  apply?: true;
+  apply?: true | undefined;
   yes?: true;
 }
 
@@ -126,7 +127,10 @@ export async function printOutcome(
   if (!cli.json) say(answerLines(outcome));
   if (!cli.json) note(...noteLines(outcome));
   let failure: unknown;
-  const taken = await takeChanges(control, job, flags).catch((error: unknown) => {
+  const unanswered = unansweredError(outcome);
+  // Half-done work is applied only by a command of its own.
+  const taking = unanswered ? { ...flags, apply: undefined } : flags;
+  const taken = await takeChanges(control, job, taking).catch((error: unknown) => {
     failure = error;
     return undefined;
   });
@@ -146,8 +150,9 @@ export async function printOutcome(
       ),
     );
   }
-  if (!cli.json) note(...followUpLines(started, outcome));
-  if (cli.json) sayJson(failure ? { error: errorInfo(failure), ...printed } : printed);
+  if (!cli.json && !flags.guest) note(...followUpLines(started, outcome));
+  const error = failure ?? unanswered;
+  if (cli.json) sayJson(error ? { error: errorInfo(error), ...printed } : printed);
   if (failure && !cli.json) throw failure;
-  if (failure) process.exitCode ||= 1;
+  if (error) process.exitCode ||= 1;
 }

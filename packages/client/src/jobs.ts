@@ -43,6 +43,16 @@ export function startJob(
   return throughRestart(() => control("jobs/start", keyed, signal), signal);
 }
 
+/** Like `startJob`, for the call that carries on a job that was cut off. */
+export function resumeJob(
+  control: Control,
+  { job, timeoutMs }: { job: string; timeoutMs?: number | undefined },
+  signal?: AbortSignal,
+): Promise<Job> {
+  const keyed = { job, timeoutMs, idempotencyKey: crypto.randomUUID() };
+  return throughRestart(() => control("jobs/resume", keyed, signal), signal);
+}
+
 /** The wait has ended because the job's owner is silent, and the job has not. */
 export function isLeftOpen(error: unknown): boolean {
   return error instanceof SkapiError && error.code === "NO_ANSWER" && error.job !== undefined;

@@ -14,7 +14,7 @@ import manifest from "../../../package.json" with { type: "json" };
 import { APPLY_TOOL, DIFF_TOOL } from "./changes.ts";
 import { ExactInput } from "./exact-input.ts";
 import { nameLengthFor } from "./names.ts";
-import { failureOf, WAIT_TOOL } from "./results.ts";
+import { failureOf, RESUME_TOOL, WAIT_TOOL } from "./results.ts";
 import { answerIn, FORM, REPLY_TOOL } from "./sessions.ts";
 import { type CallSettings, ToolCalls, type ToolRequest } from "./tool-calls.ts";
 import { Toolbox } from "./toolbox.ts";
@@ -95,7 +95,7 @@ function createServer(options: McpOptions, exact: ExactInput): Server {
     const some = (fact: "workspace" | "sessions"): boolean =>
       offers.some(({ facts }) => facts[fact]);
     const forChanges = some("workspace") ? [DIFF_TOOL, ...(files ? [APPLY_TOOL] : [])] : [];
-    const own = [...forChanges, ...(some("sessions") ? [REPLY_TOOL] : []), WAIT_TOOL];
+    const own = [...forChanges, ...(some("sessions") ? [REPLY_TOOL] : []), WAIT_TOOL, RESUME_TOOL];
     return { tools: [...offers.map(({ tool }) => tool), ...own] };
   });
   server.setRequestHandler("tools/call", async ({ params }, context) => {

@@ -1,6 +1,7 @@
 // What each tool does.
 
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
+import { resumeJob } from "@skapi/client/jobs";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
@@ -9,7 +10,7 @@ import { Calls, type Waited, type Waiter } from "./calls.ts";
 import { APPLY_TOOL, applyOrdinary, DIFF_TOOL, showDiff } from "./changes.ts";
 import { readFiles, type SharedFolder } from "./files.ts";
 import { type ToolOffer, ownArguments, skillInput } from "./offer.ts";
-import { resultOf, texts, WAIT_TOOL } from "./results.ts";
+import { resultOf, RESUME_TOOL, texts, WAIT_TOOL } from "./results.ts";
 import { findSession, formFor, REPLY_TOOL } from "./sessions.ts";
 import type { Toolbox } from "./toolbox.ts";
 import { workspaceInArguments } from "./workspace.ts";
@@ -72,7 +73,7 @@ export class ToolCalls {
       return { content: texts(await applyOrdinary(control, files, taking)) };
     }
 
-    const offer = [WAIT_TOOL.name, REPLY_TOOL.name].includes(name)
+    const offer = [WAIT_TOOL.name, RESUME_TOOL.name, REPLY_TOOL.name].includes(name)
       ? undefined
       : await this.#toolbox.find(name);
     const style = {
@@ -102,6 +103,11 @@ export class ToolCalls {
     const { control, files } = this.#settings;
     const { name, given, waiter } = request;
     if (name === WAIT_TOOL.name) return this.#calls.collect(textIn(request, "job"), waiter);
+    if (name === RESUME_TOOL.name) {
+      const { timeoutMs } = this.#settings;
+      const { job } = await resumeJob(control, { job: textIn(request, "job"), timeoutMs });
+      return this.#calls.collect(job, waiter);
+    }
     if (offer === undefined)
       return this.#reply(textIn(request, "session"), textIn(request, "message"), waiter);
 

@@ -63,6 +63,8 @@ export const LOCAL_ERROR_CODES = [
   "HALTED",
   "STORAGE",
   "CHECK_FAILED",
+  "DECLINED",
+  "CUT_OFF",
   "INTERNAL",
 ] as const;
 
@@ -71,26 +73,42 @@ export type ErrorCode = PeerErrorCode | (typeof LOCAL_ERROR_CODES)[number];
 export interface ErrorInfo {
   code: ErrorCode;
   message: string;
-  /** With `HELD` or `NO_ANSWER`: a job that is still open, to wait for. */
+  /** With `HELD` or `NO_ANSWER`: a job that is still open, to wait for. Or one to resume. */
   job?: string | undefined;
+  resumable?: boolean | undefined;
 }
 
 /** A failure for the local user to read. Its message never goes to a peer. */
 export class SkapiError extends Error {
   override readonly name = "SkapiError";
   readonly code: ErrorCode;
-  /** With `HELD` or `NO_ANSWER`: a job that is still open, to wait for. */
+  /** With `HELD` or `NO_ANSWER`: a job that is still open, to wait for. Or one to resume. */
   declare readonly job?: string;
+  /** Its `job` stopped partway, and can be carried on. */
+  declare readonly resumable?: boolean;
 
-  constructor(code: ErrorCode, message: string, options?: ErrorOptions & Pick<ErrorInfo, "job">) {
+  constructor(
+    code: ErrorCode,
+    message: string,
+    options?: ErrorOptions & Pick<ErrorInfo, "job" | "resumable">,
+  ) {
     super(message, options);
     this.code = code;
     if (options?.job !== undefined) this.job = options.job;
+    if (options?.resumable) this.resumable = true;
   }
 }
 
-export function errorFrom({ code, message, job }: ErrorInfo): SkapiError {
-  return new SkapiError(code, message, { job });
+export function errorFrom({ code, message, job, resumable }: ErrorInfo): SkapiError {
+  return new SkapiError(code, message, { job, resumable });
+}
+
+export function resumeSentence(job: string): string {
+  return `Its steps so far are kept. Go on with: skapi jobs resume ${job}`;
+}
+
+export function resumableError({ code, message }: ErrorInfo, job: string): SkapiError {
+  return new SkapiError(code, `${message}\n${resumeSentence(job)}`, { job, resumable: true });
 }
 
 export function peerError(code: PeerErrorCode, peerName: string, note?: RefusalNote): SkapiError {
@@ -122,6 +140,6 @@ export function messageOf(error: unknown): string {
 
 export function errorInfo(error: unknown): ErrorInfo {
   if (!(error instanceof SkapiError)) return { code: "INTERNAL", message: messageOf(error) };
-  const { code, message, job } = error;
-  return { code, message, ...(job !== undefined && { job }) };
+  const { code, message, job, resumable } = error;
+  return { code, message, ...(job !== undefined && { job }), ...(resumable && { resumable }) };
 }

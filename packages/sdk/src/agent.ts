@@ -79,6 +79,8 @@ export interface Jobs {
   diff(job: string): Promise<FileDiff[]>;
   /** Makes them all or, with `CONFLICT`, none. Gives those that it made. */
   apply(job: string, options?: ApplyOptions): Promise<Change[]>;
+  /** Carries on a job that was cut off, at no further charge. Gives the job to wait for. */
+  resume(job: string, options?: Pick<JobOptions, "timeoutMs">): Promise<Job>;
   cancel(job: string): Promise<Job>;
   list(): Promise<Job[]>;
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
 import { startJob, throughRestart, waitForJob } from "@skapi/client/jobs";
+import { unansweredError } from "@skapi/client/words/remarks";
 import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
 import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
@@ -70,6 +71,12 @@ export function wait(
     (control, signal) => waitForJob(control, job, { signal, onChange, patient }),
     options.signal,
   );
+}
+
+export function answeredOutput(outcome: Outcome): JsonObject {
+  const unanswered = unansweredError(outcome);
+  if (unanswered) throw unanswered;
+  return outcome.output;
 }
 
 /** One request to the core. The key makes it safe to repeat if the core restarts meanwhile. */

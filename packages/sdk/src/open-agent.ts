@@ -1,8 +1,17 @@
+import { resumeJob } from "@skapi/client/jobs";
 import { applyJob } from "@skapi/client/changes";
 import type { Outcome } from "@skapi/protocol/control/calls";
 import type { Agent, WaitOptions } from "./agent.ts";
 import type { Attachment } from "./attachment.ts";
-import { call, fullPath, requestOf, start, wait, workspaceRequest } from "./calls.ts";
+import {
+  answeredOutput,
+  call,
+  fullPath,
+  requestOf,
+  start,
+  wait,
+  workspaceRequest,
+} from "./calls.ts";
 
 export async function openAgent(attachment: Attachment): Promise<Agent> {
   const { request } = attachment;
@@ -18,7 +27,9 @@ export async function openAgent(attachment: Attachment): Promise<Agent> {
     peers: async () => (await request("peers/list", {})).peers,
     discover: (peer, options) => request("discover", { ...options, peer }),
     call: async (peer, skill, input, options = {}) =>
-      (await call(attachment, requestOf(peer, skill, input, options), options)).output as never,
+      answeredOutput(
+        await call(attachment, requestOf(peer, skill, input, options), options),
+      ) as never,
     ask: async (peer, skill, input, { workspace = {}, ...options } = {}) =>
       call(attachment, requestOf(peer, skill, input, { ...options, workspace }), options) as never,
     preview: async (workspace) => request("workspace/preview", workspaceRequest(workspace)),
@@ -26,12 +37,14 @@ export async function openAgent(attachment: Attachment): Promise<Agent> {
       start: async (peer, skill, input, options = {}) =>
         start(attachment, { ...requestOf(peer, skill, input, options), async: true }),
       get: (job) => request("jobs/watch", { job }),
-      wait: async (job, options) => (await outcomeOf(job, options)).output as never,
+      wait: async (job, options) => answeredOutput(await outcomeOf(job, options)) as never,
       outcome: (job, options) => outcomeOf(job, options) as never,
       diff: async (job) => (await request("jobs/diff", { job })).changes,
       apply: async (job, { out, paths, yes } = {}) =>
         (await applyJob(request, { job, paths, yes, out: out === undefined ? out : fullPath(out) }))
           .changes,
+      resume: (job, options) =>
+        attachment.run((control, signal) => resumeJob(control, { ...options, job }, signal)),
       cancel: (job) => request("jobs/cancel", { job }),
       list: async () => (await request("jobs/list", {})).jobs,
     },

@@ -1,5 +1,5 @@
 import { isLeftOpen, startJob, waitForJob } from "@skapi/client/jobs";
-import { noteSentences } from "@skapi/client/words/remarks";
+import { noteSentences, unansweredError } from "@skapi/client/words/remarks";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Job, Remarks } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
@@ -132,10 +132,16 @@ async function runStep(
       idempotencyKey: `${run.id}:${name}`,
     };
     const job = await startJob(control, request, signal);
-    const { output, changes, notes, ending, charged } = await waitForJob(control, job, {
+    const outcome = await waitForJob(control, job, {
       signal,
       onChange: (now) => observer.onJob?.(step, (latest = now)),
     });
+    const { output, changes, notes, ending, charged } = outcome;
+    const unanswered = unansweredError(outcome);
+    if (unanswered) {
+      const failed = { state: "failed", ms: took(), error: errorInfo(unanswered) } as const;
+      return { report: { ...report, ...failed, ...(charged && { charged }) } };
+    }
     const done: StepReport = {
       ...report,
       state: "done",

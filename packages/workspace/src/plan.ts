@@ -52,6 +52,24 @@ async function entryAt({ target, root, after }: Landing): Promise<Entry | undefi
   return { ...(await pour(readChunks(file, stats))), executable: isExecutable(stats) };
 }
 
+/** Those of the changes that the caller's files have as they are now. */
+export async function madeAlready(
+  changes: FileChange[],
+  place: Destination,
+  blobs: Blobs,
+): Promise<FileChange[]> {
+  const made: FileChange[] = [];
+  for (const landing of await landingsOf(changes, place, blobs)) {
+    if (isMadeIn(landing, await entryAt(landing))) made.push(landing);
+    await pace();
+  }
+  return made;
+}
+
+function isMadeIn({ after, target }: Landing, now: Entry | undefined): boolean {
+  return after ? isSame(now, after) : look(target) === undefined;
+}
+
 /**
  * The version that a change may replace. A file that a session made is not sent back unless it is
  * named, so each turn adds it anew. In a folder for output, the owner chose the names, so only the
@@ -102,7 +120,7 @@ async function prospectOf(
   if (refusal !== undefined) return { kind: "blocked", problem: refusal };
   const { target, after, earlier } = landing;
   const [now, stats] = [await entryAt(landing), look(target)];
-  const isMade = after ? isSame(now, after) : stats === undefined;
+  const isMade = isMadeIn(landing, now);
   if (place.isOut ? isMade || !after : isMade && earlier !== undefined) return { kind: "needless" };
   if (isMade) return { kind: "made already" };
   const found = stats?.isDirectory() ? undefined : stats;

@@ -1,9 +1,11 @@
+import { resumeJob } from "@skapi/client/jobs";
 import type { Job } from "@skapi/protocol/control/calls";
 import type { Command } from "commander";
 import { type Cli, command, subcommandsOf } from "../cli.ts";
 import { collectJob } from "../follow-job.ts";
 import { interruption } from "../interrupt.ts";
-import { printOutcome } from "../take-changes.ts";
+import { finishCall } from "../make-call.ts";
+import { printOutcome, type TakeFlags, withTakeOptions } from "../take-changes.ts";
 import { asDuration } from "../values.ts";
 import { jobTable } from "../views/jobs.ts";
 import { addChangeCommands } from "./jobs-changes.ts";
@@ -13,6 +15,22 @@ async function wait(cli: Cli, job: string, { timeout }: { timeout?: number }): P
   const started = await control("jobs/watch", { job });
   const outcome = await collectJob(control, started, interruption(), timeout);
   await printOutcome(cli, control, started, outcome, {});
+}
+
+async function resume(
+  cli: Cli,
+  job: string,
+  flags: TakeFlags & { timeout?: number },
+): Promise<void> {
+  const control = await cli.control();
+  const started = await resumeJob(control, { job, timeoutMs: flags.timeout });
+  await printOutcome(
+    cli,
+    control,
+    started,
+    await finishCall(control, started, interruption()),
+    flags,
+  );
 }
 
 function cancelText({ job, state, peer, error }: Job): string {
@@ -47,6 +65,16 @@ export function jobsCommand(cli: Cli): Command {
   )
     .option("--timeout <duration>", "stop waiting after this long; the job goes on", asDuration)
     .action((job: string, flags: { timeout?: number }) => wait(cli, job, flags));
+
+  withTakeOptions(
+    subcommand(
+      "resume <job>",
+      "Carry on a job that was cut off, from its last step, and print its output. The job is charged only once.",
+      "skapi jobs resume <job> --apply",
+    ),
+  )
+    .option("--timeout <duration>", "limit the whole call", asDuration)
+    .action((job: string, flags: TakeFlags & { timeout?: number }) => resume(cli, job, flags));
 
   subcommand(
     "cancel <job>",

@@ -68,7 +68,8 @@ function bodyOf(card: Discovery, view: SkillView, skapi: string): string {
     "## Call it",
     `Read \`${SCHEMA_FILE}\` in this folder, and write the user's task as JSON of that shape. The skill knows nothing of this conversation, so include what it needs. A call can take an hour or more: allow the command as long as you can.`,
     withInput(sessions ? " --session new" : "", "{ ... }"),
-    "It prints one JSON object. The answer is in `output`. On an `error`, show the user its message, and do not change prices, trust or peers to get past it. If there are `notes`, tell the user: `withheld` means that a passage was kept back, and `cut_off` that the answer is not complete.",
+    "It prints one JSON object. The answer is in `output`. On an `error`, show the user its message, and do not change prices, trust or peers to get past it. If there are `notes`, tell the user: `withheld` means that a passage was kept back, `cut_off` that the answer is not complete, and `declined` that the skill did not take the job.",
+    `If the object or its error has \`resumable\`, the job stopped partway. Do not call again. \`${skapi} jobs resume JOB --json\`, with its \`job\`, carries it on, and the job is charged only once.`,
     `If the command is stopped, or its error is \`NO_ANSWER\` with a \`job\`, the call goes on. Do not call again. \`${skapi} jobs wait JOB --timeout 1m --json\` gets its result, and can be repeated. \`${skapi} jobs list\` shows the job's id. If it says that the owner has gone silent, tell the user.`,
     `The error \`HELD\` is no failure: the result waits until the skill's owner has looked at it, which may take hours. Tell the user, and do not call again. \`${skapi} jobs wait JOB --timeout 1m --json\`, with the error's \`job\`, gets it once it is released.`,
     ...(workspace

@@ -1,11 +1,13 @@
 import { chargeSentences, noteSentences } from "@skapi/client/words/remarks";
 import type { Job, Outcome } from "@skapi/protocol/control/calls";
+import { resumeSentence } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import { questionText } from "@skapi/protocol/question-text";
 import { type Line, oneLine, styled } from "../terminal.ts";
 import { outputLines } from "./value.ts";
 
-export function answerLines({ output, question, options }: Outcome): Line[] {
+export function answerLines({ output, question, options, unanswered }: Outcome): Line[] {
+  if (unanswered) return [];
   return question === undefined ? outputLines(output) : [questionText({ question, options })];
 }
 
@@ -17,7 +19,11 @@ export function noteLines(outcome: Outcome): Line[] {
 }
 
 /** A script's log is spared the hint, unless an answer is needed. */
-export function followUpLines({ peer, skill }: Job, { session, question }: Outcome): Line[] {
+export function followUpLines(
+  { peer, skill }: Job,
+  { job, session, question, resumable }: Outcome,
+): Line[] {
+  if (resumable) return [resumeSentence(job)];
   if (session === undefined) return [];
   const flag = `--session ${session}`;
   const words = [shellWord(peer.name), shellWord(skill), 'request="…"'];

@@ -13,7 +13,7 @@ function stateText(job: Job): string {
   const details =
     state === "accepted" || (state === "cancelling" && job.silentSince)
       ? [transfer ? `${transfer.direction} files` : queued && "queued", progressText(job)]
-      : [error?.code ?? (finishedAt === null && delayedBy)];
+      : [error?.code ?? (finishedAt === null && delayedBy), job.resumable && "can be resumed"];
   const detail = details.filter(Boolean).join(", ");
   return detail ? `${state} (${detail})` : state;
 }

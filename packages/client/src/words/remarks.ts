@@ -1,13 +1,17 @@
 import type { Job, Outcome, Remarks } from "@skapi/protocol/control/calls";
+import { resumableError, SkapiError } from "@skapi/protocol/errors";
+import { DECLINE_REASONS, NOT_ANSWERED } from "@skapi/protocol/wire/charges";
 import { formatMoney } from "@skapi/protocol/money";
 import { SECOND } from "@skapi/protocol/units";
 import { endsText } from "./access.ts";
 import { formatDuration } from "./format.ts";
 
-const NOTES = {
-  withheld: "The owner's leak guard withheld a part of the answer.",
-  cut_off: "The answer was cut off, and is not complete.",
-};
+function noteSentence(note: NonNullable<Remarks["notes"]>[number], remarks: Remarks): string {
+  if (note === "withheld") return "The owner's leak guard withheld a part of the answer.";
+  if (note === "declined")
+    return `${DECLINE_REASONS[remarks.declined ?? "cannot"]} That costs nothing.`;
+  return remarks.unanswered ? NOT_ANSWERED : "The answer was cut off, and is not complete.";
+}
 
 function ownEndingSentence(ending: NonNullable<Remarks["ending"]>): string {
   const news =
@@ -17,8 +21,25 @@ function ownEndingSentence(ending: NonNullable<Remarks["ending"]>): string {
   return `${news}. For more, ask its owner.`;
 }
 
-export function noteSentences({ notes = [], ending }: Remarks): string[] {
-  return [...notes.map((note) => NOTES[note]), ...(ending ? [ownEndingSentence(ending)] : [])];
+export function noteSentences(remarks: Remarks): string[] {
+  const { notes = [], ending } = remarks;
+  return [
+    ...notes.map((note) => noteSentence(note, remarks)),
+    ...(ending ? [ownEndingSentence(ending)] : []),
+  ];
+}
+
+/** For a caller that takes only the output, which an outcome that is `unanswered` does not have. */
+export function unansweredError(outcome: Outcome): SkapiError | undefined {
+  const { job, unanswered, declined, resumable, changes } = outcome;
+  if (!unanswered) return undefined;
+  const message = [
+    ...noteSentences(outcome),
+    ...chargeSentences(outcome),
+    ...(changes?.length ? [`See its changes so far with: skapi jobs diff ${job}`] : []),
+  ].join(" ");
+  const error = new SkapiError(declined ? "DECLINED" : "CUT_OFF", message, { job });
+  return resumable ? resumableError(error, job) : error;
 }
 
 export function chargeSentences({ charged, job }: Outcome): string[] {

@@ -141,6 +141,12 @@ export function callHandlers(parts: CallParts): Handlers<typeof CALL_ROUTES> {
       return { ...job, ...named };
     },
 
+    async "jobs/resume"(request) {
+      const job = await jobs.checked(await jobs.carryOn(request, config.limits.call_deadline));
+      await parts.store.synced();
+      return job;
+    },
+
     "jobs/watch": ({ job, revision }) => jobs.watch(job, revision),
     "jobs/wait": ({ job }, signal) => jobs.outcome(job, signal),
     "jobs/cancel": ({ job }) => jobs.cancel(job),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Payload } from "../json-shape.ts";
 import { route } from "../route.ts";
-import { Price } from "../wire/charges.ts";
+import { DeclineReason, Price } from "../wire/charges.ts";
 import { SkillFacts } from "../wire/facts.ts";
 import { OwnAccess } from "./own-access.ts";
 import { SkillView } from "../view.ts";
@@ -92,6 +92,10 @@ export const Job = z.object({
   ignored: z.array(z.string()).describe("Input keys that the skill does not have, so not sent."),
   transfer: Transfer.optional().describe("Set while its files are on their way."),
   leftOut: z.array(LeftOut).optional().describe("From `jobs/start`: files that are not sent."),
+  resumable: z
+    .boolean()
+    .optional()
+    .describe("It stopped partway, and `jobs/resume` carries it on."),
   createdAt: Time,
   acceptedAt: Time.nullable(),
   finishedAt: Time.nullable(),
@@ -110,7 +114,15 @@ export const Remarks = z.object({
     .optional()
     .describe("The skill asks this. The output is then the same in words, or else empty."),
   options: z.array(z.string()).optional().describe("Answers that the question suggests."),
-  notes: z.array(z.enum(["withheld", "cut_off"])).optional(),
+  notes: z.array(z.enum(["withheld", "cut_off", "declined"])).optional(),
+  declined: DeclineReason.optional().describe("Why, with the note `declined`."),
+  unanswered: z
+    .boolean()
+    .optional()
+    .describe(
+      "It was declined, or cut off before it had an answer. The output says so in words, or else is empty.",
+    ),
+  resumable: z.boolean().optional().describe("It was cut off, and `jobs/resume` carries it on."),
   ending: OwnAccess.pick({ until: true, callsLeft: true })
     .optional()
     .describe("Set when your access to the skill ends soon."),
@@ -176,6 +188,11 @@ export const CALL_ROUTES = {
     CallRequest.extend({
       async: z.boolean().optional().describe("Wait longer for the owner to take it."),
     }),
+    Job,
+  ),
+  "jobs/resume": route(
+    "Carry on a job that was cut off, as a new call that adds no charge. Gives that call, also if it was made before.",
+    OneJob.extend(CallRequest.pick({ timeoutMs: true, idempotencyKey: true }).shape),
     Job,
   ),
   "jobs/watch": route(

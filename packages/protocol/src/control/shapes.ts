@@ -27,5 +27,11 @@ export const ErrorBody = z.object({
   job: z
     .string()
     .optional()
-    .describe("With `HELD` or `NO_ANSWER`: a job that is still open, to wait for."),
+    .describe(
+      "With `HELD` or `NO_ANSWER`: a job that is still open, to wait for. Or one to resume.",
+    ),
+  resumable: z
+    .boolean()
+    .optional()
+    .describe("`job` stopped partway, and `jobs/resume` carries it on."),
 });

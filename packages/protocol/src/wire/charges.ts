@@ -37,3 +37,4 @@ export const DECLINE_REASONS: Record<DeclineReason, string> = {
   missing_input: "The skill declined the job, since the request lacks something that it needs.",
   cannot: "The skill declined the job, which it cannot do.",
 };
+export const NOT_ANSWERED = "The job was cut off before it had an answer.";

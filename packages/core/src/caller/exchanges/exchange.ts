@@ -114,7 +114,8 @@ export class Exchange {
       return this.#postpone(code, header.retryAfterMs);
     const cameLate = code === "DEADLINE_EXCEEDED" && header.retryAfterMs !== undefined;
     if (cameLate && this.#link.clockOffsetMs !== this.#firstClockOffsetMs) return this.#redate();
-    this.#end({ type: "error", code, note: knownNote(header.notes), pause: header.pause, bytes });
+    const { notes, pause, resumable } = header;
+    this.#end({ type: "error", code, note: knownNote(notes), pause, resumable, bytes });
   }
 
   /** The answer is on its way, so asking for it again would only double it. */

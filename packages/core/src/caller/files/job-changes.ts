@@ -33,6 +33,8 @@ export interface KeptChanges {
   base: string | undefined;
   unsent?: Unsent | undefined;
   changes: FileChange[];
+  /** For a turn with none, such as a question: those of the last turn that had any. */
+  lastChanges?: FileChange[] | undefined;
 }
 
 type Selection = Pick<ApplyRequest, "paths" | "from" | "out">;
@@ -73,8 +75,10 @@ export class JobChanges {
     for (const entry of kept.changes.flatMap(({ before, after }) => [before, after]))
       if (entry && !blobs.has(entry)) await blobs.add(readChunks(from.pathOf(entry.digest)));
     const last = lastJob === undefined ? undefined : this.read({ id: lastJob, peer: job.peer });
-    const changes = following(last?.changes ?? [], kept.changes);
-    writePrivateFile(this.#recordOf(job), JSON.stringify({ ...kept, changes }));
+    const before = last?.lastChanges ?? last?.changes;
+    const changes = following(before ?? [], kept.changes);
+    const lastChanges = changes.length === 0 ? before : undefined;
+    writePrivateFile(this.#recordOf(job), JSON.stringify({ ...kept, changes, lastChanges }));
   }
 
   read(job: JobKey): KeptChanges | undefined {

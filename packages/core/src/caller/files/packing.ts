@@ -9,6 +9,8 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { MINUTE } from "@skapi/protocol/units";
 import { isPastLimits, type Listed } from "@skapi/protocol/wire/files";
 import type { Blobs } from "@skapi/workspace/blobs";
+import type { FileChange } from "@skapi/workspace/changes";
+import { madeAlready } from "@skapi/workspace/plan";
 import { checkLimits } from "@skapi/workspace/limits";
 import { readChunks } from "@skapi/workspace/content";
 import type { Readings } from "@skapi/workspace/keeper";
@@ -70,6 +72,17 @@ async function listed(blobs: Blobs, files: Manifest, from: Earlier | undefined):
     : whole;
 }
 
+function filesGone({ id }: JobKey): SkapiError {
+  return new SkapiError(
+    "NOT_FOUND",
+    `The files of job ${id} are no longer kept. Send the folder again.`,
+  );
+}
+
+function withChanges(files: Manifest, changes: FileChange[]): Manifest {
+  return withDifference(files, new Map(changes.map(({ path, after }) => [path, after ?? null])));
+}
+
 export class Packer {
   readonly #stores: Stores;
   readonly #changes: JobChanges;
@@ -111,6 +124,26 @@ export class Packer {
       (one) => one !== undefined,
     );
     return new Parcel(plan, () => this.#stores.sentTo(peer, digests));
+  }
+
+  /** The same offer again. What the caller has applied of the job `soFar` will not be a change again. */
+  async repack(peer: string, plan: FilesPlan, soFar: string | undefined): Promise<Parcel> {
+    const job = { peer, id: soFar ?? "" };
+    const kept = soFar === undefined ? undefined : this.#changes.read(job);
+    if (kept?.place === undefined) return this.reopen(peer, plan);
+    using changed = await this.#changes.blobsOf(job);
+    const made = await madeAlready(kept.changes, kept.place, changed);
+    if (made.length === 0) return this.reopen(peer, plan);
+
+    using blobs = await this.#stores.sentTo(peer, kept.origin ? [kept.origin] : []);
+    const before = kept.origin ? await blobs.readList(kept.origin) : NO_FILES;
+    if (before === undefined) throw filesGone(job);
+    for (const { after } of made)
+      if (after && !blobs.has(after)) await blobs.add(readChunks(changed.pathOf(after.digest)));
+    const { digest } = await blobs.addList(withChanges(before as Manifest, made));
+    const parcel = this.reopen(peer, { ...plan, origin: digest });
+    await parcel.blobs;
+    return parcel;
   }
 
   prune(now: number): void {
@@ -167,20 +200,14 @@ export class Packer {
     const lists = [kept?.origin, kept?.base].filter((digest) => digest !== undefined);
     using theirs = await this.#stores.sentTo(job.peer, lists);
     using changed = await this.#changes.blobsOf(job);
-    const gone = new SkapiError(
-      "NOT_FOUND",
-      `The files of job ${job.id} are no longer kept. Send the folder again.`,
-    );
+    const gone = filesGone(job);
     const read = async (digest: string | undefined): Promise<Manifest | undefined> => {
       const list = digest === undefined ? undefined : await theirs.readList(digest);
       if (digest !== undefined && list === undefined) throw gone;
       return list as Manifest | undefined;
     };
     const [origin = NO_FILES, base] = [await read(kept?.origin), await read(kept?.base)];
-    const sent = withDifference(
-      origin,
-      new Map(kept?.changes.map(({ path, after }) => [path, after ?? null])),
-    );
+    const sent = withChanges(origin, kept?.changes ?? []);
     checkLimits("The workspace", sent);
     for (const entry of [origin, sent, base ?? NO_FILES].flatMap((files) => [...files.values()])) {
       if (blobs.has(entry)) continue;

@@ -33,6 +33,7 @@ export function callHeader({ id: job, skill, deadline, plan }: JobRecord): Ask["
     price,
     workspace: plan.files?.offer,
     session: plan.session?.request,
+    resumes: plan.follows?.resumes,
     collects: true,
   };
 }

@@ -66,7 +66,13 @@ export async function collectChanges(
   stop.signal.addEventListener("abort", () => stopWatching());
   try {
     const kept = await parcel.collect(listed, source);
-    await workspaces.changes.keep(record, kept, await parcel.blobs, record.plan.session?.lastJob);
+    const { follows, session } = record.plan;
+    await workspaces.changes.keep(
+      record,
+      kept,
+      await parcel.blobs,
+      follows?.soFar ?? session?.lastJob,
+    );
     stop.signal.throwIfAborted();
   } catch (error) {
     if (error instanceof BadFiles) throw badReply(peer, error.message);

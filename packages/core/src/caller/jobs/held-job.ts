@@ -26,7 +26,7 @@ export interface HeldJobParts extends BillParts {
 }
 
 /** What a hold needs of its job. */
-export interface PausedJob {
+export interface JobOnHold {
   record: JobRecord;
   peer: PeerName;
   update: (changes: Partial<JobRecord>) => void;
@@ -37,7 +37,7 @@ export interface PausedJob {
 
 export class HeldJob {
   readonly #parts: HeldJobParts;
-  readonly #job: PausedJob;
+  readonly #job: JobOnHold;
   /** Each is told what stands in the way, if it is more than the hold. */
   readonly #waiters = new Set<(obstacle: SkapiError) => void>();
   #exchange: Exchange | undefined;
@@ -45,7 +45,7 @@ export class HeldJob {
   #nextRoundAt = 0;
   #stopAlarm: (() => void) | undefined;
 
-  constructor(parts: HeldJobParts, job: PausedJob) {
+  constructor(parts: HeldJobParts, job: JobOnHold) {
     this.#parts = parts;
     this.#job = job;
   }
@@ -55,7 +55,10 @@ export class HeldJob {
     const { record, update } = this.#job;
     // A workflow's run is kept for as long.
     const deadline = Date.now() + Math.max(this.#parts.config.retention.payloads, DAY);
-    update({ deadline, plan: { ...record.plan, held: { pause } } });
+    update({
+      deadline,
+      plan: { ...record.plan, held: { pause, callRequestId: record.plan.requestId } },
+    });
     dropCharge(this.#parts.store, record.peer, record.id);
     this.#rest();
   }
@@ -158,7 +161,7 @@ export class HeldJob {
     const { record, peer, update } = this.#job;
     this.#stopAlarm?.();
     try {
-      if (!this.#plan.mayBeCharged) reopenBill(this.#parts, record, peer);
+      if (!this.#plan.mayBeCharged) reopenBill(this.#parts, record, peer, record.plan.price);
     } catch (error) {
       if (!(error instanceof SkapiError)) throw error;
       return this.#rest(error);

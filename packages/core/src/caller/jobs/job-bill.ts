@@ -2,7 +2,7 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import { isFree, type Money, tidyMoney } from "@skapi/protocol/money";
 import { checkAgreed } from "../spending/agreement.ts";
 import type { Receipts } from "../spending/receipts.ts";
-import { capOf, dropCharge, markMissed, pay, reserve } from "../spending/spending.ts";
+import { capOf, dropCharge, markCutOff, markMissed, pay, reserve } from "../spending/spending.ts";
 import type { Tables } from "../../shared/store/store.ts";
 import type { Answer } from "../exchanges/exchange.ts";
 import type { JobRecord } from "./job-store.ts";
@@ -27,6 +27,11 @@ export function openBill(
   peer: PeerName,
   card: OwnFacts | undefined,
 ): Money | undefined {
+  const { follows } = job.plan;
+  if (follows !== undefined) {
+    reopenBill({ store }, job, peer, follows.price);
+    return follows.price;
+  }
   const asked = priceOf(job, card);
   if (asked === undefined || isFree(asked)) return undefined;
   const { skill, plan } = job;
@@ -37,28 +42,51 @@ export function openBill(
   return price;
 }
 
-/** For a held result: its price was accepted with the call, and must still fit under the cap. */
-export function reopenBill({ store }: BillParts, job: JobRecord, peer: PeerName): void {
-  const {
-    skill,
-    plan: { price },
-  } = job;
+/** For a price that was accepted when the job began. It must still fit under the cap. */
+export function reopenBill(
+  { store }: Pick<BillParts, "store">,
+  job: JobRecord,
+  peer: PeerName,
+  price: Money | undefined,
+): void {
   if (price === undefined) return;
+  const { maxPrice } = job.plan;
   const cap = capOf(store, peer.id);
-  checkAgreed({ peer: peer.name, skill, price, accepted: price, maxPrice: undefined, cap });
+  checkAgreed({ peer: peer.name, skill: job.skill, price, accepted: price, maxPrice, cap });
   reserve(store, job, price);
 }
 
-/** Pays or drops the price that the request offered. `answer` is the owner's last, if one came. */
-export function closeBill(parts: BillParts, job: JobRecord, answer: Answer, done: boolean): void {
+/** Pays or drops the price that the request offered. Gives the job that a payment is entered under. */
+function payOrDrop(
+  parts: BillParts,
+  job: JobRecord,
+  answer: Answer,
+  done: boolean,
+): string | undefined {
   const { store } = parts;
-  if (job.plan.price === undefined) return;
   const charge = answer?.type === "result" ? answer.extras?.charge : undefined;
   const unknown = job.plan.held
     ? job.plan.held.mayBeCharged && answer?.type !== "result"
     : answer === undefined || (answer.type === "error" && answer.code === "OUTCOME_UNKNOWN");
-  if (charge === undefined && !unknown) return dropCharge(store, job.peer, job.id);
-  if (charge !== undefined && done) pay(store, job, charge, job.key === null ? job.id : charge.job);
-  else markMissed(store, job);
-  parts.receipts.sendSoon();
+  const chargedAs = charge && done ? (job.key === null ? job.id : charge.job) : undefined;
+  if (charge && chargedAs) pay(store, job, charge, chargedAs);
+  else if (charge || unknown) markMissed(store, job);
+  else dropCharge(store, job.peer, job.id);
+  if (charge || unknown) parts.receipts.sendSoon();
+  return chargedAs;
+}
+
+/** `answer` is the owner's last, if one came. Gives the job that its charge is entered under, if any. */
+export function closeBill(
+  parts: BillParts,
+  job: JobRecord,
+  answer: Answer,
+  done: boolean,
+): string | undefined {
+  const { price, follows } = job.plan;
+  const chargedAs = price ? payOrDrop(parts, job, answer, done) : follows?.chargedAs;
+  const { question, notes = [] } = job.remarks ?? {};
+  if (chargedAs !== undefined && done && question === undefined && !notes.includes("declined"))
+    markCutOff(parts.store, job.peer, chargedAs, notes.includes("cut_off"));
+  return chargedAs;
 }

@@ -12,13 +12,29 @@ const LISTED_FINISHED = 50;
 export interface HeldPlan {
   /** The owner's id for the hold. */
   pause: string;
+  /** Of the call that ran. Each request that asks for its result has another. */
+  callRequestId: string | undefined;
   /** The deadline of the request that asks for the result, while one is open. */
   asksUntil?: number | undefined;
   /** The owner may have delivered it without its arriving, so its price stays reserved. */
   mayBeCharged?: boolean | undefined;
 }
 
-/** What a restart needs to go on with a job. Stored as JSON until the job ends. */
+/** What a call that has ended leaves for the one that goes on with its job. */
+export interface PausedPlan extends Pick<JobPlan, "contract" | "takesFiles" | "files" | "session"> {
+  kind: "question" | "cut_off";
+  /** What is still to be paid for the job. */
+  price: Money | undefined;
+  /** The job that its charge is entered under, once it has one. */
+  chargedAs: string | undefined;
+  /** The request that was cut off. */
+  resumes?: string | undefined;
+  /** The job that has its changes so far. */
+  soFar?: string | undefined;
+  resumedAs?: string;
+}
+
+/** What a restart needs to go on with a job. Stored as JSON, and only `paused` once it has ended. */
 export interface JobPlan {
   version?: string | undefined;
   unchecked?: boolean | undefined;
@@ -28,12 +44,16 @@ export interface JobPlan {
   /** Both are set when the request is built. With no contract it goes as given. */
   requestId?: string;
   contract?: Contract | undefined;
+  takesFiles?: boolean | undefined;
   maxPrice?: Ceiling | undefined;
   /** What the request offers for its result. */
   price?: Money | undefined;
   /** It was built once more, after the owner had said that the card was out of date. */
   rebuilt?: boolean;
   held?: HeldPlan;
+  /** The pause that it answers. `job` is the one that it resumes. */
+  follows?: (PausedPlan & { job?: string }) | undefined;
+  paused?: PausedPlan | undefined;
   /** Set if it has no timeout: how long each of its requests waits to be taken. */
   takeWithinMs?: number | undefined;
   /** What its owner has said of it since taking it, and when it last did. */
@@ -104,10 +124,12 @@ export function insertJob(store: Store, job: Omit<JobRecord, "seq">, given: stri
 }
 
 export function updateJob(store: Store, job: JobRecord): void {
+  const { paused } = job.plan;
+  const kept = job.finished_at === null ? job.plan : paused && { paused };
   store.run(
     "UPDATE jobs SET state = ?, plan = ?, deadline = ?, accepted_at = ?, finished_at = ?, error = ?, remarks = ? WHERE seq = ?",
     job.state,
-    job.finished_at === null ? JSON.stringify(job.plan) : null,
+    kept ? JSON.stringify(kept) : null,
     job.deadline,
     job.accepted_at,
     job.finished_at,

@@ -18,8 +18,10 @@ import {
   latestFinishedJobs,
   readPayload,
   unfinishedJobs,
+  updateJob,
 } from "./job-store.ts";
 import { describeNews, nextDeadline } from "./job-times.ts";
+import { isResumable, latestCall, nothingToResume, questionBefore } from "./paused-job.ts";
 import { type JobParts, RunningJob } from "./running-job.ts";
 
 /** How long a command waits on a peer before it returns a job that is still under way. */
@@ -96,34 +98,50 @@ export class Jobs {
       unused.move();
     }
 
-    const now = Date.now();
-    const job: Omit<JobRecord, "seq"> = {
-      // The time first, so that new rows land at the end of the index.
-      id: now.toString(36) + randomUUID().slice(-10),
-      key,
-      digest,
+    const follows = questionBefore(store, session?.lastJob);
+    const plan = { version, unchecked, origins, maxPrice: request.maxPrice, session, follows };
+    const times = { timeoutMs: request.timeoutMs, takeWithinMs };
+    const job = this.#add({ key, digest, peer, skill, plan }, times, stored, parcel);
+    job.begin(given);
+    const leftOut = parcel?.packed?.leftOut;
+    return { id: job.record.id, ...(leftOut && { leftOut }) };
+  }
+
+  /** The id of the call that carries a job on: one that already does or has, or else a new one. */
+  async carryOn(
+    request: { job: string } & Pick<CallRequest, "timeoutMs" | "idempotencyKey">,
+    takeWithinMs: number,
+  ): Promise<string> {
+    const { store, config, workspaces } = this.#parts;
+    const { job: named, timeoutMs, idempotencyKey: key = null } = request;
+    const digest = key && hash("sha256", `resume ${named}`);
+    const repeated = this.#withKey(key, digest);
+    if (repeated !== undefined) return repeated;
+    const last = latestCall(store, this.#find(named));
+    const {
+      id,
       peer,
       skill,
-      state: "checking",
-      plan: {
-        version,
-        unchecked,
-        origins,
-        maxPrice: request.maxPrice,
-        files: parcel?.plan,
-        session,
-        takeWithinMs: request.timeoutMs === undefined ? takeWithinMs : undefined,
-      },
-      created_at: now,
-      deadline: now + (request.timeoutMs ?? takeWithinMs),
-      accepted_at: null,
-      finished_at: null,
-      error: null,
-      remarks: null,
-    };
-    this.#track(insertJob(store, job, stored), parcel).begin(given);
-    const leftOut = parcel?.packed?.leftOut;
-    return { id: job.id, ...(leftOut && { leftOut }) };
+      plan: { paused },
+    } = last;
+    checkHeader({ peer, skill, timeoutMs });
+    if (paused === undefined || !isResumable(last)) {
+      if (id === named && last.finished_at !== null) throw nothingToResume(last);
+      return id;
+    }
+    const { files, session, ...terms } = paused;
+    const parcel = files && (await workspaces.packer.repack(peer, files, paused.soFar));
+    if (latestCall(store, this.#find(named)).id !== id) {
+      parcel?.close();
+      return this.carryOn(request, takeWithinMs);
+    }
+    const given = givenInput({}, [], config.limits);
+    const plan = { session, follows: { ...terms, job: id } };
+    const times = { timeoutMs, takeWithinMs };
+    const job = this.#add({ key, digest, peer, skill, plan }, times, formatGiven(given), parcel);
+    updateJob(store, { ...last, plan: { paused: { ...paused, resumedAs: job.record.id } } });
+    job.begin(given);
+    return job.record.id;
   }
 
   /** Waits a moment for the check against the card, and rejects if that refused the call. */
@@ -227,6 +245,8 @@ export class Jobs {
       delayedBy: job?.delayedBy ?? null,
       ignored: job?.ignored ?? [],
       ...(job?.transfer && { transfer: job.transfer }),
+      ...(isResumable(record) &&
+        latestCall(this.#parts.store, record).id === id && { resumable: true }),
       createdAt: iso(record.created_at),
       acceptedAt: iso(record.accepted_at),
       finishedAt: iso(record.finished_at),
@@ -261,6 +281,33 @@ export class Jobs {
       throw new SkapiError("USAGE", "A workspace is either a job's, or a folder and files.");
     const earlier = job === undefined ? undefined : this.succeeded(job);
     return this.#parts.workspaces.packer.pack(peer, workspace, earlier);
+  }
+
+  #add(
+    call: Pick<JobRecord, "key" | "digest" | "peer" | "skill" | "plan">,
+    { timeoutMs, takeWithinMs }: { timeoutMs: number | undefined; takeWithinMs: number },
+    stored: string,
+    parcel: Parcel | undefined,
+  ): RunningJob {
+    const now = Date.now();
+    const job: Omit<JobRecord, "seq"> = {
+      ...call,
+      // The time first, so that new rows land at the end of the index.
+      id: now.toString(36) + randomUUID().slice(-10),
+      state: "checking",
+      plan: {
+        ...call.plan,
+        files: parcel?.plan,
+        takeWithinMs: timeoutMs === undefined ? takeWithinMs : undefined,
+      },
+      created_at: now,
+      deadline: now + (timeoutMs ?? takeWithinMs),
+      accepted_at: null,
+      finished_at: null,
+      error: null,
+      remarks: null,
+    };
+    return this.#track(insertJob(this.#parts.store, job, stored), parcel);
   }
 
   #track(record: JobRecord, parcel: Parcel | undefined): RunningJob {

@@ -5,6 +5,7 @@ import { runsOutSoon } from "@skapi/protocol/ending";
 import { callError, peerError, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import { shellWord } from "@skapi/protocol/shell";
+import { DECLINE_REASONS, DeclineReason, NOT_ANSWERED } from "@skapi/protocol/wire/charges";
 import type { Extras, WireOutcome } from "@skapi/protocol/wire/envelope";
 import { questionText } from "@skapi/protocol/question-text";
 import { isOneText, Question } from "@skapi/protocol/wire/sessions";
@@ -17,6 +18,11 @@ import { readOutput } from "./payloads.ts";
 
 const KNOWN_NOTES = Remarks.shape.notes.unwrap().element.options;
 
+/** For a result with no answer. A program that reads only the output still learns why, if it has a place for words. */
+function standIn(contract: JobPlan["contract"], words: string): JsonObject {
+  return contract && isOneText(contract.outputSchema, "result") ? { result: words } : {};
+}
+
 /** A result's output, as a value and as text, and what else it says but for its session. */
 export function readResult(
   result: { body: string; bytes: number; extras?: Extras | undefined },
@@ -24,20 +30,35 @@ export function readResult(
   peer: PeerName,
   limits: Limits,
 ): { output: JsonObject; text: string; remarks: Remarks } {
-  const { notes: said, question: isQuestion, until = null, callsLeft = null } = result.extras ?? {};
+  const {
+    notes: said,
+    question: isQuestion,
+    resumable,
+    unanswered,
+    until = null,
+    callsLeft = null,
+  } = result.extras ?? {};
   const notes = KNOWN_NOTES.filter((note) => said?.includes(note));
-  const remarks = {
+  const declined = DeclineReason.options.find((reason) => said?.includes(reason));
+  // A job may go on past the last call that a grant counts.
+  const isOver = !isQuestion && !resumable;
+  const remarks: Remarks = {
     ...(notes.length > 0 && { notes }),
-    ...((until !== null || runsOutSoon(callsLeft)) && { ending: { until, callsLeft } }),
+    ...(declined && { declined }),
+    ...(unanswered && { unanswered }),
+    ...(resumable && { resumable }),
+    ...(isOver && (until !== null || runsOutSoon(callsLeft)) && { ending: { until, callsLeft } }),
   };
+  if (unanswered) {
+    const output = standIn(contract, declined ? DECLINE_REASONS[declined] : NOT_ANSWERED);
+    return { output, text: JSON.stringify(output), remarks };
+  }
   if (!isQuestion || session === undefined)
     return { ...readOutput(result, contract, peer, limits), remarks };
 
   const asked = Question.safeParse(readOutput(result, undefined, peer, limits).output).data;
   if (asked === undefined) throw badReply(peer, "a question that is unreadable");
-  // A program that knows nothing of questions still gets an answer in words.
-  const inWords = contract !== undefined && isOneText(contract.outputSchema, "result");
-  const output = inWords ? { result: questionText(asked) } : {};
+  const output = standIn(contract, questionText(asked));
   return { output, text: JSON.stringify(output), remarks: { ...remarks, ...asked } };
 }
 
@@ -62,7 +83,7 @@ export function noteFailure(
   { code, note }: Exclude<WireOutcome, { type: "result" }>,
 ): SkapiError {
   const { cards, ownSessions } = parts;
-  if (code === "SKILL_FAILED") cards.countCall(peer.id, skill, undefined);
+  if (code === "SKILL_FAILED" && !plan.follows) cards.countCall(peer.id, skill, undefined);
   const { id: session } = plan.session?.request ?? {};
   if (code === "NO_SESSION" && session) ownSessions.markEnded(peer.id, session);
   if (code !== "UNKNOWN_SKILL") return callError(code, shellWord(peer.name), id);

@@ -1,6 +1,12 @@
 import type { Config } from "@skapi/host/home/config-schema";
-import { type Job, hasNewSchema } from "@skapi/protocol/control/calls";
-import { errorFrom, errorInfo, peerError, SkapiError } from "@skapi/protocol/errors";
+import type { Job } from "@skapi/protocol/control/calls";
+import {
+  errorFrom,
+  errorInfo,
+  peerError,
+  resumableError,
+  SkapiError,
+} from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import type { Listed, Want } from "@skapi/protocol/wire/files";
@@ -8,31 +14,31 @@ import type { Offer } from "@skapi/workspace/offer";
 import { alarm } from "../../shared/alarm.ts";
 import type { Parcel } from "../files/parcel.ts";
 import type { Packer } from "../files/packing.ts";
-import { upgradeOwner } from "../../shared/upgrade.ts";
 import type { OwnerLog } from "../../shared/records/owner-log.ts";
 import type { OwnSessions } from "../sessions/own.ts";
 import type { Store } from "../../shared/store/store.ts";
 import type { Peer } from "../../shared/peers/peer.ts";
 import type { Peers } from "../../shared/peers/peers.ts";
-import { type CachedCard, type Cards, present } from "../cards/cards.ts";
+import type { Cards } from "../cards/cards.ts";
 import { collectChanges, type Collecting } from "./collect-changes.ts";
 import {
-  build,
-  type Built,
-  type Contract,
-  describeFields,
-  type GivenInput,
-  missesNewSchema,
-  parseGiven,
-  viewFor,
-} from "./payloads.ts";
+  asGiven,
+  buildFor,
+  checkedByCard,
+  checkedByJob,
+  type CheckedCall,
+  type Checking,
+  isLaterTurn,
+  offersFiles,
+} from "./checked-call.ts";
+import { jobIsGone, pausedAfter } from "./paused-job.ts";
+import { describeFields, type GivenInput, parseGiven } from "./payloads.ts";
 import type { Answer, Ask, Exchange, Update } from "../exchanges/exchange.ts";
 import { badReply } from "../exchanges/exchanges.ts";
 import { closeBill, openBill } from "./job-bill.ts";
 import { callHeader, requestIdOf } from "./call-request.ts";
 import { HeldJob, type HeldJobParts } from "./held-job.ts";
 import { freeKey, type JobRecord, readPayload, updateJob, writePayload } from "./job-store.ts";
-import { factsIn } from "../cards/own-facts.ts";
 import { afterNews, givesUpAt, outlastsDeadline } from "./job-times.ts";
 import { noteFailure, readResult, silentOwner, unknownOutcome } from "./result.ts";
 import { Silence } from "./silence.ts";
@@ -90,8 +96,8 @@ export class RunningJob {
     return this.#ending.promise;
   }
 
-  get #isLaterTurn(): boolean {
-    return this.record.plan.session?.request.id !== undefined;
+  get #checking(): Checking {
+    return { record: this.record, peer: this.#peer, limits: this.#parts.config.limits };
   }
 
   changed(): Promise<void> {
@@ -102,12 +108,16 @@ export class RunningJob {
   begin(given: GivenInput): void {
     const { skill, plan } = this.record;
     const card = this.#parts.cards.cached(this.#peer.id);
-    if (plan.unchecked && !this.#parcel?.hasFiles && !this.#isLaterTurn) {
+    if (plan.unchecked && !offersFiles(plan) && !isLaterTurn(plan)) {
       const schema = card?.views.find(({ name }) => name === skill)?.inputSchema;
       return this.#attempt(() => this.#sendAsGiven(given, schema));
     }
     try {
-      if (card !== undefined) return this.#sendChecked(given, card);
+      const checked =
+        checkedByJob(this.#checking, given) ?? (card && checkedByCard(this.#checking, given, card));
+      // Its price is its job's, which a fresh card would not change.
+      if (checked && plan.follows) return this.#attempt(() => this.#send(checked));
+      if (checked) return this.#send(checked);
     } catch (error) {
       if (!(error instanceof SkapiError)) throw error;
     }
@@ -168,7 +178,8 @@ export class RunningJob {
         .refreshOnce(this.#peer, record.deadline - Date.now())
         .catch(errorInfo);
       if (record.state !== "checking") return;
-      if ("views" in card) return this.#attempt(() => this.#sendChecked(this.#given(), card));
+      if ("views" in card)
+        return this.#attempt(() => this.#send(checkedByCard(this.#checking, this.#given(), card)));
       if (card.code === "FORBIDDEN")
         return this.#attempt(() => this.#sendAsGiven(this.#given(), undefined));
       // A refresh that was shared may have had less time than this job has.
@@ -177,48 +188,21 @@ export class RunningJob {
     }
   }
 
-  #sendChecked(given: GivenInput, card: CachedCard): void {
-    const view = viewFor(card, this.#peer, this.record.skill, this.record.plan.version);
-    const facts = factsIn(card, view.name);
-    if (card.factsHash === undefined && (this.#parcel?.hasFiles || this.#isLaterTurn))
-      throw upgradeOwner(this.#peer, "take files or a follow-up, so nothing was sent");
-    if (facts.workspace !== true) this.#refuseFiles();
-    if (this.#isLaterTurn && facts.sessions !== true) throw peerError("NO_SESSION", "");
-    const { hash, inputSchema, outputSchema } = view;
-    let built: Built;
-    try {
-      built = this.#build(given, inputSchema, true);
-    } catch (error) {
-      // The cause would quote the schema, to a model perhaps.
-      const unseen =
-        errorInfo(error).code === "INVALID_INPUT" && hasNewSchema(present(card).changes, view.name);
-      throw unseen ? missesNewSchema(this.#peer) : error;
-    }
-    this.#send(built, { hash, inputSchema, outputSchema });
-  }
-
   #sendAsGiven(given: GivenInput, schema: JsonObject | undefined): void {
-    this.#refuseFiles();
-    const built = this.#build(given, schema, false);
+    const built = asGiven(this.#checking, given, schema);
     // The fields have their types now, and a restart would not know the schema that gave them.
     if (given.fields.length > 0)
       writePayload(this.#parts.store, this.record.seq, `${built.body}\n[]`);
-    this.#send(built, undefined);
+    this.#send(built);
   }
 
-  #refuseFiles(): void {
-    if (!this.#parcel?.hasFiles) return;
-    const message = `${this.#peer.name} does not say that ${this.record.skill} takes files from you, so nothing was sent. Ask its owner, or put a text file in the input: key=@file`;
-    throw new SkapiError("UNSUPPORTED", message);
-  }
-
-  #send({ input, body, ignored }: Built, contract: Contract | undefined): void {
+  #send({ input, body, ignored, contract, takesFiles }: CheckedCall): void {
     const { plan, peer, skill } = this.record;
     const price = openBill(this.#parts, this.record, this.#peer, this.#parts.cards.cached(peer));
     const requestId = requestIdOf(this.record, contract, price);
     this.ignored = ignored;
     this.#stopAlarm?.();
-    this.#update({ state: "sending", plan: { ...plan, requestId, contract, price } });
+    this.#update({ state: "sending", plan: { ...plan, requestId, contract, takesFiles, price } });
     const [fields, workspace] = [describeFields(input), this.#parcel?.packed?.logged];
     this.#parts.ownerLog.record({
       event: "sent",
@@ -283,11 +267,15 @@ export class RunningJob {
       const parcel = changes !== undefined || this.#parcel?.hasFiles ? this.#parcel : undefined;
       return parcel ? this.#collect(parcel, changes, finish) : finish();
     }
+    const resumes = plan.follows?.resumes !== undefined;
+    if (resumes && answer.code === "NO_SESSION") throw jobIsGone(this.#parts.store, this.record);
     const isStale = answer.code === "STALE_CARD" || answer.code === "PRICE_NOT_ACCEPTED";
-    if (isStale && state !== "cancelling" && !plan.rebuilt) {
+    if (isStale && state !== "cancelling" && !plan.rebuilt && !resumes) {
       closeBill(this.#parts, this.record, answer, false);
       this.#answer = undefined;
-      const again = { ...plan, price: undefined, news: undefined, rebuilt: true };
+      // An owner that asks for another price takes the call for a new job.
+      const follows = answer.code === "STALE_CARD" ? plan.follows : undefined;
+      const again = { ...plan, follows, price: undefined, news: undefined, rebuilt: true };
       // It may have waited in the owner's queue for hours.
       const deadline = plan.takeWithinMs ? Date.now() + plan.takeWithinMs : this.record.deadline;
       this.#update({ state: "checking", accepted_at: null, deadline, plan: again });
@@ -299,7 +287,8 @@ export class RunningJob {
 
   #hold(pause: string | undefined): void {
     if (pause === undefined) throw badReply(this.#peer, "a hold that has no id");
-    this.#parts.cards.countCall(this.#peer.id, this.record.skill, undefined);
+    if (!this.record.plan.follows)
+      this.#parts.cards.countCall(this.#peer.id, this.record.skill, undefined);
     writePayload(this.#parts.store, this.record.seq, undefined);
     this.transfer = undefined;
     this.#heldJob().begin(pause);
@@ -343,15 +332,7 @@ export class RunningJob {
   }
 
   #rebuildBody(): string {
-    return this.#build(this.#given(), this.record.plan.contract?.inputSchema, true).body;
-  }
-
-  #build(given: GivenInput, schema: JsonObject | undefined, strict: boolean): Built {
-    return build(
-      given,
-      { peer: this.#peer, schema, strict, isLaterTurn: this.#isLaterTurn },
-      this.#parts.config.limits,
-    );
+    return buildFor(this.#checking, this.#given(), this.record.plan.contract?.inputSchema).body;
   }
 
   #attempt(step: () => void): void {
@@ -376,9 +357,15 @@ export class RunningJob {
     this.#parcel?.close();
     this.transfer = undefined;
     writePayload(this.#parts.store, this.record.seq, output);
-    closeBill(this.#parts, this.record, this.#answer, ending.ok);
-    const error = ending.ok ? null : errorInfo(ending.error);
-    this.#update({ state: ending.ok ? "done" : "failed", finished_at: Date.now(), error });
+    const { record } = this;
+    const chargedAs = closeBill(this.#parts, record, this.#answer, ending.ok);
+    const paused = pausedAfter(record, this.#answer, ending.ok, chargedAs);
+    const isKept = paused?.kind === "cut_off" && this.#answer !== undefined;
+    const error = ending.ok
+      ? null
+      : errorInfo(isKept ? resumableError(ending.error, record.id) : ending.error);
+    const [state, plan] = [ending.ok ? "done" : "failed", { ...record.plan, paused }] as const;
+    this.#update({ state, plan, finished_at: Date.now(), error });
     this.#ending.resolve(ending);
   }
 

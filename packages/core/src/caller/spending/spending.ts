@@ -95,6 +95,10 @@ export function paidFor(tables: Tables, { id, peer }: Purchase): Money | undefin
   return tables.get(`SELECT amount, currency FROM charges WHERE ${OF_JOB}`, peer, id);
 }
 
+export function markCutOff(tables: Tables, peer: string, job: string, isCutOff: boolean): void {
+  tables.run(`UPDATE charges SET cut_off = ? WHERE ${OF_JOB}`, Number(isCutOff), peer, job);
+}
+
 export function markMissed(tables: Tables, { id, peer }: Purchase): void {
   const sql = `UPDATE charges SET status = 'not_received', owes_receipt = 1 WHERE ${OF_JOB}`;
   tables.run(sql, peer, id);

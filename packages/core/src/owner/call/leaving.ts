@@ -5,7 +5,7 @@ import { WITHHELD } from "@skapi/guard/withhold";
 import { messageOf, type PeerErrorCode } from "@skapi/protocol/errors";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
-import { DECLINE_REASONS, type DeclineReason } from "@skapi/protocol/wire/charges";
+import { DECLINE_REASONS, type DeclineReason, NOT_ANSWERED } from "@skapi/protocol/wire/charges";
 import type { Listed } from "@skapi/protocol/wire/files";
 import { isOneText } from "@skapi/protocol/wire/sessions";
 import { clearOutput } from "@skapi/runner/output";
@@ -45,8 +45,6 @@ export interface Leaving {
   remark?: string | undefined;
   guardMs?: number;
 }
-
-const CUT_OFF = "The job was cut off before it had an answer.";
 
 /** skapi's word that there is no answer, where the skill's output has a place for one. */
 function standIn({ output }: Skill, sentence: string): Finished {
@@ -91,7 +89,7 @@ export async function clear(
   const hasChanges = files !== undefined && files.changes.length > 0;
   const isUnanswered = ending.status === "cut";
   if (isUnanswered && !hasChanges) return { ok: false, error: ending.otherwise };
-  const raw = isUnanswered ? { ...standIn(binding.skill, CUT_OFF), isCutOff: true } : ending;
+  const raw = isUnanswered ? { ...standIn(binding.skill, NOT_ANSWERED), isCutOff: true } : ending;
 
   const began = performance.now();
   const leaving = await clearOutput(binding, raw, files?.files ?? [], isUnanswered);

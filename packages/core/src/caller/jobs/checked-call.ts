@@ -1,0 +1,86 @@
+// A call's input, checked against what its peer has said that the skill takes.
+
+import type { Limits } from "@skapi/host/home/config-schema";
+import { hasNewSchema } from "@skapi/protocol/control/calls";
+import type { PeerName } from "@skapi/protocol/control/shapes";
+import { errorInfo, peerError, SkapiError } from "@skapi/protocol/errors";
+import type { JsonObject } from "@skapi/protocol/json";
+import { upgradeOwner } from "../../shared/upgrade.ts";
+import { type CachedCard, present } from "../cards/cards.ts";
+import { factsIn } from "../cards/own-facts.ts";
+import type { JobPlan, JobRecord } from "./job-store.ts";
+import { build, type Built, type GivenInput, missesNewSchema, viewFor } from "./payloads.ts";
+
+export interface Checking {
+  record: JobRecord;
+  peer: PeerName;
+  limits: Limits;
+}
+
+export type CheckedCall = Built & Pick<JobPlan, "contract" | "takesFiles">;
+
+export function offersFiles({ files }: JobPlan): boolean {
+  return files?.offer.sent !== undefined;
+}
+
+export function isLaterTurn({ session }: JobPlan): boolean {
+  return session?.request.id !== undefined;
+}
+
+function refuseFiles({ record, peer }: Checking): void {
+  if (!offersFiles(record.plan)) return;
+  const message = `${peer.name} does not say that ${record.skill} takes files from you, so nothing was sent. Ask its owner, or put a text file in the input: key=@file`;
+  throw new SkapiError("UNSUPPORTED", message);
+}
+
+export function buildFor(
+  { record: { plan }, peer, limits }: Checking,
+  given: GivenInput,
+  schema: JsonObject | undefined,
+): Built {
+  const strict = plan.follows?.resumes === undefined;
+  return build(given, { peer, schema, strict, isLaterTurn: isLaterTurn(plan) }, limits);
+}
+
+export function checkedByCard(
+  checking: Checking,
+  given: GivenInput,
+  card: CachedCard,
+): CheckedCall {
+  const { record, peer } = checking;
+  const { plan } = record;
+  const view = viewFor(card, peer, record.skill, plan.version);
+  const facts = factsIn(card, view.name);
+  if (card.factsHash === undefined && (offersFiles(plan) || isLaterTurn(plan)))
+    throw upgradeOwner(peer, "take files or a follow-up, so nothing was sent");
+  if (facts.workspace !== true) refuseFiles(checking);
+  if (isLaterTurn(plan) && facts.sessions !== true) throw peerError("NO_SESSION", "");
+  const { hash, inputSchema, outputSchema } = view;
+  try {
+    const contract = { hash, inputSchema, outputSchema };
+    return { ...buildFor(checking, given, inputSchema), contract, takesFiles: facts.workspace };
+  } catch (error) {
+    // The cause would quote the schema, to a model perhaps.
+    const unseen =
+      errorInfo(error).code === "INVALID_INPUT" && hasNewSchema(present(card).changes, view.name);
+    throw unseen ? missesNewSchema(peer) : error;
+  }
+}
+
+/** For a call that goes on with a job, whose skill the card may by now lack or show changed. */
+export function checkedByJob(checking: Checking, given: GivenInput): CheckedCall | undefined {
+  const { plan } = checking.record;
+  const { resumes, contract, takesFiles } = plan.follows ?? {};
+  const asksMore = plan.version !== undefined || (offersFiles(plan) && takesFiles !== true);
+  if (resumes === undefined && (contract === undefined || plan.rebuilt || asksMore))
+    return undefined;
+  return { ...buildFor(checking, given, contract?.inputSchema), contract, takesFiles };
+}
+
+/** The schema only gives the fields their types. */
+export function asGiven(checking: Checking, given: GivenInput, schema?: JsonObject): CheckedCall {
+  const { record, peer, limits } = checking;
+  refuseFiles(checking);
+  const target = { peer, schema, strict: false, isLaterTurn: isLaterTurn(record.plan) };
+  return { ...build(given, target, limits), contract: undefined, takesFiles: undefined };
+}

@@ -1,0 +1,74 @@
+// P10: an answer or a resumption goes on with its job, on the terms that the job began with.
+
+import { SkapiError } from "@skapi/protocol/errors";
+import type { Store } from "../../shared/store/store.ts";
+import type { Answer } from "../exchanges/exchange.ts";
+import { findJob, type JobPlan, type JobRecord, type PausedPlan, updateJob } from "./job-store.ts";
+
+function pauseIn({ accepted_at, plan }: JobRecord, answer: Answer): PausedPlan["kind"] | undefined {
+  if (answer?.type === "result" && answer.extras?.question) return plan.session && "question";
+  // An owner that took a call keeps its steps, though its word on that never came.
+  if (answer === undefined) return accepted_at === null || plan.held ? undefined : "cut_off";
+  return (answer.type === "result" ? answer.extras : answer)?.resumable ? "cut_off" : undefined;
+}
+
+/** What the next call needs of one that has ended. `chargedAs` is the job's charge, if it has one. */
+export function pausedAfter(
+  record: JobRecord,
+  answer: Answer,
+  isDone: boolean,
+  chargedAs: string | undefined,
+): PausedPlan | undefined {
+  const kind = pauseIn(record, answer);
+  if (kind === undefined) return undefined;
+  const { id, plan, remarks } = record;
+  const { contract, takesFiles, files, session, follows } = plan;
+  const price = chargedAs === undefined ? plan.price : undefined;
+  const terms = { kind, contract, takesFiles, price, chargedAs };
+  if (kind === "question") return terms;
+  const request = { ...session?.request, id: remarks?.session ?? session?.request.id };
+  return {
+    ...terms,
+    resumes: plan.held?.callRequestId ?? plan.requestId,
+    files,
+    session: session && { ...session, request },
+    soFar: isDone ? id : follows?.soFar,
+  };
+}
+
+/** The question that a session's next turn answers, if its last turn asked one. */
+export function questionBefore(store: Store, lastJob: string | undefined): JobPlan["follows"] {
+  const { paused } = (lastJob && findJob(store, "id", lastJob)?.plan) || {};
+  return paused?.kind === "question" ? paused : undefined;
+}
+
+/** The call that a job has come to. One that failed and left nothing to go on from is passed over. */
+export function latestCall(store: Store, record: JobRecord): JobRecord {
+  const { resumedAs } = record.plan.paused ?? {};
+  const next = resumedAs === undefined ? undefined : findJob(store, "id", resumedAs);
+  const latest = next && latestCall(store, next);
+  return latest && (latest.state !== "failed" || latest.plan.paused) ? latest : record;
+}
+
+export function isResumable({ plan: { paused } }: JobRecord): boolean {
+  return paused?.kind === "cut_off";
+}
+
+export function nothingToResume({ id, state, error, plan }: JobRecord): SkapiError {
+  const why = plan.paused
+    ? "has asked a question. Answer it with: skapi call <peer> <skill> request=… --continue"
+    : state === "done"
+      ? "has ended, and its owner keeps nothing of it to go on from."
+      : `failed with ${error?.code}, and left nothing to go on from. Call the skill anew.`;
+  return new SkapiError("CONFLICT", `Job ${id} ${why}`);
+}
+
+/** Its owner no longer has the job that `record` would have resumed. */
+export function jobIsGone(store: Store, { plan }: JobRecord): SkapiError {
+  const earlier = findJob(store, "id", plan.follows?.job ?? "");
+  if (earlier !== undefined) updateJob(store, { ...earlier, plan: {} });
+  return new SkapiError(
+    "NO_SESSION",
+    "Its owner no longer keeps that job's steps, or a later turn of its session has taken its place. Call the skill anew.",
+  );
+}
