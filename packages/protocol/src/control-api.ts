@@ -7,6 +7,7 @@ import { INVITE_ROUTES } from "./control/invites.ts";
 import { RECORD_ROUTES } from "./control/records.ts";
 import { RECOVERY_ROUTES } from "./control/recovery.ts";
 import { SKILL_ROUTES } from "./control/skills.ts";
+import { STEP_ROUTES } from "./control/steps.ts";
 import { OKR_ROUTES, TRUST_ROUTES } from "./control/trust.ts";
 import { WORKSPACE_ROUTES } from "./control/workspaces.ts";
 import type { Requester } from "./route.ts";
@@ -14,6 +15,7 @@ import { SESSION_ROUTES } from "./control/sessions.ts";
 
 export const CONTROL_ROUTES = {
   ...RECORD_ROUTES,
+  ...STEP_ROUTES,
   ...CALL_ROUTES,
   ...WORKSPACE_ROUTES,
   ...SESSION_ROUTES,

@@ -31,6 +31,11 @@ export const SHARE_AFTER_OVERFLOW = 0.7;
 export const LEAST_ROOM = 1000;
 const LEAST_ENTRY_WEIGHT = 200;
 
+/** Of a run's first message. */
+export function isSummary(text: string): boolean {
+  return text.startsWith(NOTES) || text.startsWith(RECORD);
+}
+
 function cutToWeight(text: string, weight: number): string {
   return cut(text, Math.floor((weight * text.length) / Math.max(1, Buffer.byteLength(text))));
 }

@@ -16,7 +16,8 @@ function fileLines({ files, unchanged, base = [] }: NonNullable<LogEntry["worksp
 export function entryLines(entry: LogEntry): Line[] {
   const { time, event, peer, skill, outcome, ms, reason, trace = [], fields = [] } = entry;
   const job = entry.partOf === undefined ? entry.job : `${entry.job} (of ${entry.partOf})`;
-  const facts = [peer, skill, outcome, ms !== undefined && formatDuration(ms), job, reason]
+  const ran = entry.version === undefined ? skill : `${skill} ${entry.version}`;
+  const facts = [peer, ran, outcome, ms !== undefined && formatDuration(ms), job, reason]
     .filter((fact) => typeof fact === "string")
     .map(oneLine);
   return [

@@ -15,11 +15,13 @@ import { recordHandlers, type RecordParts } from "./records.ts";
 import { haltHandlers, recoveryIntent, type RecoveryParts } from "./recovery.ts";
 import { releaseIntent, type ReleaseParts } from "./release.ts";
 import { hidingIntent, skillHandlers, type SkillParts } from "./skills.ts";
+import { stepHandlers, type StepParts } from "./steps.ts";
 import { peerReadHandlers, trustHandlers, type TrustParts } from "./trust.ts";
 import { workspaceHandlers, type WorkspaceParts } from "./workspaces.ts";
 import { sessionHandlers, type SessionRouteParts } from "./sessions.ts";
 
 type ControlParts = RecordParts &
+  StepParts &
   CallParts &
   SkillParts &
   TrustParts &
@@ -75,6 +77,7 @@ export function controlHandlers(
     ...upToDate(parts, changes, synced),
     ...upToDate(parts, peerReadHandlers(parts), committed),
     ...upToDate(parts, recordHandlers(parts), committed),
+    ...upToDate(parts, stepHandlers(parts), committed),
     ...upToDate(parts, callHandlers(parts), committed),
     ...upToDate(parts, workspaceHandlers(parts), committed),
     ...upToDate(parts, sessionHandlers(parts), synced),

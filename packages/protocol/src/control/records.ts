@@ -90,6 +90,7 @@ export const LogEntry = z.object({
   reason: z.string().nullable(),
   job: z.string().optional().describe("The caller's id for the call."),
   partOf: z.string().optional().describe("For an answer to a question: the job's first call."),
+  version: z.string().optional().describe("Of the skill, as the call ran it."),
   outcome: z.string().optional().describe("`OK`, or the error code that the caller got."),
   ms: z.number().optional(),
   guardMs: z.number().optional(),

@@ -192,6 +192,7 @@ export async function deliver(parts: DeliverParts, admission: Admission, ran: Ra
   parts.ownerLog.record({
     event: "call",
     ...logged(admitted),
+    version: skill.view.version,
     ms: Math.round(performance.now() - ran.began),
     ...(trace.length > 0 && { trace }),
     ...(leaving.ok

@@ -13,7 +13,7 @@ import { STRANGERS } from "../../shared/peers/peer.ts";
 import type { Tables } from "../../shared/store/store.ts";
 import type { SessionFiles } from "../files/hosting.ts";
 import { discardFolder } from "../files/stored-changes.ts";
-import type { HostedJob } from "./pauses.ts";
+import type { HostedJob, Pause } from "./pauses.ts";
 
 /** In units of the payload limit. */
 const STRANGERS_PAYLOADS = 4;
@@ -118,6 +118,14 @@ export class Journals {
       name,
       name,
     );
+  }
+
+  stateOf(job: string): "running" | Pause["kind"] | "ended" {
+    const sql = `SELECT iif(${IS_RUNNING}, 'running',
+      (SELECT kind FROM pauses WHERE job = journals.job ORDER BY rowid DESC)) AS state
+      FROM journals WHERE job = ?`;
+    const row = this.#parts.store.get<{ state: "running" | Pause["kind"] | null }>(sql, job);
+    return row?.state ?? "ended";
   }
 
   lines<Kind extends keyof Contents>(job: string, ...kinds: Kind[]): JournalLine<Kind>[] {

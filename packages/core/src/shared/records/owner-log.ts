@@ -10,7 +10,7 @@ const STRANGERS_SHARE = 0.1;
 
 type Detail = Pick<
   LogEntry,
-  "job" | "partOf" | "outcome" | "ms" | "guardMs" | "trace" | "fields" | "workspace"
+  "job" | "partOf" | "version" | "outcome" | "ms" | "guardMs" | "trace" | "fields" | "workspace"
 >;
 
 export interface NewLogEntry extends Detail {
@@ -23,12 +23,12 @@ export interface NewLogEntry extends Detail {
 }
 
 export interface LogQuery {
-  after: number | undefined;
+  after?: number | undefined;
   limit: number;
-  event: string | undefined;
-  peer: string | undefined;
-  skill: string | undefined;
-  job: string | undefined;
+  event?: string | undefined;
+  peer?: string | undefined;
+  skill?: string | undefined;
+  job?: string | undefined;
 }
 
 type Row = Pick<LogEntry, "event" | "peer" | "skill" | "reason"> & {
