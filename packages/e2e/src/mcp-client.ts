@@ -4,6 +4,7 @@ import { launcherPath } from "@skapi/host/shipped";
 import type { Agent } from "./agent.ts";
 
 export interface FilesClient extends AsyncDisposable {
+  list(): Promise<unknown>;
   /** A tool's result as text, with the job that it names. */
   use(name: string, given: Record<string, unknown>): Promise<{ text: string; job: unknown }>;
 }
@@ -15,6 +16,7 @@ export async function filesClient(agent: Agent, dir: string): Promise<FilesClien
   const env = agent.env as Record<string, string>;
   await client.connect(new StdioClientTransport({ command: process.execPath, args, env }));
   return {
+    list: () => client.listTools(),
     async use(name, given) {
       const { content, _meta } = await client.callTool({ name, arguments: given });
       const text = content.map((part) => ("text" in part ? part.text : "")).join("\n");

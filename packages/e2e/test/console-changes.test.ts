@@ -264,7 +264,7 @@ describe.skipIf(executable === undefined)("the console", () => {
     await firm.identity(invite);
     await open("priced");
     await button("View as this peer").click();
-    await says("250 JPY a call", dialog);
+    await says("250 JPY a job", dialog);
     await says(/ends .*in 1[34]d/, dialog);
   });
 

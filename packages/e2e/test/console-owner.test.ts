@@ -356,7 +356,7 @@ describe.skipIf(executable === undefined)("the console", () => {
       await press("Set price");
       await visit("Overview");
       await cell("advice", "ann").click();
-      await says("2.50 USD a call", dialog);
+      await says("2.50 USD a job", dialog);
       await button("Its own price…").click();
       await dialog.getByLabel("Amount").fill("2");
       await press("Set price");

@@ -79,7 +79,7 @@ afterAll(() => Promise.all([net.close(), model.stop()]));
 test("a price is shown, and nothing runs until it is accepted", async () => {
   expect(await cli(owner, "skill price review 2.5 --currency usd")).toMatchObject({ code: 0 });
   expect(await call(acme, "review")).toBe("PRICE_NOT_ACCEPTED");
-  expect((await cli(acme, "discover owner")).text).toContain("2.50 USD a call, not accepted yet");
+  expect((await cli(acme, "discover owner")).text).toContain("2.50 USD a job, not accepted yet");
   const low = await cli(acme, "call owner review request=hi --max-price 2.49");
   expect(low.text).toContain("at most 2.49 USD");
   expect(model.requests).toEqual([]);

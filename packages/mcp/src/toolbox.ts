@@ -93,7 +93,11 @@ export class Toolbox {
   async #ask(peer: PeerName): Promise<void> {
     const { control, closed } = this.#options;
     let late = false;
-    const answered = control("discover", { peer: peer.id, timeoutMs: ANSWER_TIMEOUT_MS }, closed)
+    const answered = control(
+      "discover",
+      { peer: peer.id, background: true, timeoutMs: ANSWER_TIMEOUT_MS },
+      closed,
+    )
       .catch(() => {})
       .then(() => {
         this.#asking.delete(peer.id);
@@ -126,7 +130,7 @@ export class Toolbox {
     const { control, closed, style } = this.#options;
     const { peer, skills, changes, facts, prices, access } = await control(
       "discover",
-      { peer: id, cached: true },
+      { peer: id, cached: true, background: true },
       closed,
     );
     const accepted = new Map(

@@ -83,7 +83,7 @@ async function fetchCard(
 ): Promise<Result<Discovery>> {
   if (peer === undefined) return { ok: false, error: "name the step's peer, or set SKAPI_INVITE" };
   try {
-    return { ok: true, value: await control("discover", { peer }, signal) };
+    return { ok: true, value: await control("discover", { peer, background: true }, signal) };
   } catch (error) {
     if (!(error instanceof SkapiError) || error.code === "DAEMON_DOWN") throw error;
     return { ok: false, error: messageOf(error) };

@@ -74,7 +74,9 @@ async function requestFor(
       "Name the skill with --skill. Each call runs it for real, at its owner's cost.",
     );
   }
-  const view = (await control("discover", { peer })).skills.find(({ name }) => name === skill);
+  const view = (await control("discover", { peer, background: true })).skills.find(
+    ({ name }) => name === skill,
+  );
   if (input !== undefined) return { peer, skill, ...(await readInput(cli.home, [], input)) };
   return { peer, skill, fields: view ? sampleFields(view) : [] };
 }

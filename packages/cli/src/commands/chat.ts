@@ -59,7 +59,7 @@ async function chat(
 ): Promise<void> {
   const workspace = filesToSend(flags);
   const first = pairs.length > 0 ? await readInput(cli.home, pairs) : undefined;
-  const card = await cli.ask("discover", { peer });
+  const card = await cli.ask("discover", { peer, background: true });
   const view = viewOf(card, skill);
   const earlier = followsUp(flags)
     ? await cli.request("sessions/find", {

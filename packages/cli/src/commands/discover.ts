@@ -114,7 +114,10 @@ export function discoverCommand(cli: Cli): Command {
     "skapi discover acme",
     "skapi discover acme --json    # with the full schemas",
   )
-    .option("--accept", "accept the peer's prices, and its changed descriptions and schemas")
+    .option(
+      "--accept",
+      "accept the peer's prices and changed texts, unless they have changed since they were last shown",
+    )
     .option("--timeout <duration>", "how long to wait for the answer", asDuration)
     .action(async (named: string | undefined, flags: { accept?: true; timeout?: number }) => {
       const peer = named ?? (await onlyOwner(cli.request));

@@ -51,9 +51,11 @@ async function nothingOf(cli: Cli, ref: string): Promise<Wanted> {
 }
 
 async function wantedOf(cli: Cli, ref: string): Promise<Wanted> {
-  const card = await cli.ask("discover", { peer: ref }).catch((error: unknown) => {
-    if (errorInfo(error).code !== "FORBIDDEN") throw error;
-  });
+  const card = await cli
+    .ask("discover", { peer: ref, background: true })
+    .catch((error: unknown) => {
+      if (errorInfo(error).code !== "FORBIDDEN") throw error;
+    });
   if (card === undefined) return nothingOf(cli, ref);
   if (card.changes.length > 0)
     note(

@@ -4,7 +4,7 @@ import { formatMoney, isFree, type Money } from "@skapi/protocol/money";
 import { peerLabels } from "./names.ts";
 
 export function priceText(price: Money | undefined): string {
-  return price === undefined || isFree(price) ? "free" : `${formatMoney(price)} a call`;
+  return price === undefined || isFree(price) ? "free" : `${formatMoney(price)} a job`;
 }
 
 /** Whom each of these prices is for. */
@@ -19,7 +19,7 @@ export function payerLabels(
 
 /** For a model, which must not take it for its own choice. */
 export function priceSentence(price: SkillPrice): string {
-  const cost = `Each call that gives a result costs the user ${formatMoney(price)}.`;
+  const cost = `Each job that gives a result costs the user ${formatMoney(price)}.`;
   return price.accepted
     ? cost
     : `${cost} Calls fail until the user has accepted that price, which is not yours to do.`;

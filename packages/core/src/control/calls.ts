@@ -78,6 +78,7 @@ async function redeem(
       if (errorInfo(error).code === "FORBIDDEN") return undefined;
       throw error;
     }));
+  parts.cards.noteMention(peer.id);
   const { skills = [], prices = [], access = [] } = fetched ? present(fetched.card) : {};
   return { peer, tier, skills, prices, access, ...(inviteExpiresAt && { inviteExpiresAt }) };
 }
@@ -116,14 +117,17 @@ export function callHandlers(parts: CallParts): Handlers<typeof CALL_ROUTES> {
       return { peer: nameOf(peer), ms: Number((performance.now() - began).toFixed(1)) };
     },
 
-    async discover({ peer: ref, accept, cached, timeoutMs = ANSWER_TIMEOUT_MS }) {
+    async discover({ peer: ref, accept, cached, background, timeoutMs = ANSWER_TIMEOUT_MS }) {
       const peer = await findOwner(parts, ref);
       const known = cached ? cards.cached(peer.id) : undefined;
       const { card, ...how } = known
         ? { card: known, unchanged: true, throttled: false }
         : await cards.refresh(peer, timeoutMs);
-      const listed = enlist(parts, parts.peers.get(peer.id));
-      return { peer: nameOf(listed), ...present(accept ? cards.accept(peer.id) : card), ...how };
+      const listed = nameOf(enlist(parts, parts.peers.get(peer.id)));
+      if (accept) return { peer: listed, ...present(cards.accept(listed)), ...how };
+      if (background) cards.noteMention(peer.id);
+      else cards.noteLook(peer.id, card);
+      return { peer: listed, ...present(card), ...how };
     },
 
     async call(request) {

@@ -173,7 +173,16 @@ export const CALL_ROUTES = {
   discover: route(
     "Fetch a peer's card, or confirm the cached one by its hash.",
     Asking.extend({
-      accept: z.boolean().optional().describe("Accept its changed texts and its prices."),
+      accept: z
+        .boolean()
+        .optional()
+        .describe(
+          "Accept its changed texts and its prices. If they have changed since they were last shown, the answer is `CONFLICT`.",
+        ),
+      background: z
+        .boolean()
+        .optional()
+        .describe("The card is for a program's own use, and does not count as shown."),
       cached: z.boolean().optional().describe("Do not ask the peer if a card is cached."),
     }),
     Discovery,

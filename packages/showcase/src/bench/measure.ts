@@ -44,7 +44,11 @@ export async function measureReconnects(
     onProgress(samples.length);
     await paced();
     const began = performance.now();
-    const { unchanged, throttled } = await control("discover", { peer, timeoutMs: 2 * MINUTE });
+    const { unchanged, throttled } = await control("discover", {
+      peer,
+      background: true,
+      timeoutMs: 2 * MINUTE,
+    });
     if (unchanged && !throttled) samples.push(performance.now() - began);
     else if (++discarded > n)
       throw new SkapiError(

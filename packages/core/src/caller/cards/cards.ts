@@ -2,6 +2,8 @@ import type { Limits } from "@skapi/host/home/config-schema";
 import type { Discovery } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { SkapiError } from "@skapi/protocol/errors";
+import { firstFew } from "@skapi/protocol/first-few";
+import { shellWord } from "@skapi/protocol/shell";
 import type { SkillView } from "@skapi/protocol/view";
 import { CardResult } from "@skapi/protocol/wire/bodies";
 import type { SkillFacts } from "@skapi/protocol/wire/facts";
@@ -18,6 +20,7 @@ import {
   shownPrices,
   type OwnFacts,
 } from "./own-facts.ts";
+import { afterLook, afterMention, type Shown, unseenChanges } from "./shown.ts";
 import { vetCard } from "./vet-card.ts";
 
 /** Pins outlive their skills, so that one cannot go and come back with other words. */
@@ -25,6 +28,7 @@ const MAX_PINS = 10_000;
 const CROWDED_OUT = `the peer has shown over ${MAX_PINS} names. Remove it and connect again`;
 /** A schema's JSON nests about twice as deeply as the data that it describes. */
 const CARD_DEPTH = 256;
+const MOST_NAMED = 5;
 
 /** A peer's card as it was last fetched. Stored as JSON. */
 export interface CachedCard extends OwnFacts {
@@ -34,6 +38,7 @@ export interface CachedCard extends OwnFacts {
   refused: Discovery["refused"];
   pins: Pin[];
   factsHash?: string | undefined;
+  shown?: Shown | undefined;
 }
 
 const NO_CARD: CachedCard = { hash: "", views: [], refused: [], pins: [] };
@@ -162,11 +167,30 @@ export class Cards {
     return refreshing;
   }
 
-  accept(peer: string): CachedCard {
+  /** The user is shown this card, whole. */
+  noteLook(peer: string, card: CachedCard): void {
+    this.#keepShown(peer, afterLook(present(card), Date.now()));
+  }
+
+  /** Its prices may reach the user in passing: all of them, or that of a skill whose call is refused. */
+  noteMention(peer: string, refused?: string): void {
+    const card = this.cached(peer);
+    if (card) this.#keepShown(peer, afterMention(card.shown, present(card), Date.now(), refused));
+  }
+
+  accept({ id: peer, name }: PeerName): CachedCard {
     const card = this.cached(peer) ?? NO_CARD;
+    const unseen = unseenChanges(card.shown, present(card), Date.now());
+    if (unseen.length > 0) {
+      throw new SkapiError(
+        "CONFLICT",
+        `${name}'s card has changed since it was shown (${firstFew(unseen, MOST_NAMED)}), so nothing was accepted. Look again with: skapi discover ${shellWord(name)}`,
+      );
+    }
     const pins = pinsOf(card);
     for (const view of card.views) pins.set(view.name, pinOf(view));
-    return this.#save(peer, { ...card, pins: [...pins.values()], accepted: acceptPrices(card) });
+    const accepted = acceptPrices(card);
+    return this.#put(peer, { ...card, pins: [...pins.values()], accepted, shown: undefined });
   }
 
   /** The owner refused this skill, so the next call to it asks for the card first. */
@@ -209,8 +233,18 @@ export class Cards {
     this.#save(peer, { ...card, facts: [...others, facts], factsHash: "" });
   }
 
+  #keepShown(peer: string, shown: Shown | undefined): void {
+    const card = this.cached(peer);
+    if (card === undefined || shown === card.shown) return;
+    presented.set(this.#put(peer, { ...card, shown }), present(card));
+  }
+
   #save(peer: string, fresh: CachedCard): CachedCard {
-    const card = { ...fresh, ...carriedOver(this.cached(peer), fresh) };
+    const old = this.cached(peer);
+    return this.#put(peer, { ...fresh, ...carriedOver(old, fresh), shown: old?.shown });
+  }
+
+  #put(peer: string, card: CachedCard): CachedCard {
     this.#cache.set(peer, card);
     this.#store.run("REPLACE INTO cards VALUES (?, ?)", peer, JSON.stringify(card));
     return card;

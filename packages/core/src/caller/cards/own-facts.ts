@@ -12,7 +12,7 @@ import { iso } from "../../shared/iso.ts";
 
 const MAX_GONE = 100;
 
-type PricedSkill = Money & { skill: string };
+export type PricedSkill = Money & { skill: string };
 
 export interface OwnFacts {
   views: { name: string }[];

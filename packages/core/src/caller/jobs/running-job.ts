@@ -48,7 +48,10 @@ export interface JobParts extends HeldJobParts {
   config: Pick<Config, "limits" | "retention">;
   ownerLog: Pick<OwnerLog, "record">;
   peers: Pick<Peers, "get">;
-  cards: Pick<Cards, "noteEnd" | "cached" | "refreshOnce" | "dropSkill" | "countCall">;
+  cards: Pick<
+    Cards,
+    "noteEnd" | "noteMention" | "cached" | "refreshOnce" | "dropSkill" | "countCall"
+  >;
   ownSessions: Pick<OwnSessions, "plan" | "record" | "markEnded">;
   workspaces: Collecting["workspaces"] & { packer: Packer };
 }
@@ -348,6 +351,8 @@ export class RunningJob {
     const neverRan =
       this.record.state === "checking" || ["RATE_LIMITED", "BUSY"].includes(error.code);
     if (neverRan) freeKey(this.#parts.store, this.record);
+    if (error.code === "PRICE_NOT_ACCEPTED")
+      this.#parts.cards.noteMention(this.#peer.id, this.record.skill);
     this.#finish({ ok: false, error }, undefined);
   }
 
