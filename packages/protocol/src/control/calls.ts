@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Payload } from "../json-shape.ts";
 import { route } from "../route.ts";
-import { DeclineReason, Price } from "../wire/charges.ts";
+import { DeclineReason, JobKey, Price } from "../wire/charges.ts";
 import { SkillFacts } from "../wire/facts.ts";
 import { OwnAccess } from "./own-access.ts";
 import { SkillView } from "../view.ts";
@@ -55,6 +55,9 @@ export const CallRequest = z.strictObject({
     .optional()
     .describe("Accepts a price up to this, for this call alone, and no higher one."),
   idempotencyKey: z.string().min(1).max(256).optional(),
+  key: JobKey.optional().describe(
+    "Names the job within your account at the peer. Whoever repeats the call with it gets that job, and pays nothing more.",
+  ),
   origins: z
     .record(z.string(), z.string())
     .optional()

@@ -11,6 +11,11 @@ export const Price = z.object({
 
 export const JobId = z.string().regex(/^\w[\w-]{0,63}$/);
 
+/** A caller's own name for a job, such as a commit's id. It holds within the caller's account. */
+export const JobKey = z
+  .string()
+  .regex(/^[!-~]{1,200}$/, "expected 1 to 200 ASCII letters, digits or signs, with no space");
+
 /** A charge's call: by its job, or by its request's id if it named none. */
 const ChargedId = z.string().regex(/^[\w-]{1,64}$/);
 
