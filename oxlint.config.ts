@@ -78,7 +78,7 @@ const FOLDER_ORDER: Record<string, string> = {
   "console/src": "ui < activity money usage < engagements skills < access < waiting",
   "core/src": "shared < owner caller console < control",
   "core/src/caller": "exchanges files sessions < cards spending < jobs",
-  "core/src/owner": "catalog files records < access requests < sessions < jobs < call",
+  "core/src/owner": "catalog files records < access costs requests < sessions < jobs < call",
   "core/src/shared": "store < link records < files peers",
   "documents/src": "formats < apart",
   "host/src": "home < loopback < processes",

@@ -54,6 +54,9 @@ catalogs:
     '@openrouter/ai-sdk-provider':
       specifier: 3.1.0
       version: 3.1.0
+    '@pydantic/genai-prices':
+      specifier: 0.1.13
+      version: 0.1.13
     '@secretlint/secretlint-rule-preset-recommend':
       specifier: 13.1.0
       version: 13.1.0
@@ -288,6 +291,9 @@ importers:
       '@noble/curves':
         specifier: 2.4.0
         version: 2.4.0
+      '@pydantic/genai-prices':
+        specifier: 0.1.13
+        version: 0.1.13
       '@secretlint/secretlint-rule-preset-recommend':
         specifier: 13.1.0
         version: 13.1.0
@@ -396,6 +402,9 @@ importers:
       '@openrouter/ai-sdk-provider':
         specifier: 'catalog:'
         version: 3.1.0(ai@7.1.5(zod@4.6.7))(zod@4.6.7)
+      '@pydantic/genai-prices':
+        specifier: 'catalog:'
+        version: 0.1.13
       '@silvia-odwyer/photon-node':
         specifier: 'catalog:'
         version: 0.3.4
@@ -2212,6 +2221,11 @@ packages:
 
   '@protobufjs/utf8@1.1.2':
     resolution: {integrity: sha512-b1UQwcEZ4yCnMCD8DAL1VlbvBJE9/IX4FTIp7BG1xYpf29SLazLSrqUkj4w7Y5y7cCVP6E5tcqqcI0xemPkHug==}
+
+  '@pydantic/genai-prices@0.1.13':
+    resolution: {integrity: sha512-kKzGgPFJmKK/muihOFYDtuS8PXYliRFFYWDfzwDFy7bOgyZUnEnDXpBZpo4eT2aM8bz3bXvO50F8AhFSKvMxlw==}
+    engines: {node: '>=20'}
+    hasBin: true
 
   '@quansync/fs@1.1.0':
     resolution: {integrity: sha512-qAPG/t3HqML1TlN7sY/pTbEjzFVAKsMjNNMGheyDosro+kT4iw2KCUoHcVdmliwWjorm4elZbgNQyU2eD97eDg==}
@@ -4920,6 +4934,8 @@ snapshots:
   '@protobufjs/pool@1.1.0': {}
 
   '@protobufjs/utf8@1.1.2': {}
+
+  '@pydantic/genai-prices@0.1.13': {}
 
   '@quansync/fs@1.1.0':
     dependencies:

@@ -19,6 +19,7 @@ catalog:
   "@modelcontextprotocol/server": 2.6.0
   "@noble/curves": 2.4.0
   "@openrouter/ai-sdk-provider": 3.1.0
+  "@pydantic/genai-prices": 0.1.13
   "@secretlint/secretlint-rule-preset-recommend": 13.1.0
   "@secretlint/types": 13.1.0
   "@silvia-odwyer/photon-node": 0.3.4

@@ -14,6 +14,11 @@
 #~   key_env: MY_MODEL_KEY
 #~   max_output_tokens: 4096 # for each answer
 #~   context_tokens: 32000 # what the model can read at once; 128000 is assumed
+#~   price: # USD for a million tokens, in place of skapi's table; docs/reference/costs.md
+#~     input: 3
+#~     output: 15
+#~     cache_read: 0.3
+#~     cache_write: 3.75
 
 # The line that an invite tells its holder to install skapi with.
 #~ invites:
@@ -52,6 +57,12 @@ limits:
   # Answers of the model in one call, and tokens, or "unlimited". At either, it must answer at once.
   steps: 1000
   call_tokens: 50000000
+  # What your model may cost for one job, and in a day for what one peer or team has not paid for.
+  # Each may be "unlimited". With no known price, a USD is a million tokens. All strangers share a tenth.
+  job_cost: 20 USD
+  unpaid_cost: 20 USD
+  # How many priced results one peer may say in a day that it has not received.
+  unreceived_jobs: 100
   # A session ends when it has been idle for this long, or has had this many turns.
   session_idle: 24h
   session_turns: 50
@@ -112,6 +123,7 @@ budgets:
 #~ peers:
 #~   acme:
 #~     budget: { calls: 200, tokens: 500000 } # instead of budgets.per_peer
+#~     unpaid_cost: 100 USD # instead of limits.unpaid_cost
 
 # Settings for one skill, by the name that it is served under.
 #~ skills:
@@ -127,6 +139,7 @@ budgets:
 #~       key_env: OTHER_MODEL_KEY
 #~       max_output_tokens: 8192
 #~       context_tokens: 64000
+#~       price: { input: 0, output: 0, cache_read: 0, cache_write: 0 } # one that costs you nothing
 #~     round: 2 # decimals to keep of each number in its output
 #~     # Added to this skill's requests to one origin. The handler never sees the value.
 #~     headers:

@@ -30,6 +30,7 @@ export const BUNDLED_LIBRARIES = [
   "@exodus/bytes",
   "@grpc/grpc-js",
   "@noble/curves",
+  "@pydantic/genai-prices",
   "@secretlint/secretlint-rule-preset-recommend",
   "ajv",
   "canonicalize",

@@ -1,4 +1,6 @@
 import type { Config } from "@skapi/host/home/config-schema";
+import { ONE_USD, TOKENS_A_USD } from "@skapi/protocol/cost";
+import type { Result } from "@skapi/protocol/result";
 
 export interface Tokens {
   model: string;
@@ -6,6 +8,40 @@ export interface Tokens {
   output: number;
   /** The part of `input` that the provider had cached. */
   cached: number;
+  /** In billionths of a USD. Null if the model has no known price. */
+  cost: number | null;
+  /** The provider has not said what it used, so this is the most that it can have. */
+  isEstimate: boolean;
+}
+
+/** What counts towards the limits on cost. */
+export function weightOf({ cost, input, output }: Tokens): number {
+  return cost ?? (input + output) * (ONE_USD / TOKENS_A_USD);
+}
+
+/** What a request can use at most, before it is sent. */
+export interface Quote {
+  input: number;
+  /** The longest answer that the model would give. */
+  output: number;
+  /** With none of the input cached. */
+  at(input: number, output: number): Tokens;
+}
+
+/** A request that has been counted, and may be sent. */
+export interface Draft {
+  /** Its answer must be held to this, if that is less than was quoted. */
+  output: number;
+  /** Once, when it ends. Undefined if the server has refused it. */
+  settle(used: Tokens | undefined): void;
+}
+
+/** What a job's requests are paid from. */
+export interface Purse {
+  /** Waits for room. The error says which limit leaves none. */
+  draw(quote: Quote, purpose: "work" | "review", signal: AbortSignal): Promise<Result<Draft>>;
+  /** Which limit leaves room only for a last step, if one does. */
+  whyLow(): string | undefined;
 }
 
 /** One answered request, as the provider took and gave it. */
@@ -23,7 +59,10 @@ export interface ModelCall {
     /** Whether it waits for a server that is down, up to its deadline. */
     isPatient?: boolean;
     observer?: { onAnswer?(one: ModelExchange): void };
+    /** Without one, the owner is asking, and has no limit. */
+    purse?: Purse | undefined;
   };
+  isReview?: boolean;
   signal: AbortSignal;
   transfer<Value>(move: () => Promise<Value>): Promise<Value>;
   spend(tokens: Tokens): void;

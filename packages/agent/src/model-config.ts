@@ -11,6 +11,7 @@ export interface ModelEndpoint {
   query: string;
   key: string | undefined;
   maxOutputTokens: number | undefined;
+  price?: ModelConfig["price"];
 }
 
 /** A skill, with the entry of `config.yaml` that its home has tied to it. Its name decides nothing. */
@@ -49,7 +50,8 @@ function providerAt({ hostname, searchParams }: URL): Provider {
 export function modelOf({ model }: Config, skill?: ModelUser): ModelConfig | undefined {
   const own = skill?.configured.model;
   if (own === undefined || own.url || own.provider) return own ?? model;
-  return { ...model, ...own, key: own.key_env || own.key ? own.key : model?.key };
+  const price = own.price ?? (own.name === model?.name ? model.price : undefined);
+  return { ...model, ...own, price, key: own.key_env || own.key ? own.key : model?.key };
 }
 
 /** Where requests go. A name alone selects no server, unless it is one of Anthropic's. */
@@ -63,7 +65,7 @@ export function modelEndpoint(config: Config, skill?: ModelUser): Result<ModelEn
         "needs a restart: skapi stop && skapi serve --detach",
     );
   }
-  const { name, max_output_tokens: maxOutputTokens } = model;
+  const { name, price, max_output_tokens: maxOutputTokens } = model;
   const isOwn = model !== config.model;
   const setting = (key: string, variable: string): string =>
     isOwn
@@ -88,7 +90,10 @@ export function modelEndpoint(config: Config, skill?: ModelUser): Result<ModelEn
   const key = model.key || (url === ANTHROPIC_URL ? process.env["ANTHROPIC_API_KEY"] : undefined);
   if (!key && (url === USUAL_URLS[provider] || model.key_env))
     return fail(`The model ${name} has no key. Set ${model.key_env ?? keySetting}.`);
-  return { ok: true, value: { provider, name, url, query: parsed.search, key, maxOutputTokens } };
+  return {
+    ok: true,
+    value: { provider, name, url, query: parsed.search, key, maxOutputTokens, price },
+  };
 }
 
 /** Why no model can be asked, with the fix. */

@@ -45,7 +45,7 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       "look at, release and discard the results that the leak guard holds",
       () => import("./commands/held.ts"),
     ),
-    entry("usage", "count calls and model tokens", () => import("./commands/usage.ts")),
+    entry("usage", "count calls, tokens and cost", () => import("./commands/usage.ts")),
     entry(
       "statement",
       "show what was earned and spent, and make a client's bill",

@@ -1,6 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Tokens } from "@skapi/agent/model-call";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Effect, Scope } from "@skapi/protocol/authority";
 import { SkapiError } from "@skapi/protocol/errors";
@@ -33,7 +34,8 @@ export interface Trial {
   trace: Effect[];
   /** What would allow the trace. */
   authority: Scope;
-  tokens: { input: number; output: number };
+  /** Each model request, the reviewer's too. */
+  requests: Tokens[];
 }
 
 function taskFolder(given: string | undefined): string {
@@ -52,16 +54,13 @@ export async function runTrial(plan: TrialPlan, input: JsonObject): Promise<Tria
   const workspace = files?.workspace;
   const taskDir = workspace?.dir ?? taskFolder(plan.taskDir);
   const trace: Effect[] = [];
-  const tokens = { input: 0, output: 0 };
+  const requests: Tokens[] = [];
   let steps = 0;
   const observer: Observer = {
     onEffect: (effect) => trace.push(effect),
     onProgress: (fraction) => showLive(`${Math.round(fraction * 100)}%`),
     onStep: () => showLive(`step ${++steps}`),
-    onTokens(used) {
-      tokens.input += used.input;
-      tokens.output += used.output;
-    },
+    onTokens: (used) => requests.push(used),
     onLog(text) {
       showLive("");
       note(styled("dim", text));
@@ -91,5 +90,5 @@ export async function runTrial(plan: TrialPlan, input: JsonObject): Promise<Tria
     taskDir,
     folderOf: (name) => surroundings.served.get(name)?.folder,
   });
-  return { result, leaving, trace, authority, tokens };
+  return { result, leaving, trace, authority, requests };
 }

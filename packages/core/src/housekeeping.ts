@@ -2,6 +2,7 @@ import type { Config } from "@skapi/host/home/config-schema";
 import { DAY, HOUR, MINUTE, SECOND } from "@skapi/protocol/units";
 import type { Reassembler } from "@skapi/protocol/wire/parts";
 import type { Workspaces } from "./workspaces.ts";
+import type { Costs } from "./owner/costs/costs.ts";
 import type { HeldResults } from "./owner/jobs/held-results.ts";
 import type { CallQueue } from "./owner/requests/call-queue.ts";
 import type { RateLimits } from "./owner/requests/rate-limits.ts";
@@ -23,6 +24,7 @@ interface HouseParts extends ExpiryParts, SessionParts {
   ownSessions: Pick<OwnSessions, "prune">;
   journals: Pick<Journals, "prune" | "endSession" | "snapshotsInUse">;
   held: Pick<HeldResults, "prune">;
+  costs: Pick<Costs, "prune">;
   config: Config;
   store: Store;
   guestKeys: Pick<GuestKeys, "sweep">;
@@ -45,6 +47,7 @@ function prune(parts: HouseParts, bodies: Reassembler): void {
   parts.held.prune(now);
   parts.sessions.prune(now, parts.turns.inUse());
   parts.journals.prune(now);
+  parts.costs.prune(now);
   parts.ownSessions.prune(now - retention.payloads);
   parts.workspaces.prune(now);
   parts.catalog.pruneJailStore(now - UNUSED_PACKAGES_KEPT);

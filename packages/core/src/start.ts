@@ -34,6 +34,7 @@ import { Exchanges } from "./caller/exchanges/exchanges.ts";
 import { findJob } from "./caller/jobs/job-store.ts";
 import { Jobs } from "./caller/jobs/jobs.ts";
 import { OwnerLog } from "./shared/records/owner-log.ts";
+import { Costs } from "./owner/costs/costs.ts";
 import { Ledgers } from "./owner/records/ledgers.ts";
 import { Usage } from "./owner/records/usage.ts";
 import { Store } from "./shared/store/store.ts";
@@ -95,6 +96,7 @@ async function assemble(home: Home, options: CoreOptions) {
   });
   const skills = openCatalog(home, { config, store, ownerLog, peers, ties }, options.early?.scans);
   const held = new HeldResults({ config, store, ownerLog, stores: workspaces.stores });
+  const usage = new Usage(store, config);
   const ownSessions = new OwnSessions(store);
   return {
     agent: { ...settings, id, address },
@@ -116,7 +118,8 @@ async function assemble(home: Home, options: CoreOptions) {
     receipts,
     cards,
     workspaces,
-    usage: new Usage(store, config),
+    usage,
+    costs: new Costs({ config, store, usage, peers, ownerLog }),
     guestKeys: new GuestKeys({ store, link, invites, peers }),
     okrs: new Okrs(store, peers),
     ledgers: new Ledgers(store),

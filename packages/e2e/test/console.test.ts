@@ -230,7 +230,7 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
 
     const [download, printed] = await Promise.all([
       page.waitForEvent("download"),
-      owner.cli(["usage", "--by", "day,peer,skill", "--csv"]),
+      owner.cli(["usage", "--by", "day,peer,skill,version", "--csv"]),
       button("Export CSV").click(),
     ]);
     expect(readFileSync(await download.path(), "utf8")).toBe(printed.stdout);

@@ -92,7 +92,7 @@ test("five clients each get their own skills, access ends by itself, and usage a
   const [heading, ...rows] = (await asOwner("usage", "--by", "peer", "--csv")).stdout
     .trim()
     .split("\n");
-  expect(heading).toBe("peer,model,calls,succeeded,failed,tokens_in,tokens_out");
+  expect(heading).toBe("peer,model,calls,succeeded,failed,tokens_in,tokens_out,cost_usd,earned");
   const cells = rows.map((row) => row.split(","));
   const total = (column) => cells.reduce((sum, row) => sum + Number(row[column]), 0);
   expect(cells.map(([peer, name, calls]) => `${peer} ${name} ${calls}`).toSorted()).toEqual([

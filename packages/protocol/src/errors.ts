@@ -11,7 +11,8 @@ export const PEER_ERRORS = {
   SKILL_FAILED: "The skill failed. Only its owner can see why, in: skapi logs",
   TOO_LARGE:
     "The input is larger or more deeply nested than the peer, or its model, accepts. Send less, or send a long text with --file, which the model reads in parts. With no access a peer takes very little, so check yours with: skapi discover <peer>",
-  BUDGET_EXHAUSTED: "The owner's daily budget for this is spent. It renews at midnight UTC.",
+  BUDGET_EXHAUSTED:
+    "The owner's budget for this is spent: that of the day, which renews at midnight UTC, or that of one job.",
   PRICE_NOT_ACCEPTED:
     "The skill has a price that you have not accepted, so nothing ran. See it with: skapi discover <peer>",
   INVALID_INVITE: "The invite is used, expired or revoked. Ask its owner for a new one.",

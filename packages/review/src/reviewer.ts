@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { cut } from "@skapi/agent/conversation";
-import { callAlone, type Tokens } from "@skapi/agent/model-call";
+import { callAlone, type Purse, type Tokens } from "@skapi/agent/model-call";
 import type { ModelUser } from "@skapi/agent/model-config";
 import type { Reviewer, Submission } from "@skapi/guard/submission";
 import type { Config } from "@skapi/host/home/config-schema";
@@ -19,6 +19,7 @@ export interface Reviewed {
   deadline: number;
   isPatient?: boolean;
   history?: RequestHistory | undefined;
+  purse?: Purse | undefined;
   observer: { onTokens?(tokens: Tokens): void };
 }
 
@@ -28,7 +29,7 @@ const EXAM_PAUSE_MS = 10 * SECOND;
 const MAX_REASON_LENGTH = 1000;
 
 async function review(
-  { observer, deadline, history, isPatient }: Reviewed,
+  { observer, deadline, history, isPatient, purse }: Reviewed,
   candidate: Candidate,
   submission: Submission,
   signal: AbortSignal,
@@ -44,8 +45,11 @@ async function review(
   }
   if (!mark.ok) return `the reviewer ${name} gave no verdict: ${mark.error}`;
   if (mark.value.mistake !== null) return failedExam(candidate, mark.value.mistake);
+  const alone = callAlone(candidate.config, signal, deadline - TIME_TO_HOLD_MS, isPatient);
   const call = {
-    ...callAlone(candidate.config, signal, deadline - TIME_TO_HOLD_MS, isPatient),
+    ...alone,
+    binding: { ...alone.binding, purse },
+    isReview: true,
     spend: (tokens: Tokens) => observer.onTokens?.(tokens),
   };
   const request = asText(submission.requests.at(-1) ?? "");

@@ -1,4 +1,5 @@
 // For tests and benchmarks only.
+import type { Tokens } from "@skapi/agent/model-call";
 import { Config } from "@skapi/host/home/config-schema";
 import type { Effect } from "@skapi/protocol/authority";
 import type { JsonObject } from "@skapi/protocol/json";
@@ -13,7 +14,9 @@ export type Observed = RunResult & {
   progress: number[];
   steps: number;
   cachedTokens: number;
+  /** As the provider reported them. */
   tokens: { input: number; output: number };
+  requests: Tokens[];
 };
 
 /** Runs a skill in this process, as the core would. */
@@ -28,6 +31,7 @@ export async function observe(
     progress: [],
     steps: 0,
     cachedTokens: 0,
+    requests: [],
     tokens: { input: 0, output: 0 },
   };
   const observer: Observer = {
@@ -38,6 +42,8 @@ export async function observe(
       seen.steps++;
     },
     onTokens(used) {
+      seen.requests.push(used);
+      if (used.isEstimate) return;
       seen.tokens.input += used.input;
       seen.tokens.output += used.output;
       seen.cachedTokens += used.cached;

@@ -112,7 +112,7 @@ export interface Failure {
   /** For the owner's log alone: it may quote the prompt. */
   reason: string;
   /** Set where the caller can act on more than "it failed". */
-  code?: "TOO_LARGE" | "NO_ROOM";
+  code?: "TOO_LARGE" | "NO_ROOM" | "BUDGET_EXHAUSTED";
   /** Its cause lies outside the job, which may go on from its last step once that is mended. */
   mayPass?: boolean;
 }

@@ -4,7 +4,7 @@ import type { Config } from "@skapi/host/home/config-schema";
 import type { Effect } from "@skapi/protocol/authority";
 import type { Json } from "@skapi/protocol/json";
 import type { Unsent } from "@skapi/protocol/wire/files";
-import type { ModelExchange, Tokens } from "@skapi/agent/model-call";
+import type { ModelExchange, Purse, Tokens } from "@skapi/agent/model-call";
 import type { PastTurn } from "@skapi/agent/conversation";
 import type { RequestHistory } from "@skapi/review/brief";
 import { reviewerOf } from "@skapi/review/reviewer";
@@ -29,7 +29,7 @@ export interface Surroundings {
 export interface Observer {
   onProgress?(fraction: number): void;
   onEffect?(effect: Effect): void;
-  /** After each model request, even one of a call that goes on to fail. */
+  /** After each model request that may have been paid for, however it has ended. */
   onTokens?(tokens: Tokens): void;
   onAnswer?(exchange: ModelExchange): void;
   /** After each step of a model. */
@@ -79,6 +79,7 @@ export interface Occasion {
   /** JSON pointer to peer id: values in the input that are a third party's output. */
   origins?: Readonly<Record<string, string>> | undefined;
   observer?: Observer | undefined;
+  purse?: Purse | undefined;
   /** What the leak guard knows of the caller. Without them it is one that was shown nothing. */
   records?: GuardRecords<Skill> | undefined;
   history?: RequestHistory | undefined;
@@ -114,6 +115,7 @@ export class Binding {
   readonly session: SessionSoFar | undefined;
   readonly origins: Readonly<Record<string, string>>;
   readonly observer: Observer;
+  readonly purse: Purse | undefined;
   readonly history: RequestHistory | undefined;
   readonly guard: CallGuard<Skill>;
 
@@ -137,6 +139,7 @@ export class Binding {
           : occasion.taskDir;
     this.origins = occasion.origins ?? {};
     this.observer = occasion.observer ?? {};
+    this.purse = occasion.purse;
     this.history = occasion.history;
     const { records = memoryRecords<Skill>(), isUnguarded } = occasion;
     this.guard = isUnguarded

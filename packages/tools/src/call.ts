@@ -161,11 +161,11 @@ export class Call {
 
   /** The limit, other than that on steps, which leaves its models only a last step. */
   limitReached(): Cut | undefined {
-    const { config, observer } = this.binding;
+    const { config, observer, purse } = this.binding;
     if (this.tokens >= config.limits.call_tokens)
       return { code: "SKILL_FAILED", reason: "The call reached limits.call_tokens." };
     if (this.binding.deadline - Date.now() <= this.lastStepMs) return OUT_OF_TIME;
-    const budget = this.tokens > 0 ? observer.spentBudget?.() : undefined;
+    const budget = this.tokens > 0 ? (observer.spentBudget?.() ?? purse?.whyLow()) : undefined;
     return budget ? { code: "BUDGET_EXHAUSTED", reason: `It was stopped: ${budget}.` } : undefined;
   }
 
@@ -273,7 +273,8 @@ export class Call {
   }
 
   spend(tokens: Tokens): void {
-    this.tokens += tokens.input + tokens.output;
+    // An estimate is far above most answers, and one broken request must not end the work.
+    this.tokens += tokens.input + (tokens.isEstimate ? 0 : tokens.output);
     this.binding.observer.onTokens?.(tokens);
   }
 

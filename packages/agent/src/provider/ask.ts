@@ -1,15 +1,55 @@
 // One request to the owner's model.
 
 import type { Result } from "@skapi/protocol/result";
-import type { ModelCall } from "../model-call.ts";
+import type { ModelCall, Tokens } from "../model-call.ts";
 import type { ModelEndpoint } from "../model-config.ts";
 import { stepAnswerOf } from "./answer.ts";
-import { modelFailure, withoutKey } from "./failure.ts";
+import { RequestCount } from "./counting.ts";
+import { ModelFailure, modelFailure, withoutKey } from "./failure.ts";
 import { checkAnswer } from "./false-answers.ts";
 import { providerModel } from "./models.ts";
 import { withRetries } from "./retry.ts";
+import { tariffOf } from "./tariff.ts";
 import { checkPromptWasRead } from "./truncation.ts";
-import type { ProviderRequest, StepAnswer, StepFailure, StepRequest } from "./types.ts";
+import type {
+  ProviderAnswer,
+  ProviderModel,
+  ProviderRequest,
+  StepAnswer,
+  StepFailure,
+  StepRequest,
+} from "./types.ts";
+
+/** The one place where a request leaves. It is counted first, and the count is corrected however it ends. */
+async function sendCounted(
+  call: ModelCall,
+  model: ProviderModel,
+  request: ProviderRequest,
+  count: RequestCount,
+): Promise<ProviderAnswer> {
+  const { binding, signal, isReview } = call;
+  const drawn = await binding.purse?.draw(count, isReview ? "review" : "work", signal);
+  if (drawn?.ok === false) throw new ModelFailure(drawn.error, { kind: "cost" });
+  const { output } = drawn?.value ?? count;
+  let used: Tokens | undefined;
+  try {
+    signal.throwIfAborted();
+    const began = performance.now();
+    try {
+      const held = output < count.output ? { ...request, maxOutputTokens: output } : request;
+      const answer = await model.doGenerate(held);
+      used = count.answered(answer);
+      return answer;
+    } catch (error) {
+      const ms = performance.now() - began;
+      used = signal.aborted ? count.cancelled(ms, output) : count.failed(error, ms, output);
+      throw error;
+    }
+  } finally {
+    drawn?.value.settle(used);
+    if (used) call.spend(used);
+  }
+}
 
 /**
  * The model either answers the whole of a request, or this gives the cause. A request takes one of
@@ -20,23 +60,17 @@ export async function askModel(
   endpoint: ModelEndpoint,
   { instructions, messages, tools, mayCallTools }: StepRequest,
 ): Promise<Result<StepAnswer, StepFailure>> {
-  const { name, maxOutputTokens } = endpoint;
+  const { maxOutputTokens } = endpoint;
   const request: ProviderRequest = {
     prompt: instructions ? [{ role: "system", content: instructions }, ...messages] : messages,
     ...(tools.length > 0 && { tools, toolChoice: { type: mayCallTools ? "auto" : "none" } }),
     ...(maxOutputTokens !== undefined && { maxOutputTokens }),
     abortSignal: call.signal,
   };
-  const model = await providerModel(endpoint);
+  const [model, tariff] = await Promise.all([providerModel(endpoint), tariffOf(endpoint)]);
+  const count = new RequestCount(endpoint, tariff, request);
   const attempt = async (): Promise<StepAnswer> => {
-    const answer = await call.transfer(async () => model.doGenerate(request));
-    const { inputTokens, outputTokens } = answer.usage;
-    call.spend({
-      model: name,
-      input: inputTokens.total ?? 0,
-      output: outputTokens.total ?? 0,
-      cached: inputTokens.cacheRead ?? 0,
-    });
+    const answer = await call.transfer(() => sendCounted(call, model, request, count));
     call.binding.observer?.onAnswer?.({ system: instructions, answer: answer.content });
     await checkPromptWasRead(endpoint, request, answer);
     checkAnswer(request, answer);

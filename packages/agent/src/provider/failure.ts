@@ -95,7 +95,7 @@ function retryAfter(headers: Record<string, string> = {}): number | undefined {
   return ms === undefined ? undefined : Math.max(0, ms);
 }
 
-function rootOf(error: unknown): unknown {
+export function rootOf(error: unknown): unknown {
   return error instanceof Error && error.cause instanceof Error ? rootOf(error.cause) : error;
 }
 

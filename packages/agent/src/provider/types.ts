@@ -43,8 +43,11 @@ export interface StepAnswer {
 }
 
 export interface StepFailure {
-  /** "request" is any other complaint about what was sent. An "outage" is a server that is down or busy. */
-  kind: "too long" | "tools" | "request" | "outage" | "other";
+  /**
+   * "request" is any other complaint about what was sent. An "outage" is a server that is down or
+   * busy. For "cost" nothing was sent, since a limit left no room.
+   */
+  kind: "too long" | "tools" | "request" | "outage" | "cost" | "other";
   /** For the owner, in the server's words less the key. It may quote the prompt. */
   cause: string;
 }

@@ -15,6 +15,7 @@ import { interruption } from "../interrupt.ts";
 import { LocalSkills } from "../local-skills.ts";
 import { type TakeFlags, takenLines } from "../take-changes.ts";
 import { type Line, note, sayJson, styled, warnLabelled } from "../terminal.ts";
+import { trialCost } from "../trial-cost.ts";
 import { layOutTrial, type TrialFiles } from "../trial-files.ts";
 import { runTrial, type Trial } from "../trial.ts";
 import { authorityLines, effectLine } from "../views/authority.ts";
@@ -155,10 +156,10 @@ export async function trySkill(
     input,
   );
 
-  const { trace, authority, tokens } = trial;
-  const evidence = { trace, authority, tokens };
+  const { lines: costLines, ...cost } = trialCost(trial.requests, config.limits);
+  const evidence = { trace: trial.trace, authority: trial.authority, ...cost };
   const output = outputOf(trial);
-  if (!cli.json) note(...traceLines(trial));
+  if (!cli.json) note(...traceLines(trial), ...costLines);
   if (!(output instanceof SkapiError)) {
     const changes = await files?.changes(flags);
     const shown = flags.out === undefined ? diffLines(changes ?? []) : [];

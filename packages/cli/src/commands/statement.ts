@@ -1,3 +1,4 @@
+import { costNotes, costsByPeer, costText, earnedText } from "@skapi/client/words/costs";
 import { peerLabels } from "@skapi/client/words/names";
 import {
   type CurrencyPart,
@@ -18,7 +19,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { asCurrency } from "../money-values.ts";
 import { table } from "../table.ts";
-import { type Line, styled } from "../terminal.ts";
+import { type Line, note, styled } from "../terminal.ts";
 import { asDay } from "../values.ts";
 
 interface Flags {
@@ -68,6 +69,18 @@ function sideLines(statement: Statement, side: StatementLine["side"]): Line[] {
   });
 }
 
+function costLines(statement: Statement): Line[] {
+  const { costs = [] } = statement;
+  const [peers, label] = [costsByPeer(costs), peerLabels(costs)];
+  if (peers.length === 0) return [];
+  return [
+    "",
+    styled("bold", `What your model cost, ${periodText(statement)}`),
+    ...table(peers, { PEER: ([row]) => label(row ?? {}), EARNED: earnedText, COST: costText }),
+    ...costNotes(costs).map((one) => styled("yellow", one)),
+  ];
+}
+
 function statementLines(statement: Statement, { csv, html }: Flags): Line[] {
   if (csv) return [statementCsv(statement)];
   if (html) return [statementPage(statement)];
@@ -81,7 +94,7 @@ function statementLines(statement: Statement, { csv, html }: Flags): Line[] {
 export function statementCommand(cli: Cli): Command {
   return command(
     "statement [peer]",
-    "Show what you earned and spent this month (UTC). With a peer, it lists each job by its " +
+    "Show what you earned and spent this month (UTC), and what your model cost. With a peer, it lists each job by its " +
       "id, as that peer's own statement does.",
     "skapi statement",
     "skapi statement acme --month 2027-01 --html > acme-january.html",
@@ -102,7 +115,19 @@ export function statementCommand(cli: Cli): Command {
       const { since, until } = flags.month ? daysOfMonth(flags.month) : flags;
       const lines = peer !== undefined || flags.csv === true;
       const { currency } = flags;
-      const statement = await cli.request("statement", { peer, since, until, currency, lines });
-      cli.print(statement, () => statementLines(statement, flags));
+      // One peer's statement may be sent to it, so its cost stays out of the output.
+      const costs = !flags.csv && !flags.html && (peer === undefined || !cli.json);
+      const statement = await cli.request("statement", {
+        peer,
+        since,
+        until,
+        currency,
+        lines,
+        costs,
+      });
+      const [own, aside] =
+        peer === undefined ? [costLines(statement), []] : [[], costLines(statement)];
+      cli.print(statement, () => [...statementLines(statement, flags), ...own]);
+      note(...aside);
     });
 }

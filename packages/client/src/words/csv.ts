@@ -1,5 +1,6 @@
-import type { UsageRow } from "@skapi/protocol/control/records";
+import type { UsageColumn, UsageRow } from "@skapi/protocol/control/records";
 import { stringify } from "csv-stringify/sync";
+import { earnedText } from "./costs.ts";
 import { peerLabels } from "./names.ts";
 
 type Cell = string | number | null | undefined;
@@ -24,12 +25,13 @@ export function csv<Row>(rows: readonly Row[], columns: Columns<Row, Decimal>): 
 
 export function usageColumns(
   rows: readonly UsageRow[],
-  by: readonly ("day" | "peer" | "skill")[],
+  by: readonly UsageColumn[],
 ): Columns<UsageRow> {
   const cells = {
     day: (row: UsageRow) => row.day,
     peer: peerLabels(rows),
     skill: (row: UsageRow) => row.skill,
+    version: (row: UsageRow) => row.version,
   };
   return {
     ...Object.fromEntries(by.map((group) => [group, cells[group]])),
@@ -39,5 +41,7 @@ export function usageColumns(
     failed: (row) => row.failed,
     tokens_in: (row) => row.tokensIn,
     tokens_out: (row) => row.tokensOut,
+    cost_usd: (row) => row.cost,
+    earned: (row) => earnedText([row]),
   };
 }

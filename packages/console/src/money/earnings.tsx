@@ -1,3 +1,4 @@
+import { costNotes, costsByPeer, costText, earnedText } from "@skapi/client/words/costs";
 import { peerLabels } from "@skapi/client/words/names";
 import { daysOfMonth, gapNotes, markNotes, periodText } from "@skapi/client/words/statement";
 import type { Statement, StatementTotal } from "@skapi/protocol/control/billing";
@@ -80,12 +81,33 @@ function Month({ statement, days }: { statement: Statement; days: Days }): VNode
   );
 }
 
+function ModelCosts({ costs = [] }: Statement): VNode | null {
+  const [peers, label] = [costsByPeer(costs), peerLabels(costs)];
+  if (peers.length === 0) return null;
+  return (
+    <>
+      <h3>{`What your model cost: ${costText(costs)}`}</h3>
+      <Table
+        label="Cost"
+        figures
+        rows={peers}
+        columns={{
+          Peer: ([row]) => <Text of={label(row ?? {})} />,
+          Earned: earnedText,
+          Cost: costText,
+        }}
+      />
+      <Warnings of={costNotes(costs)} />
+    </>
+  );
+}
+
 export function Earnings(): VNode {
   const months = recentMonths(new Date());
   const [month, setMonth] = useState(months[0] ?? "");
   const query = useQuery(async (signal) => {
     const days = daysOfMonth(month);
-    return { days, statement: await control("statement", days, signal) };
+    return { days, statement: await control("statement", { ...days, costs: true }, signal) };
   }, month);
   const options = months.map((one) => [one, periodText(daysOfMonth(one))] as const);
   const tools = <Select aria-label="Month" options={options} value={month} set={setMonth} />;
@@ -96,6 +118,7 @@ export function Earnings(): VNode {
           <>
             <Warnings of={gapNotes(loaded.statement)} />
             <Month {...loaded} />
+            <ModelCosts {...loaded.statement} />
           </>
         )}
       </WhenLoaded>

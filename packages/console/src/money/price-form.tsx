@@ -1,7 +1,7 @@
 import { priceText } from "@skapi/client/words/prices";
 import type { SetPrice } from "@skapi/protocol/control/billing";
 import type { PeerName } from "@skapi/protocol/control/shapes";
-import { CURRENCY, type Money, parseMoney } from "@skapi/protocol/money";
+import { AMOUNT, CURRENCY, type Money, parseMoney } from "@skapi/protocol/money";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
 import { Action } from "../ui/action.tsx";
@@ -33,13 +33,21 @@ function priceIn(form: FormData): Money {
   return { amount, currency };
 }
 
+function rateIn(form: FormData, { currency }: Money): string | undefined {
+  const text = textIn(form, "rate");
+  if (text === undefined || currency === "USD") return undefined;
+  if (AMOUNT.test(text)) return text;
+  throw new Error(`"${text}" is not a rate. Write what 1 ${currency} is worth in USD, as 1.08.`);
+}
+
 function PriceForm({ prices, ...target }: PriceTarget & { prices: SetPrice[] }): VNode {
   const { skill, peer } = target;
   const own = findPrice(prices, target);
   const usual = peer === null ? undefined : findPrice(prices, { skill, peer: null });
-  async function set(price: Money | null): Promise<string> {
+  async function set(price: Money | null, usd?: string): Promise<string> {
     const seen = own ? { amount: own.amount, currency: own.currency } : null;
     const after = await control("prices/set", { skill, peer: peer?.id, price, seen });
+    if (price && usd) await control("prices/rate", { currency: price.currency, usd });
     const now = priceText(findPrice(after.prices, target) ?? usual);
     return `${skill} is ${now}${peer ? ` for ${peer.name}` : ""}.`;
   }
@@ -51,11 +59,12 @@ function PriceForm({ prices, ...target }: PriceTarget & { prices: SetPrice[] }):
         look="primary"
         label="Set price"
         hint="A caller that has not accepted this much is refused until it does."
-        run={async (form) => set(priceIn(form))}
+        run={async (form) => set(priceIn(form), rateIn(form, priceIn(form)))}
       >
         <div class="fields">
           <TextField label="Amount for each call" name="amount" blank="" initial={own?.amount} />
           <TextField label="Currency" name="currency" blank="Such as USD" initial={currency} />
+          <TextField label="USD for one unit" name="rate" blank="If not in USD" />
         </div>
       </Action>
       {own && (

@@ -1,10 +1,11 @@
+import { unrated, unratedNote } from "@skapi/client/words/costs";
 import { payerLabels, priceText } from "@skapi/client/words/prices";
 import type { SetPrice } from "@skapi/protocol/control/billing";
 import type { Status } from "@skapi/protocol/control/records";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
-import { Empty, WhenLoaded, Section, Text } from "../ui/parts.tsx";
+import { Empty, WhenLoaded, Section, Text, Warnings } from "../ui/parts.tsx";
 import { Table } from "../ui/table.tsx";
 import { findPrice, PriceButton, type PriceTarget } from "./price-form.tsx";
 
@@ -49,7 +50,12 @@ export function Prices({ status }: { status: Status }): VNode {
   return (
     <Section title="Prices">
       <WhenLoaded query={query}>
-        {({ prices }) => <PriceTable status={status} prices={prices} />}
+        {({ prices, rates }) => (
+          <>
+            <PriceTable status={status} prices={prices} />
+            <Warnings of={status.model === null ? [] : unrated(prices, rates).map(unratedNote)} />
+          </>
+        )}
       </WhenLoaded>
     </Section>
   );

@@ -47,6 +47,15 @@ export function byPeer(rows: UsageRow[]): Series[] {
     .toSorted((a, b) => calls(b) - calls(a));
 }
 
+/** The rows of each version of each skill. "0" is that of a skill which declares none. */
+export function byVersion(rows: UsageRow[]): Series[] {
+  const nameOf = ({ skill = "", version }: UsageRow): string =>
+    version && version !== "0" ? `${skill} ${version}` : skill;
+  return [...Map.groupBy(rows, nameOf)]
+    .map(([name, own]) => ({ name, rows: own }))
+    .toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+}
+
 /** The rows of each day that has any, the latest first. */
 export function byDay(rows: UsageRow[]): Series[] {
   return [...Map.groupBy(rows, (row) => row.day ?? "")]

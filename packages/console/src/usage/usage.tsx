@@ -1,6 +1,7 @@
+import { costNotes, costText, earnedText } from "@skapi/client/words/costs";
 import { csv, usageColumns } from "@skapi/client/words/csv";
 import { peerLabels } from "@skapi/client/words/names";
-import type { UsageRow } from "@skapi/protocol/control/records";
+import type { UsageColumn, UsageRow } from "@skapi/protocol/control/records";
 import { SECOND } from "@skapi/protocol/units";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
@@ -8,19 +9,29 @@ import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
 import { Action } from "../ui/action.tsx";
 import { download } from "../ui/download.ts";
-import { Empty, WhenLoaded, Section, Text } from "../ui/parts.tsx";
+import { Empty, WhenLoaded, Section, Text, Warnings } from "../ui/parts.tsx";
 import { Select } from "../ui/select.tsx";
 import { Table } from "../ui/table.tsx";
 import { Chart } from "./chart.tsx";
-import { byDay, byPeer, capped, type Measure, periods, type Series, sum } from "./tally.ts";
+import {
+  byDay,
+  byPeer,
+  byVersion,
+  capped,
+  type Measure,
+  periods,
+  type Series,
+  sum,
+} from "./tally.ts";
 
 /** As many as there are colours in the style sheet. */
 const MOST_SERIES = 6;
 
-type Group = "day" | "peer" | "skill";
+const COLUMNS: UsageColumn[] = ["day", "peer", "skill", "version"];
 
-async function usageOn(days: string[], by: Group[], signal?: AbortSignal): Promise<UsageRow[]> {
-  return (await control("usage", { by, since: days[0], until: days.at(-1) }, signal)).usage;
+async function usageOn(days: string[], signal?: AbortSignal): Promise<UsageRow[]> {
+  return (await control("usage", { by: COLUMNS, since: days[0], until: days.at(-1) }, signal))
+    .usage;
 }
 
 /** `peer` is an id, or empty for all. */
@@ -29,9 +40,8 @@ function ofPeer(rows: UsageRow[], peer: string): UsageRow[] {
 }
 
 async function exportCsv(days: string[], peer: string): Promise<undefined> {
-  const by: Group[] = ["day", "peer", "skill"];
-  const rows = await usageOn(days, by);
-  const text = csv(ofPeer(rows, peer), usageColumns(rows, by));
+  const rows = await usageOn(days);
+  const text = csv(ofPeer(rows, peer), usageColumns(rows, COLUMNS));
   return download(`skapi-usage-${days[0]}-to-${days.at(-1)}.csv`, "text/csv", text);
 }
 
@@ -39,7 +49,7 @@ function figure(measure: Measure): (series: Series) => string {
   return ({ rows }) => sum(rows, measure).toLocaleString("en");
 }
 
-function Figures({ by, series }: { by: "Peer" | "Day"; series: Series[] }): VNode {
+function Figures({ by, series }: { by: "Peer" | "Skill" | "Day"; series: Series[] }): VNode {
   return (
     <Table
       label={`Usage by ${by.toLowerCase()}`}
@@ -52,6 +62,8 @@ function Figures({ by, series }: { by: "Peer" | "Day"; series: Series[] }): VNod
         Failed: figure((row) => row.failed),
         "Tokens in": figure((row) => row.tokensIn),
         "Tokens out": figure((row) => row.tokensOut),
+        Cost: ({ rows }: Series) => costText(rows),
+        Earned: ({ rows }: Series) => earnedText(rows),
       }}
     />
   );
@@ -74,10 +86,12 @@ function Report({ days, rows }: { days: string[]; rows: UsageRow[] }): VNode {
         ))}
       </ul>
       <Figures by="Peer" series={peers} />
+      <Figures by="Skill" series={byVersion(rows)} />
       <Figures by="Day" series={byDay(rows)} />
+      <Warnings of={costNotes(rows)} />
       <p class="muted">
         Days are in UTC. A call counts from its start. The export has a row for each day, peer,
-        skill and model.
+        skill, version and model.
       </p>
     </>
   );
@@ -89,7 +103,7 @@ export function UsagePage(): VNode {
   const choices = periods(new Date());
   const days = choices[period] ?? [];
   const query = useQuery(
-    async (signal) => ({ days, rows: await usageOn(days, ["day", "peer"], signal) }),
+    async (signal) => ({ days, rows: await usageOn(days, signal) }),
     days.join(),
     10 * SECOND,
   );

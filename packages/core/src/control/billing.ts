@@ -1,4 +1,10 @@
-import type { BILLING_ROUTES, SetPrice, StatementTotal } from "@skapi/protocol/control/billing";
+import type {
+  BILLING_ROUTES,
+  SetPrice,
+  Statement,
+  StatementTotal,
+} from "@skapi/protocol/control/billing";
+import type { UsageRow } from "@skapi/protocol/control/records";
 import { SkapiError } from "@skapi/protocol/errors";
 import {
   formatMoney,
@@ -10,6 +16,9 @@ import {
 import type { Handlers } from "@skapi/protocol/route";
 import { DAY } from "@skapi/protocol/units";
 import { EVERYONE, listPrices, setPrice } from "../owner/records/prices.ts";
+import type { Costs } from "../owner/costs/costs.ts";
+import { listRates } from "../owner/costs/rates.ts";
+import { usageReport } from "../owner/records/usage-report.ts";
 import { capOf, setCap } from "../caller/spending/spending.ts";
 import { gapsWithin } from "../shared/records/gaps.ts";
 import { statementLines, monthStart, statementTotals } from "../shared/records/statement.ts";
@@ -23,6 +32,7 @@ import { checkSeen } from "./revisions.ts";
 
 export interface BillingParts extends Directory {
   catalog: Catalog;
+  costs: Pick<Costs, "setRate">;
   ownerLog: Pick<OwnerLog, "record">;
 }
 
@@ -78,8 +88,29 @@ export function billingHandlers(parts: BillingParts): Handlers<typeof BILLING_RO
   const named = <Row extends { peerId: string }>(rows: Row[]): (Row & { peer: string })[] =>
     rows.map((row) => ({ peer: peers.get(row.peerId).name, ...row }));
 
+  const costRows = (peer: string | null, days: Pick<Statement, "since" | "until">): UsageRow[] =>
+    usageReport(store, ["peer"], {
+      since: days.since ?? undefined,
+      until: days.until ?? undefined,
+      peer: peer ?? undefined,
+    })
+      .filter(({ tokensIn, earned }) => tokensIn > 0 || earned.length > 0)
+      .map((row) => ({ ...row, peer: peers.get(row.peer!).name, peerId: row.peer }));
+  function withRates(listed: SetPrice[]): { prices: SetPrice[]; rates?: Record<string, string> } {
+    const rates = listRates(store);
+    return { prices: listed, ...(Object.keys(rates).length > 0 && { rates }) };
+  }
+
   return {
-    "prices/list": () => ({ prices: prices() }),
+    "prices/list": () => withRates(prices()),
+
+    "prices/rate"({ currency, usd }) {
+      checkPrice({ amount: "1", currency }, prices());
+      if (currency === "USD") throw new SkapiError("USAGE", "A price in USD needs no rate.");
+      parts.costs.setRate(currency, usd);
+      ownerLog.record({ event: "price", reason: `1 ${currency} = ${usd} USD` });
+      return withRates(prices());
+    },
 
     async "prices/set"({ skill, peer: ref, price, seen }) {
       const found = ref === undefined ? undefined : await findPeer(parts, ref);
@@ -101,7 +132,7 @@ export function billingHandlers(parts: BillingParts): Handlers<typeof BILLING_RO
         skill,
         reason: `${textOf(old)} -> ${textOf(price)}`,
       });
-      return { prices: prices().filter((one) => one.skill === name) };
+      return withRates(prices().filter((one) => one.skill === name));
     },
 
     async "peers/cap"({ peer: ref, cap }) {
@@ -116,7 +147,7 @@ export function billingHandlers(parts: BillingParts): Handlers<typeof BILLING_RO
       return { peer: nameOf(peer), cap: capOf(store, peer.id) ?? null };
     },
 
-    async statement({ peer: ref, lines, side, currency = null, ...days }) {
+    async statement({ peer: ref, lines, costs, side, currency = null, ...days }) {
       checkDays(days);
       const { since = null, until = null } = (days.since ?? days.until) ? days : thisMonth();
       const span = {
@@ -137,6 +168,7 @@ export function billingHandlers(parts: BillingParts): Handlers<typeof BILLING_RO
         until,
         earned: totals("earned"),
         spent: totals("spent"),
+        ...(costs && { costs: costRows(peer, { since, until }) }),
         ...(gaps.length > 0 && { gaps }),
         ...(lines && { lines: named(sides.flatMap((one) => statementLines(store, one, chosen))) }),
       };

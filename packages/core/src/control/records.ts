@@ -15,7 +15,8 @@ import { type CallQueue, ranMs } from "../owner/requests/call-queue.ts";
 import type { Cards } from "../caller/cards/cards.ts";
 import { ownAccess } from "../caller/cards/own-facts.ts";
 import type { OwnerLog } from "../shared/records/owner-log.ts";
-import type { Usage } from "../owner/records/usage.ts";
+import type { Costs } from "../owner/costs/costs.ts";
+import { usageReport } from "../owner/records/usage-report.ts";
 import { tidyName } from "../shared/peers/names.ts";
 import type { Okrs } from "../owner/access/okrs.ts";
 import type { Peer } from "../shared/peers/peer.ts";
@@ -34,7 +35,7 @@ export type RecordParts = Directory &
   StatusParts & {
     agent: { address: string; network: string };
     ownerLog: Pick<OwnerLog, "read" | "nextEntry">;
-    usage: Pick<Usage, "report">;
+    costs: Pick<Costs, "warnings">;
     continuity: Pick<Continuity, "halted">;
     okrs: Okrs;
     cards: Pick<Cards, "cached" | "owners">;
@@ -164,7 +165,7 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
         halted: parts.continuity.halted ?? null,
         pids: { core: process.pid, bridge: bridge.pid },
         model: parts.config.model?.name ?? null,
-        warnings: guardWarnings(parts),
+        warnings: [...guardWarnings(parts), ...parts.costs.warnings()],
         skills: await skillStatuses(parts),
         peers: peers.all().filter(isListed).length,
         access: called
@@ -200,10 +201,10 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
     async usage({ by = ["peer", "skill"], peer: ref, ...days }) {
       checkDays(days);
       const hasUsed = ({ id }: Peer): boolean =>
-        parts.usage.report([], { ...days, peer: id }).length > 0;
+        usageReport(parts.store, [], { ...days, peer: id }).length > 0;
       const peer = ref === undefined ? undefined : (await findPeerInRecord(parts, ref, hasUsed)).id;
       return {
-        usage: parts.usage.report(by, { ...days, peer }).map((row) => ({
+        usage: usageReport(parts.store, by, { ...days, peer }).map((row) => ({
           ...row,
           ...(row.peer && { peer: peers.get(row.peer).name, peerId: row.peer }),
           ...(row.skill && { skill: parts.catalog.nameOf(row.skill) }),

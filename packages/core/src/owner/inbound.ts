@@ -10,7 +10,7 @@ import { type Peer, STRANGERS } from "../shared/peers/peer.ts";
 import { admit } from "./call/admit.ts";
 import { collect, type CollectParts, withdrawHold } from "./call/collect.ts";
 import { earlierJob, MOST_STALLS } from "./call/recall.ts";
-import { type QueuedParts, runQueued } from "./call/queued.ts";
+import { awaitsReceipts, type QueuedParts, runQueued } from "./call/queued.ts";
 import type { ActiveCall, CallQueue } from "./requests/call-queue.ts";
 import { answerMessage, inviteIn, type MessageParts } from "./messages.ts";
 import { answerReceipt } from "./receipt.ts";
@@ -101,7 +101,12 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
   if (isFull) return postpone(parts, request, peer, "BUSY", SECOND);
 
   const call = parts.queue.add(headOf(taken), peer.id);
-  if (!hasFiles && !isLaterTurn && parts.queue.tryStart(call))
+  if (
+    !hasFiles &&
+    !isLaterTurn &&
+    !awaitsReceipts(parts, admission.value) &&
+    parts.queue.tryStart(call)
+  )
     return attend(parts, call, runCall(parts, call, admission.value));
   markQueued(parts.store, taken, peer.id);
   attend(parts, call, runQueued(parts, call));
@@ -155,7 +160,9 @@ export function interrupt(
   reason: string,
 ): void {
   const { skill = "" } = head.header;
-  parts.usage.add(peer.id, parts.catalog.registry.ties.idOf(skill), { failed: 1 });
+  const version = parts.catalog.find(skill)?.skill?.view.version ?? "";
+  const key = { peer: peer.id, skill: parts.catalog.registry.ties.idOf(skill), version };
+  parts.usage.add(key, { failed: 1 });
   parts.ownerLog.record({
     event: "call",
     ...loggedSender(head, peer),

@@ -1,30 +1,24 @@
 import { SECOND } from "@skapi/protocol/units";
 import { parseBody } from "@skapi/protocol/wire/bodies";
 import { type Charge, Receipt } from "@skapi/protocol/wire/charges";
-import type { Tables } from "../shared/store/store.ts";
 import type { Peer } from "../shared/peers/peer.ts";
+import { answerCharge, type ChargeParts } from "./call/charge.ts";
 import type { HeldResults } from "./jobs/held-results.ts";
 import type { CallQueue } from "./requests/call-queue.ts";
 import { reply, type ReplyParts } from "./requests/replies.ts";
 import type { Request } from "./requests/requests.ts";
 import { fixedResult } from "./requests/sendable.ts";
 
-type ReceiptParts = ReplyParts & {
-  queue: Pick<CallQueue, "active">;
-  held: Pick<HeldResults, "named" | "withdraw">;
-};
+type ReceiptParts = ReplyParts &
+  ChargeParts & {
+    queue: Pick<CallQueue, "active">;
+    held: Pick<HeldResults, "named" | "withdraw">;
+  };
 
-/** Gives the charges for what the sender missed. One that it has confirmed stays confirmed. */
-function noteReceipt(tables: Tables, sender: string, receipt: Receipt): Charge[] {
-  const ofJob = "side = 'earned' AND sender = ? AND job = ?";
-  for (const job of receipt.received)
-    tables.run(`UPDATE charges SET status = 'charged' WHERE ${ofJob}`, sender, job);
-  return receipt.missed.flatMap((job) => {
-    const mark = `UPDATE charges SET status = 'not_received' WHERE ${ofJob} AND status != 'charged'`;
-    tables.run(mark, sender, job);
-    const find = `SELECT job, time, amount, currency FROM charges WHERE ${ofJob}`;
-    return tables.get<Charge>(find, sender, job) ?? [];
-  });
+/** Gives the charges for what the sender missed. */
+function noteReceipt(parts: ChargeParts, sender: string, receipt: Receipt): Charge[] {
+  for (const job of receipt.received) answerCharge(parts, sender, job, "charged");
+  return receipt.missed.flatMap((job) => answerCharge(parts, sender, job, "not_received") ?? []);
 }
 
 /** It is the tail of calls that were admitted, so it needs no access and does not count as a request. */
@@ -43,6 +37,6 @@ export function answerReceipt(parts: ReceiptParts, request: Request, peer: Peer)
   // Its caller has given the job up, and will never collect it.
   for (const held of receipt.missed.flatMap((job) => parts.held.named(job)))
     if (held.job.sender === sender) parts.held.withdraw(held);
-  const charges = noteReceipt(parts.store, sender, receipt);
+  const charges = noteReceipt(parts, sender, receipt);
   void parts.store.synced().then(() => reply(parts, request, fixedResult({ charges })));
 }

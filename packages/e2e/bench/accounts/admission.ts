@@ -3,6 +3,7 @@
 import { offlineCatalog } from "@skapi/core/owner/catalog/offline";
 import { admit } from "@skapi/core/owner/call/admit";
 import { OwnerLog } from "@skapi/core/shared/records/owner-log";
+import { Costs } from "@skapi/core/owner/costs/costs";
 import { Usage } from "@skapi/core/owner/records/usage";
 import { Store } from "@skapi/core/shared/store/store";
 import { checkType } from "@skapi/core/shared/peers/access";
@@ -27,13 +28,15 @@ export async function admissionOf(home: Home): Promise<Admission> {
   const store = new Store(home.coreDatabase, console.error);
   const skillName = (id: string): string => catalog.nameOf(id);
   const peers = new Peers({ store, ownerLog: new OwnerLog(store), skillName, configured: [] });
+  const usage = new Usage(store, config);
   const parts = {
     config,
     store,
     catalog,
     peers,
     okrs: new Okrs(store, peers),
-    usage: new Usage(store, config),
+    usage,
+    costs: new Costs({ config, store, usage, peers, ownerLog: new OwnerLog(store) }),
     sessions: { find: () => undefined },
   };
   const skills = catalog.entries();
@@ -44,7 +47,10 @@ export async function admissionOf(home: Home): Promise<Admission> {
     .sort((a, b) => a.end - b.end);
   // Each account has called today, which a skill's budget counts.
   for (const [at, { id }] of senders.entries())
-    parts.usage.add(id, skills[at % skills.length]?.id ?? "", { calls: 1 });
+    parts.usage.add(
+      { peer: id, skill: skills[at % skills.length]?.id ?? "", version: "0" },
+      { calls: 1 },
+    );
   // A read inside an open transaction takes no lock, and would flatter this home.
   await store.committed();
   let [calls, ended] = [0, 0];

@@ -1,3 +1,5 @@
+import { costIn } from "@skapi/protocol/cost";
+import { parseMoney } from "@skapi/protocol/money";
 import { parseTier } from "@skapi/protocol/tier";
 import {
   DAY,
@@ -42,6 +44,19 @@ const Tier = readAs(parseTier, "untrusted, known, internal or privileged");
 const Allowance = z.union([Count, Unlimited], {
   error: 'expected a positive whole number or "unlimited"',
 });
+function parseCost(text: string): number | undefined {
+  if (/^unlimited$/i.test(text)) return Infinity;
+  const { amount, currency = "USD" } = parseMoney(text) ?? {};
+  return amount !== undefined && currency === "USD" ? costIn(amount) : undefined;
+}
+const Cost = z.preprocess(
+  (given) => (typeof given === "number" ? String(given) : given),
+  readAs(parseCost, 'an amount in USD such as 20 USD, or "unlimited"'),
+);
+const PerMillion = z.preprocess(
+  (given) => (typeof given === "string" && /^\d+(?:\.\d+)?$/.test(given) ? Number(given) : given),
+  z.number({ error: "expected USD for a million tokens, such as 2.5" }).min(0).max(100_000),
+);
 const WebUrl = z.url({ protocol: /^https?$/, error: "expected an http:// or https:// URL" });
 
 const ModelConfig = z.strictObject({
@@ -63,6 +78,14 @@ const ModelConfig = z.strictObject({
   key_env: z.string().optional(),
   max_output_tokens: Count.optional(),
   context_tokens: whole(1024).optional(),
+  price: z
+    .strictObject({
+      input: PerMillion,
+      output: PerMillion,
+      cache_read: PerMillion.optional(),
+      cache_write: PerMillion.optional(),
+    })
+    .optional(),
 });
 export type ModelConfig = z.infer<typeof ModelConfig>;
 
@@ -107,6 +130,9 @@ const Limits = z.strictObject({
   run_time: Deadline.default(2 * HOUR),
   steps: Count.default(1000),
   call_tokens: Allowance.default(50_000_000),
+  job_cost: Cost.default(costIn("20")),
+  unpaid_cost: Cost.default(costIn("20")),
+  unreceived_jobs: Allowance.default(100),
   session_idle: Duration.default(DAY),
   session_turns: Count.default(50),
   sessions_per_peer: Count.default(2000),
@@ -201,7 +227,7 @@ export const Config = z.strictObject({
         .optional(),
     })
     .prefault({}),
-  peers: byName(z.strictObject({ budget: Budget.optional() })),
+  peers: byName(z.strictObject({ budget: Budget.optional(), unpaid_cost: Cost.optional() })),
   skills: byName(SkillConfig),
   mcp_servers: byName(McpServer),
 });

@@ -64,6 +64,7 @@ function modelFromEnvironment(
   const base = url && url !== file?.url ? undefined : file;
   return {
     ...base,
+    ...(base?.price && name !== base.name && { price: undefined }),
     name,
     url: url || base?.url,
     key: env["SKAPI_MODEL_KEY"] || keyOf(base, env),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { route } from "../route.ts";
 import { Price } from "../wire/charges.ts";
+import { UsageRow } from "./records.ts";
 import { Gap } from "./recovery.ts";
 import { Nothing, PeerName, PeerRef, Time } from "./shapes.ts";
 
@@ -53,11 +54,18 @@ export const Statement = z.object({
   earned: z.array(StatementTotal),
   spent: z.array(StatementTotal),
   lines: z.array(StatementLine).optional(),
+  costs: z.array(UsageRow).optional().describe("What each peer's jobs cost this home, by model."),
   gaps: z.array(Gap).optional().describe("Charges from these times are missing."),
 });
 export type Statement = z.infer<typeof Statement>;
 
-const PriceList = z.object({ prices: z.array(SetPrice) });
+const PriceList = z.object({
+  prices: z.array(SetPrice),
+  rates: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe("By currency, what one unit is worth in USD. Absent until the owner has given one."),
+});
 
 export const BILLING_ROUTES = {
   "prices/list": route("List the prices of this home's skills.", Nothing, PriceList),
@@ -70,6 +78,14 @@ export const BILLING_ROUTES = {
       seen: Price.nullable()
         .optional()
         .describe("The price that was shown. If it has changed, the answer is `CONFLICT`."),
+    }),
+    PriceList,
+  ),
+  "prices/rate": route(
+    "Say what a currency is worth, so that a price in it pays for a job's cost. No charge is converted.",
+    z.strictObject({
+      currency: Price.shape.currency,
+      usd: Price.shape.amount.describe("What one unit is worth."),
     }),
     PriceList,
   ),
@@ -90,6 +106,10 @@ export const BILLING_ROUTES = {
       side: StatementLine.shape.side.optional(),
       currency: Price.shape.currency.optional(),
       lines: z.boolean().optional().describe("Also list each job."),
+      costs: z
+        .boolean()
+        .optional()
+        .describe("Also give what the jobs cost. That is not for the peer."),
     }),
     Statement,
   ),

@@ -27,6 +27,7 @@ export const LOGIN_ROUTES = [
   "statement",
   "prices/list",
   "prices/set",
+  "prices/rate",
   "skills/approval",
   "skills/approve",
   "skills/withheld",

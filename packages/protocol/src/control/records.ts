@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { BRIDGE_ROUTES } from "../bridge-api.ts";
 import { route } from "../route.ts";
+import { Price } from "../wire/charges.ts";
 import { AccessEnding } from "./access.ts";
 import { Job } from "./calls.ts";
 import { OwnAccess } from "./own-access.ts";
@@ -110,11 +111,15 @@ export const LogEntry = z.object({
 });
 export type LogEntry = z.infer<typeof LogEntry>;
 
+export const UsageColumn = z.enum(["day", "peer", "skill", "version"]);
+export type UsageColumn = z.infer<typeof UsageColumn>;
+
 export const UsageRow = z.object({
   day: z.string().optional(),
   peer: z.string().optional(),
   peerId: z.string().optional().describe("Two peers may have had one name."),
   skill: z.string().optional(),
+  version: z.string().optional().describe("Empty for what ran before versions were noted."),
   model: z.string().nullable(),
   calls: z.int(),
   succeeded: z.int(),
@@ -122,6 +127,12 @@ export const UsageRow = z.object({
   tokensIn: z.int(),
   tokensOut: z.int(),
   tokensCached: z.int().describe("The part of `tokensIn` that the provider had cached."),
+  tokensUnpriced: z.int().describe("The tokens with no known price, which are not in `cost`."),
+  cost: z.string().nullable().describe("In USD. Null if none of its tokens had a known price."),
+  costEstimated: z
+    .string()
+    .describe("The part of `cost` that no provider reported: an upper bound."),
+  earned: z.array(Price).describe("One for each currency, on the row of a group's main model."),
 });
 export type UsageRow = z.infer<typeof UsageRow>;
 
@@ -147,9 +158,9 @@ export const RECORD_ROUTES = {
     z.object({ entries: z.array(LogEntry), cursor: z.int() }),
   ),
   usage: route(
-    "Count the calls that ran and their model tokens, by model and the given columns.",
+    "Count the calls that ran, their tokens, cost and earnings, by model and the given columns.",
     z.strictObject({
-      by: z.array(z.enum(["day", "peer", "skill"])).optional(),
+      by: z.array(UsageColumn).optional(),
       since: z.iso.date().optional().describe("A day, in UTC."),
       until: z.iso.date().optional().describe("The last day that is included."),
       peer: PeerRef.optional(),

@@ -66,6 +66,12 @@ function fail(
   return call.fail({ reason, mayPass: true });
 }
 
+/** A handler is not left to catch this, since what it gave without its model would be charged in full. */
+function endAtCost({ call, use }: Frame, cause: string): never {
+  const end = { code: "BUDGET_EXHAUSTED", reason: `It was stopped: ${cause}.` } as const;
+  return use === undefined ? call.fail(end) : call.cut(end);
+}
+
 /** Asks the skill's model, and runs its tool calls, until it answers in text or asks the caller. */
 export async function converse(
   frame: Frame,
@@ -118,6 +124,8 @@ export async function converse(
         const { summarising, mayCallTools } = run;
         await call.authorize(frame, () => ({ operation: "llm", target: name, verdict: "allow" }));
         const asked = await askModel(call, endpoint.value, requestOf(run));
+        if (!asked.ok && asked.error.kind === "cost")
+          return usable ? finish(frame, usable) : endAtCost(frame, asked.error.cause);
         call.hadLastStep ||= asked.ok && !mayCallTools && limits().isAtLimit;
         if (asked.ok && !summarising) observer.onStep?.();
         await advance(

@@ -1,6 +1,6 @@
 // For tests and benchmarks only: a job of 60 steps, in which all goes wrong that a provider can do.
 import { dirname } from "node:path";
-import { Config } from "@skapi/host/home/config-schema";
+import { Config, type ModelConfig } from "@skapi/host/home/config-schema";
 import { loadOne } from "@skapi/skill/load-lab";
 import { greyPng } from "@skapi/testkit/png";
 import { imageBytes, type ReadPrompt } from "@skapi/testkit/strict/api";
@@ -56,7 +56,10 @@ function forgetfulModel(): (prompt: ReadPrompt) => StrictReply {
   };
 }
 
-export async function runLongJob(provider: StrictProvider): Promise<LongJob> {
+export async function runLongJob(
+  provider: StrictProvider,
+  settings: Partial<ModelConfig> = {},
+): Promise<LongJob> {
   await using model = await startStrictModel(provider, forgetfulModel(), CONTEXT_TOKENS);
   const temp = new TestFolder();
   try {
@@ -70,7 +73,10 @@ export async function runLongJob(provider: StrictProvider): Promise<LongJob> {
       60,
     );
     const skill = await loadOne(temp.skill("collector", { body }));
-    const config = Config.parse({ model: model.settings, limits: { steps: JOB_STEPS } });
+    const config = Config.parse({
+      model: { ...model.settings, ...settings },
+      limits: { steps: JOB_STEPS },
+    });
     const result = await observe(
       skill,
       { request: "Collect them." },

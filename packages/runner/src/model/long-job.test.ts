@@ -7,11 +7,34 @@ import { JOB_STEPS, NOTES_MARK, runLongJob } from "./long-job-lab.ts";
 const PROVIDERS = Object.keys(STRICT_APIS);
 const FACTS = Array.from({ length: JOB_STEPS - 1 }, (_, at) => `fact-${at + 1}`);
 const plain = new Map();
+/** USD for a million tokens: plain input, read from the cache, written to it, and output. */
+const PUBLISHED = {
+  anthropic: [4, 0.2, 5, 20],
+  openai: [2, 0.2, 2.5, 10],
+  azure: [2, 0.2, 2.5, 10],
+  google: [2, 0.2, 2, 12],
+  openrouter: [4, 0.2, 5, 20],
+  groq: [0.15, 0.075, 0.15, 0.6],
+  cerebras: [0.99, 0.99, 0.99, 1.49],
+  "openai-compatible": [0.5, 0.1, 0.5, 1.5],
+};
+/** In place of the stand-ins' own models, where those have no price. */
+const PRICED = {
+  openai: { name: "gpt-6-sol" },
+  azure: { name: "gpt-6-sol" },
+  groq: { name: "openai/gpt-oss-120b" },
+  "openai-compatible": { price: { input: 0.5, cache_read: 0.1, output: 1.5 } },
+};
+
+function publishedCost(provider, { input, cached, written, output }) {
+  const tokens = [input - cached - written, cached, written, output];
+  return tokens.reduce((sum, count, at) => sum + (count * PUBLISHED[provider][at]) / 1e6, 0);
+}
 
 describe.concurrent("a job of 60 steps", () => {
   test.for(PROVIDERS)("ends well through %s", async (provider, { expect }) => {
     const { result, exchanges, cacheableShare } = await runLongJob(provider);
-    plain.set(provider, exchanges);
+    plain.set(provider, { result, exchanges });
     expect(result).toMatchObject({ status: "done", steps: JOB_STEPS, isCutOff: true });
     expect(result.output.result.split(" ").sort()).toEqual(FACTS.toSorted());
     expect(result.trace.filter(({ operation }) => operation === "write")).toHaveLength(59);
@@ -47,11 +70,26 @@ describe.concurrent("a job of 60 steps", () => {
   });
 });
 
+test.for(PROVIDERS)("it costs what the published prices of %s give", async (provider) => {
+  const { result, exchanges } =
+    (!PRICED[provider] && plain.get(provider)) || (await runLongJob(provider, PRICED[provider]));
+  const counted = (isEstimate) => result.requests.filter((one) => one.isEstimate === isEstimate);
+  const usd = (requests) => requests.reduce((sum, { cost }) => sum + cost, 0) / 1e9;
+  const published = (fault) =>
+    exchanges
+      .filter((one) => one.fault === fault)
+      .reduce((sum, { usage }) => sum + publishedCost(provider, usage), 0);
+  expect(usd(counted(false))).toBeCloseTo(published(undefined), 7);
+  // What was refused costs nothing. The answer that broke off is counted, and not too low.
+  expect(counted(true)).toHaveLength(1);
+  expect(usd(counted(true))).toBeGreaterThan(published("broken"));
+});
+
 test("a run that goes through JSON at every step sends the same bytes", async () => {
   const sent = (exchanges) => exchanges.map((one) => one.sent);
   const expected = await Promise.all(
     PROVIDERS.map(
-      async (provider) => plain.get(provider) ?? (await runLongJob(provider)).exchanges,
+      async (provider) => (plain.get(provider) ?? (await runLongJob(provider))).exchanges,
     ),
   );
   const { step } = loop;
@@ -64,7 +102,7 @@ test("a run that goes through JSON at every step sends the same bytes", async ()
     return stepped;
   });
   onTestFinished(() => throughJson.mockRestore());
-  const jobs = await Promise.all(PROVIDERS.map(runLongJob));
+  const jobs = await Promise.all(PROVIDERS.map((provider) => runLongJob(provider)));
   expect(throughJson.mock.calls.length).toBeGreaterThan(PROVIDERS.length * JOB_STEPS);
   for (const [at, { exchanges }] of jobs.entries())
     expect(sent(exchanges)).toEqual(sent(expected[at]));

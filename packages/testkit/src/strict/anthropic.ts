@@ -78,7 +78,8 @@ export const ANTHROPIC_API: StrictApi = {
       ],
       stop_reason: STOP_REASONS[end],
       usage: {
-        input_tokens: usage.input - usage.cached,
+        input_tokens: usage.input - usage.cached - usage.written,
+        cache_creation_input_tokens: usage.written,
         cache_read_input_tokens: usage.cached,
         output_tokens: usage.output,
       },

@@ -38,7 +38,8 @@ export interface StrictAnswer {
   calls: (ToolCall & { id: string })[];
   end: "stop" | "calls" | "length" | "refusal";
   signature: string;
-  usage: { input: number; cached: number; output: number };
+  /** `cached` and `written` are parts of the input, and `reasoning` is a part of the output. */
+  usage: Record<"input" | "cached" | "written" | "output" | "reasoning", number>;
 }
 
 /** By what the server says of a request that breaks the rule. */

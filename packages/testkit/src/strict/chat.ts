@@ -79,7 +79,8 @@ function answerWith(reasoning: (signature: string) => object): StrictApi["answer
         choices: [{ index: 0, message, finish_reason: FINISH_REASONS[end] }],
         usage: {
           prompt_tokens: usage.input,
-          prompt_tokens_details: { cached_tokens: usage.cached },
+          prompt_tokens_details: { cached_tokens: usage.cached, cache_write_tokens: usage.written },
+          completion_tokens_details: { reasoning_tokens: usage.reasoning },
           completion_tokens: usage.output,
           total_tokens: usage.input + usage.output,
         },

@@ -78,7 +78,8 @@ export const GOOGLE_API: StrictApi = {
         usageMetadata: {
           promptTokenCount: usage.input,
           cachedContentTokenCount: usage.cached,
-          candidatesTokenCount: usage.output,
+          candidatesTokenCount: usage.output - usage.reasoning,
+          thoughtsTokenCount: usage.reasoning,
         },
       },
     };

@@ -79,7 +79,8 @@ export const OPENAI_API: StrictApi = {
         incomplete_details: end === "length" ? { reason: "max_output_tokens" } : null,
         usage: {
           input_tokens: usage.input,
-          input_tokens_details: { cached_tokens: usage.cached },
+          input_tokens_details: { cached_tokens: usage.cached, cache_write_tokens: usage.written },
+          output_tokens_details: { reasoning_tokens: usage.reasoning },
           output_tokens: usage.output,
         },
       },

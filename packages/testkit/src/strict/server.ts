@@ -32,6 +32,10 @@ export const STRICT_APIS = {
 };
 export type StrictProvider = keyof typeof STRICT_APIS;
 
+const REASONING_TOKENS = 200;
+/** Those that report what they have put in their cache, and charge for it. */
+const WRITE_TO_CACHE: StrictProvider[] = ["anthropic", "openai", "azure", "openrouter"];
+
 /** With `breaks`, the connection is lost half way through the answer. */
 export type StrictReply =
   | { text?: string; calls?: ToolCall[]; end?: StrictAnswer["end"]; breaks?: boolean }
@@ -79,8 +83,10 @@ export async function startStrictModel(
     const calls = asked.map((call, at) => ({ ...call, id: `call_${exchanges.length}_${at}` }));
     const signature = prefixHashes(prompt).at(-1) ?? "";
     if (calls[0]) signed.set(calls[0].id, signature);
-    const output = Math.ceil(JSON.stringify([text, asked]).length / 4);
-    exchange.usage = { input, output, cached: cache.pass(prompt, api.needsCacheMarks === true) };
+    const output = Math.ceil(JSON.stringify([text, asked]).length / 4) + REASONING_TOKENS;
+    const cached = cache.pass(prompt, api.needsCacheMarks === true);
+    const written = WRITE_TO_CACHE.includes(provider) ? Math.floor(0.9 * (input - cached)) : 0;
+    exchange.usage = { input, cached, written, output, reasoning: REASONING_TOKENS };
     if (reply.breaks) exchange.fault = "broken";
     return api.answer({ text, calls, end, signature, usage: exchange.usage }, exchange.body);
   }

@@ -6,6 +6,7 @@ import { isPastLimits } from "@skapi/protocol/wire/files";
 import { parsePayload } from "@skapi/protocol/wire/payload";
 import { wordsIn } from "@skapi/protocol/wire/sessions";
 import type { Skill } from "@skapi/skill/skill";
+import type { Costs } from "../costs/costs.ts";
 import { priceFor } from "../records/prices.ts";
 import type { SessionFiles } from "../files/hosting.ts";
 import { roomFor } from "../../shared/files/stores.ts";
@@ -31,6 +32,7 @@ export interface AdmitParts extends ObstacleParts {
   config: { limits: Limits };
   store: Store;
   usage: Pick<Usage, "spentBudget">;
+  costs: Pick<Costs, "refusal">;
   sessions: Pick<HostedSessions, "find" | "handover">;
 }
 
@@ -41,6 +43,7 @@ export interface Entitlement {
   skillId: string;
   /** As the call named it. */
   skillName: string;
+  version: string;
   /** The caller's id for the call that ran, which a charge has. */
   call: string;
   /** The one that it begins, or goes on with. */
@@ -224,7 +227,13 @@ export function admit(
   const spent =
     recalled?.how === "recovered"
       ? undefined
-      : parts.usage.spentBudget(peer, job.skill, skill.configured.budget);
+      : (parts.usage.spentBudget(peer, job.skill, skill.configured.budget) ??
+        // A job that goes on has room of its own, and is stopped at its first request if it has none.
+        parts.costs.refusal(
+          peer,
+          !recalled && skill.runner.type === "prompt",
+          !!asked.value.price,
+        ));
   if (spent !== undefined) return no({ code: "BUDGET_EXHAUSTED", reason: spent });
   const admission = new Admission<Admitted>({
     ...asked.value,
@@ -233,6 +242,7 @@ export function admit(
     skill,
     skillId: job.skill,
     skillName: skill.view.name,
+    version: skill.view.version,
     call: name ?? id,
     job,
     recalled,
@@ -252,7 +262,17 @@ export function readmit(
   const peer = parts.peers.ofSender(head.sender);
   const holder = { sender: head.sender, peer: peer.id, skill: job.skill };
   const session = id === null ? undefined : parts.sessions.find(holder, id);
-  const { skillName, price } = terms;
-  const entitled = { head, peer, skillId: job.skill, skillName, call, job, session, price };
+  const { skillName, version, price } = terms;
+  const entitled = {
+    head,
+    peer,
+    skillId: job.skill,
+    skillName,
+    version,
+    call,
+    job,
+    session,
+    price,
+  };
   return { ok: true, value: new Admission(entitled) };
 }

@@ -11,8 +11,8 @@ import { access } from "../../shared/peers/access.ts";
 import { callsLeft, closesAt } from "../../shared/peers/outlook.ts";
 import type { Peer } from "../../shared/peers/peer.ts";
 import type { NewLogEntry } from "../../shared/records/owner-log.ts";
-import type { Tables } from "../../shared/store/store.ts";
 import type { Catalog } from "../catalog/catalog.ts";
+import type { Costs } from "../costs/costs.ts";
 import type { HeldResult, HeldResults } from "../jobs/held-results.ts";
 import {
   addPause,
@@ -23,7 +23,7 @@ import {
   type Pause,
 } from "../jobs/pauses.ts";
 import type { Journals } from "../jobs/journals.ts";
-import type { Usage } from "../records/usage.ts";
+import type { Usage, UsageKey } from "../records/usage.ts";
 import type { ActiveCall, StopReason } from "../requests/call-queue.ts";
 import { loggedSender, type Refusal, reply, type ReplyParts } from "../requests/replies.ts";
 import { markDone, type RequestHead } from "../requests/requests.ts";
@@ -45,6 +45,7 @@ export type DeliverParts = ReplyParts &
     held: HeldResults;
     journals: Pick<Journals, "noteDelivered">;
     usage: Pick<Usage, "add">;
+    costs: Pick<Costs, "noteCharge">;
     sessions: HostedSessions;
   };
 
@@ -115,14 +116,15 @@ function extrasOf(
 
 /** P10: the one place where a charge is made. A team is billed for each of its members. */
 function earn(
-  tables: Tables,
-  { admitted: { head, peer, skillName, job } }: Admission<Entitlement>,
+  { store, costs }: DeliverParts,
+  { admitted: { head, peer, skillId, skillName, version, job } }: Admission<Entitlement>,
   charge: Charge,
 ): void {
-  markCharged(tables, job.id, charge.job);
-  tables.run(
-    `INSERT INTO charges (side, peer, sender, job, skill, time, amount, currency, status)
-       VALUES ('earned', ?, ?, ?, ?, ?, ?, ?, 'unconfirmed')`,
+  markCharged(store, job.id, charge.job);
+  costs.noteCharge(job.id, { ...charge, account: peer.id, sender: head.sender });
+  store.run(
+    `INSERT INTO charges (side, peer, sender, job, skill, time, amount, currency, status, account, skill_id, version)
+       VALUES ('earned', ?, ?, ?, ?, ?, ?, ?, 'unconfirmed', ?, ?, ?)`,
     loggedSender(head, peer).peer,
     head.sender,
     charge.job,
@@ -130,6 +132,9 @@ function earn(
     charge.time,
     charge.amount,
     charge.currency,
+    peer.id,
+    skillId,
+    version,
   );
 }
 
@@ -143,7 +148,7 @@ async function chargeAndSend(
   const result: Sendable = { type: "result", body, extras };
   // In one transaction, so that a crash keeps both or neither.
   markDone(parts.store, head, peer.id, result);
-  if (extras?.charge) earn(parts.store, admission, extras.charge);
+  if (extras?.charge) earn(parts, admission, extras.charge);
   const chargedAs = extras?.charge?.job ?? job.chargedAs;
   if (chargedAs !== null && work.isWork)
     noteCutOff(parts.store, head.sender, chargedAs, work.notes.includes("cut_off"));
@@ -160,13 +165,17 @@ function logged({ head, peer, skillName, job, call }: Entitlement): Omit<NewLogE
   };
 }
 
+export function usageKeyOf({ peer, skillId, version }: Entitlement): UsageKey {
+  return { peer: peer.id, skill: skillId, version };
+}
+
 export function stopped({ reason }: AbortSignal): CallFailure {
   return { code: reason as StopReason, mayPass: reason === "DEADLINE_EXCEEDED" };
 }
 
 export async function deliver(parts: DeliverParts, admission: Admission, ran: Ran): Promise<void> {
   const { admitted } = admission;
-  const { head, peer, skill, skillId } = admitted;
+  const { head, peer, skill } = admitted;
   const { ending, trace, binding, journal } = ran;
   const leaving: Awaited<ReturnType<typeof clear>> = ending.ok
     ? await clear(parts, admission, ran, ending.value).catch((error: unknown) =>
@@ -187,7 +196,7 @@ export async function deliver(parts: DeliverParts, admission: Admission, ran: Ra
   const extras = leaving.ok ? extrasOf(parts, admitted, leaving.value) : undefined;
   if (leaving.ok || leaving.error.code !== "HELD") {
     const counts = leaving.ok ? { succeeded: 1 } : { failed: 1 };
-    parts.usage.add(peer.id, skillId, counts, skill.configured.model);
+    parts.usage.add(usageKeyOf(admitted), counts, skill.configured.model);
   }
   parts.ownerLog.record({
     event: "call",
@@ -238,7 +247,7 @@ export async function deliverReleased(
   const extras = extrasOf(parts, admitted, leaving);
   parts.held.markDelivered(held, extras);
   const ownModel = model === undefined ? undefined : { name: model };
-  parts.usage.add(admitted.peer.id, admitted.skillId, { succeeded: 1 }, ownModel);
+  parts.usage.add(usageKeyOf(admitted), { succeeded: 1 }, ownModel);
   parts.ownerLog.record({ event: "collected", ...logged(admitted), job: held.call, outcome: "OK" });
   await chargeAndSend(parts, admission, leaving, extras);
 }

@@ -24,7 +24,7 @@ export async function holdResult(
   { reason, given }: Hold<Skill>,
   { work, body, files }: Pick<NewHold, "body" | "files"> & { work: Work },
 ): Promise<Result<string, Refusal>> {
-  const { head, skill, skillName, call, session, price, job, input } = admitted;
+  const { head, skill, skillName, version, call, session, price, job, input } = admitted;
   if (head.header.collects !== true)
     return { ok: false, error: upgradeCaller(`collect a result that is held for: ${reason}`) };
 
@@ -34,7 +34,7 @@ export async function holdResult(
     call,
     session: session?.id ?? null,
     reason,
-    terms: { skillName, model, price: work.isWork ? price : undefined },
+    terms: { skillName, version, model, price: work.isWork ? price : undefined },
     content: {
       ...work,
       request: cut(JSON.stringify(input), KEPT_OF_REQUEST),

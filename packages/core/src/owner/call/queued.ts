@@ -34,6 +34,11 @@ function admitNow(
   return admit(parts, request, parts.peers.ofSender(head.sender), recalled);
 }
 
+/** A priced call does not start while its peer has too many results that it may yet disown. */
+export function awaitsReceipts({ costs }: QueuedParts, { admitted }: Admission): boolean {
+  return admitted.price !== undefined && costs.awaitsReceipts(admitted.peer);
+}
+
 /** A call that `isRecovered` had started before the daemon stopped. */
 export async function runQueued(
   parts: QueuedParts,
@@ -57,6 +62,11 @@ export async function runQueued(
   const files = await receiveFiles(parts, call, early.value);
   using _hosted = files.ok ? files.value : undefined;
   if (files.ok && !stop.signal.aborted) await parts.queue.place(call);
+  if (!isRecovered && awaitsReceipts(parts, early.value)) {
+    using _rest = parts.queue.rest(call);
+    while (!stop.signal.aborted && awaitsReceipts(parts, early.value))
+      await parts.costs.changed(early.value.admitted.peer, stop.signal).catch(() => {});
+  }
   if (Date.now() >= call.endsAt) stop.abort("DEADLINE_EXCEEDED");
   // One that has run ends as a run does, so that it can be resumed.
   if (!isRecovered && !files.ok) return no(files.error);

@@ -2,6 +2,7 @@ import type { Result } from "@skapi/protocol/result";
 import type { RunResult } from "@skapi/skill/skill";
 import { runSkill } from "@skapi/runner/run";
 import type { Catalog } from "../catalog/catalog.ts";
+import { JobPurse, type PurseParts } from "../costs/job-purse.ts";
 import type { Hosted } from "../files/hosting.ts";
 import { CALLS_USED_UP } from "../../shared/peers/history.ts";
 import type { ActiveCall, CallQueue } from "../requests/call-queue.ts";
@@ -10,13 +11,17 @@ import { markStarted } from "../requests/requests.ts";
 import type { Admission } from "./admit.ts";
 import { confirmCharge } from "./charge.ts";
 import { recordViolation } from "./containment.ts";
-import { deliver, type DeliverParts, type Ran, stopped } from "./deliver.ts";
+import { deliver, type DeliverParts, type Ran, stopped, usageKeyOf } from "./deliver.ts";
 import { CallJournal, type JournalParts } from "./journal.ts";
 import { emptyWorkspace, receiveFiles, stage, type StageParts } from "./stage.ts";
 
 export type RunParts = StageParts &
   JournalParts &
-  DeliverParts & { catalog: Pick<Catalog, "registry">; queue: Pick<CallQueue, "startClock"> };
+  PurseParts &
+  DeliverParts & {
+    catalog: Pick<Catalog, "registry">;
+    queue: Pick<CallQueue, "startClock" | "rest">;
+  };
 
 function endingOf(
   parts: RunParts,
@@ -52,8 +57,8 @@ function countStart(parts: RunParts, { admitted }: Admission): void {
     parts.peers.narrow(peer, { by: "call", skill: skillId }, CALLS_USED_UP);
     parts.catalog.registry.versions.note(skill);
   }
-  if (price === undefined) confirmCharge(parts.store, job);
-  parts.usage.add(peer.id, skillId, { calls: 1 }, skill.configured.model);
+  if (price === undefined) confirmCharge(parts, job);
+  parts.usage.add(usageKeyOf(admitted), { calls: 1 }, skill.configured.model);
   markStarted(parts.store, head, peer.id);
 }
 
@@ -64,7 +69,7 @@ export async function runCall(
   admission: Admission,
   received: Result<Hosted | undefined, Refusal> = { ok: true, value: undefined },
 ): Promise<void> {
-  const { skill, input } = admission.admitted;
+  const { skill, skillId, version, peer, job, input } = admission.admitted;
   const journal =
     skill.runner.type === "prompt" ? new CallJournal(parts, call, admission) : undefined;
   const began = performance.now() - (journal?.spentMs ?? 0);
@@ -75,10 +80,12 @@ export async function runCall(
   // P6: after a power cut, too, a call that has started must be known to have.
   await parts.store.synced();
 
+  const spender = { job: job.id, peer, skill: skillId, version };
   /** False if it was cut off in the middle of a step, whose half-written files must not leave. */
   async function attempt(files: Result<Hosted | undefined, Refusal>): Promise<boolean> {
     using hosted = files.ok ? (files.value ?? emptyWorkspace(parts, call, admission)) : undefined;
-    const staged = stage(parts, call, admission, hosted, journal);
+    using purse = new JobPurse(parts, spender, () => parts.queue.rest(call));
+    const staged = stage(parts, call, admission, hosted, journal, purse);
     using _ = staged.binding.guard;
     const result = files.ok ? await runSkill(staged.binding, input) : undefined;
     if (result?.status === "cut" && !result.isTidy) return false;

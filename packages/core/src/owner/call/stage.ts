@@ -1,5 +1,6 @@
 // What an admitted call is given before it runs: its files, its session so far, and its binding.
 
+import type { Purse } from "@skapi/agent/model-call";
 import type { Whose } from "@skapi/guard/ledger";
 import type { Claims, GuardRecords } from "@skapi/guard/records";
 import { isDiskFull } from "@skapi/host/files";
@@ -39,7 +40,7 @@ export interface StageParts {
   catalog: Pick<Catalog, "surroundings" | "idOf">;
   okrs: Pick<Okrs, "folderOf">;
   ownerLog: Pick<OwnerLog, "record">;
-  usage: Pick<Usage, "add" | "spentBudget">;
+  usage: Pick<Usage, "spentBudget">;
 }
 
 export interface Staged {
@@ -112,10 +113,6 @@ function observerOf(parts: StageParts, call: ActiveCall, peer: Peer, skill: Skil
       const room = { allow: MAX_TRACE, widen: 2 * MAX_TRACE, halt: 3 * MAX_TRACE }[effect.verdict];
       if (call.trace.length < room) call.trace.push(effect);
     },
-    onTokens({ model, input, output, cached }) {
-      const counts = { tokensIn: input, tokensOut: output, tokensCached: cached };
-      parts.usage.add(peer.id, id, counts, { name: model });
-    },
     spentBudget: () => parts.usage.spentBudget(peer, id, skill.configured.budget, "tokens"),
     onStep: () => void (call.steps = (call.steps ?? 0) + 1),
     onLog(reason) {
@@ -147,6 +144,7 @@ export function stage(
   admission: Admission,
   hosted: Hosted | undefined,
   journal: CallJournal | undefined,
+  purse: Purse,
 ): Staged {
   const { skill, skillId, peer, call: name, recalled } = admission.admitted;
   const { surroundings } = parts.catalog;
@@ -168,6 +166,7 @@ export function stage(
       origins: call.head.header.origins,
       records: guardRecords(parts, peer),
       history: historyOf(parts.store, { peer: peer.id, skill: skillId, call: name }),
+      purse,
       observer: observerOf(parts, call, peer, skill),
     },
   );

@@ -29,6 +29,7 @@ interface HeldParts {
 /** What its call was admitted on. Stored as JSON. */
 export interface HeldTerms {
   skillName: string;
+  version: string;
   model: string | undefined;
   price: Money | undefined;
 }

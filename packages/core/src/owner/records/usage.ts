@@ -1,15 +1,27 @@
+import type { Tokens } from "@skapi/agent/model-call";
 import type { Budget, Config } from "@skapi/host/home/config-schema";
-import type { UsageRow } from "@skapi/protocol/control/records";
 import { DAY } from "@skapi/protocol/units";
 import type { Store } from "../../shared/store/store.ts";
 import { nameKey } from "../../shared/peers/names.ts";
 import type { Peer } from "../../shared/peers/peer.ts";
 
-type Counts = Partial<
-  Pick<UsageRow, "calls" | "succeeded" | "failed" | "tokensIn" | "tokensOut" | "tokensCached">
->;
-type Column = "day" | "peer" | "skill";
-type Span = Partial<Record<"since" | "until" | "peer", string | undefined>>;
+/** `peer` and `skill` are ids. */
+export interface UsageKey {
+  peer: string;
+  skill: string;
+  version: string;
+}
+
+type Counts = Partial<Record<"calls" | "succeeded" | "failed", number>>;
+
+/** A model request under way, with the most that it can use. */
+interface StoredDraft {
+  day: string;
+  key: UsageKey;
+  most: Tokens;
+}
+
+const NO_TOKENS = { input: 0, output: 0, cached: 0, cost: 0, isEstimate: false };
 
 interface Sum {
   calls: number;
@@ -26,6 +38,13 @@ function today(): string {
   return latest.text;
 }
 
+/** What `config.yaml` has for this peer, under its id or its name. */
+export function settingsOf({ peers }: Config, peer: Peer): ReturnType<Config["peers"]["get"]> {
+  return peers
+    .entries()
+    .find(([key]) => key === peer.id || nameKey(key) === nameKey(peer.name))?.[1];
+}
+
 /** What ran and what it cost, by day. Never pruned: it is what the owner bills from. */
 export class Usage {
   readonly #store: Store;
@@ -33,43 +52,30 @@ export class Usage {
   /** Today's sums for the peers and skills that have a budget, so that no call adds up rows. */
   #sums = { day: "", of: new Map<string, Sum>() };
 
+  /** A request that was under way when the daemon died keeps its count. */
   constructor(store: Store, config: Config) {
     this.#store = store;
     this.#config = config;
+    for (const { id, usage } of store.all<{ id: number; usage: string }>("SELECT * FROM drafts"))
+      this.closeDraft(id, (JSON.parse(usage) as StoredDraft).most);
   }
 
-  add(peer: string, skill: string, counts: Counts, ownModel?: { name: string }): void {
-    const {
-      calls = 0,
-      succeeded = 0,
-      failed = 0,
-      tokensIn = 0,
-      tokensOut = 0,
-      tokensCached = 0,
-    } = counts;
-    this.#store.run(
-      `INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
-         calls = calls + excluded.calls, succeeded = succeeded + excluded.succeeded,
-         failed = failed + excluded.failed, tokens_in = tokens_in + excluded.tokens_in,
-         tokens_out = tokens_out + excluded.tokens_out,
-         tokens_cached = tokens_cached + excluded.tokens_cached`,
-      today(),
-      peer,
-      skill,
-      (ownModel ?? this.#config.model)?.name ?? "",
-      calls,
-      succeeded,
-      failed,
-      tokensIn,
-      tokensOut,
-      tokensCached,
-    );
-    for (const key of [`peer ${peer}`, `skill ${skill}`]) {
-      const sum = this.#sumsToday().get(key);
-      if (sum === undefined) continue;
-      sum.calls += calls;
-      sum.tokens += tokensIn + tokensOut;
-    }
+  add(key: UsageKey, counts: Counts, ownModel?: { name: string }): void {
+    const model = (ownModel ?? this.#config.model)?.name ?? "";
+    this.#add(today(), key, counts, { ...NO_TOKENS, model });
+  }
+
+  openDraft(key: UsageKey, most: Tokens): number {
+    const draft: StoredDraft = { day: today(), key, most };
+    return this.#store.run("INSERT INTO drafts (usage) VALUES (?)", JSON.stringify(draft)).rowid;
+  }
+
+  closeDraft(id: number, used: Tokens | undefined): void {
+    const row = this.#store.get<{ usage: string }>("SELECT usage FROM drafts WHERE id = ?", id);
+    this.#store.run("DELETE FROM drafts WHERE id = ?", id);
+    if (row === undefined || used === undefined) return;
+    const { day, key } = JSON.parse(row.usage) as StoredDraft;
+    this.#add(day, key, {}, used);
   }
 
   /** Which of today's budgets leaves no room for another call, or for more of a running one's tokens. */
@@ -79,31 +85,48 @@ export class Usage {
     skillBudget: Budget | undefined,
     only?: "tokens",
   ): string | undefined {
-    const { budgets, peers } = this.#config;
-    const own = peers
-      .entries()
-      .find(([key]) => key === peer.id || nameKey(key) === nameKey(peer.name));
+    const { budgets } = this.#config;
+    const own = settingsOf(this.#config, peer);
     const running = only && { calls: Infinity };
     return (
-      this.#spent("peer", peer.id, { ...budgets.per_peer, ...own?.[1].budget, ...running }) ??
+      this.#spent("peer", peer.id, { ...budgets.per_peer, ...own?.budget, ...running }) ??
       this.#spent("skill", skill, { ...budgets.per_skill, ...skillBudget, ...running })
     );
   }
 
-  /** A row's `peer` and `skill` are still ids. */
-  report(by: Column[], { since = "", until = "9999", peer }: Span): UsageRow[] {
-    const columns = [...new Set(by)].map((column) => `${column}, `).join("");
-    return this.#store.all(
-      `SELECT ${columns} iif(sum(tokens_in + tokens_out) > 0, model, NULL) AS model,
-         sum(calls) AS calls, sum(succeeded) AS succeeded, sum(failed) AS failed,
-         sum(tokens_in) AS tokensIn, sum(tokens_out) AS tokensOut,
-         sum(tokens_cached) AS tokensCached
-       FROM usage WHERE day >= ? AND day <= ? AND peer = coalesce(?, peer)
-       GROUP BY ${columns} usage.model ORDER BY ${columns} usage.model`,
-      since,
-      until,
-      peer ?? null,
+  #add(day: string, { peer, skill, version }: UsageKey, counts: Counts, used: Tokens): void {
+    const { calls = 0, succeeded = 0, failed = 0 } = counts;
+    const { model, input, output, cached, cost, isEstimate } = used;
+    this.#store.run(
+      `INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+         calls = calls + excluded.calls, succeeded = succeeded + excluded.succeeded,
+         failed = failed + excluded.failed, tokens_in = tokens_in + excluded.tokens_in,
+         tokens_out = tokens_out + excluded.tokens_out,
+         tokens_cached = tokens_cached + excluded.tokens_cached,
+         tokens_unpriced = tokens_unpriced + excluded.tokens_unpriced, cost = cost + excluded.cost,
+         cost_estimated = cost_estimated + excluded.cost_estimated`,
+      day,
+      peer,
+      skill,
+      version,
+      model,
+      calls,
+      succeeded,
+      failed,
+      input,
+      output,
+      cached,
+      cost === null ? input + output : 0,
+      cost ?? 0,
+      isEstimate ? (cost ?? 0) : 0,
     );
+    if (day !== today()) return;
+    for (const key of [`peer ${peer}`, `skill ${skill}`]) {
+      const sum = this.#sumsToday().get(key);
+      if (sum === undefined) continue;
+      sum.calls += calls;
+      sum.tokens += input + output;
+    }
   }
 
   #sumsToday(): Map<string, Sum> {

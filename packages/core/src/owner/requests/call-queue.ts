@@ -71,6 +71,8 @@ export class CallQueue {
   readonly #calls = new Map<string, ActiveCall>();
   readonly #shares = new Map<string, PeerCalls>();
   readonly #removals = new WeakMap<ActiveCall, PromiseWithResolvers<void>>();
+  /** The running calls that wait for others of their peer, and how many parts of each do. */
+  readonly #resting = new Map<ActiveCall, { waits: number; spentMs: number | undefined }>();
   #running = 0;
   #ticker: NodeJS.Timeout | undefined;
   #tickedAt = 0;
@@ -127,6 +129,23 @@ export class CallQueue {
     call.endsAt = endWithin(call.head, call.runningSince + this.#limits.run_time);
   }
 
+  /** While a running call waits for its peer's others, its clock stands and another peer may have its place. */
+  rest(call: ActiveCall): Disposable {
+    const rest = this.#resting.get(call) ?? { waits: 0, spentMs: ranMs(call) };
+    if (rest.waits++ === 0) {
+      this.#resting.set(call, rest);
+      if (rest.spentMs !== undefined)
+        call.endsAt = endWithin(call.head, this.#now() + LONGEST_WAIT_MS);
+      this.#fill();
+    }
+    return {
+      [Symbol.dispose]: () => {
+        if (--rest.waits > 0 || !this.#resting.delete(call)) return;
+        if (rest.spentMs !== undefined) this.startClock(call, rest.spentMs);
+      },
+    };
+  }
+
   /** Takes a place if there is one, and no earlier call of this peer waits for it. */
   tryStart(call: ActiveCall): boolean {
     const share = this.#shareOf(call);
@@ -148,6 +167,7 @@ export class CallQueue {
   remove(call: ActiveCall): void {
     const share = this.#shareOf(call);
     this.#calls.delete(keyOf(call.head));
+    this.#resting.delete(call);
     this.#removals.get(call)?.resolve();
     if (call.startedAt !== undefined) {
       this.#running--;
@@ -229,7 +249,8 @@ export class CallQueue {
 
   #hasPlace(share: PeerCalls): boolean {
     const { running, running_per_peer: perPeer } = this.#limits;
-    return this.#drained === undefined && this.#running < running && share.running < perPeer;
+    const working = this.#running - this.#resting.size;
+    return this.#drained === undefined && working < running && share.running < perPeer;
   }
 
   #hasMemory(share: PeerCalls, bytes: number): boolean {

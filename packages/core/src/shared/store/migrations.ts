@@ -1,5 +1,6 @@
 import { ACCOUNTS_MIGRATION } from "./accounts-migration.ts";
 import { migrateCardPins } from "./card-pins-migration.ts";
+import { COSTS_MIGRATION } from "./costs-migration.ts";
 
 /** Append only: a released migration never changes. Times are epoch milliseconds. */
 export const MIGRATIONS = [
@@ -232,4 +233,5 @@ export const MIGRATIONS = [
   END;
   `,
   "ALTER TABLE charges ADD COLUMN cut_off INTEGER NOT NULL DEFAULT 0;",
+  COSTS_MIGRATION,
 ] as const;

@@ -1,0 +1,60 @@
+import type { UsageRow } from "@skapi/protocol/control/records";
+import { costIn, ONE_USD } from "@skapi/protocol/cost";
+import { formatMoney, isFree, type Money, sumMoney } from "@skapi/protocol/money";
+
+type Costed = Pick<UsageRow, "cost" | "costEstimated" | "tokensUnpriced" | "model">;
+
+/** To the cent, or for less than a dollar to three figures. */
+function rounded(cost: number): string {
+  const usd = cost / ONE_USD;
+  const decimals = usd === 0 ? 2 : Math.min(6, Math.max(2, 2 - Math.floor(Math.log10(usd))));
+  return `${usd.toFixed(decimals).replace(/(\.\d\d\d*?)0+$/, "$1")} USD`;
+}
+
+function total(rows: readonly Costed[], key: "cost" | "costEstimated"): number {
+  return rows.reduce((sum, row) => sum + costIn(row[key] ?? "0"), 0);
+}
+
+/** Of the rows together. */
+export function costText(rows: readonly Costed[]): string {
+  const cost = total(rows, "cost");
+  if (rows.every(({ tokensUnpriced }) => tokensUnpriced === 0)) return rounded(cost);
+  return cost === 0 ? "unknown" : `over ${rounded(cost)}`;
+}
+
+/** Empty for nothing. */
+export function earnedText(rows: readonly Pick<UsageRow, "earned">[]): string {
+  return sumMoney(rows.flatMap(({ earned }) => earned))
+    .map(formatMoney)
+    .join(" and ");
+}
+
+/** What the rows' cost leaves out, and how much of it is not exact. */
+export function costNotes(rows: readonly Costed[]): string[] {
+  const unpriced = rows.filter(({ tokensUnpriced }) => tokensUnpriced > 0);
+  const tokens = unpriced.reduce((sum, { tokensUnpriced }) => sum + tokensUnpriced, 0);
+  const models = [...new Set(unpriced.map(({ model }) => model))].join(", ");
+  const estimated = total(rows, "costEstimated");
+  return [
+    tokens > 0 &&
+      `No price was known for ${tokens} tokens of ${models}, so the cost leaves them out, and the limits count a million tokens as 1 USD. Give one as model.price in config.yaml.`,
+    estimated > 0 &&
+      `${rounded(estimated)} of the cost is an upper bound, for requests that were cut short or whose usage was not reported.`,
+  ].filter((note) => note !== false);
+}
+
+/** Each peer's rows, if any of them has asked a model. */
+export function costsByPeer(rows: readonly UsageRow[] = []): UsageRow[][] {
+  const hasCost = rows.some(({ tokensIn }) => tokensIn > 0);
+  return hasCost ? [...Map.groupBy(rows, ({ peerId }) => peerId).values()] : [];
+}
+
+/** The currencies whose prices pay for no cost, since the owner has not said what they are worth. */
+export function unrated(prices: readonly Money[], rates: Record<string, string> = {}): string[] {
+  const currencies = prices.filter((price) => !isFree(price)).map(({ currency }) => currency);
+  return [...new Set(currencies)].filter((one) => one !== "USD" && rates[one] === undefined);
+}
+
+export function unratedNote(currency: string): string {
+  return `${currency} has no rate, so what your model costs for a job that is priced in it counts as unpaid, towards limits.unpaid_cost.`;
+}

@@ -1,0 +1,32 @@
+// The limits on cost as they apply to one peer, and the owner's words for each.
+
+import type { Config } from "@skapi/host/home/config-schema";
+import { usdOf } from "@skapi/protocol/cost";
+import { type Peer, STRANGERS } from "../../shared/peers/peer.ts";
+import { settingsOf } from "../records/usage.ts";
+import type { CostLimits } from "./room.ts";
+
+export interface PeerLimits extends CostLimits {
+  unreceived: number;
+}
+
+export function limitsOf(config: Config, peer: Peer): PeerLimits {
+  const { job_cost: job, unpaid_cost: unpaid, unreceived_jobs: unreceived } = config.limits;
+  const parts = peer.id === STRANGERS ? 10 : 1;
+  return {
+    job: job / parts,
+    unpaid: settingsOf(config, peer)?.unpaid_cost ?? unpaid / parts,
+    unreceived: Math.ceil(unreceived / parts),
+  };
+}
+
+export function limitWords(limits: PeerLimits, reached: keyof PeerLimits): string {
+  switch (reached) {
+    case "job":
+      return `the job has too little left of its ${usdOf(limits.job)} USD (limits.job_cost)`;
+    case "unpaid":
+      return `the peer's unpaid cost has reached ${usdOf(limits.unpaid)} USD today (limits.unpaid_cost)`;
+    case "unreceived":
+      return `the peer says that it has not received ${limits.unreceived} of today's results (limits.unreceived_jobs)`;
+  }
+}
