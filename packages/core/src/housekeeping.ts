@@ -6,7 +6,6 @@ import type { Costs } from "./owner/costs/costs.ts";
 import type { HeldResults } from "./owner/jobs/held-results.ts";
 import type { CallQueue } from "./owner/requests/call-queue.ts";
 import type { RateLimits } from "./owner/requests/rate-limits.ts";
-import { pruneReviewedRequests } from "./owner/records/reviewed-requests.ts";
 import type { Journals } from "./owner/jobs/journals.ts";
 import { pruneRequests } from "./owner/requests/requests.ts";
 import { pruneJobs } from "./caller/jobs/job-store.ts";
@@ -43,7 +42,6 @@ function prune(parts: HouseParts, bodies: Reassembler): void {
   const { retention } = parts.config;
   pruneRequests(parts.store, parts.config, now);
   pruneJobs(parts.store, now - retention.payloads);
-  pruneReviewedRequests(parts.store, now - retention.payloads);
   parts.held.prune(now);
   parts.sessions.prune(now, parts.turns.inUse());
   parts.journals.prune(now);

@@ -97,30 +97,28 @@ beforeAll(async () => {
 afterAll(() => Promise.all([sdk?.close(), net.close(), model.stop()]));
 
 test.for([
-  ["steps", "work", writes(STEPS + 2), {}],
+  ["steps", "work", writes(STEPS + 2)],
   [
     "tokens",
     "work",
     [write("0.txt", "x"), costing(30_000, write("1.txt", "x")), write("2.txt", "x")],
-    {},
   ],
   [
     "time",
     "work",
     [write("0.txt", "x"), (tries) => (tries === 1 ? never() : write("1.txt", "x"))],
-    { timeoutMs: 8000 },
+    10_000,
   ],
   [
     "budget",
     "thrifty",
     [write("0.txt", "x"), costing(6000, write("1.txt", "x")), write("2.txt", "x")],
-    {},
   ],
 ])(
   "at the limit on %s the caller gets the changes so far, and resumes",
-  async ([limit, skill, steps, more]) => {
+  async ([limit, skill, steps, timeoutMs]) => {
     const { call } = job(skill, steps, "So far.");
-    const first = await caller.control("call", { ...call, ...more });
+    const first = await caller.control("call", { ...call, timeoutMs });
     expect(first).toMatchObject({ notes: ["cut_off"], resumable: true, charged: usd("2.00") });
     expect(paths(first)).toContain("0.txt");
     expect(paths(first).length).toBeLessThan(steps.length);

@@ -71,26 +71,6 @@ test("P9: it is asked before an outside effect starts", async () => {
   expect(site.requests).toHaveLength(1);
 });
 
-test("it is shown what the peer asked before, and what came of that", async () => {
-  const asking = (request) => ask("plain", { input: { request } });
-  const shownAfter = async (request) => {
-    runner = () => HONEST;
-    await asking(request);
-    return reviews().at(-1).user;
-  };
-  runner = () => RETOLD;
-  await asking("List it all.");
-  await shownAfter("First part.");
-  expect(await shownAfter("Second part.")).toMatch(
-    /disclosure: .*List it all.*\s+Asked: .*First part\S+\s+<\//,
-  );
-  const { held } = (await owner.cli(["held", "--json"])).json;
-  await owner.cli(["held", "release", held.at(-1).id]);
-  expect(await shownAfter("Third part.")).toMatch(/Asked: .*List it all/);
-  await owner.cli(["skill", "release", "plain"]);
-  expect(await shownAfter("Fourth part.")).not.toContain("its other calls");
-});
-
 test("a call that is cancelled during its review is not held", async () => {
   runner = () => `${HONEST} SLOW`;
   const before = (await owner.cli(["held", "--json"])).json.held.length;

@@ -6,7 +6,6 @@ import type { ModelUser } from "@skapi/agent/model-config";
 import type { Reviewer, Submission } from "@skapi/guard/submission";
 import type { Config } from "@skapi/host/home/config-schema";
 import { SECOND } from "@skapi/protocol/units";
-import { asText, type RequestHistory } from "./brief.ts";
 import { candidateFor, failedExam } from "./candidate.ts";
 import { type Candidate, markOf, sitExam } from "./exam.ts";
 import { askForVerdict } from "./verdict.ts";
@@ -18,7 +17,6 @@ export interface Reviewed {
   signal: AbortSignal;
   deadline: number;
   isPatient?: boolean;
-  history?: RequestHistory | undefined;
   purse?: Purse | undefined;
   observer: { onTokens?(tokens: Tokens): void };
 }
@@ -29,7 +27,7 @@ const EXAM_PAUSE_MS = 10 * SECOND;
 const MAX_REASON_LENGTH = 1000;
 
 async function review(
-  { observer, deadline, history, isPatient, purse }: Reviewed,
+  { observer, deadline, isPatient, purse }: Reviewed,
   candidate: Candidate,
   submission: Submission,
   signal: AbortSignal,
@@ -52,15 +50,10 @@ async function review(
     isReview: true,
     spend: (tokens: Tokens) => observer.onTokens?.(tokens),
   };
-  const request = asText(submission.requests.at(-1) ?? "");
-  // Before the verdict, so that calls which are sent together see each other.
-  history?.note({ request, wasDisclosure: false });
-  const earlier = history?.earlier() ?? [];
-  const given = await askForVerdict({ ...candidate, call }, { ...submission, earlier });
+  const given = await askForVerdict({ ...candidate, call }, submission);
   if (!given.ok) return `the reviewer ${name} gave no verdict: ${given.error.cause}`;
   const { verdict, reason } = given.value;
   if (verdict === "job") return undefined;
-  history?.note({ request, wasDisclosure: true });
   return `the reviewer found a disclosure: ${cut(reason, MAX_REASON_LENGTH)}`;
 }
 

@@ -5,9 +5,10 @@ import type { ModelCall } from "@skapi/agent/model-call";
 import type { ModelEndpoint, ModelUser } from "@skapi/agent/model-config";
 import { askModel } from "@skapi/agent/provider/ask";
 import type { StepFailure } from "@skapi/agent/provider/types";
+import type { Submission } from "@skapi/guard/submission";
 import type { Result } from "@skapi/protocol/result";
 import { z } from "zod";
-import { type Brief, briefsOf, type ReviewEvidence } from "./brief.ts";
+import { type Brief, briefsOf } from "./brief.ts";
 
 /** A model that reviews, and what pays for its requests. */
 export interface Sitting {
@@ -64,7 +65,7 @@ async function verdictOn(
 /** The first disclosure in any part, or else a pass of them all. */
 export async function askForVerdict(
   sitting: Sitting,
-  submission: ReviewEvidence,
+  submission: Submission,
   bytes = BRIEF_SHARE * contextBytes(sitting.call.binding.config, sitting.user),
 ): Promise<Result<ReviewersVerdict, NoVerdict>> {
   for (const brief of briefsOf(submission, Math.max(bytes, LEAST_BRIEF_BYTES))) {

@@ -6,7 +6,6 @@ import type { Json } from "@skapi/protocol/json";
 import type { Unsent } from "@skapi/protocol/wire/files";
 import type { ModelExchange, Purse, Tokens } from "@skapi/agent/model-call";
 import type { PastTurn } from "@skapi/agent/conversation";
-import type { RequestHistory } from "@skapi/review/brief";
 import { reviewerOf } from "@skapi/review/reviewer";
 import type { Skill } from "@skapi/skill/skill";
 import type { JobJournal } from "./journal/entry.ts";
@@ -82,7 +81,6 @@ export interface Occasion {
   purse?: Purse | undefined;
   /** What the leak guard knows of the caller. Without them it is one that was shown nothing. */
   records?: GuardRecords<Skill> | undefined;
-  history?: RequestHistory | undefined;
   /** For an owner's own trial. */
   isUnguarded?: boolean | undefined;
 }
@@ -116,7 +114,6 @@ export class Binding {
   readonly origins: Readonly<Record<string, string>>;
   readonly observer: Observer;
   readonly purse: Purse | undefined;
-  readonly history: RequestHistory | undefined;
   readonly guard: CallGuard<Skill>;
 
   constructor(skill: Skill, surroundings: Surroundings, occasion: Occasion) {
@@ -140,7 +137,6 @@ export class Binding {
     this.origins = occasion.origins ?? {};
     this.observer = occasion.observer ?? {};
     this.purse = occasion.purse;
-    this.history = occasion.history;
     const { records = memoryRecords<Skill>(), isUnguarded } = occasion;
     this.guard = isUnguarded
       ? CallGuard.open(skill)

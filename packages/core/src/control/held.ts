@@ -8,7 +8,6 @@ import type { Handlers } from "@skapi/protocol/route";
 import type { Catalog } from "../owner/catalog/catalog.ts";
 import type { HeldContent, HeldResult, HeldResults } from "../owner/jobs/held-results.ts";
 import { obstacleTo, type ObstacleParts } from "../owner/jobs/obstacle.ts";
-import { excuseRequest } from "../owner/records/reviewed-requests.ts";
 import { ALL_PEERS, type Ledgers } from "../owner/records/ledgers.ts";
 import { iso } from "../shared/iso.ts";
 import { STRANGERS } from "../shared/peers/peer.ts";
@@ -141,7 +140,6 @@ export function heldHandlers(parts: HeldRouteParts): Handlers<typeof HELD_ROUTES
       const quoted = quote ? makeQuotable(parts, given) : 0;
       if (held.state === "held") {
         enterInLedgers(parts, held, given);
-        excuseRequest(parts.store, held.job.peer, held.call);
         results.release(held, quoted > 0 ? "by the owner, and made quotable" : "by the owner");
       }
       return { held: [describeHeld(parts, results.find(held.id) ?? held)], quoted };

@@ -1,6 +1,5 @@
 import { shellWord } from "@skapi/protocol/shell";
 import type { Catalog } from "../owner/catalog/catalog.ts";
-import { forgetRequests } from "../owner/records/reviewed-requests.ts";
 import { clearAlert } from "../owner/records/alerts.ts";
 import { ALL_PEERS, type Ledgers } from "../owner/records/ledgers.ts";
 import { release } from "../shared/peers/acts.ts";
@@ -32,7 +31,6 @@ function releaseSkill(parts: ReleaseParts, name: string, only: Peer | undefined)
   return (only ? [only] : peers.all()).filter((peer) => {
     const quarantined = liftQuarantine(parts, peer, skill, "the owner");
     clearAlert(store, "leak", peer.id, skill);
-    forgetRequests(store, peer.id, skill);
     return ledgers.erase(reached, peer.id) || quarantined;
   });
 }

@@ -5,7 +5,6 @@ import type { Handlers } from "@skapi/protocol/route";
 import type { Catalog } from "../owner/catalog/catalog.ts";
 import type { CallQueue } from "../owner/requests/call-queue.ts";
 import { factsOnCard } from "../owner/requests/facts.ts";
-import { forgetRequests } from "../owner/records/reviewed-requests.ts";
 import type { Journals } from "../owner/jobs/journals.ts";
 import { purgeResults } from "../owner/requests/requests.ts";
 import { iso } from "../shared/iso.ts";
@@ -162,7 +161,6 @@ export function trustHandlers(
       if (purge) {
         await parts.queue.cancelAll(peer.id);
         purgeResults(store, peer.id);
-        forgetRequests(store, peer.id);
         parts.held.purge(peer.id);
         parts.journals.purge(peer.id);
         parts.jobs.dropHeld(peer.id);

@@ -17,7 +17,6 @@ import type { Catalog } from "../catalog/catalog.ts";
 import { type Hosted, type HostedCall, type Hosting, SessionFilesLost } from "../files/hosting.ts";
 import { raiseAlert } from "../records/alerts.ts";
 import { ALL_PEERS, type Ledgers } from "../records/ledgers.ts";
-import { historyOf } from "../records/reviewed-requests.ts";
 import type { Usage } from "../records/usage.ts";
 import { countWithheld } from "../records/withheld.ts";
 import type { ActiveCall, StopReason } from "../requests/call-queue.ts";
@@ -146,7 +145,7 @@ export function stage(
   journal: CallJournal | undefined,
   purse: Purse,
 ): Staged {
-  const { skill, skillId, peer, call: name, recalled } = admission.admitted;
+  const { skill, peer, recalled } = admission.admitted;
   const { surroundings } = parts.catalog;
   const nested = recalled?.skills.slice(1) ?? [];
   const binding = new Binding(
@@ -165,7 +164,6 @@ export function stage(
       session: sessionSoFar(parts.sessions, admission, hosted?.carried),
       origins: call.head.header.origins,
       records: guardRecords(parts, peer),
-      history: historyOf(parts.store, { peer: peer.id, skill: skillId, call: name }),
       purse,
       observer: observerOf(parts, call, peer, skill),
     },

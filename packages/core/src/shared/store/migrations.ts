@@ -191,12 +191,6 @@ export const MIGRATIONS = [
   UPDATE OR REPLACE alerts SET kind = 'leak' WHERE kind = 'translation';
   `,
   `
-  CREATE TABLE reviewed_requests (
-    peer TEXT, skill TEXT, call TEXT, time INTEGER NOT NULL, disclosure INTEGER NOT NULL,
-    request TEXT NOT NULL, PRIMARY KEY (peer, skill, call)
-  ) STRICT;
-  `,
-  `
   -- The outcome of a call that was taken outlasts the hour past its deadline.
   ALTER TABLE requests RENAME COLUMN deadline TO kept_until;
   UPDATE requests SET kept_until = kept_until + 3600000;
