@@ -63,6 +63,7 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
     entry("chat", "talk with a skill, and review its changes", () => import("./commands/chat.ts")),
     entry("sessions", "list and end conversations", () => import("./commands/sessions.ts")),
     entry("jobs", "list, wait for and cancel calls", () => import("./commands/jobs.ts")),
+    entry("review", "have peers' skills review a change", () => import("./commands/review.ts")),
     entry("run", "run a workflow of calls", () => import("./commands/run.ts")),
     entry(
       "install",

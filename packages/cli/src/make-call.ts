@@ -1,7 +1,7 @@
 import { isLeftOpen, startJob } from "@skapi/client/jobs";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
-import { errorInfo, resumeSentence, SkapiError } from "@skapi/protocol/errors";
+import { errorInfo, SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 import { followJob } from "./follow-job.ts";
 import { wasShutDown } from "./interrupt.ts";
@@ -59,9 +59,7 @@ export function wordedForGuest(error: unknown, { job, peer }: Pick<Job, "job" | 
     const silent = `${peer.name} took the call, and has since gone silent. A throwaway identity cannot come back for job ${job}, so it is cancelled.`;
     return new SkapiError("NO_ANSWER", silent);
   }
-  const { code, message, resumable } = errorInfo(error);
-  if (resumable) return new SkapiError(code, message.replace(resumeSentence(job), "").trim());
-  if (code !== "HELD") return error;
+  if (errorInfo(error).code !== "HELD") return error;
   return new SkapiError(
     "HELD",
     `The leak guard holds the result until ${peer.name} has looked at it, and a throwaway identity cannot collect it. Nothing was charged. Ask its owner to look at job ${job}, and then run this again.`,

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { applyJob, needingConsent } from "@skapi/client/changes";
 import { count } from "@skapi/client/words/format";
-import { unansweredError } from "@skapi/client/words/remarks";
+import { unfinishedError } from "@skapi/client/words/remarks";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Job, Outcome } from "@skapi/protocol/control/calls";
 import type { Applied, Change } from "@skapi/protocol/control/workspaces";
@@ -127,7 +127,7 @@ export async function printOutcome(
   if (!cli.json) say(answerLines(outcome));
   if (!cli.json) note(...noteLines(outcome));
   let failure: unknown;
-  const unanswered = unansweredError(outcome);
+  const unanswered = outcome.unanswered ? unfinishedError(outcome) : undefined;
   // Half-done work is applied only by a command of its own.
   const taking = unanswered ? { ...flags, apply: undefined } : flags;
   const taken = await takeChanges(control, job, taking).catch((error: unknown) => {

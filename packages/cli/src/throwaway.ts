@@ -6,8 +6,10 @@ import { expiryWarnings } from "@skapi/client/words/own-access";
 import { type Home, homeAt } from "@skapi/host/home/home";
 import { supervise, type SuperviseOptions } from "@skapi/host/processes/supervisor";
 import type { Control } from "@skapi/protocol/control-api";
+import { SkapiError } from "@skapi/protocol/errors";
 import { decodeInvite } from "@skapi/protocol/invite";
 import { formatLink } from "@skapi/protocol/network";
+import { lessHomeAdvice } from "./guest-advice.ts";
 import { interruption } from "./interrupt.ts";
 import { warn, whileWaiting } from "./terminal.ts";
 
@@ -28,19 +30,32 @@ export async function inThrowawayHome<Value>(
   }
 }
 
-/** Redeems an invite from a throwaway home, and gives `use` the local name of the inviter. */
-export function asInvitedGuest<Value>(
-  invite: string,
+/** `name` is what the inviter is to be called. */
+export interface GuestInvite {
+  invite: string;
+  name?: string | undefined;
+}
+
+/** Redeems invites from a throwaway home, and gives `use` the local name of the first inviter. */
+export async function asInvitedGuest<Value>(
+  [first, ...others]: [GuestInvite, ...GuestInvite[]],
   timeoutMs: number | undefined,
   use: (control: Control, peer: string, home: Home) => Promise<Value>,
 ): Promise<Value> {
-  return inThrowawayHome({ network: formatLink(decodeInvite(invite)) }, async (home) => {
+  const network = formatLink(decodeInvite(first.invite));
+  return inThrowawayHome({ network }, async (home) => {
     const control = daemonControl(home);
-    const joined = await whileWaiting(
+    async function join(given: GuestInvite): Promise<string> {
+      const joined = await control("connect", { ...given, timeoutMs }, interruption());
+      warn(expiryWarnings(joined));
+      return joined.peer.name;
+    }
+    const [peer] = await whileWaiting(
       "Waiting for the inviter, whose skapi must be running",
-      control("connect", { invite, timeoutMs }, interruption()),
+      Promise.all([join(first), ...others.map(join)]),
     );
-    warn(expiryWarnings(joined));
-    return use(control, joined.peer.name, home);
+    return use(control, peer, home);
+  }).catch((error: unknown) => {
+    throw error instanceof SkapiError ? new SkapiError(error.code, lessHomeAdvice(error)) : error;
   });
 }

@@ -28,8 +28,9 @@ const asked = ({ body }) =>
 
 /** It asks, then writes a guide from the answer and the notes, and then amends it from the notes. */
 function writer(request) {
-  const [notes, done] = request.toolResults;
   const [, answer, third] = asked(request);
+  // The job that asked goes on with its steps, of which the question was the first.
+  const [notes, done] = request.toolResults.slice(third ? 0 : 1);
   if (answer === undefined) return { calls: [{ name: "AskUserQuestion", input: QUESTION }] };
   if (notes === undefined) return { calls: [read("notes.md")] };
   if (done !== undefined) return third ? "Amended." : "Written.";

@@ -91,6 +91,7 @@ test.for([
     "acme__shout",
     "acme__slow",
     "skapi_wait",
+    "skapi_resume",
   ]);
   expect(tools[0].inputSchema).toEqual({ type: "object", properties: { any: {}, n: {} } });
   expect(tools[1].description).toMatch(
@@ -271,5 +272,5 @@ test("an offline peer is listed from its card, and a removed one is not called",
   await caller.control("peers/remove", { peer: "acme" });
   const result = await client.callTool({ name: "acme__shout", arguments: { request: "hi" } });
   expect(textOf(result)).toMatch(/^UNKNOWN_SKILL/);
-  expect(await names(client)).toEqual(["skapi_wait"]);
+  expect(await names(client)).toEqual(["skapi_wait", "skapi_resume"]);
 });

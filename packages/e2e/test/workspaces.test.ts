@@ -337,8 +337,11 @@ describe("skill allow and disallow", () => {
     expect((await get()).code).toBe(0);
 
     net.skill("get", { handler: `${handler}\n// edited` });
-    await expect.poll(async () => (await get()).json.error?.code).toBe("UNKNOWN_SKILL");
+    const editOf = async () =>
+      (await owner.control("skills/list", {})).skills.find(({ name }) => name === "get").edit;
+    await expect.poll(editOf).toMatchObject({ state: "unapproved" });
     await allow("--yes");
+    expect(await editOf()).toBeNull();
     expect((await get()).code).toBe(0);
     await owner.cli(["skill", "disallow", "get", "--fetch", url]);
     const fetched = site.requests.length;

@@ -10,7 +10,7 @@ import type { Binding } from "@skapi/tools/binding";
 
 /** What may leave of a run's output and files. What it gives away enters the ledgers. */
 export async function clearOutput(
-  { skill, guard, config }: Binding,
+  { skill, guard, config, output: schema }: Binding,
   { output: raw, isQuestion }: Finished,
   changes: readonly ChangedFile[],
   /** Whether the output is only skapi's word that there is none. */
@@ -21,13 +21,13 @@ export async function clearOutput(
   const checked =
     isQuestion || isUnanswered
       ? { ok: true as const, value: raw }
-      : skill.output.check(decimals === undefined ? raw : roundNumbers(raw, decimals));
+      : schema.check(decimals === undefined ? raw : roundNumbers(raw, decimals));
   if (!checked.ok) return fail(`the output misses its schema: ${checked.error}`);
   const whole = formatPayload(checked.value, config.limits);
   if (!whole.ok) return fail(`the output is ${whole.error}`);
 
   const fits = (less: JsonObject): boolean =>
-    (isQuestion ? Question.safeParse(less).success : skill.output.check(less).ok) &&
+    (isQuestion ? Question.safeParse(less).success : schema.check(less).ok) &&
     formatPayload(less, config.limits).ok;
   const verdict = await guard.clear({ output: checked.value, fits, changes });
   if (!verdict.ok) return fail(`leak guard: ${verdict.error.evidence}`);

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
 import { startJob, throughRestart, waitForJob } from "@skapi/client/jobs";
-import { unansweredError } from "@skapi/client/words/remarks";
+import { unfinishedError } from "@skapi/client/words/remarks";
 import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
 import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
@@ -74,8 +74,7 @@ export function wait(
 }
 
 export function answeredOutput(outcome: Outcome): JsonObject {
-  const unanswered = unansweredError(outcome);
-  if (unanswered) throw unanswered;
+  if (outcome.unanswered) throw unfinishedError(outcome);
   return outcome.output;
 }
 

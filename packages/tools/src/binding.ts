@@ -3,6 +3,7 @@ import { type GuardRecords, memoryRecords } from "@skapi/guard/records";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Effect } from "@skapi/protocol/authority";
 import type { Json } from "@skapi/protocol/json";
+import type { Schema } from "@skapi/protocol/schema/compile";
 import type { Unsent } from "@skapi/protocol/wire/files";
 import type { ModelExchange, Purse, Tokens } from "@skapi/agent/model-call";
 import type { PastTurn } from "@skapi/agent/conversation";
@@ -77,6 +78,8 @@ export interface Occasion {
   session?: SessionSoFar | undefined;
   /** JSON pointer to peer id: values in the input that are a third party's output. */
   origins?: Readonly<Record<string, string>> | undefined;
+  /** What its result must fit, if that is not the skill's own schema. */
+  output?: Schema | undefined;
   observer?: Observer | undefined;
   purse?: Purse | undefined;
   /** What the leak guard knows of the caller. Without them it is one that was shown nothing. */
@@ -112,6 +115,7 @@ export class Binding {
   readonly workspace: CallersFiles | undefined;
   readonly session: SessionSoFar | undefined;
   readonly origins: Readonly<Record<string, string>>;
+  readonly output: Schema;
   readonly observer: Observer;
   readonly purse: Purse | undefined;
   readonly guard: CallGuard<Skill>;
@@ -135,6 +139,7 @@ export class Binding {
           ? this.workspace?.dir
           : occasion.taskDir;
     this.origins = occasion.origins ?? {};
+    this.output = occasion.output ?? skill.output;
     this.observer = occasion.observer ?? {};
     this.purse = occasion.purse;
     const { records = memoryRecords<Skill>(), isUnguarded } = occasion;

@@ -1,5 +1,5 @@
-import { isLeftOpen, startJob, waitForJob } from "@skapi/client/jobs";
-import { noteSentences, unansweredError } from "@skapi/client/words/remarks";
+import { isLeftOpen, resumeJob, startJob, waitForJob } from "@skapi/client/jobs";
+import { noteSentences, unfinishedError } from "@skapi/client/words/remarks";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Job, Remarks } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
@@ -8,9 +8,11 @@ import { type ErrorInfo, errorInfo, SkapiError } from "@skapi/protocol/errors";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Money } from "@skapi/protocol/money";
 import { formatSize } from "@skapi/protocol/units";
+import { type Attempt, attemptName, nextAttempt } from "./attempts.ts";
+import { gateFault } from "./gate.ts";
 import { forward } from "./forward.ts";
 import { type FinishedOkr, finishRunsOkr, type OpenedOkr, openOkr } from "./okr.ts";
-import type { Step } from "./plan.ts";
+import type { Plan, Step } from "./plan.ts";
 import type { WorkflowRun } from "./store.ts";
 import { describeReference, fill, type Reference, valueAt } from "./template.ts";
 
@@ -98,9 +100,10 @@ async function runStep(
   run: WorkflowRun,
   step: Step,
   earlier: EndedStep[],
+  attempt: Attempt<EndedStep>,
   observer: RunObserver,
 ): Promise<EndedStep> {
-  const { name, peer, skill, version, timeoutMs } = step;
+  const { name, peer, skill, version, hash, answer, key, timeoutMs } = step;
   const report: StepReport = { name, peer, skill, state: "skipped", ms: 0, forwarded: [] };
   if (earlier.some((outcome) => outcome.report.state !== "done")) return { report };
 
@@ -124,22 +127,30 @@ async function runStep(
       peer: peer.id,
       skill,
       version,
+      hash,
+      answer,
+      key,
       timeoutMs,
       input,
       origins,
       maxPrice: { amount: step.price?.amount ?? "0", currency: step.price?.currency },
       workspace,
-      idempotencyKey: `${run.id}:${name}`,
+      idempotencyKey: `${run.id}:${attemptName(name, attempt.number)}`,
     };
-    const job = await startJob(control, request, signal);
+    const { resumable, job: cutOff } = attempt.last?.report.error ?? {};
+    const job =
+      resumable && cutOff
+        ? await resumeJob(control, { job: cutOff, timeoutMs }, signal)
+        : await startJob(control, request, signal);
     const outcome = await waitForJob(control, job, {
       signal,
       onChange: (now) => observer.onJob?.(step, (latest = now)),
     });
     const { output, changes, notes, ending, charged } = outcome;
-    const unanswered = unansweredError(outcome);
-    if (unanswered) {
-      const failed = { state: "failed", ms: took(), error: errorInfo(unanswered) } as const;
+    const isGated = (run.plan.failIf ?? run.plan.failOn) !== undefined;
+    if (outcome.unanswered || (isGated && notes?.includes("cut_off"))) {
+      const error = errorInfo(unfinishedError(outcome));
+      const failed = { state: "failed", ms: took(), error } as const;
       return { report: { ...report, ...failed, ...(charged && { charged }) } };
     }
     const done: StepReport = {
@@ -160,6 +171,10 @@ async function runStep(
   }
 }
 
+function attemptAt(run: WorkflowRun, index: number): Attempt<EndedStep> {
+  return nextAttempt<EndedStep>(run, `step-${index}`, ({ report }) => report.state === "failed");
+}
+
 /** Each step starts as soon as those that it needs have ended. */
 async function runSteps(
   control: Control,
@@ -170,9 +185,10 @@ async function runSteps(
   for (const [index, step] of run.plan.steps.entries()) {
     const needed = Promise.all(step.needs.flatMap((name) => started.get(name) ?? []));
     const outcome = needed.then(async (earlier) => {
+      const attempt = attemptAt(run, index);
       const ended = await run.once(
-        `step-${index}`,
-        () => runStep(control, run, step, earlier, observer),
+        attempt.name,
+        () => runStep(control, run, step, earlier, attempt, observer),
         ({ report }) => report.state === "done" || report.state === "failed",
       );
       observer.onStep?.(ended.report);
@@ -185,13 +201,6 @@ async function runSteps(
   return Promise.all(started.values());
 }
 
-/** False, null, zero and empty values are not. */
-function isSet(value: Json | undefined): boolean {
-  return typeof value === "object" && value !== null
-    ? Object.keys(value).length > 0
-    : Boolean(value);
-}
-
 function stepsThatAre(state: StepReport["state"], outcomes: EndedStep[]): string | undefined {
   const names = outcomes.flatMap(({ report }) => (report.state === state ? report.name : []));
   return names.length > 0
@@ -199,13 +208,11 @@ function stepsThatAre(state: StepReport["state"], outcomes: EndedStep[]): string
     : undefined;
 }
 
-function reasonToFail(outcomes: EndedStep[], failIf: Reference | undefined): string | null {
+function reasonToFail(outcomes: EndedStep[], { failIf, failIfAbsent }: Plan): string | null {
   const [failed, held] = [stepsThatAre("failed", outcomes), stepsThatAre("held", outcomes)];
   if (failed) return `${failed} failed`;
   if (held) return `the result of ${held} is held`;
-  return failIf && isSet(lookUp(outcomes, failIf)?.value)
-    ? `fail_if: ${describeReference(failIf)} is set`
-    : null;
+  return (failIf && gateFault(failIf, lookUp(outcomes, failIf)?.value, failIfAbsent)) ?? null;
 }
 
 function forwardingWarnings(
@@ -234,11 +241,20 @@ export async function executeRun(
 ): Promise<RunReport> {
   const { plan } = run;
   const { okr } = plan;
+  // Steps that are tried again need the OKR again, which their failure has finished.
+  const hasWork = plan.steps.some((_, index) => !run.recorded(attemptAt(run, index).name));
+  const spent = nextAttempt(run, "okr-finished", () => true).number;
+  const round = hasWork
+    ? spent
+    : Math.max(spent - Number(!run.recorded(attemptName("okr-opened", spent))), 0);
   const opened =
-    okr && (await run.once("okr-opened", () => openOkr(control, run.id, { ...plan, okr })));
+    okr &&
+    (await run.once(attemptName("okr-opened", round), () =>
+      openOkr(control, attemptName(run.id, round), { ...plan, okr }),
+    ));
   if (opened) await observer.onOkr?.(opened);
   const outcomes = await runSteps(control, run, observer);
-  const reason = reasonToFail(outcomes, plan.failIf);
+  const reason = reasonToFail(outcomes, plan);
   // As after an interruption, the OKR stays open for a resume, until its deadline.
   const isOver = stepsThatAre("held", outcomes) === undefined;
   const { job, changes } =
@@ -252,7 +268,7 @@ export async function executeRun(
     ...(job && changes && { job, changes }),
     okr:
       opened && isOver
-        ? await run.once("okr-finished", () => finishRunsOkr(control, opened))
+        ? await run.once(attemptName("okr-finished", round), () => finishRunsOkr(control, opened))
         : null,
     warnings: [
       ...plan.warnings,

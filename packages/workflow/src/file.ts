@@ -55,6 +55,8 @@ const StepEntry = z.strictObject({
   skill: Fixed,
   version: z.string('expected a version in quotes, such as "1.0"').optional(),
   input: Payload.nullish(),
+  context: Payload.optional(),
+  answer: z.literal("findings", "expected findings").optional(),
   workspace: z.string("expected ${{ files }}, ${{ steps.NAME.files }} or empty").optional(),
   needs: z.union([z.string().transform((name) => [name]), z.array(z.string())]).default([]),
   timeout: amount(parseDuration, 1, DAY, "a duration such as 30s or 5m, up to 24h").optional(),

@@ -4,22 +4,37 @@ import { type Discovery, hasNewSchema, type SkillPrice } from "@skapi/protocol/c
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { FINDINGS_SCHEMAS, type Severity } from "@skapi/protocol/findings";
+import { CONTEXT_KEY } from "@skapi/protocol/wire/context";
 import type { Result } from "@skapi/protocol/result";
 import { compileSchema } from "@skapi/protocol/schema/compile";
 import { shellWord } from "@skapi/protocol/shell";
 import type { SkillView } from "@skapi/protocol/view";
 import { MAX_ORIGINS, Origins } from "@skapi/protocol/wire/envelope";
 import type { Problem, StepEntry, Workflow } from "./file.ts";
+import { changedOutput, goneFrom, isDeclared } from "./gate.ts";
 import { readTemplate, type Visible } from "./read-template.ts";
 import { ANYTHING, shapeOf } from "./shape.ts";
 import { checkGivenFiles, readLastStep, readStepFiles, type StepFiles } from "./step-files.ts";
-import { fill, leavesOf, type Reference, referencesOf, type Template } from "./template.ts";
+import {
+  fill,
+  leavesOf,
+  type Reference,
+  referencesOf,
+  type Template,
+  valueAt,
+} from "./template.ts";
 
 export interface Step {
   name: string;
   peer: PeerName;
   skill: string;
   version: string | undefined;
+  /** Set for the step that `fail_if` reads, which must be as it was when that was checked. */
+  hash?: string | undefined;
+  answer?: "findings" | undefined;
+  /** Names its job at its owner, for any run of the same account. */
+  key?: string | undefined;
   timeoutMs: number | undefined;
   forwardLimit: number;
   /** As it was when the run was planned. The step never pays more. */
@@ -36,18 +51,24 @@ export interface Plan {
   okr: Workflow["okr"];
   outputs: Template;
   failIf: Reference | undefined;
+  failIfAbsent?: boolean | undefined;
   /** What `--dir` and `--file` named. */
   files?: WorkspaceRequest | undefined;
   /** The step whose changes are the run's. */
   changesFrom?: string | undefined;
+  /** Set for a review. */
+  failOn?: Severity;
   warnings: string[];
 }
+
+type AskedView = SkillView & Pick<Step, "answer">;
 
 export interface Given {
   inputs: readonly (readonly [string, string])[];
   /** The peer of a step that names none. */
   defaultPeer?: string | undefined;
   files?: WorkspaceRequest | undefined;
+  key?: string | undefined;
   signal?: AbortSignal | undefined;
 }
 
@@ -95,7 +116,7 @@ function findSkill(
   entry: StepEntry,
   card: Discovery,
   report: Visible["report"],
-): SkillView | undefined {
+): AskedView | undefined {
   const view = card.skills.find((skill) => skill.name === entry.skill);
   if (view === undefined) {
     const refusal = card.refused.find(({ skill }) => skill === entry.skill);
@@ -108,10 +129,32 @@ function findSkill(
   } else if (entry.version !== undefined && entry.version !== view.version) {
     report(["steps", name, "version"], `${card.peer.name} serves version "${view.version}"`);
   }
-  return view;
+  return view && asAsked(name, entry, card, view, report);
 }
 
-function wholeInputFault(view: SkillView, input: Template): string | undefined {
+/** The view with the schemas that the step is held to. A handler gives findings only by its own. */
+function asAsked(
+  name: string,
+  { answer, context }: StepEntry,
+  { peer, facts }: Discovery,
+  view: SkillView,
+  report: Visible["report"],
+): AskedView | undefined {
+  const known = facts.find(({ skill }) => skill === view.name);
+  function refuse(key: string, what: string): undefined {
+    report(["steps", name, key], `${peer.name} does not say that ${view.name} ${what}`);
+  }
+  if (context && !known?.context) return refuse("context", "takes earlier outputs");
+  if (answer === undefined) return view;
+  if (known?.findings) return { ...view, ...FINDINGS_SCHEMAS, answer };
+  const fields = ["properties", "findings", "items", "properties"];
+  const has = (key: string): boolean => valueAt(view.outputSchema, [...fields, key]) !== undefined;
+  return ["severity", "title", "detail"].every(has)
+    ? view
+    : refuse("answer", "answers with findings");
+}
+
+function wholeInputFault(view: SkillView, own: Template, input: Template): string | undefined {
   const forwarded = leavesOf(input).flatMap(([pointer, leaf]) =>
     "from" in leaf ? [[pointer, ""]] : [],
   );
@@ -119,8 +162,8 @@ function wholeInputFault(view: SkillView, input: Template): string | undefined {
     return `forwards over ${MAX_ORIGINS} values, or one under very long keys. Forward what holds them`;
   }
   // Rules such as `minItems` and `oneOf` can be judged only on an input that is all known.
-  const schema = forwarded.length === 0 ? compileSchema(view.inputSchema) : undefined;
-  const checked = schema?.ok ? schema.value.check(fill(input, () => undefined)) : undefined;
+  const schema = referencesOf(own).length === 0 ? compileSchema(view.inputSchema) : undefined;
+  const checked = schema?.ok ? schema.value.check(fill(own, () => undefined)) : undefined;
   return checked?.ok === false ? checked.error : undefined;
 }
 
@@ -160,26 +203,50 @@ export async function planRun(control: Control, workflow: Workflow, given: Given
       cards.set(peer, asked);
       const card = await asked;
       if (!card.ok) report(["steps", name, "peer"], card.error);
-      return card.ok
-        ? { name, entry, card: card.value, view: findSkill(name, entry, card.value, report) }
-        : { name, entry };
+      if (!card.ok) return { name, entry };
+      const view = findSkill(name, entry, card.value, report);
+      const changed =
+        view && !view.answer ? await changedOutput(control, card.value, view.name) : undefined;
+      return { name, entry, card: card.value, view, changed };
     }),
   );
   const outputs = new Map(
     targets.map(({ name, view }) => [name, view ? shapeOf(view.outputSchema) : ANYTHING]),
   );
-  const scope = { inputs, steps: outputs, report };
+  const targetOf = new Map(targets.map((target) => [target.name, target]));
+  const scope: Visible = {
+    inputs,
+    steps: outputs,
+    report,
+    goneSince(from) {
+      const { changed, card } = targetOf.get(from.step) ?? {};
+      return changed && card && goneFrom(changed, from, card.peer.name);
+    },
+  };
+  const gate =
+    workflow.fail_if === undefined
+      ? undefined
+      : readTemplate(workflow.fail_if, ["fail_if"], ANYTHING, scope);
+  if (gate && !("from" in gate))
+    report(["fail_if"], "expected one reference such as ${{ steps.scan.findings }}");
+  const failIf = gate && "from" in gate ? gate.from : undefined;
+  const judged = failIf && (targetOf.get(failIf.step)?.changed ?? outputs.get(failIf.step));
 
   const steps = targets.flatMap(({ name, entry, card, view }): Step[] => {
     const at = ["steps", name, "input"];
     const before = problems.length;
-    const input = readTemplate(
+    const own = readTemplate(
       entry.input ?? {},
       at,
       view ? shapeOf(view.inputSchema) : ANYTHING,
       scope,
     );
-    const fault = view && problems.length === before ? wholeInputFault(view, input) : undefined;
+    const context =
+      entry.context && readTemplate(entry.context, ["steps", name, "context"], ANYTHING, scope);
+    const input: Template =
+      context && "fields" in own ? { fields: [...own.fields, [CONTEXT_KEY, context]] } : own;
+    const fault =
+      view && problems.length === before ? wholeInputFault(view, own, input) : undefined;
     if (fault !== undefined) report(at, fault);
     if (card && problems.length > before && hasNewSchema(card.changes, entry.skill)) {
       report(
@@ -204,6 +271,7 @@ export async function planRun(control: Control, workflow: Workflow, given: Given
     const sources = [...referencesOf(input), ...(typeof files === "object" ? [files] : [])];
     const needs = [...new Set([...entry.needs, ...sources.map(({ step }) => step)])];
     const { skill, version, timeout: timeoutMs, forward_limit: forwardLimit } = entry;
+    const isAlone = targets.every((one) => one.name === name || one.card?.peer.id !== card.peer.id);
     const price = card.prices.find((one) => one.skill === skill);
     return [
       {
@@ -212,6 +280,9 @@ export async function planRun(control: Control, workflow: Workflow, given: Given
         skill,
         price,
         version,
+        hash: failIf?.step === name ? view?.hash : undefined,
+        answer: view?.answer,
+        key: given.key && (isAlone ? given.key : `${given.key}/${name}`),
         timeoutMs,
         forwardLimit,
         needs,
@@ -221,12 +292,6 @@ export async function planRun(control: Control, workflow: Workflow, given: Given
     ];
   });
 
-  const gate =
-    workflow.fail_if === undefined
-      ? undefined
-      : readTemplate(workflow.fail_if, ["fail_if"], ANYTHING, scope);
-  if (gate && !("from" in gate))
-    report(["fail_if"], "expected one reference such as ${{ steps.scan.findings }}");
   const everyOutput = Object.fromEntries(
     targets.map(({ name }) => [name, `\${{ steps.${name} }}`]),
   );
@@ -241,7 +306,8 @@ export async function planRun(control: Control, workflow: Workflow, given: Given
     steps: ordered(steps, report),
     okr: workflow.okr,
     outputs: readTemplate(workflow.outputs ?? everyOutput, ["outputs"], ANYTHING, scope),
-    failIf: gate && "from" in gate ? gate.from : undefined,
+    failIf,
+    failIfAbsent: judged && !isDeclared(judged, failIf.path),
     files: given.files,
     changesFrom: readLastStep(workflow, steps, report),
     warnings: [...new Set(changed)],

@@ -17,6 +17,8 @@ export interface Visible {
   inputs: ReadonlyMap<string, string>;
   /** Each step's output. */
   steps: ReadonlyMap<string, Shape>;
+  /** Why an output that a card still shows will not come, if so. */
+  goneSince?(from: Reference): string | undefined;
   report(at: Position, cause: string): void;
 }
 
@@ -52,7 +54,7 @@ function readText(text: string, at: Position, shape: Shape, scope: Visible): Tem
   const [kind, name = "", ...path] = partsOf(WHOLE.exec(text)?.[1]);
   if (kind === "steps") {
     const from = { step: name, path };
-    const fault = checkReference(from, shape, scope);
+    const fault = checkReference(from, shape, scope) ?? scope.goneSince?.(from);
     if (fault !== undefined) scope.report(at, fault);
     return { from };
   }

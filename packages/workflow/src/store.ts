@@ -13,6 +13,7 @@ import type { Plan } from "./plan.ts";
 export interface WorkflowRun {
   id: string;
   plan: Plan;
+  recorded<Value>(name: string): Value | undefined;
   /** The recorded result of `work`, which runs only if there is none yet. Only a final one is recorded. */
   once<Value>(
     name: string,
@@ -45,15 +46,19 @@ function runAt(dir: string, id: string, plan: Plan): WorkflowRun {
   return {
     id,
     plan,
+    recorded<Value>(name: string): Value | undefined {
+      const path = join(dir, `${name}.json`);
+      return existsSync(path) ? (load(path) as Value) : undefined;
+    },
     async once<Value>(
       name: string,
       work: () => Promise<Value>,
       isFinal?: (value: Value) => boolean,
     ): Promise<Value> {
-      const path = join(dir, `${name}.json`);
-      if (existsSync(path)) return load(path) as Value;
+      const known = this.recorded<Value>(name);
+      if (known !== undefined) return known;
       const value = await work();
-      if (isFinal?.(value) ?? true) save(path, value);
+      if (isFinal?.(value) ?? true) save(join(dir, `${name}.json`), value);
       return value;
     },
   };

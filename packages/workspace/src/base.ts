@@ -58,6 +58,21 @@ function commitIn(dir: string, ref: string): Promise<string | undefined> {
   return revParse(dir, "-q", "--verify", "--end-of-options", `${ref}^{commit}`);
 }
 
+/** As for `git diff`, `main...` is where HEAD left `main`. A clone too shallow to tell gives `main`. */
+export async function commitOf(dir: string, given: string): Promise<string> {
+  const ref = given.replace(/\.\.\.$/, "");
+  const [commit, head] = await Promise.all([
+    commitIn(dir, ref),
+    ref !== given && commitIn(dir, "HEAD"),
+  ]);
+  if (commit === undefined) {
+    const message = `${repositoryOf(dir)} has no commit ${ref}. In a shallow clone, fetch it first.`;
+    throw new SkapiError("USAGE", message);
+  }
+  const [fork] = head ? await askGit(dir, ["merge-base", commit, head]) : [];
+  return fork?.trim() ?? commit;
+}
+
 class Base {
   readonly files = new Map<string, Entry>();
   readonly #today: Today;
@@ -195,12 +210,7 @@ export async function keepBase(
   const top = repositoryOf(dir);
   if (top === undefined)
     throw new SkapiError("USAGE", `--base names a commit, and ${dir} is not in a git repository.`);
-  const commit = await commitIn(dir, ref);
-  if (commit === undefined)
-    throw new SkapiError(
-      "USAGE",
-      `${top} has no commit ${ref}. In a shallow clone, fetch it first.`,
-    );
+  const commit = await commitOf(dir, ref);
   const base = new Base(top, today, keeper, home);
   await base.add(top, dir, "", commit);
   checkLimits("The base commit", base.files);

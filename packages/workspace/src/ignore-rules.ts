@@ -24,10 +24,17 @@ function skapiLevel(dir: string): Level | undefined {
   if (existsSync(`${file}.txt`))
     throw new SkapiError("BAD_FILE", `${file}.txt keeps nothing back. Rename it ${IGNORE_FILE}.`);
   if (!existsSync(file)) return undefined;
-  const lines = ruleLines(readTextFile(file, MIB)).flatMap((line, at) => {
+  const lines = ruleLines(readTextFile(file, MIB));
+  for (const [at, line] of lines.entries()) {
     const doubt = doubtOf(line, dir);
     if (doubt !== undefined)
       throw new SkapiError("BAD_FILE", `${file}, line ${at + 1}: ${doubt}. Nothing was sent.`);
+  }
+  return levelOf(lines);
+}
+
+function levelOf(written: string[]): Level {
+  const lines = written.flatMap((line) => {
     // To git `[id]` is one of two letters, and to many a web project it is a folder.
     const literal = line.replaceAll(/(?<!\\)[[\]]/g, "\\$&");
     return literal === line ? line : [line, literal];
@@ -69,6 +76,13 @@ export class IgnoreRules {
       if (level === undefined || isWithin(top, dir)) return level;
       return (path) => (level(path) === "ignored" ? "ignored" : undefined);
     });
+  }
+
+  /** From the texts of the files, by their folders. */
+  static ofTexts(texts: ReadonlyMap<string, string>): IgnoreRules {
+    return new IgnoreRules((dir) =>
+      texts.has(dir) ? levelOf(ruleLines(texts.get(dir)!)) : undefined,
+    );
   }
 
   /** A folder that was named is sent although a file above it ignores it. */

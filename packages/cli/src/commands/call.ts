@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
@@ -7,6 +6,7 @@ import { type Command, Option } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
+import { invitesFor } from "../invited-peers.ts";
 import { finishCall, startCall } from "../make-call.ts";
 import { asAmount } from "../money-values.ts";
 import { type SessionFlags, sessionOf, withSessionOptions } from "../session-flags.ts";
@@ -76,9 +76,9 @@ async function call(cli: Cli, first: string, rest: string[], flags: Flags): Prom
       "USAGE",
       "--async does not wait for the changes. Take them later with: skapi jobs apply <job>",
     );
-  const invite = process.env["SKAPI_INVITE"];
-  const namesPeer = rest[0]?.includes("=") === false && existsSync(cli.home.agent);
-  if (!invite || namesPeer) {
+  const namesPeer = rest[0]?.includes("=") === false;
+  const invites = invitesFor(cli, [namesPeer ? first : undefined]);
+  if (invites === undefined) {
     const request = { peer: first, ...(await readCall(cli, rest, flags)), ...sessionOf(flags) };
     return (flags.async ? callLater : callAndWait)(cli, await cli.control(first), request, flags);
   }
@@ -91,9 +91,9 @@ async function call(cli: Cli, first: string, rest: string[], flags: Flags): Prom
       "USAGE",
       "With SKAPI_INVITE each call has a new identity, so it has no session. For a conversation, run: skapi connect <invite>",
     );
-  const request = await readCall(cli, [first, ...rest], flags);
+  const request = await readCall(cli, invites[0].name ? rest : [first, ...rest], flags);
   const { asInvitedGuest } = await import("../throwaway.ts");
-  await asInvitedGuest(invite, flags.timeout, (control, peer) =>
+  await asInvitedGuest(invites, flags.timeout, (control, peer) =>
     callAndWait(cli, control, { peer, ...request }, { ...flags, guest: true }),
   );
 }

@@ -1,8 +1,5 @@
-import { existsSync } from "node:fs";
-import { formatTime } from "@skapi/client/words/format";
-import { progressText } from "@skapi/client/words/remarks";
 import { costFault } from "@skapi/workflow/cost";
-import { executeRun, type RunReport } from "@skapi/workflow/execute";
+import type { RunReport } from "@skapi/workflow/execute";
 import { parseWorkflow } from "@skapi/workflow/file";
 import { type Plan, planRun, resolveInputs } from "@skapi/workflow/plan";
 import { checkGivenFiles } from "@skapi/workflow/step-files";
@@ -10,15 +7,15 @@ import { createRun, loadRun, type WorkflowRun } from "@skapi/workflow/store";
 import { readTextFile } from "@skapi/host/files";
 import type { Home } from "@skapi/host/home/home";
 import type { Control } from "@skapi/protocol/control-api";
-import type { Job } from "@skapi/protocol/control/calls";
-import { errorInfo, messageOf, SkapiError } from "@skapi/protocol/errors";
+import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import type { Ceiling } from "@skapi/protocol/money";
-import { MIB, SECOND } from "@skapi/protocol/units";
+import { MIB } from "@skapi/protocol/units";
 import { type Command, Option } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
-import { wordedForGuest } from "../make-call.ts";
+import { followRun, keyOption, runAdvice } from "../follow-run.ts";
+import { withPeers } from "../invited-peers.ts";
 import { asAmount } from "../money-values.ts";
 import {
   NOT_KEPT,
@@ -27,26 +24,10 @@ import {
   type TakeFlags,
   withTakeOptions,
 } from "../take-changes.ts";
-import {
-  type Line,
-  note,
-  say,
-  sayJson,
-  showLive,
-  styled,
-  warnLabelled,
-  whileWaiting,
-} from "../terminal.ts";
-import { leftOutLines, filePreviewLines, transferBar } from "../views/files.ts";
+import { note, say, sayJson, styled, warnLabelled, whileWaiting } from "../terminal.ts";
+import { filePreviewLines } from "../views/files.ts";
 import { reportMarkdown } from "../views/run-markdown.ts";
-import {
-  okrResult,
-  previewLines,
-  previewOf,
-  reportLines,
-  stepResult,
-  runVerdict,
-} from "../views/run.ts";
+import { okrResult, previewLines, previewOf, reportLines, runVerdict } from "../views/run.ts";
 import {
   previewFiles,
   type SendFlags,
@@ -58,67 +39,9 @@ import {
 interface Flags extends SendFlags, TakeFlags {
   dryRun?: true;
   resume?: string;
+  key?: string;
   maxPrice?: Ceiling;
   format: "text" | "markdown" | "json";
-}
-
-const STEP_STYLES = { done: "green", failed: "red", held: "yellow", skipped: "yellow" } as const;
-
-function liveText([name, job]: [string, Job]): string {
-  const { state, delayedBy, transfer } = job;
-  if (transfer && !job.silentSince)
-    return `${name}: ${transfer.direction} ${transferBar(transfer)}`;
-  const waiting = delayedBy === null ? "sent" : "held back by the peer";
-  return `${name}: ${job.queued ? "queued" : state === "accepted" ? "running" : waiting}, ${progressText(job)}`;
-}
-
-/** Each start and end is a line on stderr, and a terminal also shows what is running. */
-async function follow(control: Control, run: WorkflowRun, resumable: boolean): Promise<RunReport> {
-  const signal = interruption();
-  const live = new Map<string, Job>();
-  const timer = setInterval(() => showLive([...live].map(liveText).join(" | ")), SECOND / 2);
-  const tell = (line: Line): void => {
-    showLive("");
-    note(line);
-  };
-  const resume = `skapi run --resume ${run.id}`;
-  note(styled("dim", `Run ${run.id}.${resumable ? ` If it is interrupted: ${resume}` : ""}`));
-  try {
-    return await executeRun(control, run, {
-      signal,
-      onOkr: ({ name, deadline }) =>
-        tell(`OKR ${name} ends with the run${deadline ? `, or at ${formatTime(deadline)}` : ""}.`),
-      onJob({ name, skill, peer }, job) {
-        if (!live.has(name)) tell(`${name}: calling ${skill} at ${peer.name}`);
-        if (job.silentSince && !live.get(name)?.silentSince)
-          tell(`${name}: ${peer.name} does not answer; job ${job.job} stays open`);
-        leftOutLines(job.leftOut).forEach(tell);
-        live.set(name, job);
-      },
-      onStep(step) {
-        live.delete(step.name);
-        tell(styled(STEP_STYLES[step.state], `${step.name}: ${stepResult(step)}`));
-      },
-    });
-  } catch (error) {
-    if (!resumable) {
-      // Nobody will collect these, so their owners should not go on paying for them.
-      await Promise.allSettled(
-        [...live.values()].map(({ job }) => control("jobs/cancel", { job })),
-      );
-      const silent = live.values().find(({ job }) => job === errorInfo(error).job);
-      throw silent ? wordedForGuest(error, silent) : error;
-    }
-    const code = error instanceof SkapiError ? error.code : "INTERNAL";
-    const open = run.plan.okr ? ", and the OKR stays open until its deadline" : "";
-    const cause = signal.aborted
-      ? `Interrupted. Calls that were sent go on${open}.`
-      : messageOf(error);
-    throw new SkapiError(signal.aborted ? "CANCELLED" : code, `${cause}\nContinue with: ${resume}`);
-  } finally {
-    clearInterval(timer);
-    showLive("");
-  }
 }
 
 function printReport(report: RunReport, format: Flags["format"]): void {
@@ -137,13 +60,6 @@ function checkTaking({ changesFrom }: Plan, { apply, out }: Flags): void {
   throw new SkapiError("USAGE", `The workflow does not say whose changes to take. ${advice}`);
 }
 
-function heldAdvice({ id, plan }: WorkflowRun, resumable: boolean): string {
-  const open = plan.okr ? " The OKR stays open until its deadline." : "";
-  return resumable
-    ? `A held result costs nothing until you get it.${open} Once it is released, continue with: skapi run --resume ${id}`
-    : "A throwaway identity cannot collect a held result. Ask its owner to look at it, and then run this again.";
-}
-
 /** Runs it and deals with its changes. Those of a run that failed are never applied. */
 async function finish(
   control: Control,
@@ -151,7 +67,8 @@ async function finish(
   flags: Flags,
   kept: boolean,
 ): Promise<void> {
-  const report = await follow(control, run, kept);
+  const resumedBy = kept ? "run" : undefined;
+  const report = await followRun(control, run, resumedBy);
   const { job, changes = [] } = report;
   let taken = false;
   try {
@@ -161,7 +78,7 @@ async function finish(
     Object.assign(report, { ok: false, reason: `its changes were refused. ${messageOf(error)}` });
   }
   printReport(report, flags.format);
-  if (report.steps.some(({ state }) => state === "held")) note(heldAdvice(run, kept));
+  note(...runAdvice(run, report.steps, resumedBy));
   if (job !== undefined && !taken && changes.length > 0)
     note(...(kept ? pendingLines(job, changes, flags.out) : [NOT_KEPT]));
 }
@@ -180,6 +97,7 @@ async function start(cli: Cli, path: string, pairs: string[], flags: Flags): Pro
       inputs,
       files,
       defaultPeer,
+      key: flags.key,
       signal: interruption(),
     });
     const plan = await whileWaiting("Waiting for the peers' cards", planning);
@@ -197,12 +115,8 @@ async function start(cli: Cli, path: string, pairs: string[], flags: Flags): Pro
     warnLabelled(...plan.warnings, ...(tooDear ? [tooDear.message] : []));
   }
 
-  const invite = process.env["SKAPI_INVITE"];
-  const namesPeers = [...workflow.steps.values()].every(({ peer }) => peer !== undefined);
-  if (!invite || (namesPeers && existsSync(cli.home.agent)))
-    return proceed(await cli.control(), cli.home);
-  const { asInvitedGuest } = await import("../throwaway.ts");
-  await asInvitedGuest(invite, undefined, (control, peer, home) => proceed(control, home, peer));
+  const peers = [...workflow.steps.values()].map(({ peer }) => peer);
+  await withPeers(cli, peers, proceed);
 }
 
 async function run(
@@ -227,7 +141,7 @@ export function runCommand(cli: Cli): Command {
   const made = command(
     "run [workflow] [inputs...]",
     "Check a workflow against its peers' cards, and run it. Exits 1 if a step fails or fail_if is set.\n\n" +
-      "With an invite in SKAPI_INVITE, steps that name no peer call the inviter, from a throwaway identity.",
+      "With an invite in SKAPI_INVITE, steps that name no peer call the inviter, from a throwaway identity. SKAPI_INVITE_<NAME> holds one for the peer <name>.",
     "git diff | skapi run review.yaml diff=@-",
     "skapi run review.yaml diff=@change.diff --dry-run",
     "skapi run review.yaml diff=@change.diff --format markdown > comment.md",
@@ -246,7 +160,11 @@ export function runCommand(cli: Cli): Command {
         .argParser(asAmount)
         .conflicts("resume"),
     )
-    .option("--resume <id>", "continue an interrupted run; no step runs twice")
+    .addOption(keyOption())
+    .option(
+      "--resume <id>",
+      "go on with a run, and try its failed steps again; none that succeeded runs twice",
+    )
     .addOption(
       new Option("--format <format>", "how to print the result")
         .choices(["text", "markdown", "json"])

@@ -4,7 +4,7 @@ import type { JsonObject } from "@skapi/protocol/json";
 import { droppedKeys } from "@skapi/protocol/schema/dropped";
 import { applyFields } from "@skapi/protocol/schema/fields";
 import { DAY } from "@skapi/protocol/units";
-import { DECLINE_REASONS } from "@skapi/protocol/wire/charges";
+import { DECLINE_REASONS } from "@skapi/protocol/unanswered";
 import { modelProblem } from "@skapi/agent/model-config";
 import type { Skill } from "@skapi/skill/skill";
 import type { Cli } from "../cli.ts";

@@ -10,7 +10,7 @@ const MOST_COLUMNS = 12;
 const DEEPEST_HEADING = 5;
 
 /** A peer's text stays text: no markup, image, link or mention. */
-function inline(value: Json | undefined): string {
+export function inlineMarkdown(value: Json | undefined): string {
   const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
   return oneLine(text).replaceAll(ACTIVE, (found, link?: string) =>
     link ? `\`${link}\`` : `\\${found}`,
@@ -18,21 +18,21 @@ function inline(value: Json | undefined): string {
 }
 
 /** Its fence is longer than any inside. */
-function verbatim(text: string): string {
+export function fencedMarkdown(text: string): string {
   const longest = text.matchAll(/`+/g).reduce((most, [run]) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
   return `${fence}\n${text.trimEnd()}\n${fence}`;
 }
 
 function row(cells: (Json | undefined)[]): string {
-  return `| ${cells.map(inline).join(" | ")} |`;
+  return `| ${cells.map(inlineMarkdown).join(" | ")} |`;
 }
 
-function listOf(items: Json[]): string {
+export function listMarkdown(items: Json[]): string {
   if (items.length === 0) return "None.";
   const columns = items.every(isJsonObject) ? [...new Set(items.flatMap(Object.keys))] : [];
   if (columns.length === 0 || columns.length > MOST_COLUMNS) {
-    return items.map((item) => `- ${inline(item)}`).join("\n");
+    return items.map((item) => `- ${inlineMarkdown(item)}`).join("\n");
   }
   const rows = (items as JsonObject[]).map((item) => row(columns.map((column) => item[column])));
   return [row(columns), `|${" --- |".repeat(columns.length)}`, ...rows].join("\n");
@@ -40,13 +40,14 @@ function listOf(items: Json[]): string {
 
 function blocksOf(fields: JsonObject, level: number): string[] {
   return Object.entries(fields).flatMap(([key, value]) => {
-    const label = `**${inline(key)}:**`;
+    const label = `**${inlineMarkdown(key)}:**`;
     if (isJsonObject(value) && level <= DEEPEST_HEADING) {
-      return [`${"#".repeat(level)} ${inline(key)}`, ...blocksOf(value, level + 1)];
+      return [`${"#".repeat(level)} ${inlineMarkdown(key)}`, ...blocksOf(value, level + 1)];
     }
-    if (Array.isArray(value)) return [label, listOf(value)];
-    if (typeof value === "string" && value.trim().includes("\n")) return [label, verbatim(value)];
-    return [`${label} ${inline(value)}`];
+    if (Array.isArray(value)) return [label, listMarkdown(value)];
+    if (typeof value === "string" && value.trim().includes("\n"))
+      return [label, fencedMarkdown(value)];
+    return [`${label} ${inlineMarkdown(value)}`];
   });
 }
 
@@ -59,11 +60,11 @@ export function reportMarkdown(report: RunReport): string {
     result: stepResult(step),
   }));
   return [
-    `## ${inline(runVerdict(report))}`,
-    listOf(steps),
-    ...(report.okr ? [inline(okrResult(report.okr))] : []),
-    ...report.warnings.map((warning) => `> **Warning:** ${inline(warning)}`),
+    `## ${inlineMarkdown(runVerdict(report))}`,
+    listMarkdown(steps),
+    ...(report.okr ? [inlineMarkdown(okrResult(report.okr))] : []),
+    ...report.warnings.map((warning) => `> **Warning:** ${inlineMarkdown(warning)}`),
     ...blocksOf(report.outputs, 3),
-    ...(report.changes?.length ? ["### Changes", listOf(report.changes as Json[])] : []),
+    ...(report.changes?.length ? ["### Changes", listMarkdown(report.changes as Json[])] : []),
   ].join("\n\n");
 }

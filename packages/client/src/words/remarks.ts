@@ -1,6 +1,6 @@
 import type { Job, Outcome, Remarks } from "@skapi/protocol/control/calls";
 import { resumableError, SkapiError } from "@skapi/protocol/errors";
-import { DECLINE_REASONS, NOT_ANSWERED } from "@skapi/protocol/wire/charges";
+import { DECLINE_REASONS, NOT_ANSWERED } from "@skapi/protocol/unanswered";
 import { formatMoney } from "@skapi/protocol/money";
 import { SECOND } from "@skapi/protocol/units";
 import { endsText } from "./access.ts";
@@ -29,10 +29,9 @@ export function noteSentences(remarks: Remarks): string[] {
   ];
 }
 
-/** For a caller that takes only the output, which an outcome that is `unanswered` does not have. */
-export function unansweredError(outcome: Outcome): SkapiError | undefined {
-  const { job, unanswered, declined, resumable, changes } = outcome;
-  if (!unanswered) return undefined;
+/** For a caller that has no use for an outcome that was declined or cut off. */
+export function unfinishedError(outcome: Outcome): SkapiError {
+  const { job, declined, resumable, changes } = outcome;
   const message = [
     ...noteSentences(outcome),
     ...chargeSentences(outcome),

@@ -9,6 +9,7 @@ import { hasCharges } from "../shared/records/statement.ts";
 import { present, type Cards } from "../caller/cards/cards.ts";
 import { badReply, type PeerRequest, type Exchanges } from "../caller/exchanges/exchanges.ts";
 import type { Jobs } from "../caller/jobs/jobs.ts";
+import { viewFor } from "../caller/jobs/payloads.ts";
 import { checkName, suggestedName } from "../shared/peers/names.ts";
 import type { Peer } from "../shared/peers/peer.ts";
 import { wasEverGiven } from "../shared/peers/standing.ts";
@@ -128,6 +129,12 @@ export function callHandlers(parts: CallParts): Handlers<typeof CALL_ROUTES> {
       if (background) cards.noteMention(peer.id);
       else cards.noteLook(peer.id, card);
       return { peer: listed, ...present(card), ...how };
+    },
+
+    async "cards/output"({ peer: ref, skill }) {
+      const peer = await findRecipient(parts, ref);
+      const card = cards.cached(peer.id) ?? (await cards.refresh(peer, ANSWER_TIMEOUT_MS)).card;
+      return { schema: viewFor(card, peer, skill, undefined).outputSchema };
     },
 
     async call(request) {

@@ -4,6 +4,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
 import { preview } from "@skapi/workspace/snapshot";
 import type { JobKey, JobChanges } from "../caller/files/job-changes.ts";
+import { reviewedFiles } from "../caller/files/reviewed-files.ts";
 import type { Stores } from "../shared/files/stores.ts";
 import type { Jobs } from "../caller/jobs/jobs.ts";
 
@@ -33,6 +34,7 @@ export function workspaceHandlers({
     "jobs/diff": async ({ job, within, path }) => ({
       changes: await changes.diff(inBounds(job, within), path),
     }),
+    "jobs/reviewed": ({ job, ...asked }) => reviewedFiles(workspaces, jobs.succeeded(job), asked),
     "jobs/changes": async ({ job, within, ...selection }) => ({
       changes: (await changes.list(inBounds(job, within), selection)) ?? [],
     }),

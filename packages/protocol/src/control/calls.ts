@@ -47,6 +47,16 @@ export const CallRequest = z.strictObject({
     .optional()
     .describe("Keys and texts to add to `input`, each read as the type that the schema gives it."),
   version: z.string().optional(),
+  hash: z
+    .string()
+    .optional()
+    .describe("Refuse the call if the skill's view no longer has this hash."),
+  answer: z
+    .literal("findings")
+    .optional()
+    .describe(
+      "For a skill whose facts have `findings`: it takes `{request}`, and gives `{findings}`.",
+    ),
   timeoutMs: Millis.optional().describe(
     "Limits the whole call. Without it, one that its owner has taken may run for as long as the owner allows.",
   ),
@@ -189,6 +199,11 @@ export const CALL_ROUTES = {
       cached: z.boolean().optional().describe("Do not ask the peer if a card is cached."),
     }),
     Discovery,
+  ),
+  "cards/output": route(
+    "Get the schema that a peer's skill now answers by, with any words of it that are not accepted.",
+    z.strictObject({ peer: PeerRef, skill: z.string() }),
+    z.object({ schema: Payload }),
   ),
   call: route(
     "Call a peer's skill and wait for the outcome, which may take hours. The job goes on if the request is closed.",

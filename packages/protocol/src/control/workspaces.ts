@@ -70,6 +70,18 @@ export const FilesPreview = z.object({
 });
 export type FilesPreview = z.infer<typeof FilesPreview>;
 
+export const ReviewedFiles = z.object({
+  files: z
+    .array(z.object({ path: z.string(), lines: z.int() }))
+    .describe("Those of `paths` that were sent. One that only the base has, has no lines."),
+  keptBack: z
+    .array(z.string())
+    .describe(
+      "Files that differ from `base` and were not sent, though its .skapiignore allows them.",
+    ),
+});
+export type ReviewedFiles = z.infer<typeof ReviewedFiles>;
+
 const JobInBounds = z.strictObject({
   job: z.string(),
   within: z
@@ -100,6 +112,11 @@ export const WORKSPACE_ROUTES = {
     "Show a finished job's changes.",
     JobInBounds.extend({ path: z.string().optional().describe("Only this file.") }),
     z.object({ changes: z.array(FileDiff) }),
+  ),
+  "jobs/reviewed": route(
+    "Say which of some files a finished job was sent, and which changed ones it was not.",
+    z.strictObject({ job: z.string(), paths: z.array(z.string()), base: z.string().optional() }),
+    ReviewedFiles,
   ),
   "jobs/changes": route(
     "List the changes that `jobs/apply` would make, each judged by the file that it would land on.",

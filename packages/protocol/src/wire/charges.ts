@@ -37,9 +37,3 @@ export type ReceiptResult = z.infer<typeof ReceiptResult>;
 /** Why a model has ended a job undone, and so unpaid. */
 export const DeclineReason = z.enum(["out_of_scope", "missing_input", "cannot"]);
 export type DeclineReason = z.infer<typeof DeclineReason>;
-export const DECLINE_REASONS: Record<DeclineReason, string> = {
-  out_of_scope: "The skill declined the job, which is not what it is for.",
-  missing_input: "The skill declined the job, since the request lacks something that it needs.",
-  cannot: "The skill declined the job, which it cannot do.",
-};
-export const NOT_ANSWERED = "The job was cut off before it had an answer.";

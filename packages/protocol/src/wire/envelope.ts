@@ -72,6 +72,8 @@ const Header = z.object({
   hash: z.string().max(64).optional(),
   version: z.string().max(256).optional(),
   origins: Origins.optional(),
+  /** In a call: a shape of skapi's own for its input and output, in place of the skill's. */
+  answer: z.string().max(32).optional(),
   /** The caller's own id for a call, by which both sides' records know it. */
   job: JobId.optional(),
   /** The most that the caller pays for the result. */

@@ -46,7 +46,7 @@ function readOutput(answer: string, schema: Schema): Result<JsonObject> {
 
 /** A skill with no handler: the body is the system prompt, and the input the user's message. */
 export async function runPrompt(frame: Frame, input: JsonObject): Promise<JsonObject> {
-  const { output } = frame.skill;
+  const { output } = frame.callers.length === 0 ? frame.call.binding : frame.skill;
   const session = frame.callers.length === 0 ? frame.call.binding.session : undefined;
   const answersInWords = isOneText(output.json, "result");
   const tools = offeredTools(frame);

@@ -29,6 +29,7 @@ export function callHeader({ id: job, skill, deadline, plan }: JobRecord): Ask["
     hash: contract?.hash,
     version,
     origins,
+    answer: plan.answer,
     job,
     price,
     workspace: plan.files?.offer,

@@ -4,6 +4,8 @@ import type { Limits } from "@skapi/host/home/config-schema";
 import { hasNewSchema } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { errorInfo, peerError, SkapiError } from "@skapi/protocol/errors";
+import { FINDINGS_SCHEMAS } from "@skapi/protocol/findings";
+import { CONTEXT_KEY } from "@skapi/protocol/wire/context";
 import type { JsonObject } from "@skapi/protocol/json";
 import { upgradeOwner } from "../../shared/upgrade.ts";
 import { type CachedCard, present } from "../cards/cards.ts";
@@ -33,6 +35,13 @@ function refuseFiles({ record, peer }: Checking): void {
   throw new SkapiError("UNSUPPORTED", message);
 }
 
+function cannot({ record, peer }: Checking, what: string): SkapiError {
+  return new SkapiError(
+    "UNSUPPORTED",
+    `${peer.name} does not say that ${record.skill} ${what}, so nothing was sent.`,
+  );
+}
+
 export function buildFor(
   { record: { plan }, peer, limits }: Checking,
   given: GivenInput,
@@ -55,7 +64,17 @@ export function checkedByCard(
     throw upgradeOwner(peer, "take files or a follow-up, so nothing was sent");
   if (facts.workspace !== true) refuseFiles(checking);
   if (isLaterTurn(plan) && facts.sessions !== true) throw peerError("NO_SESSION", "");
-  const { hash, inputSchema, outputSchema } = view;
+  const { hash } = view;
+  if (plan.hash !== undefined && plan.hash !== hash)
+    throw new SkapiError(
+      "VERSION_MISMATCH",
+      `${peer.name} has changed the skill since this call was planned. Nothing was sent.`,
+    );
+  if (plan.answer !== undefined && facts.findings !== true)
+    throw cannot(checking, "answers with findings");
+  if (Object.hasOwn(given.input, CONTEXT_KEY) && facts.context !== true)
+    throw cannot(checking, "takes earlier outputs");
+  const { inputSchema, outputSchema } = plan.answer ? FINDINGS_SCHEMAS : view;
   try {
     const contract = { hash, inputSchema, outputSchema };
     return { ...buildFor(checking, given, inputSchema), contract, takesFiles: facts.workspace };

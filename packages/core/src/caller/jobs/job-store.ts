@@ -21,7 +21,10 @@ export interface HeldPlan {
 }
 
 /** What a call that has ended leaves for the one that goes on with its job. */
-export interface PausedPlan extends Pick<JobPlan, "contract" | "takesFiles" | "files" | "session"> {
+export interface PausedPlan extends Pick<
+  JobPlan,
+  "contract" | "answer" | "takesFiles" | "files" | "session"
+> {
   kind: "question" | "cut_off";
   /** What is still to be paid for the job. */
   price: Money | undefined;
@@ -37,6 +40,9 @@ export interface PausedPlan extends Pick<JobPlan, "contract" | "takesFiles" | "f
 /** What a restart needs to go on with a job. Stored as JSON, and only `paused` once it has ended. */
 export interface JobPlan {
   version?: string | undefined;
+  /** The only view that it may be built for. */
+  hash?: string | undefined;
+  answer?: "findings" | undefined;
   unchecked?: boolean | undefined;
   origins?: Record<string, string> | undefined;
   files?: FilesPlan | undefined;

@@ -77,7 +77,12 @@ export class Jobs {
     const stored = formatGiven(given);
     // Asking for a session leaves a call the same call.
     const later = typeof request.session === "string" ? request.session : undefined;
-    const call = [peer, skill, version, ...[request.workspace, later].filter(Boolean)];
+    const call = [
+      peer,
+      skill,
+      version,
+      ...[request.workspace, later, request.answer].filter(Boolean),
+    ];
     const digest = key && hash("sha256", JSON.stringify(call) + stored);
 
     let earlier = this.#withKey(key, digest);
@@ -99,7 +104,8 @@ export class Jobs {
     }
 
     const follows = questionBefore(store, session?.lastJob);
-    const plan = { version, unchecked, origins, maxPrice: request.maxPrice, session, follows };
+    const { maxPrice, hash: view, answer = follows?.answer } = request;
+    const plan = { version, hash: view, answer, unchecked, origins, maxPrice, session, follows };
     const times = { timeoutMs: request.timeoutMs, takeWithinMs };
     const job = this.#add({ key, digest, peer, skill, plan }, times, stored, parcel);
     job.begin(given);
@@ -136,7 +142,7 @@ export class Jobs {
       return this.carryOn(request, takeWithinMs);
     }
     const given = givenInput({}, [], config.limits);
-    const plan = { session, follows: { ...terms, job: id } };
+    const plan = { session, answer: terms.answer, follows: { ...terms, job: id } };
     const times = { timeoutMs, takeWithinMs };
     const job = this.#add({ key, digest, peer, skill, plan }, times, formatGiven(given), parcel);
     updateJob(store, { ...last, plan: { paused: { ...paused, resumedAs: job.record.id } } });

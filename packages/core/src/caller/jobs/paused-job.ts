@@ -22,9 +22,9 @@ export function pausedAfter(
   const kind = pauseIn(record, answer);
   if (kind === undefined) return undefined;
   const { id, plan, remarks } = record;
-  const { contract, takesFiles, files, session, follows } = plan;
+  const { contract, answer: shape, takesFiles, files, session, follows } = plan;
   const price = chargedAs === undefined ? plan.price : undefined;
-  const terms = { kind, contract, takesFiles, price, chargedAs };
+  const terms = { kind, contract, answer: shape, takesFiles, price, chargedAs };
   if (kind === "question") return terms;
   const request = { ...session?.request, id: remarks?.session ?? session?.request.id };
   return {

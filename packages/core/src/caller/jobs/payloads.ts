@@ -10,6 +10,7 @@ import { droppedKeys } from "@skapi/protocol/schema/dropped";
 import { applyFields } from "@skapi/protocol/schema/fields";
 import { shellWord } from "@skapi/protocol/shell";
 import type { SkillView } from "@skapi/protocol/view";
+import { checkBesideContext } from "@skapi/protocol/wire/context";
 import { formatPayload, parsePayload } from "@skapi/protocol/wire/payload";
 import { wordsIn } from "@skapi/protocol/wire/sessions";
 import type { CachedCard } from "../cards/cards.ts";
@@ -106,7 +107,10 @@ export function build(given: GivenInput, target: Target, limits: Limits): Built 
   const { input, fields } = given;
   const typed: Result<JsonObject> =
     fields.length > 0 ? applyFields(schema, input, fields) : { ok: true, value: input };
-  const checked = typed.ok && strict && schema ? check(schema, typed.value) : typed;
+  const checked =
+    typed.ok && strict && schema
+      ? checkBesideContext(typed.value, (rest) => check(schema, rest))
+      : typed;
   if (!checked.ok) {
     const plain = { ...input, ...Object.fromEntries(fields) };
     if (!target.isLaterTurn || fields.length > 1 || wordsIn(plain) === undefined)

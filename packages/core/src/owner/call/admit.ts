@@ -1,5 +1,7 @@
 import type { Limits } from "@skapi/host/home/config-schema";
 import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
+import { findingsChecks } from "@skapi/protocol/findings";
+import { checkBesideContext } from "@skapi/protocol/wire/context";
 import { covers, formatMoney, type Money } from "@skapi/protocol/money";
 import type { Result } from "@skapi/protocol/result";
 import { isPastLimits } from "@skapi/protocol/wire/files";
@@ -15,7 +17,7 @@ import type { Store } from "../../shared/store/store.ts";
 import { access } from "../../shared/peers/access.ts";
 import { callsLeft, closesAt } from "../../shared/peers/outlook.ts";
 import type { Peer } from "../../shared/peers/peer.ts";
-import { takesFilesFrom } from "../requests/facts.ts";
+import { givesFindings, takesContext, takesFilesFrom } from "../requests/facts.ts";
 import type { Refusal } from "../requests/replies.ts";
 import { upgradeCaller } from "../../shared/upgrade.ts";
 import { headOf, type Request, type RequestHead } from "../requests/requests.ts";
@@ -190,7 +192,10 @@ function askedNow(
 
   const parsed = parsePayload(body, parts.config.limits);
   if (!parsed.ok) return no({ ...parsed.error, failure: true });
-  const checked = skill.input.check(parsed.value);
+  const schema = header.answer === undefined ? skill.input : findingsChecks().input;
+  const checked = takesContext(skill, job.terms.takesFiles)
+    ? checkBesideContext(parsed.value, (rest) => schema.check(rest))
+    : schema.check(parsed.value);
   const isWords = session && isJsonObject(parsed.value) && wordsIn(parsed.value) !== undefined;
   const input = !checked.ok && isWords ? parsed : checked;
   if (!input.ok) return no({ code: "INVALID_INPUT", reason: input.error, failure: true });
@@ -219,6 +224,15 @@ export function admit(
     if (hash !== undefined && hash !== skill.view.hash)
       return no({ code: "STALE_CARD", reason: "built for an older card" });
   }
+  const { answer } = request.header;
+  if (
+    answer !== undefined &&
+    !(answer === "findings" && givesFindings(skill, job.terms.takesFiles))
+  )
+    return no({
+      code: "STALE_CARD",
+      reason: "it asked for an answer that the skill does not give",
+    });
   const asked = recalled?.last
     ? askedBefore(parts, request, peer, job, recalled.last, recalled.how === "recovered")
     : askedNow(parts, request, peer, job, skill);

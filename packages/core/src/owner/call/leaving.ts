@@ -5,11 +5,13 @@ import { WITHHELD } from "@skapi/guard/withhold";
 import { messageOf, type PeerErrorCode } from "@skapi/protocol/errors";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
-import { DECLINE_REASONS, type DeclineReason, NOT_ANSWERED } from "@skapi/protocol/wire/charges";
+import { DECLINE_REASONS, NOT_ANSWERED } from "@skapi/protocol/unanswered";
+import type { DeclineReason } from "@skapi/protocol/wire/charges";
 import type { Listed } from "@skapi/protocol/wire/files";
 import { isOneText } from "@skapi/protocol/wire/sessions";
 import { clearOutput } from "@skapi/runner/output";
-import type { Finished, Skill } from "@skapi/skill/skill";
+import type { Finished } from "@skapi/skill/skill";
+import type { Binding } from "@skapi/tools/binding";
 import type { Work } from "../jobs/held-results.ts";
 import type { Refusal } from "../requests/replies.ts";
 import type { SendableBody } from "../requests/sendable.ts";
@@ -47,7 +49,7 @@ export interface Leaving {
 }
 
 /** skapi's word that there is no answer, where the skill's output has a place for one. */
-function standIn({ output }: Skill, sentence: string): Finished {
+function standIn({ output }: Binding, sentence: string): Finished {
   const said: JsonObject = isOneText(output.json, "result") ? { result: sentence } : {};
   return { output: said, isQuestion: false, isCutOff: false, state: undefined };
 }
@@ -63,7 +65,7 @@ function declined(
   { binding }: Staged,
   { reason, details }: { reason: DeclineReason; details: string },
 ): Leaving {
-  const finished = standIn(binding.skill, DECLINE_REASONS[reason]);
+  const finished = standIn(binding, DECLINE_REASONS[reason]);
   const work = {
     isQuestion: false,
     isResumable: false,
@@ -89,7 +91,7 @@ export async function clear(
   const hasChanges = files !== undefined && files.changes.length > 0;
   const isUnanswered = ending.status === "cut";
   if (isUnanswered && !hasChanges) return { ok: false, error: ending.otherwise };
-  const raw = isUnanswered ? { ...standIn(binding.skill, NOT_ANSWERED), isCutOff: true } : ending;
+  const raw = isUnanswered ? { ...standIn(binding, NOT_ANSWERED), isCutOff: true } : ending;
 
   const began = performance.now();
   const leaving = await clearOutput(binding, raw, files?.files ?? [], isUnanswered);

@@ -13,6 +13,7 @@ import type { Peer } from "../../shared/peers/peer.ts";
 import type { OwnerLog } from "../../shared/records/owner-log.ts";
 import type { Store } from "../../shared/store/store.ts";
 import type { Okrs } from "../access/okrs.ts";
+import { findingsChecks } from "@skapi/protocol/findings";
 import type { Catalog } from "../catalog/catalog.ts";
 import { type Hosted, type HostedCall, type Hosting, SessionFilesLost } from "../files/hosting.ts";
 import { raiseAlert } from "../records/alerts.ts";
@@ -163,6 +164,7 @@ export function stage(
       workspace: hosted?.folders,
       session: sessionSoFar(parts.sessions, admission, hosted?.carried),
       origins: call.head.header.origins,
+      output: call.head.header.answer === undefined ? undefined : findingsChecks().output,
       records: guardRecords(parts, peer),
       purse,
       observer: observerOf(parts, call, peer, skill),

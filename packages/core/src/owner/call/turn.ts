@@ -65,10 +65,10 @@ export function sessionSoFar(
   };
 }
 
-function answerText({ skill }: Binding, { output, isQuestion }: Finished): string {
+function answerText(binding: Binding, { output, isQuestion }: Finished): string {
   if (isQuestion) return questionText(Question.parse(output));
   const { result } = output;
-  const isWords = isOneText(skill.output.json, "result") && typeof result === "string";
+  const isWords = isOneText(binding.output.json, "result") && typeof result === "string";
   return (isWords && result.trim() && result) || JSON.stringify(output);
 }
 

@@ -1,5 +1,6 @@
 import { canonicalHash } from "@skapi/protocol/view";
 import type { SkillFacts } from "@skapi/protocol/wire/facts";
+import { isOneText } from "@skapi/protocol/wire/sessions";
 import type { Skill } from "@skapi/skill/skill";
 import { priceFor } from "../records/prices.ts";
 import type { Card, Catalog } from "../catalog/catalog.ts";
@@ -24,10 +25,22 @@ export function takesFilesFrom(skill: Skill, { standing }: Peer): boolean {
   return skill.takesWorkspace && workingTier(standing) !== "UNTRUSTED";
 }
 
+/** One that takes files can already be given any text, and give any back, whatever its schemas. */
+export function givesFindings({ runner }: Skill, takesFiles: boolean): boolean {
+  return runner.type === "prompt" && takesFiles;
+}
+
+export function takesContext({ runner, input }: Skill, takesFiles: boolean): boolean {
+  return runner.type === "prompt" && (takesFiles || isOneText(input.json, "request"));
+}
+
 function factsOf(skill: Skill, peer: Peer): SkillFacts {
+  const takesFiles = takesFilesFrom(skill, peer);
   return {
     skill: skill.view.name,
-    ...(takesFilesFrom(skill, peer) && { workspace: true }),
+    ...(takesFiles && { workspace: true }),
+    ...(givesFindings(skill, takesFiles) && { findings: true }),
+    ...(takesContext(skill, takesFiles) && { context: true }),
     ...(skill.takesSessions && { sessions: true }),
   };
 }
