@@ -61,8 +61,8 @@ limits:
   # Each may be "unlimited". With no known price, a USD is a million tokens. All strangers share a tenth.
   job_cost: 20 USD
   unpaid_cost: 20 USD
-  # How many priced results one peer may say in a day that it has not received.
-  unreceived_jobs: 100
+  # How many priced jobs one peer may leave unpaid in a day: at a question, or as "not received".
+  unpaid_jobs: 100
   # A session ends when it has been idle for this long, or has had this many turns.
   session_idle: 24h
   session_turns: 50

@@ -89,6 +89,15 @@ test("sessions, charges and jobs are listed as they were", async () => {
   expect(await readAll()).toMatchObject(before.reads);
 });
 
+test("its usage has its earnings beside it, and no cost that nobody noted", async () => {
+  const { usage } = await owner.control("usage", { by: ["peer", "skill", "version"] });
+  expect(usage).toMatchObject([
+    { skill: "ask", version: "", cost: null, earned: [{ amount: "1.05", currency: "EUR" }] },
+    { skill: "fix", version: "", cost: null, earned: [{ amount: "5.00", currency: "USD" }] },
+    { skill: "rules", version: "", cost: null, earned: [] },
+  ]);
+});
+
 test("each charge keeps its amount and its line, also those for a question and its answers", async () => {
   const { earned, spent } = await settledStatements(owner, caller);
   expect(sharedLines(spent)).toEqual(sharedLines(earned));

@@ -132,7 +132,7 @@ const Limits = z.strictObject({
   call_tokens: Allowance.default(50_000_000),
   job_cost: Cost.default(costIn("20")),
   unpaid_cost: Cost.default(costIn("20")),
-  unreceived_jobs: Allowance.default(100),
+  unpaid_jobs: Allowance.default(100),
   session_idle: Duration.default(DAY),
   session_turns: Count.default(50),
   sessions_per_peer: Count.default(2000),

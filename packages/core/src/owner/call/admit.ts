@@ -242,12 +242,11 @@ export function admit(
     recalled?.how === "recovered"
       ? undefined
       : (parts.usage.spentBudget(peer, job.skill, skill.configured.budget) ??
-        // A job that goes on has room of its own, and is stopped at its first request if it has none.
-        parts.costs.refusal(
-          peer,
-          !recalled && skill.runner.type === "prompt",
-          !!asked.value.price,
-        ));
+        parts.costs.refusal(peer, {
+          isNew: !recalled,
+          asksModel: skill.runner.type === "prompt",
+          isPriced: asked.value.price !== undefined,
+        }));
   if (spent !== undefined) return no({ code: "BUDGET_EXHAUSTED", reason: spent });
   const admission = new Admission<Admitted>({
     ...asked.value,

@@ -45,7 +45,7 @@ export type DeliverParts = ReplyParts &
     held: HeldResults;
     journals: Pick<Journals, "noteDelivered">;
     usage: Pick<Usage, "add">;
-    costs: Pick<Costs, "noteCharge">;
+    costs: Pick<Costs, "noteCharge" | "noteQuestion">;
     sessions: HostedSessions;
   };
 
@@ -150,6 +150,8 @@ async function chargeAndSend(
   markDone(parts.store, head, peer.id, result);
   if (extras?.charge) earn(parts, admission, extras.charge);
   const chargedAs = extras?.charge?.job ?? job.chargedAs;
+  if (chargedAs === null && work.isQuestion && job.terms.price)
+    parts.costs.noteQuestion(job.id, peer);
   if (chargedAs !== null && work.isWork)
     noteCutOff(parts.store, head.sender, chargedAs, work.notes.includes("cut_off"));
   // Otherwise a power cut here could leave the caller with a charge that the owner has lost.

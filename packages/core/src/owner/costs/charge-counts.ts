@@ -52,8 +52,8 @@ export class ChargeCounts {
     return missed < limit && missed + unconfirmed >= limit + (peer === STRANGERS ? 0 : charged);
   }
 
-  hasMissed(peer: string, limit: number): boolean {
-    return (this.today().get(peer) ?? NONE).not_received >= limit;
+  missed(peer: string): number {
+    return (this.today().get(peer) ?? NONE).not_received;
   }
 
   #of(peer: string): Counts {

@@ -39,6 +39,8 @@ export interface EarnedCharge extends Money {
   time: number;
 }
 
+type Wanted = Record<"isNew" | "asksModel" | "isPriced", boolean>;
+
 /** A job that has come to ask a model, until its call and its last request have both ended. */
 interface OpenJob {
   cost: JobCost;
@@ -65,18 +67,21 @@ export class Costs {
     return limitsOf(this.#parts.config, peer);
   }
 
-  /** Why the peer can begin no such job today. */
-  refusal(peer: Peer, asksModel: boolean, isPriced: boolean): string | undefined {
+  /** Why the peer can have no such call today. A job that goes on has its room, and its question, already. */
+  refusal(peer: Peer, { isNew, asksModel, isPriced }: Wanted): string | undefined {
     if (!asksModel && !isPriced) return undefined;
     const limits = this.limitsOf(peer);
-    if (isPriced && this.#charges.hasMissed(peer.id, limits.unreceived))
-      return limitWords(limits, "unreceived");
-    const isOver = asksModel && isSpent(this.#beside(peer.id).unpaid, limits);
+    if (isPriced) {
+      const asked = isNew ? this.#jobs.leftAtQuestion(peer.id) : 0;
+      if (this.#charges.missed(peer.id) + asked >= limits.unpaidJobs)
+        return limitWords(limits, "unpaidJobs");
+    }
+    const isOver = isNew && asksModel && isSpent(this.#beside(peer.id).unpaid, limits);
     return isOver ? limitWords(limits, "unpaid") : undefined;
   }
 
   awaitsReceipts(peer: Peer): boolean {
-    return this.#charges.awaitsReceipts(peer.id, this.limitsOf(peer).unreceived);
+    return this.#charges.awaitsReceipts(peer.id, this.limitsOf(peer).unpaidJobs);
   }
 
   async changed(peer: Peer, signal: AbortSignal): Promise<void> {
@@ -132,6 +137,13 @@ export class Costs {
     if (!cost.atLimit) this.#jobs.change(cost, { atLimit: 1 });
   }
 
+  /** A question is free, and a caller can try to have its answer put in one. */
+  noteQuestion(job: string, peer: Peer): void {
+    this.#tellingOwner(peer, () =>
+      this.#changeJob(this.#jobs.open(job, peer.id), { askedOn: dayOf(Date.now()) }),
+    );
+  }
+
   /** Before a charge is stored. */
   noteCharge(job: string, { account, sender, job: call, time, ...price }: EarnedCharge): void {
     this.#charges.move(account, time, undefined, "unconfirmed");
@@ -142,10 +154,13 @@ export class Costs {
   /** Before a charge's status is changed. */
   noteStatus(charge: EarnedCharge, from: ChargeStatus, status: ChargeStatus): void {
     const { account, sender, job, time } = charge;
-    this.#tellingOwner(this.#parts.peers.get(account), () => {
+    const change = (): void => {
       this.#charges.move(account, time, from, status);
       this.#changeJob(this.#jobs.find("charge", `${sender} ${job}`), { status });
-    });
+    };
+    if (status === "charged") change();
+    else this.#tellingOwner(this.#parts.peers.get(account), change);
+    this.#changes.emit(account);
   }
 
   setRate(currency: string, usd: string): void {
@@ -179,7 +194,9 @@ export class Costs {
   }
 
   #refusals(peer: Peer): string[] {
-    return [this.refusal(peer, true, false) ?? [], this.refusal(peer, false, true) ?? []].flat();
+    return [true, false].flatMap(
+      (asksModel) => this.refusal(peer, { isNew: true, asksModel, isPriced: !asksModel }) ?? [],
+    );
   }
 
   #tellingOwner(peer: Peer, change: () => void): void {

@@ -14,6 +14,8 @@ export interface JobCost {
   earlier: number;
   cost: number;
   atLimit: number;
+  /** The day of its latest question, if it has a price. */
+  askedOn: number | null;
   /** Its sender and call, if it has been charged. */
   charge: string | null;
   status: StatementLine["status"] | null;
@@ -27,8 +29,8 @@ export interface Unpaid {
   unconfirmed: number;
 }
 
-const UNCHARGED = { charge: null, status: null, amount: null, currency: null };
-const SELECT = "SELECT *, at_limit AS atLimit FROM job_costs";
+const UNCHARGED = { askedOn: null, charge: null, status: null, amount: null, currency: null };
+const SELECT = "SELECT *, at_limit AS atLimit, asked_on AS askedOn FROM job_costs";
 
 export function dayOf(time: number): number {
   return Math.floor(time / DAY);
@@ -67,13 +69,14 @@ export class JobCosts {
     Object.assign(one, changes);
     this.#count(one, 1);
     this.#tables.run(
-      "REPLACE INTO job_costs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "REPLACE INTO job_costs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       one.job,
       one.peer,
       one.day,
       one.cost,
       one.earlier,
       one.atLimit,
+      one.askedOn,
       one.charge,
       one.status,
       one.amount,
@@ -100,9 +103,16 @@ export class JobCosts {
     return sums.get(peer)!;
   }
 
+  /** How many priced jobs have asked it a question today, and have not been charged. */
+  leftAtQuestion(peer: string): number {
+    const sql = `SELECT count(*) AS jobs FROM job_costs WHERE peer = ? AND asked_on >= ? AND charge IS NULL`;
+    return this.#tables.get<{ jobs: number }>(sql, peer, dayOf(Date.now()))?.jobs ?? 0;
+  }
+
   /** Those that have cost something today, with how many of their jobs reached its limit. */
   peersToday(): { peer: string; atLimit: number }[] {
-    const sql = "SELECT peer, sum(at_limit) AS atLimit FROM job_costs WHERE day >= ? GROUP BY peer";
+    const sql =
+      "SELECT peer, sum(at_limit) AS atLimit FROM job_costs WHERE max(day, coalesce(asked_on, 0)) >= ? GROUP BY peer";
     return this.#tables.all(sql, dayOf(Date.now()));
   }
 
@@ -114,7 +124,7 @@ export class JobCosts {
 
   prune(now: number): void {
     this.#tables.run(
-      `DELETE FROM job_costs WHERE day < ? AND job NOT IN (SELECT id FROM hosted_jobs)
+      `DELETE FROM job_costs WHERE max(day, coalesce(asked_on, 0)) < ? AND job NOT IN (SELECT id FROM hosted_jobs)
          AND job NOT IN (SELECT job FROM journals)`,
       dayOf(now),
     );

@@ -7,16 +7,16 @@ import { settingsOf } from "../records/usage.ts";
 import type { CostLimits } from "./room.ts";
 
 export interface PeerLimits extends CostLimits {
-  unreceived: number;
+  unpaidJobs: number;
 }
 
 export function limitsOf(config: Config, peer: Peer): PeerLimits {
-  const { job_cost: job, unpaid_cost: unpaid, unreceived_jobs: unreceived } = config.limits;
+  const { job_cost: job, unpaid_cost: unpaid, unpaid_jobs: jobs } = config.limits;
   const parts = peer.id === STRANGERS ? 10 : 1;
   return {
     job: job / parts,
     unpaid: settingsOf(config, peer)?.unpaid_cost ?? unpaid / parts,
-    unreceived: Math.ceil(unreceived / parts),
+    unpaidJobs: Math.ceil(jobs / parts),
   };
 }
 
@@ -26,7 +26,7 @@ export function limitWords(limits: PeerLimits, reached: keyof PeerLimits): strin
       return `the job has too little left of its ${usdOf(limits.job)} USD (limits.job_cost)`;
     case "unpaid":
       return `the peer's unpaid cost has reached ${usdOf(limits.unpaid)} USD today (limits.unpaid_cost)`;
-    case "unreceived":
-      return `the peer says that it has not received ${limits.unreceived} of today's results (limits.unreceived_jobs)`;
+    case "unpaidJobs":
+      return `the peer has left ${limits.unpaidJobs} priced jobs unpaid today, at a question or as not received (limits.unpaid_jobs)`;
   }
 }

@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { parseConfig } from "@skapi/host/home/config";
 import { DAY, HOUR, MINUTE, SECOND } from "@skapi/protocol/units";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { CallQueue } from "./call-queue.ts";
+import { CallQueue, ranMs } from "./call-queue.ts";
 
 function queueWith(limits) {
   const queue = new CallQueue({ ...parseConfig("", "").limits, ...limits });
@@ -113,6 +113,29 @@ test("a night's sleep counts against a timeout, and not against the time to run"
   queue.startClock(woken, 0);
   expect(stoppedAfter(9 * MINUTE, lasting, woken, timed)).toEqual([false, false, true]);
   expect(stoppedAfter(MINUTE + SECOND, lasting, woken)).toEqual([true, true]);
+});
+
+test("a call that rests lends its place to another peer, and loses none of its time", () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const { queue, submit, running } = queueWith({
+    running: 1,
+    running_per_peer: 1,
+    run_time: MINUTE,
+  });
+  const [call] = ["a", "a", "b"].map((peer) => submit(peer, 1, { lasts: true }));
+  queue.startClock(call, 40 * SECOND);
+  const rests = [queue.rest(call), queue.rest(call)];
+  expect(running().map(({ peer }) => peer)).toEqual(["a", "b"]);
+  for (const rest of rests) {
+    vi.advanceTimersByTime(5 * MINUTE);
+    expect([call.stop.signal.aborted, ranMs(call)]).toEqual([false, 40 * SECOND]);
+    rest[Symbol.dispose]();
+  }
+  vi.advanceTimersByTime(19 * SECOND);
+  expect(call.stop.signal.aborted).toBe(false);
+  vi.advanceTimersByTime(2 * SECOND);
+  expect(call.stop.signal.reason).toBe("DEADLINE_EXCEEDED");
 });
 
 test("cancelling a peer's calls stops no other's, and waits until the last has ended", async () => {

@@ -27,6 +27,8 @@ export interface ActiveCall {
   startedAt: number | undefined;
   /** When its run would have begun, had this machine never been down or asleep since. */
   runningSince: number | undefined;
+  /** When its clock was stopped, if it is. */
+  restingSince: number | undefined;
   /** When `stop` aborts with `DEADLINE_EXCEEDED`. It moves when the run begins, and after a sleep. */
   endsAt: number;
   /** Its run is stored, and goes on at the next start. */
@@ -36,8 +38,10 @@ export interface ActiveCall {
 }
 
 /** What it has used of `limits.run_time`. Undefined until its run begins. */
-export function ranMs({ runningSince }: ActiveCall): number | undefined {
-  return runningSince === undefined ? undefined : Math.max(0, Date.now() - runningSince);
+export function ranMs({ runningSince, restingSince }: ActiveCall): number | undefined {
+  return runningSince === undefined
+    ? undefined
+    : Math.max(0, (restingSince ?? Date.now()) - runningSince);
 }
 
 /** The deadline of a call that does not last limits the whole of it. */
@@ -72,7 +76,7 @@ export class CallQueue {
   readonly #shares = new Map<string, PeerCalls>();
   readonly #removals = new WeakMap<ActiveCall, PromiseWithResolvers<void>>();
   /** The running calls that wait for others of their peer, and how many parts of each do. */
-  readonly #resting = new Map<ActiveCall, { waits: number; spentMs: number | undefined }>();
+  readonly #resting = new Map<ActiveCall, number>();
   #running = 0;
   #ticker: NodeJS.Timeout | undefined;
   #tickedAt = 0;
@@ -113,6 +117,7 @@ export class CallQueue {
       trace: [],
       startedAt: undefined,
       runningSince: undefined,
+      restingSince: undefined,
       endsAt: endWithin(head, this.#now() + LONGEST_WAIT_MS),
       willResume: false,
       progress: undefined,
@@ -131,19 +136,13 @@ export class CallQueue {
 
   /** While a running call waits for its peer's others, its clock stands and another peer may have its place. */
   rest(call: ActiveCall): Disposable {
-    const rest = this.#resting.get(call) ?? { waits: 0, spentMs: ranMs(call) };
-    if (rest.waits++ === 0) {
-      this.#resting.set(call, rest);
-      if (rest.spentMs !== undefined)
-        call.endsAt = endWithin(call.head, this.#now() + LONGEST_WAIT_MS);
-      this.#fill();
+    this.#resting.set(call, (this.#resting.get(call) ?? 0) + 1);
+    if (call.runningSince !== undefined && call.restingSince === undefined) {
+      call.restingSince = this.#now();
+      call.endsAt = endWithin(call.head, call.restingSince + LONGEST_WAIT_MS);
     }
-    return {
-      [Symbol.dispose]: () => {
-        if (--rest.waits > 0 || !this.#resting.delete(call)) return;
-        if (rest.spentMs !== undefined) this.startClock(call, rest.spentMs);
-      },
-    };
+    this.#fill();
+    return { [Symbol.dispose]: () => this.#endRest(call) };
   }
 
   /** Takes a place if there is one, and no earlier call of this peer waits for it. */
@@ -221,11 +220,21 @@ export class CallQueue {
     this.#tickedAt = now;
     if (gap <= SLEEP_MS) return now;
     for (const call of this.#calls.values()) {
-      const { head, runningSince, endsAt } = call;
+      const { head, runningSince, restingSince, endsAt } = call;
       if (runningSince !== undefined) call.runningSince = runningSince + gap;
+      if (restingSince !== undefined) call.restingSince = restingSince + gap;
       call.endsAt = endWithin(head, endsAt + gap);
     }
     return now;
+  }
+
+  #endRest(call: ActiveCall): void {
+    const waits = (this.#resting.get(call) ?? 0) - 1;
+    if (waits > 0) return void this.#resting.set(call, waits);
+    this.#resting.delete(call);
+    const spentMs = ranMs(call);
+    call.restingSince = undefined;
+    if (spentMs !== undefined) this.startClock(call, spentMs);
   }
 
   #stopOverdue(): void {

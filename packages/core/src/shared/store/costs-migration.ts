@@ -25,13 +25,14 @@ export const COSTS_MIGRATION = `
 
   -- The model requests under way, each with the most that it can use.
   CREATE TABLE drafts (id INTEGER PRIMARY KEY, usage TEXT NOT NULL) STRICT;
-  -- The jobs that have asked a model today, or can go on. earlier is the part of cost from before day.
+  -- The jobs that have asked a model or their caller today, or can go on. earlier is the part of cost from before day.
   CREATE TABLE job_costs (
     job TEXT PRIMARY KEY, peer TEXT NOT NULL, day INTEGER NOT NULL, cost INTEGER NOT NULL,
-    earlier INTEGER NOT NULL, at_limit INTEGER NOT NULL, charge TEXT, status TEXT, amount TEXT,
-    currency TEXT
+    earlier INTEGER NOT NULL, at_limit INTEGER NOT NULL, asked_on INTEGER, charge TEXT, status TEXT,
+    amount TEXT, currency TEXT
   ) STRICT, WITHOUT ROWID;
   CREATE INDEX job_costs_by_day ON job_costs (day, peer);
   CREATE INDEX job_costs_by_charge ON job_costs (charge) WHERE charge IS NOT NULL;
+  CREATE INDEX left_at_question ON job_costs (peer, asked_on) WHERE asked_on IS NOT NULL AND charge IS NULL;
   CREATE TABLE rates (currency TEXT PRIMARY KEY, usd TEXT NOT NULL) STRICT, WITHOUT ROWID;
 `;
