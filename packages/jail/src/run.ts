@@ -6,7 +6,7 @@ import { setTimeout } from "node:timers/promises";
 import { SECOND } from "@skapi/protocol/units";
 import type { Cell, Jail, JailLimits } from "./jail.ts";
 import { removeTree, tidy } from "./tidy.ts";
-import { type Limit, watch } from "./watchdog.ts";
+import { isDiskLow, type Limit, watch } from "./watchdog.ts";
 
 export interface CommandEnding {
   /** As a shell gives it: 128 and the signal's number, for a program that was killed. */
@@ -91,6 +91,8 @@ export async function runJailed(
     await inmate.end();
     await closed;
   }
+  // One that ended before the first look may have had its writes refused.
+  if (isDiskLow(workspace)) stoppedBy = "disk";
   const { isOverfull, ...files } = await tidy(workspace, limits.diskBytes, sinceMs);
   if (isOverfull || stoppedBy === "disk") {
     await removeTree(workspace);

@@ -12,6 +12,11 @@ const REST_FACTOR = 5;
 /** The agent's databases share the disk, and a failed write ends the core. */
 const DISK_RESERVE_BYTES = 100 * MIB;
 
+export function isDiskLow(workspace: string): boolean {
+  const { bavail, bsize } = statfsSync(workspace);
+  return bavail * bsize < DISK_RESERVE_BYTES;
+}
+
 async function keepLooking(
   look: () => Promise<Limit | undefined>,
   longestRestMs: number,
@@ -41,8 +46,7 @@ export function watch(
     const { memoryBytes, processes } = await inmate.usage();
     if (processes > limits.processes) return "processes";
     if (memoryBytes > limits.memoryBytes) return "memory";
-    const { bavail, bsize } = statfsSync(workspace);
-    return bavail * bsize < DISK_RESERVE_BYTES ? "disk" : undefined;
+    return isDiskLow(workspace) ? "disk" : undefined;
   };
   const lookAtFiles = async (): Promise<Limit | undefined> => {
     const room = limits.diskBytes - (await inmate.unlistedBytes());
