@@ -1092,6 +1092,9 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@skapi/testkit':
+        specifier: workspace:*
+        version: link:../testkit
       '@types/picomatch':
         specifier: 'catalog:'
         version: 4.0.3
