@@ -114,11 +114,12 @@ describe.skipIf(await whyNoJail())("scripts and the shell", () => {
     return { ...outcome, results: played.seen?.toolResults };
   }
 
-  function isRunning(name) {
-    return execFileSync("ps", ["-A", "-o", "args="], { encoding: "utf8" })
-      .split("\n")
-      .some((line) => line.startsWith(name));
+  function pidsOf(name) {
+    const lines = execFileSync("ps", ["-A", "-o", "pid=", "-o", "args="], { encoding: "utf8" });
+    return [...lines.matchAll(new RegExp(`^ *(\\d+) ${name}`, "gm"))].map(([, pid]) => pid);
   }
+
+  const isRunning = (name) => pidsOf(name).length > 0;
 
   async function listen(address) {
     const server = createServer((socket) => socket.destroy());
@@ -326,12 +327,19 @@ describe.skipIf(await whyNoJail())("scripts and the shell", () => {
         bash(`bash linger.sh ${names[1]} 600`),
       ].map((step) => play(user, [step], { files: { "linger.sh": LINGER } }));
       await waitFor(() => names.every(isRunning));
+      const first = names.flatMap(pidsOf);
       await owner.kill("core");
-      await waitFor(() => !names.some(isRunning));
+      await waitFor(() => !names.flatMap(pidsOf).some((pid) => first.includes(pid)));
+
+      // The jobs go on, so each command starts again.
+      await waitFor(() => names.every(isRunning));
+      for (const { job, skill, state } of (await caller.control("jobs/list", {})).jobs)
+        if (skill === "tools" && state === "accepted") await caller.control("jobs/cancel", { job });
       expect((await Promise.all(calls)).map(({ code }) => code)).toEqual([
-        "INTERRUPTED",
-        "INTERRUPTED",
+        "CANCELLED",
+        "CANCELLED",
       ]);
+      await waitFor(() => !names.some(isRunning));
     });
   });
 });
