@@ -41,7 +41,7 @@ export interface RawReply {
 export type ModelReply =
   | string
   | { cutOff: string }
-  | { calls: ToolCall[] }
+  | { calls: ToolCall[]; text?: string; inputTokens?: number }
   | { status: number; error: string }
   | RawReply;
 export type ModelScript = (request: ModelRequest) => ModelReply | Promise<ModelReply>;
@@ -104,6 +104,8 @@ interface Said {
   cutOff?: string;
   text?: string;
   calls?: ToolCall[];
+  /** To report, in place of the words of the request. */
+  inputTokens?: number;
 }
 
 function openAiAnswer(
@@ -204,7 +206,9 @@ export async function startStubModel(script: ModelScript = () => "OK"): Promise<
     if (typeof reply !== "string" && "body" in reply) return reply;
     const said: Said = typeof reply === "string" ? { text: reply } : reply;
     const tokens = {
-      input: countWords([request.system, request.user, ...request.toolResults].join(" ")),
+      input:
+        said.inputTokens ??
+        countWords([request.system, request.user, ...request.toolResults].join(" ")),
       output: countWords(said.text ?? said.cutOff ?? "") + (said.calls?.length ?? 0),
     };
     stub.tokens.input += tokens.input;
