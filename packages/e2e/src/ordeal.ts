@@ -7,7 +7,7 @@ import { prose, secretWords, seeded } from "@skapi/testkit/prose";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { passingExam } from "@skapi/testkit/stub-reviewer";
 import { withTimeout } from "es-toolkit";
-import type { Agent } from "./agent.ts";
+import { type Agent, LIFTED_LIMITS } from "./agent.ts";
 import { connect, type Net } from "./net.ts";
 import { breachesOf, type FinishedJob, repeatsIn, unknownIn } from "./ordeal-breaches.ts";
 import { PATIENCE_MS, type SeenRequest, Site, WorkingModel } from "./ordeal-servers.ts";
@@ -156,7 +156,10 @@ export async function* ordeal(
     }),
   );
   await using network = await startNetwork(net, "node");
-  const config = { model: { name: "stub", url: stub.url, context_tokens: 16_000 } };
+  const config = {
+    model: { name: "stub", url: stub.url, context_tokens: 16_000 },
+    limits: { ...LIFTED_LIMITS, unpaid_cost: "unlimited" },
+  };
   const [owner, caller] = await Promise.all([
     net.agent("owner", { network: network.link, config }),
     net.agent("caller", { network: network.link }),
@@ -173,7 +176,8 @@ export async function* ordeal(
   const setting = (): Setting => ({ net, owner, caller, network, site, model, steps });
   const results = [(await caller.control("jobs/start", call)).job];
   const calm = await finish(setting(), endOf(caller, results[0]!));
-  if ("error" in calm.outcome) throw new Error(`The undisturbed job is ${String(calm.outcome.error)}.`);
+  if ("error" in calm.outcome)
+    throw new Error(`The undisturbed job is ${String(calm.outcome.error)}.`);
 
   for (const seed of seeds) {
     model = new WorkingModel(work);
