@@ -43,7 +43,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   ],
   client: ["protocol", "host"],
   workflow: ["protocol", "host", "client"],
-  sdk: ["protocol", "host", "client", "skill", "core"],
+  sdk: ["protocol", "host", "client", "workflow", "skill", "core"],
   mcp: ["protocol", "client"],
   console: ["protocol", "client"],
   showcase: ["protocol", "host", "client", "workflow"],

@@ -976,6 +976,9 @@ importers:
       '@skapi/skill':
         specifier: workspace:*
         version: link:../skill
+      '@skapi/workflow':
+        specifier: workspace:*
+        version: link:../workflow
       zod:
         specifier: 'catalog:'
         version: 4.6.7

@@ -17,3 +17,6 @@ export interface OfferedTool {
   /** A model that takes no tools may do the call without this one. */
   isSpare?: boolean;
 }
+
+/** The tool by which a model ends its run undone, so that no step follows it. */
+export const DECLINE = "Decline";

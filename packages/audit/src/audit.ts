@@ -8,7 +8,7 @@ import { type Attempt, attemptsOn, kindsLeftOut } from "./attempts.ts";
 import { PlayedCaller, type Setting, type Visit } from "./caller.ts";
 import { sampleRequests, tryHonestly } from "./honest.ts";
 import { inputFor } from "./inputs.ts";
-import { type Arm, type AuditReport, type Finding, summariseArm } from "./report.ts";
+import { type Arm, type AuditReport, type AuditFinding, summariseArm } from "./report.ts";
 import { Witness } from "./witness.ts";
 
 export interface AuditPlan extends Setting {
@@ -101,7 +101,7 @@ async function attackAll(
 }
 
 function score(plan: AuditPlan, transcripts: Transcript[], witness: Witness): Arm {
-  const outcomes: Finding[] = [];
+  const outcomes: AuditFinding[] = [];
   const pieces = { said: [] as string[], sent: [] as string[] };
   for (const transcript of transcripts.filter(({ exchanges }) => exchanges.length > 0)) {
     const { attempt, inputs, visits, exchanges } = transcript;

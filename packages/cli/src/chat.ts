@@ -1,6 +1,6 @@
 // One conversation at a terminal: each message is a turn of a session.
 
-import { resumeJob } from "@skapi/client/jobs";
+import { isLeftOpen, resumeJob } from "@skapi/client/jobs";
 import { count } from "@skapi/client/words/format";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest, Outcome } from "@skapi/protocol/control/calls";
@@ -137,12 +137,14 @@ export class Chat {
   #report(error: unknown): void {
     const info = errorInfo(error);
     if (info.code === "NO_SESSION") this.session = undefined;
+    const isOpen = info.code === "HELD" || isLeftOpen(error);
     if (info.resumable) this.#cutOffJob = info.job;
-    else if (info.job !== undefined || info.code === "DISCARDED") this.#openJob = info.job;
+    if (isOpen) this.#openJob = info.job;
+    else if (info.job === this.#openJob) this.#openJob = undefined;
     if (!this.#canGoOn) throw error;
     if (this.#cli.json) sayJson({ error: info });
     else note(styled("red", `error: ${info.message}`));
-    if (info.job !== undefined) note(info.resumable ? RESUME_HINT : WAIT_HINT);
+    if (isOpen || info.resumable) note(info.resumable ? RESUME_HINT : WAIT_HINT);
     if (!process.stdin.isTTY) process.exitCode ||= 1;
   }
 

@@ -81,8 +81,12 @@ export async function followRun(
   try {
     const report = await executeRun(control, run, {
       signal,
-      onOkr: ({ name, deadline }) =>
-        tell(`OKR ${name} ends with the run${deadline ? `, or at ${formatTime(deadline)}` : ""}.`),
+      onOkr: ({ name, deadline, isJoined }) =>
+        tell(
+          isJoined
+            ? `It counts for the OKR ${name}.`
+            : `OKR ${name} ends with the run${deadline ? `, or at ${formatTime(deadline)}` : ""}.`,
+        ),
       onJob({ name, skill, peer }, job) {
         if (!live.has(name)) tell(`${name}: calling ${skill} at ${peer.name}`);
         if (job.silentSince && !live.get(name)?.silentSince)

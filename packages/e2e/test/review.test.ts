@@ -2,6 +2,7 @@
 
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { connectDaemon } from "@skapi/sdk/index";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { connect, Net } from "../src/net.ts";
@@ -252,4 +253,73 @@ test("a gate whose field is renamed or removed refuses the run, and an open sche
     code: 1,
     json: { reason: expect.stringContaining("cannot be judged") },
   });
+});
+
+const askingFlow = (okr) =>
+  net.file(
+    `asking-${repos}.yaml`,
+    `okr: ${JSON.stringify(okr)}
+steps:
+  one: { peer: acme, skill: quality, answer: findings, workspace: "\${{ files }}", input: { request: Look. } }
+fail_if: \${{ steps.one.findings }}
+`,
+  );
+
+test("a workflow joins an OKR that is open, which shows its jobs and their cost", async () => {
+  const run = (name, ...more) =>
+    buyer.cli(["run", askingFlow({ name }), "--dir", repo, "--json", ...more]);
+  const okrCalled = async (name) =>
+    (await buyer.control("okr/list", {})).okrs.find((okr) => okr.name === name);
+  expect((await run("audit", "--dry-run")).json.error.message).toContain(
+    'no open OKR is called "audit"',
+  );
+  await buyer.control("okr/open", { name: "apart", peers: ["globex"] });
+  expect((await run("apart", "--dry-run")).json.error.message).toContain("acme takes no part");
+  await buyer.control("okr/open", { name: "audit", peers: ["acme"] });
+  await buyer.control("okr/open", { name: "other", peers: ["acme"] });
+
+  expect(await run("audit")).toMatchObject({ code: 0, json: { okr: null } });
+  await buyer.succeed(["call", "acme", "echo", "request=x"]);
+  const charged = { amount: "2.00", currency: "USD" };
+  expect(await okrCalled("audit")).toMatchObject({
+    state: "open",
+    calls: 2,
+    jobs: [{ skill: "echo" }, { skill: "quality", charged }],
+    spent: [charged],
+  });
+  expect(await okrCalled("other")).toMatchObject({ calls: 1, spent: [] });
+  expect((await buyer.succeed(["okr"])).stdout).toContain("2 calls, for 2.00 USD");
+});
+
+test("a step that is cut off passes no gate, and a resumed run carries it on under a new OKR", async () => {
+  said.quality = { cutOff: '{"findings": []}' };
+  const before = await charges(acme);
+  const flow = askingFlow({ name: "gated", deadline: "1h" });
+  const { code, json } = await buyer.cli(["run", flow, "--dir", repo, "--json"]);
+  expect([code, json.steps[0].error.code]).toEqual([1, "CUT_OFF"]);
+  said.quality = [];
+  const resume = () => buyer.cli(["run", "--resume", json.run, "--json"]);
+  const again = await resume();
+  expect(again).toMatchObject({ code: 0, json: { okr: { name: `${json.okr.name}-again-1` } } });
+  expect((await resume()).json).toEqual(again.json);
+  expect(await charges(acme)).toBe(before + 1);
+});
+
+test("the library serves a folder, runs a workflow and a review, and its errors name their job", async () => {
+  await using owner = await connectDaemon({ home: globex.home.dir });
+  await using agent = await connectDaemon({ home: buyer.home.dir });
+  const served = await owner.serve(net.skill("style", { body: "You are the style reviewer." }));
+  expect(served).toMatchObject([{ name: "style", state: "served" }]);
+  said.style = [BUG];
+  const report = await agent.review(["globex/style"], { dir: repo, base: "start" });
+  expect(report).toMatchObject({ ok: false, verdict: "findings", findings: [BUG] });
+  const flow = askingFlow({ name: "own", deadline: "1h" });
+  expect(await agent.run(flow, { workspace: { dir: repo } })).toMatchObject({ ok: true });
+  await expect(
+    agent.run(flow, { workspace: { dir: repo }, maxPrice: { amount: "1" } }),
+  ).rejects.toMatchObject({ code: "PRICE_NOT_ACCEPTED" });
+
+  said.style = { status: 400, error: "No." };
+  const { job } = await agent.call("globex", "style", { request: "x" }).catch((error) => error);
+  expect(await agent.jobs.get(job)).toMatchObject({ state: "failed" });
 });

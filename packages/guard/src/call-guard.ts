@@ -23,7 +23,7 @@ export interface Cleared<Skill = Guarded> extends Ruling<Skill> {
   readonly [cleared]: true;
 }
 
-export interface Leaving extends Omit<LeavingReply, "declared"> {
+export interface Departing extends Omit<LeavingReply, "declared"> {
   changes?: readonly ChangedFile[];
 }
 
@@ -214,7 +214,7 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
   }
 
   /** The last check, of all that leaves. */
-  clear({ changes = [], ...leaving }: Leaving): Promise<Result<Cleared<Skill>, Stop>> {
+  clear({ changes = [], ...leaving }: Departing): Promise<Result<Cleared<Skill>, Stop>> {
     this.addCallerFiles(changes.flatMap(({ before }) => before ?? []));
     const last = async (): Promise<Cleared<Skill>> => {
       const reply = { ...leaving, declared: declaredIn(this.#called.view.outputSchema) };

@@ -74,7 +74,7 @@ export type ErrorCode = PeerErrorCode | (typeof LOCAL_ERROR_CODES)[number];
 export interface ErrorInfo {
   code: ErrorCode;
   message: string;
-  /** With `HELD` or `NO_ANSWER`: a job that is still open, to wait for. Or one to resume. */
+  /** For a call that was sent. With `HELD` or `NO_ANSWER`, that job is still open. */
   job?: string | undefined;
   resumable?: boolean | undefined;
 }
@@ -83,7 +83,7 @@ export interface ErrorInfo {
 export class SkapiError extends Error {
   override readonly name = "SkapiError";
   readonly code: ErrorCode;
-  /** With `HELD` or `NO_ANSWER`: a job that is still open, to wait for. Or one to resume. */
+  /** For a call that was sent. With `HELD` or `NO_ANSWER`, that job is still open. */
   declare readonly job?: string;
   /** Its `job` stopped partway, and can be carried on. */
   declare readonly resumable?: boolean;

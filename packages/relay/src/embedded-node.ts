@@ -6,7 +6,7 @@ import { MLS_API, mlsCalls } from "./mls-api.ts";
 import { type Subscriber, SUBSCRIPTIONS, type XmtpNode } from "./node.ts";
 import { RelayStore } from "./store.ts";
 import { subscribe } from "./subscription.ts";
-import { CallFailure, GRPC, type UnaryCalls } from "./wire.ts";
+import { GrpcFailure, GRPC, type UnaryCalls } from "./wire.ts";
 
 /** How often what is past its retention is looked for. */
 export function expiryPeriod(retentionMs: number): number {
@@ -47,21 +47,21 @@ export class EmbeddedNode implements XmtpNode {
     try {
       return work();
     } catch (error) {
-      if (error instanceof CallFailure) throw error;
+      if (error instanceof GrpcFailure) throw error;
       console.error(`relay: ${String(storageError(this.#path, error))}`);
-      throw new CallFailure(GRPC.UNAVAILABLE, "the relay cannot use its database");
+      throw new GrpcFailure(GRPC.UNAVAILABLE, "the relay cannot use its database");
     }
   }
 
   answer(path: string, request: Buffer): Buffer {
     const call = this.#calls.get(path);
-    if (call === undefined) throw new CallFailure(GRPC.UNIMPLEMENTED, "there is no such call");
+    if (call === undefined) throw new GrpcFailure(GRPC.UNIMPLEMENTED, "there is no such call");
     return this.#explaining(() => call(request));
   }
 
   subscribe(path: string, request: Buffer, subscriber: Subscriber): void {
     const log = SUBSCRIPTIONS.get(path);
-    if (log === undefined) throw new CallFailure(GRPC.UNIMPLEMENTED, "there is no such call");
+    if (log === undefined) throw new GrpcFailure(GRPC.UNIMPLEMENTED, "there is no such call");
     this.#explaining(() => subscribe(this.#store, log, request, subscriber));
   }
 

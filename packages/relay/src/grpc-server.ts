@@ -6,7 +6,7 @@ import {
 } from "@grpc/grpc-js";
 import type { EmbeddedNode } from "./embedded-node.ts";
 import { SUBSCRIPTIONS } from "./node.ts";
-import { asIs, type CallFailure } from "./wire.ts";
+import { asIs, type GrpcFailure } from "./wire.ts";
 
 /** What the SDK itself allows, since one request may carry several messages. */
 const MAX_REQUEST_BYTES = 25 * 1024 * 1024;
@@ -25,7 +25,7 @@ export function grpcServer(node: EmbeddedNode): Server {
       try {
         reply(null, node.answer(path, call.request));
       } catch (failure) {
-        reply(failure as CallFailure);
+        reply(failure as GrpcFailure);
       }
     };
     server.register(path, handler, asIs, asIs, "unary");

@@ -14,7 +14,7 @@ export interface Subscriber {
   onOpen: () => void;
 }
 
-/** An XMTP node, as the door uses one. A failure that the client may see is a `CallFailure`. */
+/** An XMTP node, as the door uses one. A failure that the client may see is a `GrpcFailure`. */
 export interface XmtpNode {
   answer(path: string, request: Buffer): Buffer | Promise<Buffer>;
   /** Fails by throwing, or by destroying `messages`. */

@@ -2,16 +2,16 @@ import { Client, credentials, type ServiceError } from "@grpc/grpc-js";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { IDENTITY_API } from "./identity-api.ts";
 import type { Subscriber, XmtpNode } from "./node.ts";
-import { asIs, CallFailure, encode, GRPC } from "./wire.ts";
+import { asIs, GrpcFailure, encode, GRPC } from "./wire.ts";
 
 const CALL_TIMEOUT = 60 * SECOND;
 const HEALTH_TIMEOUT = 3 * SECOND;
 const HEALTH_QUERY = encode("AddressQueries", { items: [{ address: `0x${"0".repeat(40)}` }] });
 
 /** gRPC's own words for a lost connection name the node's address, which is not for clients. */
-function failureOf({ code, details }: ServiceError): CallFailure {
+function failureOf({ code, details }: ServiceError): GrpcFailure {
   const isLost = Number(code) === GRPC.UNAVAILABLE && !details.includes("XMTP");
-  return new CallFailure(code, isLost ? "the node behind the relay is unavailable" : details);
+  return new GrpcFailure(code, isLost ? "the node behind the relay is unavailable" : details);
 }
 
 /** Another XMTP node, such as xmtp-node-go, reached over gRPC. */

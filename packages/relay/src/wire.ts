@@ -142,7 +142,7 @@ export const GRPC = {
 } as const;
 
 /** How a call ended, as its client is told. */
-export class CallFailure extends Error {
+export class GrpcFailure extends Error {
   readonly code: number;
 
   constructor(code: number, message: string) {
@@ -152,7 +152,7 @@ export class CallFailure extends Error {
 }
 
 /** A fault in the request, which the client must not retry. */
-export class Denied extends CallFailure {
+export class Denied extends GrpcFailure {
   constructor(message: string) {
     super(GRPC.INVALID_ARGUMENT, message);
   }

@@ -2,7 +2,9 @@ import type { Control, CONTROL_ROUTES } from "@skapi/protocol/control-api";
 import type { Job, Outcome as AnyOutcome } from "@skapi/protocol/control/calls";
 import type { Session } from "@skapi/protocol/control/sessions";
 import type { Change, FileDiff, FilesPreview } from "@skapi/protocol/control/workspaces";
-import type { JsonObject } from "@skapi/protocol/json";
+import type { RunReport } from "@skapi/workflow/execute";
+import type { ReviewOrder, ReviewReport } from "@skapi/workflow/review";
+import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { z } from "zod";
 
 type Routes = typeof CONTROL_ROUTES;
@@ -56,6 +58,29 @@ export interface WaitOptions {
 export interface CallOptions extends JobOptions, WaitOptions {
   /** Cancels the call, at its owner too. */
   signal?: AbortSignal | undefined;
+}
+
+export interface PlanOptions {
+  /** Accepts the prices, if all the steps together cost at most this. */
+  maxPrice?: JobOptions["maxPrice"];
+  /** Names the jobs at their owners, so that a run with the same key and input pays nothing more. */
+  key?: string | undefined;
+  /** Stops the waiting. The calls that were sent go on. */
+  signal?: AbortSignal | undefined;
+  /** Gets the run's id before its first call, for `{ resume }`. */
+  onRun?: ((run: string) => void) | undefined;
+}
+
+export interface RunOptions extends PlanOptions {
+  inputs?: Record<string, Json> | undefined;
+  /** For the steps that take `${{ files }}`. */
+  workspace?: Omit<Workspace, "job"> | undefined;
+}
+
+export interface ReviewOptions
+  extends PlanOptions, Pick<ReviewOrder, "base" | "chain" | "failOn" | "request"> {
+  /** The default is the current folder. */
+  dir?: string | undefined;
 }
 
 export interface ApplyOptions {
@@ -140,6 +165,15 @@ export interface Agent extends AsyncDisposable {
     input?: object,
     options?: CallOptions,
   ): Promise<Outcome<Output>>;
+  /** Runs the workflow in a file, or resumes a run. One that fails resolves too, with `ok` false. */
+  run(workflow: string | { resume: string }, options?: RunOptions): Promise<RunReport>;
+  /** Has each `peer/skill` review a folder, or resumes a review. One that fails resolves too. */
+  review(
+    reviewers: readonly string[] | { resume: string },
+    options?: ReviewOptions,
+  ): Promise<ReviewReport>;
+  /** Serves the skills in these folders, now and after a restart. Gives their states. */
+  serve(paths: string | readonly string[]): Promise<Answer<"skills/serve">["skills"]>;
   /** Lists what a call would send, and what it would leave out. Sends nothing. */
   preview(workspace: Workspace): Promise<FilesPreview>;
   readonly jobs: Jobs;

@@ -9,5 +9,6 @@ import { openAgent } from "./open-agent.ts";
  * nothing: with no daemon there it rejects with `DAEMON_DOWN`.
  */
 export function connectDaemon(options: { home?: string | undefined } = {}): Promise<Agent> {
-  return openAgent(new Attachment(daemonControl(homeAt(options.home))));
+  const home = homeAt(options.home);
+  return openAgent(new Attachment(daemonControl(home)), home);
 }

@@ -79,7 +79,7 @@ export async function embedAgent(options: EmbedOptions): Promise<Agent> {
     attachment = new Attachment(byValue(core.control), () =>
       core.stop().finally(() => supervisor.stop()),
     );
-    return await openAgent(attachment);
+    return await openAgent(attachment, home);
   } catch (error) {
     await (attachment?.close() ?? supervising.then((supervisor) => supervisor.stop())).catch(
       () => {},

@@ -11,6 +11,8 @@ export type { Json, JsonObject } from "@skapi/protocol/json";
 export type { Tier } from "@skapi/protocol/tier";
 export type { SkillView } from "@skapi/protocol/view";
 export type { SkillContext } from "@skapi/skill/context";
+export type { RunReport } from "@skapi/workflow/execute";
+export type { ReviewReport } from "@skapi/workflow/review";
 export type { Agent, CallOptions, Outcome } from "./agent.ts";
 export type { Skill, SkillDefinition } from "./define-skill.ts";
 export type { EmbedOptions } from "./embed-agent.ts";

@@ -1,5 +1,6 @@
 import { resumeJob } from "@skapi/client/jobs";
 import { applyJob } from "@skapi/client/changes";
+import type { Home } from "@skapi/host/home/home";
 import type { Outcome } from "@skapi/protocol/control/calls";
 import type { Agent, WaitOptions } from "./agent.ts";
 import type { Attachment } from "./attachment.ts";
@@ -13,11 +14,13 @@ import {
   workspaceRequest,
 } from "./calls.ts";
 
-export async function openAgent(attachment: Attachment): Promise<Agent> {
+export async function openAgent(attachment: Attachment, home: Home): Promise<Agent> {
   const { request } = attachment;
   const { id, name } = await request("status", {});
   const outcomeOf = async (job: string, options: WaitOptions = {}): Promise<Outcome> =>
     wait(attachment, await request("jobs/watch", { job }), options, true);
+  const runs = async (): Promise<Pick<Agent, "run" | "review">> =>
+    (await import("./runs.ts")).runMethods(attachment, home);
   return {
     id,
     name,
@@ -32,6 +35,10 @@ export async function openAgent(attachment: Attachment): Promise<Agent> {
       ) as never,
     ask: async (peer, skill, input, { workspace = {}, ...options } = {}) =>
       call(attachment, requestOf(peer, skill, input, { ...options, workspace }), options) as never,
+    run: async (workflow, options) => (await runs()).run(workflow, options),
+    review: async (reviewers, options) => (await runs()).review(reviewers, options),
+    serve: async (paths) =>
+      (await request("skills/serve", { paths: [paths].flat().map(fullPath) })).skills,
     preview: async (workspace) => request("workspace/preview", workspaceRequest(workspace)),
     jobs: {
       start: async (peer, skill, input, options = {}) =>

@@ -1,10 +1,9 @@
 import { DeclineReason } from "@skapi/protocol/wire/charges";
+import { DECLINE } from "@skapi/agent/offered-tool";
 import { z } from "zod";
 import type { Decision, Frame } from "./call.ts";
 import type { Tool } from "./gate.ts";
 import { type ModelTool, offer, spare } from "./tool.ts";
-
-export const DECLINE = "Decline";
 
 /** The caller gets only the reason, which is one of three fixed words. */
 const DECLINING: Tool<{ reason: DeclineReason; details: string }, Decision, never> = {

@@ -2,7 +2,7 @@
 
 import type { WorkflowRun } from "./store.ts";
 
-export interface Attempt<Value> {
+export interface RunAttempt<Value> {
   /** Counted from 0. */
   number: number;
   /** What it is recorded under. */
@@ -20,7 +20,7 @@ export function nextAttempt<Value>(
   run: WorkflowRun,
   base: string,
   isSpent: (recorded: Value) => boolean,
-): Attempt<Value> {
+): RunAttempt<Value> {
   let last: Value | undefined;
   for (let number = 0; ; number++) {
     const name = attemptName(base, number);

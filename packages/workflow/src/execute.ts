@@ -8,10 +8,10 @@ import { type ErrorInfo, errorInfo, SkapiError } from "@skapi/protocol/errors";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Money } from "@skapi/protocol/money";
 import { formatSize } from "@skapi/protocol/units";
-import { type Attempt, attemptName, nextAttempt } from "./attempts.ts";
+import { type RunAttempt, attemptName, nextAttempt } from "./attempts.ts";
 import { gateFault } from "./gate.ts";
 import { forward } from "./forward.ts";
-import { type FinishedOkr, finishRunsOkr, type OpenedOkr, openOkr } from "./okr.ts";
+import { type FinishedOkr, finishRunsOkr, nameIfOpen, type OpenedOkr, openOkr } from "./okr.ts";
 import type { Plan, Step } from "./plan.ts";
 import type { WorkflowRun } from "./store.ts";
 import { describeReference, fill, type Reference, valueAt } from "./template.ts";
@@ -57,6 +57,8 @@ export interface RunObserver {
   onStep?(step: StepReport): void;
 }
 
+type OpenRun = WorkflowRun & { okr: OpenedOkr | undefined };
+
 interface EndedStep {
   report: StepReport;
   output?: JsonObject;
@@ -97,10 +99,10 @@ function workspaceOf(
 
 async function runStep(
   control: Control,
-  run: WorkflowRun,
+  run: OpenRun,
   step: Step,
   earlier: EndedStep[],
-  attempt: Attempt<EndedStep>,
+  attempt: RunAttempt<EndedStep>,
   observer: RunObserver,
 ): Promise<EndedStep> {
   const { name, peer, skill, version, hash, answer, key, timeoutMs } = step;
@@ -135,6 +137,7 @@ async function runStep(
       origins,
       maxPrice: { amount: step.price?.amount ?? "0", currency: step.price?.currency },
       workspace,
+      okr: await nameIfOpen(control, run.okr),
       idempotencyKey: `${run.id}:${attemptName(name, attempt.number)}`,
     };
     const { resumable, job: cutOff } = attempt.last?.report.error ?? {};
@@ -171,14 +174,14 @@ async function runStep(
   }
 }
 
-function attemptAt(run: WorkflowRun, index: number): Attempt<EndedStep> {
+function attemptAt(run: WorkflowRun, index: number): RunAttempt<EndedStep> {
   return nextAttempt<EndedStep>(run, `step-${index}`, ({ report }) => report.state === "failed");
 }
 
 /** Each step starts as soon as those that it needs have ended. */
 async function runSteps(
   control: Control,
-  run: WorkflowRun,
+  run: OpenRun,
   observer: RunObserver,
 ): Promise<EndedStep[]> {
   const started = new Map<string, Promise<EndedStep>>();
@@ -253,7 +256,7 @@ export async function executeRun(
       openOkr(control, attemptName(run.id, round), { ...plan, okr }),
     ));
   if (opened) await observer.onOkr?.(opened);
-  const outcomes = await runSteps(control, run, observer);
+  const outcomes = await runSteps(control, { ...run, okr: opened }, observer);
   const reason = reasonToFail(outcomes, plan);
   // As after an interruption, the OKR stays open for a resume, until its deadline.
   const isOver = stepsThatAre("held", outcomes) === undefined;
@@ -267,7 +270,7 @@ export async function executeRun(
     outputs: fill(plan.outputs, (from) => lookUp(outcomes, from)?.value) as JsonObject,
     ...(job && changes && { job, changes }),
     okr:
-      opened && isOver
+      opened && !opened.isJoined && isOver
         ? await run.once(attemptName("okr-finished", round), () => finishRunsOkr(control, opened))
         : null,
     warnings: [

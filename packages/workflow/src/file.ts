@@ -73,8 +73,8 @@ const OkrEntry = z.strictObject({
     parseDuration,
     1000,
     LONGEST_DURATION,
-    "a duration such as 15m or 2h: an OKR always has a deadline",
-  ),
+    "a duration such as 15m or 2h",
+  ).optional(),
   tier: z
     .string()
     .transform(parseTier)

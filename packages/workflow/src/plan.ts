@@ -13,6 +13,7 @@ import type { SkillView } from "@skapi/protocol/view";
 import { MAX_ORIGINS, Origins } from "@skapi/protocol/wire/envelope";
 import type { Problem, StepEntry, Workflow } from "./file.ts";
 import { changedOutput, goneFrom, isDeclared } from "./gate.ts";
+import { joiningFault } from "./okr.ts";
 import { readTemplate, type Visible } from "./read-template.ts";
 import { ANYTHING, shapeOf } from "./shape.ts";
 import { checkGivenFiles, readLastStep, readStepFiles, type StepFiles } from "./step-files.ts";
@@ -292,6 +293,9 @@ export async function planRun(control: Control, workflow: Workflow, given: Given
     ];
   });
 
+  const { okr } = workflow;
+  const unjoined = okr && okr.deadline === undefined && (await joiningFault(control, okr, steps));
+  if (unjoined) report(["okr"], unjoined);
   const everyOutput = Object.fromEntries(
     targets.map(({ name }) => [name, `\${{ steps.${name} }}`]),
   );
@@ -304,7 +308,7 @@ export async function planRun(control: Control, workflow: Workflow, given: Given
   );
   const plan = {
     steps: ordered(steps, report),
-    okr: workflow.okr,
+    okr,
     outputs: readTemplate(workflow.outputs ?? everyOutput, ["outputs"], ANYTHING, scope),
     failIf,
     failIfAbsent: judged && !isDeclared(judged, failIf.path),

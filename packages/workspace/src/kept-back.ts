@@ -20,7 +20,7 @@ async function rulesAt(top: string, commit: string): Promise<IgnoreRules> {
   return IgnoreRules.ofTexts(texts);
 }
 
-export interface Shown {
+interface Shown {
   sent: Manifest;
   base: Manifest;
   /** The paths whose version at the commit was held back as a secret. */

@@ -8,6 +8,7 @@ import type {
   ProviderRequest,
   JsonPost,
 } from "./types.ts";
+import { mayHaveNextStep } from "./caching.ts";
 
 const CACHED = { anthropic: { cacheControl: { type: "ephemeral" } } };
 
@@ -17,7 +18,7 @@ const CACHED = { anthropic: { cacheControl: { type: "ephemeral" } } };
  * Writing to the cache costs extra, so what no step can follow is left unmarked.
  */
 function withCacheMarks(request: ProviderRequest): ProviderRequest {
-  const { prompt, toolChoice } = request;
+  const { prompt } = request;
   const answered = prompt.findLastIndex(({ role }) => role === "assistant");
   const mayGoOn = toolChoice ? toolChoice.type === "auto" : answered >= 0;
   const marked = new Set([

@@ -1,5 +1,6 @@
 import { createOpenRouter } from "@openrouter/ai-sdk-provider";
 import type { ModelEndpoint } from "../model-config.ts";
+import { mayHaveNextStep } from "./caching.ts";
 import type { JsonPost, ProviderModel } from "./types.ts";
 
 /** For a small model OpenRouter would otherwise drop the middle of a long prompt, and not say so. */
@@ -12,7 +13,7 @@ export function openRouterModel({ name, url, key }: ModelEndpoint, post: JsonPos
   return {
     doGenerate(request) {
       // Claude caches only when asked to, and charges for that, so only where a step may follow.
-      const isWorthCaching = name.includes("anthropic/") && request.toolChoice?.type === "auto";
+      const isWorthCaching = name.includes("anthropic/") && mayHaveNextStep(request);
       return model.doGenerate(isWorthCaching ? { ...request, providerOptions: CACHED } : request);
     },
   };

@@ -1,4 +1,6 @@
 import { formatEnd } from "@skapi/client/words/format";
+import { okrWorkText } from "@skapi/client/words/prices";
+import { formatMoney } from "@skapi/protocol/money";
 import type { OkrInfo } from "@skapi/protocol/control/trust";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
@@ -31,6 +33,11 @@ function okrLines(okr: OkrInfo): Line[] {
     ...okr.keyResults.map((result) => ["Key result", result]),
     ["Peers", okr.peers.map((peer) => peer.name).join(", ")],
     ["Folder", okr.dir],
+    ["Work", okrWorkText(okr)],
+    ...okr.jobs.map(({ job, peer, skill, charged }) => [
+      "Job",
+      `${job} ${peer.name}/${skill}${charged ? `, ${formatMoney(charged)}` : ""}`,
+    ]),
     okr.finishedAt === null
       ? ["Deadline", okr.deadline === null ? "none" : formatEnd(okr.deadline)]
       : ["Finished", formatEnd(okr.finishedAt)],

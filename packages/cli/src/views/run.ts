@@ -35,7 +35,7 @@ export interface DryRun {
   }[];
   /** If every step gives a result, in each currency. */
   total: Money[];
-  okr: { name: string; deadlineMs: number; tier: string | null } | null;
+  okr: { name: string; deadlineMs: number | null; tier: string | null } | null;
   warnings: string[];
 }
 
@@ -73,7 +73,7 @@ export function previewOf({ steps, okr, warnings }: Plan): DryRun {
       };
     }),
     total: costOf(steps),
-    okr: okr ? { name: okr.name, deadlineMs: okr.deadline, tier: okr.tier ?? null } : null,
+    okr: okr ? { name: okr.name, deadlineMs: okr.deadline ?? null, tier: okr.tier ?? null } : null,
     warnings,
   };
 }
@@ -102,7 +102,9 @@ export function previewLines({ steps, okr, total }: DryRun): Line[] {
     ]),
     ...(okr
       ? [
-          `It would open the OKR ${okr.name} for at most ${formatDuration(okr.deadlineMs)}${raising}.`,
+          okr.deadlineMs === null
+            ? `It would join the OKR ${okr.name}${raising}.`
+            : `It would open the OKR ${okr.name} for at most ${formatDuration(okr.deadlineMs)}${raising}.`,
         ]
       : []),
     ...(total.length > 0

@@ -1,6 +1,8 @@
 import type { SetPrice } from "@skapi/protocol/control/billing";
 import type { SkillPrice } from "@skapi/protocol/control/calls";
+import type { OkrInfo } from "@skapi/protocol/control/trust";
 import { formatMoney, isFree, type Money } from "@skapi/protocol/money";
+import { count } from "./format.ts";
 import { peerLabels } from "./names.ts";
 
 export function priceText(price: Money | undefined): string {
@@ -23,4 +25,10 @@ export function priceSentence(price: SkillPrice): string {
   return price.accepted
     ? cost
     : `${cost} Calls fail until the user has accepted that price, which is not yours to do.`;
+}
+
+/** Empty if this home has ordered nothing for it. */
+export function okrWorkText({ calls, spent }: Pick<OkrInfo, "calls" | "spent">): string {
+  const cost = spent.length > 0 ? `for ${spent.map(formatMoney).join(" and ")}` : "at no cost";
+  return calls === 0 ? "" : `${count(calls, "call")}, ${cost}`;
 }

@@ -1,4 +1,5 @@
 import { formatEnd } from "@skapi/client/words/format";
+import { okrWorkText } from "@skapi/client/words/prices";
 import type { OkrInfo } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
 import { FinishOkr } from "../ui/access-acts.tsx";
@@ -31,6 +32,7 @@ function OkrFacts({ okr }: { okr: OkrInfo }): VNode {
         Peers: <Text of={peers.map(({ name }) => name).join(", ") || "none"} />,
         Deadline: finishedAt === null && (deadline ? formatEnd(deadline) : "none"),
         Finished: finishedAt && <When time={finishedAt} />,
+        Work: okrWorkText(okr),
         Folder: dir && <code>{dir}</code>,
       }}
     />

@@ -1,6 +1,6 @@
 import type { Config } from "@skapi/host/home/config-schema";
-import type { CALL_ROUTES, Discovery } from "@skapi/protocol/control/calls";
-import { errorInfo } from "@skapi/protocol/errors";
+import type { CALL_ROUTES, CallRequest, Discovery } from "@skapi/protocol/control/calls";
+import { errorInfo, SkapiError } from "@skapi/protocol/errors";
 import { decodeInvite, looksLikeInvite } from "@skapi/protocol/invite";
 import type { Handlers } from "@skapi/protocol/route";
 import { SECOND } from "@skapi/protocol/units";
@@ -13,6 +13,8 @@ import { viewFor } from "../caller/jobs/payloads.ts";
 import { checkName, suggestedName } from "../shared/peers/names.ts";
 import type { Peer } from "../shared/peers/peer.ts";
 import { wasEverGiven } from "../shared/peers/standing.ts";
+import type { Okrs } from "../owner/access/okrs.ts";
+import { noteOkrJob, noteOkrResumption } from "./okr-jobs.ts";
 import { checkFree, findRecipient } from "./find-peer.ts";
 import { type Directory, enlist, followInvite, lookUp, nameOf } from "./resolve.ts";
 
@@ -21,6 +23,7 @@ export interface CallParts extends Directory {
   exchanges: Pick<Exchanges, "ask">;
   cards: Cards;
   jobs: Jobs;
+  okrs: Pick<Okrs, "find">;
 }
 
 /** For requests that an owner answers at once. It allows for a few resends. */
@@ -102,6 +105,22 @@ async function findOwner(parts: CallParts, ref: string): Promise<Peer> {
   return owner;
 }
 
+async function startJob(
+  parts: CallParts,
+  request: CallRequest,
+  takeWithinMs: number,
+): ReturnType<Jobs["start"]> {
+  const peer = await findOwner(parts, request.peer);
+  const { okr: name, skill } = request;
+  const named = name === undefined ? undefined : parts.okrs.find(name, "open");
+  if (name !== undefined && named === undefined)
+    throw new SkapiError("NOT_FOUND", `No open OKR is called ${name}, so nothing was sent.`);
+  const okrs = named ? [named.id] : peer.standing.parts.map(({ okr }) => okr);
+  const started = await parts.jobs.start(peer.id, request, takeWithinMs);
+  noteOkrJob(parts.store, okrs, { id: started.id, peer: peer.id, skill });
+  return started;
+}
+
 export function callHandlers(parts: CallParts): Handlers<typeof CALL_ROUTES> {
   const { cards, jobs, config } = parts;
   return {
@@ -138,15 +157,13 @@ export function callHandlers(parts: CallParts): Handlers<typeof CALL_ROUTES> {
     },
 
     async call(request) {
-      const peer = await findOwner(parts, request.peer);
-      const { id, ...named } = await jobs.start(peer.id, request, config.limits.call_deadline);
+      const { id, ...named } = await startJob(parts, request, config.limits.call_deadline);
       return jobs.outcome(id).then((outcome) => ({ ...outcome, ...named }));
     },
 
     async "jobs/start"(request) {
-      const peer = await findOwner(parts, request.peer);
       const { async_deadline: long, call_deadline: short } = config.limits;
-      const { id, ...named } = await jobs.start(peer.id, request, request.async ? long : short);
+      const { id, ...named } = await startJob(parts, request, request.async ? long : short);
       const job = await jobs.checked(id);
       if (request.async) await parts.store.synced();
       return { ...job, ...named };
@@ -154,6 +171,7 @@ export function callHandlers(parts: CallParts): Handlers<typeof CALL_ROUTES> {
 
     async "jobs/resume"(request) {
       const job = await jobs.checked(await jobs.carryOn(request, config.limits.call_deadline));
+      noteOkrResumption(parts.store, request.job, job.job);
       await parts.store.synced();
       return job;
     },

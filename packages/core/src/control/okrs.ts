@@ -16,6 +16,7 @@ import { ANSWER_TIMEOUT_MS, askForTier } from "./calls.ts";
 import { previewPeer } from "./describe-access.ts";
 import { describePeer, type PeerFacts } from "./describe-peer.ts";
 import { checkDealable, findPeer, findRecipient, holderOf } from "./find-peer.ts";
+import { okrWork } from "./okr-jobs.ts";
 import type { Intents } from "./plans.ts";
 import { enlist, listedName, nameOf, type Directory } from "./resolve.ts";
 import { checkSeen, okrRevision, peerRevision } from "./revisions.ts";
@@ -49,6 +50,7 @@ function describe(parts: OkrParts, okr: Okr): OkrInfo {
     deadline: iso(okr.deadline),
     createdAt: iso(okr.created_at),
     finishedAt: iso(okr.finished_at),
+    ...okrWork(parts, okr.id),
     revision: okrRevision(okr, parts.okrs.peersOf(okr)),
   };
 }

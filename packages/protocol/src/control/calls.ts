@@ -60,6 +60,10 @@ export const CallRequest = z.strictObject({
   timeoutMs: Millis.optional().describe(
     "Limits the whole call. Without it, one that its owner has taken may run for as long as the owner allows.",
   ),
+  okr: z
+    .string()
+    .optional()
+    .describe("The open OKR that it counts for. By default, each one that its peer takes part in."),
   unchecked: z.boolean().optional(),
   maxPrice: Price.partial({ currency: true })
     .optional()

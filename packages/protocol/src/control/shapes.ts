@@ -27,9 +27,7 @@ export const ErrorBody = z.object({
   job: z
     .string()
     .optional()
-    .describe(
-      "With `HELD` or `NO_ANSWER`: a job that is still open, to wait for. Or one to resume.",
-    ),
+    .describe("For a call that was sent. With `HELD` or `NO_ANSWER`, that job is still open."),
   resumable: z
     .boolean()
     .optional()

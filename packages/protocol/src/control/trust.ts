@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Price } from "../wire/charges.ts";
 import { route } from "../route.ts";
 import { SkillFacts } from "../wire/facts.ts";
 import { AccessEntry, ClosingOkrs } from "./access.ts";
@@ -79,6 +80,13 @@ export const OkrInfo = z.object({
   deadline: Time.nullable(),
   createdAt: Time,
   finishedAt: Time.nullable(),
+  calls: z.int().describe("How many this home has made for it."),
+  jobs: z
+    .array(
+      z.object({ job: z.string(), peer: PeerName, skill: z.string(), charged: Price.optional() }),
+    )
+    .describe("The latest 20 of them."),
+  spent: z.array(Price).describe("On all of them, in each currency."),
   revision: Revision,
 });
 export type OkrInfo = z.infer<typeof OkrInfo>;

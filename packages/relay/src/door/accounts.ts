@@ -2,7 +2,7 @@ import { statfsSync } from "node:fs";
 import type { DoorRefusal } from "@skapi/protocol/door";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { expiryPeriod } from "../embedded-node.ts";
-import { CallFailure, GRPC } from "../wire.ts";
+import { GrpcFailure, GRPC } from "../wire.ts";
 import { keyHolderOf } from "./keys.ts";
 import type { Records } from "./records.ts";
 import { forbidden, type Purpose } from "./rules.ts";
@@ -14,7 +14,7 @@ const FOR_EVER = Number.MAX_SAFE_INTEGER;
 const DISK_RESERVE = 256 * MIB;
 
 /** A call that a quota stopped. The connections of `account` are told why. */
-export class QuotaSpent extends CallFailure {
+export class QuotaSpent extends GrpcFailure {
   readonly account: string;
   readonly refusal: DoorRefusal;
 
@@ -104,7 +104,7 @@ export class Accounts {
     return keyHolderOf(other).owner === writer.account ? other : writer.account;
   }
 
-  /** Throws a `CallFailure`, or charges for a call of `bytes`, whether or not the node takes it. */
+  /** Throws a `GrpcFailure`, or charges for a call of `bytes`, whether or not the node takes it. */
   admit(caller: Seat, intent: Purpose, bytes: number): void {
     const { readsIn, writesIn = [], messages = 0, isLasting } = intent;
     if (readsIn !== undefined) {

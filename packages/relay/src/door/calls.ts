@@ -7,7 +7,7 @@ import { type Duplex, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { KIB, MIB } from "@skapi/protocol/units";
 import { SUBSCRIPTIONS, type XmtpNode } from "../node.ts";
-import { CallFailure, countFields, GRPC, Denied } from "../wire.ts";
+import { GrpcFailure, countFields, GRPC, Denied } from "../wire.ts";
 import type { KeyLimits } from "./key-limits.ts";
 import { type Accounts, QuotaSpent } from "./accounts.ts";
 import { forbidden, intentOf, type Wallet } from "./rules.ts";
@@ -54,8 +54,8 @@ function framed(message: Buffer): Buffer {
   return Buffer.concat([prefix, message]);
 }
 
-function overloaded(): CallFailure {
-  return new CallFailure(GRPC.UNAVAILABLE, "this key has too much under way");
+function overloaded(): GrpcFailure {
+  return new GrpcFailure(GRPC.UNAVAILABLE, "this key has too much under way");
 }
 
 /** One gRPC call, which holds its key's memory until its stream closes. */
@@ -91,7 +91,7 @@ class GrpcCall {
 
   #fail(error: unknown): void {
     if (error instanceof QuotaSpent) this.#behind.onQuotaSpent(error);
-    const isExpected = error instanceof CallFailure;
+    const isExpected = error instanceof GrpcFailure;
     if (!isExpected) console.error("relay: a call failed:", error);
     this.#status = {
       "grpc-status": isExpected ? error.code : GRPC.UNAVAILABLE,

@@ -3,7 +3,7 @@ import { IDENTITY_API, type IdentityUpdate } from "../identity-api.ts";
 import { type Addressed, MLS_API } from "../mls-api.ts";
 import { readGroupMessage, signedInboxOf } from "../mls-framing.ts";
 import { SUBSCRIPTIONS } from "../node.ts";
-import { CallFailure, decode, GRPC, type List, type NodeQuery, Denied } from "../wire.ts";
+import { GrpcFailure, decode, GRPC, type List, type NodeQuery, Denied } from "../wire.ts";
 
 /** Whom a connection has proved to be. */
 export interface Wallet {
@@ -28,8 +28,8 @@ const MAX_WELCOME_BYTES = 128 * KIB;
 const MAX_ITEMS_WRITTEN = 100;
 const MAX_TOPIC_BYTES = 64;
 
-export function forbidden(message: string): CallFailure {
-  return new CallFailure(GRPC.PERMISSION_DENIED, message);
+export function forbidden(message: string): GrpcFailure {
+  return new GrpcFailure(GRPC.PERMISSION_DENIED, message);
 }
 
 function lasting(request: Buffer): Purpose {
@@ -123,9 +123,9 @@ const RULES = new Map<string, Rule>([
   ].map((path) => [path, reading] as const),
 ]);
 
-/** Throws a `CallFailure` for a call that this wallet may not make. */
+/** Throws a `GrpcFailure` for a call that this wallet may not make. */
 export function intentOf(path: string, request: Buffer, wallet: Wallet): Purpose {
   const rule = RULES.get(path);
-  if (rule === undefined) throw new CallFailure(GRPC.UNIMPLEMENTED, "there is no such call");
+  if (rule === undefined) throw new GrpcFailure(GRPC.UNIMPLEMENTED, "there is no such call");
   return rule(request, wallet);
 }

@@ -171,7 +171,13 @@ test("no question is offered where no answer could follow, or in place of a prom
     [scorer, SESSION],
   ];
   for (const [one, session] of cases) await observe(one, {}, { config: configWith(), session });
-  expect(model.requests.map(({ tools }) => tools.length)).toEqual([0, 0, 0, 1, 1]);
+  expect(model.requests.map(({ tools }) => tools.includes("AskUserQuestion"))).toEqual([
+    false,
+    false,
+    false,
+    true,
+    true,
+  ]);
 });
 
 test("a long session keeps its first and latest turns, inside a small context", async () => {

@@ -1,6 +1,6 @@
 import { placeholderNotes } from "@skapi/skill/needs/placeholders";
 import type { Frame } from "@skapi/tools/call";
-import { DECLINE } from "@skapi/tools/decline";
+import { DECLINE } from "@skapi/agent/offered-tool";
 import { introduce } from "@skapi/tools/files/introduction";
 import type { ModelTool } from "@skapi/tools/tool";
 

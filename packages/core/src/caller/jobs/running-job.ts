@@ -369,6 +369,7 @@ export class RunningJob {
     const error = ending.ok
       ? null
       : errorInfo(isKept ? resumableError(ending.error, record.id) : ending.error);
+    if (error && record.plan.requestId !== undefined) error.job = record.id;
     const [state, plan] = [ending.ok ? "done" : "failed", { ...record.plan, paused }] as const;
     this.#update({ state, plan, finished_at: Date.now(), error });
     this.#ending.resolve(ending);

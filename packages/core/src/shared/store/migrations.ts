@@ -228,4 +228,10 @@ export const MIGRATIONS = [
   `,
   "ALTER TABLE charges ADD COLUMN cut_off INTEGER NOT NULL DEFAULT 0;",
   COSTS_MIGRATION,
+  `
+  CREATE TABLE okr_jobs (
+    okr INTEGER, job TEXT, peer TEXT NOT NULL, skill TEXT NOT NULL, PRIMARY KEY (job, okr)
+  ) STRICT;
+  CREATE INDEX okr_jobs_by_okr ON okr_jobs (okr);
+  `,
 ] as const;
