@@ -16,7 +16,12 @@ test("a run says which step's answer was cut off or withheld, and what each cost
   const workflow = parseWorkflow("steps:\n  a: { peer: acme, skill: scan }", "w.yaml");
   const plan = await planRun(control, workflow, { inputs: [] });
 
-  const report = await executeRun(control, { id: "r", plan, once: (_, work) => work() });
+  const report = await executeRun(control, {
+    id: "r",
+    plan,
+    once: (_, work) => work(),
+    recorded() {},
+  });
   expect(report.steps).toMatchObject([{ notes: ["withheld", "cut_off"], charged }]);
   expect(report.warnings).toEqual([
     expect.stringMatching(/^Step a: .* withheld/),

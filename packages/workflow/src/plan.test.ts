@@ -69,7 +69,10 @@ test.for([
   ["```yaml\nsteps:\n  a: { skill: x }\n```", "line 1: this is Markdown's fence"],
   ["steps:\n  a:\n    peer:\u00A0acme\n    skill: scan", "line 3: it has a no-break space"],
   ["steps: &all\n  a: *all", "an alias cannot be resolved"],
-  [`${input("text: x")}\nokr:\n  name: x`, "line 8: okr.deadline: expected a duration"],
+  [
+    `${input("text: x")}\nokr:\n  name: x\n  deadline: soon`,
+    "line 10: okr.deadline: expected a duration",
+  ],
   [`${input("text: x")}\nfail_if: steps.a.hits`, "line 8: fail_if: expected one reference"],
   [step("inptu: {}"), "line 6: steps.b.inptu: unknown key"],
   [step("timeout: 30"), "line 6: steps.b.timeout: expected a duration"],

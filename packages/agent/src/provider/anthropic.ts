@@ -20,7 +20,7 @@ const CACHED = { anthropic: { cacheControl: { type: "ephemeral" } } };
 function withCacheMarks(request: ProviderRequest): ProviderRequest {
   const { prompt } = request;
   const answered = prompt.findLastIndex(({ role }) => role === "assistant");
-  const mayGoOn = toolChoice ? toolChoice.type === "auto" : answered >= 0;
+  const mayGoOn = request.toolChoice ? mayHaveNextStep(request) : answered >= 0;
   const marked = new Set([
     prompt.findLast(({ role }) => role === "system"),
     ...(mayGoOn ? [prompt[answered - 1], prompt.at(-1)] : []),
