@@ -2,6 +2,7 @@
 
 import { MIB } from "@skapi/protocol/units";
 import { startStubModel } from "@skapi/testkit/stub-model";
+import { LIFTED_LIMITS } from "../src/agent.ts";
 import { connect } from "../src/net.ts";
 import { memory } from "./performance/memory.ts";
 import { installedNet } from "./performance/releases.ts";
@@ -16,7 +17,10 @@ await using model = await startStubModel(() => {
 });
 await using net = await installedNet();
 const [owner, caller] = await Promise.all([
-  net.agent("owner", { env: model.env }),
+  net.agent("owner", {
+    env: model.env,
+    config: { limits: { ...LIFTED_LIMITS, unpaid_cost: "unlimited" } },
+  }),
   net.agent("caller"),
 ]);
 await owner.serve([net.skill("chat", { body: "Help." })]);

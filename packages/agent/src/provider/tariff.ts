@@ -20,7 +20,7 @@ export interface Tariff {
   window?: number | undefined;
 }
 
-const UNKNOWN: Tariff = { costOf: () => null };
+export const UNKNOWN_TARIFF: Tariff = { costOf: () => null };
 /** What the providers that report a write to their cache charge for it, against plain input. */
 const CACHE_WRITE_FACTOR = 1.25;
 /** Nobody runs these on a machine of their own, so an unknown server is a gateway to their maker. */
@@ -43,9 +43,10 @@ async function listedTariff({ provider, name, url }: ModelEndpoint): Promise<Tar
   const server =
     provider === "openai-compatible" ? { providerApiUrl: url } : { providerId: provider };
   const found = calcPrice({}, name, server) ?? (closed && calcPrice({}, closed));
-  if (!found) return UNKNOWN;
+  if (!found) return UNKNOWN_TARIFF;
   // An entry with no prices is a free model, or one whose price the table lacks.
-  if (found.model_price["input_mtok"] === undefined && !name.endsWith(":free")) return UNKNOWN;
+  if (found.model_price["input_mtok"] === undefined && !name.endsWith(":free"))
+    return UNKNOWN_TARIFF;
   const listed = { ...found.provider, models: [{ ...found.model, match: { contains: "" } }] };
   return {
     window: found.model.context_window,

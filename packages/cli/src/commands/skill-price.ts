@@ -107,14 +107,14 @@ async function price(
 export function priceCommand(cli: Cli): Command {
   return command(
     "price [skill]",
-    "Set what a call that gives a result costs, or with no amount list the prices. skapi records " +
+    "Set what a job that gives work costs, or with no amount list the prices. skapi records " +
       "each charge, and moves no money.",
     "skapi skill price code-review 2.50 --currency USD",
     "skapi skill price code-review 0 --peer friend",
     "skapi skill price code-review 2.50 --currency EUR --rate 1.08",
     "skapi skill price code-review --unset",
   )
-    .argument("[amount]", "for each call", asAmount)
+    .argument("[amount]", "for each job", asAmount)
     .option("--currency <code>", "such as USD (default: the one that the skill has)", asCurrency)
     .option("--peer <peer>", "only for this peer or team, which need not have connected yet")
     .option(

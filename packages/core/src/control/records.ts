@@ -28,6 +28,7 @@ import { type HeldListParts, waitingResults } from "./held.ts";
 import { nameOf, type Directory } from "./resolve.ts";
 import { guardWarnings } from "./reviewers.ts";
 import { skillStatuses, type StatusParts } from "./skills.ts";
+import { unpricedWarnings } from "./unpriced-models.ts";
 
 export type RecordParts = Directory &
   EndingParts &
@@ -165,7 +166,11 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
         halted: parts.continuity.halted ?? null,
         pids: { core: process.pid, bridge: bridge.pid },
         model: parts.config.model?.name ?? null,
-        warnings: [...guardWarnings(parts), ...parts.costs.warnings()],
+        warnings: [
+          ...guardWarnings(parts),
+          ...(await unpricedWarnings(parts.config, parts.catalog.surroundings.served.values())),
+          ...parts.costs.warnings(),
+        ],
         skills: await skillStatuses(parts),
         peers: peers.all().filter(isListed).length,
         access: called
