@@ -40,7 +40,7 @@ async function handOver(
 }
 
 function warnings(skills: SkillStatus[], status: Status, flags: ServeFlags): Line[] {
-  const warned = skills.filter((skill) => skill.warnings.length > 0).length;
+  const warned = skills.filter((skill) => skill.warnings.length > 0).map(({ name }) => name);
   const model = process.env["SKAPI_MODEL"] || status.model;
   const renamed = flags.name !== undefined && flags.name.trim() !== status.name;
   const held = status.waiting.filter(({ kind }) => kind === "held").length;
@@ -55,10 +55,12 @@ function warnings(skills: SkillStatus[], status: Status, flags: ServeFlags): Lin
     ...(held === 0
       ? []
       : [styled("yellow", `The leak guard holds ${count(held, "result")}. ${SEE_HELD}`)]),
-    ...(warned === 0
+    ...(warned.length === 0
       ? []
       : [
-          `${count(warned, "skill")} may not work as written. See why with: skapi skill check <path>`,
+          oneLine(
+            `${count(warned.length, "skill")} may not work as written: ${warned.join(", ")}. See why with: skapi skill check <path>`,
+          ),
         ]),
     ...(renamed ? [styled("yellow", `A running daemon keeps its name. ${restart}`)] : []),
     ...(model === status.model

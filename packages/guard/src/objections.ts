@@ -42,7 +42,7 @@ function listed(pieces: readonly MeteredPiece[]): string {
 export function objection(outlet: Outlet, pieces: readonly MeteredPiece[]): string {
   const [what, then] = WORDS[outlet];
   const ask =
-    "Put these passages of the skill in your own words. Yours may have other words among them:";
+    "Put these passages in your own words. They are quoted as the skill has them, so in your text other words may stand between theirs:";
   return `${what} It repeats more of the skill's own text than may leave. ${ask}\n${listed(pieces)}\n${then}`;
 }
 

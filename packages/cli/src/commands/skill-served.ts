@@ -96,7 +96,7 @@ export function addServedCommands(cli: Cli, group: Command): void {
   ).action(async (skill: string, peer: string | undefined) => {
     await makeChange(cli, "skills/release", { skill, peer }, ({ released }) => [
       released.length === 0
-        ? `${skill} was not quarantined.`
+        ? `${skill} has no quarantine to end, and no ledger to clear.`
         : `Released ${skill} for ${released.map(({ name }) => name).join(", ")}.`,
     ]);
   });
