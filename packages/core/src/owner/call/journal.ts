@@ -7,7 +7,7 @@ import type { Config } from "@skapi/host/home/config-schema";
 import { messageOf } from "@skapi/protocol/errors";
 import { KIB } from "@skapi/protocol/units";
 import type { Skill } from "@skapi/skill/skill";
-import { type JobJournal, type JournalEntry, merged } from "@skapi/tools/journal/entry";
+import { type JobJournal, type JournalEntry, MAIN_RUN, merged } from "@skapi/tools/journal/entry";
 import { checkpointsOf } from "@skapi/workspace/checkpoints";
 import type { Store } from "../../shared/store/store.ts";
 import type { Catalog } from "../catalog/catalog.ts";
@@ -130,7 +130,7 @@ export class CallJournal {
       soFar,
       call: this.#head.call,
       spentMs: ranMs(this.#call) ?? 0,
-      isResumed: this.#isResumed,
+      isResumed: this.#isResumed && this.#hasHeardInput(soFar),
       append: (entry, nested, isVital) => this.#append(entry, nested, isVital),
       checkpoints: (folder, dir) => {
         if (soFar?.tally.checkpoints[folder] === undefined)
@@ -191,6 +191,13 @@ export class CallJournal {
     }
     const synced = store.synced();
     await (isVital ? synced : store.committed());
+  }
+
+  /** An answer that failed before its first step is in no run, so its resumption must bring it. */
+  #hasHeardInput(soFar: JournalEntry | undefined): boolean {
+    const requests = this.#parts.journals.lines(this.#head.job, "request");
+    const latest = requests.findLast(({ content }) => !content.isResumed);
+    return (soFar?.runs[MAIN_RUN]?.fields.call ?? -1) >= (latest?.call ?? 0);
   }
 
   #soFar(): JournalEntry | undefined {
