@@ -1,5 +1,5 @@
-// Usage: node packages/e2e/bench/soak.ts [--calls N] [--seed N] [node] [door]
-// With no network named, both agents are on both.
+// Usage: node packages/e2e/bench/soak.ts [--calls N] [--jobs N] [--seed N] [node] [door]
+// --jobs is for each of three clients. With no network named, both agents are on both.
 
 import { parseArgs } from "node:util";
 import { LIFTED_LIMITS } from "../src/agent.ts";
@@ -12,7 +12,11 @@ const BRIDGE_MIB = 300;
 const CACHE_MIB = 32;
 
 const { values, positionals } = parseArgs({
-  options: { calls: { type: "string", default: "5000" }, seed: { type: "string", default: "1" } },
+  options: {
+    calls: { type: "string", default: "5000" },
+    jobs: { type: "string", default: "100" },
+    seed: { type: "string", default: "1" },
+  },
   allowPositionals: true,
 });
 const [calls, seed] = [Number(values.calls), Number(values.seed)];
@@ -20,7 +24,15 @@ const networks = (positionals.length > 0 ? positionals : ["node", "door"]) as Ne
 const began = performance.now();
 const limits = { ...LIFTED_LIMITS, workspace_cache: `${CACHE_MIB} MiB` };
 await using net = await installedNet("this", { config: { limits } });
-const plan = { seed, calls, networks, killRounds: 10, linkRounds: 5, lingeringHoles: true };
+const plan = {
+  seed,
+  calls,
+  jobsPerClient: Number(values.jobs),
+  networks,
+  killRounds: 10,
+  linkRounds: 5,
+  lingeringHoles: true,
+};
 const report = await soak(net, plan);
 console.dir(
   { seed, ...report, seconds: Math.round((performance.now() - began) / 1000) },
@@ -33,6 +45,7 @@ const counts = [
   report.ranTwice,
   report.answeredWithoutRunning,
   report.tierChanges.lost,
+  report.jobs.surprises.length,
   turns.damagedFolders,
   turns.wrongHistories,
   ...Object.values(report.charges.faults),

@@ -1,35 +1,87 @@
 // P10 under the soak: the charges, held against what the caller was given.
 
+import { isDeepStrictEqual } from "node:util";
+import type { StatementLine, StatementTotal } from "@skapi/protocol/control/billing";
+import type { Money } from "@skapi/protocol/money";
+import { sumBy } from "es-toolkit";
 import type { Agent } from "./agent.ts";
 import { settledStatements, sharedLines } from "./statements.ts";
 import { waitFor } from "./wait.ts";
 
-/** Seven cents have no exact binary form, so a sum of floats would drift. */
-const CENTS = 7;
 const GRACE_MS = 10_000;
 
+export interface SoakPrice {
+  cents: number;
+  currency: string;
+}
+
+/** Seven cents have no exact binary form, so a sum of floats would drift. */
+export const CALL_PRICE: SoakPrice = { cents: 7, currency: "USD" };
+
+/** What the statements must say of one job. */
+export interface DueJob {
+  /** The ids of all its calls. */
+  calls: string[];
+  /** Unless it gave no work. */
+  price: SoakPrice | undefined;
+  cutOff: boolean;
+}
+
 export interface ChargeReport {
-  total: string | undefined;
+  /** By currency, on the owner's statement. */
+  totals: Record<string, string>;
   /** Each of these counts is 0 while the promise holds. */
   faults: {
-    resultsNotChargedOnce: number;
-    chargedWithoutResult: number;
+    workNotChargedOnce: number;
+    chargedWithoutWork: number;
     linesOnOneSide: number;
     wrongTotals: number;
     unlearntNotMarked: number;
   };
 }
 
+export function moneyFrom({ cents, currency }: SoakPrice): Money {
+  return { amount: `${Math.floor(cents / 100)}.${String(cents % 100).padStart(2, "0")}`, currency };
+}
+
 export async function agreeOnPrice(owner: Agent, caller: Agent, skill: string): Promise<void> {
-  await owner.control("prices/set", { skill, price: { amount: `0.0${CENTS}`, currency: "USD" } });
+  await owner.control("prices/set", { skill, price: moneyFrom(CALL_PRICE) });
   await caller.control("discover", { peer: owner.id, accept: true });
 }
 
-/** `results` and `unlearnt` are job ids: of the results that arrived, and of those that never did. */
+function byCurrency(totals: StatementTotal[]): Record<string, string> {
+  return Object.fromEntries(totals.map(({ currency, total }) => [currency, total]));
+}
+
+function totalsDue(jobs: DueJob[]): Record<string, string> {
+  const groups = Map.groupBy(
+    jobs.flatMap(({ price }) => price ?? []),
+    ({ currency }) => currency,
+  );
+  return Object.fromEntries(
+    [...groups].map(([currency, prices]) => [
+      currency,
+      moneyFrom({ currency, cents: sumBy(prices, ({ cents }) => cents) }).amount,
+    ]),
+  );
+}
+
+function hasItsLine(
+  lines: Map<string, StatementLine[]>,
+  { calls, price, cutOff }: DueJob,
+): boolean {
+  const found = calls.flatMap((id) => lines.get(id) ?? []);
+  return isDeepStrictEqual(
+    found.map((line) => [line.amount, line.currency, line.status, line.cutOff]),
+    [[moneyFrom(price!).amount, price!.currency, "charged", cutOff]],
+  );
+}
+
+/** `unlearnt` has the ids of the calls whose results never arrived. */
 export async function checkCharges(
   owner: Agent,
   caller: Agent,
-  { results, unlearnt }: { results: string[]; unlearnt: string[] },
+  { jobs, unlearnt }: { jobs: DueJob[]; unlearnt: string[] },
 ): Promise<ChargeReport> {
   async function oneSided(): Promise<number> {
     const { earned, spent } = await settledStatements(owner, caller);
@@ -40,28 +92,22 @@ export async function checkCharges(
 
   const { earned, spent } = await settledStatements(owner, caller);
   const sides = [earned.lines ?? [], spent.lines ?? []];
-  const charged = sides.map((lines) =>
-    Map.groupBy(
-      lines.filter(({ status }) => status !== "not_received"),
-      ({ job }) => job,
-    ),
-  );
-  const cents = results.length * CENTS;
-  const due = `${Math.floor(cents / 100)}.${String(cents % 100).padStart(2, "0")}`;
-  const totals = [earned.earned[0]?.total, spent.spent[0]?.total];
+  const byCall = sides.map((lines) => Map.groupBy(lines, ({ job }) => job));
+  const worked = jobs.filter(({ price }) => price !== undefined);
+  const charged = sides.flat().filter(({ status }) => status !== "not_received");
+  const totals = [earned.earned, spent.spent].map(byCurrency);
   const isMarked = (id: string): boolean =>
-    sides.every((lines) => lines.some((line) => line.job === id && line.status === "not_received"));
+    byCall.every((lines) => lines.get(id)?.[0]?.status === "not_received");
   return {
-    total: totals[0],
+    totals: byCurrency(earned.earned),
     faults: {
-      resultsNotChargedOnce: results.filter((id) =>
-        charged.some((byJob) => byJob.get(id)?.length !== 1),
-      ).length,
-      chargedWithoutResult: new Set(charged.flatMap((byJob) => [...byJob.keys()])).difference(
-        new Set(results),
+      workNotChargedOnce: worked.filter((job) => !byCall.every((lines) => hasItsLine(lines, job)))
+        .length,
+      chargedWithoutWork: new Set(charged.map(({ job }) => job)).difference(
+        new Set(worked.flatMap(({ calls }) => calls)),
       ).size,
       linesOnOneSide: await oneSided(),
-      wrongTotals: totals.filter((total) => total !== due).length,
+      wrongTotals: totals.filter((total) => !isDeepStrictEqual(total, totalsDue(jobs))).length,
       unlearntNotMarked: unlearnt.filter((id) => !isMarked(id)).length,
     },
   };

@@ -2,12 +2,14 @@ import { spawnSync } from "node:child_process";
 import { hash } from "node:crypto";
 import { globSync, readFileSync } from "node:fs";
 import { KIB } from "@skapi/protocol/units";
+import { startStubModel, type StubModel } from "@skapi/testkit/stub-model";
 import { sumBy } from "es-toolkit";
 import fc from "fast-check";
 import type { Agent } from "./agent.ts";
 import type { Net } from "./net.ts";
 import { loseOutcome, outcomeOf, PATIENCE_MS, workSource } from "./soak-calls.ts";
-import { agreeOnPrice, type ChargeReport, checkCharges } from "./soak-charges.ts";
+import { agreeOnPrice, CALL_PRICE, type ChargeReport, checkCharges } from "./soak-charges.ts";
+import { JobClient, serveJobs } from "./soak-jobs.ts";
 import {
   type Fault,
   linkFaults,
@@ -21,6 +23,8 @@ import { waitFor } from "./wait.ts";
 export interface SoakPlan {
   seed: number;
   calls: number;
+  /** How many jobs of several calls each of the clients orders beside them. */
+  jobsPerClient: number;
   /** Both agents are on all of them. */
   networks: NetworkKind[];
   /** Each round kills each core, bridge and relay once. */
@@ -40,6 +44,8 @@ export interface SoakReport {
   answeredWithoutRunning: number;
   tierChanges: { confirmed: number; lost: number };
   charges: ChargeReport;
+  /** How the calls of those jobs ended, and the ones that ended otherwise than planned. */
+  jobs: { calls: Record<string, number>; surprises: string[] };
   turns: {
     ranScripts: boolean;
     outcomes: Record<string, number>;
@@ -52,6 +58,7 @@ export interface SoakReport {
 
 const IN_FLIGHT = 16;
 const TALKERS = 2;
+const JOB_CLIENTS = 3;
 const CALLS_FOR_A_TURN = 40;
 const FOLDERS = {
   bridge: "bridge",
@@ -71,8 +78,12 @@ function mebibytesIn(cwd: string, pattern: string): number {
   return Math.round(sumBy(globSync(pattern, { cwd }), sizeOf) / KIB);
 }
 
-async function joinAll(net: Net, networks: SoakNetwork[]): Promise<[Agent, Agent]> {
-  const owner = await net.agent("owner", { network: networks[0]?.link });
+async function joinAll(
+  net: Net,
+  networks: SoakNetwork[],
+  { env }: StubModel,
+): Promise<[Agent, Agent]> {
+  const owner = await net.agent("owner", { network: networks[0]?.link, env });
   const caller = net.home("caller");
   for (const { link, proxy } of networks) {
     await owner.succeed(["network", "add", link]);
@@ -110,10 +121,22 @@ export async function soak(net: Net, plan: SoakPlan): Promise<SoakReport> {
   await using stack = new AsyncDisposableStack();
   const networks: SoakNetwork[] = [];
   for (const kind of plan.networks) networks.push(stack.use(await startNetwork(net, kind)));
-  const [owner, caller] = await joinAll(net, networks);
+  const model = stack.use(await startStubModel());
+  const [owner, caller] = await joinAll(net, networks, model);
   const journal = net.file("journal", "");
   await owner.serve([net.skill("work", { handler: workSource(journal) })], { unsandboxed: true });
   const ranScripts = await serveLogKeeper(net, owner);
+  const clients = Array.from(
+    { length: JOB_CLIENTS },
+    (_, at) =>
+      new JobClient(
+        [owner, caller],
+        `jobs-${at}`,
+        plan.seed * JOB_CLIENTS + at,
+        plan.jobsPerClient,
+      ),
+  );
+  await serveJobs(net, owner, model, clients);
   await agreeOnPrice(owner, caller, "work");
 
   const faults = faultsFor(plan, networks, [owner, caller]);
@@ -145,6 +168,14 @@ export async function soak(net: Net, plan: SoakPlan): Promise<SoakReport> {
     }
   }
 
+  async function orderJobs(client: JobClient): Promise<void> {
+    while (!client.isDone) {
+      const due = (client.due.length * plan.calls) / plan.jobsPerClient;
+      await waitFor(() => outcomes.size >= due, PATIENCE_MS);
+      await client.orderJob();
+    }
+  }
+
   function measureDisk(): void {
     for (const part of ["bridge", "caches", "changes"] as const) {
       const sizes = [owner, caller].map(({ home }) => mebibytesIn(home.dir, FOLDERS[part]));
@@ -168,7 +199,7 @@ export async function soak(net: Net, plan: SoakPlan): Promise<SoakReport> {
   }
 
   const callers = Array.from({ length: IN_FLIGHT }, callInTurn);
-  await Promise.all([causeFaults(), ...callers, ...talkers.map(talk)]);
+  await Promise.all([causeFaults(), ...callers, ...talkers.map(talk), ...clients.map(orderJobs)]);
   await Promise.all([owner.ready(), caller.ready()]);
 
   let changedOutcomes = 0;
@@ -180,6 +211,10 @@ export async function soak(net: Net, plan: SoakPlan): Promise<SoakReport> {
   const ran = new Set(runs.map(Number));
   const { peers } = await owner.control("peers/list", {});
   const kept = peers.filter(({ id, tier }) => promoted.includes(id) && tier === "INTERNAL");
+  const jobs = [
+    ...[...results].map((id) => ({ calls: [id], price: CALL_PRICE, cutOff: false })),
+    ...clients.flatMap(({ due }) => due),
+  ];
   return {
     faults: tally(faults.map(([name]) => name)),
     outcomes: tally([...outcomes.values()]),
@@ -189,7 +224,11 @@ export async function soak(net: Net, plan: SoakPlan): Promise<SoakReport> {
       ([number, outcome]) => outcome === "OK" && !ran.has(number),
     ).length,
     tierChanges: { confirmed: promoted.length, lost: promoted.length - kept.length },
-    charges: await checkCharges(owner, caller, { results: [...results], unlearnt }),
+    charges: await checkCharges(owner, caller, { jobs, unlearnt }),
+    jobs: {
+      calls: tally(clients.flatMap(({ beats }) => beats)),
+      surprises: clients.flatMap(({ surprises }) => surprises),
+    },
     turns: {
       ranScripts,
       outcomes: tally(talkers.flatMap((one) => one.outcomes)),

@@ -2,12 +2,13 @@ import { expect, test } from "vitest";
 import { Net } from "../src/net.ts";
 import { soak } from "../src/soak.ts";
 
-test("P6, P10: with every process killed and both links broken, each call runs at most once, has one outcome, and is charged only for a result", async () => {
+test("P6, P10: with every process killed and both links broken, each call runs at most once, has one outcome, and each job is charged once or not at all", async () => {
   await using net = new Net();
   const calls = 840;
-  const { outcomes, tierChanges, charges, turns, ...report } = await soak(net, {
+  const { outcomes, tierChanges, charges, jobs, turns, ...report } = await soak(net, {
     seed: 6,
     calls,
+    jobsPerClient: 10,
     networks: ["node", "door"],
     killRounds: 1,
     linkRounds: 1,
@@ -23,14 +24,16 @@ test("P6, P10: with every process killed and both links broken, each call runs a
   expect(["OK", "INTERRUPTED"]).toEqual(expect.arrayContaining(Object.keys(turns.outcomes)));
   expect(tierChanges.confirmed).toBeGreaterThan(0);
   expect(tierChanges.lost).toBe(0);
-  expect(charges).toEqual({
-    total: ((OK * 7) / 100).toFixed(2),
-    faults: {
-      resultsNotChargedOnce: 0,
-      chargedWithoutResult: 0,
-      linesOnOneSide: 0,
-      wrongTotals: 0,
-      unlearntNotMarked: 0,
-    },
+  expect(jobs.surprises).toEqual([]);
+  expect(Object.keys(jobs.calls).join(" ")).toBe(
+    "cut_off declined discarded failure question released result",
+  );
+  expect(Object.keys(charges.totals).toSorted()).toEqual(["EUR", "USD"]);
+  expect(charges.faults).toEqual({
+    workNotChargedOnce: 0,
+    chargedWithoutWork: 0,
+    linesOnOneSide: 0,
+    wrongTotals: 0,
+    unlearntNotMarked: 0,
   });
 });
