@@ -1,20 +1,11 @@
 // Calls between machines whose clocks differ from the node's, and from each other's.
 import { DAY, MINUTE } from "@skapi/protocol/units";
 import { afterAll, expect, test } from "vitest";
+import { withClock } from "../src/clocks.ts";
 import { connect, Net } from "../src/net.ts";
 
 const net = new Net();
 afterAll(() => net.close());
-
-/** An agent whose processes, from their next start, have a clock that is ahead by some minutes. */
-async function withClock(agent, minutes) {
-  const preload = net.file(
-    `clock${minutes}.cjs`,
-    `const { now } = Date; Date.now = () => now() + ${minutes * MINUTE};`,
-  );
-  agent.env.NODE_OPTIONS = `--require ${preload}`;
-  await agent.restart();
-}
 
 test("the first call after a clock went 10 minutes wrong runs once, on either side", async () => {
   const network = await net.relayUrl();
@@ -30,7 +21,10 @@ test("the first call after a clock went 10 minutes wrong runs once, on either si
     [-10, 10, MINUTE],
     [10, -10, DAY],
   ]) {
-    await Promise.all([withClock(caller, callers), withClock(owner, owners)]);
+    await Promise.all([
+      withClock(net, caller, callers * MINUTE),
+      withClock(net, owner, owners * MINUTE),
+    ]);
     const input = { request: `${callers}` };
     const call = { peer: "owner", skill: "echo", input, timeoutMs };
     const { output } = await caller.control("call", call);

@@ -29,7 +29,7 @@ export function capCommand(cli: Cli): Command {
       cli.print(after, () => [
         after.cap === null
           ? `Nothing caps what you spend with ${name}.`
-          : `You spend at most ${formatMoney(after.cap)} a month with ${name}. This month has used ${after.cap.used}.`,
+          : `You spend at most ${formatMoney(after.cap)} a month with ${name}. ${after.cap.nearMonthEnd ? "Of the months on either side of midnight, the fuller" : "This month"} has used ${after.cap.used}.`,
         ...(after.cap?.inDoubt
           ? ["Its records have a gap, so the cap refuses every price until you set it again."]
           : []),

@@ -13,7 +13,13 @@ export const SetPrice = Price.extend({
 export type SetPrice = z.infer<typeof SetPrice>;
 
 export const Cap = Price.extend({
-  used: z.string().describe("By this month's calls, in UTC, with those that are under way."),
+  used: z.string().describe("By this month's charges, in UTC, and the jobs that are under way."),
+  nearMonthEnd: z
+    .boolean()
+    .optional()
+    .describe(
+      "A charge could now be dated in either of two months, and `used` is the fuller one's.",
+    ),
   inDoubt: z
     .boolean()
     .optional()

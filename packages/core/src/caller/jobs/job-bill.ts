@@ -50,10 +50,10 @@ export function reopenBill(
   price: Money | undefined,
 ): void {
   if (price === undefined) return;
-  const { maxPrice } = job.plan;
+  const { maxPrice, follows } = job.plan;
   const cap = capOf(store, peer.id);
   checkAgreed({ peer: peer.name, skill: job.skill, price, accepted: price, maxPrice, cap });
-  reserve(store, job, price);
+  reserve(store, job, price, follows?.firstCall);
 }
 
 /** Pays or drops the price that the request offered. Gives the job that a payment is entered under. */

@@ -26,6 +26,8 @@ export interface PausedPlan extends Pick<
   "contract" | "answer" | "takesFiles" | "files" | "session"
 > {
   kind: "question" | "cut_off";
+  /** The id of the call that began the job. */
+  firstCall: string;
   /** What is still to be paid for the job. */
   price: Money | undefined;
   /** The job that its charge is entered under, once it has one. */

@@ -24,7 +24,15 @@ export function pausedAfter(
   const { id, plan, remarks } = record;
   const { contract, answer: shape, takesFiles, files, session, follows } = plan;
   const price = chargedAs === undefined ? plan.price : undefined;
-  const terms = { kind, contract, answer: shape, takesFiles, price, chargedAs };
+  const terms = {
+    kind,
+    firstCall: follows?.firstCall ?? id,
+    contract,
+    answer: shape,
+    takesFiles,
+    price,
+    chargedAs,
+  };
   if (kind === "question") return terms;
   const request = { ...session?.request, id: remarks?.session ?? session?.request.id };
   return {

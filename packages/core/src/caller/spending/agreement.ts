@@ -35,7 +35,10 @@ function capFault({ peer, price, cap }: Quote): string | undefined {
     return `but your monthly cap for that peer is in ${cap.currency}. ${see}`;
   const after = sumMoney([{ ...cap, amount: cap.used }, price]);
   if (after.every((sum) => covers(cap, sum))) return undefined;
-  return `and ${cap.used} of your monthly cap of ${formatMoney(cap)} for that peer is used. ${see}`;
+  const both = cap.nearMonthEnd
+    ? " Within minutes of a month's end, a job must fit in both months."
+    : "";
+  return `and ${cap.used} of your monthly cap of ${formatMoney(cap)} for that peer is used.${both} ${see}`;
 }
 
 export function checkAgreed(quote: Quote): void {
@@ -44,6 +47,6 @@ export function checkAgreed(quote: Quote): void {
   const { peer, skill, price } = quote;
   throw new SkapiError(
     "PRICE_NOT_ACCEPTED",
-    `${peer} charges ${formatMoney(price)} for a call to ${skill}, ${fault}`,
+    `${peer} charges ${formatMoney(price)} for a job of ${skill}, ${fault}`,
   );
 }

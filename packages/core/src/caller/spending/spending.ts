@@ -1,7 +1,7 @@
 // The caller's side of the charges.
 
 import type { Cap } from "@skapi/protocol/control/billing";
-import { covers, type Money, moneyOf, sumMoney, tidyMoney } from "@skapi/protocol/money";
+import { covers, millionths, type Money, moneyOf, tidyMoney } from "@skapi/protocol/money";
 import { MINUTE } from "@skapi/protocol/units";
 import type { Charge, Receipt } from "@skapi/protocol/wire/charges";
 import type { Tables } from "../../shared/store/store.ts";
@@ -27,32 +27,54 @@ export function doubtCaps(tables: Tables, now: number): void {
   tables.run("UPDATE caps SET doubted_at = ?", now);
 }
 
+/** What the bill of the month that begins at `since` has, and what is under way and so may join it. */
+function usedIn(tables: Tables, peer: string, currency: string, since: number): bigint {
+  const amounts = tables.all<{ amount: string; times: number }>(
+    `SELECT amount, count(*) AS times FROM (
+       SELECT amount, currency FROM charges
+         WHERE side = 'spent' AND peer = ? AND time >= ? AND time < ? AND status = 'charged'
+       UNION ALL SELECT amount, currency FROM charges WHERE peer = ? AND status = 'reserved'
+     ) WHERE currency = ? GROUP BY amount`,
+    peer,
+    since,
+    monthStart(since, 1),
+    peer,
+    currency,
+  );
+  return amounts.reduce((sum, { amount, times }) => sum + millionths(amount) * BigInt(times), 0n);
+}
+
+/** Near a month's end the owner's clock may date a charge in either month, so the fuller one counts. */
 export function capOf(tables: Tables, peer: string): Cap | undefined {
   const sql =
     "SELECT amount, currency, ifnull(doubted_at, 0) AS doubtedAt FROM caps WHERE peer = ?";
   const row = tables.get<Money & { doubtedAt: number }>(sql, peer);
   if (row === undefined) return undefined;
   const { doubtedAt, ...cap } = row;
-  const since = monthStart(Date.now());
-  const amounts = tables.all<Money & { times: number }>(
-    `SELECT amount, currency, count(*) AS times FROM charges
-       WHERE side = 'spent' AND peer = ? AND time >= ? AND sent_at >= ? AND currency = ?
-         AND status != 'not_received' GROUP BY amount`,
-    peer,
-    since - CLOCK_SKEW_MS,
-    since,
-    cap.currency,
-  );
-  const [used = moneyOf(0n, cap.currency)] = sumMoney(amounts);
-  return { ...cap, used: used.amount, ...(doubtedAt >= since && { inDoubt: true }) };
+  const now = Date.now();
+  const [first, last] = [monthStart(now - CLOCK_SKEW_MS), monthStart(now + CLOCK_SKEW_MS)];
+  const used = [...new Set([first, last])]
+    .map((since) => usedIn(tables, peer, cap.currency, since))
+    .reduce((most, one) => (one > most ? one : most));
+  return {
+    ...cap,
+    used: moneyOf(used, cap.currency).amount,
+    ...(first !== last && { nearMonthEnd: true }),
+    ...(doubtedAt >= first && { inDoubt: true }),
+  };
 }
 
 /** Holds the price against the cap while the call is under way. No statement shows it yet. */
-export function reserve(tables: Tables, { id, peer, skill }: Purchase, price: Money): void {
+export function reserve(
+  tables: Tables,
+  { id, peer, skill }: Purchase,
+  price: Money,
+  firstCall = id,
+): void {
   const now = Date.now();
   tables.run(
-    `INSERT INTO charges (side, peer, job, skill, time, sent_at, amount, currency, status)
-       VALUES ('spent', ?, ?, ?, ?, ?, ?, ?, 'reserved')`,
+    `INSERT INTO charges (side, peer, job, skill, time, sent_at, amount, currency, status, part_of)
+       VALUES ('spent', ?, ?, ?, ?, ?, ?, ?, 'reserved', ?)`,
     peer,
     id,
     skill,
@@ -60,6 +82,7 @@ export function reserve(tables: Tables, { id, peer, skill }: Purchase, price: Mo
     now,
     price.amount,
     price.currency,
+    firstCall,
   );
 }
 
@@ -82,16 +105,19 @@ function matchCharge(tables: Tables, peer: string, job: string, claimed: Charge)
 
 /** A retry whose first job was forgotten gets that job's result, and its charge is that job's. */
 export function pay(tables: Tables, { id, peer }: Purchase, claimed: Charge, job: string): void {
-  matchCharge(tables, peer, id, claimed);
+  // That job's line stays in its month.
+  const hasLine = job !== id && paidFor(tables, { id: job, peer }) !== undefined;
+  if (hasLine) dropCharge(tables, peer, id);
+  else matchCharge(tables, peer, id, claimed);
   tables.run(
-    `UPDATE OR REPLACE charges SET job = ?, status = 'charged', owes_receipt = 1 WHERE ${OF_JOB}`,
+    `UPDATE charges SET job = ?, status = 'charged', owes_receipt = 1 WHERE ${OF_JOB}`,
     job,
     peer,
-    id,
+    hasLine ? job : id,
   );
 }
 
-export function paidFor(tables: Tables, { id, peer }: Purchase): Money | undefined {
+export function paidFor(tables: Tables, { id, peer }: Omit<Purchase, "skill">): Money | undefined {
   return tables.get(`SELECT amount, currency FROM charges WHERE ${OF_JOB}`, peer, id);
 }
 

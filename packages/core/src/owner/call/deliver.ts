@@ -32,7 +32,7 @@ import type { HostedSessions } from "../sessions/hosted.ts";
 import type { Admission, Entitlement } from "./admit.ts";
 import { type ContainmentParts, recordStop } from "./containment.ts";
 import type { HoldParts } from "./hold.ts";
-import { noteCutOff } from "./charge.ts";
+import { answerCharge, noteCutOff } from "./charge.ts";
 import { type CallFailure, clear, failedFiles, type Leaving, type RunEnding } from "./leaving.ts";
 import type { CallJournal } from "./journal.ts";
 import type { Staged } from "./stage.ts";
@@ -45,7 +45,7 @@ export type DeliverParts = ReplyParts &
     held: HeldResults;
     journals: Pick<Journals, "noteDelivered">;
     usage: Pick<Usage, "add">;
-    costs: Pick<Costs, "noteCharge" | "noteQuestion">;
+    costs: Pick<Costs, "noteCharge" | "noteQuestion" | "noteStatus">;
     sessions: HostedSessions;
   };
 
@@ -120,11 +120,14 @@ function earn(
   { admitted: { head, peer, skillId, skillName, version, job } }: Admission<Entitlement>,
   charge: Charge,
 ): void {
+  // Only a caller that has missed the earlier result is charged anew, whether or not its receipt has come.
+  if (job.chargedAs !== null)
+    answerCharge({ store, costs }, head.sender, job.chargedAs, "not_received");
   markCharged(store, job.id, charge.job);
   costs.noteCharge(job.id, { ...charge, account: peer.id, sender: head.sender });
   store.run(
-    `INSERT INTO charges (side, peer, sender, job, skill, time, amount, currency, status, account, skill_id, version)
-       VALUES ('earned', ?, ?, ?, ?, ?, ?, ?, 'unconfirmed', ?, ?, ?)`,
+    `INSERT INTO charges (side, peer, sender, job, skill, time, amount, currency, status, account, skill_id, version, part_of)
+       VALUES ('earned', ?, ?, ?, ?, ?, ?, ?, 'unconfirmed', ?, ?, ?, ?)`,
     loggedSender(head, peer).peer,
     head.sender,
     charge.job,
@@ -135,6 +138,7 @@ function earn(
     peer.id,
     skillId,
     version,
+    job.id,
   );
 }
 
@@ -152,7 +156,7 @@ async function chargeAndSend(
   const chargedAs = extras?.charge?.job ?? job.chargedAs;
   if (chargedAs === null && work.isQuestion && job.terms.price)
     parts.costs.noteQuestion(job.id, peer);
-  if (chargedAs !== null && work.isWork)
+  if (chargedAs !== null && !work.isQuestion && !work.notes.includes("declined"))
     noteCutOff(parts.store, head.sender, chargedAs, work.notes.includes("cut_off"));
   // Otherwise a power cut here could leave the caller with a charge that the owner has lost.
   if (extras?.charge) await parts.store.synced();

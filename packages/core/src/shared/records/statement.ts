@@ -19,6 +19,11 @@ export function monthStart(time: number, monthsLater = 0): number {
   return Date.UTC(date.getUTCFullYear(), date.getUTCMonth() + monthsLater);
 }
 
+/** A job whose result was missed, and which then gave another, has only the later line. */
+const IS_OUTDONE = `status = 'not_received' AND EXISTS (SELECT 1 FROM charges AS later
+  WHERE (later.side, later.peer, later.part_of) = (charges.side, charges.peer, charges.part_of)
+    AND later.time > charges.time AND later.status != 'reserved')`;
+
 function select<Row>(
   tables: Tables,
   side: Side,
@@ -29,7 +34,8 @@ function select<Row>(
   const { peer, currency, since, before } = chosen;
   return tables.all(
     `SELECT peer AS peerId, ${columns} FROM charges WHERE side = ? AND time >= ? AND time < ?
-       AND status != 'reserved' AND currency = coalesce(?, currency) ${peer === null ? "" : "AND peer = ?"} ${rest}`,
+       AND status != 'reserved' AND NOT (${IS_OUTDONE})
+       AND currency = coalesce(?, currency) ${peer === null ? "" : "AND peer = ?"} ${rest}`,
     side,
     since,
     before,

@@ -226,7 +226,12 @@ export const MIGRATIONS = [
     DELETE FROM pauses WHERE job = old.job AND kind = 'cut_off';
   END;
   `,
-  "ALTER TABLE charges ADD COLUMN cut_off INTEGER NOT NULL DEFAULT 0;",
+  `
+  ALTER TABLE charges ADD COLUMN cut_off INTEGER NOT NULL DEFAULT 0;
+  -- The same for all the calls of one job. Each side has its own ids.
+  ALTER TABLE charges ADD COLUMN part_of TEXT;
+  CREATE INDEX reserved_charges ON charges (peer) WHERE status = 'reserved';
+  `,
   COSTS_MIGRATION,
   `
   CREATE TABLE okr_jobs (
