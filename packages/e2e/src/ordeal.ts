@@ -12,7 +12,7 @@ import { connect, type Net } from "./net.ts";
 import { breachesOf, type FinishedJob, repeatsIn, unknownIn } from "./ordeal-breaches.ts";
 import { PATIENCE_MS, type SeenRequest, Site, WorkingModel } from "./ordeal-servers.ts";
 import { POST_EVERY, PROJECT, workFor } from "./ordeal-work.ts";
-import { agreeOnPrice, checkCharges } from "./soak-charges.ts";
+import { agreeOnPrice, checkCharges, plainJob } from "./soak-charges.ts";
 import { type Fault, type SoakNetwork, startNetwork } from "./soak-networks.ts";
 import { folderOf, treeOf } from "./trees.ts";
 import { waitFor } from "./wait.ts";
@@ -188,7 +188,10 @@ export async function* ordeal(
     const finished = await finish(setting(), end);
     const { outcome, seen, posts } = finished;
     if (!("error" in outcome)) results.push(job);
-    const charges = await checkCharges(owner, caller, { results, unlearnt: [] });
+    const charges = await checkCharges(owner, caller, {
+      jobs: results.map(plainJob),
+      unlearnt: [],
+    });
     const stops = faults.map((name) => name.startsWith(KILL) || name === RESTART);
     const taken = (...kinds: SeenRequest["kind"][]): number =>
       seen.filter(({ kind, wasRefused }) => !wasRefused && kinds.includes(kind)).length;

@@ -16,7 +16,7 @@ export interface SoakPrice {
 }
 
 /** Seven cents have no exact binary form, so a sum of floats would drift. */
-export const CALL_PRICE: SoakPrice = { cents: 7, currency: "USD" };
+const CALL_PRICE: SoakPrice = { cents: 7, currency: "USD" };
 
 /** What the statements must say of one job. */
 export interface DueJob {
@@ -38,6 +38,11 @@ export interface ChargeReport {
     wrongTotals: number;
     unlearntNotMarked: number;
   };
+}
+
+/** A job of one call that gave its result, at the price of `agreeOnPrice`. */
+export function plainJob(id: string): DueJob {
+  return { calls: [id], price: CALL_PRICE, cutOff: false };
 }
 
 export function moneyFrom({ cents, currency }: SoakPrice): Money {

@@ -8,7 +8,7 @@ import fc from "fast-check";
 import type { Agent } from "./agent.ts";
 import type { Net } from "./net.ts";
 import { loseOutcome, outcomeOf, PATIENCE_MS, workSource } from "./soak-calls.ts";
-import { agreeOnPrice, CALL_PRICE, type ChargeReport, checkCharges } from "./soak-charges.ts";
+import { agreeOnPrice, type ChargeReport, checkCharges, plainJob } from "./soak-charges.ts";
 import { JobClient, serveJobs } from "./soak-jobs.ts";
 import {
   type Fault,
@@ -211,10 +211,7 @@ export async function soak(net: Net, plan: SoakPlan): Promise<SoakReport> {
   const ran = new Set(runs.map(Number));
   const { peers } = await owner.control("peers/list", {});
   const kept = peers.filter(({ id, tier }) => promoted.includes(id) && tier === "INTERNAL");
-  const jobs = [
-    ...[...results].map((id) => ({ calls: [id], price: CALL_PRICE, cutOff: false })),
-    ...clients.flatMap(({ due }) => due),
-  ];
+  const jobs = [...[...results].map(plainJob), ...clients.flatMap(({ due }) => due)];
   return {
     faults: tally(faults.map(([name]) => name)),
     outcomes: tally([...outcomes.values()]),
