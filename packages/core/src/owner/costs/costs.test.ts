@@ -139,8 +139,9 @@ function act(world, next) {
     if (job.status === undefined) world.charge(job, [0.01, 2, 50][next(3)]);
     world.end(job);
   } else if (roll < 192) world.receipt(any, next(3) === 0 ? "not_received" : "charged");
-  else if (roll < 197) void (any.call ?? world.start(any));
-  else if (roll < 199) world.boot();
+  else if (roll < 197) {
+    if (any.call === undefined) world.start(any);
+  } else if (roll < 199) world.boot();
   else vi.setSystemTime(Date.now() + DAY);
 }
 
