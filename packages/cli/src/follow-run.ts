@@ -7,7 +7,7 @@ import { SECOND } from "@skapi/protocol/units";
 import { executeRun, type RunReport, type StepReport } from "@skapi/workflow/execute";
 import type { WorkflowRun } from "@skapi/workflow/store";
 import { Option } from "commander";
-import { asNonEmpty } from "./values.ts";
+import { asJobKey } from "./values.ts";
 import { lessHomeAdvice } from "./guest-advice.ts";
 import { interruption } from "./interrupt.ts";
 import { wordedForGuest } from "./make-call.ts";
@@ -35,7 +35,7 @@ function liveText([name, job]: [string, Job]): string {
 export function keyOption(): Option {
   const text =
     "name the jobs, so that a run with the same key and input gets them and pays nothing more";
-  return new Option("--key <key>", text).argParser(asNonEmpty).conflicts("resume");
+  return new Option("--key <key>", text).argParser(asJobKey).conflicts("resume");
 }
 
 function forGuest(step: StepReport): StepReport {

@@ -44,7 +44,7 @@ export async function finishCall(
     if (!signal.aborted) throw isGuest ? wordedForGuest(error, started) : error;
     if (wasShutDown() && !isGuest)
       throw new SkapiError("NO_ANSWER", `The job goes on. Wait for it with: ${wait}`, { job });
-    note("Cancelling the call.");
+    if (started.key === undefined) note("Cancelling the call.");
     const { state, peer } = await control("jobs/cancel", { job });
     if (state === "done" || state === "failed") return control("jobs/wait", { job });
     const message = `The call is cancelled, but ${peer.name} has not confirmed, so it may still run.`;
@@ -54,14 +54,23 @@ export async function finishCall(
 }
 
 /** A throwaway identity is gone by the time that the owner has looked, or is back. */
-export function wordedForGuest(error: unknown, { job, peer }: Pick<Job, "job" | "peer">): unknown {
+export function wordedForGuest(
+  error: unknown,
+  { job, peer, key }: Pick<Job, "job" | "peer" | "key">,
+): unknown {
   if (isLeftOpen(error)) {
-    const silent = `${peer.name} took the call, and has since gone silent. A throwaway identity cannot come back for job ${job}, so it is cancelled.`;
+    const next = key
+      ? "To get its result, run this again with the same key."
+      : `A throwaway identity cannot come back for job ${job}, so it is cancelled.`;
+    const silent = `${peer.name} took the call, and has since gone silent. ${next}`;
     return new SkapiError("NO_ANSWER", silent);
   }
   if (errorInfo(error).code !== "HELD") return error;
+  const again = key
+    ? "Ask its owner to look at what is held, and then run this again with the same key."
+    : `Ask its owner to look at job ${job}, and then run this again.`;
   return new SkapiError(
     "HELD",
-    `The leak guard holds the result until ${peer.name} has looked at it, and a throwaway identity cannot collect it. Nothing was charged. Ask its owner to look at job ${job}, and then run this again.`,
+    `The leak guard holds the result until ${peer.name} has looked at it, and a throwaway identity cannot collect it. Nothing was charged. ${again}`,
   );
 }

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { parseTier, type Tier } from "@skapi/protocol/tier";
 import { LONGEST_DURATION, parseDuration } from "@skapi/protocol/units";
+import { JobKey } from "@skapi/protocol/wire/charges";
 import { InvalidArgumentError } from "commander";
 
 // Parsers for commander's `option` and `argument`. What they throw is a usage error.
@@ -14,6 +15,12 @@ export function asDuration(text: string): number {
 export function asCount(text: string): number {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Give a whole number, 1 or more.");
+}
+
+export function asJobKey(text: string): string {
+  const { error } = JobKey.safeParse(text);
+  if (error === undefined) return text;
+  throw new InvalidArgumentError(`For a key, skapi ${error.issues[0]?.message}.`);
 }
 
 export function asTier(text: string): Tier {

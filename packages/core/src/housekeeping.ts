@@ -7,6 +7,7 @@ import type { HeldResults } from "./owner/jobs/held-results.ts";
 import type { CallQueue } from "./owner/requests/call-queue.ts";
 import type { RateLimits } from "./owner/requests/rate-limits.ts";
 import type { Journals } from "./owner/jobs/journals.ts";
+import { pruneKeys } from "./owner/jobs/job-keys.ts";
 import { pruneRequests } from "./owner/requests/requests.ts";
 import { pruneJobs } from "./caller/jobs/job-store.ts";
 import type { OwnerLog } from "./shared/records/owner-log.ts";
@@ -45,6 +46,7 @@ function prune(parts: HouseParts, bodies: Reassembler): void {
   parts.held.prune(now);
   parts.sessions.prune(now, parts.turns.inUse());
   parts.journals.prune(now);
+  pruneKeys(parts.store);
   parts.costs.prune(now);
   parts.ownSessions.prune(now - retention.payloads);
   parts.workspaces.prune(now);

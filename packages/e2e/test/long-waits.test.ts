@@ -95,6 +95,17 @@ afterAll(async () => {
   await Promise.all([net.close(), model.stop()]);
 });
 
+test("an owner of release 2, which would ignore a key, is sent no call that has one", async () => {
+  finish("keyed");
+  await expect(
+    caller.control("call", asking("keyed", { peer: "old", key: "k" })),
+  ).rejects.toMatchObject({
+    code: "UNSUPPORTED",
+    message: expect.stringContaining("too old to take a key"),
+  });
+  expect(runsOf("keyed")).toBe(0);
+});
+
 test("a job outlasts its deadline and its front end, and only Ctrl-C or a timeout ends it", async () => {
   const interrupted = command("interrupted");
   const cancelled = await taken("interrupted");

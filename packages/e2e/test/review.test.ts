@@ -216,6 +216,17 @@ test("an empty runner has an invite for each firm, and is given no advice that n
     code: 4,
     stdout: expect.stringContaining("high src/pay.js:2: It pays twice (acme/quality)"),
   });
+  const keyed = ["--max-price", "2", "--chain", "--key", "pr-7"];
+  const work = async () => [asked("quality").length, asked("security").length, await charges(acme)];
+  const [first, done] = [await onRunner(keyed), await work()];
+  expect([first.code, (await onRunner(keyed)).code]).toEqual([4, 4]);
+  write({ "src/pay.js": "pay();\nmore();\n" });
+  const later = await onRunner(keyed);
+  expect([later.code, later.stdout + later.stderr]).toEqual([
+    1,
+    expect.stringContaining("already names a job"),
+  ]);
+  expect(await work()).toEqual(done);
   const unpaid = await onRunner([]);
   expect([unpaid.code, unpaid.stderr]).toEqual([1, expect.stringContaining("--max-price")]);
   expect(unpaid.stderr).not.toContain("skapi discover");

@@ -28,6 +28,8 @@ export const PEER_ERRORS = {
   HELD: "The result is ready, but the leak guard holds it until <peer> has looked at it. That is no fault of yours, and you pay only if you get it.",
   DISCARDED:
     "The result was held, and its owner has discarded it or keeps it no longer. Nothing was charged.",
+  CONFLICT:
+    "At <peer> that key already names a job with another skill, input or files, so nothing ran. Give each commit and each skill a key of its own.",
   RATE_LIMITED: "The peer limits how often you may ask. Try again in a minute.",
   BUSY: "The peer has too many calls waiting. Try again later.",
 } as const;
@@ -48,7 +50,6 @@ export const LOCAL_ERROR_CODES = [
   "ALREADY_RUNNING",
   "UNAUTHORIZED",
   "NOT_FOUND",
-  "CONFLICT",
   "BAD_CONFIG",
   "BAD_FILE",
   "BAD_SKILL",

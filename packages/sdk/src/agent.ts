@@ -40,6 +40,8 @@ export interface JobOptions {
   version?: string | undefined;
   /** A call that repeats a key gets the first call's outcome, and does not run again. */
   idempotencyKey?: string | undefined;
+  /** Names the job at its owner. Any identity of your account that repeats the call with it gets that job, and pays nothing more. */
+  key?: string | undefined;
   /** Sends the name and the input without checking them against the peer's card. */
   unchecked?: boolean | undefined;
   /** Accepts a price up to this for the one call, and no higher one. The amount is decimal text. */
@@ -56,7 +58,7 @@ export interface WaitOptions {
 }
 
 export interface CallOptions extends JobOptions, WaitOptions {
-  /** Cancels the call, at its owner too. */
+  /** Cancels the call, at its owner too unless it has a `key`. */
   signal?: AbortSignal | undefined;
 }
 

@@ -32,7 +32,7 @@ export function requestOf(
   peer: string,
   skill: string,
   input: object | undefined,
-  { timeoutMs, version, idempotencyKey, unchecked, maxPrice, workspace, session }: JobOptions,
+  { timeoutMs, version, idempotencyKey, key, unchecked, maxPrice, workspace, session }: JobOptions,
 ): CallRequest {
   return {
     peer,
@@ -41,6 +41,7 @@ export function requestOf(
     timeoutMs,
     version,
     idempotencyKey,
+    key,
     unchecked,
     maxPrice,
     session,

@@ -52,7 +52,7 @@ export async function openAgent(attachment: Attachment, home: Home): Promise<Age
           .changes,
       resume: (job, options) =>
         attachment.run((control, signal) => resumeJob(control, { ...options, job }, signal)),
-      cancel: (job) => request("jobs/cancel", { job }),
+      cancel: (job) => request("jobs/cancel", { job, forAll: true }),
       list: async () => (await request("jobs/list", {})).jobs,
     },
     sessions: {

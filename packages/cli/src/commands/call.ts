@@ -12,7 +12,7 @@ import { asAmount } from "../money-values.ts";
 import { type SessionFlags, sessionOf, withSessionOptions } from "../session-flags.ts";
 import { printOutcome, type TakeFlags, withTakeOptions } from "../take-changes.ts";
 import { note } from "../terminal.ts";
-import { asDuration } from "../values.ts";
+import { asDuration, asJobKey } from "../values.ts";
 import { filePreviewLines } from "../views/files.ts";
 import { previewFiles, type SendFlags, withSendOptions, filesToSend } from "../workspace-flags.ts";
 
@@ -24,6 +24,7 @@ interface Flags extends SendFlags, TakeFlags, SessionFlags {
   async?: true;
   unchecked?: true;
   maxPrice?: Ceiling;
+  key?: string;
 }
 
 type CallWords = Omit<CallRequest, "peer">;
@@ -61,6 +62,7 @@ async function readCall(cli: Cli, words: string[], flags: Flags): Promise<CallWo
     timeoutMs,
     unchecked,
     maxPrice: flags.maxPrice,
+    key: flags.key,
     workspace: filesToSend(flags),
     ...(await readInput(cli.home, pairs, flags.input)),
   };
@@ -127,6 +129,14 @@ export function callCommand(cli: Cli): Command {
         "--accepted-price",
         "pay only a price accepted before; for a command that a model completes",
       ).conflicts("maxPrice"),
+    )
+    .addOption(
+      new Option(
+        "--key <key>",
+        "name the job, so that whoever of your account repeats the call gets it, and pays nothing more",
+      )
+        .argParser(asJobKey)
+        .conflicts(["continue", "session"]),
     )
     .option("--async", "print a job's id, and do not wait")
     .option("--unchecked", "send without checking the peer's card; a mistake then costs trust");

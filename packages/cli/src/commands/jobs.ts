@@ -81,7 +81,7 @@ export function jobsCommand(cli: Cli): Command {
     "Cancel a call, and stop its handler. A result that is held is discarded.",
     "skapi jobs cancel <job>",
   ).action(async (job: string) => {
-    const after = await cli.request("jobs/cancel", { job });
+    const after = await cli.request("jobs/cancel", { job, forAll: true });
     cli.print(after, () => [cancelText(after)]);
   });
 

@@ -5,6 +5,7 @@ import {
   currencyParts,
   daysOfMonth,
   gapNotes,
+  hasKeys,
   lineMarks,
   lineTime,
   markNotes,
@@ -42,6 +43,7 @@ function partLines({ lines, totals }: CurrencyPart, label: ReturnType<typeof pee
   const jobs = table(lines, {
     "TIME (UTC)": lineTime,
     JOB: (line) => line.job,
+    ...(hasKeys(lines) && { KEY: (line: StatementLine) => line.key }),
     SKILL: (line) => line.skill,
     AMOUNT: formatMoney,
     NOTE: lineMarks,

@@ -41,7 +41,8 @@ export function unfinishedError(outcome: Outcome): SkapiError {
   return resumable ? resumableError(error, job) : error;
 }
 
-export function chargeSentences({ charged, job }: Outcome): string[] {
+export function chargeSentences({ charged, paidAs, job }: Outcome): string[] {
+  if (paidAs) return [`Nothing more was charged: its key names job ${paidAs}.`];
   return charged ? [`Charged ${formatMoney(charged)}, as job ${job}.`] : [];
 }
 

@@ -22,7 +22,7 @@ const STYLE = `
   section + section { break-before: page; margin-top: 3rem }
   dl { display: grid; grid-template-columns: 4rem 1fr; gap: .5rem 1rem; margin: 0 0 1.5rem }
   dd { margin: 0 }
-  dd code { display: block; overflow-wrap: anywhere }
+  dd code, .key { display: block; overflow-wrap: anywhere }
   code { font-size: 8.5pt }
   dt, dd code, thead, p { color: #555 }
   table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
@@ -46,7 +46,7 @@ function party(role: string, { id, name }: PeerName): string {
 function row(line: StatementLine): string {
   const cells = [
     lineTime(line),
-    `<code>${text(line.job)}</code>`,
+    `<code>${text(line.job)}</code>${line.key ? `<code class="key">Key: ${text(line.key)}</code>` : ""}`,
     text(line.skill),
     lineMarks(line),
     formatMoney(line),

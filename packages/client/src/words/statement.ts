@@ -13,6 +13,11 @@ export function lineMarks({ status, cutOff }: StatementLine): string {
   return [cutOff && "cut off", STATUS_WORDS[status]].filter(Boolean).join(", ");
 }
 
+/** A column for keys is shown only then. */
+export function hasKeys(lines: readonly StatementLine[] = []): boolean {
+  return lines.some(({ key }) => key !== undefined);
+}
+
 export interface CurrencyPart {
   currency: string;
   lines: StatementLine[];
@@ -97,6 +102,7 @@ const CSV_COLUMNS: Columns<CsvRow, Decimal> = {
       : { decimal: side === "spent" ? `-${amount}` : amount },
   status: (line) => line.status,
   cut_off: (line) => line.cutOff?.toString(),
+  key: (line) => line.key,
 };
 
 /** A gap is two rows, which have only a time and a status. */

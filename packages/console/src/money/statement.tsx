@@ -1,6 +1,7 @@
 import { count } from "@skapi/client/words/format";
 import {
   gapNotes,
+  hasKeys,
   lineMarks,
   lineTime,
   markNotes,
@@ -66,6 +67,9 @@ function Charges({ statement }: { statement: Statement }): VNode {
                 </>
               ),
               Job: ({ job }) => <code>{job}</code>,
+              ...(hasKeys(statement.lines) && {
+                Key: ({ key = "" }: StatementLine) => <Text of={key} />,
+              }),
             }}
           />
         </div>

@@ -178,7 +178,7 @@ export function callHandlers(parts: CallParts): Handlers<typeof CALL_ROUTES> {
 
     "jobs/watch": ({ job, revision }) => jobs.watch(job, revision),
     "jobs/wait": ({ job }, signal) => jobs.outcome(job, signal),
-    "jobs/cancel": ({ job }) => jobs.cancel(job),
+    "jobs/cancel": ({ job, forAll }) => jobs.cancel(job, forAll),
     "jobs/list": () => ({ jobs: jobs.list() }),
   };
 }

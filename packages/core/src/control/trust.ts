@@ -6,6 +6,7 @@ import type { Catalog } from "../owner/catalog/catalog.ts";
 import type { CallQueue } from "../owner/requests/call-queue.ts";
 import { factsOnCard } from "../owner/requests/facts.ts";
 import type { Journals } from "../owner/jobs/journals.ts";
+import { purgeKeys } from "../owner/jobs/job-keys.ts";
 import { purgeResults } from "../owner/requests/requests.ts";
 import { iso } from "../shared/iso.ts";
 import type { Cards } from "../caller/cards/cards.ts";
@@ -161,6 +162,7 @@ export function trustHandlers(
       if (purge) {
         await parts.queue.cancelAll(peer.id);
         purgeResults(store, peer.id);
+        purgeKeys(store, peer.id);
         parts.held.purge(peer.id);
         parts.journals.purge(peer.id);
         parts.jobs.dropHeld(peer.id);

@@ -3,7 +3,7 @@ import type { WORKSPACE_ROUTES } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
 import { preview } from "@skapi/workspace/snapshot";
-import type { JobKey, JobChanges } from "../caller/files/job-changes.ts";
+import type { JobRef, JobChanges } from "../caller/files/job-changes.ts";
 import { reviewedFiles } from "../caller/files/reviewed-files.ts";
 import type { Stores } from "../shared/files/stores.ts";
 import type { Jobs } from "../caller/jobs/jobs.ts";
@@ -18,7 +18,7 @@ export function workspaceHandlers({
   jobs,
 }: WorkspaceParts): Handlers<typeof WORKSPACE_ROUTES> {
   const { stores, changes } = workspaces;
-  function inBounds(id: string, within: string[] | undefined): JobKey {
+  function inBounds(id: string, within: string[] | undefined): JobRef {
     const job = jobs.succeeded(id);
     const { root = [], outside = [] } = (within && changes.read(job)?.place) ?? {};
     const isInBounds = (named: string): boolean =>

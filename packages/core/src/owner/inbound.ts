@@ -8,9 +8,11 @@ import { checkType } from "../shared/peers/access.ts";
 import { expire } from "./access/expiry.ts";
 import { type Peer, STRANGERS } from "../shared/peers/peer.ts";
 import { admit } from "./call/admit.ts";
-import { collect, type CollectParts, withdrawHold } from "./call/collect.ts";
+import { collect, withdrawHold } from "./call/collect.ts";
+import { repeatsByKey, sendersJob } from "./call/key-claim.ts";
+import { type KeyedParts, runKeyed } from "./call/keyed.ts";
 import { earlierJob, MOST_STALLS } from "./call/recall.ts";
-import { awaitsReceipts, type QueuedParts, runQueued } from "./call/queued.ts";
+import { awaitsReceipts, runQueued } from "./call/queued.ts";
 import type { ActiveCall, CallQueue } from "./requests/call-queue.ts";
 import { answerMessage, inviteIn, type MessageParts } from "./messages.ts";
 import { answerReceipt } from "./receipt.ts";
@@ -38,7 +40,7 @@ import { runCall } from "./call/run.ts";
 /** A day, and more for a caller that has yet to learn that its clock is ahead. */
 const LONGEST_DEADLINE_MS = DAY + MOST_CLOCK_CORRECTION_MS;
 
-export type InboundParts = CollectParts & MessageParts & QueuedParts & { queue: CallQueue };
+export type InboundParts = KeyedParts & MessageParts & { queue: CallQueue };
 
 /** Up to the gate, a reply depends only on the peer and the envelope: never on a skill. */
 export function receiveRequest(parts: InboundParts, request: Request): void {
@@ -90,7 +92,9 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
   const keptMs = Math.min(parts.config.retention.payloads, peer.id === STRANGERS ? DAY : Infinity);
   const taken = { ...request, keptMs };
   // A job that goes on is admitted once its skill has been recalled.
-  const admission = earlierJob(parts, taken, false) ? undefined : admit(parts, taken, peer);
+  const isRepeat = repeatsByKey(taken) && sendersJob(parts, sender, header.key) !== undefined;
+  const goesOn = isRepeat || earlierJob(parts, taken, false) !== undefined;
+  const admission = goesOn ? undefined : admit(parts, taken, peer);
   if (admission?.ok === false) return no(admission.error);
   const hasFiles = header.workspace?.sent !== undefined;
   const isLaterTurn = admission === undefined || admission.value.admitted.session !== undefined;
@@ -104,12 +108,17 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
   if (
     !hasFiles &&
     !isLaterTurn &&
+    header.key === undefined &&
     !awaitsReceipts(parts, admission.value) &&
     parts.queue.tryStart(call)
   )
     return attend(parts, call, runCall(parts, call, admission.value));
   markQueued(parts.store, taken, peer.id);
-  attend(parts, call, runQueued(parts, call));
+  attendQueued(parts, call);
+}
+
+function attendQueued(parts: InboundParts, call: ActiveCall): void {
+  attend(parts, call, repeatsByKey(call.head) ? runKeyed(parts, call) : runQueued(parts, call));
 }
 
 /** It waits like a queued call, and never takes a place. */
@@ -119,7 +128,7 @@ function attendCollect(parts: InboundParts, head: RequestHead, peer: string): vo
 }
 
 /** Whatever goes wrong in `work`, the caller gets an outcome and the call's place is freed. */
-function attend(parts: InboundParts, call: ActiveCall, work: Promise<void>): void {
+function attend(parts: InboundParts, call: ActiveCall, work: Promise<unknown>): void {
   const stopInforming = keepCallerInformed(parts, call);
   void work
     .catch((error: unknown) => {
@@ -147,8 +156,7 @@ export function recoverCalls(parts: InboundParts): void {
     } else if (head.header.type === "collect") {
       attendCollect(parts, head, peer);
     } else {
-      const call = parts.queue.add(head, peer);
-      attend(parts, call, runQueued(parts, call));
+      attendQueued(parts, parts.queue.add(head, peer));
     }
   }
 }

@@ -3,6 +3,7 @@ import { atLeast, tierAbove } from "@skapi/protocol/tier";
 import {
   CollabRequest,
   DiscoverRequest,
+  KeyRequest,
   parseBody,
   TrustRequest,
 } from "@skapi/protocol/wire/bodies";
@@ -21,10 +22,11 @@ import { conclude, loggedSender, refuse, reply, type ReplyParts } from "./reques
 import type { Request } from "./requests/requests.ts";
 import { fixedResult } from "./requests/sendable.ts";
 import { markShown } from "./requests/shown.ts";
+import { mayRepeat, sendersJob } from "./call/key-claim.ts";
 import { endSession, type SessionParts } from "./call/turn.ts";
 
 export interface MessageParts extends SessionParts, ReplyParts {
-  catalog: Pick<Catalog, "cardFor" | "find">;
+  catalog: Pick<Catalog, "cardFor" | "find" | "nameOf">;
   invites: Pick<Invites, "bySecret">;
   redemptions: Pick<Redemptions, "admits" | "redeem">;
   okrs: Pick<Okrs, "leaveAll" | "propose">;
@@ -70,6 +72,14 @@ const discover: Answerer = (parts, request, peer) => {
   const facts = factsHash === undefined ? {} : factsFor(parts, peer, card, factsHash);
   const shown = unchanged ? { cardHash: card.cardHash } : card;
   reply(parts, request, fixedResult({ ...shown, ...facts }));
+};
+
+const ping: Answerer = (parts, request) => {
+  const { sender, body } = request;
+  const asked = parseBody(KeyRequest, body);
+  if (asked === undefined) return reply(parts, request, fixedResult({}));
+  const isTaken = mayRepeat(parts, sender, asked.skill, sendersJob(parts, sender, asked.key));
+  reply(parts, request, fixedResult({ isTaken }));
 };
 
 function redeemInvite(
@@ -145,7 +155,7 @@ const endOwnSession: Answerer = (parts, request, peer) => {
 };
 
 const ANSWERERS: Record<MessageType, Answerer> = {
-  ping: (parts, request) => reply(parts, request, fixedResult({})),
+  ping,
   // It came before its call. The call has the same id, and so will find this outcome.
   cancel: (parts, request, peer) =>
     conclude(parts, request, peer.id, { type: "error", code: "CANCELLED" }),

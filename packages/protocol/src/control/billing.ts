@@ -33,6 +33,7 @@ export const StatementLine = Price.extend({
   side: z.enum(["earned", "spent"]),
   ...Party,
   job: z.string().describe("The caller's id for the call that gave the job's first work."),
+  key: z.string().optional().describe("The key that its caller gave the job."),
   time: Time,
   skill: z.string(),
   status: z

@@ -94,6 +94,7 @@ export const Job = z.object({
   job: z.string(),
   peer: PeerName,
   skill: z.string(),
+  key: z.string().optional().describe("Set while a call that has a `key` is open."),
   state: z
     .enum(["checking", "sending", "accepted", "held", "cancelling", "done", "failed"])
     .describe("`held`: its result waits for the skill's owner, or to be collected by `jobs/wait`."),
@@ -140,6 +141,10 @@ export const Remarks = z.object({
       "It was declined, or cut off before it had an answer. The output says so in words, or else is empty.",
     ),
   resumable: z.boolean().optional().describe("It was cut off, and `jobs/resume` carries it on."),
+  paidAs: z
+    .string()
+    .optional()
+    .describe("It cost nothing, since the job that its key names is charged under this id."),
   ending: OwnAccess.pick({ until: true, callsLeft: true })
     .optional()
     .describe("Set when your access to the skill ends soon."),
@@ -236,7 +241,13 @@ export const CALL_ROUTES = {
     OneJob,
     Outcome,
   ),
-  "jobs/cancel": route("Cancel a job, and give the owner a moment to confirm.", OneJob, Job),
+  "jobs/cancel": route(
+    "Cancel a job, and give the owner a moment to confirm. One that has a `key` is only left: its owner goes on with it.",
+    OneJob.extend({
+      forAll: z.boolean().optional().describe("Also end a job that this call began under a `key`."),
+    }),
+    Job,
+  ),
   "jobs/list": route(
     "List unfinished jobs and the latest finished ones, newest first.",
     Nothing,

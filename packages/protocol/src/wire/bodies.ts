@@ -4,6 +4,7 @@ import { Payload } from "../json-shape.ts";
 import { TIERS } from "../tier.ts";
 import { KIB } from "../units.ts";
 import { VIEW_LIMITS } from "../view.ts";
+import { JobKey } from "./charges.ts";
 import { SkillFacts } from "./facts.ts";
 
 const MAX_SMALL_BODY = 64 * KIB;
@@ -17,6 +18,11 @@ export const DiscoverRequest = z.object({
   /** Only a caller that sends one, even an empty one, is told the facts. */
   factsHash: z.string().max(64).optional(),
 });
+
+/** In a `ping`. An owner that knows no keys answers as to any other. */
+export const KeyRequest = z.object({ key: JobKey, skill: z.string() });
+export const KeyResult = z.object({ isTaken: z.boolean() });
+export type KeyResult = z.infer<typeof KeyResult>;
 
 export const TrustRequest = z.object({
   /** An invite's secret. */

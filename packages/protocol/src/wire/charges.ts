@@ -17,7 +17,7 @@ export const JobKey = z
   .regex(/^[!-~]{1,200}$/, "expected 1 to 200 ASCII letters, digits or signs, with no space");
 
 /** A charge's call: by its job, or by its request's id if it named none. */
-const ChargedId = z.string().regex(/^[\w-]{1,64}$/);
+export const ChargedId = z.string().regex(/^[\w-]{1,64}$/);
 
 /** What an owner entered for a result. The caller enters the same, so that their lines match. */
 export const Charge = Price.extend({ job: ChargedId, time: z.int() });
@@ -30,8 +30,12 @@ export const Receipt = z.object({
 });
 export type Receipt = z.infer<typeof Receipt>;
 
-/** The missed calls for which the owner had made a result. */
-export const ReceiptResult = z.object({ charges: z.array(Charge).max(MAX_RECEIPT_JOBS) });
+export const ReceiptResult = z.object({
+  /** For the missed calls for which the owner had made a result. */
+  charges: z.array(Charge).max(MAX_RECEIPT_JOBS),
+  /** Those of them that stay charged, since another call with their key was given the result. */
+  standing: z.array(ChargedId).max(MAX_RECEIPT_JOBS).optional(),
+});
 export type ReceiptResult = z.infer<typeof ReceiptResult>;
 
 /** Why a model has ended a job undone, and so unpaid. */

@@ -3,7 +3,7 @@ import { PEER_ERRORS, type PeerErrorCode, REFUSAL_NOTES, type RefusalNote } from
 import { parseJson } from "../json.ts";
 import { InboxId } from "../transport.ts";
 import { KIB } from "../units.ts";
-import { Charge, JobId, Price } from "./charges.ts";
+import { Charge, ChargedId, JobId, JobKey, Price } from "./charges.ts";
 import { Listed, WorkspaceOffer } from "./files.ts";
 import { SessionReport, SessionRequest } from "./sessions.ts";
 
@@ -37,6 +37,8 @@ export const Extras = z.object({
   /** The skill gave no answer, so the body need not fit its output schema. */
   unanswered: z.boolean().optional(),
   charge: Charge.optional(),
+  /** The call that its key's job is charged under, if that is another. A receipt names it. */
+  paidAs: ChargedId.optional(),
   /** Set when a grant counts the calls to the skill. */
   callsLeft: z.int().min(0).optional(),
   /** Set when the caller's access to the skill ends soon. */
@@ -76,6 +78,8 @@ const Header = z.object({
   answer: z.string().max(32).optional(),
   /** The caller's own id for a call, by which both sides' records know it. */
   job: JobId.optional(),
+  /** In a call: names its job within the sender's account. */
+  key: JobKey.optional(),
   /** The most that the caller pays for the result. */
   price: Price.optional(),
   workspace: WorkspaceOffer.optional(),

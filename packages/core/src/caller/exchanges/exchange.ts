@@ -235,9 +235,9 @@ export class Exchange {
     this.resend();
   }
 
-  /** An owner may have taken a call that lasts, and would run it for nobody. */
+  /** An owner may have taken a call that lasts, and would run it for nobody. One with a key is for others too. */
   #abandon(): void {
-    if (this.#ask.header.lasts) {
+    if (this.#ask.header.lasts && this.#ask.header.key === undefined) {
       const cancel = { header: { ...this.#bareHeader(), type: "cancel" }, body: "" };
       sendEnvelope(this.#link, this.#ask.to, cancel, {
         expiresAt: Date.now() + DAY,

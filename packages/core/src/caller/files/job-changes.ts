@@ -20,7 +20,7 @@ import type { Stores } from "../../shared/files/stores.ts";
 
 const USUAL_UMASK = 0o022;
 
-export interface JobKey {
+export interface JobRef {
   id: string;
   peer: string;
 }
@@ -66,7 +66,7 @@ export class JobChanges {
 
   /** `lastJob` is the turn before it in its session. */
   async keep(
-    job: JobKey,
+    job: JobRef,
     kept: KeptChanges,
     from: Blobs,
     lastJob: string | undefined,
@@ -81,7 +81,7 @@ export class JobChanges {
     writePrivateFile(this.#recordOf(job), JSON.stringify({ ...kept, changes, lastChanges }));
   }
 
-  read(job: JobKey): KeptChanges | undefined {
+  read(job: JobRef): KeptChanges | undefined {
     const record = this.#recordOf(job);
     return existsSync(record)
       ? (JSON.parse(readFileSync(record, "utf8")) as KeptChanges)
@@ -89,7 +89,7 @@ export class JobChanges {
   }
 
   /** Undefined for a job that sent no files and got none. */
-  async list(job: JobKey, selection: Selection = {}): Promise<Change[] | undefined> {
+  async list(job: JobRef, selection: Selection = {}): Promise<Change[] | undefined> {
     const kept = this.read(job);
     const [changes, { out }] = [kept && selected(kept, selection), selection];
     if (!changes?.length) return changes && [];
@@ -97,17 +97,17 @@ export class JobChanges {
     return describeChanges(changes, place, await this.blobsOf(job));
   }
 
-  async blobsOf(job: JobKey): Promise<Blobs> {
+  async blobsOf(job: JobRef): Promise<Blobs> {
     return (await BlobStore.open(join(this.#folderOf(job), "files"))).lease();
   }
 
-  async diff(job: JobKey, path: string | undefined): Promise<FileDiff[]> {
+  async diff(job: JobRef, path: string | undefined): Promise<FileDiff[]> {
     const kept = this.read(job);
     const changes = selected(kept, { paths: path === undefined ? undefined : [path] });
     return changes.length === 0 ? [] : diffChanges(changes, kept?.place, await this.blobsOf(job));
   }
 
-  async apply(job: JobKey, request: Omit<ApplyRequest, "job">): Promise<Applied> {
+  async apply(job: JobRef, request: Omit<ApplyRequest, "job">): Promise<Applied> {
     const { out, yes, umask = USUAL_UMASK } = request;
     const kept = this.read(job);
     const paths = listedPaths(kept, request);
@@ -131,11 +131,11 @@ export class JobChanges {
       if (!exists(basename(folder))) await removeFolder(join(dir, folder));
   }
 
-  #folderOf({ peer, id }: JobKey): string {
+  #folderOf({ peer, id }: JobRef): string {
     return join(this.#stores.folderOf(peer), "jobs", id);
   }
 
-  #recordOf(job: JobKey): string {
+  #recordOf(job: JobRef): string {
     return join(this.#folderOf(job), "changes.json");
   }
 }

@@ -24,7 +24,7 @@ import {
 } from "@skapi/workspace/manifest";
 import { whereaboutsOf } from "@skapi/workspace/whereabouts";
 import { type Gathered, takeSnapshot } from "@skapi/workspace/snapshot";
-import type { JobChanges, JobKey } from "./job-changes.ts";
+import type { JobChanges, JobRef } from "./job-changes.ts";
 import { type FilesPlan, Parcel } from "./parcel.ts";
 import type { Stores } from "../../shared/files/stores.ts";
 
@@ -72,7 +72,7 @@ async function listed(blobs: Blobs, files: Manifest, from: Earlier | undefined):
     : whole;
 }
 
-function filesGone({ id }: JobKey): SkapiError {
+function filesGone({ id }: JobRef): SkapiError {
   return new SkapiError(
     "NOT_FOUND",
     `The files of job ${id} are no longer kept. Send the folder again.`,
@@ -98,7 +98,7 @@ export class Packer {
   async pack(
     peer: string,
     request: WorkspaceRequest,
-    earlier: JobKey | undefined,
+    earlier: JobRef | undefined,
   ): Promise<Parcel> {
     const { dir, files = [], base } = request;
     if (dir === undefined && files.length === 0 && base === undefined && earlier === undefined)
@@ -154,7 +154,7 @@ export class Packer {
   async #pack(
     peer: string,
     request: WorkspaceRequest,
-    earlier: JobKey | undefined,
+    earlier: JobRef | undefined,
     blobs: Blobs,
   ): Promise<Parcel> {
     const { dir, root, files } = request;
@@ -195,7 +195,7 @@ export class Packer {
   }
 
   /** An earlier job's workspace with its changes made, copied from where that job's files are. */
-  async #carryOn(job: JobKey, blobs: Blobs): Promise<Packable> {
+  async #carryOn(job: JobRef, blobs: Blobs): Promise<Packable> {
     const kept = this.#changes.read(job);
     const lists = [kept?.origin, kept?.base].filter((digest) => digest !== undefined);
     using theirs = await this.#stores.sentTo(job.peer, lists);

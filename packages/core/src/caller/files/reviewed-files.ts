@@ -7,7 +7,7 @@ import { readChunks } from "@skapi/workspace/content";
 import { changedAndKeptBack } from "@skapi/workspace/kept-back";
 import { type Manifest, NO_FILES } from "@skapi/workspace/manifest";
 import type { Stores } from "../../shared/files/stores.ts";
-import type { JobChanges, JobKey } from "./job-changes.ts";
+import type { JobChanges, JobRef } from "./job-changes.ts";
 
 const NEWLINE = 10;
 
@@ -22,7 +22,7 @@ function countLines(file: string): number {
 
 export async function reviewedFiles(
   { stores, changes }: { stores: Stores; changes: JobChanges },
-  job: JobKey,
+  job: JobRef,
   { paths, base: ref }: { paths: string[]; base?: string | undefined },
 ): Promise<ReviewedFiles> {
   const { origin, base: baseList, place, unsent } = changes.read(job) ?? {};

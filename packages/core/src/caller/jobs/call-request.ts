@@ -1,3 +1,4 @@
+import type { PeerErrorCode } from "@skapi/protocol/errors";
 import { formatMoney, type Money } from "@skapi/protocol/money";
 import { PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
 import type { Ask } from "../exchanges/exchange.ts";
@@ -31,10 +32,28 @@ export function callHeader({ id: job, skill, deadline, plan }: JobRecord): Ask["
     origins,
     answer: plan.answer,
     job,
+    key: plan.jobKey,
     price,
     workspace: plan.files?.offer,
     session: plan.session?.request,
     resumes: plan.follows?.resumes,
     collects: true,
+  };
+}
+
+/** For a call whose owner has said that the card was out of date. */
+export function toBeRebuilt(
+  { plan, deadline }: JobRecord,
+  code: PeerErrorCode,
+): Partial<JobRecord> {
+  // An owner that asks for another price takes the call for a new job.
+  const follows = code === "STALE_CARD" ? plan.follows : undefined;
+  const keyIsTaken = plan.jobKey === undefined ? undefined : false;
+  return {
+    state: "checking",
+    accepted_at: null,
+    // It may have waited in the owner's queue for hours.
+    deadline: plan.takeWithinMs ? Date.now() + plan.takeWithinMs : deadline,
+    plan: { ...plan, follows, keyIsTaken, price: undefined, news: undefined, rebuilt: true },
   };
 }

@@ -30,7 +30,7 @@ export function isLaterTurn({ session }: JobPlan): boolean {
 }
 
 function refuseFiles({ record, peer }: Checking): void {
-  if (!offersFiles(record.plan)) return;
+  if (!offersFiles(record.plan) || record.plan.keyIsTaken) return;
   const message = `${peer.name} does not say that ${record.skill} takes files from you, so nothing was sent. Ask its owner, or put a text file in the input: key=@file`;
   throw new SkapiError("UNSUPPORTED", message);
 }

@@ -1,6 +1,6 @@
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { isFree, type Money, tidyMoney } from "@skapi/protocol/money";
-import { checkAgreed } from "../spending/agreement.ts";
+import { checkAgreed, isAgreed } from "../spending/agreement.ts";
 import type { Receipts } from "../spending/receipts.ts";
 import { capOf, dropCharge, markCutOff, markMissed, pay, reserve } from "../spending/spending.ts";
 import type { Tables } from "../../shared/store/store.ts";
@@ -10,7 +10,7 @@ import { acceptedIn, factsIn, type OwnFacts } from "../cards/own-facts.ts";
 
 export interface BillParts {
   store: Tables;
-  receipts: Pick<Receipts, "sendSoon">;
+  receipts: Pick<Receipts, "sendSoon" | "confirm">;
 }
 
 /** With no card to give a price, only a maximum that names its currency can be offered. */
@@ -37,8 +37,11 @@ export function openBill(
   const { skill, plan } = job;
   const [price, accepted] = [tidyMoney(asked), acceptedIn(card, skill)];
   const cap = capOf(store, peer.id);
-  checkAgreed({ peer: peer.name, skill, price, accepted, maxPrice: plan.maxPrice, cap });
-  reserve(store, job, price);
+  const quote = { peer: peer.name, skill, price, accepted, maxPrice: plan.maxPrice, cap };
+  // The key's job is likely paid for, and may be what has used the cap up.
+  if (plan.keyIsTaken && !isAgreed(quote)) return undefined;
+  checkAgreed(quote);
+  reserve(store, job, price, { key: plan.jobKey });
   return price;
 }
 
@@ -53,7 +56,7 @@ export function reopenBill(
   const { maxPrice, follows } = job.plan;
   const cap = capOf(store, peer.id);
   checkAgreed({ peer: peer.name, skill: job.skill, price, accepted: price, maxPrice, cap });
-  reserve(store, job, price, follows?.firstCall);
+  reserve(store, job, price, { firstCall: follows?.firstCall, key: job.plan.jobKey });
 }
 
 /** Pays or drops the price that the request offered. Gives the job that a payment is entered under. */
@@ -84,8 +87,9 @@ export function closeBill(
   done: boolean,
 ): string | undefined {
   const { price, follows } = job.plan;
-  const chargedAs = price ? payOrDrop(parts, job, answer, done) : follows?.chargedAs;
-  const { question, notes = [] } = job.remarks ?? {};
+  const { question, notes = [], paidAs } = job.remarks ?? {};
+  const chargedAs = (price ? payOrDrop(parts, job, answer, done) : follows?.chargedAs) ?? paidAs;
+  if (paidAs !== undefined) parts.receipts.confirm(job.peer, paidAs);
   if (chargedAs !== undefined && done && question === undefined && !notes.includes("declined"))
     markCutOff(parts.store, job.peer, chargedAs, notes.includes("cut_off"));
   return chargedAs;

@@ -23,7 +23,7 @@ export interface HeldPlan {
 /** What a call that has ended leaves for the one that goes on with its job. */
 export interface PausedPlan extends Pick<
   JobPlan,
-  "contract" | "answer" | "takesFiles" | "files" | "session"
+  "contract" | "answer" | "jobKey" | "takesFiles" | "files" | "session"
 > {
   kind: "question" | "cut_off";
   /** The id of the call that began the job. */
@@ -45,6 +45,10 @@ export interface JobPlan {
   /** The only view that it may be built for. */
   hash?: string | undefined;
   answer?: "findings" | undefined;
+  /** Names it at its owner, for the whole account. A record's `key` is this home's alone. */
+  jobKey?: string | undefined;
+  /** The owner's word on that key, which is asked for before anything is sent. */
+  keyIsTaken?: boolean | undefined;
   unchecked?: boolean | undefined;
   origins?: Record<string, string> | undefined;
   files?: FilesPlan | undefined;

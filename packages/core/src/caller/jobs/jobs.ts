@@ -21,6 +21,7 @@ import {
   updateJob,
 } from "./job-store.ts";
 import { describeNews, nextDeadline } from "./job-times.ts";
+import { leftRunning, withoutSession } from "./keyed-call.ts";
 import { isResumable, latestCall, nothingToResume, questionBefore } from "./paused-job.ts";
 import { type JobParts, RunningJob } from "./running-job.ts";
 
@@ -81,7 +82,7 @@ export class Jobs {
       peer,
       skill,
       version,
-      ...[request.workspace, later, request.answer].filter(Boolean),
+      ...[request.workspace, later, request.answer, request.key].filter(Boolean),
     ];
     const digest = key && hash("sha256", JSON.stringify(call) + stored);
 
@@ -92,7 +93,7 @@ export class Jobs {
       open?.silence.forgive();
       return { id: earlier };
     }
-    const session = this.#parts.ownSessions.plan(peer, request);
+    const session = this.#parts.ownSessions.plan(peer, withoutSession(request));
     const { workspace } = session ?? request;
     const parcel = workspace && (await this.#pack(peer, workspace));
     if (parcel !== undefined) {
@@ -104,8 +105,18 @@ export class Jobs {
     }
 
     const follows = questionBefore(store, session?.lastJob);
-    const { maxPrice, hash: view, answer = follows?.answer } = request;
-    const plan = { version, hash: view, answer, unchecked, origins, maxPrice, session, follows };
+    const { maxPrice, key: jobKey, hash: view, answer = follows?.answer } = request;
+    const plan = {
+      version,
+      hash: view,
+      answer,
+      jobKey,
+      unchecked,
+      origins,
+      maxPrice,
+      session,
+      follows,
+    };
     const times = { timeoutMs: request.timeoutMs, takeWithinMs };
     const job = this.#add({ key, digest, peer, skill, plan }, times, stored, parcel);
     job.begin(given);
@@ -142,7 +153,12 @@ export class Jobs {
       return this.carryOn(request, takeWithinMs);
     }
     const given = givenInput({}, [], config.limits);
-    const plan = { session, answer: terms.answer, follows: { ...terms, job: id } };
+    const plan = {
+      session,
+      answer: terms.answer,
+      jobKey: terms.jobKey,
+      follows: { ...terms, job: id },
+    };
     const times = { timeoutMs, takeWithinMs };
     const job = this.#add({ key, digest, peer, skill, plan }, times, formatGiven(given), parcel);
     updateJob(store, { ...last, plan: { paused: { ...paused, resumedAs: job.record.id } } });
@@ -205,10 +221,13 @@ export class Jobs {
     return this.describe(id);
   }
 
-  async cancel(id: string): Promise<Job> {
+  async cancel(id: string, forAll = false): Promise<Job> {
     const job = this.#running.get(id);
     if (job?.record.finished_at === null) {
-      job.cancel();
+      if (job.record.plan.jobKey === undefined || forAll) job.cancel();
+      // Nothing asks for a held result once its waiters have gone.
+      else if (job.held) return this.describe(id);
+      else job.interrupt(leftRunning("CANCELLED", this.#parts.peers.get(job.record.peer)));
       await atMost(MOMENT_MS, job.ended);
     }
     return this.describe(id);
@@ -244,6 +263,7 @@ export class Jobs {
       job: id,
       peer: { id: record.peer, name: this.#parts.peers.get(record.peer).name },
       skill: record.skill,
+      ...(record.finished_at === null && record.plan.jobKey && { key: record.plan.jobKey }),
       state: record.state,
       revision: job?.revision ?? 0,
       ...describeNews(record),

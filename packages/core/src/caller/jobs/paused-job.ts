@@ -8,7 +8,8 @@ import { findJob, type JobPlan, type JobRecord, type PausedPlan, updateJob } fro
 function pauseIn({ accepted_at, plan }: JobRecord, answer: Answer): PausedPlan["kind"] | undefined {
   if (answer?.type === "result" && answer.extras?.question) return plan.session && "question";
   // An owner that took a call keeps its steps, though its word on that never came.
-  if (answer === undefined) return accepted_at === null || plan.held ? undefined : "cut_off";
+  if (answer === undefined)
+    return accepted_at === null || plan.held || plan.jobKey ? undefined : "cut_off";
   return (answer.type === "result" ? answer.extras : answer)?.resumable ? "cut_off" : undefined;
 }
 
@@ -22,13 +23,14 @@ export function pausedAfter(
   const kind = pauseIn(record, answer);
   if (kind === undefined) return undefined;
   const { id, plan, remarks } = record;
-  const { contract, answer: shape, takesFiles, files, session, follows } = plan;
+  const { contract, answer: shape, jobKey, takesFiles, files, session, follows } = plan;
   const price = chargedAs === undefined ? plan.price : undefined;
   const terms = {
     kind,
     firstCall: follows?.firstCall ?? id,
     contract,
     answer: shape,
+    jobKey,
     takesFiles,
     price,
     chargedAs,

@@ -15,6 +15,7 @@ import { unknownSkill } from "../cards/own-facts.ts";
 import type { OwnSessions } from "../sessions/own.ts";
 import { badReply } from "../exchanges/exchanges.ts";
 import type { JobPlan, JobRecord } from "./job-store.ts";
+import { leftRunning } from "./keyed-call.ts";
 import { readOutput } from "./payloads.ts";
 
 const KNOWN_NOTES = Remarks.shape.notes.unwrap().element.options;
@@ -27,7 +28,7 @@ function standIn(contract: JobPlan["contract"], words: string): JsonObject {
 /** A result's output, as a value and as text, and what else it says but for its session. */
 export function readResult(
   result: { body: string; bytes: number; extras?: Extras | undefined },
-  { contract, session }: JobPlan,
+  { contract, session, jobKey }: JobPlan,
   peer: PeerName,
   limits: Limits,
 ): { output: JsonObject; text: string; remarks: Remarks } {
@@ -36,6 +37,7 @@ export function readResult(
     question: isQuestion,
     resumable,
     unanswered,
+    paidAs,
     until = null,
     callsLeft = null,
   } = result.extras ?? {};
@@ -48,6 +50,7 @@ export function readResult(
     ...(declined && { declined }),
     ...(unanswered && { unanswered }),
     ...(resumable && { resumable }),
+    ...(jobKey && paidAs && { paidAs }),
     ...(isOver && (until !== null || runsOutSoon(callsLeft)) && { ending: { until, callsLeft } }),
   };
   if (unanswered) {
@@ -63,7 +66,12 @@ export function readResult(
   return { output, text: JSON.stringify(output), remarks: { ...remarks, ...asked } };
 }
 
-export function unknownOutcome(peer: PeerName, delayedBy: Job["delayedBy"]): SkapiError {
+export function unknownOutcome(
+  peer: PeerName,
+  { plan, accepted_at }: JobRecord,
+  delayedBy: Job["delayedBy"],
+): SkapiError {
+  if (plan.jobKey && accepted_at !== null) return leftRunning("DEADLINE_EXCEEDED", peer);
   const { code, message } = peerError("OUTCOME_UNKNOWN", shellWord(peer.name));
   return new SkapiError(code, delayedBy ? `${message} (Its last word was ${delayedBy}.)` : message);
 }

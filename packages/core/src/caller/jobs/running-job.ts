@@ -34,17 +34,19 @@ import {
 import { jobIsGone, pausedAfter } from "./paused-job.ts";
 import { describeFields, type GivenInput, parseGiven } from "./payloads.ts";
 import type { Answer, Ask, Exchange, Update } from "../exchanges/exchange.ts";
-import { badReply } from "../exchanges/exchanges.ts";
+import { badReply, type Exchanges } from "../exchanges/exchanges.ts";
 import { closeBill, openBill } from "./job-bill.ts";
-import { callHeader, requestIdOf } from "./call-request.ts";
+import { callHeader, requestIdOf, toBeRebuilt } from "./call-request.ts";
 import { HeldJob, type HeldJobParts } from "./held-job.ts";
 import { freeKey, type JobRecord, readPayload, updateJob, writePayload } from "./job-store.ts";
+import { askAfterKey, isOpenOnlyByKey } from "./keyed-call.ts";
 import { afterNews, givesUpAt, outlastsDeadline } from "./job-times.ts";
 import { noteFailure, readResult, silentOwner, unknownOutcome } from "./result.ts";
 import { Silence } from "./silence.ts";
 
 export interface JobParts extends HeldJobParts {
   store: Store;
+  exchanges: Pick<Exchanges, "open" | "ask">;
   config: Pick<Config, "limits" | "retention">;
   ownerLog: Pick<OwnerLog, "record">;
   peers: Pick<Peers, "get">;
@@ -110,6 +112,13 @@ export class RunningJob {
   /** Checks the call against the cached card, and against a fresh one before it says no. */
   begin(given: GivenInput): void {
     const { skill, plan } = this.record;
+    if (plan.jobKey && plan.keyIsTaken === undefined && !plan.follows)
+      return void askAfterKey(this.#parts.exchanges, this.#peer, this.record).then((asked) => {
+        if (this.record.state !== "checking") return;
+        if (!asked.ok) return this.#fail(asked.error);
+        this.#update({ plan: { ...plan, keyIsTaken: asked.value } });
+        this.#attempt(() => this.begin(given));
+      });
     const card = this.#parts.cards.cached(this.#peer.id);
     if (plan.unchecked && !offersFiles(plan) && !isLaterTurn(plan)) {
       const schema = card?.views.find(({ name }) => name === skill)?.inputSchema;
@@ -181,9 +190,9 @@ export class RunningJob {
         .refreshOnce(this.#peer, record.deadline - Date.now())
         .catch(errorInfo);
       if (record.state !== "checking") return;
-      if ("views" in card)
+      if ("views" in card && !isOpenOnlyByKey(record, card))
         return this.#attempt(() => this.#send(checkedByCard(this.#checking, this.#given(), card)));
-      if (card.code === "FORBIDDEN")
+      if ("views" in card || card.code === "FORBIDDEN")
         return this.#attempt(() => this.#sendAsGiven(this.#given(), undefined));
       // A refresh that was shared may have had less time than this job has.
       if (card.code !== "NO_ANSWER" && card.code !== "RATE_LIMITED")
@@ -254,7 +263,7 @@ export class RunningJob {
     this.#answer = answer;
     this.silence.end();
     if (answer === undefined)
-      throw this.#interruption ?? unknownOutcome(this.#peer, this.delayedBy);
+      throw this.#interruption ?? unknownOutcome(this.#peer, this.record, this.delayedBy);
     if (answer.type === "result") {
       const { callsLeft, until } = answer.extras ?? {};
       cards.noteEnd(this.#peer.id, skill, until);
@@ -276,12 +285,7 @@ export class RunningJob {
     if (isStale && state !== "cancelling" && !plan.rebuilt && !resumes) {
       closeBill(this.#parts, this.record, answer, false);
       this.#answer = undefined;
-      // An owner that asks for another price takes the call for a new job.
-      const follows = answer.code === "STALE_CARD" ? plan.follows : undefined;
-      const again = { ...plan, follows, price: undefined, news: undefined, rebuilt: true };
-      // It may have waited in the owner's queue for hours.
-      const deadline = plan.takeWithinMs ? Date.now() + plan.takeWithinMs : this.record.deadline;
-      this.#update({ state: "checking", accepted_at: null, deadline, plan: again });
+      this.#update(toBeRebuilt(this.record, answer.code));
       return void this.#refreshAndSend();
     }
     if (answer.code === "HELD") return this.#hold(answer.pause);

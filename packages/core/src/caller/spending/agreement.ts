@@ -41,6 +41,10 @@ function capFault({ peer, price, cap }: Quote): string | undefined {
   return `and ${cap.used} of your monthly cap of ${formatMoney(cap)} for that peer is used.${both} ${see}`;
 }
 
+export function isAgreed(quote: Quote): boolean {
+  return (acceptanceFault(quote) ?? capFault(quote)) === undefined;
+}
+
 export function checkAgreed(quote: Quote): void {
   const fault = acceptanceFault(quote) ?? capFault(quote);
   if (fault === undefined) return;

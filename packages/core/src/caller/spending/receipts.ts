@@ -27,6 +27,8 @@ export class Receipts {
   readonly #parts: ReceiptParts;
   /** The peer and job of each line that a receipt under way has. */
   readonly #sent = new Set<string>();
+  /** Charges for other calls, whose results came here through a key. No line of this home's has them. */
+  readonly #others = new Map<string, Owed>();
   readonly #sending = new Set<Promise<void>>();
   #timer: NodeJS.Timeout | undefined;
 
@@ -36,6 +38,12 @@ export class Receipts {
 
   sendSoon(): void {
     this.#timer ??= setTimeout(() => this.#sendOwed(), GATHER_MS).unref();
+  }
+
+  confirm(peer: string, job: string): void {
+    const line = { peer, job, missed: 0 };
+    this.#others.set(keyOf(line), line);
+    this.sendSoon();
   }
 
   /** A throwaway identity stops straight after its call, and never starts again. */
@@ -48,7 +56,9 @@ export class Receipts {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     const owed = owedReceipts(this.#parts.store, Date.now() - GIVE_UP_MS);
-    const unsent = owed.filter((line) => !this.#sent.has(keyOf(line)));
+    const unsent = [...owed, ...this.#others.values()].filter(
+      (line) => !this.#sent.has(keyOf(line)),
+    );
     for (const [peer, lines] of Map.groupBy(unsent, (line) => line.peer)) {
       for (let at = 0; at < lines.length; at += MAX_RECEIPT_JOBS) {
         const sending = this.#send(peer, lines.slice(at, at + MAX_RECEIPT_JOBS));
@@ -74,7 +84,8 @@ export class Receipts {
       });
       const result = parseBody(ReceiptResult, answer.body);
       if (result === undefined) return;
-      closeReceipt(store, peer, body, result.charges);
+      closeReceipt(store, peer, body, result);
+      for (const line of lines) this.#others.delete(keyOf(line));
     } catch (error) {
       if (!["NO_ANSWER", "RATE_LIMITED"].includes(errorInfo(error).code)) return;
       this.sendSoon();
@@ -83,6 +94,6 @@ export class Receipts {
   }
 }
 
-function keyOf({ peer, job }: Owed): string {
-  return `${peer} ${job}`;
+function keyOf({ peer, job, missed }: Owed): string {
+  return `${peer} ${job} ${missed}`;
 }

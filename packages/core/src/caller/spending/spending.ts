@@ -3,7 +3,7 @@
 import type { Cap } from "@skapi/protocol/control/billing";
 import { covers, millionths, type Money, moneyOf, tidyMoney } from "@skapi/protocol/money";
 import { MINUTE } from "@skapi/protocol/units";
-import type { Charge, Receipt } from "@skapi/protocol/wire/charges";
+import type { Charge, Receipt, ReceiptResult } from "@skapi/protocol/wire/charges";
 import type { Tables } from "../../shared/store/store.ts";
 import { monthStart } from "../../shared/records/statement.ts";
 
@@ -69,12 +69,12 @@ export function reserve(
   tables: Tables,
   { id, peer, skill }: Purchase,
   price: Money,
-  firstCall = id,
+  { firstCall = id, key }: { firstCall?: string | undefined; key?: string | undefined } = {},
 ): void {
   const now = Date.now();
   tables.run(
-    `INSERT INTO charges (side, peer, job, skill, time, sent_at, amount, currency, status, part_of)
-       VALUES ('spent', ?, ?, ?, ?, ?, ?, ?, 'reserved', ?)`,
+    `INSERT INTO charges (side, peer, job, skill, time, sent_at, amount, currency, status, part_of, key)
+       VALUES ('spent', ?, ?, ?, ?, ?, ?, ?, 'reserved', ?, ?)`,
     peer,
     id,
     skill,
@@ -83,6 +83,7 @@ export function reserve(
     price.amount,
     price.currency,
     firstCall,
+    key ?? null,
   );
 }
 
@@ -141,7 +142,12 @@ export function owedReceipts(
 }
 
 /** A missed call for which the owner made no result is on neither side's statement. */
-export function closeReceipt(tables: Tables, peer: string, sent: Receipt, made: Charge[]): void {
+export function closeReceipt(
+  tables: Tables,
+  peer: string,
+  sent: Receipt,
+  { charges: made, standing = [] }: ReceiptResult,
+): void {
   for (const job of [...sent.received, ...sent.missed])
     tables.run(`UPDATE charges SET owes_receipt = 0 WHERE ${OF_JOB}`, peer, job);
   for (const job of sent.missed) {
@@ -149,4 +155,9 @@ export function closeReceipt(tables: Tables, peer: string, sent: Receipt, made: 
     if (charge === undefined) dropCharge(tables, peer, job);
     else matchCharge(tables, peer, job, charge);
   }
+  // The result that a call missed has since gone to another with its key.
+  const sql = `UPDATE charges SET status = 'charged'
+    WHERE ${OF_JOB} AND key IS NOT NULL AND status = 'not_received'`;
+  for (const job of [...sent.received, ...sent.missed.filter((one) => standing.includes(one))])
+    tables.run(sql, peer, job);
 }

@@ -79,7 +79,7 @@ class Admission<What extends Entitlement = Admitted> {
 }
 export type { Admission };
 
-function priceRefusal({ header, coworker }: Request, price: Money): Refusal {
+export function priceRefusal({ header, coworker }: RequestHead, price: Money): Refusal {
   const { job, price: offered } = header;
   const costs = formatMoney(price);
   if (offered === undefined && job === undefined && coworker === undefined)
@@ -93,7 +93,7 @@ function no(error: Refusal): Result<never, Refusal> {
 }
 
 /** Access first: every later answer would tell the peer that the skill exists. */
-function beginJob(
+export function beginJob(
   parts: AdmitParts,
   { sender, header }: RequestHead,
   peer: Peer,
@@ -117,6 +117,7 @@ function beginJob(
     callsLeft: left,
     until: left === null ? null : closesAt(peer.standing, entry),
     takesFiles: takesFilesFrom(skill, peer),
+    key: header.key,
   };
   const job = {
     id: newHostedId(),
@@ -172,6 +173,8 @@ function askedNow(
   skill: Skill,
 ): Result<Asked, Refusal> {
   const { sender, header, body } = request;
+  if (header.key !== undefined && header.session !== undefined)
+    return no({ code: "BAD_REQUEST", reason: "a key in a session" });
   const id = header.session?.id;
   const holder = { sender, peer: peer.id, skill: job.skill };
   const session =
@@ -285,6 +288,34 @@ export function readmit(
     call,
     job,
     session,
+    price,
+  };
+  return { ok: true, value: new Admission(entitled) };
+}
+
+/** For a call that is given what another has made of its key's job. Only a disowned charge is due again. */
+export function admitRepeat(
+  parts: AdmitParts,
+  head: RequestHead,
+  made: HostedJob,
+): Result<Admission<Entitlement>, Refusal> {
+  const { sender, header } = head;
+  const job = { ...made, sender };
+  const obstacle = obstacleTo(parts, job);
+  if (obstacle !== undefined)
+    return no({ code: "FORBIDDEN", reason: `its key's job: ${obstacle}` });
+  const price = job.chargedAs === null ? undefined : priceDue(parts.store, job, header.price);
+  if (price !== undefined && !covers(header.price, price)) return no(priceRefusal(head, price));
+  const skillName = parts.catalog.nameOf(job.skill);
+  const entitled = {
+    head,
+    peer: parts.peers.ofSender(sender),
+    skillId: job.skill,
+    skillName,
+    version: parts.catalog.find(skillName)?.skill?.view.version ?? "",
+    call: header.job ?? header.id,
+    job,
+    session: undefined,
     price,
   };
   return { ok: true, value: new Admission(entitled) };

@@ -5,6 +5,7 @@ import type { Charge } from "@skapi/protocol/wire/charges";
 import type { Tables } from "../../shared/store/store.ts";
 import type { ChargeStatus } from "../costs/charge-counts.ts";
 import type { Costs, EarnedCharge } from "../costs/costs.ts";
+import { keyHolder } from "../jobs/job-keys.ts";
 import type { HostedJob } from "../jobs/pauses.ts";
 import { priceFor } from "../records/prices.ts";
 
@@ -15,18 +16,49 @@ export interface ChargeParts {
 
 const OF_CALL = "side = 'earned' AND sender = ? AND job = ?";
 
+/** Who sent the call of an account's whose charge has a key. */
+export function keyedPayer(tables: Tables, holder: string, call: string): string | undefined {
+  const sql = `SELECT sender FROM charges WHERE side = 'earned' AND peer = ? AND job = ?
+    AND key IS NOT NULL ORDER BY rowid DESC`;
+  return tables.get<{ sender: string }>(sql, holder, call)?.sender;
+}
+
+/** A job with a key may have passed to another identity since it was charged. */
+function payerOf(tables: Tables, job: HostedJob): string {
+  const { terms, chargedAs, sender } = job;
+  if (terms.key === undefined || chargedAs === null) return sender;
+  return keyedPayer(tables, keyHolder(job), chargedAs) ?? sender;
+}
+
+export function noteRepeated(tables: Tables, job: HostedJob): void {
+  const sql = `UPDATE charges SET repeated = 1 WHERE ${OF_CALL}`;
+  tables.run(sql, payerOf(tables, job), job.chargedAs);
+}
+
+export function isCharged(tables: Tables, sender: string, call: string): boolean {
+  return tables.get(`SELECT 1 FROM charges WHERE ${OF_CALL}`, sender, call) !== undefined;
+}
+
+/** Another call has had its work through the key, so its own caller cannot disown it. */
+export function chargeStands(tables: Tables, sender: string, call: string): boolean {
+  const sql = `SELECT 1 FROM charges WHERE ${OF_CALL} AND key IS NOT NULL
+    AND (repeated OR status = 'charged')`;
+  return tables.get(sql, sender, call) !== undefined;
+}
+
 /** What a job's next call pays if it gives work. `offered` is the most that its request agrees to. */
 export function priceDue(
   tables: Tables,
-  { chargedAs, sender, skill, peer, terms }: HostedJob,
+  job: HostedJob,
   offered: Money | undefined,
 ): Money | undefined {
+  const { chargedAs, skill, peer, terms } = job;
   if (chargedAs !== null) {
     const sql = `SELECT status FROM charges WHERE ${OF_CALL}`;
-    const { status } = tables.get<{ status: string }>(sql, sender, chargedAs) ?? {};
+    const { status } = tables.get<{ status: string }>(sql, payerOf(tables, job), chargedAs) ?? {};
     // A caller that offers to pay has missed the result that was charged, and its receipt says so.
-    if (status === "charged" || (status === "unconfirmed" && offered === undefined))
-      return undefined;
+    const hasMissed = offered !== undefined && terms.key === undefined;
+    if (status === "charged" || (status === "unconfirmed" && !hasMissed)) return undefined;
   }
   const now = terms.price && priceFor(tables, skill, peer);
   return terms.price && now && (covers(terms.price, now) ? now : terms.price);
@@ -37,12 +69,13 @@ export function answerCharge(
   { store, costs }: ChargeParts,
   sender: string,
   call: Charge["job"],
-  status: Exclude<ChargeStatus, "unconfirmed">,
+  status: Exclude<ChargeStatus, "unconfirmed"> | undefined,
 ): Charge | undefined {
   const sql = `SELECT rowid, account, sender, job, time, amount, currency, status FROM charges WHERE ${OF_CALL}`;
   type Row = EarnedCharge & { rowid: number; status: ChargeStatus };
   const rows = store.all<Row>(sql, sender, call);
-  for (const row of rows.filter((one) => one.status !== "charged" && one.status !== status)) {
+  for (const row of rows) {
+    if (status === undefined || row.status === "charged" || row.status === status) continue;
     costs.noteStatus(row, row.status, status);
     store.run("UPDATE charges SET status = ? WHERE rowid = ?", status, row.rowid);
   }
@@ -50,18 +83,16 @@ export function answerCharge(
 }
 
 /** A caller that goes on with a job for nothing has had its result, whatever it may say later. */
-export function confirmCharge(parts: ChargeParts, { sender, chargedAs }: HostedJob): void {
+export function confirmCharge(parts: ChargeParts, job: HostedJob): void {
+  const [sender, { chargedAs }] = [payerOf(parts.store, job), job];
   if (chargedAs === null) return;
   const sql = `SELECT 1 FROM charges WHERE ${OF_CALL} AND status = 'unconfirmed'`;
   if (parts.store.get(sql, sender, chargedAs)) answerCharge(parts, sender, chargedAs, "charged");
 }
 
 /** A job that is resumed to its end is no longer one that was cut off. */
-export function noteCutOff(
-  tables: Tables,
-  sender: string,
-  call: Charge["job"],
-  isCutOff: boolean,
-): void {
-  tables.run(`UPDATE charges SET cut_off = ? WHERE ${OF_CALL}`, Number(isCutOff), sender, call);
+export function noteCutOff(tables: Tables, job: HostedJob, isCutOff: boolean): void {
+  const sql = `UPDATE charges SET cut_off = ? WHERE ${OF_CALL}`;
+  if (job.chargedAs !== null)
+    tables.run(sql, Number(isCutOff), payerOf(tables, job), job.chargedAs);
 }

@@ -22,6 +22,7 @@ import {
   newHostedId,
   type Pause,
 } from "../jobs/pauses.ts";
+import { noteWork } from "../jobs/job-keys.ts";
 import type { Journals } from "../jobs/journals.ts";
 import type { Usage, UsageKey } from "../records/usage.ts";
 import type { ActiveCall, StopReason } from "../requests/call-queue.ts";
@@ -100,6 +101,10 @@ function extrasOf(
   const kind = work.isResumable ? "cut_off" : work.isQuestion && next ? "question" : undefined;
   const resumable = pauseJob(parts, entitled, kind, next?.id ?? null);
   if (work.turn && entitled.session?.question) endPause(parts.store, entitled.session.question);
+  const isKeyed = job.terms.key !== undefined;
+  // Under a key, a held result may be collected for another call than the one that made it.
+  const payer = (isKeyed && head.header.job) || call;
+  const paidAs = isKeyed && work.isWork && !price && !head.header.resumes && job.chargedAs;
   const extras = {
     ...(changes && { changes }),
     ...(work.notes.length > 0 && { notes: work.notes }),
@@ -109,13 +114,14 @@ function extrasOf(
     ...(left !== null && { callsLeft: left }),
     ...(until !== null && endsSoon(until, Date.now()) && { until: iso(until) }),
     ...(work.isUnanswered && { unanswered: true }),
-    ...(price && work.isWork && { charge: { ...price, job: call, time: Date.now() } }),
+    ...(price && work.isWork && { charge: { ...price, job: payer, time: Date.now() } }),
+    ...(paidAs && { paidAs }),
   };
   return Object.keys(extras).length > 0 ? Extras.parse(extras) : undefined;
 }
 
 /** P10: the one place where a charge is made. A team is billed for each of its members. */
-function earn(
+export function earn(
   { store, costs }: DeliverParts,
   { admitted: { head, peer, skillId, skillName, version, job } }: Admission<Entitlement>,
   charge: Charge,
@@ -126,8 +132,8 @@ function earn(
   markCharged(store, job.id, charge.job);
   costs.noteCharge(job.id, { ...charge, account: peer.id, sender: head.sender });
   store.run(
-    `INSERT INTO charges (side, peer, sender, job, skill, time, amount, currency, status, account, skill_id, version, part_of)
-       VALUES ('earned', ?, ?, ?, ?, ?, ?, ?, 'unconfirmed', ?, ?, ?, ?)`,
+    `INSERT INTO charges (side, peer, sender, job, skill, time, amount, currency, status, account, skill_id, version, part_of, key)
+       VALUES ('earned', ?, ?, ?, ?, ?, ?, ?, 'unconfirmed', ?, ?, ?, ?, ?)`,
     loggedSender(head, peer).peer,
     head.sender,
     charge.job,
@@ -139,6 +145,7 @@ function earn(
     skillId,
     version,
     job.id,
+    job.terms.key ?? null,
   );
 }
 
@@ -156,8 +163,9 @@ async function chargeAndSend(
   const chargedAs = extras?.charge?.job ?? job.chargedAs;
   if (chargedAs === null && work.isQuestion && job.terms.price)
     parts.costs.noteQuestion(job.id, peer);
-  if (chargedAs !== null && !work.isQuestion && !work.notes.includes("declined"))
-    noteCutOff(parts.store, head.sender, chargedAs, work.notes.includes("cut_off"));
+  if (work.isWork) noteWork(parts.store, { ...job, chargedAs }, head);
+  if (!work.isQuestion && !work.notes.includes("declined"))
+    noteCutOff(parts.store, { ...job, chargedAs }, work.notes.includes("cut_off"));
   // Otherwise a power cut here could leave the caller with a charge that the owner has lost.
   if (extras?.charge) await parts.store.synced();
   reply(parts, head, result);

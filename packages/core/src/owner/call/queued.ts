@@ -6,6 +6,7 @@ import type { ActiveCall, CallQueue, StopReason } from "../requests/call-queue.t
 import { type Refusal, refuse } from "../requests/replies.ts";
 import { queuedInput } from "../requests/requests.ts";
 import { type Admission, admit, type AdmitParts } from "./admit.ts";
+import { claimKey, repeatsByKey } from "./key-claim.ts";
 import { earlierJob, recall, type Recalled, type RecallParts } from "./recall.ts";
 import { runCall, type RunParts } from "./run.ts";
 import { receiveFiles } from "./stage.ts";
@@ -39,20 +40,32 @@ export function awaitsReceipts({ costs }: QueuedParts, { admitted }: Admission):
   return admitted.price !== undefined && costs.awaitsReceipts(admitted.peer);
 }
 
-/** A call that `isRecovered` had started before the daemon stopped. */
+/**
+ * A call that `isRecovered` had started before the daemon stopped. Gives false, and leaves it with
+ * no outcome, if the job that its key names has changed while it waited.
+ */
 export async function runQueued(
   parts: QueuedParts,
   call: ActiveCall,
   isRecovered = false,
-): Promise<void> {
+): Promise<boolean> {
   const { head, stop } = call;
-  const no = (refusal: Refusal): void =>
+  const mayLookAgain = !isRecovered && repeatsByKey(head);
+  function no(refusal: Refusal): boolean {
+    if (refusal === OVERTAKEN && mayLookAgain) return false;
     refuse(parts, head, parts.peers.ofSender(head.sender), { ...refusal, failure: false });
+    return true;
+  }
   const { id: session } = head.header.session ?? {};
   using _ = session === undefined ? null : await parts.turns.enter(session, call);
 
   const earlier = earlierJob(parts, head, isRecovered);
   const found = earlier && (await recall(parts, earlier));
+  if (earlier && found?.ok === false && mayLookAgain) {
+    // Its key would otherwise name a job that nobody can carry on.
+    parts.journals.remove(earlier.job.id);
+    return false;
+  }
   if (found?.ok === false) return no(found.error);
   const recalled = found?.value;
   const early = admitNow(parts, call, recalled, isRecovered);
@@ -61,6 +74,8 @@ export async function runQueued(
   // Before it takes a place, so that a slow or absent sender keeps no other call from running.
   const files = await receiveFiles(parts, call, early.value);
   using _hosted = files.ok ? files.value : undefined;
+  // Not before its files are here, or a sender that has died would keep the key from the others.
+  if (files.ok && !stop.signal.aborted && !claimKey(parts, early.value)) return no(OVERTAKEN);
   if (files.ok && !stop.signal.aborted) await parts.queue.place(call);
   if (!isRecovered && awaitsReceipts(parts, early.value)) {
     using _rest = parts.queue.rest(call);
@@ -78,5 +93,7 @@ export async function runQueued(
 
   const admission = admitNow(parts, call, recalled, isRecovered);
   if (!admission.ok) return no(admission.error);
+  if (!claimKey(parts, admission.value)) return no(OVERTAKEN);
   await runCall(parts, call, admission.value, files);
+  return true;
 }

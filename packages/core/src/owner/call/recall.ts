@@ -2,9 +2,11 @@
 
 import type { Result } from "@skapi/protocol/result";
 import type { Skill } from "@skapi/skill/skill";
+import type { Peers } from "../../shared/peers/peers.ts";
 import type { Tables } from "../../shared/store/store.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { JournalHead, Journals, PinnedSkill, StoredCall } from "../jobs/journals.ts";
+import { jobWithKey } from "../jobs/job-keys.ts";
 import { type HostedJob, jobPausedBy } from "../jobs/pauses.ts";
 import type { Refusal } from "../requests/replies.ts";
 import type { RequestHead } from "../requests/requests.ts";
@@ -16,6 +18,7 @@ export const MOST_STALLS = 3;
 export interface RecallParts {
   store: Tables;
   journals: Journals;
+  peers: Pick<Peers, "ofSender">;
   sessions: Pick<HostedSessions, "byId">;
   catalog: Pick<Catalog, "find" | "nameOf" | "snapshots">;
 }
@@ -42,7 +45,7 @@ export function offerDigests({ header: { workspace } }: RequestHead): string {
 
 /** Undefined for a call that begins a job, and for one that names what is not its sender's. */
 export function earlierJob(
-  { store, journals, sessions, catalog }: RecallParts,
+  { store, journals, peers, sessions, catalog }: RecallParts,
   { sender, header }: RequestHead,
   isRecovered: boolean,
 ): EarlierJob | undefined {
@@ -50,7 +53,15 @@ export function earlierJob(
     const journal = journals.ofRequest(sender, isRecovered ? header.id : (header.resumes ?? ""));
     const last = journal && journals.last(journal, "request");
     const job = isRecovered ? last?.job : jobPausedBy(store, journal?.pause ?? "", "cut_off");
-    return job && { how: isRecovered ? "recovered" : "resumed", job, journal, last };
+    const how = isRecovered ? "recovered" : "resumed";
+    return job && { how, job: { ...job, sender }, journal, last };
+  }
+  if (header.key !== undefined) {
+    const keyed = jobWithKey(store, { peer: peers.ofSender(sender).id, sender }, header.key);
+    const job = jobPausedBy(store, keyed?.cutOff ?? "", "cut_off");
+    const journal = job && journals.ofJob(job.id);
+    const last = journal && journals.last(journal, "request");
+    return job && { how: "resumed", job: { ...job, sender }, journal, last };
   }
   const question = header.session?.id && sessions.byId(header.session.id)?.question;
   const job = question ? jobPausedBy(store, question, "question") : undefined;

@@ -36,8 +36,11 @@ export interface HostingParts {
   config: Pick<Config, "limits" | "retention">;
   stores: Stores;
   transfers: Transfers;
-  /** The changes that a stored result names, with the peer that it was for. */
-  storedChanges(sender: string, id: string): { peer: string; changes: Listed } | undefined;
+  /** The changes that a stored result names, with the peer and the identity whose cache has them. */
+  storedChanges(
+    sender: string,
+    id: string,
+  ): { peer: string; changes: Listed; changesOf: string } | undefined;
 }
 
 /** An admitted call. */
@@ -260,7 +263,7 @@ export class Hosting {
     const key = `${sender} ${id}`;
     let open = this.#offers.get(key);
     if (open === undefined) {
-      const blobs = this.#parts.stores.receivedFrom(stored.peer, sender);
+      const blobs = this.#parts.stores.receivedFrom(stored.peer, stored.changesOf);
       open = { blobs, offer: blobs.then((held) => new Offer(held, [stored.changes])), usedAt: 0 };
       this.#offers.set(key, open);
     }

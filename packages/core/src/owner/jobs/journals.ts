@@ -153,7 +153,8 @@ export class Journals {
     const { job, name, session = null } = call;
     this.#parts.store.run(
       `INSERT INTO journals VALUES (?, ?, ?, ?, ?, 0, ?, NULL, 0, 0, 0, 0, 0, ?, ?) ON CONFLICT DO UPDATE SET
-         request = excluded.request, session = coalesce(excluded.session, session), call = call + 1,
+         sender = excluded.sender, request = excluded.request,
+         session = coalesce(excluded.session, session), call = call + 1,
          call_name = excluded.call_name, spent_ms = 0, steps = 0`,
       job.id,
       job.sender,

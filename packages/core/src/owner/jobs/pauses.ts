@@ -14,13 +14,15 @@ export interface JobTerms extends Pick<Offering, "hidden" | "minTier"> {
   callsLeft: number | null;
   until: number | null;
   takesFiles: boolean;
+  /** Any identity of its account that repeats this may go on with it. */
+  key?: string | undefined;
 }
 
 export interface HostedJob {
   id: string;
   /** The caller's id for its first call. */
   name: string;
-  /** Only this identity can go on with it. */
+  /** Only this identity can go on with it, unless it has a key. */
   sender: string;
   peer: string;
   /** An id. */

@@ -2,7 +2,7 @@ import type { Limits } from "@skapi/host/home/config-schema";
 import type { Effect } from "@skapi/protocol/authority";
 import { DAY, SECOND } from "@skapi/protocol/units";
 import { atMost } from "../../shared/alarm.ts";
-import type { RequestHead } from "./requests.ts";
+import type { RequestHead, RequestName } from "./requests.ts";
 import { LARGE_BODY_LENGTH } from "../../shared/link/large-bodies.ts";
 
 /** In units of the payload limit: how much input one peer's running and waiting calls may hold. */
@@ -35,6 +35,8 @@ export interface ActiveCall {
   willResume: boolean;
   progress: number | undefined;
   steps: number | undefined;
+  /** The call with the same key, whose end it waits for. */
+  follows?: ActiveCall | undefined;
 }
 
 /** What it has used of `limits.run_time`. Undefined until its run begins. */
@@ -46,7 +48,8 @@ export function ranMs({ runningSince, restingSince }: ActiveCall): number | unde
 
 /** The deadline of a call that does not last limits the whole of it. */
 function endWithin({ header, deadline }: RequestHead, time: number): number {
-  return header.lasts && header.type === "call" ? time : Math.min(time, deadline);
+  const lasts = header.lasts === true || header.key !== undefined;
+  return lasts && header.type === "call" ? time : Math.min(time, deadline);
 }
 
 /** One peer's calls. */
@@ -60,7 +63,7 @@ interface PeerCalls {
   waiting: Map<ActiveCall, () => void>;
 }
 
-function keyOf({ sender, header }: RequestHead): string {
+function keyOf({ sender, header }: RequestName): string {
   return `${sender} ${header.id}`;
 }
 
@@ -86,7 +89,7 @@ export class CallQueue {
     this.#limits = limits;
   }
 
-  find(head: RequestHead): ActiveCall | undefined {
+  find(head: RequestName): ActiveCall | undefined {
     return this.#calls.get(keyOf(head));
   }
 
@@ -183,14 +186,16 @@ export class CallQueue {
   /** Resolves once they have ended. One whose skill has finished still stores its result. */
   async cancelAll(peer: string): Promise<void> {
     const calls = this.active().filter((call) => call.peer === peer);
-    await Promise.all(
-      calls.map((call) => {
-        const removal = this.#removals.get(call) ?? Promise.withResolvers();
-        this.#removals.set(call, removal);
-        call.stop.abort("CANCELLED");
-        return removal.promise;
-      }),
-    );
+    const ends = calls.map((call) => this.ended(call));
+    for (const call of calls) call.stop.abort("CANCELLED");
+    await Promise.all(ends);
+  }
+
+  /** For a call that is still here. */
+  ended(call: ActiveCall): Promise<void> {
+    const removal = this.#removals.get(call) ?? Promise.withResolvers();
+    this.#removals.set(call, removal);
+    return removal.promise;
   }
 
   /**

@@ -175,9 +175,10 @@ export function answerRepeat(parts: ReplyParts, head: RequestHead, peer: Peer): 
 }
 
 function acknowledge(parts: ReplyParts, call: ActiveCall): void {
-  const { head, progress, steps, endsAt } = call;
+  const [{ head }, worker] = [call, call.follows ?? call];
+  const { progress, steps, endsAt } = worker;
   const times = {
-    ranMs: ranMs(call),
+    ranMs: ranMs(worker),
     leftMs: Math.max(0, endsAt - Date.now()),
     keptMs: head.keptMs,
   };
@@ -189,8 +190,9 @@ export function keepCallerInformed(parts: ReplyParts, call: ActiveCall): () => v
   let told = { news: "", at: -Infinity };
   const timer = setInterval(() => {
     const now = performance.now();
-    const news = `${call.runningSince} ${call.progress} ${call.steps}`;
-    const spacing = Math.min(NEWS_SPACING * (ranMs(call) ?? 0), LONGEST_NEWS_SPACING_MS);
+    const worker = call.follows ?? call;
+    const news = `${worker.runningSince} ${worker.progress} ${worker.steps}`;
+    const spacing = Math.min(NEWS_SPACING * (ranMs(worker) ?? 0), LONGEST_NEWS_SPACING_MS);
     if (news === told.news || now - told.at < spacing) return;
     acknowledge(parts, call);
     told = { news, at: now };

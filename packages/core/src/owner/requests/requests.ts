@@ -30,10 +30,17 @@ export interface Request extends RequestHead {
   body: string;
 }
 
-/** What an outcome's header carries. */
-type StoredExtras = Extras & Pick<Header, "pause">;
+/** Enough to find a request. */
+export type RequestName = Pick<RequestHead, "sender"> & { header: Pick<Header, "id"> };
+
+/** What an outcome's header carries, and in whose cache its changes are if not in its sender's. */
+type StoredExtras = Extras & Pick<Header, "pause"> & { changesOf?: string };
 
 type State = "queued" | "started" | "done";
+
+export function isSameRequest(one: RequestName, other: RequestName): boolean {
+  return one.sender === other.sender && one.header.id === other.header.id;
+}
 
 export function headOf(request: RequestHead): RequestHead {
   const { sender, header, deadline, keptMs, bytes, coworker } = request;
@@ -78,9 +85,17 @@ export function markStarted(store: Store, head: RequestHead, peer: string): void
   save(store, head, peer, "started", null, null);
 }
 
-export function markDone(store: Store, head: RequestHead, peer: string, outcome: Sendable): void {
-  if (outcome.type === "result")
-    return save(store, head, peer, "done", null, outcome.body, outcome.extras);
+export function markDone(
+  store: Store,
+  head: RequestHead,
+  peer: string,
+  outcome: Sendable,
+  changesOf?: string,
+): void {
+  if (outcome.type === "result") {
+    const extras = changesOf ? { ...outcome.extras, changesOf } : outcome.extras;
+    return save(store, head, peer, "done", null, outcome.body, extras);
+  }
   const { code, note, pause, resumable } = outcome;
   const extras = pause ? { pause } : resumable ? { resumable } : note && { notes: [note] };
   save(store, head, peer, "done", code, null, extras);
@@ -93,14 +108,14 @@ export function isKnown(store: Store, { sender, header }: RequestHead): boolean 
 }
 
 /** It has started and has no outcome. If it is not running, the next start takes it up. */
-export function isStarted(store: Store, { sender, header }: RequestHead): boolean {
+export function isStarted(store: Store, { sender, header }: RequestName): boolean {
   const sql = "SELECT 1 FROM requests WHERE sender = ? AND id = ? AND state = 'started'";
   return store.get(sql, sender, header.id) !== undefined;
 }
 
 function read(
   store: Store,
-  { sender, header }: RequestHead,
+  { sender, header }: RequestName,
 ): { code: PeerErrorCode | null; body: string | null; extras: string | null } {
   const sql = "SELECT code, body, extras FROM requests WHERE sender = ? AND id = ?";
   return store.get(sql, sender, header.id) ?? { code: null, body: null, extras: null };
@@ -116,7 +131,7 @@ export function storedBytes(store: Store, { sender, header }: RequestHead): numb
   return store.get<{ bytes: number | null }>(sql, sender, header.id)?.bytes ?? 0;
 }
 
-export function storedOutcome(store: Store, head: RequestHead): Sendable {
+export function storedOutcome(store: Store, head: RequestName): Sendable {
   const { code, body, extras } = read(store, head);
   const stored = parseExtras(extras);
   if (body !== null) return { type: "result", body: body as SendableBody<"store">, extras: stored };
@@ -139,14 +154,14 @@ export function storedChanges(
   store: Store,
   sender: string,
   id: string,
-): { peer: string; changes: Listed } | undefined {
+): { peer: string; changes: Listed; changesOf: string } | undefined {
   const row = store.get<{ peer: string; extras: string | null }>(
     "SELECT peer, extras FROM requests WHERE sender = ? AND id = ? AND body IS NOT NULL",
     sender,
     id,
   );
-  const changes = parseExtras(row?.extras)?.changes;
-  return row && changes && { peer: row.peer, changes };
+  const { changes, changesOf = sender } = parseExtras(row?.extras) ?? {};
+  return row && changes && { peer: row.peer, changes, changesOf };
 }
 
 export function unfinished(store: Store): { head: RequestHead; peer: string; state: State }[] {

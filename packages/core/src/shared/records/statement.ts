@@ -60,13 +60,20 @@ export function statementLines(
   side: Side,
   chosen: Selection,
 ): Omit<StatementLine, "peer">[] {
-  type Row = Omit<StatementLine, "peer" | "time" | "cutOff"> & { time: number; cutOff: number };
-  const columns = "side, job, time, skill, amount, currency, status, cut_off AS cutOff";
-  return select<Row>(tables, side, chosen, columns, "ORDER BY time, job").map((row) => ({
-    ...row,
-    time: iso(row.time),
-    cutOff: row.cutOff === 1 && row.status !== "not_received",
-  }));
+  type Row = Omit<StatementLine, "peer" | "time" | "cutOff" | "key"> & {
+    time: number;
+    cutOff: number;
+    key: string | null;
+  };
+  const columns = "side, job, key, time, skill, amount, currency, status, cut_off AS cutOff";
+  return select<Row>(tables, side, chosen, columns, "ORDER BY time, job").map(
+    ({ key, ...row }) => ({
+      ...row,
+      ...(key !== null && { key }),
+      time: iso(row.time),
+      cutOff: row.cutOff === 1 && row.status !== "not_received",
+    }),
+  );
 }
 
 /** One for each peer and currency. */

@@ -239,4 +239,15 @@ export const MIGRATIONS = [
   ) STRICT;
   CREATE INDEX okr_jobs_by_okr ON okr_jobs (okr);
   `,
+  `
+  -- A holder is an account, or a stranger's identity. The other columns name two of its requests.
+  CREATE TABLE job_keys (
+    holder TEXT, key TEXT, job TEXT NOT NULL, digest TEXT NOT NULL, sender TEXT NOT NULL,
+    request TEXT NOT NULL, result_sender TEXT, result_request TEXT, PRIMARY KEY (holder, key)
+  ) STRICT;
+  ALTER TABLE charges ADD COLUMN key TEXT;
+  -- Its result has also gone to another call with its key.
+  ALTER TABLE charges ADD COLUMN repeated INTEGER NOT NULL DEFAULT 0;
+  CREATE INDEX keyed_charges ON charges (peer, job) WHERE key IS NOT NULL;
+  `,
 ] as const;
