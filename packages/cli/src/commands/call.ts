@@ -123,7 +123,7 @@ export function callCommand(cli: Cli): Command {
       "limit the whole call (default: 5m to be taken, or 24h with --async, and then what its owner allows)",
       asDuration,
     )
-    .option("--max-price <amount>", "accept a price up to this, for this call alone", asAmount)
+    .option("--max-price <amount>", "accept a price up to this, for this job alone", asAmount)
     .addOption(
       new Option(
         "--accepted-price",

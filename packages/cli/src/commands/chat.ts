@@ -110,7 +110,7 @@ export function chatCommand(cli: Cli): Command {
     .option("--timeout <duration>", "limit the whole of each turn", asDuration)
     .option(
       "--max-price <amount>",
-      "accept a price up to this, for each turn of this chat",
+      "accept a price up to this, for each job of this chat",
       asAmount,
     )
     .action((peer: string, skill: string, pairs: string[], flags: Flags) =>

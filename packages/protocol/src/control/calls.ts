@@ -67,7 +67,7 @@ export const CallRequest = z.strictObject({
   unchecked: z.boolean().optional(),
   maxPrice: Price.partial({ currency: true })
     .optional()
-    .describe("Accepts a price up to this, for this call alone, and no higher one."),
+    .describe("Accepts a price up to this, for this job alone, and no higher one."),
   idempotencyKey: z.string().min(1).max(256).optional(),
   key: JobKey.optional().describe(
     "Names the job within your account at the peer. Whoever repeats the call with it gets that job, and pays nothing more.",

@@ -355,7 +355,8 @@ export class RunningJob {
     const neverRan =
       this.record.state === "checking" || ["RATE_LIMITED", "BUSY"].includes(error.code);
     if (neverRan) freeKey(this.#parts.store, this.record);
-    if (error.code === "PRICE_NOT_ACCEPTED")
+    // A later call's refusal names its job's price, and not the card's.
+    if (error.code === "PRICE_NOT_ACCEPTED" && this.record.plan.follows === undefined)
       this.#parts.cards.noteMention(this.#peer.id, this.record.skill);
     this.#finish({ ok: false, error }, undefined);
   }
