@@ -15,6 +15,7 @@ catalog:
   "@embedpdf/pdfium": 2.15.1
   "@exodus/bytes": 1.16.0
   "@grpc/grpc-js": 1.14.7
+  "@microsoft/sarif-multitool-ts": 5.7.0
   "@modelcontextprotocol/client": 2.6.0
   "@modelcontextprotocol/server": 2.6.0
   "@noble/curves": 2.4.0
@@ -29,6 +30,7 @@ catalog:
   "@xmtp/node-sdk": 6.1.0-nightly.20260726.b649d1a
   ai: 7.1.5
   ajv: 8.20.0
+  ajv-formats: 3.0.1
   better-sqlite3: 13.2.0
   canonicalize: 5.1.0
   commander: 15.1.0
@@ -44,7 +46,10 @@ catalog:
   image-dimensions: 2.6.0
   ipaddr.js: 2.5.0
   js-tokens: 10.0.3
+  mdast-util-from-markdown: 2.1.0
+  mdast-util-gfm: 3.1.0
   micro-eth-signer: 0.20.1
+  micromark-extension-gfm: 3.0.0
   open: 11.0.4
   p-limit: 7.3.3
   picomatch: 4.0.7
@@ -76,5 +81,6 @@ updateNotifier: false
 # These ship instructions for coding agents, which this project does not use.
 permissions:
   "@modelcontextprotocol/inspector": { skills: false }
+  "@microsoft/sarif-multitool-ts": { skills: false }
   ai: { skills: false }
   tsdown: { skills: false }

@@ -18,27 +18,34 @@ export function styled(style: Style, text: string): Line {
   return { style, text };
 }
 
-function write(stream: NodeJS.WriteStream, lines: readonly Line[]): void {
+/** A CI runner takes a line of its log that starts with `::`, or has `##[` or `##vso[`, for a command. */
+const RUNNERS_COMMAND = /(?<=^\s*:)(?=:)|(?<=##)(?=(?:vso)?\[)/gim;
+
+/** Printable, and with a space in whatever a CI runner would obey. */
+export function inert(text: string): string {
+  return printable(text).replaceAll(RUNNERS_COMMAND, " ");
+}
+
+function write(stream: NodeJS.WriteStream, lines: readonly Line[], safe: typeof inert): void {
   const texts = lines.map((line) =>
-    typeof line === "string"
-      ? printable(line)
-      : styleText(line.style, printable(line.text), { stream }),
+    typeof line === "string" ? safe(line) : styleText(line.style, safe(line.text), { stream }),
   );
   if (texts.length > 0) stream.write(`${texts.join("\n")}\n`);
 }
 
 /** Writes a result, to stdout. */
 export function say(lines: readonly Line[]): void {
-  write(process.stdout, lines);
+  write(process.stdout, lines, printable);
 }
 
 /** Writes progress or a warning, to stderr. */
 export function note(...lines: Line[]): void {
-  write(process.stderr, lines);
+  write(process.stderr, lines, inert);
 }
 
+/** The escape means the same to a parser, and nothing to a CI runner. */
 export function sayJson(data: object): void {
-  say([JSON.stringify(data)]);
+  say([JSON.stringify(data).replaceAll(/#(?=#(?:vso)?\[)/gi, "\\u0023")]);
 }
 
 /** Rewrites one line of stderr, if that is a terminal. The empty text clears it. */

@@ -14,13 +14,7 @@ import { withPeers } from "../invited-peers.ts";
 import { asAmount } from "../money-values.ts";
 import { note, say, sayJson, styled, warnLabelled, whileWaiting } from "../terminal.ts";
 import { asNonEmpty } from "../values.ts";
-import {
-  findingLines,
-  githubLines,
-  reviewJson,
-  reviewMarkdown,
-  reviewVerdict,
-} from "../views/review.ts";
+import { findingLines, githubLines, reviewMarkdown, reviewVerdict } from "../views/review.ts";
 import { reviewSarif } from "../views/review-sarif.ts";
 
 interface Flags {
@@ -52,7 +46,7 @@ async function finish(
   const resumedBy = kept ? "review" : undefined;
   const report = await judgeReview(control, run.plan, await followRun(control, run, resumedBy));
   const dir = run.plan.files?.dir;
-  if (format === "json") say([reviewJson(report)]);
+  if (format === "json") sayJson(report);
   else if (format === "sarif") sayJson(reviewSarif(report, await prefixOf(dir)));
   else if (format === "github") say(githubLines(report, await prefixOf(dir)));
   else say(format === "markdown" ? [reviewMarkdown(report)] : findingLines(report));

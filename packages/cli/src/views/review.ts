@@ -4,23 +4,19 @@ import { count } from "@skapi/client/words/format";
 import { printable } from "@skapi/client/words/printable";
 import type { Severity } from "@skapi/protocol/findings";
 import { isAtLeast, type PlacedFinding, type ReviewReport } from "@skapi/workflow/review";
-import { type Line, oneLine, styled } from "../terminal.ts";
+import { inert, type Line, oneLine, styled } from "../terminal.ts";
 import { fencedMarkdown, inlineMarkdown, listMarkdown } from "./run-markdown.ts";
 import { stepResult } from "./run.ts";
 
 /** GitHub refuses a comment of over 65,536 characters. */
-const COMMENT_LENGTH = 60_000;
+const COMMENT_LENGTH = 64_000;
 const DETAIL_LENGTH = 4000;
+const VERDICT_LENGTH = 2000;
+const RESULT_LENGTH = 500;
 const TITLE_LENGTH = 200;
-/** A CI runner takes a line of its log that starts with `::`, or has `##[` or `##vso[`, for a command. */
-const RUNNERS_COMMAND = /(?<=^\s*:)(?=:)|(?<=##)(?=(?:vso)?\[)/gm;
 
 function shortened(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
-}
-
-function inert(text: string): string {
-  return printable(text).replaceAll(RUNNERS_COMMAND, " ");
 }
 
 function titleOf({ title }: PlacedFinding): string {
@@ -61,10 +57,6 @@ export function findingLines({ findings, failOn }: ReviewReport): Line[] {
   });
 }
 
-export function reviewJson(report: ReviewReport): string {
-  return JSON.stringify(report).replaceAll(/#(?=#(?:vso)?\[)/g, "\\u0023");
-}
-
 function escapedForGithub(text: string, special: RegExp): string {
   return inert(text).replaceAll(special, (found) => encodeURIComponent(found));
 }
@@ -91,7 +83,7 @@ export function githubLines(report: ReviewReport, prefix: string): Line[] {
 /** Prose reads best as prose, and code keeps its shape only in a fence. */
 function detailMarkdown(detail: string): string {
   return detail
-    .split(/^\s*```.*$/m)
+    .split(/^[ \t]*`{3,}[\w+#.-]*[ \t]*$/m)
     .map((part, at) =>
       at % 2 === 1
         ? fencedMarkdown(part.replace(/^\n/, ""))
@@ -114,25 +106,19 @@ function findingMarkdown(found: PlacedFinding): string {
   ].join("\n\n");
 }
 
-/** One comment for a pull request: the verdict, the findings, and last who reviewed. */
+/** One comment for a pull request: the verdict, the findings that fit, and last who reviewed. */
 export function reviewMarkdown(report: ReviewReport): string {
-  let length = 0;
+  const head = `## ${inlineMarkdown(shortened(reviewVerdict(report), VERDICT_LENGTH))}`;
+  const reviews = report.reviews.map((step) => ({
+    reviewer: shortened(oneLine(reviewerLabel({ ...step, peer: step.peer.name })), TITLE_LENGTH),
+    result: shortened(stepResult(step), RESULT_LENGTH),
+  }));
+  const foot = `### Reviewers\n\n${listMarkdown(reviews)}`;
+  let length = head.length + foot.length;
   const shown = report.findings
-    .map(findingMarkdown)
+    .map((found) => inert(findingMarkdown(found)))
     .filter((text) => (length += text.length + 2) < COMMENT_LENGTH);
   const more = report.findings.length - shown.length;
-  const reviews = report.reviews.map((step) => ({
-    reviewer: reviewerLabel({ peer: step.peer.name, skill: step.skill }),
-    result: stepResult(step),
-  }));
-  const blocks = [
-    `## ${inlineMarkdown(reviewVerdict(report))}`,
-    ...shown,
-    ...(more > 0
-      ? [`There is no room here for ${count(more, "more finding")}, none of them more severe.`]
-      : []),
-    "### Reviewers",
-    listMarkdown(reviews),
-  ];
-  return inert(blocks.join("\n\n"));
+  const rest = `There is no room here for ${count(more, "more finding")}, none of them more severe.`;
+  return [head, ...shown, ...(more > 0 ? [rest] : []), foot].join("\n\n");
 }

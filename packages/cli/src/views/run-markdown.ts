@@ -1,11 +1,11 @@
 import type { RunReport } from "@skapi/workflow/execute";
 import { isJsonObject, type Json, type JsonObject } from "@skapi/protocol/json";
-import { oneLine } from "../terminal.ts";
+import { inert, oneLine } from "../terminal.ts";
 import { okrResult, stepResult, runVerdict } from "./run.ts";
 
 /** What a code host makes a link or a mention of even when it is escaped, then all other markup. */
 const ACTIVE =
-  /((?:@[\w./-]+|(?:https?:\/\/|ftp:\/\/|www\.)[\w./:?=&%#~+-]*|#\d+)+)|[\\`*_[\]<>|~&$#]|^[-+=]|(?<=^\d+)[.)]/gi;
+  /((?:@[\w./-]+|(?:https?:\/\/|ftp:\/\/|www\.)[\w./:?=&%#~+-]*|(?:#|\bGH-)\d[\w-]*)+)|[\\`*_[\]<>|~&$#]|^[-+=:]|(?<=^\d+)[.)]/gi;
 const MOST_COLUMNS = 12;
 const DEEPEST_HEADING = 5;
 
@@ -59,12 +59,13 @@ export function reportMarkdown(report: RunReport): string {
     skill: step.skill,
     result: stepResult(step),
   }));
-  return [
+  const blocks = [
     `## ${inlineMarkdown(runVerdict(report))}`,
     listMarkdown(steps),
     ...(report.okr ? [inlineMarkdown(okrResult(report.okr))] : []),
     ...report.warnings.map((warning) => `> **Warning:** ${inlineMarkdown(warning)}`),
     ...blocksOf(report.outputs, 3),
     ...(report.changes?.length ? ["### Changes", listMarkdown(report.changes as Json[])] : []),
-  ].join("\n\n");
+  ];
+  return inert(blocks.join("\n\n"));
 }
