@@ -53,8 +53,8 @@ test("the demo reviews an awkward diff from standard input, passes G1 to G5 and 
   expect(placesOf(json.review.outputs.quality.findings)).toEqual(AWKWARD_FAULTS);
   expect(placesOf(json.review.outputs.security.findings)).toEqual(AWKWARD_FAULTS);
   expect(json.specialists.map(({ shows }) => shows.map(({ name }) => name))).toEqual([
-    ["code-review", "fix-finding"],
-    ["security-review"],
+    ["code-review", "fix-finding", "loose-ends"],
+    ["security-review", "sql-audit"],
   ]);
   expect(json.repair).toMatchObject({
     ok: true,
@@ -62,6 +62,14 @@ test("the demo reviews an awkward diff from standard input, passes G1 to G5 and 
     turns: [{ heard: expect.stringMatching(/\?\nA\) .*\nB\) /) }, { said: "A" }],
     changes: [
       { path: "src/orders.ts", patch: expect.stringContaining("+    console.error(error);") },
+    ],
+  });
+  // The swallowed error is gone, and its fix has moved the last finding down from line 21.
+  expect(json.gate).toMatchObject({
+    verdict: "findings",
+    findings: [
+      { peer: "security", severity: "high", path: "src/orders.ts", line: 13 },
+      { peer: "quality", severity: "low", path: "src/orders.ts", line: 23 },
     ],
   });
   expect(new Set(pids).size).toBe(7);
@@ -95,6 +103,7 @@ test("the skills use their prompts with a model, a failed check exits 1, and the
 
   expect(stdout).toMatch(/high +src\/orders\.ts:13 +SQL is built from a value/);
   expect(stdout).toContain("| A remark.");
+  expect(stdout).toContain("high src/orders.ts:13: A value is spliced into SQL.");
   expect(stdout).toMatch(/FAIL +G4.*\n +9 of 10 replies/);
   expect(code).toBe(1);
   for (const [index, skill] of ["code-review", "security-review"].entries()) {
@@ -115,6 +124,7 @@ test("the skills use their prompts with a model, a failed check exits 1, and the
   expect(pasted).toMatchObject({
     code: 0,
     stdout: expect.stringContaining("forEach does not wait"),
+    stderr: expect.stringContaining("The review passed, with 2 findings below critical."),
   });
   expect(scratches()).toEqual([]);
   await waitFor(() => !pids.some(isAlive));

@@ -62,7 +62,9 @@ test("every example loads sandboxed, with no warning and no need of approval", (
       "code-review",
       "fix-finding",
       "house-style",
+      "loose-ends",
       "security-review",
+      "sql-audit",
       "trim-silence",
     ].map((name) => [name, true, false, []]),
   );

@@ -11,6 +11,7 @@ import { interruption } from "../interrupt.ts";
 import { type Line, note, oneLine, say, styled } from "../terminal.ts";
 import {
   checkLines,
+  gateLines,
   keptLines,
   nextLines,
   repairLines,
@@ -43,6 +44,7 @@ async function demo(
         onSpecialists: (specialists) => show(specialistLines(specialists)),
         onReview: (report) => show(reviewLines(report, title)),
         onRepair: (repair) => show(repairLines(repair)),
+        onGate: (report) => show(gateLines(report)),
       },
     );
     return { study: await running.finally(() => cast.wire.close()), dir: scratch.dir };
@@ -59,7 +61,7 @@ export function demoCommand(cli: Cli): Command {
   return command(
     "demo [diff]",
     "Start three agents in temporary homes, have two of them review a diff with their private skills, " +
-      "have one fix a finding in a sample project, and check the protocol's goals on that run. It needs no key and no network, and uses a model " +
+      "have one fix a finding in a sample project, have both review that project, and check the protocol's goals on that run. It needs no key and no network, and uses a model " +
       "only if SKAPI_MODEL names one. Exits 1 if a check fails.",
     "skapi demo",
     "git diff | skapi demo -",

@@ -5,10 +5,13 @@ import type { JsonObject } from "@skapi/protocol/json";
 import { shellWord } from "@skapi/protocol/shell";
 import type { CaseStudy, Holding } from "@skapi/showcase/demo/case-study";
 import { ROLES } from "@skapi/showcase/demo/cast";
+import { REVIEWERS } from "@skapi/showcase/demo/gate";
 import { type Repair, SAMPLE_DIFF, SAMPLE_PROJECT } from "@skapi/showcase/demo/repair";
 import type { RunReport } from "@skapi/workflow/execute";
+import type { ReviewReport } from "@skapi/workflow/review";
 import { indent, type Line, oneLine, styled } from "../terminal.ts";
 import { diffLines } from "./files.ts";
+import { findingLines, reviewVerdict } from "./review.ts";
 import { okrResult, stepResult } from "./run.ts";
 
 /** What the example workflow's `outputs` hold for each step. */
@@ -123,14 +126,29 @@ export function repairLines({ sent, leftOut, turns, changes, ok }: Repair): Line
   ];
 }
 
+export function gateLines(report: ReviewReport): Line[] {
+  const findings = findingLines(report)
+    .filter(Boolean)
+    .map((line) =>
+      typeof line === "string" ? indent(line) : styled(line.style, indent(line.text)),
+    );
+  const outcome = report.verdict === "findings" ? " In CI, that stops the merge." : "";
+  return [
+    ...heading("5. The fixed project, before a merge"),
+    styled("dim", `  skapi review ${REVIEWERS.join(" ")}`),
+    ...findings,
+    wrap("  ", reviewVerdict(report) + outcome),
+  ];
+}
+
 export function checkLines({ checks, ok }: CaseStudy): Line[] {
   const failed = checks.filter((check) => !check.ok).map(({ id }) => id);
   const failure =
     failed.length > 0
       ? `Failed: ${failed.join(", ")}.`
-      : "The checks passed, but the review or the fix did not finish.";
+      : "The checks passed, but a review or the fix did not finish.";
   return [
-    ...heading("5. The protocol's goals, checked on this run"),
+    ...heading("6. The protocol's goals, checked on this run"),
     ...checks.flatMap(({ id, goal, ok: passed, observed }) => [
       styled(passed ? "green" : "red", `  ${passed ? "pass" : "FAIL"}  ${id}  ${goal}`),
       ...observed.map((seen) =>
@@ -159,6 +177,7 @@ export function keptLines(dir: string, examples: string): Line[] {
     '  skapi --home "$DEMO/orchestrator" discover quality',
     `  skapi --home "$DEMO/orchestrator" call quality code-review diff=@${example(SAMPLE_DIFF)}`,
     `  skapi --home "$DEMO/orchestrator" chat quality fix-finding request=src/orders.ts:20 --dir ${example(SAMPLE_PROJECT)}`,
+    `  skapi --home "$DEMO/orchestrator" review ${REVIEWERS.join(" ")} --dir "$DEMO/${SAMPLE_PROJECT}" --fail-on critical`,
     `  git diff | skapi --home "$DEMO/orchestrator" run ${example("review.yaml")} diff=@-`,
     '  skapi --home "$DEMO/quality" trust okr-done orchestrator',
     '  skapi --home "$DEMO/quality" logs',

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { SkillView } from "@skapi/protocol/view";
 import type { RunReport } from "@skapi/workflow/execute";
+import type { ReviewReport } from "@skapi/workflow/review";
 import { readBody } from "./bodies.ts";
 import { type Cast, review, ROLES } from "./cast.ts";
 import {
@@ -11,6 +12,7 @@ import {
   checkSecrecy,
   type Observation,
 } from "./checks.ts";
+import { gate } from "./gate.ts";
 import { type Repair, repair } from "./repair.ts";
 
 /** A specialist, from both sides. */
@@ -34,6 +36,7 @@ export interface CaseStudy {
   specialists: Holding[];
   review: RunReport;
   repair: Repair;
+  gate: ReviewReport;
   checks: DemoCheck[];
 }
 
@@ -42,6 +45,7 @@ export interface Spectator {
   onSpecialists(specialists: Holding[]): void;
   onReview(report: RunReport): void;
   onRepair(repair: Repair): void;
+  onGate(report: ReviewReport): void;
 }
 
 async function holdingOf(cast: Cast, role: "quality" | "security"): Promise<Holding> {
@@ -72,6 +76,8 @@ export async function runCaseStudy(
   audience.onReview(reviewed.report);
   const repaired = await repair(cast, project);
   audience.onRepair(repaired);
+  const gated = await gate(cast, project, audience.signal);
+  audience.onGate(gated);
 
   // Reconnects are timed while nothing else runs, and before a reciting model can earn the
   // orchestrator a quarantine. The search for secrets comes last, to cover the others' messages.
@@ -97,6 +103,7 @@ export async function runCaseStudy(
   const ok =
     checks.every((check) => check.ok) &&
     repaired.ok &&
+    gated.verdict !== "incomplete" &&
     reviewed.report.steps.every(({ state }) => state === "done");
-  return { ok, specialists, review: reviewed.report, repair: repaired, checks };
+  return { ok, specialists, review: reviewed.report, repair: repaired, gate: gated, checks };
 }

@@ -15,8 +15,8 @@ import { openWiretap, type Wiretap } from "./wiretap.ts";
 /** Each agent of the case study, and the example skills that it serves. */
 export const ROLES = {
   orchestrator: ["house-style"],
-  quality: ["code-review", "fix-finding"],
-  security: ["security-review", "advisories"],
+  quality: ["code-review", "fix-finding", "loose-ends"],
+  security: ["security-review", "advisories", "sql-audit"],
 };
 export type Role = keyof typeof ROLES;
 
