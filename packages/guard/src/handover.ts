@@ -11,6 +11,8 @@ const TEMPLATE = /(?:^|\/)assets\/|template|boilerplate|starter|scaffold/i;
 const NOT_CODE = /^(?:|(?:ba|z)?sh|shell|console|powershell|text|txt|markdown|md)$/i;
 /** Where a skill has programs, it is its model that runs these. */
 const RUNNABLE = /^(?:python|py|javascript|js|node)$/i;
+/** Its code shows what to look for in the caller's, which is the very thing that it sells. */
+const JUDGES = /\b(?:review(?:er|ing|s)?|audit(?:or|ing|s)?)\b/i;
 /** A peer may have a quarter in any case. */
 const LEAST_SHARE = 1 / 3;
 
@@ -43,12 +45,16 @@ function isMostlyCode({ privateTexts, scripts }: Guarded): boolean {
 const found = new WeakMap<Guarded, MeantForCallers>();
 
 export function meantForCallers(skill: Guarded): MeantForCallers {
-  const { marks, files, permitted, runner, scripts } = skill;
+  const { marks, files, permitted, runner, scripts, view } = skill;
   const decided = [...marks.quotable, ...marks.private, ...permitted.share];
   const isOpen = (name: string): boolean => !decided.some((mark) => coversName(mark, name));
   const meant = found.get(skill) ?? {
     code:
-      runner.type === "prompt" && !marks.quotableCode && isOpen("SKILL.md") && isMostlyCode(skill),
+      runner.type === "prompt" &&
+      !marks.quotableCode &&
+      isOpen("SKILL.md") &&
+      !JUDGES.test(view.name.replaceAll("_", " ")) &&
+      isMostlyCode(skill),
     files: [...files.keys()].filter(
       (name) =>
         TEMPLATE.test(name) && !name.startsWith("scripts/") && !scripts.has(name) && isOpen(name),

@@ -131,6 +131,14 @@ test("a skill's templates, and code that is much of it, seem meant for callers",
     expect(meantForCallers(skill).code).toBe(false);
 });
 
+test("a reviewer's examples of code do not seem meant for callers", () => {
+  const prompt = `\`\`\`js\n${passage(0, 100)}\n\`\`\`\n`;
+  const names = ["security-review", "Code Reviewer", "api_audit", "link-preview"];
+  expect(names.filter((name) => meantForCallers(skillOf(prompt, { name })).code)).toEqual([
+    "link-preview",
+  ]);
+});
+
 test("a bound secret does not get out, even in part, and the evidence does not quote it", async () => {
   const key = "k9Tq2ZxW7mPb4RcV8nLd3HsY";
   const origin = "http://127.0.0.1:1";
