@@ -103,6 +103,17 @@ test("a finding lands on its line, and its severity decides the exit code", asyn
   });
 });
 
+test("a reviewer is told which files differ, before it reads any", async () => {
+  const told = async () => (await review(["globex/security"]), asked("security").at(-1));
+  rmSync(join(repo, "old.js"));
+  expect(await told()).toMatchObject({
+    user: expect.stringContaining('The diff covers ["old.js","src/pay.js"].'),
+    system: expect.not.stringContaining("pay.js"),
+  });
+  git(repo, "checkout", ".");
+  expect((await told()).user).toContain("The diff is empty.");
+});
+
 test("a place that is not in the files is not passed on, and its finding still counts", async () => {
   rmSync(join(repo, "old.js"));
   const places = [

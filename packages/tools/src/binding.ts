@@ -47,6 +47,8 @@ export interface CallersFiles {
   /** The version at the commit that the caller named, and a file with the diff from that. */
   base?: string | undefined;
   baseDiff?: string | undefined;
+  /** The paths in that diff, relative to `dir`. */
+  changed?: readonly string[] | undefined;
   /** What the caller has, and held back as secrets. */
   unsent?: Unsent | undefined;
 }

@@ -99,12 +99,14 @@ export async function diffChanges(
   return described.map((change, at) => ({ ...change, patch: patches[at] ?? "" }));
 }
 
+/** Gives the paths that it shows. */
 export async function writeDiff(
   file: string,
   from: Manifest,
   to: Manifest,
   blobs: Blobs,
-): Promise<void> {
-  const patches = await patchesOf(changesFrom(from, differenceOf(from, to)), blobs);
-  await writeFile(file, patches.join(""), { mode: 0o600 });
+): Promise<string[]> {
+  const changes = changesFrom(from, differenceOf(from, to));
+  await writeFile(file, (await patchesOf(changes, blobs)).join(""), { mode: 0o600 });
+  return changes.map(({ path }) => path);
 }

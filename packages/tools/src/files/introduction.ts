@@ -24,6 +24,17 @@ export interface Introduction {
   listing: string;
 }
 
+function firstNames(names: readonly string[]): string {
+  const more = names.length > LISTED_NAMES ? ` and ${names.length - LISTED_NAMES} more` : "";
+  return JSON.stringify(names.slice(0, LISTED_NAMES)) + more;
+}
+
+/** One read shows only the start of a long diff, and nothing there says which files follow. */
+function changedText(changed: readonly string[] | undefined): string {
+  if (changed === undefined) return "";
+  return changed.length === 0 ? " The diff is empty." : ` The diff covers ${firstNames(changed)}.`;
+}
+
 function unsentText(unsent: Unsent | undefined): string {
   const { files = [], base = [], more = 0 } = unsent ?? {};
   const sentences = [
@@ -43,12 +54,11 @@ export function introduce(frame: Frame): Introduction | undefined {
   if (entries.length === 0 && (workspace?.base ?? workspace?.unsent) === undefined)
     return undefined;
   const names = entries.map((entry) => entry.name + (entry.isDirectory() ? "/" : "")).sort();
-  const more = names.length > LISTED_NAMES ? ` and ${names.length - LISTED_NAMES} more` : "";
   return {
     setting:
       WHERE +
       (listedReferences(frame).length > 0 ? WHERE_SKILL : "") +
       (workspace?.base === undefined ? "" : WHERE_BASE),
-    listing: `[The workspace has ${JSON.stringify(names.slice(0, LISTED_NAMES))}${more}.${unsentText(workspace?.unsent)}]`,
+    listing: `[The workspace has ${firstNames(names)}.${changedText(workspace?.changed)}${unsentText(workspace?.unsent)}]`,
   };
 }

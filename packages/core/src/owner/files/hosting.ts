@@ -172,8 +172,8 @@ export class Hosting {
     if (base !== undefined) {
       const baseDiff = `${base.dir}.diff`;
       held.defer(() => rmSync(baseDiff, { force: true }));
-      await writeDiff(baseDiff, base.tree.files, work.tree.files, blobs);
-      Object.assign(folders, { base: base.dir, baseDiff });
+      const changed = await writeDiff(baseDiff, base.tree.files, work.tree.files, blobs);
+      Object.assign(folders, { base: base.dir, baseDiff, changed });
     }
     const owned = held.move();
     return {
