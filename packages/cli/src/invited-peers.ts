@@ -1,15 +1,12 @@
 // Whether a command calls from the home, or from a throwaway identity with invites from the environment.
 
 import { existsSync } from "node:fs";
+import { inviteVariable } from "@skapi/client/words/invite-variable";
 import type { Home } from "@skapi/host/home/home";
 import type { Control } from "@skapi/protocol/control-api";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Cli } from "./cli.ts";
 import type { GuestInvite } from "./throwaway.ts";
-
-function variableFor(peer: string): string {
-  return `SKAPI_INVITE_${peer.toUpperCase().replaceAll(/[^A-Z0-9]/g, "_")}`;
-}
 
 /** A peer that is undefined is the inviter in `SKAPI_INVITE`, which then comes first. */
 export function invitesFor(
@@ -19,16 +16,16 @@ export function invitesFor(
   const names = [...new Set(peers)].filter((peer) => peer !== undefined);
   const plain = process.env["SKAPI_INVITE"];
   const unnamed = plain ? [{ invite: plain }] : [];
-  const set = names.filter((name) => process.env[variableFor(name)] !== undefined);
+  const set = names.filter((name) => process.env[inviteVariable(name)] !== undefined);
   if (set.length === 0) {
     const isFromHome = !peers.includes(undefined) && existsSync(home.agent);
     return plain && !isFromHome ? [{ invite: plain }] : undefined;
   }
   const named = names.map((name) => {
-    const invite = process.env[variableFor(name)];
+    const invite = process.env[inviteVariable(name)];
     if (invite) return { invite, name };
     const state = invite === undefined ? "is not set" : "is empty";
-    const message = `${variableFor(name)} ${state}, and a throwaway identity needs an invite from each peer.`;
+    const message = `${inviteVariable(name)} ${state}, and a throwaway identity needs an invite from each peer.`;
     throw new SkapiError("USAGE", message);
   });
   return [...(peers.includes(undefined) ? unnamed : []), ...named] as [GuestInvite];

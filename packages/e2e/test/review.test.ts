@@ -212,12 +212,11 @@ test("a changed file that is kept back fails it, unless the base's own rules nam
 });
 
 test("an empty runner has an invite for each firm, and is given no advice that needs a home", async () => {
-  const inviteOf = async (firm) =>
-    (await firm.succeed(["invite", "--for", "ci", "--team", "--json"])).json.invite;
-  const env = {
-    SKAPI_INVITE_ACME: await inviteOf(acme),
-    SKAPI_INVITE_GLOBEX: await inviteOf(globex),
+  const secretOf = async (firm) => {
+    const { stdout } = await firm.succeed(["invite", "--for", "ci", "--team"]);
+    return [/SKAPI_INVITE_\w+/, /skapi1\.[\w-]+/].map((part) => part.exec(stdout)[0]);
   };
+  const env = Object.fromEntries([await secretOf(acme), await secretOf(globex)]);
   const onRunner = (args, given = env) =>
     net
       .home(`runner-${repos++}`)

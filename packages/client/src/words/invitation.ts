@@ -3,6 +3,7 @@ import type { InviteInfo } from "@skapi/protocol/control/invites";
 import { shellWord } from "@skapi/protocol/shell";
 import { inUtc } from "@skapi/protocol/units";
 import { openTexts } from "./preview.ts";
+import { inviteVariable } from "./invite-variable.ts";
 import { count, formatDuration } from "./format.ts";
 
 export type NewInvite = ChangeAnswer<"invites/create">;
@@ -82,6 +83,7 @@ export function invitationLines(made: NewInvite, ownerName: string): string[] {
       ? [
           "In CI, put the invite (skapi1.…) in the secret SKAPI_INVITE, skip step 2, and run:",
           `     skapi call ${skill} key=value key=@file`,
+          `For skapi review, or beside other owners' invites, name the secret ${inviteVariable(ownerName)}, and call me ${name}.`,
           "",
         ]
       : []),
