@@ -229,7 +229,11 @@ test("an empty runner has an invite for each firm, and is given no advice that n
   const keyed = ["--max-price", "2", "--chain", "--key", "pr-7"];
   const work = async () => [asked("quality").length, asked("security").length, await charges(acme)];
   const [first, done] = [await onRunner(keyed), await work()];
-  expect([first.code, (await onRunner(keyed)).code]).toEqual([4, 4]);
+  const again = await onRunner(keyed);
+  const { lines } = await acme.control("statement", { since: "2000-01-01", lines: true });
+  expect([first.code, again.code]).toEqual([4, 4]);
+  expect(first.stderr).not.toContain("already paid");
+  expect(again.stderr).toContain(`already paid for as job ${lines.at(-1).job}`);
   write({ "src/pay.js": "pay();\nmore();\n" });
   const later = await onRunner(keyed);
   expect([later.code, later.stdout + later.stderr]).toEqual([

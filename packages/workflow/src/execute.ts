@@ -31,6 +31,8 @@ export interface StepReport {
   notes?: Remarks["notes"];
   ending?: Remarks["ending"];
   charged?: Money;
+  /** In place of `charged`, if its key names a job that was paid for: that job. */
+  paidAs?: string;
   error?: ErrorInfo;
 }
 
@@ -149,7 +151,7 @@ async function runStep(
       signal,
       onChange: (now) => observer.onJob?.(step, (latest = now)),
     });
-    const { output, changes, notes, ending, charged } = outcome;
+    const { output, changes, notes, ending, charged, paidAs } = outcome;
     const isGated = (run.plan.failIf ?? run.plan.failOn) !== undefined;
     if (outcome.unanswered || (isGated && notes?.includes("cut_off"))) {
       const error = errorInfo(unfinishedError(outcome));
@@ -163,6 +165,7 @@ async function runStep(
       ...(notes && { notes }),
       ...(ending && { ending }),
       ...(charged && { charged }),
+      ...(paidAs && { paidAs }),
     };
     if (workspace === undefined) return { report: done, output };
     const handsOn = changes === undefined ? workspace : { job: job.job };

@@ -114,7 +114,7 @@ export function previewLines({ steps, okr, total }: DryRun): Line[] {
   ];
 }
 
-export function stepResult({ state, ms, error, changes, charged }: StepReport): string {
+export function stepResult({ state, ms, error, changes, charged, paidAs }: StepReport): string {
   if (state === "skipped") return "skipped, since a step that it needs did not succeed";
   if (state === "held" && error?.code === "HELD") return "held until its owner has looked at it";
   if (error) return `failed: ${oneLine(error.message)}`;
@@ -122,6 +122,7 @@ export function stepResult({ state, ms, error, changes, charged }: StepReport): 
     `done in ${formatDuration(ms)}`,
     ...(changes ? [`with ${count(changes.length, "file")} changed`] : []),
     ...(charged ? [`for ${formatMoney(charged)}`] : []),
+    ...(paidAs ? [`already paid for as job ${paidAs}`] : []),
   ].join(", ");
 }
 
