@@ -6,6 +6,7 @@ import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest, Outcome } from "@skapi/protocol/control/calls";
 import type { Change } from "@skapi/protocol/control/workspaces";
 import { errorInfo } from "@skapi/protocol/errors";
+import { mayKeepFilesBack } from "@skapi/protocol/unanswered";
 import type { Cli } from "./cli.ts";
 import { collectJob } from "./follow-job.ts";
 import { interruption } from "./interrupt.ts";
@@ -68,12 +69,12 @@ export class Chat {
     );
   }
 
-  remember({ job, changes, session, question, declined, resumable }: Outcome): void {
+  remember(outcome: Outcome): void {
+    const { job, changes, session, resumable } = outcome;
     this.session = session;
     this.#cutOffJob = resumable ? job : undefined;
-    // These carry no files, and leave those of the turns before as they were.
-    if ((question ?? declined) !== undefined) return;
-    this.pending = changes?.length ? { job, changes } : undefined;
+    if (changes?.length) this.pending = { job, changes };
+    else if (!mayKeepFilesBack(outcome)) this.pending = undefined;
   }
 
   async #take(text: string): Promise<void> {

@@ -3,51 +3,26 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { connectDaemon } from "@skapi/sdk/index";
-import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { LIFTED_LIMITS } from "../src/agent.ts";
 import { filesClient } from "../src/mcp-client.ts";
 import { connect, Net } from "../src/net.ts";
 import { edit, read, write } from "../src/play.ts";
+import { ask, decline, never, scriptedJobs, writes } from "../src/scripted-jobs.ts";
 import { textAt } from "../src/trees.ts";
 import { waitFor } from "../src/wait.ts";
 
 const net = new Net();
 const usd = (amount) => ({ amount, currency: "USD" });
-const ask = (question) => ({ name: "AskUserQuestion", input: { question } });
-const decline = (reason, details) => ({ name: "Decline", input: { reason, details } });
-const never = () => new Promise(() => {});
 const STEPS = 6;
 const FINDINGS = {
   type: "object",
   properties: { count: { type: "integer" } },
   required: ["count"],
 };
-/** By cue. A step is a tool call, the answer, or a function of how often it was asked for. */
-const scripts = new Map();
-let model, owner, caller, sdk;
+const { model, scripts, asked, job } = await scriptedJobs(net);
+let owner, caller, sdk;
 
-const asked = (cue) => model.requests.filter(({ user }) => user.includes(cue));
-
-function answer({ user, tools, toolResults }) {
-  const cue = /cue-\d+-/.exec(user)[0];
-  const { steps, lastWords } = scripts.get(cue);
-  if (tools.length === 0) return lastWords;
-  const at = toolResults.length;
-  const tries = asked(cue).filter((one) => one.tools.length > 0 && one.toolResults.length === at);
-  const step = typeof steps[at] === "function" ? steps[at](tries.length) : (steps[at] ?? "Done.");
-  return step.name ? { calls: [step] } : step;
-}
-
-/** `lastWords` is what the model says when it is told that this step is its last. */
-function job(skill, steps, lastWords = "") {
-  const cue = `cue-${scripts.size}-`;
-  scripts.set(cue, { steps, lastWords });
-  const dir = join(net.file(`${cue}/notes.txt`, "one\n"), "..");
-  return { cue, dir, call: { peer: "owner", skill, input: { request: cue }, workspace: { dir } } };
-}
-
-const writes = (count) => Array.from({ length: count }, (_, at) => write(`${at}.txt`, "x"));
 const paths = ({ changes }) => changes.map(({ path }) => path);
 
 function costing(tokens, { name, input }) {
@@ -77,7 +52,6 @@ async function chargesFor(...calls) {
 const CONFIG = { limits: { steps: STEPS, call_tokens: 20_000, ...LIFTED_LIMITS } };
 
 beforeAll(async () => {
-  model = await startStubModel(answer);
   const skills = { thrifty: { budget: { tokens: 5000 } } };
   [owner, caller] = await Promise.all([
     net.agent("owner", { env: model.env, config: { ...CONFIG, skills } }),

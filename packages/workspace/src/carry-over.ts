@@ -1,5 +1,6 @@
 // Between two turns of a session, the caller may edit its files, apply the changes, or neither.
 
+import type { FileChange } from "./changes.ts";
 import {
   type Difference,
   differenceOf,
@@ -7,6 +8,7 @@ import {
   inOrder,
   isSame,
   type Manifest,
+  withDifference,
 } from "./manifest.ts";
 import { PathSet } from "./paths.ts";
 
@@ -19,6 +21,32 @@ export interface CarriedOver {
   pending: string[];
   /** The skill's changes that gave way to the caller's edits. */
   overwritten: string[];
+}
+
+/** Whether a turn's `changes` are other than those that it was laid out with. */
+export function addsTo(carried: CarriedOver | undefined, changes: readonly FileChange[]): boolean {
+  const pending = new Set(carried?.pending);
+  const isCarried = ({ path, after }: FileChange): boolean =>
+    pending.has(path) && isSame(after, carried?.files.get(path));
+  return changes.length !== pending.size || !changes.every(isCarried);
+}
+
+/**
+ * `changes` and the `earlier` ones were all made to `before`. To apply an earlier version is no edit
+ * of the caller's, so this measures the changes from there.
+ */
+export function sinceApplied(
+  before: Manifest,
+  changes: Difference,
+  earlier: readonly Difference[],
+  now: Manifest,
+): [before: Manifest, changes: Difference] {
+  const applied = earlier.flatMap((list) =>
+    [...list].filter(([path, entry]) => isSame(entry, now.get(path))),
+  );
+  if (applied.length === 0) return [before, changes];
+  const start = withDifference(before, new Map(applied));
+  return [start, differenceOf(start, withDifference(before, changes))];
 }
 
 /** `changes` were made to `before`. Where both sides changed a file, the caller's version stands. */

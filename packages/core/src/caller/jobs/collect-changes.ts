@@ -1,6 +1,8 @@
 import { storageError } from "@skapi/host/home/database";
+import type { Remarks } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { SkapiError } from "@skapi/protocol/errors";
+import { mayKeepFilesBack } from "@skapi/protocol/unanswered";
 import { SECOND } from "@skapi/protocol/units";
 import { MEMORY_MS } from "@skapi/protocol/wire/clocks";
 import type { Listed } from "@skapi/protocol/wire/files";
@@ -34,6 +36,7 @@ export interface Collecting {
 export async function collectChanges(
   collecting: Collecting,
   listed: Listed | undefined,
+  remarks: Remarks,
 ): Promise<void> {
   const { workspaces, record, peer, parcel, silence, stop } = collecting;
   if (listed === undefined) throw upgradeOwner(peer, "work on files, and ran the skill without");
@@ -67,6 +70,8 @@ export async function collectChanges(
   try {
     const kept = await parcel.collect(listed, source);
     const { follows, session } = record.plan;
+    // Measured against what the caller has applied, no files would undo all of that.
+    if (follows?.resumes && listed.list.size === 0 && mayKeepFilesBack(remarks)) kept.changes = [];
     await workspaces.changes.keep(
       record,
       kept,

@@ -23,7 +23,7 @@ export interface HeldPlan {
 /** What a call that has ended leaves for the one that goes on with its job. */
 export interface PausedPlan extends Pick<
   JobPlan,
-  "contract" | "answer" | "jobKey" | "takesFiles" | "files" | "session"
+  "contract" | "answer" | "jobKey" | "takesFiles" | "files" | "session" | "origins"
 > {
   kind: "question" | "cut_off";
   /** The id of the call that began the job. */

@@ -146,7 +146,7 @@ export class Jobs {
       if (id === named && last.finished_at !== null) throw nothingToResume(last);
       return id;
     }
-    const { files, session, ...terms } = paused;
+    const { files, session, origins, resumedAs: _, ...terms } = paused;
     const parcel = files && (await workspaces.packer.repack(peer, files, paused.soFar));
     if (latestCall(store, this.#find(named)).id !== id) {
       parcel?.close();
@@ -155,6 +155,7 @@ export class Jobs {
     const given = givenInput({}, [], config.limits);
     const plan = {
       session,
+      origins,
       answer: terms.answer,
       jobKey: terms.jobKey,
       follows: { ...terms, job: id },
@@ -171,7 +172,7 @@ export class Jobs {
     const job = this.#running.get(id);
     if (job?.record.state === "checking") await atMost(MOMENT_MS, job.changed());
     const { error, plan } = job?.record ?? {};
-    if (error && plan?.requestId === undefined) throw new SkapiError(error.code, error.message);
+    if (error && plan?.requestId === undefined) throw errorFrom(error);
     return this.describe(id);
   }
 
@@ -196,10 +197,11 @@ export class Jobs {
     const charged = job && !record.plan.price ? undefined : paidFor(this.#parts.store, record);
     return {
       job: id,
-      output,
       ...record.remarks,
       ...(charged && { charged }),
       ...(changes && { changes }),
+      // Last, since an agent's shell may show only the start.
+      output,
     };
   }
 

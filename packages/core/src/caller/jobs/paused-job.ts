@@ -1,15 +1,28 @@
 // P10: an answer or a resumption goes on with its job, on the terms that the job began with.
 
-import { SkapiError } from "@skapi/protocol/errors";
+import { type ErrorCode, SkapiError } from "@skapi/protocol/errors";
 import type { Store } from "../../shared/store/store.ts";
 import type { Answer } from "../exchanges/exchange.ts";
 import { findJob, type JobPlan, type JobRecord, type PausedPlan, updateJob } from "./job-store.ts";
 
-function pauseIn({ accepted_at, plan }: JobRecord, answer: Answer): PausedPlan["kind"] | undefined {
+/** A resumption that ends so may not have started, and then its job is where it was. */
+const SETBACKS: ReadonlySet<ErrorCode> = new Set([
+  "PRICE_NOT_ACCEPTED",
+  "BUDGET_EXHAUSTED",
+  "RATE_LIMITED",
+  "BUSY",
+  "NO_ROOM",
+  "TRANSFER_FAILED",
+  "DEADLINE_EXCEEDED",
+  "OUTCOME_UNKNOWN",
+]);
+
+function pauseIn({ plan }: JobRecord, answer: Answer): PausedPlan["kind"] | undefined {
   if (answer?.type === "result" && answer.extras?.question) return plan.session && "question";
-  // An owner that took a call keeps its steps, though its word on that never came.
+  // An owner that took a call keeps its steps, though its word on that never came. One of release
+  // 0.2.0 does not say how long it keeps a call, and would run a resumption as a new one.
   if (answer === undefined)
-    return accepted_at === null || plan.held || plan.jobKey ? undefined : "cut_off";
+    return plan.news?.keptMs === undefined || plan.held || plan.jobKey ? undefined : "cut_off";
   return (answer.type === "result" ? answer.extras : answer)?.resumable ? "cut_off" : undefined;
 }
 
@@ -17,13 +30,16 @@ function pauseIn({ accepted_at, plan }: JobRecord, answer: Answer): PausedPlan["
 export function pausedAfter(
   record: JobRecord,
   answer: Answer,
-  isDone: boolean,
+  failure: ErrorCode | undefined,
   chargedAs: string | undefined,
 ): PausedPlan | undefined {
   const kind = pauseIn(record, answer);
-  if (kind === undefined) return undefined;
   const { id, plan, remarks } = record;
-  const { contract, answer: shape, jobKey, takesFiles, files, session, follows } = plan;
+  const { contract, answer: shape, jobKey, takesFiles, files, session, origins, follows } = plan;
+  if (kind === undefined) {
+    const isSetback = failure && SETBACKS.has(failure) && answer?.type !== "result" && !plan.held;
+    return isSetback && follows?.resumes ? { ...follows, files, session, origins } : undefined;
+  }
   const price = chargedAs === undefined ? plan.price : undefined;
   const terms = {
     kind,
@@ -41,8 +57,9 @@ export function pausedAfter(
     ...terms,
     resumes: plan.held?.callRequestId ?? plan.requestId,
     files,
+    origins,
     session: session && { ...session, request },
-    soFar: isDone ? id : follows?.soFar,
+    soFar: failure ? follows?.soFar : id,
   };
 }
 

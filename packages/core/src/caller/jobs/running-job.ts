@@ -1,5 +1,5 @@
 import type { Config } from "@skapi/host/home/config-schema";
-import type { Job } from "@skapi/protocol/control/calls";
+import type { Job, Remarks } from "@skapi/protocol/control/calls";
 import {
   errorFrom,
   errorInfo,
@@ -277,7 +277,7 @@ export class RunningJob {
       };
       const changes = answer.extras?.changes;
       const parcel = changes !== undefined || this.#parcel?.hasFiles ? this.#parcel : undefined;
-      return parcel ? this.#collect(parcel, changes, finish) : finish();
+      return parcel ? this.#collect(parcel, changes, remarks, finish) : finish();
     }
     const resumes = plan.follows?.resumes !== undefined;
     if (resumes && answer.code === "NO_SESSION") throw jobIsGone(this.#parts.store, this.record);
@@ -312,14 +312,23 @@ export class RunningJob {
   }
 
   /** A restart meanwhile asks for the result again, and fetches what is still missing. */
-  #collect(parcel: Parcel, changes: Listed | undefined, finish: () => void): void {
+  #collect(
+    parcel: Parcel,
+    changes: Listed | undefined,
+    remarks: Remarks,
+    finish: () => void,
+  ): void {
     const stop = (this.#collecting = new AbortController());
     const { workspaces } = this.#parts;
     const { record, silence } = this;
     this.transfer = undefined;
     // A result says that its call has run and is kept, even if no `accepted` has.
     this.#note({ type: "accepted", news: { ranMs: 0, keptMs: 0, ...record.plan.news } });
-    collectChanges({ workspaces, record, peer: this.#peer, parcel, silence, stop }, changes)
+    collectChanges(
+      { workspaces, record, peer: this.#peer, parcel, silence, stop },
+      changes,
+      remarks,
+    )
       .then(finish)
       .catch((error: unknown) => {
         // The core is stopping, and its next start goes on with the job.
@@ -369,8 +378,13 @@ export class RunningJob {
     writePayload(this.#parts.store, this.record.seq, output);
     const { record } = this;
     const chargedAs = closeBill(this.#parts, record, this.#answer, ending.ok);
-    const paused = pausedAfter(record, this.#answer, ending.ok, chargedAs);
-    const isKept = paused?.kind === "cut_off" && this.#answer !== undefined;
+    const paused = pausedAfter(
+      record,
+      this.#answer,
+      ending.ok ? undefined : ending.error.code,
+      chargedAs,
+    );
+    const isKept = paused?.kind === "cut_off" && (this.#answer ?? record.plan.follows?.resumes);
     const error = ending.ok
       ? null
       : errorInfo(isKept ? resumableError(ending.error, record.id) : ending.error);

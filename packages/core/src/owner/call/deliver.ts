@@ -37,7 +37,7 @@ import { answerCharge, noteCutOff } from "./charge.ts";
 import { type CallFailure, clear, failedFiles, type Leaving, type RunEnding } from "./leaving.ts";
 import type { CallJournal } from "./journal.ts";
 import type { Staged } from "./stage.ts";
-import { recordTurn } from "./turn.ts";
+import { isPassed, recordTurn } from "./turn.ts";
 
 export type DeliverParts = ReplyParts &
   ContainmentParts &
@@ -64,7 +64,8 @@ function enterTurn(
   { work: { turn, isQuestion, isResumable }, changes }: Leaving,
 ): SessionReport | undefined {
   if (turn === undefined) return undefined;
-  if (entitled.session) endCutOffs(parts.store, entitled.session.id);
+  const { session } = entitled;
+  if (session && !isPassed(session, turn)) endCutOffs(parts.store, session.id);
   return recordTurn(parts.sessions, entitled, turn, changes, isQuestion || isResumable);
 }
 

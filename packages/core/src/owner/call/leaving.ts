@@ -12,6 +12,7 @@ import { isOneText } from "@skapi/protocol/wire/sessions";
 import { clearOutput } from "@skapi/runner/output";
 import type { Finished } from "@skapi/skill/skill";
 import type { Binding } from "@skapi/tools/binding";
+import { addsTo } from "@skapi/workspace/carry-over";
 import type { Work } from "../jobs/held-results.ts";
 import type { Refusal } from "../requests/replies.ts";
 import type { SendableBody } from "../requests/sendable.ts";
@@ -86,11 +87,21 @@ export async function clear(
   ending: RunEnding,
 ): Promise<Result<Leaving, CallFailure>> {
   const { binding, hosted, journal } = ran;
-  if (ending.status === "declined") return { ok: true, value: declined(admission, ran, ending) };
+  const { peer, head, job } = admission.admitted;
+  // A caller from before these notes would take an empty output for the answer.
+  const canTell = head.header.collects === true || isOneText(binding.output.json, "result");
+  if (ending.status === "declined") {
+    const value = declined(admission, ran, ending);
+    return canTell
+      ? { ok: true, value }
+      : { ok: false, error: { code: "SKILL_FAILED", reason: value.remark } };
+  }
   using files = await hosted?.storeChanges();
-  const hasChanges = files !== undefined && files.changes.length > 0;
+  // What a session carries over is this job's own work only if the job has asked a question.
+  const hasChanges =
+    files !== undefined && addsTo(job.questions > 0 ? undefined : hosted?.carried, files.changes);
   const isUnanswered = ending.status === "cut";
-  if (isUnanswered && !hasChanges) return { ok: false, error: ending.otherwise };
+  if (isUnanswered && !(hasChanges && canTell)) return { ok: false, error: ending.otherwise };
   const raw = isUnanswered ? { ...standIn(binding, NOT_ANSWERED), isCutOff: true } : ending;
 
   const began = performance.now();
@@ -112,7 +123,6 @@ export async function clear(
     if (!held.ok) return held;
     return { ok: false, error: { code: "HELD", reason: cleared.hold.reason, pause: held.value } };
   }
-  const { peer, head } = admission.admitted;
   const changes = await files?.publish(peer.id, head.sender);
   const remark = [isUnanswered && ending.otherwise.reason, binding.guard.remarks].filter(Boolean);
   const value = { work, changes, guardMs, remark: remark.join(" ") || undefined };

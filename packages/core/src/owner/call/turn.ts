@@ -1,5 +1,6 @@
 // A call's part in its session: what it is given of earlier turns, and what it leaves for later ones.
 
+import type { JsonObject } from "@skapi/protocol/json";
 import { questionText } from "@skapi/protocol/question-text";
 import type { Listed } from "@skapi/protocol/wire/files";
 import {
@@ -14,10 +15,12 @@ import type { Finished } from "@skapi/skill/skill";
 import type { CarriedOver } from "@skapi/workspace/carry-over";
 import type { Admission, Entitlement } from "./admit.ts";
 import type { FinishedTurn, HostedSessions } from "../sessions/hosted.ts";
+import type { SessionFiles } from "../files/hosting.ts";
 import type { Journals } from "../jobs/journals.ts";
 import type { TurnOrder } from "../sessions/turn-order.ts";
 
 const NAMED_PATHS = 30;
+const GO_ON = "Go on.";
 
 export interface SessionParts {
   sessions: HostedSessions;
@@ -72,6 +75,13 @@ function answerText(binding: Binding, { output, isQuestion }: Finished): string 
   return (isWords && result.trim() && result) || JSON.stringify(output);
 }
 
+/** A job that is resumed has its request in the history already, unless it had given nothing. */
+function requestText(binding: Binding, input: JsonObject, isResumed: boolean): string {
+  const text = callersText(binding, input);
+  const last = binding.session?.past.findLast(({ user }) => user !== GO_ON);
+  return isResumed && last?.user === text ? GO_ON : text;
+}
+
 /** `finished` has the output that the guard cleared, so a history holds only what the caller saw. */
 export function turnOf(
   { admitted: { head, session, input, skill } }: Admission,
@@ -83,7 +93,7 @@ export function turnOf(
   const said =
     skill.runner.type === "prompt"
       ? {
-          user: head.header.resumes ? "Go on." : callersText(binding, input),
+          user: requestText(binding, input, head.header.resumes !== undefined),
           assistant: answerText(binding, finished),
         }
       : undefined;
@@ -91,7 +101,22 @@ export function turnOf(
   return { follows: session?.turns ?? 0, said, state: finished.state, files };
 }
 
-/** A held turn that others have passed adds its words, and leaves their state and files. */
+/** A held turn that others have passed adds its words, and leaves their state, files and jobs. */
+export function isPassed(session: HostedSession, { follows }: FinishedTurn): boolean {
+  return session.turns !== follows;
+}
+
+function filesAfter(
+  last: SessionFiles | undefined,
+  sent: string | undefined,
+  made: Listed | undefined,
+): SessionFiles {
+  const changes = made?.list.size ? made.list.digest : undefined;
+  const before = last && last.sent === sent ? [...(last.superseded ?? []), last.changes] : [];
+  const superseded = new Set(before.flatMap((one) => (one && one !== changes ? [one] : [])));
+  return { sent, changes, superseded: [...superseded] };
+}
+
 export function recordTurn(
   sessions: HostedSessions,
   { head, peer, skillId, session }: Entitlement,
@@ -101,10 +126,9 @@ export function recordTurn(
 ): SessionReport | undefined {
   if (session === undefined && turn.follows > 0) return undefined;
   const holder = { sender: head.sender, peer: peer.id, skill: skillId };
-  if (session && session.turns !== turn.follows)
+  if (session && isPassed(session, turn))
     return sessions.record(holder, session, turn.said, sessions.handover(session), isPaused);
-  const files = turn.files
-    ? { sent: turn.files.sent, changes: changes?.list.size ? changes.list.digest : undefined }
-    : session && sessions.handover(session).files;
+  const last = session && sessions.handover(session).files;
+  const files = turn.files ? filesAfter(last, turn.files.sent, changes) : last;
   return sessions.record(holder, session, turn.said, { state: turn.state, files }, isPaused);
 }

@@ -6,7 +6,7 @@ import { MINUTE } from "@skapi/protocol/units";
 import type { Listed, WorkspaceOffer } from "@skapi/protocol/wire/files";
 import type { CallersFiles } from "@skapi/tools/binding";
 import { type Blobs, DamagedCopy, FILE_COST } from "@skapi/workspace/blobs";
-import { type CarriedOver, carryOver } from "@skapi/workspace/carry-over";
+import { type CarriedOver, carryOver, sinceApplied } from "@skapi/workspace/carry-over";
 import { changesFrom } from "@skapi/workspace/changes";
 import { type Checkpoints, checkpointsOf } from "@skapi/workspace/checkpoints";
 import { writeDiff } from "@skapi/workspace/diff";
@@ -57,6 +57,8 @@ export interface HostedCall {
 export interface SessionFiles {
   sent: string | undefined;
   changes: string | undefined;
+  /** The changes of the turns before it that sent the same. The caller may have applied one of them. */
+  superseded?: string[] | undefined;
 }
 
 export class SessionFilesLost extends Error {
@@ -88,8 +90,20 @@ async function recall(
   const read = async (digest: string | undefined): Promise<Difference | undefined> =>
     digest === undefined ? NO_FILES : blobs.readList(digest);
   const [before, changes] = [await read(earlier.sent), await read(earlier.changes)];
-  if (before && isManifest(before) && changes && entriesOf(changes).every((one) => blobs.has(one)))
-    return (now) => carryOver(before, changes, now);
+  if (
+    before &&
+    isManifest(before) &&
+    changes &&
+    entriesOf(changes).every((one) => blobs.has(one))
+  ) {
+    const canUndo = (list: Difference | undefined): list is Difference =>
+      list
+        ?.keys()
+        .every((path) => changes.has(path) || !before.has(path) || blobs.has(before.get(path)!)) ===
+      true;
+    const superseded = (await Promise.all((earlier.superseded ?? []).map(read))).filter(canUndo);
+    return (now) => carryOver(...sinceApplied(before, changes, superseded, now), now);
+  }
   if (earlier.changes === undefined) return undefined;
   throw new SessionFilesLost();
 }
