@@ -1,4 +1,3 @@
-import type { Remarks } from "./control/calls.ts";
 // Why a result has no answer. These words are skapi's own, and the same on both sides.
 
 /** By the reason for which a model has ended a job undone, and so unpaid. */
@@ -9,8 +8,3 @@ export const DECLINE_REASONS = {
 } as const;
 
 export const NOT_ANSWERED = "The job was cut off before it had an answer.";
-
-/** What is free carries no files, so for such a result no changes need not mean that there are none. */
-export function mayKeepFilesBack({ question, declined, notes }: Remarks): boolean {
-  return (question ?? declined) !== undefined || notes?.includes("withheld") === true;
-}

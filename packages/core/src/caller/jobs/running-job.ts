@@ -11,7 +11,6 @@ import type { JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import type { Listed, Want } from "@skapi/protocol/wire/files";
 import type { Offer } from "@skapi/workspace/offer";
-import { alarm } from "../../shared/alarm.ts";
 import type { Parcel } from "../files/parcel.ts";
 import type { Packer } from "../files/packing.ts";
 import type { OwnerLog } from "../../shared/records/owner-log.ts";
@@ -21,25 +20,16 @@ import type { Peer } from "../../shared/peers/peer.ts";
 import type { Peers } from "../../shared/peers/peers.ts";
 import type { Cards } from "../cards/cards.ts";
 import { collectChanges, type Collecting } from "./collect-changes.ts";
-import {
-  asGiven,
-  buildFor,
-  checkedByCard,
-  checkedByJob,
-  type CheckedCall,
-  type Checking,
-  isLaterTurn,
-  offersFiles,
-} from "./checked-call.ts";
+import { CallCheck } from "./call-check.ts";
+import { buildFor, type CheckedCall, type Checking } from "./checked-call.ts";
 import { jobIsGone, pausedAfter } from "./paused-job.ts";
-import { describeFields, type GivenInput, parseGiven } from "./payloads.ts";
+import { describeFields, type GivenInput } from "./payloads.ts";
 import type { Answer, Ask, Exchange, Update } from "../exchanges/exchange.ts";
 import { badReply, type Exchanges } from "../exchanges/exchanges.ts";
 import { closeBill, openBill } from "./job-bill.ts";
 import { callHeader, requestIdOf, toBeRebuilt } from "./call-request.ts";
 import { HeldJob, type HeldJobParts } from "./held-job.ts";
-import { freeKey, type JobRecord, readPayload, updateJob, writePayload } from "./job-store.ts";
-import { askAfterKey, isOpenOnlyByKey } from "./keyed-call.ts";
+import { freeKey, type JobRecord, updateJob, writePayload } from "./job-store.ts";
 import { afterNews, givesUpAt, outlastsDeadline } from "./job-times.ts";
 import { noteFailure, readResult, silentOwner, unknownOutcome } from "./result.ts";
 import { Silence } from "./silence.ts";
@@ -74,12 +64,12 @@ export class RunningJob {
   /** Set while the result's changes are fetched. */
   #collecting: AbortController | undefined;
   readonly #peer: Peer;
+  readonly #check: CallCheck;
   readonly #ending = Promise.withResolvers<Result<JsonObject, SkapiError>>();
   #change: PromiseWithResolvers<void> | undefined;
   #exchange: Exchange | undefined;
   #answer: Answer;
   #interruption: SkapiError | undefined;
-  #stopAlarm: (() => void) | undefined;
 
   constructor(parts: JobParts, record: JobRecord, parcel: Parcel | undefined) {
     this.#parcel = parcel;
@@ -87,6 +77,13 @@ export class RunningJob {
     this.#parts = parts;
     this.record = record;
     this.#peer = parts.peers.get(record.peer);
+    this.#check = new CallCheck(parts, {
+      ...this.#checking,
+      update: (changes) => this.#update(changes),
+      send: (checked) => this.#send(checked),
+      attempt: (step) => this.#attempt(step),
+      fail: (error) => this.#fail(error),
+    });
     const heardAt = record.plan.news?.at ?? Date.now();
     this.silence = new Silence(heardAt, parts.config.limits.owner_silence, () => this.#announce());
   }
@@ -109,38 +106,15 @@ export class RunningJob {
     return (this.#change ??= Promise.withResolvers()).promise;
   }
 
-  /** Checks the call against the cached card, and against a fresh one before it says no. */
   begin(given: GivenInput): void {
-    const { skill, plan } = this.record;
-    if (plan.jobKey && plan.keyIsTaken === undefined && !plan.follows)
-      return void askAfterKey(this.#parts.exchanges, this.#peer, this.record).then((asked) => {
-        if (this.record.state !== "checking") return;
-        if (!asked.ok) return this.#fail(asked.error);
-        this.#update({ plan: { ...plan, keyIsTaken: asked.value } });
-        this.#attempt(() => this.begin(given));
-      });
-    const card = this.#parts.cards.cached(this.#peer.id);
-    if (plan.unchecked && !offersFiles(plan) && !isLaterTurn(plan)) {
-      const schema = card?.views.find(({ name }) => name === skill)?.inputSchema;
-      return this.#attempt(() => this.#sendAsGiven(given, schema));
-    }
-    try {
-      const checked =
-        checkedByJob(this.#checking, given) ?? (card && checkedByCard(this.#checking, given, card));
-      // Its price is its job's, which a fresh card would not change.
-      if (checked && plan.follows) return this.#attempt(() => this.#send(checked));
-      if (checked) return this.#send(checked);
-    } catch (error) {
-      if (!(error instanceof SkapiError)) throw error;
-    }
-    void this.#refreshAndSend();
+    this.#check.begin(given);
   }
 
   resume(): void {
     const { state, plan } = this.record;
     if (plan.held) return this.#heldJob().resume();
     if (state !== "sending" && state !== "accepted" && state !== "cancelling")
-      return this.begin(this.#given());
+      return this.#check.begin();
     this.#attempt(() => this.#open(this.#rebuildBody(), state));
   }
 
@@ -176,36 +150,7 @@ export class RunningJob {
   close(): void {
     this.#collecting?.abort();
     this.held?.close();
-    this.#stopAlarm?.();
-  }
-
-  async #refreshAndSend(): Promise<void> {
-    const { record } = this;
-    this.#stopAlarm = alarm(record.deadline, () => {
-      const message = `${this.#peer.name} did not send its card by the deadline, so the call was not sent. It may be offline.`;
-      this.#fail(new SkapiError("NO_ANSWER", message));
-    });
-    while (record.state === "checking" && Date.now() < record.deadline) {
-      const card = await this.#parts.cards
-        .refreshOnce(this.#peer, record.deadline - Date.now())
-        .catch(errorInfo);
-      if (record.state !== "checking") return;
-      if ("views" in card && !isOpenOnlyByKey(record, card))
-        return this.#attempt(() => this.#send(checkedByCard(this.#checking, this.#given(), card)));
-      if ("views" in card || card.code === "FORBIDDEN")
-        return this.#attempt(() => this.#sendAsGiven(this.#given(), undefined));
-      // A refresh that was shared may have had less time than this job has.
-      if (card.code !== "NO_ANSWER" && card.code !== "RATE_LIMITED")
-        return this.#fail(new SkapiError(card.code, card.message));
-    }
-  }
-
-  #sendAsGiven(given: GivenInput, schema: JsonObject | undefined): void {
-    const built = asGiven(this.#checking, given, schema);
-    // The fields have their types now, and a restart would not know the schema that gave them.
-    if (given.fields.length > 0)
-      writePayload(this.#parts.store, this.record.seq, `${built.body}\n[]`);
-    this.#send(built);
+    this.#check.close();
   }
 
   #send({ input, body, ignored, contract, takesFiles }: CheckedCall): void {
@@ -213,7 +158,7 @@ export class RunningJob {
     const price = openBill(this.#parts, this.record, this.#peer, this.#parts.cards.cached(peer));
     const requestId = requestIdOf(this.record, contract, price);
     this.ignored = ignored;
-    this.#stopAlarm?.();
+    this.#check.close();
     this.#update({ state: "sending", plan: { ...plan, requestId, contract, takesFiles, price } });
     const [fields, workspace] = [describeFields(input), this.#parcel?.packed?.logged];
     this.#parts.ownerLog.record({
@@ -286,7 +231,7 @@ export class RunningJob {
       closeBill(this.#parts, this.record, answer, false);
       this.#answer = undefined;
       this.#update(toBeRebuilt(this.record, answer.code));
-      return void this.#refreshAndSend();
+      return void this.#check.withFreshCard();
     }
     if (answer.code === "HELD") return this.#hold(answer.pause);
     throw noteFailure(this.#parts, this.record, this.#peer, answer);
@@ -343,12 +288,9 @@ export class RunningJob {
       });
   }
 
-  #given(): GivenInput {
-    return parseGiven(readPayload(this.#parts.store, this.record));
-  }
-
   #rebuildBody(): string {
-    return buildFor(this.#checking, this.#given(), this.record.plan.contract?.inputSchema).body;
+    const given = this.#check.storedInput();
+    return buildFor(this.#checking, given, this.record.plan.contract?.inputSchema).body;
   }
 
   #attempt(step: () => void): void {
@@ -371,7 +313,7 @@ export class RunningJob {
   }
 
   #finish(ending: Result<JsonObject, SkapiError>, output: string | undefined): void {
-    this.#stopAlarm?.();
+    this.#check.close();
     this.held?.close();
     this.#parcel?.close();
     this.transfer = undefined;

@@ -14,7 +14,7 @@ import { callersText } from "@skapi/runner/model/prompt-skill";
 import type { Finished } from "@skapi/skill/skill";
 import type { CarriedOver } from "@skapi/workspace/carry-over";
 import type { Admission, Entitlement } from "./admit.ts";
-import type { FinishedTurn, HostedSessions } from "../sessions/hosted.ts";
+import type { FinishedTurn, HostedSession, HostedSessions } from "../sessions/hosted.ts";
 import type { SessionFiles } from "../files/hosting.ts";
 import type { Journals } from "../jobs/journals.ts";
 import type { TurnOrder } from "../sessions/turn-order.ts";
