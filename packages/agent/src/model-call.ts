@@ -15,12 +15,12 @@ export interface Tokens {
 }
 
 /** What counts towards the limits on cost. */
-export function weightOf({ cost, input, output }: Tokens): number {
+export function countedCost({ cost, input, output }: Tokens): number {
   return cost ?? (input + output) * (ONE_USD / TOKENS_A_USD);
 }
 
 /** What a request can use at most, before it is sent. */
-export interface Quote {
+export interface RequestBound {
   input: number;
   /** The longest answer that the model would give. */
   output: number;
@@ -29,7 +29,7 @@ export interface Quote {
 }
 
 /** A request that has been counted, and may be sent. */
-export interface Draft {
+export interface CountedRequest {
   /** Its answer must be held to this, if that is less than was quoted. */
   output: number;
   /** Once, when it ends. Undefined if the server has refused it. */
@@ -39,7 +39,11 @@ export interface Draft {
 /** What a job's requests are paid from. */
 export interface Purse {
   /** Waits for room. The error says which limit leaves none. */
-  draw(quote: Quote, purpose: "work" | "review", signal: AbortSignal): Promise<Result<Draft>>;
+  draw(
+    quote: RequestBound,
+    purpose: "work" | "review",
+    signal: AbortSignal,
+  ): Promise<Result<CountedRequest>>;
   /** Which limit leaves room only for a last step, if one does. */
   whyLow(): string | undefined;
 }

@@ -1,4 +1,4 @@
-import { type Tokens, weightOf } from "@skapi/agent/model-call";
+import { type Tokens, countedCost } from "@skapi/agent/model-call";
 import { costNotes, costText } from "@skapi/client/words/costs";
 import { count } from "@skapi/client/words/format";
 import type { Limits } from "@skapi/host/home/config-schema";
@@ -28,7 +28,7 @@ export function trialCost(requests: readonly Tokens[], limits: Limits): TrialCos
   const lines = [
     `Cost: ${costText(rows)}, for ${count(requests.length, "model request")} with ${tokens.input} tokens in and ${tokens.output} out.`,
     ...costNotes(rows),
-    ...(sum(weightOf) > limits.job_cost
+    ...(sum(countedCost) > limits.job_cost
       ? ["A caller's job would have been cut off, since that is more than limits.job_cost."]
       : []),
   ];

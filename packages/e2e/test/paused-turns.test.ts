@@ -13,7 +13,7 @@ const net = new Net();
 const { model, scripts, asked, job } = await scriptedJobs(net);
 const STEPS = 4;
 const PRICE = { amount: "2.00", currency: "USD" };
-const SECRET = prose(secretWords(400, 91));
+const SECRET = secretWords(200, 29);
 const IDLING = Array(STEPS).fill(read("notes.txt"));
 const CHANGING = [read("notes.txt"), edit("notes.txt", "one", "two"), ...writes(STEPS - 2)];
 let owner, caller;
@@ -39,7 +39,10 @@ beforeAll(async () => {
     net.agent("owner", { env: model.env, config }),
     net.agent("caller"),
   ]);
-  await owner.serve([net.skill("work", { body: "Do it." }), net.skill("secret", { body: SECRET })]);
+  await owner.serve([
+    net.skill("work", { body: "Do it." }),
+    net.skill("secret", { body: prose(SECRET) }),
+  ]);
   for (const skill of ["work", "secret"])
     await owner.control("prices/set", { skill, price: PRICE });
   await connect(caller, owner);
@@ -100,11 +103,11 @@ test("a session has the request of a job that gave nothing until it was resumed"
 });
 
 test("a follow-up that gives nothing is not charged for the changes of the turn before", async () => {
-  const { call } = job("secret", [write("a.txt", "A")]);
+  const { call } = job("secret", [write("a.txt", "A"), SECRET.slice(0, 48).join(" ")]);
   const first = await caller.control("call", { ...call, session: true });
   const cut = await failure(turn(call, first, IDLING));
-  expect.soft([cut.resumable, cut.charged]).toEqual([true, undefined]);
-  const copied = SECRET.slice(0, SECRET.indexOf(".", 600) + 1);
+  expect([cut.resumable, cut.charged]).toEqual([true, undefined]);
+  const copied = SECRET.slice(100, 110).join(" ");
   const blank = await turn(call, first, [copied], copied);
   expect([blank.notes, blank.charged]).toEqual([["withheld"], undefined]);
   expect(await turn(call, first, [])).toMatchObject({

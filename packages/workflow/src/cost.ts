@@ -10,7 +10,7 @@ export function costOf(steps: readonly Priced[]): Money[] {
   return sumMoney(steps.flatMap(({ price }) => price ?? []));
 }
 
-export function costText(cost: readonly Money[]): string {
+export function totalsText(cost: readonly Money[]): string {
   return cost.map(formatMoney).join(" and ");
 }
 
@@ -21,7 +21,7 @@ export function costFault(
 ): SkapiError | undefined {
   const cost = costOf(steps);
   const refusal = (cause: string): SkapiError =>
-    new SkapiError("PRICE_NOT_ACCEPTED", `The run costs ${costText(cost)}, ${cause}`);
+    new SkapiError("PRICE_NOT_ACCEPTED", `The run costs ${totalsText(cost)}, ${cause}`);
   if (maxPrice !== undefined) {
     const most = { ...maxPrice, currency: maxPrice.currency ?? cost[0]?.currency ?? "" };
     return cost.every((sum) => covers(most, sum))

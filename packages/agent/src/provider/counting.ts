@@ -2,9 +2,9 @@
 
 import { SECOND } from "@skapi/protocol/units";
 import type { APICallError } from "ai";
-import type { Quote, Tokens } from "../model-call.ts";
+import type { RequestBound, Tokens } from "../model-call.ts";
 import type { ModelEndpoint } from "../model-config.ts";
-import { rootOf } from "./failure.ts";
+import { rootCause } from "./failure.ts";
 import type { Tariff } from "./tariff.ts";
 import type { ProviderAnswer, ProviderMessage, ProviderRequest } from "./types.ts";
 
@@ -50,7 +50,7 @@ function whole(given: unknown, most = Number.MAX_SAFE_INTEGER): number {
   return typeof given === "number" && given > 0 ? Math.min(Math.ceil(given), most) : 0;
 }
 
-export class RequestCount implements Quote {
+export class RequestCount implements RequestBound {
   readonly input: number;
   readonly output: number;
   readonly #endpoint: ModelEndpoint;
@@ -100,7 +100,7 @@ export class RequestCount implements Quote {
     // OpenRouter answers 200 at once, and puts the status of a later refusal in the body.
     const status = statusCode === 200 ? Number(Object(data).code) || 200 : statusCode;
     if (TIMED_OUT.includes(status)) return this.at(this.input, output);
-    const root = rootOf(error);
+    const root = rootCause(error);
     const { code } = Object(root instanceof AggregateError ? root.errors[0] : root) as {
       code?: unknown;
     };

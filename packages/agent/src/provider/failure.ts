@@ -95,14 +95,14 @@ function retryAfter(headers: Record<string, string> = {}): number | undefined {
   return ms === undefined ? undefined : Math.max(0, ms);
 }
 
-export function rootOf(error: unknown): unknown {
-  return error instanceof Error && error.cause instanceof Error ? rootOf(error.cause) : error;
+export function rootCause(error: unknown): unknown {
+  return error instanceof Error && error.cause instanceof Error ? rootCause(error.cause) : error;
 }
 
 function unreachable({ url }: ModelEndpoint, error: unknown): string {
   const proxy = modelProxy(new URL(url));
   const route = proxy ? ` It was tried through the proxy ${proxy.host}.` : "";
-  const root = rootOf(error);
+  const root = rootCause(error);
   const why = messageOf(root instanceof AggregateError ? root.errors[0] : root);
   return `${url} did not answer: ${why.replace(/\.$/, "")}.${route}`;
 }
@@ -124,7 +124,7 @@ function kindOf(status: number, words: string): StepFailure["kind"] {
 
 /** All that decides whether a request is tried again, changed or given up. */
 export function modelFailure(error: unknown, endpoint: ModelEndpoint): ModelFailure {
-  const root = rootOf(error);
+  const root = rootCause(error);
   if (root instanceof ModelFailure) return root;
   const { statusCode, responseBody, responseHeaders, isRetryable, data } = Object(
     error,

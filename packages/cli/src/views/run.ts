@@ -1,5 +1,5 @@
 import { count, formatDuration } from "@skapi/client/words/format";
-import { costOf, costText } from "@skapi/workflow/cost";
+import { costOf, totalsText } from "@skapi/workflow/cost";
 import type { RunReport, StepReport } from "@skapi/workflow/execute";
 import type { FinishedOkr } from "@skapi/workflow/okr";
 import type { Plan } from "@skapi/workflow/plan";
@@ -108,7 +108,7 @@ export function previewLines({ steps, okr, total }: DryRun): Line[] {
         ]
       : []),
     ...(total.length > 0
-      ? [`The run costs ${costText(total)} in all, if every step gives a result.`]
+      ? [`The run costs ${totalsText(total)} in all, if every step gives a result.`]
       : []),
     "The workflow fits the peers' cards. No skill was called.",
   ];

@@ -3,7 +3,7 @@ import { atLeast, tierAbove } from "@skapi/protocol/tier";
 import {
   CollabRequest,
   DiscoverRequest,
-  KeyRequest,
+  KeyQuery,
   parseBody,
   TrustRequest,
 } from "@skapi/protocol/wire/bodies";
@@ -76,7 +76,7 @@ const discover: Answerer = (parts, request, peer) => {
 
 const ping: Answerer = (parts, request) => {
   const { sender, body } = request;
-  const asked = parseBody(KeyRequest, body);
+  const asked = parseBody(KeyQuery, body);
   if (asked === undefined) return reply(parts, request, fixedResult({}));
   const isTaken = mayRepeat(parts, sender, asked.skill, sendersJob(parts, sender, asked.key));
   reply(parts, request, fixedResult({ isTaken }));

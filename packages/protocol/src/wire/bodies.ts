@@ -20,9 +20,9 @@ export const DiscoverRequest = z.object({
 });
 
 /** In a `ping`. An owner that knows no keys answers as to any other. */
-export const KeyRequest = z.object({ key: JobKey, skill: z.string() });
-export const KeyResult = z.object({ isTaken: z.boolean() });
-export type KeyResult = z.infer<typeof KeyResult>;
+export const KeyQuery = z.object({ key: JobKey, skill: z.string() });
+export const KeyQueryResult = z.object({ isTaken: z.boolean() });
+export type KeyQueryResult = z.infer<typeof KeyQueryResult>;
 
 export const TrustRequest = z.object({
   /** An invite's secret. */

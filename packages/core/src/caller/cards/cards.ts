@@ -20,7 +20,7 @@ import {
   shownPrices,
   type OwnFacts,
 } from "./own-facts.ts";
-import { afterLook, afterMention, type Shown, unseenChanges } from "./shown.ts";
+import { afterLook, afterMention, type CardAsShown, unseenChanges } from "./shown.ts";
 import { vetCard } from "./vet-card.ts";
 
 /** Pins outlive their skills, so that one cannot go and come back with other words. */
@@ -38,7 +38,7 @@ export interface CachedCard extends OwnFacts {
   refused: Discovery["refused"];
   pins: Pin[];
   factsHash?: string | undefined;
-  shown?: Shown | undefined;
+  shown?: CardAsShown | undefined;
 }
 
 const NO_CARD: CachedCard = { hash: "", views: [], refused: [], pins: [] };
@@ -233,7 +233,7 @@ export class Cards {
     this.#save(peer, { ...card, facts: [...others, facts], factsHash: "" });
   }
 
-  #keepShown(peer: string, shown: Shown | undefined): void {
+  #keepShown(peer: string, shown: CardAsShown | undefined): void {
     const card = this.cached(peer);
     if (card === undefined || shown === card.shown) return;
     presented.set(this.#put(peer, { ...card, shown }), present(card));

@@ -12,7 +12,7 @@ const IDLE_LOOK_MS = HOUR;
 type Waiting = Pick<Discovery, "prices" | "changes">;
 
 /** Stored as JSON with its card, until the user accepts. */
-export interface Shown {
+export interface CardAsShown {
   prices: PricedSkill[];
   /** Set if the whole card was shown, and not only some prices: a digest of each text that waited. */
   look?: { at: number; texts: string[] } | undefined;
@@ -22,13 +22,13 @@ function waitingPrices({ prices }: Waiting): PricedSkill[] {
   return prices.flatMap(({ accepted, ...price }) => (accepted ? [] : price));
 }
 
-function unlessLapsed(shown: Shown | undefined, now: number): Shown {
+function unlessLapsed(shown: CardAsShown | undefined, now: number): CardAsShown {
   const { prices = [], look } = shown ?? {};
   const wasIdle = prices.length === 0 && look?.texts.length === 0;
   return wasIdle && now - look.at > IDLE_LOOK_MS ? { prices } : { prices, look };
 }
 
-export function afterLook(card: Waiting, now: number): Shown {
+export function afterLook(card: Waiting, now: number): CardAsShown {
   const texts = card.changes.map((change) => canonicalHash(change));
   return { prices: waitingPrices(card), look: { at: now, texts } };
 }
@@ -38,11 +38,11 @@ export function afterLook(card: Waiting, now: number): Shown {
  * `refused`. Nobody may have read that, so it never takes the place of what was shown before.
  */
 export function afterMention(
-  before: Shown | undefined,
+  before: CardAsShown | undefined,
   card: Waiting,
   now: number,
   refused?: string,
-): Shown | undefined {
+): CardAsShown | undefined {
   const shown = unlessLapsed(before, now);
   const known = new Set(shown.prices.map(({ skill }) => skill));
   const isNamed = (skill: string): boolean =>
@@ -52,7 +52,11 @@ export function afterMention(
 }
 
 /** What waits now and was shown otherwise, in words that quote no text of the peer's. A lower price is none. */
-export function unseenChanges(before: Shown | undefined, card: Waiting, now: number): string[] {
+export function unseenChanges(
+  before: CardAsShown | undefined,
+  card: Waiting,
+  now: number,
+): string[] {
   const { prices, look } = unlessLapsed(before, now);
   const bySkill = new Map(prices.map((price) => [price.skill, price]));
   const dearer = waitingPrices(card).flatMap((price) => {

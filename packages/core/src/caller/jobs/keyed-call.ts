@@ -4,7 +4,7 @@ import type { CallRequest } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { errorFrom, errorInfo, SkapiError } from "@skapi/protocol/errors";
 import type { Result } from "@skapi/protocol/result";
-import { KeyResult, parseBody } from "@skapi/protocol/wire/bodies";
+import { KeyQueryResult, parseBody } from "@skapi/protocol/wire/bodies";
 import { upgradeOwner } from "../../shared/upgrade.ts";
 import type { OwnFacts } from "../cards/own-facts.ts";
 import type { Exchanges } from "../exchanges/exchanges.ts";
@@ -28,7 +28,7 @@ export async function askAfterKey(
   const timeoutMs = Math.max(0, deadline - Date.now());
   try {
     const answer = await exchanges.ask(peer, { type: "ping", body, timeoutMs });
-    const result = parseBody(KeyResult, answer.body);
+    const result = parseBody(KeyQueryResult, answer.body);
     if (result !== undefined) return { ok: true, value: result.isTaken };
     return { ok: false, error: upgradeOwner(peer, "take a key, so nothing was sent") };
   } catch (error) {

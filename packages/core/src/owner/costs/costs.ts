@@ -1,7 +1,7 @@
 // P10: what one peer can cost an owner is bounded.
 
 import { EventEmitter, once } from "node:events";
-import { type Tokens, weightOf } from "@skapi/agent/model-call";
+import { type Tokens, countedCost } from "@skapi/agent/model-call";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Money } from "@skapi/protocol/money";
 import type { Peer } from "../../shared/peers/peer.ts";
@@ -12,7 +12,7 @@ import type { Usage } from "../records/usage.ts";
 import { ChargeCounts, type ChargeStatus } from "./charge-counts.ts";
 import { dayOf, type JobCost, JobCosts } from "./job-costs.ts";
 import { limitsOf, limitWords, type PeerLimits } from "./peer-limits.ts";
-import { isSpent, type Position } from "./room.ts";
+import { isSpent, type CostPosition } from "./room.ts";
 
 export interface CostParts {
   config: Config;
@@ -99,7 +99,7 @@ export class Costs {
     this.#end(spender, "calls");
   }
 
-  positionOf(spender: Spender): Position {
+  positionOf(spender: Spender): CostPosition {
     const own = this.#entered(spender);
     const all = [...(this.#open.get(spender.peer.id)?.values() ?? [])];
     const atRisk = ({ cost }: OpenJob): number => {
@@ -124,10 +124,10 @@ export class Costs {
     const { peer, skill, version } = spender;
     const draft = usage.openDraft({ peer: peer.id, skill, version }, most);
     open.requests++;
-    this.#jobs.add(open.cost, weightOf(most), day);
+    this.#jobs.add(open.cost, countedCost(most), day);
     return (used) => {
       usage.closeDraft(draft, used);
-      this.#jobs.add(open.cost, (used ? weightOf(used) : 0) - weightOf(most), day);
+      this.#jobs.add(open.cost, (used ? countedCost(used) : 0) - countedCost(most), day);
       this.#end(spender, "requests");
     };
   }
@@ -228,7 +228,7 @@ export class Costs {
   }
 
   /** Of the peer's jobs that are not open. */
-  #beside(peer: string): Pick<Position, "unpaid" | "unconfirmed"> {
+  #beside(peer: string): Pick<CostPosition, "unpaid" | "unconfirmed"> {
     const sum = { ...this.#jobs.unpaidBy(peer) };
     for (const { cost } of this.#open.get(peer)?.values() ?? []) {
       const { unpaid, unconfirmed } = this.#jobs.unpaidIn(cost);

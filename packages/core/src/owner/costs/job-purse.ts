@@ -1,10 +1,17 @@
-import type { Draft, Purse, Quote, Tokens } from "@skapi/agent/model-call";
+import type { CountedRequest, Purse, RequestBound, Tokens } from "@skapi/agent/model-call";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Result } from "@skapi/protocol/result";
 import type { Store } from "../../shared/store/store.ts";
 import type { Costs, Spender } from "./costs.ts";
 import { limitWords } from "./peer-limits.ts";
-import { type CostLimits, reserveAfter, REVIEW_SHARE, roomOf, rule, type Ruling } from "./room.ts";
+import {
+  type CostLimits,
+  reserveAfter,
+  REVIEW_SHARE,
+  roomOf,
+  rule,
+  type RoomAnswer,
+} from "./room.ts";
 
 export interface PurseParts {
   config: Config;
@@ -28,16 +35,16 @@ export class JobPurse implements Purse, Disposable {
   }
 
   async draw(
-    quote: Quote,
+    quote: RequestBound,
     purpose: "work" | "review",
     signal: AbortSignal,
-  ): Promise<Result<Draft>> {
+  ): Promise<Result<CountedRequest>> {
     const { costs, store } = this.#parts;
     const spender = this.#spender;
     const limits = costs.limitsOf(spender.peer);
     const [kept, reserve] = purpose === "work" ? [this.#keptForReview(), this.#reserve] : [0, 0];
     let rest: Disposable | undefined;
-    let ruling: Ruling;
+    let ruling: RoomAnswer;
     try {
       for (;;) {
         signal.throwIfAborted();

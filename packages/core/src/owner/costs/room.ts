@@ -5,7 +5,7 @@
 // the leader stay within the day's limit, and otherwise wait. So the whole never passes the two
 // limits combined, and one job can always finish and give its room back.
 
-import { type Quote, type Tokens, weightOf } from "@skapi/agent/model-call";
+import { type RequestBound, type Tokens, countedCost } from "@skapi/agent/model-call";
 
 export interface CostLimits {
   job: number;
@@ -13,7 +13,7 @@ export interface CostLimits {
 }
 
 /** One job among its peer's others, today. A request under way is in it at its most. */
-export interface Position {
+export interface CostPosition {
   limits: CostLimits;
   /** Of the jobs that do not run: what is unpaid, and what a receipt would pay. */
   unpaid: number;
@@ -28,7 +28,7 @@ export interface Position {
   isAnyAsking: boolean;
 }
 
-export type Ruling = { send: Tokens } | "wait" | keyof CostLimits;
+export type RoomAnswer = { send: Tokens } | "wait" | keyof CostLimits;
 
 /** In tokens. Near a limit an answer is held to a length that every hosted model accepts. */
 const SHORT_ANSWER = 16_000;
@@ -39,10 +39,10 @@ const STEP_GROWTH = 16_000;
 export const REVIEW_SHARE = 0.1;
 
 /** What a job must have left after this request, to take one more step and then its last. */
-export function reserveAfter(quote: Quote, used: Tokens, limits: CostLimits): number {
+export function reserveAfter(quote: RequestBound, used: Tokens, limits: CostLimits): number {
   const input = used.input + used.output + STEP_GROWTH;
   const step = quote.at(input, Math.min(quote.output, SHORT_ANSWER));
-  return Math.min(2 * weightOf(step), limits.job / 2);
+  return Math.min(2 * countedCost(step), limits.job / 2);
 }
 
 /** A limit of nothing still lets a peer pay for one job after another. */
@@ -50,12 +50,12 @@ export function isSpent(unpaid: number, limits: CostLimits): boolean {
   return unpaid > 0 && unpaid >= limits.unpaid;
 }
 
-function atRisk({ unpaid, unconfirmed, own, others }: Position): number {
+function atRisk({ unpaid, unconfirmed, own, others }: CostPosition): number {
   return others.reduce((sum, one) => sum + one, unpaid + unconfirmed + own);
 }
 
 /** What each limit leaves a job, once the receipts have come. */
-export function roomOf(position: Position): CostLimits {
+export function roomOf(position: CostPosition): CostLimits {
   const { limits, spent, unconfirmed } = position;
   return {
     job: limits.job - spent,
@@ -63,28 +63,33 @@ export function roomOf(position: Position): CostLimits {
   };
 }
 
-function fitted(quote: Quote, room: number, reserve: number): Tokens | undefined {
+function fitted(quote: RequestBound, room: number, reserve: number): Tokens | undefined {
   const full = quote.at(quote.input, quote.output);
-  if (weightOf(full) + reserve <= room) return full;
+  if (countedCost(full) + reserve <= room) return full;
   const least = Math.min(quote.output, SHORTEST_ANSWER);
   for (let output = Math.min(quote.output, SHORT_ANSWER); output >= least; output >>= 1) {
     const short = quote.at(quote.input, output);
-    if (weightOf(short) <= room) return short;
+    if (countedCost(short) <= room) return short;
   }
   return undefined;
 }
 
 /** `kept` is room that this request may not use, and `reserve` what a long answer must leave. */
-export function rule(position: Position, quote: Quote, kept: number, reserve: number): Ruling {
+export function rule(
+  position: CostPosition,
+  quote: RequestBound,
+  kept: number,
+  reserve: number,
+): RoomAnswer {
   const { limits, own, others, spent, unconfirmed, isAsking, isAnyAsking } = position;
   const full = quote.at(quote.input, quote.output);
-  if (weightOf(full) === 0) return { send: full };
+  if (countedCost(full) === 0) return { send: full };
   if (spent === 0 && isSpent(position.unpaid, limits)) return "unpaid";
 
   const room = roomOf(position);
   const forJob = fitted(quote, room.job - kept, reserve);
   if (forJob === undefined) return isAsking ? "wait" : "job";
-  const [weight, dearest] = [weightOf(forJob), Math.max(0, ...others)];
+  const [weight, dearest] = [countedCost(forJob), Math.max(0, ...others)];
   const besideLeader = atRisk(position) + weight - Math.max(own + weight, dearest);
   if (besideLeader <= limits.unpaid) return { send: forJob };
   if (own < dearest) return "wait";

@@ -1,5 +1,5 @@
 import type { Tier } from "@skapi/protocol/tier";
-import type { KeyResult } from "@skapi/protocol/wire/bodies";
+import type { KeyQueryResult } from "@skapi/protocol/wire/bodies";
 import type { ReceiptResult } from "@skapi/protocol/wire/charges";
 import type { Extras, WireOutcome } from "@skapi/protocol/wire/envelope";
 import type { Card } from "../catalog/catalog.ts";
@@ -26,7 +26,7 @@ export type Sendable =
 type FixedBody =
   | Record<string, never>
   | ((Card | Pick<Card, "cardHash">) & Partial<CardFacts>)
-  | KeyResult
+  | KeyQueryResult
   | ReceiptResult
   | { tier: Tier; pending?: boolean; inviteExpiresAt?: string };
 
