@@ -3,9 +3,10 @@
 import { isLeftOpen, resumeJob } from "@skapi/client/jobs";
 import { count } from "@skapi/client/words/format";
 import type { Control } from "@skapi/protocol/control-api";
-import { type CallRequest, mayKeepFilesBack, type Outcome } from "@skapi/protocol/control/calls";
+import type { CallRequest, Outcome } from "@skapi/protocol/control/calls";
 import type { Change } from "@skapi/protocol/control/workspaces";
 import { errorInfo } from "@skapi/protocol/errors";
+import { mayKeepFilesBack } from "@skapi/protocol/unanswered";
 import type { Cli } from "./cli.ts";
 import { collectJob } from "./follow-job.ts";
 import { interruption } from "./interrupt.ts";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
+import { JOB_KEY, JOB_KEY_FORM } from "@skapi/protocol/job-key";
 import { parseTier, type Tier } from "@skapi/protocol/tier";
 import { LONGEST_DURATION, parseDuration } from "@skapi/protocol/units";
-import { JobKey } from "@skapi/protocol/wire/charges";
 import { InvalidArgumentError } from "commander";
 
 // Parsers for commander's `option` and `argument`. What they throw is a usage error.
@@ -18,9 +18,8 @@ export function asCount(text: string): number {
 }
 
 export function asJobKey(text: string): string {
-  const { error } = JobKey.safeParse(text);
-  if (error === undefined) return text;
-  throw new InvalidArgumentError(`For a key, skapi ${error.issues[0]?.message}.`);
+  if (JOB_KEY.test(text)) return text;
+  throw new InvalidArgumentError(`Give ${JOB_KEY_FORM}.`);
 }
 
 export function asTier(text: string): Tier {

@@ -334,7 +334,8 @@ describe.skipIf(await whyNoJail())("scripts and the shell", () => {
       // The jobs go on, so each command starts again.
       await waitFor(() => names.every(isRunning));
       for (const { job, skill, state } of (await caller.control("jobs/list", {})).jobs)
-        if (skill === "tools" && state === "accepted") await caller.control("jobs/cancel", { job });
+        if (skill === "tools" && (state === "sending" || state === "accepted"))
+          await caller.control("jobs/cancel", { job });
       expect((await Promise.all(calls)).map(({ code }) => code)).toEqual([
         "CANCELLED",
         "CANCELLED",

@@ -8,3 +8,16 @@ export const DECLINE_REASONS = {
 } as const;
 
 export const NOT_ANSWERED = "The job was cut off before it had an answer.";
+
+/** What is free carries no files, so for such a result no changes need not mean that there are none. */
+export function mayKeepFilesBack({
+  question,
+  declined,
+  notes,
+}: {
+  question?: unknown;
+  declined?: unknown;
+  notes?: readonly string[] | undefined;
+}): boolean {
+  return (question ?? declined) !== undefined || notes?.includes("withheld") === true;
+}

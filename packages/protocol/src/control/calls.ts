@@ -254,8 +254,3 @@ export const CALL_ROUTES = {
     z.object({ jobs: z.array(Job) }),
   ),
 };
-
-/** What is free carries no files, so for such a result no changes need not mean that there are none. */
-export function mayKeepFilesBack({ question, declined, notes }: Remarks): boolean {
-  return (question ?? declined) !== undefined || notes?.includes("withheld") === true;
-}

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { JOB_KEY, JOB_KEY_FORM } from "../job-key.ts";
 import { AMOUNT, CURRENCY } from "../money.ts";
 
 /** So many fit in the small request that a caller whose access has ended may still send. */
@@ -11,10 +12,7 @@ export const Price = z.object({
 
 export const JobId = z.string().regex(/^\w[\w-]{0,63}$/);
 
-/** A caller's own name for a job, such as a commit's id. It holds within the caller's account. */
-export const JobKey = z
-  .string()
-  .regex(/^[!-~]{1,200}$/, "expected 1 to 200 ASCII letters, digits or signs, with no space");
+export const JobKey = z.string().regex(JOB_KEY, `expected ${JOB_KEY_FORM}`);
 
 /** A charge's call: by its job, or by its request's id if it named none. */
 export const ChargedId = z.string().regex(/^[\w-]{1,64}$/);

@@ -1,7 +1,8 @@
 import { storageError } from "@skapi/host/home/database";
-import { mayKeepFilesBack, type Remarks } from "@skapi/protocol/control/calls";
+import type { Remarks } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { SkapiError } from "@skapi/protocol/errors";
+import { mayKeepFilesBack } from "@skapi/protocol/unanswered";
 import { SECOND } from "@skapi/protocol/units";
 import { MEMORY_MS } from "@skapi/protocol/wire/clocks";
 import type { Listed } from "@skapi/protocol/wire/files";
