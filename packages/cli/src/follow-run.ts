@@ -2,9 +2,9 @@ import { formatTime } from "@skapi/client/words/format";
 import { progressText } from "@skapi/client/words/remarks";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Job } from "@skapi/protocol/control/calls";
-import { errorInfo, messageOf, SkapiError } from "@skapi/protocol/errors";
+import { errorFrom, errorInfo, messageOf, SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
-import { executeRun, type RunReport, type StepReport } from "@skapi/workflow/execute";
+import { executeRun, isStillOpen, type RunReport, type StepReport } from "@skapi/workflow/execute";
 import type { WorkflowRun } from "@skapi/workflow/store";
 import { Option } from "commander";
 import { asJobKey } from "./values.ts";
@@ -38,9 +38,12 @@ export function keyOption(): Option {
   return new Option("--key <key>", text).argParser(asJobKey).conflicts("resume");
 }
 
-function forGuest(step: StepReport): StepReport {
+function forGuest(step: StepReport, job: Job | undefined): StepReport {
   const { error } = step;
-  return error ? { ...step, error: { code: error.code, message: lessHomeAdvice(error) } } : step;
+  if (error === undefined) return step;
+  if (job && isStillOpen(step))
+    return { ...step, error: errorInfo(wordedForGuest(errorFrom(error), job)) };
+  return { ...step, error: { code: error.code, message: lessHomeAdvice(error) } };
 }
 
 /** What is left to do about a run that has not succeeded. */
@@ -68,9 +71,15 @@ export async function followRun(
   command: RunCommand,
 ): Promise<RunReport> {
   const resumable = command !== undefined;
-  const worded = (step: StepReport): StepReport => (resumable ? step : forGuest(step));
   const signal = interruption();
   const live = new Map<string, Job>();
+  const leftOpen = new Map<string, Job>();
+  const isReview = run.plan.failOn !== undefined;
+  // Nobody has named a review's steps.
+  const labelOf = ({ name, peer, skill }: Pick<StepReport, "name" | "peer" | "skill">): string =>
+    isReview ? `${peer.name}/${skill}` : name;
+  const worded = (step: StepReport): StepReport =>
+    resumable ? step : forGuest(step, leftOpen.get(labelOf(step)));
   const timer = setInterval(() => showLive([...live].map(liveText).join(" | ")), SECOND / 2);
   const tell = (line: Line): void => {
     showLive("");
@@ -87,26 +96,24 @@ export async function followRun(
             ? `It counts for the OKR ${name}.`
             : `OKR ${name} ends with the run${deadline ? `, or at ${formatTime(deadline)}` : ""}.`,
         ),
-      onJob({ name, skill, peer }, job) {
-        if (!live.has(name)) tell(`${name}: calling ${skill} at ${peer.name}`);
+      onJob(step, job) {
+        const [name, { skill, peer }] = [labelOf(step), step];
+        if (!live.has(name)) tell(`${name}: calling${isReview ? "" : ` ${skill} at ${peer.name}`}`);
         if (job.silentSince && !live.get(name)?.silentSince)
           tell(`${name}: ${peer.name} does not answer; job ${job.job} stays open`);
         leftOutLines(job.leftOut).forEach(tell);
         live.set(name, job);
       },
       onStep(step) {
-        live.delete(step.name);
-        tell(styled(STEP_STYLES[step.state], `${step.name}: ${stepResult(worded(step))}`));
+        const name = labelOf(step);
+        if (live.has(name) && isStillOpen(step)) leftOpen.set(name, live.get(name)!);
+        live.delete(name);
+        tell(styled(STEP_STYLES[step.state], `${name}: ${stepResult(worded(step))}`));
       },
     });
     return { ...report, steps: report.steps.map(worded) };
   } catch (error) {
     if (!resumable) {
-      // Nobody will collect these, so their owners should not go on paying for them.
-      const unkeyed = run.plan.steps.flatMap(({ name, key }) =>
-        key ? [] : (live.get(name) ?? []),
-      );
-      await Promise.allSettled(unkeyed.map(({ job }) => control("jobs/cancel", { job })));
       const silent = live.values().find(({ job }) => job === errorInfo(error).job);
       throw silent ? wordedForGuest(error, silent) : error;
     }
@@ -119,5 +126,10 @@ export async function followRun(
   } finally {
     clearInterval(timer);
     showLive("");
+    // Nobody will collect these, so their owners should not go on paying for them.
+    const abandoned = resumable ? [] : [...live.values(), ...leftOpen.values()];
+    await Promise.allSettled(
+      abandoned.filter(({ key }) => !key).map(({ job }) => control("jobs/cancel", { job })),
+    );
   }
 }

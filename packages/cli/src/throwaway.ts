@@ -51,7 +51,7 @@ export async function asInvitedGuest<Value>(
       return joined.peer.name;
     }
     const [peer] = await whileWaiting(
-      "Waiting for the inviter, whose skapi must be running",
+      `Waiting for ${[first, ...others].map(({ name }) => name ?? "the inviter").join(" and ")}, whose skapi must be running`,
       Promise.all([join(first), ...others.map(join)]),
     );
     return use(control, peer, home);

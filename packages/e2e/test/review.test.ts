@@ -9,6 +9,7 @@ import { connect, Net } from "../src/net.ts";
 import { read } from "../src/play.ts";
 import { git } from "../src/sample-repo.ts";
 import { repositoryOf } from "../src/trees.ts";
+import { waitFor } from "../src/wait.ts";
 
 const net = new Net();
 const model = await startStubModel();
@@ -111,7 +112,50 @@ test("a reviewer is told which files differ, before it reads any", async () => {
     system: expect.not.stringContaining("pay.js"),
   });
   git(repo, "checkout", ".");
-  expect((await told()).user).toContain("The diff is empty.");
+  await buyer.succeed([
+    "call",
+    "globex",
+    "security",
+    "request=Look.",
+    "--dir",
+    repo,
+    "--base",
+    "start",
+  ]);
+  expect(asked("security").at(-1).user).toContain("The diff is empty.");
+});
+
+test("a change that has nothing in it passes, and calls nobody", async () => {
+  git(repo, "checkout", ".");
+  const { code, stdout, stderr } = await review([...BOTH, "--max-price", "1", "--format", "sarif"]);
+  expect([code, JSON.parse(stdout).runs.length, model.requests]).toEqual([0, 2, []]);
+  expect(stderr).toContain("no reviewer was called or paid");
+  write({ "new.js": "x\n" });
+  await review(["globex/security"]);
+  expect(asked("security")).not.toEqual([]);
+});
+
+test("a firm that goes silent fails the review, which has the other's findings and can be resumed", async () => {
+  const patient = await net.agent("patient", { config: { limits: { owner_silence: "3s" } } });
+  await Promise.all([connect(patient, acme), connect(patient, globex)]);
+  const answer = Promise.withResolvers();
+  said = { quality: [BUG], security: answer.promise };
+  const args = ["review", ...BOTH, "--dir", repo, "--base", "start", "--max-price", "2", "--json"];
+  const running = patient.spawn(args);
+  await waitFor(async () => {
+    const { jobs } = await patient.control("jobs/list", {});
+    return ["accepted", "done"].every((one) => jobs.some(({ state }) => state === one));
+  });
+  const asleep = await globex.pid("core");
+  process.kill(asleep, "SIGSTOP");
+  const { code, json } = await running.finished.finally(() => process.kill(asleep, "SIGCONT"));
+  expect([code, json.verdict, json.findings]).toMatchObject([1, "incomplete", [BUG]]);
+  answer.resolve(JSON.stringify({ findings: [] }));
+  await waitFor(async () =>
+    (await patient.control("jobs/list", {})).jobs.every(({ state }) => state === "done"),
+  );
+  expect((await patient.cli(["review", "--resume", json.run])).code).toBe(4);
+  expect((await patient.control("jobs/list", {})).jobs).toHaveLength(2);
 });
 
 test("a place that is not in the files is not passed on, and its finding still counts", async () => {

@@ -28,11 +28,13 @@ export function costFault(
       ? undefined
       : refusal(`and may cost at most ${formatMoney(most)}.`);
   }
-  const waiting = steps.find(({ price }) => price?.accepted === false);
-  return (
-    waiting &&
-    refusal(
-      `and you have not accepted the price of ${waiting.price?.skill}. Give --max-price for this run, or accept it with: skapi discover ${shellWord(waiting.peer.name)} --accept`,
-    )
+  const waiting = steps.filter(({ price }) => price?.accepted === false);
+  if (waiting.length === 0) return undefined;
+  const skills = new Set(waiting.map(({ price }) => price?.skill));
+  const commands = new Set(
+    waiting.map(({ peer }) => `skapi discover ${shellWord(peer.name)} --accept`),
+  );
+  return refusal(
+    `and you have not accepted the price of ${[...skills].join(" or ")}. Give --max-price for this run, or accept it with: ${[...commands].join(" && ")}`,
   );
 }

@@ -4,7 +4,7 @@ import type { Control } from "@skapi/protocol/control-api";
 import type { Job, Remarks } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import type { Change, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
-import { type ErrorInfo, errorInfo, SkapiError } from "@skapi/protocol/errors";
+import { errorFrom, type ErrorInfo, errorInfo, SkapiError } from "@skapi/protocol/errors";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Money } from "@skapi/protocol/money";
 import { formatSize } from "@skapi/protocol/units";
@@ -77,6 +77,11 @@ function isOutcome(error: unknown): boolean {
   );
 }
 
+/** Its owner has gone silent. A resumed run waits for the same job. */
+export function isStillOpen({ error }: StepReport): boolean {
+  return error !== undefined && isLeftOpen(errorFrom(error));
+}
+
 function lookUp(
   outcomes: readonly EndedStep[],
   { step, path }: Reference,
@@ -110,6 +115,7 @@ async function runStep(
   const { name, peer, skill, version, hash, answer, key, timeoutMs } = step;
   const report: StepReport = { name, peer, skill, state: "skipped", ms: 0, forwarded: [] };
   if (earlier.some((outcome) => outcome.report.state !== "done")) return { report };
+  if (step.output) return { report: { ...report, state: "done" }, output: step.output };
 
   const origins: Record<string, string> = {};
   const input = fill(step.input, (from, pointer) => {
@@ -171,7 +177,8 @@ async function runStep(
     const handsOn = changes === undefined ? workspace : { job: job.job };
     return { report: { ...done, job: job.job, changes: changes ?? [] }, output, handsOn };
   } catch (error) {
-    if (!isOutcome(error)) throw error;
+    // A review still gives what the other reviewers have found.
+    if (!isOutcome(error) && !(isLeftOpen(error) && run.plan.failOn)) throw error;
     const held = latest?.state === "held" && ({ state: "held", job: latest.job } as const);
     return { report: { ...report, state: "failed", ...held, ms: took(), error: errorInfo(error) } };
   }
@@ -195,7 +202,8 @@ async function runSteps(
       const ended = await run.once(
         attempt.name,
         () => runStep(control, run, step, earlier, attempt, observer),
-        ({ report }) => report.state === "done" || report.state === "failed",
+        ({ report }) =>
+          report.state === "done" || (report.state === "failed" && !isStillOpen(report)),
       );
       observer.onStep?.(ended.report);
       return ended;

@@ -5,6 +5,7 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { FINDINGS_SCHEMAS, type Severity } from "@skapi/protocol/findings";
+import type { JsonObject } from "@skapi/protocol/json";
 import { CONTEXT_KEY } from "@skapi/protocol/wire/context";
 import type { Result } from "@skapi/protocol/result";
 import { compileSchema } from "@skapi/protocol/schema/compile";
@@ -43,6 +44,8 @@ export interface Step {
   needs: string[];
   input: Template;
   files?: StepFiles | undefined;
+  /** Set if its output is known without a call. */
+  output?: JsonObject;
 }
 
 /** All that a run will do. It is fixed before the first call, so no output can change it. */

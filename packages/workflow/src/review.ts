@@ -105,7 +105,15 @@ export async function planReview(
   const task = files.base === undefined ? "Review these files." : "Review this change.";
   const inputs = [["request", request ? `${task}\n\n${request}` : task] as const];
   const plan = await planRun(control, workflowOf(order), { ...given, inputs, files });
-  return { ...plan, failOn: order.failOn ?? "high", changesFrom: undefined };
+  const review = { ...plan, failOn: order.failOn ?? "high", changesFrom: undefined };
+  if (files.base === undefined) return review;
+  const { paths } = await control("workspace/changed", { dir, base: files.base });
+  if (paths.length > 0) return review;
+  return {
+    ...review,
+    steps: plan.steps.map((step) => ({ ...step, price: undefined, output: { findings: [] } })),
+    warnings: [`Nothing in ${dir} differs from ${base}, so no reviewer was called or paid.`],
+  };
 }
 
 /** Models write a path as their tools showed it. A file that really has such a name comes first. */

@@ -60,13 +60,16 @@ function commitIn(dir: string, ref: string): Promise<string | undefined> {
 
 /** As for `git diff`, `main...` is where HEAD left `main`. A clone too shallow to tell gives `main`. */
 export async function commitOf(dir: string, given: string): Promise<string> {
+  const top = repositoryOf(dir);
+  if (top === undefined)
+    throw new SkapiError("USAGE", `--base names a commit, and ${dir} is not in a git repository.`);
   const ref = given.replace(/\.\.\.$/, "");
   const [commit, head] = await Promise.all([
     commitIn(dir, ref),
     ref !== given && commitIn(dir, "HEAD"),
   ]);
   if (commit === undefined) {
-    const message = `${repositoryOf(dir)} has no commit ${ref}. In a shallow clone, fetch it first.`;
+    const message = `${top} has no commit ${ref}. In a shallow clone, fetch it first.`;
     throw new SkapiError("USAGE", message);
   }
   const [fork] = head ? await askGit(dir, ["merge-base", commit, head]) : [];
@@ -207,10 +210,8 @@ export async function keepBase(
   keeper: Keeper,
   home: string,
 ): Promise<Manifest> {
-  const top = repositoryOf(dir);
-  if (top === undefined)
-    throw new SkapiError("USAGE", `--base names a commit, and ${dir} is not in a git repository.`);
   const commit = await commitOf(dir, ref);
+  const top = repositoryOf(dir)!;
   const base = new Base(top, today, keeper, home);
   await base.add(top, dir, "", commit);
   checkLimits("The base commit", base.files);

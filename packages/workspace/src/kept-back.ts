@@ -1,11 +1,13 @@
 // Which of the files that differ from a commit a reviewer was not shown.
 
 import { dirname, join } from "node:path";
+import { commitOf } from "./base.ts";
 import { quietSettings } from "./checkout.ts";
 import { askGit, repositoryOf } from "./git.ts";
 import { IGNORE_FILE, IgnoreRules } from "./ignore-rules.ts";
-import type { Manifest } from "./manifest.ts";
+import { type Manifest, NO_FILES } from "./manifest.ts";
 import { foldersOf } from "./paths.ts";
+import { whereaboutsOf } from "./whereabouts.ts";
 
 const DELETED_FILE = /^:100\d+ \d+ \w+ \w+ D/;
 
@@ -49,4 +51,11 @@ export async function changedAndKeptBack(
     ...raw.filter((path, at) => at % 2 === 1 && !isShown(path, raw[at - 1])),
     ...untracked.filter((path) => !isShown(path)),
   ].filter((path) => rules.verdict(join(dir, path)) !== "ignored");
+}
+
+/** All that a review of `dir` against `ref` has to be shown. */
+export async function changedSince(dir: string, ref: string): Promise<string[]> {
+  const real = whereaboutsOf({ dir })!.place.root;
+  const nothing = { sent: NO_FILES, base: NO_FILES, secretAtBase: [] };
+  return changedAndKeptBack(real, await commitOf(real, ref), nothing);
 }

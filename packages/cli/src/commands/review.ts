@@ -106,7 +106,7 @@ export function reviewCommand(cli: Cli): Command {
     "Have peers' skills review a folder, or a change to it. Exits 4 for findings at --fail-on or above, and 1 if a review is missing.\n\n" +
       "With an invite for each peer <name> in SKAPI_INVITE_<NAME>, it runs from a throwaway identity.",
     "skapi review acme/code-review --base main",
-    "skapi review acme/code-review globex/security-review --base main --format sarif > review.sarif",
+    "skapi review acme/code-review globex/security-review --base main --format sarif > ../review.sarif",
   )
     .usage("[options] <peer>/<skill> ...")
     .option("--dir <dir>", "the folder to send", asNonEmpty, ".");

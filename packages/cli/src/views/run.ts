@@ -120,7 +120,7 @@ export function stepResult({ state, ms, error, changes, charged, paidAs }: StepR
   if (error) return `failed: ${oneLine(error.message)}`;
   return [
     `done in ${formatDuration(ms)}`,
-    ...(changes ? [`with ${count(changes.length, "file")} changed`] : []),
+    ...(changes?.length ? [`with ${count(changes.length, "file")} changed`] : []),
     ...(charged ? [`for ${formatMoney(charged)}`] : []),
     ...(paidAs ? [`already paid for as job ${paidAs}`] : []),
   ].join(", ");

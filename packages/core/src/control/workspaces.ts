@@ -2,6 +2,7 @@ import { isWithin } from "@skapi/host/paths";
 import type { WORKSPACE_ROUTES } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
+import { changedSince } from "@skapi/workspace/kept-back";
 import { preview } from "@skapi/workspace/snapshot";
 import type { JobRef, JobChanges } from "../caller/files/job-changes.ts";
 import { reviewedFiles } from "../caller/files/reviewed-files.ts";
@@ -31,6 +32,7 @@ export function workspaceHandlers({
       if (request.job === undefined) return preview(request, stores.home);
       throw new SkapiError("USAGE", "Only a folder or files can be previewed, and not a job.");
     },
+    "workspace/changed": async ({ dir, base }) => ({ paths: await changedSince(dir, base) }),
     "jobs/diff": async ({ job, within, path }) => ({
       changes: await changes.diff(inBounds(job, within), path),
     }),

@@ -108,6 +108,11 @@ export const WORKSPACE_ROUTES = {
     WorkspaceRequest,
     FilesPreview,
   ),
+  "workspace/changed": route(
+    "List the files of a folder that differ from a commit, less those that the commit's .skapiignore names.",
+    z.strictObject({ dir: FullPath, base: z.string() }),
+    z.object({ paths: z.array(z.string()) }),
+  ),
   "jobs/diff": route(
     "Show a finished job's changes.",
     JobInBounds.extend({ path: z.string().optional().describe("Only this file.") }),
