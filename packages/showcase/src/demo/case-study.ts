@@ -12,7 +12,7 @@ import {
   checkSecrecy,
   type Observation,
 } from "./checks.ts";
-import { gate } from "./gate.ts";
+import { reviewBeforeMerge } from "./gate.ts";
 import { type Repair, repair } from "./repair.ts";
 
 /** A specialist, from both sides. */
@@ -76,7 +76,7 @@ export async function runCaseStudy(
   audience.onReview(reviewed.report);
   const repaired = await repair(cast, project);
   audience.onRepair(repaired);
-  const gated = await gate(cast, project, audience.signal);
+  const gated = await reviewBeforeMerge(cast, project, audience.signal);
   audience.onGate(gated);
 
   // Reconnects are timed while nothing else runs, and before a reciting model can earn the
