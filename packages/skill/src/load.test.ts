@@ -130,8 +130,21 @@ describe("front matter", () => {
     });
   });
 
+  test("may be left out, and then callers see only the folder's name", async () => {
+    const body = "# Oolong\n\nSteep it.\n\n---\n\n```yaml\nname: pot\n```";
+    const skill = await load(`\n${body}\n`);
+    expect(skill).toMatchObject({ body, view: { name: "tea", minTier: "KNOWN" } });
+    expect(JSON.stringify(skill.view)).not.toMatch(/Oolong|Steep/);
+    expect(skill.warnings).toEqual([expect.stringContaining("callers see only its name")]);
+    const { faults } = await loadSkills(join(write({ "notes.md": body }), "notes.md"), options);
+    expect(faults[0].problem).toMatch(/not named SKILL.md/);
+  });
+
   test.for([
-    ["# Tea\n\nSteep it.", /no front matter/],
+    [" \n", /is empty/],
+    ["--", /not between/],
+    ["description: Helps.\nhidden: true\n\nBody", /not between/],
+    ["# Tea\n\n---\nskapi:\n  hidden: true\n---\nBody", /not between/],
     ["description: Helps.\n---\nBody", /no opening ---/],
     ["---\ndescription: Helps.\nBody", /no closing ---/],
     ["---\ndescription: Helps.\n\n# Steps\n\nPrivate.\n\n---\nMore.", /no closing ---/],
@@ -342,7 +355,7 @@ describe("a skill's folder", () => {
 test("in a folder of skills the bad ones are reported and the rest load", async () => {
   const root = write({
     "a/SKILL.md": PLAIN,
-    "bad/SKILL.md": "No front matter.",
+    "bad/SKILL.md": "---\nNo end.",
     "copy/SKILL.md": matter("name: a\ndescription: Helps."),
     "group/b/skill.md": PLAIN,
     "notepad/SKILL.md.txt": PLAIN,

@@ -13,6 +13,7 @@ export interface KeyLines {
 }
 
 export interface SkillDocument {
+  /** Empty if it has no front matter. */
   entries: KeyLines[];
   body: string;
 }
@@ -28,6 +29,7 @@ const KEYS = [
 /** Pasted text brings these along, and no editor shows them. */
 const UNSEEN_MARGIN = /^\p{Cf}+/u;
 const FENCED = /^[ \t]*(```|~~~)[^]*?(?:^[ \t]*\1|(?![^]))/gm;
+const OWN_KEY = /^[^\w\n]{0,80}(?:name|description|hidden|skapi|min_tier)["']?[ \t]*[:：=]/m;
 const MAX_QUOTED_LINES = 40;
 const EXAMPLE = "Start the file with a line of ---, then name: and description:, then --- again.";
 
@@ -43,7 +45,8 @@ function matchKey(line: string): string[] {
   return KEYS.map((pattern) => pattern.exec(line)).find((match) => match !== null) ?? [];
 }
 
-function missingFrontMatter(lines: string[]): SkapiError {
+/** Front matter that went wrong may hold limits, so it must not pass for a body. */
+function spoiltFrontMatter(lines: string[]): SkapiError | undefined {
   const [first = ""] = lines;
   const opening = lines.findIndex(
     (line, at) => OPENING.test(line) && /^(name|description):/.test(lines[at + 1] ?? ""),
@@ -56,7 +59,10 @@ function missingFrontMatter(lines: string[]): SkapiError {
   if (opening > 0) {
     return badSkill("The front matter is not at the top of the file. Remove what is above it.");
   }
-  return badSkill(`The file has no front matter, so no description. ${EXAMPLE}`);
+  if (first === "") return badSkill(`The file is empty. ${EXAMPLE}`);
+  if (/^\W*--/.test(first) || OWN_KEY.test(withoutFences(lines.join("\n"))))
+    return badSkill(`The front matter is not between two lines of ---. ${EXAMPLE}`);
+  return undefined;
 }
 
 /** Front matter that is one JSON or flow mapping, or indented as a whole, in the usual layout. */
@@ -108,7 +114,11 @@ export function splitDocument(source: string): SkillDocument {
   const skipped = text.match(COMMENT_OR_SPACE)?.join("") ?? "";
   const margin = /[ \t]*$/.exec(skipped.slice(-80))?.[0] ?? "";
   const lines = text.slice(skipped.length).split("\n");
-  if (!OPENING.test(lines[0] ?? "")) throw missingFrontMatter(lines);
+  if (!OPENING.test(lines[0] ?? "")) {
+    const fault = spoiltFrontMatter(lines);
+    if (fault) throw fault;
+    return { entries: [], body: text.trim() };
+  }
 
   const end = lines.findIndex((line, at) => at > 0 && CLOSING.test(line.replace(margin, "")));
   if (end < 0) throw badSkill("The front matter has no closing --- line. Add one after it.");

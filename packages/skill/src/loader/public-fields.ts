@@ -12,6 +12,11 @@ const STARTS_WITH_QUOTATION = /^(?:"[^"]*[^\s"\\]"[ ,][^"]*"[^"]|'[^']*[^\s']'[ 
 /** In prose, `#` is more often a channel or a ticket. A comment is set off from the sentence. */
 const PROSE_COMMENT = /(?:^|\s\s|\t|(?<=[.!?。]) )#(?: .*)?$/;
 const COMMENT = /(?:^|\s)#.*$/;
+/** Claude Code takes the body's first paragraph. Here the body is private, its title too. */
+const UNDESCRIBED = "This skill has no description.";
+const NO_FRONT_MATTER =
+  "It has no front matter, so callers see only its name. To tell them what it does, start the " +
+  "file with a line of ---, then description:, then --- again.";
 
 /** The value as YAML reads it, if that is a quoted or block text or a list of texts. */
 function yamlText(head: string, rest: string[]): string | undefined {
@@ -105,9 +110,10 @@ export function readPublicFields(
   defaultName: string,
   warnings: string[],
 ): PublicFields {
+  if (entries.length === 0) warnings.push(NO_FRONT_MATTER);
   const fields = {
     name: (readField(entries, "name", warnings) || defaultName).normalize(),
-    description: readField(entries, "description", warnings),
+    description: entries.length === 0 ? UNDESCRIBED : readField(entries, "description", warnings),
     whenToUse: readField(entries, "whenToUse", warnings),
     version: readField(entries, "version", warnings) || "0",
   };

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { statSync } from "node:fs";
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import type { PrivateText } from "@skapi/guard/guarded";
 import type { Config } from "@skapi/host/home/config-schema";
 import { decodeText, readTextFile } from "@skapi/host/files";
@@ -84,6 +84,10 @@ export async function buildSkill(
   heading: Heading,
   options: LoadOptions,
 ): Promise<Skill> {
+  // Or any file at all that is named by mistake would be served.
+  const isNamedSo = location.folder !== undefined || SKILL_FILE.test(basename(location.file));
+  if (heading.document.entries.length === 0 && !isNamedSo)
+    throw badSkill("The file has no front matter, and is not named SKILL.md.");
   const settings = readSkapiBlock(heading.document, heading.warnings);
   const snapshot = snapshotFolder(listing);
   const handler = findHandler(snapshot);
