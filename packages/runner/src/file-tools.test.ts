@@ -74,6 +74,26 @@ test("Read numbers lines, pages, and says what it cannot show", async () => {
   ]);
 });
 
+test("every tool refuses an argument that it does not know, and does nothing", async () => {
+  const dir = folder({ "a.txt": "one" });
+  const calls = Object.entries({
+    readReference: { name: "references/rules.md" },
+    Read: { file_path: "a.txt" },
+    Glob: { pattern: "*" },
+    Grep: { pattern: "one" },
+    Write: { file_path: "a.txt", content: "two" },
+    Edit: { file_path: "a.txt", old_string: "one", new_string: "two" },
+    Decline: { reason: "cannot" },
+  });
+  const results = await use(dir, ...calls.map(([name, input]) => [name, { ...input, dry: true }]));
+  expect(results).toEqual(
+    calls.map(([, input]) =>
+      expect.stringMatching(`no argument "dry".* There are: ${Object.keys(input)[0]}`),
+    ),
+  );
+  expect(readFileSync(join(dir, "a.txt"), "utf8")).toBe("one");
+});
+
 test("an image goes to a model that takes it, and one that does not goes on without", async () => {
   const dir = folder({ "shot.png": PNG });
   await use(dir, ["Read", { file_path: "shot.png" }]);

@@ -24,9 +24,8 @@ interface Offering<
   Output,
 > {
   description: string;
+  /** An argument that is not in it is refused. */
   shape: Shape;
-  /** An argument that is not in the shape is refused. */
-  isStrict?: boolean;
   tool: Tool<Input, Made, Output>;
   input: (given: z.infer<z.ZodObject<Shape>>) => Input;
   show: (output: Output, given: z.infer<z.ZodObject<Shape>>) => Shown | Promise<Shown>;
@@ -57,9 +56,14 @@ export function offer<
   Output,
 >(
   frame: Frame,
-  { description, shape, isStrict, tool, input, show }: Offering<Shape, Input, Made, Output>,
+  { description, shape, tool, input, show }: Offering<Shape, Input, Made, Output>,
 ): ModelTool {
-  const inputSchema = isStrict ? z.strictObject(shape) : z.object(shape);
+  const inputSchema = z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? `There is no argument "${issue.keys.join('" or "')}", so nothing was done. There are: ${Object.keys(shape).join(", ")}`
+        : undefined,
+  });
   async function run(written: unknown, key?: string): Promise<ToolResult> {
     const given = inputSchema.safeParse(asMeant(written, shape));
     if (!given.success) throw new Error(z.prettifyError(given.error));

@@ -48,7 +48,6 @@ export function workspaceTools(frame: Frame): Record<string, ModelTool> {
     Read: offer(frame, {
       description: `Read a file, with its lines numbered, or look at an image. A PDF, docx, xlsx or pptx comes as text, with its comments and tracked changes in square brackets.${furtherPlaces(frame, "read")}`,
       shape: { file_path: FilePath, ...PART, encoding: Encoding },
-      isStrict: true,
       tool: READ,
       input: ({ file_path: path }) => ({ path, start }) as const,
       show: (file, asked) => shownFile(frame, file, asked),

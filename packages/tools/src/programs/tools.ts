@@ -63,7 +63,10 @@ function shellTool(frame: Frame): ModelTool {
   ];
   return offer(frame, {
     description: description.filter(Boolean).join(" "),
-    shape: { command: z.string() },
+    shape: {
+      command: z.string(),
+      description: z.string().optional().describe("What it does. This changes nothing."),
+    },
     tool: SHELL,
     input: ({ command }) => ({ command }),
     show: (ran, { command }) =>
