@@ -4,23 +4,30 @@ import { npmName } from "@skapi/jail/node-packages";
 import { packageName } from "@skapi/jail/python-packages";
 import type { Authority } from "@skapi/protocol/authority";
 import type { Permissions } from "@skapi/protocol/control/permissions";
+import { type Outreach, reachIn } from "@skapi/protocol/reach";
 import type { Skill } from "./skill.ts";
 
 export const NOTHING_PERMITTED: Skill["permitted"] = {
   scripts: false,
   shell: false,
+  web: false,
   python: [],
   npm: [],
   share: [],
 };
 
 /** Whether they open anything, and so hold only for the folder as the owner saw it. */
-function fixesFolder({ scripts, shell, share, fetch }: Permissions): boolean {
-  return scripts || shell || share.length + fetch.length > 0;
+function fixesFolder({ scripts, shell, web, share, fetch }: Permissions): boolean {
+  return scripts || shell || web || share.length + fetch.length > 0;
 }
 
 export function runsPrograms({ permitted }: Pick<Skill, "permitted">): boolean {
   return permitted.scripts || permitted.shell;
+}
+
+/** What its card says, and its callers accept. The skills that it calls get no more. */
+export function outreachOf({ permitted }: Pick<Skill, "permitted">): Outreach[] {
+  return reachIn({ web: permitted.web });
 }
 
 /** The Python packages that its programs get. The owner's word on one replaces the skill's. */
@@ -48,14 +55,14 @@ export function withPermissions(skill: Skill, permissions: Permissions): Skill {
     ...authority,
     fetch: [...new Set([...authority.fetch, ...permissions.fetch])],
   });
-  const { scripts, shell, python, npm, share } = permissions;
+  const { scripts, shell, web, python, npm, share } = permissions;
   // The guard would take a mark that names no text for a passage.
   const sharedTexts = share.filter((path) =>
     skill.privateTexts.some(({ source }) => coversName(path, source)),
   );
   return {
     ...skill,
-    permitted: { scripts, shell, python, npm, share },
+    permitted: { scripts, shell, web, python, npm, share },
     marks: {
       ...skill.marks,
       quotable: [...skill.marks.quotable, ...sharedTexts],
@@ -86,6 +93,7 @@ export function stillPermitted(had: Permissions, now: Permissions): Permissions 
     sessions: had.sessions && now.sessions,
     scripts: had.scripts && now.scripts,
     shell: had.shell && now.shell,
+    web: had.web && now.web,
     python: among("python", packageName),
     npm: among("npm", npmName),
     share: among("share", String),

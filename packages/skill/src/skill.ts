@@ -61,8 +61,8 @@ export interface Skill extends Guarded, FolderSnapshot {
   suits: { workspace: boolean; sessions: boolean };
   takesWorkspace: boolean;
   takesSessions: boolean;
-  /** What its owner has allowed its programs. Nothing in its own files can ask for these. */
-  permitted: Pick<Permissions, "scripts" | "shell" | "python" | "npm" | "share">;
+  /** What its owner has allowed it. Nothing in its own files can ask for these. */
+  permitted: Pick<Permissions, "scripts" | "shell" | "web" | "python" | "npm" | "share">;
   /** Those of `files` that can be run, and the program that runs each. */
   scripts: ReadonlyMap<string, string>;
   expects: Expectations;

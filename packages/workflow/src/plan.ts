@@ -302,6 +302,12 @@ export async function planRun(control: Control, workflow: Workflow, given: Given
   const everyOutput = Object.fromEntries(
     targets.map(({ name }) => [name, `\${{ steps.${name} }}`]),
   );
+  for (const { name, card, entry } of targets) {
+    const gained = card?.changes.find((one) => one.skill === entry.skill && one.field === "reach");
+    if (card === undefined || gained === undefined) continue;
+    const see = `See and accept that with: skapi discover ${shellWord(card.peer.name)}`;
+    report(["steps", name], `${entry.skill} now reaches ${gained.after}. ${see}`);
+  }
   const changed = targets.flatMap(({ card, entry }) =>
     card?.changes.some(({ skill }) => skill === entry.skill)
       ? [

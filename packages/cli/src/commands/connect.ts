@@ -1,6 +1,7 @@
 import { count } from "@skapi/client/words/format";
 import { expiryWarnings } from "@skapi/client/words/own-access";
 import { decodeInvite } from "@skapi/protocol/invite";
+import { REACHES, reachIn, reachWords } from "@skapi/protocol/reach";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
@@ -29,7 +30,9 @@ export function connectCommand(cli: Cli): Command {
         "Waiting for the inviter, whose skapi must be running",
         control("connect", { invite, name: flags.as, timeoutMs: flags.timeout }),
       );
-      const { peer, skills, prices } = joined;
+      const { peer, skills, facts, prices } = joined;
+      const reaching = facts.filter((one) => reachIn(one).length > 0);
+      const reach = REACHES.filter((name) => reaching.some((one) => one[name]));
       const discover = `skapi discover ${shellWord(peer.name)}`;
       if (flags.as !== undefined && flags.as !== peer.name) {
         const rename = `skapi peers rename ${shellWord(peer.name)} ${shellWord(flags.as)}`;
@@ -45,6 +48,9 @@ export function connectCommand(cli: Cli): Command {
           : [
               `Connected to ${peer.name}, which opens ${count(skills.length, "skill")} to you:`,
               ...skills.slice(0, SAMPLES_SHOWN).map((view) => `  ${sampleCall(peer.name, view)}`),
+              ...(reaching.length > 0
+                ? [`${count(reaching.length, "skill")} can reach ${reachWords(reach)}.`]
+                : []),
               ...(prices.length > 0
                 ? [
                     `Calls to ${count(prices.length, "skill")} cost money. See and accept the prices with: ${discover}`,

@@ -4,6 +4,7 @@ import type { Control } from "@skapi/protocol/control-api";
 import type { CardChange, Discovery } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
 import { firstFew } from "@skapi/protocol/first-few";
+import { reachIn, reachWords } from "@skapi/protocol/reach";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { diffArrays } from "diff";
@@ -17,6 +18,7 @@ const FIELD_NAMES = {
   whenToUse: "routing hint",
   schema: "schemas",
   version: "version",
+  reach: "reach",
 };
 
 /** Past this the two texts are shown whole: a peer must not choose how long a comparison takes. */
@@ -45,6 +47,13 @@ function changeLines({ skill, field, before, after }: CardChange): Line[] {
   ];
 }
 
+function reachLines({ facts, changes }: Discovery, skill: string): Line[] {
+  const words = reachWords(reachIn(facts.find((one) => one.skill === skill)));
+  const waits = changes.some((one) => one.skill === skill && one.field === "reach");
+  if (waits) return [styled("yellow", `  Reaches: ${words}, not accepted yet`)];
+  return words === "" ? [] : [`  Reaches: ${words}`];
+}
+
 function termLines({ prices, access }: Discovery, skill: string): Line[] {
   const price = prices.find((one) => one.skill === skill);
   const ending = access.filter((one) => one.skill === skill).map(ownAccessText);
@@ -63,6 +72,7 @@ function discoveryLines(discovery: Discovery): Line[] {
   const lines = [
     ...skills.flatMap((view) => [
       ...viewLines(view),
+      ...reachLines(discovery, view.name),
       ...termLines(discovery, view.name),
       `  Call:    ${sampleCall(peer.name, view)}`,
       "",
@@ -81,7 +91,9 @@ function discoveryLines(discovery: Discovery): Line[] {
       `${peer.name} opens no skill to you. Ask for more with: skapi trust request ${name}`,
     );
   }
-  if (changes.length > 0) {
+  if (changes.some(({ field }) => field === "reach"))
+    lines.push(`A skill that reaches further is not called until: skapi discover ${name} --accept`);
+  if (changes.some(({ field }) => field !== "reach")) {
     lines.push(`No model here sees the new text until you run: skapi discover ${name} --accept`);
   }
   if (prices.some(({ accepted }) => !accepted))

@@ -57,7 +57,7 @@ async function wantedOf(cli: Cli, ref: string): Promise<Wanted> {
       if (errorInfo(error).code !== "FORBIDDEN") throw error;
     });
   if (card === undefined) return nothingOf(cli, ref);
-  if (card.changes.length > 0)
+  if (card.changes.some(({ field }) => field !== "reach"))
     note(
       `${card.peer.name} has reworded a skill, and the old text is kept. See: skapi discover ${shellWord(card.peer.name)}`,
     );

@@ -53,9 +53,14 @@ function riskLines({ switches, python, npm, share, fetch }: PermissionChange): s
     "run any command that its model writes, with no network and none of your own files.",
     "  A command sees the caller's files, the shared ones and this machine's programs.",
   ];
+  const web = [
+    "fetch public pages from this machine, at URLs that a caller, a page or the skill has named.",
+    "  Its card says so, and those who already call it must accept that.",
+  ];
   return [
     ...(switches.includes("scripts") ? scripts : []),
     ...(switches.includes("shell") ? shell : []),
+    ...(switches.includes("web") ? web : []),
     ...(python.length > 0
       ? [`use these packages from your Python index: ${python.join(" ")}`]
       : []),

@@ -1,6 +1,7 @@
 import { count } from "@skapi/client/words/format";
 import { ownAccessText } from "@skapi/client/words/own-access";
 import { priceText } from "@skapi/client/words/prices";
+import { reachIn, reachWords } from "@skapi/protocol/reach";
 import type { SkillFacts } from "@skapi/protocol/wire/facts";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
@@ -10,6 +11,7 @@ import { Empty, Facts, WhenLoaded, Text } from "../ui/parts.tsx";
 function priceAndLimits(facts: SkillFacts | undefined): Record<string, string> {
   const { skill = "", price, until = null, callsLeft = null } = facts ?? {};
   return {
+    Reaches: reachWords(reachIn(facts)),
     Price: priceText(price),
     Access: ownAccessText({ skill, until, callsLeft, goneAt: null }),
   };

@@ -45,7 +45,8 @@ async function redeem(
   asked: string | undefined,
   timeoutMs: number,
 ): Promise<
-  { peer: Peer } & Omit<TierResult, "pending"> & Pick<Discovery, "skills" | "prices" | "access">
+  { peer: Peer } & Omit<TierResult, "pending"> &
+    Pick<Discovery, "skills" | "facts" | "prices" | "access">
 > {
   const invite = decodeInvite(text);
   const owner = await findRecipient(parts, invite.owner);
@@ -83,8 +84,13 @@ async function redeem(
       throw error;
     }));
   parts.cards.noteMention(peer.id);
-  const { skills = [], prices = [], access = [] } = fetched ? present(fetched.card) : {};
-  return { peer, tier, skills, prices, access, ...(inviteExpiresAt && { inviteExpiresAt }) };
+  const {
+    skills = [],
+    facts = [],
+    prices = [],
+    access = [],
+  } = fetched ? present(fetched.card) : {};
+  return { peer, tier, skills, facts, prices, access, ...(inviteExpiresAt && { inviteExpiresAt }) };
 }
 
 const lastInvite = new WeakMap<Peer, string>();

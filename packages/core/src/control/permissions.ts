@@ -134,7 +134,7 @@ export async function allow(
 ): Promise<string> {
   const { switches, python, npm, share, fetch } = change;
   const opens =
-    switches.some((name) => name === "scripts" || name === "shell") ||
+    switches.some((name) => name === "scripts" || name === "shell" || name === "web") ||
     [python, npm, share, fetch].flat().length > 0;
   function plan(): { name: string; skill: Skill; after: Permissions } {
     const { id, name, skill } = opens

@@ -10,7 +10,7 @@ import { Change, LeftOut, Transfer, WorkspaceRequest } from "./workspaces.ts";
 
 export const CardChange = z.object({
   skill: z.string(),
-  field: z.enum(["description", "whenToUse", "schema", "version"]),
+  field: z.enum(["description", "whenToUse", "schema", "version", "reach"]),
   before: z.string(),
   after: z.string(),
 });
@@ -186,6 +186,7 @@ export const CALL_ROUTES = {
       peer: PeerName,
       tier: AnyTier.describe("Your tier there."),
       skills: z.array(SkillView),
+      facts: z.array(SkillFacts),
       prices: z.array(SkillPrice),
       access: z.array(OwnAccess),
       inviteExpiresAt: Time.optional().describe("Set when a team's invite expires soon."),

@@ -6,6 +6,7 @@ export const Permissions = z.object({
   sessions: z.boolean().default(true),
   scripts: z.boolean().default(false),
   shell: z.boolean().default(false),
+  web: z.boolean().default(false),
   python: z.array(z.string()).default([]),
   npm: z.array(z.string()).default([]),
   share: z.array(z.string()).default([]),
@@ -14,7 +15,7 @@ export const Permissions = z.object({
 export type Permissions = z.infer<typeof Permissions>;
 
 /** The permissions that are given by name. */
-export const SWITCHES = ["workspace", "sessions", "scripts", "shell"] as const;
+export const SWITCHES = ["workspace", "sessions", "scripts", "shell", "web"] as const;
 
 /** Those to allow, or to disallow. */
 export const PermissionChange = z.strictObject({

@@ -76,6 +76,8 @@ const Header = z.object({
   origins: Origins.optional(),
   /** In a call: a shape of skapi's own for its input and output, in place of the skill's. */
   answer: z.string().max(32).optional(),
+  /** In a call: all that its caller has accepted that the skill reaches. */
+  reach: z.array(z.string().max(32)).max(16).optional(),
   /** The caller's own id for a call, by which both sides' records know it. */
   job: JobId.optional(),
   /** In a call: names its job within the sender's account. */

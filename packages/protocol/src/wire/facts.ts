@@ -8,6 +8,8 @@ export const SkillFacts = z.object({
   sessions: z.boolean().optional().describe("A call to it can be followed up."),
   findings: z.boolean().optional().describe("It can be asked to answer with findings."),
   context: z.boolean().optional().describe("It takes earlier outputs beside its input."),
+  web: z.boolean().optional().describe("Its model can fetch public pages."),
+  connectors: z.boolean().optional().describe("Its model can use its owner's MCP tools."),
   price: Price.optional().describe("For each result."),
   until: z.iso.datetime().max(32).optional().describe("When the caller's access to it ends."),
   callsLeft: z.int().min(0).optional(),

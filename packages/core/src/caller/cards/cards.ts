@@ -3,6 +3,7 @@ import type { Discovery } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { SkapiError } from "@skapi/protocol/errors";
 import { firstFew } from "@skapi/protocol/first-few";
+import { reachIn } from "@skapi/protocol/reach";
 import { shellWord } from "@skapi/protocol/shell";
 import type { SkillView } from "@skapi/protocol/view";
 import { CardResult } from "@skapi/protocol/wire/bodies";
@@ -10,12 +11,13 @@ import type { SkillFacts } from "@skapi/protocol/wire/facts";
 import { parsePayload } from "@skapi/protocol/wire/payload";
 import type { Store } from "../../shared/store/store.ts";
 import { badReply, type Exchanges } from "../exchanges/exchanges.ts";
-import { applyPin, type Pin, pinOf } from "./pins.ts";
+import { applyPin, gainedReach, type Pin, pinOf } from "./pins.ts";
 import {
   accessEnded,
   acceptPrices,
   carriedOver,
   factsIn,
+  factsOfViews,
   ownAccess,
   shownPrices,
   type OwnFacts,
@@ -50,12 +52,26 @@ function pinsOf({ pins }: CachedCard): Map<string, Pin> {
   return new Map(pins.map((pin) => [pin.skill, pin]));
 }
 
+/** A pin for each skill as the card has it now. */
+function freshPins(card: CachedCard): Pin[] {
+  const facts = factsOfViews(card);
+  return card.views.map((view, at) => pinOf(view, reachIn(facts[at])));
+}
+
+/** A release that pinned no reach has dropped those facts too, so their hash is not to be trusted. */
+function upToDate(card: CachedCard): CachedCard {
+  if (card.pins.every(({ reach }) => reach !== undefined)) return card;
+  const pins = card.pins.map((pin) => ({ reach: [], ...pin }));
+  return { ...card, pins, factsHash: card.factsHash && "" };
+}
+
 /** A skill that is seen for the first time is pinned as it is. */
 function fullyPinned(card: CachedCard): CachedCard {
   const pins = pinsOf(card);
-  const pinned = (view: SkillView): boolean => {
+  const fresh = freshPins(card);
+  const pinned = (view: SkillView, at: number): boolean => {
     if (pins.size >= MAX_PINS && !pins.has(view.name)) return false;
-    pins.set(view.name, pins.get(view.name) ?? pinOf(view));
+    pins.set(view.name, pins.get(view.name) ?? fresh[at]!);
     return true;
   };
   const views = new Set(card.views.filter(pinned));
@@ -76,9 +92,12 @@ export function present(card: CachedCard): Presented {
   if (shown === undefined) {
     const pins = pinsOf(card);
     const pinned = card.views.map((view) => applyPin(view, pins.get(view.name) ?? pinOf(view)));
+    const gained = freshPins(card).flatMap((now) =>
+      gainedReach(pins.get(now.skill) ?? now, now.reach ?? []),
+    );
     const [skills, changes] = [
       pinned.map(({ view }) => view),
-      pinned.flatMap((one) => one.changes),
+      [...pinned.flatMap((one) => one.changes), ...gained],
     ];
     presented.set(
       card,
@@ -112,7 +131,8 @@ export class Cards {
   cached(peer: string): CachedCard | undefined {
     if (!this.#cache.has(peer)) {
       const row = this.#store.get<{ card: string }>("SELECT card FROM cards WHERE peer = ?", peer);
-      if (row !== undefined) this.#cache.set(peer, fullyPinned(JSON.parse(row.card) as CachedCard));
+      if (row !== undefined)
+        this.#cache.set(peer, fullyPinned(upToDate(JSON.parse(row.card) as CachedCard)));
     }
     return this.#cache.get(peer);
   }
@@ -188,7 +208,7 @@ export class Cards {
       );
     }
     const pins = pinsOf(card);
-    for (const view of card.views) pins.set(view.name, pinOf(view));
+    for (const pin of freshPins(card)) pins.set(pin.skill, pin);
     const accepted = acceptPrices(card);
     return this.#put(peer, { ...card, pins: [...pins.values()], accepted, shown: undefined });
   }

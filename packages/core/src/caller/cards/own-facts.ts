@@ -31,7 +31,7 @@ export function acceptedIn(card: OwnFacts | undefined, skill: string): Money | u
   return card?.accepted?.find((price) => price.skill === skill);
 }
 
-function factsOfViews({ views, facts = [] }: OwnFacts): SkillFacts[] {
+export function factsOfViews({ views, facts = [] }: OwnFacts): SkillFacts[] {
   const bySkill = new Map(facts.toReversed().map((one) => [one.skill, one]));
   return views.map(({ name: skill }) => bySkill.get(skill) ?? { skill });
 }

@@ -1,11 +1,14 @@
 import type { CardChange } from "@skapi/protocol/control/calls";
 import { isJsonObject, type Json, type JsonObject } from "@skapi/protocol/json";
+import { type Outreach, reachWords } from "@skapi/protocol/reach";
 import { APPLICATORS, ASSERTIONS, isNames } from "@skapi/protocol/schema/keywords";
 import type { SkillView } from "@skapi/protocol/view";
 
 /** A view as the caller accepted it, since a model may read any of its words as instructions. */
 export interface Pin extends Omit<SkillView, "name" | "minTier" | "hash"> {
   skill: string;
+  /** Undefined if an older release pinned it. */
+  reach?: Outreach[];
 }
 
 type Rewording = Pick<CardChange, "before" | "after">;
@@ -83,9 +86,15 @@ function newWords(path: string, schema: Json, accepted: Json | undefined): Rewor
   );
 }
 
-export function pinOf(view: SkillView): Pin {
+export function pinOf(view: SkillView, reach: Outreach[] = []): Pin {
   const { name: skill, description, whenToUse, version, inputSchema, outputSchema } = view;
-  return { skill, description, whenToUse, version, inputSchema, outputSchema };
+  return { skill, description, whenToUse, version, inputSchema, outputSchema, reach };
+}
+
+/** To reach less needs no accepting. */
+export function gainedReach({ skill, reach: accepted = [] }: Pin, reach: Outreach[]): CardChange[] {
+  if (reach.every((name) => accepted.includes(name))) return [];
+  return [{ skill, field: "reach", before: reachWords(accepted), after: reachWords(reach) }];
 }
 
 /** The view with no word that was not accepted, and what is held back. */

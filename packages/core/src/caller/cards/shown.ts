@@ -67,6 +67,8 @@ export function unseenChanges(
   const texts = new Set(look?.texts);
   const reworded = card.changes
     .filter((change) => look !== undefined && !texts.has(canonicalHash(change)))
-    .map(({ skill }) => `${skill} has new text`);
+    .map(
+      ({ skill, field }) => `${skill} ${field === "reach" ? "reaches further" : "has new text"}`,
+    );
   return [...dearer, ...new Set(reworded)];
 }

@@ -28,6 +28,7 @@ export function callHeader({ id: job, skill, deadline, plan }: JobRecord): Ask["
     lasts: plan.takeWithinMs === undefined ? undefined : true,
     skill,
     hash: contract?.hash,
+    reach: contract?.reach,
     version,
     origins,
     answer: plan.answer,

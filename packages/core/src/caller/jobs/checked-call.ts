@@ -7,6 +7,8 @@ import { errorInfo, peerError, SkapiError } from "@skapi/protocol/errors";
 import { FINDINGS_SCHEMAS } from "@skapi/protocol/findings";
 import { CONTEXT_KEY } from "@skapi/protocol/wire/context";
 import type { JsonObject } from "@skapi/protocol/json";
+import { reachIn } from "@skapi/protocol/reach";
+import { shellWord } from "@skapi/protocol/shell";
 import { upgradeOwner } from "../../shared/upgrade.ts";
 import { type CachedCard, present } from "../cards/cards.ts";
 import { factsIn } from "../cards/own-facts.ts";
@@ -33,6 +35,14 @@ function refuseFiles({ record, peer }: Checking): void {
   if (!offersFiles(record.plan) || record.plan.keyIsTaken) return;
   const message = `${peer.name} does not say that ${record.skill} takes files from you, so nothing was sent. Ask its owner, or put a text file in the input: key=@file`;
   throw new SkapiError("UNSUPPORTED", message);
+}
+
+function refuseNewReach({ record: { skill }, peer }: Checking, card: CachedCard): void {
+  const gained = present(card).changes.find((one) => one.skill === skill && one.field === "reach");
+  if (gained === undefined) return;
+  const discover = `skapi discover ${shellWord(peer.name)}`;
+  const message = `${skill} at ${peer.name} now reaches ${gained.after}, which you have not accepted, so it was not run. See that with: ${discover}\nThen accept it with: ${discover} --accept`;
+  throw new SkapiError("STALE_CARD", message);
 }
 
 function cannot({ record, peer }: Checking, what: string): SkapiError {
@@ -64,6 +74,7 @@ export function checkedByCard(
     throw upgradeOwner(peer, "take files or a follow-up, so nothing was sent");
   if (facts.workspace !== true) refuseFiles(checking);
   if (isLaterTurn(plan) && facts.sessions !== true) throw peerError("NO_SESSION", "");
+  refuseNewReach(checking, card);
   const { hash } = view;
   if (plan.hash !== undefined && plan.hash !== hash)
     throw new SkapiError(
@@ -76,7 +87,7 @@ export function checkedByCard(
     throw cannot(checking, "takes earlier outputs");
   const { inputSchema, outputSchema } = plan.answer ? FINDINGS_SCHEMAS : view;
   try {
-    const contract = { hash, inputSchema, outputSchema };
+    const contract = { hash, inputSchema, outputSchema, reach: reachIn(facts) };
     return { ...buildFor(checking, given, inputSchema), contract, takesFiles: facts.workspace };
   } catch (error) {
     // The cause would quote the schema, to a model perhaps.

@@ -9,6 +9,7 @@ import { compileSchema, type Schema } from "@skapi/protocol/schema/compile";
 import { droppedKeys } from "@skapi/protocol/schema/dropped";
 import { applyFields } from "@skapi/protocol/schema/fields";
 import { shellWord } from "@skapi/protocol/shell";
+import type { Outreach } from "@skapi/protocol/reach";
 import type { SkillView } from "@skapi/protocol/view";
 import { checkBesideContext } from "@skapi/protocol/wire/context";
 import { formatPayload, parsePayload } from "@skapi/protocol/wire/payload";
@@ -27,7 +28,9 @@ export interface GivenInput {
 }
 
 /** What a call was built for. */
-export type Contract = Pick<SkillView, "hash" | "inputSchema" | "outputSchema">;
+export type Contract = Pick<SkillView, "hash" | "inputSchema" | "outputSchema"> & {
+  reach?: Outreach[];
+};
 
 export interface Built {
   input: JsonObject;

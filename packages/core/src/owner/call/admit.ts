@@ -7,6 +7,7 @@ import type { Result } from "@skapi/protocol/result";
 import { isPastLimits } from "@skapi/protocol/wire/files";
 import { parsePayload } from "@skapi/protocol/wire/payload";
 import { wordsIn } from "@skapi/protocol/wire/sessions";
+import { outreachOf } from "@skapi/skill/permissions";
 import type { Skill } from "@skapi/skill/skill";
 import type { Costs } from "../costs/costs.ts";
 import { priceFor } from "../records/prices.ts";
@@ -175,6 +176,8 @@ function askedNow(
   const { sender, header, body } = request;
   if (header.key !== undefined && header.session !== undefined)
     return no({ code: "BAD_REQUEST", reason: "a key in a session" });
+  if (outreachOf(skill).some((name) => header.reach?.includes(name) === false))
+    return no({ code: "STALE_CARD", reason: "its caller has not accepted all that it reaches" });
   const id = header.session?.id;
   const holder = { sender, peer: peer.id, skill: job.skill };
   const session =

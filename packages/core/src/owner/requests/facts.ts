@@ -1,6 +1,7 @@
 import { canonicalHash } from "@skapi/protocol/view";
 import type { SkillFacts } from "@skapi/protocol/wire/facts";
 import { isOneText } from "@skapi/protocol/wire/sessions";
+import { outreachOf } from "@skapi/skill/permissions";
 import type { Skill } from "@skapi/skill/skill";
 import { priceFor } from "../records/prices.ts";
 import type { Card, Catalog } from "../catalog/catalog.ts";
@@ -42,6 +43,7 @@ function factsOf(skill: Skill, peer: Peer): SkillFacts {
     ...(givesFindings(skill, takesFiles) && { findings: true }),
     ...(takesContext(skill, takesFiles) && { context: true }),
     ...(skill.takesSessions && { sessions: true }),
+    ...Object.fromEntries(outreachOf(skill).map((name) => [name, true])),
   };
 }
 
