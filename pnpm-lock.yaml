@@ -984,10 +984,16 @@ importers:
       quickjs-wasi:
         specifier: 'catalog:'
         version: 3.7.1
+      undici:
+        specifier: 'catalog:'
+        version: 8.14.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7
     devDependencies:
+      '@modelcontextprotocol/server':
+        specifier: 'catalog:'
+        version: 2.6.0
       '@skapi/testkit':
         specifier: workspace:*
         version: link:../testkit

@@ -150,7 +150,7 @@ budgets:
 #~         name: X-Api-Key
 #~         value: your-key
 
-# Tools of local MCP servers to serve as skills. A tool that is not listed is not served.
+# Your MCP servers. Only the tools that are listed here are served as skills.
 #~ mcp_servers:
 #~   tickets:
 #~     command: node
@@ -162,3 +162,10 @@ budgets:
 #~         min_tier: internal
 #~         hidden: false
 #~         name: search-tickets # the skill's name, if not the tool's
+#~   crm:
+#~     url: https://crm.example.com/mcp
+#~     token_env: CRM_TOKEN
+#~   search:
+#~     url: https://search.example.com/mcp
+#~     token: your-key
+#~     token_header: X-Api-Key # instead of Authorization: Bearer

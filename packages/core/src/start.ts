@@ -3,11 +3,13 @@ import { loadConfig } from "@skapi/host/home/config";
 import type { Config } from "@skapi/host/home/config-schema";
 import { writeEndpoint } from "@skapi/host/loopback/endpoint";
 import type { Home } from "@skapi/host/home/home";
+import { openLog } from "@skapi/host/home/log";
 import { dispatch, loopbackServer } from "@skapi/host/loopback/server";
 import { type Control, CONTROL_ROUTES } from "@skapi/protocol/control-api";
 import { SkapiError } from "@skapi/protocol/errors";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { Reassembler } from "@skapi/protocol/wire/parts";
+import { linkServers } from "@skapi/runner/mcp/links";
 import type { Skill } from "@skapi/skill/skill";
 import { Receipts } from "./caller/spending/receipts.ts";
 import { serveMcpServers } from "./owner/catalog/mcp-servers.ts";
@@ -109,6 +111,7 @@ async function assemble(home: Home, options: CoreOptions) {
     invites,
     redemptions: new Redemptions({ store, peers, invites, ownerLog }),
     ...skills,
+    toolServers: linkServers(home.dir, config, openLog(home.log)),
     sessions: new HostedSessions({ config, store, peers, catalog: skills.catalog }),
     turns: new TurnOrder(),
     held,
@@ -171,7 +174,7 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
   await core.catalog.approved.settled();
   await core.catalog.testJail();
   core.sources.provide("host", { skills: options.skills ?? [], faults: [] });
-  const mcpServers = await serveMcpServers(home, core.config, core.sources);
+  const mcpServers = await serveMcpServers(home, core.toolServers, core.sources);
   const stopKeepingHouse = keepHouse(core, parts);
   core.jobs.resume();
   const listener: LinkListener = {

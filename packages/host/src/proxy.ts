@@ -2,6 +2,10 @@ import { BlockList, isIP } from "node:net";
 
 const LOOPBACK = /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\])$/;
 
+export function isLoopbackName(hostname: string): boolean {
+  return LOOPBACK.test(hostname);
+}
+
 function isInRange(host: string, entry: string): boolean {
   const [, base = "", bits] = /^(.+)\/(\d+)$/.exec(entry) ?? [];
   const family = isIP(host);

@@ -2,8 +2,8 @@ import { realpath, stat } from "node:fs/promises";
 import { relative, resolve, sep } from "node:path";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
-import { MAX_NAME_LENGTH } from "./names.ts";
-import type { ObjectSchema } from "./schemas.ts";
+import type { ObjectSchema } from "@skapi/protocol/schema/for-models";
+import { MAX_NAME_LENGTH } from "@skapi/protocol/schema/model-names";
 
 /** The folder of `--files`. */
 export interface SharedFolder {

@@ -3,11 +3,12 @@ import { priceSentence } from "@skapi/client/words/prices";
 import type { SkillPrice } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import type { Json, JsonObject } from "@skapi/protocol/json";
+import { inputSchemaOf } from "@skapi/protocol/schema/for-models";
 import type { SkillView } from "@skapi/protocol/view";
 import type { SkillFacts } from "@skapi/protocol/wire/facts";
 import { fileKeys, withFileKeys } from "./files.ts";
 import { toolName } from "./names.ts";
-import { inputSchemaOf, outputSchemaOf } from "./schemas.ts";
+import { outputSchemaOf } from "./schemas.ts";
 import { SESSION_PROPERTY } from "./sessions.ts";
 import { workspaceProperties } from "./workspace.ts";
 

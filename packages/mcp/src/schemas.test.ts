@@ -1,7 +1,7 @@
 import { compileSchema } from "@skapi/protocol/schema/compile";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { inputSchemaOf } from "./schemas.ts";
+import { inputSchemaOf } from "@skapi/protocol/schema/for-models";
 
 const TEXT = { type: "string" };
 

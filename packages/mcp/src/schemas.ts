@@ -1,110 +1,27 @@
 // A client refuses the whole list over one schema that it dislikes. The core holds a call to the
 // peer's own schemas, so the ones shown here may be looser.
 
-import type { Tool } from "@modelcontextprotocol/server";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/server/validators/ajv";
-import { isJsonObject, type Json, type JsonObject } from "@skapi/protocol/json";
+import type { JsonObject } from "@skapi/protocol/json";
 import { unlessThrown } from "@skapi/protocol/result";
-import { type Resolve, resolverFor } from "@skapi/protocol/schema/references";
-import { rewriteSchema } from "@skapi/protocol/schema/rewrite";
+import {
+  BRANCHES,
+  type ObjectSchema,
+  propertySchemas,
+  TOP_KEY_RULES,
+} from "@skapi/protocol/schema/for-models";
 import { mayHoldMedia } from "./media.ts";
-import { propertyName } from "./names.ts";
-
-export type ObjectSchema = Tool["inputSchema"] & { properties: Record<string, JsonObject> };
 
 /** Where a structured result says whose words it holds. */
 export const NOTE_KEY = "_skapi";
-
-const BRANCHES = ["allOf", "anyOf", "oneOf", "$ref"];
-/** At the top level, each of these could forbid the note, or speaks of keys that may be renamed. */
-const KEY_RULES =
-  "not if then else propertyNames maxProperties patternProperties dependentSchemas".split(" ");
-
-/** MCP wants an object for each property, where JSON Schema also allows `true` and `false`. */
-function propertiesOf({ properties }: JsonObject): [string, JsonObject][] {
-  return Object.entries(isJsonObject(properties) ? properties : {}).flatMap(([key, value]) =>
-    value === false ? [] : [[key, isJsonObject(value) ? value : {}]],
-  );
-}
-
-/** The schema and all its top-level branches, outermost first. */
-function withBranches(schema: JsonObject, resolve: Resolve): JsonObject[] {
-  const found = new Set([schema]);
-  for (const one of found) {
-    const { allOf, anyOf, oneOf, $ref } = one;
-    const target = typeof $ref === "string" ? resolve(one, $ref) : undefined;
-    for (const branch of [allOf, anyOf, oneOf, target].flat()) {
-      if (isJsonObject(branch)) found.add(branch);
-    }
-  }
-  return [...found];
-}
-
-/** Points each `$ref` at a copy of its target under `$defs`, since the original may have gone. */
-function mendReferences(shown: JsonObject, resolve: Resolve): JsonObject {
-  const names = new Map<Json, string>();
-  const mend = (schema: JsonObject): JsonObject =>
-    rewriteSchema(
-      schema,
-      ({ $id: _id, $anchor: _anchor, $defs: _defs, definitions: _old, ...one }, original) => {
-        const target = typeof one["$ref"] === "string" ? resolve(original, one["$ref"]) : undefined;
-        if (target === undefined) return one;
-        names.set(target, names.get(target) ?? `ref${names.size + 1}`);
-        return { ...one, $ref: `#/$defs/${names.get(target)}` };
-      },
-    );
-  const mended = mend(shown);
-  const $defs: JsonObject = {};
-  // Mending a target may add to `names`.
-  for (const [target, name] of names) $defs[name] = isJsonObject(target) ? mend(target) : target;
-  return names.size > 0 ? { ...mended, $defs } : mended;
-}
-
-export interface ShownInput {
-  schema: ObjectSchema;
-  /** The skill's own name for each property that is shown under another. */
-  renamed: Map<string, string>;
-}
-
-/**
- * Model APIs refuse branches at the top level, so their properties are offered as optional. They
- * also refuse most characters in a property's name.
- */
-export function inputSchemaOf(schema: JsonObject): ShownInput {
-  const resolve = resolverFor(schema);
-  const own = new Map(withBranches(schema, resolve).toReversed().flatMap(propertiesOf));
-  const keys = [...own.keys()];
-  const shownAs = new Map(keys.map((key) => [key, propertyName(key, keys)]));
-  const renamed = new Map(
-    [...shownAs].flatMap(([key, name]) => (key === name ? [] : [[name, key]])),
-  );
-  if (renamed.size === 0 && !BRANCHES.some((keyword) => keyword in schema)) {
-    return { schema: { ...schema, type: "object", properties: Object.fromEntries(own) }, renamed };
-  }
-
-  const rest = Object.entries(schema).filter(([key]) => ![...BRANCHES, ...KEY_RULES].includes(key));
-  const required = schema["required"];
-  const flat: JsonObject = {
-    ...Object.fromEntries(rest),
-    type: "object",
-    properties: Object.fromEntries([...own].map(([key, value]) => [shownAs.get(key), value])),
-    ...(Array.isArray(required) && {
-      required: required.map((key) => shownAs.get(key as string) ?? key),
-    }),
-  };
-  const shown = mendReferences(flat, resolve) as ObjectSchema;
-  const properties: Record<string, JsonObject> = shown.properties;
-  for (const [name, title] of renamed) properties[name] = { title, ...properties[name] };
-  return { schema: shown, renamed };
-}
 
 /** Undefined where a result as it is shown might not fit, or the official client could not compile it. */
 export function outputSchemaOf(schema: JsonObject): ObjectSchema | undefined {
   // Clients cache validators by `$id`, so one peer's could stand in for another's.
   const { $id: _, ...rest } = schema;
-  const properties = Object.fromEntries(propertiesOf(schema));
+  const properties = Object.fromEntries(propertySchemas(schema));
   const forbidsNote =
-    NOTE_KEY in properties || [...BRANCHES, ...KEY_RULES].some((key) => key in schema);
+    NOTE_KEY in properties || [...BRANCHES, ...TOP_KEY_RULES].some((key) => key in schema);
   if (forbidsNote || mayHoldMedia(schema)) return undefined;
   const shown: ObjectSchema = {
     ...rest,

@@ -1,12 +1,20 @@
 import { formatSize } from "./units.ts";
 
-/** Regroups a stream of bytes as whole lines, each with its "\n". Throws at one past `maxBytes`. */
+/** How much of each end of an overlong line is kept. */
+const END_BYTES = 256;
+
+/**
+ * Regroups a stream of bytes as whole lines, each with its "\n". It throws at one past `maxBytes`,
+ * unless `abridge` makes another from that line's two ends.
+ */
 export async function* byteLines(
   chunks: AsyncIterable<Buffer>,
   maxBytes: number,
+  abridge?: (head: Buffer, tail: Buffer) => Buffer,
 ): AsyncGenerator<Buffer> {
   let pieces: Buffer[] = [];
   let bytes = 0;
+  let head: Buffer | undefined;
   for await (const chunk of chunks) {
     for (let start = 0; start < chunk.length;) {
       const newline = chunk.indexOf(0x0a, start);
@@ -14,10 +22,15 @@ export async function* byteLines(
       pieces.push(piece);
       start += piece.length;
       bytes += piece.length;
-      if (bytes > maxBytes) throw new Error(`a message is over ${formatSize(maxBytes)}`);
+      if (bytes > maxBytes) {
+        if (!abridge) throw new Error(`a message is over ${formatSize(maxBytes)}`);
+        head ??= Buffer.concat(pieces, Math.min(bytes, END_BYTES));
+        pieces = [Buffer.concat(pieces).subarray(-END_BYTES)];
+      }
       if (newline === -1) break;
-      yield Buffer.concat(pieces);
-      [pieces, bytes] = [[], 0];
+      const line = Buffer.concat(pieces);
+      yield head && abridge ? abridge(head, line) : line;
+      [pieces, bytes, head] = [[], 0, undefined];
     }
   }
 }

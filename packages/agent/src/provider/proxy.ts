@@ -9,7 +9,7 @@ export function modelProxy(url: URL): URL | undefined {
   return proxyFor(url, [...secure, "HTTP_PROXY", "ALL_PROXY"]);
 }
 
-export async function dispatcherFor(url: URL): Promise<Dispatcher> {
+async function routeTo(url: URL): Promise<Dispatcher> {
   const { EnvHttpProxyAgent, getGlobalDispatcher } = await import("undici");
   const proxy = modelProxy(url)?.href;
   if (proxy === undefined) return getGlobalDispatcher();
@@ -17,4 +17,15 @@ export async function dispatcherFor(url: URL): Promise<Dispatcher> {
   const agent = agents.get(proxy) ?? new EnvHttpProxyAgent(route);
   agents.set(proxy, agent);
   return agent;
+}
+
+/**
+ * For a server that the owner has named. `fetch` gives up on one that is silent for five minutes, as
+ * a local model may well be. The call's deadline is the limit here.
+ */
+export async function dispatcherFor(url: URL): Promise<Dispatcher> {
+  return (await routeTo(url)).compose(
+    (dispatch) => (options, handler) =>
+      dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler),
+  );
 }

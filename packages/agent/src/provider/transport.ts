@@ -25,13 +25,7 @@ export function transportTo({ query }: Pick<ModelEndpoint, "query">): JsonPost {
   return async (address, init) => {
     const url = new URL(address);
     for (const [name, value] of new URLSearchParams(query)) url.searchParams.set(name, value);
-    const [{ fetch }, direct] = await Promise.all([import("undici"), dispatcherFor(url)]);
-    // `fetch` gives up on a server that is silent for five minutes, as a local model may well be.
-    // The call's deadline is the limit here.
-    const dispatcher = direct.compose(
-      (dispatch) => (options, handler) =>
-        dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler),
-    );
+    const [{ fetch }, dispatcher] = await Promise.all([import("undici"), dispatcherFor(url)]);
     const response = await fetch(url, { ...(init as object), dispatcher });
     const { status, statusText } = response;
     const body = (response.body as ReadableStream<Uint8Array> | null)?.pipeThrough(bounded());

@@ -37,7 +37,11 @@ function holdsSecret({ model, skills, mcp_servers: servers }: Config): boolean {
   return (
     models.some((one) => one?.key !== undefined) ||
     headers.some((header) => header.value !== undefined) ||
-    [...servers.values()].some((server) => Object.keys(server.env).length > 0)
+    [...servers.values()].some((server) =>
+      "url" in server
+        ? server.token !== undefined || server.url.includes("?")
+        : Object.keys(server.env).length > 0,
+    )
   );
 }
 

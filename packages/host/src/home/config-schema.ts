@@ -1,4 +1,5 @@
 import { costIn } from "@skapi/protocol/cost";
+import { isJsonObject } from "@skapi/protocol/json";
 import { parseMoney } from "@skapi/protocol/money";
 import { parseTier } from "@skapi/protocol/tier";
 import {
@@ -12,6 +13,7 @@ import {
   SECOND,
 } from "@skapi/protocol/units";
 import { z } from "zod";
+import { isLoopbackName } from "../proxy.ts";
 
 function readAs<Value>(
   parse: (text: string) => Value | undefined,
@@ -159,10 +161,12 @@ export type Limits = z.infer<typeof Limits>;
 const Budget = z.strictObject({ calls: Allowance.optional(), tokens: Allowance.optional() });
 export type Budget = z.infer<typeof Budget>;
 
+const HeaderName = z.string().regex(/^[\w-]+$/, "expected a header's name");
+
 const BoundHeader = z
   .strictObject({
     origin: WebUrl.transform((url) => new URL(url).origin),
-    name: z.string().regex(/^[\w-]+$/, "expected a header's name"),
+    name: HeaderName,
     value: z.string().min(1).optional(),
     value_env: z.string().optional(),
   })
@@ -180,19 +184,55 @@ const SkillConfig = z.strictObject({
 });
 export type SkillConfig = z.infer<typeof SkillConfig>;
 
-const McpServer = z.strictObject({
-  command: z.string().min(1),
-  args: z.array(Word).default([]),
-  env: z.record(z.string(), Word).default({}),
-  cwd: z.string().optional(),
-  tools: z.record(
+const ServedTools = z
+  .record(
     z.string(),
     z.strictObject({
       min_tier: Tier,
       hidden: z.boolean().default(false),
       name: z.string().optional(),
     }),
-  ),
+  )
+  .default({});
+
+const LocalMcpServer = z.strictObject({
+  command: z.string().min(1),
+  args: z.array(Word).default([]),
+  env: z.record(z.string(), Word).default({}),
+  cwd: z.string().optional(),
+  tools: ServedTools,
+});
+export type LocalMcpServer = z.infer<typeof LocalMcpServer>;
+
+function keepsTokenPrivate(url: string): boolean {
+  const { protocol, hostname = "" } = URL.parse(url) ?? {};
+  return protocol !== "http:" || isLoopbackName(hostname);
+}
+
+const HostedMcpServer = z
+  .strictObject({
+    url: WebUrl.refine((url) => !/^\w+:\/\/[^/?#]*@/.test(url), "expected no user name; use token"),
+    token: z.string().min(1).optional(),
+    token_env: z.string().optional(),
+    token_header: HeaderName.optional(),
+    tools: ServedTools,
+  })
+  .refine(
+    ({ token, token_env }) => token === undefined || token_env === undefined,
+    "expected either token or token_env",
+  )
+  .refine(({ url, token, token_env }) => !(token ?? token_env) || keepsTokenPrivate(url), {
+    path: ["url"],
+    error: "expected https://, since the token would cross the network in the clear",
+  });
+export type HostedMcpServer = z.infer<typeof HostedMcpServer>;
+
+/** Not a union, whose error would not say which key is wrong. */
+const McpServer = z.unknown().transform((given, context) => {
+  const kind = isJsonObject(given) && "url" in given ? HostedMcpServer : LocalMcpServer;
+  const read = kind.safeParse(given);
+  for (const issue of read.error?.issues ?? []) context.addIssue({ ...issue });
+  return read.data ?? z.NEVER;
 });
 export type McpServer = z.infer<typeof McpServer>;
 

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
 import { inexactNumber, parseKeepingDigits } from "@skapi/protocol/json-text";
-import type { McpBlock, McpResult } from "./shapes.ts";
+import type { McpBlock, McpResult } from "@skapi/tools/connectors/shapes";
 
 export function textOf(content: McpBlock[]): string {
   return content.flatMap(({ type, text }) => (type === "text" ? (text ?? []) : [])).join("\n");

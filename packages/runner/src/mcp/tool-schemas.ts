@@ -1,5 +1,7 @@
 // A tool's schemas as a skill's. In JSON Schema an undeclared key is allowed, where skapi drops it.
 import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
+import { withBranches } from "@skapi/protocol/schema/for-models";
+import { resolverFor } from "@skapi/protocol/schema/references";
 import { rewriteSchema } from "@skapi/protocol/schema/rewrite";
 
 const TEXT = { type: "string" };
@@ -25,6 +27,8 @@ const KEY_RULES =
     " ",
   );
 
+const NOT_FOR_OBJECTS = ["items", "prefixItems", "enum", "const"];
+
 function namesNoKey(schema: JsonObject): boolean {
   const hasRule = KEY_RULES.some((keyword) => keyword in schema);
   return !hasRule && Object.keys(schema["properties"] ?? {}).length === 0;
@@ -48,4 +52,22 @@ export function withAttachments(declared: JsonObject): { schema: JsonObject; key
   while (JSON.stringify(declared).includes(`"${key}":`)) key = `more_${key}`;
   const open = namesNoKey(declared) && { additionalProperties: true };
   return { schema: { ...declared, ...open, properties: { ...own, [key]: ATTACHMENTS } }, key };
+}
+
+/** A skill's output is an object, so any other value goes under `result`. Undefined for an object. */
+export function boxedSchema(schema: unknown): JsonObject | undefined {
+  if (!isJsonObject(schema)) return undefined;
+  const isOther = (one: JsonObject): boolean =>
+    "type" in one ? one["type"] !== "object" : NOT_FOR_OBJECTS.some((keyword) => keyword in one);
+  if (schema["type"] === "object" || !withBranches(schema, resolverFor(schema)).some(isOther))
+    return undefined;
+  const { $schema, ...value } = schema;
+  // As a resource of its own, its references to `#` keep their meaning.
+  const result = JSON.stringify(value).includes('"$ref"') ? { $id: "result", ...value } : value;
+  return {
+    ...($schema && { $schema }),
+    type: "object",
+    properties: { result },
+    required: ["result"],
+  };
 }

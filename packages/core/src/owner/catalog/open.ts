@@ -46,9 +46,9 @@ export function openCatalog(
   });
   const onChange: OnChange = (offered, handedOver) => {
     catalog.update(offered, handedOver);
+    const hasTools = config.mcp_servers.values().some(({ tools }) => Object.keys(tools).length > 0);
     // The command line reads this to decide, without opening the database, whether it may start the daemon.
-    if (offered.roots.length > 0 || config.mcp_servers.size > 0)
-      writeFileSync(home.serving, "", { mode: 0o600 });
+    if (offered.roots.length > 0 || hasTools) writeFileSync(home.serving, "", { mode: 0o600 });
     else rmSync(home.serving, { force: true });
   };
   return { catalog, sources: new Sources(store, config, registry, onChange, early) };

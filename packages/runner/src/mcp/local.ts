@@ -1,47 +1,29 @@
-import { isUtf8 } from "node:buffer";
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
-import type { McpServer } from "@skapi/host/home/config-schema";
-import { isJsonObject, type Json, parseJson } from "@skapi/protocol/json";
-import { inexactNumber, parseKeepingDigits } from "@skapi/protocol/json-text";
+import type { LocalMcpServer } from "@skapi/host/home/config-schema";
 import { byteLines } from "@skapi/protocol/lines";
-import { SECOND } from "@skapi/protocol/units";
+import { formatSize, SECOND } from "@skapi/protocol/units";
+import { idAtEnds, oversizedAnswer, readServerMessage } from "./messages.ts";
 
 const PATIENCE_MS = 2 * SECOND;
-const PARSE_ERROR = -32_700;
-
-/** Undefined for a line that is no message: servers print all sorts of things. */
-function readMessage(line: Buffer): Json | undefined {
-  const text = line.toString();
-  const message = parseJson(text);
-  if (!isJsonObject(message) || message["jsonrpc"] !== "2.0") return undefined;
-  const { id = null, result } = message;
-  // Only a tool's result has to be exact. Schemas often give 2^63 - 1 as a maximum.
-  if (!isJsonObject(result) || !("content" in result || "structuredContent" in result)) {
-    return message;
-  }
-  if (!isUtf8(line)) {
-    const error = { code: PARSE_ERROR, message: "the tool's result is not valid UTF-8" };
-    return { jsonrpc: "2.0", id, error };
-  }
-  return inexactNumber(text) === undefined ? message : parseKeepingDigits(text);
-}
+/** For what a server wrote before it ended. */
+const LAST_WORDS_MS = SECOND;
 
 /** MCP over a child's standard streams. The SDK's own would round numbers and replace bad bytes. */
 export class ServerProcess implements Transport {
   onclose: Transport["onclose"];
   onerror: Transport["onerror"];
   onmessage: Transport["onmessage"];
-  readonly #server: McpServer & { cwd: string };
+  readonly #server: LocalMcpServer;
   readonly #maxBytes: number;
   readonly #log: (line: string) => void;
   #child: ChildProcessWithoutNullStreams | undefined;
   #ended: Promise<unknown> | undefined;
 
-  constructor(server: McpServer & { cwd: string }, maxBytes: number, log: (line: string) => void) {
+  constructor(server: LocalMcpServer, maxBytes: number, log: (line: string) => void) {
     this.#server = server;
     this.#maxBytes = maxBytes;
     this.#log = log;
@@ -55,6 +37,12 @@ export class ServerProcess implements Transport {
     createInterface({ input: child.stderr }).on("line", this.#log);
     this.#ended = new Promise((resolve) => child.once("exit", resolve).on("error", resolve));
     const closed = new Promise((resolve) => child.once("close", resolve));
+    // A child of the server's may hold its output open for ever.
+    child.once("exit", () => {
+      const cut = (): void => [child.stdout, child.stderr].forEach((one) => one.destroy());
+      const timer = setTimeout(() => setImmediate(cut), LAST_WORDS_MS);
+      void closed.then(() => clearTimeout(timer));
+    });
     await once(child, "spawn");
     void Promise.all([this.#read(child), closed]).then(() => this.onclose?.());
   }
@@ -73,15 +61,23 @@ export class ServerProcess implements Transport {
     await this.#ended;
   }
 
+  #abridge(head: Buffer, tail: Buffer): Buffer {
+    this.#log(`wrote a message of over ${formatSize(this.#maxBytes)}`);
+    const id = idAtEnds(head, tail);
+    return Buffer.from(id === undefined ? "" : JSON.stringify(oversizedAnswer(id, this.#maxBytes)));
+  }
+
+  /** A server that has closed its output can answer nothing more, so it is ended. */
   async #read({ stdout }: ChildProcessWithoutNullStreams): Promise<void> {
     try {
-      for await (const line of byteLines(stdout, this.#maxBytes)) {
-        const message = readMessage(line);
+      for await (const line of byteLines(stdout, this.#maxBytes, this.#abridge.bind(this))) {
+        const message = readServerMessage(line);
         if (message !== undefined) this.onmessage?.(message as JSONRPCMessage);
       }
     } catch (error) {
-      this.onerror?.(error as Error);
-      await this.close();
+      if ((error as NodeJS.ErrnoException).code !== "ERR_STREAM_PREMATURE_CLOSE")
+        this.onerror?.(error as Error);
     }
+    await this.close();
   }
 }
