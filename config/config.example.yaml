@@ -85,12 +85,12 @@ limits:
   # Scripts and shell commands that run at once. One skill has at most half of these.
   commands: 8
   # For each of them, with all that it starts. Threads count as processes, and /tmp as memory.
-  command_time: 2m
-  command_memory: 1 GiB
-  command_processes: 256
+  command_time: 10m
+  command_memory: 8 GiB
+  command_processes: 1024
   command_output: 4 MiB
   # The whole workspace, while one runs.
-  command_disk: 1 GiB
+  command_disk: 4 GiB
 
 # The record of calls, failures and changes of access is never pruned.
 retention:

@@ -184,6 +184,25 @@ describe.skipIf(await whyNoJail())("scripts and the shell", () => {
     rmSync(decoys[1]);
   });
 
+  test("a command's timeout is honoured up to the owner's limit, and refused past it", async () => {
+    const timed = (command, timeout) => ({
+      name: "Bash",
+      input: { command, timeout, description: "Waits" },
+    });
+    const { results } = await play(USERS[0], [
+      timed("sleep 60", 300),
+      timed("echo ran", 20_001),
+      { name: "Bash", input: { command: "echo ran", run_in_background: true } },
+    ]);
+    expect(results).toEqual([
+      "[Stopped at the limit of 0.3 seconds. Give a timeout of up to 20000 for more.]",
+      expect.stringContaining("<=20000"),
+      expect.stringContaining("run_in_background"),
+    ]);
+    const { entries } = await owners[USERS[0]].control("logs", { skill: "tools", limit: 5 });
+    expect(JSON.stringify(entries)).toContain("its own timeout of 0.3 seconds");
+  });
+
   describe.for(USERS)("as %s", (user) => {
     test("scripts in Python, shell and Node run, by any of their usual names", async () => {
       const { results } = await play(user, [

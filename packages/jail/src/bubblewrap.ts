@@ -154,7 +154,7 @@ export function bubblewrap(program: string, machine: Processor, hasCapabilities:
       child,
       stdout: out.reader,
       stderr: err.reader,
-      usage: async () => linuxUsage(Number(await first), limits.processes),
+      usage: async (roughUpTo) => linuxUsage(Number(await first), limits.processes, roughUpTo),
       unlistedBytes: async () =>
         deletedButOpenBytes(Number(await first), statSync(cell.workspace.source).dev),
       end: async () => killAll(await first),

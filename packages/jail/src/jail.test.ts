@@ -29,7 +29,7 @@ let made = 0;
 describe.skipIf(!opened.ok && !process.env["SKAPI_TEST_JAIL"])("in the jail", () => {
   const jail = (opened.ok ? opened.value : undefined) as Jail;
 
-  async function run(command: string, extra: Partial<Cell> = {}) {
+  async function run(command: string, extra: Partial<Cell> = {}, own = {}) {
     const source = join(folder.dir, `workspace-${++made}`);
     mkdirSync(source);
     const kit = await assembleKit(join(folder.dir, "store"), { python: [], npm: [] });
@@ -40,7 +40,10 @@ describe.skipIf(!opened.ok && !process.env["SKAPI_TEST_JAIL"])("in the jail", ()
       workspace,
       ...extra,
     };
-    const outcome = await runJailed(jail, cell, { limits, signal: new AbortController().signal });
+    const outcome = await runJailed(jail, cell, {
+      limits: { ...limits, ...own },
+      signal: new AbortController().signal,
+    });
     return { ...outcome, source };
   }
 
@@ -71,6 +74,35 @@ describe.skipIf(!opened.ok && !process.env["SKAPI_TEST_JAIL"])("in the jail", ()
     ["a deep folder", "mkdir -p $(printf 'deep/%.0s' {1..300})"],
   ])("the limit on disk counts %s", async ([, command]) => {
     expect((await run(`${command}; sleep 60`)).stoppedBy).toBe("disk");
+  });
+
+  test("memory that forked workers share counts once, and what each changes counts for each", async () => {
+    const forks = (work: string) => `python3 -c '
+import os, time
+data = bytearray(b"x") * (80 << 20)
+for _ in range(4):
+    if os.fork() == 0:
+        ${work}
+        os._exit(0)
+for _ in range(4): os.wait()'`;
+    expect(await run(forks("time.sleep(0.5)"))).toMatchObject({
+      exitCode: 0,
+      stoppedBy: undefined,
+    });
+    const changing = 'data[::4096] = b"y" * (20 << 10); time.sleep(60)';
+    expect((await run(forks(changing))).stoppedBy).toBe("memory");
+  });
+
+  test("when programs together have too much memory, only the largest is stopped", async () => {
+    const source = join(folder.dir, "beside");
+    mkdirSync(source);
+    const shared = { sharedMemoryBytes: 100 * MIB };
+    const waits = "until [ -e go ]; do sleep 0.05; done";
+    const small = run(waits, { workspace: { source, at: "/workspace" } }, shared);
+    const grows = `python3 -c 'import time; a = b"x" * (120 << 20); time.sleep(60)'`;
+    expect((await run(grows, {}, shared)).stoppedBy).toBe("machine");
+    folder.file("beside/go", "");
+    expect(await small).toMatchObject({ exitCode: 0, stoppedBy: undefined });
   });
 
   test("a concealed folder does not show through an installation", async () => {

@@ -37,6 +37,8 @@ export interface Cell {
 export interface JailLimits {
   timeMs: number;
   memoryBytes: number;
+  /** For all the programs that this process runs. Default: most of the machine's. */
+  sharedMemoryBytes?: number;
   /** Threads count too. */
   processes: number;
   outputBytes: number;
@@ -55,7 +57,8 @@ export interface Inmate {
   child: ChildProcess;
   stdout: Readable;
   stderr: Readable;
-  usage(): Promise<Consumption>;
+  /** Past `roughUpTo` bytes it takes the time to count only once what processes share. */
+  usage(roughUpTo: number): Promise<Consumption>;
   /** The size of the files that it has deleted and keeps open, which no listing shows. */
   unlistedBytes(): Promise<number>;
   /** Kills whatever is left, and resolves once it is gone. */

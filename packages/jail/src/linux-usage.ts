@@ -1,5 +1,6 @@
 // A process may end between any two looks at it, so a look that fails has found nothing.
 import { readdirSync, readFileSync, statfsSync, statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { unlessThrown } from "@skapi/protocol/result";
 import { KIB } from "@skapi/protocol/units";
 import type { Consumption } from "./jail.ts";
@@ -29,15 +30,39 @@ function statusOf(process: string): string {
   return readFileSync(`${process}/task/${readdirSync(`${process}/task`).at(-1)}/status`, "latin1");
 }
 
+function memoryIn(status: string): number {
+  return KIB * sumOf(status, /^(?:RssAnon|RssShmem|VmSwap|VmPTE):\s*(\d+)/gm);
+}
+
+/** What others have a share in, as after a fork. The kernel walks every page to tell. */
+async function othersShare(process: string): Promise<number> {
+  const pages = await readFile(`${process}/smaps_rollup`, "latin1").catch(() => "");
+  if (!pages.includes("\nPss_Anon:")) return 0;
+  return KIB * (sumOf(pages, /^Anonymous:\s*(\d+)/gm) - sumOf(pages, /^Pss_Anon:\s*(\d+)/gm));
+}
+
 /** `first` is the id, outside the jail, of its first process. Throws if that cannot be seen. */
-export function linuxUsage(first: number, mostProcesses: number): Consumption {
+export async function linuxUsage(
+  first: number,
+  mostProcesses: number,
+  roughUpTo: number,
+): Promise<Consumption> {
   const all = processesOf(first);
   if (all.length > mostProcesses) return { memoryBytes: 0, processes: all.length };
   const usage = { memoryBytes: 0, processes: 0 };
   for (const process of all) {
     const status = unlessThrown(() => statusOf(process)) ?? "";
-    usage.memoryBytes += KIB * sumOf(status, /^(?:RssAnon|RssShmem|VmSwap|VmPTE):\s*(\d+)/gm);
+    usage.memoryBytes += memoryIn(status);
     usage.processes += sumOf(status, /^Threads:\s*(\d+)/gm);
+  }
+  if (usage.memoryBytes > roughUpTo && all.length > 1) {
+    usage.memoryBytes = 0;
+    for (const process of all) {
+      const shared = await othersShare(process);
+      // Afterwards, so that one which has just ended counts for nothing.
+      const whole = memoryIn(unlessThrown(() => statusOf(process)) ?? "");
+      usage.memoryBytes += Math.max(0, whole - shared);
+    }
   }
   for (const folder of MEMORY_FOLDERS) {
     const { blocks, bfree, bsize, files, ffree } = statfsSync(`/proc/${first}/root${folder}`);

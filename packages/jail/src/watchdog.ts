@@ -1,16 +1,23 @@
 import { statfsSync } from "node:fs";
+import { totalmem } from "node:os";
 import { setTimeout } from "node:timers/promises";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import type { Inmate, JailLimits } from "./jail.ts";
 import { measure } from "./tidy.ts";
 
-export type Limit = "time" | "memory" | "processes" | "output" | "disk";
+export type Limit = "time" | "memory" | "machine" | "processes" | "output" | "disk";
 
 const LOOK_EVERY_MS = 25;
 /** A look at a large workspace is slow. Resting this many times as long bounds the cost. */
 const REST_FACTOR = 5;
 /** The agent's databases share the disk, and a failed write ends the core. */
 const DISK_RESERVE_BYTES = 100 * MIB;
+
+/** What all programs together may have: three quarters of the machine's, or of its container's. */
+export const MACHINES_MEMORY = 0.75 * Math.min(totalmem(), process.constrainedMemory() || Infinity);
+
+/** Of each program that is being watched, at the last look. */
+const memoryOf = new Map<Inmate, number>();
 
 export function isDiskLow(workspace: string): boolean {
   const { bavail, bsize } = statfsSync(workspace);
@@ -42,10 +49,18 @@ export function watch(
   limits: JailLimits,
   signal: AbortSignal,
 ): Promise<Limit> {
+  const { sharedMemoryBytes = MACHINES_MEMORY } = limits;
+  signal.addEventListener("abort", () => memoryOf.delete(inmate));
   const lookAtProcesses = async (): Promise<Limit | undefined> => {
-    const { memoryBytes, processes } = await inmate.usage();
+    const others = [...memoryOf].flatMap(([one, bytes]) => (one === inmate ? [] : bytes));
+    const left = others.reduce((rest, bytes) => rest - bytes, sharedMemoryBytes);
+    const { memoryBytes, processes } = await inmate.usage(Math.min(limits.memoryBytes, left));
+    signal.throwIfAborted();
+    memoryOf.set(inmate, memoryBytes);
     if (processes > limits.processes) return "processes";
     if (memoryBytes > limits.memoryBytes) return "memory";
+    // The largest gives way, so that one caller's runaway ends nobody else's work.
+    if (memoryBytes > left && memoryBytes >= Math.max(...others)) return "machine";
     return isDiskLow(workspace) ? "disk" : undefined;
   };
   const lookAtFiles = async (): Promise<Limit | undefined> => {

@@ -147,13 +147,13 @@ const Limits = z.strictObject({
   sandbox_memory: Size.default(256 * MIB),
   sandbox_cpu: Duration.default(10 * SECOND),
   commands: Count.default(8),
-  command_time: Deadline.default(2 * MINUTE),
+  command_time: Deadline.default(10 * MINUTE),
   command_memory: Size.refine((bytes) => bytes >= MIB, "expected at least 1 MiB").default(
-    1024 * MIB,
+    8192 * MIB,
   ),
-  command_processes: Count.default(256),
+  command_processes: Count.default(1024),
   command_output: Size.default(4 * MIB),
-  command_disk: Size.default(1024 * MIB),
+  command_disk: Size.default(4096 * MIB),
 });
 export type Limits = z.infer<typeof Limits>;
 

@@ -15,7 +15,7 @@ import { WRITE } from "@skapi/tools/files/writing";
 import { use } from "@skapi/tools/gate";
 import { CALL_SKILL } from "@skapi/tools/nested";
 import { askCaller, loadState, saveState } from "@skapi/tools/session";
-import { describeLimit } from "@skapi/tools/programs/jailed";
+import { describeLimit } from "@skapi/tools/programs/limits";
 import { SCRIPT, type ScriptRequest } from "@skapi/tools/programs/run";
 
 const Text = z.string();

@@ -1,16 +1,14 @@
-import type { Limits } from "@skapi/host/home/config-schema";
-import type { Cell, Jail, JailLimits, Mount, Sealed } from "@skapi/jail/jail";
+import type { Cell, Jail, Mount, Sealed } from "@skapi/jail/jail";
 import { assembleKit, equip, type Kit, sealedInterpreter } from "@skapi/jail/kit";
 import { openJail } from "@skapi/jail/open";
 import { type CommandEnding, runJailed } from "@skapi/jail/run";
-import type { Limit } from "@skapi/jail/watchdog";
 import { shellWord } from "@skapi/protocol/shell";
-import { formatSize, SECOND } from "@skapi/protocol/units";
 import { type Frame, workspaceOf } from "../call.ts";
 import type { Permit } from "../gate.ts";
 import { packagesOf } from "@skapi/skill/permissions";
 import { MOUNTS } from "../files/places.ts";
 import { copyOf, sharedFiles } from "./copies.ts";
+import { jailLimits, stopForOwner } from "./limits.ts";
 import { whenThereIsRoom } from "./queue.ts";
 
 /** What a script and a shell both get. */
@@ -27,26 +25,8 @@ export interface Invocation {
   sealed?: Mount | undefined;
   /** Files that change from this time on count as written by it. */
   sinceMs?: number;
-}
-
-export function describeLimit(limit: Limit, limits: Limits): string {
-  return {
-    time: `${limits.command_time / SECOND} seconds`,
-    memory: `${formatSize(limits.command_memory)} of memory`,
-    processes: `${limits.command_processes} processes and threads`,
-    output: `${formatSize(limits.command_output)} of output`,
-    disk: `${formatSize(limits.command_disk)} in the workspace`,
-  }[limit];
-}
-
-function jailLimits(limits: Limits): JailLimits {
-  return {
-    timeMs: limits.command_time,
-    memoryBytes: limits.command_memory,
-    processes: limits.command_processes,
-    outputBytes: limits.command_output,
-    diskBytes: limits.command_disk,
-  };
+  /** Default: all that the owner allows. */
+  timeMs?: number;
 }
 
 /** There is no other way to run a program, so without a jail the call fails. */
@@ -110,13 +90,14 @@ export async function runInJail(
 ): Promise<CommandEnding> {
   const { call } = frame;
   const { limits } = call.binding.config;
+  const { sinceMs, timeMs = limits.command_time } = program;
   const cell = await cellOf(frame, site, program);
-  const options = { limits: jailLimits(limits), signal: call.signal, sinceMs: program.sinceMs };
+  const options = { limits: jailLimits(limits, timeMs), signal: call.signal, sinceMs };
   call.noteWrite(site.workspace.source, "program");
   const outcome = await whenThereIsRoom(frame, () => runJailed(site.jail, cell, options));
   const { stoppedBy } = outcome;
   if (stoppedBy === undefined) return outcome;
-  const reason = `A program was stopped at limits.command_${stoppedBy}: ${describeLimit(stoppedBy, limits)}.`;
+  const reason = stopForOwner(stoppedBy, limits, timeMs);
   if (stoppedBy === "disk")
     call.fail({ code: "NO_ROOM", reason: `${reason} Or the disk is full.`, mayPass: true });
   call.log(reason);

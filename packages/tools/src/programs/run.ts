@@ -155,12 +155,16 @@ export const SCRIPT: Tool<ScriptRequest, Decision & { name: string }, CommandRes
 };
 
 /** Runs whatever a model wrote, which sees of the skill's files only the shared ones. */
-export const SHELL: Tool<{ command: string }, Decision, CommandResult> = {
+export const SHELL: Tool<{ command: string; timeout: number }, Decision, CommandResult> = {
   decide: (_, { command }) => decideRun(command),
-  flows: () => ({ command: "program" }),
+  flows: () => ({ command: "program", timeout: "stays" }),
   isOrdered: () => true,
   run: (permit) =>
     inJail(permit, "shell", (site, sinceMs) =>
-      runInJail(permit, site, { argv: ["bash", "-c", permit.input.command], sinceMs }),
+      runInJail(permit, site, {
+        argv: ["bash", "-c", permit.input.command],
+        sinceMs,
+        timeMs: permit.input.timeout,
+      }),
     ),
 };

@@ -5,18 +5,18 @@ import type { Frame } from "../call.ts";
 import { type ModelTool, offer } from "../tool.ts";
 import { packagesOf } from "@skapi/skill/permissions";
 import { MOUNTS } from "../files/places.ts";
-import { describeLimit } from "./jailed.ts";
+import { stopForModel, usualTimeout } from "./limits.ts";
 import { mayUse, type CommandResult, SCRIPT, scriptNames, SHELL } from "./run.ts";
 
 const MAX_LISTED_SCRIPTS = 100;
 
-function report({ call }: Frame, outcome: CommandResult, notes: string[]): string {
+function report({ call }: Frame, outcome: CommandResult, notes: string[], timeMs?: number): string {
   const { stdout, stderr, exitCode, stoppedBy, removed } = outcome;
-  const limit = stoppedBy && describeLimit(stoppedBy, call.binding.config.limits);
+  const limit = stoppedBy && stopForModel(stoppedBy, call.binding.config.limits, timeMs);
   const parts = [
     stdout.trimEnd(),
     stderr.trim() && `[stderr]\n${stderr.trimEnd()}`,
-    limit ? `[Stopped at the limit of ${limit}.]` : exitCode !== 0 && `[Exit code ${exitCode}.]`,
+    limit ?? (exitCode !== 0 && `[Exit code ${exitCode}.]`),
     removed.length > 0 && `[Only plain files are kept, so these are gone: ${firstFew(removed)}.]`,
     ...notes,
     outcome.warning && `[${outcome.warning}]`,
@@ -51,7 +51,9 @@ function scriptHint(frame: Frame, command: string): string[] {
 }
 
 function shellTool(frame: Frame): ModelTool {
-  const { skill } = frame;
+  const { skill, call } = frame;
+  const { limits } = call.binding.config;
+  const [usual, most] = [usualTimeout(limits), limits.command_time];
   const { python, npm } = packagesOf(skill);
   const shared = skill.permitted.share.map((path) => `${MOUNTS.skill}/${path}`).join(", ");
   const description = [
@@ -65,12 +67,13 @@ function shellTool(frame: Frame): ModelTool {
     description: description.filter(Boolean).join(" "),
     shape: {
       command: z.string(),
+      timeout: z.int().min(1).max(most).optional().describe(`In milliseconds. Default: ${usual}.`),
       description: z.string().optional().describe("What it does. This changes nothing."),
     },
     tool: SHELL,
-    input: ({ command }) => ({ command }),
-    show: (ran, { command }) =>
-      report(frame, ran, ran.exitCode === 0 ? [] : scriptHint(frame, command)),
+    input: ({ command, timeout = usual }) => ({ command, timeout }),
+    show: (ran, { command, timeout = usual }) =>
+      report(frame, ran, ran.exitCode === 0 ? [] : scriptHint(frame, command), timeout),
   });
 }
 
