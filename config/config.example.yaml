@@ -151,6 +151,7 @@ budgets:
 #~         value: your-key
 
 # Your MCP servers. Only the tools that are listed here are served as skills.
+# A skill's model gets others with: skapi skill allow <skill> --tools server/tool
 #~ mcp_servers:
 #~   tickets:
 #~     command: node

@@ -1,3 +1,4 @@
+import type { JsonObject } from "@skapi/protocol/json";
 import type { z } from "zod";
 
 export interface ToolImage {
@@ -13,7 +14,8 @@ export interface ToolResult {
 /** What a model is told of a tool. */
 export interface OfferedTool {
   description: string;
-  inputSchema: z.ZodType;
+  /** JSON Schema is for a tool that checks its own arguments. */
+  inputSchema: z.ZodType | JsonObject;
   /** A model that takes no tools may do the call without this one. */
   isSpare?: boolean;
 }

@@ -14,6 +14,17 @@ const MIN_QUOTED_LENGTH = 8;
 /** Each text costs one search of the message. The longest go first; the notice covers the rest. */
 const MAX_QUOTED_TEXTS = 256;
 
+/** Unguessable, so that a value cannot close its own quotation. */
+function newTag(): string {
+  return `third-party-data-${randomBytes(6).toString("hex")}`;
+}
+
+/** For a tool's result that is all a third party's. `source` is fixed words, such as "a web page". */
+export function quoteWhole(text: string, source: string): string {
+  const tag = newTag();
+  return `What is in <${tag}> is quoted from ${source}. ${CAUTION}\n<${tag}>\n${text}\n</${tag}>`;
+}
+
 export function findQuotations(
   input: JsonObject,
   origins: Readonly<Record<string, string>>,
@@ -57,8 +68,7 @@ export function quoteInText(text: string, quotations: readonly Quotation[]): str
     .sort(([a], [b]) => b.length - a.length)
     .slice(0, MAX_QUOTED_TEXTS);
 
-  // Unguessable, so that a value cannot close its own quotation.
-  const tag = `third-party-data-${randomBytes(6).toString("hex")}`;
+  const tag = newTag();
   let pieces = [{ text, isQuoted: false }];
   for (const [one, peer] of sought) {
     const quoted = { text: `<${tag} from=${peer}>${one}</${tag}>`, isQuoted: true };

@@ -20,6 +20,7 @@ export interface TrialPlan {
   config: Config;
   skill: Skill;
   surroundings: Surroundings;
+  toolServers: Binding["toolServers"];
   taskDir: string | undefined;
   files: TrialFiles | undefined;
   isUnguarded: boolean;
@@ -73,6 +74,7 @@ export async function runTrial(plan: TrialPlan, input: JsonObject): Promise<Tria
     taskDir,
     workspace,
     observer,
+    toolServers: plan.toolServers,
     isUnguarded: plan.isUnguarded,
   });
   binding.guard.addCallerFiles(files?.sent ?? []);

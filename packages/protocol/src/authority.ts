@@ -12,7 +12,7 @@ export type Authority = z.infer<typeof Authority>;
 
 /** One line of a call's trace. */
 export const Effect = z.object({
-  operation: z.enum(["read", "write", "fetch", "llm", "call", "tool", "run"]),
+  operation: z.enum(["read", "write", "fetch", "llm", "call", "tool", "run", "mcp"]),
   /** The resolved argument: a real path, a normalised URL, a model's, skill's or tool's name, or a command. */
   target: z.string(),
   /** The skill that asked, and how deeply it is nested: 0 for the one that the peer called. */

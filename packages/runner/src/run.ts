@@ -2,6 +2,7 @@ import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, type JsonObject } from "@skapi/protocol/json";
 import type { Binding } from "@skapi/tools/binding";
 import { Call, type Frame, MODEL_TOO_SMALL } from "@skapi/tools/call";
+import { defineConnectors } from "@skapi/tools/connectors/definitions";
 import { foreignImport } from "@skapi/tools/files/authority";
 import { decidePath } from "@skapi/tools/files/places";
 import { runInProcess } from "./handler/in-process.ts";
@@ -61,6 +62,8 @@ export async function runSkill(binding: Binding, input: JsonObject): Promise<Run
   using clock = call.recorder && new RunClock(call, call.recorder);
   async function start(): Promise<JsonObject> {
     if (call.recorder) await call.recorder.restore().catch(cannotGoOn);
+    if (skill.permitted.tools.length > 0)
+      call.connectors = await defineConnectors(call, call.recorder?.runOf(MAIN_RUN)?.tools);
     clock?.check();
     const use = call.recorder && MAIN_RUN;
     return execute({ call, skill, callers: [], actor: "code", use, execute }, input);

@@ -13,12 +13,13 @@ export const NOTHING_PERMITTED: Skill["permitted"] = {
   web: false,
   python: [],
   npm: [],
+  tools: [],
   share: [],
 };
 
 /** Whether they open anything, and so hold only for the folder as the owner saw it. */
-function fixesFolder({ scripts, shell, web, share, fetch }: Permissions): boolean {
-  return scripts || shell || web || share.length + fetch.length > 0;
+function fixesFolder({ scripts, shell, web, share, fetch, tools }: Permissions): boolean {
+  return scripts || shell || web || share.length + fetch.length + tools.length > 0;
 }
 
 export function runsPrograms({ permitted }: Pick<Skill, "permitted">): boolean {
@@ -27,7 +28,7 @@ export function runsPrograms({ permitted }: Pick<Skill, "permitted">): boolean {
 
 /** What its card says, and its callers accept. The skills that it calls get no more. */
 export function outreachOf({ permitted }: Pick<Skill, "permitted">): Outreach[] {
-  return reachIn({ web: permitted.web });
+  return reachIn({ web: permitted.web, connectors: permitted.tools.length > 0 });
 }
 
 /** The Python packages that its programs get. The owner's word on one replaces the skill's. */
@@ -55,14 +56,14 @@ export function withPermissions(skill: Skill, permissions: Permissions): Skill {
     ...authority,
     fetch: [...new Set([...authority.fetch, ...permissions.fetch])],
   });
-  const { scripts, shell, web, python, npm, share } = permissions;
+  const { scripts, shell, web, python, npm, share, tools } = permissions;
   // The guard would take a mark that names no text for a passage.
   const sharedTexts = share.filter((path) =>
     skill.privateTexts.some(({ source }) => coversName(path, source)),
   );
   return {
     ...skill,
-    permitted: { scripts, shell, web, python, npm, share },
+    permitted: { scripts, shell, web, python, npm, share, tools },
     marks: {
       ...skill.marks,
       quotable: [...skill.marks.quotable, ...sharedTexts],
@@ -85,7 +86,7 @@ export function permissionsIn(skill: Skill): Permissions {
 /** What an older version keeps: the owner has since allowed things to other files than its own. */
 export function stillPermitted(had: Permissions, now: Permissions): Permissions {
   const among = (
-    list: "python" | "npm" | "share" | "fetch",
+    list: "python" | "npm" | "share" | "fetch" | "tools",
     keyOf: (one: string) => string,
   ): string[] => had[list].filter((one) => now[list].map(keyOf).includes(keyOf(one)));
   return {
@@ -98,5 +99,6 @@ export function stillPermitted(had: Permissions, now: Permissions): Permissions 
     npm: among("npm", npmName),
     share: among("share", String),
     fetch: among("fetch", String),
+    tools: among("tools", String),
   };
 }

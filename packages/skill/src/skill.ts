@@ -62,7 +62,7 @@ export interface Skill extends Guarded, FolderSnapshot {
   takesWorkspace: boolean;
   takesSessions: boolean;
   /** What its owner has allowed it. Nothing in its own files can ask for these. */
-  permitted: Pick<Permissions, "scripts" | "shell" | "web" | "python" | "npm" | "share">;
+  permitted: Pick<Permissions, "scripts" | "shell" | "web" | "python" | "npm" | "share" | "tools">;
   /** Those of `files` that can be run, and the program that runs each. */
   scripts: ReadonlyMap<string, string>;
   expects: Expectations;

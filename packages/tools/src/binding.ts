@@ -9,6 +9,7 @@ import type { ModelExchange, Purse, Tokens } from "@skapi/agent/model-call";
 import type { PastTurn } from "@skapi/agent/conversation";
 import { reviewerOf } from "@skapi/review/reviewer";
 import type { Skill } from "@skapi/skill/skill";
+import type { ToolServer } from "./connectors/servers.ts";
 import type { JobJournal } from "./journal/entry.ts";
 
 /** What a home serves, and the paths that it closes to every skill. */
@@ -84,6 +85,8 @@ export interface Occasion {
   output?: Schema | undefined;
   observer?: Observer | undefined;
   purse?: Purse | undefined;
+  /** The owner's MCP servers, by name. Without them, no connector is offered. */
+  toolServers?: ReadonlyMap<string, ToolServer> | undefined;
   /** What the leak guard knows of the caller. Without them it is one that was shown nothing. */
   records?: GuardRecords<Skill> | undefined;
   /** For an owner's own trial. */
@@ -120,6 +123,7 @@ export class Binding {
   readonly output: Schema;
   readonly observer: Observer;
   readonly purse: Purse | undefined;
+  readonly toolServers: Occasion["toolServers"];
   readonly guard: CallGuard<Skill>;
 
   constructor(skill: Skill, surroundings: Surroundings, occasion: Occasion) {
@@ -144,6 +148,7 @@ export class Binding {
     this.output = occasion.output ?? skill.output;
     this.observer = occasion.observer ?? {};
     this.purse = occasion.purse;
+    this.toolServers = occasion.toolServers;
     const { records = memoryRecords<Skill>(), isUnguarded } = occasion;
     this.guard = isUnguarded
       ? CallGuard.open(skill)

@@ -11,6 +11,7 @@ import type { Result } from "@skapi/protocol/result";
 import type { Question } from "@skapi/protocol/wire/sessions";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Binding, CallersFiles } from "./binding.ts";
+import type { ConnectorDefinition } from "./connectors/servers.ts";
 import { Recorder } from "./journal/recorder.ts";
 import type { Tokens } from "@skapi/agent/model-call";
 import type { Quotation } from "@skapi/agent/third-party";
@@ -96,6 +97,8 @@ export class Call {
   readonly quotations: readonly Quotation[];
   readonly ran = new Set<Skill>();
   readonly recorder: Recorder | undefined;
+  /** By `server/tool`: those of the called skill, which no other in the call can go beyond. */
+  connectors: ReadonlyMap<string, ConnectorDefinition> = new Map();
   /** How long before the deadline a model gets its last step, so that its answer can still be reviewed and sent. */
   lastStepMs = -Infinity;
   /** Aborts when the call is halted, aborted or over. */

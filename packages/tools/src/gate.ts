@@ -3,7 +3,7 @@
 
 import { hash } from "node:crypto";
 import type { Outlet } from "@skapi/guard/objections";
-import type { Json, JsonObject } from "@skapi/protocol/json";
+import { type Json, type JsonObject, sortKeys } from "@skapi/protocol/json";
 import type { Decision, Frame } from "./call.ts";
 
 /**
@@ -89,8 +89,11 @@ export function use<Input extends object, Made extends Decision, Output>(
     if (isOrdered) stored?.in.noteWork(stored.key);
     const isFinal = (): boolean =>
       tool.isFinal?.(frame, decision) ?? Object.values(flows).includes("outside");
+    // A model that tries again may well write the same arguments in another order.
     const effect =
-      stored && isFinal() ? hash("sha256", JSON.stringify([decision.target, input])) : undefined;
+      stored && isFinal()
+        ? hash("sha256", JSON.stringify([decision.target, input], sortKeys))
+        : undefined;
     if (effect !== undefined) stored?.in.refuseIfUnknown(effect);
     await guard(frame, decision, input, flows);
     if (effect !== undefined) await stored?.in.announce(stored.key, effect, isOrdered);

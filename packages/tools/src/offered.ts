@@ -1,6 +1,7 @@
 import type { Scope } from "@skapi/protocol/authority";
 import { z } from "zod";
 import { declaredScope, type Frame, workspaceOf } from "./call.ts";
+import { connectorTools } from "./connectors/connectors.ts";
 import { introduce } from "./files/introduction.ts";
 import { readFileTool, referenceTool, workspaceTools, writeFileTool } from "./files/offered.ts";
 import { CALL_SKILL } from "./nested.ts";
@@ -62,6 +63,7 @@ export function offeredTools(frame: Frame): Map<string, ModelTool> {
   for (const [name, one] of workspaceOf(frame) ? Object.entries(workspaceTools(frame)) : [])
     tools.set(name, isSpare ? spare(one) : one);
   for (const [name, one] of programTools(frame)) tools.set(name, one);
+  for (const [name, one] of connectorTools(frame)) tools.set(name, one);
   for (const [name, kind, make] of DECLARED) {
     const scope = declaredScope(frame, kind);
     if (scope.length > 0) tools.set(name, make(frame, scope));

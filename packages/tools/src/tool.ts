@@ -1,7 +1,7 @@
 // A tool of the gate's, as a model is offered it.
 
 import type { OfferedTool, ToolResult } from "@skapi/agent/offered-tool";
-import { parseJson } from "@skapi/protocol/json";
+import { type JsonObject, parseJson } from "@skapi/protocol/json";
 import { z } from "zod";
 import type { Decision, Frame } from "./call.ts";
 import { type Tool, use } from "./gate.ts";
@@ -74,6 +74,25 @@ export function offer<
     return typeof shown === "string" ? { text: shown } : shown;
   }
   return { description, inputSchema, run } as Omit<ModelTool, typeof gated> as ModelTool;
+}
+
+/** For a tool that a third party has defined. That checks the arguments, so they pass as they are. */
+export function offerDefined<Input extends object, Made extends Decision, Output>(
+  frame: Frame,
+  {
+    tool,
+    input,
+    show,
+    ...definition
+  }: Pick<OfferedTool, "description" | "inputSchema"> & {
+    tool: Tool<Input, Made, Output>;
+    input: (given: JsonObject) => Input;
+    show: (output: Output) => ToolResult;
+  },
+): ModelTool {
+  const run = async (given: unknown, key?: string): Promise<ToolResult> =>
+    show(await use(tool, { ...frame, actor: "model", use: key }, input(given as JsonObject)));
+  return { ...definition, run } as Omit<ModelTool, typeof gated> as ModelTool;
 }
 
 export function spare(one: ModelTool): ModelTool {

@@ -89,7 +89,10 @@ export function definitionOf([name, { description, inputSchema }]: [
   string,
   OfferedTool,
 ]): ToolDefinition {
-  const { $schema: _, ...schema } = z.toJSONSchema(inputSchema, { target: "draft-7", io: "input" });
+  const { $schema: _, ...schema } =
+    inputSchema instanceof z.ZodType
+      ? z.toJSONSchema(inputSchema, { target: "draft-7", io: "input" })
+      : inputSchema;
   return {
     type: "function",
     name,

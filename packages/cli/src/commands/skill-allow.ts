@@ -15,6 +15,7 @@ interface Flags {
   npm?: string[];
   share?: string[];
   fetch?: string[];
+  tools?: string[];
   yes?: true;
 }
 
@@ -31,19 +32,20 @@ function packagesIn(lists: string[] = []): string[] {
 function changeOf(skill: string, words: string[], flags: Flags): PermissionChange {
   const { share = [], fetch = [] } = flags;
   const [python, npm] = [packagesIn(flags.python), packagesIn(flags.npm)];
-  const choices = `${SWITCHES.join(", ")}, --python, --npm, --share or --fetch`;
+  const tools = packagesIn(flags.tools);
+  const choices = `${SWITCHES.join(", ")}, --python, --npm, --share, --tools or --fetch`;
   const switches = words.map((word) => {
     const known = SWITCHES.find((name) => name === word);
     if (known === undefined) throw new SkapiError("USAGE", `${word} is not one of ${choices}.`);
     return known;
   });
-  if ([switches, python, npm, share, fetch].flat().length === 0)
+  if ([switches, python, npm, share, fetch, tools].flat().length === 0)
     throw new SkapiError("USAGE", `Name one of ${choices}.`);
-  return { skill, switches, python, npm, share, fetch };
+  return { skill, switches, python, npm, share, fetch, tools };
 }
 
 /** What a change opens to the skill, and so to whoever steers its model. */
-function riskLines({ switches, python, npm, share, fetch }: PermissionChange): string[] {
+function riskLines({ switches, python, npm, share, fetch, tools }: PermissionChange): string[] {
   const scripts = [
     "run its scripts on a caller's files, with no network and none of your own files.",
     "  A script that loads a caller's code into itself gives away all of the folder but SKILL.md.",
@@ -65,6 +67,12 @@ function riskLines({ switches, python, npm, share, fetch }: PermissionChange): s
       ? [`use these packages from your Python index: ${python.join(" ")}`]
       : []),
     ...(npm.length > 0 ? [`use these packages from your npm registry: ${npm.join(" ")}`] : []),
+    ...(tools.length > 0
+      ? [
+          `use these tools with your rights, for any of its callers: ${tools.join(" ")}`,
+          "  A caller can have whatever they give. Its card says that it has connectors.",
+        ]
+      : []),
     ...share.map((path) => `give a caller all of ${path}`),
     ...fetch.map((url) => `send anything that it has read, its own text too, to ${url}`),
   ].map((risk) => `    ${risk}`);
@@ -94,6 +102,11 @@ function changeCommand(verb: string, description: string, ...examples: string[])
       asRepeated,
     )
     .option("--fetch <url>", "requests to this URL and below; may be repeated", asRepeated)
+    .option(
+      "--tools <tools>",
+      "tools of your MCP servers, as server/tool, with commas between",
+      asRepeated,
+    )
     .option("-y, --yes", "ask nothing");
 }
 
@@ -103,6 +116,7 @@ export function allowCommand(cli: Cli): Command {
     "Give a served skill something that it needs, without editing it.",
     "skapi skill allow pdf scripts shell --python pypdf,reportlab",
     "skapi skill allow advisories --fetch https://api.osv.dev/v1/",
+    "skapi skill allow triage --tools tickets/search,tickets/comment",
   ).action(async (skill: string, words: string[], flags: Flags) => {
     const change = changeOf(skill, words, flags);
     const control = await cli.control();

@@ -6,6 +6,7 @@ import { applyFields } from "@skapi/protocol/schema/fields";
 import { DAY } from "@skapi/protocol/units";
 import { DECLINE_REASONS } from "@skapi/protocol/unanswered";
 import { modelProblem } from "@skapi/agent/model-config";
+import { linkServers } from "@skapi/runner/mcp/links";
 import type { Skill } from "@skapi/skill/skill";
 import type { Cli } from "../cli.ts";
 import { confirm } from "../confirm.ts";
@@ -14,7 +15,7 @@ import { type TypedInput, readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
 import { LocalSkills } from "../local-skills.ts";
 import { type TakeFlags, takenLines } from "../take-changes.ts";
-import { type Line, note, sayJson, styled, warnLabelled } from "../terminal.ts";
+import { type Line, note, oneLine, sayJson, styled, warnLabelled } from "../terminal.ts";
 import { trialCost } from "../trial-cost.ts";
 import { layOutTrial, type TrialFiles } from "../trial-files.ts";
 import { runTrial, type Trial } from "../trial.ts";
@@ -138,6 +139,9 @@ export async function trySkill(
   if (skill.needsApproval && named?.served === undefined) await announceAuthority(skill, flags);
 
   const surroundings = await local.surroundings(skill, flags.with);
+  await using toolServers = linkServers(home.dir, config, (source, line) =>
+    note(styled("dim", oneLine(`${source}: ${line}`))),
+  );
   await using files = await filesFor(cli, skill, flags);
   const timeoutMs = Math.min(flags.timeout ?? config.limits.run_time, DAY);
   const deadline = Date.now() + timeoutMs;
@@ -147,6 +151,7 @@ export async function trySkill(
       config,
       skill,
       surroundings,
+      toolServers,
       taskDir: flags.dir,
       files,
       isUnguarded: flags.guard === false,

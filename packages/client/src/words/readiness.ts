@@ -22,12 +22,20 @@ export function readinessSentences({ needs, lacks }: Readiness): string[] {
 }
 
 /** What a skill is allowed, in the words of `skapi skill allow`. */
-export function allowedWords({ python, npm, share, fetch, ...switches }: Permissions): string[] {
+export function allowedWords({
+  python,
+  npm,
+  share,
+  fetch,
+  tools,
+  ...switches
+}: Permissions): string[] {
   return [
     ...Object.entries(switches).flatMap(([word, isOn]) => (isOn ? [word] : [])),
     ...python.map((one) => `--python ${one}`),
     ...npm.map((one) => `--npm ${one}`),
     ...share.map((path) => `--share ${path}`),
     ...fetch.map((url) => `--fetch ${url}`),
+    ...tools.map((tool) => `--tools ${tool}`),
   ];
 }

@@ -13,6 +13,7 @@ import {
   loadable,
   referenceTo,
 } from "./approvals.ts";
+import { withConnectors } from "./connectors.ts";
 import { isAbsolute, posix, relative } from "node:path";
 import { npmName } from "@skapi/jail/node-packages";
 import { packageName } from "@skapi/jail/python-packages";
@@ -96,6 +97,7 @@ function widened(skill: Skill, before: Permissions, change: PermissionChange): P
     npm: withPackages(before.npm, change.npm, npmName),
     share: [...new Set([...before.share, ...change.share.map((path) => shareable(skill, path))])],
     fetch: [...new Set([...before.fetch, ...urlsOf(change)])],
+    tools: withConnectors(before.tools, change.tools),
   };
   const packages = (["python", "npm"] as const).find((kind) => change[kind].length > 0);
   if (packages !== undefined && !runsPrograms({ permitted: after })) {
@@ -122,6 +124,7 @@ function narrowed(skill: Skill, before: Permissions, change: PermissionChange): 
     npm: without(before.npm, change.npm, npmName),
     share: without(before.share, change.share, (path) => nameIn(skill, path)),
     fetch: without(before.fetch, urlsOf(change)),
+    tools: without(before.tools, change.tools),
   };
 }
 
@@ -135,7 +138,7 @@ export async function allow(
   const { switches, python, npm, share, fetch } = change;
   const opens =
     switches.some((name) => name === "scripts" || name === "shell" || name === "web") ||
-    [python, npm, share, fetch].flat().length > 0;
+    [python, npm, share, fetch, change.tools].flat().length > 0;
   function plan(): { name: string; skill: Skill; after: Permissions } {
     const { id, name, skill } = opens
       ? tied(catalog, findForApproval(catalog, change.skill))

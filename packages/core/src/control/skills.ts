@@ -20,6 +20,7 @@ import {
   whyItWaits,
 } from "./approvals.ts";
 import { audienceOf } from "./describe-access.ts";
+import { checkConnectors } from "./connectors.ts";
 import { allow, disallow } from "./permissions.ts";
 import type { Intents } from "./plans.ts";
 import { examineReviewers } from "./reviewers.ts";
@@ -27,6 +28,7 @@ import type { OwnerLog } from "../shared/records/owner-log.ts";
 import { changeQuoting, withheldOf } from "./quoting.ts";
 import { type Directory, findSkill } from "./resolve.ts";
 import { readinessOf } from "@skapi/skill/needs/readiness";
+import type { McpLinks } from "@skapi/runner/mcp/links";
 import { preparePrograms } from "@skapi/tools/programs/prepare";
 
 export interface StatusParts {
@@ -35,7 +37,7 @@ export interface StatusParts {
 }
 
 export type SkillParts = StatusParts &
-  Directory & { sources: Sources; ownerLog: Pick<OwnerLog, "record"> };
+  Directory & { sources: Sources; ownerLog: Pick<OwnerLog, "record">; toolServers: McpLinks };
 
 const KINDS = {
   prompt: "prompt",
@@ -221,8 +223,10 @@ export function skillHandlers(parts: SkillParts): Handlers<Omit<typeof SKILL_ROU
       return statusOf(findSkill(parts, entry.name));
     },
 
-    "skills/allow": async ({ digest, ...change }, signal) =>
-      statusOf(findSkill(parts, await allow(catalog, change, digest, signal))),
+    async "skills/allow"({ digest, ...change }, signal) {
+      await checkConnectors(parts.toolServers, change.tools);
+      return statusOf(findSkill(parts, await allow(catalog, change, digest, signal)));
+    },
 
     "skills/disallow": async (change, signal) =>
       statusOf(findSkill(parts, await disallow(catalog, change, signal))),

@@ -11,6 +11,7 @@ export const Permissions = z.object({
   npm: z.array(z.string()).default([]),
   share: z.array(z.string()).default([]),
   fetch: z.array(z.string()).default([]),
+  tools: z.array(z.string()).default([]),
 });
 export type Permissions = z.infer<typeof Permissions>;
 
@@ -25,6 +26,7 @@ export const PermissionChange = z.strictObject({
   npm: z.array(z.string()).default([]).describe("Packages, such as `docx` or `docx@9`."),
   share: z.array(z.string()).default([]).describe("Files and folders within the skill's folder."),
   fetch: z.array(z.string()).default([]).describe("URL prefixes, as in `skapi.authority.fetch`."),
+  tools: z.array(z.string()).default([]).describe("Your MCP servers' tools, as `server/tool`."),
 });
 export type PermissionChange = z.infer<typeof PermissionChange>;
 

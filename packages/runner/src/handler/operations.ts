@@ -42,14 +42,16 @@ async function askModel(frame: Frame, prompt: z.infer<typeof Prompt>): Promise<s
   const { user, tools, system } = prompt;
   const offered = offeredTools(frame);
   const asked: unknown[] = [tools ?? []].flat();
-  // The owner allows programs, and the caller gives a workspace, so their absence is no violation.
+  // The owner allows programs and connectors, and the caller gives a workspace, so their absence is no violation.
   const excused = [
     "RunScript",
     "Bash",
     ...(takesWorkspace(frame) ? Object.keys(workspaceTools(frame)) : []),
   ];
   const undeclared = asked.findIndex(
-    (name) => typeof name !== "string" || !(offered.has(name) || excused.includes(name)),
+    (name) =>
+      typeof name !== "string" ||
+      !(offered.has(name) || excused.includes(name) || name.startsWith("mcp__")),
   );
   if (undeclared >= 0) {
     const tool = asked[undeclared];

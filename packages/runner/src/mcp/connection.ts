@@ -8,12 +8,12 @@ import {
 import type { McpServer } from "@skapi/host/home/config-schema";
 import type { JsonObject } from "@skapi/protocol/json";
 import { McpResult, type McpTool, ToolPage } from "@skapi/tools/connectors/shapes";
-import type { ToolCallOptions } from "@skapi/tools/connectors/servers";
+import type { ServerFault, ToolCallOptions } from "@skapi/tools/connectors/servers";
 import { z } from "zod";
 import manifest from "../../../../package.json" with { type: "json" };
 import { HostedTransport } from "./hosted.ts";
 import { ServerProcess } from "./local.ts";
-import { writtenResult } from "./messages.ts";
+import { SPOILT_ANSWER, writtenResult } from "./messages.ts";
 
 export interface ConnectionOptions {
   /** The longest message that the server may write. */
@@ -71,7 +71,7 @@ export class McpConnection {
         .request(request, z.looseObject({}))
         .catch((error: unknown) => {
           // An empty cursor is a cursor, but some servers mean "no more" by it.
-          if (cursor === "" && error instanceof ProtocolError) return { tools: [] };
+          if (cursor === "" && this.faultOf(error) === "refused") return { tools: [] };
           throw error;
         });
       const { tools, nextCursor } = ToolPage.parse(writtenResult(answer, false));
@@ -119,6 +119,12 @@ export class McpConnection {
   isForgotten(error: unknown): boolean {
     if (!(error instanceof SdkHttpError) || !this.#client.transport?.sessionId) return false;
     return error.status === 404 || (error.status === 400 && /session/i.test(error.message));
+  }
+
+  faultOf(error: unknown): ServerFault {
+    if (error instanceof SdkHttpError) return error.status < 500 ? "unsent" : "lost";
+    if (error instanceof ProtocolError) return error.code === SPOILT_ANSWER ? "spoilt" : "refused";
+    return "lost";
   }
 
   async close(): Promise<void> {

@@ -3,7 +3,11 @@ import type { McpServer } from "@skapi/host/home/config-schema";
 import { messageOf } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import { SECOND } from "@skapi/protocol/units";
-import { NotSent, type ToolCallOptions, type ToolServer } from "@skapi/tools/connectors/servers";
+import {
+  type ToolCallOptions,
+  type ToolServer,
+  ToolServerError,
+} from "@skapi/tools/connectors/servers";
 import type { McpResult, McpTool } from "@skapi/tools/connectors/shapes";
 import type { McpConnection } from "./connection.ts";
 import { type Redact, redactionFor } from "./secrets.ts";
@@ -70,12 +74,13 @@ export class McpLink implements ToolServer {
     const opening = (this.#current ??= this.#open());
     const connection = await opening.catch((error: unknown) => {
       if (this.#current === opening) this.#current = undefined;
-      throw new NotSent(this.#causeOf(error));
+      throw new ToolServerError("unsent", this.#causeOf(error));
     });
     try {
       return this.#redact(await work(connection));
     } catch (error) {
-      if (!isFirst || !connection.isForgotten(error)) throw new Error(this.#causeOf(error));
+      if (!isFirst || !connection.isForgotten(error))
+        throw new ToolServerError(connection.faultOf(error), this.#causeOf(error));
       if (this.#current === opening) this.#current = undefined;
       setTimeout(() => void connection.close(), LINGER_MS).unref();
       return this.#with(work, false);

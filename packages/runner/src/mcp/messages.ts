@@ -5,14 +5,15 @@ import { isJsonObject, type Json, type JsonObject, parseJson } from "@skapi/prot
 import { parseKeepingDigits } from "@skapi/protocol/json-text";
 import { formatSize } from "@skapi/protocol/units";
 
-const INTERNAL_ERROR = -32_603;
+/** The code of an error that is skapi's own. It lies outside those that JSON-RPC reserves. */
+export const SPOILT_ANSWER = -31_999;
 const VERBATIM = "skapi/verbatim";
 /** Fits both kinds of result, in every version of the protocol. */
 const CARRIER = { resultType: "complete", ttlMs: 0, cacheScope: "private", tools: [], content: [] };
 
 /** Fails one request, in its server's place. */
 export function failedAnswer(id: Json, message: string): JsonObject {
-  return { jsonrpc: "2.0", id, error: { code: INTERNAL_ERROR, message } };
+  return { jsonrpc: "2.0", id, error: { code: SPOILT_ANSWER, message } };
 }
 
 export function oversizedAnswer(id: Json, maxBytes: number): JsonObject {

@@ -10,6 +10,7 @@ import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { isTooLong, QUESTION_LIMITS } from "@skapi/protocol/wire/sessions";
 import type { Cut } from "@skapi/skill/skill";
 import { type Frame, OUT_OF_TIME } from "@skapi/tools/call";
+import { noteWantedConnector } from "@skapi/tools/connectors/connectors";
 import { type Answered, MAIN_RUN, type StoredRun } from "@skapi/tools/journal/entry";
 import { ASK, questionIn } from "@skapi/tools/question";
 import type { Tools } from "./instructions.ts";
@@ -20,13 +21,15 @@ export const OUT_OF_STEPS: Cut = { code: "SKILL_FAILED", reason: "The call reach
 const LONG_QUESTION = `[That question was not sent. With its options and the text beside it, a question has at most ${QUESTION_LIMITS.characters} characters. Ask a shorter one, or if the caller must read more, give that as your answer.]`;
 
 async function runTool(
-  { call }: Frame,
+  frame: Frame,
   tools: Tools,
   { name, input }: ToolUse,
   key: string | undefined,
 ): Promise<ToolOutcome> {
+  const { call } = frame;
   try {
     const found = tools.get(name);
+    if (!found) noteWantedConnector(frame, name);
     if (!found)
       throw new Error(`There is no such tool. There are: ${[...tools.keys()].join(", ")}`);
     const result = await found.run(input, key);

@@ -17,5 +17,25 @@ export interface ToolServer {
   call(tool: McpTool, input: JsonObject, options: ToolCallOptions): Promise<McpResult>;
 }
 
-/** The server could not be reached, so nothing was asked of it. */
-export class NotSent extends Error {}
+/**
+ * - `unsent`: the server could not be reached, or has turned the request away unread.
+ * - `refused`: it has answered with an error, whose words these are.
+ * - `spoilt`: its answer could not be taken, and skapi says why.
+ * - `lost`: nothing is known.
+ */
+export type ServerFault = "unsent" | "refused" | "spoilt" | "lost";
+
+export class ToolServerError extends Error {
+  readonly fault: ServerFault;
+
+  constructor(fault: ServerFault, message: string) {
+    super(message);
+    this.fault = fault;
+  }
+}
+
+/** What a model is told of one of a server's tools. */
+export interface ConnectorDefinition {
+  description: string;
+  inputSchema: JsonObject;
+}

@@ -41,6 +41,7 @@ export interface StageParts {
   okrs: Pick<Okrs, "folderOf">;
   ownerLog: Pick<OwnerLog, "record">;
   usage: Pick<Usage, "spentBudget">;
+  toolServers: Binding["toolServers"];
 }
 
 export interface Staged {
@@ -167,6 +168,7 @@ export function stage(
       output: call.head.header.answer === undefined ? undefined : findingsChecks().output,
       records: guardRecords(parts, peer),
       purse,
+      toolServers: parts.toolServers,
       observer: observerOf(parts, call, peer, skill),
     },
   );
