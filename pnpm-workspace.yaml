@@ -24,9 +24,9 @@ catalog:
   "@secretlint/secretlint-rule-preset-recommend": 13.1.0
   "@secretlint/types": 13.1.0
   "@silvia-odwyer/photon-node": 0.3.4
-  "@types/picomatch": 4.0.3
   "@types/ws": 8.18.2
   "@types/yauzl": 3.4.0
+  "@vscode/ripgrep": 1.18.0
   "@xmtp/node-sdk": 6.1.0-nightly.20260726.b649d1a
   ai: 7.1.5
   ajv: 8.20.0
@@ -52,7 +52,6 @@ catalog:
   micromark-extension-gfm: 3.0.0
   open: 11.0.4
   p-limit: 7.3.3
-  picomatch: 4.0.7
   playwright-core: 1.66.1
   preact: 11.3.0
   protobufjs: 8.8.1

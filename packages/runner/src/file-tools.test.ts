@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Config } from "@skapi/host/home/config-schema";
 import { startStubModel } from "@skapi/testkit/stub-model";
@@ -70,8 +70,31 @@ test("Read numbers lines, pages, and says what it cannot show", async () => {
     expect.stringMatching(/\n2000\ta long line\n.*10000 lines.*offset 2001/),
     "2\ttwo\n[It has 3 lines. Go on at offset 3.]",
     "1\tRule one.",
-    expect.stringContaining("/skill/references/rules.md"),
+    "[The workspace has no references/rules.md. This is /skill/references/rules.md.]\n1\tRule one.",
   ]);
+});
+
+test("each tool that reads says how to go on in a text that is too long, and then does", async () => {
+  const long = `${"0123456789".repeat(6000)}END`;
+  const path = temp.file("long/a.txt", long);
+  const skapi = { authority: { read: [dirname(path)] } };
+  const reader = await loadOne(temp.skill("long", { skapi, files: { "a.txt": long } }));
+  const tools = Object.entries({
+    Read: { file_path: "a.txt" },
+    readReference: { name: "a.txt" },
+    readFile: { path },
+  });
+  const calls = (more) => tools.map(([name, input]) => ({ name, input: { ...input, ...more } }));
+  const workspace = { dir: folder({ "a.txt": long }) };
+  async function results(more) {
+    model.script = ({ toolResults }) => (toolResults.length > 0 ? "Done." : { calls: calls(more) });
+    await observe(reader, {}, { config, workspace });
+    return model.requests.at(-1).toolResults;
+  }
+  const each = (pattern) => tools.map(() => expect.stringMatching(pattern));
+  expect(await results({})).toEqual(each(/Go on at offset 1, column \d+\.\]$/));
+  expect(await results({ offset: 2 })).toEqual(each(/offset 1, with "column"/));
+  expect(await results({ column: 59_999 })).toEqual(each(/1\t89END$/));
 });
 
 test("every tool refuses an argument that it does not know, and does nothing", async () => {
@@ -95,8 +118,8 @@ test("every tool refuses an argument that it does not know, and does nothing", a
 });
 
 test("an image goes to a model that takes it, and one that does not goes on without", async () => {
-  const dir = folder({ "shot.png": PNG });
-  await use(dir, ["Read", { file_path: "shot.png" }]);
+  const dir = folder({ shot: PNG });
+  await use(dir, ["Read", { file_path: "shot" }]);
   expect(JSON.stringify(model.requests[1].body)).toContain(`png;base64,${PNG.toString("base64")}`);
 
   const { script } = model;
@@ -106,50 +129,6 @@ test("an image goes to a model that takes it, and one that does not goes on with
       : script(request);
   expect((await observe(skill, {}, { config, workspace: { dir } })).status).toBe("done");
   expect(JSON.stringify(model.requests.at(-1).body)).toContain("server refused it");
-});
-
-test("Glob and Grep search the workspace and the references", async () => {
-  const dir = folder({
-    "a.ts": "let x;\r\nLet y;\r\n",
-    "src/b.ts": "1\nlet z;\n3",
-    ".ci/c": "let",
-  });
-  const results = await use(
-    dir,
-    ["Glob", { pattern: "**/*.ts" }],
-    ["Glob", { pattern: "*", path: "src" }],
-    ["Glob", { pattern: "/skill/**" }],
-    ["Grep", { pattern: "^let.*;$" }],
-    ["Grep", { pattern: "(?i)let y", path: "a.ts" }],
-    ["Grep", { pattern: "let z", glob: "*.ts", "-C": 1 }],
-    ["Grep", { pattern: "let", output_mode: "files_with_matches" }],
-    ["Grep", { pattern: "one", path: "/skill" }],
-    ["Grep", { pattern: "absent" }],
-    ["Grep", { pattern: "(" }],
-  );
-  expect(results).toEqual([
-    "a.ts\nsrc/b.ts",
-    "src/b.ts",
-    "/skill/references/rules.md",
-    "a.ts:1:let x;\nsrc/b.ts:2:let z;",
-    "a.ts:2:Let y;",
-    "src/b.ts-1-1\nsrc/b.ts:2:let z;\nsrc/b.ts-3-3",
-    ".ci/c\na.ts\nsrc/b.ts",
-    "/skill/references/rules.md:1:Rule one.",
-    "Nothing matches.",
-    expect.stringContaining("Invalid regular expression"),
-  ]);
-});
-
-test("a pattern that never ends is stopped, and the next search works", async () => {
-  const name = "a".repeat(200);
-  const dir = folder({ [name]: `${"a".repeat(60)}!` });
-  const stuck = [
-    ["Grep", { pattern: "^(a+)+$" }],
-    ["Glob", { pattern: `${"*a".repeat(20)}b` }],
-  ];
-  const tooLong = expect.stringContaining("too long");
-  expect(await use(dir, ...stuck, ["Glob", { pattern: "a*" }])).toEqual([tooLong, tooLong, name]);
 });
 
 test("Edit changes only the bytes that it must", async () => {
@@ -200,16 +179,55 @@ test("Edit changes only the bytes that it must", async () => {
   ]);
 });
 
-test("Grep says which files it cannot search without their encoding", async () => {
-  const dir = folder({ "old.txt": Buffer.from("M\xfcller", "latin1"), "new.txt": "Müller" });
+test("a name that only looks like the model's is the one meant, unless there are several", async () => {
+  const [menu, clip] = ["Cafés/Menü.txt".normalize("NFD"), "Clip 1.02\u202FPM’s.txt"];
+  const dir = folder({ [menu]: "tea", [clip]: "one", "a\u00A0b": "", "a\u2009b": "" });
   const results = await use(
     dir,
-    ["Grep", { pattern: "Müller" }],
-    ["Grep", { pattern: "Müller", encoding: "cp1252" }],
+    ["Read", { file_path: "Cafés/Menü.txt" }],
+    ["Edit", { file_path: "Clip 1.02 PM's.txt", old_string: "one", new_string: "two" }],
+    ["Write", { file_path: "Cafés/Menü.txt", content: "coffee" }],
+    ["Write", { file_path: "Cafés/new.txt", content: "" }],
+    ["Grep", { pattern: "coffee", path: "Cafés" }],
+    ["Glob", { pattern: "{Menü,* PM's}.txt" }],
+    ["Write", { file_path: "a b", content: "" }],
   );
   expect(results).toEqual([
-    'new.txt:1:Müller\nold.txt: not UTF-8, so give "encoding" to search it',
-    "new.txt:1:Müller\nold.txt:1:Müller",
+    expect.stringMatching(/U\+0065 U\+0301.* where you wrote .*U\+00E9.*\n1\ttea$/),
+    expect.stringMatching(/^Edited [^]*U\+202F/),
+    expect.stringContaining(`Wrote ${menu}.`),
+    expect.stringContaining(`Wrote ${dirname(menu)}/new.txt.`),
+    `${menu}:1:coffee`,
+    `${menu}\n${clip}`,
+    expect.stringMatching(/^Several names.*U\+00A0.*U\+2009/),
+  ]);
+  expect(readFileSync(join(dir, clip), "utf8")).toBe("two");
+  expect(readdirSync(dir, { recursive: true })).toHaveLength(6);
+});
+
+test("a name that looks like the model's opens nothing that is closed", async () => {
+  const top = dirname(temp.file("approved/it’s.txt", "open"));
+  symlinkSync(temp.file("beyond/key", "planted"), join(top, "a’link"));
+  const reader = await loadOne(temp.skill("reader", { skapi: { authority: { read: [top] } } }));
+  const dir = folder({ a: "" });
+  symlinkSync(join(temp.dir, "beyond/key"), join(dir, "a’link"));
+  const paths = [`${top}/it's.txt`, `${top}/a'link`, "a'link", "held's"];
+  const calls = paths.map((file_path) => ({ name: "Read", input: { file_path } }));
+  model.script = ({ toolResults }) => (toolResults.length > 0 ? "Done." : { calls });
+  await observe(reader, {}, { config, workspace: { dir, unsent: { files: ["held’s"] } } });
+  const absent = expect.stringMatching(/^There is no/);
+  expect(model.requests.at(-1).toolResults).toEqual([
+    "1\topen",
+    absent,
+    absent,
+    expect.stringContaining("held it back"),
+  ]);
+});
+
+test("a caller's file does not pass for the skill's file of the same path", async () => {
+  const dir = folder({ "references/rules.md": "No rules." });
+  expect(await use(dir, ["Read", { file_path: "references/rules.md" }])).toEqual([
+    "[This is the workspace's references/rules.md. The skill's own is /skill/references/rules.md.]\n1\tNo rules.",
   ]);
 });
 

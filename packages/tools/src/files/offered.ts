@@ -1,22 +1,25 @@
 // The file tools under the names that a model knows them by.
 
 import { posix } from "node:path";
+import { resultLength } from "@skapi/agent/conversation";
+import type { ToolResult } from "@skapi/agent/offered-tool";
 import { documentKindOf } from "@skapi/documents/kind";
 import { decodeText } from "@skapi/host/files";
 import { z } from "zod";
 import { declaredScope, type Frame } from "../call.ts";
 import { type ModelTool, offer } from "../tool.ts";
 import { PDF_PAGES_AT_ONCE } from "./documents.ts";
-import { newFileText } from "./encoding.ts";
 import { type FileAccess, isRelative, listedReferences } from "./authority.ts";
-import { READ, SEARCH } from "./reading.ts";
-import { shownFile } from "./showing.ts";
+import { nearestAmong } from "./lookalikes.ts";
+import { MOUNTS } from "./places.ts";
+import { READ, type ReadFile } from "./reading.ts";
+import { searchTools } from "./search/offered.ts";
+import { type FileAsked, shownFile } from "./showing.ts";
 import { EDIT, WRITE } from "./writing.ts";
 
 const MAX_LISTED_REFERENCES = 500;
 const start = "workspace";
 
-const Path = z.string().describe("A folder or a file. The whole workspace if left out.");
 const FilePath = z.string().describe("The file's relative path, with its name.");
 const Encoding = z
   .string()
@@ -35,6 +38,7 @@ const PART = {
     .describe(
       `Such as "3" or "1-5": a PDF's pages (at most ${PDF_PAGES_AT_ONCE}), a deck's slides or a workbook's sheets. Lines are then counted within them.`,
     ),
+  encoding: Encoding,
 };
 
 /** A path beyond them halts the call, so the model is told exactly. */
@@ -47,55 +51,19 @@ export function workspaceTools(frame: Frame): Record<string, ModelTool> {
   return {
     Read: offer(frame, {
       description: `Read a file, with its lines numbered, or look at an image. A PDF, docx, xlsx or pptx comes as text, with its comments and tracked changes in square brackets.${furtherPlaces(frame, "read")}`,
-      shape: { file_path: FilePath, ...PART, encoding: Encoding },
+      shape: { file_path: FilePath, ...PART },
       tool: READ,
       input: ({ file_path: path }) => ({ path, start }) as const,
       show: (file, asked) => shownFile(frame, file, asked),
     }),
-    Glob: offer(frame, {
-      description: "List the files whose paths match a pattern, such as **/*.ts.",
-      shape: { pattern: z.string().min(1), path: Path.optional() },
-      tool: SEARCH,
-      input({ pattern, path = "." }) {
-        const [, mount = path, rest = pattern] = /^(\/[^/]*)\/?(.*)$/s.exec(pattern) ?? [];
-        return { path: mount, start, glob: rest.replace(/^\.\//, "") || "**" } as const;
-      },
-      show: (found) => found,
-    }),
-    Grep: offer(frame, {
-      description: "List the lines that match a regular expression, in JavaScript's syntax.",
-      shape: {
-        pattern: z.string().min(1),
-        path: Path.optional(),
-        glob: z.string().optional().describe("Only files that match this, such as *.ts."),
-        output_mode: z.enum(["content", "files_with_matches"]).optional(),
-        "-i": z.boolean().optional().describe("Ignore case."),
-        "-C": z.int().min(0).optional().describe("Lines to show around each match."),
-        encoding: Encoding,
-      },
-      tool: SEARCH,
-      input({ pattern, path = ".", glob, encoding, ...options }) {
-        const { "-i": ignoreCase = false, "-C": context = 0, output_mode: mode } = options;
-        // An unknown name is refused here, where the error can say so.
-        newFileText(encoding);
-        const grep = {
-          pattern,
-          ignoreCase,
-          context,
-          encoding,
-          namesOnly: mode === "files_with_matches",
-        };
-        return { path, start, glob, grep } as const;
-      },
-      show: (found) => found,
-    }),
+    ...searchTools(frame, furtherPlaces(frame, "read")),
     Write: offer(frame, {
       description: `Make or replace a file in the workspace. The caller gets it with your answer. A file that is replaced keeps its encoding and line endings.${furtherPlaces(frame, "write")}`,
       shape: { file_path: FilePath, content: z.string(), encoding: Encoding },
       tool: WRITE,
       input: ({ file_path: path, content, encoding }) =>
         ({ path, start, content, encoding }) as const,
-      show: ({ shown }) => `Wrote ${shown}.`,
+      show: ({ shown, notes }) => [`Wrote ${shown}.`, ...notes].join("\n"),
     }),
     Edit: offer(frame, {
       description:
@@ -115,14 +83,29 @@ export function workspaceTools(frame: Frame): Record<string, ModelTool> {
         replace_all: all,
         encoding,
       }) => ({ path, start, old, content, everywhere: all === true, encoding }) as const,
-      show: ({ count, shown }) => `Edited ${shown}${count === 1 ? "" : ` in ${count} places`}.`,
+      show: ({ count, shown, notes }) =>
+        [`Edited ${shown}${count === 1 ? "" : ` in ${count} places`}.`, ...notes].join("\n"),
     }),
   };
 }
 
-/** A stray byte would mislead a handler, but a model reads past it. */
-function asText({ call }: Frame, { bytes, shown }: { bytes: Buffer; shown: string }): string {
-  return decodeText(bytes, shown, { warn: (warning) => call.log(warning) });
+/** A text that fits comes bare. All else comes as from `Read`, which says how to go on. */
+async function wholeOrPart(
+  frame: Frame,
+  file: ReadFile,
+  asked: FileAsked,
+): Promise<string | ToolResult> {
+  const { call, skill } = frame;
+  if (
+    Object.keys(asked).some((key) => key in PART) ||
+    (await documentKindOf(file.bytes)) !== "no document"
+  )
+    return shownFile(frame, file, asked);
+  // A stray byte would mislead a handler, but a model reads past it.
+  const text = decodeText(file.bytes, file.shown, { warn: (warning) => call.log(warning) });
+  return text.length <= resultLength(call.binding.config, skill)
+    ? text
+    : shownFile(frame, file, asked);
 }
 
 export function referenceTool(frame: Frame): ModelTool {
@@ -133,26 +116,24 @@ export function referenceTool(frame: Frame): ModelTool {
     shape: { name: z.string(), ...PART },
     tool: READ,
     input({ name }) {
-      const clean = posix.normalize(name);
+      const clean = nearestAmong(
+        posix.relative(MOUNTS.skill, posix.resolve(MOUNTS.skill, name)),
+        names,
+      );
       if (!names.includes(clean)) throw new Error(`There is no such file. There are: ${listed}`);
       return { path: `./${clean}`, start: "skill" } as const;
     },
-    async show(file, asked) {
-      const asksForAll = Object.keys(asked).every((key) => key === "name");
-      return asksForAll && (await documentKindOf(file.bytes)) === "no document"
-        ? asText(frame, file)
-        : shownFile(frame, file, asked);
-    },
+    show: (file, asked) => wholeOrPart(frame, file, asked),
   });
 }
 
 export function readFileTool(frame: Frame, scope: string[]): ModelTool {
   return offer(frame, {
-    description: `Read a text file, only under: ${scope.join(", ")}`,
-    shape: { path: z.string() },
+    description: `Read a text file or a document, only under: ${scope.join(", ")}`,
+    shape: { path: z.string(), ...PART },
     tool: READ,
     input: ({ path }) => ({ path, start: "skill" }) as const,
-    show: (file) => asText(frame, file),
+    show: (file, asked) => wholeOrPart(frame, file, asked),
   });
 }
 

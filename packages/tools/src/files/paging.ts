@@ -39,7 +39,11 @@ export function pageOfLines(
   });
   const opening = lines[first - 1];
   if (lines.length === 0) return done("The file is empty.");
-  if (opening === undefined) return done(`The file has only ${lines.length} lines.`);
+  if (opening === undefined) {
+    const isCut = (lines.at(-1)?.length ?? 0) > maxLength - FOOTER_LENGTH;
+    const more = isCut ? ` The rest of the last is at offset ${lines.length}, with "column".` : "";
+    return done(`The file has only ${lines.length} lines.${more}`);
+  }
   if (column > Math.max(1, opening.length))
     return done(`Line ${first} has only ${opening.length} characters.`);
 

@@ -1,7 +1,9 @@
 // What a path means. Nothing exists for the file tools but the places named here.
 
+import { existsSync, readdirSync } from "node:fs";
 import { join, posix, relative } from "node:path";
 import { isWithin, realPath } from "@skapi/host/paths";
+import { unlessThrown } from "@skapi/protocol/result";
 import type { CallersFiles } from "../binding.ts";
 import { type Decision, declaredScope, type Frame, workspaceOf } from "../call.ts";
 import {
@@ -12,6 +14,7 @@ import {
   ownName,
   targetOf,
 } from "./authority.ts";
+import { nearestPath } from "./lookalikes.ts";
 
 /** Where the model, and a program in the jail, find each part. */
 export const MOUNTS = {
@@ -74,6 +77,17 @@ function onOwnersDisk(frame: Frame, operation: FileAccess, path: string): Placed
   };
 }
 
+/** A name that only looks like the model's must be judged itself, so it is found before the verdict. */
+function nearOnOwnersDisk(frame: Frame, operation: FileAccess, path: string): Placed {
+  const typed = onOwnersDisk(frame, operation, path);
+  if (existsSync(typed.target)) return typed;
+  const namesIn = (folder: string): string[] => unlessThrown(() => readdirSync(`/${folder}`)) ?? [];
+  const real = unlessThrown(() => `/${nearestPath(typed.target.slice(1), namesIn)}`);
+  if (real === undefined || real === typed.target) return typed;
+  const near = onOwnersDisk(frame, operation, real);
+  return near.verdict === "halt" ? typed : { ...near, place: { ...near.place, shown: path } };
+}
+
 /** The places that the owner has approved are further ones for a model's `Read` and `Write`. */
 export function decidePath(
   frame: Frame,
@@ -85,7 +99,7 @@ export function decidePath(
   const place = path.startsWith("~/") ? undefined : workspaceOf(frame) && mountedPlace(path);
   if (place === undefined) {
     if (isRelative(path) || declaredScope(frame, operation).length === 0) throw nothingAt(path);
-    return onOwnersDisk(frame, operation, path);
+    return nearOnOwnersDisk(frame, operation, path);
   }
   if (operation === "write" && place.area !== "workspace")
     throw new Error(`${place.shown} cannot be changed. Try again with a relative path.`);

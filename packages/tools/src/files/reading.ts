@@ -1,19 +1,31 @@
 // The tools that read files. A model's and a handler's are the same.
 
-import { statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { resultLength } from "@skapi/agent/conversation";
 import { unlessThrown } from "@skapi/protocol/result";
 import { readFromSnapshot } from "@skapi/skill/loader/folder";
 import type { Frame } from "../call.ts";
 import type { Permit, Tool } from "../gate.ts";
 import { checkSize, readPlainFile } from "./disk.ts";
-import { fileVerdict, isReserved, isSourceKept, listedReferences } from "./authority.ts";
-import type { SearchQuery } from "./finder.ts";
-import { decidePath, MOUNTS, nothingAt, onDisk, type PathInput, type Placed } from "./places.ts";
+import {
+  fileVerdict,
+  isRelative,
+  isReserved,
+  isSourceKept,
+  listedReferences,
+} from "./authority.ts";
+import { firstDifference, nearestAmong, nearestPath } from "./lookalikes.ts";
+import {
+  decidePath,
+  MOUNTS,
+  nothingAt,
+  onDisk,
+  type PathInput,
+  type Place,
+  type Placed,
+} from "./places.ts";
 import { usageOf } from "./script-usage.ts";
-import { search } from "./search.ts";
 
 const MAX_LISTED_FILES = 100_000;
 /** Room for the line that says how to go on. */
@@ -30,10 +42,39 @@ export function hasWorkspace({ call }: Frame): boolean {
   return call.binding.workspace !== undefined;
 }
 
-export function realFile({ call, actor }: Frame, { place }: Placed): string {
-  const { workspace } = call.binding;
+/** A place, and what the model is told if it is not quite the one that it wrote. */
+export interface Meant {
+  place: Place;
+  notes: string[];
+}
+
+/** A model cannot tell some characters apart, so it means the only name that looks like its own. */
+export function meantPlace(frame: Frame, place: Place): Meant {
+  const { workspace } = frame.call.binding;
+  if (frame.actor === "code" || place.area === "owner") return { place, notes: [] };
+  const namesIn = (name: string): string[] =>
+    unlessThrown(() => readdirSync(onDisk(workspace, { ...place, name }))) ?? [];
+  const unsent = place.area === "workspace" ? (workspace?.unsent?.files ?? []) : [];
+  const held = nearestAmong(place.name, unsent);
+  const name =
+    place.area === "skill"
+      ? nearestAmong(place.name, ownFiles(frame))
+      : unlessThrown(() => statSync(onDisk(workspace, place)))
+        ? place.name
+        : unsent.includes(held)
+          ? held
+          : nearestPath(place.name, namesIn);
+  if (name === place.name) return { place, notes: [] };
+  const shown = place.shown.replace(place.name, () => name);
+  const note = `[The name is ${shown}, with ${firstDifference(name, place.name)}.]`;
+  return { place: { ...place, name, shown }, notes: [note] };
+}
+
+export function realFile(frame: Frame, decision: Pick<Placed, "place">): string {
+  const { workspace } = frame.call.binding;
+  const { place } = meantPlace(frame, decision.place);
   if (
-    actor === "model" &&
+    frame.actor === "model" &&
     place.area === "workspace" &&
     workspace?.unsent?.files.includes(place.name)
   )
@@ -43,6 +84,23 @@ export function realFile({ call, actor }: Frame, { place }: Placed): string {
   return onDisk(workspace, place);
 }
 
+/** A skill names its own files by relative paths. They are meant where the workspace has no such path. */
+export function placeToRead(frame: Frame, { path, start }: PathInput, typed: Place): Meant {
+  const given = meantPlace(frame, typed);
+  const { area, name, shown } = given.place;
+  if (start !== "workspace" || area !== "workspace" || name === "" || !isRelative(path))
+    return given;
+  const other = decidePath(frame, "read", { path: `${MOUNTS.skill}/${name}`, start });
+  const own = meantPlace(frame, other.place).place;
+  if (ownFilesUnder(frame, own.name).length === 0) return given;
+  if (statOf(realFile(frame, given)) !== undefined) {
+    const note = `[This is the workspace's ${shown}. The skill's own is ${own.shown}.]`;
+    return { ...given, notes: [...given.notes, note] };
+  }
+  frame.call.trace(frame, other);
+  return { place: own, notes: [`[The workspace has no ${shown}. This is ${own.shown}.]`] };
+}
+
 /** Of the skill's own files a model gets only the references, never the handler's source. */
 function ownFiles(frame: Frame): string[] {
   const { files, folder = "" } = frame.skill;
@@ -50,13 +108,13 @@ function ownFiles(frame: Frame): string[] {
   return [...files.keys()].filter((name) => !isReserved(frame, join(folder, name)));
 }
 
-function ownFilesUnder(frame: Frame, folder: string): [full: string, inner: string][] {
+export function ownFilesUnder(frame: Frame, folder: string): [full: string, inner: string][] {
   const prefix = folder === "" ? "" : `${folder}/`;
   const names = ownFiles(frame).filter((name) => `${name}/`.startsWith(prefix));
   return names.map((name) => [name, name.slice(prefix.length)]);
 }
 
-function ownFile(frame: Frame, name: string): Buffer {
+export function ownFile(frame: Frame, name: string): Buffer {
   const { skill } = frame;
   const content = Buffer.from(readFromSnapshot(skill.folder ?? "", skill, name));
   if (!isSourceKept(frame, name)) {
@@ -68,9 +126,9 @@ function ownFile(frame: Frame, name: string): Buffer {
   );
 }
 
-export async function bytesOf(permit: FilePermit): Promise<Buffer> {
-  const { frame, decision, input } = permit;
-  const { area, name, shown } = decision.place;
+export async function bytesOf(permit: FilePermit, place = permit.decision.place): Promise<Buffer> {
+  const { frame, input } = permit;
+  const { area, name, shown } = place;
   const isMounted = input.start === "workspace";
   if (area === "skill") {
     if (!ownFiles(frame).includes(name))
@@ -79,7 +137,7 @@ export async function bytesOf(permit: FilePermit): Promise<Buffer> {
     checkSize(frame, content.length, shown);
     return content;
   }
-  const path = realFile(frame, decision);
+  const path = realFile(frame, { place });
   if (statOf(path) !== undefined)
     return frame.call.transfer(() => readPlainFile(permit, path, shown));
   if (!isMounted) throw nothingAt(`file ${shown}`, "");
@@ -89,7 +147,7 @@ export async function bytesOf(permit: FilePermit): Promise<Buffer> {
     : nothingAt(shown);
 }
 
-const READING = {
+export const READING = {
   decide: (frame: Frame, input: PathInput) => decidePath(frame, "read", input),
   isOrdered: hasWorkspace,
 };
@@ -99,14 +157,16 @@ export interface ReadFile {
   shown: string;
   /** It is one of the skill's. */
   isOwn: boolean;
+  notes: string[];
 }
 
 export const READ: Tool<PathInput, Placed, ReadFile> = {
   ...READING,
   flows: () => ({ path: "stays", start: "stays" }),
   async run(permit) {
-    const { area, shown } = permit.decision.place;
-    return { bytes: await bytesOf(permit), shown, isOwn: area === "skill" };
+    const { place, notes } = placeToRead(permit.frame, permit.input, permit.decision.place);
+    const { area, shown } = place;
+    return { bytes: await bytesOf(permit, place), shown, isOwn: area === "skill", notes };
   },
 };
 
@@ -133,31 +193,5 @@ export const LIST: Tool<PathInput, Placed, string[]> = {
     }
     await visit(top);
     return names.sort();
-  },
-};
-
-export const SEARCH: Tool<PathInput & Pick<SearchQuery, "glob" | "grep">, Placed, string> = {
-  ...READING,
-  flows: () => ({ path: "stays", start: "stays", glob: "stays", grep: "stays" }),
-  async run({ frame, decision, input: { glob, grep } }) {
-    const { area, name, shown } = decision.place;
-    // A search would not stop at skapi's home, nor at another skill's folder.
-    if (area === "owner")
-      throw new Error("Only the workspace and the skill's files can be searched.");
-    const within =
-      area === "skill"
-        ? new Map(
-            ownFilesUnder(frame, name).map(([full, inner]) => [
-              inner,
-              grep ? ownFile(frame, full) : new Uint8Array(),
-            ]),
-          )
-        : realFile(frame, decision);
-    if (typeof within === "string" && statOf(within) === undefined) throw nothingAt(shown);
-    const maxLength = resultLength(frame.call.binding.config, frame.skill) - FOOTER_LENGTH;
-    return search(
-      { glob, grep, within, prefix: shown === "." ? "" : shown, maxLength },
-      frame.call.signal,
-    );
   },
 };

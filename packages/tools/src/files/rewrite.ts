@@ -1,6 +1,8 @@
 // A model sees, and writes, plain line feeds. These give each line the ending that it had.
 
 import { diffArrays } from "diff";
+import { firstDifference } from "./lookalikes.ts";
+import { nearPassages, partingOf, respelled } from "./near-text.ts";
 import { endedAsSheet, hasOddQuotes } from "./sheet.ts";
 import { lineBreaksOf } from "./text.ts";
 
@@ -90,21 +92,49 @@ export function rewritten(text: string, content: string): string {
   return endedAsSheet(text, joined(lines));
 }
 
-function matchesIn(shown: string, { from, everywhere }: Replacement): number[] {
+/** Where a replacement is made, in the file's own spelling. */
+interface Matches {
+  starts: number[];
+  from: string;
+  to: string;
+  notes: string[];
+}
+
+/** A model types plain quotes, plain spaces and composed accents, whatever it has read. */
+function nearMatchesIn(shown: string, { from, to }: Replacement): Matches {
+  const near = nearPassages(shown, from);
+  const real = near[0]?.real;
+  if (real === undefined)
+    throw new Error(
+      `old_string is not in the file. ${partingOf(shown, from) ?? "Read the file, and copy it."}`,
+    );
+  const difference = firstDifference(real, from);
+  const next = near.every((one) => one.real === real) ? respelled(real, from, to) : undefined;
+  // To leave it all as it is cannot be meant: those very characters were to change.
+  if (next === undefined || next === real)
+    throw new Error(`old_string is not in the file, which has ${difference}. Copy it exactly.`);
+  const note = `[The file has ${difference}. What you left unchanged keeps its own characters.]`;
+  return { starts: near.map(({ start }) => start), from: real, to: next, notes: [note] };
+}
+
+function matchesIn(shown: string, replacement: Replacement): Matches {
+  const { from, to, everywhere } = replacement;
   const starts: number[] = [];
   for (let at = shown.indexOf(from); at >= 0; at = shown.indexOf(from, at + from.length))
     starts.push(at);
-  if (starts.length === 0 && shown.replaceAll(/[^\S\n\t]/g, " ").includes(from))
+  const found =
+    starts.length > 0 ? { starts, from, to, notes: [] } : nearMatchesIn(shown, replacement);
+  if (found.starts.length > 1 && !everywhere)
     throw new Error(
-      "old_string has a plain space where the file has another kind, such as U+00A0.",
+      `old_string is in the file ${found.starts.length} times. Give more of it, or replace_all.`,
     );
-  if (starts.length === 0)
-    throw new Error("old_string is not in the file. Read the file, and copy it.");
-  if (starts.length > 1 && !everywhere)
-    throw new Error(
-      `old_string is in the file ${starts.length} times. Give more of it, or replace_all.`,
-    );
-  return starts;
+  const missed =
+    everywhere && starts.length > 0 && nearPassages(shown, from).find(({ real }) => real !== from);
+  if (!missed) return found;
+  return {
+    ...found,
+    notes: [`[At least one more is left, which has ${firstDifference(missed.real, from)}.]`],
+  };
 }
 
 /** A file's text after Edit. All that is outside a match stays as it is. */
@@ -112,12 +142,15 @@ export function edited(
   text: string,
   replacement: Replacement,
   maxLength: number,
-): { text: string; count: number } {
+): { text: string; count: number; notes: string[] } {
   const lines = split(text);
-  const from = replacement.from.replaceAll("\r\n", "\n");
-  // A model that spells out the endings in old_string does so in new_string too.
-  const to = from === replacement.from ? replacement.to : replacement.to.replaceAll("\r\n", "\n");
-  const starts = matchesIn(lines.map((line) => line.text).join("\n"), { ...replacement, from });
+  const typed = replacement.from.replaceAll("\r\n", "\n");
+  const { starts, from, to, notes } = matchesIn(lines.map((line) => line.text).join("\n"), {
+    ...replacement,
+    from: typed,
+    // A model that spells out the endings in old_string does so in new_string too.
+    to: typed === replacement.from ? replacement.to : replacement.to.replaceAll("\r\n", "\n"),
+  });
   if (text.length + starts.length * (to.length - from.length) > maxLength)
     throw new Error("The file would be too large.");
 
@@ -145,5 +178,5 @@ export function edited(
   const next = pieces.join("") + text.slice(copied);
   // A quote more or less would turn the cells after it inside out.
   const keepsCells = hasOddQuotes(from) === hasOddQuotes(to);
-  return { text: keepsCells ? endedAsSheet(text, next) : next, count: starts.length };
+  return { text: keepsCells ? endedAsSheet(text, next) : next, count: starts.length, notes };
 }

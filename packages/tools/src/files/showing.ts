@@ -1,6 +1,5 @@
 // What a model is shown of a file.
 
-import { posix } from "node:path";
 import { resultLength } from "@skapi/agent/conversation";
 import type { ToolResult } from "@skapi/agent/offered-tool";
 import { documentKindOf } from "@skapi/documents/kind";
@@ -16,13 +15,13 @@ export interface FileAsked extends DocumentAsked {
   encoding?: string | undefined;
 }
 
-const IMAGE_TYPES = new Map([
-  [".png", "image/png"],
-  [".jpg", "image/jpeg"],
-  [".jpeg", "image/jpeg"],
-  [".gif", "image/gif"],
-  [".webp", "image/webp"],
-]);
+/** By their first bytes, since a name may have no ending, or a wrong one. */
+const IMAGE_STARTS: [mediaType: string, start: RegExp][] = [
+  ["image/png", /^\x89PNG/],
+  ["image/jpeg", /^\xFF\xD8\xFF/],
+  ["image/gif", /^GIF8[79]a/],
+  ["image/webp", /^RIFF.{4}WEBP/s],
+];
 
 /** Some models fill in every argument, so one that only says "from the start" is no obstacle. */
 function refuse(asked: FileAsked, names: (keyof FileAsked)[], because: string): void {
@@ -30,13 +29,13 @@ function refuse(asked: FileAsked, names: (keyof FileAsked)[], because: string): 
   if (given.length > 0) throw new Error(`${because}. Leave "${given.join('" and "')}" out.`);
 }
 
-export async function shownFile(
+async function contentOf(
   frame: Frame,
   file: ReadFile,
   asked: FileAsked,
+  maxLength: number,
 ): Promise<string | ToolResult> {
   const { bytes, shown } = file;
-  const maxLength = resultLength(frame.call.binding.config, frame.skill);
   const kind = await documentKindOf(bytes);
   if (kind !== "no document") {
     refuse(asked, ["encoding"], `${shown} is a document, which names its own encoding`);
@@ -44,13 +43,26 @@ export async function shownFile(
     return shownDocument({ ...file, isPdf: kind === "pdf" }, asked, maxLength, frame.call.signal);
   }
   const size = formatSize(bytes.length);
-  const mediaType = IMAGE_TYPES.get(posix.extname(shown).toLowerCase());
+  const head = bytes.toString("latin1", 0, 12);
+  const [mediaType] = IMAGE_STARTS.find(([, start]) => start.test(head)) ?? [];
   if (mediaType !== undefined) {
     refuse(asked, ["offset", "column", "pages", "encoding"], `${shown} is an image`);
     return { text: `${shown} is an image of ${size}. It follows.`, images: [{ mediaType, bytes }] };
   }
   const text = openText(bytes, shown, asked.encoding)?.text;
-  if (text === undefined) return `${shown} is a binary file of ${size}, which Read cannot show.`;
+  if (text === undefined)
+    return `${shown} is a binary file of ${size}, which Read cannot show. If the job needs it, say so in your answer.`;
   refuse(asked, ["pages"], `${shown} is plain text`);
   return pageOfLines(linesOf(text), asked, maxLength).text;
+}
+
+export async function shownFile(
+  frame: Frame,
+  file: ReadFile,
+  asked: FileAsked,
+): Promise<ToolResult> {
+  const lead = file.notes.map((note) => `${note}\n`).join("");
+  const maxLength = resultLength(frame.call.binding.config, frame.skill) - lead.length;
+  const shown = await contentOf(frame, file, asked, maxLength);
+  return typeof shown === "string" ? { text: lead + shown } : { ...shown, text: lead + shown.text };
 }

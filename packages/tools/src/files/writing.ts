@@ -7,7 +7,7 @@ import { openText } from "./encoding.ts";
 import { fileVerdict } from "./authority.ts";
 import { overwritten } from "./overwrite.ts";
 import { decidePath, type PathInput, type Placed } from "./places.ts";
-import { bytesOf, type FilePermit, hasWorkspace, realFile, statOf } from "./reading.ts";
+import { bytesOf, type FilePermit, hasWorkspace, meantPlace, realFile, statOf } from "./reading.ts";
 import { edited } from "./rewrite.ts";
 
 interface Writing extends PathInput {
@@ -23,6 +23,7 @@ interface Editing extends Writing {
 
 interface Saved {
   shown: string;
+  notes: string[];
 }
 
 function flowsTo(frame: Frame, decision: Placed): Record<keyof Writing, Flow> {
@@ -43,14 +44,15 @@ function isFinal(frame: Frame, decision: Placed): boolean {
 
 async function save(permit: FilePermit, bytes: Uint8Array): Promise<Saved> {
   const { frame, decision } = permit;
-  const { area, shown } = decision.place;
+  const { place, notes } = meantPlace(frame, decision.place);
+  const { area, shown } = place;
   const { workspace } = frame.call.binding;
   checkSize(frame, bytes.length, `The text for ${shown}`);
   const target = realFile(frame, decision);
   if (area === "workspace" && workspace)
     await writeInWorkspace(permit, workspace.dir, target, bytes);
   else await replaceContent(permit, target, bytes);
-  return { shown };
+  return { shown, notes };
 }
 
 export const WRITE: Tool<Writing, Placed, Saved> = {
@@ -89,12 +91,13 @@ export const EDIT: Tool<Editing, Placed, Saved & { count: number }> = {
     const file = openText(await bytesOf(permit), shown, input.encoding);
     if (file === undefined) throw new Error(`${shown} is a binary file.`);
     const replacement = { from: input.old, to: input.content, everywhere: input.everywhere };
-    const { text, count } = edited(
+    const { text, count, notes } = edited(
       file.text,
       replacement,
       frame.call.binding.config.limits.payload,
     );
-    return { ...(await save(permit, file.encode(text))), count };
+    const saved = await save(permit, file.encode(text));
+    return { ...saved, count, notes: [...saved.notes, ...notes] };
   },
 };
 
