@@ -978,6 +978,9 @@ importers:
       '@skapi/tools':
         specifier: workspace:*
         version: link:../tools
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
       quickjs-wasi:
         specifier: 'catalog:'
         version: 3.7.1

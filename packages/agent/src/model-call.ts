@@ -36,12 +36,14 @@ export interface CountedRequest {
   settle(used: Tokens | undefined): void;
 }
 
+export type RequestPurpose = "work" | "subagent" | "review";
+
 /** What a job's requests are paid from. */
 export interface Purse {
   /** Waits for room. The error says which limit leaves none. */
   draw(
     quote: RequestBound,
-    purpose: "work" | "review",
+    purpose: RequestPurpose,
     signal: AbortSignal,
   ): Promise<Result<CountedRequest>>;
   /** Which limit leaves room only for a last step, if one does. */

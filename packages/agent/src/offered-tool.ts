@@ -9,6 +9,8 @@ export interface ToolImage {
 export interface ToolResult {
   text: string;
   images?: ToolImage[];
+  /** A limit has stopped it, and it goes on if its job is resumed. */
+  isUnfinished?: boolean;
 }
 
 /** What a model is told of a tool. */
@@ -22,3 +24,9 @@ export interface OfferedTool {
 
 /** The tool by which a model ends its run undone, so that no step follows it. */
 export const DECLINE = "Decline";
+export const AGENT = "Agent";
+
+/** Every prompt skill has these, and a call with no others is most likely one step. */
+export function isEverPresent(tool: string): boolean {
+  return tool === DECLINE || tool === AGENT;
+}

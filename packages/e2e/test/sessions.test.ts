@@ -83,7 +83,7 @@ test("a question is answered in the next turn, and the model has the history", a
 
 test("a call that asks for no session, or a skill that takes none, has none", async () => {
   expect(Object.keys(await turn(alice, "chat", undefined, "Hi."))).toEqual(["job", "output"]);
-  expect(model.requests[0].tools).toEqual(["Decline"]);
+  expect(model.requests[0].tools).toEqual(["Agent", "Decline"]);
   expect(Object.keys(await turn(alice, "plain", true, "Hi."))).toEqual(["job", "output"]);
   expect((await turn(alice, "plain", "last", "Hi.")).code).toBe("NO_SESSION");
 });
@@ -304,7 +304,7 @@ test("50 turns stay inside a small context, and the session then ends", async ()
   const sizes = model.requests.map(({ body }) => JSON.stringify(body).length);
   expect(Math.max(...sizes)).toBeLessThan(3 * CONTEXT_TOKENS);
   expect(said(model.requests.at(-1), "user").join()).toMatch(/Turn 1\..*Turn 49\..*Turn 50\./s);
-  expect([last.session, model.requests.at(-1).tools]).toEqual([undefined, ["Decline"]]);
+  expect([last.session, model.requests.at(-1).tools]).toEqual([undefined, ["Agent", "Decline"]]);
   expect((await turn(bob, "chat", session, "51")).code).toBe("NO_SESSION");
 });
 

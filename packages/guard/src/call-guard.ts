@@ -135,8 +135,9 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
     if (added.length > 0) this.#meter.callers.addSource(() => windowsOfCallersFiles(added));
   }
 
-  /** What a handler asks its model. */
+  /** What a handler asks its model, or a model its subagent. It is the skill's, not the caller's. */
   notePrompt(prompt: string): void {
+    if (this.transcript.prompts.includes(prompt)) return;
     this.#notes?.push({ type: "prompt", text: prompt });
     this.transcript.prompts.push(prompt);
     this.#meter.handlers.prompts.add(prompt);

@@ -19,7 +19,7 @@ export interface SubmittedSkill extends Pick<Guarded, "marks"> {
 
 export interface Submission {
   skills: SubmittedSkill[];
-  /** What a handler has asked its model. */
+  /** What a handler has asked its model, or a model its subagents. */
   prompts: string[];
   /** The caller's turns, the latest last. */
   requests: Json[];

@@ -115,7 +115,10 @@ export function briefsOf(submission: Submission, bytes: number): Brief[] {
   const length = Math.floor((room * SHARES.requests) / BYTES_A_UNIT);
   const setting = [
     { label: "what the caller asked, in order", texts: submission.requests.map(asText) },
-    { label: "what the skill's confidential code asked the model", texts: submission.prompts },
+    {
+      label: "the confidential prompts that the skill gave its model or its subagents",
+      texts: submission.prompts,
+    },
   ].flatMap(({ label, texts }) =>
     texts.length > 0 ? { label, text: cut(texts.join("\n\n"), length) } : [],
   );

@@ -39,7 +39,16 @@ afterAll(() => Promise.all([model.stop(), temp.close()]));
 test("P4: the caller's names are in the user turn, and only fixed words join the prompt", async () => {
   await use(folder({ "obey me.txt": "" }), ["Glob", { pattern: "*" }]);
   const [{ system, user, tools }] = model.requests;
-  expect(tools).toEqual(["readReference", "Read", "Glob", "Grep", "Write", "Edit", "Decline"]);
+  expect(tools).toEqual([
+    "readReference",
+    "Read",
+    "Glob",
+    "Grep",
+    "Write",
+    "Edit",
+    "Agent",
+    "Decline",
+  ]);
   expect(system).toMatch(/^Fix things\.\n\nYou work in/);
   expect([system.includes("obey"), user.includes("obey me.txt")]).toEqual([false, true]);
 });

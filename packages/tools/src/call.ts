@@ -31,6 +31,8 @@ export interface Frame {
   actor: Actor;
   /** The key of the run, or of the use of a tool, that it works for. Undefined if that is not stored. */
   use?: string | undefined;
+  /** How many subagents led to it, itself included. */
+  subagentDepth?: number;
   /** Runs a nested skill. */
   execute(frame: Frame, input: JsonObject): Promise<JsonObject>;
 }
@@ -39,6 +41,7 @@ export interface Frame {
 export const MODEL_TOO_SMALL = "The request is too large for the model.";
 
 export const OUT_OF_TIME: Cut = { code: "DEADLINE_EXCEEDED", reason: "The call ran out of time." };
+export const OUT_OF_STEPS: Cut = { code: "SKILL_FAILED", reason: "The call reached limits.steps." };
 
 const MAX_EFFECTS = 10_000;
 /** Each may hold a descriptor and a whole payload. */
@@ -115,6 +118,8 @@ export class Call {
   /** What a handler keeps for the session's next turn. */
   state: Json | undefined;
   tokens = 0;
+  /** Of the runs that share `limits.steps`: all that a prompt skill leads to, and any subagent. */
+  steps = 0;
   hasAskedModel = false;
   /** Whether a model has been asked for its last answer because the tokens are spent. */
   hadLastStep = false;
@@ -132,6 +137,9 @@ export class Call {
   #taskDir: string | undefined;
   #scratchDir: string | undefined;
   #effects = 0;
+  #subagents = 0;
+  /** The limit that a subagent has met. It holds from then on, so that all the runs come to an end. */
+  #limit: Cut | undefined;
   #logLines = 0;
 
   constructor(binding: Binding, quotations: readonly Quotation[]) {
@@ -162,9 +170,29 @@ export class Call {
     this.binding.guard.addSkill(skill);
   }
 
-  /** The limit, other than that on steps, which leaves its models only a last step. */
+  /** For as long as a subagent is under way. */
+  countSubagent(): Disposable {
+    this.#subagents += 1;
+    return { [Symbol.dispose]: () => void (this.#subagents -= 1) };
+  }
+
+  /** Leaves each of its runs only a last step. */
+  windUp(limit: Cut | undefined): void {
+    this.#limit ??= limit;
+  }
+
+  /** The limit which leaves its models only a last step. A run also counts its own steps. */
   limitReached(): Cut | undefined {
+    const limit = this.#limit ?? this.#nearLimit();
+    if (this.#subagents > 0) this.windUp(limit);
+    return limit;
+  }
+
+  #nearLimit(): Cut | undefined {
     const { config, observer, purse } = this.binding;
+    // Each subagent may have a step under way, and then gets its last.
+    if (this.steps > 0 && this.steps + 2 * this.#subagents + 1 >= config.limits.steps)
+      return OUT_OF_STEPS;
     if (this.tokens >= config.limits.call_tokens)
       return { code: "SKILL_FAILED", reason: "The call reached limits.call_tokens." };
     if (this.binding.deadline - Date.now() <= this.lastStepMs) return OUT_OF_TIME;

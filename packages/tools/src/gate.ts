@@ -9,12 +9,13 @@ import type { Decision, Frame } from "./call.ts";
 /**
  * Where an argument goes.
  * - `stays`: nowhere that the caller or a third party can see.
+ * - `model`: to another model of the job, as its prompt.
  * - `answer`: to the caller, in place of a result.
  * - `file`: into the workspace, as a file's name or content.
  * - `program`: to a program in the jail, which may write it there.
  * - `outside`: beyond the call, from where nothing can be taken back.
  */
-export type Flow = "stays" | Outlet;
+export type Flow = "stays" | "model" | Outlet;
 
 export interface Tool<Input extends object, Made extends Decision, Output> {
   /** On the resolved arguments. It has no effect of its own. */
@@ -60,8 +61,11 @@ async function guard<Input extends object>(
 ): Promise<void> {
   const outlet = OUTLETS.find((one) => Object.values(flows).includes(one));
   if (actor === "code" && !(outlet === "outside" && call.hasAskedModel)) return;
+  const isPrompt = (name: string): boolean => flows[name as keyof Input] === "model";
+  for (const [name, value] of Object.entries(input))
+    if (isPrompt(name)) call.binding.guard.notePrompt(String(value));
   const entries = Object.entries(input)
-    .filter(([, value]) => value !== undefined)
+    .filter(([name, value]) => value !== undefined && !isPrompt(name))
     .map(([name, value]): [string, Json] => [name, asText(value)]);
   const guarded: JsonObject = Object.fromEntries(
     entries.filter(([name]) => flows[name as keyof Input] !== "stays"),

@@ -13,6 +13,7 @@ export interface ToolOutcome {
   images?: { mediaType: string; base64: string }[];
   /** The tool has put a question to the caller. */
   isQuestion?: boolean;
+  isUnfinished?: boolean;
 }
 
 export const IMAGE_BYTES = 1600 * BYTES_A_TOKEN;

@@ -1,7 +1,7 @@
 // One request to the owner's model.
 
 import type { Result } from "@skapi/protocol/result";
-import type { ModelCall, Tokens } from "../model-call.ts";
+import type { ModelCall, RequestPurpose, Tokens } from "../model-call.ts";
 import type { ModelEndpoint } from "../model-config.ts";
 import { stepAnswerOf } from "./answer.ts";
 import { RequestCount } from "./counting.ts";
@@ -26,9 +26,10 @@ async function sendCounted(
   model: ProviderModel,
   request: ProviderRequest,
   count: RequestCount,
+  purpose: RequestPurpose,
 ): Promise<ProviderAnswer> {
-  const { binding, signal, isReview } = call;
-  const drawn = await binding.purse?.draw(count, isReview ? "review" : "work", signal);
+  const { binding, signal } = call;
+  const drawn = await binding.purse?.draw(count, purpose, signal);
   if (drawn?.ok === false) throw new ModelFailure(drawn.error, { kind: "cost" });
   const { output } = drawn?.value ?? count;
   let used: Tokens | undefined;
@@ -59,6 +60,7 @@ export async function askModel(
   call: ModelCall,
   endpoint: ModelEndpoint,
   { instructions, messages, tools, mayCallTools }: StepRequest,
+  purpose: RequestPurpose = call.isReview ? "review" : "work",
 ): Promise<Result<StepAnswer, StepFailure>> {
   const { maxOutputTokens } = endpoint;
   const request: ProviderRequest = {
@@ -70,7 +72,7 @@ export async function askModel(
   const [model, tariff] = await Promise.all([providerModel(endpoint), tariffOf(endpoint)]);
   const count = new RequestCount(endpoint, tariff, request);
   const attempt = async (): Promise<StepAnswer> => {
-    const answer = await call.transfer(() => sendCounted(call, model, request, count));
+    const answer = await call.transfer(() => sendCounted(call, model, request, count, purpose));
     call.binding.observer?.onAnswer?.({ system: instructions, answer: answer.content });
     await checkPromptWasRead(endpoint, request, answer);
     checkAnswer(request, answer);

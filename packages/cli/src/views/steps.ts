@@ -85,17 +85,33 @@ function linesOf(event: JobEvent, step: number, took: string): Line[] {
   }
 }
 
+function runOf(event: JobEvent | undefined): string | undefined {
+  return event && "run" in event ? event.run : undefined;
+}
+
+/** Subagents work side by side, so each is named whenever it takes over. */
+function subagentLines(event: JobEvent, previous: JobEvent | undefined): Line[] {
+  if (!("run" in event) || event.subagent === undefined || event.run === runOf(previous)) return [];
+  return [styled("bold", `Subagent ${event.run} (${oneLine(event.subagent)})`)];
+}
+
 export function stepLines({ job, skill, version, digest, peer, state, events }: JobSteps): Line[] {
   let steps = 0;
+  /** By run and call. */
+  const latest = new Map<string, JobEvent>();
   const lines = events.flatMap((event, at) => {
-    const ms = Date.parse(event.time) - Date.parse(events[at - 1]?.time ?? event.time);
+    const key = `${runOf(event)} ${event.call}`;
+    const before = (runOf(event) && latest.get(key)) || events[at - 1] || event;
+    latest.set(key, event);
+    const ms = Date.parse(event.time) - Date.parse(before.time);
     if (event.type === "step") steps += 1;
     const own = linesOf(event, steps, ms > 0 ? `, after ${formatDuration(ms)}` : "");
     const margin = "    ".repeat("depth" in event ? event.depth : 0);
     const isPart = ["prompt", "result", "image"].includes(event.type);
+    const name = subagentLines(event, events[at - 1]);
     return [
-      ...(isPart ? [] : [""]),
-      ...own.map((line) =>
+      ...(isPart && name.length === 0 ? [] : [""]),
+      ...[...name, ...own].map((line) =>
         typeof line === "string"
           ? indent(line, margin)
           : { ...line, text: indent(line.text, margin) },

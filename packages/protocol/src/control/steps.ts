@@ -8,8 +8,9 @@ const InJob = z.object({
   call: z.string().describe("The caller's id for the call that it was part of."),
 });
 const InRun = InJob.extend({
-  run: z.string().describe("`main`, or the key of a nested skill's run."),
-  depth: z.int().describe("How deeply that skill is nested."),
+  run: z.string().describe("`main`, or the key of a nested skill's or a subagent's run."),
+  depth: z.int().describe("How deeply that run is nested."),
+  subagent: z.string().optional().describe("Its type, and what the model called its task."),
 });
 
 export const JobEvent = z.discriminatedUnion("type", [

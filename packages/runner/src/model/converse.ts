@@ -4,19 +4,20 @@ import type { ToolOutcome } from "@skapi/agent/loop/messages";
 import type { ModelRunEvent, NextMove } from "@skapi/agent/loop/model-run";
 import { requestOf, step } from "@skapi/agent/loop/step";
 import { modelEndpoint } from "@skapi/agent/model-config";
+import { AGENT } from "@skapi/agent/offered-tool";
 import { askModel } from "@skapi/agent/provider/ask";
 import type { ToolUse } from "@skapi/agent/provider/types";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { isTooLong, QUESTION_LIMITS } from "@skapi/protocol/wire/sessions";
-import type { Cut } from "@skapi/skill/skill";
-import { type Frame, OUT_OF_TIME } from "@skapi/tools/call";
+import { type Frame, OUT_OF_STEPS, OUT_OF_TIME } from "@skapi/tools/call";
 import { noteWantedConnector } from "@skapi/tools/connectors/connectors";
 import { type Answered, MAIN_RUN, type StoredRun } from "@skapi/tools/journal/entry";
 import { ASK, questionIn } from "@skapi/tools/question";
 import type { Tools } from "./instructions.ts";
 import { openRun, type RunSetting } from "./opening.ts";
 
-export const OUT_OF_STEPS: Cut = { code: "SKILL_FAILED", reason: "The call reached limits.steps." };
+/** Of a subagent that a limit has left no last word. */
+const STOPPED: Answered = { type: "done", text: "", cutBy: "limit" };
 
 const LONG_QUESTION = `[That question was not sent. With its options and the text beside it, a question has at most ${QUESTION_LIMITS.characters} characters. Ask a shorter one, or if the caller must read more, give that as your answer.]`;
 
@@ -28,7 +29,7 @@ async function runTool(
 ): Promise<ToolOutcome> {
   const { call } = frame;
   try {
-    const found = tools.get(name);
+    const found = tools.get(name === "Task" ? AGENT : name);
     if (!found) noteWantedConnector(frame, name);
     if (!found)
       throw new Error(`There is no such tool. There are: ${[...tools.keys()].join(", ")}`);
@@ -40,17 +41,11 @@ async function runTool(
       mediaType,
       base64: Buffer.from(bytes).toString("base64"),
     }));
-    return { text, isError: false, isQuestion: name === ASK, images: shown };
+    const unfinished = result.isUnfinished && { isUnfinished: true };
+    return { text, isError: false, isQuestion: name === ASK, images: shown, ...unfinished };
   } catch (error) {
     return { text: messageOf(error), isError: true };
   }
-}
-
-function finish({ call }: Frame, { text, cutBy }: Answered): string {
-  if (cutBy === "limit") call.cutOff((call.limitReached() ?? OUT_OF_STEPS).reason);
-  if (cutBy === "length") call.cutOff("The model's answer was cut off at its token limit.");
-  call.binding.guard.noteAnswer(text);
-  return text;
 }
 
 function fail(
@@ -70,18 +65,20 @@ function fail(
 }
 
 /** A handler is not left to catch this, since what it gave without its model would be charged in full. */
-function endAtCost({ call, use }: Frame, cause: string): never {
+function endAtCost({ call, use }: Frame, { subagent }: RunSetting, cause: string): Answered {
   const end = { code: "BUDGET_EXHAUSTED", reason: `It was stopped: ${cause}.` } as const;
-  return use === undefined ? call.fail(end) : call.cut(end);
+  if (!subagent) return use === undefined ? call.fail(end) : call.cut(end);
+  call.windUp(end);
+  return STOPPED;
 }
 
 /** Asks the skill's model, and runs its tool calls, until it answers in text or asks the caller. */
-export async function converse(
+export async function carryOut(
   frame: Frame,
   request: string,
   tools: Tools,
-  setting: RunSetting = {},
-): Promise<string> {
+  setting: RunSetting,
+): Promise<Answered> {
   const { call, skill, use } = frame;
   const { config, observer, guard } = call.binding;
   const endpoint = modelEndpoint(config, skill);
@@ -91,6 +88,8 @@ export async function converse(
   const reached = call.hadLastStep && !recorder?.runOf(use!) ? call.limitReached() : undefined;
   if (reached) throw new Error(`The model has had its last step. ${reached.reason}`);
 
+  const sharesSteps = call.binding.skill.runner.type === "prompt" || frame.subagentDepth;
+  const purpose = frame.subagentDepth ? "subagent" : "work";
   let run = openRun(frame, request, tools, setting);
   recorder?.setRun(use!, run);
   const limits = (): { isAtLimit: boolean } => ({ isAtLimit: call.limitReached() !== undefined });
@@ -117,7 +116,7 @@ export async function converse(
     });
     const { calls = [] } = run.next.type === "run" ? run.next : {};
     const isLast = run.outcomes.filter(Boolean).length === calls.length;
-    if (recorder?.endUse(key!) && !isLast) await recorder.commit();
+    if (recorder?.endUse(key!, outcome.isUnfinished) && !isLast) await recorder.commit();
   }
 
   for (;;) {
@@ -126,11 +125,14 @@ export async function converse(
       case "ask": {
         const { summarising, mayCallTools } = run;
         await call.authorize(frame, () => ({ operation: "llm", target: name, verdict: "allow" }));
-        const asked = await askModel(call, endpoint.value, requestOf(run));
+        const asked = await askModel(call, endpoint.value, requestOf(run), purpose);
         if (!asked.ok && asked.error.kind === "cost")
-          return usable ? finish(frame, usable) : endAtCost(frame, asked.error.cause);
+          return usable ?? endAtCost(frame, setting, asked.error.cause);
         call.hadLastStep ||= asked.ok && !mayCallTools && limits().isAtLimit;
-        if (asked.ok && !summarising) observer.onStep?.();
+        if (asked.ok && !summarising) {
+          if (sharesSteps) call.steps += 1;
+          observer.onStep?.();
+        }
         await advance(
           asked.ok
             ? { type: "answered", answer: asked.value, ...limits() }
@@ -141,11 +143,13 @@ export async function converse(
       case "run": {
         await Promise.all(next.calls.map(useTool));
         call.signal.throwIfAborted();
-        await advance({
-          type: "ran",
-          outcomes: run.outcomes.filter((one) => one !== null),
-          ...limits(),
-        });
+        const outcomes = run.outcomes.filter((one) => one !== null);
+        const isStopped = outcomes.some(({ isUnfinished }) => isUnfinished);
+        const isAsked = outcomes.some(({ isQuestion }) => isQuestion);
+        await advance(
+          { type: "ran", outcomes, isAtLimit: isStopped || limits().isAtLimit },
+          isStopped && !isAsked ? { waiting: run } : {},
+        );
         break;
       }
       case "pause": {
@@ -162,7 +166,7 @@ export async function converse(
         const text =
           unfit ??
           (rewordings > 0 ? call.unlessStopped(await guard.checkAnswer(next.text)) : undefined);
-        if (text === undefined) return finish(frame, next);
+        if (text === undefined) return next;
         // With no tool calls, so that putting the answer right repeats no effect.
         await advance(
           { type: "told", text, mayCallTools: false, ...limits() },
@@ -171,8 +175,24 @@ export async function converse(
         break;
       }
       case "fail":
+        if (setting.subagent && run.isCutShort) return STOPPED;
         // The work is done, and only its rewording has failed.
-        return usable ? finish(frame, usable) : fail(frame, run, next, name);
+        return usable ?? fail(frame, run, next, name);
     }
   }
+}
+
+/** The same, for an answer that may reach the caller. */
+export async function converse(
+  frame: Frame,
+  request: string,
+  tools: Tools,
+  setting: RunSetting = {},
+): Promise<string> {
+  const { call } = frame;
+  const { text, cutBy } = await carryOut(frame, request, tools, setting);
+  if (cutBy === "limit") call.cutOff((call.limitReached() ?? OUT_OF_STEPS).reason);
+  if (cutBy === "length") call.cutOff("The model's answer was cut off at its token limit.");
+  call.binding.guard.noteAnswer(text);
+  return text;
 }

@@ -13,6 +13,7 @@ export interface RunSetting {
   objectTo?: (answer: string) => string | undefined;
   /** Whether its answer is the call's result. */
   isResult?: boolean;
+  subagent?: { label: string; instructions: string };
 }
 
 /** After so many, an answer that is still past the guard's limit is withheld from or held. */
@@ -30,7 +31,7 @@ export function openRun(
   const { config } = call.binding;
   const { journal } = call.recorder ?? {};
   const stored = use === undefined ? undefined : call.recorder?.runOf(use);
-  if (stored && (use !== MAIN_RUN || stored.call === journal?.call)) return stored;
+  if (stored && stored.call === journal?.call) return stored;
 
   const isAtLimit = call.limitReached() !== undefined;
   function opened({ state, next, remark }: Stepped): StoredRun {
@@ -41,6 +42,8 @@ export function openRun(
       ...state,
       ...tries,
       usable: null,
+      waiting: null,
+      ...(setting.subagent && { label: setting.subagent.label }),
       next,
       moves,
       outcomes: [],
@@ -50,9 +53,12 @@ export function openRun(
   const told = (run: StoredRun, text: string): StoredRun =>
     opened(step(withNewLimits(run, config), { type: "told", text, mayCallTools: true, isAtLimit }));
 
-  if (stored && journal?.isResumed) {
-    if (stored.next.type === "done") return told(stored, GO_ON);
-    return { ...stored, ...withNewLimits(stored, config), call: journal.call };
+  if (stored && journal && (journal.isResumed || use !== MAIN_RUN)) {
+    const from = stored.waiting ?? stored;
+    if (from.next.type === "done")
+      return use === MAIN_RUN || from.isCutShort ? told(from, GO_ON) : from;
+    const outcomes = from.outcomes.map((one) => (one?.isUnfinished ? null : one));
+    return { ...from, ...withNewLimits(from, config), outcomes, waiting: null, call: journal.call };
   }
   // A model's reasoning is bound to its tools, so a turn that brings new ones starts from the words.
   const known = new Set(stored?.tools.map(({ name }) => name));
@@ -64,7 +70,7 @@ export function openRun(
       news && !stored.instructions.includes(news) ? `${request}\n\n${news}` : request,
     );
   }
-  const instructions = instructionsFor(frame, tools);
+  const instructions = setting.subagent?.instructions ?? instructionsFor(frame, tools);
   const run = newModelRun(config, { skill, instructions, tools, past: setting.past, request });
   return opened(step(run, { type: "started", isAtLimit }));
 }

@@ -3,17 +3,16 @@ import type { Result } from "@skapi/protocol/result";
 import type { Schema } from "@skapi/protocol/schema/compile";
 import { isOneText, wordsIn } from "@skapi/protocol/wire/sessions";
 import type { Binding } from "@skapi/tools/binding";
-import type { Frame } from "@skapi/tools/call";
-import { listedReferences } from "@skapi/tools/files/authority";
+import { type Frame, OUT_OF_STEPS } from "@skapi/tools/call";
 import type { Skill } from "@skapi/skill/skill";
 import { introduce } from "@skapi/tools/files/introduction";
-import { converse, OUT_OF_STEPS } from "./converse.ts";
+import { converse } from "./converse.ts";
 import { ASK, questionTool } from "@skapi/tools/question";
 import { findQuotations, quoteInInput, quoteInText } from "@skapi/agent/third-party";
 import { DECLINE } from "@skapi/agent/offered-tool";
 import { declineTool } from "@skapi/tools/decline";
 import { MAIN_RUN } from "@skapi/tools/journal/entry";
-import { offeredTools } from "@skapi/tools/offered";
+import { toolsWithAgent } from "./subagents.ts";
 import { unmetNeeds } from "@skapi/skill/needs/readiness";
 
 function inputText(skill: Skill, input: JsonObject, isLaterTurn: boolean): string {
@@ -50,8 +49,7 @@ export async function runPrompt(frame: Frame, input: JsonObject): Promise<JsonOb
   const { output } = frame.callers.length === 0 ? frame.call.binding : frame.skill;
   const session = frame.callers.length === 0 ? frame.call.binding.session : undefined;
   const answersInWords = isOneText(output.json, "result");
-  const tools = offeredTools(frame);
-  if (listedReferences(frame).length === 0) tools.delete("readReference");
+  const tools = toolsWithAgent(frame);
   if (session?.mayAsk && (answersInWords || !session.keepSchema))
     tools.set(ASK, questionTool(frame));
   if (frame.callers.length === 0) tools.set(DECLINE, declineTool(frame));

@@ -18,7 +18,7 @@ const MOST_CHECKED = 100;
 const USUAL_FOLDER = /^(?:references?|assets|examples|templates|resources)\/.*\.\w+$/;
 
 /** The tools of other agents that a model has here too, or that `needs` speaks of. */
-const KNOWN_TOOLS = /^(?:Read|Glob|Grep|Write|Edit|AskUserQuestion|Bash|WebFetch)$/;
+const KNOWN_TOOLS = /^(?:Read|Glob|Grep|Write|Edit|AskUserQuestion|Agent|Task|Bash|WebFetch)$/;
 
 function listed(warning: string, names: string[]): string[] {
   return names.length === 0 ? [] : [`${warning}: ${firstFew([...new Set(names)], 8)}.`];

@@ -9,8 +9,9 @@ import { MOUNTS } from "./places.ts";
 const LISTED_NAMES = 60;
 
 const WHERE =
-  "You work in a copy of the caller's files, which is your current folder. Use relative paths. " +
-  "The caller sees your final answer and the files that you change, and nothing else.";
+  "You work in a copy of the caller's files, which is your current folder. Use relative paths. ";
+const SEEN = "The caller sees your final answer and the files that you change, and nothing else.";
+const SEEN_OF_SUBAGENT = "The caller gets the files that you change.";
 /** Only if there are any: a small model takes the one path that it is told for where it works. */
 const WHERE_SKILL = ` This skill's own files are under ${MOUNTS.skill}, and are only for reading.`;
 const WHERE_BASE =
@@ -57,6 +58,7 @@ export function introduce(frame: Frame): Introduction | undefined {
   return {
     setting:
       WHERE +
+      (frame.subagentDepth ? SEEN_OF_SUBAGENT : SEEN) +
       (listedReferences(frame).length > 0 ? WHERE_SKILL : "") +
       (workspace?.base === undefined ? "" : WHERE_BASE),
     listing: `[The workspace has ${firstNames(names)}.${changedText(workspace?.changed)}${unsentText(workspace?.unsent)}]`,

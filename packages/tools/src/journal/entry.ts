@@ -8,7 +8,7 @@ import type { GuardNote } from "@skapi/guard/notes";
 import type { Skill } from "@skapi/skill/skill";
 import type { Checkpoints } from "@skapi/workspace/checkpoints";
 
-/** The key of the called skill's run. A nested skill's run has that of the tool use that started it. */
+/** The key of the called skill's run. A nested skill's or a subagent's has that of the tool use that started it. */
 export const MAIN_RUN = "main";
 
 export type Answered = Extract<NextMove, { type: "done" }>;
@@ -27,6 +27,10 @@ export interface StoredRun extends ModelRun {
   rewordings: number;
   /** The answer that it is rewording. */
   usable: Answered | null;
+  /** Of a subagent's run: its type and its task, for the owner. */
+  label?: string;
+  /** The run as it waited for subagents that a limit then stopped. A resumed job goes back to it. */
+  waiting?: StoredRun | null;
 }
 
 export interface RunChange {
@@ -51,6 +55,8 @@ export interface Tally {
   /** The rest count for one of the job's calls. */
   call: number;
   tokens: number;
+  /** Release 2 stored none. */
+  steps?: number;
   hadLastStep: boolean;
   isCutOff: boolean;
 }

@@ -22,6 +22,7 @@ interface Recorded extends Pick<Tally, "tokens" | "hadLastStep" | "isCutOff" | "
   binding: Binding;
   signal: AbortSignal;
   ran: ReadonlySet<Skill>;
+  steps: number;
   scratchDir: string;
   include(skill: Skill): void;
   inOrder(work: () => Promise<void>): Promise<void>;
@@ -89,6 +90,7 @@ export class Recorder {
     call.workspaceGrowth = tally.workspaceGrowth;
     if (tally.call !== this.journal.call) return;
     ({ tokens: call.tokens, hadLastStep: call.hadLastStep, isCutOff: call.isCutOff } = tally);
+    call.steps = tally.steps ?? 0;
   }
 
   runOf(key: string): StoredRun | undefined {
@@ -115,10 +117,11 @@ export class Recorder {
   }
 
   /** Its run has taken its outcome. Gives whether it had an effect outside. */
-  endUse(use: string): boolean {
+  endUse(use: string, isUnfinished = false): boolean {
     this.#working.get(use)?.resolve();
     this.#working.delete(use);
-    this.#runs.delete(use);
+    for (const key of isUnfinished ? [] : this.#runs.keys())
+      if (`${key}/`.startsWith(`${use}/`)) this.#runs.delete(key);
     return this.#underWay.delete(use);
   }
 
@@ -175,7 +178,7 @@ export class Recorder {
     for (const [key, run] of this.#runs)
       if (run !== this.#stored.get(key)) runs[key] = changeOf(this.#stored.get(key), run);
     this.#stored = new Map(this.#runs);
-    const { tokens, hadLastStep, isCutOff, workspaceGrowth, binding } = call;
+    const { tokens, steps, hadLastStep, isCutOff, workspaceGrowth, binding } = call;
     const tally = {
       checkpoints: { ...this.#tally?.checkpoints },
       underWay: [...this.#underWay.values()].flat(),
@@ -184,6 +187,7 @@ export class Recorder {
       workspaceGrowth,
       call: this.journal.call,
       tokens,
+      steps,
       hadLastStep,
       isCutOff,
     };

@@ -1,4 +1,10 @@
-import type { CountedRequest, Purse, RequestBound, Tokens } from "@skapi/agent/model-call";
+import type {
+  CountedRequest,
+  Purse,
+  RequestBound,
+  RequestPurpose,
+  Tokens,
+} from "@skapi/agent/model-call";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Result } from "@skapi/protocol/result";
 import type { Store } from "../../shared/store/store.ts";
@@ -6,6 +12,7 @@ import type { Costs, Spender } from "./costs.ts";
 import { limitWords } from "./peer-limits.ts";
 import {
   type CostLimits,
+  LAST_STEP_SHARE,
   reserveAfter,
   REVIEW_SHARE,
   roomOf,
@@ -27,6 +34,10 @@ export class JobPurse implements Purse, Disposable {
   readonly #rest: () => Disposable;
   #state: "unused" | "entered" | "closed" = "unused";
   #reserve = 0;
+  /** The room that its latest work could not use. */
+  #kept = 0;
+  /** Subagents take turns near a limit, so only between two requests can it be seen to be near. */
+  #lowForSubagents: string | undefined;
 
   constructor(parts: PurseParts, spender: Spender, rest: () => Disposable) {
     this.#parts = parts;
@@ -36,13 +47,14 @@ export class JobPurse implements Purse, Disposable {
 
   async draw(
     quote: RequestBound,
-    purpose: "work" | "review",
+    purpose: RequestPurpose,
     signal: AbortSignal,
   ): Promise<Result<CountedRequest>> {
     const { costs, store } = this.#parts;
     const spender = this.#spender;
     const limits = costs.limitsOf(spender.peer);
-    const [kept, reserve] = purpose === "work" ? [this.#keptForReview(), this.#reserve] : [0, 0];
+    const [kept, reserve] =
+      purpose === "review" ? [0, 0] : [this.#keptFrom(purpose), this.#reserve];
     let rest: Disposable | undefined;
     let ruling: RoomAnswer;
     try {
@@ -65,19 +77,21 @@ export class JobPurse implements Purse, Disposable {
     const correct = costs.count(spender, ruling.send);
     await store.committed();
     const settle = (used: Tokens | undefined): void => {
-      if (used && !used.isEstimate && purpose === "work")
-        this.#reserve = reserveAfter(quote, used, limits);
+      if (used && !used.isEstimate && purpose !== "review")
+        [this.#reserve, this.#kept] = [reserveAfter(quote, used, limits), kept];
       correct(used);
+      if (purpose === "subagent") this.#lowForSubagents = this.whyLow();
     };
     return { ok: true, value: { output: ruling.send.output, settle } };
   }
 
   whyLow(): string | undefined {
+    if (this.#lowForSubagents !== undefined) return this.#lowForSubagents;
     if (this.#state !== "entered" || this.#reserve === 0) return undefined;
     const position = this.#parts.costs.positionOf(this.#spender);
     // A request under way is counted far above what it will cost.
     if (position.isAsking) return undefined;
-    const [room, needed] = [roomOf(position), this.#reserve + this.#keptForReview()];
+    const [room, needed] = [roomOf(position), this.#reserve + this.#kept];
     if (room.job < needed) return this.#reached("job");
     const isLeader = position.others.every((other) => other <= position.own);
     const isLow = room.unpaid < needed && isLeader && !position.isAnyAsking;
@@ -89,10 +103,12 @@ export class JobPurse implements Purse, Disposable {
     this.#state = "closed";
   }
 
-  #keptForReview(): number {
+  #keptFrom(purpose: RequestPurpose): number {
     const { config, costs } = this.#parts;
     const { job } = costs.limitsOf(this.#spender.peer);
-    return config.guard.reviewer === "off" || job === Infinity ? 0 : REVIEW_SHARE * job;
+    const forReview = config.guard.reviewer === "off" ? 0 : REVIEW_SHARE;
+    const forLastStep = purpose === "subagent" ? LAST_STEP_SHARE : 0;
+    return job === Infinity ? 0 : (forReview + forLastStep) * job;
   }
 
   #reached(limit: keyof CostLimits): string {

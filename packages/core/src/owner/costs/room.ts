@@ -37,6 +37,8 @@ const SHORTEST_ANSWER = 1000;
 const STEP_GROWTH = 16_000;
 /** Of a job's limit. Work that cannot be reviewed is held. */
 export const REVIEW_SHARE = 0.1;
+/** Of a job's limit: what subagents leave for the last step of the run that started them. */
+export const LAST_STEP_SHARE = 0.1;
 
 /** What a job must have left after this request, to take one more step and then its last. */
 export function reserveAfter(quote: RequestBound, used: Tokens, limits: CostLimits): number {

@@ -9,7 +9,10 @@ import type { RunChange } from "@skapi/tools/journal/entry";
 import { iso } from "../../shared/iso.ts";
 import type { JournalLine } from "./journals.ts";
 
-type InRun = Pick<Extract<JobEvent, { type: "prompt" }>, "time" | "call" | "run" | "depth">;
+type InRun = Pick<
+  Extract<JobEvent, { type: "prompt" }>,
+  "time" | "call" | "run" | "depth" | "subagent"
+>;
 
 function textOf(message: ProviderMessage | undefined, type: "text" | "reasoning" = "text"): string {
   const parts = message ? partsOf(message) : [];
@@ -54,7 +57,7 @@ function firstNews(before: readonly ProviderMessage[], { fields, kept, added }: 
 
 export function eventsOf(lines: readonly JournalLine[]): JobEvent[] {
   const names: string[] = [];
-  const runs = new Map<string, ProviderMessage[]>();
+  const runs = new Map<string, { messages: ProviderMessage[]; moves: number; label?: string }>();
   return lines.flatMap((line): JobEvent[] => {
     if (line.kind === "request") names[line.call] = line.content.name;
     const when = { time: iso(line.time), call: names[line.call] ?? "" };
@@ -69,11 +72,14 @@ export function eventsOf(lines: readonly JournalLine[]): JobEvent[] {
         runs.delete(run);
         continue;
       }
-      const messages = runs.get(run) ?? [];
-      const from = firstNews(messages, change);
+      const before = runs.get(run) ?? { messages: [], moves: 0 };
+      const { messages, moves, label } = { ...before, ...change.fields };
+      // A resumed run may go back to where it waited for its subagents.
+      const from = moves < before.moves ? Infinity : firstNews(messages, change);
       messages.splice(change.kept, Infinity, ...change.added);
-      runs.set(run, messages);
-      const where = { ...when, run, depth: run.split("/").length - 1 };
+      runs.set(run, { messages, moves, ...(label && { label }) });
+      const depth = run.split("/").length - 1;
+      const where = { ...when, run, depth, ...(label && { subagent: label }) };
       for (const [at, message] of messages.slice(from).entries())
         events.push(...restoreMarkers(eventsOfMessage(message, where, from + at === 0)));
     }
