@@ -74,9 +74,18 @@ export class Ledger {
   readonly #seen: Set<number>;
   #counted: Map<CorpusFile, number> | undefined;
 
-  /** Undefined if the bytes are damaged, or of a newer format. */
-  static open(corpus: Corpus, whose: Whose, stored: Uint8Array | undefined): Ledger | undefined {
+  /** Undefined if the bytes are damaged, or of a newer format. What `kin` have of this text counts too. */
+  static open(
+    corpus: Corpus,
+    whose: Whose,
+    stored: Uint8Array | undefined,
+    kin: readonly Uint8Array[] = [],
+  ): Ledger | undefined {
     const seen = decode(stored);
+    for (const other of kin.map(decode)) {
+      if (other === undefined) return undefined;
+      for (const print of other) if (corpus.wordsOf.has(print)) seen?.add(print);
+    }
     return seen && new Ledger(corpus, whose, seen);
   }
 

@@ -184,7 +184,8 @@ export class Meter<Skill extends Guarded> {
   }
 
   #open({ skill, corpus }: Suspect<Skill>, whose: Whose): Ledger {
-    const ledger = Ledger.open(corpus, whose, this.#records.ledger(skill, whose));
+    const kin = this.#records.kinLedgers?.(skill, whose);
+    const ledger = Ledger.open(corpus, whose, this.#records.ledger(skill, whose), kin);
     if (ledger === undefined) throw new Stopped({ recital: false, evidence: DAMAGED });
     return ledger;
   }

@@ -10,6 +10,8 @@ export type Claims<Skill extends Guarded> = Map<object, readonly MeteredPiece<Sk
 export interface GuardRecords<Skill extends Guarded> {
   claims: Claims<Skill>;
   ledger(skill: Skill, whose: Whose): Uint8Array | undefined;
+  /** Those of the other skills that have some of its files, or each would give a quarter of them. */
+  kinLedgers?(skill: Skill, whose: Whose): Uint8Array[];
   saveLedger(skill: Skill, whose: Whose, ledger: Uint8Array): void;
   /** Once a call for each passage that was past the limit. */
   withheld(skill: Skill, passage: Passage): void;

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { type OwnFile, readMatching, snapshotOf } from "./loader/folder.ts";
 import { assembleSkill, headingOf } from "./loader/read-skill.ts";
 import { readSkapiBlock } from "./loader/skapi-block.ts";
+import type { SkillPlugin } from "./plugin.ts";
 import type { Bundle, Skill } from "./skill.ts";
 
 /** Only what was read from disk, so a later release makes of it what it would of the folder. */
@@ -12,6 +13,7 @@ export interface SkillManifest {
   place: string;
   path: string;
   folder: string | undefined;
+  plugin?: SkillPlugin | undefined;
   source: string;
   digest: string;
   files: [name: string, file: { link: string } | { digest: string; isExecutable: boolean }][];
@@ -25,14 +27,14 @@ export function hasSnapshots({ path, runner }: Skill): boolean {
 }
 
 export function manifestOf(skill: Skill): SkillManifest {
-  const { view, place = "", path = "", folder, source, digest, runner } = skill;
+  const { view, place = "", path = "", folder, plugin, source, digest, runner } = skill;
   const files = Array.from(skill.files, ([name, own]): SkillManifest["files"][number] => {
     const link = skill.links.get(name);
     const isExecutable = skill.executables.has(name);
     return [name, link === undefined ? { digest: own, isExecutable } : { link }];
   });
   const bundle = "bundle" in runner ? runner.bundle : undefined;
-  return { name: view.name, place, path, folder, source, digest, files, bundle };
+  return { name: view.name, place, path, folder, plugin, source, digest, files, bundle };
 }
 
 /** Rejects unless each file is whole in `copies`. It never looks at the skill's folder. */

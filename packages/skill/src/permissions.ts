@@ -15,11 +15,12 @@ export const NOTHING_PERMITTED: Skill["permitted"] = {
   npm: [],
   tools: [],
   share: [],
+  skills: [],
 };
 
 /** Whether they open anything, and so hold only for the folder as the owner saw it. */
-function fixesFolder({ scripts, shell, web, share, fetch, tools }: Permissions): boolean {
-  return scripts || shell || web || share.length + fetch.length + tools.length > 0;
+function fixesFolder({ scripts, shell, web, share, skills, fetch, tools }: Permissions): boolean {
+  return scripts || shell || web || [share, skills, fetch, tools].flat().length > 0;
 }
 
 export function runsPrograms({ permitted }: Pick<Skill, "permitted">): boolean {
@@ -56,14 +57,14 @@ export function withPermissions(skill: Skill, permissions: Permissions): Skill {
     ...authority,
     fetch: [...new Set([...authority.fetch, ...permissions.fetch])],
   });
-  const { scripts, shell, web, python, npm, share, tools } = permissions;
+  const { scripts, shell, web, python, npm, share, skills, tools } = permissions;
   // The guard would take a mark that names no text for a passage.
   const sharedTexts = share.filter((path) =>
     skill.privateTexts.some(({ source }) => coversName(path, source)),
   );
   return {
     ...skill,
-    permitted: { scripts, shell, web, python, npm, share, tools },
+    permitted: { scripts, shell, web, python, npm, share, skills, tools },
     marks: {
       ...skill.marks,
       quotable: [...skill.marks.quotable, ...sharedTexts],
@@ -86,7 +87,7 @@ export function permissionsIn(skill: Skill): Permissions {
 /** What an older version keeps: the owner has since allowed things to other files than its own. */
 export function stillPermitted(had: Permissions, now: Permissions): Permissions {
   const among = (
-    list: "python" | "npm" | "share" | "fetch" | "tools",
+    list: "python" | "npm" | "share" | "skills" | "fetch" | "tools",
     keyOf: (one: string) => string,
   ): string[] => had[list].filter((one) => now[list].map(keyOf).includes(keyOf(one)));
   return {
@@ -98,6 +99,7 @@ export function stillPermitted(had: Permissions, now: Permissions): Permissions 
     python: among("python", packageName),
     npm: among("npm", npmName),
     share: among("share", String),
+    skills: among("skills", String),
     fetch: among("fetch", String),
     tools: among("tools", String),
   };

@@ -8,6 +8,7 @@ import type { Tier } from "@skapi/protocol/tier";
 import type { SkillView } from "@skapi/protocol/view";
 import type { Handler } from "./context.ts";
 import type { Expectations } from "./needs/needs.ts";
+import type { SkillPlugin } from "./plugin.ts";
 import type { Permissions } from "@skapi/protocol/control/permissions";
 
 /** A handler and all that it imports, as one ES module. */
@@ -62,7 +63,10 @@ export interface Skill extends Guarded, FolderSnapshot {
   takesWorkspace: boolean;
   takesSessions: boolean;
   /** What its owner has allowed it. Nothing in its own files can ask for these. */
-  permitted: Pick<Permissions, "scripts" | "shell" | "web" | "python" | "npm" | "share" | "tools">;
+  permitted: Pick<
+    Permissions,
+    "scripts" | "shell" | "web" | "python" | "npm" | "share" | "skills" | "tools"
+  >;
   /** Those of `files` that can be run, and the program that runs each. */
   scripts: ReadonlyMap<string, string>;
   expects: Expectations;
@@ -73,6 +77,8 @@ export interface Skill extends Guarded, FolderSnapshot {
   /** Its SKILL.md, and its own folder if it has one, as real paths. */
   path: string | undefined;
   folder: string | undefined;
+  /** Only if the plugin's folder is served. Its own files are then among `files`. */
+  plugin?: SkillPlugin | undefined;
   /** The text of its SKILL.md. */
   source: string;
   /** As that has them, whatever a home has laid over them. */

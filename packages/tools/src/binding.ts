@@ -99,7 +99,12 @@ export function alongside(surroundings: Surroundings, skills: readonly Skill[]):
   return {
     ...surroundings,
     served: new Map([...served, ...skills.map((skill) => [skill.view.name, skill] as const)]),
-    reserved: [...reserved, ...skills.flatMap((skill) => skill.folder ?? skill.path ?? [])],
+    reserved: [
+      ...reserved,
+      ...skills.flatMap((skill) =>
+        [skill.folder ?? skill.path ?? [], skill.plugin?.root ?? []].flat(),
+      ),
+    ],
   };
 }
 

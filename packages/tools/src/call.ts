@@ -27,6 +27,8 @@ export interface Frame {
   skill: Skill;
   /** The skills that led to this one, outermost first. */
   callers: readonly Skill[];
+  /** The last of its callers has brought it in, and that one's model does the work. */
+  isBroughtIn?: boolean;
   /** Who asks for the effects. */
   actor: Actor;
   /** The key of the run, or of the use of a tool, that it works for. Undefined if that is not stored. */

@@ -1,5 +1,6 @@
 import type { Scope } from "@skapi/protocol/authority";
 import { z } from "zod";
+import { SKILL_TOOL, skillTool } from "./bring-in.ts";
 import { declaredScope, type Frame, workspaceOf } from "./call.ts";
 import { connectorTools } from "./connectors/connectors.ts";
 import { introduce } from "./files/introduction.ts";
@@ -68,5 +69,7 @@ export function offeredTools(frame: Frame): Map<string, ModelTool> {
     const scope = declaredScope(frame, kind);
     if (scope.length > 0) tools.set(name, make(frame, scope));
   }
+  const bringIn = skillTool(frame, tools);
+  if (bringIn) tools.set(SKILL_TOOL, bringIn);
   return tools;
 }

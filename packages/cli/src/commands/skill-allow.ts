@@ -14,6 +14,7 @@ interface Flags {
   python?: string[];
   npm?: string[];
   share?: string[];
+  skills?: string[];
   fetch?: string[];
   tools?: string[];
   yes?: true;
@@ -32,20 +33,28 @@ function packagesIn(lists: string[] = []): string[] {
 function changeOf(skill: string, words: string[], flags: Flags): PermissionChange {
   const { share = [], fetch = [] } = flags;
   const [python, npm] = [packagesIn(flags.python), packagesIn(flags.npm)];
-  const tools = packagesIn(flags.tools);
-  const choices = `${SWITCHES.join(", ")}, --python, --npm, --share, --tools or --fetch`;
+  const [skills, tools] = [packagesIn(flags.skills), packagesIn(flags.tools)];
+  const choices = `${SWITCHES.join(", ")}, --python, --npm, --share, --skills, --tools or --fetch`;
   const switches = words.map((word) => {
     const known = SWITCHES.find((name) => name === word);
     if (known === undefined) throw new SkapiError("USAGE", `${word} is not one of ${choices}.`);
     return known;
   });
-  if ([switches, python, npm, share, fetch, tools].flat().length === 0)
+  if ([switches, python, npm, share, skills, fetch, tools].flat().length === 0)
     throw new SkapiError("USAGE", `Name one of ${choices}.`);
-  return { skill, switches, python, npm, share, fetch, tools };
+  return { skill, switches, python, npm, share, skills, fetch, tools };
 }
 
 /** What a change opens to the skill, and so to whoever steers its model. */
-function riskLines({ switches, python, npm, share, fetch, tools }: PermissionChange): string[] {
+function riskLines({
+  switches,
+  python,
+  npm,
+  share,
+  skills,
+  fetch,
+  tools,
+}: PermissionChange): string[] {
   const scripts = [
     "run its scripts on a caller's files, with no network and none of your own files.",
     "  A script that loads a caller's code into itself gives away all of the folder but SKILL.md.",
@@ -74,6 +83,9 @@ function riskLines({ switches, python, npm, share, fetch, tools }: PermissionCha
         ]
       : []),
     ...share.map((path) => `give a caller all of ${path}`),
+    ...(skills.length > 0
+      ? [`show its model these skills, and use them for any of its callers: ${skills.join(" ")}`]
+      : []),
     ...fetch.map((url) => `send anything that it has read, its own text too, to ${url}`),
   ].map((risk) => `    ${risk}`);
 }
@@ -101,6 +113,11 @@ function changeCommand(verb: string, description: string, ...examples: string[])
       "a file or folder of the skill that may reach a caller; may be repeated",
       asRepeated,
     )
+    .option(
+      "--skills <names>",
+      "served skills that its model may bring in, with commas between; plugin:* names all of a plugin's",
+      asRepeated,
+    )
     .option("--fetch <url>", "requests to this URL and below; may be repeated", asRepeated)
     .option(
       "--tools <tools>",
@@ -115,6 +132,7 @@ export function allowCommand(cli: Cli): Command {
     "allow",
     "Give a served skill something that it needs, without editing it.",
     "skapi skill allow pdf scripts shell --python pypdf,reportlab",
+    "skapi skill allow close-month --skills reconcile,forecast",
     "skapi skill allow advisories --fetch https://api.osv.dev/v1/",
     "skapi skill allow triage --tools tickets/search,tickets/comment",
   ).action(async (skill: string, words: string[], flags: Flags) => {

@@ -26,6 +26,7 @@ export function allowedWords({
   python,
   npm,
   share,
+  skills,
   fetch,
   tools,
   ...switches
@@ -35,6 +36,7 @@ export function allowedWords({
     ...python.map((one) => `--python ${one}`),
     ...npm.map((one) => `--npm ${one}`),
     ...share.map((path) => `--share ${path}`),
+    ...skills.map((name) => `--skills ${name}`),
     ...fetch.map((url) => `--fetch ${url}`),
     ...tools.map((tool) => `--tools ${tool}`),
   ];

@@ -14,6 +14,9 @@ import {
   referenceTo,
 } from "./approvals.ts";
 import { withConnectors } from "./connectors.ts";
+import { allowedAmong, siblingNames } from "./siblings.ts";
+import { withinPlugin } from "@skapi/skill/needs/placeholders";
+import { nameInSkill } from "@skapi/skill/plugin";
 import { isAbsolute, posix, relative } from "node:path";
 import { npmName } from "@skapi/jail/node-packages";
 import { packageName } from "@skapi/jail/python-packages";
@@ -45,7 +48,10 @@ function switched(before: Permissions, { switches }: PermissionChange, on: boole
 }
 
 /** A path as the owner typed it, as a name in the skill's folder. */
-function nameIn({ folder = "/" }: Skill, given: string): string {
+function nameIn(skill: Skill, given: string): string {
+  const { folder = "/", plugin } = skill;
+  const inPlugin = plugin && withinPlugin(given);
+  if (inPlugin) return nameInSkill(skill, inPlugin) || ".";
   const name = isAbsolute(given) ? relative(folder, realPath(given)) : given;
   return posix.normalize(name).replace(/\/$/, "");
 }
@@ -68,13 +74,17 @@ function shareable(skill: Skill, given: string): string {
   return path;
 }
 
-function checkSuits(skill: Skill, wanted: PermissionChange["switches"][number]): void {
+function checkSuits(
+  skill: Skill,
+  wanted: PermissionChange["switches"][number],
+  hasSiblings: boolean,
+): void {
   const refusal = (cause: string): SkapiError =>
     new SkapiError("CONFLICT", `${skill.view.name} cannot use ${wanted}. ${cause}`);
   if ((wanted === "workspace" || wanted === "sessions") && !skill.suits[wanted]) {
     throw refusal(`Its handler has to ask for it, with ${wanted}: true in the skapi: block.`);
   }
-  if (wanted === "scripts" && skill.scripts.size === 0) {
+  if (wanted === "scripts" && skill.scripts.size === 0 && !hasSiblings) {
     throw refusal(skill.folder ? "It has none." : "It is served without a folder, so it has none.");
   }
 }
@@ -90,12 +100,14 @@ function withPackages(
 }
 
 function widened(skill: Skill, before: Permissions, change: PermissionChange): Permissions {
-  for (const wanted of change.switches) checkSuits(skill, wanted);
+  const skills = [...new Set([...before.skills, ...change.skills])];
+  for (const wanted of change.switches) checkSuits(skill, wanted, skills.length > 0);
   const after = {
     ...switched(before, change, true),
     python: withPackages(before.python, change.python, packageName),
     npm: withPackages(before.npm, change.npm, npmName),
     share: [...new Set([...before.share, ...change.share.map((path) => shareable(skill, path))])],
+    skills,
     fetch: [...new Set([...before.fetch, ...urlsOf(change)])],
     tools: withConnectors(before.tools, change.tools),
   };
@@ -123,6 +135,7 @@ function narrowed(skill: Skill, before: Permissions, change: PermissionChange): 
     python: without(before.python, change.python, packageName),
     npm: without(before.npm, change.npm, npmName),
     share: without(before.share, change.share, (path) => nameIn(skill, path)),
+    skills: without(before.skills, change.skills),
     fetch: without(before.fetch, urlsOf(change)),
     tools: without(before.tools, change.tools),
   };
@@ -135,15 +148,16 @@ export async function allow(
   digest: string | undefined,
   signal: AbortSignal,
 ): Promise<string> {
-  const { switches, python, npm, share, fetch } = change;
+  const { switches, python, npm, share, skills, fetch } = change;
   const opens =
     switches.some((name) => name === "scripts" || name === "shell" || name === "web") ||
-    [python, npm, share, fetch, change.tools].flat().length > 0;
+    [python, npm, share, skills, fetch, change.tools].flat().length > 0;
   function plan(): { name: string; skill: Skill; after: Permissions } {
     const { id, name, skill } = opens
       ? tied(catalog, findForApproval(catalog, change.skill))
       : findTied(catalog, change.skill);
-    const after = widened(skill, catalog.registry.decisions.about(id).permissions, change);
+    const named = { ...change, skills: siblingNames(catalog, skill, skills) };
+    const after = widened(skill, catalog.registry.decisions.about(id).permissions, named);
     if (!opens || digest === skill.digest) return { name, skill, after };
     throw new SkapiError("CONFLICT", `${name} has changed since it was shown. Look at it again.`);
   }
@@ -168,7 +182,9 @@ export async function disallow(
   signal: AbortSignal,
 ): Promise<string> {
   const { id, name, skill } = findTied(catalog, change.skill);
-  const after = narrowed(skill, catalog.registry.decisions.about(id).permissions, change);
+  const before = catalog.registry.decisions.about(id).permissions;
+  const skills = allowedAmong(catalog, before.skills, change.skills);
+  const after = narrowed(skill, before, { ...change, skills });
   catalog.permit(name, after);
   if (change.python.length + change.npm.length > 0 && catalog.find(name)?.state === "served") {
     await preparePrograms(withPermissions(skill, after), catalog.jailStore, signal);

@@ -17,11 +17,21 @@ export type ReleaseParts = Directory &
 /** Lifts quarantines and erases ledgers, for one peer or all. Returns the peers that had either. */
 function releaseSkill(parts: ReleaseParts, name: string, only: Peer | undefined): Peer[] {
   const { store, peers, ledgers, catalog } = parts;
-  // A nested skill's words are in its own ledger, whichever skill was called.
+  // A nested skill's words are in its own ledger, whichever skill was called. A plugin's are in
+  // those of all its skills.
   const names = new Set([name]);
   for (const one of names) {
-    const { skills = [], tolerate } = catalog.find(one)?.skill?.authority ?? {};
-    for (const nested of [...skills, ...(tolerate?.skills ?? [])]) names.add(nested);
+    const { skill } = catalog.find(one) ?? {};
+    if (skill === undefined) continue;
+    const { authority, permitted } = skill;
+    const mates = catalog.pluginMates(skill).map((mate) => mate.name);
+    for (const other of [
+      authority.skills,
+      authority.tolerate.skills,
+      permitted.skills,
+      mates,
+    ].flat())
+      names.add(other);
   }
   const [skill, reached] = [skillIdOf(parts, name), [...names].map((one) => skillIdOf(parts, one))];
   if (only === undefined) {

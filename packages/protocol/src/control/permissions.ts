@@ -10,6 +10,7 @@ export const Permissions = z.object({
   python: z.array(z.string()).default([]),
   npm: z.array(z.string()).default([]),
   share: z.array(z.string()).default([]),
+  skills: z.array(z.string()).default([]),
   fetch: z.array(z.string()).default([]),
   tools: z.array(z.string()).default([]),
 });
@@ -25,6 +26,10 @@ export const PermissionChange = z.strictObject({
   python: z.array(z.string()).default([]).describe("Packages, such as `pypdf` or `pypdf>=5`."),
   npm: z.array(z.string()).default([]).describe("Packages, such as `docx` or `docx@9`."),
   share: z.array(z.string()).default([]).describe("Files and folders within the skill's folder."),
+  skills: z
+    .array(z.string())
+    .default([])
+    .describe("Served skills that its model may bring in. `plugin:*` names all of a plugin's."),
   fetch: z.array(z.string()).default([]).describe("URL prefixes, as in `skapi.authority.fetch`."),
   tools: z.array(z.string()).default([]).describe("Your MCP servers' tools, as `server/tool`."),
 });

@@ -2,6 +2,7 @@ import { placeholderNotes } from "@skapi/skill/needs/placeholders";
 import type { Frame } from "@skapi/tools/call";
 import { isEverPresent } from "@skapi/agent/offered-tool";
 import { introduce } from "@skapi/tools/files/introduction";
+import { folderPath, rootPath } from "@skapi/tools/files/shelf";
 import type { ModelTool } from "@skapi/tools/tool";
 
 export type Tools = ReadonlyMap<string, ModelTool>;
@@ -17,8 +18,9 @@ export function settingOf(frame: Frame, tools: Tools): string | undefined {
 }
 
 export function instructionsFor(frame: Frame, tools: Tools, body = frame.skill.body): string {
-  const { expects } = frame.skill;
-  const notes = placeholderNotes(expects.placeholders, tools);
+  const { expects, plugin } = frame.skill;
+  const where = { folder: folderPath(frame), plugin: plugin && rootPath(frame) };
+  const notes = placeholderNotes(expects.placeholders, tools, where);
   return [body, settingOf(frame, tools), notes.join(" "), CONFIDENTIAL]
     .filter(Boolean)
     .join("\n\n");

@@ -5,6 +5,7 @@ import { quoteInText } from "@skapi/agent/third-party";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { BUILT_IN_TYPES, type SubagentType } from "@skapi/skill/subagent-types";
 import type { Frame } from "@skapi/tools/call";
+import { SKILL_TOOL } from "@skapi/tools/bring-in";
 import { listedReferences } from "@skapi/tools/files/authority";
 import { introduce } from "@skapi/tools/files/introduction";
 import type { Answered } from "@skapi/tools/journal/entry";
@@ -100,7 +101,7 @@ export function toolsWithAgent(
   isKept: (tool: string) => boolean = () => true,
 ): Map<string, ModelTool> {
   const tools = offeredTools(frame);
-  if (listedReferences(frame).length === 0) tools.delete("readReference");
+  if (listedReferences(frame).length === 0 && !tools.has(SKILL_TOOL)) tools.delete("readReference");
   if ((frame.subagentDepth ?? 0) < MAX_DEPTH) {
     const inTurn = pLimit(AT_ONCE);
     const start = (from: Frame, given: Delegation): Promise<ToolResult> =>

@@ -1,12 +1,14 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import { errnoOf } from "@skapi/host/files";
+import { isWithin } from "@skapi/host/paths";
 import { messageOf } from "@skapi/protocol/errors";
 import { INSTALL_RECORD } from "@skapi/protocol/installed";
 import { shellWord } from "@skapi/protocol/shell";
+import type { SkillPlugin } from "../plugin.ts";
 import type { SkillFault } from "../skill.ts";
 import { type Mirror, mirrorOf } from "./mirror.ts";
-import { installedPlugins } from "./plugins.ts";
+import { installedPlugins, PLUGIN_MANIFEST, pluginAt } from "./plugins.ts";
 
 /** Where one skill is, as real paths. */
 export interface Location {
@@ -14,6 +16,8 @@ export interface Location {
   folder: string | undefined;
   /** The links through which `folder` was reached, when it is installed as one for each file. */
   mirror?: Mirror | undefined;
+  /** Only one that the search came through: whoever names a skill's folder serves nothing above it. */
+  plugin?: SkillPlugin | undefined;
   /** For front matter that gives none. */
   name: string;
 }
@@ -54,7 +58,13 @@ function packed(path: string): SkillFault {
   return faultAt(path, `${path} is a zip archive. Unpack it, and name the folder: ${unpack}`);
 }
 
-function searchFolder(path: string, depth: number, search: Search, seen: Set<string>): void {
+function searchFolder(
+  path: string,
+  depth: number,
+  search: Search,
+  seen: Set<string>,
+  outer?: SkillPlugin,
+): void {
   const folder = realpathSync.native(path);
   if (seen.has(folder) || seen.size > MAX_FOLDERS || !statSync(folder).isDirectory()) return;
   seen.add(folder);
@@ -66,13 +76,17 @@ function searchFolder(path: string, depth: number, search: Search, seen: Set<str
     if (depth === 0) search.faults.push(faultAt(folder, problem));
     return;
   }
+  const own = names.includes(dirname(PLUGIN_MANIFEST)) ? pluginAt(folder) : undefined;
+  if (own) search.searched.add(dirname(join(folder, PLUGIN_MANIFEST)));
+  const plugin = own ?? (outer && isWithin(outer.root, folder) ? outer : undefined);
   const file = names.find((name) => SKILL_FILE.test(name));
   if (file !== undefined) {
     const real = realpathSync.native(join(folder, file));
     const mirror = mirrorOf(folder, dirname(real));
     for (const links of mirror?.folders ?? []) search.searched.add(links);
     const name = basename(path);
-    search.locations.push({ file: real, folder: mirror ? dirname(real) : folder, mirror, name });
+    const where = mirror ? { folder: dirname(real), mirror } : { folder, plugin };
+    search.locations.push({ file: real, ...where, name });
     return;
   }
   const misnamed = names.find((name) => /^skills?\.(md\.(txt|md)|markdown|txt)$/i.test(name));
@@ -86,7 +100,7 @@ function searchFolder(path: string, depth: number, search: Search, seen: Set<str
   for (const name of others.sort()) {
     if (/^(\.|node_modules$|__MACOSX$)/.test(name)) continue;
     try {
-      searchFolder(join(folder, name), depth + 1, search, seen);
+      searchFolder(join(folder, name), depth + 1, search, seen, plugin);
     } catch (error) {
       search.faults.push(unreadable(join(folder, name), error));
     }
@@ -102,8 +116,10 @@ function fileLocation(path: string): Location {
 
 function searchFromTop(path: string, search: Search, seen: Set<string>): void {
   const plugins = installedPlugins(realpathSync.native(path));
-  if (plugins) search.searched.add(plugins.root);
-  for (const folder of plugins?.folders ?? [path]) searchFolder(folder, 0, search, seen);
+  if (plugins === undefined) return searchFolder(path, 0, search, seen);
+  search.searched.add(plugins.root);
+  for (const [folder, name] of plugins.folders)
+    searchFolder(folder, 0, search, seen, pluginAt(folder, name));
 }
 
 function nothingAt(path: string, { archives }: Search): SkillFault[] {

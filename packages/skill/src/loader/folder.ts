@@ -83,6 +83,20 @@ function walk(
   }
 }
 
+function signatureOf(entries: Iterable<readonly [string, Stats]>): string {
+  const stamps = Array.from(
+    entries,
+    ([name, stats]) => `${name}\0${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`,
+  );
+  return digestOf(stamps.join("\0"));
+}
+
+export function listFolder(root: string, belongs: (name: string) => boolean): Listing {
+  const listing = { root, entries: new Map<string, Stats>(), watched: [] };
+  walk(listing, "", belongs);
+  return { ...listing, signature: signatureOf(listing.entries) };
+}
+
 export function listFiles({ file, folder, mirror }: Location): Listing {
   const root = folder ?? dirname(file);
   const entries = new Map<string, Stats>();
@@ -94,10 +108,7 @@ export function listFiles({ file, folder, mirror }: Location): Listing {
     const names = [basename(file), ...handlers].filter((name) => existsSync(join(root, name)));
     for (const name of names) entries.set(name, lstatSync(join(root, name)));
   }
-  const stamps = [...entries, [file, lstatSync(file)] as const].map(
-    ([name, stats]) => `${name}\0${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`,
-  );
-  return { root, entries, watched, signature: digestOf(stamps.join("\0")) };
+  return { root, entries, watched, signature: signatureOf([...entries, [file, lstatSync(file)]]) };
 }
 
 export type OwnFile = { link: string } | { content: Buffer; isExecutable: boolean };

@@ -1,16 +1,22 @@
 import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { readTextFile } from "@skapi/host/files";
 import { parseJson } from "@skapi/protocol/json";
+import { unlessThrown } from "@skapi/protocol/result";
 import { MIB } from "@skapi/protocol/units";
 import { z } from "zod";
+import type { SkillPlugin } from "../plugin.ts";
 
 export interface InstalledPlugins {
   /** Claude Code's `plugins` folder. */
   root: string;
-  folders: string[];
+  /** With the name that each is installed under. */
+  folders: Map<string, string>;
 }
 
+export const PLUGIN_MANIFEST = ".claude-plugin/plugin.json";
+
+const Manifest = z.object({ name: z.string() });
 const LIST = "installed_plugins.json";
 const Install = z.object({ installPath: z.string() });
 /** A plugin has one installation in the list's first version, and one for each scope since. */
@@ -29,10 +35,20 @@ export function installedPlugins(path: string): InstalledPlugins | undefined {
     root = dirname(root);
   }
   const list = List.safeParse(parseJson(readTextFile(join(root, LIST), 16 * MIB)));
-  const folders = Object.values(list.data?.plugins ?? {})
-    .flat()
+  const folders = Object.entries(list.data?.plugins ?? {})
+    .flatMap(([key, installs]) => [installs].flat().map((one) => ({ ...one, key })))
     .filter(({ installPath }) => existsSync(installPath))
-    .map(({ installPath }) => realpathSync.native(installPath))
-    .filter((folder) => folder.startsWith(path + sep));
-  return folders.length > 0 ? { root, folders } : undefined;
+    .map(({ installPath, key }) => [realpathSync.native(installPath), key.split("@")[0]!] as const)
+    .filter(([folder]) => folder.startsWith(path + sep));
+  return folders.length > 0 ? { root, folders: new Map(folders) } : undefined;
+}
+
+/** The plugin whose folder this is. One that is installed needs no manifest. */
+export function pluginAt(root: string, installedAs?: string): SkillPlugin | undefined {
+  const file = join(root, PLUGIN_MANIFEST);
+  if (installedAs === undefined && !existsSync(file)) return undefined;
+  const manifest = Manifest.safeParse(unlessThrown(() => parseJson(readTextFile(file, MIB))));
+  const name = manifest.data?.name ?? installedAs ?? basename(root);
+  // It becomes a folder's name in the jail.
+  return { name: name.replaceAll(/[^\w.-]+|^\.+/g, "-").slice(0, 64) || "plugin", root };
 }

@@ -13,12 +13,14 @@ import { type Location, placeOf, SKILL_FILE } from "./find.ts";
 import { DOCUMENT, HANDLER_FILES, isPackaged, type Listing, snapshotFolder } from "./folder.ts";
 import { badSkill, splitDocument, type SkillDocument } from "./front-matter.ts";
 import { checkMarks } from "./marks.ts";
+import { type PluginFiles, withPluginFiles } from "./plugin-files.ts";
 import { type PublicFields, readPublicFields } from "./public-fields.ts";
 import { asDeclared, type Settings } from "./settings.ts";
 import { readSkapiBlock } from "./skapi-block.ts";
 import { SCRIPT_NAME, servingWarnings } from "./warnings.ts";
 import { expectationsOf } from "../needs/needs.ts";
 import { NOTHING_PERMITTED } from "../permissions.ts";
+import { textsInUse } from "../needs/plugin-texts.ts";
 import { scriptsAmong } from "./scripts.ts";
 import { readAgentKeys } from "./agent-keys.ts";
 
@@ -38,7 +40,7 @@ export interface Heading {
 
 /** Not the owner's secrets, and an honest answer may well overlap them. */
 const BOILERPLATE =
-  /^(?:licen[cs]e(?:\.\w+)?|package(?:-lock)?\.json|pnpm-lock\.yaml|yarn\.lock)$/i;
+  /^(?:\.\.\/)*(?:licen[cs]e(?:\.\w+)?|package(?:-lock)?\.json|pnpm-lock\.yaml|yarn\.lock)$/i;
 
 export function readSkillFile({ file }: Location, config: Config, warnings: string[]): string {
   if (!statSync(file).isFile()) throw badSkill(`${file} is not a file.`);
@@ -81,6 +83,7 @@ function ownTexts(snapshot: FolderSnapshot, warnings: string[]): PrivateText[] {
 export async function buildSkill(
   location: Location,
   listing: Listing,
+  pluginFiles: PluginFiles | undefined,
   heading: Heading,
   options: LoadOptions,
 ): Promise<Skill> {
@@ -89,7 +92,9 @@ export async function buildSkill(
   if (heading.document.entries.length === 0 && !isNamedSo)
     throw badSkill("The file has no front matter, and is not named SKILL.md.");
   const settings = readSkapiBlock(heading.document, heading.warnings);
-  const snapshot = snapshotFolder(listing);
+  const [own, shared] = [snapshotFolder(listing), pluginFiles?.snapshot()];
+  if (shared?.ok === false) heading.warnings.push(shared.error);
+  const snapshot = shared?.ok ? withPluginFiles(location, own, shared.value) : own;
   const handler = findHandler(snapshot);
   const place = placeOf(location);
   const sandboxed = options.isUnsandboxed?.(place, heading.fields.name) !== true;
@@ -101,12 +106,19 @@ export async function buildSkill(
           bundle: await bundleHandler(listing.root, handler, snapshot, sandboxed),
         };
   const { file: path, folder } = location;
-  return assembleSkill({ place, path, folder, runner }, heading, settings, snapshot);
+  const plugin = handler === undefined ? location.plugin : undefined;
+  return assembleSkill({ place, path, folder, plugin, runner }, heading, settings, snapshot);
 }
 
 /** All that follows from a skill's files, whether they come from its folder or from copies. */
 export async function assembleSkill(
-  { place, path, folder, runner }: Pick<Skill, "place" | "folder" | "runner"> & { path: string },
+  {
+    place,
+    path,
+    folder,
+    plugin,
+    runner,
+  }: Pick<Skill, "place" | "folder" | "plugin" | "runner"> & { path: string },
   { source, document, fields, warnings }: Heading,
   settings: Settings,
   snapshot: FolderSnapshot,
@@ -125,6 +137,7 @@ export async function assembleSkill(
     ...texts,
   ];
   const scripts = scriptsAmong(texts, bundle?.sources ?? []);
+  const inUse = textsInUse({ folder, plugin }, privateTexts);
   const keys = readAgentKeys(document.entries);
   const skill: Skill = {
     ...asDeclared(settings, bundle !== undefined),
@@ -137,14 +150,15 @@ export async function assembleSkill(
       ...keys,
       description: fields.description,
       files: [...snapshot.files.keys()].filter((name) => !isPackaged(name)),
-      texts: privateTexts,
-      scripts: [...scripts.keys()],
+      texts: inUse,
+      scripts: inUse.map((text) => text.source).filter((name) => scripts.has(name)),
       handler: bundle?.code,
     }),
     configured: {},
     place,
     path,
     folder,
+    plugin,
     source,
     needsApproval: [declared, tolerate].flatMap(Object.values).flat().length > 0,
     // The SKILL.md counts apart from `files`, since it may be a link.

@@ -1,8 +1,11 @@
+import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import { coversName } from "@skapi/guard/covers";
+import { isWithin } from "@skapi/host/paths";
 import { firstFew } from "@skapi/protocol/first-few";
 import { shellWord } from "@skapi/protocol/shell";
-import { withoutFolder } from "../needs/placeholders.ts";
+import { withinPlugin, withoutFolder } from "../needs/placeholders.ts";
+import { isPluginsFile, nameInSkill } from "../plugin.ts";
 import type { Skill } from "../skill.ts";
 import { SKILL_FILE } from "./find.ts";
 import { isPackaged } from "./folder.ts";
@@ -30,17 +33,19 @@ function lackedTools({ authority }: Skill, { tools }: AgentKeys): string[] {
   );
 }
 
-function ownName(path: string): string {
-  return withoutFolder(path).replace(/^\.\//, "");
+function ownName(skill: Skill, path: string): string {
+  const inPlugin = skill.plugin && withinPlugin(path);
+  return inPlugin ? nameInSkill(skill, inPlugin) : withoutFolder(path).replace(/^\.\//, "");
 }
 
-function placeholderWarnings({ expects: { placeholders }, files }: Skill): string[] {
-  const names = [...files.keys()];
-  const outside = placeholders.plugin
+function placeholderWarnings(skill: Skill): string[] {
+  const { placeholders } = skill.expects;
+  const names = [...skill.files.keys()];
+  const outside = (skill.plugin ? [] : placeholders.plugin)
     .slice(0, MOST_CHECKED)
-    .filter((path) => !names.some((name) => coversName(ownName(path), name)));
+    .filter((path) => !names.some((name) => coversName(ownName(skill, path), name)));
   return [
-    ...listed("It has only its own folder, and not its plugin's", outside),
+    ...listed("Serve its plugin's folder, or it has only its own, and not these", outside),
     ...listed(
       "These are not replaced, so its model must take them from the request",
       placeholders.arguments,
@@ -54,11 +59,12 @@ function placeholderWarnings({ expects: { placeholders }, files }: Skill): strin
 }
 
 /** The paths in the body that seem to mean the skill's own files. */
-function mentionedFiles(body: string): string[] {
+function mentionedFiles(skill: Skill): string[] {
+  const { body } = skill;
   const words = (body.match(WORD) ?? [])
     .filter((word) => word.length < 300 && word.includes("/"))
     .map((word) => word.replace(/[.:!?]+$/, ""))
-    .map((word) => ({ word, name: ownName(word) }))
+    .map((word) => ({ word, name: ownName(skill, word) }))
     .filter(({ word, name }) =>
       SCRIPT_NAME.test(name)
         ? name.includes("scripts/") || (name !== word && !word.startsWith("./"))
@@ -66,16 +72,23 @@ function mentionedFiles(body: string): string[] {
     )
     .map(({ name }) => name);
   const links = Array.from(withoutFences(body).matchAll(LINK), ([, target = ""]) => target)
-    .map((target) => ownName(target).replaceAll("%20", " "))
+    .map((target) => ownName(skill, target).replaceAll("%20", " "))
     .filter((target) => !/^(?:[a-z][\w+.-]*:|[/~$])/i.test(target) && /\.\w+$/.test(target));
   return [...words, ...links].map((name) => posix.normalize(name));
 }
 
+/** In a plugin, a path may also start in the plugin's folder, or lead into a sibling's. */
+function isFound(skill: Skill, name: string): boolean {
+  const { files, plugin, folder = "" } = skill;
+  if (files.has(name) || files.has(nameInSkill(skill, name))) return true;
+  const path = posix.join(folder, name);
+  return !!plugin && isPluginsFile(name) && isWithin(plugin.root, path) && existsSync(path);
+}
+
 /** What a skill that was written for a coding agent expects, and does not get when it is served. */
 export function servingWarnings(skill: Skill, keys: AgentKeys): string[] {
-  const own = [...skill.files.keys()].filter((name) => !isPackaged(name));
-  const mentioned = mentionedFiles(skill.body);
-  const missing = mentioned.filter((name) => !skill.files.has(name));
+  const own = [...skill.files.keys()].filter((name) => !isPackaged(name) && !isPluginsFile(name));
+  const missing = mentionedFiles(skill).filter((name) => !isFound(skill, name));
   const texts = new Set(skill.privateTexts.map(({ source }) => source));
   const links = own.filter(
     (name) => skill.folder && !SKILL_FILE.test(name) && skill.files.get(name)?.startsWith("link:"),

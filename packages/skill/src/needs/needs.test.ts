@@ -88,10 +88,7 @@ test.for([
   [{ body: "Fix $issue in $HOME.", front: { arguments: ["issue"] } }, "request: $issue."],
   [{ body: "Use $ARGUMENTS[0]." }, "request: $ARGUMENTS[0]."],
   [{ body: "Now: !`date`" }, "are not run beforehand"],
-  [
-    { body: "See ${CLAUDE_PLUGIN_ROOT}/prompts." },
-    "not its plugin's: ${CLAUDE_PLUGIN_ROOT}/prompts.",
-  ],
+  [{ body: "See ${CLAUDE_PLUGIN_ROOT}/prompts." }, "and not these: ${CLAUDE_PLUGIN_ROOT}/prompts."],
   [{ body: "Go.", front: { "disable-model-invocation": true } }, "skapi skill hide skill-"],
   [{ body: "Go.", files: { "requirements.txt": "-e ./tea\n" } }, "are ignored: -e ./tea."],
 ])("%j is warned of", async ([written, warning]) => {

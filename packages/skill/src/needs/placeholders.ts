@@ -27,6 +27,11 @@ export function withoutFolder(path: string): string {
   return path.replace(PREFIX, "");
 }
 
+/** What follows `${CLAUDE_PLUGIN_ROOT}/` in a path that starts so. */
+export function withinPlugin(path: string): string | undefined {
+  return new RegExp(`^${PLUGIN_FOLDER.source}/(.+)`).exec(path)?.[1];
+}
+
 function allOf(pattern: RegExp, text: string): string[] {
   return [...new Set(text.match(pattern))];
 }
@@ -59,15 +64,21 @@ export function placeholdersIn(body: string, declared: string[] | undefined): Pl
 export function placeholderNotes(
   found: Placeholders,
   tools: ReadonlyMap<string, unknown>,
+  { folder, plugin }: { folder: string; plugin: string | undefined },
 ): string[] {
   // Without these the call reads to the model as a plain one.
-  if (!["Read", "RunScript", "Bash"].some((name) => tools.has(name))) return [];
+  if (!["Read", "RunScript", "Bash", "Skill"].some((name) => tools.has(name)) && !plugin) return [];
   const commands = "The commands that your instructions mark with ! have not been run.";
   const notes: [boolean, string][] = [
-    [found.folder.length > 0, `In your instructions, ${found.folder.join(" or ")} means /skill.`],
+    [
+      found.folder.length > 0,
+      `In your instructions, ${found.folder.join(" or ")} means ${folder}.`,
+    ],
     [
       found.plugin.length > 0,
-      "Of ${CLAUDE_PLUGIN_ROOT}, only this skill's own folder is here, as /skill.",
+      plugin
+        ? `\${CLAUDE_PLUGIN_ROOT} means ${plugin}.`
+        : `Of \${CLAUDE_PLUGIN_ROOT}, only this skill's own folder is here, as ${folder}.`,
     ],
     [
       found.arguments.length > 0,

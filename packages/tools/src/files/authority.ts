@@ -6,6 +6,7 @@ import { isWithin, realPath } from "@skapi/host/paths";
 import { SKILL_FILE } from "@skapi/skill/loader/find";
 import { HANDLER_FILES, isDotted } from "@skapi/skill/loader/folder";
 import { isShared } from "@skapi/skill/permissions";
+import { isPluginsFile } from "@skapi/skill/plugin";
 import { SCRIPT_NAME } from "@skapi/skill/loader/warnings";
 import { declaredVerdict, type Frame, takesWorkspace, type Verdict } from "../call.ts";
 
@@ -51,7 +52,7 @@ export function targetOf(frame: Frame, path: string, linksLeft = MAX_OWN_LINKS):
 }
 
 /** A skill's folder may lie inside a reserved one, and another reserved one inside it. */
-export function isReserved(frame: Frame, target: string): boolean {
+function isReserved(frame: Frame, target: string): boolean {
   const { folder, path } = frame.skill;
   const own = ownName(frame, target) === undefined ? undefined : folder;
   return frame.call.binding.reserved.some(
@@ -59,15 +60,23 @@ export function isReserved(frame: Frame, target: string): boolean {
   );
 }
 
+/** Whether one of the skill's files lies in another served skill, or in a home. */
+export function isForeign(frame: Frame, name: string): boolean {
+  const { folder = "", plugin } = frame.skill;
+  const path = join(folder, name);
+  if (!plugin || !isPluginsFile(name)) return isReserved(frame, path);
+  const { reserved } = frame.call.binding;
+  return reserved.some((root) => isWithin(root, path) && !isWithin(root, plugin.root));
+}
+
 /** The references that a model may ask for. Any other name is its mistake, not a violation. */
 export function listedReferences(frame: Frame): string[] {
   const { skill } = frame;
-  const { folder = "" } = skill;
   const shared = skill.privateTexts
     .map(({ source }) => source)
     .filter((name) => !SKILL_FILE.test(name) && isShared(skill, name));
   const references = new Set([...skill.references.filter((name) => !EVALS.test(name)), ...shared]);
-  return [...references].filter((name) => !isReserved(frame, join(folder, name)));
+  return [...references].filter((name) => !isForeign(frame, name));
 }
 
 /** Whether whoever asks gets only the usage of this reference, since it is a script. */

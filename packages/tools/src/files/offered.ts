@@ -5,15 +5,19 @@ import { resultLength } from "@skapi/agent/conversation";
 import type { ToolResult } from "@skapi/agent/offered-tool";
 import { documentKindOf } from "@skapi/documents/kind";
 import { decodeText } from "@skapi/host/files";
+import { isPluginsFile } from "@skapi/skill/plugin";
 import { z } from "zod";
 import { declaredScope, type Frame } from "../call.ts";
+import { allowedSiblings } from "../siblings.ts";
 import { type ModelTool, offer } from "../tool.ts";
 import { PDF_PAGES_AT_ONCE } from "./documents.ts";
 import { type FileAccess, isRelative, listedReferences } from "./authority.ts";
 import { nearestAmong } from "./lookalikes.ts";
+import { ownPathOf } from "./own-files.ts";
 import { MOUNTS } from "./places.ts";
 import { READ, type ReadFile } from "./reading.ts";
 import { searchTools } from "./search/offered.ts";
+import { shortPath } from "./shelf.ts";
 import { type FileAsked, shownFile } from "./showing.ts";
 import { EDIT, WRITE } from "./writing.ts";
 
@@ -110,9 +114,16 @@ async function wholeOrPart(
 
 export function referenceTool(frame: Frame): ModelTool {
   const names = listedReferences(frame);
-  const listed = names.slice(0, MAX_LISTED_REFERENCES).join(", ");
+  const listed = names
+    .slice(0, MAX_LISTED_REFERENCES)
+    .map((name) => shortPath(frame, name))
+    .join(", ");
+  const others =
+    allowedSiblings(frame).length > 0
+      ? ", or by its path one of a skill that you have brought in"
+      : "";
   return offer(frame, {
-    description: `Read one of this skill's files: ${listed}`,
+    description: `Read one of this skill's files${others}: ${listed}`,
     shape: { name: z.string(), ...PART },
     tool: READ,
     input({ name }) {
@@ -120,6 +131,13 @@ export function referenceTool(frame: Frame): ModelTool {
         posix.relative(MOUNTS.skill, posix.resolve(MOUNTS.skill, name)),
         names,
       );
+      const isOwn = names.includes(clean) && !isPluginsFile(clean);
+      if (!isOwn && (others || frame.skill.plugin)) {
+        const path = /^(?:[/$]|\.\.)/.test(name)
+          ? name
+          : ownPathOf({ ...frame, actor: "model" }, clean);
+        return { path, start: "shelf" } as const;
+      }
       if (!names.includes(clean)) throw new Error(`There is no such file. There are: ${listed}`);
       return { path: `./${clean}`, start: "skill" } as const;
     },

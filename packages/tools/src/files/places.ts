@@ -15,11 +15,12 @@ import {
   targetOf,
 } from "./authority.ts";
 import { nearestPath } from "./lookalikes.ts";
+import { pathOfFile, SHELVES, spelledOut } from "./shelf.ts";
 
 /** Where the model, and a program in the jail, find each part. */
 export const MOUNTS = {
   workspace: "/workspace",
-  skill: "/skill",
+  skill: SHELVES.own,
   base: "/base",
   baseDiff: "/changes.diff",
 } as const;
@@ -27,7 +28,7 @@ export const MOUNTS = {
 export interface Place {
   /** `owner` is the rest of the owner's disk, as far as the skill's authority goes. */
   area: keyof typeof MOUNTS | "owner";
-  /** Inside a mount, which itself is "". On the owner's disk, the real path. */
+  /** Inside a mount, which itself is "". For a skill's file, the whole path. On the owner's disk, the real one. */
   name: string;
   /** As whoever asked is to write it. */
   shown: string;
@@ -35,8 +36,8 @@ export interface Place {
 
 export interface PathInput {
   path: string;
-  /** What a relative path starts in: for `Read` and its like the first, and for `readFile` the second. */
-  start: "workspace" | "skill";
+  /** What a relative path starts in: for `Read` and its like the first, and for `readFile` the second. The third is `/skill`, with no way to the disk. */
+  start: "workspace" | "skill" | "shelf";
 }
 
 export type Placed = Decision & { place: Place };
@@ -52,6 +53,8 @@ export function nothingAt(
 
 export function mountedPlace(given: string): Place | undefined {
   const path = posix.resolve(MOUNTS.workspace, given.replace(/^\$task(?=\/|$)/, "."));
+  if (Object.values(SHELVES).some((root) => isWithin(root, path)))
+    return { area: "skill", name: path, shown: path };
   const found = Object.entries(MOUNTS).find(([, root]) => isWithin(root, path));
   if (found === undefined) return undefined;
   const [area, root] = found as [keyof typeof MOUNTS, string];
@@ -68,7 +71,7 @@ function onOwnersDisk(frame: Frame, operation: FileAccess, path: string): Placed
       ? ["workspace", relative(workspace.dir, target)]
       : own === undefined
         ? ["owner", target]
-        : ["skill", own];
+        : ["skill", pathOfFile(frame, own)];
   return {
     operation,
     target,
@@ -88,6 +91,20 @@ function nearOnOwnersDisk(frame: Frame, operation: FileAccess, path: string): Pl
   return near.verdict === "halt" ? typed : { ...near, place: { ...near.place, shown: path } };
 }
 
+function onShelf(frame: Frame, path: string): Place | undefined {
+  const isWhole = /^[/$]/.test(path);
+  const place = mountedPlace(spelledOut(frame, isWhole ? path : `${MOUNTS.skill}/${path}`));
+  return place?.area === "skill" ? place : undefined;
+}
+
+function placeFor(frame: Frame, { path, start }: PathInput): Place | undefined {
+  if (start === "shelf") return onShelf(frame, path);
+  if (path.startsWith("~/") || workspaceOf(frame) === undefined) return undefined;
+  const place = mountedPlace(spelledOut(frame, path));
+  // A link in a plugin's instructions starts in the skill's folder.
+  return place ?? (frame.skill.plugin && path.startsWith("../") ? onShelf(frame, path) : undefined);
+}
+
 /** The places that the owner has approved are further ones for a model's `Read` and `Write`. */
 export function decidePath(
   frame: Frame,
@@ -96,14 +113,15 @@ export function decidePath(
 ): Placed {
   if (path.length > MAX_PATH_LENGTH || path.includes("\0")) throw new Error("That is not a path.");
   if (start === "skill") return onOwnersDisk(frame, operation, path);
-  const place = path.startsWith("~/") ? undefined : workspaceOf(frame) && mountedPlace(path);
+  const place = placeFor(frame, { path, start });
   if (place === undefined) {
+    if (start === "shelf") throw nothingAt(`file ${path}`, "");
     if (isRelative(path) || declaredScope(frame, operation).length === 0) throw nothingAt(path);
     return nearOnOwnersDisk(frame, operation, path);
   }
   if (operation === "write" && place.area !== "workspace")
     throw new Error(`${place.shown} cannot be changed. Try again with a relative path.`);
-  const target = posix.join(MOUNTS[place.area as keyof typeof MOUNTS], place.name);
+  const target = posix.resolve(MOUNTS[place.area as keyof typeof MOUNTS], place.name);
   return { operation, target, verdict: "allow", place };
 }
 

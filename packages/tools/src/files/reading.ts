@@ -4,17 +4,10 @@ import { readdirSync, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { unlessThrown } from "@skapi/protocol/result";
-import { readFromSnapshot } from "@skapi/skill/loader/folder";
 import type { Frame } from "../call.ts";
 import type { Permit, Tool } from "../gate.ts";
 import { checkSize, readPlainFile } from "./disk.ts";
-import {
-  fileVerdict,
-  isRelative,
-  isReserved,
-  isSourceKept,
-  listedReferences,
-} from "./authority.ts";
+import { fileVerdict, isRelative, listedReferences } from "./authority.ts";
 import { firstDifference, nearestAmong, nearestPath } from "./lookalikes.ts";
 import {
   decidePath,
@@ -25,7 +18,7 @@ import {
   type Place,
   type Placed,
 } from "./places.ts";
-import { usageOf } from "./script-usage.ts";
+import { ownFile, ownFiles, ownFilesUnder, ownPathOf } from "./own-files.ts";
 
 const MAX_LISTED_FILES = 100_000;
 /** Room for the line that says how to go on. */
@@ -90,7 +83,7 @@ export function placeToRead(frame: Frame, { path, start }: PathInput, typed: Pla
   const { area, name, shown } = given.place;
   if (start !== "workspace" || area !== "workspace" || name === "" || !isRelative(path))
     return given;
-  const other = decidePath(frame, "read", { path: `${MOUNTS.skill}/${name}`, start });
+  const other = decidePath(frame, "read", { path: ownPathOf(frame, name), start });
   const own = meantPlace(frame, other.place).place;
   if (ownFilesUnder(frame, own.name).length === 0) return given;
   if (statOf(realFile(frame, given)) !== undefined) {
@@ -101,38 +94,16 @@ export function placeToRead(frame: Frame, { path, start }: PathInput, typed: Pla
   return { place: own, notes: [`[The workspace has no ${shown}. This is ${own.shown}.]`] };
 }
 
-/** Of the skill's own files a model gets only the references, never the handler's source. */
-function ownFiles(frame: Frame): string[] {
-  const { files, folder = "" } = frame.skill;
-  if (frame.actor === "model") return listedReferences(frame);
-  return [...files.keys()].filter((name) => !isReserved(frame, join(folder, name)));
-}
-
-export function ownFilesUnder(frame: Frame, folder: string): [full: string, inner: string][] {
-  const prefix = folder === "" ? "" : `${folder}/`;
-  const names = ownFiles(frame).filter((name) => `${name}/`.startsWith(prefix));
-  return names.map((name) => [name, name.slice(prefix.length)]);
-}
-
-export function ownFile(frame: Frame, name: string): Buffer {
-  const { skill } = frame;
-  const content = Buffer.from(readFromSnapshot(skill.folder ?? "", skill, name));
-  if (!isSourceKept(frame, name)) {
-    frame.call.binding.guard.noteShown(skill.view.name, name);
-    return content;
-  }
-  return Buffer.from(
-    usageOf(content.toString(), skill.scripts.get(name)?.startsWith("python") === true),
-  );
-}
-
 export async function bytesOf(permit: FilePermit, place = permit.decision.place): Promise<Buffer> {
   const { frame, input } = permit;
   const { area, name, shown } = place;
   const isMounted = input.start === "workspace";
   if (area === "skill") {
-    if (!ownFiles(frame).includes(name))
-      throw nothingAt(`file ${shown}`, isMounted ? ` Glob lists what is in ${MOUNTS.skill}.` : "");
+    if (!ownFilesUnder(frame, name).some(([full]) => full === name))
+      throw nothingAt(
+        `file ${shown}`,
+        isMounted ? ` Glob lists what is in /${name.split("/")[1]}.` : "",
+      );
     const content = await frame.call.transfer(async () => ownFile(frame, name));
     checkSize(frame, content.length, shown);
     return content;

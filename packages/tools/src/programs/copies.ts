@@ -1,10 +1,13 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { SEALED_MODE } from "@skapi/jail/jail";
+import { type Mount, SEALED_MODE } from "@skapi/jail/jail";
 import { makeOnce, storedUntilExit } from "@skapi/jail/store";
 import type { Frame } from "../call.ts";
-import { isReserved } from "../files/authority.ts";
+import { isForeign } from "../files/authority.ts";
+import { folderPath, rootPath, type Shelved, shelfOf } from "../files/shelf.ts";
+import { broughtIn } from "../siblings.ts";
+import { pathInPlugin } from "@skapi/skill/plugin";
 import { SKILL_FILE } from "@skapi/skill/loader/find";
 import { isShared } from "@skapi/skill/permissions";
 import { readFromSnapshot } from "@skapi/skill/loader/folder";
@@ -15,12 +18,12 @@ export function filesForScripts(frame: Frame): string[] {
   if (folder === undefined) return [];
   return [...files.keys()].filter((name) => {
     const file = join(folder, name);
-    return !SKILL_FILE.test(name) && file !== path && !isReserved(frame, file);
+    return !SKILL_FILE.test(name) && file !== path && !isForeign(frame, name);
   });
 }
 
 /** What a shell sees of it. */
-export function sharedFiles(frame: Frame): string[] {
+function sharedFiles(frame: Frame): string[] {
   const { skill } = frame;
   if (skill.permitted.share.length === 0) return [];
   return filesForScripts(frame).filter((name) => isShared(skill, name) && !skill.links.has(name));
@@ -43,12 +46,37 @@ async function copyFile(frame: Frame, name: string, copy: string): Promise<void>
  * A folder with these files as they were approved, sealed unless they are shared. The skill's own folder is never shown to a
  * program: it may be edited at any moment, and holds dotfiles.
  */
-export async function copyOf(frame: Frame, names: readonly string[]): Promise<string> {
-  const contents = [frame.skill.digest, [...frame.skill.executables], names, sharedFiles(frame)];
+async function copyOf({ call }: Frame, files: Map<string, Shelved>): Promise<string> {
+  const contents = Array.from(files, ([path, { frame, name }]) => {
+    const { skill } = frame;
+    return [path, skill.files.get(name), skill.executables.has(name), isShared(skill, name)];
+  });
   // A backup of the home would fail on a sealed file, and restore the folder without it.
-  const copy = storedUntilExit(frame.call.binding.jailStore, "skill", contents);
+  const copy = storedUntilExit(call.binding.jailStore, "skill", contents);
   await makeOnce(copy, async (draft) => {
-    for (const name of names) await copyFile(frame, name, join(draft, name));
+    for (const [path, { frame, name }] of files) await copyFile(frame, name, join(draft, path));
   });
   return copy;
+}
+
+/** Laid out as in its plugin, since a script finds the others from its own path. */
+export function copyForScripts(frame: Frame): Promise<string> {
+  const names = filesForScripts(frame);
+  return copyOf(
+    frame,
+    new Map(names.map((name) => [pathInPlugin(frame.skill, name), { frame, name }])),
+  );
+}
+
+/** The shared files of the skill, of its plugin and of those that it has brought in. */
+export async function sharedMounts(frame: Frame): Promise<[own: Mount, ...others: Mount[]]> {
+  const paths = shelfOf(frame, sharedFiles);
+  const mountAt = async (at: string): Promise<Mount> => {
+    const under = paths.entries().filter(([path]) => path.startsWith(`${at}/`));
+    const files = new Map(under.map(([path, file]) => [path.slice(at.length + 1), file]));
+    return { source: await copyOf(frame, files), at };
+  };
+  const all = [frame, ...broughtIn(frame)].flatMap((one) => [folderPath(one), rootPath(one)]);
+  const others = [...new Set(all)].filter((at) => at !== folderPath(frame));
+  return Promise.all([mountAt(folderPath(frame)), ...others.map(mountAt)]);
 }

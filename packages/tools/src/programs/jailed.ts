@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { Cell, Jail, Mount, Sealed } from "@skapi/jail/jail";
 import { assembleKit, equip, type Kit, sealedInterpreter } from "@skapi/jail/kit";
 import { openJail } from "@skapi/jail/open";
@@ -7,7 +8,9 @@ import { type Frame, workspaceOf } from "../call.ts";
 import type { Permit } from "../gate.ts";
 import { packagesOf } from "@skapi/skill/permissions";
 import { MOUNTS } from "../files/places.ts";
-import { copyOf, sharedFiles } from "./copies.ts";
+import { folderPath, rootPath } from "../files/shelf.ts";
+import { pathInPlugin } from "@skapi/skill/plugin";
+import { sharedMounts } from "./copies.ts";
 import { jailLimits, stopForOwner } from "./limits.ts";
 import { whenThereIsRoom } from "./queue.ts";
 
@@ -15,7 +18,8 @@ import { whenThereIsRoom } from "./queue.ts";
 export interface Site {
   jail: Jail;
   workspace: Mount;
-  shared: Mount;
+  /** The called skill's first. */
+  shared: Mount[];
 }
 
 export interface Invocation {
@@ -36,8 +40,27 @@ export async function siteOf(frame: Frame): Promise<Site> {
   return {
     jail: jail.value,
     workspace: { source: workspaceOf(frame)?.dir ?? frame.call.scratchDir, at: MOUNTS.workspace },
-    shared: { source: await copyOf(frame, sharedFiles(frame)), at: MOUNTS.skill },
+    shared: await sharedMounts(frame),
   };
+}
+
+function sharedPath({ jail, shared }: Site, path: string): string {
+  return jail.pathOf(shared.find(({ at }) => at === path)!);
+}
+
+/** Where a program finds the skill's plugin, or without one its folder. */
+export function rootInJail(frame: Frame, site: Site, sealed: Mount | undefined): string {
+  return sealed ? site.jail.pathOf(sealed) : sharedPath(site, rootPath(frame));
+}
+
+/** Other agents name the skill's folder and its plugin's in these. */
+function folderVariables(frame: Frame, site: Site, sealed: Mount | undefined): Cell["env"] {
+  const root = rootInJail(frame, site, sealed);
+  const folder = sealed
+    ? posix.join(root, pathInPlugin(frame.skill, "."))
+    : sharedPath(site, folderPath(frame));
+  const plugin = frame.skill.plugin && { CLAUDE_PLUGIN_ROOT: root };
+  return { SKILL_DIR: folder, CLAUDE_SKILL_DIR: folder, ...plugin };
 }
 
 function baseMounts(frame: Frame): Mount[] {
@@ -53,7 +76,7 @@ function sealedWith({ skill }: Frame, kit: Kit, folder: Mount): Sealed {
   );
   const interpreters = [...skill.scripts].flatMap(([script, name]) => {
     const path = paths.get(name);
-    return path === undefined ? [] : [[script, path] as const];
+    return path === undefined ? [] : [[pathInPlugin(skill, script), path] as const];
   });
   return { folder, interpreters: new Map(interpreters) };
 }
@@ -68,17 +91,19 @@ async function cellOf(frame: Frame, site: Site, program: Invocation): Promise<Ce
     call.fail({ reason: `Its Python packages are not built for this Python. Run: ${allow}` });
   if (wanted.npm.length > 0 && kit.nodePackages === undefined)
     call.fail({ reason: `Its npm packages are not installed. Run: ${allow}` });
-  const equipment = await equip(site.jail, kit, [site.jail.pathOf(site.shared)]);
-  // Other agents name the skill's folder in these.
-  const folder = site.jail.pathOf(program.sealed ?? site.shared);
+  const equipment = await equip(
+    site.jail,
+    kit,
+    site.shared.map((mount) => site.jail.pathOf(mount)),
+  );
   return {
     argv: program.argv,
     stdin: program.stdin,
-    env: { ...equipment.env, SKILL_DIR: folder, CLAUDE_SKILL_DIR: folder },
+    env: { ...equipment.env, ...folderVariables(frame, site, program.sealed) },
     workspace: site.workspace,
     installations: equipment.installations,
     concealed: [...equipment.concealed, ...reserved, ...roots],
-    readable: [...equipment.readable, site.shared, ...baseMounts(frame)],
+    readable: [...equipment.readable, ...site.shared, ...baseMounts(frame)],
     sealed: program.sealed && sealedWith(frame, kit, program.sealed),
   };
 }

@@ -9,13 +9,14 @@ import { shellWord } from "@skapi/protocol/shell";
 import { formatSize, KIB } from "@skapi/protocol/units";
 import type { Decision, Frame } from "../call.ts";
 import type { Permit, Tool } from "../gate.ts";
-import { EVALS } from "../files/authority.ts";
-import { MOUNTS } from "../files/places.ts";
-import { copyOf, filesForScripts } from "./copies.ts";
-import { runInJail, type Site, siteOf } from "./jailed.ts";
+import { rootPath, type Shelved, shortPath } from "../files/shelf.ts";
+import { scriptAt, whyNoScripts } from "./scripts.ts";
+import { nameInSkill, pathInPlugin } from "@skapi/skill/plugin";
+import { copyForScripts } from "./copies.ts";
+import { rootInJail, runInJail, type Site, siteOf } from "./jailed.ts";
 import { withoutEcho, withoutSource } from "./source-lines.ts";
 import { isShared } from "@skapi/skill/permissions";
-import { findScript, leadsToScripts } from "@skapi/skill/loader/scripts";
+import { leadsToScripts } from "@skapi/skill/loader/scripts";
 
 export interface ScriptRequest {
   script: string;
@@ -32,12 +33,6 @@ const DENIED = /Permission denied|EACCES/;
 /** As with authority, a nested skill has only what all that led to it have. */
 export function mayUse({ skill, callers }: Frame, what: "scripts" | "shell"): boolean {
   return [skill, ...callers].every(({ permitted }) => permitted[what]);
-}
-
-export function scriptNames(frame: Frame): string[] {
-  return filesForScripts(frame).filter(
-    (name) => frame.skill.scripts.has(name) && !EVALS.test(name),
-  );
 }
 
 function decideRun(command: string): Decision {
@@ -68,48 +63,56 @@ async function inJail(
   return { ...ending, warning: call.unlessStopped(await call.binding.guard.checkFiles(files, by)) };
 }
 
-function decideScript(frame: Frame, request: ScriptRequest): Decision & { name: string } {
-  const { call, skill } = frame;
-  const { args } = request;
-  if (!mayUse(frame, "scripts")) {
-    const allow = `skapi skill allow ${shellWord(skill.view.name)} scripts`;
-    throw Object.assign(new Error(`It may not run scripts. Its owner allows that with: ${allow}`), {
-      code: "NOT_ALLOWED",
-    });
+function checkMayRun(frame: Frame): void {
+  const allow = whyNoScripts(frame);
+  if (allow === undefined) return;
+  if (frame.isBroughtIn) {
+    frame.call.log(
+      `Its model wanted a script of ${frame.skill.view.name}. To allow that, run: ${allow}`,
+    );
+    throw new Error("That skill's scripts cannot be run.");
   }
-  const names = scriptNames(frame);
-  const name = findScript(names, request.script);
-  if (name === undefined)
-    throw new Error(`There is no such script. There are: ${names.join(", ")}`);
+  throw Object.assign(new Error(`It may not run scripts. Its owner allows that with: ${allow}`), {
+    code: "NOT_ALLOWED",
+  });
+}
+
+function decideScript(host: Frame, { script, args }: ScriptRequest): Decision & Shelved {
+  const { call } = host;
+  checkMayRun(host);
+  const { frame, name } = scriptAt(host, script);
+  checkMayRun(frame);
   if (args.some((one) => leadsToScripts(one) || one.includes(call.binding.jailStore))) {
     throw new Error("An argument may not lead out of the workspace. Give paths without ../");
   }
-  return { ...decideRun([name, ...args].map(shellWord).join(" ")), name };
+  return { ...decideRun([shortPath(frame, name), ...args].map(shellWord).join(" ")), frame, name };
 }
 
 /** Undefined where the jail cannot seal the skill's files, so that a script sees only the shared ones. */
 async function sealedFolder(frame: Frame, { jail }: Site): Promise<Mount | undefined> {
   if (jail.whyUnsealed !== undefined) return undefined;
   // A new name each time, since a stack trace gives the last one away.
-  return { source: await copyOf(frame, filesForScripts(frame)), at: `${UNLISTED}/${randomUUID()}` };
+  return { source: await copyForScripts(frame), at: `${UNLISTED}/${randomUUID()}` };
 }
 
 /** With no line of a script's source, and with the folder under the name that a model knows. */
-function asShown({ skill, call }: Frame, root: string, outcome: CommandEnding): CommandEnding {
+function asShown(frame: Frame, root: string, outcome: CommandEnding): CommandEnding {
+  const { skill, call } = frame;
   const sources = new Map(
     skill.privateTexts
       .filter(({ source }) => skill.scripts.has(source) && !isShared(skill, source))
-      .map(({ source, text }) => [source, text]),
+      .map(({ source, text }) => [pathInPlugin(skill, source), text]),
   );
   const shown = (text: string): string =>
-    withoutSource(text, root, sources).replaceAll(root, MOUNTS.skill);
+    withoutSource(text, root, sources).replaceAll(root, rootPath(frame));
   const denied = outcome.stderr
     .split("\n")
     .find((line) => line.includes(root) && DENIED.test(line));
-  const name =
+  const path =
     denied?.slice(denied.lastIndexOf(root) + root.length + 1).split(/[\s:'"]/, 1)[0] ?? "";
-  if (skill.files.has(posix.normalize(name))) {
-    const allow = `skapi skill allow ${shellWord(skill.view.name)} --share ${shellWord(posix.normalize(name))}`;
+  const name = nameInSkill(skill, posix.normalize(path));
+  if (skill.files.has(name)) {
+    const allow = `skapi skill allow ${shellWord(skill.view.name)} --share ${shellWord(name)}`;
     call.log(
       `A program that a script started was kept from a file of the skill's. To give it to programs and callers, run: ${allow}`,
     );
@@ -121,12 +124,9 @@ function asShown({ skill, call }: Frame, root: string, outcome: CommandEnding): 
   };
 }
 
-function runScript(
-  permit: Permit<ScriptRequest, Decision & { name: string }>,
-): Promise<CommandResult> {
+function runScript(permit: Permit<ScriptRequest, Decision & Shelved>): Promise<CommandResult> {
   const {
-    frame,
-    decision: { name },
+    decision: { frame, name },
     input: { args, stdin },
   } = permit;
   return inJail(permit, "script", async (site, sinceMs) => {
@@ -135,9 +135,10 @@ function runScript(
       throw new Error(
         `${site.jail.whyUnsealed} So ${name} runs only if it is shared. See: skapi doctor`,
       );
-    const root = site.jail.pathOf(sealed ?? site.shared);
-    const outcome = await runInJail(permit, site, {
-      argv: [frame.skill.scripts.get(name)!, `${root}/${name}`, ...args],
+    const root = rootInJail(frame, site, sealed);
+    // A sibling's script runs with that skill's own files and packages.
+    const outcome = await runInJail({ ...permit, frame }, site, {
+      argv: [frame.skill.scripts.get(name)!, `${root}/${pathInPlugin(frame.skill, name)}`, ...args],
       stdin,
       sealed,
       sinceMs,
@@ -147,7 +148,7 @@ function runScript(
 }
 
 /** Runs one of the skill's own scripts, which sees all its files but SKILL.md. */
-export const SCRIPT: Tool<ScriptRequest, Decision & { name: string }, CommandResult> = {
+export const SCRIPT: Tool<ScriptRequest, Decision & Shelved, CommandResult> = {
   decide: decideScript,
   flows: () => ({ script: "stays", args: "program", stdin: "program" }),
   isOrdered: () => true,

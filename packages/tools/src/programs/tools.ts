@@ -3,10 +3,11 @@ import { firstFew } from "@skapi/protocol/first-few";
 import { z } from "zod";
 import type { Frame } from "../call.ts";
 import { type ModelTool, offer } from "../tool.ts";
-import { packagesOf } from "@skapi/skill/permissions";
-import { MOUNTS } from "../files/places.ts";
+import { isShared, packagesOf } from "@skapi/skill/permissions";
+import { pathOfFile, shortPath } from "../files/shelf.ts";
 import { stopForModel, usualTimeout } from "./limits.ts";
-import { mayUse, type CommandResult, SCRIPT, scriptNames, SHELL } from "./run.ts";
+import { mayUse, type CommandResult, SCRIPT, SHELL } from "./run.ts";
+import { scriptNames, scriptsInReach, whyNoScripts } from "./scripts.ts";
 
 const MAX_LISTED_SCRIPTS = 100;
 
@@ -30,7 +31,10 @@ function scriptTool(frame: Frame): ModelTool {
       "Run one of this skill's scripts in the workspace, with no shell and no network. Use it " +
       "wherever your instructions run a script, also with python, node, bash or uv run. " +
       "Reading a script gives its usage. " +
-      `The scripts: ${firstFew(scriptNames(frame), MAX_LISTED_SCRIPTS)}`,
+      `The scripts: ${firstFew(
+        scriptNames(frame).map((name) => shortPath(frame, name)),
+        MAX_LISTED_SCRIPTS,
+      )}`,
     shape: {
       script: z.string(),
       args: z.array(z.coerce.string()).optional(),
@@ -44,9 +48,13 @@ function scriptTool(frame: Frame): ModelTool {
 
 /** Instructions say `python scripts/x.py`, and a model that follows them needs to know why not. */
 function scriptHint(frame: Frame, command: string): string[] {
-  const named = scriptNames(frame).find((name) => command.includes(posix.basename(name)));
-  if (named === undefined) return [];
-  const way = mayUse(frame, "scripts") ? "Use RunScript." : "It cannot be run.";
+  const [named, script] =
+    scriptsInReach(frame)
+      .entries()
+      .filter(([, one]) => !isShared(one.frame.skill, one.name))
+      .find(([path]) => command.includes(posix.basename(path))) ?? [];
+  if (script === undefined) return [];
+  const way = whyNoScripts(script.frame) === undefined ? "Use RunScript." : "It cannot be run.";
   return [`[The shell cannot see the skill's ${named}. ${way}]`];
 }
 
@@ -55,7 +63,7 @@ function shellTool(frame: Frame): ModelTool {
   const { limits } = call.binding.config;
   const [usual, most] = [usualTimeout(limits), limits.command_time];
   const { python, npm } = packagesOf(skill);
-  const shared = skill.permitted.share.map((path) => `${MOUNTS.skill}/${path}`).join(", ");
+  const shared = skill.permitted.share.map((path) => pathOfFile(frame, path)).join(", ");
   const description = [
     "Run a bash command. Each starts anew in the workspace, and only the files there are kept.",
     "There is no network, so nothing can be installed. Links last only for the command.",

@@ -105,18 +105,19 @@ export class CallJournal {
   }
 
   /** Keeps each skill as it is now, unless the job has it already. */
-  async pin(skills: readonly Skill[]): Promise<void> {
+  async pin(skills: readonly Skill[], isUnused = false): Promise<void> {
     const { catalog, journals } = this.#parts;
     for (const skill of skills) {
       const pins = this.#head.skills;
       const at = pins.findIndex(({ id }) => id === catalog.idOf(skill));
-      if (pins[at]?.key) continue;
+      const known = pins[at];
+      if (known && (isUnused || (known.key && !known.isUnused))) continue;
       // Without room for a snapshot the job still runs, and goes on for as long as nothing is edited.
       const key = await catalog.snapshots.keep(skill).catch((error: unknown) => {
         console.error(`Cannot keep a snapshot of ${skill.view.name}: ${messageOf(error)}`);
         return "";
       });
-      pins[at === -1 ? pins.length : at] = this.#pinned(skill, key);
+      pins[at === -1 ? pins.length : at] = { ...this.#pinned(skill, key), isUnused };
       journals.save(this.#head);
     }
   }

@@ -90,6 +90,7 @@ export async function recall(
   for (const pinned of journal?.skills ?? []) {
     const skill = await recallSkill(parts, pinned);
     if (skill.ok) skills.push(skill.value);
+    else if (pinned.isUnused) continue;
     else if (how === "answered") {
       // Its session still has what was said, and the files.
       parts.journals.remove(job.id);

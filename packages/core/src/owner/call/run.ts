@@ -76,7 +76,12 @@ export async function runCall(
   parts.queue.startClock(call, journal?.spentMs ?? 0);
   call.willResume = journal !== undefined;
   countStart(parts, admission);
-  if (journal) await journal.pin([skill]);
+  if (journal) {
+    const { served } = parts.catalog.surroundings;
+    const siblings = skill.permitted.skills.flatMap((name) => served.get(name) ?? []);
+    await journal.pin([skill]);
+    await journal.pin(siblings, true);
+  }
   // P6: after a power cut, too, a call that has started must be known to have.
   await parts.store.synced();
 

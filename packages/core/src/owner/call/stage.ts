@@ -37,7 +37,7 @@ export interface StageParts {
   workspaces: { hosting: Pick<Hosting, "isFull" | "receive" | "empty"> };
   sessions: HostedSessions;
   config: Config;
-  catalog: Pick<Catalog, "surroundings" | "idOf">;
+  catalog: Pick<Catalog, "surroundings" | "idOf" | "pluginMates">;
   okrs: Pick<Okrs, "folderOf">;
   ownerLog: Pick<OwnerLog, "record">;
   usage: Pick<Usage, "spentBudget">;
@@ -92,6 +92,8 @@ function guardRecords(parts: StageParts, peer: Peer): GuardRecords<Skill> {
   return {
     claims,
     ledger: (skill, whose) => ledgers.read(catalog.idOf(skill), holder(whose)),
+    kinLedgers: (skill, whose) =>
+      catalog.pluginMates(skill).flatMap(({ id }) => ledgers.read(id, holder(whose)) ?? []),
     saveLedger: (skill, whose, bytes) => ledgers.write(catalog.idOf(skill), holder(whose), bytes),
     withheld: (skill, passage) => countWithheld(store, catalog.idOf(skill), passage),
     exhausted(skill, evidence) {

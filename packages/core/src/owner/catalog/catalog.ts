@@ -41,7 +41,10 @@ export interface Offered {
 
 /** A skill that does not load has no snapshot to name its folder. */
 function closedPaths({ skill, path }: CatalogEntry): string[] {
-  if (skill?.folder !== undefined) return [...new Set([skill.folder, skill.place ?? skill.folder])];
+  if (skill?.folder !== undefined) {
+    const { folder, place = folder, plugin } = skill;
+    return [...new Set([folder, place, plugin?.root ?? folder])];
+  }
   if (path === undefined) return [];
   return [skill === undefined && SKILL_FILE.test(basename(path)) ? dirname(path) : path];
 }
@@ -56,12 +59,13 @@ function withoutJail(entry: CatalogEntry, problem: string | undefined): CatalogE
   return stops ? { ...entry, state: "broken", problem } : entry;
 }
 
-/** A skill that two served paths reach counts once, and stays in the sandbox if either says so. */
+/** A skill that two served paths reach counts once, in the sandbox or its plugin if either says so. */
 function distinct(loaded: readonly LoadedSource[]): Skill[] {
   const byPlace = new Map<unknown, Skill>();
   for (const skill of loaded.flatMap(({ skills }) => skills)) {
     const other = byPlace.get(skill.place);
-    if (other === undefined || !isConfined(other)) byPlace.set(skill.place ?? skill, skill);
+    if (other === undefined || !isConfined(other) || (skill.plugin && !other.plugin))
+      byPlace.set(skill.place ?? skill, skill);
   }
   return [...byPlace.values()];
 }
@@ -128,6 +132,13 @@ export class Catalog {
 
   nameOf(id: string): string {
     return this.registry.ties.nameOf(id);
+  }
+
+  /** The skills of its plugin, itself among them. By name, since an update moves a plugin. */
+  pluginMates({ plugin }: Pick<Skill, "plugin">): CatalogEntry[] {
+    return plugin
+      ? this.#everything.filter(({ skill }) => skill?.plugin?.name === plugin.name)
+      : [];
   }
 
   /** A skill that was loaded elsewhere, with what belongs to it if its path is tied here. */

@@ -84,8 +84,10 @@ export class Decisions {
     return new Map(rows.map(({ skill, key }) => [skill, key]));
   }
 
-  /** Whether a version that may be served from its snapshot calls a skill of this name. */
+  /** Whether a skill may bring in one of this name, or a version in a snapshot calls it. */
   isCalled(name: string): boolean {
+    const sql = "SELECT 1 FROM skill_settings, json_each(permissions, '$.skills') WHERE value = ?";
+    if (this.#tables.get(sql, name) !== undefined) return true;
     return this.snapshots()
       .keys()
       .flatMap((id) => [this.about(id).approved?.authority ?? []].flat())

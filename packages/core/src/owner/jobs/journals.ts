@@ -29,6 +29,8 @@ export interface PinnedSkill {
   id: string;
   key: string;
   digest: string;
+  /** One that its model may bring in, and has not. The job can go on without it. */
+  isUnused?: boolean;
 }
 
 export interface JournalHead {

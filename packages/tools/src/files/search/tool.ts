@@ -10,12 +10,18 @@ import { SECOND } from "@skapi/protocol/units";
 import pLimit from "p-limit";
 import type { Call, Frame } from "../../call.ts";
 import type { Tool } from "../../gate.ts";
-import { decidePath, nothingAt, type PathInput, type Place, type Placed } from "../places.ts";
+import { ownFile, ownFilesUnder } from "../own-files.ts";
+import {
+  decidePath,
+  MOUNTS,
+  nothingAt,
+  type PathInput,
+  type Place,
+  type Placed,
+} from "../places.ts";
 import {
   type FilePermit,
   FOOTER_LENGTH,
-  ownFile,
-  ownFilesUnder,
   placeToRead,
   READING,
   realFile,
@@ -65,7 +71,7 @@ async function treeOf(
   if (place.area === "skill") {
     // The skill's folder may have been edited, and has files that the model may not read.
     real = copies.pathOf("skill");
-    if (place.name === "") mkdirSync(real);
+    if (place.name === MOUNTS.skill) mkdirSync(real);
     for (const [full, inner] of ownFilesUnder(frame, place.name)) {
       copies.add(join("skill", inner), needsText ? ownFile(frame, full) : "");
       await pace();
