@@ -8,6 +8,7 @@ import { describeChanges, type Destination } from "./landing.ts";
 import { differenceOf, type Entry, type Manifest } from "./manifest.ts";
 import { pace } from "@skapi/host/pace";
 import { changesEncoding, readableOf, UNKNOWN_ENCODING, type ShownText } from "./readable.ts";
+import { type ShownChange, withRenames } from "./renames.ts";
 
 const MAX_SHOWN_BYTES = 16 * MIB;
 /** The work grows with the square of this, so a file that differs by more is shown as replaced. */
@@ -17,12 +18,18 @@ function modeOf({ executable }: Entry): string {
   return executable ? "100755" : "100644";
 }
 
-function headerOf({ path, before, after }: FileChange): string {
-  const lines = [`diff --git a/${path} b/${path}`];
+function headerOf({ path, before, after, renamed }: ShownChange): string {
+  const lines = [`diff --git a/${renamed?.from ?? path} b/${path}`];
   if (after && !before) lines.push(`new file mode ${modeOf(after)}`);
   if (before && !after) lines.push(`deleted file mode ${modeOf(before)}`);
   if (before && after && before.executable !== after.executable)
     lines.push(`old mode ${modeOf(before)}`, `new mode ${modeOf(after)}`);
+  if (renamed)
+    lines.push(
+      `similarity index ${renamed.similarity}%`,
+      `rename from ${renamed.from}`,
+      `rename to ${path}`,
+    );
   return `${lines.join("\n")}\n`;
 }
 
@@ -57,8 +64,8 @@ function inLines(shown: ShownText | undefined): string {
   return text.includes("\n") ? text : text.replaceAll("\r", "\r\n");
 }
 
-function bodyOf(change: FileChange, blobs: Blobs, room: number): string {
-  const { path, before, after } = change;
+function bodyOf(change: ShownChange, blobs: Blobs, room: number): string {
+  const { path, before, after, renamed } = change;
   const sizes = [before, after].flatMap((entry) => entry?.size ?? []);
   if (before?.digest === after?.digest || Math.max(...sizes) === 0) return "";
   const unshown = (what: string): string => `${what}: ${sizes.map(formatSize).join(", now ")}\n`;
@@ -67,7 +74,10 @@ function bodyOf(change: FileChange, blobs: Blobs, room: number): string {
   if (readable.obstacle !== undefined) return unshown(readable.obstacle);
   const [old, now] = [inLines(readable.old), inLines(readable.now)];
 
-  const [from, to] = [before ? `a/${path}` : "/dev/null", after ? `b/${path}` : "/dev/null"];
+  const [from, to] = [
+    before ? `a/${renamed?.from ?? path}` : "/dev/null",
+    after ? `b/${path}` : "/dev/null",
+  ];
   const options = { context: 3, maxEditLength: MAX_EDITS, headerOptions: FILE_HEADERS_ONLY };
   return (
     remarkOn(readable.old, readable.now) +
@@ -77,7 +87,7 @@ function bodyOf(change: FileChange, blobs: Blobs, room: number): string {
 }
 
 /** Each change as git would show it. `blobs` holds both versions of each file. */
-export async function patchesOf(changes: FileChange[], blobs: Blobs): Promise<string[]> {
+export async function patchesOf(changes: ShownChange[], blobs: Blobs): Promise<string[]> {
   const patches: string[] = [];
   let room = MAX_SHOWN_BYTES;
   for (const change of changes) {
@@ -107,6 +117,7 @@ export async function writeDiff(
   blobs: Blobs,
 ): Promise<string[]> {
   const changes = changesFrom(from, differenceOf(from, to));
-  await writeFile(file, (await patchesOf(changes, blobs)).join(""), { mode: 0o600 });
+  const patches = await patchesOf(await withRenames(changes, blobs), blobs);
+  await writeFile(file, patches.join(""), { mode: 0o600 });
   return changes.map(({ path }) => path);
 }
