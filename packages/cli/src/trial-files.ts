@@ -13,8 +13,10 @@ import { changesFrom } from "@skapi/workspace/changes";
 import { readChunks } from "@skapi/workspace/content";
 import { diffChanges, writeDiff } from "@skapi/workspace/diff";
 import { changesOf, layOut, removeFolder, survey } from "@skapi/workspace/folder";
+import { keepHistory } from "@skapi/workspace/history";
 import { outFolder } from "@skapi/workspace/landing";
 import { NO_FILES } from "@skapi/workspace/manifest";
+import { receiveHistory } from "@skapi/workspace/received-history";
 import { takeSnapshot } from "@skapi/workspace/snapshot";
 import { confirm } from "./confirm.ts";
 import { askConsent, type TakeFlags } from "./take-changes.ts";
@@ -30,12 +32,16 @@ export interface TrialFiles extends AsyncDisposable {
   changes(flags: TakeFlags): Promise<FileDiff[]>;
 }
 
-export async function layOutTrial(ownHome: Home, request: WorkspaceRequest): Promise<TrialFiles> {
+export async function layOutTrial(
+  ownHome: Home,
+  request: WorkspaceRequest,
+  hasShell: boolean,
+): Promise<TrialFiles> {
   await using held = new AsyncDisposableStack();
   const scratch = held.adopt(realpathSync(mkdtempSync(join(tmpdir(), "skapi-try-"))), removeFolder);
   const home = realHome(ownHome);
   const blobs = (await BlobStore.open(join(scratch, "stored"))).lease();
-  const { place, sent, base, leftOut, unsent } = await takeSnapshot(request, { home, blobs });
+  const { place, sent, base, span, leftOut, unsent } = await takeSnapshot(request, { home, blobs });
 
   const nothing = { files: NO_FILES, strays: [] };
   const dir = join(scratch, "workspace");
@@ -45,6 +51,13 @@ export async function layOutTrial(ownHome: Home, request: WorkspaceRequest): Pro
     await layOut(atBase.base, nothing, base, blobs);
     await writeDiff(atBase.baseDiff, base, sent, blobs);
   }
+  const kept = hasShell && base && span && (await keepHistory(span, { sent, base, home, blobs }));
+  const { files: versions, branches, leftOut: ofHistory = [] } = kept || {};
+  const history = base &&
+    versions && {
+      ...(await receiveHistory(versions, { sent, base, branches }, blobs)),
+      dir: join(scratch, "history"),
+    };
 
   const find = async (): Promise<ReturnType<typeof changesFrom>> =>
     changesFrom(sent, await changesOf(await survey(dir, sent), sent));
@@ -67,14 +80,14 @@ export async function layOutTrial(ownHome: Home, request: WorkspaceRequest): Pro
     await applyChanges(found, { ...applying, place: destination, yes: consent });
     return diffs;
   }
-  const copies = [...sent.values(), ...(base?.values() ?? [])].map(({ digest }) =>
-    blobs.pathOf(digest),
+  const copies = [sent, base, versions].flatMap((files = NO_FILES) =>
+    Array.from(files.values(), ({ digest }) => blobs.pathOf(digest)),
   );
   const owned = held.move();
-  const workspace = { dir, unsent, ...(base && atBase) };
+  const workspace = { dir, unsent, history, ...(base && atBase) };
   return {
     workspace,
-    leftOut,
+    leftOut: [...leftOut, ...ofHistory],
     sent: copies,
     written,
     changes,

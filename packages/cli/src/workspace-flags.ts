@@ -19,7 +19,11 @@ export function withSendOptions(command: Command): Command {
       asNonEmpty,
     )
     .option("--file <path>", "send a file of any kind; may be repeated", asRepeated)
-    .option("--base <commit>", "send that commit's version of --dir too", asNonEmpty);
+    .option(
+      "--base <commit>",
+      "send that commit's version of --dir too, and to a shell the commits since",
+      asNonEmpty,
+    );
 }
 
 export function sendsFiles({ dir, file }: SendFlags): boolean {

@@ -5,6 +5,7 @@ import type { Effect } from "@skapi/protocol/authority";
 import type { Json } from "@skapi/protocol/json";
 import type { Schema } from "@skapi/protocol/schema/compile";
 import type { Unsent } from "@skapi/protocol/wire/files";
+import type { ReceivedHistory } from "@skapi/workspace/received-history";
 import type { ModelExchange, Purse, Tokens } from "@skapi/agent/model-call";
 import type { PastTurn } from "@skapi/agent/conversation";
 import { reviewerOf } from "@skapi/review/reviewer";
@@ -41,6 +42,11 @@ export interface Observer {
   onLog?(text: string): void;
 }
 
+export interface CallersHistory extends ReceivedHistory {
+  /** Where its repository is built, once a program runs. It does not exist until then. */
+  dir: string;
+}
+
 /** The caller's files, laid out for one call. All are real paths. */
 export interface CallersFiles {
   /** The skill works here, in place. */
@@ -50,6 +56,7 @@ export interface CallersFiles {
   baseDiff?: string | undefined;
   /** The paths in that diff, relative to `dir`. */
   changed?: readonly string[] | undefined;
+  history?: CallersHistory | undefined;
   /** What the caller has, and held back as secrets. */
   unsent?: Unsent | undefined;
 }

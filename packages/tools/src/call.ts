@@ -10,7 +10,7 @@ import type { Stop } from "@skapi/guard/stop";
 import type { Result } from "@skapi/protocol/result";
 import type { Question } from "@skapi/protocol/wire/sessions";
 import pLimit, { type LimitFunction } from "p-limit";
-import type { Binding, CallersFiles } from "./binding.ts";
+import type { Binding, CallersFiles, CallersHistory } from "./binding.ts";
 import type { ConnectorDefinition } from "./connectors/servers.ts";
 import { Recorder } from "./journal/recorder.ts";
 import type { Tokens } from "@skapi/agent/model-call";
@@ -59,6 +59,12 @@ export function takesWorkspace({ skill, callers }: Frame): boolean {
 
 export function workspaceOf(frame: Frame): CallersFiles | undefined {
   return takesWorkspace(frame) ? frame.call.binding.workspace : undefined;
+}
+
+/** Only a shell can read one. */
+export function historyOf(frame: Frame): CallersHistory | undefined {
+  const hasShell = [frame.skill, ...frame.callers].every(({ permitted }) => permitted.shell);
+  return hasShell ? workspaceOf(frame)?.history : undefined;
 }
 
 /** What this skill has declared of a kind. Nothing, unless all that led to it have some too. */

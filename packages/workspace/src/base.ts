@@ -27,7 +27,7 @@ import { foldersOf, PathSet } from "./paths.ts";
 import { hasSecretName } from "./secrets/names.ts";
 
 const TREE_LINE = /^(\d+) \w+ (\w+) +(\d+|-)\t(.+)$/s;
-const MODES = { link: "120000", submodule: "160000", executable: "100755" };
+export const MODES = { link: "120000", submodule: "160000", executable: "100755" } as const;
 const NOT_FETCHED = "its version at the base commit has not been fetched, so it looks new";
 
 /** The files that are sent, and those that are not. The base adds its own to the second two. */
@@ -35,6 +35,22 @@ export interface Today {
   sent: Manifest;
   leftOut: LeftOut[];
   heldBack: HeldBack[];
+}
+
+/** What a commit has at one path, in git's terms. */
+export interface TreeItem {
+  name: string;
+  mode: string;
+  id: string;
+  size: number;
+}
+
+interface Keeping {
+  today: Today;
+  /** The paths that are left out today. */
+  unsent: string[];
+  keeper: Keeper;
+  home: string;
 }
 
 /** A file of the commit that is not today's. */
@@ -54,7 +70,7 @@ interface Part {
   quiet: GitSettings;
 }
 
-function commitIn(dir: string, ref: string): Promise<string | undefined> {
+export function commitIn(dir: string, ref: string): Promise<string | undefined> {
   return revParse(dir, "-q", "--verify", "--end-of-options", `${ref}^{commit}`);
 }
 
@@ -85,12 +101,12 @@ class Base {
   readonly #unsent: Set<string>;
   readonly #paths = new PathSet();
 
-  constructor(top: string, today: Today, keeper: Keeper, home: string) {
+  constructor(top: string, { today, unsent, keeper, home }: Keeping) {
     this.#today = today;
     this.#keeper = keeper;
     this.#home = home;
     this.#rules = IgnoreRules.ofSkapi(top);
-    this.#unsent = new Set([...today.leftOut, ...today.heldBack].map(({ path }) => path));
+    this.#unsent = new Set(unsent);
   }
 
   async add(top: string, dir: string, prefix: string, commit: string): Promise<void> {
@@ -101,21 +117,29 @@ class Base {
       askGit(dir, [...comparing, "--ignore-submodules", commit, "--"], { settings: part.quiet }),
     ]);
     const differs = new Set(differing);
+    const items = tree.values().map((line) => {
+      const [, mode = "", id = "", size, name = ""] = TREE_LINE.exec(line) ?? [];
+      return { name, mode, id, size: Number(size) };
+    });
+    await this.addItems(part, items, ({ name }) => differs.has(name));
+  }
+
+  async addItems(
+    part: Part,
+    items: Iterable<TreeItem>,
+    differs: (item: TreeItem) => boolean,
+  ): Promise<void> {
+    const { dir, prefix } = part;
     const changed = new Map<string, Changed>();
-    for (const line of tree) {
+    for (const item of items) {
       await pace();
-      const [, mode, id = "", size, name = ""] = TREE_LINE.exec(line) ?? [];
+      const { name, mode, id, size } = item;
       const [path, full] = [prefix + name, join(dir, name)];
       if (mode === MODES.submodule) await this.#addSubmodule(full, `${path}/`, id);
-      else if (!differs.has(name)) this.#addToday(path);
+      else if (!differs(item)) this.#addToday(path);
       else if (mode !== MODES.link && this.#mayBeSent(path, full)) {
         const wanted = this.#rules.verdict(full) === "wanted";
-        changed.set(name, {
-          id,
-          size: Number(size),
-          executable: mode === MODES.executable,
-          wanted,
-        });
+        changed.set(name, { id, size, executable: mode === MODES.executable, wanted });
       }
     }
 
@@ -203,17 +227,23 @@ class Base {
 }
 
 /** A commit's files under `dir`, less all that would be left out if it were there today. */
-export async function keepBase(
-  dir: string,
-  ref: string,
-  today: Today,
-  keeper: Keeper,
-  home: string,
-): Promise<Manifest> {
-  const commit = await commitOf(dir, ref);
+export async function keepBase(dir: string, commit: string, keeping: Keeping): Promise<Manifest> {
   const top = repositoryOf(dir)!;
-  const base = new Base(top, today, keeper, home);
+  const base = new Base(top, keeping);
   await base.add(top, dir, "", commit);
   checkLimits("The base commit", base.files);
   return inOrder(base.files);
+}
+
+/** The same for some files of other commits, one for each path. A link is what it is today. */
+export async function keepVersions(
+  dir: string,
+  items: TreeItem[],
+  keeping: Keeping,
+): Promise<Manifest> {
+  const top = repositoryOf(dir) ?? dir;
+  const versions = new Base(top, keeping);
+  const part = { dir, top, prefix: "", quiet: await quietSettings(dir) };
+  await versions.addItems(part, items, ({ mode }) => mode !== MODES.link);
+  return versions.files;
 }

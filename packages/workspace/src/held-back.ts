@@ -16,8 +16,10 @@ const MAX_UNSENT_BYTES = 2 * KIB;
 
 export const BY_NAME = "its name is that of a file of secrets";
 
-export function reasonOf({ path, finding, atBase }: HeldBack): string {
-  const what = atBase ? "its version at the base commit" : "it";
+export function reasonOf(
+  { path, finding, atBase }: HeldBack,
+  what: string = atBase ? "its version at the base commit" : "it",
+): string {
   return `${what} is likely a secret (${finding}). To send it, add !${ruleFor(path)} to ${IGNORE_FILE}`;
 }
 

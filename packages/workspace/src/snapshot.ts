@@ -6,10 +6,12 @@ import { isWithin } from "@skapi/host/paths";
 import type { LeftOut, FilesPreview, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Unsent } from "@skapi/protocol/wire/files";
-import { keepBase } from "./base.ts";
+import { commitIn, commitOf, keepBase, type Today } from "./base.ts";
 import { type Choice, chooseFiles, unsendable } from "./choose.ts";
+import type { CommitSpan } from "./commits.ts";
 import { pour } from "./content.ts";
 import { reasonOf, unsentOf } from "./held-back.ts";
+import { keepHistory } from "./history.ts";
 import { type CopyStore, Keeper, type Readings } from "./keeper.ts";
 import { checkLimits } from "./limits.ts";
 import { type Entry, inOrder, type Manifest, NO_FILES } from "./manifest.ts";
@@ -20,6 +22,8 @@ export interface Gathered {
   place: Whereabouts | undefined;
   sent: Manifest;
   base: Manifest | undefined;
+  /** With a base. The commits themselves are read only for a skill that takes them. */
+  span?: CommitSpan | undefined;
   leftOut: LeftOut[];
   /** What the owner is told of the files that are held back. */
   unsent?: Unsent | undefined;
@@ -49,6 +53,21 @@ async function keepFiles(keeper: Keeper, choice: Choice, named: string[]): Promi
   return inOrder(files);
 }
 
+async function baseAndSpan(
+  dir: string,
+  given: string,
+  today: Today,
+  { keeper, home }: { keeper: Keeper; home: string },
+): Promise<Pick<Gathered, "base" | "span">> {
+  const commit = await commitOf(dir, given);
+  const unsent = [...today.leftOut, ...today.heldBack].map(({ path }) => path);
+  const [base, head = commit] = await Promise.all([
+    keepBase(dir, commit, { today, unsent, keeper, home }),
+    commitIn(dir, "HEAD"),
+  ]);
+  return { base, span: { dir, base: commit, head, ref: given.replace(/\.\.\.$/, ""), unsent } };
+}
+
 /** Chooses the files, and keeps a copy of each. Throws before any copy if they are past a limit. */
 export async function takeSnapshot(
   request: WorkspaceRequest,
@@ -68,13 +87,14 @@ export async function takeSnapshot(
   const { leftOut, heldBack, links } = choice;
   const sent = await keepFiles(keeper, choice, named);
   const paths = heldBack.map(({ path }) => path);
-  const base = request.base
-    ? await keepBase(place.root, request.base, { sent, leftOut, heldBack }, keeper, home)
-    : undefined;
+  const { base, span } = request.base
+    ? await baseAndSpan(place.root, request.base, { sent, leftOut, heldBack }, { keeper, home })
+    : {};
   return {
     place: { ...place, links, heldBack: paths },
     sent,
     base,
+    span,
     leftOut: [...heldBack.map((one) => ({ path: one.path, reason: reasonOf(one) })), ...leftOut],
     unsent: unsentOf(heldBack),
     readings,
@@ -84,10 +104,16 @@ export async function takeSnapshot(
 /** What a snapshot would hold. It is made the same way, and keeps nothing. */
 export async function preview(request: WorkspaceRequest, home: string): Promise<FilesPreview> {
   const blobs = { has: () => false, add: pour };
-  const { sent, base, leftOut } = await takeSnapshot(request, { home, blobs });
+  const { sent, base, span, leftOut } = await takeSnapshot(request, { home, blobs });
+  const history = base && span && (await keepHistory(span, { sent, base, home, blobs }));
   const listed = (files: Manifest): FilesPreview["files"] =>
     [...files].map(([path, { size }]) => ({ path, bytes: size }));
-  return { files: listed(sent), ...(base && { base: listed(base) }), leftOut };
+  return {
+    files: listed(sent),
+    ...(base && { base: listed(base) }),
+    ...(history?.listed && { history: history.listed }),
+    leftOut: [...leftOut, ...(history?.leftOut ?? [])],
+  };
 }
 
 /** The bytes of a file that is to be an input's text. They are chosen as any file's are. */

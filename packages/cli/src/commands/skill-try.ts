@@ -114,7 +114,7 @@ async function filesFor(cli: Cli, skill: Skill, flags: TryFlags): Promise<TrialF
       "USAGE",
       "--base gives a commit's version of a folder, so it needs --workspace.",
     );
-  const files = await layOutTrial(cli.home, filesToSend(sending));
+  const files = await layOutTrial(cli.home, filesToSend(sending), skill.permitted.shell);
   note(...leftOutLines(files.leftOut, Infinity));
   return files;
 }

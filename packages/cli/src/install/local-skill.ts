@@ -76,7 +76,7 @@ function bodyOf(card: Discovery, view: SkillView, skapi: string): string {
       ? [
           "## Give it files",
           "It sees only the files that you name, so name them and do not paste their text. Send no more than the task needs.",
-          "- `--file PATH` sends one file of any kind, and can be repeated.\n- `--dir .` sends the project, less what git ignores and likely secrets.\n- `--base COMMIT`, with `--dir`, lets it see what has changed since that commit.",
+          "- `--file PATH` sends one file of any kind, and can be repeated.\n- `--dir .` sends the project, less what git ignores and likely secrets.\n- `--base COMMIT`, with `--dir`, lets it see what has changed since that commit, and may send the commits and their messages.",
           "## Show its changes before you apply them",
           `If the object lists \`changes\`, nothing has changed here yet. Show the user the output of \`${skapi} jobs diff JOB\`, with the object's \`job\`, and point out any change that has a \`caution\`. Only when the user agrees, run \`${skapi} jobs apply JOB\`. If it is refused for lack of consent, the user must run that command themselves. Never pass \`--apply\` or \`--yes\`.`,
         ]

@@ -4,6 +4,7 @@ import type {
   FileDiff,
   LeftOut,
   FilesPreview,
+  SentHistory,
   Transfer,
 } from "@skapi/protocol/control/workspaces";
 import { formatSize } from "@skapi/protocol/units";
@@ -11,6 +12,7 @@ import { type Line, oneLine, styled } from "../terminal.ts";
 
 const BAR_WIDTH = 24;
 const MOST_LISTED = 20;
+const TO_A_SHELL = "Only to a skill that has a shell, each commit with its whole message:";
 const CHANGE_STYLES = { added: "green", modified: "yellow", deleted: "red" } as const;
 const HUNK_STYLES = new Map<string | undefined, "dim" | "green" | "red">([
   ["@", "dim"],
@@ -42,7 +44,17 @@ function totalOf(files: FilesPreview["files"]): string {
   return `${count(files.length, "file")}, ${formatSize(bytes)}`;
 }
 
-export function filePreviewLines({ files, base, leftOut }: FilesPreview): Line[] {
+export function historyLines({ branches, commits }: SentHistory, indent: string): Line[] {
+  return [
+    ...branches.map((name) => `${indent}branch ${name}`),
+    ...commits.flatMap(({ id, author, subject, versions }) => [
+      `${indent}commit ${id}  ${oneLine(subject)}  (${oneLine(author)})`,
+      ...versions.map(({ path, bytes }) => `${indent}  version of ${path}  ${formatSize(bytes)}`),
+    ]),
+  ];
+}
+
+export function filePreviewLines({ files, base, history, leftOut }: FilesPreview): Line[] {
   const listed = (list: FilesPreview["files"]): Line[] =>
     list.map(({ path, bytes }) => `${formatSize(bytes).padStart(10)}  ${path}`);
   const today = new Set(files.map(({ path }) => path));
@@ -50,6 +62,7 @@ export function filePreviewLines({ files, base, leftOut }: FilesPreview): Line[]
   return [
     ...listed(files),
     ...(gone.length > 0 ? [styled("bold", "Only in the commit:"), ...listed(gone)] : []),
+    ...(history ? [styled("bold", TO_A_SHELL), ...historyLines(history, "  ")] : []),
     ...leftOutLines(leftOut, Infinity),
     `It would send ${totalOf(files)}${base ? `, and of the commit ${totalOf(base)}` : ""}. Nothing was sent.`,
   ];

@@ -3,6 +3,7 @@ import type { LogEntry } from "@skapi/protocol/control/records";
 import { formatSize } from "@skapi/protocol/units";
 import { type Line, oneLine } from "../terminal.ts";
 import { effectLine } from "./authority.ts";
+import { historyLines } from "./files.ts";
 
 function fileLines({ files, unchanged, base = [] }: NonNullable<LogEntry["workspace"]>): Line[] {
   const listed = (kind: string, list: typeof files): Line[] =>
@@ -27,5 +28,6 @@ export function entryLines(entry: LogEntry): Line[] {
       ({ name, bytes, sha256 }) => `    ${oneLine(name)}  ${formatSize(bytes)}  sha256:${sha256}`,
     ),
     ...(entry.workspace ? fileLines(entry.workspace) : []),
+    ...(entry.history ? historyLines(entry.history, "    ") : []),
   ];
 }

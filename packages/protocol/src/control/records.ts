@@ -9,6 +9,7 @@ import { Halt } from "./recovery.ts";
 import { Effect } from "../authority.ts";
 import { Nothing, PeerName, PeerRef, AnyTier, Time } from "./shapes.ts";
 import { SkillStatus } from "./skills.ts";
+import { SentFiles, SentHistory } from "./workspaces.ts";
 import { NetworkState } from "../network-state.ts";
 
 export const Waiting = z.object({
@@ -79,8 +80,6 @@ export const Status = z.object({
 });
 export type Status = z.infer<typeof Status>;
 
-const SentFiles = z.array(z.object({ path: z.string(), bytes: z.int(), sha256: z.string() }));
-
 export const LogEntry = z.object({
   id: z.int(),
   time: Time,
@@ -108,6 +107,7 @@ export const LogEntry = z.object({
     })
     .optional()
     .describe("The files that a `sent` call offered."),
+  history: SentHistory.optional().describe("The commits that it offered."),
 });
 export type LogEntry = z.infer<typeof LogEntry>;
 

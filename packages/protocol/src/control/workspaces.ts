@@ -13,7 +13,12 @@ export const WorkspaceRequest = z
     from: FullPath.optional().describe(
       "The folder that the call is made in. A session that has files goes on only from where it began, or from its own folder.",
     ),
-    base: z.string().optional().describe("A git commit whose version of `dir` is sent too."),
+    base: z
+      .string()
+      .optional()
+      .describe(
+        "A git commit whose version of `dir` is sent too. A skill with a shell also gets the commits since.",
+      ),
     job: z
       .string()
       .optional()
@@ -62,10 +67,30 @@ export const Transfer = z.object({
 });
 export type Transfer = z.infer<typeof Transfer>;
 
+export const SentFiles = z.array(
+  z.object({ path: z.string(), bytes: z.int(), sha256: z.string() }),
+);
+
+export const SentHistory = z.object({
+  branches: z.array(z.string()).describe("The names that go with it."),
+  commits: z
+    .array(
+      z.object({
+        id: z.string(),
+        author: z.string(),
+        subject: z.string().describe("The first line of its message, which is sent whole."),
+        versions: SentFiles.describe("Its files that neither the workspace nor the base has."),
+      }),
+    )
+    .describe("The newest first."),
+});
+export type SentHistory = z.infer<typeof SentHistory>;
+
 const PreviewedFiles = z.array(z.object({ path: z.string(), bytes: z.int() }));
 export const FilesPreview = z.object({
   files: PreviewedFiles,
   base: PreviewedFiles.optional(),
+  history: SentHistory.optional().describe("It is sent only to a skill that has a shell."),
   leftOut: z.array(LeftOut),
 });
 export type FilesPreview = z.infer<typeof FilesPreview>;

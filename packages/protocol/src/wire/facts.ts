@@ -5,6 +5,7 @@ import { Price } from "./charges.ts";
 export const SkillFacts = z.object({
   skill: z.string(),
   workspace: z.boolean().optional().describe("It takes the caller's files."),
+  history: z.boolean().optional().describe("With a base, it takes the commits since that."),
   sessions: z.boolean().optional().describe("A call to it can be followed up."),
   findings: z.boolean().optional().describe("It can be asked to answer with findings."),
   context: z.boolean().optional().describe("It takes earlier outputs beside its input."),

@@ -33,11 +33,24 @@ export const Unsent = z.object({
 });
 export type Unsent = z.infer<typeof Unsent>;
 
+/** Fewer than git takes. None is an option, a path upwards or one of git's own names. */
+export const BRANCH_NAME =
+  /^(?=.{1,100}$)(?!.*(?:\.\.|\.(?:lock)?(?:\/|$)|(?:^|[/_])head(?:\/|$)))\w[\w.+-]*(?:\/\w[\w.+-]*)*$/i;
+const BranchName = z.string().regex(BRANCH_NAME).optional();
+
+/** Beside a history and not in it, so that two clones of the same commits make the same call. */
+export const Branches = z.object({ head: BranchName, base: BranchName });
+export type Branches = z.infer<typeof Branches>;
+
 /** In a call's header. With no field, the caller sends no files and can take changes. */
 export const WorkspaceOffer = z.object({
   sent: Listed.optional(),
   base: Listed.optional(),
   unsent: Unsent.optional(),
+  history: Listed.optional(),
+  branches: Branches.optional(),
+  /** It would offer a history, but its card says that the skill takes none. */
+  hasHistory: z.boolean().optional(),
 });
 export type WorkspaceOffer = z.infer<typeof WorkspaceOffer>;
 

@@ -2,7 +2,8 @@
 
 import { readdirSync } from "node:fs";
 import type { Unsent } from "@skapi/protocol/wire/files";
-import { type Frame, workspaceOf } from "../call.ts";
+import type { CallersHistory } from "../binding.ts";
+import { type Frame, historyOf, workspaceOf } from "../call.ts";
 import { listedReferences } from "./authority.ts";
 import { MOUNTS } from "./places.ts";
 
@@ -16,7 +17,17 @@ const SEEN_OF_SUBAGENT = "The caller gets the files that you change.";
 const WHERE_SKILL = ` This skill's own files are under ${MOUNTS.skill}, and are only for reading.`;
 const WHERE_BASE =
   ` The files as they were at the commit that the caller compares with are under ${MOUNTS.base}, ` +
-  `and ${MOUNTS.baseDiff} is the diff from those. There is no git repository.`;
+  `and ${MOUNTS.baseDiff} is the diff from those.`;
+const NO_REPOSITORY = " There is no git repository.";
+const REPOSITORY =
+  " The shell has a git repository with the commits since then, in which origin/main is that base, " +
+  "and what the caller has not committed is uncommitted. Nothing older is in it: git blame gives all older lines to one commit. " +
+  "It is read-only and has nothing to fetch, so to check out or commit, first run: git clone . /tmp/copy. " +
+  "Its commits have other ids than the caller's, so name one by its subject and its Original-commit line.";
+const CUT = {
+  bound: " The history was too long, so its earlier commits are there as one.",
+  shallow: " The caller's clone is shallow, so the earlier commits are there as one.",
+};
 
 export interface Introduction {
   /** Fixed words, which may join the system prompt. */
@@ -34,6 +45,12 @@ function firstNames(names: readonly string[]): string {
 function changedText(changed: readonly string[] | undefined): string {
   if (changed === undefined) return "";
   return changed.length === 0 ? " The diff is empty." : ` The diff covers ${firstNames(changed)}.`;
+}
+
+function historyText(history: CallersHistory | undefined): string {
+  if (history === undefined) return "";
+  const { head, base, cut } = history;
+  return ` The branch is "${head}", and its base is "origin/${base}".${cut ? CUT[cut] : ""}`;
 }
 
 function unsentText(unsent: Unsent | undefined): string {
@@ -55,12 +72,13 @@ export function introduce(frame: Frame): Introduction | undefined {
   if (entries.length === 0 && (workspace?.base ?? workspace?.unsent) === undefined)
     return undefined;
   const names = entries.map((entry) => entry.name + (entry.isDirectory() ? "/" : "")).sort();
+  const history = historyOf(frame);
   return {
     setting:
       WHERE +
       (frame.subagentDepth ? SEEN_OF_SUBAGENT : SEEN) +
       (listedReferences(frame).length > 0 ? WHERE_SKILL : "") +
-      (workspace?.base === undefined ? "" : WHERE_BASE),
-    listing: `[The workspace has ${firstNames(names)}.${changedText(workspace?.changed)}${unsentText(workspace?.unsent)}]`,
+      (workspace?.base === undefined ? "" : WHERE_BASE + (history ? REPOSITORY : NO_REPOSITORY)),
+    listing: `[The workspace has ${firstNames(names)}.${changedText(workspace?.changed)}${historyText(history)}${unsentText(workspace?.unsent)}]`,
   };
 }

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Cell, Jail, Mount, Sealed } from "@skapi/jail/jail";
 import { assembleKit, equip, type Kit, sealedInterpreter } from "@skapi/jail/kit";
 import { openJail } from "@skapi/jail/open";
-import { type CommandEnding, runJailed } from "@skapi/jail/run";
+import type { CommandEnding } from "@skapi/jail/run";
 import { shellWord } from "@skapi/protocol/shell";
 import { type Frame, workspaceOf } from "../call.ts";
 import type { Permit } from "../gate.ts";
@@ -13,6 +13,7 @@ import { pathInPlugin } from "@skapi/skill/plugin";
 import { sharedMounts } from "./copies.ts";
 import { jailLimits, stopForOwner } from "./limits.ts";
 import { whenThereIsRoom } from "./queue.ts";
+import { runWithRepository } from "./repository.ts";
 
 /** What a script and a shell both get. */
 export interface Site {
@@ -119,7 +120,9 @@ export async function runInJail(
   const cell = await cellOf(frame, site, program);
   const options = { limits: jailLimits(limits, timeMs), signal: call.signal, sinceMs };
   call.noteWrite(site.workspace.source, "program");
-  const outcome = await whenThereIsRoom(frame, () => runJailed(site.jail, cell, options));
+  const outcome = await whenThereIsRoom(frame, () =>
+    runWithRepository(frame, site.jail, cell, options),
+  );
   const { stoppedBy } = outcome;
   if (stoppedBy === undefined) return outcome;
   const reason = stopForOwner(stoppedBy, limits, timeMs);

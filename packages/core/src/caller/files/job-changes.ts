@@ -9,6 +9,7 @@ import type { Unsent } from "@skapi/protocol/wire/files";
 import { applyChanges } from "@skapi/workspace/apply";
 import { type Blobs, BlobStore } from "@skapi/workspace/blobs";
 import { asListed, changesAt, type FileChange, following } from "@skapi/workspace/changes";
+import type { CommitSpan } from "@skapi/workspace/commits";
 import { readChunks } from "@skapi/workspace/content";
 import { diffChanges } from "@skapi/workspace/diff";
 import { removeFolder } from "@skapi/workspace/folder";
@@ -31,6 +32,7 @@ export interface KeptChanges {
   /** The digests of the lists that were read from the caller's disk. */
   origin: string | undefined;
   base: string | undefined;
+  span?: CommitSpan | undefined;
   unsent?: Unsent | undefined;
   changes: FileChange[];
   /** For a turn with none, such as a question: those of the last turn that had any. */

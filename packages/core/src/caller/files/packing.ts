@@ -116,10 +116,16 @@ export class Packer {
 
   reopen(peer: string, plan: FilesPlan): Parcel {
     const {
-      offer: { sent, base },
+      offer: { sent, base, history },
       origin,
     } = plan;
-    const lists = [sent?.list, sent?.difference?.list, base?.list, base?.difference?.list];
+    const lists = [
+      sent?.list,
+      sent?.difference?.list,
+      base?.list,
+      base?.difference?.list,
+      history?.list,
+    ];
     const digests = [origin, ...lists.map((list) => list?.digest)].filter(
       (one) => one !== undefined,
     );
@@ -167,7 +173,7 @@ export class Packer {
           blobs,
           readings: remembered?.readings,
         });
-    const { place, sent, base, leftOut, unsent, readings, origin } = source;
+    const { place, sent, base, span, leftOut, unsent, readings, origin } = source;
     const last = origin ?? remembered ?? (await this.#lastSent(blobs, key));
 
     const offer: FilesPlan["offer"] = { sent: await listed(blobs, sent, last), unsent };
@@ -184,7 +190,7 @@ export class Packer {
     const lists = new Map([[now.digest, sent]]);
     if (origin !== undefined) lists.set(origin.digest, origin.files);
     const packed = { lists, leftOut, logged: logged(sent, base, origin ? undefined : last) };
-    return new Parcel({ offer, place, origin: origin?.digest }, async () => blobs, packed);
+    return new Parcel({ offer, place, span, origin: origin?.digest }, async () => blobs, packed);
   }
 
   async #lastSent(blobs: Blobs, key: string): Promise<Earlier | undefined> {
@@ -220,6 +226,7 @@ export class Packer {
       place: kept?.place,
       sent,
       base,
+      span: kept?.span,
       leftOut: [],
       unsent: kept?.unsent,
       origin: { digest, files: origin },

@@ -1,15 +1,18 @@
 import type { LogEntry } from "@skapi/protocol/control/records";
-import type { LeftOut, Transfer } from "@skapi/protocol/control/workspaces";
+import type { LeftOut, SentHistory, Transfer } from "@skapi/protocol/control/workspaces";
 import { isPastLimits, type Listed, type WorkspaceOffer } from "@skapi/protocol/wire/files";
 import type { Blobs } from "@skapi/workspace/blobs";
 import { changesFrom } from "@skapi/workspace/changes";
+import type { CommitSpan } from "@skapi/workspace/commits";
 import { fetchFiles, fetchList, type PieceSource } from "@skapi/workspace/fetch";
+import { keepHistory } from "@skapi/workspace/history";
 import {
   BadFiles,
   checkPaths,
   differenceOf,
   type Manifest,
   NO_FILES,
+  totalsOf,
   withDifference,
 } from "@skapi/workspace/manifest";
 import { Offer } from "@skapi/workspace/offer";
@@ -23,6 +26,8 @@ export interface FilesPlan {
   place?: Whereabouts | undefined;
   /** The list that was read from the disk, if this job carries on from another's changes. */
   origin?: string | undefined;
+  /** Where its history is read from, if the skill turns out to take one. */
+  span?: CommitSpan | undefined;
 }
 
 /** What is known only to the core that started the job. */
@@ -36,6 +41,8 @@ export interface Packed {
 export class Parcel {
   readonly plan: FilesPlan;
   readonly packed: Packed | undefined;
+  /** For the log, once it has been added. */
+  history: SentHistory | undefined;
   onTransfer: (transfer: Transfer) => void = () => {};
   readonly #open: () => Promise<Blobs>;
   #blobs: Promise<Blobs> | undefined;
@@ -58,15 +65,48 @@ export class Parcel {
   }
 
   get offer(): Promise<Offer> {
-    const listed = [this.plan.offer.sent, this.plan.offer.base].filter((one) => one !== undefined);
+    const { sent, base, history } = this.plan.offer;
+    const listed = [sent, base, history].filter((one) => one !== undefined);
     return (this.#offer ??= this.blobs.then(
       (blobs) => new Offer(blobs, listed, this.packed?.lists),
     ));
   }
 
+  get lacksHistory(): boolean {
+    return this.plan.span !== undefined && this.plan.offer.history === undefined;
+  }
+
+  /** Reads the commits, and offers them. What it leaves out joins the files that were. */
+  async addHistory(home: string): Promise<void> {
+    const { plan } = this;
+    const { offer, span, origin = offer.sent?.list.digest } = plan;
+    const blobs = await this.blobs;
+    const [sent, base] = [
+      await this.#manifest(origin),
+      await this.#manifest(offer.base?.list.digest),
+    ];
+    const around = {
+      sent,
+      changed: await this.#manifest(offer.sent?.list.digest),
+      base,
+      home,
+      blobs,
+    };
+    const { files, branches, listed, leftOut } = await keepHistory(span!, around);
+    this.packed?.leftOut.push(...leftOut);
+    if (files === undefined) plan.span = undefined;
+    else offer.history = { list: await blobs.addList(files), ...totalsOf(files) };
+    [offer.branches, this.history, this.#offer] = [branches, listed, undefined];
+  }
+
+  dropHistory(): void {
+    const { offer } = this.plan;
+    offer.history = offer.branches = this.history = this.#offer = undefined;
+  }
+
   /** Fetches the owner's changes, once they are seen to be safe. */
   async collect(listed: Listed, source: PieceSource): Promise<KeptChanges> {
-    const { place, offer, origin = offer.sent?.list.digest } = this.plan;
+    const { place, offer, span, origin = offer.sent?.list.digest } = this.plan;
     if (isPastLimits(listed)) throw new BadFiles("changes that are past the limits");
     const blobs = await this.blobs;
     const sent = await this.#manifest(offer.sent?.list.digest);
@@ -80,7 +120,7 @@ export class Parcel {
 
     const onDisk = await this.#manifest(origin);
     const changes = changesFrom(onDisk, differenceOf(onDisk, result));
-    return { place, origin, base: offer.base?.list.digest, unsent: offer.unsent, changes };
+    return { place, origin, base: offer.base?.list.digest, span, unsent: offer.unsent, changes };
   }
 
   close(): void {

@@ -1,9 +1,10 @@
 import type { PeerErrorCode } from "@skapi/protocol/errors";
 import { formatMoney, type Money } from "@skapi/protocol/money";
 import { PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
+import type { WorkspaceOffer } from "@skapi/protocol/wire/files";
 import type { Ask } from "../exchanges/exchange.ts";
 import { newRequestId, requestIdFor } from "../exchanges/exchanges.ts";
-import type { JobRecord } from "./job-store.ts";
+import type { JobPlan, JobRecord } from "./job-store.ts";
 import type { Contract } from "./payloads.ts";
 
 export function requestIdOf(
@@ -16,6 +17,13 @@ export function requestIdOf(
   const files = sent ? ` ${sent.list.digest} ${base?.list.digest}` : "";
   const agreed = `${contract?.hash}${price ? formatMoney(price) : ""}`;
   return requestIdFor(key, `${digest} ${plan.rebuilt ? agreed : ""}${files}`);
+}
+
+/** The card may be from before the skill got its shell, and only its owner can tell. */
+function offerOf({ files, takesHistory, rebuilt }: JobPlan): WorkspaceOffer | undefined {
+  return files?.span && !takesHistory && !rebuilt
+    ? { ...files.offer, hasHistory: true }
+    : files?.offer;
 }
 
 export function callHeader({ id: job, skill, deadline, plan }: JobRecord): Ask["header"] {
@@ -35,7 +43,7 @@ export function callHeader({ id: job, skill, deadline, plan }: JobRecord): Ask["
     job,
     key: plan.jobKey,
     price,
-    workspace: plan.files?.offer,
+    workspace: offerOf(plan),
     session: plan.session?.request,
     resumes: plan.follows?.resumes,
     collects: true,

@@ -21,7 +21,7 @@ export interface Checking {
   limits: Limits;
 }
 
-export type CheckedCall = Built & Pick<JobPlan, "contract" | "takesFiles">;
+export type CheckedCall = Built & Pick<JobPlan, "contract" | "takesFiles" | "takesHistory">;
 
 export function offersFiles({ files }: JobPlan): boolean {
   return files?.offer.sent !== undefined;
@@ -88,7 +88,8 @@ export function checkedByCard(
   const { inputSchema, outputSchema } = plan.answer ? FINDINGS_SCHEMAS : view;
   try {
     const contract = { hash, inputSchema, outputSchema, reach: reachIn(facts) };
-    return { ...buildFor(checking, given, inputSchema), contract, takesFiles: facts.workspace };
+    const takes = { takesFiles: facts.workspace, takesHistory: facts.history };
+    return { ...buildFor(checking, given, inputSchema), contract, ...takes };
   } catch (error) {
     // The cause would quote the schema, to a model perhaps.
     const unseen =
@@ -100,11 +101,16 @@ export function checkedByCard(
 /** For a call that goes on with a job, whose skill the card may by now lack or show changed. */
 export function checkedByJob(checking: Checking, given: GivenInput): CheckedCall | undefined {
   const { plan } = checking.record;
-  const { resumes, contract, takesFiles } = plan.follows ?? {};
+  const { resumes, contract, takesFiles, takesHistory } = plan.follows ?? {};
   const asksMore = plan.version !== undefined || (offersFiles(plan) && takesFiles !== true);
   if (resumes === undefined && (contract === undefined || plan.rebuilt || asksMore))
     return undefined;
-  return { ...buildFor(checking, given, contract?.inputSchema), contract, takesFiles };
+  return {
+    ...buildFor(checking, given, contract?.inputSchema),
+    contract,
+    takesFiles,
+    takesHistory,
+  };
 }
 
 /** The schema only gives the fields their types. */

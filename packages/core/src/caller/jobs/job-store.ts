@@ -23,7 +23,7 @@ export interface HeldPlan {
 /** What a call that has ended leaves for the one that goes on with its job. */
 export interface PausedPlan extends Pick<
   JobPlan,
-  "contract" | "answer" | "jobKey" | "takesFiles" | "files" | "session" | "origins"
+  "contract" | "answer" | "jobKey" | "takesFiles" | "takesHistory" | "files" | "session" | "origins"
 > {
   kind: "question" | "cut_off";
   /** The id of the call that began the job. */
@@ -57,6 +57,7 @@ export interface JobPlan {
   requestId?: string;
   contract?: Contract | undefined;
   takesFiles?: boolean | undefined;
+  takesHistory?: boolean | undefined;
   maxPrice?: Ceiling | undefined;
   /** What the request offers for its result. */
   price?: Money | undefined;

@@ -171,6 +171,7 @@ export class Jobs {
   async checked(id: string): Promise<Job> {
     const job = this.#running.get(id);
     if (job?.record.state === "checking") await atMost(MOMENT_MS, job.changed());
+    await job?.readingHistory;
     const { error, plan } = job?.record ?? {};
     if (error && plan?.requestId === undefined) throw errorFrom(error);
     return this.describe(id);

@@ -48,6 +48,7 @@ export function pausedAfter(
     answer: shape,
     jobKey,
     takesFiles,
+    takesHistory: plan.takesHistory,
     price,
     chargedAs,
   };

@@ -1,4 +1,5 @@
 import type { Config } from "@skapi/host/home/config-schema";
+import { storageError } from "@skapi/host/home/database";
 import type { Job, Remarks } from "@skapi/protocol/control/calls";
 import {
   errorFrom,
@@ -58,6 +59,8 @@ export class RunningJob {
   transfer: Job["transfer"];
   /** Set once its result has been held. */
   held: HeldJob | undefined;
+  /** Settles once its commits have been read, if they are being. */
+  readingHistory: Promise<void> | undefined;
   readonly silence: Silence;
   readonly #parts: JobParts;
   readonly #parcel: Parcel | undefined;
@@ -69,6 +72,7 @@ export class RunningJob {
   #change: PromiseWithResolvers<void> | undefined;
   #exchange: Exchange | undefined;
   #answer: Answer;
+  #isClosed = false;
   #interruption: SkapiError | undefined;
 
   constructor(parts: JobParts, record: JobRecord, parcel: Parcel | undefined) {
@@ -80,7 +84,7 @@ export class RunningJob {
     this.#check = new CallCheck(parts, {
       ...this.#checking,
       update: (changes) => this.#update(changes),
-      send: (checked) => this.#send(checked),
+      send: (checked) => this.#sendWithHistory(checked),
       attempt: (step) => this.#attempt(step),
       fail: (error) => this.#fail(error),
     });
@@ -148,18 +152,40 @@ export class RunningJob {
   }
 
   close(): void {
+    this.#isClosed = true;
     this.#collecting?.abort();
     this.held?.close();
     this.#check.close();
   }
 
-  #send({ input, body, ignored, contract, takesFiles }: CheckedCall): void {
+  /** The commits are read only now that the skill is known to take them. It is then checked anew. */
+  #sendWithHistory(checked: CheckedCall): void {
+    const parcel = this.#parcel;
+    if (!checked.takesHistory) parcel?.dropHistory();
+    if (!checked.takesHistory || !parcel?.lacksHistory) return this.#send(checked);
+    const { home, dir } = this.#parts.workspaces.stores;
+    const unlessOver = (step: () => void): void => {
+      if (this.record.state === "checking" && !this.#isClosed) this.#attempt(step);
+    };
+    this.#check.close();
+    this.readingHistory = parcel.addHistory(home).then(
+      () => unlessOver(() => this.#check.begin()),
+      (error: unknown) =>
+        unlessOver(() => this.#fail(errorFrom(errorInfo(storageError(dir, error))))),
+    );
+  }
+
+  #send({ input, body, ignored, ...terms }: CheckedCall): void {
+    const { contract, takesFiles, takesHistory } = terms;
     const { plan, peer, skill } = this.record;
     const price = openBill(this.#parts, this.record, this.#peer, this.#parts.cards.cached(peer));
     const requestId = requestIdOf(this.record, contract, price);
     this.ignored = ignored;
     this.#check.close();
-    this.#update({ state: "sending", plan: { ...plan, requestId, contract, takesFiles, price } });
+    this.#update({
+      state: "sending",
+      plan: { ...plan, requestId, contract, takesFiles, takesHistory, price },
+    });
     const [fields, workspace] = [describeFields(input), this.#parcel?.packed?.logged];
     this.#parts.ownerLog.record({
       event: "sent",
@@ -168,6 +194,7 @@ export class RunningJob {
       job: this.record.id,
       fields,
       workspace,
+      history: this.#parcel?.history,
     });
     this.#open(body, undefined);
   }

@@ -188,12 +188,12 @@ function askedNow(
   const price = priceDue(parts.store, job, header.price);
   if (price !== undefined && !covers(header.price, price)) return no(priceRefusal(request, price));
 
-  const { sent, base } = header.workspace ?? {};
+  const { sent, base, history } = header.workspace ?? {};
   if (sent !== undefined && !(job.terms.takesFiles && skill.takesWorkspace))
     return no({ code: "STALE_CARD", reason: "it offered files, which the skill does not take" });
-  if ([sent, base].some((listed) => listed !== undefined && isPastLimits(listed)))
+  if ([sent, base, history].some((listed) => listed !== undefined && isPastLimits(listed)))
     return no({ code: "TOO_LARGE", reason: "a workspace past the limits", failure: true });
-  if (roomFor(sent) + roomFor(base) > parts.config.limits.workspace_cache)
+  if (roomFor(sent) + roomFor(base) + roomFor(history) > parts.config.limits.workspace_cache)
     return no({ code: "NO_ROOM", reason: "a workspace larger than limits.workspace_cache" });
 
   const parsed = parsePayload(body, parts.config.limits);
@@ -230,7 +230,9 @@ export function admit(
     if (hash !== undefined && hash !== skill.view.hash)
       return no({ code: "STALE_CARD", reason: "built for an older card" });
   }
-  const { answer } = request.header;
+  const { answer, workspace } = request.header;
+  if (workspace?.hasHistory && skill.permitted.shell && recalled === undefined)
+    return no({ code: "STALE_CARD", reason: "it kept back a history, which the skill now takes" });
   if (
     answer !== undefined &&
     !(answer === "findings" && givesFindings(skill, job.terms.takesFiles))

@@ -28,10 +28,10 @@ const OF_ONE_REQUEST = new Set([
  */
 export function callDigest({ store, config, catalog }: AdmitParts, head: RequestHead): string {
   const { skill = "", workspace } = head.header;
-  const { sent, base, unsent } = workspace ?? {};
+  const { sent, base, unsent, history } = workspace ?? {};
   const input = parsePayload(queuedInput(store, head), config.limits);
   const entry = catalog.find(skill);
-  return canonicalHash({
+  const call = canonicalHash({
     fields: Object.fromEntries(
       Object.entries(head.header).filter(([name]) => !OF_ONE_REQUEST.has(name)),
     ),
@@ -40,6 +40,12 @@ export function callDigest({ store, config, catalog }: AdmitParts, head: Request
     input: input.ok ? input.value : undefined,
     workspace: workspace && { sent: sent?.list.digest, base: base?.list.digest, unsent },
   });
+  return history ? `${call} ${history.list.digest}` : call;
+}
+
+/** Whether a history is sent depends on the caller's release and its card, so it counts only if both have one. */
+export function isSameCall(digest: string, other: string): boolean {
+  return `${digest} `.startsWith(`${other} `) || `${other} `.startsWith(`${digest} `);
 }
 
 /** A call that resumes a job names that by its request, whatever key it has. */

@@ -18,7 +18,7 @@ import {
 } from "../requests/requests.ts";
 import { beginJob, priceRefusal } from "./admit.ts";
 import { collect, type CollectParts } from "./collect.ts";
-import { callDigest, mayRepeat, sendersJob } from "./key-claim.ts";
+import { callDigest, isSameCall, mayRepeat, sendersJob } from "./key-claim.ts";
 import { type QueuedParts, runQueued } from "./queued.ts";
 import { repeatResult } from "./repeat.ts";
 
@@ -85,7 +85,7 @@ async function meetKey(parts: KeyedParts, call: ActiveCall, digest: string): Pro
   if (found === undefined) return runQueued(parts, call);
   if (found.state === "running" && isSameRequest(found.worker, head)) return runQueued(parts, call);
 
-  if (found.digest !== digest || !mayRepeat(parts, sender, header.skill ?? "", found)) {
+  if (!isSameCall(found.digest, digest) || !mayRepeat(parts, sender, header.skill ?? "", found)) {
     no(parts, call, conflict(parts, call, found));
   } else if (stop.signal.aborted) {
     const reason = `it ended while it waited for job ${found.job.name}`;

@@ -59,9 +59,11 @@ function hostedCallOf({ head: { sender, header }, peer, stop }: ActiveCall): Hos
 export async function receiveFiles(
   { workspaces, sessions }: StageParts,
   call: ActiveCall,
-  { admitted: { earlier, session } }: Admission,
+  { admitted: { earlier, session, skill } }: Admission,
 ): Promise<Result<Hosted | undefined, Refusal>> {
   const guest = hostedCallOf(call);
+  // The caller's card may be from before the shell was taken away.
+  if (!skill.permitted.shell) guest.offer = { ...guest.offer, history: undefined };
   if ((guest.offer.sent ?? earlier?.changes) === undefined) return { ok: true, value: undefined };
   try {
     return { ok: true, value: await workspaces.hosting.receive(guest, earlier) };

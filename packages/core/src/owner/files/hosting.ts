@@ -21,6 +21,7 @@ import {
   NO_FILES,
 } from "@skapi/workspace/manifest";
 import { Offer } from "@skapi/workspace/offer";
+import { receiveHistory } from "@skapi/workspace/received-history";
 import { DiskRoom } from "./room.ts";
 import { StoredChanges } from "./stored-changes.ts";
 import { roomFor, type Stores } from "../../shared/files/stores.ts";
@@ -145,7 +146,8 @@ export class Hosting {
     const { stores, transfers } = this.#parts;
     const parent = stores.folderOf(peer);
     using held = new DisposableStack();
-    const claim = this.#room.claim(peer, roomFor(offer.sent) + roomFor(offer.base), signal);
+    const room = roomFor(offer.sent) + roomFor(offer.base) + roomFor(offer.history);
+    const claim = this.#room.claim(peer, room, signal);
     held.defer(() => claim.letGo());
     await claim.granted;
     signal.throwIfAborted();
@@ -189,11 +191,18 @@ export class Hosting {
       const changed = await writeDiff(baseDiff, base.tree.files, work.tree.files, blobs);
       Object.assign(folders, { base: base.dir, baseDiff, changed });
     }
+    const history =
+      base && offer.history && (await this.#fetch(peer, blobs, source, offer.history, []));
+    if (base && history) {
+      const around = { sent: work.tree.files, base: base.tree.files, branches: offer.branches };
+      const { dir } = held.adopt(new WorkFolder(parent), (one) => this.#folders.discard(one));
+      folders.history = { ...(await receiveHistory(history.files, around, blobs)), dir };
+    }
     const owned = held.move();
     return {
       folders,
       carried,
-      callersFiles: [work.tree.files, base?.tree.files, carried?.files].flatMap(
+      callersFiles: [work.tree.files, base?.tree.files, history?.files, carried?.files].flatMap(
         (files = NO_FILES) => Array.from(files.values(), ({ digest }) => blobs.pathOf(digest)),
       ),
       checkpoints: (store) => owned.use(checkpointsOf(work.dir, store, beginning)),

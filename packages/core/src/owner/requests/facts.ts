@@ -40,6 +40,7 @@ function factsOf(skill: Skill, peer: Peer): SkillFacts {
   return {
     skill: skill.view.name,
     ...(takesFiles && { workspace: true }),
+    ...(takesFiles && skill.permitted.shell && { history: true }),
     ...(givesFindings(skill, takesFiles) && { findings: true }),
     ...(takesContext(skill, takesFiles) && { context: true }),
     ...(skill.takesSessions && { sessions: true }),

@@ -10,7 +10,16 @@ const STRANGERS_SHARE = 0.1;
 
 type Detail = Pick<
   LogEntry,
-  "job" | "partOf" | "version" | "outcome" | "ms" | "guardMs" | "trace" | "fields" | "workspace"
+  | "job"
+  | "partOf"
+  | "version"
+  | "outcome"
+  | "ms"
+  | "guardMs"
+  | "trace"
+  | "fields"
+  | "workspace"
+  | "history"
 >;
 
 export interface NewLogEntry extends Detail {
