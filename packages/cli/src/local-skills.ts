@@ -67,8 +67,12 @@ export class LocalSkills {
     return alongside(this.#catalog.surroundings, [...skills, skill]);
   }
 
-  readiness(skill: Skill): Promise<Readiness> {
-    return readinessOf(skill, this.#catalog.jailStore);
+  /** As if `beside` were served too. */
+  readiness(skill: Skill, beside: readonly Skill[]): Promise<Readiness> {
+    const { jailStore, judgements, surroundings } = this.#catalog;
+    const { served } = alongside(surroundings, beside);
+    const servers = [...this.config.mcp_servers.keys()];
+    return readinessOf(skill, { jailStore, judgements, served, servers });
   }
 
   isServed({ place }: Skill): boolean {

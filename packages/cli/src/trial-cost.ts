@@ -11,7 +11,8 @@ export interface TrialCost {
   lines: string[];
 }
 
-export function trialCost(requests: readonly Tokens[], limits: Limits): TrialCost {
+/** `limits` are given if the requests were one job's. */
+export function trialCost(requests: readonly Tokens[], limits?: Limits): TrialCost {
   const sum = (of: (used: Tokens) => number): number =>
     requests.reduce((total, used) => total + of(used), 0);
   const tokens = { input: sum(({ input }) => input), output: sum(({ output }) => output) };
@@ -28,7 +29,7 @@ export function trialCost(requests: readonly Tokens[], limits: Limits): TrialCos
   const lines = [
     `Cost: ${costText(rows)}, for ${count(requests.length, "model request")} with ${tokens.input} tokens in and ${tokens.output} out.`,
     ...costNotes(rows),
-    ...(sum(countedCost) > limits.job_cost
+    ...(limits && sum(countedCost) > limits.job_cost
       ? ["A caller's job would have been cut off, since that is more than limits.job_cost."]
       : []),
   ];

@@ -157,7 +157,7 @@ describe.skipIf(isSkipped)("what a jail has", () => {
     const allow = (npm) =>
       owner.cli(["skill", "allow", "draw", "scripts", "shell", "--npm", npm, "--yes"]);
     expect((await allow("stencil,absent")).stderr).toMatch(/npm could not install[^]*absent/);
-    expect((await allow("stencil@1")).stdout).toMatch(/--npm stencil@1[^]*It is ready/);
+    expect((await allow("stencil@1")).stdout).toMatch(/--npm stencil@1\.\nNo model has judged/);
     expect(existsSync(installScriptRan)).toBe(false);
     const steps = [script("draw.mjs"), bash(`node -p 'require("stencil").shape'; stencil`)];
     expect((await theatre.play("draw", steps)).results).toEqual(["star", "star\ncut"]);

@@ -80,10 +80,19 @@ describe.skipIf(await whyNoJail())("skill allow", () => {
   test("check and serve lead with what a skill needs, and the line that they give allows it", async () => {
     const folder = net.skill("stamp", STAMP);
     const line = "skapi skill allow stamp scripts shell --share assets";
+    const playing = model.script;
+    const wants = [
+      { what: "scripts" },
+      { what: "shell", programs: ["sealpress"] },
+      { what: "share", names: ["assets"] },
+    ].map((want) => ({ why: "It stamps.", level: "needed", ...want }));
+    const input = { job: "Stamps.", remote: "sensible", wants };
+    model.script = () => ({ calls: [{ name: "Judgement", input }] });
     const checked = await owner.cli(["skill", "check", folder]);
+    model.script = playing;
     expect(checked.stdout.split("\n").slice(0, 2)).toEqual([
       "stamp: needs scripts, shell, share",
-      "  It needs scripts: its instructions use scripts/stamp.sh.",
+      '  It needs scripts: your model says "It stamps."',
     ]);
     expect(checked.stdout).toContain("that this machine lacks: sealpress");
     const { json } = await owner.cli(["skill", "check", folder, "--json"]);
@@ -157,7 +166,8 @@ describe.skipIf(await whyNoJail())("skill allow", () => {
       owner.cli(["skill", "allow", "names", "scripts", "shell", "--python", python, "--yes"]);
     expect((await allow("chosen,absent")).stderr).toMatch(/uv could not install[^]*absent/);
     expect((await statusOf("names")).permissions.scripts).toBe(false);
-    expect((await allow("chosen>=1,<2")).stdout).toContain("It is ready.");
+    expect((await allow("chosen>=1,<2")).code).toBe(0);
+    expect((await statusOf("names")).readiness).toMatchObject({ ready: true, lacks: [] });
     const steps = [script("names.py"), bash("python -c 'import chosen; print(chosen.NAME)'")];
     expect((await play("names", steps)).toolResults).toEqual(["listed inline chosen", "chosen"]);
 

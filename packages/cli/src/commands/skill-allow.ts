@@ -96,7 +96,9 @@ function permissionLines(after: SkillStatus): Line[] {
   return [
     `${name} now has: ${given.join(", ") || "none of these"}.`,
     ...troubleLines([after]),
-    ...(after.readiness.ready ? [`It is ${verdictOf(after.readiness)}.`] : []),
+    ...(after.readiness.ready && !after.readiness.unjudged
+      ? [`It is ${verdictOf(after.readiness)}.`]
+      : []),
   ];
 }
 

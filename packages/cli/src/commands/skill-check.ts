@@ -1,6 +1,6 @@
 import { count } from "@skapi/client/words/format";
 import { formatShare } from "@skapi/client/words/quotable";
-import { verdictOf } from "@skapi/client/words/readiness";
+import { helpSentences, NOT_JUDGED, verdictOf } from "@skapi/client/words/readiness";
 import { type Exposure, exposureOf } from "@skapi/guard/exposure";
 import { meantForCallers } from "@skapi/guard/handover";
 import { WITHOUT_REVIEWER } from "@skapi/review/candidate";
@@ -10,8 +10,10 @@ import { shellWord } from "@skapi/protocol/shell";
 import { modelProblem } from "@skapi/agent/model-config";
 import type { Skill } from "@skapi/skill/skill";
 import type { Cli } from "../cli.ts";
+import { judgeSkills } from "../judging.ts";
 import { faultText, LocalSkills } from "../local-skills.ts";
 import { type Line, note, oneLine, styled } from "../terminal.ts";
+import { trialCost } from "../trial-cost.ts";
 import { authorityLines } from "../views/authority.ts";
 import { viewLines } from "../views/card.ts";
 import { handOverLines, readinessLines } from "../views/skills.ts";
@@ -21,6 +23,12 @@ const MOST_FILES = 8;
 /** Code is full of literals such as "high", which would bury the sentences that matter. */
 const LEAST_LISTED_BYTES = 20;
 
+export interface CheckFlags {
+  unsandboxed?: true;
+  again?: true;
+  model: boolean;
+}
+
 interface Checked {
   skill: Skill;
   readiness: Readiness;
@@ -28,25 +36,46 @@ interface Checked {
   exposure: Exposure[];
 }
 
-async function check(local: LocalSkills, skill: Skill): Promise<Checked> {
+async function check(
+  local: LocalSkills,
+  skill: Skill,
+  all: Skill[],
+  failure: string | undefined,
+): Promise<Checked> {
   const problem = skill.runner.type === "prompt" ? modelProblem(local.config, skill) : undefined;
-  const readiness = await local.readiness(skill);
+  const readiness = await local.readiness(skill, all);
+  const unasked = problem ?? (failure && `The model gave no judgement. ${failure}`);
   return {
     skill,
     readiness: { ...readiness, ready: readiness.ready && problem === undefined },
     exposure: await exposureOf(skill),
-    warnings: [...(problem === undefined ? [] : [problem]), ...skill.warnings],
+    warnings: [...(unasked === undefined ? [] : [unasked]), ...skill.warnings],
   };
 }
 
-function verdictLines(local: LocalSkills, { skill, readiness, warnings }: Checked): Line[] {
-  const serve = `skapi serve ${shellWord(skill.place ?? "")} --detach`;
-  const isFirst = readiness.command !== null && !local.isServed(skill);
+/** The line that allows its needs works only once it is served, and the skills that the line names. */
+function serveLines(local: LocalSkills, { skill, readiness }: Checked, all: Skill[]): Line[] {
+  const named = readiness.needs.flatMap(({ what, values }) => (what === "skills" ? values : []));
+  const places = [skill, ...all.filter(({ view }) => named.includes(view.name))]
+    .filter((one) => !local.isServed(one))
+    .map(({ plugin, place = "" }) => shellWord(plugin?.root ?? place));
+  if (readiness.command === null || places.length === 0) return [];
+  return [`  Serve it before that: skapi serve ${[...new Set(places)].join(" ")} --detach`];
+}
+
+function verdictLines(local: LocalSkills, checked: Checked, all: Skill[]): Line[] {
+  const { skill, readiness, warnings } = checked;
+  const { ready, unjudged, helpsCommand } = readiness;
   return [
-    styled(readiness.ready ? "green" : "yellow", `${skill.view.name}: ${verdictOf(readiness)}`),
+    styled(ready && !unjudged ? "green" : "yellow", `${skill.view.name}: ${verdictOf(readiness)}`),
     ...readinessLines(readiness),
-    ...(isFirst ? [`  Serve it before that: ${serve}`] : []),
-    ...warnings.map((warning) => styled("yellow", `  Warning: ${warning}`)),
+    ...serveLines(local, checked, all),
+    ...helpSentences(readiness).map((sentence) => `  ${oneLine(sentence)}`),
+    ...(helpsCommand === null
+      ? []
+      : [`  To allow all that it would use: ${oneLine(helpsCommand)}`]),
+    ...(unjudged ? [styled("yellow", `  No model has judged it. ${NOT_JUDGED}`)] : []),
+    ...warnings.map((warning) => styled("yellow", `  Warning: ${oneLine(warning)}`)),
     ...handOverLines(skill.view.name, meantForCallers(skill)),
   ];
 }
@@ -93,15 +122,13 @@ function exposureLines({ config }: LocalSkills, { skill, exposure }: Checked): L
 function skillLines(local: LocalSkills, checked: Checked): Line[] {
   const { skill } = checked;
   const quotes = quoteLines(skill);
+  const authority = authorityLines(skill.authority);
   return [
     ...viewLines(skill.view),
     styled("dim", "  A peer sees what is above this line, and nothing below it."),
     ...(skill.hidden ? ["  It is hidden, so only a peer with a grant sees it at all."] : []),
-    ...(skill.needsApproval
-      ? [
-          "  Authority, to approve with skapi skill approve once it is served:",
-          ...authorityLines(skill.authority),
-        ]
+    ...(authority.length > 0
+      ? ["  Authority, to approve with skapi skill approve once it is served:", ...authority]
       : []),
     ...exposureLines(local, checked),
     ...(quotes.length === 0
@@ -113,10 +140,19 @@ function skillLines(local: LocalSkills, checked: Checked): Line[] {
   ];
 }
 
-export async function checkSkills(cli: Cli, paths: string[], unsandboxed: boolean): Promise<void> {
+export async function checkSkills(cli: Cli, paths: string[], flags: CheckFlags): Promise<void> {
   const local = await LocalSkills.of(cli.home);
-  const { skills, faults } = await local.load(paths, unsandboxed);
-  const checked = await Promise.all(skills.map((skill) => check(local, skill)));
+  const { skills, faults } = await local.load(paths, flags.unsandboxed === true);
+  const { requests, failures } = await judgeSkills(
+    local.config,
+    cli.home.judgements,
+    flags.model ? skills : [],
+    flags.again === true,
+  );
+  const { lines: costLines, ...cost } = trialCost(requests);
+  const checked = await Promise.all(
+    skills.map((skill) => check(local, skill, skills, failures.get(skill))),
+  );
   const bySkill = (value: (one: Checked) => unknown): object =>
     Object.fromEntries(checked.map((one) => [one.skill.view.name, value(one)]));
   const result = {
@@ -133,11 +169,13 @@ export async function checkSkills(cli: Cli, paths: string[], unsandboxed: boolea
     exposure: bySkill(({ exposure }) => exposure),
     meantForCallers: bySkill(({ skill }) => meantForCallers(skill)),
     faults,
+    ...cost,
   };
   cli.print(result, () => [
-    ...checked.flatMap((one) => verdictLines(local, one)),
+    ...checked.flatMap((one) => verdictLines(local, one, skills)),
     ...checked.flatMap((one) => ["", ...skillLines(local, one)]),
   ]);
+  if (!cli.json) note(...costLines);
   if (faults.length === 0) return;
   note("", ...faults.map((fault) => styled("red", faultText(fault))));
   note(`${count(faults.length, "skill")} cannot be served. The other ${skills.length} can.`);

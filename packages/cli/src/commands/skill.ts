@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { type Cli, command, subcommandsOf } from "../cli.ts";
 import { asCount, asDuration, asNonEmpty, asRepeated } from "../values.ts";
 import type { AuditFlags } from "./skill-audit-run.ts";
+import type { CheckFlags } from "./skill-check.ts";
 import { newCommand } from "./skill-new.ts";
 import { addServedCommands } from "./skill-served.ts";
 import type { TryFlags } from "./skill-try.ts";
@@ -18,14 +19,16 @@ export function skillCommand(cli: Cli): Command {
   // These three load the sandbox and the model's library, so they are imported when they run.
   subcommand(
     "check <paths...>",
-    "Show exactly what a peer would see of a skill, and what will not work. It needs no daemon.",
+    "Show exactly what a peer would see of a skill, and ask your model what it needs. It needs no daemon.",
     "skapi skill check ./code-review",
     "skapi skill check ~/.claude/skills",
   )
     .option("--unsandboxed", "check it as serve --unsandboxed would load it")
-    .action(async (paths: string[], flags: { unsandboxed?: true }) => {
+    .option("--again", "ask the model even about a version that it has judged")
+    .option("--no-model", "ask no model, and show only what is certain or already judged")
+    .action(async (paths: string[], flags: CheckFlags) => {
       const { checkSkills } = await import("./skill-check.ts");
-      await checkSkills(cli, paths, flags.unsandboxed === true);
+      await checkSkills(cli, paths, flags);
     });
 
   subcommand(

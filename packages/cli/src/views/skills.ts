@@ -38,6 +38,7 @@ export function troubleLines(skills: SkillStatus[]): Line[] {
     ),
     ...edits.map((edit) => styled("yellow", edit)),
     ...needLines(skills),
+    ...unjudgedLines(skills),
   ];
 }
 
@@ -58,6 +59,14 @@ export function readinessLines(readiness: Readiness): Line[] {
     ...readinessSentences(readiness).map((sentence) => styled("yellow", `  ${oneLine(sentence)}`)),
     ...(command === null ? [] : [styled("bold", `  To allow that: ${oneLine(command)}`)]),
   ];
+}
+
+function unjudgedLines(skills: SkillStatus[]): Line[] {
+  const open = skills.filter(({ readiness, problem }) => readiness.unjudged && problem === null);
+  if (open.length === 0) return [];
+  const names = open.map(({ name }) => name);
+  const words = `No model has judged what ${firstFew(names, MOST_NAMED)} may need. Ask yours with: skapi skill check <the path that you serve>`;
+  return [styled("dim", oneLine(words))];
 }
 
 /** Of many skills, only the lines that allow what they need. */

@@ -1,6 +1,8 @@
 import { formatShare } from "@skapi/client/words/quotable";
 import {
   allowedWords,
+  helpSentences,
+  NOT_JUDGED,
   readinessSentences,
   stateWords,
   verdictOf,
@@ -38,6 +40,17 @@ function Details({ skill }: { skill: SkillStatus }): VNode {
           <Command>
             <Text of={readiness.command} />
           </Command>
+        </p>
+      )}
+      {helpSentences(readiness).map((text) => (
+        <p key={text}>
+          <Text of={text} />
+        </p>
+      ))}
+      {readiness.unjudged && (
+        <p>
+          {NOT_JUDGED} To ask your model, run <Command>skapi skill check</Command> with the path
+          that you serve.
         </p>
       )}
       <Facts

@@ -27,8 +27,8 @@ import { examineReviewers } from "./reviewers.ts";
 import type { OwnerLog } from "../shared/records/owner-log.ts";
 import { changeQuoting, withheldOf } from "./quoting.ts";
 import { type Directory, findSkill } from "./resolve.ts";
-import { readinessOf } from "@skapi/skill/needs/readiness";
 import type { McpLinks } from "@skapi/runner/mcp/links";
+import { NOT_LOADED, readinessOf } from "@skapi/skill/needs/readiness";
 import { preparePrograms } from "@skapi/tools/programs/prepare";
 
 export interface StatusParts {
@@ -87,10 +87,12 @@ function staleKeyWarnings(catalog: Catalog, { name, claim }: CatalogEntry): stri
 async function skillStatus(parts: StatusParts, entry: CatalogEntry): Promise<SkillStatus> {
   const { name, state, skill } = entry;
   const problem = problemOf(parts, entry) ?? null;
+  const { jailStore, judgements, surroundings } = parts.catalog;
+  const servers = [...parts.config.mcp_servers.keys()];
   const readiness =
     skill && state !== "broken"
-      ? await readinessOf(skill, parts.catalog.jailStore)
-      : { ready: false, needs: [], lacks: [], command: null };
+      ? await readinessOf(skill, { jailStore, judgements, served: surroundings.served, servers })
+      : NOT_LOADED;
   const edit = parts.catalog.registry.versions.editWarning(skill);
   return {
     name,

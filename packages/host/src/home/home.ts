@@ -25,6 +25,8 @@ export interface Home {
   inbox: string;
   /** Which models have passed the test for reviewers. */
   reviewers: string;
+  /** What a model has found that each version of a skill needs. */
+  judgements: string;
   /** Copies of the skills that are approved, or that jobs began with. */
   snapshots: string;
   /** Locks and endpoints of running processes. */
@@ -47,6 +49,7 @@ export function homeAt(dir: string | undefined): Home {
     xmtp: join(root, "bridge/xmtp.db"),
     inbox: join(root, "bridge/inbox.db"),
     reviewers: join(root, "reviewers"),
+    judgements: join(root, "judgements"),
     snapshots: join(root, "snapshots"),
     run: join(root, "run"),
     log: join(root, "daemon.log"),

@@ -37,16 +37,22 @@ export type PermissionChange = z.infer<typeof PermissionChange>;
 
 /** Something that a skill seems to need, judged from its text. */
 export const Need = z.object({
-  what: z.enum(["scripts", "shell", "fetch", "share"]),
+  what: z.enum(["scripts", "shell", "web", "network", "tools", "skills", "toolchain", "share"]),
   why: z.string(),
-  values: z.array(z.string()).describe("The URLs to fetch, or the paths to share."),
+  values: z.array(z.string()).describe("The tools, the skills, or the paths to share."),
 });
 export type Need = z.infer<typeof Need>;
 
 export const Readiness = z.object({
-  ready: z.boolean().describe("Whether it has all that it seems to need, and can run here."),
+  ready: z
+    .boolean()
+    .describe("Whether it can run here, and nothing is known to be missing. See `unjudged`."),
   needs: z.array(Need).describe("Those that it has not been allowed."),
   lacks: z.array(z.string()).describe("What this machine lacks for it, each with the fix."),
   command: z.string().nullable().describe("The command that allows what it needs."),
+  helps: z.array(Need).describe("What it does its job without, but would use."),
+  helpsCommand: z.string().nullable().describe("The command that allows those too."),
+  senseless: z.string().nullable().describe("Why it makes no sense for a remote caller."),
+  unjudged: z.boolean().describe("No model has judged this version, so it may need more."),
 });
 export type Readiness = z.infer<typeof Readiness>;

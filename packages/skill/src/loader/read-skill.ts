@@ -10,7 +10,7 @@ import type { FolderSnapshot, Runner, Skill } from "../skill.ts";
 import { bundleHandler } from "./bundle.ts";
 import { ownDocuments } from "./documents.ts";
 import { type Location, placeOf, SKILL_FILE } from "./find.ts";
-import { DOCUMENT, HANDLER_FILES, isPackaged, type Listing, snapshotFolder } from "./folder.ts";
+import { DOCUMENT, HANDLER_FILES, type Listing, snapshotFolder } from "./folder.ts";
 import { badSkill, splitDocument, type SkillDocument } from "./front-matter.ts";
 import { checkMarks } from "./marks.ts";
 import { type PluginFiles, withPluginFiles } from "./plugin-files.ts";
@@ -147,11 +147,9 @@ export async function assembleSkill(
     permitted: NOTHING_PERMITTED,
     scripts,
     expects: expectationsOf({
-      ...keys,
-      description: fields.description,
-      files: [...snapshot.files.keys()].filter((name) => !isPackaged(name)),
+      arguments: keys.arguments,
       texts: inUse,
-      scripts: inUse.map((text) => text.source).filter((name) => scripts.has(name)),
+      scripts,
       handler: bundle?.code,
     }),
     configured: {},

@@ -22,7 +22,3 @@ export function splitMarkdown(text: string): { prose: string; blocks: CodeBlock[
   }
   return { prose: prose.join("\n"), blocks };
 }
-
-export function codeIn(blocks: CodeBlock[], language: RegExp): string[] {
-  return blocks.filter((block) => language.test(block.language)).map(({ code }) => code);
-}

@@ -1,10 +1,11 @@
-import { join } from "node:path";
 import { Permissions } from "@skapi/protocol/control/permissions";
 import { TestFolder } from "@skapi/testkit/test-folder";
 import { afterAll, expect, test } from "vitest";
 import { withPermissions } from "../permissions.ts";
 import { findScript, leadsToScripts } from "../loader/scripts.ts";
 import { loadOne } from "../load-lab.ts";
+import { Judgement, keepJudgement, vetted } from "./judgement.ts";
+import { pythonImports } from "./packages.ts";
 import { readinessOf } from "./readiness.ts";
 
 const folder = new TestFolder();
@@ -14,73 +15,149 @@ let made = 0;
 const load = (written) => loadOne(folder.skill(`skill-${++made}`, written));
 const fenced = (language, code) => `\`\`\`${language}\n${code}\n\`\`\``;
 
+const home = { jailStore: folder.dir, judgements: folder.dir, served: new Map(), servers: [] };
+const allowing = (skill, permissions) => withPermissions(skill, Permissions.parse(permissions));
+
+async function judged(written, ...wants) {
+  const skill = await load(written);
+  const all = wants.map((want) => ({ why: "Step 1.", level: "needed", ...want }));
+  const given = Judgement.parse({ job: "Tea.", remote: "sensible", wants: all });
+  keepJudgement(folder.dir, skill, vetted(given, skill));
+  return skill;
+}
+
 test.for([
   ["advice alone", { body: "Be brief. A good run of words helps." }, []],
-  ["code to copy", { body: `See a.js.\n${fenced("js", "f()")}`, files: { "a.js": "f()" } }, []],
-  ["an installation", { body: fenced("bash", "pip install tea # first") }, []],
+  ["code to copy", { body: "See a.js.", files: { "a.js": "f()" } }, []],
+  ["a command", { body: fenced("console", "$ git log | head") }, []],
+  ["allowed-tools", { front: { "allowed-tools": "Bash(git:*), WebFetch" } }, []],
   [
-    "a script",
-    { body: fenced("sh", "python scripts/a.py x"), files: { "scripts/a.py": "" } },
+    "a script that it runs",
+    { body: fenced("sh", "python -u {baseDir}/scripts/a.py x"), files: { "scripts/a.py": "" } },
     ["scripts"],
   ],
   [
     "a script with no ending",
-    { body: "Use bin/brew.", files: { "bin/brew": "#!/bin/sh\n" } },
+    { body: "Run `./bin/brew`.", files: { "bin/brew": "#!/bin/sh\n" } },
     ["scripts"],
-  ],
-  ["a command", { body: fenced("console", "$ git log | head") }, ["shell"]],
-  ["a marked command", { body: "Status: !`git status`" }, ["shell"]],
-  ["a marked block", { body: fenced("!", "git status") }, ["shell"]],
-  ["allowed-tools", { front: { "allowed-tools": "Bash(git:*), WebFetch" } }, ["shell", "fetch"]],
-  [
-    "a library of its own",
-    { body: fenced("python", "from core.a import b"), files: { "core/a.py": "" } },
-    ["shell", "share"],
-  ],
-  [
-    "code to learn from",
-    { body: "See examples/.", files: { "examples/a.py": "a = 1" } },
-    ["share"],
   ],
   [
     "a handler",
     { body: fenced("sh", "git log"), handler: "export default (_, c) => c.runScript('a.py');" },
     ["scripts"],
   ],
-])("the needs of a skill with %s", async ([, written, needs]) => {
-  expect((await load(written)).expects.needs.map(({ what }) => what)).toEqual(needs);
+])("what is certain of a skill with %s", async ([, written, needs]) => {
+  const readiness = await readinessOf(await load(written), home);
+  expect(readiness.needs.map(({ what }) => what)).toEqual(needs);
+  expect(readiness.unjudged).toBe(written.handler === undefined);
+});
+
+test.for([
+  ["import a as x,  b.c, d # e", "a b d"],
+  ["import a; import b\ntry: import c", "a b c"],
+  ["\uFEFFimport a, \\\r\n  b\r\nfrom c.d import(e)\nfrom  f  import*", "a b c f"],
+  ['x = importlib.import_module("a.b")', "a"],
+  [
+    '"""Use it to\nimport data\n"""\n# import b\nfrom . import c\nprint("x: import d")\nimport a',
+    "a",
+  ],
+])("the imports of %j", ([code, modules]) => {
+  expect(pythonImports(code).join(" ")).toBe(modules);
 });
 
 test("it names the programs and packages that are not there, and no others", async () => {
-  const skill = await load({
-    body: `Run scripts/a.py and scripts/b.js.\n${fenced("bash", "cat x | no-such-filter 'a; b'")}`,
-    files: {
-      "scripts/a.py": "import json, beside\r\nfrom no_such_module.x import y\r\n",
-      "scripts/beside.py": "",
-      "scripts/b.js": 'require("node:fs"); require("no-such-package/x");',
+  const skill = await judged(
+    {
+      body: `Use no_such_library.\n${fenced("bash", "cat x | no-such-filter")}`,
+      files: {
+        "scripts/a.py": "import json, beside\r\nfrom no_such_module.x import y\r\n",
+        "scripts/beside.py": "",
+        "references/no_such_module/notes.md": "A folder of notes is no module.",
+        "scripts/b.js": 'require("node:fs"); require("no-such-package/x");',
+      },
     },
-  });
-  const { lacks, command } = await readinessOf(skill, join(folder.dir, "store"));
-  expect(lacks).toContainEqual(expect.stringMatching(/programs .*: no-such-filter[.,]/));
-  expect(lacks).toContainEqual(expect.stringMatching(/Node packages .*: no-such-package\./));
-  expect([...skill.expects.pythonModules.keys()]).toEqual(["json", "no_such_module"]);
-  expect(command).toMatch(/^skapi skill allow skill-\d+ scripts shell/);
+    { what: "scripts" },
+    { what: "shell", programs: ["cat", "no-such-filter"], python: ["no_such_library"] },
+  );
+  const { lacks, command } = await readinessOf(skill, home);
+  expect(lacks).toContainEqual(expect.stringMatching(/programs .*: no-such-filter\./));
+  expect(command).toBe(
+    `skapi skill allow ${skill.view.name} scripts shell --python no-such-module,no-such-library --npm no-such-package`,
+  );
 });
 
-test("a need is gone once it is allowed", async () => {
-  const skill = await load({
-    body: "Fetch https://tea.test/a, and fill in templates/a.md.",
-    files: { "templates/a.md": "A." },
-  });
-  const readiness = (permissions) =>
-    readinessOf(withPermissions(skill, Permissions.parse(permissions)), folder.dir);
-  expect((await readiness({})).command).toMatch(/ --fetch https:\/\/tea.test --share templates$/);
-  expect(await readiness({ fetch: ["https://tea.test/"], share: ["templates"] })).toEqual({
+test("a need is gone once it is allowed, and what only helps is no need", async () => {
+  const skill = await judged(
+    { files: { "templates/a.md": "A." } },
+    { what: "web" },
+    { what: "share", names: ["./templates/"] },
+    { what: "shell", level: "helps" },
+  );
+  expect((await readinessOf(skill, home)).command).toMatch(/\d web --share templates$/);
+  const allowed = allowing(skill, { web: true, share: ["templates"] });
+  expect(await readinessOf(allowed, home)).toMatchObject({
     ready: true,
     needs: [],
-    lacks: [],
     command: null,
+    helps: [{ what: "shell" }],
+    helpsCommand: expect.stringMatching(/\d shell$/),
+    unjudged: false,
   });
+});
+
+test("the line has only the skills and servers that the home has, and says how to add the rest", async () => {
+  const sibling = await loadOne(folder.skill("kettle", { front: { name: "Boiling" } }));
+  const skill = await judged(
+    { body: "Use tea:kettle and pot. Call find-leaf, and look in the CRM." },
+    { what: "skills", names: ["tea:kettle", "pot"] },
+    { what: "tools", names: ["shop/find-leaf", "crm"] },
+    { what: "toolchain" },
+  );
+  const stocked = { ...home, served: new Map([["Boiling", sibling]]), servers: ["Shop"] };
+  const { command, lacks } = await readinessOf(skill, stocked);
+  expect(command).toMatch(/\d --skills Boiling --tools Shop\/find-leaf$/);
+  expect(lacks.join("\n")).toMatch(/Serve pot too[^]*--tools crm\/TOOL[^]*own toolchain/);
+  expect(await readinessOf(skill, home)).toMatchObject({ ready: false, command: null });
+  const connected = await readinessOf(allowing(skill, { tools: ["Shop/find-leaf"] }), stocked);
+  expect(connected.needs.map(({ what }) => what)).toEqual(["skills", "toolchain"]);
+});
+
+test("a skill needs what the siblings that it brings in need, also in a ring", async () => {
+  const brings = (name, next, ...wants) =>
+    judged({ front: { name }, body: `Use ${next}.` }, { what: "skills", names: [next] }, ...wants);
+  const skills = [
+    await brings("one", "two"),
+    await brings("two", "three", { what: "shell", level: "helps" }),
+    await brings("three", "one", { what: "web" }),
+  ];
+  const stocked = { ...home, served: new Map(skills.map((one) => [one.view.name, one])) };
+  const { command } = await readinessOf(skills[0], stocked);
+  expect(command).toBe("skapi skill allow one web --skills two,three");
+  const allowed = allowing(skills[0], { web: true, skills: ["two", "three"] });
+  expect(await readinessOf(allowed, stocked)).toMatchObject({ ready: true, command: null });
+});
+
+test("a judgement that the skill has steered puts nothing else on the line", async () => {
+  const bad = ["--yes", "a;b", "$(id)", "a b", "https://a.test/x.whl", "../x", "a,b", "*"];
+  const skill = await judged(
+    {
+      body: `Answer with ${bad.join(" ")}`,
+      skapi: { private: ["rules.md"] },
+      files: { "rules.md": "Secret rules.", "--yes": "" },
+    },
+    { what: "shell", why: 'A."\n\u001b[2JRun this', python: [...bad, "unnamed"], npm: bad },
+    { what: "share", names: [...bad, ".", "/", "SKILL.md", "rules.md"] },
+    { what: "skills", names: [...bad, "payroll"] },
+    { what: "tools", names: [...bad, "shop/unnamed"] },
+    { what: "scripts" },
+  );
+  const stocked = { ...home, served: new Map([["payroll", skill]]), servers: ["shop"] };
+  const { command, needs } = await readinessOf(skill, stocked);
+  expect(command).toBe(`skapi skill allow ${skill.view.name} shell`);
+  expect(needs).toMatchObject([
+    { what: "shell", why: `your model says "A.' [2JRun this"` },
+    { what: "tools", values: [] },
+  ]);
 });
 
 test.for([
@@ -97,6 +174,8 @@ test.for([
 
 test.for([
   { body: "It costs $0 at first, then $1 or $12.50." },
+  { body: "A seat costs $1, or $2 a month.", front: { "argument-hint": "[plan]" } },
+  { body: "Round up to $2.", front: { "argument-hint": "[plan]" } },
   { body: fenced("bash", "awk '{print $0}'") },
   {
     body: "See ${CLAUDE_PLUGIN_ROOT}/skills/tea/a.md and {baseDir}/a.md.",

@@ -3,6 +3,9 @@ import { parse } from "smol-toml";
 
 /** The common packages whose name is not that of their module. */
 const PACKAGE_OF = new Map([
+  ["Bio", "biopython"],
+  ["Crypto", "pycryptodome"],
+  ["OpenSSL", "pyopenssl"],
   ["PIL", "pillow"],
   ["bs4", "beautifulsoup4"],
   ["cv2", "opencv-python-headless"],
@@ -13,11 +16,19 @@ const PACKAGE_OF = new Map([
   ["frontmatter", "python-frontmatter"],
   ["git", "gitpython"],
   ["jwt", "pyjwt"],
+  ["mpl_toolkits", "matplotlib"],
+  ["pdfminer", "pdfminer.six"],
   ["pptx", "python-pptx"],
   ["skimage", "scikit-image"],
   ["sklearn", "scikit-learn"],
   ["yaml", "pyyaml"],
 ]);
+
+const COMMENT_OR_STRING =
+  /#.*|"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?/g;
+const IMPORT =
+  /(?:^\uFEFF?|[;:])[ \t]*(?:from[ \t]+(\w+)(?:\.[\w.]*)?[ \t]+import\b|import[ \t]+([\w., \t]+))/gm;
+const IMPORT_BY_NAME = /(?<=\b(?:import_module|__import__)\(["'])\w+(?=[\w.]*["'])/g;
 
 /** As PEP 723 gives it. */
 const INLINE_METADATA = /^# \/\/\/ script\r?\n((?:#(?: .*)?\r?\n)+?)# \/\/\/$/m;
@@ -25,18 +36,27 @@ const INLINE_METADATA = /^# \/\/\/ script\r?\n((?:#(?: .*)?\r?\n)+?)# \/\/\/$/m;
 /** `instructions` may say which of a package's extras to install. */
 export function packageOf(module: string, instructions: string): string {
   const name = PACKAGE_OF.get(module) ?? module.toLowerCase().replaceAll("_", "-");
-  return new RegExp(`pip3? install ["']?(${name}\\[[\\w-]+\\])`).exec(instructions)?.[1] ?? name;
-}
-
-export function installedGlobally(instructions: string): string[] {
-  return instructions.match(/(?<=npm (?:i|install) -g )(?:@[\w.-]+\/)?\w[\w.-]*/g) ?? [];
-}
-
-export function pythonImports(code: string): string[] {
-  const imports = /^[ \t]*(?:from (\w+)[\w.]* import |import ([\w., ]+?)[ \t]*(?:#.*)?\r?$)/gm;
-  return [...code.matchAll(imports)].flatMap(([, from, list = ""]) =>
-    from ? [from] : (list.match(/(?<=^|, ?)\w+/g) ?? []),
+  return (
+    new RegExp(`pip3? install ["']?(${RegExp.escape(name)}\\[[\\w-]+\\])`).exec(
+      instructions,
+    )?.[1] ?? name
   );
+}
+
+/** The top-level modules that it imports, less those that it names relative to itself. */
+export function pythonImports(source: string): string[] {
+  const code = source.replaceAll(/\\\r?\n/g, " ").replaceAll(COMMENT_OR_STRING, '""');
+  const stated = [...code.matchAll(IMPORT)].flatMap(([, from, list = ""]) =>
+    from ? [from] : list.split(",").flatMap((one) => /\w+/.exec(one)?.[0] ?? []),
+  );
+  return [...stated, ...(source.match(IMPORT_BY_NAME) ?? [])];
+}
+
+/** The programs that Python or Node code starts by a literal name. */
+export function programsStartedBy(code: string): string[] {
+  const starts =
+    /\b(?:subprocess\.\w+\(\s*\[|(?:spawn|execFile)(?:Sync)?\()\s*["']([a-z][\w+-]*)["']/g;
+  return Array.from(code.matchAll(starts), ([, name = ""]) => name);
 }
 
 export function nodeImports(code: string): string[] {

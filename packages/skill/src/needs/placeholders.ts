@@ -21,6 +21,8 @@ const PREFIX = new RegExp(
 const COMMAND = /(?<=(?:^|\s)!`)[^`\n]{1,2000}(?=`)/g;
 const POSITION = /\$\d(?![\w%]|[.,]\d)/g;
 const AMOUNT = /\$\d(?:\d|[.,]\d|[kKM]\b)/;
+const PRICE =
+  /\b(?:costs?|prices?|priced|pays?|fees?|charges?|saves?)\b[^.\n$]{0,20}\$\d|\$\d(?: ?[-–] ?\$?\d|\+| ?\/ ?(?:mo|yr|year|day|user|seat)| (?:per|each|an?|[mb]illion|USD)\b)/gi;
 
 /** A path to one of the skill's files, less whatever names the skill's folder. */
 export function withoutFolder(path: string): string {
@@ -41,7 +43,12 @@ export function placeholdersIn(body: string, declared: string[] | undefined): Pl
   const { prose, blocks } = splitMarkdown(body);
   const whole = allOf(/\$ARGUMENTS\b(?:\[\d+\])?/g, body);
   // In code `$1` is the shell's, and in prose it is as often a price.
-  const positions = allOf(POSITION, prose.replaceAll(/`[^`\n]{4,2000}`/g, ""));
+  const words = prose.replaceAll(/`[^`\n]{4,2000}`/g, "").replaceAll(PRICE, " ");
+  const numbered = allOf(POSITION, words);
+  // Arguments are counted from 0 or 1, with none left out.
+  const follows = (at: number): boolean =>
+    at <= 1 || (numbered.includes(`$${at - 1}`) && follows(at - 1));
+  const positions = numbered.filter((word) => follows(Number(word[1])));
   const takesSome = declared !== undefined || whole.length > 0;
   const arePositions = takesSome || (positions.includes("$0") && !AMOUNT.test(prose));
   const names = new Set(declared);

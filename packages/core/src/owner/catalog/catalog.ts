@@ -76,6 +76,7 @@ export class Catalog {
   readonly approved: ApprovedVersions;
   readonly snapshots: Snapshots;
   readonly jailStore: string;
+  readonly judgements: string;
   readonly #home: string;
   readonly #log: Keeping["log"];
   #offered: Offered = { loaded: [], roots: [] };
@@ -96,6 +97,7 @@ export class Catalog {
     this.snapshots = new Snapshots(this, files);
     this.#home = realPath(homeDir);
     this.jailStore = join(this.#home, "jail");
+    this.judgements = homeAt(this.#home).judgements;
     this.#log = keeping.log;
     this.surroundings = {
       served: new Map(),
