@@ -328,11 +328,14 @@ describe("a skill's folder", () => {
   test("is warned of what will not work", async () => {
     const body =
       "Run `scripts/brew.py`. See [a](a.md), [b](docs/b.md) and references/c.md, or [d](https://example.com/d.md).";
-    const text = matter("description: Helps.\nallowed-tools: Bash(git add:*), Grep, Task", body);
+    const text = matter(
+      "description: Helps.\nallowed-tools: Bash(git add:*), Grep, NotebookEdit",
+      body,
+    );
     expect(
       (await load(text, { "tea/a.md": "A.", "tea/e.md": Buffer.from([0xe9, 0]) })).warnings,
     ).toEqual([
-      "It asks for tools that it will not have: Task.",
+      "It asks for tools that it will not have: NotebookEdit.",
       "It refers to files that are missing: scripts/brew.py, references/c.md, docs/b.md.",
       expect.stringMatching(/binary.*e\.md/),
     ]);
