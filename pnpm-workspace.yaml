@@ -15,6 +15,7 @@ catalog:
   "@embedpdf/pdfium": 2.15.1
   "@exodus/bytes": 1.16.0
   "@grpc/grpc-js": 1.14.7
+  "@mdream/js": 1.7.2
   "@microsoft/sarif-multitool-ts": 5.7.0
   "@modelcontextprotocol/client": 2.6.0
   "@modelcontextprotocol/server": 2.6.0

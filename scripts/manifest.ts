@@ -29,6 +29,7 @@ export const BUNDLED_LIBRARIES = [
   "@e965/xlsx",
   "@exodus/bytes",
   "@grpc/grpc-js",
+  "@mdream/js",
   "@noble/curves",
   "@pydantic/genai-prices",
   "@secretlint/secretlint-rule-preset-recommend",

@@ -72,7 +72,7 @@ export async function runTrial(plan: TrialPlan, input: JsonObject): Promise<Tria
     signal,
     deadline: plan.deadline,
     taskDir,
-    workspace,
+    workspace: workspace && { ...workspace, sent: files?.sent },
     observer,
     toolServers: plan.toolServers,
     isUnguarded: plan.isUnguarded,

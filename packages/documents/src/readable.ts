@@ -1,9 +1,9 @@
 // What a model can read of a PDF, docx, xlsx or pptx.
 
 import type { Result } from "@skapi/protocol/result";
-import { readApart } from "./apart/pool.ts";
+import { readApart, readPageApart } from "./apart/pool.ts";
 import type { DocumentFault } from "./fault.ts";
-import type { DocumentView, ViewWish } from "./view.ts";
+import type { DocumentView, PageSource, ViewWish } from "./view.ts";
 
 export function viewOfDocument(
   bytes: Buffer,
@@ -11,6 +11,15 @@ export function viewOfDocument(
   signal: AbortSignal,
 ): Promise<Result<DocumentView, DocumentFault>> {
   return readApart("view", bytes, wish, signal);
+}
+
+/** HTML as Markdown, and other text as it is. Undefined for what is not text. */
+export function textOfPage(
+  bytes: Buffer,
+  source: PageSource,
+  signal: AbortSignal,
+): Promise<Result<string | undefined, DocumentFault>> {
+  return readPageApart(bytes, source, signal);
 }
 
 /**

@@ -15,6 +15,12 @@ export interface DocumentView {
   pictures: { line: number; jpeg: Uint8Array }[];
 }
 
+/** Where a web page came from, and its `Content-Type`, which may be empty. */
+export interface PageSource {
+  url: string;
+  type: string;
+}
+
 export function wishedPages({ pages }: ViewWish, count: number): number[] {
   return pages?.filter((page) => page <= count) ?? Array.from({ length: count }, (_, at) => at + 1);
 }

@@ -65,6 +65,8 @@ export async function runSkill(binding: Binding, input: JsonObject): Promise<Run
     if (skill.permitted.tools.length > 0)
       call.connectors = await defineConnectors(call, call.recorder?.runOf(MAIN_RUN)?.tools);
     clock?.check();
+    if (skill.permitted.web)
+      call.links.addRequest([input, ...(session?.past ?? []).map(({ user }) => user)]);
     const use = call.recorder && MAIN_RUN;
     return execute({ call, skill, callers: [], actor: "code", use, execute }, input);
   }

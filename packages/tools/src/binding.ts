@@ -57,6 +57,8 @@ export interface CallersFiles {
   /** The paths in that diff, relative to `dir`. */
   changed?: readonly string[] | undefined;
   history?: CallersHistory | undefined;
+  /** Where the files are as the caller sent them, with no change of any turn's. */
+  sent?: readonly string[] | undefined;
   /** What the caller has, and held back as secrets. */
   unsent?: Unsent | undefined;
 }

@@ -13,6 +13,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Binding, CallersFiles, CallersHistory } from "./binding.ts";
 import type { ConnectorDefinition } from "./connectors/servers.ts";
 import { Recorder } from "./journal/recorder.ts";
+import { JobLinks } from "./web/links.ts";
 import type { Tokens } from "@skapi/agent/model-call";
 import type { Quotation } from "@skapi/agent/third-party";
 import type { Actor, Culprit, Cut, Declined, Failure, Skill } from "@skapi/skill/skill";
@@ -110,6 +111,7 @@ export class Call {
   readonly recorder: Recorder | undefined;
   /** By `server/tool`: those of the called skill, which no other in the call can go beyond. */
   connectors: ReadonlyMap<string, ConnectorDefinition> = new Map();
+  readonly links: JobLinks;
   /** How long before the deadline a model gets its last step, so that its answer can still be reviewed and sent. */
   lastStepMs = -Infinity;
   /** Aborts when the call is halted, aborted or over. */
@@ -156,6 +158,8 @@ export class Call {
     this.state = binding.session?.state;
     this.recorder = binding.journal && new Recorder(this, binding.journal);
     this.signal = this.#stop.signal;
+    const sent = binding.workspace?.sent ?? [];
+    this.links = new JobLinks({ ran: this.ran, sent, signal: this.signal });
     setMaxListeners(0, this.signal);
     if (binding.signal.aborted) this.#onAbort();
     binding.signal.addEventListener("abort", this.#onAbort);

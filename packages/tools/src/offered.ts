@@ -7,8 +7,9 @@ import { introduce } from "./files/introduction.ts";
 import { readFileTool, referenceTool, workspaceTools, writeFileTool } from "./files/offered.ts";
 import { CALL_SKILL } from "./nested.ts";
 import { programTools } from "./programs/tools.ts";
-import { type ModelTool, offer, spare } from "./tool.ts";
+import { givingLinks, type ModelTool, offer, spare } from "./tool.ts";
 import { FETCH, FetchRequest } from "./web/fetch.ts";
+import { hasWeb, WEB_FETCH, webFetchTool } from "./web/web-fetch.ts";
 
 function fetchTool(frame: Frame, scope: string[]): ModelTool {
   return offer(frame, {
@@ -64,7 +65,8 @@ export function offeredTools(frame: Frame): Map<string, ModelTool> {
   for (const [name, one] of workspaceOf(frame) ? Object.entries(workspaceTools(frame)) : [])
     tools.set(name, isSpare ? spare(one) : one);
   for (const [name, one] of programTools(frame)) tools.set(name, one);
-  for (const [name, one] of connectorTools(frame)) tools.set(name, one);
+  for (const [name, one] of connectorTools(frame)) tools.set(name, givingLinks(frame, one));
+  if (hasWeb(frame)) tools.set(WEB_FETCH, webFetchTool(frame));
   for (const [name, kind, make] of DECLARED) {
     const scope = declaredScope(frame, kind);
     if (scope.length > 0) tools.set(name, make(frame, scope));

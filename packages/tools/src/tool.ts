@@ -95,6 +95,17 @@ export function offerDefined<Input extends object, Made extends Decision, Output
   return { ...definition, run } as Omit<ModelTool, typeof gated> as ModelTool;
 }
 
+/** `WebFetch` takes the URLs in its results, less those that the model itself gave such a tool. */
+export function givingLinks({ call: { binding, links } }: Frame, one: ModelTool): ModelTool {
+  async function run(given: unknown, key?: string): Promise<ToolResult> {
+    links.addArguments(given);
+    const result = await one.run(given, key);
+    links.addResult(result.text);
+    return result;
+  }
+  return binding.skill.permitted.web ? { ...one, run } : one;
+}
+
 export function spare(one: ModelTool): ModelTool {
   return { ...one, isSpare: true };
 }

@@ -10,6 +10,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { DocumentFault } from "../fault.ts";
 import { documentKindOf } from "../kind.ts";
 import { DOCUMENT_LIMITS } from "../limits.ts";
+import type { PageSource } from "../view.ts";
 import type { ReaderAnswer, ReaderOrder, ReaderTasks } from "./orders.ts";
 
 const IDLE_MS = 30 * SECOND;
@@ -82,6 +83,15 @@ async function inTurn(order: ReaderOrder, signal: AbortSignal): Promise<ReaderAn
   const { promise: aborted, reject } = Promise.withResolvers<never>();
   using _ = addAbortListener(signal, () => reject(signal.reason));
   return await Promise.race([turn(() => withReader(carryOut, order, signal)), aborted]);
+}
+
+export async function readPageApart(
+  source: Buffer,
+  asked: PageSource,
+  signal: AbortSignal,
+): Promise<Result<string | undefined, DocumentFault>> {
+  const result = await inTurn({ task: "page", source, asked }, signal);
+  return result as Result<string | undefined, DocumentFault>;
 }
 
 export async function readApart<Task extends keyof ReaderTasks>(

@@ -28,6 +28,11 @@ async function answer(order: ReaderOrder): Promise<ReaderAnswer["result"]> {
         ? await readFile(source)
         : Buffer.from(source.buffer, source.byteOffset, source.length);
     if (order.task === "text") return { ok: true, value: await allTextIn(bytes, order.asked) };
+    if (order.task === "page") {
+      const { textOfWebPage } = await import("../formats/web-page.ts");
+      const value = textOfWebPage(bytes, order.asked);
+      return { ok: true, value: value?.slice(0, DOCUMENT_LIMITS.textLength) };
+    }
     const view = await VIEWERS[order.kind]();
     const value = await view(bytes, order.asked);
     if (value.text.length > DOCUMENT_LIMITS.textLength) throw new UnreadableDocument("too large");

@@ -5,6 +5,7 @@ import type { Operation, ScriptResult } from "@skapi/skill/context";
 import { converse } from "../model/converse.ts";
 import { Asked, questionIn } from "@skapi/tools/question";
 import { quoteInText } from "@skapi/agent/third-party";
+import { noteWantedWeb, WEB_FETCH } from "@skapi/tools/web/web-fetch";
 import { offeredTools } from "@skapi/tools/offered";
 import { type Frame, MODEL_TOO_SMALL, takesWorkspace } from "@skapi/tools/call";
 import { FETCH, FetchRequest } from "@skapi/tools/web/fetch";
@@ -42,10 +43,11 @@ async function askModel(frame: Frame, prompt: z.infer<typeof Prompt>): Promise<s
   const { user, tools, system } = prompt;
   const offered = offeredTools(frame);
   const asked: unknown[] = [tools ?? []].flat();
-  // The owner allows programs and connectors, and the caller gives a workspace, so their absence is no violation.
+  // The owner allows programs, the web and connectors, and the caller gives a workspace, so their absence is no violation.
   const excused = [
     "RunScript",
     "Bash",
+    WEB_FETCH,
     ...(takesWorkspace(frame) ? Object.keys(workspaceTools(frame)) : []),
   ];
   const undeclared = asked.findIndex(
@@ -62,6 +64,7 @@ async function askModel(frame: Frame, prompt: z.infer<typeof Prompt>): Promise<s
       reason: `the skill's authority gives it only the tools ${[...offered.keys()].join(", ")}`,
     }));
   }
+  if (asked.includes(WEB_FETCH)) noteWantedWeb(frame);
   if (user === undefined) throw new TypeError("ctx.llm({ user }): user is missing.");
   if (system !== undefined) frame.call.log("ctx.llm ignores system: that is the body of SKILL.md.");
   const text = typeof user === "string" ? user : JSON.stringify(user);

@@ -13,6 +13,7 @@ import { type Frame, OUT_OF_STEPS, OUT_OF_TIME } from "@skapi/tools/call";
 import { noteWantedConnector } from "@skapi/tools/connectors/connectors";
 import { type Answered, MAIN_RUN, type StoredRun } from "@skapi/tools/journal/entry";
 import { ASK, questionIn } from "@skapi/tools/question";
+import { noteWantedWeb, WEB_FETCH } from "@skapi/tools/web/web-fetch";
 import type { Tools } from "./instructions.ts";
 import { openRun, type RunSetting } from "./opening.ts";
 
@@ -31,6 +32,7 @@ async function runTool(
   try {
     const found = tools.get(name === "Task" ? AGENT : name);
     if (!found) noteWantedConnector(frame, name);
+    if (name === WEB_FETCH) noteWantedWeb(frame);
     if (!found)
       throw new Error(`There is no such tool. There are: ${[...tools.keys()].join(", ")}`);
     const result = await found.run(input, key);

@@ -61,10 +61,20 @@ export interface Tally {
   isCutOff: boolean;
 }
 
+/**
+ * What `WebFetch` knows, each as a digest.
+ * - `link`: a URL that it may fetch.
+ * - `site`: a host that the caller has named.
+ * - `composed`: a URL that the model has written to a tool, which may hand it back.
+ * - `fetch`: a use that has been counted.
+ */
+export type LinkNote = [kind: "link" | "site" | "composed" | "fetch", digest: string];
+
 export interface JournalEntry {
   /** Null for a nested run that is over. */
   runs: Record<string, RunChange | null>;
   guard: GuardNote[];
+  links?: LinkNote[];
   tally: Tally;
 }
 
@@ -99,6 +109,7 @@ export function changeOf(
 export function merged(entries: Iterable<JournalEntry>): JournalEntry | undefined {
   const runs = new Map<string, RunChange>();
   const guard: GuardNote[] = [];
+  const links: LinkNote[] = [];
   let tally: Tally | undefined;
   for (const entry of entries) {
     for (const [key, change] of Object.entries(entry.runs)) {
@@ -111,9 +122,10 @@ export function merged(entries: Iterable<JournalEntry>): JournalEntry | undefine
       }
     }
     for (const note of entry.guard) guard.push(note);
+    for (const note of entry.links ?? []) links.push(note);
     ({ tally } = entry);
   }
-  return tally && { runs: Object.fromEntries(runs), guard, tally };
+  return tally && { runs: Object.fromEntries(runs), guard, links, tally };
 }
 
 /** Of an entry that `merged` has made. */

@@ -12,6 +12,7 @@ import {
   type JobJournal,
   type JournalEntry,
   type KeptFolder,
+  type LinkNote,
   runsIn,
   type StoredRun,
   type Tally,
@@ -23,6 +24,7 @@ interface Recorded extends Pick<Tally, "tokens" | "hadLastStep" | "isCutOff" | "
   signal: AbortSignal;
   ran: ReadonlySet<Skill>;
   steps: number;
+  links: { takeNotes(): LinkNote[]; replay(notes: readonly LinkNote[]): void };
   scratchDir: string;
   include(skill: Skill): void;
   inOrder(work: () => Promise<void>): Promise<void>;
@@ -83,6 +85,7 @@ export class Recorder {
     for (const [folder, id] of Object.entries(tally.checkpoints))
       await this.#checkpointsOf(folder as KeptFolder).restore(id);
     call.unlessStopped(await call.binding.guard.replay(soFar.guard));
+    call.links.replay(soFar.links ?? []);
     for (const [key, run] of runsIn(soFar)) this.#runs.set(key, run);
     this.#stored = new Map(this.#runs);
     this.#unknown = [...tally.unknown, ...tally.underWay];
@@ -191,7 +194,7 @@ export class Recorder {
       hadLastStep,
       isCutOff,
     };
-    return { runs, guard: binding.guard.takeNotes(), tally };
+    return { runs, guard: binding.guard.takeNotes(), links: call.links.takeNotes(), tally };
   }
 
   #checkpointsOf(folder: KeptFolder): Checkpoints {

@@ -184,7 +184,8 @@ export class Hosting {
     }
     const beginning = await work.begin(blobs, carried?.files);
     const base = offer.base && (await lay(offer.base, "base", work.tree));
-    const folders: Hosted["folders"] = { dir: work.dir, unsent: offer.unsent };
+    const sent = Array.from(work.tree.files.values(), ({ digest }) => blobs.pathOf(digest));
+    const folders: Hosted["folders"] = { dir: work.dir, sent, unsent: offer.unsent };
     if (base !== undefined) {
       const baseDiff = `${base.dir}.diff`;
       held.defer(() => rmSync(baseDiff, { force: true }));
