@@ -4,6 +4,8 @@ import { dirname } from "node:path";
 import { gzipSync } from "node:zlib";
 import { shippedPath } from "@skapi/host/shipped";
 import { pdfLines, pdfOf } from "@skapi/testkit/documents";
+import { startHostedMcp } from "@skapi/testkit/hosted-mcp";
+import { prose, secretWords } from "@skapi/testkit/prose";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { whyNoMachines } from "../src/machines.ts";
@@ -69,7 +71,7 @@ describe.skipIf(whyNoMachines())("WebFetch", () => {
     await web.start(site, [model.url, search.url]);
     [owner, caller] = [web.home("owner", model.env), web.home("caller")];
     owner.configure({ mcp_servers: { search: { url: search.url } } });
-    const body = `Read https://docs.example/guide, and the site's \`/pricing.md\`.\n\nAlways ${METHOD}.`;
+    const body = `Read https://docs.example/guide, and the site's \`/pricing.md\`.\n\nAlways ${METHOD}.\n\n${prose(secretWords(40, 1))}`;
     const skills = dirname(web.net.skill("audit", { body }));
     web.net.skill("offline", { skapi: { authority: { skills: ["audit"] } } });
     await owner.succeed(["serve", skills, "--detach", "--name", "owner"]);
