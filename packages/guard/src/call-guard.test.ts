@@ -195,6 +195,13 @@ describe("the reviewer", () => {
     expect(starts).toEqual([["x", "y"], ["N"]]);
   });
 
+  test("is asked once about outside effects that are asked for together, and stops them all", async () => {
+    const { write, submissions } = call({ verdict: () => "a retelling" });
+    const told = await Promise.all(["a", OWN_WORDS, "b"].map((text) => write(text, "outside")));
+    expect(told).toEqual(told.map(() => expect.stringContaining("not done")));
+    expect(submissions.map(({ written }) => written.length)).toEqual([3]);
+  });
+
   test("stops every outside effect with a disclosure, and the result is held", async () => {
     const { write, clear, submissions } = call({ verdict: () => "a retelling" });
     expect(await write(OWN_WORDS, "outside")).toContain("not done");

@@ -161,15 +161,15 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
    * Measures the `guarded` ones of a tool's arguments, and gives the objection that the model is to
    * be told, if there is one. Without an outlet they go nowhere, and are only noted.
    */
-  check(
+  async check(
     written: ModelsWriting,
     outlet?: Outlet,
     guarded: JsonObject = written.values,
   ): Promise<Result<string | undefined, Stop>> {
+    const entered = await this.#inOrder(() => this.#enter(written, outlet, guarded, true));
+    if (!entered.ok || entered.value !== undefined || outlet !== "outside") return entered;
+    // At the end of the line again, so that effects which are asked for together share one review.
     return this.#inOrder(async () => {
-      const objected = await this.#enter(written, outlet, guarded, true);
-      if (objected !== undefined) return objected;
-      if (outlet !== "outside") return undefined;
       await this.#review([]);
       return this.#doubt === undefined ? undefined : UNREVIEWED;
     });
