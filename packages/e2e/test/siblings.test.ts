@@ -111,6 +111,24 @@ test("a model brings in a sibling, and reads its files and the plugin's", async 
   expect(results[9]).toContain("cannot be changed");
 });
 
+test("a search covers the plugin's files and the siblings that are brought in, and no others", async () => {
+  const grep = (pattern, more) => ({ name: "Grep", input: { pattern, "-n": false, ...more } });
+  const table = { output_mode: "files_with_matches", path: "/skills" };
+  const { results } = await play("close", [
+    grep("one bank|Pay everyone|TOKEN|RATE =|^Match ", { path: "/plugins" }),
+    grep("bank", { glob: "${CLAUDE_PLUGIN_ROOT}/C*.md" }),
+    grep("bank", { glob: "../../C*.md" }),
+    grep(TABLE[0], table),
+    bring("match"),
+    grep(TABLE[0], { ...table, glob: "table.*" }),
+    read("references/table.md"),
+  ]);
+  const bank = "/plugins/ledger/CONNECTORS.md:There is one bank.";
+  expect(results.slice(0, 4)).toEqual([bank, bank, bank, expect.stringContaining("There is no")]);
+  expect(results[5]).toBe("/skills/match/references/table.md");
+  expect(results[6]).toContain("This is /skills/match/references/table.md.");
+});
+
 test("a sibling lends neither its authority nor its own siblings, and the owner sees what was wanted", async () => {
   const { reply, results } = await play("close", [
     bring("audit"),

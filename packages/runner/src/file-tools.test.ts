@@ -200,6 +200,7 @@ test("a name that only looks like the model's is the one meant, unless there are
     ["Grep", { pattern: "coffee", path: "Cafés" }],
     ["Glob", { pattern: "{Menü,* PM's}.txt" }],
     ["Write", { file_path: "a b", content: "" }],
+    ["Read", { file_path: "/skill/references/rules\u200B.md" }],
   );
   expect(results).toEqual([
     expect.stringMatching(/U\+0065 U\+0301.* where you wrote .*U\+00E9.*\n1\ttea$/),
@@ -209,6 +210,7 @@ test("a name that only looks like the model's is the one meant, unless there are
     `${menu}:1:coffee`,
     `${menu}\n${clip}`,
     expect.stringMatching(/^Several names.*U\+00A0.*U\+2009/),
+    expect.stringMatching(/U\+200B.*\n1\tRule one.$/),
   ]);
   expect(readFileSync(join(dir, clip), "utf8")).toBe("two");
   expect(readdirSync(dir, { recursive: true })).toHaveLength(6);

@@ -40,25 +40,31 @@ export function firstDifference(real: string, typed: string): string {
 /** Each name in the path, or the only one in its folder that looks like it. */
 export function nearestPath(path: string, namesIn: (folder: string) => readonly string[]): string {
   const found: string[] = [];
-  for (const typed of path.split("/")) {
+  const parts = path.split("/");
+  for (const typed of parts) {
     const names = namesIn(found.join("/"));
     const looks = looksOf(typed);
-    const near = names.includes(typed) ? [] : names.filter((name) => looksOf(name) === looks);
+    const near = names.includes(typed) ? [typed] : names.filter((name) => looksOf(name) === looks);
     if (near.length > 1) {
       const each = near.toSorted().map((name) => `${name} has ${firstDifference(name, typed)}`);
       throw new Error(`Several names look like ${typed}: ${each.join(", and ")}.`);
     }
-    found.push(near[0] ?? typed);
+    if (near[0] === undefined) break;
+    found.push(near[0]);
   }
-  return found.join("/");
+  return [...found, ...parts.slice(found.length)].join("/");
 }
 
 /** Like `nearestPath`, among files that are known by their paths. */
 export function nearestAmong(path: string, files: readonly string[]): string {
   if (files.includes(path)) return path;
-  return nearestPath(path, (folder) => {
-    const prefix = folder && `${folder}/`;
-    const inside = files.filter((file) => file.startsWith(prefix));
-    return [...new Set(inside.map((file) => file.slice(prefix.length).replace(/\/.*/s, "")))];
-  });
+  const top = path.startsWith("/") ? "/" : "";
+  return (
+    top +
+    nearestPath(path.slice(top.length), (folder) => {
+      const prefix = top + (folder && `${folder}/`);
+      const inside = files.filter((file) => file.startsWith(prefix));
+      return [...new Set(inside.map((file) => file.slice(prefix.length).replace(/\/.*/s, "")))];
+    })
+  );
 }

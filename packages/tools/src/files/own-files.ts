@@ -29,12 +29,18 @@ export function ownFiles(frame: Frame): string[] {
   return [...shelfFor(frame).keys()];
 }
 
-/** What instructions mean by a relative path: the skill's file, a sibling's, or the plugin's. */
-export function ownPathOf(host: Frame, name: string): string {
+/** What instructions may mean by a relative path: the skill's file, a sibling's, or the plugin's. */
+export function ownPathsOf(host: Frame, name: string): string[] {
   const frames = [host, ...broughtIn(host).toReversed()];
-  const paths = [...frames.map(folderPath), rootPath(host)].map((top) => `${top}/${name}`);
+  const tops = new Set([...frames.map(folderPath), rootPath(host)]);
   const files = ownFiles(host);
-  return paths.find((path) => files.some((file) => isWithin(path, file))) ?? paths[0]!;
+  const paths = [...tops].map((top) => `${top}/${name}`);
+  return paths.filter((path) => files.some((file) => isWithin(path, file)));
+}
+
+/** The likeliest of those. */
+export function ownPathOf(host: Frame, name: string): string {
+  return ownPathsOf(host, name)[0] ?? `${folderPath(host)}/${name}`;
 }
 
 /** Throws if the path lies in a skill that has not been brought in. */

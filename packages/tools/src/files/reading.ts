@@ -18,7 +18,7 @@ import {
   type Place,
   type Placed,
 } from "./places.ts";
-import { ownFile, ownFiles, ownFilesUnder, ownPathOf } from "./own-files.ts";
+import { ownFile, ownFiles, ownFilesUnder, ownPathOf, ownPathsOf } from "./own-files.ts";
 
 const MAX_LISTED_FILES = 100_000;
 /** Room for the line that says how to go on. */
@@ -91,7 +91,9 @@ export function placeToRead(frame: Frame, { path, start }: PathInput, typed: Pla
     return { ...given, notes: [...given.notes, note] };
   }
   frame.call.trace(frame, other);
-  return { place: own, notes: [`[The workspace has no ${shown}. This is ${own.shown}.]`] };
+  const others = ownPathsOf(frame, name).slice(1);
+  const also = others.length > 0 ? ` There is also ${others.join(" and ")}.` : "";
+  return { place: own, notes: [`[The workspace has no ${shown}. This is ${own.shown}.${also}]`] };
 }
 
 export async function bytesOf(permit: FilePermit, place = permit.decision.place): Promise<Buffer> {

@@ -7,16 +7,20 @@ import { MOUNTS } from "../places.ts";
 
 /** It names its own folder, where any other glob is relative to `path`. */
 const ROOTED = /^(?:\/|~\/|\.\.\/|\$task\/)/;
-const FOREIGN_SYNTAX = /[@+!?*]\([^)]*\)|\{\w+\.\.\w+\}|\[\[:\w+:\]\]|\([^)]*\|[^)]*\)/;
+const FOREIGN_SYNTAX = /[@+!?*]\([^)]*\)|\{\w+\.\.\w+\}|\[\[:\w+:\]\]|\([^()|]*\|[^()]*\)/;
 
 /** A glob may be a list, as in `*.ts,*.tsx` or `*.ts *.tsx`. A name may have a comma too. */
 export function globsIn(list: string): string[] {
-  const parts = list.match(/(?:\{(?:\{[^}]*\}|[^}])*\}|\[[^\]]*\]|\\.|[^,])+/gs) ?? [];
+  const tidy = list.replaceAll(/, +(?=[^{}]*\})/g, ",");
+  const parts = tidy.match(/(?:\{(?:\{[^{}]*\}|[^{}])*\}|\[[^\]]*\]|\\.|[^,])+/gs) ?? [];
   const globs = parts.flatMap((part) => {
-    const words = part.trim().split(/\s+(?![^{]*\})/);
+    const words = part
+      .trim()
+      .split(/\s(?![^{]*\})/)
+      .filter(Boolean);
     return words.every((word) => /[*!]|\.\w+$/.test(word)) ? words : part.trim();
   });
-  return globs.length > 1 && !list.includes("!") ? [list, ...globs] : globs;
+  return globs.length > 1 && !list.includes("!") ? [tidy, ...globs] : globs;
 }
 
 /** The folders at its start that have no wildcard. */
@@ -35,13 +39,18 @@ export function scopeOf(
   globs: readonly string[],
   isPlace: (folder: string) => boolean,
 ): { path: string; globs: string[] } {
-  const all = globs.map((glob) => {
+  const all = globs.map((written) => {
+    const glob = /^\.\/?$/.test(written) ? "**" : written;
     const [sign, body] = glob.startsWith("!") ? ["!", glob.slice(1)] : ["", glob];
     const fixed = fixedFolder(body);
     const isRooted = ROOTED.test(body) && isPlace(fixed);
     return { sign, body, isRooted, folder: inFull(fixed), rest: body.slice(fixed.length) };
   });
   const given = inFull(path);
+  // As in `/skill`, which has no place above it to search from.
+  const [whole = ""] = globs.length === 1 && !all[0]?.isRooted ? globs : [];
+  if (given === MOUNTS.workspace && /^\/[^*?[{]+$/.test(whole) && isPlace(whole))
+    return { path: whole, globs: [] };
   const wanted = all.filter(({ sign }) => sign === "");
   const moves = given === MOUNTS.workspace && wanted.every(({ isRooted }) => isRooted);
   let root = (moves ? wanted[0]?.folder : undefined) ?? given;

@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { Frame } from "../../call.ts";
 import { type ModelTool, offer } from "../../tool.ts";
 import { newFileText } from "../encoding.ts";
-import { decidePath } from "../places.ts";
+import { decidePath, type Place } from "../places.ts";
 import { globsIn, scopeOf } from "./globs.ts";
 import type { GrepQuery } from "./grep.ts";
 import { SEARCH, USUAL_RESULTS } from "./tool.ts";
@@ -18,6 +18,7 @@ const Text = z
   .string()
   .max(16_000)
   .regex(/^[^\0]*$/, "Write a NUL as \\x00.");
+const Glob = Text.max(2000);
 const Path = z.string().optional().describe("A folder or a file. The whole workspace if left out.");
 const Count = z.int().min(0).max(MAX_NUMBER).optional();
 const Switch = z.boolean().optional();
@@ -25,7 +26,7 @@ const Switch = z.boolean().optional();
 const GREP = {
   pattern: Text.min(1),
   path: Path,
-  glob: Text.optional().describe("Only files that match this, such as *.ts or *.{ts,tsx}."),
+  glob: Glob.optional().describe("Only files that match this, such as *.ts or *.{ts,tsx}."),
   type: Text.optional().describe("Only files of one of ripgrep's types, such as js, py or rust."),
   output_mode: z
     .enum(["content", "files_with_matches", "count"])
@@ -78,24 +79,33 @@ function queryOf(given: z.infer<z.ZodObject<typeof GREP>>): GrepQuery {
 
 /** `further` tells the model of the places on the owner's disk. */
 export function searchTools(frame: Frame, further: string): Record<"Glob" | "Grep", ModelTool> {
-  const isPlace = (path: string): boolean =>
-    (unlessThrown(() => decidePath(frame, "read", { path, start }).verdict) ?? "halt") !== "halt";
+  const placeOf = (path: string): Place | undefined => {
+    const decided = unlessThrown(() => decidePath(frame, "read", { path, start }));
+    return decided?.verdict === "halt" ? undefined : decided?.place;
+  };
+  /** A plugin's instructions name its files by a variable, or by steps up. */
+  function inPlugin(glob: string): string {
+    const [folder = ""] = /^\$\{?CLAUDE_PLUGIN_ROOT\b\}?\/|^(?:\.\.\/)+/.exec(glob) ?? [];
+    const place = folder ? placeOf(folder) : undefined;
+    return place?.area === "skill" ? `${place.name}/${glob.slice(folder.length)}` : glob;
+  }
+  const scope = (path: string | undefined, globs = ""): ReturnType<typeof scopeOf> =>
+    scopeOf(path || ".", globsIn(globs).map(inPlugin), (folder) => placeOf(folder) !== undefined);
   return {
     Glob: offer(frame, {
       description: `List the files that match one of ripgrep's globs, such as src/**/*.ts, by name. A glob with no slash matches at any depth.${further}`,
-      shape: { pattern: Text.min(1), path: Path },
+      shape: { pattern: Glob.min(1), path: Path },
       tool: SEARCH,
-      input: ({ pattern, path }) =>
-        ({ ...scopeOf(path || ".", globsIn(pattern), isPlace), start }) as const,
+      input: ({ pattern, path }) => ({ ...scope(path, pattern), start }) as const,
       show: (found) => found,
     }),
     Grep: offer(frame, {
-      description: `Search files, also PDF and Office ones, for a regular expression in ripgrep's syntax.${further}`,
+      description: `Search files, also PDF and Office ones, for a regular expression in ripgrep's syntax. Prose may have curly quotes and no-break spaces, so write . for a quote and \\s for a space.${further}`,
       shape: GREP,
       tool: SEARCH,
       input: (given) =>
         ({
-          ...scopeOf(given.path || ".", globsIn(given.glob ?? ""), isPlace),
+          ...scope(given.path, given.glob),
           start,
           type: given.type || undefined,
           grep: queryOf(given),

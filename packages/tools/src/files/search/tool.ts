@@ -164,16 +164,37 @@ function amongOwnFiles(frame: Frame, search: Search): [Place, Search] | undefine
   return own.area === "workspace" ? undefined : [own, { ...search, globs }];
 }
 
+/** So that a glob or a quote that missed is not taken for a text that is absent. */
+async function whyNothing(frame: Frame, place: Place, search: Search): Promise<string[]> {
+  const { globs, type, grep } = search;
+  const picks = async (some: string[]): Promise<boolean> =>
+    (await searchIn(frame, place, { ...search, globs: some, grep: undefined })).found.count > 0;
+  const isNarrowed = globs.length > 0 || type !== undefined;
+  if (!isNarrowed || (grep !== undefined && (await picks(globs))))
+    return grep?.pattern.match(/\w'\w/)
+      ? ["[' does not match a curly quote. A . matches both.]"]
+      : [];
+  const notes = [...syntaxNote(globs), ...(grep ? ["[The glob or the type picks no file.]"] : [])];
+  const anchored = globs.find((glob) => glob.startsWith("/"));
+  const inFolders = globs.map((glob) => `${glob.includes("/") ? "" : "**/"}${glob}/**`);
+  if (
+    globs.every((glob) => /^[^!].*(?<!\/|\*\.\w+)$/.test(glob)) &&
+    globs.length > 0 &&
+    (await picks(inFolders))
+  )
+    notes.push("[It matches only folders. Add /** for their files.]");
+  else if (anchored) notes.push(`[It looked for ${posix.join(place.shown, anchored)}.]`);
+  return notes;
+}
+
 async function answerOf({ frame, input, decision }: FilePermit<Search>): Promise<string> {
   const { place } = placeToRead(frame, input, decision.place);
   const first = await searchIn(frame, place, input);
   const own = first.found.count === 0 && place.shown === "." && amongOwnFiles(frame, input);
-  const { found, notes } = own ? await searchIn(frame, ...own) : first;
-  if (found.count === 0) {
-    const anchored = input.globs.find((glob) => glob.startsWith("/"));
-    if (anchored) notes.unshift(`[It looked for ${posix.join(place.shown, anchored)}.]`);
-    return ["Nothing matches.", ...syntaxNote(input.globs), ...notes].join("\n");
-  }
+  const [where, search] = own || [place, input];
+  const { found, notes } = own ? await searchIn(frame, where, search) : first;
+  if (found.count === 0)
+    return ["Nothing matches.", ...(await whyNothing(frame, where, search)), ...notes].join("\n");
   if (found.lines.length === 0) notes.unshift(`There are only ${found.count} results.`);
   return [...found.lines, ...notes].join("\n");
 }
