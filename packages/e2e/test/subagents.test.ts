@@ -14,10 +14,11 @@ import { waitFor } from "../src/wait.ts";
 
 const STEPS = 24;
 const BODY = prose(secretWords(600, 1));
+const CRITIC = prose(secretWords(400, 2));
 const net = new Net();
 /** By cue, one for each run: tool calls, a list of them, an answer, or a function of how often it was asked. */
 const scripts = new Map();
-let model, owner, caller, project;
+let model, owner, caller, project, served;
 
 const cueOf = ({ user }) => /cue-\d+-/.exec(user)[0];
 const asked = (cue) => model.requests.filter((one) => !isReview(one) && cueOf(one) === cue);
@@ -62,7 +63,16 @@ beforeAll(async () => {
   [owner, caller] = await Promise.all([net.agent("owner", { env, config }), net.agent("caller")]);
   project = join(net.file("project/notes.txt", "The caller's notes.\n"), "..");
   const open = join(net.file("open/public.txt", "Open."), "..");
-  await owner.serve([
+  const head = (keys) => `---\n${keys}\n---\n`;
+  net.file("panel/.claude-plugin/plugin.json", '{"name":"panel"}');
+  net.file("panel/skills/chair/SKILL.md", `${head("description: Chairs.")}Start the critic.`);
+  const keys =
+    "name: critic\ndescription: Doubts: all.\ntools:\n  - Read\n  - Bash(git:*)\n  - Task";
+  net.file("panel/agents/a.md", `${head(keys)}See {baseDir}/skills/chair/SKILL.md. ${CRITIC}`);
+  net.file("panel/agents/scribe.md", `${head("disallowedTools: Edit, Agent")}${CRITIC}`);
+  net.file("panel/agents/broken.md", "---\ntools: Read\nBe careful.");
+  served = await owner.serve([
+    join(net.dir, "panel"),
     ...["lead", "leaky"].map((name) => net.skill(name, { body: BODY })),
     net.skill("strays", { body: BODY, skapi: { authority: { read: [open] } } }),
   ]);
@@ -143,6 +153,41 @@ test("a subagent carries no text of the skill's out, in its words or in others",
   const retold = write("rules.md", "RETOLD in other words. ".repeat(10));
   expect(await call(run(agent(run(retold)), "Done."), "leaky")).toEqual({ code: "HELD" });
   expect(await call(run(agent(`${run(BODY)} ${BODY}`)), "leaky")).toEqual({ code: "SKILL_FAILED" });
+});
+
+test("a plugin's type has its own instructions, and only narrows the tools", async () => {
+  const [helper, scribe] = [run("Helped."), run("Noted.")];
+  const critic = run([read("/plugins/panel/skills/chair/SKILL.md"), agent(helper)]);
+  const main = run([
+    agent(critic, { subagent_type: "panel:critic" }),
+    agent(scribe, { subagent_type: "scribe" }),
+    agent("Go.", { subagent_type: "broken" }),
+    agent("Go.", { subagent_type: "other:critic" }),
+  ]);
+  const { output } = await call(main, "chair");
+  expect(output.result).toMatch(
+    /Start the critic\.\s+Helped\.\nNoted\.(\nThere is no such type.*){2}$/,
+  );
+  expect(JSON.stringify(asked(main)[0].body.tools)).toContain("panel:critic: Doubts: all.");
+  expect(asked(critic)[0].system).toMatch(/^See [^]*\{baseDir\} means \/plugins\/panel\./);
+  expect([critic, helper, scribe].map((cue) => asked(cue)[0].tools.join(" "))).toEqual([
+    "readReference Read Agent",
+    "readReference Read",
+    "readReference Read Glob Grep Write",
+  ]);
+  expect(served.find(({ name }) => name === "chair").warnings).toEqual([
+    expect.stringContaining("agents/broken.md cannot be a subagent"),
+  ]);
+});
+
+test("a type's instructions are guarded as the skill's, also for one that brings it in", async () => {
+  const scribe = run(write("mine.md", CRITIC), write("note.md", "A note of its own. ".repeat(9)));
+  const start = agent(scribe, { subagent_type: "scribe" });
+  await owner.succeed(["skill", "allow", "lead", "--skills", "chair", "--yes"]);
+  const outcome = await call(run(start, [{ name: "Skill", input: { skill: "chair" } }, start]));
+  expect(outcome.output.result).toMatch(/^There is no such type[^]*own words/);
+  expect(paths(outcome)).toEqual(["note.md"]);
+  expect(model.requests.findLast(isReview).system).toContain(CRITIC.trim());
 });
 
 test("P6: a crash repeats one request of each run under way, byte for byte", async () => {

@@ -6,6 +6,7 @@ import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Schema } from "@skapi/protocol/schema/compile";
 import type { Tier } from "@skapi/protocol/tier";
 import type { SkillView } from "@skapi/protocol/view";
+import type { SubagentType } from "./subagent-types.ts";
 import type { Handler } from "./context.ts";
 import type { Expectations } from "./needs/needs.ts";
 import type { SkillPlugin } from "./plugin.ts";
@@ -93,6 +94,8 @@ export interface Skill extends Guarded, FolderSnapshot {
   warnings: readonly string[];
   /** The system prompt. */
   body: string;
+  /** Those that its plugin defines. */
+  subagentTypes?: readonly SubagentType[];
   /** Those of `files` that are text and not the handler's. `listedReferences` has what a model gets. */
   references: readonly string[];
 }

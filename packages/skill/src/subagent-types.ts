@@ -1,10 +1,13 @@
 // The kinds of subagent that a skill's model can start.
 
 export interface SubagentType {
+  /** A plugin's has the plugin's name first, as in `review:critic`. */
   name: string;
   description: string;
   /** Its system prompt. */
   body: string;
+  /** The skill's file that defines it, if one does. */
+  source?: string;
   /** By Claude Code's names: the only tools that it keeps, and those that it loses. */
   tools?: readonly string[] | undefined;
   disallowedTools?: readonly string[] | undefined;
@@ -32,3 +35,9 @@ export const BUILT_IN_TYPES: readonly SubagentType[] = [
     disallowedTools: CHANGING,
   },
 ];
+
+/** Instructions may leave out the plugin's name, and may add the subfolder that a type lies in. */
+export function isTypeNamed({ name }: SubagentType, given: string): boolean {
+  const [own, wanted] = [name, given.trim()].map((one) => one.toLowerCase().split(":"));
+  return own!.at(-1) === wanted!.at(-1) && (wanted!.length === 1 || own![0] === wanted![0]);
+}

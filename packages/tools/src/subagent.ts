@@ -14,10 +14,11 @@ export interface Delegation {
   type: string | undefined;
 }
 
-const MAX_DESCRIBED = 300;
+/** For all the descriptions together, which are sent with every request. */
+const DESCRIPTIONS_LENGTH = 8000;
 
-function described({ name, description }: SubagentType): string {
-  return `${name}: ${description.replaceAll(/\s+/g, " ").slice(0, MAX_DESCRIBED)}`;
+function described({ name, description }: SubagentType, length: number): string {
+  return `${name}: ${description.replaceAll(/\s+/g, " ").slice(0, length).toWellFormed()}`;
 }
 
 export function agentTool(
@@ -35,7 +36,7 @@ export function agentTool(
       description:
         "Start a subagent, and wait for its report. Instructions may call this tool Task. Use it only where they ask for one, or for a large part of the work that stands alone. " +
         "It shares your files, but sees neither your instructions nor this conversation, and cannot ask the caller. Several that you start in one step run side by side. The types:\n" +
-        types.map(described).join("\n"),
+        types.map((type) => described(type, DESCRIPTIONS_LENGTH / types.length)).join("\n"),
       shape: {
         prompt: z.string().min(1).describe("The task, and all that it needs to know."),
         description: z.string().optional().describe("A few words."),

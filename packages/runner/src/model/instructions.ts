@@ -1,4 +1,4 @@
-import { placeholderNotes } from "@skapi/skill/needs/placeholders";
+import { placeholderNotes, placeholdersIn } from "@skapi/skill/needs/placeholders";
 import type { Frame } from "@skapi/tools/call";
 import { isEverPresent } from "@skapi/agent/offered-tool";
 import { introduce } from "@skapi/tools/files/introduction";
@@ -17,15 +17,36 @@ export function settingOf(frame: Frame, tools: Tools): string | undefined {
   return tools.keys().every(isEverPresent) ? undefined : introduce(frame)?.setting;
 }
 
-export function instructionsFor(frame: Frame, tools: Tools, body = frame.skill.body): string {
-  const { expects, plugin } = frame.skill;
-  const where = { folder: folderPath(frame), plugin: plugin && rootPath(frame) };
-  const notes = placeholderNotes(expects.placeholders, tools, where);
-  return [body, settingOf(frame, tools), notes.join(" "), CONFIDENTIAL]
-    .filter(Boolean)
-    .join("\n\n");
+function joined(...parts: (string | undefined)[]): string {
+  return [...parts, CONFIDENTIAL].filter(Boolean).join("\n\n");
 }
 
-export function subagentInstructions(frame: Frame, body: string, tools: Tools): string {
-  return instructionsFor(frame, tools, `${body}\n\n${AS_SUBAGENT}`);
+export function instructionsFor(frame: Frame, tools: Tools): string {
+  const { body, expects, plugin } = frame.skill;
+  const where = { folder: folderPath(frame), plugin: plugin && rootPath(frame) };
+  const notes = placeholderNotes(expects.placeholders, tools, where);
+  return joined(body, settingOf(frame, tools), notes.join(" "));
+}
+
+/** `author` is the frame of the skill that has the type. */
+export function subagentInstructions(
+  frame: Frame,
+  tools: Tools,
+  { body, author }: { body: string; author: Frame },
+): string {
+  const { skill } = author;
+  // Its prompt may have those of the skill's body.
+  const found = {
+    ...placeholdersIn(`${body}\n${skill.body}`, undefined),
+    arguments: [],
+    commands: [],
+  };
+  // A plugin's agents lie in no skill, so their authors often mean the plugin's folder.
+  const meansPlugin = found.folder.some((name) => body.includes(`${name}/skills/`));
+  const folder = meansPlugin ? rootPath(author) : folderPath(author);
+  const notes = placeholderNotes(found, tools, {
+    folder,
+    plugin: skill.plugin && rootPath(author),
+  });
+  return joined(body, AS_SUBAGENT, settingOf(frame, tools), notes.join(" "));
 }

@@ -3,18 +3,22 @@
 import { AGENT, type ToolResult } from "@skapi/agent/offered-tool";
 import { quoteInText } from "@skapi/agent/third-party";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
-import { BUILT_IN_TYPES, type SubagentType } from "@skapi/skill/subagent-types";
+import { BUILT_IN_TYPES, isTypeNamed, type SubagentType } from "@skapi/skill/subagent-types";
 import type { Frame } from "@skapi/tools/call";
 import { SKILL_TOOL } from "@skapi/tools/bring-in";
 import { listedReferences } from "@skapi/tools/files/authority";
 import { introduce } from "@skapi/tools/files/introduction";
 import type { Answered } from "@skapi/tools/journal/entry";
 import { offeredTools } from "@skapi/tools/offered";
+import { broughtIn } from "@skapi/tools/siblings";
 import { agentTool, type Delegation } from "@skapi/tools/subagent";
 import type { ModelTool } from "@skapi/tools/tool";
 import pLimit from "p-limit";
 import { carryOut } from "./converse.ts";
 import { subagentInstructions } from "./instructions.ts";
+
+/** With the frame of the skill that has it. */
+type Authored = SubagentType & { author: Frame };
 
 /** A subagent may start others, and those may not. */
 const MAX_DEPTH = 2;
@@ -48,12 +52,26 @@ function keeps({ tools, disallowedTools = [] }: SubagentType, tool: string): boo
   return (tools === undefined || isNamedIn(tools, tool)) && !isNamedIn(disallowedTools, tool);
 }
 
-function typeNamed({ call }: Frame, types: readonly SubagentType[], name = ""): SubagentType {
-  const wanted = name.toLowerCase();
-  const found = name === "" ? types[0] : types.find((one) => one.name.toLowerCase() === wanted);
+/** Its own come first, and then those of the skills that it has brought in. */
+function typesOf(frame: Frame, others: readonly Frame[] = []): Authored[] {
+  return [
+    ...BUILT_IN_TYPES.map((type) => ({ ...type, author: frame })),
+    ...[frame, ...others].flatMap((author) =>
+      (author.skill.subagentTypes ?? []).map((type) => ({ ...type, author })),
+    ),
+  ];
+}
+
+function typeNamed(frame: Frame, name = ""): Authored {
+  const types = typesOf(frame, broughtIn(frame));
+  const found = name === "" ? types[0] : types.find((one) => isTypeNamed(one, name));
   if (found) return found;
-  call.log(`Its model wanted the subagent type ${name}, which it does not have.`);
-  throw new Error(`There is no such type. There are: ${types.map((one) => one.name).join(", ")}`);
+  frame.call.log(
+    `Its model wanted the subagent type ${name.replaceAll(/[^\w:.-]/g, "").slice(0, MAX_LABEL_LENGTH)}. ` +
+      "A skill has the types in its plugin's agents folder, if you serve the plugin's folder.",
+  );
+  const names = new Set(types.map((one) => one.name));
+  throw new Error(`There is no such type. There are: ${[...names].join(", ")}`);
 }
 
 function reportOf({ text, cutBy }: Answered): ToolResult {
@@ -63,12 +81,14 @@ function reportOf({ text, cutBy }: Answered): ToolResult {
 
 async function runSubagent(
   outer: Frame,
-  type: SubagentType,
-  { prompt, description }: Delegation,
+  { prompt, description, type: named }: Delegation,
   isLent: (tool: string) => boolean,
 ): Promise<ToolResult> {
   const { call, use, subagentDepth = 0 } = outer;
   const frame = { ...outer, subagentDepth: subagentDepth + 1 };
+  // After a skill that is brought in by the same step.
+  const type = await call.inOrder(async () => typeNamed(outer, named));
+  if (type.source) call.binding.guard.noteShown(type.author.skill.view.name, type.source);
   using _ = call.countSubagent();
   const stored = use === undefined ? undefined : call.recorder?.runOf(use);
   const isUnderWay = stored !== undefined && stored.call === call.recorder?.journal.call;
@@ -80,7 +100,7 @@ async function runSubagent(
   const request = [quoteInText(prompt, call.quotations), introduce(frame)?.listing];
   const subagent = {
     label: [type.name, description].filter(Boolean).join(": ").slice(0, MAX_LABEL_LENGTH),
-    instructions: subagentInstructions(frame, type.body, tools),
+    instructions: subagentInstructions(frame, tools, type),
   };
   try {
     return reportOf(
@@ -105,8 +125,8 @@ export function toolsWithAgent(
   if ((frame.subagentDepth ?? 0) < MAX_DEPTH) {
     const inTurn = pLimit(AT_ONCE);
     const start = (from: Frame, given: Delegation): Promise<ToolResult> =>
-      inTurn(runSubagent, from, typeNamed(from, BUILT_IN_TYPES, given.type), given, isKept);
-    tools.set(AGENT, agentTool(frame, BUILT_IN_TYPES, start));
+      inTurn(runSubagent, from, given, isKept);
+    tools.set(AGENT, agentTool(frame, typesOf(frame), start));
   }
   return new Map(tools.entries().filter(([name]) => isKept(name)));
 }

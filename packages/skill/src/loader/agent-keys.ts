@@ -16,13 +16,18 @@ function textOf(entries: KeyLines[], key: RegExp): string | undefined {
   return entry && [entry.head, ...entry.lines.slice(1)].join("\n");
 }
 
+/** Without their patterns, as in `Bash(git:*)`. Undefined if the key is missing or has no value. */
+export function toolNamesAt(entries: KeyLines[], key: RegExp): string[] | undefined {
+  const text = textOf(entries, key)?.replaceAll(/\([^()]*\)|#.*/g, "");
+  return text?.trim() ? (text.match(/[A-Za-z*][\w:.*/-]*/g) ?? []) : undefined;
+}
+
 export function readAgentKeys(entries: KeyLines[]): AgentKeys {
-  const tools = textOf(entries, /^(allowed[-_]?)?tools$/i) ?? "";
   const named = textOf(entries, /^arguments$/i);
   const takesSome = (named ?? textOf(entries, /^argument[-_]?hint$/i)) !== undefined;
   const disabled = textOf(entries, /^disable[-_]?model[-_]?invocation$/i) ?? "";
   return {
-    tools: tools.replaceAll(/\([^()]*\)|#.*/g, "").match(/[A-Za-z][\w:.*/-]*/g) ?? [],
+    tools: toolNamesAt(entries, /^(allowed[-_]?)?tools$/i)?.filter((name) => name !== "*") ?? [],
     arguments: takesSome ? (named?.match(/\w+/g) ?? []) : undefined,
     isForPeopleOnly: /^\s*["']?(?:true|yes|on)\b/i.test(disabled),
   };

@@ -72,7 +72,7 @@ function readText(entry: KeyLines, field: Field, warnings: string[]): string {
   return text === "~" || text === "null" ? "" : unquote(text).trim();
 }
 
-function readField(entries: KeyLines[], field: Field, warnings: string[]): string {
+export function readField(entries: KeyLines[], field: Field, warnings: string[]): string {
   const named = entries.filter(
     (entry) => entry.key.replaceAll(/[ _-]/g, "").toLowerCase() === field.toLowerCase(),
   );

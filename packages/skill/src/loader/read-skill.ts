@@ -13,6 +13,7 @@ import { type Location, placeOf, SKILL_FILE } from "./find.ts";
 import { DOCUMENT, HANDLER_FILES, type Listing, snapshotFolder } from "./folder.ts";
 import { badSkill, splitDocument, type SkillDocument } from "./front-matter.ts";
 import { checkMarks } from "./marks.ts";
+import { pluginAgents } from "./plugin-agents.ts";
 import { type PluginFiles, withPluginFiles } from "./plugin-files.ts";
 import { type PublicFields, readPublicFields } from "./public-fields.ts";
 import { asDeclared, type Settings } from "./settings.ts";
@@ -137,7 +138,8 @@ export async function assembleSkill(
     ...texts,
   ];
   const scripts = scriptsAmong(texts, bundle?.sources ?? []);
-  const inUse = textsInUse({ folder, plugin }, privateTexts);
+  const subagentTypes = pluginAgents({ folder, plugin }, texts, warnings);
+  const inUse = textsInUse({ folder, plugin }, privateTexts, subagentTypes);
   const keys = readAgentKeys(document.entries);
   const skill: Skill = {
     ...asDeclared(settings, bundle !== undefined),
@@ -164,6 +166,7 @@ export async function assembleSkill(
     warnings,
     privateTexts: [...privateTexts, ...documents.texts],
     body: document.body,
+    subagentTypes,
     references: [...texts, ...documents.texts]
       .filter((text) => !(bundle && text.kind === "code"))
       .map((text) => text.source)

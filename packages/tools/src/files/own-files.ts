@@ -13,9 +13,14 @@ const INSTRUCTIONS = "SKILL.md";
 /** Each use of a tool has a frame of its own, and a search reads many files with it. */
 const shelves = new WeakMap<Frame, Map<string, Shelved>>();
 
+/** For a model whose system prompt they are not. */
+function showsInstructions({ isBroughtIn, actor, subagentDepth = 0 }: Frame): boolean {
+  return isBroughtIn === true || (actor === "model" && subagentDepth > 0);
+}
+
 /** A model gets only the references, never the handler's source. */
 function namesFor(frame: Frame): string[] {
-  if (frame.isBroughtIn) return [INSTRUCTIONS, ...listedReferences(frame)];
+  if (showsInstructions(frame)) return [INSTRUCTIONS, ...listedReferences(frame)];
   if (frame.actor === "model") return listedReferences(frame);
   return [...frame.skill.files.keys()].filter((name) => !isForeign(frame, name));
 }
@@ -56,7 +61,7 @@ export function ownFile(host: Frame, path: string): Buffer {
   const { frame, name } = shelfFor(host).get(path)!;
   const { skill } = frame;
   // The guard does not know the front matter.
-  if (frame.isBroughtIn && name === INSTRUCTIONS) return Buffer.from(skill.body);
+  if (showsInstructions(frame) && name === INSTRUCTIONS) return Buffer.from(skill.body);
   const content = Buffer.from(readFromSnapshot(skill.folder ?? "", skill, name));
   if (!isSourceKept(frame, name)) {
     frame.call.binding.guard.noteShown(skill.view.name, name);
