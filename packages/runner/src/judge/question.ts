@@ -82,7 +82,9 @@ function openings({ privateTexts, body, source: whole }: Skill): string[] {
 
 /** With at most about `length` characters of the skill's. */
 export function questionAbout(skill: Skill, length: number): string {
-  const inUse = new Set(textsInUse(skill, skill.privateTexts).map(({ source }) => source));
+  const inUse = new Set(
+    textsInUse(skill, skill.privateTexts, skill.subagentTypes ?? []).map(({ source }) => source),
+  );
   const files = [...skill.files.keys()]
     .filter((name) => !isPluginsFile(name) || inUse.has(name))
     .toSorted((a, b) => a.split("/").length - b.split("/").length || (a < b ? -1 : 1));
