@@ -91,6 +91,17 @@ describe.skipIf(await whyNoJail())("a history", () => {
       expect(stdout).toMatch(/commit \w{10} {2}Pay twice.*\n.*Pay less.*\n +version of pay\.js/);
   });
 
+  test("a review says what its history lacks, and where its reviewer's report is", async () => {
+    model.script = ({ toolResults }) =>
+      toolResults.length > 0 ? '{"findings":[]}' : { calls: [bash("git log >REPORT.md")] };
+    const { stderr } = await caller.succeed(["review", "owner/review", "--base", "trunk"], {
+      cwd: dir,
+    });
+    expect(stderr).toMatch(/Left out key\.js: its version in commit \w{10} is likely a secret/);
+    const [, job] = /skapi jobs diff (\w+)/.exec(stderr);
+    expect((await caller.control("jobs/diff", { job })).changes[0].patch).toContain("Pay less");
+  });
+
   test("cannot be changed, and carries nothing out", async () => {
     const { results, changes } = await call([
       bash("git checkout -q main"),

@@ -3,7 +3,7 @@ import { noteSentences, unfinishedError } from "@skapi/client/words/remarks";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Job, Remarks } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
-import type { Change, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
+import type { Change, LeftOut, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { errorFrom, type ErrorInfo, errorInfo, SkapiError } from "@skapi/protocol/errors";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Money } from "@skapi/protocol/money";
@@ -28,6 +28,8 @@ export interface StepReport {
   /** For a step that is held, or has a workspace. The changes include those of the steps that it took files from. */
   job?: string;
   changes?: Change[];
+  /** What its history lacks. */
+  leftOut?: LeftOut[];
   notes?: Remarks["notes"];
   ending?: Remarks["ending"];
   charged?: Money;
@@ -48,6 +50,17 @@ export interface RunReport {
   changes?: Change[];
   okr: FinishedOkr | null;
   warnings: string[];
+}
+
+const MOST_LEFT_OUT = 10;
+
+function leftOutSentences({ leftOut = [] }: StepReport): string[] {
+  const more = leftOut.length - MOST_LEFT_OUT;
+  // The last is the one that says where a history was cut.
+  const last = leftOut
+    .slice(-MOST_LEFT_OUT)
+    .map(({ path, reason }) => `Left out ${path}: ${reason}`);
+  return more > 0 ? [...last, `Left out ${more} more, which skapi call --dry-run lists.`] : last;
 }
 
 export interface RunObserver {
@@ -164,8 +177,10 @@ async function runStep(
       const failed = { state: "failed", ms: took(), error } as const;
       return { report: { ...report, ...failed, ...(charged && { charged }) } };
     }
+    const leftOut = job.leftOut?.filter(({ ofHistory }) => ofHistory) ?? [];
     const done: StepReport = {
       ...report,
+      ...(leftOut.length > 0 && { leftOut }),
       state: "done",
       ms: took(),
       ...(notes && { notes }),
@@ -287,7 +302,9 @@ export async function executeRun(
     warnings: [
       ...plan.warnings,
       ...outcomes.flatMap(({ report }) =>
-        noteSentences(report).map((sentence) => `Step ${report.name}: ${sentence}`),
+        [...noteSentences(report), ...leftOutSentences(report)].map(
+          (sentence) => `Step ${report.name}: ${sentence}`,
+        ),
       ),
       ...plan.steps.flatMap((step, index) => forwardingWarnings(step, outcomes[index])),
     ],

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { HISTORY_TEXT } from "@skapi/protocol/wire/history";
+import { HISTORY_LIMITS, HISTORY_TEXT } from "@skapi/protocol/wire/history";
 import { SERVICE_TOKENS } from "@skapi/testkit/decoys";
 import { expect, test } from "vitest";
 import { writeDiff } from "./diff.ts";
@@ -158,6 +158,17 @@ test("a long history and a shallow one are cut, say so, and still have the whole
     expect(sh("git diff main...HEAD")).toBe(run(dir, "git diff main...HEAD"));
 });
 
+test("commits whose files are past the limit are sent as one", async () => {
+  using lab = new Lab();
+  const { dir, commit } = repository(lab, { "a.txt": "1\n" });
+  commit("Large", { "a.txt": "2\n", large: Buffer.alloc(HISTORY_LIMITS.bytes + 1) });
+  commit("Gone", { large: null });
+  const { sh, leftOut, files } = await rebuilt(lab, dir, "HEAD~2");
+  expect(sh("git diff origin/main...HEAD --name-only; git status --short")).toBe("a.txt");
+  expect([...files.keys()]).toEqual([HISTORY_TEXT]);
+  expect(leftOut).toMatchObject([{ reason: expect.stringContaining("so all are sent as one") }]);
+});
+
 test("submodules, links and line endings leave the work tree clean", async () => {
   using lab = new Lab();
   const lib = lab.folder("lib", { "lib.c": "1\n" });
@@ -187,7 +198,9 @@ test("a clone without the commits' files fetches nothing, and says what it lacks
   run(lab.dir, `git clone --filter=blob:none file://${dir} thin; git -C thin diff origin/main`);
   const { sh, leftOut } = await rebuilt(lab, join(lab.dir, "thin"), "origin/main");
   expect(sh("git log --format=%s --name-only main..")).toBe("Three\n\na.txt\nTwo\n\nb.txt");
-  expect(leftOut).toEqual([{ path: "a.txt", reason: expect.stringContaining("not been fetched") }]);
+  expect(leftOut).toMatchObject([
+    { path: "a.txt", reason: expect.stringContaining("not been fetched") },
+  ]);
 });
 
 const TIME = "1 +0000";

@@ -183,12 +183,13 @@ export async function keepHistory(span: CommitSpan, around: Around): Promise<Kep
   let reason = "";
   for (const most of BOUNDS) {
     try {
-      return await keepNewest(span, around, most);
+      const kept = await keepNewest(span, around, most);
+      return { ...kept, leftOut: kept.leftOut.map((one) => ({ ...one, ofHistory: true })) };
     } catch (error) {
       if (!(error instanceof SkapiError)) throw error;
       reason = error.message;
       if (error.code !== "TOO_LARGE") break;
     }
   }
-  return { leftOut: [{ path: WHOLE, reason }] };
+  return { leftOut: [{ path: WHOLE, reason, ofHistory: true }] };
 }

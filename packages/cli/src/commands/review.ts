@@ -4,6 +4,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { SEVERITIES, type Severity } from "@skapi/protocol/findings";
 import type { Ceiling } from "@skapi/protocol/money";
 import { costFault } from "@skapi/workflow/cost";
+import type { StepReport } from "@skapi/workflow/execute";
 import { judgeReview, parseReviewer, planReview } from "@skapi/workflow/review";
 import { createRun, loadRun, type WorkflowRun } from "@skapi/workflow/store";
 import { type Command, Option } from "commander";
@@ -12,9 +13,16 @@ import { followRun, keyOption, runAdvice } from "../follow-run.ts";
 import { interruption } from "../interrupt.ts";
 import { withPeers } from "../invited-peers.ts";
 import { asAmount } from "../money-values.ts";
-import { note, say, sayJson, styled, warnLabelled, whileWaiting } from "../terminal.ts";
+import { type Line, note, say, sayJson, styled, warnLabelled, whileWaiting } from "../terminal.ts";
 import { asNonEmpty } from "../values.ts";
-import { findingLines, githubLines, reviewMarkdown, reviewVerdict } from "../views/review.ts";
+import { changeLines } from "../views/files.ts";
+import {
+  findingLines,
+  githubLines,
+  reviewerLabel,
+  reviewMarkdown,
+  reviewVerdict,
+} from "../views/review.ts";
 import { reviewSarif } from "../views/review-sarif.ts";
 
 interface Flags {
@@ -37,6 +45,15 @@ async function prefixOf(dir: string | undefined): Promise<string> {
   return (dir && repositoryOf(dir) && (await revParse(dir, "--show-prefix"))) || "";
 }
 
+/** Many review skills also write a report. */
+function writtenLines({ peer, skill, job, changes = [] }: StepReport): Line[] {
+  if (changes.length === 0) return [];
+  return [
+    `${reviewerLabel({ peer: peer.name, skill })} also changed files. See them with: skapi jobs diff ${job}`,
+    ...changeLines(changes),
+  ];
+}
+
 async function finish(
   control: Control,
   run: WorkflowRun,
@@ -52,6 +69,7 @@ async function finish(
   else say(format === "markdown" ? [reviewMarkdown(report)] : findingLines(report));
   warnLabelled(...report.warnings);
   note(
+    ...(kept ? report.reviews.flatMap(writtenLines) : []),
     styled(report.ok ? "green" : "red", reviewVerdict(report)),
     ...runAdvice(run, report.reviews, resumedBy),
   );

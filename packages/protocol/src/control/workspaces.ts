@@ -45,7 +45,14 @@ export const FileDiff = Change.extend({
 });
 export type FileDiff = z.infer<typeof FileDiff>;
 
-export const LeftOut = z.object({ path: z.string(), reason: z.string() });
+export const LeftOut = z.object({
+  path: z.string(),
+  reason: z.string(),
+  ofHistory: z
+    .boolean()
+    .optional()
+    .describe("It is left out of the commits, and `path` may be words."),
+});
 export type LeftOut = z.infer<typeof LeftOut>;
 
 export const Consent = z
