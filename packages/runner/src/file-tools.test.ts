@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Config } from "@skapi/host/home/config-schema";
+import { docxOf, wordParagraph } from "@skapi/testkit/documents";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { TestFolder } from "@skapi/testkit/test-folder";
 import fc from "fast-check";
@@ -240,6 +241,21 @@ test("a caller's file does not pass for the skill's file of the same path", asyn
   expect(await use(dir, ["Read", { file_path: "references/rules.md" }])).toEqual([
     "[This is the workspace's references/rules.md. The skill's own is /skill/references/rules.md.]\n1\tNo rules.",
   ]);
+});
+
+test("a document is not written or edited as text", async () => {
+  const deal = docxOf(wordParagraph("Net 90"));
+  const dir = folder({ "deal.docx": deal });
+  const results = await use(
+    dir,
+    ["Edit", { file_path: "deal.docx", old_string: "90", new_string: "30" }],
+    ...["deal.docx", "redline.docx", "memo.pdf"].map((file_path) => [
+      "Write",
+      { file_path, content: "Net 30" },
+    ]),
+  );
+  expect(results).toEqual(Array(4).fill(expect.stringContaining("takes a script or a shell")));
+  expect([readdirSync(dir), readFileSync(join(dir, "deal.docx"))]).toEqual([["deal.docx"], deal]);
 });
 
 test("a wrong path is an ordinary error, which names no real path and changes nothing", async () => {

@@ -1,5 +1,6 @@
 // The tools that change files. A model's and a handler's are the same.
 
+import { documentKindOf } from "@skapi/documents/kind";
 import type { Frame } from "../call.ts";
 import type { Flow, Tool } from "../gate.ts";
 import { checkSize, replaceContent, writeInWorkspace } from "./disk.ts";
@@ -24,6 +25,16 @@ interface Editing extends Writing {
 interface Saved {
   shown: string;
   notes: string[];
+}
+
+const DOCUMENT_NAME = /\.(?:docx|xlsx|pptx|pdf)$/i;
+
+/** Read shows a document as text, so a model may well try to write one as text. */
+function notAsText(shown: string): Error {
+  return new Error(
+    `${shown} is a document, and would not open if it were written as text. That takes a script or a shell. ` +
+      "If you have neither, write a .md, .html, .rtf or .csv file, and say so in your answer.",
+  );
 }
 
 function flowsTo(frame: Frame, decision: Placed): Record<keyof Writing, Flow> {
@@ -66,6 +77,8 @@ export const WRITE: Tool<Writing, Placed, Saved> = {
     // A handler means the very bytes that it gives.
     if (frame.actor === "code" || typeof content !== "string")
       return save(permit, Buffer.from(content));
+    if (DOCUMENT_NAME.test(decision.place.shown) && !content.startsWith("%PDF-"))
+      throw notAsText(decision.place.shown);
     const old =
       statOf(realFile(frame, decision))?.isFile() && mayRead(permit)
         ? await bytesOf(permit)
@@ -88,7 +101,9 @@ export const EDIT: Tool<Editing, Placed, Saved & { count: number }> = {
     const { frame, decision, input } = permit;
     const { shown } = decision.place;
     if (!mayRead(permit)) throw new Error(`${shown} may be written and not read, so use Write.`);
-    const file = openText(await bytesOf(permit), shown, input.encoding);
+    const bytes = await bytesOf(permit);
+    if ((await documentKindOf(bytes)) !== "no document") throw notAsText(shown);
+    const file = openText(bytes, shown, input.encoding);
     if (file === undefined) throw new Error(`${shown} is a binary file.`);
     const replacement = { from: input.old, to: input.content, everywhere: input.everywhere };
     const { text, count, notes } = edited(
