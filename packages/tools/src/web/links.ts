@@ -11,7 +11,7 @@ import type { LinkNote } from "../journal/entry.ts";
 import { MAX_URL_LENGTH, rootPathsIn, urlsIn, urlsMeantIn } from "./urls-in.ts";
 
 export const MAX_FETCHES = 50;
-/** So the choice of one says at most 16 bits. */
+/** It bounds what a job keeps in memory and in its journal. */
 const MAX_LINKS = 65_536;
 /** They are found without a pause, so a request that is all URLs must not hold up the core. */
 const MOST_IN_REQUEST = 5000;
