@@ -12,7 +12,7 @@ import { BlobStore } from "@skapi/workspace/blobs";
 import { changesFrom } from "@skapi/workspace/changes";
 import { readChunks } from "@skapi/workspace/content";
 import { diffChanges, writeDiff } from "@skapi/workspace/diff";
-import { changesOf, layOut, removeFolder, survey } from "@skapi/workspace/folder";
+import { changesOf, layOut, removeFolder, scratchFinder, survey } from "@skapi/workspace/folder";
 import { keepHistory } from "@skapi/workspace/history";
 import { outFolder } from "@skapi/workspace/landing";
 import { NO_FILES } from "@skapi/workspace/manifest";
@@ -84,7 +84,13 @@ export async function layOutTrial(
     Array.from(files.values(), ({ digest }) => blobs.pathOf(digest)),
   );
   const owned = held.move();
-  const workspace = { dir, unsent, history, ...(base && atBase) };
+  const workspace = {
+    dir,
+    unsent,
+    history,
+    leftOutOf: scratchFinder(dir, sent),
+    ...(base && atBase),
+  };
   return {
     workspace,
     leftOut: [...leftOut, ...ofHistory],

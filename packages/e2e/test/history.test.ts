@@ -60,7 +60,7 @@ describe.skipIf(await whyNoJail())("a history", () => {
       bash("git diff main...HEAD --stat; git diff origin/main --name-only; git diff trunk -U0"),
       bash("git merge-base origin/HEAD HEAD | xargs git rev-list --count"),
       bash("git blame --line-porcelain pay.js | grep ^summary; git show HEAD~:pay.js"),
-      bash("git clone -q . /tmp/copy && cd /tmp/copy && git checkout -q HEAD~2 && cat pay.js"),
+      bash("git clone -q . /tmp/copy && (cd /tmp/copy && git checkout -q HEAD~2 && cat pay.js)"),
       bash("git config alias.st; ls .git/hooks; git cat-file --batch --batch-all-objects"),
     ]);
     expect(results.slice(0, -1).map((text) => text.replaceAll("\r", ""))).toEqual([

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdirSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { findPrograms } from "@skapi/jail/find-program";
@@ -14,6 +14,8 @@ import { Theatre } from "../src/theatre.ts";
 
 const isSkipped = process.platform !== "linux" || (await whyNoJail());
 const EVALUATE = { "scripts/evaluate.sh": 'eval "${1:-$(cat)}"\n' };
+const SERVE =
+  "python3 -m http.server 8000 &>/tmp/served & until (: </dev/tcp/localhost/8000) 2>/dev/null; do sleep 0.05; done";
 
 describe.skipIf(isSkipped)("what a jail has", () => {
   const theatre = new Theatre();
@@ -129,22 +131,46 @@ describe.skipIf(isSkipped)("what a jail has", () => {
     expect(results).toEqual(["CapPrm:\nCapPrm:\nlinked", "CapPrm:4\nCapPrm:"]);
   });
 
-  test("localhost resolves, and a virtual environment works", async () => {
+  test("localhost resolves, and a virtual environment works from one command to the next", async () => {
     const resolve = `-c "import socket; print(socket.gethostbyname('localhost'))"`;
-    const steps = ["/tmp/env", "env"].map((at) =>
-      bash(`python3 -m venv --without-pip ${at} && ${at}/bin/python ${resolve}; rm -r ${at}`),
-    );
-    expect((await theatre.play("tools", steps)).results).toEqual(["127.0.0.1", "127.0.0.1"]);
+    const steps = ["/tmp/env", "env"].flatMap((at) => [
+      bash(`python3 -m venv --without-pip ${at}`),
+      bash(`${at}/bin/python ${resolve}`),
+    ]);
+    const { results, dir } = await theatre.play("tools", steps);
+    expect(results).toEqual([
+      "[No output.]",
+      "127.0.0.1",
+      expect.stringContaining("The caller does not get env/bin"),
+      "127.0.0.1",
+    ]);
+    expect(readdirSync(dir)).toEqual([]);
   });
 
-  test.skipIf(!existsSync("/usr/bin/chromium"))("Chromium prints", async () => {
-    const command =
-      "chromium --headless --no-sandbox --disable-gpu --print-to-pdf=c.pdf a.html 2>/dev/null; head -c 4 c.pdf; rm c.pdf";
-    const { results } = await theatre.play("tools", [bash(command)], {
-      "a.html": "<h1>Quarterly note</h1>",
-    });
-    expect(results).toEqual(["%PDF"]);
+  test("a server answers in the command that started it, and the model is told why not after", async () => {
+    const get = `python3 -c 'import urllib.request as u; print(u.urlopen("http://localhost:8000/a.txt").read())'`;
+    const steps = [bash(`${SERVE}; ${get}`), bash(get)];
+    const { results } = await theatre.play("tools", steps, { "a.txt": "served" });
+    expect(results).toEqual(["b'served'", expect.stringContaining("all in one command")]);
   });
+
+  test("a model that installs a package is told at once why not, and the owner how", async () => {
+    const { results } = await theatre.play("tools", [bash("npm install @acme/stencil")]);
+    expect(results[0]).toContain("Nothing can be installed here");
+    const { entries } = await theatre.owner.control("logs", { skill: "tools", limit: 5 });
+    expect(JSON.stringify(entries)).toContain("skapi skill allow tools --npm @acme/stencil");
+  });
+
+  test.skipIf(!existsSync("/usr/bin/chromium"))(
+    "Chromium prints a page of the jail's own server",
+    async () => {
+      const command = `${SERVE}; chromium --headless --no-sandbox --disable-gpu --print-to-pdf=c.pdf http://localhost:8000/a.html 2>/dev/null; head -c 4 c.pdf; rm c.pdf; grep -c 'GET /a.html' /tmp/served`;
+      const { results } = await theatre.play("tools", [bash(command)], {
+        "a.html": "<h1>Quarterly note</h1>",
+      });
+      expect(results).toEqual(["%PDF1"]);
+    },
+  );
 
   test("--npm installs what a skill needs, with no install script, until it is disallowed", async () => {
     const { owner } = theatre;

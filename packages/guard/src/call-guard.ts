@@ -3,10 +3,15 @@ import { type Json, type JsonObject, textsIn } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import pLimit, { type LimitFunction } from "p-limit";
 import { type ChangedFile, windowsOfCallersFiles } from "./files/file-text.ts";
-import { type MeasuredFiles, measureFiles, nameFilesWith } from "./files/measure.ts";
+import {
+  hasUntypedText,
+  type MeasuredFiles,
+  measureFiles,
+  nameFilesWith,
+} from "./files/measure.ts";
 import type { Guarded } from "./guarded.ts";
 import { Meter } from "./meter.ts";
-import { type GuardNote, passagesOf } from "./notes.ts";
+import { type GuardNote, GuardNotebook, passagesOf } from "./notes.ts";
 import { fileWarning, keyOfPieces, objection, type Outlet } from "./objections.ts";
 import { describePieces, type MeteredPiece, printsOfAll } from "./pieces.ts";
 import { type Claims, type GuardRecords, memoryRecords } from "./records.ts";
@@ -37,6 +42,7 @@ const UNREVIEWED = "That was not done, and nothing more will be sent outside in 
 /** The leak guard of one call: the meter, and then the reviewer. */
 export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
   readonly transcript = new Transcript();
+  readonly notes = new GuardNotebook();
   readonly #called: Skill;
   readonly #meter: Meter<Skill>;
   readonly #claims: Claims<Skill>;
@@ -59,8 +65,6 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
   #scriptsObstacle: string | undefined;
   #stop: Stop | undefined;
   #isOpen = false;
-  /** Undefined unless they are wanted. */
-  #notes: GuardNote[] | undefined;
   #lock: LimitFunction | undefined;
 
   constructor(
@@ -101,19 +105,11 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
     this.#claims.delete(this);
   }
 
-  /** What it has learnt since it was last asked. It keeps no notes until then. */
-  takeNotes(): GuardNote[] {
-    const notes = this.#notes ?? [];
-    this.#notes = [];
-    return notes;
-  }
-
-  /** Learns what an earlier guard of the job had. Nothing is judged again, and nothing is noted twice. */
+  /** Learns what an earlier guard had. Nothing is judged again, and it is all noted anew. */
   replay(notes: readonly GuardNote[]): Promise<Result<void, Stop>> {
     return this.#inOrder(async () => {
       for (const note of notes) await this.#relearn(note);
       this.#claims.set(this, this.#pending.file);
-      this.#notes &&= [];
     });
   }
 
@@ -138,20 +134,20 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
   /** What a handler asks its model, or a model its subagent. It is the skill's, not the caller's. */
   notePrompt(prompt: string): void {
     if (this.transcript.prompts.includes(prompt)) return;
-    this.#notes?.push({ type: "prompt", text: prompt });
+    this.notes.push({ type: "prompt", text: prompt });
     this.transcript.prompts.push(prompt);
     this.#meter.handlers.prompts.add(prompt);
   }
 
   /** A file of a skill's that its model has read. */
   noteShown(skill: string, source: string): void {
-    this.#notes?.push({ type: "shown", skill, source });
+    this.notes.push({ type: "shown", skill, source });
     this.transcript.noteShown(skill, source);
   }
 
   noteAnswer(answer: string): void {
     if (answer.trim() === "") return;
-    this.#notes?.push({ type: "answer", text: answer });
+    this.notes.push({ type: "answer", text: answer });
     this.#answers.push(answer.trim());
     this.#meter.handlers.repeated.add(answer);
     this.transcript.note({ to: "its answer", values: { text: answer } });
@@ -200,7 +196,7 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
         const taken = pieces.filter((piece) => !piece.prints.isSubsetOf(prints));
         this.#pending.script = this.#pending.script.concat(taken);
         this.#scriptsObstacle ??= obstacle;
-        this.#notes?.push({
+        this.notes.push({
           type: "taken",
           passages: passagesOf(taken),
           obstacle: obstacle ?? null,
@@ -212,6 +208,14 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
       this.#remarks.add(`the model was warned that ${what} has ${describePieces(excess)}`);
       return fileWarning(what, excess);
     });
+  }
+
+  /** Whether any of the files has private text that no model has typed. Nothing counts or stops. */
+  isTakenFromSkill(files: readonly ChangedFile[]): Promise<boolean> {
+    const typed = printsOfAll([...this.#pending.file, ...this.#pending.program]);
+    const look = (): Promise<boolean> =>
+      hasUntypedText(this.#meter, files, this.#callersFiles, typed);
+    return (this.#lock ??= pLimit(1))(look);
   }
 
   /** The last check, of all that leaves. */
@@ -246,7 +250,7 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
     this.transcript.hasRunProgram ||= outlet === "program";
     this.transcript.note(written);
     const names = Object.keys(guarded);
-    this.#notes?.push({ type: "written", written, outlet: outlet ?? null, guarded: names });
+    this.notes.push({ type: "written", written, outlet: outlet ?? null, guarded: names });
     return undefined;
   }
 
@@ -259,11 +263,13 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
       for (const text of note.passages)
         this.#pending.script.push(...(await this.#measure({ text }, "file", [])));
       this.#scriptsObstacle ??= note.obstacle ?? undefined;
+      this.notes.push(note);
     } else if (note.type === "reviewed") {
       this.transcript.take(note.count);
       this.#doubt = note.doubt ?? undefined;
     } else if (note.type === "delivered") {
       this.transcript.take();
+      this.notes.traces.clear();
       this.#doubt = this.#scriptsObstacle = undefined;
     } else if (note.type === "refused") this.#objections.add(note.key);
     else if (note.type === "shown") this.noteShown(note.skill, note.source);
@@ -347,7 +353,7 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
     const key = keyOfPieces(excess);
     if (outlet !== "outside" && this.#objections.has(key)) return undefined;
     this.#objections.add(key);
-    this.#notes?.push({ type: "refused", key });
+    this.notes.push({ type: "refused", key });
     this.#meter.recordExcess(excess);
     this.#remarks.add(`the model was refused ${describePieces(excess)}`);
     return objection(outlet, excess);
@@ -364,7 +370,7 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
     );
     this.#doubt = submission ? await this.#reviewer(submission) : TOO_MUCH_TO_REVIEW;
     const count = submission?.written.length ?? 0;
-    this.#notes?.push({ type: "reviewed", count, doubt: this.#doubt ?? null });
+    this.notes.push({ type: "reviewed", count, doubt: this.#doubt ?? null });
     if (this.#doubt === undefined) this.#remarks.add("the reviewer passed it");
   }
 

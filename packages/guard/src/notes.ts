@@ -25,3 +25,27 @@ export function passagesOf(pieces: readonly MeteredPiece[]): string[] {
   );
   return [...new Set(passages)];
 }
+
+/** Whether it tells of something that may now lie in a folder, in any form. */
+function leavesTrace(note: GuardNote): boolean {
+  if (note.type === "written") return note.outlet === "file" || note.outlet === "program";
+  if (note.type === "taken") return note.passages.length > 0 || note.obstacle !== null;
+  return note.type === "shown";
+}
+
+/** A guard's notes. It keeps none until they are first taken. */
+export class GuardNotebook {
+  /** As JSON: those since the last delivery that a later guard needs, if a folder outlasts this one. */
+  readonly traces = new Set<string>();
+  #untaken: GuardNote[] | undefined;
+
+  push(note: GuardNote): void {
+    if (this.#untaken?.push(note) && leavesTrace(note)) this.traces.add(JSON.stringify(note));
+  }
+
+  take(): GuardNote[] {
+    const notes = this.#untaken ?? [];
+    this.#untaken = [];
+    return notes;
+  }
+}

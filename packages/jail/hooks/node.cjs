@@ -7,7 +7,7 @@ const { fileURLToPath } = require("node:url");
 
 const START = ["/bin/bash", "-p", "/jail/hooks/start.sh", "program"];
 /** Where the caller, or a program that the script has started, can put code. */
-const WRITABLE = /^file:\/\/\/(?:workspace|tmp|dev\/shm)\//;
+const WRITABLE = /^file:\/\/\/(?:workspace|tmp|run\/home|dev\/shm)\//;
 
 function pathOf(place) {
   return place instanceof URL ? fileURLToPath(place) : String(place);

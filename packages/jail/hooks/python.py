@@ -26,7 +26,7 @@ def around(owner, name):
     return replace
 
 
-# Nothing is imported from the workspace, however it came onto the path.
+# Nothing is imported from the workspace or /tmp, however it came onto the path.
 
 
 class NoModules:
@@ -35,7 +35,7 @@ class NoModules:
 
 
 def refuse_workspace(path):
-    if (os.path.realpath(path) + "/").startswith("/workspace/"):
+    if (os.path.realpath(path) + "/").startswith(("/workspace/", "/tmp/")):
         return NoModules()
     raise ImportError(path)
 

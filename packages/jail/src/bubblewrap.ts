@@ -4,22 +4,24 @@ import { constants, getPriority, homedir, setPriority } from "node:os";
 import type { Duplex } from "node:stream";
 import { json } from "node:stream/consumers";
 import { setImmediate, setTimeout } from "node:timers/promises";
-import { type Cell, gate, type Inmate, type Jail, type JailLimits, UNLISTED } from "./jail.ts";
+import { type Cell, gate, type Inmate, type Jail, type JailLimits, TMP, UNLISTED } from "./jail.ts";
 import { openPipe } from "./linux-pipes.ts";
 import { type Fitting, hiddenMounts, type MadeFile, sealing } from "./linux-seal.ts";
 import { type LinuxSystem, OWNERS_IN_SYSTEM, readLinuxSystem } from "./linux-system.ts";
-import { deletedButOpenBytes, hasExited, linuxUsage, MEMORY_FOLDERS } from "./linux-usage.ts";
+import { deletedButOpenBytes, hasExited, linuxUsage } from "./linux-usage.ts";
 import { viewOptions } from "./linux-view.ts";
 import { type Processor, systemCallFilter } from "./seccomp.ts";
 
 const [OPTIONS_FD, FILTER_FD, INFO_FD, FIRST_FILE_FD] = [4, 5, 6, 7];
 /** A file, so that a program can also open it as /dev/stdin. */
 const INPUT = "/dev/input";
+/** It ends with the program. Interpreters load code from there, so a script must not share a shell's. */
+const HOME = "/run/home";
 const NICENESS = 10;
 const USER_ID = "1000";
 /** Some programs refuse to run as a user who has no name, and many reach a server by this one. */
 const NAMES: MadeFile[] = [
-  { at: "/etc/passwd", content: `skill:x:${USER_ID}:${USER_ID}::/tmp:/bin/sh\n` },
+  { at: "/etc/passwd", content: `skill:x:${USER_ID}:${USER_ID}::${HOME}:/bin/sh\n` },
   { at: "/etc/group", content: `skill:x:${USER_ID}:\n` },
   { at: "/etc/hosts", content: "127.0.0.1 localhost jail\n::1 localhost\n" },
 ];
@@ -34,11 +36,16 @@ function shownPaths(cell: Cell, system: LinuxSystem): string[] {
   return [...system.folders, ...cell.installations];
 }
 
+/** The folders whose files are held in memory. */
+function memoryFolders({ tmp }: Cell): string[] {
+  return [HOME, "/dev/shm", ...(tmp ? [] : [TMP])];
+}
+
 function fittingsFor(cell: Cell, system: LinuxSystem, machine: Processor): Fitting[] {
   const { sealed, readable, workspace } = cell;
   const places = {
     readable: ["/etc", "/proc", ...shownPaths(cell, system), ...readable.map(({ at }) => at)],
-    writable: ["/dev", ...MEMORY_FOLDERS, workspace.at],
+    writable: ["/dev", HOME, TMP, workspace.at],
   };
   return [
     hiddenMounts(machine, workspace.at),
@@ -59,7 +66,8 @@ function optionsFor(
     fittings.flatMap(({ capabilities }) => capabilities.flatMap((name) => ["--cap-add", name])),
     // The first process is bubblewrap's own, and its table of mounts is not hidden.
     ["--proc", "/proc", "--tmpfs", "/proc/1", "--dev", "/dev"],
-    ...MEMORY_FOLDERS.map((folder) => ["--size", `${limits.memoryBytes}`, "--tmpfs", folder]),
+    ...memoryFolders(cell).map((folder) => ["--size", `${limits.memoryBytes}`, "--tmpfs", folder]),
+    cell.tmp ? ["--bind", cell.tmp.source, TMP] : [],
     viewOptions(shownPaths(cell, system), [...cell.concealed, ...OWNERS_IN_SYSTEM, homedir()]),
     ...system.links.map(({ at, target }) => ["--symlink", target, at]),
     ...files.map(({ at, mode = "0644" }, n) => [
@@ -73,7 +81,7 @@ function optionsFor(
     ...readable.map(({ source, at }) => ["--ro-bind", source, at]),
     ["--bind", cell.workspace.source, cell.workspace.at, "--chdir", cell.workspace.at],
     ...["/proc/1", "/proc", "/dev", "/"].map((path) => ["--remount-ro", path]),
-    ...Object.entries({ ...cell.env, HOME: "/tmp", TMPDIR: "/tmp" }).map((pair) => [
+    ...Object.entries({ ...cell.env, HOME, TMPDIR: cell.sealed ? HOME : TMP }).map((pair) => [
       "--setenv",
       ...pair,
     ]),
@@ -154,9 +162,13 @@ export function bubblewrap(program: string, machine: Processor, hasCapabilities:
       child,
       stdout: out.reader,
       stderr: err.reader,
-      usage: async (roughUpTo) => linuxUsage(Number(await first), limits.processes, roughUpTo),
+      usage: async (roughUpTo) =>
+        linuxUsage(Number(await first), memoryFolders(cell), limits.processes, roughUpTo),
       unlistedBytes: async () =>
-        deletedButOpenBytes(Number(await first), statSync(cell.workspace.source).dev),
+        deletedButOpenBytes(
+          Number(await first),
+          [cell.workspace, cell.tmp].flatMap((one) => (one ? statSync(one.source).dev : [])),
+        ),
       end: async () => killAll(await first),
     };
   }

@@ -8,6 +8,14 @@ export interface Mount {
   at: string;
 }
 
+export const TMP = "/tmp";
+
+export interface KeptLink {
+  folder: "workspace" | "tmp";
+  name: string;
+  target: string;
+}
+
 /** The mode of a file that only a script can read. */
 export const SEALED_MODE = 0o200;
 
@@ -23,8 +31,12 @@ export interface Cell {
   argv: readonly string[];
   env: Readonly<Record<string, string>>;
   stdin?: string | undefined;
-  /** Its working folder, and the only place where what it writes is kept. */
+  /** Its working folder. What it writes there is kept. */
   workspace: Mount;
+  /** At `TMP`, and kept too. Without one, it has an empty one that ends with it. */
+  tmp?: Mount | undefined;
+  /** Those that an earlier program left in these two. They are there only while this one runs. */
+  links?: readonly KeptLink[] | undefined;
   /** Interpreters from outside the system's folders. They keep their paths. */
   installations: readonly string[];
   /** Real paths that stay unseen even if they lie in the system's folders or an installation. */
@@ -42,7 +54,7 @@ export interface JailLimits {
   /** Threads count too. */
   processes: number;
   outputBytes: number;
-  /** For the whole workspace. */
+  /** For the whole workspace and `tmp` together. */
   diskBytes: number;
 }
 

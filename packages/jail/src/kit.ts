@@ -159,6 +159,12 @@ export async function equip(
       NODE_PATH: kit.nodePackages ? pathOf(kit.nodePackages) : "",
       // Numeric libraries start a thread for each core, which on a large machine passes the limit.
       OMP_NUM_THREADS: "4",
+      // Each would otherwise try the network for a long while, before it says what is missing.
+      PIP_NO_INDEX: "1",
+      PIP_DISABLE_PIP_VERSION_CHECK: "1",
+      UV_OFFLINE: "1",
+      npm_config_offline: "true",
+      npm_config_update_notifier: "false",
       SKAPI_PACKAGES: packages.join(),
     },
   };

@@ -6,9 +6,7 @@ import { KIB } from "@skapi/protocol/units";
 import type { Consumption } from "./jail.ts";
 import { pacer } from "@skapi/host/pace";
 
-/** The folders of a jail whose files are held in memory. */
-export const MEMORY_FOLDERS = ["/tmp", "/dev/shm"];
-/** What the kernel spends on a file there, even an empty one. */
+/** What the kernel spends on a file in memory, even an empty one. */
 const INODE_BYTES = KIB;
 
 /** The jail's own /proc lists its processes and no others. */
@@ -44,6 +42,7 @@ async function othersShare(process: string): Promise<number> {
 /** `first` is the id, outside the jail, of its first process. Throws if that cannot be seen. */
 export async function linuxUsage(
   first: number,
+  memoryFolders: readonly string[],
   mostProcesses: number,
   roughUpTo: number,
 ): Promise<Consumption> {
@@ -64,20 +63,23 @@ export async function linuxUsage(
       usage.memoryBytes += Math.max(0, whole - shared);
     }
   }
-  for (const folder of MEMORY_FOLDERS) {
+  for (const folder of memoryFolders) {
     const { blocks, bfree, bsize, files, ffree } = statfsSync(`/proc/${first}/root${folder}`);
     usage.memoryBytes += (blocks - bfree) * bsize + (files - ffree) * INODE_BYTES;
   }
   return usage;
 }
 
-export async function deletedButOpenBytes(first: number, device: number): Promise<number> {
+export async function deletedButOpenBytes(
+  first: number,
+  devices: readonly number[],
+): Promise<number> {
   const sizes = new Map<number, number>();
   const pause = pacer();
   for (const process of unlessThrown(() => processesOf(first)) ?? []) {
     for (const descriptor of unlessThrown(() => readdirSync(`${process}/fd`)) ?? []) {
       const stats = unlessThrown(() => statSync(`${process}/fd/${descriptor}`));
-      if (stats?.nlink === 0 && stats.dev === device) sizes.set(stats.ino, stats.size);
+      if (stats?.nlink === 0 && devices.includes(stats.dev)) sizes.set(stats.ino, stats.size);
       await pause();
     }
   }

@@ -1,24 +1,19 @@
 import { once } from "node:events";
-import { mkdirSync } from "node:fs";
 import { constants } from "node:os";
 import type { Readable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import { SECOND } from "@skapi/protocol/units";
 import type { Cell, Jail, JailLimits } from "./jail.ts";
-import { removeTree, tidy } from "./tidy.ts";
+import { type LeftBehind, putLinksBack, tidyAfter } from "./kept-folders.ts";
 import { isDiskLow, type Limit, watch } from "./watchdog.ts";
 
-export interface CommandEnding {
+export interface CommandEnding extends LeftBehind {
   /** As a shell gives it: 128 and the signal's number, for a program that was killed. */
   exitCode: number;
   stdout: string;
   stderr: string;
-  /** The limit at which it was stopped. After `disk`, the workspace has been emptied. */
+  /** The limit at which it was stopped. */
   stoppedBy: Limit | undefined;
-  /** The workspace's files that it made or changed. */
-  written: string[];
-  /** What it left in the workspace that is no plain file, and so was deleted. */
-  removed: string[];
 }
 
 export interface RunOptions {
@@ -47,8 +42,9 @@ export async function runJailed(
   options: RunOptions,
 ): Promise<CommandEnding> {
   const { limits, signal, sinceMs = Date.now() - CLOCK_LAG_MS } = options;
+  if (cell.sealed === undefined) await putLinksBack(cell);
   signal.throwIfAborted();
-  const workspace = cell.workspace.source;
+  const folders = [cell.workspace, cell.tmp].flatMap((one) => one?.source ?? []);
   const inmate = jail.start(cell, limits);
   const { child } = inmate;
   const over = new AbortController();
@@ -72,7 +68,7 @@ export async function runJailed(
   child.stdio[3]?.on("error", () => {});
   child.stdio[3]?.once("data", () => {
     hasStarted = true;
-    watch(inmate, workspace, limits, over.signal).then(stop.resolve, (error: unknown) => {
+    watch(inmate, folders, limits, over.signal).then(stop.resolve, (error: unknown) => {
       const patience = setTimeout(EXIT_PATIENCE_MS, undefined, { signal: over.signal });
       patience.then(() => stop.reject(error), onAbort);
     });
@@ -92,12 +88,8 @@ export async function runJailed(
     await closed;
   }
   // One that ended before the first look may have had its writes refused.
-  if (isDiskLow(workspace)) stoppedBy = "disk";
-  const { isOverfull, ...files } = await tidy(workspace, limits.diskBytes, sinceMs);
-  if (isOverfull || stoppedBy === "disk") {
-    await removeTree(workspace);
-    mkdirSync(workspace, { mode: 0o700 });
-  }
+  const wasFull = stoppedBy === "disk" || folders.some(isDiskLow);
+  const files = await tidyAfter(cell, limits.diskBytes, sinceMs, wasFull);
   signal.throwIfAborted();
   const errors = Buffer.concat(stderr).toString();
   if (!hasStarted) throw new Error(`The jail did not start: ${errors.trim()}`);
@@ -106,6 +98,6 @@ export async function runJailed(
     exitCode: child.exitCode ?? 128 + constants.signals[child.signalCode ?? "SIGKILL"],
     stdout: Buffer.concat(stdout).toString(),
     stderr: errors,
-    stoppedBy: isOverfull ? "disk" : room < 0 ? "output" : stoppedBy,
+    stoppedBy: files.emptied ? "disk" : room < 0 ? "output" : stoppedBy,
   };
 }

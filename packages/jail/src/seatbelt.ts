@@ -27,12 +27,12 @@ const END_WITH_PARENT = "{ (read -r _ <&3; kill -9 0) >&- 2>&- & }";
 
 /** The shell command that runs the cell's program under macOS's own sandbox, Seatbelt. */
 export function seatbeltCommand(cell: Cell, limits: JailLimits, scratch: string): string {
-  const writable = [cell.workspace.source, scratch];
+  const writable = [cell.workspace.source, scratch, ...(cell.tmp ? [cell.tmp.source] : [])];
   // The rest is denied already, and denying the home again would close the workspace inside it.
   const concealed = cell.concealed.filter((path) =>
     [...SYSTEM, ...cell.installations].some((folder) => isWithin(folder, path)),
   );
-  const env = Object.entries({ ...cell.env, HOME: scratch, TMPDIR: scratch });
+  const env = Object.entries({ ...cell.env, HOME: scratch, TMPDIR: cell.tmp?.source ?? scratch });
   const argv = ["/usr/bin/env", "-i", ...env.map((pair) => pair.join("=")), ...cell.argv];
   return wrapCommandWithSandboxMacOS({
     command: `exec ${gate(argv, limits, [END_WITH_PARENT]).map(shellWord).join(" ")}`,

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { execFile } from "node:child_process";
 import {
   chmodSync,
@@ -20,15 +21,18 @@ import { O_PATH } from "./linux-pipes.ts";
 const LEAST_ENTRY_BYTES = 4 * KIB;
 /** Well within what every system call takes. */
 const LONGEST_PATH_BYTES = 900;
+const MOST_LINKS = 10_000;
 const SET_ID_BITS = 0o6000;
 
 export interface Tidied {
-  /** Whether the workspace is over its limit, or too deep to be measured. */
-  isOverfull: boolean;
+  /** Past its limit if it is over that, or too deep to be measured. It is then only partly tidied. */
+  bytes: number;
   /** The files that were made or changed, as relative paths. */
   written: string[];
-  /** Links, pipes and sockets. */
+  /** Pipes, sockets and the like. */
   removed: string[];
+  /** They are removed too. */
+  links: { name: string; target: string }[];
 }
 
 /** The system's own tools reach any depth, which Node's do not. */
@@ -91,17 +95,21 @@ export function measure(workspace: string, most: number): Promise<number> {
 export async function tidy(workspace: string, most: number, sinceMs: number): Promise<Tidied> {
   const written: string[] = [];
   const removed: string[] = [];
+  const links: Tidied["links"] = [];
   const root = realpathSync(workspace);
   const bytes = await walk(root, most, (path, stats) => {
     const name = path.toString().slice(root.length + 1);
     // A name that is not text could be neither scanned nor sent.
-    if (stats.isFile() && Buffer.from(path.toString()).equals(path)) {
+    const isNamed = isUtf8(path);
+    if (stats.isFile() && isNamed) {
       giveOwner(path, stats, 0o600);
       if (stats.ctimeMs >= sinceMs) written.push(name);
     } else {
+      if (stats.isSymbolicLink() && isNamed && links.length < MOST_LINKS)
+        links.push({ name, target: readlinkSync(path) });
+      else removed.push(name);
       unlinkSync(path);
-      removed.push(name);
     }
   });
-  return { isOverfull: bytes > most, written, removed };
+  return { bytes, written, removed, links };
 }

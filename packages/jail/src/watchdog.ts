@@ -45,7 +45,7 @@ async function keepLooking(
  */
 export function watch(
   inmate: Inmate,
-  workspace: string,
+  folders: readonly string[],
   limits: JailLimits,
   signal: AbortSignal,
 ): Promise<Limit> {
@@ -61,11 +61,12 @@ export function watch(
     if (memoryBytes > limits.memoryBytes) return "memory";
     // The largest gives way, so that one caller's runaway ends nobody else's work.
     if (memoryBytes > left && memoryBytes >= Math.max(...others)) return "machine";
-    return isDiskLow(workspace) ? "disk" : undefined;
+    return folders.some(isDiskLow) ? "disk" : undefined;
   };
   const lookAtFiles = async (): Promise<Limit | undefined> => {
-    const room = limits.diskBytes - (await inmate.unlistedBytes());
-    return (await measure(workspace, room)) > room ? "disk" : undefined;
+    let room = limits.diskBytes - (await inmate.unlistedBytes());
+    for (const folder of folders) room -= await measure(folder, room);
+    return room >= 0 ? undefined : "disk";
   };
   return Promise.race([
     setTimeout(limits.timeMs, "time" as const, { signal }),

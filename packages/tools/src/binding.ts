@@ -61,6 +61,8 @@ export interface CallersFiles {
   sent?: readonly string[] | undefined;
   /** What the caller has, and held back as secrets. */
   unsent?: Unsent | undefined;
+  /** Which parts of these paths in `dir` the caller would not get, but for mere caches. */
+  leftOutOf?: ((paths: readonly string[]) => string[]) | undefined;
 }
 
 /** What a turn has from its session. */

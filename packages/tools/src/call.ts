@@ -14,6 +14,7 @@ import type { Binding, CallersFiles, CallersHistory } from "./binding.ts";
 import type { ConnectorDefinition } from "./connectors/servers.ts";
 import { Recorder } from "./journal/recorder.ts";
 import { JobLinks } from "./web/links.ts";
+import { TmpFolder } from "./tmp-folder.ts";
 import type { Tokens } from "@skapi/agent/model-call";
 import type { Quotation } from "@skapi/agent/third-party";
 import type { Actor, Culprit, Cut, Declined, Failure, Skill } from "@skapi/skill/skill";
@@ -56,6 +57,11 @@ const MAX_LOG_LENGTH = 4096;
 /** Whether this skill and all that led to it are written for a workspace. */
 export function takesWorkspace({ skill, callers }: Frame): boolean {
   return [skill, ...callers].every((one) => one.takesWorkspace);
+}
+
+/** As with authority, a nested skill has only what all that led to it have. */
+export function mayUse({ skill, callers }: Frame, what: "scripts" | "shell"): boolean {
+  return [skill, ...callers].every(({ permitted }) => permitted[what]);
 }
 
 export function workspaceOf(frame: Frame): CallersFiles | undefined {
@@ -112,6 +118,7 @@ export class Call {
   /** By `server/tool`: those of the called skill, which no other in the call can go beyond. */
   connectors: ReadonlyMap<string, ConnectorDefinition> = new Map();
   readonly links: JobLinks;
+  readonly tmp: TmpFolder;
   /** How long before the deadline a model gets its last step, so that its answer can still be reviewed and sent. */
   lastStepMs = -Infinity;
   /** Aborts when the call is halted, aborted or over. */
@@ -156,6 +163,7 @@ export class Call {
     this.quotations = quotations;
     this.binding = binding;
     this.state = binding.session?.state;
+    this.tmp = new TmpFolder(binding);
     this.recorder = binding.journal && new Recorder(this, binding.journal);
     this.signal = this.#stop.signal;
     const sent = binding.workspace?.sent ?? [];
@@ -217,7 +225,8 @@ export class Call {
     const { dir } = this.binding.workspace ?? {};
     const isIn = (folder: string | undefined): boolean =>
       folder !== undefined && isWithin(folder, path);
-    const folder = isIn(dir) ? "workspace" : isIn(this.#scratchDir) ? "scratch" : undefined;
+    const own = isIn(dir) ? "workspace" : isIn(this.#scratchDir) ? "scratch" : undefined;
+    const folder = this.tmp.has(path) ? "tmp" : own;
     if (folder) this.recorder?.noteWrite(folder, by === "tool" ? path : undefined);
   }
 
@@ -343,6 +352,9 @@ export class Call {
     this.binding.signal.removeEventListener("abort", this.#onAbort);
     this.#stop.abort("The call is over.");
     await Promise.allSettled(this.#writing);
+    await this.tmp.remove().catch((error: unknown) => {
+      this.log(`Cannot delete its /tmp: ${String(error)}`);
+    });
     if (this.#scratchDir === undefined) return;
     await rm(this.#scratchDir, { recursive: true, force: true }).catch((error: unknown) => {
       this.log(`Cannot delete $task: ${String(error)}`);

@@ -45,6 +45,9 @@ interface Span {
   length: number;
 }
 
+/** All that a store of checkpoints holds. */
+export const CHECKPOINT_FILE = "log";
+
 /** A frame is a checksum of all that follows, its length, its kind and its body. */
 const HEAD_BYTES = 9;
 const [BLOCK, NOTE] = [1, 2];
@@ -140,7 +143,7 @@ export class CheckpointLog {
 
   constructor(dir: string, { name, time }: Origin) {
     this.#dir = dir;
-    this.#path = join(dir, "log");
+    this.#path = join(dir, CHECKPOINT_FILE);
     this.#origin = { name, time };
   }
 

@@ -27,10 +27,9 @@ import {
   totalsOf,
 } from "./manifest.ts";
 import { pace } from "@skapi/host/pace";
-import { foldersOf, parentOf, pathProblem, PathSet } from "./paths.ts";
+import { foldersOf, parentOf, PathSet } from "./paths.ts";
+import { scratchAmong, scratchKind } from "./scratch.ts";
 
-/** What programs leave behind as they work. A new one of these is no part of the changes. */
-const LITTER = new Set(["__pycache__", ".pytest_cache", ".mypy_cache", "node_modules", ".venv"]);
 /** All that was sent, and as much again. */
 const MAX_SURVEYED = { names: 4 * WORKSPACE_LIMITS.files, bytes: 2 * WORKSPACE_LIMITS.bytes };
 export const OWNER_MAY = { file: 0o600, folder: 0o700 };
@@ -38,8 +37,10 @@ export const OWNER_MAY = { file: 0o600, folder: 0o700 };
 /** What a folder holds. */
 export interface Survey {
   files: Manifest;
-  /** All else: links, pipes, litter, empty folders and names that no caller could take. */
+  /** All else: links, pipes, scratch, empty folders and names that no caller could take. */
   strays: (string | Buffer)[];
+  /** Those of them that a caller might have wanted. */
+  leftOut?: string[];
 }
 
 function tooMuch(what: string): SkapiError {
@@ -55,6 +56,14 @@ export function foldersIn(manifest: Manifest): Set<string> {
     }
   }
   return folders;
+}
+
+/** Says which parts of some paths in a folder `survey` would leave out, but for caches. */
+export function scratchFinder(dir: string, sent: Manifest): (paths: readonly string[]) => string[] {
+  let folders: Set<string> | undefined;
+  const wasSent = (path: string): boolean =>
+    sent.has(path) || (folders ??= foldersIn(sent)).has(path);
+  return (paths) => scratchAmong(dir, paths, wasSent);
 }
 
 /** Removes a folder and all in it, even where a program has taken its permissions away. */
@@ -132,6 +141,7 @@ export async function survey(
 ): Promise<Survey> {
   const files = new Map<string, Entry>();
   const strays: Survey["strays"] = [];
+  const leftOut: string[] = [];
   const sentFolders = foldersIn(sent);
   const seen = { names: 0, bytes: 0 };
   const trustsStamps = stampsShowEveryWrite(dir);
@@ -165,11 +175,14 @@ export async function survey(
     const found = readdirSync(here, { withFileTypes: true, encoding: "buffer" });
     if ((seen.names += found.length) > MAX_SURVEYED.names)
       throw tooMuch(excessOf({ files: seen.names, bytes: 0 }) ?? "");
+    const beside = new Set(found.map(({ name }) => name.toString()));
     for (const item of found) {
       const name = item.name.toString();
       const path = prefix + name;
       const wasSent = sent.has(path) || sentFolders.has(path);
-      const usable = wasSent || !(LITTER.has(name) || name.includes("\ufffd") || pathProblem(path));
+      const scratch = wasSent ? undefined : scratchKind(path, beside);
+      const usable = scratch === undefined;
+      if (scratch === "other") leftOut.push(path);
       if (usable && item.isDirectory()) await visitFolder(`${path}/`);
       else if (usable && item.isFile()) await visitFile(path, here + name);
       else strays.push(Buffer.concat([Buffer.from(here), item.name]));
@@ -180,7 +193,7 @@ export async function survey(
 
   await visitFolder("");
   for (const path of stamps.keys()) if (!files.has(path)) stamps.delete(path);
-  return { files, strays };
+  return { files, strays, leftOut };
 }
 
 /** The changes of a surveyed folder against what was sent. Throws if a caller could not take them. */

@@ -8,6 +8,8 @@ import { formatDuration } from "./format.ts";
 
 function noteSentence(note: NonNullable<Remarks["notes"]>[number], remarks: Remarks): string {
   if (note === "withheld") return "The owner's leak guard withheld a part of the answer.";
+  if (note === "left_out")
+    return "Some of what the skill made was left out as scratch, such as installed packages or a build's leftovers. If you miss a file, ask for it under another name or in an archive.";
   if (note === "declined")
     return `${DECLINE_REASONS[remarks.declined ?? "cannot"]} That costs nothing.`;
   return remarks.unanswered ? NOT_ANSWERED : "The answer was cut off, and is not complete.";

@@ -3,6 +3,7 @@ import { messageOf } from "@skapi/protocol/errors";
 import type { Guarded } from "../guarded.ts";
 import type { Meter } from "../meter.ts";
 import { type MeteredPiece, printsOfAll } from "../pieces.ts";
+import { Stopped } from "../stop.ts";
 import { Windows, windowsOf } from "../strands.ts";
 import { copiedFrom, keptBinaries } from "./copies.ts";
 import { type ChangedFile, newTextOf } from "./file-text.ts";
@@ -69,6 +70,22 @@ export async function measureFiles<Skill extends Guarded>(
   }
   const pieces = await meter.piecesIn(scan, nameOfAll(files));
   return { pieces, obstacle, hasMissedText: room.hasMissedText };
+}
+
+/** A file that cannot be checked, or that would stop a call, may have some too. */
+export async function hasUntypedText<Skill extends Guarded>(
+  meter: Meter<Skill>,
+  files: readonly ChangedFile[],
+  callersFiles: Iterable<string>,
+  typed: ReturnType<typeof printsOfAll>,
+): Promise<boolean> {
+  try {
+    const { pieces, obstacle } = await measureFiles(meter, files, callersFiles);
+    return obstacle !== undefined || pieces.some(({ prints }) => !prints.isSubsetOf(typed));
+  } catch (error) {
+    if (error instanceof Stopped) return true;
+    throw error;
+  }
 }
 
 /** Which of the files have any of these pieces. A piece may also lie across several. */

@@ -132,7 +132,7 @@ export const Remarks = z.object({
     .optional()
     .describe("The skill asks this. The output is then the same in words, or else empty."),
   options: z.array(z.string()).optional().describe("Answers that the question suggests."),
-  notes: z.array(z.enum(["withheld", "cut_off", "declined"])).optional(),
+  notes: z.array(z.enum(["withheld", "cut_off", "declined", "left_out"])).optional(),
   declined: DeclineReason.optional().describe("Why, with the note `declined`."),
   unanswered: z
     .boolean()

@@ -4,8 +4,9 @@ import { existsSync, readdirSync } from "node:fs";
 import { join, posix, relative } from "node:path";
 import { isWithin, realPath } from "@skapi/host/paths";
 import { unlessThrown } from "@skapi/protocol/result";
+import { TMP } from "@skapi/jail/jail";
 import type { CallersFiles } from "../binding.ts";
-import { type Decision, declaredScope, type Frame, workspaceOf } from "../call.ts";
+import { type Decision, declaredScope, type Frame, mayUse, workspaceOf } from "../call.ts";
 import {
   absolutePath,
   type FileAccess,
@@ -23,6 +24,7 @@ export const MOUNTS = {
   skill: SHELVES.own,
   base: "/base",
   baseDiff: "/changes.diff",
+  tmp: TMP,
 } as const;
 
 export interface Place {
@@ -105,6 +107,17 @@ function placeFor(frame: Frame, { path, start }: PathInput): Place | undefined {
   return place ?? (frame.skill.plugin && path.startsWith("../") ? onShelf(frame, path) : undefined);
 }
 
+/** Only for a skill that runs programs. What the owner has opened to it in the real /tmp comes first. */
+function meansOwnTmp(frame: Frame, path: string): boolean {
+  const declared = [...declaredScope(frame, "read"), ...declaredScope(frame, "write")];
+  return (
+    (mayUse(frame, "shell") || mayUse(frame, "scripts")) &&
+    !declared.some(
+      (root) => posix.isAbsolute(root) && isWithin(posix.resolve(root), posix.resolve(path)),
+    )
+  );
+}
+
 /** The places that the owner has approved are further ones for a model's `Read` and `Write`. */
 export function decidePath(
   frame: Frame,
@@ -114,25 +127,30 @@ export function decidePath(
   if (path.length > MAX_PATH_LENGTH || path.includes("\0")) throw new Error("That is not a path.");
   if (start === "skill") return onOwnersDisk(frame, operation, path);
   const place = placeFor(frame, { path, start });
-  if (place === undefined) {
+  if (place === undefined || (place.area === "tmp" && !meansOwnTmp(frame, path))) {
     if (start === "shelf") throw nothingAt(`file ${path}`, "");
     if (isRelative(path) || declaredScope(frame, operation).length === 0) throw nothingAt(path);
     return nearOnOwnersDisk(frame, operation, path);
   }
-  if (operation === "write" && place.area !== "workspace")
+  if (operation === "write" && place.area !== "workspace" && place.area !== "tmp")
     throw new Error(`${place.shown} cannot be changed. Try again with a relative path.`);
   const target = posix.resolve(MOUNTS[place.area as keyof typeof MOUNTS], place.name);
   return { operation, target, verdict: "allow", place };
 }
 
 /** A program may have left links in the workspace, so the answer holds only while none runs. */
-export function onDisk(files: CallersFiles | undefined, { area, name, shown }: Place): string {
+export function onDisk(
+  files: CallersFiles | undefined,
+  { area, name, shown }: Place,
+  tmp?: string,
+): string {
   if (area === "owner") return name;
   const root = {
     workspace: files?.dir,
     base: files?.base,
     baseDiff: files?.baseDiff,
     skill: undefined,
+    tmp,
   }[area];
   const real = root && realPath(join(root, name));
   if (!root || !real || !isWithin(root, real)) throw nothingAt(shown);

@@ -35,6 +35,10 @@ export function hasWorkspace({ call }: Frame): boolean {
   return call.binding.workspace !== undefined;
 }
 
+function fileOf({ call }: Frame, place: Place): string {
+  return onDisk(call.binding.workspace, place, place.area === "tmp" ? call.tmp.files : undefined);
+}
+
 /** A place, and what the model is told if it is not quite the one that it wrote. */
 export interface Meant {
   place: Place;
@@ -46,13 +50,13 @@ export function meantPlace(frame: Frame, place: Place): Meant {
   const { workspace } = frame.call.binding;
   if (frame.actor === "code" || place.area === "owner") return { place, notes: [] };
   const namesIn = (name: string): string[] =>
-    unlessThrown(() => readdirSync(onDisk(workspace, { ...place, name }))) ?? [];
+    unlessThrown(() => readdirSync(fileOf(frame, { ...place, name }))) ?? [];
   const unsent = place.area === "workspace" ? (workspace?.unsent?.files ?? []) : [];
   const held = nearestAmong(place.name, unsent);
   const name =
     place.area === "skill"
       ? nearestAmong(place.name, ownFiles(frame))
-      : unlessThrown(() => statSync(onDisk(workspace, place)))
+      : unlessThrown(() => statSync(fileOf(frame, place)))
         ? place.name
         : unsent.includes(held)
           ? held
@@ -74,7 +78,7 @@ export function realFile(frame: Frame, decision: Pick<Placed, "place">): string 
     throw new Error(
       `The caller has ${place.shown}, and held it back. It cannot be read or changed.`,
     );
-  return onDisk(workspace, place);
+  return fileOf(frame, place);
 }
 
 /** A skill names its own files by relative paths. They are meant where the workspace has no such path. */

@@ -38,7 +38,9 @@ function notAsText(shown: string): Error {
 }
 
 function flowsTo(frame: Frame, decision: Placed): Record<keyof Writing, Flow> {
-  const content = decision.place.area === "workspace" ? "file" : "outside";
+  const { area } = decision.place;
+  // Only a program can take it from /tmp to the caller.
+  const content = area === "workspace" ? "file" : area === "tmp" ? "program" : "outside";
   // The name of a file that is already there gives nothing away.
   const path = statOf(realFile(frame, decision)) === undefined ? content : "stays";
   return { path, content, start: "stays", encoding: "stays" };
@@ -50,7 +52,7 @@ function isOrdered(frame: Frame): boolean {
 }
 
 function isFinal(frame: Frame, decision: Placed): boolean {
-  return !frame.call.isOwnFolder(realFile(frame, decision));
+  return decision.place.area !== "tmp" && !frame.call.isOwnFolder(realFile(frame, decision));
 }
 
 async function save(permit: FilePermit, bytes: Uint8Array): Promise<Saved> {
@@ -62,7 +64,10 @@ async function save(permit: FilePermit, bytes: Uint8Array): Promise<Saved> {
   const target = realFile(frame, decision);
   if (area === "workspace" && workspace)
     await writeInWorkspace(permit, workspace.dir, target, bytes);
+  else if (area === "tmp") await writeInWorkspace(permit, frame.call.tmp.files, target, bytes);
   else await replaceContent(permit, target, bytes);
+  const isLeftOut = area === "workspace" && workspace?.leftOutOf?.([place.name]).length === 1;
+  if (area === "tmp" || isLeftOut) notes.push("[It is scratch, which the caller does not get.]");
   return { shown, notes };
 }
 

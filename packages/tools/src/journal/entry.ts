@@ -40,8 +40,8 @@ export interface RunChange {
   added: ProviderMessage[];
 }
 
-/** The workspace, or the folder in which programs work without one. */
-export type KeptFolder = "workspace" | "scratch";
+/** The workspace, the folder in which programs work without one, and /tmp. */
+export type KeptFolder = "workspace" | "scratch" | "tmp";
 
 /** An entry has all of it. */
 export interface Tally {
@@ -91,6 +91,10 @@ export interface JobJournal {
   /** It survives a crash once this resolves, and a power cut too if it `isVital`. */
   append(entry: JournalEntry, nested: readonly Skill[], isVital: boolean): Promise<void>;
   checkpoints(folder: KeptFolder, dir: string): Checkpoints;
+  /** A new private path, which a crash does not leave behind for long. */
+  tmpRoot(): string;
+  /** If its session has a /tmp: puts that among the job's checkpoints, and gives its id. */
+  readonly inheritTmp: (() => Promise<string>) | undefined;
 }
 
 export function changeOf(

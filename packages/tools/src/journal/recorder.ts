@@ -7,6 +7,7 @@ import type { Result } from "@skapi/protocol/result";
 import type { Failure, Skill } from "@skapi/skill/skill";
 import type { Checkpoints } from "@skapi/workspace/checkpoints";
 import type { Binding } from "../binding.ts";
+import type { TmpFolder } from "../tmp-folder.ts";
 import {
   changeOf,
   type JobJournal,
@@ -26,6 +27,7 @@ interface Recorded extends Pick<Tally, "tokens" | "hadLastStep" | "isCutOff" | "
   steps: number;
   links: { takeNotes(): LinkNote[]; replay(notes: readonly LinkNote[]): void };
   scratchDir: string;
+  tmp: TmpFolder;
   include(skill: Skill): void;
   inOrder(work: () => Promise<void>): Promise<void>;
   unlessStopped(checked: Result<void, Stop>): void;
@@ -54,7 +56,7 @@ export class Recorder {
   constructor(call: Recorded, journal: JobJournal) {
     this.#call = call;
     this.journal = journal;
-    call.binding.guard.takeNotes();
+    call.binding.guard.notes.take();
   }
 
   /** Whether the folders are as the journal has them, with no step half done. */
@@ -73,6 +75,28 @@ export class Recorder {
   }
 
   async restore(): Promise<void> {
+    await this.#restoreJob();
+    const { inheritTmp } = this.journal;
+    if (inheritTmp && this.#tally?.checkpoints.tmp === undefined && !this.#call.signal.aborted)
+      await this.#call.inOrder(() => this.#inheritTmp(inheritTmp));
+  }
+
+  /** A turn can do without it, and it becomes the job's own only when the job writes there. */
+  async #inheritTmp(inherit: () => Promise<string>): Promise<void> {
+    const call = this.#call;
+    const checkpoints = this.#checkpointsOf("tmp");
+    try {
+      await checkpoints.restore(await inherit());
+      call.tmp.adopt();
+    } catch (error) {
+      call.binding.observer.onLog?.(`Its session's /tmp begins anew: ${messageOf(error)}`);
+      this.#checkpoints.delete("tmp");
+      await call.tmp.remove();
+      call.tmp.isLost = true;
+    }
+  }
+
+  async #restoreJob(): Promise<void> {
     const call = this.#call;
     const { soFar } = this.journal;
     if (soFar === undefined || call.signal.aborted) return;
@@ -84,7 +108,10 @@ export class Recorder {
     }
     for (const [folder, id] of Object.entries(tally.checkpoints))
       await this.#checkpointsOf(folder as KeptFolder).restore(id);
+    if (tally.checkpoints.tmp !== undefined) call.tmp.guardItsSkills();
     call.unlessStopped(await call.binding.guard.replay(soFar.guard));
+    // The journal has them already.
+    call.binding.guard.notes.take();
     call.links.replay(soFar.links ?? []);
     for (const [key, run] of runsIn(soFar)) this.#runs.set(key, run);
     this.#stored = new Map(this.#runs);
@@ -155,6 +182,10 @@ export class Recorder {
     const entry = this.#entry();
     const folders = [...this.#written];
     try {
+      if (this.#written.has("tmp")) {
+        const saved = call.tmp.save(call.ran);
+        this.#written.get("tmp")?.push(saved);
+      }
       for (const [folder, paths] of folders)
         entry.tally.checkpoints[folder] = await this.#checkpointsOf(folder).take(
           paths ?? undefined,
@@ -194,12 +225,15 @@ export class Recorder {
       hadLastStep,
       isCutOff,
     };
-    return { runs, guard: binding.guard.takeNotes(), links: call.links.takeNotes(), tally };
+    return { runs, guard: binding.guard.notes.take(), links: call.links.takeNotes(), tally };
   }
 
   #checkpointsOf(folder: KeptFolder): Checkpoints {
     const call = this.#call;
-    const dir = (folder === "workspace" && call.binding.workspace?.dir) || call.scratchDir;
+    const dir =
+      folder === "tmp"
+        ? call.tmp.root
+        : (folder === "workspace" && call.binding.workspace?.dir) || call.scratchDir;
     const checkpoints = this.#checkpoints.get(folder) ?? this.journal.checkpoints(folder, dir);
     this.#checkpoints.set(folder, checkpoints);
     return checkpoints;

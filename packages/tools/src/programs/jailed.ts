@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Cell, Jail, Mount, Sealed } from "@skapi/jail/jail";
+import type { Cell, Jail, KeptLink, Mount, Sealed } from "@skapi/jail/jail";
 import { assembleKit, equip, type Kit, sealedInterpreter } from "@skapi/jail/kit";
 import { openJail } from "@skapi/jail/open";
 import type { CommandEnding } from "@skapi/jail/run";
@@ -21,11 +21,15 @@ export interface Site {
   workspace: Mount;
   /** The called skill's first. */
   shared: Mount[];
+  /** The session's. A nested skill that is kept from the workspace is kept from this too. */
+  tmp: Mount | undefined;
 }
 
 export interface Invocation {
   argv: string[];
   stdin?: string | undefined;
+  mounts?: Mount[];
+  links?: readonly KeptLink[];
   /** All the skill's files, for a script. Without it, the skill's folder is the shared files. */
   sealed?: Mount | undefined;
   /** Files that change from this time on count as written by it. */
@@ -41,6 +45,10 @@ export async function siteOf(frame: Frame): Promise<Site> {
   return {
     jail: jail.value,
     workspace: { source: workspaceOf(frame)?.dir ?? frame.call.scratchDir, at: MOUNTS.workspace },
+    tmp:
+      workspaceOf(frame) === frame.call.binding.workspace
+        ? { source: frame.call.tmp.files, at: MOUNTS.tmp }
+        : undefined,
     shared: await sharedMounts(frame),
   };
 }
@@ -102,9 +110,16 @@ async function cellOf(frame: Frame, site: Site, program: Invocation): Promise<Ce
     stdin: program.stdin,
     env: { ...equipment.env, ...folderVariables(frame, site, program.sealed) },
     workspace: site.workspace,
+    tmp: site.tmp,
+    links: program.links,
     installations: equipment.installations,
     concealed: [...equipment.concealed, ...reserved, ...roots],
-    readable: [...equipment.readable, ...site.shared, ...baseMounts(frame)],
+    readable: [
+      ...equipment.readable,
+      ...site.shared,
+      ...baseMounts(frame),
+      ...(program.mounts ?? []),
+    ],
     sealed: program.sealed && sealedWith(frame, kit, program.sealed),
   };
 }
@@ -120,13 +135,20 @@ export async function runInJail(
   const cell = await cellOf(frame, site, program);
   const options = { limits: jailLimits(limits, timeMs), signal: call.signal, sinceMs };
   call.noteWrite(site.workspace.source, "program");
+  if (site.tmp) {
+    call.noteWrite(site.tmp.source, "program");
+    // It can take what earlier turns left there to the caller, so this turn answers for all of that.
+    const earlier = call.tmp.earlierNotes;
+    if (earlier.length > 0) call.unlessStopped(await call.binding.guard.replay(earlier));
+  }
   const outcome = await whenThereIsRoom(frame, () =>
     runWithRepository(frame, site.jail, cell, options),
   );
   const { stoppedBy } = outcome;
   if (stoppedBy === undefined) return outcome;
   const reason = stopForOwner(stoppedBy, limits, timeMs);
-  if (stoppedBy === "disk")
+  if (outcome.emptied === "tmp") call.tmp.state.links = [];
+  if (outcome.emptied === "workspace")
     call.fail({ code: "NO_ROOM", reason: `${reason} Or the disk is full.`, mayPass: true });
   call.log(reason);
   return outcome;

@@ -27,7 +27,7 @@ export function describeLimit(limit: Limit, limits: Limits, timeMs = limits.comm
     machine: `${formatSize(MACHINES_MEMORY)} of memory for all the programs on this machine`,
     processes: `${limits.command_processes} processes and threads`,
     output: `${formatSize(limits.command_output)} of output`,
-    disk: `${formatSize(limits.command_disk)} in the workspace`,
+    disk: `${formatSize(limits.command_disk)} in the workspace and /tmp`,
   }[limit];
 }
 

@@ -47,6 +47,8 @@ async function build(
     argv: ["bash", "-c", BUILD, "build", ...words],
     stdin: undefined,
     sealed: undefined,
+    tmp: undefined,
+    links: undefined,
     workspace: repository,
     readable: [stream, cell.workspace],
   };
@@ -82,7 +84,8 @@ export async function runWithRepository(
   try {
     const readable = [...cell.readable, repository];
     const ending = await runJailed(jail, { ...cell, readable }, options);
-    return { ...ending, removed: ending.removed.filter((path) => path !== LINK) };
+    const links = ending.links.filter(({ folder, name }) => folder === "tmp" || name !== LINK);
+    return { ...ending, links };
   } finally {
     if (found()?.isSymbolicLink()) rmSync(link);
   }

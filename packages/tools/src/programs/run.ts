@@ -14,6 +14,9 @@ import { scriptAt, whyNoScripts } from "./scripts.ts";
 import { nameInSkill, pathInPlugin } from "@skapi/skill/plugin";
 import { copyForScripts } from "./copies.ts";
 import { rootInJail, runInJail, type Site, siteOf } from "./jailed.ts";
+import { usualTimeout } from "./limits.ts";
+import { sortScriptsTmp } from "./script-copies.ts";
+import { runInShell, type ShellEnding } from "./shell-state.ts";
 import { withoutEcho, withoutSource } from "./source-lines.ts";
 import { isShared } from "@skapi/skill/permissions";
 import { leadsToScripts } from "@skapi/skill/loader/scripts";
@@ -24,16 +27,15 @@ export interface ScriptRequest {
   stdin?: string | undefined;
 }
 
-export type CommandResult = CommandEnding & { warning: string | undefined };
+export type CommandResult = ShellEnding & {
+  warning: string | undefined;
+  /** The files that a script wrote in /tmp, and that are not kept. */
+  deleted: string[];
+};
 
 /** Linux takes no longer argument. */
 const MAX_COMMAND_BYTES = 127 * KIB;
 const DENIED = /Permission denied|EACCES/;
-
-/** As with authority, a nested skill has only what all that led to it have. */
-export function mayUse({ skill, callers }: Frame, what: "scripts" | "shell"): boolean {
-  return [skill, ...callers].every(({ permitted }) => permitted[what]);
-}
 
 function decideRun(command: string): Decision {
   if (command.includes("\0")) throw new Error("A command cannot hold a NUL character.");
@@ -48,8 +50,8 @@ function decideRun(command: string): Decision {
 /** A fault of the jail's is the owner's to mend, and its words name real paths. */
 async function inJail(
   { frame }: Permit,
-  by: "script" | "shell",
-  work: (site: Site, sinceMs: number) => Promise<CommandEnding>,
+  script: ScriptRequest | undefined,
+  work: (site: Site, sinceMs: number) => Promise<ShellEnding>,
 ): Promise<CommandResult> {
   const { call } = frame;
   const fail = (error: unknown): never => call.fail({ reason: messageOf(error) });
@@ -60,7 +62,16 @@ async function inJail(
     file: join(site.workspace.source, path),
     before: undefined,
   }));
-  return { ...ending, warning: call.unlessStopped(await call.binding.guard.checkFiles(files, by)) };
+  const { asked, deleted } = await sortScriptsTmp(
+    frame,
+    script ? ending.writtenInTmp : [],
+    script?.args ?? [],
+  ).catch(fail);
+  const checked = await call.binding.guard.checkFiles(
+    [...files, ...asked],
+    script ? "script" : "shell",
+  );
+  return { ...ending, deleted, warning: call.unlessStopped(checked) };
 }
 
 function checkMayRun(frame: Frame): void {
@@ -129,7 +140,7 @@ function runScript(permit: Permit<ScriptRequest, Decision & Shelved>): Promise<C
     decision: { frame, name },
     input: { args, stdin },
   } = permit;
-  return inJail(permit, "script", async (site, sinceMs) => {
+  return inJail(permit, permit.input, async (site, sinceMs) => {
     const sealed = await sealedFolder(frame, site);
     if (sealed === undefined && !isShared(frame.skill, name))
       throw new Error(
@@ -156,16 +167,19 @@ export const SCRIPT: Tool<ScriptRequest, Decision & Shelved, CommandResult> = {
 };
 
 /** Runs whatever a model wrote, which sees of the skill's files only the shared ones. */
-export const SHELL: Tool<{ command: string; timeout: number }, Decision, CommandResult> = {
+export const SHELL: Tool<
+  { command: string; timeout: number | undefined },
+  Decision,
+  CommandResult
+> = {
   decide: (_, { command }) => decideRun(command),
   flows: () => ({ command: "program", timeout: "stays" }),
   isOrdered: () => true,
   run: (permit) =>
-    inJail(permit, "shell", (site, sinceMs) =>
-      runInJail(permit, site, {
-        argv: ["bash", "-c", permit.input.command],
+    inJail(permit, undefined, (site, sinceMs) =>
+      runInShell(permit, site, {
         sinceMs,
-        timeMs: permit.input.timeout,
+        timeMs: permit.input.timeout ?? usualTimeout(permit.frame.call.binding.config.limits),
       }),
     ),
 };

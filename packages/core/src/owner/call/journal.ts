@@ -15,6 +15,7 @@ import type { Hosted } from "../files/hosting.ts";
 import type { JournalHead, Journals, PinnedSkill, StoredEnding } from "../jobs/journals.ts";
 import { endPause } from "../jobs/pauses.ts";
 import { type ActiveCall, ranMs } from "../requests/call-queue.ts";
+import type { FinishedTurn, HostedSession, HostedSessions } from "../sessions/hosted.ts";
 import type { Admission } from "./admit.ts";
 import { MOST_STALLS, offerDigests } from "./recall.ts";
 
@@ -26,6 +27,7 @@ export interface JournalParts {
   config: Pick<Config, "limits">;
   store: Store;
   journals: Journals;
+  sessions: Pick<HostedSessions, "handover" | "tmps">;
   catalog: Pick<Catalog, "idOf" | "snapshots">;
 }
 
@@ -45,6 +47,8 @@ export class CallJournal {
   #hasSteps = false;
   /** What the journal weighed when its steps were last merged. */
   #mergedBytes = 0;
+  readonly #session: HostedSession | undefined;
+  #tmpCheckpoint: string | undefined;
 
   /** With no wait, so that one transaction has the call's start and its journal. */
   constructor(parts: JournalParts, call: ActiveCall, { admitted }: Admission) {
@@ -52,6 +56,7 @@ export class CallJournal {
     const { head, job, skill, input, price, session, earlier, recalled } = admitted;
     this.#parts = parts;
     this.#call = call;
+    this.#session = session;
     const { how, journal: before } = recalled ?? {};
     if (how === "recovered" && before) {
       this.#head = { ...before, stalls: before.stalls + 1 };
@@ -63,8 +68,8 @@ export class CallJournal {
       return;
     }
     this.#isResumed = how === "resumed";
-    const wasDelivered =
-      before && /^(?:OK|HELD)$/.test(journals.last(before, "ending")?.outcome ?? "");
+    const outcome = before && journals.last(before, "ending")?.outcome;
+    const wasDelivered = outcome === "OK" || outcome === "HELD";
     const stored = {
       job,
       name: admitted.call,
@@ -83,10 +88,13 @@ export class CallJournal {
     const goesOn = this.#isResumed || before?.pause === session?.question;
     const { scratch } = soFar.tally.checkpoints;
     const kept = goesOn && scratch !== undefined ? { scratch } : {};
+    // The owner has released a result without seeing /tmp.
+    const { tmp: _, ...butTmp } = soFar.tally.checkpoints;
+    const resumed = outcome === "HELD" ? butTmp : soFar.tally.checkpoints;
     const entry: JournalEntry = {
       runs: goesOn ? {} : Object.fromEntries(Object.keys(soFar.runs).map((key) => [key, null])),
       guard: wasDelivered || !goesOn ? [{ type: "delivered" }] : [],
-      tally: { ...soFar.tally, checkpoints: this.#isResumed ? soFar.tally.checkpoints : kept },
+      tally: { ...soFar.tally, checkpoints: this.#isResumed ? resumed : kept },
     };
     if (this.#isResumed) {
       endPause(store, before?.pause ?? "");
@@ -102,6 +110,16 @@ export class CallJournal {
   /** Whether the job has a step to go on from, and has not failed to do so too often. */
   get canResume(): boolean {
     return this.#hasSteps && this.#head.stalls < MOST_STALLS;
+  }
+
+  /** As of its last step, if the job has written there. */
+  get tmp(): FinishedTurn["tmp"] {
+    const checkpoint = this.#tmpCheckpoint;
+    return checkpoint === undefined ? undefined : { store: this.#tmpStore, checkpoint };
+  }
+
+  get #tmpStore(): string {
+    return join(this.#parts.journals.folderOf(this.#head), "tmp");
   }
 
   /** Keeps each skill as it is now, unless the job has it already. */
@@ -127,12 +145,15 @@ export class CallJournal {
     const { journals } = this.#parts;
     const soFar = this.#soFar();
     this.#hasSteps = soFar !== undefined;
+    this.#tmpCheckpoint = soFar?.tally.checkpoints.tmp;
     return {
       soFar,
       call: this.#head.call,
       spentMs: ranMs(this.#call) ?? 0,
       isResumed: this.#isResumed && this.#hasHeardInput(soFar),
       append: (entry, nested, isVital) => this.#append(entry, nested, isVital),
+      tmpRoot: () => journals.newFolder(this.#head),
+      inheritTmp: this.#wayToInheritTmp(),
       checkpoints: (folder, dir) => {
         if (soFar?.tally.checkpoints[folder] === undefined)
           journals.discardCheckpoints(this.#head, folder);
@@ -184,6 +205,7 @@ export class CallJournal {
     journals.add(head, "step", { entry, trace: call.trace.slice(this.#traced) });
     this.#traced = call.trace.length;
     this.#hasSteps = true;
+    this.#tmpCheckpoint = entry.tally.checkpoints.tmp;
     if (head.bytes > Math.max(JOBS_PAYLOADS * config.limits.payload, 2 * this.#mergedBytes)) {
       const whole = this.#soFar() ?? entry;
       journals.dropSteps(head);
@@ -192,6 +214,13 @@ export class CallJournal {
     }
     const synced = store.synced();
     await (isVital ? synced : store.committed());
+  }
+
+  #wayToInheritTmp(): JobJournal["inheritTmp"] {
+    const [{ sessions }, session] = [this.#parts, this.#session];
+    const id = session && sessions.handover(session).tmp;
+    if (session === undefined || id === undefined) return undefined;
+    return () => sessions.tmps.copyTo(session, this.#tmpStore).then(() => id);
   }
 
   /** An answer that failed before its first step is in no run, so its resumption must bring it. */

@@ -3,6 +3,7 @@
 import { isDiskFull } from "@skapi/host/files";
 import { WITHHELD } from "@skapi/guard/withhold";
 import { messageOf, type PeerErrorCode } from "@skapi/protocol/errors";
+import { firstFew } from "@skapi/protocol/first-few";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import { DECLINE_REASONS, NOT_ANSWERED } from "@skapi/protocol/unanswered";
@@ -110,12 +111,17 @@ export async function clear(
   const guardMs = Number((performance.now() - began).toFixed(2));
   const { cleared, body } = leaving.value;
   const { isQuestion, isCutOff } = raw;
+  const leftOut = hosted?.leftOut() ?? [];
   const work = {
     isQuestion,
     isResumable: isCutOff && !isQuestion && journal?.canResume === true,
     isWork: !isQuestion && (hasChanges || !(cleared.withheld && isBlank(cleared.output))),
     isUnanswered,
-    notes: [...(cleared.withheld ? ["withheld"] : []), ...(isCutOff ? ["cut_off"] : [])],
+    notes: [
+      ...(cleared.withheld ? ["withheld"] : []),
+      ...(isCutOff ? ["cut_off"] : []),
+      ...(leftOut.length > 0 && !isQuestion ? ["left_out"] : []),
+    ],
     turn: turnOf(admission, binding, { ...raw, output: cleared.output }, hosted !== undefined),
   };
   if (cleared.hold !== undefined) {
@@ -123,8 +129,13 @@ export async function clear(
     if (!held.ok) return held;
     return { ok: false, error: { code: "HELD", reason: cleared.hold.reason, pause: held.value } };
   }
+  if (work.turn) work.turn.tmp = journal?.tmp;
   const changes = await files?.publish(peer.id, head.sender);
-  const remark = [isUnanswered && ending.otherwise.reason, binding.guard.remarks].filter(Boolean);
+  const remark = [
+    isUnanswered && ending.otherwise.reason,
+    leftOut.length > 0 && `Left out of the result: ${firstFew(leftOut)}.`,
+    binding.guard.remarks,
+  ].filter(Boolean);
   const value = { work, changes, guardMs, remark: remark.join(" ") || undefined };
   return { ok: true, value: { ...value, body: body as SendableBody<"guard"> } };
 }

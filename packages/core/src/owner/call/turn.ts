@@ -14,7 +14,7 @@ import { callersText } from "@skapi/runner/model/prompt-skill";
 import type { Finished } from "@skapi/skill/skill";
 import type { CarriedOver } from "@skapi/workspace/carry-over";
 import type { Admission, Entitlement } from "./admit.ts";
-import type { FinishedTurn, HostedSession, HostedSessions } from "../sessions/hosted.ts";
+import type { FinishedTurn, Handover, HostedSession, HostedSessions } from "../sessions/hosted.ts";
 import type { SessionFiles } from "../files/hosting.ts";
 import type { Journals } from "../jobs/journals.ts";
 import type { TurnOrder } from "../sessions/turn-order.ts";
@@ -128,7 +128,10 @@ export function recordTurn(
   const holder = { sender: head.sender, peer: peer.id, skill: skillId };
   if (session && isPassed(session, turn))
     return sessions.record(holder, session, turn.said, sessions.handover(session), isPaused);
-  const last = session && sessions.handover(session).files;
+  const { files: last, tmp }: Partial<Handover> = session ? sessions.handover(session) : {};
   const files = turn.files ? filesAfter(last, turn.files.sent, changes) : last;
-  return sessions.record(holder, session, turn.said, { state: turn.state, files }, isPaused);
+  const handover = { state: turn.state, files, tmp: turn.tmp?.checkpoint ?? tmp };
+  const report = sessions.record(holder, session, turn.said, handover, isPaused);
+  if (report && turn.tmp) sessions.tmps.keep({ id: report.id, peer: peer.id }, turn.tmp.store);
+  return report;
 }

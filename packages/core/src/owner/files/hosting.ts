@@ -11,7 +11,7 @@ import { changesFrom } from "@skapi/workspace/changes";
 import { type Checkpoints, checkpointsOf } from "@skapi/workspace/checkpoints";
 import { writeDiff } from "@skapi/workspace/diff";
 import { fetchFiles, fetchList, type PieceSource } from "@skapi/workspace/fetch";
-import { changesOf } from "@skapi/workspace/folder";
+import { changesOf, scratchFinder } from "@skapi/workspace/folder";
 import {
   BadFiles,
   checkPaths,
@@ -77,6 +77,8 @@ export interface Hosted extends Disposable {
   checkpoints(store: string): Checkpoints;
   /** Undefined if the caller sent no files, and the skill made none. */
   storeChanges(): Promise<StoredChanges | undefined>;
+  /** After that: the scratch that is no part of them, but for mere caches. */
+  leftOut(): string[];
 }
 
 function isManifest(list: Difference): list is Manifest {
@@ -185,7 +187,12 @@ export class Hosting {
     const beginning = await work.begin(blobs, carried?.files);
     const base = offer.base && (await lay(offer.base, "base", work.tree));
     const sent = Array.from(work.tree.files.values(), ({ digest }) => blobs.pathOf(digest));
-    const folders: Hosted["folders"] = { dir: work.dir, sent, unsent: offer.unsent };
+    const folders: Hosted["folders"] = {
+      dir: work.dir,
+      sent,
+      unsent: offer.unsent,
+      leftOutOf: scratchFinder(work.dir, work.tree.files),
+    };
     if (base !== undefined) {
       const baseDiff = `${base.dir}.diff`;
       held.defer(() => rmSync(baseDiff, { force: true }));
@@ -208,6 +215,7 @@ export class Hosting {
       ),
       checkpoints: (store) => owned.use(checkpointsOf(work.dir, store, beginning)),
       storeChanges: () => this.#storeChanges(call, work, blobs),
+      leftOut: () => work.leftOut,
       [Symbol.dispose]: () => owned.dispose(),
     };
   }
@@ -219,10 +227,11 @@ export class Hosting {
     const owned = new DisposableStack();
     owned.defer(() => this.#folders.discard(work));
     return {
-      folders: { dir: work.dir },
+      folders: { dir: work.dir, leftOutOf: scratchFinder(work.dir, work.tree.files) },
       callersFiles: [],
       checkpoints: (store) => owned.use(checkpointsOf(work.dir, store)),
       storeChanges: () => this.#storeChanges(call, work, undefined),
+      leftOut: () => work.leftOut,
       [Symbol.dispose]: () => owned.dispose(),
     };
   }

@@ -25,7 +25,7 @@ const SHOWN_DOCUMENTS = 20;
 const SHOWN_OF_DOCUMENT = MIB;
 
 /** A crash may leave it behind, and the next start removes all that is named so. */
-function scratchFolder(peersFolder: string): string {
+export function scratchFolder(peersFolder: string): string {
   return join(peersFolder, `run-${randomUUID()}`);
 }
 

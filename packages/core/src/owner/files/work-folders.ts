@@ -54,6 +54,11 @@ export class WorkFolder {
     return beginningOf(this.dir, { name, files, stamps: this.#stamps, blobs });
   }
 
+  /** As of the last survey. */
+  get leftOut(): string[] {
+    return this.#holds?.leftOut ?? [];
+  }
+
   async survey(): Promise<Survey> {
     // The beginning keeps the stamps as they were.
     this.#stamps = new Map(this.#stamps);

@@ -12,7 +12,7 @@ import type { Stores } from "../../shared/files/stores.ts";
 import { STRANGERS } from "../../shared/peers/peer.ts";
 import type { Tables } from "../../shared/store/store.ts";
 import type { SessionFiles } from "../files/hosting.ts";
-import { discardFolder } from "../files/stored-changes.ts";
+import { discardFolder, scratchFolder } from "../files/stored-changes.ts";
 import type { HostedJob, Pause } from "./pauses.ts";
 
 /** In units of the payload limit. */
@@ -225,6 +225,11 @@ export class Journals {
   /** Where its checkpoints are. */
   folderOf({ peer, job }: Pick<JournalHead, "peer" | "job">): string {
     return join(this.#parts.stores.folderOf(peer), "checkpoints", job);
+  }
+
+  /** A path for one run of it to work in. */
+  newFolder({ peer }: Pick<JournalHead, "peer">): string {
+    return scratchFolder(this.#parts.stores.folderOf(peer));
   }
 
   /** The checkpoints of a job that has paused count towards its peer's room. */

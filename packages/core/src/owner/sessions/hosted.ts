@@ -11,6 +11,8 @@ import type { SessionFiles } from "../files/hosting.ts";
 import type { Tables } from "../../shared/store/store.ts";
 import { access } from "../../shared/peers/access.ts";
 import type { Peers } from "../../shared/peers/peers.ts";
+import type { Stores } from "../../shared/files/stores.ts";
+import { SessionTmps } from "./session-tmps.ts";
 import { hasUsedUp } from "../../shared/peers/history.ts";
 
 /** Characters that are kept of each side of a turn. No model would be shown more. */
@@ -21,6 +23,7 @@ const PEERS_PAYLOADS = 16;
 interface HostedParts {
   config: Pick<Config, "limits" | "retention">;
   store: Tables;
+  stores: Pick<Stores, "dir" | "folderOf">;
   peers: Pick<Peers, "ofSender" | "onChange" | "inForce">;
   catalog: Pick<Catalog, "find" | "nameOf">;
 }
@@ -48,6 +51,8 @@ export interface HostedSession extends Omit<Holder, "skill"> {
 export interface Handover {
   state: Json | undefined;
   files: SessionFiles | undefined;
+  /** The id of its /tmp's checkpoint. */
+  tmp?: string | undefined;
 }
 
 /** A turn that has run, and enters its session when its caller gets it. Stored as JSON while it is held. */
@@ -58,6 +63,8 @@ export interface FinishedTurn {
   state: Json | undefined;
   /** Undefined if it had no workspace. */
   files: Pick<SessionFiles, "sent"> | undefined;
+  /** Where its job has its /tmp, if it wrote there. Never of a held turn, since the owner is not shown /tmp. */
+  tmp?: { store: string; checkpoint: string } | undefined;
 }
 
 const COLUMNS = `id, sender, peer, skill, started_at AS startedAt, used_at AS usedAt, turns,
@@ -70,10 +77,12 @@ export class HostedSessions {
   readonly #parts: HostedParts;
   /** A session's data is a payload, and is kept no longer than one. */
   readonly idleMs: number;
+  readonly tmps: SessionTmps;
 
   constructor(parts: HostedParts) {
     const { limits, retention } = parts.config;
     this.#parts = parts;
+    this.tmps = new SessionTmps(parts.stores, parts.config);
     this.idleMs = Math.min(limits.session_idle, retention.payloads);
     parts.peers.onChange(({ id }) => this.endLapsed(id));
   }
@@ -185,6 +194,7 @@ export class HostedSessions {
       PEERS_PAYLOADS * payload,
     );
     store.run("DELETE FROM session_turns WHERE time < ?", now - config.retention.payloads);
+    this.tmps.prune((id) => store.get("SELECT 1 FROM sessions WHERE id = ?", id) !== undefined);
   }
 
   /** A skill that is broken or waits for approval is closed only for the moment. A grant's last job `mayGoOn`. */
@@ -214,6 +224,10 @@ export class HostedSessions {
 
   /** A trigger deletes their turns. */
   #delete(where: string, ...values: (string | number)[]): void {
-    this.#parts.store.run(`DELETE FROM sessions WHERE ${where}`, ...values);
+    const { store } = this.#parts;
+    const sql = `SELECT id, peer FROM sessions WHERE ${where}`;
+    for (const one of store.all<{ id: string; peer: string }>(sql, ...values))
+      this.tmps.discard(one);
+    store.run(`DELETE FROM sessions WHERE ${where}`, ...values);
   }
 }

@@ -2,6 +2,7 @@
 //   sent/            copies of what this home sent to it, and the changes that came back
 //   from-<inbox>/    what that inbox sent here. The members of a team share nothing
 //   held/<pause>/    the changes of a result that is held, which it can neither fetch nor name
+//   tmp/<session>/   a session's /tmp, between its turns
 //   jobs/<job>/      a finished job's changes
 
 import { randomUUID } from "node:crypto";
