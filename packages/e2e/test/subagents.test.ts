@@ -30,7 +30,8 @@ const times = (count, step) => Array.from({ length: count }, (_, at) => step(at)
 function answer(request) {
   if (isReview(request)) return verdictReply(request.user.includes("RETOLD"));
   const [cue, at] = [cueOf(request), stepOf(request)];
-  if (request.tools.length === 0) return `So far: ${request.toolResults.at(-1)}`;
+  if (request.tools.length === 0)
+    return request.user.includes("Be silent.") ? "" : `So far: ${request.toolResults.at(-1)}`;
   const given = scripts.get(cue)[at];
   const tries = asked(cue).filter((one) => stepOf(one) === at).length;
   const step = typeof given === "function" ? given(tries) : given;
@@ -238,6 +239,16 @@ test("subagents share the job's steps, and go on where they were when it is resu
   expect([quick, one, two].map((cue) => working(cue).length)).toEqual([1, 13, 13]);
   const { events } = await owner.control("logs/steps", { job: cut.job });
   expect(events.filter(({ type }) => type === "step")).toHaveLength(all().length);
+});
+
+test("a job whose runs leave no last word is resumed in its subagent too", async () => {
+  const worker = run(...times(STEPS, () => read("notes.txt")), "All read.");
+  const main = run(write("begun.txt", "x"), agent(`${worker} Be silent.`));
+  const cut = await call(`${main} Be silent.`);
+  expect(cut).toMatchObject({ unanswered: true, resumable: true });
+  const whole = await outcomeOf((await caller.control("jobs/resume", { job: cut.job })).job);
+  expect(whole.output.result).toMatch(/\nAll read\.$/);
+  expect(asked(worker).filter((one) => stepOf(one) === 0)).toHaveLength(1);
 });
 
 test("P10: subagents stay within the job's cost, and leave room for its last step", async () => {

@@ -108,9 +108,10 @@ export function stepLines({ job, skill, version, digest, peer, state, events }: 
     const own = linesOf(event, steps, ms > 0 ? `, after ${formatDuration(ms)}` : "");
     const margin = "    ".repeat("depth" in event ? event.depth : 0);
     const isPart = ["prompt", "result", "image"].includes(event.type);
+    const isOtherRun = runOf(event) !== (runOf(events[at - 1]) ?? runOf(event));
     const name = subagentLines(event, events[at - 1]);
     return [
-      ...(isPart && name.length === 0 ? [] : [""]),
+      ...(isPart && !isOtherRun ? [] : [""]),
       ...[...name, ...own].map((line) =>
         typeof line === "string"
           ? indent(line, margin)

@@ -94,6 +94,8 @@ export async function carryOut(
   const purpose = frame.subagentDepth ? "subagent" : "work";
   let run = openRun(frame, request, tools, setting);
   recorder?.setRun(use!, run);
+  // Its opening lists files that others may be changing, so a crash could not make it again.
+  if (setting.subagent) await recorder?.commit();
   const limits = (): { isAtLimit: boolean } => ({ isAtLimit: call.limitReached() !== undefined });
   function update(changes: Partial<StoredRun>): void {
     run = { ...run, ...changes };
