@@ -12,6 +12,7 @@ export type ToolName =
   | "Grep"
   | "Write"
   | "Edit"
+  | `mcp__${string}`
   | "RunScript"
   | "Bash";
 
