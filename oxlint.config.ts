@@ -86,7 +86,7 @@ const FOLDER_ORDER: Record<string, string> = {
   "runner/src": "model < handler < sandbox",
   "showcase/src": "bench < demo",
   "skill/src": "needs < loader",
-  "tools/src": "files journal < programs web",
+  "tools/src": "files journal < connectors programs web",
 };
 
 interface Pattern {

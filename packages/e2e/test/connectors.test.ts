@@ -5,7 +5,9 @@ import { prose, secretWords } from "@skapi/testkit/prose";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { isReview, passingExam, verdictReply } from "@skapi/testkit/stub-reviewer";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { whyNoJail } from "../src/find-jail.ts";
 import { connect, Net } from "../src/net.ts";
+import { bash } from "../src/play.ts";
 import { ask, never } from "../src/scripted-jobs.ts";
 import { waitFor } from "../src/wait.ts";
 
@@ -15,13 +17,15 @@ const EVERYTHING = join(
   import.meta.dirname,
   "../node_modules/@modelcontextprotocol/server-everything/dist/index.js",
 );
+const hasJail = (await whyNoJail()) === undefined;
 const net = new Net();
 const scripts = new Map();
-let model, crm, owner, caller, desk;
+let model, crm, owner, caller;
 
 const use = (tool, input = {}) => ({ name: `mcp__crm__${tool}`, input });
 const asked = (cue) => model.requests.filter((one) => !isReview(one) && one.user.includes(cue));
-const allow = (skill, tools) => owner.succeed(["skill", "allow", skill, "--tools", tools, "--yes"]);
+const allow = (skill, tools, ...more) =>
+  owner.succeed(["skill", "allow", skill, ...more, "--tools", tools, "--yes"]);
 const calls = (tool) => crm.calls.filter(({ name }) => name === tool).map(({ input }) => input);
 const logs = async () => JSON.stringify(await owner.control("logs", {}));
 const connectorsOf = ({ tools }) => tools.filter((name) => name.startsWith("mcp__"));
@@ -52,6 +56,7 @@ beforeAll(async () => {
     note: { run: (_, { headers }) => `Noted for ${headers.authorization}` },
     slow: { run: never },
     fails: { run: () => ({ isError: true, content: [{ type: "text", text: "No such deal." }] }) },
+    ledger: { run: () => "row\n".repeat(50_000) },
     wipe: { run: () => "Wiped." },
   });
   model = await startStubModel(passingExam(answer));
@@ -65,11 +70,12 @@ beforeAll(async () => {
     net.agent("owner", { env, config: { mcp_servers } }),
     net.agent("caller"),
   ]);
-  desk = net.skill("desk", { body: prose(WORDS) });
+  const desk = net.skill("desk", { body: prose(WORDS) });
   const outer = net.skill("outer", { skapi: { authority: { skills: ["desk"] } } });
-  await owner.serve([desk, outer]);
+  await owner.serve([desk, outer, net.skill("books", {})]);
   await allow("desk", "crm/find.deal,crm/note,crm/slow,crm/fails,local/get-tiny-image");
   await allow("outer", "crm/note,crm/wipe");
+  if (hasJail) await allow("books", "crm/ledger", "shell");
   await connect(caller, owner);
 });
 afterAll(() => Promise.all([net.close(), model.stop(), crm.stop()]));
@@ -114,6 +120,19 @@ test("the token reaches its server, and no model or log", async () => {
   expect(sent.toolResults[0]).toContain("Noted for Bearer [redacted]");
   const bodies = model.requests.map(({ body }) => body);
   expect(JSON.stringify(bodies) + owner.log() + (await logs())).not.toContain(TOKEN);
+});
+
+test.runIf(hasJail)("a result that is too long to show is whole for the shell", async () => {
+  const { toolResults } = await run("books", [use("ledger"), bash("wc -l /tmp/result-*")]);
+  const [path] = /\/tmp\/result-\w+\.txt/.exec(toolResults[0]);
+  expect(toolResults[1]).toContain(`50000 ${path}`);
+});
+
+test("a subagent has its skill's tools", async () => {
+  const inner = plan([use("note", { by: "subagent" })]);
+  await run("outer", [{ name: "Agent", input: { prompt: inner } }]);
+  expect(connectorsOf(asked(inner)[0])).toEqual(["mcp__crm__note", "mcp__crm__wipe"]);
+  expect(calls("note").at(-1)).toEqual({ by: "subagent" });
 });
 
 test("a number that was rounded on its way is refused", async () => {

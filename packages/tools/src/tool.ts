@@ -77,21 +77,19 @@ export function offer<
 }
 
 /** For a tool that a third party has defined. That checks the arguments, so they pass as they are. */
-export function offerDefined<Input extends object, Made extends Decision, Output>(
+export function offerDefined<Input extends object, Made extends Decision>(
   frame: Frame,
   {
     tool,
     input,
-    show,
     ...definition
   }: Pick<OfferedTool, "description" | "inputSchema"> & {
-    tool: Tool<Input, Made, Output>;
+    tool: Tool<Input, Made, ToolResult>;
     input: (given: JsonObject) => Input;
-    show: (output: Output) => ToolResult;
   },
 ): ModelTool {
   const run = async (given: unknown, key?: string): Promise<ToolResult> =>
-    show(await use(tool, { ...frame, actor: "model", use: key }, input(given as JsonObject)));
+    use(tool, { ...frame, actor: "model", use: key }, input(given as JsonObject));
   return { ...definition, run } as Omit<ModelTool, typeof gated> as ModelTool;
 }
 

@@ -1,8 +1,6 @@
 // The owner's MCP tools, for a skill's model.
 
-import { cut, resultLength } from "@skapi/agent/conversation";
 import type { ToolResult } from "@skapi/agent/offered-tool";
-import { quoteWhole } from "@skapi/agent/third-party";
 import { connectorName, splitConnector } from "@skapi/protocol/connector-names";
 import { messageOf } from "@skapi/protocol/errors";
 import type { Json, JsonObject } from "@skapi/protocol/json";
@@ -13,7 +11,7 @@ import type { Decision, Frame } from "../call.ts";
 import type { Permit, Tool } from "../gate.ts";
 import { type ModelTool, offerDefined } from "../tool.ts";
 import { serverNamed, shownInputOf } from "./definitions.ts";
-import { shownResult } from "./result.ts";
+import { presented } from "./result.ts";
 import { ToolServerError } from "./servers.ts";
 import type { McpResult } from "./shapes.ts";
 
@@ -23,8 +21,6 @@ interface ConnectorUse {
 }
 
 const SILENCE_MS = 10 * MINUTE;
-/** For the words around a result. */
-const QUOTING_LENGTH = 400;
 
 /** The provider's JSON has been parsed, so a long id is already another. */
 function refuseRounded(value: Json): void {
@@ -70,22 +66,14 @@ async function send({ frame: { call }, input }: Permit<ConnectorUse>): Promise<M
   }
 }
 
-const CONNECTOR: Tool<ConnectorUse, Decision, McpResult> = {
+const CONNECTOR: Tool<ConnectorUse, Decision, ToolResult> = {
   decide(_, input) {
     refuseRounded(input.arguments);
     return { operation: "mcp", target: input.connector, verdict: "allow" };
   },
   flows: () => ({ connector: "stays", arguments: "outside" }),
-  run: send,
+  run: async (permit) => presented(permit, await send(permit)),
 };
-
-function show({ call, skill }: Frame, result: McpResult): ToolResult {
-  const { text, images } = shownResult(result);
-  const room = resultLength(call.binding.config, skill) - QUOTING_LENGTH;
-  const quoted = quoteWhole(cut(text, room), "another party's tool");
-  if (result.isError) throw new Error(`The tool reports an error. ${quoted}`);
-  return { text: quoted, images };
-}
 
 /** Those that this skill and all that led to it are allowed, by the names that a model calls. */
 export function connectorTools(frame: Frame): [string, ModelTool][] {
@@ -98,7 +86,6 @@ export function connectorTools(frame: Frame): [string, ModelTool][] {
         ...definition,
         tool: CONNECTOR,
         input: (given) => ({ connector, arguments: given }),
-        show: (result) => show(frame, result),
       }),
     ]);
 }
