@@ -12,6 +12,8 @@ import { isTooLong, QUESTION_LIMITS } from "@skapi/protocol/wire/sessions";
 import { type Frame, OUT_OF_STEPS, OUT_OF_TIME } from "@skapi/tools/call";
 import { noteWantedConnector } from "@skapi/tools/connectors/connectors";
 import { type Answered, MAIN_RUN, type StoredRun } from "@skapi/tools/journal/entry";
+import { SKILL_TOOL } from "@skapi/tools/bring-in";
+import { noSuchSibling } from "@skapi/tools/siblings";
 import { ASK, questionIn } from "@skapi/tools/question";
 import { noteWantedWeb, WEB_FETCH } from "@skapi/tools/web/web-fetch";
 import type { Tools } from "./instructions.ts";
@@ -33,6 +35,7 @@ async function runTool(
     const found = tools.get(name === "Task" ? AGENT : name);
     if (!found) noteWantedConnector(frame, name);
     if (name === WEB_FETCH) noteWantedWeb(frame);
+    if (!found && name === SKILL_TOOL) throw noSuchSibling(frame, String(input?.["skill"]));
     if (!found)
       throw new Error(`There is no such tool. There are: ${[...tools.keys()].join(", ")}`);
     const result = await found.run(input, key);

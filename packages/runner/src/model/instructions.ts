@@ -4,6 +4,7 @@ import { isEverPresent } from "@skapi/agent/offered-tool";
 import { introduce } from "@skapi/tools/files/introduction";
 import { folderPath, rootPath } from "@skapi/tools/files/shelf";
 import type { ModelTool } from "@skapi/tools/tool";
+import { dateAndTimeLeft } from "./today.ts";
 
 export type Tools = ReadonlyMap<string, ModelTool>;
 
@@ -17,15 +18,19 @@ export function settingOf(frame: Frame, tools: Tools): string | undefined {
   return tools.keys().every(isEverPresent) ? undefined : introduce(frame)?.setting;
 }
 
-function joined(...parts: (string | undefined)[]): string {
-  return [...parts, CONFIDENTIAL].filter(Boolean).join("\n\n");
+export function todayFor({ call }: Frame): string {
+  return dateAndTimeLeft(Date.now(), call.binding.deadline);
+}
+
+function joined(frame: Frame, ...parts: (string | undefined)[]): string {
+  return [...parts, CONFIDENTIAL, todayFor(frame)].filter(Boolean).join("\n\n");
 }
 
 export function instructionsFor(frame: Frame, tools: Tools): string {
   const { body, expects, plugin } = frame.skill;
   const where = { folder: folderPath(frame), plugin: plugin && rootPath(frame) };
   const notes = placeholderNotes(expects.placeholders, tools, where);
-  return joined(body, settingOf(frame, tools), notes.join(" "));
+  return joined(frame, body, settingOf(frame, tools), notes.join(" "));
 }
 
 /** `author` is the frame of the skill that has the type. */
@@ -48,5 +53,5 @@ export function subagentInstructions(
     folder,
     plugin: skill.plugin && rootPath(author),
   });
-  return joined(body, AS_SUBAGENT, settingOf(frame, tools), notes.join(" "));
+  return joined(frame, body, AS_SUBAGENT, settingOf(frame, tools), notes.join(" "));
 }

@@ -5,7 +5,7 @@ import { newModelRun, type Stepped, withNewLimits } from "@skapi/agent/loop/mode
 import { step } from "@skapi/agent/loop/step";
 import type { Frame } from "@skapi/tools/call";
 import { MAIN_RUN, type StoredRun } from "@skapi/tools/journal/entry";
-import { instructionsFor, settingOf, type Tools } from "./instructions.ts";
+import { instructionsFor, settingOf, todayFor, type Tools } from "./instructions.ts";
 
 export interface RunSetting {
   past?: readonly PastTurn[] | undefined;
@@ -50,8 +50,16 @@ export function openRun(
       call: journal?.call ?? 0,
     };
   }
-  const told = (run: StoredRun, text: string): StoredRun =>
-    opened(step(withNewLimits(run, config), { type: "told", text, mayCallTools: true, isAtLimit }));
+  /** Its instructions never change, so what they no longer say rightly comes with the words. */
+  function told(run: StoredRun, words: string, ...facts: (string | undefined)[]): StoredRun {
+    const news = [...facts, todayFor(frame)].filter(
+      (one) => one && !run.instructions.includes(one),
+    );
+    const text = [words, ...news].join("\n\n");
+    return opened(
+      step(withNewLimits(run, config), { type: "told", text, mayCallTools: true, isAtLimit }),
+    );
+  }
 
   if (stored && journal && (journal.isResumed || use !== MAIN_RUN)) {
     const from = stored.waiting ?? stored;
@@ -63,13 +71,8 @@ export function openRun(
   // A model's reasoning is bound to its tools, so a turn that brings new ones starts from the words.
   const known = new Set(stored?.tools.map(({ name }) => name));
   const hasItsTools = tools.entries().every(([name, { isSpare }]) => isSpare || known.has(name));
-  if (stored?.next.type === "pause" && hasItsTools) {
-    const news = settingOf(frame, tools);
-    return told(
-      stored,
-      news && !stored.instructions.includes(news) ? `${request}\n\n${news}` : request,
-    );
-  }
+  if (stored?.next.type === "pause" && hasItsTools)
+    return told(stored, request, settingOf(frame, tools));
   const instructions = setting.subagent?.instructions ?? instructionsFor(frame, tools);
   const run = newModelRun(config, { skill, instructions, tools, past: setting.past, request });
   return opened(step(run, { type: "started", isAtLimit }));
