@@ -23,7 +23,8 @@ function skill(name, body, more = "") {
 
 const bring = (name, args?) => ({ name: "Skill", input: { skill: name, args } });
 const allow = (...words) => owner.succeed(["skill", "allow", ...words, "--yes"]);
-const ownersLog = async () => JSON.stringify(await owner.control("logs", { skill: "close" }));
+const ownersLog = async (name = "close") =>
+  JSON.stringify(await owner.control("logs", { skill: name }));
 
 /** A step may be a function, which is awaited in the model's turn. It gives the step. */
 async function play(name, steps, answer = "Done.") {
@@ -95,6 +96,7 @@ test("a model brings in a sibling, and reads its files and the plugin's", async 
     { name: "Glob", input: { pattern: "/skills/match/**" } },
     read("/plugins/ledger/.env"),
     write("/skills/match/references/table.md", "Mine."),
+    read("references/table.md"),
   ]);
   expect(first.system).toContain("${CLAUDE_PLUGIN_ROOT} means /plugins/ledger.");
   expect(results[0]).toContain("First bring in match");
@@ -109,6 +111,7 @@ test("a model brings in a sibling, and reads its files and the plugin's", async 
   expect(results[7]).toContain("/skills/match/references/table.md");
   expect(results[8]).toContain("There is no file");
   expect(results[9]).toContain("cannot be changed");
+  expect(results[10]).toContain("This is /skills/match/references/table.md.");
 });
 
 test("a search covers the plugin's files and the siblings that are brought in, and no others", async () => {
@@ -142,6 +145,8 @@ test("a sibling lends neither its authority nor its own siblings, and the owner 
   expect(results[2]).toContain("There is no such skill here.");
   expect(results.slice(3)).toEqual([results[2], results[2]]);
   expect(await ownersLog()).toContain("skapi skill allow close --skills payroll");
+  expect((await play("payroll", [bring("ledger:audit")])).results[0]).toContain("no such skill");
+  expect(await ownersLog("payroll")).toContain("skapi skill allow payroll --skills audit");
 });
 
 test("a hidden sibling is not on the card, cannot be called, and is not named in a reply", async () => {
@@ -191,7 +196,10 @@ test.skipIf(!hasJail)(
       bash(
         "find /skill /skills $CLAUDE_PLUGIN_ROOT -type f | sort; python3 -c 'from lib.helper import *; print(ANSWER)'",
       ),
+      bash("cat /skills/match/references/table.md"),
     ]);
+    expect(results[7]).toMatch(/No such file[^]*exists, and you can read it/);
+    expect(await ownersLog()).toContain("skapi skill allow match --share references/table.md");
     expect(results[0]).toContain("No such file");
     expect(results.slice(2, 4)).toEqual(["paired", "7 skills/close 18"]);
     expect(results[5]).toContain("cannot be run");

@@ -166,6 +166,11 @@ export async function allow(
     const planned = plan();
     const skill = withPermissions(planned.skill, planned.after);
     await preparePrograms(skill, catalog.jailStore, signal);
+    // A job pins them all as it begins, and need not wait for their copies then.
+    for (const sibling of planned.after.skills.flatMap(
+      (one) => catalog.surroundings.served.get(one) ?? [],
+    ))
+      await catalog.snapshots.keep(sibling);
     approved = { skill, snapshot: await catalog.snapshots.keep(skill) };
   }
   // Again, since building takes long enough for the folder or the permissions to change.

@@ -21,16 +21,15 @@ const MOST_CHECKED = 100;
 const USUAL_FOLDER = /^(?:references?|assets|examples|templates|resources)\/.*\.\w+$/;
 
 /** The tools of other agents that a model has here too, or that `needs` speaks of. */
-const KNOWN_TOOLS = /^(?:Read|Glob|Grep|Write|Edit|AskUserQuestion|Agent|Task|Bash|WebFetch)$/;
+const KNOWN_TOOLS =
+  /^(?:Read|Glob|Grep|Write|Edit|AskUserQuestion|Skill|Agent|Task|Bash|WebFetch)$/;
 
 function listed(warning: string, names: string[]): string[] {
   return names.length === 0 ? [] : [`${warning}: ${firstFew([...new Set(names)], 8)}.`];
 }
 
-function lackedTools({ authority }: Skill, { tools }: AgentKeys): string[] {
-  return tools.filter((name) =>
-    name === "Skill" ? authority.skills.length === 0 : !KNOWN_TOOLS.test(name),
-  );
+function lackedTools({ tools }: AgentKeys): string[] {
+  return tools.filter((name) => !KNOWN_TOOLS.test(name));
 }
 
 function ownName(skill: Skill, path: string): string {
@@ -109,7 +108,7 @@ export function servingWarnings(skill: Skill, keys: AgentKeys): string[] {
     ],
   ];
   return [
-    ...listed("It asks for tools that it will not have", lackedTools(skill, keys)),
+    ...listed("It asks for tools that it will not have", lackedTools(keys)),
     ...listed(`It refers to files that are missing${noFolder}`, missing),
     ...listed("These links are not followed. Put copies in their place", links),
     ...listed("A model cannot read files that are binary or too large", unreadable),

@@ -13,7 +13,8 @@ export interface Placeholders {
 }
 
 const OWN_FOLDER = /\$\{?(?:CLAUDE_)?SKILL_DIR\b\}?|\{baseDir\}/g;
-const PLUGIN_FOLDER = /\$\{?CLAUDE_PLUGIN_ROOT\b\}?/g;
+/** Other agents have a name of their own for it, and so do skills that are written for several. */
+const PLUGIN_FOLDER = /\$\{?[A-Z_]{0,60}PLUGIN_ROOT\b\}?/g;
 const PLUGIN_PATH = new RegExp(`${PLUGIN_FOLDER.source}[\\w./-]{0,300}`, "g");
 const PREFIX = new RegExp(
   `^(?:${OWN_FOLDER.source}|${PLUGIN_FOLDER.source}(?:/skills/[^/]+)?|/skill)/`,
@@ -29,9 +30,11 @@ export function withoutFolder(path: string): string {
   return path.replace(PREFIX, "");
 }
 
-/** What follows `${CLAUDE_PLUGIN_ROOT}/` in a path that starts so. */
+/** What follows `${CLAUDE_PLUGIN_ROOT}` in a path that starts so. */
 export function withinPlugin(path: string): string | undefined {
-  return new RegExp(`^${PLUGIN_FOLDER.source}/(.+)`).exec(path)?.[1];
+  return new RegExp(`^${PLUGIN_FOLDER.source}(?=/|$)`).test(path)
+    ? path.replace(/^[^/]*/, ".")
+    : undefined;
 }
 
 function allOf(pattern: RegExp, text: string): string[] {

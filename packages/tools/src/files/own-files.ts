@@ -6,7 +6,7 @@ import type { Frame } from "../call.ts";
 import { broughtIn } from "../siblings.ts";
 import { isForeign, isSourceKept, listedReferences } from "./authority.ts";
 import { usageOf } from "./script-usage.ts";
-import { folderPath, notBroughtIn, rootPath, type Shelved, shelfOf } from "./shelf.ts";
+import { folderPath, notBroughtIn, rootPath, type Shelved, SHELVES, shelfOf } from "./shelf.ts";
 
 const INSTRUCTIONS = "SKILL.md";
 
@@ -53,6 +53,10 @@ export function ownFilesUnder(frame: Frame, path: string): [full: string, inner:
   const paths = ownFiles(frame).filter((one) => isWithin(path, one));
   const absent = paths.length === 0 ? notBroughtIn(frame, path) : undefined;
   if (absent) throw absent;
+  // Some authors take `{baseDir}` for the plugin's folder.
+  const inPlugin = rootPath(frame) + path.slice(SHELVES.own.length);
+  if (paths.length === 0 && isWithin(SHELVES.own, path) && shelfFor(frame).has(inPlugin))
+    throw new Error(`There is no ${path}. The plugin has ${inPlugin}.`);
   return paths.map((one) => [one, one.slice(path.length + 1)]);
 }
 

@@ -3,6 +3,7 @@
 
 import { join, posix, relative } from "node:path";
 import { isWithin } from "@skapi/host/paths";
+import { withinPlugin } from "@skapi/skill/needs/placeholders";
 import { isPluginsFile, pathInPlugin } from "@skapi/skill/plugin";
 import type { Frame } from "../call.ts";
 import { allowedSiblings, broughtIn, noSuchSibling, siblingFrame } from "../siblings.ts";
@@ -14,8 +15,6 @@ export interface Shelved {
   frame: Frame;
   name: string;
 }
-
-const PLUGIN_ROOT = /^\$\{?CLAUDE_PLUGIN_ROOT\b\}?/;
 
 export function folderPath({ skill, isBroughtIn }: Frame): string {
   return isBroughtIn ? `${SHELVES.siblings}/${skill.view.name}` : SHELVES.own;
@@ -53,7 +52,8 @@ export function shelfOf(host: Frame, namesOf: (frame: Frame) => string[]): Map<s
 
 /** Instructions name a plugin's files by a variable, or by steps up from their own folder. */
 export function spelledOut(host: Frame, path: string): string {
-  if (host.skill.plugin && PLUGIN_ROOT.test(path)) return path.replace(PLUGIN_ROOT, rootPath(host));
+  const inPlugin = host.skill.plugin && withinPlugin(path);
+  if (inPlugin) return posix.join(rootPath(host), inPlugin);
   if (!path.includes("..")) return path;
   const frame = [host, ...broughtIn(host)].find((one) => path.startsWith(`${folderPath(one)}/`));
   const name = frame?.skill.plugin && posix.normalize(path.slice(folderPath(frame).length + 1));

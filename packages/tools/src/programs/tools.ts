@@ -8,6 +8,7 @@ import { fileHints, packageSentences, shellHints } from "./hints.ts";
 import { stopForModel, usualTimeout } from "./limits.ts";
 import { type CommandResult, SCRIPT, SHELL } from "./run.ts";
 import { scriptNames } from "./scripts.ts";
+import { noteUnshared } from "./unshared.ts";
 
 const MAX_LISTED_SCRIPTS = 100;
 
@@ -18,7 +19,9 @@ function report(frame: Frame, outcome: CommandResult, notes: string[], timeMs?: 
     stdout.trimEnd(),
     stderr.trim() && `[stderr]\n${stderr.trimEnd()}`,
     limit ?? (exitCode !== 0 && `[Exit code ${exitCode}.]`),
-    ...[...fileHints(frame, outcome), ...notes].map((note) => `[${note}]`),
+    ...[...fileHints(frame, outcome), ...noteUnshared(frame, outcome), ...notes].map(
+      (note) => `[${note}]`,
+    ),
     outcome.warning && `[${outcome.warning}]`,
   ];
   return parts.filter(Boolean).join("\n") || "[No output.]";
