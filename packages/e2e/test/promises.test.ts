@@ -178,7 +178,8 @@ test("P4: a caller's input reaches the model only in the user's turn", async () 
   }
   expect(model.requests).toHaveLength(2);
   for (const { system, user, body } of model.requests) {
-    expect(system).toBe(promptOf(PROMPT));
+    // A raw peer asks for less time.
+    expect(system.replace(/about \d minutes/, "about 2 hours")).toBe(promptOf(PROMPT));
     expect(user).toContain("MARKER {{system}} $1");
     expect(body.messages.map(({ role }) => role)).toEqual(["system", "user"]);
     expect(JSON.stringify(body)).not.toContain("SMUGGLED");
