@@ -35,7 +35,8 @@ async function runTool(
     const found = tools.get(name === "Task" ? AGENT : name);
     if (!found) noteWantedConnector(frame, name);
     if (name === WEB_FETCH) noteWantedWeb(frame);
-    if (!found && name === SKILL_TOOL) throw noSuchSibling(frame, String(input?.["skill"]));
+    if (!found && name === SKILL_TOOL)
+      throw noSuchSibling(frame, JSON.stringify(input?.["skill"] ?? ""));
     if (!found)
       throw new Error(`There is no such tool. There are: ${[...tools.keys()].join(", ")}`);
     const result = await found.run(input, key);
