@@ -2,17 +2,24 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdirSync, readdirSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { findPrograms } from "@skapi/jail/find-program";
 import { findPython } from "@skapi/jail/interpreters";
+import { assembleKit, equip } from "@skapi/jail/kit";
+import { nodePackagesFolder } from "@skapi/jail/node-packages";
+import { openJail } from "@skapi/jail/open";
+import { runJailed } from "@skapi/jail/run";
+import { MIB, MINUTE } from "@skapi/protocol/units";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { whyNoJail } from "../src/find-jail.ts";
 import { bash, script } from "../src/play.ts";
 import { Theatre } from "../src/theatre.ts";
 
 const isSkipped = process.platform !== "linux" || (await whyNoJail());
+const hasChromium = existsSync("/usr/bin/chromium");
 const EVALUATE = { "scripts/evaluate.sh": 'eval "${1:-$(cat)}"\n' };
 const SERVE =
   "python3 -m http.server 8000 &>/tmp/served & until (: </dev/tcp/localhost/8000) 2>/dev/null; do sleep 0.05; done";
@@ -161,16 +168,51 @@ describe.skipIf(isSkipped)("what a jail has", () => {
     expect(JSON.stringify(entries)).toContain("skapi skill allow tools --npm @acme/stencil");
   });
 
-  test.skipIf(!existsSync("/usr/bin/chromium"))(
-    "Chromium prints a page of the jail's own server",
+  test.skipIf(!hasChromium)(
+    "a script's Chromium prints a page of the jail's own server",
     async () => {
-      const command = `${SERVE}; chromium --headless --no-sandbox --disable-gpu --print-to-pdf=c.pdf http://localhost:8000/a.html 2>/dev/null; head -c 4 c.pdf; rm c.pdf; grep -c 'GET /a.html' /tmp/served`;
-      const { results } = await theatre.play("tools", [bash(command)], {
+      const stdin = `${SERVE}
+      chromium --headless --disable-gpu --print-to-pdf=c.pdf http://localhost:8000/a.html 2>/dev/null
+      head -c 4 c.pdf; rm c.pdf; grep -c 'GET /a.html' /tmp/served; find ~ -type l`;
+      const step = { name: "RunScript", input: { script: "evaluate.sh", stdin } };
+      const { results } = await theatre.play("tools", [step], {
         "a.html": "<h1>Quarterly note</h1>",
       });
       expect(results).toEqual(["%PDF1"]);
     },
   );
+
+  test.skipIf(!hasChromium)("Playwright finds it, with no download", async () => {
+    const [store, npm] = [join(net.dir, "store"), ["playwright-core"]];
+    const installed = dirname(fileURLToPath(import.meta.resolve("playwright-core/package.json")));
+    cpSync(installed, join(nodePackagesFolder(store, npm), "node_modules", npm[0]), {
+      recursive: true,
+    });
+    const page = net.file(
+      "browsing/page.mjs",
+      `import { chromium } from "playwright-core";
+      const browser = await chromium.launch();
+      const page = await browser.newPage();
+      await page.setContent("<script>document.write(6 * 7)</script>");
+      console.log(await page.innerText("body"));
+      await browser.close();`,
+    );
+    const { value: jail } = await openJail();
+    const cell = {
+      ...(await equip(jail, await assembleKit(store, { python: [], npm }), [])),
+      argv: ["node", "page.mjs"],
+      workspace: { source: dirname(page), at: "/workspace" },
+    };
+    const limits = {
+      timeMs: 2 * MINUTE,
+      memoryBytes: 4096 * MIB,
+      processes: 1024,
+      outputBytes: MIB,
+      diskBytes: 256 * MIB,
+    };
+    const ending = await runJailed(jail, cell, { limits, signal: new AbortController().signal });
+    expect(ending).toMatchObject({ stdout: "42\n", exitCode: 0 });
+  });
 
   test("--npm installs what a skill needs, with no install script, until it is disallowed", async () => {
     const { owner } = theatre;

@@ -8,6 +8,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { isWithin } from "@skapi/host/paths";
+import { browserVariables, findBrowser, type JailBrowser, writeBrowser } from "./browser.ts";
 import { findPrograms, isDynamic } from "./find-program.ts";
 import { findNode, findPython, ownersPackages, type Python } from "./interpreters.ts";
 import type { Cell, Jail, Mount } from "./jail.ts";
@@ -34,6 +35,7 @@ export interface Kit {
   packages: Mount | undefined;
   nodePackages: Mount | undefined;
   python: Python | undefined;
+  browser: JailBrowser | undefined;
 }
 
 const HOMEBREW = process.platform === "darwin" ? ["/opt/homebrew/bin"] : [];
@@ -72,12 +74,17 @@ export async function assembleKit(store: string, wanted: WantedPackages): Promis
   };
   const installations = [...new Set([...(python?.installation ?? []), ...node.installation])];
   const modules = join(nodePackagesFolder(store, wanted.npm), "node_modules");
+  const browser = findBrowser(SYSTEM_PATH, python?.executable, {
+    python: built?.folder,
+    node: modules,
+  });
   return {
     interpreters,
+    browser,
     installations,
     concealed: ownersPackages(installations),
     startup: {
-      source: storedAt(store, "startup", [interpreters, PYTHON_STARTUP]),
+      source: storedAt(store, "startup", [interpreters, PYTHON_STARTUP, browser]),
       at: "/kit/startup",
     },
     packages: built && { source: built.folder, at: "/kit/packages" },
@@ -111,6 +118,7 @@ function programFolders({ packages, nodePackages }: Kit, pathOf: Jail["pathOf"])
 
 export function hasProgram(kit: Kit, name: string): boolean {
   const folders = programFolders(kit, ({ source }) => source);
+  if (kit.browser?.paths.includes(`bin/${name}`)) return true;
   return systemProgram(kit, name) !== undefined || findPrograms(name, folders).length > 0;
 }
 
@@ -127,12 +135,13 @@ export function hasNodePackage({ nodePackages }: Kit, name: string): boolean {
   return nodePackages !== undefined && existsSync(join(nodePackages.source, name));
 }
 
-function writeStartup({ interpreters }: Kit, folder: string): void {
+function writeStartup({ interpreters, browser }: Kit, folder: string): void {
   mkdirSync(join(folder, "bin"));
   for (const [name, executable] of Object.entries(interpreters)) {
     symlinkSync(executable, join(folder, "bin", name));
   }
   writeFileSync(join(folder, "sitecustomize.py"), PYTHON_STARTUP);
+  if (browser) writeBrowser(browser, folder);
 }
 
 /** The kit's share of a cell, with further folders to import from. It has no variable of the owner's. */
@@ -165,6 +174,7 @@ export async function equip(
       UV_OFFLINE: "1",
       npm_config_offline: "true",
       npm_config_update_notifier: "false",
+      ...(kit.browser && browserVariables(startup)),
       SKAPI_PACKAGES: packages.join(),
     },
   };

@@ -82,6 +82,19 @@ export function systemCallFilter(machine: Processor, isScript: boolean): Buffer 
     refuse(EPERM),
     ALLOW,
   ];
+  return assembled(program);
+}
+
+/** For a program to put on top of a script's filter. It is then told that a link was made, and none is. */
+export function pretendLinksFilter(machine: Processor): Buffer {
+  const calls = ["symlink", "symlinkat"].flatMap(
+    (name) => REFUSED_TO_SCRIPTS[name]?.[machine] ?? [],
+  );
+  const pretences = calls.flatMap((call) => [skipUnless(call), refuse(0)]);
+  return assembled([load(OFFSETS.call), ...pretences, ALLOW]);
+}
+
+function assembled(program: readonly Instruction[]): Buffer {
   const bytes = Buffer.alloc(program.length * 8);
   for (const [at, [code, ifTrue, ifFalse, operand]] of program.entries()) {
     bytes.writeUInt16LE(code, at * 8);
