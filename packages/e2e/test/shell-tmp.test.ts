@@ -197,6 +197,18 @@ describe.skipIf(process.platform !== "linux" || (await whyNoJail()))("the shell'
     expect(later.results[0]).toMatch(/No such file[^]*earlier turns left in \/tmp is gone/);
   });
 
+  test("P9: so it does a sibling's, which that turn has not brought in", async () => {
+    const half = (await serve("sibling")).slice(0, 1000);
+    await serve("host");
+    const { digest } = await owner.control("skills/approval", { skill: "host" });
+    await owner.control("skills/allow", { skill: "host", skills: ["sibling"], digest });
+    const steps = [{ name: "Skill", input: { skill: "sibling" } }, write("/tmp/parked", half)];
+    const { session, output } = await open(steps, { skill: "host" });
+    expect(output).toBeDefined();
+    const taken = await turn([bash("cp /tmp/parked out.md")], { skill: "host", session });
+    expect(taken.code).toBe("HELD");
+  });
+
   test("P9: the shell finds no copy that a script made for itself, and one that it asks for counts", async () => {
     const copies =
       'cp "$SKILL_DIR/scripts/copy.sh" /tmp/a.own; cat "$SKILL_DIR/notes.txt" | tr a-z A-Z > /tmp/b.own';
