@@ -161,6 +161,15 @@ describe.skipIf(isSkipped)("what a jail has", () => {
     expect(results).toEqual(["b'served'", expect.stringContaining("all in one command")]);
   });
 
+  test("uv run has the skill's Python, also in a script of the model's", async () => {
+    const files = {
+      "a.py": "print(6 * 7)",
+      "a.sh": "uv run -q --with pypdf a.py; uv run python -V",
+    };
+    const { results } = await theatre.play("tools", [bash("bash a.sh")], files);
+    expect(results[0]).toMatch(/^42\nPython 3/);
+  });
+
   test("a model that installs a package is told at once why not, and the owner how", async () => {
     const { results } = await theatre.play("tools", [bash("npm install @acme/stencil")]);
     expect(results[0]).toContain("Nothing can be installed here");

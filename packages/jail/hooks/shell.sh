@@ -8,3 +8,21 @@ if ! cd -- "$SKAPI_FOLDER" 2>/dev/null; then
   exit 1
 fi
 unset BASH_ENV OLDPWD SKAPI_FOLDER SKAPI_REPORT
+
+# Skills often say `uv run`, which is only a way to Python with some packages, and those are here.
+uv() {
+  if [[ ${1-} != run ]]; then
+    command uv "$@"
+    return
+  fi
+  shift
+  while [[ ${1-} == -* ]]; do
+    case $1 in
+      --with | -w | --with-requirements | --python | -p) shift 2 || return ;;
+      --with=* | --python=* | --quiet | -q | --no-project | --isolated | --script | --) shift ;;
+      *) echo "uv run takes no $1 here. Use python3." >&2 && return 2 ;;
+    esac
+  done
+  if [[ ${1-} == *.py ]]; then python3 "$@"; else "$@"; fi
+}
+export -f uv
