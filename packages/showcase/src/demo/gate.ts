@@ -7,7 +7,11 @@ import type { Cast } from "./cast.ts";
 
 export const REVIEWERS: string[] = ["quality/loose-ends", "security/sql-audit"];
 
-export async function reviewBeforeMerge(cast: Cast, dir: string, signal: AbortSignal): Promise<ReviewReport> {
+export async function reviewBeforeMerge(
+  cast: Cast,
+  dir: string,
+  signal: AbortSignal,
+): Promise<ReviewReport> {
   const { control, home } = cast.orchestrator;
   const order = { reviewers: REVIEWERS.map(parseReviewer), dir };
   const plan = await planReview(control, order, { signal });

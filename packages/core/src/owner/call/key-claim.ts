@@ -19,6 +19,7 @@ const OF_ONE_REQUEST = new Set([
   "price",
   "skill",
   "hash",
+  "reach",
   "workspace",
 ]);
 
