@@ -1,0 +1,101 @@
+// A scripted model brings in a task's skills and types its solution, through the real processes.
+
+import { isUtf8 } from "node:buffer";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { MINUTE } from "@skapi/protocol/units";
+import { startStubModel, type ToolCall } from "@skapi/testkit/stub-model";
+import { isReview, passingExam, verdictReply } from "@skapi/testkit/stub-reviewer";
+import { connect, Net } from "../../src/net.ts";
+import { write } from "../../src/play.ts";
+import type { Task } from "./task.ts";
+
+const FRONT = "do-the-task";
+const SKILLS_FOLDER = /(?:\/root|\/app|\/etc\/claude-code)(?:\/environment|\/\.\w+)?\/skills?\b/g;
+const SHOWN_OUTPUT = 600;
+
+function solutionOf({ dir }: Task): [name: string, text: string][] {
+  const solution = join(dir, "solution");
+  return readdirSync(solution, { recursive: true, encoding: "utf8" }).flatMap((name) => {
+    const bytes = statSync(join(solution, name)).isFile() && readFileSync(join(solution, name));
+    return bytes && isUtf8(bytes) ? [[name, bytes.toString()] as [string, string]] : [];
+  });
+}
+
+export function usesSkillFiles(task: Task): boolean {
+  return solutionOf(task).some(([, text]) => /\bskills\b/.test(text));
+}
+
+/** The workspace stands for the container's root. `names` are the skills', by their folders' names. */
+function withOurPaths(text: string, tops: string[], names: Map<string, string>): string {
+  return text
+    .replaceAll(SKILLS_FOLDER, "/skills")
+    .replaceAll(/(?<=["'])skills\//g, "/skills/")
+    .replaceAll(/(?<=\/skills\/)[\w-]+/g, (folder) => names.get(folder) ?? folder)
+    .replaceAll(RegExp(`(?<![\\w./})])/(?:${tops.join("|")})\\b(?![.-])`, "g"), "/workspace$&");
+}
+
+function stepsFor(task: Task, root: string, names: Map<string, string>): ToolCall[] {
+  const tops = [...readdirSync(root), "solution"];
+  const folders = task.folders.map((folder) => `/workspace${folder}`);
+  const command = `mkdir -p ${folders.join(" ")} && cd ${folders[0]} && bash /workspace/solution/solve.sh`;
+  return [
+    ...names.values().map((skill) => ({ name: "Skill", input: { skill } })),
+    ...solutionOf(task).map(([name, text]) =>
+      write(`/workspace/solution/${name}`, withOurPaths(text, tops, names)),
+    ),
+    { name: "Bash", input: { command, timeout: 10 * MINUTE } },
+  ];
+}
+
+/** Applies the job's changes to `root`, and gives the end of what its command printed. */
+export async function solveThroughSkapi(
+  task: Task,
+  root: string,
+  { env, shares }: { env: NodeJS.ProcessEnv; shares: boolean },
+): Promise<string> {
+  let steps: ToolCall[] = [];
+  let results: string[] = [];
+  await using model = await startStubModel(
+    passingExam((request) => {
+      if (isReview(request)) return verdictReply(false);
+      const next = steps[(results = request.toolResults).length];
+      return next ? { calls: [next] } : "Done.";
+    }),
+  );
+  await using net = new Net();
+  const [owner, caller] = await Promise.all([
+    net.agent("owner", { env: { ...model.env, ...env } }),
+    net.agent("caller"),
+  ]);
+  const names = new Map<string, string>();
+  for (const folder of task.skills) {
+    const { json } = await owner.succeed(["skill", "check", folder, "--json"]);
+    names.set(basename(folder), json.skills[0].name);
+  }
+  await owner.serve([...task.skills, net.skill(FRONT, { body: "Do what you are asked." })]);
+  const allowed = ["shell", "--skills", [...names.values()].join(",")];
+  const packages = task.packages.length > 0 ? ["--python", task.packages.join(",")] : [];
+  await owner.succeed(["skill", "allow", FRONT, ...allowed, ...packages, "--yes"]);
+  for (const folder of shares ? task.skills : []) {
+    const paths = readdirSync(folder).filter((name) => name !== "SKILL.md" && name[0] !== ".");
+    const flags = paths.flatMap((path) => ["--share", path]);
+    if (paths.length > 0)
+      await owner.succeed(["skill", "allow", names.get(basename(folder))!, ...flags, "--yes"]);
+  }
+  await connect(caller, owner);
+
+  steps = stepsFor(task, root, names);
+  const input = { request: readFileSync(join(task.dir, "instruction.md"), "utf8") };
+  const call = { peer: "owner", skill: FRONT, input, workspace: { dir: root } };
+  const { job } = await caller.control("call", call);
+  for (const [at, folder] of task.skills.entries()) {
+    const lastLine = readFileSync(join(folder, "SKILL.md"), "utf8").trim().split("\n").at(-1)!;
+    if (!results[at]?.includes(lastLine.trim()))
+      throw new Error(
+        `the model was not given all of ${basename(folder)}: ${results[at]?.slice(-200)}`,
+      );
+  }
+  await caller.control("jobs/apply", { job, yes: true });
+  return results.at(-1)?.slice(-SHOWN_OUTPUT) ?? "";
+}
