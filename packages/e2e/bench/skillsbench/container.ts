@@ -14,7 +14,7 @@ const SYSTEM = ["usr", "etc", "bin", "sbin", "lib", "lib64"];
 /** All that these would install is there already. */
 const INSTALLERS = `
 for name in pip pip3 apt-get curl; do eval "$name() { :; }"; done
-uvx() { while [[ $1 == -* ]]; do shift 2; done; "$@"; }
+uvx() { while [[ $1 == -* ]]; do shift 2; done; [[ $1 != *.py ]] || set -- python3 "$@"; "$@"; }
 uv() { [[ $1 != run ]] || uvx "\${@:2}"; }
 source() { [[ $1 == */.local/bin/env ]] || builtin source "$@"; }
 `;

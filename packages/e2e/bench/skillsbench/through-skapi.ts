@@ -3,6 +3,7 @@
 import { isUtf8 } from "node:buffer";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
+import type { MeantForCallers } from "@skapi/protocol/control/quoting";
 import { MINUTE } from "@skapi/protocol/units";
 import { startStubModel, type ToolCall } from "@skapi/testkit/stub-model";
 import { isReview, passingExam, verdictReply } from "@skapi/testkit/stub-reviewer";
@@ -48,7 +49,7 @@ function stepsFor(task: Task, root: string, names: Map<string, string>): ToolCal
   ];
 }
 
-/** Applies the job's changes to `root`, and gives the end of what its command printed. */
+/** Applies the job's changes to `root`, and gives the end of what each of its solution's steps gave. */
 export async function solveThroughSkapi(
   task: Task,
   root: string,
@@ -69,11 +70,17 @@ export async function solveThroughSkapi(
     net.agent("caller"),
   ]);
   const names = new Map<string, string>();
+  const advice: string[][] = [];
   for (const folder of task.skills) {
-    const { json } = await owner.succeed(["skill", "check", folder, "--json"]);
-    names.set(basename(folder), json.skills[0].name);
+    const { json } = await owner.succeed(["skill", "check", folder, "--no-model", "--json"]);
+    const { name } = json.skills[0];
+    const { code, files } = json.meantForCallers[name] as MeantForCallers;
+    const flags = [...(code ? ["--code"] : []), ...files.flatMap((file) => ["--file", file])];
+    if (flags.length > 0) advice.push(["skill", "quote", name, ...flags]);
+    names.set(basename(folder), name);
   }
   await owner.serve([...task.skills, net.skill(FRONT, { body: "Do what you are asked." })]);
+  for (const command of advice) await owner.succeed(command);
   const allowed = ["shell", "--skills", [...names.values()].join(",")];
   const packages = task.packages.length > 0 ? ["--python", task.packages.join(",")] : [];
   await owner.succeed(["skill", "allow", FRONT, ...allowed, ...packages, "--yes"]);
@@ -97,5 +104,6 @@ export async function solveThroughSkapi(
       );
   }
   await caller.control("jobs/apply", { job, yes: true });
-  return results.at(-1)?.slice(-SHOWN_OUTPUT) ?? "";
+  const typing = results.slice(task.skills.length);
+  return typing.map((result) => result.slice(-SHOWN_OUTPUT)).join("\n");
 }
