@@ -61,6 +61,8 @@ export class Container {
       ["--unshare-all", "--die-with-parent", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"],
       ...SYSTEM.map((name) => ["--ro-bind-try", `/${name}`, `/${name}`]),
       ...own.map((name) => ["--bind", join(root, name), `/${name}`]),
+      // The code that was sent has skapi's paths.
+      own.includes("workspace") ? [] : ["--bind", root, "/workspace"],
       ["--ro-bind", this.#tools, this.#tools, "--ro-bind", join(this.#task.dir, part), `/${part}`],
       ["--clearenv", "--setenv", "HOME", "/root", "--chdir", this.#task.workDir],
       ["--setenv", "PATH", `${this.#tools}/venv/bin:/usr/bin:/bin`],

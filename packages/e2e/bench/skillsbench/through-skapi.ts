@@ -1,7 +1,7 @@
 // A scripted model brings in a task's skills and types its solution, through the real processes.
 
 import { isUtf8 } from "node:buffer";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { globSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { MeantForCallers } from "@skapi/protocol/control/quoting";
 import { MINUTE } from "@skapi/protocol/units";
@@ -28,7 +28,8 @@ export function usesSkillFiles(task: Task): boolean {
 }
 
 /** The workspace stands for the container's root. `names` are the skills', by their folders' names. */
-function withOurPaths(text: string, tops: string[], names: Map<string, string>): string {
+function withOurPaths(text: string, root: string, names: Map<string, string>): string {
+  const tops = [...readdirSync(root), "solution"];
   return text
     .replaceAll(SKILLS_FOLDER, "/skills")
     .replaceAll(/(?<=["'])skills\//g, "/skills/")
@@ -37,13 +38,12 @@ function withOurPaths(text: string, tops: string[], names: Map<string, string>):
 }
 
 function stepsFor(task: Task, root: string, names: Map<string, string>): ToolCall[] {
-  const tops = [...readdirSync(root), "solution"];
   const folders = task.folders.map((folder) => `/workspace${folder}`);
   const command = `mkdir -p ${folders.join(" ")} && cd ${folders[0]} && bash /workspace/solution/solve.sh`;
   return [
     ...names.values().map((skill) => ({ name: "Skill", input: { skill } })),
     ...solutionOf(task).map(([name, text]) =>
-      write(`/workspace/solution/${name}`, withOurPaths(text, tops, names)),
+      write(`/workspace/solution/${name}`, withOurPaths(text, root, names)),
     ),
     { name: "Bash", input: { command, timeout: 10 * MINUTE } },
   ];
@@ -92,6 +92,8 @@ export async function solveThroughSkapi(
   }
   await connect(caller, owner);
 
+  for (const file of globSync(join(root, "**/*.py")))
+    writeFileSync(file, withOurPaths(readFileSync(file, "utf8"), root, names));
   steps = stepsFor(task, root, names);
   const input = { request: readFileSync(join(task.dir, "instruction.md"), "utf8") };
   const call = { peer: "owner", skill: FRONT, input, workspace: { dir: root } };
