@@ -33,8 +33,8 @@ It never has the caller's machine: no home folder, settings, logins, running pro
 - share: some of the skill's own files must reach the caller nearly whole, as a template or asset that is copied into the result, or must be imported or opened by code that the model writes. In names give the narrowest paths from the list of files. This gives those files away, so never list documents that only instruct the model.
 
 Give each a level. Think of the usual request that the skill's description invites.
-- needed: without it, a step of the skill's own procedure cannot be done, and the caller gets clearly less than the skill promises.
-- helps: the caller still gets the promised result without it. That is so if the skill calls it optional or gives a way to do without, if only an unusual request uses it, or if it only checks finished work. A skill that advises, reviews, or writes text, code or settings from what it is sent usually needs nothing. Being named in allowed-tools is no need.
+- needed: for that request, a step of the skill's own procedure uses it. That holds even if the skill says "if available", or the model could do the step by hand, or the caller could paste what it would fetch: a caller should get all that a user gets who runs the skill with everything set up.
+- helps: only an unusual request uses it, or the skill offers it beside its procedure as an extra, or it only checks finished work. A skill that advises, reviews, or writes text, code or settings from what it is sent usually needs nothing. Being named in allowed-tools is no need.
 
 Leave out what the skill merely mentions.
 
