@@ -79,11 +79,12 @@ export async function solveThroughSkapi(
     if (flags.length > 0) advice.push(["skill", "quote", name, ...flags]);
     names.set(basename(folder), name);
   }
-  await owner.serve([...task.skills, net.skill(FRONT, { body: "Do what you are asked." })]);
+  const siblings = [...names.values()];
+  const body = `First bring in these skills: ${siblings.join(", ")}. Then write a program that does what is asked, and run it in the shell.`;
+  const files = { "requirements.txt": task.packages.join("\n") };
+  await owner.serve([...task.skills, net.skill(FRONT, { body, files })]);
   for (const command of advice) await owner.succeed(command);
-  const allowed = ["shell", "--skills", [...names.values()].join(",")];
-  const packages = task.packages.length > 0 ? ["--python", task.packages.join(",")] : [];
-  await owner.succeed(["skill", "allow", FRONT, ...allowed, ...packages, "--yes"]);
+  await owner.succeed(["skill", "allow", FRONT, "shell", "--skills", siblings.join(","), "--yes"]);
   for (const folder of shares ? task.skills : []) {
     const paths = readdirSync(folder).filter((name) => name !== "SKILL.md" && name[0] !== ".");
     const flags = paths.flatMap((path) => ["--share", path]);
