@@ -29,21 +29,22 @@ export function usesSkillFiles(task: Task): boolean {
 
 /** The workspace stands for the container's root. `names` are the skills', by their folders' names. */
 function withOurPaths(text: string, root: string, names: Map<string, string>): string {
-  const tops = [...readdirSync(root), "solution"];
+  const tops = readdirSync(root);
   return text
     .replaceAll(SKILLS_FOLDER, "/skills")
     .replaceAll(/(?<=["'])skills\//g, "/skills/")
     .replaceAll(/(?<=\/skills\/)[\w-]+/g, (folder) => names.get(folder) ?? folder)
-    .replaceAll(RegExp(`(?<![\\w./})])/(?:${tops.join("|")})\\b(?![.-])`, "g"), "/workspace$&");
+    .replaceAll(RegExp(`(?<![\\w./})])/(?:${tops.join("|")})\\b(?![.-])`, "g"), "/workspace$&")
+    .replaceAll(/(?<![\w./])\/solution\b(?![.-])/g, "/tmp$&");
 }
 
 function stepsFor(task: Task, root: string, names: Map<string, string>): ToolCall[] {
   const folders = task.folders.map((folder) => `/workspace${folder}`);
-  const command = `mkdir -p ${folders.join(" ")} && cd ${folders[0]} && bash /workspace/solution/solve.sh`;
+  const command = `mkdir -p ${folders.join(" ")} && cd ${folders[0]} && bash /tmp/solution/solve.sh`;
   return [
     ...names.values().map((skill) => ({ name: "Skill", input: { skill } })),
     ...solutionOf(task).map(([name, text]) =>
-      write(`/workspace/solution/${name}`, withOurPaths(text, root, names)),
+      write(`/tmp/solution/${name}`, withOurPaths(text, root, names)),
     ),
     { name: "Bash", input: { command, timeout: 10 * MINUTE } },
   ];
