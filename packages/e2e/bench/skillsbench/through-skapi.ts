@@ -32,7 +32,7 @@ function withOurPaths(text: string, root: string, names: Map<string, string>): s
   const tops = readdirSync(root);
   return text
     .replaceAll(SKILLS_FOLDER, "/skills")
-    .replaceAll(/(?<=["'])skills\//g, "/skills/")
+    .replaceAll(/(?<=["'])skills(?=\/)|(?<==")skills(?=")/g, "/skills")
     .replaceAll(/(?<=\/skills\/)[\w-]+/g, (folder) => names.get(folder) ?? folder)
     .replaceAll(RegExp(`(?<![\\w./})])/(?:${tops.join("|")})\\b(?![.-])`, "g"), "/workspace$&")
     .replaceAll(/(?<![\w./])\/solution\b(?![.-])/g, "/tmp$&");
@@ -58,16 +58,20 @@ export async function solveThroughSkapi(
 ): Promise<string> {
   let steps: ToolCall[] = [];
   let results: string[] = [];
+  let reviews = 0;
   await using model = await startStubModel(
     passingExam((request) => {
-      if (isReview(request)) return verdictReply(false);
+      if (isReview(request)) {
+        reviews += 1;
+        return verdictReply(false);
+      }
       const next = steps[(results = request.toolResults).length];
       return next ? { calls: [next] } : "Done.";
     }),
   );
   await using net = new Net();
   const [owner, caller] = await Promise.all([
-    net.agent("owner", { env: { ...model.env, ...env } }),
+    net.agent("owner", { env, config: { model: { name: "stub", url: model.url } } }),
     net.agent("caller"),
   ]);
   const names = new Map<string, string>();
@@ -107,6 +111,7 @@ export async function solveThroughSkapi(
         `the model was not given all of ${basename(folder)}: ${results[at]?.slice(-200)}`,
       );
   }
+  if (reviews === 0) throw new Error("its result was not reviewed");
   await caller.control("jobs/apply", { job, yes: true });
   const typing = results.slice(task.skills.length);
   return typing.map((result) => result.slice(-SHOWN_OUTPUT)).join("\n");
