@@ -164,10 +164,15 @@ describe.skipIf(isSkipped)("what a jail has", () => {
   test("uv run has the skill's Python, also in a script of the model's", async () => {
     const files = {
       "a.py": "print(6 * 7)",
-      "a.sh": "uv run -q --with pypdf a.py; uv run python -V",
+      "a.sh": "set -e; uv init >/dev/null; uv run -q --with pypdf a.py; uv run python -V",
     };
-    const { results } = await theatre.play("tools", [bash("bash a.sh")], files);
+    const { results } = await theatre.play(
+      "tools",
+      [bash("bash a.sh"), bash("uv add stencil==2")],
+      files,
+    );
     expect(results[0]).toMatch(/^42\nPython 3/);
+    expect(results[1]).toMatch(/found for stencil[^]*Nothing can be installed here/);
   });
 
   test("a model that installs a package is told at once why not, and the owner how", async () => {

@@ -11,11 +11,22 @@ unset BASH_ENV OLDPWD SKAPI_FOLDER SKAPI_REPORT
 
 # Skills often say `uv run`, which is only a way to Python with some packages, and those are here.
 uv() {
-  if [[ ${1-} != run ]]; then
-    command uv "$@"
-    return
-  fi
-  shift
+  case ${1-} in
+    run) shift ;;
+    init | lock | sync) echo "There is nothing to set up: Python has its packages already." && return ;;
+    add)
+      python3 - "${@:2}" <<'CHECK'
+import importlib.metadata as installed, re, sys
+for name in (re.match(r"[\w.-]*", one)[0] for one in sys.argv[1:] if one[:1].isalnum()):
+    try:
+        print(name, installed.version(name), "is there already.")
+    except installed.PackageNotFoundError:
+        sys.exit(f"error: No matching distribution found for {name}")
+CHECK
+      return
+      ;;
+    *) command uv "$@"; return ;;
+  esac
   while [[ ${1-} == -* ]]; do
     case $1 in
       --with | -w | --with-requirements | --python | -p) shift 2 || return ;;
