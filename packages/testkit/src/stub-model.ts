@@ -59,6 +59,11 @@ export interface StubModel extends AsyncDisposable {
   stop(): Promise<void>;
 }
 
+/** A word is more than a real token, and skapi takes a low count that is round for a cut prompt. */
+function notRound(tokens: number): number {
+  return tokens >= 512 && [0, 2].includes(tokens % 512) ? tokens + 1 : tokens;
+}
+
 interface Tokens {
   input: number;
   output: number;
@@ -208,7 +213,7 @@ export async function startStubModel(script: ModelScript = () => "OK"): Promise<
     const tokens = {
       input:
         said.inputTokens ??
-        countWords([request.system, request.user, ...request.toolResults].join(" ")),
+        notRound(countWords([request.system, request.user, ...request.toolResults].join(" "))),
       output: countWords(said.text ?? said.cutOff ?? "") + (said.calls?.length ?? 0),
     };
     stub.tokens.input += tokens.input;
