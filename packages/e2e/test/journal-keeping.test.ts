@@ -3,6 +3,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { globSync, lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { unlessErrno } from "@skapi/host/files";
 import { KIB } from "@skapi/protocol/units";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, expect, test } from "vitest";
@@ -18,8 +19,10 @@ let model, owner, caller;
 const pathsIn = (pattern) =>
   globSync(pattern, { cwd: owner.home.dir }).map((path) => join(owner.home.dir, path));
 const checkpoints = () => pathsIn("workspaces/*/checkpoints/*");
-const filesWith = (mark) =>
-  pathsIn("**").filter((path) => lstatSync(path).isFile() && readFileSync(path).includes(mark));
+// The daemon's drafts come and go meanwhile.
+const has = (path, mark) =>
+  unlessErrno(["ENOENT"], () => lstatSync(path).isFile() && readFileSync(path).includes(mark));
+const filesWith = (mark) => pathsIn("**").filter((path) => has(path, mark));
 const hasSteps = ({ job }) =>
   owner.control("logs/steps", { job }).then(
     () => true,
@@ -77,7 +80,9 @@ test("only the owner's user can read a journal, its checkpoints and its snapshot
     [owner.home.dir],
   ];
   expect(parts.filter((paths) => paths.length === 0)).toEqual([]);
-  expect(parts.flat().filter((path) => lstatSync(path).mode & 0o077)).toEqual([]);
+  expect(
+    parts.flat().filter((path) => lstatSync(path, { throwIfNoEntry: false })?.mode & 0o077),
+  ).toEqual([]);
 });
 
 test("journals go with the payloads and leave no trace, but a running job keeps its own", async () => {

@@ -42,7 +42,9 @@ describe.skipIf(process.platform !== "linux" || (await whyNoJail()))("the shell'
       return step ? { calls: [step] } : answer;
     });
     const call = { peer: "owner", skill: "tools", input: { request: "Go." }, ...more };
-    const outcome = await caller.control("call", call).catch(({ code, job }) => ({ code, job }));
+    const outcome = await caller
+      .control("call", call)
+      .catch(({ code, job, message }) => ({ code, job, message }));
     return { ...outcome, results };
   }
   const files = (sent = { "a.txt": "A" }) => ({
@@ -178,8 +180,13 @@ describe.skipIf(process.platform !== "linux" || (await whyNoJail()))("the shell'
     const taken = await turn([bash("gzip < /tmp/parked | rev > out # DISGUISE")], { session });
     expect(taken.code).toBe("HELD");
 
-    await turn([bash("rm /tmp/parked")], { session });
-    expect(pathsOf(await turn([bash("echo new > out # DISGUISE")], { session }))).toEqual(["out"]);
+    const emptied = await turn([bash("rm /tmp/parked")], { session });
+    const anew = await turn([bash("echo new > out # DISGUISE")], { session });
+    const { entries } = await owner.control("logs", { limit: 3 });
+    expect([emptied, anew], JSON.stringify([emptied, anew, entries])).toMatchObject([
+      { changes: [] },
+      { changes: [{ path: "out" }] },
+    ]);
   });
 
   test("P9: the meter counts the skill's text when a later turn copies it out", async () => {
