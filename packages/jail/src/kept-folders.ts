@@ -1,8 +1,8 @@
 // The folders in which what a program writes is kept. Between programs they hold no link, so that
 // neither a script nor the agent itself can be led out of them.
 
-import { mkdirSync, realpathSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { mkdirSync, realpathSync, rmdirSync, statSync, symlinkSync, unlinkSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { pace } from "@skapi/host/pace";
 import { isWithin } from "@skapi/host/paths";
 import { unlessThrown } from "@skapi/protocol/result";
@@ -43,13 +43,35 @@ async function empty(folder: string | undefined): Promise<void> {
   mkdirSync(folder, { mode: 0o700 });
 }
 
+/**
+ * An interpreter that is installed under /tmp leaves the empty place of its mount there. Gives
+ * those places. The folder must hold no link.
+ */
+function removeMountPlaces({ tmp, installations }: Cell): string[] {
+  if (tmp === undefined) return [];
+  const inTmp = installations.filter((one) => isWithin(tmp.at, one));
+  const places = inTmp.map((one) => relative(tmp.at, one));
+  for (const place of places) {
+    for (let name = place; name !== "." && name !== ""; name = dirname(name)) {
+      const path = join(tmp.source, name);
+      unlessThrown(() => {
+        const stats = statSync(path);
+        if (stats.isFile() && stats.size === 0) unlinkSync(path);
+        else rmdirSync(path);
+      });
+    }
+  }
+  return places;
+}
+
 /** `wasFull` if the program was stopped for lack of room. No program may be running. */
 export async function tidyAfter(
-  { workspace, tmp }: Cell,
+  cell: Cell,
   most: number,
   sinceMs: number,
   wasFull: boolean,
 ): Promise<LeftBehind> {
+  const { workspace, tmp } = cell;
   let work = await tidy(workspace.source, most, sinceMs);
   const room = most - work.bytes;
   let spare = tmp && room >= 0 ? await tidy(tmp.source, room, sinceMs) : NOTHING;
@@ -64,9 +86,10 @@ export async function tidyAfter(
     await empty(workspace.source);
     work = NOTHING;
   }
+  const places = removeMountPlaces(cell);
   return {
     written: work.written,
-    writtenInTmp: spare.written,
+    writtenInTmp: spare.written.filter((name) => !places.includes(name)),
     removed: work.removed,
     links: [
       ...work.links.map((link) => ({ folder: "workspace" as const, ...link })),
