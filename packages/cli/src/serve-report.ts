@@ -11,6 +11,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import type { Cli } from "./cli.ts";
 import { staleConfigLines } from "./stale-config.ts";
 import { type Line, note, oneLine, styled } from "./terminal.ts";
+import { faultLines, isAboutSkill } from "./views/faults.ts";
 import { entryLines } from "./views/log.ts";
 import { handOverLines, skillTable, troubleLines } from "./views/skills.ts";
 
@@ -46,11 +47,8 @@ function warnings(skills: SkillStatus[], status: Status, flags: ServeFlags): Lin
   const held = status.waiting.filter(({ kind }) => kind === "held").length;
   const restart = "To apply it, run skapi stop, and then this command again.";
   return [
-    ...(status.halted ? [styled("red", status.halted.problem)] : []),
-    ...status.networks
-      .flatMap(({ problem, warning }) => [problem ?? [], warning ?? []].flat())
-      .map((text) => styled("yellow", text)),
-    ...status.warnings.map((text) => styled("yellow", oneLine(text))),
+    ...faultLines(status.faults.filter((fault) => !isAboutSkill(fault))),
+    ...status.networks.flatMap(({ warning }) => (warning ? styled("yellow", warning) : [])),
     ...troubleLines(skills),
     ...(held === 0
       ? []

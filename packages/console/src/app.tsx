@@ -10,7 +10,7 @@ import { SessionsPage } from "./activity/sessions.tsx";
 import { control } from "./control.ts";
 import { InvitesPage } from "./engagements/invites.tsx";
 import { OkrsPage } from "./engagements/okrs.tsx";
-import { NetworkNotices, NetworkStates } from "./networks.tsx";
+import { FaultNotices, NetworkStates } from "./networks.tsx";
 import { Earnings } from "./money/earnings.tsx";
 import { Prices } from "./money/prices.tsx";
 import { useQuery } from "./query.ts";
@@ -66,7 +66,7 @@ function Console({ status, doubt }: { status: Status; doubt: VNode | false }): V
       </header>
       <main key={view.hash}>
         {doubt}
-        <NetworkNotices status={status} />
+        <FaultNotices status={status} />
         {view.sections.map((Section, index) => (
           <Section key={index} status={status} />
         ))}

@@ -1,6 +1,5 @@
 import type { Status } from "@skapi/protocol/control/records";
 import type { VNode } from "preact";
-import { Command } from "./ui/parts.tsx";
 
 export function NetworkStates({ status }: { status: Status }): VNode {
   // A bridge that is restarting lists none.
@@ -16,31 +15,25 @@ export function NetworkStates({ status }: { status: Status }): VNode {
   );
 }
 
-/** What is wrong with the home or with each network, and its fix. */
-export function NetworkNotices({ status }: { status: Status }): VNode {
-  const { networks, halted } = status;
-  if (halted !== null) {
-    return (
-      <p class="notice bad" role="alert">
-        {halted.problem}
-      </p>
-    );
-  }
-  const failing = (networks.length > 0 ? networks : [status]).filter(
-    ({ connected, problem }) => !connected || problem !== null,
-  );
+/** What is wrong, and its fix. */
+export function FaultNotices({ status }: { status: Status }): VNode {
+  const { networks, faults } = status;
   return (
     <>
-      {failing.map(({ network, problem }) => (
-        <p key={network} class="notice bad" role="alert">
-          Peers cannot reach this agent{networks.length > 1 && ` on ${network}`}.{" "}
-          {problem ?? (
-            <>
-              See why with <Command>skapi doctor</Command>
-            </>
-          )}
-        </p>
-      ))}
+      {[...Map.groupBy(faults, ({ message }) => message)].map(([message, same]) => {
+        const isFault = same[0]?.level === "fault";
+        const skills = same.filter(({ code }) => code.startsWith("skill_"));
+        return (
+          <p
+            key={message}
+            class={`notice ${isFault ? "bad" : "warn"}`}
+            role={isFault ? "alert" : undefined}
+          >
+            {skills.length > 0 && `${skills.map(({ subject }) => subject).join(", ")}: `}
+            {message}
+          </p>
+        );
+      })}
       {networks.map(
         ({ network, warning }) =>
           warning !== null && (

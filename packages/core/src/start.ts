@@ -102,6 +102,7 @@ async function assemble(home: Home, options: CoreOptions) {
   const ownSessions = new OwnSessions(store);
   return {
     agent: { ...settings, id, address },
+    homeDir: home.dir,
     config,
     store,
     link,

@@ -38,7 +38,8 @@ function worstBill({ user, body }) {
 const sentSince = (count) => model.requests.slice(count);
 const billSince = (count) => sentSince(count).reduce((sum, one) => sum + worstBill(one), 0);
 const usageOf = async (peer, by = []) => (await owner.control("usage", { peer, by })).usage;
-const warnings = async () => (await owner.control("status", {})).warnings.join("\n");
+const warnings = async () =>
+  (await owner.control("status", {})).faults.map(({ message }) => message).join("\n");
 
 async function begin(peer, skill, request, fields = {}) {
   const header = requestHeader("call", { skill, ...fields });

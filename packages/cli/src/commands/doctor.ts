@@ -56,7 +56,7 @@ async function examine(home: Home, onCheck: (check: DoctorCheck) => void): Promi
   if (readable && (await run("model", () => checkModels(loadConfig(home)))))
     await run("reviewer", () => checkReviewers(home, loadConfig(home)));
   await run("jail", checkJail);
-  await run("daemon", () => checkDaemon(home));
+  await run("daemon", () => checkDaemon(home, checks));
   return checks;
 }
 

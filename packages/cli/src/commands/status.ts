@@ -8,10 +8,18 @@ import { type Cli, command } from "../cli.ts";
 import { staleConfigLines } from "../stale-config.ts";
 import { type Line, note, oneLine, styled } from "../terminal.ts";
 import { effectLine } from "../views/authority.ts";
+import { faultLines } from "../views/faults.ts";
 import { underwayLines } from "../views/jobs.ts";
 import { networkLines } from "../views/networks.ts";
 import { ownAccessLines } from "../views/own-access.ts";
 import { skillTable, troubleLines } from "../views/skills.ts";
+
+/** 1 would not tell it from a `status` that failed, and 3 is a daemon that is not running. */
+const UNWELL_EXIT_CODE = 4;
+
+function isUnwell({ faults }: Status): boolean {
+  return faults.some(({ level }) => level === "fault");
+}
 
 function waitingLines(item: Waiting): Line[] {
   const when = item.time === null ? "" : ` (${fromNow(item.time)})`;
@@ -34,25 +42,23 @@ function endingLines(endings: Status["ending"]): Line[] {
 }
 
 function statusLines(status: Status, dir: string): Line[] {
-  const { skills, waiting, pids, problem, networks, halted } = status;
-  // What waits for approval is listed below, with the rest that waits.
-  const troubles = [
-    ...status.warnings.map((text) => styled("yellow", oneLine(text))),
-    ...troubleLines(
-      skills
-        .filter((skill) => skill.state !== "unapproved")
-        .map((skill) => (skill.edit?.state === "unapproved" ? { ...skill, edit: null } : skill)),
-    ),
-  ];
+  const { skills, waiting, pids, networks, halted } = status;
+  // A problem is listed as a fault, and what waits for approval with the rest that waits.
+  const troubles = troubleLines(
+    skills
+      .filter((skill) => skill.problem === null)
+      .map((skill) => (skill.edit?.state === "unapproved" ? { ...skill, edit: null } : skill)),
+  );
+  const state = halted ? "halted" : isUnwell(status) ? "running, but unwell," : "running";
   return [
-    styled("bold", `${status.name} is ${halted ? "halted" : "running"} in ${dir}`),
-    ...(halted ? [styled("red", `  ${halted.problem}`)] : []),
+    styled("bold", `${status.name} is ${state} in ${dir}`),
+    ...faultLines(status.faults, "  "),
     `  Id:       ${status.id}`,
     `  Address:  ${status.address}`,
-    ...networkLines(networks, "  Network:  "),
-    ...(problem === null || networks.length > 0
-      ? []
-      : [styled("red", `  Problem:  ${oneLine(problem)}`)]),
+    ...networkLines(
+      networks.map((one) => ({ ...one, problem: null })),
+      "  Network:  ",
+    ),
     `  Model:    ${status.model ?? "none"}`,
     `  Peers:    ${status.peers}`,
     `  Pids:     core ${pids.core}, bridge ${pids.bridge}`,
@@ -72,11 +78,13 @@ function statusLines(status: Status, dir: string): Line[] {
 export function statusCommand(cli: Cli): Command {
   return command(
     "status",
-    "Show who this agent is, what it serves, which jobs are under way, and what waits for you. It never starts the daemon.",
+    "Show who this agent is, what it serves, which jobs are under way, what is wrong, and what waits for you. It never starts the daemon. " +
+      "It exits with 4 if a client could not get a result.",
     "skapi status",
   ).action(async () => {
     const status = await daemonControl(cli.home)("status", {});
     cli.print(status, () => statusLines(status, cli.home.dir));
     note(...staleConfigLines(cli.home));
+    if (isUnwell(status)) process.exitCode = UNWELL_EXIT_CODE;
   });
 }

@@ -1,13 +1,13 @@
-import { existsSync, readdirSync, statfsSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "@skapi/host/home/config-schema";
+import { diskProblem } from "@skapi/host/home/disk";
 import type { Home } from "@skapi/host/home/home";
 import { runIdentityCommand } from "@skapi/host/processes/programs";
 import { shellWord } from "@skapi/protocol/shell";
 import { formatSize, MIB } from "@skapi/protocol/units";
 import { type DoctorCheck, fault, ok, warning } from "./check.ts";
 
-const LOW_DISK_BYTES = 100 * MIB;
 const LARGE_DATABASE_BYTES = 1024 * MIB;
 
 /** The XMTP library, and the keys and database that only it can open. */
@@ -65,8 +65,6 @@ export function checkModes(home: Home, written: Config | undefined): DoctorCheck
 }
 
 export function checkDisk(home: Home): DoctorCheck {
-  const { bavail, bsize } = statfsSync(home.dir);
-  const free = bavail * bsize;
-  if (free >= LOW_DISK_BYTES) return ok("disk", "there is room");
-  return fault("disk", `Only ${formatSize(free)} is free for ${home.dir}. Free some space.`);
+  const problem = diskProblem(home.dir);
+  return problem === undefined ? ok("disk", "there is room") : fault("disk", problem);
 }

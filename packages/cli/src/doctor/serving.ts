@@ -10,6 +10,7 @@ import type { Jail } from "@skapi/jail/jail";
 import { INSTALL_NPM } from "@skapi/jail/node-packages";
 import { openJail } from "@skapi/jail/open";
 import { INSTALL_UV } from "@skapi/jail/python-packages";
+import type { HealthFault } from "@skapi/protocol/control/faults";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import { SECOND } from "@skapi/protocol/units";
 import { probeTools, probeWindow } from "@skapi/runner/model/probe";
@@ -58,13 +59,23 @@ export async function checkJail(): Promise<DoctorCheck[]> {
   ];
 }
 
-export async function checkDaemon(home: Home): Promise<DoctorCheck[]> {
+/** The daemon's own list, less what an earlier check has found afresh. */
+function unreported(faults: HealthFault[], earlier: DoctorCheck[]): DoctorCheck[] {
+  return faults.flatMap(({ code, level: state, message: detail }) => {
+    const [name = code] = code.split("_");
+    const isSame = (one: DoctorCheck): boolean => one.state === state && one.name.startsWith(name);
+    return earlier.some(isSame) ? [] : { name, state, detail };
+  });
+}
+
+export async function checkDaemon(home: Home, earlier: DoctorCheck[]): Promise<DoctorCheck[]> {
   const outage = readOutage(home);
   if (outage !== undefined) return [fault("daemon", outage)];
   if (readEndpoint(home, "core") !== undefined) {
-    const { skills, model } = await daemonControl(home)("status", {});
+    const { skills, model, faults } = await daemonControl(home)("status", {});
     const running = `running, with ${model === null ? "no model" : `the model ${model}`}`;
-    return [ok("daemon", running), ...skills.map(checkSkill)];
+    const checks = [ok("daemon", running), ...skills.map(checkSkill)];
+    return [...checks, ...unreported(faults, [...earlier, ...checks])];
   }
   if (!existsSync(home.serving))
     return [ok("daemon", "not running; a command that needs it starts it")];

@@ -6,7 +6,6 @@ import {
   type Waiting,
 } from "@skapi/protocol/control/records";
 import type { Handlers } from "@skapi/protocol/route";
-import type { Continuity } from "../continuity.ts";
 import { iso } from "../shared/iso.ts";
 import { type Alert, listAlerts } from "../owner/records/alerts.ts";
 import { shellWord } from "@skapi/protocol/shell";
@@ -15,7 +14,6 @@ import { type CallQueue, ranMs } from "../owner/requests/call-queue.ts";
 import type { Cards } from "../caller/cards/cards.ts";
 import { ownAccess } from "../caller/cards/own-facts.ts";
 import type { OwnerLog } from "../shared/records/owner-log.ts";
-import type { Costs } from "../owner/costs/costs.ts";
 import { usageReport } from "../owner/records/usage-report.ts";
 import { tidyName } from "../shared/peers/names.ts";
 import type { Okrs } from "../owner/access/okrs.ts";
@@ -23,21 +21,18 @@ import type { Peer } from "../shared/peers/peer.ts";
 import { isApprovedServed, referenceTo, whyItWaits } from "./approvals.ts";
 import { checkDays } from "./billing.ts";
 import { comingEndings, type EndingParts } from "./endings.ts";
+import { bridgeState, type FaultParts, findFaults } from "./faults.ts";
 import { findPeer, findPeerInRecord } from "./find-peer.ts";
 import { type HeldListParts, waitingResults } from "./held.ts";
 import { nameOf, type Directory } from "./resolve.ts";
-import { guardWarnings } from "./reviewers.ts";
-import { skillStatuses, type StatusParts } from "./skills.ts";
-import { unpricedWarnings } from "./unpriced-models.ts";
+import { skillStatuses } from "./skills.ts";
 
 export type RecordParts = Directory &
   EndingParts &
   HeldListParts &
-  StatusParts & {
+  FaultParts & {
     agent: { address: string; network: string };
     ownerLog: Pick<OwnerLog, "read" | "nextEntry">;
-    costs: Pick<Costs, "warnings">;
-    continuity: Pick<Continuity, "halted">;
     okrs: Okrs;
     cards: Pick<Cards, "cached" | "owners">;
     queue: Pick<CallQueue, "active">;
@@ -144,13 +139,8 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
   const { peers, ownerLog } = parts;
   return {
     async status() {
-      // The core outlives a bridge that is being restarted, and must still answer.
-      const bridge = await parts.link.request("identity", {}).catch(() => ({
-        pid: 0,
-        connected: false,
-        problem: "The bridge is restarting. See why in daemon.log.",
-        networks: [],
-      }));
+      const skills = await skillStatuses(parts);
+      const bridge = await bridgeState(parts);
       const { id, address, name } = parts.agent;
       const isListed = (peer: Peer): boolean => peer.state === "listed";
       const called = parts.cards.owners().map((owner) => peers.get(owner));
@@ -166,12 +156,8 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
         halted: parts.continuity.halted ?? null,
         pids: { core: process.pid, bridge: bridge.pid },
         model: parts.config.model?.name ?? null,
-        warnings: [
-          ...guardWarnings(parts),
-          ...(await unpricedWarnings(parts.config, parts.catalog.surroundings.served.values())),
-          ...parts.costs.warnings(),
-        ],
-        skills: await skillStatuses(parts),
+        faults: await findFaults(parts, bridge),
+        skills,
         peers: peers.all().filter(isListed).length,
         access: called
           .filter(isListed)

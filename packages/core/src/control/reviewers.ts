@@ -4,6 +4,7 @@ import { retiredWarning } from "@skapi/host/home/config";
 import type { Config } from "@skapi/host/home/config-schema";
 import { candidateFor, failedExam } from "@skapi/review/candidate";
 import { type Candidate, markOf, sitExam } from "@skapi/review/exam";
+import { type HealthFault, healthFault } from "@skapi/protocol/control/faults";
 import type { Result } from "@skapi/protocol/result";
 import { SECOND } from "@skapi/protocol/units";
 import type { Skill } from "@skapi/skill/skill";
@@ -49,12 +50,19 @@ export async function examineReviewers(
   await atMost(SERVE_WAITS_MS, Promise.allSettled(exams));
 }
 
-export function guardWarnings(parts: ReviewerParts): string[] {
+export function guardFaults(parts: ReviewerParts): HealthFault[] {
   const served = [...parts.catalog.surroundings.served.values()];
+  const retired = retiredWarning(parts.config);
   const reviewers = candidatesOf(parts, served).flatMap((candidate) => {
-    if (!candidate.ok) return `Results are held, since there is no reviewer. ${candidate.error}`;
-    const mistake = markOf(candidate.value)?.mistake;
-    return mistake ? failedExam(candidate.value, mistake) : [];
+    if (!candidate.ok) {
+      const message = `Results are held, since there is no reviewer. ${candidate.error}`;
+      return healthFault("reviewer_missing", message);
+    }
+    const { value } = candidate;
+    const mistake = markOf(value)?.mistake;
+    return mistake
+      ? healthFault("reviewer_failed", failedExam(value, mistake), value.endpoint.name)
+      : [];
   });
-  return [retiredWarning(parts.config) ?? [], reviewers].flat();
+  return [...reviewers, ...(retired === undefined ? [] : [healthFault("config_retired", retired)])];
 }

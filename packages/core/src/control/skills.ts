@@ -3,6 +3,7 @@ import { meantForCallers } from "@skapi/guard/handover";
 import { quotableShare } from "@skapi/guard/quotable";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { ChangeName } from "@skapi/protocol/control/changes";
+import { type HealthFault, healthFault } from "@skapi/protocol/control/faults";
 import type { SKILL_ROUTES, SkillStatus } from "@skapi/protocol/control/skills";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
@@ -61,6 +62,15 @@ function problemOf({ catalog, config }: StatusParts, entry: CatalogEntry): strin
   const review = reviewSentence(catalog, entry);
   if (claim === undefined) return `Its authority waits for approval. ${review}`;
   return `${whyItWaits(catalog, entry)} It waits for approval. ${review}`;
+}
+
+/** One that waits for approval is listed with the rest that waits. */
+export function skillFaults(parts: StatusParts): HealthFault[] {
+  return parts.catalog.everything().flatMap((entry) => {
+    const problem = entry.state === "unapproved" ? undefined : problemOf(parts, entry);
+    const code = entry.state === "broken" ? "skill_broken" : "skill_no_model";
+    return problem === undefined ? [] : healthFault(code, problem, entry.name);
+  });
 }
 
 function editOf(catalog: Catalog, { name, state, edit }: CatalogEntry): SkillStatus["edit"] {

@@ -4,6 +4,7 @@ import { route } from "../route.ts";
 import { Price } from "../wire/charges.ts";
 import { AccessEnding } from "./access.ts";
 import { Job } from "./calls.ts";
+import { HealthFault } from "./faults.ts";
 import { OwnAccess } from "./own-access.ts";
 import { Halt } from "./recovery.ts";
 import { Effect } from "../authority.ts";
@@ -68,7 +69,7 @@ export const Status = z.object({
   halted: Halt.nullable().describe("Set while it serves and calls nothing, until `recover`."),
   pids: z.object({ core: z.int(), bridge: z.int() }),
   model: z.string().nullable(),
-  warnings: z.array(z.string()).describe("About the settings and the reviewer, each with its fix."),
+  faults: z.array(HealthFault).describe("All that is wrong."),
   skills: z.array(SkillStatus),
   peers: z.int(),
   access: z

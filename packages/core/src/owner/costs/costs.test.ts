@@ -211,7 +211,9 @@ test("what is above a job's price is unpaid, and so is a price whose rate is not
   world.charge(foreign, 2, "EUR");
   for (const job of [cheap, foreign]) world.receipt(job, "charged");
   expect(world.start()).toBeUndefined();
-  expect(world.costs.warnings()).toEqual([expect.stringMatching(/^client: .*20\.00 USD today/)]);
+  expect(world.costs.warnings()).toMatchObject([
+    { message: expect.stringMatching(/^client: .*20\.00 USD today/) },
+  ]);
   world.costs.setRate("EUR", "0.5");
   expect(world.start()).toBeUndefined();
   world.costs.setRate("EUR", "0.51");

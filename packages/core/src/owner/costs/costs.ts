@@ -3,6 +3,7 @@
 import { EventEmitter, once } from "node:events";
 import { type Tokens, countedCost } from "@skapi/agent/model-call";
 import type { Config } from "@skapi/host/home/config-schema";
+import { type HealthFault, healthFault } from "@skapi/protocol/control/faults";
 import type { Money } from "@skapi/protocol/money";
 import type { Peer } from "../../shared/peers/peer.ts";
 import type { Peers } from "../../shared/peers/peers.ts";
@@ -169,7 +170,7 @@ export class Costs {
   }
 
   /** For the owner: who has reached which limit today. */
-  warnings(): string[] {
+  warnings(): HealthFault[] {
     const stopped = new Map(this.#jobs.peersToday().map(({ peer, atLimit }) => [peer, atLimit]));
     return [...new Set([...stopped.keys(), ...this.#charges.today().keys()])].flatMap((id) => {
       const peer = this.#parts.peers.get(id);
@@ -179,7 +180,7 @@ export class Costs {
         ...this.#refusals(peer).map((why) => `It is refused until midnight UTC, since ${why}.`),
         ...(jobs > 0 ? [`${jobs} of its jobs reached limits.job_cost today.`] : []),
         ...(isWaiting ? ["It has jobs that wait until others are paid for."] : []),
-      ].map((words) => `${peer.name}: ${words}`);
+      ].map((words) => healthFault("peer_limited", `${peer.name}: ${words}`, peer.name));
     });
   }
 
