@@ -5,7 +5,7 @@ import { parseJson } from "@skapi/protocol/json";
 import { refuseInexact } from "@skapi/protocol/json-text";
 import type { Handlers, Routes } from "@skapi/protocol/route";
 import { formatSize } from "@skapi/protocol/units";
-import Fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
+import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 import { z } from "zod";
 import { errnoOf } from "../files.ts";
 import type { Endpoint } from "./endpoint.ts";
@@ -14,13 +14,16 @@ import { readLargeInOrder } from "./large-requests.ts";
 export interface LoopbackServer {
   /** For routes beside the table. They get the same `Host` and token checks. */
   app: FastifyInstance;
-  listen(): Promise<Endpoint>;
+  /** On a free port, unless one is given. */
+  listen(port?: number): Promise<Endpoint>;
 }
 
 export interface LoopbackOptions {
   bodyLimit: number;
   /** Lets a request in without the token. */
   admits?: (request: FastifyRequest) => boolean;
+  /** In place of a new one. */
+  token?: string | undefined;
 }
 
 const STATUS: Partial<Record<ErrorCode, number>> = {
@@ -53,12 +56,21 @@ export async function dispatch<Table extends Routes>(
   return handlers[name as keyof Table](parsed.data as never, signal);
 }
 
-export function loopbackServer<Table extends Routes>(
-  routes: Table,
-  handlers: Handlers<Table>,
-  { bodyLimit, admits }: LoopbackOptions,
-): LoopbackServer {
-  const token = randomBytes(32).toString("base64url");
+/** Aborts if the client leaves before it has its whole answer. */
+export function clientGone({ raw }: FastifyReply): AbortSignal {
+  const gone = new AbortController();
+  raw.once("close", () => {
+    if (!raw.writableEnded) gone.abort();
+  });
+  return gone.signal;
+}
+
+/** Checks each request's `Host` and token, and reads its body as JSON. It has no routes yet. */
+export function guardedServer({
+  bodyLimit,
+  admits,
+  token = randomBytes(32).toString("base64url"),
+}: LoopbackOptions): LoopbackServer {
   const expected = hash("sha256", `Bearer ${token}`, "buffer");
   const app = Fastify({
     bodyLimit,
@@ -105,23 +117,27 @@ export function loopbackServer<Table extends Routes>(
     throw new SkapiError("NOT_FOUND", "There is no such route. Routes take POST.");
   });
 
-  app.post<{ Params: { "*": string } }>("/v1/*", (request, reply) => {
-    const gone = new AbortController();
-    reply.raw.once("close", () => {
-      if (!reply.raw.writableEnded) gone.abort();
-    });
-    const { body } = request;
-    // A call's request stays open until its outcome, and must not keep its input in memory.
-    request.body = undefined;
-    return dispatch(routes, handlers, request.params["*"], body, gone.signal);
-  });
-
   return {
     app,
-    listen: async () => ({
-      url: await app.listen({ host: "127.0.0.1", port: 0 }),
+    listen: async (port = 0) => ({
+      url: await app.listen({ host: "127.0.0.1", port }),
       token,
       pid: process.pid,
     }),
   };
+}
+
+export function loopbackServer<Table extends Routes>(
+  routes: Table,
+  handlers: Handlers<Table>,
+  options: LoopbackOptions,
+): LoopbackServer {
+  const server = guardedServer(options);
+  server.app.post<{ Params: { "*": string } }>("/v1/*", (request, reply) => {
+    const { body } = request;
+    // A call's request stays open until its outcome, and must not keep its input in memory.
+    request.body = undefined;
+    return dispatch(routes, handlers, request.params["*"], body, clientGone(reply));
+  });
+  return server;
 }
