@@ -1,3 +1,4 @@
+import { OutOfReach } from "@skapi/host/loopback/client";
 import { retry } from "@skapi/host/retry";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
@@ -25,6 +26,7 @@ export function throughRestart<Value>(
 ): Promise<Value> {
   let [giveUpAt, failedAt] = [0, -Infinity];
   function pauseAfter(error: unknown): number | undefined {
+    if (error instanceof OutOfReach) return undefined;
     if (Date.now() - failedAt > RECOVERED_MS) giveUpAt = Date.now() + RESTART_PATIENCE_MS;
     failedAt = Date.now();
     const isDown = error instanceof SkapiError && error.code === "DAEMON_DOWN";

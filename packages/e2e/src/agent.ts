@@ -142,6 +142,13 @@ export class Agent {
     return pid;
   }
 
+  /** Stops a process, and the supervisor that would continue it. Gives the way to continue both. */
+  async freeze(which: Service): Promise<() => void> {
+    const pids = [await this.pid("daemon"), await this.pid(which)];
+    for (const pid of pids) process.kill(pid, "SIGSTOP");
+    return () => pids.forEach((pid) => process.kill(pid, "SIGCONT"));
+  }
+
   /** Waits until the core and the bridge are both up, as after `kill`. */
   async ready(): Promise<void> {
     await waitFor(async () => {

@@ -1,6 +1,7 @@
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { readEndpoint } from "@skapi/host/loopback/endpoint";
+import { readClaimant } from "@skapi/host/processes/claim";
 import type { Agent, AgentOptions } from "./agent.ts";
 import { connect, type Net } from "./net.ts";
 import { isAlive } from "./processes.ts";
@@ -62,7 +63,12 @@ function copyHome(from: string, to: string): void {
 
 /** Copies the home as it is at one moment, as a snapshot does, also while its daemon runs. */
 export function backUp({ home }: Agent, to: string = `${home.dir}.backup`): string {
-  const pids = (["core", "bridge"] as const).flatMap((one) => readEndpoint(home, one)?.pid ?? []);
+  const claimant = readClaimant(home);
+  const pids = [
+    // First, or it would continue the others.
+    ...(claimant?.kind === "daemon" ? [claimant.pid] : []),
+    ...(["core", "bridge"] as const).flatMap((one) => readEndpoint(home, one)?.pid ?? []),
+  ];
   for (const pid of pids) process.kill(pid, "SIGSTOP");
   try {
     copyHome(home.dir, to);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { readClaimant } from "@skapi/host/processes/claim";
 import { holdRelay, localRelayUrl } from "@skapi/host/processes/local-relay";
-import { isLocked } from "@skapi/host/processes/lock";
+import { isLocked } from "@skapi/host/home/lock";
 import { readRelayAddress, relayLockPath } from "@skapi/host/processes/relay-folder";
 import { shippedPath } from "@skapi/host/shipped";
 import type { Tier } from "@skapi/protocol/tier";

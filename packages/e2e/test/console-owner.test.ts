@@ -209,14 +209,13 @@ describe.skipIf(executable === undefined)("the console", () => {
       await review("Make invite");
       await button("Confirm").click();
       const invitation = await dialog.getByLabel("Invitation").inputValue();
-      const core = await owner.pid("core");
-      process.kill(core, "SIGSTOP");
+      const thaw = await owner.freeze("core");
       try {
         await glance();
         await says("did not answer the latest request", dialog);
         expect(await page.getByText("has stopped").count()).toBe(0);
       } finally {
-        process.kill(core, "SIGCONT");
+        thaw();
       }
       await glance();
       await dialog.getByText("did not answer").waitFor({ state: "hidden" });

@@ -76,11 +76,11 @@ describe.concurrent("no false alarm", () => {
     for (const alsoLost of [[], [inbox, xmtp]]) {
       await say(`before-${alsoLost.length}`);
       await owner.control("invites/create", {});
-      const core = await owner.pid("core");
+      let thaw;
       await waitFor(async () => {
-        process.kill(core, "SIGCONT");
+        thaw?.();
         await caller.control("ping", { peer: owner.name, timeoutMs: 120_000 });
-        process.kill(core, "SIGSTOP");
+        thaw = await owner.freeze("core");
         return statSync(`${coreDatabase}-wal`).size > synced();
       });
       await pullPlug(owner);

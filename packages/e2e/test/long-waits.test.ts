@@ -225,8 +225,7 @@ test("a wait in the foreground ends when the owner is silent, and its job outliv
     workspace: { root: net.dir },
   });
 
-  const asleep = await owner.pid("core");
-  process.kill(asleep, "SIGSTOP");
+  const thaw = await owner.freeze("core");
   try {
     const { code, json } = await waiting.finished;
     expect([code, json.error]).toMatchObject([1, { code: "NO_ANSWER", job: jobs.night }]);
@@ -243,7 +242,7 @@ test("a wait in the foreground ends when the owner is silent, and its job outliv
       RegExp(`stay open[^]*${jobs.night}: work at owner`),
     );
   } finally {
-    process.kill(asleep, "SIGCONT");
+    thaw();
   }
 
   finish("night", "night-step", "night-mcp", "night-direct");

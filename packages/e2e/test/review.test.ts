@@ -146,9 +146,8 @@ test("a firm that goes silent fails the review, which has the other's findings a
     const { jobs } = await patient.control("jobs/list", {});
     return ["accepted", "done"].every((one) => jobs.some(({ state }) => state === one));
   });
-  const asleep = await globex.pid("core");
-  process.kill(asleep, "SIGSTOP");
-  const { code, json } = await running.finished.finally(() => process.kill(asleep, "SIGCONT"));
+  const thaw = await globex.freeze("core");
+  const { code, json } = await running.finished.finally(thaw);
   expect([code, json.verdict, json.findings]).toMatchObject([1, "incomplete", [BUG]]);
   answer.resolve(JSON.stringify({ findings: [] }));
   await waitFor(async () =>

@@ -4,7 +4,7 @@ import { format } from "node:util";
 import { errnoOf } from "@skapi/host/files";
 import { openLog } from "@skapi/host/home/log";
 import { type ChildContext, runChild } from "@skapi/host/processes/child-main";
-import { acquireLock } from "@skapi/host/processes/lock";
+import { acquireLock } from "@skapi/host/home/lock";
 import {
   readRelayAddress,
   relayLockPath,

@@ -10,7 +10,7 @@ import { type DoctorCheck, fault, ok, warning } from "../doctor/check.ts";
 import { checkReviewers } from "../doctor/reviewer.ts";
 import { checkBridge, checkDisk, checkModes } from "../doctor/machine.ts";
 import { checkNetwork } from "../doctor/network.ts";
-import { checkDaemon, checkJail, checkModels } from "../doctor/serving.ts";
+import { checkDaemon, checkJail, checkModels, checkReach } from "../doctor/serving.ts";
 import { interruption } from "../interrupt.ts";
 import { type Line, oneLine, say, showLive, styled } from "../terminal.ts";
 
@@ -47,6 +47,8 @@ async function examine(home: Home, onCheck: (check: DoctorCheck) => void): Promi
     if (retired !== undefined) return warning("config", retired);
     return ok("config", existsSync(home.config) ? home.config : "the defaults");
   });
+  // The rest would only find the same sandbox, or wait for the same core.
+  if (!(await run("daemon", () => checkReach(home)))) return checks;
   if (existsSync(home.agent)) {
     await run("file modes", () => checkModes(home, written));
     await run("disk", () => checkDisk(home));

@@ -4,6 +4,7 @@ import { daemonControl } from "@skapi/client/daemon";
 import { readinessSentences } from "@skapi/client/words/readiness";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Home } from "@skapi/host/home/home";
+import { OutOfReach } from "@skapi/host/loopback/client";
 import { readEndpoint, readOutage } from "@skapi/host/loopback/endpoint";
 import { findPrograms } from "@skapi/jail/find-program";
 import type { Jail } from "@skapi/jail/jail";
@@ -66,6 +67,11 @@ function unreported(faults: HealthFault[], earlier: DoctorCheck[]): DoctorCheck[
     const isSame = (one: DoctorCheck): boolean => one.state === state && one.name.startsWith(name);
     return earlier.some(isSame) ? [] : { name, state, detail };
   });
+}
+
+export async function checkReach(home: Home): Promise<DoctorCheck[]> {
+  const answer = await daemonControl(home)("skills/list", {}).catch((error: unknown) => error);
+  return answer instanceof OutOfReach ? [fault("daemon", answer.message)] : [];
 }
 
 export async function checkDaemon(home: Home, earlier: DoctorCheck[]): Promise<DoctorCheck[]> {

@@ -28,7 +28,12 @@ export function storageError(path: string, error: unknown): unknown {
     return say(`The disk that holds ${path} is full. Free some space; what was stored is kept.`);
   }
   if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return say(damaged(path));
-  if (/^(SQLITE_(IOERR|READONLY|CANTOPEN)|EACCES|EPERM|EROFS)/.test(code)) {
+  if (/^(SQLITE_READONLY|EROFS|EPERM)/.test(code)) {
+    return say(
+      `${path} is read-only here. In a sandbox, run the command outside it. Otherwise check the disk, and the owner of that path.`,
+    );
+  }
+  if (/^(SQLITE_(IOERR|CANTOPEN)|EACCES)/.test(code)) {
     return say(`Cannot write ${path}: ${messageOf(error)}. Check for a full disk, and its owner.`);
   }
   if (/^(ENOTDIR|EEXIST)/.test(code)) {

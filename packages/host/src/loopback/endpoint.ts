@@ -2,6 +2,8 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { unlessErrno, writePrivateFile } from "../files.ts";
 import type { Home } from "../home/home.ts";
+import { isLocked, lockPath } from "../home/lock.ts";
+import { type Namespaces, ownNamespaces } from "./namespaces.ts";
 
 export type Service = "core" | "bridge";
 
@@ -10,6 +12,7 @@ export interface Endpoint {
   url: string;
   token: string;
   pid: number;
+  namespaces?: Namespaces;
 }
 
 export function endpointPath(home: Home, service: Service): string {
@@ -17,20 +20,27 @@ export function endpointPath(home: Home, service: Service): string {
 }
 
 export function writeEndpoint(home: Home, service: Service, endpoint: Endpoint): void {
-  writePrivateFile(endpointPath(home, service), JSON.stringify(endpoint));
+  const note: Endpoint = { ...endpoint, namespaces: ownNamespaces() };
+  writePrivateFile(endpointPath(home, service), JSON.stringify(note));
 }
 
-function readWhileAlive<Note extends { pid: number }>(path: string): Note | undefined {
-  return unlessErrno(["ENOENT", "ENOTDIR", "ESRCH", "EPERM"], () => {
-    const note = JSON.parse(readFileSync(path, "utf8")) as Note;
-    process.kill(note.pid, 0);
-    return note;
-  });
+function readNote<Note>(path: string): Note | undefined {
+  return unlessErrno(["ENOENT", "ENOTDIR"], () => JSON.parse(readFileSync(path, "utf8")) as Note);
 }
 
-/** Undefined once the process has gone, since anything may have its port by then. */
-export function readEndpoint(home: Home, service: Service): Endpoint | undefined {
-  return readWhileAlive<Endpoint>(endpointPath(home, service));
+let lastHeld = { path: "", at: 0 };
+
+/**
+ * Undefined unless the service holds this home's lock, since its port may be anybody's otherwise.
+ * A lock that was seen held within `trustMs` is not looked at again.
+ */
+export function readEndpoint(home: Home, service: Service, trustMs = 0): Endpoint | undefined {
+  const [path, at] = [lockPath(home, service), performance.now()];
+  if (lastHeld.path !== path || at - lastHeld.at >= trustMs) {
+    if (!isLocked(path)) return undefined;
+    lastHeld = { path, at };
+  }
+  return readNote(endpointPath(home, service));
 }
 
 export function forgetEndpoint(home: Home, service: Service): void {
@@ -42,7 +52,7 @@ export function writeOutage(home: Home, service: Service, cause: string | undefi
   const path = join(home.run, `${service}.down`);
   try {
     if (cause === undefined) rmSync(path, { force: true });
-    else writePrivateFile(path, JSON.stringify({ pid: process.pid, cause }));
+    else writePrivateFile(path, JSON.stringify({ cause }));
   } catch {
     // A full disk may be the very cause. The restarts go on without the note.
   }
@@ -51,8 +61,8 @@ export function writeOutage(home: Home, service: Service, cause: string | undefi
 /** A sentence on the service that a live supervisor is restarting, if there is one. */
 export function readOutage(home: Home): string | undefined {
   for (const service of ["bridge", "core"]) {
-    const note = readWhileAlive<{ pid: number; cause: string }>(join(home.run, `${service}.down`));
-    if (note)
+    const note = readNote<{ cause: string }>(join(home.run, `${service}.down`));
+    if (note && isLocked(lockPath(home, "daemon")))
       return `Its ${service} is down, and is being restarted (see ${home.log}): ${note.cause}`;
   }
   return undefined;

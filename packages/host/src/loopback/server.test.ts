@@ -4,6 +4,7 @@ import { route } from "@skapi/protocol/route";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { tempHome } from "../../test/temp-home.ts";
+import { lockService } from "../home/lock.ts";
 import { loopbackClient } from "./client.ts";
 import { writeEndpoint } from "./endpoint.ts";
 import { loopbackServer } from "./server.ts";
@@ -50,6 +51,8 @@ test("a client reports a server that has gone, and finds its successor", async (
   const home = tempHome();
   const call = loopbackClient(home, "core");
   await expect(call("echo", { say: "a" })).rejects.toMatchObject({ code: "DAEMON_DOWN" });
+  const lock = await lockService(home, "core");
+  onTestFinished(() => lock.letGo());
   const first = await serve();
   writeEndpoint(home, "core", first.endpoint);
   expect(await call("echo", { say: "b" })).toEqual({ say: "b" });

@@ -3,6 +3,7 @@ import { errorInfo, SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 import type { Report } from "./child.ts";
 import type { Program } from "../shipped.ts";
+import { PULSE } from "./pulse.ts";
 
 export interface ChildContext {
   /** Reports an error that the process cannot get over, and exits. */
@@ -16,7 +17,7 @@ export interface ChildContext {
 /** How long an orphan may take to stop. Its successor waits for its lock meanwhile. */
 export const ORPHAN_GRACE_MS = 2 * SECOND;
 
-function report(message: Report, then: () => void = () => {}): void {
+function report(message: Report | typeof PULSE, then: () => void = () => {}): void {
   if (process.connected) process.send?.(message, then);
   else then();
 }
@@ -56,7 +57,9 @@ export function runChild<Order>(
   // The pipes break when the parent dies.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   process.on("uncaughtException", fail).on("SIGTERM", stop).on("disconnect", orphaned);
-  process.once("message", (order: Order) => {
+  process.on("message", (message) => {
+    if (message === PULSE) return report(PULSE);
+    const order = message as Order;
     start(order, { fail, stop, onStop: (given) => void (windDown = given) }).then((answer) => {
       independent = outlives(order);
       report({ ready: answer ?? null }, () => flushCompileCache());

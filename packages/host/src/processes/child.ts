@@ -5,8 +5,9 @@ import { type ErrorInfo, SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 import type { Log } from "../home/log.ts";
 import { type Program, programPath } from "../shipped.ts";
+import { PULSE, STUCK_SECONDS, takePulse } from "./pulse.ts";
 
-/** All that a child tells its parent. The parent sends one message: the order to start. */
+/** What a child tells its parent. Beside the pulse, the parent sends only the order to start. */
 export type Report = { ready: unknown } | { failed: ErrorInfo };
 
 export interface ChildOptions {
@@ -15,6 +16,8 @@ export interface ChildOptions {
   /** Gets what the child prints. A child that is to outlive its parent has none. */
   log?: Log;
   args?: string[];
+  /** It is continued if it is stopped, and killed if it gets stuck. */
+  watched?: boolean;
 }
 
 export interface Child {
@@ -55,7 +58,8 @@ export function certificatesOf(env: NodeJS.ProcessEnv): Record<string, string> {
 }
 
 /** The child loads its modules at once, and then waits for `start`. */
-export function spawnChild(program: Program, { cwd, env, log, args = [] }: ChildOptions): Child {
+export function spawnChild(program: Program, options: ChildOptions): Child {
+  const { cwd, env, log, args = [], watched } = options;
   const output = log ? "pipe" : "ignore";
   // Its own session keeps Ctrl-C from it, so that the parent chooses the order of stopping.
   const child = spawn(process.execPath, [...nodeFlags(env), programPath(program), ...args], {
@@ -77,10 +81,21 @@ export function spawnChild(program: Program, { cwd, env, log, args = [] }: Child
   const ready = Promise.withResolvers<unknown>();
   const ended = Promise.withResolvers<SkapiError>();
   let reported: SkapiError | undefined;
-  child.on("message", (report: Report) => {
-    if ("ready" in report) ready.resolve(report.ready);
+  let isReady = false;
+  child.on("message", (report: Report | typeof PULSE) => {
+    if (report === PULSE) return;
     if ("failed" in report) reported = new SkapiError(report.failed.code, report.failed.message);
+    if ("ready" in report) ready.resolve(report.ready);
   });
+  void ready.promise.then(() => (isReady = true));
+  if (watched) {
+    takePulse(child, () => {
+      // A start may rightly take long, as when it converts a large database.
+      if (!isReady) return;
+      reported = new SkapiError("INTERNAL", `The ${program} was stuck for ${STUCK_SECONDS} s`);
+      child.kill("SIGKILL");
+    });
+  }
 
   const end = (how: string): void =>
     ended.resolve(reported ?? new SkapiError("INTERNAL", `The ${program} ${how}${printedError}`));
@@ -104,6 +119,7 @@ export function spawnChild(program: Program, { cwd, env, log, args = [] }: Child
     },
     async stop() {
       child.kill("SIGTERM");
+      child.kill("SIGCONT");
       using _timer = setTimeout(() => child.kill("SIGKILL"), STOP_TIMEOUT_MS);
       await ended.promise;
     },

@@ -2,15 +2,17 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { SkapiError } from "@skapi/protocol/errors";
 import { storageError } from "../home/database.ts";
-import { readOutage, writeOutage } from "../loopback/endpoint.ts";
+import { forgetEndpoint, readOutage, writeOutage } from "../loopback/endpoint.ts";
+import { type Namespaces, ownNamespaces } from "../loopback/namespaces.ts";
 import { unlessErrno, writePrivateFile } from "../files.ts";
 import { createHome, type Home } from "../home/home.ts";
-import { acquireLock, isLocked, type Lock, lockPath } from "./lock.ts";
+import { acquireLock, isLocked, type Lock, lockPath } from "../home/lock.ts";
 
 /** The process that has a home to itself. Only a `daemon` may be stopped with a signal. */
 export interface Claimant {
   pid: number;
   kind: "daemon" | "embedded" | "identity";
+  namespaces?: Namespaces;
 }
 
 function claimantPath(home: Home): string {
@@ -51,8 +53,12 @@ export async function claimHome(home: Home, kind: Claimant["kind"]): Promise<Loc
     if (lock === undefined) throw alreadyRunning(home);
     // The last claimant may have been killed, and its process id given to a stranger.
     rmSync(claimantPath(home), { force: true });
-    for (const service of ["core", "bridge"] as const) writeOutage(home, service, undefined);
-    writePrivateFile(claimantPath(home), JSON.stringify({ pid: process.pid, kind }));
+    for (const service of ["core", "bridge"] as const) {
+      writeOutage(home, service, undefined);
+      if (!isLocked(lockPath(home, service))) forgetEndpoint(home, service);
+    }
+    const claimant: Claimant = { pid: process.pid, kind, namespaces: ownNamespaces() };
+    writePrivateFile(claimantPath(home), JSON.stringify(claimant));
   } catch (error) {
     lock?.letGo();
     throw storageError(home.dir, error);

@@ -1,13 +1,14 @@
 import { SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 import { spawnChild } from "./child.ts";
-import { alreadyRunning, isClaimed, readClaimant } from "./claim.ts";
+import { alreadyRunning, type Claimant, isClaimed, readClaimant } from "./claim.ts";
 import { readEndpoint, readOutage } from "../loopback/endpoint.ts";
-import { unlessErrno } from "../files.ts";
+import { isElsewhere } from "../loopback/namespaces.ts";
+import { errnoOf } from "../files.ts";
 import type { Home } from "../home/home.ts";
 import { relayDir } from "./local-relay.ts";
 import { poll } from "../retry.ts";
-import { isLocked, lockPath } from "./lock.ts";
+import { isLocked, lockPath } from "../home/lock.ts";
 import { chooseAgent } from "../home/agent-choice.ts";
 import type { StartOptions } from "./supervisor.ts";
 
@@ -57,8 +58,18 @@ export async function startDaemon(
   }
 }
 
-function signal(pid: number, name: NodeJS.Signals): void {
-  unlessErrno(["ESRCH"], () => process.kill(pid, name));
+function signal(home: Home, { pid, namespaces }: Claimant, name: NodeJS.Signals): void {
+  try {
+    // In another namespace, that id is nobody's or a stranger's.
+    if (!isElsewhere("pid", namespaces)) return void process.kill(pid, name);
+  } catch (error) {
+    if (errnoOf(error) === "ESRCH") return;
+  }
+  throw new SkapiError(
+    "CONFLICT",
+    `skapi is running in ${home.dir}, but a sandbox or container keeps this command from its ` +
+      "process. Run this where skapi was started: skapi stop",
+  );
 }
 
 /** Resolves once the daemon, its core and its bridge have gone. False if none was running. */
@@ -68,12 +79,14 @@ export async function stopDaemon(home: Home): Promise<boolean> {
   if (claimant === undefined) return false;
   if (claimant.kind !== "daemon") throw new SkapiError("CONFLICT", alreadyRunning(home).message);
 
-  signal(claimant.pid, "SIGTERM");
+  signal(home, claimant, "SIGTERM");
+  // A stopped process acts on no signal until it continues.
+  signal(home, claimant, "SIGCONT");
   const replaced = (): boolean => (readClaimant(home) ?? claimant).pid !== claimant.pid;
   const holders = ["daemon", "core", "bridge"] as const;
   const gone = (): boolean => replaced() || !holders.some((one) => isLocked(lockPath(home, one)));
   if (await waitUntil(gone)) return true;
-  if (readClaimant(home)?.pid === claimant.pid) signal(claimant.pid, "SIGKILL");
+  if (readClaimant(home)?.pid === claimant.pid) signal(home, claimant, "SIGKILL");
   if (await waitUntil(gone)) return true;
   throw new SkapiError("CONFLICT", `A skapi process in ${home.dir} will not stop. See ${home.log}`);
 }

@@ -30,7 +30,7 @@ export function keep(home: Home, service: Service, options: KeeperOptions): Proc
   let child: Child;
 
   async function start(args: string[] = []): Promise<void> {
-    child = spawnChild(service, { cwd: home.dir, env, log, args });
+    child = spawnChild(service, { cwd: home.dir, env, log, args, watched: true });
     await Promise.race([after(), child.ended]);
     await child.start({ home: home.dir } satisfies ServiceOrder);
     writeOutage(home, service, undefined);

@@ -9,7 +9,7 @@ import { poll } from "../retry.ts";
 import { backoff } from "./backoff.ts";
 import { spawnChild } from "./child.ts";
 import { storing } from "../home/database.ts";
-import { isLocked } from "./lock.ts";
+import { isLocked } from "../home/lock.ts";
 import type { Log } from "../home/log.ts";
 import { readRelayAddress, relayLockPath, type RelayOrder, relayUrl } from "./relay-folder.ts";
 

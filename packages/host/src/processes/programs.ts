@@ -4,7 +4,7 @@ import { spawnChild } from "./child.ts";
 import { claimHome } from "./claim.ts";
 import type { Home } from "../home/home.ts";
 import { holdRelay } from "./local-relay.ts";
-import { type Lock, lockService } from "./lock.ts";
+import { type Lock, lockService } from "../home/lock.ts";
 import { openLog } from "../home/log.ts";
 import type { ServiceOrder } from "./service-main.ts";
 

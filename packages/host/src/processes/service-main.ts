@@ -7,7 +7,7 @@ import { createHome, type Home, homeAt } from "../home/home.ts";
 import { saveAgentChoice } from "../home/agent-choice.ts";
 import { holdRelay } from "./local-relay.ts";
 import { noteParent } from "./parent-watch.ts";
-import { lockService } from "./lock.ts";
+import { lockService } from "../home/lock.ts";
 import { echoToStderr, openLog } from "../home/log.ts";
 
 export interface ServiceOrder {

@@ -5,7 +5,7 @@ import { forgetEndpoint, type Service } from "../loopback/endpoint.ts";
 import type { Home } from "../home/home.ts";
 import { keep, type ProcessKeeper } from "./keeper.ts";
 import { holdRelay, relayDir } from "./local-relay.ts";
-import { type Lock, lockService } from "./lock.ts";
+import { type Lock, lockService } from "../home/lock.ts";
 import { echoToStderr, openLog } from "../home/log.ts";
 import { type AgentChoice, chooseAgent, saveAgentChoice } from "../home/agent-choice.ts";
 

@@ -2,11 +2,12 @@ import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { SkapiError } from "@skapi/protocol/errors";
 import Sqlite from "better-sqlite3";
-import { storageError } from "../home/database.ts";
-import type { Service } from "../loopback/endpoint.ts";
+import { storageError } from "./database.ts";
 import { errnoOf } from "../files.ts";
-import type { Home } from "../home/home.ts";
+import type { Home } from "./home.ts";
 import { poll } from "../retry.ts";
+
+type Holder = "daemon" | "core" | "bridge";
 
 export interface Lock {
   letGo(): void;
@@ -14,25 +15,23 @@ export interface Lock {
 
 /** Long enough to outlast another process's `isLocked`, which holds the lock for an instant. */
 const BRIEF_WAIT_MS = 250;
+const LOOK_WAIT_MS = 10;
 const PREDECESSOR_WAIT_MS = 15_000;
 
 /** A connection that the garbage collector closed would give up its lock. */
 const held = new Set<Sqlite.Database>();
 
-export function lockPath(home: Home, holder: Service | "daemon"): string {
+export function lockPath(home: Home, holder: Holder): string {
   return join(home.run, `${holder}.lock`);
 }
 
-/**
- * Node has no file locks, but SQLite's are the kernel's, and die with their process. Of several
- * `BEGIN IMMEDIATE` at once exactly one succeeds, where `BEGIN EXCLUSIVE` can fail for all.
- */
+/** Node has no file locks, but SQLite's are the kernel's, and die with their process. */
 function tryLock(path: string): Lock | undefined {
   let db: Sqlite.Database | undefined;
   try {
     db = new Sqlite(path, { timeout: 0 });
     chmodSync(path, 0o600);
-    db.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
+    db.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
   } catch (error) {
     db?.close();
     if (errnoOf(error) === "SQLITE_BUSY") return undefined;
@@ -48,15 +47,30 @@ export function acquireLock(path: string, waitMs = BRIEF_WAIT_MS): Promise<Lock 
   return poll(() => tryLock(path), waitMs);
 }
 
+/**
+ * The one test of whether a process runs. A process id is none: it is reused, is copied with its
+ * home, and means nothing in a sandbox. This works on a read-only disk too.
+ */
 export function isLocked(path: string): boolean {
   if (!existsSync(path)) return false;
-  const lock = tryLock(path);
-  lock?.letGo();
-  return lock === undefined;
+  let db: Sqlite.Database | undefined;
+  try {
+    db = new Sqlite(path, { timeout: 0, fileMustExist: true });
+    db.exec("PRAGMA schema_version; PRAGMA journal_mode = MEMORY");
+    // A holder of an earlier release lets readers in. The wait outlasts another look like this.
+    db.exec(`PRAGMA busy_timeout = ${LOOK_WAIT_MS}; BEGIN IMMEDIATE`);
+    return false;
+  } catch (error) {
+    if (errnoOf(error) === "SQLITE_BUSY") return true;
+    if (!existsSync(path)) return false;
+    throw storageError(path, error);
+  } finally {
+    db?.close();
+  }
 }
 
 /** Waits for a predecessor that is still stopping. Two of a service never share a home. */
-export async function lockService(home: Home, service: Service): Promise<Lock> {
+export async function lockService(home: Home, service: Exclude<Holder, "daemon">): Promise<Lock> {
   const lock = await acquireLock(lockPath(home, service), PREDECESSOR_WAIT_MS);
   if (lock !== undefined) return lock;
   const message = `Another skapi-${service} is running in ${home.dir}. End that process first.`;
