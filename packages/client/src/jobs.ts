@@ -1,7 +1,7 @@
 import { OutOfReach } from "@skapi/host/loopback/client";
 import { retry } from "@skapi/host/retry";
 import type { Control } from "@skapi/protocol/control-api";
-import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
+import type { CallRequest, Job, Outcome, Rejoin } from "@skapi/protocol/control/calls";
 import { errorFrom, SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 
@@ -38,7 +38,7 @@ export function throughRestart<Value>(
 /** Starts one job, however often the request has to be repeated. */
 export function startJob(
   control: Control,
-  request: CallRequest & { async?: boolean | undefined },
+  request: CallRequest & { async?: boolean | undefined; rejoin?: Rejoin | undefined },
   signal?: AbortSignal,
 ): Promise<Job> {
   const keyed = { ...request, idempotencyKey: request.idempotencyKey ?? crypto.randomUUID() };

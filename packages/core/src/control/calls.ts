@@ -167,9 +167,10 @@ export function callHandlers(parts: CallParts): Handlers<typeof CALL_ROUTES> {
       return jobs.outcome(id).then((outcome) => ({ ...outcome, ...named }));
     },
 
-    async "jobs/start"(request) {
+    async "jobs/start"(request, signal) {
       const { async_deadline: long, call_deadline: short } = config.limits;
       const { id, ...named } = await startJob(parts, request, request.async ? long : short);
+      jobs.rejoins.watch(id, signal);
       const job = await jobs.checked(id);
       if (request.async) await parts.store.synced();
       return { ...job, ...named };
@@ -182,8 +183,11 @@ export function callHandlers(parts: CallParts): Handlers<typeof CALL_ROUTES> {
       return job;
     },
 
-    "jobs/watch": ({ job, revision }) => jobs.watch(job, revision),
-    "jobs/wait": ({ job }, signal) => jobs.outcome(job, signal),
+    "jobs/watch"({ job, revision }, signal) {
+      jobs.rejoins.watch(job, signal);
+      return jobs.watch(job, revision);
+    },
+    "jobs/wait": ({ job }, signal) => jobs.rejoins.hand(job, jobs.outcome(job, signal), signal),
     "jobs/cancel": ({ job, forAll }) => jobs.cancel(job, forAll),
     "jobs/list": () => ({ jobs: jobs.list() }),
   };

@@ -90,6 +90,16 @@ export const CallRequest = z.strictObject({
 });
 export type CallRequest = z.infer<typeof CallRequest>;
 
+export const Rejoin = z.strictObject({
+  which: z
+    .enum(["abandoned", "unread", "recent"])
+    .describe(
+      "`unread`: one whose outcome `jobs/wait` has not given. `abandoned`: only if its starter has also hung up. `recent`: also one that was first read within an hour.",
+    ),
+  after: z.string().optional().describe("For a follow-up: the job that it follows."),
+});
+export type Rejoin = z.infer<typeof Rejoin>;
+
 export const Job = z.object({
   job: z.string(),
   peer: PeerName,
@@ -110,6 +120,7 @@ export const Job = z.object({
   ignored: z.array(z.string()).describe("Input keys that the skill does not have, so not sent."),
   transfer: Transfer.optional().describe("Set while its files are on their way."),
   leftOut: z.array(LeftOut).optional().describe("From `jobs/start`: files that are not sent."),
+  rejoined: z.boolean().optional().describe("From `jobs/start`: it is an earlier call's job."),
   resumable: z
     .boolean()
     .optional()
@@ -224,6 +235,9 @@ export const CALL_ROUTES = {
     "Start a call. Fails at once if the peer's card shows that it is wrong.",
     CallRequest.extend({
       async: z.boolean().optional().describe("Wait longer for the owner to take it."),
+      rejoin: Rejoin.optional().describe(
+        "Give the job of an earlier call with `rejoin` and the same input and files, unless it has failed.",
+      ),
     }),
     Job,
   ),

@@ -1,5 +1,5 @@
 import { hash, randomUUID } from "node:crypto";
-import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
+import type { CallRequest, Job, Outcome, Rejoin } from "@skapi/protocol/control/calls";
 import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { errorFrom, errorInfo, peerError, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
@@ -23,6 +23,7 @@ import {
 import { describeNews, nextDeadline } from "./job-times.ts";
 import { leftRunning, withoutSession } from "./keyed-call.ts";
 import { isResumable, latestCall, nothingToResume, questionBefore } from "./paused-job.ts";
+import { likenessOf, Rejoins } from "./rejoins.ts";
 import { type JobParts, RunningJob } from "./running-job.ts";
 
 /** How long a command waits on a peer before it returns a job that is still under way. */
@@ -44,11 +45,13 @@ function checkHeader({ skill, version = "", origins = {}, timeoutMs = 0 }: CallR
 
 /** This home's calls to its peers. */
 export class Jobs {
+  readonly rejoins: Rejoins;
   readonly #parts: JobParts;
   readonly #running = new Map<string, RunningJob>();
 
   constructor(parts: JobParts) {
     this.#parts = parts;
+    this.rejoins = new Rejoins(parts.store);
     parts.workspaces.transfers.serve((sender, id, want) =>
       this.#running
         .values()
@@ -68,11 +71,11 @@ export class Jobs {
   /** The job's id. An idempotency key that is in use gives the job that has it. */
   async start(
     peer: string,
-    request: CallRequest,
+    request: CallRequest & { rejoin?: Rejoin | undefined },
     takeWithinMs: number,
-  ): Promise<{ id: string } & Pick<Job, "leftOut">> {
+  ): Promise<{ id: string } & Pick<Job, "leftOut" | "rejoined">> {
     const { store, config } = this.#parts;
-    const { skill, version, unchecked, origins, idempotencyKey: key = null } = request;
+    const { skill, version, unchecked, origins, rejoin, idempotencyKey: key = null } = request;
     checkHeader(request);
     const given = givenInput(request.input ?? {}, request.fields ?? [], config.limits);
     const stored = formatGiven(given);
@@ -96,11 +99,18 @@ export class Jobs {
     const session = this.#parts.ownSessions.plan(peer, withoutSession(request));
     const { workspace } = session ?? request;
     const parcel = workspace && (await this.#pack(peer, workspace));
-    if (parcel !== undefined) {
+    const likeness = rejoin && likenessOf([call, session?.request, rejoin.after], stored, parcel);
+    const leftOut = parcel?.packed?.leftOut;
+    if (parcel !== undefined || likeness) {
       // The same key may have come again while the files were read.
       using unused = new DisposableStack();
-      unused.defer(() => parcel.close());
+      unused.defer(() => parcel?.close());
       if ((earlier = this.#withKey(key, digest)) !== undefined) return { id: earlier };
+      const twin = likeness && this.rejoins.find(likeness, rejoin, (id) => this.#isStalled(id));
+      if (twin) {
+        this.#running.get(twin)?.silence.forgive();
+        return { id: twin, rejoined: true, ...(leftOut && { leftOut }) };
+      }
       unused.move();
     }
 
@@ -119,8 +129,8 @@ export class Jobs {
     };
     const times = { timeoutMs: request.timeoutMs, takeWithinMs };
     const job = this.#add({ key, digest, peer, skill, plan }, times, stored, parcel);
+    if (likeness) this.rejoins.add(job.record.id, likeness, rejoin);
     job.begin(given);
-    const leftOut = parcel?.packed?.leftOut;
     return { id: job.record.id, ...(leftOut && { leftOut }) };
   }
 
@@ -295,6 +305,11 @@ export class Jobs {
     return [...unfinished, ...finished]
       .toSorted((a, b) => b.seq - a.seq)
       .map(({ id }) => this.describe(id));
+  }
+
+  #isStalled(id: string): boolean {
+    const job = this.#running.get(id);
+    return (job?.held ?? job?.unanswered) !== undefined;
   }
 
   #withKey(key: string | null, digest: string | null): string | undefined {

@@ -1,0 +1,62 @@
+// A program that is ended, or gives up, often repeats its call. That must not buy a second job.
+
+import { hash } from "node:crypto";
+import type { Rejoin } from "@skapi/protocol/control/calls";
+import { HOUR } from "@skapi/protocol/units";
+import type { Tables } from "../../shared/store/store.ts";
+import type { Parcel } from "../files/parcel.ts";
+
+/** The same for two calls with the same words, whose files have the same content. */
+export function likenessOf(words: unknown[], input: string, parcel: Parcel | undefined): string {
+  const { sent, base } = parcel?.plan.offer ?? {};
+  return hash("sha256", JSON.stringify([words, sent?.list.digest, base?.list.digest]) + input);
+}
+
+export class Rejoins {
+  readonly #tables: Tables;
+  /** The jobs whose starter has not hung up. */
+  readonly #attended = new Set<string>();
+
+  constructor(tables: Tables) {
+    this.#tables = tables;
+  }
+
+  /** `isStalled` says of an open job that its starter has been told to come back later. */
+  find(
+    likeness: string,
+    { which }: Rejoin,
+    isStalled: (job: string) => boolean,
+  ): string | undefined {
+    const alike = this.#tables.all<{ id: string }>(
+      `SELECT id FROM jobs WHERE likeness = ? AND state NOT IN ('failed', 'cancelling')
+         AND (read_at IS NULL OR read_at > ?) ORDER BY seq DESC`,
+      likeness,
+      which === "recent" ? Date.now() - HOUR : Number.MAX_SAFE_INTEGER,
+    );
+    const isLeft = (id: string): boolean => !this.#attended.has(id) || isStalled(id);
+    const found = alike.find(({ id }) => which !== "abandoned" || isLeft(id))?.id;
+    if (found !== undefined && which === "abandoned") this.#attended.add(found);
+    return found;
+  }
+
+  add(job: string, likeness: string, { which }: Rejoin): void {
+    this.#tables.run("UPDATE jobs SET likeness = ? WHERE id = ?", likeness, job);
+    if (which === "abandoned") this.#attended.add(job);
+  }
+
+  /** `gone` aborts if a request about the job is closed before its answer. */
+  watch(job: string, gone: AbortSignal): void {
+    if (gone.aborted) this.#attended.delete(job);
+    else if (this.#attended.has(job))
+      gone.addEventListener("abort", () => this.#attended.delete(job));
+  }
+
+  /** Gives a job's outcome to a request, and notes that it has been read. */
+  async hand<Value>(job: string, outcome: Promise<Value>, gone: AbortSignal): Promise<Value> {
+    const value = await outcome.finally(() => this.#attended.delete(job));
+    const unread = "id = ? AND likeness IS NOT NULL AND read_at IS NULL";
+    if (!gone.aborted)
+      this.#tables.run(`UPDATE jobs SET read_at = ? WHERE ${unread}`, Date.now(), job);
+    return value;
+  }
+}
