@@ -92,7 +92,7 @@ describe("between those two", () => {
     expect(sent.json).toMatchObject({ peer: "acme", skill: "echo", fields: [{ name: "text" }] });
   });
 
-  test("a call loads no library but commander and the decoder of text", async () => {
+  test("a call loads no library but commander, the decoder of text, and SQLite for the lock", async () => {
     const hook = net.file(
       "list-modules.cjs",
       `require("node:module").registerHooks({
@@ -112,7 +112,7 @@ describe("between those two", () => {
     const { code, stderr } = await run(process.execPath, args, { env: caller.env }).finished;
     expect(code, stderr).toBe(0);
     const libraries = stderr.matchAll(/.*node_modules\/([^/]+)/g).map(([, name]) => name);
-    expect(new Set(libraries)).toEqual(new Set(["commander", "@exodus"]));
+    expect(new Set(libraries)).toEqual(new Set(["commander", "@exodus", "better-sqlite3"]));
   });
 
   test("a typo is refused here, and costs no trust", async () => {
