@@ -67,8 +67,13 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
     entry("run", "run a workflow of calls", () => import("./commands/run.ts")),
     entry(
       "install",
-      "make them local skills of Claude Code or Codex",
+      "make them local skills of Claude Code or another agent",
       () => import("./commands/install.ts"),
+    ),
+    entry(
+      "installed",
+      "what such a skill runs, for its agent",
+      () => import("./commands/installed.ts"),
     ),
     entry(
       "mcp",

@@ -1,6 +1,6 @@
 import { isLeftOpen, startJob } from "@skapi/client/jobs";
 import type { Control } from "@skapi/protocol/control-api";
-import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
+import type { Job, Outcome } from "@skapi/protocol/control/calls";
 import { errorInfo, SkapiError } from "@skapi/protocol/errors";
 import { SECOND } from "@skapi/protocol/units";
 import { followJob } from "./follow-job.ts";
@@ -15,13 +15,17 @@ const NAME_JOB_AFTER_MS = SECOND;
 /** Says what is not sent, but for the files that are `named` already. */
 export async function startCall(
   control: Control,
-  request: CallRequest & { async?: true },
+  request: Parameters<typeof startJob>[1],
   named: Set<string> = new Set(),
 ): Promise<Job> {
   const { dir, files } = request.workspace ?? {};
   const starting = startJob(control, request);
   const started = await ((dir ?? files) ? whileWaiting("Reading the files", starting) : starting);
   const leftOut = started.leftOut?.filter(({ path }) => !named.has(path) && named.add(path));
+  if (started.rejoined)
+    note(
+      `The same call left job ${started.job} behind, so this waits for that and starts no other.`,
+    );
   note(...ignoredLines(started.ignored), ...leftOutLines(leftOut));
   return started;
 }

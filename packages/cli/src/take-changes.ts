@@ -5,12 +5,13 @@ import { unfinishedError } from "@skapi/client/words/remarks";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Job, Outcome } from "@skapi/protocol/control/calls";
 import type { Applied, Change } from "@skapi/protocol/control/workspaces";
-import { errorInfo } from "@skapi/protocol/errors";
+import { type ErrorInfo, errorInfo } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import { type Command, Option } from "commander";
 import type { Cli } from "./cli.ts";
 import { confirm } from "./confirm.ts";
-import { type Line, note, say, sayJson, styled } from "./terminal.ts";
+import { PART_BYTES } from "./parts.ts";
+import { jsonText, type Line, note, say, sayJson, styled } from "./terminal.ts";
 import { asNonEmpty } from "./values.ts";
 import { answerLines, followUpLines, noteLines } from "./views/answer.ts";
 import { cautionLines, changeLines, diffLines, reasonLines } from "./views/files.ts";
@@ -115,6 +116,18 @@ export function pendingLines(job: string, changes: Change[], out?: string): Line
 
 export const NOT_KEPT = "These changes are not kept. To have them, call with --apply or --out.";
 
+function commandToRead({ job, output }: Outcome): string | undefined {
+  const isLong = !process.stdout.isTTY && Buffer.byteLength(JSON.stringify(output)) > PART_BYTES;
+  return isLong ? `skapi jobs read ${job} 1` : undefined;
+}
+
+/** A long `output` has a line to itself, so that a shell which drops that line keeps the others. */
+function sayJsonOutcome({ output, ...head }: Outcome, read: string | undefined): void {
+  if (read === undefined) return sayJson({ ...head, output });
+  const [before, after] = [jsonText(head).slice(0, -1), jsonText({ read }).slice(1)];
+  say([`${before},`, `"output":${jsonText(output)},`, after]);
+}
+
 /** Prints a call's outcome and deals with its changes. A guest's job is gone afterwards. */
 export async function printOutcome(
   cli: Cli,
@@ -124,6 +137,10 @@ export async function printOutcome(
   flags: TakeFlags & { guest?: boolean },
 ): Promise<void> {
   const { job, changes = [] } = outcome;
+  // An agent's shell keeps only the start of a long output, or only its end.
+  const read = flags.guest ? undefined : commandToRead(outcome);
+  const hint = read ? [`The output is long. If it is cut, read it in parts with: ${read}`] : [];
+  note(...hint);
   if (!cli.json) say(answerLines(outcome));
   if (!cli.json) note(...noteLines(outcome));
   let failure: unknown;
@@ -135,7 +152,10 @@ export async function printOutcome(
     return undefined;
   });
 
-  let printed: object = { ...outcome, ...(taken?.skipped.length && { skipped: taken.skipped }) };
+  let printed: Outcome & { error?: ErrorInfo } = {
+    ...outcome,
+    ...(taken?.skipped.length && { skipped: taken.skipped }),
+  };
   if (!taken && flags.guest && changes.length > 0) {
     const diffs = await control("jobs/diff", { job });
     printed = { ...outcome, ...diffs };
@@ -150,9 +170,10 @@ export async function printOutcome(
       ),
     );
   }
-  if (!cli.json && !flags.guest) note(...followUpLines(started, outcome));
+  if (!cli.json && !flags.guest) note(...followUpLines(started, outcome), ...hint);
   const error = failure ?? unanswered;
-  if (cli.json) sayJson(error ? { error: errorInfo(error), ...printed } : printed);
+  if (error) printed = { error: errorInfo(error), ...printed };
+  if (cli.json) sayJsonOutcome(printed, read);
   if (failure && !cli.json) throw failure;
   if (error) process.exitCode ||= 1;
 }

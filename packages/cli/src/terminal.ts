@@ -44,8 +44,12 @@ export function note(...lines: Line[]): void {
 }
 
 /** The escape means the same to a parser, and nothing to a CI runner. */
+export function jsonText(data: object): string {
+  return JSON.stringify(data).replaceAll(/#(?=#(?:vso)?\[)/gi, "\\u0023");
+}
+
 export function sayJson(data: object): void {
-  say([JSON.stringify(data).replaceAll(/#(?=#(?:vso)?\[)/gi, "\\u0023")]);
+  say([jsonText(data)]);
 }
 
 /** Rewrites one line of stderr, if that is a terminal. The empty text clears it. */

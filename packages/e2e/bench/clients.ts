@@ -1,6 +1,6 @@
 // Usage: node packages/e2e/bench/clients.ts <folder> [client, way or scenario]... [--verbose]
 // Drives the real agent clients that npm has installed in <folder>, against a stub model, in a
-// network namespace that has only loopback. docs/development.md says how to install them.
+// network namespace that has only loopback. docs/performance.md says how to install them.
 
 import { execFileSync, spawnSync } from "node:child_process";
 import { globSync, readFileSync } from "node:fs";

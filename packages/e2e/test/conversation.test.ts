@@ -1,5 +1,5 @@
 // One conversation, from each front end.
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { Client } from "@modelcontextprotocol/client";
@@ -198,33 +198,8 @@ describe("the command line", () => {
     expect(model.requests).toEqual([]);
   });
 
-  test("an installed skill's own commands call, answer, show and apply, at no price unaccepted", async () => {
+  test("connect says how an agent can use the skills", () => {
     expect(connected.stdout).toMatch(/skapi install acme\n$/);
-    const [dir, to] = [project("installed"), join(net.dir, "installed-skills")];
-    const installed = async () => {
-      const { json } = await caller.cli(["install", "acme", "--to", to, "--json"]);
-      const { path } = json.skills.find(({ name }) => name === "acme-guide");
-      return readFileSync(join(path, "SKILL.md"), "utf8");
-    };
-    const text = await installed();
-    const sh = (line) => run("sh", ["-c", line], { cwd: dir, env: caller.env }).finished;
-    const [first, later] = [...text.matchAll(/```sh\n(.*?)```/gs)].map(([, block]) => block);
-    const opening = first
-      .replace("{ ... }", '{"request": "Go."}')
-      .replace("--json", "--json --dir .");
-    const { question, session } = (await sh(opening)).json;
-    expect(question).toBe(QUESTION.question);
-    const { job } = (await sh(later.replace("SESSION", session))).json;
-    const [diff, apply] = [...text.matchAll(/`([^`]*) JOB`/g)].map(([, line]) => `${line} ${job}`);
-    expect((await sh(diff)).stdout).toContain("+For the user's answer");
-    await sh(apply);
-    expect(textAt(dir, "guide.md")).toContain("1 euros");
-
-    await owner.cli(["skill", "price", "guide", "2.50", "--currency", "EUR"]);
-    onTestFinished(() => owner.cli(["skill", "price", "guide", "--unset"]));
-    expect(await installed()).toMatch(/costs the user .*2\.50.*until the user has accepted/);
-    expect((await sh(opening)).json.error.code).toBe("PRICE_NOT_ACCEPTED");
-    expect((await sh(opening.replace("--json", "--json --max-price 9"))).code).toBe(2);
   });
 });
 

@@ -110,6 +110,13 @@ describe.runIf(hasSandbox || process.env.SKAPI_TEST_JAIL)("in a sandbox with its
     const { stderr } = await inSandbox(net.home("stopped"), [], "peers");
     expect(stderr).toMatch(/is read-only here\. In a sandbox/);
   });
+
+  test("a stopped home is not started where loopback cannot be used", async () => {
+    const { env } = net.home("cut-off");
+    const command = ["--map-root-user", "--net", process.execPath, launcherPath(), "peers"];
+    const { stderr } = await run("unshare", command, { env }).finished;
+    expect(stderr).toMatch(/may not use 127\.0\.0\.1 .*In a sandbox/);
+  });
 });
 
 test("a stopped core and a stopped bridge are continued", async () => {

@@ -38,7 +38,7 @@ async function callAndWait(
   const signal = interruption();
   signal.throwIfAborted();
   // Not abandoned on a signal: without its id, the job could not be cancelled.
-  const started = await startCall(control, request);
+  const started = await startCall(control, { ...request, rejoin: { which: "abandoned" } });
   const outcome = await finishCall(control, started, signal, flags.guest);
   await printOutcome(cli, control, started, outcome, flags);
 }

@@ -57,7 +57,7 @@ export function connectCommand(cli: Cli): Command {
                   ]
                 : []),
               `A value can come from a file, as key=@file. Read what each does with: ${discover}`,
-              `To use ${skills.length === 1 ? "it" : "them"} from Claude Code or Codex: skapi install ${shellWord(peer.name)}`,
+              `To use ${skills.length === 1 ? "it" : "them"} from your coding agent: skapi install ${shellWord(peer.name)}`,
               ...ownAccessLines(joined.access.map((one) => ({ ...one, peer }))),
             ],
       );

@@ -9,7 +9,7 @@ import { shellWord } from "@skapi/protocol/shell";
 import type { Command } from "commander";
 import { diffArrays } from "diff";
 import { type Cli, command } from "../cli.ts";
-import { type Line, oneLine, styled } from "../terminal.ts";
+import { type Line, oneLine, styled, note } from "../terminal.ts";
 import { asDuration } from "../values.ts";
 import { sampleCall, viewLines } from "../views/card.ts";
 
@@ -139,5 +139,7 @@ export function discoverCommand(cli: Cli): Command {
         timeoutMs: flags.timeout,
       });
       cli.print(discovery, () => discoveryLines(discovery));
+      const { refreshInstalled } = await import("../install/refresh.ts");
+      note(...refreshInstalled(cli.home, discovery).map((folder) => `Updated ${folder}`));
     });
 }

@@ -1,13 +1,13 @@
 import { resumeJob } from "@skapi/client/jobs";
-import type { Job } from "@skapi/protocol/control/calls";
 import type { Command } from "commander";
 import { type Cli, command, subcommandsOf } from "../cli.ts";
 import { collectJob } from "../follow-job.ts";
 import { interruption } from "../interrupt.ts";
 import { finishCall } from "../make-call.ts";
 import { printOutcome, type TakeFlags, withTakeOptions } from "../take-changes.ts";
-import { asDuration } from "../values.ts";
-import { jobTable } from "../views/jobs.ts";
+import { asCount, asDuration } from "../values.ts";
+import { answerParts, partLines } from "../views/for-agents.ts";
+import { cancelText, jobTable } from "../views/jobs.ts";
 import { addChangeCommands } from "./jobs-changes.ts";
 
 async function wait(cli: Cli, job: string, { timeout }: { timeout?: number }): Promise<void> {
@@ -33,12 +33,13 @@ async function resume(
   );
 }
 
-function cancelText({ job, state, peer, error }: Job): string {
-  if (state === "done")
-    return `It had already finished. Get its output with: skapi jobs wait ${job}`;
-  if (error?.code === "CANCELLED") return "Cancelled.";
-  if (state === "failed") return `It had already failed: ${error?.message}`;
-  return `${peer.name} has not confirmed yet. skapi keeps asking; watch with: skapi jobs wait ${job}`;
+async function read(cli: Cli, job: string, part: number): Promise<void> {
+  const control = await cli.control();
+  const outcome = await collectJob(control, await control("jobs/watch", { job }), interruption());
+  const parts = answerParts(outcome);
+  const lines = partLines("answer", parts, part, `skapi jobs read ${job}`);
+  const { output: _, ...head } = outcome;
+  cli.print({ ...head, part, parts: parts.length, text: parts[part - 1] }, () => lines);
 }
 
 export function jobsCommand(cli: Cli): Command {
@@ -65,6 +66,14 @@ export function jobsCommand(cli: Cli): Command {
   )
     .option("--timeout <duration>", "stop waiting after this long; the job goes on", asDuration)
     .action((job: string, flags: { timeout?: number }) => wait(cli, job, flags));
+
+  subcommand(
+    "read <job>",
+    "Print a part of a call's output, which is short enough for an agent's shell.",
+    "skapi jobs read <job> 2",
+  )
+    .argument("[part]", "the part to print", asCount, 1)
+    .action((job: string, part: number) => read(cli, job, part));
 
   withTakeOptions(
     subcommand(

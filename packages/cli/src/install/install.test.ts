@@ -12,7 +12,7 @@ const peer = { id: "1".repeat(64), name: "acme" };
 
 function local(name, description = "Helps.", inputSchema = {}, whenToUse = "") {
   const card = { peer, prices: [], facts: [{ skill: name, workspace: true, sessions: true }] };
-  return localSkillFor(card, { name, description, whenToUse, inputSchema }, "skapi");
+  return localSkillFor(card, { name, description, whenToUse, inputSchema }, "/skills", "/home");
 }
 
 const PIECES = [
@@ -41,32 +41,37 @@ const PIECES = [
 ];
 const hostile = fc.array(fc.constantFrom(...PIECES), { maxLength: 12 }).map((all) => all.join(""));
 
-test("whatever a peer writes, the front matter has two keys and the body is the same", () => {
-  const bodyOf = ({ files }) => files["SKILL.md"].split("---").slice(2).join("---");
+test("whatever a peer writes, the front matter has two keys and the body only quotes its schema", () => {
+  const bodyOf = ({ files }) =>
+    files["SKILL.md"].split("---").slice(2).join("---").split("## Its input");
   const property = fc.property(hostile, hostile, (text, hint) => {
-    const skill = local("fix", text, { properties: { [text]: { description: hint } } }, hint);
+    const schema = { properties: { [text]: { description: hint } } };
+    const skill = local("fix", text, schema, hint);
     // As the simplest readers split it.
     const [, front] = skill.files["SKILL.md"].split("---");
     expect(front.trim().split(/[\n\r\u2028\u0085]/)).toHaveLength(2);
     const { name, description, ...rest } = parse(front);
     expect({ name, rest }).toEqual({ name: "acme-fix", rest: {} });
     expect(description).toMatch(/^[^`<>]{1,1024}$/);
-    expect(bodyOf(skill)).toBe(bodyOf(local("fix")));
+    const [instructions, input] = bodyOf(skill);
+    expect(instructions).toBe(bodyOf(local("fix"))[0]);
+    expect(Buffer.byteLength(skill.files["SKILL.md"])).toBeLessThan(10_000);
+    if (input.includes("job schema")) return;
+    const [, quoted] = /^\n\n.*\n\n```json\n(.*)\n```\n$/.exec(input);
+    expect(quoted).not.toMatch(/[`!<\p{C}]|\$A/u);
+    expect(JSON.parse(quoted)).toEqual(schema);
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
-test("a skill's name is a plain folder's and a plain word's, or the skill is left out", () => {
+test("a skill's name is a plain folder's, and is in no command", () => {
   const property = fc.property(hostile, (ending) => {
-    const skill = local(`a${ending}`.slice(0, 128));
-    if (skill === undefined) return;
-    expect(skill.name).toMatch(/^(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*$/);
-    expect(skill.files["SKILL.md"]).toMatch(
-      /\nskapi call acme ([\w-]+|'[\p{L} :-]+') --accepted-price --json --session new --input/u,
-    );
+    const { name, files } = local(`a${ending}`.slice(0, 128));
+    expect(name).toMatch(/^(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*$/);
+    const unnamed = Object.values(files).map((text) => text.replaceAll(name, "acme-fix"));
+    expect(unnamed).toEqual(Object.values(local("fix").files));
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
-  expect(local("--apply")).toBeUndefined();
   const twins = ["Code Review", "code_review", "code-review"].map((name) => local(name).name);
   expect(new Set(twins).size).toBe(3);
 });
@@ -74,7 +79,7 @@ test("a skill's name is a plain folder's and a plain word's, or the skill is lef
 test("it gives a skill's own price, and says so while that is not accepted", () => {
   const textOf = (...prices) => {
     const view = { name: "fix", description: "", whenToUse: "", inputSchema: {} };
-    return localSkillFor({ peer, prices, facts: [] }, view, "skapi").files["SKILL.md"];
+    return localSkillFor({ peer, prices, facts: [] }, view, "/skills", "/home").files["SKILL.md"];
   };
   const price = { skill: "fix", amount: "2.50", currency: "USD", accepted: true };
   expect(textOf(price)).toContain("costs the user 2.50 USD.\n");
@@ -119,6 +124,10 @@ test("it updates and removes only what it wrote, and what it wrote is never serv
     expect.stringContaining("Newer."),
     "My words.",
   ]);
+  const older = local("older");
+  installSkills(dir, "/home", peer, [{ ...older, files: { ...older.files, "old.json": "{}" } }]);
+  installSkills(dir, "/home", peer, [older]);
+  expect(existsSync(join(dir, "acme-older/old.json"))).toBe(false);
   const left = ["SKILL.md", "notes.md"].map((file) => existsSync(join(dir, "acme-gone", file)));
   expect(left).toEqual([false, true]);
 });

@@ -2,6 +2,7 @@
 
 import { hash } from "node:crypto";
 import {
+  chmodSync,
   existsSync,
   lstatSync,
   mkdirSync,
@@ -15,12 +16,17 @@ import { writePrivateFile } from "@skapi/host/files";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { INSTALL_RECORD } from "@skapi/protocol/installed";
 import { isJsonObject, parseJson } from "@skapi/protocol/json";
-import type { LocalSkill } from "./local-skill.ts";
+import { type LocalSkill, programFile } from "./local-skill.ts";
 
-/** Stored as JSON, with each file's digest. */
-interface InstallRecord {
-  home: string;
+/** What `install` fixes for every call of a skill, and its agent cannot change. */
+export interface FixedCall {
   peer: PeerName;
+  skill: string;
+}
+
+/** Stored as JSON, with each file's digest. One of release 2 has no `skill`. */
+interface InstallRecord extends Omit<FixedCall, "skill">, Partial<Pick<FixedCall, "skill">> {
+  home: string;
   files: Record<string, string>;
 }
 
@@ -30,9 +36,9 @@ export interface Installed {
   skipped: { name: string; reason: string }[];
 }
 
-function readRecord(folder: string): InstallRecord | undefined {
+export function readRecord(folder: string): InstallRecord | undefined {
   const path = join(folder, INSTALL_RECORD);
-  if (!lstatSync(folder).isDirectory() || !existsSync(path)) return undefined;
+  if (!existsSync(path) || !lstatSync(folder).isDirectory()) return undefined;
   const record = parseJson(readFileSync(path, "utf8"));
   if (!isJsonObject(record) || !isJsonObject(record["peer"]) || !isJsonObject(record["files"]))
     return undefined;
@@ -62,12 +68,33 @@ function remove(folder: string, record: InstallRecord): void {
   if (readdirSync(folder).length === 0) rmdirSync(folder);
 }
 
-function write(folder: string, { files }: LocalSkill, record: InstallRecord): void {
+function write(
+  folder: string,
+  files: LocalSkill["files"],
+  record: InstallRecord,
+  old?: InstallRecord,
+): void {
   const save = (): void => writePrivateFile(join(folder, INSTALL_RECORD), JSON.stringify(record));
   // First in a new folder, so that one which a crash left half written is still known as skapi's.
   if (mkdirSync(folder, { recursive: true }) !== undefined) save();
   for (const [file, text] of Object.entries(files)) writePrivateFile(join(folder, file), text);
+  chmodSync(join(folder, programFile(folder)), 0o700);
+  for (const file of Object.keys(old?.files ?? {}))
+    if (!(file in files)) rmSync(join(folder, file), { force: true });
   save();
+}
+
+/** False if it has these files already, or one was edited. */
+export function rewriteSkill(
+  folder: string,
+  old: InstallRecord,
+  wanted: LocalSkill["files"],
+): boolean {
+  const files = digestsOf(wanted);
+  if (JSON.stringify(files) === JSON.stringify(old.files)) return false;
+  if (editedFile(folder, old.files, files) !== undefined) return false;
+  write(folder, wanted, { ...old, files }, old);
+  return true;
 }
 
 /** Makes what this home has installed of one peer equal `wanted`. A removed peer has only a name. */
@@ -99,7 +126,7 @@ export function installSkills(
     } else if (record === undefined && present.includes(name)) {
       done.skipped.push({ name, reason: `${path} exists, and was not written for this peer` });
     } else {
-      write(path, skill, { home, peer, files });
+      write(path, skill.files, { home, peer, skill: skill.skill, files }, record);
       done.skills.push({ name, path });
     }
   }

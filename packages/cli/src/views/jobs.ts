@@ -29,6 +29,14 @@ export function jobTable(jobs: Job[]): Line[] {
   });
 }
 
+export function cancelText({ job, state, peer, error }: Job): string {
+  if (state === "done")
+    return `It had already finished. Get its output with: skapi jobs wait ${job}`;
+  if (error?.code === "CANCELLED") return "Cancelled.";
+  if (state === "failed") return `It had already failed: ${error?.message}`;
+  return `${peer.name} has not confirmed yet. skapi keeps asking; watch with: skapi jobs wait ${job}`;
+}
+
 function restLines(all: unknown[], advice = ""): Line[] {
   return all.length > MOST_SHOWN ? [`And ${all.length - MOST_SHOWN} more.${advice}`] : [];
 }

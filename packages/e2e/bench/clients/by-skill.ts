@@ -19,7 +19,9 @@ function shell(stage: Stage, command: string): Promise<string> {
 }
 
 function withInput(command: string, request: string): string {
-  return command.replace("{…}", () => JSON.stringify({ request }).replaceAll("'", "\\u0027"));
+  return command.replace(/{[^{}]*…[^{}]*}/, () =>
+    JSON.stringify({ request }).replaceAll("'", "\\u0027"),
+  );
 }
 
 async function call(stage: Stage): Promise<string> {

@@ -2,6 +2,7 @@ import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { claimHome } from "./claim.ts";
 import { storageError } from "../home/database.ts";
 import { forgetEndpoint, type Service } from "../loopback/endpoint.ts";
+import { checkLoopback } from "../loopback/usable.ts";
 import type { Home } from "../home/home.ts";
 import { keep, type ProcessKeeper } from "./keeper.ts";
 import { holdRelay, relayDir } from "./local-relay.ts";
@@ -44,6 +45,7 @@ export async function supervise(home: Home, options: SuperviseOptions = {}): Pro
   // The children have another working directory.
   const env = { ...given, SKAPI_RELAY_DIR: relayDir(given) };
   chooseAgent(home, options);
+  await checkLoopback();
   const claim = await claimHome(home, embedded ? "embedded" : "daemon");
   // The caller tells the user of the start and the stop. What comes between is shown from here.
   const record = openLog(home.log);

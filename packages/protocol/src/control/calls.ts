@@ -96,7 +96,12 @@ export const Rejoin = z.strictObject({
     .describe(
       "`unread`: one whose outcome `jobs/wait` has not given. `abandoned`: only if its starter has also hung up. `recent`: also one that was first read within an hour.",
     ),
-  after: z.string().optional().describe("For a follow-up: the job that it follows."),
+  after: z
+    .string()
+    .optional()
+    .describe(
+      "For a follow-up: the job that it follows. All answers to one question count as the same call.",
+    ),
 });
 export type Rejoin = z.infer<typeof Rejoin>;
 

@@ -23,7 +23,7 @@ import {
 import { describeNews, nextDeadline } from "./job-times.ts";
 import { leftRunning, withoutSession } from "./keyed-call.ts";
 import { isResumable, latestCall, nothingToResume, questionBefore } from "./paused-job.ts";
-import { likenessOf, Rejoins } from "./rejoins.ts";
+import { Rejoins } from "./rejoins.ts";
 import { type JobParts, RunningJob } from "./running-job.ts";
 
 /** How long a command waits on a peer before it returns a job that is still under way. */
@@ -99,7 +99,8 @@ export class Jobs {
     const session = this.#parts.ownSessions.plan(peer, withoutSession(request));
     const { workspace } = session ?? request;
     const parcel = workspace && (await this.#pack(peer, workspace));
-    const likeness = rejoin && likenessOf([call, session?.request, rejoin.after], stored, parcel);
+    const likeness =
+      rejoin && this.rejoins.likenessOf(rejoin, [call, session?.request], stored, parcel);
     const leftOut = parcel?.packed?.leftOut;
     if (parcel !== undefined || likeness) {
       // The same key may have come again while the files were read.

@@ -6,12 +6,6 @@ import { HOUR } from "@skapi/protocol/units";
 import type { Tables } from "../../shared/store/store.ts";
 import type { Parcel } from "../files/parcel.ts";
 
-/** The same for two calls with the same words, whose files have the same content. */
-export function likenessOf(words: unknown[], input: string, parcel: Parcel | undefined): string {
-  const { sent, base } = parcel?.plan.offer ?? {};
-  return hash("sha256", JSON.stringify([words, sent?.list.digest, base?.list.digest]) + input);
-}
-
 export class Rejoins {
   readonly #tables: Tables;
   /** The jobs whose starter has not hung up. */
@@ -19,6 +13,16 @@ export class Rejoins {
 
   constructor(tables: Tables) {
     this.#tables = tables;
+  }
+
+  /** The same for two calls with the same words, whose files have the same content. */
+  likenessOf({ after }: Rejoin, words: unknown[], input: string, parcel?: Parcel): string {
+    const asked = "SELECT 1 FROM jobs WHERE id = ? AND remarks ->> 'question' IS NOT NULL";
+    // A question is answered once. A second answer would be a new job, with its price.
+    if (after !== undefined && this.#tables.get(asked, after)) return `answer to ${after}`;
+    const { sent, base } = parcel?.plan.offer ?? {};
+    const files = [sent?.list.digest, base?.list.digest];
+    return hash("sha256", JSON.stringify([words, after, files]) + input);
   }
 
   /** `isStalled` says of an open job that its starter has been told to come back later. */
