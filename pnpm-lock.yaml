@@ -452,6 +452,25 @@ importers:
         specifier: workspace:*
         version: link:../testkit
 
+  packages/at-caller:
+    dependencies:
+      '@skapi/host':
+        specifier: workspace:*
+        version: link:../host
+      '@skapi/jail':
+        specifier: workspace:*
+        version: link:../jail
+      '@skapi/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@skapi/workspace':
+        specifier: workspace:*
+        version: link:../workspace
+    devDependencies:
+      '@skapi/testkit':
+        specifier: workspace:*
+        version: link:../testkit
+
   packages/audit:
     dependencies:
       '@skapi/agent':

@@ -5,6 +5,7 @@ import type { Duplex } from "node:stream";
 import { json } from "node:stream/consumers";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { type Cell, gate, type Inmate, type Jail, type JailLimits, TMP, UNLISTED } from "./jail.ts";
+import { keptFolders } from "./kept-folders.ts";
 import { openPipe } from "./linux-pipes.ts";
 import { type Fitting, hiddenMounts, type MadeFile, sealing } from "./linux-seal.ts";
 import { type LinuxSystem, OWNERS_IN_SYSTEM, readLinuxSystem } from "./linux-system.ts";
@@ -19,12 +20,6 @@ const INPUT = "/dev/input";
 const HOME = "/run/home";
 const NICENESS = 10;
 const USER_ID = "1000";
-/** Some programs refuse to run as a user who has no name, and many reach a server by this one. */
-const NAMES: MadeFile[] = [
-  { at: "/etc/passwd", content: `skill:x:${USER_ID}:${USER_ID}::${HOME}:/bin/sh\n` },
-  { at: "/etc/group", content: `skill:x:${USER_ID}:\n` },
-  { at: "/etc/hosts", content: "127.0.0.1 localhost jail\n::1 localhost\n" },
-];
 
 const ISOLATION = [
   ["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"],
@@ -32,13 +27,26 @@ const ISOLATION = [
   ["--seccomp", `${FILTER_FD}`, "--info-fd", `${INFO_FD}`],
 ].flat();
 
+function homeIn({ surroundings }: Cell): string {
+  return surroundings?.home ?? HOME;
+}
+
+/** Some programs refuse to run as a user who has no name, and many reach a server by this one. */
+function namesIn(cell: Cell): MadeFile[] {
+  return [
+    { at: "/etc/passwd", content: `skill:x:${USER_ID}:${USER_ID}::${homeIn(cell)}:/bin/sh\n` },
+    { at: "/etc/group", content: `skill:x:${USER_ID}:\n` },
+    { at: "/etc/hosts", content: "127.0.0.1 localhost jail\n::1 localhost\n" },
+  ];
+}
+
 function shownPaths(cell: Cell, system: LinuxSystem): string[] {
   return [...system.folders, ...cell.installations];
 }
 
 /** The folders whose files are held in memory. */
-function memoryFolders({ tmp }: Cell): string[] {
-  return [HOME, "/dev/shm", ...(tmp ? [] : [TMP])];
+function memoryFolders(cell: Cell): string[] {
+  return ["/dev/shm", ...(cell.tmp ? [] : [TMP]), homeIn(cell)];
 }
 
 function fittingsFor(cell: Cell, system: LinuxSystem, machine: Processor): Fitting[] {
@@ -47,10 +55,7 @@ function fittingsFor(cell: Cell, system: LinuxSystem, machine: Processor): Fitti
     readable: ["/etc", "/proc", ...shownPaths(cell, system), ...readable.map(({ at }) => at)],
     writable: ["/dev", HOME, TMP, workspace.at],
   };
-  return [
-    hiddenMounts(machine, workspace.at),
-    ...(sealed ? [sealing(machine, sealed, places)] : []),
-  ];
+  return [hiddenMounts(machine), ...(sealed ? [sealing(machine, sealed, places)] : [])];
 }
 
 function optionsFor(
@@ -61,6 +66,12 @@ function optionsFor(
   files: MadeFile[],
 ): string[] {
   const readable = [...cell.readable, ...fittings.flatMap(({ mounts }) => mounts)];
+  const { cache, nested = [], symlinks = [] } = cell.surroundings ?? {};
+  const concealed = [...cell.concealed, ...OWNERS_IN_SYSTEM, homedir()];
+  const view = viewOptions(shownPaths(cell, system), concealed);
+  const nestedViews = nested.map(({ source, at }) =>
+    viewOptions([source], cell.concealed, (path) => at + path.slice(source.length)),
+  );
   return [
     ISOLATION,
     fittings.flatMap(({ capabilities }) => capabilities.flatMap((name) => ["--cap-add", name])),
@@ -68,7 +79,8 @@ function optionsFor(
     ["--proc", "/proc", "--tmpfs", "/proc/1", "--dev", "/dev"],
     ...memoryFolders(cell).map((folder) => ["--size", `${limits.memoryBytes}`, "--tmpfs", folder]),
     cell.tmp ? ["--bind", cell.tmp.source, TMP] : [],
-    viewOptions(shownPaths(cell, system), [...cell.concealed, ...OWNERS_IN_SYSTEM, homedir()]),
+    cache ? ["--bind", cache.source, cache.at] : [],
+    view.options,
     ...system.links.map(({ at, target }) => ["--symlink", target, at]),
     ...files.map(({ at, mode = "0644" }, n) => [
       "--perms",
@@ -80,11 +92,13 @@ function optionsFor(
     ["--perms", "0111", "--dir", UNLISTED],
     ...readable.map(({ source, at }) => ["--ro-bind", source, at]),
     ["--bind", cell.workspace.source, cell.workspace.at, "--chdir", cell.workspace.at],
+    ...nestedViews.map(({ options }) => options),
+    ...symlinks.map(({ at, target }) => ["--symlink", target, at]),
+    ...[view, ...nestedViews].map(({ last }) => last),
     ...["/proc/1", "/proc", "/dev", "/"].map((path) => ["--remount-ro", path]),
-    ...Object.entries({ ...cell.env, HOME, TMPDIR: cell.sealed ? HOME : TMP }).map((pair) => [
-      "--setenv",
-      ...pair,
-    ]),
+    ...Object.entries({ ...cell.env, HOME: homeIn(cell), TMPDIR: cell.sealed ? HOME : TMP }).map(
+      (pair) => ["--setenv", ...pair],
+    ),
   ].flat();
 }
 
@@ -116,7 +130,7 @@ export function bubblewrap(program: string, machine: Processor, hasCapabilities:
   function start(cell: Cell, limits: JailLimits): Inmate {
     const fittings = hasCapabilities ? fittingsFor(cell, system, machine) : [];
     const input = { at: INPUT, content: cell.stdin ?? "" };
-    const files = [...NAMES, input, ...fittings.flatMap((fitting) => fitting.files)];
+    const files = [...namesIn(cell), input, ...fittings.flatMap((fitting) => fitting.files)];
     const options = optionsFor(cell, limits, system, fittings, files);
     // Options travel as one text, in which this character would start another.
     if ([...options, ...cell.argv].some((word) => word.includes("\0"))) {
@@ -167,7 +181,7 @@ export function bubblewrap(program: string, machine: Processor, hasCapabilities:
       unlistedBytes: async () =>
         deletedButOpenBytes(
           Number(await first),
-          [cell.workspace, cell.tmp].flatMap((one) => (one ? statSync(one.source).dev : [])),
+          keptFolders(cell).map((folder) => statSync(folder).dev),
         ),
       end: async () => killAll(await first),
     };

@@ -107,11 +107,11 @@ function prefixOf(executable: string): string {
   return dirname(dirname(realpathSync(executable)));
 }
 
-/** The Node that runs skapi. */
-export function findNode(): NodeInstall {
-  const executable = realpathSync(process.execPath);
-  const npm = [executable, ...findPrograms("node")]
-    .map((program) => join(prefixOf(program), "lib/node_modules/npm"))
+/** By default, the Node that runs skapi. */
+export function findNode(program = process.execPath, others = findPrograms("node")): NodeInstall {
+  const executable = realpathSync(program);
+  const npm = [executable, ...others]
+    .map((one) => join(prefixOf(one), "lib/node_modules/npm"))
     .find((folder) => existsSync(folder));
   const prefix = prefixOf(executable);
   const isInstalled = existsSync(join(prefix, "include", "node"));

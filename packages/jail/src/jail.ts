@@ -26,8 +26,25 @@ export interface Sealed {
   interpreters: ReadonlyMap<string, string>;
 }
 
+export interface Symlink {
+  at: string;
+  target: string;
+}
+
+/** What a program needs to run as it would in a user's own project. Only Linux's jail has it. */
+export interface Surroundings {
+  /** The path of its home, which is empty and ends with it. */
+  home: string | undefined;
+  /** It is kept, and is never the place of a mount. */
+  cache: Mount;
+  /** Read-only, inside the workspace. `concealed` holds for them too. */
+  nested: readonly Mount[];
+  symlinks: readonly Symlink[];
+}
+
 /** All that one program gets, beside the system's own programs and libraries. */
 export interface Cell {
+  /** With none, the jail stands and waits for its words: see `runWatched`. */
   argv: readonly string[];
   env: Readonly<Record<string, string>>;
   stdin?: string | undefined;
@@ -44,6 +61,7 @@ export interface Cell {
   readable: readonly Mount[];
   /** Only if the program is one of its scripts, and the jail has no `whyUnsealed`. */
   sealed?: Sealed | undefined;
+  surroundings?: Surroundings;
 }
 
 export interface JailLimits {
@@ -94,12 +112,15 @@ export const UNLISTED = "/unlisted";
 const CLOSE_INHERITED =
   'for fd in /dev/fd/*; do fd=${fd##*/}; ((fd > 3)) && eval "exec $fd>&-"; done';
 
+const BECOME = 'echo >&3 && exec "$@" 3>&-';
+const BECOME_LATER = `echo >&3 && mapfile -d '' -t -u 3 words && exec -- "\${words[@]}" 3>&- 2>&1`;
+
 /**
  * Sets the kernel's own limits, reports that the jail stands, and becomes the program. If the
  * parent has died meanwhile the report fails, so no program runs with nobody watching it.
  */
 export function gate(argv: readonly string[], limits: JailLimits, extra: string[]): string[] {
   const kernelLimits = `ulimit -c 0 -f ${Math.ceil(limits.diskBytes / KIB) + 1}`;
-  const steps = [CLOSE_INHERITED, kernelLimits, ...extra, 'echo >&3 && exec "$@" 3>&-'];
+  const steps = [CLOSE_INHERITED, kernelLimits, ...extra, argv.length > 0 ? BECOME : BECOME_LATER];
   return ["/bin/bash", "--norc", "-c", steps.join("\n"), "jail", ...argv];
 }

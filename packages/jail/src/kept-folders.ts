@@ -22,6 +22,10 @@ export interface LeftBehind {
 
 const NOTHING: Tidied = { bytes: 0, written: [], removed: [], links: [] };
 
+export function keptFolders({ workspace, tmp, surroundings }: Cell): string[] {
+  return [workspace, tmp, surroundings?.cache].flatMap((one) => one?.source ?? []);
+}
+
 /** One whose place is gone or taken is left out. No program may be running. */
 export async function putLinksBack(cell: Cell): Promise<void> {
   for (const { folder, name, target } of cell.links ?? []) {

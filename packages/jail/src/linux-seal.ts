@@ -63,7 +63,7 @@ function load(name: string): string {
  * The table of mounts gives each one's path on the owner's disk. It lists only those of a process's
  * own namespace that lie under its root. So the gate moves to a new namespace, and keeps its old root.
  */
-export function hiddenMounts(machine: Processor, workspace: string): Fitting {
+export function hiddenMounts(machine: Processor): Fitting {
   return {
     capabilities: ["CAP_SYS_ADMIN", "CAP_SYS_CHROOT", "CAP_SETPCAP"],
     files: [library("enter", ENTER, machine)],
@@ -71,7 +71,7 @@ export function hiddenMounts(machine: Processor, workspace: string): Fitting {
     steps: [
       `exec 9</; ${load("enter")}; exec 9<&-`,
       "read -r </proc/self/mountinfo && { echo bash cannot load a library >&2; exit 1; }",
-      `cd ${workspace} || exit; unset OLDPWD`,
+      'cd "$PWD" || exit; unset OLDPWD',
     ],
     launcher: [],
   };

@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { constants } from "node:os";
-import type { Readable } from "node:stream";
+import type { Duplex, Readable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import { SECOND } from "@skapi/protocol/units";
 import type { Cell, Jail, JailLimits } from "./jail.ts";
-import { type LeftBehind, putLinksBack, tidyAfter } from "./kept-folders.ts";
+import { keptFolders, type LeftBehind, putLinksBack, tidyAfter } from "./kept-folders.ts";
 import { isDiskLow, type Limit, watch } from "./watchdog.ts";
 
-export interface CommandEnding extends LeftBehind {
+export interface WatchedEnding {
   /** As a shell gives it: 128 and the signal's number, for a program that was killed. */
   exitCode: number;
   stdout: string;
@@ -16,9 +16,16 @@ export interface CommandEnding extends LeftBehind {
   stoppedBy: Limit | undefined;
 }
 
-export interface RunOptions {
+export type CommandEnding = WatchedEnding & LeftBehind;
+
+interface Watching {
   limits: JailLimits;
   signal: AbortSignal;
+  /** For a cell with no `argv`. Its time starts when they come, and its errors join its output. */
+  words?: Promise<readonly string[]>;
+}
+
+export interface RunOptions extends Omit<Watching, "words"> {
   /** From `markTime`. Without it, `written` may also have files from just before the start. */
   sinceMs?: number | undefined;
 }
@@ -35,16 +42,16 @@ export async function markTime(): Promise<number> {
   return mark;
 }
 
-/** Runs a program to its end or to a limit. When this settles, none of its processes is left. */
-export async function runJailed(
+/**
+ * Runs a program to its end, to a limit or to the signal. When this settles, none of its processes
+ * is left, and its folders are as it left them.
+ */
+export async function runWatched(
   jail: Jail,
   cell: Cell,
-  options: RunOptions,
-): Promise<CommandEnding> {
-  const { limits, signal, sinceMs = Date.now() - CLOCK_LAG_MS } = options;
-  if (cell.sealed === undefined) await putLinksBack(cell);
+  { limits, signal, words }: Watching,
+): Promise<WatchedEnding> {
   signal.throwIfAborted();
-  const folders = [cell.workspace, cell.tmp].flatMap((one) => one?.source ?? []);
   const inmate = jail.start(cell, limits);
   const { child } = inmate;
   const over = new AbortController();
@@ -65,10 +72,16 @@ export async function runJailed(
   const [stdout, stderr] = [collect(inmate.stdout), collect(inmate.stderr)];
 
   let hasStarted = false;
-  child.stdio[3]?.on("error", () => {});
-  child.stdio[3]?.once("data", () => {
+  const gate = child.stdio[3] as Duplex | undefined;
+  const begin = async (): Promise<Limit> => {
+    if (words !== undefined) gate?.end((await words).map((word) => `${word}\0`).join(""));
+    over.signal.throwIfAborted();
+    return watch(inmate, keptFolders(cell), limits, over.signal);
+  };
+  gate?.on("error", () => {});
+  gate?.once("data", () => {
     hasStarted = true;
-    watch(inmate, folders, limits, over.signal).then(stop.resolve, (error: unknown) => {
+    begin().then(stop.resolve, (error: unknown) => {
       const patience = setTimeout(EXIT_PATIENCE_MS, undefined, { signal: over.signal });
       patience.then(() => stop.reject(error), onAbort);
     });
@@ -87,17 +100,33 @@ export async function runJailed(
     await inmate.end();
     await closed;
   }
-  // One that ended before the first look may have had its writes refused.
-  const wasFull = stoppedBy === "disk" || folders.some(isDiskLow);
-  const files = await tidyAfter(cell, limits.diskBytes, sinceMs, wasFull);
-  signal.throwIfAborted();
   const errors = Buffer.concat(stderr).toString();
-  if (!hasStarted) throw new Error(`The jail did not start: ${errors.trim()}`);
+  if (!hasStarted && !signal.aborted) throw new Error(`The jail did not start: ${errors.trim()}`);
   return {
-    ...files,
     exitCode: child.exitCode ?? 128 + constants.signals[child.signalCode ?? "SIGKILL"],
     stdout: Buffer.concat(stdout).toString(),
     stderr: errors,
-    stoppedBy: files.emptied ? "disk" : room < 0 ? "output" : stoppedBy,
+    stoppedBy: room < 0 ? "output" : stoppedBy,
   };
+}
+
+/** As `runWatched`, and then leaves only plain files in its folders. */
+export async function runJailed(
+  jail: Jail,
+  cell: Cell,
+  options: RunOptions,
+): Promise<CommandEnding> {
+  const { limits, signal, sinceMs = Date.now() - CLOCK_LAG_MS } = options;
+  if (cell.sealed === undefined) await putLinksBack(cell);
+  let ending: WatchedEnding | undefined;
+  let files: LeftBehind;
+  try {
+    ending = await runWatched(jail, cell, { limits, signal });
+  } finally {
+    // One that ended before the first look may have had its writes refused.
+    const wasFull = ending?.stoppedBy === "disk" || keptFolders(cell).some(isDiskLow);
+    files = await tidyAfter(cell, limits.diskBytes, sinceMs, wasFull);
+  }
+  signal.throwIfAborted();
+  return { ...files, ...ending, stoppedBy: files.emptied ? "disk" : ending.stoppedBy };
 }

@@ -13,6 +13,8 @@ export interface SecretMatch {
 
 export const PRIVATE_KEY = "a private key";
 const URL_PASSWORD = "a password in a URL";
+const SIGNED_TOKEN = "a signed token";
+const ASSIGNED = "a password or token";
 
 /** The rules that a URL's password sets off. `PATTERNS` has one for every scheme in their place. */
 const REPLACED = /-(basicauth|database-connection-string)$/;
@@ -52,7 +54,7 @@ const PATTERNS: [what: string, pattern: RegExp, holds?: (match: RegExpExecArray)
     /\b(?:key-[\da-f]{32}|SK[\da-f]{32}|[MN][\w-]{23,25}\.[\w-]{6}\.[\w-]{27,38})\b/g,
     ([text]) => looksRandom(text),
   ],
-  ["a signed token", /(?<![\w-])eyJ[\w-]{15,}\.eyJ[\w-]{15,}\.[\w-]{40}/g],
+  [SIGNED_TOKEN, /(?<![\w-])eyJ[\w-]{15,}\.eyJ[\w-]{15,}\.[\w-]{40}/g],
   [URL_PASSWORD, /:\/\/([\w.%+-]{0,100}):([^\s/@"'`,\x7f-\xff]{3,200})@([\w.[\]-]+)/g, isRealLogin],
 ];
 
@@ -77,29 +79,37 @@ const SCANNERS = rules
     return rule.create(context, { enableIDScanRule: true });
   });
 
-function bySecretlint(content: string): SecretMatch | undefined {
+function* bySecretlint(content: string): Generator<SecretMatch> {
   // With no extension, no rule reads a file by itself.
   const source = { content, ext: "", contentType: "text" } as SecretLintSourceCode;
   for (const scanner of SCANNERS) void scanner.file?.(source);
   for (const { rule, range } of reported.splice(0)) {
     const [service, text] = [rule.replace(/^.*-rule-/, ""), content.slice(...range)];
-    if (service === "privatekey") return { what: PRIVATE_KEY, text };
-    if (!PLACEHOLDER.test(text) && !AWS_NAME.test(text))
-      return { what: `a credential for ${service}`, text };
+    if (service === "privatekey") yield { what: PRIVATE_KEY, text };
+    else if (!PLACEHOLDER.test(text) && !AWS_NAME.test(text))
+      yield { what: `a credential for ${service}`, text };
   }
-  return undefined;
 }
 
-export function firstMatch(content: string): SecretMatch | undefined {
-  const known = bySecretlint(content);
-  if (known !== undefined) return known;
+function* matchesIn(content: string): Generator<SecretMatch, undefined> {
+  yield* bySecretlint(content);
   for (const [what, pattern, holds = () => true] of PATTERNS) {
     for (const match of content.matchAll(pattern)) {
       const [text] = match;
       const value = match[2] ?? match[1] ?? text;
-      if (holds(match) && (what === PRIVATE_KEY || !PLACEHOLDER.test(value))) return { what, text };
+      if (holds(match) && (what === PRIVATE_KEY || !PLACEHOLDER.test(value))) yield { what, text };
     }
   }
   const text = firstAssigned(content);
-  return text === undefined ? undefined : { what: "a password or token", text };
+  if (text !== undefined) yield { what: ASSIGNED, text };
+}
+
+export function firstMatch(content: string): SecretMatch | undefined {
+  return matchesIn(content).next().value;
+}
+
+/** Libraries' code is full of sample keys and passwords, and seldom has a service's own token. */
+export function firstServiceToken(content: string): SecretMatch | undefined {
+  const samples = [PRIVATE_KEY, URL_PASSWORD, SIGNED_TOKEN, ASSIGNED];
+  return matchesIn(content).find(({ what }) => !samples.includes(what));
 }

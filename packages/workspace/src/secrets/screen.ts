@@ -31,15 +31,23 @@ function linesIn(bytes: Buffer): number {
   return count;
 }
 
+function anySecret(suspects: string): SecretMatch | undefined {
+  return firstMatch(suspects) ?? inBase64(suspects);
+}
+
 export class SecretScreen {
   /** Where the first secret is and of what kind, in words that do not give it away. */
   finding: string | undefined;
+  /** The number of its line, from 1. */
+  line = 1;
+  readonly #find: typeof anySecret;
   #left: number;
   #isWide = false;
   #tail: Buffer | undefined;
   #linesBefore = 0;
 
-  constructor(size: number) {
+  constructor(size: number, find = anySecret) {
+    this.#find = find;
     this.#left = size;
   }
 
@@ -60,10 +68,11 @@ export class SecretScreen {
     const fresh = this.#isWide ? Buffer.from(chunk.filter((byte) => byte !== 0)) : chunk;
     const bytes = this.#tail ? Buffer.concat([this.#tail, fresh]) : fresh;
     const suspects = suspectsIn(bytes);
-    const match = suspects && (firstMatch(suspects) ?? inBase64(suspects));
+    const match = suspects && this.#find(suspects);
     if (match) {
       const at = Math.max(0, bytes.indexOf(match.text.split("\0", 1)[0] ?? "", 0, "latin1"));
-      return `line ${this.#linesBefore + linesIn(bytes.subarray(0, at)) + 1} has ${match.what}`;
+      this.line = this.#linesBefore + linesIn(bytes.subarray(0, at)) + 1;
+      return `line ${this.line} has ${match.what}`;
     }
     if ((this.#left -= chunk.length) > 0) {
       this.#linesBefore += linesIn(bytes.subarray(0, -OVERLAP));

@@ -1,0 +1,217 @@
+import { execFileSync } from "node:child_process";
+import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { openJail } from "@skapi/jail/open";
+import { MIB, MINUTE } from "@skapi/protocol/units";
+import { SERVICE_TOKENS } from "@skapi/testkit/decoys";
+import { TestFolder } from "@skapi/testkit/test-folder";
+import { BlobStore } from "@skapi/workspace/blobs";
+import { withDifference } from "@skapi/workspace/manifest";
+import { takeSnapshot } from "@skapi/workspace/snapshot";
+import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { CommandJail } from "./command-jail.ts";
+import { planCommands } from "./plan.ts";
+import { viewOf } from "./view.ts";
+
+// A hostile owner is tested through the real processes, in e2e/test/caller-jail.test.ts.
+const hasJail = (await openJail()).ok || Boolean(process.env.SKAPI_TEST_JAIL);
+const folder = new TestFolder();
+afterAll(() => folder.close());
+const limits = {
+  timeMs: MINUTE,
+  memoryBytes: 1024 * MIB,
+  processes: 256,
+  outputBytes: MIB,
+  diskBytes: 16 * MIB,
+};
+let made = 0;
+
+/** A user's home with a project in it. A text that starts with `->` makes a link. */
+function userWith(files) {
+  const user = join(folder.dir, `user ${++made}`);
+  const root = join(user, "my project");
+  const put = (name, text) => {
+    const path = join(root, name);
+    mkdirSync(dirname(path), { recursive: true });
+    if (text.startsWith("->")) return symlinkSync(text.slice(2), path);
+    chmodSync(folder.file(path.slice(folder.dir.length), text), text[0] === "#" ? 0o755 : 0o644);
+  };
+  for (const [name, text] of Object.entries(files)) put(name, text);
+
+  async function open({ command = "bash", runWith = [], env = {} } = {}) {
+    const home = join(user, ".skapi");
+    const blobs = (await BlobStore.open(join(home, "blobs"))).lease();
+    const { place, sent } = await takeSnapshot({ dir: root }, { home, blobs });
+    const plan = await planCommands(
+      {
+        commands: [[command]],
+        runWith: runWith.map((path) => join(root, path)),
+        env: { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, HOME: user, ...env },
+      },
+      { place, sent, home },
+    );
+    const scratch = join(home, "run");
+    const jail = new CommandJail(JSON.parse(JSON.stringify(plan)), scratch, limits);
+    onTestFinished(() => jail.close());
+    jail.prepare(sent, blobs);
+    async function run(script, changes = {}, signal = new AbortController().signal) {
+      const difference = new Map();
+      for (const [path, text] of Object.entries(changes))
+        difference.set(
+          path,
+          text && { ...(await blobs.add([Buffer.from(text)])), executable: false },
+        );
+      const words = Array.isArray(script) ? script : ["bash", "-c", script];
+      return jail.run(words, withDifference(sent, difference), blobs, { signal, mostBytes: MIB });
+    }
+    const print = async (script, changes) => (await run(script, changes)).log;
+    return { plan, jail, scratch, run, print };
+  }
+  return { user, root, put, open };
+}
+
+describe.skipIf(!hasJail)("a caller's command", () => {
+  test("gets its words as they are, and a fresh copy with the changes so far", async () => {
+    const { root, open } = userWith({ "a.txt": "a\n", "src/b.txt": "b\n" });
+    const { run, print, jail, scratch } = await open();
+    expect(await print(["printf", "[%s]", "$HOME; `id`", "", "a\nb"])).toBe(
+      "[$HOME; `id`][][a\nb]",
+    );
+    const spoil =
+      "echo x > a.txt; rm -r src; ln -s /etc src; mkfifo pipe; touch /tmp/t ~/h; chmod 0 .";
+    expect(await run(`pwd; echo oh >&2; ${spoil}; echo end; exit 3`)).toMatchObject({
+      exitCode: 3,
+      output: `${root}\noh\nend\n`,
+    });
+    const look = "ls -d /tmp/t ~/h 2>&-; grep -r . . | sort";
+    expect(await print(look, { "c.txt": "c" })).toBe("./a.txt:a\n./c.txt:c\n./src/b.txt:b\n");
+    expect(await print(look, { "src/b.txt": null, src: "s" })).toBe("./a.txt:a\n./src:s\n");
+    await jail.close();
+    expect(existsSync(scratch)).toBe(false);
+    expect(readdirSync(root, { recursive: true }).sort()).toEqual(["a.txt", "src", "src/b.txt"]);
+  });
+
+  test("ends at its signal, and the next one runs", async () => {
+    const { run, print, scratch } = await userWith({ a: "a" }).open();
+    const stop = new AbortController();
+    const running = run("touch begun; sleep 600", {}, stop.signal);
+    await vi.waitUntil(() => existsSync(join(scratch, "copy/begun")), MINUTE);
+    stop.abort(new Error("cancelled"));
+    await expect(running).rejects.toThrow("cancelled");
+    expect(await print("ls")).toBe("a\n");
+  });
+
+  test("finds npm's and pnpm's packages, and can write a cache beside them", async () => {
+    const { open, root } = userWith({
+      "package.json": '{"scripts": {"test": "tool"}}',
+      ".skapiignore": "dist/\n",
+      "packages/own/index.js": 'module.exports = "old";',
+      "node_modules/.bin/tool": "->../tool/dist/cli.js",
+      "node_modules/tool/dist/cli.js": `#!/usr/bin/env node
+        require("fs").mkdirSync("node_modules/.cache/tool", { recursive: true });
+        console.log(require("@scope/lib"), require("own"), require("stored"));`,
+      "node_modules/@scope/lib/index.js": 'module.exports = "lib";',
+      "node_modules/own": "->../packages/own",
+      "node_modules/stored": "->.pnpm/stored@1/node_modules/stored",
+      "node_modules/.pnpm/stored@1/node_modules/stored/index.js":
+        'module.exports = require("alias");',
+      "node_modules/.pnpm/stored@1/node_modules/alias": "->../../../../packages/own",
+    });
+    const { print } = await open({ command: "npm" });
+    const changes = {
+      "packages/own/index.js": 'module.exports = "new";',
+      "node_modules/tool": "in the way",
+    };
+    expect(await print(["npm", "test", "--silent"], changes)).toBe("lib new new\n");
+    expect(existsSync(join(root, "node_modules/.cache"))).toBe(false);
+  });
+
+  test("runs in the project's venv, where no copy of a kept file is", async () => {
+    const { open, root, put } = userWith({
+      ".gitignore": ".venv\n_version.py\n",
+      ".skapiignore": "pricing.py\n",
+      "app/pricing.py": "MARGIN = 42\n",
+      "app/main.py": "\n",
+      "app/_version.py": "\n",
+    });
+    execFileSync("python3", ["-m", "venv", "--without-pip", join(root, ".venv")]);
+    const packages = `.venv/lib/${readdirSync(join(root, ".venv/lib"))[0]}/site-packages`;
+    put(`${packages}/dependency.py`, "NAME = 'found'\n");
+    put(`${packages}/app/pricing.py`, "MARGIN = 42\n");
+    put(`${packages}/app/__pycache__/pricing.pyc`, "MARGIN");
+    const { print, plan } = await open({ command: "python" });
+    const code = "import ssl, urllib.request, dependency; print(dependency.NAME)";
+    expect(await print(["python", "-c", code])).toBe("found\n");
+    expect(await print("grep -rs MARGIN .; echo done")).toBe("done\n");
+    expect(plan.suggested.map(({ path }) => path)).toEqual([join(root, "app/_version.py")]);
+  });
+
+  test("sees a shared cache only when it is named, and never its tokens", async () => {
+    const { open, user } = userWith({
+      a: "a",
+      "../.m2/settings.xml": "decoy",
+      "../.m2/repository/lib.pom": "library",
+      "../.cargo/credentials.toml": "decoy",
+      "../.cargo/config.toml": `token = "${SERVICE_TOKENS.github}" # decoy`,
+      "../.cargo/registry/crate.rs": "library",
+      "../other/node_modules/x/index.js": "library",
+      node_modules: "->../other/node_modules",
+    });
+    const look = "cd; grep -Rsl 'decoy\\|library' . | sort";
+    const closed = await open();
+    expect(await closed.print(look)).toBe("");
+    expect(closed.plan.suggested).toMatchObject([{ path: join(user, "my project/node_modules") }]);
+    await closed.jail.close();
+
+    const { print, plan } = await open({ runWith: ["../.m2", "../.cargo", "node_modules"] });
+    expect((await print(look)).split("\n")).toEqual([
+      "./.cargo/registry/crate.rs",
+      "./.m2/repository/lib.pom",
+      "./my project/node_modules/x/index.js",
+      "./other/node_modules/x/index.js",
+      "",
+    ]);
+    expect((await viewOf(plan)).hidden.map(({ path }) => path)).toEqual(
+      expect.arrayContaining(
+        [".m2/settings.xml", ".cargo/credentials.toml"].map((name) => join(user, name)),
+      ),
+    );
+  });
+
+  test("does not see a token that comes between two runs, or during one", async () => {
+    const { open, put } = userWith({ a: "a", "node_modules/lib/settings.json": "{}" });
+    const { print, scratch } = await open();
+    const look = "cat node_modules/lib/{settings.json,.npmrc} 2>&-; echo end";
+    expect(await print(look)).toBe("{}end\n");
+    put("node_modules/lib/settings.json", `{"token": "${SERVICE_TOKENS.npm}"}`);
+    expect(await print(look)).toBe("end\n");
+
+    const running = print(`touch begun; until [ -e node_modules/lib/.npmrc ]; do :; done; ${look}`);
+    await vi.waitUntil(() => existsSync(join(scratch, "copy/begun")), MINUTE);
+    put("node_modules/lib/.npmrc", "decoy");
+    expect(await running).toBe("end\n");
+  });
+
+  test.for([
+    [{ command: "no-such-program" }, "no-such-program, and there is no such program"],
+    [{ command: "./build/tool" }, "is not among the files that are sent"],
+    [{ command: "../other/venv/bin/tool" }, "is in a venv that is not shown"],
+    [{ runWith: [".."] }, "it would show all of your home"],
+    [{ runWith: ["."] }, "that is the project"],
+    [{ runWith: ["../.skapi/blobs"] }, "it is in skapi's own home"],
+    [{ runWith: ["../.ssh"] }, "it is a folder of secrets"],
+    [{ runWith: ["private"] }, "a .skapiignore names it"],
+    [{ runWith: ["typo"] }, "there is no such file or folder"],
+  ])("is refused for %j", async ([options, message]) => {
+    const { open } = userWith({
+      ".gitignore": "build\n",
+      ".skapiignore": "private/\n",
+      "private/a": "a",
+      "build/tool": "#!/bin/sh",
+      "../.ssh/config": "a",
+      "../other/venv/pyvenv.cfg": "",
+      "../other/venv/bin/tool": "#!/bin/sh",
+    });
+    await expect(open(options)).rejects.toThrow(message);
+  });
+});

@@ -1,0 +1,180 @@
+// Where each language's programs really are. A version manager's shim does not work in a jail, so
+// each toolchain is asked, in the project's folder, as the caller's own shell would ask it.
+
+import { execFile } from "node:child_process";
+import { existsSync, globSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { findPrograms } from "@skapi/jail/find-program";
+import { describePython, findNode } from "@skapi/jail/interpreters";
+import type { ViewEntry } from "@skapi/protocol/control/command-view";
+import { MINUTE } from "@skapi/protocol/units";
+
+/** Builds keep their work here between the runs of one job. */
+export const CACHE = "/run/cache";
+const ASKING_OFFLINE = { GOPROXY: "off", RUSTUP_AUTO_INSTALL: "0" };
+
+export interface Search {
+  root: string;
+  home: string;
+  env: Readonly<Record<string, string>>;
+  /** The folders of the caller's `PATH`. */
+  path: string[];
+  venvs: string[];
+  /** Whether a file of such a name was sent. */
+  hasSent(name: RegExp): boolean;
+}
+
+export interface Toolchain {
+  /** The folders of its real programs. */
+  bins: string[];
+  /** Programs that its commands start, if they are installed. */
+  programs: string[];
+  shown: string[];
+  env?: Record<string, string>;
+  /** Caches that other projects share. */
+  suggested?: ViewEntry[];
+}
+
+interface Language {
+  name: string;
+  /** A project has such a file, or a command starts with such a word. */
+  signs: RegExp;
+  find: (search: Search) => Promise<Toolchain | undefined>;
+}
+
+/** The lines that it prints, or none. */
+async function ask({ root, env, path }: Search, name: string, args: string[]): Promise<string[]> {
+  const [program] = findPrograms(name, path);
+  if (program === undefined) return [];
+  const options = { cwd: root, env: { ...env, ...ASKING_OFFLINE }, timeout: MINUTE };
+  return promisify(execFile)(program, args, options).then(
+    ({ stdout }) => stdout.trim().split("\n"),
+    () => [],
+  );
+}
+
+async function node(search: Search): Promise<Toolchain | undefined> {
+  const [program] = await ask(search, "node", ["-p", "process.execPath"]);
+  if (program === undefined) return undefined;
+  const { executable, installation } = findNode(program, findPrograms("node", search.path));
+  const managers = [
+    ...(search.hasSent(/^pnpm-lock\.yaml$/) ? ["pnpm"] : []),
+    ...(search.hasSent(/^yarn\.lock$/) ? ["yarn"] : []),
+  ];
+  const corepack = join(search.home, ".cache/node/corepack");
+  return {
+    bins: [dirname(executable)],
+    programs: ["node", "npm", "npx", ...managers],
+    shown: installation,
+    env: {
+      npm_config_offline: "true",
+      npm_config_update_notifier: "false",
+      pnpm_config_verify_deps_before_run: "false",
+    },
+    suggested: managers.map((one) => ({ path: corepack, reason: `Corepack keeps ${one} there` })),
+  };
+}
+
+async function python(search: Search): Promise<Toolchain | undefined> {
+  const { venvs } = search;
+  const programs =
+    venvs.length > 0
+      ? venvs.map((venv) => join(venv, "bin/python")).filter((one) => existsSync(one))
+      : await ask(search, "python3", ["-I", "-S", "-c", "import sys; print(sys.executable)"]);
+  const described = await Promise.all(programs.map((one) => describePython(realpathSync(one))));
+  const found = described.filter((one) => one !== undefined);
+  const [first] = found;
+  if (first === undefined) return undefined;
+  const shown = found.flatMap(({ installation }) => installation);
+  if (venvs[0] !== undefined) {
+    const env = { VIRTUAL_ENV: venvs[0], UV_NO_SYNC: "1", UV_OFFLINE: "1" };
+    return { bins: [], programs, shown, env };
+  }
+  const shared = [
+    ...first.moduleFolders.filter((folder) => /(?:site|\/local\/.*dist)-packages$/.test(folder)),
+    ...globSync(join(search.home, ".local/lib/python*/site-packages")),
+  ];
+  return {
+    bins: [dirname(first.executable)],
+    programs: ["python", "python3"],
+    shown,
+    suggested: shared.map((path) => ({ path, reason: "Python's shared packages are there" })),
+  };
+}
+
+async function go(search: Search): Promise<Toolchain | undefined> {
+  const [root, modules] = await ask(search, "go", ["env", "GOROOT", "GOMODCACHE"]);
+  if (root === undefined || modules === undefined) return undefined;
+  const needsModules = search.hasSent(/^go\.sum$/) && !existsSync(join(search.root, "vendor"));
+  return {
+    bins: [join(root, "bin")],
+    programs: ["go", "gofmt"],
+    shown: [root],
+    env: { GOCACHE: `${CACHE}/go`, GOMODCACHE: modules, GOPROXY: "off", GOTOOLCHAIN: "local" },
+    suggested: needsModules ? [{ path: modules, reason: "Go keeps its modules there" }] : [],
+  };
+}
+
+async function rust(search: Search): Promise<Toolchain | undefined> {
+  const [root] = await ask(search, "rustc", ["--print", "sysroot"]);
+  if (root === undefined) return undefined;
+  const { CARGO_HOME = join(search.home, ".cargo") } = search.env;
+  const programs = ["cargo", "rustc", "rustdoc", "rustfmt", "cargo-fmt", "cargo-clippy"];
+  return {
+    bins: [join(root, "bin")],
+    programs: [...programs, "clippy-driver"],
+    shown: [join(root, "lib"), join(root, "libexec")],
+    env: { CARGO_HOME, CARGO_NET_OFFLINE: "true", CARGO_TARGET_DIR: `${CACHE}/cargo` },
+    suggested: ["registry", "git"].map((name) => ({
+      path: join(CARGO_HOME, name),
+      reason: "Cargo keeps its crates there",
+    })),
+  };
+}
+
+async function java({ env, path, home }: Search): Promise<Toolchain | undefined> {
+  const prefixOf = (name: string): string | undefined =>
+    findPrograms(name, path).map((one) => dirname(dirname(realpathSync(one))))[0];
+  const [JAVA_HOME, maven] = [env["JAVA_HOME"] ?? prefixOf("java"), prefixOf("mvn")];
+  if (JAVA_HOME === undefined || !existsSync(join(JAVA_HOME, "release"))) return undefined;
+  const isMaven = maven !== undefined && existsSync(join(maven, "boot"));
+  return {
+    bins: [join(JAVA_HOME, "bin")],
+    programs: ["java", "mvn"],
+    shown: [JAVA_HOME, ...(isMaven ? [maven, "/etc/maven/m2.conf", "/etc/maven/logging"] : [])],
+    env: { JAVA_HOME },
+    suggested: [{ path: join(home, ".m2/repository"), reason: "Maven keeps its libraries there" }],
+  };
+}
+
+const LANGUAGES: Language[] = [
+  { name: "Node", signs: /^(?:package\.json|node|np[mx]|pnpm|yarn)$/, find: node },
+  {
+    name: "Python",
+    signs:
+      /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements.*\.txt|pyvenv\.cfg|python[\d.]*|pytest|tox|uv)$/,
+    find: python,
+  },
+  { name: "Go", signs: /^go(?:\.mod)?$/, find: go },
+  { name: "Rust", signs: /^(?:Cargo\.toml|cargo|rustc)$/, find: rust },
+  { name: "Java", signs: /^(?:pom\.xml|build\.gradle(?:\.kts)?|javac?|mvnw?)$/, find: java },
+];
+
+/** Those that the project's files or the `names` of its commands' programs call for. */
+export async function findToolchains(
+  search: Search,
+  names: string[],
+): Promise<(Toolchain & { name: string })[]> {
+  const words = [...names, ...search.venvs.map(() => "pyvenv.cfg")];
+  const wanted = LANGUAGES.filter(
+    ({ signs }) => search.hasSent(signs) || words.some((word) => signs.test(word)),
+  );
+  const found = await Promise.all(
+    wanted.map(async ({ name, find }) => {
+      const toolchain = await find(search);
+      return toolchain && { ...toolchain, name };
+    }),
+  );
+  return found.filter((one) => one !== undefined);
+}
