@@ -4,7 +4,7 @@
 import { mkdirSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { isWithin } from "@skapi/host/paths";
-import type { Cell, JailLimits, Mount } from "@skapi/jail/jail";
+import type { Cell, JailLimits, Nested } from "@skapi/jail/jail";
 import { runWatched, type WatchedEnding } from "@skapi/jail/run";
 import { removeTree } from "@skapi/jail/tidy";
 import type { Limit } from "@skapi/jail/watchdog";
@@ -211,7 +211,7 @@ export class CommandJail implements AsyncDisposable {
     const seen = shown.filter(({ path }) => !covered.has(path));
     const nested = seen
       .filter(({ path }) => isWithin(root, path))
-      .flatMap(({ path }): Mount[] =>
+      .flatMap(({ path }): Nested[] =>
         basename(path) === NODE_MODULES
           ? standIn(path, join(this.#copy, relative(root, path)), covered)
           : [{ source: path, at: path }],

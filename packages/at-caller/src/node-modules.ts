@@ -4,7 +4,7 @@
 
 import { copyFileSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
-import type { Mount } from "@skapi/jail/jail";
+import type { Nested } from "@skapi/jail/jail";
 import { itemsIn, NODE_MODULES } from "./dependencies.ts";
 
 const PACKAGES = `.skapi/${NODE_MODULES}`;
@@ -18,8 +18,9 @@ export function isToolsCache(name: string): boolean {
 }
 
 /** Makes the folder `copy`, which the jail has in place of `real`, and gives the mounts it needs. */
-export function standIn(real: string, copy: string, hidden: ReadonlySet<string>): Mount[] {
-  const mounts = new Map<string, string>();
+export function standIn(real: string, copy: string, hidden: ReadonlySet<string>): Nested[] {
+  const stores: string[] = [];
+  let hasPackages = false;
   const mirror = (folder: string): void => {
     mkdirSync(join(copy, folder), { recursive: true });
     for (const item of itemsIn(join(real, folder))) {
@@ -29,14 +30,15 @@ export function standIn(real: string, copy: string, hidden: ReadonlySet<string>)
       if (item.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
       else if (item.isFile()) copyFileSync(from, to);
       else if (!item.isDirectory()) continue;
-      else if (STORES.has(name)) mounts.set(from, from);
+      else if (STORES.has(name)) stores.push(from);
       else if (folder === "" && (name === ".bin" || name.startsWith("@"))) mirror(name);
       else {
-        mounts.set(real, join(real, PACKAGES));
+        hasPackages = true;
         symlinkSync(relative(join(copy, folder), join(copy, PACKAGES, name)), to);
       }
     }
   };
   mirror("");
-  return [...mounts].map(([source, at]) => ({ source, at }));
+  const packages = { source: real, at: join(real, PACKAGES), without: stores };
+  return [...stores.map((at) => ({ source: at, at })), ...(hasPackages ? [packages] : [])];
 }

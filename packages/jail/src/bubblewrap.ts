@@ -69,8 +69,12 @@ function optionsFor(
   const { cache, nested = [], symlinks = [] } = cell.surroundings ?? {};
   const concealed = [...cell.concealed, ...OWNERS_IN_SYSTEM, homedir()];
   const view = viewOptions(shownPaths(cell, system), concealed);
-  const nestedViews = nested.map(({ source, at }) =>
-    viewOptions([source], cell.concealed, (path) => at + path.slice(source.length)),
+  const nestedViews = nested.map(({ source, at, without = [] }) =>
+    viewOptions(
+      [source],
+      [...cell.concealed, ...without],
+      (path) => at + path.slice(source.length),
+    ),
   );
   return [
     ISOLATION,

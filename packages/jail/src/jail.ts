@@ -31,14 +31,19 @@ export interface Symlink {
   target: string;
 }
 
+/** Read-only, inside the workspace. `concealed` holds for it too. */
+export interface Nested extends Mount {
+  /** Real paths that only this mount leaves out. */
+  without?: readonly string[];
+}
+
 /** What a program needs to run as it would in a user's own project. Only Linux's jail has it. */
 export interface Surroundings {
   /** The path of its home, which is empty and ends with it. */
   home: string | undefined;
   /** It is kept, and is never the place of a mount. */
   cache: Mount;
-  /** Read-only, inside the workspace. `concealed` holds for them too. */
-  nested: readonly Mount[];
+  nested: readonly Nested[];
   symlinks: readonly Symlink[];
 }
 
