@@ -88,7 +88,9 @@ describe.skipIf(!hasJail)("a caller's command", () => {
     expect(await print(look, { "src/b.txt": null, src: "s" })).toBe("./a.txt:a\n./src:s\n");
     await jail.close();
     expect(existsSync(scratch)).toBe(false);
-    expect(readdirSync(root, { recursive: true }).sort()).toEqual(["a.txt", "src", "src/b.txt"]);
+    expect(new Set(readdirSync(root, { recursive: true }))).toEqual(
+      new Set(["a.txt", "src", "src/b.txt"]),
+    );
   });
 
   test("ends at its signal, and the next one runs", async () => {

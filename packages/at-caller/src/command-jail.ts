@@ -16,7 +16,7 @@ import { type Manifest, NO_FILES } from "@skapi/workspace/manifest";
 import type { CommandPlan } from "./command-plan.ts";
 import { NODE_MODULES } from "./dependencies.ts";
 import type { Screened } from "./hidden.ts";
-import { Lookout } from "./lookout.ts";
+import { WatchedFolders } from "./watched-folders.ts";
 import { standIn } from "./node-modules.ts";
 import { outputForOwner } from "./output.ts";
 import { callersJail } from "./plan.ts";
@@ -26,7 +26,7 @@ import { CACHE } from "./toolchains.ts";
 const PREPARE_AFTER_MS = 100;
 const MOST_TRIES = 3;
 
-export interface CommandResult {
+export interface RunOutcome {
   exitCode: number;
   stoppedBy: Limit | undefined;
   /** For the owner. */
@@ -48,7 +48,7 @@ export class CommandJail implements AsyncDisposable {
   readonly #plan: CommandPlan;
   readonly #dir: string;
   readonly #limits: JailLimits;
-  readonly #lookout: Lookout;
+  readonly #folders: WatchedFolders;
   readonly #stamps: Stamps = new Map();
   /** The places in the copy that mounts and links take. */
   readonly #taken: string[];
@@ -62,7 +62,7 @@ export class CommandJail implements AsyncDisposable {
     this.#plan = plan;
     this.#dir = dir;
     this.#limits = limits;
-    this.#lookout = new Lookout(plan);
+    this.#folders = new WatchedFolders(plan);
     this.#taken = [...plan.shown.map(({ path }) => path), ...plan.symlinks.map(({ at }) => at)]
       .filter((path) => isWithin(plan.root, path))
       .map((path) => relative(plan.root, path));
@@ -85,7 +85,7 @@ export class CommandJail implements AsyncDisposable {
     files: Manifest,
     blobs: Blobs,
     { signal, mostBytes }: { signal: AbortSignal; mostBytes: number },
-  ): Promise<CommandResult> {
+  ): Promise<RunOutcome> {
     return this.#inTurn(async () => {
       if (words.length === 0 || words.some((word) => word.includes("\0")))
         throw new SkapiError("USAGE", "A command needs words, and none can hold a NUL character.");
@@ -102,7 +102,7 @@ export class CommandJail implements AsyncDisposable {
     this.#standing?.stop.abort();
     await this.#queue;
     clearTimeout(this.#timer);
-    this.#lookout.close();
+    this.#folders.close();
     await this.#clear();
   }
 
@@ -144,7 +144,7 @@ export class CommandJail implements AsyncDisposable {
       signal.throwIfAborted();
       this.#checkOpen();
       const covered = new Set(standing.screened.hidden.map(({ path }) => path));
-      const { hidden } = await this.#lookout.look();
+      const { hidden } = await this.#folders.look();
       if (hidden.every(({ path }) => covered.has(path))) return ending;
     }
     throw new SkapiError("BAD_FILE", "The command's folders keep changing while it runs.");
@@ -165,7 +165,7 @@ export class CommandJail implements AsyncDisposable {
     const standing = this.#standing;
     // A deletion may take away a folder that a mount stands in.
     const isUsable =
-      standing?.screened === (await this.#lookout.look()) &&
+      standing?.screened === (await this.#folders.look()) &&
       !standing.hasEnded &&
       this.#laid.keys().every((path) => files.has(path));
     if (!isUsable) return this.#stand(files, blobs);
@@ -181,7 +181,7 @@ export class CommandJail implements AsyncDisposable {
 
   async #stand(files: Manifest, blobs: Blobs): Promise<Standing> {
     await this.#dismiss();
-    const [jail, screened] = [await callersJail(), await this.#lookout.look()];
+    const [jail, screened] = [await callersJail(), await this.#folders.look()];
     await layOut(this.#copy, await this.#leftovers(), files, blobs, this.#stamps);
     this.#laid = files;
     const [stop, words] = [new AbortController(), Promise.withResolvers<readonly string[]>()];
@@ -226,7 +226,7 @@ export class CommandJail implements AsyncDisposable {
       installations: seen.map(({ path }) => path).filter((path) => !isWithin(root, path)),
       concealed: [...concealed, ...covered],
       readable: [],
-      surroundings: { home: hasOwnPlace ? userHome : undefined, cache, nested, symlinks },
+      project: { home: hasOwnPlace ? userHome : undefined, cache, nested, symlinks },
     };
   }
 

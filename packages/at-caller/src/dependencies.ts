@@ -13,7 +13,7 @@ const INSTALLED_INTO = new Set([NODE_MODULES, "vendor"]);
 const IMPORTABLE = /\.(?:py|so|node|go|rs|ts)$/;
 const MOST_KEPT_BACK = 50_000;
 
-export interface Unsent {
+export interface BesideSent {
   /** Full paths. One may be a link. */
   dependencies: string[];
   /** Dependency folders that a `.skapiignore` names. */
@@ -40,12 +40,12 @@ function addFilesUnder(item: Dirent, files: string[]): void {
 }
 
 /** Looks only beside what was sent, so a project that was left out brings nothing in. */
-export async function findUnsent(
+export async function findBesideSent(
   root: string,
   sent: Manifest,
   rules: IgnoreRules,
-): Promise<Unsent> {
-  const unsent: Unsent = { dependencies: [], ignored: [], keptBack: [], generated: [] };
+): Promise<BesideSent> {
+  const beside: BesideSent = { dependencies: [], ignored: [], keptBack: [], generated: [] };
   const sentFolders = foldersIn(sent);
   for (const folder of sentFolders) {
     for (const item of itemsIn(join(root, folder))) {
@@ -56,11 +56,11 @@ export async function findUnsent(
       const isDependency =
         !item.isFile() &&
         (isVenv(path) || (INSTALLED_INTO.has(item.name) && !sentFolders.has(name)));
-      if (isDependency) (isIgnored ? unsent.ignored : unsent.dependencies).push(path);
-      else if (isIgnored) addFilesUnder(item, unsent.keptBack);
-      else if (item.isFile() && IMPORTABLE.test(name)) unsent.generated.push(path);
+      if (isDependency) (isIgnored ? beside.ignored : beside.dependencies).push(path);
+      else if (isIgnored) addFilesUnder(item, beside.keptBack);
+      else if (item.isFile() && IMPORTABLE.test(name)) beside.generated.push(path);
     }
     await pace();
   }
-  return unsent;
+  return beside;
 }

@@ -14,7 +14,7 @@ import type { Manifest } from "@skapi/workspace/manifest";
 import { hasSecretName } from "@skapi/workspace/secrets/names";
 import { locate, type Whereabouts } from "@skapi/workspace/whereabouts";
 import type { CommandPlan } from "./command-plan.ts";
-import { findUnsent, isVenv, NODE_MODULES, type Unsent } from "./dependencies.ts";
+import { findBesideSent, isVenv, NODE_MODULES, type BesideSent } from "./dependencies.ts";
 import { screen } from "./hidden.ts";
 import { arrange, installationOf } from "./mounts.ts";
 import { CACHE, findToolchains } from "./toolchains.ts";
@@ -70,7 +70,7 @@ function whyNotShown(
 }
 
 /** The dependency folders that belong to something else: behind a link, above the project, or active. */
-function sharedDependencies(root: string, { dependencies }: Unsent, active?: string): string[] {
+function sharedDependencies(root: string, { dependencies }: BesideSent, active?: string): string[] {
   const above: string[] = [];
   for (let folder = root; folder !== "/"; folder = dirname(folder))
     above.push(join(dirname(folder), NODE_MODULES));
@@ -98,9 +98,9 @@ export async function planCommands(
   });
   const isGiven = (path: string): boolean => given.some((one) => isWithin(one, realPath(path)));
 
-  const unsent = await findUnsent(root, sent, rules);
-  const own = unsent.dependencies.filter((path) => realPath(path) === path);
-  const shared = sharedDependencies(root, unsent, env["VIRTUAL_ENV"]);
+  const beside = await findBesideSent(root, sent, rules);
+  const own = beside.dependencies.filter((path) => realPath(path) === path);
+  const shared = sharedDependencies(root, beside, env["VIRTUAL_ENV"]);
   const venvs = [...new Set([...[...shared, ...given].filter(isGiven), ...own])].filter(isVenv);
   const path = (env["PATH"] ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
   const names = new Set(sent.keys().map((one) => basename(one)));
@@ -161,7 +161,7 @@ export async function planCommands(
   const isUsed = (bin: string): boolean =>
     existsSync(bin) && (isSeen(realPath(bin)) || reached.some((one) => dirname(one) === bin));
   const heldBack = (place.heldBack ?? []).map((one) => locate(place, one));
-  const generated = unsent.generated.filter((one) => !heldBack.includes(one));
+  const generated = beside.generated.filter((one) => !heldBack.includes(one));
   const suggested = [
     ...generated
       .slice(0, MOST_GENERATED)
@@ -185,8 +185,8 @@ export async function planCommands(
     })),
     concealed,
     symlinks,
-    keptBack: [...heldBack, ...unsent.keptBack],
-    leftOut: unsent.ignored.map((one) => ({ path: one, reason: `a ${IGNORE_FILE} names it` })),
+    keptBack: [...heldBack, ...beside.keptBack],
+    leftOut: beside.ignored.map((one) => ({ path: one, reason: `a ${IGNORE_FILE} names it` })),
     suggested: [...new Map(suggested.map((one) => [one.path, one])).values()],
   };
   await screen(plan);

@@ -14,7 +14,7 @@ import { MINUTE } from "@skapi/protocol/units";
 export const CACHE = "/run/cache";
 const ASKING_OFFLINE = { GOPROXY: "off", RUSTUP_AUTO_INSTALL: "0" };
 
-export interface Search {
+export interface ToolchainSearch {
   root: string;
   home: string;
   env: Readonly<Record<string, string>>;
@@ -40,11 +40,15 @@ interface Language {
   name: string;
   /** A project has such a file, or a command starts with such a word. */
   signs: RegExp;
-  find: (search: Search) => Promise<Toolchain | undefined>;
+  find: (search: ToolchainSearch) => Promise<Toolchain | undefined>;
 }
 
 /** The lines that it prints, or none. */
-async function ask({ root, env, path }: Search, name: string, args: string[]): Promise<string[]> {
+async function ask(
+  { root, env, path }: ToolchainSearch,
+  name: string,
+  args: string[],
+): Promise<string[]> {
   const [program] = findPrograms(name, path);
   if (program === undefined) return [];
   const options = { cwd: root, env: { ...env, ...ASKING_OFFLINE }, timeout: MINUTE };
@@ -54,7 +58,7 @@ async function ask({ root, env, path }: Search, name: string, args: string[]): P
   );
 }
 
-async function node(search: Search): Promise<Toolchain | undefined> {
+async function node(search: ToolchainSearch): Promise<Toolchain | undefined> {
   const [program] = await ask(search, "node", ["-p", "process.execPath"]);
   if (program === undefined) return undefined;
   const { executable, installation } = findNode(program, findPrograms("node", search.path));
@@ -76,7 +80,7 @@ async function node(search: Search): Promise<Toolchain | undefined> {
   };
 }
 
-async function python(search: Search): Promise<Toolchain | undefined> {
+async function python(search: ToolchainSearch): Promise<Toolchain | undefined> {
   const { venvs } = search;
   const programs =
     venvs.length > 0
@@ -103,7 +107,7 @@ async function python(search: Search): Promise<Toolchain | undefined> {
   };
 }
 
-async function go(search: Search): Promise<Toolchain | undefined> {
+async function go(search: ToolchainSearch): Promise<Toolchain | undefined> {
   const [root, modules] = await ask(search, "go", ["env", "GOROOT", "GOMODCACHE"]);
   if (root === undefined || modules === undefined) return undefined;
   const needsModules = search.hasSent(/^go\.sum$/) && !existsSync(join(search.root, "vendor"));
@@ -116,7 +120,7 @@ async function go(search: Search): Promise<Toolchain | undefined> {
   };
 }
 
-async function rust(search: Search): Promise<Toolchain | undefined> {
+async function rust(search: ToolchainSearch): Promise<Toolchain | undefined> {
   const [root] = await ask(search, "rustc", ["--print", "sysroot"]);
   if (root === undefined) return undefined;
   const { CARGO_HOME = join(search.home, ".cargo") } = search.env;
@@ -133,7 +137,7 @@ async function rust(search: Search): Promise<Toolchain | undefined> {
   };
 }
 
-async function java({ env, path, home }: Search): Promise<Toolchain | undefined> {
+async function java({ env, path, home }: ToolchainSearch): Promise<Toolchain | undefined> {
   const prefixOf = (name: string): string | undefined =>
     findPrograms(name, path).map((one) => dirname(dirname(realpathSync(one))))[0];
   const [JAVA_HOME, maven] = [env["JAVA_HOME"] ?? prefixOf("java"), prefixOf("mvn")];
@@ -163,7 +167,7 @@ const LANGUAGES: Language[] = [
 
 /** Those that the project's files or the `names` of its commands' programs call for. */
 export async function findToolchains(
-  search: Search,
+  search: ToolchainSearch,
   names: string[],
 ): Promise<(Toolchain & { name: string })[]> {
   const words = [...names, ...search.venvs.map(() => "pyvenv.cfg")];

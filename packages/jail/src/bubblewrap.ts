@@ -27,8 +27,8 @@ const ISOLATION = [
   ["--seccomp", `${FILTER_FD}`, "--info-fd", `${INFO_FD}`],
 ].flat();
 
-function homeIn({ surroundings }: Cell): string {
-  return surroundings?.home ?? HOME;
+function homeIn({ project }: Cell): string {
+  return project?.home ?? HOME;
 }
 
 /** Some programs refuse to run as a user who has no name, and many reach a server by this one. */
@@ -66,7 +66,7 @@ function optionsFor(
   files: MadeFile[],
 ): string[] {
   const readable = [...cell.readable, ...fittings.flatMap(({ mounts }) => mounts)];
-  const { cache, nested = [], symlinks = [] } = cell.surroundings ?? {};
+  const { cache, nested = [], symlinks = [] } = cell.project ?? {};
   const concealed = [...cell.concealed, ...OWNERS_IN_SYSTEM, homedir()];
   const view = viewOptions(shownPaths(cell, system), concealed);
   const nestedViews = nested.map(({ source, at, without = [] }) =>

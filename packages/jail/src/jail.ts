@@ -38,7 +38,7 @@ export interface Nested extends Mount {
 }
 
 /** What a program needs to run as it would in a user's own project. Only Linux's jail has it. */
-export interface Surroundings {
+export interface ProjectSetting {
   /** The path of its home, which is empty and ends with it. */
   home: string | undefined;
   /** It is kept, and is never the place of a mount. */
@@ -66,7 +66,7 @@ export interface Cell {
   readable: readonly Mount[];
   /** Only if the program is one of its scripts, and the jail has no `whyUnsealed`. */
   sealed?: Sealed | undefined;
-  surroundings?: Surroundings;
+  project?: ProjectSetting;
 }
 
 export interface JailLimits {

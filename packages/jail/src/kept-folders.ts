@@ -22,8 +22,8 @@ export interface LeftBehind {
 
 const NOTHING: Tidied = { bytes: 0, written: [], removed: [], links: [] };
 
-export function keptFolders({ workspace, tmp, surroundings }: Cell): string[] {
-  return [workspace, tmp, surroundings?.cache].flatMap((one) => one?.source ?? []);
+export function keptFolders({ workspace, tmp, project }: Cell): string[] {
+  return [workspace, tmp, project?.cache].flatMap((one) => one?.source ?? []);
 }
 
 /** One whose place is gone or taken is left out. No program may be running. */

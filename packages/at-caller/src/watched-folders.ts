@@ -7,7 +7,7 @@ import type { CommandPlan } from "./command-plan.ts";
 const MOST_WATCHES = 12_000;
 
 /** Screens a plan's folders, and again only once something in them has changed. */
-export class Lookout {
+export class WatchedFolders {
   readonly #plan: CommandPlan;
   #watchers: FSWatcher[] = [];
   #isCurrent = false;
