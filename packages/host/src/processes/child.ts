@@ -52,7 +52,7 @@ function nodeFlags(env: NodeJS.ProcessEnv): string[] {
 }
 
 /** A child has another working directory. */
-export function certificatesOf(env: NodeJS.ProcessEnv): Record<string, string> {
+function certificatesOf(env: NodeJS.ProcessEnv): Record<string, string> {
   const path = env["NODE_EXTRA_CA_CERTS"];
   return path ? { NODE_EXTRA_CA_CERTS: resolve(path) } : {};
 }

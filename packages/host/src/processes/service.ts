@@ -1,9 +1,11 @@
 import { hash } from "node:crypto";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { SkapiError } from "@skapi/protocol/errors";
 import { readAgent } from "../home/agent-file.ts";
+import { loadConfig } from "../home/config.ts";
+import { kindOfVariable, variablesNamedIn } from "../home/variables.ts";
 import { isClaimed } from "./claim.ts";
 import { storing } from "../home/database.ts";
 import { writePrivateFile } from "../files.ts";
@@ -12,7 +14,6 @@ import { relayDir } from "./local-relay.ts";
 import { launchdUnit, systemdUnit, type UnitPlan } from "./service-units.ts";
 import { launcherPath } from "../shipped.ts";
 import { firstLink } from "../home/agent-choice.ts";
-import { certificatesOf } from "./child.ts";
 
 export interface InstalledService {
   path: string;
@@ -27,8 +28,7 @@ interface Unit {
   enable: string[];
 }
 
-const PROXY_VARIABLES = /^(https|no)_proxy$/i;
-const AFTER_A_MOVE = "Run this again after you move or replace Node or skapi.";
+const AFTER_A_MOVE = "Run this again after you move Node or skapi, or change a variable.";
 
 function userDir(env: NodeJS.ProcessEnv): string {
   return env["HOME"] || homedir();
@@ -61,17 +61,65 @@ function unitFor(
   );
 }
 
-function notesFor(home: Home, env: NodeJS.ProcessEnv): string[] {
+function notesFor(home: Home): string[] {
   return [
     isClaimed(home) && "First stop the daemon that is running now, with: skapi stop",
     readAgent(home) === undefined &&
       firstLink(home) === "local" &&
       "This home is new, and would join the local network. For another, first run: " +
         "skapi serve --network <network>",
-    Object.keys(env).some((key) => /^SKAPI_(?:MODEL|REVIEWER)/.test(key)) &&
-      `The service will not see SKAPI_MODEL and its kin. Put the model in ${home.config}.`,
     AFTER_A_MOVE,
   ].filter((note) => note !== false);
+}
+
+/** Node's own format has no escapes, but three kinds of quotes. */
+function envLine([name, value]: [string, string]): string {
+  const quote = ["'", "`"].find((one) => !value.includes(one));
+  if (quote !== undefined) return `${name}=${quote}${value}${quote}\n`;
+  throw new SkapiError(
+    "USAGE",
+    `A service cannot be given ${name}, which has both ' and \` in it.`,
+  );
+}
+
+/**
+ * Gives a service what a process that was started here would follow. Secrets go into a private file
+ * in `dir`, which Node reads, since a unit is shown by `systemctl` and often copied about.
+ */
+function carry(
+  dir: string,
+  env: NodeJS.ProcessEnv,
+  args: string[],
+  named: string[] = [],
+): Pick<UnitPlan, "command" | "env"> & { notes: string[] } {
+  const [open, secret]: [[string, string][], [string, string][]] = [[], []];
+  for (const [name, value] of Object.entries(env)) {
+    const kind = named.includes(name) ? "secret" : kindOfVariable(name);
+    if (!value || kind === undefined) continue;
+    (kind === "secret" ? secret : open).push([name, kind === "path" ? resolve(value) : value]);
+  }
+  const file = join(dir, "service.env");
+  storing(file, () => {
+    if (secret.length === 0) return rmSync(file, { force: true });
+    mkdirSync(dir, { recursive: true, mode: 0o700 });
+    writePrivateFile(file, secret.map(envLine).join(""));
+  });
+  const names = (some: [string, string][]): string => some.map(([name]) => name).join(", ");
+  const unset = [...new Set(named)].filter((name) => !env[name]);
+  return {
+    command: [
+      process.execPath,
+      ...(secret.length > 0 ? [`--env-file-if-exists=${file}`] : []),
+      launcherPath(),
+      ...args,
+    ],
+    env: Object.fromEntries(open),
+    notes: [
+      `It has these variables as they are now: ${names(open)}`,
+      secret.length > 0 && `It reads these from ${file}: ${names(secret)}`,
+      unset.length > 0 && `config.yaml names ${unset.join(", ")}. Set that, and run this again.`,
+    ].filter((note) => note !== false),
+  };
 }
 
 function write({ path, text, enable }: Unit, notes: string[]): InstalledService {
@@ -90,27 +138,25 @@ export function installService(
 ): InstalledService {
   const usual = home.dir === join(userDir(env), ".skapi");
   const name = usual ? "skapi" : `skapi-${hash("sha256", home.dir).slice(0, 8)}`;
-  const proxies = Object.entries(env).filter(([key, value]) => value && PROXY_VARIABLES.test(key));
-  const plan: UnitPlan = {
-    command: [process.execPath, launcherPath(), "--home", home.dir, "serve"],
-    // PATH is for the MCP servers in config.yaml. A model's key stays out of the unit.
-    env: {
-      SKAPI_RELAY_DIR: relayDir(env),
-      PATH: env["PATH"] ?? "/usr/bin:/bin",
-      ...(Object.fromEntries(proxies) as Record<string, string>),
-      ...certificatesOf(env),
-    },
-  };
-  return write(unitFor(name, plan, env, platform), notesFor(home, env));
+  const { notes, ...plan } = carry(
+    home.dir,
+    { PATH: "/usr/bin:/bin", ...env, SKAPI_RELAY_DIR: relayDir(env) },
+    ["--home", home.dir, "serve"],
+    variablesNamedIn(loadConfig(home, {})),
+  );
+  return write(unitFor(name, plan, env, platform), [...notes, ...notesFor(home)]);
 }
 
 /** Likewise for `skapi relay` with these options. Each data folder has a unit of its own. */
 export function installRelayService(dir: string, options: string[]): InstalledService {
-  const plan: UnitPlan = {
-    command: [process.execPath, launcherPath(), "relay", "--data", dir, ...options],
-    env: certificatesOf(process.env),
-    description: "skapi relay",
-  };
+  const shared = Object.entries(process.env).filter(([name]) => /^(NODE|SSL)_/.test(name));
+  const { command, env } = carry(dir, Object.fromEntries(shared), [
+    "relay",
+    "--data",
+    dir,
+    ...options,
+  ]);
+  const plan: UnitPlan = { command, env, description: "skapi relay" };
   const name = `skapi-relay-${hash("sha256", dir).slice(0, 8)}`;
   return write(unitFor(name, plan, process.env, process.platform), [AFTER_A_MOVE]);
 }
