@@ -2,16 +2,22 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { daemonControl } from "@skapi/client/daemon";
 import { chooseAgent } from "@skapi/host/home/agent-choice";
+import { storing } from "@skapi/host/home/database";
+import { createHome, type Home } from "@skapi/host/home/home";
+import { acquireLock, type Lock, lockPath } from "@skapi/host/home/lock";
 import { readEndpoint } from "@skapi/host/loopback/endpoint";
 import { stopDaemon } from "@skapi/host/processes/daemon";
 import type { StartOptions } from "@skapi/host/processes/supervisor";
 import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
+import { MINUTE } from "@skapi/protocol/units";
 import type { Command } from "commander";
 import { ensureDaemon } from "../autostart.ts";
 import { type Cli, command } from "../cli.ts";
 import type { ServeFlags } from "../serve-report.ts";
-import { note } from "../terminal.ts";
+import { note, whileWaiting } from "../terminal.ts";
+
+const TURN_WAIT_MS = 5 * MINUTE;
 
 /** Loaded while the daemon starts, and not before. */
 const loadReport = () => import("../serve-report.ts");
@@ -33,7 +39,25 @@ function checkPaths(paths: string[], { unsandboxed }: ServeFlags): void {
   );
 }
 
-async function serveInForeground(cli: Cli, paths: string[], flags: ServeFlags): Promise<void> {
+/**
+ * A `serve` that fails stops the daemon that it has started. So they take turns, and none hands its
+ * skills to a daemon whose fate is still open.
+ */
+async function takeTurn(home: Home): Promise<Lock> {
+  storing(home.dir, () => createHome(home));
+  const taking = acquireLock(lockPath(home, "serve"), TURN_WAIT_MS);
+  const turn = await whileWaiting("Waiting for another skapi serve", taking);
+  if (turn !== undefined) return turn;
+  const message = `Another skapi serve is still starting in ${home.dir}. End it, and try again.`;
+  throw new SkapiError("CONFLICT", message);
+}
+
+async function serveInForeground(
+  cli: Cli,
+  paths: string[],
+  flags: ServeFlags,
+  turn: Lock,
+): Promise<void> {
   const { supervise } = await import("@skapi/host/processes/supervisor");
   const [supervisor, { echoLog, serveAndReport }] = await Promise.all([
     supervise(cli.home, startOptions(paths, flags)),
@@ -42,6 +66,7 @@ async function serveInForeground(cli: Cli, paths: string[], flags: ServeFlags): 
   const ended = new AbortController();
   try {
     await serveAndReport(cli, paths, flags, "foreground");
+    turn.letGo();
     if (process.stderr.isTTY) echoLog(daemonControl(cli.home), ended.signal).catch(() => {});
     await supervisor.ended;
   } finally {
@@ -55,10 +80,12 @@ async function serve(cli: Cli, paths: string[], flags: ServeFlags): Promise<void
   checkPaths(paths, flags);
   const { name, network, detach } = flags;
   chooseAgent(cli.home, { name, network });
+  using held = new DisposableStack();
+  const turn = held.adopt(await takeTurn(cli.home), (lock) => lock.letGo());
   const running = readEndpoint(cli.home, "core") !== undefined;
   if (running && (detach || paths.length > 0))
-    return (await loadReport()).serveAndReport(cli, paths, flags, "running");
-  if (!detach) return serveInForeground(cli, paths, flags);
+    return await (await loadReport()).serveAndReport(cli, paths, flags, "running");
+  if (!detach) return await serveInForeground(cli, paths, flags, turn);
 
   const [started, { serveAndReport }] = await Promise.all([
     ensureDaemon(cli.home, startOptions(paths, flags)),

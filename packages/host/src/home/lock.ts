@@ -7,7 +7,7 @@ import { errnoOf } from "../files.ts";
 import type { Home } from "./home.ts";
 import { poll } from "../retry.ts";
 
-type Holder = "daemon" | "core" | "bridge";
+type Holder = "daemon" | "core" | "bridge" | "serve";
 
 export interface Lock {
   letGo(): void;
@@ -70,7 +70,7 @@ export function isLocked(path: string): boolean {
 }
 
 /** Waits for a predecessor that is still stopping. Two of a service never share a home. */
-export async function lockService(home: Home, service: Exclude<Holder, "daemon">): Promise<Lock> {
+export async function lockService(home: Home, service: "core" | "bridge"): Promise<Lock> {
   const lock = await acquireLock(lockPath(home, service), PREDECESSOR_WAIT_MS);
   if (lock !== undefined) return lock;
   const message = `Another skapi-${service} is running in ${home.dir}. End that process first.`;
