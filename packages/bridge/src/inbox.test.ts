@@ -56,10 +56,10 @@ test("a cursor from another inbox, or no cursor at all, hides and forgets nothin
   }
 });
 
-test("a damaged inbox is named with its fix, and left as it is", () => {
+test("a damaged inbox is named, and left for the next start", () => {
   const path = join(dir, "damaged.db");
   const junk = "not a database ".repeat(100);
   writeFileSync(path, junk);
-  expect(() => new Inbox(path)).toThrow(/damaged\.db is damaged.*delete that file/);
+  expect(() => new Inbox(path)).toThrow(/damaged\.db is damaged.*next start rebuilds/);
   expect(readFileSync(path, "utf8")).toBe(junk);
 });

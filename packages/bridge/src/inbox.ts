@@ -1,9 +1,13 @@
 import { EventEmitter } from "node:events";
 import { existsSync } from "node:fs";
-import { type Database, openDatabase, storageError } from "@skapi/host/home/database";
-import { errnoOf } from "@skapi/host/files";
+import {
+  type Database,
+  isCorruption,
+  mendableError,
+  openDatabase,
+} from "@skapi/host/home/database";
 import type { Incoming, Mark } from "@skapi/protocol/bridge-api";
-import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { messageOf } from "@skapi/protocol/errors";
 import { MIB, MINUTE } from "@skapi/protocol/units";
 import { logWarning } from "./log.ts";
 import type { XmtpMessage } from "./connection.ts";
@@ -61,7 +65,7 @@ export interface Stored extends Incoming {
 }
 
 /** Holds each message from its arrival until the core acknowledges it. */
-export class Inbox extends EventEmitter<{ message: [Stored]; marks: [] }> {
+export class Inbox extends EventEmitter<{ message: [Stored]; marks: []; damaged: [unknown] }> {
   /** Why the last write failed, until one succeeds. */
   fault: unknown;
   /** The newest that any network has shown, in this run or an earlier one. */
@@ -104,14 +108,17 @@ export class Inbox extends EventEmitter<{ message: [Stored]; marks: [] }> {
   }
 
   #explain(error: unknown): unknown {
-    const cause = error instanceof SkapiError ? error.cause : error;
-    if (!/^SQLITE_(CORRUPT|NOTADB)/.test(errnoOf(cause) ?? ""))
-      return storageError(this.#path, error);
-    return new SkapiError(
-      "STORAGE",
-      `${this.#path} is damaged, and was left as it is. It holds only messages in transit, ` +
-        "which their senders repeat: stop skapi, delete that file, then run: skapi serve",
-    );
+    const explained = mendableError(this.#path, error);
+    if (isCorruption(error)) this.emit("damaged", explained);
+    return explained;
+  }
+
+  #read<Value>(work: () => Value): Value {
+    try {
+      return work();
+    } catch (error) {
+      throw this.#explain(error);
+    }
   }
 
   #write<Value>(work: () => Value): Value {
@@ -133,7 +140,7 @@ export class Inbox extends EventEmitter<{ message: [Stored]; marks: [] }> {
   }
 
   isKnown(id: string): boolean {
-    return this.#db.sql("SELECT 1 FROM known WHERE id = ?").get(id) !== undefined;
+    return this.#read(() => this.#db.sql("SELECT 1 FROM known WHERE id = ?").get(id)) !== undefined;
   }
 
   /** Ignores a repeat. Past a limit it drops the message, which its sender then sends anew. */
@@ -168,11 +175,10 @@ export class Inbox extends EventEmitter<{ message: [Stored]; marks: [] }> {
   }
 
   next(position: number): Stored | undefined {
-    return this.#db
-      .sql(
-        'SELECT position, sender AS "from", text FROM messages WHERE position > ? ORDER BY position',
-      )
-      .get(position) as Stored | undefined;
+    const sql = this.#db.sql(
+      'SELECT position, sender AS "from", text FROM messages WHERE position > ? ORDER BY position',
+    );
+    return this.#read(() => sql.get(position)) as Stored | undefined;
   }
 
   get acknowledged(): number {
@@ -218,7 +224,7 @@ export class Inbox extends EventEmitter<{ message: [Stored]; marks: [] }> {
   /** Whatever the SDK had stored in its database by this time has been offered to `add`. */
   scannedAt({ database }: Source): number {
     const sql = this.#db.sql("SELECT at FROM scans WHERE source = ?");
-    return (sql.pluck().get(database) as number | undefined) ?? 0;
+    return (this.#read(() => sql.pluck().get(database)) as number | undefined) ?? 0;
   }
 
   markScanned(time: number, { database }: Source): void {
@@ -233,7 +239,7 @@ export class Inbox extends EventEmitter<{ message: [Stored]; marks: [] }> {
   routesTo(peer: string): readonly string[] {
     if (this.#lastRoutes?.peer !== peer) {
       const sql = this.#db.sql("SELECT network FROM routes WHERE peer = ? ORDER BY turn DESC");
-      this.#lastRoutes = { peer, networks: sql.pluck().all(peer) as string[] };
+      this.#lastRoutes = { peer, networks: this.#read(() => sql.pluck().all(peer)) as string[] };
     }
     return this.#lastRoutes.networks;
   }

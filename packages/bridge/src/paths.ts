@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { readAgent } from "@skapi/host/home/agent-file";
+import { suspectPath } from "@skapi/host/home/database";
 import type { Home } from "@skapi/host/home/home";
 import Sqlite from "better-sqlite3";
 
@@ -21,7 +22,7 @@ export function sqliteFiles(path: string): string[] {
 }
 
 export function removeDatabase(path: string): void {
-  for (const file of sqliteFiles(path)) rmSync(file, { force: true });
+  for (const file of [...sqliteFiles(path), suspectPath(path)]) rmSync(file, { force: true });
 }
 
 /** Opens a database that must exist, for one piece of work. */

@@ -17,6 +17,7 @@ import { hasInstallation, type Identity, writeIdentity } from "./identity-file.t
 import { Inbox } from "./inbox.ts";
 import { installOnEach } from "./install.ts";
 import { logWarning } from "./log.ts";
+import { mendBridgeDatabases } from "./mend.ts";
 import { Networks } from "./networks.ts";
 import { mountOutbox } from "./outbox.ts";
 import { Router } from "./router.ts";
@@ -44,11 +45,15 @@ The next command tries this network ` +
 }
 
 /** Once registered, the bridge starts whether or not its networks are there, and keeps trying. */
-export async function startBridge(home: Home): Promise<{ stop(): Promise<void> }> {
+export async function startBridge(
+  home: Home,
+  onFatal: (error: unknown) => void,
+): Promise<{ stop(): Promise<void> }> {
   if (readAgent(home) === undefined) throw noAgent(home.dir);
   createHome(home);
+  await mendBridgeDatabases(home);
   const found = usableIdentity(home);
-  const inbox = new Inbox(home.inbox);
+  const inbox = new Inbox(home.inbox).once("damaged", onFatal);
   const identity =
     found && hasInstallation(found)
       ? found

@@ -22,9 +22,13 @@ export interface Cli {
   print(data: object, lines: () => readonly Line[]): void;
 }
 
+const PRELOAD_MS = 5000;
+
 export function createCli(flags: { home?: string; json?: boolean }): Cli {
   const home = homeAt(flags.home);
   const json = flags.json === true;
+  // A command that runs for long may need it when an upgrade has taken it away.
+  setTimeout(() => void import("./autostart.ts").catch(() => {}), PRELOAD_MS).unref();
   async function control(peer?: string): Promise<Control> {
     if (readEndpoint(home, "core") === undefined) {
       await (await import("./autostart.ts")).autostart(home, peer);

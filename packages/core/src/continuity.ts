@@ -27,6 +27,7 @@ import {
   settleMarks,
 } from "./shared/records/marks.ts";
 import type { OwnerLog } from "./shared/records/owner-log.ts";
+import { takeLoss } from "./shared/store/mend.ts";
 import type { Store } from "./shared/store/store.ts";
 
 /** Calls share one mark in this time, so that none of them waits for one. */
@@ -93,7 +94,9 @@ export class Continuity {
   /** Resolves once the home is judged, or at once if no network is there to ask yet. */
   async begin(listener: ContinuityListener): Promise<void> {
     this.#listener = listener;
+    const hasLostRows = takeLoss(this.#parts.store);
     if (this.halted) return this.#keepBridgeHalted();
+    if (hasLostRows) return this.halt("damaged_records", null);
     const first = this.#tryToJudge(0);
     void first.then((isJudged) => (isJudged ? undefined : this.#judgeLater()));
     await atMost(PATIENCE, first);

@@ -2,6 +2,7 @@ import { setFlagsFromString } from "node:v8";
 import { loadConfig } from "@skapi/host/home/config";
 import { homeAt } from "@skapi/host/home/home";
 import { runService } from "@skapi/host/processes/service-main";
+import { isReplaced } from "@skapi/host/processes/upgrade";
 import { readAhead } from "./owner/catalog/read-ahead.ts";
 import { type CoreOptions, startCore } from "./start.ts";
 
@@ -26,7 +27,12 @@ function growSlowly(): void {
 }
 
 runService("core", async (home, _, { fail, onStop }) => {
-  const core = await startCore(home, { onFatal: fail, onLargeMessage: growSlowly, early });
+  const core = await startCore(home, {
+    onFatal: fail,
+    isOutdated: isReplaced,
+    onLargeMessage: growSlowly,
+    early,
+  });
   onStop(() => core.stop());
 });
 const early = readEarly(process.argv.slice(2));

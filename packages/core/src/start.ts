@@ -39,6 +39,7 @@ import { OwnerLog } from "./shared/records/owner-log.ts";
 import { Costs } from "./owner/costs/costs.ts";
 import { Ledgers } from "./owner/records/ledgers.ts";
 import { Usage } from "./owner/records/usage.ts";
+import { mendStore } from "./shared/store/mend.ts";
 import { Store } from "./shared/store/store.ts";
 import { GuestKeys } from "./owner/access/guest-keys.ts";
 import { Invites } from "./owner/access/invites.ts";
@@ -59,6 +60,8 @@ export interface CoreOptions {
   onFatal(error: unknown): void;
   /** A part of a large payload has come. */
   onLargeMessage?(): void;
+  /** While it holds, no call begins. */
+  isOutdated?: () => boolean;
   /** The host program's own skills. */
   skills?: Skill[];
   /** What was read while the bridge started. */
@@ -77,6 +80,7 @@ async function assemble(home: Home, options: CoreOptions) {
   if (settings === undefined)
     throw new SkapiError("NOT_FOUND", `${home.dir} has no agent. Start one with: skapi serve`);
 
+  await mendStore(home.coreDatabase);
   const store = new Store(home.coreDatabase, (error) => options.onFatal(error));
   const link = new BridgeLink(home, store);
   const { id, address } = await link.request("identity", {});
@@ -134,7 +138,7 @@ async function assemble(home: Home, options: CoreOptions) {
     okrs: new Okrs(store, peers),
     ledgers: new Ledgers(store),
     limits: new RateLimits(config.limits),
-    queue: new CallQueue(config.limits),
+    queue: new CallQueue(config.limits, options.isOutdated),
     jobs: new Jobs({
       store,
       ownSessions,

@@ -1,5 +1,6 @@
 import { existsSync, fstatSync, readdirSync, statSync } from "node:fs";
-import { storageError } from "@skapi/host/home/database";
+import { isSound } from "@skapi/host/home/damage";
+import { noteDamage, storageError, suspectPath } from "@skapi/host/home/database";
 import { errnoOf } from "@skapi/host/files";
 import { poll } from "@skapi/host/retry";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
@@ -51,8 +52,10 @@ export function checkDatabase(path: string, inboxId: string): void {
     const code = errnoOf(error) ?? "";
     if (code === "SQLITE_ERROR") throw otherSchema(path, error);
     if (!/^SQLITE_(CORRUPT|NOTADB)/.test(code)) throw storageError(path, error);
+    noteDamage(path);
     throw lostDatabase(path, `is damaged (${messageOf(error)})`);
   }
+  if (existsSync(suspectPath(path)) && !isSound(path)) throw lostDatabase(path, "is damaged");
   if (owner !== inboxId) throw lostDatabase(path, "is not this agent's");
 }
 

@@ -7,6 +7,7 @@ import { messageOf } from "@skapi/protocol/errors";
 import type { Command } from "commander";
 import { type Cli, command } from "../cli.ts";
 import { type DoctorCheck, fault, ok, warning } from "../doctor/check.ts";
+import { checkPages } from "../doctor/databases.ts";
 import { checkReviewers } from "../doctor/reviewer.ts";
 import { checkBridge, checkDisk, checkModes } from "../doctor/machine.ts";
 import { checkNetwork } from "../doctor/network.ts";
@@ -52,6 +53,7 @@ async function examine(home: Home, onCheck: (check: DoctorCheck) => void): Promi
   if (existsSync(home.agent)) {
     await run("file modes", () => checkModes(home, written));
     await run("disk", () => checkDisk(home));
+    await run("storage", () => checkPages(home));
   }
   if (await run("identity", () => checkBridge(home)))
     await run("network", () => checkNetwork(home));
@@ -65,7 +67,7 @@ async function examine(home: Home, onCheck: (check: DoctorCheck) => void): Promi
 export function doctorCommand(cli: Cli): Command {
   return command(
     "doctor",
-    "Check Node, the XMTP library, the network, the clock, file modes, the model, the reviewer, the jail and each skill, " +
+    "Check Node, the XMTP library, the network, the clock, file modes, the databases, the model, the reviewer, the jail and each skill, " +
       "and give the fix for each fault. It has each model make one tool call, and tests a reviewer that has not passed yet.",
     "skapi doctor",
   ).action(async () => {

@@ -2,12 +2,16 @@
 // all read it. To add a fault, give it a code in the protocol's `faults.ts` and a line in `findFaults`.
 // A new kind in `NETWORK_FAULTS` needs neither.
 
+import { existsSync } from "node:fs";
 import { diskProblem } from "@skapi/host/home/disk";
+import { homeAt } from "@skapi/host/home/home";
+import { isReplaced } from "@skapi/host/processes/upgrade";
 import { type HealthFault, healthFault } from "@skapi/protocol/control/faults";
 import type { NetworkState } from "@skapi/protocol/network-state";
 import type { Continuity } from "../continuity.ts";
 import type { Costs } from "../owner/costs/costs.ts";
 import type { BridgeLink } from "../shared/link/bridge-link.ts";
+import { storageFaults } from "../shared/store/mend.ts";
 import { guardFaults } from "./reviewers.ts";
 import { skillFaults, type StatusParts } from "./skills.ts";
 import { unpricedWarnings } from "./unpriced-models.ts";
@@ -46,6 +50,16 @@ function networkFaults({ pid, problem, networks }: BridgeState): HealthFault[] {
   });
 }
 
+/** A supervisor mends the first by itself. A program that embeds an agent cannot. */
+function programFaults(): HealthFault[] {
+  const gone = isReplaced() ? "skapi" : existsSync(process.execPath) ? undefined : "Node";
+  if (gone === undefined) return [];
+  const message =
+    `${gone} was replaced or moved while this agent ran. Restart the program that embeds it, ` +
+    "or run: skapi stop && skapi serve --detach";
+  return [healthFault("program_replaced", message)];
+}
+
 /** It is asked every few seconds, so each line must be cheap. */
 export async function findFaults(parts: FaultParts, bridge: BridgeState): Promise<HealthFault[]> {
   const { halted } = parts.continuity;
@@ -55,6 +69,8 @@ export async function findFaults(parts: FaultParts, bridge: BridgeState): Promis
     // A halted home has left its networks on purpose.
     ...(halted ? [healthFault("home_halted", halted.problem)] : networkFaults(bridge)),
     ...(disk === undefined ? [] : [healthFault("disk_full", disk)]),
+    ...programFaults(),
+    ...storageFaults(homeAt(parts.homeDir)),
     ...skillFaults(parts),
     ...guardFaults(parts),
     ...unpriced.map((message) => healthFault("model_unpriced", message)),

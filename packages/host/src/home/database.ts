@@ -1,5 +1,6 @@
 import { existsSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { unlessThrown } from "@skapi/protocol/result";
 import Sqlite from "better-sqlite3";
 import { errnoOf } from "../files.ts";
 
@@ -14,10 +15,36 @@ export class Database extends Sqlite {
   }
 }
 
-const SMALLEST_DATABASE_BYTES = 512;
+export const SMALLEST_DATABASE_BYTES = 512;
 
-function damaged(path: string): string {
-  return `${path} is damaged, and was left as it is. Restore it from a backup.`;
+export function damagedError(path: string, cause?: unknown): SkapiError {
+  const message = `${path} is damaged, and was left as it is. Restore it from a backup.`;
+  return new SkapiError("STORAGE", message, { cause });
+}
+
+export function isCorruption(error: unknown): boolean {
+  const cause = error instanceof SkapiError ? error.cause : error;
+  return /^SQLITE_(CORRUPT|NOTADB)/.test(errnoOf(cause) ?? "");
+}
+
+/** While it exists, each start checks the database, whatever its size. */
+export function suspectPath(path: string): string {
+  return `${path}.suspect`;
+}
+
+/** As `storageError`, for a database that is in use and that a start can rebuild. */
+export function mendableError(path: string, error: unknown): unknown {
+  if (!isCorruption(error)) return storageError(path, error);
+  noteDamage(path);
+  const message = `${path} is damaged. The next start rebuilds it from what can be read.`;
+  return new SkapiError("STORAGE", message, {
+    cause: error instanceof SkapiError ? error.cause : error,
+  });
+}
+
+export function noteDamage(path: string): void {
+  // The disk may be full or read-only, and the damage is reported all the same.
+  unlessThrown(() => writeFileSync(suspectPath(path), "", { mode: 0o600 }));
 }
 
 /** Turns SQLite's complaints about the disk or the file into advice; anything else stays a bug. */
@@ -27,7 +54,7 @@ export function storageError(path: string, error: unknown): unknown {
   if (/^(SQLITE_FULL|ENOSPC|EDQUOT|EFBIG)/.test(code)) {
     return say(`The disk that holds ${path} is full. Free some space; what was stored is kept.`);
   }
-  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return say(damaged(path));
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return damagedError(path, error);
   if (/^(SQLITE_READONLY|EROFS|EPERM)/.test(code)) {
     return say(
       `${path} is read-only here. In a sandbox, run the command outside it. Otherwise check the disk, and the owner of that path.`,
@@ -45,7 +72,8 @@ export function storageError(path: string, error: unknown): unknown {
 /** Whole or not at all, so that an empty file can only mean damage and never a fresh start. */
 function createDatabase(path: string): void {
   const draft = `${path}.new`;
-  for (const stale of [`${path}-wal`, `${path}-shm`]) rmSync(stale, { force: true });
+  for (const stale of [`${path}-wal`, `${path}-shm`, suspectPath(path)])
+    rmSync(stale, { force: true });
   writeFileSync(draft, "", { mode: 0o600 });
   new Database(draft).exec("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL").close();
   renameSync(draft, path);
@@ -92,7 +120,7 @@ export function openDatabase(path: string, migrations: readonly Migration[]): Da
   try {
     const size = statSync(path, { throwIfNoEntry: false })?.size;
     if (size === undefined) createDatabase(path);
-    else if (size < SMALLEST_DATABASE_BYTES) throw new SkapiError("STORAGE", damaged(path));
+    else if (size < SMALLEST_DATABASE_BYTES) throw damagedError(path);
     db = new Database(path);
     migrate(db, migrations);
     return db;

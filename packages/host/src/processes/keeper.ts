@@ -4,18 +4,22 @@ import { type Child, spawnChild } from "./child.ts";
 import { forgetEndpoint, type Service, writeOutage } from "../loopback/endpoint.ts";
 import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
+import { suspectsOf } from "./database-checks.ts";
 import type { ServiceOrder } from "./service-main.ts";
 
 export interface ProcessKeeper {
   /** Resolves when the service is ready. Rejects only if its first start failed. */
   ready(): Promise<void>;
-  restart(): void;
+  /** Resolves once the present process has gone. */
+  restart(why: string): Promise<void>;
   stop(): Promise<void>;
 }
 
 export interface KeeperOptions {
   env: NodeJS.ProcessEnv;
   log: Log;
+  /** What a restart waits for, before it loads anything. */
+  before: () => Promise<void> | undefined;
   /** What must be up before each start. The child loads its modules meanwhile. */
   after: () => Promise<unknown>;
   /** For the first start alone. */
@@ -24,19 +28,21 @@ export interface KeeperOptions {
 
 /** Keeps one service running, from its first good start until `stop`. */
 export function keep(home: Home, service: Service, options: KeeperOptions): ProcessKeeper {
-  const { env, log, after, firstArgs } = options;
+  const { env, log, before, after, firstArgs } = options;
   const stopped = new AbortController();
   const pause = backoff(stopped.signal);
   let child: Child;
+  let plannedFor: string | undefined;
 
   async function start(args: string[] = []): Promise<void> {
+    plannedFor = undefined;
     child = spawnChild(service, { cwd: home.dir, env, log, args, watched: true });
     await Promise.race([after(), child.ended]);
     await child.start({ home: home.dir } satisfies ServiceOrder);
     writeOutage(home, service, undefined);
     void child.ended.then((cause) => {
       forgetEndpoint(home, service);
-      if (!stopped.signal.aborted) ready = recover(cause);
+      if (!stopped.signal.aborted) ready = recover(plannedFor ?? cause);
     });
   }
 
@@ -44,20 +50,28 @@ export function keep(home: Home, service: Service, options: KeeperOptions): Proc
     while (!stopped.signal.aborted) {
       log(service, `restarting: ${messageOf(cause)}`);
       writeOutage(home, service, messageOf(cause));
-      if (!(await pause())) return;
+      if (await pause()) await before();
+      if (stopped.signal.aborted) return;
       try {
         await start();
         return log(service, "is back");
       } catch (error) {
-        cause = error;
+        cause = plannedFor ?? error;
       }
     }
   }
 
-  let ready = start(firstArgs);
+  // A start that has come upon damage has noted it, and the next one mends it.
+  let ready = start(firstArgs).catch((error: unknown) => {
+    if (stopped.signal.aborted || suspectsOf(home, service).length === 0) throw error;
+    return start(firstArgs);
+  });
   return {
     ready: () => ready,
-    restart: () => void child.stop(),
+    restart(why) {
+      plannedFor = why;
+      return child.stop();
+    },
     async stop() {
       stopped.abort();
       await child.stop();

@@ -4,10 +4,12 @@ import { storageError } from "../home/database.ts";
 import { forgetEndpoint, type Service } from "../loopback/endpoint.ts";
 import { checkLoopback } from "../loopback/usable.ts";
 import type { Home } from "../home/home.ts";
+import { keepChecking } from "./database-checks.ts";
 import { keep, type ProcessKeeper } from "./keeper.ts";
 import { holdRelay, relayDir } from "./local-relay.ts";
 import { type Lock, lockService } from "../home/lock.ts";
 import { echoToStderr, openLog } from "../home/log.ts";
+import { INSTALLED_AT, isReplaced, untilInstalled, watchInstallation } from "./upgrade.ts";
 import { type AgentChoice, chooseAgent, saveAgentChoice } from "../home/agent-choice.ts";
 
 export interface StartOptions extends AgentChoice {
@@ -37,6 +39,9 @@ export interface Supervisor {
 }
 
 const STOP_SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP"] as const;
+const UPGRADING =
+  `skapi's files have changed, and it starts again once all are in ${INSTALLED_AT}. ` +
+  "If skapi has moved, run: skapi stop && skapi serve --detach";
 
 /** Resolves once every service is ready. A failed first start rejects with the child's own error. */
 export async function supervise(home: Home, options: SuperviseOptions = {}): Promise<Supervisor> {
@@ -57,7 +62,19 @@ export async function supervise(home: Home, options: SuperviseOptions = {}): Pro
   let coreLock: Lock | undefined;
   let relay: Promise<Lock | undefined> | undefined;
   let undo: (() => void) | undefined;
-  let stopping = false;
+  let upgrading: Promise<void> | undefined;
+  const stopping = new AbortController();
+
+  /** Calls wait on the network meanwhile. A core that is embedded keeps the bridge of its version. */
+  function followUpgrade(): Promise<void> | undefined {
+    async function follow(): Promise<void> {
+      await core?.restart(UPGRADING);
+      await bridge?.restart(UPGRADING);
+      await untilInstalled(stopping.signal);
+      upgrading = undefined;
+    }
+    return (upgrading ??= !embedded && isReplaced() ? follow() : undefined);
+  }
 
   async function windDown(): Promise<void> {
     record("skapi", "stopping");
@@ -73,8 +90,8 @@ export async function supervise(home: Home, options: SuperviseOptions = {}): Pro
   }
 
   function stop(): Promise<void> {
-    if (!stopping) ended.resolve(windDown());
-    stopping = true;
+    if (!stopping.signal.aborted) ended.resolve(windDown());
+    stopping.abort();
     return ended.promise;
   }
 
@@ -90,27 +107,41 @@ export async function supervise(home: Home, options: SuperviseOptions = {}): Pro
     if (embedded) coreLock = await lockService(home, "core");
     if (options.signals ?? !embedded) for (const name of STOP_SIGNALS) process.on(name, onSignal);
 
-    const onMoved = (): void => bridge?.restart();
+    const onMoved = (): void => void bridge?.restart("The relay has moved");
     const local = chosen.usesLocal;
     const relayUp = (relay = local ? holdRelay({ env, log, onMoved }) : Promise.resolve(undefined));
-    const kept = (bridge = keep(home, "bridge", { env, log, after: () => relayUp }));
+    const kept = (bridge = keep(home, "bridge", {
+      env,
+      log,
+      before: followUpgrade,
+      after: () => relayUp,
+    }));
     if (!embedded)
       core = keep(home, "core", {
         env,
         log,
+        before: followUpgrade,
         after: () => kept.ready(),
         firstArgs: options.expected,
       });
     await Promise.all([relayUp, bridge.ready(), core?.ready()]);
     undo = undefined;
   } catch (cause) {
-    const error = stopping
+    const error = stopping.signal.aborted
       ? new SkapiError("CANCELLED", "Stopped before it was ready.")
       : storageError(home.dir, cause);
     record("skapi", `could not start: ${messageOf(error)}`);
     await stop();
     throw error;
   }
+  const { signal } = stopping;
+  if (!embedded) watchInstallation(() => void followUpgrade(), signal);
+  void keepChecking(
+    home,
+    signal,
+    log,
+    (service, why) => void { core, bridge }[service]?.restart(why),
+  );
   record("skapi", `ready (process ${process.pid})`);
   return { stop, ended: ended.promise };
 }

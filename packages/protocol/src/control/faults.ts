@@ -7,6 +7,8 @@ const FAILING = [
   "bridge_down",
   ...NETWORK_FAULTS.map((kind) => `network_${kind}` as const),
   "disk_full",
+  "storage_damaged",
+  "program_replaced",
   "skill_broken",
   "skill_no_model",
   "reviewer_missing",
@@ -14,7 +16,7 @@ const FAILING = [
 ] as const;
 
 /** These are the owner's own limits at work, or can wait. A peer can bring some about. */
-const WARNING = ["config_retired", "model_unpriced", "peer_limited"] as const;
+const WARNING = ["storage_rebuilt", "config_retired", "model_unpriced", "peer_limited"] as const;
 
 export const HealthFault = z.object({
   code: z.enum([...FAILING, ...WARNING]),

@@ -75,6 +75,7 @@ function countQueued(share: PeerCalls, { head }: ActiveCall, change: 1 | -1): vo
 /** Decides which calls run now. A free place goes to the waiting peer that has fewest running. */
 export class CallQueue {
   readonly #limits: Limits;
+  readonly #isOutdated: () => boolean;
   readonly #calls = new Map<string, ActiveCall>();
   readonly #shares = new Map<string, PeerCalls>();
   readonly #removals = new WeakMap<ActiveCall, PromiseWithResolvers<void>>();
@@ -85,7 +86,9 @@ export class CallQueue {
   #tickedAt = 0;
   #drained: PromiseWithResolvers<void> | undefined;
 
-  constructor(limits: Limits) {
+  /** While `isOutdated`, calls wait for the next start, since their code may be gone. */
+  constructor(limits: Limits, isOutdated = (): boolean => false) {
+    this.#isOutdated = isOutdated;
     this.#limits = limits;
   }
 
@@ -151,7 +154,7 @@ export class CallQueue {
   /** Takes a place if there is one, and no earlier call of this peer waits for it. */
   tryStart(call: ActiveCall): boolean {
     const share = this.#shareOf(call);
-    if (!this.#mayStartNow(share, call.head.bytes)) return false;
+    if (!this.#mayStartNow(share, call.head.bytes) || this.#isOutdated()) return false;
     this.#start(share, call);
     return true;
   }
@@ -246,6 +249,8 @@ export class CallQueue {
     const now = this.#now();
     for (const { endsAt, stop } of this.#calls.values())
       if (now >= endsAt) stop.abort("DEADLINE_EXCEEDED");
+    // An upgrade may have been undone before anything else saw it.
+    this.#fill();
     if (this.#calls.size === 0) this.close();
   }
 
@@ -307,7 +312,7 @@ export class CallQueue {
         if (call === undefined) continue;
         if (next === undefined || share.running < next[0].running) next = [share, call];
       }
-      if (next === undefined) return;
+      if (next === undefined || this.#isOutdated()) return;
       this.#start(...next);
       this.#wake(...next);
       // To the back, so that peers with equally many running take turns.

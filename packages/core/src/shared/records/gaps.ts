@@ -13,6 +13,7 @@ function problemOf({ cause, since }: Row): string {
     earlier_copy: `This home has gone back in time to its state${known}, or a copy of it has run since, ${STOPPED} If you have a newer copy, stop this one and use that.`,
     second_copy: `Another copy of this home has run beside it, so this one serves and calls nothing. Keep only one, and stop the other for good.`,
     lost_records: `This home has lost core.db, with its peers, blocks and charges, ${STOPPED} If you have a backup, stop skapi and put that back.`,
+    damaged_records: `This home's core.db was damaged, and some of its records could not be read, ${STOPPED} daemon.log names their tables. If you have a backup, stop skapi and put that back. Otherwise look over your blocks, hidden skills and prices.`,
   }[cause];
 }
 

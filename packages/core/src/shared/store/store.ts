@@ -1,6 +1,6 @@
 import { closeSync, fdatasync, openSync } from "node:fs";
 import { promisify } from "node:util";
-import { type Database, openDatabase, storageError } from "@skapi/host/home/database";
+import { type Database, mendableError, openDatabase } from "@skapi/host/home/database";
 import { MIGRATIONS } from "./migrations.ts";
 
 type Value = string | number | Uint8Array | null;
@@ -34,7 +34,11 @@ export class Store {
 
   constructor(path: string, onFailure: (error: unknown) => void) {
     this.#path = path;
-    this.#db = openDatabase(path, MIGRATIONS);
+    try {
+      this.#db = openDatabase(path, MIGRATIONS);
+    } catch (error) {
+      throw mendableError(path, error);
+    }
     this.#db.pragma("secure_delete = FAST");
     // 2 MiB: the system caches the file too, and memory must not grow with the history.
     this.#db.pragma("cache_size = -2048");
@@ -134,7 +138,7 @@ export class Store {
   }
 
   #fail(cause: unknown): unknown {
-    const error = storageError(this.#path, cause);
+    const error = mendableError(this.#path, cause);
     if (!this.#ended) {
       this.#ended = true;
       this.#onFailure(error);
