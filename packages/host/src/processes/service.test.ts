@@ -56,7 +56,9 @@ mcp_servers: { b: { url: "https://b.example", token_env: B_TOKEN } }`,
 });
 
 test("a service gets each variable that the daemon's source reads", () => {
-  const frontEnds = /^packages\/(cli|client|console|mcp|a2a|showcase|workflow|e2e|testkit)\//;
+  // `at-caller` is handed the variables of the front end that makes a call.
+  const frontEnds =
+    /^packages\/(at-caller|cli|client|console|mcp|a2a|showcase|workflow|e2e|testkit)\//;
   const read = globSync("packages/*/src/**/*.ts", { cwd: shippedPath() })
     .filter((file) => !frontEnds.test(file) && !file.endsWith(".test.ts"))
     .flatMap((file) => [
