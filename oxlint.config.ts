@@ -53,6 +53,7 @@ const MAY_IMPORT: Record<string, string[]> = {
     "protocol",
     "host",
     "jail",
+    "at-caller",
     "client",
     "workflow",
     "guard",

@@ -171,6 +171,9 @@ catalogs:
     saxes:
       specifier: 6.0.0
       version: 6.0.0
+    shell-quote:
+      specifier: 1.12.0
+      version: 1.12.0
     smol-toml:
       specifier: 1.9.1
       version: 1.9.1
@@ -375,6 +378,9 @@ importers:
       saxes:
         specifier: 6.0.0
         version: 6.0.0
+      shell-quote:
+        specifier: 1.12.0
+        version: 1.12.0
       smol-toml:
         specifier: 1.9.1
         version: 1.9.1
@@ -543,6 +549,9 @@ importers:
       '@skapi/agent':
         specifier: workspace:*
         version: link:../agent
+      '@skapi/at-caller':
+        specifier: workspace:*
+        version: link:../at-caller
       '@skapi/audit':
         specifier: workspace:*
         version: link:../audit
@@ -661,6 +670,9 @@ importers:
       '@skapi/agent':
         specifier: workspace:*
         version: link:../agent
+      '@skapi/at-caller':
+        specifier: workspace:*
+        version: link:../at-caller
       '@skapi/documents':
         specifier: workspace:*
         version: link:../documents
@@ -929,6 +941,9 @@ importers:
       canonicalize:
         specifier: 'catalog:'
         version: 5.1.0
+      shell-quote:
+        specifier: 'catalog:'
+        version: 1.12.0
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -4071,6 +4086,10 @@ packages:
     resolution: {integrity: sha512-7++dFhtcx3353uBaq8DDR4NuxBetBzC7ZQOhmTQInHEd6bSrXdiEyzCvG07Z44UYdLShWUyXt5M/yhz8ekcb1A==}
     engines: {node: '>=8'}
 
+  shell-quote@1.12.0:
+    resolution: {integrity: sha512-PcByqNyT/38F2kDNi006HAMRJaULuBzq/FOsw3qdZvX/GA9W/jamDaRskgHjubHiftXK5sIFxLNkvrXUwcof6Q==}
+    engines: {node: '>= 0.4'}
+
   side-channel-list@1.0.1:
     resolution: {integrity: sha512-mjn/0bi/oUURjc5Xl7IaWi/OJJJumuoJFQJfDDyO46+hBWsfaVM65TBHq2eoZBhzl9EchxOijpkbRC8SVBQU0w==}
     engines: {node: '>= 0.4'}
@@ -7037,6 +7056,8 @@ snapshots:
       shebang-regex: 3.0.0
 
   shebang-regex@3.0.0: {}
+
+  shell-quote@1.12.0: {}
 
   side-channel-list@1.0.1:
     dependencies:

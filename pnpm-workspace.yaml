@@ -58,6 +58,7 @@ catalog:
   protobufjs: 8.8.1
   quickjs-wasi: 3.7.1
   saxes: 6.0.0
+  shell-quote: 1.12.0
   smol-toml: 1.9.1
   string-width: 9.0.0
   undici: 8.14.1

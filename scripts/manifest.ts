@@ -44,6 +44,7 @@ export const BUNDLED_LIBRARIES = [
   "p-limit",
   "protobufjs",
   "saxes",
+  "shell-quote",
   "smol-toml",
   "unhomoglyph",
   "yaml",

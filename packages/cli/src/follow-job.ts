@@ -1,4 +1,5 @@
 import { waitForJob } from "@skapi/client/jobs";
+import { commandNews } from "@skapi/client/words/commands";
 import { progressText } from "@skapi/client/words/remarks";
 import type { Control } from "@skapi/protocol/control-api";
 import type { Job, Outcome } from "@skapi/protocol/control/calls";
@@ -19,6 +20,7 @@ function stateOf(job: Job): string {
   if (job.silentSince) return `${peer.name} does not answer; the job stays open`;
   if (transfer?.direction === "sending") return "Sending files";
   if (transfer?.direction === "receiving") return "Receiving changes";
+  if (job.commands?.some(({ ms }) => ms === undefined)) return "A command is running here";
   if (job.queued) return `${peer.name} has accepted the call, which waits its turn there`;
   if (state !== "sending") return `${peer.name} has accepted the call, and is running it`;
   if (delayedBy === "RATE_LIMITED") return `Held back by ${peer.name}'s rate limit; retrying`;
@@ -49,8 +51,12 @@ export async function followJob(
     noted = { state: stateOf(job), at: Date.now() };
     note(liveLine(job));
   }, SECOND);
+  const newsOf = commandNews();
   function onChange(changed: Job): void {
     job = changed;
+    const news = newsOf(job);
+    if (news.length > 0) showLive("");
+    note(...news);
     if (job.transfer) showLive(liveLine(job));
   }
   try {

@@ -6,7 +6,7 @@ import { SECOND } from "@skapi/protocol/units";
 import { followJob } from "./follow-job.ts";
 import { wasShutDown } from "./interrupt.ts";
 import { note, showLive, styled, whileWaiting } from "./terminal.ts";
-import { leftOutLines } from "./views/files.ts";
+import { leftOutLines, suggestedLines } from "./views/files.ts";
 import { ignoredLines } from "./views/value.ts";
 
 /** A quicker call prints nothing but its answer. */
@@ -26,7 +26,8 @@ export async function startCall(
     note(
       `The same call left job ${started.job} behind, so this waits for that and starts no other.`,
     );
-  note(...ignoredLines(started.ignored), ...leftOutLines(leftOut));
+  const suggested = started.suggested?.filter(({ path }) => !named.has(path) && named.add(path));
+  note(...ignoredLines(started.ignored), ...leftOutLines(leftOut), ...suggestedLines(suggested));
   return started;
 }
 

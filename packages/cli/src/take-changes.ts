@@ -146,7 +146,8 @@ export async function printOutcome(
   let failure: unknown;
   const unanswered = outcome.unanswered ? unfinishedError(outcome) : undefined;
   // Half-done work is applied only by a command of its own.
-  const taking = unanswered ? { ...flags, apply: undefined } : flags;
+  const isHalfDone = unanswered ?? (outcome.question !== undefined && outcome.commands);
+  const taking = isHalfDone ? { ...flags, apply: undefined } : flags;
   const taken = await takeChanges(control, job, taking).catch((error: unknown) => {
     failure = error;
     return undefined;

@@ -3,9 +3,10 @@ import { resolve } from "node:path";
 import type { Home } from "@skapi/host/home/home";
 import type { FilesPreview, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import type { Command } from "commander";
+import { type RunFlags, runRequestOf } from "./run-flags.ts";
 import { asNonEmpty, asRepeated } from "./values.ts";
 
-export interface SendFlags {
+export interface SendFlags extends RunFlags {
   dir?: string | undefined;
   file?: string[] | undefined;
   base?: string | undefined;
@@ -31,12 +32,13 @@ export function sendsFiles({ dir, file }: SendFlags): boolean {
 }
 
 /** Even with no files there is one, so that a skill can make a file. */
-export function filesToSend({ dir, file, base }: SendFlags): WorkspaceRequest {
+export function filesToSend({ dir, file, base, ...flags }: SendFlags): WorkspaceRequest {
+  const run = runRequestOf(flags);
   const files = file?.map((path) => resolve(path));
   const from = process.cwd();
   return dir === undefined
-    ? { root: from, files, base, from }
-    : { dir: resolve(dir), files, base, from };
+    ? { root: from, files, base, from, run }
+    : { dir: resolve(dir), files, base, from, run };
 }
 
 export function realHome({ dir }: Home): string {
@@ -45,6 +47,6 @@ export function realHome({ dir }: Home): string {
 
 /** It needs no daemon. */
 export async function previewFiles(home: Home, request: WorkspaceRequest): Promise<FilesPreview> {
-  const { preview } = await import("@skapi/workspace/snapshot");
-  return preview(request, realHome(home));
+  const { previewCall } = await import("@skapi/at-caller/run-plan");
+  return previewCall(request, realHome(home));
 }

@@ -3,6 +3,7 @@ import { type Envelope, isReplyType, parseFrame } from "@skapi/protocol/wire/env
 import type { Reassembler } from "@skapi/protocol/wire/parts";
 import type { Transfers } from "./shared/files/transfers.ts";
 import { type InboundParts, receiveRequest } from "./owner/inbound.ts";
+import { receiveRan } from "./owner/call/at-caller.ts";
 import type { Exchanges } from "./caller/exchanges/exchanges.ts";
 import type { Continuity } from "./continuity.ts";
 import { reply } from "./owner/requests/replies.ts";
@@ -54,6 +55,8 @@ export function routeMessage(
 
     if (header.deadline === undefined && (header.type === "want" || header.type === "piece")) {
       parts.workspaces.transfers.receive(from, envelope);
+    } else if (header.deadline === undefined && header.type === "ran") {
+      receiveRan(parts, from, envelope);
     } else if (isReplyType(header.type)) {
       const exchange = parts.exchanges.find(from, header.id);
       if (exchange === undefined) continue;

@@ -25,6 +25,7 @@ import { Workspaces } from "./workspaces.ts";
 import { keepHouse } from "./housekeeping.ts";
 import { Journals } from "./owner/jobs/journals.ts";
 import { HeldResults } from "./owner/jobs/held-results.ts";
+import { commandOf } from "./owner/call/at-caller.ts";
 import { CallQueue } from "./owner/requests/call-queue.ts";
 import { recoverCalls } from "./owner/inbound.ts";
 import { RateLimits } from "./owner/requests/rate-limits.ts";
@@ -103,6 +104,8 @@ async function assemble(home: Home, options: CoreOptions) {
   const skills = openCatalog(home, { config, store, ownerLog, peers, ties }, options.early?.scans);
   const held = new HeldResults({ config, store, ownerLog, stores: workspaces.stores });
   const usage = new Usage(store, config);
+  const queue = new CallQueue(config.limits, options.isOutdated);
+  workspaces.transfers.serve((sender, request) => commandOf(queue, sender, request)?.offer);
   const ownSessions = new OwnSessions(store);
   return {
     agent: { ...settings, id, address },
@@ -138,7 +141,7 @@ async function assemble(home: Home, options: CoreOptions) {
     okrs: new Okrs(store, peers),
     ledgers: new Ledgers(store),
     limits: new RateLimits(config.limits),
-    queue: new CallQueue(config.limits, options.isOutdated),
+    queue,
     jobs: new Jobs({
       store,
       ownSessions,
@@ -232,8 +235,8 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
       stopped.abort(new SkapiError("DAEMON_DOWN", "The agent has stopped."));
       stopKeepingHouse();
       core.exchanges.close();
-      core.jobs.close();
       await Promise.all([
+        core.jobs.close(),
         server.app.close(),
         core.sources.close(),
         mcpServers.close(),

@@ -1,6 +1,7 @@
 // Questions, declines and cut-offs with release 2 on the other side.
 
 import { afterAll, expect, test } from "vitest";
+import { whyNoJail } from "../src/find-jail.ts";
 import { connect, Net } from "../src/net.ts";
 import { write } from "../src/play.ts";
 import { release } from "../src/release.ts";
@@ -33,6 +34,18 @@ test("its owner's question has files, which chat can apply", async () => {
   await now.succeed(["chat", "old", "work", "--dir", dir], { stdin: `${cue}\n/apply\n` });
   expect(textAt(dir, "a.txt")).toBe("A");
 });
+
+test.skipIf(await whyNoJail())(
+  "its owner is sent no call with commands, which it would pass over",
+  async () => {
+    const { cue, dir, call } = job("work", []);
+    const workspace = { dir, run: { commands: ["true"], env: { PATH: process.env.PATH! } } };
+    await expect(now.control("call", { ...call, peer: "old", workspace })).rejects.toThrow(
+      "old needs a newer skapi",
+    );
+    expect(asked(cue)).toEqual([]);
+  },
+);
 
 test("its owner is not asked to resume a job, which it would take for a new one", async () => {
   const { cue, call } = job("work", [never]);

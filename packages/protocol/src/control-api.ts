@@ -1,6 +1,7 @@
 import { BILLING_ROUTES } from "./control/billing.ts";
 import { CALL_ROUTES } from "./control/calls.ts";
 import { CHANGE_ROUTES } from "./control/changes.ts";
+import { COMMAND_ROUTES } from "./control/commands.ts";
 import { CONSOLE_ROUTES } from "./control/console.ts";
 import { HELD_ROUTES } from "./control/held.ts";
 import { INVITE_ROUTES } from "./control/invites.ts";
@@ -18,6 +19,7 @@ export const CONTROL_ROUTES = {
   ...STEP_ROUTES,
   ...CALL_ROUTES,
   ...WORKSPACE_ROUTES,
+  ...COMMAND_ROUTES,
   ...SESSION_ROUTES,
   ...HELD_ROUTES,
   ...SKILL_ROUTES,

@@ -25,6 +25,10 @@ export interface Workspace {
   base?: string | undefined;
   /** In place of all these: an earlier job's files, with its changes made. */
   job?: string | undefined;
+  /** Commands that the skill may run here, with any more arguments, in a jail on a copy of the files. */
+  run?: readonly string[] | undefined;
+  /** More folders that those can read. All that they can read counts as sent. */
+  runWith?: readonly string[] | undefined;
 }
 
 /** All that a call gave: its output, its job, and any session, question and changes to files. */
@@ -55,6 +59,8 @@ export interface WaitOptions {
   onProgress?: ((fraction: number) => void) | undefined;
   /** Gets each new count of the steps that the skill's model has taken. */
   onStep?: ((steps: number) => void) | undefined;
+  /** Gets the job whenever one of its `commands` begins or ends, and when one has `charged` it. */
+  onCommand?: ((job: Job) => void) | undefined;
 }
 
 export interface CallOptions extends JobOptions, WaitOptions {
@@ -76,7 +82,7 @@ export interface PlanOptions {
 export interface RunOptions extends PlanOptions {
   inputs?: Record<string, Json> | undefined;
   /** For the steps that take `${{ files }}`. */
-  workspace?: Omit<Workspace, "job"> | undefined;
+  workspace?: Omit<Workspace, "job" | "run" | "runWith"> | undefined;
 }
 
 export interface ReviewOptions

@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
 import { startJob, throughRestart, waitForJob } from "@skapi/client/jobs";
+import { commandNews } from "@skapi/client/words/commands";
 import { unfinishedError } from "@skapi/client/words/remarks";
 import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
 import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
+import { toolchainVariables } from "@skapi/protocol/toolchain-variables";
 import type { CallOptions, JobOptions, WaitOptions, Workspace } from "./agent.ts";
 import type { Attachment } from "./attachment.ts";
 
@@ -22,8 +24,18 @@ export function fullPath(path: string): string {
   );
 }
 
-export function workspaceRequest({ dir, files, ...rest }: Workspace): WorkspaceRequest {
-  const named = { ...rest, files: files && [files].flat().map(fullPath) };
+export function workspaceRequest({
+  dir,
+  files,
+  run,
+  runWith,
+  ...rest
+}: Workspace): WorkspaceRequest {
+  const paths = (given: Workspace["files"]): string[] | undefined =>
+    given && [given].flat().map(fullPath);
+  const commands = [run ?? []].flat();
+  const running = { commands, with: paths(runWith), env: toolchainVariables(process.env) };
+  const named = { ...rest, files: paths(files), ...(commands.length > 0 && { run: running }) };
   if (dir !== undefined) return { ...named, dir: fullPath(dir) };
   return rest.job === undefined ? { ...named, root: process.cwd() } : named;
 }
@@ -64,7 +76,10 @@ export function wait(
 ): Promise<Outcome> {
   let told: number | null = null;
   let counted = 0;
-  function onChange({ progress, steps = 0 }: Job): void {
+  const newsOf = commandNews();
+  function onChange(changed: Job): void {
+    const { progress, steps = 0 } = changed;
+    if (newsOf(changed).length > 0) options.onCommand?.(changed);
     if (steps > counted) options.onStep?.((counted = steps));
     if (progress !== null && progress !== told) options.onProgress?.((told = progress));
   }
@@ -93,13 +108,15 @@ export async function call(
   request: CallRequest,
   options: CallOptions,
 ): Promise<Outcome> {
-  const { signal, onProgress, onStep } = options;
-  if ((signal ?? onProgress ?? onStep) === undefined) return callDirectly(attachment, request);
+  const { signal, onProgress, onStep, onCommand } = options;
+  if ((signal ?? onProgress ?? onStep ?? onCommand) === undefined)
+    return callDirectly(attachment, request);
   signal?.throwIfAborted();
   const job = await start(attachment, request);
   try {
-    const { leftOut } = job;
-    return { ...(await wait(attachment, job, options)), ...(leftOut && { leftOut }) };
+    const { leftOut, suggested } = job;
+    const outcome = await wait(attachment, job, options);
+    return { ...outcome, ...(leftOut && { leftOut }), ...(suggested && { suggested }) };
   } catch (error) {
     // The caller wants to hear of its own abort, not that the core was too far gone to be told.
     if (signal?.aborted) await attachment.request("jobs/cancel", { job: job.job }).catch(() => {});

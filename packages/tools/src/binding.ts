@@ -1,9 +1,12 @@
 import { CallGuard } from "@skapi/guard/call-guard";
 import { type GuardRecords, memoryRecords } from "@skapi/guard/records";
+import type { Stop } from "@skapi/guard/stop";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Effect } from "@skapi/protocol/authority";
 import type { Json } from "@skapi/protocol/json";
+import type { Result } from "@skapi/protocol/result";
 import type { Schema } from "@skapi/protocol/schema/compile";
+import type { CommandAnswer } from "@skapi/protocol/wire/commands";
 import type { Unsent } from "@skapi/protocol/wire/files";
 import type { ReceivedHistory } from "@skapi/workspace/received-history";
 import type { ModelExchange, Purse, Tokens } from "@skapi/agent/model-call";
@@ -65,6 +68,27 @@ export interface CallersFiles {
   leftOutOf?: ((paths: readonly string[]) => string[]) | undefined;
 }
 
+export interface WantedCommand {
+  words: string[];
+  /** The key of the tool use that wants it. */
+  use: string;
+  guard: CallGuard<Skill>;
+  signal: AbortSignal;
+  /** Called first if it would carry no changes. Throws to refuse it. */
+  ifUnchanged(): void;
+}
+
+/** Its caller may also be `away`, or the command `held` by the guard. */
+export type CommandOutcome = Omit<CommandAnswer, "refused"> & {
+  refused?: CommandAnswer["refused"] | "away" | "held";
+};
+
+/** Runs a command on the workspace as it is now, if it begins as one of the `named` does. */
+export interface CallersMachine {
+  readonly named: readonly string[][];
+  run(command: WantedCommand): Promise<Result<CommandOutcome, Stop>>;
+}
+
 /** What a turn has from its session. */
 export interface SessionSoFar {
   past: readonly PastTurn[];
@@ -89,6 +113,7 @@ export interface Occasion {
   /** The OKR's directory. */
   taskDir?: string | undefined;
   workspace?: CallersFiles | undefined;
+  callersMachine?: CallersMachine | undefined;
   session?: SessionSoFar | undefined;
   /** JSON pointer to peer id: values in the input that are a third party's output. */
   origins?: Readonly<Record<string, string>> | undefined;
@@ -134,6 +159,7 @@ export class Binding {
   /** What `$task` means. Without one it is a new empty folder, deleted afterwards. */
   readonly taskDir: string | undefined;
   readonly workspace: CallersFiles | undefined;
+  readonly callersMachine: CallersMachine | undefined;
   readonly session: SessionSoFar | undefined;
   readonly origins: Readonly<Record<string, string>>;
   readonly output: Schema;
@@ -152,6 +178,7 @@ export class Binding {
     this.isPatient = occasion.isPatient ?? false;
     this.journal = occasion.journal;
     this.workspace = skill.takesWorkspace ? occasion.workspace : undefined;
+    this.callersMachine = occasion.callersMachine;
     this.session = skill.takesSessions ? occasion.session : undefined;
     // A model has other tools for the workspace, so its `$task` stays the OKR's folder.
     this.taskDir =

@@ -142,6 +142,8 @@ export class Call {
   hadLastStep = false;
   /** Bytes that its writes have added to the workspace. */
   workspaceGrowth = 0;
+  /** How many commands its job has asked of its caller with no file changed. */
+  freeCommands = 0;
   /** Spent by its sandboxed handlers, nested ones included. */
   cpuMs = 0;
 

@@ -1,5 +1,6 @@
 import type { Scope } from "@skapi/protocol/authority";
 import { z } from "zod";
+import { atCallerTool, machineOf, RUN_AT_CALLER } from "./at-caller.ts";
 import { SKILL_TOOL, skillTool } from "./bring-in.ts";
 import { declaredScope, type Frame, workspaceOf } from "./call.ts";
 import { connectorTools } from "./connectors/connectors.ts";
@@ -65,6 +66,7 @@ export function offeredTools(frame: Frame): Map<string, ModelTool> {
   for (const [name, one] of workspaceOf(frame) ? Object.entries(workspaceTools(frame)) : [])
     tools.set(name, isSpare ? spare(one) : one);
   for (const [name, one] of programTools(frame)) tools.set(name, one);
+  if (machineOf(frame)) tools.set(RUN_AT_CALLER, atCallerTool(frame));
   for (const [name, one] of connectorTools(frame)) tools.set(name, givingLinks(frame, one));
   if (hasWeb(frame)) tools.set(WEB_FETCH, webFetchTool(frame));
   for (const [name, kind, make] of DECLARED) {

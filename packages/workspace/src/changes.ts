@@ -2,7 +2,7 @@ import { normalize, relative, resolve } from "node:path";
 import { isWithin } from "@skapi/host/paths";
 import type { Change } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
-import { type Difference, type Entry, isSame, type Manifest } from "./manifest.ts";
+import { type Difference, type Entry, isSame, type Manifest, withDifference } from "./manifest.ts";
 import { foldersOf } from "./paths.ts";
 
 /** One path, as it was sent and as it came back. Stored as JSON. */
@@ -20,6 +20,10 @@ export function changesFrom(sent: Manifest, difference: Difference): FileChange[
     before: sent.get(path),
     after: after ?? undefined,
   }));
+}
+
+export function withChanges(files: Manifest, changes: FileChange[]): Manifest {
+  return withDifference(files, new Map(changes.map(({ path, after }) => [path, after ?? null])));
 }
 
 /** A turn's changes, each with the versions that its path has had in the turns before. */

@@ -102,9 +102,14 @@ export async function takeSnapshot(
 }
 
 /** What a snapshot would hold. It is made the same way, and keeps nothing. */
-export async function preview(request: WorkspaceRequest, home: string): Promise<FilesPreview> {
+export async function preview(
+  request: WorkspaceRequest,
+  home: string,
+  more?: (gathered: Gathered) => Promise<Partial<FilesPreview>>,
+): Promise<FilesPreview> {
   const blobs = { has: () => false, add: pour };
-  const { sent, base, span, leftOut } = await takeSnapshot(request, { home, blobs });
+  const gathered = await takeSnapshot(request, { home, blobs });
+  const { sent, base, span, leftOut } = gathered;
   const history = base && span && (await keepHistory(span, { sent, base, home, blobs }));
   const listed = (files: Manifest): FilesPreview["files"] =>
     [...files].map(([path, { size }]) => ({ path, bytes: size }));
@@ -113,6 +118,7 @@ export async function preview(request: WorkspaceRequest, home: string): Promise<
     ...(base && { base: listed(base) }),
     ...(history?.listed && { history: history.listed }),
     leftOut: [...leftOut, ...(history?.leftOut ?? [])],
+    ...(await more?.(gathered)),
   };
 }
 

@@ -3,12 +3,14 @@ import type { CallRequest } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Ceiling } from "@skapi/protocol/money";
 import { type Command, Option } from "commander";
+import { failAsGuest } from "../changes-so-far.ts";
 import { type Cli, command } from "../cli.ts";
 import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
 import { invitesFor } from "../invited-peers.ts";
 import { finishCall, startCall } from "../make-call.ts";
 import { asAmount } from "../money-values.ts";
+import { withRunOptions } from "../run-flags.ts";
 import { type SessionFlags, sessionOf, withSessionOptions } from "../session-flags.ts";
 import { printOutcome, type TakeFlags, withTakeOptions } from "../take-changes.ts";
 import { note } from "../terminal.ts";
@@ -39,7 +41,11 @@ async function callAndWait(
   signal.throwIfAborted();
   // Not abandoned on a signal: without its id, the job could not be cancelled.
   const started = await startCall(control, { ...request, rejoin: { which: "abandoned" } });
-  const outcome = await finishCall(control, started, signal, flags.guest);
+  const outcome = await finishCall(control, started, signal, flags.guest).catch((error: unknown) =>
+    flags.guest && flags.run
+      ? failAsGuest(cli, control, started.job, flags, error)
+      : Promise.reject(error),
+  );
   await printOutcome(cli, control, started, outcome, flags);
 }
 
@@ -109,6 +115,7 @@ export function callCommand(cli: Cli): Command {
     'skapi call acme summarize request="the Q3 report"',
     "git diff | skapi call acme code-review diff=@-",
     'skapi call acme react-best-practices request="Fix the slow list" --dir .',
+    'skapi call acme tdd request="Fix the date parser" --dir . --run "npm test"',
     'skapi call acme react-best-practices request="Now the table" --continue',
     "skapi call acme code-review --input @request.json --async",
     "SKAPI_INVITE=skapi1.… skapi call code-review diff=@change.diff",
@@ -140,7 +147,10 @@ export function callCommand(cli: Cli): Command {
     )
     .option("--async", "print a job's id, and do not wait")
     .option("--unchecked", "send without checking the peer's card; a mistake then costs trust");
-  return withSessionOptions(withTakeOptions(withSendOptions(made)))
-    .option("--dry-run", "list the files that would be sent, and send nothing")
+  return withSessionOptions(withTakeOptions(withRunOptions(withSendOptions(made))))
+    .option(
+      "--dry-run",
+      "list the files that would be sent and what --run could see, and send nothing",
+    )
     .action((first: string, rest: string[], flags: Flags) => call(cli, first, rest, flags));
 }

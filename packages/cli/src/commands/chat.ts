@@ -12,6 +12,7 @@ import { readInput } from "../input.ts";
 import { interruption } from "../interrupt.ts";
 import { asAmount } from "../money-values.ts";
 import { Prompt } from "../prompt.ts";
+import { withRunOptions } from "../run-flags.ts";
 import { followsUp, type SessionFlags, withSessionOptions } from "../session-flags.ts";
 import { pendingLines } from "../take-changes.ts";
 import { note, oneLine, styled } from "../terminal.ts";
@@ -106,7 +107,7 @@ export function chatCommand(cli: Cli): Command {
     "skapi chat acme react-best-practices --dir .",
     "skapi chat acme code-review diff=@change.diff    # for a skill that starts from an input",
   );
-  return withSessionOptions(withSendOptions(made))
+  return withSessionOptions(withRunOptions(withSendOptions(made)))
     .option("--timeout <duration>", "limit the whole of each turn", asDuration)
     .option(
       "--max-price <amount>",

@@ -9,6 +9,7 @@ import { asCount, asDuration } from "../values.ts";
 import { answerParts, partLines } from "../views/for-agents.ts";
 import { cancelText, jobTable } from "../views/jobs.ts";
 import { addChangeCommands } from "./jobs-changes.ts";
+import { addLogCommand } from "./jobs-log.ts";
 
 async function wait(cli: Cli, job: string, { timeout }: { timeout?: number }): Promise<void> {
   const control = await cli.control();
@@ -95,5 +96,6 @@ export function jobsCommand(cli: Cli): Command {
   });
 
   addChangeCommands(cli, group);
+  addLogCommand(cli, group);
   return group;
 }

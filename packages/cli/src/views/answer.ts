@@ -15,6 +15,9 @@ export function noteLines(outcome: Outcome): Line[] {
   return [
     ...noteSentences(outcome).map((sentence) => styled("yellow", sentence)),
     ...chargeSentences(outcome),
+    ...(outcome.commands
+      ? [`See what its commands printed with: skapi jobs log ${outcome.job}`]
+      : []),
   ];
 }
 

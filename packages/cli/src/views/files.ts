@@ -7,6 +7,7 @@ import type {
   SentHistory,
   Transfer,
 } from "@skapi/protocol/control/workspaces";
+import { shellWord } from "@skapi/protocol/shell";
 import { formatSize } from "@skapi/protocol/units";
 import { type Line, oneLine, styled } from "../terminal.ts";
 
@@ -39,6 +40,34 @@ export function leftOutLines(leftOut: readonly LeftOut[] = [], most = MOST_LISTE
   return reasonLines("Left out:", leftOut, ", which --dry-run lists", most);
 }
 
+export function suggestedLines(suggested: readonly LeftOut[] = []): Line[] {
+  const flags = suggested.map(({ path, reason }) => ({
+    path: `--run-with ${shellWord(path)}`,
+    reason,
+  }));
+  return reasonLines(
+    "A command may need these, which it cannot see unless you add them:",
+    flags,
+    "",
+    Infinity,
+  );
+}
+
+function runLines({
+  commands,
+  shown,
+  hidden,
+  suggested,
+}: NonNullable<FilesPreview["run"]>): Line[] {
+  return [
+    styled("bold", "The skill could run these here, with any more arguments:"),
+    ...commands.map((command) => `  ${oneLine(command)}`),
+    ...reasonLines("They could also read these, which count as sent:", shown, "", Infinity),
+    ...reasonLines("But not these:", hidden, "", Infinity),
+    ...suggestedLines(suggested),
+  ];
+}
+
 function totalOf(files: FilesPreview["files"]): string {
   const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
   return `${count(files.length, "file")}, ${formatSize(bytes)}`;
@@ -54,7 +83,7 @@ export function historyLines({ branches, commits }: SentHistory, indent: string)
   ];
 }
 
-export function filePreviewLines({ files, base, history, leftOut }: FilesPreview): Line[] {
+export function filePreviewLines({ files, base, history, leftOut, run }: FilesPreview): Line[] {
   const listed = (list: FilesPreview["files"]): Line[] =>
     list.map(({ path, bytes }) => `${formatSize(bytes).padStart(10)}  ${path}`);
   const today = new Set(files.map(({ path }) => path));
@@ -64,6 +93,7 @@ export function filePreviewLines({ files, base, history, leftOut }: FilesPreview
     ...(gone.length > 0 ? [styled("bold", "Only in the commit:"), ...listed(gone)] : []),
     ...(history ? [styled("bold", TO_A_SHELL), ...historyLines(history, "  ")] : []),
     ...leftOutLines(leftOut, Infinity),
+    ...(run ? runLines(run) : []),
     `It would send ${totalOf(files)}${base ? `, and of the commit ${totalOf(base)}` : ""}. Nothing was sent.`,
   ];
 }

@@ -6,12 +6,14 @@ import { SECOND } from "@skapi/protocol/units";
 import { endsText } from "./access.ts";
 import { formatDuration } from "./format.ts";
 
-function noteSentence(note: NonNullable<Remarks["notes"]>[number], remarks: Remarks): string {
+type Remarked = Remarks & Pick<Outcome, "charged">;
+
+function noteSentence(note: NonNullable<Remarks["notes"]>[number], remarks: Remarked): string {
   if (note === "withheld") return "The owner's leak guard withheld a part of the answer.";
   if (note === "left_out")
     return "Some of what the skill made was left out as scratch, such as installed packages or a build's leftovers. If you miss a file, ask for it under another name or in an archive.";
   if (note === "declined")
-    return `${DECLINE_REASONS[remarks.declined ?? "cannot"]} That costs nothing.`;
+    return `${DECLINE_REASONS[remarks.declined ?? "cannot"]}${remarks.charged ? "" : " That costs nothing."}`;
   return remarks.unanswered ? NOT_ANSWERED : "The answer was cut off, and is not complete.";
 }
 
@@ -23,7 +25,7 @@ function ownEndingSentence(ending: NonNullable<Remarks["ending"]>): string {
   return `${news}. For more, ask its owner.`;
 }
 
-export function noteSentences(remarks: Remarks): string[] {
+export function noteSentences(remarks: Remarked): string[] {
   const { notes = [], ending } = remarks;
   return [
     ...notes.map((note) => noteSentence(note, remarks)),

@@ -129,6 +129,7 @@ const Limits = z.strictObject({
   call_deadline: Deadline.default(5 * MINUTE),
   async_deadline: Deadline.default(DAY),
   owner_silence: Deadline.default(10 * MINUTE),
+  caller_silence: Deadline.default(10 * MINUTE),
   run_time: Deadline.default(2 * HOUR),
   steps: Count.default(1000),
   call_tokens: Allowance.default(50_000_000),
@@ -154,6 +155,8 @@ const Limits = z.strictObject({
   command_processes: Count.default(1024),
   command_output: Size.default(4 * MIB),
   command_disk: Size.default(4096 * MIB),
+  job_commands: Count.default(100),
+  job_command_output: Size.default(MIB),
 });
 export type Limits = z.infer<typeof Limits>;
 

@@ -3,6 +3,7 @@ import { Payload } from "../json-shape.ts";
 import { route } from "../route.ts";
 import { DeclineReason, JobKey, Price } from "../wire/charges.ts";
 import { SkillFacts } from "../wire/facts.ts";
+import { CommandRun } from "./commands.ts";
 import { OwnAccess } from "./own-access.ts";
 import { SkillView } from "../view.ts";
 import { ErrorBody, Millis, Nothing, PeerName, PeerRef, AnyTier, Time } from "./shapes.ts";
@@ -105,6 +106,12 @@ export const Rejoin = z.strictObject({
 });
 export type Rejoin = z.infer<typeof Rejoin>;
 
+const CommandRuns = z.array(CommandRun).optional().describe("What it has run on this machine.");
+const Suggested = z
+  .array(LeftOut)
+  .optional()
+  .describe("At its start: folders that its commands may need in `with`.");
+
 export const Job = z.object({
   job: z.string(),
   peer: PeerName,
@@ -126,6 +133,9 @@ export const Job = z.object({
   transfer: Transfer.optional().describe("Set while its files are on their way."),
   leftOut: z.array(LeftOut).optional().describe("From `jobs/start`: files that are not sent."),
   rejoined: z.boolean().optional().describe("From `jobs/start`: it is an earlier call's job."),
+  suggested: Suggested,
+  commands: CommandRuns,
+  charged: Price.optional().describe("Set on an open job once a command has brought changes."),
   resumable: z
     .boolean()
     .optional()
@@ -164,6 +174,7 @@ export const Remarks = z.object({
   ending: OwnAccess.pick({ until: true, callsLeft: true })
     .optional()
     .describe("Set when your access to the skill ends soon."),
+  commands: CommandRuns,
 });
 export type Remarks = z.infer<typeof Remarks>;
 
@@ -174,6 +185,7 @@ export const Outcome = z.object({
   charged: Price.optional(),
   changes: z.array(Change).optional().describe("Set if the call sent files, or got some."),
   leftOut: z.array(LeftOut).optional().describe("From `call`: files that were not sent."),
+  suggested: Suggested,
 });
 export type Outcome = z.infer<typeof Outcome>;
 

@@ -1,7 +1,25 @@
 import { z } from "zod";
 import { route } from "../route.ts";
+import { CommandView } from "./command-view.ts";
 
 const FullPath = z.string().startsWith("/", "expected an absolute path");
+
+export const RunRequest = z
+  .strictObject({
+    commands: z
+      .array(z.string())
+      .min(1)
+      .describe("Such as `npm test`. The skill may add arguments."),
+    with: z.array(FullPath).optional().describe("More folders that the commands can read."),
+    env: z
+      .record(z.string(), z.string())
+      .optional()
+      .describe("Your `PATH`, and the variables by which a toolchain finds its folders."),
+  })
+  .describe(
+    "What the skill may run on this machine, in a jail. All that it can see counts as sent.",
+  );
+export type RunRequest = z.infer<typeof RunRequest>;
 
 export const WorkspaceRequest = z
   .strictObject({
@@ -23,6 +41,9 @@ export const WorkspaceRequest = z
       .string()
       .optional()
       .describe("In place of all these: a finished job's workspace, with its changes made."),
+    run: RunRequest.nullish().describe(
+      "A follow-up keeps its session's, unless it gives others or `null`.",
+    ),
   })
   .describe("The files for the skill to work on. An empty object only lets it return files.");
 export type WorkspaceRequest = z.infer<typeof WorkspaceRequest>;
@@ -98,6 +119,7 @@ export const FilesPreview = z.object({
   files: PreviewedFiles,
   base: PreviewedFiles.optional(),
   history: SentHistory.optional().describe("It is sent only to a skill that has a shell."),
+  run: CommandView.extend({ commands: z.array(z.string()) }).optional(),
   leftOut: z.array(LeftOut),
 });
 export type FilesPreview = z.infer<typeof FilesPreview>;

@@ -4,6 +4,7 @@ import { parseJson } from "../json.ts";
 import { InboxId } from "../transport.ts";
 import { KIB } from "../units.ts";
 import { Charge, ChargedId, JobId, JobKey, Price } from "./charges.ts";
+import { NamedCommands } from "./commands.ts";
 import { Listed, WorkspaceOffer } from "./files.ts";
 import { SessionReport, SessionRequest } from "./sessions.ts";
 
@@ -86,11 +87,13 @@ const Header = z.object({
   price: Price.optional(),
   workspace: WorkspaceOffer.optional(),
   session: SessionRequest.optional(),
+  /** In a call: the words that each command which its caller will run must begin with. */
+  commands: NamedCommands.optional(),
   /** In a call: the deadline limits only the wait for its owner to take it. */
   lasts: z.boolean().optional(),
   /** In a call: its caller can collect a result that is held. */
   collects: z.boolean().optional(),
-  /** The owner's id for a hold: beside `HELD`, and in the `collect` or `cancel` that answers it. */
+  /** The owner's id for a hold or a command, and in what answers it or asks for it. */
   pause: z.string().max(64).optional(),
   /** In a call with no input: the id of the request whose job it carries on. */
   resumes: z.string().max(64).optional(),
@@ -136,11 +139,12 @@ export type WireOutcome =
 export type Reply =
   | WireOutcome
   | { type: "error"; code: "RATE_LIMITED" | "BUSY" | "DEADLINE_EXCEEDED"; retryAfterMs: number }
-  | ({ type: "accepted" } & CallNews)
+  | ({ type: "accepted"; pause?: string | undefined } & CallNews)
+  | ({ type: "command"; pause: string; body: string; extras: Extras } & CallNews)
   | { type: "missing" };
 
 export function isReplyType(type: string): boolean {
-  return ["result", "error", "accepted", "missing"].includes(type);
+  return ["result", "error", "accepted", "command", "missing"].includes(type);
 }
 
 /** A code from a later version still ends the request, as a plain failure. */
@@ -154,14 +158,15 @@ export function knownNote(notes: readonly string[] = []): RefusalNote | undefine
 
 export function replyEnvelope(id: string, reply: Reply): Envelope {
   const header: Header = { skapi: PROTOCOL_VERSION, type: reply.type, id };
-  if (reply.type === "result" && reply.extras) Object.assign(header, Extras.parse(reply.extras));
+  if ("extras" in reply && reply.extras) Object.assign(header, Extras.parse(reply.extras));
   if (reply.type === "error") header.code = reply.code;
   if ("note" in reply && reply.note) header.notes = [reply.note];
   if ("pause" in reply && reply.pause) header.pause = reply.pause;
   if ("resumable" in reply && reply.resumable) header.resumable = true;
   if ("retryAfterMs" in reply) header.retryAfterMs = reply.retryAfterMs;
-  if (reply.type === "accepted") Object.assign(header, CallNews.parse(reply));
-  return { header, body: reply.type === "result" ? reply.body : "" };
+  if (reply.type === "accepted" || reply.type === "command")
+    Object.assign(header, CallNews.parse(reply));
+  return { header, body: "body" in reply ? reply.body : "" };
 }
 
 /** JSON text holds no raw tab or line feed, so neither needs an escape. */

@@ -8,6 +8,7 @@ export const SkillFacts = z.object({
   history: z.boolean().optional().describe("With a base, it takes the commits since that."),
   sessions: z.boolean().optional().describe("A call to it can be followed up."),
   findings: z.boolean().optional().describe("It can be asked to answer with findings."),
+  commands: z.boolean().optional().describe("It can ask for commands that its caller has named."),
   context: z.boolean().optional().describe("It takes earlier outputs beside its input."),
   web: z.boolean().optional().describe("Its model can fetch public pages."),
   connectors: z.boolean().optional().describe("Its model can use its owner's MCP tools."),

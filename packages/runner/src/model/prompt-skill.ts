@@ -2,6 +2,7 @@ import { type JsonObject, parseJson } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import type { Schema } from "@skapi/protocol/schema/compile";
 import { isOneText, wordsIn } from "@skapi/protocol/wire/sessions";
+import { RUN_AT_CALLER } from "@skapi/tools/at-caller";
 import type { Binding } from "@skapi/tools/binding";
 import { type Frame, OUT_OF_STEPS } from "@skapi/tools/call";
 import type { Skill } from "@skapi/skill/skill";
@@ -53,7 +54,9 @@ export async function runPrompt(frame: Frame, input: JsonObject): Promise<JsonOb
   if (session?.mayAsk && (answersInWords || !session.keepSchema))
     tools.set(ASK, questionTool(frame));
   if (frame.callers.length === 0) tools.set(DECLINE, declineTool(frame));
-  const lacked = unmetNeeds(frame.skill).map(({ what }) => what);
+  const lacked = unmetNeeds(frame.skill)
+    .map(({ what }) => what)
+    .filter((what) => what !== "toolchain" || !tools.has(RUN_AT_CALLER));
   if (lacked.length > 0) {
     frame.call.log(
       `It runs without ${lacked.join(", ")}, which it seems to need. See: skapi skill list`,

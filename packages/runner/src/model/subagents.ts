@@ -4,6 +4,7 @@ import { AGENT, type ToolResult } from "@skapi/agent/offered-tool";
 import { quoteInText } from "@skapi/agent/third-party";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { BUILT_IN_TYPES, isTypeNamed, type SubagentType } from "@skapi/skill/subagent-types";
+import { RUN_AT_CALLER } from "@skapi/tools/at-caller";
 import type { Frame } from "@skapi/tools/call";
 import { SKILL_TOOL } from "@skapi/tools/bring-in";
 import { listedReferences } from "@skapi/tools/files/authority";
@@ -30,7 +31,7 @@ const MAX_LABEL_LENGTH = 200;
 const KINDRED: Record<string, string[]> = {
   Read: ["readReference", "readFile"],
   Write: ["writeFile"],
-  Bash: ["RunScript"],
+  Bash: ["RunScript", RUN_AT_CALLER],
   WebFetch: ["fetch"],
   Skill: ["call"],
   Task: [AGENT],

@@ -24,7 +24,7 @@ export interface Unmet {
 
 const NO_WAY = {
   toolchain:
-    "A caller's project cannot be built or tested with its own toolchain, so that part is left to the caller.",
+    "It can build or test a project with the caller's own toolchain only if the caller names the command, with --run.",
   network: "No script or command has a network, and nothing allows one.",
 };
 

@@ -2,6 +2,7 @@
 
 import { readdirSync } from "node:fs";
 import type { Unsent } from "@skapi/protocol/wire/files";
+import { machineOf, namedText } from "../at-caller.ts";
 import type { CallersHistory } from "../binding.ts";
 import { type Frame, historyOf, workspaceOf } from "../call.ts";
 import { listedReferences } from "./authority.ts";
@@ -69,7 +70,8 @@ function unsentText(unsent: Unsent | undefined): string {
 export function introduce(frame: Frame): Introduction | undefined {
   const workspace = workspaceOf(frame);
   const entries = workspace ? readdirSync(workspace.dir, { withFileTypes: true }) : [];
-  if (entries.length === 0 && (workspace?.base ?? workspace?.unsent) === undefined)
+  const machine = machineOf(frame);
+  if (entries.length === 0 && (workspace?.base ?? workspace?.unsent ?? machine) === undefined)
     return undefined;
   const names = entries.map((entry) => entry.name + (entry.isDirectory() ? "/" : "")).sort();
   const history = historyOf(frame);
@@ -79,6 +81,6 @@ export function introduce(frame: Frame): Introduction | undefined {
       (frame.subagentDepth ? SEEN_OF_SUBAGENT : SEEN) +
       (listedReferences(frame).length > 0 ? WHERE_SKILL : "") +
       (workspace?.base === undefined ? "" : WHERE_BASE + (history ? REPOSITORY : NO_REPOSITORY)),
-    listing: `[The workspace has ${firstNames(names)}.${changedText(workspace?.changed)}${historyText(history)}${unsentText(workspace?.unsent)}]`,
+    listing: `[The workspace has ${firstNames(names)}.${changedText(workspace?.changed)}${historyText(history)}${unsentText(workspace?.unsent)}${machine ? ` ${namedText(machine)}` : ""}]`,
   };
 }

@@ -52,6 +52,8 @@ export interface Tally {
   /** The nested skills that have run, by name. */
   nested: string[];
   workspaceGrowth: number;
+  /** Release 2 stored none. */
+  freeCommands?: number;
   /** The rest count for one of the job's calls. */
   call: number;
   tokens: number;

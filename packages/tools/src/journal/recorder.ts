@@ -25,6 +25,7 @@ interface Recorded extends Pick<Tally, "tokens" | "hadLastStep" | "isCutOff" | "
   signal: AbortSignal;
   ran: ReadonlySet<Skill>;
   steps: number;
+  freeCommands: number;
   links: { takeNotes(): LinkNote[]; replay(notes: readonly LinkNote[]): void };
   scratchDir: string;
   tmp: TmpFolder;
@@ -118,6 +119,7 @@ export class Recorder {
     this.#unknown = [...tally.unknown, ...tally.underWay];
     this.#tally = tally;
     call.workspaceGrowth = tally.workspaceGrowth;
+    call.freeCommands = tally.freeCommands ?? 0;
     if (tally.call !== this.journal.call) return;
     ({ tokens: call.tokens, hadLastStep: call.hadLastStep, isCutOff: call.isCutOff } = tally);
     call.steps = tally.steps ?? 0;
@@ -219,6 +221,7 @@ export class Recorder {
       unknown: this.#unknown,
       nested: this.#nested.map(({ view }) => view.name),
       workspaceGrowth,
+      freeCommands: call.freeCommands,
       call: this.journal.call,
       tokens,
       steps,

@@ -1,6 +1,8 @@
 import { DAY, MIB, MINUTE, SECOND } from "@skapi/protocol/units";
+import type { CommandAnswer } from "@skapi/protocol/wire/commands";
 import {
   CallNews,
+  type Envelope,
   type Header,
   knownCode,
   knownNote,
@@ -24,7 +26,8 @@ const LONGEST_CATCH_UP_MS = 5 * MINUTE;
 const LONGEST_PAUSE_MS = 5 * MINUTE;
 
 export type Update =
-  | { type: "accepted"; news: CallNews }
+  /** `pause` is that of a command which its run waits for. */
+  | { type: "accepted"; news: CallNews; pause?: string | undefined; command?: Envelope | undefined }
   /** An owner that has accepted it was asked after it, or has sent a part of its answer. */
   | { type: "asked" }
   | { type: "part" }
@@ -108,6 +111,7 @@ export class Exchange {
   receive(header: Header, { body, bytes }: { body: string; bytes: number }): void {
     if (header.type === "result") return this.#end({ type: "result", body, bytes, extras: header });
     if (header.type === "accepted") return this.#noteAccepted(header);
+    if (header.type === "command") return this.#noteAccepted(header, { header, body });
     if (header.type === "missing") return this.#noteMissing();
     const code = knownCode(header.code);
     if (code === "RATE_LIMITED" || code === "BUSY")
@@ -144,6 +148,18 @@ export class Exchange {
     }
     this.#state = AFTER_FOLLOW_UP[this.#state] ?? this.#state;
     this.#send({ ...this.#bareHeader(), followUp: true }, "", true);
+  }
+
+  askForCommand(pause: string): void {
+    this.#send({ ...this.#bareHeader(), followUp: true, pause }, "", true);
+  }
+
+  /** If it is lost, the owner's next `accepted` still names the pause. */
+  answerCommand(pause: string, answer: CommandAnswer): void {
+    const { skapi, id } = this.#ask.header;
+    const envelope = { header: { skapi, type: "ran", id, pause }, body: JSON.stringify(answer) };
+    const expiresAt = Date.now() + LONGEST_PAUSE_MS;
+    sendEnvelope(this.#link, this.#ask.to, envelope, { expiresAt, resend: false });
   }
 
   /** Ends it now, as if its time had run out. */
@@ -247,10 +263,15 @@ export class Exchange {
     this.#end(undefined);
   }
 
-  #noteAccepted(header: Header): void {
+  #noteAccepted(header: Header, command?: Envelope): void {
     this.#state = this.#cancelling ? "cancelling accepted" : "accepted";
     this.#heardAt = Date.now();
-    this.#ask.onUpdate?.({ type: "accepted", news: CallNews.parse(header) });
+    this.#ask.onUpdate?.({
+      type: "accepted",
+      news: CallNews.parse(header),
+      pause: header.pause,
+      command,
+    });
     if (this.#ask.giveUpAt() > this.#heardAt) this.#graceUntil = undefined;
     this.#wait(this.#patience());
   }

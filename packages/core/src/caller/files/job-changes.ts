@@ -66,17 +66,15 @@ export class JobChanges {
     void this.#lock(() => rollBack(this.#journal)).catch(console.error);
   }
 
-  /** `lastJob` is the turn before it in its session. */
-  async keep(
-    job: JobRef,
-    kept: KeptChanges,
-    from: Blobs,
-    lastJob: string | undefined,
-  ): Promise<void> {
+  async copyIn(job: JobRef, kept: KeptChanges, from: Blobs): Promise<void> {
     using blobs = await this.blobsOf(job);
     for (const entry of kept.changes.flatMap(({ before, after }) => [before, after]))
       if (entry && !blobs.has(entry)) await blobs.add(readChunks(from.pathOf(entry.digest)));
-    const last = lastJob === undefined ? undefined : this.read({ id: lastJob, peer: job.peer });
+  }
+
+  /** After `copyIn`. They follow those of its last command, or else of `lastJob`, the turn before it. */
+  record(job: JobRef, kept: KeptChanges, lastJob: string | undefined): void {
+    const last = this.read(job) ?? (lastJob ? this.read({ ...job, id: lastJob }) : undefined);
     const before = last?.lastChanges ?? last?.changes;
     const changes = following(before ?? [], kept.changes);
     const lastChanges = changes.length === 0 ? before : undefined;
@@ -97,6 +95,11 @@ export class JobChanges {
     if (!changes?.length) return changes && [];
     const place = out === undefined ? kept?.place : outFolder(out);
     return describeChanges(changes, place, await this.blobsOf(job));
+  }
+
+  /** Less its extension. */
+  commandFile(job: JobRef, run: number): string {
+    return join(this.#folderOf(job), "commands", String(run));
   }
 
   async blobsOf(job: JobRef): Promise<Blobs> {

@@ -2,6 +2,7 @@
 
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { planCallersRuns } from "@skapi/at-caller/run-plan";
 import { storageError } from "@skapi/host/home/database";
 import type { LogEntry } from "@skapi/protocol/control/records";
 import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
@@ -9,7 +10,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { MINUTE } from "@skapi/protocol/units";
 import { isPastLimits, type Listed } from "@skapi/protocol/wire/files";
 import type { Blobs } from "@skapi/workspace/blobs";
-import type { FileChange } from "@skapi/workspace/changes";
+import { withChanges } from "@skapi/workspace/changes";
 import { madeAlready } from "@skapi/workspace/plan";
 import { checkLimits } from "@skapi/workspace/limits";
 import { readChunks } from "@skapi/workspace/content";
@@ -20,7 +21,6 @@ import {
   type Manifest,
   NO_FILES,
   totalsOf,
-  withDifference,
 } from "@skapi/workspace/manifest";
 import { whereaboutsOf } from "@skapi/workspace/whereabouts";
 import { type Gathered, takeSnapshot } from "@skapi/workspace/snapshot";
@@ -79,10 +79,6 @@ function filesGone({ id }: JobRef): SkapiError {
   );
 }
 
-function withChanges(files: Manifest, changes: FileChange[]): Manifest {
-  return withDifference(files, new Map(changes.map(({ path, after }) => [path, after ?? null])));
-}
-
 export class Packer {
   readonly #stores: Stores;
   readonly #changes: JobChanges;
@@ -101,7 +97,7 @@ export class Packer {
     earlier: JobRef | undefined,
   ): Promise<Parcel> {
     const { dir, files = [], base } = request;
-    if (dir === undefined && files.length === 0 && base === undefined && earlier === undefined)
+    if ((dir ?? base ?? earlier) === undefined && files.length === 0 && !request.run)
       return this.reopen(peer, { offer: {}, place: whereaboutsOf(request)?.place });
 
     let blobs: Blobs | undefined;
@@ -174,6 +170,9 @@ export class Packer {
           readings: remembered?.readings,
         });
     const { place, sent, base, span, leftOut, unsent, readings, origin } = source;
+    const run = request.run
+      ? await planCallersRuns(request.run, source, this.#stores.home)
+      : undefined;
     const last = origin ?? remembered ?? (await this.#lastSent(blobs, key));
 
     const offer: FilesPlan["offer"] = { sent: await listed(blobs, sent, last), unsent };
@@ -190,7 +189,11 @@ export class Packer {
     const lists = new Map([[now.digest, sent]]);
     if (origin !== undefined) lists.set(origin.digest, origin.files);
     const packed = { lists, leftOut, logged: logged(sent, base, origin ? undefined : last) };
-    return new Parcel({ offer, place, span, origin: origin?.digest }, async () => blobs, packed);
+    return new Parcel(
+      { offer, place, span, run, origin: origin?.digest },
+      async () => blobs,
+      packed,
+    );
   }
 
   async #lastSent(blobs: Blobs, key: string): Promise<Earlier | undefined> {

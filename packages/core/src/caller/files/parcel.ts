@@ -1,8 +1,9 @@
+import type { RunPlan } from "@skapi/at-caller/run-plan";
 import type { LogEntry } from "@skapi/protocol/control/records";
 import type { LeftOut, SentHistory, Transfer } from "@skapi/protocol/control/workspaces";
 import { isPastLimits, type Listed, type WorkspaceOffer } from "@skapi/protocol/wire/files";
 import type { Blobs } from "@skapi/workspace/blobs";
-import { changesFrom } from "@skapi/workspace/changes";
+import { changesFrom, withChanges } from "@skapi/workspace/changes";
 import type { CommitSpan } from "@skapi/workspace/commits";
 import { fetchFiles, fetchList, type PieceSource } from "@skapi/workspace/fetch";
 import { keepHistory } from "@skapi/workspace/history";
@@ -28,6 +29,7 @@ export interface FilesPlan {
   origin?: string | undefined;
   /** Where its history is read from, if the skill turns out to take one. */
   span?: CommitSpan | undefined;
+  run?: RunPlan | undefined;
 }
 
 /** What is known only to the core that started the job. */
@@ -62,6 +64,10 @@ export class Parcel {
 
   get blobs(): Promise<Blobs> {
     return (this.#blobs ??= this.#open());
+  }
+
+  get sent(): Promise<Manifest> {
+    return this.#manifest(this.plan.offer.sent?.list.digest);
   }
 
   get offer(): Promise<Offer> {
@@ -121,6 +127,10 @@ export class Parcel {
     const onDisk = await this.#manifest(origin);
     const changes = changesFrom(onDisk, differenceOf(onDisk, result));
     return { place, origin, base: offer.base?.list.digest, span, unsent: offer.unsent, changes };
+  }
+
+  async withChanges({ origin, changes }: KeptChanges): Promise<Manifest> {
+    return withChanges(await this.#manifest(origin), changes);
   }
 
   close(): void {

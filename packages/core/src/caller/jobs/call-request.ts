@@ -44,6 +44,7 @@ export function callHeader({ id: job, skill, deadline, plan }: JobRecord): Ask["
     key: plan.jobKey,
     price,
     workspace: offerOf(plan),
+    commands: plan.files?.run?.named,
     session: plan.session?.request,
     resumes: plan.follows?.resumes,
     collects: true,

@@ -83,6 +83,11 @@ export function checkedByCard(
     );
   if (plan.answer !== undefined && facts.findings !== true)
     throw cannot(checking, "answers with findings");
+  if (plan.files?.run && facts.commands !== true)
+    throw new SkapiError(
+      "UNSUPPORTED",
+      `${record.skill} cannot use --run, so nothing was sent: it has a handler in place of a model, or ${peer.name} needs a newer skapi. Call it without --run.`,
+    );
   if (Object.hasOwn(given.input, CONTEXT_KEY) && facts.context !== true)
     throw cannot(checking, "takes earlier outputs");
   const { inputSchema, outputSchema } = plan.answer ? FINDINGS_SCHEMAS : view;

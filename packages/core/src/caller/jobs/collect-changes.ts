@@ -70,15 +70,14 @@ export async function collectChanges(
   try {
     const kept = await parcel.collect(listed, source);
     const { follows, session } = record.plan;
+    const isKeptBack = listed.list.size === 0 && mayKeepFilesBack(remarks);
     // Measured against what the caller has applied, no files would undo all of that.
-    if (follows?.resumes && listed.list.size === 0 && mayKeepFilesBack(remarks)) kept.changes = [];
-    await workspaces.changes.keep(
-      record,
-      kept,
-      await parcel.blobs,
-      follows?.soFar ?? session?.lastJob,
-    );
+    if (follows?.resumes && isKeptBack) kept.changes = [];
+    await workspaces.changes.copyIn(record, kept, await parcel.blobs);
     stop.signal.throwIfAborted();
+    // What came with a command stays its caller's.
+    if (!isKeptBack || workspaces.changes.read(record) === undefined)
+      workspaces.changes.record(record, kept, follows?.soFar ?? session?.lastJob);
   } catch (error) {
     if (error instanceof BadFiles) throw badReply(peer, error.message);
     if (error instanceof FilesLost) throw lost("its changes are no longer kept");

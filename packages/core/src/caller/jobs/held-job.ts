@@ -12,6 +12,7 @@ import { type Exchanges, newRequestId } from "../exchanges/exchanges.ts";
 import { type BillParts, reopenBill } from "./job-bill.ts";
 import { dropCharge } from "../spending/spending.ts";
 import type { HeldPlan, JobRecord } from "./job-store.ts";
+import { withWorkSoFar } from "./result.ts";
 
 /** One request stays open for this long, and the owner answers it as soon as it has decided. */
 const ROUND_MS = HOUR;
@@ -143,8 +144,10 @@ export class HeldJob {
 
     const again = `The result still waits: skapi jobs wait ${record.id}`;
     const obstacle = cause && new SkapiError(cause.code, `${cause.message}\n${again}`);
-    const error = obstacle ?? callError("HELD", shellWord(peer.name), record.id);
-    update({ state: "held", error: errorInfo(error) });
+    const error = errorInfo(obstacle ?? callError("HELD", shellWord(peer.name), record.id));
+    if (record.plan.chargedAs)
+      error.message = withWorkSoFar(this.#parts.store, record, error.message);
+    update({ state: "held", error });
     if (obstacle !== undefined) {
       for (const tell of this.#waiters) tell(obstacle);
       this.#waiters.clear();

@@ -1,5 +1,7 @@
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { isFree, type Money, tidyMoney } from "@skapi/protocol/money";
+import type { Charge } from "@skapi/protocol/wire/charges";
+import { WAS_CHARGED } from "@skapi/protocol/wire/commands";
 import { checkAgreed, isAgreed } from "../spending/agreement.ts";
 import type { Receipts } from "../spending/receipts.ts";
 import { capOf, dropCharge, markCutOff, markMissed, pay, reserve } from "../spending/spending.ts";
@@ -59,6 +61,30 @@ export function reopenBill(
   reserve(store, job, price, { firstCall: follows?.firstCall, key: job.plan.jobKey });
 }
 
+function enteredAs(job: JobRecord, charge: Charge): string {
+  return job.key === null ? job.id : charge.job;
+}
+
+/** For the first changes that come with a command. Gives the job that it is entered under. */
+export function payForCommand(
+  { store, receipts }: BillParts,
+  job: JobRecord,
+  charge: Charge,
+): string {
+  const chargedAs = enteredAs(job, charge);
+  pay(store, job, charge, chargedAs);
+  markCutOff(store, job.peer, chargedAs, true);
+  receipts.sendSoon();
+  return chargedAs;
+}
+
+/** Its owner may have charged it with a command that never came. */
+function mayHaveMissedCommand({ plan }: JobRecord, answer: Answer): boolean {
+  if (plan.files?.run === undefined || answer === undefined) return false;
+  if (answer.type === "result") return answer.extras?.notes?.includes(WAS_CHARGED) === true;
+  return answer.code !== "STALE_CARD" && answer.code !== "PRICE_NOT_ACCEPTED";
+}
+
 /** Pays or drops the price that the request offered. Gives the job that a payment is entered under. */
 function payOrDrop(
   parts: BillParts,
@@ -68,10 +94,11 @@ function payOrDrop(
 ): string | undefined {
   const { store } = parts;
   const charge = answer?.type === "result" ? answer.extras?.charge : undefined;
-  const unknown = job.plan.held
+  const isLost = job.plan.held
     ? job.plan.held.mayBeCharged && answer?.type !== "result"
     : answer === undefined || (answer.type === "error" && answer.code === "OUTCOME_UNKNOWN");
-  const chargedAs = charge && done ? (job.key === null ? job.id : charge.job) : undefined;
+  const unknown = isLost || mayHaveMissedCommand(job, answer);
+  const chargedAs = charge && done ? enteredAs(job, charge) : undefined;
   if (charge && chargedAs) pay(store, job, charge, chargedAs);
   else if (charge || unknown) markMissed(store, job);
   else dropCharge(store, job.peer, job.id);
@@ -86,9 +113,9 @@ export function closeBill(
   answer: Answer,
   done: boolean,
 ): string | undefined {
-  const { price, follows } = job.plan;
+  const { price, follows, chargedAs: paid = follows?.chargedAs } = job.plan;
   const { question, notes = [], paidAs } = job.remarks ?? {};
-  const chargedAs = (price ? payOrDrop(parts, job, answer, done) : follows?.chargedAs) ?? paidAs;
+  const chargedAs = (price ? payOrDrop(parts, job, answer, done) : paid) ?? paidAs;
   if (paidAs !== undefined) parts.receipts.confirm(job.peer, paidAs);
   if (chargedAs !== undefined && done && question === undefined && !notes.includes("declined"))
     markCutOff(parts.store, job.peer, chargedAs, notes.includes("cut_off"));

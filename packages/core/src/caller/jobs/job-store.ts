@@ -1,4 +1,5 @@
 import type { Job, Remarks } from "@skapi/protocol/control/calls";
+import type { CommandRun } from "@skapi/protocol/control/commands";
 import type { ErrorInfo } from "@skapi/protocol/errors";
 import type { Ceiling, Money } from "@skapi/protocol/money";
 import type { CallNews } from "@skapi/protocol/wire/envelope";
@@ -20,6 +21,9 @@ export interface HeldPlan {
   mayBeCharged?: boolean | undefined;
 }
 
+/** `bytes` is set once it is answered: how much output went back. */
+export type StoredCommand = CommandRun & { pause: string; bytes?: number };
+
 /** What a call that has ended leaves for the one that goes on with its job. */
 export interface PausedPlan extends Pick<
   JobPlan,
@@ -37,6 +41,8 @@ export interface PausedPlan extends Pick<
   /** The job that has its changes so far. */
   soFar?: string | undefined;
   resumedAs?: string;
+  /** By the commands of its job so far. */
+  used?: { runs: number; bytes: number } | undefined;
 }
 
 /** What a restart needs to go on with a job. Stored as JSON, and only `paused` once it has ended. */
@@ -61,6 +67,9 @@ export interface JobPlan {
   maxPrice?: Ceiling | undefined;
   /** What the request offers for its result. */
   price?: Money | undefined;
+  /** Set in place of `price` once a command has brought its first changes. */
+  chargedAs?: string | undefined;
+  runs?: StoredCommand[] | undefined;
   /** It was built once more, after the owner had said that the card was out of date. */
   rebuilt?: boolean;
   held?: HeldPlan;
@@ -90,6 +99,19 @@ export interface JobRecord {
   finished_at: number | null;
   error: ErrorInfo | null;
   remarks: Remarks | null;
+}
+
+/** The limits on commands hold for a whole job, through its questions and resumptions. */
+export function usedBy({ follows, runs = [] }: JobPlan): NonNullable<PausedPlan["used"]> {
+  const { runs: earlier = 0, bytes = 0 } = follows?.used ?? {};
+  return {
+    runs: earlier + runs.length,
+    bytes: runs.reduce((sum, one) => sum + (one.bytes ?? 0), bytes),
+  };
+}
+
+export function commandsIn({ runs }: JobPlan): CommandRun[] | undefined {
+  return runs?.length ? runs.map(({ pause: _pause, bytes: _bytes, ...run }) => run) : undefined;
 }
 
 function select(store: Store, where: string, ...values: (string | number)[]): JobRecord[] {

@@ -12,6 +12,7 @@ import type { Parcel } from "../files/parcel.ts";
 import { iso } from "../../shared/iso.ts";
 import { formatGiven, givenInput } from "./payloads.ts";
 import {
+  commandsIn,
   findJob,
   insertJob,
   type JobRecord,
@@ -73,7 +74,7 @@ export class Jobs {
     peer: string,
     request: CallRequest & { rejoin?: Rejoin | undefined },
     takeWithinMs: number,
-  ): Promise<{ id: string } & Pick<Job, "leftOut" | "rejoined">> {
+  ): Promise<{ id: string } & Pick<Job, "leftOut" | "rejoined" | "suggested">> {
     const { store, config } = this.#parts;
     const { skill, version, unchecked, origins, rejoin, idempotencyKey: key = null } = request;
     checkHeader(request);
@@ -132,7 +133,12 @@ export class Jobs {
     const job = this.#add({ key, digest, peer, skill, plan }, times, stored, parcel);
     if (likeness) this.rejoins.add(job.record.id, likeness, rejoin);
     job.begin(given);
-    return { id: job.record.id, ...(leftOut && { leftOut }) };
+    const suggested = parcel?.plan.run?.jail.suggested;
+    return {
+      id: job.record.id,
+      ...(leftOut && { leftOut }),
+      ...(suggested?.length && { suggested }),
+    };
   }
 
   /** The id of the call that carries a job on: one that already does or has, or else a new one. */
@@ -206,7 +212,10 @@ export class Jobs {
       : (JSON.parse(readPayload(this.#parts.store, record)) as JsonObject);
     const mayHaveChanges = job === undefined || record.plan.files !== undefined;
     const changes = mayHaveChanges ? await this.#parts.workspaces.changes.list(record) : undefined;
-    const charged = job && !record.plan.price ? undefined : paidFor(this.#parts.store, record);
+    const charged =
+      job && !(record.plan.price ?? record.plan.chargedAs)
+        ? undefined
+        : paidFor(this.#parts.store, record);
     return {
       job: id,
       ...record.remarks,
@@ -217,10 +226,12 @@ export class Jobs {
     };
   }
 
-  /** A job that has its result. */
+  /** A job that has its result, or runs no more and has changes from a command. */
   succeeded(id: string): JobRecord {
     const record = this.#find(id);
-    if (record.state === "done") return record;
+    const isAtRest = record.state === "failed" || record.state === "held";
+    if (record.state === "done" || (isAtRest && this.#parts.workspaces.changes.read(record)))
+      return record;
     const message =
       record.error && record.state === "failed"
         ? `Job ${id} failed, so it has no changes: ${record.error.message}`
@@ -273,6 +284,8 @@ export class Jobs {
     const record = job?.record ?? this.#find(id);
     const unanswered = job?.unanswered;
     const error = unanswered ? errorInfo(unanswered) : record.error;
+    const commands = commandsIn(record.plan) ?? record.remarks?.commands;
+    const charged = record.plan.chargedAs && paidFor(this.#parts.store, record);
     return {
       job: id,
       peer: { id: record.peer, name: this.#parts.peers.get(record.peer).name },
@@ -284,6 +297,8 @@ export class Jobs {
       ...(job && job.silence.length !== "none" && { silentSince: iso(job.silence.heardAt) }),
       delayedBy: job?.delayedBy ?? null,
       ignored: job?.ignored ?? [],
+      ...(commands && { commands }),
+      ...(charged && { charged }),
       ...(job?.transfer && { transfer: job.transfer }),
       ...(isResumable(record) &&
         latestCall(this.#parts.store, record).id === id && { resumable: true }),
@@ -295,8 +310,8 @@ export class Jobs {
     };
   }
 
-  close(): void {
-    for (const job of this.#running.values()) job.close();
+  async close(): Promise<void> {
+    await Promise.all(this.#running.values().map((job) => job.close()));
   }
 
   #openAnd(finished: JobRecord[]): Job[] {
@@ -321,7 +336,7 @@ export class Jobs {
   }
 
   #pack(peer: string, workspace: WorkspaceRequest): Promise<Parcel> {
-    const { job, ...files } = workspace;
+    const { job, run: _, ...files } = workspace;
     if (job !== undefined && Object.values(files).some((given) => given !== undefined))
       throw new SkapiError("USAGE", "A workspace is either a job's, or a folder and files.");
     const earlier = job === undefined ? undefined : this.succeeded(job);

@@ -3,7 +3,14 @@
 import { type ErrorCode, SkapiError } from "@skapi/protocol/errors";
 import type { Store } from "../../shared/store/store.ts";
 import type { Answer } from "../exchanges/exchange.ts";
-import { findJob, type JobPlan, type JobRecord, type PausedPlan, updateJob } from "./job-store.ts";
+import {
+  findJob,
+  type JobPlan,
+  type JobRecord,
+  type PausedPlan,
+  updateJob,
+  usedBy,
+} from "./job-store.ts";
 
 /** A resumption that ends so may not have started, and then its job is where it was. */
 const SETBACKS: ReadonlySet<ErrorCode> = new Set([
@@ -32,13 +39,17 @@ export function pausedAfter(
   answer: Answer,
   failure: ErrorCode | undefined,
   chargedAs: string | undefined,
+  hasChanges: boolean,
 ): PausedPlan | undefined {
   const kind = pauseIn(record, answer);
   const { id, plan, remarks } = record;
   const { contract, answer: shape, jobKey, takesFiles, files, session, origins, follows } = plan;
   if (kind === undefined) {
     const isSetback = failure && SETBACKS.has(failure) && answer?.type !== "result" && !plan.held;
-    return isSetback && follows?.resumes ? { ...follows, files, session, origins } : undefined;
+    const paid = plan.chargedAs && { price: undefined, chargedAs };
+    return isSetback && follows?.resumes
+      ? { ...follows, ...paid, files, session, origins, used: usedBy(plan) }
+      : undefined;
   }
   const price = chargedAs === undefined ? plan.price : undefined;
   const terms = {
@@ -51,6 +62,7 @@ export function pausedAfter(
     takesHistory: plan.takesHistory,
     price,
     chargedAs,
+    used: usedBy(plan),
   };
   if (kind === "question") return terms;
   const request = { ...session?.request, id: remarks?.session ?? session?.request.id };
@@ -60,7 +72,7 @@ export function pausedAfter(
     files,
     origins,
     session: session && { ...session, request },
-    soFar: failure ? follows?.soFar : id,
+    soFar: failure && !hasChanges ? follows?.soFar : id,
   };
 }
 

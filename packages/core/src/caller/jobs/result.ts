@@ -4,12 +4,15 @@ import type { PeerName } from "@skapi/protocol/control/shapes";
 import { runsOutSoon } from "@skapi/protocol/ending";
 import { callError, peerError, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
+import { formatMoney } from "@skapi/protocol/money";
 import { shellWord } from "@skapi/protocol/shell";
 import { DECLINE_REASONS, NOT_ANSWERED } from "@skapi/protocol/unanswered";
 import { DeclineReason } from "@skapi/protocol/wire/charges";
 import type { Extras, WireOutcome } from "@skapi/protocol/wire/envelope";
 import { questionText } from "@skapi/protocol/question-text";
 import { isOneText, Question } from "@skapi/protocol/wire/sessions";
+import type { Tables } from "../../shared/store/store.ts";
+import { paidFor } from "../spending/spending.ts";
 import type { Cards } from "../cards/cards.ts";
 import { unknownSkill } from "../cards/own-facts.ts";
 import type { OwnSessions } from "../sessions/own.ts";
@@ -18,6 +21,7 @@ import type { JobPlan, JobRecord } from "./job-store.ts";
 import { leftRunning } from "./keyed-call.ts";
 import { readOutput } from "./payloads.ts";
 
+const SAID_OF_UNPAID = / Nothing was charged\.|, and you pay only if you get it/;
 const KNOWN_NOTES = Remarks.shape.notes.unwrap().element.options;
 
 /** For a result with no answer. A program that reads only the output still learns why, if it has a place for words. */
@@ -79,6 +83,14 @@ export function unknownOutcome(
 export function silentOwner(peer: PeerName, job: string): SkapiError {
   const message = `${peer.name} took the call, and has since gone silent. It may be offline, or this machine may be.\nThe job stays open, and skapi keeps asking. Wait for it with: skapi jobs wait ${job}`;
   return new SkapiError("NO_ANSWER", message, { job });
+}
+
+/** For a job that has failed, or is held, after a command brought changes. */
+export function withWorkSoFar(store: Tables, record: JobRecord, message: string): string {
+  const paid = paidFor(store, record);
+  const words = paid ? message.replace(SAID_OF_UNPAID, "") : message;
+  const price = paid ? `, and the job was charged ${formatMoney(paid)} for them` : "";
+  return `${words}\nThe changes that came with its last command are yours${price}. Apply them with: skapi jobs apply ${record.id}`;
 }
 
 /** Enters what an owner's error says about its card or the session, and puts it in words. */

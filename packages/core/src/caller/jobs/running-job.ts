@@ -1,13 +1,7 @@
 import type { Config } from "@skapi/host/home/config-schema";
 import { storageError } from "@skapi/host/home/database";
 import type { Job, Remarks } from "@skapi/protocol/control/calls";
-import {
-  errorFrom,
-  errorInfo,
-  peerError,
-  resumableError,
-  SkapiError,
-} from "@skapi/protocol/errors";
+import { errorFrom, errorInfo, peerError, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import type { Listed, Want } from "@skapi/protocol/wire/files";
@@ -23,19 +17,21 @@ import type { Cards } from "../cards/cards.ts";
 import { collectChanges, type Collecting } from "./collect-changes.ts";
 import { CallCheck } from "./call-check.ts";
 import { buildFor, type CheckedCall, type Checking } from "./checked-call.ts";
-import { jobIsGone, pausedAfter } from "./paused-job.ts";
+import { jobIsGone } from "./paused-job.ts";
 import { describeFields, type GivenInput } from "./payloads.ts";
 import type { Answer, Ask, Exchange, Update } from "../exchanges/exchange.ts";
 import { badReply, type Exchanges } from "../exchanges/exchanges.ts";
 import { closeBill, openBill } from "./job-bill.ts";
 import { callHeader, requestIdOf, toBeRebuilt } from "./call-request.ts";
 import { HeldJob, type HeldJobParts } from "./held-job.ts";
+import { type CommandParts, JobCommands } from "./job-commands.ts";
+import { endJob } from "./job-end.ts";
 import { freeKey, type JobRecord, updateJob, writePayload } from "./job-store.ts";
 import { afterNews, givesUpAt, outlastsDeadline } from "./job-times.ts";
 import { noteFailure, readResult, silentOwner, unknownOutcome } from "./result.ts";
 import { Silence } from "./silence.ts";
 
-export interface JobParts extends HeldJobParts {
+export interface JobParts extends HeldJobParts, CommandParts {
   store: Store;
   exchanges: Pick<Exchanges, "open" | "ask">;
   config: Pick<Config, "limits" | "retention">;
@@ -71,6 +67,8 @@ export class RunningJob {
   readonly #ending = Promise.withResolvers<Result<JsonObject, SkapiError>>();
   #change: PromiseWithResolvers<void> | undefined;
   #exchange: Exchange | undefined;
+  /** Set while its call is open, if the skill may ask for any. */
+  #commands: JobCommands | undefined;
   #answer: Answer;
   #isClosed = false;
   #interruption: SkapiError | undefined;
@@ -139,6 +137,7 @@ export class RunningJob {
     if (this.#collecting !== undefined) return this.#collecting.abort(peerError("CANCELLED", ""));
     if (this.held !== undefined) return this.held.cancel();
     if (this.#exchange === undefined) return this.#fail(peerError("CANCELLED", ""));
+    void this.#commands?.close();
     this.#update({ state: "cancelling" });
     this.#exchange.cancel();
   }
@@ -151,11 +150,12 @@ export class RunningJob {
     else this.#exchange.giveUp();
   }
 
-  close(): void {
+  async close(): Promise<void> {
     this.#isClosed = true;
     this.#collecting?.abort();
     this.held?.close();
     this.#check.close();
+    await this.#commands?.close(false);
   }
 
   /** The commits are read only now that the skill is known to take them. It is then checked anew. */
@@ -200,6 +200,16 @@ export class RunningJob {
   }
 
   #open(body: string, resumed: Ask["resumed"]): void {
+    const [{ record }, parcel] = [this, this.#parcel];
+    if (parcel?.plan.run && resumed !== "cancelling") {
+      const job = {
+        record,
+        parcel,
+        update: this.#update.bind(this),
+        exchange: () => this.#exchange,
+      };
+      this.#commands = new JobCommands(this.#parts, job, parcel.plan.run);
+    }
     this.#exchange = this.#parts.exchanges.open(
       {
         to: this.record.peer,
@@ -221,6 +231,8 @@ export class RunningJob {
     this.delayedBy = update.type === "postponed" ? update.code : null;
     if (update.type === "postponed") return this.#announce();
     this.#update(afterNews(this.record, update.news));
+    if (update.command) this.#commands?.receive(update.command);
+    else if (update.pause) this.#commands?.remind(update.pause);
   }
 
   #noteTransfer(transfer: NonNullable<Job["transfer"]>): void {
@@ -229,6 +241,7 @@ export class RunningJob {
   }
 
   #receive(answer: Answer): void {
+    void this.#commands?.close();
     const { state, plan, skill } = this.record;
     const { cards, config, ownSessions } = this.#parts;
     this.#exchange = undefined;
@@ -345,21 +358,9 @@ export class RunningJob {
     this.#parcel?.close();
     this.transfer = undefined;
     writePayload(this.#parts.store, this.record.seq, output);
-    const { record } = this;
-    const chargedAs = closeBill(this.#parts, record, this.#answer, ending.ok);
-    const paused = pausedAfter(
-      record,
-      this.#answer,
-      ending.ok ? undefined : ending.error.code,
-      chargedAs,
+    this.#update(
+      endJob(this.#parts, this.record, this.#answer, ending.ok ? undefined : ending.error),
     );
-    const isKept = paused?.kind === "cut_off" && (this.#answer ?? record.plan.follows?.resumes);
-    const error = ending.ok
-      ? null
-      : errorInfo(isKept ? resumableError(ending.error, record.id) : ending.error);
-    if (error && record.plan.requestId !== undefined) error.job = record.id;
-    const [state, plan] = [ending.ok ? "done" : "failed", { ...record.plan, paused }] as const;
-    this.#update({ state, plan, finished_at: Date.now(), error });
     this.#ending.resolve(ending);
   }
 

@@ -40,8 +40,16 @@ export function isInReach(
   );
 }
 
-/** A later turn sends the same files as they are now, and any that it adds. */
+/** A later turn sends the same files as they are now, and any that it adds. Its own commands replace the earlier. */
 export function joined(
+  earlier: WorkspaceRequest | undefined,
+  given: WorkspaceRequest | undefined,
+): WorkspaceRequest | undefined {
+  const files = joinedFiles(earlier, given);
+  return given?.run === undefined ? files : { ...files, run: given.run };
+}
+
+function joinedFiles(
   earlier: WorkspaceRequest | undefined,
   given: WorkspaceRequest | undefined,
 ): WorkspaceRequest | undefined {

@@ -87,8 +87,9 @@ export function reserve(
   );
 }
 
+/** One that is paid stays. */
 export function dropCharge(tables: Tables, peer: string, job: string): void {
-  tables.run(`DELETE FROM charges WHERE ${OF_JOB}`, peer, job);
+  tables.run(`DELETE FROM charges WHERE ${OF_JOB} AND status != 'charged'`, peer, job);
 }
 
 /** Takes over the owner's figures, but never an amount above the one that was agreed. */
@@ -107,7 +108,7 @@ function matchCharge(tables: Tables, peer: string, job: string, claimed: Charge)
 /** A retry whose first job was forgotten gets that job's result, and its charge is that job's. */
 export function pay(tables: Tables, { id, peer }: Purchase, claimed: Charge, job: string): void {
   // That job's line stays in its month.
-  const hasLine = job !== id && paidFor(tables, { id: job, peer }) !== undefined;
+  const hasLine = job !== id && paidFor(tables, { id: job, peer }, true) !== undefined;
   if (hasLine) dropCharge(tables, peer, id);
   else matchCharge(tables, peer, id, claimed);
   tables.run(
@@ -118,8 +119,13 @@ export function pay(tables: Tables, { id, peer }: Purchase, claimed: Charge, job
   );
 }
 
-export function paidFor(tables: Tables, { id, peer }: Omit<Purchase, "skill">): Money | undefined {
-  return tables.get(`SELECT amount, currency FROM charges WHERE ${OF_JOB}`, peer, id);
+export function paidFor(
+  tables: Tables,
+  { id, peer }: Omit<Purchase, "skill">,
+  orMissed = false,
+): Money | undefined {
+  const sql = `SELECT amount, currency FROM charges WHERE ${OF_JOB} AND (status = 'charged' OR ?)`;
+  return tables.get(sql, peer, id, Number(orMissed));
 }
 
 export function markCutOff(tables: Tables, peer: string, job: string, isCutOff: boolean): void {

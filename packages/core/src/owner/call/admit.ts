@@ -18,7 +18,7 @@ import type { Store } from "../../shared/store/store.ts";
 import { access } from "../../shared/peers/access.ts";
 import { callsLeft, closesAt } from "../../shared/peers/outlook.ts";
 import type { Peer } from "../../shared/peers/peer.ts";
-import { givesFindings, takesContext, takesFilesFrom } from "../requests/facts.ts";
+import { asksForCommands, givesFindings, takesContext, takesFilesFrom } from "../requests/facts.ts";
 import type { Refusal } from "../requests/replies.ts";
 import { upgradeCaller } from "../../shared/upgrade.ts";
 import { headOf, type Request, type RequestHead } from "../requests/requests.ts";
@@ -27,7 +27,7 @@ import type { HeldResult } from "../jobs/held-results.ts";
 import { obstacleTo, type ObstacleParts } from "../jobs/obstacle.ts";
 import { type HostedJob, newHostedId } from "../jobs/pauses.ts";
 import type { HostedSession, HostedSessions } from "../sessions/hosted.ts";
-import { priceDue } from "./charge.ts";
+import { chargeSoFar, priceDue } from "./charge.ts";
 import { offerDigests, type Recalled } from "./recall.ts";
 import type { StoredCall } from "../jobs/journals.ts";
 
@@ -68,7 +68,7 @@ interface Admitted extends Entitlement {
 
 /** Proof that a call has passed every check. Only this file can make one: a copy is none. */
 class Admission<What extends Entitlement = Admitted> {
-  readonly #admitted: Readonly<What>;
+  #admitted: Readonly<What>;
 
   constructor(admitted: What) {
     this.#admitted = admitted;
@@ -76,6 +76,12 @@ class Admission<What extends Entitlement = Admitted> {
 
   get admitted(): Readonly<What> {
     return this.#admitted;
+  }
+
+  /** Its first work has left with a command, so nothing more is due. */
+  noteCharged(): void {
+    const { job, call } = this.#admitted;
+    this.#admitted = { ...this.#admitted, price: undefined, job: { ...job, chargedAs: call } };
   }
 }
 export type { Admission };
@@ -191,6 +197,8 @@ function askedNow(
   const { sent, base, history } = header.workspace ?? {};
   if (sent !== undefined && !(job.terms.takesFiles && skill.takesWorkspace))
     return no({ code: "STALE_CARD", reason: "it offered files, which the skill does not take" });
+  if (header.commands !== undefined && !asksForCommands(skill, sent !== undefined))
+    return no({ code: "STALE_CARD", reason: "it named commands, which the skill cannot use" });
   if ([sent, base, history].some((listed) => listed !== undefined && isPastLimits(listed)))
     return no({ code: "TOO_LARGE", reason: "a workspace past the limits", failure: true });
   if (roomFor(sent) + roomFor(base) + roomFor(history) > parts.config.limits.workspace_cache)
@@ -268,6 +276,8 @@ export function admit(
     job,
     recalled,
   });
+  if (recalled?.how === "recovered" && chargeSoFar(parts.store, job, name ?? id))
+    admission.noteCharged();
   return { ok: true, value: admission };
 }
 

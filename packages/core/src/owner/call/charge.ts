@@ -39,6 +39,13 @@ export function isCharged(tables: Tables, sender: string, call: string): boolean
   return tables.get(`SELECT 1 FROM charges WHERE ${OF_CALL}`, sender, call) !== undefined;
 }
 
+/** What a call has been charged while it ran, unless its caller has disowned that. */
+export function chargeSoFar(tables: Tables, job: HostedJob, call: string): Charge | undefined {
+  const sql = `SELECT job, time, amount, currency FROM charges
+    WHERE ${OF_CALL} AND part_of = ? AND status != 'not_received'`;
+  return tables.get<Charge>(sql, job.sender, call, job.id);
+}
+
 /** Another call has had its work through the key, so its own caller cannot disown it. */
 export function chargeStands(tables: Tables, sender: string, call: string): boolean {
   const sql = `SELECT 1 FROM charges WHERE ${OF_CALL} AND key IS NOT NULL

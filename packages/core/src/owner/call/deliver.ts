@@ -1,9 +1,12 @@
 // The one way from a run to its caller: guard → (hold → release) → build the whole reply → charge → send.
 
+import type { Stop } from "@skapi/guard/stop";
 import { endsSoon } from "@skapi/protocol/ending";
 import type { Result } from "@skapi/protocol/result";
 import type { Charge } from "@skapi/protocol/wire/charges";
+import { WAS_CHARGED } from "@skapi/protocol/wire/commands";
 import { Extras } from "@skapi/protocol/wire/envelope";
+import type { WantedCommand } from "@skapi/tools/binding";
 import { NO_CHANGES } from "@skapi/workspace/manifest";
 import type { SessionReport } from "@skapi/protocol/wire/sessions";
 import { iso } from "../../shared/iso.ts";
@@ -13,6 +16,7 @@ import type { Peer } from "../../shared/peers/peer.ts";
 import type { NewLogEntry } from "../../shared/records/owner-log.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Costs } from "../costs/costs.ts";
+import type { StoredChanges } from "../files/stored-changes.ts";
 import type { HeldResult, HeldResults } from "../jobs/held-results.ts";
 import {
   addPause,
@@ -26,14 +30,15 @@ import { noteWork } from "../jobs/job-keys.ts";
 import type { Journals } from "../jobs/journals.ts";
 import type { Usage, UsageKey } from "../records/usage.ts";
 import type { ActiveCall, StopReason } from "../requests/call-queue.ts";
+import type { OpenCommand } from "../requests/open-command.ts";
 import { loggedSender, type Refusal, reply, type ReplyParts } from "../requests/replies.ts";
 import { markDone, type RequestHead } from "../requests/requests.ts";
-import type { Sendable } from "../requests/sendable.ts";
+import type { Sendable, SendableBody } from "../requests/sendable.ts";
 import type { HostedSessions } from "../sessions/hosted.ts";
 import type { Admission, Entitlement } from "./admit.ts";
 import { type ContainmentParts, recordStop } from "./containment.ts";
 import type { HoldParts } from "./hold.ts";
-import { answerCharge, noteCutOff } from "./charge.ts";
+import { answerCharge, chargeSoFar, noteCutOff } from "./charge.ts";
 import { type CallFailure, clear, failedFiles, type Leaving, type RunEnding } from "./leaving.ts";
 import type { CallJournal } from "./journal.ts";
 import type { Staged } from "./stage.ts";
@@ -105,17 +110,21 @@ function extrasOf(
   const isKeyed = job.terms.key !== undefined;
   // Under a key, a held result may be collected for another call than the one that made it.
   const payer = (isKeyed && head.header.job) || call;
-  const paidAs = isKeyed && work.isWork && !price && !head.header.resumes && job.chargedAs;
+  // Its caller may have missed the command that it came with.
+  const charged = job.chargedAs === payer ? chargeSoFar(parts.store, job, payer) : undefined;
+  const charge = work.isWork && (price ? { ...price, job: payer, time: Date.now() } : charged);
+  const paidAs = isKeyed && work.isWork && !charge && !head.header.resumes && job.chargedAs;
+  const notes = charged && !charge ? [...work.notes, WAS_CHARGED] : work.notes;
   const extras = {
     ...(changes && { changes }),
-    ...(work.notes.length > 0 && { notes: work.notes }),
+    ...(notes.length > 0 && { notes }),
     ...(work.isQuestion && { question: true }),
     ...(next && { next }),
     ...(resumable && { resumable }),
     ...(left !== null && { callsLeft: left }),
     ...(until !== null && endsSoon(until, Date.now()) && { until: iso(until) }),
     ...(work.isUnanswered && { unanswered: true }),
-    ...(price && work.isWork && { charge: { ...price, job: payer, time: Date.now() } }),
+    ...(charge && { charge }),
     ...(paidAs && { paidAs }),
   };
   return Object.keys(extras).length > 0 ? Extras.parse(extras) : undefined;
@@ -156,11 +165,11 @@ async function chargeAndSend(
   { body, work }: Leaving,
   extras: Extras | undefined,
 ): Promise<void> {
-  const { head, peer, job } = admission.admitted;
+  const { head, peer, job, price } = admission.admitted;
   const result: Sendable = { type: "result", body, extras };
   // In one transaction, so that a crash keeps both or neither.
   markDone(parts.store, head, peer.id, result);
-  if (extras?.charge) earn(parts, admission, extras.charge);
+  if (extras?.charge && price) earn(parts, admission, extras.charge);
   const chargedAs = extras?.charge?.job ?? job.chargedAs;
   if (chargedAs === null && work.isQuestion && job.terms.price)
     parts.costs.noteQuestion(job.id, peer);
@@ -233,6 +242,38 @@ export async function deliver(parts: DeliverParts, admission: Admission, ran: Ra
   // The caller is told that its job waits, so a power cut must not lose that.
   if (pause !== undefined || resumable) await parts.store.synced();
   reply(parts, head, outcome);
+}
+
+/**
+ * The same way for a command, with the changes so far. Undefined if the guard would hold it: a run
+ * does not wait for its owner, and its result is held if the cause is still there.
+ */
+export async function deliverCommand(
+  parts: DeliverParts,
+  admission: Admission,
+  wanted: WantedCommand & { files: StoredChanges; isWork: boolean; known: ReadonlySet<string> },
+): Promise<Result<Omit<OpenCommand, "pause" | "answered"> | undefined, Stop>> {
+  const { words, guard, files, isWork } = wanted;
+  // With a phrase withheld it would be another command.
+  const cleared = await guard.clear({ output: { words }, fits: () => false, changes: files.files });
+  if (!cleared.ok) return cleared;
+  const { job, call, peer, price } = admission.admitted;
+  if (cleared.value.hold) {
+    const reason = `a command for its caller was not sent: ${cleared.value.hold.reason}`;
+    parts.ownerLog.record({ event: "console", ...logged(admission.admitted), reason });
+    return { ok: true, value: undefined };
+  }
+  const { changes, offer, enclosure } = await files.lend(wanted.known);
+  const body = JSON.stringify({ words, ...enclosure }) as SendableBody<"guard">;
+  wanted.signal.throwIfAborted();
+  if (price && isWork) {
+    earn(parts, admission, { ...price, job: call, time: Date.now() });
+    admission.noteCharged();
+    noteCutOff(parts.store, admission.admitted.job, true);
+    await parts.store.synced();
+  } else if (price) parts.costs.noteQuestion(job.id, peer);
+  const charge = isWork ? chargeSoFar(parts.store, job, call) : undefined;
+  return { ok: true, value: { body, changes, offer: Promise.resolve(offer), charge } };
 }
 
 /** Puts a released result's files where its caller can fetch them. */

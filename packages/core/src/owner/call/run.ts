@@ -9,6 +9,7 @@ import type { ActiveCall, CallQueue } from "../requests/call-queue.ts";
 import type { Refusal } from "../requests/replies.ts";
 import { markStarted } from "../requests/requests.ts";
 import type { Admission } from "./admit.ts";
+import { CommandPauses, type MachineParts } from "./at-caller.ts";
 import { confirmCharge } from "./charge.ts";
 import { recordViolation } from "./containment.ts";
 import { deliver, type DeliverParts, type Ran, stopped, usageKeyOf } from "./deliver.ts";
@@ -18,6 +19,7 @@ import { emptyWorkspace, receiveFiles, stage, type StageParts } from "./stage.ts
 export type RunParts = StageParts &
   JournalParts &
   PurseParts &
+  MachineParts &
   DeliverParts & {
     catalog: Pick<Catalog, "registry">;
     queue: Pick<CallQueue, "startClock" | "rest">;
@@ -90,7 +92,11 @@ export async function runCall(
   async function attempt(files: Result<Hosted | undefined, Refusal>): Promise<boolean> {
     using hosted = files.ok ? (files.value ?? emptyWorkspace(parts, call, admission)) : undefined;
     using purse = new JobPurse(parts, spender, () => parts.queue.rest(call));
-    const staged = stage(parts, call, admission, hosted, journal, purse);
+    const callersMachine =
+      journal && hosted && call.head.header.commands
+        ? new CommandPauses(parts, call, admission, hosted)
+        : undefined;
+    const staged = stage(parts, call, admission, hosted, journal, { purse, callersMachine });
     using _ = staged.binding.guard;
     const result = files.ok ? await runSkill(staged.binding, input) : undefined;
     if (result?.status === "cut" && !result.isTidy) return false;

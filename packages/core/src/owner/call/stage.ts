@@ -1,6 +1,5 @@
 // What an admitted call is given before it runs: its files, its session so far, and its binding.
 
-import type { Purse } from "@skapi/agent/model-call";
 import type { Whose } from "@skapi/guard/ledger";
 import type { Claims, GuardRecords } from "@skapi/guard/records";
 import { isDiskFull } from "@skapi/host/files";
@@ -8,7 +7,7 @@ import type { Config } from "@skapi/host/home/config-schema";
 import { messageOf } from "@skapi/protocol/errors";
 import type { Result } from "@skapi/protocol/result";
 import type { Skill } from "@skapi/skill/skill";
-import { alongside, Binding, type Observer } from "@skapi/tools/binding";
+import { alongside, Binding, type Observer, type Occasion } from "@skapi/tools/binding";
 import type { Peer } from "../../shared/peers/peer.ts";
 import type { OwnerLog } from "../../shared/records/owner-log.ts";
 import type { Store } from "../../shared/store/store.ts";
@@ -149,7 +148,7 @@ export function stage(
   admission: Admission,
   hosted: Hosted | undefined,
   journal: CallJournal | undefined,
-  purse: Purse,
+  { purse, callersMachine }: Pick<Occasion, "purse" | "callersMachine">,
 ): Staged {
   const { skill, peer, recalled } = admission.admitted;
   const { surroundings } = parts.catalog;
@@ -167,6 +166,7 @@ export function stage(
       journal: journal?.open(hosted),
       taskDir: parts.okrs.folderOf(peer.standing),
       workspace: hosted?.folders,
+      callersMachine,
       session: sessionSoFar(parts.sessions, admission, hosted?.carried),
       origins: call.head.header.origins,
       output: call.head.header.answer === undefined ? undefined : findingsChecks().output,

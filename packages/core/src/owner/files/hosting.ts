@@ -77,7 +77,9 @@ export interface Hosted extends Disposable {
   checkpoints(store: string): Checkpoints;
   /** Undefined if the caller sent no files, and the skill made none. */
   storeChanges(): Promise<StoredChanges | undefined>;
-  /** After that: the scratch that is no part of them, but for mere caches. */
+  /** While the skill still works. A restart would make them again, so they do not wait for the disk. */
+  changesSoFar(): Promise<StoredChanges>;
+  /** After `storeChanges`: the scratch that is no part of them, but for mere caches. */
   leftOut(): string[];
 }
 
@@ -215,6 +217,7 @@ export class Hosting {
       ),
       checkpoints: (store) => owned.use(checkpointsOf(work.dir, store, beginning)),
       storeChanges: () => this.#storeChanges(call, work, blobs),
+      changesSoFar: () => this.#changesSoFar(call, work, blobs),
       leftOut: () => work.leftOut,
       [Symbol.dispose]: () => owned.dispose(),
     };
@@ -231,6 +234,7 @@ export class Hosting {
       callersFiles: [],
       checkpoints: (store) => owned.use(checkpointsOf(work.dir, store)),
       storeChanges: () => this.#storeChanges(call, work, undefined),
+      changesSoFar: () => this.#changesSoFar(call, work, undefined),
       leftOut: () => work.leftOut,
       [Symbol.dispose]: () => owned.dispose(),
     };
@@ -287,6 +291,16 @@ export class Hosting {
     if (found.size > 0 && sent.size > 0) await cached?.sync([work.tree]);
     const changes = changesFrom(sent, found);
     return StoredChanges.copyFrom(this.#parts.stores, call.peer, work.dir, changes, cached);
+  }
+
+  async #changesSoFar(
+    call: HostedCall,
+    work: WorkFolder,
+    cached: Blobs | undefined,
+  ): Promise<StoredChanges> {
+    const sent = work.tree.files;
+    const changes = changesFrom(sent, await changesOf(await work.look(), sent));
+    return StoredChanges.copyFrom(this.#parts.stores, call.peer, work.dir, changes, cached, false);
   }
 
   /** Changes are the newest files of a cache, and so the last to be dropped from it. */

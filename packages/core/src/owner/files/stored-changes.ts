@@ -17,8 +17,10 @@ import { type Blobs, BlobStore, FILE_COST } from "@skapi/workspace/blobs";
 import { type FileChange, kindOf } from "@skapi/workspace/changes";
 import { readChunks } from "@skapi/workspace/content";
 import { patchesOf } from "@skapi/workspace/diff";
+import { enclose } from "@skapi/workspace/enclosed";
 import { removeFolder } from "@skapi/workspace/folder";
-import { entriesOf, type Entry, totalsOf } from "@skapi/workspace/manifest";
+import { type Difference, entriesOf, type Entry, totalsOf } from "@skapi/workspace/manifest";
+import { Offer } from "@skapi/workspace/offer";
 import type { Stores } from "../../shared/files/stores.ts";
 
 const SHOWN_DOCUMENTS = 20;
@@ -76,13 +78,14 @@ export class StoredChanges implements Disposable {
     dir: string,
     changes: FileChange[],
     originals: Blobs | undefined,
+    waitsForDisk = true,
   ): Promise<StoredChanges> {
     const store = await BlobStore.open(scratchFolder(stores.folderOf(peer)));
     using unfinished = new DisposableStack();
     const stored = unfinished.use(new StoredChanges(stores, store, changes, originals));
     for (const { path, after } of changes)
       if (after && !stored.#blobs.has(after)) await copyIn(stored.#blobs, join(dir, path), after);
-    await stored.#blobs.sync(changes.flatMap(({ after }) => after ?? []));
+    if (waitsForDisk) await stored.#blobs.sync(changes.flatMap(({ after }) => after ?? []));
     unfinished.move();
     return stored;
   }
@@ -97,6 +100,10 @@ export class StoredChanges implements Disposable {
     const stored = new StoredChanges(stores, store, changes);
     stored.#isKept = true;
     return stored;
+  }
+
+  get #list(): Difference {
+    return new Map(this.changes.map(({ path, after }) => [path, after ?? null]));
   }
 
   /** Bytes on the disk. */
@@ -133,7 +140,7 @@ export class StoredChanges implements Disposable {
 
   /** Puts them where the sender can fetch them, and name them in a later call. */
   async publish(peer: string, sender: string): Promise<Listed> {
-    const list = new Map(this.changes.map(({ path, after }) => [path, after ?? null]));
+    const list = this.#list;
     const totals = totalsOf(list);
     using cache = await this.#stores.receivedFrom(peer, sender);
     await this.#stores.makeRoom(peer, totals.bytes + FILE_COST * totals.files);
@@ -147,6 +154,17 @@ export class StoredChanges implements Disposable {
     const listed = await cache.addList(list);
     if (list.size > 0) await cache.sync([listed, ...(this.#isKept ? contents : [])]);
     return { list: listed, ...totals };
+  }
+
+  /** Offers them from here, for as long as they are here. `known` are digests that the caller has. */
+  async lend(
+    known: ReadonlySet<string>,
+  ): Promise<{ changes: Listed; offer: Offer; enclosure: ReturnType<typeof enclose> }> {
+    const list = this.#list;
+    const changes = { list: await this.#blobs.addList(list), ...totalsOf(list) };
+    const fresh = entriesOf(list).filter(({ digest }) => !known.has(digest));
+    const enclosure = enclose(this.#blobs, [changes.list, ...fresh]);
+    return { changes, offer: new Offer(this.#blobs, [changes]), enclosure };
   }
 
   async diff(): Promise<FileDiff[]> {

@@ -59,10 +59,15 @@ export class WorkFolder {
     return this.#holds?.leftOut ?? [];
   }
 
+  /** Once nothing more is written there. */
   async survey(): Promise<Survey> {
+    return (this.#holds = await this.look());
+  }
+
+  look(): Promise<Survey> {
     // The beginning keeps the stamps as they were.
     this.#stamps = new Map(this.#stamps);
-    return (this.#holds = await survey(this.dir, this.tree.files, this.#stamps));
+    return survey(this.dir, this.tree.files, this.#stamps);
   }
 }
 

@@ -2,6 +2,7 @@ import type { Limits } from "@skapi/host/home/config-schema";
 import type { Effect } from "@skapi/protocol/authority";
 import { DAY, SECOND } from "@skapi/protocol/units";
 import { atMost } from "../../shared/alarm.ts";
+import type { OpenCommand } from "./open-command.ts";
 import type { RequestHead, RequestName } from "./requests.ts";
 import { LARGE_BODY_LENGTH } from "../../shared/link/large-bodies.ts";
 
@@ -37,6 +38,10 @@ export interface ActiveCall {
   steps: number | undefined;
   /** The call with the same key, whose end it waits for. */
   follows?: ActiveCall | undefined;
+  /** What its run waits for its caller to answer. */
+  command?: OpenCommand | undefined;
+  /** Called when its caller, or that of a call which follows it, has asked after it. */
+  onCallersWord?: () => void;
 }
 
 /** What it has used of `limits.run_time`. Undefined until its run begins. */

@@ -31,6 +31,11 @@ export function givesFindings({ runner }: Skill, takesFiles: boolean): boolean {
   return runner.type === "prompt" && takesFiles;
 }
 
+/** A handler's steps are not stored, so it could not wait for one. */
+export function asksForCommands({ runner }: Skill, takesFiles: boolean): boolean {
+  return runner.type === "prompt" && takesFiles;
+}
+
 export function takesContext({ runner, input }: Skill, takesFiles: boolean): boolean {
   return runner.type === "prompt" && (takesFiles || isOneText(input.json, "request"));
 }
@@ -42,6 +47,7 @@ function factsOf(skill: Skill, peer: Peer): SkillFacts {
     ...(takesFiles && { workspace: true }),
     ...(takesFiles && skill.permitted.shell && { history: true }),
     ...(givesFindings(skill, takesFiles) && { findings: true }),
+    ...(asksForCommands(skill, takesFiles) && { commands: true }),
     ...(takesContext(skill, takesFiles) && { context: true }),
     ...(skill.takesSessions && { sessions: true }),
     ...Object.fromEntries(outreachOf(skill).map((name) => [name, true])),

@@ -3,7 +3,7 @@ import { MAX_MESSAGE_BYTES } from "@skapi/protocol/bridge-api";
 import type { PeerErrorCode, RefusalNote } from "@skapi/protocol/errors";
 import { MINUTE, SECOND } from "@skapi/protocol/units";
 import { MEMORY_MS } from "@skapi/protocol/wire/clocks";
-import { type Reply, replyEnvelope } from "@skapi/protocol/wire/envelope";
+import { type CallNews, type Reply, replyEnvelope } from "@skapi/protocol/wire/envelope";
 import type { BridgeLink } from "../../shared/link/bridge-link.ts";
 import { toCoworker } from "./coworker.ts";
 import { sendEnvelope, waitingKey } from "../../shared/link/send.ts";
@@ -23,7 +23,7 @@ import {
   storedBytes,
   storedOutcome,
 } from "./requests.ts";
-import type { Sendable } from "./sendable.ts";
+import type { Sendable, SendableBody } from "./sendable.ts";
 
 /** Far longer, and more varied, than any difference in the work behind two refusals. */
 const REFUSAL_DELAY_MS = [10, 50] as const;
@@ -68,7 +68,10 @@ function storedBody(store: Store, head: RequestHead): () => string {
 export function reply(
   parts: ReplyParts,
   head: RequestHead,
-  answer: Sendable | Exclude<Reply, { type: "result" }>,
+  answer:
+    | Sendable
+    | Exclude<Reply, { type: "result" | "command" }>
+    | (Extract<Reply, { type: "command" }> & { body: SendableBody<"guard"> }),
   resend = false,
 ): void {
   const { sender: to, header, coworker } = head;
@@ -155,7 +158,13 @@ export function answerRepeat(parts: ReplyParts, head: RequestHead, peer: Peer): 
   const now = Date.now();
   if (!parts.limits.mayAnswerFreely(peer, now)) return;
   const call = parts.queue.find(head);
-  if (call !== undefined) return acknowledge(parts, call);
+  if (call !== undefined) {
+    const { command, onCallersWord } = call.follows ?? call;
+    onCallersWord?.();
+    const lacksCommand = command !== undefined && command.pause === head.header.pause;
+    const maySend = lacksCommand && parts.limits.mayRepeat(peer, command.body.length, now);
+    return maySend ? sendCommand(parts, call, true) : acknowledge(parts, call);
+  }
   if (isStarted(parts.store, head)) return;
 
   if (parts.link.large.has(head.sender, waitingKey({ id: head.header.id, type: "result" })))
@@ -174,15 +183,23 @@ export function answerRepeat(parts: ReplyParts, head: RequestHead, peer: Peer): 
   else reply(parts, head, outcome, true);
 }
 
-function acknowledge(parts: ReplyParts, call: ActiveCall): void {
-  const [{ head }, worker] = [call, call.follows ?? call];
+function newsOf(call: ActiveCall): CallNews {
+  const worker = call.follows ?? call;
   const { progress, steps, endsAt } = worker;
-  const times = {
-    ranMs: ranMs(worker),
-    leftMs: Math.max(0, endsAt - Date.now()),
-    keptMs: head.keptMs,
-  };
-  reply(parts, head, { type: "accepted", progress, steps, ...times });
+  const leftMs = Math.max(0, endsAt - Date.now());
+  return { progress, steps, ranMs: ranMs(worker), leftMs, keptMs: call.head.keptMs };
+}
+
+function acknowledge(parts: ReplyParts, call: ActiveCall): void {
+  const { pause } = (call.follows ?? call).command ?? {};
+  reply(parts, call.head, { type: "accepted", pause, ...newsOf(call) });
+}
+
+/** A call that only waits for its key's job pays nothing. */
+export function sendCommand(parts: ReplyParts, call: ActiveCall, resend = false): void {
+  const { pause, body, changes, charge } = (call.follows ?? call).command!;
+  const extras = { changes, charge: call.follows ? undefined : charge };
+  reply(parts, call.head, { type: "command", pause, body, extras, ...newsOf(call) }, resend);
 }
 
 /** Tells the caller that a slow call was accepted, and then of its progress. Returns how to stop. */

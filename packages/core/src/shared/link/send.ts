@@ -19,14 +19,14 @@ export function waitingKey({ id, type }: Pick<Header, "id" | "type">): string {
 }
 
 function linesOf(link: BridgeLink, to: string, envelope: Envelope, sending: Sending): Outgoing[] {
-  const { id, type, code = "", followUp, deadline } = envelope.header;
+  const { id, type, code = "", pause = "", followUp, deadline } = envelope.header;
   const { expiresAt, resend } = sending;
   const header = {
     ...envelope.header,
     ...(deadline !== undefined && { deadline: deadline + link.clockOffsetMs }),
   };
   return toLines({ header, body: envelope.body }).map((text, index) => {
-    const key = `${id} ${followUp ? "follow-up" : type} ${code} ${index}`;
+    const key = `${id} ${followUp ? "follow-up" : type} ${code}${pause} ${index}`;
     return { to, text, key, expiresAt, resend };
   });
 }
