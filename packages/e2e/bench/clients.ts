@@ -8,6 +8,7 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { connect, Net } from "../src/net.ts";
+import { BY_MCP } from "./clients/by-mcp.ts";
 import { BY_SKILL } from "./clients/by-skill.ts";
 import { CLAUDE_CODE } from "./clients/claude-code.ts";
 import { CODEX } from "./clients/codex.ts";
@@ -17,7 +18,7 @@ import { SCENARIOS, UNSHORTENED } from "./clients/scenarios.ts";
 import { tryClient } from "./clients/trial.ts";
 
 const DRIVERS = [CLAUDE_CODE, CODEX, GEMINI_CLI, OPENCODE];
-const WAYS = [BY_SKILL];
+const WAYS = [BY_SKILL, BY_MCP];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -265,11 +265,52 @@ describe("MCP", () => {
       expect(structuredContent.result).toBe("Written.");
       expect(structuredContent._skapi).toMatch(/the user answered "staff".*added "guide\.md"/);
       expect(textOf(await use("acme__guide", given))).toMatch(
-        /For whom.*did not answer.*skapi_reply/s,
+        /For whom.*may not have seen it.*skapi_reply/s,
       );
       expect(model.requests).toHaveLength(5);
     },
   );
+
+  test("Claude Code needs two tools for a priced job, and pays once however often it starts again", async () => {
+    const dir = project("restarts");
+    await owner.cli(["skill", "price", "guide", "2", "--currency", "EUR"]);
+    onTestFinished(() => owner.cli(["skill", "price", "guide", "--unset"]));
+    await caller.control("discover", { peer: "acme" });
+    await caller.control("discover", { peer: "acme", accept: true });
+    const claude = () =>
+      new Client({ ...info, name: "claude-code" }, { versionNegotiation: { mode: "auto" } });
+    function step(result, words) {
+      const [, name, given] = RegExp(
+        `${words}call the tool whose name ends in (\\w+) with (\\{\\S*\\})`,
+      ).exec(textOf(result));
+      return [name, JSON.parse(given.replace("…", "staff"))];
+    }
+    const [first, working] = [claude(), Promise.withResolvers()];
+    const given = { request: "Write a guide.", skapi_files: ["."] };
+    let use = await open(dir, first);
+    const [tool, answer] = step(await use("acme__guide", given), "then ");
+    expect(textOf(await use("acme__score", answer))).toMatch(/^USAGE.*acme__guide/);
+    model.script = (request) => working.promise.then(() => writer(request));
+    use(tool, answer).catch(() => {});
+    await waitFor(() => model.requests.length === 2);
+    await first.close();
+    working.resolve();
+
+    await waitFor(async () => (await caller.control("jobs/list", {})).jobs[0].finishedAt);
+    let result;
+    for (const repeated of [answer, given]) {
+      use = await open(dir, claude());
+      result = await use("acme__guide", repeated);
+      expect(textOf(result)).toMatch(/ran once.*Charged 2.*Written/s);
+    }
+    const [diff, apply] = [step(result, "read them, "), step(result, "agrees, ")];
+    expect([tool, diff[0], apply[0]]).toEqual(["acme__guide", "acme__guide", "skapi_apply"]);
+    expect(textOf(await use(...diff))).toContain("+For staff");
+    await use(...apply);
+    expect(textAt(dir, "guide.md")).toContain("For staff");
+    expect(model.requests).toHaveLength(4);
+    expect(textOf(await (await open(dir, claude()))("acme__guide", given))).toContain("For whom?");
+  });
 
   test("a client is told of steps, of a cut, and of a question in place of a structured output", async () => {
     const use = await open(project("mcp-steps"), new Client(info));

@@ -208,14 +208,60 @@ test("a long call gives a job, which a repeat joins and skapi_wait collects", as
   expect(jobOf(await collect(hasty))).toEqual(job);
 
   (await runOf("long")).finish();
-  // Another run of the server can collect it too.
+  // Another run of the server finds it too.
+  const again = await client.callTool({
+    name: "acme__slow",
+    arguments: { request: "long", note: "n" },
+  });
+  expect(again.structuredContent).toEqual({
+    result: "LONG",
+    _skapi: expect.stringContaining("ran once"),
+  });
   expect((await collect(client)).structuredContent).toMatchObject({ result: "LONG" });
-  const joined = async () => (await ask({ request: "long", note: "n" })).structuredContent;
-  await expect.poll(joined).toMatchObject({ result: "LONG" });
   expect(count()).toBe(1);
 
   expect(jobOf(await ask({ request: "long", note: "n" }))).not.toEqual(job);
   await expect.poll(count).toBe(2);
+});
+
+test("a job outlives a client's time limit, a cancelled wait and a cancelled repeat", async () => {
+  const call = { name: "acme__slow", arguments: { request: "limit" } };
+  await expect(client.callTool(call, { timeout: 500 })).rejects.toThrow(/timed out/);
+  const { ctx, finish } = await runOf("limit");
+  const [{ job }] = (await caller.control("jobs/list", {})).jobs;
+  for (const [index, again] of [{ name: "skapi_wait", arguments: { job } }, call].entries()) {
+    const stop = new AbortController();
+    const waiting = client.callTool(again, { signal: stop.signal, onprogress: () => stop.abort() });
+    ctx.progress((index + 1) / 4);
+    await expect(waiting).rejects.toThrow();
+  }
+  await client.listTools();
+  finish();
+  expect((await client.callTool(call))._meta["skapi/job"]).toBe(job);
+  expect(runs.filter(({ request }) => request === "limit")).toHaveLength(1);
+});
+
+test("Codex, which cancels at its time limit without saying so, leaves the job running", async () => {
+  const codex = await open(new Client1({ ...INFO, name: "codex-mcp-client" }), Transport1);
+  const [call, stop] = [
+    { name: "acme__slow", arguments: { request: "codex" } },
+    new AbortController(),
+  ];
+  const called = codex.callTool(call, undefined, { signal: stop.signal });
+  const { finish } = await runOf("codex");
+  stop.abort("MCP request cancelled by caller");
+  await expect(called).rejects.toThrow();
+  await codex.listTools();
+  finish();
+  expect(textOf(await codex.callTool(call))).toContain("ran once");
+});
+
+test("a signal ends the server quietly", async () => {
+  const server = caller.spawn(["mcp"], { stdin: null });
+  server.child.stdin.write('{"jsonrpc":"2.0","id":1,"method":"ping"}\n');
+  await waitFor(() => server.stdout);
+  server.child.kill();
+  expect(await server.finished).toMatchObject({ stderr: "" });
 });
 
 test("a call outlives a crash of the caller's core, and its client", async () => {
@@ -233,8 +279,11 @@ test("a call outlives a crash of the caller's core, and its client", async () =>
   const [{ job, state }] = (await caller.control("jobs/list", {})).jobs;
   expect(state).toMatch(/sending|accepted/);
   left.finish();
-  const collected = await client.callTool({ name: "skapi_wait", arguments: { job } });
-  expect(collected.structuredContent).toMatchObject({ result: "LEAVE" });
+  const repeated = await client.callTool({ name: "acme__slow", arguments: { request: "leave" } });
+  expect(repeated).toMatchObject({
+    structuredContent: { result: "LEAVE" },
+    _meta: { "skapi/job": job },
+  });
 });
 
 describe("--files", () => {

@@ -286,7 +286,7 @@ test("an MCP client names files in its folder, and reads and applies the changes
   const { structuredContent, _meta } = await call(["."]);
   const job = _meta["skapi/job"] as string;
   expect(structuredContent._skapi).toContain(
-    `modified "list.js". Read them with skapi_diff {"job":"${job}"}`,
+    `modified "list.js". To read them, call the tool whose name ends in skapi_diff with {"job":"${job}"}`,
   );
   expect(textOf(await use("skapi_diff", { job }))).toContain("+fast();");
   expect(textAt(dir, "list.js")).toBe("slow();\n");

@@ -1,19 +1,16 @@
-import { hash } from "node:crypto";
 import { isLeftOpen, startJob, throughRestart, waitForJob } from "@skapi/client/jobs";
 import type { Control } from "@skapi/protocol/control-api";
-import type { CallRequest, Job, Outcome } from "@skapi/protocol/control/calls";
+import type { CallRequest, Job, Outcome, Rejoin } from "@skapi/protocol/control/calls";
 import { errorInfo } from "@skapi/protocol/errors";
-import { sortKeys } from "@skapi/protocol/json";
-import { HOUR } from "@skapi/protocol/units";
 
 /** One MCP request that waits for a call. */
 export interface Waiter {
   /** The client has cancelled, or gone. */
   cancelled: AbortSignal;
-  /** The client has gone, which leaves its jobs running. */
-  gone: AbortSignal;
   /** The client would soon give up. */
   impatient: AbortSignal;
+  /** Its user has cancelled the work, and the client has not merely stopped waiting. */
+  isCalledOff(): boolean;
   onChange(job: Job): void;
 }
 
@@ -21,71 +18,54 @@ export interface Waiter {
 export interface Waited {
   job: Job;
   outcome?: Outcome;
+  /** The call had been made before, and this is its job. */
+  isRepeat?: boolean | undefined;
 }
 
-interface SharedCall {
-  key: string;
-  started: Promise<Job>;
-  waiters: number;
-  /** Its job, once a model has been told to collect that. */
-  handedOut?: Job;
-}
-
-/** After this long past its end, an uncollected result is too old to answer a new call. */
-const UNCOLLECTED_MS = HOUR;
-
-/** The calls that are running or uncollected. A model that asks again joins one: it pays once. */
+/** A model that asks again joins the earlier call's job, which the core finds: it pays once. */
 export class Calls {
   readonly #control: Control;
-  readonly #calls = new Map<string, SharedCall>();
+  /** A job for each request that waits. */
+  readonly #awaited: string[] = [];
+  /** The jobs whose outcomes this run of the server has given. To ask again then is on purpose. */
+  readonly #shown = new Set<string>();
+  /** By job, until its outcome. */
+  readonly #leftOut = new Map<string, Job["leftOut"]>();
 
   constructor(control: Control) {
     this.#control = control;
   }
 
-  async call(request: CallRequest, waiter: Waiter): Promise<Waited> {
-    const key = hash("sha256", JSON.stringify(request, sortKeys));
-    const earlier = this.#calls.get(key);
-    if (earlier?.handedOut && (await this.#isStale(earlier.handedOut))) this.#forget(earlier);
-    const call = this.#calls.get(key) ?? this.#add(key, startJob(this.#control, request));
-    return this.#wait(call, waiter, call.handedOut?.error !== undefined);
-  }
-
-  /** The job may be from an earlier run of this server. */
-  collect(job: string, waiter: Waiter): Promise<Waited> {
-    const call =
-      this.#calls.values().find(({ key, handedOut }) => (handedOut?.job ?? key) === job) ??
-      this.#add(job, this.#control("jobs/watch", { job }));
-    return this.#wait(call, waiter, true);
-  }
-
-  async #isStale({ job }: Job): Promise<boolean> {
+  async call(request: CallRequest, rejoin: Rejoin, waiter: Waiter): Promise<Waited> {
+    const job = await startJob(this.#control, { ...request, rejoin });
+    const { job: id, rejoined, leftOut, error } = job;
+    if (rejoin.which === "recent" && this.#shown.has(id))
+      return this.call(request, { ...rejoin, which: "unread" }, waiter);
+    if (leftOut?.length) this.#leftOut.set(id, leftOut);
     try {
-      const { finishedAt } = await throughRestart(() => this.#control("jobs/watch", { job }));
-      return finishedAt !== null && Date.parse(finishedAt) + UNCOLLECTED_MS < Date.now();
-    } catch (error) {
-      if (errorInfo(error).code === "NOT_FOUND") return true;
-      throw error;
+      return { ...(await this.#wait(job, waiter, !!rejoined && !!error)), isRepeat: rejoined };
+    } finally {
+      // Nobody is left to hear of a failure.
+      if (waiter.isCalledOff() && !rejoined && !this.#awaited.includes(id))
+        this.#cancel(id).catch(() => {});
     }
   }
 
-  #add(key: string, started: Promise<Job>): SharedCall {
-    const call = { key, started, waiters: 0 };
-    this.#calls.set(key, call);
-    return call;
+  /** The job may be from an earlier run of this server. To cancel this only ends the wait. */
+  async collect(job: string, waiter: Waiter): Promise<Waited> {
+    return this.#wait(await this.describe(job), waiter, true);
   }
 
-  #forget(call: SharedCall): void {
-    if (this.#calls.get(call.key) === call) this.#calls.delete(call.key);
+  describe(job: string): Promise<Job> {
+    return throughRestart(() => this.#control("jobs/watch", { job }));
   }
 
-  async #wait(call: SharedCall, waiter: Waiter, patient: boolean): Promise<Waited> {
-    const { cancelled, gone, impatient } = waiter;
-    let job: Job | undefined;
-    call.waiters++;
+  async #wait(started: Job, waiter: Waiter, patient: boolean): Promise<Waited> {
+    const { cancelled, impatient } = waiter;
+    const id = started.job;
+    let job = started;
+    this.#awaited.push(id);
     try {
-      job = await call.started;
-      const { leftOut } = job;
       const outcome = await waitForJob(this.#control, job, {
         signal: AbortSignal.any([cancelled, impatient]),
         patient,
@@ -94,28 +74,22 @@ export class Calls {
           waiter.onChange(latest);
         },
       });
-      this.#forget(call);
+      const leftOut = this.#leftOut.get(id);
+      this.#leftOut.delete(id);
+      if (!cancelled.aborted) this.#shown.add(id);
       return { job, outcome: { ...outcome, leftOut } };
     } catch (error) {
-      if (job === undefined) {
-        this.#forget(call);
-      } else if (cancelled.aborted) {
-        // To stop waiting for a held result is not to give it up.
-        if (call.waiters === 1 && job.state !== "held" && !gone.aborted) this.#cancel(call, job);
-      } else if (impatient.aborted || errorInfo(error).code === "HELD" || isLeftOpen(error)) {
-        return { job: (call.handedOut = job) };
-      } else if (errorInfo(error).code !== "DAEMON_DOWN") {
-        this.#forget(call);
-      }
+      const isOpen = impatient.aborted || errorInfo(error).code === "HELD" || isLeftOpen(error);
+      if (isOpen && !cancelled.aborted) return { job };
       throw error;
     } finally {
-      call.waiters--;
+      this.#awaited.splice(this.#awaited.indexOf(id), 1);
     }
   }
 
-  #cancel(call: SharedCall, { job }: Job): void {
-    this.#forget(call);
-    // Nobody is left to hear of a failure.
-    throughRestart(() => this.#control("jobs/cancel", { job })).catch(() => {});
+  async #cancel(job: string): Promise<void> {
+    // To stop waiting for a held result is not to give it up.
+    if ((await this.describe(job)).state === "held") return;
+    await throughRestart(() => this.#control("jobs/cancel", { job }));
   }
 }

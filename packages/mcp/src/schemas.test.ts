@@ -1,7 +1,9 @@
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/server/validators/ajv";
 import { compileSchema } from "@skapi/protocol/schema/compile";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { inputSchemaOf } from "@skapi/protocol/schema/for-models";
+import { outputSchemaOf } from "./schemas.ts";
 
 const TEXT = { type: "string" };
 
@@ -47,4 +49,30 @@ test("the properties of branches that are references are offered", () => {
     anyOf: [{ $ref: "#/$defs/a" }, { $ref: "#/$defs/b" }],
   });
   expect(schema).toEqual({ type: "object", properties: { isbn: TEXT, title: TEXT } });
+});
+
+test.for([
+  ["a format", { type: "string", format: "date-time" }, "yesterday"],
+  ["a format behind a reference", { $ref: "#/$defs/uri" }, "no uri"],
+  ["a format in a branch", { oneOf: [{ type: "string", format: "email" }, { type: "null" }] }, "a"],
+  ["a step that binary cannot hold", { type: "number", multipleOf: 0.01 }, 19.99],
+  ["a tuple", { type: "array", prefixItems: [TEXT], items: { type: "number" } }, ["a", 1]],
+  ["an old tuple", { type: "array", items: [TEXT] }, ["a", 1]],
+  ["an old bound", { type: "number", minimum: 1, exclusiveMinimum: true }, 2],
+  ["an inherited name", { type: "object", properties: { constructor: TEXT } }, {}],
+  [
+    "keys by pattern",
+    { type: "object", patternProperties: { "^a": TEXT }, additionalProperties: false },
+    { ab: "c" },
+  ],
+])("a client keeps a result that skapi accepts, with %s", ([, field, format]) => {
+  const $defs = { uri: { type: "string", format: "uri" } };
+  const schema = { type: "object", properties: { format: field }, required: ["format"], $defs };
+  const { value } = compileSchema(schema).value.check({ format });
+  expect(value).toEqual({ format });
+  const check = new AjvJsonSchemaValidator().getValidator(outputSchemaOf(schema));
+  expect([check({ ...value, _skapi: "" }).errorMessage, check({ format: true }).valid]).toEqual([
+    undefined,
+    false,
+  ]);
 });

@@ -9,6 +9,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import { boundsOf } from "./changes.ts";
 import type { SharedFolder } from "./files.ts";
+import type { HowTo } from "./next-step.ts";
 
 export const SESSION_PROPERTY: JsonObject = {
   type: "string",
@@ -52,8 +53,8 @@ export async function findSession(
   return found;
 }
 
-export function sessionNote({ session, question }: Outcome): string {
-  const reply = `call ${REPLY_TOOL.name} with ${JSON.stringify({ session, message: "…" })}`;
+export function sessionNote({ session, question }: Outcome, howTo: HowTo): string {
+  const reply = howTo(REPLY_TOOL, { session, message: "…" });
   return question === undefined
     ? `To follow up, ${reply}.`
     : `That is a question, and the work is not done. Put it to the user unless you know their answer, then ${reply}.`;
@@ -84,7 +85,7 @@ export function formFor(
   return inputRequired({ inputRequests: { [FORM]: form }, requestState: job });
 }
 
-/** Empty if the user declined, or filled in nothing. */
+/** Empty if the user declined or filled in nothing, and if the client declined by itself. */
 export function answerIn(form: Record<string, unknown> = {}): string {
   const texts = [form["choice"], form["answer"]].filter((text) => typeof text === "string");
   return texts.join("\n").trim();

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { traitsOf } from "./clients.ts";
 import { Toolbox } from "./toolbox.ts";
 
 test("a tool that the user had is said to be gone, with the date that access ended", async () => {
@@ -8,7 +9,7 @@ test("a tool that the user had is said to be gone, with the date that access end
   const card = { peer, skills: [], changes: [], facts: [], prices: [], access };
   const toolbox = new Toolbox({
     control: async (route) => (route === "peers/list" ? { peers: [peer] } : card),
-    style: () => ({}),
+    style: () => ({ client: traitsOf() }),
     closed: new AbortController().signal,
     onChange() {},
     log: expect.unreachable,

@@ -71,6 +71,11 @@ export class Toolbox {
     throw new SkapiError("UNKNOWN_SKILL", `${cause} List the tools again.`);
   }
 
+  /** As it was last listed. */
+  offerFor(peer: PeerName, skill: string): ToolOffer | undefined {
+    return this.#cards.get(peer.id)?.offers.find((offer) => offer.skill === skill);
+  }
+
   /** Never rejects: while the daemon is down, the tools stay as they were. */
   async recheck(): Promise<void> {
     try {
@@ -147,7 +152,7 @@ export class Toolbox {
     });
     const gone = access
       .filter(({ goneAt }) => goneAt !== null)
-      .map((one) => [toolName(peer, one.skill, style().nameLength), one] as const);
+      .map((one) => [toolName(peer, one.skill, style().client), one] as const);
     this.#cards.set(id, { source, offers, gone: new Map(gone) });
     this.#changed = true;
   }

@@ -3,10 +3,16 @@ import { progressText } from "@skapi/client/words/remarks";
 import type { Job } from "@skapi/protocol/control/calls";
 import { formatSize, SECOND } from "@skapi/protocol/units";
 import type { Waiter } from "./calls.ts";
+import type { ClientTraits } from "./clients.ts";
 
 const SIGN_OF_LIFE_MS = 5 * SECOND;
 /** MCP wants each notification to show more progress than the last, and a step has no fraction. */
 const NUDGE = 1e-6;
+/** MCP has a client cancel at its time limit too, and only the reason tells that apart. */
+const TIME_LIMIT = /time[d _-]*out|deadline/i;
+
+/** A request that goes on after a form has the time that it had left. */
+const patience = new WeakMap<AbortSignal, AbortSignal>();
 
 function messageOf(job: Job): string {
   const { transfer, acceptedAt } = job;
@@ -24,6 +30,7 @@ export function waiterOf(
   { mcpReq }: ServerContext,
   waitMs: number,
   gone: AbortSignal,
+  { hidesTimeouts }: ClientTraits,
 ): Waiter & Disposable {
   const progressToken = mcpReq._meta?.progressToken;
   let latest: Job | undefined;
@@ -37,10 +44,15 @@ export function waiterOf(
     mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
   }
   const timer = setInterval(() => latest && tell(latest), SIGN_OF_LIFE_MS);
+  const impatient = patience.get(mcpReq.signal) ?? AbortSignal.timeout(waitMs);
+  patience.set(mcpReq.signal, impatient);
   return {
     cancelled: mcpReq.signal,
-    gone,
-    impatient: AbortSignal.timeout(waitMs),
+    isCalledOff() {
+      const { aborted, reason } = mcpReq.signal;
+      return aborted && !gone.aborted && !hidesTimeouts && !TIME_LIMIT.test(String(reason));
+    },
+    impatient,
     onChange(job) {
       const isNews = job.progress !== (latest?.progress ?? null) || job.steps !== latest?.steps;
       if (job.finishedAt === null && (isNews || job.transfer)) tell(job);

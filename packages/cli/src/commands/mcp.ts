@@ -47,7 +47,7 @@ export function mcpCommand(cli: Cli): Command {
     .option("--timeout <duration>", "limit the whole of each call", asDuration)
     .option(
       "--name-length <n>",
-      "the longest name of a tool (default: 64, or 54 for Cursor)",
+      "the longest name of a tool (default: what the client takes, at most 64)",
       asNameLength,
     )
     .action(

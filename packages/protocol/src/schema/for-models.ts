@@ -37,7 +37,7 @@ export function withBranches(schema: JsonObject, resolve: Resolve): JsonObject[]
 }
 
 /** Points each `$ref` at a copy of its target under `$defs`, since the original may have gone. */
-function mendReferences(shown: JsonObject, resolve: Resolve): JsonObject {
+export function mendReferences(shown: JsonObject, resolve: Resolve): JsonObject {
   const names = new Map<Json, string>();
   const mend = (schema: JsonObject): JsonObject =>
     rewriteSchema(

@@ -101,7 +101,8 @@ export class Jobs {
     const { workspace } = session ?? request;
     const parcel = workspace && (await this.#pack(peer, workspace));
     const likeness =
-      rejoin && this.rejoins.likenessOf(rejoin, [call, session?.request], stored, parcel);
+      rejoin &&
+      this.rejoins.likenessOf(rejoin, [call, session?.request, given.input, given.fields], parcel);
     const leftOut = parcel?.packed?.leftOut;
     if (parcel !== undefined || likeness) {
       // The same key may have come again while the files were read.

@@ -2,9 +2,15 @@
 
 import { hash } from "node:crypto";
 import type { Rejoin } from "@skapi/protocol/control/calls";
+import { sortKeys } from "@skapi/protocol/json";
 import { HOUR } from "@skapi/protocol/units";
 import type { Tables } from "../../shared/store/store.ts";
 import type { Parcel } from "../files/parcel.ts";
+
+interface Alike {
+  id: string;
+  readAt: number | null;
+}
 
 export class Rejoins {
   readonly #tables: Tables;
@@ -16,26 +22,26 @@ export class Rejoins {
   }
 
   /** The same for two calls with the same words, whose files have the same content. */
-  likenessOf({ after }: Rejoin, words: unknown[], input: string, parcel?: Parcel): string {
+  likenessOf({ after }: Rejoin, words: unknown[], parcel?: Parcel): string {
     const asked = "SELECT 1 FROM jobs WHERE id = ? AND remarks ->> 'question' IS NOT NULL";
     // A question is answered once. A second answer would be a new job, with its price.
     if (after !== undefined && this.#tables.get(asked, after)) return `answer to ${after}`;
     const { sent, base } = parcel?.plan.offer ?? {};
     const files = [sent?.list.digest, base?.list.digest];
-    return hash("sha256", JSON.stringify([words, after, files]) + input);
+    return hash("sha256", JSON.stringify([words, after, files], sortKeys));
   }
 
   /** `isStalled` says of an open job that its starter has been told to come back later. */
   find(
     likeness: string,
-    { which }: Rejoin,
+    { which, after }: Rejoin,
     isStalled: (job: string) => boolean,
   ): string | undefined {
-    const alike = this.#tables.all<{ id: string }>(
-      `SELECT id FROM jobs WHERE likeness = ? AND state NOT IN ('failed', 'cancelling')
-         AND (read_at IS NULL OR read_at > ?) ORDER BY seq DESC`,
-      likeness,
-      which === "recent" ? Date.now() - HOUR : Number.MAX_SAFE_INTEGER,
+    const since = which === "recent" ? Date.now() - HOUR : Number.MAX_SAFE_INTEGER;
+    // Nobody can follow up a turn that they have not read, so they are repeating it.
+    const unread = this.#where("id = ? AND likeness IS NOT NULL AND read_at IS NULL", after ?? "");
+    const alike = [...unread, ...this.#latest(likeness)].filter(
+      ({ readAt }) => readAt === null || readAt > since,
     );
     const isLeft = (id: string): boolean => !this.#attended.has(id) || isStalled(id);
     const found = alike.find(({ id }) => which !== "abandoned" || isLeft(id))?.id;
@@ -62,5 +68,20 @@ export class Rejoins {
     if (!gone.aborted)
       this.#tables.run(`UPDATE jobs SET read_at = ? WHERE ${unread}`, Date.now(), job);
     return value;
+  }
+
+  /** A call whose question has been answered has come to the answer's job. */
+  #latest(likeness: string): Alike[] {
+    return this.#where("likeness = ?", likeness).map(
+      (job) => this.#latest(`answer to ${job.id}`)[0] ?? job,
+    );
+  }
+
+  #where(condition: string, value: string): Alike[] {
+    return this.#tables.all<Alike>(
+      `SELECT id, read_at AS readAt FROM jobs
+       WHERE ${condition} AND state NOT IN ('failed', 'cancelling') ORDER BY seq DESC`,
+      value,
+    );
   }
 }
