@@ -12,6 +12,8 @@ function configOf({ modelUrl, mcp, limitMs }: Desk): string {
   const quoted = JSON.stringify;
   const server = mcp && [
     `[mcp_servers.skapi]\ncommand = ${quoted(mcp.command)}\nargs = ${quoted(mcp.args)}`,
+    // Or its first turn waits only a second for the tools.
+    "required = true",
     limitMs ? `tool_timeout_sec = ${limitMs / 1000}` : "",
     "[mcp_servers.skapi.env]",
     ...Object.entries(mcp.env).map(([name, value]) => `${name} = ${quoted(value)}`),
