@@ -10,7 +10,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { firstFew } from "@skapi/protocol/first-few";
 import type { SharedFolder } from "./files.ts";
 import type { HowTo } from "./next-step.ts";
-import { partOf } from "./parts.ts";
+import { partFrom } from "./parts.ts";
 
 const MOST_NAMED = 20;
 const JOB = { type: "string", description: "The job that the skill's result named." };
@@ -95,7 +95,7 @@ export async function showDiff(
   howTo: HowTo,
 ): Promise<string[]> {
   const { changes } = await control("jobs/diff", { job, path, within: boundsOf(folder) });
-  const { part, next } = partOf(
+  const { part, next } = partFrom(
     printable(changes.map(({ patch }) => patch).join("")),
     offset,
     bytes,

@@ -15,7 +15,7 @@ import type { ClientTraits } from "./clients.ts";
 import { fileKeys, withFileKeys } from "./files.ts";
 import { toolName } from "./names.ts";
 import { NEXT_KEY, NEXT_PROPERTY } from "./next-step.ts";
-import { described, outputSchemaOf, spelledOut } from "./schemas.ts";
+import { described, outputSchemaOf, withRulesInWords } from "./schemas.ts";
 import { SESSION_PROPERTY } from "./sessions.ts";
 import { workspaceProperties } from "./workspace.ts";
 
@@ -98,7 +98,7 @@ export function offerOf(
   facts: Partial<SkillFacts> = {},
   price?: SkillPrice,
 ): ToolOffer {
-  const shown = inputSchemaOf(legible(spelledOut(view.inputSchema)));
+  const shown = inputSchemaOf(legible(withRulesInWords(view.inputSchema)));
   const { schema: plain, renamed } = shown;
   const goesOn = client.asksFor === "all" || (client.asksFor === "writing" && !!facts.sessions);
   if (goesOn) for (const taken of [NEXT_KEY, CLIENTS_KEY]) makeWay(shown, taken);

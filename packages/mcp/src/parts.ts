@@ -12,7 +12,7 @@ export function sizeAsJson(text: string): number {
 }
 
 /** The part that begins at `offset`, and where the next one does. */
-export function partOf(
+export function partFrom(
   whole: string,
   offset: number,
   bytes: number,

@@ -8,7 +8,7 @@ import { changesNote, leftOutNote } from "./changes.ts";
 import type { ClientTraits } from "./clients.ts";
 import { liftMedia } from "./media.ts";
 import type { HowTo } from "./next-step.ts";
-import { partOf, sizeAsJson } from "./parts.ts";
+import { partFrom, sizeAsJson } from "./parts.ts";
 import { NOTE_KEY } from "./schemas.ts";
 import { sessionNote } from "./sessions.ts";
 
@@ -125,7 +125,7 @@ function longOutput(
   const [first, ...others] = Object.values(output);
   const whole = typeof first === "string" && others.length === 0 ? first : json;
   const bytes = client.resultBytes - sizeAsJson(note);
-  const { part, next } = partOf(whole, offset, bytes);
+  const { part, next } = partFrom(whole, offset, bytes);
   const place =
     next === undefined
       ? "This is the output's last part."

@@ -79,7 +79,7 @@ export function described(schema: JsonObject, words: string): JsonObject {
 }
 
 /** An input's schema that still tells a model the rules, whatever its client drops or enforces. */
-export function spelledOut(schema: JsonObject): JsonObject {
+export function withRulesInWords(schema: JsonObject): JsonObject {
   return rewriteSchema(schema, (one) => {
     const rules = SPELLED.filter((key) => key in one).map(
       (key) => `${key}: ${JSON.stringify(one[key])}`,
