@@ -9,7 +9,7 @@ import { isLocked, lockPath } from "../home/lock.ts";
 import { hasNoRoom } from "../home/reserve.ts";
 import { type Endpoint, readEndpoint, readOutage, type Service } from "./endpoint.ts";
 import { isElsewhere } from "./namespaces.ts";
-import { SILENCE_SECONDS, watchForSilence } from "./silence.ts";
+import { watchForSilence } from "./silence.ts";
 
 // `node:http`, not `fetch`: it loads and answers several times faster, and never takes a proxy.
 // Not by `import`, which reads every export and so loads all of `fetch` for its WebSocket.
@@ -18,6 +18,12 @@ const agent = new Agent({ keepAlive: true });
 
 /** A burst of requests shares one look at the lock, which costs a tenth of a millisecond. */
 const TRUST_MS = 50;
+const SILENCE_SECONDS = 20;
+/** Work that is under way is worth the minute that a supervisor takes to replace a stuck core. */
+const WORK = {
+  routes: new Set(["call", "call-batch", "jobs/wait", "jobs/watch", "skills/serve"]),
+  silenceSeconds: 75,
+};
 
 export interface Post {
   name: string;
@@ -34,10 +40,10 @@ export class OutOfReach extends SkapiError {
   }
 }
 
-function silent(home: Home, service: Service): OutOfReach {
+function silent(home: Home, service: Service, seconds: number): OutOfReach {
   return new OutOfReach(
     home,
-    `its ${service} has not answered for ${SILENCE_SECONDS} s: it is stopped or stuck, and may ` +
+    `its ${service} has not answered for ${seconds} s: it is stopped or stuck, and may ` +
       "still act on this command. Restart it with: skapi stop && skapi serve --detach",
   );
 }
@@ -94,8 +100,9 @@ export async function post(
           .on("error", reject);
       },
     );
-    watch = watchForSilence(endpoint.url, () => {
-      reject(silent(home, service));
+    const seconds = WORK.routes.has(name) ? WORK.silenceSeconds : SILENCE_SECONDS;
+    watch = watchForSilence(endpoint.url, seconds, () => {
+      reject(silent(home, service, seconds));
       sent.destroy();
     });
     sent.on("error", reject).end(body);

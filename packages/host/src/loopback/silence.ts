@@ -2,8 +2,6 @@ import { SECOND } from "@skapi/protocol/units";
 
 const { get } = process.getBuiltinModule("node:http");
 
-export const SILENCE_SECONDS = 20;
-
 /** For each server that owes an answer to a knock, how many seconds it has. */
 const owed = new Map<string, number>();
 
@@ -21,10 +19,14 @@ function knock(url: string): void {
 }
 
 /** A request may rightly take hours. So while one is open, the server is asked whether it lives. */
-export function watchForSilence(url: string, onSilent: () => void): Disposable {
+export function watchForSilence(
+  url: string,
+  limitSeconds: number,
+  onSilent: () => void,
+): Disposable {
   return setInterval(() => {
     const seconds = owed.get(url);
     if (seconds === undefined) knock(url);
-    else if (seconds >= SILENCE_SECONDS) onSilent();
+    else if (seconds >= limitSeconds) onSilent();
   }, 2 * SECOND).unref();
 }
