@@ -22,8 +22,10 @@ function withOpen<Value>(db: Database, work: (db: Database) => Value): Value {
 
 /** Reads every page, and changes none. */
 export function isSound(path: string): boolean {
+  // The slower one also compares each index with its table, as a query that has failed may have.
+  const pragma = existsSync(suspectPath(path)) ? "integrity_check(1)" : "quick_check(1)";
   const check = (db: Database): boolean =>
-    db.pragma("quick_check(1)", { simple: true }) === "ok" &&
+    db.pragma(pragma, { simple: true }) === "ok" &&
     !db
       .prepare<[], string>(`SELECT name FROM sqlite_schema WHERE name IN (${SETTINGS_TABLES})`)
       .pluck()
