@@ -33,8 +33,9 @@ export function fillCore(path: string, bytes: number): void {
     db.exec(`
       WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n WHERE i < ${bytes / 50_000})
       INSERT INTO jobs (id, peer, skill, state, created_at, deadline, finished_at)
-        SELECT 'filler-' || i, 'nobody', 'filler', 'done', ${now}, ${now}, ${now} FROM n;
+        SELECT hex(randomblob(8)), 'nobody', 'filler', 'done', ${now}, ${now}, ${now} FROM n;
       INSERT INTO job_payloads
-        SELECT seq, json_object('result', hex(randomblob(25000))) FROM jobs WHERE skill = 'filler';`),
+        SELECT seq, json_object('result', hex(randomblob(25000))) FROM jobs
+        WHERE seq NOT IN (SELECT seq FROM job_payloads) AND skill = 'filler';`),
   );
 }

@@ -5,6 +5,7 @@
 import { existsSync } from "node:fs";
 import { diskProblem } from "@skapi/host/home/disk";
 import { homeAt } from "@skapi/host/home/home";
+import { OutOfReach } from "@skapi/host/loopback/client";
 import { isReplaced } from "@skapi/host/processes/upgrade";
 import { type HealthFault, healthFault } from "@skapi/protocol/control/faults";
 import type { NetworkState } from "@skapi/protocol/network-state";
@@ -35,9 +36,10 @@ const NO_BRIDGE = "The bridge is restarting. See why in daemon.log.";
 
 /** The core outlives a bridge that is being restarted, and must still answer. */
 export function bridgeState({ link }: Pick<FaultParts, "link">): Promise<BridgeState> {
-  return link
-    .request("identity", {})
-    .catch(() => ({ pid: 0, connected: false, problem: NO_BRIDGE, networks: [] }));
+  return link.request("identity", {}).catch((error: unknown) => {
+    const problem = error instanceof OutOfReach ? error.message : NO_BRIDGE;
+    return { pid: 0, connected: false, problem, networks: [] };
+  });
 }
 
 function networkFaults({ pid, problem, networks }: BridgeState): HealthFault[] {
