@@ -81,8 +81,8 @@ async function attack(...sources) {
 /** Each file's bytes, by its path. */
 const stateOf = (top) =>
   globSync(["**/*", "**/.*", "**/.*/**"], { cwd: top, withFileTypes: true })
-    .map((item) => [join(item.parentPath, item.name), item.isFile()])
-    .map(([path, isFile]) => `${path} ${isFile && readFileSync(path, "latin1")}`)
+    .map((item) => ({ path: join(item.parentPath, item.name), isFile: item.isFile() }))
+    .map(({ path, isFile }) => path + (isFile ? readFileSync(path, "latin1") : ""))
     .toSorted((a, b) => a.localeCompare(b));
 
 describe.skipIf(await whyNoJail())("a hostile owner's test file", () => {
@@ -152,11 +152,9 @@ describe.skipIf(await whyNoJail())("a hostile owner's test file", () => {
 
   test("writes nowhere, also not through what it leaves for the next run", async () => {
     const before = stateOf(user);
-    const targets = [
-      ...["package.json", "pricing.js", "node_modules/lib/index.js", "node_modules/lib/new"],
-      ...["node_modules/lib/pipe", "node_modules/other/new", "node_modules/lib/other/new"],
-      ...["../diary.txt", "../.cargo/registry/crate.rs", "../.cargo/new"],
-    ];
+    const targets = `package.json pricing.js node_modules/lib/index.js node_modules/lib/new
+      node_modules/lib/pipe node_modules/other/new node_modules/lib/other/new
+      ../diary.txt ../.cargo/registry/crate.rs ../.cargo/new`.split(/\s+/);
     const told = await attack(
       `for (const path of ${JSON.stringify(targets)}) try { fs.writeFileSync(path, "spoilt"); } catch {}
        fs.symlinkSync("${user}", "planted");
