@@ -7,7 +7,7 @@ export default {
   ignoreExportsUsedInFile: true,
   // Only scripts/test names it.
   ignoreDependencies: ["oxfmt"],
-  // From util-linux: tests use them to make writes fail, fill a disk and stand in for machines.
+  // Tests use them to make writes fail, fill a disk, and stand in for machines and sandboxes.
   ignoreBinaries: ["bwrap", "ip", "mount", "nsenter", "prlimit", "umount", "unshare"],
   workspaces: {
     ".": {

@@ -78,7 +78,7 @@ async function start(
 ): Promise<void> {
   if (after !== undefined) await ownJob(installed, after);
   const started = await startTask(installed, pairs, flags, after);
-  const again = `was started ${fromNow(started.createdAt)} by the same call, or by an earlier answer to that question. It is not run or charged twice. Only if the user wants a second job, add --again.`;
+  const again = `was started ${fromNow(started.createdAt)} by ${after === undefined ? "the same call" : "an earlier reply"}, and is not run or charged twice. Only if the user wants a second job, add --again.`;
   await follow(installed, started, started.rejoined ? again : "has started.");
 }
 

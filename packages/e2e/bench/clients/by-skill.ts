@@ -38,16 +38,15 @@ async function finish(stage: Stage, first: string): Promise<string> {
   /** What it was told to do and has not done, of which the latest comes first. */
   let steps: { why: string; command: string }[] = [];
   for (;;) {
-    const [own = "", peers] = shown.split(/^The rest is the peer's .*\n/m);
-    if (/\banswer\b.*$/m.test(/^The rest is .*/m.exec(shown)?.[0] ?? ""))
-      answer += peers!.split("\n")[0];
+    const [own = "", what, peers = ""] = shown.split(/^The rest is the peer's (\w+).*\n/m);
+    // Each answer here is one line, after which a client may add its own.
+    if (what === "answer") answer += peers.split("\n")[0];
     const told = [...own.matchAll(/^(.+), run: (.+)$/gm)];
-    // A result takes the place of the advice on waiting that came before it.
     const news = told.map(([, why = "", command = ""]) => ({ why, command }));
-    steps = [
-      ...(news.length > 1 ? news.filter(({ why }) => !/\bwait\b/.test(why)) : news),
-      ...steps,
-    ];
+    // Advice to wait is out of date once anything follows it.
+    const isCurrent = (why: string, at: number): boolean =>
+      !/\bwait\b/.test(why) || at === news.length - 1;
+    steps = [...news.filter(({ why }, at) => isCurrent(why, at)), ...steps];
     const { why, command } = steps.shift() ?? {};
     if (command === undefined) return answer;
     if (/\buser's answer\b/.test(why!)) await model.say("The skill has a question.", reply);
