@@ -47,6 +47,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   workflow: ["protocol", "host", "client"],
   sdk: ["protocol", "host", "client", "workflow", "skill", "core"],
   mcp: ["protocol", "client"],
+  a2a: ["protocol", "host", "workspace", "client", "mcp"],
   console: ["protocol", "client"],
   showcase: ["protocol", "host", "client", "workflow"],
   cli: [
@@ -66,6 +67,7 @@ const MAY_IMPORT: Record<string, string[]> = {
     "audit",
     "core",
     "mcp",
+    "a2a",
     "showcase",
   ],
   testkit: [],

@@ -6,6 +6,9 @@ settings:
 
 catalogs:
   default:
+    '@a2a-js/sdk':
+      specifier: 1.3.0
+      version: 1.3.0
     '@ai-sdk/anthropic':
       specifier: 4.0.119
       version: 4.0.119
@@ -297,6 +300,9 @@ importers:
         specifier: 4.6.7
         version: 4.6.7
     devDependencies:
+      '@a2a-js/sdk':
+        specifier: 1.3.0
+        version: 1.3.0(@grpc/grpc-js@1.14.7)(better-sqlite3@13.2.0)(express@5.3.0)
       '@e965/xlsx':
         specifier: 0.20.3
         version: 0.20.3
@@ -402,6 +408,30 @@ importers:
       yauzl:
         specifier: 3.4.0
         version: 3.4.0
+
+  packages/a2a:
+    dependencies:
+      '@a2a-js/sdk':
+        specifier: 'catalog:'
+        version: 1.3.0(@grpc/grpc-js@1.14.7)(better-sqlite3@13.2.0)(express@5.3.0)
+      '@skapi/client':
+        specifier: workspace:*
+        version: link:../client
+      '@skapi/host':
+        specifier: workspace:*
+        version: link:../host
+      '@skapi/mcp':
+        specifier: workspace:*
+        version: link:../mcp
+      '@skapi/protocol':
+        specifier: workspace:*
+        version: link:../protocol
+      '@skapi/workspace':
+        specifier: workspace:*
+        version: link:../workspace
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
 
   packages/agent:
     dependencies:
@@ -546,6 +576,9 @@ importers:
 
   packages/cli:
     dependencies:
+      '@skapi/a2a':
+        specifier: workspace:*
+        version: link:../a2a
       '@skapi/agent':
         specifier: workspace:*
         version: link:../agent
@@ -762,6 +795,9 @@ importers:
 
   packages/e2e:
     dependencies:
+      '@a2a-js/sdk':
+        specifier: 'catalog:'
+        version: 1.3.0(@grpc/grpc-js@1.14.7)(better-sqlite3@13.2.0)(express@5.3.0)
       '@grpc/grpc-js':
         specifier: 'catalog:'
         version: 1.14.7
@@ -1231,6 +1267,34 @@ importers:
         version: link:../testkit
 
 packages:
+
+  '@a2a-js/sdk@1.3.0':
+    resolution: {integrity: sha512-OpK4nygUnLKlpTFZlM2IrYu7f3c/B7c4u4Z14+vgMq24lEINTVCxH/BqZx+GL92rNf7CoBL5oTP5UhNsl75yyg==}
+    engines: {node: '>=20'}
+    hasBin: true
+    peerDependencies:
+      '@bufbuild/protobuf': ^2.10.2
+      '@grpc/grpc-js': ^1.11.0
+      better-sqlite3: ^12.0.0 || ^13.0.0
+      express: ^4.21.2 || ^5.1.0
+      kysely: ^0.28.17 || ^0.29.0
+      mysql2: ^3.0.0
+      pg: ^8.0.0
+    peerDependenciesMeta:
+      '@bufbuild/protobuf':
+        optional: true
+      '@grpc/grpc-js':
+        optional: true
+      better-sqlite3:
+        optional: true
+      express:
+        optional: true
+      kysely:
+        optional: true
+      mysql2:
+        optional: true
+      pg:
+        optional: true
 
   '@ai-sdk/anthropic@4.0.119':
     resolution: {integrity: sha512-OsaXgzMyWbIjmzmy0eKi/gtkjyfRx7HWCKkNYTPOGe8SBnSzvQm+xPGW5FrA4Un8zr0jn1sAWikJj57AXT4Itg==}
@@ -4503,6 +4567,14 @@ packages:
     resolution: {integrity: sha512-bXE4cR/kVZhKZX/RjPEflHaKVhUVl85noU3v6b8apfQEc1x4A+zBxjZ4lN8LqGd6WZ3dl98pY4o717VFmoPp+A==}
 
 snapshots:
+
+  '@a2a-js/sdk@1.3.0(@grpc/grpc-js@1.14.7)(better-sqlite3@13.2.0)(express@5.3.0)':
+    dependencies:
+      jose: 6.3.1
+    optionalDependencies:
+      '@grpc/grpc-js': 1.14.7
+      better-sqlite3: 13.2.0
+      express: 5.3.0
 
   '@ai-sdk/anthropic@4.0.119(zod@4.6.7)':
     dependencies:

@@ -3,6 +3,7 @@ packages:
 
 # One version of each library. The published package repeats the runtime ones in its own manifest.
 catalog:
+  "@a2a-js/sdk": 1.3.0
   "@ai-sdk/anthropic": 4.0.119
   "@ai-sdk/cerebras": 3.0.81
   "@ai-sdk/google": 4.0.137

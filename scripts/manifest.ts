@@ -26,6 +26,7 @@ const BINDINGS = "@xmtp/node-bindings";
 export const BUNDLED_LIBRARIES = [
   SDK,
   "preact",
+  "@a2a-js/sdk",
   "@e965/xlsx",
   "@exodus/bytes",
   "@grpc/grpc-js",

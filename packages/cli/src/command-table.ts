@@ -80,6 +80,7 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       "offer them as tools to Claude Code or another MCP client",
       () => import("./commands/mcp.ts"),
     ),
+    entry("a2a", "offer a peer's skills to an A2A client", () => import("./commands/a2a.ts")),
     entry("ping", "time a round trip to a peer", () => import("./commands/ping.ts")),
   ],
   "Look after this agent:": [

@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { unlessThrown } from "@skapi/protocol/result";
@@ -21,4 +22,9 @@ export function realPath(path: string, links = { left: MAX_LINKS }): string {
 /** Whether `path` is `folder` or lies in it, by whole segments. Both are absolute and resolved. */
 export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
+/** A folder in the user's cache, which may be emptied at any time. */
+export function cacheFolder(name: string): string {
+  return join(process.env["XDG_CACHE_HOME"] || join(homedir(), ".cache"), name);
 }

@@ -1,7 +1,7 @@
+import { textFieldOf } from "@skapi/client/text-field";
 import { goneSentence } from "@skapi/client/words/own-access";
 import type { Discovery } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
-import { isJsonObject } from "@skapi/protocol/json";
 import type { Ceiling } from "@skapi/protocol/money";
 import { shellWord } from "@skapi/protocol/shell";
 import type { SkillView } from "@skapi/protocol/view";
@@ -42,15 +42,6 @@ function viewOf({ peer, skills, facts, access }: Discovery, skill: string): Skil
   );
 }
 
-/** The one text that a skill needs, if it needs nothing else. */
-function firstFieldOf({ inputSchema: { properties, required } }: SkillView): string | undefined {
-  const fields = isJsonObject(properties) ? properties : {};
-  const [only, second] =
-    Array.isArray(required) && required.length > 0 ? required : Object.keys(fields);
-  const field = typeof only === "string" && second === undefined ? fields[only] : undefined;
-  return isJsonObject(field) && field["type"] === "string" ? (only as string) : undefined;
-}
-
 async function chat(
   cli: Cli,
   peer: string,
@@ -70,7 +61,7 @@ async function chat(
         workspace,
       })
     : undefined;
-  const firstField = firstFieldOf(view);
+  const firstField = textFieldOf(view);
   const again = oneLine(`skapi chat ${shellWord(card.peer.name)} ${shellWord(skill)}`);
   if ((first ?? earlier ?? firstField) === undefined)
     throw new SkapiError(

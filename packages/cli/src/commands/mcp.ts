@@ -15,7 +15,7 @@ import { asCount, asDuration, asNonEmpty } from "../values.ts";
 /** Many clients give up on a request after 60 s. */
 const WAIT_MS = 50 * SECOND;
 
-function sharedFolder(home: Home, given: string): SharedFolder {
+export function sharedFolder(home: Home, given: string): SharedFolder {
   // A client's settings pass through no shell.
   const dir = given.replace(/^~(?=\/|$)/, () => homedir());
   if (!existsSync(dir) || !statSync(dir).isDirectory()) {

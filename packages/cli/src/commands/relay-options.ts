@@ -22,7 +22,7 @@ export interface RelayFlags {
 
 const PROXIED_PORT = 8080;
 
-function asPort(text: string): number {
+export function asPort(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError("Give a port from 1 to 65535, or 0 for any free one.");
 }
