@@ -209,6 +209,46 @@ importers:
 
   .:
     dependencies:
+      '@deepseek-ai/node-addon-system':
+        specifier: 0.1.2
+        version: 0.1.2
+      '@silvia-odwyer/photon-node':
+        specifier: 0.3.4
+        version: 0.3.4
+      '@vscode/ripgrep':
+        specifier: 1.18.0
+        version: 1.18.0
+      commander:
+        specifier: 15.1.0
+        version: 15.1.0
+      esbuild:
+        specifier: 0.28.2
+        version: 0.28.2
+      eventsource:
+        specifier: 5.1.7
+        version: 5.1.7
+      image-dimensions:
+        specifier: 2.6.0
+        version: 2.6.0
+      open:
+        specifier: 11.0.4
+        version: 11.0.4
+      quickjs-wasi:
+        specifier: 3.7.1
+        version: 3.7.1
+      string-width:
+        specifier: 9.0.0
+        version: 9.0.0
+      ws:
+        specifier: 8.23.4
+        version: 8.23.4
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@a2a-js/sdk':
+        specifier: 1.3.0
+        version: 1.3.0(@grpc/grpc-js@1.14.7)(better-sqlite3@13.2.0)(express@5.3.0)
       '@ai-sdk/anthropic':
         specifier: 4.0.119
         version: 4.0.119(zod@4.6.7)
@@ -230,82 +270,12 @@ importers:
       '@anthropic-ai/sandbox-runtime':
         specifier: 0.0.84
         version: 0.0.84
-      '@deepseek-ai/node-addon-system':
-        specifier: 0.1.2
-        version: 0.1.2
-      '@embedpdf/pdfium':
-        specifier: 2.15.1
-        version: 2.15.1
-      '@modelcontextprotocol/client':
-        specifier: 2.6.0
-        version: 2.6.0
-      '@modelcontextprotocol/server':
-        specifier: 2.6.0
-        version: 2.6.0
-      '@openrouter/ai-sdk-provider':
-        specifier: 3.1.0
-        version: 3.1.0(ai@7.1.5(zod@4.6.7))(zod@4.6.7)
-      '@silvia-odwyer/photon-node':
-        specifier: 0.3.4
-        version: 0.3.4
-      '@vscode/ripgrep':
-        specifier: 1.18.0
-        version: 1.18.0
-      '@xmtp/node-bindings':
-        specifier: 1.11.0-nightly.20260726.b649d1a
-        version: 1.11.0-nightly.20260726.b649d1a
-      ai:
-        specifier: 7.1.5
-        version: 7.1.5(zod@4.6.7)
-      better-sqlite3:
-        specifier: 13.2.0
-        version: 13.2.0
-      commander:
-        specifier: 15.1.0
-        version: 15.1.0
-      csv-stringify:
-        specifier: 6.9.0
-        version: 6.9.0
-      entities:
-        specifier: 9.0.0
-        version: 9.0.0
-      esbuild:
-        specifier: 0.28.2
-        version: 0.28.2
-      eventsource:
-        specifier: 5.1.7
-        version: 5.1.7
-      iconv-lite:
-        specifier: 1.1.0
-        version: 1.1.0
-      image-dimensions:
-        specifier: 2.6.0
-        version: 2.6.0
-      open:
-        specifier: 11.0.4
-        version: 11.0.4
-      quickjs-wasi:
-        specifier: 3.7.1
-        version: 3.7.1
-      string-width:
-        specifier: 9.0.0
-        version: 9.0.0
-      undici:
-        specifier: 8.14.1
-        version: 8.14.1
-      ws:
-        specifier: 8.23.4
-        version: 8.23.4
-      zod:
-        specifier: 4.6.7
-        version: 4.6.7
-    devDependencies:
-      '@a2a-js/sdk':
-        specifier: 1.3.0
-        version: 1.3.0(@grpc/grpc-js@1.14.7)(better-sqlite3@13.2.0)(express@5.3.0)
       '@e965/xlsx':
         specifier: 0.20.3
         version: 0.20.3
+      '@embedpdf/pdfium':
+        specifier: 2.15.1
+        version: 2.15.1
       '@exodus/bytes':
         specifier: 1.16.0
         version: 1.16.0(@noble/hashes@2.4.0)
@@ -315,9 +285,18 @@ importers:
       '@mdream/js':
         specifier: 1.7.2
         version: 1.7.2
+      '@modelcontextprotocol/client':
+        specifier: 2.6.0
+        version: 2.6.0
+      '@modelcontextprotocol/server':
+        specifier: 2.6.0
+        version: 2.6.0
       '@noble/curves':
         specifier: 2.4.0
         version: 2.4.0
+      '@openrouter/ai-sdk-provider':
+        specifier: 3.1.0
+        version: 3.1.0(ai@7.1.5(zod@4.6.7))(zod@4.6.7)
       '@pydantic/genai-prices':
         specifier: 0.1.13
         version: 0.1.13
@@ -330,24 +309,42 @@ importers:
       '@types/node':
         specifier: 24.19.3
         version: 24.19.3
+      '@xmtp/node-bindings':
+        specifier: 1.11.0-nightly.20260726.b649d1a
+        version: 1.11.0-nightly.20260726.b649d1a
       '@xmtp/node-sdk':
         specifier: 6.1.0-nightly.20260726.b649d1a
         version: 6.1.0-nightly.20260726.b649d1a
+      ai:
+        specifier: 7.1.5
+        version: 7.1.5(zod@4.6.7)
       ajv:
         specifier: 8.20.0
         version: 8.20.0
+      better-sqlite3:
+        specifier: 13.2.0
+        version: 13.2.0
       canonicalize:
         specifier: 5.1.0
         version: 5.1.0
+      csv-stringify:
+        specifier: 6.9.0
+        version: 6.9.0
       diff:
         specifier: 10.0.1
         version: 10.0.1
+      entities:
+        specifier: 9.0.0
+        version: 9.0.0
       fast-check:
         specifier: 4.11.0
         version: 4.11.0
       fastify:
         specifier: 5.12.10
         version: 5.12.10
+      iconv-lite:
+        specifier: 1.1.0
+        version: 1.1.0
       ignore:
         specifier: 7.0.18
         version: 7.0.18
@@ -396,6 +393,9 @@ importers:
       typescript:
         specifier: 7.1.2
         version: 7.1.2
+      undici:
+        specifier: 8.14.1
+        version: 8.14.1
       unhomoglyph:
         specifier: 1.0.6
         version: 1.0.6

@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { defineConfig, type Rolldown } from "tsdown";
 import { buildConsole } from "./packages/console/build.ts";
 import { PROGRAMS } from "./packages/host/src/shipped.ts";
+import { addonLoaders, shipAddons } from "./scripts/addons.ts";
 import { libraryFolder, licences } from "./scripts/licences.ts";
 import { BUNDLED_LIBRARIES } from "./scripts/manifest.ts";
 
@@ -49,12 +50,17 @@ export default defineConfig({
   outputOptions: { comments: { legal: true, jsdoc: false, annotation: false } },
   dts: { entry: "packages/sdk/src/index.ts", tsconfig: "packages/sdk/tsconfig.json" },
   banner: { dts: '/// <reference lib="esnext.disposable" />' },
-  plugins: [workerFiles, declaredOnly, licences],
-  hooks: { "build:done": ({ options }) => buildConsole(join(options.outDir, "console")) },
+  plugins: [workerFiles, addonLoaders, declaredOnly, licences],
+  hooks: {
+    "build:done"({ options: { outDir } }) {
+      shipAddons(outDir);
+      return buildConsole(join(outDir, "console"));
+    },
+  },
   // npm links no workspace when it builds from a git URL.
   alias: Object.fromEntries(
     readdirSync(packages).map((name) => [`@skapi/${name}`, join(packages, name, "src")]),
   ),
   // Zod is bundled although it is a dependency, which it stays for the library's types.
-  deps: { alwaysBundle: ["zod"], onlyBundle: false, dts: { neverBundle: ["zod"] } },
+  deps: { alwaysBundle: ["zod", "zod/*"], onlyBundle: false, dts: { neverBundle: ["zod"] } },
 });

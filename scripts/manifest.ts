@@ -19,14 +19,31 @@ const SDK = "@xmtp/node-sdk";
 const BINDINGS = "@xmtp/node-bindings";
 
 /**
- * Needed only to build. As a dependency, XMTP's SDK would bring a second, older copy of its native
- * bindings, of 214 MB, that a library cannot override. Preact is in the console's page. The rest
- * are hundreds of files that each start would find and load one by one.
+ * Needed only to build. As dependencies they would install their source maps, their types and every
+ * platform's addon, and each start would find and load hundreds of files one by one.
  */
 export const BUNDLED_LIBRARIES = [
   SDK,
-  "preact",
+  BINDINGS,
+  "better-sqlite3",
+  "ai",
+  "@ai-sdk/anthropic",
+  "@ai-sdk/cerebras",
+  "@ai-sdk/google",
+  "@ai-sdk/groq",
+  "@ai-sdk/openai",
+  "@ai-sdk/openai-compatible",
+  "@openrouter/ai-sdk-provider",
   "@a2a-js/sdk",
+  "@modelcontextprotocol/client",
+  "@modelcontextprotocol/server",
+  "@anthropic-ai/sandbox-runtime",
+  "@embedpdf/pdfium",
+  "undici",
+  "csv-stringify",
+  "entities",
+  "iconv-lite",
+  "preact",
   "@e965/xlsx",
   "@exodus/bytes",
   "@grpc/grpc-js",
@@ -78,8 +95,12 @@ export function expectedManifest(): Manifest {
   const root = readManifest(".");
   return {
     ...root,
-    dependencies: sorted([...external, [BINDINGS, bindings]]),
-    devDependencies: sorted([...Object.entries(root.devDependencies ?? {}), ...bundled]),
+    dependencies: sorted(external),
+    devDependencies: sorted([
+      ...Object.entries(root.devDependencies ?? {}),
+      ...bundled,
+      [BINDINGS, bindings],
+    ]),
     overrides: { [BINDINGS]: bindings },
   };
 }
