@@ -192,6 +192,84 @@ describe("a key's quota is its own", () => {
   });
 });
 
+describe("no client can fill an owner's storage", () => {
+  const stored = async (name) =>
+    (await relay.key("list")).json.keys.find((key) => key.name === name).storedBytes;
+  const read = (by, group) =>
+    by.call("QueryGroupMessages", encode("Query", { topic: Buffer.from(group) }));
+  async function answers(by, group) {
+    const results = [];
+    for (let sent = 0; sent < 3; sent++) results.push((await publish(by, group, 900 * KIB)).status);
+    return results;
+  }
+  const TWO_OF_THREE = [status.OK, status.OK, status.RESOURCE_EXHAUSTED];
+
+  test("not one who came in with another owner's key, and that key still serves it", async () => {
+    const long = net.skill("long", {
+      handler: `export default () => ({
+        result: Array.from({ length: 20_000 }, () => crypto.randomUUID()).join(""),
+      });`,
+    });
+    const network = await relay.link("second");
+    const [second, both] = await Promise.all([net.agent("second", { network }), net.agent("both")]);
+    await second.serve([long, ECHO], { unsandboxed: true });
+    await connect(both, owner);
+    await connect(both, second);
+    const ask = () =>
+      both.control("call", { peer: "second", skill: "long", input: { request: "more" } });
+    await ask();
+    void (async () => {
+      for (let calls = 0; calls < 8; calls++) await ask();
+    })().catch(() => {});
+    await expect
+      .poll(async () => (await both.control("status", {})).networks[1].problem)
+      .toContain("quota of storage");
+
+    expect(await stored("second")).toBeLessThan(100 * KIB);
+    expect((await second.control("status", {})).problem).toBeNull();
+    expect(await echo("first owner", both)).toBe("first owner");
+    await both.stop();
+    const fresh = await net.agent("fresh");
+    await connect(fresh, second);
+    expect(await echo("room left", fresh, "second")).toBe("room left");
+    await Promise.all([second.stop(), fresh.stop()]);
+  });
+
+  test("nor one who has an owner's key", async () => {
+    using asker = await DoorClient.open(readLink(await relay.link("asker")));
+    using asked = await DoorClient.open(readLink(await relay.link("asked")));
+    await publish(asker, "owners");
+    await read(asked, "owners");
+    expect(await answers(asked, "owners")).toEqual(TWO_OF_THREE);
+    expect(await stored("asked")).toBe(0);
+    expect(await stored("asker")).toBeGreaterThan(1800 * KIB);
+  });
+
+  test("nor one who stays out of the conversation in which it is answered", async () => {
+    const own = await relay.link("unheard");
+    using writer = await DoorClient.open(readLink(own));
+    expect(await answers(writer, "empty")).toEqual(TWO_OF_THREE);
+    using guest = await DoorClient.open(guestOf(own, 1));
+    await publish(writer, "opened");
+    await read(guest, "opened");
+    expect(await answers(writer, "opened")).toEqual(TWO_OF_THREE);
+  });
+
+  test("nor one whose welcomes make the owner replace its key package", async () => {
+    using again = await DoorClient.open(readLink(link), readIdentity(owner.home));
+    const forEver = () =>
+      rows("door.db", `SELECT total(bytes) FROM charges WHERE until > ${2 ** 52}`);
+    const [current] = rows(
+      "relay.db",
+      `SELECT data FROM key_packages WHERE installation = x'${again.account.installation}'`,
+    );
+    const before = forEver();
+    const upload = encode("KeyPackageUpload", { keyPackage: { data: current } });
+    expect((await again.call("UploadKeyPackage", upload)).status).toBe(status.OK);
+    expect(forEver()).toEqual(before);
+  });
+});
+
 describe("revoking a key ends its open connections", () => {
   test("an invite's, by its owner, and no other's", async () => {
     const { id, invite } = await owner.control("invites/create", { name: "gone" });

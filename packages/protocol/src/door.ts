@@ -27,15 +27,21 @@ export type DoorRefusal = z.infer<typeof DoorRefusal>;
 
 export const MAX_REVOCATIONS = 1000;
 
+/** The operator's keys, as only the door can read them. It must fit in a frame to the door. */
+const Sealed = z.string().max(1_000_000);
+
 /** A text frame to the door. Only an owner's key may send it. */
 export const DoorRequest = z.object({
   revoke: z.array(z.string().regex(/^[0-9a-f]{12}$/)).max(MAX_REVOCATIONS),
+  /** The copy that the agent keeps, or "". The door then sends it each newer one. */
+  sealed: Sealed.optional(),
 });
 
 /** A text frame from the door: why it refused a call or is closing, or the answer to a request. */
 export const DoorNotice = z.union([
   z.object({ refusal: DoorRefusal }),
   z.object({ revoked: z.int() }),
+  z.object({ sealed: Sealed }),
 ]);
 export type DoorNotice = z.infer<typeof DoorNotice>;
 

@@ -19,6 +19,9 @@ const MAX_PAGE_ITEMS = 100;
 /** A client refuses a reply over 25 MiB, and would then never get past that page. */
 const MAX_PAGE_BYTES = 22 * 1024 * 1024;
 
+/** So many messages always fit in a reply. */
+export const SAFE_PAGE_ITEMS = Math.floor(MAX_PAGE_BYTES / MAX_MESSAGE_BYTES);
+
 const ASCENDING = 1;
 const DESCENDING = 2;
 
@@ -53,7 +56,7 @@ function page(
   return { items, paging: { direction: ascending ? ASCENDING : DESCENDING, limit, cursor } };
 }
 
-function checkSize(data: Buffer): void {
+export function checkMessageSize(data: Buffer): void {
   if (data.length === 0) throw new Denied("the message is empty");
   if (data.length > MAX_MESSAGE_BYTES) {
     throw new Denied(`the message has ${data.length} bytes, over the ${MAX_MESSAGE_BYTES} allowed`);
@@ -83,7 +86,7 @@ export function mlsCalls(store: RelayStore): UnaryCalls {
   return {
     SendGroupMessages: writeAll("GroupInputs", ({ v1 }: { v1: { data: Buffer } | null }) => {
       if (v1 === null) throw new Denied("the message has an unknown version");
-      checkSize(v1.data);
+      checkMessageSize(v1.data);
       const { groupId: topic, isCommit: commit } = readGroupMessage(v1.data);
       store.append("group", topic, v1.data, (stamp) =>
         encode("GroupVersion", { v1: { ...v1, ...stamp, topic, commit } }),
@@ -95,7 +98,7 @@ export function mlsCalls(store: RelayStore): UnaryCalls {
       ({ v1, pointer }: Record<"v1" | "pointer", Addressed | null>) => {
         const welcome = v1 ?? pointer;
         if (welcome === null) throw new Denied("the welcome has an unknown version");
-        checkSize(welcome.data);
+        checkMessageSize(welcome.data);
         store.append("welcome", welcome.topic, welcome.data, (stamp) =>
           encode("WelcomeVersion", { [v1 ? "v1" : "pointer"]: { ...welcome, ...stamp } }),
         );
@@ -103,7 +106,7 @@ export function mlsCalls(store: RelayStore): UnaryCalls {
     ),
 
     BatchPublishCommitLog: writeAll("CommitInputs", (commit: Addressed) => {
-      checkSize(commit.data);
+      checkMessageSize(commit.data);
       store.append("commit", commit.topic, commit.data, (stamp) =>
         encode("Commit", { ...commit, ...stamp }),
       );
@@ -134,11 +137,18 @@ export function mlsCalls(store: RelayStore): UnaryCalls {
       return encode("BlobList", { items });
     },
 
+    /** Not XMTP's. The reply is empty unless the client has seen a later state of this relay. */
+    SkapiHasLost(request) {
+      const seen = decode("Cursors", request) as { restsOn: number; readTo: number };
+      const hasLost = store.hasLost(seen.restsOn) || seen.readTo > store.lastId;
+      return encode("Flag", hasLost ? { isSet: true } : {});
+    },
+
     UploadKeyPackage(request) {
       const upload = decode("KeyPackageUpload", request) as { keyPackage: { data: Buffer } | null };
       if (upload.keyPackage === null) throw new Denied("there is no key package");
       const { data } = upload.keyPackage;
-      checkSize(data);
+      checkMessageSize(data);
       store.putKeyPackage(readKeyPackage(data).installation, data);
       return encode("Empty", {});
     },

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { EventEmitter } from "node:events";
-import { type Database, openDatabase } from "@skapi/host/home/database";
+import { type Database, openDatabase, storing } from "@skapi/host/home/database";
 
 const MIGRATIONS = [
   `CREATE TABLE entries (
@@ -18,7 +18,9 @@ const MIGRATIONS = [
    CREATE TABLE addresses (address TEXT PRIMARY KEY, inbox TEXT NOT NULL);`,
 ];
 
-export type LogKind = "group" | "welcome" | "commit" | "identity";
+export type LogKind = "group" | "welcome" | "commit" | "identity" | "start";
+
+const NO_TOPIC = Buffer.alloc(0);
 
 export interface LogItem {
   id: number;
@@ -48,7 +50,22 @@ export class RelayStore {
 
   constructor(path: string) {
     this.#db = openDatabase(path, MIGRATIONS);
-    this.#lastId = (this.#value("SELECT seq FROM sqlite_sequence") as number | undefined) ?? 0;
+    const found = (this.#value("SELECT seq FROM sqlite_sequence") as number | undefined) ?? 0;
+    // The file may be from a backup. Each run's ids start from the clock, past all that clients
+    // have seen, and its first entry says which ids it has skipped.
+    this.#lastId = Math.max(found, Date.now() * 1000);
+    const skippedFrom = Buffer.from(String(found));
+    storing(path, () => this.append("start", NO_TOPIC, skippedFrom, () => skippedFrom));
+  }
+
+  get lastId(): number {
+    return this.#lastId;
+  }
+
+  /** Whether only a later state of this file can have given out that id. */
+  hasLost(id: number): boolean {
+    const [start] = this.after("start", NO_TOPIC, id);
+    return id > (start === undefined ? this.#lastId : Number(start.encoded.toString()));
   }
 
   #value(text: string, ...values: unknown[]): unknown {

@@ -1,8 +1,9 @@
 import { Client, credentials, type ServiceError } from "@grpc/grpc-js";
 import { MIB, SECOND } from "@skapi/protocol/units";
 import { IDENTITY_API } from "./identity-api.ts";
+import { MLS_API, SAFE_PAGE_ITEMS } from "./mls-api.ts";
 import type { Subscriber, XmtpNode } from "./node.ts";
-import { asIs, GrpcFailure, encode, GRPC } from "./wire.ts";
+import { asIs, decode, GrpcFailure, encode, GRPC, type NodeQuery } from "./wire.ts";
 
 const CALL_TIMEOUT = 60 * SECOND;
 const HEALTH_TIMEOUT = 3 * SECOND;
@@ -35,7 +36,18 @@ export class UpstreamNode implements XmtpNode {
     );
   }
 
-  answer(path: string, request: Buffer, timeoutMs: number = CALL_TIMEOUT): Promise<Buffer> {
+  /** xmtp-node-go does not cut a page to fit, so a reader would never get past a large backlog. */
+  answer(path: string, request: Buffer): Promise<Buffer> {
+    return this.#ask(path, request, CALL_TIMEOUT).catch((failure: GrpcFailure) => {
+      const isPage = path === `${MLS_API}/QueryGroupMessages`;
+      if (!isPage || !failure.message.includes("larger than max")) throw failure;
+      const { topic, paging } = decode("Query", request) as NodeQuery;
+      const shorter = encode("Query", { topic, paging: { ...paging, limit: SAFE_PAGE_ITEMS } });
+      return this.#ask(path, shorter, CALL_TIMEOUT);
+    });
+  }
+
+  #ask(path: string, request: Buffer, timeoutMs: number): Promise<Buffer> {
     const options = { deadline: Date.now() + timeoutMs };
     return new Promise((resolve, reject) => {
       this.#client.makeUnaryRequest(path, asIs, asIs, request, options, (error, reply) =>
@@ -53,7 +65,7 @@ export class UpstreamNode implements XmtpNode {
   }
 
   isHealthy(): Promise<boolean> {
-    return this.answer(`${IDENTITY_API}/GetInboxIds`, HEALTH_QUERY, HEALTH_TIMEOUT).then(
+    return this.#ask(`${IDENTITY_API}/GetInboxIds`, HEALTH_QUERY, HEALTH_TIMEOUT).then(
       () => true,
       () => false,
     );

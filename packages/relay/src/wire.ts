@@ -49,6 +49,9 @@ const { root } = protobuf.parse(`
   message CommitPages { repeated CommitPage items = 1; }
   message NewestQuery { repeated bytes topics = 1; bool withContent = 2; }
 
+  message Cursors { uint64 restsOn = 1; uint64 readTo = 2; }
+  message Flag { bool isSet = 1; }
+
   message Member { string address = 1; }
   message MemberChange { Member member = 1; }
   message IdentityAction { Member create = 1; MemberChange add = 2; MemberChange revoke = 3; }

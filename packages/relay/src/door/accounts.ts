@@ -1,6 +1,7 @@
 import { statfsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import type { DoorRefusal } from "@skapi/protocol/door";
-import { MIB, SECOND } from "@skapi/protocol/units";
+import { KIB, MIB, SECOND } from "@skapi/protocol/units";
 import { expiryPeriod } from "../embedded-node.ts";
 import { GrpcFailure, GRPC } from "../wire.ts";
 import { keyHolderOf } from "./keys.ts";
@@ -9,16 +10,18 @@ import { forbidden, type Purpose } from "./rules.ts";
 
 /** What a database keeps beside an item's own bytes. */
 const ROW_BYTES = 512;
+/** More than a mark, or the commit that opens a conversation. */
+const SMALL_BYTES = 4 * KIB;
 const FOR_EVER = Number.MAX_SAFE_INTEGER;
 /** Left for the machine's other work, and for deleting, which takes space too. */
 const DISK_RESERVE = 256 * MIB;
 
-/** A call that a quota stopped. The connections of `account` are told why. */
+/** A call that a quota stopped. The connections of `account`, if there is one, are told why. */
 export class QuotaSpent extends GrpcFailure {
-  readonly account: string;
+  readonly account: string | undefined;
   readonly refusal: DoorRefusal;
 
-  constructor(account: string, refusal: DoorRefusal) {
+  constructor(account: string | undefined, refusal: DoorRefusal) {
     super(GRPC.RESOURCE_EXHAUSTED, `the relay's limit on ${refusal} is reached`);
     this.account = account;
     this.refusal = refusal;
@@ -30,8 +33,42 @@ interface Seat {
   account: string;
 }
 
+interface TakenSeat extends Seat {
+  isFirst: number;
+}
+
+/**
+ * What a write is charged to: the quota of the key `account`, or with `other`, a purse beside it. A
+ * purse has a guest's quota, and holds what that key has asked of one other.
+ */
+interface Payer {
+  account: string;
+  other?: string;
+}
+
+/** In place of `other`, while nobody else has come into the conversation. */
+const NOBODY = "";
+
+/**
+ * An owner answers whoever asks, so nothing that it writes to another key may spend its own quota.
+ * Nor may it spend that key's, unless it gave that key out itself.
+ */
+function payerOf(writer: TakenSeat, reader: Seat | undefined, bytes: number): Payer {
+  const { account } = writer;
+  if (keyHolderOf(account).guest !== undefined) return { account };
+  // A client that stays out of the conversation can still have asked for what is written in it.
+  if (reader === undefined) return bytes > SMALL_BYTES ? { account, other: NOBODY } : { account };
+  const { owner, guest } = keyHolderOf(reader.account);
+  if (owner === account) return { account: reader.account };
+  // Of two owners, the client is the one who made first contact.
+  return guest === undefined && writer.isFirst
+    ? { account, other: reader.account }
+    : { account: reader.account, other: account };
+}
+
 export interface AccountsOptions {
   retentionMs: number;
+  purseBytes: number;
   maxStoredBytes: (account: string) => number;
 }
 
@@ -67,49 +104,64 @@ export class Accounts {
     return this.#disk.freeBytes < DISK_RESERVE;
   }
 
-  #seatsIn(topic: Buffer): Seat[] {
-    return this.#records.all("SELECT inbox, account FROM seats WHERE topic = ?", topic);
+  #seatsIn(topic: Buffer): TakenSeat[] {
+    const sql = "SELECT inbox, account, is_first AS isFirst FROM seats WHERE topic = ?";
+    return this.#records.all(sql, topic);
   }
 
-  #sit(topic: Buffer, { inbox, account }: Seat): void {
-    this.#records.run("REPLACE INTO seats VALUES (?, ?, ?)", topic, inbox, account);
+  #sit(topic: Buffer, { inbox, account, isFirst }: TakenSeat): void {
+    this.#records.run("REPLACE INTO seats VALUES (?, ?, ?, ?)", topic, inbox, account, isFirst);
   }
 
-  #charge(account: string, bytes: number, until: number): void {
-    const stored = (this.#stored.get(account) ?? this.#records.storedBytes(account)) + bytes;
-    if (stored > this.#options.maxStoredBytes(account)) throw new QuotaSpent(account, "storage");
+  #charge({ account, other }: Payer, bytes: number, until: number): void {
+    const { purseBytes, maxStoredBytes } = this.#options;
+    const purse = other === undefined ? account : `${account}/${other}`;
+    const stored = (this.#stored.get(purse) ?? this.#records.bytesIn(purse)) + bytes;
+    if (stored > (other === undefined ? maxStoredBytes(account) : purseBytes)) {
+      throw new QuotaSpent(other === NOBODY ? undefined : account, "storage");
+    }
     this.#records.run(
       "INSERT INTO charges VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET bytes = bytes + excluded.bytes",
-      account,
+      purse,
       until,
       bytes,
     );
-    this.#stored.set(account, stored);
+    this.#stored.set(purse, stored);
   }
 
   /**
    * A conversation has two seats: one for the inbox that first writes in it, and one for the next
-   * that comes, which only a welcome has told its id. Returns who pays: a guest does for what its
-   * own owner writes to it, or it could spend the owner's quota by asking for long answers.
+   * that comes, which only a welcome has told its id.
    */
-  #enter(topic: Buffer, writer: Seat): string {
+  #enter(topic: Buffer, writer: Seat, bytes: number): Payer {
     const seats = this.#seatsIn(topic);
     const own = seats.find(({ inbox }) => inbox === writer.inbox);
     if (own === undefined) {
       if (seats.length >= 2) throw forbidden("the conversation is between two others");
-      this.#charge(writer.account, ROW_BYTES, FOR_EVER);
+      this.#charge(writer, ROW_BYTES, FOR_EVER);
     }
-    if (own?.account !== writer.account) this.#sit(topic, writer);
-    const other = seats.find((seat) => seat !== own)?.account ?? writer.account;
-    return keyHolderOf(other).owner === writer.account ? other : writer.account;
+    const seat = { ...writer, isFirst: own?.isFirst ?? Number(seats.length === 0) };
+    if (own?.account !== writer.account) this.#sit(topic, seat);
+    const reader = seats.find((one) => one !== own);
+    return payerOf(seat, reader, bytes);
+  }
+
+  /** Each welcome makes its recipient replace its key package, which takes no more room for that. */
+  #growthOf(installation: Buffer, bytes: number): number {
+    const sql = "SELECT bytes FROM key_packages WHERE installation = ?";
+    const paid = this.#records.get<{ bytes: number }>(sql, installation)?.bytes ?? 0;
+    if (bytes <= paid) return 0;
+    this.#records.run("REPLACE INTO key_packages VALUES (?, ?)", installation, bytes);
+    return bytes - paid;
   }
 
   /** Throws a `GrpcFailure`, or charges for a call of `bytes`, whether or not the node takes it. */
   admit(caller: Seat, intent: Purpose, bytes: number): void {
-    const { readsIn, writesIn = [], messages = 0, isLasting } = intent;
+    const { readsIn, writesIn = [], messages = 0, isLasting, replaces } = intent;
     if (readsIn !== undefined) {
       const [first, second] = this.#seatsIn(readsIn);
-      if (first && !second && first.inbox !== caller.inbox) this.#sit(readsIn, caller);
+      const isFree = first && !second && first.inbox !== caller.inbox;
+      if (isFree) this.#sit(readsIn, { ...caller, isFirst: 0 });
     }
     if (messages === 0 && !isLasting) return;
     if (this.isDiskFull) throw new QuotaSpent(caller.account, "disk");
@@ -117,11 +169,13 @@ export class Accounts {
     const { retentionMs } = this.#options;
     const period = expiryPeriod(retentionMs);
     const until = isLasting ? FOR_EVER : Math.ceil((Date.now() + retentionMs) / period) * period;
+    const cost = bytes + Math.max(messages, 1) * ROW_BYTES;
     try {
       this.#records.atomically(() => {
-        const payers = new Set(writesIn.map((topic) => this.#enter(topic, caller)));
-        const [payer = caller.account] = payers.size === 1 ? payers : [];
-        this.#charge(payer, bytes + Math.max(messages, 1) * ROW_BYTES, until);
+        const payers = writesIn.map((topic) => this.#enter(topic, caller, bytes));
+        const [first = caller] = payers;
+        const payer = payers.every((one) => isDeepStrictEqual(one, first)) ? first : caller;
+        this.#charge(payer, replaces ? this.#growthOf(replaces, cost) : cost, until);
       });
     } catch (error) {
       this.#stored.delete(caller.account);

@@ -21,6 +21,7 @@ import { accountOf, type KeyHolder, keyHolderOf, Keys } from "./keys.ts";
 import { Accounts } from "./accounts.ts";
 import type { Records } from "./records.ts";
 import type { Wallet } from "./rules.ts";
+import { SealedKeys } from "./sealed-keys.ts";
 
 const MAX_CONNECTIONS = 8192;
 /** Checking a wallet's signature takes a few milliseconds, and so does a revocation. */
@@ -54,6 +55,8 @@ interface Connection {
   pipe: Duplex;
   silentPings: number;
   toldAt: number;
+  /** It has shown its sealed copy of the keys, so a newer one may replace that. */
+  isKeeper?: true;
 }
 
 interface InUse {
@@ -91,6 +94,7 @@ export class Door {
   readonly #records: Records;
   readonly #node: XmtpNode;
   readonly #keys: Keys;
+  readonly #sealed: SealedKeys;
   readonly #accounts: Accounts;
   readonly #sockets = new WebSocketServer({ noServer: true, maxPayload: MIB });
   /** By account. */
@@ -102,13 +106,15 @@ export class Door {
     this.#records = records;
     this.#node = node;
     this.#keys = new Keys(records);
+    this.#sealed = new SealedKeys(records, this.#keys);
     this.#accounts = new Accounts(records, {
       retentionMs: options.retentionMs,
+      purseBytes: options.limits.storage,
       maxStoredBytes: (account) => this.#use(account).keyLimits.maxStoredBytes,
     });
     let version = records.version;
     const readKeys = (): void => {
-      if (version !== (version = records.version)) this.#dismissRevoked();
+      if (version !== (version = records.version)) this.#onKeysChanged();
     };
     this.#timers = [setInterval(readKeys, KEYS_READ_EVERY), setInterval(this.#ping, PING_EVERY)];
   }
@@ -132,8 +138,12 @@ export class Door {
     }
   };
 
-  #dismissRevoked(): void {
+  #onKeysChanged(): void {
+    const isNew = this.#sealed.refresh();
     for (const [account, { connections }] of this.#inUse) {
+      for (const { socket, isKeeper } of isNew ? connections : []) {
+        if (isKeeper) tell(socket, { sealed: this.#sealed.current });
+      }
       if (connections.size === 0 || !this.#keys.isRevoked(keyHolderOf(account))) continue;
       for (const { socket, pipe } of connections) {
         tell(socket, { refusal: "revoked-key" });
@@ -169,13 +179,18 @@ export class Door {
     return { holder, account, wallet, keyLimits, pass: String(request.headers[DOOR_HEADERS.pass]) };
   }
 
-  #onRequest(socket: WebSocket, { owner, guest }: KeyHolder, text: string): void {
+  #onRequest(connection: Connection, { owner, guest }: KeyHolder, text: string): void {
+    const { socket } = connection;
     const request = DoorRequest.safeParse(parseJson(text)).data;
     if (request === undefined || guest !== undefined) return socket.terminate();
     if (this.#use(owner).keyLimits.take(REVOCATION_UNITS) === undefined) return socket.terminate();
     this.#keys.revokeGuests(owner, request.revoke);
-    this.#dismissRevoked();
+    this.#sealed.merge(request.sealed ?? "");
+    this.#onKeysChanged();
     tell(socket, { revoked: request.revoke.length });
+    if (request.sealed === undefined) return;
+    connection.isKeeper = true;
+    if (request.sealed !== this.#sealed.current) tell(socket, { sealed: this.#sealed.current });
   }
 
   #welcome(socket: WebSocket, visitor: Visitor & { holder: KeyHolder }): void {
@@ -189,9 +204,9 @@ export class Door {
       if (pipe.destroyed) return;
       if (isBinary) return pipe.push(data) ? undefined : socket.pause();
       try {
-        this.#onRequest(socket, visitor.holder, data.toString());
+        this.#onRequest(connection, visitor.holder, data.toString());
       } catch (error) {
-        console.error("relay: cannot revoke a guest's key:", error);
+        console.error("relay: cannot change its keys:", error);
         socket.terminate();
       }
     });
@@ -211,7 +226,7 @@ export class Door {
     serveCalls(pipe, visitor, {
       node: this.#node,
       accounts: this.#accounts,
-      onQuotaSpent: ({ account, refusal }) => this.#warn(account, refusal),
+      onQuotaSpent: ({ account, refusal }) => account && this.#warn(account, refusal),
     });
   }
 

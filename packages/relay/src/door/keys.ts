@@ -8,6 +8,8 @@ import type { Records } from "./records.ts";
 /** So that an owner cannot fill the disk with guests, made or revoked. */
 const MAX_GUESTS = 100_000;
 const ADD_GUEST = "INSERT OR IGNORE INTO guests VALUES (?, ?, ?, 0)";
+/** In `revoked`. An owner revokes its guests again itself, and the operator's are in the sealed copy. */
+const [BY_OWNER, BY_OPERATOR] = [1, 2];
 const LIST = "See them with: skapi relay key list";
 
 /** Whom a key belongs to. */
@@ -22,6 +24,12 @@ interface KeyRow {
 interface OwnerRow extends KeyRow {
   name: string;
   root: string;
+}
+
+/** All that the operator has done. Keys are only ever added and revoked, so two copies merge. */
+export interface OperatorActs {
+  owners: OwnerRow[];
+  guests: { owner: string; id: string }[];
 }
 
 export function accountOf({ owner, guest }: KeyHolder): string {
@@ -81,14 +89,37 @@ export class Keys {
     return true;
   }
 
-  revokeGuests(owner: string, guests: string[]): void {
+  #revokeGuests(owner: string, guests: string[], by: number): void {
     // Past the limit no new guest gets in, so only known ones need revoking.
     const hasRoom = this.#guestCount(owner) < MAX_GUESTS;
+    const sql = "UPDATE guests SET revoked = ? WHERE owner = ? AND id = ? AND revoked < ?";
+    for (const id of guests) {
+      if (hasRoom) this.#records.run(ADD_GUEST, owner, id, Date.now());
+      this.#records.run(sql, by, owner, id, by);
+    }
+  }
+
+  revokeGuests(owner: string, guests: string[], by: number = BY_OWNER): void {
+    this.#records.durably(() => this.#revokeGuests(owner, guests, by));
+  }
+
+  get acts(): OperatorActs {
+    return {
+      owners: this.#records.all("SELECT * FROM owners ORDER BY created_at"),
+      guests: this.#records.all("SELECT owner, id FROM guests WHERE revoked = ?", BY_OPERATOR),
+    };
+  }
+
+  merge({ owners, guests }: OperatorActs): void {
+    const sql = `INSERT INTO owners VALUES (?, ?, ?, ?, ?)
+      ON CONFLICT DO UPDATE SET revoked = 1 WHERE excluded.revoked AND NOT revoked`;
     this.#records.durably(() => {
-      for (const id of guests) {
-        if (hasRoom) this.#records.run(ADD_GUEST, owner, id, Date.now());
-        this.#records.run("UPDATE guests SET revoked = 1 WHERE owner = ? AND id = ?", owner, id);
+      for (const { id, name, root, created_at, revoked } of owners) {
+        // The operator may have given the name out again since the restore.
+        const free = revoked || this.#named(name) === undefined ? name : `${name}-${id}`;
+        this.#records.run(sql, id, free, root, created_at, revoked);
       }
+      for (const { owner, id } of guests) this.#revokeGuests(owner, [id], BY_OPERATOR);
     });
   }
 
@@ -118,7 +149,7 @@ export class Keys {
     if (owner === undefined || !this.list().some((key) => key.name === name)) {
       throw new SkapiError("NOT_FOUND", `No key in use is called ${name}. ${LIST}`);
     }
-    if (guest !== undefined) return this.revokeGuests(owner.id, [guest]);
+    if (guest !== undefined) return this.revokeGuests(owner.id, [guest], BY_OPERATOR);
     const sql = "UPDATE owners SET revoked = 1 WHERE id = ?";
     this.#records.durably(() => this.#records.run(sql, owner.id));
   }

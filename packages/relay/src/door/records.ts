@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { type Database, openDatabase } from "@skapi/host/home/database";
 
@@ -31,6 +32,8 @@ const MIGRATIONS = [
      account TEXT NOT NULL,
      PRIMARY KEY (topic, inbox)
    ) WITHOUT ROWID;`,
+  `ALTER TABLE seats ADD COLUMN is_first INTEGER NOT NULL DEFAULT 0;
+   CREATE TABLE key_packages (installation BLOB PRIMARY KEY, bytes INTEGER NOT NULL) WITHOUT ROWID;`,
 ];
 
 /** What a door remembers: its keys, what each has stored, and who is in each conversation. */
@@ -74,18 +77,36 @@ export class Records {
     return this.#db.pragma("data_version", { simple: true }) as number;
   }
 
+  #setting(name: string): string | undefined {
+    return this.get<{ value: string }>("SELECT value FROM settings WHERE name = ?", name)?.value;
+  }
+
+  /** The secret with which agents' copies of the keys are sealed. */
+  get seal(): string {
+    const made = randomBytes(32).toString("hex");
+    this.durably(() => this.run("INSERT OR IGNORE INTO settings VALUES ('seal', ?)", made));
+    return this.#setting("seal") ?? made;
+  }
+
   /** The address that links name, as the door was last started with. */
   get url(): string | undefined {
-    return this.get<{ value: string }>("SELECT value FROM settings WHERE name = 'url'")?.value;
+    return this.#setting("url");
   }
 
   set url(url: string) {
     this.run("REPLACE INTO settings VALUES ('url', ?)", url);
   }
 
+  /** With all of the key's purses, whose names are `<account>/…`. */
   storedBytes(account: string): number {
+    const sql = "SELECT total(bytes) AS bytes FROM charges WHERE account BETWEEN ? AND ?";
+    const purses = this.get<{ bytes: number }>(sql, `${account}/`, `${account}/~`)?.bytes ?? 0;
+    return this.bytesIn(account) + purses;
+  }
+
+  bytesIn(purse: string): number {
     const sql = "SELECT total(bytes) AS bytes FROM charges WHERE account = ?";
-    return this.get<{ bytes: number }>(sql, account)?.bytes ?? 0;
+    return this.get<{ bytes: number }>(sql, purse)?.bytes ?? 0;
   }
 
   close(): void {

@@ -1,7 +1,7 @@
 import { KIB } from "@skapi/protocol/units";
 import { IDENTITY_API, type IdentityUpdate } from "../identity-api.ts";
-import { type Addressed, MLS_API } from "../mls-api.ts";
-import { readGroupMessage, signedInboxOf } from "../mls-framing.ts";
+import { type Addressed, checkMessageSize, MLS_API } from "../mls-api.ts";
+import { readGroupMessage, readKeyPackage, signedInboxOf } from "../mls-framing.ts";
 import { SUBSCRIPTIONS } from "../node.ts";
 import { GrpcFailure, decode, GRPC, type List, type NodeQuery, Denied } from "../wire.ts";
 
@@ -17,6 +17,8 @@ export interface Purpose {
   messages?: number;
   /** It stores something that is kept for ever. */
   isLasting?: true;
+  /** The installation whose key package it replaces. */
+  replaces?: Buffer;
   /** The conversations that it writes in. */
   writesIn?: Buffer[];
   readsIn?: Buffer;
@@ -79,16 +81,19 @@ const RULES = new Map<string, Rule>([
       if (upload.keyPackage === null || signedInboxOf(upload.keyPackage.data) !== wallet.inbox) {
         throw forbidden("a connection may upload only its own key packages");
       }
-      return intent;
+      return { ...intent, replaces: readKeyPackage(upload.keyPackage.data).installation };
     },
   ],
   [
     `${MLS_API}/SendGroupMessages`,
     (request) =>
       writing(
-        itemsOf<{ v1: { data: Buffer } | null }>("GroupInputs", request).map(
-          ({ v1 }) => readGroupMessage(v1?.data ?? Buffer.alloc(0)).groupId,
-        ),
+        itemsOf<{ v1: { data: Buffer } | null }>("GroupInputs", request).map(({ v1 }) => {
+          const data = v1?.data ?? Buffer.alloc(0);
+          // Another node may take larger ones, of which no page would fit in a reply.
+          checkMessageSize(data);
+          return readGroupMessage(data).groupId;
+        }),
       ),
   ],
   [
@@ -119,6 +124,7 @@ const RULES = new Map<string, Rule>([
     `${MLS_API}/QueryWelcomeMessages`,
     `${MLS_API}/GetNewestGroupMessage`,
     `${MLS_API}/BatchQueryCommitLog`,
+    `${MLS_API}/SkapiHasLost`,
     ...SUBSCRIPTIONS.keys(),
   ].map((path) => [path, reading] as const),
 ]);
