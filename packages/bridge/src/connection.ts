@@ -51,7 +51,8 @@ export interface Listener {
   onRefused: (fault: NetworkFault) => void;
 }
 
-export type OpenConnection = (listener: Listener) => Promise<Connection>;
+/** `afterGap` unless it only renews a connection that was well. */
+export type OpenConnection = (listener: Listener, afterGap: boolean) => Promise<Connection>;
 
 /** How the SDK reaches a node. */
 export interface NodeAccess {

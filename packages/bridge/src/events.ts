@@ -33,6 +33,10 @@ export function streamEvents(
     response.write(`event: marks\ndata: ${JSON.stringify(inbox.marks)}\n\n`);
   }
 
+  function onConnected(): void {
+    response.write("event: connected\ndata: true\n\n");
+  }
+
   function onMessage(stored: Stored): void {
     if (isLive) write(stored);
   }
@@ -56,10 +60,10 @@ export function streamEvents(
   if (clocks.offsetMs !== undefined) onClock(clocks.offsetMs);
   clocks.on("change", onClock);
   onMarks();
-  inbox.on("message", onMessage).on("marks", onMarks);
+  inbox.on("message", onMessage).on("marks", onMarks).on("connected", onConnected);
   response.on("drain", catchUp).once("close", () => {
     clocks.off("change", onClock);
-    inbox.off("message", onMessage).off("marks", onMarks);
+    inbox.off("message", onMessage).off("marks", onMarks).off("connected", onConnected);
   });
   catchUp();
 }

@@ -65,7 +65,12 @@ export interface Stored extends Incoming {
 }
 
 /** Holds each message from its arrival until the core acknowledges it. */
-export class Inbox extends EventEmitter<{ message: [Stored]; marks: []; damaged: [unknown] }> {
+export class Inbox extends EventEmitter<{
+  message: [Stored];
+  marks: [];
+  damaged: [unknown];
+  connected: [];
+}> {
   /** Why the last write failed, until one succeeds. */
   fault: unknown;
   /** The newest that any network has shown, in this run or an earlier one. */

@@ -18,9 +18,11 @@ export async function install(
   home: Home,
   joined: JoinedNetwork,
   given: Account,
+  check?: (installations: string[]) => void,
 ): Promise<{ installation: string; revoked: string[] }> {
   const account = Account.parse(given);
   const revoked = (await listInstallations(joined, account)).map((found) => found.id);
+  check?.(revoked);
   await revokeInstallations(joined, account, revoked);
   const dbPath = xmtpDatabase(home, joined.network);
   const installation = await registerInstallation(joined, account, dbPath);

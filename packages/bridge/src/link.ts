@@ -12,7 +12,7 @@ import { logWarning } from "./log.ts";
 import { Pacer } from "./pacer.ts";
 import { QUOTA_REST, WriteQuota } from "./quota.ts";
 import { Receiver } from "./receiver.ts";
-import type { OpenConnection, Connection } from "./connection.ts";
+import type { OpenConnection, Connection, Listener } from "./connection.ts";
 import { explainSdkError } from "./xmtp/errors.ts";
 
 /** A little over the 13 s for which the SDK retries a refused call by itself. */
@@ -115,7 +115,7 @@ export class Link implements Carrier {
     const stop = (): void => ended.abort();
     this.#stopped.signal.addEventListener("abort", stop, { signal: ended.signal });
     const receiver = new Receiver(this.#inbox, this.#source, this.#timeout);
-    const opening = this.#open({
+    const listener: Listener = {
       onMessage: (message) => ended.signal.aborted || receiver.onStreamed(message),
       onMarks: (marks) => {
         if (ended.signal.aborted) return;
@@ -127,7 +127,8 @@ export class Link implements Carrier {
         this.#refusal = { fault, at: performance.now() };
         logWarning(`refused by ${this.#source.network}`, fault.message);
       },
-    });
+    };
+    const opening = this.#open(listener, afterGap);
     const closed = once(ended.signal, "abort").then(async () => (await opening).close());
     try {
       const connection = await within(CALL_TIMEOUT, opening, ended.signal);
@@ -142,6 +143,7 @@ export class Link implements Carrier {
         const timedOut = ended.signal.reason instanceof Timeout;
         this.#timeout = timedOut ? Math.min(2 * this.#timeout, LONGEST_TIMEOUT) : CALL_TIMEOUT;
       });
+      if (afterGap) this.#inbox.emit("connected");
       if (afterGap) void this.#checkStanding(connection, ended.signal);
       await receiver.watch(connection, afterGap, ended.signal);
     } catch (error) {

@@ -8,18 +8,20 @@ import type { NetworkState } from "@skapi/protocol/network-state";
 import { SECOND } from "@skapi/protocol/units";
 import type { NodeClock } from "./clock.ts";
 import type { OpenConnection } from "./connection.ts";
-import { faultKind, notInstalled } from "./faults.ts";
+import { faultKind, notInstalled, notRegistered } from "./faults.ts";
 import { databaseFault } from "./home-check.ts";
 import { type Identity, installationOn } from "./identity-file.ts";
 import type { Inbox, Source } from "./inbox.ts";
+import { install } from "./install.ts";
 import { Lanes } from "./lanes.ts";
 import { Link } from "./link.ts";
 import { logWarning } from "./log.ts";
-import { isFirstNetwork, xmtpDatabase } from "./paths.ts";
+import { isFirstNetwork, sealedKeysPath, xmtpDatabase } from "./paths.ts";
 import { openConnection } from "./xmtp/connection.ts";
 import { omitLastMessages } from "./xmtp/database.ts";
 import { compactDatabase, pruneDatabase } from "./xmtp/prune.ts";
 import { Pruner } from "./xmtp/pruner.ts";
+import { knowsInstallations, NodeWentBack } from "./xmtp/restored-node.ts";
 
 const FLUSH_WAIT = 2 * SECOND;
 
@@ -44,12 +46,15 @@ export class Network implements JoinedNetwork, Source {
   readonly network: string;
   /** The next connection takes the first of these that works. */
   keys: string[];
-  readonly installation: string | undefined;
+  installation: string | undefined;
   readonly database: string;
+  readonly sealedPath: string;
   readonly link: Link;
   readonly lanes: Lanes;
   readonly #inbox: Inbox;
   #relay: Promise<{ letGo(): void }> | undefined;
+  #reinstalling: Promise<void> | undefined;
+  #isStopped = false;
 
   constructor(
     home: Home,
@@ -62,6 +67,7 @@ export class Network implements JoinedNetwork, Source {
     const dbPath = xmtpDatabase(home, network);
     const installation = (this.installation = installationOn(home, identity, network));
     this.database = basename(dbPath);
+    this.sealedPath = sealedKeysPath(home, network);
     this.#inbox = inbox;
     const unusable = installation && databaseFault(home, identity, network);
     if (installation && !unusable) shrink(dbPath, home.inbox, inbox.scannedAt(this));
@@ -69,15 +75,34 @@ export class Network implements JoinedNetwork, Source {
     const pruner = new Pruner(dbPath, home.inbox);
     // The supervisor holds it for a home that began there.
     const holdsRelay = network === "local" && !isFirstNetwork(home, network);
-    const open: OpenConnection = async (listener) => {
-      if (installation === undefined) throw notInstalled(network);
+    const open: OpenConnection = async (listener, afterGap) => {
+      // It may outlast the attempt that began it.
+      await this.#reinstalling;
+      if (this.installation === undefined) throw notInstalled(network);
       if (unusable) throw unusable;
       if (holdsRelay) await this.#holdRelay();
-      const installed = { ...identity, installation };
-      return openConnection({ joined: this, identity: installed, dbPath, pruner, clock }, listener);
+      const installed = { ...identity, installation: this.installation };
+      const client = { joined: this, identity: installed, dbPath, pruner, clock };
+      return openConnection(client, listener, afterGap).catch(async (error: unknown) => {
+        if (!(error instanceof NodeWentBack) || this.#isStopped) throw error;
+        logWarning(`reinstalling on ${network}`, error.message);
+        await (this.#reinstalling ??= this.#reinstall(home, identity, dbPath).finally(() => {
+          this.#reinstalling = undefined;
+        }));
+        throw error;
+      });
     };
     this.link = new Link(this, open, inbox);
     this.lanes = new Lanes(this.link);
+  }
+
+  async #reinstall(home: Home, identity: Identity, dbPath: string): Promise<void> {
+    const { installation } = await install(home, this, identity, (found) => {
+      // Another copy of this agent has reinstalled since, and must not be cut off unasked.
+      if (!knowsInstallations(dbPath, identity.id, found)) throw notRegistered();
+    });
+    this.installation = installation;
+    shrink(dbPath, home.inbox, 0);
   }
 
   #holdRelay(): Promise<unknown> {
@@ -103,7 +128,9 @@ export class Network implements JoinedNetwork, Source {
 
   async stop(): Promise<void> {
     await this.lanes.stop(this.link.isConnected ? FLUSH_WAIT : 0);
+    this.#isStopped = true;
     await this.link.stop();
+    await this.#reinstalling?.catch(() => {});
     void this.#relay?.then((hold) => hold.letGo()).catch(() => {});
     this.#relay = undefined;
   }

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { readAgent, readNetworks, writeAgent } from "@skapi/host/home/agent-file";
 import { storing } from "@skapi/host/home/database";
 import type { Home } from "@skapi/host/home/home";
@@ -146,6 +147,7 @@ export class Networks {
       this.#byName.delete(network);
       await leaving.stop();
       this.#uninstall(network);
+      rmSync(leaving.sealedPath, { force: true });
       this.#inbox.forget(leaving);
       return network;
     });

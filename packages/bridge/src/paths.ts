@@ -16,6 +16,11 @@ export function xmtpDatabase(home: Home, network: string): string {
   return join(home.bridge, `xmtp-${hash("sha256", network).slice(0, 16)}.db`);
 }
 
+/** Where an owner keeps a public relay's sealed copy of its keys. */
+export function sealedKeysPath(home: Home, network: string): string {
+  return join(home.bridge, `relay-${hash("sha256", network).slice(0, 16)}.sealed`);
+}
+
 /** A SQLite database in WAL mode is up to three files. */
 export function sqliteFiles(path: string): string[] {
   return [path, `${path}-wal`, `${path}-shm`];

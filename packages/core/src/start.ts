@@ -197,7 +197,9 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
       if (message.text.length > LARGE_MESSAGE_LENGTH) options.onLargeMessage?.();
       routeMessage(core, parts, message);
     },
+    onConnected: () => core.guestKeys.remind(),
     onReconnect() {
+      core.guestKeys.remind();
       core.exchanges.resendAll();
       core.workspaces.transfers.resendAll();
     },

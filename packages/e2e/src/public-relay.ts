@@ -94,6 +94,12 @@ export class PublicRelay {
     await this.start();
   }
 
+  /** Restarts it with this release. */
+  upgrade(): Promise<void> {
+    this.#operator.launcher = undefined;
+    return this.restart();
+  }
+
   /** `skapi relay key`, with `--json`. */
   key(...args: string[]): Promise<Finished> {
     return this.#operator.cli(["relay", "key", ...args, "--data", this.dir, "--json"]);

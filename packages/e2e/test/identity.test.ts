@@ -4,9 +4,12 @@ import { join } from "node:path";
 import { identityAction } from "@skapi/bridge/identity-actions";
 import { probe } from "@skapi/bridge/probe";
 import { readIdentity } from "@skapi/bridge/identity-file";
-import { listInstallations, registerInstallation } from "@skapi/bridge/xmtp/installations";
+import {
+  listInstallations,
+  registerInstallation,
+  revokeInstallations,
+} from "@skapi/bridge/xmtp/installations";
 import { newAccount } from "@skapi/bridge/xmtp/wallet";
-import { loopbackClient } from "@skapi/host/loopback/client";
 import { startRelay } from "@skapi/relay/start";
 import Sqlite from "better-sqlite3";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -174,7 +177,7 @@ describe.concurrent("identity", () => {
     });
   });
 
-  test("a relay that lost its data is named, and reinstalling is the way back", async () => {
+  test("after a relay has lost all its data, its agents reinstall by themselves", async () => {
     const relayIn = (dir, port) =>
       startRelay({ host: "127.0.0.1", port, dataDir: join(net.dir, dir) });
     let relay = await relayIn("old-relay", 0);
@@ -184,20 +187,16 @@ describe.concurrent("identity", () => {
       await relay.stop();
       relay = await relayIn("new-relay", relay.port);
 
-      const bridge = loopbackClient(owner.home, "bridge");
-      await waitFor(async () => /identity reinstall/.test((await bridge("identity", {})).problem));
-      expect(await bridge("check", {})).toMatchObject({ registered: false });
-      expect((await owner.cli(["doctor"])).stdout).toMatch(/skapi identity reinstall/);
-
-      const recover = async (agent) => {
-        const { id } = agent;
-        await agent.stop();
-        expect(await identity(agent, "reinstall")).toMatchObject({ id });
-        await agent.start();
-      };
-      await Promise.all([owner, caller].map(recover));
       await say("after");
       expect(runs()).toBe("before after");
+
+      // One that was revoked is not replaced unasked.
+      const own = readIdentity(owner.home);
+      await revokeInstallations({ network: relay.url, keys: [] }, own, [own.installation]);
+      await relay.stop();
+      relay = await relayIn("new-relay", relay.port);
+      await waitFor(async () => /reinstall/.test((await owner.control("status", {})).problem));
+      expect((await owner.cli(["doctor"])).stdout).toMatch(/skapi identity reinstall/);
       await Promise.all([owner.stop(), caller.stop()]);
     } finally {
       await relay.stop();

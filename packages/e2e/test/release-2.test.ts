@@ -1,9 +1,11 @@
 // What release 2 stored opens whole: its sessions, its charges, and the changes of its jobs.
+import { readIdentity } from "@skapi/bridge/identity-file";
 import { prose, secretWords } from "@skapi/testkit/prose";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { connect, Net } from "../src/net.ts";
 import { edit, play, read, write } from "../src/play.ts";
+import { PublicRelay } from "../src/public-relay.ts";
 import { release } from "../src/release.ts";
 import { settledStatements, sharedLines } from "../src/statements.ts";
 import { repositoryOf, textAt } from "../src/trees.ts";
@@ -138,4 +140,30 @@ test("a ledger still counts, a quotable passage still is one, and code no longer
   expect(await say(part(300, 140))).toBe(part(300, 140));
   expect(await say(part(500, 10))).toBe("[withheld]");
   for (const known of [part(20, 10), part(601, 10)]) expect(await say(known)).toBe(known);
+});
+
+test("a public relay's folder opens whole, and agents of both releases use either relay", async () => {
+  const relay = await PublicRelay.start(net);
+  const network = await relay.link("me");
+  const [far, old] = await Promise.all([
+    net.agent("far", { network, launcher: undefined }),
+    net.agent("old"),
+  ]);
+  const handler = "export default ({ request }) => ({ result: request });";
+  await far.serve([net.skill("echo", { handler })], { unsandboxed: true });
+  const echo = async (from) => (await cli(from, "call far echo request=Hello")).output.result;
+  await connect(old, far);
+  expect(await echo(old)).toBe("Hello");
+  await relay.link("gone");
+  const { keys } = (await relay.key("revoke", "gone")).json;
+  const identity = readIdentity(far.home);
+
+  await relay.upgrade();
+  const kept = (await relay.key("list")).json.keys;
+  expect(kept).toMatchObject(keys.map((key) => ({ ...key, storedBytes: expect.any(Number) })));
+  expect(kept[1].storedBytes).toBeGreaterThanOrEqual(keys[1].storedBytes);
+  expect(await echo(old)).toBe("Hello");
+  await connect(caller, far);
+  expect(await echo(caller)).toBe("Hello");
+  expect(readIdentity(far.home)).toEqual(identity);
 });

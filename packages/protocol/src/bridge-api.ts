@@ -26,7 +26,8 @@ export type Outgoing = z.infer<typeof Outgoing>;
  * arrival. An event's id is an opaque cursor: with `?after=<cursor>` the stream starts behind it,
  * and with none (or one from a lost inbox) at the oldest message not yet acknowledged.
  * An event named `clock` gives the node's clock less this machine's, in milliseconds. One named
- * `marks` lists the marks that have been seen, and comes before a network's messages do.
+ * `marks` lists the marks that have been seen, and comes before a network's messages do. One named
+ * `connected` says that a network is back.
  */
 export const EVENTS_PATH = "/v1/events";
 

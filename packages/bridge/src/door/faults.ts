@@ -27,7 +27,11 @@ export function refusalFault(network: string, key: string, refusal: DoorRefusal)
     );
   switch (refusal) {
     case "unknown-key":
-      return keyFault(network, key, "does not know this key: it is wrong, or for another relay");
+      return keyFault(
+        network,
+        key,
+        "does not know this key: it is wrong, for another relay, or newer than a backup that was restored",
+      );
     case "revoked-key":
       return keyFault(network, key, "says that this key was revoked");
     case "other-url":

@@ -1,12 +1,16 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
-import type { JoinedNetwork } from "@skapi/protocol/network";
+import { readTextFile, writePrivateFile } from "@skapi/host/files";
+import { messageOf } from "@skapi/protocol/errors";
+import { isOwnerKey, type JoinedNetwork } from "@skapi/protocol/network";
+import { unlessThrown } from "@skapi/protocol/result";
 import { MIB } from "@skapi/protocol/units";
 import type { WebSocket } from "ws";
 import type { NetworkFault } from "../faults.ts";
 import type { Account } from "../identity-file.ts";
 import type { NodeAccess } from "../connection.ts";
+import { logWarning } from "../log.ts";
 import { refusalFault, relayDown } from "./faults.ts";
 import { openSocket, openWithAnyKey, readNotice } from "./socket.ts";
 
@@ -33,7 +37,7 @@ function splice(local: Socket, remote: WebSocket, onText: (data: Buffer) => void
  * public relay. The first is opened at once, so that a refusal is known before the SDK would retry.
  */
 export async function openTunnel(
-  joined: JoinedNetwork,
+  joined: JoinedNetwork & { sealedPath?: string },
   account: Account,
   onRefused: (fault: NetworkFault) => void,
 ): Promise<NodeAccess> {
@@ -44,12 +48,29 @@ export async function openTunnel(
   const open = new Set<Socket>();
   const broken = new AbortController();
 
+  // A relay that was restored from a backup learns from this copy what became of its keys.
+  const sealedPath = isOwnerKey(key) ? joined.sealedPath : undefined;
+  if (sealedPath !== undefined) {
+    const sealed = unlessThrown(() => readTextFile(sealedPath, MIB)) ?? "";
+    first.send(JSON.stringify({ revoke: [], sealed: /^[\w-]*$/.test(sealed) ? sealed : "" }));
+  }
+
+  function keep(path: string, sealed: string): void {
+    try {
+      writePrivateFile(path, sealed);
+    } catch (error) {
+      logWarning(`cannot keep the sealed keys of ${network}`, messageOf(error));
+    }
+  }
+
   function onText(data: Buffer): void {
     const notice = readNotice(data);
+    if (notice && "sealed" in notice && sealedPath) keep(sealedPath, notice.sealed);
     if (notice === undefined || !("refusal" in notice)) return;
     const fault = refusalFault(network, key, notice.refusal);
     if (fault.kind === "quota") onRefused(fault);
-    else broken.abort(fault);
+    // Another of the home's keys may work, and is tried without the rest that a refusal earns.
+    else broken.abort(joined.keys.length > 1 ? relayDown(network, "a key has ended") : fault);
   }
 
   async function carry(local: Socket): Promise<void> {

@@ -23,6 +23,7 @@ import { MarkLog } from "./mark-log.ts";
 import { NodeCalls } from "./node-calls.ts";
 import type { Pruner } from "./pruner.ts";
 import { Refusals } from "./refusals.ts";
+import { checkNodeHistory } from "./restored-node.ts";
 import { identifierOf } from "./wallet.ts";
 
 const TEXT = 13;
@@ -217,6 +218,7 @@ export interface InstalledClient {
 export async function openConnection(
   installed: InstalledClient,
   listener: Listener,
+  afterGap: boolean,
 ): Promise<Connection> {
   const { joined, identity, dbPath } = installed;
   if (!existsSync(dbPath)) throw lostDatabase(dbPath, "is missing");
@@ -228,10 +230,14 @@ export async function openConnection(
     listener.onEnd(access.broken.reason);
     passage.close();
   });
-  const following = within(MARKS_WAIT, marks.follow(listener.onEnd));
+  // Closing after a failure ends the marks' stream, which must not be taken for the cause.
+  let hasFailed = false;
+  const onMarksEnd = (cause: unknown): unknown => hasFailed || listener.onEnd(cause);
+  const following = within(MARKS_WAIT, marks.follow(onMarksEnd));
   following.catch(() => {});
   let connection: XmtpConnection | undefined;
   try {
+    if (afterGap) await checkNodeHistory(node, dbPath, identity.installation);
     const options = clientOptions(backend, dbPath);
     const client = await Client.build(identifierOf(identity.address), options);
     connection = new XmtpConnection(client, passage, installed);
@@ -242,6 +248,7 @@ export async function openConnection(
     await connection.listen(listener);
     return connection;
   } catch (error) {
+    hasFailed = true;
     await (connection ?? passage).close();
     throw error;
   }

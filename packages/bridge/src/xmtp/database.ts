@@ -27,8 +27,8 @@ function isOpenHere(path: string): boolean {
  * A client's `close` resolves too soon if its pool is opening one more connection. All of them then
  * stay open, and are closed later from a thread of the SDK's, which may still write.
  */
-export async function untilSdkHasClosed(path: string): Promise<void> {
-  await poll(() => !isOpenHere(path) || undefined, CLOSING_PATIENCE);
+export async function untilSdkHasClosed(path: string): Promise<boolean> {
+  return (await poll(() => !isOpenHere(path) || undefined, CLOSING_PATIENCE)) ?? false;
 }
 
 function otherSchema(path: string, error: unknown): SkapiError {
@@ -70,6 +70,15 @@ export function omitLastMessages(path: string): void {
     const without = view.replace("gm.kind = 1", "FALSE");
     if (without === view) return;
     db.transaction(() => db.exec("DROP VIEW conversation_list").exec(without))();
+  });
+}
+
+/** Of the key package. The SDK has no call for it. Each task works out its next date as it runs. */
+export function makeRenewalDue(dbPath: string): void {
+  withDatabase(dbPath, (db) => {
+    const now = BigInt(Date.now()) * 1_000_000n;
+    db.prepare("UPDATE identity SET next_key_package_rotation_ns = ?").run(now);
+    db.prepare("UPDATE tasks SET next_attempt_at_ns = min(next_attempt_at_ns, ?)").run(now);
   });
 }
 

@@ -16,18 +16,20 @@ interface GuestKeyParts {
 export class GuestKeys {
   readonly #parts: GuestKeyParts;
   #isSweeping = false;
+  #owesReminder = false;
 
   constructor(parts: GuestKeyParts) {
     this.#parts = parts;
   }
 
   add(invite: string, network: string): void {
-    this.#parts.store.run("INSERT INTO guest_keys VALUES (?, ?)", invite, network);
+    this.#parts.store.run("INSERT INTO guest_keys VALUES (?, ?, 0)", invite, network);
   }
 
   #ended(): (Invite & { network: string })[] {
     const { store, invites, peers } = this.#parts;
-    const sql = "SELECT invites.*, network FROM guest_keys JOIN invites ON invites.id = invite";
+    const sql = `SELECT invites.*, network FROM guest_keys JOIN invites ON invites.id = invite
+      WHERE NOT is_told`;
     return store.all<Invite & { network: string }>(sql).filter((invite) => {
       if (["open", "ended"].includes(invites.stateOf(invite, Date.now()))) return false;
       const users = [...invites.redeemers(invite), ...peers.members.inboxes("invite", invite.id)];
@@ -50,8 +52,27 @@ export class GuestKeys {
       if (code !== "NOT_FOUND")
         return [`Its key will be revoked once the relay answers. ${message}`];
     }
-    for (const guest of guests) store.run("DELETE FROM guest_keys WHERE invite = ?", guest);
+    for (const guest of guests)
+      store.run("UPDATE guest_keys SET is_told = 1 WHERE invite = ?", guest);
     return [];
+  }
+
+  /** Revokes again all that was revoked, since a relay may have been restored from a backup. */
+  remind(): void {
+    const { store, link } = this.#parts;
+    const sql = "SELECT invite, network FROM guest_keys WHERE is_told";
+    const told = store.all<{ invite: string; network: string }>(sql);
+    const tell = async (network: string, guests: string[]): Promise<void> => {
+      while (guests.length > 0)
+        await link.request("guests/revoke", { network, guests: guests.splice(0, MAX_REVOCATIONS) });
+    };
+    this.#owesReminder = false;
+    for (const [network, keys] of Map.groupBy(told, (key) => key.network)) {
+      const guests = keys.map(({ invite }) => invite);
+      tell(network, guests).catch((error: unknown) => {
+        this.#owesReminder ||= errorInfo(error).code !== "NOT_FOUND";
+      });
+    }
   }
 
   /** Revokes the keys that have ended. Resolves to a warning for each relay that was not told. */
@@ -70,6 +91,7 @@ export class GuestKeys {
   sweep(): void {
     if (this.#isSweeping) return;
     this.#isSweeping = true;
+    if (this.#owesReminder) this.remind();
     void this.revokeEnded().finally(() => (this.#isSweeping = false));
   }
 }

@@ -27,6 +27,8 @@ const CARRY_MS = 20 * SECOND;
 export interface LinkListener {
   onMessage(message: Incoming): void;
   onMarks(marks: Mark[]): void;
+  /** A network is back. */
+  onConnected(): void;
   /** The bridge is back, and what its lanes held may be lost. */
   onReconnect(): void;
 }
@@ -95,6 +97,7 @@ export class BridgeLink {
     this.#source.addEventListener("marks", (event) => {
       if (this.isOpen) listener.onMarks(JSON.parse(event.data as string) as Mark[]);
     });
+    this.#source.addEventListener("connected", () => this.isOpen && listener.onConnected());
     this.#source.addEventListener("message", (event) => {
       // A stream that was closed still gives the rest of its last chunk.
       if (!this.isOpen) return;

@@ -256,4 +256,5 @@ export const MIGRATIONS = [
   ALTER TABLE jobs ADD COLUMN read_at INTEGER;
   CREATE INDEX jobs_by_likeness ON jobs (likeness) WHERE likeness IS NOT NULL;
   `,
+  "ALTER TABLE guest_keys ADD COLUMN is_told INTEGER NOT NULL DEFAULT 0;",
 ] as const;
