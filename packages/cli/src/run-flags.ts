@@ -24,6 +24,13 @@ export function withRunOptions(command: Command): Command {
     );
 }
 
+/** For a front end that keeps them for many calls, and should refuse a mistake at once. */
+export async function checkedRunRequest(flags: RunFlags): Promise<RunRequest | undefined> {
+  const { splitCommand } = await import("@skapi/protocol/command-words");
+  for (const command of flags.run ?? []) splitCommand(command);
+  return runRequestOf(flags);
+}
+
 export function runRequestOf({ run, runWith }: RunFlags): RunRequest | undefined {
   if (run === undefined && runWith !== undefined)
     throw new SkapiError("USAGE", "--run-with shows a folder to commands, so it needs --run.");

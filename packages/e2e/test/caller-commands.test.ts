@@ -261,6 +261,29 @@ describe.skipIf(await whyNoJail())("with a jail", () => {
     expect(heard.at(-1)).toEqual([0]);
   });
 
+  test("an installed skill runs what its user named, and its agent can name nothing", async () => {
+    const skills = join(net.dir, "installed");
+    const { cue, dir, told } = job("tdd", [fix, run()]);
+    const start = (...more) =>
+      caller.cli([
+        "installed",
+        join(skills, "owner-tdd"),
+        "--",
+        "job",
+        "start",
+        `request=${cue}`,
+        "--price",
+        "2",
+        "--dir",
+        dir,
+        ...more,
+      ]);
+    await caller.succeed(["install", "owner", "--to", skills, "--run", CHECK]);
+    expect((await start("--run", "sh")).stderr).toContain("unknown option '--run'");
+    expect((await start()).stderr).toContain("Command 1: exit code 0");
+    expect(told()[1]).toContain("notes: two");
+  });
+
   test("a caller runs nothing that it did not name, whatever its owner sends", async () => {
     const peer = await wire.add();
     const view = (await caller.control("discover", { peer: "owner" })).skills.find(

@@ -10,10 +10,11 @@ import { clientFolders } from "../install/client-folders.ts";
 import { localSkillFor } from "../install/local-skill.ts";
 import { rememberFolders } from "../install/refresh.ts";
 import { installSkills, type Installed } from "../install/skills-folder.ts";
+import { checkedRunRequest, type RunFlags, withRunOptions } from "../run-flags.ts";
 import { type Line, note, oneLine, styled } from "../terminal.ts";
 import { asFullPath } from "../values.ts";
 
-interface Flags {
+interface Flags extends RunFlags {
   to?: string;
   remove?: true;
 }
@@ -45,6 +46,15 @@ function readersLine(clients: string[]): string {
     : `${new Intl.ListFormat("en").format(clients)} can call them from the next start.`;
 }
 
+function runnersLine({ facts }: Discovery, commands: string[]): string {
+  const able = facts.filter((one) => one.commands).map(({ skill }) => skill);
+  return oneLine(
+    able.length === 0
+      ? "None of them can use --run."
+      : `With a folder, ${able.join(", ")} may run here, in a jail: ${commands.join("; ")}`,
+  );
+}
+
 function installedLines({ skills, removed }: Installed, peer: PeerName): Line[] {
   const listed = (heading: string, list: Installed["skills"]): Line[] =>
     list.length === 0
@@ -57,12 +67,14 @@ function installedLines({ skills, removed }: Installed, peer: PeerName): Line[] 
   return lines.length > 0 ? lines : [`No skill of ${peer.name}'s was installed or removed.`];
 }
 
-async function run(cli: Cli, ref: string, { to, remove }: Flags): Promise<void> {
+async function run(cli: Cli, ref: string, { to, remove, ...flags }: Flags): Promise<void> {
+  const allowed = await checkedRunRequest(flags);
+  const runs = allowed && { run: allowed.commands, runWith: allowed.with };
   const card = remove ? undefined : await cardOf(cli, ref);
   const peer = card?.peer ?? (await peerNamed(cli, ref));
   const folders = to === undefined ? clientFolders() : new Map([[to, []]]);
   const each = [...folders].map(([dir, clients]) => {
-    const skills = card?.skills.map((view) => localSkillFor(card, view, dir, cli.home.dir));
+    const skills = card?.skills.map((view) => localSkillFor(card, view, dir, cli.home.dir, runs));
     try {
       return { ...installSkills(dir, cli.home.dir, peer, skills ?? []), clients };
     } catch (error) {
@@ -80,6 +92,7 @@ async function run(cli: Cli, ref: string, { to, remove }: Flags): Promise<void> 
   cli.print({ ...done, clients }, () => [
     ...installedLines(done, peer),
     ...(to === undefined && done.skills.length > 0 ? [readersLine(clients)] : []),
+    ...(card && runs ? [runnersLine(card, runs.run)] : []),
   ]);
   note(
     ...done.skipped.map(({ name, reason }) =>
@@ -89,18 +102,19 @@ async function run(cli: Cli, ref: string, { to, remove }: Flags): Promise<void> 
 }
 
 export function installCommand(cli: Cli): Command {
-  return command(
+  const made = command(
     "install <peer>",
     "Write a small Agent Skill for each of a peer's, so that Claude Code, Codex, Gemini CLI or opencode calls it like its own. " +
       "Running it again updates and removes what it wrote, and nothing else.",
     "skapi install acme",
     "skapi install acme --to .claude/skills    # for one project",
+    'skapi install acme --to .claude/skills --run "npm test"',
   )
     .option(
       "--to <dir>",
       "the folder of skills (default: where each client that you have looks)",
       asFullPath,
     )
-    .option("--remove", "remove them all")
-    .action((peer: string, flags: Flags) => run(cli, peer, flags));
+    .option("--remove", "remove them all");
+  return withRunOptions(made).action((peer: string, flags: Flags) => run(cli, peer, flags));
 }

@@ -23,7 +23,7 @@ import { splitInParts } from "../parts.ts";
 import { takenLines } from "../take-changes.ts";
 import { printable, say } from "../terminal.ts";
 import { asCount, asFullPath } from "../values.ts";
-import { cautionLines, diffLines, leftOutLines } from "../views/files.ts";
+import { cautionLines, diffLines, leftOutLines, suggestedLines } from "../views/files.ts";
 import { agentsOutcome, answerParts, partLines, plainText } from "../views/for-agents.ts";
 import { cancelText, jobTable } from "../views/jobs.ts";
 import { ignoredLines } from "../views/value.ts";
@@ -51,7 +51,11 @@ async function follow(
   const { job } = started;
   const wait = `To wait for it, run: ${programOf(folder)} job wait ${job}`;
   say([`Job ${job} ${news}`, `It goes on if this command is stopped. ${wait}`]);
-  say([...ignoredLines(started.ignored), ...leftOutLines(started.leftOut, 5)]);
+  say([
+    ...ignoredLines(started.ignored),
+    ...leftOutLines(started.leftOut, 5),
+    ...suggestedLines(started.suggested),
+  ]);
   try {
     const outcome = await collectJob(control, started, AbortSignal.any([]), TURN_MS);
     say(agentsOutcome(programOf(folder), outcome));
@@ -162,18 +166,29 @@ function agentsProgram(installed: InstalledSkill): Command {
 }
 
 async function run(cli: Cli, folder: string, words: string[]): Promise<void> {
-  const { peer, skill } = readRecord(folder) ?? {};
+  const { peer, skill, runs } = readRecord(folder) ?? {};
   if (peer === undefined || skill === undefined)
     throw new SkapiError(
       "BAD_FILE",
       `${folder} is no installed skill. Make one with: skapi install <peer>`,
     );
-  const program = agentsProgram({ peer, skill, folder, home: cli.home, control: cli.request });
+  const program = agentsProgram({
+    peer,
+    skill,
+    runs,
+    folder,
+    home: cli.home,
+    control: cli.request,
+  });
   await program.parseAsync(words, { from: "user" }).catch((error: unknown) => {
     if (!(error instanceof SkapiError)) throw error;
     // Advice that is the agent's to follow must name the command that it is allowed.
     const message = error.message
       .replaceAll(/skapi jobs (?=wait|resume|cancel|diff|list)/g, () => `${programOf(folder)} job `)
+      .replace(
+        "them with: skapi jobs apply",
+        () => `them, once the user agrees, with: ${programOf(folder)} apply`,
+      )
       .replace(
         /To agree to them, add --yes.*/,
         `Only the user can agree to them, with: skapi jobs apply ${words[1]}`,

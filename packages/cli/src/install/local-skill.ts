@@ -9,6 +9,7 @@ import type { Discovery } from "@skapi/protocol/control/calls";
 import type { Money } from "@skapi/protocol/money";
 import { shellWord } from "@skapi/protocol/shell";
 import type { SkillView } from "@skapi/protocol/view";
+import type { RunFlags } from "../run-flags.ts";
 
 /** The Agent Skills format allows no more of the first two. Codex may show only 10 kB of a file. */
 const LONGEST = { name: 64, description: 1024, schema: 4000 };
@@ -19,6 +20,7 @@ export interface LocalSkill {
   /** The peer's name for it. */
   skill: string;
   files: Record<string, string>;
+  runs?: RunFlags | undefined;
 }
 
 interface Placement {
@@ -27,6 +29,7 @@ interface Placement {
   folder: string;
   /** The folder of the agent that calls. */
   home: string;
+  runs?: RunFlags | undefined;
 }
 
 function slugOf(text: string): string {
@@ -85,8 +88,9 @@ export function priceOption({ amount, currency }: Money): string {
   return `--price ${amount}${currency}`;
 }
 
-function bodyOf({ card, view, folder }: Placement): string {
-  const { workspace, sessions } = card.facts.find(({ skill }) => skill === view.name) ?? {};
+function bodyOf({ card, view, folder, runs }: Placement): string {
+  const { workspace, sessions, commands } =
+    card.facts.find(({ skill }) => skill === view.name) ?? {};
   const price = card.prices.find(({ skill }) => skill === view.name);
   const priced = price ? ` ${priceOption(price)}` : "";
   const schema = inertJson(view.inputSchema);
@@ -104,6 +108,9 @@ function bodyOf({ card, view, folder }: Placement): string {
           "- `--file PATH` sends one file of any kind, and can be repeated.\n- `--dir .` sends the project, less what git ignores and likely secrets.\n- `--base COMMIT`, with `--dir`, lets it see what has changed since that commit, and may send the commits and their messages.",
         ]
       : []),
+    commands &&
+      runs &&
+      "With `--dir .` it can also run the commands that the user has named, such as the project's tests, in a jail on a copy of the files. So send the project if it is to change code.",
     "## Then do what it prints",
     "It prints the job's id, and then each command that comes next, above the peer's text. With the same program:",
     [
@@ -151,11 +158,13 @@ export function localSkillFor(
   view: SkillView,
   dir: string,
   home: string,
+  runs?: RunFlags,
 ): LocalSkill {
   const name = nameOf(card, view.name);
   return {
     name,
     skill: view.name,
-    files: localFiles({ card, view, folder: join(dir, name), home }),
+    files: localFiles({ card, view, folder: join(dir, name), home, runs }),
+    runs,
   };
 }

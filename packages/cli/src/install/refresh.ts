@@ -31,7 +31,11 @@ export function refreshSkill(home: Home, folder: string, card: Discovery): boole
     if (record?.home !== home.dir || record.peer.id !== card.peer.id) return false;
     const view = card.skills.find(({ name }) => name === record.skill);
     if (view === undefined) return false;
-    return rewriteSkill(folder, record, localFiles({ card, view, folder, home: home.dir }));
+    return rewriteSkill(
+      folder,
+      record,
+      localFiles({ card, view, folder, home: home.dir, runs: record.runs }),
+    );
   } catch (error) {
     if (errnoOf(error) === undefined) throw error;
     return false;

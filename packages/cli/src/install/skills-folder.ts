@@ -16,12 +16,15 @@ import { writePrivateFile } from "@skapi/host/files";
 import type { PeerName } from "@skapi/protocol/control/shapes";
 import { INSTALL_RECORD } from "@skapi/protocol/installed";
 import { isJsonObject, parseJson } from "@skapi/protocol/json";
+import type { RunFlags } from "../run-flags.ts";
 import { type LocalSkill, programFile } from "./local-skill.ts";
 
 /** What `install` fixes for every call of a skill, and its agent cannot change. */
 export interface FixedCall {
   peer: PeerName;
   skill: string;
+  /** With full paths. */
+  runs?: RunFlags | undefined;
 }
 
 /** Stored as JSON, with each file's digest. One of release 2 has no `skill`. */
@@ -126,7 +129,7 @@ export function installSkills(
     } else if (record === undefined && present.includes(name)) {
       done.skipped.push({ name, reason: `${path} exists, and was not written for this peer` });
     } else {
-      write(path, skill.files, { home, peer, skill: skill.skill, files }, record);
+      write(path, skill.files, { home, peer, skill: skill.skill, runs: skill.runs, files }, record);
       done.skills.push({ name, path });
     }
   }

@@ -5,10 +5,12 @@ import { priceText } from "@skapi/client/words/prices";
 import type { Home } from "@skapi/host/home/home";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest, Discovery, Job } from "@skapi/protocol/control/calls";
+import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import { type Ceiling, covers, formatMoney } from "@skapi/protocol/money";
 import { shellWord } from "@skapi/protocol/shell";
 import { readInput } from "../input.ts";
+import { runRequestOf } from "../run-flags.ts";
 import { say } from "../terminal.ts";
 import { filesToSend, type SendFlags } from "../workspace-flags.ts";
 import { priceOption } from "./local-skill.ts";
@@ -75,6 +77,18 @@ async function checkedTerms(installed: InstalledSkill, flags: TaskFlags): Promis
   return ceilingFor(card, skill, flags.price);
 }
 
+/** Only those that the user named at the install. `null` also takes a session's away. */
+async function runFor(
+  installed: InstalledSkill,
+  { dir }: TaskFlags,
+): Promise<WorkspaceRequest["run"]> {
+  const { runs, control, peer, skill } = installed;
+  if (runs === undefined) return null;
+  if (dir === undefined) return undefined;
+  const { facts } = await control("discover", { peer: peer.id, cached: true, background: true });
+  return facts.some((one) => one.skill === skill && one.commands) ? runRequestOf(runs) : null;
+}
+
 /** `after` is the job that it follows up, or whose question it answers. */
 export async function startTask(
   installed: InstalledSkill,
@@ -90,7 +104,7 @@ export async function startTask(
     peer: peer.id,
     skill,
     ...(await readInput(home, pairs, flags.input)),
-    workspace: filesToSend(flags),
+    workspace: { ...filesToSend(flags), run: await runFor(installed, flags) },
     session: last?.session ?? true,
     // An answer goes on with its job, at the price that this began with.
     maxPrice: last?.question === undefined ? await checkedTerms(installed, flags) : undefined,
