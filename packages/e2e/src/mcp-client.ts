@@ -10,9 +10,13 @@ export interface FilesClient extends AsyncDisposable {
 }
 
 /** An MCP client of `skapi mcp --files`. */
-export async function filesClient(agent: Agent, dir: string): Promise<FilesClient> {
+export async function filesClient(
+  agent: Agent,
+  dir: string,
+  ...more: string[]
+): Promise<FilesClient> {
   const client = new Client({ name: "test", version: "1" });
-  const args = [agent.launcher ?? launcherPath(), "mcp", "--files", dir];
+  const args = [agent.launcher ?? launcherPath(), "mcp", "--files", dir, ...more];
   const env = agent.env as Record<string, string>;
   await client.connect(new StdioClientTransport({ command: process.execPath, args, env }));
   return {

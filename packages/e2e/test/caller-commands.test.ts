@@ -14,6 +14,7 @@ import { LIFTED_LIMITS } from "../src/agent.ts";
 import { CHECK, commandJobs, runAtCaller as run } from "../src/caller-commands.ts";
 import { whyNoJail } from "../src/find-jail.ts";
 import { insisting, serveTemplate } from "../src/holding.ts";
+import { filesClient } from "../src/mcp-client.ts";
 import { connect, Net } from "../src/net.ts";
 import { write } from "../src/play.ts";
 import { ask, decline } from "../src/scripted-jobs.ts";
@@ -282,6 +283,21 @@ describe.skipIf(await whyNoJail())("with a jail", () => {
     expect((await start("--run", "sh")).stderr).toContain("unknown option '--run'");
     expect((await start()).stderr).toContain("Command 1: exit code 0");
     expect(told()[1]).toContain("notes: two");
+  });
+
+  test("an MCP server runs what its user named, and one that names nothing takes over no session's", async () => {
+    const { cue, dir, told } = job("tdd", [run(), ask("More?"), run()]);
+    const [named, plain] = await Promise.all([
+      filesClient(caller, dir, "--run", CHECK),
+      filesClient(caller, dir),
+    ]);
+    await using _ = named,
+      __ = plain;
+    const { text } = await named.use("owner__tdd", { request: cue, skapi_files: ["."] });
+    expect(text).toContain("1 command on this machine, the last: exit code 1");
+    const [, session] = /"session": ?"(\w+)"/.exec(text)!;
+    await plain.use("skapi_reply", { session, message: cue });
+    expect(told()[2]).toContain("There is no such tool");
   });
 
   test("a caller runs nothing that it did not name, whatever its owner sends", async () => {

@@ -88,13 +88,14 @@ function withNext(schema: ObjectSchema, shown: ShownInput): ObjectSchema {
 
 export interface OfferStyle {
   filesDir?: string | undefined;
+  canRun?: boolean | undefined;
   client: ClientTraits;
 }
 
 export function offerOf(
   peer: PeerName,
   view: SkillView,
-  { filesDir, client }: OfferStyle,
+  { filesDir, canRun, client }: OfferStyle,
   facts: Partial<SkillFacts> = {},
   price?: SkillPrice,
 ): ToolOffer {
@@ -108,7 +109,7 @@ export function offerOf(
   const input = filesDir && keys.length > 0 ? withFileKeys(plain, keys, filesDir) : plain;
   const own = new Map<string, OwnArgument>();
   const added = {
-    ...(filesDir && facts.workspace && workspaceProperties(filesDir)),
+    ...(filesDir && facts.workspace && workspaceProperties(filesDir, canRun && facts.commands)),
     ...(facts.sessions && { session: SESSION_PROPERTY }),
   };
   for (const [argument, schema] of Object.entries(added)) {

@@ -85,7 +85,7 @@ function createServer(options: McpOptions, exact: ExactInput): Server {
   }
   const toolbox = new Toolbox({
     control,
-    style: () => ({ filesDir: files?.dir, client }),
+    style: () => ({ filesDir: files?.dir, canRun: options.run !== undefined, client }),
     closed: closed.signal,
     onChange: () => void server.sendToolListChanged().catch(() => {}),
     log: (line) => options.log(line),

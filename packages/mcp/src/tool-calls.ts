@@ -4,6 +4,7 @@ import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/
 import { resumeJob, waitForJob } from "@skapi/client/jobs";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest, Job, Rejoin } from "@skapi/protocol/control/calls";
+import type { RunRequest } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import { Calls, type Waited, type Waiter } from "./calls.ts";
@@ -21,6 +22,8 @@ import { workspaceInArguments } from "./workspace.ts";
 export interface CallSettings {
   control: Control;
   files: SharedFolder | undefined;
+  /** What its user lets a skill run. No tool has an argument for that. */
+  run: RunRequest | undefined;
   /** Limits the whole of each call. */
   timeoutMs: number | undefined;
 }
@@ -157,6 +160,7 @@ export class ToolCalls {
     const session = earlier?.session ?? offer.facts.sessions;
     // While the files are the same, a client that has started again has not used what was paid for.
     const sendsFiles = workspace?.dir !== undefined || !!workspace?.files?.length;
+    if (workspace && sendsFiles && offer.facts.commands) workspace.run = this.#settings.run;
     return this.#send(
       { peer: offer.peer.id, skill: offer.skill, input, workspace, session },
       { which: offer.isPriced && sendsFiles ? "recent" : "unread", after: earlier?.lastJob },
@@ -173,6 +177,10 @@ export class ToolCalls {
 
   #send(request: CallRequest, rejoin: Rejoin, waiter: Waiter): Promise<Waited> {
     waiter.cancelled.throwIfAborted();
-    return this.#calls.call({ ...request, timeoutMs: this.#settings.timeoutMs }, rejoin, waiter);
+    const { run, timeoutMs } = this.#settings;
+    // A server that allows no commands does not take over those of a session.
+    const dropsRun = run === undefined && typeof request.session === "string";
+    const workspace = dropsRun ? { ...request.workspace, run: null } : request.workspace;
+    return this.#calls.call({ ...request, workspace, timeoutMs }, rejoin, waiter);
   }
 }

@@ -139,7 +139,10 @@ export class Toolbox {
       closed,
     );
     const accepted = new Map(
-      facts.map(({ skill, workspace, sessions }) => [skill, { workspace, sessions }]),
+      facts.map(({ skill, workspace, sessions, commands }) => [
+        skill,
+        { workspace, sessions, commands },
+      ]),
     );
     const source = JSON.stringify([peer, skills, changes, prices, [...accepted]]);
     if (this.#cards.get(id)?.source === source) return;

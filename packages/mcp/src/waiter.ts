@@ -1,4 +1,5 @@
 import type { ServerContext } from "@modelcontextprotocol/server";
+import { oneLine } from "@skapi/client/words/printable";
 import { progressText } from "@skapi/client/words/remarks";
 import type { Job } from "@skapi/protocol/control/calls";
 import { formatSize, SECOND } from "@skapi/protocol/units";
@@ -17,6 +18,8 @@ const patience = new WeakMap<AbortSignal, AbortSignal>();
 function messageOf(job: Job): string {
   const { transfer, acceptedAt } = job;
   if (job.state === "held") return "Held until the skill's owner has looked at it";
+  const running = job.commands?.find(({ ms }) => ms === undefined);
+  if (running) return `Running here: ${oneLine(running.command)}`;
   if (transfer === undefined || job.silentSince) {
     const isRunning = acceptedAt && !job.queued && !job.silentSince;
     return `${isRunning ? "Running" : "Waiting for the peer"} (${progressText(job)})`;
@@ -54,7 +57,10 @@ export function waiterOf(
     },
     impatient,
     onChange(job) {
-      const isNews = job.progress !== (latest?.progress ?? null) || job.steps !== latest?.steps;
+      const isNews =
+        job.progress !== (latest?.progress ?? null) ||
+        job.steps !== latest?.steps ||
+        job.commands?.length !== latest?.commands?.length;
       if (job.finishedAt === null && (isNews || job.transfer)) tell(job);
       latest = job;
     },

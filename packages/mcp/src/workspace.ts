@@ -5,7 +5,10 @@ import { SkapiError } from "@skapi/protocol/errors";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import { type SharedFolder, sharedPath } from "./files.ts";
 
-export function workspaceProperties(dir: string): Record<"files" | "base", JsonObject> {
+export function workspaceProperties(
+  dir: string,
+  canRun = false,
+): Record<"files" | "base", JsonObject> {
   return {
     files: {
       type: "array",
@@ -13,7 +16,10 @@ export function workspaceProperties(dir: string): Record<"files" | "base", JsonO
       description:
         `Files of any kind, or folders, in ${dir} for the skill to work on; ["."] is all of it. ` +
         "The peer gets a copy, less what git ignores and likely secrets, and sees no other file. " +
-        "Name them here, and do not paste their text.",
+        "Name them here, and do not paste their text." +
+        (canRun
+          ? " It can run the commands that the user has named on them, such as tests, so give all of it if it is to change code."
+          : ""),
     },
     base: {
       type: "string",

@@ -114,9 +114,8 @@ export async function call(
   signal?.throwIfAborted();
   const job = await start(attachment, request);
   try {
-    const { leftOut, suggested } = job;
-    const outcome = await wait(attachment, job, options);
-    return { ...outcome, ...(leftOut && { leftOut }), ...(suggested && { suggested }) };
+    const { leftOut } = job;
+    return { ...(await wait(attachment, job, options)), ...(leftOut && { leftOut }) };
   } catch (error) {
     // The caller wants to hear of its own abort, not that the core was too far gone to be told.
     if (signal?.aborted) await attachment.request("jobs/cancel", { job: job.job }).catch(() => {});

@@ -1,6 +1,6 @@
 import type { Job } from "@skapi/protocol/control/calls";
 import type { CommandRun } from "@skapi/protocol/control/commands";
-import { formatMoney } from "@skapi/protocol/money";
+import { formatMoney, type Money } from "@skapi/protocol/money";
 import { formatDuration } from "./format.ts";
 import { oneLine } from "./printable.ts";
 
@@ -17,6 +17,10 @@ export function commandEnding({ ms, exitCode, stoppedBy, refused }: CommandRun):
   return `${stop ?? `exit code ${exitCode}`}, after ${formatDuration(ms)}`;
 }
 
+export function earlyChargeSentence(charged: Money): string {
+  return `The first changed files have come, so the job is charged: ${formatMoney(charged)}. They are yours to apply, however it ends.`;
+}
+
 /** Gives what there is to say of a job's commands since it was last given that job. */
 export function commandNews(): (job: Pick<Job, "commands" | "charged">) => string[] {
   const said = new Set<string>();
@@ -26,10 +30,6 @@ export function commandNews(): (job: Pick<Job, "commands" | "charged">) => strin
         `Command ${at + 1}: ${oneLine(run.command)}`,
         ...(run.ms === undefined ? [] : [`Command ${at + 1}: ${commandEnding(run)}.`]),
       ]),
-      ...(charged
-        ? [
-            `The first changed files have come, so the job is charged: ${formatMoney(charged)}. They are yours to apply, however it ends.`,
-          ]
-        : []),
+      ...(charged ? [earlyChargeSentence(charged)] : []),
     ].filter((line) => !said.has(line) && said.add(line));
 }

@@ -110,7 +110,7 @@ const CommandRuns = z.array(CommandRun).optional().describe("What it has run on 
 const Suggested = z
   .array(LeftOut)
   .optional()
-  .describe("At its start: folders that its commands may need in `with`.");
+  .describe("From `jobs/start`, and after commands: folders that they may need in `with`.");
 
 export const Job = z.object({
   job: z.string(),
@@ -175,6 +175,7 @@ export const Remarks = z.object({
     .optional()
     .describe("Set when your access to the skill ends soon."),
   commands: CommandRuns,
+  suggested: Suggested,
 });
 export type Remarks = z.infer<typeof Remarks>;
 
@@ -185,7 +186,6 @@ export const Outcome = z.object({
   charged: Price.optional(),
   changes: z.array(Change).optional().describe("Set if the call sent files, or got some."),
   leftOut: z.array(LeftOut).optional().describe("From `call`: files that were not sent."),
-  suggested: Suggested,
 });
 export type Outcome = z.infer<typeof Outcome>;
 

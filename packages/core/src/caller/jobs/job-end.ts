@@ -22,11 +22,14 @@ export function endJob(
   const error = failure ? errorInfo(isKept ? resumableError(failure, id) : failure) : null;
   if (error && plan.requestId !== undefined) error.job = id;
   if (error && hasChanges) error.message = withWorkSoFar(parts.store, record, error.message);
+  const { suggested = [] } = plan.files?.run?.jail ?? {};
   return {
     state: failure ? "failed" : "done",
     plan: { ...plan, paused },
     finished_at: Date.now(),
     error,
-    remarks: commands ? { ...remarks, commands } : remarks,
+    remarks: commands
+      ? { ...remarks, commands, ...(suggested.length > 0 && { suggested }) }
+      : remarks,
   };
 }

@@ -286,7 +286,8 @@ export class Jobs {
     const unanswered = job?.unanswered;
     const error = unanswered ? errorInfo(unanswered) : record.error;
     const commands = commandsIn(record.plan) ?? record.remarks?.commands;
-    const charged = record.plan.chargedAs && paidFor(this.#parts.store, record);
+    const { chargedAs } = record.plan;
+    const charged = chargedAs && paidFor(this.#parts.store, { ...record, id: chargedAs });
     return {
       job: id,
       peer: { id: record.peer, name: this.#parts.peers.get(record.peer).name },

@@ -87,7 +87,7 @@ export function silentOwner(peer: PeerName, job: string): SkapiError {
 
 /** For a job that has failed, or is held, after a command brought changes. */
 export function withWorkSoFar(store: Tables, record: JobRecord, message: string): string {
-  const paid = paidFor(store, record);
+  const paid = paidFor(store, { ...record, id: record.plan.chargedAs ?? record.id });
   const words = paid ? message.replace(SAID_OF_UNPAID, "") : message;
   const price = paid ? `, and the job was charged ${formatMoney(paid)} for them` : "";
   return `${words}\nThe changes that came with its last command are yours${price}. Apply them with: skapi jobs apply ${record.id}`;
