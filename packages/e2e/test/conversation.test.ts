@@ -1,5 +1,5 @@
 // One conversation, from each front end.
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { Client } from "@modelcontextprotocol/client";
@@ -293,7 +293,12 @@ describe("MCP", () => {
     model.script = (request) => working.promise.then(() => writer(request));
     use(tool, answer).catch(() => {});
     await waitFor(() => model.requests.length === 2);
+    const [stray, joined] = [join(dir, "stray.md"), Promise.withResolvers()];
+    writeFileSync(stray, "The client's own.\n");
+    use("acme__guide", given, { onprogress: joined.resolve }).catch(() => {});
+    await joined.promise;
     await first.close();
+    rmSync(stray);
     working.resolve();
 
     await waitFor(async () => (await caller.control("jobs/list", {})).jobs[0].finishedAt);

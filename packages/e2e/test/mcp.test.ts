@@ -226,8 +226,11 @@ test("a long call gives a job, which a repeat joins and skapi_wait collects", as
 
 test("a job outlives a client's time limit, a cancelled wait and a cancelled repeat", async () => {
   const call = { name: "acme__slow", arguments: { request: "limit" } };
-  await expect(client.callTool(call, { timeout: 500 })).rejects.toThrow(/timed out/);
+  const limit = new AbortController();
+  const called = client.callTool(call, { signal: limit.signal });
   const { ctx, finish } = await runOf("limit");
+  limit.abort("McpError: MCP error -32001: Request timed out");
+  await expect(called).rejects.toThrow();
   const [{ job }] = (await caller.control("jobs/list", {})).jobs;
   for (const [index, again] of [{ name: "skapi_wait", arguments: { job } }, call].entries()) {
     const stop = new AbortController();

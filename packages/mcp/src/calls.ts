@@ -37,7 +37,11 @@ export class Calls {
   }
 
   async call(request: CallRequest, rejoin: Rejoin, waiter: Waiter): Promise<Waited> {
-    const job = await startJob(this.#control, { ...request, rejoin });
+    // A client may itself write in the folder, as Claude Code does when a tool is allowed.
+    const job = await startJob(this.#control, {
+      ...request,
+      rejoin: { ...rejoin, despiteFiles: true },
+    });
     const { job: id, rejoined, leftOut, error } = job;
     if (rejoin.which === "recent" && this.#shown.has(id))
       return this.call(request, { ...rejoin, which: "unread" }, waiter);

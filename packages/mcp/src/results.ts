@@ -118,7 +118,7 @@ function noteOn(
   const sentences = [
     markOf(call),
     isRepeat &&
-      `The call was first made at ${createdAt}, and this is its result: it ran once, and is charged once. Another call would run anew.`,
+      `The call was first made at ${createdAt}, with any files as they were then, and this is its result: it ran once, and is charged once. Another call would run anew.`,
     ignored.length > 0 &&
       `The skill has no such input, so this was not sent: ${ignored.join(", ")}`,
     aside,

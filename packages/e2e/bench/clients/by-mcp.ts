@@ -39,7 +39,7 @@ async function finish(stage: Stage, first: string): Promise<string> {
   const steps: RegExpExecArray[] = [];
   for (let count = 0; count < MOST_STEPS; count++) {
     if (/not sent: wait_for_previous/.test(shown))
-      throw new Error("It is told of no input of its own.");
+      throw new Error("The client's own argument was taken for an input.");
     answer += MARK.exec(shown)?.[1] ?? "";
     const told = [...shown.matchAll(STEP)].filter(([, why]) => !why!.includes("follow up"));
     // As the server's instructions say.

@@ -20,6 +20,9 @@ async function open(desk: Desk): Promise<OpenClient> {
     ANTHROPIC_BASE_URL: desk.modelUrl,
     ANTHROPIC_API_KEY: "stub",
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    // On a busy machine its first turn would begin without the server's tools.
+    CLAUDE_CODE_MCP_STARTUP_WAIT_MS: "60000",
+    MCP_TIMEOUT: "60000",
     ...(limitMs && { BASH_DEFAULT_TIMEOUT_MS: `${limitMs}`, MCP_TOOL_TIMEOUT: `${limitMs}` }),
   };
   let turn = Promise.withResolvers<void>();

@@ -103,6 +103,12 @@ export const Rejoin = z.strictObject({
     .describe(
       "For a follow-up: the job that it follows. All answers to one question count as the same call.",
     ),
+  despiteFiles: z
+    .boolean()
+    .optional()
+    .describe(
+      "Also one whose files have changed since, if it is unread and ended less than an hour ago or not at all.",
+    ),
 });
 export type Rejoin = z.infer<typeof Rejoin>;
 

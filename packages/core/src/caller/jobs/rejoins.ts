@@ -10,6 +10,7 @@ import type { Parcel } from "../files/parcel.ts";
 interface Alike {
   id: string;
   readAt: number | null;
+  endedAt: number | null;
 }
 
 export class Rejoins {
@@ -28,21 +29,28 @@ export class Rejoins {
     if (after !== undefined && this.#tables.get(asked, after)) return `answer to ${after}`;
     const { sent, base } = parcel?.plan.offer ?? {};
     const files = [sent?.list.digest, base?.list.digest];
-    return hash("sha256", JSON.stringify([words, after, files], sortKeys));
+    const parts = [[words, after], files].map((part) => JSON.stringify(part, sortKeys));
+    return parts.map((part) => hash("sha256", part)).join(":");
   }
 
   /** `isStalled` says of an open job that its starter has been told to come back later. */
   find(
     likeness: string,
-    { which, after }: Rejoin,
+    { which, after, despiteFiles }: Rejoin,
     isStalled: (job: string) => boolean,
   ): string | undefined {
     const since = which === "recent" ? Date.now() - HOUR : Number.MAX_SAFE_INTEGER;
     // Nobody can follow up a turn that they have not read, so they are repeating it.
     const unread = this.#where("id = ? AND likeness IS NOT NULL AND read_at IS NULL", after ?? "");
-    const alike = [...unread, ...this.#latest(likeness)].filter(
+    const alike = [...unread, ...this.#latest("likeness = ?", likeness)].filter(
       ({ readAt }) => readAt === null || readAt > since,
     );
+    if (despiteFiles) {
+      const [words] = likeness.split(":");
+      const others = this.#latest("likeness > ? AND likeness < ?", `${words}:`, `${words};`);
+      const isFresh = ({ endedAt }: Alike): boolean => (endedAt ?? Infinity) > Date.now() - HOUR;
+      alike.unshift(...others.filter((job) => job.readAt === null && isFresh(job)));
+    }
     const isLeft = (id: string): boolean => !this.#attended.has(id) || isStalled(id);
     const found = alike.find(({ id }) => which !== "abandoned" || isLeft(id))?.id;
     if (found !== undefined && which === "abandoned") this.#attended.add(found);
@@ -71,17 +79,17 @@ export class Rejoins {
   }
 
   /** A call whose question has been answered has come to the answer's job. */
-  #latest(likeness: string): Alike[] {
-    return this.#where("likeness = ?", likeness).map(
-      (job) => this.#latest(`answer to ${job.id}`)[0] ?? job,
+  #latest(condition: string, ...values: string[]): Alike[] {
+    return this.#where(condition, ...values).map(
+      (job) => this.#latest("likeness = ?", `answer to ${job.id}`)[0] ?? job,
     );
   }
 
-  #where(condition: string, value: string): Alike[] {
+  #where(condition: string, ...values: string[]): Alike[] {
     return this.#tables.all<Alike>(
-      `SELECT id, read_at AS readAt FROM jobs
+      `SELECT id, read_at AS readAt, finished_at AS endedAt FROM jobs
        WHERE ${condition} AND state NOT IN ('failed', 'cancelling') ORDER BY seq DESC`,
-      value,
+      ...values,
     );
   }
 }
