@@ -39,7 +39,7 @@ test("a daemon follows an upgrade in place, and the calls that come meanwhile wa
 
   // As npm does it: the old folder goes aside, and the new one comes before its libraries.
   renameSync(installed, aside);
-  renameSync(join(modules, "undici"), join(modules, ".undici"));
+  renameSync(join(modules, "ws"), join(modules, ".ws"));
   const { job } = await caller.control("jobs/start", CALL);
   await waitFor(() => owner.log().includes("bridge: restarting: skapi's files have changed"));
   cpSync(aside, installed, { recursive: true });
@@ -47,7 +47,7 @@ test("a daemon follows an upgrade in place, and the calls that come meanwhile wa
   renameChunks(join(installed, "dist"));
   const { code, stderr } = await owner.cli(["status"]);
   expect([code, stderr]).toEqual([3, expect.stringMatching(/files have changed.*skapi serve/)]);
-  renameSync(join(modules, ".undici"), join(modules, "undici"));
+  renameSync(join(modules, ".ws"), join(modules, "ws"));
 
   expect((await caller.control("jobs/wait", { job })).output).toEqual({ result: "Hello." });
   const { pids, faults } = await owner.control("status", {});
