@@ -8,7 +8,7 @@ export default {
   // Only scripts/test names it.
   ignoreDependencies: ["oxfmt"],
   // Tests use them to make writes fail, fill a disk, and stand in for machines and sandboxes.
-  ignoreBinaries: ["bwrap", "ip", "mount", "nsenter", "prlimit", "umount", "unshare"],
+  ignoreBinaries: ["bwrap", "ip", "mount", "nsenter", "prlimit", "promtool", "umount", "unshare"],
   workspaces: {
     ".": {
       entry: ["scripts/*.ts", "docs/examples/**/handler.ts"],

@@ -81,7 +81,7 @@ const FOLDER_ORDER: Record<string, string> = {
   "agent/src": "provider < loop",
   "cli/src": "doctor install views < commands",
   "console/src": "ui < activity money usage < engagements skills < access < waiting",
-  "core/src": "shared < owner caller console < control",
+  "core/src": "shared < owner caller console < control < watch",
   "core/src/caller": "exchanges files sessions < cards spending < jobs",
   "core/src/owner": "catalog files records < access costs requests < sessions < jobs < call",
   "core/src/shared": "store < link records < files peers",

@@ -56,6 +56,7 @@ catalog:
   p-limit: 7.3.3
   playwright-core: 1.66.1
   preact: 11.3.0
+  prom-client: 15.1.3
   protobufjs: 8.8.1
   quickjs-wasi: 3.7.1
   saxes: 6.0.0
@@ -76,6 +77,7 @@ overrides:
 allowBuilds:
   "@modelcontextprotocol/inspector": false
   esbuild: false
+  prom-client: 15.1.3
   protobufjs: false
 
 updateNotifier: false

@@ -150,6 +150,11 @@ budgets:
 #~         name: X-Api-Key
 #~         value: your-key
 
+# How to watch the agent: see docs/reference/health.md.
+#~ watch:
+#~   command: notify-send "$SKAPI_MESSAGE" # run when something goes wrong or waits for you
+#~   metrics_port: 9464 # Prometheus metrics at http://127.0.0.1:9464/metrics
+
 # Your MCP servers. Only the tools that are listed here are served as skills.
 # A skill's model gets others with: skapi skill allow <skill> --tools server/tool
 #~ mcp_servers:

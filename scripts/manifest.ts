@@ -60,6 +60,7 @@ export const BUNDLED_LIBRARIES = [
   "js-tokens",
   "micro-eth-signer",
   "p-limit",
+  "prom-client",
   "protobufjs",
   "saxes",
   "shell-quote",

@@ -19,6 +19,7 @@ import { logWarning } from "./log.ts";
 import { isFirstNetwork, sealedKeysPath, xmtpDatabase } from "./paths.ts";
 import { openConnection } from "./xmtp/connection.ts";
 import { omitLastMessages } from "./xmtp/database.ts";
+import { KeyPackage } from "./xmtp/key-package.ts";
 import { compactDatabase, pruneDatabase } from "./xmtp/prune.ts";
 import { Pruner } from "./xmtp/pruner.ts";
 import { knowsInstallations, NodeWentBack } from "./xmtp/restored-node.ts";
@@ -52,6 +53,8 @@ export class Network implements JoinedNetwork, Source {
   readonly link: Link;
   readonly lanes: Lanes;
   readonly #inbox: Inbox;
+  readonly #clock: NodeClock;
+  readonly #keyPackage: KeyPackage;
   #relay: Promise<{ letGo(): void }> | undefined;
   #reinstalling: Promise<void> | undefined;
   #isStopped = false;
@@ -69,6 +72,8 @@ export class Network implements JoinedNetwork, Source {
     this.database = basename(dbPath);
     this.sealedPath = sealedKeysPath(home, network);
     this.#inbox = inbox;
+    this.#clock = clock;
+    const keyPackage = (this.#keyPackage = new KeyPackage(dbPath, clock));
     const unusable = installation && databaseFault(home, identity, network);
     if (installation && !unusable) shrink(dbPath, home.inbox, inbox.scannedAt(this));
 
@@ -82,7 +87,7 @@ export class Network implements JoinedNetwork, Source {
       if (unusable) throw unusable;
       if (holdsRelay) await this.#holdRelay();
       const installed = { ...identity, installation: this.installation };
-      const client = { joined: this, identity: installed, dbPath, pruner, clock };
+      const client = { joined: this, identity: installed, dbPath, pruner, clock, keyPackage };
       return openConnection(client, listener, afterGap).catch(async (error: unknown) => {
         if (!(error instanceof NodeWentBack) || this.#isStopped) throw error;
         logWarning(`reinstalling on ${network}`, error.message);
@@ -114,7 +119,7 @@ export class Network implements JoinedNetwork, Source {
 
   get state(): NetworkState {
     const { network, keys, link } = this;
-    const fault = this.#inbox.fault ?? link.fault;
+    const fault = this.#inbox.fault ?? link.fault ?? this.#clock.fault ?? this.#keyPackage.fault;
     const isClosing = isHosted(network) && (fault === undefined || faultKind(fault) !== "closed");
     return {
       network,

@@ -48,7 +48,7 @@ interface ContinuityParts {
   home: Home;
   store: Store;
   link: BridgeLink;
-  ownerLog: Pick<OwnerLog, "record">;
+  ownerLog: Pick<OwnerLog, "record" | "lastTime">;
 }
 
 export interface ContinuityListener {
@@ -87,8 +87,7 @@ export class Continuity {
     this.#parts = parts;
     this.halted = storedHalt(parts.store);
     this.#doubtedBefore = doubtedBefore(parts.store);
-    const sql = "SELECT time FROM audit ORDER BY id DESC LIMIT 1";
-    this.#lastLogged = parts.store.get<{ time: number }>(sql)?.time ?? null;
+    this.#lastLogged = parts.ownerLog.lastTime() ?? null;
   }
 
   /** Resolves once the home is judged, or at once if no network is there to ask yet. */

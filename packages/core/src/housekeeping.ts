@@ -1,4 +1,5 @@
 import type { Config } from "@skapi/host/home/config-schema";
+import type { SettledTime } from "@skapi/host/home/settled-time";
 import { DAY, HOUR, MINUTE, SECOND } from "@skapi/protocol/units";
 import type { Reassembler } from "@skapi/protocol/wire/parts";
 import type { Workspaces } from "./workspaces.ts";
@@ -14,6 +15,7 @@ import type { OwnerLog } from "./shared/records/owner-log.ts";
 import type { Store } from "./shared/store/store.ts";
 import { expire, type ExpiryParts } from "./owner/access/expiry.ts";
 import type { GuestKeys } from "./owner/access/guest-keys.ts";
+import type { Okrs } from "./owner/access/okrs.ts";
 import type { Peers } from "./shared/peers/peers.ts";
 import { endDueQuarantines } from "./owner/access/quarantine.ts";
 import type { Catalog } from "./owner/catalog/catalog.ts";
@@ -29,7 +31,10 @@ interface HouseParts extends ExpiryParts, SessionParts {
   store: Store;
   guestKeys: Pick<GuestKeys, "sweep">;
   ownerLog: Pick<OwnerLog, "prune">;
-  peers: ExpiryParts["peers"] & Pick<Peers, "members" | "byOwner" | "get">;
+  peers: ExpiryParts["peers"] & Pick<Peers, "members" | "byOwner" | "get" | "undoLapses">;
+  okrs: ExpiryParts["okrs"] & Pick<Okrs, "reopen">;
+  clock: Pick<SettledTime, "save">;
+  settled: () => number;
   limits: Pick<RateLimits, "dropFull">;
   catalog: Pick<Catalog, "pruneJailStore" | "snapshots">;
   queue: Pick<CallQueue, "active">;
@@ -39,21 +44,21 @@ interface HouseParts extends ExpiryParts, SessionParts {
 const UNUSED_PACKAGES_KEPT = 14 * DAY;
 
 function prune(parts: HouseParts, bodies: Reassembler): void {
-  const now = Date.now();
+  const [now, settled] = [Date.now(), parts.settled()];
   const { retention } = parts.config;
-  pruneRequests(parts.store, parts.config, now);
-  pruneJobs(parts.store, now - retention.payloads);
-  parts.held.prune(now);
-  parts.sessions.prune(now, parts.turns.inUse());
-  parts.journals.prune(now);
+  pruneRequests(parts.store, parts.config, settled);
+  pruneJobs(parts.store, settled - retention.payloads);
+  parts.held.prune(settled);
+  parts.sessions.prune(settled, parts.turns.inUse());
+  parts.journals.prune(settled);
   pruneKeys(parts.store);
-  parts.costs.prune(now);
-  parts.ownSessions.prune(now - retention.payloads);
-  parts.workspaces.prune(now);
-  parts.catalog.pruneJailStore(now - UNUSED_PACKAGES_KEPT);
+  parts.costs.prune(settled);
+  parts.ownSessions.prune(settled - retention.payloads);
+  parts.workspaces.prune(now, settled);
+  parts.catalog.pruneJailStore(settled - UNUSED_PACKAGES_KEPT);
   parts.catalog.snapshots.prune(parts.journals.snapshotsInUse(), parts.queue.active());
-  parts.ownerLog.prune(retention, now);
-  parts.peers.members.prune(now);
+  parts.ownerLog.prune(retention, settled);
+  parts.peers.members.prune(settled);
   parts.limits.dropFull(now);
   parts.guestKeys.sweep();
   bodies.dropIdle(now);
@@ -62,8 +67,11 @@ function prune(parts: HouseParts, bodies: Reassembler): void {
 /** Ends terms on time and applies the retention, now and from now on. Returns how to stop. */
 export function keepHouse(parts: HouseParts, bodies: Reassembler): () => void {
   function endTerms(): void {
-    expire(parts, Date.now());
-    endDueQuarantines(parts, Date.now());
+    const [settled, now] = [parts.settled(), Date.now()];
+    parts.clock.save();
+    for (const { peer, okr } of parts.peers.undoLapses(settled, now)) parts.okrs.reopen(okr, peer);
+    expire(parts, now);
+    endDueQuarantines(parts, settled);
   }
   endTerms();
   prune(parts, bodies);

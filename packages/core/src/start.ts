@@ -4,10 +4,13 @@ import type { Config } from "@skapi/host/home/config-schema";
 import { writeEndpoint } from "@skapi/host/loopback/endpoint";
 import type { Home } from "@skapi/host/home/home";
 import { openLog } from "@skapi/host/home/log";
+import { SettledTime } from "@skapi/host/home/settled-time";
 import { dispatch, loopbackServer } from "@skapi/host/loopback/server";
 import { type Control, CONTROL_ROUTES } from "@skapi/protocol/control-api";
+import type { HealthFault } from "@skapi/protocol/control/faults";
 import { SkapiError } from "@skapi/protocol/errors";
 import { MIB, SECOND } from "@skapi/protocol/units";
+import { MOST_CLOCK_CORRECTION_MS } from "@skapi/protocol/wire/clocks";
 import { Reassembler } from "@skapi/protocol/wire/parts";
 import { linkServers } from "@skapi/runner/mcp/links";
 import type { Skill } from "@skapi/skill/skill";
@@ -50,6 +53,7 @@ import { Redemptions } from "./owner/access/redemption.ts";
 import { HostedSessions } from "./owner/sessions/hosted.ts";
 import { OwnSessions } from "./caller/sessions/own.ts";
 import { TurnOrder } from "./owner/sessions/turn-order.ts";
+import { keepWatch } from "./watch/watch.ts";
 
 const DRAIN_MS = 10 * SECOND;
 /** In units of the payload limit: the memory for bodies whose parts are still arriving. */
@@ -86,10 +90,14 @@ async function assemble(home: Home, options: CoreOptions) {
   const link = new BridgeLink(home, store);
   const { id, address } = await link.request("identity", {});
   const ownerLog = new OwnerLog(store);
+  const clock = new SettledTime(home.clock, ownerLog.lastTime());
+  // A node can keep a leap from settling. It has no say in when access ends.
+  const settled = (): number => clock.now(link.clockOffsetMs <= -MOST_CLOCK_CORRECTION_MS);
   const continuity = new Continuity({ home, store, link, ownerLog });
   const ties = new NameTies(store, config.skills);
   const skillName = (skill: string): string => ties.nameOf(skill);
-  const peers = new Peers({ store, ownerLog, skillName, configured: config.peers.keys() });
+  const configured = config.peers.keys();
+  const peers = new Peers({ store, ownerLog, skillName, configured, settled });
   const invites = new Invites(store, peers);
   const exchanges = new Exchanges(link);
   const receipts = new Receipts({ store, exchanges, peers });
@@ -110,6 +118,9 @@ async function assemble(home: Home, options: CoreOptions) {
   return {
     agent: { ...settings, id, address },
     homeDir: home.dir,
+    raised: new Map<string, HealthFault>(),
+    clock,
+    settled,
     config,
     store,
     link,
@@ -137,7 +148,7 @@ async function assemble(home: Home, options: CoreOptions) {
     workspaces,
     usage,
     costs: new Costs({ config, store, usage, peers, ownerLog }),
-    guestKeys: new GuestKeys({ store, link, invites, peers }),
+    guestKeys: new GuestKeys({ store, link, invites, peers, settled }),
     okrs: new Okrs(store, peers),
     ledgers: new Ledgers(store),
     limits: new RateLimits(config.limits),
@@ -228,6 +239,7 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
     dispatch(CONTROL_ROUTES, handlers, "call", call, stopped.signal),
   );
   writeEndpoint(home, "core", await server.listen());
+  const stopWatching = keepWatch(home, core);
 
   return {
     control: directControl(handlers, stopped.signal),
@@ -240,6 +252,7 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
       await Promise.all([
         core.jobs.close(),
         server.app.close(),
+        stopWatching(),
         core.sources.close(),
         mcpServers.close(),
         core.workspaces.close(),

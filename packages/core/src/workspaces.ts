@@ -32,13 +32,13 @@ export class Workspaces {
     this.#hasJob = hasJob;
   }
 
-  prune(now: number): void {
+  prune(now: number, settled: number): void {
     this.hosting.prune(now);
     this.packer.prune(now);
     // The stores come last, so that at a start the unfinished jobs have taken hold of their files.
     this.#pruning ??= this.changes
       .prune(this.#hasJob)
-      .then(() => this.stores.prune(now))
+      .then(() => this.stores.prune(now, settled))
       .catch(console.error)
       .finally(() => (this.#pruning = undefined));
   }

@@ -47,7 +47,7 @@ describe.concurrent("a home that is not current", () => {
     const [status, doctor, ping, unasked] = await Promise.all(
       [["status"], ["doctor"], ["ping", caller.name], ["recover"]].map((args) => owner.cli(args)),
     );
-    expect(status.stdout).toMatch(fix);
+    expect([status.code, status.stdout]).toEqual([4, expect.stringMatching(fix)]);
     expect([doctor.code, doctor.stdout]).toEqual([1, expect.stringMatching(fix)]);
     expect(ping.stderr).toMatch(fix);
     expect(unasked.stderr).toMatch(/restored-caller is KNOWN[^]*add --yes/);

@@ -112,6 +112,10 @@ test("with a model that fails its test, results are held, and serve, status and 
     const { stdout, stderr } = await other.cli(words);
     expect(stdout + stderr).toMatch(/failed the test for reviewers.*or off.*reworded, translated/);
   }
+  expect(await other.control("status", {})).toMatchObject({
+    faults: [{ code: "reviewer_failed", level: "fault" }],
+    skills: [{ readiness: { ready: false } }],
+  });
   await connect(caller, other);
   expect(await ask("weak", {}, "other")).toEqual({ code: "HELD" });
 });

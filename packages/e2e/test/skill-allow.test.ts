@@ -220,6 +220,10 @@ describe.skipIf(await whyNoJail())("skill allow", () => {
         problem: expect.stringContaining("apt install bubblewrap"),
         readiness: { ready: false },
       });
+      const { faults } = await owner.control("status", {});
+      expect(faults).toContainEqual(
+        expect.objectContaining({ code: "skill_broken", subject: "stamp" }),
+      );
       const { json } = await owner.cli(["doctor", "--json"]);
       expect(json.checks).toEqual(
         expect.arrayContaining([

@@ -9,6 +9,8 @@ export const PEER_ERRORS = {
   VERSION_MISMATCH: "The skill has another version. See which with: skapi discover <peer>",
   STALE_CARD: "The skill has changed. Refresh its card with: skapi discover <peer>",
   SKILL_FAILED: "The skill failed. Only its owner can see why, in: skapi logs",
+  UNAVAILABLE:
+    "The owner's model is out of service. That is no fault of your input, and nothing was charged. The owner's skapi reports it. Try again later.",
   TOO_LARGE:
     "The input is larger or more deeply nested than the peer, or its model, accepts. Send less, or send a long text with --file, which the model reads in parts. With no access a peer takes very little, so check yours with: skapi discover <peer>",
   BUDGET_EXHAUSTED:

@@ -118,5 +118,7 @@ export const NETWORK_FAULTS = [
   "closed",
   "identity",
   "storage",
+  "clock",
+  "key_package",
 ] as const;
 export type NetworkFaultKind = (typeof NETWORK_FAULTS)[number];

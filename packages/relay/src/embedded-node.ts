@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { storageError } from "@skapi/host/home/database";
+import { SettledTime } from "@skapi/host/home/settled-time";
 import { HOUR } from "@skapi/protocol/units";
 import { IDENTITY_API, identityCalls } from "./identity-api.ts";
 import { MLS_API, mlsCalls } from "./mls-api.ts";
@@ -28,9 +29,12 @@ export class EmbeddedNode implements XmtpNode {
       for (const [name, call] of Object.entries(calls)) this.#calls.set(`${service}/${name}`, call);
     }
 
+    const clock = new SettledTime(join(dataDir, "clock.json"));
     function expire(): void {
+      const settled = clock.now();
+      clock.save();
       try {
-        store.forgetMessagesBefore(Date.now() - retentionMs);
+        store.forgetMessagesBefore(settled - retentionMs);
       } catch (error) {
         console.error("relay: cannot delete old messages:", error);
       }

@@ -39,8 +39,9 @@ async function execute(frame: Frame, input: JsonObject): Promise<JsonObject> {
   throw new Error("The handler must return an object, as its output schema describes.");
 }
 
-function failureOf(error: unknown): Failure {
+function failureOf(error: unknown, { hasMetOutage }: Call): Failure {
   const reason = messageOf(error);
+  if (hasMetOutage) return { reason, code: "UNAVAILABLE" };
   const isTooLarge =
     (error instanceof SkapiError && error.code === "TOO_LARGE") || reason.includes(MODEL_TOO_SMALL);
   return { reason, ...(isTooLarge && { code: "TOO_LARGE" }) };
@@ -73,7 +74,7 @@ export async function runSkill(binding: Binding, input: JsonObject): Promise<Run
   const finished = start()
     .then(
       (output) => ({ output }),
-      (error: unknown) => ({ failure: failureOf(error) }),
+      (error: unknown) => ({ failure: failureOf(error, call) }),
     )
     // A violation counts even if the handler did not wait for it.
     .finally(() => call.decided());

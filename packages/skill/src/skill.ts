@@ -121,7 +121,7 @@ export interface Failure {
   /** For the owner's log alone: it may quote the prompt. */
   reason: string;
   /** Set where the caller can act on more than "it failed". */
-  code?: "TOO_LARGE" | "NO_ROOM" | "BUDGET_EXHAUSTED";
+  code?: "TOO_LARGE" | "NO_ROOM" | "BUDGET_EXHAUSTED" | "UNAVAILABLE";
   /** Its cause lies outside the job, which may go on from its last step once that is mended. */
   mayPass?: boolean;
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { loadConfig } from "@skapi/host/home/config";
 import { readTextFile, writePrivateFile } from "@skapi/host/files";
 import type { Home } from "@skapi/host/home/home";
+import { SettledTime } from "@skapi/host/home/settled-time";
 import { SkapiError } from "@skapi/protocol/errors";
 import { isJsonObject, parseJson } from "@skapi/protocol/json";
 import { DAY } from "@skapi/protocol/units";
@@ -76,7 +77,8 @@ function storedRuns(home: Home): { id: string; time: number }[] {
 /** Also deletes old runs: they hold payloads, and have their retention. */
 export function createRun(home: Home, plan: Plan): WorkflowRun {
   // A step may take a day, and its run must still be there afterwards.
-  const oldest = Date.now() - Math.max(loadConfig(home).retention.payloads, DAY);
+  const oldest =
+    new SettledTime(home.clock).now() - Math.max(loadConfig(home).retention.payloads, DAY);
   for (const { id, time } of storedRuns(home)) {
     if (time < oldest) rmSync(join(runsDir(home), id), { recursive: true, force: true });
   }

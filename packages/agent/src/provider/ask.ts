@@ -8,6 +8,7 @@ import { RequestCount } from "./counting.ts";
 import { ModelFailure, modelFailure, withoutKey } from "./failure.ts";
 import { checkAnswer } from "./false-answers.ts";
 import { providerModel } from "./models.ts";
+import { noteOutage } from "./outages.ts";
 import { withRetries } from "./retry.ts";
 import { tariffOf } from "./tariff.ts";
 import { checkPromptWasRead } from "./truncation.ts";
@@ -79,10 +80,14 @@ export async function askModel(
     return stepAnswerOf(answer);
   };
   try {
-    return { ok: true, value: await withRetries(endpoint, call, attempt) };
+    const value = await withRetries(endpoint, call, attempt);
+    noteOutage(endpoint, undefined);
+    return { ok: true, value };
   } catch (error) {
     call.signal.throwIfAborted();
-    const { kind, message } = modelFailure(error, endpoint);
-    return { ok: false, error: { kind, cause: withoutKey(message, endpoint) } };
+    const { kind, message, outage } = modelFailure(error, endpoint);
+    const cause = withoutKey(message, endpoint);
+    if (kind !== "cost") noteOutage(endpoint, outage && { outage, cause });
+    return { ok: false, error: { kind, cause, ...(outage && { outage }) } };
   }
 }

@@ -4,12 +4,13 @@ import { SECOND } from "@skapi/protocol/units";
 import type { APICallError } from "ai";
 import type { ModelEndpoint } from "../model-config.ts";
 import { modelProxy } from "./proxy.ts";
-import type { StepFailure } from "./types.ts";
+import type { ModelOutage, StepFailure } from "./types.ts";
 
 /** Why a request got no answer. Unlike a provider's error, it holds no part of the request. */
 export class ModelFailure extends Error {
   readonly kind: StepFailure["kind"];
   readonly mayPass: boolean;
+  readonly outage: ModelOutage | undefined;
   /** How long the server has asked to be left alone. */
   readonly retryAfterMs: number | undefined;
 
@@ -18,12 +19,14 @@ export class ModelFailure extends Error {
     {
       kind = "other",
       mayPass = false,
+      outage = kind === "outage" ? "down" : undefined,
       retryAfterMs,
     }: Partial<Omit<ModelFailure, keyof Error>> = {},
   ) {
     super(cause);
     this.kind = kind;
     this.mayPass = mayPass;
+    this.outage = outage;
     this.retryAfterMs = retryAfterMs;
   }
 }
@@ -52,6 +55,13 @@ const BAD_GENERATION = /tool_use_failed|output_parse_failed/;
 const BAD_TOOL_CALL = /tool|pars(?:e|ing)/i;
 /** OpenAI answers 429 to an account that has no money left. */
 const NO_CREDIT = /insufficient_quota/;
+/** Google, Anthropic and OpenRouter answer 400 to these three. */
+const BAD_KEY = /^(?:(?:invalid|incorrect) api key|api key (?:not valid|expired))/i;
+const LOW_BALANCE = /^your credit balance is too low/i;
+const NO_SUCH_MODEL =
+  /^(?:invalid model|\S+ is not a valid model|(?:the )?model \S+ (?:does not exist|not found|has been decommissioned))/i;
+/** OpenRouter answers 403 to an input that is flagged, and a firewall to one that looks like an attack. */
+const ABOUT_THE_INPUT = /moderat|flagged|content|policy|safety|blocked|cloudflare/i;
 const UNTRUSTED = /CERT|SSL|TLS|SIGNATURE/;
 /** Local servers answer 500 to an image that their model cannot take. */
 const ABOUT_AN_IMAGE = /image|multimodal|\bvision/i;
@@ -122,6 +132,15 @@ function kindOf(status: number, words: string): StepFailure["kind"] {
   return [400, 415, 422].includes(status) || ABOUT_AN_IMAGE.test(words) ? "request" : "other";
 }
 
+function outageIn(status: number, words: string, body: string): ModelOutage | undefined {
+  if (status === 402 || LOW_BALANCE.test(words) || (status === 429 && NO_CREDIT.test(body)))
+    return "credit";
+  if (status === 401 || BAD_KEY.test(words) || (status === 403 && !ABOUT_THE_INPUT.test(words)))
+    return "key";
+  const isLost = status === 404 && kindOf(status, words) === "other";
+  return isLost || NO_SUCH_MODEL.test(words) ? "unknown" : undefined;
+}
+
 /** All that decides whether a request is tried again, changed or given up. */
 export function modelFailure(error: unknown, endpoint: ModelEndpoint): ModelFailure {
   const root = rootCause(error);
@@ -134,20 +153,25 @@ export function modelFailure(error: unknown, endpoint: ModelEndpoint): ModelFail
     const isDown = (isLost || isRetryable === true) && !UNTRUSTED.test(String(Object(root).code));
     // One that breaks off may have been paid for, and may break off each time.
     const kind = isDown && statusCode === undefined ? "outage" : "other";
-    return new ModelFailure(unreachable(endpoint, error), { kind, mayPass: isDown });
+    const isUnreached = statusCode === undefined && (isDown || isRetryable === true);
+    const outage = isUnreached ? "down" : undefined;
+    return new ModelFailure(unreachable(endpoint, error), { kind, mayPass: isDown, outage });
   }
 
   const words = serverWords(responseBody ?? "") || messageOf(error);
   if (BAD_GENERATION.test(responseBody ?? "")) return new ModelFailure(words, { mayPass: true });
   // OpenRouter answers 200 at once, and puts the status of a later failure in the body.
   const lateStatus = statusCode === 200 ? Number(Object(data).code) || 0 : 0;
-  const kind = kindOf(lateStatus || (statusCode ?? 0), words);
+  const status = lateStatus || (statusCode ?? 0);
+  const outage = outageIn(status, words, responseBody ?? "");
+  const kind = outage ? "other" : kindOf(status, words);
   const isPassing = isRetryable === true || lateStatus === 429 || lateStatus >= 500;
-  const mayPass = kind === "other" && isPassing && !NO_CREDIT.test(responseBody ?? "");
+  const mayPass = kind === "other" && isPassing && !outage && !NO_CREDIT.test(responseBody ?? "");
   const isOutage = mayPass && !(statusCode === 500 && BAD_TOOL_CALL.test(words));
   const verdict = {
     kind: isOutage ? ("outage" as const) : kind,
     mayPass,
+    outage,
     retryAfterMs: retryAfter(responseHeaders),
   };
   if (statusCode === undefined || responseBody === undefined)

@@ -3,6 +3,7 @@ import { SECOND } from "@skapi/protocol/units";
 import type { ModelCall } from "../model-call.ts";
 import type { ModelEndpoint } from "../model-config.ts";
 import { ModelFailure, modelFailure, withoutKey } from "./failure.ts";
+import { noteOutage } from "./outages.ts";
 
 const FIRST_DELAY_MS = 2 * SECOND;
 const MAX_TRIES = 3;
@@ -23,6 +24,9 @@ export function withRetries<Value>(
     const { message: cause, kind, mayPass, retryAfterMs } = failure;
     const waits = kind === "outage" && call.binding.isPatient === true;
     const most = retryAfterMs === undefined ? MAX_TRIES : MAX_INVITED_TRIES;
+    // A job may wait for hours, and its owner should know long before.
+    if (waits && tries >= most)
+      noteOutage(endpoint, { outage: "down", cause: withoutKey(cause, endpoint) });
     if (!mayPass || (!waits && ++faults >= most)) throw failure;
     const backOff = doubled(FIRST_DELAY_MS, tries, LONGEST_DELAY_MS);
     // A server that keeps naming no wait at all must not be asked in a tight loop.

@@ -42,6 +42,9 @@ export interface StepAnswer {
   said: ModelsMessage;
 }
 
+/** What only the owner can mend: a rejected key, no credit, an unknown model, a server that is down. */
+export type ModelOutage = "key" | "credit" | "unknown" | "down";
+
 export interface StepFailure {
   /**
    * "request" is any other complaint about what was sent. An "outage" is a server that is down or
@@ -50,4 +53,5 @@ export interface StepFailure {
   kind: "too long" | "tools" | "request" | "outage" | "cost" | "other";
   /** For the owner, in the server's words less the key. It may quote the prompt. */
   cause: string;
+  outage?: ModelOutage;
 }

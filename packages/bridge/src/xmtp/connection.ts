@@ -19,6 +19,7 @@ import { clientOptions, connectBackend } from "./client.ts";
 import { Conversations } from "./conversations.ts";
 import { cutoverRefusal } from "./cutover.ts";
 import { fetchInstallations } from "./installations.ts";
+import type { KeyPackage } from "./key-package.ts";
 import { MarkLog } from "./mark-log.ts";
 import { NodeCalls } from "./node-calls.ts";
 import type { Pruner } from "./pruner.ts";
@@ -35,6 +36,7 @@ const PAGE = 16;
 const REFUSED_WITHIN = 3 * SECOND;
 /** Longer than anyone waits for a connection. It only lets go of one that hangs. */
 const MARKS_WAIT = 20 * SECOND;
+const UPKEEP_EVERY = 5 * SECOND;
 
 /** All that reaches the node beside the SDK's client. */
 interface Passage {
@@ -52,10 +54,14 @@ class XmtpConnection implements Connection {
   readonly #refusals: Refusals;
   readonly #pruner: Pruner;
   readonly #clock: NodeClock;
+  readonly #keyPackage: KeyPackage;
+  #upkeep: NodeJS.Timeout | undefined;
   readonly #reached = new Set<string>();
   #stream: { end(): Promise<unknown> } | undefined;
 
-  constructor(client: Client, passage: Passage, { identity, pruner, clock }: InstalledClient) {
+  constructor(client: Client, passage: Passage, installed: InstalledClient) {
+    const { identity, pruner, clock } = installed;
+    this.#keyPackage = installed.keyPackage;
     this.#passage = passage;
     this.#clock = clock;
     this.#pruner = pruner;
@@ -83,6 +89,13 @@ class XmtpConnection implements Connection {
       return (wasRefused && (await cutoverRefusal(this.#passage.node))) || "the stream ended";
     };
     deliver().then(listener.onEnd, listener.onEnd);
+    const keepUp = async (): Promise<void> => {
+      await this.#clock.keepUp(() => this.echo());
+      // Only a new connection can renew it.
+      if (await this.#keyPackage.needsRenewal(this.#client)) listener.onEnd(this.#keyPackage.fault);
+      if (this.#stream !== undefined) this.#upkeep?.refresh();
+    };
+    this.#upkeep = setTimeout(() => void keepUp().catch(listener.onEnd), UPKEEP_EVERY).unref();
   }
 
   async #admit(decoded: DecodedMessage): Promise<XmtpMessage | undefined> {
@@ -186,7 +199,7 @@ class XmtpConnection implements Connection {
   }
 
   leaveMark(mark: Mark): Promise<void> {
-    return this.#passage.marks.leave(mark);
+    return this.#passage.marks.leave(mark, this.#clock);
   }
 
   #nodeTimeOf(messageId: string): number | undefined {
@@ -197,6 +210,7 @@ class XmtpConnection implements Connection {
     try {
       const stream = this.#stream;
       this.#stream = undefined;
+      clearTimeout(this.#upkeep);
       await stream?.end();
       await this.#client.close();
     } finally {
@@ -212,6 +226,7 @@ export interface InstalledClient {
   dbPath: string;
   pruner: Pruner;
   clock: NodeClock;
+  keyPackage: KeyPackage;
 }
 
 /** Never registers: the client is built without a signer. */
@@ -239,7 +254,9 @@ export async function openConnection(
   try {
     if (afterGap) await checkNodeHistory(node, dbPath, identity.installation);
     const options = clientOptions(backend, dbPath);
-    const client = await Client.build(identifierOf(identity.address), options);
+    const client = await installed.keyPackage.open(() =>
+      Client.build(identifierOf(identity.address), options),
+    );
     connection = new XmtpConnection(client, passage, installed);
     if (client.installationId !== identity.installation) {
       throw lostDatabase(dbPath, "belongs to another installation");

@@ -25,7 +25,8 @@ function isOpenHere(path: string): boolean {
 
 /**
  * A client's `close` resolves too soon if its pool is opening one more connection. All of them then
- * stay open, and are closed later from a thread of the SDK's, which may still write.
+ * stay open, and are closed later from a thread of the SDK's, which may still write. False if
+ * that has not happened in time.
  */
 export async function untilSdkHasClosed(path: string): Promise<boolean> {
   return (await poll(() => !isOpenHere(path) || undefined, CLOSING_PATIENCE)) ?? false;
@@ -73,12 +74,16 @@ export function omitLastMessages(path: string): void {
   });
 }
 
-/** Of the key package. The SDK has no call for it. Each task works out its next date as it runs. */
+/** The SDK has no call to renew a key package. Each of its tasks works out its next date anew when it runs. */
 export function makeRenewalDue(dbPath: string): void {
   withDatabase(dbPath, (db) => {
     const now = BigInt(Date.now()) * 1_000_000n;
     db.prepare("UPDATE identity SET next_key_package_rotation_ns = ?").run(now);
     db.prepare("UPDATE tasks SET next_attempt_at_ns = min(next_attempt_at_ns, ?)").run(now);
+    // Until that date it would not notice a peer that has reinstalled.
+    db.prepare(
+      "UPDATE groups SET installations_last_checked = 0 WHERE installations_last_checked > ?",
+    ).run(now);
   });
 }
 

@@ -5,6 +5,7 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import { Mark } from "@skapi/protocol/bridge-api";
 import { parseJson } from "@skapi/protocol/json";
+import type { NodeClock } from "../clock.ts";
 import type { Account } from "../identity-file.ts";
 import { type NodeCalls, type NodeMessage, protoMessage, readNodeMessage } from "./node-calls.ts";
 
@@ -77,11 +78,15 @@ export class MarkLog {
   }
 
   /** It reads after it has written, so of two copies that start together, one sees the other. */
-  async leave(mark: Mark): Promise<void> {
+  async leave(mark: Mark, clock: Pick<NodeClock, "onSent">): Promise<void> {
     if (this.#nonces.includes(mark.nonce)) return;
+    const began = Date.now();
     const data = this.#format(mark);
     const message = protoMessage(data, this.#tag(mark.nonce));
     await this.#node.call("SendGroupMessages", protoMessage(protoMessage(message)));
-    this.#take(await this.#node.newestIn(this.#id, MARKS_READ));
+    const newest = await this.#node.newestIn(this.#id, MARKS_READ);
+    const own = newest.find((one) => one.data.equals(data));
+    if (own) clock.onSent(began, Math.round(own.time));
+    this.#take(newest);
   }
 }

@@ -62,10 +62,12 @@ export async function checkJail(): Promise<DoctorCheck[]> {
 
 /** The daemon's own list, less what an earlier check has found afresh. */
 function unreported(faults: HealthFault[], earlier: DoctorCheck[]): DoctorCheck[] {
-  return faults.flatMap(({ code, level: state, message: detail }) => {
-    const [name = code] = code.split("_");
-    const isSame = (one: DoctorCheck): boolean => one.state === state && one.name.startsWith(name);
-    return earlier.some(isSame) ? [] : { name, state, detail };
+  return faults.flatMap(({ code, level: state, subject, message }) => {
+    const [area = code] = code.split("_");
+    const name = area === "skill" ? `skill ${subject}` : area;
+    const isSame = (one: DoctorCheck): boolean =>
+      one.state === state && (one.name === name || one.name.startsWith(`${name} of `));
+    return earlier.some(isSame) ? [] : { name, state, detail: message };
   });
 }
 

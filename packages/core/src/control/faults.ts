@@ -3,6 +3,7 @@
 // A new kind in `NETWORK_FAULTS` needs neither.
 
 import { existsSync } from "node:fs";
+import { retiredWarning } from "@skapi/host/home/config";
 import { diskProblem } from "@skapi/host/home/disk";
 import { homeAt } from "@skapi/host/home/home";
 import { OutOfReach } from "@skapi/host/loopback/client";
@@ -11,14 +12,21 @@ import { type HealthFault, healthFault } from "@skapi/protocol/control/faults";
 import type { NetworkState } from "@skapi/protocol/network-state";
 import type { Continuity } from "../continuity.ts";
 import type { Costs } from "../owner/costs/costs.ts";
+import type { Usage } from "../owner/records/usage.ts";
 import type { BridgeLink } from "../shared/link/bridge-link.ts";
 import { storageFaults } from "../shared/store/mend.ts";
-import { guardFaults } from "./reviewers.ts";
+import type { Peers } from "../shared/peers/peers.ts";
+import { endpointsOf, modelFaults } from "./model-faults.ts";
+import { reviewerFaults } from "./reviewers.ts";
 import { skillFaults, type StatusParts } from "./skills.ts";
 import { unpricedWarnings } from "./unpriced-models.ts";
 
 export interface FaultParts extends StatusParts {
   homeDir: string;
+  /** Those that are found by an event. Whoever sets one deletes it once it is over. */
+  raised: Map<string, HealthFault>;
+  usage: Pick<Usage, "spentBySkill" | "spentByPeer" | "peersToday">;
+  peers: Pick<Peers, "get">;
   link: Pick<BridgeLink, "request">;
   costs: Pick<Costs, "warnings">;
   continuity: Pick<Continuity, "halted">;
@@ -62,20 +70,42 @@ function programFaults(): HealthFault[] {
   return [healthFault("program_replaced", message)];
 }
 
+function budgetFaults({ catalog, usage, peers }: FaultParts): HealthFault[] {
+  const words = (why: string): string =>
+    `It is refused until midnight UTC, since ${why}. To allow more, raise that in config.yaml and restart.`;
+  const skills = catalog.entries().flatMap(({ id, name, state, skill }) => {
+    const why = state === "served" && usage.spentBySkill(id, skill?.configured.budget);
+    return why ? healthFault("skill_budget", words(why), name) : [];
+  });
+  const limited = usage.peersToday().flatMap((id) => {
+    const peer = peers.get(id);
+    const why = usage.spentByPeer(peer);
+    return why ? healthFault("peer_limited", `${peer.name}: ${words(why)}`, peer.name) : [];
+  });
+  return [...skills, ...limited];
+}
+
 /** It is asked every few seconds, so each line must be cheap. */
 export async function findFaults(parts: FaultParts, bridge: BridgeState): Promise<HealthFault[]> {
   const { halted } = parts.continuity;
   const disk = diskProblem(parts.homeDir);
-  const unpriced = await unpricedWarnings(parts.config, parts.catalog.surroundings.served.values());
+  const retired = retiredWarning(parts.config);
+  const served = [...parts.catalog.surroundings.served.values()];
+  const endpoints = endpointsOf(parts.config, served);
+  const unpriced = await unpricedWarnings(endpoints);
   return [
     // A halted home has left its networks on purpose.
     ...(halted ? [healthFault("home_halted", halted.problem)] : networkFaults(bridge)),
     ...(disk === undefined ? [] : [healthFault("disk_full", disk)]),
     ...programFaults(),
     ...storageFaults(homeAt(parts.homeDir)),
-    ...skillFaults(parts),
-    ...guardFaults(parts),
+    ...(await skillFaults(parts)),
+    ...budgetFaults(parts),
+    ...modelFaults(endpoints),
+    ...reviewerFaults(parts, served),
+    ...(retired === undefined ? [] : [healthFault("config_retired", retired)]),
     ...unpriced.map((message) => healthFault("model_unpriced", message)),
     ...parts.costs.warnings(),
+    ...parts.raised.values(),
   ];
 }

@@ -74,7 +74,7 @@ function fromAlert(
   return { ...common, tier, evidence: (claim + evidence).trim(), next };
 }
 
-function waitingFor(parts: RecordParts): Waiting[] {
+export function waitingFor(parts: RecordParts): Waiting[] {
   const { catalog } = parts;
   const approvals = catalog
     .asEdited()

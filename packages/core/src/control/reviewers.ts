@@ -1,6 +1,5 @@
 // The reviewers of what a home serves, as its owner is told of them.
 
-import { retiredWarning } from "@skapi/host/home/config";
 import type { Config } from "@skapi/host/home/config-schema";
 import { candidateFor, failedExam } from "@skapi/review/candidate";
 import { type Candidate, markOf, sitExam } from "@skapi/review/exam";
@@ -50,10 +49,8 @@ export async function examineReviewers(
   await atMost(SERVE_WAITS_MS, Promise.allSettled(exams));
 }
 
-export function guardFaults(parts: ReviewerParts): HealthFault[] {
-  const served = [...parts.catalog.surroundings.served.values()];
-  const retired = retiredWarning(parts.config);
-  const reviewers = candidatesOf(parts, served).flatMap((candidate) => {
+export function reviewerFaults(parts: ReviewerParts, skills: Skill[]): HealthFault[] {
+  return candidatesOf(parts, skills).flatMap((candidate) => {
     if (!candidate.ok) {
       const message = `Results are held, since there is no reviewer. ${candidate.error}`;
       return healthFault("reviewer_missing", message);
@@ -64,5 +61,4 @@ export function guardFaults(parts: ReviewerParts): HealthFault[] {
       ? healthFault("reviewer_failed", failedExam(value, mistake), value.endpoint.name)
       : [];
   });
-  return [...reviewers, ...(retired === undefined ? [] : [healthFault("config_retired", retired)])];
 }

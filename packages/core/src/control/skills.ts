@@ -22,14 +22,15 @@ import {
 } from "./approvals.ts";
 import { audienceOf } from "./describe-access.ts";
 import { checkConnectors } from "./connectors.ts";
+import { endpointsOf, modelFaults } from "./model-faults.ts";
 import { allow, disallow } from "./permissions.ts";
 import type { Intents } from "./plans.ts";
-import { examineReviewers } from "./reviewers.ts";
+import { examineReviewers, reviewerFaults } from "./reviewers.ts";
 import type { OwnerLog } from "../shared/records/owner-log.ts";
 import { changeQuoting, withheldOf } from "./quoting.ts";
 import { type Directory, findSkill } from "./resolve.ts";
 import type { McpLinks } from "@skapi/runner/mcp/links";
-import { NOT_LOADED, readinessOf } from "@skapi/skill/needs/readiness";
+import { NOT_LOADED, readinessOf, unbuiltPackages } from "@skapi/skill/needs/readiness";
 import { preparePrograms } from "@skapi/tools/programs/prepare";
 
 export interface StatusParts {
@@ -65,12 +66,17 @@ function problemOf({ catalog, config }: StatusParts, entry: CatalogEntry): strin
 }
 
 /** One that waits for approval is listed with the rest that waits. */
-export function skillFaults(parts: StatusParts): HealthFault[] {
-  return parts.catalog.everything().flatMap((entry) => {
-    const problem = entry.state === "unapproved" ? undefined : problemOf(parts, entry);
-    const code = entry.state === "broken" ? "skill_broken" : "skill_no_model";
-    return problem === undefined ? [] : healthFault(code, problem, entry.name);
+export async function skillFaults(parts: StatusParts): Promise<HealthFault[]> {
+  const found = parts.catalog.everything().map(async (entry) => {
+    const { name, state, skill } = entry;
+    if (state === "unapproved") return [];
+    const problem = problemOf(parts, entry);
+    if (problem !== undefined)
+      return healthFault(state === "broken" ? "skill_broken" : "skill_no_model", problem, name);
+    const unbuilt = skill && (await unbuiltPackages(skill, parts.catalog.jailStore));
+    return unbuilt ? healthFault("skill_packages", unbuilt, name) : [];
   });
+  return (await Promise.all(found)).flat();
 }
 
 function editOf(catalog: Catalog, { name, state, edit }: CatalogEntry): SkillStatus["edit"] {
@@ -103,6 +109,11 @@ async function skillStatus(parts: StatusParts, entry: CatalogEntry): Promise<Ski
     skill && state !== "broken"
       ? await readinessOf(skill, { jailStore, judgements, served: surroundings.served, servers })
       : NOT_LOADED;
+  const asking = skill?.runner.type === "prompt" ? [skill] : [];
+  const outside = [
+    ...modelFaults(endpointsOf(parts.config, asking)),
+    ...reviewerFaults(parts, asking),
+  ];
   const edit = parts.catalog.registry.versions.editWarning(skill);
   return {
     name,
@@ -128,7 +139,7 @@ async function skillStatus(parts: StatusParts, entry: CatalogEntry): Promise<Ski
       workspace: skill?.takesWorkspace ?? false,
       sessions: skill?.takesSessions ?? false,
     },
-    readiness: { ...readiness, ready: readiness.ready && problem === null },
+    readiness: { ...readiness, ready: readiness.ready && problem === null && outside.length === 0 },
   };
 }
 

@@ -1,5 +1,6 @@
 import { Config } from "@skapi/host/home/config-schema";
 import { expect, test } from "vitest";
+import { endpointsOf } from "./model-faults.ts";
 import { unpricedWarnings } from "./unpriced-models.ts";
 
 const SKILL = { view: { name: "s" }, configured: {}, runner: { type: "prompt" } };
@@ -12,6 +13,6 @@ test.for([
   [{ model: { name: "own", url: "http://127.0.0.1:11434/v1" } }, []],
   [{}, []],
 ])("an owner is told of each hosted model with no price: %j", async ([settings, names]) => {
-  const warnings = await unpricedWarnings(Config.parse(settings), [SKILL, SKILL]);
+  const warnings = await unpricedWarnings(endpointsOf(Config.parse(settings), [SKILL, SKILL]));
   expect(warnings.map((text) => text.split(" ")[2])).toEqual(names);
 });

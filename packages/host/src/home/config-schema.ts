@@ -270,6 +270,12 @@ export const Config = z.strictObject({
         .optional(),
     })
     .prefault({}),
+  watch: z
+    .strictObject({
+      command: z.string().trim().min(1).optional(),
+      metrics_port: z.int().min(1).max(65_535).optional(),
+    })
+    .prefault({}),
   peers: byName(z.strictObject({ budget: Budget.optional(), unpaid_cost: Cost.optional() })),
   skills: byName(SkillConfig),
   mcp_servers: byName(McpServer),

@@ -29,6 +29,8 @@ export interface Home {
   judgements: string;
   /** Copies of the skills that are approved, or that jobs began with. */
   snapshots: string;
+  /** Where the clock stood, and how it has leapt. */
+  clock: string;
   /** Locks and endpoints of running processes. */
   run: string;
   /** What the processes print when detached. */
@@ -51,6 +53,7 @@ export function homeAt(dir: string | undefined): Home {
     reviewers: join(root, "reviewers"),
     judgements: join(root, "judgements"),
     snapshots: join(root, "snapshots"),
+    clock: join(root, "clock.json"),
     run: join(root, "run"),
     log: join(root, "daemon.log"),
   };

@@ -1,4 +1,5 @@
 import { messageOf } from "@skapi/protocol/errors";
+import { MINUTE } from "@skapi/protocol/units";
 import { backoff } from "./backoff.ts";
 import { type Child, spawnChild } from "./child.ts";
 import { forgetEndpoint, type Service, writeOutage } from "../loopback/endpoint.ts";
@@ -6,6 +7,9 @@ import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
 import { suspectsOf } from "./database-checks.ts";
 import type { ServiceOrder } from "./service-main.ts";
+import { tellOwner } from "./tell-owner.ts";
+
+const CRASHES_TOLD_EVERY = 10 * MINUTE;
 
 export interface ProcessKeeper {
   /** Resolves when the service is ready. Rejects only if its first start failed. */
@@ -33,6 +37,7 @@ export function keep(home: Home, service: Service, options: KeeperOptions): Proc
   const pause = backoff(stopped.signal);
   let child: Child;
   let plannedFor: string | undefined;
+  let toldAt = -Infinity;
 
   async function start(args: string[] = []): Promise<void> {
     plannedFor = undefined;
@@ -46,8 +51,20 @@ export function keep(home: Home, service: Service, options: KeeperOptions): Proc
     });
   }
 
+  /** The core tells the owner of all else. A supervisor has no other need of the settings. */
+  async function tellOfCrash(): Promise<void> {
+    if (service !== "core" || performance.now() - toldAt < CRASHES_TOLD_EVERY) return;
+    toldAt = performance.now();
+    const { command } = (await import("../home/config.ts")).loadConfig(home).watch;
+    const news = { event: "fault", code: "core_down" } as const;
+    const why = command && (await tellOwner(home, command, news, stopped.signal));
+    if (why) throw new Error(why);
+  }
+
   async function recover(cause: unknown): Promise<void> {
     while (!stopped.signal.aborted) {
+      if (plannedFor === undefined)
+        tellOfCrash().catch((error: unknown) => log(service, `watch.command: ${messageOf(error)}`));
       log(service, `restarting: ${messageOf(cause)}`);
       writeOutage(home, service, messageOf(cause));
       if (await pause()) await before();

@@ -11,12 +11,26 @@ const FAILING = [
   "program_replaced",
   "skill_broken",
   "skill_no_model",
+  "skill_packages",
+  "skill_budget",
+  "model_key",
+  "model_credit",
+  "model_unknown",
+  "model_down",
   "reviewer_missing",
   "reviewer_failed",
 ] as const;
 
 /** These are the owner's own limits at work, or can wait. A peer can bring some about. */
-const WARNING = ["storage_rebuilt", "config_retired", "model_unpriced", "peer_limited"] as const;
+const WARNING = [
+  "storage_rebuilt",
+  "config_retired",
+  "model_unpriced",
+  "peer_limited",
+  "calls_failing",
+  "watch_command",
+  "watch_metrics",
+] as const;
 
 export const HealthFault = z.object({
   code: z.enum([...FAILING, ...WARNING]),

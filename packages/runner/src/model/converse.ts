@@ -6,7 +6,7 @@ import { requestOf, step } from "@skapi/agent/loop/step";
 import { modelEndpoint } from "@skapi/agent/model-config";
 import { AGENT } from "@skapi/agent/offered-tool";
 import { askModel } from "@skapi/agent/provider/ask";
-import type { ToolUse } from "@skapi/agent/provider/types";
+import type { StepFailure, ToolUse } from "@skapi/agent/provider/types";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { isTooLong, QUESTION_LIMITS } from "@skapi/protocol/wire/sessions";
 import { type Frame, OUT_OF_STEPS, OUT_OF_TIME } from "@skapi/tools/call";
@@ -78,6 +78,13 @@ function endAtCost({ call, use }: Frame, { subagent }: RunSetting, cause: string
   return STOPPED;
 }
 
+/** A handler may catch it, and a server that is down has been waited for until the time was up. */
+function endAtOutage({ call, use }: Frame, model: string, { kind, cause }: StepFailure): void {
+  call.hasMetOutage = true;
+  if (use === undefined || kind === "outage") return;
+  call.fail({ code: "UNAVAILABLE", reason: `The model ${model} failed: ${cause}`, mayPass: true });
+}
+
 /** Asks the skill's model, and runs its tool calls, until it answers in text or asks the caller. */
 export async function carryOut(
   frame: Frame,
@@ -136,6 +143,7 @@ export async function carryOut(
         const asked = await askModel(call, endpoint.value, requestOf(run), purpose);
         if (!asked.ok && asked.error.kind === "cost")
           return usable ?? endAtCost(frame, setting, asked.error.cause);
+        if (!asked.ok && asked.error.outage && !usable) endAtOutage(frame, name, asked.error);
         call.hadLastStep ||= asked.ok && !mayCallTools && limits().isAtLimit;
         if (asked.ok && !summarising) {
           if (sharesSteps) call.steps += 1;

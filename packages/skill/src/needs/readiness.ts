@@ -68,6 +68,16 @@ function unsealedLack(skill: Skill, wantsScripts: boolean, why: string | undefin
   ];
 }
 
+function unbuiltIn(
+  kit: Awaited<ReturnType<typeof assembleKit>>,
+  wanted: ReturnType<typeof packagesOf>,
+): Record<"python" | "npm", boolean> {
+  return {
+    python: wanted.python.length > 0 && kit.packages === undefined,
+    npm: wanted.npm.length > 0 && kit.nodePackages === undefined,
+  };
+}
+
 async function shortfallOf(skill: Skill, wants: Wanted[], store: string): Promise<Shortfall> {
   const runs = (what: "scripts" | "shell"): boolean =>
     skill.permitted[what] || wants.some((want) => want.what === what);
@@ -96,10 +106,7 @@ async function shortfallOf(skill: Skill, wants: Wanted[], store: string): Promis
   );
   const coming = new Set([...named, ...python.map(packageName), ...npm]);
   const programs = used("programs").filter((name) => !hasProgram(kit, name) && !coming.has(name));
-  const unbuilt = {
-    python: wanted.python.length > 0 && kit.packages === undefined,
-    npm: wanted.npm.length > 0 && kit.nodePackages === undefined,
-  };
+  const unbuilt = unbuiltIn(kit, wanted);
   const lacksUv = (unbuilt.python || python.length > 0) && findPrograms("uv").length === 0;
   const lacksNpm = (unbuilt.npm || npm.length > 0) && findPrograms("npm").length === 0;
   return {
@@ -140,6 +147,15 @@ function allowLine(skill: Skill, unmet: Unmet[], shortfall: Shortfall): string |
     ...options.flatMap((one) => one.words),
   ];
   return words.length === 0 ? null : allowCommandFor(skill, words);
+}
+
+/** As after an upgrade of this machine's Python. Undefined if its programs have their packages. */
+export async function unbuiltPackages(skill: Skill, store: string): Promise<string | undefined> {
+  const wanted = packagesOf(skill);
+  if (!runsPrograms(skill) || wanted.python.length + wanted.npm.length === 0) return undefined;
+  const { python, npm } = unbuiltIn(await assembleKit(store, wanted), wanted);
+  const again = allowCommandFor(skill, [skill.permitted.scripts ? "scripts" : "shell"]);
+  return python || npm ? `Its packages are not built for this machine. Run: ${again}` : undefined;
 }
 
 /** What the skill's text says outright that it needs, and it has not been allowed. */

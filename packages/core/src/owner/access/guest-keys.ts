@@ -10,6 +10,7 @@ interface GuestKeyParts {
   link: Pick<BridgeLink, "request" | "isOpen">;
   invites: Pick<Invites, "stateOf" | "redeemers">;
   peers: Pick<Peers, "accountOf" | "members">;
+  settled: () => number;
 }
 
 /** An invite's key to a relay lasts while the invite is open, or one who used it is still a peer. */
@@ -31,7 +32,7 @@ export class GuestKeys {
     const sql = `SELECT invites.*, network FROM guest_keys JOIN invites ON invites.id = invite
       WHERE NOT is_told`;
     return store.all<Invite & { network: string }>(sql).filter((invite) => {
-      if (["open", "ended"].includes(invites.stateOf(invite, Date.now()))) return false;
+      if (["open", "ended"].includes(invites.stateOf(invite, this.#parts.settled()))) return false;
       const users = [...invites.redeemers(invite), ...peers.members.inboxes("invite", invite.id)];
       const isInUse = users.some((inbox) => peers.accountOf(inbox).state === "listed");
       return !isInUse || (invite.team === 1 && invite.revoked === 1);

@@ -152,6 +152,13 @@ export class Okrs {
     this.#close(okr, time);
   }
 
+  /** For a peer that has its part back, since the deadline had not come. */
+  reopen(okr: number, peer: Peer): void {
+    this.#store.run("UPDATE okrs SET state = 'open', finished_at = NULL WHERE id = ?", okr);
+    this.#store.run("UPDATE tallies SET finished_okrs = finished_okrs - 1 WHERE peer = ?", peer.id);
+    this.#earliestDeadline = 0;
+  }
+
   /** For a peer that has been removed from these. Its proposals go too. */
   forget(peer: Peer, left: Okr[]): void {
     this.#dropProposals(JSON.stringify([peer.id]), 0);

@@ -219,7 +219,9 @@ export async function deliver(parts: DeliverParts, admission: Admission, ran: Ra
   if (leaving.ok) parts.peers.narrow(peer, { by: "success" }, "a call succeeded");
   const extras = leaving.ok ? extrasOf(parts, admitted, leaving.value) : undefined;
   if (leaving.ok || leaving.error.code !== "HELD") {
-    const counts = leaving.ok ? { succeeded: 1 } : { failed: 1 };
+    // So that the owner's outage spends no daily budget of calls.
+    const isOutage = !leaving.ok && leaving.error.code === "UNAVAILABLE";
+    const counts = leaving.ok ? { succeeded: 1 } : isOutage ? { calls: -1 } : { failed: 1 };
     parts.usage.add(usageKeyOf(admitted), counts, skill.configured.model);
   }
   parts.ownerLog.record({

@@ -4,7 +4,6 @@ import { runSkill } from "@skapi/runner/run";
 import type { Catalog } from "../catalog/catalog.ts";
 import { JobPurse, type PurseParts } from "../costs/job-purse.ts";
 import type { Hosted } from "../files/hosting.ts";
-import { CALLS_USED_UP } from "../../shared/peers/history.ts";
 import type { ActiveCall, CallQueue } from "../requests/call-queue.ts";
 import type { Refusal } from "../requests/replies.ts";
 import { markStarted } from "../requests/requests.ts";
@@ -51,17 +50,16 @@ function endingOf(
   }
 }
 
-/** Enters what a call uses up by starting. None of it counts again after a restart. */
-function countStart(parts: RunParts, { admitted }: Admission): void {
+/** Enters what a call uses up by starting. None of it counts again after a restart. Gives how to return a call of a grant. */
+function countStart(parts: RunParts, { admitted }: Admission): (() => void) | undefined {
   const { head, peer, skill, skillId, recalled, job, price } = admitted;
-  if (recalled?.how === "recovered") return;
-  if (recalled === undefined) {
-    parts.peers.narrow(peer, { by: "call", skill: skillId }, CALLS_USED_UP);
-    parts.catalog.registry.versions.note(skill);
-  }
+  if (recalled?.how === "recovered") return undefined;
+  const giveBack = recalled ? undefined : parts.peers.spendCall(peer, skillId);
+  if (recalled === undefined) parts.catalog.registry.versions.note(skill);
   if (price === undefined) confirmCharge(parts, job);
   parts.usage.add(usageKeyOf(admitted), { calls: 1 }, skill.configured.model);
   markStarted(parts.store, head, peer.id);
+  return job.terms.callsLeft === null ? undefined : giveBack;
 }
 
 /** Runs an admitted call that has its place, and gives its caller the outcome. */
@@ -77,7 +75,7 @@ export async function runCall(
   const began = performance.now() - (journal?.spentMs ?? 0);
   parts.queue.startClock(call, journal?.spentMs ?? 0);
   call.willResume = journal !== undefined;
-  countStart(parts, admission);
+  const giveBack = countStart(parts, admission);
   if (journal) {
     const { served } = parts.catalog.surroundings;
     const siblings = skill.permitted.skills.flatMap((name) => served.get(name) ?? []);
@@ -103,6 +101,11 @@ export async function runCall(
     const ending: Ran["ending"] = files.ok
       ? endingOf(parts, call, admission, result!)
       : { ok: false, error: { ...files.error, mayPass: files.error.code !== "CANCELLED" } };
+    // The owner's outage uses up nothing. A job with steps keeps its call, and can be resumed.
+    if (!ending.ok && ending.error.code === "UNAVAILABLE" && !(journal && call.steps)) {
+      giveBack?.();
+      if (giveBack) ending.error.mayPass = false;
+    }
     await deliver(parts, admission, { ...staged, ending, journal, trace: call.trace, began });
     return true;
   }

@@ -85,13 +85,24 @@ export class Usage {
     skillBudget: Budget | undefined,
     only?: "tokens",
   ): string | undefined {
-    const { budgets } = this.#config;
-    const own = settingsOf(this.#config, peer);
     const running = only && { calls: Infinity };
     return (
-      this.#spent("peer", peer.id, { ...budgets.per_peer, ...own?.budget, ...running }) ??
-      this.#spent("skill", skill, { ...budgets.per_skill, ...skillBudget, ...running })
+      this.spentByPeer(peer, running) ?? this.spentBySkill(skill, { ...skillBudget, ...running })
     );
+  }
+
+  spentByPeer(peer: Peer, over?: Budget): string | undefined {
+    const own = settingsOf(this.#config, peer)?.budget;
+    return this.#spent("peer", peer.id, { ...this.#config.budgets.per_peer, ...own, ...over });
+  }
+
+  spentBySkill(skill: string, own: Budget | undefined): string | undefined {
+    return this.#spent("skill", skill, { ...this.#config.budgets.per_skill, ...own });
+  }
+
+  peersToday(): string[] {
+    const sql = "SELECT DISTINCT peer FROM usage WHERE day = ?";
+    return this.#store.all<{ peer: string }>(sql, today()).map(({ peer }) => peer);
   }
 
   #add(day: string, { peer, skill, version }: UsageKey, counts: Counts, used: Tokens): void {

@@ -24,7 +24,7 @@ interface HostedParts {
   config: Pick<Config, "limits" | "retention">;
   store: Tables;
   stores: Pick<Stores, "dir" | "folderOf">;
-  peers: Pick<Peers, "ofSender" | "onChange" | "inForce">;
+  peers: Pick<Peers, "ofSender" | "onChange" | "inForce" | "lapses">;
   catalog: Pick<Catalog, "find" | "nameOf">;
 }
 
@@ -199,10 +199,13 @@ export class HostedSessions {
 
   /** A skill that is broken or waits for approval is closed only for the moment. A grant's last job `mayGoOn`. */
   #hasLapsed({ sender, peer, skill }: Holder, mayGoOn: boolean): boolean {
-    const { id, standing } = this.#parts.peers.ofSender(sender);
+    const account = this.#parts.peers.ofSender(sender);
+    const { id, standing } = account;
     const entry = this.#parts.catalog.find(this.#parts.catalog.nameOf(skill));
     if (id !== peer || standing.blocked || standing.denied.includes(skill)) return true;
     if (entry?.skill === undefined) return false;
+    // Its access may yet come back, and no turn is admitted meanwhile.
+    if (mayGoOn && this.#parts.peers.lapses.has(account)) return false;
     const { open, why } = access(this.#parts.peers.inForce(standing), {
       ...entry,
       state: "served",

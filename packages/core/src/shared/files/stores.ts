@@ -82,9 +82,9 @@ export class Stores {
   }
 
   /** Applies the retention and the quotas, and closes idle stores. */
-  async prune(now: number): Promise<void> {
+  async prune(now: number, settled: number = now): Promise<void> {
     const { limits, retention } = this.#config;
-    const usedBefore = now - retention.payloads;
+    const usedBefore = settled - retention.payloads;
     for (const shelf of this.#shelves.values()) {
       const oldestUse = (shelf.store ?? shelf.summary)?.oldestUse ?? 0;
       if (oldestUse < usedBefore) await this.#trim(shelf, Infinity, usedBefore);

@@ -3,11 +3,12 @@ import type { OwnerLog } from "../records/owner-log.ts";
 import type { Tables } from "../store/store.ts";
 import { inherit } from "./acts.ts";
 import { narrowed, type Narrowing } from "./falls.ts";
-import { changesBetween } from "./history.ts";
+import { CALLS_USED_UP, changesBetween } from "./history.ts";
+import { beforeLapse, Lapses } from "./lapses.ts";
 import { Members } from "./members.ts";
 import { freeName, nameKey, NameIndex } from "./names.ts";
 import { type Peer, STRANGERS } from "./peer.ts";
-import { nextExpiry, type Standing, STRANGER, tierOf, wasEverGiven } from "./standing.ts";
+import { grantsOf, nextExpiry, type Standing, STRANGER, tierOf, wasEverGiven } from "./standing.ts";
 
 interface PeerParts {
   store: Tables;
@@ -15,6 +16,8 @@ interface PeerParts {
   skillName: (id: string) => string;
   /** Names that `config.yaml` has settings for. */
   configured: Iterable<string>;
+  /** An end after this time may be the work of a wrong clock. */
+  settled?: () => number;
 }
 
 type Row = Omit<Peer, "standing"> & { standing: string };
@@ -22,12 +25,13 @@ type Row = Omit<Peer, "standing"> & { standing: string };
 /** The peers as the code that answers them has them: nothing here can widen anyone's access. */
 export type PeerGate = Pick<
   Peers,
-  "get" | "ofSender" | "inForce" | "seen" | "narrow" | "strangers"
+  "get" | "ofSender" | "inForce" | "seen" | "narrow" | "spendCall" | "strangers"
 >;
 
 /** The accounts, held in memory and written through. Finding one never looks at the others. */
 export class Peers {
   readonly members: Members;
+  readonly lapses: Lapses;
   readonly strangers: Peer;
   readonly #parts: PeerParts;
   readonly #configured: Set<string>;
@@ -40,6 +44,7 @@ export class Peers {
   constructor(parts: PeerParts) {
     this.#parts = parts;
     this.#configured = new Set([...parts.configured].map(nameKey));
+    this.lapses = new Lapses(parts.store);
     this.members = new Members(parts.store);
     const sql =
       "SELECT id, name, state, standing, revision, last_seen AS lastSeen FROM accounts ORDER BY rowid";
@@ -143,7 +148,38 @@ export class Peers {
       event.by === "failure"
         ? next.entries === peer.standing.entries
         : ["call", "success", "expiry"].includes(event.by);
+    const isByClock =
+      event.by === "expiry" ||
+      (event.by === "finished OKR" &&
+        peer.standing.parts.some(({ okr, deadline }) => okr === event.okr && deadline === time));
+    if (isByClock && time > (this.#parts.settled?.() ?? Infinity))
+      this.lapses.note(peer, next, peer.revision + Number(!isForeseen), time);
     this.#change(peer, next, cause, time, !isForeseen);
+  }
+
+  /** Gives how to return the call, which does nothing once anything else was decided about the peer. */
+  spendCall(peer: Peer, skill: string): () => void {
+    const { standing, revision } = peer;
+    this.narrow(peer, { by: "call", skill }, CALLS_USED_UP);
+    const { entries: left } = peer.standing;
+    return () => {
+      const spent = grantsOf(standing, skill).find((one) => !left.includes(one));
+      if (spent === undefined || peer.revision !== revision) return;
+      const now = grantsOf(peer.standing, skill).find(({ id }) => id === spent.id);
+      const gone = [{ ...spent, callsLeft: (now?.callsLeft ?? 0) + 1 }];
+      const next = beforeLapse(peer.standing, { gone, came: [spent.id], parts: [] });
+      this.#change(peer, next, "a call was returned, since the model was out", Date.now(), false);
+    };
+  }
+
+  /** Gives back what ended at a time that has not come after all. Gives the parts in OKRs among it. */
+  undoLapses(settled: number, now: number): { peer: Peer; okr: number }[] {
+    return this.lapses.take(settled, now).flatMap(({ peer: id, revision, lapse }) => {
+      const peer = this.get(id);
+      if (peer.revision !== revision) return [];
+      this.#change(peer, beforeLapse(peer.standing, lapse), "the clock was ahead", now, false);
+      return lapse.parts.map(({ okr }) => ({ peer, okr }));
+    });
   }
 
   /** After each change of a peer's access. */

@@ -55,7 +55,8 @@ export class OwnerLog {
     this.#store = store;
   }
 
-  record({ event, peer, stranger, skill, reason, ...detail }: NewLogEntry): void {
+  record(entry: NewLogEntry): void {
+    const { event, peer, stranger, skill, reason, ...detail } = entry;
     this.#store.run(
       "INSERT INTO audit (time, event, peer, stranger, skill, reason, detail) VALUES (?,?,?,?,?,?,?)",
       Date.now(),
@@ -66,7 +67,15 @@ export class OwnerLog {
       reason?.slice(0, MAX_REASON_LENGTH) ?? null,
       JSON.stringify(detail),
     );
-    this.#events.emit("entry");
+    this.#events.emit("entry", entry);
+  }
+
+  onEntry(listener: (entry: NewLogEntry) => void): void {
+    this.#events.on("entry", listener);
+  }
+
+  lastTime(): number | undefined {
+    return this.#store.get<Row>("SELECT time FROM audit ORDER BY id DESC LIMIT 1")?.time;
   }
 
   async nextEntry(signal: AbortSignal): Promise<void> {

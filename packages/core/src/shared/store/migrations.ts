@@ -257,4 +257,5 @@ export const MIGRATIONS = [
   CREATE INDEX jobs_by_likeness ON jobs (likeness) WHERE likeness IS NOT NULL;
   `,
   "ALTER TABLE guest_keys ADD COLUMN is_told INTEGER NOT NULL DEFAULT 0;",
+  "CREATE TABLE lapses (peer TEXT, revision INTEGER, time INTEGER, lapse TEXT) STRICT;",
 ] as const;
