@@ -27,8 +27,10 @@ test("a daemon follows an upgrade in place, and the calls that come meanwhile wa
   const modules = join(net.dir, "node_modules");
   const [installed, aside] = [join(modules, "skapi"), join(modules, ".skapi")];
   cpSync(dirname(dirname(dirname(launcherPath()))), modules, { recursive: true });
+  const told = net.file("told", "");
+  const config = { watch: { command: `echo "$SKAPI_CODE" >> ${told}` } };
   const [owner, caller, client] = await Promise.all([
-    net.agent("owner", { launcher: launcherOf(installed), env: model.env }),
+    net.agent("owner", { launcher: launcherOf(installed), env: model.env, config }),
     net.agent("caller"),
     net.agent("client"),
   ]);
@@ -53,6 +55,12 @@ test("a daemon follows an upgrade in place, and the calls that come meanwhile wa
   const { pids, faults } = await owner.control("status", {});
   expect(faults.filter(({ level }) => level === "fault")).toEqual([]);
   expect([pids.core, pids.bridge]).not.toContain(before.pids.bridge);
+
+  // The supervisor is still the old one, and must need none of its old files.
+  expect(readFileSync(told, "utf8")).not.toContain("core_down");
+  await owner.kill("core");
+  await waitFor(() => readFileSync(told, "utf8").includes("core_down"));
+  await owner.ready();
   await connect(client, owner);
   expect((await client.control("call", CALL)).output).toEqual({ result: "Hello." });
   expect(owner.log()).not.toContain("Cannot find");

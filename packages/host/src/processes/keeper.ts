@@ -1,3 +1,6 @@
+import { execFile } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { messageOf } from "@skapi/protocol/errors";
 import { MINUTE } from "@skapi/protocol/units";
 import { backoff } from "./backoff.ts";
@@ -7,8 +10,8 @@ import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
 import { suspectsOf } from "./database-checks.ts";
 import type { ServiceOrder } from "./service-main.ts";
-import { tellOwner } from "./tell-owner.ts";
 
+const TELLER = fileURLToPath(new URL("./core-down-main.ts", import.meta.url));
 const CRASHES_TOLD_EVERY = 10 * MINUTE;
 
 export interface ProcessKeeper {
@@ -51,14 +54,13 @@ export function keep(home: Home, service: Service, options: KeeperOptions): Proc
     });
   }
 
-  /** The core tells the owner of all else. A supervisor has no other need of the settings. */
+  /** The core tells the owner of all else. */
   async function tellOfCrash(): Promise<void> {
     if (service !== "core" || performance.now() - toldAt < CRASHES_TOLD_EVERY) return;
     toldAt = performance.now();
-    const { command } = (await import("../home/config.ts")).loadConfig(home).watch;
-    const news = { event: "fault", code: "core_down" } as const;
-    const why = command && (await tellOwner(home, command, news, stopped.signal));
-    if (why) throw new Error(why);
+    const run = { env, signal: stopped.signal };
+    const { stdout } = await promisify(execFile)(process.execPath, [TELLER, home.dir], run);
+    if (stdout.trim() !== "") throw new Error(stdout.trim());
   }
 
   async function recover(cause: unknown): Promise<void> {
