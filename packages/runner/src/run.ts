@@ -6,6 +6,7 @@ import { defineConnectors } from "@skapi/tools/connectors/definitions";
 import { foreignImport } from "@skapi/tools/files/authority";
 import { decidePath } from "@skapi/tools/files/places";
 import { runInProcess } from "./handler/in-process.ts";
+import { callsAtOutage } from "./model/converse.ts";
 import { runPrompt } from "./model/prompt-skill.ts";
 import { findQuotations } from "@skapi/agent/third-party";
 import { MAIN_RUN } from "@skapi/tools/journal/entry";
@@ -39,9 +40,9 @@ async function execute(frame: Frame, input: JsonObject): Promise<JsonObject> {
   throw new Error("The handler must return an object, as its output schema describes.");
 }
 
-function failureOf(error: unknown, { hasMetOutage }: Call): Failure {
+function failureOf(error: unknown, call: Call): Failure {
   const reason = messageOf(error);
-  if (hasMetOutage) return { reason, code: "UNAVAILABLE" };
+  if (callsAtOutage.has(call)) return { reason, code: "UNAVAILABLE" };
   const isTooLarge =
     (error instanceof SkapiError && error.code === "TOO_LARGE") || reason.includes(MODEL_TOO_SMALL);
   return { reason, ...(isTooLarge && { code: "TOO_LARGE" }) };

@@ -140,8 +140,6 @@ export class Call {
   hasAskedModel = false;
   /** Whether a model has been asked for its last answer because the tokens are spent. */
   hadLastStep = false;
-  /** A failure is then the owner's outage. */
-  hasMetOutage = false;
   /** Bytes that its writes have added to the workspace. */
   workspaceGrowth = 0;
   /** How many commands its job has asked of its caller with no file changed. */

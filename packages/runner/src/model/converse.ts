@@ -19,6 +19,9 @@ import { noteWantedWeb, WEB_FETCH } from "@skapi/tools/web/web-fetch";
 import type { Tools } from "./instructions.ts";
 import { openRun, type RunSetting } from "./opening.ts";
 
+/** A failure of one of these is the owner's outage, even if a handler has caught and reworded it. */
+export const callsAtOutage: WeakSet<Frame["call"]> = new WeakSet();
+
 /** Of a subagent that a limit has left no last word. */
 const STOPPED: Answered = { type: "done", text: "", cutBy: "limit" };
 
@@ -80,7 +83,7 @@ function endAtCost({ call, use }: Frame, { subagent }: RunSetting, cause: string
 
 /** A handler may catch it, and a server that is down has been waited for until the time was up. */
 function endAtOutage({ call, use }: Frame, model: string, { kind, cause }: StepFailure): void {
-  call.hasMetOutage = true;
+  callsAtOutage.add(call);
   if (use === undefined || kind === "outage") return;
   call.fail({ code: "UNAVAILABLE", reason: `The model ${model} failed: ${cause}`, mayPass: true });
 }
