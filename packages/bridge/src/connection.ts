@@ -49,6 +49,10 @@ export interface Listener {
   onEnd: (cause: unknown) => void;
   /** A public relay has refused a request, and says why. The connection stays open. */
   onRefused: (fault: NetworkFault) => void;
+  /** More of a large request or reply has crossed the link. */
+  onProgress: () => void;
+  /** Again and again while a large message is slow to arrive. */
+  onArriving: () => void;
 }
 
 /** `afterGap` unless it only renews a connection that was well. */

@@ -1,6 +1,6 @@
 import type { ServerResponse } from "node:http";
 import { messageOf } from "@skapi/protocol/errors";
-import { MIB } from "@skapi/protocol/units";
+import { MIB, SECOND } from "@skapi/protocol/units";
 import type { Clocks } from "./clock.ts";
 import type { Inbox, Stored } from "./inbox.ts";
 import { logWarning } from "./log.ts";
@@ -18,6 +18,7 @@ export function streamEvents(
 ): void {
   let position = inbox.positionOf(cursor);
   let isLive = false;
+  let toldAt = -Infinity;
 
   function write({ position: id, from, text }: Stored): void {
     position = id;
@@ -35,6 +36,12 @@ export function streamEvents(
 
   function onConnected(): void {
     response.write("event: connected\ndata: true\n\n");
+  }
+
+  function onArriving(): void {
+    if (!isLive || performance.now() - toldAt < SECOND) return;
+    toldAt = performance.now();
+    response.write("event: arriving\ndata: 1\n\n");
   }
 
   function onMessage(stored: Stored): void {
@@ -61,9 +68,11 @@ export function streamEvents(
   clocks.on("change", onClock);
   onMarks();
   inbox.on("message", onMessage).on("marks", onMarks).on("connected", onConnected);
+  inbox.on("arriving", onArriving);
   response.on("drain", catchUp).once("close", () => {
     clocks.off("change", onClock);
     inbox.off("message", onMessage).off("marks", onMarks).off("connected", onConnected);
+    inbox.off("arriving", onArriving);
   });
   catchUp();
 }

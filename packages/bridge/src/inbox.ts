@@ -70,6 +70,7 @@ export class Inbox extends EventEmitter<{
   marks: [];
   damaged: [unknown];
   connected: [];
+  arriving: [];
 }> {
   /** Why the last write failed, until one succeeds. */
   fault: unknown;

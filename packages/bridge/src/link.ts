@@ -4,7 +4,7 @@ import type { Mark } from "@skapi/protocol/bridge-api";
 import { messageOf, type SkapiError } from "@skapi/protocol/errors";
 import { isPublicRelay, type NetworkFaultKind } from "@skapi/protocol/network";
 import { MINUTE, SECOND } from "@skapi/protocol/units";
-import { Timeout, within } from "./deadline.ts";
+import { type Progress, Timeout, within } from "./deadline.ts";
 import { faultKind, type NetworkFault, networkDown, notRegistered, quotaSpent } from "./faults.ts";
 import type { Inbox, Source } from "./inbox.ts";
 import type { Carrier } from "./lanes.ts";
@@ -17,9 +17,8 @@ import { explainSdkError } from "./xmtp/errors.ts";
 
 /** A little over the 13 s for which the SDK retries a refused call by itself. */
 const CALL_TIMEOUT = 15 * SECOND;
-/** The SDK gives up on any request after this long. */
 const LONGEST_TIMEOUT = 2 * MINUTE;
-/** A megabyte gets 40 s more. */
+/** A crowded machine takes long to seal a megabyte, which gets 40 s more. */
 const SLOWEST_BYTES_PER_MS = 25;
 const CONNECT_WAIT = 5 * SECOND;
 const PAUSES = { firstMs: 50, longestMs: SECOND, healthyMs: SECOND };
@@ -56,8 +55,9 @@ export class Link implements Carrier {
   readonly #inbox: Inbox;
   readonly #stopped = new AbortController();
   readonly #pacer = new Pacer();
+  readonly #progress: Progress = { at: -Infinity };
   readonly #running: Promise<void>;
-  /** Doubles while connections end in timeouts, so that a slow line gets a large backlog through. */
+  /** Doubles while connections end in timeouts, so that a slow machine gets through a large backlog. */
   #timeout = CALL_TIMEOUT;
   #fault: SkapiError | undefined;
   #refusal: { fault: NetworkFault; at: number } | undefined;
@@ -114,7 +114,7 @@ export class Link implements Carrier {
     setMaxListeners(0, ended.signal);
     const stop = (): void => ended.abort();
     this.#stopped.signal.addEventListener("abort", stop, { signal: ended.signal });
-    const receiver = new Receiver(this.#inbox, this.#source, this.#timeout);
+    const receiver = new Receiver(this.#inbox, this.#source, this.#timeout, this.#progress);
     const listener: Listener = {
       onMessage: (message) => ended.signal.aborted || receiver.onStreamed(message),
       onMarks: (marks) => {
@@ -123,6 +123,8 @@ export class Link implements Carrier {
         this.#inbox.noteMarks(marks);
       },
       onEnd: (cause) => ended.abort(cause),
+      onProgress: () => (this.#progress.at = performance.now()),
+      onArriving: () => this.#inbox.emit("arriving"),
       onRefused: (fault) => {
         this.#refusal = { fault, at: performance.now() };
         logWarning(`refused by ${this.#source.network}`, fault.message);
@@ -131,7 +133,7 @@ export class Link implements Carrier {
     const opening = this.#open(listener, afterGap);
     const closed = once(ended.signal, "abort").then(async () => (await opening).close());
     try {
-      const connection = await within(CALL_TIMEOUT, opening, ended.signal);
+      const connection = await within(CALL_TIMEOUT, opening, ended.signal, this.#progress);
       ended.signal.throwIfAborted();
       const sends = { since: Date.now(), count: 0 };
       this.#live = { connection, receiver, ended, sends, quota: new WriteQuota() };
@@ -170,7 +172,7 @@ export class Link implements Carrier {
 
   async #call<Value>(live: Live, ms: number, work: Promise<Value>): Promise<Value> {
     try {
-      return await within(ms, work, live.ended.signal);
+      return await within(ms, work, live.ended.signal, this.#progress);
     } catch (error) {
       if (error instanceof Timeout) live.ended.abort(error);
       throw error;

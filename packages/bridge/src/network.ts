@@ -20,6 +20,7 @@ import { isFirstNetwork, sealedKeysPath, xmtpDatabase } from "./paths.ts";
 import { openConnection } from "./xmtp/connection.ts";
 import { omitLastMessages } from "./xmtp/database.ts";
 import { KeyPackage } from "./xmtp/key-package.ts";
+import { LargeMessages } from "./xmtp/large-messages.ts";
 import { compactDatabase, pruneDatabase } from "./xmtp/prune.ts";
 import { Pruner } from "./xmtp/pruner.ts";
 import { knowsInstallations, NodeWentBack } from "./xmtp/restored-node.ts";
@@ -78,6 +79,7 @@ export class Network implements JoinedNetwork, Source {
     if (installation && !unusable) shrink(dbPath, home.inbox, inbox.scannedAt(this));
 
     const pruner = new Pruner(dbPath, home.inbox);
+    const lasting = { dbPath, pruner, clock, large: new LargeMessages() };
     // The supervisor holds it for a home that began there.
     const holdsRelay = network === "local" && !isFirstNetwork(home, network);
     const open: OpenConnection = async (listener, afterGap) => {
@@ -87,7 +89,7 @@ export class Network implements JoinedNetwork, Source {
       if (unusable) throw unusable;
       if (holdsRelay) await this.#holdRelay();
       const installed = { ...identity, installation: this.installation };
-      const client = { joined: this, identity: installed, dbPath, pruner, clock, keyPackage };
+      const client = { joined: this, identity: installed, keyPackage, ...lasting };
       return openConnection(client, listener, afterGap).catch(async (error: unknown) => {
         if (!(error instanceof NodeWentBack) || this.#isStopped) throw error;
         logWarning(`reinstalling on ${network}`, error.message);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@skapi/protocol/errors";
 import { MIB, SECOND } from "@skapi/protocol/units";
-import { within } from "./deadline.ts";
+import { type Progress, within } from "./deadline.ts";
 import type { Inbox, Source } from "./inbox.ts";
 import { logWarning } from "./log.ts";
 import type { XmtpMessage, Connection } from "./connection.ts";
@@ -22,6 +22,7 @@ export class Receiver {
   readonly #inbox: Inbox;
   readonly #source: Source;
   readonly #timeout: number;
+  readonly #progress: Progress;
   /** A message that a check found first, until the stream brings it too. */
   #awaited: string | undefined;
   /** Whether the SDK may hold messages that no scan has seen: it also fetches while it sends. */
@@ -30,8 +31,9 @@ export class Receiver {
   #lastStreamedAt = 0;
   #wake = Promise.withResolvers<void>();
 
-  constructor(inbox: Inbox, source: Source, timeout: number) {
+  constructor(inbox: Inbox, source: Source, timeout: number, progress: Progress) {
     this.#timeout = timeout;
+    this.#progress = progress;
     this.#inbox = inbox;
     this.#source = source;
   }
@@ -71,12 +73,7 @@ export class Receiver {
       if (isFirst) this.#awaited = undefined;
       do {
         await sleep(SHORTEST_GAP, undefined, { signal });
-        // A stream that is still working through a backlog is not deaf.
-      } while (
-        this.#awaited !== undefined &&
-        Date.now() - this.#lastStreamedAt < SHORTEST_GAP &&
-        Date.now() - startedAt < CHECK_EVERY
-      );
+      } while (this.#awaited !== undefined && this.#isStreamBusy(startedAt));
       if (this.#awaited !== undefined) throw new Error("the stream has gone deaf");
       connection.forgetDelivered(this.#inbox.scannedAt(this.#source));
       // The node gives a long backlog in several helpings.
@@ -86,13 +83,19 @@ export class Receiver {
     }
   }
 
+  /** A stream that is working through a backlog, or waits behind a large message, is not deaf. */
+  #isStreamBusy(checkedAt: number): boolean {
+    if (performance.now() - this.#progress.at < this.#timeout / 2) return true;
+    return Date.now() - this.#lastStreamedAt < SHORTEST_GAP && Date.now() - checkedAt < CHECK_EVERY;
+  }
+
   /** Returns the id of the last message that the stream had not brought. */
   async #check(
     connection: Connection,
     thorough: boolean,
     signal: AbortSignal,
   ): Promise<string | undefined> {
-    const fetched = await within(this.#timeout, connection.sync(), signal);
+    const fetched = await within(this.#timeout, connection.sync(), signal, this.#progress);
     if (!fetched && !this.#isStale) return undefined;
     this.#isStale = false;
 

@@ -31,10 +31,10 @@ function assemble(
 }
 
 /** P6: a caller repeats a call until it has an outcome, and a home with a gap may have run it. */
-function routeRequest(parts: RouterParts, request: Request): void {
+function routeRequest(parts: RouterParts, request: Request, beganAt?: number): void {
   const { sender, header } = request;
   const isFromGap = header.type === "call" && parts.continuity.mayHaveRun(header);
-  if (!isFromGap || isKnown(parts.store, request)) return receiveRequest(parts, request);
+  if (!isFromGap || isKnown(parts.store, request)) return receiveRequest(parts, request, beganAt);
   if (parts.limits.mayAnswerFreely(parts.peers.ofSender(sender), Date.now()))
     reply(parts, request, { type: "error", code: "OUTCOME_UNKNOWN" });
 }
@@ -64,10 +64,15 @@ export function routeMessage(
       if (whole === undefined) exchange.notePart();
       else exchange.receive(header, whole);
     } else if (header.deadline !== undefined) {
+      const { id, part } = header;
+      const head = { sender: from, header, deadline: header.deadline - parts.link.clockOffsetMs };
+      // A late `missing` promises that the call will never run.
+      if (header.followUp && head.deadline <= Date.now()) bodies.drop(from, id);
+      const beganAt = part && bodies.beganAt(from, id, part);
       const whole = assemble(bodies, from, envelope, parts.limits.largestRequest(standing));
-      if (whole === undefined) continue;
-      const deadline = header.deadline - parts.link.clockOffsetMs;
-      routeRequest(parts, { sender: from, header, deadline, ...whole });
+      if (whole !== undefined) routeRequest(parts, { ...head, ...whole }, beganAt);
+      else if (part && bodies.isNewsDue(from, id, part, Date.now()))
+        reply(parts, { ...head, bytes: part.bytes }, { type: "receiving" });
     }
   }
 }

@@ -9,7 +9,7 @@ import { Transfers } from "./shared/files/transfers.ts";
 interface WorkspacesParts extends Pick<HostingParts, "storedChanges"> {
   home: string;
   config: Pick<Config, "limits" | "retention">;
-  link: Pick<BridgeLink, "send">;
+  link: Pick<BridgeLink, "send" | "carry" | "mayBeArriving">;
   hasJob: (id: string) => boolean;
 }
 

@@ -9,6 +9,7 @@ import { waitFor } from "./wait.ts";
 type Fields = Record<string, unknown>;
 
 const REPEAT_AFTER_MS = 2000;
+const NEWS = new Set(["accepted", "receiving"]);
 
 export interface WireMessage {
   from: string;
@@ -58,7 +59,7 @@ export class WirePeer {
   }
 
   outcomesOf(id: string): WireMessage[] {
-    return this.received.filter(({ header }) => header.id === id && header.type !== "accepted");
+    return this.received.filter(({ header }) => header.id === id && !NEWS.has(header.type));
   }
 
   outcomeOf(id: string): Promise<WireMessage> {

@@ -2,7 +2,8 @@
 import { readFileSync, rmSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { NodeCalls, protoMessage } from "@skapi/bridge/xmtp/node-calls";
+import { NodeCalls } from "@skapi/bridge/xmtp/node-calls";
+import { protoMessage } from "@skapi/bridge/xmtp/proto";
 import Sqlite from "better-sqlite3";
 import { afterAll, describe, test } from "vitest";
 import { backUp, haltOf, openShop, pullPlug, restore } from "../src/backups.ts";

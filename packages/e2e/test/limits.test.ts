@@ -12,7 +12,8 @@ let model, owner, pids;
 
 async function callInParts(peer, body, parts = Infinity) {
   const header = { skapi: 1, ...requestHeader("call", { skill: "echo" }) };
-  for (const line of toLines({ header, body }).slice(0, parts)) await peer.send(owner.id, line);
+  const lines = toLines({ header, body }).slice(0, parts);
+  while (lines.length > 0) await peer.send(owner.id, ...lines.splice(0, 7));
   return (await peer.outcomeOf(header.id)).header.code;
 }
 

@@ -27,7 +27,7 @@ export type Outgoing = z.infer<typeof Outgoing>;
  * and with none (or one from a lost inbox) at the oldest message not yet acknowledged.
  * An event named `clock` gives the node's clock less this machine's, in milliseconds. One named
  * `marks` lists the marks that have been seen, and comes before a network's messages do. One named
- * `connected` says that a network is back.
+ * `connected` says that a network is back, and `arriving` that a large message is coming in slowly.
  */
 export const EVENTS_PATH = "/v1/events";
 

@@ -115,12 +115,16 @@ export function replyBudget(): <Item extends Buffer | undefined>(item: Item) => 
   };
 }
 
-/** An absent scalar reads as its zero, and an absent message as null. */
-export function decode(type: string, bytes: Uint8Array): unknown {
+/** An absent scalar reads as its zero, and an absent message as null. With `String`, times stay exact. */
+export function decode(
+  type: string,
+  bytes: Uint8Array,
+  longs: typeof Number | typeof String = Number,
+): unknown {
   const codec = root.lookupType(type);
   countFields(bytes);
   try {
-    return codec.toObject(codec.decode(bytes), { longs: Number, defaults: true });
+    return codec.toObject(codec.decode(bytes), { longs, defaults: true });
   } catch {
     throw new Denied("malformed request");
   }

@@ -9,6 +9,7 @@ import {
   MAX_WANTED_BLOCKS,
   type Want,
 } from "@skapi/protocol/wire/files";
+import { FIRST_STRIDE_BYTES, nextStride } from "@skapi/protocol/wire/stride";
 import type { Blobs } from "./blobs.ts";
 import {
   type Block,
@@ -106,7 +107,7 @@ async function fetchContents(
   const isResumed = queue.length < needed.length;
   const total = bytesIn(needed);
   let done = total - bytesIn(queue);
-  let rawBytes = 2 * PIECE_BYTES;
+  let rawBytes = 2 * FIRST_STRIDE_BYTES;
   let failure: { error: unknown } | undefined;
 
   async function work(): Promise<void> {
@@ -116,12 +117,14 @@ async function fetchContents(
       const blocks = wanted.map(({ number }) => number);
       // Counted as it is asked for, so that the last want tells the sender that all is done.
       done += bytesIn(wanted);
+      const began = performance.now();
       const piece = await source.pull({ list, of, blocks, done, total });
       done -= bytesIn(wanted.slice(piece.blocks));
       queue.unshift(...wanted.splice(piece.blocks));
       // As much as should just fit in a piece, going by this one.
       const ratio = Math.max(1, bytesIn(wanted) / piece.data.length);
-      rawBytes = Math.min(PIECE_RAW_BYTES, 0.97 * ratio * PIECE_BYTES);
+      const stride = nextStride(piece.data.length, performance.now() - began, PIECE_BYTES);
+      rawBytes = Math.min(PIECE_RAW_BYTES, 0.97 * ratio * stride);
       await unpack(blobs, wanted, piece.data);
       if (of === "files") source.onProgress?.(done, total);
     }

@@ -39,7 +39,7 @@ test.each([false, true])(
       return blobs;
     }
 
-    carried.most = 5;
+    carried.most = 7;
     await expect(receive()).rejects.toThrow("cut off");
     expect(carried.bytes).toBeGreaterThan(1_000_000);
     carried.most = Infinity;

@@ -5,7 +5,7 @@ import { readTextFile, writePrivateFile } from "@skapi/host/files";
 import { messageOf } from "@skapi/protocol/errors";
 import { isOwnerKey, type JoinedNetwork } from "@skapi/protocol/network";
 import { unlessThrown } from "@skapi/protocol/result";
-import { MIB } from "@skapi/protocol/units";
+import { MIB, SECOND } from "@skapi/protocol/units";
 import type { WebSocket } from "ws";
 import type { NetworkFault } from "../faults.ts";
 import type { Account } from "../identity-file.ts";
@@ -17,10 +17,18 @@ import { openSocket, openWithAnyKey, readNotice } from "./socket.ts";
 /** More than the SDK opens. Any program on this machine can reach the port. */
 const MAX_CONNECTIONS = 8;
 const MAX_UNSENT_BYTES = MIB;
+const PONG_EVERY = 10 * SECOND;
 
 /** Copies bytes both ways, each side at the pace of the other. */
 function splice(local: Socket, remote: WebSocket, onText: (data: Buffer) => void): void {
+  let pongedAt = performance.now();
+  remote.on("ping", () => (pongedAt = performance.now()));
   remote.on("message", (data: Buffer, isBinary) => {
+    // The door's ping may be minutes behind what is arriving, and it ends a silent connection.
+    if (performance.now() - pongedAt > PONG_EVERY) {
+      pongedAt = performance.now();
+      remote.pong();
+    }
     if (!isBinary) onText(data);
     else if (!local.write(data)) remote.pause();
   });

@@ -6,6 +6,14 @@ import type { NetworkFault } from "../faults.ts";
 import type { Account } from "../identity-file.ts";
 import { openAccess } from "../node-address.ts";
 
+export function backendAt(
+  { network }: JoinedNetwork,
+  { url, pass }: Pick<NodeAccess, "url" | "pass">,
+): Promise<Backend> {
+  const env = isHosted(network) ? (network as "dev" | "production") : "local";
+  return createBackend({ env, apiUrl: url, ...(pass && { appVersion: pass }) });
+}
+
 /** Rejects with `NETWORK_DOWN` when nothing accepts a connection there. Close the passage after. */
 export async function connectBackend(
   joined: JoinedNetwork,
@@ -13,14 +21,8 @@ export async function connectBackend(
   onRefused: (fault: NetworkFault) => void,
 ): Promise<{ backend: Backend; access: NodeAccess }> {
   const access = await openAccess(joined, account, ApiUrls, onRefused);
-  const env = isHosted(joined.network) ? (joined.network as "dev" | "production") : "local";
   try {
-    const backend = await createBackend({
-      env,
-      apiUrl: access.url,
-      ...(access.pass && { appVersion: access.pass }),
-    });
-    return { backend, access };
+    return { backend: await backendAt(joined, access), access };
   } catch (error) {
     access.close();
     throw error;

@@ -3,6 +3,7 @@ import { InboxId, type Mark } from "@skapi/protocol/bridge-api";
 import type { JoinedNetwork } from "@skapi/protocol/network";
 import { SECOND } from "@skapi/protocol/units";
 import {
+  ApiUrls,
   type Backend,
   Client,
   type Conversation,
@@ -14,12 +15,15 @@ import { within } from "../deadline.ts";
 import { lostDatabase } from "../faults.ts";
 import type { InstalledIdentity } from "../identity-file.ts";
 import type { Listener, XmtpMessage, Connection } from "../connection.ts";
+import { openAccess } from "../node-address.ts";
 import { WriteRefused } from "../quota.ts";
-import { clientOptions, connectBackend } from "./client.ts";
+import { backendAt, clientOptions } from "./client.ts";
 import { Conversations } from "./conversations.ts";
 import { cutoverRefusal } from "./cutover.ts";
+import { openForwarder } from "./forwarder.ts";
 import { fetchInstallations } from "./installations.ts";
 import type { KeyPackage } from "./key-package.ts";
+import type { LargeMessages } from "./large-messages.ts";
 import { MarkLog } from "./mark-log.ts";
 import { NodeCalls } from "./node-calls.ts";
 import type { Pruner } from "./pruner.ts";
@@ -227,6 +231,7 @@ export interface InstalledClient {
   pruner: Pruner;
   clock: NodeClock;
   keyPackage: KeyPackage;
+  large: LargeMessages;
 }
 
 /** Never registers: the client is built without a signer. */
@@ -237,13 +242,14 @@ export async function openConnection(
 ): Promise<Connection> {
   const { joined, identity, dbPath } = installed;
   if (!existsSync(dbPath)) throw lostDatabase(dbPath, "is missing");
-  const { backend, access } = await connectBackend(joined, identity, listener.onRefused);
-  const node = new NodeCalls(access);
+  const access = await openAccess(joined, identity, ApiUrls, listener.onRefused);
+  const node = new NodeCalls(access, listener);
   const marks = new MarkLog(node, identity, listener.onMarks);
-  const passage = { backend, node, marks, close: () => (node.close(), access.close()) };
+  let forwarder: Awaited<ReturnType<typeof openForwarder>> | undefined;
+  const close = (): void => [forwarder, node, access].forEach((part) => part?.close());
   access.broken.addEventListener("abort", () => {
     listener.onEnd(access.broken.reason);
-    passage.close();
+    close();
   });
   // Closing after a failure ends the marks' stream, which must not be taken for the cause.
   let hasFailed = false;
@@ -253,11 +259,14 @@ export async function openConnection(
   let connection: XmtpConnection | undefined;
   try {
     if (afterGap) await checkNodeHistory(node, dbPath, identity.installation);
+    // The relay on this machine has no link to spare, and a quick call would pay for the hop.
+    if (joined.network !== "local") forwarder = await openForwarder(node, installed.large);
+    const backend = await backendAt(joined, forwarder ?? access);
     const options = clientOptions(backend, dbPath);
     const client = await installed.keyPackage.open(() =>
       Client.build(identifierOf(identity.address), options),
     );
-    connection = new XmtpConnection(client, passage, installed);
+    connection = new XmtpConnection(client, { backend, node, marks, close }, installed);
     if (client.installationId !== identity.installation) {
       throw lostDatabase(dbPath, "belongs to another installation");
     }
@@ -266,7 +275,7 @@ export async function openConnection(
     return connection;
   } catch (error) {
     hasFailed = true;
-    await (connection ?? passage).close();
+    await (connection ?? { close }).close();
     throw error;
   }
 }

@@ -1,7 +1,8 @@
 import { SECOND } from "@skapi/protocol/units";
 import { within } from "../deadline.ts";
 import { isCutover } from "./errors.ts";
-import { type NodeCalls, protoMessage } from "./node-calls.ts";
+import type { NodeCalls } from "./node-calls.ts";
+import { protoMessage } from "./proto.ts";
 
 const TIMEOUT = 2 * SECOND;
 

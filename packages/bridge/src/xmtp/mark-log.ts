@@ -7,7 +7,8 @@ import { Mark } from "@skapi/protocol/bridge-api";
 import { parseJson } from "@skapi/protocol/json";
 import type { NodeClock } from "../clock.ts";
 import type { Account } from "../identity-file.ts";
-import { type NodeCalls, type NodeMessage, protoMessage, readNodeMessage } from "./node-calls.ts";
+import type { NodeCalls } from "./node-calls.ts";
+import { type NodeMessage, protoMessage, readNodeMessage } from "./proto.ts";
 
 const MARKS_READ = 16;
 const ID_BYTES = 16;

@@ -1,127 +1,186 @@
-// gRPC calls to a node, for what the SDK does not offer.
+// gRPC calls to a node: the SDK's, and those that the SDK does not offer.
 
-import { type ClientHttp2Session, connect, type IncomingHttpHeaders } from "node:http2";
+import {
+  type ClientHttp2Session,
+  type ClientHttp2Stream,
+  connect,
+  type IncomingHttpHeaders,
+  type OutgoingHttpHeaders,
+} from "node:http2";
 import { unescape } from "node:querystring";
 import { getCACertificates } from "node:tls";
-import { MIB } from "@skapi/protocol/units";
-import protobuf from "protobufjs/minimal.js";
-import type { NodeAccess } from "../connection.ts";
+import { KIB, MIB, SECOND } from "@skapi/protocol/units";
+import pLimit from "p-limit";
+import type { Listener, NodeAccess } from "../connection.ts";
+import { fieldBytes, type NodeMessage, protoMessage, readNodeMessage } from "./proto.ts";
 
+export const MLS_PATH = "/xmtp.mls.api.v1.MlsApi/";
 /** A flag for compression, then the length of the message that follows. */
-const PREFIX_BYTES = 5;
+export const FRAME_PREFIX_BYTES = 5;
 /** The SDK takes no more either. */
 const MAX_REPLY_BYTES = 25 * MIB;
-const [VARINT, BYTES] = [0, 2];
+const WINDOW_BYTES = 4 * MIB;
+/** A large request goes in steps, and the node confirms each. */
+const STEP_BYTES = 32 * KIB;
+const UNCONFIRMED_STEPS = 64;
+const SLOW_REPLY_MS = SECOND;
+const [OLDEST_FIRST, NEWEST_FIRST] = [1, 2];
 
-type Field = number | Uint8Array;
+/** How a node ended a call, in its own words. */
+export class NodeRefusal extends Error {
+  readonly status: string;
 
-/** A protobuf message, whose fields are numbered from 1. */
-export function protoMessage(...fields: Field[]): Uint8Array {
-  const writer = protobuf.Writer.create();
-  for (const [index, value] of fields.entries()) {
-    if (typeof value === "number") writer.uint32(((index + 1) << 3) | VARINT).uint64(value);
-    else writer.uint32(((index + 1) << 3) | BYTES).bytes(value);
+  constructor(status: string, message: string) {
+    super(message);
+    this.status = status;
   }
-  return writer.finish();
 }
 
-/** Each value of one field. A number is exact up to 2^53. */
-function protoField(message: Uint8Array, number: number, type: number): Field[] {
-  const values: Field[] = [];
-  for (const reader = protobuf.Reader.create(message); reader.pos < reader.len;) {
-    const tag = reader.uint32();
-    if (tag !== ((number << 3) | type)) reader.skipType(tag & 7);
-    else values.push(type === BYTES ? reader.bytes() : Number(reader.uint64()));
-  }
-  return values;
+function failureIn(ending: IncomingHttpHeaders): Error | undefined {
+  const { "grpc-status": status, "grpc-message": said = `status ${String(status)}` } = ending;
+  if (status === undefined) return new Error("the connection was lost");
+  return status === "0" ? undefined : new NodeRefusal(String(status), unescape(String(said)));
 }
 
-/** A conversation's message as the node holds it. */
-export interface NodeMessage {
-  id: number;
-  /** By the node's clock. */
-  time: number;
-  data: Buffer;
-  /** By which its sender can know it again. */
-  senderTag: Buffer;
+type Watcher = Pick<Listener, "onProgress" | "onArriving">;
+
+interface CallListener {
+  onOpen?: () => void;
+  onReply: (reply: Buffer) => void;
+  onEnd: (failure: Error | undefined) => void;
 }
 
-export function readNodeMessage(versioned: Uint8Array): NodeMessage {
-  const [message = Buffer.alloc(0)] = protoField(versioned, 1, BYTES) as Uint8Array[];
-  const number = (field: number): number => Number(protoField(message, field, VARINT)[0] ?? 0);
-  const bytes = (field: number): Buffer =>
-    Buffer.from((protoField(message, field, BYTES)[0] as Uint8Array | undefined) ?? []);
-  return { id: number(1), time: number(2) / 1e6, data: bytes(4), senderTag: bytes(5) };
+export function grpcFrame(message: Uint8Array): Buffer {
+  const frame = Buffer.concat([Buffer.alloc(FRAME_PREFIX_BYTES), message]);
+  frame.writeUInt32BE(message.length, 1);
+  return frame;
 }
 
-const NEWEST_FIRST = 2;
-
-/** One connection, beside the SDK's. */
+/** One connection to a node, which tells how its large requests and replies get on. */
 export class NodeCalls {
   readonly #session: ClientHttp2Session;
   readonly #pass: string | undefined;
+  readonly #listener: Watcher | undefined;
+  readonly #unconfirmed = pLimit(UNCONFIRMED_STEPS);
 
-  constructor({ url, pass }: Pick<NodeAccess, "url" | "pass">) {
+  constructor({ url, pass }: Pick<NodeAccess, "url" | "pass">, listener?: Watcher) {
     // As the SDK does.
     const ca = url.startsWith("https:")
       ? [...getCACertificates("bundled"), ...getCACertificates("system")]
       : undefined;
-    this.#session = connect(url, { ca }).on("error", () => {});
+    const options = {
+      ca,
+      settings: { initialWindowSize: WINDOW_BYTES },
+      maxSessionMemory: 128,
+      maxOutstandingSettings: 2 * UNCONFIRMED_STEPS,
+    };
+    const session = (this.#session = connect(url, options).on("error", () => {}));
+    session.once("connect", () => session.destroyed || session.setLocalWindowSize(WINDOW_BYTES));
     // A stream that stayed open would hide that no further call can be made.
-    this.#session.once("goaway", () => this.close());
+    session.once("goaway", () => this.close());
     this.#pass = pass;
+    this.#listener = listener;
   }
 
-  /** Settles when the call has ended. Its error has the node's own words. */
-  call(name: string, request: Uint8Array, onReply?: (reply: Buffer) => void): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const stream = this.#session.request({
-        ":method": "POST",
-        ":path": `/xmtp.mls.api.v1.MlsApi/${name}`,
-        "content-type": "application/grpc",
-        te: "trailers",
-        "x-app-version": this.#pass,
+  /**
+   * Buffers on the way take megabytes at once, so only the node can say what has arrived. Any
+   * HTTP/2 server acknowledges an empty SETTINGS frame in its turn, and some punish pings.
+   */
+  async #write(stream: ClientHttp2Stream, frame: Buffer): Promise<void> {
+    let at = 0;
+    for (; frame.length - at > STEP_BYTES && !stream.destroyed; at += STEP_BYTES) {
+      const step = frame.subarray(at, at + STEP_BYTES);
+      const written = Promise.withResolvers<unknown>();
+      void this.#unconfirmed(async () => {
+        stream.write(step, written.resolve);
+        await written.promise;
+        if (this.#session.destroyed) return;
+        await new Promise((confirmed) => this.#session.settings({}, confirmed));
+        this.#listener?.onProgress();
       });
-      const onStatus = (headers: IncomingHttpHeaders): void => {
-        const { "grpc-status": status, "grpc-message": said = `status ${String(status)}` } =
-          headers;
-        if (status === "0") stream.once("end", resolve);
-        else if (status !== undefined) reject(new Error(unescape(String(said))));
-      };
-      let unread = Buffer.alloc(0);
-      const onData = (chunk: Buffer): void => {
-        unread = Buffer.concat([unread, chunk]);
-        while (unread.length >= PREFIX_BYTES) {
-          const end = PREFIX_BYTES + unread.readUInt32BE(1);
-          if (end > MAX_REPLY_BYTES) throw new Error("the node's reply is too large");
-          if (unread.length < end) return;
-          onReply?.(unread.subarray(PREFIX_BYTES, end));
-          unread = unread.subarray(end);
-        }
-      };
-      stream.on("response", onStatus).on("trailers", onStatus).on("error", reject);
-      stream.on("data", (chunk: Buffer) => {
-        try {
-          onData(chunk);
-        } catch (error) {
-          stream.destroy(error as Error);
-        }
-      });
-      stream.once("close", () => reject(new Error("the connection was lost")));
-      const prefix = Buffer.alloc(PREFIX_BYTES);
-      prefix.writeUInt32BE(request.length, 1);
-      stream.end(Buffer.concat([prefix, request]));
+      await written.promise;
+    }
+    stream.end(frame.subarray(at));
+  }
+
+  /** Throws if the connection has ended. */
+  begin(headers: OutgoingHttpHeaders, request: Uint8Array, to: CallListener): ClientHttp2Stream {
+    const stream = this.#session.request({
+      ...headers,
+      ":method": "POST",
+      "content-type": "application/grpc",
+      te: "trailers",
+      "x-app-version": this.#pass,
     });
+    let ending: IncomingHttpHeaders = {};
+    let failure: Error | undefined;
+    stream.once("response", (head) => ("grpc-status" in head ? (ending = head) : to.onOpen?.()));
+    stream.once("trailers", (trailers) => (ending = trailers));
+    stream.on("error", (error: Error) => (failure = error));
+    stream.once("close", () => to.onEnd(failure ?? failureIn(ending)));
+
+    let unread: Buffer[] = [];
+    let [length, needed, beganAt] = [0, FRAME_PREFIX_BYTES, 0];
+    const take = (chunk: Buffer): void => {
+      if (length === 0) beganAt = performance.now();
+      else this.#listener?.onProgress();
+      if (performance.now() - beganAt > SLOW_REPLY_MS) this.#listener?.onArriving();
+      unread.push(chunk);
+      for (length += chunk.length; length >= needed;) {
+        const all = unread.length === 1 && unread[0] ? unread[0] : Buffer.concat(unread);
+        unread = [all];
+        needed = FRAME_PREFIX_BYTES + all.readUInt32BE(1);
+        if (needed > MAX_REPLY_BYTES) throw new Error("the node's reply is too large");
+        if (length < needed) return;
+        to.onReply(all.subarray(FRAME_PREFIX_BYTES, needed));
+        unread = length > needed ? [all.subarray(needed)] : [];
+        [length, needed, beganAt] = [length - needed, FRAME_PREFIX_BYTES, performance.now()];
+      }
+    };
+    stream.on("data", (chunk: Buffer) => {
+      try {
+        take(chunk);
+      } catch (error) {
+        stream.destroy(error as Error);
+      }
+    });
+    void this.#write(stream, grpcFrame(request));
+    return stream;
+  }
+
+  /** Settles when the call has ended. */
+  call(
+    name: string,
+    request: Uint8Array,
+    onReply: (reply: Buffer) => void = () => {},
+  ): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const onEnd = (failure?: Error): void => (failure ? reject(failure) : resolve());
+      this.begin({ ":path": MLS_PATH + name }, request, { onReply, onEnd });
+    });
+  }
+
+  async #query(conversation: Uint8Array, ...paging: number[]): Promise<NodeMessage[]> {
+    let messages: NodeMessage[] = [];
+    const query = protoMessage(conversation, protoMessage(...paging));
+    await this.call("QueryGroupMessages", query, (page) => {
+      messages = fieldBytes(page, 1).map(readNodeMessage);
+    });
+    return messages;
   }
 
   /** Newest first. */
-  async newestIn(conversation: Uint8Array, limit: number): Promise<NodeMessage[]> {
-    let messages: NodeMessage[] = [];
-    const query = protoMessage(conversation, protoMessage(NEWEST_FIRST, limit));
-    await this.call("QueryGroupMessages", query, (page) => {
-      messages = (protoField(page, 1, BYTES) as Uint8Array[]).map(readNodeMessage);
-    });
-    return messages;
+  newestIn(conversation: Uint8Array, limit: number): Promise<NodeMessage[]> {
+    return this.#query(conversation, NEWEST_FIRST, limit);
+  }
+
+  /** The bytes of a message that came without them. */
+  async dataOf({ conversation, id }: NodeMessage): Promise<Buffer> {
+    // Its first bytes may wait behind others.
+    using _timer = setInterval(() => this.#listener?.onArriving(), SLOW_REPLY_MS);
+    const [found] = await this.#query(conversation, OLDEST_FIRST, 1, id - 1);
+    if (found?.id !== id) throw new Error("the node no longer has a message that it listed");
+    return found.data;
   }
 
   close(): void {

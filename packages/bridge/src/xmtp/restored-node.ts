@@ -4,7 +4,8 @@
 import type Sqlite from "better-sqlite3";
 import { withDatabase } from "../paths.ts";
 import { makeRenewalDue, untilSdkHasClosed } from "./database.ts";
-import { type NodeCalls, protoMessage } from "./node-calls.ts";
+import type { NodeCalls } from "./node-calls.ts";
+import { protoMessage } from "./proto.ts";
 
 /** The SDK's cursors are of kind 1 for welcomes, 2 for messages and 7 for commits. */
 const NEWEST_IDS = `SELECT

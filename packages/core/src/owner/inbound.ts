@@ -42,8 +42,11 @@ const LONGEST_DEADLINE_MS = DAY + MOST_CLOCK_CORRECTION_MS;
 
 export type InboundParts = KeyedParts & MessageParts & { queue: CallQueue };
 
-/** Up to the gate, a reply depends only on the peer and the envelope: never on a skill. */
-export function receiveRequest(parts: InboundParts, request: Request): void {
+/**
+ * Up to the gate, a reply depends only on the peer and the envelope: never on a skill. A call that
+ * lasts is in time if its first part was, at `beganAt`.
+ */
+export function receiveRequest(parts: InboundParts, request: Request, beganAt?: number): void {
   const { sender, header, deadline, bytes } = request;
   const now = Date.now();
   expire(parts, now);
@@ -76,7 +79,8 @@ export function receiveRequest(parts: InboundParts, request: Request): void {
   }
   if (header.skapi !== PROTOCOL_VERSION)
     return no(upgradeCaller(`speak version ${PROTOCOL_VERSION} of the protocol`));
-  if (deadline <= now) return refuseLate(parts, request, peer);
+  const cameAt = header.type === "call" && header.lasts ? (beganAt ?? now) : now;
+  if (deadline <= cameAt) return refuseLate(parts, request, peer);
   if (bytes > parts.limits.largestRequest(peer.standing)) {
     return no({ code: "TOO_LARGE", reason: `a request of ${bytes} bytes` });
   }

@@ -141,10 +141,10 @@ export type Reply =
   | { type: "error"; code: "RATE_LIMITED" | "BUSY" | "DEADLINE_EXCEEDED"; retryAfterMs: number }
   | ({ type: "accepted"; pause?: string | undefined } & CallNews)
   | ({ type: "command"; pause: string; body: string; extras: Extras } & CallNews)
-  | { type: "missing" };
+  | { type: "missing" | "receiving" };
 
 export function isReplyType(type: string): boolean {
-  return ["result", "error", "accepted", "command", "missing"].includes(type);
+  return ["result", "error", "accepted", "command", "missing", "receiving"].includes(type);
 }
 
 /** A code from a later version still ends the request, as a plain failure. */

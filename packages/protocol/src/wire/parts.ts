@@ -1,22 +1,21 @@
 import { hash } from "node:crypto";
-import { MAX_MESSAGE_BYTES } from "../transport.ts";
-import { KIB, MINUTE } from "../units.ts";
-import { type Envelope, formatLine, MAX_HEADER_LENGTH, type Part } from "./envelope.ts";
+import { KIB, MINUTE, SECOND } from "../units.ts";
+import { type Envelope, formatLine, type Part } from "./envelope.ts";
+import { FIRST_STRIDE_BYTES } from "./stride.ts";
 
-/** A header's UTF-16 unit takes at most three bytes. */
-const SLICE_BYTES = MAX_MESSAGE_BYTES - 3 * MAX_HEADER_LENGTH - 1;
 /** A smaller body has no reason to come in parts; so a stranger's can never hold memory. */
 const MIN_SPLIT_BYTES = 64 * KIB;
 const IDLE_MS = 10 * MINUTE;
+const NEWS_EVERY_MS = 10 * SECOND;
 
-/** The lines that carry an envelope, each small enough for one XMTP message. */
+/** The lines that carry an envelope, each small enough for one message on a slow link. */
 export function toLines({ header, body }: Envelope): string[] {
   const bytes = Buffer.byteLength(body);
-  if (bytes <= SLICE_BYTES) return [formatLine({ header, body })];
+  if (bytes <= FIRST_STRIDE_BYTES) return [formatLine({ header, body })];
 
   const slices: string[] = [];
   const encoder = new TextEncoder();
-  const room = new Uint8Array(SLICE_BYTES);
+  const room = new Uint8Array(FIRST_STRIDE_BYTES);
   for (let start = 0; start < body.length;) {
     const { read } = encoder.encodeInto(body.slice(start), room);
     slices.push(body.slice(start, start + read));
@@ -34,7 +33,13 @@ interface Assembly {
   /** Copied, since a substring would keep the whole of its message alive. */
   slices: Map<number, Buffer>;
   received: number;
+  beganAt: number;
   touchedAt: number;
+  toldAt: number;
+}
+
+function keyOf(sender: string, id: string, { count, bytes, digest }: Part): string {
+  return `${sender} ${id} ${count} ${bytes} ${digest}`;
 }
 
 /** Joins parts, in any order and across resends, within a fixed amount of memory. */
@@ -51,13 +56,32 @@ export class Reassembler {
     return this.#assemblies.values().reduce((sum, { part }) => sum + part.bytes, 0);
   }
 
+  /** When the first part of an unfinished body came. */
+  beganAt(sender: string, id: string, part: Part): number | undefined {
+    return this.#assemblies.get(keyOf(sender, id, part))?.beganAt;
+  }
+
+  /** True now and then while a body arrives slowly, so that its sender can be told. */
+  isNewsDue(sender: string, id: string, part: Part, now: number): boolean {
+    const assembly = this.#assemblies.get(keyOf(sender, id, part));
+    if (assembly === undefined || now - assembly.toldAt < NEWS_EVERY_MS) return false;
+    assembly.toldAt = now;
+    return true;
+  }
+
+  /** Forgets what has come under an id. */
+  drop(sender: string, id: string): void {
+    for (const key of this.#assemblies.keys())
+      if (key.startsWith(`${sender} ${id} `)) this.#assemblies.delete(key);
+  }
+
   /** The whole body, once its last part has come. */
   add(sender: string, id: string, part: Part, slice: string, now: number): string | undefined {
-    const { index, count, bytes, digest } = part;
+    const { index, count, bytes } = part;
     if (index >= count || bytes < MIN_SPLIT_BYTES || bytes > this.#maxBytes) return undefined;
 
-    const key = `${sender} ${id} ${count} ${bytes} ${digest}`;
-    const assembly = this.#assemblies.get(key) ?? this.#begin(key, sender, part);
+    const key = keyOf(sender, id, part);
+    const assembly = this.#assemblies.get(key) ?? this.#begin(key, sender, part, now);
     assembly.touchedAt = now;
     if (assembly.slices.has(index)) return undefined;
     const copy = Buffer.from(slice);
@@ -77,9 +101,10 @@ export class Reassembler {
     }
   }
 
-  #begin(key: string, sender: string, part: Part): Assembly {
+  #begin(key: string, sender: string, part: Part, now: number): Assembly {
     while (this.reservedBytes + part.bytes > this.#maxBytes) this.#evict();
-    const assembly = { sender, part, slices: new Map(), received: 0, touchedAt: 0 };
+    const times = { beganAt: now, touchedAt: now, toldAt: now };
+    const assembly = { sender, part, slices: new Map(), received: 0, ...times };
     this.#assemblies.set(key, assembly);
     return assembly;
   }

@@ -154,11 +154,11 @@ describe("parts", () => {
 
   test("a peer that hoards unfinished bodies loses its own, and cannot add to another's", () => {
     const parts = new Reassembler(8 * MIB);
-    const [first, second] = toLines({ header, body: "x".repeat(MIB) }).map(parseLine);
+    const [first, second] = toLines({ header, body: "x".repeat(MIB / 4) }).map(parseLine);
     feed(parts, "honest", first);
     expect(feed(parts, "hoarder", second)).toBeUndefined();
     for (let id = 0; id < 50; id++)
       parts.add("hoarder", String(id), first.header.part, first.body, 0);
-    expect(feed(parts, "honest", second)).toHaveLength(MIB);
+    expect(feed(parts, "honest", second)).toHaveLength(MIB / 4);
   });
 });

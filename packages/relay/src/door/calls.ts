@@ -5,7 +5,9 @@ import {
 } from "node:http2";
 import { type Duplex, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { ABRIDGED_HEADER } from "@skapi/protocol/abridged";
 import { KIB, MIB } from "@skapi/protocol/units";
+import { abridge } from "../abridge.ts";
 import { SUBSCRIPTIONS, type XmtpNode } from "../node.ts";
 import { GrpcFailure, countFields, GRPC, Denied } from "../wire.ts";
 import type { KeyLimits } from "./key-limits.ts";
@@ -65,6 +67,7 @@ class GrpcCall {
   readonly #behind: Behind;
   #status = { "grpc-status": 0, "grpc-message": "" };
   #held = 0;
+  #shape = (reply: Buffer): Buffer => reply;
 
   constructor(stream: ServerHttp2Stream, visitor: Visitor, behind: Behind) {
     this.#stream = stream;
@@ -143,7 +146,7 @@ class GrpcCall {
         if (!this.#isOpen || !keyLimits.hold(message.length, true)) return done(overloaded());
         unsent = message.length;
         const waitMs = keyLimits.spend(message.length / BYTES_PER_UNIT);
-        this.#stream.write(framed(message), () => {
+        this.#stream.write(framed(this.#shape(message)), () => {
           keyLimits.free(unsent);
           unsent = 0;
           if (waitMs > 0) setTimeout(done, waitMs).unref();
@@ -165,6 +168,7 @@ class GrpcCall {
     const path = headers[":path"] ?? "";
     if (headers["x-app-version"] !== pass) throw forbidden("this is another program's connection");
     this.#hold(STREAM_BYTES);
+    if (ABRIDGED_HEADER in headers) this.#shape = (reply) => abridge(path, reply);
     const request = await this.#read();
 
     const waitMs = keyLimits.take(1 + request.length / BYTES_PER_UNIT);
@@ -186,7 +190,7 @@ class GrpcCall {
       keyLimits.spend(Math.max(0, performance.now() - began - FREE_MS) / MS_PER_UNIT);
     }
 
-    const reply = await answering;
+    const reply = this.#shape(await answering);
     keyLimits.spend(reply.length / BYTES_PER_UNIT);
     this.#hold(reply.length);
     this.#begin();

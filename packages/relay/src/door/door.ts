@@ -11,7 +11,7 @@ import {
 } from "@skapi/protocol/door";
 import { parseJson } from "@skapi/protocol/json";
 import { unlessThrown } from "@skapi/protocol/result";
-import { MIB, SECOND } from "@skapi/protocol/units";
+import { KIB, MIB, SECOND } from "@skapi/protocol/units";
 import { eip191Signer } from "micro-eth-signer";
 import { type WebSocket, WebSocketServer } from "ws";
 import type { XmtpNode } from "../node.ts";
@@ -32,6 +32,8 @@ const PING_EVERY = 20 * SECOND;
 const SILENT_PINGS = 3;
 const KEYS_READ_EVERY = SECOND / 2;
 const CLOSE_WAIT = SECOND;
+/** A client sees nothing of a frame until it is whole. */
+const FRAME_BYTES = 32 * KIB;
 
 const STATUS: Record<DoorRefusal, string> = {
   "not-websocket": "426 Upgrade Required",
@@ -78,8 +80,12 @@ function provenWallet(request: IncomingMessage, url: string, key: string): Walle
 function pipeOf(socket: WebSocket): Duplex {
   const pipe = new Duplex({
     read: () => socket.resume(),
-    writev: (chunks, done) =>
-      socket.send(Buffer.concat(chunks.map(({ chunk }) => chunk as Buffer)), () => done()),
+    writev(chunks, done) {
+      let rest = Buffer.concat(chunks.map(({ chunk }) => chunk as Buffer));
+      for (; rest.length > FRAME_BYTES; rest = rest.subarray(FRAME_BYTES))
+        socket.send(rest.subarray(0, FRAME_BYTES));
+      socket.send(rest, () => done());
+    },
   });
   return pipe.on("error", () => {});
 }

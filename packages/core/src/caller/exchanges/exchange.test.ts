@@ -13,6 +13,7 @@ function lastingCall() {
   const link = {
     clockOffsetMs: 0,
     large: { has: () => false, withdraw() {} },
+    mayBeArriving: () => false,
     send: ({ text }) => sent.push(JSON.parse(text.split("\t")[0])),
   };
   const deadline = Date.now() + 5 * MINUTE;
@@ -26,7 +27,7 @@ function lastingCall() {
   };
   const exchange = new Exchange(link, ask, onEnd);
   const answer = (type) => exchange.receive({ type }, NO_BODY);
-  return { sent, onEnd, answer };
+  return { sent, onEnd, answer, exchange, link };
 }
 
 test("an hour's job is asked after about once a minute, and never sent again", () => {
@@ -70,4 +71,36 @@ test("a call that nobody takes ends at its deadline", () => {
   expect(onEnd).not.toHaveBeenCalled();
   vi.advanceTimersByTime(2 * SECOND);
   expect(onEnd.mock.calls).toEqual([[undefined]]);
+});
+
+test.each(["input", "result"])("a call outlasts its deadline while its %s crosses", (body) => {
+  const { onEnd, answer, exchange } = lastingCall();
+  for (let minutes = 0; minutes < 40; minutes += 2) {
+    vi.advanceTimersByTime(2 * MINUTE);
+    if (body === "input") answer("receiving");
+    else exchange.notePart();
+  }
+  vi.advanceTimersByTime(4 * MINUTE);
+  expect(onEnd).not.toHaveBeenCalled();
+  vi.advanceTimersByTime(2 * MINUTE);
+  expect(onEnd.mock.calls).toEqual([[undefined]]);
+});
+
+test("an owner cannot keep a call open for good with parts", () => {
+  const { onEnd, exchange } = lastingCall();
+  for (let minutes = 0; minutes < 70 && onEnd.mock.calls.length === 0; minutes++) {
+    exchange.notePart();
+    vi.advanceTimersByTime(MINUTE);
+  }
+  expect(onEnd.mock.calls).toEqual([[undefined]]);
+});
+
+test("nothing is asked for again while the answer may be arriving", () => {
+  const { sent, link } = lastingCall();
+  link.mayBeArriving = () => true;
+  vi.advanceTimersByTime(MINUTE);
+  expect(sent).toHaveLength(1);
+  link.mayBeArriving = () => false;
+  vi.advanceTimersByTime(SECOND);
+  expect(sent).toHaveLength(2);
 });

@@ -1,4 +1,5 @@
 import { DAY, MIB, MINUTE, SECOND } from "@skapi/protocol/units";
+import { MEMORY_MS } from "@skapi/protocol/wire/clocks";
 import type { CommandAnswer } from "@skapi/protocol/wire/commands";
 import {
   CallNews,
@@ -24,6 +25,8 @@ const CATCH_UP_GRACE_MS = 15 * SECOND;
 /** The longer a machine was away, the longer it may take to find its network again. */
 const LONGEST_CATCH_UP_MS = 5 * MINUTE;
 const LONGEST_PAUSE_MS = 5 * MINUTE;
+/** Past its time, an exchange goes on while its parts keep crossing, with no gap longer than this. */
+const STALL_MS = { lasting: 5 * MINUTE, other: 30 * SECOND };
 
 export type Update =
   /** `pause` is that of a command which its run waits for. */
@@ -88,6 +91,9 @@ export class Exchange {
   readonly #began = Date.now();
   readonly #firstClockOffsetMs: number;
   #heardAt = this.#began;
+  #sentAt = this.#began;
+  /** When a part of its body or its answer last crossed. */
+  #movedAt = -Infinity;
   #state: State;
   #postponements = 0;
   #postponedAs: "RATE_LIMITED" | "BUSY" | undefined;
@@ -113,6 +119,7 @@ export class Exchange {
     if (header.type === "accepted") return this.#noteAccepted(header);
     if (header.type === "command") return this.#noteAccepted(header, { header, body });
     if (header.type === "missing") return this.#noteMissing();
+    if (header.type === "receiving") return this.#noteReceiving();
     const code = knownCode(header.code);
     if (code === "RATE_LIMITED" || code === "BUSY")
       return this.#postpone(code, header.retryAfterMs);
@@ -124,6 +131,7 @@ export class Exchange {
 
   /** The answer is on its way, so asking for it again would only double it. */
   notePart(): void {
+    this.#movedAt = this.#sentAt = Date.now();
     this.#wait(5 * SECOND);
     this.#ask.onUpdate?.({ type: "part" });
   }
@@ -206,7 +214,9 @@ export class Exchange {
   #send(header: Header, body: string, resend: boolean): void {
     // Until the next is sent, so that one leaves as soon as the network is back.
     const staysMs = Math.max(CATCH_UP_GRACE_MS, this.#accepted ? this.#patience() : 0);
-    const expiresAt = Math.max(this.#ask.header.deadline, Date.now() + staysMs);
+    const { deadline, lasts } = this.#ask.header;
+    const lateMs = lasts && body.length > LARGE_BODY_LENGTH ? MEMORY_MS : 0;
+    const expiresAt = Math.max(deadline + lateMs, (this.#sentAt = Date.now()) + staysMs);
     const rebuild = this.#body;
     const transitMs = (TRANSIT_MS_PER_MIB * body.length) / MIB;
     const onLeft = (): void => this.#wait(this.#patience() + transitMs);
@@ -227,9 +237,22 @@ export class Exchange {
       : between(2 * SECOND, age / 2, LONGEST_PAUSE_MS);
   }
 
-  #wait(ms: number, then = (): void => this.resend()): void {
+  #limit(): number {
+    const giveUpAt = this.#ask.giveUpAt();
+    const stallMs = STALL_MS[this.#ask.header.lasts ? "lasting" : "other"];
+    const moving = Math.min(this.#movedAt + stallMs, giveUpAt + MEMORY_MS);
+    return Math.max(this.#graceUntil ?? giveUpAt, moving);
+  }
+
+  #resendUnlessArriving(): void {
+    if (!this.#link.mayBeArriving(this.#sentAt)) return this.resend();
+    if (this.#movedAt > -Infinity) this.#movedAt = Date.now();
+    this.#wait(SECOND);
+  }
+
+  #wait(ms: number, then = (): void => this.#resendUnlessArriving()): void {
     this.#stopAlarm();
-    const limit = this.#graceUntil ?? this.#ask.giveUpAt();
+    const limit = this.#limit();
     const due = Date.now() + ms;
     this.#stopAlarm = alarm(Math.min(due, limit), () =>
       Date.now() < limit ? then() : this.#timeUp(Date.now() - limit),
@@ -274,6 +297,13 @@ export class Exchange {
     });
     if (this.#ask.giveUpAt() > this.#heardAt) this.#graceUntil = undefined;
     this.#wait(this.#patience());
+  }
+
+  /** Its owner takes a call that lasts if the first part came in time. A follow-up would only queue. */
+  #noteReceiving(): void {
+    if (this.#state !== "sending" && this.#state !== "inquiring") return;
+    if (this.#ask.header.lasts) this.#movedAt = Date.now();
+    this.#wait(this.#isLeaving ? Infinity : this.#patience());
   }
 
   #noteMissing(): void {

@@ -19,7 +19,7 @@ import type { JobRecord } from "./job-store.ts";
 import { outlastsDeadline, patienceOf } from "./job-times.ts";
 import type { Silence } from "./silence.ts";
 
-/** Past its timeout, a job goes on fetching for as long as pieces keep coming. */
+/** Past its timeout, a job goes on fetching for as long as pieces keep coming at about their pace. */
 const SILENCE_MS = 30 * SECOND;
 
 export interface Collecting {
@@ -46,8 +46,8 @@ export async function collectChanges(
   const [patience, latest] = outlastsDeadline(record)
     ? [patienceOf(record), Infinity]
     : [SILENCE_MS, Math.max(deadline, Date.now()) + MEMORY_MS];
-  const watch = (): (() => void) =>
-    alarm(Math.min(Math.max(deadline, Date.now() + patience), latest), () =>
+  const watch = (tookMs = 0): (() => void) =>
+    alarm(Math.min(Math.max(deadline, Date.now() + patience + 2 * tookMs), latest), () =>
       stop.abort(lost(`${peer.name} did not send its changes in time`)),
     );
   let pulling = 0;
@@ -57,11 +57,12 @@ export async function collectChanges(
     async pull(want) {
       pulling++;
       silence.expect();
+      const began = Date.now();
       const piece = await wire.pull(want);
       silence.end();
       if (--pulling > 0) silence.expect();
       stopWatching();
-      stopWatching = watch();
+      stopWatching = watch(Date.now() - began);
       return piece;
     },
     onProgress: (done, total) => parcel.onTransfer({ direction: "receiving", done, total }),

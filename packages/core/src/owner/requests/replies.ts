@@ -167,7 +167,7 @@ export function answerRepeat(parts: ReplyParts, head: RequestHead, peer: Peer): 
   }
   if (isStarted(parts.store, head)) return;
 
-  if (parts.link.large.has(head.sender, waitingKey({ id: head.header.id, type: "result" })))
+  if (parts.link.large.isOnItsWay(head.sender, waitingKey({ id: head.header.id, type: "result" })))
     return reply(parts, head, { type: "accepted" });
 
   const bytes = storedBytes(parts.store, head);

@@ -1,6 +1,7 @@
 // `want` and `piece` on the wire. Either side of a call may send both, under the call's id.
 
 import { hash } from "node:crypto";
+import type { Outgoing } from "@skapi/protocol/bridge-api";
 import { SkapiError } from "@skapi/protocol/errors";
 import { parseJson } from "@skapi/protocol/json";
 import { MINUTE, SECOND } from "@skapi/protocol/units";
@@ -12,6 +13,8 @@ import type { Offer } from "@skapi/workspace/offer";
 import pLimit, { type LimitFunction } from "p-limit";
 import { atMost } from "../alarm.ts";
 import type { BridgeLink } from "../link/bridge-link.ts";
+import { JustLeft } from "../link/just-left.ts";
+import { LARGE_BODY_LENGTH } from "../link/large-bodies.ts";
 
 const LEAST_PATIENCE_MS = 3 * SECOND;
 const MOST_PATIENCE_MS = MINUTE;
@@ -49,14 +52,24 @@ function answers({ want }: Asking, piece: Piece): boolean {
   );
 }
 
+function lineOf(to: string, id: string, type: "want" | "piece", body: Want | Piece): Outgoing {
+  const header = { skapi: PROTOCOL_VERSION, type, id };
+  const text = formatLine({ header, body: JSON.stringify(body) });
+  const key = `${id} ${type} ${hash("sha256", [body.list, body.of, body.blocks].join())}`;
+  return { to, text, key, expiresAt: Date.now() + MOST_PATIENCE_MS };
+}
+
+type TransferLink = Pick<BridgeLink, "send" | "carry" | "mayBeArriving">;
+
 export class Transfers {
-  readonly #link: Pick<BridgeLink, "send">;
+  readonly #link: TransferLink;
   readonly #finders: OfferFinder[] = [];
   readonly #pullsByPeer = new Map<string, PeerPulls>();
   readonly #answering = new Map<string, Set<string>>();
+  readonly #justLeft = new JustLeft();
   readonly #closed = new AbortController();
 
-  constructor(link: Pick<BridgeLink, "send">) {
+  constructor(link: TransferLink) {
     this.#link = link;
   }
 
@@ -81,7 +94,7 @@ export class Transfers {
   /** The bridge is back, and what its lanes held may be lost. */
   resendAll(): void {
     for (const [peer, { asking }] of this.#pullsByPeer)
-      for (const { id, want } of asking) this.#send(peer, id, "want", want, true);
+      for (const { id, want } of asking) this.#ask(peer, id, want, true);
   }
 
   close(): void {
@@ -111,17 +124,23 @@ export class Transfers {
 
     // Only the first try holds a place in the window, so that a stalled call holds up no other.
     let patience = Math.max(LEAST_PATIENCE_MS, 4 * pulls.roundTripMs);
+    const ask = async (resend: boolean): Promise<void> => {
+      const askedAt = Date.now();
+      this.#ask(peer, id, want, resend);
+      await atMost(patience, over.promise);
+      while (piece === undefined && !stopped.aborted && this.#link.mayBeArriving(askedAt))
+        await atMost(SECOND, over.promise);
+    };
     await pulls.window(async () => {
       if (stopped.aborted) return;
       const began = performance.now();
-      this.#send(peer, id, "want", want, false);
-      await atMost(patience, over.promise);
+      await ask(false);
       pulls.roundTripMs = Math.min(performance.now() - began, MOST_PATIENCE_MS / 4);
     });
     for (let waited = 0; piece === undefined && !stopped.aborted; waited += patience) {
-      this.#send(peer, id, "want", want, true);
       const most = Math.min(Math.max(MOST_PATIENCE_MS, waited / 10), ABSENT_PATIENCE_MS);
-      await atMost((patience = Math.min(1.5 * patience, most)), over.promise);
+      patience = Math.min(1.5 * patience, most);
+      await ask(true);
     }
     stopped.removeEventListener("abort", stop);
     pulls.asking.delete(asking);
@@ -135,8 +154,8 @@ export class Transfers {
 
   async #answer(sender: string, id: string, body: string): Promise<void> {
     const answering = this.#answering.get(sender) ?? new Set();
-    const key = id + body;
-    if (answering.size >= MAX_ANSWERING || answering.has(key)) return;
+    const key = hash("sha256", sender + id + body);
+    if (answering.size >= MAX_ANSWERING || answering.has(key) || this.#justLeft.has(key)) return;
     const want = parseBody(Want, body);
     const offer =
       want &&
@@ -148,18 +167,21 @@ export class Transfers {
     this.#answering.set(sender, answering.add(key));
     try {
       const piece = await (await offer).answer(want);
-      if (piece !== undefined) this.#send(sender, id, "piece", piece, false);
+      if (piece === undefined || this.#closed.signal.aborted) return;
+      const [line, began] = [lineOf(sender, id, "piece", piece), performance.now()];
+      if (line.text.length <= LARGE_BODY_LENGTH) return this.#link.send(line);
+      await this.#link.carry([line]).then(
+        () => this.#justLeft.add(key, performance.now() - began),
+        // It is asked for again, and the lane takes no second copy.
+        () => {},
+      );
     } finally {
       answering.delete(key);
       if (answering.size === 0) this.#answering.delete(sender);
     }
   }
 
-  #send(to: string, id: string, type: "want" | "piece", body: Want | Piece, resend: boolean): void {
-    if (this.#closed.signal.aborted) return;
-    const header = { skapi: PROTOCOL_VERSION, type, id };
-    const text = formatLine({ header, body: JSON.stringify(body) });
-    const key = `${id} ${type} ${hash("sha256", [body.list, body.of, body.blocks].join())}`;
-    this.#link.send({ to, text, key, expiresAt: Date.now() + MOST_PATIENCE_MS, resend });
+  #ask(to: string, id: string, want: Want, resend: boolean): void {
+    if (!this.#closed.signal.aborted) this.#link.send({ ...lineOf(to, id, "want", want), resend });
   }
 }

@@ -10,7 +10,7 @@ import {
   type Outgoing,
 } from "@skapi/protocol/bridge-api";
 import type { Requester } from "@skapi/protocol/route";
-import { MIB, SECOND } from "@skapi/protocol/units";
+import { MIB, MINUTE, SECOND } from "@skapi/protocol/units";
 import { EventSource } from "eventsource";
 import { atMost } from "../alarm.ts";
 import type { Store } from "../store/store.ts";
@@ -23,6 +23,10 @@ const LAST_SENDS_MS = 2 * SECOND;
 const BATCH_LENGTH = MIB;
 /** Lines that have not left by then are offered again, since another network may be up. */
 const CARRY_MS = 20 * SECOND;
+/** The bridge repeats `arriving` within two seconds, and then the SDK has to open the message. */
+const ARRIVING_MS = 4 * SECOND;
+/** One peer's traffic must not put off another's resends for good. */
+const LONGEST_BEHIND_MS = 10 * MINUTE;
 
 export interface LinkListener {
   onMessage(message: Incoming): void;
@@ -45,6 +49,7 @@ export class BridgeLink {
   readonly #store: Store;
   readonly #stream: OutboxStream;
   #cursor: string;
+  #arrivingAt = -Infinity;
   #source: EventSource | undefined;
   #reconnectTimer: NodeJS.Timeout | undefined;
   #ackTimer: NodeJS.Timeout | undefined;
@@ -56,13 +61,15 @@ export class BridgeLink {
     this.#store = store;
     this.#stream = new OutboxStream(home);
     this.request = loopbackClient(home, "bridge");
-    this.large = new LargeBodies(async (messages) => {
-      await store.committed();
-      if (!this.isOpen) throw new Error("the link is shut");
-      await this.request("carry", { messages }, AbortSignal.timeout(CARRY_MS));
-    });
+    this.large = new LargeBodies((messages) => this.carry(messages));
     this.#cursor =
       store.get<{ value: string }>("SELECT value FROM meta WHERE key = 'cursor'")?.value ?? "";
+  }
+
+  /** Whether an answer that was asked for at `askedAt` may be in, or behind, what is arriving now. */
+  mayBeArriving(askedAt: number): boolean {
+    const now = Date.now();
+    return now - this.#arrivingAt < ARRIVING_MS && now - askedAt < LONGEST_BEHIND_MS;
   }
 
   /** Whether the bridge was told of more than this database has read. */
@@ -94,6 +101,7 @@ export class BridgeLink {
     this.#source.addEventListener("clock", (event) => {
       this.clockOffsetMs = Number(event.data);
     });
+    this.#source.addEventListener("arriving", () => (this.#arrivingAt = Date.now()));
     this.#source.addEventListener("marks", (event) => {
       if (this.isOpen) listener.onMarks(JSON.parse(event.data as string) as Mark[]);
     });
@@ -117,6 +125,13 @@ export class BridgeLink {
     if (!this.isOpen) return;
     this.#outbox.push(message);
     this.#sending ??= this.#drain();
+  }
+
+  /** As `send`, but resolves when the node has the lines, and rejects if that is in doubt. */
+  async carry(messages: Outgoing[]): Promise<void> {
+    await this.#store.committed();
+    if (!this.isOpen) throw new Error("the link is shut");
+    await this.request("carry", { messages }, AbortSignal.timeout(CARRY_MS));
   }
 
   /** Until the next `listen`. What waited to leave is dropped. */

@@ -1,6 +1,8 @@
 import { retry } from "@skapi/host/retry";
 import { MAX_MESSAGE_BYTES, type Outgoing } from "@skapi/protocol/bridge-api";
 import { KIB, SECOND } from "@skapi/protocol/units";
+import { FIRST_STRIDE_BYTES, nextStride } from "@skapi/protocol/wire/stride";
+import { JustLeft } from "./just-left.ts";
 
 /** A longer body waits its turn on disk, and a shorter one goes past those that wait. */
 export const LARGE_BODY_LENGTH = 64 * KIB;
@@ -24,13 +26,14 @@ type Carry = (lines: Outgoing[]) => Promise<unknown>;
 
 /**
  * Hands the bridge one message's worth of large bodies at a time for each peer. So only the body
- * that is leaving is in memory, and a small message never waits behind more than one part.
+ * that is leaving is in memory, and a small message never waits behind more than one large one.
  */
 export class LargeBodies {
   readonly #carry: Carry;
   /** By peer, then by request, oldest first. */
   readonly #queues = new Map<string, Map<string, Waiting>>();
   readonly #draining = new Set<Promise<void>>();
+  readonly #justLeft = new JustLeft();
 
   constructor(carry: Carry) {
     this.#carry = carry;
@@ -38,6 +41,11 @@ export class LargeBodies {
 
   has(to: string, key: string): boolean {
     return this.#queues.get(to)?.has(key) ?? false;
+  }
+
+  /** It waits, or its peer may not have seen the end of it yet. */
+  isOnItsWay(to: string, key: string): boolean {
+    return this.has(to, key) || this.#justLeft.has(`${to} ${key}`);
   }
 
   /** `ready` spares a body that can leave at once the reading. A key that waits is not added again. */
@@ -66,14 +74,23 @@ export class LargeBodies {
   }
 
   async #drain(to: string, queue: Map<string, Waiting>): Promise<void> {
-    while (queue.size > 0) {
-      await retry(() => this.#carryBatch(queue), { pauseAfter: () => RETRY_MS, ref: false });
+    for (let room = FIRST_STRIDE_BYTES; queue.size > 0;) {
+      const began = performance.now();
+      const onLeft = (key: string): void =>
+        this.#justLeft.add(`${to} ${key}`, performance.now() - began);
+      const carry = (): Promise<void> => this.#carryBatch(queue, room, onLeft);
+      await retry(carry, { pauseAfter: () => RETRY_MS, ref: false });
+      room = nextStride(room, performance.now() - began, MAX_MESSAGE_BYTES);
     }
     this.#queues.delete(to);
   }
 
-  async #carryBatch(queue: Map<string, Waiting>): Promise<void> {
-    const batch = nextBatch(queue);
+  async #carryBatch(
+    queue: Map<string, Waiting>,
+    room: number,
+    onLeft: (key: string) => void,
+  ): Promise<void> {
+    const batch = nextBatch(queue, room);
     try {
       if (batch.length > 0) await this.#carry(batch.map(([, line]) => line));
       for (const [body] of batch) body.unsent?.shift();
@@ -81,6 +98,7 @@ export class LargeBodies {
       for (const [key, body] of queue) {
         if (body.unsent?.length !== 0 && Date.now() < body.expiresAt) continue;
         queue.delete(key);
+        onLeft(key);
         body.onLeft?.();
       }
     }
@@ -97,9 +115,8 @@ function linesOf(body: LargeBody): Outgoing[] {
   }
 }
 
-function nextBatch(queue: Map<string, Waiting>): [Waiting, Outgoing][] {
+function nextBatch(queue: Map<string, Waiting>, room: number): [Waiting, Outgoing][] {
   const batch: [Waiting, Outgoing][] = [];
-  let room = MAX_MESSAGE_BYTES;
   for (const body of queue.values()) {
     for (const line of (body.unsent ??= linesOf(body))) {
       room -= Buffer.byteLength(line.text) + 1;
