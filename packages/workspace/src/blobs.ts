@@ -7,6 +7,7 @@ import {
   renameSync,
   rmSync,
   utimesSync,
+  writeFileSync,
 } from "node:fs";
 import { SkapiError } from "@skapi/protocol/errors";
 import { HOUR, KIB } from "@skapi/protocol/units";
@@ -20,12 +21,26 @@ import { pace } from "@skapi/host/pace";
 export const FILE_COST = 4 * KIB;
 const DRAFT = "draft-";
 const SYNCS_AT_ONCE = 4;
+const small = Buffer.allocUnsafeSlow(128 * KIB);
 
 /** A file is stored without waiting for the disk, so a power cut can leave it with other bytes. */
 export class DamagedCopy extends SkapiError {
   constructor(path: string) {
     super("STORAGE", `The stored copy ${path} is lost or damaged. Call again.`);
   }
+}
+
+/** The bytes of a small file, good until the next pause, or else all the chunks of a larger one. */
+function gather(iterator: IteratorObject<Uint8Array>): Buffer | Iterable<Uint8Array> {
+  let size = 0;
+  let next = iterator.next();
+  for (; !next.done && size + next.value.length <= small.length; next = iterator.next()) {
+    small.set(next.value, size);
+    size += next.value.length;
+  }
+  if (next.done) return small.subarray(0, size);
+  const taken = Buffer.concat([small.subarray(0, size), next.value]);
+  return [[taken], iterator].values().flatMap((chunks) => chunks);
 }
 
 interface Blob {
@@ -139,13 +154,37 @@ export class Blobs implements Disposable {
 
   /** `name` is for a part of a file, which has no digest of its own to go by. */
   async add(chunks: Chunks, name?: string): Promise<Content> {
+    if (!(Symbol.iterator in chunks)) return this.#addByDraft(chunks, name);
+    using iterator = Iterator.from(chunks);
+    const gathered = gather(iterator);
+    if (!Buffer.isBuffer(gathered)) return await this.#addByDraft(gathered, name);
+    const content = { digest: hash("sha256", gathered), size: gathered.length };
+    const key = name ?? content.digest;
+    if (this.#store.use(key) !== undefined) return this.#addByDraft([Buffer.from(gathered)], name);
+    // A rename would cost as much as the write. What a crash cuts short has the wrong size.
+    try {
+      writeFileSync(this.pathOf(key), gathered, { mode: 0o600 });
+    } catch (error) {
+      rmSync(this.pathOf(key), { force: true });
+      throw error;
+    }
+    this.#enter(key, content.size);
+    await pace();
+    return content;
+  }
+
+  #enter(name: string, size: number): void {
+    this.#store.enter(name, { size, usedAt: Date.now() });
+    this.#held.add(name);
+  }
+
+  async #addByDraft(chunks: Chunks, name?: string): Promise<Content> {
     const draft = this.pathOf(DRAFT + randomUUID());
     try {
       const content = await pour(chunks, { path: draft, mode: 0o600 });
       const key = name ?? content.digest;
       renameSync(draft, this.pathOf(key));
-      this.#store.enter(key, { size: content.size, usedAt: Date.now() });
-      this.#held.add(key);
+      this.#enter(key, content.size);
       return content;
     } catch (error) {
       rmSync(draft, { force: true });
@@ -157,8 +196,7 @@ export class Blobs implements Disposable {
   moveIn(from: Blobs, { digest, size }: Content): void {
     renameSync(from.pathOf(digest), this.pathOf(digest));
     from.remove(digest);
-    this.#store.enter(digest, { size, usedAt: Date.now() });
-    this.#held.add(digest);
+    this.#enter(digest, size);
   }
 
   remove(name: string): void {

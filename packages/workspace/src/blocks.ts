@@ -4,7 +4,7 @@ import { KIB, MIB } from "@skapi/protocol/units";
 import type { Content } from "@skapi/protocol/wire/files";
 
 export const BLOCK_BYTES = 128 * KIB;
-/** The most that one piece holds before compression, and after it. */
+/** The most that one piece holds before compression, and about the most after it. */
 export const PIECE_RAW_BYTES = 4 * MIB;
 export const PIECE_BYTES = 400 * KIB;
 

@@ -110,6 +110,9 @@ async function fetchContents(
   let rawBytes = 2 * FIRST_STRIDE_BYTES;
   let failure: { error: unknown } | undefined;
 
+  let unpacking: Promise<unknown> = Promise.resolve();
+  const fail = (error: unknown): unknown => (failure ??= { error });
+
   async function work(): Promise<void> {
     while (queue.length > 0 && failure === undefined) {
       const wanted = firstBlocks(queue.slice(0, MAX_WANTED_BLOCKS), rawBytes);
@@ -124,13 +127,16 @@ async function fetchContents(
       // As much as should just fit in a piece, going by this one.
       const ratio = Math.max(1, bytesIn(wanted) / piece.data.length);
       const stride = nextStride(piece.data.length, performance.now() - began, PIECE_BYTES);
-      rawBytes = Math.min(PIECE_RAW_BYTES, 0.97 * ratio * stride);
-      await unpack(blobs, wanted, piece.data);
+      rawBytes = Math.min(PIECE_RAW_BYTES, ratio * stride);
+      // The next piece is asked for while this one is stored, but no sooner.
+      const earlier = unpacking;
+      unpacking = earlier.then(() => unpack(blobs, wanted, piece.data)).catch(fail);
+      await earlier;
       if (of === "files") source.onProgress?.(done, total);
     }
   }
-  const working = (): Promise<unknown> => work().catch((error: unknown) => (failure ??= { error }));
-  await Promise.all(Array.from({ length: WINDOW }, working));
+  await Promise.all(Array.from({ length: WINDOW }, () => work().catch(fail)));
+  await unpacking;
   if (failure !== undefined) throw failure.error;
 
   for (const file of lacked) {

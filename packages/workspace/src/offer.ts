@@ -20,6 +20,8 @@ import { pace } from "@skapi/host/pace";
 const compress = promisify(zstdCompress);
 /** A want is a few bytes and its answer is large, so one that asks again and again is slowed. */
 const REPEATED_BYTES_PER_MINUTE = 32 * MIB;
+/** A receiver guesses how much will fit, and a near miss is not worth compressing again. */
+const SLACK = 1.5;
 
 /** One piece is packed at a time, in the whole process, so that all can share this. */
 let room: Buffer | undefined;
@@ -59,8 +61,8 @@ export class Offer {
     const raw = await this.#read(blocks);
     for (;;) {
       const bytes = bytesIn(blocks);
-      const data = await compress(raw.subarray(0, bytes), { chunkSize: PIECE_BYTES });
-      if (data.length <= PIECE_BYTES) {
+      const data = await compress(raw.subarray(0, bytes), { chunkSize: SLACK * PIECE_BYTES });
+      if (data.length <= SLACK * PIECE_BYTES) {
         this.#allowance -= Math.max(bytes, BLOCK_BYTES);
         const given = numbers.slice(0, blocks.length);
         return { list, of, blocks: given, data: data.toString("base64") };
