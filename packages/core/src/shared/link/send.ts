@@ -1,5 +1,5 @@
 import type { Outgoing } from "@skapi/protocol/bridge-api";
-import type { Envelope, Header } from "@skapi/protocol/wire/envelope";
+import { type Envelope, formatLine, type Header } from "@skapi/protocol/wire/envelope";
 import { toLines } from "@skapi/protocol/wire/parts";
 import type { BridgeLink } from "./bridge-link.ts";
 import { LARGE_BODY_LENGTH } from "./large-bodies.ts";
@@ -25,7 +25,9 @@ function linesOf(link: BridgeLink, to: string, envelope: Envelope, sending: Send
     ...envelope.header,
     ...(deadline !== undefined && { deadline: deadline + link.clockOffsetMs }),
   };
-  return toLines({ header, body: envelope.body }).map((text, index) => {
+  const dated = { header, body: envelope.body };
+  // An owner joins the parts of requests and replies alone, and a `ran` always fits in a message.
+  return (type === "ran" ? [formatLine(dated)] : toLines(dated)).map((text, index) => {
     const key = `${id} ${followUp ? "follow-up" : type} ${code}${pause} ${index}`;
     return { to, text, key, expiresAt, resend };
   });
