@@ -36,10 +36,11 @@ export class NodeRefusal extends Error {
   }
 }
 
-function failureIn(ending: IncomingHttpHeaders): Error | undefined {
+/** A refusal can come while the request is still written, which then fails too. */
+function failureIn(ending: IncomingHttpHeaders, broken: Error | undefined): Error | undefined {
   const { "grpc-status": status, "grpc-message": said = `status ${String(status)}` } = ending;
-  if (status === undefined) return new Error("the connection was lost");
-  return status === "0" ? undefined : new NodeRefusal(String(status), unescape(String(said)));
+  if (status === undefined) return broken ?? new Error("the connection was lost");
+  return status === "0" ? broken : new NodeRefusal(String(status), unescape(String(said)));
 }
 
 type Watcher = Pick<Listener, "onProgress" | "onArriving">;
@@ -117,7 +118,7 @@ export class NodeCalls {
     stream.once("response", (head) => ("grpc-status" in head ? (ending = head) : to.onOpen?.()));
     stream.once("trailers", (trailers) => (ending = trailers));
     stream.on("error", (error: Error) => (failure = error));
-    stream.once("close", () => to.onEnd(failure ?? failureIn(ending)));
+    stream.once("close", () => to.onEnd(failureIn(ending, failure)));
 
     let unread: Buffer[] = [];
     let [length, needed, beganAt] = [0, FRAME_PREFIX_BYTES, 0];
