@@ -244,6 +244,7 @@ describe.skipIf(await whyNoJail())("with a jail", () => {
     const { call, told } = job("tdd", [write("notes.txt", "The RULES, retold. ".repeat(9)), run()]);
     const { code, job: id } = await caller.control("call", call).catch((error) => error);
     expect([code, told()[1]]).toEqual(["HELD", expect.stringContaining("cannot leave until")]);
+    expect(reviewer.requests.at(-1)!.user).toMatch(/wordsThatTheCallerGets">\n\["sh","check.sh"]/);
     await expect(caller.control("jobs/changes", { job: id })).rejects.toThrow("not finished");
     expect(await chargesFor(id)).toEqual([]);
   });

@@ -43,8 +43,9 @@ function countUnchanged({ call }: Frame, words: string[]): void {
   call.freeCommands += 1;
 }
 
-const AT_CALLER: Tool<{ words: string[] }, Decision, CommandOutcome> = {
-  decide(frame, { words }) {
+/** The reviewer is shown the argument's name, and must not take this for a command that stays here. */
+const AT_CALLER: Tool<{ wordsThatTheCallerGets: string[] }, Decision, CommandOutcome> = {
+  decide(frame, { wordsThatTheCallerGets: words }) {
     const machine = machineOf(frame)!;
     if (!isNamedCommand(machine.named, words))
       throw new Error(`That was not run. ${namedText(machine)}`);
@@ -52,10 +53,10 @@ const AT_CALLER: Tool<{ words: string[] }, Decision, CommandOutcome> = {
       throw new Error(`A command has at most ${COMMAND_LIMITS.characters} characters.`);
     return { operation: "run", target: `at the caller: ${commandLine(words)}`, verdict: "allow" };
   },
-  flows: () => ({ words: "answer" }),
+  flows: () => ({ wordsThatTheCallerGets: "answer" }),
   // It takes the files as all that was asked for before it has left them.
   isOrdered: () => true,
-  async run({ frame, input: { words } }) {
+  async run({ frame, input: { wordsThatTheCallerGets: words } }) {
     const { call, use = "" } = frame;
     const { guard } = call.binding;
     const ifUnchanged = (): void => countUnchanged(frame, words);
@@ -85,7 +86,7 @@ export function atCallerTool(frame: Frame): ModelTool {
       "The caller sees the command, and gets your changes so far.",
     shape: { command: z.string() },
     tool: AT_CALLER,
-    input: ({ command }) => ({ words: splitCommand(command) }),
+    input: ({ command }) => ({ wordsThatTheCallerGets: splitCommand(command) }),
     show: report,
   });
 }
