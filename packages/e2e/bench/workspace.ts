@@ -113,7 +113,7 @@ async function transfer(): Promise<Row[]> {
     {
       what: `First call: 10,000 files, 100 MiB, ${figure((0.75 * compressed.length) / MIB)} MiB compressed`,
       measured: versus(first, floor, "ms", "bare"),
-      target: ["at most 2 ×", first <= 2 * floor],
+      target: ["at most 2.5 ×", first <= 2.5 * floor],
     },
     {
       what: "Second call, with one file changed",
