@@ -52,6 +52,8 @@ limits:
   async_deadline: 24h
   # How long such a call, once taken, waits in the foreground for an owner that has gone silent. Its job stays open.
   owner_silence: 10m
+  # How long a job here waits for a client that has gone silent while it runs a command.
+  caller_silence: 10m
   # How long a peer's call may run here. At most 24h.
   run_time: 2h
   # Answers of the model in one call, and tokens, or "unlimited". At either, it must answer at once.
@@ -91,6 +93,9 @@ limits:
   command_output: 4 MiB
   # The whole workspace, while one runs.
   command_disk: 4 GiB
+  # For one job of yours with --run: the commands that it may run here, and the output that they send back.
+  job_commands: 100
+  job_command_output: 1 MiB
 
 # The record of calls, failures and changes of access is never pruned.
 retention:
