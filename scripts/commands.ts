@@ -1,7 +1,6 @@
 // Lists the commands as their own help has them. Run this file to write docs/reference/commands.md.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Command } from "commander";
 import { createCli } from "../packages/cli/src/cli.ts";
 import { COMMANDS } from "../packages/cli/src/command-table.ts";
 
@@ -9,30 +8,19 @@ export const COMMANDS_PATH = join(import.meta.dirname, "../docs/reference/comman
 
 const HEAD = `# Commands
 
-This page is generated from the commands' own help, by \`node scripts/commands.ts\`. Add \`--help\` to any command for what each option means, and an example. [The command line](cli.md) has what they have in common.`;
-
-function rowsOf(command: Command, parent: string): string[] {
-  const path = `${parent} ${command.name()}`;
-  const below = command.commands.flatMap((child) => rowsOf(child, path));
-  const isOnlyGroup = below.length > 0 && command.options.length === 0;
-  if (isOnlyGroup) return below;
-  const words = command.registeredArguments.map((one) => {
-    const name = one.name() + (one.variadic ? "…" : "");
-    return one.required ? `<${name}>` : `[${name}]`;
-  });
-  const options = command.options.map(({ flags }) => `[${flags.replace(/^-\w, /, "")}]`);
-  const usage = [path, ...words, ...options].join(" ");
-  const description = command.description().replaceAll(/\s+/g, " ").replaceAll("<", "\\<");
-  const cells = [`\`${usage}\``, description].map((cell) => cell.replaceAll("|", "\\|"));
-  return [`| ${cells.join(" | ")} |`, ...below];
-}
+Add \`--help\` to any command for its options and an example, as in \`skapi skill price --help\`. [The command line](cli.md) has what they have in common. \`node scripts/commands.ts\` writes this page.`;
 
 export async function commandsPage(): Promise<string> {
   const cli = createCli({});
   const sections = [HEAD];
   for (const [heading, entries] of Object.entries(COMMANDS)) {
-    const loaded = await Promise.all(entries.map(async ({ load }) => (await load())(cli)));
-    const rows = loaded.flatMap((command) => rowsOf(command, "skapi"));
+    const rows = await Promise.all(
+      entries.map(async ({ name, summary, load }) => {
+        const below = (await load())(cli).commands.map((child) => `\`${child.name()}\``);
+        const more = below.length > 0 ? ` (${below.join(", ")})` : "";
+        return `| \`skapi ${name}\` | ${summary[0]?.toUpperCase()}${summary.slice(1)}${more} |`;
+      }),
+    );
     sections.push(
       `## ${heading.replace(/:$/, "")}`,
       ["| Command | What it does |", "| --- | --- |", ...rows].join("\n"),

@@ -19,55 +19,73 @@ function entry<Name extends string>(
 
 /** By their headings in `skapi --help`. */
 export const COMMANDS: Record<string, CommandEntry[]> = {
-  "Start here:": [
-    entry(
-      "demo",
-      "watch three agents review a diff and fix it, on this machine",
-      () => import("./commands/demo.ts"),
-    ),
-  ],
-  "Serve skills:": [
-    entry("serve", "serve skills to peers", () => import("./commands/serve.ts")),
+  "An owner's first sale:": [
+    entry("serve", "put a skill on offer", () => import("./commands/serve.ts")),
     entry(
       "skill",
-      "write, check, try, hide, price and approve skills",
+      "write, try and price a skill, and allow it what it needs",
       () => import("./commands/skill.ts"),
     ),
-    entry("invite", "invite a peer or a team", () => import("./commands/invite.ts")),
-    entry("trust", "set what each peer may call", () => import("./commands/trust.ts")),
+    entry("invite", "make an invite for a client", () => import("./commands/invite.ts")),
     entry(
-      "okr",
-      "open and finish collaborations, whose access ends with them",
-      () => import("./commands/okr.ts"),
+      "console",
+      "see your clients, jobs and earnings in a browser",
+      () => import("./commands/console.ts"),
     ),
-    entry(
-      "held",
-      "look at, release and discard the results that the leak guard holds",
-      () => import("./commands/held.ts"),
-    ),
-    entry("usage", "count calls, tokens and cost", () => import("./commands/usage.ts")),
     entry(
       "statement",
-      "show what was earned and spent, and make a client's bill",
+      "make a client's bill, or see what you earned and spent",
       () => import("./commands/statement.ts"),
     ),
   ],
-  "Call a peer's skills:": [
-    entry("connect", "redeem an invite", () => import("./commands/connect.ts")),
+  "A client's first purchase:": [
+    entry("connect", "use an owner's invite", () => import("./commands/connect.ts")),
     entry(
       "discover",
-      "list the skills that a peer opens to you",
+      "list an owner's skills, with their prices",
       () => import("./commands/discover.ts"),
     ),
-    entry("call", "call a skill", () => import("./commands/call.ts")),
+    entry("call", "give a skill a job, with your files", () => import("./commands/call.ts")),
+    entry(
+      "jobs",
+      "follow a job, and read and apply its changes",
+      () => import("./commands/jobs.ts"),
+    ),
+  ],
+  "To reach another machine:": [
+    entry(
+      "network",
+      "join a relay, which carries the encrypted messages",
+      () => import("./commands/network.ts"),
+    ),
+    entry("relay", "run a relay, and give out its keys", () => import("./commands/relay.ts")),
+  ],
+  "More for owners:": [
+    entry(
+      "held",
+      "release or discard a result that may give a skill away",
+      () => import("./commands/held.ts"),
+    ),
+    entry("trust", "set which skills each client may use", () => import("./commands/trust.ts")),
+    entry(
+      "okr",
+      "give access for one project, which ends with it",
+      () => import("./commands/okr.ts"),
+    ),
+    entry("usage", "count jobs, and what your model cost", () => import("./commands/usage.ts")),
+  ],
+  "More for clients:": [
     entry("chat", "talk with a skill, and review its changes", () => import("./commands/chat.ts")),
-    entry("sessions", "list and end conversations", () => import("./commands/sessions.ts")),
-    entry("jobs", "list, wait for and cancel calls", () => import("./commands/jobs.ts")),
-    entry("review", "have peers' skills review a change", () => import("./commands/review.ts")),
-    entry("run", "run a workflow of calls", () => import("./commands/run.ts")),
+    entry("sessions", "list and end such conversations", () => import("./commands/sessions.ts")),
+    entry(
+      "review",
+      "have several owners' skills review your code",
+      () => import("./commands/review.ts"),
+    ),
+    entry("run", "run a workflow of jobs", () => import("./commands/run.ts")),
     entry(
       "install",
-      "make them local skills of Claude Code or another agent",
+      "make an owner's skills usable in Claude Code or another agent",
       () => import("./commands/install.ts"),
     ),
     entry(
@@ -75,35 +93,34 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       "what such a skill runs, for its agent",
       () => import("./commands/installed.ts"),
     ),
-    entry(
-      "mcp",
-      "offer them as tools to Claude Code or another MCP client",
-      () => import("./commands/mcp.ts"),
-    ),
-    entry("a2a", "offer a peer's skills to an A2A client", () => import("./commands/a2a.ts")),
-    entry("ping", "time a round trip to a peer", () => import("./commands/ping.ts")),
+    entry("mcp", "offer an owner's skills as tools over MCP", () => import("./commands/mcp.ts")),
+    entry("a2a", "offer an owner's skills over A2A", () => import("./commands/a2a.ts")),
   ],
-  "Look after this agent:": [
+  "For both:": [
+    entry(
+      "demo",
+      "watch three agents review a diff and fix it, on this machine",
+      () => import("./commands/demo.ts"),
+    ),
     entry(
       "status",
       "show what is served, and what waits for you",
       () => import("./commands/status.ts"),
     ),
     entry(
-      "console",
-      "open the owner's console in a browser",
-      () => import("./commands/console.ts"),
+      "peers",
+      "list, rename, remove and block your clients and owners",
+      () => import("./commands/peers.ts"),
     ),
-    entry("peers", "list, rename, remove and block peers", () => import("./commands/peers.ts")),
-    entry("logs", "read the log", () => import("./commands/logs.ts")),
+    entry("logs", "read what happened, and a job's steps", () => import("./commands/logs.ts")),
     entry("doctor", "find faults, and their fixes", () => import("./commands/doctor.ts")),
-    entry(
-      "recover",
-      "go on from a backup that you have restored",
-      () => import("./commands/recover.ts"),
-    ),
+    entry("ping", "time a round trip to an owner", () => import("./commands/ping.ts")),
     entry("bench", "measure reconnects and calls", () => import("./commands/bench.ts")),
-    entry("stop", "stop the daemon", () => import("./commands/stop.ts")),
+    entry(
+      "stop",
+      "stop skapi's background process, the daemon",
+      () => import("./commands/stop.ts"),
+    ),
     entry("service", "start the daemon at login", () => import("./commands/service.ts")),
     entry(
       "identity",
@@ -111,10 +128,9 @@ export const COMMANDS: Record<string, CommandEntry[]> = {
       () => import("./commands/identity.ts"),
     ),
     entry(
-      "network",
-      "join a relay, to reach other machines",
-      () => import("./commands/network.ts"),
+      "recover",
+      "go on from a backup that you have restored",
+      () => import("./commands/recover.ts"),
     ),
-    entry("relay", "run a relay, and give out its keys", () => import("./commands/relay.ts")),
   ],
 };

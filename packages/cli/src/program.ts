@@ -7,11 +7,25 @@ import { note, sayJson, showLive, styled } from "./terminal.ts";
 
 const EXIT_CODES: Partial<Record<ErrorCode, number>> = { USAGE: 2, DAEMON_DOWN: 3 };
 
+const ABOUT = `${manifest.description}
+
+An owner serves a skill, sets its price, and sends a client an invite.
+The client gives the skill a job, and gets back changes to its files.
+A relay carries their messages, and cannot read them.`;
+
 const EXAMPLES = `
-Examples:
-  skapi serve ./my-skill --detach && skapi invite --for client    # the owner
-  skapi connect <invite> --as acme && skapi discover acme         # the caller
-  skapi call --help                                               # any command's options`;
+An owner sells a job:
+  skapi serve ./my-skill --detach
+  skapi skill price my-skill 5 --currency USD
+  skapi invite --for client --skills my-skill --access 14d
+
+A client buys it:
+  skapi connect <invite> --as acme
+  skapi call acme my-skill request="Fix the slow list" --dir .
+  skapi jobs diff <job>
+  skapi jobs apply <job>
+
+Add --help to any command for its options.`;
 
 /** What a newcomer may look for in the wrong group. */
 const NEAR_MISSES: Record<string, string> = {
@@ -70,9 +84,8 @@ function throwOnMisuse(command: Command, path: string, json: boolean): Command {
 /** The whole command line, in which only the command named `wanted` is more than a summary. */
 export async function buildProgram(cli: Cli, wanted: string | undefined): Promise<Command> {
   const program = rootCommand()
-    .description(manifest.description)
+    .description(ABOUT)
     .version(manifest.version)
-    .helpCommand("help [command]", "show a command's options and examples")
     .addHelpText("after", EXAMPLES);
   for (const [heading, entries] of Object.entries(COMMANDS)) {
     for (const { name, summary, load } of entries) {
@@ -80,6 +93,8 @@ export async function buildProgram(cli: Cli, wanted: string | undefined): Promis
       program.addCommand(command.summary(summary).helpGroup(heading));
     }
   }
+  program.commandsGroup(Object.keys(COMMANDS).at(-1)!);
+  program.helpCommand("help [command]", "show a command's options and examples");
   return throwOnMisuse(program, "skapi", cli.json);
 }
 
