@@ -14,16 +14,22 @@ import { FaultNotices, NetworkStates } from "./networks.tsx";
 import { Earnings } from "./money/earnings.tsx";
 import { Prices } from "./money/prices.tsx";
 import { useQuery } from "./query.ts";
+import { WantedList } from "./skills/wanted.tsx";
 import { StatusContext } from "./status.ts";
+import { Summary } from "./summary.tsx";
 import { DialogHost } from "./ui/dialog.tsx";
 import { Badge, Command, Warning } from "./ui/parts.tsx";
 import { UsagePage } from "./usage/usage.tsx";
 import { WaitingList } from "./waiting/waiting.tsx";
 
 const VIEWS = [
-  { hash: "#overview", title: "Overview", sections: [WaitingList, EndingList, AccessPage] },
-  { hash: "#engagements", title: "OKRs and invites", sections: [OkrsPage, InvitesPage] },
-  { hash: "#activity", title: "Activity", sections: [Live, SessionsPage, LogPage] },
+  {
+    hash: "#overview",
+    title: "Overview",
+    sections: [Summary, WaitingList, WantedList, EndingList, AccessPage],
+  },
+  { hash: "#activity", title: "Jobs", sections: [Live, SessionsPage, LogPage] },
+  { hash: "#engagements", title: "Invites", sections: [InvitesPage, OkrsPage] },
   { hash: "#usage", title: "Usage", sections: [UsagePage] },
   { hash: "#money", title: "Money", sections: [Earnings, Prices] },
 ] as const;

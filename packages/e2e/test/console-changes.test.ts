@@ -25,7 +25,7 @@ describe.skipIf(executable === undefined)("the console", () => {
     (await owner.control("skills/list", {})).skills.filter((one) => one.name === name);
 
   async function open(peer, skill) {
-    await page.getByLabel("Find a peer").fill(peer);
+    await page.getByLabel("Find a client").fill(peer);
     await glance();
     await (skill ? cell(skill, peer) : button(peer, page.getByRole("rowheader"))).click();
     await button(/^(Block|Unblock|Deny)/, dialog).waitFor();
@@ -104,7 +104,7 @@ describe.skipIf(executable === undefined)("the console", () => {
   test("Confirm after a lost answer does nothing more, and a second tab is refused", async () => {
     await firm.listed("lost");
     const other = await openConsole(browser, owner);
-    await other.page.getByLabel("Find a peer").fill("lost");
+    await other.page.getByLabel("Find a client").fill("lost");
     await other.button("lost", other.page.getByRole("rowheader")).click();
     await other.dialog.getByLabel("No end").check();
     await other.review("Promote");
@@ -155,7 +155,7 @@ describe.skipIf(executable === undefined)("the console", () => {
     await says(STALE, dialog);
     expect(await firm.show(name)).toEqual(before);
     await button("Show what it is now").click();
-    await says(name === "denied" ? "denied to this peer" : "100 calls left", dialog);
+    await says(name === "denied" ? "denied to this client" : "100 calls left", dialog);
   });
 
   test.for([
@@ -197,7 +197,7 @@ describe.skipIf(executable === undefined)("the console", () => {
     await owner.serve([net.skill("fragile", { handler: ECHO })]);
     await poll();
     await button("Invite…").click();
-    const name = dialog.getByLabel("Name for the peer");
+    const name = dialog.getByLabel("Name for the client");
     await name.fill("ticked");
     await name.press("Enter");
     await says("Tick the skills that it opens", dialog);
@@ -263,7 +263,7 @@ describe.skipIf(executable === undefined)("the console", () => {
     await press("Set price");
     await firm.identity(invite);
     await open("priced");
-    await button("View as this peer").click();
+    await button("View as this client").click();
     await says("250 JPY a job", dialog);
     await says(/ends .*in 1[34]d/, dialog);
   });
@@ -277,7 +277,7 @@ describe.skipIf(executable === undefined)("the console", () => {
     expect(await firm.call(await firm.identity(invite), "hidden")).toBe("OK");
     await press("Close");
     await says(/The access of squad to known ends/);
-    await visit("OKRs and invites");
+    await visit("Invites");
     await says("hidden (by grant, no end)", rows("Invites").filter({ hasText: "squad" }).last());
   });
 
@@ -322,9 +322,9 @@ describe.skipIf(executable === undefined)("the console", () => {
     }
     await page.setViewportSize({ width: 1280, height: 720 });
 
-    await visit("Activity");
+    await visit("Jobs");
     const label = `billed (${clients[0]}), removed`;
-    await page.getByLabel("Peer", { exact: true }).selectOption({ label });
+    await page.getByLabel("Client", { exact: true }).selectOption({ label });
     await says("removed by the owner", rows("Log"));
   });
 });

@@ -15,7 +15,7 @@ describe.skipIf(executable === undefined)("the console", () => {
     const [owner, relay] = await Promise.all([net.agent("owner"), PublicRelay.start(net)]);
     await owner.cli(["network", "add", await relay.link("me")]);
     const { page, dialog, button, says, visit } = await openConsole(browser, owner);
-    await visit("OKRs and invites");
+    await visit("Invites");
     for (const network of ["local", relay.url]) {
       await button("Invite…").click();
       await dialog.getByLabel("Network").selectOption(network);

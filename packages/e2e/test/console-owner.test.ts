@@ -151,7 +151,7 @@ describe.skipIf(executable === undefined)("the console", () => {
     test("a Finish dialog that has gone stale takes no second tier", async () => {
       await addPeer("zed", { to: "PRIVILEGED" });
       await owner.control("okr/open", { name: "zed", peers: ["zed"] });
-      await visit("OKRs and invites");
+      await visit("Invites");
       await button("Finish…").click();
       await review("Finish OKR");
       // The OKR ends after the click, and before the daemon hears of it.
@@ -172,14 +172,14 @@ describe.skipIf(executable === undefined)("the console", () => {
         await owner.control("trust/grant", { peer: "ben", skill, calls: 1 });
       await call(ben, "audit");
       await glance();
-      await cellSays("audit", "ben", /Closed, grant ended/);
+      await cellSays("audit", "ben", /Closed, access ended/);
       await cellSays("advice", "ben", /Open by tier and grant, no end$/);
     });
 
     test("advice for a blocked peer is to unblock it", async () => {
       await owner.control("peers/block", { peer: "row-1", blocked: true });
       await heading("rowheader", "row-1").click();
-      await button("View as this peer").click();
+      await button("View as this client").click();
       await says("unblock it", dialog);
     });
 
@@ -187,7 +187,7 @@ describe.skipIf(executable === undefined)("the console", () => {
       await button("Invite…").click();
       await dialog.getByLabel("advice").waitFor();
       expect(await dialog.getByLabel("reader").count()).toBe(0);
-      await dialog.getByLabel("Name for the peer").fill("ann");
+      await dialog.getByLabel("Name for the client").fill("ann");
       await dialog.getByLabel("A team").check();
       await dialog.getByPlaceholder("or a longer access").waitFor();
       await dialog.getByLabel("A team").uncheck();
@@ -198,7 +198,7 @@ describe.skipIf(executable === undefined)("the console", () => {
       await button("Confirm").click();
       await dialog.getByLabel("Invitation").waitFor();
       await press("Close");
-      await visit("OKRs and invites");
+      await visit("Invites");
       const { id } = (await owner.control("invites/list", {})).invites.at(-1);
       await says("by grant, no end, 3 calls left", rows("Invites").filter({ hasText: id }));
     });
@@ -226,11 +226,11 @@ describe.skipIf(executable === undefined)("the console", () => {
       const held = Promise.withResolvers();
       model.script = () => held.promise;
       const calls = [call(ann, "advice"), call(ann, "advice")];
-      await visit("Activity");
-      await says("ann", rows("Queued calls"));
+      await visit("Jobs");
+      await says("ann", rows("Queued jobs"));
       held.resolve("Fine.");
       await Promise.all(calls);
-      await page.getByLabel("Peer", { exact: true }).selectOption({ label: "row-2" });
+      await page.getByLabel("Client", { exact: true }).selectOption({ label: "row-2" });
       await page.getByLabel("Skill", { exact: true }).selectOption("stray");
       await says("Nothing matches this filter");
     });
@@ -239,7 +239,7 @@ describe.skipIf(executable === undefined)("the console", () => {
   describe("shows what is needed", () => {
     test("a trace has its halt, peer and time, and its row stays under the pointer", async () => {
       await expect(call(ann, "stray")).rejects.toMatchObject({ code: "SKILL_FAILED" });
-      await visit("Activity");
+      await visit("Jobs");
       await button("15 effects").hover();
       await call(ben, "advice");
       await glance();
@@ -247,7 +247,7 @@ describe.skipIf(executable === undefined)("the console", () => {
       await page.mouse.down();
       await page.mouse.up();
       await says("/srv/ledger", dialog.getByRole("list", { name: "Its halt" }));
-      expect(await dialog.textContent()).toMatch(/Trace of stray.*Peerann.*Time\d{4}-/);
+      expect(await dialog.textContent()).toMatch(/Trace of stray.*Clientann.*Time\d{4}-/);
     });
 
     test("a quarantined cell has the evidence beside Release", async () => {
@@ -298,7 +298,7 @@ describe.skipIf(executable === undefined)("the console", () => {
       const written = { body: "Run scripts/fill.py.", files: { "scripts/fill.py": "print(1)" } };
       await owner.serve([net.skill("forms", written)]);
       await glance();
-      await says("Not ready: forms");
+      await says("skapi skill allow forms scripts", card("It needs scripts"));
       await heading("columnheader", /forms.*needs scripts/).click();
       await says("skapi skill allow forms scripts", dialog);
     });
@@ -334,10 +334,10 @@ describe.skipIf(executable === undefined)("the console", () => {
 
     test("the owner sees a session, and ends it", async () => {
       const { session } = await call(ann, "advice", "hello", { session: true });
-      await visit("Activity");
+      await visit("Jobs");
       await button("End…", rows("Sessions").filter({ hasText: "ann" })).click();
       await press("End session");
-      await says("No peer has a conversation open");
+      await says("No client has a conversation open");
       await expect(call(ann, "advice", "and?", { session })).rejects.toMatchObject({
         code: "NO_SESSION",
       });
@@ -381,9 +381,9 @@ describe.skipIf(executable === undefined)("the console", () => {
       await owner.control("peers/rename", { peer: "ben", name: "ann" });
       const [former, latter] = [ann, ben].map(({ id }) => `ann (${id.slice(0, 8)})`);
       await visit("Usage");
-      await says(former, rows("Usage by peer"));
-      await page.getByLabel("Peer", { exact: true }).selectOption({ label: latter });
-      await expect.poll(() => rows("Usage by peer").count()).toBe(1);
+      await says(former, rows("Usage by client"));
+      await page.getByLabel("Client", { exact: true }).selectOption({ label: latter });
+      await expect.poll(() => rows("Usage by client").count()).toBe(1);
       const { usage } = await owner.control("usage", { by: ["day"], peer: ben.id });
       const latest = usage.filter(({ day }) => day === usage.at(-1).day);
       expect(await rows("Usage by day").first().locator("td").nth(1).textContent()).toBe(

@@ -43,12 +43,13 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
   afterAll(() => Promise.all([browser?.close(), net?.close(), model?.stop()]));
 
   test("a new home says what to do next in each view", async () => {
+    await says("Next step: serve a skill");
     await says("skapi skill new");
-    await says("No peers yet");
-    await visit("OKRs and invites");
+    await says("No clients yet");
+    await visit("Invites");
     await says("skapi okr open");
-    await visit("Activity");
-    await says("No call is running");
+    await visit("Jobs");
+    await says("No job is running");
     await visit("Usage");
     await says("No calls in this period");
   });
@@ -97,6 +98,8 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
     await button("Show what it is now").click();
     await press("Approve");
     await says("Nothing waits for you");
+    await says("Next step: invite a client");
+    await says("needs a relay");
   });
 
   test("a stranger named in markup stays text, and is promoted for a term", async () => {
@@ -113,9 +116,10 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
     expect(await peerButton().textContent()).toContain(MARKUP);
     expect(await page.locator("img").count()).toBe(1);
     await connect(caller, owner);
+    await says("Next step: get a job");
   });
 
-  test("the keyboard alone grants a skill, and View as this peer shows the real card", async () => {
+  test("the keyboard alone grants a skill, and View as this client shows the real card", async () => {
     await button("Invite…").focus();
     for (const key of ["Tab", "ArrowDown", "ArrowRight", "Enter"]) await page.keyboard.press(key);
     await button("Grant", dialog).waitFor();
@@ -123,11 +127,11 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
       await page.keyboard.press(key);
     await button("Confirm").waitFor();
     for (const key of ["Enter", "Tab", "Enter"]) await page.keyboard.press(key);
-    await cellSays("audit", /Open by grant, no end, 5 calls/);
+    await cellSays("audit", /Open, no end, 5 calls/);
     expect(await page.locator(":focus").getAttribute("aria-label")).toMatch(/^audit for/);
 
     await peerButton().click();
-    await button("View as this peer").click();
+    await button("View as this client").click();
     const { skills, cardHash } = await caller.control("discover", { peer: "owner" });
     await says(cardHash, dialog);
     const shown = await dialog.locator("pre").allTextContents();
@@ -150,7 +154,7 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
     await cellSays("audit", /Closed, denied/);
     await cell("audit").click();
     await confirm("Lift denial");
-    await cellSays("audit", /Closed, grant ended/);
+    await cellSays("audit", /Closed, access ended/);
   });
 
   test("a proposed OKR is accepted, and finishing it lowers the peer", async () => {
@@ -164,7 +168,7 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
     await confirm("Accept");
     await cellSays("audit", /Open by tier/);
 
-    await visit("OKRs and invites");
+    await visit("Invites");
     await button("Finish…").click();
     await confirm("Finish OKR");
     await says("is KNOWN", page.getByRole("status"));
@@ -188,14 +192,14 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
     await press("Close");
     await caller.control("connect", { invite, name: "owner", timeoutMs: 120_000 });
     await glance();
-    await cellSays("reader", /Open by grant, ends in 1[34]d/);
+    await cellSays("reader", /Open, ends in 1[34]d/);
   });
 
   test("a running call shows its trace, and then its outcome", async () => {
     const held = Promise.withResolvers();
     model.script = ({ user }) => (user.includes("again") ? held.promise : "first");
     const outcome = call("advice", "hello");
-    await visit("Activity");
+    await visit("Jobs");
     await says("llm", page.getByRole("region", { name: "Running now" }));
     held.resolve("Fine.");
     await outcome;
@@ -218,15 +222,19 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
       await confirm("Release");
     }
     await says("Nothing waits for you");
-    await cellSays("reader", /Open by grant/);
+    await cellSays("reader", /Open,/);
+    await says("Earned this month");
+    expect(await page.getByText("Next step").count()).toBe(0);
   });
 
   test("the charts count what ran, and the export is the command line's, with no formula", async () => {
     await owner.control("peers/rename", { peer: caller.id, name: FORMULA });
     await visit("Usage");
     const { input, output } = model.tokens;
-    await page.getByRole("img", { name: "Calls by day and peer: 3 in all" }).waitFor();
-    await page.getByRole("img", { name: `tokens by day and peer: ${input + output} in` }).waitFor();
+    await page.getByRole("img", { name: "Calls by day and client: 3 in all" }).waitFor();
+    await page
+      .getByRole("img", { name: `tokens by day and client: ${input + output} in` })
+      .waitFor();
 
     const [download, printed] = await Promise.all([
       page.waitForEvent("download"),
@@ -239,9 +247,9 @@ describe.skipIf(executable === undefined)("the console in a browser", () => {
 
   test("no view scrolls sideways in a narrow window", async () => {
     await page.setViewportSize({ width: 340, height: 700 });
-    for (const view of ["Overview", "OKRs and invites", "Activity", "Usage", "Money"]) {
+    for (const view of ["Overview", "Invites", "Jobs", "Usage", "Money"]) {
       await visit(view);
-      await page.locator("[aria-current]", { hasText: view }).waitFor();
+      await page.locator("nav [aria-current]", { hasText: view }).waitFor();
       await page.locator("table").first().waitFor();
       expect(await page.evaluate("document.documentElement.scrollWidth"), view).toBe(340);
     }

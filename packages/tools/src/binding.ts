@@ -41,8 +41,8 @@ export interface Observer {
   onStep?(): void;
   /** Which budget of the owner's the call has used up, if it has. */
   spentBudget?(): string | undefined;
-  /** A handler's `console`. */
-  onLog?(text: string): void;
+  /** A handler's `console`, or a remark of ours. Only we give `allow`, the lines that allow a want. */
+  onLog?(text: string, allow?: string[]): void;
 }
 
 export interface CallersHistory extends ReceivedHistory {

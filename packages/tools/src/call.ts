@@ -342,10 +342,11 @@ export class Call {
     this.binding.observer.onProgress?.(Math.min(1, Math.max(0, fraction)));
   }
 
-  log(text: string): void {
+  /** `allow` has the `skill allow` lines that end the text, if the skill wanted something. */
+  log(text: string, ...allow: string[]): void {
     this.#logLines += 1;
     if (this.#logLines <= MAX_LOG_LINES)
-      this.binding.observer.onLog?.(text.slice(0, MAX_LOG_LENGTH));
+      this.binding.observer.onLog?.(text.slice(0, MAX_LOG_LENGTH), allow);
     else if (this.#logLines === MAX_LOG_LINES + 1)
       this.binding.observer.onLog?.("Further lines are dropped.");
   }

@@ -27,21 +27,22 @@ export function broughtIn(frame: Frame): Frame[] {
     .map((one) => siblingFrame(frame, one));
 }
 
-function adviceFor({ call, skill, callers }: Frame, wanted: string): string {
+function adviceFor({ call, skill, callers }: Frame, wanted: string): [string, ...allow: string[]] {
   const found = skillNamed([...call.binding.served.values()], wanted);
   if (found && found.runner.type !== "prompt")
-    return "That has a handler, so it can only be called, through skapi.authority.skills.";
+    return ["That has a handler, so it can only be called, through skapi.authority.skills."];
   const name = found?.view.name ?? wanted;
   const lacking = [skill, ...callers].find(({ permitted }) => !permitted.skills.includes(name));
-  if (lacking === undefined) return "That is not served, or not approved. See: skapi skill list";
+  if (lacking === undefined) return ["That is not served, or not approved. See: skapi skill list"];
   const allow = `skapi skill allow ${shellWord(lacking.view.name)} --skills ${shellWord(name)}`;
-  return `${found ? "To allow that, run" : "Serve that, and run"}: ${allow}`;
+  return [`${found ? "To allow that, run" : "Serve that, and run"}: ${allow}`, allow];
 }
 
 /** Tells the owner. The model's error is the same whether or not such a skill is served. */
 export function noSuchSibling(frame: Frame, given: string): Error {
   const wanted = given.replaceAll(/[^\w:.-]/g, "").slice(0, 130);
-  frame.call.log(`Its model wanted the skill ${wanted}. ${adviceFor(frame, wanted)}`);
+  const [advice, ...allow] = adviceFor(frame, wanted);
+  frame.call.log(`Its model wanted the skill ${wanted}. ${advice}`, ...allow);
   const names = allowedSiblings(frame).map(({ view }) => view.name);
   const others = names.length > 0 ? `There are: ${names.join(", ")}` : "Go on without it.";
   return new Error(`There is no such skill here. ${others}`);

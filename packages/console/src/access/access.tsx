@@ -5,7 +5,7 @@ import { useState } from "preact/hooks";
 import { control } from "../control.ts";
 import { InviteButton } from "../engagements/invite-form.tsx";
 import { useQuery } from "../query.ts";
-import { Command, Empty, WhenLoaded, Section } from "../ui/parts.tsx";
+import { Empty, WhenLoaded, Section } from "../ui/parts.tsx";
 import { Grid } from "./grid.tsx";
 
 const PEERS_PER_PAGE = 20;
@@ -29,7 +29,7 @@ function Pager({ page, goTo }: { page: Page; goTo: (first: number) => void }): V
   const end = first + page.peers.length;
   return (
     <div class="row pager">
-      <span class="muted">{`Peers ${first + 1} to ${end} of ${matches}`}</span>
+      <span class="muted">{`Clients ${first + 1} to ${end} of ${matches}`}</span>
       <button type="button" disabled={first === 0} onClick={() => goTo(first - PEERS_PER_PAGE)}>
         Previous
       </button>
@@ -58,10 +58,11 @@ export function AccessPage({ status }: { status: Status }): VNode {
     (signal) => control("trust/grid", { search, first: from, count: PEERS_PER_PAGE }, signal),
     `${from}/${search}`,
   );
+  const prices = useQuery((signal) => control("prices/list", {}, signal)).data?.prices;
   const skills = matching(status.skills, skillSearch);
   const tools = (
     <>
-      <Search label="Find a peer" onInput={(text) => setPlace({ search: text, from: 0 })} />
+      <Search label="Find a client" onInput={(text) => setPlace({ search: text, from: 0 })} />
       <Search label="Find a skill" onInput={setSkillSearch} />
       <InviteButton />
     </>
@@ -71,22 +72,18 @@ export function AccessPage({ status }: { status: Status }): VNode {
       <WhenLoaded query={query}>
         {(page) => (
           <>
-            {status.skills.length === 0 && (
-              <Empty title="No skills are served">
-                Write one with <Command>skapi skill new my-skill</Command> and serve it with{" "}
-                <Command>skapi serve my-skill</Command>
-              </Empty>
+            {page.matches + skills.length > 0 && (
+              <Grid peers={page.peers} skills={skills} prices={prices} />
             )}
-            {page.matches + skills.length > 0 && <Grid peers={page.peers} skills={skills} />}
             {status.skills.length > 0 && skills.length === 0 && (
               <Empty title="No skill has that name">Try fewer letters.</Empty>
             )}
             {page.matches === 0 && search !== "" && (
-              <Empty title="No peer has that name">Try fewer letters.</Empty>
+              <Empty title="No client has that name">Try fewer letters.</Empty>
             )}
             {page.matches === 0 && search === "" && (
-              <Empty title="No peers yet">
-                Choose Invite, and send the text to whoever should use your skills.
+              <Empty title="No clients yet">
+                Each client that you invite shows here, with the skills that it may use.
               </Empty>
             )}
             <Pager page={page} goTo={(first) => setPlace({ search, from: first })} />

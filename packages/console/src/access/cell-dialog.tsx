@@ -81,10 +81,10 @@ export function CellDialog({ id, skill }: { id: string; skill: string }): VNode 
             <Facts
               of={{
                 Access: access.open ? <Badge tone="good">open</Badge> : <Badge>closed</Badge>,
-                Why: peer.blocked ? "the peer is blocked" : <Text of={why(access)} />,
+                Why: peer.blocked ? "the client is blocked" : <Text of={why(access)} />,
                 Lasts: access.open && <Text of={endings(access).join("\n")} />,
-                Denial: access.denied && "denied to this peer",
-                "Peer's tier": peer.tier,
+                Denial: access.denied && "denied to this client",
+                "Client's tier": peer.tier,
               }}
             />
             <Price skill={skill} peer={peer} />

@@ -1,10 +1,13 @@
 import { endings, hasLapsed } from "@skapi/client/words/access";
 import { count, fromNow } from "@skapi/client/words/format";
+import { priceText } from "@skapi/client/words/prices";
 import { EDIT_WORDS, verdictOf } from "@skapi/client/words/readiness";
+import type { SetPrice } from "@skapi/protocol/control/billing";
 import type { SkillStatus } from "@skapi/protocol/control/skills";
 import type { PeerDetail, SkillAccess } from "@skapi/protocol/control/trust";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { findPrice } from "../money/price-form.tsx";
 import { SkillDialog } from "../skills/skill-dialog.tsx";
 import { useDialogs } from "../ui/dialog.tsx";
 import { Text } from "../ui/parts.tsx";
@@ -16,16 +19,20 @@ function joined(...parts: (string | false | null)[]): string {
   return parts.filter(Boolean).join(" · ");
 }
 
-function skillNote({ state, hidden, minTier, problem, edit, readiness }: SkillStatus): string {
+/** Tiers are named only where the owner has set one, since a first sale needs none. */
+function skillNote(skill: SkillStatus, prices: SetPrice[] | undefined): string {
+  const { name, state, hidden, minTier, problem, edit, readiness } = skill;
   if (state !== "served") return state;
   const trouble = problem === null ? !readiness.ready && verdictOf(readiness) : "cannot run";
-  return joined(hidden ? "hidden" : `from ${minTier}`, trouble, edit && EDIT_WORDS[edit.state]);
+  const price = prices ? priceText(findPrice(prices, { skill: name, peer: null })) : null;
+  const audience = hidden ? "hidden" : minTier !== "KNOWN" && `from ${minTier}`;
+  return joined(price, audience, trouble, edit && EDIT_WORDS[edit.state]);
 }
 
 function peerNote(peer: PeerDetail): string {
   const { state, blocked, tier, until, okrs, members, memberOf, failures } = peer;
   return joined(
-    blocked ? "blocked" : tier,
+    blocked ? "blocked" : tier !== "UNTRUSTED" && tier,
     until && `falls ${fromNow(until)}`,
     state === "invited" && "not connected yet",
     memberOf && `counts as ${memberOf.name}`,
@@ -38,9 +45,9 @@ function peerNote(peer: PeerDetail): string {
 function closedReason(access: SkillAccess, peer: PeerDetail): string {
   const { why, denied, grants } = access;
   if (why === "denied") return peer.blocked ? "blocked" : why;
-  if (hasLapsed(access)) return "grant ended";
+  if (hasLapsed(access)) return "access ended";
   return joined(
-    why === "tier" ? "tier too low" : why,
+    why !== "tier" ? why : peer.tier === "UNTRUSTED" ? "not invited to it" : "tier too low",
     denied && "denied",
     grants.length > 0 && "granted",
   );
@@ -49,9 +56,8 @@ function closedReason(access: SkillAccess, peer: PeerDetail): string {
 function Cell({ peer, access }: { peer: PeerDetail; access: SkillAccess }): VNode {
   const dialogs = useDialogs();
   const { open, why, skill } = access;
-  const state = open
-    ? `Open by ${access.byTier && why === "grant" ? "tier and grant" : why}`
-    : "Closed";
+  const reason = why !== "grant" ? ` by ${why}` : access.byTier ? " by tier and grant" : "";
+  const state = open ? `Open${reason}` : "Closed";
   const notes = open
     ? endings(access, (until) => `ends ${fromNow(until)}`)
     : [closedReason(access, peer)];
@@ -106,7 +112,12 @@ function Row({ peer, skills }: { peer: PeerDetail; skills: SkillStatus[] }): VNo
   );
 }
 
-export function Grid({ peers, skills }: { peers: PeerDetail[]; skills: SkillStatus[] }): VNode {
+export function Grid(props: {
+  peers: PeerDetail[];
+  skills: SkillStatus[];
+  prices: SetPrice[] | undefined;
+}): VNode {
+  const { peers, skills, prices } = props;
   const table = useRovingFocus();
   const frame = useRef<HTMLDivElement>(null);
   // Another page of peers starts at its top, with the same skills in view.
@@ -115,15 +126,15 @@ export function Grid({ peers, skills }: { peers: PeerDetail[]; skills: SkillStat
   }, [peers[0]?.id]);
   return (
     <div ref={frame} class="panel scroll grid">
-      <table role="grid" aria-label="Peers by skills" {...table}>
+      <table role="grid" aria-label="Clients by skills" {...table}>
         <thead>
           <tr>
-            <td class="muted">Peer</td>
+            <td class="muted">Client</td>
             {skills.map((skill) => (
               <th key={`${skill.name}/${skill.path}`} scope="col">
                 <Heading
                   name={skill.name}
-                  note={skillNote(skill)}
+                  note={skillNote(skill, prices)}
                   dialog={<SkillDialog name={skill.name} path={skill.path} />}
                 />
               </th>

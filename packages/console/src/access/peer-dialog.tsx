@@ -60,7 +60,7 @@ function Details({ peer, okrs }: Shown): VNode {
       />
       <div class="row">
         <DialogButton title={`What ${name} sees`} body={<CardView id={id} blocked={blocked} />}>
-          View as this peer
+          View as this client
         </DialogButton>
         <DialogButton title={`History of ${name}`} body={<History id={id} />}>
           History

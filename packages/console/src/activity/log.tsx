@@ -5,28 +5,15 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
+import { useStatus } from "../status.ts";
 import { DialogButton } from "../ui/dialog.tsx";
 import { Badge, Command, Empty, Facts, WhenLoaded, Section, Text } from "../ui/parts.tsx";
 import { Select } from "../ui/select.tsx";
 import { useHeld } from "../ui/steady.ts";
 import { Table } from "../ui/table.tsx";
 import { Trace } from "../ui/trace.tsx";
-
-const LATEST = 200;
-
-/** Gives the latest entries, newest first. It reads them again only when there is a new one. */
-function logReader(peer: string, skill: string): (signal: AbortSignal) => Promise<LogEntry[]> {
-  const filter = { peer: peer || undefined, skill: skill || undefined };
-  let held: { entries: LogEntry[]; cursor: number } | undefined;
-  return async (signal) => {
-    const news =
-      held && (await control("logs", { ...filter, after: held.cursor, limit: 1 }, signal));
-    if (held === undefined || news?.entries.length !== 0) {
-      held = await control("logs", { ...filter, limit: LATEST }, signal);
-    }
-    return held.entries.toReversed();
-  };
-}
+import { LATEST_ENTRIES, logReader } from "./log-reader.ts";
+import { StepsButton } from "./steps.tsx";
 
 function CallRecord({ entry }: { entry: LogEntry }): VNode {
   const { peer, time, outcome, job, reason, trace = [] } = entry;
@@ -34,7 +21,7 @@ function CallRecord({ entry }: { entry: LogEntry }): VNode {
     <>
       <Facts
         of={{
-          Peer: <Text of={peer} />,
+          Client: <Text of={peer} />,
           Time: formatTime(time),
           Outcome: outcome,
           Reason: reason && <Text of={reason} />,
@@ -47,7 +34,10 @@ function CallRecord({ entry }: { entry: LogEntry }): VNode {
 }
 
 function Detail({ entry }: { entry: LogEntry }): VNode {
-  const { skill, reason, trace = [] } = entry;
+  const { event, peer, skill, job, reason, trace = [] } = entry;
+  const isByModel = useStatus().skills.some(
+    ({ name, kind }) => name === skill && kind === "prompt",
+  );
   return (
     <div class="detail">
       <Text of={reason} />
@@ -55,6 +45,9 @@ function Detail({ entry }: { entry: LogEntry }): VNode {
         <DialogButton title={`Trace of ${skill}`} body={<CallRecord entry={entry} />}>
           {count(trace.length, "effect")}
         </DialogButton>
+      )}
+      {event === "call" && job && isByModel && (
+        <StepsButton job={job} skill={skill ?? ""} client={peer ?? ""} />
       )}
     </div>
   );
@@ -77,7 +70,7 @@ function Entries({ entries }: { entries: LogEntry[] }): VNode {
         columns={{
           Time: ({ time }) => <time>{formatTime(time)}</time>,
           Event: ({ event }) => event,
-          Peer: ({ peer }) => <Text of={peer?.replace(/^(\w{12})\w{52}$/, "$1…") ?? ""} />,
+          Client: ({ peer }) => <Text of={peer?.replace(/^(\w{12})\w{52}$/, "$1…") ?? ""} />,
           Skill: ({ skill }) => <Text of={skill} />,
           Outcome: ({ outcome }) =>
             outcome && (
@@ -89,9 +82,9 @@ function Entries({ entries }: { entries: LogEntry[] }): VNode {
           Detail: (entry) => <Detail entry={entry} />,
         }}
       />
-      {rows.length === LATEST && (
+      {rows.length === LATEST_ENTRIES && (
         <p class="muted">
-          These are the latest {LATEST}. For more, use <Command>skapi logs</Command>
+          These are the latest {LATEST_ENTRIES}. For more, use <Command>skapi logs</Command>
         </p>
       )}
       {rows[0]?.id !== entries[0]?.id && (
@@ -104,7 +97,10 @@ function Entries({ entries }: { entries: LogEntry[] }): VNode {
 export function LogPage({ status }: { status: Status }): VNode {
   const [peer, setPeer] = useState("");
   const [skill, setSkill] = useState("");
-  const read = useMemo(() => logReader(peer, skill), [peer, skill]);
+  const read = useMemo(
+    () => logReader({ peer: peer || undefined, skill: skill || undefined }),
+    [peer, skill],
+  );
   const query = useQuery(
     async (signal) => ({ entries: await read(signal), filter: peer + skill }),
     `${peer}/${skill}`,
@@ -118,7 +114,7 @@ export function LogPage({ status }: { status: Status }): VNode {
   const skills = [...new Set(status.skills.map(({ name }) => name))];
   const tools = (
     <>
-      <Select aria-label="Peer" none="All peers" options={options} set={setPeer} />
+      <Select aria-label="Client" none="All clients" options={options} set={setPeer} />
       <Select aria-label="Skill" none="All skills" options={skills} set={setSkill} />
     </>
   );
@@ -128,11 +124,11 @@ export function LogPage({ status }: { status: Status }): VNode {
         {({ entries, filter }) => {
           if (entries.length > 0) return <Entries key={filter} entries={entries} />;
           return filter !== "" ? (
-            <Empty title="Nothing matches this filter">Choose another peer or skill.</Empty>
+            <Empty title="Nothing matches this filter">Choose another client or skill.</Empty>
           ) : (
             <Empty title="Nothing has happened yet">
-              Each call, refusal and change of access is recorded here, with the reason that the
-              peer never gets.
+              Each job, refusal and change of access is recorded here, with the reason that the
+              client never gets.
             </Empty>
           );
         }}

@@ -12,7 +12,7 @@ function End({ of: { session, peer, skill } }: { of: Session }): VNode {
     <Action
       look="danger"
       label="End session"
-      hint="Its history is deleted, and a turn under way is cancelled. The peer can open another."
+      hint="Its history is deleted, and a turn under way is cancelled. The client can open another."
       run={async () => {
         await control("sessions/end", { session });
         return `Ended the session of ${peer.name} with ${skill}.`;
@@ -40,11 +40,11 @@ export function SessionsPage(): VNode {
         {(sessions) => (
           <Table
             label="Sessions"
-            empty={<p class="muted">No peer has a conversation open with one of your skills.</p>}
+            empty={<p class="muted">No client has a conversation open with one of your skills.</p>}
             rows={sessions}
             keyOf={({ session }) => session}
             columns={{
-              Peer: ({ peer }) => <Text of={peer.name} />,
+              Client: ({ peer }) => <Text of={peer.name} />,
               Skill: ({ skill }) => <Text of={skill} />,
               Turns: ({ turns }) => turns,
               Began: ({ startedAt }) => <When time={startedAt} />,

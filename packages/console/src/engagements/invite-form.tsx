@@ -100,7 +100,7 @@ function InviteForm(): VNode {
     >
       <div class="fields">
         <TextField
-          label="Name for the peer"
+          label="Name for the client"
           name="name"
           blank={team ? "team-…" : "Its own suggestion"}
         />
@@ -148,7 +148,7 @@ function InviteForm(): VNode {
           name="team"
           onChange={(event) => setTeam(event.currentTarget.checked)}
         />{" "}
-        A team: all who redeem it count as one peer
+        A team: all who redeem it count as one client
       </label>
     </ChangeForm>
   );
@@ -166,10 +166,10 @@ export function NewSecret({ team }: { team: PeerDetail }): VNode {
   );
 }
 
-export function InviteButton(): VNode {
+export function InviteButton({ label = "Invite…" }: { label?: string }): VNode {
   return (
-    <DialogButton primary title="Invite a peer" body={<InviteForm />}>
-      Invite…
+    <DialogButton primary title="Invite a client" body={<InviteForm />}>
+      {label}
     </DialogButton>
   );
 }

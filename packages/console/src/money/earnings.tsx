@@ -37,7 +37,9 @@ function Totals(props: (typeof SIDES)[number] & { totals: StatementTotal[]; days
         rows={totals}
         keyOf={({ peerId, currency }) => `${peerId}/${currency}`}
         columns={{
-          Peer: (total) => <Text of={label(total)} />,
+          [side === "earned" ? "Client" : "Owner"]: (total: StatementTotal) => (
+            <Text of={label(total)} />
+          ),
           Jobs: ({ calls }) => calls.toLocaleString("en"),
           Total: ({ total, currency }) => `${total} ${currency}`,
           Action: (total) => (
@@ -92,7 +94,7 @@ function ModelCosts({ costs = [] }: Statement): VNode | null {
         figures
         rows={peers}
         columns={{
-          Peer: ([row]) => <Text of={label(row ?? {})} />,
+          Client: ([row]) => <Text of={label(row ?? {})} />,
           Earned: earnedText,
           Cost: costText,
         }}

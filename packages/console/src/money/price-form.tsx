@@ -58,11 +58,11 @@ function PriceForm({ prices, ...target }: PriceTarget & { prices: SetPrice[] }):
       <Action
         look="primary"
         label="Set price"
-        hint="A caller that has not accepted this much is refused until it does."
+        hint="A client that has not accepted this much is refused until it does."
         run={async (form) => set(priceIn(form), rateIn(form, priceIn(form)))}
       >
         <div class="fields">
-          <TextField label="Amount for each call" name="amount" blank="" initial={own?.amount} />
+          <TextField label="Amount for each job" name="amount" blank="" initial={own?.amount} />
           <TextField label="Currency" name="currency" blank="Such as USD" initial={currency} />
           <TextField label="USD for one unit" name="rate" blank="If not in USD" />
         </div>
@@ -70,7 +70,7 @@ function PriceForm({ prices, ...target }: PriceTarget & { prices: SetPrice[] }):
       {own && (
         <Action
           label="Take the price away"
-          hint={peer ? "It then pays what others do." : "Peers with their own price keep it."}
+          hint={peer ? "It then pays what others do." : "Clients with their own price keep it."}
           run={() => set(null)}
         />
       )}
@@ -87,7 +87,7 @@ function PriceDialog(target: PriceTarget): VNode {
 }
 
 export function PriceButton({ skill, peer, children }: PriceTarget & Parent): VNode {
-  const title = `Price of ${skill} for ${peer?.name ?? "all peers"}`;
+  const title = `Price of ${skill} for ${peer?.name ?? "all clients"}`;
   return (
     <DialogButton title={title} body={<PriceDialog skill={skill} peer={peer} />}>
       {children}

@@ -33,13 +33,13 @@ function PriceTable({ status, prices }: { status: Status; prices: SetPrice[] }):
         keyOf={({ skill, peer }) => `${skill}/${peer?.id}`}
         columns={{
           Skill: ({ skill }) => <Text of={skill} />,
-          For: (target) => <Text of={payer(target)} />,
+          For: (target) => <Text of={target.peer ? payer(target) : "all clients"} />,
           Price: (target) => priceText(findPrice(prices, target)),
           Action: (target) => <PriceButton {...target}>Change…</PriceButton>,
         }}
       />
       <p class="muted">
-        To give one peer its own price, choose its cell in the <a href="#overview">overview</a>.
+        To give one client its own price, choose its cell in the <a href="#overview">overview</a>.
       </p>
     </>
   );

@@ -47,6 +47,14 @@ function Details({ skill }: { skill: SkillStatus }): VNode {
           <Text of={text} />
         </p>
       ))}
+      {readiness.helps.length > 0 && readiness.helpsCommand !== null && (
+        <p>
+          To allow that too, run{" "}
+          <Command>
+            <Text of={readiness.helpsCommand} />
+          </Command>
+        </p>
+      )}
       {readiness.unjudged && (
         <p>
           {NOT_JUDGED} To ask your model, run <Command>skapi skill check</Command> with the path
@@ -92,8 +100,8 @@ function Details({ skill }: { skill: SkillStatus }): VNode {
           label={hidden ? "Expose" : "Hide"}
           hint={
             hidden
-              ? `Opens it to every peer from ${skill.minTier} up.`
-              : "Only peers with a grant will see it. To the rest it does not exist."
+              ? `Opens it to every client from ${skill.minTier} up.`
+              : "Only clients with a grant will see it. To the rest it does not exist."
           }
           request={() => ({ skill: reference, hidden: !hidden })}
           done={() => `${name} is ${hidden ? "exposed" : "hidden"}.`}

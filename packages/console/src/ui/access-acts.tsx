@@ -88,7 +88,7 @@ export function Demote({ peer }: { peer: PeerDetail }): VNode {
 export function BlockPeer({ peer, blocked }: { peer: PeerName; blocked: boolean }): VNode | null {
   // It stands for everyone who is not a peer yet, and so for whoever holds an invite.
   if (peer.id === "strangers" && !blocked) return null;
-  const whom = peer.id.startsWith("team:") ? "the whole team" : "peer";
+  const whom = peer.id.startsWith("team:") ? "the whole team" : "client";
   return (
     <ChangeForm
       route="peers/block"
@@ -102,7 +102,7 @@ export function BlockPeer({ peer, blocked }: { peer: PeerName; blocked: boolean 
 }
 
 export function Release({ skill, peer }: { skill: string; peer: PeerName | null }): VNode {
-  const whom = peer?.name ?? "every peer";
+  const whom = peer?.name ?? "every client";
   return (
     <ChangeForm
       route="skills/release"
@@ -125,7 +125,7 @@ export function FinishOkr(props: { okr: OkrInfo } | { okr: string; peer: PeerDet
     <ChangeForm
       route="trust/okr-done"
       label={"peer" in props ? `Finish its part in ${props.okr}` : "Finish OKR"}
-      hint="What was given for it ends, and a peer's other tiers may fall."
+      hint="What was given for it ends, and a client's other tiers may fall."
       request={() => request}
       done={({ peers }) => ["Finished.", ...peers.map(outcome)].join("\n")}
     />

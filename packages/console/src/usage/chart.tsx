@@ -27,7 +27,7 @@ export function Chart(props: {
         <span class="muted">{title}</span>
         <strong>{total}</strong>
       </figcaption>
-      <div class="chart" role="img" aria-label={`${title} by day and peer: ${total} in all`}>
+      <div class="chart" role="img" aria-label={`${title} by day and client: ${total} in all`}>
         <div class="axis-y">
           {[top, top / 2, 0].map((tick) => (
             <span key={tick}>{compact.format(tick)}</span>

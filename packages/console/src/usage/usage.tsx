@@ -49,7 +49,7 @@ function figure(measure: Measure): (series: Series) => string {
   return ({ rows }) => sum(rows, measure).toLocaleString("en");
 }
 
-function Figures({ by, series }: { by: "Peer" | "Skill" | "Day"; series: Series[] }): VNode {
+function Figures({ by, series }: { by: "Client" | "Skill" | "Day"; series: Series[] }): VNode {
   return (
     <Table
       label={`Usage by ${by.toLowerCase()}`}
@@ -85,7 +85,7 @@ function Report({ days, rows }: { days: string[]; rows: UsageRow[] }): VNode {
           </li>
         ))}
       </ul>
-      <Figures by="Peer" series={peers} />
+      <Figures by="Client" series={peers} />
       <Figures by="Skill" series={byVersion(rows)} />
       <Figures by="Day" series={byDay(rows)} />
       <Warnings of={costNotes(rows)} />
@@ -115,7 +115,7 @@ export function UsagePage(): VNode {
   const rows = ofPeer(all, peer);
   const tools = (
     <>
-      <Select aria-label="Peer" none="All peers" options={[...names]} set={setPeer} />
+      <Select aria-label="Client" none="All clients" options={[...names]} set={setPeer} />
       <Select aria-label="Period" options={Object.keys(choices)} value={period} set={setPeriod} />
       <Action label="Export CSV" run={() => exportCsv(days, peer)} />
     </>
@@ -125,8 +125,8 @@ export function UsagePage(): VNode {
       <WhenLoaded query={query}>
         {(report) =>
           rows.length === 0 ? (
-            <Empty title={`No calls ${peer === "" ? "" : "from this peer "}in this period`}>
-              Choose another period, or invite a peer from the <a href="#overview">overview</a>.
+            <Empty title={`No calls ${peer === "" ? "" : "from this client "}in this period`}>
+              Choose another period, or invite a client from the <a href="#overview">overview</a>.
             </Empty>
           ) : (
             <Report days={report.days} rows={rows} />

@@ -11,7 +11,7 @@ import { DialogButton } from "../ui/dialog.tsx";
 import { Facts, Text } from "../ui/parts.tsx";
 import { ApprovalButton } from "../skills/approval.tsx";
 import { Evidence } from "../access/evidence.tsx";
-import { HeldReview } from "./held.tsx";
+import { HeldButton } from "./held.tsx";
 import { Proposal } from "./proposal.tsx";
 
 function RequestReview({ item, peer }: { item: Waiting; peer: PeerName }): VNode {
@@ -63,17 +63,8 @@ export function Answers({ item }: { item: Waiting }): VNode {
   const { kind, peer } = item;
   const skill = item.skill ?? "";
   if (kind === "trust_request" && peer) return <TrustRequest item={item} peer={peer} />;
-  if (kind === "held") {
-    return (
-      <DialogButton
-        primary
-        title={`Held: ${skill} for ${peer?.name}`}
-        body={<HeldReview id={item.held ?? ""} />}
-      >
-        Review…
-      </DialogButton>
-    );
-  }
+  if (kind === "held")
+    return <HeldButton id={item.held ?? ""} skill={skill} client={peer?.name ?? ""} />;
   if (kind === "proposal") return <Proposal name={item.okr ?? ""} time={item.time ?? ""} />;
   if (kind === "approval") {
     return (
@@ -95,7 +86,7 @@ export function Answers({ item }: { item: Waiting }): VNode {
     </>
   );
   return (
-    <DialogButton primary title={`${skill} and ${peer?.name ?? "all peers"}`} body={review}>
+    <DialogButton primary title={`${skill} and ${peer?.name ?? "all clients"}`} body={review}>
       Review…
     </DialogButton>
   );

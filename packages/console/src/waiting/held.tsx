@@ -4,6 +4,7 @@ import { formatMoney } from "@skapi/protocol/money";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
 import { Action } from "../ui/action.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
 import { Command, Facts, Text, Warning, When } from "../ui/parts.tsx";
 import { Snapshot } from "../ui/snapshot.tsx";
 
@@ -49,28 +50,28 @@ function Decisions({ held }: { held: HeldInFull }): VNode {
         <Action
           look="primary"
           label="Release"
-          hint={`Its caller gets all of it${price ? `, for ${formatMoney(price)}` : ""}.`}
+          hint={`Its client gets all of it${price ? `, for ${formatMoney(price)}` : ""}.`}
           run={release(false)}
         />
       )}
       {!obstacle && passages.length > 0 && (
         <Action
           label="Release and make quotable"
-          hint="Every caller may then have what it repeats."
+          hint="Every client may then have what it repeats."
           run={release(true)}
         />
       )}
       <Action
         look="danger"
         label="Discard"
-        hint="Its caller gets none of it, and pays nothing."
+        hint="Its client gets none of it, and pays nothing."
         run={discard}
       />
     </>
   );
 }
 
-export function HeldReview({ id }: { id: string }): VNode {
+function HeldReview({ id }: { id: string }): VNode {
   return (
     <Snapshot load={() => control("held/show", { job: id })}>
       {({ held: [held] }) => (
@@ -100,5 +101,14 @@ export function HeldReview({ id }: { id: string }): VNode {
         </>
       )}
     </Snapshot>
+  );
+}
+
+export function HeldButton(props: { id: string; skill: string; client: string }): VNode {
+  const title = `Held: ${props.skill} for ${props.client}`;
+  return (
+    <DialogButton primary title={title} body={<HeldReview id={props.id} />}>
+      Review…
+    </DialogButton>
   );
 }

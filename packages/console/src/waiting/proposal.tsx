@@ -23,7 +23,7 @@ function Accept({ okr: { name, deadline, revision } }: { okr: OkrInfo }): VNode 
       route="okr/accept"
       look="primary"
       label="Accept"
-      hint="It raises no tier. When it ends, a peer above KNOWN falls one."
+      hint="It raises no tier. When it ends, a client above KNOWN falls one."
       request={request}
       done={() => `Opened the OKR ${name}.`}
     >

@@ -8,19 +8,35 @@ import { Trace } from "../ui/trace.tsx";
 import { Answers } from "./answers.tsx";
 
 /** The gravest first, so that strangers' requests cannot bury a quarantine. */
-const KINDS: Record<Waiting["kind"], { label: string; tone: Tone }> = {
-  quarantine: { label: "Quarantine", tone: "bad" },
-  leak: { label: "Leak guard", tone: "bad" },
-  collusion: { label: "Leak guard", tone: "bad" },
+const KINDS: Record<Waiting["kind"], { label: string; tone: Tone; means?: string }> = {
+  quarantine: {
+    label: "Quarantine",
+    tone: "bad",
+    means: "The skill tried something that it may not, and is closed to this client.",
+  },
+  leak: { label: "Leak guard", tone: "bad", means: "It keeps your skill's text out of replies." },
+  collusion: {
+    label: "Leak guard",
+    tone: "bad",
+    means: "It keeps your skill's text out of replies.",
+  },
   approval: { label: "Approval", tone: "warn" },
-  held: { label: "Held result", tone: "warn" },
-  proposal: { label: "OKR proposal", tone: "plain" },
-  trust_request: { label: "Trust request", tone: "plain" },
+  held: { label: "Held result", tone: "warn", means: "It may give away too much of your skill." },
+  proposal: {
+    label: "OKR proposal",
+    tone: "plain",
+    means: "An OKR is a project whose access ends with it.",
+  },
+  trust_request: {
+    label: "Trust request",
+    tone: "plain",
+    means: "A tier opens all the skills at its level.",
+  },
 };
 
 function Item({ item, place }: { item: Waiting; place: number }): VNode {
   const moving = useMoving(place);
-  const { label, tone } = KINDS[item.kind];
+  const { label, tone, means } = KINDS[item.kind];
   // A stranger has no name here but its id.
   const peer = item.peer && {
     ...item.peer,
@@ -36,6 +52,7 @@ function Item({ item, place }: { item: Waiting; place: number }): VNode {
       <h3>
         <Text of={headline({ ...item, peer })} />
       </h3>
+      {means && <p>{means}</p>}
       {halted.length > 0 ? (
         <Trace effects={halted} />
       ) : (
@@ -55,9 +72,11 @@ export function WaitingList({ status }: { status: Status }): VNode {
     status.waiting.filter((item) => item.kind === kind),
   );
   const [items, more] = useMore(sorted, 6);
+  // One that only lacks a permission is listed with the line that gives it.
   const troubled = status.skills.filter(
     ({ state, edit, readiness }) =>
-      (!readiness.ready && state !== "unapproved") || edit?.state === "broken",
+      (!readiness.ready && readiness.command === null && state !== "unapproved") ||
+      edit?.state === "broken",
   );
   return (
     <Section title="Waiting for you">
@@ -67,12 +86,7 @@ export function WaitingList({ status }: { status: Status }): VNode {
           name in the grid to see why.
         </p>
       )}
-      {items.length + troubled.length === 0 && (
-        <p class="muted">
-          Nothing waits for you. Trust requests, OKR proposals, approvals, held results, quarantines
-          and leak-guard hits appear here.
-        </p>
-      )}
+      {items.length + troubled.length === 0 && <p class="muted">Nothing waits for you.</p>}
       {items.length > 0 && (
         <ul class="cards">
           {items.map((item, place) => (

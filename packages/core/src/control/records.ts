@@ -1,5 +1,6 @@
 import {
   type LiveCall,
+  type PausedJob,
   type QueuedCall,
   type RECORD_ROUTES,
   RunningCall,
@@ -8,7 +9,9 @@ import {
 import type { Handlers } from "@skapi/protocol/route";
 import { iso } from "../shared/iso.ts";
 import { type Alert, listAlerts } from "../owner/records/alerts.ts";
-import { shellWord } from "@skapi/protocol/shell";
+import type { Journals } from "../owner/jobs/journals.ts";
+import { latestPauses } from "../owner/jobs/pauses.ts";
+import { commandLine, shellWord } from "@skapi/protocol/shell";
 import type { Jobs } from "../caller/jobs/jobs.ts";
 import { type CallQueue, ranMs } from "../owner/requests/call-queue.ts";
 import type { Cards } from "../caller/cards/cards.ts";
@@ -17,7 +20,7 @@ import type { OwnerLog } from "../shared/records/owner-log.ts";
 import { usageReport } from "../owner/records/usage-report.ts";
 import { tidyName } from "../shared/peers/names.ts";
 import type { Okrs } from "../owner/access/okrs.ts";
-import type { Peer } from "../shared/peers/peer.ts";
+import { type Peer, STRANGERS } from "../shared/peers/peer.ts";
 import { isApprovedServed, referenceTo, whyItWaits } from "./approvals.ts";
 import { checkDays } from "./billing.ts";
 import { comingEndings, type EndingParts } from "./endings.ts";
@@ -37,9 +40,11 @@ export type RecordParts = Directory &
     cards: Pick<Cards, "cached" | "owners">;
     queue: Pick<CallQueue, "active">;
     jobs: Pick<Jobs, "open">;
+    journals: Pick<Journals, "ofRequest" | "ofJob" | "stateOf">;
   };
 
 const DEFAULT_LOG_ENTRIES = 100;
+const MOST_PAUSED = 200;
 const NOTHING = {
   path: null,
   peer: null,
@@ -118,7 +123,10 @@ export function waitingFor(parts: RecordParts): Waiting[] {
   ];
 }
 
-function liveCalls({ queue, peers }: RecordParts): { calls: LiveCall[]; queued: QueuedCall[] } {
+function liveCalls({ queue, peers, journals }: RecordParts): {
+  calls: LiveCall[];
+  queued: QueuedCall[];
+} {
   const [calls, queued]: [LiveCall[], QueuedCall[]] = [[], []];
   for (const call of queue.active()) {
     const { head, startedAt, willResume, progress = null, steps = 0, trace } = call;
@@ -129,10 +137,27 @@ function liveCalls({ queue, peers }: RecordParts): { calls: LiveCall[]; queued: 
       queued.push({ ...about, deadline: iso(call.endsAt) });
     } else {
       const times = { startedAt: iso(startedAt), ranMs: ranMs(call) ?? 0 };
-      calls.push({ ...about, job, ...times, willResume, progress, steps, trace: [...trace] });
+      const journal = (willResume && journals.ofRequest(head.sender, id)?.job) || null;
+      const command = call.command ? commandLine(call.command.words) : null;
+      const soFar = { progress, steps, trace: [...trace], journal, command };
+      calls.push({ ...about, job, ...times, willResume, ...soFar });
     }
   }
   return { calls, queued };
+}
+
+function pausedJobs({ store, peers, catalog, journals }: RecordParts): PausedJob[] {
+  return latestPauses(store, MOST_PAUSED)
+    .filter(({ id }) => journals.stateOf(id) !== "running")
+    .map(({ id, name, sender, peer, skill, pause, state, time }) => ({
+      job: name,
+      peer: nameOf(peers.get(peer === STRANGERS ? sender : peer)),
+      skill: catalog.nameOf(skill),
+      journal: journals.ofJob(id) ? id : null,
+      pause,
+      state,
+      since: iso(time),
+    }));
 }
 
 export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTES> {
@@ -174,9 +199,13 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
 
     "network/check": (input, signal) => parts.link.request("check", input, signal),
 
-    async logs({ after, limit = DEFAULT_LOG_ENTRIES, sent, peer: ref, skill, job, wait }, signal) {
+    async logs(
+      { after, limit = DEFAULT_LOG_ENTRIES, peer: ref, skill, job, wait, ...only },
+      signal,
+    ) {
       const peer = ref === undefined ? undefined : (await findPeer(parts, ref)).id;
-      const query = { job, limit, event: sent ? "sent" : undefined, peer, skill };
+      const event = only.sent ? "sent" : only.wanted ? "wanted" : undefined;
+      const query = { job, limit, event, peer, skill };
       let page = ownerLog.read({ ...query, after });
       while (wait && page.entries.length === 0) {
         await ownerLog.nextEntry(signal);
@@ -203,6 +232,6 @@ export function recordHandlers(parts: RecordParts): Handlers<typeof RECORD_ROUTE
       };
     },
 
-    "calls/live": () => liveCalls(parts),
+    "calls/live": () => ({ ...liveCalls(parts), paused: pausedJobs(parts) }),
   };
 }

@@ -17,6 +17,7 @@ export const CONSOLE_ROUTES = {
 export const LOGIN_ROUTES = [
   "status",
   "logs",
+  "logs/steps",
   "usage",
   "calls/live",
   "sessions/list",

@@ -48,7 +48,13 @@ export const RunningCall = z.object({
   steps: z.int(),
 });
 
-export const LiveCall = RunningCall.extend({ trace: z.array(Effect) });
+const Journal = z.string().nullable().describe("What `logs/steps` knows it by, if it has steps.");
+
+export const LiveCall = RunningCall.extend({
+  trace: z.array(Effect),
+  journal: Journal,
+  command: z.string().nullable().describe("What it waits for its caller's machine to run."),
+});
 export type LiveCall = z.infer<typeof LiveCall>;
 
 const Underway = z.object({
@@ -109,6 +115,7 @@ export const LogEntry = z.object({
     .optional()
     .describe("The files that a `sent` call offered."),
   history: SentHistory.optional().describe("The commits that it offered."),
+  allow: z.array(z.string()).optional().describe("The commands that allow what was `wanted`."),
 });
 export type LogEntry = z.infer<typeof LogEntry>;
 
@@ -142,6 +149,18 @@ export const QueuedCall = LiveCall.pick({ id: true, peer: true, skill: true }).e
 });
 export type QueuedCall = z.infer<typeof QueuedCall>;
 
+export const PausedJob = LiveCall.pick({
+  job: true,
+  peer: true,
+  skill: true,
+  journal: true,
+}).extend({
+  pause: z.string().describe("Also the id of a held result."),
+  state: z.enum(["question", "hold", "released", "cut_off"]),
+  since: Time,
+});
+export type PausedJob = z.infer<typeof PausedJob>;
+
 export const RECORD_ROUTES = {
   status: route("Who this agent is, and what waits for its owner.", Nothing, Status),
   "network/check": BRIDGE_ROUTES.check,
@@ -151,6 +170,7 @@ export const RECORD_ROUTES = {
       after: z.int().optional(),
       limit: z.int().positive().max(100_000).optional(),
       sent: z.boolean().optional().describe("Only the calls that this home sent."),
+      wanted: z.boolean().optional().describe("Only what skills wanted and were not allowed."),
       peer: PeerRef.optional(),
       skill: z.string().optional(),
       job: z.string().optional(),
@@ -169,8 +189,8 @@ export const RECORD_ROUTES = {
     z.object({ usage: z.array(UsageRow) }),
   ),
   "calls/live": route(
-    "List the calls that are running here, and those that wait for a place or for their files.",
+    "List the calls that run here, those that wait for a place or for files, and the latest paused jobs.",
     Nothing,
-    z.object({ calls: z.array(LiveCall), queued: z.array(QueuedCall) }),
+    z.object({ calls: z.array(LiveCall), queued: z.array(QueuedCall), paused: z.array(PausedJob) }),
   ),
 };

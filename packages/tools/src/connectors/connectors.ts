@@ -105,5 +105,5 @@ export function noteWantedConnector({ call, skill, callers }: Frame, name: strin
     ? ""
     : `add ${server} to mcp_servers in config.yaml, and `;
   const fix = lines.length > 0 ? ` To allow it, ${first}run: ${lines.join("; ")}` : "";
-  call.log(`Its model wanted the connector ${connector}, which it does not have.${fix}`);
+  call.log(`Its model wanted the connector ${connector}, which it does not have.${fix}`, ...lines);
 }

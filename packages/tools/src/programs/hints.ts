@@ -48,6 +48,7 @@ function installHint(frame: Frame, output: string): string {
     const allow = `skapi skill allow ${shellWord(frame.skill.view.name)} --${kind} ${shellWord(name)}`;
     frame.call.log(
       `The model tried to install ${name}. A caller may have chosen that name, so check it before you run: ${allow}`,
+      allow,
     );
   }
   const advice = "Nothing can be installed here, so go on with python3 and node as they are.";

@@ -80,6 +80,7 @@ function checkMayRun(frame: Frame): void {
   if (frame.isBroughtIn) {
     frame.call.log(
       `Its model wanted a script of ${frame.skill.view.name}. To allow that, run: ${allow}`,
+      allow,
     );
     throw new Error("That skill's scripts cannot be run.");
   }
@@ -126,6 +127,7 @@ function asShown(frame: Frame, root: string, outcome: CommandEnding): CommandEnd
     const allow = `skapi skill allow ${shellWord(skill.view.name)} --share ${shellWord(name)}`;
     call.log(
       `A program that a script started was kept from a file of the skill's. To give it to programs and callers, run: ${allow}`,
+      allow,
     );
   }
   return {

@@ -24,6 +24,7 @@ export function noteUnshared(host: Frame, { exitCode, stdout, stderr }: CommandE
   const allow = `skapi skill allow ${shellWord(frame.skill.view.name)} --share ${shellWord(name)}`;
   host.call.log(
     `A program may have missed ${path}. To give it to programs and callers, run: ${allow}`,
+    allow,
   );
   return [`${path} exists, and you can read it. A program cannot open it by that path.`];
 }

@@ -53,7 +53,10 @@ export function noteWantedWeb({ call, skill, callers }: Frame): void {
     .filter(({ permitted }) => !permitted.web)
     .map(({ view }) => `skapi skill allow ${shellWord(view.name)} web`);
   if (lines.length > 0)
-    call.log(`It wanted ${WEB_FETCH}, which it has not been allowed. Run: ${lines.join(" && ")}`);
+    call.log(
+      `It wanted ${WEB_FETCH}, which it has not been allowed. Run: ${lines.join(" && ")}`,
+      ...lines,
+    );
 }
 
 async function decide({ call, skill, use }: Frame, { url, goesOn }: PageWish): Promise<Sought> {
@@ -67,6 +70,7 @@ async function decide({ call, skill, use }: Frame, { url, goesOn }: PageWish): P
     const allow = `skapi skill allow ${shellWord(skill.view.name)} --fetch ${shellWord(`${parsed.origin}/`)}`;
     call.log(
       `WebFetch refused ${url.slice(0, LOGGED_LENGTH)}, which its model made up, as a hostile page may tell it to. Only if it may send that site anything, run: ${allow}`,
+      allow,
     );
     throw new Error(NOT_GIVEN);
   }

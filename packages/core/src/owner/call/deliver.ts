@@ -275,7 +275,7 @@ export async function deliverCommand(
     await parts.store.synced();
   } else if (price) parts.costs.noteQuestion(job.id, peer);
   const charge = isWork ? chargeSoFar(parts.store, job, call) : undefined;
-  return { ok: true, value: { body, changes, offer: Promise.resolve(offer), charge } };
+  return { ok: true, value: { words, body, changes, offer: Promise.resolve(offer), charge } };
 }
 
 /** Puts a released result's files where its caller can fetch them. */

@@ -119,10 +119,10 @@ function observerOf(parts: StageParts, call: ActiveCall, peer: Peer, skill: Skil
     },
     spentBudget: () => parts.usage.spentBudget(peer, id, skill.configured.budget, "tokens"),
     onStep: () => void (call.steps = (call.steps ?? 0) + 1),
-    onLog(reason) {
+    onLog(reason, allow = []) {
       if (++consoleLines > MAX_CONSOLE_LINES) return;
       parts.ownerLog.record({
-        event: "console",
+        ...(allow.length > 0 ? { event: "wanted", allow } : { event: "console" }),
         ...loggedSender(call.head, peer),
         skill: skill.view.name,
         reason,

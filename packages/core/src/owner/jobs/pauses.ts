@@ -2,6 +2,7 @@
 // pause until it has none, so a call that never pauses costs no write here.
 
 import { randomBytes } from "node:crypto";
+import type { PausedJob } from "@skapi/protocol/control/records";
 import type { Money } from "@skapi/protocol/money";
 import type { Offering } from "../../shared/peers/access.ts";
 import type { Tables } from "../../shared/store/store.ts";
@@ -72,6 +73,23 @@ export function jobPausedBy(
     kind,
   );
   return row && { ...row, terms: JSON.parse(row.terms) as JobTerms };
+}
+
+type PauseRow = Pick<HostedJob, "id" | "name" | "sender" | "peer" | "skill"> &
+  Pick<PausedJob, "pause" | "state"> & { time: number };
+
+/** Each job at its latest pause, the newest first. A result that has left or is gone pauses nothing. */
+export function latestPauses(tables: Tables, limit: number): PauseRow[] {
+  return tables.all<PauseRow>(
+    `SELECT jobs.id, name, sender, peer, skill, pauses.id AS pause, time,
+         iif(held.state = 'released', 'released', kind) AS state
+       FROM pauses JOIN hosted_jobs AS jobs ON jobs.id = pauses.job
+         LEFT JOIN held_results AS held ON held.pause = pauses.id
+       WHERE pauses.rowid = (SELECT max(rowid) FROM pauses WHERE job = jobs.id AND id NOT IN
+         (SELECT pause FROM held_results WHERE state IN ('delivered', 'withdrawn')))
+       ORDER BY pauses.rowid DESC LIMIT ?`,
+    limit,
+  );
 }
 
 export function markCharged(tables: Tables, job: string, call: string): void {

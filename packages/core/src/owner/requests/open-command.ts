@@ -8,6 +8,7 @@ import type { SendableBody } from "./sendable.ts";
 export interface OpenCommand {
   /** The same after a restart, so that a caller that has run it only answers again. */
   pause: string;
+  words: readonly string[];
   body: SendableBody<"guard">;
   changes: Listed;
   offer: Promise<Offer>;

@@ -20,6 +20,7 @@ type Detail = Pick<
   | "fields"
   | "workspace"
   | "history"
+  | "allow"
 >;
 
 export interface NewLogEntry extends Detail {
