@@ -21,6 +21,7 @@ An owner sells a job:
 
 A client buys it:
   skapi connect <invite> --as acme
+  skapi discover acme --accept    # see its prices, and accept them
   skapi call acme my-skill request="Fix the slow list" --dir .
   skapi jobs diff <job>
   skapi jobs apply <job>

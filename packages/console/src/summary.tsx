@@ -62,10 +62,12 @@ function FirstSale({ status, hasClient }: { status: Status; hasClient: boolean }
   return hasClient ? (
     <NextStep at={2}>
       <p>
-        Your client uses the invite with <Command>{"skapi connect <invite> --as owner"}</Command>{" "}
-        and then sends a job with <Command>{`skapi call owner ${skill}`}</Command> and its request.
-        The job will show under <a href="#activity">Jobs</a>.
+        Your client uses the invite, accepts your price and sends a job, which will show under{" "}
+        <a href="#activity">Jobs</a>:
       </p>
+      <Command>{"skapi connect <invite> --as owner"}</Command>
+      <Command>skapi discover owner --accept</Command>
+      <Command>{`skapi call owner ${skill} request="…"`}</Command>
       {relay}
     </NextStep>
   ) : (
@@ -102,7 +104,7 @@ export function Summary({ status }: { status: Status }): VNode | null {
   const figures = [
     ["Jobs running", status.running.length, "#activity"],
     ["Earned this month", earnedText(month) || "Nothing", "#money"],
-    ["Your model's cost this month", costText(month), "#money"],
+    ["Model cost this month", costText(month), "#money"],
   ] as const;
   return (
     <ul class="summary" aria-label="Summary">

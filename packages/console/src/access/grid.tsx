@@ -46,11 +46,9 @@ function closedReason(access: SkillAccess, peer: PeerDetail): string {
   const { why, denied, grants } = access;
   if (why === "denied") return peer.blocked ? "blocked" : why;
   if (hasLapsed(access)) return "access ended";
-  return joined(
-    why !== "tier" ? why : peer.tier === "UNTRUSTED" ? "not invited to it" : "tier too low",
-    denied && "denied",
-    grants.length > 0 && "granted",
-  );
+  const untiered = peer.state === "invited" ? "not connected yet" : "no access";
+  const lack = peer.tier === "UNTRUSTED" ? untiered : "tier too low";
+  return joined(why === "tier" ? lack : why, denied && "denied", grants.length > 0 && "granted");
 }
 
 function Cell({ peer, access }: { peer: PeerDetail; access: SkillAccess }): VNode {

@@ -4,7 +4,7 @@ import { SECOND } from "@skapi/protocol/units";
 import type { VNode } from "preact";
 import { control } from "../control.ts";
 import { useQuery } from "../query.ts";
-import { Badge, WhenLoaded, Section, Text, When } from "../ui/parts.tsx";
+import { Badge, Command, WhenLoaded, Section, Text, When } from "../ui/parts.tsx";
 import { Table, useMore } from "../ui/table.tsx";
 import { Trace } from "../ui/trace.tsx";
 import { HeldButton } from "../waiting/held.tsx";
@@ -37,9 +37,9 @@ function RunningCall({ call }: { call: LiveCall }): VNode {
       {command !== null && (
         <p class="notice plain">
           It waits for its client's machine to run{" "}
-          <code>
+          <Command>
             <Text of={command} />
-          </code>
+          </Command>
         </p>
       )}
       <Trace effects={trace.slice(-LATEST_EFFECTS)} />

@@ -41,7 +41,9 @@ export function Table<Row>(props: {
             {rows.map((row, index) => (
               <tr key={props.keyOf?.(row) ?? index}>
                 {columns.map(([heading, cell]) => (
-                  <td key={heading}>{cell(row)}</td>
+                  <td key={heading} data-label={heading}>
+                    {cell(row)}
+                  </td>
                 ))}
               </tr>
             ))}

@@ -90,7 +90,7 @@ function Report({ days, rows }: { days: string[]; rows: UsageRow[] }): VNode {
       <Figures by="Day" series={byDay(rows)} />
       <Warnings of={costNotes(rows)} />
       <p class="muted">
-        Days are in UTC. A call counts from its start. The export has a row for each day, peer,
+        Days are in UTC. A call counts from its start. The export has a row for each day, client,
         skill, version and model.
       </p>
     </>
