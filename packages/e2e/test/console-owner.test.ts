@@ -134,9 +134,8 @@ describe.skipIf(executable === undefined)("the console", () => {
       await cell("audit", "ann").click();
       expect(await review("Deny, and end its grants")).toContain("That ends its grant of audit");
       // The grid is brought under the button, wherever the page has it.
-      const [{ y: from }, { y: to }] = await Promise.all(
-        [page.locator("tbody .cell").first(), button("Confirm")].map((one) => one.boundingBox()),
-      );
+      const { y: from } = await cell("audit", "ann").boundingBox();
+      const { y: to } = await button("Confirm").boundingBox();
       await page.evaluate(`document.body.style.paddingBottom = "100vh"; scrollBy(0, ${from - to})`);
       await doubleClick(button("Confirm"), () => cellSays("audit", "ann", /denied/));
       await page.evaluate("new Promise(requestAnimationFrame)");

@@ -41,7 +41,7 @@ export interface Observer {
   onStep?(): void;
   /** Which budget of the owner's the call has used up, if it has. */
   spentBudget?(): string | undefined;
-  /** A handler's `console`, or a remark of ours. Only we give `allow`, the lines that allow a want. */
+  /** A handler's `console`, or a remark of ours. Only ours can end in `allow`, lines to run. */
   onLog?(text: string, allow?: string[]): void;
 }
 

@@ -342,7 +342,6 @@ export class Call {
     this.binding.observer.onProgress?.(Math.min(1, Math.max(0, fraction)));
   }
 
-  /** `allow` has the `skill allow` lines that end the text, if the skill wanted something. */
   log(text: string, ...allow: string[]): void {
     this.#logLines += 1;
     if (this.#logLines <= MAX_LOG_LINES)

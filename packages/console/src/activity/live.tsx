@@ -7,7 +7,7 @@ import { useQuery } from "../query.ts";
 import { Badge, Command, WhenLoaded, Section, Text, When } from "../ui/parts.tsx";
 import { Table, useMore } from "../ui/table.tsx";
 import { Trace } from "../ui/trace.tsx";
-import { HeldButton } from "../waiting/held.tsx";
+import { HeldButton } from "./held.tsx";
 import { StepsButton } from "./steps.tsx";
 
 const PAUSES: Record<PausedJob["state"], [badge: string, waitsFor: string]> = {

@@ -11,7 +11,7 @@ import { DialogButton } from "../ui/dialog.tsx";
 import { Facts, Text } from "../ui/parts.tsx";
 import { ApprovalButton } from "../skills/approval.tsx";
 import { Evidence } from "../access/evidence.tsx";
-import { HeldButton } from "./held.tsx";
+import { HeldButton } from "../activity/held.tsx";
 import { Proposal } from "./proposal.tsx";
 
 function RequestReview({ item, peer }: { item: Waiting; peer: PeerName }): VNode {
