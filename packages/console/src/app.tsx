@@ -16,7 +16,7 @@ import { Prices } from "./money/prices.tsx";
 import { useQuery } from "./query.ts";
 import { WantedList } from "./skills/wanted.tsx";
 import { StatusContext } from "./status.ts";
-import { Summary } from "./summary.tsx";
+import { OverviewTop } from "./overview-top.tsx";
 import { DialogHost } from "./ui/dialog.tsx";
 import { Badge, Command, Warning } from "./ui/parts.tsx";
 import { UsagePage } from "./usage/usage.tsx";
@@ -26,7 +26,7 @@ const VIEWS = [
   {
     hash: "#overview",
     title: "Overview",
-    sections: [Summary, WaitingList, WantedList, EndingList, AccessPage],
+    sections: [OverviewTop, WaitingList, WantedList, EndingList, AccessPage],
   },
   { hash: "#activity", title: "Jobs", sections: [Live, SessionsPage, LogPage] },
   { hash: "#engagements", title: "Invites", sections: [InvitesPage, OkrsPage] },

@@ -6,7 +6,7 @@ import { DAY } from "@skapi/protocol/units";
 /** An owner who means to refuse has nothing to press, so a want that is not repeated goes by itself. */
 const SHOWN_MS = 7 * DAY;
 
-export interface Want {
+export interface OpenWant {
   skill: string;
   why: string;
   /** The commands that allow it. */
@@ -30,7 +30,7 @@ function isLacking(line: string, skills: SkillStatus[]): boolean {
 }
 
 /** What these entries, the newest first, wanted and the skills still lack, each thing once. */
-export function openWants(entries: LogEntry[], skills: SkillStatus[], now: number): Want[] {
+export function openWants(entries: LogEntry[], skills: SkillStatus[], now: number): OpenWant[] {
   const seen = new Set(skills.map(({ readiness }) => readiness.command));
   return entries.flatMap(({ skill, peer, time, reason, allow = [] }) => {
     const lines = allow.filter((line) => !seen.has(line) && isLacking(line, skills));

@@ -6,9 +6,9 @@ import { logReader } from "../activity/log-reader.ts";
 import { useQuery } from "../query.ts";
 import { Command, Section, Text, When } from "../ui/parts.tsx";
 import { useMore } from "../ui/table.tsx";
-import { openWants, type Want } from "./open-wants.ts";
+import { openWants, type OpenWant } from "./open-wants.ts";
 
-function WantCard({ skill, why, lines, job }: Want): VNode {
+function WantCard({ skill, why, lines, job }: OpenWant): VNode {
   return (
     <li class="panel card">
       <div class="row spread">
@@ -35,7 +35,7 @@ function WantCard({ skill, why, lines, job }: Want): VNode {
 
 export function WantedList({ status: { skills } }: { status: Status }): VNode | null {
   const { data: entries = [] } = useQuery(useMemo(() => logReader({ wanted: true }), []));
-  const needs = skills.flatMap(({ name, readiness }): Want[] => {
+  const needs = skills.flatMap(({ name, readiness }): OpenWant[] => {
     const why = [...readinessSentences(readiness), "To allow that, run:"].join(" ");
     return readiness.command === null ? [] : [{ skill: name, why, lines: [readiness.command] }];
   });

@@ -87,7 +87,7 @@ function FirstSale({ status, hasClient }: { status: Status; hasClient: boolean }
 }
 
 /** The next step until there has been a job, and from then on the figures of the month. */
-export function Summary({ status }: { status: Status }): VNode | null {
+export function OverviewTop({ status }: { status: Status }): VNode | null {
   const { data } = useQuery(
     async (signal) => {
       const { usage } = await control("usage", { by: ["day"] }, signal);
