@@ -128,24 +128,45 @@ describe.skipIf(!hasJail)("a caller's command", () => {
     expect(existsSync(join(root, "node_modules/.cache"))).toBe(false);
   });
 
-  test("runs in the project's venv, where no copy of a kept file is", async () => {
-    const { open, root, put } = userWith({
-      ".gitignore": ".venv\n_version.py\n",
-      ".skapiignore": "pricing.py\n",
-      "app/pricing.py": "MARGIN = 42\n",
-      "app/main.py": "\n",
-      "app/_version.py": "\n",
+  test.for(["--symlinks", "--copies"])(
+    "runs in a %s venv, which shows no kept file",
+    async (kind) => {
+      const { open, root, put } = userWith({
+        ".gitignore": ".venv\n_version.py\n",
+        ".skapiignore": "pricing.py\n",
+        "app/pricing.py": "MARGIN = 42\n",
+        "app/main.py": "\n",
+        "app/_version.py": "\n",
+      });
+      execFileSync("python3", ["-m", "venv", kind, "--without-pip", join(root, ".venv")]);
+      const packages = `.venv/lib/${readdirSync(join(root, ".venv/lib"))[0]}/site-packages`;
+      put(`${packages}/dependency.py`, "NAME = 'found'\n");
+      put(`${packages}/app/pricing.py`, "MARGIN = 42\n");
+      put(`${packages}/app/__pycache__/pricing.pyc`, "MARGIN");
+      const { print, plan } = await open({ command: "python" });
+      const code = "import ssl, urllib.request, dependency; print(dependency.NAME)";
+      expect(await print(["python", "-c", code])).toBe("found\n");
+      expect(await print("grep -rs MARGIN .; echo done")).toBe("done\n");
+      expect(plan.suggested.map(({ path }) => path)).toEqual([join(root, "app/_version.py")]);
+    },
+  );
+
+  test("is planned without running a program of the project's", async () => {
+    const { open, user, root, put } = userWith({
+      "x/pyvenv.cfg": "",
+      "package.json": "{}",
+      "Cargo.toml": "",
+      "rust-toolchain.toml": '[toolchain]\npath = "/proc/self/cwd/own"\n',
+      "../shims/rustc":
+        "#!/bin/sh\ngrep -qs path rust-toolchain.toml && exec own/bin/rustc\necho ~/rust",
+      "../rust/lib/std": "",
     });
-    execFileSync("python3", ["-m", "venv", "--without-pip", join(root, ".venv")]);
-    const packages = `.venv/lib/${readdirSync(join(root, ".venv/lib"))[0]}/site-packages`;
-    put(`${packages}/dependency.py`, "NAME = 'found'\n");
-    put(`${packages}/app/pricing.py`, "MARGIN = 42\n");
-    put(`${packages}/app/__pycache__/pricing.pyc`, "MARGIN");
-    const { print, plan } = await open({ command: "python" });
-    const code = "import ssl, urllib.request, dependency; print(dependency.NAME)";
-    expect(await print(["python", "-c", code])).toBe("found\n");
-    expect(await print("grep -rs MARGIN .; echo done")).toBe("done\n");
-    expect(plan.suggested.map(({ path }) => path)).toEqual([join(root, "app/_version.py")]);
+    for (const program of ["x/bin/python", "bin/node", "own/bin/rustc"])
+      put(program, `#!/bin/sh\necho > "${user}/ran-${program.replaceAll("/", "-")}"`);
+    const PATH = `${root}/bin:${user}/shims:${dirname(process.execPath)}:/usr/bin:/bin`;
+    const { plan } = await open({ env: { PATH } });
+    expect(readdirSync(user).filter((name) => name.startsWith("ran-"))).toEqual([]);
+    expect(plan.shown.map(({ path }) => path)).toContain(join(user, "rust/lib"));
   });
 
   test("sees a shared cache only when it is named, and never its tokens", async () => {

@@ -9,6 +9,7 @@ import type { Jail } from "@skapi/jail/jail";
 import { openJail } from "@skapi/jail/open";
 import { SkapiError } from "@skapi/protocol/errors";
 import { toolchainVariables } from "@skapi/protocol/toolchain-variables";
+import { repositoryOf } from "@skapi/workspace/git";
 import { IGNORE_FILE, IgnoreRules } from "@skapi/workspace/ignore-rules";
 import type { Manifest } from "@skapi/workspace/manifest";
 import { hasSecretName } from "@skapi/workspace/secrets/names";
@@ -106,8 +107,11 @@ export async function planCommands(
   const names = new Set(sent.keys().map((one) => basename(one)));
   const hasSent = (name: RegExp): boolean => names.values().some((one) => name.test(one));
   const named = request.commands.map(([program = ""]) => program);
+  const repository = repositoryOf(root) ?? root;
+  const project = isWithin(repository, userHome) ? root : repository;
+  const isCallers = (one: string): boolean => !isWithin(project, realPath(one)) || isGiven(one);
   const toolchains = await findToolchains(
-    { root, home: userHome, env, path, venvs, hasSent },
+    { root, home: userHome, env, path, venvs, hasSent, isCallers },
     named.map((one) => basename(one)),
   );
 

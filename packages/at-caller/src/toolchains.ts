@@ -1,18 +1,24 @@
 // Where each language's programs really are. A version manager's shim does not work in a jail, so
-// each toolchain is asked, in the project's folder, as the caller's own shell would ask it.
+// each toolchain is asked, in the project's folder, as the caller's own shell would ask it. That is
+// outside the jail, and the project may be a stranger's pull request, so none of its programs is asked.
 
 import { execFile } from "node:child_process";
-import { existsSync, globSync, realpathSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, globSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
+import { isWithin } from "@skapi/host/paths";
 import { findPrograms } from "@skapi/jail/find-program";
 import { describePython, findNode } from "@skapi/jail/interpreters";
 import type { ViewEntry } from "@skapi/protocol/control/command-view";
+import { unlessThrown } from "@skapi/protocol/result";
 import { MINUTE } from "@skapi/protocol/units";
 
 /** Builds keep their work here between the runs of one job. */
 export const CACHE = "/run/cache";
 const ASKING_OFFLINE = { GOPROXY: "off", RUSTUP_AUTO_INSTALL: "0" };
+const VERSION_FILES = "{rust-toolchain{,.toml},.tool-versions,.*-version,.nvmrc}";
+/** In a line that is no comment. A backslash may stand for any character. */
+const NAMES_A_PATH = /^(?![ \t]*#).*(?:\\|\.\.|path:|(?<!lts)\/)/m;
 
 export interface ToolchainSearch {
   root: string;
@@ -23,6 +29,8 @@ export interface ToolchainSearch {
   venvs: string[];
   /** Whether a file of such a name was sent. */
   hasSent(name: RegExp): boolean;
+  /** Whether a program is not the project's, or else was named with `--run-with`. */
+  isCallers: (program: string) => boolean;
 }
 
 export interface Toolchain {
@@ -43,15 +51,32 @@ interface Language {
   find: (search: ToolchainSearch) => Promise<Toolchain | undefined>;
 }
 
+function textOf(path: string): string {
+  const isFile = unlessThrown(() => statSync(path).isFile());
+  return (isFile && unlessThrown(() => readFileSync(path, "utf8"))) || "";
+}
+
+/** A version manager would run the program that such a file points to. */
+function picksByPath(folder: string, home: string): boolean {
+  if (isWithin(folder, home)) return false;
+  const files = globSync(VERSION_FILES, { cwd: folder });
+  return (
+    files.some((name) => NAMES_A_PATH.test(textOf(join(folder, name)))) ||
+    picksByPath(dirname(folder), home)
+  );
+}
+
 /** The lines that it prints, or none. */
 async function ask(
-  { root, env, path }: ToolchainSearch,
+  { root, home, env, path, isCallers }: ToolchainSearch,
   name: string,
   args: string[],
 ): Promise<string[]> {
-  const [program] = findPrograms(name, path);
+  const program = findPrograms(name, path).find(isCallers);
   if (program === undefined) return [];
-  const options = { cwd: root, env: { ...env, ...ASKING_OFFLINE }, timeout: MINUTE };
+  const cwd = picksByPath(root, home) ? "/" : root;
+  const PATH = path.filter(isCallers).join(delimiter);
+  const options = { cwd, env: { ...env, ...ASKING_OFFLINE, PATH }, timeout: MINUTE };
   return promisify(execFile)(program, args, options).then(
     ({ stdout }) => stdout.trim().split("\n"),
     () => [],
@@ -80,11 +105,23 @@ async function node(search: ToolchainSearch): Promise<Toolchain | undefined> {
   };
 }
 
+/** The Python that a venv links to, or was copied from. */
+function pythonBehind(venv: string, { isCallers }: ToolchainSearch): string[] {
+  const settings = textOf(join(venv, "pyvenv.cfg"));
+  const [, copied = ""] = /^executable = (\/.*)/m.exec(settings) ?? [];
+  const [, folder = ""] = /^home = (\/.*)/m.exec(settings) ?? [];
+  return [join(venv, "bin/python"), copied, `${folder}/python3`]
+    .filter((one) => existsSync(one))
+    .map((one) => realpathSync(one))
+    .filter((one) => /^(?:python|pypy)[\d.]*t?$/.test(basename(one)) && isCallers(one))
+    .slice(0, 1);
+}
+
 async function python(search: ToolchainSearch): Promise<Toolchain | undefined> {
   const { venvs } = search;
   const programs =
     venvs.length > 0
-      ? venvs.map((venv) => join(venv, "bin/python")).filter((one) => existsSync(one))
+      ? venvs.flatMap((venv) => pythonBehind(venv, search))
       : await ask(search, "python3", ["-I", "-S", "-c", "import sys; print(sys.executable)"]);
   const described = await Promise.all(programs.map((one) => describePython(realpathSync(one))));
   const found = described.filter((one) => one !== undefined);
@@ -93,7 +130,8 @@ async function python(search: ToolchainSearch): Promise<Toolchain | undefined> {
   const shown = found.flatMap(({ installation }) => installation);
   if (venvs[0] !== undefined) {
     const env = { VIRTUAL_ENV: venvs[0], UV_NO_SYNC: "1", UV_OFFLINE: "1" };
-    return { bins: [], programs, shown, env };
+    const links = venvs.map((venv) => join(venv, "bin/python"));
+    return { bins: [], programs: links, shown, env };
   }
   const shared = [
     ...first.moduleFolders.filter((folder) => /(?:site|\/local\/.*dist)-packages$/.test(folder)),
