@@ -1,8 +1,9 @@
 // P8 and P10: a skill runs what its caller named, and the first changed files charge the job.
 
-import { randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { zstdCompressSync } from "node:zlib";
 import { cardHash } from "@skapi/protocol/view";
 import { parseFrame } from "@skapi/protocol/wire/envelope";
 import { connectDaemon } from "@skapi/sdk/index";
@@ -325,6 +326,33 @@ describe.skipIf(await whyNoJail())("with a jail", () => {
       "failed",
     );
     expect(answers).toEqual(["unnamed", "unnamed", "unnamed", "failed", undefined]);
+  });
+
+  test("an owner cannot have a job that a command has charged sent and paid again", async () => {
+    const peer = await wire.add();
+    const { skills } = await caller.control("discover", { peer: "owner" });
+    const view = skills.find(({ name }) => name === "tdd");
+    const facts = [{ skill: "tdd", workspace: true, commands: true, price: PRICE }];
+    const list = Buffer.from('["notes.txt"]\n');
+    const changes = { ...NO_CHANGES, list: { digest: hash("sha256", list), size: list.length } };
+    const enclosure = { enclosed: zstdCompressSync(list).toString("base64"), sizes: [list.length] };
+    peer.answer = ({ header: { type, id, job } }) => {
+      const card = { cardHash: cardHash([view]), skills: [view], factsHash: "f", facts };
+      if (type === "discover") return [{ type: "result" }, card];
+      if (type === "ran") return [{ type: "error", code: "STALE_CARD" }];
+      if (type !== "call" || job === undefined) return undefined;
+      const charge = { ...PRICE, job, time: Date.now() };
+      const pause = id.slice(0, 20);
+      return [
+        { type: "command", pause, changes, charge },
+        { words: CHECK.split(" "), ...enclosure },
+      ];
+    };
+    const call = { ...job("tdd", []).call, peer: peer.id, maxPrice: PRICE };
+    const { message } = await caller.control("call", call).catch((error) => error);
+    const calls = peer.received.filter(({ header }) => header.type === "call");
+    expect(new Set(calls.map(({ header }) => header.id)).size).toBe(1);
+    expect(message).toContain("charged 2.00 USD");
   });
 
   test("a restart on either side loses nothing, and a command that is answered runs once", async () => {

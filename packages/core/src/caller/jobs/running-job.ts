@@ -267,7 +267,8 @@ export class RunningJob {
     const resumes = plan.follows?.resumes !== undefined;
     if (resumes && answer.code === "NO_SESSION") throw jobIsGone(this.#parts.store, this.record);
     const isStale = answer.code === "STALE_CARD" || answer.code === "PRICE_NOT_ACCEPTED";
-    if (isStale && state !== "cancelling" && !plan.rebuilt && !resumes) {
+    // One that has run a command has begun, and may be paid for. It would be paid for again.
+    if (isStale && state !== "cancelling" && !plan.rebuilt && !resumes && !plan.runs) {
       closeBill(this.#parts, this.record, answer, false);
       this.#answer = undefined;
       this.#update(toBeRebuilt(this.record, answer.code));

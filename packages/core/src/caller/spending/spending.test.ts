@@ -105,3 +105,14 @@ test("a retry whose job was forgotten leaves that job's charge in its month", ()
     { job: "first", time: "2031-01-31T00:00:00.000Z" },
   ]);
 });
+
+test("a job whose name its owner has put on another's charge is still paid once", () => {
+  const store = openStore();
+  const [first, held] = ["first", "held"].map((id) => ({ id, peer: "owner", skill: "tdd" }));
+  setCap(store, "owner", CAP);
+  for (const job of [first, held]) {
+    begin(store, job);
+    pay(store, job, { ...PRICE, job: held.id, time: Date.now() }, held.id);
+  }
+  expect(Number(capOf(store, "owner").used)).toBe(1);
+});

@@ -64,7 +64,10 @@ export function capOf(tables: Tables, peer: string): Cap | undefined {
   };
 }
 
-/** Holds the price against the cap while the call is under way. No statement shows it yet. */
+/**
+ * Holds the price against the cap while the call is under way. No statement shows it yet. A job has
+ * one line, also if its owner has put another's charge under its name.
+ */
 export function reserve(
   tables: Tables,
   { id, peer, skill }: Purchase,
@@ -73,7 +76,7 @@ export function reserve(
 ): void {
   const now = Date.now();
   tables.run(
-    `INSERT INTO charges (side, peer, job, skill, time, sent_at, amount, currency, status, part_of, key)
+    `INSERT OR IGNORE INTO charges (side, peer, job, skill, time, sent_at, amount, currency, status, part_of, key)
        VALUES ('spent', ?, ?, ?, ?, ?, ?, ?, 'reserved', ?, ?)`,
     peer,
     id,
