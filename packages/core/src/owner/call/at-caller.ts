@@ -15,7 +15,7 @@ import type { ActiveCall, CallQueue } from "../requests/call-queue.ts";
 import type { OpenCommand } from "../requests/open-command.ts";
 import { sendCommand } from "../requests/replies.ts";
 import type { Admission } from "./admit.ts";
-import { confirmCharge } from "./charge.ts";
+import { confirmByRun } from "./charge.ts";
 import { deliverCommand, type DeliverParts } from "./deliver.ts";
 
 export type MachineParts = DeliverParts & {
@@ -83,7 +83,7 @@ export class CommandPauses implements CallersMachine {
     if (!cleared.ok) return cleared;
     if (cleared.value === undefined) return unrun("held");
 
-    const { changes, charge } = cleared.value;
+    const { changes } = cleared.value;
     const identity = JSON.stringify([job.id, call, wanted.use, wanted.words, changes.list.digest]);
     const pause = hash("sha256", identity).slice(0, 32);
     const answered = Promise.withResolvers<CommandAnswer>();
@@ -92,8 +92,7 @@ export class CommandPauses implements CallersMachine {
     if (answer === undefined) return unrun("away");
     if (answer.refused === undefined) {
       this.#known = new Set(files.changes.flatMap(({ after }) => after?.digest ?? []));
-      // It has run the files, so it holds them, whatever it may say later.
-      if (charge) confirmCharge(this.#parts, this.#admission.admitted.job);
+      if (isWork) confirmByRun(this.#parts, this.#admission.admitted.job);
     }
     return { ok: true, value: answer };
   }

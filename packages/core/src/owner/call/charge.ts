@@ -97,6 +97,15 @@ export function confirmCharge(parts: ChargeParts, job: HostedJob): void {
   if (parts.store.get(sql, sender, chargedAs)) answerCharge(parts, sender, chargedAs, "charged");
 }
 
+/**
+ * A caller that has run a job's files holds them, whatever it says before or after. Under a key it
+ * may be another than the one that was charged, whose word then stands.
+ */
+export function confirmByRun(parts: ChargeParts, job: HostedJob): void {
+  if (job.terms.key !== undefined) confirmCharge(parts, job);
+  else if (job.chargedAs !== null) answerCharge(parts, job.sender, job.chargedAs, "charged");
+}
+
 /** A job that is resumed to its end is no longer one that was cut off. */
 export function noteCutOff(tables: Tables, job: HostedJob, isCutOff: boolean): void {
   const sql = `UPDATE charges SET cut_off = ? WHERE ${OF_CALL}`;
