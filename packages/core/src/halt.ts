@@ -10,6 +10,7 @@ import { unfinished } from "./owner/requests/requests.ts";
 type HaltParts = InboundParts & {
   invites: Pick<Invites, "all" | "stateOf" | "revoke">;
   jobs: Pick<Jobs, "interruptAll">;
+  settled: () => number;
 };
 
 export function interruptRequests(parts: InboundParts): void {
@@ -33,8 +34,10 @@ export function endUnfinishedWork(parts: HaltParts, { problem }: Halt): void {
   // The owner may have discarded it since, so it is the owner's to release again.
   store.run("UPDATE held_results SET state = 'held' WHERE state = 'released'");
 
+  // One that only a wrong clock has ended would be open again.
+  const now = parts.settled();
   for (const invite of invites.all()) {
-    if (["revoked", "used", "expired"].includes(invites.stateOf(invite, Date.now()))) continue;
+    if (["revoked", "used", "expired"].includes(invites.stateOf(invite, now))) continue;
     invites.revoke(invite);
     parts.ownerLog.record({ event: "invite", reason: `revoked ${invite.id}, at the halt` });
   }

@@ -167,9 +167,9 @@ export function accessIntents(
         const tier = tierOf(standing);
         if (to !== undefined && !atLeast(tier, to))
           throw conflict(`${name} is ${tier}, which is below ${to}. Use: skapi trust promote`);
-        const now = Date.now();
+        const now = peers.afterInvites(Date.now());
         const voided = parts.invites
-          .openKeysTo(peer, now)
+          .openKeysTo(peer, Date.now())
           .filter((one) => parts.invites.isVoid(one, now));
         return {
           next: demote(standing, to ?? tierBelow(tier), now),

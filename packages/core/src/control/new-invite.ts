@@ -186,7 +186,7 @@ export function newInviteIntent(parts: InviteParts): Intents<"invites/create"> {
             team: Number(wish.team ?? false),
             uses: wish.uses ?? (wish.team ? null : 1),
             used: 0,
-            created_at: now,
+            created_at: peers.afterDemotions(now),
             expires_at: now + (wish.expiresMs ?? 0),
             revoked: 0,
           };

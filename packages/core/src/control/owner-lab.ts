@@ -3,6 +3,7 @@
 import { copyTables } from "@skapi/host/home/database";
 import { decodeInvite } from "@skapi/protocol/invite";
 import type { Handlers, Routes } from "@skapi/protocol/route";
+import { endUnfinishedWork } from "../halt.ts";
 import { tablesOf } from "../owner/catalog/offline.ts";
 import { MIGRATIONS } from "../shared/store/migrations.ts";
 import { access } from "../shared/peers/access.ts";
@@ -104,6 +105,11 @@ export class OwnerLab {
   fail(inbox: string): void {
     const peer = this.#sender(inbox);
     if (peer !== this.#parts.peers.strangers) this.#parts.peers.narrow(peer, { by: "failure" }, "");
+  }
+
+  halt(settled: number): void {
+    const parts = { ...this.#parts, jobs: { interruptAll: nothing }, settled: () => settled };
+    endUnfinishedWork(parts as never, { problem: "" } as never);
   }
 
   leaveOkrs(inbox: string): void {

@@ -1,7 +1,7 @@
 // P3, over sequences of acts, failures, OKRs, invites and time.
 
 import { TIERS } from "@skapi/protocol/tier";
-import { MINUTE } from "@skapi/protocol/units";
+import { DAY, MINUTE } from "@skapi/protocol/units";
 import fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { OwnerLab, SKILLS } from "./owner-lab.ts";
@@ -342,4 +342,37 @@ test("promote and okr-done with no options are the paper's Algorithm 1", async (
     }),
     { seed: 28, numRuns: 60 },
   );
+});
+
+test.for([
+  ["owner", 1],
+  ["owner", -1],
+  ["failures", -1],
+])(
+  "a demotion by %s voids only earlier invites, if the clock steps by %d days",
+  async ([by, days]) => {
+    using lab = new OwnerLab();
+    const [inbox] = INBOXES;
+    const invite = async () => (await lab.ask("invites/create", { uses: 2 })).invite;
+    now = START;
+    const name = lab.redeem(inbox, await invite());
+    const earlier = await invite();
+    now += days * DAY;
+    if (by === "owner") await lab.ask("trust/demote", { peer: name });
+    else for (let n = 0; n < 3; n++) lab.fail(inbox);
+    now -= 2 * DAY;
+    const later = await invite();
+    expect([lab.redeem(inbox, earlier), lab.openTo(inbox)]).toEqual([undefined, []]);
+    expect([lab.redeem(inbox, later), lab.openTo(inbox)]).toEqual([name, ["known"]]);
+  },
+);
+
+test("a halt also revokes an invite that only a leap of the clock has ended", async () => {
+  using lab = new OwnerLab();
+  now = START;
+  const { invite } = await lab.ask("invites/create", { name: "late" });
+  now += 400 * DAY;
+  lab.halt(START);
+  now = START;
+  expect(lab.redeem(INBOXES[0], invite)).toBeUndefined();
 });

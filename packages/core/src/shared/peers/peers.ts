@@ -137,13 +137,26 @@ export class Peers {
     this.#set(peer, inherit(peer.standing, invited.standing), true);
   }
 
+  /** A demotion voids the invites from before it, so its time follows theirs, whatever the clock says. */
+  afterInvites(now: number): number {
+    const sql = "SELECT max(created_at) AS time FROM invites";
+    return Math.max(now, this.#parts.store.get<{ time: number | null }>(sql)?.time ?? now);
+  }
+
+  /** Likewise for a new invite. */
+  afterDemotions(now: number): number {
+    const times = this.#byId.values().map(({ standing }) => standing.demotedAt ?? -Infinity);
+    return times.reduce((latest, time) => Math.max(latest, time + 1), now);
+  }
+
   /** The only way that access widens: by the owner's command, or by an invite that the owner made. */
   byOwner(peer: Peer, next: Standing, cause: string): void {
     this.#change(peer, next, cause, Date.now(), true);
   }
 
   narrow(peer: Peer, event: Narrowing, cause: string, time = Date.now()): void {
-    const next = narrowed(peer.standing, event, time);
+    const at = event.by === "failure" ? this.afterInvites(time) : time;
+    const next = narrowed(peer.standing, event, at);
     const isForeseen =
       event.by === "failure"
         ? next.entries === peer.standing.entries
