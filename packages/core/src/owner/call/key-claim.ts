@@ -2,7 +2,14 @@
 
 import { canonicalHash } from "@skapi/protocol/view";
 import { parsePayload } from "@skapi/protocol/wire/payload";
-import { giveKey, jobWithKey, type KeyedJob, type KeyState, noteWorker } from "../jobs/job-keys.ts";
+import {
+  type CallDigest,
+  giveKey,
+  jobWithKey,
+  type KeyedJob,
+  type KeyState,
+  noteWorker,
+} from "../jobs/job-keys.ts";
 import { obstacleTo, type ObstacleParts } from "../jobs/obstacle.ts";
 import { isSameRequest, queuedInput, type RequestHead } from "../requests/requests.ts";
 import type { Admission, AdmitParts } from "./admit.ts";
@@ -27,7 +34,7 @@ const OF_ONE_REQUEST = new Set([
  * Of a call that waits. A skill counts by its id, and may have been edited since, unless that
  * changed the shape that its callers hold a result to.
  */
-export function callDigest({ store, config, catalog }: AdmitParts, head: RequestHead): string {
+export function callDigest({ store, config, catalog }: AdmitParts, head: RequestHead): CallDigest {
   const { skill = "", workspace } = head.header;
   const { sent, base, unsent, history } = workspace ?? {};
   const input = parsePayload(queuedInput(store, head), config.limits);
@@ -41,12 +48,13 @@ export function callDigest({ store, config, catalog }: AdmitParts, head: Request
     input: input.ok ? input.value : undefined,
     workspace: workspace && { sent: sent?.list.digest, base: base?.list.digest, unsent },
   });
-  return history ? `${call} ${history.list.digest}` : call;
+  return { call, history: history?.list.digest ?? null };
 }
 
 /** Whether a history is sent depends on the caller's release and its card, so it counts only if both have one. */
-export function isSameCall(digest: string, other: string): boolean {
-  return `${digest} `.startsWith(`${other} `) || `${other} `.startsWith(`${digest} `);
+export function isSameCall(one: CallDigest, other: CallDigest): boolean {
+  const isComparable = one.history !== null && other.history !== null;
+  return one.call === other.call && (!isComparable || one.history === other.history);
 }
 
 /** A call that resumes a job names that by its request, whatever key it has. */

@@ -5,7 +5,7 @@ import { covers } from "@skapi/protocol/money";
 import { entriesOf } from "@skapi/workspace/manifest";
 import type { Stores } from "../../shared/files/stores.ts";
 import { expire } from "../access/expiry.ts";
-import { forgetWork, type KeyedJob } from "../jobs/job-keys.ts";
+import { type CallDigest, forgetWork, type KeyedJob } from "../jobs/job-keys.ts";
 import type { HostedJob } from "../jobs/pauses.ts";
 import type { ActiveCall, CallQueue, StopReason } from "../requests/call-queue.ts";
 import { type Refusal, refuse } from "../requests/replies.ts";
@@ -76,7 +76,7 @@ async function hasChangesOf(parts: KeyedParts, { sender, header }: RequestName):
 }
 
 /** Gives true if the call has its outcome, and false if it must look at its key again. */
-async function meetKey(parts: KeyedParts, call: ActiveCall, digest: string): Promise<boolean> {
+async function meetKey(parts: KeyedParts, call: ActiveCall, digest: CallDigest): Promise<boolean> {
   const { head, stop } = call;
   const { sender, header } = head;
   const look = (): ReturnType<typeof sendersJob> => sendersJob(parts, sender, header.key);

@@ -6,10 +6,16 @@ import type { Tables } from "../../shared/store/store.ts";
 import type { RequestName } from "../requests/requests.ts";
 import type { HostedJob } from "./pauses.ts";
 
+export interface CallDigest {
+  call: string;
+  /** Of the commits that came with it. */
+  history: string | null;
+}
+
 export interface KeyedJob {
   job: HostedJob;
   /** Of the call that began it. */
-  digest: string;
+  digest: CallDigest;
   /** The call that last took the job up, and the last request that was given its work. */
   worker: RequestName;
   result: RequestName | undefined;
@@ -26,6 +32,7 @@ export type KeyState =
 interface Row {
   job: string;
   digest: string;
+  history: string | null;
   sender: string;
   request: string;
   result_sender: string | null;
@@ -73,7 +80,8 @@ export function jobWithKey(
     key,
   );
   if (row === undefined) return undefined;
-  const { digest, cut_off: cutOff, result_sender: sender, result_request: id } = row;
+  const digest = { call: row.digest, history: row.history };
+  const { cut_off: cutOff, result_sender: sender, result_request: id } = row;
   const result = sender !== null && id !== null ? { sender, header: { id } } : undefined;
   const state = stateOf(row, result);
   const worker = { sender: row.sender, header: { id: row.request } };
@@ -89,15 +97,16 @@ function amend(tables: Tables, job: HostedJob, columns: string, ...values: strin
   if (key !== undefined) tables.run(sql, ...values, keyHolder(job), key, job.id);
 }
 
-export function giveKey(tables: Tables, job: HostedJob, digest: string, by: RequestName): void {
+export function giveKey(tables: Tables, job: HostedJob, digest: CallDigest, by: RequestName): void {
   tables.run(
-    "REPLACE INTO job_keys VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)",
+    "REPLACE INTO job_keys VALUES (?, ?, ?, ?, ?, ?, NULL, NULL, ?)",
     keyHolder(job),
     job.terms.key ?? "",
     JSON.stringify(job),
-    digest,
+    digest.call,
     by.sender,
     by.header.id,
+    digest.history,
   );
 }
 
