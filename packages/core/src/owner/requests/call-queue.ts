@@ -28,6 +28,8 @@ export interface ActiveCall {
   startedAt: number | undefined;
   /** When its run would have begun, had this machine never been down or asleep since. */
   runningSince: number | undefined;
+  /** As `runningSince`, but its rests do not move it, so the time that its caller sees only grows. */
+  workingSince?: number | undefined;
   /** When its clock was stopped, if it is. */
   restingSince: number | undefined;
   /** When `stop` aborts with `DEADLINE_EXCEEDED`. It moves when the run begins, and after a sleep. */
@@ -142,6 +144,7 @@ export class CallQueue {
   /** Its run begins, or goes on after `spentMs` of it. */
   startClock(call: ActiveCall, spentMs: number): void {
     call.runningSince = this.#now() - Math.round(spentMs);
+    call.workingSince ??= call.runningSince;
     call.endsAt = endWithin(call.head, call.runningSince + this.#limits.run_time);
   }
 
@@ -233,7 +236,8 @@ export class CallQueue {
     this.#tickedAt = now;
     if (gap <= SLEEP_MS) return now;
     for (const call of this.#calls.values()) {
-      const { head, runningSince, restingSince, endsAt } = call;
+      const { head, runningSince, workingSince, restingSince, endsAt } = call;
+      if (workingSince !== undefined) call.workingSince = workingSince + gap;
       if (runningSince !== undefined) call.runningSince = runningSince + gap;
       if (restingSince !== undefined) call.restingSince = restingSince + gap;
       call.endsAt = endWithin(head, endsAt + gap);

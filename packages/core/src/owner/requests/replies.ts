@@ -184,10 +184,10 @@ export function answerRepeat(parts: ReplyParts, head: RequestHead, peer: Peer): 
 }
 
 function newsOf(call: ActiveCall): CallNews {
-  const worker = call.follows ?? call;
-  const { progress, steps, endsAt } = worker;
+  const { progress, steps, endsAt, workingSince } = call.follows ?? call;
+  const workedMs = workingSince === undefined ? undefined : Math.max(0, Date.now() - workingSince);
   const leftMs = Math.max(0, endsAt - Date.now());
-  return { progress, steps, ranMs: ranMs(worker), leftMs, keptMs: call.head.keptMs };
+  return { progress, steps, ranMs: workedMs, leftMs, keptMs: call.head.keptMs };
 }
 
 function acknowledge(parts: ReplyParts, call: ActiveCall): void {

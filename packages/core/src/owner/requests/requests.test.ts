@@ -5,6 +5,7 @@ import { parseConfig } from "@skapi/host/home/config";
 import { DAY, HOUR, MINUTE, SECOND } from "@skapi/protocol/units";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Store } from "../../shared/store/store.ts";
+import { CallQueue } from "./call-queue.ts";
 import { keepCallerInformed } from "./replies.ts";
 import { isKnown, markDone, markStarted, pruneRequests, storedOutcome } from "./requests.ts";
 
@@ -47,12 +48,25 @@ test("an hour's job that takes a step each second tells its caller under 200 tim
     peers: { ofSender: () => ({ id: "peer" }) },
     link: { send: ({ text }) => told.push(JSON.parse(text)) },
   };
-  const began = Date.now();
-  const call = { head: headFor("long"), runningSince: began, endsAt: began + 2 * HOUR, steps: 0 };
+  const queue = new CallQueue(parseConfig("", "config.yaml").limits);
+  const head = headFor("long");
+  const call = queue.add(
+    { ...head, header: { ...head.header, type: "call", lasts: true } },
+    "peer",
+  );
+  queue.startClock(call, 0);
+  call.steps = 0;
   keepCallerInformed(parts, call);
   for (; call.steps < 3600; call.steps++) vi.advanceTimersByTime(SECOND);
   expect(told.length).toBeLessThan(200);
   const { steps, ranMs, leftMs } = told.at(-1);
   expect(steps).toBeGreaterThanOrEqual(3570);
   expect([Math.ceil(ranMs / SECOND), ranMs + leftMs]).toEqual([steps + 1, 2 * HOUR]);
+
+  // While it waits for a command, its limit stands still, and the time that its caller sees goes on.
+  const resting = queue.rest(call);
+  vi.advanceTimersByTime(MINUTE);
+  resting[Symbol.dispose]();
+  vi.advanceTimersByTime(MINUTE);
+  expect(told.at(-1).ranMs + told.at(-1).leftMs).toBe(2 * HOUR + MINUTE);
 });
