@@ -110,11 +110,13 @@ test("a number or a switch that comes as text is taken as meant", async () => {
     ["Read", { file_path: "a.txt", offset: "2", limit: "1", encoding: "" }],
     ["Edit", { file_path: "a.txt", old_string: "b", new_string: "12", replace_all: "true" }],
     ["Read", { file_path: "a.txt", offset: "soon" }],
+    ["Grep", { pattern: "" }],
   ];
   expect((await use(open, steps, given)).results).toEqual([
     "2\tb\n[It has 3 lines. Go on at offset 3.]",
     "Edited a.txt in 2 places.",
     expect.stringContaining("expected number"),
+    expect.stringMatching(/Too small[^]*at pattern/),
   ]);
 });
 

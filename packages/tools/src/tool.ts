@@ -42,9 +42,8 @@ function asMeant(given: unknown, shape: z.ZodRawShape): unknown {
       value === ""
         ? null
         : parseJson(value.replace(/^(True|False)$/, (word) => word.toLowerCase()));
-    return meant === null
-      ? []
-      : [[name, z.safeParse(field, meant).success ? (meant ?? value) : value]];
+    if (meant === null && z.safeParse(field, undefined).success) return [];
+    return [[name, z.safeParse(field, meant).success ? (meant ?? value) : value]];
   });
   return Object.fromEntries(entries);
 }
