@@ -75,7 +75,8 @@ export function omitLastMessages(path: string): void {
 }
 
 /** The SDK has no call to renew a key package. Each of its tasks works out its next date anew when it runs. */
-export function makeRenewalDue(dbPath: string): void {
+export async function makeRenewalDue(dbPath: string): Promise<void> {
+  if (!(await untilSdkHasClosed(dbPath))) return;
   withDatabase(dbPath, (db) => {
     const now = BigInt(Date.now()) * 1_000_000n;
     db.prepare("UPDATE identity SET next_key_package_rotation_ns = ?").run(now);

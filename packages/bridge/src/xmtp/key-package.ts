@@ -6,7 +6,7 @@ import { HOUR, MINUTE, SECOND } from "@skapi/protocol/units";
 import type { Client } from "@xmtp/node-sdk";
 import type { NodeClock } from "../clock.ts";
 import { NetworkFault } from "../faults.ts";
-import { makeRenewalDue, untilSdkHasClosed } from "./database.ts";
+import { makeRenewalDue } from "./database.ts";
 
 const CHECK_EVERY = HOUR;
 const RENEW_AT_MOST_EVERY = 5 * MINUTE;
@@ -58,7 +58,7 @@ export class KeyPackage {
     if (!(await this.needsRenewal(first))) return first;
     this.#renewedAt = performance.now();
     await first.close();
-    if (await untilSdkHasClosed(this.#dbPath)) makeRenewalDue(this.#dbPath);
+    await makeRenewalDue(this.#dbPath);
     const client = await build();
     await poll(() => this.#check(client).then(() => !this.fault || undefined), UPLOAD_WAIT);
     return client;

@@ -53,7 +53,7 @@ export async function checkNodeHistory(
   );
   if (hasLost) throw new NodeWentBack("the relay has lost data that this installation rests on");
   // It still looks valid, but no welcome that is made with it could be opened.
-  if (isStale && (await untilSdkHasClosed(dbPath))) makeRenewalDue(dbPath);
+  if (isStale) await makeRenewalDue(dbPath);
 }
 
 /** Whether each of these installations is in the inbox's log as this database last read it. */
