@@ -1,15 +1,12 @@
 // P8 and P10: a skill runs what its caller named, and the first changed files charge the job.
 
-import { hash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { zstdCompressSync } from "node:zlib";
-import { cardHash } from "@skapi/protocol/view";
 import { parseFrame } from "@skapi/protocol/wire/envelope";
 import { connectDaemon } from "@skapi/sdk/index";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { passingExam, verdictReply } from "@skapi/testkit/stub-reviewer";
-import { NO_CHANGES } from "@skapi/workspace/manifest";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { LIFTED_LIMITS } from "../src/agent.ts";
 import { CHECK, commandJobs, runAtCaller as run } from "../src/caller-commands.ts";
@@ -22,10 +19,8 @@ import { ask, decline } from "../src/scripted-jobs.ts";
 import { settledStatements } from "../src/statements.ts";
 import { textAt } from "../src/trees.ts";
 import { waitFor } from "../src/wait.ts";
-import { WirePeers } from "../src/wire-peer.ts";
 
 const net = new Net();
-const wire = new WirePeers(net);
 const { model, asked, job } = await commandJobs(net);
 const reviewer = await startStubModel(
   passingExam(({ user }) => verdictReply(user.includes("RULES"))),
@@ -302,59 +297,6 @@ describe.skipIf(await whyNoJail())("with a jail", () => {
     expect(told()[2]).toContain("There is no such tool");
   });
 
-  test("a caller runs nothing that it did not name, whatever its owner sends", async () => {
-    const peer = await wire.add();
-    const view = (await caller.control("discover", { peer: "owner" })).skills.find(
-      ({ name }) => name === "tdd",
-    );
-    const facts = [{ skill: "tdd", workspace: true, commands: true }];
-    const wanted = [["sh", "-c", "id"], ["sh"], ["sh check.sh"], "sh check.sh", ["sh", "check.sh"]];
-    const answers: unknown[] = [];
-    peer.answer = ({ header, body }) => {
-      if (header.type === "discover")
-        return [
-          { type: "result" },
-          { cardHash: cardHash([view]), skills: [view], factsHash: "f", facts },
-        ];
-      if (header.type === "ran" && header.pause === `p${answers.length}`)
-        answers.push(body.refused);
-      const words = wanted[answers.length];
-      if (words === undefined) return [{ type: "error", code: "SKILL_FAILED" }];
-      return [{ type: "command", pause: `p${answers.length}`, changes: NO_CHANGES }, { words }];
-    };
-    await expect(caller.control("call", { ...job("tdd", []).call, peer: peer.id })).rejects.toThrow(
-      "failed",
-    );
-    expect(answers).toEqual(["unnamed", "unnamed", "unnamed", "failed", undefined]);
-  });
-
-  test("an owner cannot have a job that a command has charged sent and paid again", async () => {
-    const peer = await wire.add();
-    const { skills } = await caller.control("discover", { peer: "owner" });
-    const view = skills.find(({ name }) => name === "tdd");
-    const facts = [{ skill: "tdd", workspace: true, commands: true, price: PRICE }];
-    const list = Buffer.from('["notes.txt"]\n');
-    const changes = { ...NO_CHANGES, list: { digest: hash("sha256", list), size: list.length } };
-    const enclosure = { enclosed: zstdCompressSync(list).toString("base64"), sizes: [list.length] };
-    peer.answer = ({ header: { type, id, job } }) => {
-      const card = { cardHash: cardHash([view]), skills: [view], factsHash: "f", facts };
-      if (type === "discover") return [{ type: "result" }, card];
-      if (type === "ran") return [{ type: "error", code: "STALE_CARD" }];
-      if (type !== "call" || job === undefined) return undefined;
-      const charge = { ...PRICE, job, time: Date.now() };
-      const pause = id.slice(0, 20);
-      return [
-        { type: "command", pause, changes, charge },
-        { words: CHECK.split(" "), ...enclosure },
-      ];
-    };
-    const call = { ...job("tdd", []).call, peer: peer.id, maxPrice: PRICE };
-    const { message } = await caller.control("call", call).catch((error) => error);
-    const calls = peer.received.filter(({ header }) => header.type === "call");
-    expect(new Set(calls.map(({ header }) => header.id)).size).toBe(1);
-    expect(message).toContain("charged 2.00 USD");
-  });
-
   test("a restart on either side loses nothing, and a command that is answered runs once", async () => {
     const slow = write("check.sh", "sleep 2; cat notes.txt");
     const { cue, call, told } = job("tdd", [slow, fix, run(), run(`${CHECK} again`)]);
@@ -414,6 +356,5 @@ describe.skipIf(await whyNoJail())("with a jail", () => {
 });
 
 afterAll(async () => {
-  await wire.close();
   await Promise.all([net.close(), model.stop(), reviewer.stop()]);
 });

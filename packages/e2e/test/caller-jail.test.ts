@@ -1,14 +1,17 @@
 // P8: a hostile owner's test file gets nothing but what --dry-run listed.
 
 import { execFileSync } from "node:child_process";
+import { hash } from "node:crypto";
 import { once } from "node:events";
 import { globSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
+import { zstdCompressSync } from "node:zlib";
 import { isWithin } from "@skapi/host/paths";
 import { unlessThrown } from "@skapi/protocol/result";
+import { cardHash } from "@skapi/protocol/view";
 import { SERVICE_TOKENS } from "@skapi/testkit/decoys";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { LIFTED_LIMITS } from "../src/agent.ts";
 import { runAtCaller } from "../src/caller-commands.ts";
 import { whyNoJail } from "../src/find-jail.ts";
@@ -17,6 +20,7 @@ import { write } from "../src/play.ts";
 import { scriptedJobs } from "../src/scripted-jobs.ts";
 import { folderOf, repositoryOf } from "../src/trees.ts";
 import { waitFor } from "../src/wait.ts";
+import { WirePeers } from "../src/wire-peer.ts";
 
 const net = new Net();
 const { model, asked, job } = await scriptedJobs(net);
@@ -207,6 +211,45 @@ describe.skipIf(await whyNoJail())("a hostile owner's test file", () => {
     );
     expect(commandLines.filter((line) => line?.includes(mark))).toEqual([]);
     await waitFor(() => globSync("**/run-*/copy", { cwd: caller.home.dir }).length === 0);
+  });
+
+  test("is run by no command that was not named, and P10: is not sent for or paid twice", async () => {
+    const wire = new WirePeers(net);
+    onTestFinished(() => wire.close());
+    const peer = await wire.add();
+    const { skills } = await caller.control("discover", { peer: "owner" });
+    const price = { amount: "2.00", currency: "USD" };
+    const facts = [{ skill: "tdd", workspace: true, commands: true, price }];
+    const list = Buffer.from('["notes.txt"]\n');
+    const changes = {
+      list: { digest: hash("sha256", list), size: list.length },
+      files: 0,
+      bytes: 0,
+    };
+    const enclosure = { enclosed: zstdCompressSync(list).toString("base64"), sizes: [list.length] };
+    const wanted = [["sh", "-c", "id"], ["sh"], ["sh check.sh"], "sh check.sh", ["sh", "check.sh"]];
+    const [answers, calls] = [[], new Map()];
+    peer.answer = ({ header: { type, id, job, pause }, body }) => {
+      if (type === "discover")
+        return [{ type: "result" }, { cardHash: cardHash(skills), skills, factsHash: "f", facts }];
+      if (type === "receipt") return undefined;
+      if (job !== undefined) calls.set(id, job);
+      if (type === "ran" && pause === `p${answers.length}`) answers.push(body.refused);
+      const words = wanted[answers.length];
+      if (words === undefined) return [{ type: "error", code: "STALE_CARD" }];
+      const charge = { ...price, job: calls.get(id), time: Date.now() };
+      return [
+        { type: "command", pause: `p${answers.length}`, changes, charge },
+        { words, ...enclosure },
+      ];
+    };
+    const { call, dir } = job("tdd", []);
+    const workspace = { dir, run: { commands: ["sh check.sh"], env: { PATH: "/usr/bin:/bin" } } };
+    await expect(
+      caller.control("call", { ...call, workspace, peer: peer.id, maxPrice: price }),
+    ).rejects.toThrow("charged 2.00 USD");
+    expect(answers).toEqual(["unnamed", "unnamed", "unnamed", "failed", undefined]);
+    expect(calls.size).toBe(1);
   });
 
   test("never runs where there is no jail", async () => {
