@@ -30,7 +30,7 @@ runService("core", async (home, _, { fail, onStop }) => {
   const core = await startCore(home, {
     onFatal: fail,
     isOutdated: isReplaced,
-    onLargeMessage: growSlowly,
+    onLargePayload: growSlowly,
     early,
   });
   onStop(() => core.stop());

@@ -63,8 +63,8 @@ const LARGE_MESSAGE_LENGTH = 0.75 * MIB;
 export interface CoreOptions {
   /** The core can no longer store anything, and must be ended. */
   onFatal(error: unknown): void;
-  /** A part of a large payload has come. */
-  onLargeMessage?(): void;
+  /** A part of a large payload has come, or a large workspace is about to be sent. */
+  onLargePayload?: () => void;
   /** While it holds, no call begins. */
   isOutdated?: () => boolean;
   /** The host program's own skills. */
@@ -108,6 +108,7 @@ async function assemble(home: Home, options: CoreOptions) {
     link,
     storedChanges: (sender, request) => storedChanges(store, sender, request),
     hasJob: (job) => findJob(store, "id", job) !== undefined,
+    onManyFiles: options.onLargePayload,
   });
   const skills = openCatalog(home, { config, store, ownerLog, peers, ties }, options.early?.scans);
   const held = new HeldResults({ config, store, ownerLog, stores: workspaces.stores });
@@ -205,7 +206,7 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
   const listener: LinkListener = {
     onMarks: (marks) => core.continuity.onMarks(marks),
     onMessage(message) {
-      if (message.text.length > LARGE_MESSAGE_LENGTH) options.onLargeMessage?.();
+      if (message.text.length > LARGE_MESSAGE_LENGTH) options.onLargePayload?.();
       routeMessage(core, parts, message);
     },
     onConnected: () => core.guestKeys.remind(),

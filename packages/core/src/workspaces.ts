@@ -11,6 +11,7 @@ interface WorkspacesParts extends Pick<HostingParts, "storedChanges"> {
   config: Pick<Config, "limits" | "retention">;
   link: Pick<BridgeLink, "send" | "carry" | "mayBeArriving">;
   hasJob: (id: string) => boolean;
+  onManyFiles?: (() => void) | undefined;
 }
 
 /** All that a core does with files: `hosting` as an owner, `packer` and `changes` as a caller. */
@@ -23,12 +24,12 @@ export class Workspaces {
   readonly #hasJob: WorkspacesParts["hasJob"];
   #pruning: Promise<void> | undefined;
 
-  constructor({ home, config, link, storedChanges, hasJob }: WorkspacesParts) {
+  constructor({ home, config, link, storedChanges, hasJob, onManyFiles }: WorkspacesParts) {
     const stores = (this.stores = new Stores(home, config));
     const transfers = (this.transfers = new Transfers(link));
     this.hosting = new Hosting({ config, stores, transfers, storedChanges });
     this.changes = new JobChanges(stores);
-    this.packer = new Packer(stores, this.changes);
+    this.packer = new Packer(stores, this.changes, onManyFiles);
     this.#hasJob = hasJob;
   }
 

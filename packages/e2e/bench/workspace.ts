@@ -1,4 +1,4 @@
-// Usage: node packages/e2e/bench/workspace.ts [transfer|secrets|limit|traffic ...]
+// Usage: node packages/e2e/bench/workspace.ts [first|transfer|secrets|limit|traffic ...]
 // Sends real source files, cut from this checkout's dependencies, to a skill that does nothing.
 
 import { execFileSync } from "node:child_process";
@@ -24,6 +24,7 @@ import { installedNet } from "./performance/releases.ts";
 import { figure, type Row, tableLine, versus } from "./performance/report.ts";
 
 const FILES_IN_A_FOLDER = 25;
+const RUNS = 5;
 const PROCESSES = ["owner's core", "its bridge", "caller's core", "its bridge", "relay"];
 
 function* sourceFiles(): Generator<Buffer> {
@@ -55,7 +56,7 @@ function writeSources(net: Net, files: number, bytes: number): Buffer {
   return all;
 }
 
-async function startWorking(net: Net): Promise<Pair & { work(): Promise<unknown> }> {
+async function startWorking(net: Net): Promise<Pair & { work: () => Promise<unknown> }> {
   const pair = await startPair(net, "files");
   const handler = 'export default async () => ({ result: "done" });';
   await pair.owner.serve([net.skill("work", { skapi: { workspace: true }, handler })]);
@@ -65,14 +66,38 @@ async function startWorking(net: Net): Promise<Pair & { work(): Promise<unknown>
   return { ...pair, work: () => send(join(net.dir, "tree")) };
 }
 
-async function watchProcesses(net: Net, { owner, caller }: Pair): Promise<(what: string) => Row> {
-  const pids = [owner, caller].flatMap((agent) => [agent.pid("core"), agent.pid("bridge")]);
-  const growth = watchGrowth(await Promise.all([...pids, net.relayPid()]));
-  return (what) => {
-    const grown = growth().map((bytes) => Math.round(bytes / MIB));
-    const measured = `${PROCESSES.map((name, at) => `${name} ${grown[at]}`).join(", ")} MiB`;
-    return { what, measured, target: ["each at most 150 MiB", Math.max(...grown) <= 150] };
-  };
+/** In seconds, of all its threads. */
+function processorTime(pid: number): number {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ") ?? [];
+  return (Number(fields[11]) + Number(fields[12])) / 100;
+}
+
+/** The time of one call with the files, and what it cost each of `PROCESSES`. */
+interface Watched {
+  ms: number;
+  grown: number[];
+  spent: number[];
+}
+
+async function watchedWork(
+  net: Net,
+  { owner, caller, work }: Pair & { work: () => Promise<unknown> },
+): Promise<Watched> {
+  const ofAgents = [owner, caller].flatMap((agent) => [agent.pid("core"), agent.pid("bridge")]);
+  const pids = await Promise.all([...ofAgents, net.relayPid()]);
+  const [growth, before] = [watchGrowth(pids), pids.map(processorTime)];
+  const ms = await timed(work);
+  const spent = pids.map((pid, at) => processorTime(pid) - before[at]!);
+  return { ms, grown: growth().map((bytes) => Math.round(bytes / MIB)), spent };
+}
+
+function byProcess(values: number[], unit: string): string {
+  return `${values.map((value, at) => `${PROCESSES[at]} ${figure(value)}`).join(", ")} ${unit}`;
+}
+
+function growthRow(what: string, grown: number[]): Row {
+  const isMet = Math.max(...grown) <= 150;
+  return { what, measured: byProcess(grown, "MiB"), target: ["each at most 150 MiB", isMet] };
 }
 
 /** The bare SDK has no such load, so these do not run beside the call that is compared with it. */
@@ -84,17 +109,41 @@ async function smallCallsBeside(pair: Pair, work: Promise<unknown>): Promise<num
   return times;
 }
 
-async function transfer(): Promise<Row[]> {
+/** Each run has new agents and a new relay, and the bare SDK sends the same files, compressed. */
+async function firstCall(): Promise<Row[]> {
+  // Nothing is removed until the end, since a disk is slow to make files right after that.
   await using stack = new AsyncDisposableStack();
-  const net = stack.use(await installedNet());
-  const compressed = zstdCompressSync(writeSources(net, 10_000, 100 * MIB)).toString("base64");
-  const pair = await startWorking(net);
-  const bare = await startBare(stack, net);
-  await bare.call("", "alone");
+  const runs: (Watched & { floor: number; ratio: number; bytes: number })[] = [];
+  while (runs.length < RUNS) {
+    const net = stack.use(await installedNet());
+    const compressed = zstdCompressSync(writeSources(net, 10_000, 100 * MIB));
+    const [pair, bare] = [await startWorking(net), await startBare(stack, net)];
+    await bare.call("", "alone");
+    const [run, text] = [await watchedWork(net, pair), compressed.toString("base64")];
+    const floor = await timed(() => bare.sendInParts(text));
+    runs.push({ ...run, floor, ratio: run.ms / floor, bytes: compressed.length });
+    console.error(
+      `Run ${runs.length}: ${versus(run.ms, floor, "ms", "bare")}; grown: ${byProcess(run.grown, "MiB")}`,
+    );
+  }
+  const median = runs.toSorted((a, b) => a.ratio - b.ratio)[Math.floor(RUNS / 2)]!;
+  const mostGrown = PROCESSES.map((_, at) => Math.max(...runs.map(({ grown }) => grown[at]!)));
+  return [
+    {
+      what: `First call: 10,000 files, 100 MiB, ${figure(median.bytes / MIB)} MiB compressed`,
+      measured: versus(median.ms, median.floor, "ms", "bare"),
+      target: ["at most 2.5 ×", median.ratio <= 2.5],
+    },
+    { what: "Processor time in that call", measured: byProcess(median.spent, "s") },
+    growthRow("Peak growth of each process in any of the first calls", mostGrown),
+  ];
+}
 
-  const grown = await watchProcesses(net, pair);
+async function transfer(): Promise<Row[]> {
+  await using net = await installedNet();
+  writeSources(net, 10_000, 100 * MIB);
+  const pair = await startWorking(net);
   const first = await timed(() => pair.work());
-  const memory = grown("Peak growth of each process in the first call");
 
   appendFileSync(join(net.dir, "tree/src/module-7/file-180.ts"), "// changed\n");
   const tap = await pair.owner.tap();
@@ -104,17 +153,11 @@ async function transfer(): Promise<Row[]> {
   tap.messages.length = 0;
   const second = await timed(() => pair.work());
   const bytes = tap.messages.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
-  const floor = await timed(() => bare.sendInParts(compressed));
   tap.close();
   writeSources(net, 10_000, 100 * MIB);
   const small = await smallCallsBeside(pair, pair.work());
   const slowest = Math.max(...small);
   return [
-    {
-      what: `First call: 10,000 files, 100 MiB, ${figure((0.75 * compressed.length) / MIB)} MiB compressed`,
-      measured: versus(first, floor, "ms", "bare"),
-      target: ["at most 2.5 ×", first <= 2.5 * floor],
-    },
     {
       what: "Second call, with one file changed",
       measured: `${figure(bytes / KIB)} KiB sent, in ${versus(second, first, "ms", "the first")}`,
@@ -125,7 +168,6 @@ async function transfer(): Promise<Row[]> {
       measured: `the slowest of ${small.length} took ${figure(slowest)} ms`,
       target: ["at most 1 s", slowest <= SECOND],
     },
-    memory,
   ];
 }
 
@@ -167,9 +209,9 @@ async function limit(): Promise<Row[]> {
   await using net = await installedNet();
   writeSources(net, WORKSPACE_LIMITS.files, WORKSPACE_LIMITS.bytes);
   const pair = await startWorking(net);
-  const grown = await watchProcesses(net, pair);
-  const ms = await timed(() => pair.work());
-  return [grown(`Peak growth at the limit: 50,000 files and 256 MiB, in ${figure(ms / SECOND)} s`)];
+  const { ms, grown } = await watchedWork(net, pair);
+  const what = `Peak growth at the limit: 50,000 files and 256 MiB, in ${figure(ms / SECOND)} s`;
+  return [growthRow(what, grown)];
 }
 
 /** Random bytes, which neither compress nor repeat. */
@@ -200,7 +242,7 @@ async function traffic(): Promise<Row[]> {
   ];
 }
 
-const SCENARIOS = new Map(Object.entries({ transfer, secrets, limit, traffic }));
+const SCENARIOS = new Map(Object.entries({ first: firstCall, transfer, secrets, limit, traffic }));
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : SCENARIOS.keys()) {
   const scenario = SCENARIOS.get(name);
   if (scenario === undefined)

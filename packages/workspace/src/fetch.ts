@@ -40,6 +40,8 @@ export interface PieceSource {
   /** The first `blocks` of those wanted, compressed. It keeps asking until they come. */
   pull(want: Want): Promise<{ blocks: number; data: Buffer }>;
   onProgress?: (done: number, total: number) => void;
+  /** A file of one block has come, and matches its digest. `file` is the list's own entry. */
+  onFile?: ((file: Content, bytes: Buffer) => void) | undefined;
 }
 
 /** A file of several blocks is spooled, each block under a name of its own, until all are here. */
@@ -51,10 +53,12 @@ function isSpooled(blobs: Blobs, { file, index, size }: Block): boolean {
   return blockCount(file) > 1 && blobs.has({ ...spooled(file, index), size });
 }
 
-async function store(blobs: Blobs, file: Content, chunks: Iterable<Uint8Array>): Promise<void> {
+/** False if these are not its bytes, but another call has stored it meanwhile. */
+async function store(blobs: Blobs, file: Content, chunks: Iterable<Uint8Array>): Promise<boolean> {
   const stored = await blobs.add(chunks);
-  if (stored.digest === file.digest) return;
+  if (stored.digest === file.digest) return true;
   if (!blobs.has(file)) throw new BadFiles("a file that does not match its digest");
+  return false;
 }
 
 async function join(blobs: Blobs, file: Content): Promise<void> {
@@ -70,17 +74,22 @@ async function join(blobs: Blobs, file: Content): Promise<void> {
   }
 }
 
-async function unpack(blobs: Blobs, blocks: Block[], data: Buffer): Promise<void> {
+async function unpack(
+  blobs: Blobs,
+  blocks: Block[],
+  data: Buffer,
+  onFile: PieceSource["onFile"],
+): Promise<void> {
   const bytes = bytesIn(blocks);
   const options = { maxOutputLength: bytes, chunkSize: bytes + 64, params: WINDOW_LOG };
   const raw = await decompress(data, options).catch(() => undefined);
   if (raw?.length !== bytes) throw new BadFiles("files that are not of the size that it listed");
   let at = 0;
   for (const { file, index, size } of blocks) {
-    const chunks = [raw.subarray(at, (at += size))];
+    const chunk = raw.subarray(at, (at += size));
     if (blobs.has(file)) continue;
-    if (blockCount(file) === 1) await store(blobs, file, chunks);
-    else await blobs.add(chunks, spooled(file, index).digest);
+    if (blockCount(file) > 1) await blobs.add([chunk], spooled(file, index).digest);
+    else if (await store(blobs, file, [chunk])) onFile?.(file, chunk);
   }
 }
 
@@ -130,7 +139,7 @@ async function fetchContents(
       rawBytes = Math.min(PIECE_RAW_BYTES, ratio * stride);
       // The next piece is asked for while this one is stored, but no sooner.
       const earlier = unpacking;
-      unpacking = earlier.then(() => unpack(blobs, wanted, piece.data)).catch(fail);
+      unpacking = earlier.then(() => unpack(blobs, wanted, piece.data, source.onFile)).catch(fail);
       await earlier;
       if (of === "files") source.onProgress?.(done, total);
     }

@@ -1,10 +1,18 @@
 // A workspace as real files, on the owner's side.
 
-import { chmodSync, lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync } from "node:fs";
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  rmdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { rm } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SkapiError } from "@skapi/protocol/errors";
-import { WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
+import { type Content, WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
 import type { Blobs } from "./blobs.ts";
 import {
   CLOCK_TICK_MS,
@@ -41,6 +49,8 @@ export interface Survey {
   strays: (string | Buffer)[];
   /** Those of them that a caller might have wanted. */
   leftOut?: string[];
+  /** The time of a lay-out that has begun, which the rest of its files get too. */
+  laidAt?: number;
 }
 
 function tooMuch(what: string): SkapiError {
@@ -78,8 +88,12 @@ export async function removeFolder(dir: string | Buffer): Promise<void> {
   }
 }
 
+function modeFor({ executable }: Entry): number {
+  return executable ? 0o755 : 0o644;
+}
+
 export function layFile(path: string, entry: Entry, blobs: Pick<Blobs, "copyOut">): Promise<void> {
-  return blobs.copyOut(entry, { path, mode: entry.executable ? 0o755 : 0o644 });
+  return blobs.copyOut(entry, { path, mode: modeFor(entry) });
 }
 
 /** Files that are laid out together get one time, so that one number says how all of them stood. */
@@ -97,6 +111,31 @@ export function stampLaid(
 }
 
 /**
+ * Begins a new folder with those of `to` whose checked bytes are given to `take`, which spares
+ * reading them back from the store. `layOut` goes on from `holds`.
+ */
+export function layAsTheyCome(
+  dir: string,
+  to: Manifest,
+  stamps: Stamps,
+): { holds: Survey; take: (file: Content, bytes: Buffer) => void } {
+  mkdirSync(dir, { recursive: true, mode: OWNER_MAY.folder });
+  const paths = new Map<Content, string>(to.entries().map(([path, entry]) => [entry, path]));
+  const [files, made, laidAt] = [new Map<string, Entry>(), new Set([""]), timeNow()];
+  function take(file: Content, bytes: Buffer): void {
+    const path = paths.get(file);
+    if (path === undefined || files.has(path)) return;
+    const [entry, folder] = [to.get(path)!, parentOf(path)];
+    if (!made.has(folder)) mkdirSync(`${dir}/${folder}`, { recursive: true });
+    made.add(folder);
+    writeFileSync(`${dir}/${path}`, bytes, { flag: "wx", mode: modeFor(entry) });
+    stampLaid(dir, path, entry, laidAt, stamps);
+    files.set(path, entry);
+  }
+  return { holds: { files, strays: [], laidAt }, take };
+}
+
+/**
  * Brings a folder from what it holds to `to`, and touches only the paths that differ. `from` is
  * from `survey`, or holds nothing for a new folder.
  */
@@ -110,7 +149,7 @@ export async function layOut(
   mkdirSync(dir, { recursive: true, mode: OWNER_MAY.folder });
   for (const stray of from.strays) await removeFolder(stray);
   const difference = differenceOf(from.files, to);
-  if (difference.size === 0) return;
+  if (difference.size === 0 && from.laidAt === undefined) return;
 
   for (const path of difference.keys()) {
     if (from.files.has(path)) rmSync(`${dir}/${path}`);
@@ -119,7 +158,7 @@ export async function layOut(
   }
   const [had, needed] = [foldersIn(from.files), foldersIn(to)];
   for (const folder of [...had.difference(needed)].sort().reverse()) rmdirSync(`${dir}/${folder}`);
-  const [made, now] = [had.intersection(needed), timeNow()];
+  const [made, now] = [had.intersection(needed), from.laidAt ?? timeNow()];
   for (const [path, entry] of difference) {
     if (entry === null) continue;
     const folder = parentOf(path);

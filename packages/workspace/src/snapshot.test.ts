@@ -1,6 +1,8 @@
 import {
   appendFileSync,
   lstatSync,
+  readdirSync,
+  readFileSync,
   renameSync,
   rmSync,
   symlinkSync,
@@ -8,8 +10,10 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { decoyFiles } from "@skapi/testkit/decoys";
 import { expect, test } from "vitest";
-import { readChunks } from "./content.ts";
+import { CLOCK_TICK_MS, readChunks } from "./content.ts";
 import { git, Lab } from "./lab.ts";
 import { preview, takeSnapshot } from "./snapshot.ts";
 
@@ -124,6 +128,27 @@ test("a commit's version leaves out what today's would, and what has since been 
     { path: "b.ts", bytes: 1 },
   ]);
   await expect(sent(lab, { dir, base: "--all" })).rejects.toThrow("has no commit --all");
+});
+
+test("among many files, each secret is found as it is among few, and is never copied", async () => {
+  using lab = new Lab();
+  const decoys = Object.values(decoyFiles()).map((content, at) => [`${at * 13}.decoy`, content]);
+  const dir = lab.folder("w", { ...Object.fromEntries(decoys), key: KEY, ".skapiignore": "!key" });
+  const few = await preview({ dir }, lab.home);
+  expect(few.leftOut).toHaveLength(decoys.length);
+
+  const plain = Array.from({ length: 1000 }, (_, at) => [`${at}.txt`, `${at} `.repeat(at)]);
+  lab.folder("w", { ...Object.fromEntries(plain), large: "large ".repeat(50_000) });
+  // A file that was written in this tick of the clock is read on its own.
+  await sleep(2 * CLOCK_TICK_MS);
+  const blobs = await lab.blobs();
+  const many = await takeSnapshot({ dir }, { home: lab.home, blobs });
+  expect(many.leftOut).toEqual(few.leftOut);
+  expect(many.sent.size).toBe(plain.length + 3);
+  expect(readdirSync(blobs.pathOf(""))).toHaveLength(many.sent.size);
+  const differs = ([path, { digest }]) =>
+    !readFileSync(blobs.pathOf(digest)).equals(readFileSync(join(dir, path)));
+  expect([...many.sent].filter(differs)).toEqual([]);
 });
 
 test("a workspace past the limit is refused unread, with its largest folders", async () => {

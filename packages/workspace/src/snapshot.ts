@@ -12,7 +12,7 @@ import type { CommitSpan } from "./commits.ts";
 import { pour } from "./content.ts";
 import { reasonOf, unsentOf } from "./held-back.ts";
 import { keepHistory } from "./history.ts";
-import { type CopyStore, Keeper, type Readings } from "./keeper.ts";
+import { areMany, type CopyStore, Keeper, type Readings } from "./keeper.ts";
 import { checkLimits } from "./limits.ts";
 import { type Entry, inOrder, type Manifest, NO_FILES } from "./manifest.ts";
 import { pace } from "@skapi/host/pace";
@@ -36,14 +36,19 @@ export interface Copying {
   blobs: CopyStore;
   /** Those of the last snapshot. */
   readings?: Readings | undefined;
+  /** Many files or bytes are about to be copied. */
+  onMany?: (() => void) | undefined;
 }
 
 async function keepFiles(keeper: Keeper, choice: Choice, named: string[]): Promise<Manifest> {
+  const ahead = await keeper.readAhead(choice.files.values());
   const files = new Map<string, Entry>();
-  for (const [path, { source, stamp, executable, wanted }] of choice.files) {
+  for (const [path, chosen] of choice.files) {
     await pace();
+    const { source, stamp, executable, wanted } = chosen;
     const version = { key: source, stamp, wanted };
-    const { content, secret } = keeper.recall(version) ?? (await keeper.read(version, source));
+    const { content, secret } =
+      ahead.get(chosen) ?? keeper.recall(version) ?? (await keeper.read(version, source));
     if (secret === undefined) files.set(path, { ...content, executable });
     else if (!named.includes(source)) choice.heldBack.push({ path, finding: secret });
     else throw unsendable(source, reasonOf({ path, finding: secret }));
@@ -71,7 +76,7 @@ async function baseAndSpan(
 /** Chooses the files, and keeps a copy of each. Throws before any copy if they are past a limit. */
 export async function takeSnapshot(
   request: WorkspaceRequest,
-  { home, blobs, readings: earlier }: Copying,
+  { home, blobs, readings: earlier, onMany }: Copying,
 ): Promise<Gathered> {
   const { place, named = [] } = whereaboutsOf(request) ?? {};
   const keeper = new Keeper(blobs, earlier);
@@ -85,6 +90,7 @@ export async function takeSnapshot(
 
   const choice = await chooseFiles(place, { named, typed: request.files ?? [] }, home);
   const { leftOut, heldBack, links } = choice;
+  if (areMany([...choice.files.values()])) onMany?.();
   const sent = await keepFiles(keeper, choice, named);
   const paths = heldBack.map(({ path }) => path);
   const { base, span } = request.base

@@ -31,7 +31,7 @@ function linesIn(bytes: Buffer): number {
   return count;
 }
 
-function anySecret(suspects: string): SecretMatch | undefined {
+export function anySecret(suspects: string): SecretMatch | undefined {
   return firstMatch(suspects) ?? inBase64(suspects);
 }
 

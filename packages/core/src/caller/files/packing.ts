@@ -23,7 +23,7 @@ import {
   totalsOf,
 } from "@skapi/workspace/manifest";
 import { whereaboutsOf } from "@skapi/workspace/whereabouts";
-import { type Gathered, takeSnapshot } from "@skapi/workspace/snapshot";
+import { type Copying, type Gathered, takeSnapshot } from "@skapi/workspace/snapshot";
 import type { JobChanges, JobRef } from "./job-changes.ts";
 import { type FilesPlan, Parcel } from "./parcel.ts";
 import type { Stores } from "../../shared/files/stores.ts";
@@ -82,12 +82,14 @@ function filesGone({ id }: JobRef): SkapiError {
 export class Packer {
   readonly #stores: Stores;
   readonly #changes: JobChanges;
+  readonly #onMany: Copying["onMany"];
   /** By peer and folder. Without it, a call reads every file again. */
   readonly #remembered = new Map<string, Earlier & { readings: Readings; at: number }>();
 
-  constructor(stores: Stores, changes: JobChanges) {
+  constructor(stores: Stores, changes: JobChanges, onMany?: Copying["onMany"]) {
     this.#stores = stores;
     this.#changes = changes;
+    this.#onMany = onMany;
   }
 
   /** `earlier` is the finished job that the request names, if it names one. */
@@ -168,6 +170,7 @@ export class Packer {
           home: this.#stores.home,
           blobs,
           readings: remembered?.readings,
+          onMany: this.#onMany,
         });
     const { place, sent, base, span, leftOut, unsent, readings, origin } = source;
     const run = request.run

@@ -174,7 +174,7 @@ export class Hosting {
           : this.#folders.discard(folder),
       );
       const known = [folder.tree, other ?? NO_TREE];
-      const tree = listed ? await this.#fetch(peer, blobs, source, listed, known) : NO_TREE;
+      const tree = listed ? await this.#fetch(peer, blobs, source, listed, known, folder) : NO_TREE;
       const files = role === "sent" ? (carried = carry?.(tree.files))?.files : undefined;
       await folder.bringTo(tree, blobs, files);
       reusable = true;
@@ -258,6 +258,7 @@ export class Hosting {
     source: PieceSource,
     listed: Listed,
     known: Tree[],
+    folder?: WorkFolder,
   ): Promise<Tree> {
     const { stores } = this.#parts;
     const files = await fetchList(
@@ -275,7 +276,8 @@ export class Hosting {
       peer,
       lacking.reduce((sum, { size }) => sum + size + FILE_COST, 0),
     );
-    if (lacking.length > 0) await fetchFiles(blobs, source, listed, files);
+    if (lacking.length > 0)
+      await fetchFiles(blobs, { ...source, onFile: folder?.awaiting(files) }, listed, files);
     return { digest: listed.list.digest, files, bytes: listed.bytes };
   }
 

@@ -6,7 +6,8 @@ import { WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
 import { type Beginning, beginningOf } from "@skapi/workspace/beginning";
 import type { Blobs } from "@skapi/workspace/blobs";
 import type { Stamps } from "@skapi/workspace/content";
-import { layOut, removeFolder, survey, type Survey } from "@skapi/workspace/folder";
+import type { PieceSource } from "@skapi/workspace/fetch";
+import { layAsTheyCome, layOut, removeFolder, survey, type Survey } from "@skapi/workspace/folder";
 import { differenceOf, type Manifest, NO_FILES } from "@skapi/workspace/manifest";
 
 const IDLE_MS = 10 * MINUTE;
@@ -32,6 +33,14 @@ export class WorkFolder {
 
   constructor(parent: string) {
     this.dir = join(parent, `run-${randomUUID()}`);
+  }
+
+  /** Before `bringTo`, while these files are fetched. Only a new folder takes them as they come. */
+  awaiting(files: Manifest): PieceSource["onFile"] {
+    if (this.#holds !== EMPTY) return undefined;
+    const { holds, take } = layAsTheyCome(this.dir, files, this.#stamps);
+    this.#holds = holds;
+    return take;
   }
 
   /** `files` are the tree's, or those with a session's changes made. */
