@@ -141,10 +141,12 @@ export function bubblewrap(program: string, machine: Processor, hasCapabilities:
       throw new Error("A command cannot hold a NUL character.");
     }
     // The watchdog ends the program at the limit. This only bounds what it can do between looks.
-    const argv = gate([...fittings.flatMap(({ launcher }) => launcher), ...cell.argv], limits, [
+    const steps = [
       `ulimit -u ${2 * limits.processes} 2>&-; exec <${INPUT}`,
-      ...fittings.flatMap(({ steps }) => steps),
-    ]);
+      ...fittings.flatMap((fitting) => fitting.steps),
+    ];
+    const words = [...fittings.flatMap(({ launcher }) => launcher), ...cell.argv];
+    const argv = gate(words, limits, steps, cell.project !== undefined);
     const channels = Array<"pipe">(FIRST_FILE_FD + files.length - 3).fill("pipe");
     const [out, err] = [openPipe(), openPipe()];
     let child: ChildProcess;
@@ -191,5 +193,11 @@ export function bubblewrap(program: string, machine: Processor, hasCapabilities:
     };
   }
 
-  return { name: "bubblewrap", whyUnsealed: undefined, pathOf: (mount) => mount.at, start };
+  return {
+    name: "bubblewrap",
+    whyUnsealed: undefined,
+    canWait: true,
+    pathOf: (mount) => mount.at,
+    start,
+  };
 }

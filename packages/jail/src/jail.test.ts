@@ -1,13 +1,14 @@
-import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { once } from "node:events";
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { MIB, MINUTE } from "@skapi/protocol/units";
 import { TestFolder } from "@skapi/testkit/test-folder";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import type { Cell, Jail } from "./jail.ts";
 import { assembleKit, equip } from "./kit.ts";
 import { openJail } from "./open.ts";
 import { isRequirement } from "./python-packages.ts";
-import { runJailed } from "./run.ts";
+import { NextJail, runJailed } from "./run.ts";
 import { seatbeltCommand } from "./seatbelt.ts";
 import { selfTest } from "./self-test.ts";
 import { removeTree } from "./tidy.ts";
@@ -124,6 +125,34 @@ for _ in range(4): os.wait()'`;
         jail.start({ ...cell, installations: [join(cell.workspace.source, "..")] }, given),
     };
     await expect(selfTest(leaky)).rejects.toThrow("read a file outside it");
+  });
+
+  test("a series of programs uses the jail that stands ready, unless its folders have changed", async () => {
+    if (!jail.canWait) return;
+    const [job, next] = [new AbortController(), new NextJail()];
+    onTestFinished(() => job.abort());
+    const start = vi.fn(jail.start);
+    const source = join(folder.dir, "series");
+    const cell = { env: {}, installations: [], concealed: [], readable: [] };
+    async function inTurn(command: string, timeMs = MINUTE) {
+      const own = { argv: ["/bin/sh", "-c", command], workspace: { source, at: "/workspace" } };
+      const options = { limits: { ...limits, timeMs }, signal: job.signal, next };
+      writeFileSync(join(source, "just-before"), command);
+      const ending = await runJailed({ ...jail, start }, { ...cell, ...own }, options);
+      const starts = start.mock.calls.length;
+      await vi.waitUntil(() => start.mock.calls.length > starts, MINUTE);
+      return { ...ending, starts };
+    }
+    mkdirSync(source);
+    expect(await inTurn("touch a")).toMatchObject({ starts: 1, written: ["a"] });
+    const second = { starts: 2, written: ["b"], stdout: "out\n", stderr: "err\n", exitCode: 3 };
+    expect(await inTurn("touch b; echo out; echo err >&2; exit 3")).toMatchObject(second);
+    expect(await inTurn("sleep 600", 50)).toMatchObject({ starts: 3, stoppedBy: "time" });
+    await removeTree(source);
+    mkdirSync(source);
+    expect(await inTurn("touch c")).toMatchObject({ starts: 5, written: ["c"] });
+    job.abort();
+    await once(start.mock.results.at(-1)!.value.child, "close");
   });
 
   test("a jail that cannot be built runs nothing", async () => {

@@ -66,6 +66,7 @@ export interface Cell {
   readable: readonly Mount[];
   /** Only if the program is one of its scripts, and the jail has no `whyUnsealed`. */
   sealed?: Sealed | undefined;
+  /** With one, its errors join its output. */
   project?: ProjectSetting;
 }
 
@@ -105,6 +106,8 @@ export interface Jail {
   name: string;
   /** Why it cannot keep a skill's files from the programs that a script starts, if it cannot. */
   whyUnsealed: string | undefined;
+  /** Whether it takes a cell with no `argv`. */
+  canWait?: true;
   /** The path by which a program reaches a mount. Not every platform can move one. */
   pathOf(mount: Mount): string;
   start(cell: Cell, limits: JailLimits): Inmate;
@@ -118,14 +121,20 @@ const CLOSE_INHERITED =
   'for fd in /dev/fd/*; do fd=${fd##*/}; ((fd > 3)) && eval "exec $fd>&-"; done';
 
 const BECOME = 'echo >&3 && exec "$@" 3>&-';
-const BECOME_LATER = `echo >&3 && mapfile -d '' -t -u 3 words && exec -- "\${words[@]}" 3>&- 2>&1`;
+const BECOME_LATER = `echo >&3 && mapfile -d '' -t -u 3 words && exec -- "\${words[@]}" 3>&-`;
 
 /**
  * Sets the kernel's own limits, reports that the jail stands, and becomes the program. If the
  * parent has died meanwhile the report fails, so no program runs with nobody watching it.
  */
-export function gate(argv: readonly string[], limits: JailLimits, extra: string[]): string[] {
+export function gate(
+  argv: readonly string[],
+  limits: JailLimits,
+  extra: string[],
+  joinsOutput = false,
+): string[] {
   const kernelLimits = `ulimit -c 0 -f ${Math.ceil(limits.diskBytes / KIB) + 1}`;
-  const steps = [CLOSE_INHERITED, kernelLimits, ...extra, argv.length > 0 ? BECOME : BECOME_LATER];
+  const become = (argv.length > 0 ? BECOME : BECOME_LATER) + (joinsOutput ? " 2>&1" : "");
+  const steps = [CLOSE_INHERITED, kernelLimits, ...extra, become];
   return ["/bin/bash", "--norc", "-c", steps.join("\n"), "jail", ...argv];
 }

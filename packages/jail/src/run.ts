@@ -1,10 +1,13 @@
 import { once } from "node:events";
+import { statSync } from "node:fs";
 import { constants } from "node:os";
 import type { Duplex, Readable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
+import { isWithin } from "@skapi/host/paths";
+import { unlessThrown } from "@skapi/protocol/result";
 import { SECOND } from "@skapi/protocol/units";
-import type { Cell, Jail, JailLimits } from "./jail.ts";
-import { keptFolders, type LeftBehind, putLinksBack, tidyAfter } from "./kept-folders.ts";
+import { type Cell, type Jail, type JailLimits, TMP } from "./jail.ts";
+import { keptFolders, type LeftBehind, markTime, putLinksBack, tidyAfter } from "./kept-folders.ts";
 import { isDiskLow, type Limit, watch } from "./watchdog.ts";
 
 export interface WatchedEnding {
@@ -21,26 +24,23 @@ export type CommandEnding = WatchedEnding & LeftBehind;
 interface Watching {
   limits: JailLimits;
   signal: AbortSignal;
-  /** For a cell with no `argv`. Its time starts when they come, and its errors join its output. */
+  /** For a cell with no `argv`. Its time starts when they come. */
   words?: Promise<readonly string[]>;
 }
 
 export interface RunOptions extends Omit<Watching, "words"> {
-  /** From `markTime`. Without it, `written` may also have files from just before the start. */
-  sinceMs?: number | undefined;
+  /** For one of a series of programs. */
+  next?: NextJail | undefined;
 }
 
-/** File times come from a clock that lags by up to one tick of the kernel. */
-const CLOCK_LAG_MS = 12;
 /** A jail that is ending can no longer be looked at, and its exit follows shortly. */
 const EXIT_PATIENCE_MS = 2 * SECOND;
+/** Long enough for a program's outcome to have been stored and passed on. */
+const STAND_AFTER_MS = 100;
+/** Each takes three processes, and a machine may have hundreds of jobs that wait on their models. */
+const MOST_STANDING = 16;
 
-/** A time after that of every file so far, and before that of any file from here on. */
-export async function markTime(): Promise<number> {
-  const mark = Date.now() + 1;
-  await setTimeout(CLOCK_LAG_MS + 1);
-  return mark;
-}
+let standingJails = 0;
 
 /**
  * Runs a program to its end, to a limit or to the signal. When this settles, none of its processes
@@ -110,23 +110,89 @@ export async function runWatched(
   };
 }
 
+/** All that a jail is made from, so that one which has stood is used only if a new one would be the same. */
+function makingOf(cell: Cell, limits: JailLimits): string {
+  const sources = cell.readable.map(({ source }) => source);
+  const paths = [...keptFolders(cell), ...sources, ...cell.installations, ...cell.concealed];
+  const inodes = paths
+    .map((path) => unlessThrown(() => statSync(path)))
+    .map((stats) => [stats?.ino, stats?.birthtimeMs]);
+  return JSON.stringify([{ ...cell, argv: [], links: [] }, { ...limits, timeMs: 0 }, inodes]);
+}
+
+interface Waiting {
+  making: string;
+  begin(words: readonly string[], timeMs: number): Promise<WatchedEnding>;
+}
+
+/** Stands a jail up between two programs, while a model thinks. It ends with their signal. */
+export class NextJail {
+  #stop = new AbortController();
+  #waiting: Waiting | undefined;
+
+  run(jail: Jail, cell: Cell, { limits, signal }: Watching): Promise<WatchedEnding> {
+    const waiting = this.#waiting;
+    this.#waiting = undefined;
+    const canBeSent = !cell.argv.some((word) => word.includes("\0"));
+    if (canBeSent && waiting?.making === makingOf(cell, limits))
+      return waiting.begin(cell.argv, limits.timeMs);
+    this.#stop.abort();
+    return runWatched(jail, cell, { limits, signal });
+  }
+
+  /** Once the last program's folders are tidy. */
+  prepare(jail: Jail, cell: Cell, { limits, signal }: Watching): void {
+    // The place of such a mount would be in the kept /tmp between programs.
+    if (!jail.canWait || cell.installations.some((one) => isWithin(TMP, one))) return;
+    this.#stop = new AbortController();
+    const either = AbortSignal.any([signal, this.#stop.signal]);
+    // If it fails, the next program starts its own, and says why.
+    setTimeout(STAND_AFTER_MS, undefined, { signal: either })
+      .then(() => this.#stand(jail, cell, { limits: { ...limits }, signal: either }))
+      .catch(() => {});
+  }
+
+  async #stand(jail: Jail, cell: Cell, { limits, signal }: Watching): Promise<void> {
+    if (standingJails >= MOST_STANDING) return;
+    const [making, words] = [makingOf(cell, limits), Promise.withResolvers<readonly string[]>()];
+    const ending = runWatched(
+      jail,
+      { ...cell, argv: [] },
+      { limits, signal, words: words.promise },
+    );
+    const begin: Waiting["begin"] = (argv, timeMs) => {
+      limits.timeMs = timeMs;
+      words.resolve(argv);
+      return ending;
+    };
+    this.#waiting = { making, begin };
+    standingJails += 1;
+    await Promise.race([words.promise, ending]).finally(() => {
+      standingJails -= 1;
+      if (this.#waiting?.begin === begin) this.#waiting = undefined;
+    });
+  }
+}
+
 /** As `runWatched`, and then leaves only plain files in its folders. */
 export async function runJailed(
   jail: Jail,
   cell: Cell,
-  options: RunOptions,
+  { next, ...watching }: RunOptions,
 ): Promise<CommandEnding> {
-  const { limits, signal, sinceMs = Date.now() - CLOCK_LAG_MS } = options;
+  const { limits, signal } = watching;
   if (cell.sealed === undefined) await putLinksBack(cell);
   let ending: WatchedEnding | undefined;
   let files: LeftBehind;
+  const sinceMs = await markTime(cell);
   try {
-    ending = await runWatched(jail, cell, { limits, signal });
+    ending = await (next?.run(jail, cell, watching) ?? runWatched(jail, cell, watching));
   } finally {
     // One that ended before the first look may have had its writes refused.
     const wasFull = ending?.stoppedBy === "disk" || keptFolders(cell).some(isDiskLow);
     files = await tidyAfter(cell, limits.diskBytes, sinceMs, wasFull);
   }
   signal.throwIfAborted();
+  next?.prepare(jail, cell, watching);
   return { ...files, ...ending, stoppedBy: files.emptied ? "disk" : ending.stoppedBy };
 }

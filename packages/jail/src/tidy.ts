@@ -24,6 +24,9 @@ const LONGEST_PATH_BYTES = 900;
 const MOST_LINKS = 10_000;
 const SET_ID_BITS = 0o6000;
 
+/** Bytes only where a program has chosen a name that is not UTF-8, since text is much faster. */
+type Path = string | Buffer;
+
 export interface Tidied {
   /** Past its limit if it is over that, or too deep to be measured. It is then only partly tidied. */
   bytes: number;
@@ -41,7 +44,7 @@ export async function removeTree(path: string): Promise<void> {
   await promisify(execFile)("/bin/sh", ["-c", script, path]);
 }
 
-function giveOwner(path: Buffer, { mode }: Stats, rights: number): void {
+function giveOwner(path: Path, { mode }: Stats, rights: number): void {
   const wanted = (mode & 0o7777 & ~SET_ID_BITS) | rights;
   if (wanted === (mode & 0o7777)) return;
   if (process.platform !== "linux") return chmodSync(path, wanted);
@@ -49,40 +52,48 @@ function giveOwner(path: Buffer, { mode }: Stats, rights: number): void {
   const held = openSync(path, O_PATH);
   try {
     const link = `/proc/self/fd/${held}`;
-    if (readlinkSync(link, "buffer").equals(path)) chmodSync(link, wanted);
+    if (readlinkSync(link, "buffer").equals(Buffer.from(path))) chmodSync(link, wanted);
   } finally {
     closeSync(held);
   }
 }
 
-/**
- * Adds up the room that a folder takes, and gives up past `most`. Paths are bytes, since a
- * program may choose names that are not UTF-8.
- */
+function pathsIn(folder: Path): Path[] {
+  if (typeof folder === "string") {
+    const names = readdirSync(folder);
+    if (!names.some((name) => name.includes("\ufffd")))
+      return names.map((name) => `${folder}/${name}`);
+  }
+  return readdirSync(folder, "buffer").map((name) => {
+    const path = Buffer.concat([Buffer.from(folder), Buffer.from("/"), name]);
+    return isUtf8(path) ? path.toString() : path;
+  });
+}
+
+/** Adds up the room that a folder takes, and gives up past `most`. */
 async function walk(
   root: string,
   most: number,
-  onFile: (path: Buffer, stats: Stats) => void,
+  onFile: (path: Path, stats: Stats) => void,
 ): Promise<number> {
   const pause = pacer();
-  const waiting = [Buffer.from(root)];
+  const waiting: Path[] = [root];
   let bytes = 0;
   for (let path = waiting.pop(); path && bytes <= most; path = waiting.pop()) {
-    if (path.length - root.length > LONGEST_PATH_BYTES) return Infinity;
+    if (Buffer.byteLength(path) - root.length > LONGEST_PATH_BYTES) return Infinity;
     try {
       const stats = lstatSync(path);
       bytes += Math.max(stats.size, LEAST_ENTRY_BYTES);
       if (stats.isDirectory()) {
         giveOwner(path, stats, 0o700);
-        for (const name of readdirSync(path, "buffer")) {
-          waiting.push(Buffer.concat([path, Buffer.from("/"), name]));
-        }
+        for (const inner of pathsIn(path)) waiting.push(inner);
       } else onFile(path, stats);
     } catch (error) {
       // A running program may delete what was just listed. Any other failure could hide files.
       if (!["ENOENT", "ENOTDIR"].includes(errnoOf(error) ?? "")) return Infinity;
     }
-    await pause();
+    const paused = pause();
+    if (paused) await paused;
   }
   return bytes;
 }
@@ -100,7 +111,7 @@ export async function tidy(workspace: string, most: number, sinceMs: number): Pr
   const bytes = await walk(root, most, (path, stats) => {
     const name = path.toString().slice(root.length + 1);
     // A name that is not text could be neither scanned nor sent.
-    const isNamed = isUtf8(path);
+    const isNamed = typeof path === "string";
     if (stats.isFile() && isNamed) {
       giveOwner(path, stats, 0o600);
       if (stats.ctimeMs >= sinceMs) written.push(name);

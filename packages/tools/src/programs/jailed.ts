@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Cell, Jail, KeptLink, Mount, Sealed } from "@skapi/jail/jail";
 import { assembleKit, equip, type Kit, sealedInterpreter } from "@skapi/jail/kit";
 import { openJail } from "@skapi/jail/open";
-import type { CommandEnding } from "@skapi/jail/run";
+import type { CommandEnding, NextJail } from "@skapi/jail/run";
 import { shellWord } from "@skapi/protocol/shell";
 import { type Frame, workspaceOf } from "../call.ts";
 import type { Permit } from "../gate.ts";
@@ -32,8 +32,7 @@ export interface Invocation {
   links?: readonly KeptLink[];
   /** All the skill's files, for a script. Without it, the skill's folder is the shared files. */
   sealed?: Mount | undefined;
-  /** Files that change from this time on count as written by it. */
-  sinceMs?: number;
+  next?: NextJail | undefined;
   /** Default: all that the owner allows. */
   timeMs?: number;
 }
@@ -131,9 +130,9 @@ export async function runInJail(
 ): Promise<CommandEnding> {
   const { call } = frame;
   const { limits } = call.binding.config;
-  const { sinceMs, timeMs = limits.command_time } = program;
+  const { next, timeMs = limits.command_time } = program;
   const cell = await cellOf(frame, site, program);
-  const options = { limits: jailLimits(limits, timeMs), signal: call.signal, sinceMs };
+  const options = { limits: jailLimits(limits, timeMs), signal: call.signal, next };
   call.noteWrite(site.workspace.source, "program");
   if (site.tmp) {
     call.noteWrite(site.tmp.source, "program");

@@ -54,7 +54,10 @@ async function build(
   };
   // The time that a model gives its command is not for this.
   const limits = { ...options.limits, timeMs: call.binding.config.limits.command_time };
-  const { exitCode, stoppedBy, stderr } = await runJailed(jail, building, { ...options, limits });
+  const { exitCode, stoppedBy, stderr } = await runJailed(jail, building, {
+    signal: options.signal,
+    limits,
+  });
   rmSync(stream.source);
   if (exitCode === 0 && stoppedBy === undefined) return repository;
   const why = stoppedBy ? `it passed limits.command_${stoppedBy}` : stderr.trim();

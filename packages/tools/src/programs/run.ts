@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { join, posix } from "node:path";
 import { type Mount, UNLISTED } from "@skapi/jail/jail";
-import { markTime, type CommandEnding } from "@skapi/jail/run";
+import type { CommandEnding } from "@skapi/jail/run";
 import { messageOf } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import { formatSize, KIB } from "@skapi/protocol/units";
@@ -51,12 +51,12 @@ function decideRun(command: string): Decision {
 async function inJail(
   { frame }: Permit,
   script: ScriptRequest | undefined,
-  work: (site: Site, sinceMs: number) => Promise<ShellEnding>,
+  work: (site: Site) => Promise<ShellEnding>,
 ): Promise<CommandResult> {
   const { call } = frame;
   const fail = (error: unknown): never => call.fail({ reason: messageOf(error) });
-  const [site, sinceMs] = await Promise.all([siteOf(frame), markTime()]).catch(fail);
-  const ending = await work(site, sinceMs).catch(fail);
+  const site = await siteOf(frame).catch(fail);
+  const ending = await work(site).catch(fail);
   const files = ending.written.map((path) => ({
     path,
     file: join(site.workspace.source, path),
@@ -142,7 +142,7 @@ function runScript(permit: Permit<ScriptRequest, Decision & Shelved>): Promise<C
     decision: { frame, name },
     input: { args, stdin },
   } = permit;
-  return inJail(permit, permit.input, async (site, sinceMs) => {
+  return inJail(permit, permit.input, async (site) => {
     const sealed = await sealedFolder(frame, site);
     if (sealed === undefined && !isShared(frame.skill, name))
       throw new Error(
@@ -154,7 +154,6 @@ function runScript(permit: Permit<ScriptRequest, Decision & Shelved>): Promise<C
       argv: [frame.skill.scripts.get(name)!, `${root}/${pathInPlugin(frame.skill, name)}`, ...args],
       stdin,
       sealed,
-      sinceMs,
     });
     return asShown(frame, root, outcome);
   });
@@ -178,10 +177,11 @@ export const SHELL: Tool<
   flows: () => ({ command: "program", timeout: "stays" }),
   isOrdered: () => true,
   run: (permit) =>
-    inJail(permit, undefined, (site, sinceMs) =>
-      runInShell(permit, site, {
-        sinceMs,
-        timeMs: permit.input.timeout ?? usualTimeout(permit.frame.call.binding.config.limits),
-      }),
+    inJail(permit, undefined, (site) =>
+      runInShell(
+        permit,
+        site,
+        permit.input.timeout ?? usualTimeout(permit.frame.call.binding.config.limits),
+      ),
     ),
 };

@@ -3,13 +3,15 @@
 import { lstatSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { shippedPath } from "@skapi/host/shipped";
-import type { CommandEnding } from "@skapi/jail/run";
-import type { Frame } from "../call.ts";
+import { type CommandEnding, NextJail } from "@skapi/jail/run";
+import type { Call, Frame } from "../call.ts";
 import type { Permit } from "../gate.ts";
 import { runInJail, type Site } from "./jailed.ts";
 
 const REPORT = ".skapi-folder";
 const LONGEST_FOLDER = 4096;
+
+const nextJails = new WeakMap<Call, NextJail>();
 
 export interface ShellEnding extends CommandEnding {
   /** Where the next command starts, unless that is the workspace. */
@@ -33,12 +35,12 @@ function takeReport(file: string): string | undefined {
 export async function runInShell(
   permit: Permit<{ command: string }>,
   site: Site,
-  times: { sinceMs: number; timeMs: number },
+  timeMs: number,
 ): Promise<ShellEnding> {
   const { frame, input } = permit;
   const argv = ["bash", "-c", input.command];
   const { jail, tmp, workspace } = site;
-  if (tmp === undefined) return runInJail(permit, site, { argv, ...times });
+  if (tmp === undefined) return runInJail(permit, site, { argv, timeMs });
 
   const { state } = frame.call.tmp;
   const [run, top] = [runOf(frame), jail.pathOf(workspace)];
@@ -48,11 +50,13 @@ export async function runInShell(
     `SKAPI_FOLDER=${state.folders[run] ?? top}`,
     `SKAPI_REPORT=${jail.pathOf(tmp)}/${REPORT}`,
   ];
+  if (!nextJails.has(frame.call)) nextJails.set(frame.call, new NextJail());
   const ending = await runInJail(permit, site, {
     argv: ["env", ...variables, ...argv],
     mounts: [hook],
     links: state.links,
-    ...times,
+    timeMs,
+    next: nextJails.get(frame.call),
   });
   const folder = takeReport(join(tmp.source, REPORT)) ?? state.folders[run] ?? top;
   if (folder === top) delete state.folders[run];
