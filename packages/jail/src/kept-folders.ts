@@ -1,17 +1,8 @@
 // The folders in which what a program writes is kept. Between programs they hold no link, so that
 // neither a script nor the agent itself can be led out of them.
 
-import {
-  chmodSync,
-  mkdirSync,
-  realpathSync,
-  rmdirSync,
-  statSync,
-  symlinkSync,
-  unlinkSync,
-} from "node:fs";
+import { mkdirSync, realpathSync, rmdirSync, statSync, symlinkSync, unlinkSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { pace } from "@skapi/host/pace";
 import { isWithin } from "@skapi/host/paths";
 import { unlessThrown } from "@skapi/protocol/result";
@@ -29,34 +20,10 @@ export interface LeftBehind {
   emptied: "workspace" | "tmp" | undefined;
 }
 
-/** Longer than one tick of the clock that a kernel stamps files with. */
-const MOST_TICK_MS = 12;
 const NOTHING: Tidied = { bytes: 0, written: [], removed: [], links: [] };
 
 export function keptFolders({ workspace, tmp, project }: Cell): string[] {
   return [workspace, tmp, project?.cache].flatMap((one) => one?.source ?? []);
-}
-
-async function nextFileTime(folder: string): Promise<number> {
-  const stamp = (): number => {
-    chmodSync(folder, statSync(folder).mode);
-    return statSync(folder).ctimeMs;
-  };
-  const first = stamp();
-  for (let waited = 0; waited < MOST_TICK_MS; waited++) {
-    const now = stamp();
-    if (now > first) return now;
-    await setTimeout(1);
-  }
-  return first;
-}
-
-/**
- * A time that no file from here on will be before. Every file so far is, unless the disk counts in
- * whole seconds. It is read from the folders, since their clock lags behind the process's.
- */
-export async function markTime(cell: Cell): Promise<number> {
-  return Math.min(...(await Promise.all(keptFolders(cell).map(nextFileTime))));
 }
 
 /** One whose place is gone or taken is left out. No program may be running. */

@@ -3,11 +3,12 @@ import { statSync } from "node:fs";
 import { constants } from "node:os";
 import type { Duplex, Readable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
+import { nextFileTime } from "@skapi/host/file-clock";
 import { isWithin } from "@skapi/host/paths";
 import { unlessThrown } from "@skapi/protocol/result";
 import { SECOND } from "@skapi/protocol/units";
 import { type Cell, type Jail, type JailLimits, TMP } from "./jail.ts";
-import { keptFolders, type LeftBehind, markTime, putLinksBack, tidyAfter } from "./kept-folders.ts";
+import { keptFolders, type LeftBehind, putLinksBack, tidyAfter } from "./kept-folders.ts";
 import { isDiskLow, type Limit, watch } from "./watchdog.ts";
 
 export interface WatchedEnding {
@@ -184,7 +185,7 @@ export async function runJailed(
   if (cell.sealed === undefined) await putLinksBack(cell);
   let ending: WatchedEnding | undefined;
   let files: LeftBehind;
-  const sinceMs = await markTime(cell);
+  const sinceMs = Math.min(...(await Promise.all(keptFolders(cell).map(nextFileTime))));
   try {
     ending = await (next?.run(jail, cell, watching) ?? runWatched(jail, cell, watching));
   } finally {

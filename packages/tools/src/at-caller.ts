@@ -58,7 +58,9 @@ const AT_CALLER: Tool<{ wordsThatTheCallerGets: string[] }, Decision, CommandOut
   isOrdered: () => true,
   async run({ frame, input: { wordsThatTheCallerGets: words } }) {
     const { call, use = "" } = frame;
-    const { guard } = call.binding;
+    const { guard, workspace } = call.binding;
+    // A handler outside the sandbox can write without a tool.
+    if ([...call.ran].some(({ runner }) => runner.type !== "prompt")) workspace?.onWrite?.();
     const ifUnchanged = (): void => countUnchanged(frame, words);
     const command = { words, use, guard, signal: call.signal, ifUnchanged };
     return call.unlessStopped(await machineOf(frame)!.run(command));

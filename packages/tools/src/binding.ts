@@ -66,6 +66,8 @@ export interface CallersFiles {
   unsent?: Unsent | undefined;
   /** Which parts of these paths in `dir` the caller would not get, but for mere caches. */
   leftOutOf?: ((paths: readonly string[]) => string[]) | undefined;
+  /** Told of a real path in `dir` before it is written. With none, anything there may be. */
+  onWrite?: ((path?: string) => void) | undefined;
 }
 
 export interface WantedCommand {

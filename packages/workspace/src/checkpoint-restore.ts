@@ -13,12 +13,13 @@ import {
   writeSync,
 } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { CLOCK_TICK_MS } from "@skapi/host/file-clock";
 import { pace } from "@skapi/host/pace";
 import { SkapiError } from "@skapi/protocol/errors";
 import { KIB } from "@skapi/protocol/units";
 import type { FileItem } from "./checkpoint-log.ts";
 import { type KnownFolder, fullPathOf, sureStampOf } from "./checkpoint-search.ts";
-import { CLOCK_TICK_MS, isZeros, setTime } from "./content.ts";
+import { isZeros, setTime } from "./content.ts";
 import { layFile, OWNER_MAY, removeFolder, stampLaid } from "./folder.ts";
 
 const PAGE_BYTES = 4 * KIB;

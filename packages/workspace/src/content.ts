@@ -17,11 +17,10 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { KIB, SECOND } from "@skapi/protocol/units";
 import type { Content } from "@skapi/protocol/wire/files";
 import type { Entry } from "./manifest.ts";
+import { CLOCK_TICK_MS } from "@skapi/host/file-clock";
 import { pace } from "@skapi/host/pace";
 
 const CHUNK_BYTES = 256 * KIB;
-/** Longer than the tick of the clock that a kernel stamps files with. */
-export const CLOCK_TICK_MS = 20;
 
 /** Never through a link, and never waiting on a pipe that took a file's place. */
 const READ_PLAINLY = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
@@ -51,6 +50,10 @@ export interface NewFile {
 
 export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
   return [ino, size, mtimeMs, ctimeMs].join();
+}
+
+export function inodeIn(stamp: string): number {
+  return Number.parseInt(stamp);
 }
 
 /** Whether a further write would change the stamp. Some file systems count in steps of 2 s. */

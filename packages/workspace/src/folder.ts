@@ -7,15 +7,16 @@ import {
   readdirSync,
   rmdirSync,
   rmSync,
+  type Stats,
   writeFileSync,
 } from "node:fs";
 import { rm } from "node:fs/promises";
-import { setTimeout as sleep } from "node:timers/promises";
+import { nextFileTime } from "@skapi/host/file-clock";
 import { SkapiError } from "@skapi/protocol/errors";
 import { type Content, WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
 import type { Blobs } from "./blobs.ts";
 import {
-  CLOCK_TICK_MS,
+  inodeIn,
   isExecutable,
   isAtRest,
   pour,
@@ -169,14 +170,18 @@ export async function layOut(
     await pace();
   }
   // So that no write of the skill's can fall in the tick that a stamp was taken in.
-  await sleep(CLOCK_TICK_MS);
+  await nextFileTime(dir);
 }
 
-/** Reads a folder that a skill has worked in. It follows no link. `sent` is what it was given. */
+/**
+ * Reads a folder that a skill has worked in. It follows no link. `sent` is what it was given.
+ * `written` has the inodes of the only files that can have changed since their stamps were taken.
+ */
 export async function survey(
   dir: string,
   sent: Manifest,
   stamps: Stamps = new Map(),
+  written?: ReadonlySet<number | undefined>,
 ): Promise<Survey> {
   const files = new Map<string, Entry>();
   const strays: Survey["strays"] = [];
@@ -185,14 +190,19 @@ export async function survey(
   const seen = { names: 0, bytes: 0 };
   const trustsStamps = stampsShowEveryWrite(dir);
 
-  async function visitFile(path: string, full: string): Promise<void> {
-    let stats = lstatSync(full);
+  /** Gives a promise only if there is something to read, since most files have not changed. */
+  function visitFile(path: string, full: string): Promise<void> | undefined {
     const known = stamps.get(path);
-    if (
-      known?.stamp === stampOf(stats) &&
-      (trustsStamps || (await pour(readChunks(full, stats))).digest === known.entry.digest)
-    )
+    if (known && written?.has(inodeIn(known.stamp)) === false)
       return void files.set(path, known.entry);
+    const stats = lstatSync(full);
+    const entry = known?.stamp === stampOf(stats) ? known.entry : undefined;
+    return entry && trustsStamps ? void files.set(path, entry) : readFile(path, full, stats, entry);
+  }
+
+  async function readFile(path: string, full: string, stats: Stats, last?: Entry): Promise<void> {
+    if (last && (await pour(readChunks(full, stats))).digest === last.digest)
+      return void files.set(path, last);
     stamps.delete(path);
     if ((seen.bytes += stats.size) > MAX_SURVEYED.bytes)
       throw tooMuch(excessOf({ files: 0, bytes: seen.bytes }) ?? "");
@@ -211,7 +221,10 @@ export async function survey(
     const { mode } = lstatSync(here);
     if ((mode & OWNER_MAY.folder) !== OWNER_MAY.folder) chmodSync(here, mode | OWNER_MAY.folder);
     const before = files.size;
-    const found = readdirSync(here, { withFileTypes: true, encoding: "buffer" });
+    const named = readdirSync(here, { withFileTypes: true });
+    const found = named.some(({ name }) => name.includes("\ufffd"))
+      ? readdirSync(here, { withFileTypes: true, encoding: "buffer" })
+      : named;
     if ((seen.names += found.length) > MAX_SURVEYED.names)
       throw tooMuch(excessOf({ files: seen.names, bytes: 0 }) ?? "");
     const beside = new Set(found.map(({ name }) => name.toString()));
@@ -222,10 +235,11 @@ export async function survey(
       const scratch = wasSent ? undefined : scratchKind(path, beside);
       const usable = scratch === undefined;
       if (scratch === "other") leftOut.push(path);
-      if (usable && item.isDirectory()) await visitFolder(`${path}/`);
-      else if (usable && item.isFile()) await visitFile(path, here + name);
-      else strays.push(Buffer.concat([Buffer.from(here), item.name]));
-      await pace();
+      let busy: Promise<void> | undefined;
+      if (usable && item.isDirectory()) busy = visitFolder(`${path}/`);
+      else if (usable && item.isFile()) busy = visitFile(path, here + name);
+      else strays.push(Buffer.concat([Buffer.from(here), Buffer.from(item.name)]));
+      if ((busy ??= pace())) await busy;
     }
     if (files.size === before && prefix !== "") strays.push(here);
   }

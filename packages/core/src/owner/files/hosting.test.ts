@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, globSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseConfig } from "@skapi/host/home/config";
+import { isAtRest } from "@skapi/workspace/content";
 import { type Files, Lab, stored, treeOf } from "@skapi/workspace/lab";
 import { totalsOf } from "@skapi/workspace/manifest";
 import { Offer } from "@skapi/workspace/offer";
@@ -146,4 +147,25 @@ test.each([
   await expect(owner.receive(FILES, earlier)).rejects.toThrow(SessionFilesLost);
   using hosted = await owner.receive(FILES);
   expect(treeOf(hosted.folders.dir)).toEqual(FILES);
+});
+
+test("the changes so far follow a tool's writes and a program's, and the last look trusts neither", async () => {
+  using lab = new Lab();
+  using hosted = await (await ownerIn(lab)).receive(FILES);
+  async function soFar() {
+    using stored = await hosted.changesSoFar();
+    return stored.changes.map(({ path }) => path);
+  }
+  expect(await soFar()).toEqual([]);
+  hosted.folders.onWrite!();
+  sh(hosted, "echo more >>a.src; ln -f lib/d.src twin");
+  expect(await soFar()).toEqual(["a.src"]);
+  // Only a file at rest gets a stamp that a later look could trust.
+  await expect.poll(() => isAtRest(statSync(join(hosted.folders.dir, "twin")))).toBe(true);
+  await soFar();
+  for (const name of ["twin", "new"]) hosted.folders.onWrite!(join(hosted.folders.dir, name));
+  sh(hosted, "echo more >>twin; echo new >new");
+  expect(await soFar()).toEqual(["a.src", "lib/d.src", "new", "twin"]);
+  sh(hosted, "echo untold >>b.src");
+  expect((await changesIn(hosted))?.map(({ path }) => path)).toContain("b.src");
 });

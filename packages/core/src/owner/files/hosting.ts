@@ -194,6 +194,7 @@ export class Hosting {
       sent,
       unsent: offer.unsent,
       leftOutOf: scratchFinder(work.dir, work.tree.files),
+      onWrite: (path) => work.noteWrite(path),
     };
     if (base !== undefined) {
       const baseDiff = `${base.dir}.diff`;
@@ -230,7 +231,11 @@ export class Hosting {
     const owned = new DisposableStack();
     owned.defer(() => this.#folders.discard(work));
     return {
-      folders: { dir: work.dir, leftOutOf: scratchFinder(work.dir, work.tree.files) },
+      folders: {
+        dir: work.dir,
+        leftOutOf: scratchFinder(work.dir, work.tree.files),
+        onWrite: (path) => work.noteWrite(path),
+      },
       callersFiles: [],
       checkpoints: (store) => owned.use(checkpointsOf(work.dir, store)),
       storeChanges: () => this.#storeChanges(call, work, undefined),

@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
-import { globSync } from "node:fs";
+import { globSync, lstatSync } from "node:fs";
 import { join } from "node:path";
+import { unlessThrown } from "@skapi/protocol/result";
 import { MINUTE } from "@skapi/protocol/units";
 import { WORKSPACE_LIMITS } from "@skapi/protocol/wire/files";
 import { type Beginning, beginningOf } from "@skapi/workspace/beginning";
@@ -30,6 +31,8 @@ export class WorkFolder {
   #stamps: Stamps = new Map();
   /** Undefined while a skill may have written there. */
   #holds: Survey | undefined = EMPTY;
+  /** All the paths that have been written since the last look, if that is known. */
+  #written: Set<string> | undefined;
 
   constructor(parent: string) {
     this.dir = join(parent, `run-${randomUUID()}`);
@@ -46,7 +49,7 @@ export class WorkFolder {
   /** `files` are the tree's, or those with a session's changes made. */
   async bringTo(tree: Tree, blobs: Blobs, files: Manifest = tree.files): Promise<void> {
     const from = this.#holds ?? (await this.survey().catch(() => undefined));
-    this.#holds = undefined;
+    this.#holds = this.#written = undefined;
     if (from === undefined) await removeFolder(this.dir);
     await layOut(this.dir, from ?? EMPTY, files, blobs, this.#stamps);
     this.tree = tree;
@@ -70,13 +73,25 @@ export class WorkFolder {
 
   /** Once nothing more is written there. */
   async survey(): Promise<Survey> {
+    this.#written = undefined;
     return (this.#holds = await this.look());
   }
 
+  noteWrite(path: string | undefined): void {
+    this.#written = path === undefined ? undefined : this.#written?.add(path);
+  }
+
   look(): Promise<Survey> {
+    // By inode, since a file may have several names, or be spelled in several ways.
+    const inodes = this.#written?.values().map((path) => unlessThrown(() => lstatSync(path).ino));
+    const written = inodes && new Set(inodes);
+    this.#written = new Set();
     // The beginning keeps the stamps as they were.
     this.#stamps = new Map(this.#stamps);
-    return survey(this.dir, this.tree.files, this.#stamps);
+    return survey(this.dir, this.tree.files, this.#stamps, written).catch((error: unknown) => {
+      this.#written = undefined;
+      throw error;
+    });
   }
 }
 
