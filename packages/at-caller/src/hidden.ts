@@ -8,7 +8,7 @@ import { isBinary, isWide } from "@skapi/host/text";
 import type { ViewEntry } from "@skapi/protocol/control/command-view";
 import { SkapiError } from "@skapi/protocol/errors";
 import { unlessThrown } from "@skapi/protocol/result";
-import { MIB } from "@skapi/protocol/units";
+import { MIB, MINUTE } from "@skapi/protocol/units";
 import { isAtRest, readChunks, stampOf } from "@skapi/workspace/content";
 import { BY_NAME } from "@skapi/workspace/held-back";
 import { IGNORE_FILE, IgnoreRules } from "@skapi/workspace/ignore-rules";
@@ -22,6 +22,7 @@ import type { CommandPlan } from "./command-plan.ts";
 /** Each takes a mount. bubblewrap fails at about 3,000, and is slow long before. */
 const MOST_HIDDEN = 1000;
 const LARGEST_READ = MIB;
+const SHARED_READINGS = { files: 200_000, ms: 30 * MINUTE };
 /** Package managers keep their registries' tokens in these. */
 const MANAGERS_SETTINGS =
   /\/(?:npmrc|\.yarnrc(?:\.yml)?|\.?bunfig\.toml|pip\.conf|uv\.toml|\.condarc|auth\.(?:json|toml)|(?:conf|maven)\/settings\.xml|\.bundle\/config|nuget\.config)$/i;
@@ -41,6 +42,16 @@ type Readings = Map<string, { stamp: string; finding: string | undefined }>;
 
 /** So that a plan's next screening reads only the files that have changed. */
 const readingsOf = new WeakMap<CommandPlan, Readings>();
+let recent: { readings: Readings; expiry: NodeJS.Timeout } | undefined;
+
+/** A finding depends on no plan, and the next call mostly has the same toolchain and dependencies. */
+function recentReadings(): Readings {
+  clearTimeout(recent?.expiry);
+  const readings =
+    recent && recent.readings.size < SHARED_READINGS.files ? recent.readings : new Map();
+  recent = { readings, expiry: setTimeout(() => (recent = undefined), SHARED_READINGS.ms).unref() };
+  return readings;
+}
 
 function secretIn(path: string, stats: Stats, readings: Readings): string | undefined {
   const [known, stamp] = [readings.get(path), stampOf(stats)];
@@ -66,7 +77,7 @@ class Screening implements Screened {
     this.#plan = plan;
     this.#onLook = onLook;
     this.#rules = IgnoreRules.ofSkapi(plan.root);
-    this.#readings = readingsOf.get(plan) ?? new Map();
+    this.#readings = readingsOf.get(plan) ?? recentReadings();
     readingsOf.set(plan, this.#readings);
     this.#keptBackByName = Map.groupBy(plan.keptBack, (path) => basename(path));
   }
