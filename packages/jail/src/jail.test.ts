@@ -131,7 +131,7 @@ for _ in range(4): os.wait()'`;
     if (!jail.canWait) return;
     const [job, next] = [new AbortController(), new NextJail()];
     onTestFinished(() => job.abort());
-    const start = vi.fn(jail.start);
+    const start = vi.fn<Jail["start"]>((...given) => jail.start(...given));
     const source = join(folder.dir, "series");
     const cell = { env: {}, installations: [], concealed: [], readable: [] };
     async function inTurn(command: string, timeMs = MINUTE) {

@@ -225,13 +225,11 @@ export class Call {
   /** Before a real path is written, or a program is run in a folder. */
   noteWrite(path: string, by: "tool" | "program"): void {
     const { dir, onWrite } = this.binding.workspace ?? {};
-    const isIn = (folder: string | undefined): boolean =>
-      folder !== undefined && isWithin(folder, path);
+    const isIn = (folder?: string): boolean => folder !== undefined && isWithin(folder, path);
     const own = isIn(dir) ? "workspace" : isIn(this.#scratchDir) ? "scratch" : undefined;
     const folder = this.tmp.has(path) ? "tmp" : own;
-    const written = by === "tool" ? path : undefined;
-    if (folder) this.recorder?.noteWrite(folder, written);
-    if (folder === "workspace") onWrite?.(written);
+    if (folder) this.recorder?.noteWrite(folder, by === "tool" ? path : undefined);
+    if (folder === "workspace") onWrite?.(by === "tool" ? path : undefined);
   }
 
   /** Whether a real path is in its workspace, or in the empty folder that stands in for one. */
