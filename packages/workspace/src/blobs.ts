@@ -10,6 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { SkapiError } from "@skapi/protocol/errors";
+import { unlessThrown } from "@skapi/protocol/result";
 import { HOUR, KIB } from "@skapi/protocol/units";
 import { type Content, DIGEST } from "@skapi/protocol/wire/files";
 import pLimit from "p-limit";
@@ -160,12 +161,17 @@ export class Blobs implements Disposable {
     if (!Buffer.isBuffer(gathered)) return await this.#addByDraft(gathered, name);
     const content = { digest: hash("sha256", gathered), size: gathered.length };
     const key = name ?? content.digest;
-    if (this.#store.use(key) !== undefined) return this.#addByDraft([Buffer.from(gathered)], name);
+    const [path, size] = [this.pathOf(key), this.#store.use(key)];
+    // Replacing a file costs many times as much as reading it.
+    const isThere =
+      size === content.size && unlessThrown(() => readFileSync(path).equals(gathered));
+    if (size !== undefined && !isThere) return this.#addByDraft([Buffer.from(gathered)], name);
     // A rename would cost as much as the write. What a crash cuts short has the wrong size.
     try {
-      writeFileSync(this.pathOf(key), gathered, { mode: 0o600 });
+      if (isThere) utimesSync(path, new Date(), new Date());
+      else writeFileSync(path, gathered, { mode: 0o600 });
     } catch (error) {
-      rmSync(this.pathOf(key), { force: true });
+      rmSync(path, { force: true });
       throw error;
     }
     this.#enter(key, content.size);

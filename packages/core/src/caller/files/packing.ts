@@ -84,7 +84,10 @@ export class Packer {
   readonly #changes: JobChanges;
   readonly #onMany: Copying["onMany"];
   /** By peer and folder. Without it, a call reads every file again. */
-  readonly #remembered = new Map<string, Earlier & { readings: Readings; at: number }>();
+  readonly #remembered = new Map<
+    string,
+    Earlier & { folder: string; readings: Readings; at: number }
+  >();
 
   constructor(stores: Stores, changes: JobChanges, onMany?: Copying["onMany"]) {
     this.#stores = stores;
@@ -163,13 +166,15 @@ export class Packer {
   ): Promise<Parcel> {
     const { dir, root, files } = request;
     const key = `last-${hash("sha256", JSON.stringify([peer, dir ?? [root, files]]))}`;
-    const remembered = this.#remembered.get(key);
+    const [remembered, folder] = [this.#remembered.get(key), JSON.stringify(dir ?? [root, files])];
+    // What a file held is the same whoever it went to, and a review may have many peers.
+    const latest = [...this.#remembered.values()].findLast((one) => one.folder === folder);
     const source: Packable = earlier
       ? await this.#carryOn(earlier, blobs)
       : await takeSnapshot(request, {
           home: this.#stores.home,
           blobs,
-          readings: remembered?.readings,
+          readings: latest?.readings,
           onMany: this.#onMany,
         });
     const { place, sent, base, span, leftOut, unsent, readings, origin } = source;
@@ -184,7 +189,7 @@ export class Packer {
     if (readings !== undefined) {
       await blobs.add([Buffer.from(now.digest)], key);
       this.#remembered.delete(key);
-      this.#remembered.set(key, { ...now, readings, at: Date.now() });
+      this.#remembered.set(key, { ...now, folder, readings, at: Date.now() });
       for (const old of [...this.#remembered.keys()].slice(0, -REMEMBERED_FOLDERS))
         this.#remembered.delete(old);
     }
