@@ -102,13 +102,14 @@ export function receiveRequest(parts: InboundParts, request: Request, beganAt?: 
   if (admission?.ok === false) return no(admission.error);
   const hasFiles = header.workspace?.sent !== undefined;
   const isLaterTurn = admission === undefined || admission.value.admitted.session !== undefined;
+  const isModelJob = namesPrompt(parts, request);
   const isFull =
-    parts.queue.isFull(peer.id, bytes) ||
+    parts.queue.isFull(peer.id, bytes, isModelJob) ||
     (hasFiles && parts.workspaces.hosting.isFull(peer.id)) ||
     (isLaterTurn && parts.turns.isFull(peer.id));
   if (isFull) return postpone(parts, request, peer, "BUSY", SECOND);
 
-  const call = parts.queue.add(headOf(taken), peer.id);
+  const call = parts.queue.add(headOf(taken), peer.id, isModelJob);
   if (
     !hasFiles &&
     !isLaterTurn &&
@@ -119,6 +120,10 @@ export function receiveRequest(parts: InboundParts, request: Request, beganAt?: 
     return attend(parts, call, runCall(parts, call, admission.value));
   markQueued(parts.store, taken, peer.id);
   attendQueued(parts, call);
+}
+
+function namesPrompt({ catalog }: InboundParts, { header }: RequestHead): boolean {
+  return catalog.find(header.skill ?? "")?.skill?.runner.type === "prompt";
 }
 
 function attendQueued(parts: InboundParts, call: ActiveCall): void {
@@ -152,7 +157,7 @@ export function recoverCalls(parts: InboundParts): void {
       state === "started" ? parts.journals.ofRequest(head.sender, head.header.id) : undefined;
     // An older call with the same id may have left one.
     if (journal && journal.stalls < MOST_STALLS && !parts.journals.last(journal, "ending")) {
-      const call = parts.queue.add(head, peer);
+      const call = parts.queue.add(head, peer, true);
       call.steps = journal.steps;
       attend(parts, call, runQueued(parts, call, true));
     } else if (state === "started") {
@@ -160,7 +165,7 @@ export function recoverCalls(parts: InboundParts): void {
     } else if (head.header.type === "collect") {
       attendCollect(parts, head, peer);
     } else {
-      attendQueued(parts, parts.queue.add(head, peer));
+      attendQueued(parts, parts.queue.add(head, peer, namesPrompt(parts, head)));
     }
   }
 }

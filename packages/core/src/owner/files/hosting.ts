@@ -28,7 +28,7 @@ import { roomFor, type Stores } from "../../shared/files/stores.ts";
 import type { Transfers } from "../../shared/files/transfers.ts";
 import { type Tree, WorkFolder, WorkFolders } from "./work-folders.ts";
 
-/** Of one peer, waiting or running. */
+/** Of one peer, waiting or running, unless it may run more than that. */
 const MAX_CALLS_WITH_FILES = 64;
 const OFFER_IDLE_MS = MINUTE;
 const NO_TREE: Tree = { digest: "", files: NO_FILES, bytes: 0 };
@@ -130,7 +130,8 @@ export class Hosting {
   }
 
   isFull(peer: string): boolean {
-    return this.#room.callsOf(peer) >= MAX_CALLS_WITH_FILES;
+    const most = Math.max(MAX_CALLS_WITH_FILES, this.#parts.config.limits.running_per_peer);
+    return this.#room.callsOf(peer) >= most;
   }
 
   /** Fetches what the sender's cache lacks or holds damaged, and lays it out. */

@@ -8,14 +8,14 @@ function queueWith(limits) {
   const queue = new CallQueue({ ...parseConfig("", "").limits, ...limits });
   onTestFinished(() => queue.close());
   let ids = 0;
-  const submit = (peer, bytes = 1, fields = {}) => {
+  const submit = (peer, bytes = 1, fields = {}, isModelJob = false) => {
     const head = {
       sender: peer,
       header: { id: String(ids++), type: "call", ...fields },
       deadline: Date.now() + 60_000,
       bytes,
     };
-    const call = queue.add(head, peer);
+    const call = queue.add(head, peer, isModelJob);
     if (!queue.tryStart(call)) void queue.place(call);
     return call;
   };
@@ -38,6 +38,25 @@ test("a free place goes to the peer with the fewest running, not to the longest 
   expect(running()).toEqual([flood[1], flood[2], late]);
   queue.remove(flood[1]);
   expect(running()).toEqual([flood[2], flood[3], late]);
+});
+
+test("model jobs leave places for handlers, of their own peer and of any other", () => {
+  const { queue, submit, running } = queueWith({ queued_per_peer: 40 });
+  const flood = (peer) => Array.from({ length: 100 }, () => submit(peer, 1, {}, true));
+  const [first, second, third] = [flood("a"), flood("b"), flood("c")];
+  expect(running()).toEqual([...first.slice(0, 60), ...second.slice(0, 60)]);
+  expect([queue.isFull("a", 1, true), queue.isFull("a", 1)]).toEqual([true, false]);
+
+  const small = Array.from({ length: 5 }, () => submit("a"));
+  const other = submit("d");
+  expect(running().slice(120)).toEqual([...small.slice(0, 4), other]);
+  queue.remove(small[0]);
+  expect(running().slice(120)).toEqual([...small.slice(1), other]);
+
+  queue.remove(first[0]);
+  expect(running()).toContain(third[0]);
+  using _ = queue.rest(first[1]);
+  expect(running()).toContain(third[1]);
 });
 
 test("the queue is bounded for each peer, and a stopped call leaves it", () => {

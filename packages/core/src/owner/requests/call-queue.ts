@@ -11,6 +11,8 @@ const RUNNING_PAYLOADS = 2;
 const QUEUED_PAYLOADS = 64;
 /** How long a call that was taken may wait for its files, its session and a place to run. */
 const LONGEST_WAIT_MS = DAY;
+/** Of the places: what jobs with a model leave free, since they may keep theirs for hours. */
+const HANDLERS_SHARE = 1 / 16;
 const TICK_MS = SECOND / 4;
 /** A longer gap between two ticks is a machine that slept. */
 const SLEEP_MS = 5 * SECOND;
@@ -21,6 +23,7 @@ export type StopReason = "CANCELLED" | "DEADLINE_EXCEEDED" | "INTERRUPTED";
 export interface ActiveCall {
   readonly head: RequestHead;
   readonly peer: string;
+  readonly isModelJob: boolean;
   /** Aborts with a `StopReason`. */
   readonly stop: AbortController;
   readonly trace: Effect[];
@@ -63,6 +66,7 @@ function endWithin({ header, deadline }: RequestHead, time: number): number {
 interface PeerCalls {
   running: number;
   runningBytes: number;
+  modelJobs: number;
   /** Accepted and not running, also those that still wait for their files or their session. */
   queued: number;
   queuedBytes: number;
@@ -72,6 +76,10 @@ interface PeerCalls {
 
 function keyOf({ sender, header }: RequestName): string {
   return `${sender} ${header.id}`;
+}
+
+function placesForModels(places: number): number {
+  return Math.ceil(places * (1 - HANDLERS_SHARE));
 }
 
 function countQueued(share: PeerCalls, { head }: ActiveCall, change: 1 | -1): void {
@@ -89,6 +97,7 @@ export class CallQueue {
   /** The running calls that wait for others of their peer, and how many parts of each do. */
   readonly #resting = new Map<ActiveCall, number>();
   #running = 0;
+  #modelJobs = 0;
   #ticker: NodeJS.Timeout | undefined;
   #tickedAt = 0;
   #drained: PromiseWithResolvers<void> | undefined;
@@ -107,12 +116,12 @@ export class CallQueue {
     return [...this.#calls.values()];
   }
 
-  isFull(peer: string, bytes: number): boolean {
+  isFull(peer: string, bytes: number, isModelJob = false): boolean {
     const { queued, queued_per_peer: perPeer, payload } = this.#limits;
     const share = this.#shares.get(peer);
     // However long the others' queues are, a peer with nothing here gets in.
     if (share === undefined) return false;
-    if (this.#mayStartNow(share, bytes)) return false;
+    if (this.#mayStartNow(share, bytes, isModelJob)) return false;
     return (
       this.#calls.size - this.#running >= queued ||
       share.queued >= perPeer ||
@@ -121,11 +130,12 @@ export class CallQueue {
   }
 
   /** Also for a call that was taken before a restart. */
-  add(head: RequestHead, peer: string): ActiveCall {
+  add(head: RequestHead, peer: string, isModelJob = false): ActiveCall {
     this.#ticker ??= setInterval(() => this.#stopOverdue(), TICK_MS);
     const call = {
       head,
       peer,
+      isModelJob,
       stop: new AbortController(),
       trace: [],
       startedAt: undefined,
@@ -162,7 +172,8 @@ export class CallQueue {
   /** Takes a place if there is one, and no earlier call of this peer waits for it. */
   tryStart(call: ActiveCall): boolean {
     const share = this.#shareOf(call);
-    if (!this.#mayStartNow(share, call.head.bytes) || this.#isOutdated()) return false;
+    if (!this.#mayStartNow(share, call.head.bytes, call.isModelJob) || this.#isOutdated())
+      return false;
     this.#start(share, call);
     return true;
   }
@@ -182,13 +193,8 @@ export class CallQueue {
     this.#calls.delete(keyOf(call.head));
     this.#resting.delete(call);
     this.#removals.get(call)?.resolve();
-    if (call.startedAt !== undefined) {
-      this.#running--;
-      share.running--;
-      share.runningBytes -= call.head.bytes;
-    } else {
-      countQueued(share, call, -1);
-    }
+    if (call.startedAt === undefined) countQueued(share, call, -1);
+    else this.#countRunning(share, call, -1);
     if (share.running === 0 && share.queued === 0) this.#shares.delete(call.peer);
     if (this.#running === 0) this.#drained?.resolve();
     this.#fill();
@@ -267,6 +273,7 @@ export class CallQueue {
     const share = this.#shares.get(peer) ?? {
       running: 0,
       runningBytes: 0,
+      modelJobs: 0,
       queued: 0,
       queuedBytes: 0,
       waiting: new Map(),
@@ -281,30 +288,48 @@ export class CallQueue {
     return this.#drained === undefined && working < running && share.running < perPeer;
   }
 
+  #hasPlaceForModel(share: PeerCalls): boolean {
+    const { running, running_per_peer: perPeer } = this.#limits;
+    if (share.modelJobs >= placesForModels(perPeer)) return false;
+    const resting = this.#resting.keys().reduce((sum, call) => sum + Number(call.isModelJob), 0);
+    return this.#modelJobs - resting < placesForModels(running);
+  }
+
   #hasMemory(share: PeerCalls, bytes: number): boolean {
     return (
       share.running === 0 || share.runningBytes + bytes <= RUNNING_PAYLOADS * this.#limits.payload
     );
   }
 
-  /** Calls that wait beside a free place wait for memory, and a small one goes past them. */
-  #mayStartNow(share: PeerCalls, bytes: number): boolean {
+  /** Calls that wait beside a free place wait for memory or for a model job's, and a small one goes past them. */
+  #mayStartNow(share: PeerCalls, bytes: number, isModelJob: boolean): boolean {
+    if (isModelJob && !this.#hasPlaceForModel(share)) return false;
     const isNext = share.waiting.size === 0 && this.#hasMemory(share, bytes);
     return this.#hasPlace(share) && (isNext || bytes <= LARGE_BODY_LENGTH);
   }
 
   #nextOf(share: PeerCalls): ActiveCall | undefined {
-    const [first] = share.waiting.keys();
-    if (first === undefined || !this.#hasPlace(share)) return undefined;
-    if (this.#hasMemory(share, first.head.bytes)) return first;
-    return share.waiting.keys().find(({ head }) => head.bytes <= LARGE_BODY_LENGTH);
+    if (share.waiting.size === 0 || !this.#hasPlace(share)) return undefined;
+    const takesModels = this.#hasPlaceForModel(share);
+    const line = share.waiting.keys().filter((call) => takesModels || !call.isModelJob);
+    return line.find(
+      ({ head: { bytes } }, at) =>
+        bytes <= LARGE_BODY_LENGTH || (at === 0 && this.#hasMemory(share, bytes)),
+    );
+  }
+
+  #countRunning(share: PeerCalls, { head, isModelJob }: ActiveCall, change: 1 | -1): void {
+    this.#running += change;
+    share.running += change;
+    share.runningBytes += change * head.bytes;
+    if (!isModelJob) return;
+    this.#modelJobs += change;
+    share.modelJobs += change;
   }
 
   #start(share: PeerCalls, call: ActiveCall): void {
     countQueued(share, call, -1);
-    this.#running++;
-    share.running++;
-    share.runningBytes += call.head.bytes;
+    this.#countRunning(share, call, 1);
     call.startedAt = Date.now();
   }
 
