@@ -24,37 +24,32 @@ function rate(count: number, call: () => Promise<unknown>): () => Promise<number
   return async () => [(count * SECOND) / (await timed(() => inFlight(count, IN_FLIGHT, call)))];
 }
 
-async function hotRun() {
-  await using stack = new AsyncDisposableStack();
+async function startContenders(stack: AsyncDisposableStack) {
   const net = stack.use(await installedNet());
-  const pair = await startPair(net, "hot");
-  const [bare, mcp] = await Promise.all([startBare(stack, net), startMcp(stack)]);
-
-  const perSecond = await interleave(3, {
-    rate: rate(2560, () => pair.call()),
-    coalescedRate: rate(2560, () => bare.call(TEXT, "coalesced")),
-    mcpRate: rate(2560, mcp),
-  });
-  const ms = await interleave(12, {
-    call: times(15, () => pair.call()),
-    bare: times(15, () => bare.call(TEXT, "alone")),
-    reconnect: times(15, () => pair.library.discover(pair.owner.name)),
-    mcp: times(15, mcp),
-  });
-  const slow = await timed(() => inFlight(16, 16, () => pair.call("slow")));
-  return { ...perSecond, ...ms, slowSeconds: slow / SECOND };
+  const [pair, bare, mcp] = await Promise.all([
+    startPair(net, "hot"),
+    startBare(stack, net),
+    startMcp(stack),
+  ]);
+  return { pair, bare, mcp, coalesced: () => bare.call(TEXT, "coalesced") };
 }
 
 export async function hot(): Promise<Findings> {
-  const got = await repeat(hotRun);
-  const calls: [number[], string] = [got.rate, "a second"];
+  const got = await repeat(async () => {
+    await using stack = new AsyncDisposableStack();
+    const { pair, bare, mcp, coalesced } = await startContenders(stack);
+    for (const call of [() => pair.call(), coalesced]) await inFlight(2560, IN_FLIGHT, call);
+    return await interleave(10, {
+      call: times(15, () => pair.call()),
+      bare: times(15, () => bare.call(TEXT, "alone")),
+      reconnect: times(15, () => pair.library.discover(pair.owner.name)),
+      mcp: times(15, mcp),
+    });
+  });
   return {
     rows: [
       ratioRow("Hot call", [got.call, "ms"], [got.bare, "bare"], { atMost: 1.4 }),
       ratioRow("Hot reconnect", [got.reconnect, "ms"], [got.bare, "bare"], { atMost: 1.4 }),
-      ratioRow("64 calls in flight", calls, [got.coalescedRate, "bare"], { atLeast: 0.5 }),
-      ratioRow("64 calls in flight, beside MCP", calls, [got.mcpRate, "MCP"], { atLeast: 1 }),
-      amountRow("16 one-second calls at once", got.slowSeconds, "s", { atMost: 1.3 }),
     ],
     panels: [
       {
@@ -65,6 +60,30 @@ export async function hot(): Promise<Findings> {
           ["MCP, plain HTTP", median(got.mcp)],
         ],
       },
+    ],
+  };
+}
+
+export async function flight(): Promise<Findings> {
+  const got = await repeat(async () => {
+    await using stack = new AsyncDisposableStack();
+    const { pair, mcp, coalesced } = await startContenders(stack);
+    const perSecond = await interleave(3, {
+      rate: rate(1920, () => pair.call()),
+      coalescedRate: rate(1920, coalesced),
+      mcpRate: rate(1280, mcp),
+    });
+    const slow = await timed(() => inFlight(16, 16, () => pair.call("slow")));
+    return { ...perSecond, slowSeconds: slow / SECOND };
+  });
+  const calls: [number[], string] = [got.rate, "a second"];
+  return {
+    rows: [
+      ratioRow("64 calls in flight", calls, [got.coalescedRate, "bare"], { atLeast: 0.5 }),
+      ratioRow("64 calls in flight, beside MCP", calls, [got.mcpRate, "MCP"], { atLeast: 1 }),
+      amountRow("16 one-second calls at once", got.slowSeconds, "s", { atMost: 1.3 }),
+    ],
+    panels: [
       {
         title: "Calls a second, 64 in flight",
         bars: [

@@ -62,7 +62,7 @@ function chart(panels: Panel[]): string {
 }
 
 /** Each row takes the place of the one with its name in the manual. */
-export function writeReport({ rows, panels }: Findings): void {
+export function writeRows(rows: Row[]): void {
   const path = shippedPath("docs/performance.md");
   const lines = readFileSync(path, "utf8").split("\n");
   for (const row of rows) {
@@ -71,5 +71,8 @@ export function writeReport({ rows, panels }: Findings): void {
     lines[at] = tableLine(row);
   }
   writeFileSync(path, lines.join("\n"));
-  if (panels) writeFileSync(shippedPath("docs/performance.svg"), chart(panels));
+}
+
+export function writeChart(panels: Panel[]): void {
+  writeFileSync(shippedPath("docs/performance.svg"), chart(panels));
 }
