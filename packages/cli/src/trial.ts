@@ -70,7 +70,7 @@ export async function runTrial(plan: TrialPlan, input: JsonObject): Promise<Tria
   const binding = new Binding(skill, surroundings, {
     config,
     signal,
-    deadline: plan.deadline,
+    deadline: () => plan.deadline,
     taskDir,
     workspace: workspace && { ...workspace, sent: files?.sent },
     observer,

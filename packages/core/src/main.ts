@@ -26,11 +26,30 @@ function growSlowly(): void {
   setFlagsFromString("--heap-growing-percent=30");
 }
 
+/**
+ * The calls of a burst are all alive at one collection, and V8 would then make every later call's
+ * objects in its old generation. This flag voids those caches too.
+ */
+function keepCallsYoung(): void {
+  if (!hasSeenBurst) setFlagsFromString("--no-allocation-site-pretenuring");
+  hasSeenBurst = true;
+}
+
+let hasSeenBurst = false;
+let wasReplaced: boolean | undefined;
+
+/** The calls of one message share one look at the disk. */
+function isOutdated(): boolean {
+  if (wasReplaced === undefined) queueMicrotask(() => (wasReplaced = undefined));
+  return (wasReplaced ??= isReplaced());
+}
+
 runService("core", async (home, _, { fail, onStop }) => {
   const core = await startCore(home, {
     onFatal: fail,
-    isOutdated: isReplaced,
     onLargePayload: growSlowly,
+    isOutdated,
+    onBurst: keepCallsYoung,
     early,
   });
   onStop(() => core.stop());

@@ -59,12 +59,15 @@ const DRAIN_MS = 10 * SECOND;
 /** In units of the payload limit: the memory for bodies whose parts are still arriving. */
 const REASSEMBLY_PAYLOADS = 8;
 const LARGE_MESSAGE_LENGTH = 0.75 * MIB;
+const BURST_LINES = 32;
 
 export interface CoreOptions {
   /** The core can no longer store anything, and must be ended. */
   onFatal(error: unknown): void;
   /** A part of a large payload has come, or a large workspace is about to be sent. */
   onLargePayload?: () => void;
+  /** Many calls or answers have come in one message. */
+  onBurst?: () => void;
   /** While it holds, no call begins. */
   isOutdated?: () => boolean;
   /** The host program's own skills. */
@@ -207,6 +210,7 @@ export async function startCore(home: Home, options: CoreOptions): Promise<Runni
     onMarks: (marks) => core.continuity.onMarks(marks),
     onMessage(message) {
       if (message.text.length > LARGE_MESSAGE_LENGTH) options.onLargePayload?.();
+      if (message.text.split("\n", BURST_LINES).length === BURST_LINES) options.onBurst?.();
       routeMessage(core, parts, message);
     },
     onConnected: () => core.guestKeys.remind(),

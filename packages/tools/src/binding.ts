@@ -106,8 +106,11 @@ export interface SessionSoFar {
 export interface Occasion {
   config: Config;
   signal: AbortSignal;
-  /** When `signal` will abort at the latest, so that no wait is begun in vain. */
-  deadline?: number | undefined;
+  /**
+   * When `signal` will abort at the latest, so that no wait is begun in vain. Not a getter: V8 makes
+   * those in its old generation, where each would keep its whole call until a full collection.
+   */
+  deadline?: (() => number) | undefined;
   /** Whether it waits for a model's server that is down. A person at a terminal would rather know. */
   isPatient?: boolean | undefined;
   /** For a prompt skill whose steps are to be stored. */
@@ -176,7 +179,7 @@ export class Binding {
     this.config = occasion.config;
     this.signal = occasion.signal;
     const byDefault = Date.now() + occasion.config.limits.run_time;
-    this.#deadline = () => occasion.deadline ?? byDefault;
+    this.#deadline = occasion.deadline ?? (() => byDefault);
     this.isPatient = occasion.isPatient ?? false;
     this.journal = occasion.journal;
     this.workspace = skill.takesWorkspace ? occasion.workspace : undefined;

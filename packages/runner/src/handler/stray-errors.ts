@@ -26,7 +26,9 @@ export function catchStrayErrors<Value>(
 /** An abort listener runs as part of whoever aborts. This signal's run as part of the handler. */
 export function handlerSignal(source: AbortSignal): AbortSignal {
   const own = new AbortController();
-  const abort = AsyncLocalStorage.bind(() => own.abort(source.reason));
+  // Not `AsyncLocalStorage.bind`, whose getter would keep the whole call until a full collection.
+  const listener = listeners.getStore()!;
+  const abort = (): void => listeners.run(listener, () => own.abort(source.reason));
   if (source.aborted) abort();
   source.addEventListener("abort", abort);
   return own.signal;

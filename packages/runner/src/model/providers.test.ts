@@ -36,7 +36,7 @@ const configOf = (settings = {}) =>
 const run = (settings, skill = plain, terms = {}) =>
   observe(skill, { request: "Go." }, { config: configOf(settings), ...terms });
 /** A deadline that leaves no time for another try. */
-const noRetry = () => ({ deadline: Date.now() });
+const noRetry = () => ({ deadline: () => Date.now() });
 const choice = (message, finish_reason = "stop", rest = {}) => ({
   body: {
     choices: [{ index: 0, finish_reason, message: { role: "assistant", ...message } }],
@@ -218,7 +218,7 @@ describe("Retry-After", () => {
     "past the deadline fails at once (%#)",
     async (after) => {
       model.script = () => busy(after);
-      const { reason } = await run({}, plain, { deadline: Date.now() + 50_000 });
+      const { reason } = await run({}, plain, { deadline: () => Date.now() + 50_000 });
       expect([reason, model.requests.length]).toEqual([
         expect.stringMatching(/Slow down.*deadline/),
         1,

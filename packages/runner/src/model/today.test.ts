@@ -27,7 +27,7 @@ test("the calls of one day share their system prompt, and a short one is told so
   onTestFinished(() => void vi.useRealTimers());
   async function systemAt(time: string, ms: number) {
     vi.setSystemTime(time);
-    await observe(skill, { request: "Go." }, { config, deadline: Date.now() + ms });
+    await observe(skill, { request: "Go." }, { config, deadline: () => Date.now() + ms });
     return model.requests.at(-1).system;
   }
   const morning = await systemAt("2027-03-01T08:00:00Z", 2 * HOUR);

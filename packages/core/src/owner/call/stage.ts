@@ -159,9 +159,7 @@ export function stage(
     {
       config: parts.config,
       signal: call.stop.signal,
-      get deadline() {
-        return call.endsAt;
-      },
+      deadline: () => call.endsAt,
       isPatient: true,
       journal: journal?.open(hosted),
       taskDir: parts.okrs.folderOf(peer.standing),

@@ -118,6 +118,7 @@ export function noteWorker(tables: Tables, job: HostedJob, { sender, header }: R
 
 /** `job` has the charge that this work was given under. */
 export function noteWork(tables: Tables, job: HostedJob, { sender, header }: RequestName): void {
+  if (job.terms.key === undefined) return;
   const columns = "job = ?, result_sender = ?, result_request = ?";
   amend(tables, job, columns, JSON.stringify(job), sender, header.id);
 }

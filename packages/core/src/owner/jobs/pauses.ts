@@ -1,7 +1,7 @@
 // A job is a chain of calls: a request, and the answers to its pauses. It is stored from its first
 // pause until it has none, so a call that never pauses costs no write here.
 
-import { randomBytes } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import type { PausedJob } from "@skapi/protocol/control/records";
 import type { Money } from "@skapi/protocol/money";
 import type { Offering } from "../../shared/peers/access.ts";
@@ -44,7 +44,7 @@ export interface Pause {
 
 /** For a job or a pause. The dot keeps it apart from every id that a caller can choose. */
 export function newHostedId(): string {
-  return `h.${randomBytes(6).toString("hex")}`;
+  return `h.${randomUUID().slice(-12)}`;
 }
 
 export function addPause(tables: Tables, job: HostedJob, { id, kind, session }: Pause): void {
