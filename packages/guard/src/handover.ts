@@ -42,6 +42,14 @@ function isMostlyCode({ privateTexts, scripts }: Guarded): boolean {
   );
 }
 
+/** Every skill of a plugin has its files, such as its logo, but most have no use for them. */
+function isItsOwn(name: string, { privateTexts: [instructions] }: Guarded): boolean {
+  if (!name.startsWith("../")) return true;
+  const path = name.replace(/^(?:\.\.\/)+/, "");
+  const folder = path.slice(0, path.lastIndexOf("/") + 1);
+  return instructions?.text.includes(folder || path) ?? false;
+}
+
 const found = new WeakMap<Guarded, MeantForCallers>();
 
 export function meantForCallers(skill: Guarded): MeantForCallers {
@@ -57,7 +65,11 @@ export function meantForCallers(skill: Guarded): MeantForCallers {
       isMostlyCode(skill),
     files: [...files.keys()].filter(
       (name) =>
-        TEMPLATE.test(name) && !name.startsWith("scripts/") && !scripts.has(name) && isOpen(name),
+        TEMPLATE.test(name) &&
+        !name.startsWith("scripts/") &&
+        !scripts.has(name) &&
+        isOpen(name) &&
+        isItsOwn(name, skill),
     ),
   };
   found.set(skill, meant);

@@ -131,6 +131,19 @@ test("a skill's templates, and code that is much of it, seem meant for callers",
     expect(meantForCallers(skill).code).toBe(false);
 });
 
+test("a plugin's file seems meant for callers only in a skill that names its folder", () => {
+  const files = ["../../assets/logo.svg", "../../templates/nda.md"].map((name) => [
+    name,
+    "prose",
+    "Text.",
+  ]);
+  const meant = (prompt) => meantForCallers(skillOf(prompt, { files })).files;
+  expect(meant("Find the cause.")).toEqual([]);
+  expect(meant("Fill in one of ${CLAUDE_PLUGIN_ROOT}/templates/.")).toEqual([
+    "../../templates/nda.md",
+  ]);
+});
+
 test("a reviewer's examples of code do not seem meant for callers", () => {
   const prompt = `\`\`\`js\n${passage(0, 100)}\n\`\`\`\n`;
   const names = ["security-review", "Code Reviewer", "api_audit", "link-preview"];
