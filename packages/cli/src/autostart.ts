@@ -30,7 +30,7 @@ export async function autostart(home: Home, peer: string | undefined): Promise<v
   }
   const invite = peer !== undefined && looksLikeInvite(peer) ? decodeInvite(peer) : undefined;
   const adopted = readAgent(home) === undefined ? invite : undefined;
-  if (adopted) note(`This home is new, so it joins the invite's network: ${adopted.network}`);
+  if (adopted) note(`Messages go through the invite's relay: ${adopted.network}`);
   if (await ensureDaemon(home, { network: adopted && formatLink(adopted) })) {
     note(`Started skapi in the background, in ${home.dir}. Stop it with: skapi stop`);
   }

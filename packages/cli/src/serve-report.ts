@@ -13,7 +13,7 @@ import { staleConfigLines } from "./stale-config.ts";
 import { type Line, note, oneLine, styled } from "./terminal.ts";
 import { faultLines, isAboutSkill } from "./views/faults.ts";
 import { entryLines } from "./views/log.ts";
-import { handOverLines, skillTable, troubleLines } from "./views/skills.ts";
+import { handOverLines, servedLines, troubleLines } from "./views/skills.ts";
 
 export interface ServeFlags {
   name?: string;
@@ -77,18 +77,24 @@ export async function serveAndReport(
   const given = paths.length > 0 ? await handOver(control, paths, flags) : undefined;
   const status = await control("status", {});
   const skills = given ?? status.skills;
-  const networks = status.networks.map(({ network }) => network).join(" and ");
+  const networks = status.networks
+    .map(({ network }) => (network === "local" ? "local (only this machine)" : network))
+    .join(" and ");
   const how = {
     foreground: "is running. Ctrl-C stops it.",
     detached: "is running in the background. Stop it with: skapi stop",
     running: `was already running${given ? ", and has taken these skills" : ""}.`,
   }[mode];
   cli.print(status, () => [
-    styled("bold", `${status.name}, on the network ${networks || status.network}, ${how}`),
-    ...skillTable(skills),
+    styled("bold", `${status.name} ${how}`),
+    `Relay: ${networks || status.network}`,
+    ...servedLines(skills),
     ...skills.flatMap(({ name, meantForCallers }) => handOverLines(name, meantForCallers)),
     ...(skills.length > 0 && status.peers === 0
-      ? ["Let someone in with: skapi invite --for <name>"]
+      ? [
+          "Set a price with: skapi skill price <skill> <amount> --currency USD",
+          "Invite a client with: skapi invite --for <name> --skills <skill>",
+        ]
       : []),
   ]);
   note(...warnings(skills, status, flags), ...staleConfigLines(cli.home));

@@ -30,7 +30,7 @@ test("an owner serves a skill, and a stranger is invited, calls it, and loses it
   const skill = shippedPath("docs/examples/code-review");
   const diff = readFileSync(shippedPath("docs/examples/refunds.diff"));
   const served = await owner.succeed(["serve", skill, "--name", "reviews", "--detach"]);
-  expect(served.stdout).toMatch(/code-review +ready +served +INTERNAL/);
+  expect(served.stdout).toMatch(/code-review +ready +served +\//);
 
   const invited = await owner.succeed(["invite", "--for", "client"]);
   expect(invited.stderr).toContain("KNOWN does not expire");
@@ -41,7 +41,7 @@ test("an owner serves a skill, and a stranger is invited, calls it, and loses it
   // As a chat would wrap it.
   const pieces = [invite.slice(0, 50), invite.slice(50)];
   const connected = await caller.succeed(["connect", ...pieces, "--as", "acme", "--json"]);
-  expect(connected.stderr).toMatch(/joins the invite's network: local\n[^]*Started skapi/);
+  expect(connected.stderr).toMatch(/the invite's relay: local\n[^]*Started skapi/);
   const { json: status } = await owner.succeed(["--json", "status"]);
   expect(connected.json.peer).toEqual({ id: status.id, name: "acme" });
   expect((await caller.succeed(["discover", "acme", "--json"])).json.skills).toEqual([]);

@@ -206,7 +206,7 @@ describe.skipIf(executable === undefined)("the console", () => {
     await waitFor(async () => (await skillsCalled("fragile"))[0]?.state === "broken");
     await poll();
     await name.press("Enter");
-    await says("It grants fragile with no end, with no limit on calls, and no tier", dialog);
+    await says("It opens fragile with no end, with no limit on jobs", dialog);
     await says("fragile is broken", dialog);
     await page.keyboard.press("Enter");
     await button("Back").click();

@@ -8,6 +8,9 @@ import { Net } from "../src/net.ts";
 import { run } from "../src/processes.ts";
 import { textAt } from "../src/trees.ts";
 
+/** A first sale needs none of these. */
+const LATER_WORDS = /\b(tiers?|grants?|peers?|redeem\w*|quotable|KNOWN|INTERNAL)\b/i;
+
 function commandsOf(page) {
   const blocks = readFileSync(shippedPath("docs", page), "utf8").matchAll(/```sh\n([^]*?)```/g);
   return [...blocks].flatMap(([, block]) => block.trim().split("\n"));
@@ -39,6 +42,8 @@ test("the commands of both guides work, in the order that a reader meets them", 
       const script = [...exported, command].join("\n");
       const { code, stdout, stderr } = await run("sh", ["-c", script], { env, cwd: user }).finished;
       expect(code, `${command}\n${stderr}`).toBe(0);
+      if (/^skapi (serve|invite|connect|discover|call) /.test(command))
+        expect(stdout + stderr, command).not.toMatch(LATER_WORDS);
       return (printed += stdout + stderr);
     };
   };
@@ -49,6 +54,7 @@ test("the commands of both guides work, in the order that a reader meets them", 
     for (const typed of commandsOf("caller-guide.md")) await caller(typed);
   }
 
+  expect(printed).toContain("skapi call acme fix-finding request=TEXT --dir .");
   expect(printed).toContain("4 findings");
   expect(textAt(user, "my-shop/src/orders.ts")).toContain("console.error(error)");
   expect(textAt(user, "bill.html")).toContain("2.50");

@@ -27,7 +27,7 @@ export function connectCommand(cli: Cli): Command {
       decodeInvite(invite);
       const control = await cli.control(invite);
       const joined = await whileWaiting(
-        "Waiting for the inviter, whose skapi must be running",
+        "Waiting for the owner, whose skapi must be running",
         control("connect", { invite, name: flags.as, timeoutMs: flags.timeout }),
       );
       const { peer, skills, facts, prices } = joined;
@@ -47,13 +47,15 @@ export function connectCommand(cli: Cli): Command {
             ]
           : [
               `Connected to ${peer.name}, which opens ${count(skills.length, "skill")} to you:`,
-              ...skills.slice(0, SAMPLES_SHOWN).map((view) => `  ${sampleCall(peer.name, view)}`),
+              ...skills
+                .slice(0, SAMPLES_SHOWN)
+                .map((view) => `  ${sampleCall(peer.name, view, facts)}`),
               ...(reaching.length > 0
                 ? [`${count(reaching.length, "skill")} can reach ${reachWords(reach)}.`]
                 : []),
               ...(prices.length > 0
                 ? [
-                    `Calls to ${count(prices.length, "skill")} cost money. See and accept the prices with: ${discover}`,
+                    `Jobs for ${count(prices.length, "skill")} have a price. See it, and accept it, with: ${discover}`,
                   ]
                 : []),
               `A value can come from a file, as key=@file. Read what each does with: ${discover}`,

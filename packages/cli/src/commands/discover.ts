@@ -74,7 +74,7 @@ function discoveryLines(discovery: Discovery): Line[] {
       ...viewLines(view),
       ...reachLines(discovery, view.name),
       ...termLines(discovery, view.name),
-      `  Call:    ${sampleCall(peer.name, view)}`,
+      `  Call:    ${sampleCall(peer.name, view, discovery.facts)}`,
       "",
     ]),
     ...refused.map(({ skill, reason }) =>
@@ -97,7 +97,7 @@ function discoveryLines(discovery: Discovery): Line[] {
     lines.push(`No model here sees the new text until you run: skapi discover ${name} --accept`);
   }
   if (prices.some(({ accepted }) => !accepted))
-    lines.push(`A call is refused until you accept its price: skapi discover ${name} --accept`);
+    lines.push(`A job is refused until you accept its price: skapi discover ${name} --accept`);
   return lines;
 }
 

@@ -23,7 +23,7 @@ interface Flags {
 }
 
 const LOCAL_ADVICE = [
-  "To reach another machine, put this home on a public relay. It keeps its id and its peers.",
+  "To reach another machine, join a public relay. You keep your skills and your clients.",
   "  on a server, behind HTTPS:  skapi relay --url wss://relay.example.com --port 8080",
   "                              skapi relay key add me",
   "  here:                       skapi network add <link>, and invite again",
@@ -37,7 +37,7 @@ async function create(cli: Cli, flags: Flags): Promise<void> {
   const made = await commit();
   if (!cli.json) note(styled("dim", "Paste this into a chat. The invite is not shown again."), "");
   cli.print(made, () => invitationLines(made, decodeInvite(made.invite).name));
-  const gift = made.skills === null ? "KNOWN" : "That grant";
+  const gift = made.skills === null ? "KNOWN" : "That access";
   const isEndless = !made.given && (made.accessMs ?? made.calls) === null;
   note(
     "",

@@ -34,7 +34,7 @@ async function add(cli: Cli, pieces: string[]): Promise<void> {
   cli.print({ networks }, () => [
     `This home is ${wasOn ? "still" : "now"} on ${link.network}.`,
     ...networkLines(networks, "  "),
-    ...(isGuest ? [] : ["Let someone in with: skapi invite --for <name>"]),
+    ...(isGuest ? [] : ["Invite a client with: skapi invite --for <name> --skills <skill>"]),
   ]);
 }
 

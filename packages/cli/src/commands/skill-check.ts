@@ -125,7 +125,8 @@ function skillLines(local: LocalSkills, checked: Checked): Line[] {
   const authority = authorityLines(skill.authority);
   return [
     ...viewLines(skill.view),
-    styled("dim", "  A peer sees what is above this line, and nothing below it."),
+    `  Tier:    ${skill.view.minTier}, which a client needs unless its invite names this skill`,
+    styled("dim", "  A client sees what is above this line, and nothing below it."),
     ...(skill.hidden ? ["  It is hidden, so only a peer with a grant sees it at all."] : []),
     ...(authority.length > 0
       ? ["  Authority, to approve with skapi skill approve once it is served:", ...authority]

@@ -101,7 +101,7 @@ async function price(
   const usd = rate ?? (lacking && (await askRate(cli, lacking)));
   const rated = set && usd ? await control("prices/rate", { currency: set.currency, usd }) : after;
   show(cli, { ...rated, prices: after.prices }, skill);
-  if (set && !cli.json) note("A caller that has not accepted this much is refused until it does.");
+  if (set && !cli.json) note("A client that has not accepted this much is refused until it does.");
 }
 
 export function priceCommand(cli: Cli): Command {

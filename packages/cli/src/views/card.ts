@@ -2,6 +2,7 @@ import { isJsonObject, type Json, type JsonObject } from "@skapi/protocol/json";
 import { type Field, fieldsOf } from "@skapi/protocol/schema/declared";
 import { shellWord } from "@skapi/protocol/shell";
 import type { SkillView } from "@skapi/protocol/view";
+import type { SkillFacts } from "@skapi/protocol/wire/facts";
 import { indent, type Line, oneLine, styled } from "../terminal.ts";
 
 const SHORT_TYPES = new Map([
@@ -60,16 +61,19 @@ export function sampleArguments(view: SkillView): string[] {
     });
 }
 
-export function sampleCall(peer: string, view: SkillView): string {
+export function sampleCall(peer: string, view: SkillView, facts: SkillFacts[] = []): string {
   const words = [shellWord(oneLine(view.name)), ...sampleArguments(view)];
   // A peer's name for a skill or a field must not become an option when the line is pasted.
   const guard = words.some((word) => /^'?-/.test(word)) ? ["--"] : [];
-  return ["skapi call", shellWord(peer), ...guard, ...words].join(" ");
+  const takesFiles = facts.some(({ skill, workspace }) => skill === view.name && workspace);
+  const files = takesFiles ? ["--dir ."] : [];
+  const rest = guard.length > 0 ? [...files, ...guard, ...words] : [...words, ...files];
+  return ["skapi call", shellWord(peer), ...rest].join(" ");
 }
 
 export function viewLines(view: SkillView): Line[] {
   return [
-    styled("bold", oneLine(`${view.name} (version ${view.version}, tier ${view.minTier})`)),
+    styled("bold", oneLine(`${view.name} (version ${view.version})`)),
     indent(view.description),
     ...(view.whenToUse === "" ? [] : [`  When:    ${oneLine(view.whenToUse)}`]),
     ...schemaLines("Input:", view.inputSchema),

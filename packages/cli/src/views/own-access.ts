@@ -12,7 +12,7 @@ export function ownAccessLines(access: (OwnAccess & { peer: { name: string } })[
   const groups = Map.groupBy(ending, (one) => `at ${one.peer.name}: ${ownAccessText(one)}`);
   return [
     "",
-    styled("bold", "Your access to peers' skills:"),
+    styled("bold", "Your access:"),
     ...[...groups].map(([text, group]) => {
       const skills = group.map(({ skill }) => skill);
       return `  ${oneLine(`${firstFew(skills, MOST_NAMED)} ${text}`)}`;

@@ -24,6 +24,25 @@ export function skillTable(skills: SkillStatus[]): Line[] {
   });
 }
 
+/** For `serve`, which an owner runs before it has met the words of the whole table. */
+export function servedLines(skills: SkillStatus[]): Line[] {
+  if (skills.length === 0) return [NO_SKILLS];
+  const named = (words: string, holds: (skill: SkillStatus) => boolean): Line[] => {
+    const names = skills.filter(holds).map(({ name }) => name);
+    return names.length > 0 ? [styled("yellow", oneLine(`${words}: ${names.join(", ")}`))] : [];
+  };
+  return [
+    ...table(skills, {
+      SKILL: (skill) => skill.name,
+      READINESS: (skill) => verdictOf(skill.readiness),
+      STATE: stateWords,
+      PATH: (skill) => skill.path,
+    }),
+    ...named("Open with no invite", ({ minTier, hidden }) => minTier === "UNTRUSTED" && !hidden),
+    ...named("Not sandboxed", ({ kind, sandboxed }) => kind !== null && !sandboxed),
+  ];
+}
+
 export function troubleLines(skills: SkillStatus[]): Line[] {
   const edits = skills
     .filter(({ edited }) => edited)

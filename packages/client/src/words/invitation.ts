@@ -15,7 +15,7 @@ function installLines({ install }: NewInvite): string[] {
   return [
     "1. Get skapi from me, as a .tgz file or a git URL. (The npm package of that name is",
     "   another project.) With Node.js 24.11 or later, from nodejs.org:",
-    "     npm install --global <the file or URL>",
+    '     npm install --global "$(npm pack -s <the file or URL>)"',
   ];
 }
 
@@ -69,20 +69,20 @@ export function invitationLines(made: NewInvite, ownerName: string): string[] {
     skills === null ? "my skills" : `${count(skills.length, "skill")} (${skills.join(", ")})`;
   return [
     `You are invited to use ${what} through skapi.`,
-    "You send input and get the answer back, end-to-end encrypted. I can read what you send.",
+    "You send a job and get the result back, end-to-end encrypted. I can read what you send.",
     "You need no account, no wallet and no open port.",
     "",
     ...installLines(made),
     "2. Connect:",
     `     skapi connect ${invite} --as ${name}`,
-    "3. See what each skill takes, and call one:",
+    "3. See what each skill does, its price, and how to send it a job:",
     `     skapi discover ${name}`,
-    `     skapi call ${name} ${skill} key=value key=@file`,
     "",
     ...(team
       ? [
           "In CI, put the invite (skapi1.…) in the secret SKAPI_INVITE, skip step 2, and run:",
           `     skapi call ${skill} key=value key=@file`,
+          "If the skill has a price, add the most that you will pay, such as --max-price 3USD.",
           `For skapi review, or beside other owners' invites, name the secret ${inviteVariable(ownerName)}, and call me ${name}.`,
           "",
         ]

@@ -66,24 +66,33 @@ function giftSentence({ skills, accessMs, calls, team }: InviteOffer): string {
   const term = accessMs === null ? "with no end" : `for ${formatDuration(accessMs)} from ${start}`;
   if (skills === null)
     return `It gives the tier KNOWN ${term}. That also opens each skill that you later serve to KNOWN.`;
-  const counted = calls === null ? "with no limit on calls" : `with ${count(calls, "call")} each`;
-  return `It grants ${skills.join(", ")} ${term}, ${counted}, and no tier.`;
+  const counted = calls === null ? "with no limit on jobs" : `with ${count(calls, "call")} each`;
+  return `It opens ${skills.join(", ")} ${term}, ${counted}.`;
+}
+
+/** Nothing, where its holder would have just what the invite names. */
+function holderSentences({ skills, given, outlook }: InviteOffer): string[] {
+  if (outlook === null) return [];
+  const { tiers, open, held } = outlook;
+  const opened = skillSentences("its holder", outlook);
+  if (tiers[0]?.tier !== "UNTRUSTED")
+    return [`If it were used now, its holder would be ${tiersText(outlook)}.`, ...opened];
+  const isAsNamed =
+    !given &&
+    held.length === 0 &&
+    open.length === skills?.length &&
+    open.every(({ skill, ways }) => skills.includes(skill) && ways.length === 1);
+  return isAsNamed ? [] : opened;
 }
 
 function inviteSentences(invite: InviteOffer): string[] {
-  const { name, team, uses, expiresAt, given, outlook } = invite;
-  const tier = outlook?.tiers[0]?.tier;
+  const { name, team, uses, expiresAt, given } = invite;
   const times = uses === 1 ? "once" : uses === null ? "any number of times" : `${uses} times`;
   const whom = team ? `the team ${name ?? "that it makes"}` : (name ?? "anyone who has it");
   return [
     `The invite is for ${whom}, and works ${times}, until ${formatEnd(expiresAt)}.`,
     given ? "It adds nothing to the team's access." : giftSentence(invite),
-    ...(outlook === null
-      ? []
-      : [
-          `If it were redeemed now, its holder would ${tier === "UNTRUSTED" ? "have no tier" : `be ${tiersText(outlook)}`}.`,
-          ...skillSentences("its holder", outlook),
-        ]),
+    ...holderSentences(invite),
   ];
 }
 

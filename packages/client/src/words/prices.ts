@@ -16,7 +16,7 @@ export function payerLabels(
   const named = ({ peer }: Pick<SetPrice, "peer">) => ({ peer: peer?.name, peerId: peer?.id });
   const label = peerLabels(prices.map(named));
   return (price) =>
-    price.peer === null ? "all peers" : label(named(price)) + (price.removed ? ", removed" : "");
+    price.peer === null ? "all clients" : label(named(price)) + (price.removed ? ", removed" : "");
 }
 
 /** For a model, which must not take it for its own choice. */

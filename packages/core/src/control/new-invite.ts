@@ -156,7 +156,7 @@ function sharingNotes(parts: InviteParts, account: Peer, before: Standing): stri
 
 function reachWarnings(network: string, reach: Reach): string[] {
   if (reach === "machine")
-    return [`It is for the network ${network}, so only this machine can use the invite.`];
+    return [`Its relay is ${network}, so only this machine can use the invite.`];
   if (reach === "anyone") return isHosted(network) ? [HOSTED_WARNING] : [];
   return [
     `This home is a guest on ${network}, so the invite has no key, and works only for those who ` +
