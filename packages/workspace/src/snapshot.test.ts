@@ -11,9 +11,10 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { CLOCK_TICK_MS } from "@skapi/host/file-clock";
 import { decoyFiles } from "@skapi/testkit/decoys";
 import { expect, test } from "vitest";
-import { CLOCK_TICK_MS, readChunks } from "./content.ts";
+import { readChunks } from "./content.ts";
 import { git, Lab } from "./lab.ts";
 import { preview, takeSnapshot } from "./snapshot.ts";
 
