@@ -42,6 +42,18 @@ test("an hour's job is asked after about once a minute, and never sent again", (
   expect(onEnd).not.toHaveBeenCalled();
 });
 
+test("jobs that were accepted within one second are asked after together", () => {
+  vi.setSystemTime(DAY);
+  const calls = Array.from({ length: 9 }, () => {
+    vi.advanceTimersByTime(100);
+    const call = lastingCall();
+    call.answer("accepted");
+    return call;
+  });
+  vi.advanceTimersByTime(2100);
+  expect(calls.map(({ sent }) => sent.at(-1).followUp)).toEqual(Array(9).fill(true));
+});
+
 test("a silent owner is asked ever less often, and is told when the caller gives up", () => {
   const { sent, onEnd, answer } = lastingCall();
   answer("accepted");

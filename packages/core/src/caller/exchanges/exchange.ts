@@ -296,7 +296,9 @@ export class Exchange {
       command,
     });
     if (this.#ask.giveUpAt() > this.#heardAt) this.#graceUntil = undefined;
-    this.#wait(this.#patience());
+    // On a whole second, so that the follow-ups of many jobs share one message.
+    const patience = this.#patience();
+    this.#wait(patience - ((this.#heardAt + patience) % SECOND));
   }
 
   /** Its owner takes a call that lasts if the first part came in time. A follow-up would only queue. */

@@ -205,7 +205,10 @@ export function sendCommand(parts: ReplyParts, call: ActiveCall, resend = false)
 /** Tells the caller that a slow call was accepted, and then of its progress. Returns how to stop. */
 export function keepCallerInformed(parts: ReplyParts, call: ActiveCall): () => void {
   let told = { news: "", at: -Infinity };
-  const timer = setInterval(() => {
+  let timer = setTimeout(tell, ACKNOWLEDGE_AFTER_MS).unref();
+  function tell(): void {
+    // All calls keep one beat, so that their news shares one message.
+    timer = setTimeout(tell, ACKNOWLEDGE_AFTER_MS - (Date.now() % ACKNOWLEDGE_AFTER_MS)).unref();
     const now = performance.now();
     const worker = call.follows ?? call;
     const news = `${worker.runningSince} ${worker.progress} ${worker.steps}`;
@@ -213,8 +216,8 @@ export function keepCallerInformed(parts: ReplyParts, call: ActiveCall): () => v
     if (news === told.news || now - told.at < spacing) return;
     acknowledge(parts, call);
     told = { news, at: now };
-  }, ACKNOWLEDGE_AFTER_MS).unref();
-  return () => clearInterval(timer);
+  }
+  return () => clearTimeout(timer);
 }
 
 export function loggedSender(
