@@ -89,10 +89,14 @@ export async function jobs(): Promise<Findings> {
   return { rows: [ratioRow(what, [got.beside, "ms"], [got.usual, "alone"], { atMost: 2 })] };
 }
 
-/** With the limits on calls lifted, it adds jobs until the small call takes twice its usual time. */
+/** With the limits on calls and their cost lifted, it adds jobs until the small call takes twice its usual time. */
 export async function capacity(): Promise<Findings> {
   await using stack = new AsyncDisposableStack();
-  const crowd = await startCrowd(stack, 10 * SECOND, { running: 9999, running_per_peer: 9999 });
+  const crowd = await startCrowd(stack, 10 * SECOND, {
+    running: 9999,
+    running_per_peer: 9999,
+    unpaid_cost: "unlimited",
+  });
   await crowd.smallCalls();
   const usual = median(await crowd.smallCalls());
   const rows: Row[] = [];
