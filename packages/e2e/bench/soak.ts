@@ -1,12 +1,16 @@
-// Usage: node packages/e2e/bench/soak.ts [--calls N] [--jobs N] [--seed N] [node] [door]
-// --jobs is for each of three clients. With no network named, both agents are on both.
+// Usage: node packages/e2e/bench/soak.ts [--calls N] [--jobs N] [--long N] [--rounds N] [--seed N] [node] [door]
+// --jobs is for each of three clients. --long jobs have 100 steps each. Each of the --rounds kills
+// every process twice and breaks every link. With no network named, both agents are on both.
 
 import { parseArgs } from "node:util";
 import { LIFTED_LIMITS } from "../src/agent.ts";
+import type { Peaks } from "../src/soak-footprint.ts";
 import type { NetworkKind } from "../src/soak-networks.ts";
 import { soak } from "../src/soak.ts";
 import { installedNet } from "./performance/releases.ts";
 
+const LONG_STEPS = 100;
+const PROCESS_MIB = 600;
 const BRIDGE_MIB = 300;
 /** So small that a long run fills it, and files are dropped among the faults. */
 const CACHE_MIB = 32;
@@ -15,6 +19,8 @@ const { values, positionals } = parseArgs({
   options: {
     calls: { type: "string", default: "5000" },
     jobs: { type: "string", default: "100" },
+    long: { type: "string", default: "10" },
+    rounds: { type: "string", default: "5" },
     seed: { type: "string", default: "1" },
   },
   allowPositionals: true,
@@ -28,9 +34,10 @@ const plan = {
   seed,
   calls,
   jobsPerClient: Number(values.jobs),
+  long: { jobs: Number(values.long), steps: LONG_STEPS },
   networks,
-  killRounds: 10,
-  linkRounds: 5,
+  killRounds: 2 * Number(values.rounds),
+  linkRounds: Number(values.rounds),
   lingeringHoles: true,
 };
 const report = await soak(net, plan);
@@ -39,13 +46,17 @@ console.dir(
   { depth: 3 },
 );
 
-const { outcomes, turns } = report;
+const { outcomes, turns, memory, disk } = report;
+const most = (peaks: Peaks, part = ""): number =>
+  Math.max(...Object.entries(peaks).flatMap(([name, both]) => (name.endsWith(part) ? both : [])));
 const counts = [
   report.changedOutcomes,
   report.ranTwice,
   report.answeredWithoutRunning,
   report.tierChanges.lost,
   report.jobs.surprises.length,
+  report.long.surprises.length,
+  report.leftovers.length,
   turns.damagedFolders,
   turns.wrongHistories,
   ...Object.values(report.charges.faults),
@@ -54,7 +65,9 @@ const endings = Object.keys({ ...outcomes, ...turns.outcomes });
 if (
   counts.some((count) => count > 0) ||
   endings.some((ending) => ending !== "OK" && ending !== "INTERRUPTED") ||
-  report.peakMebibytes.bridge > BRIDGE_MIB ||
-  report.peakMebibytes.caches > CACHE_MIB
+  report.long.repeatedRequests > plan.killRounds ||
+  most(memory) > PROCESS_MIB ||
+  most(disk, "bridge") > BRIDGE_MIB ||
+  most(disk, "caches") > CACHE_MIB
 )
   process.exitCode = 1;

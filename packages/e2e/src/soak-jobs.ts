@@ -4,7 +4,7 @@
 import type { Outcome } from "@skapi/protocol/control/calls";
 import { errorFrom, errorInfo } from "@skapi/protocol/errors";
 import { prose, secretWords } from "@skapi/testkit/prose";
-import type { ModelReply, StubModel } from "@skapi/testkit/stub-model";
+import type { ModelReply, ModelScript } from "@skapi/testkit/stub-model";
 import fc from "fast-check";
 import type { Agent } from "./agent.ts";
 import type { Net } from "./net.ts";
@@ -164,18 +164,17 @@ export class JobClient {
   }
 }
 
-/** Takes the model over. */
+/** Gives the model's part in these jobs. */
 export async function serveJobs(
   net: Net,
   owner: Agent,
-  model: StubModel,
   clients: JobClient[],
-): Promise<void> {
+): Promise<ModelScript> {
+  const body = "Answer from the terms.";
+  await owner.serve(clients.map(({ skill, files }) => net.skill(skill, { body, files })));
   // A job that fails before its first step cannot be resumed.
-  model.script = ({ user, toolResults }) =>
+  return ({ user, toolResults }) =>
     toolResults.length === 0
       ? { calls: [LOOK] }
       : clients.find(({ skill }) => user.includes(skill))!.reply;
-  const body = "Answer from the terms.";
-  await owner.serve(clients.map(({ skill, files }) => net.skill(skill, { body, files })));
 }

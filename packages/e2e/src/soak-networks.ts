@@ -13,6 +13,9 @@ export interface SoakNetwork extends AsyncDisposable {
   proxy: FaultProxy;
   /** What the owner joins it with. */
   link: string;
+  /** The relay's folder. */
+  dir: string;
+  pid: () => Promise<number>;
   kill(): Promise<unknown>;
 }
 
@@ -27,6 +30,8 @@ export async function startNetwork(net: Net, kind: NetworkKind): Promise<SoakNet
     kind,
     proxy,
     link: (await relay?.link("owner")) ?? proxy.url,
+    dir: relay?.dir ?? net.relayDir,
+    pid: async () => relay?.pid ?? net.relayPid(),
     kill: () => relay?.restart() ?? net.killRelay(),
     [Symbol.asyncDispose]: async () => proxy.close(),
   };

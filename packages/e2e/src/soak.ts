@@ -1,15 +1,15 @@
-import { spawnSync } from "node:child_process";
 import { hash } from "node:crypto";
-import { globSync, readFileSync } from "node:fs";
-import { KIB } from "@skapi/protocol/units";
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { startStubModel, type StubModel } from "@skapi/testkit/stub-model";
-import { sumBy } from "es-toolkit";
 import fc from "fast-check";
 import type { Agent } from "./agent.ts";
 import type { Net } from "./net.ts";
 import { loseOutcome, outcomeOf, PATIENCE_MS, workSource } from "./soak-calls.ts";
 import { agreeOnPrice, type ChargeReport, checkCharges, plainJob } from "./soak-charges.ts";
+import { Footprint, type Peaks } from "./soak-footprint.ts";
 import { JobClient, serveJobs } from "./soak-jobs.ts";
+import { LongJobs, type LongJobsReport } from "./soak-long-jobs.ts";
 import {
   type Fault,
   linkFaults,
@@ -25,6 +25,8 @@ export interface SoakPlan {
   calls: number;
   /** How many jobs of several calls each of the clients orders beside them. */
   jobsPerClient: number;
+  /** They run one after another, and each fault meets one. */
+  long: { jobs: number; steps: number };
   /** Both agents are on all of them. */
   networks: NetworkKind[];
   /** Each round kills each core, bridge and relay once. */
@@ -52,30 +54,22 @@ export interface SoakReport {
     damagedFolders: number;
     wrongHistories: number;
   };
-  /** The most that either home had, as each fault struck. */
-  peakMebibytes: Record<keyof typeof FOLDERS, number>;
+  long: LongJobsReport;
+  /** Measured as each fault struck, and at the end. */
+  memory: Peaks;
+  disk: Peaks;
+  leftovers: string[];
 }
 
 const IN_FLIGHT = 16;
 const TALKERS = 2;
 const JOB_CLIENTS = 3;
 const CALLS_FOR_A_TURN = 40;
-const FOLDERS = {
-  bridge: "bridge",
-  caches: "workspaces/*/{sent,from-*}",
-  changes: "workspaces/*/jobs",
-};
+const TIDYING_MS = 30_000;
 
 function tally(names: string[]): Record<string, number> {
   const groups = Map.groupBy(names.toSorted(), (name) => name);
   return Object.fromEntries(groups.entries().map(([name, all]) => [name, all.length]));
-}
-
-function mebibytesIn(cwd: string, pattern: string): number {
-  // Files come and go as it counts, of which it complains.
-  const sizeOf = (dir: string): number =>
-    Number.parseInt(spawnSync("du", ["-sk", dir], { cwd, encoding: "utf8" }).stdout || "0");
-  return Math.round(sumBy(globSync(pattern, { cwd }), sizeOf) / KIB);
 }
 
 async function joinAll(
@@ -83,8 +77,11 @@ async function joinAll(
   networks: SoakNetwork[],
   { env }: StubModel,
 ): Promise<[Agent, Agent]> {
-  const owner = await net.agent("owner", { network: networks[0]?.link, env });
+  const owner = net.home("owner", { network: networks[0]?.link, env });
   const caller = net.home("caller");
+  for (const agent of [owner, caller])
+    mkdirSync((agent.env["TMPDIR"] = join(agent.home.dir, "tmp")));
+  await owner.start();
   for (const { link, proxy } of networks) {
     await owner.succeed(["network", "add", link]);
     const { invite } = await owner.control("invites/create", {
@@ -136,12 +133,15 @@ export async function soak(net: Net, plan: SoakPlan): Promise<SoakReport> {
         plan.jobsPerClient,
       ),
   );
-  await serveJobs(net, owner, model, clients);
+  const replyToClient = await serveJobs(net, owner, clients);
+  const long = new LongJobs(net, caller, plan.long, ranScripts);
+  await long.serve(owner);
+  model.script = (request) => long.reply(request) ?? replyToClient(request);
   await agreeOnPrice(owner, caller, "work");
 
   const faults = faultsFor(plan, networks, [owner, caller]);
   const talkers = Array.from({ length: TALKERS }, (_, at) => new Talker(net, caller, `talk-${at}`));
-  const peakMebibytes = { bridge: 0, caches: 0, changes: 0 };
+  const footprint = new Footprint([owner, caller], networks);
   const callsPerFault = Math.floor(plan.calls / (faults.length + 1));
   const outcomes = new Map<number, string>();
   const results = new Set<string>();
@@ -176,13 +176,6 @@ export async function soak(net: Net, plan: SoakPlan): Promise<SoakReport> {
     }
   }
 
-  function measureDisk(): void {
-    for (const part of ["bridge", "caches", "changes"] as const) {
-      const sizes = [owner, caller].map(({ home }) => mebibytesIn(home.dir, FOLDERS[part]));
-      peakMebibytes[part] = Math.max(peakMebibytes[part], ...sizes);
-    }
-  }
-
   async function causeFaults(): Promise<void> {
     for (const [name, cause] of faults) {
       const due = (caused + 1) * callsPerFault;
@@ -191,15 +184,27 @@ export async function soak(net: Net, plan: SoakPlan): Promise<SoakReport> {
       const changing =
         name.includes("owner") && (await owner.cli(["trust", "promote", peer, "--to", "internal"]));
       if (changing && changing.code === 0) promoted.push(peer);
-      measureDisk();
+      await footprint.measure(caused < faults.length / 2 ? 0 : 1);
+      // Its next steps are under way when the fault strikes.
+      await long.advanceTo((caused + 1) / (faults.length + 1));
       caused++;
-      await waitFor(() => outcomes.size >= due + IN_FLIGHT, PATIENCE_MS);
+      // Counted from now, since all the calls that were allowed may have ended meanwhile.
+      const busy = Math.min(outcomes.size + IN_FLIGHT, due + callsPerFault);
+      await waitFor(() => outcomes.size >= busy, PATIENCE_MS);
+      long.noteFault();
       await cause();
     }
+    await long.advanceTo(1);
   }
 
   const callers = Array.from({ length: IN_FLIGHT }, callInTurn);
-  await Promise.all([causeFaults(), ...callers, ...talkers.map(talk), ...clients.map(orderJobs)]);
+  await Promise.all([
+    causeFaults(),
+    long.orderAll(),
+    ...callers,
+    ...talkers.map(talk),
+    ...clients.map(orderJobs),
+  ]);
   await Promise.all([owner.ready(), caller.ready()]);
 
   let changedOutcomes = 0;
@@ -207,11 +212,14 @@ export async function soak(net: Net, plan: SoakPlan): Promise<SoakReport> {
     if ((await outcomeOf(caller, number, results)) !== outcome) changedOutcomes++;
   }
   const unlearnt = [await loseOutcome(caller, networks, journal)];
+  await footprint.measure(1);
+  // What stays is reported below.
+  await waitFor(() => footprint.leftovers().length === 0, TIDYING_MS).catch(() => {});
   const runs = readFileSync(journal, "utf8").split("\n").filter(Boolean);
   const ran = new Set(runs.map(Number));
   const { peers } = await owner.control("peers/list", {});
   const kept = peers.filter(({ id, tier }) => promoted.includes(id) && tier === "INTERNAL");
-  const jobs = [...[...results].map(plainJob), ...clients.flatMap(({ due }) => due)];
+  const jobs = [...[...results].map(plainJob), ...[...clients, long].flatMap(({ due }) => due)];
   return {
     faults: tally(faults.map(([name]) => name)),
     outcomes: tally([...outcomes.values()]),
@@ -232,6 +240,9 @@ export async function soak(net: Net, plan: SoakPlan): Promise<SoakReport> {
       damagedFolders: talkers.filter((one) => one.damaged > 0).length,
       wrongHistories: talkers.reduce((sum, one) => sum + one.wrongHistories, 0),
     },
-    peakMebibytes,
+    long: long.report,
+    memory: footprint.memory,
+    disk: footprint.disk,
+    leftovers: footprint.leftovers(),
   };
 }
