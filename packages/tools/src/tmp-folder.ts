@@ -52,7 +52,10 @@ export class TmpFolder {
   /** Made on first use. No program and no file tool sees more of it than `files`. */
   get root(): string {
     if (this.#root !== undefined) return this.#root;
-    const root = this.#binding.journal?.tmpRoot() ?? mkdtempSync(join(tmpdir(), "skapi-tmp-"));
+    const { journal, workspace } = this.#binding;
+    // Named after the workspace's folder, so that after a crash the next start removes both.
+    const prefix = workspace ? `${workspace.dir}-tmp-` : join(tmpdir(), "skapi-tmp-");
+    const root = journal?.tmpRoot() ?? mkdtempSync(prefix);
     mkdirSync(join(root, "files"), { recursive: true, mode: 0o700 });
     return (this.#root = realpathSync.native(root));
   }
