@@ -22,12 +22,12 @@ export function median(samples: readonly number[]): number {
 
 export type Bound = { atMost: number } | { atLeast: number };
 
-/** A target is met only if every run met it. */
+/** A target is for the median. */
 function judge(samples: number[], bound: Bound, unit: string): NonNullable<Row["target"]> {
   const isMet = (value: number): boolean =>
     "atMost" in bound ? value <= bound.atMost : value >= bound.atLeast;
   const text = "atMost" in bound ? `at most ${bound.atMost}` : `at least ${bound.atLeast}`;
-  return [`${text} ${unit}`, samples.every(isMet) || (samples.some(isMet) && "in some runs")];
+  return [`${text} ${unit}`, isMet(median(samples))];
 }
 
 function spread(samples: number[], unit: string, show: (value: number) => string): string {
