@@ -41,7 +41,7 @@ limits:
     all_strangers: 120
   # How often one peer may ask for its card, or "unlimited".
   discoveries_per_minute: 60
-  # Calls that run at once, for one peer and in all.
+  # Calls that run at once, for one peer and in all. Model jobs leave a sixteenth of them to handlers.
   running_per_peer: 64
   running: 128
   # Calls that wait to run. Past this, a caller is told BUSY and tries again.
