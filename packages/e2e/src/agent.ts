@@ -116,7 +116,8 @@ export class Agent {
   /** As `cli`, for a command that has to work. */
   async succeed(args: string[], options?: RunOptions): Promise<Finished> {
     const finished = await this.cli(args, options);
-    if (finished.code !== 0) throw new Error(`skapi ${args[0]} failed: ${finished.stderr}`);
+    if (finished.code !== 0)
+      throw new Error(`skapi ${args[0]} failed: ${finished.stderr || finished.stdout}`);
     return finished;
   }
 

@@ -54,13 +54,8 @@ test("a reader who sees only the start of --json has all but the output", async 
   const { cue, dir } = job("work", [ask("Which?")]);
   const words = ["call", "owner", "work", `request=${cue}`, "--dir", dir, "--session", "new"];
   const { json } = await caller.succeed([...words, "--json"]);
-  expect(Object.keys(json).slice(0, 5)).toEqual([
-    "job",
-    "session",
-    "question",
-    "changes",
-    "output",
-  ]);
+  expect(Object.keys(json).slice(0, 4)).toEqual(["job", "session", "question", "changes"]);
+  expect(Object.keys(json).at(-1)).toBe("output");
 });
 
 test.for([ask("Which?"), decline("cannot")])(

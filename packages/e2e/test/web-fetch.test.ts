@@ -75,11 +75,12 @@ describe.skipIf(whyNoMachines())("WebFetch", () => {
     const skills = dirname(web.net.skill("audit", { body }));
     web.net.skill("offline", { skapi: { authority: { skills: ["audit"] } } });
     await owner.succeed(["serve", skills, "--detach", "--name", "owner"]);
-    const [invited] = await Promise.all([
-      owner.succeed(["invite", "--json", "--for", "caller"]),
+    await Promise.all([
       owner.succeed(["skill", "allow", "audit", "web", "--tools", "search/find", "--yes"]),
       owner.succeed(["skill", "approve", "offline", "--yes"]),
     ]);
+    // Afterwards, since an approval between its preview and its commit would refuse it.
+    const invited = await owner.succeed(["invite", "--json", "--for", "caller"]);
     const { stdout } = await caller.succeed(["connect", invited.json.invite]);
     expect(stdout).toContain("1 skill can reach the public web and");
   });
