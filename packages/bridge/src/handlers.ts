@@ -64,8 +64,7 @@ export function bridgeHandlers(
     },
 
     async carry({ messages }, gone) {
-      // A line may wait for a day, and must not keep each request that offered it.
-      await Promise.race([router.carry(messages), once(gone, "abort")]);
+      await router.carry(messages, gone);
       return {};
     },
 

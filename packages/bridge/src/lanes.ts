@@ -72,10 +72,10 @@ export class Lanes {
     }
   }
 
-  /** For each of these lines that waits, a promise that the node has it, or that it has expired. */
-  leaving(messages: Outgoing[]): Promise<void>[] {
-    const held = messages.flatMap(({ to, key }) => this.#lanes.get(to)?.lines.get(key) ?? []);
-    return held.map((line) => (line.left ??= Promise.withResolvers()).promise);
+  /** If this line waits, a promise that the node has it, or that it has expired. */
+  leaving({ to, key }: Outgoing): Promise<void> | undefined {
+    const line = this.#lanes.get(to)?.lines.get(key);
+    return line && (line.left ??= Promise.withResolvers()).promise;
   }
 
   #hasRoom(lane: Lane, cost: number): boolean {

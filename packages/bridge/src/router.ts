@@ -1,5 +1,7 @@
 import type { Outgoing } from "@skapi/protocol/bridge-api";
 import { messageOf } from "@skapi/protocol/errors";
+import { SECOND } from "@skapi/protocol/units";
+import { within } from "./deadline.ts";
 import type { Inbox } from "./inbox.ts";
 import { logWarning } from "./log.ts";
 import type { Network } from "./network.ts";
@@ -7,6 +9,8 @@ import type { Networks } from "./networks.ts";
 
 /** Lines that wait to learn their peer's network. Past this they are dropped, and sent again. */
 const MAX_WAITING = 256;
+/** By then another network may be the best. */
+const OFFER_AGAIN_MS = 20 * SECOND;
 
 function bestOf(networks: Network[]): Network | undefined {
   return networks.find(({ link }) => link.isConnected) ?? networks[0];
@@ -48,15 +52,28 @@ export class Router {
     }
   }
 
-  /** As `send`, but resolves once the lines have left. */
-  async carry(messages: Outgoing[]): Promise<unknown> {
+  /** As `send`, but resolves once the lines have left or expired, however long that takes. */
+  async carry(messages: Outgoing[], gone: AbortSignal): Promise<void> {
     const peers = [...new Set(messages.map(({ to }) => to))];
     const unknown = peers.filter((peer) => this.networksOf(peer).length === 0);
     await Promise.all(unknown.map((peer) => this.find(peer)));
-    this.send(messages);
-    // Returned, not awaited, so that the lines are not held here as well.
-    const networks = peers.flatMap((peer) => bestOf(this.networksOf(peer)) ?? []);
-    return Promise.all(networks.flatMap(({ lanes }) => lanes.leaving(messages)));
+    await Promise.all(messages.map((line) => this.#carryLine(line, gone)));
+  }
+
+  /** Only here is it certain that a line has not just left, so only here is it offered again. */
+  async #carryLine(line: Outgoing, gone: AbortSignal): Promise<void> {
+    for (let offered = line; !gone.aborted && Date.now() < line.expiresAt;) {
+      this.send([offered]);
+      const leaving = bestOf(this.networksOf(line.to))?.lanes.leaving(line);
+      if (leaving === undefined) return;
+      const isOver = await within(OFFER_AGAIN_MS, leaving, gone).then(
+        () => true,
+        () => false,
+      );
+      if (isOver) return;
+      // The other networks have had their copy.
+      offered = { ...line, resend: false };
+    }
   }
 
   #sendOnceFound(peer: string, lines: Outgoing[]): void {

@@ -171,7 +171,7 @@ export class Transfers {
       const [line, began] = [lineOf(sender, id, "piece", piece), performance.now()];
       if (line.text.length <= LARGE_BODY_LENGTH) return this.#link.send(line);
       await this.#link.carry([line]).then(
-        () => this.#justLeft.add(key, performance.now() - began),
+        () => Date.now() < line.expiresAt && this.#justLeft.add(key, performance.now() - began),
         // It is asked for again, and the lane takes no second copy.
         () => {},
       );

@@ -21,8 +21,6 @@ const RECONNECT_MS = 200;
 const ACK_DELAY_MS = 2 * SECOND;
 const LAST_SENDS_MS = 2 * SECOND;
 const BATCH_LENGTH = MIB;
-/** Lines that have not left by then are offered again, since another network may be up. */
-const CARRY_MS = 20 * SECOND;
 /** The bridge repeats `arriving` within two seconds, and then the SDK has to open the message. */
 const ARRIVING_MS = 4 * SECOND;
 /** One peer's traffic must not put off another's resends for good. */
@@ -127,11 +125,11 @@ export class BridgeLink {
     this.#sending ??= this.#drain();
   }
 
-  /** As `send`, but resolves when the node has the lines, and rejects if that is in doubt. */
+  /** As `send`, but resolves when the lines have left or expired. It rejects if that is in doubt. */
   async carry(messages: Outgoing[]): Promise<void> {
     await this.#store.committed();
     if (!this.isOpen) throw new Error("the link is shut");
-    await this.request("carry", { messages }, AbortSignal.timeout(CARRY_MS));
+    await this.request("carry", { messages });
   }
 
   /** Until the next `listen`. What waited to leave is dropped. */
