@@ -19,7 +19,7 @@ const Mark = z.object({ mistake: z.string().nullable() });
 export type ExamMark = z.infer<typeof Mark>;
 
 /** The error says why the test could not be taken. */
-type ExamResult = Result<ExamMark> & { isOutage?: boolean };
+export type ExamResult = Result<ExamMark> & { isOutage?: boolean };
 
 export interface Candidate extends Omit<Sitting, "call"> {
   config: Config;

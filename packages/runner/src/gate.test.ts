@@ -7,6 +7,8 @@ import { prose, secretWords } from "@skapi/testkit/prose";
 import { startSite } from "@skapi/testkit/site";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { TestFolder } from "@skapi/testkit/test-folder";
+import { Binding } from "@skapi/tools/binding";
+import { merged } from "@skapi/tools/journal/entry";
 import { afterAll, beforeEach, expect, test } from "vitest";
 import { observe } from "./run-lab.ts";
 
@@ -77,6 +79,37 @@ test("P9: nor can a handler send out what its model wrote", async () => {
   model.script = ({ system }) => system;
   expect((await observe(skill, {}, { config })).reason).toContain("leak guard");
   expect(site.requests).toHaveLength(1);
+});
+
+test("P9: nor can a nested handler, in a job that is taken up at the step that calls it", async () => {
+  const handler = `export default async ({ request }, ctx) =>
+    ({ result: (await ctx.fetch("${site.origin}/", { method: "POST", body: request })).status + "" });`;
+  const poster = await loadOne(temp.skill("poster", { handler, skapi: { authority } }));
+  const skapi = { authority: { ...authority, skills: ["poster"] } };
+  const host = await loadOne(temp.skill("host", { body, skapi }));
+  const steps = [["call", { skill: "poster", input: { request: body } }]];
+  const [entries, stop] = [[], new AbortController()];
+  const append = async (entry) => (entries.push(entry), stop.abort());
+  const run = (signal) => {
+    const journal = { soFar: merged(entries), call: 0, spentMs: 0, append };
+    return use(host, steps, { journal, signal, served: new Map([["poster", poster]]) });
+  };
+  expect((await run(stop.signal)).status).toBe("aborted");
+  const { reason } = await run(new AbortController().signal);
+  expect([reason, site.requests]).toEqual([expect.stringContaining("leak guard"), []]);
+  expect(model.requests).toHaveLength(1);
+});
+
+test("P9: what a review was to see is held if that review breaks", async () => {
+  const reviewed = Config.parse({ model: { name: "stub", url: model.url } });
+  const occasion = { config: reviewed, signal: new AbortController().signal };
+  const places = { served: new Map(), reserved: [], roots: [], examMarks: temp.file("marks", "") };
+  const { guard } = new Binding(open, places, occasion);
+  await guard.check({ to: "write", values: { content: "A retelling. ".repeat(20) } }, "file");
+  const sent = await guard.check({ to: "fetch", values: { url: "a" } }, "outside").catch(String);
+  const { value } = await guard.clear({ output: { result: "" }, fits: () => true });
+  expect(value.hold?.reason).toMatch(/gave no verdict: .*ENOTDIR/);
+  expect(sent.value).toContain("That was not done");
 });
 
 test("the owner's approved paths are further places for Read, Write and Edit", async () => {

@@ -26,6 +26,7 @@ interface Recorded extends Pick<Tally, "tokens" | "hadLastStep" | "isCutOff" | "
   ran: ReadonlySet<Skill>;
   steps: number;
   freeCommands: number;
+  hasAskedModel: boolean;
   links: { takeNotes(): LinkNote[]; replay(notes: readonly LinkNote[]): void };
   scratchDir: string;
   tmp: TmpFolder;
@@ -102,6 +103,8 @@ export class Recorder {
     const { soFar } = this.journal;
     if (soFar === undefined || call.signal.aborted) return;
     const { tally } = soFar;
+    // P9: it may go on at a step that hands a model's writing to a handler.
+    call.hasAskedModel = true;
     for (const name of tally.nested) {
       const skill = call.binding.served.get(name);
       if (skill === undefined) throw new Error(`the skill ${name}, which it has used, is gone`);
