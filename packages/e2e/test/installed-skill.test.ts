@@ -1,7 +1,11 @@
 // What an agent's shell meets: an installed skill's commands, and `skapi call`. The real clients are
 // in bench/clients.ts.
+import { once } from "node:events";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { request as httpRequest } from "node:http";
 import { join } from "node:path";
+import { json as jsonOf } from "node:stream/consumers";
+import { readEndpoint } from "@skapi/host/loopback/endpoint";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { connect, Net } from "../src/net.ts";
@@ -124,6 +128,21 @@ test("a plain call takes over the job of one that was killed, and of no other", 
   const jobs = await Promise.all([again, beside].map(async (one) => (await one.finished).json.job));
   expect([jobs, jobsRun()]).toEqual([ids, 2]);
   expect(ids).not.toContain((await call().finished).json.job);
+});
+
+test("a job is also taken over if its starter ended between two requests", async () => {
+  gate = Promise.withResolvers();
+  const { url, token } = readEndpoint(caller.home, "core");
+  const rejoin = { which: "abandoned" };
+  const call = { peer: "acme", skill: "fix", input: { request: "Once." }, rejoin };
+  const headers = { authorization: `Bearer ${token}` };
+  const sent = httpRequest(`${url}/v1/jobs/start`, { method: "POST", headers, agent: false });
+  const [answer] = await once(sent.end(JSON.stringify(call)), "response");
+  const [{ job }] = await Promise.all([jsonOf(answer), once(sent.socket, "close")]);
+  const again = await caller.control("jobs/start", call);
+  gate.resolve();
+  await caller.control("jobs/wait", { job: again.job });
+  expect([again.job, jobsRun()]).toEqual([job, 1]);
 });
 
 test("a long answer comes after what to do next, and is read in parts that no client cuts", async () => {

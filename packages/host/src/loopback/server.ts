@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { hash, randomBytes, timingSafeEqual } from "node:crypto";
+import type { Socket } from "node:net";
 import { type ErrorCode, errorInfo, SkapiError } from "@skapi/protocol/errors";
 import { parseJson } from "@skapi/protocol/json";
 import { refuseInexact } from "@skapi/protocol/json-text";
@@ -56,9 +57,13 @@ export async function dispatch<Table extends Routes>(
   return handlers[name as keyof Table](parsed.data as never, signal);
 }
 
+/** By a request's `clientGone`. A client that leaves between two requests only closes this. */
+export const connectionsOfRequests: WeakMap<AbortSignal, Socket> = new WeakMap();
+
 /** Aborts if the client leaves before it has its whole answer. */
 export function clientGone({ raw }: FastifyReply): AbortSignal {
   const gone = new AbortController();
+  connectionsOfRequests.set(gone.signal, raw.req.socket);
   raw.once("close", () => {
     if (!raw.writableEnded) gone.abort();
   });

@@ -1,6 +1,8 @@
 // A program that is ended, or gives up, often repeats its call. That must not buy a second job.
 
 import { hash } from "node:crypto";
+import type { Socket } from "node:net";
+import { connectionsOfRequests } from "@skapi/host/loopback/server";
 import type { Rejoin } from "@skapi/protocol/control/calls";
 import { sortKeys } from "@skapi/protocol/json";
 import { HOUR } from "@skapi/protocol/units";
@@ -15,8 +17,8 @@ interface Alike {
 
 export class Rejoins {
   readonly #tables: Tables;
-  /** The jobs whose starter has not hung up. */
-  readonly #attended = new Set<string>();
+  /** The jobs whose starter has hung up on no request, with the connections that have asked after each. */
+  readonly #attended = new Map<string, Set<Socket>>();
 
   constructor(tables: Tables) {
     this.#tables = tables;
@@ -51,19 +53,21 @@ export class Rejoins {
       const isFresh = ({ endedAt }: Alike): boolean => (endedAt ?? Infinity) > Date.now() - HOUR;
       alike.unshift(...others.filter((job) => job.readAt === null && isFresh(job)));
     }
-    const isLeft = (id: string): boolean => !this.#attended.has(id) || isStalled(id);
+    const isLeft = (id: string): boolean => !this.#isAttended(id) || isStalled(id);
     const found = alike.find(({ id }) => which !== "abandoned" || isLeft(id))?.id;
-    if (found !== undefined && which === "abandoned") this.#attended.add(found);
+    if (found !== undefined && which === "abandoned") this.#attended.set(found, new Set());
     return found;
   }
 
   add(job: string, likeness: string, { which }: Rejoin): void {
     this.#tables.run("UPDATE jobs SET likeness = ? WHERE id = ?", likeness, job);
-    if (which === "abandoned") this.#attended.add(job);
+    if (which === "abandoned") this.#attended.set(job, new Set());
   }
 
   /** `gone` aborts if a request about the job is closed before its answer. */
   watch(job: string, gone: AbortSignal): void {
+    const connection = connectionsOfRequests.get(gone);
+    if (connection) this.#attended.get(job)?.add(connection);
     if (gone.aborted) this.#attended.delete(job);
     else if (this.#attended.has(job))
       gone.addEventListener("abort", () => this.#attended.delete(job));
@@ -76,6 +80,12 @@ export class Rejoins {
     if (!gone.aborted)
       this.#tables.run(`UPDATE jobs SET read_at = ? WHERE ${unread}`, Date.now(), job);
     return value;
+  }
+
+  #isAttended(job: string): boolean {
+    const connections = this.#attended.get(job);
+    if (connections === undefined) return false;
+    return connections.size === 0 || connections.values().some(({ destroyed }) => !destroyed);
   }
 
   /** A call whose question has been answered has come to the answer's job. */
