@@ -161,8 +161,9 @@ test.for([
 
 test("a price is paid only once the user has accepted it, and the card does not show it to them", async () => {
   await owner.control("prices/set", { skill: "dear", price: { amount: "9", currency: "USD" } });
-  const { skills } = await client.getAgentCard();
-  expect(skills.find(({ id }) => id === "dear").description).toMatch(/9\S* USD.*not yours to do/);
+  // While an owner is slow to answer, the gateway gives the card that it has.
+  const dear = async () => (await client.getAgentCard()).skills.find(({ id }) => id === "dear");
+  await expect.poll(async () => (await dear()).description).toMatch(/9\S* USD.*not yours to do/);
   const request = message("Go.", { skill: "dear" });
   request.message.metadata.maxPrice = "9 USD";
   await expect(send(request)).rejects.toThrow("PRICE_NOT_ACCEPTED");

@@ -71,6 +71,8 @@ describe.skipIf(executable === undefined)("jobs in the console", () => {
     expect(asked).toContain(`question: ${MARKUP}`);
 
     const outcome = ann.control("call", { ...call, session });
+    // Until the next poll, the page may show the first call as it was ending.
+    await paused("answer").waitFor({ state: "detached" });
     expect(await stepsOf(region("Running now"))).toContain(MARKUP);
     expect(await paused("answer").count()).toBe(0);
     last.resolve("All mended.");
