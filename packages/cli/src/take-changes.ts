@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { applyJob, needingConsent } from "@skapi/client/changes";
+import { PART_BYTES } from "@skapi/client/parts";
 import { count } from "@skapi/client/words/format";
 import { unfinishedError } from "@skapi/client/words/remarks";
 import type { Control } from "@skapi/protocol/control-api";
@@ -10,7 +11,6 @@ import { shellWord } from "@skapi/protocol/shell";
 import { type Command, Option } from "commander";
 import type { Cli } from "./cli.ts";
 import { confirm } from "./confirm.ts";
-import { PART_BYTES } from "./parts.ts";
 import { jsonText, type Line, note, say, sayJson, styled } from "./terminal.ts";
 import { asNonEmpty } from "./values.ts";
 import { answerLines, followUpLines, noteLines } from "./views/answer.ts";

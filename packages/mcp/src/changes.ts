@@ -2,6 +2,7 @@
 
 import type { Tool } from "@modelcontextprotocol/server";
 import { applyJob, needingConsent } from "@skapi/client/changes";
+import { partFrom } from "@skapi/client/parts";
 import { count } from "@skapi/client/words/format";
 import { printable } from "@skapi/client/words/printable";
 import type { Control } from "@skapi/protocol/control-api";
@@ -10,7 +11,6 @@ import { SkapiError } from "@skapi/protocol/errors";
 import { firstFew } from "@skapi/protocol/first-few";
 import type { SharedFolder } from "./files.ts";
 import type { HowTo } from "./next-step.ts";
-import { partFrom } from "./parts.ts";
 
 const MOST_NAMED = 20;
 const JOB = { type: "string", description: "The job that the skill's result named." };

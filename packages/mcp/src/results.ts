@@ -1,4 +1,5 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
+import { partFrom, sizeAsJson } from "@skapi/client/parts";
 import { commandEnding, earlyChargeSentence } from "@skapi/client/words/commands";
 import { count } from "@skapi/client/words/format";
 import { chargeSentences, noteSentences, progressText } from "@skapi/client/words/remarks";
@@ -10,7 +11,6 @@ import { changesNote, leftOutNote } from "./changes.ts";
 import type { ClientTraits } from "./clients.ts";
 import { liftMedia } from "./media.ts";
 import type { HowTo } from "./next-step.ts";
-import { partFrom, sizeAsJson } from "./parts.ts";
 import { NOTE_KEY } from "./schemas.ts";
 import { sessionNote } from "./sessions.ts";
 

@@ -3,6 +3,7 @@
 
 import { applyJob } from "@skapi/client/changes";
 import { resumeJob } from "@skapi/client/jobs";
+import { splitInParts } from "@skapi/client/parts";
 import { fromNow } from "@skapi/client/words/format";
 import type { Job } from "@skapi/protocol/control/calls";
 import { errorFrom, errorInfo, SkapiError } from "@skapi/protocol/errors";
@@ -19,7 +20,6 @@ import {
   type TaskFlags,
 } from "../install/start-job.ts";
 import { asAmount } from "../money-values.ts";
-import { splitInParts } from "../parts.ts";
 import { takenLines } from "../take-changes.ts";
 import { printable, say } from "../terminal.ts";
 import { asCount, asFullPath } from "../values.ts";

@@ -1,10 +1,10 @@
 // What an agent's shell is shown of a job. What to do next comes first, and the peer's text last.
 
 import { needingConsent } from "@skapi/client/changes";
+import { PART_BYTES, splitInParts } from "@skapi/client/parts";
 import { count } from "@skapi/client/words/format";
 import type { Outcome } from "@skapi/protocol/control/calls";
 import { SkapiError } from "@skapi/protocol/errors";
-import { PART_BYTES, splitInParts } from "../parts.ts";
 import { type Line, oneLine, printable } from "../terminal.ts";
 import { answerLines, noteLines } from "./answer.ts";
 import { changeLines } from "./files.ts";
