@@ -77,7 +77,7 @@ function hasItsLine(
 ): boolean {
   const found = calls.flatMap((id) => lines.get(id) ?? []);
   return isDeepStrictEqual(
-    found.map((line) => [line.amount, line.currency, line.status, line.cutOff]),
+    found.map((line) => [line.amount, line.currency, line.status, line.unfinished]),
     [[moneyFrom(price!).amount, price!.currency, "charged", cutOff]],
   );
 }

@@ -19,7 +19,7 @@ export async function settledStatements(
 
 /** What must read the same on both sides. */
 export function sharedLines({ lines = [] }: Statement): string[] {
-  return lines.map(({ job, time, skill, amount, currency, status, cutOff }) =>
-    [job, time, skill, amount, currency, status, cutOff].join(" "),
+  return lines.map(({ job, time, skill, amount, currency, status, unfinished }) =>
+    [job, time, skill, amount, currency, status, unfinished].join(" "),
   );
 }

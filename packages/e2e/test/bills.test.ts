@@ -59,14 +59,14 @@ test("a statement has one line for a job, marks a cut-off, and keeps currencies 
 
   const { earned, spent } = await settledStatements(owner, caller);
   expect(sharedLines(spent)).toEqual(sharedLines(earned));
-  expect(earned.lines.map(({ job, cutOff }) => [job, cutOff])).toEqual([
+  expect(earned.lines.map(({ job, unfinished }) => [job, unfinished])).toEqual([
     [asked.job, false],
     [euros.job, false],
     [cut.job, true],
   ]);
   expect(earned.earned).toMatchObject([
-    { total: "0.30", currency: "EUR", calls: 1, cutOff: 0 },
-    { total: "4.00", currency: "USD", calls: 2, cutOff: 1 },
+    { total: "0.30", currency: "EUR", calls: 1, unfinished: 0 },
+    { total: "4.00", currency: "USD", calls: 2, unfinished: 1 },
   ]);
   for (const [agent, peer] of [
     [owner, "caller"],
@@ -79,16 +79,24 @@ test("a statement has one line for a job, marks a cut-off, and keeps currencies 
       }),
     );
     // Each currency's total stands under its own lines.
-    const inOrder = [euros.job, "0.30 EUR", "0.30 EUR", asked.job, cut.job, "4.00 USD", "Cut off"];
+    const inOrder = [
+      euros.job,
+      "0.30 EUR",
+      "0.30 EUR",
+      asked.job,
+      cut.job,
+      "4.00 USD",
+      "Unfinished",
+    ];
     for (const text of [table, page]) expect(text).toMatch(new RegExp(inOrder.join(".*"), "s"));
     for (const text of [table, page])
-      expect(text.match(/^.*\bcut off.*$/gm)).toEqual([expect.stringContaining(cut.job)]);
+      expect(text.match(/^.*\bunfinished.*$/gm)).toEqual([expect.stringContaining(cut.job)]);
     const rows = csv
       .trim()
       .split("\n")
       .map((row) => row.split(","));
     expect(rows.map((cells) => [cells[3], cells[6], cells[10]].join())).toEqual([
-      "job,currency,cut_off",
+      "job,currency,unfinished",
       `${euros.job},EUR,false`,
       `${asked.job},USD,false`,
       `${cut.job},USD,true`,
@@ -132,7 +140,7 @@ test("a resumption that is all withheld ends the cut-off on both sides", async (
   const cut = await turn("rules", { cutOff: words.slice(0, 48).join(" ") });
   model.script = () => words.slice(100, 110).join(" ");
   expect((await resume(cut)).output).toEqual({ result: "[withheld]" });
-  expect(await linesOf(cut)).toMatchObject([{ cutOff: false }]);
+  expect(await linesOf(cut)).toMatchObject([{ unfinished: false }]);
 });
 
 test("a long, a held and a resumed job each count for the month whose bill they are on", async () => {

@@ -42,13 +42,13 @@ async function chargesFor(...ids) {
   const [earned, spent] = Object.values(await settledStatements(owner, caller)).map(({ lines }) =>
     lines!
       .filter((line) => ids.includes(line.job))
-      .map(({ status, cutOff }) => ({ status, cutOff })),
+      .map(({ status, unfinished }) => ({ status, unfinished })),
   );
   expect(spent).toEqual(earned);
   return earned;
 }
-const WHOLE = [{ status: "charged", cutOff: false }];
-const UNFINISHED = [{ status: "charged", cutOff: true }];
+const WHOLE = [{ status: "charged", unfinished: false }];
+const UNFINISHED = [{ status: "charged", unfinished: true }];
 
 describe.skipIf(await whyNoJail())("with a jail", () => {
   beforeAll(async () => {
@@ -180,6 +180,10 @@ describe.skipIf(await whyNoJail())("with a jail", () => {
     let said = "";
     running.child.stderr.on("data", (text) => (said += text));
     await waitFor(() => said.includes("the job is charged: 2.00 USD"));
+    for (const agent of [owner, caller]) {
+      const { stdout } = await agent.succeed(["statement", "--since", "2000-01-01"]);
+      expect(stdout).toMatch(/^Unfinished \(1 job.*still open/m);
+    }
     running.child.kill("SIGINT");
     const [, id] = /charged 2\.00 USD for them\. Apply them with: skapi jobs apply (\w+)/.exec(
       (await running.finished).stderr,

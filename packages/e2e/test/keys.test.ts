@@ -33,7 +33,7 @@ const runsOf = (key) =>
 const linesOf = async (agent, key) =>
   (await agent.control("statement", { since: "2000-01-01", lines: true })).lines
     .filter((line) => line.key === key)
-    .map(({ status, cutOff }) => (cutOff ? `${status}, cut off` : status));
+    .map(({ status, unfinished }) => (unfinished ? `${status}, cut off` : status));
 const billed = (key, lines = ["charged"]) =>
   expect.poll(() => linesOf(owner, key), { timeout: 60_000 }).toEqual(lines);
 const paths = ({ changes }) => changes.map(({ path }) => path);

@@ -43,7 +43,7 @@ async function chargesFor(...calls) {
   const linesOf = async (agent, side) =>
     (await agent.control("statement", { side, since: "2000-01-01", lines: true })).lines
       .filter((line) => calls.some((call) => call.job === line.job))
-      .map(({ amount, cutOff }) => ({ amount, cutOff }));
+      .map(({ amount, unfinished }) => ({ amount, unfinished }));
   const [earned, spent] = [await linesOf(owner, "earned"), await linesOf(caller, "spent")];
   expect(spent).toEqual(earned);
   return earned;
@@ -96,7 +96,7 @@ test.for([
     expect(first).toMatchObject({ notes: ["cut_off"], resumable: true, charged: usd("2.00") });
     expect(paths(first)).toContain("0.txt");
     expect(paths(first).length).toBeLessThan(steps.length);
-    expect(await chargesFor(first)).toEqual([{ amount: "2.00", cutOff: true }]);
+    expect(await chargesFor(first)).toEqual([{ amount: "2.00", unfinished: true }]);
     if (limit === "budget") {
       await expect(resume(first)).rejects.toMatchObject({ code: "BUDGET_EXHAUSTED" });
       owner.configure(CONFIG);
@@ -109,7 +109,7 @@ test.for([
       changes: expect.any(Array),
     });
     expect(paths(last)).toEqual(steps.map((_, at) => `${at}.txt`));
-    expect(await chargesFor(first, last)).toEqual([{ amount: "2.00", cutOff: false }]);
+    expect(await chargesFor(first, last)).toEqual([{ amount: "2.00", unfinished: false }]);
   },
 );
 
@@ -192,7 +192,7 @@ test("a job with two questions costs its price once, and its questions carry no 
     { question: "Sure?", changes: [] },
   ]);
   expect(last).toMatchObject({ charged: usd("2.00"), changes: [{ path: "a.txt" }] });
-  expect(await chargesFor(first, second, last)).toEqual([{ amount: "2.00", cutOff: false }]);
+  expect(await chargesFor(first, second, last)).toEqual([{ amount: "2.00", unfinished: false }]);
   await expect(reply("Now another.")).rejects.toMatchObject({ code: "PRICE_NOT_ACCEPTED" });
   await owner.control("prices/set", { skill: "work", price: usd("2") });
   await caller.control("discover", { peer: "owner", accept: true });

@@ -106,8 +106,8 @@ test("each charge keeps its amount and its line, also those for a question and i
   expect(earned.lines.map(({ amount }) => amount).join()).toBe("0.35,0.35,0.35,2.50,2.50");
   for (const totals of [earned.earned, spent.spent])
     expect(totals).toMatchObject([
-      { currency: "EUR", total: "1.05", calls: 3, cutOff: 0 },
-      { currency: "USD", total: "5.00", calls: 2, cutOff: 0 },
+      { currency: "EUR", total: "1.05", calls: 3, unfinished: 0 },
+      { currency: "USD", total: "5.00", calls: 2, unfinished: 0 },
     ]);
 });
 

@@ -9,8 +9,8 @@ const STATUS_WORDS: Record<StatementLine["status"], string> = {
 };
 
 /** Empty for a job that was finished and confirmed. */
-export function lineMarks({ status, cutOff }: StatementLine): string {
-  return [cutOff && "cut off", STATUS_WORDS[status]].filter(Boolean).join(", ");
+export function lineMarks({ status, unfinished }: StatementLine): string {
+  return [unfinished && "unfinished", STATUS_WORDS[status]].filter(Boolean).join(", ");
 }
 
 /** A column for keys is shown only then. */
@@ -68,12 +68,16 @@ export function gapNotes({ gaps = [] }: Statement): string[] {
 
 /** What the marks on a statement mean, for those that it has. */
 export function markNotes(totals: readonly StatementTotal[]): string[] {
-  const sum = (key: "cutOff" | "unconfirmed" | "notReceived"): number =>
+  const sum = (key: "unfinished" | "unconfirmed" | "notReceived"): number =>
     totals.reduce((all, total) => all + total[key], 0);
-  const [cutOff, unconfirmed, missed] = [sum("cutOff"), sum("unconfirmed"), sum("notReceived")];
+  const [unfinished, unconfirmed, missed] = [
+    sum("unfinished"),
+    sum("unconfirmed"),
+    sum("notReceived"),
+  ];
   return [
-    cutOff > 0 &&
-      `Cut off (${count(cutOff, "job")}, in the total): the caller got the work so far, and the job has not been resumed to its end.`,
+    unfinished > 0 &&
+      `Unfinished (${count(unfinished, "job")}, in the total): the client has the work so far. The job is still open, or was cut off.`,
     unconfirmed > 0 &&
       `Unconfirmed (${count(unconfirmed, "job")}, in the total): a result was sent, and the caller has not yet said that it arrived.`,
     missed > 0 &&
@@ -101,7 +105,7 @@ const CSV_COLUMNS: Columns<CsvRow, Decimal> = {
       ? null
       : { decimal: side === "spent" ? `-${amount}` : amount },
   status: (line) => line.status,
-  cut_off: (line) => line.cutOff?.toString(),
+  unfinished: (line) => line.unfinished?.toString(),
   key: (line) => line.key,
 };
 

@@ -39,7 +39,9 @@ export const StatementLine = Price.extend({
   status: z
     .enum(["charged", "unconfirmed", "not_received"])
     .describe("`unconfirmed` has no receipt yet. `not_received` is in no total."),
-  cutOff: z.boolean().describe("It was cut off, and has not been resumed to its end."),
+  unfinished: z
+    .boolean()
+    .describe("It was charged for its work so far, and is still open or was cut off."),
 });
 export type StatementLine = z.infer<typeof StatementLine>;
 
@@ -49,7 +51,7 @@ export const StatementTotal = z.object({
   calls: z.int().describe("How many jobs are in `total`."),
   total: z.string(),
   unconfirmed: z.int().describe("How many of `calls` have no receipt yet."),
-  cutOff: z.int().describe("How many of `calls` were cut off."),
+  unfinished: z.int().describe("How many of `calls` are unfinished."),
   notReceived: z.int().describe("Jobs whose outcome the caller never learnt, beside `calls`."),
 });
 export type StatementTotal = z.infer<typeof StatementTotal>;

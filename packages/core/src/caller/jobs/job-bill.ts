@@ -4,7 +4,14 @@ import type { Charge } from "@skapi/protocol/wire/charges";
 import { WAS_CHARGED } from "@skapi/protocol/wire/commands";
 import { checkAgreed, isAgreed } from "../spending/agreement.ts";
 import type { Receipts } from "../spending/receipts.ts";
-import { capOf, dropCharge, markCutOff, markMissed, pay, reserve } from "../spending/spending.ts";
+import {
+  capOf,
+  dropCharge,
+  markMissed,
+  markUnfinished,
+  pay,
+  reserve,
+} from "../spending/spending.ts";
 import type { Tables } from "../../shared/store/store.ts";
 import type { Answer } from "../exchanges/exchange.ts";
 import type { JobRecord } from "./job-store.ts";
@@ -73,7 +80,7 @@ export function payForCommand(
 ): string {
   const chargedAs = enteredAs(job, charge);
   pay(store, job, charge, chargedAs);
-  markCutOff(store, job.peer, chargedAs, true);
+  markUnfinished(store, job.peer, chargedAs, true);
   receipts.sendSoon();
   return chargedAs;
 }
@@ -118,6 +125,6 @@ export function closeBill(
   const chargedAs = (price ? payOrDrop(parts, job, answer, done) : paid) ?? paidAs;
   if (paidAs !== undefined) parts.receipts.confirm(job.peer, paidAs);
   if (chargedAs !== undefined && done && question === undefined && !notes.includes("declined"))
-    markCutOff(parts.store, job.peer, chargedAs, notes.includes("cut_off"));
+    markUnfinished(parts.store, job.peer, chargedAs, notes.includes("cut_off"));
   return chargedAs;
 }

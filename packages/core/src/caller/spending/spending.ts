@@ -131,8 +131,13 @@ export function paidFor(
   return tables.get(sql, peer, id, Number(orMissed));
 }
 
-export function markCutOff(tables: Tables, peer: string, job: string, isCutOff: boolean): void {
-  tables.run(`UPDATE charges SET cut_off = ? WHERE ${OF_JOB}`, Number(isCutOff), peer, job);
+export function markUnfinished(
+  tables: Tables,
+  peer: string,
+  job: string,
+  isUnfinished: boolean,
+): void {
+  tables.run(`UPDATE charges SET unfinished = ? WHERE ${OF_JOB}`, Number(isUnfinished), peer, job);
 }
 
 export function markMissed(tables: Tables, { id, peer }: Purchase): void {

@@ -106,9 +106,9 @@ export function confirmByRun(parts: ChargeParts, job: HostedJob): void {
   else if (job.chargedAs !== null) answerCharge(parts, job.sender, job.chargedAs, "charged");
 }
 
-/** A job that is resumed to its end is no longer one that was cut off. */
-export function noteCutOff(tables: Tables, job: HostedJob, isCutOff: boolean): void {
-  const sql = `UPDATE charges SET cut_off = ? WHERE ${OF_CALL}`;
+/** A job that is resumed to its end is no longer unfinished. */
+export function noteUnfinished(tables: Tables, job: HostedJob, isUnfinished: boolean): void {
+  const sql = `UPDATE charges SET unfinished = ? WHERE ${OF_CALL}`;
   if (job.chargedAs !== null)
-    tables.run(sql, Number(isCutOff), payerOf(tables, job), job.chargedAs);
+    tables.run(sql, Number(isUnfinished), payerOf(tables, job), job.chargedAs);
 }

@@ -38,7 +38,7 @@ import type { HostedSessions } from "../sessions/hosted.ts";
 import type { Admission, Entitlement } from "./admit.ts";
 import { type ContainmentParts, recordStop } from "./containment.ts";
 import type { HoldParts } from "./hold.ts";
-import { answerCharge, chargeSoFar, noteCutOff } from "./charge.ts";
+import { answerCharge, chargeSoFar, noteUnfinished } from "./charge.ts";
 import { type CallFailure, clear, failedFiles, type Leaving, type RunEnding } from "./leaving.ts";
 import type { CallJournal } from "./journal.ts";
 import type { Staged } from "./stage.ts";
@@ -175,7 +175,7 @@ async function chargeAndSend(
     parts.costs.noteQuestion(job.id, peer);
   if (work.isWork) noteWork(parts.store, { ...job, chargedAs }, head);
   if (!work.isQuestion && !work.notes.includes("declined"))
-    noteCutOff(parts.store, { ...job, chargedAs }, work.notes.includes("cut_off"));
+    noteUnfinished(parts.store, { ...job, chargedAs }, work.notes.includes("cut_off"));
   // Otherwise a power cut here could leave the caller with a charge that the owner has lost.
   if (extras?.charge) await parts.store.synced();
   reply(parts, head, result);
@@ -271,7 +271,7 @@ export async function deliverCommand(
   if (price && isWork) {
     earn(parts, admission, { ...price, job: call, time: Date.now() });
     admission.noteCharged();
-    noteCutOff(parts.store, admission.admitted.job, true);
+    noteUnfinished(parts.store, admission.admitted.job, true);
     await parts.store.synced();
   } else if (price) parts.costs.noteQuestion(job.id, peer);
   const charge = isWork ? chargeSoFar(parts.store, job, call) : undefined;

@@ -8,7 +8,7 @@ import { loggedSender, refuse, reply } from "../requests/replies.ts";
 import { markDone, type RequestHead } from "../requests/requests.ts";
 import type { Sendable } from "../requests/sendable.ts";
 import { admitRepeat, type AdmitParts } from "./admit.ts";
-import { noteCutOff, noteRepeated } from "./charge.ts";
+import { noteRepeated, noteUnfinished } from "./charge.ts";
 import { type DeliverParts, earn } from "./deliver.ts";
 
 /** `changesOf` is the identity in whose cache its changed files are, if that is not the sender. */
@@ -32,7 +32,7 @@ export async function repeatResult(
   markDone(store, head, peer.id, result, changesOf);
   if (charge) {
     earn(parts, admission.value, charge);
-    noteCutOff(store, { ...job, chargedAs: call }, notes?.includes("cut_off") === true);
+    noteUnfinished(store, { ...job, chargedAs: call }, notes?.includes("cut_off") === true);
     noteWork(store, { ...job, chargedAs: call }, head);
   } else noteRepeated(store, job);
   parts.ownerLog.record({

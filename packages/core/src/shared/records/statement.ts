@@ -60,18 +60,18 @@ export function statementLines(
   side: Side,
   chosen: Selection,
 ): Omit<StatementLine, "peer">[] {
-  type Row = Omit<StatementLine, "peer" | "time" | "cutOff" | "key"> & {
+  type Row = Omit<StatementLine, "peer" | "time" | "unfinished" | "key"> & {
     time: number;
-    cutOff: number;
+    unfinished: number;
     key: string | null;
   };
-  const columns = "side, job, key, time, skill, amount, currency, status, cut_off AS cutOff";
+  const columns = "side, job, key, time, skill, amount, currency, status, unfinished";
   return select<Row>(tables, side, chosen, columns, "ORDER BY time, job").map(
     ({ key, ...row }) => ({
       ...row,
       ...(key !== null && { key }),
       time: iso(row.time),
-      cutOff: row.cutOff === 1 && row.status !== "not_received",
+      unfinished: row.unfinished === 1 && row.status !== "not_received",
     }),
   );
 }
@@ -84,14 +84,14 @@ export function statementTotals(
 ): Omit<StatementTotal, "peer">[] {
   type Row = Pick<StatementLine, "peerId" | "amount" | "currency" | "status"> & {
     times: number;
-    cutOffs: number;
+    unfinished: number;
   };
   const columns = "currency, amount, status";
   const rows = select<Row>(
     tables,
     side,
     chosen,
-    `${columns}, count(*) AS times, sum(cut_off) AS cutOffs`,
+    `${columns}, count(*) AS times, sum(unfinished) AS unfinished`,
     `GROUP BY peer, ${columns}`,
   );
   const groups = Map.groupBy(rows, ({ peerId, currency }) => `${peerId} ${currency}`);
@@ -110,7 +110,7 @@ export function statementTotals(
       calls: count("charged") + count("unconfirmed"),
       total: moneyOf(units, currency).amount,
       unconfirmed: count("unconfirmed"),
-      cutOff: billed.reduce((sum, { cutOffs }) => sum + cutOffs, 0),
+      unfinished: billed.reduce((sum, row) => sum + row.unfinished, 0),
       notReceived: count("not_received"),
     };
   });

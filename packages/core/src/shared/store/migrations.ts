@@ -227,7 +227,8 @@ export const MIGRATIONS = [
   END;
   `,
   `
-  ALTER TABLE charges ADD COLUMN cut_off INTEGER NOT NULL DEFAULT 0;
+  -- Its job has not come to its end: a command has charged it, or it was cut off.
+  ALTER TABLE charges ADD COLUMN unfinished INTEGER NOT NULL DEFAULT 0;
   -- The same for all the calls of one job. Each side has its own ids.
   ALTER TABLE charges ADD COLUMN part_of TEXT;
   CREATE INDEX reserved_charges ON charges (peer) WHERE status = 'reserved';
