@@ -1,5 +1,5 @@
 import { type Tokens, countedCost } from "@skapi/agent/model-call";
-import { costNotes, costText } from "@skapi/client/words/costs";
+import { costNotes, costText, tokensText } from "@skapi/client/words/costs";
 import { count } from "@skapi/client/words/format";
 import type { Limits } from "@skapi/host/home/config-schema";
 import { usdOf } from "@skapi/protocol/cost";
@@ -24,10 +24,11 @@ export function trialCost(requests: readonly Tokens[], limits?: Limits): TrialCo
       cost: usdOf(own(({ cost }) => cost ?? 0)),
       costEstimated: usdOf(own(({ cost, isEstimate }) => (isEstimate ? (cost ?? 0) : 0))),
       tokensUnpriced: own(({ cost, input, output }) => (cost === null ? input + output : 0)),
+      tokensEstimated: own(({ isEstimate, input, output }) => (isEstimate ? input + output : 0)),
     };
   });
   const lines = [
-    `Cost: ${costText(rows)}, for ${count(requests.length, "model request")} with ${tokens.input} tokens in and ${tokens.output} out.`,
+    `Cost: ${costText(rows)}, for ${count(requests.length, "model request")} with ${tokensText(rows, tokens.input)} tokens in and ${tokens.output} out.`,
     ...costNotes(rows),
     ...(limits && sum(countedCost) > limits.job_cost
       ? ["A caller's job would have been cut off, since that is more than limits.job_cost."]

@@ -108,6 +108,7 @@ describe("a caller that does not pay", () => {
     const [row] = await usageOf(peer.id);
     expect(Number(row.cost)).toBeGreaterThanOrEqual(billSince(before));
     expect(row.costEstimated).toBe(row.cost);
+    expect(row.tokensEstimated).toBe(row.tokensIn + row.tokensOut);
     expect(await warnings()).toMatch(/refused until midnight.*20\.00 USD.*limits\.unpaid_cost/);
     const { entries } = await owner.control("logs", { peer: peer.id });
     expect(entries.filter(({ event }) => event === "limited")).toHaveLength(1);

@@ -92,7 +92,9 @@ test("five clients each get their own skills, access ends by itself, and usage a
   const [heading, ...rows] = (await asOwner("usage", "--by", "peer", "--csv")).stdout
     .trim()
     .split("\n");
-  expect(heading).toBe("peer,model,calls,succeeded,failed,tokens_in,tokens_out,cost_usd,earned");
+  expect(heading).toBe(
+    "peer,model,calls,succeeded,failed,tokens_in,tokens_out,cost_usd,earned,cost_at_most_usd,tokens_estimated",
+  );
   const cells = rows.map((row) => row.split(","));
   const total = (column) => cells.reduce((sum, row) => sum + Number(row[column]), 0);
   expect(cells.map(([peer, name, calls]) => `${peer} ${name} ${calls}`).toSorted()).toEqual([

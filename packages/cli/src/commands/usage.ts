@@ -1,5 +1,5 @@
-import { costNotes, costText, earnedText } from "@skapi/client/words/costs";
-import { csv, usageColumns } from "@skapi/client/words/csv";
+import { costNotes, costText, earnedText, tokensText } from "@skapi/client/words/costs";
+import { countColumns, csv, usageColumns } from "@skapi/client/words/csv";
 import { UsageColumn, type UsageRow } from "@skapi/protocol/control/records";
 import { type Command, InvalidArgumentError } from "commander";
 import { type Cli, command } from "../cli.ts";
@@ -18,18 +18,22 @@ function asGroups(text: string): UsageColumn[] {
 
 function usageTable(usage: UsageRow[], by: UsageColumn[]): Line[] {
   if (usage.length === 0) return ["No calls have run here in that time."];
-  const columns = Object.entries(usageColumns(usage, by)).map(([name, cell]) =>
-    name === "cost_usd"
-      ? (["COST", (row: UsageRow) => costText([row])] as const)
-      : ([name.toUpperCase().replace("_", " "), cell] as const),
+  const counts = Object.entries(countColumns(usage, by)).map(
+    ([name, cell]) => [name.toUpperCase(), cell] as const,
   );
   const sum = (key: "calls" | "tokensIn" | "tokensCached" | "tokensOut"): number =>
     usage.reduce((total, row) => total + row[key], 0);
   const cached = sum("tokensCached") > 0 ? ` (${sum("tokensCached")} from a cache)` : "";
   return [
-    ...table(usage, Object.fromEntries(columns)),
+    ...table(usage, {
+      ...Object.fromEntries(counts),
+      "TOKENS IN": (row) => tokensText([row], row.tokensIn),
+      "TOKENS OUT": (row) => tokensText([row], row.tokensOut),
+      COST: (row) => costText([row]),
+      EARNED: (row) => earnedText([row]),
+    }),
     "",
-    `Total: calls ${sum("calls")}, tokens in ${sum("tokensIn")}${cached}, tokens out ${sum("tokensOut")}`,
+    `Total: calls ${sum("calls")}, tokens in ${tokensText(usage, sum("tokensIn"))}${cached}, tokens out ${tokensText(usage, sum("tokensOut"))}`,
     `Cost: ${costText(usage)}. Earned: ${earnedText(usage) || "nothing"}.`,
     ...costNotes(usage).map((note) => styled("yellow", note)),
   ];

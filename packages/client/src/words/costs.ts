@@ -2,7 +2,10 @@ import type { UsageRow } from "@skapi/protocol/control/records";
 import { costIn, ONE_USD } from "@skapi/protocol/cost";
 import { formatMoney, isFree, type Money, sumMoney } from "@skapi/protocol/money";
 
-type Costed = Pick<UsageRow, "cost" | "costEstimated" | "tokensUnpriced" | "model">;
+type Costed = Pick<
+  UsageRow,
+  "cost" | "costEstimated" | "tokensUnpriced" | "tokensEstimated" | "model"
+>;
 
 /** To the cent, or for less than a dollar to three figures. */
 function rounded(cost: number): string {
@@ -15,11 +18,25 @@ function total(rows: readonly Costed[], key: "cost" | "costEstimated"): number {
   return rows.reduce((sum, row) => sum + costIn(row[key] ?? "0"), 0);
 }
 
+/** Without the worst case of the requests whose usage was not reported. */
+export function reportedCost(rows: readonly Costed[]): number {
+  return total(rows, "cost") - total(rows, "costEstimated");
+}
+
 /** Of the rows together. */
 export function costText(rows: readonly Costed[]): string {
-  const cost = total(rows, "cost");
-  if (rows.every(({ tokensUnpriced }) => tokensUnpriced === 0)) return rounded(cost);
-  return cost === 0 ? "unknown" : `over ${rounded(cost)}`;
+  const [least, most] = [reportedCost(rows), total(rows, "cost")];
+  if (rows.some(({ tokensUnpriced }) => tokensUnpriced > 0))
+    return least === 0 ? "unknown" : `over ${rounded(least)}`;
+  if (rounded(least) === rounded(most)) return rounded(most);
+  return least === 0
+    ? `at most ${rounded(most)}`
+    : `${rounded(least).replace("USD", "to")} ${rounded(most)}`;
+}
+
+/** `figure` counts tokens of the rows. */
+export function tokensText(rows: readonly Costed[], figure: number | string): string {
+  return `${rows.some(({ tokensEstimated }) => tokensEstimated > 0) ? "at most " : ""}${figure}`;
 }
 
 /** Empty for nothing. */
@@ -39,7 +56,7 @@ export function costNotes(rows: readonly Costed[]): string[] {
     tokens > 0 &&
       `No price was known for ${tokens} tokens of ${models}, so the cost leaves them out, and the limits count a million tokens as 1 USD. Give one as model.price in config.yaml.`,
     estimated > 0 &&
-      `${rounded(estimated)} of the cost is an upper bound, for requests that were cut short or whose usage was not reported.`,
+      `Some requests were cut short, or their usage was not reported. They cost at most ${rounded(estimated)}, and maybe far less. Your provider's bill has the true figure.`,
   ].filter((note) => note !== false);
 }
 

@@ -1,6 +1,7 @@
 import type { UsageColumn, UsageRow } from "@skapi/protocol/control/records";
+import { usdOf } from "@skapi/protocol/cost";
 import { stringify } from "csv-stringify/sync";
-import { earnedText } from "./costs.ts";
+import { earnedText, reportedCost } from "./costs.ts";
 import { peerLabels } from "./names.ts";
 
 type Cell = string | number | null | undefined;
@@ -23,7 +24,8 @@ export function csv<Row>(rows: readonly Row[], columns: Columns<Row, Decimal>): 
   });
 }
 
-export function usageColumns(
+/** Those that a table and a file have alike. */
+export function countColumns(
   rows: readonly UsageRow[],
   by: readonly UsageColumn[],
 ): Columns<UsageRow> {
@@ -39,9 +41,20 @@ export function usageColumns(
     calls: (row) => row.calls,
     succeeded: (row) => row.succeeded,
     failed: (row) => row.failed,
+  };
+}
+
+export function usageColumns(
+  rows: readonly UsageRow[],
+  by: readonly UsageColumn[],
+): Columns<UsageRow> {
+  return {
+    ...countColumns(rows, by),
     tokens_in: (row) => row.tokensIn,
     tokens_out: (row) => row.tokensOut,
-    cost_usd: (row) => row.cost,
+    cost_usd: (row) => row.cost && usdOf(reportedCost([row])),
     earned: (row) => earnedText([row]),
+    cost_at_most_usd: (row) => row.cost,
+    tokens_estimated: (row) => row.tokensEstimated,
   };
 }

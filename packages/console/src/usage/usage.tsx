@@ -1,4 +1,4 @@
-import { costNotes, costText, earnedText } from "@skapi/client/words/costs";
+import { costNotes, costText, earnedText, tokensText } from "@skapi/client/words/costs";
 import { csv, usageColumns } from "@skapi/client/words/csv";
 import { peerLabels } from "@skapi/client/words/names";
 import type { UsageColumn, UsageRow } from "@skapi/protocol/control/records";
@@ -49,6 +49,10 @@ function figure(measure: Measure): (series: Series) => string {
   return ({ rows }) => sum(rows, measure).toLocaleString("en");
 }
 
+function tokens(measure: Measure): (series: Series) => string {
+  return (series) => tokensText(series.rows, figure(measure)(series));
+}
+
 function Figures({ by, series }: { by: "Client" | "Skill" | "Day"; series: Series[] }): VNode {
   return (
     <Table
@@ -60,8 +64,8 @@ function Figures({ by, series }: { by: "Client" | "Skill" | "Day"; series: Serie
         Calls: figure((row) => row.calls),
         Succeeded: figure((row) => row.succeeded),
         Failed: figure((row) => row.failed),
-        "Tokens in": figure((row) => row.tokensIn),
-        "Tokens out": figure((row) => row.tokensOut),
+        "Tokens in": tokens((row) => row.tokensIn),
+        "Tokens out": tokens((row) => row.tokensOut),
         Cost: ({ rows }: Series) => costText(rows),
         Earned: ({ rows }: Series) => earnedText(rows),
       }}

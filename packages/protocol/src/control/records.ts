@@ -136,7 +136,11 @@ export const UsageRow = z.object({
   tokensOut: z.int(),
   tokensCached: z.int().describe("The part of `tokensIn` that the provider had cached."),
   tokensUnpriced: z.int().describe("The tokens with no known price, which are not in `cost`."),
-  cost: z.string().nullable().describe("In USD. Null if none of its tokens had a known price."),
+  tokensEstimated: z.int().describe("The tokens that no provider reported: an upper bound."),
+  cost: z
+    .string()
+    .nullable()
+    .describe("In USD, with `costEstimated`. Null if none of its tokens had a known price."),
   costEstimated: z
     .string()
     .describe("The part of `cost` that no provider reported: an upper bound."),

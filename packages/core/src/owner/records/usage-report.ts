@@ -27,7 +27,8 @@ export function usageReport(
     `SELECT ${columns} iif(sum(tokens_in + tokens_out) > 0, model, NULL) AS model,
        sum(calls) AS calls, sum(succeeded) AS succeeded, sum(failed) AS failed,
        sum(tokens_in) AS tokensIn, sum(tokens_out) AS tokensOut, sum(tokens_cached) AS tokensCached,
-       sum(tokens_unpriced) AS tokensUnpriced, sum(cost) AS cost, sum(cost_estimated) AS costEstimated
+       sum(tokens_unpriced) AS tokensUnpriced, sum(tokens_estimated) AS tokensEstimated,
+       sum(cost) AS cost, sum(cost_estimated) AS costEstimated
      FROM usage WHERE ${WITHIN} GROUP BY ${columns} usage.model ORDER BY ${columns} usage.model`,
     ...span,
   );

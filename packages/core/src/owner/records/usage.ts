@@ -109,13 +109,14 @@ export class Usage {
     const { calls = 0, succeeded = 0, failed = 0 } = counts;
     const { model, input, output, cached, cost, isEstimate } = used;
     this.#store.run(
-      `INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+      `INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
          calls = calls + excluded.calls, succeeded = succeeded + excluded.succeeded,
          failed = failed + excluded.failed, tokens_in = tokens_in + excluded.tokens_in,
          tokens_out = tokens_out + excluded.tokens_out,
          tokens_cached = tokens_cached + excluded.tokens_cached,
          tokens_unpriced = tokens_unpriced + excluded.tokens_unpriced, cost = cost + excluded.cost,
-         cost_estimated = cost_estimated + excluded.cost_estimated`,
+         cost_estimated = cost_estimated + excluded.cost_estimated,
+         tokens_estimated = tokens_estimated + excluded.tokens_estimated`,
       day,
       peer,
       skill,
@@ -130,6 +131,7 @@ export class Usage {
       cost === null ? input + output : 0,
       cost ?? 0,
       isEstimate ? (cost ?? 0) : 0,
+      isEstimate ? input + output : 0,
     );
     if (day !== today()) return;
     for (const key of [`peer ${peer}`, `skill ${skill}`]) {

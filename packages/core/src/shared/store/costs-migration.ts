@@ -6,11 +6,11 @@ export const COSTS_MIGRATION = `
     day TEXT, peer TEXT, skill TEXT, version TEXT, model TEXT, calls INTEGER NOT NULL,
     succeeded INTEGER NOT NULL, failed INTEGER NOT NULL, tokens_in INTEGER NOT NULL,
     tokens_out INTEGER NOT NULL, tokens_cached INTEGER NOT NULL, tokens_unpriced INTEGER NOT NULL,
-    cost INTEGER NOT NULL, cost_estimated INTEGER NOT NULL,
+    cost INTEGER NOT NULL, cost_estimated INTEGER NOT NULL, tokens_estimated INTEGER NOT NULL,
     PRIMARY KEY (day, peer, skill, version, model)
   ) STRICT, WITHOUT ROWID;
   INSERT INTO usage SELECT day, peer, skill, '', model, calls, succeeded, failed, tokens_in,
-    tokens_out, tokens_cached, tokens_in + tokens_out, 0, 0 FROM old_usage;
+    tokens_out, tokens_cached, tokens_in + tokens_out, 0, 0, 0 FROM old_usage;
   DROP TABLE old_usage;
   CREATE INDEX usage_by_peer ON usage (peer);
 
