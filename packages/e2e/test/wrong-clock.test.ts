@@ -34,16 +34,21 @@ describe.skipIf(!HAS_FAKETIME).concurrent("a clock", () => {
     await grantFor14Days(owner, client);
     const { session } = await client.control("call", { ...ECHO, session: true });
     const { invite } = await owner.control("invites/create", { name: "late" });
-    for (const name of ["partner", "dropped"]) await owner.control("invites/create", { name });
+    for (const name of ["partner", "dropped", "revoked", "by-id", "done"])
+      await owner.control("invites/create", { name });
     const deadline = new Date(Date.now() + 20 * DAY).toISOString();
     await owner.control("okr/open", { name: "launch", deadline, peers: ["partner"] });
     await owner.control("trust/promote", { peer: "partner", to: "INTERNAL", okr: "launch" });
     await owner.control("trust/grant", { peer: "dropped", skill: "echo", forMs: DAY });
+    for (const peer of ["revoked", "by-id"])
+      await owner.control("trust/grant", { peer, skill: "echo", forMs: DAY });
+    await owner.control("okr/open", { name: "trial", deadline, peers: ["done"] });
+    await owner.control("trust/grant", { peer: "done", skill: "echo", okr: "trial" });
     const show = (peer) => owner.control("trust/show", { peer });
     const records = async () => {
       const { tier, okrs, record } = await show("partner");
       const { okrs: all } = await owner.control("okr/list", {});
-      return { tier, okrs, record, states: all.map(({ state }) => state) };
+      return { tier, okrs, record, state: all[0].state };
     };
     const [before, log] = [await records(), (await owner.control("logs", {})).entries];
 
@@ -58,6 +63,9 @@ describe.skipIf(!HAS_FAKETIME).concurrent("a clock", () => {
     expect((await records()).tier).toBe("UNTRUSTED");
     // What the owner decides meanwhile stands.
     await owner.control("peers/remove", { peer: "dropped" });
+    await owner.control("trust/revoke", { peer: "revoked", skill: "echo" });
+    await owner.control("trust/revoke", { peer: "by-id", skill: "echo", grant: 1 });
+    await owner.control("trust/okr-done", { target: "trial" });
     // A second start must not take the first for the truth.
     await owner.restart();
 
@@ -69,6 +77,8 @@ describe.skipIf(!HAS_FAKETIME).concurrent("a clock", () => {
     expect(entries).toEqual(expect.arrayContaining(log));
     const undone = entries.filter(({ reason }) => reason?.includes("the clock was ahead"));
     expect(new Set(undone.map(({ peer }) => peer))).toEqual(new Set(["client", "partner"]));
+    for (const peer of ["revoked", "by-id", "done"])
+      expect((await show(peer)).skills).toMatchObject([{ open: false }]);
     expect(await outcome(client, { session })).toBe("Hi.");
     await late.control("connect", { invite, name: "owner", timeoutMs: 120_000 });
     expect(await outcome(late)).toBe("Hi.");

@@ -9,6 +9,7 @@ import type { CatalogEntry } from "../owner/catalog/entry.ts";
 import { clearAlert } from "../owner/records/alerts.ts";
 import { deny, grant, promote, replacedBy, revoke, type Term } from "../shared/peers/acts.ts";
 import { demote } from "../shared/peers/falls.ts";
+import { endedForGood } from "../shared/peers/lapses.ts";
 import { type Okr, partIn } from "../owner/access/okrs.ts";
 import type { Peer } from "../shared/peers/peer.ts";
 import {
@@ -219,11 +220,17 @@ export function accessIntents(
     "trust/revoke": ({ skill: name, grant: only, ...who }) =>
       intend(who, (peer) => {
         const [{ standing }, id] = [peer, skillIdOf(parts, name)];
+        const isMeant = (one: Grant): boolean => one.id === (only ?? one.id);
+        const hasLapsed =
+          !grantsOf(standing, id).some(isMeant) &&
+          grantsOf(peers.lapses.undone(peer), id).some(isMeant);
+        const isDenied = only === undefined && standing.denied.includes(id);
+        // Any act of the owner's makes a lapse final, also one that leaves the standing as it is.
+        if (hasLapsed && !isDenied) return { next: { ...standing }, notes: [endedForGood(peer)] };
         if (only !== undefined) {
           const [chosen] = chosenGrants(peer, { id, name }, [only]);
           return { next: withoutEntries(standing, (entry) => entry === chosen) };
         }
-        const isDenied = standing.denied.includes(id);
         if (isDenied || grantsOf(standing, id).length > 0)
           return { next: revoke(standing, id), notes: isDenied ? ["That lifts its denial."] : [] };
         throw new SkapiError(

@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import type { ChangeName } from "@skapi/protocol/control/changes";
+import type { ChangeAnswer, ChangeName } from "@skapi/protocol/control/changes";
 import type { OkrInfo, OKR_ROUTES } from "@skapi/protocol/control/trust";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Handlers } from "@skapi/protocol/route";
@@ -9,6 +9,7 @@ import { iso } from "../shared/iso.ts";
 import type { Exchanges } from "../caller/exchanges/exchanges.ts";
 import { joinOkr } from "../shared/peers/acts.ts";
 import { finishOkr } from "../shared/peers/falls.ts";
+import { endedForGood } from "../shared/peers/lapses.ts";
 import { type Okr, type Okrs, partIn } from "../owner/access/okrs.ts";
 import { holdsName, type Peer } from "../shared/peers/peer.ts";
 import { isInOkr, tierOf } from "../shared/peers/standing.ts";
@@ -17,7 +18,7 @@ import { previewPeer } from "./describe-access.ts";
 import { describePeer, type PeerFacts } from "./describe-peer.ts";
 import { checkDealable, findPeer, findRecipient, holderOf } from "./find-peer.ts";
 import { okrWork } from "./okr-jobs.ts";
-import type { Intents } from "./plans.ts";
+import type { Draft, Intents } from "./plans.ts";
 import { enlist, listedName, nameOf, type Directory } from "./resolve.ts";
 import { checkSeen, okrRevision, peerRevision } from "./revisions.ts";
 
@@ -86,6 +87,7 @@ async function targetOf(
     );
   }
   if (okr !== undefined) return { okr: target };
+  if (!holderOf(parts, target) && parts.okrs.lapsedIn(target).length > 0) return { okr: target };
   const peer = await findPeer(parts, target).catch((error: unknown) => {
     if (!(error instanceof SkapiError) || error.code !== "NO_SUCH_PEER") throw error;
     throw new SkapiError(
@@ -116,6 +118,26 @@ function findSeen(parts: OkrParts, name: string, state: "open" | "proposed", see
   return okr;
 }
 
+/** Any act of the owner's makes a lapse final, also one that leaves the standing as it is. */
+function keepDone(
+  parts: OkrParts,
+  okr: string,
+  lapsed: Peer[],
+): Draft<ChangeAnswer<"trust/okr-done">> {
+  return {
+    shown: { notes: lapsed.map(endedForGood) },
+    basis: lapsed.map(peerRevision),
+    commit() {
+      for (const one of lapsed) parts.peers.byOwner(one, { ...one.standing }, BY_OWNER);
+      const peers = lapsed.map((one) => ({
+        ...describePeer(parts, one),
+        from: tierOf(one.standing),
+      }));
+      return { okr, peers };
+    },
+  };
+}
+
 export function okrIntents(parts: OkrParts): Intents<"trust/okr-done" | "okr/accept"> {
   const { okrs } = parts;
   return {
@@ -125,6 +147,9 @@ export function okrIntents(parts: OkrParts): Intents<"trust/okr-done" | "okr/acc
         plan() {
           const peer = "peer" in found ? parts.peers.get(found.peer) : undefined;
           if (peer) checkSeen(seen, peerRevision(peer), `The access of ${peer.name}`);
+          const name = peer ? within : target;
+          const lapsed = (name ? okrs.lapsedIn(name) : []).filter((one) => one === (peer ?? one));
+          if (name && lapsed.length > 0) return keepDone(parts, name, lapsed);
           const okr = peer ? okrOf(parts, peer, within) : findSeen(parts, target, "open", seen);
           const all = okr ? okrs.peersOf(okr) : [];
           const leaving = peer ? [peer] : all;

@@ -67,6 +67,15 @@ export class Okrs {
     return state === "open" ? all.filter(({ standing }) => isInOkr(standing, id)) : all;
   }
 
+  /** Those whose part in the OKR of this name its deadline has ended, by a clock that may be wrong. */
+  lapsedIn(name: string): Peer[] {
+    const okr = this.find(name, "open")
+      ? undefined
+      : this.all().findLast((one) => one.name === name && one.state === "done");
+    if (okr === undefined) return [];
+    return this.peersOf(okr).filter((peer) => isInOkr(this.#peers.lapses.undone(peer), okr.id));
+  }
+
   /** The `$task` of a peer's calls. */
   folderOf(standing: Standing): string | undefined {
     const [only, other] = new Set(this.of(standing).flatMap(({ dir }) => dir ?? []));

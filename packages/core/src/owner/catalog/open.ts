@@ -17,7 +17,7 @@ interface CatalogParts {
   config: Config;
   store: Tables;
   ownerLog: Pick<OwnerLog, "record">;
-  peers: Pick<Peers, "all" | "byOwner">;
+  peers: Pick<Peers, "all" | "byOwner" | "lapses">;
   ties: NameTies;
 }
 
@@ -28,7 +28,7 @@ export function openCatalog(
   early?: EarlyScans,
 ): { catalog: Catalog; sources: Sources } {
   const holdersOf = (skill: string): Peer[] =>
-    peers.all().filter(({ standing }) => grantsOf(standing, skill).length > 0);
+    peers.all().filter((peer) => grantsOf(peers.lapses.undone(peer), skill).length > 0);
   const registry = new Registry(store, ties, home.snapshots, {
     isGranted: (skill) => holdersOf(skill).length > 0,
     moveDenials(from, to) {

@@ -23,6 +23,11 @@ export function beforeLapse(standing: Standing, { gone, came, parts }: Lapse): S
   return { ...standing, entries, parts: [...standing.parts, ...parts] };
 }
 
+/** For the preview of an act on what has lapsed. */
+export function endedForGood({ name }: Peer): string {
+  return `That had ended by the clock. Now nothing that ${name} has lost so will return if the clock is set back.`;
+}
+
 export class Lapses {
   readonly #tables: Tables;
 
@@ -48,6 +53,14 @@ export class Lapses {
   has({ id, revision }: Peer): boolean {
     const sql = "SELECT 1 FROM lapses WHERE peer = ? AND revision = ?";
     return this.#tables.get(sql, id, revision) !== undefined;
+  }
+
+  /** The peer's standing with all that may yet come back. An act that ends access goes by this. */
+  undone({ id, revision, standing }: Peer): Standing {
+    const sql = "SELECT lapse FROM lapses WHERE peer = ? AND revision = ? ORDER BY rowid DESC";
+    return this.#tables
+      .all<{ lapse: string }>(sql, id, revision)
+      .reduce((later, { lapse }) => beforeLapse(later, JSON.parse(lapse) as Lapse), standing);
   }
 
   /** Gives those that lie ahead of `now`, the last first. It forgets them, and the settled ones. */
