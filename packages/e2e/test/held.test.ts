@@ -334,17 +334,24 @@ test("a skill that is renamed and rewritten still gives what it made, to the sam
   expect((await call({ name: renamed })).output.result).toBe(skill.clause);
 });
 
-test("a result past its retention is deleted, with its files", async () => {
-  const skill = await template();
+test("a result past its retention is deleted with its files, uncharged, and both sides are told", async () => {
+  const skill = await template({ priced: true });
   model.script = answering("Written.", ...insisting("contract.md", skill.clause));
   const job = await held(skill, { workspace: { root: net.dir } });
   const [{ heldAt }] = await listed();
+  expect((await owner.cli(["status"])).stdout).toMatch(/is held, and is deleted in [67]d/);
   owner.configure({ retention: { payloads: "1s" } });
   await waitFor(() => Date.now() > Date.parse(heldAt) + 1000);
   await owner.restart();
 
-  await expect(caller.control("jobs/wait", { job })).rejects.toMatchObject({ code: "DISCARDED" });
-  expect((await logOf(job)).at(-1).reason).toContain("retention");
+  await expect(caller.control("jobs/wait", { job })).rejects.toMatchObject({
+    code: "DISCARDED",
+    message: expect.stringContaining("keeps it no longer. Nothing was charged."),
+  });
+  expect(await linesOf(job)).toEqual([[], []]);
+  const { stdout } = await owner.succeed(["status"]);
+  const [, next] = /caller: A held result was deleted.*: skapi (.*) \[held_expired]/.exec(stdout)!;
+  expect((await owner.succeed(next.split(" "))).stdout).toMatch(/expired.*retention/);
   await waitFor(() => filesWith(skill.telltale).length === 0);
   expect(readdirSync(join(owner.home.dir, "workspaces", caller.id, "held"))).toEqual([]);
 });

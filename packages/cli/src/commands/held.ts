@@ -18,6 +18,7 @@ function listLines(held: Held[]): Line[] {
       PEER: ({ peer }) => peer,
       SKILL: ({ skill }) => skill,
       HELD: ({ heldAt }) => fromNow(heldAt),
+      DELETED: ({ keptUntil }) => fromNow(keptUntil),
       REASON: ({ reason }) =>
         reason.length > REASON_IN_LIST ? `${reason.slice(0, REASON_IN_LIST)}…` : reason,
     }),

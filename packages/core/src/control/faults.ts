@@ -16,6 +16,8 @@ import type { Usage } from "../owner/records/usage.ts";
 import type { BridgeLink } from "../shared/link/bridge-link.ts";
 import { storageFaults } from "../shared/store/mend.ts";
 import type { Peers } from "../shared/peers/peers.ts";
+import type { Tables } from "../shared/store/store.ts";
+import { expiredWarnings } from "./held.ts";
 import { endpointsOf, modelFaults } from "./model-faults.ts";
 import { reviewerFaults } from "./reviewers.ts";
 import { skillFaults, type StatusParts } from "./skills.ts";
@@ -23,6 +25,7 @@ import { unpricedWarnings } from "./unpriced-models.ts";
 
 export interface FaultParts extends StatusParts {
   homeDir: string;
+  store: Tables;
   /** Those that are found by an event. Whoever sets one deletes it once it is over. */
   raised: Map<string, HealthFault>;
   usage: Pick<Usage, "spentBySkill" | "spentByPeer" | "peersToday">;
@@ -106,6 +109,7 @@ export async function findFaults(parts: FaultParts, bridge: BridgeState): Promis
     ...(retired === undefined ? [] : [healthFault("config_retired", retired)]),
     ...unpriced.map((message) => healthFault("model_unpriced", message)),
     ...parts.costs.warnings(),
+    ...expiredWarnings(parts),
     ...parts.raised.values(),
   ];
 }

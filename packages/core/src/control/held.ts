@@ -1,10 +1,13 @@
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { withReleased } from "@skapi/guard/ledger";
 import { keptIn } from "@skapi/guard/quotable";
+import { type HealthFault, healthFault } from "@skapi/protocol/control/faults";
 import type { Held, HELD_ROUTES } from "@skapi/protocol/control/held";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Handlers } from "@skapi/protocol/route";
+import { shellWord } from "@skapi/protocol/shell";
+import { DAY } from "@skapi/protocol/units";
 import type { Catalog } from "../owner/catalog/catalog.ts";
 import type { HeldContent, HeldResult, HeldResults } from "../owner/jobs/held-results.ts";
 import { obstacleTo, type ObstacleParts } from "../owner/jobs/obstacle.ts";
@@ -12,8 +15,11 @@ import { ALL_PEERS, type Ledgers } from "../owner/records/ledgers.ts";
 import { iso } from "../shared/iso.ts";
 import { STRANGERS } from "../shared/peers/peer.ts";
 import type { Peers } from "../shared/peers/peers.ts";
-import type { Store } from "../shared/store/store.ts";
+import type { Store, Tables } from "../shared/store/store.ts";
 import { changeQuoting } from "./quoting.ts";
+
+/** Long enough for an owner who was away to hear of it. */
+const WARNS_OF_EXPIRY_MS = 21 * DAY;
 
 export type HeldListParts = ObstacleParts & { held: HeldResults; peers: Pick<Peers, "get"> };
 
@@ -47,6 +53,24 @@ function describeHeld(parts: HeldListParts, held: HeldResult): Held {
 
 export function waitingResults(parts: HeldListParts): Held[] {
   return parts.held.waiting().map((held) => describeHeld(parts, held));
+}
+
+/** A result that was deleted by age no longer waits, and its loss must not pass unseen. */
+export function expiredWarnings(parts: {
+  store: Tables;
+  peers: Pick<Peers, "get">;
+}): HealthFault[] {
+  const rows = parts.store.all<{ peer: string; results: number; time: number; job: string }>(
+    `SELECT peer, count(*) AS results, max(time) AS time, detail ->> 'job' AS job FROM audit
+       WHERE event = 'expired' AND time > ? GROUP BY iif(stranger, '', peer)`,
+    Date.now() - WARNS_OF_EXPIRY_MS,
+  );
+  return rows.map(({ peer, results, time, job }) => {
+    const { name } = parts.peers.get(peer);
+    const what = results === 1 ? "A held result was" : `${results} held results were`;
+    const message = `${name}: ${what} deleted undelivered, after retention.payloads. See the last, of ${iso(time).slice(0, 10)}, with: skapi logs --job=${shellWord(job)}`;
+    return healthFault("held_expired", message, name);
+  });
 }
 
 function findHeld(parts: HeldListParts, reference: string): HeldResult {

@@ -104,10 +104,11 @@ export function waitingFor(parts: RecordParts): Waiting[] {
     next: `skapi okr accept ${shellWord(okr.name)}`,
   }));
   const held = waitingResults(parts).map(
-    ({ id, ref, peer, peerId, skill, heldAt, reason }): Waiting => ({
+    ({ id, ref, peer, peerId, skill, heldAt, keptUntil, reason }): Waiting => ({
       ...NOTHING,
       kind: "held",
       held: id,
+      keptUntil,
       peer: { id: peerId, name: peer },
       skill,
       time: heldAt,

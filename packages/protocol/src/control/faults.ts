@@ -28,6 +28,7 @@ const WARNING = [
   "model_unpriced",
   "peer_limited",
   "calls_failing",
+  "held_expired",
   "watch_command",
   "watch_metrics",
 ] as const;

@@ -28,6 +28,7 @@ export const Waiting = z.object({
   path: z.string().nullable().describe("Of a skill that claims a name. Approve it by this."),
   okr: z.string().nullable(),
   held: z.string().optional().describe("The id of a held result."),
+  keptUntil: Time.optional().describe("When a held result is deleted."),
   tier: AnyTier.nullable().describe("The tier that a trust request asks for."),
   time: Time.nullable(),
   evidence: z.string().describe("May hold a peer's own words."),
@@ -160,6 +161,7 @@ export const PausedJob = LiveCall.pick({
   journal: true,
 }).extend({
   pause: z.string().describe("Also the id of a held result."),
+  keptUntil: Time.optional().describe("When a held result is deleted."),
   state: z.enum(["question", "hold", "released", "cut_off"]),
   since: Time,
 });

@@ -175,10 +175,10 @@ export class HeldResults {
     this.#leaveSession(id);
   }
 
-  discard(held: HeldResult, why: string): void {
+  discard(held: HeldResult, why: string, event: "discarded" | "expired" = "discarded"): void {
     endPause(this.#parts.store, held.id);
     this.#removeFiles();
-    if (held.state === "held" || held.state === "released") this.#announce(held, "discarded", why);
+    if (held.state === "held" || held.state === "released") this.#announce(held, event, why);
   }
 
   /** Its caller no longer wants it. */
@@ -203,7 +203,7 @@ export class HeldResults {
 
   prune(now: number): void {
     for (const held of this.#select("kept_since <= ?", now - this.#parts.config.retention.payloads))
-      this.discard(held, "past retention.payloads");
+      this.discard(held, "past retention.payloads", "expired");
     this.#removeFiles();
   }
 

@@ -260,4 +260,5 @@ export const MIGRATIONS = [
   "ALTER TABLE guest_keys ADD COLUMN is_told INTEGER NOT NULL DEFAULT 0;",
   "CREATE TABLE lapses (peer TEXT, revision INTEGER, time INTEGER, lapse TEXT) STRICT;",
   "ALTER TABLE job_keys ADD COLUMN history TEXT;",
+  "CREATE INDEX expired_holds ON audit (time) WHERE event = 'expired';",
 ] as const;
