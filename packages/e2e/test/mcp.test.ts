@@ -7,7 +7,7 @@ import { Client as Client1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as Transport1 } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { launcherPath } from "@skapi/host/shipped";
 import { defineSkill, embedAgent } from "@skapi/sdk/index";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { connect, Net } from "../src/net.ts";
 import { run } from "../src/processes.ts";
 import { waitFor } from "../src/wait.ts";
@@ -242,6 +242,21 @@ test("a job outlives a client's time limit, a cancelled wait and a cancelled rep
   finish();
   expect((await client.callTool(call))._meta["skapi/job"]).toBe(job);
   expect(runs.filter(({ request }) => request === "limit")).toHaveLength(1);
+});
+
+test("a time limit that crosses the result buys no second job, and a later repeat does", async () => {
+  const session = await open(new Client1(INFO), Transport1);
+  const sent = vi.spyOn(session.transport, "send");
+  const call = { name: "acme__shout", arguments: { request: "crossed" } };
+  async function jobThenCancel(reason) {
+    const { _meta } = await session.callTool(call);
+    const params = { requestId: sent.mock.lastCall[0].id, reason };
+    await session.notification({ method: "notifications/cancelled", params });
+    return _meta["skapi/job"];
+  }
+  const missed = await jobThenCancel("McpError: MCP error -32001: Request timed out");
+  expect(await jobThenCancel("AbortError: This operation was aborted")).toBe(missed);
+  expect((await session.callTool(call))._meta["skapi/job"]).not.toBe(missed);
 });
 
 test("Codex, which cancels at its time limit without saying so, leaves the job running", async () => {

@@ -11,6 +11,8 @@ export interface Waiter {
   impatient: AbortSignal;
   /** Its user has cancelled the work, and the client has not merely stopped waiting. */
   isCalledOff(): boolean;
+  /** Call it as the answer leaves. The client's time limit may end before that arrives. */
+  ifTooLate(listener: () => void): void;
   onChange(job: Job): void;
 }
 
@@ -31,12 +33,15 @@ export class Calls {
   readonly #shown = new Set<string>();
   /** By job, until its outcome. */
   readonly #leftOut = new Map<string, Job["leftOut"]>();
+  /** Until the core knows of each outcome that the client has missed. */
+  #unreading: Promise<unknown> = Promise.resolve();
 
   constructor(control: Control) {
     this.#control = control;
   }
 
   async call(request: CallRequest, rejoin: Rejoin, waiter: Waiter): Promise<Waited> {
+    await this.#unreading;
     // A client may itself write in the folder, as Claude Code does when a tool is allowed.
     const job = await startJob(this.#control, {
       ...request,
@@ -68,6 +73,7 @@ export class Calls {
     const { cancelled, impatient } = waiter;
     const id = started.job;
     let job = started;
+    const isFirst = !this.#shown.has(id);
     this.#awaited.push(id);
     try {
       const outcome = await waitForJob(this.#control, job, {
@@ -81,6 +87,7 @@ export class Calls {
       const leftOut = this.#leftOut.get(id);
       this.#leftOut.delete(id);
       if (!cancelled.aborted) this.#shown.add(id);
+      if (!cancelled.aborted && isFirst) waiter.ifTooLate(() => this.#markUnread(id));
       return { job, outcome: { ...outcome, leftOut } };
     } catch (error) {
       const isOpen = impatient.aborted || errorInfo(error).code === "HELD" || isLeftOpen(error);
@@ -88,7 +95,15 @@ export class Calls {
       throw error;
     } finally {
       this.#awaited.splice(this.#awaited.indexOf(id), 1);
+      // The core may have handed the outcome over just as the wait ended.
+      if (!this.#shown.has(id) && (cancelled.aborted || impatient.aborted)) this.#markUnread(id);
     }
+  }
+
+  #markUnread(job: string): void {
+    this.#shown.delete(job);
+    const told = this.#control("jobs/unread", { job }).catch(() => {});
+    this.#unreading = this.#unreading.then(() => told);
   }
 
   async #cancel(job: string): Promise<void> {

@@ -109,7 +109,7 @@ function createServer(options: McpOptions, exact: ExactInput): Server {
   });
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     client = meet(context);
-    using waiter = waiterOf(context, options.waitMs, closed.signal, client);
+    using waiter = waiterOf(context, options.waitMs, closed.signal, client, exact);
     try {
       const fault = exact.takeFault(context.mcpReq.id);
       if (fault !== undefined) throw new SkapiError("INVALID_INPUT", `${fault} Nothing was sent.`);

@@ -5,6 +5,7 @@ import type { Job } from "@skapi/protocol/control/calls";
 import { formatSize, SECOND } from "@skapi/protocol/units";
 import type { Waiter } from "./calls.ts";
 import type { ClientTraits } from "./clients.ts";
+import type { ExactInput } from "./exact-input.ts";
 
 const SIGN_OF_LIFE_MS = 5 * SECOND;
 /** MCP wants each notification to show more progress than the last, and a step has no fraction. */
@@ -34,6 +35,7 @@ export function waiterOf(
   waitMs: number,
   gone: AbortSignal,
   { hidesTimeouts }: ClientTraits,
+  input: Pick<ExactInput, "onLateCancel">,
 ): Waiter & Disposable {
   const progressToken = mcpReq._meta?.progressToken;
   let latest: Job | undefined;
@@ -49,11 +51,19 @@ export function waiterOf(
   const timer = setInterval(() => latest && tell(latest), SIGN_OF_LIFE_MS);
   const impatient = patience.get(mcpReq.signal) ?? AbortSignal.timeout(waitMs);
   patience.set(mcpReq.signal, impatient);
+  const isTimeLimit = (reason: unknown): boolean =>
+    hidesTimeouts || TIME_LIMIT.test(String(reason));
   return {
     cancelled: mcpReq.signal,
     isCalledOff() {
       const { aborted, reason } = mcpReq.signal;
-      return aborted && !gone.aborted && !hidesTimeouts && !TIME_LIMIT.test(String(reason));
+      return aborted && !gone.aborted && !isTimeLimit(reason);
+    },
+    ifTooLate(listener) {
+      // Only at a time limit: a client may also cancel what it has had, as when its turn ends.
+      input.onLateCancel(mcpReq.id, (reason) => {
+        if (isTimeLimit(reason)) listener();
+      });
     },
     impatient,
     onChange(job) {

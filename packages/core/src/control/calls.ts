@@ -188,6 +188,10 @@ export function callHandlers(parts: CallParts): Handlers<typeof CALL_ROUTES> {
       return jobs.watch(job, revision);
     },
     "jobs/wait": ({ job }, signal) => jobs.rejoins.hand(job, jobs.outcome(job, signal), signal),
+    "jobs/unread"({ job }) {
+      jobs.rejoins.markUnread(job);
+      return {};
+    },
     "jobs/cancel": ({ job, forAll }) => jobs.cancel(job, forAll),
     "jobs/list": () => ({ jobs: jobs.list() }),
   };

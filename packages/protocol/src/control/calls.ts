@@ -279,6 +279,11 @@ export const CALL_ROUTES = {
     OneJob,
     Outcome,
   ),
+  "jobs/unread": route(
+    "Say that an outcome from `jobs/wait` did not reach its reader, so that `rejoin` finds the job again.",
+    OneJob,
+    z.object({}),
+  ),
   "jobs/cancel": route(
     "Cancel a job, and give the owner a moment to confirm. One that has a `key` is only left: its owner goes on with it.",
     OneJob.extend({

@@ -9,6 +9,12 @@ import { HOUR } from "@skapi/protocol/units";
 import type { Tables } from "../../shared/store/store.ts";
 import type { Parcel } from "../files/parcel.ts";
 
+/** Digests of a call's words, and of its files' content. */
+interface Likeness {
+  words: string;
+  files: string;
+}
+
 interface Alike {
   id: string;
   readAt: number | null;
@@ -25,31 +31,30 @@ export class Rejoins {
   }
 
   /** The same for two calls with the same words, whose files have the same content. */
-  likenessOf({ after }: Rejoin, words: unknown[], parcel?: Parcel): string {
+  likenessOf({ after }: Rejoin, words: unknown[], parcel?: Parcel): Likeness {
     const asked = "SELECT 1 FROM jobs WHERE id = ? AND remarks ->> 'question' IS NOT NULL";
     // A question is answered once. A second answer would be a new job, with its price.
-    if (after !== undefined && this.#tables.get(asked, after)) return `answer to ${after}`;
+    if (after !== undefined && this.#tables.get(asked, after))
+      return { words: `answer to ${after}`, files: "" };
     const { sent, base } = parcel?.plan.offer ?? {};
     const files = [sent?.list.digest, base?.list.digest];
-    const parts = [[words, after], files].map((part) => JSON.stringify(part, sortKeys));
-    return parts.map((part) => hash("sha256", part)).join(":");
+    const digest = (part: unknown): string => hash("sha256", JSON.stringify(part, sortKeys));
+    return { words: digest([words, after]), files: digest(files) };
   }
 
   /** `isStalled` says of an open job that its starter has been told to come back later. */
   find(
-    likeness: string,
+    { words, files }: Likeness,
     { which, after, despiteFiles }: Rejoin,
     isStalled: (job: string) => boolean,
   ): string | undefined {
     const since = which === "recent" ? Date.now() - HOUR : Number.MAX_SAFE_INTEGER;
     // Nobody can follow up a turn that they have not read, so they are repeating it.
     const unread = this.#where("id = ? AND likeness IS NOT NULL AND read_at IS NULL", after ?? "");
-    const alike = [...unread, ...this.#latest("likeness = ?", likeness)].filter(
-      ({ readAt }) => readAt === null || readAt > since,
-    );
+    const same = this.#latest("likeness = ? AND files_likeness = ?", words, files);
+    const alike = [...unread, ...same].filter(({ readAt }) => readAt === null || readAt > since);
     if (despiteFiles) {
-      const [words] = likeness.split(":");
-      const others = this.#latest("likeness > ? AND likeness < ?", `${words}:`, `${words};`);
+      const others = this.#latest("likeness = ?", words);
       const isFresh = ({ endedAt }: Alike): boolean => (endedAt ?? Infinity) > Date.now() - HOUR;
       alike.unshift(...others.filter((job) => job.readAt === null && isFresh(job)));
     }
@@ -59,8 +64,9 @@ export class Rejoins {
     return found;
   }
 
-  add(job: string, likeness: string, { which }: Rejoin): void {
-    this.#tables.run("UPDATE jobs SET likeness = ? WHERE id = ?", likeness, job);
+  add(job: string, { words, files }: Likeness, { which }: Rejoin): void {
+    const sql = "UPDATE jobs SET likeness = ?, files_likeness = ? WHERE id = ?";
+    this.#tables.run(sql, words, files, job);
     if (which === "abandoned") this.#attended.set(job, new Set());
   }
 
@@ -80,6 +86,10 @@ export class Rejoins {
     if (!gone.aborted)
       this.#tables.run(`UPDATE jobs SET read_at = ? WHERE ${unread}`, Date.now(), job);
     return value;
+  }
+
+  markUnread(job: string): void {
+    this.#tables.run("UPDATE jobs SET read_at = NULL WHERE id = ?", job);
   }
 
   #isAttended(job: string): boolean {

@@ -252,8 +252,9 @@ export const MIGRATIONS = [
   CREATE INDEX keyed_charges ON charges (peer, job) WHERE key IS NOT NULL;
   `,
   `
-  -- For a job that a repeated call may rejoin: a digest of that call, and when its outcome was first read.
+  -- For a job that a repeated call may rejoin: digests of that call's words and files, and when its outcome was first read.
   ALTER TABLE jobs ADD COLUMN likeness TEXT;
+  ALTER TABLE jobs ADD COLUMN files_likeness TEXT;
   ALTER TABLE jobs ADD COLUMN read_at INTEGER;
   CREATE INDEX jobs_by_likeness ON jobs (likeness) WHERE likeness IS NOT NULL;
   `,
