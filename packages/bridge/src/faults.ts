@@ -31,8 +31,8 @@ export function networkClosed(network: string, cause: unknown): NetworkFault {
   return new NetworkFault(
     "closed",
     `The XMTP network ${network} has closed${isHosted(network) ? "" : " to this version of XMTP"}: ` +
-      "it takes no more messages. Your identity, peers and records are safe. Join a relay with " +
-      `skapi network add <link>, send your peers new invites, then: skapi network remove ${network}`,
+      "it takes no more messages. Your identity, contacts and records are safe. Join a relay with " +
+      `skapi network add <link>, send your clients new invites, then: skapi network remove ${network}`,
     cause,
   );
 }
@@ -49,12 +49,12 @@ export function quotaSpent(network: string, cause: unknown): NetworkFault {
 export function notInstalled(network: string): SkapiError {
   return new SkapiError(
     "IDENTITY",
-    `This home is not registered on ${network}. Register it with: skapi network add ${network}`,
+    `You are not registered on ${network}. Register with: skapi network add ${network}`,
   );
 }
 
 export function lostDatabase(path: string, state: string): SkapiError {
-  const message = `The XMTP database ${path} ${state}. Your identity, peers and records are safe.`;
+  const message = `The XMTP database ${path} ${state}. Your identity, contacts and records are safe.`;
   return new SkapiError("IDENTITY", `${message} ${REINSTALL}`);
 }
 

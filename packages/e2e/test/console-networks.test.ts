@@ -27,7 +27,7 @@ describe.skipIf(executable === undefined)("the console", () => {
       await page.keyboard.press("Escape");
     }
     await relay.kill();
-    await says(`Peers cannot reach this agent on ${relay.url}`);
+    await says(`Nobody can reach this agent on ${relay.url}`);
     await says("Network: local");
   });
 });

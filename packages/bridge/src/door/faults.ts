@@ -14,7 +14,7 @@ const NO_WEBSOCKET =
 function keyFault(network: string, key: string, what: string): NetworkFault {
   const fix = isOwnerKey(key)
     ? "Ask its operator for a new link, then: skapi network add <link>"
-    : "An invite's key ends when the invite is revoked or expires unused, or its peer is removed. " +
+    : "An invite's key ends when the invite is revoked or expires unused, or its client is removed. " +
       "Ask for a new invite, then: skapi connect <invite>";
   return new NetworkFault("key", `The relay ${network} ${what}. ${fix}`);
 }

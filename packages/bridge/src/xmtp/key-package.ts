@@ -36,7 +36,7 @@ export class KeyPackage {
     this.fault = flaw
       ? new NetworkFault(
           "key_package",
-          `Its key package, which a new peer needs, is not valid (${flaw}). skapi is renewing it. ` +
+          `Its key package, which a new client needs, is not valid (${flaw}). skapi is renewing it. ` +
             "If this lasts, run: skapi stop && skapi identity reinstall && skapi serve --detach",
         )
       : undefined;

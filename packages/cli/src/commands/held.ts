@@ -15,7 +15,7 @@ function listLines(held: Held[]): Line[] {
   return [
     ...table(held, {
       JOB: ({ ref }) => ref,
-      PEER: ({ peer }) => peer,
+      CLIENT: ({ peer }) => peer,
       SKILL: ({ skill }) => skill,
       HELD: ({ heldAt }) => fromNow(heldAt),
       DELETED: ({ keptUntil }) => fromNow(keptUntil),

@@ -32,7 +32,7 @@ async function add(cli: Cli, pieces: string[]): Promise<void> {
   const { networks } = await whileWaiting(`Joining ${link.network}`, joining);
   const isGuest = networks.some(({ network, key }) => network === link.network && key === "guest");
   cli.print({ networks }, () => [
-    `This home is ${wasOn ? "still" : "now"} on ${link.network}.`,
+    `You are ${wasOn ? "still" : "now"} on ${link.network}.`,
     ...networkLines(networks, "  "),
     ...(isGuest ? [] : ["Invite a client with: skapi invite --for <name> --skills <skill>"]),
   ]);
@@ -46,21 +46,21 @@ async function list(cli: Cli): Promise<void> {
   cli.print({ networks }, () =>
     networks.length > 0
       ? networkLines(networks)
-      : ["This home is new, and on no network. Join one with: skapi network add <link>"],
+      : ["You are on no network yet. Join one with: skapi network add <link>"],
   );
 }
 
 async function remove(cli: Cli, name: string): Promise<void> {
   if (readAgent(cli.home) === undefined) {
-    throw new SkapiError("NOT_FOUND", "This home is new, and on no network.");
+    throw new SkapiError("NOT_FOUND", "You are on no network yet.");
   }
   const { network, networks } = await withBridge(cli.home, async (bridge) => ({
     ...(await bridge("leave", { network: name })),
     ...(await bridge("identity", {})),
   }));
   cli.print({ networks }, () => [
-    `This home has left ${network}. Peers that were only there keep their access, and need a ` +
-      "new invite to reach it.",
+    `You have left ${network}. Clients that were only there keep their access, and need a ` +
+      "new invite to reach you.",
     ...networkLines(networks, "  "),
   ]);
 }

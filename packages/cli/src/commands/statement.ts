@@ -1,4 +1,5 @@
 import { costNotes, costsByPeer, costText, earnedText } from "@skapi/client/words/costs";
+import type { Columns } from "@skapi/client/words/csv";
 import { peerLabels } from "@skapi/client/words/names";
 import {
   type CurrencyPart,
@@ -13,7 +14,7 @@ import {
   statementCsv,
 } from "@skapi/client/words/statement";
 import { statementPage } from "@skapi/client/words/statement-page";
-import type { Statement, StatementLine } from "@skapi/protocol/control/billing";
+import type { Statement, StatementLine, StatementTotal } from "@skapi/protocol/control/billing";
 import { SkapiError } from "@skapi/protocol/errors";
 import { formatMoney } from "@skapi/protocol/money";
 import { type Command, InvalidArgumentError, Option } from "commander";
@@ -33,13 +34,14 @@ interface Flags {
 }
 
 const HEADINGS = { earned: "Earned", spent: "Spent" };
+const PARTIES = { earned: "CLIENT", spent: "OWNER" };
 
 function asMonth(text: string): string {
   if (/^[1-9]\d{3}-(0[1-9]|1[0-2])$/.test(text)) return text;
   throw new InvalidArgumentError("Give a month such as 2027-01.");
 }
 
-function partLines({ lines, totals }: CurrencyPart, label: ReturnType<typeof peerLabels>): Line[] {
+function partLines({ lines, totals }: CurrencyPart, party: Columns<StatementTotal>): Line[] {
   const jobs = table(lines, {
     "TIME (UTC)": lineTime,
     JOB: (line) => line.job,
@@ -51,7 +53,7 @@ function partLines({ lines, totals }: CurrencyPart, label: ReturnType<typeof pee
   return [
     ...(lines.length > 0 ? [...jobs, ""] : []),
     ...table(totals, {
-      PEER: label,
+      ...party,
       JOBS: (total) => total.calls,
       TOTAL: ({ total, currency }) => `${total} ${currency}`,
     }),
@@ -66,7 +68,7 @@ function sideLines(statement: Statement, side: StatementLine["side"]): Line[] {
     const which = parts.length > 1 ? ` in ${part.currency}` : "";
     return [
       styled("bold", `${HEADINGS[side]}${which}, ${periodText(statement)}`),
-      ...partLines(part, label),
+      ...partLines(part, { [PARTIES[side]]: label }),
     ];
   });
 }
@@ -78,7 +80,7 @@ function costLines(statement: Statement): Line[] {
   return [
     "",
     styled("bold", `What your model cost, ${periodText(statement)}`),
-    ...table(peers, { PEER: ([row]) => label(row ?? {}), EARNED: earnedText, COST: costText }),
+    ...table(peers, { CLIENT: ([row]) => label(row ?? {}), EARNED: earnedText, COST: costText }),
     ...costNotes(costs).map((one) => styled("yellow", one)),
   ];
 }
@@ -113,7 +115,10 @@ export function statementCommand(cli: Cli): Command {
     .addOption(new Option("--html", "print one peer's as a page to print or send").conflicts("csv"))
     .action(async (peer: string | undefined, flags: Flags) => {
       if (flags.html && peer === undefined)
-        throw new SkapiError("USAGE", "A page is for one peer: skapi statement <peer> --html");
+        throw new SkapiError(
+          "USAGE",
+          "A page is for one client or owner: skapi statement <name> --html",
+        );
       const { since, until } = flags.month ? daysOfMonth(flags.month) : flags;
       const lines = peer !== undefined || flags.csv === true;
       const { currency } = flags;

@@ -12,7 +12,7 @@ import { faultLines } from "../views/faults.ts";
 import { underwayLines } from "../views/jobs.ts";
 import { networkLines } from "../views/networks.ts";
 import { ownAccessLines } from "../views/own-access.ts";
-import { skillTable, troubleLines } from "../views/skills.ts";
+import { statusTable, troubleLines } from "../views/skills.ts";
 
 /** 1 would not tell it from a `status` that failed, and 3 is a daemon that is not running. */
 const UNWELL_EXIT_CODE = 4;
@@ -35,9 +35,9 @@ function endingLines(endings: Status["ending"]): Line[] {
   if (endings.length === 0) return [];
   return [
     "",
-    styled("bold", "Your peers' access that ends soon:"),
+    styled("bold", "Your clients' access that ends soon:"),
     ...endings.map((one) => styled("yellow", `  ${oneLine(endingSentence(one))}`)),
-    "  Give more with: skapi trust grant, skapi trust promote, or skapi invite",
+    "  Give more with: skapi invite, skapi trust grant, or skapi trust promote",
   ];
 }
 
@@ -60,17 +60,17 @@ function statusLines(status: Status, dir: string): Line[] {
       "  Network:  ",
     ),
     `  Model:    ${status.model ?? "none"}`,
-    `  Peers:    ${status.peers}`,
+    `  Contacts: ${status.peers} (clients and owners)`,
     `  Pids:     core ${pids.core}, bridge ${pids.bridge}`,
     "",
-    ...skillTable(skills),
+    ...statusTable(skills),
     ...(troubles.length === 0 ? [] : ["", ...troubles]),
     ...underwayLines(status),
     ...ownAccessLines(status.access),
     ...endingLines(status.ending),
     "",
     waiting.length === 0 && !halted ? "Nothing waits for you." : styled("bold", "Waiting for you:"),
-    ...(halted ? [styled("yellow", "  This home is halted"), "    Next: skapi recover"] : []),
+    ...(halted ? [styled("yellow", "  This agent is halted"), "    Next: skapi recover"] : []),
     ...waiting.flatMap(waitingLines),
   ];
 }

@@ -21,7 +21,7 @@ function stateText(job: Job): string {
 export function jobTable(jobs: Job[]): Line[] {
   return table(jobs, {
     JOB: (job) => job.job,
-    PEER: (job) => job.peer.name,
+    OWNER: (job) => job.peer.name,
     SKILL: (job) => job.skill,
     STATE: stateText,
     STARTED: (job) => fromNow(job.createdAt),
@@ -47,7 +47,7 @@ export function underwayLines({ running, queued, jobs }: Underway): Line[] {
     styled("bold", "Running here:"),
     ...table(running.slice(0, MOST_SHOWN), {
       JOB: (call) => call.job,
-      PEER: (call) => call.peer.name,
+      CLIENT: (call) => call.peer.name,
       SKILL: (call) => call.skill,
       "SO FAR": (call) => runText(call.ranMs, call),
     }),
@@ -61,7 +61,7 @@ export function underwayLines({ running, queued, jobs }: Underway): Line[] {
   ];
   return [
     ...(running.length > 0 ? theirs : []),
-    ...(queued > 0 ? ["", `Waiting to run here: ${count(queued, "call")}.`] : []),
+    ...(queued > 0 ? ["", `Waiting to run here: ${count(queued, "job")}.`] : []),
     ...(jobs.length > 0 ? own : []),
   ];
 }

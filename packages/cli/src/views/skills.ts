@@ -1,3 +1,4 @@
+import type { Columns } from "@skapi/client/words/csv";
 import { formatShare, handOverAdvice } from "@skapi/client/words/quotable";
 import { readinessSentences, stateWords, verdictOf } from "@skapi/client/words/readiness";
 import type { Readiness } from "@skapi/protocol/control/permissions";
@@ -10,36 +11,49 @@ import { type Line, oneLine, styled } from "../terminal.ts";
 const NO_SKILLS = "No skills are served. Serve one with: skapi serve <path> --detach";
 const MOST_NAMED = 5;
 
-export function skillTable(skills: SkillStatus[]): Line[] {
+/** `more` are the columns between a skill's state and its path. */
+function tableOf(skills: SkillStatus[], more: Columns<SkillStatus>): Line[] {
   if (skills.length === 0) return [NO_SKILLS];
   return table(skills, {
     SKILL: (skill) => skill.name,
     READINESS: (skill) => verdictOf(skill.readiness),
     STATE: stateWords,
-    TIER: (skill) => skill.minTier,
-    VERSION: (skill) => skill.version,
-    KIND: (skill) => skill.kind && skill.kind + (skill.sandboxed ? "" : ", not sandboxed"),
-    QUOTABLE: (skill) => skill.quotable && formatShare(skill.quotable),
+    ...more,
     PATH: (skill) => skill.path,
   });
 }
 
+const DETAILS: Columns<SkillStatus> = {
+  VERSION: (skill) => skill.version,
+  KIND: (skill) => skill.kind && skill.kind + (skill.sandboxed ? "" : ", not sandboxed"),
+  QUOTABLE: (skill) => skill.quotable && formatShare(skill.quotable),
+};
+
+function namedLines(words: string, skills: SkillStatus[]): Line[] {
+  const names = skills.map(({ name }) => name);
+  return names.length > 0 ? [styled("yellow", oneLine(`${words}: ${names.join(", ")}`))] : [];
+}
+
+function openLines(skills: SkillStatus[]): Line[] {
+  const open = skills.filter(({ minTier, hidden }) => minTier === "UNTRUSTED" && !hidden);
+  return namedLines("Open with no invite", open);
+}
+
+export function skillTable(skills: SkillStatus[]): Line[] {
+  return tableOf(skills, { TIER: (skill) => skill.minTier, ...DETAILS });
+}
+
+export function statusTable(skills: SkillStatus[]): Line[] {
+  return [...tableOf(skills, DETAILS), ...openLines(skills)];
+}
+
 /** For `serve`, which an owner runs before it has met the words of the whole table. */
 export function servedLines(skills: SkillStatus[]): Line[] {
-  if (skills.length === 0) return [NO_SKILLS];
-  const named = (words: string, holds: (skill: SkillStatus) => boolean): Line[] => {
-    const names = skills.filter(holds).map(({ name }) => name);
-    return names.length > 0 ? [styled("yellow", oneLine(`${words}: ${names.join(", ")}`))] : [];
-  };
+  const unsandboxed = skills.filter(({ kind, sandboxed }) => kind !== null && !sandboxed);
   return [
-    ...table(skills, {
-      SKILL: (skill) => skill.name,
-      READINESS: (skill) => verdictOf(skill.readiness),
-      STATE: stateWords,
-      PATH: (skill) => skill.path,
-    }),
-    ...named("Open with no invite", ({ minTier, hidden }) => minTier === "UNTRUSTED" && !hidden),
-    ...named("Not sandboxed", ({ kind, sandboxed }) => kind !== null && !sandboxed),
+    ...tableOf(skills, {}),
+    ...openLines(skills),
+    ...namedLines("Not sandboxed", unsandboxed),
   ];
 }
 

@@ -19,14 +19,14 @@ export function verdictOf({ ready, needs, lacks, senseless, unjudged }: Readines
 }
 
 export const NOT_JUDGED =
-  "It is not known whether it needs a shell, the web, a connector, another skill or the caller's toolchain, or makes sense remotely.";
+  "It is not known whether it needs a shell, the web, a connector, another skill or the client's toolchain, or makes sense remotely.";
 
 const NEED_WORDS: Partial<Record<Need["what"], string>> = {
   web: "the web",
   network: "a network for its programs",
   tools: "a connector",
   skills: "other skills",
-  toolchain: "the caller's toolchain",
+  toolchain: "the client's toolchain",
   share: "files to be shared",
 };
 

@@ -62,7 +62,7 @@ export function gapNotes({ gaps = [] }: Statement): string[] {
   return gaps.map(({ since, until }) => {
     const [from, to] = [since, until].map((time) => time && `${lineTime({ time })} UTC`);
     const span = `${from ? `from ${from} ` : ""}up to ${to ?? "now"}`;
-    return `Gap: charges ${span} may be missing, since this home's records of that time were lost. The other side's statement has them.`;
+    return `Gap: charges ${span} may be missing, since this side's records of that time were lost. The other side's statement has them.`;
   });
 }
 
@@ -79,9 +79,9 @@ export function markNotes(totals: readonly StatementTotal[]): string[] {
     unfinished > 0 &&
       `Unfinished (${count(unfinished, "job")}, in the total): the client has the work so far. The job is still open, or was cut off.`,
     unconfirmed > 0 &&
-      `Unconfirmed (${count(unconfirmed, "job")}, in the total): a result was sent, and the caller has not yet said that it arrived.`,
+      `Unconfirmed (${count(unconfirmed, "job")}, in the total): a result was sent, and the client has not yet said that it arrived.`,
     missed > 0 &&
-      `Not received (${count(missed, "job")}, not in the total): the job ended without a result on the caller's side.`,
+      `Not received (${count(missed, "job")}, not in the total): the job ended without a result on the client's side.`,
   ].filter((note) => note !== false);
 }
 

@@ -2,7 +2,7 @@ import type { Waiting } from "@skapi/protocol/control/records";
 import { fromNow } from "./format.ts";
 
 export function headline({ kind, peer, skill, okr, tier, keptUntil }: Waiting): string {
-  const who = peer?.name ?? "A peer";
+  const who = peer?.name ?? "A client";
   return {
     trust_request: `${who} asks for ${tier ?? "trust"}`,
     proposal: `${who} proposes the OKR ${okr}`,
@@ -10,6 +10,6 @@ export function headline({ kind, peer, skill, okr, tier, keptUntil }: Waiting): 
     held: `A result of ${skill} for ${who} is held${keptUntil ? `, and is deleted ${fromNow(keptUntil)}` : ""}`,
     quarantine: `${skill} is quarantined for ${who}`,
     leak: `The leak guard stopped a reply of ${skill} to ${who}`,
-    collusion: `Peers together have had all that they may of ${skill}`,
+    collusion: `Clients together have had all that they may of ${skill}`,
   }[kind];
 }

@@ -58,7 +58,7 @@ function networkFaults({ pid, problem, networks }: BridgeState): HealthFault[] {
   return networks.flatMap(({ network, connected, fault, problem: why }) => {
     if (connected && why === null) return [];
     const cause = why ?? "It is still connecting. If that lasts, see why with: skapi doctor";
-    const message = `Peers cannot reach this agent on ${network}. ${cause}`;
+    const message = `Nobody can reach this agent on ${network}. ${cause}`;
     return healthFault(`network_${fault ?? "down"}`, message, network);
   });
 }

@@ -25,8 +25,8 @@ export function limitWords(limits: PeerLimits, reached: keyof PeerLimits): strin
     case "job":
       return `the job has too little left of its ${usdOf(limits.job)} USD (limits.job_cost)`;
     case "unpaid":
-      return `the peer's unpaid cost has reached ${usdOf(limits.unpaid)} USD today (limits.unpaid_cost)`;
+      return `the client's unpaid cost has reached ${usdOf(limits.unpaid)} USD today (limits.unpaid_cost)`;
     case "unpaidJobs":
-      return `the peer has left ${limits.unpaidJobs} priced jobs unpaid today, at a question or as not received (limits.unpaid_jobs)`;
+      return `the client has left ${limits.unpaidJobs} priced jobs unpaid today, at a question or as not received (limits.unpaid_jobs)`;
   }
 }

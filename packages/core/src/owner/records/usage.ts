@@ -160,8 +160,9 @@ export class Usage {
     const { calls = Infinity, tokens = Infinity } = budget;
     if (calls === Infinity && tokens === Infinity) return undefined;
     const used = this.#sumOf(column, value);
-    if (used.calls >= calls) return `the ${column}'s daily budget of ${calls} calls is spent`;
-    if (used.tokens >= tokens) return `the ${column}'s daily budget of ${tokens} tokens is spent`;
+    const whose = column === "peer" ? "client" : column;
+    if (used.calls >= calls) return `the ${whose}'s daily budget of ${calls} calls is spent`;
+    if (used.tokens >= tokens) return `the ${whose}'s daily budget of ${tokens} tokens is spent`;
     return undefined;
   }
 }
