@@ -33,7 +33,7 @@ const runsOf = (key) =>
 const linesOf = async (agent, key) =>
   (await agent.control("statement", { since: "2000-01-01", lines: true })).lines
     .filter((line) => line.key === key)
-    .map(({ status, unfinished }) => (unfinished ? `${status}, cut off` : status));
+    .map(({ status, unfinished }) => (unfinished ? `${status}, unfinished` : status));
 const billed = (key, lines = ["charged"]) =>
   expect.poll(() => linesOf(owner, key), { timeout: 60_000 }).toEqual(lines);
 const paths = ({ changes }) => changes.map(({ path }) => path);
@@ -273,7 +273,7 @@ test("whoever repeats the key carries on a job that was cut off", async () => {
   const { key, call } = job(...names.map((name) => write(name, "x")));
   const first = await ann.control("call", call);
   expect(first).toMatchObject({ notes: ["cut_off"], charged: PRICE });
-  await billed(key, ["charged, cut off"]);
+  await billed(key, ["charged, unfinished"]);
   const second = await bob.control("call", call);
   expect(second).toMatchObject({ notes: ["cut_off"], paidAs: first.job });
   const last = await bob.control("jobs/wait", {

@@ -167,7 +167,7 @@ test("a job outlasts its deadline and its front end, and only Ctrl-C or a timeou
   expect(own.stdout).toMatch(RegExp(`${left.mcp} +owner +work +accepted \\([\\dms ]+, 50%\\)`));
   expect(own.stdout).toMatch(RegExp(`${queued} +owner +work +accepted \\(queued, `));
   expect(theirs.stdout).toMatch(RegExp(`${left.mcp} +caller +work +[\\dms ]+, 50%`));
-  expect(theirs.stdout).toContain("Waiting to run here: 2 calls.");
+  expect(theirs.stdout).toContain("Waiting to run here: 2 jobs.");
 
   // With release 2 on either end, the one deadline limits the whole call.
   await ranOutOfTime(atOldOwner, caller, old);
