@@ -20,9 +20,11 @@ export function partFrom(
   bytes: number,
 ): { part: string; next: number | undefined } {
   const room = Math.max(bytes - MARGIN_BYTES, LEAST_BYTES);
-  let part = whole.slice(offset, offset + room);
-  while (sizeAsJson(part) > room || part.split("\n").length > MOST_LINES)
-    part = part.slice(0, part.length * 0.9);
+  let part = whole
+    .slice(offset, offset + room)
+    .split(/(?<=\n)/, MOST_LINES)
+    .join("");
+  while (sizeAsJson(part) > room) part = part.slice(0, (part.length * room) / sizeAsJson(part));
   if (offset + part.length >= whole.length) return { part: part.toWellFormed(), next: undefined };
   const lineEnd = part.lastIndexOf("\n") + 1;
   part = lineEnd > part.length / 2 ? part.slice(0, lineEnd) : part.replace(/[\uD800-\uDBFF]$/, "");

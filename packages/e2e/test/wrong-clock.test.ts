@@ -78,7 +78,7 @@ describe.skipIf(!HAS_FAKETIME).concurrent("a clock", () => {
     const undone = entries.filter(({ reason }) => reason?.includes("the clock was ahead"));
     expect(new Set(undone.map(({ peer }) => peer))).toEqual(new Set(["client", "partner"]));
     for (const peer of ["revoked", "by-id", "done"])
-      expect((await show(peer)).skills).toMatchObject([{ open: false }]);
+      expect((await show(peer)).access).toMatchObject([{ open: false }]);
     expect(await outcome(client, { session })).toBe("Hi.");
     await late.control("connect", { invite, name: "owner", timeoutMs: 120_000 });
     expect(await outcome(late)).toBe("Hi.");
