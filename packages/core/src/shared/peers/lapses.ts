@@ -25,7 +25,7 @@ export function beforeLapse(standing: Standing, { gone, came, parts }: Lapse): S
 
 /** For the preview of an act on what has lapsed. */
 export function endedForGood({ name }: Peer): string {
-  return `That had ended by the clock. Now nothing that ${name} has lost so will return if the clock is set back.`;
+  return `That had already run out. Now none of the expired access of ${name} returns, even if the clock is set back.`;
 }
 
 export class Lapses {
