@@ -11,6 +11,7 @@ import { type Fitting, hiddenMounts, type MadeFile, sealing } from "./linux-seal
 import { type LinuxSystem, OWNERS_IN_SYSTEM, readLinuxSystem } from "./linux-system.ts";
 import { deletedButOpenBytes, hasExited, linuxUsage } from "./linux-usage.ts";
 import { viewOptions } from "./linux-view.ts";
+import { killIfOrphaned } from "./reaper.ts";
 import { type Processor, systemCallFilter } from "./seccomp.ts";
 
 const [OPTIONS_FD, FILTER_FD, INFO_FD, FIRST_FILE_FD] = [4, 5, 6, 7];
@@ -153,6 +154,7 @@ export function bubblewrap(program: string, machine: Processor, hasCapabilities:
     try {
       child = spawn(program, ["--args", `${OPTIONS_FD}`, "--", ...argv], {
         env: {},
+        detached: true,
         stdio: ["ignore", out.writeEnd, err.writeEnd, ...channels],
       });
     } catch (error) {
@@ -162,7 +164,10 @@ export function bubblewrap(program: string, machine: Processor, hasCapabilities:
       for (const { writeEnd } of [out, err]) closeSync(writeEnd);
     }
     // It waits for its options, so it has no children yet that would miss this.
-    if (child.pid !== undefined) putLast(child.pid);
+    if (child.pid !== undefined) {
+      putLast(child.pid);
+      killIfOrphaned(-child.pid, child);
+    }
     const channel = (fd: number): Duplex => (child.stdio.at(fd) as Duplex).on("error", () => {});
     channel(FILTER_FD)
       .end(systemCallFilter(machine, cell.sealed !== undefined))
@@ -178,6 +183,8 @@ export function bubblewrap(program: string, machine: Processor, hasCapabilities:
       (info) => (info as { "child-pid": number })["child-pid"],
       () => undefined,
     );
+    // It leaves the group a moment before it is set to die with its parent.
+    void first.then((pid) => pid && killIfOrphaned(pid, child));
     return {
       child,
       stdout: out.reader,

@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -153,6 +154,21 @@ for _ in range(4): os.wait()'`;
     expect(await inTurn("touch c")).toMatchObject({ starts: 5, written: ["c"] });
     job.abort();
     await once(start.mock.results.at(-1)!.value.child, "close");
+  });
+
+  test("a jail ends with a process that is killed while it is being built", async () => {
+    if (!jail.canWait) return;
+    const source = join(folder.dir, "orphan");
+    mkdirSync(source);
+    const nothing = { env: {}, installations: [], concealed: [], readable: [] };
+    const cell = { ...nothing, argv: [], workspace: { source, at: "/workspace" } };
+    const code = `import { openJail } from "${import.meta.resolve("./open.ts")}";
+      (await openJail()).value.start(...${JSON.stringify([cell, limits])});
+      process.kill(process.pid, "SIGKILL");`;
+    // All that it starts inherits so high a descriptor, so this closes only once they have ended.
+    const stdio = [...Array(100).fill("ignore"), "pipe"];
+    const child = spawn(process.execPath, ["--input-type=module", "-e", code], { stdio });
+    expect(await once(child, "close")).toEqual([null, "SIGKILL"]);
   });
 
   test("a jail that cannot be built runs nothing", async () => {
