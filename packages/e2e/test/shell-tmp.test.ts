@@ -280,4 +280,18 @@ describe.skipIf(process.platform !== "linux" || (await whyNoJail()))("the shell'
     const { entries } = await owner.control("logs", { job: told.job });
     expect(JSON.stringify(entries)).toContain("Left out of the result: ");
   });
+
+  test("a call with no workspace works in the home, and a crash leaves nothing of it", async () => {
+    await serve("bare", { workspace: false });
+    const begun = () => globSync("workspaces/.scratch-*/up", { cwd: owner.home.dir });
+    const playing = turn([bash("touch up; until [ -e go ]; do sleep 0.05; done")], {
+      skill: "bare",
+    });
+    const first = await waitFor(() => begun()[0]);
+    await owner.kill("core");
+    const again = await waitFor(() => begun().find((path) => path !== first));
+    net.file(join("homes/owner", again, "../go"), "");
+    await playing;
+    await waitFor(() => begun().length === 0);
+  });
 });

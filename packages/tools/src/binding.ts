@@ -1,3 +1,6 @@
+import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import { CallGuard } from "@skapi/guard/call-guard";
 import { type GuardRecords, memoryRecords } from "@skapi/guard/records";
 import type { Stop } from "@skapi/guard/stop";
@@ -115,6 +118,8 @@ export interface Occasion {
   isPatient?: boolean | undefined;
   /** For a prompt skill whose steps are to be stored. */
   journal?: JobJournal | undefined;
+  /** How the paths of its passing folders begin. Default: in the system's temporary folder. */
+  scratchPrefix?: string | undefined;
   /** The OKR's directory. */
   taskDir?: string | undefined;
   workspace?: CallersFiles | undefined;
@@ -156,6 +161,7 @@ export function alongside(surroundings: Surroundings, skills: readonly Skill[]):
 export class Binding {
   readonly #surroundings: Surroundings;
   readonly #deadline: () => number;
+  readonly #scratchPrefix: string | undefined;
   readonly skill: Skill;
   readonly config: Config;
   readonly signal: AbortSignal;
@@ -180,6 +186,7 @@ export class Binding {
     this.signal = occasion.signal;
     const byDefault = Date.now() + occasion.config.limits.run_time;
     this.#deadline = occasion.deadline ?? (() => byDefault);
+    this.#scratchPrefix = occasion.scratchPrefix;
     this.isPatient = occasion.isPatient ?? false;
     this.journal = occasion.journal;
     this.workspace = skill.takesWorkspace ? occasion.workspace : undefined;
@@ -230,5 +237,12 @@ export class Binding {
 
   get roots(): Surroundings["roots"] {
     return this.#surroundings.roots;
+  }
+
+  /** The real path of a new folder, which the call deletes as it ends. */
+  newFolder(): string {
+    const prefix = this.#scratchPrefix ?? join(tmpdir(), "skapi-task-");
+    mkdirSync(dirname(prefix), { recursive: true, mode: 0o700 });
+    return realpathSync.native(mkdtempSync(prefix));
   }
 }

@@ -1,8 +1,5 @@
-import { mkdtempSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { setMaxListeners } from "node:events";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Authority, Effect, Scope } from "@skapi/protocol/authority";
 import type { Json, JsonObject } from "@skapi/protocol/json";
@@ -183,7 +180,7 @@ export class Call {
 
   /** An empty folder of its own, deleted afterwards. Programs work here if it has no workspace. */
   get scratchDir(): string {
-    return (this.#scratchDir ??= realpathSync.native(mkdtempSync(join(tmpdir(), "skapi-task-"))));
+    return (this.#scratchDir ??= this.binding.newFolder());
   }
 
   /** A skill that is about to run in it, and is guarded from now on. */

@@ -4,13 +4,11 @@
 import {
   existsSync,
   mkdirSync,
-  mkdtempSync,
   readdirSync,
   readFileSync,
   realpathSync,
   writeFileSync,
 } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { GuardNote } from "@skapi/guard/notes";
 import { isWithin } from "@skapi/host/paths";
@@ -52,10 +50,7 @@ export class TmpFolder {
   /** Made on first use. No program and no file tool sees more of it than `files`. */
   get root(): string {
     if (this.#root !== undefined) return this.#root;
-    const { journal, workspace } = this.#binding;
-    // Named after the workspace's folder, so that after a crash the next start removes both.
-    const prefix = workspace ? `${workspace.dir}-tmp-` : join(tmpdir(), "skapi-tmp-");
-    const root = journal?.tmpRoot() ?? mkdtempSync(prefix);
+    const root = this.#binding.journal?.tmpRoot() ?? this.#binding.newFolder();
     mkdirSync(join(root, "files"), { recursive: true, mode: 0o700 });
     return (this.#root = realpathSync.native(root));
   }

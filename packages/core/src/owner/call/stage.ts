@@ -1,5 +1,6 @@
 // What an admitted call is given before it runs: its files, its session so far, and its binding.
 
+import { join } from "node:path";
 import type { Whose } from "@skapi/guard/ledger";
 import type { Claims, GuardRecords } from "@skapi/guard/records";
 import { isDiskFull } from "@skapi/host/files";
@@ -8,6 +9,7 @@ import { messageOf } from "@skapi/protocol/errors";
 import type { Result } from "@skapi/protocol/result";
 import type { Skill } from "@skapi/skill/skill";
 import { alongside, Binding, type Observer, type Occasion } from "@skapi/tools/binding";
+import type { Stores } from "../../shared/files/stores.ts";
 import type { Peer } from "../../shared/peers/peer.ts";
 import type { OwnerLog } from "../../shared/records/owner-log.ts";
 import type { Store } from "../../shared/store/store.ts";
@@ -15,6 +17,7 @@ import type { Okrs } from "../access/okrs.ts";
 import { findingsChecks } from "@skapi/protocol/findings";
 import type { Catalog } from "../catalog/catalog.ts";
 import { type Hosted, type HostedCall, type Hosting, SessionFilesLost } from "../files/hosting.ts";
+import { SCRATCH } from "../files/work-folders.ts";
 import { raiseAlert } from "../records/alerts.ts";
 import { ALL_PEERS, type Ledgers } from "../records/ledgers.ts";
 import type { Usage } from "../records/usage.ts";
@@ -33,7 +36,10 @@ const MAX_CONSOLE_LINES = 100;
 export interface StageParts {
   store: Store;
   ledgers: Pick<Ledgers, "read" | "write">;
-  workspaces: { hosting: Pick<Hosting, "isFull" | "receive" | "empty"> };
+  workspaces: {
+    hosting: Pick<Hosting, "isFull" | "receive" | "empty">;
+    stores: Pick<Stores, "dir">;
+  };
   sessions: HostedSessions;
   config: Config;
   catalog: Pick<Catalog, "surroundings" | "idOf" | "pluginMates">;
@@ -162,6 +168,7 @@ export function stage(
       deadline: () => call.endsAt,
       isPatient: true,
       journal: journal?.open(hosted),
+      scratchPrefix: join(parts.workspaces.stores.dir, SCRATCH),
       taskDir: parts.okrs.folderOf(peer.standing),
       workspace: hosted?.folders,
       callersMachine,

@@ -95,13 +95,16 @@ export class WorkFolder {
   }
 }
 
+/** How the name of a call's passing folder begins, beside the peers' folders. */
+export const SCRATCH = ".scratch-";
+
 /** Keeps a call's folder a while, so that the sender's next call to that skill lays out less. */
 export class WorkFolders {
   readonly #idle = new Map<string, { folder: WorkFolder; since: number }>();
 
   /** What a crash left behind is removed. */
   constructor(workspaces: string) {
-    for (const stale of globSync(["*/run-*", ".purged-*"], { cwd: workspaces }))
+    for (const stale of globSync(["*/run-*", ".purged-*", `${SCRATCH}*`], { cwd: workspaces }))
       void removeFolder(join(workspaces, stale)).catch(console.error);
   }
 
