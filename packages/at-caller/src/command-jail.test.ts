@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { openJail } from "@skapi/jail/open";
 import { MIB, MINUTE } from "@skapi/protocol/units";
@@ -12,6 +12,7 @@ import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { CommandJail } from "./command-jail.ts";
 import { planCommands } from "./plan.ts";
 import { viewOf } from "./view.ts";
+import { WatchedFolders } from "./watched-folders.ts";
 
 // A hostile owner is tested through the real processes, in e2e/test/caller-jail.test.ts.
 const hasJail = (await openJail()).ok || Boolean(process.env.SKAPI_TEST_JAIL);
@@ -38,7 +39,7 @@ function userWith(files) {
   };
   for (const [name, text] of Object.entries(files)) put(name, text);
 
-  async function open({ command = "bash", runWith = [], env = {} } = {}) {
+  async function open({ command = "bash", runWith = [], env = {}, meanwhile } = {}) {
     const home = join(user, ".skapi");
     const blobs = (await BlobStore.open(join(home, "blobs"))).lease();
     const { place, sent } = await takeSnapshot({ dir: root }, { home, blobs });
@@ -51,7 +52,10 @@ function userWith(files) {
       { place, sent, home },
     );
     const scratch = join(home, "run");
-    const jail = new CommandJail(JSON.parse(JSON.stringify(plan)), scratch, limits);
+    const stored = JSON.parse(JSON.stringify(plan));
+    await WatchedFolders.screenAhead(stored);
+    meanwhile?.();
+    const jail = new CommandJail(stored, scratch, limits);
     onTestFinished(() => jail.close());
     jail.prepare(sent, blobs);
     async function run(script, changes = {}, signal = new AbortController().signal) {
@@ -124,7 +128,9 @@ describe.skipIf(!hasJail)("a caller's command", () => {
       "packages/own/index.js": 'module.exports = "new";',
       "node_modules/tool": "in the way",
     };
-    expect(await print(["npm", "test", "--silent"], changes)).toBe("lib new new\n");
+    expect(await print(["npm", "test", "--silent"], changes)).toBe(
+      "[Left out of this run, since the caller's own files are there: node_modules/tool.]\nlib new new\n",
+    );
     expect(existsSync(join(root, "node_modules/.cache"))).toBe(false);
   });
 
@@ -201,11 +207,38 @@ describe.skipIf(!hasJail)("a caller's command", () => {
     );
   });
 
-  test("does not see a token that comes between two runs, or during one", async () => {
-    const { open, put } = userWith({ a: "a", "node_modules/lib/settings.json": "{}" });
-    const { print, scratch } = await open();
+  test("heeds a .skapiignore outside the project, and screens a large text", async () => {
+    const filler = "Nothing to see.\n".repeat(MIB / 8);
+    const { open } = userWith({
+      a: "a",
+      "../.skapiignore": "*.csv\ndist/\n",
+      "../data/.skapiignore": "private/\n",
+      "../data/private/a.txt": "seen",
+      "../data/b.csv": "seen",
+      "../data/c.txt": "seen",
+      "../data/dump.sql": `seen\n${filler}${SERVICE_TOKENS.github}\n`,
+      "../data/long.sql": `seen\n${filler}`,
+      "../node_modules/lib/.skapiignore": "*.csv\n",
+      "../node_modules/lib/d.csv": "seen",
+      "../node_modules/lib/dist/e.js": "seen",
+    });
+    const { print } = await open({ runWith: ["../data", "../node_modules"] });
+    expect(await print("cd; grep -rsl seen . | sort")).toBe(
+      "./data/c.txt\n./data/long.sql\n./node_modules/lib/dist/e.js\n",
+    );
+  });
+
+  test("does not see a token that comes before a run, between two, or during one", async () => {
+    const { open, put, root } = userWith({ a: "a", "node_modules/lib/settings.json": "{}" });
+    const meanwhile = () => put("node_modules/lib/.npmrc", "decoy");
+    const { print, scratch } = await open({ meanwhile });
     const look = "cat node_modules/lib/{settings.json,.npmrc} 2>&-; echo end";
     expect(await print(look)).toBe("{}end\n");
+    put("node_modules/lib/settings.json", `{"token": "${SERVICE_TOKENS.npm}"}`);
+    expect(await print(look)).toBe("end\n");
+
+    rmSync(join(root, "node_modules"), { recursive: true });
+    expect(await print(look)).toBe("end\n");
     put("node_modules/lib/settings.json", `{"token": "${SERVICE_TOKENS.npm}"}`);
     expect(await print(look)).toBe("end\n");
 
@@ -224,12 +257,15 @@ describe.skipIf(!hasJail)("a caller's command", () => {
     [{ runWith: ["../.skapi/blobs"] }, "it is in skapi's own home"],
     [{ runWith: ["../.ssh"] }, "it is a folder of secrets"],
     [{ runWith: ["private"] }, "a .skapiignore names it"],
+    [{ runWith: ["src"] }, "src/a is sent, so a command would miss the skill's changes"],
+    [{ runWith: ["src/a"] }, "src/a is sent"],
     [{ runWith: ["typo"] }, "there is no such file or folder"],
   ])("is refused for %j", async ([options, message]) => {
     const { open } = userWith({
       ".gitignore": "build\n",
       ".skapiignore": "private/\n",
       "private/a": "a",
+      "src/a": "a",
       "build/tool": "#!/bin/sh",
       "../.ssh/config": "a",
       "../other/venv/pyvenv.cfg": "",

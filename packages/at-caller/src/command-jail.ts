@@ -5,14 +5,14 @@ import { mkdirSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { isWithin } from "@skapi/host/paths";
 import type { Cell, JailLimits, Nested } from "@skapi/jail/jail";
-import { runWatched, type WatchedEnding } from "@skapi/jail/run";
+import { NextJail, type WatchedEnding } from "@skapi/jail/run";
 import { removeTree } from "@skapi/jail/tidy";
 import type { Limit } from "@skapi/jail/watchdog";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Blobs } from "@skapi/workspace/blobs";
 import type { Stamps } from "@skapi/workspace/content";
 import { layOut, removeFolder, type Survey, survey } from "@skapi/workspace/folder";
-import { type Manifest, NO_FILES } from "@skapi/workspace/manifest";
+import { type Manifest, NO_FILES, withDifference } from "@skapi/workspace/manifest";
 import type { CommandPlan } from "./command-plan.ts";
 import { NODE_MODULES } from "./dependencies.ts";
 import type { Screened } from "./hidden.ts";
@@ -22,8 +22,6 @@ import { outputForOwner } from "./output.ts";
 import { callersJail } from "./plan.ts";
 import { CACHE } from "./toolchains.ts";
 
-/** Long enough for a run's answer to have left. */
-const PREPARE_AFTER_MS = 100;
 const MOST_TRIES = 3;
 
 export interface RunOutcome {
@@ -35,13 +33,10 @@ export interface RunOutcome {
   log: string;
 }
 
-/** A jail that waits for its command. */
-interface Standing {
+/** The copy is laid out for it, and a jail may stand for it. */
+interface Ready {
   screened: Screened;
-  begin(words: readonly string[]): void;
-  stop: AbortController;
-  ending: Promise<WatchedEnding>;
-  hasEnded: boolean;
+  cell: Cell;
 }
 
 export class CommandJail implements AsyncDisposable {
@@ -50,19 +45,19 @@ export class CommandJail implements AsyncDisposable {
   readonly #limits: JailLimits;
   readonly #folders: WatchedFolders;
   readonly #stamps: Stamps = new Map();
+  readonly #next = new NextJail();
+  readonly #closing = new AbortController();
   /** The places in the copy that mounts and links take. */
   readonly #taken: string[];
   #laid: Manifest = NO_FILES;
-  #standing: Standing | undefined;
-  #timer: NodeJS.Timeout | undefined;
+  #ready: Ready | undefined;
   #queue: Promise<unknown> = Promise.resolve();
-  #isClosed = false;
 
   constructor(plan: CommandPlan, dir: string, limits: JailLimits) {
     this.#plan = plan;
     this.#dir = dir;
     this.#limits = limits;
-    this.#folders = new WatchedFolders(plan);
+    this.#folders = WatchedFolders.take(plan);
     this.#taken = [...plan.shown.map(({ path }) => path), ...plan.symlinks.map(({ at }) => at)]
       .filter((path) => isWithin(plan.root, path))
       .map((path) => relative(plan.root, path));
@@ -75,7 +70,9 @@ export class CommandJail implements AsyncDisposable {
   /** If this fails, the next run tries again and says why. */
   prepare(files: Manifest, blobs: Blobs): void {
     this.#inTurn(async () => {
-      if (this.#standing === undefined) await this.#stand(this.#fitting(files), blobs);
+      const { cell } = await this.#readyFor(files, blobs);
+      const watching = { limits: this.#limits, signal: this.#closing.signal };
+      this.#next.stand(await callersJail(), cell, watching);
     }).catch(() => {});
   }
 
@@ -89,19 +86,17 @@ export class CommandJail implements AsyncDisposable {
     return this.#inTurn(async () => {
       if (words.length === 0 || words.some((word) => word.includes("\0")))
         throw new SkapiError("USAGE", "A command needs words, and none can hold a NUL character.");
-      clearTimeout(this.#timer);
       const { exitCode, stoppedBy, stdout } = await this.#runUnseen(words, files, blobs, signal);
       if (stoppedBy === "disk") await this.#clear();
-      this.#timer = setTimeout(() => this.prepare(files, blobs), PREPARE_AFTER_MS).unref();
-      return { exitCode, stoppedBy, output: outputForOwner(stdout, mostBytes), log: stdout };
+      this.#next.soon(() => this.prepare(files, blobs));
+      const log = this.#noteOnUnfitting(files) + stdout;
+      return { exitCode, stoppedBy, output: outputForOwner(log, mostBytes), log };
     });
   }
 
   async close(): Promise<void> {
-    this.#isClosed = true;
-    this.#standing?.stop.abort();
+    this.#closing.abort(new SkapiError("CANCELLED", "The job has ended."));
     await this.#queue;
-    clearTimeout(this.#timer);
     this.#folders.close();
     await this.#clear();
   }
@@ -112,84 +107,67 @@ export class CommandJail implements AsyncDisposable {
 
   #inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
     const done = this.#queue.then(() => {
-      this.#checkOpen();
+      this.#closing.signal.throwIfAborted();
       return work();
     });
     this.#queue = done.catch(() => {});
     return done;
   }
 
-  #checkOpen(): void {
-    if (this.#isClosed) throw new SkapiError("CANCELLED", "The job has ended.");
-  }
-
   /** If a secret came into its folders while it ran, what it printed is dropped, and it runs again. */
   async #runUnseen(
-    words: readonly string[],
+    argv: readonly string[],
     files: Manifest,
     blobs: Blobs,
-    signal: AbortSignal,
+    given: AbortSignal,
   ): Promise<WatchedEnding> {
+    const signal = AbortSignal.any([given, this.#closing.signal]);
+    const [jail, watching] = [await callersJail(), { limits: this.#limits, signal }];
     for (let tries = 0; tries < MOST_TRIES; tries++) {
-      const standing = await this.#readyFor(this.#fitting(files), blobs);
+      const { cell, screened } = await this.#readyFor(files, blobs);
+      const ending = await this.#next.run(jail, { ...cell, argv }, watching);
       signal.throwIfAborted();
-      this.#checkOpen();
-      const stop = (): void => standing.stop.abort();
-      signal.addEventListener("abort", stop);
-      standing.begin(words);
-      const ending = await standing.ending.finally(() => {
-        signal.removeEventListener("abort", stop);
-        this.#standing = undefined;
-      });
-      signal.throwIfAborted();
-      this.#checkOpen();
-      const covered = new Set(standing.screened.hidden.map(({ path }) => path));
+      const covered = new Set(screened.hidden.map(({ path }) => path));
       const { hidden } = await this.#folders.look();
       if (hidden.every(({ path }) => covered.has(path))) return ending;
     }
     throw new SkapiError("BAD_FILE", "The command's folders keep changing while it runs.");
   }
 
-  /** A skill's change cannot take the place of what is shown. */
-  #fitting(files: Manifest): Manifest {
+  /** The files that would take the place of what is shown. */
+  #unfitting(files: Manifest): string[] {
     const tops = new Set(this.#taken.map((path) => path.split("/", 1)[0]));
     const collides = (path: string): boolean =>
       tops.has(path.split("/", 1)[0]) &&
       this.#taken.some((taken) => isWithin(taken, path) || isWithin(path, taken));
-    return files.keys().some(collides)
-      ? new Map(files.entries().filter(([path]) => !collides(path)))
-      : files;
+    return files.keys().filter(collides).toArray();
   }
 
-  async #readyFor(files: Manifest, blobs: Blobs): Promise<Standing> {
-    const standing = this.#standing;
+  #noteOnUnfitting(files: Manifest): string {
+    const [first, ...more] = this.#unfitting(files);
+    if (first === undefined) return "";
+    const which = more.length > 0 ? `${first} and ${more.length} more` : first;
+    return `[Left out of this run, since the caller's own files are there: ${which}.]\n`;
+  }
+
+  async #readyFor(all: Manifest, blobs: Blobs): Promise<Ready> {
+    const unfitting = this.#unfitting(all);
+    const files =
+      unfitting.length > 0
+        ? withDifference(all, new Map(unfitting.map((one) => [one, null])))
+        : all;
+    const [last, screened] = [this.#ready, await this.#folders.look()];
+    this.#ready = undefined;
     // A deletion may take away a folder that a mount stands in.
     const isUsable =
-      standing?.screened === (await this.#folders.look()) &&
-      !standing.hasEnded &&
+      last?.screened === screened &&
+      this.#next.isReadyFor(last.cell, this.#limits) &&
       this.#laid.keys().every((path) => files.has(path));
-    if (!isUsable) return this.#stand(files, blobs);
-    try {
-      await layOut(this.#copy, { files: this.#laid, strays: [] }, files, blobs, this.#stamps);
-    } catch (error) {
-      await this.#dismiss();
-      throw error;
-    }
+    if (!isUsable) await this.#next.dismiss();
+    const from = isUsable ? { files: this.#laid, strays: [] } : await this.#leftovers();
+    await layOut(this.#copy, from, files, blobs, this.#stamps);
     this.#laid = files;
-    return standing;
-  }
-
-  async #stand(files: Manifest, blobs: Blobs): Promise<Standing> {
-    await this.#dismiss();
-    const [jail, screened] = [await callersJail(), await this.#folders.look()];
-    await layOut(this.#copy, await this.#leftovers(), files, blobs, this.#stamps);
-    this.#laid = files;
-    const [stop, words] = [new AbortController(), Promise.withResolvers<readonly string[]>()];
-    const watching = { limits: this.#limits, signal: stop.signal, words: words.promise };
-    const ending = runWatched(jail, this.#cell(screened), watching);
-    const standing = { screened, begin: words.resolve, stop, ending, hasEnded: false };
-    void Promise.allSettled([ending]).then(() => (standing.hasEnded = true));
-    return (this.#standing = standing);
+    return (this.#ready = isUsable ? last : { screened, cell: this.#cell(screened) });
   }
 
   /** What the last run left in the copy. If that cannot be listed, the copy starts again. */
@@ -230,15 +208,8 @@ export class CommandJail implements AsyncDisposable {
     };
   }
 
-  async #dismiss(): Promise<void> {
-    const standing = this.#standing;
-    this.#standing = undefined;
-    standing?.stop.abort();
-    await standing?.ending.catch(() => {});
-  }
-
   async #clear(): Promise<void> {
-    await this.#dismiss();
+    await this.#next.dismiss();
     await removeTree(this.#dir);
   }
 }

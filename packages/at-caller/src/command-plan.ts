@@ -6,7 +6,7 @@ export interface CommandPlan {
   root: string;
   userHome: string;
   env: Record<string, string>;
-  /** Real paths. */
+  /** Real paths. A toolchain counts as a dependency. */
   shown: (ViewEntry & { isDependency: boolean })[];
   concealed: string[];
   symlinks: Symlink[];

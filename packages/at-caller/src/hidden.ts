@@ -21,7 +21,8 @@ import type { CommandPlan } from "./command-plan.ts";
 
 /** Each takes a mount. bubblewrap fails at about 3,000, and is slow long before. */
 const MOST_HIDDEN = 1000;
-const LARGEST_READ = MIB;
+/** Beyond this they are programs and archives, of which a toolchain has gigabytes. */
+const LARGEST_BINARY = MIB;
 const SHARED_READINGS = { files: 200_000, ms: 30 * MINUTE };
 /** Package managers keep their registries' tokens in these. */
 const MANAGERS_SETTINGS =
@@ -53,15 +54,32 @@ function recentReadings(): Readings {
   return readings;
 }
 
-function secretIn(path: string, stats: Stats, readings: Readings): string | undefined {
+async function readForSecret(path: string, stats: Stats): Promise<string | undefined> {
+  let secrets: SecretScreen | undefined;
+  for (const chunk of readChunks(path, stats)) {
+    if (secrets === undefined) {
+      const isText = isWide(chunk) || !isBinary(chunk);
+      if (!isText && stats.size > LARGEST_BINARY) return undefined;
+      const isLibrary = !isText || LIBRARY_TEXT.test(path);
+      secrets = new SecretScreen(stats.size, isLibrary ? firstServiceToken : undefined);
+    }
+    secrets.watch([chunk]).next();
+    await pace();
+  }
+  return secrets?.finding;
+}
+
+async function secretIn(
+  path: string,
+  stats: Stats,
+  readings: Readings,
+): Promise<string | undefined> {
   const [known, stamp] = [readings.get(path), stampOf(stats)];
   if (known?.stamp === stamp) return known.finding;
-  const bytes = Buffer.concat(Array.from(readChunks(path, stats), (chunk) => Buffer.from(chunk)));
-  const isLibrary = LIBRARY_TEXT.test(path) || (!isWide(bytes) && isBinary(bytes));
-  const secrets = new SecretScreen(bytes.length, isLibrary ? firstServiceToken : undefined);
-  secrets.watch([bytes]).next();
-  if (isAtRest(stats)) readings.set(path, { stamp, finding: secrets.finding });
-  return secrets.finding;
+  const isKeepable = isAtRest(stats);
+  const finding = await readForSecret(path, stats);
+  if (isKeepable) readings.set(path, { stamp, finding });
+  return finding;
 }
 
 class Screening implements Screened {
@@ -85,7 +103,8 @@ class Screening implements Screened {
   async add(shown: Shown): Promise<void> {
     const { path } = shown;
     const stats = lstatSync(path, { throwIfNoEntry: false });
-    if (stats === undefined) return;
+    // It may be back for a later run.
+    if (stats === undefined) return this.#onLook(path);
     if (realPath(path) !== path) return this.#hide(path, "a link has taken its place");
     if (!stats.isDirectory()) this.#onLook(path);
     await this.#visit(shown, path, stats);
@@ -95,7 +114,7 @@ class Screening implements Screened {
     if (kind.isSymbolicLink()) return this.#noteLink(path);
     let items: Dirent[] = [];
     try {
-      const reason = this.#whyHidden(shown, path, kind);
+      const reason = await this.#whyHidden(shown, path, kind);
       if (reason !== undefined) return this.#hide(path, reason);
       if (!kind.isDirectory()) return;
       this.#onLook(path);
@@ -120,7 +139,7 @@ class Screening implements Screened {
       this.#hide(`${path}/__pycache__`, "it has a compiled copy of a hidden file");
   }
 
-  #whyHidden(shown: Shown, path: string, kind: Dirent | Stats): string | undefined {
+  async #whyHidden(shown: Shown, path: string, kind: Dirent | Stats): Promise<string | undefined> {
     const isFolder = kind.isDirectory();
     if (!isFolder && !kind.isFile()) return "it is a socket, a pipe or a device";
     const name = basename(path);
@@ -138,14 +157,14 @@ class Screening implements Screened {
     if (stats.size === 0) return undefined;
     if (this.#keptBackByName.get(name)?.some((kept) => isCopy(path, stats, kept)))
       return "it is a copy of a file that is kept back";
-    return stats.size > LARGEST_READ ? undefined : secretIn(path, stats, this.#readings);
+    return secretIn(path, stats, this.#readings);
   }
 
-  /** A rule such as `dist/` is about the project. It holds for its dependencies only if it names them. */
+  /** A rule such as `dist/` is about the project. It holds for a dependency only if it names it, or lies in it. */
   #verdict({ path: top, isDependency }: Shown, path: string): string | undefined {
-    if (!isWithin(this.#plan.root, path)) return undefined;
     const verdict = this.#rules.verdict(path);
     if (verdict !== "ignored" || !isDependency) return verdict;
+    if (this.#rules.verdict(path, top) === "ignored") return verdict;
     const elsewhere = join(dirname(top), "skapi-elsewhere") + path.slice(top.length);
     return this.#rules.verdict(elsewhere) === "ignored" ? undefined : verdict;
   }
@@ -176,7 +195,7 @@ function isCopy(path: string, { size }: Stats, original: string): boolean {
   );
 }
 
-/** `onLook` is told of each folder before it is listed, and of each file that is shown alone. */
+/** `onLook` is told of each folder before it is listed, and of all else that is shown alone, or is missing. */
 export async function screen(
   plan: CommandPlan,
   onLook: (path: string) => void = () => {},

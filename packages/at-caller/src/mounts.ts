@@ -42,7 +42,7 @@ interface Arrangement {
   isSeen: (path: string) => boolean;
 }
 
-interface Whose {
+export interface CallersPlaces {
   root: string;
   userHome: string;
   /** skapi's own folder. */
@@ -55,7 +55,7 @@ interface Whose {
 export function arrange(
   wanted: string[],
   reached: string[],
-  { root, userHome, home, isGiven }: Whose,
+  { root, userHome, home, isGiven }: CallersPlaces,
 ): Arrangement {
   const others = [...NOT_THE_SYSTEMS, ...ownersPackages(wanted)].filter((one) => !isGiven(one));
   const concealed = [...others.filter((one) => existsSync(one) && !wanted.includes(one)), home];

@@ -7,6 +7,7 @@ import { isWithin, realPath } from "@skapi/host/paths";
 import { findPrograms } from "@skapi/jail/find-program";
 import type { Jail } from "@skapi/jail/jail";
 import { openJail } from "@skapi/jail/open";
+import type { ViewEntry } from "@skapi/protocol/control/command-view";
 import { SkapiError } from "@skapi/protocol/errors";
 import { toolchainVariables } from "@skapi/protocol/toolchain-variables";
 import { repositoryOf } from "@skapi/workspace/git";
@@ -16,9 +17,8 @@ import { hasSecretName } from "@skapi/workspace/secrets/names";
 import { locate, type Whereabouts } from "@skapi/workspace/whereabouts";
 import type { CommandPlan } from "./command-plan.ts";
 import { findBesideSent, isVenv, NODE_MODULES, type BesideSent } from "./dependencies.ts";
-import { screen } from "./hidden.ts";
-import { arrange, installationOf } from "./mounts.ts";
-import { CACHE, findToolchains } from "./toolchains.ts";
+import { arrange, installationOf, type CallersPlaces } from "./mounts.ts";
+import { CACHE, findToolchains, type Toolchain } from "./toolchains.ts";
 
 const SYSTEM_PATH = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 /** The jail makes these itself. */
@@ -42,6 +42,21 @@ export interface SentProject {
   home: string;
 }
 
+type Places = Omit<CallersPlaces, "isGiven">;
+
+/** What this machine has for the project. */
+interface Setting extends CallersPlaces {
+  given: string[];
+  beside: BesideSent;
+  /** Dependency folders: the project's own, and those that belong to something else. */
+  own: string[];
+  shared: string[];
+  venvs: string[];
+  toolchains: (Toolchain & { name: string })[];
+  /** Where programs are looked for, in order. */
+  bins: string[];
+}
+
 function refusal(message: string): SkapiError {
   return new SkapiError("USAGE", `${message} Nothing was sent.`);
 }
@@ -55,7 +70,7 @@ export async function callersJail(): Promise<Jail> {
 
 function whyNotShown(
   path: string,
-  { root, userHome, home }: Record<"root" | "userHome" | "home", string>,
+  { root, userHome, home }: Places,
   rules: IgnoreRules,
 ): string | undefined {
   if (!existsSync(path)) return "there is no such file or folder";
@@ -70,6 +85,17 @@ function whyNotShown(
   return named.endsWith("/") && hasSecretName(named) ? "it is a folder of secrets" : undefined;
 }
 
+/** What is shown takes the place of the copy's own. Only a venv must, since one that is sent has no links. */
+function whyInTheWay(path: string, root: string, sent: Manifest): string | undefined {
+  if (!isWithin(root, path) || isVenv(path)) return undefined;
+  const place = relative(root, path);
+  const covered = sent.keys().find((name) => isWithin(place, name));
+  return (
+    covered &&
+    `${covered} is sent, so a command would miss the skill's changes to it. Name only what is not sent`
+  );
+}
+
 /** The dependency folders that belong to something else: behind a link, above the project, or active. */
 function sharedDependencies(root: string, { dependencies }: BesideSent, active?: string): string[] {
   const above: string[] = [];
@@ -79,24 +105,29 @@ function sharedDependencies(root: string, { dependencies }: BesideSent, active?:
   return [...linked, ...above, ...(active ? [active] : [])].filter((path) => existsSync(path));
 }
 
-/** Throws, with the cause, where the commands could not run, or only by seeing too much. */
-export async function planCommands(
-  request: CommandsRequest,
-  { place, sent, home }: SentProject,
-): Promise<CommandPlan> {
-  await callersJail();
-  const { root } = place;
-  if (RESERVED.some((one) => isWithin(root, one)))
-    throw refusal(`A command cannot run in ${root} itself. Send a project's folder with --dir.`);
-  const env = toolchainVariables(request.env);
-  const userHome = realPath(env["HOME"] ?? homedir());
-  const rules = IgnoreRules.ofSkapi(root);
-  const given = request.runWith.map((typed) => {
+/** The real paths of what `--run-with` names. */
+function givenPaths(
+  runWith: string[],
+  whose: Places,
+  sent: Manifest,
+  rules: IgnoreRules,
+): string[] {
+  return runWith.map((typed) => {
     const path = realPath(typed);
-    const why = whyNotShown(path, { root, userHome, home }, rules);
+    const why = whyNotShown(path, whose, rules) ?? whyInTheWay(path, whose.root, sent);
     if (why !== undefined) throw refusal(`--run-with cannot show ${typed}: ${why}.`);
     return path;
   });
+}
+
+async function findSetting(
+  request: CommandsRequest,
+  { place: { root }, sent, home }: SentProject,
+): Promise<Setting> {
+  const env = toolchainVariables(request.env);
+  const userHome = realPath(env["HOME"] ?? homedir());
+  const rules = IgnoreRules.ofSkapi(root);
+  const given = givenPaths(request.runWith, { root, userHome, home }, sent, rules);
   const isGiven = (path: string): boolean => given.some((one) => isWithin(one, realPath(path)));
 
   const beside = await findBesideSent(root, sent, rules);
@@ -106,21 +137,28 @@ export async function planCommands(
   const path = (env["PATH"] ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
   const names = new Set(sent.keys().map((one) => basename(one)));
   const hasSent = (name: RegExp): boolean => names.values().some((one) => name.test(one));
-  const named = request.commands.map(([program = ""]) => program);
   const repository = repositoryOf(root) ?? root;
   const project = isWithin(repository, userHome) ? root : repository;
   const isCallers = (one: string): boolean => !isWithin(project, realPath(one)) || isGiven(one);
   const toolchains = await findToolchains(
     { root, home: userHome, env, path, venvs, hasSent, isCallers },
-    named.map((one) => basename(one)),
+    request.commands.map(([program = ""]) => basename(program)),
   );
-
   const bins = [
     ...venvs.map((venv) => join(venv, "bin")),
     ...toolchains.flatMap((toolchain) => toolchain.bins),
     ...path,
     join(root, NODE_MODULES, ".bin"),
   ];
+  return { root, userHome, home, given, isGiven, beside, own, shared, venvs, toolchains, bins };
+}
+
+/** Why each real path is wanted, and the paths by which programs will look for them. */
+function findWanted(
+  request: CommandsRequest,
+  sent: Manifest,
+  { root, given, isGiven, own, shared, venvs, toolchains, bins }: Setting,
+): { reasons: Map<string, string>; reached: string[] } {
   const find = (name: string): string | undefined =>
     name.includes("/")
       ? findPrograms(basename(name), [dirname(resolve(root, name))])[0]
@@ -145,7 +183,7 @@ export async function planCommands(
     for (const one of programs.flatMap((program) => find(program) ?? []))
       showProgram(one, `part of ${name}`);
   }
-  for (const name of named) {
+  for (const [name = ""] of request.commands) {
     const program = find(name);
     if (program === undefined) throw refusal(`--run names ${name}, and there is no such program.`);
     const venv = [program, realpathSync(program)].map((one) => dirname(dirname(one))).find(isVenv);
@@ -155,26 +193,42 @@ export async function planCommands(
       throw refusal(`${program} is not among the files that are sent. Show it with --run-with.`);
     showProgram(program, "the command's program");
   }
+  return { reasons, reached };
+}
 
-  const { shown, concealed, symlinks, isSeen } = arrange([...reasons.keys()], reached, {
-    root,
-    userHome,
-    home,
-    isGiven,
-  });
-  const isUsed = (bin: string): boolean =>
-    existsSync(bin) && (isSeen(realPath(bin)) || reached.some((one) => dirname(one) === bin));
-  const heldBack = (place.heldBack ?? []).map((one) => locate(place, one));
-  const generated = beside.generated.filter((one) => !heldBack.includes(one));
-  const suggested = [
-    ...generated
+/** What a command may need, whether or not it is shown. */
+function suggestions({ beside, shared, toolchains }: Setting, heldBack: string[]): ViewEntry[] {
+  const all = [
+    ...beside.generated
+      .filter((one) => !heldBack.includes(one))
       .slice(0, MOST_GENERATED)
       .map((one) => ({ path: one, reason: "it is code that git ignores, so it is not sent" })),
     ...shared.map((one) => ({ path: one, reason: "it may hold the project's dependencies" })),
     ...toolchains.flatMap((toolchain) => toolchain.suggested ?? []),
-  ].filter((one) => existsSync(one.path) && !isSeen(realPath(one.path)));
+  ];
+  return [...new Map(all.map((one) => [one.path, one])).values()];
+}
 
-  const plan: CommandPlan = {
+/** Throws, with the cause, where the commands could not run, or only by seeing too much. */
+export async function planCommands(
+  request: CommandsRequest,
+  project: SentProject,
+): Promise<CommandPlan> {
+  await callersJail();
+  const { place, sent } = project;
+  if (RESERVED.some((one) => isWithin(place.root, one)))
+    throw refusal(
+      `A command cannot run in ${place.root} itself. Send a project's folder with --dir.`,
+    );
+  const setting = await findSetting(request, project);
+  const { root, userHome, given, beside, own, shared, venvs, toolchains, bins } = setting;
+  const { reasons, reached } = findWanted(request, sent, setting);
+  const { shown, concealed, symlinks, isSeen } = arrange([...reasons.keys()], reached, setting);
+  const isUsed = (bin: string): boolean =>
+    existsSync(bin) && (isSeen(realPath(bin)) || reached.some((one) => dirname(one) === bin));
+  const installed = [...own, ...shared, ...venvs].map((one) => realPath(one));
+  const heldBack = (place.heldBack ?? []).map((one) => locate(place, one));
+  return {
     root,
     userHome,
     env: {
@@ -185,14 +239,14 @@ export async function planCommands(
     shown: shown.map((one) => ({
       path: one,
       reason: reasons.get(one) ?? "",
-      isDependency: own.includes(one),
+      isDependency: installed.includes(one) || !given.includes(one),
     })),
     concealed,
     symlinks,
     keptBack: [...heldBack, ...beside.keptBack],
     leftOut: beside.ignored.map((one) => ({ path: one, reason: `a ${IGNORE_FILE} names it` })),
-    suggested: [...new Map(suggested.map((one) => [one.path, one])).values()],
+    suggested: suggestions(setting, heldBack).filter(
+      ({ path }) => existsSync(path) && !isSeen(realPath(path)),
+    ),
   };
-  await screen(plan);
-  return plan;
 }

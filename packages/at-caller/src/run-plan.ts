@@ -13,6 +13,7 @@ import { type Gathered, preview } from "@skapi/workspace/snapshot";
 import type { CommandPlan } from "./command-plan.ts";
 import { planCommands } from "./plan.ts";
 import { viewOf } from "./view.ts";
+import { WatchedFolders } from "./watched-folders.ts";
 
 /** Stored as JSON. */
 export interface RunPlan {
@@ -20,9 +21,11 @@ export interface RunPlan {
   jail: CommandPlan;
 }
 
-export async function planCallersRuns(
+type Sent = Pick<Gathered, "place" | "sent">;
+
+async function planRuns(
   { commands, with: runWith = [], env = {} }: RunRequest,
-  { place, sent }: Pick<Gathered, "place" | "sent">,
+  { place, sent }: Sent,
   home: string,
 ): Promise<RunPlan> {
   const named = commands.map(splitCommand);
@@ -37,11 +40,17 @@ export async function planCallersRuns(
   return { named, jail };
 }
 
+export async function planCallersRuns(run: RunRequest, sent: Sent, home: string): Promise<RunPlan> {
+  const plan = await planRuns(run, sent, home);
+  await WatchedFolders.screenAhead(plan.jail);
+  return plan;
+}
+
 /** All that a call would send, and all that its commands could see. */
 export function previewCall(request: WorkspaceRequest, home: string): Promise<FilesPreview> {
   return preview(request, home, async (gathered) => {
     if (!request.run) return {};
-    const { named, jail } = await planCallersRuns(request.run, gathered, home);
+    const { named, jail } = await planRuns(request.run, gathered, home);
     return { run: { commands: named.map(commandLine), ...(await viewOf(jail)) } };
   });
 }

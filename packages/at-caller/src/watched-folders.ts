@@ -1,10 +1,13 @@
 import { type FSWatcher, watch } from "node:fs";
 import { setImmediate } from "node:timers/promises";
+import { MINUTE } from "@skapi/protocol/units";
 import { type Screened, screen } from "./hidden.ts";
 import type { CommandPlan } from "./command-plan.ts";
 
 /** The user's editor needs the kernel's watches too. */
 const MOST_WATCHES = 12_000;
+
+const screenedAhead = new WeakMap<CommandPlan, WatchedFolders>();
 
 /** Screens a plan's folders, and again only once something in them has changed. */
 export class WatchedFolders {
@@ -13,8 +16,24 @@ export class WatchedFolders {
   #isCurrent = false;
   #screened: Screened | undefined;
 
-  constructor(plan: CommandPlan) {
+  private constructor(plan: CommandPlan) {
     this.#plan = plan;
+  }
+
+  /** Throws if they hold too much to hide. The job takes over the result, unless it never starts. */
+  static async screenAhead(plan: CommandPlan): Promise<void> {
+    const folders = new WatchedFolders(plan);
+    screenedAhead.set(plan, folders);
+    await folders.look().finally(() => {
+      setTimeout(() => screenedAhead.get(plan)?.close(), MINUTE).unref();
+    });
+  }
+
+  /** For one job, which closes them. */
+  static take(plan: CommandPlan): WatchedFolders {
+    const folders = screenedAhead.get(plan) ?? new WatchedFolders(plan);
+    screenedAhead.delete(plan);
+    return folders;
   }
 
   /** The same object, for as long as it holds. */

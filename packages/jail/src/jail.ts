@@ -49,7 +49,7 @@ export interface ProjectSetting {
 
 /** All that one program gets, beside the system's own programs and libraries. */
 export interface Cell {
-  /** With none, the jail stands and waits for its words: see `runWatched`. */
+  /** With none, the jail stands and waits for its words: see `NextJail`. */
   argv: readonly string[];
   env: Readonly<Record<string, string>>;
   stdin?: string | undefined;

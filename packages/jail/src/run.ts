@@ -1,8 +1,8 @@
-import { once } from "node:events";
+import { addAbortListener, once } from "node:events";
 import { statSync } from "node:fs";
 import { constants } from "node:os";
 import type { Duplex, Readable } from "node:stream";
-import { setTimeout } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { nextFileTime } from "@skapi/host/file-clock";
 import { isWithin } from "@skapi/host/paths";
 import { unlessThrown } from "@skapi/protocol/result";
@@ -47,7 +47,7 @@ let standingJails = 0;
  * Runs a program to its end, to a limit or to the signal. When this settles, none of its processes
  * is left, and its folders are as it left them.
  */
-export async function runWatched(
+async function runWatched(
   jail: Jail,
   cell: Cell,
   { limits, signal, words }: Watching,
@@ -83,7 +83,7 @@ export async function runWatched(
   gate?.once("data", () => {
     hasStarted = true;
     begin().then(stop.resolve, (error: unknown) => {
-      const patience = setTimeout(EXIT_PATIENCE_MS, undefined, { signal: over.signal });
+      const patience = sleep(EXIT_PATIENCE_MS, undefined, { signal: over.signal });
       patience.then(() => stop.reject(error), onAbort);
     });
   });
@@ -123,55 +123,73 @@ function makingOf(cell: Cell, limits: JailLimits): string {
 
 interface Waiting {
   making: string;
-  begin(words: readonly string[], timeMs: number): Promise<WatchedEnding>;
+  /** Its own, since the time is known only with the words. */
+  limits: JailLimits;
+  begin(words: readonly string[]): void;
+  stop: AbortController;
+  ending: Promise<WatchedEnding>;
 }
 
-/** Stands a jail up between two programs, while a model thinks. It ends with their signal. */
+/** Runs a series of programs, each in a jail that was stood up while a model thought, if there is one. */
 export class NextJail {
-  #stop = new AbortController();
+  #timer: NodeJS.Timeout | undefined;
   #waiting: Waiting | undefined;
 
-  run(jail: Jail, cell: Cell, { limits, signal }: Watching): Promise<WatchedEnding> {
+  /** Calls `prepare` shortly, unless the next program comes first. */
+  soon(prepare: () => void): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(prepare, STAND_AFTER_MS).unref();
+  }
+
+  /** The jail ends with the signal. If it fails, the next program starts its own, and says why. */
+  stand(jail: Jail, cell: Cell, given: Watching): void {
+    if (!jail.canWait || this.#waiting || standingJails >= MOST_STANDING) return;
+    // The place of such a mount would be in the kept /tmp between programs.
+    if (cell.tmp && cell.installations.some((one) => isWithin(TMP, one))) return;
+    const [stop, limits] = [new AbortController(), { ...given.limits }];
+    const signal = AbortSignal.any([given.signal, stop.signal]);
+    const { promise: words, resolve: begin } = Promise.withResolvers<readonly string[]>();
+    const making = makingOf(cell, limits);
+    const ending = runWatched(jail, { ...cell, argv: [] }, { limits, signal, words });
+    this.#waiting = { making, limits, begin, stop, ending };
+    standingJails += 1;
+    void Promise.race([words, Promise.allSettled([ending])]).then(() => {
+      standingJails -= 1;
+      if (this.#waiting?.ending === ending) this.#waiting = undefined;
+    });
+  }
+
+  isReadyFor(cell: Cell, limits: JailLimits): boolean {
+    return this.#waiting !== undefined && this.#waiting.making === makingOf(cell, limits);
+  }
+
+  /** As `runWatched`. */
+  async run(jail: Jail, cell: Cell, { limits, signal }: Watching): Promise<WatchedEnding> {
+    signal.throwIfAborted();
+    const canBeSent = !cell.argv.some((word) => word.includes("\0"));
+    const waiting = canBeSent && this.isReadyFor(cell, limits) ? this.#take() : undefined;
+    if (waiting === undefined) {
+      await this.dismiss();
+      return runWatched(jail, cell, { limits, signal });
+    }
+    using _stopping = addAbortListener(signal, () => waiting.stop.abort());
+    waiting.limits.timeMs = limits.timeMs;
+    waiting.begin(cell.argv);
+    return await waiting.ending;
+  }
+
+  /** Resolves once no jail stands. */
+  async dismiss(): Promise<void> {
+    const waiting = this.#take();
+    waiting?.stop.abort();
+    await waiting?.ending.catch(() => {});
+  }
+
+  #take(): Waiting | undefined {
     const waiting = this.#waiting;
     this.#waiting = undefined;
-    const canBeSent = !cell.argv.some((word) => word.includes("\0"));
-    if (canBeSent && waiting?.making === makingOf(cell, limits))
-      return waiting.begin(cell.argv, limits.timeMs);
-    this.#stop.abort();
-    return runWatched(jail, cell, { limits, signal });
-  }
-
-  /** Once the last program's folders are tidy. */
-  prepare(jail: Jail, cell: Cell, { limits, signal }: Watching): void {
-    // The place of such a mount would be in the kept /tmp between programs.
-    if (!jail.canWait || cell.installations.some((one) => isWithin(TMP, one))) return;
-    this.#stop = new AbortController();
-    const either = AbortSignal.any([signal, this.#stop.signal]);
-    // If it fails, the next program starts its own, and says why.
-    setTimeout(STAND_AFTER_MS, undefined, { signal: either })
-      .then(() => this.#stand(jail, cell, { limits: { ...limits }, signal: either }))
-      .catch(() => {});
-  }
-
-  async #stand(jail: Jail, cell: Cell, { limits, signal }: Watching): Promise<void> {
-    if (standingJails >= MOST_STANDING) return;
-    const [making, words] = [makingOf(cell, limits), Promise.withResolvers<readonly string[]>()];
-    const ending = runWatched(
-      jail,
-      { ...cell, argv: [] },
-      { limits, signal, words: words.promise },
-    );
-    const begin: Waiting["begin"] = (argv, timeMs) => {
-      limits.timeMs = timeMs;
-      words.resolve(argv);
-      return ending;
-    };
-    this.#waiting = { making, begin };
-    standingJails += 1;
-    await Promise.race([words.promise, ending]).finally(() => {
-      standingJails -= 1;
-      if (this.#waiting?.begin === begin) this.#waiting = undefined;
-    });
+    clearTimeout(this.#timer);
+    return waiting;
   }
 }
 
@@ -194,6 +212,6 @@ export async function runJailed(
     files = await tidyAfter(cell, limits.diskBytes, sinceMs, wasFull);
   }
   signal.throwIfAborted();
-  next?.prepare(jail, cell, watching);
+  next?.soon(() => next.stand(jail, cell, watching));
   return { ...files, ...ending, stoppedBy: files.emptied ? "disk" : ending.stoppedBy };
 }

@@ -94,9 +94,10 @@ export class IgnoreRules {
     });
   }
 
-  /** For an absolute path, which for a folder ends in a slash. */
-  verdict(path: string): Verdict {
+  /** For an absolute path, which for a folder ends in a slash. No rule above `top` is asked. */
+  verdict(path: string, top = "/"): Verdict {
     for (const { dir, level } of this.#levelsOf(dirname(path))) {
+      if (dir.length < top.length) break;
       const verdict = level(from(dir, path));
       if (verdict !== undefined) return verdict;
     }
