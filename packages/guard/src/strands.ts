@@ -15,8 +15,10 @@ const WINDOW = 65_536;
 export const MAX_WINDOW = 2 * WINDOW;
 /** Enough for any run that counts to lie whole in one window, even in spaced hex. */
 const OVERLAP = 4096;
-const PADDING = /[^\p{L}\p{N}]{64,}/gu;
+const BLANKS_AROUND = /(?=([^\p{L}\p{N}]+))(?<=([^\p{L}\p{N}]*))/uy;
+/** So many blanks are padding. They are counted in characters, some of which take two units. */
 const MIN_PADDING = 64;
+const PADDING = new RegExp(`^.{${MIN_PADDING}}`, "su");
 const VALUES_A_STEP = 4096;
 
 /** What a schema makes public: the keys that it names, and the strings that it offers. */
@@ -93,17 +95,21 @@ export function* layoutOf(value: Json, declaredKeys: ReadonlySet<string>): Steps
   return { texts, strands: keys.length > 0 ? [...strands, keys, both] : strands };
 }
 
-/** Any padding covers one of these spots, so most windows need no search for it. */
-function mayHavePadding(text: string): boolean {
-  for (let at = 0; at < text.length; at += MIN_PADDING / 2) {
-    let end = at;
-    for (; end < at + MIN_PADDING / 2; end++) {
-      const small = text.charCodeAt(end) | 0x20;
-      if (small >= 0x61 && small <= 0x7a) break;
-    }
-    if (end === at + MIN_PADDING / 2 && end <= text.length) return true;
+/** Any padding covers one of the spots looked at. To search from every place takes far longer. */
+function withoutPadding(text: string): string {
+  let [kept, from] = ["", 0];
+  for (let at = MIN_PADDING - 1; at < text.length; at += MIN_PADDING) {
+    // Not between the halves of a character.
+    const spot = (BLANKS_AROUND.lastIndex = at - Number(text.codePointAt(at - 1)! > 0xffff));
+    const [, after, before] = BLANKS_AROUND.exec(text) ?? [];
+    if (after === undefined) continue;
+    const start = spot - before!.length;
+    at = spot + after.length;
+    if (at - start < MIN_PADDING || !PADDING.test(text.slice(start, at))) continue;
+    kept += `${text.slice(from, start)} `;
+    from = at;
   }
-  return false;
+  return kept + text.slice(from);
 }
 
 /** Cuts a text that arrives in parts into overlapping windows of bounded size. */
@@ -116,7 +122,7 @@ export class Windows {
       this.#pending += text.slice(at, at + WINDOW);
       if (this.#pending.length <= WINDOW) continue;
       // Or blanks alone could push the words of one passage into different windows.
-      if (mayHavePadding(this.#pending)) this.#pending = this.#pending.replaceAll(PADDING, " ");
+      this.#pending = withoutPadding(this.#pending);
       const window = this.#pending.length > WINDOW / 2 ? this.#pending : "";
       if (window !== "") this.#pending = window.slice(-OVERLAP);
       yield window;

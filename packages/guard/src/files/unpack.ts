@@ -1,8 +1,9 @@
-import { createReadStream } from "node:fs";
+import { closeSync, constants, createReadStream, fstatSync, openSync, readFileSync } from "node:fs";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { wholeTextOf } from "@skapi/documents/whole-text";
-import { formatSize, MIB, MINUTE } from "@skapi/protocol/units";
+import { pace } from "@skapi/host/pace";
+import { formatSize, KIB, MIB, MINUTE } from "@skapi/protocol/units";
 import yauzl from "yauzl";
 
 /** What archives may still unpack to, and documents take. One is shared by all the files of a check. */
@@ -23,6 +24,8 @@ const DOCUMENTS_MINUTES = 2;
 const MAX_INNER_ARCHIVE = 32 * MIB;
 const SIGNATURES = { gzip: "1f8b08", zip: "504b0304" };
 const SIGNATURE_BYTES = 4;
+/** A stream would give it in one chunk too. */
+const SMALL_FILE = 64 * KIB;
 
 export function newRoom(): Room {
   return {
@@ -60,13 +63,16 @@ async function* members(source: string | Buffer, kind: string): AsyncGenerator<R
 export type Sight = "all" | "legible";
 
 function isContainer(head: Buffer): boolean {
-  return archiveKind(head) !== undefined || head.toString("latin1").startsWith("%PDF");
+  return (
+    archiveKind(head) !== undefined ||
+    head.toString("latin1", 0, SIGNATURE_BYTES).startsWith("%PDF")
+  );
 }
 
-/** `path` is where the stream lies, unless it is inside an archive. */
+/** `file` is the path or the bytes of the stream, unless that is inside an archive. */
 async function* walk(
-  stream: Readable,
-  path: string | undefined,
+  stream: AsyncIterable<Buffer> | Buffer[],
+  file: string | Buffer | undefined,
   depth: number,
   room: Room,
   sight: Sight,
@@ -74,11 +80,11 @@ async function* walk(
   let head = Buffer.alloc(0);
   const held: Buffer[] = [];
   let heldBytes = 0;
-  for await (const chunk of stream as AsyncIterable<Buffer>) {
+  for await (const chunk of stream) {
     if (depth > 0) take(room, chunk.length);
     if (head.length < SIGNATURE_BYTES)
       head = Buffer.concat([head, chunk.subarray(0, SIGNATURE_BYTES)]);
-    if (path === undefined && (head.length < SIGNATURE_BYTES || isContainer(head))) {
+    if (file === undefined && (head.length < SIGNATURE_BYTES || isContainer(head))) {
       held.push(chunk);
       heldBytes += chunk.length;
       if (heldBytes > MAX_INNER_ARCHIVE) {
@@ -87,7 +93,7 @@ async function* walk(
     }
     if (sight === "all" || !(isContainer(head) || chunk.includes(0))) yield chunk;
   }
-  const source = path ?? Buffer.concat(held);
+  const source = file ?? Buffer.concat(held);
   const document = await wholeTextOf(source, room.time).catch((error: unknown) => {
     throw room.time.aborted
       ? new Error(`its documents take over ${DOCUMENTS_MINUTES} minutes to read`)
@@ -105,7 +111,21 @@ async function* walk(
   }
 }
 
+/** A workspace has thousands, and a stream takes several times as long for each. */
+function bytesIfSmall(path: string): Buffer | undefined {
+  const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    const { size } = fstatSync(file);
+    return size > 0 && size <= SMALL_FILE ? readFileSync(file) : undefined;
+  } finally {
+    closeSync(file);
+  }
+}
+
 /** A file's bytes, a document's text, and what zip or gzip hold. Throws if an archive cannot all be read. */
-export function contentOf(file: string, room: Room, sight: Sight): AsyncGenerator<Buffer> {
-  return walk(open(file), file, 0, room, sight);
+export async function* contentOf(path: string, room: Room, sight: Sight): AsyncGenerator<Buffer> {
+  await pace();
+  const bytes = bytesIfSmall(path);
+  if (bytes && !isContainer(bytes)) yield* walk([bytes], bytes, 0, room, sight);
+  else yield* walk(open(path), path, 0, room, sight);
 }
