@@ -8,7 +8,7 @@ import type { RunRequest } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import { Calls, type Waited, type Waiter } from "./calls.ts";
-import { APPLY_TOOL, applyOrdinary, DIFF_TOOL, showDiff } from "./changes.ts";
+import { APPLY_TOOL, applyOrdinary, DIFF_TOOL, DiffReader } from "./changes.ts";
 import type { ClientTraits } from "./clients.ts";
 import { readFiles, type SharedFolder } from "./files.ts";
 import { toolName } from "./names.ts";
@@ -60,11 +60,13 @@ export class ToolCalls {
   readonly #settings: CallSettings;
   readonly #toolbox: Toolbox;
   readonly #calls: Calls;
+  readonly #diffs: DiffReader;
 
   constructor(settings: CallSettings, toolbox: Toolbox) {
     this.#settings = settings;
     this.#toolbox = toolbox;
     this.#calls = new Calls(settings.control);
+    this.#diffs = new DiffReader(settings.control, settings.files);
   }
 
   async run(asked: ToolRequest): Promise<CallToolResult | InputRequiredResult> {
@@ -75,9 +77,7 @@ export class ToolCalls {
       const path = (typeof given["path"] === "string" && given["path"]) || undefined;
       const wanted = { job: textIn(request, "job"), path, offset: countIn(request, "offset") };
       const howTo = this.#howTo(client, await this.#calls.describe(wanted.job));
-      return {
-        content: texts(...(await showDiff(control, files, wanted, client.resultBytes, howTo))),
-      };
+      return { content: texts(...(await this.#diffs.show(wanted, client.resultBytes, howTo))) };
     }
     if (name === APPLY_TOOL.name && files !== undefined) {
       const taking = { job: textIn(request, "job"), paths: pathsIn(request) };
