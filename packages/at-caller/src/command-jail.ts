@@ -12,7 +12,7 @@ import { SkapiError } from "@skapi/protocol/errors";
 import type { Blobs } from "@skapi/workspace/blobs";
 import type { Stamps } from "@skapi/workspace/content";
 import { layOut, removeFolder, type Survey, survey } from "@skapi/workspace/folder";
-import { type Manifest, NO_FILES, withDifference } from "@skapi/workspace/manifest";
+import { type Manifest, NO_FILES } from "@skapi/workspace/manifest";
 import type { CommandPlan } from "./command-plan.ts";
 import { NODE_MODULES } from "./dependencies.ts";
 import type { Screened } from "./hidden.ts";
@@ -70,7 +70,7 @@ export class CommandJail implements AsyncDisposable {
   /** If this fails, the next run tries again and says why. */
   prepare(files: Manifest, blobs: Blobs): void {
     this.#inTurn(async () => {
-      const { cell } = await this.#readyFor(files, blobs);
+      const { cell } = await this.#readyFor(this.#fit(files).fitting, blobs);
       const watching = { limits: this.#limits, signal: this.#closing.signal };
       this.#next.stand(await callersJail(), cell, watching);
     }).catch(() => {});
@@ -86,10 +86,11 @@ export class CommandJail implements AsyncDisposable {
     return this.#inTurn(async () => {
       if (words.length === 0 || words.some((word) => word.includes("\0")))
         throw new SkapiError("USAGE", "A command needs words, and none can hold a NUL character.");
-      const { exitCode, stoppedBy, stdout } = await this.#runUnseen(words, files, blobs, signal);
+      const { fitting, note } = this.#fit(files);
+      const { exitCode, stoppedBy, stdout } = await this.#runUnseen(words, fitting, blobs, signal);
       if (stoppedBy === "disk") await this.#clear();
       this.#next.soon(() => this.prepare(files, blobs));
-      const log = this.#noteOnUnfitting(files) + stdout;
+      const log = note + stdout;
       return { exitCode, stoppedBy, output: outputForOwner(log, mostBytes), log };
     });
   }
@@ -134,28 +135,22 @@ export class CommandJail implements AsyncDisposable {
     throw new SkapiError("BAD_FILE", "The command's folders keep changing while it runs.");
   }
 
-  /** The files that would take the place of what is shown. */
-  #unfitting(files: Manifest): string[] {
+  /** A skill's change cannot take the place of what is shown. `note` tells it so. */
+  #fit(files: Manifest): { fitting: Manifest; note: string } {
     const tops = new Set(this.#taken.map((path) => path.split("/", 1)[0]));
     const collides = (path: string): boolean =>
       tops.has(path.split("/", 1)[0]) &&
       this.#taken.some((taken) => isWithin(taken, path) || isWithin(path, taken));
-    return files.keys().filter(collides).toArray();
-  }
-
-  #noteOnUnfitting(files: Manifest): string {
-    const [first, ...more] = this.#unfitting(files);
-    if (first === undefined) return "";
+    const [first, ...more] = files.keys().filter(collides);
+    if (first === undefined) return { fitting: files, note: "" };
     const which = more.length > 0 ? `${first} and ${more.length} more` : first;
-    return `[Left out of this run, since the caller's own files are there: ${which}.]\n`;
+    return {
+      fitting: new Map(files.entries().filter(([path]) => !collides(path))),
+      note: `[Left out of this run, since the caller's own files are there: ${which}.]\n`,
+    };
   }
 
-  async #readyFor(all: Manifest, blobs: Blobs): Promise<Ready> {
-    const unfitting = this.#unfitting(all);
-    const files =
-      unfitting.length > 0
-        ? withDifference(all, new Map(unfitting.map((one) => [one, null])))
-        : all;
+  async #readyFor(files: Manifest, blobs: Blobs): Promise<Ready> {
     const [last, screened] = [this.#ready, await this.#folders.look()];
     this.#ready = undefined;
     // A deletion may take away a folder that a mount stands in.
