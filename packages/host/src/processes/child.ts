@@ -43,6 +43,9 @@ const THRIFTY_ENV = {
   MALLOC_ARENA_MAX: "1",
 };
 
+/** XMTP's native library would hand each message between threads that wait for one database. */
+const BRIDGE_ENV = { TOKIO_WORKER_THREADS: "1" };
+
 /**
  * A small young generation frees the copies of a large payload sooner. The user's choice wins.
  * Most other flags of V8 would void the cache of Node's own code, and slow each start.
@@ -64,7 +67,12 @@ export function spawnChild(program: Program, options: ChildOptions): Child {
   // Its own session keeps Ctrl-C from it, so that the parent chooses the order of stopping.
   const child = spawn(process.execPath, [...nodeFlags(env), programPath(program), ...args], {
     cwd,
-    env: { ...THRIFTY_ENV, ...env, ...certificatesOf(env) },
+    env: {
+      ...THRIFTY_ENV,
+      ...(program === "bridge" && BRIDGE_ENV),
+      ...env,
+      ...certificatesOf(env),
+    },
     detached: true,
     stdio: ["ignore", output, output, "ipc"],
   });
