@@ -111,6 +111,19 @@ test("a run goes on in a folder that another call has used since the restart", a
   expect(listing(after)).toBe(listing(before));
 });
 
+test("a used folder that is given far more files holds those alone, all of one time", async () => {
+  using lab = new Lab();
+  const owner = await ownerIn(lab);
+  await owner.turn("echo stray >stray; chmod 500 lib");
+  const many = Array.from({ length: 30 }, (_, at) => [`lib/${at}/new`, `${at}`]);
+  const files = { "a.src": FILES["a.src"], ...Object.fromEntries(many) };
+  using hosted = await owner.receive(files);
+  expect(treeOf(hosted.folders.dir)).toEqual(files);
+  const times = Object.keys(files).map((path) => statSync(join(hosted.folders.dir, path)).mtimeMs);
+  expect(new Set(times).size).toBe(1);
+  expect(await changesIn(hosted)).toEqual([]);
+});
+
 test("a call that sent no files has checkpoints too, until it ends", async () => {
   using lab = new Lab();
   const [owner, store] = [await ownerIn(lab), join(lab.dir, "store")];

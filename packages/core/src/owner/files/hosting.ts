@@ -282,8 +282,10 @@ export class Hosting {
       peer,
       lacking.reduce((sum, { size }) => sum + size + FILE_COST, 0),
     );
-    if (lacking.length > 0)
-      await fetchFiles(blobs, { ...source, onFile: folder?.awaiting(files) }, listed, files);
+    if (lacking.length > 0) {
+      const onFile = await folder?.awaiting(files, lacking.length);
+      await fetchFiles(blobs, { ...source, onFile }, listed, files);
+    }
     return { digest: listed.list.digest, files, bytes: listed.bytes };
   }
 

@@ -38,9 +38,15 @@ export class WorkFolder {
     this.dir = join(parent, `run-${randomUUID()}`);
   }
 
-  /** Before `bringTo`, while these files are fetched. Only a new folder takes them as they come. */
-  awaiting(files: Manifest): PieceSource["onFile"] {
-    if (this.#holds !== EMPTY) return undefined;
+  /**
+   * Before `bringTo`, while `lacking` of these files are fetched. Only an empty folder takes them as
+   * they come, so one that holds far fewer is emptied.
+   */
+  async awaiting(files: Manifest, lacking: number): Promise<PieceSource["onFile"]> {
+    if (lacking < 4 * this.tree.files.size) return undefined;
+    this.#holds = this.#written = undefined;
+    await removeFolder(this.dir);
+    this.#stamps = new Map();
     const { holds, take } = layAsTheyCome(this.dir, files, this.#stamps);
     this.#holds = holds;
     return take;
