@@ -1,8 +1,9 @@
-import { setFlagsFromString } from "node:v8";
+import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { loadConfig } from "@skapi/host/home/config";
 import { homeAt } from "@skapi/host/home/home";
 import { runService } from "@skapi/host/processes/service-main";
 import { isReplaced } from "@skapi/host/processes/upgrade";
+import { MIB } from "@skapi/protocol/units";
 import { readAhead } from "./owner/catalog/read-ahead.ts";
 import { type CoreOptions, startCore } from "./start.ts";
 
@@ -20,10 +21,12 @@ function readEarly(paths: string[]): CoreOptions["early"] {
 
 /**
  * V8 would let the copies of large payloads grow to four times the live heap before it frees them.
- * The flag voids the caches of compiled code, so it is not set from the start.
+ * With less room than this, a transfer spends much of its time in collections. The flag voids the
+ * caches of compiled code, so it is not set from the start.
  */
 function growSlowly(): void {
-  setFlagsFromString("--heap-growing-percent=30");
+  const share = (40 * MIB) / getHeapStatistics().used_heap_size;
+  setFlagsFromString(`--heap-growing-percent=${Math.round(100 * Math.max(0.3, share))}`);
 }
 
 /**
