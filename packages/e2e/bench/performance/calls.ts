@@ -13,6 +13,7 @@ import {
   TEXT,
   times,
 } from "./contenders.ts";
+import { startHollow } from "./floor.ts";
 import { installedNet } from "./releases.ts";
 import { figure, type Findings, versus } from "./report.ts";
 import { amountRow, median, ratioRow, repeat } from "./runs.ts";
@@ -31,25 +32,31 @@ async function startContenders(stack: AsyncDisposableStack) {
     startBare(stack, net),
     startMcp(stack),
   ]);
-  return { pair, bare, mcp, coalesced: () => bare.call(TEXT, "coalesced") };
+  const hollow = await startHollow(stack, net, pair);
+  return { pair, bare, mcp, hollow, coalesced: () => bare.call(TEXT, "coalesced") };
 }
 
 export async function hot(): Promise<Findings> {
   const got = await repeat(async () => {
     await using stack = new AsyncDisposableStack();
-    const { pair, bare, mcp, coalesced } = await startContenders(stack);
-    for (const call of [() => pair.call(), coalesced]) await inFlight(2560, IN_FLIGHT, call);
+    const { pair, bare, mcp, hollow, coalesced } = await startContenders(stack);
+    for (const call of [() => pair.call(), hollow.call, coalesced])
+      await inFlight(2560, IN_FLIGHT, call);
     return await interleave(10, {
       call: times(15, () => pair.call()),
       bare: times(15, () => bare.call(TEXT, "alone")),
       reconnect: times(15, () => pair.library.discover(pair.owner.name)),
+      floor: times(15, hollow.call),
+      reconnectFloor: times(15, hollow.reconnect),
       mcp: times(15, mcp),
     });
   });
   return {
     rows: [
       ratioRow("Hot call", [got.call, "ms"], [got.bare, "bare"], { atMost: 1.4 }),
+      ratioRow("Hot call, floor", [got.floor, "ms"], [got.bare, "bare"]),
       ratioRow("Hot reconnect", [got.reconnect, "ms"], [got.bare, "bare"], { atMost: 1.4 }),
+      ratioRow("Hot reconnect, floor", [got.reconnectFloor, "ms"], [got.bare, "bare"]),
     ],
     panels: [
       {
@@ -67,10 +74,11 @@ export async function hot(): Promise<Findings> {
 export async function flight(): Promise<Findings> {
   const got = await repeat(async () => {
     await using stack = new AsyncDisposableStack();
-    const { pair, mcp, coalesced } = await startContenders(stack);
+    const { pair, mcp, hollow, coalesced } = await startContenders(stack);
     const perSecond = await interleave(3, {
       rate: rate(1920, () => pair.call()),
       coalescedRate: rate(1920, coalesced),
+      floor: rate(1920, hollow.call),
       mcpRate: rate(1280, mcp),
     });
     const slow = await timed(() => inFlight(16, 16, () => pair.call("slow")));
@@ -80,6 +88,7 @@ export async function flight(): Promise<Findings> {
   return {
     rows: [
       ratioRow("64 calls in flight", calls, [got.coalescedRate, "bare"], { atLeast: 0.5 }),
+      ratioRow("64 calls in flight, floor", [got.floor, "a second"], [got.coalescedRate, "bare"]),
       ratioRow("64 calls in flight, beside MCP", calls, [got.mcpRate, "MCP"], { atLeast: 1 }),
       amountRow("16 one-second calls at once", got.slowSeconds, "s", { atMost: 1.3 }),
     ],

@@ -44,10 +44,10 @@ export function ratioRow(
   what: string,
   [samples, unit]: [samples: number[], unit: string],
   [baseline, name]: [baseline: number[], name: string],
-  bound: Bound,
+  bound?: Bound,
 ): Row {
   const ratios = samples.map((value, run) => value / (baseline[run] ?? Number.NaN));
   const medians = `${figure(median(samples))} ${unit}; ${name} ${figure(median(baseline))}`;
   const measured = `${medians}; ${spread(ratios, "×", (ratio) => ratio.toFixed(2))}`;
-  return { what, measured, target: judge(ratios, bound, "×") };
+  return { what, measured, ...(bound && { target: judge(ratios, bound, "×") }) };
 }
