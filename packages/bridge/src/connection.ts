@@ -7,7 +7,7 @@ export interface Connection {
    * Resolves once the node holds the message, to how many writes it has refused of late. After a
    * rejection the message may still go out.
    */
-  send(peer: string, text: string): Promise<number>;
+  send(peer: string, text: string, attaches: boolean): Promise<number>;
   /** Fetches what the node holds for us. False when it had nothing new. */
   sync(): Promise<boolean>;
   /**

@@ -82,3 +82,16 @@ test("every line goes out once, in order, within the size limit, and alone if it
   });
   await fc.assert(property, { seed: 1, numRuns: 40 });
 });
+
+test("a line with bytes attached has a message of its own", async () => {
+  const sent = [];
+  const send = async (_, text, attaches) => sent.push([text, attaches]) > 0;
+  const lanes = new Lanes({ ready: async () => {}, send });
+  lanes.queue([line("1"), line("2\tAAAA", { attaches: true }), line("3"), line("4")]);
+  await lanes.stop(60_000);
+  expect(sent).toEqual([
+    ["1", false],
+    ["2\tAAAA", true],
+    ["3\n4", false],
+  ]);
+});

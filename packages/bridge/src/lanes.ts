@@ -9,7 +9,7 @@ export interface Carrier {
   /** Resolves once a send is worth trying, or the bridge is stopping. */
   ready(): Promise<unknown>;
   /** False when the connection was lost, which is no reason for this lane to back off. */
-  send(peer: string, text: string): Promise<boolean>;
+  send(peer: string, text: string, attaches: boolean): Promise<boolean>;
 }
 
 export interface LaneLimits {
@@ -109,9 +109,10 @@ export class Lanes {
         continue;
       }
       bytes += line.bytes + 1;
-      if (batch.length > 0 && (line.alone || bytes > MAX_MESSAGE_BYTES)) break;
+      const isAlone = line.alone || line.attaches;
+      if (batch.length > 0 && (isAlone || bytes > MAX_MESSAGE_BYTES)) break;
       batch.push(line);
-      if (line.alone) break;
+      if (isAlone) break;
     }
     return batch;
   }
@@ -120,7 +121,8 @@ export class Lanes {
     await this.#carrier.ready();
     const batch = this.#batch(lane);
     if (batch.length === 0) return;
-    const isSent = await this.#carrier.send(peer, batch.map((line) => line.text).join("\n"));
+    const text = batch.map((line) => line.text).join("\n");
+    const isSent = await this.#carrier.send(peer, text, batch[0]?.attaches === true);
     if (isSent) for (const line of batch) this.#remove(lane, line);
   }
 

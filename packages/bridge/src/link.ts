@@ -179,12 +179,12 @@ export class Link implements Carrier {
     }
   }
 
-  async send(peer: string, text: string): Promise<boolean> {
+  async send(peer: string, text: string, attaches: boolean): Promise<boolean> {
     const live = this.#live;
     if (live === undefined) return false;
     const timeout = this.#timeout + text.length / SLOWEST_BYTES_PER_MS;
     try {
-      const refused = await this.#call(live, timeout, live.connection.send(peer, text));
+      const refused = await this.#call(live, timeout, live.connection.send(peer, text, attaches));
       if (!this.#isRelay) this.#pacer.onRefused(refused);
     } catch (error) {
       const spent = this.#isRelay ? undefined : live.quota.onFailed(error);

@@ -51,8 +51,8 @@ export class WireFiles {
 export function unpacked(messages: Incoming[]): string {
   const lines = messages.flatMap(({ text }) => text.split("\n"));
   const pieces = lines.flatMap((line) => {
-    const [header = "", body = "{}"] = line.split("\t");
-    const { data } = JSON.parse(header).type === "piece" ? JSON.parse(body) : { data: undefined };
+    const [header = "", body = "{}", attached] = line.split("\t");
+    const data = JSON.parse(header).type === "piece" && (attached ?? JSON.parse(body).data);
     return data ? zstdDecompressSync(Buffer.from(data, "base64")).toString("latin1") : [];
   });
   return [...lines, ...pieces].join("\n");

@@ -115,6 +115,33 @@ describe.concurrent("a bridge alone", () => {
     expect(new Set(modes)).toEqual(new Set([0o600]));
   });
 
+  test("attached bytes come out as the line that went in, also after an absence", async () => {
+    await using sender = await loneBridge("attaching");
+    await using bridge = await loneBridge("attached");
+    await using peer = await RawPeer.start(relayUrl);
+    const bytes = Buffer.from("\n\t\0\xff\xfe", "latin1");
+    const [first, second] = ["é", "away"].map((head) => `${head}\t{}\t${bytes.toString("base64")}`);
+    const carry = (text) =>
+      sender.api("carry", {
+        messages: [{ to: bridge.id, text, key: text, expiresAt: 9e15, attaches: true }],
+      });
+    const live = await bridge.subscribe();
+    const dm = await peer.client.conversations.createDm(bridge.id);
+    await dm.sendAttachment({ mimeType: "image/png", content: bytes });
+    await dm.sendAttachment({ mimeType: "application/vnd.skapi.line", content: bytes.subarray(1) });
+    await dm.sendText("after");
+    await carry(first);
+    await waitFor(() => live.texts.length === 2);
+
+    await bridge.kill();
+    await carry(second);
+    await bridge.start();
+    const all = await bridge.subscribe();
+    await waitFor(() => all.texts.includes(second));
+    expect(all.texts).toEqual([...live.texts, second]);
+    expect(new Set(live.texts)).toEqual(new Set(["after", first]));
+  });
+
   test("the largest messages pass, a stalled reader holds up no other, and pruning frees the disk", async () => {
     await using bridge = await loneBridge("large");
     await using peer = await RawPeer.start(relayUrl);

@@ -9,6 +9,8 @@ import { waitFor } from "../src/wait.ts";
 import { requestHeader, wireLine, WirePeers } from "../src/wire-peer.ts";
 
 const MOST_COPIES = 4.3;
+/** Base64 alone would make it 2.67. */
+const MOST_COPIES_UNCUT = 2.5;
 const net = new Net();
 const peers = new WirePeers(net);
 const pairs: Record<string, any> = {};
@@ -28,7 +30,7 @@ afterAll(async () => {
 
 describe.each(["embedded", "public"])("through the %s relay", (relay) => {
   test.each(WAYS)("%s of random bytes cross each link once", async (way) => {
-    expect(await pairs[relay].carry(way, 1.5 * MIB)).toBeLessThan(MOST_COPIES);
+    expect(await pairs[relay].carry(way, 1.5 * MIB)).toBeLessThan(MOST_COPIES_UNCUT);
   });
 });
 
@@ -45,8 +47,8 @@ test("a transfer that is cut half-way goes on from there", async () => {
 describe.concurrent("time limits follow progress", () => {
   // One message takes longer than a bridge waits for a silent node, or a core for a piece.
   test.each([
-    ["embedded", { up: 10_000, down: Infinity }],
-    ["public", { up: Infinity, down: 10_000 }],
+    ["embedded", { up: 7500, down: Infinity }],
+    ["public", { up: Infinity, down: 7500 }],
   ])("on a slow link to the %s relay, nothing is sent twice", async (relay, rate) => {
     const { link, carry, owner, caller } = pairs[relay];
     link.rate = rate;

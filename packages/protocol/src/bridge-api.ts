@@ -18,11 +18,13 @@ export const Outgoing = z.object({
   resend: z.boolean().optional(),
   /** Never joined with other lines, for peers that read one JSON object a message. */
   alone: z.boolean().optional(),
+  /** It ends in a tab and base64, which travels as bytes. Only for a peer that has asked for that. */
+  attaches: z.boolean().optional(),
 });
 export type Outgoing = z.infer<typeof Outgoing>;
 
 /**
- * `GET` here is a server-sent event stream with one event for each XMTP text message, in order of
+ * `GET` here is a server-sent event stream with one event for each XMTP message, in order of
  * arrival. An event's id is an opaque cursor: with `?after=<cursor>` the stream starts behind it,
  * and with none (or one from a lost inbox) at the oldest message not yet acknowledged.
  * An event named `clock` gives the node's clock less this machine's, in milliseconds. One named

@@ -6,7 +6,7 @@ import type { Content } from "@skapi/protocol/wire/files";
 export const BLOCK_BYTES = 128 * KIB;
 /** The most that one piece holds before compression, and about the most after it. */
 export const PIECE_RAW_BYTES = 4 * MIB;
-export const PIECE_BYTES = 400 * KIB;
+export const PIECE_BYTES = 560 * KIB;
 
 export interface Block {
   number: number;

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { promisify } from "node:util";
 import { zstdCompress } from "node:zlib";
-import { MIB, MINUTE } from "@skapi/protocol/units";
+import { KIB, MIB, MINUTE } from "@skapi/protocol/units";
 import type { Content, Listed, Piece, Want } from "@skapi/protocol/wire/files";
 import pLimit from "p-limit";
 import type { Blobs } from "./blobs.ts";
@@ -20,8 +20,8 @@ import { pace } from "@skapi/host/pace";
 const compress = promisify(zstdCompress);
 /** A want is a few bytes and its answer is large, so one that asks again and again is slowed. */
 const REPEATED_BYTES_PER_MINUTE = 32 * MIB;
-/** A receiver guesses how much will fit, and a near miss is not worth compressing again. */
-const SLACK = 1.5;
+/** A receiver guesses how much will fit. A near miss still makes one message, in base64 too. */
+const MOST_PIECE_BYTES = 704 * KIB;
 
 /** One piece is packed at a time, in the whole process, so that all can share this. */
 let room: Buffer | undefined;
@@ -61,8 +61,8 @@ export class Offer {
     const raw = await this.#read(blocks);
     for (;;) {
       const bytes = bytesIn(blocks);
-      const data = await compress(raw.subarray(0, bytes), { chunkSize: SLACK * PIECE_BYTES });
-      if (data.length <= SLACK * PIECE_BYTES) {
+      const data = await compress(raw.subarray(0, bytes), { chunkSize: MOST_PIECE_BYTES });
+      if (data.length <= MOST_PIECE_BYTES) {
         this.#allowance -= Math.max(bytes, BLOCK_BYTES);
         const given = numbers.slice(0, blocks.length);
         return { list, of, blocks: given, data: data.toString("base64") };

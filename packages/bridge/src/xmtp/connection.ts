@@ -8,7 +8,6 @@ import {
   Client,
   type Conversation,
   type DecodedMessage,
-  isText,
 } from "@xmtp/node-sdk";
 import type { NodeClock } from "../clock.ts";
 import { within } from "../deadline.ts";
@@ -17,6 +16,7 @@ import type { InstalledIdentity } from "../identity-file.ts";
 import type { Listener, XmtpMessage, Connection } from "../connection.ts";
 import { openAccess } from "../node-address.ts";
 import { WriteRefused } from "../quota.ts";
+import { asAttachment, textIn } from "./attached.ts";
 import { backendAt, clientOptions } from "./client.ts";
 import { Conversations } from "./conversations.ts";
 import { cutoverRefusal } from "./cutover.ts";
@@ -31,7 +31,7 @@ import { Refusals } from "./refusals.ts";
 import { checkNodeHistory } from "./restored-node.ts";
 import { identifierOf } from "./wallet.ts";
 
-const TEXT = 13;
+const [TEXT, ATTACHMENT] = [13, 1];
 const NEWEST_FIRST = 1;
 /** A message can hold a megabyte, so they are read a few at a time. */
 const GLANCE = 4;
@@ -103,24 +103,26 @@ class XmtpConnection implements Connection {
   }
 
   async #admit(decoded: DecodedMessage): Promise<XmtpMessage | undefined> {
-    const { id, senderInboxId: from, conversationId, content } = decoded;
-    if (from === this.#identity.id || !isText(decoded) || typeof content !== "string")
-      return undefined;
-    this.#pruner.onStored(content);
+    const { id, senderInboxId: from, conversationId } = decoded;
+    const text = from === this.#identity.id ? undefined : textIn(decoded);
+    if (text === undefined) return undefined;
+    this.#pruner.onStored(text);
     const isPair = await this.#conversations.isBetweenUsAnd(from, conversationId);
     if (!isPair) return undefined;
     await this.#clock.onReceived(decoded.sentAt.getTime(), () => this.echo());
-    return { id, from, text: content };
+    return { id, from, text };
   }
 
-  async send(peer: string, text: string): Promise<number> {
+  async send(peer: string, text: string, attaches: boolean): Promise<number> {
     const write = async (): Promise<void> => {
       const conversation = await this.#conversations.toReach(peer);
       this.#refusals.onMessage();
       // As a message, and as the intent to send it.
       for (const copy of [text, text]) this.#pruner.onStored(copy);
       const began = Date.now();
-      const id = await conversation.sendText(text);
+      const id = await (attaches
+        ? conversation.sendAttachment(asAttachment(text))
+        : conversation.sendText(text));
       const nodeTime = this.#clock.isDue ? this.#nodeTimeOf(id) : undefined;
       if (nodeTime !== undefined) this.#clock.onSent(began, nodeTime);
     };
@@ -145,7 +147,7 @@ class XmtpConnection implements Connection {
   ): AsyncIterable<XmtpMessage> {
     const filter = {
       insertedAfterNs: BigInt(since) * 1_000_000n,
-      contentTypes: [TEXT],
+      contentTypes: [TEXT, ATTACHMENT],
       excludeSenderInboxIds: [this.#identity.id],
     };
     const { conversations } = this.#client;

@@ -1,6 +1,7 @@
 // How a call's files, and the changes to them, are named and asked for.
 
 import { z } from "zod";
+import { parseJson } from "../json.ts";
 import { MIB } from "../units.ts";
 
 /** Each way. */
@@ -60,13 +61,20 @@ const Blocks = z.object({
   blocks: z.array(Count).min(1).max(MAX_WANTED_BLOCKS),
 });
 
-/** `done` and `total` are bytes, for the other side to show. */
-export const Want = Blocks.extend({ done: Count, total: Count });
+/** `done` and `total` are bytes, for the other side to show. With `attach`, a piece's `data` may be attached. */
+export const Want = Blocks.extend({ done: Count, total: Count, attach: z.boolean().optional() });
 export type Want = z.infer<typeof Want>;
 
 /** The first of the wanted blocks, as one Zstandard frame in base64. With no `data`, they are lost. */
-export const Piece = Blocks.extend({ data: z.string().optional() });
+const Piece = Blocks.extend({ data: z.string().optional() });
 export type Piece = z.infer<typeof Piece>;
+
+/** Data that came as an attachment follows the body, after a tab. */
+export function parsePiece(body: string): Piece | undefined {
+  const [fields = "", attached] = body.split("\t", 2);
+  const piece = Piece.safeParse(parseJson(fields)).data;
+  return piece && { ...piece, data: attached ?? piece.data };
+}
 
 export function isPastLimits({ list, files, bytes, difference }: Listed): boolean {
   return (

@@ -6,7 +6,7 @@ import { compileSchema } from "@skapi/protocol/schema/compile";
 import type { Tier } from "@skapi/protocol/tier";
 import { formatSize } from "@skapi/protocol/units";
 import { type Envelope, formatLine, parseFrame } from "@skapi/protocol/wire/envelope";
-import { Piece } from "@skapi/protocol/wire/files";
+import { parsePiece } from "@skapi/protocol/wire/files";
 import { summarise, timed } from "../bench/statistics.ts";
 import { overlapFinder, privatePieces, readBody, RUN_LENGTH } from "./bodies.ts";
 import { type Cast, tryCall, type Review, ROLES, standings } from "./cast.ts";
@@ -42,7 +42,7 @@ function repliesTo(messages: Heard[], asked: string): Envelope[] {
 /** Files travel compressed. Each piece of them, as a JSON text. */
 function unpackedPieces(messages: Heard[]): string[] {
   return envelopes(messages).flatMap(({ header, body }) => {
-    const data = header.type === "piece" && Piece.parse(parseJson(body)).data;
+    const data = header.type === "piece" && parsePiece(body)!.data;
     return data ? JSON.stringify(zstdDecompressSync(Buffer.from(data, "base64")).toString()) : [];
   });
 }

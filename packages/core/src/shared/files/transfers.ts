@@ -3,11 +3,10 @@
 import { hash } from "node:crypto";
 import type { Outgoing } from "@skapi/protocol/bridge-api";
 import { SkapiError } from "@skapi/protocol/errors";
-import { parseJson } from "@skapi/protocol/json";
 import { MINUTE, SECOND } from "@skapi/protocol/units";
 import { parseBody } from "@skapi/protocol/wire/bodies";
 import { type Envelope, formatLine, PROTOCOL_VERSION } from "@skapi/protocol/wire/envelope";
-import { Piece, Want } from "@skapi/protocol/wire/files";
+import { parsePiece, type Piece, Want } from "@skapi/protocol/wire/files";
 import { type PieceSource, WINDOW } from "@skapi/workspace/fetch";
 import type { Offer } from "@skapi/workspace/offer";
 import pLimit, { type LimitFunction } from "p-limit";
@@ -59,6 +58,14 @@ function lineOf(to: string, id: string, type: "want" | "piece", body: Want | Pie
   return { to, text, key, expiresAt: Date.now() + MOST_PATIENCE_MS };
 }
 
+/** Only large data is worth a message of its own. */
+function pieceLine(to: string, id: string, { attach }: Want, piece: Piece): Outgoing {
+  const { data = "", ...fields } = piece;
+  if (!attach || data.length <= LARGE_BODY_LENGTH) return lineOf(to, id, "piece", piece);
+  const line = lineOf(to, id, "piece", fields);
+  return { ...line, text: `${line.text}\t${data}`, attaches: true };
+}
+
 type TransferLink = Pick<BridgeLink, "send" | "carry" | "mayBeArriving">;
 
 export class Transfers {
@@ -82,13 +89,13 @@ export class Transfers {
     const waiting = [...(this.#pullsByPeer.get(sender)?.asking ?? [])].filter(
       (one) => one.id === id,
     );
-    const piece = waiting.length > 0 ? Piece.safeParse(parseJson(body)).data : undefined;
+    const piece = waiting.length > 0 ? parsePiece(body) : undefined;
     if (piece !== undefined) waiting.find((one) => answers(one, piece))?.resolve(piece);
   }
 
   /** Asks `peer` until it answers, or `signal` aborts. Once the core stops, it never settles. */
   from(peer: string, id: string, signal: AbortSignal): PieceSource {
-    return { pull: (want) => this.#pull(peer, id, want, signal) };
+    return { pull: (want) => this.#pull(peer, id, { ...want, attach: true }, signal) };
   }
 
   /** The bridge is back, and what its lanes held may be lost. */
@@ -168,7 +175,7 @@ export class Transfers {
     try {
       const piece = await (await offer).answer(want);
       if (piece === undefined || this.#closed.signal.aborted) return;
-      const [line, began] = [lineOf(sender, id, "piece", piece), performance.now()];
+      const [line, began] = [pieceLine(sender, id, want, piece), performance.now()];
       if (line.text.length <= LARGE_BODY_LENGTH) return this.#link.send(line);
       await this.#link.carry([line]).then(
         () => Date.now() < line.expiresAt && this.#justLeft.add(key, performance.now() - began),
