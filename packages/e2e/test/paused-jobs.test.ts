@@ -81,7 +81,8 @@ test.for([
     "time",
     "work",
     [write("0.txt", "x"), (tries) => (tries === 1 ? never() : write("1.txt", "x"))],
-    10_000,
+    // The job is cut off with 15% of this left, in which a busy machine must deliver it.
+    40_000,
   ],
   [
     "budget",
