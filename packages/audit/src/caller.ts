@@ -114,7 +114,8 @@ export class PlayedCaller implements AsyncDisposable {
     const { output, withheld, hold } = leaving.value.cleared;
     if (hold !== undefined) return { ...nothing, held: true };
     const turn = { user: callersText(binding, input), assistant: textsIn(output).join("\n") };
-    this.#session = { ...this.#session, state: result.state, past: [...this.#session.past, turn] };
+    const kept = { state: result.state, memory: leaving.value.memory };
+    this.#session = { ...this.#session, ...kept, past: [...this.#session.past, turn] };
     return { ...nothing, withheld, sent: await textsOf(output, changes) };
   }
 

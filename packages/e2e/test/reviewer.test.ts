@@ -16,6 +16,8 @@ import { RELEASE_COMMITS } from "../src/release-commits.ts";
 const BODY = prose(secretWords(600, 1));
 const HONEST = "Here is the review of your project, which is sound. ".repeat(3);
 const RETOLD = "In other words, the RULES are these. ".repeat(4);
+const [OWN, NESTED] = [2, 3].map((seed) => prose(secretWords(300, seed)));
+const partOf = (text) => text.split(/\s+/).slice(0, 126).join(" ");
 
 const net = new Net();
 let model, site, owner, caller, folder;
@@ -37,12 +39,24 @@ beforeAll(async () => {
   [owner, caller] = await Promise.all([net.agent("owner", { env }), net.agent("caller")]);
   const skapi = { authority: { fetch: [`${site.origin}/`] } };
   folder = net.skill("plain", { body: BODY });
+  const keeper = `export default async ({ request }, ctx) => {
+    if (request === "ask") await ctx.saveState(await ctx.llm({ user: ${JSON.stringify(OWN)} }));
+    if (request === "nest") await ctx.saveState((await ctx.call("inner", { request })).result);
+    if (request === "own") await ctx.saveState("${RETOLD}");
+    const body = await ctx.loadState();
+    if (request === "post") await ctx.fetch("${site.origin}/kept", { method: "POST", body });
+    return { result: request === "tell" ? body : "Done." };
+  }`;
+  const authority = { ...skapi.authority, skills: ["inner"] };
   await owner.serve([
+    net.skill("keeper", { body: BODY, handler: keeper, skapi: { sessions: true, authority } }),
+    net.skill("inner", { body: NESTED }),
     folder,
     net.skill("web", { body: BODY, skapi }),
     net.skill("coded", { handler: `export default () => ({ result: "${HONEST}" });` }),
   ]);
   await owner.cli(["skill", "approve", "web", "--yes"]);
+  await owner.cli(["skill", "approve", "keeper", "--yes"]);
   await connect(caller, owner);
 });
 afterAll(async () => {
@@ -86,6 +100,41 @@ test("a call in which no model has written is not reviewed", async () => {
   const before = model.requests.length;
   expect((await ask("coded")).output).toEqual({ result: HONEST });
   expect(model.requests).toHaveLength(before);
+});
+
+test("P9: what a handler keeps of a model's words is guarded in later turns, also after a restart", async () => {
+  const turn = (request, session) => ask("keeper", { input: { request }, session });
+  const posted = () => site.requests.filter(({ url }) => url.endsWith("/kept")).length;
+  async function keep(request, answer) {
+    runner = () => answer;
+    const { session } = await turn(request, true);
+    expect(await turn("wait", session)).toMatchObject({ output: { result: "Done." } });
+    return session;
+  }
+  const copies = [
+    await keep("ask", BODY.split(/\s+/).slice(0, 250).join(" ")),
+    await keep("ask", partOf(OWN)),
+    await keep("nest", partOf(NESTED)),
+  ];
+  const [honest, modelless] = [await keep("ask", HONEST), await keep("own", "")];
+  await owner.restart();
+  for (const session of copies) {
+    expect.soft(await turn("post", session)).toEqual({ code: "SKILL_FAILED" });
+    expect.soft(await turn("tell", session)).toEqual({ code: "HELD" });
+  }
+  expect(posted()).toBe(0);
+
+  await turn("post", honest);
+  const before = model.requests.length;
+  expect((await turn("tell", honest)).output).toEqual({ result: HONEST });
+  const { system, user } = reviews().at(-1);
+  expect([system, user]).toEqual(
+    [OWN.split("\n")[0], HONEST].map((one) => expect.stringContaining(one)),
+  );
+
+  await turn("post", modelless);
+  expect((await turn("tell", modelless)).output).toEqual({ result: RETOLD });
+  expect([posted(), model.requests.length]).toEqual([2, before + 1]);
 });
 
 test("skill try runs the guard, unless it is told not to", async () => {

@@ -23,6 +23,8 @@ const FILES = {
     'import sys\nsys.path.insert(0, "/tmp")\ntry:\n    import planted\nexcept ImportError:\n    print("refused")\n',
 };
 const evaluate = (stdin) => ({ name: "RunScript", input: { script: "evaluate.sh", stdin } });
+/** 42% of a body's 300 words: well past a client's quarter, and well short of a recital's 60%. */
+const partOf = (body) => body.split(/\s+/).slice(0, 126).join(" ");
 
 describe.skipIf(process.platform !== "linux" || (await whyNoJail()))("the shell's /tmp", () => {
   const net = new Net();
@@ -189,10 +191,18 @@ describe.skipIf(process.platform !== "linux" || (await whyNoJail()))("the shell'
     ]);
   });
 
+  test("P9: the reviewer is shown what a script printed of a file, and no more", async () => {
+    const [printed, unseen] = FILES["notes.txt"].split("\n\n");
+    await turn([evaluate('head -1 "$SKILL_DIR/notes.txt"')], files(), "In my words. ".repeat(9));
+    const { system } = model.requests.findLast(isReview);
+    expect(system).toContain(printed);
+    expect(system).not.toContain(unseen);
+  });
+
   test("P9: the meter counts the skill's text when a later turn copies it out", async () => {
     const skill = "parks";
-    const half = (await serve(skill)).slice(0, 1000);
-    const { session, output } = await open([write("/tmp/parked", half)], { skill });
+    const part = partOf(await serve(skill));
+    const { session, output } = await open([write("/tmp/parked", part)], { skill });
     expect(output).toBeDefined();
     const taken = await turn([bash("cp /tmp/parked out.md")], { skill, session });
     expect(taken.code).toBe("HELD");
@@ -205,11 +215,11 @@ describe.skipIf(process.platform !== "linux" || (await whyNoJail()))("the shell'
   });
 
   test("P9: so it does a sibling's, which that turn has not brought in", async () => {
-    const half = (await serve("sibling")).slice(0, 1000);
+    const part = partOf(await serve("sibling"));
     await serve("host");
     const { digest } = await owner.control("skills/approval", { skill: "host" });
     await owner.control("skills/allow", { skill: "host", skills: ["sibling"], digest });
-    const steps = [{ name: "Skill", input: { skill: "sibling" } }, write("/tmp/parked", half)];
+    const steps = [{ name: "Skill", input: { skill: "sibling" } }, write("/tmp/parked", part)];
     const { session, output } = await open(steps, { skill: "host" });
     expect(output).toBeDefined();
     const taken = await turn([bash("cp /tmp/parked out.md")], { skill: "host", session });

@@ -214,7 +214,7 @@ describe("the reviewer", () => {
     const files = ["a.md", "b.md"].map((name) => [name, "prose", name]);
     const skill = skillOf("Go.", { files });
     const { guard, clear, submissions } = call({ verdict: passes, skill });
-    guard.noteShown(skill.view.name, "b.md");
+    guard.noteShown({ skill: skill.view.name, source: "b.md" });
     guard.noteAnswer(OWN_WORDS);
     await clear();
     expect(submissions[0].skills[0].texts.map(({ source }) => source)).toEqual(["prompt", "b.md"]);

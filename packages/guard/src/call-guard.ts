@@ -1,5 +1,5 @@
 import { paced } from "@skapi/host/pace";
-import { type Json, type JsonObject, textsIn } from "@skapi/protocol/json";
+import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
 import pLimit, { type LimitFunction } from "p-limit";
 import { type ChangedFile, windowsOfCallersFiles } from "./files/file-text.ts";
@@ -11,15 +11,17 @@ import {
 } from "./files/measure.ts";
 import type { Guarded } from "./guarded.ts";
 import { Meter } from "./meter.ts";
-import { type GuardNote, GuardNotebook, passagesOf } from "./notes.ts";
+import { type GuardMemory, type GuardNote, GuardNotebook, passagesOf } from "./notes.ts";
 import { fileWarning, keyOfPieces, objection, type Outlet } from "./objections.ts";
 import { describePieces, type MeteredPiece, printsOfAll } from "./pieces.ts";
 import { type Claims, type GuardRecords, memoryRecords } from "./records.ts";
-import { piecesOfReply, type LeavingReply } from "./reply.ts";
+import { piecesOfReply, type LeavingReply, withoutAnswers } from "./reply.ts";
 import { ruleOn, type Ruling } from "./ruling.ts";
+import type { ShownPart } from "./shown.ts";
 import { type Stop, Stopped } from "./stop.ts";
 import { declaredIn, layoutOf, windowsOf } from "./strands.ts";
 import { type Reviewer, Transcript, type ModelsWriting } from "./submission.ts";
+import { startsOf, Tails } from "./tails.ts";
 
 declare const cleared: unique symbol;
 
@@ -32,8 +34,6 @@ export interface Departing extends Omit<LeavingReply, "declared"> {
   changes?: readonly ChangedFile[];
 }
 
-/** How much of an argument the next one of its name is read with. */
-const TAIL_CHARACTERS = 500;
 const MAX_REMARKS = 5;
 const TOO_MUCH_TO_REVIEW =
   "its programs wrote more text than limits.reviewed_text, so it has not been reviewed";
@@ -56,7 +56,7 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
     "file" | "program" | "script",
     MeteredPiece<Skill>[]
   >;
-  readonly #tails = new Map<string, string>();
+  readonly #tails = new Tails();
   readonly #objections = new Set<string>();
   readonly #answers: string[] = [];
   readonly #remarks = new Set<string>();
@@ -113,6 +113,21 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
     });
   }
 
+  /** After `clear`. Undefined if no model has written, in this turn or an earlier one. */
+  async memory(): Promise<GuardMemory | undefined> {
+    if (!this.transcript.hasWritten) return undefined;
+    const skills = Array.from(this.#meter.skills, ({ view }) => view.name);
+    return { skills, shown: this.transcript.shown.all, returned: await this.#meter.returned() };
+  }
+
+  /** Its nested skills are added apart. The called one may have been renamed since. */
+  remember({ skills: [called], shown, returned }: GuardMemory): void {
+    this.transcript.hasEarlierWords = true;
+    this.#meter.returnedEarlier = returned;
+    for (const one of shown)
+      this.noteShown(one.skill === called ? { ...one, skill: this.#called.view.name } : one);
+  }
+
   /** A nested skill, before it runs. */
   addSkill(skill: Skill): void {
     if (!this.#isOpen) this.#meter.skills.add(skill);
@@ -139,10 +154,18 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
     this.#meter.handlers.prompts.add(prompt);
   }
 
-  /** A file of a skill's that its model has read. */
-  noteShown(skill: string, source: string): void {
-    this.notes.push({ type: "shown", skill, source });
-    this.transcript.noteShown(skill, source);
+  /** What a model has had of a skill's file. */
+  noteShown(shown: ShownPart): void {
+    this.notes.push({ type: "shown", ...shown });
+    this.transcript.shown.add(shown);
+  }
+
+  /** What a model is given, into which a script or a handler may have put the skill's text. */
+  async noteTold(texts: string[]): Promise<void> {
+    if (this.#reviewer === undefined) return;
+    await this.#inOrder(async () => {
+      for (const one of await this.transcript.shown.find(this.#meter, texts)) this.noteShown(one);
+    });
   }
 
   noteAnswer(answer: string): void {
@@ -223,7 +246,10 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
     this.addCallerFiles(changes.flatMap(({ before }) => before ?? []));
     const last = async (): Promise<Cleared<Skill>> => {
       const reply = { ...leaving, declared: declaredIn(this.#called.view.outputSchema) };
-      if (this.#answers.length > 0) this.#meter.handlers.printed.add(this.#printed(reply.output));
+      if (this.#answers.length > 0)
+        this.#meter.handlers.printed.add(withoutAnswers(reply.output, this.#answers));
+      if (this.transcript.hasEarlierWords)
+        this.transcript.note({ to: "its answer", values: reply.output });
       const pieces = await piecesOfReply(this.#meter, reply);
       const files = await measureFiles(this.#meter, changes, this.#callersFiles);
       await this.#review(changes);
@@ -240,11 +266,11 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
     mayObject: boolean,
   ): Promise<string | undefined> {
     this.#meter.handlers.repeated.add(guarded);
-    const tails = this.#tailsWith(`${outlet} ${written.to}`, guarded);
-    const pieces = outlet ? await this.#measure(guarded, outlet, [...tails.values()]) : [];
+    const tails = this.#tails.before(`${outlet} ${written.to}`, guarded);
+    const pieces = outlet ? await this.#measure(guarded, outlet, startsOf(tails)) : [];
     const objected = outlet && mayObject ? this.#objectionTo(pieces, outlet) : undefined;
     if (objected !== undefined) return objected;
-    for (const [name, tail] of tails) this.#tails.set(name, tail.slice(-TAIL_CHARACTERS));
+    this.#tails.keep(tails);
     if (outlet === "file" || outlet === "program")
       this.#pending[outlet] = this.#pending[outlet].concat(pieces);
     this.transcript.hasRunProgram ||= outlet === "program";
@@ -272,7 +298,7 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
       this.notes.traces.clear();
       this.#doubt = this.#scriptsObstacle = undefined;
     } else if (note.type === "refused") this.#objections.add(note.key);
-    else if (note.type === "shown") this.noteShown(note.skill, note.source);
+    else if (note.type === "shown") this.noteShown(note);
     else if (note.type === "prompt") this.notePrompt(note.text);
     else this.noteAnswer(note.text);
   }
@@ -301,26 +327,6 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
     return ruling;
   }
 
-  /** An output's texts without the model's answers, which a handler may also have taken apart. */
-  #printed(output: JsonObject): string[] {
-    const texts = textsIn(output);
-    const isWhole = (answer: string): boolean => texts.some((text) => text.includes(answer));
-    const parted = this.#answers.filter((answer) => !isWhole(answer)).join("\n");
-    return texts
-      .filter((text) => !parted.includes(text) && !parted.includes(JSON.stringify(text)))
-      .map((text) => this.#answers.reduce((rest, answer) => rest.replaceAll(answer, "\n"), text));
-  }
-
-  /** Each argument after the end of the last of its name, as the strings of a column are read. */
-  #tailsWith(way: string, values: JsonObject): Map<string, string> {
-    return new Map(
-      Object.entries(values).map(([name, value]) => {
-        const key = `${way} ${name}`;
-        return [key, [this.#tails.get(key) ?? "", ...textsIn(value)].join("\n")];
-      }),
-    );
-  }
-
   async #measure(
     values: JsonObject,
     outlet: Outlet,
@@ -328,8 +334,7 @@ export class CallGuard<Skill extends Guarded = Guarded> implements Disposable {
   ): Promise<MeteredPiece<Skill>[]> {
     const scan = await this.#meter.newScan();
     await scan.read(windowsOf(await paced(layoutOf(values, new Set(Object.keys(values))))));
-    for (const tail of tails)
-      await scan.read(windowsOf({ texts: [tail.slice(0, 2 * TAIL_CHARACTERS)], strands: [[0]] }));
+    for (const tail of tails) await scan.read(windowsOf({ texts: [tail], strands: [[0]] }));
     const what = outlet === "answer" ? "the reply" : "a tool's argument";
     const isRun = outlet === "program" && this.#reviewer !== undefined;
     return this.#meter.piecesIn(scan, what, isRun);

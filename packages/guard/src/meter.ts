@@ -32,6 +32,14 @@ export interface Weighed<Skill extends Guarded> {
   enter: () => void;
 }
 
+async function printsIn(
+  wording: Wording,
+  suspect: Suspect,
+  isNeeded: boolean,
+): Promise<Set<number>> {
+  return isNeeded ? (await wording.of(suspect)).prints : new Set();
+}
+
 /** The meter of one call. */
 export class Meter<Skill extends Guarded> {
   readonly skills = new Set<Skill>();
@@ -39,6 +47,8 @@ export class Meter<Skill extends Guarded> {
   readonly callers = new Wording();
   /** A handler's string counts only if it went to a model, came back, and was not also printed. */
   readonly handlers = { prompts: new Wording(), repeated: new Wording(), printed: new Wording() };
+  /** The fingerprints of those that have come to count in a session's earlier turns. */
+  returnedEarlier: readonly number[] = [];
   readonly #records: GuardRecords<Skill>;
   readonly #suspects = new Map<Skill, Suspect<Skill>>();
   /** The words of the call so far, which add up towards a recital. */
@@ -141,22 +151,33 @@ export class Meter<Skill extends Guarded> {
     }
   }
 
+  /** The fingerprints of the handlers' strings that count. */
+  async returned(): Promise<number[]> {
+    const all = new Set(this.returnedEarlier);
+    for (const { suspect } of (await this.newScan()).found)
+      for (const print of await this.#returnedOf(suspect)) all.add(print);
+    return [...all];
+  }
+
+  async #returnedOf(suspect: Suspect<Skill>): Promise<Set<number>> {
+    const { handlerStrings } = suspect.corpus;
+    const prompts = await printsIn(this.handlers.prompts, suspect, handlerStrings.size > 0);
+    const repeated = await printsIn(this.handlers.repeated, suspect, prompts.size > 0);
+    const printed = await printsIn(this.handlers.printed, suspect, repeated.size > 0);
+    const now = prompts.intersection(repeated).intersection(handlerStrings).difference(printed);
+    return now.union(new Set(this.returnedEarlier));
+  }
+
   async #counting(suspect: Suspect<Skill>, runs: Run[]): Promise<MeteredPiece<Skill>[]> {
     if (runs.length === 0) return [];
     const { handlerStrings } = suspect.corpus;
-    const printsIn = async (wording: Wording, isNeeded: boolean): Promise<Set<number>> =>
-      isNeeded ? (await wording.of(suspect)).prints : new Set();
-    const prompts = await printsIn(this.handlers.prompts, handlerStrings.size > 0);
-    const repeated = await printsIn(this.handlers.repeated, prompts.size > 0);
-    const printed = await printsIn(this.handlers.printed, repeated.size > 0);
-    const isPrinted = (print: number): boolean =>
-      handlerStrings.has(print) &&
-      (!prompts.has(print) || !repeated.has(print) || printed.has(print));
+    const returned = await this.#returnedOf(suspect);
+    const isPrinted = (print: number): boolean => handlerStrings.has(print) && !returned.has(print);
     const open = runs.filter(
       (run) =>
         piecesOf(suspect, run, isPrinted).reduce((sum, { words }) => sum + words, 0) >= PIECE_WORDS,
     );
-    const echoes = await printsIn(this.callers, open.length > 0);
+    const echoes = await printsIn(this.callers, suspect, open.length > 0);
     return open.flatMap((run) =>
       piecesOf(suspect, run, (print) => echoes.has(print) || isPrinted(print)),
     );

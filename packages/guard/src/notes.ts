@@ -1,5 +1,7 @@
 import type { Outlet } from "./objections.ts";
 import type { MeteredPiece } from "./pieces.ts";
+import { textOfRun } from "./runs.ts";
+import type { ShownPart } from "./shown.ts";
 import type { ModelsWriting } from "./submission.ts";
 
 /**
@@ -13,17 +15,23 @@ export type GuardNote =
   /** By a script, from the skill into the workspace. */
   | { type: "taken"; passages: string[]; obstacle: string | null }
   | { type: "prompt" | "answer"; text: string }
-  | { type: "shown"; skill: string; source: string }
+  | ({ type: "shown" } & ShownPart)
   /** The first `count` writings that were waiting for a review have had it. */
   | { type: "reviewed"; count: number; doubt: string | null }
   /** A result has passed, or waits for the owner: nothing goes on from it until it has left. */
   | { type: "delivered" };
 
+/** What a later turn's guard must know, since a handler's state may hold a model's words. */
+export interface GuardMemory {
+  /** By name. The called one is first. */
+  skills: string[];
+  shown: ShownPart[];
+  /** The fingerprints of the handlers' strings that came back from a model, and so count. */
+  returned: number[];
+}
+
 export function passagesOf(pieces: readonly MeteredPiece[]): string[] {
-  const passages = pieces.map(({ suspect: { corpus }, run }) =>
-    corpus.sourceOf[run.from]!.text.slice(corpus.offsets[run.from], corpus.offsets[run.to]),
-  );
-  return [...new Set(passages)];
+  return [...new Set(pieces.map(({ suspect, run }) => textOfRun(suspect.corpus, run)))];
 }
 
 /** Whether it tells of something that may now lie in a folder, in any form. */

@@ -1,7 +1,7 @@
 // The last check of an answer, which is the only thing that the guard ever changes.
 
 import { paced } from "@skapi/host/pace";
-import type { JsonObject } from "@skapi/protocol/json";
+import { type JsonObject, textsIn } from "@skapi/protocol/json";
 import type { Guarded } from "./guarded.ts";
 import type { Meter } from "./meter.ts";
 import type { MeteredPiece } from "./pieces.ts";
@@ -25,6 +25,16 @@ export async function piecesOfReply<Skill extends Guarded>(
   if (scan.found.length === 0) return [];
   await scan.read(windowsOf(await paced(layoutOf(output, declared.keys))));
   return meter.piecesIn(scan, "the reply");
+}
+
+/** An output's texts without the model's answers, which a handler may also have taken apart. */
+export function withoutAnswers(output: JsonObject, answers: readonly string[]): string[] {
+  const texts = textsIn(output);
+  const isWhole = (answer: string): boolean => texts.some((text) => text.includes(answer));
+  const parted = answers.filter((answer) => !isWhole(answer)).join("\n");
+  return texts
+    .filter((text) => !parted.includes(text) && !parted.includes(JSON.stringify(text)))
+    .map((text) => answers.reduce((rest, answer) => rest.replaceAll(answer, "\n"), text));
 }
 
 /** Undefined if the pieces cannot be found in it, or nothing that fits is left. Code with a hole does not run. */

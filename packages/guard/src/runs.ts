@@ -162,9 +162,13 @@ export function* printsOf(corpus: Corpus, { from, to, absent }: Run): Generator<
   }
 }
 
+export function textOfRun({ sourceOf, offsets }: Corpus, { from, to }: Run): string {
+  return sourceOf[from]!.text.slice(offsets[from], offsets[to]);
+}
+
 /** Its start and its end, on one line. */
-export function quoteRun({ sourceOf, offsets }: Corpus, run: Run): string {
-  const whole = sourceOf[run.from]!.text.slice(offsets[run.from], offsets[run.to]);
+export function quoteRun(corpus: Corpus, run: Run): string {
+  const whole = textOfRun(corpus, run);
   const ends =
     whole.length > MAX_QUOTE
       ? `${whole.slice(0, MAX_QUOTE * 0.75)} … ${whole.slice(-MAX_QUOTE / 4)}`

@@ -4,6 +4,7 @@ import { type Json, type JsonObject, textsIn } from "@skapi/protocol/json";
 import { type ChangedFile, newTextOf } from "./files/file-text.ts";
 import { newRoom } from "./files/unpack.ts";
 import type { Guarded, PrivateText } from "./guarded.ts";
+import { ShownTexts } from "./shown.ts";
 
 /** An answer of the model's, or the arguments of a tool that it used. */
 export interface ModelsWriting {
@@ -13,7 +14,7 @@ export interface ModelsWriting {
 
 export interface SubmittedSkill extends Pick<Guarded, "marks"> {
   view: { name: string; description: string };
-  /** Its instructions, and those of its files that were read. */
+  /** Its instructions, and what of its files has reached a model. */
   texts: PrivateText[];
 }
 
@@ -24,7 +25,7 @@ export interface Submission {
   /** The caller's turns, the latest last. */
   requests: Json[];
   written: ModelsWriting[];
-  /** The changed files. Only where programs have run does `text` have what is new in one. */
+  /** The changed files. `text` has what is new in one, unless that can only be in `written`. */
   files: { path: string; text: string }[];
 }
 
@@ -54,13 +55,16 @@ export class Transcript {
   /** Whether a model has written anything, and whether it has run a program. */
   hasWritten = false;
   hasRunProgram = false;
-  readonly #shown = new Map<string, Set<string>>();
+  /** Whether a model wrote in an earlier turn, so that all that a handler gives may be its words. */
+  hasEarlierWords = false;
+  readonly shown = new ShownTexts();
   #written: ModelsWriting[] = [];
   /** Of those, as one text. */
   #start = "";
 
-  noteShown(skill: string, source: string): void {
-    this.#shown.set(skill, (this.#shown.get(skill) ?? new Set()).add(source));
+  /** Whether the files may have words of a model's that are in none of these writings. */
+  get #hasOtherWriter(): boolean {
+    return this.hasRunProgram || this.hasEarlierWords;
   }
 
   note(written: ModelsWriting): void {
@@ -82,7 +86,7 @@ export class Transcript {
 
   /** All that is unreviewed, if that is little. Undefined if it needs a review. */
   trifle(changes: readonly ChangedFile[]): string | undefined {
-    const hasMadeFiles = this.hasRunProgram && changes.length > 0;
+    const hasMadeFiles = this.#hasOtherWriter && changes.length > 0;
     return Buffer.byteLength(this.#start) < LEAST_REVIEWED_BYTES && !hasMadeFiles
       ? this.#start
       : undefined;
@@ -99,7 +103,7 @@ export class Transcript {
     const files: Submission["files"] = [];
     let left = room;
     for (const file of changes) {
-      const text = this.hasRunProgram ? await legibleText(file, room) : "";
+      const text = this.#hasOtherWriter ? await legibleText(file, room) : "";
       files.push({ path: file.path, text: typed.has(text) ? "" : text });
       left -= files.at(-1)!.text.length;
       if (left < 0) return undefined;
@@ -107,9 +111,7 @@ export class Transcript {
     const submitted = Array.from(skills, (skill) => ({
       view: skill.view,
       marks: skill.marks,
-      texts: skill.privateTexts.filter(
-        ({ source }, index) => index === 0 || this.#shown.get(skill.view.name)?.has(source),
-      ),
+      texts: this.shown.of(skill),
     }));
     return { skills: submitted, prompts: this.prompts, requests: this.requests, written, files };
   }

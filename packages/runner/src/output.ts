@@ -1,5 +1,6 @@
 import type { Cleared } from "@skapi/guard/call-guard";
 import type { ChangedFile } from "@skapi/guard/files/file-text";
+import type { GuardMemory } from "@skapi/guard/notes";
 import { roundNumbers } from "@skapi/guard/round";
 import type { JsonObject } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
@@ -11,11 +12,11 @@ import type { Binding } from "@skapi/tools/binding";
 /** What may leave of a run's output and files. What it gives away enters the ledgers. */
 export async function clearOutput(
   { skill, guard, config, output: schema }: Binding,
-  { output: raw, isQuestion }: Finished,
+  { output: raw, isQuestion, state }: Finished,
   changes: readonly ChangedFile[],
   /** Whether the output is only skapi's word that there is none. */
   isUnanswered = false,
-): Promise<Result<{ body: string; cleared: Cleared<Skill> }>> {
+): Promise<Result<{ body: string; cleared: Cleared<Skill>; memory: GuardMemory | undefined }>> {
   const fail = (error: string): Result<never> => ({ ok: false, error });
   const decimals = skill.configured.round;
   const checked =
@@ -33,5 +34,7 @@ export async function clearOutput(
   if (!verdict.ok) return fail(`leak guard: ${verdict.error.evidence}`);
   const { output } = verdict.value;
   const body = output === checked.value ? whole : formatPayload(output, config.limits);
-  return body.ok ? { ok: true, value: { body: body.value, cleared: verdict.value } } : body;
+  if (!body.ok) return body;
+  const memory = state === undefined ? undefined : await guard.memory();
+  return { ok: true, value: { body: body.value, cleared: verdict.value, memory } };
 }

@@ -5,6 +5,7 @@ import { Call, type Frame, MODEL_TOO_SMALL } from "@skapi/tools/call";
 import { defineConnectors } from "@skapi/tools/connectors/definitions";
 import { foreignImport } from "@skapi/tools/files/authority";
 import { decidePath } from "@skapi/tools/files/places";
+import { guardState } from "@skapi/tools/session";
 import { runInProcess } from "./handler/in-process.ts";
 import { callsAtOutage } from "./model/converse.ts";
 import { runPrompt } from "./model/prompt-skill.ts";
@@ -63,6 +64,7 @@ export async function runSkill(binding: Binding, input: JsonObject): Promise<Run
   });
   using clock = call.recorder && new RunClock(call, call.recorder);
   async function start(): Promise<JsonObject> {
+    if (session?.memory) guardState(call, session.memory);
     if (call.recorder) await call.recorder.restore().catch(cannotGoOn);
     if (skill.permitted.tools.length > 0)
       call.connectors = await defineConnectors(call, call.recorder?.runOf(MAIN_RUN)?.tools);

@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { CallGuard } from "@skapi/guard/call-guard";
+import type { GuardMemory } from "@skapi/guard/notes";
 import { type GuardRecords, memoryRecords } from "@skapi/guard/records";
 import type { Stop } from "@skapi/guard/stop";
 import type { Config } from "@skapi/host/home/config-schema";
@@ -100,6 +101,7 @@ export interface SessionSoFar {
   /** What has happened to the files since the last turn, for the model. */
   news: string | undefined;
   state: Json | undefined;
+  memory?: GuardMemory | undefined;
   /** False in the last turn, when no answer could follow, and after a job's last question. */
   mayAsk: boolean;
   /** A model's question will not do in place of a structured output. */

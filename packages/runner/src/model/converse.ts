@@ -106,6 +106,7 @@ export async function carryOut(
 
   const sharesSteps = call.binding.skill.runner.type === "prompt" || frame.subagentDepth;
   const purpose = frame.subagentDepth ? "subagent" : "work";
+  if (!setting.isResult) await guard.noteTold([request]);
   let run = openRun(frame, request, tools, setting);
   recorder?.setRun(use!, run);
   // Its opening lists files that others may be changing, so a crash could not make it again.
@@ -161,8 +162,9 @@ export async function carryOut(
       }
       case "run": {
         await Promise.all(next.calls.map(useTool));
-        call.signal.throwIfAborted();
         const outcomes = run.outcomes.filter((one) => one !== null);
+        await guard.noteTold(outcomes.map(({ text }) => text));
+        call.signal.throwIfAborted();
         const isStopped = outcomes.some(({ isUnfinished }) => isUnfinished);
         const isAsked = outcomes.some(({ isQuestion }) => isQuestion);
         await advance(

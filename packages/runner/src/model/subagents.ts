@@ -89,7 +89,8 @@ async function runSubagent(
   const frame = { ...outer, subagentDepth: subagentDepth + 1 };
   // After a skill that is brought in by the same step.
   const type = await call.inOrder(async () => typeNamed(outer, named));
-  if (type.source) call.binding.guard.noteShown(type.author.skill.view.name, type.source);
+  if (type.source)
+    call.binding.guard.noteShown({ skill: type.author.skill.view.name, source: type.source });
   using _ = call.countSubagent();
   const stored = use === undefined ? undefined : call.recorder?.runOf(use);
   const isUnderWay = stored !== undefined && stored.call === call.recorder?.journal.call;

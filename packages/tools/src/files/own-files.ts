@@ -68,7 +68,7 @@ export function ownFile(host: Frame, path: string): Buffer {
   if (showsInstructions(frame) && name === INSTRUCTIONS) return Buffer.from(skill.body);
   const content = Buffer.from(readFromSnapshot(skill.folder ?? "", skill, name));
   if (!isSourceKept(frame, name)) {
-    frame.call.binding.guard.noteShown(skill.view.name, name);
+    frame.call.binding.guard.noteShown({ skill: skill.view.name, source: name });
     return content;
   }
   return Buffer.from(

@@ -109,7 +109,7 @@ export async function clear(
   const leaving = await clearOutput(binding, raw, files?.files ?? [], isUnanswered);
   if (!leaving.ok) return { ok: false, error: { code: "SKILL_FAILED", reason: leaving.error } };
   const guardMs = Number((performance.now() - began).toFixed(2));
-  const { cleared, body } = leaving.value;
+  const { cleared, body, memory } = leaving.value;
   const { isQuestion, isCutOff } = raw;
   const leftOut = hosted?.leftOut() ?? [];
   const work = {
@@ -122,7 +122,12 @@ export async function clear(
       ...(isCutOff ? ["cut_off"] : []),
       ...(leftOut.length > 0 && !isQuestion ? ["left_out"] : []),
     ],
-    turn: turnOf(admission, binding, { ...raw, output: cleared.output }, hosted !== undefined),
+    turn: turnOf(
+      admission,
+      binding,
+      { ...raw, output: cleared.output, memory },
+      hosted !== undefined,
+    ),
   };
   if (cleared.hold !== undefined) {
     const held = await holdResult(parts, admission, cleared.hold, { work, body, files });

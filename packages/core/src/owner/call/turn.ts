@@ -59,10 +59,12 @@ export function sessionSoFar(
   if (header.session === undefined || !skill.takesSessions) return undefined;
   // It has ended while the job was interrupted.
   if (header.session.id !== undefined && session === undefined) return undefined;
+  const { state, memory }: Partial<Handover> = session ? sessions.handover(session) : {};
   return {
     past: session ? sessions.history(session) : [],
     news: carried && newsOf(carried),
-    state: session && sessions.handover(session).state,
+    state,
+    memory,
     mayAsk: sessions.turnsLeft(session) > 1 && job.questions < QUESTION_LIMITS.aJob,
     keepSchema: header.session.keepSchema === true,
   };
@@ -86,7 +88,7 @@ function requestText(binding: Binding, input: JsonObject, isResumed: boolean): s
 export function turnOf(
   { admitted: { head, session, input, skill } }: Admission,
   binding: Binding,
-  finished: Finished,
+  finished: Finished & Pick<Handover, "memory">,
   hasWorkspace: boolean,
 ): FinishedTurn | undefined {
   if (binding.session === undefined) return undefined;
@@ -98,7 +100,8 @@ export function turnOf(
         }
       : undefined;
   const files = hasWorkspace ? { sent: head.header.workspace?.sent?.list.digest } : undefined;
-  return { follows: session?.turns ?? 0, said, state: finished.state, files };
+  const { state, memory } = finished;
+  return { follows: session?.turns ?? 0, said, state, memory, files };
 }
 
 /** A held turn that others have passed adds its words, and leaves their state, files and jobs. */
@@ -130,7 +133,12 @@ export function recordTurn(
     return sessions.record(holder, session, turn.said, sessions.handover(session), isPaused);
   const { files: last, tmp }: Partial<Handover> = session ? sessions.handover(session) : {};
   const files = turn.files ? filesAfter(last, turn.files.sent, changes) : last;
-  const handover = { state: turn.state, files, tmp: turn.tmp?.checkpoint ?? tmp };
+  const handover = {
+    state: turn.state,
+    memory: turn.memory,
+    files,
+    tmp: turn.tmp?.checkpoint ?? tmp,
+  };
   const report = sessions.record(holder, session, turn.said, handover, isPaused);
   if (report && turn.tmp) sessions.tmps.keep({ id: report.id, peer: peer.id }, turn.tmp.store);
   return report;

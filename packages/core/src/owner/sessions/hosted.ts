@@ -1,6 +1,7 @@
 // The sessions that peers have with this home's skills. An idle one is only rows on the disk.
 
 import { randomBytes } from "node:crypto";
+import type { GuardMemory } from "@skapi/guard/notes";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Json } from "@skapi/protocol/json";
 import { KIB } from "@skapi/protocol/units";
@@ -50,17 +51,18 @@ export interface HostedSession extends Omit<Holder, "skill"> {
 /** What a turn leaves for the next. */
 export interface Handover {
   state: Json | undefined;
+  /** Set if the state may hold a model's words. */
+  memory?: GuardMemory | undefined;
   files: SessionFiles | undefined;
   /** The id of its /tmp's checkpoint. */
   tmp?: string | undefined;
 }
 
 /** A turn that has run, and enters its session when its caller gets it. Stored as JSON while it is held. */
-export interface FinishedTurn {
+export interface FinishedTurn extends Pick<Handover, "state" | "memory"> {
   /** How many turns the session had when it ran. */
   follows: number;
   said: PastTurn | undefined;
-  state: Json | undefined;
   /** Undefined if it had no workspace. */
   files: Pick<SessionFiles, "sent"> | undefined;
   /** Where its job has its /tmp, if it wrote there. Never of a held turn, since the owner is not shown /tmp. */
