@@ -119,7 +119,10 @@ async function firstCall(): Promise<Row[]> {
     const compressed = zstdCompressSync(writeSources(net, 10_000, 100 * MIB));
     const [pair, bare] = [await startWorking(net), await startBare(stack, net)];
     await bare.call("", "alone");
+    // Neither pays for writing back what was made before it.
+    execFileSync("sync");
     const [run, text] = [await watchedWork(net, pair), compressed.toString("base64")];
+    execFileSync("sync");
     const floor = await timed(() => bare.sendInParts(text));
     runs.push({ ...run, floor, ratio: run.ms / floor, bytes: compressed.length });
     console.error(
