@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { promisify } from "node:util";
-import { zstdCompress } from "node:zlib";
+import { constants, zstdCompress } from "node:zlib";
 import { KIB, MIB, MINUTE } from "@skapi/protocol/units";
 import type { Content, Listed, Piece, Want } from "@skapi/protocol/wire/files";
 import pLimit from "p-limit";
@@ -22,6 +22,11 @@ const compress = promisify(zstdCompress);
 const REPEATED_BYTES_PER_MINUTE = 32 * MIB;
 /** A receiver guesses how much will fit. A near miss still makes one message, in base64 too. */
 const MOST_PIECE_BYTES = 704 * KIB;
+/** A window that spans a whole piece is quicker than the default, and packs tighter. */
+const OPTIONS = {
+  chunkSize: MOST_PIECE_BYTES,
+  params: { [constants.ZSTD_c_windowLog]: Math.log2(PIECE_RAW_BYTES) },
+};
 
 /** One piece is packed at a time, in the whole process, so that all can share this. */
 let room: Buffer | undefined;
@@ -61,7 +66,7 @@ export class Offer {
     const raw = await this.#read(blocks);
     for (;;) {
       const bytes = bytesIn(blocks);
-      const data = await compress(raw.subarray(0, bytes), { chunkSize: MOST_PIECE_BYTES });
+      const data = await compress(raw.subarray(0, bytes), OPTIONS);
       if (data.length <= MOST_PIECE_BYTES) {
         this.#allowance -= Math.max(bytes, BLOCK_BYTES);
         const given = numbers.slice(0, blocks.length);
