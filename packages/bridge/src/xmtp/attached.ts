@@ -16,7 +16,7 @@ export function asAttachment(line: string): Attachment {
 }
 
 /** Undefined for a message that is neither text nor a line with bytes attached. */
-export function textIn(message: DecodedMessage): string | undefined {
+export function linesOfMessage(message: DecodedMessage): string | undefined {
   if (isText(message)) return typeof message.content === "string" ? message.content : undefined;
   if (!isAttachment(message) || message.content?.mimeType !== MIME_TYPE) return undefined;
   const bytes = Buffer.from(message.content.content);

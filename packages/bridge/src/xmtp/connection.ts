@@ -16,7 +16,7 @@ import type { InstalledIdentity } from "../identity-file.ts";
 import type { Listener, XmtpMessage, Connection } from "../connection.ts";
 import { openAccess } from "../node-address.ts";
 import { WriteRefused } from "../quota.ts";
-import { asAttachment, textIn } from "./attached.ts";
+import { asAttachment, linesOfMessage } from "./attached.ts";
 import { backendAt, clientOptions } from "./client.ts";
 import { Conversations } from "./conversations.ts";
 import { cutoverRefusal } from "./cutover.ts";
@@ -104,7 +104,7 @@ class XmtpConnection implements Connection {
 
   async #admit(decoded: DecodedMessage): Promise<XmtpMessage | undefined> {
     const { id, senderInboxId: from, conversationId } = decoded;
-    const text = from === this.#identity.id ? undefined : textIn(decoded);
+    const text = from === this.#identity.id ? undefined : linesOfMessage(decoded);
     if (text === undefined) return undefined;
     this.#pruner.onStored(text);
     const isPair = await this.#conversations.isBetweenUsAnd(from, conversationId);
