@@ -12,9 +12,12 @@ import type { Entry } from "./manifest.ts";
 const MAX_SHOWN_FILE_BYTES = 2 * MIB;
 export const UNKNOWN_ENCODING = "an unknown encoding";
 
-/** All that has no shape, but for what joins the letters of some scripts and of emoji. */
+/**
+ * All that has no shape, but for what joins the letters of some scripts and of emoji. The
+ * exceptions come last, or they would be tried at every character.
+ */
 const INVISIBLE =
-  /(?![\t\n\f\r]|\uFE0E|\uFE0F)(?!(?<=\P{ASCII})[\u200C\u200D]\P{ASCII})(?<!^(?=\uFEFF))[\p{Cc}\p{Default_Ignorable_Code_Point}]/gu;
+  /[\p{Cc}\p{Default_Ignorable_Code_Point}](?<![\t\n\f\r]|\uFE0E|\uFE0F|^\uFEFF)(?!(?<=\P{ASCII}[\u200C\u200D])\P{ASCII})/gu;
 
 export interface ShownText {
   text: string;
