@@ -2,8 +2,8 @@
 
 /** Of a command's output. Codex may keep only 10,000 bytes of one. */
 export const PART_BYTES = 8000;
-/** opencode keeps 2,000. */
-const MOST_LINES = 1500;
+/** The most that a part has, since opencode keeps 2,000. */
+const FIRST_LINES = /^(?:[^\n]*\n){1500}/;
 const LEAST_BYTES = 2000;
 /** For the sentences that say how to read on. */
 const MARGIN_BYTES = 500;
@@ -20,10 +20,8 @@ export function partFrom(
   bytes: number,
 ): { part: string; next: number | undefined } {
   const room = Math.max(bytes - MARGIN_BYTES, LEAST_BYTES);
-  let part = whole
-    .slice(offset, offset + room)
-    .split(/(?<=\n)/, MOST_LINES)
-    .join("");
+  let part = whole.slice(offset, offset + room);
+  part = FIRST_LINES.exec(part)?.[0] ?? part;
   while (sizeAsJson(part) > room) part = part.slice(0, (part.length * room) / sizeAsJson(part));
   if (offset + part.length >= whole.length) return { part: part.toWellFormed(), next: undefined };
   const lineEnd = part.lastIndexOf("\n") + 1;

@@ -99,12 +99,14 @@ export async function patchesOf(changes: ShownChange[], blobs: Blobs): Promise<s
   return patches;
 }
 
+/** `known` are their patches, which unlike their cautions do not depend on what is in `place`. */
 export async function diffChanges(
   changes: FileChange[],
   place: Destination | undefined,
   blobs: Blobs,
+  known?: string[],
 ): Promise<FileDiff[]> {
-  const patches = await patchesOf(changes, blobs);
+  const patches = known ?? (await patchesOf(changes, blobs));
   const described = await describeChanges(changes, place, blobs);
   return described.map((change, at) => ({ ...change, patch: patches[at] ?? "" }));
 }

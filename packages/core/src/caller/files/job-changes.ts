@@ -11,7 +11,7 @@ import { type Blobs, BlobStore } from "@skapi/workspace/blobs";
 import { asListed, changesAt, type FileChange, following } from "@skapi/workspace/changes";
 import type { CommitSpan } from "@skapi/workspace/commits";
 import { readChunks } from "@skapi/workspace/content";
-import { diffChanges } from "@skapi/workspace/diff";
+import { diffChanges, patchesOf } from "@skapi/workspace/diff";
 import { removeFolder } from "@skapi/workspace/folder";
 import { rollBack } from "@skapi/workspace/journal";
 import { describeChanges, outFolder } from "@skapi/workspace/landing";
@@ -58,6 +58,8 @@ export class JobChanges {
   readonly #journal: string;
   /** One apply at a time, so that one journal serves. */
   readonly #lock = pLimit(1);
+  /** The last patches that were made, since a long diff is asked for again for each of its parts. */
+  #shown: { of: string; patches: string[] } | undefined;
 
   /** An apply that a crash cut short is undone. */
   constructor(stores: Stores) {
@@ -109,7 +111,10 @@ export class JobChanges {
   async diff(job: JobRef, path: string | undefined): Promise<FileDiff[]> {
     const kept = this.read(job);
     const changes = selected(kept, { paths: path === undefined ? undefined : [path] });
-    return changes.length === 0 ? [] : diffChanges(changes, kept?.place, await this.blobsOf(job));
+    if (changes.length === 0) return [];
+    const [of, blobs] = [JSON.stringify(changes), await this.blobsOf(job)];
+    if (this.#shown?.of !== of) this.#shown = { of, patches: await patchesOf(changes, blobs) };
+    return diffChanges(changes, kept?.place, blobs, this.#shown.patches);
   }
 
   async apply(job: JobRef, request: Omit<ApplyRequest, "job">): Promise<Applied> {
@@ -131,6 +136,7 @@ export class JobChanges {
   }
 
   async prune(exists: (job: string) => boolean): Promise<void> {
+    this.#shown = undefined;
     const { dir } = this.#stores;
     for (const folder of globSync("*/jobs/*", { cwd: dir }))
       if (!exists(basename(folder))) await removeFolder(join(dir, folder));
