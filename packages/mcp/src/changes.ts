@@ -130,16 +130,17 @@ export async function applyOrdinary(
   { job, paths }: { job: string; paths: string[] | undefined },
 ): Promise<string> {
   const selection = { job, paths, within: boundsOf(folder) };
-  const risky = needingConsent((await control("jobs/changes", selection)).changes, paths);
-  if (risky.length > 0) {
+  const { changes, skipped } = await applyJob(control, selection).catch(async (error: unknown) => {
+    // The daemon's own refusal advises a consent that the model cannot give.
+    const risky = needingConsent((await control("jobs/changes", selection)).changes, paths);
+    if (risky.length === 0) throw error;
     const named = risky.map(({ path, caution }) => `${JSON.stringify(path)} (${caution})`);
     throw new SkapiError(
       "CONFLICT",
       `Nothing was changed, since these need the user's own consent: ${firstFew(named, MOST_NAMED)}. ` +
         `You can apply the others by their paths. Leave these to the user, who can read them and then run: skapi jobs apply ${job}`,
     );
-  }
-  const { changes, skipped } = await applyJob(control, selection);
+  });
   const made = changes.length === 0 ? "No files were changed." : `Applied: ${listed(changes)}.`;
   return skipped.length === 0 ? made : `${made} Skipped: ${withReasons(skipped)}.`;
 }
