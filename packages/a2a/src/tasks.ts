@@ -12,7 +12,7 @@ import type { Job } from "@skapi/protocol/control/calls";
 import { errorInfo, SkapiError } from "@skapi/protocol/errors";
 import { MINUTE } from "@skapi/protocol/units";
 import pLimit from "p-limit";
-import { artifactsOf } from "./artifacts.ts";
+import { Artifacts } from "./artifacts.ts";
 import type { SentMessage } from "./message-input.ts";
 import { callFor, type GatewayParts } from "./task-calls.ts";
 import type { StatusJson, TaskRecord } from "./task-records.ts";
@@ -27,12 +27,14 @@ export interface TaskNow {
 
 export class Tasks {
   readonly #parts: GatewayParts;
+  readonly #artifacts: Artifacts;
   /** A message and its repeat may come together. */
   readonly #inTurn = pLimit(1);
   readonly #collecting = new Map<string, AbortController>();
 
   constructor(parts: GatewayParts) {
     this.#parts = parts;
+    this.#artifacts = new Artifacts(parts.control);
   }
 
   /** The id of the task that has taken the message, now or earlier. */
@@ -129,7 +131,7 @@ export class Tasks {
   }
 
   artifacts({ job }: TaskNow): Promise<Artifact[]> {
-    return throughRestart(() => artifactsOf(this.#parts.control, job));
+    return throughRestart(() => this.#artifacts.of(job));
   }
 
   /** The task may still be open afterwards, until its owner has heard. */
