@@ -47,10 +47,15 @@ export async function planCallersRuns(run: RunRequest, sent: Sent, home: string)
 }
 
 /** All that a call would send, and all that its commands could see. */
-export function previewCall(request: WorkspaceRequest, home: string): Promise<FilesPreview> {
-  return preview(request, home, async (gathered) => {
+export function previewCall(
+  request: WorkspaceRequest,
+  home: string,
+  scratch?: string,
+): Promise<FilesPreview> {
+  async function runs(gathered: Gathered): Promise<Partial<FilesPreview>> {
     if (!request.run) return {};
     const { named, jail } = await planRuns(request.run, gathered, home);
     return { run: { commands: named.map(commandLine), ...(await viewOf(jail)) } };
-  });
+  }
+  return preview(request, home, runs, scratch);
 }

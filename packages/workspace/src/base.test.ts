@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { SERVICE_TOKENS } from "@skapi/testkit/decoys";
 import { expect, test, vi } from "vitest";
 import { changesFrom } from "./changes.ts";
-import { isAtRest } from "./content.ts";
+import { isAtRest, pour } from "./content.ts";
 import { patchesOf } from "./diff.ts";
 import { git, Lab } from "./lab.ts";
 import { differenceOf } from "./manifest.ts";
@@ -138,4 +138,18 @@ test("a second snapshot opens no unchanged file, be it sent, held back or sent o
     first.leftOut,
   ]);
   expect(third.unsent.files).toEqual(["edited.ts", "held.ts", "wanted.ts"]);
+});
+
+test("a base's files pass through the scratch folder that is named, and do not stay", async () => {
+  using lab = new Lab();
+  const dir = lab.folder("w", { "a.md": "old" });
+  commit(dir);
+  lab.folder("w", { "a.md": "new" });
+  const passing = () => fs.globSync("own/scratch-*/files/a.md", { cwd: lab.home });
+  const seen = [];
+  const blobs = { has: () => false, add: (chunks) => (seen.push(...passing()), pour(chunks)) };
+  const own = { home: lab.home, scratch: join(lab.home, "own/scratch-") };
+  await takeSnapshot({ dir, base: "HEAD" }, { ...own, blobs });
+  expect(seen).toHaveLength(1);
+  expect(passing()).toEqual([]);
 });

@@ -1,9 +1,9 @@
 // The version of the caller's folder at a commit. It differs from today's only where git says so.
 
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { mkdtempDisposable } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { isWithin } from "@skapi/host/paths";
 import type { LeftOut } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
@@ -45,12 +45,18 @@ export interface TreeItem {
   size: number;
 }
 
-interface Keeping {
+export interface OwnFolders {
+  /** The real path of skapi's own folder, which is never sent. */
+  home: string;
+  /** How the path of a passing folder begins. A daemon's is where its next start clears up. */
+  scratch?: string | undefined;
+}
+
+interface Keeping extends OwnFolders {
   today: Today;
   /** The paths that are left out today. */
   unsent: string[];
   keeper: Keeper;
-  home: string;
 }
 
 /** A file of the commit that is not today's. */
@@ -97,14 +103,16 @@ class Base {
   readonly #today: Today;
   readonly #keeper: Keeper;
   readonly #home: string;
+  readonly #scratch: string;
   readonly #rules: IgnoreRules;
   readonly #unsent: Set<string>;
   readonly #paths = new PathSet();
 
-  constructor(top: string, { today, unsent, keeper, home }: Keeping) {
+  constructor(top: string, { today, unsent, keeper, home, scratch }: Keeping) {
     this.#today = today;
     this.#keeper = keeper;
     this.#home = home;
+    this.#scratch = scratch ?? join(tmpdir(), "skapi-base-");
     this.#rules = IgnoreRules.ofSkapi(top);
     this.#unsent = new Set(unsent);
   }
@@ -189,7 +197,8 @@ class Base {
     if (unread.length === 0) return;
 
     const blobs = unread.map(([name, { id }]): [string, string] => [name, id]);
-    await using scratch = await mkdtempDisposable(join(tmpdir(), "skapi-base-"));
+    mkdirSync(dirname(this.#scratch), { recursive: true, mode: 0o700 });
+    await using scratch = await mkdtempDisposable(this.#scratch);
     const written = await checkOut(top, dir, blobs, quiet, scratch.path);
     for (const [name, { executable }, version] of unread) {
       const kept = await this.#keep(part, name, join(written, name), version, endings.get(name));

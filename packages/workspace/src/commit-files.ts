@@ -5,7 +5,7 @@ import { pace } from "@skapi/host/pace";
 import type { LeftOut } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import { HISTORY_LIMITS } from "@skapi/protocol/wire/history";
-import { keepVersions, MODES, type Today, type TreeItem } from "./base.ts";
+import { keepVersions, MODES, type OwnFolders, type Today, type TreeItem } from "./base.ts";
 import type { Commit, CommitSpan } from "./commits.ts";
 import { askGit } from "./git.ts";
 import { reasonOf } from "./held-back.ts";
@@ -17,13 +17,12 @@ const RAW_LINE = /^:(\d+) (\d+) (\w+) (\w+) \w+$/;
 const NO_MODE = "000000";
 
 /** What a history is added to. */
-export interface Around {
+export interface Around extends OwnFolders {
   /** As it was read from the disk. */
   sent: Manifest;
   /** What the owner gets in its place, if an earlier job has changed it since. */
   changed?: Manifest;
   base: Manifest;
-  home: string;
   blobs: CopyStore;
 }
 
@@ -100,7 +99,7 @@ async function choose(
   around: Around,
   leftOut: LeftOut[],
 ): Promise<Map<string, [string, Entry][]>> {
-  const { sent, base, home, blobs } = around;
+  const { sent, base, home, scratch, blobs } = around;
   const rules = await earlierRules(dir, steps);
   const wasIgnored = (name: string): boolean =>
     !sent.has(name) &&
@@ -120,7 +119,7 @@ async function choose(
     const today: Today = { sent, leftOut: [], heldBack: [] };
     const items = round.filter(isHere).map((step) => ({ ...step, size: sizes.get(step.id) ?? 0 }));
     const keeper = new Keeper(blobs, undefined);
-    const files = await keepVersions(dir, items, { today, unsent, keeper, home });
+    const files = await keepVersions(dir, items, { today, unsent, keeper, home, scratch });
     for (const step of round) {
       const isIts = (path: string): boolean => `${path}/`.startsWith(`${step.name}/`);
       const paths = step.mode === MODES.submodule ? [...files.keys()].filter(isIts) : [step.name];

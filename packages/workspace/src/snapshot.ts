@@ -6,7 +6,7 @@ import { isWithin } from "@skapi/host/paths";
 import type { LeftOut, FilesPreview, WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import type { Unsent } from "@skapi/protocol/wire/files";
-import { commitIn, commitOf, keepBase, type Today } from "./base.ts";
+import { commitIn, commitOf, keepBase, type OwnFolders, type Today } from "./base.ts";
 import { type Choice, chooseFiles, unsendable } from "./choose.ts";
 import type { CommitSpan } from "./commits.ts";
 import { pour } from "./content.ts";
@@ -30,9 +30,7 @@ export interface Gathered {
   readings: Readings;
 }
 
-export interface Copying {
-  /** The real path of skapi's own folder, which is never sent. */
-  home: string;
+export interface Copying extends OwnFolders {
   blobs: CopyStore;
   /** Those of the last snapshot. */
   readings?: Readings | undefined;
@@ -62,12 +60,12 @@ async function baseAndSpan(
   dir: string,
   given: string,
   today: Today,
-  { keeper, home }: { keeper: Keeper; home: string },
+  keeping: OwnFolders & { keeper: Keeper },
 ): Promise<Pick<Gathered, "base" | "span">> {
   const commit = await commitOf(dir, given);
   const unsent = [...today.leftOut, ...today.heldBack].map(({ path }) => path);
   const [base, head = commit] = await Promise.all([
-    keepBase(dir, commit, { today, unsent, keeper, home }),
+    keepBase(dir, commit, { today, unsent, ...keeping }),
     commitIn(dir, "HEAD"),
   ]);
   return { base, span: { dir, base: commit, head, ref: given.replace(/\.\.\.$/, ""), unsent } };
@@ -76,7 +74,7 @@ async function baseAndSpan(
 /** Chooses the files, and keeps a copy of each. Throws before any copy if they are past a limit. */
 export async function takeSnapshot(
   request: WorkspaceRequest,
-  { home, blobs, readings: earlier, onMany }: Copying,
+  { blobs, readings: earlier, onMany, ...own }: Copying,
 ): Promise<Gathered> {
   const { place, named = [] } = whereaboutsOf(request) ?? {};
   const keeper = new Keeper(blobs, earlier);
@@ -88,13 +86,13 @@ export async function takeSnapshot(
     );
   if (place === undefined) return { place, sent: NO_FILES, base: undefined, leftOut: [], readings };
 
-  const choice = await chooseFiles(place, { named, typed: request.files ?? [] }, home);
+  const choice = await chooseFiles(place, { named, typed: request.files ?? [] }, own.home);
   const { leftOut, heldBack, links } = choice;
   if (areMany([...choice.files.values()])) onMany?.();
   const sent = await keepFiles(keeper, choice, named);
   const paths = heldBack.map(({ path }) => path);
   const { base, span } = request.base
-    ? await baseAndSpan(place.root, request.base, { sent, leftOut, heldBack }, { keeper, home })
+    ? await baseAndSpan(place.root, request.base, { sent, leftOut, heldBack }, { keeper, ...own })
     : {};
   return {
     place: { ...place, links, heldBack: paths },
@@ -112,11 +110,12 @@ export async function preview(
   request: WorkspaceRequest,
   home: string,
   more?: (gathered: Gathered) => Promise<Partial<FilesPreview>>,
+  scratch?: string,
 ): Promise<FilesPreview> {
   const blobs = { has: () => false, add: pour };
-  const gathered = await takeSnapshot(request, { home, blobs });
+  const gathered = await takeSnapshot(request, { home, scratch, blobs });
   const { sent, base, span, leftOut } = gathered;
-  const history = base && span && (await keepHistory(span, { sent, base, home, blobs }));
+  const history = base && span && (await keepHistory(span, { sent, base, home, scratch, blobs }));
   const listed = (files: Manifest): FilesPreview["files"] =>
     [...files].map(([path, { size }]) => ({ path, bytes: size }));
   return {

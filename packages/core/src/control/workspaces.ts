@@ -31,7 +31,7 @@ export function workspaceHandlers({
   }
   return {
     "workspace/preview"(request) {
-      if (request.job === undefined) return previewCall(request, stores.home);
+      if (request.job === undefined) return previewCall(request, stores.home, stores.scratch);
       throw new SkapiError("USAGE", "Only a folder or files can be previewed, and not a job.");
     },
     "workspace/changed": async ({ dir, base }) => ({ paths: await changedSince(dir, base) }),

@@ -173,6 +173,7 @@ export class Packer {
       ? await this.#carryOn(earlier, blobs)
       : await takeSnapshot(request, {
           home: this.#stores.home,
+          scratch: this.#stores.scratch,
           blobs,
           readings: latest?.readings,
           onMany: this.#onMany,

@@ -2,6 +2,7 @@ import type { RunPlan } from "@skapi/at-caller/run-plan";
 import type { LogEntry } from "@skapi/protocol/control/records";
 import type { LeftOut, SentHistory, Transfer } from "@skapi/protocol/control/workspaces";
 import { isPastLimits, type Listed, type WorkspaceOffer } from "@skapi/protocol/wire/files";
+import type { OwnFolders } from "@skapi/workspace/base";
 import type { Blobs } from "@skapi/workspace/blobs";
 import { changesFrom, withChanges } from "@skapi/workspace/changes";
 import type { CommitSpan } from "@skapi/workspace/commits";
@@ -83,7 +84,7 @@ export class Parcel {
   }
 
   /** Reads the commits, and offers them. What it leaves out joins the files that were. */
-  async addHistory(home: string): Promise<void> {
+  async addHistory({ home, scratch }: OwnFolders): Promise<void> {
     const { plan } = this;
     const { offer, span, origin = offer.sent?.list.digest } = plan;
     const blobs = await this.blobs;
@@ -96,6 +97,7 @@ export class Parcel {
       changed: await this.#manifest(offer.sent?.list.digest),
       base,
       home,
+      scratch,
       blobs,
     };
     const { files, branches, listed, leftOut } = await keepHistory(span!, around);

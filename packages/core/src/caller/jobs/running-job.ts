@@ -163,12 +163,12 @@ export class RunningJob {
     const parcel = this.#parcel;
     if (!checked.takesHistory) parcel?.dropHistory();
     if (!checked.takesHistory || !parcel?.lacksHistory) return this.#send(checked);
-    const { home, dir } = this.#parts.workspaces.stores;
+    const { home, scratch, dir } = this.#parts.workspaces.stores;
     const unlessOver = (step: () => void): void => {
       if (this.record.state === "checking" && !this.#isClosed) this.#attempt(step);
     };
     this.#check.close();
-    this.readingHistory = parcel.addHistory(home).then(
+    this.readingHistory = parcel.addHistory({ home, scratch }).then(
       () => unlessOver(() => this.#check.begin()),
       (error: unknown) =>
         unlessOver(() => this.#fail(errorFrom(errorInfo(storageError(dir, error))))),

@@ -1,6 +1,5 @@
 // What an admitted call is given before it runs: its files, its session so far, and its binding.
 
-import { join } from "node:path";
 import type { Whose } from "@skapi/guard/ledger";
 import type { Claims, GuardRecords } from "@skapi/guard/records";
 import { isDiskFull } from "@skapi/host/files";
@@ -17,7 +16,6 @@ import type { Okrs } from "../access/okrs.ts";
 import { findingsChecks } from "@skapi/protocol/findings";
 import type { Catalog } from "../catalog/catalog.ts";
 import { type Hosted, type HostedCall, type Hosting, SessionFilesLost } from "../files/hosting.ts";
-import { SCRATCH } from "../files/work-folders.ts";
 import { raiseAlert } from "../records/alerts.ts";
 import { ALL_PEERS, type Ledgers } from "../records/ledgers.ts";
 import type { Usage } from "../records/usage.ts";
@@ -38,7 +36,7 @@ export interface StageParts {
   ledgers: Pick<Ledgers, "read" | "write">;
   workspaces: {
     hosting: Pick<Hosting, "isFull" | "receive" | "empty">;
-    stores: Pick<Stores, "dir">;
+    stores: Pick<Stores, "scratch">;
   };
   sessions: HostedSessions;
   config: Config;
@@ -168,7 +166,7 @@ export function stage(
       deadline: () => call.endsAt,
       isPatient: true,
       journal: journal?.open(hosted),
-      scratchPrefix: join(parts.workspaces.stores.dir, SCRATCH),
+      scratchPrefix: parts.workspaces.stores.scratch,
       taskDir: parts.okrs.folderOf(peer.standing),
       workspace: hosted?.folders,
       callersMachine,

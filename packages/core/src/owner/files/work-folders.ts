@@ -10,6 +10,7 @@ import type { Stamps } from "@skapi/workspace/content";
 import type { PieceSource } from "@skapi/workspace/fetch";
 import { layAsTheyCome, layOut, removeFolder, survey, type Survey } from "@skapi/workspace/folder";
 import { differenceOf, type Manifest, NO_FILES } from "@skapi/workspace/manifest";
+import { SCRATCH } from "../../shared/files/stores.ts";
 
 const IDLE_MS = 10 * MINUTE;
 /** What the idle folders may hold together. Their lists are in memory, and their files on disk. */
@@ -100,9 +101,6 @@ export class WorkFolder {
     });
   }
 }
-
-/** How the name of a call's passing folder begins, beside the peers' folders. */
-export const SCRATCH = ".scratch-";
 
 /** Keeps a call's folder a while, so that the sender's next call to that skill lays out less. */
 export class WorkFolders {

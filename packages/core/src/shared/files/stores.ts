@@ -20,6 +20,8 @@ import pLimit, { type LimitFunction } from "p-limit";
 /** How long a store's index stays in memory after its last use. */
 const OPEN_MS = 10 * MINUTE;
 const SENT = "sent";
+/** How the name of a passing folder begins, beside the peers' folders. A start removes them. */
+export const SCRATCH = ".scratch-";
 
 interface Shelf {
   dir: string;
@@ -47,12 +49,14 @@ export class Stores {
   /** The home's real path. */
   readonly home: string;
   readonly dir: string;
+  readonly scratch: string;
   readonly #config: Pick<Config, "limits" | "retention">;
   readonly #shelves = new Map<string, Shelf>();
 
   constructor(home: string, config: Pick<Config, "limits" | "retention">) {
     this.home = realpathSync(home);
     this.dir = join(this.home, "workspaces");
+    this.scratch = join(this.dir, SCRATCH);
     this.#config = config;
     for (const found of globSync([`*/${SENT}`, "*/from-*"], { cwd: this.dir }))
       this.#shelf(join(this.dir, found));
