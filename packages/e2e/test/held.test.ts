@@ -350,7 +350,10 @@ test("a result past its retention is deleted with its files, uncharged, and both
   });
   expect(await linesOf(job)).toEqual([[], []]);
   const { stdout } = await owner.succeed(["status"]);
-  const [, next] = /caller: A held result was deleted.*: skapi (.*) \[held_expired]/.exec(stdout)!;
+  // Those that earlier tests have left go with it.
+  const warning = /caller: .* held results? \w+ deleted.*: skapi (.*) \[held_expired]/;
+  expect(stdout).toMatch(warning);
+  const [, next] = warning.exec(stdout)!;
   expect((await owner.succeed(next.split(" "))).stdout).toMatch(/expired.*retention/);
   await waitFor(() => filesWith(skill.telltale).length === 0);
   expect(readdirSync(join(owner.home.dir, "workspaces", caller.id, "held"))).toEqual([]);
