@@ -12,7 +12,8 @@ import { MIB, MINUTE } from "@skapi/protocol/units";
 import { summarise, timed } from "@skapi/showcase/bench/statistics";
 import { TestFolder } from "@skapi/testkit/test-folder";
 
-const RUNS = 30;
+const RUNS = 5;
+const SAMPLES = 8;
 /** No real model answers sooner. A job's next shell jail is stood up meanwhile. */
 const THINKING_MS = 300;
 const limits = {
@@ -64,7 +65,7 @@ async function compare(command: string, files: number, allowed: number) {
   const samples: number[][] = [[], [], []];
   const next = new NextJail();
   const later = (dir: string, argv: string[]) => jailed(dir, argv, next);
-  for (let run = 0; run < RUNS; run++) {
+  for (let sample = 0; sample < SAMPLES; sample++) {
     for (const [at, way] of [bare, jailed, later].entries()) {
       await setTimeout(THINKING_MS);
       samples[at]!.push(await timed(() => way(source, ["bash", "-c", command])));
@@ -84,10 +85,16 @@ async function compare(command: string, files: number, allowed: number) {
   };
 }
 
+async function medianRun(...what: Parameters<typeof compare>): ReturnType<typeof compare> {
+  const runs = [];
+  while (runs.length < RUNS) runs.push(await compare(...what));
+  return runs.toSorted((a, b) => a.laterRatio - b.laterRatio)[Math.floor(RUNS / 2)]!;
+}
+
 const rows = [
-  await compare("true", 10, 1.5),
-  await compare("python3 -c pass", 10, 1.5),
-  await compare("true", 5000, 2),
+  await medianRun("true", 10, 1.5),
+  await medianRun("python3 -c pass", 10, 1.5),
+  await medianRun("true", 5000, 2),
 ];
 job.abort();
 console.table(rows);

@@ -22,6 +22,8 @@ const LEAST_ENTRY_BYTES = 4 * KIB;
 /** Well within what every system call takes. */
 const LONGEST_PATH_BYTES = 900;
 const MOST_LINKS = 10_000;
+/** To read the clock at each would add a tenth to a walk. */
+const ENTRIES_A_STEP = 32;
 const SET_ID_BITS = 0o6000;
 
 /** Bytes only where a program has chosen a name that is not UTF-8, since text is much faster. */
@@ -70,6 +72,11 @@ function pathsIn(folder: Path): Path[] {
   });
 }
 
+/** No character takes more than three bytes, so most paths need no count. */
+function isTooLong(path: Path, most: number): boolean {
+  return 3 * path.length > most && Buffer.byteLength(path) > most;
+}
+
 /** Adds up the room that a folder takes, and gives up past `most`. */
 async function walk(
   root: string,
@@ -78,9 +85,9 @@ async function walk(
 ): Promise<number> {
   const pause = pacer();
   const waiting: Path[] = [root];
-  let bytes = 0;
+  let [bytes, seen] = [0, 0];
   for (let path = waiting.pop(); path && bytes <= most; path = waiting.pop()) {
-    if (Buffer.byteLength(path) - root.length > LONGEST_PATH_BYTES) return Infinity;
+    if (isTooLong(path, root.length + LONGEST_PATH_BYTES)) return Infinity;
     try {
       const stats = lstatSync(path);
       bytes += Math.max(stats.size, LEAST_ENTRY_BYTES);
@@ -92,7 +99,7 @@ async function walk(
       // A running program may delete what was just listed. Any other failure could hide files.
       if (!["ENOENT", "ENOTDIR"].includes(errnoOf(error) ?? "")) return Infinity;
     }
-    const paused = pause();
+    const paused = ++seen % ENTRIES_A_STEP === 0 && pause();
     if (paused) await paused;
   }
   return bytes;
@@ -109,13 +116,13 @@ export async function tidy(workspace: string, most: number, sinceMs: number): Pr
   const links: Tidied["links"] = [];
   const root = realpathSync(workspace);
   const bytes = await walk(root, most, (path, stats) => {
-    const name = path.toString().slice(root.length + 1);
     // A name that is not text could be neither scanned nor sent.
     const isNamed = typeof path === "string";
     if (stats.isFile() && isNamed) {
       giveOwner(path, stats, 0o600);
-      if (stats.ctimeMs >= sinceMs) written.push(name);
+      if (stats.ctimeMs >= sinceMs) written.push(path.slice(root.length + 1));
     } else {
+      const name = path.toString().slice(root.length + 1);
       if (stats.isSymbolicLink() && isNamed && links.length < MOST_LINKS)
         links.push({ name, target: readlinkSync(path) });
       else removed.push(name);
