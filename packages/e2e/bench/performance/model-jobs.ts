@@ -100,7 +100,7 @@ export async function capacity(): Promise<Findings> {
   await crowd.smallCalls();
   const usual = median(await crowd.smallCalls());
   const rows: Row[] = [];
-  for (const count of [100, 250, 500, 1000, 2000]) {
+  for (const count of [100, 250, 500, 1000, 2000, 3000, 4000, 6000, 8000]) {
     await crowd.growTo(count);
     const { p50Ms, p95Ms } = summarise(await crowd.smallCalls());
     const files = readdirSync(`/proc/${crowd.core}/fd`).length;
