@@ -33,7 +33,7 @@ function PriceTable({ status, prices }: { status: Status; prices: SetPrice[] }):
         keyOf={({ skill, peer }) => `${skill}/${peer?.id}`}
         columns={{
           Skill: ({ skill }) => <Text of={skill} />,
-          For: (target) => <Text of={target.peer ? payer(target) : "all clients"} />,
+          For: (target) => <Text of={payer(target)} />,
           Price: (target) => priceText(findPrice(prices, target)),
           Action: (target) => <PriceButton {...target}>Change…</PriceButton>,
         }}
