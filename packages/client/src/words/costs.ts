@@ -8,10 +8,14 @@ type Costed = Pick<
 >;
 
 /** To the cent, or for less than a dollar to three figures. */
-function rounded(cost: number): string {
+function amountOf(cost: number): string {
   const usd = cost / ONE_USD;
   const decimals = usd === 0 ? 2 : Math.min(6, Math.max(2, 2 - Math.floor(Math.log10(usd))));
-  return `${usd.toFixed(decimals).replace(/(\.\d\d\d*?)0+$/, "$1")} USD`;
+  return usd.toFixed(decimals).replace(/(\.\d\d\d*?)0+$/, "$1");
+}
+
+function rounded(cost: number): string {
+  return `${amountOf(cost)} USD`;
 }
 
 function total(rows: readonly Costed[], key: "cost" | "costEstimated"): number {
@@ -29,9 +33,7 @@ export function costText(rows: readonly Costed[]): string {
   if (rows.some(({ tokensUnpriced }) => tokensUnpriced > 0))
     return least === 0 ? "unknown" : `over ${rounded(least)}`;
   if (rounded(least) === rounded(most)) return rounded(most);
-  return least === 0
-    ? `at most ${rounded(most)}`
-    : `${rounded(least).replace("USD", "to")} ${rounded(most)}`;
+  return least === 0 ? `at most ${rounded(most)}` : `${amountOf(least)} to ${rounded(most)}`;
 }
 
 /** `figure` counts tokens of the rows. */
