@@ -3,6 +3,8 @@ import { inspect } from "node:util";
 
 type Truthy<Value> = Exclude<Value, false | null | undefined | 0 | "">;
 
+const REPEAT_AFTER_MS = 2000;
+
 /** Resolves with the first truthy result. A `condition` that throws is not yet met. */
 export async function waitFor<Value>(
   condition: () => Value | Promise<Value>,
@@ -20,4 +22,15 @@ export async function waitFor<Value>(
     await sleep(25);
   }
   throw new Error(`Gave up waiting for ${String(condition)}, which last gave ${inspect(last)}`);
+}
+
+/** An owner that is still sending an answer does not send it twice, so a repeat may get none. */
+export function repeatUntil<Value>(
+  ask: () => Promise<unknown>,
+  answered: () => Value | Promise<Value>,
+): Promise<Truthy<Truthy<Value>>> {
+  return waitFor(async () => {
+    await ask();
+    return waitFor(answered, REPEAT_AFTER_MS);
+  });
 }

@@ -4,11 +4,10 @@ import type { Tier } from "@skapi/protocol/tier";
 import type { Agent } from "./agent.ts";
 import type { Net } from "./net.ts";
 import { RawPeer } from "./raw-peer.ts";
-import { waitFor } from "./wait.ts";
+import { repeatUntil, waitFor } from "./wait.ts";
 
 type Fields = Record<string, unknown>;
 
-const REPEAT_AFTER_MS = 2000;
 const NEWS = new Set(["accepted", "receiving"]);
 
 export interface WireMessage {
@@ -69,18 +68,11 @@ export class WirePeer {
   async ask(owner: Agent, type: string, fields: Fields = {}, body?: unknown): Promise<WireMessage> {
     const header = requestHeader(type, fields);
     const line = wireLine(header, body);
-    if (this.outcomesOf(header.id).length > 0) return this.#repeat(owner, header.id, line);
-    await this.send(owner.id, line);
+    const send = (): Promise<void> => this.send(owner.id, line);
+    const earlier = this.outcomesOf(header.id).length;
+    if (earlier > 0) return repeatUntil(send, () => this.outcomesOf(header.id)[earlier]);
+    await send();
     return this.outcomeOf(header.id);
-  }
-
-  /** An owner that is still sending the same answer does not send it twice, so this asks again. */
-  #repeat(owner: Agent, id: string, line: string): Promise<WireMessage> {
-    const earlier = this.outcomesOf(id).length;
-    return waitFor(async () => {
-      await this.send(owner.id, line);
-      return waitFor(() => this.outcomesOf(id)[earlier], REPEAT_AFTER_MS);
-    });
   }
 
   /** The error code of the answer, or `OK`. */

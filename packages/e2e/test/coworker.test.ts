@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Net } from "../src/net.ts";
 import { RawPeer } from "../src/raw-peer.ts";
-import { waitFor } from "../src/wait.ts";
+import { repeatUntil, waitFor } from "../src/wait.ts";
 
 const net = new Net();
 let owner, friend, stranger;
@@ -110,12 +110,14 @@ test.for(["discover", "agent_card_query"])("%s lists what is open, flatly", asyn
 
 test("P6: a task that is sent twice runs once", async () => {
   const sent = message(friend, "task_request", { skill: "shout", input: { request: "hi" } });
-  for (const count of [1, 2]) {
-    await send(friend, sent);
-    await waitFor(() => answersTo(friend, sent).length === count);
-  }
+  await send(friend, sent);
+  await waitFor(() => answersTo(friend, sent)[0]);
+  await repeatUntil(
+    () => send(friend, sent),
+    () => answersTo(friend, sent)[1],
+  );
   const answer = { type: "task_response", payload: { success: true, result: { result: "HI" } } };
-  expect(answersTo(friend, sent)).toMatchObject([answer, answer]);
+  expect(answersTo(friend, sent).slice(0, 2)).toMatchObject([answer, answer]);
   const { entries } = await owner.control("logs", { skill: "shout" });
   expect(entries.filter(({ event }) => event === "call")).toHaveLength(1);
 });
