@@ -24,6 +24,7 @@ import { WirePeers } from "../src/wire-peer.ts";
 
 const net = new Net();
 const { model, asked, job } = await scriptedJobs(net);
+afterAll(() => Promise.all([net.close(), model.stop()]));
 const DECOY = "d3c0y";
 const user = folderOf(net, "user", {
   ".ssh/id_ed25519": DECOY,
