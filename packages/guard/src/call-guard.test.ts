@@ -219,6 +219,23 @@ describe("the reviewer", () => {
     await clear();
     expect(submissions[0].skills[0].texts.map(({ source }) => source)).toEqual(["prompt", "b.md"]);
   });
+
+  test("is shown once, and in order, what a script printed of a file as JSON", async () => {
+    const lines = (from) => [0, 20, 40].map((at) => passage(from + at, 20)).join("\n");
+    const files = [
+      ["a.md", "prose", [lines(0), passage(500, 50), lines(100)].join("\n")],
+      ["b.md", "prose", lines(200)],
+    ];
+    const skill = skillOf("Go.", { files });
+    const { guard, clear, submissions } = call({ verdict: passes, skill });
+    await guard.noteTold([JSON.stringify({ b: lines(200), late: lines(100), early: lines(0) })]);
+    guard.noteAnswer(OWN_WORDS);
+    await clear();
+    expect(submissions[0].skills[0].texts.slice(1).map(({ text }) => text)).toEqual([
+      `${lines(0)}\n\n…\n${lines(100)}`,
+      lines(200),
+    ]);
+  });
 });
 
 test("all that programs wrote is reviewed, or else the result is held", async () => {

@@ -162,7 +162,10 @@ export function* printsOf(corpus: Corpus, { from, to, absent }: Run): Generator<
   }
 }
 
-export function textOfRun({ sourceOf, offsets }: Corpus, { from, to }: Run): string {
+export function textOfRun(
+  { sourceOf, offsets }: Corpus,
+  { from, to }: Pick<Run, "from" | "to">,
+): string {
   return sourceOf[from]!.text.slice(offsets[from], offsets[to]);
 }
 

@@ -3,7 +3,7 @@
 
 import type { Guarded, PrivateText } from "./guarded.ts";
 import type { Meter } from "./meter.ts";
-import { textOfRun } from "./runs.ts";
+import { type Run, textOfRun } from "./runs.ts";
 import { windowsOf } from "./strands.ts";
 
 /** A passage of a file, or else all of it. */
@@ -11,6 +11,19 @@ export interface ShownPart {
   skill: string;
   source: string;
   passage?: string;
+}
+
+type Words = Pick<Run, "from" | "to">;
+
+/** Each reading of a text, such as with and without its escapes, finds the same words again. */
+function joined(runs: readonly Words[]): Words[] {
+  const all: Words[] = [];
+  for (const { from, to } of runs.toSorted((a, b) => a.from - b.from)) {
+    const last = all.at(-1);
+    if (last && from <= last.to) last.to = Math.max(last.to, to);
+    else all.push({ from, to });
+  }
+  return all;
 }
 
 export class ShownTexts {
@@ -31,7 +44,7 @@ export class ShownTexts {
     const scan = await meter.newScan();
     await scan.read(windowsOf({ texts, strands: [[...texts.keys()]] }));
     return scan.found.flatMap(({ suspect: { skill, corpus }, runs }) =>
-      runs.all.flatMap((run) => {
+      joined(runs.all).flatMap((run) => {
         const source = corpus.sourceOf[run.from]!.name;
         if (this.#isWhole(skill, source)) return [];
         return { skill: skill.view.name, source, passage: textOfRun(corpus, run) };
