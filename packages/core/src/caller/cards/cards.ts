@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Limits } from "@skapi/host/home/config-schema";
 import type { Discovery } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
@@ -255,7 +256,7 @@ export class Cards {
 
   #keepShown(peer: string, shown: CardAsShown | undefined): void {
     const card = this.cached(peer);
-    if (card === undefined || shown === card.shown) return;
+    if (card === undefined || isDeepStrictEqual(shown, card.shown)) return;
     presented.set(this.#put(peer, { ...card, shown }), present(card));
   }
 

@@ -2,7 +2,7 @@
 
 import type { Discovery } from "@skapi/protocol/control/calls";
 import { covers, formatMoney } from "@skapi/protocol/money";
-import { HOUR } from "@skapi/protocol/units";
+import { HOUR, MINUTE } from "@skapi/protocol/units";
 import { canonicalHash } from "@skapi/protocol/view";
 import type { PricedSkill } from "./own-facts.ts";
 
@@ -30,7 +30,8 @@ function unlessLapsed(shown: CardAsShown | undefined, now: number): CardAsShown 
 
 export function afterLook(card: Waiting, now: number): CardAsShown {
   const texts = card.changes.map((change) => canonicalHash(change));
-  return { prices: waitingPrices(card), look: { at: now, texts } };
+  // To the minute, so that looking again need not store the card again.
+  return { prices: waitingPrices(card), look: { at: Math.ceil(now / MINUTE) * MINUTE, texts } };
 }
 
 /**
