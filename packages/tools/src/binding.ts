@@ -6,6 +6,7 @@ import type { GuardMemory } from "@skapi/guard/notes";
 import { type GuardRecords, memoryRecords } from "@skapi/guard/records";
 import type { Stop } from "@skapi/guard/stop";
 import type { Config } from "@skapi/host/home/config-schema";
+import type { WantedPermission } from "@skapi/protocol/control/permissions";
 import type { Effect } from "@skapi/protocol/authority";
 import type { Json } from "@skapi/protocol/json";
 import type { Result } from "@skapi/protocol/result";
@@ -45,8 +46,8 @@ export interface Observer {
   onStep?(): void;
   /** Which budget of the owner's the call has used up, if it has. */
   spentBudget?(): string | undefined;
-  /** A handler's `console`, or a remark of ours. Only ours can end in `allow`, lines to run. */
-  onLog?(text: string, allow?: string[]): void;
+  /** A handler's `console`, or a remark of ours. Only ours can name what was `wanted`. */
+  onLog?(text: string, wanted?: WantedPermission[]): void;
 }
 
 export interface CallersHistory extends ReceivedHistory {

@@ -1,6 +1,7 @@
 import { rm } from "node:fs/promises";
 import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
+import type { WantedPermission } from "@skapi/protocol/control/permissions";
 import type { Authority, Effect, Scope } from "@skapi/protocol/authority";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Stop } from "@skapi/guard/stop";
@@ -339,10 +340,10 @@ export class Call {
     this.binding.observer.onProgress?.(Math.min(1, Math.max(0, fraction)));
   }
 
-  log(text: string, ...allow: string[]): void {
+  log(text: string, ...wanted: WantedPermission[]): void {
     this.#logLines += 1;
     if (this.#logLines <= MAX_LOG_LINES)
-      this.binding.observer.onLog?.(text.slice(0, MAX_LOG_LENGTH), allow);
+      this.binding.observer.onLog?.(text.slice(0, MAX_LOG_LENGTH), wanted);
     else if (this.#logLines === MAX_LOG_LINES + 1)
       this.binding.observer.onLog?.("Further lines are dropped.");
   }

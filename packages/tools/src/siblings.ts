@@ -1,6 +1,7 @@
 // The other skills that a skill's model may bring into its own conversation.
 
-import { shellWord } from "@skapi/protocol/shell";
+import type { WantedPermission } from "@skapi/protocol/control/permissions";
+import { commandToAllow } from "@skapi/protocol/control/wanted";
 import { skillNamed } from "@skapi/skill/plugin";
 import type { Skill } from "@skapi/skill/skill";
 import type { Frame } from "./call.ts";
@@ -27,22 +28,26 @@ export function broughtIn(frame: Frame): Frame[] {
     .map((one) => siblingFrame(frame, one));
 }
 
-function adviceFor({ call, skill, callers }: Frame, wanted: string): [string, ...allow: string[]] {
+function adviceFor(
+  { call, skill, callers }: Frame,
+  wanted: string,
+): [string, ...WantedPermission[]] {
   const found = skillNamed([...call.binding.served.values()], wanted);
   if (found && found.runner.type !== "prompt")
     return ["That has a handler, so it can only be called, through skapi.authority.skills."];
   const name = found?.view.name ?? wanted;
   const lacking = [skill, ...callers].find(({ permitted }) => !permitted.skills.includes(name));
   if (lacking === undefined) return ["That is not served, or not approved. See: skapi skill list"];
-  const allow = `skapi skill allow ${shellWord(lacking.view.name)} --skills ${shellWord(name)}`;
-  return [`${found ? "To allow that, run" : "Serve that, and run"}: ${allow}`, allow];
+  const permission = { skill: lacking.view.name, what: "skills", value: name } as const;
+  const advice = found ? "To allow that, run" : "Serve that, and run";
+  return [`${advice}: ${commandToAllow(permission)}`, permission];
 }
 
 /** Tells the owner. The model's error is the same whether or not such a skill is served. */
 export function noSuchSibling(frame: Frame, given: string): Error {
   const wanted = given.replaceAll(/[^\w:.-]/g, "").slice(0, 130);
-  const [advice, ...allow] = adviceFor(frame, wanted);
-  frame.call.log(`Its model wanted the skill ${wanted}. ${advice}`, ...allow);
+  const [advice, ...lacking] = adviceFor(frame, wanted);
+  frame.call.log(`Its model wanted the skill ${wanted}. ${advice}`, ...lacking);
   const names = allowedSiblings(frame).map(({ view }) => view.name);
   const others = names.length > 0 ? `There are: ${names.join(", ")}` : "Go on without it.";
   return new Error(`There is no such skill here. ${others}`);

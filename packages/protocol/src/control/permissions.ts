@@ -19,6 +19,17 @@ export type Permissions = z.infer<typeof Permissions>;
 /** The permissions that are given by name. */
 export const SWITCHES = ["workspace", "sessions", "scripts", "shell", "web"] as const;
 
+/** One that a job wanted, and `skill` was not allowed. */
+export const WantedPermission = z.union([
+  z.strictObject({ skill: z.string(), what: z.enum(SWITCHES) }),
+  z.strictObject({
+    skill: z.string(),
+    what: z.enum(["python", "npm", "share", "skills", "fetch", "tools"]),
+    value: z.string(),
+  }),
+]);
+export type WantedPermission = z.infer<typeof WantedPermission>;
+
 /** Those to allow, or to disallow. */
 export const PermissionChange = z.strictObject({
   skill: z.string(),

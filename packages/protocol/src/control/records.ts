@@ -6,6 +6,7 @@ import { AccessEnding } from "./access.ts";
 import { Job } from "./calls.ts";
 import { HealthFault } from "./faults.ts";
 import { OwnAccess } from "./own-access.ts";
+import { WantedPermission } from "./permissions.ts";
 import { Halt } from "./recovery.ts";
 import { Effect } from "../authority.ts";
 import { Nothing, PeerName, PeerRef, AnyTier, Time } from "./shapes.ts";
@@ -116,7 +117,7 @@ export const LogEntry = z.object({
     .optional()
     .describe("The files that a `sent` call offered."),
   history: SentHistory.optional().describe("The commits that it offered."),
-  allow: z.array(z.string()).optional().describe("The commands that allow what was `wanted`."),
+  wanted: z.array(WantedPermission).optional().describe("For a `wanted` event."),
 });
 export type LogEntry = z.infer<typeof LogEntry>;
 

@@ -5,7 +5,7 @@ import { connectorName, splitConnector } from "@skapi/protocol/connector-names";
 import { messageOf } from "@skapi/protocol/errors";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import { inexactMessage } from "@skapi/protocol/json-text";
-import { shellWord } from "@skapi/protocol/shell";
+import { commandToAllow } from "@skapi/protocol/control/wanted";
 import { MINUTE, SECOND } from "@skapi/protocol/units";
 import type { Decision, Frame } from "../call.ts";
 import type { Permit, Tool } from "../gate.ts";
@@ -98,12 +98,13 @@ export function noteWantedConnector({ call, skill, callers }: Frame, name: strin
   const lacking = [...callers, skill].filter(
     ({ permitted }) => !permitted.tools.includes(connector),
   );
-  const lines = lacking.map(
-    ({ view }) => `skapi skill allow ${shellWord(view.name)} --tools ${connector}`,
+  const wanted = lacking.map(
+    ({ view }) => ({ skill: view.name, what: "tools", value: connector }) as const,
   );
+  const commands = wanted.map(commandToAllow).join("; ");
   const first = call.binding.config.mcp_servers.has(server)
     ? ""
     : `add ${server} to mcp_servers in config.yaml, and `;
-  const fix = lines.length > 0 ? ` To allow it, ${first}run: ${lines.join("; ")}` : "";
-  call.log(`Its model wanted the connector ${connector}, which it does not have.${fix}`, ...lines);
+  const fix = commands && ` To allow it, ${first}run: ${commands}`;
+  call.log(`Its model wanted the connector ${connector}, which it does not have.${fix}`, ...wanted);
 }

@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import { firstFew } from "@skapi/protocol/first-few";
-import { shellWord } from "@skapi/protocol/shell";
+import { commandToAllow } from "@skapi/protocol/control/wanted";
 import { isShared, packagesOf } from "@skapi/skill/permissions";
 import { type Frame, workspaceOf } from "../call.ts";
 import type { CommandResult } from "./run.ts";
@@ -42,13 +42,13 @@ function scriptHint(frame: Frame, command: string): string | undefined {
 }
 
 function installHint(frame: Frame, output: string): string {
-  for (const [kind, pattern] of Object.entries(WANTED)) {
-    const name = pattern.exec(output)?.[1]?.replace(/%2f/i, "/");
+  for (const what of ["python", "npm"] as const) {
+    const name = WANTED[what].exec(output)?.[1]?.replace(/%2f/i, "/");
     if (name === undefined) continue;
-    const allow = `skapi skill allow ${shellWord(frame.skill.view.name)} --${kind} ${shellWord(name)}`;
+    const wanted = { skill: frame.skill.view.name, what, value: name };
     frame.call.log(
-      `The model tried to install ${name}. A caller may have chosen that name, so check it before you run: ${allow}`,
-      allow,
+      `The model tried to install ${name}. A caller may have chosen that name, so check it before you run: ${commandToAllow(wanted)}`,
+      wanted,
     );
   }
   const advice = "Nothing can be installed here, so go on with python3 and node as they are.";

@@ -3,7 +3,7 @@ import type { Cell, Jail, KeptLink, Mount, Sealed } from "@skapi/jail/jail";
 import { assembleKit, equip, type Kit, sealedInterpreter } from "@skapi/jail/kit";
 import { openJail } from "@skapi/jail/open";
 import type { CommandEnding, NextJail } from "@skapi/jail/run";
-import { shellWord } from "@skapi/protocol/shell";
+import { commandToAllow } from "@skapi/protocol/control/wanted";
 import { type Frame, workspaceOf } from "../call.ts";
 import type { Permit } from "../gate.ts";
 import { packagesOf } from "@skapi/skill/permissions";
@@ -94,7 +94,8 @@ async function cellOf(frame: Frame, site: Site, program: Invocation): Promise<Ce
   const { jailStore, reserved, roots } = call.binding;
   const wanted = packagesOf(skill);
   const kit = await assembleKit(jailStore, wanted);
-  const allow = `skapi skill allow ${shellWord(skill.view.name)} ${skill.permitted.scripts ? "scripts" : "shell"}`;
+  const what = skill.permitted.scripts ? "scripts" : "shell";
+  const allow = commandToAllow({ skill: skill.view.name, what });
   if (wanted.python.length > 0 && kit.packages === undefined)
     call.fail({ reason: `Its Python packages are not built for this Python. Run: ${allow}` });
   if (wanted.npm.length > 0 && kit.nodePackages === undefined)

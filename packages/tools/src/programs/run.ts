@@ -5,6 +5,7 @@ import { join, posix } from "node:path";
 import { type Mount, UNLISTED } from "@skapi/jail/jail";
 import type { CommandEnding } from "@skapi/jail/run";
 import { messageOf } from "@skapi/protocol/errors";
+import { commandToAllow } from "@skapi/protocol/control/wanted";
 import { shellWord } from "@skapi/protocol/shell";
 import { formatSize, KIB } from "@skapi/protocol/units";
 import type { Decision, Frame } from "../call.ts";
@@ -75,12 +76,13 @@ async function inJail(
 }
 
 function checkMayRun(frame: Frame): void {
-  const allow = whyNoScripts(frame);
-  if (allow === undefined) return;
+  const wanted = whyNoScripts(frame);
+  if (wanted === undefined) return;
+  const allow = commandToAllow(wanted);
   if (frame.isBroughtIn) {
     frame.call.log(
       `Its model wanted a script of ${frame.skill.view.name}. To allow that, run: ${allow}`,
-      allow,
+      wanted,
     );
     throw new Error("That skill's scripts cannot be run.");
   }
@@ -124,10 +126,10 @@ function asShown(frame: Frame, root: string, outcome: CommandEnding): CommandEnd
     denied?.slice(denied.lastIndexOf(root) + root.length + 1).split(/[\s:'"]/, 1)[0] ?? "";
   const name = nameInSkill(skill, posix.normalize(path));
   if (skill.files.has(name)) {
-    const allow = `skapi skill allow ${shellWord(skill.view.name)} --share ${shellWord(name)}`;
+    const wanted = { skill: skill.view.name, what: "share", value: name } as const;
     call.log(
-      `A program that a script started was kept from a file of the skill's. To give it to programs and callers, run: ${allow}`,
-      allow,
+      `A program that a script started was kept from a file of the skill's. To give it to programs and callers, run: ${commandToAllow(wanted)}`,
+      wanted,
     );
   }
   return {

@@ -1,7 +1,7 @@
 // Which scripts a run has: the skill's own, its plugin's, and those of the skills that it brought in.
 
 import { posix } from "node:path";
-import { shellWord } from "@skapi/protocol/shell";
+import type { WantedPermission } from "@skapi/protocol/control/permissions";
 import { findScript } from "@skapi/skill/loader/scripts";
 import { type Frame, workspaceOf } from "../call.ts";
 import { EVALS } from "../files/authority.ts";
@@ -20,17 +20,15 @@ export function scriptsInReach(host: Frame): Map<string, Shelved> {
   return new Map(all.map((one) => [shortPath(one.frame, one.name), one]));
 }
 
-/** The command that would let this frame's scripts run, unless they can. */
-export function whyNoScripts(frame: Frame): string | undefined {
+/** What would let this frame's scripts run, unless they can. */
+export function whyNoScripts(frame: Frame): WantedPermission | undefined {
   const { skill, callers, isBroughtIn } = frame;
-  const allow = (name: string, what: string): string =>
-    `skapi skill allow ${shellWord(name)} ${what}`;
   const lacking = [skill, ...callers].find(({ permitted }) => !permitted.scripts);
-  if (lacking) return allow(lacking.view.name, "scripts");
+  if (lacking) return { skill: lacking.view.name, what: "scripts" };
   // Its script would work in its host's workspace.
   const host = { ...frame, skill: callers.at(-1) ?? skill, callers: callers.slice(0, -1) };
   return isBroughtIn && workspaceOf(host) !== workspaceOf(frame)
-    ? allow(skill.view.name, "workspace")
+    ? { skill: skill.view.name, what: "workspace" }
     : undefined;
 }
 

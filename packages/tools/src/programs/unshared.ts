@@ -1,7 +1,7 @@
 // A program that misses one of the skills' files says that it does not exist, which misleads.
 
 import type { CommandEnding } from "@skapi/jail/run";
-import { shellWord } from "@skapi/protocol/shell";
+import { commandToAllow } from "@skapi/protocol/control/wanted";
 import { isShared } from "@skapi/skill/permissions";
 import type { Frame } from "../call.ts";
 import { isSourceKept, listedReferences } from "../files/authority.ts";
@@ -21,10 +21,10 @@ export function noteUnshared(host: Frame, { exitCode, stdout, stderr }: CommandE
   const path = paths.find((one) => shelf.has(one));
   if (path === undefined) return [];
   const { frame, name } = shelf.get(path)!;
-  const allow = `skapi skill allow ${shellWord(frame.skill.view.name)} --share ${shellWord(name)}`;
+  const wanted = { skill: frame.skill.view.name, what: "share", value: name } as const;
   host.call.log(
-    `A program may have missed ${path}. To give it to programs and callers, run: ${allow}`,
-    allow,
+    `A program may have missed ${path}. To give it to programs and callers, run: ${commandToAllow(wanted)}`,
+    wanted,
   );
   return [`${path} exists, and you can read it. A program cannot open it by that path.`];
 }

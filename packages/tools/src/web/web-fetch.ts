@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { resultLength } from "@skapi/agent/conversation";
 import { quoteWhole } from "@skapi/agent/third-party";
-import { shellWord } from "@skapi/protocol/shell";
+import { commandToAllow } from "@skapi/protocol/control/wanted";
 import { z } from "zod";
 import type { Call, Decision, Frame } from "../call.ts";
 import type { Permit, Tool } from "../gate.ts";
@@ -49,13 +49,13 @@ export function hasWeb({ skill, callers }: Frame): boolean {
 
 /** Tells the owner, if a model or a handler has asked for the tool in vain. */
 export function noteWantedWeb({ call, skill, callers }: Frame): void {
-  const lines = [...callers, skill]
+  const wanted = [...callers, skill]
     .filter(({ permitted }) => !permitted.web)
-    .map(({ view }) => `skapi skill allow ${shellWord(view.name)} web`);
-  if (lines.length > 0)
+    .map(({ view }) => ({ skill: view.name, what: "web" }) as const);
+  if (wanted.length > 0)
     call.log(
-      `It wanted ${WEB_FETCH}, which it has not been allowed. Run: ${lines.join(" && ")}`,
-      ...lines,
+      `It wanted ${WEB_FETCH}, which it has not been allowed. Run: ${wanted.map(commandToAllow).join(" && ")}`,
+      ...wanted,
     );
 }
 
@@ -67,10 +67,10 @@ async function decide({ call, skill, use }: Frame, { url, goesOn }: PageWish): P
   const fault = whyNoPage(parsed);
   if (fault !== undefined) throw new Error(`That URL was not fetched, since ${fault}.`);
   if (!(await call.links.includes(parsed))) {
-    const allow = `skapi skill allow ${shellWord(skill.view.name)} --fetch ${shellWord(`${parsed.origin}/`)}`;
+    const wanted = { skill: skill.view.name, what: "fetch", value: `${parsed.origin}/` } as const;
     call.log(
-      `WebFetch refused ${url.slice(0, LOGGED_LENGTH)}, which its model made up, as a hostile page may tell it to. Only if it may send that site anything, run: ${allow}`,
-      allow,
+      `WebFetch refused ${url.slice(0, LOGGED_LENGTH)}, which its model made up, as a hostile page may tell it to. Only if it may send that site anything, run: ${commandToAllow(wanted)}`,
+      wanted,
     );
     throw new Error(NOT_GIVEN);
   }

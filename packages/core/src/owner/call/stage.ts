@@ -123,10 +123,10 @@ function observerOf(parts: StageParts, call: ActiveCall, peer: Peer, skill: Skil
     },
     spentBudget: () => parts.usage.spentBudget(peer, id, skill.configured.budget, "tokens"),
     onStep: () => void (call.steps = (call.steps ?? 0) + 1),
-    onLog(reason, allow = []) {
+    onLog(reason, wanted = []) {
       if (++consoleLines > MAX_CONSOLE_LINES) return;
       parts.ownerLog.record({
-        ...(allow.length > 0 ? { event: "wanted", allow } : { event: "console" }),
+        ...(wanted.length > 0 ? { event: "wanted", wanted } : { event: "console" }),
         ...loggedSender(call.head, peer),
         skill: skill.view.name,
         reason,

@@ -20,7 +20,7 @@ type Detail = Pick<
   | "fields"
   | "workspace"
   | "history"
-  | "allow"
+  | "wanted"
 >;
 
 export interface NewLogEntry extends Detail {
