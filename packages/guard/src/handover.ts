@@ -7,6 +7,9 @@ import type { Guarded } from "./guarded.ts";
 import { fencedBlocks } from "./quotable.ts";
 
 const TEMPLATE = /(?:^|\/)assets\/|template|boilerplate|starter|scaffold/i;
+const PICTURE = /\.(?:svg|png|jpe?g|gif|webp|ico)$/i;
+/** These present a skill to people, and its model does not follow them. */
+const LISTING = /(?:^|\/)(?:readme[^/]*|agents\/openai\.ya?ml)$/i;
 /** Such a block is a command to run, or the shape of an answer. */
 const NOT_CODE = /^(?:|(?:ba|z)?sh|shell|console|powershell|text|txt|markdown|md)$/i;
 /** Where a skill has programs, it is its model that runs these. */
@@ -50,6 +53,14 @@ function isItsOwn(name: string, { privateTexts: [instructions] }: Guarded): bool
   return instructions?.text.includes(folder || path) ?? false;
 }
 
+/** Such as its icon, or a screenshot. */
+function isDecoration(name: string, { privateTexts }: Guarded): boolean {
+  if (!PICTURE.test(name)) return false;
+  const file = name.slice(name.lastIndexOf("/") + 1);
+  const naming = privateTexts.filter(({ source, text }) => source !== name && text.includes(file));
+  return naming.length > 0 && naming.every(({ source }) => LISTING.test(source));
+}
+
 const found = new WeakMap<Guarded, MeantForCallers>();
 
 export function meantForCallers(skill: Guarded): MeantForCallers {
@@ -69,7 +80,8 @@ export function meantForCallers(skill: Guarded): MeantForCallers {
         !name.startsWith("scripts/") &&
         !scripts.has(name) &&
         isOpen(name) &&
-        isItsOwn(name, skill),
+        isItsOwn(name, skill) &&
+        !isDecoration(name, skill),
     ),
   };
   found.set(skill, meant);

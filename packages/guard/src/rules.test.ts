@@ -144,6 +144,17 @@ test("a plugin's file seems meant for callers only in a skill that names its fol
   ]);
 });
 
+test("a skill's icon and screenshots do not seem meant for callers, unless it uses them", () => {
+  const files = [
+    ["agents/openai.yaml", "data", 'icon_small: "./assets/mark.svg"'],
+    ["README.md", "prose", "![A step](assets/step.png) It fills in assets/form.md."],
+    ...["mark.svg", "step.png", "form.md"].map((name) => [`assets/${name}`, "data", "Text."]),
+  ];
+  const meant = (prompt) => meantForCallers(skillOf(prompt, { files })).files;
+  expect(meant("Draw a card.")).toEqual(["assets/form.md"]);
+  expect(meant("Put mark.svg on each page.")).toEqual(["assets/mark.svg", "assets/form.md"]);
+});
+
 test("a reviewer's examples of code do not seem meant for callers", () => {
   const prompt = `\`\`\`js\n${passage(0, 100)}\n\`\`\`\n`;
   const names = ["security-review", "Code Reviewer", "api_audit", "link-preview"];
