@@ -174,6 +174,26 @@ test("a model's server that is down is waited for", async () => {
   expect((await job.outcome()).output).toEqual({ result: "Back." });
 });
 
+test("a start from a shell without the model's variables loses no job", async () => {
+  const working = await start("plain", [write("a.txt", "A"), stuck("Done.")]);
+  const opening = await start("plain", [stuck("Done.")]);
+  await Promise.all([working.reaches(1), opening.reaches(0)]);
+  const { SKAPI_MODEL, SKAPI_MODEL_URL } = owner.env;
+  Object.assign(owner.env, { SKAPI_MODEL: "", SKAPI_MODEL_URL: "" });
+  try {
+    await owner.restart();
+    await waitFor(async () => {
+      const logs = JSON.stringify(await owner.control("logs", { skill: "plain" }));
+      return logs.match(/waits for a start with a model/g)?.length === 2;
+    });
+  } finally {
+    Object.assign(owner.env, { SKAPI_MODEL, SKAPI_MODEL_URL });
+    await owner.restart();
+  }
+  expect(await filesOf(await working.outcome())).toEqual({ "a.txt": "A" });
+  expect((await opening.outcome()).output).toEqual({ result: "Done." });
+});
+
 test("a job ends on the version that it began with", async () => {
   const job = await start("edited", [stuck(read("/skill/ref.md"))]);
   await job.reaches(0);

@@ -1,5 +1,6 @@
 // Carries out what the model's loop says is next, and tells it what came of that.
 
+import { once } from "node:events";
 import type { ToolOutcome } from "@skapi/agent/loop/messages";
 import type { ModelRunEvent, NextMove } from "@skapi/agent/loop/model-run";
 import { requestOf, step } from "@skapi/agent/loop/step";
@@ -88,6 +89,14 @@ function endAtOutage({ call, use }: Frame, model: string, { kind, cause }: StepF
   call.fail({ code: "UNAVAILABLE", reason: `The model ${model} failed: ${cause}`, mayPass: true });
 }
 
+/** skapi may have been restarted from a shell without the model's variables, which must lose no job. */
+async function doWithoutModel({ call, use }: Frame, why: string): Promise<never> {
+  if (use === undefined || !call.recorder?.journal.hasBegun) throw new SkapiError("NO_MODEL", why);
+  call.log(`Its job waits for a start with a model. ${why}`);
+  if (!call.signal.aborted) await once(call.signal, "abort");
+  throw call.signal.reason;
+}
+
 /** Asks the skill's model, and runs its tool calls, until it answers in text or asks the caller. */
 export async function carryOut(
   frame: Frame,
@@ -98,7 +107,7 @@ export async function carryOut(
   const { call, skill, use } = frame;
   const { config, observer, guard } = call.binding;
   const endpoint = modelEndpoint(config, skill);
-  if (!endpoint.ok) throw new SkapiError("NO_MODEL", endpoint.error);
+  if (!endpoint.ok) return doWithoutModel(frame, endpoint.error);
   const { name } = endpoint.value;
   const recorder = use === undefined ? undefined : call.recorder;
   const reached = call.hadLastStep && !recorder?.runOf(use!) ? call.limitReached() : undefined;

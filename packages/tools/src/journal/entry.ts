@@ -84,6 +84,8 @@ export interface JournalEntry {
 export interface JobJournal {
   /** All its entries so far, as one. */
   readonly soFar: JournalEntry | undefined;
+  /** Whether the job has run before, if only up to its first request. */
+  readonly hasBegun: boolean;
   /** Which of the job's calls this is, from 0. */
   readonly call: number;
   /** How much of its time the call has used. */

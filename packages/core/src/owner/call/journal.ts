@@ -42,6 +42,7 @@ export class CallJournal {
   readonly #call: ActiveCall;
   readonly #head: JournalHead;
   readonly #isResumed: boolean;
+  readonly #hasBegun: boolean;
   /** How many of the call's effects are stored. */
   #traced = 0;
   #hasSteps = false;
@@ -58,6 +59,7 @@ export class CallJournal {
     this.#call = call;
     this.#session = session;
     const { how, journal: before } = recalled ?? {};
+    this.#hasBegun = how !== undefined;
     if (how === "recovered" && before) {
       this.#head = { ...before, stalls: before.stalls + 1 };
       this.#isResumed = recalled?.last?.isResumed === true;
@@ -148,6 +150,7 @@ export class CallJournal {
     this.#tmpCheckpoint = soFar?.tally.checkpoints.tmp;
     return {
       soFar,
+      hasBegun: this.#hasBegun,
       call: this.#head.call,
       spentMs: ranMs(this.#call) ?? 0,
       isResumed: this.#isResumed && this.#hasHeardInput(soFar),
