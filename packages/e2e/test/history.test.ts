@@ -130,6 +130,8 @@ describe.skipIf(await whyNoJail())("a history", () => {
     expect([without.leftOut, (await lastSent()).history]).toEqual([[], undefined]);
     await allow(owner, "plain");
     expect((await call([LOG], { skill: "plain" })).results).toEqual([SUBJECTS]);
+    const { seen } = await call([], { skill: "plain", workspace: { dir } });
+    expect(seen.system).toMatch(/no git repository\. So a script or command[^]*with --base/);
   });
 
   test("is the same after a crash, in a resumption, and for a job that carries on", async () => {

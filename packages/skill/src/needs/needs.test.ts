@@ -86,6 +86,20 @@ test("it names the programs and packages that are not there, and no others", asy
   );
 });
 
+test.for([
+  ["a.sh", "if ! git rev-parse --is-inside-work-tree; then exit 1; fi", true],
+  ["a.sh", "tags=$(git tag)", true],
+  ["a.py", 'subprocess.run(["git", "log"])', true],
+  ["a.sh", '# git log\necho "not inside a git repository" # then git init', false],
+])("whether %s with %j lacks a repository, until it has a shell", async ([name, code, lacks]) => {
+  const skill = await judged({ files: { [name]: code } }, { what: "scripts" });
+  const isTold = async (shell) => {
+    const readiness = await readinessOf(allowing(skill, { scripts: true, shell }), home);
+    return readiness.lacks.some((line) => line.includes("will find no repository"));
+  };
+  expect([await isTold(false), await isTold(true)]).toEqual([lacks, false]);
+});
+
 test("a need is gone once it is allowed, and what only helps is no need", async () => {
   const skill = await judged(
     { files: { "templates/a.md": "A." } },

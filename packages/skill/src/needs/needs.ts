@@ -9,6 +9,7 @@ import {
   nodeImports,
   programsStartedBy,
   pythonImports,
+  startsGit,
 } from "./packages.ts";
 import { type Placeholders, placeholdersIn, withoutFolder } from "./placeholders.ts";
 
@@ -90,10 +91,11 @@ function scriptUsesOf({ texts, scripts }: Written): Map<string, CodeUses> {
       .map(({ source, text }) => {
         const interpreter = scripts.get(source)!;
         const modules = interpreter.startsWith("python") ? pythonImports(text) : [];
+        const git = interpreter.endsWith("sh") && startsGit(text) ? ["git"] : [];
         const uses = {
           python: unique(modules).filter((name) => !own.has(name)),
           npm: interpreter === "node" ? unique(nodeImports(text)) : [],
-          programs: unique([interpreter, ...programsStartedBy(text)]),
+          programs: unique([interpreter, ...git, ...programsStartedBy(text)]),
         };
         return [source, uses];
       }),

@@ -59,6 +59,12 @@ export function programsStartedBy(code: string): string[] {
   return Array.from(code.matchAll(starts), ([, name = ""]) => name);
 }
 
+/** Whether a shell script has git as a command. No other is sought, since it may be a function of the script's. */
+export function startsGit(script: string): boolean {
+  const code = script.replaceAll(/(?:^|\s)#.*/gm, "");
+  return /(?:^|[;&|(!`]|\b(?:if|then|do|else|while) )[ \t]{0,40}git +[a-z-]/m.test(code);
+}
+
 export function nodeImports(code: string): string[] {
   const imports = /(?:\brequire\(|\bfrom |^import )["']((?:@[\w.-]+\/)?\w[\w.-]*)["'/]/gm;
   return Array.from(code.matchAll(imports), ([, name = ""]) => name).filter(

@@ -42,6 +42,8 @@ const NOTHING_LACKS: Shortfall = {
   isUnbuilt: false,
 };
 const MOST_NAMED = 12;
+const NO_HISTORY =
+  "Its scripts run git, and will find no repository. They get one only if you also allow shell and the client gives --base, and it has no commit from before that base.";
 
 export const NOT_LOADED: Readiness = {
   ready: false,
@@ -121,6 +123,7 @@ async function shortfallOf(skill: Skill, wants: Wanted[], store: string): Promis
       ...lacking("programs", programs, "Install them under /usr or /usr/local."),
       ...lacking("Node packages", npm, "--npm adds them."),
       ...lacking("Python packages", python, "--python adds them."),
+      ...(!runs("shell") && used("programs").includes("git") ? [NO_HISTORY] : []),
       ...(lacksUv ? [`Python packages are built by uv. Run: ${INSTALL_UV}`] : []),
       ...(lacksNpm ? [`Node packages are installed by npm. Run: ${INSTALL_NPM}`] : []),
       ...unsealedLack(skill, runs("scripts"), jail.ok ? jail.value.whyUnsealed : undefined),

@@ -4,7 +4,7 @@ import { readdirSync } from "node:fs";
 import type { Unsent } from "@skapi/protocol/wire/files";
 import { machineOf, namedText } from "../at-caller.ts";
 import type { CallersHistory } from "../binding.ts";
-import { type Frame, historyOf, workspaceOf } from "../call.ts";
+import { type Frame, historyOf, mayUse, workspaceOf } from "../call.ts";
 import { listedReferences } from "./authority.ts";
 import { MOUNTS } from "./places.ts";
 
@@ -20,6 +20,9 @@ const WHERE_BASE =
   ` The files as they were at the commit that the caller compares with are under ${MOUNTS.base}, ` +
   `and ${MOUNTS.baseDiff} is the diff from those.`;
 const NO_REPOSITORY = " There is no git repository.";
+const NO_GIT_STEPS =
+  " So a script or command that needs one fails. Do that step with your other tools, or tell the caller that it was left out.";
+const BASE_BRINGS_ONE = " A caller brings one by sending its folder with --base.";
 const REPOSITORY =
   " The shell has a git repository with the commits since then, in which origin/main is that base, " +
   "and what the caller has not committed is uncommitted. Nothing older is in it: git blame gives all older lines to one commit. " +
@@ -54,6 +57,13 @@ function historyText(history: CallersHistory | undefined): string {
   return ` The branch is "${head}", and its base is "origin/${base}".${cut ? CUT[cut] : ""}`;
 }
 
+function repositoryText(frame: Frame, hasBase: boolean): string {
+  if (historyOf(frame)) return REPOSITORY;
+  const hasShell = mayUse(frame, "shell");
+  if (!hasShell && !mayUse(frame, "scripts")) return hasBase ? NO_REPOSITORY : "";
+  return NO_REPOSITORY + NO_GIT_STEPS + (hasShell && !hasBase ? BASE_BRINGS_ONE : "");
+}
+
 function unsentText(unsent: Unsent | undefined): string {
   const { files = [], base = [], more = 0 } = unsent ?? {};
   const sentences = [
@@ -74,13 +84,14 @@ export function introduce(frame: Frame): Introduction | undefined {
   if (entries.length === 0 && (workspace?.base ?? workspace?.unsent ?? machine) === undefined)
     return undefined;
   const names = entries.map((entry) => entry.name + (entry.isDirectory() ? "/" : "")).sort();
-  const history = historyOf(frame);
+  const hasBase = workspace?.base !== undefined;
   return {
     setting:
       WHERE +
       (frame.subagentDepth ? SEEN_OF_SUBAGENT : SEEN) +
       (listedReferences(frame).length > 0 ? WHERE_SKILL : "") +
-      (workspace?.base === undefined ? "" : WHERE_BASE + (history ? REPOSITORY : NO_REPOSITORY)),
-    listing: `[The workspace has ${firstNames(names)}.${changedText(workspace?.changed)}${historyText(history)}${unsentText(workspace?.unsent)}${machine ? ` ${namedText(machine)}` : ""}]`,
+      (hasBase ? WHERE_BASE : "") +
+      repositoryText(frame, hasBase),
+    listing: `[The workspace has ${firstNames(names)}.${changedText(workspace?.changed)}${historyText(historyOf(frame))}${unsentText(workspace?.unsent)}${machine ? ` ${namedText(machine)}` : ""}]`,
   };
 }
