@@ -9,30 +9,18 @@ const KINDS: Partial<Record<Effect["operation"], keyof Scope>> = {
   call: "skills",
 };
 
-export interface Places {
-  taskDir: string;
-  /** A skill's own folder, which it reads without declaring it. */
-  folderOf(skill: string): string | undefined;
-}
-
-function entryFor({ operation, target, skill }: Effect, places: Places): string | undefined {
+function entryFor({ operation, target }: Effect, taskDir: string): string {
   if (operation === "call") return target;
   if (operation === "fetch") return target.replace(/[?#].*/s, "");
-  const folder = places.folderOf(skill);
-  if (folder !== undefined && isWithin(folder, target)) return undefined;
-  const { taskDir } = places;
   return isWithin(taskDir, target) ? join("$task", relative(taskDir, target)) : target;
 }
 
-/** The narrowest authority that allows a trace, less the effects that no declaration can allow. */
-export function coveringScope(trace: readonly Effect[], places: Places): Scope {
+/** The narrowest authority that allows these effects, each of which rests on a declaration. */
+export function coveringScope(effects: readonly Effect[], taskDir: string): Scope {
   const scope: Scope = { read: [], write: [], fetch: [], skills: [] };
-  for (const effect of trace) {
-    const kind = KINDS[effect.operation];
-    const declarable = effect.verdict !== "halt" || effect.reason?.startsWith("outside authority");
-    if (kind === undefined || !declarable) continue;
-    const entry = entryFor(effect, places);
-    if (entry !== undefined && !scope[kind].includes(entry)) scope[kind].push(entry);
+  for (const effect of effects) {
+    const [kind, entry] = [KINDS[effect.operation], entryFor(effect, taskDir)];
+    if (kind !== undefined && !scope[kind].includes(entry)) scope[kind].push(entry);
   }
   return scope;
 }

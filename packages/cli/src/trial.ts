@@ -55,10 +55,14 @@ export async function runTrial(plan: TrialPlan, input: JsonObject): Promise<Tria
   const workspace = files?.workspace;
   const taskDir = workspace?.dir ?? taskFolder(plan.taskDir);
   const trace: Effect[] = [];
+  const declarable: Effect[] = [];
   const requests: Tokens[] = [];
   let steps = 0;
   const observer: Observer = {
-    onEffect: (effect) => trace.push(effect),
+    onEffect(effect, isDeclarable) {
+      trace.push(effect);
+      if (isDeclarable) declarable.push(effect);
+    },
     onProgress: (fraction) => showLive(`${Math.round(fraction * 100)}%`),
     onStep: () => showLive(`step ${++steps}`),
     onTokens: (used) => requests.push(used),
@@ -88,9 +92,5 @@ export async function runTrial(plan: TrialPlan, input: JsonObject): Promise<Tria
   showLive("");
   const { remarks } = binding.guard;
   if (remarks !== undefined) note(styled("dim", `Leak guard: ${oneLine(remarks)}`));
-  const authority = coveringScope(trace, {
-    taskDir,
-    folderOf: (name) => surroundings.served.get(name)?.folder,
-  });
-  return { result, leaving, trace, authority, requests };
+  return { result, leaving, trace, authority: coveringScope(declarable, taskDir), requests };
 }

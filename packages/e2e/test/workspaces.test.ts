@@ -182,6 +182,9 @@ describe("the command line", () => {
     const { stdout, stderr } = await owner.cli(args);
     expect(stdout).toContain("-slow();\n+fast();");
     expect(stderr).toContain(".env: it is likely a secret");
+    // A workspace takes no authority, and a declared /workspace would be the owner's own.
+    expect(stderr).toMatch(/allow +write +\/workspace\/list\.js/);
+    expect(stderr).not.toContain("authority:");
     expect(textAt(dir, "list.js")).toBe("slow();\n");
 
     const [file, out] = [net.file("tried.pdf", PDF), join(net.dir, "tried-out")];

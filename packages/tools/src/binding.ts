@@ -38,7 +38,7 @@ export interface Surroundings {
 /** The ways in which a running call reports back. */
 export interface Observer {
   onProgress?(fraction: number): void;
-  onEffect?(effect: Effect): void;
+  onEffect?(effect: Effect, isDeclarable?: true): void;
   /** After each model request that may have been paid for, however it has ended. */
   onTokens?(tokens: Tokens): void;
   onAnswer?(exchange: ModelExchange): void;

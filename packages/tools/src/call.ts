@@ -2,7 +2,7 @@ import { rm } from "node:fs/promises";
 import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import type { WantedPermission } from "@skapi/protocol/control/permissions";
-import type { Authority, Effect, Scope } from "@skapi/protocol/authority";
+import type { Effect } from "@skapi/protocol/authority";
 import type { Json, JsonObject } from "@skapi/protocol/json";
 import type { Stop } from "@skapi/guard/stop";
 import type { Result } from "@skapi/protocol/result";
@@ -18,7 +18,11 @@ import type { Quotation } from "@skapi/agent/third-party";
 import type { Actor, Culprit, Cut, Declined, Failure, Skill } from "@skapi/skill/skill";
 import { isWithin, realPath } from "@skapi/host/paths";
 
-export type Verdict = Pick<Effect, "verdict" | "reason"> & { by?: Culprit };
+export type Verdict = Pick<Effect, "verdict" | "reason"> & {
+  by?: Culprit;
+  /** It rests on a declared authority, as the use of a workspace or of the skill's own files does not. */
+  isDeclarable?: true;
+};
 export type Decision = Verdict & Pick<Effect, "operation" | "target">;
 
 /** One skill's part in a call. */
@@ -70,40 +74,6 @@ export function workspaceOf(frame: Frame): CallersFiles | undefined {
 export function historyOf(frame: Frame): CallersHistory | undefined {
   const hasShell = [frame.skill, ...frame.callers].every(({ permitted }) => permitted.shell);
   return hasShell ? workspaceOf(frame)?.history : undefined;
-}
-
-/** What this skill has declared of a kind. Nothing, unless all that led to it have some too. */
-export function declaredScope({ skill, callers }: Frame, kind: keyof Scope): string[] {
-  const [own = [], ...outer] = [skill, ...callers].map(({ authority }) => [
-    ...authority[kind],
-    ...authority.tolerate[kind],
-  ]);
-  return outer.every((scope) => scope.length > 0) ? own : [];
-}
-
-/** The intersection of the authorities of a skill and all that led to it. */
-export function declaredVerdict(
-  { skill, callers }: Frame,
-  kind: keyof Scope,
-  covers: (declared: string) => boolean,
-): Verdict {
-  const reaches = (authority: Authority): boolean =>
-    authority[kind].some(covers) || authority.tolerate[kind].some(covers);
-  const chain = [skill, ...callers];
-  // Both count: a path that an edit names may be a link that leads out of the approved one.
-  const outside = chain.find((one) => !reaches(one.formerAuthority ?? one.authority));
-  if (outside)
-    return { verdict: "halt", reason: `outside authority.${kind} of ${outside.view.name}` };
-  let verdict: Verdict = { verdict: "allow" };
-  for (const { authority, formerAuthority = authority, view } of chain) {
-    if (!reaches(authority)) {
-      const reason = `an edit has taken that out of authority.${kind} of ${view.name}`;
-      return { verdict: "halt", reason, by: "edit" };
-    }
-    if (authority[kind].some(covers) && formerAuthority[kind].some(covers)) continue;
-    verdict = { verdict: "widen", reason: `within authority.tolerate.${kind} of ${view.name}` };
-  }
-  return verdict;
 }
 
 /** What all the skills in one call share: its trace, its `$task`, and whether it may go on. */
@@ -383,7 +353,7 @@ export class Call {
 
   #record(
     { skill, callers, actor }: Frame,
-    { operation, verdict, reason, by = actor, ...decision }: Decision,
+    { operation, verdict, reason, by = actor, isDeclarable, ...decision }: Decision,
   ): void {
     if (this.signal.aborted) return;
     const { name } = skill.view;
@@ -393,6 +363,9 @@ export class Call {
       this.#stop.abort(new Error(`The call was halted. ${this.violation.reason}`));
     }
     const effect = { operation, target, skill: name, depth: callers.length, verdict };
-    this.binding.observer.onEffect?.(reason === undefined ? effect : { ...effect, reason });
+    this.binding.observer.onEffect?.(
+      reason === undefined ? effect : { ...effect, reason },
+      isDeclarable,
+    );
   }
 }

@@ -1,6 +1,7 @@
 import type { JsonObject } from "@skapi/protocol/json";
 import { isConfined } from "@skapi/skill/skill";
-import { type Decision, declaredVerdict, type Frame } from "./call.ts";
+import type { Decision, Frame } from "./call.ts";
+import { declaredVerdict } from "./declared.ts";
 import type { Permit, Tool } from "./gate.ts";
 
 const MAX_DEPTH = 4;

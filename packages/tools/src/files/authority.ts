@@ -8,7 +8,8 @@ import { HANDLER_FILES, isDotted } from "@skapi/skill/loader/folder";
 import { isShared } from "@skapi/skill/permissions";
 import { isPluginsFile } from "@skapi/skill/plugin";
 import { SCRIPT_NAME } from "@skapi/skill/loader/warnings";
-import { declaredVerdict, type Frame, takesWorkspace, type Verdict } from "../call.ts";
+import { type Frame, takesWorkspace, type Verdict } from "../call.ts";
+import { declaredVerdict } from "../declared.ts";
 
 export type FileAccess = "read" | "write";
 

@@ -6,7 +6,8 @@ import { isWithin, realPath } from "@skapi/host/paths";
 import { unlessThrown } from "@skapi/protocol/result";
 import { TMP } from "@skapi/jail/jail";
 import type { CallersFiles } from "../binding.ts";
-import { type Decision, declaredScope, type Frame, mayUse, workspaceOf } from "../call.ts";
+import { type Decision, type Frame, mayUse, workspaceOf } from "../call.ts";
+import { declaredScope } from "../declared.ts";
 import {
   absolutePath,
   type FileAccess,

@@ -3,7 +3,8 @@ import { z } from "zod";
 import type { FetchReply } from "@skapi/skill/context";
 import { isPrivateName, isPublicAddress } from "./address.ts";
 import { boundHeaders, redactor } from "./bound-headers.ts";
-import { type Decision, declaredVerdict, type Frame } from "../call.ts";
+import type { Decision, Frame } from "../call.ts";
+import { declaredVerdict } from "../declared.ts";
 import { type Permit, type Tool, use } from "../gate.ts";
 import {
   addressesOf,
