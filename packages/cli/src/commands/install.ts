@@ -42,7 +42,7 @@ async function cardOf(cli: Cli, ref: string): Promise<Discovery | undefined> {
 
 function readersLine(clients: string[]): string {
   return clients.length === 0
-    ? "No client was found, so these are the usual folders. If yours reads another, name it with --to."
+    ? "No coding agent was found, so these are the usual folders. If yours reads another, name it with --to."
     : `${new Intl.ListFormat("en").format(clients)} can call them from the next start.`;
 }
 
