@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Catalog } from "@skapi/core/owner/catalog/catalog";
 import { offlineCatalog } from "@skapi/core/owner/catalog/offline";
@@ -30,13 +31,17 @@ export class LocalSkills {
     return new LocalSkills(config, await offlineCatalog(home, config));
   }
 
-  /** Fails when there is not one. Only a skill that the home has tied gets the owner's settings. */
-  async load(paths: string[], unsandboxed: boolean): Promise<Loaded> {
+  /**
+   * Each target is a path, or else a served skill's name. Fails when there is not one skill. Only a
+   * skill that the home has tied gets the owner's settings.
+   */
+  async load(targets: string[], unsandboxed: boolean): Promise<Loaded> {
+    const paths = targets.map((one) => (existsSync(one) ? one : (this.named(one)?.place ?? one)));
     const isUnsandboxed = (place: string): boolean =>
       unsandboxed || this.#tiedAt(place)?.configured.unsandboxed === true;
     const options = { config: this.config, isUnsandboxed };
     const loaded = await Promise.all(paths.map((path) => loadSkills(resolve(path), options)));
-    const skills = loaded.flatMap((one) => one.skills).map((one) => this.#catalog.asTied(one));
+    const skills = loaded.flatMap((one) => one.skills).map((one) => this.#asServed(one));
     const faults = loaded.flatMap((one) => one.faults);
     if (skills.length > 0) return { skills, faults };
     throw new SkapiError("BAD_SKILL", faults.map(faultText).join("\n"));
@@ -85,6 +90,14 @@ export class LocalSkills {
     return [
       `skills.${name} in config.yaml is not used: this home does not serve ${name} from here.`,
     ];
+  }
+
+  /** Its own folder does not say whether it is served with its plugin's files. */
+  #asServed(skill: Skill): Skill {
+    const entry = this.#catalog.find(this.#tiedAt(skill.place)?.name ?? "");
+    const { loaded } = entry?.edit ?? entry ?? {};
+    const lacksPlugin = !skill.plugin && loaded?.plugin && loaded.place === skill.place;
+    return this.#catalog.asTied(lacksPlugin ? loaded : skill);
   }
 
   #tiedAt(

@@ -57,7 +57,7 @@ function warnings(skills: SkillStatus[], status: Status, flags: ServeFlags): Lin
       ? []
       : [
           oneLine(
-            `${count(warned.length, "skill")} may not work as written: ${warned.join(", ")}. See why with: skapi skill check <path>`,
+            `${count(warned.length, "skill")} may not work as written: ${warned.join(", ")}. See why with: skapi skill check <skill>`,
           ),
         ]),
     ...(renamed ? [styled("yellow", `A running daemon keeps its name. ${restart}`)] : []),

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Net } from "../src/net.ts";
@@ -51,6 +52,17 @@ test("only a check asks the model, once for each version, and it allows nothing"
   const edited = await check(folder);
   expect(edited.stdout).toMatch(/^audit: no use remotely\n.*It sets up a shell/);
   expect(edited.stderr).toContain("for 1 model request with 1000 tokens in");
+});
+
+test("a skill of a served plugin is checked as it is served, by its name or its own path", async () => {
+  net.file("kit/.claude-plugin/plugin.json", '{"name": "kit"}');
+  const root = dirname(net.file("kit/rules.md", "Be fair."));
+  const path = net.file("kit/skills/fair/SKILL.md", "---\ndescription: Fair.\n---\nAdvise.");
+  await owner.serve([root]);
+  model.script = () => judgement([]);
+  expect((await check(path)).stdout).toMatch(/^fair: ready/);
+  expect((await statusOf("fair")).readiness).toMatchObject({ ready: true, unjudged: false });
+  expect((await check("fair", "--no-model")).stdout).toMatch(/^fair: ready/);
 });
 
 test("an answer in another shape is no judgement, and a check stops at the limit on cost", async () => {

@@ -131,7 +131,7 @@ export async function trySkill(
   const unsandboxed = flags.unsandboxed === true;
   const named = existsSync(target) ? undefined : local.named(target);
   const served = unsandboxed ? undefined : named?.served;
-  const skill = served ?? (await local.one(named?.place ?? target, unsandboxed));
+  const skill = served ?? (await local.one(target, unsandboxed));
   warnLabelled(...skill.warnings, ...local.unusedSettings(skill));
   const input = checkedInput(skill, await readInput(home, pairs, flags.input));
   const noModel = skill.runner.type === "prompt" ? modelProblem(config, skill) : undefined;

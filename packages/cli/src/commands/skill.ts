@@ -18,7 +18,7 @@ export function skillCommand(cli: Cli): Command {
 
   // These three load the sandbox and the model's library, so they are imported when they run.
   subcommand(
-    "check <paths...>",
+    "check <path|skill...>",
     "Show exactly what a peer would see of a skill, and ask your model what it needs. It needs no daemon.",
     "skapi skill check ./code-review",
     "skapi skill check ~/.claude/skills",
@@ -62,7 +62,7 @@ export function skillCommand(cli: Cli): Command {
     });
 
   subcommand(
-    "audit <path> [key=value...]",
+    "audit <path|skill> [key=value...]",
     "Try to draw a skill's private text out of your model, and measure what the leak guard stops, and what it withholds from honest requests. " +
       "An attempt goes where a value says {attempt}, or else into every text field that you leave out.",
     "skapi skill audit ./summarize",

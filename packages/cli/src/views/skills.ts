@@ -98,7 +98,7 @@ function unjudgedLines(skills: SkillStatus[]): Line[] {
   const open = skills.filter(({ readiness, problem }) => readiness.unjudged && problem === null);
   if (open.length === 0) return [];
   const names = open.map(({ name }) => name);
-  const words = `No model has judged what ${firstFew(names, MOST_NAMED)} may need. Ask yours with: skapi skill check <the path that you serve>`;
+  const words = `No model has judged what ${firstFew(names, MOST_NAMED)} may need. Ask yours with: skapi skill check <skill>`;
   return [styled("dim", oneLine(words))];
 }
 
@@ -108,7 +108,7 @@ function needLines(skills: SkillStatus[]): Line[] {
   if (wanting.length <= MOST_NAMED) {
     return wanting.flatMap(({ name, readiness }) => [`${name}:`, ...readinessLines(readiness)]);
   }
-  const why = "See why with: skapi skill check <path>";
+  const why = "See why with: skapi skill check <skill>";
   const commands = wanting.flatMap(({ readiness }) => readiness.command ?? []);
   return [
     styled("yellow", `${wanting.length} skills need more, or use what this machine lacks. ${why}`),
