@@ -13,6 +13,10 @@ test.for([
   [404, "model: claude-nope", "unknown"],
   [400, "nope is not a valid model ID", "unknown"],
   [503, "Overloaded", "down"],
+  [410, "This endpoint was retired", "unknown"],
+  [405, "Method not allowed", "down"],
+  [405, "Your request was blocked", undefined],
+  [200, "Something odd", undefined],
   [403, "Your input was flagged", undefined],
   [404, "No endpoints found that support tool use", undefined],
   [400, "Cannot read: Invalid API key, said the caller", undefined],
@@ -20,6 +24,15 @@ test.for([
   const responseBody = JSON.stringify({ error: { message } });
   const isRetryable = statusCode === 429 || statusCode >= 500;
   const error = Object.assign(new Error(message), { statusCode, responseBody, isRetryable });
+  expect(modelFailure(error, endpoint).outage).toBe(outage);
+});
+
+test.for([
+  ["", "down"],
+  ["\n<html><title>Please log in</title>", "down"],
+  ["<html><title>Request blocked</title>", undefined],
+])("200 with the body %j is the outage %s", ([responseBody, outage]) => {
+  const error = Object.assign(new Error("Invalid JSON"), { statusCode: 200, responseBody });
   expect(modelFailure(error, endpoint).outage).toBe(outage);
 });
 

@@ -137,7 +137,10 @@ function outageIn(status: number, words: string, body: string): ModelOutage | un
     return "credit";
   if (status === 401 || BAD_KEY.test(words) || (status === 403 && !ABOUT_THE_INPUT.test(words)))
     return "key";
-  const isLost = status === 404 && kindOf(status, words) === "other";
+  // Something else answers in the model's place, such as a login page or a proxy with nothing behind it.
+  const isNoModel = (status === 200 && /^\s*(?:<|$)/.test(body)) || status === 405;
+  if (isNoModel && !ABOUT_THE_INPUT.test(words)) return "down";
+  const isLost = [404, 410].includes(status) && kindOf(status, words) === "other";
   return isLost || NO_SUCH_MODEL.test(words) ? "unknown" : undefined;
 }
 
@@ -163,7 +166,7 @@ export function modelFailure(error: unknown, endpoint: ModelEndpoint): ModelFail
   // OpenRouter answers 200 at once, and puts the status of a later failure in the body.
   const lateStatus = statusCode === 200 ? Number(Object(data).code) || 0 : 0;
   const status = lateStatus || (statusCode ?? 0);
-  const outage = outageIn(status, words, responseBody ?? "");
+  const outage = outageIn(status, words, responseBody ?? words);
   const kind = outage ? "other" : kindOf(status, words);
   const isPassing = isRetryable === true || lateStatus === 429 || lateStatus >= 500;
   const mayPass = kind === "other" && isPassing && !outage && !NO_CREDIT.test(responseBody ?? "");
