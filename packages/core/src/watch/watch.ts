@@ -20,16 +20,19 @@ const FAILURES_IN_A_ROW = 5;
 type WatchParts = RecordParts & { ownerLog: Pick<OwnerLog, "onEntry"> };
 
 /** A caller's input can be the cause, so it is only a warning. */
-function watchFailures({ raised }: WatchParts): (entry: NewLogEntry) => void {
+export function watchFailures({
+  raised,
+}: Pick<WatchParts, "raised">): (entry: NewLogEntry) => void {
   const streaks = new Map<string, number>();
   return ({ event, skill, outcome }) => {
     if (event !== "call" || !skill) return;
     if (outcome === "OK" && streaks.delete(skill)) raised.delete(`failing ${skill}`);
-    if (outcome !== "SKILL_FAILED") return;
+    // A model or a handler that hangs shows in no other way.
+    if (outcome !== "SKILL_FAILED" && outcome !== "DEADLINE_EXCEEDED") return;
     const streak = (streaks.get(skill) ?? 0) + 1;
     streaks.set(skill, streak);
     if (streak < FAILURES_IN_A_ROW) return;
-    const message = `The last ${streak} calls of ${skill} have failed. See why with: skapi logs --skill ${shellWord(skill)}`;
+    const message = `The last ${streak} calls of ${skill} have failed or run out of time. See why with: skapi logs --skill ${shellWord(skill)}`;
     raised.set(`failing ${skill}`, healthFault("calls_failing", message, skill));
   };
 }
