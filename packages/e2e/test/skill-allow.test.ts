@@ -222,7 +222,11 @@ describe.skipIf(await whyNoJail())("skill allow", () => {
       });
       const { faults } = await owner.control("status", {});
       expect(faults).toContainEqual(
-        expect.objectContaining({ code: "skill_broken", subject: "stamp" }),
+        expect.objectContaining({
+          code: "skill_broken",
+          subject: "stamp",
+          message: expect.stringContaining("skapi skill remove "),
+        }),
       );
       const { json } = await owner.cli(["doctor", "--json"]);
       expect(json.checks).toEqual(

@@ -71,8 +71,12 @@ export async function skillFaults(parts: StatusParts): Promise<HealthFault[]> {
     const { name, state, skill } = entry;
     if (state === "unapproved") return [];
     const problem = problemOf(parts, entry);
-    if (problem !== undefined)
-      return healthFault(state === "broken" ? "skill_broken" : "skill_no_model", problem, name);
+    if (problem !== undefined && state !== "broken")
+      return healthFault("skill_no_model", problem, name);
+    if (problem !== undefined) {
+      const remove = `skapi skill remove ${shellWord(entry.path ?? name)}`;
+      return healthFault("skill_broken", `${problem} If you no longer want it: ${remove}`, name);
+    }
     const unbuilt = skill && (await unbuiltPackages(skill, parts.catalog.jailStore));
     return unbuilt ? healthFault("skill_packages", unbuilt, name) : [];
   });
