@@ -1,6 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { readEndpoint } from "@skapi/host/loopback/endpoint";
 import { launcherPath } from "@skapi/host/shipped";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { pullPlug } from "../src/backups.ts";
@@ -68,6 +69,27 @@ test("no command in a copy of a running home acts on the original", async () => 
   expect((await owner.control("status", {})).pids.core).toBe(core);
   const { output } = await caller.control("call", { peer: "owner", skill: "work", input: {} });
   expect(output).toEqual(DONE);
+});
+
+test("a daemon whose files in run/ are deleted or damaged writes them again", async () => {
+  const daemon = await owner.pid("daemon");
+  const areFound = () => ["core", "bridge"].every((one) => readEndpoint(owner.home, one));
+  renameSync(owner.home.run, join(net.dir, "old-run"));
+  await waitFor(areFound);
+  writeFileSync(join(owner.home.run, "core.json"), "");
+  await waitFor(areFound);
+  expect(await owner.pid("daemon")).toBe(daemon);
+  expect(await newClientsCall()).toEqual(DONE);
+});
+
+test("a daemon whose home is moved ends, and starts again from a damaged lock", async () => {
+  const { dir, run: locks } = owner.home;
+  const daemon = await owner.pid("daemon");
+  renameSync(dir, `${dir}-moved`);
+  await waitFor(() => !isAlive(daemon)).finally(() => renameSync(`${dir}-moved`, dir));
+  writeFileSync(join(locks, "daemon.lock"), "junk".repeat(500));
+  await owner.succeed(["serve", "--detach"]);
+  expect(await newClientsCall()).toEqual(DONE);
 });
 
 const SANDBOX = ["--ro-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "--dev", "/dev"];
@@ -138,6 +160,16 @@ test("with the supervisor stopped too, every command ends with the cause, and st
   await caller.start();
 });
 
+test("doctor does not take a daemon that lacks its core for one that is stopped", async () => {
+  const [daemon, core] = await Promise.all([caller.pid("daemon"), caller.pid("core")]);
+  process.kill(daemon, "SIGSTOP");
+  process.kill(core, "SIGKILL");
+  const { stdout } = await waitFor(() => !readEndpoint(caller.home, "core"))
+    .then(() => caller.cli(["doctor"]))
+    .finally(() => process.kill(daemon, "SIGCONT"));
+  expect(stdout).toMatch(/^fault +daemon .*skapi stop && skapi serve/m);
+});
+
 test("a core that is stuck is replaced", async () => {
   Object.assign(owner.env, hurried(net, "daemon.js", 12));
   await owner.restart();
@@ -147,4 +179,13 @@ test("a core that is stuck is replaced", async () => {
   await waitFor(() => owner.log().includes("restarting: The core was stuck for 60 s"));
   await owner.ready();
   expect(await newClientsCall()).toEqual(DONE);
+});
+
+test("an embedded relay whose folder is moved makes way for a new one", async () => {
+  const relay = await net.relayPid();
+  const returns = owner.log().split("relay: is back").length;
+  renameSync(net.relayDir, join(net.dir, "old-relay"));
+  await waitFor(() => !isAlive(relay));
+  await waitFor(() => owner.log().split("relay: is back").length > returns);
+  expect(await net.relayPid()).not.toBe(relay);
 });

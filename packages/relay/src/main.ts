@@ -4,6 +4,7 @@ import { format } from "node:util";
 import { errnoOf } from "@skapi/host/files";
 import { openLog } from "@skapi/host/home/log";
 import { type ChildContext, runChild } from "@skapi/host/processes/child-main";
+import { pinFile, whenLost } from "@skapi/host/processes/file-watch";
 import { acquireLock } from "@skapi/host/home/lock";
 import {
   readRelayAddress,
@@ -58,11 +59,17 @@ function alreadyRunning(dir: string): SkapiError {
 }
 
 /** Gives the address that it listens on. */
-async function serve(order: RelayOrder, { stop, onStop }: ChildContext): Promise<string> {
+async function serve(order: RelayOrder, { fail, stop, onStop }: ChildContext): Promise<string> {
   // An embedded relay whose last holder has just gone makes way for one that the user runs.
   const waitMs = order.embedded ? undefined : LINGER_MS + SECOND;
   const lock = await acquireLock(relayLockPath(order.dir), waitMs);
   if (lock === undefined) throw alreadyRunning(order.dir);
+  // It could store nothing more, and a new agent would start a second relay beside it.
+  const isLockLost = pinFile(relayLockPath(order.dir));
+  void whenLost(
+    () => isLockLost() || undefined,
+    () => fail(new SkapiError("STORAGE", `${order.dir} was moved, replaced or deleted.`)),
+  );
 
   if (order.embedded) {
     // No parent stays to read its output.

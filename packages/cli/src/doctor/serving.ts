@@ -4,8 +4,9 @@ import { daemonControl } from "@skapi/client/daemon";
 import { readinessSentences } from "@skapi/client/words/readiness";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Home } from "@skapi/host/home/home";
-import { OutOfReach } from "@skapi/host/loopback/client";
+import { daemonDown, OutOfReach } from "@skapi/host/loopback/client";
 import { readEndpoint, readOutage } from "@skapi/host/loopback/endpoint";
+import { readClaimant } from "@skapi/host/processes/claim";
 import { findPrograms } from "@skapi/jail/find-program";
 import type { Jail } from "@skapi/jail/jail";
 import { INSTALL_NPM } from "@skapi/jail/node-packages";
@@ -85,6 +86,7 @@ export async function checkDaemon(home: Home, earlier: DoctorCheck[]): Promise<D
     const checks = [ok("daemon", running), ...skills.map(checkSkill)];
     return [...checks, ...unreported(faults, [...earlier, ...checks])];
   }
+  if (readClaimant(home)?.kind === "daemon") return [fault("daemon", daemonDown(home).message)];
   if (!existsSync(home.serving))
     return [ok("daemon", "not running; a command that needs it starts it")];
   const cause = "It is not running, so its skills are neither served nor checked.";

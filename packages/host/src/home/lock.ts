@@ -1,4 +1,4 @@
-import { chmodSync, existsSync } from "node:fs";
+import { chmodSync, existsSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { SkapiError } from "@skapi/protocol/errors";
 import Sqlite from "better-sqlite3";
@@ -35,7 +35,10 @@ function tryLock(path: string): Lock | undefined {
   } catch (error) {
     db?.close();
     if (errnoOf(error) === "SQLITE_BUSY") return undefined;
-    throw storageError(path, error);
+    if (errnoOf(error) !== "SQLITE_NOTADB") throw storageError(path, error);
+    // A lock's file holds nothing, so a damaged one is emptied for the next try.
+    truncateSync(path);
+    return undefined;
   }
   const connection = db;
   held.add(connection);
@@ -62,7 +65,7 @@ export function isLocked(path: string): boolean {
     return false;
   } catch (error) {
     if (errnoOf(error) === "SQLITE_BUSY") return true;
-    if (!existsSync(path)) return false;
+    if (errnoOf(error) === "SQLITE_NOTADB" || !existsSync(path)) return false;
     throw storageError(path, error);
   } finally {
     db?.close();

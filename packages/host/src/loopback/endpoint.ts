@@ -1,5 +1,6 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { parseJson } from "@skapi/protocol/json";
 import { unlessErrno, writePrivateFile } from "../files.ts";
 import type { Home } from "../home/home.ts";
 import { isLocked, lockPath } from "../home/lock.ts";
@@ -24,8 +25,10 @@ export function writeEndpoint(home: Home, service: Service, endpoint: Endpoint):
   writePrivateFile(endpointPath(home, service), JSON.stringify(note));
 }
 
-function readNote<Note>(path: string): Note | undefined {
-  return unlessErrno(["ENOENT", "ENOTDIR"], () => JSON.parse(readFileSync(path, "utf8")) as Note);
+/** A damaged note counts as none, and the supervisor has it written anew. */
+export function readNote<Note>(path: string): Note | undefined {
+  const text = unlessErrno(["ENOENT", "ENOTDIR"], () => readFileSync(path, "utf8"));
+  return text === undefined ? undefined : (parseJson(text) as Note | undefined);
 }
 
 let lastHeld = { path: "", at: 0 };

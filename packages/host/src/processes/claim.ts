@@ -1,10 +1,10 @@
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { SkapiError } from "@skapi/protocol/errors";
 import { storageError } from "../home/database.ts";
-import { forgetEndpoint, readOutage, writeOutage } from "../loopback/endpoint.ts";
+import { forgetEndpoint, readNote, readOutage, writeOutage } from "../loopback/endpoint.ts";
 import { type Namespaces, ownNamespaces } from "../loopback/namespaces.ts";
-import { unlessErrno, writePrivateFile } from "../files.ts";
+import { writePrivateFile } from "../files.ts";
 import { createHome, type Home } from "../home/home.ts";
 import { acquireLock, isLocked, type Lock, lockPath } from "../home/lock.ts";
 
@@ -25,11 +25,7 @@ export function isClaimed(home: Home): boolean {
 
 /** Undefined for a free home, and for an instant after a claim. */
 export function readClaimant(home: Home): Claimant | undefined {
-  if (!isClaimed(home)) return undefined;
-  return unlessErrno(
-    ["ENOENT"],
-    () => JSON.parse(readFileSync(claimantPath(home), "utf8")) as Claimant,
-  );
+  return isClaimed(home) ? readNote(claimantPath(home)) : undefined;
 }
 
 export function alreadyRunning(home: Home): SkapiError {

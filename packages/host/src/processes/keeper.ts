@@ -5,10 +5,18 @@ import { messageOf } from "@skapi/protocol/errors";
 import { MINUTE } from "@skapi/protocol/units";
 import { backoff } from "./backoff.ts";
 import { type Child, spawnChild } from "./child.ts";
-import { forgetEndpoint, type Service, writeOutage } from "../loopback/endpoint.ts";
+import {
+  endpointPath,
+  forgetEndpoint,
+  readNote,
+  type Service,
+  writeOutage,
+} from "../loopback/endpoint.ts";
 import type { Home } from "../home/home.ts";
+import { lockPath } from "../home/lock.ts";
 import type { Log } from "../home/log.ts";
 import { suspectsOf } from "./database-checks.ts";
+import { pinFile } from "./file-watch.ts";
 import type { ServiceOrder } from "./service-main.ts";
 
 const TELLER = fileURLToPath(new URL("./core-down-main.ts", import.meta.url));
@@ -19,6 +27,8 @@ export interface ProcessKeeper {
   ready(): Promise<void>;
   /** Resolves once the present process has gone. */
   restart(why: string): Promise<void>;
+  /** What the running process has lost, by deletion or a move: its `core.db`, or its files in `run/`. */
+  lost(): "core.db" | "run/" | undefined;
   stop(): Promise<void>;
 }
 
@@ -41,6 +51,7 @@ export function keep(home: Home, service: Service, options: KeeperOptions): Proc
   let child: Child;
   let plannedFor: string | undefined;
   let toldAt = -Infinity;
+  let lost: ProcessKeeper["lost"] | undefined;
 
   async function start(args: string[] = []): Promise<void> {
     plannedFor = undefined;
@@ -48,7 +59,15 @@ export function keep(home: Home, service: Service, options: KeeperOptions): Proc
     await Promise.race([after(), child.ended]);
     await child.start({ home: home.dir } satisfies ServiceOrder);
     writeOutage(home, service, undefined);
+    const isDatabaseLost = service === "core" ? pinFile(home.coreDatabase) : undefined;
+    // Not whether the lock is held: a process that is dying is reported by its own cause.
+    const isLockLost = pinFile(lockPath(home, service));
+    lost = () => {
+      if (isDatabaseLost?.()) return "core.db";
+      return isLockLost() || !readNote(endpointPath(home, service)) ? "run/" : undefined;
+    };
     void child.ended.then((cause) => {
+      lost = undefined;
       forgetEndpoint(home, service);
       if (!stopped.signal.aborted) ready = recover(plannedFor ?? cause);
     });
@@ -91,6 +110,7 @@ export function keep(home: Home, service: Service, options: KeeperOptions): Proc
       plannedFor = why;
       return child.stop();
     },
+    lost: () => (plannedFor === undefined ? lost?.() : undefined),
     async stop() {
       stopped.abort();
       await child.stop();

@@ -1,10 +1,12 @@
+import { existsSync } from "node:fs";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
-import { claimHome } from "./claim.ts";
+import { claimHome, readClaimant } from "./claim.ts";
 import { storageError } from "../home/database.ts";
 import { forgetEndpoint, type Service } from "../loopback/endpoint.ts";
 import { checkLoopback } from "../loopback/usable.ts";
 import type { Home } from "../home/home.ts";
 import { keepChecking } from "./database-checks.ts";
+import { whenLost } from "./file-watch.ts";
 import { keep, type ProcessKeeper } from "./keeper.ts";
 import { holdRelay, relayDir } from "./local-relay.ts";
 import { type Lock, lockService } from "../home/lock.ts";
@@ -51,7 +53,7 @@ export async function supervise(home: Home, options: SuperviseOptions = {}): Pro
   const env = { ...given, SKAPI_RELAY_DIR: relayDir(given) };
   chooseAgent(home, options);
   await checkLoopback();
-  const claim = await claimHome(home, embedded ? "embedded" : "daemon");
+  let claim = await claimHome(home, embedded ? "embedded" : "daemon");
   // The caller tells the user of the start and the stop. What comes between is shown from here.
   const record = openLog(home.log);
   const log = embedded ? record : openLog(home.log, echoToStderr);
@@ -74,6 +76,29 @@ export async function supervise(home: Home, options: SuperviseOptions = {}): Pro
       upgrading = undefined;
     }
     return (upgrading ??= !embedded && isReplaced() ? follow() : undefined);
+  }
+
+  function findLoss(): "home" | "claim" | Service | undefined {
+    if (readClaimant(home)?.pid !== process.pid)
+      return core?.lost() === "core.db" || !existsSync(home.bridge) ? "home" : "claim";
+    return bridge?.lost() ? "bridge" : core?.lost() ? "core" : undefined;
+  }
+
+  /** Without its lock, this daemon cannot be stopped, and a second one can start beside it. */
+  async function mendLoss(loss: "home" | "claim" | Service): Promise<void> {
+    try {
+      if (loss === "home") throw new Error(`${home.dir} was moved, replaced or deleted.`);
+      if (loss !== "claim") {
+        const keeper = { core, bridge }[loss];
+        return await keeper?.restart(`${keeper.lost()} was deleted or damaged`);
+      }
+      claim.letGo();
+      claim = await claimHome(home, "daemon");
+      if (stopping.signal.aborted) void ended.promise.then(() => claim.letGo());
+    } catch (error) {
+      log("skapi", messageOf(error));
+      await stop();
+    }
   }
 
   async function windDown(): Promise<void> {
@@ -135,7 +160,10 @@ export async function supervise(home: Home, options: SuperviseOptions = {}): Pro
     throw error;
   }
   const { signal } = stopping;
-  if (!embedded) watchInstallation(() => void followUpgrade(), signal);
+  if (!embedded) {
+    watchInstallation(() => void followUpgrade(), signal);
+    void whenLost(findLoss, mendLoss, signal);
+  }
   void keepChecking(
     home,
     signal,
