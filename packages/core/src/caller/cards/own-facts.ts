@@ -85,8 +85,8 @@ export function carriedOver(
   };
 }
 
-function hadTimedOut({ until, goneAt }: OwnAccess): boolean {
-  return until !== null && Date.parse(until) <= Date.parse(goneAt ?? "");
+function hadRunOut({ until, callsLeft, goneAt }: OwnAccess): boolean {
+  return callsLeft === 0 || (until !== null && Date.parse(until) <= Date.parse(goneAt ?? ""));
 }
 
 /** Only from what this home knew before: an owner answers alike for every skill that is not open. */
@@ -94,9 +94,8 @@ function whyGone(gone: OwnAccess, peer: PeerName): string {
   const { skill, until, callsLeft } = gone;
   const what = `${skill} at ${peer.name}`;
   if (callsLeft === 0) return `Your calls to ${what} are used up.`;
-  if (until !== null && hadTimedOut(gone))
-    return `Your access to ${what} ended on ${inUtc(until)}.`;
-  return `${what} is no longer open to you: its owner has withdrawn it, or ended your access.`;
+  if (until !== null && hadRunOut(gone)) return `Your access to ${what} ended on ${inUtc(until)}.`;
+  return `${what} is no longer open to you: it is out of order, or its owner has withdrawn it or ended your access.`;
 }
 
 export function unknownSkill(
@@ -107,7 +106,8 @@ export function unknownSkill(
 ): SkapiError {
   const [name, gone] = [shellWord(peer.name), card?.gone?.find((one) => one.skill === skill)];
   if (gone === undefined) return peerError("UNKNOWN_SKILL", name, note);
-  const ask = `Ask its owner for a new invite, or see what is open with: skapi discover ${name}`;
+  const hasEnded = hadRunOut(gone) || note === "access_ended";
+  const ask = `Ask its owner${hasEnded ? " for a new invite" : ""}, or see what is open with: skapi discover ${name}`;
   return new SkapiError("UNKNOWN_SKILL", `${whyGone(gone, peer)} ${ask}`);
 }
 
@@ -118,6 +118,6 @@ export function accessEnded(
   { code, message }: SkapiError,
 ): SkapiError {
   // A skill for strangers goes with the card too, though it is not what has ended.
-  const last = card.gone?.find((one) => one.callsLeft === 0 || hadTimedOut(one)) ?? card.gone?.[0];
+  const last = card.gone?.find(hadRunOut) ?? card.gone?.[0];
   return new SkapiError(code, last ? `${whyGone(last, peer)} ${message}` : message);
 }
