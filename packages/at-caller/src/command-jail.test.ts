@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
+import { pathToFileURL } from "node:url";
 import { openJail } from "@skapi/jail/open";
 import { MIB, MINUTE } from "@skapi/protocol/units";
 import { SERVICE_TOKENS } from "@skapi/testkit/decoys";
@@ -26,6 +27,10 @@ const limits = {
   diskBytes: 16 * MIB,
 };
 let made = 0;
+
+const editable = (name) => `lib/python3/site-packages/${name}-1.0.dist-info/direct_url.json`;
+const installedFrom = (path) =>
+  JSON.stringify({ url: pathToFileURL(path), dir_info: { editable: true } });
 
 /** A user's home with a project in it. A text that starts with `->` makes a link. */
 function userWith(files) {
@@ -157,6 +162,88 @@ describe.skipIf(!hasJail)("a caller's command", () => {
     },
   );
 
+  test("runs a script of a venv that was made through a link", async () => {
+    const { open, user, put } = userWith({
+      ".gitignore": ".venv\n",
+      "src/calc.py": "old",
+      "../link": "->my project",
+      "../second": "->my project",
+      ".venv/pyvenv.cfg": "",
+    });
+    put(".venv/bin/activate", `export VIRTUAL_ENV='${user}/link/.venv'\n`);
+    put(".venv/bin/tool", `#!/bin/sh\ncat "${user}/link/src/calc.py" "${user}/second/src/calc.py"`);
+    put(`.venv/${editable("calc")}`, installedFrom(`${user}/second`));
+    const { print } = await open({ command: "tool" });
+    expect(await print(["tool"], { "src/calc.py": "new" })).toBe("newnew");
+  });
+
+  test("is told of the packages that it needs, but not of another checkout of its own", async () => {
+    const needs = (...names) => Object.fromEntries(names.map((name) => [name, "*"]));
+    const { open, user, put } = userWith({
+      "package.json": JSON.stringify({ dependencies: needs("@w/lib", "part", "../odd") }),
+      "part/package.json": '{"name": "part"}',
+      "pyproject.toml": '[project]\nname = "my-app"\ndependencies = ["Py.Lib>=1"]\n',
+      "../lib/package.json": JSON.stringify({ dependencies: needs("deep") }),
+      "../odd": "->unused",
+      "../node_modules/@w/lib": "->../../lib",
+      "../node_modules/deep": "->../deep",
+      "../node_modules/part": "->../checkout",
+      "../node_modules/unused": "->../unused",
+      "../.venv/pyvenv.cfg": "",
+    });
+    const pythons = { py_lib: "py lib", my_app: "checkout", unused: "unused" };
+    for (const [name, place] of Object.entries(pythons))
+      put(`../.venv/${editable(name)}`, installedFrom(join(user, place)));
+    for (const place of ["deep", ...Object.values(pythons)]) put(`../${place}/a`, "a");
+    const wanted = ["node_modules", ".venv", "lib", "deep", "py lib"];
+    const suggested = async (runWith) => {
+      const { plan, jail } = await open({ runWith });
+      await jail.close();
+      return plan.suggested
+        .map(({ path }) => relative(user, path))
+        .filter((one) => !one.startsWith(".."));
+    };
+    expect(await suggested([])).toEqual(wanted);
+    expect(await suggested(wanted.map((one) => `../${one}`))).toEqual([]);
+  });
+
+  test("sees what Yarn keeps in place of a node_modules", async () => {
+    const { open, user } = userWith({
+      "package.json": "{}",
+      "yarn.lock": "\n",
+      ".gitignore": ".pnp.*\n.yarn\n",
+      ".skapiignore": ".yarn/cache/\n",
+      ".pnp.cjs": "seen",
+      ".yarn/unplugged/a/index.js": "seen",
+      ".yarn/cache/b.zip": "seen",
+      ".yarn/other": "seen",
+      "../.yarn/berry/cache/c.zip": "seen",
+    });
+    const { print, plan } = await open();
+    expect(await print("grep -rl seen . | sort")).toBe(
+      "./.pnp.cjs\n./.yarn/unplugged/a/index.js\n",
+    );
+    expect(plan.suggested.map(({ path }) => path)).toContain(join(user, ".yarn/berry/cache"));
+  });
+
+  test("gives Maven blank settings in place of the hidden ones", async () => {
+    const { open, user } = userWith({
+      mvnw: "#!/bin/sh",
+      "../jdk/release": "\n",
+      "../maven 3/bin/mvn": "#!/bin/sh",
+      "../maven 3/boot/a.jar": "\n",
+      "../maven 3/conf/settings.xml": "decoy",
+      "../.m2/settings.xml": "decoy",
+      "../.m2/wrapper/dists/a": "\n",
+    });
+    const env = { PATH: `${user}/maven 3/bin:/usr/bin:/bin`, JAVA_HOME: join(user, "jdk") };
+    const closed = await open({ env });
+    expect(closed.plan.suggested).toMatchObject([{ path: join(user, ".m2/wrapper") }]);
+    await closed.jail.close();
+    const { print } = await open({ env, runWith: ["../.m2"] });
+    expect(await print("cat ~/{.m2,maven*/conf}/settings.xml")).toBe("<settings/>\n".repeat(2));
+  });
+
   test("is planned without running a program of the project's", async () => {
     const { open, user, root, put } = userWith({
       "x/pyvenv.cfg": "",
@@ -252,6 +339,7 @@ describe.skipIf(!hasJail)("a caller's command", () => {
     [{ command: "no-such-program" }, "no-such-program, and there is no such program"],
     [{ command: "./build/tool" }, "is not among the files that are sent"],
     [{ command: "../other/venv/bin/tool" }, "is in a venv that is not shown"],
+    [{ command: "../shims/tool" }, "is a version manager's shim"],
     [{ runWith: [".."] }, "it would show all of your home"],
     [{ runWith: ["."] }, "that is the project"],
     [{ runWith: ["../.skapi/blobs"] }, "it is in skapi's own home"],
@@ -268,6 +356,7 @@ describe.skipIf(!hasJail)("a caller's command", () => {
       "src/a": "a",
       "build/tool": "#!/bin/sh",
       "../.ssh/config": "a",
+      "../shims/tool": "#!/bin/sh",
       "../other/venv/pyvenv.cfg": "",
       "../other/venv/bin/tool": "#!/bin/sh",
     });

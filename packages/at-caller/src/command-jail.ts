@@ -1,7 +1,7 @@
 // One job's commands. Each run gets a fresh copy of the files, in a jail that was stood up while
 // the owner's model was thinking.
 
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { isWithin } from "@skapi/host/paths";
 import type { Cell, JailLimits, Nested } from "@skapi/jail/jail";
@@ -23,6 +23,8 @@ import { callersJail } from "./plan.ts";
 import { CACHE } from "./toolchains.ts";
 
 const MOST_TRIES = 3;
+/** Maven does not start if it cannot read one of these, so a hidden one gets a blank in its place. */
+const MAVENS_SETTINGS = /\/(?:\.m2|conf|maven)\/settings\.xml$/;
 
 export interface RunOutcome {
   exitCode: number;
@@ -191,6 +193,9 @@ export class CommandJail implements AsyncDisposable {
       );
     const cache = { source: join(this.#dir, "cache"), at: CACHE };
     mkdirSync(cache.source, { recursive: true, mode: 0o700 });
+    const blank = join(this.#dir, "settings.xml");
+    const blanked = [...covered].filter((one) => MAVENS_SETTINGS.test(one) && !isWithin(root, one));
+    if (blanked.length > 0) writeFileSync(blank, "<settings/>\n");
     const hasOwnPlace = userHome !== "/" && !isWithin(root, userHome);
     return {
       argv: [],
@@ -198,7 +203,7 @@ export class CommandJail implements AsyncDisposable {
       workspace: { source: this.#copy, at: root },
       installations: seen.map(({ path }) => path).filter((path) => !isWithin(root, path)),
       concealed: [...concealed, ...covered],
-      readable: [],
+      readable: blanked.map((at) => ({ source: blank, at })),
       project: { home: hasOwnPlace ? userHome : undefined, cache, nested, symlinks },
     };
   }

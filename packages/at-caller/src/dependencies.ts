@@ -1,6 +1,6 @@
 // A project's own dependency folders, and what else it holds beside the files that are sent.
 
-import { type Dirent, existsSync, readdirSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { pace } from "@skapi/host/pace";
 import { unlessThrown } from "@skapi/protocol/result";
@@ -10,6 +10,8 @@ import type { Manifest } from "@skapi/workspace/manifest";
 
 export const NODE_MODULES = "node_modules";
 const INSTALLED_INTO = new Set([NODE_MODULES, "vendor"]);
+/** What Yarn's Plug'n'Play keeps beside a `yarn.lock`, in place of a `node_modules`. */
+const YARNS = [".pnp.cjs", ".pnp.loader.mjs", ".pnp.data.json", ".yarn/cache", ".yarn/unplugged"];
 const IMPORTABLE = /\.(?:py|so|node|go|rs|ts)$/;
 const MOST_KEPT_BACK = 50_000;
 
@@ -26,6 +28,11 @@ export interface BesideSent {
 
 export function isVenv(folder: string): boolean {
   return existsSync(join(folder, "pyvenv.cfg"));
+}
+
+export function textOrNothing(path: string): string {
+  const isFile = unlessThrown(() => statSync(path).isFile());
+  return (isFile && unlessThrown(() => readFileSync(path, "utf8"))) || "";
 }
 
 export function itemsIn(folder: string): Dirent[] {
@@ -59,6 +66,12 @@ export async function findBesideSent(
       if (isDependency) (isIgnored ? beside.ignored : beside.dependencies).push(path);
       else if (isIgnored) addFilesUnder(item, beside.keptBack);
       else if (item.isFile() && IMPORTABLE.test(name)) beside.generated.push(path);
+    }
+    for (const name of sent.has(join(folder, "yarn.lock")) ? YARNS : []) {
+      const [inner, path] = [join(folder, name), join(root, folder, name)];
+      if (sent.has(inner) || sentFolders.has(inner) || !existsSync(path)) continue;
+      const isIgnored = rules.verdict(name.includes("/") ? `${path}/` : path) === "ignored";
+      (isIgnored ? beside.ignored : beside.dependencies).push(path);
     }
     await pace();
   }

@@ -17,6 +17,7 @@ import { hasSecretName } from "@skapi/workspace/secrets/names";
 import { locate, type Whereabouts } from "@skapi/workspace/whereabouts";
 import type { CommandPlan } from "./command-plan.ts";
 import { findBesideSent, isVenv, NODE_MODULES, type BesideSent } from "./dependencies.ts";
+import { foldersAbove, linkedPackages, pathsWrittenIn } from "./linked.ts";
 import { arrange, installationOf, type CallersPlaces } from "./mounts.ts";
 import { CACHE, findToolchains, type Toolchain } from "./toolchains.ts";
 
@@ -98,11 +99,11 @@ function whyInTheWay(path: string, root: string, sent: Manifest): string | undef
 
 /** The dependency folders that belong to something else: behind a link, above the project, or active. */
 function sharedDependencies(root: string, { dependencies }: BesideSent, active?: string): string[] {
-  const above: string[] = [];
-  for (let folder = root; folder !== "/"; folder = dirname(folder))
-    above.push(join(dirname(folder), NODE_MODULES));
+  const above = foldersAbove(root).map((folder) => join(folder, NODE_MODULES));
+  const venvsAbove = foldersAbove(root).map((folder) => join(folder, ".venv"));
+  const venv = active ?? (dependencies.some(isVenv) ? undefined : venvsAbove.find(isVenv));
   const linked = dependencies.filter((path) => realPath(path) !== path);
-  return [...linked, ...above, ...(active ? [active] : [])].filter((path) => existsSync(path));
+  return [...linked, ...above, ...(venv ? [venv] : [])].filter((path) => existsSync(path));
 }
 
 /** The real paths of what `--run-with` names. */
@@ -140,10 +141,17 @@ async function findSetting(
   const repository = repositoryOf(root) ?? root;
   const project = isWithin(repository, userHome) ? root : repository;
   const isCallers = (one: string): boolean => !isWithin(project, realPath(one)) || isGiven(one);
-  const toolchains = await findToolchains(
-    { root, home: userHome, env, path, venvs, hasSent, isCallers },
-    request.commands.map(([program = ""]) => basename(program)),
-  );
+  const named = request.commands.map(([program = ""]) => basename(program));
+  const toolchains = await findToolchains({
+    root,
+    home: userHome,
+    env,
+    path,
+    venvs,
+    hasSent,
+    named,
+    isCallers,
+  });
   const bins = [
     ...venvs.map((venv) => join(venv, "bin")),
     ...toolchains.flatMap((toolchain) => toolchain.bins),
@@ -166,7 +174,11 @@ function findWanted(
   const isOfProject = (program: string): boolean =>
     sent.has(relative(root, program)) || own.some((folder) => isWithin(folder, program));
   const reasons = new Map<string, string>();
-  const reached = [...request.runWith, ...shared.filter(isGiven)];
+  const reached = [
+    ...request.runWith,
+    ...shared.filter(isGiven),
+    ...venvs.flatMap((venv) => pathsWrittenIn(venv, root)),
+  ];
   const show = (one: string, reason: string): void => {
     if (!existsSync(one)) return;
     reached.push(one);
@@ -191,19 +203,29 @@ function findWanted(
       throw refusal(`${name} is in a venv that is not shown. To show it, add --run-with ${venv}.`);
     if (isWithin(root, program) && !isOfProject(program) && !isGiven(program))
       throw refusal(`${program} is not among the files that are sent. Show it with --run-with.`);
+    if (basename(dirname(program)) === "shims" && !isGiven(program))
+      throw refusal(
+        `${program} is a version manager's shim, which does not work in a jail. Name the real ${basename(name)} by its full path, which the manager's "which" command gives.`,
+      );
     showProgram(program, "the command's program");
   }
   return { reasons, reached };
 }
 
 /** What a command may need, whether or not it is shown. */
-function suggestions({ beside, shared, toolchains }: Setting, heldBack: string[]): ViewEntry[] {
+function suggestions(
+  { root, beside, shared, venvs, toolchains }: Setting,
+  sent: Manifest,
+  heldBack: string[],
+): ViewEntry[] {
+  const linked = linkedPackages(root, sent, [...venvs, ...shared.filter(isVenv)]);
   const all = [
     ...beside.generated
       .filter((one) => !heldBack.includes(one))
       .slice(0, MOST_GENERATED)
       .map((one) => ({ path: one, reason: "it is code that git ignores, so it is not sent" })),
     ...shared.map((one) => ({ path: one, reason: "it may hold the project's dependencies" })),
+    ...linked.map((one) => ({ path: one, reason: "the project depends on the package there" })),
     ...toolchains.flatMap((toolchain) => toolchain.suggested ?? []),
   ];
   return [...new Map(all.map((one) => [one.path, one])).values()];
@@ -245,7 +267,7 @@ export async function planCommands(
     symlinks,
     keptBack: [...heldBack, ...beside.keptBack],
     leftOut: beside.ignored.map((one) => ({ path: one, reason: `a ${IGNORE_FILE} names it` })),
-    suggested: suggestions(setting, heldBack).filter(
+    suggested: suggestions(setting, sent, heldBack).filter(
       ({ path }) => existsSync(path) && !isSeen(realPath(path)),
     ),
   };

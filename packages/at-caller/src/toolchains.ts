@@ -3,19 +3,21 @@
 // outside the jail, and the project may be a stranger's pull request, so none of its programs is asked.
 
 import { execFile } from "node:child_process";
-import { existsSync, globSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, globSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { isWithin } from "@skapi/host/paths";
 import { findPrograms } from "@skapi/jail/find-program";
 import { describePython, findNode } from "@skapi/jail/interpreters";
 import type { ViewEntry } from "@skapi/protocol/control/command-view";
-import { unlessThrown } from "@skapi/protocol/result";
 import { MINUTE } from "@skapi/protocol/units";
+import { textOrNothing } from "./dependencies.ts";
 
 /** Builds keep their work here between the runs of one job. */
 export const CACHE = "/run/cache";
 const ASKING_OFFLINE = { GOPROXY: "off", RUSTUP_AUTO_INSTALL: "0" };
+/** Maven refuses a library that came from a mirror which only the hidden `settings.xml` names. */
+const FROM_ANY_REPOSITORY = "-Daether.enhancedLocalRepository.trackingFilename=none";
 const VERSION_FILES = "{rust-toolchain{,.toml},.tool-versions,.*-version,.nvmrc}";
 /** In a line that is no comment. A backslash may stand for any character. */
 const NAMES_A_PATH = /^(?![ \t]*#).*(?:\\|\.\.|path:|(?<!lts)\/)/m;
@@ -28,7 +30,9 @@ export interface ToolchainSearch {
   path: string[];
   venvs: string[];
   /** Whether a file of such a name was sent. */
-  hasSent(name: RegExp): boolean;
+  hasSent: (name: RegExp) => boolean;
+  /** The names of the commands' programs. */
+  named: string[];
   /** Whether a program is not the project's, or else was named with `--run-with`. */
   isCallers: (program: string) => boolean;
 }
@@ -51,17 +55,12 @@ interface Language {
   find: (search: ToolchainSearch) => Promise<Toolchain | undefined>;
 }
 
-function textOf(path: string): string {
-  const isFile = unlessThrown(() => statSync(path).isFile());
-  return (isFile && unlessThrown(() => readFileSync(path, "utf8"))) || "";
-}
-
 /** A version manager would run the program that such a file points to. */
 function picksByPath(folder: string, home: string): boolean {
   if (isWithin(folder, home)) return false;
   const files = globSync(VERSION_FILES, { cwd: folder });
   return (
-    files.some((name) => NAMES_A_PATH.test(textOf(join(folder, name)))) ||
+    files.some((name) => NAMES_A_PATH.test(textOrNothing(join(folder, name)))) ||
     picksByPath(dirname(folder), home)
   );
 }
@@ -87,11 +86,15 @@ async function node(search: ToolchainSearch): Promise<Toolchain | undefined> {
   const [program] = await ask(search, "node", ["-p", "process.execPath"]);
   if (program === undefined) return undefined;
   const { executable, installation } = findNode(program, findPrograms("node", search.path));
-  const managers = [
-    ...(search.hasSent(/^pnpm-lock\.yaml$/) ? ["pnpm"] : []),
-    ...(search.hasSent(/^yarn\.lock$/) ? ["yarn"] : []),
-  ];
+  const managers = Object.entries({ pnpm: /^pnpm-lock\.yaml$/, yarn: /^yarn\.lock$/ })
+    .filter(([name, lock]) => search.hasSent(lock) || search.named.includes(name))
+    .map(([name]) => name);
+  const isCorepacks = (name: string): boolean =>
+    findPrograms(name, [dirname(executable), ...search.path])
+      .slice(0, 1)
+      .some((one) => realpathSync(one).includes("/corepack/"));
   const corepack = join(search.home, ".cache/node/corepack");
+  const yarns = existsSync(join(search.root, ".pnp.cjs")) ? [".yarn/berry/cache"] : [];
   return {
     bins: [dirname(executable)],
     programs: ["node", "npm", "npx", ...managers],
@@ -101,13 +104,21 @@ async function node(search: ToolchainSearch): Promise<Toolchain | undefined> {
       npm_config_update_notifier: "false",
       pnpm_config_verify_deps_before_run: "false",
     },
-    suggested: managers.map((one) => ({ path: corepack, reason: `Corepack keeps ${one} there` })),
+    suggested: [
+      ...managers
+        .filter(isCorepacks)
+        .map((one) => ({ path: corepack, reason: `Corepack keeps ${one} there` })),
+      ...yarns.map((one) => ({
+        path: join(search.home, one),
+        reason: "Yarn keeps its packages there",
+      })),
+    ],
   };
 }
 
 /** The Python that a venv links to, or was copied from. */
 function pythonBehind(venv: string, { isCallers }: ToolchainSearch): string[] {
-  const settings = textOf(join(venv, "pyvenv.cfg"));
+  const settings = textOrNothing(join(venv, "pyvenv.cfg"));
   const [, copied = ""] = /^executable = (\/.*)/m.exec(settings) ?? [];
   const [, folder = ""] = /^home = (\/.*)/m.exec(settings) ?? [];
   return [join(venv, "bin/python"), copied, `${folder}/python3`]
@@ -129,19 +140,30 @@ async function python(search: ToolchainSearch): Promise<Toolchain | undefined> {
   if (first === undefined) return undefined;
   const shown = found.flatMap(({ installation }) => installation);
   if (venvs[0] !== undefined) {
-    const env = { VIRTUAL_ENV: venvs[0], UV_NO_SYNC: "1", UV_OFFLINE: "1" };
+    // uv ignores the active venv, and would make an empty one in the project.
+    const forUv = isWithin(search.root, venvs[0]) ? {} : { UV_PROJECT_ENVIRONMENT: venvs[0] };
+    const env = { VIRTUAL_ENV: venvs[0], UV_NO_SYNC: "1", UV_OFFLINE: "1", ...forUv };
     const links = venvs.map((venv) => join(venv, "bin/python"));
-    return { bins: [], programs: links, shown, env };
+    const managers = search.hasSent(/^uv\.lock$/) ? ["uv"] : [];
+    return { bins: [], programs: [...links, ...managers], shown, env };
   }
   const shared = [
     ...first.moduleFolders.filter((folder) => /(?:site|\/local\/.*dist)-packages$/.test(folder)),
     ...globSync(join(search.home, ".local/lib/python*/site-packages")),
   ];
+  const prefix = dirname(dirname(first.executable));
+  const condas = existsSync(join(prefix, "conda-meta")) ? ["bin", "share"] : [];
   return {
     bins: [dirname(first.executable)],
     programs: ["python", "python3"],
     shown,
-    suggested: shared.map((path) => ({ path, reason: "Python's shared packages are there" })),
+    suggested: [
+      ...shared.map((path) => ({ path, reason: "Python's shared packages are there" })),
+      ...condas.map((name) => ({
+        path: join(prefix, name),
+        reason: "conda keeps its packages' programs and data there",
+      })),
+    ],
   };
 }
 
@@ -175,18 +197,22 @@ async function rust(search: ToolchainSearch): Promise<Toolchain | undefined> {
   };
 }
 
-async function java({ env, path, home }: ToolchainSearch): Promise<Toolchain | undefined> {
+async function java({ env, path, home, hasSent }: ToolchainSearch): Promise<Toolchain | undefined> {
   const prefixOf = (name: string): string | undefined =>
     findPrograms(name, path).map((one) => dirname(dirname(realpathSync(one))))[0];
   const [JAVA_HOME, maven] = [env["JAVA_HOME"] ?? prefixOf("java"), prefixOf("mvn")];
   if (JAVA_HOME === undefined || !existsSync(join(JAVA_HOME, "release"))) return undefined;
+  const wrapper = { path: join(home, ".m2/wrapper"), reason: "mvnw keeps its Maven there" };
   const isMaven = maven !== undefined && existsSync(join(maven, "boot"));
   return {
     bins: [join(JAVA_HOME, "bin")],
     programs: ["java", "mvn"],
     shown: [JAVA_HOME, ...(isMaven ? [maven, "/etc/maven/m2.conf", "/etc/maven/logging"] : [])],
-    env: { JAVA_HOME },
-    suggested: [{ path: join(home, ".m2/repository"), reason: "Maven keeps its libraries there" }],
+    env: { JAVA_HOME, MAVEN_OPTS: FROM_ANY_REPOSITORY },
+    suggested: [
+      { path: join(home, ".m2/repository"), reason: "Maven keeps its libraries there" },
+      ...(hasSent(/^mvnw$/) ? [wrapper] : []),
+    ],
   };
 }
 
@@ -203,12 +229,11 @@ const LANGUAGES: Language[] = [
   { name: "Java", signs: /^(?:pom\.xml|build\.gradle(?:\.kts)?|javac?|mvnw?)$/, find: java },
 ];
 
-/** Those that the project's files or the `names` of its commands' programs call for. */
+/** Those that the project's files or its commands' programs call for. */
 export async function findToolchains(
   search: ToolchainSearch,
-  names: string[],
 ): Promise<(Toolchain & { name: string })[]> {
-  const words = [...names, ...search.venvs.map(() => "pyvenv.cfg")];
+  const words = [...search.named, ...search.venvs.map(() => "pyvenv.cfg")];
   const wanted = LANGUAGES.filter(
     ({ signs }) => search.hasSent(signs) || words.some((word) => signs.test(word)),
   );
