@@ -139,6 +139,13 @@ describe.skipIf(!hasJail)("a caller's command", () => {
     expect(existsSync(join(root, "node_modules/.cache"))).toBe(false);
   });
 
+  test("can write a cache when its packages are in a folder above", async () => {
+    const { open } = userWith({ a: "a", "../node_modules/lib/index.js": "found\n" });
+    const { print } = await open({ runWith: ["../node_modules"] });
+    const script = "mkdir node_modules/.vite-temp && cat ../node_modules/lib/index.js";
+    expect([await print(script), await print(script)]).toEqual(["found\n", "found\n"]);
+  });
+
   test.for(["--symlinks", "--copies"])(
     "runs in a %s venv, which shows no kept file",
     async (kind) => {
@@ -339,6 +346,7 @@ describe.skipIf(!hasJail)("a caller's command", () => {
     [{ command: "no-such-program" }, "no-such-program, and there is no such program"],
     [{ command: "./build/tool" }, "is not among the files that are sent"],
     [{ command: "../other/venv/bin/tool" }, "is in a venv that is not shown"],
+    [{ command: "build/env/bin/tool" }, /add --run-with '.*\/my project\/build\/env'\./],
     [{ command: "../shims/tool" }, "is a version manager's shim"],
     [{ runWith: [".."] }, "it would show all of your home"],
     [{ runWith: ["."] }, "that is the project"],
@@ -355,6 +363,8 @@ describe.skipIf(!hasJail)("a caller's command", () => {
       "private/a": "a",
       "src/a": "a",
       "build/tool": "#!/bin/sh",
+      "build/env/bin/tool": "#!/bin/sh",
+      "build/env/conda-meta/history": "a",
       "../.ssh/config": "a",
       "../shims/tool": "#!/bin/sh",
       "../other/venv/pyvenv.cfg": "",

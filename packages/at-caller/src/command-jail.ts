@@ -1,8 +1,8 @@
 // One job's commands. Each run gets a fresh copy of the files, in a jail that was stood up while
 // the owner's model was thinking.
 
-import { mkdirSync, writeFileSync } from "node:fs";
-import { basename, join, relative } from "node:path";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
 import { isWithin } from "@skapi/host/paths";
 import type { Cell, JailLimits, Nested } from "@skapi/jail/jail";
 import { NextJail, type WatchedEnding } from "@skapi/jail/run";
@@ -51,6 +51,8 @@ export class CommandJail implements AsyncDisposable {
   readonly #closing = new AbortController();
   /** The places in the copy that mounts and links take. */
   readonly #taken: string[];
+  /** Tools write into the nearest `node_modules`, which must not be the read-only one above. */
+  readonly #needsNodeModules: boolean;
   #laid: Manifest = NO_FILES;
   #ready: Ready | undefined;
   #queue: Promise<unknown> = Promise.resolve();
@@ -63,6 +65,12 @@ export class CommandJail implements AsyncDisposable {
     this.#taken = [...plan.shown.map(({ path }) => path), ...plan.symlinks.map(({ at }) => at)]
       .filter((path) => isWithin(plan.root, path))
       .map((path) => relative(plan.root, path));
+    this.#needsNodeModules =
+      !existsSync(join(plan.root, NODE_MODULES)) &&
+      plan.shown.some(
+        ({ path }) => basename(path) === NODE_MODULES && isWithin(dirname(path), plan.root),
+      );
+    if (this.#needsNodeModules) this.#taken.push(NODE_MODULES);
   }
 
   get #copy(): string {
@@ -191,6 +199,7 @@ export class CommandJail implements AsyncDisposable {
           ? standIn(path, join(this.#copy, relative(root, path)), covered)
           : [{ source: path, at: path }],
       );
+    if (this.#needsNodeModules) mkdirSync(join(this.#copy, NODE_MODULES), { recursive: true });
     const cache = { source: join(this.#dir, "cache"), at: CACHE };
     mkdirSync(cache.source, { recursive: true, mode: 0o700 });
     const blank = join(this.#dir, "settings.xml");

@@ -30,6 +30,10 @@ export function isVenv(folder: string): boolean {
   return existsSync(join(folder, "pyvenv.cfg"));
 }
 
+export function isCondas(folder: string): boolean {
+  return existsSync(join(folder, "conda-meta"));
+}
+
 export function textOrNothing(path: string): string {
   const isFile = unlessThrown(() => statSync(path).isFile());
   return (isFile && unlessThrown(() => readFileSync(path, "utf8"))) || "";

@@ -9,6 +9,7 @@ import type { Jail } from "@skapi/jail/jail";
 import { openJail } from "@skapi/jail/open";
 import type { ViewEntry } from "@skapi/protocol/control/command-view";
 import { SkapiError } from "@skapi/protocol/errors";
+import { shellWord } from "@skapi/protocol/shell";
 import { toolchainVariables } from "@skapi/protocol/toolchain-variables";
 import { repositoryOf } from "@skapi/workspace/git";
 import { IGNORE_FILE, IgnoreRules } from "@skapi/workspace/ignore-rules";
@@ -16,7 +17,7 @@ import type { Manifest } from "@skapi/workspace/manifest";
 import { hasSecretName } from "@skapi/workspace/secrets/names";
 import { locate, type Whereabouts } from "@skapi/workspace/whereabouts";
 import type { CommandPlan } from "./command-plan.ts";
-import { findBesideSent, isVenv, NODE_MODULES, type BesideSent } from "./dependencies.ts";
+import { findBesideSent, isCondas, isVenv, NODE_MODULES, type BesideSent } from "./dependencies.ts";
 import { foldersAbove, linkedPackages, pathsWrittenIn } from "./linked.ts";
 import { arrange, installationOf, type CallersPlaces } from "./mounts.ts";
 import { CACHE, findToolchains, type Toolchain } from "./toolchains.ts";
@@ -200,10 +201,15 @@ function findWanted(
     if (program === undefined) throw refusal(`--run names ${name}, and there is no such program.`);
     const venv = [program, realpathSync(program)].map((one) => dirname(dirname(one))).find(isVenv);
     if (venv !== undefined && !venvs.some((one) => realPath(one) === realPath(venv)))
-      throw refusal(`${name} is in a venv that is not shown. To show it, add --run-with ${venv}.`);
+      throw refusal(
+        `${name} is in a venv that is not shown. To show it, add --run-with ${shellWord(venv)}.`,
+      );
+    const needed = [dirname(dirname(program))].find(isCondas) ?? program;
     if (isWithin(root, program) && !isOfProject(program) && !isGiven(program))
-      throw refusal(`${program} is not among the files that are sent. Show it with --run-with.`);
-    if (basename(dirname(program)) === "shims" && !isGiven(program))
+      throw refusal(
+        `${program} is not among the files that are sent. To show it, add --run-with ${shellWord(needed)}.`,
+      );
+    if (basename(dirname(program)) === "shims" && !isOfProject(program) && !isGiven(program))
       throw refusal(
         `${program} is a version manager's shim, which does not work in a jail. Name the real ${basename(name)} by its full path, which the manager's "which" command gives.`,
       );

@@ -11,7 +11,7 @@ import { findPrograms } from "@skapi/jail/find-program";
 import { describePython, findNode } from "@skapi/jail/interpreters";
 import type { ViewEntry } from "@skapi/protocol/control/command-view";
 import { MINUTE } from "@skapi/protocol/units";
-import { textOrNothing } from "./dependencies.ts";
+import { isCondas, textOrNothing } from "./dependencies.ts";
 
 /** Builds keep their work here between the runs of one job. */
 export const CACHE = "/run/cache";
@@ -152,7 +152,7 @@ async function python(search: ToolchainSearch): Promise<Toolchain | undefined> {
     ...globSync(join(search.home, ".local/lib/python*/site-packages")),
   ];
   const prefix = dirname(dirname(first.executable));
-  const condas = existsSync(join(prefix, "conda-meta")) ? ["bin", "share"] : [];
+  const condas = isCondas(prefix) ? ["bin", "share"] : [];
   return {
     bins: [dirname(first.executable)],
     programs: ["python", "python3"],
