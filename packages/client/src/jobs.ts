@@ -55,6 +55,22 @@ export function resumeJob(
   return throughRestart(() => control("jobs/resume", keyed, signal), signal);
 }
 
+/** A job gets a new id with each answer or resumption, and a model may hold on to an earlier one. */
+export async function currentCall(control: Control, job: Job): Promise<Job> {
+  const { goesOnAs } = job;
+  return goesOnAs ? throughRestart(() => control("jobs/watch", { job: goesOnAs })) : job;
+}
+
+/** An earlier call's changes would pass for the job's. A user has seen neither, so none is chosen for them. */
+export async function refuseOutdated(control: Control, job: Job): Promise<void> {
+  const latest = await currentCall(control, job);
+  if (latest !== job && latest.state !== "failed")
+    throw new SkapiError(
+      "CONFLICT",
+      `Job ${job.job} went on as job ${latest.job}, which has its later work. Use that id.`,
+    );
+}
+
 /** The wait has ended because the job's owner is silent, and the job has not. */
 export function isLeftOpen(error: unknown): boolean {
   return error instanceof SkapiError && error.code === "NO_ANSWER" && error.job !== undefined;

@@ -216,16 +216,23 @@ describe("MCP", () => {
   test("a client's model holds three turns", async () => {
     const dir = project("mcp");
     const use = await open(dir, new Client(info));
-    let session, job;
+    let session, job, first;
     await converse(dir, {
       async start(request) {
-        const { structuredContent } = await use("acme__guide", { request, skapi_files: ["."] });
+        const asked = await use("acme__guide", { request, skapi_files: ["."] });
+        const { structuredContent } = asked;
+        first = { job: asked._meta["skapi/job"] };
         expect(structuredContent.result).toContain("For whom?");
         [, session] = /a question.*skapi_reply with {"session":"(\w+)"/.exec(
           structuredContent._skapi,
         );
       },
-      answer: (message) => use("skapi_reply", { session, message }),
+      async answer(message) {
+        const second = (await use("skapi_reply", { session, message }))._meta["skapi/job"];
+        expect((await use("skapi_wait", first))._meta["skapi/job"]).toBe(second);
+        for (const tool of ["skapi_diff", "skapi_apply"])
+          expect(textOf(await use(tool, first))).toContain(`went on as job ${second}`);
+      },
       async amend(request) {
         job = (await use("acme__guide", { request, skapi_session: session }))._meta["skapi/job"];
       },

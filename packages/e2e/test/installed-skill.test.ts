@@ -79,6 +79,10 @@ test("the commands that it prints lead through a question to an applied change",
   expect(done.stdout).toMatch(/Charged 2\.00 USD[^]*\nWritten\.\n$/);
   const twice = await sh(told(asked, "user's answer").replace("…", "The staff."));
   expect([jobOf(twice), await charges()]).toEqual([jobOf(done), before + 1]);
+  expect(twice.stdout).toContain("this one was not sent");
+  const first = jobOf(asked);
+  expect(jobOf(await sh(`${program()} job wait ${first}`))).toBe(jobOf(done));
+  expect((await sh(`${program()} apply ${first}`)).stderr).toContain(`as job ${jobOf(done)}`);
   expect((await sh(told(done, "show"))).stdout).toContain("+A guide.");
   expect(existsSync(join(dir, "guide.md"))).toBe(false);
   await sh(told(done, "agrees"));
@@ -89,6 +93,17 @@ test("the commands that it prints lead through a question to an applied change",
   const more = (last) => sh(`${program()} job reply ${jobOf(last)} --price 2 request=More`);
   const second = await more(done);
   expect(jobOf(await more(second))).not.toBe(jobOf(second));
+});
+
+test("a job is cancelled by its first id, though its answer has another", async () => {
+  model.script = working("Done.", QUESTION);
+  const asked = await sh(opening());
+  gate = Promise.withResolvers();
+  const answering = spawn(told(asked, "user's answer"));
+  await waitFor(() => model.requests.length > 1);
+  await sh(`${program()} job cancel ${jobOf(asked)}`);
+  expect((await answering.finished).stderr).toContain("cancelled");
+  gate.resolve();
 });
 
 test("a job outlives its command, and is bought once however often the call is repeated", async () => {

@@ -61,9 +61,9 @@ export class Calls {
   }
 
   /** The job may be from an earlier run of this server. To cancel this only ends the wait. */
-  async collect(job: string, waiter: Waiter): Promise<Waited> {
+  async collect(job: Job, waiter: Waiter): Promise<Waited> {
     await this.#unreading;
-    return this.#wait(await this.describe(job), waiter, true);
+    return this.#wait(job, waiter, true);
   }
 
   describe(job: string): Promise<Job> {

@@ -1,7 +1,7 @@
 // What each tool does.
 
 import type { CallToolResult, InputRequiredResult } from "@modelcontextprotocol/server";
-import { resumeJob, waitForJob } from "@skapi/client/jobs";
+import { currentCall, refuseOutdated, resumeJob, waitForJob } from "@skapi/client/jobs";
 import type { Control } from "@skapi/protocol/control-api";
 import type { CallRequest, Job, Rejoin } from "@skapi/protocol/control/calls";
 import type { RunRequest } from "@skapi/protocol/control/workspaces";
@@ -76,11 +76,14 @@ export class ToolCalls {
     if (name === DIFF_TOOL.name) {
       const path = (typeof given["path"] === "string" && given["path"]) || undefined;
       const wanted = { job: textIn(request, "job"), path, offset: countIn(request, "offset") };
-      const howTo = this.#howTo(client, await this.#calls.describe(wanted.job));
+      const job = await this.#calls.describe(wanted.job);
+      await refuseOutdated(control, job);
+      const howTo = this.#howTo(client, job);
       return { content: texts(...(await this.#diffs.show(wanted, client.resultBytes, howTo))) };
     }
     if (name === APPLY_TOOL.name && files !== undefined) {
       const taking = { job: textIn(request, "job"), paths: pathsIn(request) };
+      await refuseOutdated(control, await this.#calls.describe(taking.job));
       return { content: texts(await applyOrdinary(control, files, taking)) };
     }
 
@@ -142,10 +145,15 @@ export class ToolCalls {
   async #call(request: ToolRequest, offer: ToolOffer | undefined): Promise<Waited> {
     const { control, files } = this.#settings;
     const { name, given, waiter } = request;
-    if (name === WAIT_TOOL.name) return this.#calls.collect(textIn(request, "job"), waiter);
+    if (name === WAIT_TOOL.name) {
+      const named = await this.#calls.describe(textIn(request, "job"));
+      // An offset is into the output of the call that it names.
+      const job = countIn(request, "offset") > 0 ? named : await currentCall(control, named);
+      return this.#calls.collect(job, waiter);
+    }
     if (name === RESUME_TOOL.name) {
       const { timeoutMs } = this.#settings;
-      const { job } = await resumeJob(control, { job: textIn(request, "job"), timeoutMs });
+      const job = await resumeJob(control, { job: textIn(request, "job"), timeoutMs });
       return this.#calls.collect(job, waiter);
     }
     if (offer === undefined)

@@ -2,7 +2,7 @@
 // words reach only its own skill's jobs, and none accepts a price or gives consent.
 
 import { applyJob } from "@skapi/client/changes";
-import { resumeJob } from "@skapi/client/jobs";
+import { currentCall, refuseOutdated, resumeJob } from "@skapi/client/jobs";
 import { splitInParts } from "@skapi/client/parts";
 import { fromNow } from "@skapi/client/words/format";
 import type { Job } from "@skapi/protocol/control/calls";
@@ -80,7 +80,14 @@ async function start(
   flags: TaskFlags,
   after?: string,
 ): Promise<void> {
-  if (after !== undefined) await ownJob(installed, after);
+  const { control, folder } = installed;
+  const last = after === undefined ? undefined : await ownJob(installed, after);
+  if (last?.state === "done" && last.goesOnAs) {
+    const { question } = await control("jobs/wait", { job: last.job });
+    const latest = await currentCall(control, last);
+    const news = `has the answer that was given earlier, so this one was not sent. To say more once it has ended, use its id with: ${programOf(folder)} job reply`;
+    if (question !== undefined) return follow(installed, latest, news);
+  }
   const started = await startTask(installed, pairs, flags, after);
   const again = `was started ${fromNow(started.createdAt)} by ${after === undefined ? "the same call" : "an earlier reply"}, and is not run or charged twice. Only if the user wants a second job, add --again.`;
   await follow(installed, started, started.rejoined ? again : "has started.");
@@ -107,7 +114,9 @@ function addJobCommands(group: Command, installed: InstalledSkill): void {
     (job: string, pairs: string[], flags: TaskFlags) => start(installed, pairs, flags, job),
   );
   group.command("wait <job>").action(async (job: string) => {
-    await follow(installed, await ownJob(installed, job), "is being waited for.");
+    const latest = await currentCall(control, await ownJob(installed, job));
+    const news = latest.job === job ? "is being waited for." : `carries on job ${job}.`;
+    await follow(installed, latest, news);
   });
   group.command("resume <job>").action(async (job: string) => {
     await follow(
@@ -131,7 +140,7 @@ function addJobCommands(group: Command, installed: InstalledSkill): void {
     say(partLines("answer", parts, part, `${own} read ${job}`));
   });
   inParts("diff <job>").action(async (job: string, part: number) => {
-    await ownJob(installed, job);
+    await refuseOutdated(control, await ownJob(installed, job));
     const { changes } = await control("jobs/diff", { job });
     const parts = splitInParts(plainText([...cautionLines(changes), ...diffLines(changes)]));
     say(partLines("diff", parts, part, `${own} diff ${job}`));
@@ -157,7 +166,7 @@ function agentsProgram(installed: InstalledSkill): Command {
     });
   addJobCommands(program.command("job"), installed);
   program.command("apply <job> [paths...]").action(async (job: string, named: string[]) => {
-    await ownJob(installed, job);
+    await refuseOutdated(installed.control, await ownJob(installed, job));
     if (named.includes("")) throw new SkapiError("USAGE", "One of the paths is empty.");
     const chosen = { job, paths: named.length > 0 ? named : undefined, from: process.cwd() };
     say(takenLines(await applyJob(installed.control, chosen), undefined));

@@ -10,6 +10,7 @@ const MOST_SHOWN = 20;
 function stateText(job: Job): string {
   const { state, error, delayedBy, transfer, queued, finishedAt } = job;
   if (error?.code === "HELD") return state;
+  if (job.goesOnAs) return `went on as ${job.goesOnAs}`;
   const details =
     state === "accepted" || (state === "cancelling" && job.silentSince)
       ? [transfer ? `${transfer.direction} files` : queued && "queued", progressText(job)]

@@ -146,6 +146,10 @@ export const Job = z.object({
     .boolean()
     .optional()
     .describe("It stopped partway, and `jobs/resume` carries it on."),
+  goesOnAs: z
+    .string()
+    .optional()
+    .describe("The id of its latest call, once it has been answered or resumed."),
   createdAt: Time,
   acceptedAt: Time.nullable(),
   finishedAt: Time.nullable(),

@@ -40,6 +40,7 @@ export interface PausedPlan extends Pick<
   resumes?: string | undefined;
   /** The job that has its changes so far. */
   soFar?: string | undefined;
+  /** The call that has answered or resumed it. */
   resumedAs?: string;
   /** By the commands of its job so far. */
   used?: { runs: number; bytes: number } | undefined;

@@ -19,11 +19,16 @@ import {
   latestFinishedJobs,
   readPayload,
   unfinishedJobs,
-  updateJob,
 } from "./job-store.ts";
 import { describeNews, nextDeadline } from "./job-times.ts";
 import { leftRunning, withoutSession } from "./keyed-call.ts";
-import { isResumable, latestCall, nothingToResume, questionBefore } from "./paused-job.ts";
+import {
+  isResumable,
+  latestCall,
+  noteNextCall,
+  nothingToResume,
+  questionBefore,
+} from "./paused-job.ts";
 import { Rejoins } from "./rejoins.ts";
 import { type JobParts, RunningJob } from "./running-job.ts";
 
@@ -132,6 +137,7 @@ export class Jobs {
     };
     const times = { timeoutMs: request.timeoutMs, takeWithinMs };
     const job = this.#add({ key, digest, peer, skill, plan }, times, stored, parcel);
+    if (follows && session?.lastJob) noteNextCall(store, session.lastJob, job.record.id);
     if (likeness) this.rejoins.add(job.record.id, likeness, rejoin);
     job.begin(given);
     const suggested = parcel?.plan.run?.jail.suggested;
@@ -180,7 +186,7 @@ export class Jobs {
     };
     const times = { timeoutMs, takeWithinMs };
     const job = this.#add({ key, digest, peer, skill, plan }, times, formatGiven(given), parcel);
-    updateJob(store, { ...last, plan: { paused: { ...paused, resumedAs: job.record.id } } });
+    noteNextCall(store, id, job.record.id);
     job.begin(given);
     return job.record.id;
   }
@@ -247,7 +253,9 @@ export class Jobs {
     return this.describe(id);
   }
 
-  async cancel(id: string, forAll = false): Promise<Job> {
+  /** By the id of any of its calls. */
+  async cancel(named: string, forAll = false): Promise<Job> {
+    const { id } = latestCall(this.#parts.store, this.#find(named));
     const job = this.#running.get(id);
     if (job?.record.finished_at === null) {
       if (job.record.plan.jobKey === undefined || forAll) job.cancel();
@@ -288,6 +296,7 @@ export class Jobs {
     const commands = commandsIn(record.plan) ?? record.remarks?.commands;
     const { chargedAs } = record.plan;
     const charged = chargedAs && paidFor(this.#parts.store, { ...record, id: chargedAs });
+    const latest = latestCall(this.#parts.store, record).id;
     return {
       job: id,
       peer: { id: record.peer, name: this.#parts.peers.get(record.peer).name },
@@ -302,8 +311,7 @@ export class Jobs {
       ...(commands && { commands }),
       ...(charged && { charged }),
       ...(job?.transfer && { transfer: job.transfer }),
-      ...(isResumable(record) &&
-        latestCall(this.#parts.store, record).id === id && { resumable: true }),
+      ...(latest === id ? isResumable(record) && { resumable: true } : { goesOnAs: latest }),
       createdAt: iso(record.created_at),
       acceptedAt: iso(record.accepted_at),
       finishedAt: iso(record.finished_at),

@@ -82,6 +82,12 @@ export function questionBefore(store: Store, lastJob: string | undefined): JobPl
   return paused?.kind === "question" ? paused : undefined;
 }
 
+export function noteNextCall(store: Store, id: string, resumedAs: string): void {
+  const record = findJob(store, "id", id);
+  const paused = record?.plan.paused;
+  if (paused) updateJob(store, { ...record, plan: { paused: { ...paused, resumedAs } } });
+}
+
 /** The call that a job has come to. One that failed and left nothing to go on from is passed over. */
 export function latestCall(store: Store, record: JobRecord): JobRecord {
   const { resumedAs } = record.plan.paused ?? {};
