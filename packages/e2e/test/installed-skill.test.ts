@@ -1,7 +1,7 @@
 // What an agent's shell meets: an installed skill's commands, and `skapi call`. The real clients are
 // in bench/clients.ts.
 import { once } from "node:events";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { request as httpRequest } from "node:http";
 import { join } from "node:path";
 import { json as jsonOf } from "node:stream/consumers";
@@ -115,7 +115,9 @@ test("a job outlives its command, and is bought once however often the call is r
     await waitFor(() => running.stdout.includes(" job wait ") && jobsRun() > 0);
     running.child.kill(signal);
     ended.push(await running.finished);
+    writeFileSync(join(dir, "todo.md"), "Wait for the job.\n");
   }
+  rmSync(join(dir, "todo.md"));
   gate.resolve();
   const waited = await sh(told(ended[0], "wait"));
   const repeated = await sh(opening());

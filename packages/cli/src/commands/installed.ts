@@ -89,8 +89,12 @@ async function start(
     if (question !== undefined) return follow(installed, latest, news);
   }
   const started = await startTask(installed, pairs, flags, after);
-  const again = `was started ${fromNow(started.createdAt)} by ${after === undefined ? "the same call" : "an earlier reply"}, and is not run or charged twice. Only if the user wants a second job, add --again.`;
-  await follow(installed, started, started.rejoined ? again : "has started.");
+  if (!started.rejoined) return follow(installed, started, "has started.");
+  const second = flags.again
+    ? "For a second job, repeat the command once this one has ended."
+    : "Only if the user wants a second job, add --again.";
+  const news = `was started ${fromNow(started.createdAt)} by the same call, with any files as they were then, and is not run or charged twice. ${second}`;
+  await follow(installed, await currentCall(control, started), news);
 }
 
 function withTaskOptions(made: Command): Command {

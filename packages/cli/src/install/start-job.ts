@@ -109,6 +109,8 @@ export async function startTask(
     // An answer goes on with its job, at the price that this began with.
     maxPrice: last?.question === undefined ? await checkedTerms(installed, flags) : undefined,
   };
-  const rejoin = { which: flags.again ? "unread" : "recent", after } as const;
+  // The agent, its user or a build may write in the folder while the job runs.
+  const despiteFiles = !flags.again;
+  const rejoin = { which: flags.again ? "unread" : "recent", after, despiteFiles } as const;
   return startJob(control, { ...request, rejoin });
 }
