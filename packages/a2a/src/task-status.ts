@@ -9,7 +9,7 @@ import { questionText } from "@skapi/protocol/question-text";
 import type { StatusJson, TaskRecord } from "./task-records.ts";
 
 export const RESUME_WORD = "resume";
-const RESUMING = `To carry it on at no further charge, send this task the text "${RESUME_WORD}".`;
+const RESUMING = `To carry it on, send this task the text "${RESUME_WORD}". The job is charged only once.`;
 
 /** The metadata of all that a peer wrote. */
 export function fromPeer({ peer }: Job): JsonObject {
@@ -91,7 +91,7 @@ export function outcomeStatus(record: TaskRecord, job: Job, outcome: Outcome): T
     changes.length > 0 &&
       `It proposes ${count(changes.length, "change")}, not applied. The user can see them with: skapi jobs diff ${job.job}`,
     awaits === "answer" &&
-      "Put it to the user unless you know their answer, and send that to this task.",
+      "Put it to the user unless you know their answer, and send that with this task's taskId. A message without it buys a new job.",
     awaits === "resume" && RESUMING,
   ];
   const parts =
