@@ -9,7 +9,7 @@ import { readEndpoint } from "@skapi/host/loopback/endpoint";
 import { startStubModel } from "@skapi/testkit/stub-model";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { connect, Net } from "../src/net.ts";
-import { write } from "../src/play.ts";
+import { read, write } from "../src/play.ts";
 import { run } from "../src/processes.ts";
 import { settledStatements } from "../src/statements.ts";
 import { repositoryOf, textAt } from "../src/trees.ts";
@@ -202,6 +202,30 @@ test("its command gives no consent, and reaches no other home, skill or option",
   for (const [words, reason] of Object.entries(refusals))
     expect((await sh(`${program()} ${words}`)).stderr).toContain(reason);
   expect(existsSync(join(dir, "Makefile"))).toBe(false);
+});
+
+test("after a mistake or a conflict, it is advised only commands of its own", async () => {
+  model.script = working(
+    "Done.",
+    read("notes.md"),
+    write("notes.md", "A.\n"),
+    write("b.md", "B.\n"),
+  );
+  const job = jobOf(await sh(opening()));
+  const advice = async (words) => {
+    const { stdout, stderr } = await sh(`${program()} ${words}`);
+    return stdout + stderr;
+  };
+  const follow = async (text, why) => (await sh(RegExp(`${why}: (.*)`).exec(text)[1])).stdout;
+  expect(await advice(`job apply ${job}`)).toContain("apply JOB, without job");
+  expect(await follow(await advice(`job cancel ${job}`), "with")).toContain("Done.");
+  expect(await follow(await advice("job start --price 2 task=Go"), "with")).toContain('"request"');
+
+  writeFileSync(join(dir, "notes.md"), "Mine.\n");
+  const conflict = (await advice(`apply ${job}`)).replace("<path>...", "b.md");
+  expect(await follow(conflict, "read them")).toContain("+A.");
+  await follow(conflict, "paths");
+  expect([textAt(dir, "notes.md"), textAt(dir, "b.md")]).toEqual(["Mine.\n", "B.\n"]);
 });
 
 test("install writes where each client of the user's looks", async () => {

@@ -134,7 +134,7 @@ test("a client's arguments arrive under their real names, and it is told of any 
     größe: 2,
     row: { id: 1 },
   });
-  expect(structuredContent._skapi).toMatch(/third-party.*not sent: row\.stray$/);
+  expect(structuredContent._skapi).toMatch(/third-party.*not sent: row\.stray\.$/);
 });
 
 test("a client's input that would change on the way is refused", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { traitsOf } from "./clients.ts";
 import { howToFor } from "./next-step.ts";
-import { resultOf } from "./results.ts";
+import { failureOf, resultOf } from "./results.ts";
 
 const job = { job: "j1", peer: { id: "1", name: "acme" }, ignored: [] };
 function shown(outcome, name = "any", offset = 0) {
@@ -39,6 +39,21 @@ test.for([
     } while (offset);
     expect(read === (output.result ?? JSON.stringify(output))).toBe(true);
   }
+});
+
+test.for([
+  [
+    "Wait for it with: skapi jobs wait j2",
+    'it: call the tool whose name ends in skapi_wait with {"job":"j2"}',
+  ],
+  ["To make them by hand, read them: skapi jobs diff <job>", 'skapi_diff with {"job":"j1"}'],
+  ["To take the others, name their paths: skapi jobs apply <job> <path>...", 'paths in "paths".'],
+  ["Its steps so far are kept. Go on with: skapi jobs resume j1", "are kept."],
+  ["See what it takes with: skapi discover acme", "takes in the tool's schema."],
+  ["Leave these to the user, who can run: skapi jobs apply j1", "run: skapi jobs apply j1"],
+])("a model is advised tools, and only its user a command: %s", ([message, ending]) => {
+  const { content } = failureOf({ code: "CONFLICT", message }, howToFor(traitsOf()), "j1");
+  expect(content[0].text.slice(-ending.length)).toBe(ending);
 });
 
 test("a program still gets a long output whole, behind its note", () => {

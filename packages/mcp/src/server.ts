@@ -125,7 +125,7 @@ function createServer(options: McpOptions, exact: ExactInput): Server {
     } catch (error) {
       const info = errorInfo(error);
       if (info.code === "UNKNOWN_SKILL") void toolbox.recheck();
-      return failureOf(info, howToFor(client));
+      return failureOf(info, howToFor(client), params.arguments?.["job"]);
     }
   });
   return server;

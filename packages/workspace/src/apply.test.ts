@@ -134,7 +134,10 @@ test("no change leads out, passes a link or touches a file that was not sent", a
     ].join("/");
     const changes = ["fine", path].map((one) => ({ path: one, before: undefined, after }));
     const hostile = { ...applying, home: join(dir, "home"), place: { root: dir, outside: [] } };
-    await expect(applyChanges(changes, hostile), path).rejects.toMatchObject({ code: "CONFLICT" });
+    await expect(applyChanges(changes, hostile), path).rejects.toMatchObject({
+      code: "CONFLICT",
+      message: expect.not.stringContaining("by hand"),
+    });
   }
   expect(treeOf(root)).toEqual(untouched);
 });

@@ -4,6 +4,8 @@ import { type Landing, linkAbove, look } from "./landing.ts";
 import { type Entry, isSame } from "./manifest.ts";
 import { foldersOf, foldPath } from "./paths.ts";
 
+export const EDITED = "has changed since it was sent";
+
 /** Says what stands in the way of a change, on the disk as it is. */
 export class Obstacles {
   readonly #deleted: Set<string>;
@@ -24,7 +26,7 @@ export class Obstacles {
     }
     if (after && look(target)?.isSymbolicLink()) return "is a link";
     if (before === undefined) return this.#isTaken(target) ? "exists, and was not sent" : undefined;
-    return isSame(now, before) ? undefined : "has changed since it was sent";
+    return isSame(now, before) ? undefined : EDITED;
   }
 
   /** Whether something has this name, in any letter case, and will still be there. */

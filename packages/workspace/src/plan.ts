@@ -11,12 +11,13 @@ import { STAGING_PREFIX } from "./choose.ts";
 import { isExecutable, pour, readChunks } from "./content.ts";
 import { type Destination, describe, type Landing, landingsOf, look } from "./landing.ts";
 import { type Entry, isSame } from "./manifest.ts";
-import { Obstacles } from "./obstacles.ts";
+import { EDITED, Obstacles } from "./obstacles.ts";
 import { pace } from "@skapi/host/pace";
 import { foldPath, pathProblem } from "./paths.ts";
 
 const MOST_NAMED = 10;
 const ALREADY = "has this change already";
+const BY_HAND = "The job keeps its changes. To make them by hand, read them: skapi jobs diff <job>";
 const BY_PATHS = "To take the other changes, name their paths: skapi jobs apply <job> <path>...";
 
 export interface Wanted {
@@ -188,7 +189,12 @@ export async function planOf(changes: FileChange[], taking: Wanted): Promise<App
     if (prospect.kind === "possible") steps.set(target, twin ?? prospect.step);
   }
 
-  if (problems.length > 0) throw conflict(problems, steps.size > 0 ? BY_PATHS : "");
+  if (problems.length > 0) {
+    // An agent follows advice, and must not make by hand what is refused or needs consent.
+    const isPlain = problems.every((one) => one.endsWith(EDITED)) && !landings.some(lacksConsent);
+    const advice = [isPlain && BY_HAND, steps.size > 0 && BY_PATHS];
+    throw conflict(problems, advice.filter(Boolean).join("\n"));
+  }
   const unasked = made.filter(
     (one) => prospects.get(one)?.kind === "possible" && lacksConsent(one),
   );

@@ -24,13 +24,21 @@ import { takenLines } from "../take-changes.ts";
 import { printable, say } from "../terminal.ts";
 import { asCount, asFullPath } from "../values.ts";
 import { cautionLines, diffLines, leftOutLines, suggestedLines } from "../views/files.ts";
-import { agentsOutcome, answerParts, partLines, plainText } from "../views/for-agents.ts";
+import {
+  agentsAdvice,
+  agentsOutcome,
+  answerParts,
+  partLines,
+  plainText,
+} from "../views/for-agents.ts";
 import { cancelText, jobTable } from "../views/jobs.ts";
 import { ignoredLines } from "../views/value.ts";
 import { withSendOptions } from "../workspace-flags.ts";
 
 /** Claude Code and opencode give a command two minutes. */
 const TURN_MS = 100 * SECOND;
+const COMMANDS =
+  "After job come start, wait, list, read, diff, reply, resume, cancel and schema. It is apply JOB, without job.";
 
 function isOwn({ peer, skill }: InstalledSkill, job: Job): boolean {
   return job.peer.id === peer.id && job.skill === skill;
@@ -131,7 +139,7 @@ function addJobCommands(group: Command, installed: InstalledSkill): void {
   });
   group.command("cancel <job>").action(async (job: string) => {
     await ownJob(installed, job);
-    say([cancelText(await control("jobs/cancel", { job }))]);
+    say([agentsAdvice(programOf(folder), cancelText(await control("jobs/cancel", { job })))]);
   });
   group.command("list").action(async () => {
     const jobs = (await control("jobs/list", {})).jobs.filter((job) => isOwn(installed, job));
@@ -160,9 +168,12 @@ function addJobCommands(group: Command, installed: InstalledSkill): void {
 function agentsProgram(installed: InstalledSkill): Command {
   const program = new Command(programOf(installed.folder))
     .configureOutput({ outputError: () => {} })
+    // The nearest words to `job status` and `job apply` are `start` and `reply`, which buy a job.
+    .showSuggestionAfterError(false)
     .exitOverride((error) => {
       if (error.exitCode === 0) throw error;
-      const cause = error.code === "commander.help" ? "name a command" : error.message;
+      const hint = error.code === "commander.unknownCommand" ? `. ${COMMANDS}` : "";
+      const cause = error.code === "commander.help" ? "name a command" : error.message + hint;
       throw new SkapiError(
         "USAGE",
         `${cause.replace(/^error: /, "")}\nSee ${installed.folder}/SKILL.md`,
@@ -195,17 +206,8 @@ async function run(cli: Cli, folder: string, words: string[]): Promise<void> {
   });
   await program.parseAsync(words, { from: "user" }).catch((error: unknown) => {
     if (!(error instanceof SkapiError)) throw error;
-    // Advice that is the agent's to follow must name the command that it is allowed.
-    const message = error.message
-      .replaceAll(/skapi jobs (?=wait|resume|cancel|diff|list)/g, () => `${programOf(folder)} job `)
-      .replace(
-        "them with: skapi jobs apply",
-        () => `them, once the user agrees, with: ${programOf(folder)} apply`,
-      )
-      .replace(
-        /To agree to them, add --yes.*/,
-        `Only the user can agree to them, with: skapi jobs apply ${words[1]}`,
-      );
+    const job = words[words[0] === "apply" ? 1 : 2];
+    const message = agentsAdvice(programOf(folder), error.message, job);
     throw errorFrom({ ...errorInfo(error), message });
   });
 }

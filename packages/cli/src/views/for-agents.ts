@@ -50,13 +50,39 @@ function pendingSummary({ changes = [] }: Outcome): Line[] {
   return [`It has ${count(changes.length, "change")}${care}:`, ...changeLines(short)];
 }
 
+/** Advice that is the agent's to follow must name the program that it is allowed. */
+export function agentsAdvice(program: string, message: string, job = "JOB"): string {
+  return message
+    .replaceAll("<job>", () => job)
+    .replaceAll(/skapi jobs (?=wait|resume|cancel|diff|list)/g, () => `${program} job `)
+    .replace("their paths: skapi jobs apply", () => `their paths: ${program} apply`)
+    .replace(
+      "them with: skapi jobs apply",
+      () => `them, once the user agrees, with: ${program} apply`,
+    )
+    .replace(/(?<=See what it takes with: ).*/, () => `${program} job schema`)
+    .replace(/(?<=Answer it with: ).*/, () => replyCommand(program, job))
+    .replace(
+      /may cost at most .* Nothing was charged\.$/,
+      "$& Tell the user, who alone may accept that.",
+    )
+    .replace(
+      /To agree to them, add --yes.*/,
+      () => `Only the user can agree to them, with: skapi jobs apply ${job}`,
+    );
+}
+
+function replyCommand(program: string, job: string): string {
+  return `${program} job reply ${job} --input '{"request":"…"}'`;
+}
+
 /** `program` is an installed skill's command. */
 export function agentsOutcome(program: string, outcome: Outcome): string[] {
   const { job, question, resumable, unanswered, changes = [] } = outcome;
   const parts = answerParts(outcome);
   const steps = [
     question !== undefined &&
-      `Put its question to the user. With the user's answer, run: ${program} job reply ${job} --input '{"request":"…"}'`,
+      `Put its question to the user. With the user's answer, run: ${replyCommand(program, job)}`,
     resumable && `To carry it on at no further charge, run: ${program} job resume ${job}`,
     changes.length > 0 && `To show the user its changes, run: ${program} job diff ${job}`,
     changes.length > 0 && `Only once the user agrees to them, run: ${program} apply ${job}`,
