@@ -100,7 +100,7 @@ test("a job is cancelled by its first id, though its answer has another", async 
   const asked = await sh(opening());
   gate = Promise.withResolvers();
   const answering = spawn(told(asked, "user's answer"));
-  await waitFor(() => model.requests.length > 1);
+  await waitFor(() => answering.stdout.includes(" job wait ") && model.requests.length > 1);
   await sh(`${program()} job cancel ${jobOf(asked)}`);
   expect((await answering.finished).stderr).toContain("cancelled");
   gate.resolve();
