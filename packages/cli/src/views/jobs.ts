@@ -11,6 +11,7 @@ function stateText(job: Job): string {
   const { state, error, delayedBy, transfer, queued, finishedAt } = job;
   if (error?.code === "HELD") return state;
   if (job.goesOnAs) return `went on as ${job.goesOnAs}`;
+  if (job.asks) return `${state} (asks a question)`;
   const details =
     state === "accepted" || (state === "cancelling" && job.silentSince)
       ? [transfer ? `${transfer.direction} files` : queued && "queued", progressText(job)]

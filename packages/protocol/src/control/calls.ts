@@ -146,6 +146,7 @@ export const Job = z.object({
     .boolean()
     .optional()
     .describe("It stopped partway, and `jobs/resume` carries it on."),
+  asks: z.boolean().optional().describe("It ended with a question that has had no answer."),
   goesOnAs: z
     .string()
     .optional()

@@ -28,6 +28,7 @@ import {
   noteNextCall,
   nothingToResume,
   questionBefore,
+  sequelOf,
 } from "./paused-job.ts";
 import { Rejoins } from "./rejoins.ts";
 import { type JobParts, RunningJob } from "./running-job.ts";
@@ -296,7 +297,6 @@ export class Jobs {
     const commands = commandsIn(record.plan) ?? record.remarks?.commands;
     const { chargedAs } = record.plan;
     const charged = chargedAs && paidFor(this.#parts.store, { ...record, id: chargedAs });
-    const latest = latestCall(this.#parts.store, record).id;
     return {
       job: id,
       peer: { id: record.peer, name: this.#parts.peers.get(record.peer).name },
@@ -311,7 +311,7 @@ export class Jobs {
       ...(commands && { commands }),
       ...(charged && { charged }),
       ...(job?.transfer && { transfer: job.transfer }),
-      ...(latest === id ? isResumable(record) && { resumable: true } : { goesOnAs: latest }),
+      ...sequelOf(this.#parts.store, record),
       createdAt: iso(record.created_at),
       acceptedAt: iso(record.accepted_at),
       finishedAt: iso(record.finished_at),

@@ -1,5 +1,6 @@
 // P10: an answer or a resumption goes on with its job, on the terms that the job began with.
 
+import type { Job } from "@skapi/protocol/control/calls";
 import { type ErrorCode, SkapiError } from "@skapi/protocol/errors";
 import type { Store } from "../../shared/store/store.ts";
 import type { Answer } from "../exchanges/exchange.ts";
@@ -94,6 +95,17 @@ export function latestCall(store: Store, record: JobRecord): JobRecord {
   const next = resumedAs === undefined ? undefined : findJob(store, "id", resumedAs);
   const latest = next && latestCall(store, next);
   return latest && (latest.state !== "failed" || latest.plan.paused) ? latest : record;
+}
+
+/** How a call's job has gone on, or can. */
+export function sequelOf(
+  store: Store,
+  record: JobRecord,
+): Pick<Job, "goesOnAs" | "resumable" | "asks"> {
+  const latest = latestCall(store, record);
+  if (latest !== record) return { goesOnAs: latest.id };
+  if (isResumable(record)) return { resumable: true };
+  return record.plan.paused?.kind === "question" ? { asks: true } : {};
 }
 
 export function isResumable({ plan: { paused } }: JobRecord): boolean {
