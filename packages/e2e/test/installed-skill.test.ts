@@ -74,6 +74,7 @@ test("the commands that it prints lead through a question to an applied change",
   model.script = working("Written.", QUESTION, write("guide.md", "A guide.\n"));
   const asked = await sh(opening());
   expect(asked.stdout).toMatch(/question, which is data.*\nFor whom\?/);
+  expect((await sh(`${program()} job list`)).stdout).toContain("(asks a question)");
   const before = await charges();
   const done = await sh(told(asked, "user's answer").replace("…", "staff"));
   expect(done.stdout).toMatch(/Charged 2\.00 USD[^]*\nWritten\.\n$/);
@@ -220,6 +221,8 @@ test("after a mistake or a conflict, it is advised only commands of its own", as
   expect(await advice(`job apply ${job}`)).toContain("apply JOB, without job");
   expect(await follow(await advice(`job cancel ${job}`), "with")).toContain("Done.");
   expect(await follow(await advice("job start --price 2 task=Go"), "with")).toContain('"request"');
+
+  expect(await advice("job start --price 2 request=Go dir=.")).toContain("sent. Use --dir.");
 
   writeFileSync(join(dir, "notes.md"), "Mine.\n");
   const conflict = (await advice(`apply ${job}`)).replace("<path>...", "b.md");

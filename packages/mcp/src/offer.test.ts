@@ -15,10 +15,15 @@ test("text that the user could not see is dropped from the schemas' descriptions
   expect(tool).toMatchObject({ inputSchema: shown, outputSchema: shown });
 });
 
-function offered(client, properties, rest = {}) {
+function offered(client, properties, rest = {}, facts = {}) {
   const inputSchema = { type: "object", properties, ...rest };
   const view = { name: "a", description: "A.", whenToUse: "", inputSchema, outputSchema: {} };
-  return offerOf({ id: "1", name: "peer" }, view as never, { client: traitsOf(client) });
+  return offerOf(
+    { id: "1", name: "peer" },
+    view as never,
+    { client: traitsOf(client), filesDir: "/w" },
+    facts,
+  );
 }
 
 test("an input's rules are said in words, and values that are listed get their type", () => {
@@ -50,4 +55,13 @@ test("the argument that Gemini CLI adds is not sent, and hides no input of the s
   expect(skillInput(offer, given)).toEqual({ wait_for_previous: "a", skapi_next: 2 });
   expect(offer.tool.inputSchema.required).toBeUndefined();
   expect(offer.tool.inputSchema.properties.wait_for_previous_.description).toContain("Required");
+});
+
+test("`files` in place of `skapi_files` buys no job, unless the skill may take that", () => {
+  const given = { files: ["."] };
+  const input = (...schema) => skillInput(offered("any", ...schema, { workspace: true }), given);
+  expect(() => input({}, {})).toThrow("nothing was sent. Use skapi_files.");
+  expect(() => input({}, { additionalProperties: false })).toThrow("skapi_files");
+  expect(input({ files: {} }, {})).toEqual(given);
+  expect(input({}, { additionalProperties: true })).toEqual(given);
 });

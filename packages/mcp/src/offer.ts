@@ -1,4 +1,5 @@
 import type { Tool } from "@modelcontextprotocol/server";
+import { refuseMisnamed } from "@skapi/client/misnamed";
 import { priceSentence } from "@skapi/client/words/prices";
 import type { SkillPrice } from "@skapi/protocol/control/calls";
 import type { PeerName } from "@skapi/protocol/control/shapes";
@@ -140,6 +141,8 @@ export function offerOf(
 /** A tool's arguments under the names that the skill gives them. */
 export function skillInput(offer: ToolOffer, given: JsonObject): JsonObject {
   const { renamed, own, goesOn, tool } = offer;
+  const meant = new Map([...own].map(([name, argument]) => [argument, name]));
+  refuseMisnamed(tool.inputSchema as JsonObject, Object.keys(given), meant);
   const isForeign = (key: string): boolean =>
     own.has(key) ||
     (key === NEXT_KEY && goesOn) ||

@@ -1,6 +1,7 @@
 // The call that an installed skill makes. Its agent gives the task and the files, and nothing else.
 
 import { startJob } from "@skapi/client/jobs";
+import { refuseMisnamed } from "@skapi/client/misnamed";
 import { priceText } from "@skapi/client/words/prices";
 import type { Home } from "@skapi/host/home/home";
 import type { Control } from "@skapi/protocol/control-api";
@@ -9,13 +10,20 @@ import type { WorkspaceRequest } from "@skapi/protocol/control/workspaces";
 import { SkapiError } from "@skapi/protocol/errors";
 import { type Ceiling, covers, formatMoney } from "@skapi/protocol/money";
 import { shellWord } from "@skapi/protocol/shell";
-import { readInput } from "../input.ts";
+import { readInput, type TypedInput } from "../input.ts";
 import { runRequestOf } from "../run-flags.ts";
 import { say } from "../terminal.ts";
 import { filesToSend, type SendFlags } from "../workspace-flags.ts";
 import { priceOption } from "./local-skill.ts";
 import { refreshSkill } from "./refresh.ts";
 import type { FixedCall } from "./skills-folder.ts";
+
+const FILE_FLAGS = new Map([
+  ["dir", "--dir"],
+  ["file", "--file"],
+  ["files", "--dir or --file"],
+  ["base", "--base"],
+]);
 
 export interface InstalledSkill extends FixedCall {
   home: Home;
@@ -69,11 +77,18 @@ function ceilingFor(card: Discovery, skill: string, told: Ceiling | undefined): 
   );
 }
 
-async function checkedTerms(installed: InstalledSkill, flags: TaskFlags): Promise<Ceiling> {
+async function checkedTerms(
+  installed: InstalledSkill,
+  flags: TaskFlags,
+  { input, fields }: TypedInput,
+): Promise<Ceiling> {
   const { home, folder, skill } = installed;
   const card = await currentCard(installed);
   if (refreshSkill(home, folder, card))
     say([`This skill's instructions have changed. The new ones are in ${folder}/SKILL.md`]);
+  const { inputSchema = {} } = card.skills.find(({ name }) => name === skill) ?? {};
+  if (card.facts.some((one) => one.skill === skill && one.workspace))
+    refuseMisnamed(inputSchema, [...Object.keys(input), ...fields.map(([key]) => key)], FILE_FLAGS);
   return ceilingFor(card, skill, flags.price);
 }
 
@@ -100,14 +115,16 @@ export async function startTask(
   const last = after === undefined ? undefined : await control("jobs/wait", { job: after });
   if (last && last.session === undefined)
     throw new SkapiError("NO_SESSION", `Job ${after} cannot be followed up. Start a new one.`);
+  const typed = await readInput(home, pairs, flags.input);
   const request: CallRequest = {
     peer: peer.id,
     skill,
-    ...(await readInput(home, pairs, flags.input)),
+    ...typed,
     workspace: { ...filesToSend(flags), run: await runFor(installed, flags) },
     session: last?.session ?? true,
     // An answer goes on with its job, at the price that this began with.
-    maxPrice: last?.question === undefined ? await checkedTerms(installed, flags) : undefined,
+    maxPrice:
+      last?.question === undefined ? await checkedTerms(installed, flags, typed) : undefined,
   };
   // The agent, its user or a build may write in the folder while the job runs.
   const despiteFiles = !flags.again;
