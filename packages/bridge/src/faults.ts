@@ -1,7 +1,10 @@
+import { relayDir } from "@skapi/host/processes/local-relay";
+import { relayLogPath } from "@skapi/host/processes/relay-folder";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { isHosted, type NetworkFaultKind } from "@skapi/protocol/network";
 
-const REINSTALL = "Register a fresh installation with: skapi identity reinstall";
+const REINSTALL =
+  "Register a fresh installation with: skapi stop && skapi identity reinstall && skapi serve --detach";
 
 /** A network cannot be used, for a reason that lies outside this home. */
 export class NetworkFault extends SkapiError {
@@ -19,11 +22,25 @@ export function faultKind(fault: unknown): NetworkFaultKind {
 }
 
 export function networkDown(network: string, cause: unknown): NetworkFault {
+  const fix =
+    network === "local"
+      ? "skapi replaces an embedded relay that has ended or is stuck. If this lasts over two minutes, run: skapi stop && skapi serve --detach"
+      : "Check this machine's connection and that the node is up, then try again.";
   return new NetworkFault(
     "down",
-    `Cannot reach the XMTP network (${network}): ${messageOf(cause)}. ` +
-      "Check this machine's connection and that the node is up, then try again.",
+    `Cannot reach the XMTP network (${network}): ${messageOf(cause)}. ${fix}`,
     cause,
+  );
+}
+
+export function writesRefused(network: string): NetworkFault {
+  const fix =
+    network === "local"
+      ? `Its disk may be full or read-only. The cause is in ${relayLogPath(relayDir())}.`
+      : "Tell its operator, whose disk may be full.";
+  return new NetworkFault(
+    "down",
+    `The XMTP network (${network}) answers, but takes no messages. ${fix} skapi keeps trying, so then see: skapi status`,
   );
 }
 
@@ -61,8 +78,7 @@ export function lostDatabase(path: string, state: string): SkapiError {
 export function notRegistered(): SkapiError {
   return new SkapiError(
     "IDENTITY",
-    "The network no longer knows this installation: it was revoked, or the node lost its data. " +
-      `Stop skapi. ${REINSTALL}`,
+    `The network no longer knows this installation: it was revoked, or the node lost its data. ${REINSTALL}`,
   );
 }
 

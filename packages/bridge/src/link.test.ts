@@ -1,9 +1,11 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, expect, test, vi } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { Inbox } from "./inbox.ts";
 import { Link } from "./link.ts";
+import { WriteRefused } from "./quota.ts";
+import { refusalFault } from "./door/faults.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "skapi-link-"));
 afterAll(() => rmSync(dir, { recursive: true }));
@@ -44,3 +46,44 @@ test("a node that says its quota is spent is left alone, and any other is tried 
   expect(links[0].fault.message).toMatch(/quota is spent/);
   await Promise.all(links.map((link) => link.stop()));
 });
+
+test.for([
+  ["local", /takes no messages.*relay\.log/, true],
+  ["local", /takes no messages/, false],
+  ["wss://relay.example.com", /disk of the relay .* is full/, true],
+])(
+  "a write that %s refuses is a fault until one succeeds",
+  async ([network, words, sends], { task }) => {
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
+    onTestFinished(() => void vi.useRealTimers());
+    let listener;
+    const write = vi.fn(async () => {
+      if (network !== "local") listener.onRefused(refusalFault(network, "", "disk"));
+      throw new WriteRefused("errors publishing intents");
+    });
+    async function open(given) {
+      listener = given;
+      return {
+        send: write,
+        echo: write,
+        sync: async () => false,
+        unknownMessages: () => [],
+        forgetDelivered: () => {},
+        standing: async () => ({ registered: true }),
+        close: async () => {},
+      };
+    }
+    const link = new Link(on(network), open, new Inbox(join(dir, `${task.id}.db`)));
+    await link.ready();
+    if (sends) await expect(link.send("peer", "text")).rejects.toThrow(WriteRefused);
+    for (const ms of [sends ? 15_000 : 300_000, 600_000]) {
+      await vi.advanceTimersByTimeAsync(ms);
+      expect(link.fault.message).toMatch(words);
+    }
+
+    write.mockReset().mockResolvedValue(0);
+    await vi.advanceTimersByTimeAsync(120_000);
+    expect([link.fault, write.mock.calls.length]).toEqual([undefined, 1]);
+    await link.stop();
+  },
+);

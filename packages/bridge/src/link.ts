@@ -5,12 +5,19 @@ import { messageOf, type SkapiError } from "@skapi/protocol/errors";
 import { isPublicRelay, type NetworkFaultKind } from "@skapi/protocol/network";
 import { MINUTE, SECOND } from "@skapi/protocol/units";
 import { type Progress, Timeout, within } from "./deadline.ts";
-import { faultKind, type NetworkFault, networkDown, notRegistered, quotaSpent } from "./faults.ts";
+import {
+  faultKind,
+  type NetworkFault,
+  networkDown,
+  notRegistered,
+  quotaSpent,
+  writesRefused,
+} from "./faults.ts";
 import type { Inbox, Source } from "./inbox.ts";
 import type { Carrier } from "./lanes.ts";
 import { logWarning } from "./log.ts";
 import { Pacer } from "./pacer.ts";
-import { QUOTA_REST, WriteQuota } from "./quota.ts";
+import { QUOTA_REST, WriteQuota, WriteRefused } from "./quota.ts";
 import { Receiver } from "./receiver.ts";
 import type { OpenConnection, Connection, Listener } from "./connection.ts";
 import { explainSdkError } from "./xmtp/errors.ts";
@@ -32,8 +39,10 @@ const RESTS: Partial<Record<NetworkFaultKind, number>> = {
   closed: 10 * MINUTE,
 };
 const RELAY_QUOTA_REST = 5 * SECOND;
-/** A relay says it anew at each refusal. */
-const REFUSAL_SHOWN_FOR = MINUTE;
+/** After a refused write. Another node's quota would never return at this pace. */
+const RELAY_WRITE_RETRY = 15 * SECOND;
+/** New clients cannot tell an idle owner that its node takes no writes, so it tries one itself. */
+const IDLE_WRITE_EVERY = 5 * MINUTE;
 const RENEWAL = new Error("the connection is being renewed");
 
 interface Live {
@@ -57,10 +66,13 @@ export class Link implements Carrier {
   readonly #pacer = new Pacer();
   readonly #progress: Progress = { at: -Infinity };
   readonly #running: Promise<void>;
+  readonly #retrying: NodeJS.Timeout;
   /** Doubles while connections end in timeouts, so that a slow machine gets through a large backlog. */
   #timeout = CALL_TIMEOUT;
   #fault: SkapiError | undefined;
-  #refusal: { fault: NetworkFault; at: number } | undefined;
+  /** Until a write succeeds. It has a fault once the node has said so, or has refused a further try. */
+  #refusal: { fault?: NetworkFault; saidAt?: number } | undefined;
+  #wroteAt = performance.now();
   #live: Live | undefined;
   #hasMarks = false;
   #opened = Promise.withResolvers<void>();
@@ -73,6 +85,7 @@ export class Link implements Carrier {
     const tried = Promise.withResolvers<void>();
     this.tried = Promise.race([tried.promise, this.#opened.promise]);
     this.#running = this.#run(tried.resolve);
+    this.#retrying = setTimeout(() => void this.#retryWrite(), this.#retryMs).unref();
   }
 
   get isConnected(): boolean {
@@ -81,8 +94,34 @@ export class Link implements Carrier {
 
   /** Why there is no connection, or why the one there is can carry nothing. */
   get fault(): SkapiError | undefined {
-    const { fault, at = -Infinity } = this.#refusal ?? {};
-    return this.#fault ?? (performance.now() - at < REFUSAL_SHOWN_FOR ? fault : undefined);
+    return this.#fault ?? this.#refusal?.fault;
+  }
+
+  /** Whether refused writes may mean a quota that only silence renews. */
+  get #isRationed(): boolean {
+    return !this.#isRelay && this.#source.network !== "local";
+  }
+
+  get #retryMs(): number {
+    return this.#isRationed ? QUOTA_REST : RELAY_WRITE_RETRY;
+  }
+
+  /** Only a write shows whether a refusal still holds. */
+  async #retryWrite(): Promise<void> {
+    if (performance.now() - this.#wroteAt >= IDLE_WRITE_EVERY) this.#refusal ??= {};
+    const [live, refusal] = [this.#live, this.#refusal];
+    // A small write may fit where large ones are still being refused.
+    const isFresh = performance.now() - (refusal?.saidAt ?? -Infinity) < this.#retryMs;
+    if (live && refusal && !isFresh) {
+      try {
+        await within(LONGEST_TIMEOUT, live.connection.echo(), live.ended.signal);
+        this.#wroteAt = performance.now();
+        if (this.#refusal === refusal) this.#refusal = undefined;
+      } catch (error) {
+        if (error instanceof WriteRefused) refusal.fault ??= writesRefused(this.#source.network);
+      }
+    }
+    if (!this.#stopped.signal.aborted) this.#retrying.refresh();
   }
 
   #restAfter(fault: SkapiError): number | undefined {
@@ -126,7 +165,7 @@ export class Link implements Carrier {
       onProgress: () => (this.#progress.at = performance.now()),
       onArriving: () => this.#inbox.emit("arriving"),
       onRefused: (fault) => {
-        this.#refusal = { fault, at: performance.now() };
+        this.#refusal = { fault, saidAt: performance.now() };
         logWarning(`refused by ${this.#source.network}`, fault.message);
       },
     };
@@ -187,7 +226,8 @@ export class Link implements Carrier {
       const refused = await this.#call(live, timeout, live.connection.send(peer, text, attaches));
       if (!this.#isRelay) this.#pacer.onRefused(refused);
     } catch (error) {
-      const spent = this.#isRelay ? undefined : live.quota.onFailed(error);
+      if (error instanceof WriteRefused) this.#refusal ??= {};
+      const spent = this.#isRationed ? live.quota.onFailed(error) : undefined;
       const fault = spent
         ? quotaSpent(this.#source.network, spent)
         : explainSdkError(this.#source.network, error);
@@ -199,6 +239,9 @@ export class Link implements Carrier {
       live.receiver.onSent(text);
     }
     live.quota.onSent();
+    this.#wroteAt = performance.now();
+    // A relay's quota may refuse one conversation and not another.
+    if (this.#refusal?.saidAt === undefined) this.#refusal = undefined;
     if (this.#fault?.code === "STORAGE") this.#fault = undefined;
     if (Date.now() - live.sends.since > MINUTE) live.sends = { since: Date.now(), count: 0 };
     if (++live.sends.count > SENDS_PER_MINUTE) live.ended.abort(RENEWAL);
@@ -211,8 +254,11 @@ export class Link implements Carrier {
     if (this.#hasMarks) await within(CONNECT_WAIT, this.#opened.promise).catch(() => undefined);
     const live = this.#live;
     if (live === undefined) return;
-    await this.#call(live, CALL_TIMEOUT, live.connection.leaveMark(mark)).catch((error: unknown) =>
-      logWarning(`cannot leave a mark on ${this.#source.network}`, messageOf(error)),
+    await this.#call(live, CALL_TIMEOUT, live.connection.leaveMark(mark)).catch(
+      (error: unknown) => {
+        this.#refusal ??= {};
+        logWarning(`cannot leave a mark on ${this.#source.network}`, messageOf(error));
+      },
     );
   }
 
@@ -230,12 +276,15 @@ export class Link implements Carrier {
     try {
       return await this.#call(live, CALL_TIMEOUT, question(live.connection));
     } catch (error) {
+      if (error instanceof WriteRefused)
+        this.#refusal ??= { fault: writesRefused(this.#source.network) };
       throw this.fault ?? explainSdkError(this.#source.network, error);
     }
   }
 
   stop(): Promise<void> {
     this.#stopped.abort();
+    clearTimeout(this.#retrying);
     return this.#running;
   }
 }

@@ -198,7 +198,8 @@ class XmtpConnection implements Connection {
   }
 
   async echo(): Promise<number> {
-    const id = await this.#refusals.excusing(this.#conversations.ownGroup("echo").sendText("echo"));
+    const write = (): Promise<string> => this.#conversations.ownGroup("echo").sendText("echo");
+    const id = await this.#refusals.excusing(this.#refusals.blaming(write));
     const nodeTime = this.#nodeTimeOf(id);
     if (nodeTime === undefined) throw new Error("the node did not return the message");
     return nodeTime;

@@ -21,10 +21,10 @@ export class Refusals {
   }
 
   /** Rejects with `WriteRefused` where the node, and not the peer, is why `send` failed. */
-  async blaming(send: () => Promise<void>): Promise<void> {
+  async blaming<Value>(send: () => Promise<Value>): Promise<Value> {
     const before = this.#requests;
     try {
-      await send();
+      return await send();
     } catch (cause) {
       const text = messageOf(cause);
       const isRefused = text.includes("errors publishing intents") && this.#requests > before + 1;
