@@ -78,6 +78,7 @@ test("a daemon whose files in run/ are deleted or damaged writes them again", as
   await waitFor(areFound);
   writeFileSync(join(owner.home.run, "core.json"), "");
   await waitFor(areFound);
+  await owner.ready();
   expect(await owner.pid("daemon")).toBe(daemon);
   expect(await newClientsCall()).toEqual(DONE);
 });
@@ -141,11 +142,12 @@ describe.runIf(hasSandbox || process.env.SKAPI_TEST_JAIL)("in a sandbox with its
   });
 });
 
-test("a stopped core and a stopped bridge are continued", async () => {
-  const { pids } = await owner.control("status", {});
-  for (const pid of Object.values(pids)) process.kill(pid, "SIGSTOP");
+test("a stopped core, bridge and relay are continued", async () => {
+  const [{ pids }, relay] = await Promise.all([owner.control("status", {}), net.relayPid()]);
+  for (const pid of [...Object.values(pids), relay]) process.kill(pid, "SIGSTOP");
   expect(await newClientsCall()).toEqual(DONE);
   expect((await owner.control("status", {})).pids).toEqual(pids);
+  expect(await net.relayPid()).toBe(relay);
 });
 
 test("with the supervisor stopped too, every command ends with the cause, and stop works", async () => {
@@ -167,6 +169,7 @@ test("doctor does not take a daemon that lacks its core for one that is stopped"
   const { stdout } = await waitFor(() => !readEndpoint(caller.home, "core"))
     .then(() => caller.cli(["doctor"]))
     .finally(() => process.kill(daemon, "SIGCONT"));
+  await caller.ready();
   expect(stdout).toMatch(/^fault +daemon .*skapi stop && skapi serve/m);
 });
 

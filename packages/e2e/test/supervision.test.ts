@@ -3,8 +3,8 @@ import { chmodSync, existsSync, readdirSync, readFileSync, statSync, writeFileSy
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { startDaemon } from "@skapi/host/processes/daemon";
-import { localRelayUrl } from "@skapi/host/processes/local-relay";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { holdRelay, localRelayUrl } from "@skapi/host/processes/local-relay";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { connect, Net } from "../src/net.ts";
 import { isAlive } from "../src/processes.ts";
 import { waitFor } from "../src/wait.ts";
@@ -165,6 +165,27 @@ test("a home uses the relay that the user runs, and takes over when that stops",
   expect((await relay.finished).code).toBe(0);
   await waitFor(async () => (await agent.control("network/check", {})).registered);
   expect(localRelayUrl(net.relayDir)).toBe(url);
+});
+
+test("an embedded relay that is stuck is replaced by a holder", async () => {
+  await using net = new Net();
+  const spinning = join(net.dir, "spinning");
+  const spins = net.file(
+    "spins.cjs",
+    `process.on("SIGUSR2", () => { for (require("fs").writeFileSync("${spinning}", ""); ; ); });`,
+  );
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const log = vi.fn();
+  const hold = await holdRelay({ env: { ...net.env, NODE_OPTIONS: `--require ${spins}` }, log });
+  using _hold = { [Symbol.dispose]: () => hold.letGo() };
+  const stuck = await net.relayPid();
+  process.kill(stuck, "SIGUSR2");
+  await waitFor(() => existsSync(spinning));
+  vi.advanceTimersByTime(70_000);
+  await waitFor(() => log.mock.lastCall[1].startsWith("is back"));
+  expect(log.mock.calls[0]).toEqual(["relay", "restarting: The relay was stuck for 60 s"]);
+  expect(await net.relayPid()).not.toBe(stuck);
 });
 
 test("the embedded relay moves if another program has taken its port", async () => {

@@ -87,13 +87,13 @@ async function serve(order: RelayOrder, { fail, stop, onStop }: ChildContext): P
   const host = order.host ?? "127.0.0.1";
   const port = await choosePort(order, host);
   // Before it listens: a holder that gets through must never read an earlier address.
-  if (port !== 0) writeRelayAddress(order.dir, { host, port });
+  if (port !== 0) writeRelayAddress(order.dir, { host, port }, embedded);
   const options = { host, port, dataDir, onConnections, retentionMs };
   // Each kind of relay loads only what it uses.
   const relay = door
     ? await (await import("./door/start.ts")).startPublicRelay({ ...options, ...door })
     : await (await import("./start.ts")).startRelay(options);
-  if (port === 0) writeRelayAddress(order.dir, { host, port: relay.port });
+  if (port === 0) writeRelayAddress(order.dir, { host, port: relay.port }, embedded);
   onStop(() => relay.stop());
   return relay.url;
 }

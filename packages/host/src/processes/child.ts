@@ -97,12 +97,17 @@ export function spawnChild(program: Program, options: ChildOptions): Child {
   });
   void ready.promise.then(() => (isReady = true));
   if (watched) {
-    takePulse(child, () => {
-      // A start may rightly take long, as when it converts a large database.
-      if (!isReady) return;
-      reported = new SkapiError("INTERNAL", `The ${program} was stuck for ${STUCK_SECONDS} s`);
-      child.kill("SIGKILL");
+    const pulse = takePulse({
+      ask: () => child.connected && child.send(PULSE, () => {}),
+      resume: () => child.kill("SIGCONT"),
+      onStuck() {
+        // A start may rightly take long, as when it converts a large database.
+        if (!isReady) return;
+        reported = new SkapiError("INTERNAL", `The ${program} was stuck for ${STUCK_SECONDS} s`);
+        child.kill("SIGKILL");
+      },
     });
+    child.on("message", pulse.onAnswer).once("exit", pulse.stop);
   }
 
   const end = (how: string): void =>

@@ -4,6 +4,7 @@ import { connect, type Socket } from "node:net";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { unlessThrown } from "@skapi/protocol/result";
 import { SECOND } from "@skapi/protocol/units";
 import { poll } from "../retry.ts";
 import { backoff } from "./backoff.ts";
@@ -11,6 +12,7 @@ import { spawnChild } from "./child.ts";
 import { storing } from "../home/database.ts";
 import { isLocked } from "../home/lock.ts";
 import type { Log } from "../home/log.ts";
+import { STUCK_SECONDS, takePulse } from "./pulse.ts";
 import { readRelayAddress, relayLockPath, type RelayOrder, relayUrl } from "./relay-folder.ts";
 
 export interface HoldOptions {
@@ -21,6 +23,9 @@ export interface HoldOptions {
 }
 
 const REACH_TIMEOUT_MS = 60 * SECOND;
+/** What opens HTTP/2, and an empty SETTINGS frame, which a server acknowledges (RFC 9113 §3.4, §6.5). */
+const PREFACE = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
+const NO_SETTINGS = Uint8Array.of(0, 0, 0, 4, 0, 0, 0, 0, 0);
 
 export function relayDir(env: NodeJS.ProcessEnv = process.env): string {
   return resolve(env["SKAPI_RELAY_DIR"] || join(homedir(), ".skapi-relay"));
@@ -49,15 +54,36 @@ async function startEmbedded(dir: string, env: NodeJS.ProcessEnv): Promise<void>
   }
 }
 
+/** Its holders stand in for its parent. While the connection is open, the process id is still its own. */
+function watchRelay(dir: string, socket: Socket, log: Log): void {
+  const { pid = 0, port, isOurs } = readRelayAddress(dir) ?? {};
+  if (!isOurs || port !== socket.remotePort || !isLocked(relayLockPath(dir))) return;
+  const send = (signal: NodeJS.Signals): unknown => unlessThrown(() => process.kill(pid, signal));
+  socket.write(Buffer.concat([Buffer.from(PREFACE), NO_SETTINGS]));
+  const pulse = takePulse({
+    ask: () => socket.write(NO_SETTINGS),
+    resume: () => send("SIGCONT"),
+    onStuck() {
+      pulse.stop();
+      log("relay", `restarting: The relay was stuck for ${STUCK_SECONDS} s`);
+      send("SIGKILL");
+    },
+  });
+  socket.on("data", pulse.onAnswer).once("close", pulse.stop);
+}
+
 /** The lock shows that what listens on the stored port is the relay. */
-async function reach(dir: string, env: NodeJS.ProcessEnv): Promise<Socket> {
+async function reach(dir: string, env: NodeJS.ProcessEnv, log: Log): Promise<Socket> {
   const reached = await poll(async () => {
     if (!isLocked(relayLockPath(dir))) await startEmbedded(dir, env);
     const address = readRelayAddress(dir);
     const socket = address && connect(address).on("error", () => {});
     return socket && (await once(socket, "connect").catch(() => false)) ? socket : undefined;
   }, REACH_TIMEOUT_MS);
-  if (reached !== undefined) return reached.resume();
+  if (reached !== undefined) {
+    watchRelay(dir, reached, log);
+    return reached.resume();
+  }
   throw new SkapiError(
     "NETWORK_DOWN",
     `The relay in ${dir} does not answer. End its process (skapi-relay), and start again.`,
@@ -65,20 +91,20 @@ async function reach(dir: string, env: NodeJS.ProcessEnv): Promise<Socket> {
 }
 
 /**
- * Starts the embedded relay if it is down, and again whenever it dies. An idle connection keeps it
+ * Starts the embedded relay if it is down, and again whenever it dies or is stuck. An idle connection keeps it
  * alive, so that it ends by itself once every holder has gone, however they went.
  */
 export async function holdRelay({ env, log, onMoved }: HoldOptions): Promise<{ letGo(): void }> {
   const dir = relayDir(env);
   const abandoned = new AbortController();
   const pause = backoff(abandoned.signal);
-  let socket = await reach(dir, env);
+  let socket = await reach(dir, env, log);
   let url = localRelayUrl(dir);
 
   async function recover(): Promise<void> {
     while (await pause()) {
       try {
-        socket = await reach(dir, env);
+        socket = await reach(dir, env, log);
         if (abandoned.signal.aborted) return void socket.destroy();
         const before = url;
         url = localRelayUrl(dir);

@@ -1,4 +1,3 @@
-import type { ChildProcess } from "node:child_process";
 import { SECOND } from "@skapi/protocol/units";
 
 /** A parent sends it, and the child's event loop sends it back. */
@@ -6,16 +5,22 @@ export const PULSE = "pulse";
 export const STUCK_SECONDS = 60;
 const BEAT_SECONDS = 2;
 
+interface Patient {
+  ask(): void;
+  resume(): void;
+  onStuck(): void;
+}
+
 /**
- * Continues a child that a signal has stopped, which loses nothing, and reports one that stays
+ * Continues a process that a signal has stopped, which loses nothing, and reports one that stays
  * silent. Beats are counted, so that the time that the machine slept is not.
  */
-export function takePulse(child: ChildProcess, onStuck: () => void): void {
+export function takePulse(patient: Patient): { onAnswer: () => void; stop: () => void } {
   let missed = 0;
   const timer = setInterval(() => {
-    if (missed > 0) child.kill("SIGCONT");
-    else if (child.connected) child.send(PULSE, () => {});
-    if (missed++ * BEAT_SECONDS >= STUCK_SECONDS) onStuck();
+    if (missed > 0) patient.resume();
+    else patient.ask();
+    if (missed++ * BEAT_SECONDS >= STUCK_SECONDS) patient.onStuck();
   }, BEAT_SECONDS * SECOND).unref();
-  child.on("message", () => (missed = 0)).once("exit", () => clearInterval(timer));
+  return { onAnswer: () => void (missed = 0), stop: () => clearInterval(timer) };
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { isJsonObject, parseJson } from "@skapi/protocol/json";
 import { DAY, KIB, MIB } from "@skapi/protocol/units";
 import { readTextFile, writePrivateFile } from "../files.ts";
+import { ownNamespaces } from "../loopback/namespaces.ts";
 
 export interface RelayAddress {
   host: string;
@@ -41,7 +42,17 @@ export interface RelayOrder {
   embedded: boolean;
 }
 
+interface RelayNote extends RelayAddress {
+  pid: number;
+  /** It is embedded, so no parent watches it, and its `pid` means the same in this process. */
+  isOurs: boolean;
+}
+
 const FORMAT = 1;
+
+function pidSpace(): string {
+  return ownNamespaces().pid ?? "";
+}
 
 export function relayLockPath(dir: string): string {
   return join(dir, "relay.lock");
@@ -52,18 +63,29 @@ export function relayLogPath(dir: string): string {
 }
 
 /** Where this machine reaches the folder's relay, or last did. The next start rewrites a bad file. */
-export function readRelayAddress(dir: string): (RelayAddress & { pid: number }) | undefined {
+export function readRelayAddress(dir: string): RelayNote | undefined {
   const path = join(dir, "relay.json");
   const stored = existsSync(path) ? parseJson(readTextFile(path, 64 * KIB)) : undefined;
-  const { host, port, pid } = isJsonObject(stored) ? stored : {};
+  const { host, port, pid, embeddedIn } = isJsonObject(stored) ? stored : {};
   return typeof host === "string" && typeof port === "number" && typeof pid === "number"
-    ? { host, port, pid }
+    ? { host, port, pid, isOurs: embeddedIn === pidSpace() }
     : undefined;
 }
 
-export function writeRelayAddress(dir: string, { host, port }: RelayAddress): void {
+export function writeRelayAddress(
+  dir: string,
+  { host, port }: RelayAddress,
+  embedded: boolean,
+): void {
   const reachable = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
-  const text = JSON.stringify({ format: FORMAT, host: reachable, port, pid: process.pid });
+  const embeddedIn = embedded ? pidSpace() : undefined;
+  const text = JSON.stringify({
+    format: FORMAT,
+    host: reachable,
+    port,
+    pid: process.pid,
+    embeddedIn,
+  });
   writePrivateFile(join(dir, "relay.json"), `${text}\n`);
 }
 

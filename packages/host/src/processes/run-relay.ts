@@ -23,7 +23,7 @@ export function dataDirOf(given: string | undefined, isPublic: boolean): string 
 export async function runRelay(order: Omit<RelayOrder, "embedded">): Promise<RunningRelay> {
   createRelayDir(order.dir);
   const log = openLog(relayLogPath(order.dir), echoToStderr);
-  const relay = spawnChild("relay", { cwd: order.dir, env: process.env, log });
+  const relay = spawnChild("relay", { cwd: order.dir, env: process.env, log, watched: true });
   const url = await relay.start<string>({ ...order, embedded: false } satisfies RelayOrder);
   let stopped = false;
   return {
