@@ -1,6 +1,7 @@
 // One request to the owner's model.
 
 import type { Result } from "@skapi/protocol/result";
+import { MINUTE } from "@skapi/protocol/units";
 import type { ModelCall, RequestPurpose, Tokens } from "../model-call.ts";
 import type { ModelEndpoint } from "../model-config.ts";
 import { stepAnswerOf } from "./answer.ts";
@@ -8,23 +9,42 @@ import { RequestCount } from "./counting.ts";
 import { ModelFailure, modelFailure, withoutKey } from "./failure.ts";
 import { checkAnswer } from "./false-answers.ts";
 import { providerModel } from "./models.ts";
-import { noteOutage } from "./outages.ts";
+import { noteOutage, noteSilence } from "./outages.ts";
 import { withRetries } from "./retry.ts";
 import { tariffOf } from "./tariff.ts";
 import { checkPromptWasRead } from "./truncation.ts";
 import type {
   ProviderAnswer,
-  ProviderModel,
   ProviderRequest,
   StepAnswer,
   StepFailure,
   StepRequest,
 } from "./types.ts";
 
+/** A job may wait for hours, and its owner should know long before. */
+const LONG_SILENCE = 5 * MINUTE;
+
+/** Only the call's deadline ends a request, since a local model may rightly take very long. */
+async function notingSilence<Answer>(
+  { signal, binding }: ModelCall,
+  endpoint: ModelEndpoint,
+  request: PromiseLike<Answer>,
+): Promise<Answer> {
+  const began = performance.now();
+  const note = (): void => noteSilence(endpoint, performance.now() - began);
+  const timer = setInterval(note, LONG_SILENCE).unref();
+  try {
+    return await request;
+  } finally {
+    clearInterval(timer);
+    if (signal.aborted && Date.now() >= binding.deadline) note();
+  }
+}
+
 /** The one place where a request leaves. It is counted first, and the count is corrected however it ends. */
 async function sendCounted(
   call: ModelCall,
-  model: ProviderModel,
+  send: (request: ProviderRequest) => Promise<ProviderAnswer>,
   request: ProviderRequest,
   count: RequestCount,
   purpose: RequestPurpose,
@@ -39,7 +59,7 @@ async function sendCounted(
     const began = performance.now();
     try {
       const held = output < count.output ? { ...request, maxOutputTokens: output } : request;
-      const answer = await model.doGenerate(held);
+      const answer = await send(held);
       used = count.answered(answer);
       return answer;
     } catch (error) {
@@ -72,8 +92,10 @@ export async function askModel(
   };
   const [model, tariff] = await Promise.all([providerModel(endpoint), tariffOf(endpoint)]);
   const count = new RequestCount(endpoint, tariff, request);
+  const send = (held: ProviderRequest): Promise<ProviderAnswer> =>
+    notingSilence(call, endpoint, model.doGenerate(held));
   const attempt = async (): Promise<StepAnswer> => {
-    const answer = await call.transfer(() => sendCounted(call, model, request, count, purpose));
+    const answer = await call.transfer(() => sendCounted(call, send, request, count, purpose));
     call.binding.observer?.onAnswer?.({ system: instructions, answer: answer.content });
     await checkPromptWasRead(endpoint, request, answer);
     checkAnswer(request, answer);

@@ -5,7 +5,7 @@ import { textMessage } from "@skapi/agent/loop/messages";
 import { callAlone } from "@skapi/agent/model-call";
 import type { ModelEndpoint } from "@skapi/agent/model-config";
 import { askModel } from "@skapi/agent/provider/ask";
-import { outageOf } from "@skapi/agent/provider/outages";
+import { isDoubted, noteOutage, outageOf } from "@skapi/agent/provider/outages";
 import { loadConfig } from "@skapi/host/home/config";
 import type { Config } from "@skapi/host/home/config-schema";
 import type { Home } from "@skapi/host/home/home";
@@ -16,6 +16,8 @@ import type { StatusParts } from "../control/skills.ts";
 import type { Tables } from "../shared/store/store.ts";
 
 const TRY_EVERY = 30 * SECOND;
+/** A local server may have to load the model first. */
+const PATIENCE = 60 * SECOND;
 const FEW_TOKENS = 16;
 
 /** In place, since each skill holds its own entry. Nothing is turned on or off. */
@@ -47,14 +49,22 @@ export function watchModels(
 
   /** The request notes what it finds. */
   function tryEach(some: ModelEndpoint[]): void {
-    const call = callAlone(config, AbortSignal.any([stopped, AbortSignal.timeout(TRY_EVERY)]));
+    const patience = new AbortController();
+    const timer = setTimeout(() => patience.abort(), PATIENCE).unref();
+    const call = callAlone(config, AbortSignal.any([stopped, patience.signal]));
+    const cause = `a short request got nothing back in ${PATIENCE / SECOND} s`;
     const messages = [textMessage("user", "Hello.")];
     const request = { instructions: "", messages, tools: [], mayCallTools: false };
     const asked = some.map((one) =>
-      askModel(call, { ...one, maxOutputTokens: FEW_TOKENS }, request),
+      askModel(call, { ...one, maxOutputTokens: FEW_TOKENS }, request).catch(() => {
+        if (patience.signal.aborted) noteOutage(one, { outage: "down", cause });
+      }),
     );
     triedAt = performance.now();
-    trying = Promise.allSettled(asked).then(() => (trying = undefined));
+    trying = Promise.all(asked).then(() => {
+      clearTimeout(timer);
+      trying = undefined;
+    });
   }
 
   if (wasOut) tryEach(endpoints());
@@ -70,6 +80,8 @@ export function watchModels(
           : "DELETE FROM meta WHERE key = 'model_outage'",
       );
     }
+    const doubted = before.filter(isDoubted);
+    if (doubted.length > 0) return tryEach(doubted);
     if (!wasOut) return void (triedAt = performance.now());
     if (readAt === editedAt()) {
       if (performance.now() - triedAt >= TRY_EVERY) tryEach(out);
