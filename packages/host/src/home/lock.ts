@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { SkapiError } from "@skapi/protocol/errors";
 import Sqlite from "better-sqlite3";
 import { storageError } from "./database.ts";
-import { errnoOf } from "../files.ts";
+import { errnoOf, unlessErrno } from "../files.ts";
 import type { Home } from "./home.ts";
 import { poll } from "../retry.ts";
 
@@ -29,6 +29,8 @@ export function lockPath(home: Home, holder: Holder): string {
 function tryLock(path: string): Lock | undefined {
   let db: Sqlite.Database | undefined;
   try {
+    // SQLite would open a file that it may not write, and then pretend to lock it.
+    unlessErrno(["ENOENT"], () => chmodSync(path, 0o600));
     db = new Sqlite(path, { timeout: 0 });
     chmodSync(path, 0o600);
     db.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");

@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseJson } from "@skapi/protocol/json";
+import { unlessThrown } from "@skapi/protocol/result";
 import { unlessErrno, writePrivateFile } from "../files.ts";
 import type { Home } from "../home/home.ts";
 import { isLocked, lockPath } from "../home/lock.ts";
@@ -46,8 +47,15 @@ export function readEndpoint(home: Home, service: Service, trustMs = 0): Endpoin
   return readNote(endpointPath(home, service));
 }
 
-export function forgetEndpoint(home: Home, service: Service): void {
-  rmSync(endpointPath(home, service), { force: true });
+/**
+ * Spares the note of another process that holds the lock, as in a home that has been replaced.
+ * In a read-only home the note stays, and means nothing without its lock.
+ */
+export function forgetEndpoint(home: Home, service: Service, holdsLock = false): void {
+  unlessThrown(() => {
+    if (holdsLock || !isLocked(lockPath(home, service)))
+      rmSync(endpointPath(home, service), { force: true });
+  });
 }
 
 /** Notes why the supervisor is restarting a service, or with undefined that it no longer is. */

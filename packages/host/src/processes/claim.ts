@@ -1,12 +1,14 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { SkapiError } from "@skapi/protocol/errors";
+import { unlessThrown } from "@skapi/protocol/result";
 import { storageError } from "../home/database.ts";
 import { forgetEndpoint, readNote, readOutage, writeOutage } from "../loopback/endpoint.ts";
 import { type Namespaces, ownNamespaces } from "../loopback/namespaces.ts";
 import { writePrivateFile } from "../files.ts";
 import { createHome, type Home } from "../home/home.ts";
 import { acquireLock, isLocked, type Lock, lockPath } from "../home/lock.ts";
+import { pinFile } from "./file-watch.ts";
 
 /** The process that has a home to itself. Only a `daemon` may be stopped with a signal. */
 export interface Claimant {
@@ -41,7 +43,10 @@ export function alreadyRunning(home: Home): SkapiError {
 }
 
 /** Creates the home if need be, and takes it for this process. */
-export async function claimHome(home: Home, kind: Claimant["kind"]): Promise<Lock> {
+export async function claimHome(
+  home: Home,
+  kind: Claimant["kind"],
+): Promise<Lock & { isLost(): boolean }> {
   let lock: Lock | undefined;
   try {
     createHome(home);
@@ -51,7 +56,7 @@ export async function claimHome(home: Home, kind: Claimant["kind"]): Promise<Loc
     rmSync(claimantPath(home), { force: true });
     for (const service of ["core", "bridge"] as const) {
       writeOutage(home, service, undefined);
-      if (!isLocked(lockPath(home, service))) forgetEndpoint(home, service);
+      forgetEndpoint(home, service);
     }
     const claimant: Claimant = { pid: process.pid, kind, namespaces: ownNamespaces() };
     writePrivateFile(claimantPath(home), JSON.stringify(claimant));
@@ -59,9 +64,12 @@ export async function claimHome(home: Home, kind: Claimant["kind"]): Promise<Loc
     lock?.letGo();
     throw storageError(home.dir, error);
   }
+  const isLockLost = pinFile(lockPath(home, "daemon"));
   return {
+    isLost: () => isLockLost() || readNote<Claimant>(claimantPath(home))?.pid !== process.pid,
     letGo() {
-      rmSync(claimantPath(home), { force: true });
+      // Beside another lock, the note is another daemon's.
+      unlessThrown(() => isLockLost() || rmSync(claimantPath(home), { force: true }));
       lock.letGo();
     },
   };

@@ -4,14 +4,19 @@ import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { unlessThrown } from "@skapi/protocol/result";
 import { SECOND } from "@skapi/protocol/units";
+import { unlessErrno } from "../files.ts";
 
 const LOOK_EVERY_MS = 2 * SECOND;
 
+/** Undefined if nothing is there. Throws if the disk or the rights leave that open, which is no loss. */
+export function inodeAt(path: string): bigint | undefined {
+  return unlessErrno(["ENOENT", "ENOTDIR"], () => statSync(path, { bigint: true }).ino);
+}
+
 /** Gives the test of whether `path` has stopped leading to the file that is open there now. */
 export function pinFile(path: string): () => boolean {
-  const inode = (): bigint | undefined => unlessThrown(() => statSync(path, { bigint: true }).ino);
-  const pinned = inode();
-  return () => inode() !== pinned;
+  const pinned = unlessThrown(() => inodeAt(path));
+  return () => inodeAt(path) !== pinned;
 }
 
 /** Acts only on what two looks in a row have found, so that an `rm -r` under way is let finish. */

@@ -1,13 +1,15 @@
 import { parseArgs } from "node:util";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
+import { unlessThrown } from "@skapi/protocol/result";
 import { spawnChild } from "./child.ts";
 import { type ChildContext, runChild } from "./child-main.ts";
 import { forgetEndpoint, readEndpoint, type Service } from "../loopback/endpoint.ts";
 import { createHome, type Home, homeAt } from "../home/home.ts";
 import { saveAgentChoice } from "../home/agent-choice.ts";
+import { pinFile } from "./file-watch.ts";
 import { holdRelay } from "./local-relay.ts";
 import { noteParent } from "./parent-watch.ts";
-import { lockService } from "../home/lock.ts";
+import { lockPath, lockService } from "../home/lock.ts";
 import { echoToStderr, openLog } from "../home/log.ts";
 
 export interface ServiceOrder {
@@ -79,8 +81,9 @@ export function runService<Order extends ServiceOrder>(
     const home = homeAt(order.home);
     if (order.shared) return start(home, order, context);
     await lockService(home, service);
-    forgetEndpoint(home, service);
-    process.on("exit", () => forgetEndpoint(home, service));
+    forgetEndpoint(home, service, true);
+    const isLockLost = pinFile(lockPath(home, service));
+    process.on("exit", () => forgetEndpoint(home, service, unlessThrown(isLockLost) === false));
     return start(home, order, context);
   });
 }

@@ -1,12 +1,11 @@
-import { existsSync } from "node:fs";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
-import { claimHome, readClaimant } from "./claim.ts";
+import { claimHome } from "./claim.ts";
 import { storageError } from "../home/database.ts";
 import { forgetEndpoint, type Service } from "../loopback/endpoint.ts";
 import { checkLoopback } from "../loopback/usable.ts";
 import type { Home } from "../home/home.ts";
 import { keepChecking } from "./database-checks.ts";
-import { whenLost } from "./file-watch.ts";
+import { inodeAt, whenLost } from "./file-watch.ts";
 import { keep, type ProcessKeeper } from "./keeper.ts";
 import { holdRelay, relayDir } from "./local-relay.ts";
 import { type Lock, lockService } from "../home/lock.ts";
@@ -79,8 +78,8 @@ export async function supervise(home: Home, options: SuperviseOptions = {}): Pro
   }
 
   function findLoss(): "home" | "claim" | Service | undefined {
-    if (readClaimant(home)?.pid !== process.pid)
-      return core?.lost() === "core.db" || !existsSync(home.bridge) ? "home" : "claim";
+    if (claim.isLost())
+      return core?.lost() === "core.db" || inodeAt(home.bridge) === undefined ? "home" : "claim";
     return bridge?.lost() ? "bridge" : core?.lost() ? "core" : undefined;
   }
 
@@ -107,8 +106,8 @@ export async function supervise(home: Home, options: SuperviseOptions = {}): Pro
     await bridge?.stop();
     void relay?.then((hold) => hold?.letGo()).catch(() => {});
     undo?.();
-    if (coreLock) forgetEndpoint(home, "core");
     coreLock?.letGo();
+    if (coreLock) forgetEndpoint(home, "core");
     record("skapi", "stopped");
     claim.letGo();
     for (const signal of STOP_SIGNALS) process.off(signal, onSignal);
