@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { storageError } from "@skapi/host/home/database";
 import type { Home } from "@skapi/host/home/home";
@@ -8,7 +9,7 @@ import type { NetworkState } from "@skapi/protocol/network-state";
 import { SECOND } from "@skapi/protocol/units";
 import type { NodeClock } from "./clock.ts";
 import type { OpenConnection } from "./connection.ts";
-import { faultKind, notInstalled, notRegistered } from "./faults.ts";
+import { faultKind, lostDatabase, notInstalled, notRegistered } from "./faults.ts";
 import { databaseFault } from "./home-check.ts";
 import { type Identity, installationOn } from "./identity-file.ts";
 import type { Inbox, Source } from "./inbox.ts";
@@ -53,6 +54,7 @@ export class Network implements JoinedNetwork, Source {
   readonly sealedPath: string;
   readonly link: Link;
   readonly lanes: Lanes;
+  readonly #dbPath: string;
   readonly #inbox: Inbox;
   readonly #clock: NodeClock;
   readonly #keyPackage: KeyPackage;
@@ -68,7 +70,7 @@ export class Network implements JoinedNetwork, Source {
   ) {
     this.network = network;
     this.keys = keys;
-    const dbPath = xmtpDatabase(home, network);
+    const dbPath = (this.#dbPath = xmtpDatabase(home, network));
     const installation = (this.installation = installationOn(home, identity, network));
     this.database = basename(dbPath);
     this.sealedPath = sealedKeysPath(home, network);
@@ -121,7 +123,11 @@ export class Network implements JoinedNetwork, Source {
 
   get state(): NetworkState {
     const { network, keys, link } = this;
-    const fault = this.#inbox.fault ?? link.fault ?? this.#clock.fault ?? this.#keyPackage.fault;
+    // The SDK goes on with a deleted file, but only until its connection is next renewed.
+    const isDeleted = link.isConnected && !existsSync(this.#dbPath);
+    const deleted = isDeleted ? lostDatabase(this.#dbPath, "is missing") : undefined;
+    const fault =
+      this.#inbox.fault ?? deleted ?? link.fault ?? this.#clock.fault ?? this.#keyPackage.fault;
     const isClosing = isHosted(network) && (fault === undefined || faultKind(fault) !== "closed");
     return {
       network,

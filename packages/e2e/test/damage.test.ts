@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { MIB } from "@skapi/protocol/units";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { haltOf, pullPlug } from "../src/backups.ts";
@@ -104,6 +104,31 @@ test("a home that has lost other records halts, says so, and serves again once r
   await owner.succeed(["recover", "--yes"]);
   await owner.restart();
   await expectNewClientServed();
+});
+
+test("doctor and a start give the same advice for an emptied core.db", async () => {
+  await owner.stop();
+  renameSync(core, `${core}.kept`);
+  writeFileSync(core, "", { mode: 0o600 });
+  const { checks } = (await owner.cli(["doctor", "--json"])).json;
+  const { message } = await owner.start().catch((error) => error);
+  renameSync(`${core}.kept`, core);
+  await owner.start();
+  expect(message).toContain(`${core} is damaged beyond repair`);
+  expect(message).toContain(checks.find(({ name }) => name === "storage").detail);
+  const faults = checks.filter(({ name, state }) => state === "fault" && name !== "daemon");
+  expect(faults).toMatchObject([{ name: "storage" }]);
+});
+
+test("an xmtp.db that goes from under a running bridge is a fault", async () => {
+  const { xmtp } = owner.home;
+  await waitFor(async () => (await owner.control("status", {})).connected);
+  renameSync(xmtp, `${xmtp}.away`);
+  const { faults } = await owner
+    .control("status", {})
+    .finally(() => renameSync(`${xmtp}.away`, xmtp));
+  const message = expect.stringMatching(/xmtp\.db is missing.*skapi identity reinstall/);
+  expect(faults).toContainEqual(expect.objectContaining({ code: "network_identity", message }));
 });
 
 test("an xmtp.db that has lost keys or groups is refused with the command that replaces it", async () => {

@@ -34,8 +34,12 @@ async function examine(home: Home, onCheck: (check: DoctorCheck) => void): Promi
     ].flat();
     showLive("");
     signal.throwIfAborted();
-    checks.push(...found);
-    found.forEach(onCheck);
+    // One cause may stop several checks.
+    const fresh = found.filter(
+      (one) => one.state !== "fault" || !checks.some(({ detail }) => detail === one.detail),
+    );
+    checks.push(...fresh);
+    fresh.forEach(onCheck);
     return found.every(({ state }) => state !== "fault");
   }
 

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "@skapi/host/home/config-schema";
-import { diskProblem } from "@skapi/host/home/disk";
+import { diskProblem, readOnlyAdvice } from "@skapi/host/home/disk";
 import type { Home } from "@skapi/host/home/home";
 import { runIdentityCommand } from "@skapi/host/processes/programs";
 import { shellWord } from "@skapi/protocol/shell";
@@ -59,6 +59,11 @@ export function checkModes(home: Home, written: Config | undefined): DoctorCheck
   const open = secrets.filter(
     (path) => (statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o077,
   );
+  const closed = secrets.find(
+    (path) =>
+      path !== home.config && ~(statSync(path, { throwIfNoEntry: false })?.mode ?? 0o200) & 0o200,
+  );
+  if (closed !== undefined) return fault("storage", readOnlyAdvice(home, closed));
   if (open.length === 0) return ok("file modes", `only you can read ${home.dir}`);
   const fix = `chmod go-rwx ${open.map(shellWord).join(" ")}`;
   return fault("file modes", `Other users can get at this agent's secrets. Run: ${fix}`);

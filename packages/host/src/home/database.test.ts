@@ -44,7 +44,7 @@ test.for([
   const path = stored([FIRST]);
   const damaged = damage(readFileSync(path));
   writeFileSync(path, damaged);
-  expect(() => openDatabase(path, [FIRST])).toThrow(/is damaged, and was left as it is/);
+  expect(() => openDatabase(path, [FIRST])).toThrow(/is damaged.*, and was left as it is/);
   expect(readFileSync(path)).toEqual(damaged);
 });
 

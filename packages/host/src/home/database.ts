@@ -1,4 +1,5 @@
-import { existsSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { messageOf, SkapiError } from "@skapi/protocol/errors";
 import { unlessThrown } from "@skapi/protocol/result";
 import Sqlite from "better-sqlite3";
@@ -20,6 +21,15 @@ export const SMALLEST_DATABASE_BYTES = 512;
 export function damagedError(path: string, cause?: unknown): SkapiError {
   const message = `${path} is damaged, and was left as it is. Restore it from a backup.`;
   return new SkapiError("STORAGE", message, { cause });
+}
+
+/** For a `core.db` that no start can rebuild. */
+export function recordsLost(path: string): SkapiError {
+  return new SkapiError(
+    "STORAGE",
+    `${path} is damaged beyond repair, and was left as it is. Stop skapi, and put a backup in ` +
+      "its place, or move it away to go on with no peers. Then run: skapi serve --detach && skapi recover",
+  );
 }
 
 export function isCorruption(error: unknown): boolean {
@@ -79,6 +89,14 @@ function createDatabase(path: string): void {
   renameSync(draft, path);
 }
 
+/** False if it is missing. SQLite would take an emptied file for a new database, so that throws. */
+export function databaseExists(path: string): boolean {
+  const size = statSync(path, { throwIfNoEntry: false })?.size;
+  if (size !== undefined && size < SMALLEST_DATABASE_BYTES)
+    throw basename(path) === "core.db" ? recordsLost(path) : damagedError(path);
+  return size !== undefined;
+}
+
 /** SQL, or a function where stored JSON has to be rewritten. */
 type Migration = string | ((db: Database) => void);
 
@@ -118,9 +136,7 @@ function migrate(db: Database, migrations: readonly Migration[]): void {
 export function openDatabase(path: string, migrations: readonly Migration[]): Database {
   let db: Database | undefined;
   try {
-    const size = statSync(path, { throwIfNoEntry: false })?.size;
-    if (size === undefined) createDatabase(path);
-    else if (size < SMALLEST_DATABASE_BYTES) throw damagedError(path);
+    if (!databaseExists(path)) createDatabase(path);
     db = new Database(path);
     migrate(db, migrations);
     return db;
@@ -139,7 +155,7 @@ export function copyTables(
   const copy = new Database(":memory:");
   let original: Database | undefined;
   try {
-    original = existsSync(path) ? new Database(path, { readonly: true }) : undefined;
+    original = databaseExists(path) ? new Database(path, { readonly: true }) : undefined;
     const version = original ? versionOf(original, migrations) : 0;
     for (const migration of migrations.slice(0, version)) apply(copy, migration);
     const present = copy.prepare("SELECT name FROM sqlite_schema").pluck().all();

@@ -8,6 +8,7 @@ const FAILING = [
   ...NETWORK_FAULTS.map((kind) => `network_${kind}` as const),
   "disk_full",
   "storage_damaged",
+  "storage_read_only",
   "program_replaced",
   "skill_broken",
   "skill_no_model",

@@ -1,9 +1,11 @@
-import { constants, copyFileSync, existsSync } from "node:fs";
+import { accessSync, constants, copyFileSync, existsSync } from "node:fs";
 import { mendDatabase } from "@skapi/host/home/damage";
+import { recordsLost } from "@skapi/host/home/database";
+import { readOnlyAdvice } from "@skapi/host/home/disk";
+import { errnoOf } from "@skapi/host/files";
 import type { Home } from "@skapi/host/home/home";
-import { damageAdvice, suspectsOf } from "@skapi/host/processes/database-checks";
+import { damageAdvice, databasesOf, suspectsOf } from "@skapi/host/processes/database-checks";
 import { type HealthFault, healthFault } from "@skapi/protocol/control/faults";
-import { SkapiError } from "@skapi/protocol/errors";
 import { shellWord } from "@skapi/protocol/shell";
 import type { Tables } from "./store.ts";
 
@@ -19,12 +21,7 @@ export async function mendStore(path: string): Promise<void> {
       rebuilt.exec("REPLACE INTO meta VALUES ('lost_rows', '')");
     return true;
   });
-  if (isUsable) return;
-  throw new SkapiError(
-    "STORAGE",
-    `${path} is damaged beyond repair, and was left as it is. Stop skapi, and put a backup in ` +
-      "its place, or move it away to go on with no peers. Then run: skapi serve --detach && skapi recover",
-  );
+  if (!isUsable) throw recordsLost(path);
 }
 
 /** True once, after such a loss. */
@@ -33,9 +30,35 @@ export function takeLoss(tables: Tables): boolean {
   return tables.get(`SELECT 1 ${row}`) !== undefined && tables.run(`DELETE ${row}`).changes > 0;
 }
 
+function isReadOnly(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return false;
+  } catch (error) {
+    return errnoOf(error) !== "ENOENT";
+  }
+}
+
+/** Open files stay writable, so nothing else shows it until a job needs a new file, or a restart. */
+function readOnlyFaults(home: Home): HealthFault[] {
+  const needed = [
+    home.dir,
+    home.run,
+    home.bridge,
+    home.snapshots,
+    ...databasesOf(home, "core"),
+    ...databasesOf(home, "bridge"),
+  ];
+  const path = needed.find(isReadOnly);
+  return path === undefined ? [] : [healthFault("storage_read_only", readOnlyAdvice(home, path))];
+}
+
 export function storageFaults(home: Home): HealthFault[] {
   const suspects = [...suspectsOf(home, "core"), ...suspectsOf(home, "bridge")];
-  const faults = suspects.map((path) => healthFault("storage_damaged", damageAdvice(path)));
+  const faults = [
+    ...suspects.map((path) => healthFault("storage_damaged", damageAdvice(path))),
+    ...readOnlyFaults(home),
+  ];
   // It holds what retention and purges would remove, so the owner hears of it until it is gone.
   const copy = damagedCopyPath(home.coreDatabase);
   if (!existsSync(copy)) return faults;
