@@ -1,6 +1,7 @@
 // An edit that waits for approval leaves the approved version serving.
 import { readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { digestOf } from "@skapi/skill/loader/folder";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { connect, Net } from "../src/net.ts";
 import { bash, read, script } from "../src/play.ts";
@@ -318,6 +319,21 @@ describe("a home", () => {
       message: expect.stringContaining("Cannot copy stuck"),
     });
     expect(await call("stuck")).toBe("old");
+  });
+
+  test("a damaged copy with an edit that waits is a fault, until the edit is approved", async () => {
+    const faults = async () =>
+      (await owner.control("status", {})).faults.filter(({ subject }) => subject === "marred");
+    await approved("marred", { handler: saying("whole") });
+    await edit("marred", { handler: saying("edited") });
+    expect(await faults()).toEqual([]);
+    await owner.stop();
+    writeFileSync(join(owner.home.snapshots, digestOf(saying("whole"))), "junk");
+    await owner.start();
+    const message = expect.stringMatching(/lost or damaged.*skapi skill approve marred/);
+    expect(await faults()).toMatchObject([{ code: "skill_broken", message }]);
+    await approve(owner, "marred");
+    expect([await faults(), await call("marred")]).toEqual([[], "edited"]);
   });
 });
 

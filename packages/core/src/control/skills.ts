@@ -69,7 +69,12 @@ function problemOf({ catalog, config }: StatusParts, entry: CatalogEntry): strin
 export async function skillFaults(parts: StatusParts): Promise<HealthFault[]> {
   const found = parts.catalog.everything().map(async (entry) => {
     const { name, state, skill } = entry;
-    if (state === "unapproved") return [];
+    if (state === "unapproved") {
+      // Its copy would be serving in this edit's place, if that could be read.
+      const { approved } = parts.catalog.registry.decisions.about(entry.id);
+      const lost = `The copy of its approved version is lost or damaged, and its edit is not approved. ${reviewSentence(parts.catalog, entry)}`;
+      return approved?.snapshot && !entry.claim ? healthFault("skill_broken", lost, name) : [];
+    }
     const problem = problemOf(parts, entry);
     if (problem !== undefined && state !== "broken")
       return healthFault("skill_no_model", problem, name);
