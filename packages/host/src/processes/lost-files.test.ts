@@ -10,6 +10,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { unlessThrown } from "@skapi/protocol/result";
 import { afterAll, expect, test } from "vitest";
 import { homeAt } from "../home/home.ts";
 import { acquireLock, isLocked, lockService } from "../home/lock.ts";
@@ -48,7 +49,7 @@ test("a daemon whose home was replaced leaves its successor's notes alone", asyn
   expect(existsSync(endpointPath(home, "core"))).toBe(false);
 });
 
-test("a lock whose file is read-only is truly taken", async () => {
+test("a lock whose file is read-only is truly taken", async ({ skip }) => {
   const path = join(dir, "shared", "read-only.lock");
   mkdirSync(join(dir, "shared"));
   chmodSync(join(dir, "shared"), 0o777);
@@ -56,9 +57,13 @@ test("a lock whose file is read-only is truly taken", async () => {
   // Root may write anything. SQLite is loaded first, since nobody else may be able to read it.
   (await acquireLock(join(dir, "first.lock"))).letGo();
   const isRoot = process.geteuid() === 0;
-  if (isRoot) process.seteuid(65_534);
   try {
-    writeFileSync(path, "", { mode: 0o400 });
+    const isWritten = unlessThrown(() => {
+      if (isRoot) process.seteuid(65_534);
+      writeFileSync(path, "", { mode: 0o400 });
+      return true;
+    });
+    skip(!isWritten, "No ordinary user can reach the temporary folder here.");
     const lock = await acquireLock(path);
     expect(isLocked(path)).toBe(true);
     lock.letGo();
