@@ -21,7 +21,7 @@ function offered(client, properties, rest = {}, facts = {}) {
   return offerOf(
     { id: "1", name: "peer" },
     view as never,
-    { client: traitsOf(client), filesDir: "/w" },
+    { client: traitsOf(client), filesDir: facts.workspace && "/w" },
     facts,
   );
 }
