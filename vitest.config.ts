@@ -40,7 +40,12 @@ export default defineConfig({
       },
       {
         extends: true,
-        test: { name: "source", include: ["packages/*/src/**/*.test.ts", ...FROM_SOURCE] },
+        test: {
+          name: "source",
+          include: ["packages/*/src/**/*.test.ts", ...FROM_SOURCE],
+          // These mock modules, which works only in a worker that has not loaded them.
+          isolate: true,
+        },
       },
       { extends: true, test: { name: "alone", include: ALONE, isolate: true } },
     ],
