@@ -3,7 +3,7 @@ import { backoff } from "@skapi/host/processes/backoff";
 import type { Mark } from "@skapi/protocol/bridge-api";
 import { messageOf, type SkapiError } from "@skapi/protocol/errors";
 import { isPublicRelay, type NetworkFaultKind } from "@skapi/protocol/network";
-import { MINUTE, SECOND } from "@skapi/protocol/units";
+import { HOUR, MINUTE, SECOND } from "@skapi/protocol/units";
 import { type Progress, Timeout, within } from "./deadline.ts";
 import {
   faultKind,
@@ -41,8 +41,9 @@ const RESTS: Partial<Record<NetworkFaultKind, number>> = {
 const RELAY_QUOTA_REST = 5 * SECOND;
 /** After a refused write. Another node's quota would never return at this pace. */
 const RELAY_WRITE_RETRY = 15 * SECOND;
-/** New clients cannot tell an idle owner that its node takes no writes, so it tries one itself. */
-const IDLE_WRITE_EVERY = 5 * MINUTE;
+/** New clients cannot tell an idle owner that its node takes no writes, so it tries one itself.
+ * Another's node keeps each such write for weeks, and counts it. */
+const IDLE_WRITE_EVERY = { local: 5 * MINUTE, others: HOUR };
 const RENEWAL = new Error("the connection is being renewed");
 
 interface Live {
@@ -108,7 +109,8 @@ export class Link implements Carrier {
 
   /** Only a write shows whether a refusal still holds. */
   async #retryWrite(): Promise<void> {
-    if (performance.now() - this.#wroteAt >= IDLE_WRITE_EVERY) this.#refusal ??= {};
+    const idleMs = IDLE_WRITE_EVERY[this.#source.network === "local" ? "local" : "others"];
+    if (performance.now() - this.#wroteAt >= idleMs) this.#refusal ??= {};
     const [live, refusal] = [this.#live, this.#refusal];
     // A small write may fit where large ones are still being refused.
     const isFresh = performance.now() - (refusal?.saidAt ?? -Infinity) < this.#retryMs;
