@@ -47,6 +47,8 @@ test("refusals, and their repeats, leave after a random delay that hides the wor
   const asked = refused.map(({ id }) => id);
 
   for (const round of ["first", "repeat"]) {
+    // Its answer leaves after all earlier ones, and a lane drops the twin of one that it is still sending.
+    await peer.ask(owner, "ping");
     const ping = requestHeader("ping");
     peer.received.length = 0;
     await peer.send(owner.id, ...refused.map((header) => wireLine(header, {})), wireLine(ping));
