@@ -3,7 +3,8 @@
 
 import type { Guarded, PrivateText } from "./guarded.ts";
 import type { Meter } from "./meter.ts";
-import { type Run, textOfRun } from "./runs.ts";
+import { textOfRun } from "./runs.ts";
+import { joinSpans } from "./spans.ts";
 import { windowsOf } from "./strands.ts";
 
 /** A passage of a file, or else all of it. */
@@ -11,19 +12,6 @@ export interface ShownPart {
   skill: string;
   source: string;
   passage?: string;
-}
-
-type Words = Pick<Run, "from" | "to">;
-
-/** Each reading of a text, such as with and without its escapes, finds the same words again. */
-function joined(runs: readonly Words[]): Words[] {
-  const all: Words[] = [];
-  for (const { from, to } of runs.toSorted((a, b) => a.from - b.from)) {
-    const last = all.at(-1);
-    if (last && from <= last.to) last.to = Math.max(last.to, to);
-    else all.push({ from, to });
-  }
-  return all;
 }
 
 export class ShownTexts {
@@ -44,7 +32,9 @@ export class ShownTexts {
     const scan = await meter.newScan();
     await scan.read(windowsOf({ texts, strands: [[...texts.keys()]] }));
     return scan.found.flatMap(({ suspect: { skill, corpus }, runs }) =>
-      joined(runs.all).flatMap((run) => {
+      // Each reading of a text, such as with and without its escapes, finds the same words again.
+      joinSpans(runs.all.map(({ from, to }) => ({ start: from, end: to }))).flatMap((words) => {
+        const run = { from: words.start, to: words.end };
         const source = corpus.sourceOf[run.from]!.name;
         if (this.#isWhole(skill, source)) return [];
         return { skill: skill.view.name, source, passage: textOfRun(corpus, run) };

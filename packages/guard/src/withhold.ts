@@ -13,6 +13,7 @@ import {
   NO_DIGITS,
   PLAIN,
 } from "./letters.ts";
+import { joinSpans } from "./spans.ts";
 import type { Steps } from "@skapi/host/pace";
 import type { Span } from "./quotable.ts";
 import { NUMBERED, WORDS_REVERSED } from "./readings.ts";
@@ -130,16 +131,8 @@ function* locate(
   search();
 }
 
-/** In order, and joined where no letter stands between them. */
-function joinSpans(text: string, spans: readonly Span[]): Span[] {
-  const joined: Span[] = [];
-  for (const span of spans.toSorted((a, b) => a.start - b.start)) {
-    const last = joined.at(-1);
-    if (last && !ANY_LETTER.test(text.slice(last.end, Math.max(last.end, span.start)))) {
-      last.end = Math.max(last.end, span.end);
-    } else joined.push({ ...span });
-  }
-  return joined;
+function joinedAcrossMarks(text: string, spans: readonly Span[]): Span[] {
+  return joinSpans(spans, ({ start, end }) => !ANY_LETTER.test(text.slice(start, end)));
 }
 
 function* tokensIn(text: string): Steps<(Span & { letters: string })[]> {
@@ -204,7 +197,8 @@ export function* spansOf(
   const chains = pieces.filter(({ hasGaps }) => hasGaps);
   for (const [place, text] of chains.length > 0 ? layout.texts.entries() : [])
     for (const span of yield* locateChains(text, chains)) note(place, span);
-  for (const [place, list] of spans) spans.set(place, joinSpans(layout.texts[place]!, list));
+  for (const [place, list] of spans)
+    spans.set(place, joinedAcrossMarks(layout.texts[place]!, list));
   return spans;
 }
 
