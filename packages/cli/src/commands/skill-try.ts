@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { commandToAllow } from "@skapi/protocol/control/wanted";
 import { errorInfo, SkapiError } from "@skapi/protocol/errors";
 import type { JsonObject } from "@skapi/protocol/json";
 import { droppedKeys } from "@skapi/protocol/schema/dropped";
@@ -100,7 +101,7 @@ async function filesFor(cli: Cli, skill: Skill, flags: TryFlags): Promise<TrialF
   const { name } = skill.view;
   if (!skill.takesWorkspace && (sendsFiles(sending) || (base ?? flags.out) !== undefined)) {
     const fix = skill.suits.workspace
-      ? `Allow it with: skapi skill allow ${name} workspace`
+      ? `Allow it with: ${commandToAllow({ skill: name, what: "workspace" })}`
       : "Its handler has to ask for them, with workspace: true in the skapi: block.";
     throw new SkapiError("USAGE", `${name} does not take files. ${fix}`);
   }
